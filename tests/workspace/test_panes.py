@@ -185,6 +185,17 @@ def test_any_program_can_report_its_state(covey):
         assert waiting.wait() == 0
 
 
+def test_closed_panes_give_their_memory_back(covey):
+    host = psutil.Process(covey.json("status")["host_pid"])
+    before = host.memory_info().rss
+    panes = [covey.json("new", "--", "seq", 20_000)["pane"] for _ in range(4)]
+    for pane in panes:
+        covey.json("wait", pane, "--exit")
+        covey.json("close", pane)
+    # Each history takes 10 MB.
+    eventually(lambda: host.memory_info().rss < before + (9 << 20))
+
+
 def test_closing_a_pane_ends_the_waits_on_it_and_leaks_nothing(covey):
     processes = [process for process in covey.processes() if running(process)]
 

@@ -7,7 +7,6 @@ import selectors
 import signal
 import socket
 import time
-from dataclasses import dataclass
 from functools import partial
 
 from covey import home, system
@@ -21,14 +20,15 @@ REVIVALS, REVIVAL_WINDOW = 20, 30.0
 HOLD_SECONDS = 15.0
 
 
-@dataclass
 class Child:
-    pid: int
-    master: int
-    backlog: int
-    """Output read while no host was connected."""
-    journal: int | None = None
-    code: int | None = None
+    """No dataclass, since importing that module would add a tenth to the keeper's memory."""
+
+    def __init__(self, pid: int, master: int, backlog: int) -> None:
+        self.pid, self.master = pid, master
+        self.backlog = backlog
+        """Output read while no host was connected."""
+        self.journal: int | None = None
+        self.code: int | None = None
 
     def descriptors(self) -> list[int]:
         return [self.master, self.backlog, *([] if self.journal is None else [self.journal])]

@@ -45,8 +45,11 @@ def main(settings: str, state: str, starter: str | None = None) -> None:
         listener = home.listen(home.HOST_SOCKET)
         # Nothing that is imported ever becomes garbage, so looking through it is wasted, now and later.
         gc.disable()
+        import pydantic
         import uvloop
 
+        # Most models, the MCP SDK's above all, are never used. Building each at its first use saves 7 MB.
+        pydantic.BaseModel.model_config["defer_build"] = True
         from covey.server import host
 
         gc.freeze()

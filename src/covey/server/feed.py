@@ -82,7 +82,9 @@ class PageStream(Stream):
 
     def next_frame(self, undrawn: int) -> bytes:
         """What to send now, if anything, to a page that has this much still to draw."""
-        self._echoed *= undrawn >= WINDOW
+        window_full = undrawn >= WINDOW
+        if not window_full:
+            self._echoed = 0
         is_echo = not (self.stale or self._glimpses_left) and len(self._output) <= min(ECHO, ECHOES - self._echoed)
         if not self.shown or self._pause or undrawn >= (ECHO_WINDOW if is_echo else WINDOW):
             return b""
@@ -90,14 +92,16 @@ class PageStream(Stream):
             self._glimpses_left = CALM_GLIMPSES
         elif self._glimpses_left:
             self._glimpses_left -= 1
-            self.stale |= not self._glimpses_left
+            if not self._glimpses_left:
+                self.stale = True
         self._behind = FLOOD if self._glimpses_left else BEHIND
         if self._glimpses_left:
             self._pause = asyncio.get_running_loop().call_later(GLIMPSE_SECONDS, self._end_pause)
         if self.stale:
             return self._screen(0 if self._glimpses_left else None)
         output = self.take_output()
-        self._echoed += len(output) * (undrawn >= WINDOW)
+        if window_full:
+            self._echoed += len(output)
         return output and messages.OUTPUT.pack(0, self.pane.id) + output
 
     def _screen(self, history: int | None) -> bytes:

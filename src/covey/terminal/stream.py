@@ -1,5 +1,6 @@
 """A program's terminal: its output goes to a screen, a command log and listeners, whatever it comes by."""
 
+import gc
 import re
 import termios
 import time
@@ -21,6 +22,10 @@ QUIET_SECONDS = 2.0
 # More than the kernel holds for a terminal, so `catch_up` ends even beside a flood.
 CATCH_UP_READS = 64
 READ_SIZE = 65536
+# A closed terminal lies in reference cycles, with megabytes of history that the collector does not count, so a
+# collection might not come for days. One takes about 20 ms, and so panes that close together share it.
+COLLECT_SECONDS = 1.0
+_collection = Throttle(gc.collect)
 _LINE_ENDS = (b"\r", b"\x03", FISH_ENTER.encode())
 _FULL_RESET = b"\x1bc"
 _NOT_KEYS = re.compile(rb"(?:\x1b\[[IO])*")
@@ -151,3 +156,4 @@ class Terminal(ABC):
     def close(self) -> None:
         """The screen stays readable for whoever still holds it."""
         self._quiet.cancel()
+        _collection.ask(COLLECT_SECONDS)
