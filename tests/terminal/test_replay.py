@@ -9,7 +9,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from covey.terminal.engine import PLAIN, Engine, Style
+from covey.terminal.ghostty.cells import PLAIN, Style
+from covey.terminal.ghostty.engine import Engine
 from covey.terminal.screen import Screen
 
 MODES = (1, 5, 6, 7, 12, 25, 66, 69, 1000, 1002, 1003, 1004, 1006, 1007, 2004, 2026, 2027)

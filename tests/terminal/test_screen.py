@@ -5,7 +5,9 @@ from collections.abc import Callable
 import pytest
 
 from covey import __version__
-from covey.terminal.screen import HISTORY_ROWS, RENDER_CHUNK_BYTES, Screen, ScreenError, render
+from covey.terminal.render import RENDER_CHUNK_BYTES, render
+from covey.terminal.screen import HISTORY_ROWS, Screen, ScreenError
+from covey.terminal.styles import solid
 
 Make = Callable[..., Screen]
 
@@ -88,7 +90,7 @@ def test_compressing_loses_nothing() -> None:
 
 
 @pytest.mark.parametrize(
-    ("row", "solid"),
+    ("row", "expected"),
     [
         ("> ", False),
         ("> \xa0 ", False),
@@ -104,13 +106,13 @@ def test_compressing_loses_nothing() -> None:
         ("> \x1b[48;5;8m中", True),
     ],
 )
-def test_solid_tells_a_draft_from_a_hint(row: str, solid: bool) -> None:
-    assert shown(f"{numbered(9)}{row}\x1b[m\r\nbelow").solid(2, 2) is solid
+def test_solid_tells_a_draft_from_a_hint(row: str, expected: bool) -> None:
+    assert solid(shown(f"{numbered(9)}{row}\x1b[m\r\nbelow"), 2, 2) is expected
 
 
 @pytest.mark.parametrize(("row", "start"), [(-1, 0), (-4, 0), (4, 0), (0, 10)])
 def test_nothing_is_solid_outside_the_screen(row: int, start: int) -> None:
-    assert not shown("x" * 40).solid(row, start)
+    assert not solid(shown("x" * 40), row, start)
 
 
 def test_state() -> None:

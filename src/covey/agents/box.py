@@ -6,7 +6,7 @@ from functools import cache
 
 from covey.agents.definition import InputBox
 from covey.terminal.screen import Screen
-from covey.terminal.styles import text_without
+from covey.terminal.styles import solid, text_without
 
 # The most rows that an edge can take, and that count as the header.
 NEAR_ROWS = 8
@@ -105,4 +105,4 @@ def _holds_nothing(screen: Screen, rows: list[str], inside: range, shape: InputB
         # The cursor has its own style. One character under it may as well have been typed.
         typed = "".join(text_without(style, screen, row, start + (row == inside[0])) for row in inside)
         return len(lines[0]) > 1 and not typed.strip(_BLANK + shape.side)
-    return not any(screen.solid(row, start) for row in inside)
+    return not any(solid(screen, row, start) for row in inside)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from covey.terminal.recent import KEPT
 from covey.terminal.redact import CONTEXT
-from covey.terminal.screen import render
+from covey.terminal.render import render
 
 # The head is copied out of a pane's recent output, so it has to be well under what that holds.
 HEAD, TAIL = KEPT // 2, KEPT

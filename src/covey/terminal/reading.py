@@ -8,7 +8,7 @@ from covey.terminal.capture import ALTERNATE, uncleared, whole_lines_start
 from covey.terminal.excerpt import INLINE, MAX_TEXT, Show, backward, off_loop, unmasked
 from covey.terminal.recent import Recent
 from covey.terminal.redact import CONTEXT, needs_lines_above
-from covey.terminal.screen import render
+from covey.terminal.render import render
 from covey.terminal.stream import Terminal
 
 GLIMPSE_LINES, GLIMPSE_WIDTH = 10, 500

@@ -8,7 +8,9 @@ import re
 from contextlib import suppress
 from functools import lru_cache
 
-from covey.terminal.engine import PLAIN, Cell, Engine, Rgb, ScreenError, Style
+from covey.terminal.ghostty.calls import ScreenError
+from covey.terminal.ghostty.cells import PLAIN, Cell, Rgb, Style
+from covey.terminal.ghostty.engine import Engine
 
 _RESET = b"\x1b[0m"
 _END_LINK = b"\x1b]8;;\x1b\\"

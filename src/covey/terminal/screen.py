@@ -1,32 +1,23 @@
 """What a pane shows: a terminal without a window, fed with its program's output."""
 
-import re
 import zlib
 from collections.abc import Callable
 from contextlib import closing, suppress
 
-from covey.terminal.engine import DARK, LIGHT, MAX_UNFINISHED_BYTES, Engine, ScreenError
+from covey.terminal.ghostty.calls import ScreenError
+from covey.terminal.ghostty.engine import DARK, LIGHT, MAX_UNFINISHED_BYTES, Engine, history_bytes
 from covey.terminal.keys import Key
 from covey.terminal.replay import replay
 
-__all__ = ["Screen", "ScreenError", "render", "set_theme"]
+__all__ = ["Screen", "ScreenError", "set_theme"]
 
 HISTORY_ROWS = 10_000
-# `render` empties the history after this much input, since every row costs a kilobyte however short it is.
-RENDER_CHUNK_BYTES = 8192
 # A quiet pane's engine keeps about this much history. A snapshot holds the rest in an eighth of the engine's best.
 NEAR_ROWS = 500
 # Up to this much output, such as the echo of keys, does not pay for bringing the rest back.
 NEAR_BYTES = 64 << 10
 
 _ORIGIN, _AUTOWRAP, _CURSOR_VISIBLE, _BRACKETED_PASTE, _SYNCHRONIZED = 6, 7, 25, 2004, 2026
-
-# The engine starts each run of one style with a reset, then writes one sequence per attribute.
-_RESET = "\x1b[0m"
-_COLOUR = re.compile(rb"\x1b\[[\d;:]*m")
-_GHOST = re.compile(r"\x1b\[(?:2|38;5;8)m")
-# Some input boxes put a zero-width space after their cursor.
-_BLANK = re.compile(r"\x1b\[[\d;:]*m|[\s\u200b\ufeff]+")
 
 # A page of the engine has room for about 100 styles, and grows only when nine tenths of them are on screen. Short of
 # that it copies itself whenever spent styles fill the room, so a full-screen program with 40 to 90 changing styles
@@ -78,7 +69,7 @@ class Screen:
 
     def _make_room(self, cols: int) -> None:
         # The cap never shrinks: narrowing a pane for a moment must not cost it history.
-        self._engine.limit_history(max(self._engine.history_limit, _history_bytes(cols, HISTORY_ROWS)))
+        self._engine.limit_history(max(self._engine.history_limit, history_bytes(cols, HISTORY_ROWS)))
 
     def _bring_back(self) -> bool:
         # A listener must not replace the engine that is calling it.
@@ -198,13 +189,12 @@ class Screen:
         row = self._engine.visible[self._engine.cursor[1]]
         return self._engine.text(range(self._engine.line_start(row - 1), row), unwrap=True) if row else ""
 
-    def solid(self, row: int, start: int) -> bool:
-        """Whether a visible row has text from column `start` on, other than the faint or grey text of a hint."""
-        line = self._engine.visible[row : row + 1]
+    def styled(self, row: int, start: int) -> str:
+        """A visible row from column `start` on, with its styles as SGR sequences."""
         if row < 0 or start >= self._engine.size[0]:
-            return False
-        runs = self._engine.styled(line, max(start, 0), unwrap=False).decode(errors="replace").split(_RESET)
-        return any(not _GHOST.search(run) and _BLANK.sub("", run) for run in runs)
+            return ""
+        line = self._engine.visible[row : row + 1]
+        return self._engine.styled(line, max(start, 0), unwrap=False).decode(errors="replace")
 
     def snapshot(self) -> bytes:
         """The whole state, for `restore`. The format may change with the engine's version."""
@@ -247,7 +237,7 @@ class Screen:
         if not self._stowed and not engine.alternate and engine.visible.start > 4 * NEAR_ROWS:
             with suppress(ScreenError):
                 self._stowed = stowed = zlib.compress(self.snapshot(), 1), bytearray()
-                engine.limit_history(_history_bytes(engine.size[0], NEAR_ROWS))
+                engine.limit_history(history_bytes(engine.size[0], NEAR_ROWS))
                 # A copy lacks the pages that the engine keeps for reuse.
                 self._use(Engine.restore(engine.snapshot()))
                 self._stowed = stowed
@@ -262,52 +252,3 @@ class Screen:
 
     def close(self) -> None:
         self._engine.close()
-
-
-def render(data: bytes, cols: int, rows: int) -> str:
-    """The plain text that raw output leaves on a blank terminal with endless history, wraps joined."""
-    # Most output is only lines, perhaps coloured, and needs no terminal.
-    text = _COLOUR.sub(b"", data).decode(errors="surrogateescape")
-    text = text.replace("\r\n", "\n") if text.replace("\r\n", "").isprintable() else _emulate(data, cols, rows)
-    if " \n" in text:
-        text = "\n".join(line.rstrip(" ") for line in text.split("\n"))
-    return text.rstrip("\n ")
-
-
-def _emulate(data: bytes, cols: int, rows: int) -> str:
-    with closing(Engine.new(cols, rows)) as engine:
-        engine.limit_history(_history_bytes(cols, 8 * RENDER_CHUNK_BYTES))
-        parts: list[str] = []
-        position = 0
-        while position < len(data):
-            start, position = position, position + RENDER_CHUNK_BYTES
-            engine.write(data[start:position])
-            while position < len(data) and not engine.between_sequences:
-                position += engine.finish_sequence(data[position : position + RENDER_CHUNK_BYTES])
-            if data.find(b"\x1b[3J", start, position) >= 0 or data.find(b"\x1bc", start, position) >= 0:
-                parts.clear()
-            if position < len(data):
-                parts.append(_drain_history(engine))
-        if engine.alternate:
-            parts.clear()
-        parts.append(engine.text(range(engine.visible.stop), unwrap=True, trim=False))
-    return "".join(parts)
-
-
-def _drain_history(engine: Engine) -> str:
-    history = range(engine.visible.start)
-    if not history:
-        return ""
-    text = engine.text(history, unwrap=True, trim=False)
-    if not engine.wraps(history[-1]):
-        text += "\n" * (engine.empty_rows(history) + bool(text))
-    elif engine.wraps_early(history[-1]):
-        # The engine has added the wide character that did not fit, which the next part starts with.
-        text = text.removesuffix(engine.cells(history.stop)[0].text)
-    engine.write(b"\x1b[3J")
-    return text
-
-
-def _history_bytes(cols: int, rows: int) -> int:
-    # A cell takes 8 bytes, and the tables of styles and links beside the cells add about a ninth.
-    return (cols + 1) * rows * 9

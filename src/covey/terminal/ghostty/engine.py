@@ -1,17 +1,18 @@
-"""A typed wrapper over libghostty-vt's C calls. Nothing else imports pyghostty."""
+"""One of the library's terminals: changing it, and reading its state and contents."""
 
 import weakref
 from collections.abc import Callable
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 from pyghostty import ffi, lib
 from pyghostty._ffi import union_fn
 
 from covey import __version__
+from covey.terminal.ghostty.calls import TYPES, ScreenError, bytes_of, check, new, sizeof, take
+from covey.terminal.ghostty.cells import SPACER_HEAD, SPACER_TAIL, Cell, Rgb, read_row, rgb_of, width_kind
+from covey.terminal.ghostty.encoder import encode_key
 from covey.terminal.keys import Key
 
-Rgb = tuple[int, int, int]
-Color = int | Rgb | None  # a palette index, a direct colour, or the default
 Extra = Literal[
     "scrolling_region", "tabstops", "keyboard", "style", "hyperlink", "protection", "kitty_keyboard", "charsets"
 ]
@@ -27,72 +28,15 @@ WRAP_REACH_ROWS = 100
 # Only size reports use this: no font is known here.
 CELL_PIXELS = (8, 16)
 
-# Every C type that this module names.
-_TYPE_NAMES = """
-    GhosttyCell* GhosttyColorRgb* GhosttyColorRgb[256] GhosttyFormatter* GhosttyFormatterScreenExtra*
-    GhosttyFormatterTerminalExtra* GhosttyFormatterTerminalOptions* GhosttyGridRef* GhosttyKeyEncoder*
-    GhosttyKeyEvent* GhosttyPointS* GhosttyRenderState* GhosttyRow* GhosttySelection* GhosttySnapshotDecoder*
-    GhosttyString* GhosttyStyle* GhosttyTerminal* GhosttyTerminalColorSchemeFn GhosttyTerminalCompressionResult*
-    GhosttyTerminalData GhosttyTerminalModeConfig* GhosttyTerminalSizeFn GhosttyTerminalUnknownSequenceFn
-    GhosttyTerminalWritePtyFn GhosttyTerminalXtversionFn bool* char[128] int* size_t* uint32_t[] uint64_t* uint8_t**
-    uint8_t[]
-"""
-# cffi takes 8 ms to parse a type's name, however long. So all are parsed at once, as the arguments of one function.
-_POINTERS = (name.replace("[", "(*)[") if "[" in name else f"{name}*" for name in _TYPE_NAMES.split())
-_TYPES = {
-    name: pointer.item
-    for name, pointer in zip(_TYPE_NAMES.split(), ffi.typeof(f"void(*)({','.join(_POINTERS)})").args, strict=True)
-}
-
-
-def _new(name: str, initial: object = None) -> Any:
-    return ffi.new(_TYPES[name], initial)
-
-
-def _sizeof(pointer: str) -> int:
-    return int(ffi.sizeof(_TYPES[pointer].item))
-
 
 def _no_extra() -> Any:
     """Formatter options that ask for no state beside the cells."""
-    screen = {"size": _sizeof("GhosttyFormatterScreenExtra*")}
+    screen = {"size": sizeof("GhosttyFormatterScreenExtra*")}
     name = "GhosttyFormatterTerminalExtra*"
-    return _new(name, {"size": _sizeof(name), "screen": screen})
+    return new(name, {"size": sizeof(name), "screen": screen})
 
 
 _NO_EXTRA = _no_extra()
-
-
-class ScreenError(Exception):
-    """The terminal engine refused a request."""
-
-
-class Style(NamedTuple):
-    foreground: Color = None
-    background: Color = None
-    underline_color: Color = None
-    underline: int = 0
-    bold: bool = False
-    faint: bool = False
-    italic: bool = False
-    blink: bool = False
-    inverse: bool = False
-    invisible: bool = False
-    strikethrough: bool = False
-    overline: bool = False
-
-
-PLAIN = Style()
-
-
-class Cell(NamedTuple):
-    """A cell that holds text or, with none, only a background. A wide character is one cell of width 2."""
-
-    column: int
-    width: int
-    text: str
-    style: Style
-    link: bytes
 
 
 class Engine:
@@ -111,30 +55,30 @@ class Engine:
         self._userdata = ffi.new_handle(self)
         self._set("USERDATA", self._userdata)
         for option, value in _OPTIONS:
-            _check(lib.ghostty_terminal_set(handle, option, value), "set an option")
+            check(lib.ghostty_terminal_set(handle, option, value), "set an option")
         self._take_theme()
 
     def _take_theme(self) -> None:
         # Colour queries go unanswered unless these are set.
         self._theme = text, background = Engine.theme
         for name, colour in ("FOREGROUND", text), ("BACKGROUND", background), ("CURSOR", text):
-            self._set(f"COLOR_{name}", _new("GhosttyColorRgb*", colour))
+            self._set(f"COLOR_{name}", new("GhosttyColorRgb*", colour))
 
     @classmethod
     def new(cls, cols: int, rows: int) -> "Engine":
         _check_size(cols, rows)
-        handle = _new("GhosttyTerminal*")
-        _check(lib.ghostty_terminal_new(ffi.NULL, handle, cols, rows), "make a terminal")
+        handle = new("GhosttyTerminal*")
+        check(lib.ghostty_terminal_new(ffi.NULL, handle, cols, rows), "make a terminal")
         return cls(handle[0])
 
     @classmethod
     def restore(cls, snapshot: bytes) -> "Engine":
-        decoder, handle = _new("GhosttySnapshotDecoder*"), _new("GhosttyTerminal*")
-        _check(lib.ghostty_snapshot_decoder_new_buf(ffi.NULL, decoder, snapshot, len(snapshot)), "read a snapshot")
+        decoder, handle = new("GhosttySnapshotDecoder*"), new("GhosttyTerminal*")
+        check(lib.ghostty_snapshot_decoder_new_buf(ffi.NULL, decoder, snapshot, len(snapshot)), "read a snapshot")
         try:
             for option, value in _DECODER_OPTIONS:
-                _check(lib.ghostty_snapshot_decoder_set(decoder[0], option, value), "set an option")
-            _check(lib.ghostty_snapshot_decoder_decode(decoder[0], handle), "read a snapshot")
+                check(lib.ghostty_snapshot_decoder_set(decoder[0], option, value), "set an option")
+            check(lib.ghostty_snapshot_decoder_decode(decoder[0], handle), "read a snapshot")
         finally:
             lib.ghostty_snapshot_decoder_free(decoder[0])
         return cls(handle[0])
@@ -156,26 +100,26 @@ class Engine:
 
     def finish_sequence(self, data: bytes) -> int:
         """Write only as much of `data` as ends the sequence in progress, and return how much that was."""
-        used = _new("size_t*")
+        used = new("size_t*")
         result = lib.ghostty_terminal_vt_write_until_ground(self._handle, data, len(data), used)
         self._raise_failure()
         return len(data) if result else int(used[0])
 
     def resize(self, cols: int, rows: int) -> None:
         _check_size(cols, rows)
-        _check(lib.ghostty_terminal_resize(self._handle, cols, rows, *CELL_PIXELS), "resize")
+        check(lib.ghostty_terminal_resize(self._handle, cols, rows, *CELL_PIXELS), "resize")
         self._raise_failure()
 
     def set_mode(self, number: int, value: bool) -> None:
         """Flip a DEC mode's bit, with none of the effects that its sequence has."""
-        self._set("MODE", _new("GhosttyTerminalModeConfig*", (number, value)))
+        self._set("MODE", new("GhosttyTerminalModeConfig*", (number, value)))
 
     def limit_history(self, size: int) -> None:
-        self._set("SCROLLBACK_MAX_BYTES", _new("size_t*", size))
+        self._set("SCROLLBACK_MAX_BYTES", new("size_t*", size))
 
     def compress(self) -> None:
-        outcome = _new("GhosttyTerminalCompressionResult*")
-        _check(
+        outcome = new("GhosttyTerminalCompressionResult*")
+        check(
             lib.ghostty_terminal_compress(self._handle, lib.GHOSTTY_TERMINAL_COMPRESSION_MODE_FULL, outcome), "compress"
         )
 
@@ -216,16 +160,16 @@ class Engine:
 
     @property
     def title(self) -> str:
-        return _bytes(self._get("TITLE", "GhosttyString*")).decode(errors="replace")
+        return bytes_of(self._get("TITLE", "GhosttyString*")).decode(errors="replace")
 
     def mode(self, number: int, *, ansi: bool = False) -> bool:
         return bool(self._get("MODE", "GhosttyTerminalModeConfig*", (number | ansi << 15,)).value)
 
     def cursor_shape(self) -> Literal["block", "underline", "bar"]:
-        state, shape = _new("GhosttyRenderState*"), _new("int*")
-        _check(lib.ghostty_render_state_new(ffi.NULL, state), "read the cursor")
+        state, shape = new("GhosttyRenderState*"), new("int*")
+        check(lib.ghostty_render_state_new(ffi.NULL, state), "read the cursor")
         try:
-            _check(lib.ghostty_render_state_update(state[0], self._handle), "read the cursor")
+            check(lib.ghostty_render_state_update(state[0], self._handle), "read the cursor")
             lib.ghostty_render_state_get(state[0], lib.GHOSTTY_RENDER_STATE_DATA_CURSOR_VISUAL_STYLE, shape)
         finally:
             lib.ghostty_render_state_free(state[0])
@@ -237,13 +181,13 @@ class Engine:
         now, default = (self._get(name, "GhosttyColorRgb[256]") for name in ("COLOR_PALETTE", "COLOR_PALETTE_DEFAULT"))
         if ffi.buffer(now) == ffi.buffer(default):
             return {}
-        return {index: _rgb(now[index]) for index in range(256) if _rgb(now[index]) != _rgb(default[index])}
+        return {index: rgb_of(now[index]) for index in range(256) if rgb_of(now[index]) != rgb_of(default[index])}
 
     def changed_colors(self) -> dict[int, Rgb]:
         """The text, background and cursor colours that a program has set, by the number of the OSC that sets them."""
         changed = {}
         for code, name in enumerate(("COLOR_FOREGROUND", "COLOR_BACKGROUND", "COLOR_CURSOR"), start=10):
-            now, default = (_rgb(self._get(name + end, "GhosttyColorRgb*")) for end in ("", "_DEFAULT"))
+            now, default = (rgb_of(self._get(name + end, "GhosttyColorRgb*")) for end in ("", "_DEFAULT"))
             if now != default:
                 changed[code] = now
         return changed
@@ -252,10 +196,10 @@ class Engine:
         """The start of a sequence or character that the input has not ended yet."""
         if self.between_sequences:
             return b""
-        return _take("keep so long a sequence", lib.ghostty_terminal_continuation_alloc, self._handle, ffi.NULL)
+        return take("keep so long a sequence", lib.ghostty_terminal_continuation_alloc, self._handle, ffi.NULL)
 
     def snapshot(self) -> bytes:
-        return _take("take a snapshot", lib.ghostty_snapshot_encode_alloc, self._handle, ffi.NULL)
+        return take("take a snapshot", lib.ghostty_snapshot_encode_alloc, self._handle, ffi.NULL)
 
     def extra(self, name: Extra) -> bytes:
         """The sequences that the library's formatter writes for one piece of state."""
@@ -291,14 +235,14 @@ class Engine:
 
     def wraps(self, row: int) -> bool:
         """Whether the row's line goes on in the next row."""
-        raw, wraps = _new("GhosttyRow*"), _new("bool*")
+        raw, wraps = new("GhosttyRow*"), new("bool*")
         lib.ghostty_grid_ref_row(self._ref(0, row), raw)
         lib.ghostty_row_get(raw[0], lib.GHOSTTY_ROW_DATA_WRAP, wraps)
         return bool(wraps[0])
 
     def wraps_early(self, row: int) -> bool:
         """Whether the row's last column is empty because a wide character did not fit there."""
-        return _width_kind(self._ref(self._number("COLS") - 1, row)) == _SPACER_HEAD
+        return width_kind(self._ref(self._number("COLS") - 1, row)) == SPACER_HEAD
 
     def cut_characters(self, row: int) -> list[int]:
         """The columns of wide characters that have lost their second half."""
@@ -307,7 +251,7 @@ class Engine:
             cell.column
             for cell in self.cells(row)
             if cell.width == 2
-            and (cell.column + 1 == cols or _width_kind(self._ref(cell.column + 1, row)) != _SPACER_TAIL)
+            and (cell.column + 1 == cols or width_kind(self._ref(cell.column + 1, row)) != SPACER_TAIL)
         ]
 
     def line_start(self, row: int) -> int:
@@ -318,55 +262,10 @@ class Engine:
         return row
 
     def cells(self, row: int) -> list[Cell]:
-        ref, out = self._ref(0, row), _new("GhosttyCell*")
-        read = lib.ghostty_grid_ref_cell
-        styles = {0: PLAIN}
-        cells = []
-        for column in range(self._number("COLS")):
-            ref.x = column
-            read(ref, out)
-            if not (raw := out[0]):
-                continue
-            # The bit layout is the one that ghostty_type_json() publishes. A call per field costs five times as much.
-            kind, content, style_id, wide = raw & 3, raw >> 2 & 0xFFFFFF, raw >> 26 & 0xFFFF, raw >> 42 & 3
-            if kind == _PALETTE_BACKGROUND:
-                cells.append(Cell(column, 1, "", Style(background=content & 0xFF), b""))
-            elif kind == _RGB_BACKGROUND:
-                color = (content & 0xFF, content >> 8 & 0xFF, content >> 16)
-                cells.append(Cell(column, 1, "", Style(background=color), b""))
-            elif content:
-                if style_id not in styles:
-                    styles[style_id] = _style(ref)
-                text = _grapheme(ref) if kind == _GRAPHEME else chr(content)
-                link = _link(ref) if raw >> 45 & 1 else b""
-                cells.append(Cell(column, 2 if wide == _WIDE else 1, text, styles[style_id], link))
-        return cells
+        return read_row(self._ref(0, row), self._number("COLS"))
 
     def encode_key(self, key: Key) -> bytes:
-        encoder, event = _new("GhosttyKeyEncoder*"), _new("GhosttyKeyEvent*")
-        out, length = _new("char[128]"), _new("size_t*")
-        try:
-            _check(lib.ghostty_key_encoder_new(ffi.NULL, encoder), "encode a key")
-            _check(lib.ghostty_key_event_new(ffi.NULL, event), "encode a key")
-            lib.ghostty_key_encoder_setopt_from_terminal(encoder[0], self._handle)
-            # On macOS the library would otherwise take Alt for the key that composes characters.
-            as_alt = _new("int*", lib.GHOSTTY_OPTION_AS_ALT_TRUE)
-            lib.ghostty_key_encoder_setopt(encoder[0], lib.GHOSTTY_KEY_ENCODER_OPT_MACOS_OPTION_AS_ALT, as_alt)
-            lib.ghostty_key_event_set_action(event[0], lib.GHOSTTY_KEY_ACTION_PRESS)
-            lib.ghostty_key_event_set_mods(event[0], key.shift | key.ctrl << 1 | key.alt << 2)
-            if len(key.name) > 1:
-                lib.ghostty_key_event_set_key(event[0], getattr(lib, f"GHOSTTY_KEY_{key.name.upper()}"))
-            else:
-                typed = key.name.upper() if key.shift else key.name
-                text = ffi.from_buffer(typed.encode())  # the event borrows it
-                lib.ghostty_key_event_set_utf8(event[0], text, len(text))
-                lib.ghostty_key_event_set_unshifted_codepoint(event[0], ord(key.name))
-                lib.ghostty_key_event_set_consumed_mods(event[0], typed != key.name)
-            _check(lib.ghostty_key_encoder_encode(encoder[0], event[0], out, len(out), length), "encode a key")
-        finally:
-            lib.ghostty_key_event_free(event[0])
-            lib.ghostty_key_encoder_free(encoder[0])
-        return bytes(ffi.buffer(out, length[0]))
+        return encode_key(self._handle, key)
 
     def _raise_failure(self) -> None:
         failure, self._failure = self._failure, None
@@ -381,11 +280,11 @@ class Engine:
             self._failure = self._failure or error
 
     def _set(self, name: str, value: Any) -> None:
-        _check(lib.ghostty_terminal_set(self._handle, _option(name), value), "set an option")
+        check(lib.ghostty_terminal_set(self._handle, _option(name), value), "set an option")
 
     def _get(self, name: str, ctype: str, initial: object = None) -> Any:
-        out = _new(ctype, initial)
-        _check(lib.ghostty_terminal_get(self._handle, _DATA[name], out), "read its state")
+        out = new(ctype, initial)
+        check(lib.ghostty_terminal_get(self._handle, _DATA[name], out), "read its state")
         return out
 
     def _number(self, name: str) -> int:
@@ -394,9 +293,9 @@ class Engine:
         return number
 
     def _ref(self, column: int, row: int) -> Any:
-        point = _new("GhosttyPointS*", (lib.GHOSTTY_POINT_TAG_SCREEN, (column, row)))
-        ref = _new("GhosttyGridRef*", (_REF_SIZE,))
-        _check(_grid_ref(self._handle, point[0], ref), "find a cell")
+        point = new("GhosttyPointS*", (lib.GHOSTTY_POINT_TAG_SCREEN, (column, row)))
+        ref = new("GhosttyGridRef*", (_REF_SIZE,))
+        check(_grid_ref(self._handle, point[0], ref), "find a cell")
         return ref
 
     def _format(
@@ -413,19 +312,19 @@ class Engine:
             return b""
         last_column = self._number("COLS") - 1 if last_column is None else last_column
         first, last = self._ref(column, rows[0]), self._ref(last_column, rows[-1])
-        selection = _new("GhosttySelection*", (_SELECTION_SIZE, first[0], last[0]))
-        options = _new("GhosttyFormatterTerminalOptions*", (_FORMAT_SIZE, emit, unwrap, trim, extra[0], selection))
-        formatter = _new("GhosttyFormatter*")
-        _check(lib.ghostty_formatter_terminal_new(ffi.NULL, formatter, self._handle, options[0]), "read its state")
+        selection = new("GhosttySelection*", (_SELECTION_SIZE, first[0], last[0]))
+        options = new("GhosttyFormatterTerminalOptions*", (_FORMAT_SIZE, emit, unwrap, trim, extra[0], selection))
+        formatter = new("GhosttyFormatter*")
+        check(lib.ghostty_formatter_terminal_new(ffi.NULL, formatter, self._handle, options[0]), "read its state")
         try:
-            return _take("read its state", lib.ghostty_formatter_format_alloc, formatter[0], ffi.NULL)
+            return take("read its state", lib.ghostty_formatter_format_alloc, formatter[0], ffi.NULL)
         finally:
             lib.ghostty_formatter_free(formatter[0])
 
 
-def _check(result: int, action: str) -> None:
-    if result:
-        raise ScreenError(f"The terminal engine could not {action} (error {result}).")
+def history_bytes(cols: int, rows: int) -> int:
+    # A cell takes 8 bytes, and the tables of styles and links beside the cells add about a ninth.
+    return (cols + 1) * rows * 9
 
 
 def _check_size(cols: int, rows: int) -> None:
@@ -433,62 +332,8 @@ def _check_size(cols: int, rows: int) -> None:
         raise ScreenError(f"A terminal cannot have {cols} columns and {rows} rows.")
 
 
-def _take(action: str, function: Callable[..., int], *arguments: object) -> bytes:
-    """Call a function that allocates its result, and own that result."""
-    pointer, length = _new("uint8_t**"), _new("size_t*")
-    _check(function(*arguments, pointer, length), action)
-    try:
-        return bytes(ffi.buffer(pointer[0], length[0]))
-    finally:
-        lib.ghostty_free(ffi.NULL, pointer[0], length[0])
-
-
 def _option(name: str) -> int:
     return int(getattr(lib, f"GHOSTTY_TERMINAL_OPT_{name}"))
-
-
-def _bytes(string: Any) -> bytes:
-    return bytes(ffi.buffer(string.ptr, string.len))
-
-
-def _rgb(color: Any) -> Rgb:
-    return color.r, color.g, color.b
-
-
-def _color(color: Any) -> Color:
-    if color.tag == lib.GHOSTTY_STYLE_COLOR_PALETTE:
-        return int(color.value.palette)
-    return _rgb(color.value.rgb) if color.tag == lib.GHOSTTY_STYLE_COLOR_RGB else None
-
-
-def _style(ref: Any) -> Style:
-    style = _new("GhosttyStyle*", (_sizeof("GhosttyStyle*"),))
-    _check(lib.ghostty_grid_ref_style(ref, style), "read a style")
-    colors = _color(style.fg_color), _color(style.bg_color), _color(style.underline_color)
-    return Style(*colors, *(getattr(style, name) for name in Style._fields[len(colors) :]))
-
-
-def _width_kind(ref: Any) -> int:
-    cell, kind = _new("GhosttyCell*"), _new("int*")
-    lib.ghostty_grid_ref_cell(ref, cell)
-    lib.ghostty_cell_get(cell[0], lib.GHOSTTY_CELL_DATA_WIDE, kind)
-    return int(kind[0])
-
-
-def _read_array(function: Callable[..., int], ref: Any, ctype: str) -> Any:
-    length = _new("size_t*")
-    function(ref, ffi.NULL, 0, length)
-    array = _new(ctype, length[0])
-    _check(function(ref, array, len(array), length), "read a cell")
-    return array
-
-
-def _grapheme(ref: Any) -> str:
-    return "".join(map(chr, _read_array(lib.ghostty_grid_ref_graphemes, ref, "uint32_t[]")))
-
-
-def _link(ref: Any) -> bytes:
-    return bytes(_read_array(lib.ghostty_grid_ref_hyperlink_uri, ref, "uint8_t[]"))
 
 
 def _on_reply(_terminal: Any, userdata: Any, data: Any, length: int) -> None:
@@ -502,7 +347,7 @@ def _on_unknown(_terminal: Any, userdata: Any, sequence: Any) -> None:
     if engine.on_osc is not None and sequence.tag == lib.GHOSTTY_TERMINAL_UNKNOWN_SEQUENCE_OSC:
         osc = sequence.value.osc
         if not osc.truncated:
-            engine._deliver(engine.on_osc, _bytes(osc.content))
+            engine._deliver(engine.on_osc, bytes_of(osc.content))
 
 
 def _on_version(_terminal: Any, _userdata: Any) -> Any:
@@ -524,41 +369,34 @@ _write = lib.ghostty_terminal_vt_write
 # cffi cannot pass a union by value, so pyghostty declares a struct with the layout of a point.
 _grid_ref = union_fn("ghostty_terminal_grid_ref", "GhosttyResult(*)(GhosttyTerminal, GhosttyPointS, GhosttyGridRef*)")
 
-_VERSION = _new("uint8_t[]", list(f"covey {__version__}".encode()))
-_REF_SIZE = _sizeof("GhosttyGridRef*")
-_SELECTION_SIZE = _sizeof("GhosttySelection*")
-_FORMAT_SIZE = _sizeof("GhosttyFormatterTerminalOptions*")
-_GRAPHEME = lib.GHOSTTY_CELL_CONTENT_CODEPOINT_GRAPHEME
-_PALETTE_BACKGROUND = lib.GHOSTTY_CELL_CONTENT_BG_COLOR_PALETTE
-_RGB_BACKGROUND = lib.GHOSTTY_CELL_CONTENT_BG_COLOR_RGB
-_WIDE: int = lib.GHOSTTY_CELL_WIDE_WIDE
-_SPACER_HEAD: int = lib.GHOSTTY_CELL_WIDE_SPACER_HEAD
-_SPACER_TAIL: int = lib.GHOSTTY_CELL_WIDE_SPACER_TAIL
+_VERSION = new("uint8_t[]", list(f"covey {__version__}".encode()))
+_REF_SIZE = sizeof("GhosttyGridRef*")
+_SELECTION_SIZE = sizeof("GhosttySelection*")
+_FORMAT_SIZE = sizeof("GhosttyFormatterTerminalOptions*")
 _DATA = {
-    name.removeprefix("GHOSTTY_TERMINAL_DATA_"): value
-    for name, value in _TYPES["GhosttyTerminalData"].relements.items()
+    name.removeprefix("GHOSTTY_TERMINAL_DATA_"): value for name, value in TYPES["GhosttyTerminalData"].relements.items()
 }
 
 _OPTIONS = [
     (_option(name), value)
     for name, value in {
-        "WRITE_PTY": ffi.callback(_TYPES["GhosttyTerminalWritePtyFn"], _on_reply),
-        "UNKNOWN_SEQUENCE": ffi.callback(_TYPES["GhosttyTerminalUnknownSequenceFn"], _on_unknown),
-        "XTVERSION": ffi.callback(_TYPES["GhosttyTerminalXtversionFn"], _on_version),
-        "SIZE": ffi.callback(_TYPES["GhosttyTerminalSizeFn"], _on_size),
-        "COLOR_SCHEME": ffi.callback(_TYPES["GhosttyTerminalColorSchemeFn"], _on_color_scheme),
-        "UNKNOWN_MAX_BYTES": _new("size_t*", MAX_OSC_BYTES),
-        "CONTINUATION_MAX_BYTES": _new("size_t*", MAX_UNFINISHED_BYTES),
+        "WRITE_PTY": ffi.callback(TYPES["GhosttyTerminalWritePtyFn"], _on_reply),
+        "UNKNOWN_SEQUENCE": ffi.callback(TYPES["GhosttyTerminalUnknownSequenceFn"], _on_unknown),
+        "XTVERSION": ffi.callback(TYPES["GhosttyTerminalXtversionFn"], _on_version),
+        "SIZE": ffi.callback(TYPES["GhosttyTerminalSizeFn"], _on_size),
+        "COLOR_SCHEME": ffi.callback(TYPES["GhosttyTerminalColorSchemeFn"], _on_color_scheme),
+        "UNKNOWN_MAX_BYTES": new("size_t*", MAX_OSC_BYTES),
+        "CONTINUATION_MAX_BYTES": new("size_t*", MAX_UNFINISHED_BYTES),
         # A cap on lines makes scrolling 6 to 13 times slower than one on bytes.
         "SCROLLBACK_MAX_LINES": ffi.NULL,
         # Output could use a title report to type into the shell.
-        "TITLE_REPORT": _new("bool*", False),
+        "TITLE_REPORT": new("bool*", False),
         # The page can show neither images nor custom glyphs, and an image may name a file to read.
-        "KITTY_IMAGE_STORAGE_LIMIT": _new("uint64_t*", 0),
-        "GLYPH_PROTOCOL": _new("bool*", False),
+        "KITTY_IMAGE_STORAGE_LIMIT": new("uint64_t*", 0),
+        "GLYPH_PROTOCOL": new("bool*", False),
     }.items()
 ]
 _DECODER_OPTIONS = [
-    (lib.GHOSTTY_SNAPSHOT_DECODER_OPT_MAX_CONTINUATION_BYTES, _new("size_t*", MAX_UNFINISHED_BYTES)),
-    (lib.GHOSTTY_SNAPSHOT_DECODER_OPT_RETAIN_CONTINUATION, _new("bool*", True)),
+    (lib.GHOSTTY_SNAPSHOT_DECODER_OPT_MAX_CONTINUATION_BYTES, new("size_t*", MAX_UNFINISHED_BYTES)),
+    (lib.GHOSTTY_SNAPSHOT_DECODER_OPT_RETAIN_CONTINUATION, new("bool*", True)),
 ]

@@ -1,0 +1,113 @@
+"""A row's cells as plain data."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from pyghostty import ffi, lib
+
+from covey.terminal.ghostty.calls import check, new, sizeof
+
+Rgb = tuple[int, int, int]
+Color = int | Rgb | None  # a palette index, a direct colour, or the default
+
+_GRAPHEME = lib.GHOSTTY_CELL_CONTENT_CODEPOINT_GRAPHEME
+_PALETTE_BACKGROUND = lib.GHOSTTY_CELL_CONTENT_BG_COLOR_PALETTE
+_RGB_BACKGROUND = lib.GHOSTTY_CELL_CONTENT_BG_COLOR_RGB
+_WIDE: int = lib.GHOSTTY_CELL_WIDE_WIDE
+SPACER_HEAD: int = lib.GHOSTTY_CELL_WIDE_SPACER_HEAD
+SPACER_TAIL: int = lib.GHOSTTY_CELL_WIDE_SPACER_TAIL
+
+
+class Style(NamedTuple):
+    foreground: Color = None
+    background: Color = None
+    underline_color: Color = None
+    underline: int = 0
+    bold: bool = False
+    faint: bool = False
+    italic: bool = False
+    blink: bool = False
+    inverse: bool = False
+    invisible: bool = False
+    strikethrough: bool = False
+    overline: bool = False
+
+
+PLAIN = Style()
+
+
+class Cell(NamedTuple):
+    """A cell that holds text or, with none, only a background. A wide character is one cell of width 2."""
+
+    column: int
+    width: int
+    text: str
+    style: Style
+    link: bytes
+
+
+def read_row(ref: Any, cols: int) -> list[Cell]:
+    """`ref` is any cell of the row, and is moved along it."""
+    out = new("GhosttyCell*")
+    read = lib.ghostty_grid_ref_cell
+    styles = {0: PLAIN}
+    cells = []
+    for column in range(cols):
+        ref.x = column
+        read(ref, out)
+        if not (raw := out[0]):
+            continue
+        # The bit layout is the one that ghostty_type_json() publishes. A call per field costs five times as much.
+        kind, content, style_id, wide = raw & 3, raw >> 2 & 0xFFFFFF, raw >> 26 & 0xFFFF, raw >> 42 & 3
+        if kind == _PALETTE_BACKGROUND:
+            cells.append(Cell(column, 1, "", Style(background=content & 0xFF), b""))
+        elif kind == _RGB_BACKGROUND:
+            color = (content & 0xFF, content >> 8 & 0xFF, content >> 16)
+            cells.append(Cell(column, 1, "", Style(background=color), b""))
+        elif content:
+            if style_id not in styles:
+                styles[style_id] = _style(ref)
+            text = _grapheme(ref) if kind == _GRAPHEME else chr(content)
+            link = _link(ref) if raw >> 45 & 1 else b""
+            cells.append(Cell(column, 2 if wide == _WIDE else 1, text, styles[style_id], link))
+    return cells
+
+
+def rgb_of(color: Any) -> Rgb:
+    return color.r, color.g, color.b
+
+
+def _color(color: Any) -> Color:
+    if color.tag == lib.GHOSTTY_STYLE_COLOR_PALETTE:
+        return int(color.value.palette)
+    return rgb_of(color.value.rgb) if color.tag == lib.GHOSTTY_STYLE_COLOR_RGB else None
+
+
+def _style(ref: Any) -> Style:
+    style = new("GhosttyStyle*", (sizeof("GhosttyStyle*"),))
+    check(lib.ghostty_grid_ref_style(ref, style), "read a style")
+    colors = _color(style.fg_color), _color(style.bg_color), _color(style.underline_color)
+    return Style(*colors, *(getattr(style, name) for name in Style._fields[len(colors) :]))
+
+
+def width_kind(ref: Any) -> int:
+    cell, kind = new("GhosttyCell*"), new("int*")
+    lib.ghostty_grid_ref_cell(ref, cell)
+    lib.ghostty_cell_get(cell[0], lib.GHOSTTY_CELL_DATA_WIDE, kind)
+    return int(kind[0])
+
+
+def _read_array(function: Callable[..., int], ref: Any, ctype: str) -> Any:
+    length = new("size_t*")
+    function(ref, ffi.NULL, 0, length)
+    array = new(ctype, length[0])
+    check(function(ref, array, len(array), length), "read a cell")
+    return array
+
+
+def _grapheme(ref: Any) -> str:
+    return "".join(map(chr, _read_array(lib.ghostty_grid_ref_graphemes, ref, "uint32_t[]")))
+
+
+def _link(ref: Any) -> bytes:
+    return bytes(_read_array(lib.ghostty_grid_ref_hyperlink_uri, ref, "uint8_t[]"))
