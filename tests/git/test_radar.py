@@ -8,7 +8,7 @@ import time
 from covey.git.checkout import locate
 from covey.git.snapshots import Snapshots
 from tests.lab.panes import Shell, only_card
-from tests.lab.repos import POEM, project, worktree
+from tests.lab.repos import POEM, Repo, project, worktree
 from tests.lab.waiting import eventually
 
 
@@ -83,7 +83,7 @@ def test_the_radar_hears_of_real_conflicts_and_touches_nothing(covey):
 def test_looking_runs_nothing_that_was_written_in_a_worktree_and_shows_an_agent_no_secret(covey):
     attributes = "*.up filter=upper\n*.txt merge=ti=dy\nlog merge=union\n"
     files = {".gitattributes": attributes, "upper.sh": "tr a-z A-Z", "a.txt": POEM, "b.txt": POEM, "log": "log\n"}
-    repo, ran = project(covey, files), covey.root / "ran"
+    repo, ran = project(covey, files | {"c.txt": POEM}), covey.root / "ran"
     rows = [base64.b64encode(hashlib.sha384(bytes([number])).digest()).decode() for number in range(3)]
     key = "\n".join(["-----BEGIN PRIVATE KEY-----", *rows, "-----END PRIVATE KEY-----", "DB_PASSWORD=abc;defghi", ""])
     for name, script in {"filter.upper.clean": "upper", "merge.ti=dy.driver": "tidy", "core.fsmonitor": "mon"}.items():
@@ -94,15 +94,33 @@ def test_looking_runs_nothing_that_was_written_in_a_worktree_and_shows_an_agent_
         tree.edit("a.txt", "line 3\n", f"{tree.path.name}\n")
         tree.edit("b.txt", "line 3\n" if tree is one else "line 30\n", "apart\n")
         tree.write({"log": f"log\n{tree.path.name}\n", "new.up": "quiet\n", "key.pem": key})
-    assert covey.run("worktree", "conflicts").stdout == "one and two: a.txt\n"
+    # What a driver might settle is no warning. An edit against a deletion never gets to a driver.
+    one.edit("c.txt", "line 3\n", "three\n")
+    (two.path / "c.txt").unlink()
+    found = covey.json("worktree", "conflicts")
+    assert [(conflict["worktrees"], conflict["files"]) for conflict in found["conflicts"]] == [
+        (["one", "two"], ["c.txt"])
+    ]
+    assert found["unseen"][0].startswith("The radar cannot tell whether one conflicts with two in a.txt. That is up to")
+    assert [one["trouble"] for one in covey.json("worktree", "list")["worktrees"]] == found["unseen"]
+    repo.git("config", "merge.ti=dy.driver", "true")
+    assert covey.run("worktree", "conflicts").stdout == "one and two: c.txt\n"
+    repo.git("config", "merge.ti=dy.driver", "sh tidy.sh")
+    repo.edit("a.txt", "line 3\n", "drei\n")
     repo.edit("b.txt", "line 20\n", "twenty\n")
     repo.git("-c", "core.fsmonitor=false", "commit", "-qam", "Move on")
 
     agent = {"COVEY_TOKEN": Shell(covey).token}
-    assert covey.json("finish", "one", "--dry-run", env=agent)["status"] == "ready"
+    tried = covey.json("finish", "one", "--dry-run", env=agent)
+    assert (tried["status"], "if the merge driver settles a.txt" in tried["done"]) == ("ready", True)
+    assert "may settle a.txt" in covey.json("finish", "one", "--hand-over", env=agent, code=1)["error"]
     shown = {file["path"]: file["hunks"][0]["lines"] for file in covey.json("diff", "one", env=agent)["files"]}
     assert (shown["new.up"], shown["key.pem"]) == (["+QUIET"], ["+[redacted]"] * 5 + ["+DB_PASSWORD=[redacted]"])
     assert rows[1] in covey.run("diff", "one").stdout
+    inner = Repo.make(two.path / "inner", covey.user_home, {".gitattributes": "* filter=own", "a": "a"})
+    inner.git("config", "filter.own.clean", f"echo inner >> {ran}")
+    inner.write({"a": "b"})
+    assert "inner/a" in covey.json("worktree", "list", "--work", env=agent)["worktrees"][1]["work"]["uncommitted"]
     repo.git("config", "core.hooksPath", "hooks")
     one.write({"hooks/post-checkout": f"#!/bin/sh\necho hook >> {ran}"})
     (one.path / "hooks/post-checkout").chmod(0o755)

@@ -2,12 +2,14 @@
 
 import asyncio
 import json
+import os
 import re
 import shutil
+import signal
 import subprocess
 from pathlib import Path
 
-from tests.lab.clients import call, mcp_over_http
+from tests.lab.clients import call, crash, mcp_over_http
 from tests.lab.panes import Shell, listed, only_card
 from tests.lab.repos import POEM, Repo, project, worktree
 from tests.lab.waiting import eventually
@@ -210,6 +212,68 @@ def test_removal_never_loses_work(covey):
     assert covey.json("worktree", "list")["worktrees"] == []
     known = re.findall(r"^worktree .*/(.*)", repo.git("worktree", "list", "--porcelain"), re.MULTILINE)
     assert set(known) == {"project", "theirs", "theirs-gone", "busy", "replaced"}
+
+
+def test_a_repository_that_git_does_not_list_is_work_too(covey):
+    repo, home = project(covey, {".gitignore": "vendor/\n", "src/a.txt": POEM}), covey.user_home
+    library = Repo.make(covey.root / "library", home, {"lib.txt": "library\n", ".gitignore": "*.o\n"})
+    library.git("tag", "v1")
+    tree = worktree(covey, "tree")
+    for *options, name in ["clone"], ["--depth=1", "--branch=v1", "shallow"], ["--mirror", "mirror"]:
+        tree.git("clone", "-q", *options, f"file://{library.path}", f"vendor/deep/{name}")
+    tree.write({"vendor/stray/.git": "gitdir: ../nowhere", "vendor/empty/.git/HEAD": "", "vendor/deep/clone/a.o": ""})
+
+    def work():
+        facts = covey.json("worktree", "list", "--work")["worktrees"][0]["work"]
+        return facts["problem"] or (facts["uncommitted"], facts["ignored"])
+
+    assert work() == ([], ["vendor/"])
+    clone = tree.at("vendor/deep/clone")
+    tagged = clone.commit({"lib.txt": "only under a tag\n"})
+    clone.git("tag", "-a", "-m", "Idea", "idea")
+    clone.git("reset", "-q", "--hard", "HEAD^")
+    clone.write({"lib.txt": "edited\n"})
+    begun = Repo.make(tree.path / "src", home).commit()
+    tree.git("clone", "-q", "--bare", "src", "vendor/bare.git")
+    assert work() == (["src", "vendor/bare.git", "vendor/deep/clone", "vendor/deep/clone/lib.txt"], ["vendor/"])
+    assert "vendor/deep/clone/lib.txt" in refusal(covey, "worktree", "remove", "tree", "--ignored")
+    # None of it would be part of a merge.
+    tree.write({"b.txt": "new\n"})
+    assert covey.json("finish", "tree")["status"] == "merged"
+    saved = covey.json("worktree", "remove", "tree", "--ignored", "--force")["saved"]
+    first, bare, edited, last = (repo.git("rev-parse", ref) for ref in saved[1:])
+    assert (first, bare, last, repo.git("show", f"{edited}:lib.txt")) == (begun, begun, tagged, "edited")
+
+
+def test_a_worktree_is_not_lost_with_the_host_that_was_making_it(covey):
+    files = {".gitattributes": "slow filter=slow", "slow": "slow\n", ".worktreeinclude": "local.cfg"}
+    repo, gate, began = project(covey, files), covey.root / "gate", covey.root / "began"
+    repo.write({"local.cfg": "mine\n"})
+    covey.json("isolate", "--setup", "touch ready")
+    os.mkfifo(gate)
+    repo.git("config", "filter.slow.smudge", f"ln -s $$ {began}; cat {gate} -")
+
+    def interrupt(name):
+        """Kill the host while git checks the files out. It gives git's process group."""
+        making = covey.popen("worktree", "new", name)
+        eventually(began.is_symlink)
+        group = os.getpgid(int(os.readlink(began)))
+        began.unlink()
+        crash(covey)
+        making.communicate()
+        eventually(lambda: covey.run("status").returncode == 0)
+        return group
+
+    os.killpg(interrupt("half"), signal.SIGKILL)
+    eventually(lambda: repo.branches() == ["main"])
+    interrupt("whole")
+    assert setups(covey) == []
+    gate.write_text("")
+    eventually(lambda: setups(covey) == ["done"])
+    assert set(os.listdir(repo.path / ".covey/worktrees")) == {".gitignore", "whole"}
+    assert repo.at(".covey/worktrees/whole").read("local.cfg") == "mine\n"
+    assert [file["path"] for file in covey.json("diff", "whole")["files"]] == ["ready"]
+    assert "Traceback" not in covey.log
 
 
 def test_an_agent_asks_first_and_git_is_asked_again_when_the_owner_agrees(covey):

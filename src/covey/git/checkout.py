@@ -88,10 +88,6 @@ def set_aside(checkout: Checkout) -> list[str]:
     return list(filter(None, map(checkout.git.commit, names)))
 
 
-def inside(path: str, folder: str) -> bool:
-    return f"{path}/".startswith(f"{folder}/")
-
-
 def folders_of(path: str) -> list[str]:
     """Those above a relative path, outermost first."""
     return [path[:index] for index, letter in enumerate(path) if letter == "/"]

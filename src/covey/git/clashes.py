@@ -1,17 +1,18 @@
 """Which of one repository's worktrees would conflict, with each other or with their base. All here blocks."""
 
 import itertools
+from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from covey.errors import CoveyError
 from covey.git.checkout import Checkout, Head, heads
-from covey.git.drivers import without_merge_drivers
-from covey.git.making import hide_again
-from covey.git.merging import trial_merge
-from covey.git.program import Git, shown
+from covey.git.drivers import merge_drivers, merge_without
+from covey.git.hiding import hide_again
+from covey.git.program import Git, shown, some
 from covey.git.snapshots import Snapshot, Snapshots
 from covey.git.worktree import Worktree
+from covey.text import first_few
 
 
 @dataclass(frozen=True)
@@ -32,13 +33,30 @@ class _Party:
     """Where its own changes begin. A base has no such point."""
 
 
-def _conflicting(git: Git, one: _Party, other: _Party) -> tuple[str, ...]:
-    files = set(trial_merge(git, one.commit, other.commit).conflicts)
-    if files and one.fork and other.fork and one.fork != other.fork:
+@dataclass(frozen=True)
+class _Verdict:
+    conflicts: tuple[str, ...]
+    undecided: tuple[str, ...]
+
+
+def _judge(drivers: Collection[str], git: Git, one: _Party, other: _Party) -> _Verdict:
+    trial, inherited = merge_without(drivers, git, one.commit, other.commit), set[str]()
+    if (trial.conflicts or trial.undecided) and one.fork and other.fork and one.fork != other.fork:
         # A clash with what the other merely inherited is a clash with the base, and is reported as that.
         both = git.differing(one.fork, one.commit) & git.differing(other.fork, other.commit)
-        files -= git.differing(one.fork, other.fork) - both
-    return tuple(map(shown, sorted(files)))
+        inherited = git.differing(one.fork, other.fork) - both
+    kinds = trial.conflicts, trial.undecided
+    return _Verdict(*(tuple(shown(name) for name in names if name not in inherited) for names in kinds))
+
+
+def _doubts(verdicts: Mapping[tuple[_Party, _Party], _Verdict]) -> dict[str, str]:
+    clauses = defaultdict[str, list[str]](list)
+    for pair, verdict in verdicts.items():
+        for one, other in (pair, pair[::-1]) if verdict.undecided else ():
+            if one.fork and one.path:
+                clauses[one.path].append(f"{one.name} conflicts with {other.name} in {some(verdict.undecided)}")
+    why = "That is up to a merge driver, which runs only in `finish`."
+    return {path: f"The radar cannot tell whether {first_few(its, 3)}. {why}" for path, its in clauses.items()}
 
 
 class Clashes:
@@ -46,11 +64,12 @@ class Clashes:
 
     def __init__(self, snapshots: Snapshots) -> None:
         self.unseen: dict[str, str] = {}
-        """Why it could not look at a worktree, by path."""
+        """Why it could not look at a worktree, or judge some of its files, by path."""
         self._snapshots = snapshots
         self._taken: dict[str, tuple[Head | None, Snapshot]] = {}
         self._forks: dict[tuple[str, str | None, str | None], str] = {}
-        self._merged: dict[tuple[_Party, _Party], tuple[str, ...]] = {}
+        self._merged: dict[tuple[_Party, _Party], _Verdict] = {}
+        self._drivers = frozenset[str]()
 
     def find(
         self, members: list[Worktree], checkouts: Mapping[str, Checkout], dirty: Collection[str]
@@ -59,9 +78,10 @@ class Clashes:
         if not (members := [one for one in members if one.present]):
             return []
         plain, store = checkouts[members[0].path].git, self._snapshots.store(members[0].repository)
+        # First, so that after a failure no snapshot that is out of date is kept.
+        taken, self._taken = self._taken, {}
         at = heads(plain)
         tips = dict(line.split(" ") for line in plain.text("for-each-ref", _FORMAT, *_bases(members)).splitlines())
-        taken, self._taken = self._taken, {}
 
         def look(path: str, leave_out: Collection[str] = ()) -> Snapshot:
             if path not in self._taken:
@@ -71,7 +91,7 @@ class Clashes:
                 self._taken[path] = at.get(path), snapshot
             return self._taken[path][1]
 
-        parties, pairs, forks, unseen = [], [], {}, {}
+        gits, pairs, forks, unseen = {}, [], {}, {}
         for one in members:
             hide_again(plain.at(one.origin), one.path)
             try:
@@ -80,7 +100,7 @@ class Clashes:
                 forks[key] = self._forks.get(key) or one.fork(git, snapshot.status.head)
                 if snapshot.commit == forks[key]:
                     continue
-                parties.append(party := _Party(one.name, one.path, snapshot.commit, forks[key]))
+                gits[party := _Party(one.name, one.path, snapshot.commit, forks[key])] = git
                 if one.origin in checkouts and one.origin in at and at[one.origin].branch == one.base:
                     name = one.base_name if one.base else "HEAD"
                     pairs.append((party, _Party(name, one.origin, look(one.origin).commit)))
@@ -88,16 +108,15 @@ class Clashes:
                     pairs.append((party, _Party(one.base_name, None, tips[one.base])))
             except CoveyError as error:
                 unseen[one.path] = f"The radar cannot see {one.name}: {error}"
-        pairs = [*itertools.combinations(parties, 2), *pairs]
-        self._forks, self.unseen = forks, unseen
-        if fresh := [pair for pair in pairs if pair not in self._merged]:
-            with without_merge_drivers(git) as merging:
-                self._merged |= {pair: _conflicting(merging, *pair) for pair in fresh}
-        self._merged = {pair: self._merged[pair] for pair in pairs}
+        pairs = [*itertools.combinations(gits, 2), *pairs]
+        drivers = merge_drivers(plain) if pairs else frozenset()
+        known = self._merged if drivers == self._drivers else {}
+        merged = {pair: known.get(pair) or _judge(drivers, gits[pair[0]], *pair) for pair in pairs}
+        self._forks, self._drivers, self._merged, self.unseen = forks, drivers, merged, _doubts(merged) | unseen
         return [
-            Conflict((one.name, other.name), tuple(filter(None, (one.path, other.path))), files)
-            for (one, other), files in self._merged.items()
-            if files
+            Conflict((one.name, other.name), tuple(filter(None, (one.path, other.path))), verdict.conflicts)
+            for (one, other), verdict in merged.items()
+            if verdict.conflicts
         ]
 
 

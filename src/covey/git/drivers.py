@@ -7,17 +7,23 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
 
 from covey.git.checkout import Checkout
+from covey.git.merging import Trial, trial_merge
 from covey.git.program import Git
 from covey.git.worktree import FOLDER
 from covey.workspace.branch import checkout_of
 
 # Such as git-lfs and git-crypt, which are installed programs and need to start in the working tree.
 _GITS_OWN = re.compile(r"""["']?(/\S*/)?git[- ]""")
-_BY_LINES = "git merge-file -q %A %O %B"
+_FILTERS = r"^filter\..*\.(clean|smudge|process)$"
+_NO_OP = re.compile(r"\s*((/usr)?(/bin/)?true|:|exit 0)\s*")
+# Git quotes %P, the file's name, for the shell.
+_BY_LINES = r"git merge-file -q %A %O %B || printf '%%s\0' %P >> ../undecided"
 
 
 def _settings(git: Git, pattern: str) -> dict[str, str]:
@@ -30,24 +36,39 @@ def with_owners_filters(checkout: Checkout) -> Git:
     if not isolated:
         return checkout.git
     moved = {}
-    for key, command in _settings(checkout.git, r"^filter\..*\.(clean|smudge|process)$").items():
+    for key, command in _settings(checkout.git, _FILTERS).items():
         if command and not _GITS_OWN.match(command):
             moved[key] = 'cd "$COVEY_ORIGIN" || exit; ' + command.replace("%f", '"$COVEY_WORKTREE"/%f')
     origin = checkout_of(workspace) or workspace
     return checkout.git.overriding(moved).using(COVEY_ORIGIN=origin, COVEY_WORKTREE=checkout.top)
 
 
-@contextmanager
-def without_merge_drivers(git: Git) -> Iterator[Git]:
-    """Their files merge line by line. `true`, the usual way to keep one side, stays."""
-    if not (drivers := _settings(git, r"^merge\..*\.driver$")):
-        yield git
-        return
+def without_own_filters(checkout: Checkout) -> Checkout:
+    """For a repository that lies inside a worktree with its settings, which are then anybody's."""
+    listed = checkout.git.names("config", "-z", "--show-scope", "--name-only", "--get-regexp", _FILTERS, ok=(0, 1))
+    own = [key for scope, key in zip(listed[::2], listed[1::2], strict=True) if scope in ("local", "worktree")]
+    off = dict.fromkeys(own, "") | {f"{key.rpartition('.')[0]}.required": "false" for key in own}
+    return replace(checkout, git=checkout.git.overriding(off))
+
+
+def merge_drivers(git: Git) -> frozenset[str]:
+    """The keys of those that would run a program. One that only keeps a side does not."""
+    return frozenset(key for key, text in _settings(git, r"^merge\..*\.driver$").items() if not _NO_OP.fullmatch(text))
+
+
+def merge_without(drivers: Collection[str], git: Git, ours: str, theirs: str) -> Trial:
+    """The files of these drivers merge line by line. Where that fails, only the driver could decide."""
+    if not drivers:
+        return trial_merge(git, ours, theirs)
     # Git hands any driver its files in the working tree, so it gets one with nothing but the attributes.
-    with tempfile.TemporaryDirectory() as folder:
-        for name in git.names("ls-files", "-z", "--", ":(glob)**/.gitattributes"):
+    with tempfile.TemporaryDirectory() as scratch:
+        os.mkdir(folder := f"{scratch}/tree")
+        for name in git.names("ls-files", "-z", "-c", "-o", "--exclude-standard", "--", ":(glob)**/.gitattributes"):
             with suppress(OSError):
                 os.makedirs(os.path.dirname(f"{folder}/{name}"), exist_ok=True)
                 shutil.copyfile(f"{git.folder}/{name}", f"{folder}/{name}", follow_symlinks=False)
+        (notes := Path(scratch, "undecided")).touch()
         aside = git.at(folder).using(GIT_DIR=git.text("rev-parse", "--absolute-git-dir"), GIT_WORK_TREE=folder)
-        yield aside.overriding({key: _BY_LINES for key, command in drivers.items() if command.strip() != "true"})
+        trial = trial_merge(aside.overriding(dict.fromkeys(drivers, _BY_LINES)), ours, theirs)
+        undecided = set(os.fsdecode(notes.read_bytes()).split("\0")[:-1])
+    return replace(trial, undecided=sorted(undecided - set(trial.conflicts)))

@@ -1,17 +1,16 @@
 """Committing a worktree and merging it into its base. All here blocks, and nothing here reaches a remote."""
 
 import os
-from contextlib import nullcontext
 from dataclasses import dataclass, replace
 
 from covey.errors import CoveyError
 from covey.git.checkout import Checkout, being_rebased, folders_of, heads, locate, unfinished
-from covey.git.drivers import with_owners_filters, without_merge_drivers
+from covey.git.drivers import merge_drivers, merge_without, with_owners_filters
 from covey.git.merging import Trial, trial_merge
 from covey.git.program import Git, GitError, short_ref, some, terminated
 from covey.git.snapshots import Snapshot, Snapshots
 from covey.git.status import Status, read_status
-from covey.git.survey import survey
+from covey.git.survey import stranded
 from covey.git.worktree import Worktree
 
 
@@ -54,8 +53,7 @@ def rehearse(
     holder = next(iter(_holders(checkout.git, target)), None)
     uncommitted = git.differing(status.head, snapshot.commit)
     merged = git.maybe("merge-base", "--is-ancestor", status.head, tip) is not None
-    with nullcontext(git) if approved else without_merge_drivers(git) as merging:
-        trial = trial_merge(merging, tip, snapshot.commit)
+    trial = merge_without(() if approved else merge_drivers(git), git, tip, snapshot.commit)
     deleted = git.differing(status.head, snapshot.commit, "D")
     return Rehearsal(snapshot, target, tip, trial, holder, uncommitted, deleted, merged and not uncommitted)
 
@@ -78,8 +76,8 @@ def _overwritten(top: str, status: Status, coming: set[str]) -> set[str]:
 
 def check_clear(worktree: Worktree, checkout: Checkout, plan: Rehearsal) -> None:
     """Refuse now what git would refuse after the commit, and what would leave the base pointing at nothing."""
-    if stranded := [one.path for one in survey(worktree, checkout).inner if one.has_work]:
-        raise CoveyError(f"The work in {some(stranded)} exists only in {worktree.name}; commit and push it first.")
+    if inner := stranded(worktree, checkout):
+        raise CoveyError(f"The work in {some(inner)} exists only in {worktree.name}; commit and push it first.")
     if being_rebased(checkout.repository, plan.target):
         # `rebase --abort` would put the branch back, and the merge would be gone.
         raise CoveyError(f"{short_ref(plan.target)} is in the middle of a rebase; finish or abort that first.")

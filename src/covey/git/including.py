@@ -6,9 +6,9 @@ import shutil
 from collections.abc import Iterable
 
 from covey.errors import CoveyError
-from covey.git.checkout import inside
 from covey.git.program import Git, shown
 from covey.git.worktree import FOLDER
+from covey.paths import inside
 
 LIST = ".worktreeinclude"
 MAX_FILES = 10_000

@@ -1,4 +1,4 @@
-"""Making a worktree."""
+"""Making a worktree: where it goes, its name and port, and its record, which comes before any of its files."""
 
 import asyncio
 import os
@@ -8,13 +8,13 @@ from collections import defaultdict
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from covey.errors import CoveyError
-from covey.git import including, naming
-from covey.git.checkout import Checkout, heads, inside, locate
-from covey.git.program import Git, GitError, off_loop
-from covey.git.worktree import FOLDER, MARK, Worktree, Worktrees
+from covey.git import building, naming
+from covey.git.checkout import Checkout, locate
+from covey.git.program import Git, off_loop
+from covey.git.worktree import FOLDER, Worktree, Worktrees
+from covey.paths import inside
 from covey.workspace.workspaces import Workspace
 
 # Below the range from which Linux and macOS give out ports themselves. Each worktree has the ten from its own on.
@@ -43,25 +43,9 @@ class Blueprint:
     hint: str | None
 
 
-def hide(worktree_path: str) -> None:
-    """Keep the folder of worktrees out of `git status`, with a file of its own that ignores itself too."""
-    with suppress(FileExistsError, FileNotFoundError), open(Path(worktree_path).with_name(".gitignore"), "x") as file:
-        file.write("/*\n")
-
-
-def hide_again(origin: Git, worktree_path: str) -> None:
-    """`git clean -x` takes that file away. So does `git stash --all`, which cannot be popped if it has come back."""
-    if not os.path.lexists(file := Path(worktree_path).with_name(".gitignore")):
-        stashes = (origin.maybe("rev-list", "--walk-reflogs", "refs/stash", "--") or "").split()
-        name = os.path.relpath(file, origin.folder)
-        if all(origin.maybe("cat-file", "-e", f"{stash}^3:{name}") is None for stash in stashes):
-            hide(worktree_path)
-
-
 class Maker:
     def __init__(self, worktrees: Worktrees, locks: Locks) -> None:
         self._worktrees, self._locks = worktrees, locks
-        self._promised_ports: set[int] = set()
 
     async def plan(
         self, workspace: Workspace, cwd: str, base: str | None, name: str | None = None, hint: str | None = None
@@ -80,19 +64,35 @@ class Maker:
         return await asyncio.shield(self._make(plan))
 
     async def _make(self, plan: Blueprint) -> Worktree:
-        parent, folder = self._worktrees.holding(plan.source.top), plan.workspace.folder
-        origin = parent.origin if parent and not inside(folder, parent.path) else plan.source.top
-        prefix = os.path.relpath(folder, origin) if inside(folder, origin) else "."
+        worktrees, parent = self._worktrees, self._worktrees.holding(plan.source.top)
+        origin = parent.origin if parent and not inside(plan.workspace.folder, parent.path) else plan.source.top
         async with self._locks[plan.source.repository]:
-            port = _free_port({one.port for one in self._worktrees} | self._promised_ports)
-            self._promised_ports.add(port)
-            taken = {one.name.casefold() for one in self._worktrees.of(plan.workspace)}
+            draft = await off_loop(_draft, plan, origin, {one.name.casefold() for one in worktrees.of(plan.workspace)})
+            port = _free_port({one.port for one in (*worktrees, *worktrees.drafts.values())})
+            draft = worktrees.save(replace(draft, port=port))
             try:
-                return self._worktrees.save(await off_loop(_build, plan, origin, prefix, port, taken))
-            except OSError as error:
-                raise CoveyError(f"No worktree can be made in {error.filename}: {error.strerror}.") from None
-            finally:
-                self._promised_ports.discard(port)
+                made = await off_loop(building.build, draft, plan.source.git, plan.within)
+            except (CoveyError, OSError) as error:
+                worktrees.forget(draft)
+                if isinstance(error, OSError):
+                    raise CoveyError(f"No worktree can be made in {draft.path}: {error.strerror}.") from None
+                raise
+            return worktrees.save(made)
+
+    async def complete(self, draft: Worktree) -> Worktree | None:
+        """One that an earlier host left. If that fails, it stays a draft for the next."""
+        worktrees = self._worktrees
+        async with self._locks[draft.repository]:
+            superseded = any(one.path == draft.path or _same_branch(one, draft) for one in worktrees)
+            env = await worktrees.environment(draft.workspace)
+            if not superseded and (made := await off_loop(building.complete, draft, env)):
+                return worktrees.save(made)
+            worktrees.forget(draft)
+            return None
+
+
+def _same_branch(one: Worktree, other: Worktree) -> bool:
+    return (one.repository, one.branch) == (other.repository, other.branch)
 
 
 def _beginning(git: Git, base: str | None) -> tuple[str | None, str]:
@@ -129,48 +129,12 @@ def _choose_name(plan: Blueprint, home: str, taken: Collection[str]) -> tuple[st
     raise CoveyError(why)
 
 
-def _build(plan: Blueprint, origin: str, prefix: str, port: int, taken: Collection[str]) -> Worktree:
-    git, home = plan.source.git, os.path.normpath(os.path.join(origin, prefix, FOLDER))
+def _draft(plan: Blueprint, origin: str, taken: Collection[str]) -> Worktree:
+    """It has no port yet."""
+    prefix = os.path.relpath(plan.workspace.folder, origin) if inside(plan.workspace.folder, origin) else "."
+    home = os.path.normpath(os.path.join(origin, prefix, FOLDER))
     if os.path.realpath(home) != home:
         raise CoveyError(f"No worktree can be made: {home} leads elsewhere through a link.")
     name, branch = _choose_name(plan, home, taken)
-    path, wanted = f"{home}/{name}", including.to_copy(git, prefix)
-    os.makedirs(home, exist_ok=True)
-    hide(path)
-    try:
-        # Git writes one file at a time unless it is told otherwise, and a person who has told it is not overruled.
-        adding = git if git.maybe("config", "checkout.workers") else git.using("checkout.workers=0")
-        # From the person's own folder, since with `core.hooksPath` a worktree has hooks that its agent can write.
-        adding.at(origin).run("worktree", "add", "-q", "--no-track", "-b", branch, path, plan.start)
-        made = locate(path, git.env)
-        Path(made.gitdir, MARK).touch()
-        _fill_submodules(made.git, plan.source.top)
-        for folder in prefix, plan.within:
-            os.makedirs(os.path.join(path, folder), exist_ok=True)
-        included = including.copy(wanted, plan.source.top, path)
-    except (CoveyError, OSError):
-        # Nobody has been told of it, so it holds no work.
-        if path in heads(git):
-            git.attempt("worktree", "remove", "--force", path)
-        git.attempt("update-ref", "-d", f"refs/heads/{branch}", plan.start)
-        raise
-    where = (path, prefix, made.gitdir, made.repository, origin)
-    worktree = Worktree(0, plan.workspace.id, name, *where, branch, plan.base, plan.start, port, time.time())
-    return replace(worktree, included=included)
-
-
-def _fill_submodules(git: Git, source: str) -> None:
-    """Those that the source has checked out are cloned from there, which needs no network."""
-    if not os.path.isfile(f"{git.folder}/.gitmodules"):
-        return
-    for entry in git.names("config", "-z", "-f", ".gitmodules", "--get-regexp", r"^submodule\..*\.path$", ok=(0, 1)):
-        key, _, path = entry.partition("\n")
-        twin, here = os.path.normpath(os.path.join(source, path)), os.path.join(git.folder, path)
-        if inside(twin, source) and os.path.exists(f"{twin}/.git") and os.path.isdir(here):
-            local = git.using("protocol.file.allow=always").overriding({f"{key.removesuffix('path')}url": twin})
-            # The commit may be one that the source lacks. The folder then stays empty, as git itself leaves it.
-            with suppress(GitError):
-                local.run("submodule", "-q", "update", "--init", "--checkout", "--", path)
-                if url := git.at(twin).maybe("remote", "get-url", "origin"):
-                    git.at(path).run("remote", "set-url", "--", "origin", url)
-                _fill_submodules(git.at(path), twin)
+    where = (f"{home}/{name}", prefix, "", plan.source.repository, origin)
+    return Worktree(0, plan.workspace.id, name, *where, branch, plan.base, plan.start, 0, time.time())

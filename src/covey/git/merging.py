@@ -1,7 +1,7 @@
 """A real merge of two commits that writes only objects."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from covey.git.program import Git, refusal
 
@@ -10,6 +10,8 @@ from covey.git.program import Git, refusal
 class Trial:
     tree: str
     conflicts: list[str]
+    undecided: list[str] = field(default_factory=list)
+    """Files that are for a merge driver which was not run."""
 
 
 def trial_merge(git: Git, ours: str, theirs: str) -> Trial:

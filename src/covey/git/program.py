@@ -4,13 +4,17 @@ import asyncio
 import os
 import re
 import subprocess
+import time
 from collections.abc import Callable, Collection, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import ParamSpec, Self, TypeVar
 
+import psutil
+
 from covey.errors import CoveyError
+from covey.paths import inside
 from covey.text import first_few
 
 P = ParamSpec("P")
@@ -21,6 +25,9 @@ NEEDED = (2, 38)
 LIMIT_SECONDS = 1800
 # Left by a hook or an editor in the environment of the command that opened the workspace.
 _AIMED_ELSEWHERE = re.compile(r"GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX|\w+_PATHSPECS)")
+# Whatever reads an index would otherwise start that program, even `check-ignore`.
+_NO_MONITOR = "core.fsmonitor=false"
+_STRAY_SECONDS = 0.1
 _THREADS = ThreadPoolExecutor(16, "git")
 _new_enough: set[str | None] = set()
 
@@ -61,8 +68,7 @@ class Git:
         """With a token that no host knows, what a repository runs is a guest to Covey, and never the owner."""
         kept = {name: value for name, value in env.items() if not _AIMED_ELSEWHERE.fullmatch(name)}
         own = {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", "COVEY_TOKEN": "none"}
-        # Whatever reads an index would otherwise start that program, even `check-ignore`.
-        return cls(folder, kept | own).using("core.fsmonitor=false")
+        return cls(folder, kept | own).using(_NO_MONITOR)
 
     def at(self, folder: str) -> Self:
         return replace(self, folder=os.path.join(self.folder, folder))
@@ -113,6 +119,9 @@ class Git:
         # Git also verifies `^main`, which means all but that commit.
         return found if found and found.isalnum() else None
 
+    def stashes(self) -> list[str]:
+        return (self.maybe("rev-list", "--walk-reflogs", "refs/stash", "--") or "").split()
+
     def differing(self, old: str, new: str, kinds: str = "AMDT") -> set[str]:
         options = ("-r", "-z", "--name-only", "--ignore-submodules=none", f"--diff-filter={kinds}")
         return set(self.names("diff-tree", *options, old, new)) if old != new else set()
@@ -123,6 +132,19 @@ class Git:
             if version < NEEDED:
                 raise CoveyError("This needs git {}.{} or later, and git is {}.{}.".format(*NEEDED, *version))
             _new_enough.add(path)
+
+
+def await_strays(folder: str) -> None:
+    """Wait for what an earlier host had git do to a folder. Nothing announces the end of another's child."""
+
+    def is_stray(words: list[str] | None) -> bool:
+        return words is not None and _NO_MONITOR in words and any(inside(word, folder) for word in words)
+
+    deadline = time.monotonic() + LIMIT_SECONDS
+    while any(is_stray(one.info["cmdline"]) for one in psutil.process_iter(["cmdline"])):
+        if time.monotonic() > deadline:
+            raise GitError(f"Git is still at work in {folder} after {LIMIT_SECONDS // 60} minutes.")
+        time.sleep(_STRAY_SECONDS)
 
 
 def refusal(command: str, done: subprocess.CompletedProcess[bytes]) -> GitError:

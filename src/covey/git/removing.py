@@ -9,10 +9,11 @@ from dataclasses import dataclass
 
 from covey.errors import CoveyError
 from covey.git.checkout import Checkout, heads
+from covey.git.inner import Inner
 from covey.git.program import Git, GitError, some
 from covey.git.recording import commit_of, edits_of
 from covey.git.status import Status
-from covey.git.survey import Inner, Survey, survey
+from covey.git.survey import Survey, survey
 from covey.git.worktree import Worktree
 from covey.text import counted
 
@@ -59,9 +60,9 @@ def _record(git: Git, status: Status, message: str) -> str:
 def _save_inner(repository: Git, inner: Inner, ref: str) -> list[str]:
     git = inner.checkout.git
     tips = [_record(git, inner.status, f"Work in {inner.path}")]
-    named = git.text("for-each-ref", "--format=%(objectname)").split()
-    stashed = (git.maybe("rev-list", "--walk-reflogs", "refs/stash", "--") or "").split()
-    tips += [tip for tip in named if tip in inner.commits] + stashed
+    # As commits, since an annotated tag is an object of its own. The HEADs of its worktrees are among them.
+    named, only_there = git.text("rev-list", "--no-walk", "--all").split(), set(inner.commits)
+    tips += [tip for tip in named if tip in only_there] + git.stashes()
     refs = {tip: f"{ref}.{number}" if number else ref for number, tip in enumerate(dict.fromkeys(tips))}
     options = ["-q", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--no-auto-maintenance"]
     # Its settings may name a working tree that has gone.

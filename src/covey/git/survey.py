@@ -1,31 +1,17 @@
 """What would be lost with a worktree's folder. Git is asked afresh each time, and nothing here is remembered."""
 
 import os
-import tempfile
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from covey.git import including
-from covey.git.checkout import Checkout, folders_of, heads, inside, locate, set_aside, unfinished
-from covey.git.drivers import with_owners_filters
-from covey.git.program import Git, terminated
-from covey.git.status import GITLINK, Entry, Status, copy_index, on_own_index, read_status
+from covey.git.checkout import Checkout, folders_of, heads, set_aside, unfinished
+from covey.git.inner import Inner, seen_by_git, unseen_by_git
+from covey.git.program import Git
+from covey.git.status import Entry, Status
+from covey.git.thorough import thorough_status
 from covey.git.worktree import Worktree
-
-
-@dataclass(frozen=True)
-class Inner:
-    """A submodule or another repository inside. Its git folder goes with the worktree."""
-
-    path: str
-    checkout: Checkout
-    status: Status
-    commits: list[str]
-    """Those that no remote and no copy in the person's own folder has, newest first."""
-
-    @property
-    def has_work(self) -> bool:
-        return bool(self.commits or self.status.entries)
+from covey.paths import inside
 
 
 @dataclass
@@ -59,31 +45,8 @@ class Survey:
 
     @property
     def ignored(self) -> list[str]:
-        return sorted([*self.status.ignored, *(f"{one.path}/{n}" for one in self.inner for n in one.status.ignored)])
-
-
-def _thorough_status(checkout: Checkout) -> tuple[Status, list[str]]:
-    """It sees files that git was told to take as unchanged too. Also gives the paths that may be repositories."""
-    with tempfile.TemporaryDirectory() as folder:
-        copy_index(checkout, f"{folder}/index")
-        git = on_own_index(with_owners_filters(checkout), f"{folder}/index")
-        listed = [line.split("\t", 1) for line in git.names("ls-files", "-z", "-v", "--stage")]
-        hidden = [path for facts, path in listed if facts[0] in "hsS" and os.path.lexists(f"{checkout.top}/{path}")]
-        for option in ["--no-assume-unchanged", "--no-skip-worktree"] * bool(hidden):
-            git.run("update-index", option, "-z", "--stdin", stdin=terminated(hidden))
-        status = read_status(git.using(GIT_OPTIONAL_LOCKS="0"), ignored=True)
-    linked = [path for facts, path in listed if facts[2:8] == GITLINK]
-    untracked = [entry.path for entry in status.entries if entry.code == "??"]
-    status.entries += [Entry(name, "??") for path in linked for name in _strays(checkout.top, path)]
-    return status, [*linked, *untracked]
-
-
-def _strays(top: str, submodule: str) -> list[str]:
-    """Git sees no file in the folder of a submodule that is not checked out."""
-    if os.path.exists(f"{top}/{submodule}/.git") or os.path.islink(f"{top}/{submodule}"):
-        return []
-    walk = os.walk(f"{top}/{submodule}")
-    return [os.path.relpath(f"{folder}/{name}", top) for folder, _, names in walk for name in names]
+        names = {*self.status.ignored, *(f"{one.path}/{name}" for one in self.inner for name in one.status.ignored)}
+        return sorted(name for name in names if all(f"{above}/" not in names for above in folders_of(name.rstrip("/"))))
 
 
 def _left_staged(own: Checkout, head: str) -> Status:
@@ -95,43 +58,6 @@ def _left_staged(own: Checkout, head: str) -> Status:
             _, mode, _, blob, letter = facts.split()
             status.entries.append(Entry(path, f"{letter}.", mode, (mode, blob)))
     return status
-
-
-def _only_there(git: Git, twin: str) -> list[str]:
-    commits = git.text("rev-list", "--topo-order", "--all", "--not", "--remotes").split()
-    if not (commits and os.path.exists(f"{twin}/.git")):
-        return commits
-    asked = "".join(f"{commit}\n" for commit in commits).encode()
-    answers = Git.of(twin, git.env).text("cat-file", "--batch-check", stdin=asked).split("\n")
-    return [line.split()[0] for line in answers if line.endswith(" missing")]
-
-
-def _without_files(worktree: Worktree, git: Git, known: list[Inner]) -> list[Inner]:
-    """Submodules whose folders have been emptied or deleted. Their commits are still in the worktree's git folder."""
-    found, modules = [], f"{worktree.gitdir}/modules"
-    for folder, folders, files in os.walk(modules):
-        if "HEAD" in files and "objects" in folders:
-            folders[:] = {"modules"} & set(folders)
-            if all(one.checkout.gitdir != folder for one in known):
-                path, bare = (
-                    os.path.relpath(folder, modules),
-                    git.at(folder).using(GIT_DIR=folder, GIT_WORK_TREE=folder),
-                )
-                commits = _only_there(bare, f"{worktree.origin}/{path}")
-                found.append(Inner(path, Checkout(bare, folder, folder), Status(bare.commit("HEAD")), commits))
-    return found
-
-
-def _inner(git: Git, paths: list[str], within: str, origin: str) -> list[Inner]:
-    found = []
-    for name in dict.fromkeys(paths):
-        top, path = f"{git.folder}/{name}", os.path.join(within, name)
-        if os.path.exists(f"{top}/.git") and not os.path.islink(top):
-            checkout = locate(top, git.env)
-            status, deeper = _thorough_status(checkout)
-            commits = _only_there(checkout.git, f"{origin}/{path}")
-            found += [Inner(path, checkout, status, commits), *_inner(checkout.git, deeper, path, origin)]
-    return found
 
 
 def _listed(worktree: Worktree, git: Git) -> set[str]:
@@ -168,6 +94,11 @@ def _weigh_copies(worktree: Worktree, git: Git, status: Status) -> None:
     status.ignored = sorted({outermost(name) if name in opened else name for name in ignored - same - work})
 
 
+def stranded(worktree: Worktree, checkout: Checkout) -> list[str]:
+    """The repositories that a commit of the worktree would point into, and that hold work which is nowhere else."""
+    return [one.path for one in seen_by_git(worktree, checkout.git, thorough_status(checkout)[1]) if one.has_work]
+
+
 def survey(worktree: Worktree, checkout: Checkout) -> Survey:
     found, git = Survey(worktree.present), checkout.git.at(worktree.origin)
     if not os.path.isdir(worktree.repository):
@@ -175,11 +106,13 @@ def survey(worktree: Worktree, checkout: Checkout) -> Survey:
     if not os.path.exists(f"{worktree.origin}/.git"):
         git = git.at(worktree.repository)
     if found.present:
-        found.status, paths = _thorough_status(checkout)
+        found.status, paths = thorough_status(checkout)
+        found.inner = seen_by_git(worktree, git, paths)
+        found.inner += unseen_by_git(worktree, git, found.inner, found.ignored)
         found.has_loose_copies = any(entry.path in worktree.included for entry in found.status.entries)
         _weigh_copies(worktree, checkout.git, found.status)
-        found.inner = _inner(checkout.git, paths, "", worktree.origin)
-    found.inner += _without_files(worktree, git, found.inner) if worktree.registered else []
+    else:
+        found.inner = seen_by_git(worktree, git, ())
     known = heads(git)
     found.nested = [path for path in known if path != worktree.path and inside(path, worktree.path)]
     head = known.get(worktree.path) if worktree.registered else None

@@ -9,9 +9,10 @@ from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
 from covey.errors import CoveyError
-from covey.git.checkout import Checkout, inside
+from covey.git.checkout import Checkout
 from covey.git.program import off_loop, terminated
 from covey.git.snapshots import Snapshots
+from covey.paths import inside
 from covey.signals import Signal, background
 
 if TYPE_CHECKING:

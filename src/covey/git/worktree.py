@@ -7,8 +7,9 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal
 
 from covey.errors import CoveyError
-from covey.git.checkout import Checkout, inside
+from covey.git.checkout import Checkout
 from covey.git.program import Git, short_ref
+from covey.paths import inside
 from covey.signals import Signal
 from covey.store.database import Database
 from covey.workspace.workspaces import Workspace, Workspaces
@@ -28,6 +29,7 @@ class Worktree:
     prefix: str
     """The workspace's folder within the repository."""
     gitdir: str
+    """Empty in a draft, which is on record from before git begins until the worktree is ready."""
     repository: str
     origin: str
     """The person's own working tree."""
@@ -85,7 +87,9 @@ class Worktrees:
         self._database, self._workspaces = database, workspaces
         # A set-up command ends with the host that ran it.
         database.execute("UPDATE worktrees SET setup = 'failed' WHERE setup IN ('waiting', 'running')")
-        self._all = {row["id"]: Worktree(**row) for row in database.load("worktrees", included=json.loads)}
+        stored = [Worktree(**row) for row in database.load("worktrees", included=json.loads)]
+        self._all = {one.id: one for one in stored if one.gitdir}
+        self.drafts = {one.id: one for one in stored if not one.gitdir}
         self._choices = {row["id"]: Choices(**row) for row in database.load("isolation", isolates=bool)}
 
     def __iter__(self) -> Iterator[Worktree]:
@@ -112,8 +116,12 @@ class Worktrees:
     def save(self, worktree: Worktree) -> Worktree:
         columns = asdict(worktree) | {"id": worktree.id or None, "included": json.dumps(worktree.included)}
         worktree = replace(worktree, id=self._database.insert("worktrees", **columns))
-        self._all[worktree.id] = worktree
-        self.changed.emit()
+        if worktree.gitdir:
+            self.drafts.pop(worktree.id, None)
+            self._all[worktree.id] = worktree
+            self.changed.emit()
+        else:
+            self.drafts[worktree.id] = worktree
         return worktree
 
     def update(self, worktree: Worktree, **facts: Any) -> None:
@@ -122,9 +130,10 @@ class Worktrees:
 
     def forget(self, worktree: Worktree) -> None:
         self._database.execute("DELETE FROM worktrees WHERE id = ?", worktree.id)
-        self._all.pop(worktree.id, None)
-        self.removed.emit(worktree)
-        self.changed.emit()
+        self.drafts.pop(worktree.id, None)
+        if self._all.pop(worktree.id, None):
+            self.removed.emit(worktree)
+            self.changed.emit()
 
     def choices(self, workspace: int) -> Choices:
         return self._choices.get(workspace, Choices(workspace))

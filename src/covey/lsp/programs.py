@@ -12,7 +12,7 @@ from covey.agents import executables
 from covey.errors import CoveyError
 from covey.lsp import lifeline
 from covey.lsp.definitions import Language, ServerKind
-from covey.lsp.projects import inside
+from covey.paths import inside
 from covey.signals import Signal, background
 from covey.store.folder_changes import Stamp, stamp_of
 from covey.workspace.workspaces import Workspaces

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from covey.errors import CoveyError
 from covey.lsp.definitions import Language
+from covey.paths import inside
 from covey.workspace.workspaces import Workspace
 
 PACKAGE_FOLDERS = ("node_modules", "site-packages")
@@ -33,10 +34,6 @@ class Project:
     @property
     def key(self) -> tuple[str, str]:
         return self.language.id, self.root
-
-
-def inside(path: str, folder: str) -> bool:
-    return f"{path}/".startswith(os.path.join(folder, ""))
 
 
 def _upwards(folder: str, top: str = "/") -> Iterator[str]:

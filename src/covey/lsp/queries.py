@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from covey.errors import CoveyError
-from covey.lsp.projects import inside, is_installed
+from covey.lsp.projects import is_installed
 from covey.lsp.server import Server
 from covey.lsp.symbols import KINDS, Target, locate, named_point, outline, params_at, places
 from covey.lsp.text import Json, Point, Source, Unreadable, path_of
+from covey.paths import inside
 
 _METHODS = {"type_definition": "typeDefinition", "callers": "callHierarchy", "callees": "callHierarchy"}
 _EVERYWHERE = ("references", "implementation", "callers")

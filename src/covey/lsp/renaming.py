@@ -12,10 +12,11 @@ from covey.errors import CoveyError
 from covey.files import replace_files
 from covey.lsp.definitions import Language
 from covey.lsp.mentions import standing_in
-from covey.lsp.projects import Project, in_other_worktree, inside, is_installed
+from covey.lsp.projects import Project, in_other_worktree, is_installed
 from covey.lsp.server import Again, Server
 from covey.lsp.symbols import Target, locate, params_at, places
 from covey.lsp.text import Json, Point, Source, path_of, split_lines
+from covey.paths import inside
 from covey.workspace import documents
 from covey.workspace.documents import Document
 

@@ -12,8 +12,9 @@ from covey.errors import CoveyError
 from covey.lsp.mentions import Mentions
 from covey.lsp.process import Hopeless, Process, Refused
 from covey.lsp.programs import Program
-from covey.lsp.projects import PACKAGE_FOLDERS, Project, inside, is_followed, is_hidden, is_installed, is_overlooked
+from covey.lsp.projects import PACKAGE_FOLDERS, Project, is_followed, is_hidden, is_installed, is_overlooked
 from covey.lsp.text import Json, Source, path_of, uri_of
+from covey.paths import inside
 from covey.signals import background
 from covey.store.folder_changes import Change, FolderChanges, Stamp, stamp_of
 

@@ -18,7 +18,7 @@ from covey.git.worktree import Worktrees
 from covey.server.wiring.parts import Parts
 from covey.store.database import Database
 from covey.tools.app.alerts import Alerts, Item
-from covey.tools.git.diff import Comparer
+from covey.tools.git.comparer import Comparer
 from covey.tools.git.isolate import Isolator
 from covey.tools.git.views import GitViewer
 from covey.tools.places import Places
@@ -57,3 +57,4 @@ def resume_git(parts: Parts) -> None:
     """Once the panes and their turns have been taken over."""
     parts.get(Review).settle()
     parts.get(Radar).follow()
+    parts.get(Isolator).resume()

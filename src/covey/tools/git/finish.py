@@ -129,7 +129,10 @@ class Finish(Tool[FinishArgs, Finished]):
         if args.hand_over:
             return self._plan_hand_over(call, job, plan)
         if args.dry_run:
-            result = job.obstacle(plan) or job.outcome(plan, "ready", f"Nothing stands in the way of merging {what}.")
+            said = f"Nothing stands in the way of merging {what}"
+            if undecided := plan.trial.undecided:
+                said += f", if the merge driver settles {some(undecided)}; it runs only when the owner agrees"
+            result = job.obstacle(plan) or job.outcome(plan, "ready", f"{said}.")
             if result.status == "ready":
                 await off_loop(finishing.check_clear, worktree, await self.worktrees.existing(worktree), plan)
             risk = Risk(elsewhere=call.leaves(workspace.id), reads=True)
@@ -177,6 +180,8 @@ class Finish(Tool[FinishArgs, Finished]):
 
     def _plan_hand_over(self, call: Call, job: _Job, plan: Rehearsal) -> Plan[Finished]:
         worktree, caller, into = job.worktree, call.caller, short_ref(plan.target)
+        if not plan.trial.conflicts and (undecided := plan.trial.undecided):
+            raise CoveyError(f"A merge driver may settle {some(undecided)}; `finish {worktree.name}` tries that.")
         if not plan.trial.conflicts:
             raise CoveyError(f"{worktree.name} does not conflict with {into}, so there is nothing to hand over.")
         pane = self.git_viewer.agent_in(worktree.path, job.args.pane)

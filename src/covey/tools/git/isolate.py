@@ -9,6 +9,7 @@ from covey.access.policy import Group, Risk
 from covey.git.making import Blueprint, Maker
 from covey.git.setup import Setups
 from covey.git.worktree import Worktree, Worktrees
+from covey.signals import background
 from covey.terminal.redact import redact
 from covey.tools.places import Places
 from covey.tools.tool import Args, Call, Done, Plan, Tool, Word, giving
@@ -40,6 +41,16 @@ class Isolator:
 
     async def make(self, blueprint: Blueprint) -> Worktree:
         return await self.setups.run(await self.maker.make(blueprint))
+
+    def resume(self) -> None:
+        """Go on with the worktrees that an earlier host was making."""
+
+        async def complete(draft: Worktree) -> None:
+            if worktree := await self.maker.complete(draft):
+                await self.setups.run(worktree)
+
+        for draft in self.worktrees.drafts.values():
+            background(complete(draft))
 
     def variables(self, cwd: str) -> dict[str, str]:
         return worktree.variables if (worktree := self.worktrees.holding(cwd)) else {}

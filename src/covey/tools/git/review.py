@@ -18,7 +18,7 @@ from covey.git.review import MAX_TEXT, Note, Review, ReviewNote, as_prompt, code
 from covey.git.snapshots import LARGEST, Snapshot
 from covey.text import counted
 from covey.tools.agents.prompt import prose_from
-from covey.tools.git.diff import Comparer, Subject, WorktreeName
+from covey.tools.git.comparer import Comparer, Subject, WorktreeName
 from covey.tools.git.views import GitViewer
 from covey.tools.tool import Address, Args, Call, Plan, Result, Tool, Word
 

@@ -11,12 +11,12 @@ from covey.agents.queue import TypingQueue
 from covey.agents.typing import obstacle
 from covey.agents.watchers import Watchers
 from covey.errors import CoveyError
-from covey.git.checkout import inside
 from covey.git.clashes import Conflict
 from covey.git.program import some
 from covey.git.radar import Radar
 from covey.git.setup import Setups
 from covey.git.worktree import SetupState, Worktree, Worktrees
+from covey.paths import inside
 from covey.signals import Signal
 from covey.tools.places import Places
 from covey.tools.tool import Call

@@ -14,10 +14,11 @@ from covey.access.approvals import Approvals
 from covey.access.cards import DENY, Card, Choice
 from covey.access.policy import Risk
 from covey.errors import CoveyError, UsageError
-from covey.lsp.projects import Project, inside
+from covey.lsp.projects import Project
 from covey.lsp.service import Code, Missing, Untrusted
 from covey.lsp.symbols import Target
 from covey.lsp.text import WORD
+from covey.paths import inside
 from covey.tools.permission import Acted, Undecided, await_owner
 from covey.tools.places import Places
 from covey.tools.tool import DEFAULT_WAIT, NOT_MCP, Args, Call, Plan, Result, Timeout, Waited, Word

@@ -1,0 +1,111 @@
+"""The repositories inside a worktree, whose history would go with it. All here blocks."""
+
+import os
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from covey.errors import CoveyError
+from covey.git.checkout import Checkout, folders_of, locate
+from covey.git.drivers import without_own_filters
+from covey.git.program import Git, GitError, shown
+from covey.git.status import Status
+from covey.git.thorough import thorough_status
+from covey.git.worktree import Worktree
+from covey.paths import inside
+
+
+@dataclass(frozen=True)
+class Inner:
+    path: str
+    checkout: Checkout
+    status: Status
+    commits: list[str]
+    """Those that no remote and no copy in the person's own folder has, newest first."""
+
+    @property
+    def has_work(self) -> bool:
+        return bool(self.commits or self.status.entries)
+
+
+def seen_by_git(worktree: Worktree, git: Git, paths: Iterable[str]) -> list[Inner]:
+    """Submodules and untracked repositories, at any depth. `paths` are those that `thorough_status` gives."""
+    found = list(_among(worktree, git, paths))
+    if worktree.registered:
+        # A submodule's folder may have been emptied or deleted. Its commits are still in the worktree's git folder.
+        modules, known = f"{worktree.gitdir}/modules", {one.checkout.gitdir for one in found}
+        left = (folder for folder, has_files in _repositories_under(modules) if not has_files and folder not in known)
+        found += [_bare(worktree, git, folder, os.path.relpath(folder, modules)) for folder in left]
+    return found
+
+
+def unseen_by_git(worktree: Worktree, git: Git, seen: list[Inner], ignored: Collection[str]) -> list[Inner]:
+    """Those in ignored folders, or begun among tracked files. Only a walk through all its folders finds them."""
+    found, unlisted = list(seen), set(ignored)
+    for folder, has_files in _repositories_under(worktree.path):
+        path = os.path.relpath(folder, worktree.path)
+        if path == "." or any(folder in (one.checkout.top, one.checkout.gitdir) for one in found):
+            continue
+        try:
+            if has_files:
+                more = list(_among(worktree, git, [path]))
+            else:
+                # Elsewhere a bare one is files like any others, which git lists. A mirror is overwritten by each fetch.
+                hidden = "/.git/" in path or any(f"{above}/" in unlisted for above in folders_of(f"{path}/"))
+                more = [_bare(worktree, git, folder, path)] if hidden and not _is_mirror(git, folder) else []
+        except GitError as error:
+            raise CoveyError(f"The repository in {shown(folder)} cannot be read; move or delete it. {error}") from None
+        found += more
+        unlisted.update(f"{one.path}/{name}" for one in more for name in one.status.ignored)
+    return found[len(seen) :]
+
+
+def _repositories_under(top: str) -> Iterator[tuple[str, bool]]:
+    """Each working tree, with True, and each git folder that is not a working tree's `.git`. Outer ones come first."""
+    for folder, folders, files in os.walk(top):
+        folders.sort()
+        if ".git" in folders or ".git" in files:
+            yield folder, True
+        elif "HEAD" in files and {"objects", "refs"} <= set(folders):
+            folders[:] = {"modules"} & set(folders)
+            if not folder.endswith("/.git"):
+                yield folder, False
+
+
+def _among(worktree: Worktree, git: Git, paths: Iterable[str]) -> Iterator[Inner]:
+    for path in dict.fromkeys(paths):
+        top = f"{worktree.path}/{path}"
+        if os.path.islink(top) or not os.path.exists(f"{top}/.git"):
+            continue
+        # Packages are published with a stray `.git`. Git would take such a folder for part of the worktree.
+        if git.maybe("rev-parse", "--resolve-git-dir", f"{top}/.git"):
+            checkout = locate(top, git.env)
+            checkout = without_own_filters(checkout) if inside(checkout.repository, worktree.path) else checkout
+            status, deeper = thorough_status(checkout)
+            yield Inner(path, checkout, status, _only_there(checkout, f"{worktree.origin}/{path}"))
+            yield from _among(worktree, git, (f"{path}/{name}" for name in deeper))
+
+
+def _bare(worktree: Worktree, git: Git, folder: str, path: str) -> Inner:
+    # Its settings may name a working tree that has gone.
+    checkout = Checkout(git.at(folder).using(GIT_DIR=folder, GIT_WORK_TREE=folder), folder, folder)
+    return Inner(
+        path, checkout, Status(checkout.git.commit("HEAD")), _only_there(checkout, f"{worktree.origin}/{path}")
+    )
+
+
+def _is_mirror(git: Git, folder: str) -> bool:
+    return git.maybe("config", "-f", f"{folder}/config", "--bool", "remote.origin.mirror") == "true"
+
+
+def _only_there(checkout: Checkout, twin: str) -> list[str]:
+    # Where a shallow clone's history ends was fetched, though no remote branch may lead there.
+    shallow = Path(checkout.repository, "shallow")
+    fetched = b"".join(b"^%b\n" % commit for commit in shallow.read_bytes().split()) if shallow.is_file() else b""
+    options = ("--topo-order", "--stdin", "--all", "--not", "--remotes")
+    commits = checkout.git.text("rev-list", *options, stdin=fetched).split()
+    if not (commits and os.path.exists(f"{twin}/.git")):
+        return commits
+    asked = "".join(f"{commit}\n" for commit in commits).encode()
+    answers = Git.of(twin, checkout.git.env).text("cat-file", "--batch-check", stdin=asked).split("\n")
+    return [line.split()[0] for line in answers if line.endswith(" missing")]

@@ -1,0 +1,33 @@
+"""A status for when files are about to be deleted, which sees more than git's own."""
+
+import os
+import tempfile
+
+from covey.git.checkout import Checkout
+from covey.git.drivers import with_owners_filters
+from covey.git.program import terminated
+from covey.git.status import GITLINK, Entry, Status, copy_index, on_own_index, read_status
+
+
+def thorough_status(checkout: Checkout) -> tuple[Status, list[str]]:
+    """It sees files that git was told to take as unchanged too. Also gives the paths that may be repositories."""
+    with tempfile.TemporaryDirectory() as folder:
+        copy_index(checkout, f"{folder}/index")
+        git = on_own_index(with_owners_filters(checkout), f"{folder}/index")
+        listed = [line.split("\t", 1) for line in git.names("ls-files", "-z", "-v", "--stage")]
+        hidden = [path for facts, path in listed if facts[0] in "hsS" and os.path.lexists(f"{checkout.top}/{path}")]
+        for option in ["--no-assume-unchanged", "--no-skip-worktree"] * bool(hidden):
+            git.run("update-index", option, "-z", "--stdin", stdin=terminated(hidden))
+        status = read_status(git.using(GIT_OPTIONAL_LOCKS="0"), ignored=True)
+    linked = [path for facts, path in listed if facts[2:8] == GITLINK]
+    untracked = [entry.path for entry in status.entries if entry.code == "??"]
+    status.entries += [Entry(name, "??") for path in linked for name in _strays(checkout.top, path)]
+    return status, [*linked, *untracked]
+
+
+def _strays(top: str, submodule: str) -> list[str]:
+    """Git sees no file in the folder of a submodule that is not checked out."""
+    if os.path.exists(f"{top}/{submodule}/.git") or os.path.islink(f"{top}/{submodule}"):
+        return []
+    walk = os.walk(f"{top}/{submodule}")
+    return [os.path.relpath(f"{folder}/{name}", top) for folder, _, names in walk for name in names]
