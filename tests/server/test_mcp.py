@@ -158,6 +158,26 @@ def test_a_session_is_only_for_the_pane_that_opened_it(covey):
     assert web.request("/mcp", rpc("ping"), None, **session)[0] == 401
 
 
+def test_abandoned_sessions_do_not_pile_up_and_an_old_one_still_works(covey):
+    web, token, host = Web(covey), Shell(covey).token, psutil.Process(covey.json("status")["host_pid"])
+    quiet, listening, ended = (web.mcp_session(token) for _ in range(3))
+    assert web.request("/mcp", None, token, "DELETE", **ended)[0] == 200
+    assert web.request("/mcp", rpc("ping"), token, **ended)[0] == 404
+
+    def memory_after(sessions):
+        for _ in range(sessions):
+            web.mcp_session(token)
+        return host.memory_info().rss
+
+    with closing(web.open("/mcp", b"", token, "GET", **listening)) as stream:
+        news = stream.getresponse()
+        early = memory_after(100)
+        assert memory_after(200) - early < 4 << 20
+        covey.json("policy", "set", "read", "off")
+        assert any(b"tools/list_changed" in line for line in news)
+    assert "result" in web.request("/mcp", rpc("tools/list"), token, **quiet)[1]
+
+
 def test_a_caller_that_hangs_up_takes_its_card_with_it(covey):
     web, shell = Web(covey), Shell(covey)
     token = shell.token

@@ -1,13 +1,14 @@
-"""MCP sessions over HTTP that outlive the host, because an agent may never open another.
+"""MCP sessions over HTTP that last as long as their client, because an agent may never open another.
 
-The SDK's sessions end with the process. So a client is given a longer id, which also says whose session it is and
-which host opened it. When its caller brings an earlier host's id, the handshake is made again on the client's behalf.
+The SDK's sessions end with the process, and an agent that dies leaves its own open. So a client is given a longer id,
+which also says whose session it is. Only the latest idle sessions are kept, and when its holder brings an id that is
+not among them, as after a restart, the handshake is made again on the client's behalf.
 """
 
 import asyncio
 import hashlib
 import json
-import uuid
+from dataclasses import dataclass
 
 from mcp.server.auth.middleware.bearer_auth import AuthenticatedUser
 from mcp.server.auth.provider import AccessToken
@@ -18,57 +19,80 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 SESSION, REVISION = "mcp-session-id", "mcp-protocol-version"
 # The last revision whose clients did not name it in a header.
 UNNAMED_REVISION = "2025-03-26"
+# Each takes about 50 kB, and opening one again takes a millisecond or two.
+IDLE_SESSIONS = 64
 _NOT_FOUND = {"jsonrpc": "2.0", "id": None, "error": {"code": -32600, "message": "Session not found"}}
+
+
+@dataclass
+class _Session:
+    inner: str
+    """The SDK's id for it."""
+    user: AuthenticatedUser
+    requests: int = 0
+    """Those under way, a stream of notifications included."""
 
 
 class LastingSessions:
     def __init__(self, sessions: ASGIApp) -> None:
         self._sessions = sessions
-        self._host = uuid.uuid4().hex[:12]
-        self._taken_over: dict[str, str] = {}
+        # By the client's id. The one used last comes last.
+        self._open: dict[str, _Session] = {}
         # An agent's first requests to a new host come at once, and must all join one session.
-        self._taking_over = asyncio.Lock()
+        self._reopening = asyncio.Lock()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         key = scope["caller"].key
         # The SDK lets only this user go on with a session that this user opened.
         scope["user"] = AuthenticatedUser(AccessToken(token="", client_id=key, scopes=[]))
         holder = hashlib.sha256(key.encode()).hexdigest()[:16]
-        if given := Headers(scope=scope).get(SESSION):
-            if (inner := await self._find(scope, holder, given)) is None:
-                await JSONResponse(_NOT_FOUND, 404)(scope, receive, send)
-                return
-            MutableHeaders(scope=scope)[SESSION] = inner
+        given = Headers(scope=scope).get(SESSION)
 
         async def send_renamed(message: Message) -> None:
-            if message["type"] == "http.response.start" and SESSION in (answer := MutableHeaders(scope=message)):
-                answer[SESSION] = given or f"{holder}-{self._host}-{answer[SESSION]}"
+            if message["type"] == "http.response.start" and (inner := Headers(scope=message).get(SESSION)):
+                MutableHeaders(scope=message)[SESSION] = name = given or f"{holder}-{inner}"
+                self._open.setdefault(name, _Session(inner, scope["user"]))
             await send(message)
 
-        await self._sessions(scope, receive, send_renamed)
+        if not given:
+            await self._sessions(scope, receive, send_renamed)
+        elif given.startswith(f"{holder}-") and (session := await self._find(scope, given)):
+            MutableHeaders(scope=scope)[SESSION] = session.inner
+            session.requests += 1
+            try:
+                await self._sessions(scope, receive, send_renamed)
+            finally:
+                session.requests -= 1
+        else:
+            await JSONResponse(_NOT_FOUND, 404)(scope, receive, send)
+        await self._end_idle(scope)
 
-    async def _find(self, scope: Scope, holder: str, given: str) -> str | None:
-        """The SDK's id for the session that a client names."""
-        parts = given.split("-", 2)
-        if len(parts) != 3 or parts[0] != holder:
-            return None
-        if parts[1] == self._host:
-            return parts[2]
-        async with self._taking_over:
-            if given not in self._taken_over and (inner := await self._shake_hands(scope)):
-                self._taken_over[given] = inner
-        return self._taken_over.get(given)
+    async def _find(self, scope: Scope, given: str) -> _Session | None:
+        if given not in self._open:
+            async with self._reopening:
+                if given not in self._open and (inner := await self._shake_hands(scope)):
+                    self._open[given] = _Session(inner, scope["user"])
+        if session := self._open.pop(given, None):
+            self._open[given] = session
+        return session
+
+    async def _end_idle(self, scope: Scope) -> None:
+        idle = [name for name, session in self._open.items() if not session.requests]
+        for session in [self._open.pop(name) for name in idle[:-IDLE_SESSIONS]]:
+            await self._ask({**scope, "user": session.user}, "DELETE", session.inner)
 
     async def _shake_hands(self, scope: Scope) -> str | None:
         revision = Headers(scope=scope).get(REVISION, UNNAMED_REVISION)
         params = {"protocolVersion": revision, "capabilities": {}, "clientInfo": {"name": "resumed", "version": ""}}
-        if inner := await self._post(scope, {"id": 0, "method": "initialize", "params": params}, {}):
-            await self._post(scope, {"method": "notifications/initialized"}, {SESSION: inner})
+        if inner := await self._ask(scope, "POST", None, id=0, method="initialize", params=params):
+            await self._ask(scope, "POST", inner, method="notifications/initialized")
         return inner
 
-    async def _post(self, scope: Scope, message: dict[str, object], extra: dict[str, str]) -> str | None:
-        """Send a message as the caller of `scope`, and return the session that the answer names."""
-        headers = Headers({"content-type": "application/json", "accept": "application/json, text/event-stream"} | extra)
+    async def _ask(self, scope: Scope, verb: str, inner: str | None, **message: object) -> str | None:
+        """Make a request as the user of `scope`, and return the session that the answer names."""
+        headers = MutableHeaders({"content-type": "application/json", "accept": "application/json, text/event-stream"})
+        if inner:
+            headers[SESSION] = inner
         body: asyncio.Queue[Message] = asyncio.Queue()
         body.put_nowait({"type": "http.request", "body": json.dumps({"jsonrpc": "2.0"} | message).encode()})
         answer: list[Message] = []
@@ -76,5 +100,5 @@ class LastingSessions:
         async def keep(part: Message) -> None:
             answer.append(part)
 
-        await self._sessions({**scope, "method": "POST", "headers": headers.raw}, body.get, keep)
+        await self._sessions({**scope, "method": verb, "headers": headers.raw}, body.get, keep)
         return Headers(scope=answer[0]).get(SESSION) if answer[0]["status"] < 400 else None
