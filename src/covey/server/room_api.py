@@ -5,8 +5,8 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from covey.errors import UsageError
+from covey.server.bodies import read_object
 from covey.server.gate import ROOMS
-from covey.server.uploads import read_object
 from covey.tools.dispatch import Dispatch
 from covey.tools.tool import Call
 

@@ -1,44 +1,23 @@
 """Files dropped or pasted on a pane. The page cannot know a file's real path, so the agent is given a copy's."""
 
 import asyncio
-import json
 import os
 import re
 import shutil
 import tempfile
 import time
 from pathlib import Path
-from typing import Any
 
 from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, Response
 
-from covey.errors import CoveyError, UsageError
+from covey.errors import CoveyError
 from covey.remote.machines import Machines
 from covey.remote.protocol import Stored
+from covey.server.bodies import read_body
 
-MAX_UPLOAD, MAX_BODY = 50 << 20, 16 << 20
+MAX_UPLOAD = 50 << 20
 KEPT_SECONDS = 7 * 86400
-
-
-async def read_body(request: Request, limit: int) -> bytes:
-    body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > limit:
-            raise UsageError(f"The request is over the limit of {limit >> 20} MiB.")
-    return bytes(body)
-
-
-async def read_object(request: Request, limit: int = MAX_BODY) -> dict[str, Any]:
-    body = await read_body(request, limit)
-    try:
-        value = json.loads(body or b"{}")
-    except (ValueError, RecursionError):
-        value = None
-    if not isinstance(value, dict):
-        raise UsageError("The request's body must be a JSON object.")
-    return value
 
 
 class Uploads:

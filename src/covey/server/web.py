@@ -12,11 +12,12 @@ from starlette.types import ASGIApp, Scope
 
 from covey.access.devices import Devices
 from covey.errors import CoveyError, UsageError
+from covey.server.bodies import read_object
 from covey.server.gate import SIGN_IN
 from covey.server.hangup import HungUp, unless_gone
 from covey.server.pages import Pages
 from covey.server.room_api import room_routes
-from covey.server.uploads import Uploads, read_object
+from covey.server.uploads import Uploads
 from covey.store.credentials import Credentials
 from covey.text import valid
 from covey.tools.dispatch import Dispatch
