@@ -185,3 +185,12 @@ def test_junk_on_the_socket_is_dropped(covey, junk):
         assert sock.recv(100) == b""
     assert covey.json("status")["caller"] == "owner"
     assert "Traceback" not in covey.log
+
+
+def test_a_running_host_keeps_its_log_short(covey):
+    with open(covey.home / "host.log", "a") as log:
+        log.write("An old line.\n" * 400_000)
+    covey.json("new")
+    assert "called new" in covey.log and "An old line." not in covey.log
+    assert (earlier := covey.home / "host.log.1").read_text().endswith("An old line.\n")
+    assert earlier.stat().st_mode & 0o077 == 0

@@ -11,7 +11,6 @@ from covey.client import HOOK_TIMEOUT, connect, converse, fail, receive, request
 from covey.errors import CoveyError, NoHostError
 from covey.home import KEEPER_LOCK, LOG, REVIVES, Home, is_locked
 
-LOG_LIMIT = 4 << 20
 # Nothing announces a new socket. It comes some 30 ms after the old one goes.
 RETRY_SECONDS = 0.005
 # As long as the keeper waits for the host that it has started.
@@ -95,8 +94,6 @@ def _start_host(home: Home) -> _socket.socket:
     log = os.path.join(home.state, LOG)
     try:
         os.makedirs(home.state, 0o700, exist_ok=True)
-        if os.path.exists(log) and os.path.getsize(log) > LOG_LIMIT:
-            os.truncate(log, 0)
         errors = os.open(log, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
     except OSError as error:
         raise CoveyError(f"Covey cannot use the folder {home.state}: {error.strerror}.") from error

@@ -13,6 +13,7 @@ import time
 
 from covey import home, system
 from covey.errors import CoveyError
+from covey.server import logbook
 
 # Another host holds the lock without listening only while it starts or exits.
 HANDOVER_SECONDS = 15.0
@@ -35,8 +36,7 @@ def main(settings: str, state: str, starter: str | None = None) -> None:
     # The keeper must not inherit the pipe, or the command would wait for it to exit.
     report = open(os.dup(1), "w", errors="replace")  # noqa: SIM115
     os.dup2(2, 1)
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
-    logging.getLogger("covey").setLevel(logging.INFO)
+    logbook.begin()
     try:
         os.chdir(state)
         if not _take_lock() or (starter is None and not home.is_locked(home.KEEPER_LOCK)):
