@@ -1,11 +1,10 @@
 """The tree of splits."""
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
-from covey.workspace import tree
-from covey.workspace.tabs import position_at
+from covey.workspace import ordering, tree
 from covey.workspace.tree import Split
 
 steps = st.lists(st.tuples(st.integers(0, 99), st.sampled_from(["right", "down", "left", "up", "close"])), max_size=25)
@@ -54,8 +53,13 @@ def test_resizing():
             tree.resized(node, path, sizes)
 
 
-@given(st.integers(1, 8), st.sets(st.integers(0, 50), max_size=5))
-def test_a_position_lands_where_it_was_asked_for(index, others):
-    position = position_at(index, others)
-    assert position not in others
-    assert sum(other < position for other in others) == min(index - 1, len(others))
+@given(st.integers(1, 5), st.lists(st.tuples(st.integers(0, 4), st.integers(1, 7))))
+@example(3, [(2, 2), (1, 2)] * 40)
+def test_each_move_lands_where_it_was_asked_for(count, moves):
+    positions, order = {number: 1.8e9 + number for number in range(count)}, list(range(count))
+    for number, index in moves:
+        order.remove(number := number % count)
+        order.insert(index - 1, number)
+        positions |= ordering.moved(positions, number, index)
+        assert sorted(positions, key=positions.get) == order
+        assert len(set(positions.values())) == count

@@ -51,8 +51,12 @@ SCRIPT = Caller("owner", "script", "a script")
 """It holds a token that the owner made for rooms. The gate lets it reach nothing else."""
 
 
+def pane_key(number: int) -> str:
+    return f"pane {number}"
+
+
 def in_pane(pane: Pane) -> Caller:
-    return Caller("pane", f"pane {pane.id}", pane.handle, pane)
+    return Caller("pane", pane_key(pane.id), pane.handle, pane)
 
 
 def on_device(device: Device) -> Caller:

@@ -24,8 +24,8 @@ class TypingQueue:
         self._lines: dict[int, list[Turn]] = {}
         self._serving: dict[int, asyncio.Task[None]] = {}
         self._expiries: dict[int, asyncio.TimerHandle] = {}
-        watchers.changed.connect(self._drop_for_ended_panes)
         self._panes: dict[int, Pane] = {}
+        watchers.changed.connect(self._drop_for_ended_panes)
 
     def take_over(self, panes: Panes) -> None:
         """Carry on with the turns that an earlier host left open."""
@@ -68,6 +68,14 @@ class TypingQueue:
             raise CoveyError(f"Turn {turn.id} has been typed already; `key {turn.pane} Escape` interrupts the agent.")
         self._finish(turn, Outcome("cancelled", reason))
 
+    def cancel_waiting(self, pane: Pane, reason: str) -> int:
+        """All that have not been typed. Returns how many those were."""
+        waiting = [turn for turn in self.of(pane) if turn.typed is None]
+        # From the back, so that none is started in place of the one before it.
+        for turn in reversed(waiting):
+            self._finish(turn, Outcome("cancelled", reason))
+        return len(waiting)
+
     def _held_behind(self, pane: Pane) -> str:
         return f"{pane.handle} has turn {self.of(pane)[0].id} to finish first"
 
@@ -109,16 +117,12 @@ class TypingQueue:
 
     def _expire(self, turn: Turn, limit: float) -> None:
         if turn.typed is None:
-            self._finish(turn, Outcome("cancelled", f"it expired after {limit:g} s, while {turn.reason}"))
+            held = f", while {turn.reason}" if turn.reason else ""
+            self._finish(turn, Outcome("cancelled", f"it expired after {limit:g} s{held}"))
 
     def _drop_for_ended_panes(self) -> None:
         for pane in [pane for pane in self._panes.values() if pane.ended or self._agent_left(pane)]:
-            # From the back, so that none is started in place of the one before it.
-            for turn in reversed(self.of(pane).copy()):
-                if turn.typed is None:
-                    self._finish(
-                        turn, Outcome("cancelled", f"the agent in {pane.handle} ended before the prompt was typed")
-                    )
+            self.cancel_waiting(pane, f"the agent in {pane.handle} ended before the prompt was typed")
 
     def _agent_left(self, pane: Pane) -> bool:
         return self._watchers[pane].agent is None and not pane.record.typed_runs

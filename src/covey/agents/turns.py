@@ -39,7 +39,7 @@ class Turns:
         self.ended: Signal[Turn] = Signal()
         self._database = database
         self._unstored: dict[int, Turn] = {}
-        database.execute("DELETE FROM turns WHERE ended < ?", time.time() - KEPT_SECONDS)
+        self._forget_old()
         rows = database.execute("SELECT * FROM turns WHERE ended IS NULL ORDER BY id")
         self.open: dict[int, Turn] = {row["id"]: Turn(**row) for row in rows}
 
@@ -55,12 +55,16 @@ class Turns:
         return self.get(rows[0][0]) if rows else None
 
     def add(self, turn: Turn) -> Turn:
+        self._forget_old()
         columns = asdict(turn)
         del columns["id"]
         turn.id = self._database.insert("turns", **columns)
         self.open[turn.id] = turn
         self.changed.emit()
         return turn
+
+    def _forget_old(self) -> None:
+        self._database.execute("DELETE FROM turns WHERE ended < ?", time.time() - KEPT_SECONDS)
 
     def mark_typed(self, turn: Turn) -> None:
         now = time.time()

@@ -64,6 +64,14 @@ class Watcher:
         pane.changed.connect(self._touched)
         self.refresh()
 
+    def close(self) -> None:
+        """The terminal outlives a pane whose closing is undone, and gets another watcher then."""
+        self.pane.terminal.output.disconnect(self._poke)
+        self.pane.terminal.resized.disconnect(self._poke)
+        self.pane.terminal.reported.disconnect(self._reported)
+        self._later.cancel()
+        self._promise.cancel()
+
     @property
     def agent(self) -> Agent | None:
         return self.occupant.agent
@@ -185,7 +193,7 @@ class Watcher:
     def refresh(self) -> Verdict:
         if not self._stale:
             return self.verdict
-        if self.drawing and not self.pane.ended:
+        if not self.pane.ended and self.drawing:
             self._later.ask(AGENT_DELAY)
             return self.verdict
         self._stale = False

@@ -20,6 +20,9 @@ class Watchers:
     def __getitem__(self, pane: Pane) -> Watcher:
         return self._all[pane.id]
 
+    def runs_agent(self, number: int) -> bool:
+        return number in self._all and self._all[number].runs_agent
+
     def _add(self, pane: Pane) -> None:
         watcher = self._all[pane.id] = Watcher(pane, self._catalog)
         running = watcher.runs_agent
@@ -35,5 +38,5 @@ class Watchers:
         self.changed.emit()
 
     def _remove(self, pane: Pane) -> None:
-        del self._all[pane.id]
+        self._all.pop(pane.id).close()
         self.changed.emit()

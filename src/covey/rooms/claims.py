@@ -20,6 +20,7 @@ class Claims:
         self._database, self._rooms, self._lapse = database, rooms, lapse
         self._timer: asyncio.TimerHandle | None = None
         self._warned: set[tuple[str, str, str]] = set()
+        rooms.forgotten.connect(self._forget_warnings)
 
     def of(self, holder: str) -> list[str]:
         return sorted(path for path, key in self.holders.items() if key == holder)
@@ -70,6 +71,9 @@ class Claims:
         held = "; ".join(f"{self._rooms.handle(holder)} has claimed {path}" for _, path, holder in sorted(found))
         advice = "Send a `message` and agree who edits it. If you must edit it now, try again and it will go ahead."
         return f"Covey held back this edit: {held}. {advice}" if found else None
+
+    def _forget_warnings(self, editor: str) -> None:
+        self._warned = {one for one in self._warned if one[0] != editor}
 
     def sweep(self) -> None:
         """End the claims that have lapsed, and come back when the next would."""

@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from covey.access.callers import in_pane
 from covey.agents.openings import Editing, Listening
@@ -26,7 +26,6 @@ class Courier:
     claims: Claims
     may_deliver: Callable[[], bool]
     """The policy lets agents read mail."""
-    _pointed_out: dict[str, int] = field(default_factory=dict)
 
     def member(self, pane: Pane) -> Member:
         """Any word from its hooks is activity."""
@@ -50,9 +49,9 @@ class Courier:
             return None, None
         if hand_over := self.mail.take(member.key, HOOK_CHARACTERS, at_least_one=False):
             return framing.delivery(redact(framing.letters(hand_over.letters, hand_over.more))), hand_over
-        newest = max(self.mail.waiting(member.key), default=0)
-        if newest and self._pointed_out.get(member.key) != newest:
-            self._pointed_out[member.key] = newest
+        newest = next(reversed(self.mail.waiting(member.key).values()), None)
+        if newest and not newest.pointed_out:
+            newest.pointed_out = True
             return "You have mail in Covey that is too long to show here; read it with the Covey tool `inbox`.", None
         return None, None
 

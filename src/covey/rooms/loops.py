@@ -2,25 +2,30 @@
 
 import math
 import time
-from collections import defaultdict, deque
+from collections import deque
 
 from covey.errors import CoveyError
 
 PER_MINUTE = 20
+MINUTE = 60
 MAX_CHAIN = 12
 
 
 class Loops:
     def __init__(self) -> None:
-        self._recent: defaultdict[tuple[str, str], deque[float]] = defaultdict(lambda: deque(maxlen=PER_MINUTE))
+        self._recent: deque[tuple[float, str, str]] = deque()
         self._chains: dict[str, int] = {}
 
     def spend(self, sender: str, on: str) -> None:
         """Count one of the things that cost other agents' attention."""
-        times, now = self._recent[sender, on], time.monotonic()
-        if len(times) == PER_MINUTE and (wait := times[0] + 60 - now) > 0:
-            raise CoveyError(f"The limit is {PER_MINUTE} {on} a minute; try again in {math.ceil(wait)} s.")
-        times.append(now)
+        now = time.monotonic()
+        while self._recent and self._recent[0][0] <= now - MINUTE:
+            self._recent.popleft()
+        times = [when for when, who, what in self._recent if (who, what) == (sender, on)]
+        if len(times) >= PER_MINUTE:
+            wait = math.ceil(times[0] + MINUTE - now)
+            raise CoveyError(f"The limit is {PER_MINUTE} {on} a minute; try again in {wait} s.")
+        self._recent.append((now, sender, on))
 
     def warning(self, sender: str) -> str | None:
         """Why the owner must see this member's next wake, whatever the policy."""
@@ -35,4 +40,7 @@ class Loops:
         self._chains[reader] = self._chains.get(sender, 0) + 1
 
     def owner_spoke(self, to: str) -> None:
-        self._chains.pop(to, None)
+        self.forget(to)
+
+    def forget(self, member: str) -> None:
+        self._chains.pop(member, None)

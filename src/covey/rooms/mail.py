@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from typing import Literal
+from weakref import WeakValueDictionary
 
 from covey.errors import CoveyError
 from covey.rooms.messages import COVEY, History, Message
@@ -27,6 +28,8 @@ class Unread:
     wake: Wake = "no"
     handed: bool = False
     """It may have reached its reader already."""
+    pointed_out: bool = False
+    """Its reader has been told that it waits."""
 
 
 class HandOver:
@@ -66,7 +69,7 @@ class Mail:
         self.arrived: Signal[str, Message] = Signal()
         self._database, self._history, self._handle = database, history, handle
         self._boxes: defaultdict[str, dict[int, Unread]] = defaultdict(dict)
-        self._bells: defaultdict[str, Signal[()]] = defaultdict(Signal)
+        self._bells: WeakValueDictionary[str, Signal[()]] = WeakValueDictionary()
         self._on_the_way: dict[str, HandOver] = {}
         query = "SELECT unread.*, sender_key FROM unread JOIN messages ON id = message ORDER BY message"
         for message, reader, wake, handed, sender_key in database.execute(query):
@@ -114,9 +117,10 @@ class Mail:
         def ready() -> bool:
             return self._is_free(reader) and bool(self.unread(reader))
 
+        bell = self._bells.setdefault(reader, Signal())
         # An earlier hand-over that is not settled yet is about to be, and must not hide what is behind it.
-        await until(lambda: self._is_free(reader), self._bells[reader], timeout=max(seconds, 1.0))
-        await until(ready, self._bells[reader], timeout=seconds)
+        await until(lambda: self._is_free(reader), bell, timeout=max(seconds, 1.0))
+        await until(ready, bell, timeout=seconds)
         return self.take(reader)
 
     def _is_free(self, reader: str) -> bool:
@@ -153,6 +157,8 @@ class Mail:
     def discard(self, reader: str, numbers: Iterable[int]) -> None:
         """Its reader has these, by whatever way."""
         numbers = [number for number in numbers if self.unread(reader).pop(number, None)]
+        if not self.unread(reader):
+            self._boxes.pop(reader, None)
 
         def store() -> None:
             with self._database.batch():

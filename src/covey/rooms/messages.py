@@ -169,6 +169,6 @@ class History:
                 room,
             )
             self._database.execute("DELETE FROM posts WHERE room = ?", room)
-        self._latest[room] = 0
+        self._latest.pop(room, None)
         self._earliest.pop(room, None)
         self.changed.emit()

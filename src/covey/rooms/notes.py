@@ -8,13 +8,15 @@ from covey.signals import Signal
 from covey.store.database import Database
 
 MAX_NOTES = 1000
+# No writer holds on to a version for longer.
+DELETED_SECONDS = 30 * 86400
 
 
 @dataclass(frozen=True)
 class Note:
     key: str
     value: str | None
-    """None once it is deleted. Its version is kept, so that a stale writer is still caught."""
+    """None once it is deleted. Its version is kept for a while, so that a stale writer is still caught."""
     version: int
     set_by: str
     at: float
@@ -47,7 +49,13 @@ class Notes:
         count = "SELECT count(value) FROM notes WHERE workspace = ?"
         if not version and self._database.execute(count, workspace)[0][0] >= MAX_NOTES:
             raise CoveyError(f"The workspace has {MAX_NOTES:,} notes, which is the limit; delete some.")
+        if value is None:
+            stale = "DELETE FROM notes WHERE workspace = ? AND value IS NULL AND at < ?"
+            self._database.execute(stale, workspace, time.time() - DELETED_SECONDS)
         note = Note(key, value, old.version + 1 if old else 1, by, time.time())
         self._database.insert("notes", workspace=workspace, **asdict(note))
         self.changed.emit()
         return note
+
+    def clear(self, workspace: int) -> None:
+        self._database.execute("DELETE FROM notes WHERE workspace = ?", workspace)

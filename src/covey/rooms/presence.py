@@ -6,7 +6,7 @@ import time
 from collections import Counter
 from functools import partial
 
-from covey.access.callers import OWNER, Caller, in_pane
+from covey.access.callers import OWNER, Caller, in_pane, pane_key
 from covey.agents.watchers import Watchers
 from covey.errors import CoveyError
 from covey.rooms import framing
@@ -65,6 +65,15 @@ class Presence:
             self._depart(guest, guest.guest or "", "left")
             self._forget(guest)
 
+    def drop_pane(self, number: int) -> None:
+        """Until a pane has closed for good, it keeps its room and its inbox."""
+
+        def drop() -> None:
+            if member := self._rooms.members.get(pane_key(number)):
+                self._forget(member)
+
+        insist(drop)
+
     def _forget(self, member: Member) -> None:
         self._mail.discard(member.key, list(self._mail.unread(member.key)))
         self.left.emit(member)
@@ -97,7 +106,7 @@ class Presence:
         known = key in self._rooms.members
         member = self._rooms.members.get(key) or Member(key, pane.id, talks=watcher.agent is not None)
         if not known and self._settings.current.rooms.join == "automatic" and not pane.record.address:
-            starter = self._rooms.members.get(f"pane {pane.record.starter_pane}")
+            starter = self._rooms.members.get(pane_key(pane.record.starter_pane or 0))
             main = self._rooms.main(self._workspaces[pane.record.workspace])
             self.move(member, self._rooms.get(starter.room) if starter else main)
         elif not known:
@@ -124,7 +133,7 @@ class Presence:
         check_exit()
 
     def _closed(self, number: int, handle: str) -> None:
-        if member := self._rooms.members.get(f"pane {number}"):
+        if member := self._rooms.members.get(pane_key(number)):
             self._depart(member, handle, "left: its pane was closed")
 
     def _depart(self, member: Member, handle: str, how: str) -> None:
@@ -214,19 +223,16 @@ class Presence:
     def sender(self, caller: Caller) -> Sender:
         if caller.is_owner:
             return Sender("owner", caller.key, "owner")
+        name = self._rooms.handle(caller.key) if caller.key in self._rooms.members else caller.name
+        return Sender(name, caller.key, "coordinator" if self._coordinator_of(caller) == caller.key else caller.kind)
+
+    def _coordinator_of(self, caller: Caller) -> str | None:
         member = self._rooms.members.get(caller.key)
         room = self._rooms.get(member.room) if member else None
-        leads = room is not None and room.coordinator == caller.key
-        return Sender(
-            self._rooms.handle(caller.key) if member else caller.name,
-            caller.key,
-            "coordinator" if leads else caller.kind,
-        )
+        return room.coordinator if room else None
 
     def check_leads(self, caller: Caller, doing: str) -> None:
         """Where there is a coordinator, some things are for it and the owner alone."""
-        member = self._rooms.members.get(caller.key)
-        room = self._rooms.get(member.room) if member else None
-        if room and room.coordinator not in (None, caller.key):
-            handle = self._rooms.handle(room.coordinator or "")
+        if (coordinator := self._coordinator_of(caller)) and coordinator != caller.key:
+            handle = self._rooms.handle(coordinator)
             raise CoveyError(f"Only the coordinator, {handle}, and the owner may {doing}; send {handle} a message.")

@@ -2,12 +2,16 @@
 
 import asyncio
 import hashlib
+from functools import partial
 
 from covey.rooms.mail import PRESUMED_SECONDS
 from covey.rooms.messages import Message
+from covey.shortage import insist
 from covey.store.database import Database
 
 _PREFIX = "unanswered "
+# A sender that lost its host has tried again by then, and the same words after that are meant.
+RETRY_SECONDS = 600.0
 
 
 class Retries:
@@ -16,6 +20,8 @@ class Retries:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._marked: set[str] = set()
+        for (key,) in database.execute(f"SELECT once FROM messages WHERE once GLOB '{_PREFIX}*'"):
+            asyncio.get_running_loop().call_later(RETRY_SECONDS, self.answering, key)
 
     def key_for(self, message: Message) -> str:
         content = repr((message.sender_key, message.addressee, message.answers, message.text))
@@ -26,10 +32,10 @@ class Retries:
 
     def answering(self, key: str) -> None:
         self._marked.add(key)
-        asyncio.get_running_loop().call_later(PRESUMED_SECONDS, self._unmark, key)
+        asyncio.get_running_loop().call_later(PRESUMED_SECONDS, insist, partial(self._unmark, key))
 
     def _unmark(self, key: str) -> None:
         if key in self._marked:
-            self._marked.remove(key)
             with self._database.batch():
                 self._database.execute("UPDATE messages SET once = NULL WHERE once = ?", key)
+            self._marked.remove(key)

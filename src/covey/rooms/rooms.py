@@ -55,6 +55,8 @@ class Member:
 class Rooms:
     def __init__(self, database: Database, panes: Panes) -> None:
         self.changed: Signal[()] = Signal()
+        self.forgotten: Signal[str] = Signal()
+        """The member with this key will not be back."""
         self._database, self._panes = database, panes
         self._rooms = {row["id"]: Room(**row) for row in database.load("rooms")}
         self.members = {row["key"]: Member(**row) for row in database.load("members", by_hand=bool, talks=bool)}
@@ -113,6 +115,7 @@ class Rooms:
     def forget(self, member: Member) -> None:
         self._database.execute("DELETE FROM members WHERE key = ?", member.key)
         del self.members[member.key]
+        self.forgotten.emit(member.key)
         self.changed.emit()
 
     def is_present(self, member: Member) -> bool:

@@ -4,6 +4,7 @@ import asyncio
 from dataclasses import dataclass
 from typing import Protocol
 
+from covey.access.callers import pane_key
 from covey.agents.queue import TypingQueue
 from covey.agents.turns import Turn, Turns
 from covey.agents.watchers import Watchers
@@ -11,6 +12,7 @@ from covey.agents.words import TurnStatus
 from covey.errors import CoveyError
 from covey.rooms.agenda import RECORD_MESSAGES, Ending, Table, briefing
 from covey.rooms.messages import History, Message, Sender, said
+from covey.shortage import insist
 from covey.signals import Signal, background, until
 from covey.store.database import Database
 from covey.text import counted
@@ -37,7 +39,7 @@ class Spoken:
 
     @classmethod
     def of(cls, turn: Turn, pane: Pane | None, watchers: Watchers) -> "Spoken":
-        running = bool(pane and watchers[pane].runs_agent)
+        running = watchers.runs_agent(turn.pane)
         return cls(turn.status, turn.reply, turn.reason, running, pane.record.conversation if pane else None)
 
 
@@ -109,11 +111,12 @@ class Tables:
         try:
             while table.ended is None:
                 await self._take_turn(table)
-            self._end(table, Ended(table.ended))
         except Ended as ended:
             self._end(table, ended)
         except CoveyError as error:
             self._end(table, Ended("unreachable", str(error).rstrip(".")))
+        else:
+            self._end(table, Ended(table.ended))
 
     async def _take_turn(self, table: Table) -> None:
         seat = table.speaker
@@ -128,7 +131,7 @@ class Tables:
         if not (reply := (turn.reply or "").strip()):
             raise Ended("nothing to pass on", f"{seat.handle} answered with no words")
         seat.conversation, seat.seen = seat.conversation or turn.conversation, table.upto or seat.seen
-        message = said(Sender(seat.handle, f"pane {seat.pane}", "pane"), reply, "turn")
+        message = said(Sender(seat.handle, pane_key(seat.pane), "pane"), reply, "turn")
         message.once = f"turn {table.taken} at table {table.id}"
         if self._history.sent_once(message.once) is None:
             self._history.record(table.room, message)
@@ -148,18 +151,14 @@ class Tables:
 
     def _briefing(self, table: Table, upto: int) -> str:
         seat, recent = table.speaker, self._history.page(table.room, 4 * RECORD_MESSAGES, before=upto + 1)
-        unseen = [one for one in recent if one.id > seat.seen and _is_news(one, f"pane {seat.pane}", seat.spoken)]
+        unseen = [one for one in recent if one.id > seat.seen and _is_news(one, pane_key(seat.pane), seat.spoken)]
         if not unseen:
             raise Ended("nothing to pass on", "there is no topic, and no answer to begin with")
         return briefing(table, unseen)
 
-    def _is_running(self, number: int) -> bool:
-        pane = self._panes.get(number)
-        return bool(pane and self._watchers[pane].runs_agent)
-
     def _prompt(self, table: Table) -> Turn:
         seat = table.speaker
-        if (pane := self._panes.get(seat.pane)) is None or not self._is_running(seat.pane):
+        if (pane := self._panes.get(seat.pane)) is None or not self._watchers.runs_agent(seat.pane):
             raise Ended("unreachable", f"{seat.handle} is not running an agent")
         if seat.conversation not in (None, pane.record.conversation):
             raise Ended("conversation changed", f"{seat.handle} is in another conversation than it began in")
@@ -182,8 +181,9 @@ class Tables:
             self._queue.cancel(turn, "its round table has ended")
         if table.upto:
             self.afar.hush(table)
-        self._save(table)
-        self._history.event(table.room, outcome(table))
+        insist(lambda: self._save(table))
+        insist(lambda: self._history.event(table.room, outcome(table)))
+        self.changed.emit()
         self.ended.emit(table)
 
 

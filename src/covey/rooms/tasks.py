@@ -3,8 +3,7 @@
 import json
 import sqlite3
 import time
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from covey.errors import CoveyError
 from covey.rooms.messages import Sender
@@ -13,14 +12,15 @@ from covey.store.database import Database
 
 MAX_OPEN = 5000
 TaskStatus = Literal["open", "waiting", "claimed", "done"]
-_SELECT = (
-    "SELECT *, (SELECT json_group_array(first.id) FROM json_each(task.after) JOIN tasks first ON first.id = value "
-    "WHERE first.done IS NULL) AS waits_for FROM tasks task"
-)
+_SELECT = """
+    SELECT id, room, title, after, CASE after WHEN '[]' THEN after ELSE (
+        SELECT json_group_array(first.id) FROM json_each(task.after) JOIN tasks first ON first.id = value
+        WHERE first.done IS NULL
+    ) END AS waits_for, added_by, holder, holder_key, result, done FROM tasks task"""
+_EVERY = -1
 
 
-@dataclass(frozen=True)
-class Task:
+class Task(NamedTuple):
     id: int
     room: int
     title: str
@@ -38,8 +38,14 @@ class Task:
         return "done" if self.done else "claimed" if self.holder_key else "waiting" if self.waits_for else "open"
 
 
+def _ids(text: str) -> list[int]:
+    # Most tasks follow none, and parsing would be most of what a long board costs.
+    return [] if text == "[]" else list(json.loads(text))
+
+
 def _task(row: sqlite3.Row) -> Task:
-    return Task(**dict(row) | {name: json.loads(row[name]) for name in ("after", "waits_for")})
+    number, room, title, after, waits_for, *rest = row
+    return Task(number, room, title, _ids(after), _ids(waits_for), *rest)
 
 
 class Tasks:
@@ -47,30 +53,46 @@ class Tasks:
         self.changed: Signal[()] = Signal()
         self._database = database
 
-    def of(self, room: int, done: int) -> list[Task]:
-        """All that are not done, then the last few that are."""
-        rows = self._database.execute(f"{_SELECT} WHERE room = ? AND done IS NULL ORDER BY id", room)
-        rows += self._database.execute(f"{_SELECT} WHERE room = ? AND done ORDER BY done DESC LIMIT ?", room, done)
-        return list(map(_task, rows))
+    def _select(self, condition: str, *values: object) -> list[Task]:
+        return list(map(_task, self._database.execute(f"{_SELECT} WHERE {condition}", *values)))
+
+    def unfinished(self, room: int, after: int, most: int | None) -> list[Task]:
+        """Oldest first, from the one that follows an id."""
+        return self._select("room = ? AND done IS NULL AND id > ? ORDER BY id LIMIT ?", room, after, most or _EVERY)
+
+    def count_unfinished(self, room: int, after: int = 0) -> int:
+        query = "SELECT count(*) FROM tasks WHERE room = ? AND done IS NULL AND id > ?"
+        return int(self._database.execute(query, room, after)[0][0])
+
+    def finished(self, room: int, most: int) -> list[Task]:
+        """Latest first."""
+        return self._select("room = ? AND done IS NOT NULL ORDER BY done DESC LIMIT ?", room, most)
+
+    def open(self, room: int, most: int) -> list[Task]:
+        """Those that can be claimed now, oldest first."""
+        condition = "room = ? AND done IS NULL AND holder_key IS NULL AND waits_for = '[]' ORDER BY id LIMIT ?"
+        return self._select(condition, room, most)
+
+    def held_by(self, holder: str) -> list[Task]:
+        return self._select("holder_key = ? AND done IS NULL ORDER BY id", holder)
 
     def get(self, number: int, room: int | None) -> Task:
-        for row in self._database.execute(f"{_SELECT} WHERE id = ? AND coalesce(?, room) = room", number, room):
-            return _task(row)
+        for task in self._select("id = ? AND coalesce(?, room) = room", number, room):
+            return task
         raise CoveyError(f"There is no task {number}{' in this room' * (room is not None)}; `task list` lists them.")
 
     def add(self, room: int, title: str, after: list[int], by: Sender) -> Task:
         """A task can only follow older ones, so there is never a cycle."""
         after = [self.get(number, room).id for number in dict.fromkeys(after)]
-        if self._database.execute("SELECT count(*) FROM tasks WHERE room = ? AND done IS NULL", room)[0][0] >= MAX_OPEN:
+        if self.count_unfinished(room) >= MAX_OPEN:
             raise CoveyError(f"The room has {MAX_OPEN:,} tasks that are not done, which is the limit.")
         number = self._database.insert("tasks", room=room, title=title, after=json.dumps(after), added_by=by.name)
         self.changed.emit()
         return self.get(number, room)
 
     def next_open(self, room: int) -> Task:
-        query = f"{_SELECT} WHERE room = ? AND done IS NULL AND holder_key IS NULL AND waits_for = '[]' ORDER BY id"
-        for row in self._database.execute(f"{query} LIMIT 1", room):
-            return _task(row)
+        for task in self.open(room, 1):
+            return task
         raise CoveyError("No task is open.")
 
     def claim(self, task: Task, by: Sender) -> Task:
@@ -94,8 +116,7 @@ class Tasks:
 
     def free(self, holder: str) -> list[Task]:
         """Put back all that a member holds."""
-        rows = self._database.execute(f"{_SELECT} WHERE holder_key = ? AND done IS NULL", holder)
-        return [self._set(_task(row), holder=None, holder_key=None) for row in rows]
+        return [self._set(task, holder=None, holder_key=None) for task in self.held_by(holder)]
 
     def clear(self, room: int) -> None:
         self._change("DELETE FROM tasks WHERE room = ?", room)

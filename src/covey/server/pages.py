@@ -58,6 +58,8 @@ class Pages:
         self._database, self._light = database, bool(database.fact("light"))
         set_theme(self._light)
         self._later = Throttle(self._broadcast)
+        self._behind = False
+        """Some page lacks the latest overview."""
         self._cues = itertools.cycle(range(WAITING_CUES))
         places.workspaces.changed.connect(lambda: background(self._find_agents()))
         places.panes.closed.connect(self._forget)
@@ -68,6 +70,7 @@ class Pages:
     def changed(self) -> None:
         self.stirred.emit()
         if self._open:
+            self._behind = True
             self._later.ask(OVERVIEW_DELAY)
 
     def activity_changed(self) -> None:
@@ -82,6 +85,7 @@ class Pages:
 
     def _broadcast(self) -> None:
         self._later.cancel()
+        self._behind = False
         overview = self._overviews.current()
         overview.devices = [device.view() for device in self._device_door.devices]
         whole = overview.model_dump_json()
@@ -92,7 +96,8 @@ class Pages:
     def _cue(self, cue: Cue, only: list[Feed] | None = None) -> None:
         if self._open:
             # A cue may be about a pane that the pages have not heard of yet.
-            self._broadcast()
+            if self._behind:
+                self._broadcast()
             slot = f"cue {next(self._cues)}"
             for page in set(self._open if only is None else only) - self._on_device.keys():
                 page.say(slot, cue.model_dump_json())
@@ -112,7 +117,7 @@ class Pages:
         """A page that is `lent` is open on another machine."""
         await socket.accept("covey")
         page = Feed(socket)
-        self._open[page] = None
+        self._open[page], self._behind = None, True
         # A phone in a pocket is no audience, and must not keep notifications from the desktop.
         if device := socket.scope["caller"].device:
             self._on_device[page] = device

@@ -3,9 +3,11 @@
 import hashlib
 import secrets
 import time
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from typing import Literal
 
+from covey.shortage import insist
 from covey.store.database import Database
 
 Kind = Literal["pane", "browser", "sign-in", "rooms"]
@@ -30,13 +32,13 @@ def new_token() -> str:
 class Credentials:
     def __init__(self, database: Database) -> None:
         self._database = database
-        database.execute("DELETE FROM credentials WHERE expires < ?", time.time())
         rows = database.execute("SELECT hash, kind, pane, expires FROM credentials")
         self._known = {row[0]: Credential(*row[1:]) for row in rows}
 
     def issue(self, kind: Kind, pane: int | None = None) -> str:
-        token = new_token()
-        expires = time.time() + SIGN_IN_SECONDS if kind == "sign-in" else None
+        token, now = new_token(), time.time()
+        self._remove(self._where(lambda one: one.expires is not None and one.expires < now))
+        expires = now + SIGN_IN_SECONDS if kind == "sign-in" else None
         self._database.insert("credentials", hash=digest(token), kind=kind, pane=pane, expires=expires)
         self._known[digest(token)] = Credential(kind, pane, expires)
         return token
@@ -49,17 +51,26 @@ class Credentials:
         """Trade a sign-in code, once, for a browser's token."""
         if (found := self.find(code)) is None or found.kind != "sign-in":
             return None
-        self._database.execute("DELETE FROM credentials WHERE hash = ?", digest(code))
-        del self._known[digest(code)]
+        self._remove([digest(code)])
         return self.issue("browser")
 
     def revoke_pane(self, pane: int) -> None:
-        self._revoke("pane", pane)
+        """It never fails, since the pane's program has ended by then."""
+        hashes = self._where(lambda one: one.pane == pane)
+        insist(lambda: self._remove(hashes))
 
     def revoke_all(self, kind: Kind) -> None:
-        self._revoke("kind", kind)
+        self._remove(self._where(lambda one: one.kind == kind))
 
-    def _revoke(self, column: str, value: object) -> None:
-        for (hashed,) in self._database.execute(f"SELECT hash FROM credentials WHERE {column} = ?", value):
-            self._known.pop(hashed, None)
-        self._database.execute(f"DELETE FROM credentials WHERE {column} = ?", value)
+    def _where(self, test: Callable[[Credential], bool]) -> list[bytes]:
+        return [hashed for hashed, credential in self._known.items() if test(credential)]
+
+    def _remove(self, hashes: list[bytes]) -> None:
+        """They stop working at once. If the disk fails, they stay known so that another try finds them."""
+        if hashes:
+            self._known |= {one: replace(self._known[one], expires=0) for one in hashes if one in self._known}
+            with self._database.transaction():
+                for hashed in hashes:
+                    self._database.execute("DELETE FROM credentials WHERE hash = ?", hashed)
+            for hashed in hashes:
+                self._known.pop(hashed, None)

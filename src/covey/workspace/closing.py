@@ -11,7 +11,7 @@ from pydantic import TypeAdapter
 
 from covey.errors import CoveyError
 from covey.shortage import insist
-from covey.signals import Signal, background, until
+from covey.signals import Signal, Throttle, background, until
 from covey.store.database import Database
 from covey.workspace.names import answers_to
 from covey.workspace.pane import Pane, PaneRecord, Tile
@@ -52,14 +52,18 @@ class Closed(Tile):
 class Closer:
     def __init__(self, panes: Panes, programs: Programs, tabs: Tabs, database: Database) -> None:
         self.changed: Signal[()] = Signal()
+        self.gone: Signal[int] = Signal()
+        """The pane with this id has closed for good."""
         self.recent = list(map(Closed, _KEPT.validate_python(database.fact("closed") or [])))
         """The one closed last comes last."""
         self._panes, self._programs, self._tabs, self._database = panes, programs, tabs, database
         self._ending: dict[asyncio.Task[None], asyncio.Event] = {}
         self._undoing = asyncio.Lock()
+        self._expiry = Throttle(self._expire)
         panes.opened.connect(self._close_at_end)
-        for entry in self.recent:
-            asyncio.get_running_loop().call_later(entry.kept.at + UNDO_SECONDS - time.time(), self._drop, [entry])
+        # Later, since by then a pane that is closed here is among the recent ones.
+        panes.forgotten.connect(lambda number, _: asyncio.get_running_loop().call_soon(self._check_gone, number))
+        self._await_expiry()
 
     def _close_at_end(self, pane: Pane) -> None:
         async def watch() -> None:
@@ -75,28 +79,32 @@ class Closer:
 
         `tab` is closed with them. A linked pane only leaves its tab.
         """
-        tiles = [tile for tile in tiles if not tile.closed]
-        entries = [self._take(tile) for tile in tiles if not tile.record.address]
-        for linked in (tile for tile in tiles if tile.record.address):
-            self._tabs.take_out(linked.id)
-        if tab is not None:
-            self._tabs.remove(tab)
+        entries = []
+        try:
+            for tile in [tile for tile in tiles if not tile.closed]:
+                if tile.record.address:
+                    self._tabs.take_out(tile.id)
+                else:
+                    kept = Kept(tile.id, tile.record, self._tabs.holding(tile.id), time.time())
+                    entries.append(Closed(kept, tile if isinstance(tile, Pane) else None))
+                    self._panes.forget(tile.id)
+            if tab is not None:
+                self._tabs.remove(tab)
+        finally:
+            # Should the disk fill half-way, nothing else would end the programs of the panes that have gone.
+            ended = self._see_off([entry for entry in entries if entry.id not in self._panes.tiles], grace)
+        if not grace:
+            await asyncio.shield(ended)
+
+    def _see_off(self, entries: list[Closed], grace: float) -> asyncio.Task[None]:
         hurry = asyncio.Event()
         ended = background(self._end(entries, hurry, grace))
         self._ending[ended] = hurry
         ended.add_done_callback(self._ending.pop)
         for entry in entries:
             entry.ended = ended
-        asyncio.get_running_loop().call_later(UNDO_SECONDS, self._drop, entries)
         self._keep([*self.recent, *entries][-UNDO_COUNT:])
-        if not grace:
-            await asyncio.shield(ended)
-
-    def _take(self, tile: Tile) -> Closed:
-        running = tile if isinstance(tile, Pane) else None
-        entry = Closed(Kept(tile.id, tile.record, self._tabs.holding(tile.id), time.time()), running)
-        self._panes.forget(tile.id)
-        return entry
+        return ended
 
     async def _end(self, entries: list[Closed], hurry: asyncio.Event, grace: float) -> None:
         with suppress(TimeoutError):
@@ -119,9 +127,26 @@ class Closer:
         self._keep([entry for entry in self.recent if entry not in entries])
 
     def _keep(self, entries: list[Closed]) -> None:
-        self.recent = entries
+        before, self.recent = set(self.recent), entries
         insist(self._store)
+        self._await_expiry()
         self.changed.emit()
+        for entry in before.difference(entries):
+            self._check_gone(entry.id)
+
+    def _await_expiry(self) -> None:
+        self._expiry.cancel()
+        if self.recent:
+            self._expiry.ask(self.recent[0].kept.at + UNDO_SECONDS - time.time())
+
+    def _expire(self) -> None:
+        # The timer and the clock may disagree, and it was set for the oldest.
+        due = max(self.recent[0].kept.at, time.time() - UNDO_SECONDS)
+        self._keep([entry for entry in self.recent if entry.kept.at > due])
+
+    def _check_gone(self, number: int) -> None:
+        if number not in self._panes.tiles and all(entry.id != number for entry in self.recent):
+            self.gone.emit(number)
 
     def _store(self) -> None:
         self._database.set_fact("closed", _KEPT.dump_python([entry.kept for entry in self.recent], mode="json"))
@@ -145,7 +170,6 @@ class Closer:
                 raise CoveyError(f"{entry.handle} can no longer be brought back.")
             if entry.running:
                 tile: Tile = self._programs.again(entry.running)
-                entry.running = None
             elif entry.record.kind == "terminal":
                 if entry.ended:
                     await entry.ended
@@ -155,6 +179,8 @@ class Closer:
             if entry.kept.tab:
                 self._tabs.put_back(entry.id, entry.kept.tab)
             self._panes.bring_back(tile)
+            # Only now, so that the program still ends with its grace if the pane could not be stored.
+            entry.running = None
             self._drop([entry])
             return tile
 

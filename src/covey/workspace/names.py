@@ -21,4 +21,5 @@ def poses(name: str) -> bool:
 
 
 def answers_to(wanted: str, number: int, *names: str | None) -> bool:
-    return wanted.casefold() in (str(number), *(name.casefold() for name in names if name))
+    wanted = wanted.casefold()
+    return wanted == str(number) or wanted in [name.casefold() for name in names if name]

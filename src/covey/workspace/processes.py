@@ -4,8 +4,9 @@ import asyncio
 import os
 import signal
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Set
 from contextlib import suppress
+from functools import partial
 
 import psutil
 
@@ -69,14 +70,18 @@ def family(pid: int) -> list[psutil.Process]:
         return []
 
 
-def _members(panes: dict[int, int | None], keeper: int) -> list[psutil.Process]:
-    """Every live process of some panes, given as each one's id and, while that lives, its first process."""
+def _members(panes: dict[int, int | None], keeper: int, others: Set[int | None]) -> list[psutil.Process]:
     children: dict[int, list[int]] = defaultdict(list)
     pids, found, sessions = [], [], set(panes.values())
     for pid in psutil.pids():
-        parent = system.parent(pid)
-        with suppress(OSError):
-            if os.getsid(pid) in sessions or (parent == keeper and system.process_label(pid) in panes):
+        try:
+            session = os.getsid(pid)
+        except OSError:
+            continue
+        # Asking for a parent costs far more, and no process can join a session that it was not born in.
+        if session not in others:
+            parent = system.parent(pid)
+            if session in sessions or (parent == keeper and system.process_label(pid) in panes):
                 pids.append(pid)
             else:
                 children[parent].append(pid)
@@ -104,13 +109,16 @@ def _signal(processes: list[psutil.Process], number: int) -> list[psutil.Process
     return reached
 
 
-async def end(panes: dict[int, int | None], keeper: int) -> None:
-    """End all that some panes started, detached or not: first by hanging up, then by force."""
-    await patiently(lambda: _end(panes, keeper))
+async def end(panes: dict[int, int | None], keeper: int, others: Set[int | None]) -> None:
+    """End all that some panes started, detached or not: first by hanging up, then by force.
+
+    Each is given as its id and, while that lives, its first process. `others` are those of the panes that stay.
+    """
+    await patiently(lambda: _end(partial(_members, panes, keeper, others)))
 
 
-async def _end(panes: dict[int, int | None], keeper: int) -> None:
-    known = await asyncio.to_thread(_members, panes, keeper)
+async def _end(members: Callable[[], list[psutil.Process]]) -> None:
+    known = await asyncio.to_thread(members)
     for number in (signal.SIGHUP, signal.SIGTERM, signal.SIGCONT):
         known = _signal(known, number)
     with suppress(TimeoutError):
@@ -121,6 +129,6 @@ async def _end(panes: dict[int, int | None], keeper: int) -> None:
     # Look again until nothing is left, since a dying process can start another. One stuck in the kernel is given up.
     with suppress(TimeoutError):
         async with asyncio.timeout(HANG_UP_GRACE):
-            while _signal(known + await asyncio.to_thread(_members, panes, keeper), signal.SIGKILL):
+            while _signal(known + await asyncio.to_thread(members), signal.SIGKILL):
                 known = []
                 await asyncio.sleep(_END_CHECK)

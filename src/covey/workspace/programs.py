@@ -34,6 +34,11 @@ async def _enter(pane: Pane, line: str) -> None:
         terminal.write(f"{line}\r".encode())
 
 
+def _leader(pane: Pane) -> int | None:
+    """The pid of a program that has exited may be another's by now."""
+    return pane.pid if pane.exit_code is None else None
+
+
 class Programs:
     def __init__(self, keeper: KeeperLink, credentials: Credentials, environment: PaneEnvironment) -> None:
         self._keeper, self._credentials, self._environment = keeper, credentials, environment
@@ -61,8 +66,7 @@ class Programs:
             pane = self._build(number, record, lent)
         except OSError as error:
             os.close(lent.master)
-            await asyncio.shield(processes.end({number: lent.pid}, self._keeper.pid))
-            self._keeper.release(number)
+            await asyncio.shield(self._end({number: lent.pid}))
             raise CoveyError(f"Could not start {program.argv[0]}: {error.strerror}.") from error
         if program.line:
             background(_enter(pane, program.line))
@@ -100,13 +104,13 @@ class Programs:
             pane.changed.emit()
 
     async def end(self, panes: list[Pane]) -> None:
-        await asyncio.shield(self._end(panes))
+        await asyncio.shield(self._end({pane.id: _leader(pane) for pane in panes}))
 
-    async def _end(self, panes: list[Pane]) -> None:
-        # The pid of a program that has exited may be another's by now.
-        await processes.end({pane.id: pane.pid if pane.exit_code is None else None for pane in panes}, self._keeper.pid)
-        for pane in panes:
-            del self._running[pane.id]
-            pane.terminal.close()
-            self._keeper.release(pane.id)
-            self._credentials.revoke_pane(pane.id)
+    async def _end(self, leaders: dict[int, int | None]) -> None:
+        others = {_leader(pane) for number, pane in self._running.items() if number not in leaders}
+        await processes.end(leaders, self._keeper.pid, others)
+        for number in leaders:
+            if pane := self._running.pop(number, None):
+                pane.terminal.close()
+            self._keeper.release(number)
+            self._credentials.revoke_pane(number)

@@ -1,7 +1,7 @@
 """Tabs, and where in them each pane is. They know panes only by id."""
 
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from pydantic import TypeAdapter
@@ -167,11 +167,3 @@ def _without(tab: Tab, pane: int) -> Tab:
     others = [other for other in tab.panes if other != pane]
     layout = tree.grid(others) if tab.tidy else tree.without(tab.layout, pane)
     return replace(tab, layout=layout, tidy=tab.tidy or len(others) < 2)
-
-
-def position_at(index: int, others: Collection[float]) -> float:
-    """The position that comes `index`th, counting from 1, among some others."""
-    ordered = sorted(others) or [0]
-    padded = [ordered[0] - 2, *ordered, ordered[-1] + 2e-3]
-    index = min(index, len(ordered) + 1)
-    return (padded[index - 1] + padded[index]) / 2

@@ -53,6 +53,7 @@ def real_folder(path: str, base: str) -> str:
 class Workspaces:
     def __init__(self, database: Database, keeper: KeeperLink) -> None:
         self.changed: Signal[()] = Signal()
+        self.removed: Signal[int] = Signal()
         self._database, self._keeper = database, keeper
         self._all = {
             row["id"]: Workspace(**row) for row in database.load("workspaces", closed=bool, skips_approvals=bool)
@@ -99,6 +100,7 @@ class Workspaces:
         self._keeper.remember(f"environment {workspace.id}", None)
         del self._all[workspace.id]
         self.changed.emit()
+        self.removed.emit(workspace.id)
 
     def _find(self, name: str) -> Workspace | None:
         return next((known for known in self if answers_to(name, known.id, known.name)), None)

@@ -66,6 +66,9 @@ def assemble_rooms(parts: Parts) -> RoomViewer:
         pane.person_typed.connect(lambda: loops.owner_spoke(in_pane(pane).key))
 
     presence.left.connect(let_go)
+    get(Closer).gone.connect(presence.drop_pane)
+    rooms.forgotten.connect(loops.forget)
+    places.workspaces.removed.connect(notes.clear)
     panes.opened.connect(follow)
     _alert(get(Alerts), mail, waker, tables)
     settings.changed.connect(claims.sweep)

@@ -60,6 +60,7 @@ class Compose(Tool[ComposeArgs, ComposeResult]):
 
     def __post_init__(self) -> None:
         self.answers.turns.changed.connect(self._hold)
+        self.panes.closed.connect(self._hold)
 
     async def plan(self, call: Call, args: ComposeArgs) -> Plan[ComposeResult]:
         pane = self.panes.find(str(args.pane))

@@ -264,13 +264,9 @@ class Interrupt(Tool[Args, Done]):
 
     async def plan(self, call: Call, args: Args) -> Plan[Done]:
         async def act() -> Done:
-            cancelled = 0
-            for pane in self.panes:
-                # First, or the next prompt would be typed as soon as the agent stops.
-                for turn in reversed(self.queue.of(pane).copy()):
-                    if turn.typed is None:
-                        self.queue.cancel(turn, f"{call.caller.name} interrupted every agent")
-                        cancelled += 1
+            # First, or the next prompt would be typed as soon as the agent stops.
+            reason = f"{call.caller.name} interrupted every agent"
+            cancelled = sum(self.queue.cancel_waiting(pane, reason) for pane in self.panes)
             stopped = sum(await asyncio.gather(*(interrupt(self.watchers[pane]) for pane in self.panes)))
             return Done(done=f"Agents interrupted: {stopped}. Queued prompts cancelled: {cancelled}.")
 

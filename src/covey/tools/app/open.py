@@ -100,7 +100,8 @@ class Open(Tool[OpenArgs, Opened]):
         panes = self.places.panes
         for tile in panes.tiles.values():
             if (tile.record.workspace, tile.record.target) == (record.workspace, record.target):
-                panes.update(tile, replace(tile.record, line=record.line))
+                if tile.record.line != record.line:
+                    panes.update(tile, replace(tile.record, line=record.line))
                 return tile
         return panes.open_tile(record, place)
 

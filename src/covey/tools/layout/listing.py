@@ -42,8 +42,9 @@ class Lister:
         )
 
     def _tab(self, tab: Tab) -> TabView:
-        layout = tree.substitute(tab.layout, lambda pane: pane if pane in self.panes.tiles else None)
-        panes = tree.leaves(layout)
+        layout, panes = tab.layout, [pane for pane in tab.panes if pane in self.panes.tiles]
+        if panes != tab.panes:
+            layout = tree.substitute(layout, lambda pane: pane if pane in panes else None)
         activity = max([tab.created, *(self.panes.tiles[pane].active for pane in panes)])
         return TabView(tab=tab.id, name=tab.name, layout=layout, panes=panes, created=tab.created, activity=activity)
 

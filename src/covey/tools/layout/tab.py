@@ -12,10 +12,10 @@ from covey.tools.layout.listing import Lister, Listing
 from covey.tools.panes.new import Grace, check_closable
 from covey.tools.places import PlaceArgs, Places
 from covey.tools.tool import NOT_MCP, Address, Args, Call, Done, Plan, Result, Tool, Word, giving
-from covey.workspace import tree
+from covey.workspace import ordering, tree
 from covey.workspace.closing import Closer
 from covey.workspace.names import checked_name
-from covey.workspace.tabs import Tab, position_at
+from covey.workspace.tabs import Tab
 
 Position = Annotated[int, Field(ge=1, description="for move, from 1")]
 
@@ -83,8 +83,10 @@ class ArrangeTabs(Tool[TabArgs, Result]):
                 return _said(tabs.save(replace(tab, name=name)), "Renamed")
             if args.action == "tidy":
                 return _said(tabs.save(replace(tab, layout=tree.grid(tab.panes), tidy=True)), "Tidied")
-            others = [other.position for other in tabs.of(tab.workspace) if other.id != tab.id]
-            return _said(tabs.save(replace(tab, position=position_at(args.position or 1, others))), "Moved")
+            positions = {one.id: one.position for one in tabs.of(tab.workspace)}
+            for number, position in ordering.moved(positions, tab.id, args.position or 1).items():
+                tabs.save(replace(tabs[number], position=position))
+            return _said(tab, "Moved")
 
         to = f" to {name or args.position}" if name or args.position else ""
         return Plan(f"{args.action} {found.title}{to}", giving(act))

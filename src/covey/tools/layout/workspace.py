@@ -12,9 +12,9 @@ from covey.tools.layout.listing import Lister, Listing
 from covey.tools.layout.tab import Position
 from covey.tools.places import Places
 from covey.tools.tool import Args, Call, Done, FilePath, Plan, Result, Tool, Word, giving
+from covey.workspace import ordering
 from covey.workspace.closing import Closer
 from covey.workspace.names import checked_name
-from covey.workspace.tabs import position_at
 from covey.workspace.workspaces import Workspace, real_folder
 
 
@@ -86,8 +86,10 @@ class ManageWorkspaces(Tool[WorkspaceArgs, Result]):
                 return _said(workspaces.save(replace(workspace, closed=True)), "Closed")
             if args.action == "remove":
                 return self._remove(workspace)
-            others = [other.position for other in workspaces if other.id != number]
-            return _said(workspaces.save(replace(workspace, position=position_at(args.position or 1, others))), "Moved")
+            positions = {one.id: one.position for one in workspaces}
+            for moving, position in ordering.moved(positions, number, args.position or 1).items():
+                workspaces.save(replace(workspaces[moving], position=position))
+            return _said(workspace, "Moved")
 
         to = f" to {name or args.position}" if name or args.position else ""
         return Plan(f"{args.action} the workspace {workspaces[number].name}{to}", giving(act))

@@ -23,6 +23,7 @@ from covey.tools.panes.outcomes import await_end, logged
 from covey.tools.panes.read import Cursor, checked_cursor, shown_to
 from covey.tools.permission import await_owner
 from covey.tools.tool import DEFAULT_WAIT, Address, Args, Call, Id, Plan, Result, Timeout, Tool, Waited, giving
+from covey.workspace.names import answers_to
 from covey.workspace.panes import Panes
 
 Pattern = Annotated[str, Field(min_length=1, max_length=2000)]
@@ -86,9 +87,12 @@ class WaitResult(Waited):
 class Begun(Result):
     """A wait does nothing until it is followed, so that the owner's yes can be given before it runs out."""
 
+    pane: int | None = None
+    """The one that was asked for. Its name may be another's by the time of that yes."""
+
 
 @dataclass
-class Wait(Tool[WaitArgs, Result]):
+class Wait(Tool[WaitArgs, Begun]):
     name = "wait"
     description = (
         "Wait for one thing: a pane's text, regex, quiet, state or exit; or by its id from an earlier answer, a turn, "
@@ -106,7 +110,7 @@ class Wait(Tool[WaitArgs, Result]):
     answers: Answers
     approvals: Approvals
 
-    async def plan(self, call: Call, args: WaitArgs) -> Plan[Result]:
+    async def plan(self, call: Call, args: WaitArgs) -> Plan[Begun]:
         caller, begin = call.caller, giving(Begun)
         if args.approval:
             if not caller.is_owner and self.approvals.get(args.approval).card.caller.key != caller.key:
@@ -115,7 +119,8 @@ class Wait(Tool[WaitArgs, Result]):
         if args.turn:
             turn = self.answers.turns.get(args.turn)
             pane = self.panes.get(turn.pane)
-            if args.pane and args.pane.casefold() not in (str(turn.pane), turn.handle.casefold()):
+            names = (turn.handle, pane.handle, pane.generated_handle) if pane else (turn.handle,)
+            if args.pane and not answers_to(args.pane, turn.pane, *names):
                 raise CoveyError(f"Turn {turn.id} is for {turn.handle}, not {args.pane!r}.")
             risk = call.reaching(pane) if pane else Risk(elsewhere=True)
             own = turn.sender_key == caller.key
@@ -126,14 +131,15 @@ class Wait(Tool[WaitArgs, Result]):
         if args.command:
             logged(pane, args.command)
         checked_cursor(pane, args.since or 0)
+        begin = giving(lambda: Begun(pane=pane.id))
         return Plan(f"watch {pane.handle}", begin, args.text or args.regex or "", pane, call.reaching(pane))
 
-    async def follow(self, call: Call, args: WaitArgs, result: Result, seconds: float) -> Result:
+    async def follow(self, call: Call, args: WaitArgs, result: Begun, seconds: float) -> Result:
         if args.approval:
             return await await_owner(self.approvals, self.approvals.get(args.approval), call, seconds)
         if args.turn:
             return await self.answers.wait(call.caller, self.answers.turns.get(args.turn), seconds)
-        pane = self.panes.find(args.pane or "")
+        pane = self.panes.find(str(result.pane))
         if args.command:
             return await await_end(pane, logged(pane, args.command), shown_to(call), seconds)
         watcher, match, stuck = self.watchers[pane], None, False

@@ -1,6 +1,7 @@
 """A turn or an approval that ends after its caller has stopped waiting comes back as mail, and wakes that caller."""
 
 from covey.access.approvals import Approval, Approvals
+from covey.access.callers import pane_key
 from covey.access.visitors import outbox_for
 from covey.agents.turns import Turn
 from covey.errors import CoveyError
@@ -28,7 +29,7 @@ class Latecomers:
 
     def _turn_ended(self, turn: Turn) -> None:
         if not self._answers.is_awaited(turn):
-            sender = Sender(turn.handle, f"pane {turn.pane}", "pane") if turn.reply else COVEY
+            sender = Sender(turn.handle, pane_key(turn.pane), "pane") if turn.reply else COVEY
             heading = f"[The answer to your turn {turn.id}]\n" * bool(turn.reply)
             self._send(sender, turn.sender_key, heading + TurnResult.of(turn).plain(), f"turn {turn.id}")
 
@@ -57,9 +58,8 @@ class Latecomers:
     def post(self, sender: Sender, reader: str, text: str, about: str, expected: bool = True) -> None:
         """One that another machine sends, and that its reader is not known to expect, is mail like any other."""
         member, outbox = self._rooms.members.get(reader), outbox_for(reader)
-        if not (outbox or (member and member.talks and self._rooms.is_present(member))) or self._history.sent_once(
-            about
-        ):
+        reads = outbox or (member and member.talks and self._rooms.is_present(member))
+        if not reads or self._history.sent_once(about):
             return
         message = said(sender, clipped(text, MAX_TEXT // 4), "outcome" if expected else "message")
         message.addressee, message.addressee_key, message.once = self._rooms.handle(reader), reader, about

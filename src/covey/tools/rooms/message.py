@@ -118,18 +118,14 @@ class SendMessage(Tool[MessageArgs, Sent]):
                 return Sent(id=message.id, to=[message.addressee], note=refusal and f" Not woken: {refusal}")
             panes = [one.pane for reader in readers if (one := self.rooms.members.get(reader)) and one.pane]
             if member is None:
-                panes = list(filter(self._runs_agent, panes))
+                # A shell cannot be woken, so a wake for all would stay held there for good.
+                panes = list(filter(self.watchers.runs_agent, panes))
             away = member and not self.presence.is_connected(member)
             note = " It is disconnected, and gets the message when it is back." if away else None
             return Sent(id=message.id, to=list(map(self.rooms.handle, readers)), note=note, panes=panes)
 
         target = self.places.panes.get(member.pane) if member else None
         return Plan(f"send a message to {to}", giving(act), text, target)
-
-    def _runs_agent(self, number: int) -> bool:
-        """A shell cannot be woken, so a wake for all would stay held there for good."""
-        pane = self.places.panes.get(number)
-        return bool(pane and self.watchers[pane].runs_agent)
 
     def _store(self, caller: Caller, message: Message, key: str | None, readers: list[str], rooms: set[int]) -> None:
         message.once = f"{caller.key} {key}" if key else self.retries.key_for(message)

@@ -1,6 +1,5 @@
 """`peers` and `digest`."""
 
-from collections import OrderedDict
 from dataclasses import dataclass, field
 from typing import Annotated
 
@@ -8,6 +7,7 @@ from pydantic import Field
 
 from covey.access.policy import Group
 from covey.rooms import framing
+from covey.rooms.claims import Claims
 from covey.rooms.mail import Mail
 from covey.rooms.messages import History, Message, clipped
 from covey.rooms.tasks import Tasks
@@ -18,7 +18,6 @@ from covey.tools.rooms.task import TaskView
 from covey.tools.rooms.views import MessageView
 from covey.tools.tool import Args, Call, Plan, Result, Tool, giving, table
 
-_REMEMBERED_CALLERS = 1000
 _LOOKED_BACK, _RECENT, _LISTED, _LENGTH = 200, 8, 10, 240
 
 
@@ -53,7 +52,10 @@ class Peers(Tool[PeersArgs, PeersResult]):
     result = PeersResult
 
     roster: Roster
-    _last: OrderedDict[str, dict[str, Peer]] = field(default_factory=OrderedDict, init=False)
+    _last: dict[str, dict[str, Peer]] = field(default_factory=dict, init=False)
+
+    def __post_init__(self) -> None:
+        self.roster.rooms.forgotten.connect(lambda key: self._last.pop(key, None))
 
     async def plan(self, call: Call, args: PeersArgs) -> Plan[PeersResult]:
         caller, rooms = call.caller, self.roster.rooms
@@ -61,10 +63,7 @@ class Peers(Tool[PeersArgs, PeersResult]):
         def act() -> PeersResult:
             room = self.roster.room(call)
             now = {peer.handle: peer for peer in self.roster.peers(caller, room)}
-            last = self._last.pop(caller.key, {})
-            last, self._last[caller.key] = last if args.changes else {}, now
-            if len(self._last) > _REMEMBERED_CALLERS:
-                self._last.popitem(last=False)
+            last, self._last[caller.key] = self._last.get(caller.key, {}) if args.changes else {}, now
             return PeersResult(
                 you=rooms.handle(caller.key),
                 room=room.name,
@@ -126,6 +125,7 @@ class Digest(Tool[Args, DigestResult]):
     history: History
     mail: Mail
     tasks: Tasks
+    claims: Claims
     git_viewer: GitViewer
 
     async def plan(self, call: Call, args: Args) -> Plan[DigestResult]:
@@ -133,18 +133,16 @@ class Digest(Tool[Args, DigestResult]):
 
     def _digest(self, call: Call) -> DigestResult:
         key, room = call.caller.key, self.roster.room(call)
-        peers = self.roster.peers(call.caller, room)
-        seen = [
-            one
-            for one in self.history.page(room.id, _LOOKED_BACK)
-            if key == one.sender_key or one.addressee_key in (None, key)
-        ]
+        others, handle = self.roster.others(call.caller, room), self.roster.rooms.handle
+        verdicts = ((one, self.roster.verdict(one)) for one in others)
+        blocked = [(one, verdict) for one, verdict in verdicts if verdict and verdict.state == "blocked"]
+        holders = set(self.claims.holders.values())
+        seen = [one for one in self.history.page(room.id, _LOOKED_BACK) if one.is_open_to(key)]
         replied = {one.addressee_key: one.id for one in seen if one.sender_key == key}
         answered = {one.answers for one in seen if one.sender_key == key}
         to_me = (one for one in seen if one.addressee_key == key and one.id not in answered)
         unanswered = [one for one in to_me if one.id > replied.get(one.sender_key, 0)][-_LISTED:]
-        tasks = self.tasks.of(room.id, 0)
-        mine, waiting = [one for one in tasks if one.holder_key == key], [one for one in tasks if one.status == "open"]
+        tasks = [one for one in self.tasks.held_by(key) if one.room == room.id] + self.tasks.open(room.id, _LISTED)
         worktree, conflicts = self.git_viewer.conflicts_for(call)
         return DigestResult(
             conflicts=conflicts[:_LISTED],
@@ -153,9 +151,9 @@ class Digest(Tool[Args, DigestResult]):
             unread=len(self.mail.unread(key)),
             unanswered=list(map(_short, unanswered)),
             recent=[_short(one) for one in seen[-_RECENT:] if one not in unanswered],
-            blocked=[f"{peer.handle} ({peer.reason})" for peer in peers if peer.state == "blocked"],
-            claims={peer.handle: peer.claims[:_LISTED] for peer in peers if peer.claims},
-            tasks=list(map(TaskView.of, (mine + waiting)[:_LISTED])),
+            blocked=[f"{handle(one.key)} ({verdict.reason})" for one, verdict in blocked],
+            claims={handle(one.key): self.claims.of(one.key)[:_LISTED] for one in others if one.key in holders},
+            tasks=list(map(TaskView.of, tasks[:_LISTED])),
         )
 
 

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from pydantic import BaseModel
 
 from covey.access.callers import Caller
+from covey.agents.state import Verdict
 from covey.agents.watchers import Watchers
 from covey.agents.words import State
 from covey.rooms.claims import Claims
 from covey.rooms.mail import Mail
 from covey.rooms.presence import Presence
 from covey.rooms.rooms import Member, Room, Rooms
+from covey.text import first_few
 from covey.tools.places import Places
 from covey.tools.tool import Call
 
@@ -29,7 +31,6 @@ class Peer(BaseModel):
 
     def row(self) -> list[str]:
         state = f"{self.state} ({self.reason})" if self.reason else self.state or "-"
-        claims = ", ".join(self.claims[:3]) + f" and {len(self.claims) - 3} more" * (len(self.claims) > 3)
         kind = self.agent or ("shell" if self.pane else "guest")
         return [
             self.handle,
@@ -37,7 +38,7 @@ class Peer(BaseModel):
             state if self.connected else "disconnected",
             ", ".join(self.roles),
             str(self.unread),
-            claims,
+            first_few(self.claims, 3),
         ]
 
 
@@ -57,13 +58,20 @@ class Roster:
             return self.rooms.main(self.places.workspace(call))
         return self.presence.room_of(self.presence.of(call.caller, call.cwd))
 
-    def peers(self, caller: Caller, room: Room) -> list[Peer]:
+    def others(self, caller: Caller, room: Room) -> list[Member]:
         members = (one for one in self.rooms.within(room) if one.pane or self.presence.is_connected(one))
-        return [self._peer(caller, room, member) for member in members if member.key != caller.key]
+        return [member for member in members if member.key != caller.key]
+
+    def peers(self, caller: Caller, room: Room) -> list[Peer]:
+        return [self._peer(caller, room, member) for member in self.others(caller, room)]
+
+    def verdict(self, member: Member) -> Verdict | None:
+        pane = self.places.panes.get(member.pane)
+        return self.watchers[pane].refresh() if pane else None
 
     def _peer(self, caller: Caller, room: Room, member: Member) -> Peer:
         pane, own = self.places.panes.get(member.pane), caller.pane
-        watcher = self.watchers[pane] if pane else None
+        verdict, agent = self.verdict(member), self.watchers[pane].agent if pane else None
         roles = {
             "coordinator": room.coordinator == member.key,
             "your starter": own and pane and own.record.starter_pane == pane.id,
@@ -72,9 +80,9 @@ class Roster:
         return Peer(
             handle=self.rooms.handle(member.key),
             pane=member.pane,
-            agent=watcher.agent.id if watcher and watcher.agent else None,
-            state=watcher.refresh().state if watcher else None,
-            reason=watcher.verdict.reason if watcher else None,
+            agent=agent.id if agent else None,
+            state=verdict.state if verdict else None,
+            reason=verdict.reason if verdict else None,
             connected=self.presence.is_connected(member),
             roles=[role for role, holds in roles.items() if holds],
             unread=sum(one.sender_key == caller.key for one in self.mail.unread(member.key).values()),

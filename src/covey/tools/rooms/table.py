@@ -7,7 +7,7 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from covey.access.callers import in_pane
+from covey.access.callers import in_pane, pane_key
 from covey.access.policy import Group, Risk
 from covey.agents.prose import MAX_PROMPT
 from covey.agents.watchers import Watchers
@@ -122,7 +122,7 @@ class RoundTable(Tool[TableArgs, Result]):
         if opening and opening.kind == "turn":
             seats.append(seats.pop(0))
         for seat in seats:
-            seat.spoken = opening is not None and opening.sender_key == f"pane {seat.pane}"
+            seat.spoken = opening is not None and opening.sender_key == pane_key(seat.pane)
         table = agenda.Table(room=0, seats=seats, budget=2 if args.exchange else args.turns, exchange=args.exchange)
         self.tables.check_free(table)
 
@@ -152,7 +152,7 @@ class RoundTable(Tool[TableArgs, Result]):
         if room and not args.exchange and any(one.kind != "event" for one in self.history.page(room.id, 100)):
             return None
         pane = self.speakers.panes.get(first.pane)
-        sender = self.presence.sender(in_pane(pane)) if pane else Sender(first.handle, f"pane {first.pane}", "pane")
+        sender = self.presence.sender(in_pane(pane)) if pane else Sender(first.handle, pane_key(first.pane), "pane")
         return said(sender, answer, "turn") if answer else None
 
     async def follow(self, call: Call, args: TableArgs, result: Result, seconds: float) -> Result:

@@ -49,8 +49,16 @@ class TaskView(Result):
 
     @classmethod
     def of(cls, task: Task) -> Self:
-        same = {name: getattr(task, name) for name in cls.model_fields if name != "task"}
-        return cls(task=task.id, **same)
+        return cls(
+            task=task.id,
+            title=task.title,
+            status=task.status,
+            holder=task.holder,
+            after=task.after,
+            waits_for=task.waits_for,
+            added_by=task.added_by,
+            result=task.result,
+        )
 
     def _heading(self) -> str:
         waits = f" for {', '.join(map(str, self.waits_for))}" * (self.status == "waiting")
@@ -72,11 +80,12 @@ class TaskList(Result):
     """How many that are not done follow the last of these."""
 
     @classmethod
-    def of(cls, tasks: list[Task], after: int, whole: bool) -> Self:
+    def of(cls, board: Tasks, room: int, after: int, whole: bool) -> Self:
         """Those that are done come on the last page."""
-        tasks = [task for task in tasks if task.done or task.id > after]
-        more = 0 if whole else max(0, sum(not task.done for task in tasks) - PAGE)
-        return cls(tasks=list(map(TaskView.of, tasks[:PAGE] if more else tasks)), more=more)
+        tasks = board.unfinished(room, after, None if whole else PAGE)
+        if not (more := board.count_unfinished(room, tasks[-1].id) if tasks else 0):
+            tasks += board.finished(room, _DONE_LISTED)
+        return cls(tasks=list(map(TaskView.of, tasks)), more=more)
 
     def plain(self) -> str:
         lines = [task.line() for task in self.tasks]
@@ -113,7 +122,7 @@ class ManageTasks(Tool[TaskArgs, Result]):
         def act() -> Result:
             by = self.presence.sender(caller)
             if args.action == "list":
-                return TaskList.of(tasks.of(room.id, _DONE_LISTED), int(number or 0), caller.is_owner)
+                return TaskList.of(tasks, room.id, int(number or 0), caller.is_owner)
             if args.action == "add":
                 self.presence.check_leads(caller, "add tasks")
                 return TaskView.of(tasks.add(room.id, (args.task or "").strip(), args.after, by))

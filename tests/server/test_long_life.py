@@ -1,0 +1,177 @@
+"""A host lives for weeks: nothing piles up, and a disk that is full for a moment leaves nothing half done."""
+
+import asyncio
+import gc
+from collections import Counter, deque
+
+import psutil
+import pytest
+
+from covey.agents import turns
+from covey.errors import StorageError
+from covey.rooms import loops, notes, retries
+from covey.rooms.agenda import Seat, Table
+from covey.rooms.messages import COVEY, said
+from covey.signals import until
+from covey.workspace import closing
+from tests.lab.host import running
+from tests.lab.inside import run_inside
+
+ROUNDS = 4
+
+
+def held(host):
+    """How many entries each field of Covey's own objects holds, and how many tasks run."""
+    gc.collect()
+    sizes = Counter(tasks=len(asyncio.all_tasks()))
+    for one in gc.get_objects():
+        if str(type(one).__module__).startswith("covey.") and not isinstance(one, type):
+            sizes[type(one).__name__] += 1
+            for name, value in getattr(one, "__dict__", {}).items():
+                # What has a greatest length may fill up.
+                if isinstance(value, dict | list | set | tuple | deque) and not getattr(value, "maxlen", None):
+                    sizes[f"{type(one).__name__}.{name}"] += len(value)
+    for table in "members", "unread", "credentials", "panes", "tabs", "claims":
+        sizes[f"table {table}"] = host.parts["database"].execute(f"SELECT count(*) FROM {table}")[0][0]
+    return sizes
+
+
+async def one_life(host):
+    """A pane comes, does a little of everything, and goes with mail unread."""
+    call, closer = host.call, host.parts["closer"]
+    number = (await call("new", name="brief", command=["cat"]))["pane"]
+    await call("message", by="lasting", to="brief", text="Read", wake=True)
+    await call("inbox", by="brief")
+    await call("message", by="brief", to="all", text="Hello", wake=True)
+    await call("message", by="brief", to="lasting", text="Wake", wake=True)
+    await call("peers", by="brief")
+    await call("claim", by="brief", paths=["brief.txt"])
+    await call("task", by="brief", action="add", task="Work")
+    await call("task", by="brief", action="claim")
+    await call("chat_compose", pane=number, action="draft", text="Unsent")
+    await call("message", to="brief", text="Never read")
+    await call("room", action="new", name="aside")
+    await call("room", action="delete", name="aside")
+    await call("close", pane="lasting", grace=30)
+    await call("close", pane="lasting", undo=True)
+    await call("claim", by="lasting", paths=["lasting.txt"])
+    assert host.parts["claims"].warning(f"pane {number}", [f"{host.folder}/lasting.txt"])
+
+    closing.UNDO_SECONDS, seconds = 0, closing.UNDO_SECONDS
+    await call("close", pane="brief")
+    await until(lambda: not closer.recent, closer.changed, timeout=30)
+    closing.UNDO_SECONDS = seconds
+    await closer.finish()
+    for reader in "lasting", None:
+        while (await call("inbox", by=reader))["messages"]:
+            pass
+
+
+async def panes_come_and_go(host):
+    loops.MINUTE = 0
+    await host.call("new", name="lasting", command=["cat"])
+    await one_life(host)
+    before = held(host)
+    for _ in range(ROUNDS):
+        await one_life(host)
+
+    def growth():
+        return {name: more for name, more in (held(host) - before).items() if more >= ROUNDS}
+
+    # Some things go only with a timer of a moment.
+    await soon(lambda: not growth(), growth)
+
+
+async def soon(check, otherwise=str):
+    for _ in range(200):
+        if check():
+            return
+        await asyncio.sleep(0.05)
+    raise AssertionError(otherwise())
+
+
+async def old_records_go(host):
+    call, kept = host.call, host.parts["turns"]
+
+    def count(table):
+        return host.parts["database"].execute(f"SELECT count(*) FROM {table}")[0][0]
+
+    turns.KEPT_SECONDS = notes.DELETED_SECONDS = 0
+    for name in "abc":
+        kept.end(kept.add(turns.Turn(0, 1, "a", "b", "c", name, False, "queued", 0)), "answered")
+        await call("note", key=name, value="Set")
+        await call("note", key=name, delete=True)
+    assert (count("turns"), count("notes")) == (1, 1)
+
+    await call("workspace", action="new", workspace="..", name="outer")
+    await call("note", key="port", value="1", workspace="outer")
+    await call("workspace", action="remove", workspace="outer")
+    assert count("notes") == 1
+
+
+async def an_undo_keeps_the_inbox(host):
+    await host.call("message", to="lasting", text="Still here")
+    await host.call("close", pane="lasting")
+    await host.call("close", pane="lasting", undo=True)
+    assert [one["text"] for one in (await host.call("inbox", by="lasting"))["messages"]] == ["Still here"]
+
+
+def test_nothing_piles_up(stopped_covey):
+    run_inside(stopped_covey, panes_come_and_go, old_records_go, an_undo_keeps_the_inbox)
+
+
+async def a_tab_half_closed(host):
+    panes = host.parts["panes"]
+    first, second = [panes.get((await host.call("new", command=["cat"]))["pane"]) for _ in range(2)]
+    program = psutil.Process(first.pid)
+    with panes.forgotten.listening(lambda *_: host.fill_disk()), pytest.raises(StorageError):
+        await host.call("tab", action="close", tab=1)
+    await host.parts["closer"].finish()
+    assert not running(program) and list(panes) == [second]
+    host.fill_disk(False)
+
+
+async def a_table_that_ends(host):
+    tables = host.parts["tables"]
+    seats = [Seat(pane=number, handle="gone", agent="", conversation=None) for number in (98, 99)]
+    table = tables.start(Table(room=1, seats=seats, budget=2), None)
+    host.fill_disk()
+    assert await until(lambda: not tables.running, tables.changed, timeout=None)
+    host.fill_disk(False)
+    await soon(lambda: tables.get(table.id).ended == "unreachable")
+
+
+async def the_same_words_twice(host):
+    async def send():
+        return (await host.call("message", to="owner", text="Done"))["id"]
+
+    first = await send()
+    host.fill_disk()
+    await asyncio.sleep(2 * retries.PRESUMED_SECONDS)
+    host.fill_disk(False)
+    assert await send() != first
+
+    # A crash left this one's key, and its sender never tried again.
+    history, message = host.parts["history"], said(COVEY, "Left")
+    message.once = host.parts["retries"].key_for(message)
+    history.record(1, message)
+    retries.RETRY_SECONDS = 0
+    retries.Retries(host.parts["database"])
+    await soon(lambda: history.sent_once(message.once) is None)
+
+
+async def a_name_that_moves(host):
+    call = host.call
+    asked = (await call("new", name="asked", command=["cat"]))["pane"]
+    other = (await call("new", name="other", command=["cat"]))["pane"]
+    await call("new", name="agent", command=["cat"])
+    await call("policy", action="set", name="wait", rule="ask")
+    card = (await call("wait", by="agent", pane="asked", text="never", timeout=0))["approval"]
+    await call("rename", pane=asked, name="")
+    await call("rename", pane=other, name="asked")
+    await call("approve", id=card)
+    assert (await call("wait", by="agent", approval=card, timeout=0))["pane"] == asked
+
+
+def test_what_happens_between_two_steps_breaks_neither(stopped_covey):
+    run_inside(stopped_covey, a_tab_half_closed, a_table_that_ends, the_same_words_twice, a_name_that_moves)
