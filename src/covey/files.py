@@ -1,4 +1,4 @@
-"""Replacing files that someone else may be reading, or that the person cares about."""
+"""Reading and replacing files that someone else may be using, or that the person cares about."""
 
 import os
 import shutil
@@ -6,6 +6,12 @@ import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+
+
+def read_start(path: str | Path, size: int) -> bytes:
+    """Up to that many bytes. A pipe in the file's place reads as empty, where `open` would hang the host."""
+    with open(path, "rb", opener=lambda path, flags: os.open(path, flags | os.O_NONBLOCK)) as file:
+        return file.read(size) or b""
 
 
 @contextmanager

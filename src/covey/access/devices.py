@@ -1,7 +1,6 @@
 """Paired devices, each with a credential and rights of its own. Only hashes of credentials are kept."""
 
 import asyncio
-import itertools
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -15,7 +14,7 @@ from covey.signals import Signal
 from covey.store.credentials import digest, new_token
 from covey.store.database import Database
 from covey.store.settings import SettingsFile
-from covey.workspace.names import answers_to, checked_name
+from covey.workspace.names import answers_to, checked_name, numbered
 
 MAX_DEVICES = 50
 
@@ -77,8 +76,7 @@ class Devices:
     def invite(self, name: str | None, rights: Iterable[Right]) -> tuple[Device, str]:
         """A device that waits to be paired, and its link's code. It takes the place of an unused link of that name."""
         paired = {one.name.casefold() for one in self._all if one.expires is None}
-        numbered = itertools.chain(["phone"], (f"phone-{number}" for number in itertools.count(2)))
-        name = next(one for one in numbered if one not in paired) if name is None else checked_name(name)
+        name = next(one for one in numbered("phone") if one not in paired) if name is None else checked_name(name)
         for unused in self:
             if unused.expires is not None and unused.name.casefold() == name.casefold():
                 self.revoke(unused)

@@ -8,9 +8,9 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-import re2
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, JsonValue, model_validator
 
+from covey import patterns
 from covey.agents import executables
 from covey.errors import CoveyError
 from covey.store.overlay import read_over
@@ -24,12 +24,10 @@ _ID = re.compile(r"[a-z][a-z0-9-]{0,23}")
 
 
 def _linear_regex(pattern: str) -> str:
-    options = re2.Options()
-    options.log_errors = False
     try:
-        re2.compile(pattern, options)
-    except re2.error as error:
-        raise ValueError(f"this is not a regular expression ({os.fsdecode(error.args[0])})") from error
+        patterns.compiled(pattern)
+    except ValueError as error:
+        raise ValueError(f"this is not a regular expression ({error})") from error
     return pattern
 
 
@@ -180,7 +178,7 @@ class Rule(Data):
 
     @cached_property
     def _regex(self) -> Any:
-        return re2.compile(self.pattern)
+        return patterns.compiled(self.pattern)
 
     def matches(self, text: str | None) -> bool:
         return text is not None and self._regex.search(text) is not None

@@ -9,7 +9,6 @@ from covey.agents import transcripts
 from covey.agents.definition import Agent
 from covey.agents.occupant import Occupant
 from covey.agents.transcripts import Usage
-from covey.agents.transcripts.whose import Running
 from covey.signals import Signal, Throttle, background
 
 # An agent's record follows its screen by a moment, and a quick run of turns needs only one reading.
@@ -20,7 +19,7 @@ def _conversation(agent: Agent, group: int, known: str | None) -> str | None:
     """Some hooks tell of a fresh conversation only at its first prompt. No guess replaces what they have said."""
     if known is None:
         return transcripts.current_conversation(agent, group)
-    running = Running.at(agent, transcripts.load(agent.transcript or ""), group)
+    running = transcripts.running_at(agent, group)
     return next(running.held(), None) if running else None
 
 

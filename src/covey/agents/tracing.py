@@ -4,7 +4,6 @@ from covey.agents import transcripts
 from covey.agents.definition import Agent
 from covey.agents.progress import Progress
 from covey.agents.transcripts import derive
-from covey.agents.transcripts.whose import Running
 
 # A file's time can be a tick of the kernel's clock behind.
 _SLACK = 1.0
@@ -20,7 +19,7 @@ def in_folder(agent: Agent, pid: int, prompt: str, typed: float) -> tuple[str, P
 
     Ask only once the agent has worked on it. Until then, the one could be that of another agent with the same task.
     """
-    if agent.transcript is None or (running := Running.at(agent, transcripts.load(agent.transcript), pid)) is None:
+    if (running := transcripts.running_at(agent, pid)) is None:
         return None
     recent = (one for one in running.format.in_folder(running.env, running.folder) if one.updated >= typed - _SLACK)
     replayed = ((one.id, Progress.replay(prompt, derive.events_since(one.rows(), typed))) for one in recent)

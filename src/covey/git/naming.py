@@ -7,6 +7,7 @@ import unicodedata
 from collections.abc import Iterator
 
 from covey.errors import UsageError
+from covey.workspace.names import numbered
 
 _MANNERS = "amber bold brisk calm clever deft eager fleet gentle hardy keen lively merry nimble quiet spry steady swift"
 _BIRDS = (
@@ -28,7 +29,7 @@ def candidates(hint: str | None) -> Iterator[str]:
     found = re.findall(r"[^\W_]+", unicodedata.normalize("NFC", (hint or "")[:300].lower()))
     stem = "-".join([word for word in found if word not in _FILLERS][:_WORDS])[:_LENGTH].rstrip("-")
     if stem:
-        return itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
+        return numbered(stem)
     pairs = [f"{manner}-{bird}" for manner in _MANNERS.split() for bird in _BIRDS.split()]
     random.shuffle(pairs)
     return itertools.chain(pairs, candidates(pairs[0]))

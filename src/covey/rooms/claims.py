@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Collection
 
 from covey.errors import CoveyError
+from covey.paths import inside
 from covey.rooms.rooms import Rooms
 from covey.signals import Signal
 from covey.store.database import Database
@@ -28,7 +29,7 @@ class Claims:
     def against(self, claimant: str, path: str) -> tuple[str, str] | None:
         """Another's claim on this path, a folder above it, or anything beneath it; and its holder."""
         for held, holder in self.holders.items():
-            if holder != claimant and _overlap(path, held):
+            if holder != claimant and (inside(path, held) or inside(held, path)):
                 return held, holder
         return None
 
@@ -48,11 +49,10 @@ class Claims:
 
     def release(self, holder: str | None, paths: Collection[str] = ()) -> list[str]:
         """A holder's claims, or anyone's, on these paths and beneath them. With no paths, all."""
-        folders = tuple(map(_as_folder, paths))
         gone = [
             held
             for held, key in self.holders.items()
-            if holder in (None, key) and (not paths or _as_folder(held).startswith(folders))
+            if holder in (None, key) and (not paths or any(inside(held, path) for path in paths))
         ]
         if gone:
             with self._database.transaction():
@@ -86,12 +86,3 @@ class Claims:
             else:
                 self.release(holder)
         self._timer = asyncio.get_running_loop().call_later(min(waits), self.sweep) if waits else None
-
-
-def _as_folder(path: str) -> str:
-    return path.rstrip("/") + "/"
-
-
-def _overlap(one: str, other: str) -> bool:
-    one, other = _as_folder(one), _as_folder(other)
-    return one.startswith(other) or other.startswith(one)

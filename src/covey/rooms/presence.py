@@ -1,6 +1,5 @@
 """Comings and goings: panes and guests join and leave rooms, and agents connect and disconnect."""
 
-import itertools
 import re
 import time
 from collections import Counter
@@ -17,6 +16,7 @@ from covey.shortage import insist
 from covey.signals import Signal
 from covey.store.settings import SettingsFile
 from covey.workspace import processes
+from covey.workspace.names import numbered
 from covey.workspace.pane import Pane
 from covey.workspace.panes import Panes
 from covey.workspace.workspaces import Workspaces
@@ -199,8 +199,7 @@ class Presence:
             self.drop_gone_guests()
             stem = caller.name if caller.name.startswith("guest:") else "guest:anonymous"
             taken = {one.guest for one in self._rooms.members.values()}
-            names = itertools.chain([stem], (f"{stem}-{n}" for n in itertools.count(2)))
-            member = Member(caller.key, None, next(name for name in names if name not in taken), talks=True)
+            member = Member(caller.key, None, next(name for name in numbered(stem) if name not in taken), talks=True)
             self.move(member, self._rooms.main(self._workspaces.around(cwd)) if automatic else None)
         elif automatic and caller.kind == "guest" and member.pane and not (member.room or member.by_hand):
             # Linking alone puts no pane in a room, where mail would have it typed into.

@@ -1,6 +1,5 @@
 """Rooms, and who is in which."""
 
-import itertools
 import re
 import time
 from collections.abc import Iterator
@@ -10,6 +9,7 @@ from covey.access.callers import OWNER
 from covey.errors import CoveyError, UsageError
 from covey.signals import Signal
 from covey.store.database import Database
+from covey.workspace.names import numbered
 from covey.workspace.panes import Panes
 from covey.workspace.workspaces import Workspace
 
@@ -77,9 +77,8 @@ class Rooms:
 
     def free_name(self, words: str) -> str:
         stem = re.sub(r"[^a-z0-9]+", "-", words.lower()).strip("-")[:56] or "main"
-        names = itertools.chain([stem], (f"{stem}-{n}" for n in itertools.count(2)))
         taken = {room.name for room in self}
-        return next(name for name in names if name not in taken)
+        return next(name for name in numbered(stem) if name not in taken)
 
     def main(self, workspace: Workspace) -> Room:
         found = next((room for room in self if room.workspace == workspace.id), None)

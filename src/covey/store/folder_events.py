@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Literal
 from inotify_simple import INotify, flags
 
 from covey import system
+from covey.paths import inside
 
 if TYPE_CHECKING:
     from watchdog.events import FileSystemEvent
@@ -107,7 +108,7 @@ class _TreeEvents:
         self._folders = folders
         roots: set[tuple[str, int]] = set()
         for folder in sorted(folders):
-            if not any(f"{folder}/".startswith(os.path.join(root, "")) for root, _ in roots):
+            if not any(inside(folder, root) for root, _ in roots):
                 with suppress(OSError):
                     roots.add((folder, os.stat(folder).st_ino))
         # The watch on a tree ends with the tree, so one that is made anew needs another.

@@ -14,7 +14,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 from tomlkit.exceptions import TOMLKitError
 
 from covey.errors import CoveyError, UsageError
-from covey.files import replace_file
+from covey.files import read_start, replace_file
 from covey.signals import Signal, Throttle
 from covey.store.public_url import PublicUrl
 
@@ -218,10 +218,7 @@ class SettingsFile:
 
     def _text(self) -> str:
         try:
-            # Opening a pipe would otherwise stop the host.
-            with open(self.path, "rb", opener=lambda path, flags: os.open(path, flags | os.O_NONBLOCK)) as file:
-                data = file.read(MAX_BYTES + 1) or b""
-            if len(data) > MAX_BYTES:
+            if len(data := read_start(self.path, MAX_BYTES + 1)) > MAX_BYTES:
                 raise CoveyError(f"{self.path} is larger than {MAX_BYTES >> 10} KiB, which is the limit.")
             return data.decode("utf-8-sig")
         except FileNotFoundError:

@@ -3,11 +3,11 @@
 import os
 from contextlib import suppress
 
+from covey.files import read_start
+
 
 def _first_line(path: str) -> str:
-    # Without O_NONBLOCK a pipe in the file's place would hang the host.
-    with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=0) as file:
-        return (file.read(4096) or b"").decode(errors="replace").partition("\n")[0].strip()
+    return read_start(path, 4096).decode(errors="replace").partition("\n")[0].strip()
 
 
 def checkout_of(folder: str) -> str | None:

@@ -1,7 +1,9 @@
 """Names that people and agents give to panes, tabs, workspaces and teams."""
 
+import itertools
 import re
 import unicodedata
+from collections.abc import Iterator
 
 from covey.errors import UsageError
 
@@ -18,6 +20,11 @@ def poses(name: str) -> bool:
     """Whether it could be taken for a role, or for Covey itself."""
     letters = re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name).casefold())
     return letters.removeprefix("the") in ("owner", "coordinator", "covey", "all", "aguest")
+
+
+def numbered(stem: str) -> Iterator[str]:
+    """The names to try in turn, when the first may be taken."""
+    return itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
 
 
 def answers_to(wanted: str, number: int, *names: str | None) -> bool:

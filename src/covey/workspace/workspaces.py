@@ -1,21 +1,20 @@
 """Workspaces: named folders, each with the environment of the command that opened it."""
 
 import asyncio
-import itertools
 import os
 import time
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, replace
-from pathlib import PurePath
 
 from covey import system
 from covey.errors import CoveyError
 from covey.keeper.link import KeeperLink
+from covey.paths import inside
 from covey.signals import Signal
 from covey.store.database import Database
 from covey.text import valid
 from covey.workspace.environment import login_environment
-from covey.workspace.names import answers_to
+from covey.workspace.names import answers_to, numbered
 
 NOWHERE = 0
 """In place of a workspace, for a linked pane whose folder lies in none."""
@@ -35,7 +34,7 @@ class Workspace:
     """For the agents that start in it."""
 
     def contains(self, path: str) -> bool:
-        return PurePath(path).is_relative_to(self.folder)
+        return inside(path, self.folder)
 
 
 def real_folder(path: str, base: str) -> str:
@@ -72,9 +71,8 @@ class Workspaces:
         """Make a folder's workspace if need be, and show it. With no `env`, it keeps the one it has."""
         now = time.time()
         if (workspace := next((known for known in self if known.folder == folder), None)) is None:
-            stem = os.path.basename(folder) or "root"
-            names = itertools.chain([stem] * (not stem.isdecimal()), (f"{stem}-{n}" for n in itertools.count(2)))
-            name = name or next(name for name in names if not self._find(name))
+            names = numbered(os.path.basename(folder) or "root")
+            name = name or next(name for name in names if not (name.isdecimal() or self._find(name)))
             workspace = Workspace(0, name, folder, now, now, now, False)
         workspace = self.save(replace(workspace, name=name or workspace.name, opened=now, closed=False))
         if env:

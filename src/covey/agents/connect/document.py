@@ -10,7 +10,7 @@ from typing import Any, Protocol, cast
 
 from covey.agents.connect.changes import Change, Key, at
 from covey.errors import CoveyError
-from covey.files import replace_file
+from covey.files import read_start, replace_file
 
 MAX_BYTES = 64 << 20
 _COMMENT_MARK = re.compile(r"#|/[/*]")
@@ -108,9 +108,7 @@ class Document:
 
     def _read(self) -> bytes:
         try:
-            # Opening a pipe would otherwise never end.
-            with open(self.path, "rb", opener=lambda path, flags: os.open(path, flags | os.O_NONBLOCK)) as file:
-                content = file.read(MAX_BYTES + 1) or b""
+            content = read_start(self.path, MAX_BYTES + 1)
         except FileNotFoundError:
             return b""
         except OSError as error:

@@ -13,20 +13,20 @@ from covey.agents.transcripts.derive import Usage
 from covey.agents.transcripts.source import Env, Format, Transcript
 from covey.agents.transcripts.whose import Running
 
-__all__ = ["Usage", "conversations_since", "current_conversation", "exists", "load", "transcript_of", "usage_of"]
+__all__ = ["Usage"]
 
 
 def load(name: str) -> Format:
     return cast(Format, importlib.import_module(f"{__name__}.{name}").FORMAT)
 
 
-def _running(agent: Agent, pid: int) -> Running | None:
+def running_at(agent: Agent, pid: int) -> Running | None:
     return Running.at(agent, load(agent.transcript), pid) if agent.transcript else None
 
 
 def current_conversation(agent: Agent, pid: int) -> str | None:
     """The id that resumes what the agent, running as this process or beneath it, is in. It may not be on disk yet."""
-    running = _running(agent, pid)
+    running = running_at(agent, pid)
     return running.conversation() if running else None
 
 
@@ -38,7 +38,7 @@ def exists(agent: Agent, env: Env, cwd: str, conversation: str) -> bool:
 
 def transcript_of(agent: Agent, pid: int, conversation: str | None) -> Transcript | None:
     """That of a running agent. `conversation` is what its hooks have said, if anything."""
-    if (running := _running(agent, pid)) and (conversation := conversation or running.conversation()):
+    if (running := running_at(agent, pid)) and (conversation := conversation or running.conversation()):
         return running.find(conversation)
     return None
 
@@ -50,7 +50,7 @@ def usage_of(agent: Agent, pid: int, conversation: str | None) -> Usage | None:
 
 def conversations_since(agent: Agent, pid: int, conversation: str | None, moment: float) -> list[list[Event]]:
     """What happened since a moment, in each conversation of the agent that runs as this process or beneath it."""
-    if (running := _running(agent, pid)) is None:
+    if (running := running_at(agent, pid)) is None:
         return []
     names = dict.fromkeys(filter(None, [conversation, *running.held()])) or [running.conversation() or ""]
     found = list(filter(None, map(running.find, names))) or running.written_alone(moment)

@@ -8,9 +8,9 @@ from typing import Any
 
 from covey.agents.events import Started
 from covey.agents.records import Record, dig, parsed, parsed_list, records_at, text_at
-from covey.agents.transcripts.database import connect, stamp
+from covey.agents.transcripts.database import connect, select, stamp
 from covey.agents.transcripts.entries import COMPACTED, End, Entry, Model, Row, Said, Tokens, ToolResult, ToolUse
-from covey.agents.transcripts.source import Env, Format, Summary, Transcript, configured, home, record_in
+from covey.agents.transcripts.source import Env, Format, Summary, Transcript, configured, data_home, record_in
 
 _SESSIONS = """
     SELECT id, title, created_at, updated_at, prompt_tokens + completion_tokens, (
@@ -26,8 +26,8 @@ _ROUNDING = 0.999
 
 def _database(env: Env, folder: str) -> Path:
     """Its settings can move the database, and a folder may share that of one above it. It lists where each went."""
-    data = configured(env, "XDG_DATA_HOME", folder) or home(env) / ".local" / "share"
-    listed = record_in((configured(env, "CRUSH_GLOBAL_DATA", folder) or data / "crush") / "projects.json")
+    data = configured(env, "CRUSH_GLOBAL_DATA", folder) or data_home(env, folder) / "crush"
+    listed = record_in(data / "projects.json")
     places = (text_at(one, "data_dir") for one in records_at(listed, "projects") if one.get("path") == folder)
     return Path(folder, next(places, ".crush"), "crush.db")
 
@@ -90,9 +90,7 @@ class Session(Transcript):
 
 
 def _sessions(path: Path, condition: str, *values: str) -> list[Session]:
-    with suppress(sqlite3.Error, UnicodeError), connect(path) as database:
-        return [Session(path, row) for row in database.execute(_SESSIONS + condition, values)]
-    return []
+    return [Session(path, row) for row in select(path, _SESSIONS + condition, *values)]
 
 
 class Crush(Format):

@@ -1,25 +1,22 @@
 """Gemini CLI."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from pathlib import Path
 
 from covey.agents.events import Started
-from covey.agents.records import Record, count_at, parsed, records_at, text_at, time_at
+from covey.agents.records import Record, count_at, records_at, text_at, time_at
 from covey.agents.transcripts import genai
 from covey.agents.transcripts.entries import End, Entry, Model, Said, Title, Tokens, ToolUse
 from covey.agents.transcripts.lines import Header, Lines
-from covey.agents.transcripts.source import Env, configured, home
+from covey.agents.transcripts.source import Env, configured, home, record_in
 
 _OWN_WORDS = ("<session_context>", "<hook_context>")
 
 
 def _chats(env: Env, folder: str, pattern: str) -> Iterable[Path]:
     root = (configured(env, "GEMINI_CLI_HOME", folder) or home(env)) / ".gemini"
-    with suppress(OSError):
-        if project := text_at(parsed((root / "projects.json").read_bytes()), "projects", folder):
-            return (root / "tmp" / project / "chats").glob(pattern)
-    return ()
+    project = text_at(record_in(root / "projects.json"), "projects", folder)
+    return (root / "tmp" / project / "chats").glob(pattern) if project else ()
 
 
 def _from_agent(record: Record) -> Iterator[Entry]:

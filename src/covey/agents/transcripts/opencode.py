@@ -8,9 +8,9 @@ from typing import Any
 
 from covey.agents.events import Started
 from covey.agents.records import Record, count_at, dig, parsed, text_at
-from covey.agents.transcripts.database import connect, stamp
+from covey.agents.transcripts.database import connect, select, stamp
 from covey.agents.transcripts.entries import COMPACTED, End, Entry, Model, Row, Said, Tokens, ToolResult, ToolUse
-from covey.agents.transcripts.source import Env, Format, Summary, Transcript, configured, home
+from covey.agents.transcripts.source import Env, Format, Summary, Transcript, data_home
 
 _COUNTED = (("input",), ("output",), ("reasoning",), ("cache", "read"), ("cache", "write"))
 _SESSIONS = """
@@ -27,8 +27,7 @@ _UNTITLED = "New session - "
 
 
 def _database(env: Env, folder: str) -> Path:
-    data = configured(env, "XDG_DATA_HOME", folder) or home(env) / ".local" / "share"
-    return data / "opencode" / (env.get("OPENCODE_DB") or "opencode.db")
+    return data_home(env, folder) / "opencode" / (env.get("OPENCODE_DB") or "opencode.db")
 
 
 def _words(parts: list[Record]) -> str:
@@ -86,10 +85,8 @@ class Session(Transcript):
         return Summary(prompt if self._title.startswith(_UNTITLED) else self._title, prompt)
 
 
-def _sessions(path: Path, condition: str, value: str) -> list[Session]:
-    with suppress(sqlite3.Error, UnicodeError), connect(path) as database:
-        return [Session(path, row) for row in database.execute(_SESSIONS + condition, (value,))]
-    return []
+def _sessions(path: Path, condition: str, *values: str) -> list[Session]:
+    return [Session(path, row) for row in select(path, _SESSIONS + condition, *values)]
 
 
 class OpenCode(Format):

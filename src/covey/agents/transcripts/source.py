@@ -73,6 +73,10 @@ def configured(env: Env, variable: str, folder: str) -> Path | None:
     return Path(folder, value) if value else None
 
 
+def data_home(env: Env, folder: str) -> Path:
+    return configured(env, "XDG_DATA_HOME", folder) or home(env) / ".local" / "share"
+
+
 def _content(path: Path) -> bytes:
     try:
         return path.read_bytes() if path.is_file() else b""

@@ -33,8 +33,8 @@ from covey.store.credentials import Credentials
 from covey.store.database import Database
 from covey.store.settings import SettingsFile
 from covey.tools import registry
+from covey.tools.agents.answers import Answers
 from covey.tools.agents.deadlock import WaitGraph
-from covey.tools.agents.prompt import Answers
 from covey.tools.agents.team import Teams
 from covey.tools.app.alerts import Alerts
 from covey.tools.app.stage import Stage

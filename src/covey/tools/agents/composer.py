@@ -15,7 +15,8 @@ from covey.agents.queue import TypingQueue
 from covey.agents.turns import Turn
 from covey.agents.watchers import Watchers
 from covey.errors import CoveyError
-from covey.tools.agents.prompt import Answers, TurnResult, prose_from
+from covey.tools.agents.answers import Answers, TurnResult
+from covey.tools.agents.prompt import prose_from
 from covey.tools.tool import Args, Call, Id, Plan, Result, Tool, giving
 from covey.workspace.pane import Pane
 from covey.workspace.panes import Panes

@@ -1,4 +1,4 @@
-"""`team` and `interrupt`: start, save and stop several agents at once."""
+"""`team`: save several agents, and start them at once."""
 
 import asyncio
 import os
@@ -13,11 +13,7 @@ from typing import Annotated, Literal
 from pydantic import Field, TypeAdapter, model_validator
 
 from covey.access.policy import Group, Risk
-from covey.agents.interrupting import interrupt
-from covey.agents.queue import TypingQueue
-from covey.agents.watchers import Watchers
 from covey.errors import CoveyError, UsageError
-from covey.remote.machines import Machines
 from covey.signals import Signal
 from covey.store.database import Database
 from covey.tools.agents.launch import SKIPS
@@ -27,7 +23,6 @@ from covey.tools.panes.starter import Launch, Starter, record_for
 from covey.tools.places import Places
 from covey.tools.tool import Args, Call, Done, FilePath, Plan, Result, Tool, Word, giving, table
 from covey.workspace.names import checked_name
-from covey.workspace.panes import Panes
 from covey.workspace.tabs import Place
 from covey.workspace.workspaces import Workspace, real_folder
 
@@ -235,39 +230,3 @@ class Team(Tool[TeamArgs, Result]):
             detail,
             risk=Risk(SKIPS if args.skip_approvals else None, amounts_to="new"),
         )
-
-
-@dataclass
-class Interrupt(Tool[Args, Done]):
-    name = "interrupt"
-    description = "Stop the turn of every agent in every workspace, and cancel all queued prompts."
-    group = Group.HOST
-    result = Done
-    over_mcp = False
-
-    panes: Panes
-    watchers: Watchers
-    queue: TypingQueue
-    machines: Machines
-
-    async def follow(self, call: Call, args: Args, result: Done, seconds: float) -> Result:
-        """For the owner, every agent includes those on the linked machines."""
-
-        async def there(name: str) -> str:
-            try:
-                return f"On {name}: {(await call.also(self.name, {'machine': name})).plain()}"
-            except CoveyError as error:
-                return str(error)
-
-        linked = self.machines.far() if call.caller.is_owner and not call.relayed else []
-        return Done(done="\n".join([result.done, *await asyncio.gather(*(there(one.name) for one in linked))]))
-
-    async def plan(self, call: Call, args: Args) -> Plan[Done]:
-        async def act() -> Done:
-            # First, or the next prompt would be typed as soon as the agent stops.
-            reason = f"{call.caller.name} interrupted every agent"
-            cancelled = sum(self.queue.cancel_waiting(pane, reason) for pane in self.panes)
-            stopped = sum(await asyncio.gather(*(interrupt(self.watchers[pane]) for pane in self.panes)))
-            return Done(done=f"Agents interrupted: {stopped}. Queued prompts cancelled: {cancelled}.")
-
-        return Plan("interrupt every agent", act)

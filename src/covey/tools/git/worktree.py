@@ -18,7 +18,7 @@ from covey.git.worktree import Worktree, Worktrees
 from covey.text import counted
 from covey.tools.git.isolate import Isolator
 from covey.tools.git.views import LISTED_FILES, ConflictView, GitViewer, WorktreeView
-from covey.tools.panes.new import check_closable
+from covey.tools.panes.close import check_closable
 from covey.tools.places import Places
 from covey.tools.tool import NOT_MCP, Args, Call, Done, Plan, Result, Tool, Word, table
 from covey.workspace.closing import Closer

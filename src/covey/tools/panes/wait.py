@@ -7,6 +7,7 @@ from typing import Annotated, Self
 import re2
 from pydantic import Field, model_validator
 
+from covey import patterns
 from covey.access.approvals import Approvals
 from covey.access.policy import Group, Risk
 from covey.agents.queue import TypingQueue
@@ -16,8 +17,9 @@ from covey.agents.words import State
 from covey.errors import CoveyError, UsageError
 from covey.signals import until
 from covey.terminal import reading
+from covey.text import valid
+from covey.tools.agents.answers import Answers
 from covey.tools.agents.deadlock import Edge
-from covey.tools.agents.prompt import Answers
 from covey.tools.panes import conditions
 from covey.tools.panes.outcomes import await_end, logged
 from covey.tools.panes.read import Cursor, checked_cursor, shown_to
@@ -31,14 +33,12 @@ _CONDITIONS = ("text", "regex", "quiet", "state", "exit", "turn", "command", "ap
 
 
 def _compiled(regex: str) -> re2._Regexp:
-    options = re2.Options()
-    options.log_errors = False
     try:
-        re2.compile(regex, options)
-        return re2.compile(f"(?m){regex}", options)
-    except re2.error as error:
-        problem = error.args[0].decode(errors="replace") if isinstance(error.args[0], bytes) else error.args[0]
-        raise UsageError(f"The regex is not valid RE2: {problem}.") from None
+        # First as it was given, since the complaint quotes it.
+        patterns.compiled(regex)
+        return patterns.compiled(f"(?m){regex}")
+    except ValueError as error:
+        raise UsageError(f"The regex is not valid RE2: {valid(str(error))}.") from None
 
 
 class WaitArgs(Args):

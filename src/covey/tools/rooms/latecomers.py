@@ -11,7 +11,7 @@ from covey.rooms.messages import COVEY, MAX_TEXT, History, Sender, clipped, said
 from covey.rooms.rooms import Rooms
 from covey.shortage import insist
 from covey.signals import background
-from covey.tools.agents.prompt import Answers, TurnResult
+from covey.tools.agents.answers import Answers, TurnResult
 from covey.tools.permission import await_owner
 from covey.tools.tool import Call
 

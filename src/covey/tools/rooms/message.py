@@ -1,21 +1,21 @@
-"""`message`, `inbox` and `wake`."""
+"""`message` and `inbox`."""
 
 import secrets
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Annotated
 
 from pydantic import Field, PrivateAttr
 
-from covey.access.callers import OWNER, Caller, in_pane
-from covey.access.policy import Group, Risk
+from covey.access.callers import OWNER, Caller
+from covey.access.policy import Group
 from covey.access.visitors import is_visitor
 from covey.agents.watchers import Watchers
 from covey.errors import WAIT_RAN_OUT, CoveyError
 from covey.rooms import framing
 from covey.rooms.loops import Loops
 from covey.rooms.mail import HandOver, Mail
-from covey.rooms.messages import ALL, History, Message, checked_text, clipped, said
+from covey.rooms.messages import ALL, History, Message, checked_text, said
 from covey.rooms.presence import Presence
 from covey.rooms.retries import Retries
 from covey.rooms.rooms import Member, Room, Rooms
@@ -24,25 +24,18 @@ from covey.tools.places import Places
 from covey.tools.remote.outbox import Outbox
 from covey.tools.rooms.views import MessageView
 from covey.tools.tool import (
-    DEFAULT_WAIT,
     MAX_WAIT,
     NOT_MCP,
     Address,
     Args,
     Call,
-    Done,
     Id,
     Plan,
     Result,
-    Timeout,
     Tool,
     Word,
     giving,
 )
-from covey.workspace.pane import Pane
-from covey.workspace.panes import Panes
-
-_SHOWN_ON_CARD = 2000
 
 
 class MessageArgs(Args):
@@ -177,59 +170,6 @@ class SendMessage(Tool[MessageArgs, Sent]):
                 if isinstance(woken, Undecided):
                     notes.append(f" Waking pane {pane} waits for the owner, as approval {woken.approval}.")
         return result.model_copy(update={"note": "".join(notes) or None})
-
-
-class WakeArgs(Args):
-    pane: Address
-    message: Annotated[Id, Field(description="default all that it has not read from you")] | None = None
-    timeout: Timeout = DEFAULT_WAIT
-
-
-@dataclass
-class Wake(Tool[WakeArgs, Done]):
-    name = "wake"
-    description = "Set an idle agent to work on your mail, as `message --wake` does."
-    group = Group.ACTING
-    args = WakeArgs
-    result = Done
-    positional = ("pane",)
-    over_mcp = False
-
-    panes: Panes
-    rooms: Rooms
-    history: History
-    mail: Mail
-    loops: Loops
-
-    async def plan(self, call: Call, args: WakeArgs) -> Plan[Done]:
-        pane, caller = self.panes.find(args.pane), call.caller
-        reader = in_pane(pane).key
-
-        mine = [number for number, one in self.mail.waiting(reader).items() if one.sender_key == caller.key]
-        if not (numbers := [number for number in mine if args.message in (None, number)]):
-            done = Done(done=f"{pane.handle} has no unread mail from you.")
-            return Plan(f"wake {pane.handle}", giving(lambda: done), risk=Risk(harmless=True))
-        if not caller.is_owner:
-            self.loops.spend(caller.key, "wakes")
-
-        def act() -> Done:
-            self.loops.woke(caller.key, reader)
-            self.mail.mark(reader, numbers, "wanted")
-            return Done(done=f"{pane.handle} is woken as soon as it can be.")
-
-        detail = clipped(self.history.get(numbers[-1]).text, _SHOWN_ON_CARD)
-        risk = replace(call.reaching(pane), warning=self.loops.warning(caller.key), harmless=self._close(caller, pane))
-        return Plan(f"wake {pane.handle} to read its mail", giving(act), detail, pane, risk)
-
-    def _close(self, caller: Caller, pane: Pane) -> bool:
-        """Whether the two belong together: one started the other, or the owner put them side by side."""
-        if (own := caller.pane) is None:
-            return False
-        if own.record.starter_pane == pane.id or pane.record.starter_pane == own.id:
-            return True
-        one, other = (self.rooms.members[in_pane(each).key] for each in (own, pane))
-        by_hand = one.by_hand and other.by_hand and one.room == other.room
-        return by_hand or (own.record.team is not None and own.record.team == pane.record.team)
 
 
 class InboxArgs(Args):

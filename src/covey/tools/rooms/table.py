@@ -1,4 +1,4 @@
-"""`table` and `pass`: the conversations between agents that the owner runs."""
+"""`table`: a conversation between agents that the owner runs."""
 
 import time
 from collections.abc import Mapping
@@ -9,12 +9,10 @@ from pydantic import Field, model_validator
 
 from covey.access.callers import in_pane, pane_key
 from covey.access.policy import Group, Risk
-from covey.agents.prose import MAX_PROMPT
-from covey.agents.watchers import Watchers
-from covey.errors import WAIT_RAN_OUT, CoveyError, UsageError
-from covey.rooms import agenda, framing
+from covey.errors import WAIT_RAN_OUT, UsageError
+from covey.rooms import agenda
 from covey.rooms.agenda import MAX_SEATS, Seat
-from covey.rooms.messages import History, Message, Sender, checked_text, clipped, said
+from covey.rooms.messages import History, Message, Sender, checked_text, said
 from covey.rooms.presence import Presence
 from covey.rooms.rooms import Rooms, checked_room_name
 from covey.rooms.tables import Tables, outcome
@@ -22,8 +20,7 @@ from covey.signals import until
 from covey.tools.remote.seating import FarSeats
 from covey.tools.rooms.speakers import Speakers
 from covey.tools.rooms.views import RoomViewer, TableView
-from covey.tools.tool import MAX_WAIT, Address, Args, Call, Done, Id, Plan, Result, Tool, Word, giving
-from covey.workspace.panes import Panes
+from covey.tools.tool import MAX_WAIT, Address, Args, Call, Id, Plan, Result, Tool, Word, giving
 
 _COST = "Every turn is a full turn of an agent, on your account."
 
@@ -162,41 +159,3 @@ class RoundTable(Tool[TableArgs, Result]):
         table = self.tables.get(result.table)
         over = await until(lambda: table.id not in self.tables.running, self.tables.changed, timeout=seconds)
         return self._result(table).model_copy(update={"timed_out": not over})
-
-
-class PassArgs(Args):
-    source: Address
-    pane: Address
-
-
-@dataclass
-class Pass(Tool[PassArgs, Done]):
-    name = "pass"
-    description = "Put one pane's last answer into another's input box, unsent."
-    group = Group.HOST
-    args = PassArgs
-    result = Done
-    positional = ("source", "pane")
-    over_mcp = False
-
-    panes: Panes
-    watchers: Watchers
-    speakers: Speakers
-
-    async def plan(self, call: Call, args: PassArgs) -> Plan[Done]:
-        source, watcher = self.panes.find(args.source), self.speakers.find(args.pane)
-        if not (answer := await self.speakers.last_answer(self.watchers[source])):
-            raise CoveyError(f"{source.handle} has no answer to pass on.")
-        pane = watcher.pane
-        text = f"[{source.handle} answered:]\n{framing.quoted(clipped(answer, MAX_PROMPT // 4))}\n"
-
-        async def act() -> Done:
-            async with pane.keyboard():
-                if (verdict := watcher.now()).box is None or verdict.state not in ("idle", "working"):
-                    raise CoveyError(f"{pane.handle} {verdict.obstacle}, so nothing was typed.")
-                pane.terminal.paste(text)
-            pane.touch()
-            return Done(done=f"The last answer of {source.handle} is in the input box of {pane.handle}, unsent.")
-
-        sentence = f"put the last answer of {source.handle} into {pane.handle}"
-        return Plan(sentence, act, text, pane, Risk(amounts_to="send"))

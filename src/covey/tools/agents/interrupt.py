@@ -1,0 +1,49 @@
+"""`interrupt`: stop every agent at once."""
+
+import asyncio
+from dataclasses import dataclass
+
+from covey.access.policy import Group
+from covey.agents.interrupting import interrupt
+from covey.agents.queue import TypingQueue
+from covey.agents.watchers import Watchers
+from covey.errors import CoveyError
+from covey.remote.machines import Machines
+from covey.tools.tool import Args, Call, Done, Plan, Result, Tool
+from covey.workspace.panes import Panes
+
+
+@dataclass
+class Interrupt(Tool[Args, Done]):
+    name = "interrupt"
+    description = "Stop the turn of every agent in every workspace, and cancel all queued prompts."
+    group = Group.HOST
+    result = Done
+    over_mcp = False
+
+    panes: Panes
+    watchers: Watchers
+    queue: TypingQueue
+    machines: Machines
+
+    async def follow(self, call: Call, args: Args, result: Done, seconds: float) -> Result:
+        """For the owner, every agent includes those on the linked machines."""
+
+        async def there(name: str) -> str:
+            try:
+                return f"On {name}: {(await call.also(self.name, {'machine': name})).plain()}"
+            except CoveyError as error:
+                return str(error)
+
+        linked = self.machines.far() if call.caller.is_owner and not call.relayed else []
+        return Done(done="\n".join([result.done, *await asyncio.gather(*(there(one.name) for one in linked))]))
+
+    async def plan(self, call: Call, args: Args) -> Plan[Done]:
+        async def act() -> Done:
+            # First, or the next prompt would be typed as soon as the agent stops.
+            reason = f"{call.caller.name} interrupted every agent"
+            cancelled = sum(self.queue.cancel_waiting(pane, reason) for pane in self.panes)
+            stopped = sum(await asyncio.gather(*(interrupt(self.watchers[pane]) for pane in self.panes)))
+            return Done(done=f"Agents interrupted: {stopped}. Queued prompts cancelled: {cancelled}.")
+
+        return Plan("interrupt every agent", act)

@@ -1,0 +1,51 @@
+"""`pass`."""
+
+from dataclasses import dataclass
+
+from covey.access.policy import Group, Risk
+from covey.agents.prose import MAX_PROMPT
+from covey.agents.watchers import Watchers
+from covey.errors import CoveyError
+from covey.rooms import framing
+from covey.rooms.messages import clipped
+from covey.tools.rooms.speakers import Speakers
+from covey.tools.tool import Address, Args, Call, Done, Plan, Tool
+from covey.workspace.panes import Panes
+
+
+class PassArgs(Args):
+    source: Address
+    pane: Address
+
+
+@dataclass
+class Pass(Tool[PassArgs, Done]):
+    name = "pass"
+    description = "Put one pane's last answer into another's input box, unsent."
+    group = Group.HOST
+    args = PassArgs
+    result = Done
+    positional = ("source", "pane")
+    over_mcp = False
+
+    panes: Panes
+    watchers: Watchers
+    speakers: Speakers
+
+    async def plan(self, call: Call, args: PassArgs) -> Plan[Done]:
+        source, watcher = self.panes.find(args.source), self.speakers.find(args.pane)
+        if not (answer := await self.speakers.last_answer(self.watchers[source])):
+            raise CoveyError(f"{source.handle} has no answer to pass on.")
+        pane = watcher.pane
+        text = f"[{source.handle} answered:]\n{framing.quoted(clipped(answer, MAX_PROMPT // 4))}\n"
+
+        async def act() -> Done:
+            async with pane.keyboard():
+                if (verdict := watcher.now()).box is None or verdict.state not in ("idle", "working"):
+                    raise CoveyError(f"{pane.handle} {verdict.obstacle}, so nothing was typed.")
+                pane.terminal.paste(text)
+            pane.touch()
+            return Done(done=f"The last answer of {source.handle} is in the input box of {pane.handle}, unsent.")
+
+        sentence = f"put the last answer of {source.handle} into {pane.handle}"
+        return Plan(sentence, act, text, pane, Risk(amounts_to="send"))
