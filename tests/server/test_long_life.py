@@ -2,17 +2,20 @@
 
 import asyncio
 import gc
+import time
 from collections import Counter, deque
+from pathlib import Path
 
 import psutil
 import pytest
 
-from covey.agents import turns
+from covey.agents import headless, turns
 from covey.errors import StorageError
 from covey.rooms import loops, notes, retries
 from covey.rooms.agenda import Seat, Table
 from covey.rooms.messages import COVEY, said
 from covey.signals import until
+from covey.store.settings import Limits
 from covey.workspace import closing
 from tests.lab.host import running
 from tests.lab.inside import run_inside
@@ -109,6 +112,17 @@ async def old_records_go(host):
     assert count("notes") == 1
 
 
+async def answers_that_nobody_awaits_go(host):
+    panes = host.parts["panes"]
+    awaited, left = Path(headless.new_file()), Path(headless.new_file())
+    left.parent.mkdir()
+    for file in awaited, left:
+        file.write_text("An answer")
+    panes.find("lasting").note(answer_file=str(awaited))
+    host.parts["queue"].take_over(panes)
+    assert list(left.parent.iterdir()) == [awaited]
+
+
 async def an_undo_keeps_the_inbox(host):
     await host.call("message", to="lasting", text="Still here")
     await host.call("close", pane="lasting")
@@ -117,7 +131,7 @@ async def an_undo_keeps_the_inbox(host):
 
 
 def test_nothing_piles_up(stopped_covey):
-    run_inside(stopped_covey, panes_come_and_go, old_records_go, an_undo_keeps_the_inbox)
+    run_inside(stopped_covey, panes_come_and_go, old_records_go, answers_that_nobody_awaits_go, an_undo_keeps_the_inbox)
 
 
 async def a_tab_half_closed(host):
@@ -129,6 +143,25 @@ async def a_tab_half_closed(host):
     await host.parts["closer"].finish()
     assert not running(program) and list(panes) == [second]
     host.fill_disk(False)
+
+
+async def claims_that_end(host):
+    claims, panes = host.parts["claims"], host.parts["panes"]
+    for name in "exits", "idles":
+        await host.call("new", name=name, command=["cat"])
+        await host.call("claim", by=name, paths=[name])
+    host.fill_disk()
+    (pane := panes.find("exits")).terminal.write(b"\x04")
+    await until(lambda: pane.ended, pane.changed, timeout=None)
+    host.fill_disk(False)
+    await soon(lambda: len(claims.holders) == 1)
+
+    host.parts["presence"].find("idles").active = time.time() - Limits().claim_seconds + 0.1
+    claims.sweep()
+    host.fill_disk()
+    await asyncio.sleep(0.15)
+    host.fill_disk(False)
+    await soon(lambda: not claims.holders)
 
 
 async def a_table_that_ends(host):
@@ -174,4 +207,6 @@ async def a_name_that_moves(host):
 
 
 def test_what_happens_between_two_steps_breaks_neither(stopped_covey):
-    run_inside(stopped_covey, a_tab_half_closed, a_table_that_ends, the_same_words_twice, a_name_that_moves)
+    run_inside(
+        stopped_covey, a_tab_half_closed, claims_that_end, a_table_that_ends, the_same_words_twice, a_name_that_moves
+    )

@@ -1,6 +1,8 @@
 """An agent that runs one task with no screen. Its answer goes to a file, which outlasts a host."""
 
 import os
+import secrets
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,8 +12,14 @@ from covey.workspace.pane import Pane
 from covey.workspace.programs import Program
 
 MAX_ANSWER = 4 << 20
+# In the host's own folder, where it runs.
+_FOLDER = "answers"
 _LAST_LINES = 12
 _SCRIPT = '"$@" </dev/null >"$0"; code=$?; cat "$0"; exit $code'
+
+
+def new_file() -> str:
+    return os.path.abspath(os.path.join(_FOLDER, secrets.token_hex(8)))
 
 
 def capturing(program: Program, file: str) -> Program:
@@ -35,3 +43,12 @@ async def outcome(pane: Pane, file: str) -> Outcome:
 
 def discard(file: str) -> None:
     Path(file).unlink(missing_ok=True)
+
+
+def discard_all_but(files: Collection[str]) -> None:
+    """A reboot leaves those of the tasks that it cut short."""
+    names = set(map(os.path.basename, files))
+    for path in Path(_FOLDER).glob("*"):
+        if path.name not in names:
+            with suppress(OSError):
+                path.unlink()

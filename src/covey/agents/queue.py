@@ -29,6 +29,7 @@ class TypingQueue:
 
     def take_over(self, panes: Panes) -> None:
         """Carry on with the turns that an earlier host left open."""
+        headless.discard_all_but([file for pane in panes if (file := pane.record.answer_file)])
         for turn in list(self._turns.open.values()):
             if pane := panes.get(turn.pane):
                 self._enter(pane, turn, resumed=True)

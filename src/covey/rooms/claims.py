@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection
 from covey.errors import CoveyError
 from covey.paths import inside
 from covey.rooms.rooms import Rooms
+from covey.shortage import insist
 from covey.signals import Signal
 from covey.store.database import Database
 
@@ -85,4 +86,4 @@ class Claims:
                 waits.append(left)
             else:
                 self.release(holder)
-        self._timer = asyncio.get_running_loop().call_later(min(waits), self.sweep) if waits else None
+        self._timer = asyncio.get_running_loop().call_later(min(waits), insist, self.sweep) if waits else None

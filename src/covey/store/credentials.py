@@ -4,7 +4,7 @@ import hashlib
 import secrets
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
 from covey.shortage import insist
@@ -57,7 +57,8 @@ class Credentials:
     def revoke_pane(self, pane: int) -> None:
         """It never fails, since the pane's program has ended by then."""
         hashes = self._where(lambda one: one.pane == pane)
-        insist(lambda: self._remove(hashes))
+        self._drop(hashes)
+        insist(lambda: self._delete(hashes))
 
     def revoke_all(self, kind: Kind) -> None:
         self._remove(self._where(lambda one: one.kind == kind))
@@ -66,11 +67,14 @@ class Credentials:
         return [hashed for hashed, credential in self._known.items() if test(credential)]
 
     def _remove(self, hashes: list[bytes]) -> None:
-        """They stop working at once. If the disk fails, they stay known so that another try finds them."""
-        if hashes:
-            self._known |= {one: replace(self._known[one], expires=0) for one in hashes if one in self._known}
-            with self._database.transaction():
-                for hashed in hashes:
-                    self._database.execute("DELETE FROM credentials WHERE hash = ?", hashed)
+        self._delete(hashes)
+        self._drop(hashes)
+
+    def _delete(self, hashes: list[bytes]) -> None:
+        with self._database.transaction():
             for hashed in hashes:
-                self._known.pop(hashed, None)
+                self._database.execute("DELETE FROM credentials WHERE hash = ?", hashed)
+
+    def _drop(self, hashes: list[bytes]) -> None:
+        for hashed in hashes:
+            del self._known[hashed]

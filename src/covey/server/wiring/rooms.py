@@ -22,6 +22,7 @@ from covey.rooms.tasks import Tasks
 from covey.rooms.waking import Waker
 from covey.server.hooks import HookDoor
 from covey.server.wiring.parts import Parts
+from covey.shortage import insist
 from covey.store.database import Database
 from covey.store.settings import SettingsFile
 from covey.tools.agents.answers import Answers
@@ -65,7 +66,7 @@ def assemble_rooms(parts: Parts) -> RoomViewer:
     def follow(pane: Pane) -> None:
         pane.person_typed.connect(lambda: loops.owner_spoke(in_pane(pane).key))
 
-    presence.left.connect(let_go)
+    presence.left.connect(lambda member: insist(lambda: let_go(member)))
     get(Closer).gone.connect(presence.drop_pane)
     rooms.forgotten.connect(loops.forget)
     places.workspaces.removed.connect(notes.clear)

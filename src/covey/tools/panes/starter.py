@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import secrets
 import shlex
 import shutil
 import time
@@ -31,8 +30,6 @@ from covey.workspace.tabs import Place
 from covey.workspace.workspaces import Workspaces
 
 _GENERATED = {"shell", "editor", "web"}
-# In the host's own folder, where it runs.
-_ANSWERS = "answers"
 _RESUME = "covey launch"
 
 
@@ -112,7 +109,7 @@ class Starter:
         helpers.check_room(self.panes, record)
         skips = self.skipping(agent, record.workspace, words, skip_approvals)
         prompt = None if prompt is None else prose_from(caller, prompt, agent)
-        answer_file = os.path.abspath(os.path.join(_ANSWERS, secrets.token_hex(8))) if once else None
+        answer_file = headless.new_file() if once else None
         record = replace(record, args=tuple(words), skips_approvals=skips, answer_file=answer_file)
         request = Request(words, prompt, once, record.conversation, skips, wired=not record.address)
         argv = self.launcher.program(agent, env, self._introduced(request, record, record.name or "⟨its handle⟩")).argv
