@@ -1,11 +1,20 @@
 """Making text fit to be shown."""
 
+import re
 from collections.abc import Sequence
+
+CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+"""All control characters but the tab and the line feed."""
 
 
 def valid(text: str) -> str:
     """JSON can hold half of a surrogate pair, and a file's name any bytes. Neither can be stored or sent on."""
     return text.encode(errors="replace").decode()
+
+
+def printable(text: str) -> str:
+    """With nothing in it that would act on a terminal."""
+    return CONTROL.sub("\ufffd", text)
 
 
 def shortened(text: str, length: int) -> str:

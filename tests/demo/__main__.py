@@ -8,7 +8,8 @@ import tempfile
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from covey.client.browser import open_link
+from covey.browser import open_link
+from covey.system import has_desktop
 from tests.demo.bridge import forward
 from tests.demo.scene import NOTICE
 
@@ -38,7 +39,8 @@ def main() -> int:
                 with contextlib.chdir(shared), contextlib.suppress(KeyboardInterrupt):
                     forward(("127.0.0.1", urlsplit(link).port), "page.sock")
                     print(f"Open {link}\nCtrl+C ends the demo.", flush=True)
-                    open_link(link)
+                    if has_desktop():
+                        open_link(link)
                     scene.wait()
         if screenshot and scene.returncode == 0:
             screenshot.write_bytes((shared / "picture.png").read_bytes())

@@ -1,10 +1,13 @@
 """Real agents in worktrees."""
 
 from tests.agents.driving import answer_dialog, prompts_seen, until_ready
+from tests.lab.languages import provide
 from tests.lab.model import Step
-from tests.lab.panes import listed
+from tests.lab.panes import listed, only_card
 from tests.lab.repos import POEM, Repo, project
 from tests.lab.waiting import eventually
+
+SUMS = "def double(n: int) -> int:\n    return n * 2\n\n\ndouble(2)\n"
 
 
 def test_an_isolated_team_gets_its_task_its_review_notes_and_its_conflict(lab):
@@ -47,13 +50,36 @@ def test_an_isolated_team_gets_its_task_its_review_notes_and_its_conflict(lab):
     assert (listed(covey, agent)["cwd"], listed(covey, agent)["agent"]) == (str(repo.path), None)
 
 
-def test_a_task_is_not_lost_to_the_question_whether_to_trust_a_new_worktree(lab):
+def test_an_agent_keeps_its_task_past_the_question_of_trust_and_uses_the_tools_for_code(lab):
     covey = lab.covey
     lab.model.respond = lambda request: Step("Done.")
-    repo = Repo.make(covey.root / "unknown", covey.user_home, {"poem.txt": POEM})
-    opened = covey.json("new", "--agent", "claude", "--worktree", "--cwd", repo.path, "--prompt", "Fix the poem")
+    repo = Repo.make(covey.root / "unknown", covey.user_home, {"poem.txt": POEM, "sums.py": SUMS})
+    covey.json("start", cwd=repo.path)
+    opened = covey.json("new", "--agent", "claude", "--worktree", "--prompt", "Fix the poem", cwd=repo.path)
     covey.json("wait", opened["pane"], "--state", "blocked")
     assert (listed(covey, opened["pane"])["reason"], prompts_seen(lab)) == ("trust", [])
     answer_dialog(covey, opened["pane"], "Down", "Enter")
     assert covey.json("wait", "--turn", opened["turn"])["reply"] == "Done."
     assert prompts_seen(lab) == ["Fix the poem"]
+
+    provide(covey, "ty")
+    calls = [
+        ("lsp", {"operation": "references", "file": "sums.py:double"}),
+        ("lsp_rename", {"file": "sums.py:double", "new_name": "twice"}),
+        ("worktree", {"action": "new", "name": "spare"}),
+        ("worktree", {"action": "conflicts"}),
+    ]
+    steps = [*(lab.model.say(tool=lab.agent("claude").mcp(*call)) for call in calls), lab.model.say("Renamed.")]
+    repo.edit("sums.py", "double(2)", "double(3)")
+    turn = covey.json("prompt", opened["pane"], "Rename it", "--no-wait")["turn"]
+    for shown in "+twice(2)", "make a worktree named spare":
+        card = only_card(covey)
+        assert shown in card["sentence"] + card["detail"]
+        covey.json("approve", card["id"])
+    assert covey.json("wait", "--turn", turn)["reply"] == "Renamed."
+    references, renamed, made, conflicts = (step.request.tool_result for step in steps[1:])
+    assert "sums.py:1:5: def double(n: int) -> int:\nsums.py:5:1: double(2)" in references
+    assert "Renamed double to twice at 2 places in 1 file" in renamed
+    assert "on the branch covey/spare" in made
+    assert "fix-poem and main: sums.py" in conflicts
+    assert repo.at(opened["cwd"]).read("sums.py") == SUMS.replace("double", "twice")

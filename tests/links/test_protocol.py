@@ -77,7 +77,8 @@ def test_commands_and_pictures_agree_with_tmux(stopped_covey):
 
     async def check(tmux):
         client = Client("$0", lambda *_: None)
-        await client.attach(Server.at(str(tmux.socket)))
+        await client.start(Server.at(str(tmux.socket)))
+        await client.await_attached()
         every_byte = bytes(range(1, 256)) + b"~ $HOME ; #{pid} \\ -x"
         await client.ask(("set-buffer", "-b", "all", "--", every_byte), ("save-buffer", "-b", "all", str(saved)))
         for text in "#(touch ran) #{pid} ## #S", "#[x] ##[y] #":

@@ -6,6 +6,7 @@ import socket
 import sys
 
 import psutil
+import pytest
 
 from tests.lab.clients import Web
 from tests.lab.panes import Shell
@@ -157,6 +158,23 @@ def test_linked_panes_are_panes_like_any_other(covey, tmux):
     eventually(lambda: tmux("list-clients") == "")
     assert len(tmux("list-panes", "-s", "-t", "main:").splitlines()) == 3
     assert "Traceback" not in covey.log
+
+
+@pytest.mark.linux
+def test_a_session_that_came_when_there_were_no_descriptors_is_attached_later(covey, tmux):
+    tmux.session("a")
+    covey.json("tmux", "link")
+    host = psutil.Process(covey.json("status")["host_pid"])
+    limit = host.rlimit(psutil.RLIMIT_NOFILE)
+    host.rlimit(psutil.RLIMIT_NOFILE, (3, limit[1]))
+    try:
+        tmux.session("b")
+        eventually(lambda: "tmux cannot be run: Too many open files" in covey.log)
+    finally:
+        host.rlimit(psutil.RLIMIT_NOFILE, limit)
+    # Asked of tmux, since any call to the host would make it look.
+    eventually(lambda: tmux("list-clients", "-t", "b"))
+    assert Owner(covey).run("tmux:b:0.0", "echo here") == "here"
 
 
 def test_a_link_follows_its_server_and_outlives_the_host(covey, tmux):

@@ -122,6 +122,10 @@ def test_every_question_in_python_and_each_kind_of_change(covey):
     assert places(covey, "diagnostics", "user.py") == []
     write(covey.folder, {"dist/made.py": "broken(\n"})
     assert "which its configuration excludes" in lsp(covey, "diagnostics", "dist/made.py", code=1)[0]
+    unchecked = "Not checked: 1 file that ty's configuration excludes (dist/made.py)."
+    assert lsp(covey, "diagnostics", "dist") == ["No file was checked.", unchecked]
+    said = lsp(covey, "diagnostics")
+    assert (said[0], said[-1]) == ("No errors or warnings in 5 files.", unchecked)
 
     git(covey, "worktree", "add", tree := covey.root / "tree", "other")
     assert covey.json("lsp", "definition", "user.py:thing", cwd=tree)["results"][0]["path"] == "deep/er.py"
@@ -190,8 +194,11 @@ def test_typescript_and_javascript(covey, name):
 
 def test_pyright(covey):
     write(covey.folder, PYTHON | {"user.py": "import later\n"})
+    write(covey.folder, {"pyrightconfig.json": '{"ignore": ["old"]}', "old/a.py": "broken(\n"})
     provide(covey, "pyright-langserver")
     allow(covey, "symbols", "shapes.py")
+    assert lsp(covey, "diagnostics", "old")[0] == "No file was checked."
+    assert lsp(covey, "diagnostics", "shapes.py") == ["No errors or warnings in shapes.py."]
     assert places(covey, "references", "shapes.py:double")[:3] == ["marked.py:1:23", "my äpp.py:1:28", "my äpp.py:3:31"]
     assert places(covey, "diagnostics", "user.py") == ["user.py:1:8"]
     write(covey.folder, {"later.py": "", "shapes.py": PYTHON["shapes.py"].replace("n: int", "n: str")})

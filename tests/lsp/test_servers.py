@@ -149,7 +149,8 @@ def test_a_missing_server_is_installed_only_when_the_owner_says(stopped_covey):
     covey.json("approve", card["id"])
     assert "The install ended with code 3: no network" in agent.run("covey lsp hover a.py:1:1").out
     covey.json("restart")
-    installer.write_text(f'#!/bin/sh\n[ "$*" = "tool install ty" ] && ln -s {TY} ~/.local/bin/ty')
+    # What it leaves running holds its output open, and is not waited for.
+    installer.write_text(f'#!/bin/sh\nsleep 600 &\n[ "$*" = "tool install ty" ] && ln -s {TY} ~/.local/bin/ty')
     assert "Literal[42]" in agent.run("covey lsp hover a.py:1:1").out
     assert "already installed" in covey.json("languages", "install", "python")["done"]
 

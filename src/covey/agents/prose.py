@@ -4,10 +4,10 @@ import re
 from collections.abc import Collection
 
 from covey.errors import UsageError
+from covey.text import CONTROL
 
 # A first prompt goes by argument, and Linux takes no more than 128 KiB in one.
 MAX_PROMPT = 100_000
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 # Anything else at the end may open a completion menu, or escape the Enter.
 _PLAIN_END = re.compile(r"(^|\s)\w+[.,?!]*\Z")
 
@@ -15,7 +15,7 @@ _PLAIN_END = re.compile(r"(^|\s)\w+[.,?!]*\Z")
 def typeable(text: str) -> str:
     """Text with plain line breaks and nothing that would act as a key."""
     text = text.replace("\r\n", "\n")
-    if control := _CONTROL.search(text):
+    if control := CONTROL.search(text):
         raise UsageError(
             f"The text holds the control character U+{ord(control[0]):04X}; remove it, or press keys with `key`."
         )

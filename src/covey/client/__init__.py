@@ -127,9 +127,11 @@ def converse(home: Home, sock: _socket.socket, cwd: str, argv: list[str]) -> int
         elif kind == wire.INSTEAD:
             instead = payload.decode().split("\0")
         elif kind == wire.BROWSE:
-            from covey.client.browser import open_link
+            from covey.browser import open_link
+            from covey.system import has_desktop
 
-            open_link(payload.decode())
+            if has_desktop():
+                open_link(payload.decode())
         else:
             fd = 1 if kind == wire.STDOUT else 2
             write(fd, _harmless(payload) if os.isatty(fd) else payload)

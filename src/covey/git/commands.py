@@ -9,8 +9,10 @@ from covey.access.approvals import Approval, Approvals
 from covey.access.callers import Caller
 from covey.access.cards import DENY, Card, Choice
 from covey.errors import CoveyError
+from covey.git.checkout import Checkout
 from covey.git.worktree import Worktree, Worktrees
 from covey.store.database import Database
+from covey.workspace import lifeline
 
 FILE = ".covey.toml"
 MAX_BYTES = 16 << 10
@@ -24,6 +26,10 @@ class Command:
     kind: Kind
     text: str
     allowed: bool
+
+    async def run(self, worktree: Worktree, checkout: Checkout) -> lifeline.Ran:
+        env = {**checkout.git.env, **worktree.variables}
+        return await lifeline.run(["/bin/sh", "-c", self.text], worktree.folder, env)
 
 
 def _from_file(path: str) -> dict[str, str]:

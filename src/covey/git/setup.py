@@ -4,7 +4,6 @@ import asyncio
 
 from covey.access.approvals import Approval, Approvals
 from covey.errors import CoveyError
-from covey.git import shell
 from covey.git.commands import Command, Commands
 from covey.git.worktree import SetupState, Worktree, Worktrees
 from covey.signals import background, until
@@ -47,8 +46,7 @@ class Setups:
             if not approval.granted:
                 return
         try:
-            env = (await self._worktrees.existing(worktree)).git.env
-            ran = await shell.run(command.text, worktree.folder, {**env, **worktree.variables})
+            ran = await command.run(worktree, await self._worktrees.existing(worktree))
         except CoveyError as error:
             self._note(worktree, "failed", str(error))
             return

@@ -8,13 +8,14 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from covey.backoff import Backoff
 from covey.herdr import api
 from covey.signals import background
 
 State = Literal["idle", "working", "blocked", "done", "unknown", "exited"]
 _STATES: dict[str, State] = {"idle": "idle", "working": "working", "blocked": "blocked", "done": "done"}
 # A socket is there before its server listens. After these, only another change to the socket brings another try.
-RETRIES = (0.05, 0.1, 0.25, 0.5, 1, 2, 4, 8)
+FIRST_RETRY, SLOWEST_RETRY, RETRIES = 1 / 16, 8.0, 8
 # A connection that lasted this long earns its retries back.
 STEADY_SECONDS = 1.0
 # Events come in bursts, and each snapshot is of the whole server.
@@ -92,7 +93,7 @@ class Session:
             self._changed()
 
     async def _follow(self) -> None:
-        delays = iter(RETRIES)
+        backoff = Backoff(FIRST_RETRY, SLOWEST_RETRY)
         while True:
             self._knocked.clear()
             began, problem = time.monotonic(), "it ended its events"
@@ -102,15 +103,13 @@ class Session:
                 problem = str(error)
                 self._show([])
             if self._heard - began > STEADY_SECONDS:
-                delays = iter(RETRIES)
-            if (delay := next(delays, None)) is None:
+                backoff.reset()
+            if backoff.pauses >= RETRIES:
                 log.info("herdr at %s is not followed: %s", self.socket, problem)
                 self._show([])
-            try:
-                await asyncio.wait_for(self._knocked.wait(), delay)
-            except TimeoutError:
-                continue
-            delays = iter(RETRIES)
+                await self._knocked.wait()
+            if await backoff.wait(self._knocked):
+                backoff.reset()
 
     async def _listen(self) -> None:
         """An event only says to look again: herdr promises no order between events and snapshots."""

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Iterable
+from dataclasses import dataclass, field
 
 from covey.errors import CoveyError
 from covey.lsp.queries import Hit
@@ -14,6 +15,15 @@ SEVERITIES = ["error", "warning", "note"]
 _LULL = 0.3
 _CHECK_BEGINS = 5.0
 _TSSERVER = {"error": 1, "warning": 2, "message": 3}
+
+
+@dataclass
+class Report:
+    hits: list[Hit] = field(default_factory=list)
+    unread: list[str] = field(default_factory=list)
+    """Why each file that could not be read was passed over."""
+    excluded: list[str] = field(default_factory=list)
+    """The files that the server does not check."""
 
 
 async def await_check(server: Server) -> None:
@@ -36,20 +46,20 @@ async def await_check(server: Server) -> None:
         await process.ping()
 
 
-async def of_files(server: Server, paths: Iterable[str], lenient: bool) -> tuple[list[Hit], list[str]]:
-    """With `lenient`, a file that cannot be read is passed over, and the second list says why."""
+async def of_files(server: Server, paths: Iterable[str], lenient: bool) -> Report:
+    """Unless it is `lenient`, a file that cannot be read or is not checked is an error."""
     work = server.process.work
     # It has been restarted, or someone else has set off a check, since the caller waited for one.
     if work.checking or not work.checks_begun:
         await await_check(server)
-    sources, unread = [], []
+    sources, report = [], Report()
     for path in paths:
         try:
             sources.append(await server.open(path))
         except Unreadable as error:
             if not lenient:
                 raise
-            unread.append(str(error))
+            report.unread.append(str(error))
     if server.diagnostics == "push":
         await _await_pushed(server, sources)
     found = []
@@ -57,13 +67,17 @@ async def of_files(server: Server, paths: Iterable[str], lenient: bool) -> tuple
         items = list(server.pushed.get(source.path, ())) if server.diagnostics == "push" or server.kind.check else []
         if server.diagnostics == "pull":
             items += _new_in(await _pull(server, source), items)
-            if not (items or lenient):
-                await _check_heeded(server, source)
+            if not (items or await _is_heeded(server, source)):
+                if not lenient:
+                    name = server.program.name
+                    raise CoveyError(f"{name} does not check {source.path}, which its configuration excludes.")
+                report.excluded.append(source.path)
         elif server.diagnostics == "tsserver":
             items = await _from_tsserver(server, source)
         items = [item | {"severity": 3} if item.get("code") in server.kind.kept_hints else item for item in items]
         found += [_hit(source, item) for item in items if (item.get("severity") or 1) <= len(SEVERITIES)]
-    return list(dict.fromkeys(found)), unread
+    report.hits = list(dict.fromkeys(found))
+    return report
 
 
 async def _pull(server: Server, source: Source) -> list[Json]:
@@ -71,15 +85,15 @@ async def _pull(server: Server, source: Source) -> list[Json]:
     return (report or {}).get("items") or []
 
 
-async def _check_heeded(server: Server, source: Source) -> None:
+async def _is_heeded(server: Server, source: Source) -> bool:
     """A file that is passed over looks like a faultless one, until it is given a fault."""
     if server.kind.sure_error is None or source.path in server.heeded:
-        return
-    # At the top, where no comment that silences the whole file can come before it.
-    with server.pretending(source, f"{server.kind.sure_error}\n{source.document.text}"):
-        if not await _pull(server, source):
-            raise CoveyError(f"{server.program.name} does not check {source.path}, which its configuration excludes.")
-    server.heeded.add(source.path)
+        return True
+    # In place of all its text, which is quicker to check, and has no comment that silences the whole file.
+    with server.pretending(source, server.kind.sure_error):
+        if await _pull(server, source):
+            server.heeded.add(source.path)
+    return source.path in server.heeded
 
 
 def _new_in(items: list[Json], known: list[Json]) -> list[Json]:

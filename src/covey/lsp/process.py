@@ -10,16 +10,19 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from covey.errors import CoveyError
-from covey.lsp import handshake, lifeline
-from covey.lsp.programs import Program
+from covey.lsp import handshake
+from covey.lsp.programs import Program, as_guest
 from covey.lsp.text import Json
 from covey.lsp.work import Work
 from covey.signals import Signal, background, until
+from covey.workspace import lifeline
 
 if TYPE_CHECKING:
     from covey.lsp.link import Link
 
 FAREWELL_SECONDS = 1.0
+# Something that it started may hold the pipe open, and a question waits for the next server.
+_LAST_WORDS_SECONDS = 0.2
 log = logging.getLogger(__name__)
 
 
@@ -148,7 +151,7 @@ class Process:
             self._link, self._refusal = module.Link(self._handlers()), module.Refusal
             if self.gone:
                 return
-            process = await self._link.start(self._program.argv, folder, lifeline.environment(env))
+            process = await self._link.start(self._program.argv, folder, as_guest(env))
             async with lifeline.tied(process.pid):
                 self.pid = process.pid
                 log.info("%s starts in %s", self.name, self._root)
@@ -180,13 +183,10 @@ class Process:
         self.heard.emit()
 
     async def _mourn(self, process: asyncio.subprocess.Process) -> None:
-        complaints = bytearray()
-        draining = background(lifeline.drain(process.stderr, complaints))
+        complaints = lifeline.Tail(process.stderr)
         code = await process.wait()
-        # Something that it started may hold the pipe open.
-        await asyncio.wait([draining], timeout=0.2)
+        said = lifeline.last_words(await complaints.text(_LAST_WORDS_SECONDS))
         if not self.gone:
             how = f"was ended by a signal ({signal.strsignal(-code)})" if code < 0 else f"ended with code {code}"
-            said = lifeline.last_words(complaints)
             log.warning("%s %s in %s", self.name, how, self._root)
             self.end(Crashed(f"{self.name} {how}{f': {said}' if said else '.'}"))

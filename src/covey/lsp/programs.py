@@ -10,11 +10,11 @@ from dataclasses import dataclass
 
 from covey.agents import executables
 from covey.errors import CoveyError
-from covey.lsp import lifeline
 from covey.lsp.definitions import Language, ServerKind
 from covey.paths import inside
 from covey.signals import Signal, background
 from covey.store.folder_changes import Stamp, stamp_of
+from covey.workspace import lifeline
 from covey.workspace.workspaces import Workspaces
 
 VERSION_SECONDS = 20
@@ -47,6 +47,11 @@ class Recipe:
 def _absolute(env: Mapping[str, str]) -> dict[str, str]:
     """A relative entry of PATH would mean one folder here and the project there."""
     return {**env, "PATH": os.pathsep.join(filter(os.path.isabs, env.get("PATH", os.defpath).split(os.pathsep)))}
+
+
+def as_guest(env: Mapping[str, str]) -> dict[str, str]:
+    """With a token that the host does not know, a build script that calls `covey` is a guest and not the owner."""
+    return {**env, "COVEY_TOKEN": "language-server"}
 
 
 def is_projects_own(path: str, folder: str, env: Mapping[str, str]) -> bool:
@@ -106,14 +111,14 @@ class Programs:
         # Nor is a project's own program.
         if any(is_projects_own(path, workspace.folder, env) for workspace in self._workspaces):
             return False
-        with suppress(OSError):
+        with suppress(OSError, CoveyError):
             key = path, version, stamp_of(os.stat(path))
             if key not in self._verdicts:
                 safe = with_interpreters(path, self._apart(env))
-                code, output = await lifeline.run([path, "--version"], safe, VERSION_SECONDS)
+                ran = await lifeline.run([path, "--version"], "/", as_guest(safe), VERSION_SECONDS)
                 # A failure is not remembered: what the program lacked may be installed without changing it.
-                if code == 0:
-                    self._verdicts[key] = re.search(version, output.decode(errors="replace")) is not None
+                if ran.code == 0:
+                    self._verdicts[key] = re.search(version, ran.output) is not None
             return self._verdicts.get(key, False)
         return False
 
@@ -144,14 +149,16 @@ class Programs:
         apart = self._apart(env)
         installer = executables.find(shlex.split(command)[:1], (), apart) or "/bin/sh"
         try:
-            code, output = await lifeline.run(
-                ["/bin/sh", "-c", command], with_interpreters(installer, apart), INSTALL_SECONDS
-            )
-            if code != 0:
-                how = "took too long" if code is None else f"ended with code {code}"
-                self.failures[language.id] = f"The install {how}: {lifeline.last_words(output) or 'it said nothing.'}"
+            surroundings = as_guest(with_interpreters(installer, apart))
+            ran = await lifeline.run(["/bin/sh", "-c", command], "/", surroundings, INSTALL_SECONDS)
+            if ran.code != 0:
+                how = "took too long" if ran.code is None else f"ended with code {ran.code}"
+                said = lifeline.last_words(ran.output) or "it said nothing."
+                self.failures[language.id] = f"The install {how}: {said}"
             elif not await self.find(language, env):
                 self.failures[language.id] = "The install ended, but the server is not on this workspace's PATH."
+        except CoveyError as error:
+            self.failures[language.id] = f"The install did not start. {error}"
         finally:
             del self.installing[language.id]
             self.changed.emit()

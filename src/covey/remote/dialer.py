@@ -10,6 +10,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 
 from covey import __version__, wire
+from covey.backoff import Backoff
 from covey.errors import CoveyError
 from covey.keeper.link import KeeperLink
 from covey.remote import ssh
@@ -18,13 +19,13 @@ from covey.remote.machines import RESERVED, Machine, Machines
 from covey.remote.protocol import MARK, Greeting, Hello
 from covey.remote.ssh import Failure
 from covey.signals import background, until
+from covey.workspace.lifeline import Tail
 
 # For logging in, and for the far host to start and bring its panes back.
 HANDSHAKE_SECONDS = 40.0
 FIRST_PAUSE, LONGEST_PAUSE, LASTING_PAUSE = 0.2, 30.0, 300.0
 # A link that held for this long was sound, and the pauses start again from the shortest.
 SOUND_SECONDS = 5.0
-_KEPT_ERRORS = 4096
 log = logging.getLogger(__name__)
 
 
@@ -36,13 +37,6 @@ class _Failed(Exception):
 def own_name() -> str:
     name = re.sub(r"[^a-z0-9]+", "-", socket.gethostname().partition(".")[0].lower()).strip("-")
     return (name if name[:1].isalpha() and name not in RESERVED else f"host-{name}")[:32].rstrip("-")
-
-
-async def _tail(stream: asyncio.StreamReader) -> str:
-    kept = b""
-    while data := await stream.read(_KEPT_ERRORS):
-        kept = (kept + data)[-_KEPT_ERRORS:]
-    return kept.decode(errors="replace")
 
 
 class Dialer:
@@ -80,12 +74,13 @@ class Dialer:
             loop.cancel()
 
     async def _keep_linked(self, machine: Machine, start: bool) -> None:
-        pause = FIRST_PAUSE
+        backoff = Backoff(FIRST_PAUSE, LONGEST_PAUSE, growth=1.5)
         while True:
             try:
-                held = await self._link(machine, start)
+                if await self._link(machine, start) > SOUND_SECONDS:
+                    backoff.reset()
                 # A Covey that is stopped there from now on was stopped on purpose.
-                start, pause = False, FIRST_PAUSE if held > SOUND_SECONDS else pause
+                start = False
                 failure = Failure("It dropped, and Covey is trying again.")
             except _Failed as failed:
                 failure = failed.failure
@@ -95,8 +90,7 @@ class Dialer:
             if failure.sentence != machine.problem:
                 log.info("The link to %s is down. %s", machine.name, failure.sentence)
             self._machines.mark(machine, "down", failure.sentence)
-            await asyncio.sleep(LASTING_PAUSE if failure.lasting else pause)
-            pause = min(1.5 * pause, LONGEST_PAUSE)
+            await (asyncio.sleep(LASTING_PAUSE) if failure.lasting else backoff.wait())
 
     async def _link(self, machine: Machine, start: bool) -> float:
         """One link from beginning to end. Returns how long it held."""
@@ -119,7 +113,7 @@ class Dialer:
                 if isinstance(error, OSError):
                     raise _Failed(Failure(f"`ssh` cannot be run: {error.strerror}.")) from error
                 raise
-        errors = asyncio.create_task(_tail(process.stderr or asyncio.StreamReader()))
+        errors = Tail(process.stderr)
         try:
             return await self._converse(machine, reader, writer, start)
         except (asyncio.IncompleteReadError, ConnectionError):
@@ -132,7 +126,6 @@ class Dialer:
         except CoveyError as error:
             raise _Failed(Failure(f"On {machine.name}: {error}")) from None
         finally:
-            errors.cancel()
             writer.close()
             with suppress(ProcessLookupError):
                 process.terminate()
@@ -183,12 +176,11 @@ class Dialer:
         self._machines.save(machine)
 
 
-async def _why(machine: Machine, process: Process, errors: asyncio.Task[str]) -> Failure:
+async def _why(machine: Machine, process: Process, errors: Tail) -> Failure:
     with suppress(TimeoutError):
         async with asyncio.timeout(2):
             await process.wait()
-            await asyncio.wait([errors])
-    said = errors.result() if errors.done() else ""
+    said = await errors.text()
     if said.startswith(("env: ", "/usr/bin/env: ")):
         return Failure("There is no `ssh` on this machine's PATH; install OpenSSH's client.", lasting=True)
     return ssh.failure(machine.name, machine.target or "", process.returncode, said)

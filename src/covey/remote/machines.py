@@ -154,8 +154,8 @@ class Machines:
         last = self._database.fact("last machine") or 0
         numbers = ((last + step) % MAX_NUMBER + 1 for step in range(MAX_NUMBER))
         machine.id = next(number for number in numbers if number not in self._all)
+        self._store(machine)
         self._all[machine.id] = machine
-        self.save(machine)
         self.changed.emit()
         return machine
 
@@ -174,7 +174,10 @@ class Machines:
 
     def save(self, machine: Machine) -> None:
         if machine in self:
-            self._database.insert("machines", **{name: getattr(machine, name) for name in _COLUMNS})
+            self._store(machine)
+
+    def _store(self, machine: Machine) -> None:
+        self._database.insert("machines", **{name: getattr(machine, name) for name in _COLUMNS})
 
     def remove(self, machine: Machine) -> None:
         if machine not in self:

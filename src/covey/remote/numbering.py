@@ -10,7 +10,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from covey.remote.protocol import printable
+from covey.text import printable
 
 SPAN = 10_000_000
 # A pane's id must fit the 32 bits of a terminal frame.

@@ -8,23 +8,17 @@ A link opens with MARK and a `Greeting` from the far end and a `Hello` from the 
     far tells near  overview, cue, and for each open page: frame, notice
 """
 
-import re
 from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from covey.access.rights import Right
+from covey.text import printable
 
 MARK = b"\0covey link\n"
 """Whatever comes before it is from a shell's start-up files."""
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 Short = Annotated[str, Field(max_length=300)]
 Number = Annotated[int, Field(ge=0, lt=1 << 53)]
-
-
-def printable(text: str) -> str:
-    """Another machine's words, with nothing in them that would act on a terminal."""
-    return _CONTROL.sub("\ufffd", text)
 
 
 def one_line(text: str, length: int = 600) -> str:

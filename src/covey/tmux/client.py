@@ -5,7 +5,7 @@ import os
 import socket
 from collections import deque
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 
 from covey.errors import CoveyError
@@ -29,6 +29,14 @@ class _Request:
     replies: list[list[bytes]] = field(default_factory=list)
 
 
+def _pipe(reading: ExitStack, writing: ExitStack) -> tuple[int, int]:
+    """Each end closes with its stack."""
+    read, write = os.pipe()
+    reading.callback(os.close, read)
+    writing.callback(os.close, write)
+    return read, write
+
+
 class Client:
     def __init__(self, session: str, heard: Callable[["Client", Output | Notice], None]) -> None:
         self.session = session
@@ -39,33 +47,35 @@ class Client:
         self._reading = False
         self._settled = asyncio.Event()
         self._complaint = b""
-        self._process: asyncio.subprocess.Process | None = None
 
-    async def attach(self, server: Server) -> None:
-        """It has no size of its own, and leaves the session's environment as it is. `close` must follow."""
-        (their_input, self._input), (self._output, their_output) = os.pipe(), os.pipe()
-        self._lifeline, theirs = socket.socketpair()
+    async def start(self, server: Server) -> None:
+        """It has no size of its own, and leaves the session's environment as it is. Unless this fails, `close` it."""
+        flags = f"ignore-size,pause-after={PAUSE_SECONDS}"
+        with ExitStack() as theirs, ExitStack() as ours:
+            try:
+                their_input, self._input = _pipe(theirs, ours)
+                self._output, their_output = _pipe(ours, theirs)
+                near, far = socket.socketpair()
+                self._lifeline = ours.enter_context(near)
+                self._process = await asyncio.create_subprocess_exec(
+                    *("/bin/sh", "-c", _LIFELINE, "sh"),
+                    *server.command("-C", "attach-session", "-E", "-f", flags, "-t", self.session),
+                    env={},
+                    cwd="/",
+                    stdin=their_input,
+                    stdout=their_output,
+                    stderr=theirs.enter_context(far).fileno(),
+                    start_new_session=True,
+                )
+            except OSError as error:
+                raise CoveyError(f"tmux cannot be run: {error.strerror}.") from None
+            self._descriptors = ours.pop_all()
         for fd in self._input, self._output, self._lifeline.fileno():
             os.set_blocking(fd, False)
         self._writer = Writer(self._input)
-        flags = f"ignore-size,pause-after={PAUSE_SECONDS}"
-        try:
-            self._process = await asyncio.create_subprocess_exec(
-                *("/bin/sh", "-c", _LIFELINE, "sh"),
-                *server.command("-C", "attach-session", "-E", "-f", flags, "-t", self.session),
-                env={},
-                cwd="/",
-                stdin=their_input,
-                stdout=their_output,
-                stderr=theirs.fileno(),
-                start_new_session=True,
-            )
-        except OSError as error:
-            raise CoveyError(f"tmux cannot be run: {error}.") from None
-        finally:
-            for fd in their_input, their_output, theirs.detach():
-                os.close(fd)
         asyncio.get_running_loop().add_reader(self._output, self._read)
+
+    async def await_attached(self) -> None:
         await self._settled.wait()
         if self.lost:
             with suppress(OSError):
@@ -142,8 +152,5 @@ class Client:
 
     async def close(self) -> None:
         self._lose()
-        self._lifeline.close()
-        os.close(self._input)
-        os.close(self._output)
-        if self._process:
-            await self._process.wait()
+        self._descriptors.close()
+        await self._process.wait()

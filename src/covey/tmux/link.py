@@ -1,6 +1,7 @@
 """The link to one tmux server: a client on each session, kept up as sessions and the server come and go."""
 
 import asyncio
+import logging
 import re
 import time
 from collections.abc import Coroutine
@@ -9,6 +10,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
+from covey.backoff import Backoff
 from covey.errors import CoveyError
 from covey.signals import Signal, background
 from covey.store import path_watch
@@ -30,6 +32,7 @@ FIRST_RETRY, SLOWEST_RETRY, RETRIES = 0.05, 5.0, 5
 # A hook may detach each client as it comes. A session is attached no more than this often in this long.
 ATTACHES, ATTACH_SECONDS = 5, 30.0
 _CHANGES = re.compile(r"(?:unlinked-)?window-(?:add|close|renamed)|sessions-changed|session-renamed|subscription-.*")
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -125,20 +128,20 @@ class Link:
         self._stale.set()
 
     async def _follow(self) -> None:
-        failures = 0
+        backoff = Backoff(FIRST_RETRY, SLOWEST_RETRY)
         while True:
             self._knocked.clear()
             await self.look()
-            failures = failures + 1 if self.problem else 0
-            if not failures:
+            if not self.problem:
+                backoff.reset()
                 await self._stale.wait()
                 continue
-            retries = failures <= RETRIES or self.runs
-            with suppress(TimeoutError):
-                delay = min(FIRST_RETRY * 2 ** min(failures - 1, 10), SLOWEST_RETRY) if retries else None
-                # With some sessions attached, their news cannot wait.
-                await asyncio.wait_for((self._stale if self.connected else self._knocked).wait(), delay)
-                failures = failures if self.connected else 0
+            # With some sessions attached, their news cannot wait.
+            news = self._stale if self.connected else self._knocked
+            if backoff.pauses >= RETRIES and not (self.connected or self.runs):
+                await news.wait()
+            if await backoff.wait(news) and not self.connected:
+                backoff.reset()
 
     def _heard(self, client: Client, event: Output | Notice) -> None:
         if isinstance(event, Output):
@@ -175,6 +178,8 @@ class Link:
         finally:
             for pane in self.roll.panes.values():
                 pane.terminal.release()
+        if self.problem and self.problem != before:
+            log.info("The link to tmux at %s has a problem: %s", self.record.socket, self.problem)
         if bool(self.problem) != bool(before):
             # Whoever asked, `_follow` now has something else to wait for.
             self._knock()
@@ -234,9 +239,10 @@ class Link:
         self._attached = [one for one in self._attached if one[1] > now - ATTACH_SECONDS]
         if sum(one[0] == session for one in self._attached) >= ATTACHES:
             raise CoveyError(f"tmux keeps detaching Covey from the session {session}, so its panes are left out.")
+        await client.start(self._server)
         self._attached.append((session, now))
         try:
-            await client.attach(self._server)
+            await client.await_attached()
             if self._closed:
                 raise CoveyError(f"The tmux server at {self.record.socket} has been unlinked.")
             await client.ask(listing.SUBSCRIBE)

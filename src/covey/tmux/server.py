@@ -57,13 +57,16 @@ class Server:
     async def sessions(self) -> list[str]:
         """Their ids, the least recently used first. Groups come last, each original before its copies."""
         pipes = asyncio.subprocess
-        process = await asyncio.create_subprocess_exec(
-            *self.command("list-sessions", "-F", "#{session_grouped} #{session_activity} #{session_id}"),
-            env={},
-            stdin=pipes.DEVNULL,
-            stdout=pipes.PIPE,
-            stderr=pipes.PIPE,
-        )
+        try:
+            process = await asyncio.create_subprocess_exec(
+                *self.command("list-sessions", "-F", "#{session_grouped} #{session_activity} #{session_id}"),
+                env={},
+                stdin=pipes.DEVNULL,
+                stdout=pipes.PIPE,
+                stderr=pipes.PIPE,
+            )
+        except OSError as error:
+            raise CoveyError(f"tmux cannot be run: {error.strerror}.") from None
         out, complaint = await process.communicate()
         if b"usage:" in complaint:
             raise CoveyError(f"The tmux at {self.socket} is too old; Covey needs {OLDEST} or newer.")

@@ -16,8 +16,9 @@ from covey.remote import ssh
 from covey.remote.channel import LinkDown
 from covey.remote.machines import RESERVED, Machine, Machines, who_is
 from covey.remote.numbering import there
-from covey.remote.protocol import Invocation, Reply, Sequel, one_line, printable
+from covey.remote.protocol import Invocation, Reply, Sequel, one_line
 from covey.signals import Signal
+from covey.text import printable
 from covey.tools.agents.launch import Executable
 from covey.tools.tool import DEFAULT_WAIT, MAX_WAIT, AnyTool, Call, Result
 from covey.workspace.programs import Program

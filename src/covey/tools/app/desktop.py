@@ -4,12 +4,12 @@ import asyncio
 import os
 import shutil
 import signal
-import sys
 from asyncio.subprocess import DEVNULL, PIPE
 from collections.abc import Callable
 from contextlib import suppress
 
 from covey import system
+from covey.browser import open_link
 from covey.signals import background
 from covey.terminal.redact import redact
 from covey.workspace.errands import printed_by
@@ -28,7 +28,7 @@ def announce(title: str, body: str, env: dict[str, str], link: Callable[[], str]
         if link and system.CLICKABLE:
             clicked = await _until_gone([program, *system.CLICKABLE, *plain], env)
             if clicked:
-                await _browse(link(), env)
+                await asyncio.to_thread(open_link, link(), env)
             if clicked is not None:
                 return
         await printed_by([program, *plain], env, DESKTOP_SECONDS)
@@ -46,11 +46,3 @@ async def _until_gone(argv: list[str], env: dict[str, str]) -> bool | None:
             process.send_signal(signal.SIGINT)  # It then closes its notification.
         raise
     return None if process.returncode else bool(chosen.strip())
-
-
-async def _browse(url: str, env: dict[str, str]) -> None:
-    # In a session of its own, since it may start the browser, which must outlive the host.
-    argv = [sys.executable, "-I", "-m", "webbrowser", url]
-    await asyncio.create_subprocess_exec(
-        *argv, env=env, stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL, start_new_session=True
-    )

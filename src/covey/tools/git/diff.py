@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import re
 from dataclasses import dataclass, replace
 from typing import Annotated
 
@@ -16,10 +15,9 @@ from covey.git.program import off_loop, shown
 from covey.git.review import ReviewNote
 from covey.git.watching import Watches
 from covey.paths import inside
+from covey.text import printable
 from covey.tools.git.comparer import Comparer, Comparison, Subject, WorktreeName
 from covey.tools.tool import DEFAULT_WAIT, Args, Call, FilePath, Plan, Result, Timeout, Tool, Word
-
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 class DiffArgs(Args):
@@ -51,7 +49,7 @@ class DiffResult(Result):
             for hunk in file.hunks:
                 lines += [f"@@ -{hunk.old} +{hunk.new} @@ {hunk.heading}".rstrip(), *hunk.lines]
         lines += [f"And {self.more_files:,} more files."] * bool(self.more_files)
-        text = _CONTROL.sub("\ufffd", "\n".join(line.removesuffix("\r") for line in lines))
+        text = printable("\n".join(line.removesuffix("\r") for line in lines))
         return text or f"Nothing differs from {self.against}."
 
     def source(self) -> str | None:

@@ -11,7 +11,7 @@ from covey.access.policy import Group, Risk
 from covey.agents.queue import TypingQueue
 from covey.agents.watchers import Watchers
 from covey.errors import WAIT_RAN_OUT, CoveyError
-from covey.git import finishing, shell
+from covey.git import finishing
 from covey.git.commands import Command, Commands
 from covey.git.finishing import Rehearsal
 from covey.git.making import Locks
@@ -156,7 +156,7 @@ class Finish(Tool[FinishArgs, Finished]):
             number = self.git_commands.ask(worktree, check).id
             said = f"The repository's check command waits for the owner, as approval {number}; then finish again."
             return job.outcome(plan, "pending", said, approval=number)
-        ran = await shell.run(check.text, worktree.folder, {**checkout.git.env, **worktree.variables})
+        ran = await check.run(worktree, checkout)
         if ran.code:
             said = f"The check exited with {ran.code}, so nothing was committed or merged."
             return job.outcome(plan, "check failed", said, output=ran.output)

@@ -17,7 +17,7 @@ from covey.lsp.projects import Project, opened_around
 from covey.lsp.queries import Found, Hit
 from covey.lsp.service import Code, Missing, Untrusted
 from covey.lsp.symbols import Target
-from covey.text import counted
+from covey.text import counted, first_few
 from covey.tools.lsp.answers import HOVER_LENGTH, CodePlace, LspResult, clipped, shown_path
 from covey.tools.lsp.places import FILE_FORMS, CodePlaces, Name, NotYet, PositionArgs, seconds_for
 from covey.tools.tool import NOT_MCP, Call, FilePath, Plan, Result, Tool
@@ -26,6 +26,7 @@ from covey.tools.tool import NOT_MCP, Call, FilePath, Plan, Result, Tool
 MAX_PROJECTS = 8
 # Others get their turn with the server after each batch of a project's files.
 _BATCH = 16
+_NAMED = 5
 _NOTHING = {"hover": "information", "implementation": "implementations", "type_definition": "type definition"}
 Operation = Literal[
     "hover",
@@ -56,10 +57,12 @@ class _Part:
     launch: Launch
     files: list[str]
     found: Found = field(default_factory=Found)
-    checked: int = 0
+    asked: int = 0
+    """How many of its files' diagnostics have been asked for."""
     finished: bool = False
     error: CoveyError | None = None
     unread: list[str] = field(default_factory=list)
+    excluded: list[str] = field(default_factory=list)
 
 
 @dataclass
@@ -145,10 +148,11 @@ async def _fill(pool: Pool, part: _Part, args: LspArgs, target: Target) -> None:
         await pool.ask(launch, diagnostics.await_check, alone=False)
         for start in range(0, len(part.files), _BATCH):
             batch = part.files[start : start + _BATCH]
-            hits, unread = await pool.ask(launch, partial(diagnostics.of_files, paths=batch, lenient=whole))
-            part.found.hits.extend(hits)
-            part.unread += unread
-            part.found, part.checked = replace(part.found, total=len(part.found.hits)), part.checked + len(batch)
+            report = await pool.ask(launch, partial(diagnostics.of_files, paths=batch, lenient=whole))
+            part.found.hits.extend(report.hits)
+            part.unread += report.unread
+            part.excluded += report.excluded
+            part.found, part.asked = replace(part.found, total=len(part.found.hits)), part.asked + len(batch)
     elif args.operation == "symbols":
         part.found = await pool.ask(launch, partial(queries.symbols, path=target.path))
     elif args.operation == "search":
@@ -160,13 +164,14 @@ async def _fill(pool: Pool, part: _Part, args: LspArgs, target: Target) -> None:
 
 def _answer(pool: Pool, parts: list[_Part], args: LspArgs, target: Target, base: str, left_out: list[str]) -> Result:
     late = [part for part in parts if not (part.finished or part.error)]
-    if not any(part.finished or part.checked for part in parts):
+    if not any(part.finished or part.asked for part in parts):
         return NotYet(reason=pool.delay(late[0].launch))
     hits, first = [hit for part in parts for hit in part.found.hits], parts[0].found
     total, notes = sum(part.found.total for part in parts), []
     if args.operation == "diagnostics":
         hits.sort(key=lambda hit: (diagnostics.SEVERITIES.index(hit.kind or ""), hit.path, hit.line, hit.column))
-        notes.append(_summary(hits, sum(part.checked - len(part.unread) for part in parts), target, base))
+        checked = sum(part.asked - len(part.unread) - len(part.excluded) for part in parts)
+        notes.append(_summary(hits, checked, target, base) if checked else "No file was checked.")
     elif args.operation == "search":
         hits.sort(key=lambda hit: queries.closeness(hit.label or "", target.symbol or ""))
     if not (total or first.hover or notes):
@@ -183,9 +188,13 @@ def _answer(pool: Pool, parts: list[_Part], args: LspArgs, target: Target, base:
         notes += filter(None, [pool.trouble(part.launch), f"Left out {where}: {part.error}" if part.error else None])
         if part.unread:
             notes.append(f"Left out {counted(len(part.unread), 'file')} that could not be read: {part.unread[0]}")
+        if part.excluded:
+            names, server = [shown_path(path, base) for path in part.excluded], part.launch.program.name
+            what = f"{counted(len(names), 'file')} that {server}'s configuration excludes"
+            notes.append(f"Not checked: {what} ({first_few(names, _NAMED)}).")
         if part in late:
-            rest = f"{counted(len(part.files) - part.checked, 'file')} to go; ask about a smaller folder, or again"
-            notes.append(f"Incomplete for {where}: {rest if part.checked else pool.delay(part.launch)}.")
+            rest = f"{counted(len(part.files) - part.asked, 'file')} to go; ask about a smaller folder, or again"
+            notes.append(f"Incomplete for {where}: {rest if part.asked else pool.delay(part.launch)}.")
     return LspResult(
         results=[CodePlace.of(hit, base) for hit in shown],
         total=total,

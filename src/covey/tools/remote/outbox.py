@@ -1,12 +1,13 @@
 """Mail for other machines. It waits in an inbox of the machine's own, on disk, until that machine has stored it."""
 
 import asyncio
+import logging
 from contextlib import suppress
 
 from covey.access import rights
 from covey.access.policy import Group, Policy
+from covey.backoff import Backoff
 from covey.errors import CoveyError, UsageError
-from covey.remote.channel import LinkDown
 from covey.remote.machines import Machine, Machines, known_as
 from covey.remote.protocol import Letter, Receipt, one_line
 from covey.rooms.mail import Mail
@@ -17,8 +18,9 @@ from covey.tools.routing import Router
 from covey.tools.tool import Call
 
 RECEIPT_SECONDS = 10.0
-# The far end failed in a way that is not the letter's fault, such as a full disk.
-RETRY_SECONDS = 5.0
+# After a failure that is not the letter's fault, such as a full disk at either end.
+FIRST_RETRY, SLOWEST_RETRY = 0.01, 5.0
+log = logging.getLogger(__name__)
 
 
 class Outbox:
@@ -84,6 +86,7 @@ class Outbox:
 
     async def _empty(self, machine: Machine) -> None:
         """One letter at a time, which keeps their order."""
+        backoff = Backoff(FIRST_RETRY, SLOWEST_RETRY)
         try:
             while machine.state == "connected" and (box := self._mail.unread(machine.key)):
                 number, unread = next(iter(box.items()))
@@ -91,10 +94,12 @@ class Outbox:
                 letter = _letter(machine, message, unread.wake == "wanted")
                 try:
                     receipt = await self._machines.ask(machine, "letter", letter.packed(), Receipt)
-                except CoveyError as error:
-                    await asyncio.sleep(0.01 if isinstance(error, LinkDown) else RETRY_SECONDS)
-                else:
                     self._settle(machine, message, receipt)
+                    backoff.reset()
+                except CoveyError as error:
+                    if not backoff.pauses:
+                        log.info("Mail for %s has to wait. %s", machine.name, error)
+                    await backoff.wait()
         finally:
             del self._carriers[machine]
 

@@ -6,7 +6,7 @@ import time
 from covey.access.approvals import MAX_PENDING, Approvals
 from covey.access.policy import Group, Policy
 from covey.access.visitors import outbox_for
-from covey.errors import CoveyError
+from covey.errors import CoveyError, StorageError
 from covey.remote.channel import Heard
 from covey.remote.machines import Machine, Machines
 from covey.remote.protocol import Letter, Receipt
@@ -38,6 +38,9 @@ class Porter:
         if letter.id > machine.received:
             try:
                 receipt = self._outcome(machine, letter) if letter.about else await self._message(machine, letter)
+            except StorageError:
+                # Not a refusal: with no receipt, its sender keeps it and tries again.
+                raise
             except CoveyError as error:
                 receipt = Receipt(refused=True, note=str(error))
             # A host that dies just before this knows the letter again by its key.
@@ -64,15 +67,16 @@ class Porter:
         caller, owed = machine.caller(letter.who), self._router.owed
         if machine.target is None or outbox_for(letter.to):
             raise CoveyError("Nobody here waits for that.")
-        if asked := owed[machine, letter.to] > 0:
-            owed[machine, letter.to] -= 1
-        elif not self._policy.allows("message", Group.TALKING):
+        asked = owed[machine, letter.to] > 0
+        if not asked and not self._policy.allows("message", Group.TALKING):
             raise CoveyError("The owner has turned `message` off.")
         number = (letter.about or "").partition(" ")[2]
         # The first number in it is the turn's or the approval's.
         text = re.sub(rf"\b{number}\b", str(machine.numbering.id(int(number))), letter.text, count=1)
         sender, about = Sender(caller.name, caller.key, "guest"), _once(machine, letter.about or "")
         self._latecomers.post(sender, letter.to, machine.numbering.hints(text), about, expected=asked)
+        if asked:
+            owed[machine, letter.to] -= 1
         return Receipt()
 
 

@@ -11,11 +11,12 @@ from covey.errors import CoveyError
 from covey.remote.channel import Heard, LinkDown
 from covey.remote.machines import Machine, Machines, known_as, who_is
 from covey.remote.numbering import there
-from covey.remote.protocol import Floor, Said, SeatOffered, SeatWanted, one_line, printable
+from covey.remote.protocol import Floor, Said, SeatOffered, SeatWanted, one_line
 from covey.rooms.agenda import Seat, Table
 from covey.rooms.messages import MAX_TEXT, clipped
 from covey.rooms.tables import TURN_SECONDS, Ended, Spoken
 from covey.signals import until
+from covey.text import printable
 from covey.tools.rooms.speakers import Speakers
 from covey.tools.routing import Router
 from covey.tools.tool import Call
