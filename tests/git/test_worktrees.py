@@ -7,8 +7,10 @@ import re
 import shutil
 import signal
 import subprocess
+from contextlib import closing
 from pathlib import Path
 
+from covey.store.database import Database, migrations
 from tests.lab.clients import call, crash, mcp_over_http
 from tests.lab.panes import Shell, listed, only_card
 from tests.lab.repos import POEM, Repo, project, worktree
@@ -141,6 +143,16 @@ def test_a_repositorys_set_up_command_runs_only_once_its_text_is_approved(covey)
     failed = covey.json("worktree", "setup", "changed")
     assert (failed["setup"], "exited with 3" in failed["trouble"]) == ("failed", True)
     assert re.search(r"Only the owner can use `url`.*\nno luck$", failed["setup_output"])
+
+
+def test_a_command_that_was_approved_before_an_upgrade_stays_approved(stopped_covey):
+    covey, command = stopped_covey, 'echo "é" > ready'
+    repo = project(covey, {".covey.toml": f"[worktree]\nsetup = '{command}'"})
+    covey.home.mkdir()
+    with closing(Database(str(covey.home / "covey.db"), migrations()[:7])) as database:
+        database.insert("approved_commands", repository=f"{repo.path}/.git", command=command)
+    covey.start()
+    assert worktree(covey, "one").read("ready") == "é\n"
 
 
 def test_removal_never_loses_work(covey):

@@ -8,6 +8,7 @@ from typing import Literal
 from covey.access.approvals import Approval, Approvals
 from covey.access.callers import Caller
 from covey.access.cards import DENY, Card, Choice
+from covey.access.trust import Trust
 from covey.errors import CoveyError
 from covey.git.checkout import Checkout
 from covey.git.worktree import Worktree, Worktrees
@@ -32,6 +33,12 @@ class Command:
         return await lifeline.run(["/bin/sh", "-c", self.text], worktree.folder, env)
 
 
+@dataclass(frozen=True)
+class _Grant:
+    repository: str
+    command: str
+
+
 def _from_file(path: str) -> dict[str, str]:
     try:
         with open(path, "rb") as file:
@@ -50,7 +57,8 @@ def _from_file(path: str) -> dict[str, str]:
 
 class Commands:
     def __init__(self, database: Database, worktrees: Worktrees, approvals: Approvals) -> None:
-        self._database, self._worktrees, self._approvals = database, worktrees, approvals
+        self._worktrees, self._approvals = worktrees, approvals
+        self._trust = Trust(database, "trusted commands", _Grant)
 
     def find(self, worktree: Worktree, kind: Kind) -> Command | None:
         """The file is read from the person's own folder, so that an agent's edit does not change its own check."""
@@ -61,14 +69,13 @@ class Commands:
         path = next(filter(os.path.isfile, paths), None)
         if not (text := path and _from_file(path).get(kind, "").strip()):
             return None
-        query = "SELECT 1 FROM approved_commands WHERE repository = ? AND command = ?"
-        return Command(kind, text, bool(self._database.execute(query, worktree.repository, text)))
+        return Command(kind, text, _Grant(worktree.repository, text) in self._trust)
 
     def ask(self, worktree: Worktree, command: Command) -> Approval:
         """Worktrees that wait for the same text share one card."""
 
         def remember() -> None:
-            self._database.insert("approved_commands", repository=worktree.repository, command=command.text)
+            self._trust.give(_Grant(worktree.repository, command.text))
 
         card = Card(
             _SPEAKER,

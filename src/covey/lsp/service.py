@@ -6,12 +6,13 @@ from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from functools import cache
 
+from covey.access.trust import Trust
 from covey.errors import CoveyError
 from covey.lsp.definitions import Languages
 from covey.lsp.pool import Launch, Pool
 from covey.lsp.programs import Programs, apart_from, recipe
 from covey.lsp.projects import Opened, Project, opened_around, own_files, project_of
-from covey.lsp.trust import Concern, Trust, concern
+from covey.lsp.trust import Concern, Grant, concern
 from covey.signals import Signal
 from covey.store.settings import SettingsFile
 from covey.workspace.workspaces import Workspaces
@@ -33,7 +34,7 @@ class Untrusted(Exception):
 class Code:
     languages: Languages
     programs: Programs
-    trust: Trust
+    trust: Trust[Grant]
     pool: Pool
     workspaces: Workspaces
     settings: SettingsFile
@@ -85,7 +86,7 @@ class Code:
             by_itself = bool(can and self.settings.current.install_language_servers and language.is_bundled(how.server))
             raise Missing(self.programs.missing(language, env), project, by_itself)
         launch = Launch(project, program, env)
-        if (why := concern(launch, by_owner)) and why.grant not in self.trust.grants:
+        if (why := concern(launch, by_owner)) and why.grant not in self.trust:
             raise Untrusted(launch, why)
         return launch
 

@@ -1,12 +1,10 @@
 """Which servers need the owner's word before they start, and the words given so far."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
+from covey.access.trust import Trust
 from covey.lsp.pool import Launch
-from covey.signals import Signal
 from covey.store.database import Database
-
-_FACT = "trusted language servers"
 
 
 @dataclass(frozen=True)
@@ -40,23 +38,5 @@ def concern(launch: Launch, by_owner: bool) -> Concern | None:
     return None
 
 
-class Trust:
-    def __init__(self, database: Database) -> None:
-        self.changed: Signal[()] = Signal()
-        self.grants = [Grant(**fields) for fields in database.fact(_FACT) or ()]
-        self._database = database
-
-    def give(self, grant: Grant) -> None:
-        if grant not in self.grants:
-            self._keep([*self.grants, grant])
-
-    def forget(self, language: str, root: str | None) -> int:
-        """With no root, all of a language's. It gives how many there were."""
-        before = len(self.grants)
-        self._keep([one for one in self.grants if one.language != language or root not in (None, one.root)])
-        return before - len(self.grants)
-
-    def _keep(self, grants: list[Grant]) -> None:
-        self._database.set_fact(_FACT, list(map(asdict, grants)))
-        self.grants = grants
-        self.changed.emit()
+def stored_trust(database: Database) -> Trust[Grant]:
+    return Trust(database, "trusted language servers", Grant)

@@ -8,7 +8,7 @@ from covey.lsp.definitions import Languages
 from covey.lsp.pool import Pool
 from covey.lsp.programs import Programs
 from covey.lsp.service import Code
-from covey.lsp.trust import Trust
+from covey.lsp.trust import stored_trust
 from covey.server.wiring.parts import Parts
 from covey.store.database import Database
 from covey.store.settings import SettingsFile
@@ -19,7 +19,7 @@ from covey.tools.places import Places
 def assemble_lsp(parts: Parts, home: Home) -> Code:
     settings, places = parts.get(SettingsFile), parts.get(Places)
     languages, workspaces = Languages(Path(home.settings, "languages")), places.workspaces
-    programs, trust, pool = Programs(workspaces), Trust(parts.get(Database)), Pool(settings)
+    programs, trust, pool = Programs(workspaces), stored_trust(parts.get(Database)), Pool(settings)
     code = parts.provide("code", Code(languages, programs, trust, pool, workspaces, settings))
     parts.provide("code_places", CodePlaces(code, places, parts.get(Approvals)))
     workspaces.changed.connect(code.stop_where_removed)

@@ -14,6 +14,7 @@ from covey.lsp.definitions import Language
 from covey.lsp.pool import State
 from covey.lsp.programs import recipe
 from covey.lsp.service import Code
+from covey.lsp.trust import Grant
 from covey.text import counted
 from covey.tools.lsp.places import NotYet
 from covey.tools.places import Places
@@ -98,8 +99,11 @@ class ManageLanguages(Tool[LanguagesArgs, Result]):
             return await self._plan_install(call, args, language, env)
         root = args.folder and os.path.realpath(os.path.join(self.places.here(call) or "/", args.folder))
 
+        def is_meant(grant: Grant) -> bool:
+            return grant.language == language.id and root in (None, grant.root)
+
         def act() -> Result:
-            if args.action == "forget" and not code.trust.forget(language.id, root):
+            if args.action == "forget" and not code.trust.take_back(is_meant):
                 raise CoveyError(f"No server for {language.name} is trusted{f' in {root}' if root else ''}.")
             count = code.pool.stop(lambda project: project.language.id == language.id and root in (None, project.root))
             if args.action == "forget":
@@ -161,8 +165,6 @@ class ManageLanguages(Tool[LanguagesArgs, Result]):
                 "in_pane": how.needs_terminal,
                 "failure": programs.failures.get(language.id) if missing else None,
                 "running": sorted(running, key=lambda server: server.root),
-                "trusted": sorted(
-                    {one.root for one in self.code.trust.grants if one.language == language.id and one.root}
-                ),
+                "trusted": sorted({one.root for one in self.code.trust if one.language == language.id and one.root}),
             }
         )

@@ -132,7 +132,7 @@ class CodePlaces:
         label = "Allow in this folder" if grant.root else "Allow"
 
         def trust() -> None:
-            if grant not in self.code.trust.grants:
+            if grant not in self.code.trust:
                 self.code.trust.give(grant)
                 # Whoever else waits for this server has had their answer too.
                 for other in list(self.approvals.pending.values()):
