@@ -10,6 +10,9 @@ import subprocess
 from contextlib import closing
 from pathlib import Path
 
+import psutil
+import pytest
+
 from covey.store.database import Database, migrations
 from tests.lab.clients import call, crash, mcp_over_http
 from tests.lab.panes import Shell, listed, only_card
@@ -153,6 +156,23 @@ def test_a_command_that_was_approved_before_an_upgrade_stays_approved(stopped_co
         database.insert("approved_commands", repository=f"{repo.path}/.git", command=command)
     covey.start()
     assert worktree(covey, "one").read("ready") == "é\n"
+
+
+@pytest.mark.linux
+def test_a_set_up_that_ends_when_nothing_can_be_written_is_known_to_have_ended(covey):
+    project(covey, {"a.txt": POEM})
+    os.mkfifo(gate := covey.root / "gate")
+    covey.json("isolate", "--setup", f"cat {gate}")
+    host, making = psutil.Process(covey.json("status")["host_pid"]), covey.popen("worktree", "new")
+    eventually(lambda: setups(covey) == ["running"])
+    limit = host.rlimit(psutil.RLIMIT_FSIZE)
+    host.rlimit(psutil.RLIMIT_FSIZE, (0, limit[1]))
+    try:
+        gate.write_text("")
+        making.communicate()
+    finally:
+        host.rlimit(psutil.RLIMIT_FSIZE, limit)
+    eventually(lambda: setups(covey) == ["done"])
 
 
 def test_removal_never_loses_work(covey):

@@ -6,6 +6,7 @@ from covey.access.approvals import Approval, Approvals
 from covey.errors import CoveyError
 from covey.git.commands import Command, Commands
 from covey.git.worktree import SetupState, Worktree, Worktrees
+from covey.shortage import insist
 from covey.signals import background, until
 
 # How long a caller, and an agent that is to start there, wait for it. Agents give up on a call after 60 s.
@@ -48,11 +49,21 @@ class Setups:
         try:
             ran = await command.run(worktree, await self._worktrees.existing(worktree))
         except CoveyError as error:
-            self._note(worktree, "failed", str(error))
+            self._conclude(worktree, "failed", str(error))
             return
         if ran.code:
             self.outputs[worktree.id] = ran.output
-        self._note(worktree, "failed" if ran.code else "done", f"It exited with {ran.code}.")
+        self._conclude(worktree, "failed" if ran.code else "done", f"It exited with {ran.code}.")
+
+    def _conclude(self, worktree: Worktree, state: SetupState, detail: str) -> None:
+        """The command may have filled the disk. By the time that there is room, it may be running again."""
+        task = asyncio.current_task()
+
+        def store() -> None:
+            if self._running.get(worktree.id, task) is task:
+                self._note(worktree, state, detail)
+
+        insist(store)
 
     def _note(self, worktree: Worktree, state: SetupState, detail: str = "") -> None:
         self._details[worktree.id] = detail
