@@ -1,13 +1,15 @@
-// Which agent a pane runs, and whether it asks before it acts.
+// Interrupting agents, and choosing which one a pane runs and whether it asks before it acts.
 import { Bot, ShieldCheck, ShieldOff, SquareTerminal } from "lucide-react";
 import { call } from "../api/http";
 import type { PaneView, SwitchArgs } from "../api/types";
-import { attempt } from "../state/notices";
+import { attempt, report } from "../state/notices";
 import { openOverlay } from "../state/overlay";
 import { goToPane, useView } from "../state/view";
 import { offered, type Action } from "./action";
 
 export const SKIPPING = "run commands and edit files without asking";
+
+export const interruptAll = () => attempt(call("interrupt", {}).then(({ done }) => report(done)));
 
 function switching(pane: PaneView, title: string, description: string, args: Omit<SwitchArgs, "pane">) {
   const confirm = () => attempt(call("switch", { pane: String(pane.pane), ...args }).then(() => goToPane(pane)));

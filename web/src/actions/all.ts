@@ -22,7 +22,6 @@ import {
   type LucideIcon,
 } from "lucide-react";
 import { flushSync } from "react-dom";
-import { call } from "../api/http";
 import type { Act, WorkspaceView } from "../api/types";
 import { shownRoomActions } from "../rooms/actions";
 import { tableAction } from "../rooms/conversations";
@@ -35,6 +34,7 @@ import { currentPane, currentTab, currentWorkspace, focusSelected, useView, type
 import { narrowScreen } from "../ui/hooks";
 import { keyboardOf } from "../ui/keyboard";
 import { offered, type Action } from "./action";
+import { interruptAll } from "./agent";
 import { reopen } from "./closing";
 import type { ActionId } from "./keys";
 import { act } from "./looking";
@@ -71,7 +71,7 @@ function focusSidebar() {
 function agentActions(view: View) {
   const next = going("next-needing", "Go to the next agent that needs you", BellRing);
   const card = () => document.querySelector<HTMLElement>(".approval")?.focus();
-  const interrupt = () => attempt(call("interrupt", {}).then(({ done }) => report(done)));
+
   const workspace = currentWorkspace(view);
   const waiting = view.approvals.length > 0;
   const otherwise = waiting ? card : () => report("No agent needs you.");
@@ -79,7 +79,7 @@ function agentActions(view: View) {
     view.panes.some(needsPerson) ? next : { ...next, run: otherwise },
     waiting && { id: "approval", title: "Go to the waiting request", icon: ShieldQuestion, run: card },
     { id: "prompt", title: "Prompt agents…", icon: MessagesSquare, run: opening("prompt") },
-    { id: "interrupt", title: "Interrupt every agent", icon: OctagonPause, run: interrupt },
+    { id: "interrupt", title: "Interrupt every agent", icon: OctagonPause, run: interruptAll },
     workspace && {
       id: "history",
       title: "History…",

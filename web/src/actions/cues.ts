@@ -1,10 +1,9 @@
 // What tools ask of the page.
 import type { Notice, Show } from "../api/types";
-import { LINE_EVENT } from "../editor/EditorView";
 import { notify, toast } from "../state/notices";
 import type { Cue } from "../state/session";
 import { goTo, goToPane, lookAt, politely, setMaximised, useView } from "../state/view";
-import { keyboardOf } from "../ui/keyboard";
+import { LINE_EVENT, tellPane } from "../ui/keyboard";
 import { act } from "./looking";
 
 function show({ workspace, tab, pane, line, keyboard }: Show) {
@@ -13,7 +12,7 @@ function show({ workspace, tab, pane, line, keyboard }: Show) {
   const after = useView.getState();
   // In a maximised tab the pane would take the place of the one being typed in, which would lose the keyboard.
   if (after.tab === before.tab && after.selected !== before.selected) setMaximised(false);
-  if (pane && line) keyboardOf(`section[data-pane="${pane}"]`)?.dispatchEvent(new Event(LINE_EVENT));
+  if (pane && line) tellPane(pane, LINE_EVENT);
 }
 
 function tell({ text, sender, pane }: Notice) {

@@ -1,6 +1,6 @@
 // Every shortcut. Terminals need Ctrl and Alt with any key, and browsers take Cmd and most letters with Ctrl+Shift.
 // That leaves a few keys with Ctrl+Shift, on Linux and macOS alike. The rest follow a leader, as in tmux.
-import { onMac } from "../terminal/platform";
+import { onMac } from "../ui/platform";
 
 /** With Ctrl+Shift. */
 const DIRECT = {

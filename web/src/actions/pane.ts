@@ -20,28 +20,25 @@ import { chatAction } from "../chat/toggle";
 import { neighbour, SIDES } from "../grid/geometry";
 import { paneRoomActions } from "../rooms/actions";
 import { conversationActions } from "../rooms/conversations";
-import { attempt, notify, report } from "../state/notices";
+import { attempt } from "../state/notices";
 import { openOverlay } from "../state/overlay";
 import { isLiveAgent } from "../state/status";
 import { currentTab, goToPane, isMaximised, setMaximised, useView } from "../state/view";
-import { keyboardOf } from "../ui/keyboard";
+import { copy } from "../ui/copy";
+import { FIND_EVENT, tellPane } from "../ui/keyboard";
 import { offered, type Action } from "./action";
 import { switchActions } from "./agent";
 import { closePane, closeWord, endLinkedPane, hostOf } from "./closing";
-
-async function copy(text: string) {
-  try {
-    await navigator.clipboard.writeText(text);
-    report(`Copied ${text}`);
-  } catch {
-    notify(`The browser would not copy ${text}. Allow this page to use the clipboard.`);
-  }
-}
+import { addTab } from "./tab";
 
 /** The page follows the selected pane, so selecting it first is what shows where it went. */
 export async function movePane(pane: number, to: Omit<MoveArgs, "pane">) {
   goToPane({ pane });
   await call("move", { pane: String(pane), ...to });
+}
+
+export function moveToNewTab(pane: number, workspace: number) {
+  attempt(addTab(workspace).then((tab) => movePane(pane, { tab })));
 }
 
 function renamePane({ pane, handle, name }: PaneView) {
@@ -68,8 +65,8 @@ export function paneActions(pane: PaneView): Action[][] {
   const move = () => openOverlay({ kind: "move", pane });
   const groups: Action[][] = [
     offered(
-      { id: "copy-handle", title: "Copy handle", icon: Copy, run: () => void copy(pane.handle) },
-      { id: "copy-id", title: "Copy id", icon: Hash, run: () => void copy(id) },
+      { id: "copy-handle", title: "Copy handle", icon: Copy, run: () => copy(pane.handle) },
+      { id: "copy-id", title: "Copy id", icon: Hash, run: () => copy(id) },
       isLiveAgent(pane) && { id: "prompt-pane", title: "Prompt this agent…", icon: MessageSquare, run: prompt },
       chatAction(pane),
     ),
@@ -96,7 +93,7 @@ export function paneActions(pane: PaneView): Action[][] {
 /** What only makes sense for the pane in front of the person. */
 export function shownPaneActions(shown: PaneView): Action[] {
   const { pane, kind } = shown;
-  const find = () => keyboardOf(`section[data-pane="${pane}"]`)?.dispatchEvent(new CustomEvent("covey-find"));
+  const find = () => tellPane(pane, FIND_EVENT);
   const layout = currentTab(useView.getState())?.layout ?? null;
   const around = SIDES.flatMap((side): Action[] => {
     const other = neighbour(layout, pane, side);

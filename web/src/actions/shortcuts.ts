@@ -2,7 +2,7 @@
 import { create } from "zustand";
 import { closeOverlay, useOverlay } from "../state/overlay";
 import { currentWorkspace, goTo, paneFocused, useView } from "../state/view";
-import { belongsToIme } from "../terminal/platform";
+import { belongsToIme } from "../ui/platform";
 import { run } from "./all";
 import { directAction, keyName, ledAction } from "./keys";
 

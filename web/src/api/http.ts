@@ -44,16 +44,11 @@ export function callOn<Name extends keyof Tools>(
   return post<Tools[Name]["result"]>(`/api/tools/${name}`, machine ? { ...args, machine } : args, NO_ANSWER, signal);
 }
 
-/** Copies a file to the machine in view, and returns the copy's path in the form to paste. */
-export async function upload(file: File) {
+/** Copies a file to the machine in view, and gives the copy's `path`, and as `text` the form to paste. */
+export function upload(file: File) {
   const unsent = `${file.name} could not be sent. Check that it is a file, and that Covey is running.`;
-  return (
-    await post<{ text: string }>(
-      `/api/upload?${new URLSearchParams({ name: file.name, machine: machineInView() ?? "" })}`,
-      file,
-      unsent,
-    )
-  ).text;
+  const query = new URLSearchParams({ name: file.name, machine: machineInView() ?? "" });
+  return post<{ path: string; text: string }>(`/api/upload?${query}`, file, unsent);
 }
 
 /** The copy at a path that `upload` gave, while the host keeps it. */

@@ -2,7 +2,7 @@ import "./approvals.css";
 import { Crosshair, FileCog, MessageCircleQuestion, ShieldAlert, ShieldQuestion, TriangleAlert } from "lucide-react";
 import { useId, useState, type ReactNode } from "react";
 import type { ApprovalView, ChoiceView, PaneView } from "../api/types";
-import { agentName, goToPane, paneById, useView } from "../state/view";
+import { agentName, goToPane, paneById, useView, workspaceById } from "../state/view";
 import { Button, IconButton } from "../ui/Button";
 import { leaveKeyboardAlone } from "../ui/keyboard";
 import { Path } from "../ui/Path";
@@ -136,9 +136,7 @@ function Card({ approval, inline, pager, list }: Props) {
 /** The asker's agent, and its workspace when that is not the one in view. */
 function Whereabouts({ pane }: { pane: PaneView }) {
   const words = useView((view) => {
-    const elsewhere = view.workspaces.find(
-      ({ workspace }) => workspace === pane.workspace && workspace !== view.workspace,
-    );
+    const elsewhere = pane.workspace !== view.workspace && workspaceById(view, pane.workspace);
     return [agentName(view, pane.agent), elsewhere && `in ${elsewhere.name}`].filter(Boolean).join(" ");
   });
   return words && <span className="muted"> · {words}</span>;

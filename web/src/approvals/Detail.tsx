@@ -6,7 +6,7 @@ function changeOf(line: string) {
 /** The full text of a request. */
 export function Detail({ text, diff }: { text: string; diff: boolean }) {
   return (
-    <pre tabIndex={0} data-diff={diff || undefined}>
+    <pre className="boxed" tabIndex={0} data-diff={diff || undefined}>
       {diff
         ? text.split("\n").map((line, index) => (
             <span key={index} data-change={changeOf(line)}>

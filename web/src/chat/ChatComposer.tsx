@@ -1,4 +1,4 @@
-import { ArrowUp, Paperclip, Square, X } from "lucide-react";
+import { Square, X } from "lucide-react";
 import { useEffect, useMemo, useState, type KeyboardEvent, type ReactNode, type RefObject } from "react";
 import { useStore } from "zustand";
 import { call, sentenceOf } from "../api/http";
@@ -6,9 +6,11 @@ import type { PaneView } from "../api/types";
 import { attempt } from "../state/notices";
 import { useSocket } from "../state/session";
 import { Button, IconButton } from "../ui/Button";
+import { Problem } from "../ui/form";
 import { leaveKeyboardAlone } from "../ui/keyboard";
 import { AttachButton, useAttaching } from "./attaching";
-import { fileName, join, split } from "./attachments";
+import { join, split } from "./attachments";
+import { Enclosures, rowsFor, SendButton } from "./boxParts";
 import { openDraft } from "./draft";
 import { useLostMessage } from "./useLostMessage";
 
@@ -69,37 +71,12 @@ export function ChatComposer({ pane, area, children }: Props) {
           <IconButton icon={X} label="Dismiss" onClick={forget} />
         </div>
       )}
-      {problem && (
-        <p className="problem" role="alert">
-          {problem}
-        </p>
-      )}
+      <Problem text={problem} />
       <div className="chat-composer">
-        {(files.length > 0 || uploading) && (
-          <div className="attachments">
-            {files.map((path) => (
-              <span key={path} className="attachment" title={path}>
-                <Paperclip /> <span className="clip">{fileName(path)}</span>
-                <IconButton
-                  icon={X}
-                  label={`Remove ${fileName(path)}`}
-                  onClick={() =>
-                    draft.set(
-                      join(
-                        text,
-                        files.filter((other) => other !== path),
-                      ),
-                    )
-                  }
-                />
-              </span>
-            ))}
-            {uploading && <span className="muted">Attaching…</span>}
-          </div>
-        )}
+        <Enclosures files={files} uploading={uploading} onChange={(kept) => draft.set(join(text, kept))} />
         <textarea
           data-keyboard
-          rows={Math.min(8, text.split("\n").length)}
+          rows={rowsFor(text)}
           aria-label={`Message ${pane.handle}`}
           placeholder={`Message ${pane.handle}`}
           value={text}
@@ -114,9 +91,7 @@ export function ChatComposer({ pane, area, children }: Props) {
               <Square /> Stop
             </Button>
           )}
-          <Button kind="primary" aria-label="Send" title="Send (Enter)" disabled={!ready} onClick={send}>
-            <ArrowUp />
-          </Button>
+          <SendButton disabled={!ready} onClick={send} />
         </div>
       </div>
     </>

@@ -11,6 +11,7 @@ import { queuedPrompts } from "../state/status";
 import { useView } from "../state/view";
 import { Age } from "../ui/Age";
 import { Button } from "../ui/Button";
+import { Problem } from "../ui/form";
 import { usePageVisible } from "../ui/hooks";
 import { openMenu } from "../ui/Menu";
 import { PaneMark } from "../ui/StatusLabel";
@@ -48,7 +49,7 @@ export function ChatView({ pane, shown }: { pane: PaneView; shown: boolean }) {
         </Messages>
       )}
       <div className="chat-foot">
-        {problem && <p className="problem">{problem}</p>}
+        <Problem text={problem} />
         <Limit usage={chat?.usage} />
         <TerminalNeeded pane={pane} />
         <div className="chat-cards">{live && <ChatCards pane={pane.pane} />}</div>

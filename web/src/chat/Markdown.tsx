@@ -2,8 +2,8 @@ import { Copy } from "lucide-react";
 import { memo, useRef, type ComponentProps } from "react";
 import ReactMarkdown, { type Components } from "react-markdown";
 import gfm from "remark-gfm";
-import { attempt, report } from "../state/notices";
 import { IconButton } from "../ui/Button";
+import { copy } from "../ui/copy";
 
 function Link({ href, children }: ComponentProps<"a">) {
   // Anything else, such as a file's path, would lead into Covey's own address.
@@ -17,14 +17,11 @@ function Link({ href, children }: ComponentProps<"a">) {
 
 function CodeBlock({ children }: ComponentProps<"pre">) {
   const block = useRef<HTMLPreElement>(null);
-  const copy = async () => {
-    await navigator.clipboard.writeText(block.current?.textContent.replace(/\n$/, "") ?? "");
-    report("Copied the code");
-  };
+  const code = () => block.current?.textContent.replace(/\n$/, "") ?? "";
   return (
     <div className="code-block">
       <pre ref={block}>{children}</pre>
-      <IconButton icon={Copy} label="Copy the code" onClick={() => attempt(copy())} />
+      <IconButton icon={Copy} label="Copy the code" onClick={() => copy(code(), "the code")} />
     </div>
   );
 }

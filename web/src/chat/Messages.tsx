@@ -1,9 +1,10 @@
 import "./messages.css";
-import { ChevronRight, CircleX, Paperclip } from "lucide-react";
+import { ChevronRight, CircleX } from "lucide-react";
 import { memo, useState, type ReactNode } from "react";
 import type { ChatResult, Item } from "../api/types";
 import { Button } from "../ui/Button";
-import { fileName, split } from "./attachments";
+import { FileChip } from "./Attachment";
+import { split } from "./attachments";
 import { Markdown } from "./Markdown";
 import { useStickyEnd } from "./useStickyEnd";
 
@@ -28,9 +29,7 @@ function Prompt({ message }: { message: string }) {
       <span className="unseen">Prompt: </span>
       {text}
       {files.map((path) => (
-        <span key={path} className="attachment" title={path}>
-          <Paperclip /> <span className="clip">{fileName(path)}</span>
-        </span>
+        <FileChip key={path} path={path} />
       ))}
     </div>
   );

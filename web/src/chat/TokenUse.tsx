@@ -1,13 +1,12 @@
 import type { Usage } from "../api/types";
-
-const short = new Intl.NumberFormat("en", { notation: "compact" });
+import { compact } from "../state/words";
 
 export function TokenUse({ usage }: { usage: Usage | null | undefined }) {
   const { context, window, input, output } = usage ?? {};
   const totals = input ? `. In all: ${input.toLocaleString()} in, ${(output ?? 0).toLocaleString()} out` : "";
   return (
     <span className="token-use clip muted" title={context ? `${context.toLocaleString()} in context${totals}` : ""}>
-      {!!context && `${short.format(context)}${window ? ` of ${short.format(window)}` : ""} tokens`}
+      {!!context && `${compact(context)}${window ? ` of ${compact(window)}` : ""} tokens`}
     </span>
   );
 }

@@ -1,8 +1,8 @@
 import { Paperclip } from "lucide-react";
-import { useRef, useState, type RefObject } from "react";
+import { useEffect, useEffectEvent, useRef, useState, type RefObject } from "react";
 import { sentenceOf, upload } from "../api/http";
 import { IconButton } from "../ui/Button";
-import { useFiles } from "./useFiles";
+import { pastedFiles, takeDrops } from "../ui/files";
 
 /** Uploads what is dropped or pasted in `area`, or given to `attach`, and hands each copy's path to `add`. */
 export function useAttaching(
@@ -16,14 +16,28 @@ export function useAttaching(
     setUploads((count) => count + 1);
     for (const file of chosen) {
       try {
-        add((await upload(file)).replace(/\\(.)/g, "$1"));
+        add((await upload(file)).path);
       } catch (error) {
         setProblem(sentenceOf(error));
       }
     }
     setUploads((count) => count - 1);
   }
-  useFiles(area, attach);
+  const take = useEffectEvent((files: File[]) => void attach(files));
+  useEffect(() => {
+    if (!area.current) return;
+    const life = new AbortController();
+    function onPaste(event: ClipboardEvent) {
+      const files = event.clipboardData ? pastedFiles(event.clipboardData) : [];
+      if (files.length === 0) return;
+      event.preventDefault();
+      take(files);
+    }
+    area.current.addEventListener("paste", onPaste, { signal: life.signal });
+    takeDrops(area.current, life.signal, (files) => take(files));
+    return () => life.abort();
+  }, [area]);
+
   return { uploading: uploads > 0, attach };
 }
 

@@ -9,5 +9,3 @@ export function split(message: string) {
 }
 
 export const join = (text: string, files: string[]) => text + files.map((path) => `\nAttached: \`${path}\``).join("");
-
-export const fileName = (path: string) => path.slice(path.lastIndexOf("/") + 1);

@@ -1,23 +1,17 @@
 // A composer's unsent text. The host keeps it, and holds other prompts back while there is any.
 import { createStore } from "zustand";
 import { call } from "../api/http";
+import { lineUp } from "../api/lineUp";
 import { useView } from "../state/view";
 
 export function openDraft(pane: number) {
   // Text that the host has not confirmed yet, in case the page is reloaded just then.
   const key = `covey.draft.${pane}`;
   const store = createStore(() => ({ text: sessionStorage.getItem(key) ?? "" }));
-  let last: Promise<unknown> = Promise.resolve();
+  const inOrder = lineUp();
   let known = false;
   // A device keeps its text to itself: it must not replace the computer's, or hold prompts back from a pocket.
   const shared = !useView.getState().device;
-
-  /** Calls can overtake each other, so each waits for the one before. */
-  function inOrder<Result>(step: () => Promise<Result>) {
-    const result = last.then(step);
-    last = result.catch(() => undefined);
-    return result;
-  }
 
   async function save() {
     const { text } = store.getState();

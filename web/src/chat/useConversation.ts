@@ -1,10 +1,11 @@
 import { useMemo } from "react";
 import { createStore, useStore } from "zustand";
 import { call, sentenceOf } from "../api/http";
+import { lineUp } from "../api/lineUp";
 import type { ChatArgs, ChatResult } from "../api/types";
 import { share } from "../state/share";
 
-export type Source = Pick<ChatArgs, "pane" | "id" | "cwd">;
+type Source = Pick<ChatArgs, "pane" | "id" | "cwd">;
 
 /** A newer page takes the place of what it overlaps. After /clear, or a gap, it is all there is. */
 function joined(known: ChatResult | undefined, page: ChatResult): ChatResult {
@@ -17,17 +18,17 @@ function joined(known: ChatResult | undefined, page: ChatResult): ChatResult {
 
 function open(source: Source) {
   const store = createStore<{ chat?: ChatResult; problem?: string }>(() => ({}));
-  let last = Promise.resolve();
+  const inOrder = lineUp();
   /** One at a time, so that each builds on the one before. */
   const read = (step: (known?: ChatResult) => Promise<ChatResult | undefined>) => () =>
-    (last = last.then(async () => {
+    inOrder(async () => {
       const known = store.getState().chat;
       try {
         store.setState({ chat: share(known, await step(known)), problem: undefined });
       } catch (error) {
         store.setState({ problem: sentenceOf(error) });
       }
-    }));
+    });
   return {
     store,
     refresh: read(async (known) => joined(known, await call("chat", { ...source, since: known?.items.at(-1)?.at }))),

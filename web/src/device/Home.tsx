@@ -1,15 +1,14 @@
 import { ChevronRight, Hash, OctagonPause, Plus, Smartphone } from "lucide-react";
 import type { ReactNode } from "react";
-import { call } from "../api/http";
+import { interruptAll } from "../actions/agent";
 import type { PaneView, RoomView } from "../api/types";
 import { Approvals } from "../approvals/Approvals";
 import { useLooking } from "../attention/useLooking";
 import { newRoom } from "../rooms/actions";
 import { may, visit } from "../state/device";
-import { attempt, report } from "../state/notices";
 import { openOverlay } from "../state/overlay";
-import { byUrgency, needsPerson, statusOf, statusWord } from "../state/status";
-import { useView } from "../state/view";
+import { byUrgency, needsPerson, statusAndReason, statusOf } from "../state/status";
+import { useView, workspaceById } from "../state/view";
 import { counted } from "../state/words";
 import { Age } from "../ui/Age";
 import { IconButton } from "../ui/Button";
@@ -17,20 +16,18 @@ import { Empty } from "../ui/Empty";
 import { Logo } from "../ui/Logo";
 import { PaneMark } from "../ui/StatusLabel";
 
-const NO_PANES: number[] = [];
-
 const interrupt = () =>
   openOverlay({
     kind: "confirm",
     title: "Interrupt every agent?",
     description: "Their turns stop, and all queued prompts are cancelled.",
     button: "Interrupt",
-    confirm: () => attempt(call("interrupt", {}).then(({ done }) => report(done))),
+    confirm: interruptAll,
   });
 
 export function Home() {
   const view = useView();
-  useLooking(undefined, NO_PANES);
+  useLooking();
   const panes = byUrgency(view.panes.filter(({ kind }) => kind === "terminal"));
   const quiet = panes.filter((pane) => !needsPerson(pane));
   const rows = (some: PaneView[]) => some.map((pane) => <PaneRow key={pane.pane} pane={pane} />);
@@ -89,9 +86,7 @@ function Group({ title, rows, button }: { title: string; rows: ReactNode[]; butt
 }
 
 function PaneRow({ pane }: { pane: PaneView }) {
-  const place = useView(({ workspaces }) =>
-    workspaces.length > 1 ? workspaces.find(({ workspace }) => workspace === pane.workspace)?.name : undefined,
-  );
+  const place = useView((view) => view.workspaces.length > 1 && workspaceById(view, pane.workspace)?.name);
   const last = pane.agent ? pane.last_answer : pane.last_line;
   return (
     <li>
@@ -103,7 +98,7 @@ function PaneRow({ pane }: { pane: PaneView }) {
           <Age since={pane.since} />
         </span>
         <small>
-          <span data-status={statusOf(pane)}>{[statusWord(pane), pane.reason].filter(Boolean).join(": ")}</span>
+          <span data-status={statusOf(pane)}>{statusAndReason(pane)}</span>
           {last && ` · ${last}`}
         </small>
         <ChevronRight />

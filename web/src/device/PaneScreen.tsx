@@ -1,18 +1,16 @@
-import { useEffect, useMemo } from "react";
+import { useMemo } from "react";
 import { call } from "../api/http";
 import type { PaneView } from "../api/types";
 import { ApprovalCard } from "../approvals/ApprovalCard";
 import { isDialogOf } from "../approvals/PaneCards";
-import { useLooking } from "../attention/useLooking";
+import { useLooking, useSeeing } from "../attention/useLooking";
 import { ChatView } from "../chat/ChatView";
 import { Keys } from "../grid/PhoneBars";
 import { PromptQueue } from "../panes/PromptQueue";
 import { HeldMail } from "../rooms/strips";
 import { may, useScreen, visit } from "../state/device";
-import { useSocket } from "../state/session";
 import { useView } from "../state/view";
 import { Segments } from "../ui/form";
-import { useAttentive } from "../ui/hooks";
 import { StatusLabel } from "../ui/StatusLabel";
 import { Bar } from "./Bar";
 import { DeviceTerminal } from "./DeviceTerminal";
@@ -26,11 +24,7 @@ export function PaneScreen({ pane }: { pane: PaneView }) {
   const shown = useMemo(() => [id], [id]);
   useLooking(undefined, shown);
 
-  const socket = useSocket();
-  const seen = useAttentive() && pane.unseen;
-  useEffect(() => {
-    if (seen) socket?.send({ type: "seen", pane: id });
-  }, [seen, socket, id]);
+  useSeeing(pane, true);
 
   const note = (
     <>

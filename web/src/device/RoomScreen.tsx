@@ -1,19 +1,18 @@
 import "../rooms/rooms.css";
 import "../rooms/discussion.css";
 import "../rooms/lists.css";
-import { Crown, Ellipsis, LogOut, Square } from "lucide-react";
+import { Crown, Ellipsis, Square } from "lucide-react";
 import { useState, type MouseEvent } from "react";
-import { offered, type Action } from "../actions/action";
-import type { MemberView, RoomView } from "../api/types";
+import { offered } from "../actions/action";
+import type { RoomView } from "../api/types";
 import { useLooking } from "../attention/useLooking";
-import { addressOf, manage, roomActions } from "../rooms/actions";
-import { kindOf, progressOf, stopTable, tableAction } from "../rooms/conversations";
+import { addressOf, coordinatorAction, removeAction, roomActions } from "../rooms/actions";
+import { roomTableAction } from "../rooms/conversations";
 import { Discussion } from "../rooms/Discussion";
 import { Notes } from "../rooms/Notes";
+import { kindOf, progressOf, stopTable } from "../rooms/tables";
 import { Tasks } from "../rooms/Tasks";
 import { may } from "../state/device";
-import { attempt } from "../state/notices";
-import { isLiveAgent } from "../state/status";
 import { useView } from "../state/view";
 import { counted } from "../state/words";
 import { IconButton } from "../ui/Button";
@@ -21,28 +20,17 @@ import { Segments } from "../ui/form";
 import { openMenu } from "../ui/Menu";
 import { Bar } from "./Bar";
 
-const NO_PANES: number[] = [];
-
-function memberActions({ name }: RoomView, member: MemberView): Action[] {
-  const crown = () => attempt(manage("coordinator", name, ...(member.coordinator ? [] : [addressOf(member)])));
-  return [
-    { title: member.coordinator ? "Have no coordinator" : "Make coordinator", icon: Crown, run: crown },
-    { title: `Remove from ${name}`, icon: LogOut, run: () => attempt(manage("remove", name, addressOf(member))) },
-  ];
-}
-
 export function RoomScreen({ room }: { room: RoomView }) {
   const view = useView();
   const [part, setPart] = useState("discussion");
-  useLooking(undefined, NO_PANES);
+  useLooking();
   const manages = may(view, "manage-rooms");
   const table = view.tables.find((one) => one.room === room.name);
 
   function showMenu(event: MouseEvent) {
-    const seats = view.panes.filter((pane) => pane.room === room.name && isLiveAgent(pane)).map(({ pane }) => pane);
     const talk = offered(
       table && { title: "Stop the round table", icon: Square, run: () => stopTable(table) },
-      may(view, "type") && tableAction(seats, room.workspace === null ? room.name : undefined),
+      may(view, "type") && roomTableAction(room),
     );
     openMenu(event, room.name, talk.length > 0 ? [talk, ...roomActions(room)] : roomActions(room));
   }
@@ -60,7 +48,9 @@ export function RoomScreen({ room }: { room: RoomView }) {
             key={addressOf(member)}
             type="button"
             disabled={!manages}
-            onClick={(event) => openMenu(event, member.handle, [memberActions(room, member)])}
+            onClick={(event) =>
+              openMenu(event, member.handle, [[coordinatorAction(member, room.name), removeAction(member, room.name)]])
+            }
           >
             {member.coordinator && <Crown role="img" aria-label="Coordinator" />} {member.handle}
           </button>

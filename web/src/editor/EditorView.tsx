@@ -5,14 +5,11 @@ import type { PaneView } from "../api/types";
 import { attempt } from "../state/notices";
 import { useSocket } from "../state/session";
 import { focusSelected, once, paneById, useView } from "../state/view";
-import { FIND_EVENT } from "../terminal/keys";
-import { belongsToIme, holdsMod, MOD } from "../terminal/platform";
 import { Button } from "../ui/Button";
+import { FIND_EVENT, LINE_EVENT } from "../ui/keyboard";
+import { belongsToIme, holdsMod, MOD } from "../ui/platform";
 import { Trouble } from "./Trouble";
 import { useEditor } from "./useEditor";
-
-/** Tells an editor that it was opened again at the same line, which changes nothing in the overview. */
-export const LINE_EVENT = "covey-line";
 
 /** A pane that edits one file. */
 export function EditorView({ pane: { pane, target, line, unsaved } }: { pane: PaneView }) {

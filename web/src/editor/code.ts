@@ -13,6 +13,7 @@ import {
   keymap,
   lineNumbers,
 } from "@codemirror/view";
+import { fileName } from "../state/words";
 import type { Text } from "./file";
 import { look } from "./look";
 import { difference, indentOf } from "./text";
@@ -56,7 +57,7 @@ export class Code implements Text {
     path: string,
     { onEdit, onCursor }: Listeners,
   ) {
-    const name = path.slice(path.lastIndexOf("/") + 1);
+    const name = fileName(path);
     const language = LanguageDescription.matchFilename(languages, name);
     this.view = new EditorView({
       extensions: [

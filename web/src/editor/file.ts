@@ -1,5 +1,6 @@
 // Keeps an editor's text in step with the host, which holds the unsaved text and guards the file on disk.
 import { call, sentenceOf } from "../api/http";
+import { lineUp } from "../api/lineUp";
 import type { Tools } from "../api/types";
 import type { Unsent } from "./unsent";
 
@@ -27,7 +28,7 @@ export interface FileState {
 type Job = "asked" | "draft" | "load";
 
 // One request at a time, also across editors: a draft must not overtake a save, nor a reopened editor's load a draft.
-let lastRequest: Promise<unknown> = Promise.resolve();
+const inOrder = lineUp();
 
 export class OpenFile {
   private state: FileState = { loaded: false, unsaved: false };
@@ -167,16 +168,12 @@ export class OpenFile {
 
   /** Resolves to whether the work succeeded. */
   private inTurn(job: Job, work: () => Promise<void>) {
-    const done = lastRequest
-      .then(() => (this.closed ? undefined : work()))
-      .then(() => undefined, sentenceOf)
-      .then((failure) => {
-        this.failures[job] = failure;
-        this.update({});
-        return failure === undefined;
-      });
-    lastRequest = done;
-    return done;
+    return inOrder(async () => {
+      const failure = this.closed ? undefined : await work().then(() => undefined, sentenceOf);
+      this.failures[job] = failure;
+      this.update({});
+      return failure === undefined;
+    });
   }
 
   private update(change: Partial<FileState>) {

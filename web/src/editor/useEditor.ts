@@ -3,7 +3,7 @@ import type { Code, Cursor } from "./code";
 import { OpenFile, type FileState } from "./file";
 import { keepUnsent, takeUnsent } from "./unsent";
 
-export interface Editor {
+interface Editor {
   code: Code;
   file: OpenFile;
 }

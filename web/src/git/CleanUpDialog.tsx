@@ -1,13 +1,11 @@
 import { useCallback, useEffect, useState } from "react";
 import { call, sentenceOf } from "../api/http";
 import type { ListedWorktree } from "../api/types";
-import { counted } from "../state/words";
+import { bytes, counted, firstFew } from "../state/words";
 import { Age } from "../ui/Age";
 import { Button } from "../ui/Button";
 import { Dialog, DialogActions } from "../ui/Dialog";
 import { Problem, useRequest } from "../ui/form";
-import { some } from "./Places";
-import { bytes } from "./sizes";
 
 const isSpare = ({ work, panes }: ListedWorktree) =>
   !!work && !work.problem && !work.unfinished && work.uncommitted_count + work.unmerged + panes.length === 0;
@@ -116,7 +114,7 @@ function Row({ worktree, on, onChange }: { worktree: ListedWorktree; on: boolean
       {work && files > 0 && (
         <small className="git-warning" title={work.uncommitted.join("\n")}>
           {counted(files, "uncommitted file")}
-          {on && ", to be saved under a ref"}: {some(work.uncommitted)}
+          {on && ", to be saved under a ref"}: {firstFew(work.uncommitted)}
         </small>
       )}
       {work?.unfinished && <small className="git-warning">In the middle of a {work.unfinished}</small>}

@@ -1,6 +1,7 @@
 import { TriangleAlert } from "lucide-react";
 import { showSide } from "../actions/sides";
 import { useView } from "../state/view";
+import { firstFew } from "../state/words";
 
 /** In the header of a pane whose changes would conflict. It leads to the Git panel. */
 export function ConflictMark({ pane }: { pane: number }) {
@@ -10,7 +11,7 @@ export function ConflictMark({ pane }: { pane: number }) {
         const path = places.find(({ panes }) => panes.includes(pane))?.path ?? "";
         return conflicts.filter(({ paths }) => paths.includes(path));
       })
-      .map(({ worktrees, files }) => `${worktrees.join(" and ")} would conflict in ${files.slice(0, 5).join(", ")}`)
+      .map(({ worktrees, files }) => `${worktrees.join(" and ")} would conflict in ${firstFew(files)}`)
       .join("\n"),
   );
   if (!warning) return null;

@@ -4,9 +4,9 @@ import { call } from "../api/http";
 import type { FileDiff, ReviewNote } from "../api/types";
 import { attempt } from "../state/notices";
 import { uncoverPanes } from "../state/panels";
+import { bytes } from "../state/words";
 import { Button, IconButton } from "../ui/Button";
 import { Hunks } from "./Hunks";
-import { bytes } from "./sizes";
 import type { Target } from "./state";
 
 const LINE_HEIGHT = 18;

@@ -6,7 +6,7 @@ import { counted } from "../state/words";
 import { Button } from "../ui/Button";
 import { Dialog, DialogActions } from "../ui/Dialog";
 import { Field, literal, Problem, useRequest } from "../ui/form";
-import { Output } from "./Places";
+import { Output } from "./Output";
 import { useRecipient } from "./recipient";
 
 interface Props {

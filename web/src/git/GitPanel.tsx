@@ -6,7 +6,7 @@ import { call } from "../api/http";
 import type { GitView, Workplace, WorkspaceView } from "../api/types";
 import { attempt } from "../state/notices";
 import { openOverlay } from "../state/overlay";
-import { useView } from "../state/view";
+import { gitOf, useView } from "../state/view";
 import { Button, IconButton } from "../ui/Button";
 import { Empty } from "../ui/Empty";
 import { Switch } from "../ui/form";
@@ -29,7 +29,7 @@ function usePlace(workspace: number, git: GitView | undefined) {
 }
 
 export function GitPanel({ workspace: { workspace, folder } }: { workspace: WorkspaceView }) {
-  const git = useView((view) => view.git.find((one) => one.workspace === workspace));
+  const git = useView((view) => gitOf(view, workspace));
   const [place, choose] = usePlace(workspace, git);
   const against = useOptions(({ range }) => (range === "uncommitted" ? undefined : "base"));
   const [cleaning, setCleaning] = useState(false);

@@ -2,20 +2,18 @@ import { Folder, GitBranch, TriangleAlert } from "lucide-react";
 import { call } from "../api/http";
 import type { GitView, Workplace, WorktreeView } from "../api/types";
 import { attempt } from "../state/notices";
+import { firstFew } from "../state/words";
 import { Button } from "../ui/Button";
 import { arrowKeys } from "../ui/keyboard";
+import { Output } from "./Output";
 import { titleOf } from "./state";
 
-const LISTED = 5;
 const SETUP: Partial<Record<WorktreeView["setup"], string>> = {
   waiting: "set-up needs approval",
   running: "setting up",
   failed: "set-up failed",
   denied: "not set up",
 };
-
-export const some = (names: string[]) =>
-  names.slice(0, LISTED).join(", ") + (names.length > LISTED ? ` and ${names.length - LISTED} more` : "");
 
 export function Places(props: { git: GitView; current: Workplace; onChoose: (place: Workplace) => void }) {
   const { git, current, onChoose } = props;
@@ -58,7 +56,7 @@ export function Conflicts({ git }: { git: GitView }) {
         <li key={worktrees.join()} title={files.join("\n")}>
           <TriangleAlert className="git-warning" />
           <span>
-            <b>{worktrees[0]}</b> and <b>{worktrees[1]}</b> would conflict in <code>{some(files)}</code>
+            <b>{worktrees[0]}</b> and <b>{worktrees[1]}</b> would conflict in <code>{firstFew(files)}</code>
           </span>
         </li>
       ))}
@@ -76,17 +74,4 @@ export function Trouble({ workspace, worktree }: { workspace: number; worktree: 
       {["failed", "denied"].includes(worktree.setup) && <Button onClick={again}>Run the set-up again</Button>}
     </div>
   );
-}
-
-/** The end of what a command wrote, scrolled to its last line. */
-export function Output({ text }: { text: string }) {
-  return (
-    <pre key={text} className="git-output" tabIndex={0} ref={toEnd}>
-      {text}
-    </pre>
-  );
-}
-
-function toEnd(element: HTMLElement | null) {
-  element?.scrollTo(0, element.scrollHeight);
 }

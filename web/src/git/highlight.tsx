@@ -4,6 +4,7 @@ import { languages } from "@codemirror/language-data";
 import { highlightCode } from "@lezer/highlight";
 import { useEffect, useState, type ReactNode } from "react";
 import { syntax } from "../editor/look";
+import { fileName } from "../state/words";
 import type { Line } from "./rows";
 
 const MOST_PARSED = 200_000;
@@ -11,7 +12,7 @@ const MOST_PARSED = 200_000;
 export const SyntaxStyle = () => <style>{syntax.module?.getRules()}</style>;
 
 export function useLanguage(path: string) {
-  const found = LanguageDescription.matchFilename(languages, path.split("/").at(-1) ?? "");
+  const found = LanguageDescription.matchFilename(languages, fileName(path));
   const [language, setLanguage] = useState(found?.support?.language);
   useEffect(() => {
     // Plain text is a fair stand-in for a parser that cannot be fetched.

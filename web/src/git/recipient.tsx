@@ -8,7 +8,7 @@ export function useRecipient({ agents, worktree }: Workplace) {
   const nobody =
     agents.length > 0 ? "Several agents work here" : `No agent is working in this ${worktree ? "worktree" : "folder"}`;
   const chooser = agents.length > 1 && (
-    <select className="git-select" aria-label="Send to" value={chosen} onChange={(e) => setChosen(e.target.value)}>
+    <select aria-label="Send to" value={chosen} onChange={(e) => setChosen(e.target.value)}>
       <option value="">Choose an agent</option>
       {agents.map(({ pane, handle }) => (
         <option key={pane} value={pane}>

@@ -3,8 +3,8 @@ import { PanelLeft, Plus, SquarePlus, X } from "lucide-react";
 import { run } from "../actions/all";
 import { closeTab } from "../actions/closing";
 import { hint } from "../actions/keys";
-import { movePane } from "../actions/pane";
-import { addTab, renameTab, reorderTab, tabActions } from "../actions/tab";
+import { movePane, moveToNewTab } from "../actions/pane";
+import { renameTab, reorderTab, tabActions } from "../actions/tab";
 import type { TabView, WorkspaceView } from "../api/types";
 import { SideButtons } from "../shell/SidePanel";
 import { attempt } from "../state/notices";
@@ -24,12 +24,10 @@ export function TabBar({ workspace }: { workspace: WorkspaceView }) {
   const { sidebar } = usePanels();
   const away = useNarrow() || !sidebar;
   const needing = useView((view) => needingAttention(view.panes).length);
-  const toNewTab = useDropTarget({
-    pane: (pane) => attempt(addTab(workspace.workspace).then((tab) => movePane(pane, { tab }))),
-  });
+  const toNewTab = useDropTarget({ pane: (pane) => moveToNewTab(pane, workspace.workspace) });
   return (
     <div className="tab-bar">
-      <span className="tab-bar-sidebar">
+      <span className="tab-bar-sidebar badged">
         <IconButton
           icon={PanelLeft}
           label="Sidebar"

@@ -2,7 +2,7 @@
 import { useState, type DragEvent } from "react";
 import { create } from "zustand";
 
-export interface Dragged {
+interface Dragged {
   kind: "pane" | "tab" | "workspace";
   id: number;
 }

@@ -12,6 +12,7 @@ import { agentName, goToPane, useView } from "../state/view";
 import { Age } from "../ui/Age";
 import { Button, IconButton } from "../ui/Button";
 import { Modal } from "../ui/Dialog";
+import { Problem } from "../ui/form";
 import { leaveKeyboardAlone } from "../ui/keyboard";
 import { useListing } from "./useListing";
 
@@ -108,11 +109,7 @@ export function History({ workspace }: { workspace: WorkspaceView }) {
           )}
           <IconButton icon={X} label="Close dialog" onClick={closeOverlay} />
         </div>
-        {(refusal ?? problem) && (
-          <p className="problem" role="alert">
-            {refusal ?? problem}
-          </p>
-        )}
+        <Problem text={refusal ?? problem} />
         {chosen && <Reading key={keyOf(chosen)} id={chosen.id} cwd={workspace.folder} />}
         {listing && !chosen && (
           <p className="muted">
@@ -131,7 +128,7 @@ function Reading({ id, cwd }: { id: string; cwd: string }) {
   useEffect(() => void refresh(), [refresh]);
   return (
     <>
-      {problem && <p className="problem">{problem}</p>}
+      <Problem text={problem} />
       {chat && (
         <Messages chat={chat} earlier={earlier}>
           <TokenUse usage={chat.usage} />

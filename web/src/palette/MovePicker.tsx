@@ -1,9 +1,8 @@
 import { AppWindow, Folder, SquarePlus } from "lucide-react";
-import { movePane } from "../actions/pane";
-import { addTab } from "../actions/tab";
+import { movePane, moveToNewTab } from "../actions/pane";
 import type { PaneView } from "../api/types";
 import { attempt } from "../state/notices";
-import { useView } from "../state/view";
+import { useView, workspaceById } from "../state/view";
 import { counted, shortPath, tabTitle } from "../state/words";
 import { Picker } from "./Picker";
 
@@ -11,8 +10,8 @@ import { Picker } from "./Picker";
 export function MovePicker({ pane }: { pane: PaneView }) {
   const view = useView.getState();
   const id = pane.pane;
-  const own = view.workspaces.find(({ workspace }) => workspace === pane.workspace);
-  const toNewTab = () => attempt(addTab(pane.workspace).then((tab) => movePane(id, { tab })));
+  const own = workspaceById(view, pane.workspace);
+  const toNewTab = () => moveToNewTab(id, pane.workspace);
   const tabs = (own?.tabs ?? [])
     .filter(({ tab }) => tab !== pane.tab)
     .map((tab) => ({

@@ -6,7 +6,7 @@ import { call } from "../api/http";
 import { roomRows, showRoom } from "../rooms/actions";
 import { attempt } from "../state/notices";
 import { byUrgency, statusWord } from "../state/status";
-import { currentWorkspace, goTo, goToPane, useView, type View } from "../state/view";
+import { currentWorkspace, goTo, goToPane, useView, workspaceById, type View } from "../state/view";
 import { paneTitle, shortPath, tabTitle } from "../state/words";
 import { paneIcon } from "../ui/StatusLabel";
 import { Picker } from "./Picker";
@@ -18,7 +18,7 @@ async function startTeam(name: string, folder: string) {
 
 function things(view: View): Record<string, Action[]> {
   const here = currentWorkspace(view);
-  const nameOf = (id: number) => view.workspaces.find(({ workspace }) => workspace === id)?.name;
+  const nameOf = (id: number) => workspaceById(view, id)?.name;
   return {
     "Go to pane": byUrgency(view.panes).map((pane) => ({
       title: paneTitle(pane),

@@ -8,7 +8,7 @@ import { WorktreeSwitch } from "../composer/WorktreeSwitch";
 import { notify } from "../state/notices";
 import { useAgents } from "../machines/current";
 import { closeOverlay, type NewPlace } from "../state/overlay";
-import { currentPane, currentWorkspace, goToPane, useView } from "../state/view";
+import { currentPane, currentWorkspace, gitOf, goToPane, useView } from "../state/view";
 import { Dialog } from "../ui/Dialog";
 import { DialogForm } from "../ui/DialogForm";
 import { Choice, Choices, Field, literal } from "../ui/form";
@@ -24,7 +24,7 @@ export function NewPaneDialog({ place }: { place: NewPlace }) {
     return installed.find((agent) => agent === familiar) ?? installed[0] ?? SHELL;
   });
   const [skip, setSkip] = useState(() => currentWorkspace(useView.getState())?.skips_approvals ?? false);
-  const git = useView((view) => view.git.find(({ workspace }) => workspace === view.workspace));
+  const git = useView((view) => gitOf(view, view.workspace));
   const [own, setOwn] = useState(place.worktree ?? git?.isolates ?? false);
   const isAgent = program !== SHELL && program !== SSH;
   const isolated = own && isAgent;

@@ -3,6 +3,7 @@ import "./panes.css";
 import { memo, useEffect, useRef, useState } from "react";
 import { flushSync } from "react-dom";
 import type { PaneView } from "../api/types";
+import { useSeeing } from "../attention/useLooking";
 import { showsChat } from "../chat/toggle";
 import { EditorView } from "../editor/EditorView";
 import { DropZones } from "../grid/DropZones";
@@ -11,10 +12,8 @@ import { FarPreview } from "../machines/FarPreview";
 import { PreviewView } from "../preview/PreviewView";
 import { Arrival, HeldMail, PaneTable } from "../rooms/strips";
 import { useOverlay } from "../state/overlay";
-import { useSocket } from "../state/session";
 import { currentApproval, focusSelected, paneFocused, useView } from "../state/view";
 import { TerminalView } from "../terminal/TerminalView";
-import { useAttentive } from "../ui/hooks";
 import { giveKeyboard, leaveKeyboardAlone } from "../ui/keyboard";
 import { later } from "../ui/later";
 import { PaneHeader } from "./PaneHeader";
@@ -55,7 +54,6 @@ function BuiltPane({ pane, shown, alone, ...rect }: Props) {
   const targeted = useView((view) => currentApproval(view)?.pane === id);
   const asked = useView((view) => view.wantsKeyboard && view.selected === id);
   const wanted = useOverlay(({ open }) => asked && !open);
-  const socket = useSocket();
 
   useEffect(() => {
     const front = (chat ? chatLayer : content).current;
@@ -68,10 +66,7 @@ function BuiltPane({ pane, shown, alone, ...rect }: Props) {
   useEffect(() => (wasChat.focused ? focusSelected() : undefined), [wasChat]);
 
   // Among twenty panes, being on the screen is not being looked at.
-  const seen = useAttentive() && shown && (focused || alone) && pane.unseen;
-  useEffect(() => {
-    if (seen) socket?.send({ type: "seen", pane: id });
-  }, [seen, socket, id]);
+  useSeeing(pane, shown && (focused || alone));
 
   return (
     <section

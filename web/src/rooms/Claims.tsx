@@ -1,21 +1,17 @@
 import { Lock } from "lucide-react";
 import { call } from "../api/http";
-import { useAnswer } from "../settings/useAnswer";
 import { attempt } from "../state/notices";
-import { paneById, useView } from "../state/view";
+import { useAnswer } from "../state/useAnswer";
+import { paneById, useView, workspaceById } from "../state/view";
 import { Path } from "../ui/Path";
-import { addressOf } from "./actions";
-
-type Holder = Parameters<typeof addressOf>[0];
+import { addressOf, type Member } from "./actions";
 
 /** With no paths, all that it holds. */
-export const release = (holder: Holder, ...paths: string[]) =>
+export const release = (holder: Member, ...paths: string[]) =>
   attempt(call("claim", { release: true, holder: addressOf(holder), paths }));
 
-export function Claims({ holder, paths }: { holder: Holder; paths: string[] }) {
-  const folder = useView(
-    (view) => view.workspaces.find(({ workspace }) => workspace === paneById(view, holder.pane)?.workspace)?.folder,
-  );
+export function Claims({ holder, paths }: { holder: Member; paths: string[] }) {
+  const folder = useView((view) => workspaceById(view, paneById(view, holder.pane)?.workspace)?.folder);
   const within = (path: string) => (folder && path.startsWith(`${folder}/`) ? path.slice(folder.length + 1) : path);
   if (paths.length === 0) return null;
   return (

@@ -2,16 +2,15 @@ import { Crown, Ellipsis, LockOpen, Unplug, User, UserPlus } from "lucide-react"
 import type { MouseEvent } from "react";
 import { offered } from "../actions/action";
 import type { MemberView, RoomView } from "../api/types";
-import { attempt } from "../state/notices";
 import { openOverlay } from "../state/overlay";
 import { uncoverPanes } from "../state/panels";
 import { statusWord } from "../state/status";
-import { agentName, goToPane, paneById, useView } from "../state/view";
+import { agentName, goToPane, paneById, useView, workspaceById } from "../state/view";
 import { Button, IconButton } from "../ui/Button";
 import { arrowKeys } from "../ui/keyboard";
 import { openMenu } from "../ui/Menu";
 import { PaneMark } from "../ui/StatusLabel";
-import { addressOf, manage, membershipActions } from "./actions";
+import { addressOf, coordinatorAction, membershipActions } from "./actions";
 import { Claims, ClaimsFromOutside, release } from "./Claims";
 import { HeldMail } from "./strips";
 
@@ -41,13 +40,13 @@ function Member({ member, room }: { member: MemberView; room: string }) {
   const { handle, connected, coordinator, unread, claims } = member;
   const pane = useView((view) => paneById(view, member.pane));
   const agent = useView((view) => agentName(view, pane?.agent ?? null));
-  const home = useView((view) => view.workspaces.find(({ workspace }) => workspace === pane?.workspace));
+  const home = useView((view) => workspaceById(view, pane?.workspace));
   const away = useView((view) => home?.workspace !== view.workspace);
-  const appoint = () => attempt(manage("coordinator", room, ...(coordinator ? [] : [addressOf(member)])));
+
   const showMenu = (event: MouseEvent) =>
     openMenu(event, handle, [
       offered(
-        { title: coordinator ? "Dismiss as coordinator" : "Make coordinator", icon: Crown, run: appoint },
+        coordinatorAction(member, room),
         claims.length > 0 && { title: "Release its claims", icon: LockOpen, run: () => release(member) },
       ),
       membershipActions(member, room),

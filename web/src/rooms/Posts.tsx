@@ -1,10 +1,10 @@
 import { ArrowRight, CornerUpLeft, Crown, LocateFixed, Reply } from "lucide-react";
 import { memo, useMemo, useState } from "react";
 import type { MemberView, MessageView } from "../api/types";
+import { Attachment } from "../chat/Attachment";
 import { split } from "../chat/attachments";
 import { Markdown } from "../chat/Markdown";
 import { IconButton } from "../ui/Button";
-import { Attachment } from "./Attachment";
 import { anyOf, Marked } from "./Marked";
 
 const FOLDED = { characters: 1500, lines: 20 };

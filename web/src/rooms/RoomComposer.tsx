@@ -1,20 +1,21 @@
-import { ArrowUp, Bell, BellOff, CornerUpLeft, Crown, X } from "lucide-react";
+import { Bell, BellOff, CornerUpLeft, Crown, X } from "lucide-react";
 import { useId, useRef, useState, type KeyboardEvent, type RefObject } from "react";
 import { useStore } from "zustand";
 import { call, sentenceOf } from "../api/http";
+import { lineUp } from "../api/lineUp";
 import type { PaneView, RoomView } from "../api/types";
 import { AttachButton, useAttaching } from "../chat/attaching";
 import { join, split } from "../chat/attachments";
+import { Enclosures, rowsFor, SendButton } from "../chat/boxParts";
 import { prompt } from "../panes/prompting";
 import { may } from "../state/device";
 import { isLiveAgent } from "../state/status";
 import { useView } from "../state/view";
-import { belongsToIme } from "../terminal/platform";
-import { Button, IconButton } from "../ui/Button";
+import { IconButton } from "../ui/Button";
 import { Problem, Segments } from "../ui/form";
 import { leaveKeyboardAlone } from "../ui/keyboard";
+import { belongsToIme } from "../ui/platform";
 import { addressOf } from "./actions";
-import { Attachment } from "./Attachment";
 import { draftOf, type Draft } from "./draft";
 import { useMentions } from "./useMentions";
 
@@ -46,7 +47,7 @@ export function RoomComposer({ room: { room, name, members }, area, onSent }: Pr
   const { text, files } = split(draft.text);
   const [problem, setProblem] = useState<string>();
   const box = useRef<HTMLTextAreaElement>(null);
-  const sending = useRef<Promise<unknown>>(Promise.resolve());
+  const [inOrder] = useState(lineUp);
   const list = useId();
   const types = useView((view) => may(view, "type"));
   const write = (text: string, kept = files) => store.setState({ text: join(text, kept) });
@@ -69,13 +70,10 @@ export function RoomComposer({ room: { room, name, members }, area, onSent }: Pr
     store.setState({ text: "", answers: null });
     setProblem(undefined);
     onSent();
-    // Calls can overtake each other, so each waits for the one before.
-    sending.current = sending.current
-      .then(() => deliver(name, draft))
-      .then(setProblem, (error: unknown) => {
-        store.setState(({ text }) => ({ ...draft, text: [draft.text, text].filter(Boolean).join("\n") }));
-        setProblem(sentenceOf(error));
-      });
+    inOrder(() => deliver(name, draft)).then(setProblem, (error: unknown) => {
+      store.setState(({ text }) => ({ ...draft, text: [draft.text, text].filter(Boolean).join("\n") }));
+      setProblem(sentenceOf(error));
+    });
   }
 
   function onKeyDown(event: KeyboardEvent) {
@@ -117,35 +115,18 @@ export function RoomComposer({ room: { room, name, members }, area, onSent }: Pr
             ))}
           </div>
         )}
-        {(files.length > 0 || uploading || draft.answers) && (
-          <div className="attachments">
-            {draft.answers && (
-              <span className="attachment">
-                <CornerUpLeft /> <span className="clip">Answering {draft.answers.from}</span>
-                <IconButton icon={X} label="Do not answer it" onClick={() => store.setState({ answers: null })} />
-              </span>
-            )}
-            {files.map((path) => (
-              <Attachment key={path} path={path}>
-                <IconButton
-                  icon={X}
-                  label="Remove the file"
-                  onClick={() =>
-                    write(
-                      text,
-                      files.filter((other) => other !== path),
-                    )
-                  }
-                />
-              </Attachment>
-            ))}
-            {uploading && <span className="muted">Attaching…</span>}
-          </div>
-        )}
+        <Enclosures files={files} uploading={uploading} onChange={(kept) => write(text, kept)}>
+          {draft.answers && (
+            <span className="attachment">
+              <CornerUpLeft /> <span className="clip">Answering {draft.answers.from}</span>
+              <IconButton icon={X} label="Do not answer it" onClick={() => store.setState({ answers: null })} />
+            </span>
+          )}
+        </Enclosures>
         <textarea
           ref={box}
           data-keyboard
-          rows={Math.min(8, text.split("\n").length)}
+          rows={rowsFor(text)}
           aria-label={label}
           aria-autocomplete="list"
           aria-controls={open ? list : undefined}
@@ -192,16 +173,7 @@ export function RoomComposer({ room: { room, name, members }, area, onSent }: Pr
             />
           )}
           {types && <AttachButton attach={attach} />}
-          <Button
-            kind="primary"
-            aria-label="Send"
-            title="Send (Enter)"
-            disabled={!ready}
-            onMouseDown={leaveKeyboardAlone}
-            onClick={send}
-          >
-            <ArrowUp />
-          </Button>
+          <SendButton disabled={!ready} onClick={send} />
         </div>
       </div>
     </>

@@ -9,14 +9,13 @@ import { useShallow } from "zustand/react/shallow";
 import { hint } from "../actions/keys";
 import type { RoomView, WorkspaceView } from "../api/types";
 import { uncoverPanes } from "../state/panels";
-import { isLiveAgent } from "../state/status";
 import { useView } from "../state/view";
 import { IconButton } from "../ui/Button";
 import { useNarrow } from "../ui/hooks";
 import { arrowKeys } from "../ui/keyboard";
 import { openMenu } from "../ui/Menu";
 import { roomActions, roomSwitcher, showRoom } from "./actions";
-import { tableAction } from "./conversations";
+import { roomTableAction } from "./conversations";
 import { Discussion } from "./Discussion";
 import { Members } from "./Members";
 import { Notes } from "./Notes";
@@ -73,14 +72,7 @@ export function RoomsPanel({ workspace }: { workspace: WorkspaceView }) {
 function RoomBar({ room }: { room: RoomView }) {
   const elsewhere = useView(unreadByOwner) - room.for_owner;
   const narrow = useNarrow();
-  function holdTable() {
-    const agents = useView.getState().panes.filter((pane) => pane.room === room.name && isLiveAgent(pane));
-    // A main room is for mail. Any other is one that a table can go on in.
-    tableAction(
-      agents.map(({ pane }) => pane),
-      room.workspace === null ? room.name : undefined,
-    ).run();
-  }
+
   return (
     <div className="room-bar">
       <h2>
@@ -99,7 +91,12 @@ function RoomBar({ room }: { room: RoomView }) {
         </button>
       </h2>
       <IconButton icon={Search} label="Search the discussion" onClick={() => showRoom(room.name, "Discussion", "")} />
-      <IconButton icon={Orbit} label="Round table" title={hint("Round table", "round-table")} onClick={holdTable} />
+      <IconButton
+        icon={Orbit}
+        label="Round table"
+        title={hint("Round table", "round-table")}
+        onClick={() => roomTableAction(room).run()}
+      />
       <IconButton
         icon={Ellipsis}
         label="Room actions"

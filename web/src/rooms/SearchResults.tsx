@@ -1,7 +1,7 @@
 import { Search, X } from "lucide-react";
 import { useEffect, useState, type KeyboardEvent } from "react";
 import type { MessageView, RoomView } from "../api/types";
-import { useAnswer } from "../settings/useAnswer";
+import { useAnswer } from "../state/useAnswer";
 import { counted } from "../state/words";
 import { IconButton } from "../ui/Button";
 import { literal } from "../ui/form";

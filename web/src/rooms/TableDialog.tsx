@@ -12,8 +12,8 @@ import { DialogForm } from "../ui/DialogForm";
 import { Field, literal } from "../ui/form";
 import { StatusLabel } from "../ui/StatusLabel";
 import { showRoom } from "./actions";
-import { endingOf, kindOf, progressOf, startTable, stopTable, useTables } from "./conversations";
 import { roomNamed } from "./state";
+import { endingOf, kindOf, progressOf, startTable, stopTable, useTables } from "./tables";
 
 const SEATS = { min: 2, max: 8 };
 

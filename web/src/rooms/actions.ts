@@ -1,5 +1,6 @@
 // What can be done with rooms and their members.
 import {
+  Crown,
   Download,
   Eraser,
   Hash,
@@ -16,7 +17,7 @@ import { flushSync } from "react-dom";
 import { offered, type Action } from "../actions/action";
 import { showSide } from "../actions/sides";
 import { call } from "../api/http";
-import type { PaneView, RoomArgs, RoomView } from "../api/types";
+import type { MemberView, PaneView, RoomArgs, RoomView } from "../api/types";
 import { visit } from "../state/device";
 import { attempt } from "../state/notices";
 import { closeOverlay, openOverlay } from "../state/overlay";
@@ -26,8 +27,11 @@ import { roomNamed, shownRoom, useRooms, type Section } from "./state";
 
 const NAME_RULE = "Letters, digits and dashes.";
 
+/** A pane or a guest. */
+export type Member = Pick<MemberView, "pane" | "handle">;
+
 /** A member by its pane's id, which a rename cannot change. A guest has only its handle. */
-export const addressOf = ({ pane, handle }: { pane: number | null; handle: string }) => String(pane ?? handle);
+export const addressOf = ({ pane, handle }: Member) => String(pane ?? handle);
 
 export const manage = (action: RoomArgs["action"], name: string, ...words: string[]) =>
   call("room", { action, name, words });
@@ -115,8 +119,17 @@ export function roomActions(room: RoomView): Action[][] {
   ];
 }
 
-/** For a pane or a guest, which is in `room` or in none. */
-export function membershipActions(member: { pane: number | null; handle: string }, room: string | null): Action[] {
+export function coordinatorAction(member: MemberView, room: string): Action {
+  const run = () => attempt(manage("coordinator", room, ...(member.coordinator ? [] : [addressOf(member)])));
+  return { title: member.coordinator ? "Dismiss as coordinator" : "Make coordinator", icon: Crown, run };
+}
+
+export function removeAction(member: Member, room: string): Action {
+  return { title: `Remove from ${room}`, icon: LogOut, run: () => attempt(manage("remove", room, addressOf(member))) };
+}
+
+/** For a member of `room`, or of none. */
+export function membershipActions(member: Member, room: string | null): Action[] {
   const address = addressOf(member);
   function pick() {
     const join = (name: string) => attempt(manage("add", name, address).then(() => showRoom(name, "Members")));
@@ -126,11 +139,7 @@ export function membershipActions(member: { pane: number | null; handle: string 
   }
   return offered(
     { title: room ? "Move to room…" : "Add to room…", icon: UserPlus, run: pick },
-    room !== null && {
-      title: `Remove from ${room}`,
-      icon: LogOut,
-      run: () => attempt(manage("remove", room, address)),
-    },
+    room !== null && removeAction(member, room),
   );
 }
 

@@ -1,72 +1,15 @@
-// The conversations between agents that the person runs, and how they ended.
+// The conversations between agents that the person can start.
 import { ArrowLeftRight, ClipboardPaste, Orbit } from "lucide-react";
-import { create } from "zustand";
 import { offered, type Action } from "../actions/action";
 import { call } from "../api/http";
-import type { PaneView, TableArgs, TableView } from "../api/types";
+import type { PaneView, RoomView } from "../api/types";
 import { showsChat, toggleChat } from "../chat/toggle";
-import { attempt, toast } from "../state/notices";
-import { openOverlay, useOverlay } from "../state/overlay";
+import { attempt } from "../state/notices";
+import { openOverlay } from "../state/overlay";
 import { isLiveAgent, statusWord } from "../state/status";
-import { goToPane, paneById, useView, type View } from "../state/view";
-import { counted } from "../state/words";
+import { goToPane, useView } from "../state/view";
 import { paneIcon } from "../ui/StatusLabel";
-import { showRoom } from "./actions";
-
-const ENDINGS: Record<NonNullable<TableView["ended"]>, string> = {
-  agreed: "They agreed",
-  "turn limit": "It reached its turn limit",
-  stopped: "You stopped it",
-  "no answer": "No answer came",
-  "nothing to pass on": "There was nothing to pass on",
-  "conversation changed": "A conversation changed",
-  unreachable: "A seat was unreachable",
-};
-
-export const kindOf = ({ exchange }: TableView) => (exchange ? "Exchange" : "Round table");
-
-export function endingOf({ ended, why, turns, exchange }: TableView) {
-  if (exchange && ended === "turn limit") return "Both have answered.";
-  return ended && `${ENDINGS[ended]} after ${counted(turns, "turn")}${why && `: ${why}`}.`;
-}
-
-export function progressOf(view: View, { turns, budget, speaker }: TableView) {
-  return [`Turn ${turns + 1} of ${budget}`, paneById(view, speaker)?.handle].filter(Boolean).join(" · ");
-}
-
-/** The last word on each table that this page has seen. The overview lists only those that run. */
-export const useTables = create<Record<number, TableView>>(() => ({}));
-
-function remember(table: TableView) {
-  if (useTables.getState()[table.table]?.ended) return;
-  useTables.setState({ [table.table]: table });
-  const { open } = useOverlay.getState();
-  const text = endingOf(table);
-  if (!text || (open?.kind === "table" && open.table === table.table)) return;
-  const buttons = table.room ? [{ label: "Read", run: () => showRoom(table.room) }] : [];
-  toast({ key: `table ${table.table}`, tone: "news", title: `${kindOf(table)} ended`, text, buttons });
-}
-
-const askAbout = (table: number) => attempt(call("table", { wait: table, no_wait: true }).then(remember));
-
-export function followTables() {
-  useView.subscribe(({ loaded, tables }, before) => {
-    if (!loaded || tables === before.tables) return;
-    tables.forEach(remember);
-    const gone = before.loaded ? before.tables.filter(({ table }) => !tables.some((one) => one.table === table)) : [];
-    for (const { table } of gone) askAbout(table);
-  });
-}
-
-export async function startTable(args: TableArgs) {
-  const table = await call("table", { ...args, no_wait: true });
-  if (!(table.table in useTables.getState())) remember(table);
-  // One that ends at once is in no overview.
-  askAbout(table.table);
-  return table.table;
-}
-
-export const stopTable = ({ table }: TableView) => attempt(call("table", { stop: table }));
+import { startTable } from "./tables";
 
 async function bring(source: PaneView, pane: PaneView) {
   await call("pass", { source: String(source.pane), pane: String(pane.pane) });
@@ -108,4 +51,11 @@ export function conversationActions(pane: PaneView): Action[] {
 export function tableAction(seats: number[], room?: string): Action {
   const run = () => openOverlay({ kind: "table", seats, room });
   return { id: "round-table", title: "Round table…", icon: Orbit, run };
+}
+
+/** Seats a room's agents. A main room is for mail, and any other is one that the table can go on in. */
+export function roomTableAction({ name, workspace }: RoomView) {
+  const agents = useView.getState().panes.filter((pane) => pane.room === name && isLiveAgent(pane));
+  const seats = agents.map(({ pane }) => pane);
+  return tableAction(seats, workspace === null ? name : undefined);
 }

@@ -10,7 +10,7 @@ import { useView } from "../state/view";
 import { counted } from "../state/words";
 import { Button } from "../ui/Button";
 import { showRoom } from "./actions";
-import { kindOf, progressOf, stopTable } from "./conversations";
+import { kindOf, progressOf, stopTable } from "./tables";
 
 const ARRIVAL_MS = 5000;
 

@@ -1,9 +1,9 @@
 import { useEffect, useState } from "react";
 import type { ActivityArgs, ActivityEntry } from "../api/types";
 import { useSocket } from "../state/session";
+import { useAnswer } from "../state/useAnswer";
 import { useView } from "../state/view";
 import { Button } from "../ui/Button";
-import { useAnswer } from "./useAnswer";
 
 type Filter = NonNullable<ActivityArgs["only"]>;
 

@@ -2,10 +2,10 @@ import "./agents.css";
 import { useState } from "react";
 import { call, sentenceOf } from "../api/http";
 import type { ConnectResult, KnownAgent } from "../api/types";
+import { useAnswer } from "../state/useAnswer";
 import { Age } from "../ui/Age";
 import { Button } from "../ui/Button";
 import { Row, Section } from "./Section";
-import { useAnswer } from "./useAnswer";
 
 const ABILITIES: Record<KnownAgent["can"][number], string> = {
   start: "Start",
@@ -132,7 +132,7 @@ function Agent({ agent, version, onChanged }: Props) {
           {!needs_connecting && !proposal.remove && (
             <small>In a pane it has Covey's tools already. This gives it them in other terminals too.</small>
           )}
-          <pre>{proposal.change}</pre>
+          <pre className="boxed">{proposal.change}</pre>
           <span className="policy-controls">
             <Button onClick={() => setProposal(undefined)}>Cancel</Button>
             <Button kind="primary" aria-busy={busy} onClick={() => connect(proposal.remove, proposal.digest)}>

@@ -4,11 +4,12 @@ import { useState, type SubmitEvent } from "react";
 import { call } from "../api/http";
 import type { DeviceView, Pairing } from "../api/types";
 import type { Right } from "../state/device";
-import { attempt, report } from "../state/notices";
+import { attempt } from "../state/notices";
 import { useView } from "../state/view";
 import { duration } from "../state/words";
 import { Age } from "../ui/Age";
 import { Button } from "../ui/Button";
+import { copy } from "../ui/copy";
 import { Field, literal, Problem, Switch, useRequest } from "../ui/form";
 import { useNow } from "../ui/hooks";
 import { Row, Section } from "./Section";
@@ -87,7 +88,7 @@ function PairForm({ onPairing }: { onPairing: (pairing: Pairing) => void }) {
 function Code({ pairing: { qr, url, name, expires } }: { pairing: Pairing }) {
   const left = duration(expires - useNow());
   const squares = qr.flatMap((row, y) => [...row.matchAll(/1/g)].map(({ index }) => `M${index} ${y}h1v1h-1z`));
-  const copy = () => attempt(navigator.clipboard.writeText(url).then(() => report("Copied the link")));
+
   return (
     <div className="pairing-code">
       <svg viewBox={`0 0 ${qr.length} ${qr.length}`} role="img" aria-label={`QR code for ${name}`}>
@@ -97,7 +98,7 @@ function Code({ pairing: { qr, url, name, expires } }: { pairing: Pairing }) {
         <p>Scan this with the device's camera.</p>
         <p className="muted">It works once, for another {left}. Whoever opens it first gets the rights below.</p>
         <code className="muted">{url}</code>
-        <Button onClick={copy}>Copy the link</Button>
+        <Button onClick={() => copy(url, "the link")}>Copy the link</Button>
       </div>
     </div>
   );

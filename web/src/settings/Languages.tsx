@@ -4,12 +4,13 @@ import { call } from "../api/http";
 import type { LanguagesArgs, LanguageView, RunningServer } from "../api/types";
 import { attempt } from "../state/notices";
 import { closeOverlay } from "../state/overlay";
+import { useAnswer } from "../state/useAnswer";
 import { useView } from "../state/view";
 import { Button } from "../ui/Button";
 import { Switch } from "../ui/form";
 import { Path } from "../ui/Path";
+import { changeSetting } from "./change";
 import { Row, Section } from "./Section";
-import { useAnswer } from "./useAnswer";
 
 const STATES: Record<LanguageView["state"] | RunningServer["state"], [words: string, status?: string]> = {
   missing: ["Not installed"],
@@ -48,7 +49,7 @@ export function Languages() {
           <Switch
             label="Install missing servers"
             on={automatic}
-            onChange={(on) => attempt(call("settings", { key: "install_language_servers", value: String(on) }))}
+            onChange={(on) => changeSetting("install_language_servers", on)}
           />
         </Row>
         <Row label="Add a language" note={`Describe its server in a file in ${answer.folder}.`} />

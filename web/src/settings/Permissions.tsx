@@ -4,12 +4,12 @@ import { call } from "../api/http";
 import type { GroupRule, PolicyArgs, PolicyResult, ToolRule } from "../api/types";
 import { ApprovalCard } from "../approvals/ApprovalCard";
 import { attempt } from "../state/notices";
+import { useAnswer } from "../state/useAnswer";
 import { useView } from "../state/view";
 import { Button, IconButton } from "../ui/Button";
 import { Segments, Switch } from "../ui/form";
 import { changeSetting } from "./change";
 import { Row, Section } from "./Section";
-import { useAnswer } from "./useAnswer";
 
 const RULES: ToolRule["rule"][] = ["allow", "ask", "off"];
 const PRESETS: Record<PolicyResult["preset"], [title: string, about: string]> = {

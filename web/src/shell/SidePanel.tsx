@@ -41,7 +41,7 @@ function SideButton({ side }: { side: Side }) {
   const open = usePanels((panels) => panels.side === side);
   const waiting = useView((view) => count?.(view) ?? 0);
   return (
-    <span className="side-button">
+    <span className="side-button badged">
       <IconButton
         icon={icon}
         label={label}

@@ -6,7 +6,6 @@ import { showsChat } from "../chat/toggle";
 import { Grid } from "../grid/Grid";
 import { KeyBar, PaneStrip } from "../grid/PhoneBars";
 import { TabBar } from "../grid/TabBar";
-import { Contained } from "../machines/Contained";
 import { LinkBanner } from "../machines/LinkState";
 import { LeaderHints } from "../palette/LeaderHints";
 import { Sidebar } from "../sidebar/Sidebar";
@@ -14,6 +13,7 @@ import { usePanels } from "../state/panels";
 import { useSocket } from "../state/session";
 import { currentPane, currentWorkspace, useView } from "../state/view";
 import { Button } from "../ui/Button";
+import { Contained } from "../ui/Contained";
 import { Empty } from "../ui/Empty";
 import { useNarrow } from "../ui/hooks";
 import { MenuHost } from "../ui/Menu";
@@ -68,10 +68,8 @@ function TerminalKeys() {
   );
 }
 
-const NO_PANES: number[] = [];
-
 function NoWorkspace() {
-  useLooking(undefined, NO_PANES);
+  useLooking();
   return (
     <Empty icon={<FolderOpen />} title="No workspace is open">
       <p>

@@ -5,7 +5,7 @@ import type { ActionId } from "../actions/keys";
 import type { WorkspaceView } from "../api/types";
 import { Explorer } from "../explorer/Explorer";
 import { unreadByOwner } from "../rooms/state";
-import type { View } from "../state/view";
+import { gitOf, type View } from "../state/view";
 import { later } from "../ui/later";
 
 export type Side = "rooms" | "git" | "explorer";
@@ -39,7 +39,7 @@ export const SIDES: Record<Side, Panel> = {
     action: "toggle-git",
     title: "Show or hide Git: changes, worktrees and conflicts",
     width: 600,
-    count: (view) => view.git.find(({ workspace }) => workspace === view.workspace)?.conflicts.length ?? 0,
+    count: (view) => gitOf(view, view.workspace)?.conflicts.length ?? 0,
     view: later("The Git panel", async () => (await import("../git/GitPanel")).GitPanel),
   },
   explorer: {

@@ -6,15 +6,14 @@ import type { PaneView } from "../api/types";
 import { draggable } from "../grid/dragging";
 import { HerdrRows } from "../links/HerdrRows";
 import { closeOverlay } from "../state/overlay";
-import { byUrgency, needsPerson, queuedPrompts, statusOf, statusWord } from "../state/status";
-import { goToPane, useView } from "../state/view";
-import { paneTitle } from "../state/words";
+import { byUrgency, needsPerson, queuedPrompts, statusAndReason, statusOf, statusWord } from "../state/status";
+import { goToPane, useView, workspaceById } from "../state/view";
+import { compact, paneTitle } from "../state/words";
 import { Age } from "../ui/Age";
 import { openMenu } from "../ui/Menu";
 import { PaneMark } from "../ui/StatusLabel";
 import { Subagents } from "./Subagents";
 
-const COMPACT = new Intl.NumberFormat("en", { notation: "compact" });
 const CLOCK = new Intl.DateTimeFormat(undefined, { weekday: "short", hour: "numeric", minute: "2-digit" });
 
 const NATURAL = new Intl.Collator(undefined, { numeric: true });
@@ -62,10 +61,9 @@ function Group({ title, tip, panes }: { title: string; tip?: string; panes: Pane
 
 const Row = memo(function Row({ pane }: { pane: PaneView }) {
   const selected = useView((view) => view.selected === pane.pane);
-  const workspace = useView(({ workspaces, panes }) =>
-    panes.some((other) => other.workspace !== pane.workspace)
-      ? workspaces.find(({ workspace }) => workspace === pane.workspace)?.name
-      : undefined,
+  const workspace = useView(
+    (view) =>
+      view.panes.some((other) => other.workspace !== pane.workspace) && workspaceById(view, pane.workspace)?.name,
   );
   const queued = queuedPrompts(pane).length;
   const tracked = pane.agent !== null || needsPerson(pane);
@@ -89,9 +87,9 @@ const Row = memo(function Row({ pane }: { pane: PaneView }) {
         <span className="pane-row-line">
           <span className="pane-row-name clip">{paneTitle(pane)}</span>
           <span className="pane-row-place clip muted">{pane.address ? pane.program : tracked && workspace}</span>
-          {pane.usage?.context && (
+          {!!pane.usage?.context && (
             <span className="pane-row-queued muted" title={`${pane.usage.context.toLocaleString()} tokens in context`}>
-              {COMPACT.format(pane.usage.context)} tokens
+              {compact(pane.usage.context)} tokens
             </span>
           )}
           {queued > 0 && (
@@ -109,7 +107,7 @@ const Row = memo(function Row({ pane }: { pane: PaneView }) {
         </span>
         {twoLines && (
           <small className="pane-row-detail clip">
-            <span data-status={statusOf(pane)}>{[statusWord(pane), pane.reason].filter(Boolean).join(": ")}</span>
+            <span data-status={statusOf(pane)}>{statusAndReason(pane)}</span>
             {pane.usage?.limited && pane.usage.resets && `, until ${CLOCK.format(pane.usage.resets * 1000)}`}
             {pane.last_answer && ` · ${pane.last_answer}`}
           </small>

@@ -30,7 +30,7 @@ export interface Seating {
   table?: number;
 }
 
-export type Overlay =
+type Overlay =
   | { kind: "palette" | "composer" | "settings" | "drawer" }
   | { kind: "new-pane"; place: NewPlace }
   | { kind: "prompt"; panes?: number[] }

@@ -15,6 +15,8 @@ export function statusWord(pane: PaneView) {
   return statusOf(pane);
 }
 
+export const statusAndReason = (pane: PaneView) => [statusWord(pane), pane.reason].filter(Boolean).join(": ");
+
 export function needsPerson(pane: PaneView) {
   const status = statusOf(pane);
   return status === "blocked" || status === "done" || (status === "failed" && pane.agent !== null);

@@ -40,7 +40,12 @@ const nothingYet: Partial<View> = {
 export const useView = create(() => nothingYet as View);
 
 export const paneById = (view: View, id: number | null | undefined) => view.panes.find(({ pane }) => pane === id);
-export const currentWorkspace = (view: View) => view.workspaces.find(({ workspace }) => workspace === view.workspace);
+export const workspaceById = (view: View, id: number | null | undefined) =>
+  view.workspaces.find(({ workspace }) => workspace === id);
+
+export const currentWorkspace = (view: View) => workspaceById(view, view.workspace);
+
+export const gitOf = (view: View, id: number | undefined) => view.git.find(({ workspace }) => workspace === id);
 export const currentTab = (view: View) => currentWorkspace(view)?.tabs.find(({ tab }) => tab === view.tab);
 export const currentPane = (view: View) => paneById(view, view.selected);
 export const isMaximised = (view: View) => view.maximised.some((tab) => tab === view.tab);

@@ -2,9 +2,9 @@ import type { ISearchOptions, SearchAddon } from "@xterm/addon-search";
 import { ArrowDown, ArrowUp, CaseSensitive, Regex, X } from "lucide-react";
 import { useEffect, useRef, useState, type KeyboardEvent } from "react";
 import { IconButton } from "../ui/Button";
+import { belongsToIme } from "../ui/platform";
 import { commandKey } from "./keys";
 import { matchColours, MAX_MATCHES } from "./options";
-import { belongsToIme } from "./platform";
 
 interface Props {
   search: SearchAddon;

@@ -2,6 +2,7 @@
 import type { Terminal } from "@xterm/xterm";
 import { upload } from "../api/http";
 import { attempt } from "../state/notices";
+import { pastedFiles, takeDrops } from "../ui/files";
 
 const OSC_CLIPBOARD = 52;
 
@@ -32,7 +33,7 @@ function pasteText(terminal: Terminal, text: string) {
 
 async function pasteFiles(terminal: Terminal, files: File[]) {
   // One paste each: an agent attaches an image only if its path is all that was pasted.
-  for (const file of files) pasteText(terminal, `${await upload(file)} `);
+  for (const file of files) pasteText(terminal, `${(await upload(file)).text} `);
 }
 
 async function clipboardImages() {
@@ -43,9 +44,8 @@ async function clipboardImages() {
 
 async function paste(terminal: Terminal, data: DataTransfer) {
   const text = data.getData("text/plain");
-  // Office programs put a picture of the copied text beside it.
-  const isRichText = text !== "" && data.types.includes("text/html");
-  if (data.files.length > 0 && !isRichText) await pasteFiles(terminal, [...data.files]);
+  const files = pastedFiles(data);
+  if (files.length > 0) await pasteFiles(terminal, files);
   else if (text) pasteText(terminal, text);
   // To a browser, Ctrl+Shift+V means plain text only, so it holds an image back.
   else await pasteFiles(terminal, await clipboardImages());
@@ -53,26 +53,14 @@ async function paste(terminal: Terminal, data: DataTransfer) {
 
 export function handleClipboard(terminal: Terminal, element: HTMLElement, signal: AbortSignal) {
   letProgramCopy(terminal);
-  const on = <Name extends keyof HTMLElementEventMap>(name: Name, obey: (event: HTMLElementEventMap[Name]) => void) =>
-    element.addEventListener(name, obey, { signal, capture: true });
-  const isDroppable = ({ dataTransfer }: DragEvent) => dataTransfer?.types.includes("Files");
-
-  on("paste", (event) => {
+  function onPaste(event: ClipboardEvent) {
     event.preventDefault();
     event.stopPropagation();
     if (event.clipboardData) attempt(paste(terminal, event.clipboardData));
-  });
-  on("dragover", (event) => {
-    if (!isDroppable(event)) return;
-    event.preventDefault();
-    element.toggleAttribute("data-dropping", true);
-  });
-  on("dragleave", () => element.removeAttribute("data-dropping"));
-  on("drop", (event) => {
-    if (!isDroppable(event)) return;
-    event.preventDefault();
-    element.removeAttribute("data-dropping");
+  }
+  element.addEventListener("paste", onPaste, { signal, capture: true });
+  takeDrops(element, signal, (files) => {
     terminal.focus();
-    attempt(pasteFiles(terminal, [...(event.dataTransfer?.files ?? [])]));
+    attempt(pasteFiles(terminal, files));
   });
 }

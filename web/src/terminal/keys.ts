@@ -1,11 +1,9 @@
 import type { Terminal } from "@xterm/xterm";
 import { keyName } from "../actions/keys";
+import { FIND_EVENT } from "../ui/keyboard";
+import { belongsToIme, holdsMod, onMac } from "../ui/platform";
 import { copySelection } from "./clipboard";
-import { belongsToIme, holdsMod, onMac } from "./platform";
 import { followProtocols } from "./protocols";
-
-/** Asks a pane to open its search, when sent to the element that takes its keys. */
-export const FIND_EVENT = "covey-find";
 
 /** The letter of Ctrl+Shift+letter, or of Cmd+letter on macOS. Programs cannot tell these from other keys. */
 export function commandKey(event: KeyboardEvent) {

@@ -3,8 +3,8 @@ import type { IBuffer, IBufferCellPosition, ILink, Terminal } from "@xterm/xterm
 import { call } from "../api/http";
 import { attempt, notify } from "../state/notices";
 import { useView } from "../state/view";
+import { holdsMod, MOD } from "../ui/platform";
 import { mentionsIn } from "./paths";
-import { holdsMod, MOD } from "./platform";
 
 // How far a wrapped line is followed each way. One of minified code can fill the whole history.
 const MAX_WRAPS = 8;

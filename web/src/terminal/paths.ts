@@ -1,6 +1,6 @@
 // Finding the files that a line of output mentions.
 
-export interface Mention {
+interface Mention {
   start: number;
   end: number;
   /** `FILE` or `FILE:LINE`, as `open` takes it. */

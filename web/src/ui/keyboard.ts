@@ -8,6 +8,16 @@ const MARK = "[data-keyboard]";
 
 export const keyboardOf = (view: string) => document.querySelector<HTMLElement>(`${view} ${MARK}`);
 
+/** Asks a pane to open its search. */
+export const FIND_EVENT = "covey-find";
+/** Tells an editor that it was opened again at the same line, which changes nothing in the overview. */
+export const LINE_EVENT = "covey-line";
+
+/** Sends one of those events to the element that takes a pane's keys. */
+export function tellPane(pane: number, event: string) {
+  keyboardOf(`section[data-pane="${pane}"]`)?.dispatchEvent(new Event(event));
+}
+
 /** Focuses a view's marked element, as soon as it has one: an editor loads first. Returns a way to give up. */
 export function giveKeyboard(view: HTMLElement, onGiven: () => void) {
   const observer = new MutationObserver(give);

@@ -1,7 +1,7 @@
 import { TriangleAlert } from "lucide-react";
 import { Component, type ReactNode } from "react";
-import { Button } from "../ui/Button";
-import { Empty } from "../ui/Empty";
+import { Button } from "./Button";
+import { Empty } from "./Empty";
 
 interface Props {
   /** When this changes, it tries again. */

@@ -1,8 +1,8 @@
 import { useEffect, useState } from "react";
 import { call } from "../api/http";
 import type { Tools } from "../api/types";
-import { attempt } from "../state/notices";
-import { useSocket } from "../state/session";
+import { attempt } from "./notices";
+import { useSocket } from "./session";
 
 /** A tool's latest answer. It is asked again whenever `revision` or the connection changes. */
 export function useAnswer<Name extends keyof Tools>(name: Name, args: Tools[Name]["args"], revision: number) {

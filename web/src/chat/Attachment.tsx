@@ -1,9 +1,17 @@
 import { Paperclip } from "lucide-react";
 import { useEffect, useState, type ReactNode } from "react";
 import { uploaded } from "../api/http";
-import { fileName } from "../chat/attachments";
+import { fileName } from "../state/words";
 
 const IMAGE = /\.(png|jpe?g|gif|webp|avif)$/i;
+
+export function FileChip({ path, children }: { path: string; children?: ReactNode }) {
+  return (
+    <span className="attachment" title={path}>
+      <Paperclip /> <span className="clip">{fileName(path)}</span> {children}
+    </span>
+  );
+}
 
 /** An uploaded file's name, and the picture if it is one and the host still has it. */
 export function Attachment({ path, children }: { path: string; children?: ReactNode }) {
@@ -20,15 +28,13 @@ export function Attachment({ path, children }: { path: string; children?: ReactN
     );
   }, [path]);
   return (
-    <div className="room-attachment">
+    <div className="attached">
       {picture && (
         <button type="button" aria-expanded={large} onClick={() => setLarge(!large)}>
           <img src={picture} alt={fileName(path)} onError={() => setPicture(undefined)} />
         </button>
       )}
-      <span className="attachment" title={path}>
-        <Paperclip /> <span className="clip">{fileName(path)}</span> {children}
-      </span>
+      <FileChip path={path}>{children}</FileChip>
     </div>
   );
 }
