@@ -49,6 +49,15 @@ def test_with_no_agent_it_offers_shells_and_saves_the_team(app: App) -> None:
     expect(app.focused_pane("shell-3").header).to_contain_text(str(app.covey.folder))
     assert app.covey.json("team")["teams"] == {}
 
+    # A workspace's mode shows however its folder is spelled.
+    app.covey.json("mode", "skip", "--workspace", "site")
+    app.covey.json("team", "save", "solo", "codex")
+    app.lead("o")
+    app.dialog.get_by_role("button", name="solo", exact=True).click()
+    for typed, skips in ("~/code/site/", True), ("~/code/shop/", False), ("code/site", True):
+        folder.fill(typed)
+        expect(app.dialog.get_by_role("switch", name="Skip approvals")).to_be_checked(checked=skips)
+
     before = app.covey.json("workspaces")
     for name in "shop", "site":
         failed = app.covey.json("team", "start", "crew", "shell", "codex", "--folder", f"~/code/{name}", code=1)

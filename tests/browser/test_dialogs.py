@@ -11,7 +11,7 @@ from tests.lab.host import Lab
 from tests.lab.model import ToolCall
 from tests.lab.waiting import eventually
 
-PATCH = "apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: notes.txt\n+one\n+two\n*** End Patch\nEOF"
+PATCH = "apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: notes.txt\n+one\n+++ two\n*** End Patch\nEOF"
 
 
 def apart(one: Locator, other: Locator) -> bool:
@@ -45,7 +45,7 @@ def test_a_prompt_is_answered_in_the_pane_on_the_card_and_in_the_chat(lab: Lab, 
         app.page.set_viewport_size(PHONE)
         app.page.emulate_media(color_scheme="dark")
         ask(ToolCall("exec_command", {"cmd": PATCH}))
-        expect(app.card.locator("[data-change=added]")).to_have_text(["+one", "+two"])
+        expect(app.card.locator("[data-change=added]")).to_have_text(["+one", "+++ two"])
         eventually(lambda: apart(app.card, pane.section))
         expect(bar.get_by_role("button", name="Allow")).to_have_count(0)
         app.page.screenshot(path=out / "dialog-phone.png")

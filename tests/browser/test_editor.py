@@ -64,7 +64,8 @@ def test_it_loads_on_demand_and_opens_at_a_line_in_colour(app: App) -> None:
     app.covey.json("open", f"{name}:350")
     expect_line(350)
 
-    editor.text.press("ControlOrMeta+f")
+    app.lead("f")
+    expect(editor.section.get_by_role("textbox", name="Find")).to_be_focused()
     expect_accessible(app, ".editor-view")
 
 

@@ -5,12 +5,14 @@ import { obey } from "./actions/cues";
 import { listenForShortcuts } from "./actions/shortcuts";
 import { followAlerts } from "./attention/alerts";
 import { followUrgency } from "./attention/browserTab";
-import { followOwnMail } from "./rooms/ownMail";
 import { followMachine } from "./machines/current";
+import { followOwnMail } from "./rooms/ownMail";
+
 import { followTables } from "./rooms/tables";
 import { followTheme } from "./settings/theme";
 import { App } from "./shell/App";
 import { startSession } from "./state/session";
+import { followUpgrades } from "./state/upgrade";
 
 followTheme();
 followMachine();
@@ -18,6 +20,7 @@ followUrgency();
 followAlerts();
 followTables();
 followOwnMail();
+followUpgrades();
 listenForShortcuts();
 startSession(obey);
 

@@ -16,7 +16,7 @@ import {
 } from "lucide-react";
 import { call } from "../api/http";
 import type { MoveArgs, PaneView } from "../api/types";
-import { chatAction } from "../chat/toggle";
+import { chatAction, showsChat } from "../chat/toggle";
 import { neighbour, SIDES } from "../grid/geometry";
 import { paneRoomActions } from "../rooms/actions";
 import { conversationActions } from "../rooms/conversations";
@@ -104,10 +104,10 @@ export function shownPaneActions(shown: PaneView): Action[] {
       { id: `swap-${side}`, title: `Move pane ${side}`, icon: ArrowLeftRight, run: swap },
     ];
   });
-  if (kind !== "terminal") return around;
-  return [
-    { id: "find", title: "Find in terminal", icon: Search, run: find },
-    ...switchActions(shown).flat(),
+  const searchable = kind !== "web" && !showsChat(useView.getState(), shown);
+  return offered(
+    searchable && { id: "find", title: `Find in ${kind === "editor" ? "file" : kind}`, icon: Search, run: find },
+    ...(kind === "terminal" ? switchActions(shown).flat() : []),
     ...around,
-  ];
+  );
 }

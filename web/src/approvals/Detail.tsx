@@ -1,5 +1,7 @@
-function changeOf(line: string) {
-  if (/^(@@|\+\+\+ |--- )/.test(line)) return "place";
+/** Alone, a line that looks like half of a file's heading is a change: `++ i` that is added reads `+++ i`. */
+function changeOf(line: string, index: number, lines: string[]) {
+  const isHeading = (first: number) => lines[first]?.startsWith("--- ") && lines[first + 1]?.startsWith("+++ ");
+  if (line.startsWith("@@") || isHeading(index) || isHeading(index - 1)) return "place";
   return line.startsWith("+") ? "added" : line.startsWith("-") ? "removed" : undefined;
 }
 
@@ -8,8 +10,8 @@ export function Detail({ text, diff }: { text: string; diff: boolean }) {
   return (
     <pre className="boxed" tabIndex={0} data-diff={diff || undefined}>
       {diff
-        ? text.split("\n").map((line, index) => (
-            <span key={index} data-change={changeOf(line)}>
+        ? text.split("\n").map((line, index, lines) => (
+            <span key={index} data-change={changeOf(line, index, lines)}>
               {line}
               {"\n"}
             </span>

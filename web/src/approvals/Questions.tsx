@@ -3,6 +3,7 @@ import { create } from "zustand";
 import type { ApprovalView, QuestionView } from "../api/types";
 import { useView } from "../state/view";
 import { leaveKeyboardAlone } from "../ui/keyboard";
+import { belongsToIme } from "../ui/platform";
 import { ignoreEnter } from "./keys";
 
 interface Draft {
@@ -104,7 +105,7 @@ function OwnWords(props: {
       value={props.text}
       onChange={(event) => props.onChange(event.target.value)}
       onKeyDown={(event) => {
-        if (event.key === "Enter" && !event.nativeEvent.isComposing) props.onEnter();
+        if (event.key === "Enter" && !belongsToIme(event.nativeEvent)) props.onEnter();
       }}
     />
   );

@@ -8,15 +8,12 @@ import { useSocket } from "../state/session";
 import { Button, IconButton } from "../ui/Button";
 import { Problem } from "../ui/form";
 import { leaveKeyboardAlone } from "../ui/keyboard";
+import { belongsToIme } from "../ui/platform";
 import { AttachButton, useAttaching } from "./attaching";
 import { join, split } from "./attachments";
 import { Enclosures, rowsFor, SendButton } from "./boxParts";
 import { openDraft } from "./draft";
 import { useLostMessage } from "./useLostMessage";
-
-/** Safari ends a composition before it reports the Enter that ended it, and marks that key with this code. */
-// eslint-disable-next-line @typescript-eslint/no-deprecated
-const composing = ({ nativeEvent }: KeyboardEvent) => nativeEvent.isComposing || nativeEvent.keyCode === 229;
 
 interface Props {
   pane: PaneView;
@@ -52,7 +49,7 @@ export function ChatComposer({ pane, area, children }: Props) {
   }
 
   function onKeyDown(event: KeyboardEvent) {
-    if (event.key !== "Enter" || event.shiftKey || composing(event)) return;
+    if (event.key !== "Enter" || event.shiftKey || belongsToIme(event.nativeEvent)) return;
     event.preventDefault();
     send();
   }

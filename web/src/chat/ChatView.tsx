@@ -24,7 +24,7 @@ import { useConversation } from "./useConversation";
 
 /** A pane's conversation, laid over its terminal. It is followed only while it can be seen. */
 export function ChatView({ pane, shown }: { pane: PaneView; shown: boolean }) {
-  const { chat, problem, refresh, earlier } = useConversation({ pane: pane.pane });
+  const { chat, problem, refresh, earlier, shorten } = useConversation({ pane: pane.pane });
   const area = useRef<HTMLDivElement>(null);
   const socket = useSocket();
   const types = useView((view) => may(view, "type"));
@@ -34,7 +34,7 @@ export function ChatView({ pane, shown }: { pane: PaneView; shown: boolean }) {
   return (
     <div className="chat" ref={area}>
       {chat && (
-        <Messages key={chat.conversation} chat={chat} earlier={earlier}>
+        <Messages key={chat.conversation} chat={chat} earlier={earlier} shorten={shorten}>
           {chat.items.length === 0 && pane.state === "idle" && (
             <p className="chat-empty muted">No messages yet.{types && " Write the first one below."}</p>
           )}

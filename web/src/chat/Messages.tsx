@@ -1,10 +1,11 @@
 import "./messages.css";
 import { ChevronRight, CircleX } from "lucide-react";
-import { memo, useState, type ReactNode } from "react";
+import { memo, useEffect, useState, type ReactNode } from "react";
 import type { ChatResult, Item } from "../api/types";
 import { Button } from "../ui/Button";
 import { FileChip } from "./Attachment";
 import { split } from "./attachments";
+import { KEPT } from "./kept";
 import { Markdown } from "./Markdown";
 import { useStickyEnd } from "./useStickyEnd";
 
@@ -57,12 +58,18 @@ function keyed(items: Item[]) {
 interface Props {
   chat: ChatResult;
   earlier: () => Promise<void>;
+  shorten: () => Promise<void>;
   /** What follows the last message. */
   children?: ReactNode;
 }
 
-export function Messages({ chat, earlier, children }: Props) {
-  const { scroller, content, keepPlace } = useStickyEnd();
+export function Messages({ chat, earlier, shorten, children }: Props) {
+  const { scroller, content, keepPlace, away } = useStickyEnd();
+  const count = chat.items.length;
+  useEffect(() => {
+    if (!away && count > KEPT) void shorten();
+  }, [away, count, shorten]);
+
   return (
     <div className="messages" ref={scroller} role="log" aria-label="Conversation" tabIndex={0}>
       <div ref={content}>

@@ -1,11 +1,15 @@
 // A file travels in a message as a last line with its path, which every agent can open.
-const LINE = /\nAttached: `([^`\n]+)` ?$/;
+const LINE = /^Attached: `([^`]+)` ?$/;
 
 export function split(message: string) {
-  const files: string[] = [];
-  let text = message;
-  for (let found; (found = LINE.exec(text)); text = text.slice(0, found.index)) files.unshift(found[1] ?? "");
-  return { text, files };
+  const lines = message.split("\n");
+  const end =
+    1 +
+    Math.max(
+      0,
+      lines.findLastIndex((line) => !LINE.test(line)),
+    );
+  return { text: lines.slice(0, end).join("\n"), files: lines.slice(end).map((line) => line.replace(LINE, "$1")) };
 }
 
 export const join = (text: string, files: string[]) => text + files.map((path) => `\nAttached: \`${path}\``).join("");

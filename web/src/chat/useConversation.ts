@@ -4,6 +4,7 @@ import { call, sentenceOf } from "../api/http";
 import { lineUp } from "../api/lineUp";
 import type { ChatArgs, ChatResult } from "../api/types";
 import { share } from "../state/share";
+import { KEPT, roomFor } from "./kept";
 
 type Source = Pick<ChatArgs, "pane" | "id" | "cwd">;
 
@@ -16,11 +17,18 @@ function joined(known: ChatResult | undefined, page: ChatResult): ChatResult {
   return { ...page, items: [...known.items.filter(({ at }) => at < before), ...page.items], before: known.before };
 }
 
+/** Its last `count` items, and any others that come from the same row of the record. */
+function latest(chat: ChatResult, count: number): ChatResult {
+  const before = chat.items.at(-count)?.at ?? 0;
+  const items = chat.items.filter(({ at }) => at >= before);
+  return items.length < chat.items.length ? { ...chat, items, before } : chat;
+}
+
 function open(source: Source) {
   const store = createStore<{ chat?: ChatResult; problem?: string }>(() => ({}));
   const inOrder = lineUp();
   /** One at a time, so that each builds on the one before. */
-  const read = (step: (known?: ChatResult) => Promise<ChatResult | undefined>) => () =>
+  const read = (step: (known?: ChatResult) => Promise<ChatResult | undefined> | ChatResult | undefined) => () =>
     inOrder(async () => {
       const known = store.getState().chat;
       try {
@@ -31,7 +39,11 @@ function open(source: Source) {
     });
   return {
     store,
-    refresh: read(async (known) => joined(known, await call("chat", { ...source, since: known?.items.at(-1)?.at }))),
+    refresh: read(async (known) => {
+      const page = await call("chat", { ...source, since: known?.items.at(-1)?.at });
+      return latest(joined(known, page), roomFor(false, known?.items.length ?? 0));
+    }),
+    shorten: read((known) => known && latest(known, KEPT)),
     earlier: read(async (known) => {
       if (!known?.before) return known;
       const { conversation, items, before } = await call("chat", { ...source, before: known.before });
@@ -42,6 +54,6 @@ function open(source: Source) {
 
 /** The part of a conversation that has been read, which always reaches to its end. */
 export function useConversation({ pane, id, cwd }: Source) {
-  const { store, refresh, earlier } = useMemo(() => open({ pane, id, cwd }), [pane, id, cwd]);
-  return { ...useStore(store), refresh, earlier };
+  const { store, ...steps } = useMemo(() => open({ pane, id, cwd }), [pane, id, cwd]);
+  return { ...useStore(store), ...steps };
 }

@@ -29,7 +29,9 @@ export function useStickyEnd(startsAtEnd = true) {
     };
     // What the person unfolds should stay where it is.
     view.onclick = ({ target }) => {
-      if ((target as Element).closest("details:not([open]) > summary")) stuck.current = false;
+      if (!(target as Element).closest("details:not([open]) > summary")) return;
+      stuck.current = false;
+      setAway(true);
     };
     observer.observe(view);
     observer.observe(content.current);

@@ -2,11 +2,11 @@ import "./composer.css";
 import { useState } from "react";
 import { call, callOn } from "../api/http";
 import type { Member } from "../api/types";
-import { useAgents, useMachineChoice, useMachineName } from "../machines/current";
+import { useAgents, useHome, useMachineChoice, useMachineName } from "../machines/current";
 import { MachineChoice } from "../machines/MachineChoice";
 import { closeOverlay } from "../state/overlay";
-import { goTo, goToPane, once, useView } from "../state/view";
-import { counted } from "../state/words";
+import { gitOf, goTo, goToPane, once, useView } from "../state/view";
+import { counted, shortPath } from "../state/words";
 import { Dialog } from "../ui/Dialog";
 import { DialogForm } from "../ui/DialogForm";
 import { Field } from "../ui/form";
@@ -23,6 +23,14 @@ async function openAlone(folder: string, machine: string | null) {
   goTo({ workspace });
 }
 
+function useWorkspaceAt(path: string, machine: string | null) {
+  const home = useHome();
+  const wanted = shortPath(path.replace(/(?<=.)\/$/, ""), home);
+  return useView((view) =>
+    view.workspaces.find((one) => one.machine === machine && shortPath(one.folder, home) === wanted),
+  );
+}
+
 /** Opens a folder as a workspace and starts a team in it. */
 export function Composer() {
   const agents = useAgents();
@@ -34,19 +42,17 @@ export function Composer() {
   const anyAgent = members.some(({ agent }) => agent !== SHELL);
 
   const typed = folder.trim();
-  // Until the person chooses, the switch shows the mode of a workspace that is there already.
-  const usual = useView((view) => view.workspaces.find((one) => one.folder === typed)?.skips_approvals ?? false);
+  // Completion reads a relative path from the home folder, so starting must too.
+  const path = /^[/~]/.test(typed) ? typed : `~/${typed}`;
+  // Until the person chooses, the switches show the modes of a workspace that is there already.
+  const known = useWorkspaceAt(typed && path, machine);
   const [chosen, setChosen] = useState<boolean>();
-  const skip = chosen ?? usual;
-  const isolates = useView(({ git, workspaces }) =>
-    git.some((one) => one.isolates && one.workspace === workspaces.find(({ folder }) => folder === typed)?.workspace),
-  );
+  const skip = chosen ?? known?.skips_approvals ?? false;
+  const isolates = useView((view) => gitOf(view, known?.workspace)?.isolates ?? false);
   const [isolate, setIsolate] = useState<boolean>();
 
   async function start(filled: (field: string) => string | undefined) {
     if (!typed) throw new Error("Choose a folder for the workspace.");
-    // Completion reads a relative path from the home folder, so starting must too.
-    const path = /^[/~]/.test(typed) ? typed : `~/${typed}`;
     if (members.length === 0) return openAlone(path, machine);
     const details = { prompt: filled("task"), skip_approvals: anyAgent ? skip : undefined };
     const isolation = anyAgent && { worktree: isolate, base: filled("base") };

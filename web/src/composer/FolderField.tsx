@@ -4,6 +4,7 @@ import { useEffect, useId, useState, type KeyboardEvent } from "react";
 import { call } from "../api/http";
 import { Field, literal } from "../ui/form";
 import { leaveKeyboardAlone } from "../ui/keyboard";
+import { belongsToIme } from "../ui/platform";
 
 const MOST_OFFERED = 50;
 
@@ -46,7 +47,7 @@ export function FolderField({ value, onChange }: { value: string; onChange: (pat
   }
 
   function onKeyDown(event: KeyboardEvent) {
-    if (event.nativeEvent.isComposing) return;
+    if (belongsToIme(event.nativeEvent)) return;
     const begun = /[^/]$/.test(value) ? options[0] : undefined;
     const tab = event.key === "Tab" && !event.shiftKey;
     const taken = event.key === "Enter" || tab ? (options[active] ?? (tab ? begun : undefined)) : undefined;

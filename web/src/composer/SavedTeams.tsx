@@ -5,6 +5,7 @@ import type { Member } from "../api/types";
 import { useView } from "../state/view";
 import { Button, IconButton } from "../ui/Button";
 import { literal, Problem, useRequest } from "../ui/form";
+import { belongsToIme } from "../ui/platform";
 
 /** Loads a saved team into the composer, or saves the one composed. */
 export function SavedTeams({ members, onLoad }: { members: Member[]; onLoad: (members: Member[]) => void }) {
@@ -15,7 +16,7 @@ export function SavedTeams({ members, onLoad }: { members: Member[]; onLoad: (me
   const save = () => send(() => call("team", { action: "save", name, members }).then(() => setName("")));
 
   function saveOnEnter(event: KeyboardEvent) {
-    if (event.key !== "Enter" || event.nativeEvent.isComposing) return;
+    if (event.key !== "Enter" || belongsToIme(event.nativeEvent)) return;
     event.preventDefault();
     if (ready) save();
   }

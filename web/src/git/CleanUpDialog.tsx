@@ -1,3 +1,4 @@
+import "./git.css";
 import { useCallback, useEffect, useState } from "react";
 import { call, sentenceOf } from "../api/http";
 import type { ListedWorktree } from "../api/types";

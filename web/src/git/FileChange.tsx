@@ -4,7 +4,7 @@ import { call } from "../api/http";
 import type { FileDiff, ReviewNote } from "../api/types";
 import { attempt } from "../state/notices";
 import { uncoverPanes } from "../state/panels";
-import { bytes } from "../state/words";
+import { bytes, spelledOut } from "../state/words";
 import { Button, IconButton } from "../ui/Button";
 import { Hunks } from "./Hunks";
 import type { Target } from "./state";
@@ -60,8 +60,8 @@ export const FileChange = memo(function FileChange({ target, top, file, notes, s
         <button type="button" aria-expanded={open} title={file.path} onClick={() => setOpen(!open)}>
           {open ? <ChevronDown /> : <ChevronRight />}
           <span className="clip">
-            {file.old_path && <span className="muted">{file.old_path} → </span>}
-            {file.path}
+            {file.old_path && <span className="muted">{spelledOut(file.old_path)} → </span>}
+            {spelledOut(file.path)}
           </span>
         </button>
         {file.change !== "modified" && <small data-change={file.change}>{file.change}</small>}

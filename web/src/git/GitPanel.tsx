@@ -11,7 +11,6 @@ import { Button, IconButton } from "../ui/Button";
 import { Empty } from "../ui/Empty";
 import { Switch } from "../ui/form";
 import { Changes, DiffOptions } from "./Changes";
-import { CleanUpDialog } from "./CleanUpDialog";
 import { FinishDialog } from "./FinishDialog";
 import { Conflicts, Places, Trouble } from "./Places";
 import { useOptions } from "./state";
@@ -32,7 +31,7 @@ export function GitPanel({ workspace: { workspace, folder } }: { workspace: Work
   const git = useView((view) => gitOf(view, workspace));
   const [place, choose] = usePlace(workspace, git);
   const against = useOptions(({ range }) => (range === "uncommitted" ? undefined : "base"));
-  const [cleaning, setCleaning] = useState(false);
+
   const [finishing, setFinishing] = useState<string>();
   if (!git || !place) {
     return (
@@ -47,6 +46,7 @@ export function GitPanel({ workspace: { workspace, folder } }: { workspace: Work
   const isolate = (on: boolean) => attempt(call("isolate", { workspace: String(workspace), state: on ? "on" : "off" }));
   const start = () =>
     openOverlay({ kind: "new-pane", place: { workspace: String(workspace), cwd: folder, worktree: true } });
+  const cleanUp = () => openOverlay({ kind: "clean-up", workspace });
   const finished = git.places.find(({ path }) => path === finishing);
   return (
     <div className="git-panel">
@@ -60,7 +60,7 @@ export function GitPanel({ workspace: { workspace, folder } }: { workspace: Work
           icon={BrushCleaning}
           label="Clean up worktrees…"
           disabled={!git.places.some(({ worktree }) => worktree)}
-          onClick={() => setCleaning(true)}
+          onClick={cleanUp}
         />
       </div>
       <Places git={git} current={place} onChoose={choose} />
@@ -79,14 +79,14 @@ export function GitPanel({ workspace: { workspace, folder } }: { workspace: Work
       ) : (
         <Changes key={`${place.path} ${against ?? ""}`} workspace={workspace} place={place} against={against} />
       )}
-      {cleaning && <CleanUpDialog workspace={String(workspace)} onClose={() => setCleaning(false)} />}
+
       {finished?.worktree && (
         <FinishDialog
           workspace={workspace}
           place={finished}
           worktree={finished.worktree}
           onClose={() => setFinishing(undefined)}
-          onCleanUp={() => setCleaning(true)}
+          onCleanUp={cleanUp}
         />
       )}
     </div>

@@ -5,6 +5,7 @@ import type { ReviewNote } from "../api/types";
 import { attempt } from "../state/notices";
 import { Button, IconButton } from "../ui/Button";
 import { Problem, useRequest } from "../ui/form";
+import { belongsToIme } from "../ui/platform";
 import { keyOf, setDraft, useDrafts, type Target } from "./state";
 
 /** With `adrift`, its line is not on show, so it says which that is. */
@@ -50,7 +51,7 @@ export function NoteEditor({ target }: { target: Target }) {
   }
   function onKeyDown(event: KeyboardEvent) {
     const saves = event.key === "Enter" && (event.ctrlKey || event.metaKey);
-    if (event.nativeEvent.isComposing || !(saves || event.key === "Escape")) return;
+    if (belongsToIme(event.nativeEvent) || !(saves || event.key === "Escape")) return;
     event.preventDefault();
     if (saves) save();
     else leave();

@@ -1,5 +1,6 @@
 // A hunk as lines with numbers, and as rows with two sides.
 import type { Hunk } from "../api/types";
+import { spelledOut } from "../state/words";
 
 export interface Line {
   kind: "same" | "removed" | "added";
@@ -14,7 +15,7 @@ export function linesOf(hunk: Hunk) {
   const lines: Line[] = [];
   let [old, now] = [hunk.old, hunk.new];
   for (const raw of hunk.lines) {
-    const [text, last] = [raw.slice(1).replace(/\r$/, ""), lines.at(-1)];
+    const [text, last] = [spelledOut(raw.slice(1).replace(/\r$/, "")), lines.at(-1)];
     if (raw.startsWith("-")) lines.push({ kind: "removed", old: old++, text });
     else if (raw.startsWith("+")) lines.push({ kind: "added", new: now++, text });
     else if (raw.startsWith(" ")) lines.push({ kind: "same", old: old++, new: now++, text });

@@ -14,6 +14,7 @@ import { Button, IconButton } from "../ui/Button";
 import { Modal } from "../ui/Dialog";
 import { Problem } from "../ui/form";
 import { leaveKeyboardAlone } from "../ui/keyboard";
+import { belongsToIme } from "../ui/platform";
 import { useListing } from "./useListing";
 
 const keyOf = ({ agent, id }: Conversation) => `${agent} ${id}`;
@@ -57,7 +58,7 @@ export function History({ workspace }: { workspace: WorkspaceView }) {
   }
 
   function onKeyDown(event: KeyboardEvent) {
-    if (event.nativeEvent.isComposing) return;
+    if (belongsToIme(event.nativeEvent)) return;
     // Until the search has been answered, the row that is chosen is not one that the person is looking for.
     if (event.key === "Enter" && listing?.search === search) void resume();
     if (event.key !== "ArrowDown" && event.key !== "ArrowUp") return;
@@ -124,13 +125,13 @@ export function History({ workspace }: { workspace: WorkspaceView }) {
 }
 
 function Reading({ id, cwd }: { id: string; cwd: string }) {
-  const { chat, problem, refresh, earlier } = useConversation({ id, cwd });
+  const { chat, problem, refresh, earlier, shorten } = useConversation({ id, cwd });
   useEffect(() => void refresh(), [refresh]);
   return (
     <>
       <Problem text={problem} />
       {chat && (
-        <Messages chat={chat} earlier={earlier}>
+        <Messages chat={chat} earlier={earlier} shorten={shorten}>
           <TokenUse usage={chat.usage} />
         </Messages>
       )}

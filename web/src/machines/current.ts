@@ -53,3 +53,8 @@ export function useAgents() {
     [agents, has],
   );
 }
+
+export function useHome() {
+  const here = useView((view) => view.home);
+  return useMachine()?.home ?? here;
+}

@@ -21,7 +21,7 @@ export function MovePicker({ pane }: { pane: PaneView }) {
       run: () => attempt(movePane(id, { tab: String(tab.tab) })),
     }));
   const workspaces = view.workspaces
-    .filter((other) => other !== own && !other.closed)
+    .filter((other) => other !== own && !other.closed && other.machine === pane.machine)
     .map(({ workspace, name, folder }) => ({
       title: name,
       icon: Folder,

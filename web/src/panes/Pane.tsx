@@ -14,6 +14,7 @@ import { Arrival, HeldMail, PaneTable } from "../rooms/strips";
 import { useOverlay } from "../state/overlay";
 import { currentApproval, focusSelected, paneFocused, useView } from "../state/view";
 import { TerminalView } from "../terminal/TerminalView";
+import { Contained } from "../ui/Contained";
 import { giveKeyboard, leaveKeyboardAlone } from "../ui/keyboard";
 import { later } from "../ui/later";
 import { PaneHeader } from "./PaneHeader";
@@ -94,7 +95,9 @@ function BuiltPane({ pane, shown, alone, ...rect }: Props) {
         </div>
         {chat && (
           <div ref={chatLayer} className="chat-layer">
-            <ChatView pane={pane} shown={shown} />
+            <Contained what="This chat">
+              <ChatView pane={pane} shown={shown} />
+            </Contained>
           </div>
         )}
         {/* Over the terminal: taking rows would make the agent redraw. */}

@@ -5,6 +5,7 @@ import { Attachment } from "../chat/Attachment";
 import { split } from "../chat/attachments";
 import { Markdown } from "../chat/Markdown";
 import { IconButton } from "../ui/Button";
+import { useIsToday } from "../ui/hooks";
 import { anyOf, Marked } from "./Marked";
 
 const FOLDED = { characters: 1500, lines: 20 };
@@ -17,6 +18,9 @@ const TAGS: Partial<Record<MessageView["role"] | MessageView["kind"], [string, s
   prompt: ["prompt", "Typed into the agent's input"],
   turn: ["turn", "Said at a round table or in an exchange"],
 };
+
+const mentionOf = (handles: string[]) => `(?<![\\w@])@(?:${anyOf(handles)})(?![\\w-])`;
+const OWNER = new RegExp(mentionOf(["owner"]), "i");
 
 function joinPrompts(messages: MessageView[]) {
   const joined: MessageView[] = [];
@@ -42,7 +46,7 @@ interface Props {
 
 export function Posts({ messages, members, search, onReply, onShow }: Props) {
   const handles = ["owner", "all", ...members.map(({ handle }) => handle)];
-  const marks = search ? anyOf(search.trim().split(/\s+/)) : `(?<![\\w@])@(?:${anyOf(handles)})(?![\\w-])`;
+  const marks = search ? anyOf(search.trim().split(/\s+/)) : mentionOf(handles);
   const byId = useMemo(() => new Map(messages.map((message) => [message.id, message])), [messages]);
   return useMemo(() => joinPrompts(messages), [messages]).map((message) =>
     message.kind === "event" ? (
@@ -70,7 +74,7 @@ function ShowButton({ onClick }: { onClick: () => void }) {
 
 function When({ time }: { time: number }) {
   const date = new Date(time * 1000);
-  const today = date.toDateString() === new Date().toDateString();
+  const today = useIsToday(time);
   return (
     <time className="muted" dateTime={date.toISOString()} title={date.toLocaleString()}>
       {today ? TIME.format(date) : `${DAY.format(date)}, ${TIME.format(date)}`}
@@ -92,7 +96,7 @@ const Post = memo(function Post({ message, answered, marks, plain, onReply, onSh
   const start = text.slice(0, FOLDED.characters).split("\n", FOLDED.lines).join("\n");
   const [unfolded, setUnfolded] = useState(false);
   const shown = unfolded ? text : start;
-  const forOwner = role !== "owner" && (to === "owner" || /@owner\b/i.test(text));
+  const forOwner = role !== "owner" && (to === "owner" || OWNER.test(text));
   return (
     <article
       className="post"

@@ -5,6 +5,7 @@ import { useAnswer } from "../state/useAnswer";
 import { counted } from "../state/words";
 import { IconButton } from "../ui/Button";
 import { literal } from "../ui/form";
+import { belongsToIme } from "../ui/platform";
 import { showRoom } from "./actions";
 import { Posts } from "./Posts";
 import { useRooms } from "./state";
@@ -22,7 +23,7 @@ export function SearchResults({ room, search }: { room: RoomView; search: string
     return () => clearTimeout(timer);
   }, [search]);
   function onKeyDown(event: KeyboardEvent) {
-    if (event.key !== "Escape") return;
+    if (event.key !== "Escape" || belongsToIme(event.nativeEvent)) return;
     event.preventDefault();
     // React would flush this key's own changes only afterwards.
     queueMicrotask(() => showRoom(room.name));

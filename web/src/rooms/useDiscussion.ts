@@ -1,12 +1,12 @@
 import { useEffect, useEffectEvent, useMemo, useRef, useState } from "react";
 import { call } from "../api/http";
 import type { MessageView, RoomView } from "../api/types";
+import { KEPT, roomFor } from "../chat/kept";
 import { attempt } from "../state/notices";
 import { useSocket } from "../state/session";
 import { usePageVisible } from "../ui/hooks";
 
 const PAGE = 100;
-const KEPT = 400;
 
 const newest = (messages: MessageView[] | undefined) => messages?.at(-1)?.id ?? 0;
 
@@ -53,7 +53,9 @@ export function useDiscussion({ name, earliest, latest }: RoomView, following: b
       ({ messages, joins }) => {
         if (messages.length === 0) setFailed(occasion);
         setLoaded((old = []) =>
-          (joins ? [...old, ...messages.filter(({ id }) => id > newest(old))] : messages).slice(following ? -KEPT : 0),
+          (joins ? [...old, ...messages.filter(({ id }) => id > newest(old))] : messages).slice(
+            -roomFor(following, old.length),
+          ),
         );
       },
       () => setFailed(occasion),

@@ -4,6 +4,7 @@ import { useSocket } from "../state/session";
 import { useAnswer } from "../state/useAnswer";
 import { useView } from "../state/view";
 import { Button } from "../ui/Button";
+import { useIsToday } from "../ui/hooks";
 
 type Filter = NonNullable<ActivityArgs["only"]>;
 
@@ -60,7 +61,7 @@ export function Activity() {
 
 function Request({ entry: { time, sentence, outcome, reason } }: { entry: ActivityEntry }) {
   const when = new Date(time * 1000);
-  const today = when.toDateString() === new Date().toDateString();
+  const today = useIsToday(time);
   return (
     <li>
       <time dateTime={when.toISOString()} title={when.toLocaleString()}>

@@ -1,6 +1,7 @@
 import "./shell.css";
 import { useSession } from "../state/session";
 import { useView } from "../state/view";
+import { Contained } from "../ui/Contained";
 import { later } from "../ui/later";
 import { Notices } from "./Notices";
 import { SignedOut } from "./SignedOut";
@@ -15,7 +16,7 @@ export function App() {
   if (session.phase === "signed-out") return <SignedOut problem={session.problem} />;
   return (
     <>
-      {loaded && (onDevice ? <DeviceApp /> : <Workbench />)}
+      <Contained what="The page">{loaded && (onDevice ? <DeviceApp /> : <Workbench />)}</Contained>
       <Notices />
     </>
   );

@@ -11,6 +11,7 @@ import { Modal } from "../ui/Dialog";
 import { later } from "../ui/later";
 import { ConfirmDialog, NameDialog } from "../ui/questions";
 
+const CleanUpDialog = later("The dialog", async () => (await import("../git/CleanUpDialog")).CleanUpDialog);
 const History = later("The history", async () => (await import("../history/History")).History);
 const MembersDialog = later("The dialog", async () => (await import("../rooms/MembersDialog")).MembersDialog);
 const TableDialog = later("The round table", async () => (await import("../rooms/TableDialog")).TableDialog);
@@ -36,6 +37,8 @@ export function Overlays() {
       return <History workspace={open.workspace} />;
     case "pick":
       return <Picker label={open.label} placeholder={open.label} groups={open.groups} />;
+    case "clean-up":
+      return <CleanUpDialog workspace={String(open.workspace)} onClose={closeOverlay} />;
     case "members":
       return <MembersDialog room={open.room} />;
     case "table":

@@ -5,11 +5,12 @@ import type { WorkspaceView } from "../api/types";
 import { uncoverPanes, usePanels } from "../state/panels";
 import { focusSelected, useView } from "../state/view";
 import { IconButton } from "../ui/Button";
+import { belongsToIme } from "../ui/platform";
 import { SIDES, sides, widthOf, type Side } from "./sides";
 
 function leaveOnEscape({ key, defaultPrevented, nativeEvent, currentTarget, target }: KeyboardEvent) {
   // React also brings the keys of a dialog that the panel has opened.
-  if (key !== "Escape" || defaultPrevented || nativeEvent.isComposing || !currentTarget.contains(target as Node))
+  if (key !== "Escape" || defaultPrevented || belongsToIme(nativeEvent) || !currentTarget.contains(target as Node))
     return;
   uncoverPanes();
   focusSelected();

@@ -35,7 +35,7 @@ export function Workbench() {
             <TabBar workspace={workspace} />
             {narrow && <PaneStrip />}
             <div className="work-area">
-              <Contained showing={workspace.workspace}>
+              <Contained what="This workspace" showing={workspace.workspace}>
                 <Grid workspace={workspace} />
                 <SidePanel workspace={workspace} />
               </Contained>

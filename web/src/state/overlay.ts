@@ -37,6 +37,7 @@ type Overlay =
   | { kind: "move"; pane: PaneView }
   | { kind: "history"; workspace: WorkspaceView }
   | { kind: "pick"; label: string; groups: Record<string, Action[]> }
+  | { kind: "clean-up"; workspace: number }
   | { kind: "members"; room: string }
   | ({ kind: "table" } & Seating)
   | ({ kind: "name" } & Naming)

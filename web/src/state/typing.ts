@@ -1,4 +1,5 @@
 // What others ask of the view waits for a pause in the person's typing, so that no word is split between two panes.
+import { belongsToIme } from "../ui/platform";
 
 const PAUSE_MS = 1500;
 
@@ -19,12 +20,13 @@ export function afterTyping(work: () => void) {
   else work();
 }
 
-function onKeyDown({ target, key, shiftKey, isComposing }: KeyboardEvent) {
+function onKeyDown(event: KeyboardEvent) {
+  const { target, key, shiftKey } = event;
   // Keys land on the body when the pane that they were meant for has gone.
   if (!(target instanceof Element) || (target !== document.body && !target.closest(".pane-body"))) return;
   if (!isTyping() && ["Shift", "Control", "Alt", "Meta"].includes(key)) return;
   // Enter ends a command or a prompt, and the cue is often its result.
-  const finished = key === "Enter" && !shiftKey && !isComposing && target.closest(".xterm");
+  const finished = key === "Enter" && !shiftKey && !belongsToIme(event) && target.closest(".xterm");
   clearTimeout(pause);
   pause = setTimeout(stopTyping, finished ? 0 : PAUSE_MS);
 }

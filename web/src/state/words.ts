@@ -14,6 +14,13 @@ export const firstFew = (names: string[]) =>
 
 export const fileName = (path: string) => path.slice(path.lastIndexOf("/") + 1);
 
+// All but the tab, and the joiners that emoji and some scripts need.
+const HIDDEN = /(?![\t\u200c\u200d])[\p{Cc}\p{Cf}]/gu;
+const numberOf = (char: string) => (char.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, "0");
+
+/** Shows the characters that could hide or reorder a line under review, as the host does on a card. */
+export const spelledOut = (line: string) => line.replace(HIDDEN, (char) => `⟨U+${numberOf(char)}⟩`);
+
 export const shortPath = (path: string, home: string) =>
   path === home || path.startsWith(`${home}/`) ? `~${path.slice(home.length)}` : path;
 

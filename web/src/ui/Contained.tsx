@@ -4,12 +4,13 @@ import { Button } from "./Button";
 import { Empty } from "./Empty";
 
 interface Props {
+  what: string;
   /** When this changes, it tries again. */
-  showing: number;
+  showing?: number;
   children: ReactNode;
 }
 
-/** Another machine's answer can have any shape. One that cannot be drawn must not take the sidebar and cards with it. */
+/** Another machine's answer can have any shape. What cannot be drawn must not take the rest of the page with it. */
 export class Contained extends Component<Props, { failed: boolean }> {
   override state = { failed: false };
 
@@ -22,7 +23,7 @@ export class Contained extends Component<Props, { failed: boolean }> {
   override render() {
     if (!this.state.failed) return this.props.children;
     return (
-      <Empty icon={<TriangleAlert />} title="This workspace cannot be drawn">
+      <Empty icon={<TriangleAlert />} title={`${this.props.what} cannot be drawn`}>
         <Button onClick={() => this.setState({ failed: false })}>Try again</Button>
       </Empty>
     );

@@ -3,6 +3,7 @@ import { closeOverlay, useOverlay } from "../state/overlay";
 import { Button } from "./Button";
 import { DialogActions } from "./Dialog";
 import { Problem, useRequest } from "./form";
+import { belongsToIme } from "./platform";
 
 interface Props {
   button: string;
@@ -14,7 +15,7 @@ interface Props {
 
 /** Ctrl or Cmd with Enter submits from a text area too. */
 function submitOnEnter(event: KeyboardEvent<HTMLFormElement>) {
-  if (event.key !== "Enter" || event.nativeEvent.isComposing || event.defaultPrevented) return;
+  if (event.key !== "Enter" || belongsToIme(event.nativeEvent) || event.defaultPrevented) return;
   if (event.ctrlKey || event.metaKey) {
     event.preventDefault();
     event.currentTarget.requestSubmit();

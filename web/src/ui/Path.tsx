@@ -1,14 +1,12 @@
-import { useMachine } from "../machines/current";
-import { useView } from "../state/view";
+import { useHome } from "../machines/current";
 import { shortPath } from "../state/words";
 
 /** A path that loses its start when it does not fit, since its end tells more. */
 export function Path({ path }: { path: string }) {
-  const home = useView((view) => view.home);
-  const there = useMachine()?.home;
+  const home = useHome();
   return (
     <span className="path clip muted" dir="rtl" title={path}>
-      <bdi dir="ltr">{shortPath(path, there ?? home)}</bdi>
+      <bdi dir="ltr">{shortPath(path, home)}</bdi>
     </span>
   );
 }

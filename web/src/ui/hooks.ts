@@ -39,12 +39,21 @@ new MutationObserver(() => theme.dispatchEvent(new Event("change"))).observe(roo
 export const isLight = () => root.dataset.theme === "light";
 export const useLight = eventValue([[theme, "change"]], isLight);
 
+const dayOf = (seconds: number) => new Date(seconds * 1000).toDateString();
+
 const clock = new EventTarget();
 let now = Date.now() / 1000;
+let today = dayOf(now);
 setInterval(() => {
   now = Date.now() / 1000;
+  today = dayOf(now);
   clock.dispatchEvent(new Event("tick"));
 }, 1000);
 
 /** Seconds since the epoch. One timer serves all, so that twenty ages change in one paint. */
 export const useNow = eventValue([[clock, "tick"]], () => now);
+
+const useToday = eventValue([[clock, "tick"]], () => today);
+
+/** It stops being so at midnight. */
+export const useIsToday = (seconds: number) => useToday() === dayOf(seconds);
