@@ -9,13 +9,13 @@ from covey.lsp.process import Crashed, Gone, Hopeless, Process
 from covey.lsp.programs import Program, apart_from, is_projects_own, with_interpreters
 from covey.lsp.projects import Project
 from covey.lsp.server import Again, Server
-from covey.signals import Signal, Throttle, background
+from covey.signals import Signal, Throttle, background, until
 from covey.store.settings import SettingsFile
 
 T = TypeVar("T")
 Job = Callable[[Server], Awaitable[T]]
 State = Literal["starting", "indexing", "ready"]
-# Each can take gigabytes. Past this, the one that has been idle longest makes room.
+# Each can take gigabytes. Past this, the one that has been idle longest makes room, or else a question waits for one.
 MAX_RUNNING = 24
 
 
@@ -66,6 +66,7 @@ class Pool:
         self.changed: Signal[()] = Signal()
         self._settings = settings
         self._running: dict[tuple[str, str], Running] = {}
+        self._freed: Signal[()] = Signal()
 
     def __iter__(self) -> Iterator[Running]:
         return iter(list(self._running.values()))
@@ -82,6 +83,7 @@ class Pool:
         """
         crashed = False
         while True:
+            await until(lambda: self._has_room(launch), self._freed, self.changed, timeout=None)
             running = self._running_for(launch)
             server = running.server
             running.users += 1
@@ -106,10 +108,13 @@ class Pool:
                 running.users -= 1
                 if not running.users and not server.process.gone:
                     running.idle.ask(self._settings.current.lsp.idle_seconds)
+                    self._freed.emit()
 
     def delay(self, launch: Launch) -> str:
         """Why an answer has not come yet."""
         name, running = launch.program.name, self._running.get(launch.project.key)
+        if not self._has_room(launch):
+            return f"{name} cannot start while {MAX_RUNNING} language servers are busy, which is the limit"
         if running is None or running.state == "starting":
             return f"{name} is still starting"
         work = running.server.process.work
@@ -130,6 +135,9 @@ class Pool:
         for process in stopped:
             process.end(Hopeless(f"{process.name} was stopped; ask again."))
         return len(stopped)
+
+    def _has_room(self, launch: Launch) -> bool:
+        return launch.project.key in self._running or sum(bool(one.users) for one in self) < MAX_RUNNING
 
     def _running_for(self, launch: Launch) -> Running:
         project, key = launch.project, launch.project.key
