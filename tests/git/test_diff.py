@@ -56,7 +56,7 @@ def test_every_kind_of_change_is_shown_and_a_waiting_call_hears_of_the_next(cove
 
     assert lines("a.txt")[2:6] == ["-line 3", "+diff --git a/x b/x", "+", "+@@ -1 +1 @@"]
     assert (lines("link")[:2], lines("dos")) == (["-text", "+/etc/passwd"], [" a\r", "+b\r"])
-    assert (len(lines("*.txt")[0]), lines("lib")[1][:18]) == (2001, "+Subproject commit")
+    assert (len(lines("*.txt")[0]), lines("lib")[1][:18]) == (2002, "+Subproject commit")
     assert (files["run.sh"]["new_mode"], files['new "name".txt']["old_path"]) == ("100755", "old näme.txt")
     assert len(covey.json("diff", "--file", "large.txt")["files"][0]["hunks"][0]["lines"]) == 3000
     assert "=== picture.png (untracked, binary, 6 bytes)" in covey.run("diff").stdout

@@ -15,6 +15,8 @@ MAX_FILES = 2000
 # A file with more changed lines or bytes is left out until it is asked for, and so is all past the budget.
 FILE_LINES, FILE_BYTES, BUDGET_LINES, BUDGET_BYTES = 1500, 1 << 20, 8000, 16 << 20
 ASKED_LINES, LINE_LENGTH = 20_000, 2000
+# The names of this many files fit on a command line, however long they are.
+_NAMED_AT_ONCE = 200
 Change = Literal["modified", "added", "untracked", "deleted", "renamed", "conflicted"]
 _CHANGES: dict[str, Change] = {"A": "added", "D": "deleted", "R": "renamed"}
 _HUNK = re.compile(r"@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@ ?(.*)", re.DOTALL)
@@ -65,7 +67,7 @@ def hunks_in(patch: str) -> dict[tuple[str, str], list[Hunk]]:
             lines = []
             hunks.append(Hunk(int(head[1]) + (head[2] == "0"), int(head[3]) + (head[4] == "0"), head[5], lines))
         elif lines is not None:
-            lines.append(f"{line[:LINE_LENGTH]}…" if len(line) > LINE_LENGTH else line or " ")
+            lines.append(f"{line[: 1 + LINE_LENGTH]}…" if len(line) > 1 + LINE_LENGTH else line or " ")
     return found
 
 
@@ -109,18 +111,20 @@ def _range(snapshot: Snapshot, old: str | None) -> list[str]:
 
 
 def _measure(snapshot: Snapshot, files: list[FileDiff]) -> None:
-    """The size is the new file's, or else the old one's."""
+    """The size is the new file's, unless that is gone or only the old one is too large to compare."""
     for file in files:
         if file.new_blob:
             try:
                 file.size = os.lstat(os.path.join(snapshot.git.folder, file.path)).st_size
             except OSError:
                 continue
-    if gone := [file for file in files if not file.new_blob and file.old_mode != GITLINK]:
-        asked = "".join(f"{file.old_blob}\n" for file in gone).encode()
+    unsure = [file for file in files if not file.new_blob or (file.omitted and file.old_blob)]
+    if unsure := [file for file in unsure if file.old_mode != GITLINK]:
+        asked = "".join(f"{file.old_blob}\n" for file in unsure).encode()
         sizes = snapshot.git.text("cat-file", "--batch-check=%(objectsize)", stdin=asked).split("\n")
-        for file, size in zip(gone, sizes, strict=True):
-            file.size = int(size) if size.isdecimal() else 0
+        for file, size in zip(unsure, sizes, strict=True):
+            if size.isdecimal() and (not file.new_blob or file.size <= LARGEST < int(size)):
+                file.size = int(size)
 
 
 def fill(snapshot: Snapshot, old: str | None, files: list[FileDiff], asked: bool) -> None:
@@ -136,12 +140,13 @@ def fill(snapshot: Snapshot, old: str | None, files: list[FileDiff], asked: bool
             wanted.append(file)
         elif lines:
             file.omitted = "large"
-    if wanted:
-        paths = [path for file in wanted for path in (file.path, file.old_path) if path]
+    for start in range(0, len(wanted), _NAMED_AT_ONCE):
+        batch = wanted[start : start + _NAMED_AT_ONCE]
+        paths = [path for file in batch for path in (file.path, file.old_path) if path]
         git = _comparing(snapshot).using(GIT_LITERAL_PATHSPECS="1")
         patch = git.run(*_DIFF, "-U3", "--full-index", "--submodule=short", *_range(snapshot, old), "--", *paths)
         hunks = hunks_in(patch.decode(errors="replace"))
-        for file in wanted:
+        for file in batch:
             before, after = file.old_blob or "", file.new_blob or ""
             # A file that became a link is a deletion and an addition.
             file.hunks = hunks.get((before, after)) or hunks.get((before, ""), []) + hunks.get(("", after), [])

@@ -12,6 +12,8 @@ from covey.git.status import ABSENT, GITLINK, SYMLINK, Entry
 Edit = tuple[str, str | bytes]
 """A mode, and an object's id or the content itself."""
 Hashed = dict[str, tuple[tuple[int, ...], str]]
+UNREAD = b"\0unread "
+"""How the stand-in for a file begins."""
 # A file written this recently could be written again without its times changing.
 _SETTLED_NS = 2 * 10**9
 
@@ -42,7 +44,7 @@ def edits_of(git: Git, entries: Iterable[Entry], largest: int | None, hashed: Ha
         elif not stat.S_ISREG(found.st_mode):
             continue
         elif largest is not None and (found.st_size > largest or not os.access(path, os.R_OK)):
-            edits[name] = mode, b"\0unread %d %d" % stamp[1:3]
+            edits[name] = mode, UNREAD + b"%d %d" % stamp[1:3]
         elif name in hashed and hashed[name][0] == stamp:
             edits[name] = mode, hashed[name][1]
         else:

@@ -15,7 +15,7 @@ from covey.git.program import off_loop, shown
 from covey.git.review import ReviewNote
 from covey.git.watching import Watches
 from covey.paths import inside
-from covey.text import printable
+from covey.text import counted, printable
 from covey.tools.git.comparer import Comparer, Comparison, Subject, WorktreeName
 from covey.tools.tool import DEFAULT_WAIT, Args, Call, FilePath, Plan, Result, Timeout, Tool, Word
 
@@ -48,7 +48,9 @@ class DiffResult(Result):
             lines.append(f"=== {name} ({file.change}, {size})")
             for hunk in file.hunks:
                 lines += [f"@@ -{hunk.old} +{hunk.new} @@ {hunk.heading}".rstrip(), *hunk.lines]
-        lines += [f"And {self.more_files:,} more files."] * bool(self.more_files)
+        if any(file.omitted == "large" for file in self.files):
+            lines.append("`diff --file PATH` shows a large file.")
+        lines += [f"And {counted(self.more_files, 'more file')}."] * bool(self.more_files)
         text = printable("\n".join(line.removesuffix("\r") for line in lines))
         return text or f"Nothing differs from {self.against}."
 

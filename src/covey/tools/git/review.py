@@ -1,5 +1,6 @@
 """`review`."""
 
+import bisect
 import re
 from dataclasses import dataclass, replace
 from typing import Annotated, Literal, Self
@@ -7,13 +8,14 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from covey.access.policy import Group
-from covey.agents.prose import typeable
+from covey.agents.prose import MAX_PROMPT, typeable
 from covey.agents.queue import TypingQueue
 from covey.agents.typing import paste_unsent
 from covey.agents.watchers import Watchers
 from covey.errors import CoveyError, UsageError
 from covey.git import diff
 from covey.git.program import off_loop
+from covey.git.recording import UNREAD
 from covey.git.review import MAX_TEXT, Note, Review, ReviewNote, as_prompt, code_at
 from covey.git.snapshots import LARGEST, Snapshot
 from covey.text import counted
@@ -72,9 +74,17 @@ def _content(snapshot: Snapshot, name: str, path: str) -> tuple[str, bytes]:
     blob = git.maybe("rev-parse", "-q", "--verify", "--end-of-options", name)
     if not blob or git.maybe("cat-file", "-t", blob) != "blob":
         raise CoveyError(f"There is no file {path} there that git sees.")
-    if int(git.text("cat-file", "-s", blob)) > LARGEST:
-        raise CoveyError(f"{path} is larger than {LARGEST >> 20} MB, which is the limit for notes.")
-    return blob, git.run("cat-file", "blob", blob)
+    if int(git.text("cat-file", "-s", blob)) > LARGEST or (data := git.run("cat-file", "blob", blob)).startswith(
+        UNREAD
+    ):
+        raise CoveyError(f"{path} is larger than {LARGEST >> 20} MiB, which is the limit for notes, or cannot be read.")
+    return blob, data
+
+
+def _fitting(notes: list[ReviewNote], top: str) -> int:
+    """How many of the first go into one prompt."""
+    counts = range(1, len(notes) + 1)
+    return bisect.bisect(counts, MAX_PROMPT, key=lambda count: len(as_prompt(notes[:count], top).encode()))
 
 
 @dataclass
@@ -139,6 +149,9 @@ class ManageReview(Tool[ReviewArgs, ReviewResult]):
         placed = [note for note in await self._placed(subject, args.against) if not note.queued]
         if not placed:
             raise CoveyError("There are no notes to send; `review add FILE:LINE TEXT` adds one.")
+        fitting = _fitting(placed, subject.top)
+        placed, over = placed[:fitting], len(placed) - fitting
+        rest = f" One prompt has no room for the other {over}; send again for those." * bool(over)
         notes, caller = [self.review.get(subject.top, note.id) for note in placed], call.caller
         pane = self.git_viewer.agent_in(subject.top, args.pane)
         if (agent := self.watchers[pane].agent) is None or pane is caller.pane:
@@ -153,11 +166,12 @@ class ManageReview(Tool[ReviewArgs, ReviewResult]):
                 if why := self.git_viewer.recipient(pane).cannot_paste or await paste_unsent(self.watchers[pane], text):
                     raise CoveyError(f"The notes are kept, because {why}.")
                 self.review.remove(notes)
-                return ReviewResult(pane=pane.id, done=f"Pasted {what} into {pane.handle}; press Enter there to send.")
+                done = f"Pasted {what} into {pane.handle}; press Enter there to send."
+                return ReviewResult(pane=pane.id, done=done + rest)
             turn = self.queue.add(pane, caller.name, caller.key, text, False)
             for note in notes:
                 self.review.put(replace(note, turn=turn.id))
             done = f"Queued {what} for {pane.handle} as turn {turn.id}{f': {turn.reason}' if turn.reason else ''}."
-            return ReviewResult(pane=pane.id, turn=turn.id, done=done)
+            return ReviewResult(pane=pane.id, turn=turn.id, done=done + rest)
 
         return Plan(f"send {what} to {pane.handle}", act, text, pane, replace(subject.risk, amounts_to="prompt"))
