@@ -15,6 +15,7 @@ from covey.signals import background
 
 ASK, ANSWER, FAILURE, CANCEL, PROGRESS, TELL = range(6)
 _HEAD = struct.Struct(">I12s")
+MAX_BODY = wire.MAX_PAYLOAD - _HEAD.size
 MAX_OPEN = 2000
 # An end that leaves this much unread has stopped reading.
 MAX_UNSENT = 128 << 20
@@ -80,7 +81,7 @@ class Channel:
             del self._asked[number]
 
     async def serve(self, answer: Callable[[Heard], Awaitable[bytes]], hear: Callable[[Heard], None]) -> None:
-        """Until the stream ends. Raises Breach."""
+        """Until the stream ends. Raises Breach, or CoveyError."""
         turn_ends = 0.0
         try:
             while not self.closed:
@@ -88,7 +89,9 @@ class Channel:
                     await asyncio.sleep(0)
                     turn_ends = time.monotonic() + TURN_SECONDS
                 kind, size = wire.read_header(await self._reader.readexactly(wire.HEADER))
-                if not _HEAD.size <= size <= self._limit:
+                if size > self._limit:
+                    raise CoveyError(f"It sent {size:,} bytes at once, over a link's limit of {self._limit >> 20} MiB.")
+                if size < _HEAD.size:
                     raise Breach(f"a frame of {size:,} bytes")
                 payload = await self._reader.readexactly(size)
                 number, subject = _HEAD.unpack_from(payload)
@@ -108,9 +111,12 @@ class Channel:
             return
         if kind == TELL:
             hear(heard)
+        elif kind == ASK and len(self._answering) >= MAX_OPEN:
+            refusal = f"{MAX_OPEN:,} calls are already open on this link, which is the limit; nothing was done."
+            self._send(FAILURE, heard.number, body=refusal.encode())
         elif kind == ASK:
-            if heard.number in self._answering or len(self._answering) >= MAX_OPEN:
-                raise Breach("too many questions at once")
+            if heard.number in self._answering:
+                raise Breach("the same question twice at once")
             task = self._answering[heard.number] = background(self._answer(heard, answer))
             task.add_done_callback(lambda _: self._answering.pop(heard.number))
         elif kind == CANCEL:
@@ -130,7 +136,7 @@ class Channel:
 
     async def _answer(self, heard: Heard, answer: Callable[[Heard], Awaitable[bytes]]) -> None:
         try:
-            if len(body := await answer(heard)) > wire.MAX_PAYLOAD - _HEAD.size:
+            if len(body := await answer(heard)) > MAX_BODY:
                 raise CoveyError(f"The answer is over a link's limit of {wire.MAX_PAYLOAD >> 20} MiB; ask for less.")
         except CoveyError as error:
             self._send(
@@ -141,6 +147,14 @@ class Channel:
             self._send(FAILURE, heard.number, body=b"The host could not answer; see its host.log.")
         else:
             self._send(ANSWER, heard.number, body=body)
+
+    async def refuse(self, error: CoveyError) -> None:
+        """Give this one answer to every question, until the other end hangs up."""
+
+        async def answer(heard: Heard) -> bytes:
+            raise error
+
+        await self.serve(answer, lambda heard: None)
 
     def close(self) -> None:
         if not self.closed:

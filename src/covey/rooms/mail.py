@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Literal
 from weakref import WeakValueDictionary
 
+from covey.access.visitors import outbox_for
 from covey.errors import CoveyError
 from covey.rooms.messages import COVEY, History, Message
 from covey.shortage import insist
@@ -90,6 +91,9 @@ class Mail:
         for reader in readers:
             # Outcomes and Covey's own notes each follow from something that their reader did, and must not be lost.
             if len(self.unread(reader)) >= MAX_UNREAD and message.role != COVEY.role and message.kind != "outcome":
+                if outbox_for(reader):
+                    link = f"the link to {message.addressee.partition(':')[0]}"
+                    raise CoveyError(f"{MAX_UNREAD:,} messages wait for {link}, which is the limit; nothing was sent.")
                 who = self._handle(reader)
                 raise CoveyError(f"The inbox of {who} is full, with {MAX_UNREAD:,} unread; nothing was sent.")
         with self._database.transaction():

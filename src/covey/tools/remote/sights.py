@@ -1,14 +1,16 @@
 """What the linked machines show: their workspaces, panes, cards and the rest, renumbered and made safe to draw."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict
 
 from covey.access.cards import spelled_out
 from covey.access.views import ApprovalView
-from covey.remote.channel import Heard
+from covey.errors import CoveyError
+from covey.remote.channel import MAX_BODY, Heard
 from covey.remote.machines import LinkState, Machine, Machines
+from covey.remote.numbering import SPAN
 from covey.remote.protocol import one_line
 from covey.rooms.mail import Mail
 from covey.signals import Signal
@@ -17,7 +19,6 @@ from covey.tools.git.views import GitView
 from covey.tools.rooms.views import RoomView
 from covey.tools.tool import Call
 from covey.tools.views import AgentView, ClosedView, PaneView, WorkspaceView
-from covey.workspace.panes import MAX_PANES
 
 T = TypeVar("T")
 
@@ -27,8 +28,8 @@ class Sight(BaseModel):
 
     model_config = ConfigDict(defer_build=True)
 
-    workspaces: list[WorkspaceView] = Field(default=[], max_length=MAX_PANES)
-    panes: list[PaneView] = Field(default=[], max_length=MAX_PANES)
+    workspaces: list[WorkspaceView] = []
+    panes: list[PaneView] = []
     closed: list[ClosedView] = []
     approvals: list[ApprovalView] = []
     rooms: list[RoomView] = []
@@ -37,6 +38,25 @@ class Sight(BaseModel):
     alert: Alert | None = None
     home: str = ""
     board_revision: int = 0
+
+    def packed(self) -> bytes:
+        """Cards that do not fit in one message are left out, until others have been decided."""
+        if len(whole := self.model_dump_json().encode()) <= MAX_BODY:
+            return whole
+        part = self.model_copy(update={"approvals": []})
+        room = MAX_BODY - len(part.model_dump_json().encode())
+        for card in self.approvals:
+            if (size := len(card.model_dump_json().encode()) + 1) <= room:
+                part.approvals.append(card)
+                room -= size
+        return part.model_dump_json().encode()
+
+    def ids(self) -> Iterator[int]:
+        for workspace in self.workspaces:
+            yield from (workspace.workspace, *(tab.tab for tab in workspace.tabs))
+        for pane in self.panes:
+            yield from (pane.pane, *(prompt.turn for prompt in pane.prompts))
+        yield from (card.id for card in self.approvals)
 
 
 class MachineView(BaseModel):
@@ -65,9 +85,13 @@ def _card(machine: Machine, card: ApprovalView) -> ApprovalView:
 
 
 def read_sight(machine: Machine, body: bytes) -> Sight:
-    """Raises ValueError."""
+    """Raises ValueError, or CoveyError."""
     # Validated first, so that an id cannot escape being renumbered by passing as a string.
-    sight: Sight = machine.numbering.apply(Sight.model_validate_json(body), tame=True)
+    sent = Sight.model_validate_json(body)
+    if max(sent.ids(), default=0) >= SPAN:
+        # Renumbered, it would be taken for a lower one.
+        raise CoveyError(f"Its ids have reached {SPAN:,}, which is the limit for a linked machine.")
+    sight: Sight = machine.numbering.apply(sent, tame=True)
     for workspace in sight.workspaces:
         # The page turns to whichever workspace was opened last, and a machine must not choose where keys go.
         workspace.machine, workspace.opened = machine.name, 0
