@@ -18,6 +18,8 @@ from covey.workspace.pane import Tile
 __all__ = ["Approval", "Approvals", "Status", "spelled_out"]
 
 MAX_PENDING = 50
+# In all of one caller's cards. Every page is sent each card whole, whenever anything changes.
+MAX_CHARACTERS = 4_000_000
 KEPT_DECIDED = 500
 Status = Literal["pending", "expired", "withdrawn"] | Verdict
 Act = Callable[[], Awaitable[Any]]
@@ -70,6 +72,10 @@ class Approvals:
             return same
         if len(mine) >= MAX_PENDING:
             raise CoveyError(f"{MAX_PENDING} of your requests already wait for the owner, which is the limit.")
+        if mine and len(card.detail) + sum(len(approval.card.detail) for approval in mine) > MAX_CHARACTERS:
+            raise CoveyError(
+                f"Your waiting requests would hold over {MAX_CHARACTERS:,} characters, which is the limit."
+            )
         # An id is never used again, so a late `approve` cannot allow something else.
         self._database.set_fact("last approval", self._last + 1)
         self._last += 1

@@ -1,9 +1,9 @@
 """What an entry of the queue says, and the ways in which it can be decided. The page only draws this."""
 
-import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 from covey.access.callers import Caller
@@ -22,11 +22,8 @@ _BLANKS = {0x034F, 0x115F, 0x1160, 0x2800, 0x3164, 0xFFA0, *range(0xFE00, 0xFE0F
 
 def spelled_out(text: str) -> str:
     """Text in which nothing can hide: control and invisible characters are shown by their numbers."""
-
-    def shown(c: str) -> str:
-        return f"⟨U+{ord(c):04X}⟩" if unicodedata.category(c)[0] in "CZ" or ord(c) in _BLANKS else c
-
-    return re.sub(r"[^\n\t -~]", lambda found: shown(found[0]), text)
+    hidden = [ord(c) for c in set(text).difference("\n\t ") if unicodedata.category(c)[0] in "CZ" or ord(c) in _BLANKS]
+    return text.translate({code: f"⟨U+{code:04X}⟩" for code in hidden}) if hidden else text
 
 
 @dataclass(frozen=True)
@@ -99,6 +96,11 @@ class Card:
     """The agent keeps its own dialog back while this is up."""
     single: object = None
     """Where the same request twice is two requests, something that differs between them."""
+
+    @cached_property
+    def shown_detail(self) -> str:
+        """It can be long, and every overview has it."""
+        return spelled_out(self.detail)
 
     def choice(self, name: str) -> Choice:
         if found := next((choice for choice in self.choices if choice.id == name), None):

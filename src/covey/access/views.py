@@ -80,7 +80,7 @@ def approval_view(approval: Approval) -> ApprovalView:
         caller=card.caller.name,
         caller_pane=card.caller.pane.id if card.caller.pane else None,
         sentence=spelled_out(card.sentence),
-        detail=spelled_out(card.detail),
+        detail=card.shown_detail,
         diff=card.diff,
         warning=card.warning and spelled_out(card.warning),
         heavy=card.heavy,

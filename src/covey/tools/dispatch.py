@@ -22,6 +22,7 @@ from covey.errors import CoveyError, UsageError
 from covey.shortage import SHORTAGES
 from covey.signals import Signal
 from covey.terminal.redact import redact
+from covey.tools.bulk import check_bulk
 from covey.tools.permission import Acted, await_owner
 from covey.tools.places import Places
 from covey.tools.requests import card_for, check_unchanged
@@ -84,6 +85,8 @@ def _complaint(tool: str, errors: list[ErrorDetails], takes: Iterable[str]) -> s
     match error["type"]:
         case "missing":
             return f"`{tool}` needs {name}."
+        case "extra_forbidden" if len(error["loc"]) > 1:
+            return f"The {name} for `{tool}` have no field {str(error['loc'][-1])[:40]!r}."
         case "extra_forbidden":
             return f"`{tool}` has no argument {name!r}; it takes {', '.join(takes) or 'none'}."
         case "string_too_long":
@@ -193,6 +196,7 @@ class Dispatch:
 
         name, caller, call = tool.name, call.caller, replace(call, workspace=self._places.scope(call), also=also)
         self._authorise(caller, tool, Risk())
+        check_bulk(name, arguments)
         if route := self._router.route(call, tool, arguments):
             tool.check_leaving(call)
             # That machine decides, and keeps the record of what became of it.

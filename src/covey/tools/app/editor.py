@@ -19,7 +19,7 @@ class DocumentArgs(Args):
     pane: Id
     action: Literal["load", "draft", "discard", "save"]
     text: str = ""
-    version: Annotated[str, Field(description="the version that the text was edited from")] = ""
+    version: Annotated[str, Field(description="the version that the text was edited from", max_length=200)] = ""
 
 
 class DocumentResult(Result):

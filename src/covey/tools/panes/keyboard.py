@@ -27,6 +27,7 @@ ECHO_SECONDS = 0.3
 LANDING_SECONDS = 5.0
 # How long an agent gets to draw its answer to one key before the next is checked.
 KEY_SECONDS = 0.1
+KeyName = Annotated[str, Field(max_length=200)]
 
 
 class Typed(Result):
@@ -158,7 +159,7 @@ async def _response(watcher: Watcher, seconds: float, in_box: bool = False) -> N
 
 
 class KeyArgs(TypingArgs):
-    keys: Annotated[list[str], Field(min_length=1, max_length=200, description="such as Enter, Escape, C-c, Down")]
+    keys: Annotated[list[KeyName], Field(min_length=1, max_length=200, description="such as Enter, Escape, C-c, Down")]
 
 
 class Key(Typing[KeyArgs]):
