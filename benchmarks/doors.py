@@ -97,13 +97,14 @@ def mcp_tmux(tmux: TmuxHost) -> Iterator[Door]:
 
 
 class BrowserDoor:
-    """What the page does, as the owner, on one kept connection. The answer's text is JSON."""
+    """What the page does, on one kept connection. The answer's text is JSON."""
 
-    def __init__(self, link: str) -> None:
+    def __init__(self, link: str, address: str | None = None) -> None:
+        """`link` signs it in. One that pairs a device names the proxy, so `address` says where the host is."""
         url = urlsplit(link)
-        self.address = url.netloc
-        self._connection = HTTPConnection(url.netloc, timeout=PATIENCE)
-        self._headers = {"Origin": f"http://{url.netloc}", "Content-Type": "application/json"}
+        self.address, self.origin = address or url.netloc, f"{url.scheme}://{url.netloc}"
+        self._connection = HTTPConnection(self.address, timeout=PATIENCE)
+        self._headers = {"Origin": self.origin, "Content-Type": "application/json"}
         self.token = json.loads(self._post(SIGN_IN, {"code": url.fragment.rpartition("=")[2]}).text)["token"]
         self._headers["Authorization"] = f"Bearer {self.token}"
 

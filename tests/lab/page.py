@@ -24,11 +24,14 @@ class Page:
 
 
 @contextmanager
+def page_at(address, origin, token, **options):
+    with connect(f"ws://{address}/api/ws", origin=origin, subprotocols=["covey", token], proxy=None, **options) as link:
+        yield Page(link)
+
+
 def open_page(covey, **options):
     web = Web(covey)
-    url, origin = f"ws://{web.address}/api/ws", f"http://{web.address}"
-    with connect(url, origin=origin, subprotocols=["covey", web.sign_in()], proxy=None, **options) as socket:
-        yield Page(socket)
+    return page_at(web.address, f"http://{web.address}", web.sign_in(), **options)
 
 
 def resize(covey, pane, cols, rows):
