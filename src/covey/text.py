@@ -1,6 +1,7 @@
 """Making text fit to be shown."""
 
 import re
+import time
 from collections.abc import Sequence
 
 CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -19,6 +20,11 @@ def printable(text: str) -> str:
 
 def shortened(text: str, length: int) -> str:
     return text if len(text) <= length else f"{text[: length - 1]}…"
+
+
+def dated(moment: float, seconds: bool = False) -> str:
+    """In local time, to the minute or the second."""
+    return time.strftime("%Y-%m-%d %H:%M" + ":%S" * seconds, time.localtime(moment))
 
 
 def counted(number: int, thing: str) -> str:

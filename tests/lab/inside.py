@@ -71,7 +71,7 @@ async def main():
         for group in DEFAULTS:
             await host.call("policy", action="group", name=group.key, rule="allow")
         for module, _, story in (name.partition(":") for name in sys.argv[1:]):
-            await getattr(importlib.import_module(module), story)(host)
+            await asyncio.wait_for(getattr(importlib.import_module(module), story)(host), COMMAND_TIMEOUT / 2)
     except BaseException:
         traceback.print_exc()
     host.fill_disk(False)

@@ -152,7 +152,7 @@ async def claims_that_end(host):
         await host.call("claim", by=name, paths=[name])
     host.fill_disk()
     (pane := panes.find("exits")).terminal.write(b"\x04")
-    await until(lambda: pane.ended, pane.changed, timeout=None)
+    await soon(lambda: pane.ended)
     host.fill_disk(False)
     await soon(lambda: len(claims.holders) == 1)
 
@@ -165,11 +165,12 @@ async def claims_that_end(host):
 
 
 async def a_table_that_ends(host):
-    tables = host.parts["tables"]
+    tables, ended = host.parts["tables"], []
     seats = [Seat(pane=number, handle="gone", agent="", conversation=None) for number in (98, 99)]
     table = tables.start(Table(room=1, seats=seats, budget=2), None)
     host.fill_disk()
-    assert await until(lambda: not tables.running, tables.changed, timeout=None)
+    with tables.ended.listening(ended.append):
+        await soon(lambda: ended)
     host.fill_disk(False)
     await soon(lambda: tables.get(table.id).ended == "unreachable")
 

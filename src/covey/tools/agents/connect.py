@@ -3,7 +3,6 @@
 import asyncio
 import json
 import shlex
-import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Annotated, Literal
@@ -18,6 +17,7 @@ from covey.agents.connect.connection import Connection, Proposed, Standing
 from covey.agents.definition import Agent, Catalog
 from covey.agents.probing import Versions
 from covey.errors import CoveyError, UsageError
+from covey.text import dated
 from covey.tools.tool import DEFAULT_WAIT, Args, Call, Plan, Result, Timeout, Tool, Word, giving, table
 from covey.workspace.workspaces import Workspaces
 
@@ -73,7 +73,7 @@ class AgentsResult(Result):
                 one.tested or "untested",
                 ", ".join(one.can),
                 {"connected": "yes", "absent": "no", None: "-"}.get(one.connection) or str(one.connection),
-                time.strftime("%Y-%m-%d %H:%M", time.localtime(one.last_call)) if one.last_call else "-",
+                dated(one.last_call) if one.last_call else "-",
             ]
             for one in self.agents
         ]

@@ -1,7 +1,6 @@
 """`transcript`."""
 
 import asyncio
-import time
 from dataclasses import dataclass
 from itertools import islice
 from typing import Annotated, Self
@@ -13,7 +12,7 @@ from covey.agents.transcripts import derive, history, paging
 from covey.agents.transcripts.history import Conversation
 from covey.agents.transcripts.source import Transcript
 from covey.terminal.excerpt import MAX_TEXT, Show, forward
-from covey.text import valid
+from covey.text import dated, valid
 from covey.tools.agents.conversations import FindsConversations
 from covey.tools.panes.read import shown_to
 from covey.tools.tool import Address, Args, Call, FilePath, Plan, Result, Tool, table
@@ -55,10 +54,7 @@ class TranscriptResult(Result):
     note: str | None = None
 
     def plain(self) -> str:
-        rows = [
-            [one.id, one.agent, time.strftime("%Y-%m-%d %H:%M", time.localtime(one.updated)), one.title]
-            for one in self.conversations
-        ]
+        rows = [[one.id, one.agent, dated(one.updated), one.title] for one in self.conversations]
         body = table([["ID", "AGENT", "UPDATED", "TITLE"], *rows]) if rows else self.text
         return "\n".join(filter(None, [body, self.note and (f"[{self.note}]" if body else self.note)]))
 

@@ -1,6 +1,5 @@
 """`activity`."""
 
-import time
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -8,6 +7,7 @@ from pydantic import Field
 
 from covey.access.activity import Activity, ActivityEntry, Filter
 from covey.access.policy import Group, Risk
+from covey.text import dated
 from covey.tools.tool import Args, Call, Id, Plan, Result, Tool, giving, table
 
 
@@ -25,7 +25,7 @@ class ActivityResult(Result):
 
     def plain(self) -> str:
         def row(entry: ActivityEntry) -> list[str]:
-            when = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(entry.time))
+            when = dated(entry.time, seconds=True)
             return [when, entry.outcome, entry.sentence + (f" ({entry.reason})" if entry.reason else "")]
 
         return table(list(map(row, self.activity))) or "No such request has been recorded."

@@ -1,6 +1,5 @@
 """`note`."""
 
-import time
 from dataclasses import dataclass
 from typing import Annotated, Self
 
@@ -9,6 +8,7 @@ from pydantic import Field, model_validator
 from covey.access.policy import Group, Risk
 from covey.rooms.notes import Note, Notes
 from covey.rooms.presence import Presence
+from covey.text import dated
 from covey.tools.places import Places
 from covey.tools.rooms.entries import PAGE, Text, abridged
 from covey.tools.tool import NOT_MCP, Args, Call, Plan, Result, Tool, Word, giving
@@ -41,7 +41,7 @@ class NoteView(Result):
     at: float
 
     def facts(self) -> str:
-        return f"version {self.version}, by {self.set_by} at {time.strftime('%Y-%m-%d %H:%M', time.localtime(self.at))}"
+        return f"version {self.version}, by {self.set_by} at {dated(self.at)}"
 
     def plain(self) -> str:
         return f"Deleted {self.key}." if self.value is None else f"{self.key} ({self.facts()}):\n{self.value}"

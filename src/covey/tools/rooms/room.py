@@ -2,7 +2,6 @@
 
 import json
 import secrets
-import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Annotated, Literal, Self
@@ -21,6 +20,7 @@ from covey.rooms.rooms import Member, Room, Rooms, checked_room_name
 from covey.rooms.tables import Tables
 from covey.rooms.tasks import Tasks
 from covey.terminal.redact import redact
+from covey.text import dated
 from covey.tools.rooms.message import Sent
 from covey.tools.rooms.views import MessageView, RoomView, RoomViewer
 from covey.tools.tool import Args, Call, Done, Id, Plan, Result, Tool, Word, giving, table
@@ -116,7 +116,7 @@ def _shows(message: Message, caller: Caller, words: Sequence[str] = ()) -> bool:
 
 
 def _markdown(message: Message) -> str:
-    when = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(message.created))
+    when = dated(message.created, seconds=True)
     if message.kind == "event":
         return f"*{when}: {message.text}*\n"
     notes = ", as a prompt" * (message.kind == "prompt") + f", answering #{message.answers}" * bool(message.answers)
