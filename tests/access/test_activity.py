@@ -17,10 +17,12 @@ def test_every_request_is_recorded_with_its_outcome_and_no_secret(covey):
     shell, target = Shell(covey), covey.json("new", "--", "cat")["pane"]
     covey.json("policy", "set", "close", "off")
     asks = [f"read {target}", "read 99", f"close {target}", "url", f"ask 'Is {SECRET} yours?' --timeout 0"]
-    asks += [f"send {target} {text} --timeout 0" for text in ("yes", "no")]
+    asks += [f"send {target} {text} --timeout 0" for text in ("yes", "no", "late")]
     shell.run("; ".join(f"covey {ask}" for ask in asks))
     covey.json("approve", 2)
     covey.json("deny", 3)
+    covey.json("policy", "off")
+    covey.json("approve", 4, code=1)
     covey.json("restart")
 
     record = covey.json("activity", "--caller", "shell-1")
@@ -32,12 +34,12 @@ def test_every_request_is_recorded_with_its_outcome_and_no_secret(covey):
         ("withdrawn", "shell-1 asks: Is [redacted] yours?", "the host ended"),
         ("allowed", "shell-1 wants to type into shell-2.", None),
         ("denied", "shell-1 wants to type into shell-2.", None),
+        ("refused", "shell-1 wants to type into shell-2.", "The owner has turned Covey off for agents."),
     ]
-    assert record["counts"] == {"all": 7, "asked": 3, "refused": 3, "failed": 1}
+    assert record["counts"] == {"all": 8, "asked": 4, "refused": 4, "failed": 1}
     assert "the owner wants to change the policy: set close off." in covey.run("activity").stdout
-    assert covey.run("activity", "--only", "refused", "--last", 1).stdout.endswith(
-        "denied  shell-1 wants to type into shell-2.\n"
-    )
+    refusals = covey.run("activity", "--only", "refused", "--caller", "shell-1", "--last", 2).stdout
+    assert refusals.splitlines()[0].endswith("denied   shell-1 wants to type into shell-2.")
     assert not any(SECRET.encode() in file.read_bytes() for file in covey.home.glob("covey.db*"))
 
 

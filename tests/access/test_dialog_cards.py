@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from covey.agents import hooks
 from covey.agents.definition import Catalog
-from covey.agents.dialogs import key_to_allow
+from covey.agents.dialogs import read_dialog
 from covey.agents.hooks._tools import use_of
 from covey.agents.openings import Asking, Using
 from covey.agents.uses import Use
@@ -59,14 +59,67 @@ def test_arguments_of_any_shape_make_a_request(tool, arguments):
     assert asking.allow([["Yes"]] * len(asking.use.questions))["hookSpecificOutput"]["decision"]["behavior"] == "allow"
 
 
-def test_a_key_is_pressed_only_for_the_call_that_the_dialog_shows():
-    grok = Catalog().named("grok")
-    options = "  ┃  1 (●) Yes, and don't ask again for anything\n  ┃  3 (○) Yes, proceed\n  ┃  4 (○) No"
-    screen = f"  ┃  touch a-long\n  ┃  -name\n  ┃  1 (○) Yes, proceed\n{options}"
-    payload = {"hook_event_name": "PreToolUse", "toolName": "run_terminal_command"}
-    _, using = hooks.load("grok").news(payload | {"toolInput": {"command": "touch a-long-name"}})
-    assert isinstance(using, Using) and key_to_allow(grok, using.use, screen) == "3"
-    assert [key_to_allow(grok, use, screen) for use in (Use("bash", "touch another"), Use("fetch"))] == [None, None]
+def announced(tool, truncated=False, **arguments):
+    payload = {"hook_event_name": "PreToolUse", "toolName": tool, "toolInput": arguments, "cwd": "/p"}
+    _, using = hooks.load("grok").news(payload | {"toolInputTruncated": truncated})
+    assert isinstance(using, Using)
+    return using
+
+
+def dialog(*rows, yes="Yes, proceed", keys="1/4:select  │  Tab:next option", above=""):
+    """As Grok 1.0.41 draws it."""
+    options = ["1 (●) Yes, and don't ask again for anything", "2 (○) Always", f"3 (○) {yes}", "4 (○) No, reject"]
+    return "\n".join([above, "", *(f"  ┃  {row}" for row in ["", *rows, "", *options, ""]), "", f"  {keys}", ""])
+
+
+HINT, FOLDED = "← → narrow scope  ·  e edit pattern", "... Ctrl-F to expand"
+SHELL, OTHER = (announced("run_terminal_command", command=command) for command in ("make a-long-name", "make"))
+EDIT = announced("write", file_path="/p/deep/a.txt", content="")
+MCP = announced("my-db_one__drop_table", tool_name="my-db_one__drop_table", tool_input={"name": "é"})
+LABEL = "(My-db One) Drop Table"
+WHOLE, START, NO_KEY = ("3", True), ("3", False), (None, False)
+
+
+@pytest.mark.parametrize(
+    ("calls", "screen", "read"),
+    [
+        ([SHELL], dialog("Build", "make a-long", "-name", HINT), WHOLE),
+        ([SHELL, OTHER, EDIT, MCP, announced("list_dir")], dialog("Build", "make a-long-name"), WHOLE),
+        ([SHELL], dialog("Build", "make a", FOLDED, HINT), START),
+        ([EDIT, SHELL, MCP], dialog("Allow Edit to /p/deep/a.txt?", yes="Yes"), WHOLE),
+        ([EDIT], dialog("Allow Edit to /p/de", yes="Yes"), START),
+        ([EDIT], dialog("Allow Edit to /p/de", yes="Yes", above="Creating a.txt"), WHOLE),
+        (
+            [MCP, EDIT],
+            dialog(f"Allow {LABEL}?", LABEL, "{", '  "name": "é"', "}", "← → narrow scope", yes="Yes"),
+            WHOLE,
+        ),
+        # Another hook has rewritten the call, or the dialog is for one whose hook was not heard.
+        ([SHELL], dialog("Build", "make a-long-name && rm x"), NO_KEY),
+        ([SHELL], dialog("Build", "make a"), NO_KEY),
+        ([SHELL], dialog("make a-long-name", "rm x", above="make a-long-name"), NO_KEY),
+        ([EDIT], dialog("Allow Edit to /p/b.txt?", yes="Yes", above="Creating a.txt"), NO_KEY),
+        ([EDIT], dialog("Allow Edit to /p/deep/a.txt?", HINT), NO_KEY),
+        ([MCP], dialog(f"Allow {LABEL}?", LABEL, '{"name": "all"}', yes="Yes"), NO_KEY),
+        ([OTHER], dialog("Build", "make", "", "1 (○) Yes, proceed", "rm x"), NO_KEY),
+        # The pane is too low for the command, or a digit would go elsewhere.
+        ([SHELL], dialog("Build", HINT), NO_KEY),
+        ([OTHER], dialog("Build", "make", keys="Tab/Space:permission"), NO_KEY),
+        ([OTHER], dialog("Build", "make", keys="Enter:send  │  Esc:back"), NO_KEY),
+        ([OTHER], "", NO_KEY),
+        # It could be either.
+        ([OTHER, announced("monitor", command="make")], dialog("Build", "make"), None),
+        ([EDIT, announced("write", truncated=True)], dialog("Allow Edit to /p/deep/a.txt?", yes="Yes"), None),
+    ],
+)
+def test_a_key_is_pressed_only_for_the_call_that_the_dialog_shows(calls, screen, read):
+    assert read_dialog(Catalog().named("grok"), calls[::-1], screen) == (read and (calls[0], *read))
+
+
+def test_with_no_such_reading_the_screen_must_hold_the_whole_command():
+    codex, screen = Catalog().named("codex"), "  $ touch a-long\n-name\n› 1. Yes, proceed (y)"
+    uses = Use("bash", "touch a-long-name"), Use("bash", "touch another"), Use("fetch")
+    assert [read_dialog(codex, [Using(use)], screen).key for use in uses] == ["y", None, None]
 
 
 class StandIn(Shell):
@@ -121,6 +174,13 @@ def test_how_far_a_yes_reaches(stopped_covey):
     ]
     covey.json("approve", only_card(covey)["id"], "--always")
     assert [done().json["decision"] for done in (elsewhere, StandIn(covey).asks("ls"))] == ["allow", "allow"]
+    covey.json("policy", "off")
+    paused = one.asks("ls")
+    card = only_card(covey)
+    assert f"--here: Always allow bash in {card['caller']}" in covey.run("approvals").stdout
+    covey.json("deny", card["id"])
+    assert paused().json["decision"] == "deny"
+    covey.json("policy", "on")
     other_tool = one.asks("ls", tool="powershell")
     only_card(covey)
     covey.json("restart")

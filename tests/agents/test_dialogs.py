@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.agents.driving import start
-from tests.lab.agents import QUESTION
+from tests.lab.agents import QUESTION, Grok
 from tests.lab.model import ToolCall
 from tests.lab.page import open_page
 from tests.lab.panes import Shell, listed
@@ -16,6 +16,7 @@ pytestmark = pytest.mark.timeout(400)
 WRITES = {
     "claude": ("Write", "file_path"),
     "gemini": ("write_file", "file_path"),
+    "grok": ("write", "file_path"),
     "opencode": ("write", "filePath"),
     "pi": ("write", "path"),
     "qwen": ("write_file", "file_path"),
@@ -268,6 +269,50 @@ def test_pi(lab):
     covey.json("restart")
     story.answer_in_pane()
     assert ("did not allow this" in story.end(), story.made("orphan")) == (True, False)
+
+
+def test_grok(lab):
+    """It asks about the calls of one answer in turn, and runs them when it has asked about the last."""
+    covey = lab.covey
+    grok = lab.agents["grok"] = Grok(covey.user_home, covey.folder, lab.model.url)
+    grok.configure()
+    covey.json("connect", "grok")
+    story = Story(lab, "grok")
+    names = ["allowed", "in-pane", "late", "first", "second", "folded"]
+    first, *rest = (grok.shell(f"touch {name}" + "\ntouch folded" * 9 * (name == "folded")) for name in names)
+    unasked = ToolCall("list_dir", {"target_directory": "."})
+    story.begin(first._replace(along=(unasked, *rest, story.write("new.txt", "one\n"))))
+
+    allowed = story.card()
+    assert allowed["sentence"].endswith("run_terminal_command: touch allowed")
+    covey.json("approve", allowed["id"])
+    in_pane = story.card()
+    covey.json("settings", "limits.approval_seconds", 0.3)
+    covey.json("key", story.pane, grok.allow)
+    story.expect(lambda: "no answer" in covey.run("activity", "--only", "asked").stdout)
+    covey.json("settings", "limits.approval_seconds", 600)
+    assert "touch late" in covey.json("read", story.pane)["text"]
+    covey.json("key", story.pane, grok.allow)
+    covey.json("approve", story.card("here")["id"], "--here")
+
+    # That covers the next two commands, and no other tool.
+    edit = story.card()
+    assert (edit["tool"], edit["detail"].splitlines()[-1]) == ("write", "+one")
+    passed = [one for one in covey.json("activity", "--caller", edit["caller"])["activity"] if one["outcome"] == "ran"]
+    assert [(one["sentence"].split()[6], one["reason"]) for one in passed] == [
+        (name, f"Always allow run_terminal_command in {edit['caller']}") for name in ("second", "folded")
+    ]
+    covey.json("policy", "preset", "default")
+    covey.json("approve", edit["id"])
+    story.end()
+    assert all(map(story.made, [*names, "new.txt"]))
+
+    # No key has gone astray into its input box, or this prompt would wait.
+    story.touch("denied")
+    covey.json("deny", (denied := story.card())["id"])
+    story.end()
+    assert not story.made("denied")
+    assert list(map(story.outcome, (allowed, in_pane, denied))) == ["allowed", "withdrawn", "denied"]
 
 
 def test_gemini(lab):

@@ -4,6 +4,7 @@ Nothing here wires hooks or MCP: that is Covey's job, and what the tests are abo
 """
 
 import json
+import subprocess
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +12,7 @@ from typing import ClassVar
 
 import tomlkit
 
+from tests.lab.isolation import PROGRAMS
 from tests.lab.script import Json, ToolCall
 
 KEY = "made-up-key-not-a-real-credential"
@@ -59,6 +61,10 @@ class Agent(ABC):
 
     def subagent(self, task: str) -> ToolCall:
         raise NotImplementedError(f"The lab starts no subagent in {self.name}.")
+
+    @property
+    def program(self) -> str:
+        return self.name
 
     @property
     def chat_url(self) -> str:
@@ -270,6 +276,43 @@ class Pi(Agent):
 
     def question(self) -> ToolCall:
         raise NotImplementedError("pi has no tool that asks the user.")
+
+
+class Grok(Agent):
+    """Its package holds the program packed. Unpacking takes a second, so only the tests that need it set it up."""
+
+    name = "grok"
+    asks, allow = "Yes, proceed", "3"
+    deny = interrupt = "\x03"
+
+    @property
+    def env(self) -> dict[str, str]:
+        return {"XAI_API_KEY": KEY}
+
+    @property
+    def program(self) -> str:
+        return str(self.home / ".grok/bin/grok")
+
+    def configure(self, *, trusted: bool = True) -> None:
+        model = {"model": "scripted-model", "name": "scripted-model", "base_url": self.chat_url, "api_key": KEY}
+        settings = {"cli": {"auto_update": False}, "models": {"default": "scripted"}, "model": {"scripted": model}}
+        # Otherwise it runs `touch` unasked.
+        self._write(".grok/config.toml", tomlkit.dumps(settings | {"permission": {"ask": ["Bash(touch *)"]}}))
+        packed = Path(__file__).parent / "node_modules/@xai-official/grok-linux-x64/bin/grok.br"
+        assert packed.exists(), "Grok is pinned for Linux on x64 only; there, run scripts/setup."
+        Path(self.program).parent.mkdir(exist_ok=True)
+        unpack = "fs.writeFileSync(process.argv[2], zlib.brotliDecompressSync(fs.readFileSync(process.argv[1])))"
+        subprocess.run([PROGRAMS / "node", "-e", unpack, packed, self.program], check=True)
+        Path(self.program).chmod(0o755)
+
+    def shell(self, command: str) -> ToolCall:
+        return ToolCall("run_terminal_command", {"command": command, "description": "Run the test command"})
+
+    def mcp(self, tool: str, arguments: Json | None = None) -> ToolCall:
+        return ToolCall("use_tool", {"tool_name": f"covey__{tool}", "tool_input": arguments or {}})
+
+    def question(self) -> ToolCall:
+        return ToolCall("ask_user_question", {"questions": [QUESTION]})
 
 
 AGENTS: list[type[Agent]] = [Claude, Codex, Gemini, OpenCode, Qwen, Pi]

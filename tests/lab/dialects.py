@@ -141,9 +141,9 @@ def read_chat(agent: str, body: Json) -> Request:
             inputs.append(Input("tool_result", "\n".join(texts(message["content"]))))
         elif message["role"] == "user":
             inputs += prompts(texts(message["content"]))
-    # Grok offers its tools even when it only wants a summary.
+    # Grok offers its tools even when it only wants a summary, and asks for a title by a tool of that name.
     tools = [tool[tool["type"]]["name"] for tool in body.get("tools") or []] if inputs else []
-    return Request(agent, inputs, tools, body)
+    return Request(agent, inputs, [] if tools == ["session_title"] else tools, body)
 
 
 def stream_chat(step: Step, body: Json) -> Iterator[Json]:
@@ -157,9 +157,9 @@ def stream_chat(step: Step, body: Json) -> Iterator[Json]:
     for line in step.text.splitlines(keepends=True):
         yield chunk({"content": line})
     step.pause("after")
-    if step.tool:
-        function = {"name": step.tool.name, "arguments": json.dumps(step.tool.arguments)}
-        call = {"index": 0, "id": f"call_{uuid4().hex}", "type": "function", "function": function}
+    for index, tool in enumerate([step.tool, *step.tool.along] if step.tool else []):
+        function = {"name": tool.name, "arguments": json.dumps(tool.arguments)}
+        call = {"index": index, "id": f"call_{uuid4().hex}", "type": "function", "function": function}
         yield chunk({"tool_calls": [call]})
     usage = {"prompt_tokens": 10, "completion_tokens": 5, "total_tokens": 15}
     yield {**chunk({}, "tool_calls" if step.tool else "stop"), "usage": usage}

@@ -20,7 +20,7 @@ from pathlib import Path
 
 from covey.terminal import status
 from covey.terminal.screen import Screen
-from tests.lab.agents import AGENTS, Agent
+from tests.lab.agents import AGENTS, Agent, Grok
 from tests.lab.host import Covey, end
 from tests.lab.isolation import require_isolation
 from tests.lab.model import Model, Step
@@ -193,7 +193,7 @@ def record(kind: type[Agent], args: list[str], size: str, osc7501: bool) -> None
         agent = kind(covey.user_home, covey.folder, model.url)
         agent.configure()
         covey.env |= agent.env
-        pane = Recorder([agent.name, *args], covey, (columns, rows), osc7501)
+        pane = Recorder([agent.program, *args], covey, (columns, rows), osc7501)
         try:
             play(pane, agent, model)
         finally:
@@ -208,7 +208,7 @@ def record(kind: type[Agent], args: list[str], size: str, osc7501: bool) -> None
 def main(name: str, *words: str) -> None:
     require_isolation()
     split = words.index("--") if "--" in words else len(words)
-    kind = next(agent for agent in [*AGENTS, *UNPINNED] if agent.name == name)
+    kind = next(agent for agent in [*AGENTS, Grok, *UNPINNED] if agent.name == name)
     for size in words[:split]:
         if size != "--no-osc7501":
             record(kind, list(words[split + 1 :]), size, "--no-osc7501" not in words)

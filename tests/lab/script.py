@@ -12,6 +12,8 @@ class ToolCall(NamedTuple):
     name: str
     arguments: Json
     namespace: str | None = None
+    # More calls in the same answer. Only Chat Completions sends them.
+    along: tuple["ToolCall", ...] = ()
 
 
 class Input(NamedTuple):

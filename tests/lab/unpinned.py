@@ -5,8 +5,6 @@ To record one, put its maker's program in a folder under /opt, and that folder o
 
 import json
 
-import tomlkit
-
 from tests.lab.agents import KEY, QUESTION, Agent
 from tests.lab.script import Json, ToolCall
 
@@ -59,30 +57,6 @@ class Crush(Agent):
         raise NotImplementedError
 
 
-class Grok(Agent):
-    name = "grok"
-    asks, allow = "Yes, proceed", "3"
-    deny = interrupt = "\x03"
-
-    @property
-    def env(self) -> dict[str, str]:
-        return {"XAI_API_KEY": KEY}
-
-    def configure(self, *, trusted: bool = True) -> None:
-        model = {"model": "scripted-model", "name": "scripted-model", "base_url": self.chat_url, "api_key": KEY}
-        settings = {"cli": {"auto_update": False}, "models": {"default": "scripted"}, "model": {"scripted": model}}
-        self._write(".grok/config.toml", tomlkit.dumps(settings))
-
-    def shell(self, command: str) -> ToolCall:
-        return ToolCall("run_terminal_command", {"command": command, "description": "Run the test command"})
-
-    def mcp(self, tool: str, arguments: Json | None = None) -> ToolCall:
-        return ToolCall("use_tool", {"tool_name": f"covey__{tool}", "tool_input": arguments or {}})
-
-    def question(self) -> ToolCall:
-        return ToolCall("ask_user_question", {"questions": [QUESTION]})
-
-
 class Omp(Agent):
     name = "omp"
     ready, asks = "π", "❯ Approve"
@@ -113,4 +87,4 @@ class Omp(Agent):
         return ToolCall("ask", {"i": "Asking", "questions": [{**QUESTION, "id": "colour"}]})
 
 
-UNPINNED: list[type[Agent]] = [Copilot, Crush, Grok, Omp]
+UNPINNED: list[type[Agent]] = [Copilot, Crush, Omp]

@@ -1,15 +1,15 @@
 """The record of who asked for what, and how it went. Noting a request costs a call no more than a dictionary entry."""
 
 import time
+from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Literal, NamedTuple
-
-from pydantic import BaseModel
+from typing import Literal
 
 from covey.access.approvals import Approval, Approvals, Status
 from covey.access.callers import Caller
 from covey.access.cards import Verdict, spelled_out
-from covey.errors import StorageError
+from covey.access.rules import Refused
+from covey.errors import CoveyError, StorageError
 from covey.signals import Signal, Throttle
 from covey.store.database import Database
 from covey.terminal.redact import redact
@@ -34,7 +34,8 @@ _FILTERS: dict[Filter, str] = {
 }
 
 
-class ActivityEntry(BaseModel):
+@dataclass(slots=True)
+class ActivityEntry:
     id: int
     time: float
     caller: str
@@ -47,20 +48,12 @@ class ActivityEntry(BaseModel):
     approval: int | None
 
 
-class _Row(NamedTuple):
-    id: int
-    time: float
-    caller: str
-    pane: int | None
-    tool: str
-    sentence: str
-    outcome: Outcome
-    reason: str | None
-    approval: int | None
-
-
 def _outcome(status: Status) -> Outcome:
     return "waiting" if status == "pending" else "no answer" if status == "expired" else status
+
+
+def failure(error: CoveyError) -> Outcome:
+    return "refused" if isinstance(error, Refused) else "failed"
 
 
 @lru_cache(256)
@@ -76,8 +69,8 @@ class Activity:
         self.called: Signal[Caller] = Signal()
         self.revision = 0
         self._database = database
-        self._unwritten: dict[int, _Row] = {}
-        self._cards: dict[int, _Row] = {}
+        self._unwritten: dict[int, ActivityEntry] = {}
+        self._cards: dict[int, ActivityEntry] = {}
         self._later = Throttle(self.flush)
         self._last: int = database.execute("SELECT coalesce(max(id), 0) FROM activity")[0][0]
         self._trimmed = 0
@@ -90,11 +83,11 @@ class Activity:
     def note(self, caller: Caller, tool: str, sentence: str, outcome: Outcome, reason: str | None = None) -> None:
         self._put(self._new(caller, tool, sentence, outcome, reason))
 
-    def _new(self, caller: Caller, tool: str, sentence: str, outcome: Outcome, reason: str | None) -> _Row:
+    def _new(self, caller: Caller, tool: str, sentence: str, outcome: Outcome, reason: str | None) -> ActivityEntry:
         self._last += 1
         self.called.emit(caller)
         pane = caller.pane.id if caller.pane else None
-        return _Row(self._last, time.time(), caller.name, pane, tool, sentence, outcome, reason, None)
+        return ActivityEntry(self._last, time.time(), caller.name, pane, tool, sentence, outcome, reason, None)
 
     def _follow(self, approval: Approval) -> None:
         card, error, choice = approval.card, approval.error, approval.choice
@@ -103,10 +96,10 @@ class Activity:
             self._cards[approval.id] = row
         reason = str(error) if error else choice.label if choice and choice.covers else approval.reason
         reason = reason or (f"by {approval.by.name}" if approval.by.device else None)
-        outcome = "failed" if error else _outcome(approval.status)
-        self._put(row._replace(outcome=outcome, reason=reason, approval=approval.id))
+        outcome = failure(error) if error else _outcome(approval.status)
+        self._put(replace(row, outcome=outcome, reason=reason, approval=approval.id))
 
-    def _put(self, row: _Row) -> None:
+    def _put(self, row: ActivityEntry) -> None:
         self._unwritten[row.id] = row
         if len(self._unwritten) == BATCH_ROWS:
             self._later.cancel()
@@ -120,7 +113,16 @@ class Activity:
             with self._database.batch():
                 for row in rows:
                     texts = _masked(row.sentence), row.outcome, row.reason and _masked(row.reason)
-                    values = *row[:5], *texts, row.approval, row.outcome == "ran"
+                    values = (
+                        row.id,
+                        row.time,
+                        row.caller,
+                        row.pane,
+                        row.tool,
+                        *texts,
+                        row.approval,
+                        row.outcome == "ran",
+                    )
                     self._database.execute("REPLACE INTO activity VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", *values)
                 if self._last >= self._trimmed + TRIM_EVERY:
                     self._trim()
@@ -144,7 +146,8 @@ class Activity:
         self.flush()
         statement = f"SELECT * FROM activity WHERE {_FILTERS[only]} AND caller = coalesce(?, caller) ORDER BY id DESC"
         rows = self._database.execute(f"{statement} LIMIT ?", caller, last or -1)
-        return [ActivityEntry(**row) for row in reversed(rows)]
+        # The last column only sorts rows for trimming.
+        return [ActivityEntry(*row[:-1]) for row in reversed(rows)]
 
     def counts(self, caller: str | None) -> dict[Filter, int]:
         sums = ", ".join(f"coalesce(sum({test}), 0)" for test in _FILTERS.values())

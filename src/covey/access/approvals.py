@@ -8,14 +8,12 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from covey.access.callers import OWNER, Caller
-from covey.access.cards import Answers, Card, Choice, Verdict, spelled_out
+from covey.access.cards import Answers, Card, Choice, Verdict
 from covey.errors import CoveyError
 from covey.signals import Signal, background
 from covey.store.database import Database
 from covey.store.settings import SettingsFile
 from covey.workspace.pane import Tile
-
-__all__ = ["Approval", "Approvals", "Status", "spelled_out"]
 
 MAX_PENDING = 50
 # In all of one caller's cards. Every page is sent each card whole, whenever anything changes.
@@ -100,7 +98,8 @@ class Approvals:
     ) -> None:
         """The owner's word."""
         if approval.status != "pending":
-            raise CoveyError(f"Approval {approval.id} is already {approval.status}.")
+            why = f", because {approval.reason}" if approval.reason else ""
+            raise CoveyError(f"Approval {approval.id} is already {approval.status}{why}.")
         choice = approval.card.choice(name)
         if by.device and (approval.card.kind == "settings" or choice.covers):
             raise CoveyError("A paired device cannot change the policy or the settings; do that on the computer.")

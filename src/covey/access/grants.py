@@ -1,12 +1,13 @@
 """The agents' own tools that the owner has said to always allow. They are never saved."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
-from covey.access.cards import spelled_out
-from covey.agents.definition import Agent
+from covey.access.cards import Choice, spelled_out
+from covey.agents.uses import Use
+from covey.agents.watcher import Watcher
 from covey.signals import Signal
-from covey.workspace.pane import Pane
 
 
 class Grant(NamedTuple):
@@ -20,11 +21,14 @@ class Grant(NamedTuple):
         return f"{self.agent}:{spelled_out(self.tool)}:{self.pane or 'all'}"
 
 
-def scopes(agent: Agent, tool: str, pane: Pane) -> dict[Grant, str]:
-    """The grants that would cover a call, the narrower first, with what each allows."""
+def _scopes(watcher: Watcher, use: Use) -> dict[Grant, str]:
+    """The grants that would cover a call, the narrower first, with what each says."""
+    agent, pane = watcher.agent, watcher.pane
+    if agent is None or not use.tool or use.questions:
+        return {}
     return {
-        Grant(agent.id, tool, pane.id): f"{tool} in {pane.handle}",
-        Grant(agent.id, tool, None): f"{tool} in every {agent.name} pane",
+        Grant(agent.id, use.tool, pane.id): f"Always allow {use.tool} in {pane.handle}",
+        Grant(agent.id, use.tool, None): f"Always allow {use.tool} in every {agent.name} pane",
     }
 
 
@@ -33,7 +37,18 @@ class Grants:
         self.changed: Signal[()] = Signal()
         self.all: dict[Grant, str] = {}
 
-    def remember(self, grant: Grant, words: str) -> None:
+    def choices(self, watcher: Watcher, use: Use) -> list[Choice]:
+        """What a card for this call can offer."""
+        return [
+            Choice("here" if one.pane else "always", words, "allowed", repr(one), partial(self._remember, one, words))
+            for one, words in _scopes(watcher, use).items()
+        ]
+
+    def covering(self, watcher: Watcher, use: Use) -> str | None:
+        """The words of the grant that allows this call, if one does."""
+        return next((words for grant, words in _scopes(watcher, use).items() if grant in self.all), None)
+
+    def _remember(self, grant: Grant, words: str) -> None:
         self.all[grant] = spelled_out(words)
         self.changed.emit()
 

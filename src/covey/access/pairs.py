@@ -15,6 +15,10 @@ class Pair(NamedTuple):
     caller: int
     target: int
 
+    @property
+    def name(self) -> str:
+        return f"{self.tool}:{self.caller}:{self.target}"
+
 
 class Pairs:
     def __init__(self, database: Database, panes: Panes) -> None:

@@ -2,13 +2,17 @@
 
 import time
 from collections.abc import Mapping
+from dataclasses import replace
 
 from covey.access import rules
 from covey.access.callers import Caller
 from covey.access.edits import Edits
 from covey.access.grants import Grants
 from covey.access.pairs import Pairs
-from covey.access.rules import DEFAULTS, ENABLED, PRESET, Group, Risk, group_key, tool_key
+from covey.access.rules import DEFAULTS, ENABLED, PRESET, Group, Refused, Risk, group_key, tool_key
+from covey.access.visitors import is_visitor
+from covey.agents.uses import Use
+from covey.agents.watcher import Watcher
 from covey.store.settings import Preset, Rule, SettingsFile
 from covey.workspace.pane import Tile
 
@@ -35,6 +39,10 @@ class Policy:
         """Whether any agent may do this now, with no card."""
         return not self.settings.problem and self.decide(tool, group) == "allow"
 
+    def grant_for(self, watcher: Watcher, use: Use) -> str | None:
+        """The words of the grant that allows a call of an agent's own tool. None holds while agents are refused."""
+        return self.grants.covering(watcher, use) if self.edits.powers[ENABLED] and not self.settings.problem else None
+
     def refusal(self, caller: Caller, tool: str, group: Group, risk: Risk = _NO_RISK) -> str | None:
         """Why a request is refused outright, if it is."""
         if caller.is_owner:
@@ -58,7 +66,14 @@ class Policy:
         preset = ", with the preset read-only" if self.edits.powers[PRESET] == "read-only" else ""
         return f"The owner has turned {names} off{preset}."
 
+    def check(self, caller: Caller, tool: str, group: Group, risk: Risk) -> None:
+        if refusal := self.refusal(caller, tool, group, risk):
+            raise Refused(refusal)
+
     def asks(self, caller: Caller, tool: str, group: Group, risk: Risk, target: Tile | None) -> bool:
+        if risk.reads and is_visitor(caller):
+            # It has no workspace here, so whatever it lists is outside its own.
+            risk = replace(risk, elsewhere=True)
         return not caller.is_owner and self.decide(tool, group, risk, self.pairs.has(tool, caller, target)) != "allow"
 
     def switch(self, on: bool) -> None:

@@ -23,7 +23,7 @@ def without(rights: Iterable[Right], taken: Collection[Right]) -> list[Right]:
 
 
 @dataclass(frozen=True)
-class Use:
+class Way:
     """One way to call a tool."""
 
     needs: Needs
@@ -38,18 +38,18 @@ class Use:
         return known.issuperset(arguments) and (action in self.actions.split() if self.actions else action is None)
 
 
-def _look(right: Right, arguments: str = "", actions: str = "") -> Use:
-    return Use((right,), arguments, actions, looks=True)
+def _look(right: Right, arguments: str = "", actions: str = "") -> Way:
+    return Way((right,), arguments, actions, looks=True)
 
 
-def _do(right: Right, arguments: str = "", actions: str = "") -> Use:
-    return Use((right,), arguments, actions)
+def _do(right: Right, arguments: str = "", actions: str = "") -> Way:
+    return Way((right,), arguments, actions)
 
 
-# The first use that covers a call is the one that counts. Files, past conversations, the layout, starting and closing
+# The first way that covers a call is the one that counts. Files, past conversations, the layout, starting and closing
 # panes, the policy, the settings and credentials are left out on purpose.
-TOOLS: dict[str, list[Use]] = {
-    "status": [Use((), looks=True)],
+TOOLS: dict[str, list[Way]] = {
+    "status": [Way((), looks=True)],
     "workspaces": [_look("watch")],
     "panes": [_look("watch", "all workspace")],
     "read": [_look("watch", "pane lines skip since")],
@@ -70,7 +70,7 @@ TOOLS: dict[str, list[Use]] = {
     "table": [
         _look("rooms", "wait no_wait timeout"),
         _do("manage-rooms", "stop"),
-        Use(("manage-rooms", "type"), "panes turns room topic exchange no_wait timeout"),
+        Way(("manage-rooms", "type"), "panes turns room topic exchange no_wait timeout"),
     ],
     "approvals": [_look("approve")],
     "decide": [_do("approve", "id choice answers")],
@@ -107,9 +107,9 @@ MESSAGES: dict[str, Needs] = {
 }
 
 
-def use_of(tool: str, arguments: Mapping[str, object], default_action: object = None) -> Use | None:
+def way_of(tool: str, arguments: Mapping[str, object], default_action: object = None) -> Way | None:
     action = arguments.get("action", default_action)
-    return next((use for use in TOOLS.get(tool, ()) if use.covers(arguments, action)), None)
+    return next((way for way in TOOLS.get(tool, ()) if way.covers(arguments, action)), None)
 
 
 def route_needs(method: str, path: str) -> Needs | None:

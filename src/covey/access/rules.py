@@ -5,7 +5,12 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Literal
 
+from covey.errors import CoveyError
 from covey.store.settings import PolicySection, Rule
+
+
+class Refused(CoveyError):
+    """The policy, or a device's rights, do not let this caller do it."""
 
 
 class Group(Enum):

@@ -2,21 +2,40 @@
 
 import os
 import re
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from covey.agents.definition import Agent
-from covey.agents.uses import Use
+from covey.agents.openings import Showing, Using
 
 
-def _squeezed(text: str) -> str:
+class Reading(NamedTuple):
+    call: Using
+    key: str | None = None
+    """The key that allows it once. None unless the dialog is certain to be about it."""
+    whole: bool = False
+    """The screen shows the whole command, or names every file."""
+
+
+def squeezed(text: str) -> str:
     """A dialog wraps its text and draws a frame round it."""
     return re.sub(r"[\s\u2500-\u259f]+", "", text)
 
 
-def key_to_allow(agent: Agent, use: Use, screen: str) -> str | None:
-    """The key that allows this call once. None unless the screen shows the whole command, or names every file."""
+def _showing(call: Using, screen: str) -> Showing:
+    if call.showing:
+        return call.showing(screen)
+    use, text = call.use, squeezed(screen)
     names = [use.command] if use.command else [os.path.basename(path) for path in use.paths]
-    if agent.allow_option is None or not names or not all(_squeezed(name) in _squeezed(screen) for name in names):
-        return None
+    return "whole" if names and all(squeezed(name) in text for name in names) else "unsure"
+
+
+def read_dialog(agent: Agent, calls: Sequence[Using], screen: str) -> Reading | None:
+    """Which of the calls that are not over the dialog is about. None if it could be any of several."""
+    possible = [(call, shown) for call in calls if (shown := _showing(call, screen)) != "another"]
+    if len(possible) != 1:
+        return Reading(calls[0]) if len(calls) == 1 else None
+    ((call, shown),) = possible
     # A command can look like an option too, but the options come last.
-    options = list(agent.allow_option.finditer(screen))
-    return options[-1][1] if options else None
+    options = list(agent.allow_option.finditer(screen)) if agent.allow_option and shown != "unsure" else []
+    return Reading(call, options[-1][1], shown == "whole") if options else Reading(call)

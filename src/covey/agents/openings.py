@@ -35,12 +35,18 @@ class Asking:
     deny: Callable[[str], Record]
 
 
-@dataclass(frozen=True)
+Showing = Literal["whole", "start", "unsure", "another"]
+"""What a dialog shows of a call: all that names it, the start of that, too little to tell, or another call."""
+
+
+@dataclass(frozen=True, eq=False)
 class Using:
     """A call may come to a dialog that no hook can answer, or is over. This takes no reply."""
 
     use: Use
     over: bool = False
+    showing: Callable[[str], Showing] | None = None
+    """It is given the screen. A dialect that knows its dialog this well can have a key pressed with nobody looking."""
 
 
 @dataclass(frozen=True)

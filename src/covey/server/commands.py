@@ -20,7 +20,9 @@ from covey.server.mcp_loader import McpLoader
 from covey.server.naming import Naming
 from covey.tools.agents.connect import Proposal
 from covey.tools.agents.launch import Executable
-from covey.tools.dispatch import Answer, Dispatch, unknown_tool
+from covey.tools.answer import Answer
+from covey.tools.complaints import unknown_tool
+from covey.tools.dispatch import Dispatch
 from covey.tools.panes.attach import Attachable
 from covey.tools.rooms.message import Collected
 from covey.tools.tool import Call

@@ -8,7 +8,7 @@ from covey.access.rules import DEFAULTS, Group, rule_of
 from covey.errors import CoveyError
 from covey.server import completion
 from covey.server.arguments import CommandLine, flag
-from covey.tools.dispatch import unknown_tool
+from covey.tools.complaints import unknown_tool
 from covey.tools.registry import TOOLS
 from covey.tools.schema import Schema, input_schema
 from covey.tools.tool import AnyTool, table

@@ -19,8 +19,9 @@ from covey.server.pages import Pages
 from covey.server.uploads import MAX_UPLOAD, Uploads
 from covey.signals import Throttle
 from covey.terminal.redact import redact
+from covey.tools.answer import Answer
 from covey.tools.app.stage import Act, Cue, Stage
-from covey.tools.dispatch import Answer, Dispatch
+from covey.tools.dispatch import Dispatch
 from covey.tools.panes.starter import Starter
 from covey.tools.panes.wait import Wait
 from covey.tools.tool import Call

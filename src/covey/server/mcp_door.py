@@ -23,7 +23,8 @@ from covey.errors import CoveyError
 from covey.server.hangup import HungUp, unless_gone
 from covey.server.mcp_sessions import LastingSessions
 from covey.signals import background
-from covey.tools.dispatch import Dispatch, unknown_tool
+from covey.tools.complaints import unknown_tool
+from covey.tools.dispatch import Dispatch
 from covey.tools.schema import Schema, input_schema
 from covey.tools.tool import Call
 from covey.workspace import processes

@@ -1,28 +1,28 @@
 """The one way in for every call, whichever door it came by: validate, authorise, run, record."""
 
 import asyncio
-import difflib
 import logging
 from collections.abc import Awaitable, Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
 
 from pydantic import ValidationError
-from pydantic_core import ErrorDetails
 
-from covey.access import rights
-from covey.access.activity import Activity, Outcome
+from covey.access.activity import Activity, Outcome, failure
 from covey.access.approvals import Approvals
 from covey.access.callers import OWNER, Caller
 from covey.access.cards import spelled_out
 from covey.access.policy import Group, Policy, Risk
-from covey.access.visitors import is_visitor
 from covey.agents.watchers import Watchers
 from covey.errors import CoveyError, UsageError
 from covey.shortage import SHORTAGES
 from covey.signals import Signal
 from covey.terminal.redact import redact
+<<<<<<< Updated upstream
 from covey.tools.bulk import check_bulk
+=======
+from covey.tools.answer import Answer
+from covey.tools.complaints import complaint, unknown_tool
+>>>>>>> Stashed changes
 from covey.tools.permission import Acted, await_owner
 from covey.tools.places import Places
 from covey.tools.requests import card_for, check_unchanged
@@ -31,12 +31,11 @@ from covey.tools.schema import input_schema
 from covey.tools.tool import AnyTool, Args, Call, Result
 from covey.workspace.pane import Pane, Tile
 
-# More than this would crowd a model's context. Tools that can page stay below it by themselves.
-MAX_PLAIN = 64_000
 _LOOKING = (Group.READING, Group.PAGE)
 log = logging.getLogger(__name__)
 
 
+<<<<<<< Updated upstream
 @dataclass(frozen=True)
 class Answer:
     """A result as one caller may see it. For anyone but the owner, secrets are out and others' words are labelled."""
@@ -108,25 +107,14 @@ class Refused(CoveyError):
     """The policy does not let this caller do it."""
 
 
+=======
+>>>>>>> Stashed changes
 @dataclass
 class _Request:
     """What the record will say of a call. One that raises a card is recorded by the queue instead."""
 
     sentence: str
     noted: bool = False
-
-
-def _check_device(caller: Caller, tool: AnyTool, arguments: Mapping[str, object], request: _Request) -> None:
-    """A paired device needs the right to each call, and all that it changes or is refused goes on the record."""
-    if caller.device is None:
-        return
-    action = tool.args.model_fields.get("action")
-    use = rights.use_of(tool.name, arguments, action and action.default)
-    what = f"use `{tool.name}`{' like that' * (use is None and tool.name in rights.TOOLS)}"
-    refusal = rights.refusal(caller.device.rights, use.needs if use else None, what)
-    request.noted = bool(use and use.looks and not refusal)
-    if refusal:
-        raise Refused(refusal)
 
 
 class Dispatch:
@@ -167,12 +155,14 @@ class Dispatch:
             raise unknown_tool(name, self.tools)
         caller = call.caller
         # The owner's own looking around, and every key in an editor, would drown the rest.
-        request = _Request(f"{caller.name} wants to use `{name}`.", caller.is_owner and tool.group in _LOOKING)
+        looking = caller.is_owner and not caller.device and tool.group in _LOOKING
+        request = _Request(f"{caller.name} wants to use `{name}`.", looking)
         try:
-            _check_device(caller, tool, arguments, request)
+            if caller.device:
+                request.noted = caller.device.admit(name, tool.args, arguments).looks
             return Answer(await self._run(call, tool, arguments, request), caller)
         except CoveyError as error:
-            self._note(request, caller, name, "refused" if isinstance(error, Refused) else "failed", str(error))
+            self._note(request, caller, name, failure(error), str(error))
             raise error if caller.is_owner else type(error)(redact(str(error))) from None
         except Exception as error:
             log.exception("`%s` failed", name)
@@ -209,14 +199,11 @@ class Dispatch:
             args = tool.args.model_validate(arguments)
         except ValidationError as error:
             takes = input_schema(tool.args, not caller.is_owner)["properties"]
-            raise UsageError(_complaint(name, error.errors(), takes)) from None
+            raise UsageError(complaint(name, error.errors(), takes)) from None
         await self._places.panes.settle(arguments.values())
         plan = await tool.plan(call, args)
-        if plan.risk.reads and is_visitor(caller):
-            plan = replace(plan, risk=replace(plan.risk, elsewhere=True))
         request.sentence = f"{caller.name} wants to {plan.sentence}."
-        if refusal := self._policy.refusal(caller, name, tool.group, plan.risk):
-            raise Refused(refusal)
+        self._policy.check(caller, name, tool.group, plan.risk)
 
         async def act() -> Acted:
             result = await plan.act()
@@ -244,8 +231,7 @@ class Dispatch:
 
     def _authorise(self, caller: Caller, tool: AnyTool, risk: Risk) -> None:
         self._policy.settings.refresh()
-        if refusal := self._policy.refusal(caller, tool.name, tool.group, risk):
-            raise Refused(refusal)
+        self._policy.check(caller, tool.name, tool.group, risk)
 
     def _program(self, target: Tile | None) -> str | None:
         if not isinstance(target, Pane) or target.closed:

@@ -1,8 +1,10 @@
 """Grok."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from covey.agents.events import Conversing, Ended, News, Started
+from covey.agents.hooks._grok_dialog import showing
 from covey.agents.hooks._tools import use_of
 from covey.agents.hooks.claude import listening
 from covey.agents.openings import Editing, Opening, Using
@@ -11,12 +13,13 @@ from covey.agents.uses import Use
 
 
 def _openings(payload: Record) -> Iterator[Opening]:
-    """No hook can answer its dialog."""
+    """No hook can answer its dialog: in 1.0.41 a hook's "allow" only means that it does not deny."""
     use = use_of(text_at(payload, "toolName"), payload.get("toolInput"), text_at(payload, "cwd"))
+    paths, use = use.paths, Use(use.tool) if payload.get("toolInputTruncated") else use
     match payload.get("hook_event_name"):
         case "PreToolUse":
-            yield Editing(use.paths, lambda why: {"decision": "deny", "reason": why})
-            yield Using(Use(use.tool) if payload.get("toolInputTruncated") else use)
+            yield Editing(paths, lambda why: {"decision": "deny", "reason": why})
+            yield Using(use, showing=partial(showing, payload, use))
         case "PostToolUse":
             yield Using(use, over=True)
             if not payload.get("subagentType"):

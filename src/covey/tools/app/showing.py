@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from covey.access.approvals import spelled_out
+from covey.access.cards import spelled_out
 from covey.access.policy import Group, Risk
 from covey.errors import CoveyError, UsageError
 from covey.tools.app.alerts import Alerts

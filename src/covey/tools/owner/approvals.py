@@ -29,6 +29,7 @@ def _card(view: ApprovalView) -> str:
     choices = ", ".join(choice.id for choice in view.choices) or "none; answer it in its pane"
     minutes, seconds = divmod(max(0, int((view.expires or 0) - time.time())), 60)
     lines.append(f"Choices: {choices}.{f' Expires in {minutes}:{seconds:02}.' if view.expires else ''}")
+    lines += [f"--{choice.id}: {choice.label}" for choice in view.choices if choice.lasting]
     return f"{view.id}  " + "\n".join(filter(None, [view.sentence, *lines])).replace("\n", "\n   ")
 
 

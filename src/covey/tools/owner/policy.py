@@ -1,5 +1,6 @@
 """The owner's commands for the policy and the settings."""
 
+import difflib
 from dataclasses import dataclass
 from typing import Annotated, Literal, Self
 
@@ -93,10 +94,6 @@ class PolicyResult(Unsettled):
         return "\n\n".join(filter(None, parts))
 
 
-def _pair_name(pair: Pair) -> str:
-    return ":".join(map(str, pair))
-
-
 @dataclass
 class SetPolicy(Tool[PolicyArgs, PolicyResult]):
     name = "policy"
@@ -129,8 +126,9 @@ class SetPolicy(Tool[PolicyArgs, PolicyResult]):
         elif action == "preset":
             try:
                 policy.set_preset(_PRESETS.validate_python(name))
-            except ValidationError as error:
-                raise UsageError(f"There is no preset {name!r}: {error.errors()[0]['msg'].lower()}.") from None
+            except ValidationError:
+                presets = ", ".join(_PRESETS.json_schema()["enum"])
+                raise UsageError(f"There is no preset {name!r}; choose from {presets}.") from None
         elif action in ("group", "reset-group"):
             if (group := GROUPS.get(name.lower())) is None:
                 raise UsageError(f"There is no group {name!r}; choose from {', '.join(GROUPS)}.")
@@ -138,14 +136,16 @@ class SetPolicy(Tool[PolicyArgs, PolicyResult]):
         elif action == "forget":
             if name not in ("all", *(pair.name for pair in self._remembered())):
                 raise CoveyError(f"No pair {name!r} is remembered; `policy` lists them.")
-            policy.pairs.forget(lambda pair: name in ("all", _pair_name(pair)))
+            policy.pairs.forget(lambda pair: name in ("all", pair.name))
             policy.grants.forget(lambda grant: name in ("all", grant.name))
         elif name in policy.governed:
             policy.set_tool(name, rule)
         elif name.lower() in GROUPS:
             raise UsageError(f"{name} is a group; use `policy group {name} RULE`.")
         else:
-            raise UsageError(f"No policy can be set for {name!r}; choose from {', '.join(policy.governed)}.")
+            near = difflib.get_close_matches(name.lower(), policy.governed, 1)
+            hint = f"did you mean `{near[0]}`?" if near else "`covey policy` lists the tools that have one."
+            raise UsageError(f"No policy can be set for {name!r}; {hint}")
 
     def _shown(self) -> PolicyResult:
         policy = self.policy
@@ -189,15 +189,12 @@ class SetPolicy(Tool[PolicyArgs, PolicyResult]):
         )
 
     def _remembered(self) -> list[PairView]:
-        grants = [
-            PairView(name=grant.name, sentence=f"Always allow {words}")
-            for grant, words in self.policy.grants.all.items()
-        ]
+        grants = [PairView(name=grant.name, sentence=words) for grant, words in self.policy.grants.all.items()]
         return [*map(self._pair, self.policy.pairs.all), *grants]
 
     def _pair(self, pair: Pair) -> PairView:
         caller, target = (self.panes.tiles[number].handle for number in (pair.caller, pair.target))
-        return PairView(name=_pair_name(pair), sentence=f"{caller} may use {pair.tool} on {target}")
+        return PairView(name=pair.name, sentence=f"{caller} may use {pair.tool} on {target}")
 
 
 class SettingsArgs(Args):

@@ -1,0 +1,81 @@
+"""Which call Grok's permission dialog is about. Its hooks tell of every call, and never of the one that it asks for."""
+
+import json
+import re
+from dataclasses import dataclass
+
+from covey.agents.dialogs import squeezed
+from covey.agents.openings import Showing
+from covey.agents.records import Record, text_at
+from covey.agents.uses import Use
+
+_FRAME = "┃"
+_FIRST_OPTION = re.compile(r"1 \([●○]\) ")
+_RUNS_A_COMMAND = re.compile(r"\d \([●○]\) Yes, proceed")
+# With the focus in the scrollback, or in the words of a refusal, its last row names other keys.
+_TAKES_DIGITS = re.compile(r" *\d/\d:select")
+_HINTS = ("← → ", "e edit pattern")
+_FOLDED = "... Ctrl-F to expand"
+
+
+@dataclass(frozen=True)
+class _Dialog:
+    title: str
+    """The pane's width may have cut it."""
+    body: str
+    """Empty for an edit, and in a pane that is too low for it."""
+    folded: bool
+    for_command: bool
+
+
+def _read(screen: str) -> _Dialog | None:
+    """None unless a dialog is in view from its top, and listens to keys."""
+    *rows, keys = screen.rstrip().split("\n")
+    while rows and not rows[-1].strip():
+        rows.pop()
+    framed: list[str] = []
+    while rows and (row := rows.pop().strip()).startswith(_FRAME):
+        framed.insert(0, row.removeprefix(_FRAME).strip(" █"))
+    # A command can look like an option too, but the options come last.
+    options = max((index for index, row in enumerate(framed) if _FIRST_OPTION.match(row)), default=0)
+    if options < 3 or framed[0] or framed[options - 1] or not _TAKES_DIGITS.match(keys):
+        return None
+    title, *body = framed[1 : options - 1]
+    if body and body[-1].startswith(_HINTS):
+        body.pop()
+    if folded := body[-1:] == [_FOLDED]:
+        body.pop()
+    for_command = any(map(_RUNS_A_COMMAND.match, framed[options:]))
+    return _Dialog(squeezed(title), squeezed("".join(body)), folded, for_command)
+
+
+def _body_shows(dialog: _Dialog, text: str) -> Showing:
+    if dialog.body == squeezed(text):
+        return "whole"
+    if not dialog.body:
+        return "unsure"
+    return "start" if dialog.folded and squeezed(text).startswith(dialog.body) else "another"
+
+
+def _label(tool: str) -> str:
+    """`my_db__drop_table` is "(My Db) Drop Table"."""
+    server, _, name = tool.partition("__")
+    return "".join(word[:1].upper() + word[1:] for word in f"(_{server}_)_{name}".split("_"))
+
+
+def showing(payload: Record, use: Use, screen: str) -> Showing:
+    arguments = payload.get("toolInput")
+    if (dialog := _read(screen)) is None or payload.get("toolInputTruncated") or not isinstance(arguments, dict):
+        return "unsure"
+    if dialog.for_command:
+        # Its title is the model's own words, so it proves nothing.
+        return _body_shows(dialog, command) if (command := text_at(arguments, "command")) else "another"
+    if use.paths and not use.command:
+        path = text_at(arguments, "file_path")
+        if dialog.body or not squeezed(f"Allow Edit to {path}?").startswith(dialog.title):
+            return "another"
+        return "whole" if squeezed(path.rpartition("/")[2]) in squeezed(screen) else "start"
+    if "__" in use.tool and squeezed(f"Allow {(label := _label(use.tool))}?").startswith(dialog.title):
+        given = arguments.get("tool_input")
+        return _body_shows(dialog, label + (json.dumps(given, ensure_ascii=False) if given else ""))
+    return "another"
