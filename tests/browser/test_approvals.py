@@ -131,8 +131,11 @@ def test_a_question(app: App, asker: Pane) -> None:
     expect(asker.line("Other")).to_be_visible()
 
     expect(app.card).to_contain_text("asker asks: Name")
-    app.card.get_by_role("textbox").fill("In my words")
+    app.card.get_by_role("textbox").fill("In my")
     expect(app.card.get_by_role("button", name="Answer")).to_be_enabled()
+    # This is how Safari reports the Enter that ends a composition.
+    app.card.get_by_role("textbox").dispatch_event("keydown", {"key": "Enter", "keyCode": 229})
+    app.card.get_by_role("textbox").fill("In my words")
     app.page.keyboard.press("Enter")
     expect(asker.line("In my words")).to_be_visible()
     expect(asker.keyboard).to_be_focused()

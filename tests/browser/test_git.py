@@ -117,6 +117,14 @@ def test_review_an_isolated_agents_work_hand_it_a_conflict_and_finish(lab, chrom
         expect(app.pane(2).header).to_contain_text("covey/second")
         assert [one["base"] for one in covey.json("worktree", "list")["worktrees"]] == ["main", "main"]
 
+        # Where the panel would squeeze the panes, the selected one has the room.
+        expect(app.shown).to_have_count(2)
+        view.set_viewport_size({"width": 1200, "height": 800})
+        expect(app.shown).to_have_count(1)
+        expect(app.pane(2).section).to_be_visible()
+        app.lead("Shift+G")
+        expect(app.shown).to_have_count(2)
+
 
 def test_the_clean_up_dialog_ticks_only_what_holds_no_work(app, out):
     covey, view, panel = app.covey, app.page, app.page.get_by_role("region", name="Git panel")

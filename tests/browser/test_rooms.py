@@ -174,7 +174,7 @@ def test_members_tasks_and_notes(app: App, out: Path) -> None:
     panel.choose(panel.button("Actions for cat"), "Move to room")
     app.dialog.get_by_role("option", name="project").click()
     expect(panel.title).to_have_text("project")
-    panel.choose(panel.button("Actions for cat"), "Remove from project")
+    panel.choose(panel.button("Actions for cat"), "Remove from the room project")
     eventually(lambda: listed(covey, cat.id)["room"] is None)
     panel.choose(panel.title, "design")
     panel.show("Members")

@@ -1,6 +1,6 @@
 import "./grid.css";
 import { Plus, SquareTerminal } from "lucide-react";
-import { useEffect, useMemo, useState } from "react";
+import { useEffect, useMemo, useRef, useState } from "react";
 import { run } from "../actions/all";
 import { call } from "../api/http";
 import type { TabView, WorkspaceView } from "../api/types";
@@ -14,6 +14,7 @@ import { useNarrow } from "../ui/hooks";
 import { rescueKeyboard } from "../ui/keyboard";
 import { Divider } from "./Divider";
 import { arrange, WHOLE, withSizes } from "./geometry";
+import { useCramped } from "./useCramped";
 
 /** The tab's layout, with the person's resizing on top until the host has it too. */
 function useResizable(tab: TabView | undefined) {
@@ -38,7 +39,9 @@ export function Grid({ workspace }: { workspace: WorkspaceView }) {
   const panes = useView((view) => view.panes);
   const tab = useView(currentTab);
   const narrow = useNarrow();
-  const alone = useView((view) => (narrow || isMaximised(view) ? view.selected : undefined));
+  const element = useRef<HTMLDivElement>(null);
+  const cramped = useCramped(element, tab?.layout ?? null);
+  const alone = useView((view) => (narrow || cramped || isMaximised(view) ? view.selected : undefined));
   const [layout, resize] = useResizable(tab);
   const { rects, boundaries } = useMemo(() => arrange(alone ?? layout), [alone, layout]);
   const inTab = tab?.panes;
@@ -54,7 +57,7 @@ export function Grid({ workspace }: { workspace: WorkspaceView }) {
   );
 
   return (
-    <div className="grid">
+    <div className="grid" ref={element}>
       {panes
         .filter(({ address, tab }) => !address || tab !== null)
         .toSorted((a, b) => a.pane - b.pane)

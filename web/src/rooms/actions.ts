@@ -125,7 +125,11 @@ export function coordinatorAction(member: MemberView, room: string): Action {
 }
 
 export function removeAction(member: Member, room: string): Action {
-  return { title: `Remove from ${room}`, icon: LogOut, run: () => attempt(manage("remove", room, addressOf(member))) };
+  return {
+    title: `Remove from the room ${room}`,
+    icon: LogOut,
+    run: () => attempt(manage("remove", room, addressOf(member))),
+  };
 }
 
 /** For a member of `room`, or of none. */

@@ -13,7 +13,7 @@ import { Row, Section } from "./Section";
 
 const RULES: ToolRule["rule"][] = ["allow", "ask", "off"];
 const PRESETS: Record<PolicyResult["preset"], [title: string, about: string]> = {
-  default: ["Default", "Agents read and show. To act on a pane or a workspace, they ask."],
+  default: ["Default", "Agents read, show and talk. To act on a pane or a workspace, they ask."],
   "ask-before-changes": ["Ask before changes", "Everything asks, except reading and an agent's own questions."],
   "read-only": ["Read only", "Everything is off, except reading."],
 };
