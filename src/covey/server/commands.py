@@ -24,7 +24,7 @@ from covey.tools.answer import Answer
 from covey.tools.complaints import unknown_tool
 from covey.tools.dispatch import Dispatch
 from covey.tools.panes.attach import Attachable
-from covey.tools.rooms.message import Collected
+from covey.tools.rooms.inbox import Collected
 from covey.tools.tool import Call
 
 # The first two must work across versions, or there would be no way to upgrade. The others run on through an upgrade.

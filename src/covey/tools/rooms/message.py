@@ -1,20 +1,19 @@
-"""`message` and `inbox`."""
+"""`message`."""
 
 import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Annotated
 
-from pydantic import Field, PrivateAttr
+from pydantic import Field
 
 from covey.access.callers import OWNER, Caller
 from covey.access.policy import Group
 from covey.access.visitors import is_visitor
 from covey.agents.watchers import Watchers
-from covey.errors import WAIT_RAN_OUT, CoveyError
-from covey.rooms import framing
+from covey.errors import CoveyError
 from covey.rooms.loops import Loops
-from covey.rooms.mail import HandOver, Mail
+from covey.rooms.mail import Mail
 from covey.rooms.messages import ALL, History, Message, checked_text, said
 from covey.rooms.presence import Presence
 from covey.rooms.retries import Retries
@@ -22,9 +21,7 @@ from covey.rooms.rooms import Member, Room, Rooms
 from covey.tools.permission import Undecided
 from covey.tools.places import Places
 from covey.tools.remote.outbox import Outbox
-from covey.tools.rooms.views import MessageView
 from covey.tools.tool import (
-    MAX_WAIT,
     NOT_MCP,
     Address,
     Args,
@@ -170,60 +167,3 @@ class SendMessage(Tool[MessageArgs, Sent]):
                 if isinstance(woken, Undecided):
                     notes.append(f" Waking pane {pane} waits for the owner, as approval {woken.approval}.")
         return result.model_copy(update={"note": "".join(notes) or None})
-
-
-class InboxArgs(Args):
-    timeout: Annotated[float, Field(ge=0, le=MAX_WAIT, description="seconds to wait, default 0")] = 0
-
-
-class Collected(Result):
-    whole = True
-
-    messages: list[MessageView] = Field(default_factory=list)
-    more: int = 0
-    timed_out: bool = False
-    _hand_over: HandOver | None = PrivateAttr(default=None)
-
-    @classmethod
-    def of(cls, hand_over: HandOver) -> "Collected":
-        collected = cls(messages=[MessageView.of(*letter) for letter in hand_over.letters], more=hand_over.more)
-        collected._hand_over = hand_over
-        return collected
-
-    @property
-    def hand_over(self) -> HandOver | None:
-        return self._hand_over
-
-    def plain(self) -> str:
-        if self._hand_over is None:
-            return "No mail came in that time; call `inbox` again to go on waiting." if self.timed_out else "No mail."
-        return framing.letters(self._hand_over.letters, self.more)
-
-    def source(self) -> str | None:
-        others = dict.fromkeys(message.sender for message in self.messages if message.role != "owner")
-        return ", ".join(list(others)[:5]) or None
-
-    def exit_code(self) -> int:
-        return WAIT_RAN_OUT if self.timed_out else 0
-
-
-@dataclass
-class Inbox(Tool[InboxArgs, Collected]):
-    name = "inbox"
-    description = "Collect your messages, or wait for one."
-    group = Group.TALKING
-    args = InboxArgs
-    result = Collected
-
-    mail: Mail
-    presence: Presence
-
-    async def plan(self, call: Call, args: InboxArgs) -> Plan[Collected]:
-        if not call.caller.is_owner:
-            self.presence.of(call.caller, call.cwd)
-        return Plan("read its mail", giving(Collected))
-
-    async def follow(self, call: Call, args: InboxArgs, result: Collected, seconds: float) -> Result:
-        call.on_loss(["inbox", "--timeout", f"{seconds:.3f}"])
-        hand_over = await self.mail.collect(call.caller.key, seconds)
-        return Collected.of(hand_over) if hand_over else Collected(timed_out=args.timeout > 0)
