@@ -22,6 +22,8 @@ def complaint(tool: str, errors: list[ErrorDetails], takes: Iterable[str]) -> st
     match error["type"]:
         case "missing":
             return f"`{tool}` needs {name}."
+        case "extra_forbidden" if len(error["loc"]) > 1:
+            return f"The {name} for `{tool}` have no field {str(error['loc'][-1])[:40]!r}."
         case "extra_forbidden":
             return f"`{tool}` has no argument {name!r}; it takes {', '.join(takes) or 'none'}."
         case "string_too_long":

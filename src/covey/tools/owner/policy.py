@@ -1,20 +1,18 @@
-"""The owner's commands for the policy and the settings."""
+"""`policy`."""
 
 import difflib
 from dataclasses import dataclass
 from typing import Annotated, Literal, Self
 
-import tomlkit
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError, model_validator
-from tomlkit.exceptions import TOMLKitError
 
-from covey.access.edits import Edits
 from covey.access.pairs import Pair
 from covey.access.policy import Group, Policy, Risk
 from covey.access.rules import ENABLED, GROUPS, PRESET, rule_of, tool_key
 from covey.errors import CoveyError, UsageError
-from covey.store.settings import Preset, Rule, Settings, SettingsFile
-from covey.tools.tool import Args, Call, Plan, Result, Tool, giving, table
+from covey.store.settings import Preset, Rule
+from covey.tools.owner.settings import Unsettled
+from covey.tools.tool import Args, Call, Plan, Tool, giving, table
 from covey.workspace.panes import Panes
 
 _PRESETS: TypeAdapter[Preset] = TypeAdapter(Preset)
@@ -59,18 +57,6 @@ class GroupRule(BaseModel):
 class PairView(BaseModel):
     name: str
     sentence: str
-
-
-class Unsettled(Result):
-    problem: str | None
-    """Why config.toml cannot be read."""
-    waiting: int | None
-    """The approval for an edit that is not in force yet."""
-
-    def notes(self) -> list[str]:
-        waiting = f"Part of config.toml is not in force until you confirm it: see approval {self.waiting}."
-        problem = f"Every agent's request is refused until this is mended: {self.problem}"
-        return [problem] * bool(self.problem) + [waiting] * bool(self.waiting)
 
 
 class PolicyResult(Unsettled):
@@ -195,54 +181,3 @@ class SetPolicy(Tool[PolicyArgs, PolicyResult]):
     def _pair(self, pair: Pair) -> PairView:
         caller, target = (self.panes.tiles[number].handle for number in (pair.caller, pair.target))
         return PairView(name=pair.name, sentence=f"{caller} may use {pair.tool} on {target}")
-
-
-class SettingsArgs(Args):
-    key: Annotated[str, Field(description="such as app.theme", max_length=200)] | None = None
-    value: str | None = None
-
-    @model_validator(mode="after")
-    def _both(self) -> Self:
-        if (self.key is None) != (self.value is None):
-            raise ValueError("Use `settings`, or `settings KEY VALUE`.")
-        return self
-
-
-class SettingsResult(Unsettled):
-    settings: Settings
-
-    def plain(self) -> str:
-        settings = tomlkit.dumps(self.settings.model_dump(exclude_none=True)).strip()
-        return "\n".join([*(f"# {note}" for note in self.notes()), settings])
-
-
-@dataclass
-class ChangeSettings(Tool[SettingsArgs, SettingsResult]):
-    name = "settings"
-    description = "Show the settings, or change one in config.toml."
-    group = Group.OWNER
-    args = SettingsArgs
-    result = SettingsResult
-    positional = ("key", "value")
-    over_mcp = False
-
-    settings: SettingsFile
-    edits: Edits
-
-    async def plan(self, call: Call, args: SettingsArgs) -> Plan[SettingsResult]:
-        def act() -> SettingsResult:
-            if args.key is not None and args.value is not None:
-                self.settings.set({args.key: _typed(args.value)})
-            waiting = self.edits.waiting.id if self.edits.waiting else None
-            return SettingsResult(settings=self.settings.current, problem=self.settings.problem, waiting=waiting)
-
-        sentence = f"set {args.key} to {args.value}" if args.key else "show the settings"
-        return Plan(sentence, giving(act), risk=Risk(reads=not args.key))
-
-
-def _typed(word: str) -> object:
-    """`true` and `14` as TOML reads them, and anything else as text."""
-    try:
-        return tomlkit.value(word).unwrap()
-    except TOMLKitError:
-        return word
