@@ -46,7 +46,7 @@ SOURCES = {
     "A command's line in an answer": "tools.panes.outcomes SHOWN_LINE, tools.panes.run LISTED_LINE",
     "Output while there is no host": "keeper.service BACKLOG_LIMIT",
     "Closed panes for undo": "workspace.closing UNDO_COUNT HISTORY_LINES UNDO_SECONDS",
-    "Any plain answer to an agent": "tools.dispatch MAX_PLAIN",
+    "Any plain answer to an agent": "tools.answer MAX_PLAIN",
     "A prompt": "agents.prose MAX_PROMPT",
     "Prompts queued for one pane": "agents.queue MAX_QUEUED",
     "Helpers": "tools.agents.helpers MAX_EACH MAX_DEPTH MAX_IN_ALL",

@@ -79,7 +79,7 @@ def test_groups_tools_and_presets_from_the_command_line(covey):
     covey.json("policy", "set", "send", "allow")
     assert groups("preset", "ask-before-changes").items() >= {("showing", "mixed"), ("acting", "ask")}
     assert "Agents cannot use Covey." in covey.run("policy", "off").stdout
-    assert "'read-only'" in covey.json("policy", "preset", "strict", code=2)["error"]
+    assert "read-only" in covey.json("policy", "preset", "strict", code=2)["error"]
     assert "is a group" in covey.json("policy", "set", "acting", "off", code=2)["error"]
     assert config.read_text().startswith("# Mine.\n")
     assert covey.json("approvals")["approvals"] == []
