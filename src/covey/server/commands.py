@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from covey import __version__, wire
-from covey.access.callers import Identifier
+from covey.access.identifier import Identifier
 from covey.errors import CoveyError, NoHostError, UsageError
 from covey.server.arguments import CommandLine, parse
 from covey.server.attach import Attachments

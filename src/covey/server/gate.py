@@ -3,7 +3,8 @@
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from covey.access.callers import SCRIPT, Identifier, on_device
+from covey.access.callers import SCRIPT, on_device
+from covey.access.identifier import Identifier
 from covey.server.device_door import DeviceDoor, refuse
 
 SIGN_IN = "/api/sign-in"

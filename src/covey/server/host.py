@@ -14,8 +14,8 @@ import uvicorn
 from covey import __version__, wire
 from covey.access.activity import Activity
 from covey.access.approvals import Approvals
-from covey.access.callers import Identifier
 from covey.access.devices import Devices
+from covey.access.identifier import Identifier
 from covey.access.policy import Policy
 from covey.access.rules import GROUPS
 from covey.agents.definition import Catalog

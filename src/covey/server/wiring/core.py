@@ -4,10 +4,10 @@ from pathlib import Path
 
 from covey.access.activity import Activity
 from covey.access.approvals import Approvals
-from covey.access.callers import Identifier
 from covey.access.devices import Devices
 from covey.access.dialogs import Dialogs
 from covey.access.edits import Edits
+from covey.access.identifier import Identifier
 from covey.access.pairs import Pairs
 from covey.access.policy import Policy
 from covey.agents.attention import Attention
