@@ -18,7 +18,7 @@ def test_a_long_conversation_lets_go_of_its_start_and_can_page_back_to_it(app: A
     for count in range(120, 421, 60):
         earlier.click()
         expect(messages).to_have_count(count)
-    app.dialog.get_by_role("log").press("End")
+    app.dialog.get_by_role("log").evaluate("(log) => log.scrollTo(0, log.scrollHeight)")
     expect(messages).to_have_count(400)
     earlier.click()
     expect(messages).to_have_count(460)

@@ -54,7 +54,7 @@ def test_typing_and_output(app: App) -> None:
     expect(shell.rows.nth(40)).not_to_be_attached()
     expect(shell.rows.get_by_text("changed", exact=True)).to_have_css("color", "rgb(18, 52, 86)")
 
-    shell.run(r"printf '\e]111\a'; echo reset")
+    shell.run(r"printf '\e]111\a\e[38;2;18;52;86m%s\e[m\n' reset")
     expect(shell.line("reset")).to_be_visible()
     for theme, answer, paper, ink in [
         ("light", "ffff/ffff/ffff", "rgb(255, 255, 255)", "rgb(29, 32, 41)"),
@@ -62,6 +62,9 @@ def test_typing_and_output(app: App) -> None:
     ]:
         app.page.emulate_media(color_scheme=theme)
         expect(shell.rows.first).to_have_css("color", ink)
+        # Dark ink is right on white, and must not vanish when that turns dark.
+        navy = expect(shell.line("reset").get_by_text("reset", exact=True))
+        (navy.to_have_css if theme == "light" else navy.not_to_have_css)("color", "rgb(18, 52, 86)")
         shell.run(r"printf '\e]11;?\a'; read -rsd $'\a' answer; echo ${answer##*:}")
         expect(shell.line(answer)).to_be_visible()
         app.page.reload()

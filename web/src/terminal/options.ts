@@ -62,10 +62,13 @@ const LIGHT: ITheme = {
   brightWhite: "#ffffff",
 };
 
-/** Many programs take the background for dark without asking, so on white, pale text is darkened until it is legible. */
-export const themeOptions = (light: boolean) => ({
+/**
+ * Many programs take the background for dark without asking, so on white, pale text is darkened until it is legible.
+ * One that did ask while it was white goes on painting for white, so after that the dark theme needs the same care.
+ */
+export const themeOptions = (light: boolean, everLight = light) => ({
   theme: light ? LIGHT : DARK,
-  minimumContrastRatio: light ? 4.5 : 1,
+  minimumContrastRatio: everLight ? 4.5 : 1,
 });
 
 export function terminalOptions(): ITerminalOptions {

@@ -34,6 +34,7 @@ export class Screen {
   private readonly atMarks: (() => void)[] = [];
   private restoring = false;
   private recoloured = false;
+  private everLight = false;
   readonly search = new SearchAddon({ highlightLimit: MAX_MATCHES });
   onInput?: (bytes: Uint8Array) => void;
   onFontChange?: () => void;
@@ -90,7 +91,8 @@ export class Screen {
   }
 
   setLight(light: boolean) {
-    this.terminal.options = themeOptions(light);
+    this.everLight ||= light;
+    this.terminal.options = themeOptions(light, this.everLight);
   }
 
   focus() {
