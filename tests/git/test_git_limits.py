@@ -1,10 +1,23 @@
 """What a diff and a review leave out, and how they say so."""
 
+import os
+
+import psutil
 import pytest
 
+from covey.git import program
+from tests.lab.host import end
 from tests.lab.panes import report
 from tests.lab.repos import project
 from tests.links.test_tmux import Owner
+
+
+def test_a_git_that_takes_too_long_is_ended_with_all_that_it_started(tmp_path, monkeypatch):
+    monkeypatch.setattr(program, "LIMIT_SECONDS", 0.3)
+    git = program.Git(str(tmp_path), {"PATH": os.environ["PATH"], "HOME": str(tmp_path)})
+    with pytest.raises(program.GitError, match="`git slow` took more than"):
+        git.using("alias.slow=!sleep 600; true").run("slow")
+    assert end({one for one in psutil.process_iter(["cwd"]) if one.info["cwd"] == str(tmp_path)}) == []
 
 
 @pytest.mark.linux

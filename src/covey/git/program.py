@@ -3,12 +3,14 @@
 import asyncio
 import os
 import re
+import signal
 import subprocess
 import time
 from collections.abc import Callable, Collection, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import partial
+from subprocess import PIPE
 from typing import ParamSpec, Self, TypeVar
 
 import psutil
@@ -86,13 +88,18 @@ class Git:
     def attempt(self, *args: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
         command = ["git", "-C", self.folder, *self.options, *args]
         try:
-            return subprocess.run(
-                command, input=stdin, capture_output=True, env=self.env, timeout=LIMIT_SECONDS, start_new_session=True
-            )
+            git = subprocess.Popen(command, stdin=PIPE, stdout=PIPE, stderr=PIPE, env=self.env, start_new_session=True)
         except FileNotFoundError:
             raise CoveyError("There is no `git` on this workspace's PATH; install it.") from None
-        except subprocess.TimeoutExpired:
-            raise GitError(f"`git {args[0]}` took more than {LIMIT_SECONDS // 60} minutes, and was ended.") from None
+        with git:
+            try:
+                output = git.communicate(stdin, LIMIT_SECONDS)
+            except subprocess.TimeoutExpired:
+                # What hangs is most often a hook or a filter that it started.
+                os.killpg(git.pid, signal.SIGKILL)
+                sentence = f"`git {args[0]}` took more than {LIMIT_SECONDS // 60} minutes, and was ended."
+                raise GitError(sentence) from None
+        return subprocess.CompletedProcess(command, git.returncode, *output)
 
     def run(self, *args: str, stdin: bytes = b"", ok: Collection[int] = (0,)) -> bytes:
         done = self.attempt(*args, stdin=stdin)
