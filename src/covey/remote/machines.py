@@ -222,7 +222,9 @@ class Machines:
         if channel := machine.channel:
             machine.channel = None
             channel.close()
-            self.mark(machine, "down")
+            # One that fails as it is being made is marked by the dialer, which knows why.
+            if machine.state != "connecting":
+                self.mark(machine, "down")
             self.unlinked.emit(machine)
 
     async def await_link(self, machine: Machine, seconds: float) -> bool:

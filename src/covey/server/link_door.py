@@ -59,12 +59,17 @@ class LinkDoor:
         connection.writer.write(MARK + Greeting(version=__version__, identity=self.machines.identity).packed() + b"\n")
         with suppress(asyncio.IncompleteReadError, asyncio.LimitOverrunError, ValueError, Breach, CoveyError):
             hello = Hello.model_validate_json(await connection.reader.readuntil())
-            machine = self.machines.admit(hello.identity, hello.name)
+            channel = Channel(connection.reader, connection.writer, MAX_UPLOAD + 4096)
+            try:
+                machine = self.machines.admit(hello.identity, hello.name)
+            except CoveyError as error:
+                await channel.refuse(error)
+                raise
             machine.numbered_as = Numbering(hello.your_number, hello.your_name)
             (self._starting.add if hello.start else self._starting.discard)(machine)
             self.stage.links += 1
             try:
-                await self.machines.serve(machine, Channel(connection.reader, connection.writer, MAX_UPLOAD + 4096))
+                await self.machines.serve(machine, channel)
             finally:
                 self.stage.links -= 1
         raise HungUp
@@ -89,7 +94,7 @@ class LinkDoor:
 
     def _publish(self) -> None:
         self._later.cancel()
-        self._stale, body = False, self.overviews.sight().model_dump_json().encode()
+        self._stale, body = False, self.overviews.sight().packed()
         if body != self._last:
             self._last = body
             for machine in self._linked():
