@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from covey.access.approvals import Approvals
 from covey.access.callers import OWNER
 from covey.access.cards import ANSWER, IN_PANE, Card, Option, Question, spelled_out
-from covey.errors import UsageError
+from covey.errors import CoveyError, UsageError
 from covey.signals import until
 from covey.store.database import Database, migrations
 from covey.store.settings import SettingsFile
@@ -270,6 +270,12 @@ def test_a_card_may_have_several_questions_or_hand_its_question_back(tmp_path):
             approvals.decide(asked, "allow")
         approvals.withdraw(asked, "it was answered in the pane")
         assert not approvals.pending
+
+        for _ in range(18):
+            approvals.withdraw(long := approvals.ask(replace(card, detail="x" * 1_000_000)), "it is long")
+        assert approvals.get(long.id - 16).status == "withdrawn"
+        with pytest.raises(CoveyError, match="no longer known"):
+            approvals.get(long.id - 17)
 
     with closing(Database(str(tmp_path / "db"), migrations())) as database:
         asyncio.run(check(Approvals(database, SettingsFile(str(tmp_path), (), ()))))

@@ -185,12 +185,14 @@ def test_any_program_can_report_its_state(covey):
         assert waiting.wait() == 0
 
 
-def test_closed_panes_give_their_memory_back(covey):
+def test_closed_panes_give_their_memory_back_though_old_cards_name_them(covey):
+    guest = {"COVEY_TOKEN": Shell(covey).token}
     host = psutil.Process(covey.json("status")["host_pid"])
     before = host.memory_info().rss
-    panes = [covey.json("new", "--", "seq", 20_000)["pane"] for _ in range(4)]
+    panes = [covey.json("new", "--", "sh", "-c", "seq 20000; cat")["pane"] for _ in range(4)]
     for pane in panes:
-        covey.json("wait", pane, "--exit")
+        covey.json("wait", pane, "--text", "20000")
+        assert covey.json("send", pane, "x", "--timeout", 0, env=guest, code=4)["status"] == "pending"
         covey.json("close", pane)
     # Each history takes 10 MB.
     eventually(lambda: host.memory_info().rss < before + (9 << 20))

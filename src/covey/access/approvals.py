@@ -18,7 +18,7 @@ from covey.workspace.pane import Tile
 MAX_PENDING = 50
 # In all of one caller's cards. Every page is sent each card whole, whenever anything changes.
 MAX_CHARACTERS = 4_000_000
-KEPT_DECIDED = 500
+KEPT_DECIDED, KEPT_CHARACTERS = 500, 16_000_000
 Status = Literal["pending", "expired", "withdrawn"] | Verdict
 Act = Callable[[], Awaitable[Any]]
 
@@ -136,8 +136,9 @@ class Approvals:
         if timer := self._timers.pop(approval.id, None):
             timer.cancel()
         self._decided[approval.id] = self.pending.pop(approval.id)
-        if len(self._decided) > KEPT_DECIDED:
-            self._decided.popitem(last=False)
+        characters = sum(len(old.card.detail) for old in self._decided.values() if old is not approval)
+        while len(self._decided) > KEPT_DECIDED or characters > KEPT_CHARACTERS:
+            characters -= len(self._decided.popitem(last=False)[1].card.detail)
         if approval.granted and approval.act:
             background(self._carry_out(approval, approval.act))
         else:

@@ -12,6 +12,7 @@ from covey.git import anchors
 from covey.git.diff import FileDiff, hunks_in
 from covey.git.program import Git, shown
 from covey.git.snapshots import Snapshot
+from covey.shortage import insist
 from covey.signals import Signal
 from covey.store.database import Database
 
@@ -61,7 +62,7 @@ class Review:
         self.revision = time.time_ns() // 1000
         self._database, self._turns = database, turns
         self._notes = {row["id"]: Note(**row) for row in database.load("review_notes")}
-        turns.changed.connect(self.settle)
+        turns.changed.connect(lambda: insist(self.settle))
 
     def of(self, checkout: str) -> list[Note]:
         return [note for note in self._notes.values() if note.checkout == checkout]

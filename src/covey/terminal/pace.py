@@ -90,8 +90,6 @@ class Tap:
 
     def close(self) -> None:
         self._open = self.batched = False
-        # The pace remembers the last tap to flood, which must not keep its terminal alive.
-        self.read = self._watched = lambda: False
         self._loop.remove_reader(self._fd)
 
     def hurry(self) -> None:

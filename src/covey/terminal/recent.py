@@ -30,6 +30,9 @@ class Recent:
             while self.end - self.start - len(blocks[0]) >= self._kept:
                 self.start += len(blocks.popleft())
 
+    def forget(self) -> None:
+        self.start, self._blocks = self.end, deque([b""])
+
     def since(self, offset: int) -> bytes:
         """What was written from `offset` on, or from `start` if that is later."""
         return self.between(offset, self.end)

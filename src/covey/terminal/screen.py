@@ -251,4 +251,5 @@ class Screen:
         return self._engine.encode_key(key)
 
     def close(self) -> None:
+        self._stowed = None
         self._engine.close()

@@ -1,6 +1,6 @@
 """A program's terminal: its output goes to a screen, a command log and listeners, whatever it comes by."""
 
-import gc
+import asyncio
 import re
 import termios
 import time
@@ -22,10 +22,8 @@ QUIET_SECONDS = 2.0
 # More than the kernel holds for a terminal, so `catch_up` ends even beside a flood.
 CATCH_UP_READS = 64
 READ_SIZE = 65536
-# A closed terminal lies in reference cycles, with megabytes of history that the collector does not count, so a
-# collection might not come for days. One takes about 20 ms, and so panes that close together share it.
-COLLECT_SECONDS = 1.0
-_collection = Throttle(gc.collect)
+# Ample for the calls that were waiting on a pane to take their last look.
+LINGER_SECONDS = 2.0
 _LINE_ENDS = (b"\r", b"\x03", FISH_ENTER.encode())
 _FULL_RESET = b"\x1bc"
 _NOT_KEYS = re.compile(rb"(?:\x1b\[[IO])*")
@@ -154,6 +152,12 @@ class Terminal(ABC):
         self.write(b"\x1b[200~" + text.replace("\n", "\r").encode() + b"\x1b[201~")
 
     def close(self) -> None:
-        """The screen stays readable for whoever still holds it."""
+        """It stays readable for a moment."""
         self._quiet.cancel()
-        _collection.ask(COLLECT_SECONDS)
+        asyncio.get_running_loop().call_later(LINGER_SECONDS, self._shed)
+
+    def _shed(self) -> None:
+        """An old card or a reference cycle can hold the rest of it for days, and the collector counts none of this."""
+        self.screen.close()
+        self.recent.forget()
+        self.shell.log.commands = []

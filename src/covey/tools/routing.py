@@ -134,6 +134,10 @@ class Router:
                 f"Only the owner can use `{tool.name}` on another machine; `message NAME:PANE` sends mail."
             )
 
+    def forget(self, caller_key: str) -> None:
+        for gone in [one for one in self.owed if one[1] == caller_key]:
+            del self.owed[gone]
+
     async def forward(self, call: Call, tool: AnyTool, route: Route) -> Result:
         machine, arguments = route.machine, route.arguments
         if tool.name == "attach" and call.env:

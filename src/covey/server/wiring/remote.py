@@ -13,6 +13,7 @@ from covey.remote.machines import Machines
 from covey.rooms.mail import Mail
 from covey.rooms.messages import History
 from covey.rooms.presence import Presence
+from covey.rooms.rooms import Rooms
 from covey.rooms.tables import Tables
 from covey.server.lent_pages import LentPages
 from covey.server.link_door import LinkDoor
@@ -44,6 +45,7 @@ def assemble_remote(parts: Parts, keeper: KeeperLink) -> tuple[Sights, Tunnels]:
 
     machines = add("machines", Machines(get(Database)))
     router = add("router", Router(machines))
+    get(Rooms).forgotten.connect(router.forget)
     add("dialer", Dialer(machines, keeper, places.workspaces.latest_environment))
     add("outbox", Outbox(machines, router, mail, get(History), get(Presence), policy))
     speakers = add("speakers", Speakers(places.panes, watchers, get(Attention)))
