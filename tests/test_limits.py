@@ -59,7 +59,7 @@ SOURCES = {
     "Subagents in the sidebar": "agents.subagents MAX_SHOWN",
     "One `transcript`": "tools.agents.transcript LISTED LIMITS.page, terminal.excerpt MAX_TEXT",
     "A message in `transcript`": "tools.agents.transcript LIMITS.message, agents.transcripts.paging LINE_LENGTH",
-    "A line of an agent's record": "agents.transcripts.lines MAX_LINE",
+    "A line of an agent's record": "agents.transcripts.entries MAX_LINE",
     "A tool call in the chat": "tools.agents.chat LIMITS.detail",
     "Rooms": "rooms.rooms MAX_ROOMS",
     "A message": "rooms.messages MAX_TEXT",

@@ -15,8 +15,9 @@ from hypothesis import strategies as st
 from covey.agents import transcripts
 from covey.agents.definition import Catalog
 from covey.agents.events import Started
-from covey.agents.transcripts import Usage, derive, history, lines, paging, whose
-from covey.agents.transcripts.entries import Row
+from covey.agents.transcripts import Usage, derive, history, paging, whose
+from covey.agents.transcripts.entries import MAX_LINE, Row
+from covey.errors import CoveyError
 from covey.terminal.excerpt import unmasked
 from tests.agents.samples import IDS, install, path_of, write_turns
 from tests.lab.clients import Web
@@ -156,7 +157,9 @@ def test_noise_and_a_half_written_line_change_nothing(name, tmp_path_factory, da
 
 def test_a_huge_line_is_left_out_and_only_the_end_of_a_file_is_read(tmp_path):
     path = write_turns(tmp_path, tmp_path, "c", [("First", "Old")])
-    os.truncate(path, lines.MAX_LINE * 2)
+    os.truncate(path, MAX_LINE * 2)
+    with pytest.raises(CoveyError, match="last answer cannot be told"):
+        derive.last_answer(opened("claude", tmp_path, "c").rows())
     append(path, {}, {"type": "user", "message": {"content": "Second"}})
     append(path, {"type": "assistant", "message": {"content": "New", "stop_reason": "end_turn"}})
     rows = opened("claude", tmp_path, "c").rows()

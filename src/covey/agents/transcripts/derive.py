@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from covey.agents.events import Ended, Event, Started
-from covey.agents.transcripts.entries import End, Entry, Limit, Model, Row, Said, Tokens, ToolResult
+from covey.agents.transcripts.entries import TOO_LONG, End, Entry, Limit, Model, Row, Said, Tokens, ToolResult
+from covey.errors import CoveyError
 from covey.text import valid
 
 # Rows are not written in strict order of their times, so reading back goes a little past the moment asked for.
@@ -72,7 +73,7 @@ def _stretches(rows: Iterable[Row]) -> Iterator[list[Row]]:
     for row in rows:
         if row.entries:
             stretch.append(row)
-        if any(isinstance(entry, Started | ToolResult) for entry in row.entries):
+        if any(isinstance(entry, Started | ToolResult) or entry is TOO_LONG for entry in row.entries):
             yield stretch
             stretch = []
     yield stretch
@@ -83,6 +84,9 @@ def last_answer(rows: Iterable[Row]) -> str | None:
         for event in reversed(list(events(_in_order(stretch)))):
             if isinstance(event, Ended) and event.how == "answered" and event.text:
                 return event.text
+        # An earlier answer must not pass for the last.
+        if TOO_LONG in _in_order(stretch):
+            raise CoveyError(f"The last answer cannot be told. {TOO_LONG.text}")
     return None
 
 

@@ -91,4 +91,7 @@ class Row:
     entries: list[Entry]
 
 
+# Room for a prompt with a few screenshots in it. Parsing a longer line would hold up the host's other threads.
+MAX_LINE = 16 << 20
+TOO_LONG = Said("notice", f"A record of over {MAX_LINE >> 20} MiB is left out.")
 COMPACTED = Said("notice", "The conversation was compacted.")

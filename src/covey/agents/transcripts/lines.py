@@ -13,11 +13,9 @@ from stat import S_ISREG
 from typing import BinaryIO, ClassVar
 
 from covey.agents.records import Record, parsed, time_at
-from covey.agents.transcripts.entries import Entry, Row, Said, Title
+from covey.agents.transcripts.entries import MAX_LINE, TOO_LONG, Entry, Row, Said, Title
 from covey.agents.transcripts.source import Env, Format, Summary, Transcript, stamp_of
 
-# Room for a prompt with a few screenshots in it. Parsing a longer line would hold up the host's other threads.
-MAX_LINE = 16 << 20
 _CHUNK = 1 << 16
 # How far from each end a file's header, first prompt and title are looked for.
 _HEAD_LINES, _TAIL_BYTES = 200, 1 << 17
@@ -160,7 +158,7 @@ class File(Transcript):
             size = file.seek(0, os.SEEK_END)
             for at, line in _backwards(file, size if before is None else min(before, size)):
                 if line is None:
-                    yield Row(at, None, [Said("notice", f"A record of over {MAX_LINE >> 20} MiB is left out.")])
+                    yield Row(at, None, [TOO_LONG])
                 elif (name := self._format.replaces(record := parsed(line))) in replaced:
                     yield Row(at, None, [])
                 else:
