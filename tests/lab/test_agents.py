@@ -69,6 +69,10 @@ def test_an_api_error_ends_the_turn(stopped_lab: Lab, terminal: Terminal) -> Non
 
 def test_a_question_opens_its_dialog(stopped_lab: Lab, terminal: Terminal, name: str) -> None:
     if name == "codex":
+        # A mode that is chosen before its session has started is lost.
+        stopped_lab.model.say("Started.")
+        terminal.submit("start")
+        terminal.expect("Worked for")
         terminal.submit("/plan")
         terminal.expect("Plan mode")
     stopped_lab.model.say(tool=stopped_lab.agent(name).question())

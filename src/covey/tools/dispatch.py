@@ -130,7 +130,8 @@ class Dispatch:
 
         async def act() -> Acted:
             result = await plan.act()
-            if tool.group not in _LOOKING and not plan.risk.reads:
+            # Mail and the boards are a record of themselves.
+            if tool.group not in (*_LOOKING, Group.TALKING) and not plan.risk.reads:
                 log.info("%s called %s; ran: %s", caller.name, name, redact(spelled_out(plan.sentence)))
             return _acted(tool, args, result, call)
 
