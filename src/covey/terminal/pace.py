@@ -34,6 +34,10 @@ class Pace:
 
     def typed_in(self, tap: "Tap") -> None:
         self._typed_in, self._typing_until = tap, time.monotonic() + TYPING_SECONDS
+        if self._floods:
+            # The rest starts anew, so that no flood is read between this key and its echo.
+            self._next_flood.cancel()
+            self._plan_flood()
 
     def takes_flood(self, tap: "Tap", now: float) -> bool:
         """Whether it has to wait in line: then a turn of the loop holds one flood's read, however many there are."""
