@@ -7,7 +7,7 @@ from covey.access import activity
 from covey.access.approvals import Approvals
 from covey.access.callers import OWNER
 from covey.store.database import Database, migrations
-from covey.store.settings import SettingsFile
+from covey.store.settings_file import SettingsFile
 from tests.lab.panes import Shell
 
 SECRET = "ghp_" + "a1B2" * 9

@@ -14,7 +14,7 @@ from covey.access.cards import ANSWER, IN_PANE, Card, Option, Question, spelled_
 from covey.errors import CoveyError, UsageError
 from covey.signals import until
 from covey.store.database import Database, migrations
-from covey.store.settings import SettingsFile
+from covey.store.settings_file import SettingsFile
 from tests.lab.panes import Shell, listed, only_card, report
 from tests.lab.waiting import eventually
 

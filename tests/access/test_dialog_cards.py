@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from covey.agents import hooks
-from covey.agents.definition import Catalog
+from covey.agents.catalog import Catalog
 from covey.agents.dialogs import read_dialog
 from covey.agents.hooks._tools import use_of
 from covey.agents.openings import Asking, Using

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from covey.agents import approvals
-from covey.agents.definition import Catalog
+from covey.agents.catalog import Catalog
 from covey.agents.recording import markers
 from covey.agents.state import look_at
 from covey.terminal.screen import Screen

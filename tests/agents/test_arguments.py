@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from covey.agents import arguments
-from covey.agents.definition import Catalog
+from covey.agents.catalog import Catalog
 
 CATALOG = Catalog()
 SKIP = "--dangerously-skip-permissions"

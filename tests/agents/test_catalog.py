@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from covey.agents.definition import Catalog
+from covey.agents.catalog import Catalog
 from covey.agents.launch import Launcher, Request
 from covey.errors import CoveyError
 from tests.lab.panes import listed, report

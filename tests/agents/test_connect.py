@@ -5,8 +5,8 @@ import subprocess
 
 import pytest
 
+from covey.agents.catalog import Catalog
 from covey.agents.connect.connection import HOOK_COMMAND
-from covey.agents.definition import Catalog
 from tests.lab.panes import Shell
 from tests.lab.terminal import Terminal
 

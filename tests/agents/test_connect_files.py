@@ -11,10 +11,10 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from covey.agents.catalog import Catalog
 from covey.agents.connect import changes
 from covey.agents.connect.connection import Connection
 from covey.agents.connect.document import edited, syntax_of
-from covey.agents.definition import Catalog
 from covey.errors import CoveyError
 
 CATALOG = Catalog()

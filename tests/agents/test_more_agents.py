@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from covey.agents.definition import Catalog
+from covey.agents.catalog import Catalog
 from tests.agents.driving import prompts_seen
 from tests.lab.model import Step
 from tests.lab.panes import listed

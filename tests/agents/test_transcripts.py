@@ -13,7 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from covey.agents import transcripts
-from covey.agents.definition import Catalog
+from covey.agents.catalog import Catalog
 from covey.agents.events import Started
 from covey.agents.transcripts import Usage, derive, history, paging, whose
 from covey.agents.transcripts.entries import MAX_LINE, Row

@@ -19,7 +19,7 @@ from covey.server.host import Life
 from covey.server.wiring.agents import assemble_agents
 from covey.server.wiring.core import assemble
 from covey.store.database import Database, migrations
-from covey.store.settings import SettingsFile
+from covey.store.settings_file import SettingsFile
 from covey.tools import registry
 from covey.tools.dispatch import Dispatch
 from covey.tools.routing import Router

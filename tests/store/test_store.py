@@ -6,7 +6,7 @@ import pytest
 
 from covey.errors import CoveyError
 from covey.store.database import Database, migrations
-from covey.store.settings import SettingsFile
+from covey.store.settings_file import SettingsFile
 from tests.lab.panes import only_card
 
 

@@ -12,7 +12,7 @@ from covey.access.cards import Answers, Card, Choice, Verdict
 from covey.errors import CoveyError
 from covey.signals import Signal, background
 from covey.store.database import Database
-from covey.store.settings import SettingsFile
+from covey.store.settings_file import SettingsFile
 from covey.workspace.pane import Tile
 
 MAX_PENDING = 50

@@ -14,7 +14,7 @@ from covey.errors import CoveyError
 from covey.signals import Signal
 from covey.store.credentials import digest, new_token
 from covey.store.database import Database
-from covey.store.settings import SettingsFile
+from covey.store.settings_file import SettingsFile
 from covey.workspace.names import answers_to, checked_name, numbered
 
 MAX_DEVICES = 50

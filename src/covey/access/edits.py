@@ -11,7 +11,8 @@ from covey.access.callers import Caller
 from covey.access.cards import Card, Choice
 from covey.access.rules import Group, Powers, group_key, looser, powers_of, tool_key
 from covey.store.database import Database
-from covey.store.settings import GUARDED, SettingsFile
+from covey.store.settings import GUARDED
+from covey.store.settings_file import SettingsFile
 
 FILE = Caller("guest", "config.toml", "config.toml")
 _FACT = "confirmed settings"

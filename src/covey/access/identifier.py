@@ -11,7 +11,7 @@ import psutil
 
 from covey import system
 from covey.access.callers import OWNER, SCRIPT, Caller, guest, in_pane
-from covey.agents.definition import Catalog
+from covey.agents.catalog import Catalog
 from covey.store.credentials import Credentials, digest
 from covey.store.database import Database
 from covey.workspace import processes

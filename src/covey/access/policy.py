@@ -13,7 +13,8 @@ from covey.access.rules import DEFAULTS, ENABLED, PRESET, Group, Refused, Risk, 
 from covey.access.visitors import is_visitor
 from covey.agents.uses import Use
 from covey.agents.watcher import Watcher
-from covey.store.settings import Preset, Rule, SettingsFile
+from covey.store.settings import Preset, Rule
+from covey.store.settings_file import SettingsFile
 from covey.workspace.pane import Tile
 
 __all__ = ["Group", "Policy", "Risk"]

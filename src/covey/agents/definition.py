@@ -1,9 +1,8 @@
-"""What Covey knows about an agent: one TOML file in `catalog/`, and one of the person's own laid over it."""
+"""What Covey knows about an agent: the fields of a file in `catalog/`."""
 
-import logging
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -13,14 +12,10 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, JsonValue, mo
 from covey import patterns
 from covey.agents import executables
 from covey.errors import CoveyError
-from covey.store.overlay import read_over
 from covey.terminal.keys import parse_key
 from covey.terminal.styles import Style
 
-log = logging.getLogger(__name__)
-
 HERE = Path(__file__).parent
-_ID = re.compile(r"[a-z][a-z0-9-]{0,23}")
 
 
 def _linear_regex(pattern: str) -> str:
@@ -247,52 +242,3 @@ class Agent(Data):
         if os.path.basename(program) not in self.executables:
             return False
         return not (surely and self.shared_name) or any(part in os.path.realpath(program) for part in self.scripts)
-
-
-def _define(path: Path, base: Agent | None) -> Agent:
-    if not _ID.fullmatch(path.stem):
-        raise CoveyError(f"{path}: name the file with up to 24 small letters, digits and hyphens.")
-    agent = read_over(base.model_dump(exclude={"rules"}) if base else {}, path, Agent, path.stem)
-    # A rule takes the place of the one with its name, and new ones come first.
-    rules = {rule.name: rule for rule in base.rules} if base else {}
-    new = [rule for rule in agent.rules if rule.name not in rules]
-    rules |= {rule.name: rule for rule in agent.rules if rule.name in rules}
-    return agent.model_copy(update={"rules": [*new, *rules.values()]})
-
-
-class Catalog:
-    def __init__(self, folder: Path | None = None) -> None:
-        """`folder` holds the person's own files."""
-        self._agents = {path.stem: _define(path, None) for path in sorted(HERE.glob("catalog/*.toml"))}
-        self._refused: dict[str, str] = {}
-        for path in sorted(folder.glob("[!.]*.toml")) if folder else ():
-            try:
-                self._agents[path.stem] = _define(path, self.get(path.stem))
-            except CoveyError as error:
-                log.warning("%s", error)
-                self._refused[path.stem.casefold()] = str(error)
-
-    @property
-    def problems(self) -> list[str]:
-        """What is wrong with each of the person's files that was passed over."""
-        return list(self._refused.values())
-
-    def __iter__(self) -> Iterator[Agent]:
-        return iter(self._agents.values())
-
-    def get(self, agent: str | None) -> Agent | None:
-        return self._agents.get(agent or "")
-
-    def named(self, name: str) -> Agent:
-        for agent in self:
-            if name.casefold() in (agent.id, agent.name.casefold()):
-                return agent
-        unknown = f"There is no agent {name!r}; Covey knows {', '.join(self._agents)}."
-        raise CoveyError(self._refused.get(name.casefold(), unknown))
-
-    def recognise(self, argv: list[str], *, surely: bool = False) -> Agent | None:
-        """The agent that a process with this command line is, if any. With `surely`, a shared name is not enough."""
-        return next((agent for agent in self if agent.is_running_as(argv, surely)), None)
-
-    def session_variables(self) -> set[str]:
-        return {name for agent in self for name in (*agent.markers, *agent.session_variables)}

@@ -6,7 +6,8 @@ from contextlib import suppress
 import psutil
 
 from covey.agents import arguments
-from covey.agents.definition import Agent, Catalog
+from covey.agents.catalog import Catalog
+from covey.agents.definition import Agent
 from covey.agents.events import is_conversation
 from covey.agents.launch import Request
 from covey.text import valid

@@ -6,7 +6,8 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from covey.agents import approvals, arguments, hooks
-from covey.agents.definition import Agent, Catalog
+from covey.agents.catalog import Catalog
+from covey.agents.definition import Agent
 from covey.agents.events import Conversing, Event, Started, Subagent
 from covey.agents.front import Front
 from covey.agents.gauge import Gauge

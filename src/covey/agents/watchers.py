@@ -1,6 +1,6 @@
 """A watcher for each open pane."""
 
-from covey.agents.definition import Catalog
+from covey.agents.catalog import Catalog
 from covey.agents.watcher import Watcher
 from covey.signals import Signal
 from covey.workspace.pane import Pane

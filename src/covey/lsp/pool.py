@@ -10,7 +10,7 @@ from covey.lsp.programs import Program, apart_from, is_projects_own, with_interp
 from covey.lsp.projects import Project
 from covey.lsp.server import Again, Server
 from covey.signals import Signal, Throttle, background, until
-from covey.store.settings import SettingsFile
+from covey.store.settings_file import SettingsFile
 
 T = TypeVar("T")
 Job = Callable[[Server], Awaitable[T]]

@@ -14,7 +14,7 @@ from covey.lsp.programs import Programs, apart_from, recipe
 from covey.lsp.projects import Opened, Project, opened_around, own_files, project_of
 from covey.lsp.trust import Concern, Grant, concern
 from covey.signals import Signal
-from covey.store.settings import SettingsFile
+from covey.store.settings_file import SettingsFile
 from covey.workspace.workspaces import Workspaces
 
 

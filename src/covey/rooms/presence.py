@@ -16,7 +16,7 @@ from covey.rooms.messages import COVEY, MAX_TEXT, History, Sender, clipped, said
 from covey.rooms.rooms import Member, Room, Rooms
 from covey.shortage import insist
 from covey.signals import Signal
-from covey.store.settings import SettingsFile
+from covey.store.settings_file import SettingsFile
 from covey.workspace import processes
 from covey.workspace.names import numbered
 from covey.workspace.pane import Pane

@@ -18,7 +18,7 @@ from covey.access.devices import Devices
 from covey.access.identifier import Identifier
 from covey.access.policy import Policy
 from covey.access.rules import GROUPS
-from covey.agents.definition import Catalog
+from covey.agents.catalog import Catalog
 from covey.agents.watchers import Watchers
 from covey.home import DATABASE, Home
 from covey.keeper.link import KeeperLink
@@ -41,7 +41,7 @@ from covey.signals import background
 from covey.store import path_watch
 from covey.store.credentials import Credentials
 from covey.store.database import Database, migrations
-from covey.store.settings import SettingsFile
+from covey.store.settings_file import SettingsFile
 from covey.tools import registry
 from covey.tools.dispatch import Dispatch
 from covey.tools.panes.starter import Starter

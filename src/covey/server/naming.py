@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from covey.access.callers import Caller
 from covey.access.policy import Group, Policy
-from covey.agents.definition import Catalog
+from covey.agents.catalog import Catalog
 from covey.server.completion import Offers
 from covey.tools.places import Places
 from covey.tools.remote.sights import Sights

@@ -7,7 +7,7 @@ from covey.access.activity import Activity
 from covey.access.approvals import Approvals
 from covey.access.policy import Policy
 from covey.access.views import approval_view
-from covey.agents.definition import Catalog
+from covey.agents.catalog import Catalog
 from covey.herdr.sessions import Sessions
 from covey.lsp.service import Code
 from covey.server import messages

@@ -11,14 +11,16 @@ from covey import __version__
 from covey.access.rules import GROUPS
 from covey.agents import additions
 from covey.agents.abilities import needs_connecting
+from covey.agents.catalog import Catalog
 from covey.agents.connect.connection import Connection
-from covey.agents.definition import Agent, Catalog
+from covey.agents.definition import Agent
 from covey.agents.probing import Versions
 from covey.errors import CoveyError
 from covey.home import COMMAND, Home
 from covey.server.doctor.findings import Finding
 from covey.server.web import STATIC
-from covey.store.settings import Settings, SettingsFile
+from covey.store.settings import Settings
+from covey.store.settings_file import SettingsFile
 from covey.terminal import shells
 from covey.tools import registry
 from covey.workspace.environment import default_shell

@@ -4,7 +4,7 @@ import os
 
 from covey.access.activity import Activity
 from covey.access.last_calls import LastCalls
-from covey.agents.definition import Catalog
+from covey.agents.catalog import Catalog
 from covey.agents.watchers import Watchers
 from covey.home import COMMAND, Home
 from covey.server.wiring.parts import Parts

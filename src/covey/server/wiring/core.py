@@ -11,7 +11,7 @@ from covey.access.identifier import Identifier
 from covey.access.pairs import Pairs
 from covey.access.policy import Policy
 from covey.agents.attention import Attention
-from covey.agents.definition import Catalog
+from covey.agents.catalog import Catalog
 from covey.agents.launch import Launcher
 from covey.agents.queue import TypingQueue
 from covey.agents.turns import Turns
@@ -31,7 +31,7 @@ from covey.server.wiring.rooms import assemble_rooms, resume_rooms
 from covey.server.wiring.tmux import assemble_links
 from covey.store.credentials import Credentials
 from covey.store.database import Database
-from covey.store.settings import SettingsFile
+from covey.store.settings_file import SettingsFile
 from covey.tools import registry
 from covey.tools.agents.answers import Answers
 from covey.tools.agents.deadlock import WaitGraph

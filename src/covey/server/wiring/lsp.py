@@ -11,7 +11,7 @@ from covey.lsp.service import Code
 from covey.lsp.trust import stored_trust
 from covey.server.wiring.parts import Parts
 from covey.store.database import Database
-from covey.store.settings import SettingsFile
+from covey.store.settings_file import SettingsFile
 from covey.tools.lsp.places import CodePlaces
 from covey.tools.places import Places
 

@@ -24,7 +24,7 @@ from covey.server.hooks import HookDoor
 from covey.server.wiring.parts import Parts
 from covey.shortage import insist
 from covey.store.database import Database
-from covey.store.settings import SettingsFile
+from covey.store.settings_file import SettingsFile
 from covey.tools.agents.answers import Answers
 from covey.tools.app.alerts import Alerts, Item
 from covey.tools.places import Places

@@ -12,9 +12,10 @@ from pydantic import BaseModel, Field
 from covey.access.last_calls import LastCalls
 from covey.access.policy import Group, Risk
 from covey.agents.abilities import Ability, abilities, needs_connecting
+from covey.agents.catalog import Catalog
 from covey.agents.connect.changes import SERVER
 from covey.agents.connect.connection import Connection, Proposed, Standing
-from covey.agents.definition import Agent, Catalog
+from covey.agents.definition import Agent
 from covey.agents.probing import Versions
 from covey.errors import CoveyError, UsageError
 from covey.text import dated

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from covey.access.policy import Risk
 from covey.agents import transcripts
-from covey.agents.definition import Agent, Catalog
+from covey.agents.catalog import Catalog
+from covey.agents.definition import Agent
 from covey.agents.transcripts import history, whose
 from covey.agents.transcripts.source import Transcript
 from covey.agents.watchers import Watchers

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field, model_validator
 
 from covey.access.policy import Group
 from covey.agents import recording
-from covey.agents.definition import Catalog
+from covey.agents.catalog import Catalog
 from covey.agents.state import Evidence, Verdict
 from covey.agents.typing import obstacle
 from covey.agents.watchers import Watchers

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from covey.access.approvals import Approvals
 from covey.agents.attention import Attention, Moment
 from covey.signals import Signal, Throttle
-from covey.store.settings import SettingsFile
+from covey.store.settings_file import SettingsFile
 from covey.terminal.redact import redact
 from covey.tools.app import desktop
 from covey.tools.app.stage import Stage

@@ -8,7 +8,7 @@ from typing import Protocol
 from covey.access.policy import Group
 from covey.errors import CoveyError
 from covey.store.credentials import Credentials
-from covey.store.settings import SettingsFile
+from covey.store.settings_file import SettingsFile
 from covey.tools.app.stage import Stage
 from covey.tools.panes.starter import Starter
 from covey.tools.tool import Args, Call, Done, Plan, Result, Tool, giving

@@ -13,7 +13,7 @@ from covey.access.rights import RIGHTS, Right, completed, without
 from covey.agents.queue import TypingQueue
 from covey.agents.turns import Turn, Turns
 from covey.errors import CoveyError, UsageError
-from covey.store.settings import SettingsFile
+from covey.store.settings_file import SettingsFile
 from covey.tools.owner import qr
 from covey.tools.owner.host import Lifecycle
 from covey.tools.tool import Args, Call, Plan, Result, Tool, giving, table

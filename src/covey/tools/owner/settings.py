@@ -9,7 +9,8 @@ from tomlkit.exceptions import TOMLKitError
 
 from covey.access.edits import Edits
 from covey.access.policy import Group, Risk
-from covey.store.settings import Settings, SettingsFile
+from covey.store.settings import Settings
+from covey.store.settings_file import SettingsFile
 from covey.tools.tool import Args, Call, Plan, Result, Tool, giving
 
 

@@ -10,13 +10,14 @@ from dataclasses import dataclass, field, replace
 
 from covey.access.callers import OWNER, Caller
 from covey.agents import arguments, headless, transcripts
-from covey.agents.definition import Agent, Catalog
+from covey.agents.catalog import Catalog
+from covey.agents.definition import Agent
 from covey.agents.launch import Launcher, Request
 from covey.agents.queue import TypingQueue
 from covey.errors import CoveyError, UsageError
 from covey.git.making import Blueprint
 from covey.git.worktree import FOLDER, Worktree
-from covey.store.settings import SettingsFile
+from covey.store.settings_file import SettingsFile
 from covey.terminal import shells
 from covey.tools.agents import helpers
 from covey.tools.agents.prompt import prose_from

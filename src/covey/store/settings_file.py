@@ -1,0 +1,177 @@
+"""`config.toml`: followed as it changes, and edited in place so that comments stay."""
+
+import difflib
+import os
+import re
+import tomllib
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+from pydantic import ValidationError
+from tomlkit.exceptions import TOMLKitError
+
+from covey.errors import CoveyError, UsageError
+from covey.files import read_start, replace_file
+from covey.signals import Signal, Throttle
+from covey.store.settings import Settings
+
+MAX_BYTES = 256 << 10
+# Some editors empty a file or move it away before they write it, and that must not count as an edit.
+BLANK_SECONDS = 0.5
+
+
+class _Fault(Exception):
+    def __init__(self, key: Sequence[str], problem: str) -> None:
+        super().__init__(f"{'.'.join(key)}: {problem}.")
+        self.key = key
+
+
+def _unknown(key: Sequence[str], kind: str, known: Collection[str]) -> _Fault:
+    hint = "".join(f"; did you mean {near}" for near in difflib.get_close_matches(key[-1].lower(), known, 1))
+    return _Fault(key, f"there is no such {kind}{hint}")
+
+
+def _inside(table: Any, key: Sequence[str]) -> Any:
+    for name in key:
+        table = table.get(name) if isinstance(table, dict) else None
+    return table
+
+
+def _line_of(text: str, key: Sequence[str]) -> int | None:
+    """No parser keeps positions. But only at the right place does changing the key's name change the key."""
+    for found in re.finditer(rf"(?<![\w-]){re.escape(key[-1])}(?=[\"']?[ \t]*[=.\]])", text):
+        with suppress(tomllib.TOMLDecodeError):
+            changed = tomllib.loads(f"{text[: found.end()]}-here{text[found.end() :]}")
+            if _inside(changed, [*key[:-1], f"{key[-1]}-here"]) is not None:
+                return text.count("\n", 0, found.end()) + 1
+    return _line_of(text, key[:-1]) if len(key) > 1 else None
+
+
+class SettingsFile:
+    def __init__(self, folder: str, tools: Collection[str], groups: Collection[str]) -> None:
+        """`tools` and `groups` are the names that a policy can be set for."""
+        self.path = Path(folder, "config.toml")
+        self.edited: Signal[bool] = Signal()
+        """`written` has changed; with True, through Covey, which only the owner can do."""
+        self.changed: Signal[()] = Signal()
+        self.problem: str | None = None
+        """Why the file cannot be read just now. The last settings that could be read stay."""
+        self._names = {"tool": tools, "group": groups}
+        self._blank = Throttle(lambda: self.reload(settled=True))
+        self._stamp = self._stat()
+        self.written = self.read()
+        self.current = self.written
+        """What is in force: `written`, but for the GUARDED values that are held back."""
+
+    def hold_back(self, values: Mapping[str, object]) -> None:
+        self.current = self.written.model_copy(update=values)
+
+    def read(self) -> Settings:
+        return self._parsed(self._text())
+
+    def refresh(self) -> None:
+        """Cheap enough for every call, so that none gets ahead of the news of an edit."""
+        if self._stat() != self._stamp:
+            self.reload()
+
+    def reload(self, settled: bool = False) -> None:
+        self._stamp = self._stat()
+        self._blank.cancel()
+        try:
+            if not (text := self._text()) and not settled:
+                self._blank.ask(BLANK_SECONDS)
+            else:
+                self._take(self._parsed(text), by_owner=False)
+        except CoveyError as error:
+            if self.problem != str(error):
+                self.problem = str(error)
+                self.changed.emit()
+
+    def set(self, changes: Mapping[str, object], trusted: bool = True) -> None:
+        """Change dotted keys, in the file and at once. None removes one. Untrusted, it counts as an edit by hand."""
+        self._take(self._parsed(text := self._text()), by_owner=False)
+        try:
+            document = tomlkit.parse(text)
+            for key, value in changes.items():
+                if not isinstance(_inside(Settings().model_dump(), key.split(".")[:-1]), dict):
+                    raise _Fault(key.split("."), "there is no such setting")
+                _put(document, key.split("."), value)
+            text = tomlkit.dumps(document)
+            if len(text.encode()) > MAX_BYTES:
+                raise UsageError(f"That would take {self.path} over its limit of {MAX_BYTES >> 10} KiB.")
+            settings = self._checked(tomllib.loads(text))
+            replace_file(self.path, text.encode())
+        except _Fault as fault:
+            raise UsageError(str(fault)) from None
+        except (TOMLKitError, tomllib.TOMLDecodeError) as error:
+            raise CoveyError(f"{self.path} cannot be changed from here ({error}); edit it by hand.") from error
+        except OSError as error:
+            raise CoveyError(f"{self.path} cannot be written: {error.strerror}.") from error
+        self._take(settings, by_owner=trusted)
+
+    def _take(self, settings: Settings, by_owner: bool) -> None:
+        if settings != self.written or self.problem:
+            self.written = self.current = settings
+            self.problem = None
+            self.edited.emit(by_owner)
+            self.changed.emit()
+
+    def _stat(self) -> object:
+        try:
+            found = os.stat(self.path)
+        except OSError as error:
+            return error.errno
+        return found.st_ino, found.st_size, found.st_ctime_ns
+
+    def _text(self) -> str:
+        try:
+            if len(data := read_start(self.path, MAX_BYTES + 1)) > MAX_BYTES:
+                raise CoveyError(f"{self.path} is larger than {MAX_BYTES >> 10} KiB, which is the limit.")
+            return data.decode("utf-8-sig")
+        except FileNotFoundError:
+            return ""
+        except UnicodeDecodeError as error:
+            line = error.object.count(b"\n", 0, error.start) + 1
+            raise CoveyError(f"{self.path}, line {line}: it is not UTF-8 text; save it as UTF-8.") from error
+        except OSError as error:
+            raise CoveyError(f"{self.path} cannot be read: {error.strerror}.") from error
+
+    def _parsed(self, text: str) -> Settings:
+        try:
+            return self._checked(tomllib.loads(text))
+        except _Fault as fault:
+            line = _line_of(text, fault.key)
+            raise CoveyError(f"{self.path}, {f'line {line}, ' if line else ''}at {fault}") from None
+        except (ValueError, RecursionError) as error:
+            problem = str(error).replace("end of document", f"the end of line {len(text.splitlines())}")
+            raise CoveyError(f"{self.path} is not valid TOML: {problem}.") from None
+
+    def _checked(self, values: dict[str, Any]) -> Settings:
+        try:
+            settings = Settings.model_validate(values)
+        except ValidationError as error:
+            first = error.errors()[0]
+            key = list(map(str, first["loc"]))
+            if first["type"] == "extra_forbidden":
+                raise _unknown(key, "setting", _inside(Settings().model_dump(), key[:-1]) or ()) from None
+            raise _Fault(
+                key, "it should be a table" if first["type"] == "model_type" else first["msg"].lower()
+            ) from None
+        for kind, known in self._names.items():
+            for name in getattr(settings.policy, f"{kind}s"):
+                if name not in known:
+                    raise _unknown(["policy", f"{kind}s", name], kind, known)
+        return settings
+
+
+def _put(table: Any, key: Sequence[str], value: object) -> None:
+    if value is None:
+        if _inside(table, key) is not None:
+            del _inside(table, key[:-1])[key[-1]]
+        return
+    for name in key[:-1]:
+        table = table.setdefault(name, {})
+    table[key[-1]] = value
