@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from covey.agents.events import Ended, Event
+from covey.agents.gist import gist
 from covey.agents.watcher import Watcher
 from covey.agents.watchers import Watchers
 from covey.agents.words import State
@@ -39,7 +40,7 @@ class History:
     since: float
     busy_since: float = field(default_factory=time.time)
     answer: str | None = None
-    """The start of the last one, on one line."""
+    """The start of the last one, as one line of plain words."""
     whole_answer: str | None = None
     answered: float = 0
 
@@ -60,7 +61,7 @@ class Attention:
         if history := self._all.get(pane):
             history.answered = time.time()
             history.whole_answer = valid(text)
-            history.answer = " ".join(history.whole_answer[: 4 * ANSWER_LENGTH].split())
+            history.answer = gist(history.whole_answer[: 4 * ANSWER_LENGTH])
 
     def _add(self, pane: Pane) -> None:
         watcher = self._watchers[pane]
