@@ -67,6 +67,7 @@ def test_notices_are_held_merged_and_never_typed_into_a_dialog(lab):
         covey.json("message", pane, text, "--wake")
     held = eventually(lambda: listed(covey, pane)["held"])
     assert (held["count"], held["can_force"]) == (2, False)
+    assert [one["announces_mail"] for one in listed(covey, pane)["prompts"]] == [False, True]
     assert "blocked (permission)" in covey.json("deliver", pane, code=1)["error"]
     woken = model.say("Read both.", when="You have mail")
     answer_dialog(covey, pane, "Escape")

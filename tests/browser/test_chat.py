@@ -49,6 +49,7 @@ def test_a_conversation_in_the_chat_view_and_then_in_the_history(lab: Lab, chrom
         eventually(lambda: app.page.evaluate("() => !Object.keys(sessionStorage).some((key) => /draft/.test(key))"))
         held = covey.json("prompt", pane.id, "From outside", "--no-wait")
         assert "unsent text in its chat view" in held["reason"]
+        assert [one["held_by_chat"] for one in listed(covey, pane.id)["prompts"]] == [True]
         covey.json("prompt", pane.id, "--cancel", held["turn"])
         assert terminal.evaluate("(element) => element.isConnected")
         app.page.reload()
@@ -73,6 +74,7 @@ def test_a_conversation_in_the_chat_view_and_then_in_the_history(lab: Lab, chrom
         expect(log.locator("strong")).to_have_text("there")
         expect(log.locator(".code-block")).to_have_text("ls made.txt")
         expect(log).to_contain_text(MARKUP)
+        expect(app.page.locator(".pane-row-detail")).to_contain_text("It is there now.")
         expect(log.locator("img, a[href^=javascript]")).to_have_count(0)
         expect(pane.section.locator(".chat")).to_contain_text("15 tokens")
         log.locator("summary", has_text="touch made.txt").click()
@@ -92,9 +94,11 @@ def test_a_conversation_in_the_chat_view_and_then_in_the_history(lab: Lab, chrom
         pane.section.get_by_title("Switch the model").click()
         app.page.get_by_role("menuitem", name="haiku").click()
         switched = model.say("After the switch.", when="Which")
-        box.fill("Which model?")
+        box.fill("¿Which model?")
         box.press("Enter")
         expect(log).to_contain_text("After the switch.")
+        assert "[from the owner] ¿Which" in prompts_seen(lab)[-1]
+        expect(log.locator("[data-kind=user]").last).to_have_text("Prompt: ¿Which model?")
         assert "haiku" in switched.request.body["model"]
         app.command("Show the terminal")
         expect(box).to_have_count(0)

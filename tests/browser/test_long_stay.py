@@ -20,6 +20,8 @@ def test_a_long_conversation_lets_go_of_its_start_and_can_page_back_to_it(app: A
         expect(messages).to_have_count(count)
     app.dialog.get_by_role("log").evaluate("(log) => log.scrollTo(0, log.scrollHeight)")
     expect(messages).to_have_count(400)
+    # A frame passes before the click, so the page knows that the person has gone back.
+    earlier.scroll_into_view_if_needed()
     earlier.click()
     expect(messages).to_have_count(460)
     assert messages.all_text_contents() == [text for n in range(20, 250) for text in (f"Prompt: Q{n}", f"A{n}")]

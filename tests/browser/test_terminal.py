@@ -8,6 +8,7 @@ from playwright.sync_api import Browser, expect
 from tests.browser.app import PHONE, App, Pane, page
 from tests.browser.picture import expect_a_reload_to_change_nothing
 from tests.browser.recorder import RECORDER, recorded, saved_input, start_recorder
+from tests.lab.page import open_page
 from tests.lab.waiting import eventually
 
 
@@ -36,8 +37,20 @@ def expect_to_fill(pane: Pane) -> str:
     return pane.lines()[0]
 
 
+def turn(app: App, theme: str) -> None:
+    """Change the theme, and wait until the host has heard of it."""
+
+    def is_light() -> bool:
+        with open_page(app.covey) as other:
+            return other.next("overview")["light_until"] is None
+
+    app.page.emulate_media(color_scheme=theme)
+    eventually(lambda: is_light() == (theme == "light"))
+
+
 def test_typing_and_output(app: App) -> None:
-    app.page.emulate_media(color_scheme="dark")
+    turn(app, "light")
+    turn(app, "dark")
     shell = app.new_pane()
     expect(shell.line("$")).to_be_visible()
     shell.terminal.click()
@@ -60,17 +73,17 @@ def test_typing_and_output(app: App) -> None:
         ("light", "ffff/ffff/ffff", "rgb(255, 255, 255)", "rgb(29, 32, 41)"),
         ("dark", "0f0f/1111/1515", "rgb(15, 17, 21)", "rgb(229, 229, 229)"),
     ]:
-        app.page.emulate_media(color_scheme=theme)
+        turn(app, theme)
         expect(shell.rows.first).to_have_css("color", ink)
-        # Dark ink is right on white, and must not vanish when that turns dark.
-        navy = expect(shell.line("reset").get_by_text("reset", exact=True))
-        (navy.to_have_css if theme == "light" else navy.not_to_have_css)("color", "rgb(18, 52, 86)")
         shell.run(r"printf '\e]11;?\a'; read -rsd $'\a' answer; echo ${answer##*:}")
         expect(shell.line(answer)).to_be_visible()
         app.page.reload()
         expect(shell.line(answer)).to_be_visible()
         for part in ".terminal-view", ".xterm-scrollable-element":
             expect(shell.section.locator(part)).to_have_css("background-color", paper)
+        # Dark ink is right on white, and must not vanish when that turns dark.
+        navy = expect(shell.line("reset").get_by_text("reset", exact=True))
+        (navy.to_have_css if theme == "light" else navy.not_to_have_css)("color", "rgb(18, 52, 86)")
 
 
 def test_characters_are_as_wide_as_on_the_host(app: App) -> None:

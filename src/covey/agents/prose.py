@@ -10,6 +10,7 @@ from covey.text import CONTROL
 MAX_PROMPT = 100_000
 # Anything else at the end may open a completion menu, or escape the Enter.
 _PLAIN_END = re.compile(r"(^|\s)\w+[.,?!]*\Z")
+_OWNER = "the owner"
 
 
 def typeable(text: str) -> str:
@@ -33,5 +34,10 @@ def checked_prompt(text: str) -> str:
 def as_prose(text: str, sender: str | None, bare_commands: Collection[str]) -> str:
     """`sender` is None for the owner, whose words get a label only where they could pass for a command."""
     if sender is not None or not text[0].isalnum() or text.lower() in bare_commands:
-        text = f"[from {sender or 'the owner'}] {text}"
+        text = f"[from {sender or _OWNER}] {text}"
     return text if _PLAIN_END.search(text[-200:]) else text + " "
+
+
+def as_written(prompt: str) -> str:
+    """Without the label that `as_prose` may have given the owner's words."""
+    return prompt.removeprefix(f"[from {_OWNER}] ")

@@ -10,6 +10,7 @@ import psutil
 from covey.agents.turns import Turn, Turns
 from covey.agents.watcher import SYNC_LIMIT, Watcher
 from covey.signals import until
+from covey.workspace.pane import Pane
 
 # How long the person's keys are held back while a paste lands. It usually takes a few milliseconds.
 KEYBOARD_SECONDS = 1.0
@@ -18,6 +19,10 @@ LANDING_SECONDS = 20.0
 # The sign that an agent has started can be turned off or scroll away. It is awaited this long, in a process this young.
 START_SECONDS, YOUNG_SECONDS = 20.0, 120.0
 _SIGN_LINES = 500
+
+
+def unsent_in_chat(pane: Pane) -> str:
+    return f"{pane.handle} has unsent text in its chat view"
 
 
 def obstacle(watcher: Watcher) -> str | None:
@@ -30,7 +35,7 @@ def obstacle(watcher: Watcher) -> str | None:
     if verdict.obstacle:
         return f"{pane.handle} {verdict.obstacle}"
     if pane.composed:
-        return f"{pane.handle} has unsent text in its chat view"
+        return unsent_in_chat(pane)
     if time.monotonic() < pane.person_until:
         return f"the person is typing in {pane.handle}"
     return None

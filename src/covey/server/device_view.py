@@ -10,6 +10,7 @@ FIELDS: dict[str, Needs] = {
     "type": (),
     "workspaces": ("watch",),
     "panes": ("watch",),
+    "light_until": ("watch",),
     "agents": ("watch",),
     "home": ("watch",),
     "machines": ("watch",),

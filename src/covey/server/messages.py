@@ -45,6 +45,8 @@ class Overview(BaseModel):
     teams: dict[str, list[Member]]
     alert: Alert | None
     """The one notification to show. None withdraws it."""
+    light_until: float | None = 0
+    """Until this time, a program that asked was told of a light background. None while that is still so."""
     settings: Settings
     settings_problem: str | None
     """Why config.toml cannot be read."""

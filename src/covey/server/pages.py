@@ -3,6 +3,7 @@
 import asyncio
 import itertools
 import struct
+import time
 from contextlib import suppress
 
 from starlette.websockets import WebSocket, WebSocketDisconnect
@@ -56,6 +57,7 @@ class Pages:
         """A page has come into view, or gone out of it."""
         # It is kept, since agents that come back with the host ask for the colours before any page is open.
         self._database, self._light = database, bool(database.fact("light"))
+        self._turned_dark: float = database.fact("turned dark") or 0
         set_theme(self._light)
         self._later = Throttle(self._broadcast)
         self._behind = False
@@ -88,6 +90,7 @@ class Pages:
         self._behind = False
         overview = self._overviews.current()
         overview.devices = [device.view() for device in self._device_door.devices]
+        overview.light_until = None if self._light else self._turned_dark
         whole = overview.model_dump_json()
         for page in self._open:
             device = self._on_device.get(page)
@@ -191,7 +194,11 @@ class Pages:
         if looking.light != self._light and (looking.attentive or not self._in_view(None)):
             self._light = looking.light
             self._database.set_fact("light", looking.light)
+            if not looking.light:
+                self._turned_dark = time.time()
+                self._database.set_fact("turned dark", self._turned_dark)
             set_theme(looking.light)
+            self.changed()
         # The tab that the person turned to last is where a pane goes when it is given no place.
         tab = next((tab for tab in self._places.tabs if tab.id == looking.tab), None)
         if tab and before and before.tab != tab.id:

@@ -10,6 +10,8 @@ from covey.workspace.tree import Node
 
 
 class QueuedPrompt(BaseModel):
+    model_config = ConfigDict(json_schema_serialization_defaults_required=True)
+
     turn: int
     sender: str
     status: TurnStatus
@@ -18,6 +20,10 @@ class QueuedPrompt(BaseModel):
     text: str
     """Its first few hundred characters."""
     cancellable: bool
+    held_by_chat: bool = False
+    """What holds it is the unsent text of the pane's chat view."""
+    announces_mail: bool = False
+    """It is Covey's own notice of mail."""
 
 
 class SubagentView(BaseModel):

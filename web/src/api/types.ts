@@ -22,6 +22,10 @@ export interface Overview {
     [k: string]: Member[];
   };
   alert: Alert | null;
+  /**
+   * @default 0
+   */
+  light_until: number | null;
   settings: Settings;
   settings_problem: string | null;
   policy_revision: number;
@@ -254,6 +258,14 @@ export interface QueuedPrompt {
   held: string | null;
   text: string;
   cancellable: boolean;
+  /**
+   * @default false
+   */
+  held_by_chat: boolean;
+  /**
+   * @default false
+   */
+  announces_mail: boolean;
 }
 export interface ClosedView {
   pane: number;
@@ -2258,6 +2270,7 @@ export interface Work {
    * @default null
    */
   problem?: string | null;
+  spare: boolean;
 }
 export interface AttachArgs {
   /**

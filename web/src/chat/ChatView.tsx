@@ -83,8 +83,8 @@ function unseenBusiness(pane: PaneView) {
   if (state === "blocked") return `${handle} ${WAITS_FOR[reason ?? ""] ?? "is waiting for you"}.`;
   if (state === "exited") return `${handle} has exited.`;
   if (state === "unknown") return `${handle} is starting, or shows something that only its terminal has.`;
-  const held = state === "idle" && queuedPrompts(pane)[0]?.held;
-  return held && !held.endsWith("chat view") && `A prompt is waiting because ${held}.`;
+  const next = state === "idle" ? queuedPrompts(pane)[0] : undefined;
+  return next?.held && !next.held_by_chat && `A prompt is waiting because ${next.held}.`;
 }
 
 function TerminalNeeded({ pane }: { pane: PaneView }) {

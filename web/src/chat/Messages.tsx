@@ -24,7 +24,7 @@ function ToolCall({ item }: { item: Item }) {
 }
 
 function Prompt({ message }: { message: string }) {
-  const { text, files } = split(message.replace(/^\[from the owner\] /, ""));
+  const { text, files } = split(message);
   return (
     <div className="message as-typed" data-kind="user">
       <span className="unseen">Prompt: </span>

@@ -5,7 +5,7 @@ import type { PaneView } from "../api/types";
 import { useSocket } from "../state/session";
 import { useView } from "../state/view";
 import { Screen } from "../terminal/screen";
-import { useLight } from "../ui/hooks";
+import { useTheme } from "../terminal/useTheme";
 
 // Smaller text cannot be read, so a wider pane pans instead.
 const SMALLEST_FONT = 8;
@@ -14,23 +14,22 @@ const CELL = 0.61;
 const MARGINS = 14;
 
 /** A pane at the size that it has on the computer. The text shrinks to fit, and the pane is never asked to. */
-export function DeviceTerminal({ pane: { pane, cols }, types }: { pane: PaneView; types: boolean }) {
+export function DeviceTerminal({ pane: { pane, cols, created }, types }: { pane: PaneView; types: boolean }) {
   const element = useRef<HTMLDivElement>(null);
   const [screen, setScreen] = useState<Screen>();
   const socket = useSocket();
   const largest = useView((view) => view.settings.app.font_size);
-  const light = useLight();
 
   useLayoutEffect(() => {
     if (!element.current) return;
-    const created = new Screen(element.current, pane, () => undefined);
+    const made = new Screen(element.current, pane, () => undefined);
     // An on-screen keyboard's corrections would reach the program as junk, so it has the line below instead.
     element.current.querySelector("textarea")?.setAttribute("inputmode", "none");
-    setScreen(created);
-    return () => created.dispose();
+    setScreen(made);
+    return () => made.dispose();
   }, [pane]);
 
-  useEffect(() => screen?.setLight(light), [screen, light]);
+  useTheme(screen, created);
 
   useEffect(() => {
     if (!screen) return;

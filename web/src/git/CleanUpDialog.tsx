@@ -8,9 +8,6 @@ import { Button } from "../ui/Button";
 import { Dialog, DialogActions } from "../ui/Dialog";
 import { Problem, useRequest } from "../ui/form";
 
-const isSpare = ({ work, panes }: ListedWorktree) =>
-  !!work && !work.problem && !work.unfinished && work.uncommitted_count + work.unmerged + panes.length === 0;
-
 /** `worktree` answers each action in its own way, and all but `list` with a sentence. */
 const sentence = (answer: unknown) => (answer as { done: string }).done;
 
@@ -32,7 +29,7 @@ export function CleanUpDialog({ workspace, onClose }: { workspace: string; onClo
       survey(workspace).then(
         ({ worktrees, said }) => {
           setListed(worktrees);
-          setTicked(worktrees.filter((one) => tick && isSpare(one)).map(({ path }) => path));
+          setTicked(worktrees.filter(({ work }) => tick && work?.spare).map(({ path }) => path));
           setSaid((before) => [...before, ...said]);
         },
         (error: unknown) => setUnlisted(sentenceOf(error)),

@@ -9,7 +9,7 @@ import { Button } from "../ui/Button";
 /** The prompts that wait for a pane, and why. */
 export function PromptQueue({ pane }: { pane: PaneView }) {
   // Held mail has its own line, which stands for the notice of it.
-  const queued = queuedPrompts(pane).filter(({ sender }) => !(pane.held && sender === "Covey"));
+  const queued = queuedPrompts(pane).filter(({ announces_mail }) => !(pane.held && announces_mail));
   if (queued.length === 0) return null;
   return (
     <details className="prompt-queue floating if-it-lasts" open>

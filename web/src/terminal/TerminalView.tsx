@@ -5,13 +5,13 @@ import type { PaneView } from "../api/types";
 import { HeldDialog } from "../approvals/PaneCards";
 import { useSocket } from "../state/session";
 import { useView } from "../state/view";
-import { useLight } from "../ui/hooks";
 import { Screen } from "./screen";
 import { SearchBar } from "./SearchBar";
 import { Stream } from "./stream";
+import { useTheme } from "./useTheme";
 
 /** A pane's live terminal. It is streamed only while it is shown. */
-export function TerminalView({ pane: { pane }, shown }: { pane: PaneView; shown: boolean }) {
+export function TerminalView({ pane: { pane, created }, shown }: { pane: PaneView; shown: boolean }) {
   const element = useRef<HTMLDivElement>(null);
   const [screen, setScreen] = useState<Screen>();
   const [findsAsked, setFindsAsked] = useState(0);
@@ -24,14 +24,13 @@ export function TerminalView({ pane: { pane }, shown }: { pane: PaneView; shown:
     if (!element.current) return;
     // At once, or the next keys would still go to the program.
     const find = () => flushSync(() => setFindsAsked((count) => count + 1));
-    const created = new Screen(element.current, pane, find);
-    setScreen(created);
-    return () => created.dispose();
+    const made = new Screen(element.current, pane, find);
+    setScreen(made);
+    return () => made.dispose();
   }, [pane]);
 
   useEffect(() => screen?.setFontSize(fontSize), [screen, fontSize]);
-  const light = useLight();
-  useEffect(() => screen?.setLight(light), [screen, light]);
+  useTheme(screen, created);
 
   const stream = useMemo(() => socket && screen && new Stream(socket, pane, screen), [socket, pane, screen]);
   useEffect(() => () => stream?.close(), [stream]);

@@ -66,9 +66,9 @@ const LIGHT: ITheme = {
  * Many programs take the background for dark without asking, so on white, pale text is darkened until it is legible.
  * One that did ask while it was white goes on painting for white, so after that the dark theme needs the same care.
  */
-export const themeOptions = (light: boolean, everLight = light) => ({
+export const themeOptions = (light: boolean, everLight = false) => ({
   theme: light ? LIGHT : DARK,
-  minimumContrastRatio: everLight ? 4.5 : 1,
+  minimumContrastRatio: light || everLight ? 4.5 : 1,
 });
 
 export function terminalOptions(): ITerminalOptions {

@@ -34,7 +34,6 @@ export class Screen {
   private readonly atMarks: (() => void)[] = [];
   private restoring = false;
   private recoloured = false;
-  private everLight = false;
   readonly search = new SearchAddon({ highlightLimit: MAX_MATCHES });
   onInput?: (bytes: Uint8Array) => void;
   onFontChange?: () => void;
@@ -90,9 +89,8 @@ export class Screen {
     this.onFontChange?.();
   }
 
-  setLight(light: boolean) {
-    this.everLight ||= light;
-    this.terminal.options = themeOptions(light, this.everLight);
+  setLight(light: boolean, everLight: boolean) {
+    this.terminal.options = themeOptions(light, everLight);
   }
 
   focus() {

@@ -11,6 +11,7 @@ from pydantic import Field
 
 from covey.access.policy import Group
 from covey.agents.definition import Agent
+from covey.agents.prose import as_written
 from covey.agents.transcripts import Usage, derive, paging
 from covey.agents.transcripts.source import Transcript
 from covey.signals import Signal, until
@@ -62,6 +63,9 @@ def _chat(agent: Agent, transcript: Transcript | None, args: ChatArgs) -> ChatRe
         return items >= PAGE_ITEMS if args.since is None else items >= OPEN_ITEMS and reached <= args.since
 
     page = paging.page(transcript.rows(args.before), LIMITS, unmasked, enough)
+    for item in page.items:
+        if item.kind == "user":
+            item.text = as_written(item.text)
     usage = derive.usage(transcript.rows())
     return ChatResult(conversation=transcript.id, items=page.items, before=page.before, usage=usage, models=models)
 

@@ -66,6 +66,8 @@ class Work(BaseModel):
     """What git is in the middle of there."""
     problem: str | None = None
     """Why git could not say."""
+    spare: bool
+    """Nothing but ignored files would go with it, and no pane is open there."""
 
 
 class ListedWorktree(WorktreeView):
@@ -180,7 +182,7 @@ class ManageWorktrees(Tool[WorktreeArgs, Result]):
             raise CoveyError(f"{error.filename} cannot be read: {error.strerror}.") from None
 
     async def _listed(self, worktree: Worktree, with_work: bool) -> ListedWorktree:
-        work = None
+        view, work = self.git_viewer.worktree(worktree), None
         if with_work:
             try:
                 found, problem = await self._survey(worktree), None
@@ -194,8 +196,9 @@ class ManageWorktrees(Tool[WorktreeArgs, Result]):
                 ignored=list(map(shown, found.ignored)),
                 unfinished=found.unfinished,
                 problem=problem,
+                spare=not (problem or found.unfinished or found.uncommitted or found.unmerged or view.panes),
             )
-        return ListedWorktree(**vars(self.git_viewer.worktree(worktree)), work=work)
+        return ListedWorktree(**vars(view), work=work)
 
     def _in_the_way(self, call: Call, worktree: Worktree, may_close: bool) -> list[Tile]:
         tiles = self.git_viewer.occupants(worktree)
