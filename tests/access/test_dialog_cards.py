@@ -75,6 +75,8 @@ def dialog(*rows, yes="Yes, proceed", keys="1/4:select  │  Tab:next option", a
 HINT, FOLDED = "← → narrow scope  ·  e edit pattern", "... Ctrl-F to expand"
 SHELL, OTHER = (announced("run_terminal_command", command=command) for command in ("make a-long-name", "make"))
 EDIT = announced("write", file_path="/p/deep/a.txt", content="")
+# Grok draws no invisible character.
+HIDING = announced("monitor", command="make\u200b")
 MCP = announced("my-db_one__drop_table", tool_name="my-db_one__drop_table", tool_input={"name": "é"})
 LABEL = "(My-db One) Drop Table"
 WHOLE, START, NO_KEY = ("3", True), ("3", False), (None, False)
@@ -94,6 +96,7 @@ WHOLE, START, NO_KEY = ("3", True), ("3", False), (None, False)
             dialog(f"Allow {LABEL}?", LABEL, "{", '  "name": "é"', "}", "← → narrow scope", yes="Yes"),
             WHOLE,
         ),
+        ([announced("monitor", command="make")], dialog("Build", "make"), WHOLE),
         # Another hook has rewritten the call, or the dialog is for one whose hook was not heard.
         ([SHELL], dialog("Build", "make a-long-name && rm x"), NO_KEY),
         ([SHELL], dialog("Build", "make a"), NO_KEY),
@@ -102,12 +105,18 @@ WHOLE, START, NO_KEY = ("3", True), ("3", False), (None, False)
         ([EDIT], dialog("Allow Edit to /p/deep/a.txt?", HINT), NO_KEY),
         ([MCP], dialog(f"Allow {LABEL}?", LABEL, '{"name": "all"}', yes="Yes"), NO_KEY),
         ([OTHER], dialog("Build", "make", "", "1 (○) Yes, proceed", "rm x"), NO_KEY),
+        # A model can give any tool a `command`.
+        ([announced("write", file_path="a", command="make"), HIDING], dialog("Build", "make"), NO_KEY),
+        # Its plain Yes is out of view, and the one above is the model's own text.
+        ([EDIT], dialog("Allow Edit to /p/deep/a.txt?", yes="Later", above="  ┃  1 (○) Yes"), NO_KEY),
         # The pane is too low for the command, or a digit would go elsewhere.
         ([SHELL], dialog("Build", HINT), NO_KEY),
         ([OTHER], dialog("Build", "make", keys="Tab/Space:permission"), NO_KEY),
         ([OTHER], dialog("Build", "make", keys="Enter:send  │  Esc:back"), NO_KEY),
         ([OTHER], "", NO_KEY),
         # It could be either.
+        ([HIDING, OTHER], dialog("Build", "make"), None),
+        ([EDIT, OTHER], dialog("Build", "make"), None),
         ([OTHER, announced("monitor", command="make")], dialog("Build", "make"), None),
         ([EDIT, announced("write", truncated=True)], dialog("Allow Edit to /p/deep/a.txt?", yes="Yes"), None),
     ],

@@ -36,6 +36,9 @@ def read_dialog(agent: Agent, calls: Sequence[Using], screen: str) -> Reading | 
     if len(possible) != 1:
         return Reading(calls[0]) if len(calls) == 1 else None
     ((call, shown),) = possible
+    # A later call may be the one asked about, though drawn past recognition, and this one may have needed no dialog.
+    if call is not calls[-1]:
+        return None
     # A command can look like an option too, but the options come last.
     options = list(agent.allow_option.finditer(screen)) if agent.allow_option and shown != "unsure" else []
     return Reading(call, options[-1][1], shown == "whole") if options else Reading(call)

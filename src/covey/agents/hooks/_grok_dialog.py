@@ -11,7 +11,7 @@ from covey.agents.uses import Use
 
 _FRAME = "┃"
 _FIRST_OPTION = re.compile(r"1 \([●○]\) ")
-_RUNS_A_COMMAND = re.compile(r"\d \([●○]\) Yes, proceed")
+_PLAIN_YES = re.compile(r"\d \([●○]\) Yes(, proceed)?")
 # With the focus in the scrollback, or in the words of a refusal, its last row names other keys.
 _TAKES_DIGITS = re.compile(r" *\d/\d:select")
 _HINTS = ("← → ", "e edit pattern")
@@ -29,7 +29,7 @@ class _Dialog:
 
 
 def _read(screen: str) -> _Dialog | None:
-    """None unless a dialog is in view from its top, and listens to keys."""
+    """None unless a dialog is in view from its top to its plain Yes, and listens to keys."""
     *rows, keys = screen.rstrip().split("\n")
     while rows and not rows[-1].strip():
         rows.pop()
@@ -38,15 +38,15 @@ def _read(screen: str) -> _Dialog | None:
         framed.insert(0, row.removeprefix(_FRAME).strip(" █"))
     # A command can look like an option too, but the options come last.
     options = max((index for index, row in enumerate(framed) if _FIRST_OPTION.match(row)), default=0)
-    if options < 3 or framed[0] or framed[options - 1] or not _TAKES_DIGITS.match(keys):
+    yes = next(filter(None, map(_PLAIN_YES.fullmatch, framed[options:])), None)
+    if options < 3 or framed[0] or framed[options - 1] or not yes or not _TAKES_DIGITS.match(keys):
         return None
     title, *body = framed[1 : options - 1]
     if body and body[-1].startswith(_HINTS):
         body.pop()
     if folded := body[-1:] == [_FOLDED]:
         body.pop()
-    for_command = any(map(_RUNS_A_COMMAND.match, framed[options:]))
-    return _Dialog(squeezed(title), squeezed("".join(body)), folded, for_command)
+    return _Dialog(squeezed(title), squeezed("".join(body)), folded, for_command=bool(yes[1]))
 
 
 def _body_shows(dialog: _Dialog, text: str) -> Showing:
@@ -69,7 +69,9 @@ def showing(payload: Record, use: Use, screen: str) -> Showing:
         return "unsure"
     if dialog.for_command:
         # Its title is the model's own words, so it proves nothing.
-        return _body_shows(dialog, command) if (command := text_at(arguments, "command")) else "another"
+        shown = _body_shows(dialog, command) if (command := text_at(arguments, "command")) else "another"
+        # The model can add a `command` to the arguments of a tool that runs none.
+        return shown if use.command or use.tool == "monitor" or shown == "another" else "unsure"
     if use.paths and not use.command:
         path = text_at(arguments, "file_path")
         if dialog.body or not squeezed(f"Allow Edit to {path}?").startswith(dialog.title):
