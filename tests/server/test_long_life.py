@@ -14,8 +14,10 @@ from covey.errors import StorageError
 from covey.rooms import loops, notes, retries
 from covey.rooms.agenda import Seat, Table
 from covey.rooms.messages import COVEY, said
+from covey.server.feed import Stream
 from covey.signals import until
 from covey.store.settings import Limits
+from covey.terminal import stream
 from covey.workspace import closing
 from tests.lab.host import running
 from tests.lab.inside import run_inside
@@ -207,7 +209,23 @@ async def a_name_that_moves(host):
     assert (await call("wait", by="agent", approval=card, timeout=0))["pane"] == asked
 
 
+async def a_reader_that_outlasts_its_pane(host):
+    await host.call("new", name="read", command=["sh", "-c", "echo Last words; cat"])
+    await host.call("wait", pane="read", text="Last words")
+    pane, stream.LINGER_SECONDS = host.parts["panes"].find("read"), 0.01
+    terminal, watcher, viewer = pane.terminal, host.parts["watchers"][pane], Stream(pane, lambda: None, 1000)
+    await host.call("close", pane="read")
+    await asyncio.sleep(3 * stream.LINGER_SECONDS)
+    assert terminal.screen.text() == "Last words"
+    viewer.close()
+    await soon(lambda: not terminal.recent.since(0))
+    # A paste asks this after it has let the person finish typing.
+    assert not watcher.drawing
+
+
 def test_what_happens_between_two_steps_breaks_neither(stopped_covey):
     run_inside(
-        stopped_covey, a_tab_half_closed, claims_that_end, a_table_that_ends, the_same_words_twice, a_name_that_moves
+        stopped_covey,
+        *(a_tab_half_closed, claims_that_end, a_table_that_ends, the_same_words_twice, a_name_that_moves),
+        a_reader_that_outlasts_its_pane,
     )

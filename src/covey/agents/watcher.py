@@ -179,7 +179,7 @@ class Watcher:
     @property
     def drawing(self) -> bool:
         """The program is part-way through a frame, so its screen cannot be trusted yet."""
-        if not self.pane.terminal.screen.synchronizing:
+        if self.pane.ended or not self.pane.terminal.screen.synchronizing:
             self._drawing_since = None
             return False
         self._drawing_since = self._drawing_since or time.monotonic()
@@ -194,7 +194,7 @@ class Watcher:
     def refresh(self) -> Verdict:
         if not self._stale:
             return self.verdict
-        if not self.pane.ended and self.drawing:
+        if self.drawing:
             self._later.ask(AGENT_DELAY)
             return self.verdict
         self._stale = False

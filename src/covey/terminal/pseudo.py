@@ -39,9 +39,6 @@ class PseudoTerminal(Terminal):
         self._reading = True
         self.tap.listen()
 
-    def _watched(self) -> bool:
-        return bool(self.output.awaited or self.shell.changed.awaited)
-
     def _rebuild(self, old_journal: int | None, backlog: int | None) -> None:
         records = []
         if old_journal is not None:

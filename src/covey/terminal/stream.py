@@ -68,6 +68,9 @@ class Terminal(ABC):
         self._quiet = Throttle(self._rest)
         self._end_when_busy = 0
 
+    def _watched(self) -> bool:
+        return bool(self.output.awaited or self.shell.changed.awaited)
+
     def _take(self, data: bytes) -> None:
         self.recent.add(data)
         self._feed(data)
@@ -152,12 +155,15 @@ class Terminal(ABC):
         self.write(b"\x1b[200~" + text.replace("\n", "\r").encode() + b"\x1b[201~")
 
     def close(self) -> None:
-        """It stays readable for a moment."""
+        """It stays readable while anybody waits on it, and for a moment in any case."""
         self._quiet.cancel()
         asyncio.get_running_loop().call_later(LINGER_SECONDS, self._shed)
 
     def _shed(self) -> None:
         """An old card or a reference cycle can hold the rest of it for days, and the collector counts none of this."""
+        if self._watched():
+            asyncio.get_running_loop().call_later(LINGER_SECONDS, self._shed)
+            return
         self.screen.close()
         self.recent.forget()
         self.shell.log.commands = []
