@@ -128,6 +128,14 @@ async def answers_that_nobody_awaits_go(host):
 async def an_undo_keeps_the_inbox(host):
     await host.call("message", to="lasting", text="Still here")
     await host.call("close", pane="lasting")
+    closer = host.parts["closer"]
+
+    async def relaunch_as_its_time_runs_out(record):
+        closer._expire()
+        return await host.parts["starter"].relaunch(record)
+
+    await closer.undo(closer.find("lasting"), relaunch_as_its_time_runs_out)
+    await host.call("close", pane="lasting")
     await host.call("close", pane="lasting", undo=True)
     assert [one["text"] for one in (await host.call("inbox", by="lasting"))["messages"]] == ["Still here"]
 

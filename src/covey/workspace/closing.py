@@ -59,6 +59,7 @@ class Closer:
         self._panes, self._programs, self._tabs, self._database = panes, programs, tabs, database
         self._ending: dict[asyncio.Task[None], asyncio.Event] = {}
         self._undoing = asyncio.Lock()
+        self._returning: int | None = None
         self._expiry = Throttle(self._expire)
         panes.opened.connect(self._close_at_end)
         # Later, since by then a pane that is closed here is among the recent ones.
@@ -145,7 +146,11 @@ class Closer:
         self._keep([entry for entry in self.recent if entry.kept.at > due])
 
     def _check_gone(self, number: int) -> None:
-        if number not in self._panes.tiles and all(entry.id != number for entry in self.recent):
+        if (
+            number != self._returning
+            and number not in self._panes.tiles
+            and all(entry.id != number for entry in self.recent)
+        ):
             self.gone.emit(number)
 
     def _store(self) -> None:
@@ -168,21 +173,30 @@ class Closer:
         async with self._undoing:
             if entry not in self.recent or entry.id in self._panes.tiles:
                 raise CoveyError(f"{entry.handle} can no longer be brought back.")
-            if entry.running:
-                tile: Tile = self._programs.again(entry.running)
-            elif entry.record.kind == "terminal":
-                if entry.ended:
-                    await entry.ended
-                tile = await self._programs.start(entry.id, *await relaunch(entry.record), entry.history)
-            else:
-                tile = Tile(entry.id, entry.record)
-            if entry.kept.tab:
-                self._tabs.put_back(entry.id, entry.kept.tab)
-            self._panes.bring_back(tile)
-            # Only now, so that the program still ends with its grace if the pane could not be stored.
-            entry.running = None
-            self._drop([entry])
-            return tile
+            # Its time may run out while its program starts.
+            self._returning = entry.id
+            try:
+                return await self._bring_back(entry, relaunch)
+            finally:
+                self._returning = None
+                self._check_gone(entry.id)
+
+    async def _bring_back(self, entry: Closed, relaunch: Relaunch) -> Tile:
+        if entry.running:
+            tile: Tile = self._programs.again(entry.running)
+        elif entry.record.kind == "terminal":
+            if entry.ended:
+                await entry.ended
+            tile = await self._programs.start(entry.id, *await relaunch(entry.record), entry.history)
+        else:
+            tile = Tile(entry.id, entry.record)
+        if entry.kept.tab:
+            self._tabs.put_back(entry.id, entry.kept.tab)
+        self._panes.bring_back(tile)
+        # Only now, so that the program still ends with its grace if the pane could not be stored.
+        entry.running = None
+        self._drop([entry])
+        return tile
 
     async def wake_dormant(self, relaunch: Relaunch) -> None:
         """Start a program in each pane that a reboot or `covey stop` left without one."""

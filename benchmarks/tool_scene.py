@@ -1,0 +1,128 @@
+"""A host with some of everything in it, a page open, and a client at each door."""
+
+import json
+import subprocess
+import sys
+import time
+from contextlib import ExitStack
+from dataclasses import dataclass
+from typing import Any
+
+from benchmarks import doors, workloads
+from benchmarks.doors import Answer
+from benchmarks.hosts import CoveyHost, open_showing, scratch, stopped_covey
+from benchmarks.sampling import expect
+from covey.access.rules import DEFAULTS
+from covey.tools.registry import TOOLS
+from scripts.toolchain import CHECKOUT
+from tests.agents.samples import IDS, write_turns
+from tests.lab.clients import Web, attached, command_words
+from tests.lab.repos import project
+
+# At the usual size.
+PANES, TASKS, MESSAGES, HISTORY_BYTES, COMMANDS, FILES, TURNS = 10, 100, 1000, 100_000, 20, 100, 100
+CONVERSATION = IDS["claude"]
+WATCH = """
+import sys
+from websockets.sync.client import connect
+with connect(sys.argv[1], origin=sys.argv[2], subprotocols=["covey", sys.argv[3]], proxy=None, max_size=None) as page:
+    print(flush=True)
+    for message in page:
+        pass
+"""
+# The host takes a script of this name for Codex. It has answered once, is at work again, and shows its input box.
+STAND_IN = r"""
+echo '{"hook_event_name": "Stop", "last_assistant_message": "Done"}' | covey hook
+stty raw -echo
+printf '\033[?2004h\033]7501;state=working\033\\ready\r\n\r\n› \033[s\r\n\r\n  ? for shortcuts\033[u'
+cat > /dev/null
+"""
+
+
+@dataclass
+class CommandDoor:
+    covey: CoveyHost
+    env: dict[str, str]
+
+    def call(self, tool: str, **arguments: object) -> Answer:
+        words = command_words(next(one for one in TOOLS if one.name == tool), arguments)
+        start = time.perf_counter()
+        if tool == "attach":
+            with attached(self.covey, arguments["pane"]) as terminal:
+                terminal.expect(workloads.LAST_LINE)
+                return Answer("", (time.perf_counter() - start) * 1000)
+        done = self.covey.run(tool, *words, env=self.env)
+        elapsed = time.perf_counter() - start
+        expect(done.returncode in (0, 4), f"`covey {tool}` failed: {done.stderr}")
+        return Answer(done.stdout, elapsed * 1000)
+
+
+class Scene:
+    """`log` shows a history, `shell` is at its prompt, `sink` takes any input, `first` and `second` are agents."""
+
+    def __init__(self, stack: ExitStack, scale: int) -> None:
+        programs = stack.enter_context(scratch())
+        (programs / "ssh").write_text("#!/bin/sh\nexec cat\n")
+        (programs / "ssh").chmod(0o755)
+        self.covey = covey = stack.enter_context(stopped_covey(programs))
+        covey.start()
+        self.owner = stack.enter_context(doors.browser(covey))
+        for group in DEFAULTS:
+            self.ask("policy", action="group", name=group.key, rule="allow")
+        self._write_files(scale)
+        self._open_panes(scale)
+        self._fill_records(scale)
+        self._seat_agents()
+
+        address = self.owner.address
+        watch = [sys.executable, "-c", WATCH, f"ws://{address}/api/ws", f"http://{address}", self.owner.token]
+        page = stack.enter_context(
+            subprocess.Popen(watch, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, cwd=CHECKOUT)
+        )
+        stack.callback(page.kill)
+        expect(page.stdout.readline(), "The page could not connect.")
+        token = {"COVEY_TOKEN": self._token}
+        self.panes_mcp = stack.enter_context(doors.covey_stdio(covey, **token))
+        self.panes_command, self.owners_command = CommandDoor(covey, token), CommandDoor(covey, {})
+
+    def ask(self, tool: str, **arguments: object) -> dict[str, Any]:
+        return json.loads(self.owner.call(tool, **arguments).text)
+
+    def ask_as_pane(self, tool: str, **arguments: object) -> dict[str, Any]:
+        return Web(self.covey).request(f"/api/tools/{tool}", arguments, self._token)[1]
+
+    def _write_files(self, scale: int) -> None:
+        files = {f"file-{number}.txt": "A line\n" * 100 for number in range(FILES * scale)}
+        repo = project(self.covey, files | {"notes.txt": "Notes\n"})
+        repo.write({name: f"A change\n{text}" for name, text in list(files.items())[::10]})
+        turns = [(f"Question {number}", "An answer. " * 100) for number in range(TURNS * scale)]
+        write_turns(self.covey.user_home, self.covey.folder, CONVERSATION, turns)
+
+    def _open_panes(self, scale: int) -> None:
+        covey = self.covey
+        workloads.write(text := covey.root / "text", workloads.coloured, HISTORY_BYTES * scale)
+        logs = [open_showing(covey, text) for _ in range(PANES * scale - 5)]
+        self.ask("rename", pane=logs[-1], name="log")
+        self.ask("new", name="shell")
+        self.ask("new", name="sink", command=["cat"])
+        me = self.ask("new", name="me", command=["cat"])["pane"]
+        self._token = covey.environment(me)["COVEY_TOKEN"]
+
+    def _seat_agents(self) -> None:
+        """Once the room's history is written, which would fill their inboxes."""
+        (script := self.covey.root / "codex").write_text(STAND_IN)
+        self.split_tab = self.ask("tab", action="new")["tab"]
+        self.agent = self.ask("new", name="first", command=["sh", str(script)], tab=self.split_tab)["pane"]
+        self.ask("new", name="second", command=["sh", str(script)], beside="first")
+        for name in "first", "second":
+            self.ask("wait", pane=name, text="ready")
+
+    def _fill_records(self, scale: int) -> None:
+        for number in range(TASKS * scale):
+            self.ask("task", action="add", task=f"Task {number} of the board")
+        for number in range(MESSAGES * scale):
+            self.ask(
+                "room", action="post", name="project", words=[f"Message {number} of the history"], **{"from": "ci"}
+            )
+        for number in range(COMMANDS * scale):
+            self.ask("run", pane="shell", command=f"seq {number}")
