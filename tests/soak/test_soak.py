@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -88,4 +89,4 @@ def test_nothing_is_lost_or_done_twice_whatever_breaks(stopped_lab):
         print(process.cmdline()[5], (memory, descriptors), use(process))
         assert use(process)[0] <= memory + SPARE_BYTES
     print([(type(worker).__name__, len(worker.acknowledged)) for worker in workers])
-    print(covey.log.count("Traceback"), "failures were logged")
+    print("The host logged:", *re.findall(r"(?ms)^Traceback.*?^\w[^\n]*", covey.log) or ["no failure"], sep="\n")
