@@ -124,6 +124,25 @@ def newer_python(root):
     return root / "newer/bin/python"
 
 
+def test_quiet_histories_come_back_whole_and_still_packed(covey):
+    def memory():
+        return psutil.Process(covey.json("status")["host_pid"]).memory_info().rss
+
+    before = memory()
+    panes = [covey.json("new", "--", "sh", "-c", "seq 100000 160000; cat")["pane"] for _ in range(4)]
+    for pane in panes:
+        covey.json("wait", pane, "--text", "160000")
+    for line in "one", "two":
+        # Unpacked, each takes 10 MB.
+        eventually(lambda: memory() < before + (15 << 20))
+        crash(covey)
+        covey.json("send", panes[0], line, "--enter", "--wait")
+    crash(covey)
+    for pane, more in (panes[0], ["one", "one", "two", "two"]), (panes[1], []):
+        lines = covey.json("read", pane, "--lines", 5000)["text"].split("\n")
+        assert lines == [*map(str, range(155_001 + len(more), 160_001)), *more]
+
+
 def test_an_upgrade_that_changes_the_snapshot_format(covey):
     pane, python, relay = editing(covey), newer_python(covey.root), Relay(covey)
     covey.json("restart")

@@ -12,7 +12,15 @@ from covey.terminal import journal, status
 from covey.terminal.pace import Pace, Tap
 from covey.terminal.recent import Recent
 from covey.terminal.screen import Screen
-from covey.terminal.stream import CATCH_UP_READS, DEFAULT_SIZE, READ_SIZE, Terminal, fitted, line_limit_of
+from covey.terminal.stream import (
+    CATCH_UP_READS,
+    DEFAULT_SIZE,
+    QUIET_SECONDS,
+    READ_SIZE,
+    Terminal,
+    fitted,
+    line_limit_of,
+)
 from covey.terminal.tracker import Tracker
 from covey.terminal.writer import Writer
 
@@ -31,16 +39,18 @@ class PseudoTerminal(Terminal):
         self.tap = Tap(pace, master, self._read, self._watched)
         self._writer = Writer(master)
         self._reading = False
-        self._rebuild(old_journal, backlog)
-        self._journal = self._new_journal()
+        self._journal = self._rebuild(old_journal, backlog) or self._new_journal()
         self.shell.record = lambda kind, payload: self._journal.add(kind, payload)
         self._end_when_busy = self.recent.end
         self.screen.on_reply = self._reply
         self._reading = True
         self.tap.listen()
+        if old_journal is not None:
+            self._quiet.ask(QUIET_SECONDS)
 
-    def _rebuild(self, old_journal: int | None, backlog: int | None) -> None:
-        records = []
+    def _rebuild(self, old_journal: int | None, backlog: int | None) -> journal.Journal | None:
+        """Returns the old journal, if that still holds everything."""
+        records, missed = [], b""
         if old_journal is not None:
             records = list(journal.records(journal.contents(old_journal)))
             self.active = os.fstat(old_journal).st_mtime
@@ -68,9 +78,13 @@ class PseudoTerminal(Terminal):
                 self.shell.apply(payload)
             elif kind == journal.RESIZE:
                 self.screen.resize(*journal.SIZE.unpack(payload))
-        for fd in (old_journal, backlog):
-            if fd is not None:
-                os.close(fd)
+        if backlog is not None:
+            os.close(backlog)
+        if old_journal is not None:
+            if opening and not missed:
+                return journal.Journal.resume(old_journal, records)
+            os.close(old_journal)
+        return None
 
     def _read(self) -> int:
         # One read at a time: more would delay every other pane. A program that writes faster simply blocks.
@@ -110,11 +124,12 @@ class PseudoTerminal(Terminal):
         if self._journal.size > QUIET_JOURNAL_LIMIT or self._journal.hurried:
             self._checkpoint()
         super()._tidy()
+        self._journal.add_near(self.screen)
+        self._journal.date(self.active)
 
     def _new_journal(self, hurry: journal.Journal | None = None) -> journal.Journal:
-        fresh = journal.Journal(self.screen, self.recent.end, self.reports, self.shell.checkpoint(), hurry)
-        # The next host learns from the journal's own time when the program last wrote.
-        os.utime(fresh.fd, (self.active, self.active))
+        fresh = journal.Journal.begin(self.screen, self.recent.end, self.reports, self.shell.checkpoint(), hurry)
+        fresh.date(self.active)
         self._keep(fresh.fd)
         return fresh
 

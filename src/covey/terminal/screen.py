@@ -41,9 +41,11 @@ class Screen:
         self._engine.write(_ROOM_FOR_STYLES)
 
     @classmethod
-    def restore(cls, snapshot: bytes) -> "Screen":
+    def restore(cls, snapshot: bytes, whole: bytes | None = None) -> "Screen":
+        """With `whole`, a compressed snapshot of the same moment, the first need only be a `near_snapshot`."""
         screen = cls.__new__(cls)
         screen._adopt(Engine.restore(snapshot))
+        screen._stowed = (whole, bytearray()) if whole else None
         return screen
 
     def _adopt(self, engine: Engine) -> None:
@@ -203,6 +205,10 @@ class Screen:
             return self._engine.snapshot()
         self._erase_cut_characters()
         return self._engine.snapshot()
+
+    def near_snapshot(self) -> bytes | None:
+        """The state without the history that `compress` has put away, if it has."""
+        return self._engine.snapshot() if self._stowed else None
 
     def _erase_cut_characters(self) -> None:
         """The alternate screen never reflows, so narrowing can leave half a wide character, which no snapshot takes."""
