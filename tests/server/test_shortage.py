@@ -2,15 +2,36 @@
 
 import asyncio
 import os
+import resource
 from contextlib import suppress
 
 import psutil
 import pytest
 
+from covey.store.settings_file import SettingsFile
 from tests.lab.clients import Web, call, mcp_over_http
 from tests.lab.host import running
 from tests.lab.panes import Shell
 from tests.lab.waiting import eventually
+
+
+@pytest.mark.parametrize("text", [None, "port = 1234"])
+def test_settings_that_could_not_be_read_for_want_of_descriptors_are_read_again(tmp_path, text):
+    if text:
+        (tmp_path / "config.toml").write_text(text)
+
+    async def check():
+        settings, limit = SettingsFile(str(tmp_path), (), ()), resource.getrlimit(resource.RLIMIT_NOFILE)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (0, limit[1]))
+        try:
+            settings.reload()
+        finally:
+            resource.setrlimit(resource.RLIMIT_NOFILE, limit)
+        assert "Too many open files" in settings.problem
+        settings.refresh()
+        assert settings.problem is None
+
+    asyncio.run(check())
 
 
 @pytest.mark.linux

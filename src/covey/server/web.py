@@ -46,7 +46,8 @@ class PageFiles(StaticFiles):
         return response
 
 
-def _failure(request: Request, error: Exception) -> Response:
+async def _failure(request: Request, error: Exception) -> Response:
+    """Starlette would run a plain function on a thread, which a host with no descriptors left may not get."""
     sentence = valid(str(error))
     return JSONResponse({"error": sentence}, 400 if isinstance(error, UsageError) else 409)
 

@@ -15,6 +15,7 @@ from tomlkit.exceptions import TOMLKitError
 
 from covey.errors import CoveyError, UsageError
 from covey.files import read_start, replace_file
+from covey.shortage import SHORTAGES
 from covey.signals import Signal, Throttle
 from covey.store.settings import Settings
 
@@ -78,6 +79,8 @@ class SettingsFile:
             self.reload()
 
     def reload(self, settled: bool = False) -> None:
+        # After a shortage, finding no settings where there were none is no edit in progress.
+        settled |= self._stamp is None and self.written == Settings()
         self._stamp = self._stat()
         self._blank.cancel()
         try:
@@ -86,6 +89,9 @@ class SettingsFile:
             else:
                 self._take(self._parsed(text), by_owner=False)
         except CoveyError as error:
+            if isinstance(cause := error.__cause__, OSError) and cause.errno in SHORTAGES:
+                # That passes with no change to the file, so the next call has to read it again.
+                self._stamp = None
             if self.problem != str(error):
                 self.problem = str(error)
                 self.changed.emit()
