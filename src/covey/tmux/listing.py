@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+UNKNOWN_CODE = -1
 PREFIX = "tmux"
 _FIELDS = """session_id window_index pane_index pane_id pane_pid pane_width pane_height window_activity window_panes
     session_activity pane_dead pane_dead_status pane_dead_signal pane_tty session_name window_name"""
@@ -52,7 +53,7 @@ def parse(lines: Iterable[bytes], suffix: str) -> dict[str, list[Listed]]:
     for line in filter(_LINE.fullmatch, (line.decode(errors="replace") for line in lines)):
         session_id, window, index, pane, *numbers, dead, status, signal, tty, session, name = line.split("\t", 15)
         pid, cols, rows, activity, panes, used = map(int, numbers)
-        code = None if dead == "0" else int(status) if status else -int(signal) if signal.isdecimal() else -1
+        code = None if dead == "0" else int(status) if status else -int(signal) if signal.isdecimal() else UNKNOWN_CODE
         facts = pid, (cols, rows), activity, used, panes == 1, code, tty
         found.append(Listed(session_id, int(window), int(index), pane, *facts, _shown(session) + suffix, _shown(name)))
     by_id: dict[str, list[Listed]] = {}

@@ -5,13 +5,16 @@ import re
 from typing import Protocol
 
 from covey.errors import CoveyError
-from covey.tmux.listing import Listed
+from covey.signals import Throttle
+from covey.tmux.listing import UNKNOWN_CODE, Listed
 from covey.tmux.mirror import Mirror
 from covey.tmux.protocol import Command, literal
 from covey.workspace.linked import LinkedPane
 from covey.workspace.pane import PaneRecord
 
 _BUFFER = f"covey-{os.getpid()}"
+# tmux can list a pane as dead before it has the status, and tells of that up to a second after it comes.
+STATUS_SECONDS = 3.0
 
 
 class Host(Protocol):
@@ -31,6 +34,7 @@ class TmuxPane(LinkedPane):
         super().__init__(number, record, pid, Mirror(pid, lives, self._deliver))
         self.host, self.tmux_id = host, tmux_id
         self.listed: list[Listed] = []
+        self._status_due = Throttle(lambda: self.note_exit(final=True))
         self.terminal.handed_on.connect(self.changed.emit)
 
     def update(self, listed: list[Listed]) -> None:
@@ -41,9 +45,13 @@ class TmuxPane(LinkedPane):
         self.terminal.fit(first.size)
         self.note(address=first.address)
 
-    def note_exit(self) -> None:
-        if self.exit_code is None and self.listed[0].exit_code is not None:
-            self.exit_code = self.listed[0].exit_code
+    def note_exit(self, final: bool = False) -> None:
+        if self.ended or (code := self.listed[0].exit_code) is None:
+            return
+        if code == UNKNOWN_CODE and not final:
+            self._status_due.ask(STATUS_SECONDS)
+        else:
+            self.exit_code = code
             self.changed.emit()
 
     async def _deliver(self, keys: bytes) -> None:
