@@ -26,7 +26,7 @@ class Pane:
         self.section = page.locator(f'section[data-pane="{pane}"]')
         self.header = self.section.locator("header")
         self.terminal = self.section.locator(".xterm")
-        self.keyboard = self.section.locator("textarea")
+        self.keyboard = self.terminal.locator("textarea")
         self.rows = self.section.locator(".xterm-rows > div")
 
     def line(self, text: str) -> Locator:
