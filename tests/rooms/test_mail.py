@@ -105,9 +105,16 @@ def test_a_guest_has_a_name_and_an_inbox(covey, member):
             await call(session, "task", action="claim", task=covey.json("task", "add", "Visit")["task"])
             covey.json("close", "ann")
             assert await call(session, "peers", changes=True) == "Left: ann."
+            covey.json("policy", "set", "message", "ask")
+            sending = pool.submit(member("bob").refused, "message", to="guest:visitor", text="Too late")
+            return sending, only_card(covey)
 
-    asyncio.run(visit())
-    eventually(lambda: covey.json("task")["tasks"][0]["status"] == "open")
+    with ThreadPoolExecutor(1) as pool:
+        sending, card = asyncio.run(visit())
+        eventually(lambda: covey.json("task")["tasks"][0]["status"] == "open")
+        # It was there when the card went up.
+        covey.run("approve", card["id"])
+        assert "guest:visitor" in sending.result()
 
 
 def test_waking_asks_unless_the_two_belong_together_and_a_chain_pauses(covey, member):

@@ -3,9 +3,7 @@
 import re
 import time
 from collections import Counter
-from functools import lru_cache, partial
-
-import psutil
+from functools import partial
 
 from covey.access.callers import OWNER, Caller, in_pane, pane_key
 from covey.agents.watchers import Watchers
@@ -31,14 +29,7 @@ _PROCESS = re.compile(r"guest (\d+)@(\d+)")
 def _guest_is_there(guest: Member) -> bool:
     if (found := _PROCESS.match(guest.key)) is None:
         return guest.active > time.time() - GUEST_SECONDS
-    pid = int(found[1])
-    return psutil.pid_exists(pid) and _is_same_process(pid, int(found[2]), second=int(time.monotonic()))
-
-
-@lru_cache(256)
-def _is_same_process(pid: int, started: int, second: int) -> bool:
-    """Asked once a second at most: it reads several files, and one message would ask three times."""
-    return processes.still_runs(pid, started)
+    return processes.still_runs(int(found[1]), int(found[2]))
 
 
 class Presence:

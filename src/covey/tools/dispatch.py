@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 
 from pydantic import ValidationError
@@ -128,15 +128,15 @@ class Dispatch:
         request.sentence = f"{caller.name} wants to {plan.sentence}."
         self._policy.check(caller, name, tool.group, plan.risk)
 
-        async def act() -> Acted:
-            result = await plan.act()
+        async def act(action: Callable[[], Awaitable[Result]]) -> Acted:
+            result = await action()
             # Mail and the boards are a record of themselves.
             if tool.group not in (*_LOOKING, Group.TALKING) and not plan.risk.reads:
                 log.info("%s called %s; ran: %s", caller.name, name, redact(spelled_out(plan.sentence)))
             return _acted(tool, args, result, call)
 
         if not self._policy.asks(caller, name, tool.group, plan.risk, plan.target):
-            acted = await act()
+            acted = await act(plan.act)
             request.noted |= plan.queued or (caller.is_owner and plan.risk.reads)
             self._note(request, caller, name, "ran")
             return await acted.follow(call, call.time_left(args))
@@ -147,7 +147,7 @@ class Dispatch:
             # Again, as the policy may have changed while the card was up.
             self._authorise(caller, tool, plan.risk)
             check_unchanged(card, self._program(plan.target))
-            return await act()
+            return await act(plan.act_later or plan.act)
 
         approval = self._approvals.ask(card, act_as_shown)
         request.noted = True

@@ -113,6 +113,8 @@ class Plan(Generic[R]):
     """`act` puts up a card or decides one, and that card stands for this request in the record."""
     diff: bool = False
     """The detail is a unified diff."""
+    act_later: Callable[[], Awaitable[R]] | None = None
+    """It stands in for `act` after a wait for the owner, when what was looked up may have changed."""
 
 
 class Tool(ABC, Generic[A, R]):

@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from pydantic import Field
 
@@ -12,6 +12,7 @@ from covey.access.policy import Group
 from covey.access.visitors import is_visitor
 from covey.agents.watchers import Watchers
 from covey.errors import CoveyError
+from covey.remote.machines import Machine
 from covey.rooms.loops import Loops
 from covey.rooms.mail import Mail
 from covey.rooms.messages import ALL, History, Message, checked_text, said
@@ -58,6 +59,16 @@ class Sent(Result):
         )
 
 
+class _Route(NamedTuple):
+    readers: list[str]
+    rooms: set[int]
+    """Those in whose history it stands."""
+    member: Member | None = None
+    """The one member that it is for."""
+    afar: tuple[Machine, str] | None = None
+    """Or the other machine, and the address there."""
+
+
 @dataclass
 class SendMessage(Tool[MessageArgs, Sent]):
     name = "message"
@@ -88,14 +99,14 @@ class SendMessage(Tool[MessageArgs, Sent]):
         text, to = checked_text(args.text), args.to.removeprefix("@")
         if args.answers:
             self.history.check_existed(args.answers)
-        _, _, member = self._route(call, args, to)
+        route = self._route(call, args, to)
         key = args.key or (secrets.token_hex(8) if call.python else None)
 
-        def act() -> Sent:
-            readers, rooms, member = self._route(call, args, to)
+        def send(route: _Route) -> Sent:
+            readers, rooms, member, afar = route
             message = said(self.presence.sender(call.caller), text)
             message.answers = args.answers
-            if afar := self.outbox.locate(call, to):
+            if afar:
                 message.addressee, message.addressee_key = f"{afar[0].name}:{afar[1]}", f"{afar[0].key} {afar[1]}"
             elif to.lower() != ALL:
                 message.addressee, message.addressee_key = self.rooms.handle(readers[0]), readers[0]
@@ -110,12 +121,14 @@ class SendMessage(Tool[MessageArgs, Sent]):
             if member is None:
                 # A shell cannot be woken, so a wake for all would stay held there for good.
                 panes = list(filter(self.watchers.runs_agent, panes))
-            away = member and not self.presence.is_connected(member)
+            # A guest that had gone would not have been found.
+            away = member and member.pane and not self.presence.is_connected(member)
             note = " It is disconnected, and gets the message when it is back." if away else None
             return Sent(id=message.id, to=list(map(self.rooms.handle, readers)), note=note, panes=panes)
 
-        target = self.places.panes.get(member.pane) if member else None
-        return Plan(f"send a message to {to}", giving(act), text, target)
+        target = self.places.panes.get(route.member.pane) if route.member else None
+        now, later = giving(lambda: send(route)), giving(lambda: send(self._route(call, args, to)))
+        return Plan(f"send a message to {to}", now, text, target, act_later=later)
 
     def _store(self, caller: Caller, message: Message, key: str | None, readers: list[str], rooms: set[int]) -> None:
         message.once = f"{caller.key} {key}" if key else self.retries.key_for(message)
@@ -130,26 +143,25 @@ class SendMessage(Tool[MessageArgs, Sent]):
         for reader in readers if caller.is_owner else ():
             self.loops.owner_spoke(reader)
 
-    def _route(self, call: Call, args: MessageArgs, to: str) -> tuple[list[str], set[int], Member | None]:
-        """The readers, the rooms in whose history it stands, and the one member that it is for."""
+    def _route(self, call: Call, args: MessageArgs, to: str) -> _Route:
         caller, presence = call.caller, self.presence
         if args.room is not None and not caller.is_owner:
             raise CoveyError("Only the owner can choose the room.")
         own = None if caller.is_owner or is_visitor(caller) else presence.room_of(presence.of(caller, call.cwd))
         if afar := self.outbox.locate(call, to):
-            return [afar[0].key], {(own or self._owners_room(call, args.room)).id}, None
+            return _Route([afar[0].key], {(own or self._owners_room(call, args.room)).id}, afar=afar)
         if is_visitor(caller) and to.lower() == ALL:
             raise CoveyError("A message from another machine is for one pane, or the owner.")
         if to.lower() in (ALL, OWNER.key):
             room = own or self._owners_room(call, args.room)
             if to.lower() == OWNER.key:
-                return [OWNER.key], {room.id}, None
+                return _Route([OWNER.key], {room.id})
             presence.check_leads(caller, "message all")
-            return presence.audience(room, caller.key), {room.id}, None
+            return _Route(presence.audience(room, caller.key), {room.id})
         member = presence.find(to)
         if member.key == caller.key:
             raise CoveyError(f"{to} is you; `note` keeps something for later.")
-        return [member.key], {room.id for room in (own, presence.room_of(member)) if room}, member
+        return _Route([member.key], {room.id for room in (own, presence.room_of(member)) if room}, member)
 
     def _owners_room(self, call: Call, name: str | None) -> Room:
         return self.rooms.main(self.places.workspace(call)) if name is None else self.rooms.named(name)

@@ -83,7 +83,8 @@ class Roster:
             agent=agent.id if agent else None,
             state=verdict.state if verdict else None,
             reason=verdict.reason if verdict else None,
-            connected=self.presence.is_connected(member),
+            # `others` has left out the guests that have gone.
+            connected=member.pane is None or self.presence.is_connected(member),
             roles=[role for role, holds in roles.items() if holds],
             unread=sum(one.sender_key == caller.key for one in self.mail.unread(member.key).values()),
             claims=self.claims.of(member.key),

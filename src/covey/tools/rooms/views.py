@@ -103,19 +103,16 @@ class RoomViewer:
         return [self._room(room, for_owner.get(room.id, 0)) for room in self.rooms]
 
     def _room(self, room: Room, for_owner: int) -> RoomView:
-        members = self.rooms.within(room)
+        members = (self._member(room, one) for one in self.rooms.within(room))
         return RoomView(
             room=room.id,
             name=room.name,
             workspace=room.workspace,
-            members=[self._member(room, one) for one in members if one.pane or self._counts(one)],
+            members=[one for one in members if one.pane or one.connected or one.claims],
             earliest=self.history.earliest(room.id),
             latest=self.history.latest(room.id),
             for_owner=for_owner,
         )
-
-    def _counts(self, guest: Member) -> bool:
-        return self.presence.is_connected(guest) or bool(self.claims.of(guest.key))
 
     def _member(self, room: Room, member: Member) -> MemberView:
         return MemberView(
