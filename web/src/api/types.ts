@@ -1643,15 +1643,15 @@ export interface InboxArgs {
   timeout?: number;
 }
 export interface Collected {
+  /**
+   * @default false
+   */
+  timed_out?: boolean;
   messages?: MessageView[];
   /**
    * @default 0
    */
   more?: number;
-  /**
-   * @default false
-   */
-  timed_out?: boolean;
 }
 export interface MessageArgs {
   /**

@@ -6,7 +6,6 @@ from typing import Annotated
 from pydantic import Field, PrivateAttr
 
 from covey.access.policy import Group
-from covey.errors import WAIT_RAN_OUT
 from covey.rooms import framing
 from covey.rooms.mail import HandOver, Mail
 from covey.rooms.presence import Presence
@@ -18,6 +17,7 @@ from covey.tools.tool import (
     Plan,
     Result,
     Tool,
+    Waited,
     giving,
 )
 
@@ -26,12 +26,11 @@ class InboxArgs(Args):
     timeout: Annotated[float, Field(ge=0, le=MAX_WAIT, description="seconds to wait, default 0")] = 0
 
 
-class Collected(Result):
+class Collected(Waited):
     whole = True
 
     messages: list[MessageView] = Field(default_factory=list)
     more: int = 0
-    timed_out: bool = False
     _hand_over: HandOver | None = PrivateAttr(default=None)
 
     @classmethod
@@ -52,9 +51,6 @@ class Collected(Result):
     def source(self) -> str | None:
         others = dict.fromkeys(message.sender for message in self.messages if message.role != "owner")
         return ", ".join(list(others)[:5]) or None
-
-    def exit_code(self) -> int:
-        return WAIT_RAN_OUT if self.timed_out else 0
 
 
 @dataclass
