@@ -7,7 +7,7 @@ from collections.abc import Callable
 from covey.agents import headless
 from covey.agents.outcome import Follower, Outcome
 from covey.agents.turns import Turn, Turns
-from covey.agents.typing import obstacle, type_prompt
+from covey.agents.typing import Hold, hold, type_prompt
 from covey.agents.watcher import Watcher
 from covey.agents.watchers import Watchers
 from covey.errors import CoveyError
@@ -58,7 +58,7 @@ class TypingQueue:
         if len(self.of(pane)) >= MAX_QUEUED:
             raise CoveyError(f"{pane.handle} already has {MAX_QUEUED} prompts waiting, which is the limit.")
         turn = Turn(0, pane.id, pane.handle, sender, sender_key, text, raw, "queued", time.time(), typed=given)
-        turn.reason = self._held_behind(pane) if self.of(pane) else obstacle(self._watchers[pane])
+        turn.reason, turn.held_by_chat = Hold(self._held_behind(pane)) if self.of(pane) else hold(self._watchers[pane])
         self._enter(pane, self._turns.add(turn))
         return turn
 

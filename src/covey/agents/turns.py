@@ -30,6 +30,8 @@ class Turn:
     typed: float | None = None
     """Set before the first byte is written. From then on the prompt is never typed again."""
     ended: float | None = None
+    held_by_chat: bool = False
+    """What holds it is the unsent text of the pane's chat view. This is not stored."""
 
 
 class Turns:
@@ -57,7 +59,7 @@ class Turns:
     def add(self, turn: Turn) -> Turn:
         self._forget_old()
         columns = asdict(turn)
-        del columns["id"]
+        del columns["id"], columns["held_by_chat"]
         turn.id = self._database.insert("turns", **columns)
         self.open[turn.id] = turn
         self.changed.emit()
@@ -69,12 +71,12 @@ class Turns:
     def mark_typed(self, turn: Turn) -> None:
         now = time.time()
         self._database.execute("UPDATE turns SET typed = ? WHERE id = ?", now, turn.id)
-        turn.typed, turn.reason = now, None
+        turn.typed, turn.reason, turn.held_by_chat = now, None, False
 
-    def show(self, turn: Turn, status: TurnStatus, reason: str | None = None) -> None:
+    def show(self, turn: Turn, status: TurnStatus, reason: str | None = None, by_chat: bool = False) -> None:
         """Change what callers see of an open turn. A later host works this out again, so it is not stored."""
-        if (turn.status, turn.reason) != (status, reason):
-            turn.status, turn.reason = status, reason
+        if (turn.status, turn.reason, turn.held_by_chat) != (status, reason, by_chat):
+            turn.status, turn.reason, turn.held_by_chat = status, reason, by_chat
             self.changed.emit()
 
     def end(self, turn: Turn, status: TurnStatus, reason: str | None = None, reply: str | None = None) -> None:

@@ -4,13 +4,13 @@ import asyncio
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from typing import NamedTuple
 
 import psutil
 
 from covey.agents.turns import Turn, Turns
 from covey.agents.watcher import SYNC_LIMIT, Watcher
 from covey.signals import until
-from covey.workspace.pane import Pane
 
 # How long the person's keys are held back while a paste lands. It usually takes a few milliseconds.
 KEYBOARD_SECONDS = 1.0
@@ -21,24 +21,30 @@ START_SECONDS, YOUNG_SECONDS = 20.0, 120.0
 _SIGN_LINES = 500
 
 
-def unsent_in_chat(pane: Pane) -> str:
-    return f"{pane.handle} has unsent text in its chat view"
+class Hold(NamedTuple):
+    """Why a prompt cannot be typed, other than for a moment. It has no reason if one can."""
+
+    reason: str | None = None
+    by_chat: bool = False
+
+
+def hold(watcher: Watcher) -> Hold:
+    pane, verdict = watcher.pane, watcher.refresh()
+    if watcher.agent is None:
+        return Hold(f"{pane.handle} is not running an agent")
+    if watcher.agent.input is None:
+        return Hold(watcher.agent.why_untypeable)
+    if verdict.obstacle:
+        return Hold(f"{pane.handle} {verdict.obstacle}")
+    if pane.composed:
+        return Hold(f"{pane.handle} has unsent text in its chat view", by_chat=True)
+    if time.monotonic() < pane.person_until:
+        return Hold(f"the person is typing in {pane.handle}")
+    return Hold()
 
 
 def obstacle(watcher: Watcher) -> str | None:
-    """Why a prompt cannot be typed, other than for a moment."""
-    pane, verdict = watcher.pane, watcher.refresh()
-    if watcher.agent is None:
-        return f"{pane.handle} is not running an agent"
-    if watcher.agent.input is None:
-        return watcher.agent.why_untypeable
-    if verdict.obstacle:
-        return f"{pane.handle} {verdict.obstacle}"
-    if pane.composed:
-        return unsent_in_chat(pane)
-    if time.monotonic() < pane.person_until:
-        return f"the person is typing in {pane.handle}"
-    return None
+    return hold(watcher).reason
 
 
 def _clear(watcher: Watcher) -> bool:
@@ -137,7 +143,7 @@ async def type_prompt(watcher: Watcher, turn: Turn, turns: Turns, submit: Callab
                     submit()
                     return None
                 break
-        turns.show(turn, "queued", obstacle(watcher))
+        turns.show(turn, "queued", *hold(watcher))
         boxless = watcher.verdict.box is None
         await _next_chance(watcher)
         if boxless:

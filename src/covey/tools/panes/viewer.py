@@ -6,7 +6,6 @@ from functools import cache
 
 from covey.agents.attention import ANSWER_LENGTH, Attention
 from covey.agents.queue import TypingQueue
-from covey.agents.typing import unsent_in_chat
 from covey.agents.watchers import Watchers
 from covey.rooms.messages import COVEY
 from covey.rooms.waking import NOTICE
@@ -93,7 +92,7 @@ class Viewer:
                     held=turn.reason,
                     text=mask(turn.text[: 4 * ANSWER_LENGTH])[:ANSWER_LENGTH],
                     cancellable=turn.typed is None,
-                    held_by_chat=turn.reason == unsent_in_chat(pane),
+                    held_by_chat=turn.held_by_chat,
                     announces_mail=(turn.sender_key, turn.text) == (COVEY.key, NOTICE),
                 )
                 for turn in self.queue.of(pane)
