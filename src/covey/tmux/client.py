@@ -12,7 +12,7 @@ from covey.errors import CoveyError
 from covey.terminal.stream import CATCH_UP_READS, READ_SIZE
 from covey.terminal.writer import Writer
 from covey.tmux.protocol import Command, Notice, Output, Parser, Reply, spelled
-from covey.tmux.server import Server
+from covey.tmux.server import Server, starting_tmux
 
 # Beside a client of the person's, tmux does not slow a flood for Covey. It drops what Covey is this far behind on.
 PAUSE_SECONDS = 5
@@ -51,24 +51,21 @@ class Client:
     async def start(self, server: Server) -> None:
         """It has no size of its own, and leaves the session's environment as it is. Unless this fails, `close` it."""
         flags = f"ignore-size,pause-after={PAUSE_SECONDS}"
-        with ExitStack() as theirs, ExitStack() as ours:
-            try:
-                their_input, self._input = _pipe(theirs, ours)
-                self._output, their_output = _pipe(ours, theirs)
-                near, far = socket.socketpair()
-                self._lifeline = ours.enter_context(near)
-                self._process = await asyncio.create_subprocess_exec(
-                    *("/bin/sh", "-c", _LIFELINE, "sh"),
-                    *server.command("-C", "attach-session", "-E", "-f", flags, "-t", self.session),
-                    env={},
-                    cwd="/",
-                    stdin=their_input,
-                    stdout=their_output,
-                    stderr=theirs.enter_context(far).fileno(),
-                    start_new_session=True,
-                )
-            except OSError as error:
-                raise CoveyError(f"tmux cannot be run: {error.strerror}.") from None
+        with starting_tmux(), ExitStack() as theirs, ExitStack() as ours:
+            their_input, self._input = _pipe(theirs, ours)
+            self._output, their_output = _pipe(ours, theirs)
+            near, far = socket.socketpair()
+            self._lifeline = ours.enter_context(near)
+            self._process = await asyncio.create_subprocess_exec(
+                *("/bin/sh", "-c", _LIFELINE, "sh"),
+                *server.command("-C", "attach-session", "-E", "-f", flags, "-t", self.session),
+                env={},
+                cwd="/",
+                stdin=their_input,
+                stdout=their_output,
+                stderr=theirs.enter_context(far).fileno(),
+                start_new_session=True,
+            )
             self._descriptors = ours.pop_all()
         for fd in self._input, self._output, self._lifeline.fileno():
             os.set_blocking(fd, False)

@@ -4,7 +4,8 @@ import asyncio
 import os
 import shutil
 import socket
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import psutil
@@ -22,6 +23,15 @@ def socket_path(given: str | None, env: Mapping[str, str], cwd: str) -> str:
     if os.sep not in path:
         path = os.path.join(env.get("TMUX_TMPDIR") or "/tmp", f"tmux-{os.getuid()}", path)
     return os.path.realpath(os.path.join(cwd, os.path.expanduser(path)))
+
+
+@contextmanager
+def starting_tmux() -> Iterator[None]:
+    """Around the start of a client, and the making of its pipes."""
+    try:
+        yield
+    except OSError as error:
+        raise CoveyError(f"tmux cannot be run: {error.strerror}.") from None
 
 
 @dataclass(frozen=True)
@@ -57,7 +67,7 @@ class Server:
     async def sessions(self) -> list[str]:
         """Their ids, the least recently used first. Groups come last, each original before its copies."""
         pipes = asyncio.subprocess
-        try:
+        with starting_tmux():
             process = await asyncio.create_subprocess_exec(
                 *self.command("list-sessions", "-F", "#{session_grouped} #{session_activity} #{session_id}"),
                 env={},
@@ -65,8 +75,6 @@ class Server:
                 stdout=pipes.PIPE,
                 stderr=pipes.PIPE,
             )
-        except OSError as error:
-            raise CoveyError(f"tmux cannot be run: {error.strerror}.") from None
         out, complaint = await process.communicate()
         if b"usage:" in complaint:
             raise CoveyError(f"The tmux at {self.socket} is too old; Covey needs {OLDEST} or newer.")
