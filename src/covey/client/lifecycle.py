@@ -25,7 +25,7 @@ def run(home: Home, sock: _socket.socket | None, cwd: str, argv: list[str]) -> i
     command = next((word for word in options if word != "--json"), "start")
     try:
         if command in ("help", "completion", "complete") or {"-h", "--help"} & set(options):
-            os.execv(sys.executable, [sys.executable, "-P", "-m", "covey.server.help", *argv])
+            os.execv(sys.executable, [sys.executable, "-P", "-m", "covey.server.hostless_help", *argv])
         if sock is None:
             sock = next_host(home, first=command == "start" or argv == ["relay", "--start"])
         code = converse(home, sock, cwd, argv)

@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel
 
 ANSWER_SECONDS = 10.0
 MAX_LINE = 16 << 20
@@ -16,11 +16,7 @@ _CHANGES = (
 )
 
 
-class _Part(BaseModel):
-    model_config = ConfigDict(defer_build=True)
-
-
-class Terminal(_Part):
+class Terminal(BaseModel):
     terminal_id: str
     pane_id: str
     workspace_id: str
@@ -32,12 +28,12 @@ class Terminal(_Part):
     cwd: str | None = None
 
 
-class Workspace(_Part):
+class Workspace(BaseModel):
     workspace_id: str
     label: str
 
 
-class Snapshot(_Part):
+class Snapshot(BaseModel):
     agents: list[Terminal]
     panes: list[Terminal]
     workspaces: list[Workspace]

@@ -30,7 +30,7 @@ Extension = Annotated[str, Field(pattern=r"^\.[^./]+$"), AfterValidator(str.lowe
 
 
 class _Data(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+    model_config = ConfigDict(extra="forbid", frozen=True)
 
 
 class Check(_Data):

@@ -10,7 +10,7 @@ A link opens with MARK and a `Greeting` from the far end and a `Hello` from the 
 
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 
 from covey.access.rights import Right
 from covey.text import printable
@@ -26,8 +26,6 @@ def one_line(text: str, length: int = 600) -> str:
 
 
 class Said(BaseModel):
-    model_config = ConfigDict(defer_build=True)
-
     def packed(self) -> bytes:
         return self.model_dump_json().encode()
 

@@ -13,7 +13,7 @@ import time
 
 from covey import home, system
 from covey.errors import CoveyError
-from covey.server import logbook
+from covey.server import logbook, models
 
 # Another host holds the lock without listening only while it starts or exits.
 HANDOVER_SECONDS = 15.0
@@ -45,11 +45,9 @@ def main(settings: str, state: str, starter: str | None = None) -> None:
         listener = home.listen(home.HOST_SOCKET)
         # Nothing that is imported ever becomes garbage, so looking through it is wasted, now and later.
         gc.disable()
-        import pydantic
+        models.defer_building()
         import uvloop
 
-        # Most models, the MCP SDK's above all, are never used. Building each at its first use saves 7 MB.
-        pydantic.BaseModel.model_config["defer_build"] = True
         from covey.server import host
 
         gc.freeze()

@@ -1,11 +1,9 @@
-"""`covey help` and completion, written from the tools' declarations. Run as a module, it needs no host."""
+"""`covey help` and completion, written from the tools' declarations."""
 
 import json
-import sys
 from itertools import groupby
 
 from covey.access.rules import DEFAULTS, Group, rule_of
-from covey.errors import CoveyError
 from covey.server import completion
 from covey.server.arguments import CommandLine, flag
 from covey.tools.complaints import unknown_tool
@@ -96,12 +94,3 @@ def guidance(line: CommandLine, names: completion.Names = lambda kind: {}) -> st
     if line.command == "completion":
         return completion.script(line.words)
     return completion.complete(line.literal, _OTHERS, names) if line.command == "complete" else None
-
-
-if __name__ == "__main__":
-    try:
-        if told := guidance(CommandLine.split(sys.argv[1:])):
-            print(told)
-    except CoveyError as error:
-        print(f"covey: {error}", file=sys.stderr)
-        sys.exit(error.exit_code)

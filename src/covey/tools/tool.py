@@ -30,15 +30,10 @@ NOT_MCP: dict[str, Any] = {"mcp": False}
 
 
 class Args(BaseModel):
-    model_config = ConfigDict(
-        extra="forbid", frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False, defer_build=True
-    )
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False)
 
 
 class Result(BaseModel):
-    # Most tools are not called in a host's life, and building them all would slow its start.
-    model_config = ConfigDict(defer_build=True)
-
     whole: ClassVar[bool] = False
     """It is never cut short, since it cannot be asked for again."""
 

@@ -5,12 +5,14 @@ import sys
 from dataclasses import asdict
 
 from covey.home import Home
+from covey.server import models
 from covey.server.doctor import host
 from covey.server.doctor.findings import Finding, report
 
 
 def examine(home: Home) -> list[Finding]:
     try:
+        models.defer_building()
         from covey.server.doctor import surroundings
     except (ImportError, OSError) as error:
         broken = Finding("problem", "installation", f"A part of Covey does not load: {error}.", "Install Covey again.")

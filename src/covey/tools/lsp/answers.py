@@ -1,6 +1,6 @@
 """How the answers of `lsp` are shown: short lines of `path:line:column`, each with its source line."""
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel
 
 from covey.lsp.diagnostics import SEVERITIES
 from covey.lsp.queries import Hit
@@ -26,8 +26,6 @@ def clipped(text: str, length: int, focus: int = 0) -> str:
 
 
 class CodePlace(BaseModel):
-    model_config = ConfigDict(defer_build=True)
-
     path: str
     line: int
     column: int

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import TypeVar
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel
 
 from covey.access.cards import spelled_out
 from covey.access.views import ApprovalView
@@ -25,8 +25,6 @@ T = TypeVar("T")
 
 class Sight(BaseModel):
     """The part of a machine's overview that crosses a link."""
-
-    model_config = ConfigDict(defer_build=True)
 
     workspaces: list[WorkspaceView] = []
     panes: list[PaneView] = []

@@ -1,0 +1,23 @@
+"""Help and completion while no host runs. Arguments: the command's own."""
+
+import sys
+
+from covey.errors import CoveyError
+from covey.server import models
+
+
+def main(argv: list[str]) -> int:
+    models.defer_building()
+    from covey.server.arguments import CommandLine
+    from covey.server.help import guidance
+
+    try:
+        if told := guidance(CommandLine.split(argv)):
+            print(told)
+    except CoveyError as error:
+        print(f"covey: {error}", file=sys.stderr)
+        return error.exit_code
+    return 0
+
+
+sys.exit(main(sys.argv[1:]))
