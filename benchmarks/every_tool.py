@@ -25,7 +25,7 @@ def doors_of(tool: str, scene: Scene) -> dict[str, Door]:
         return {"command": scene.owners_command, "browser": scene.owner}
     if tool in PAGES:
         return {"browser": scene.owner}
-    return {"command": scene.panes_command if tool == "launch" else scene.owners_command}
+    return {"command": {"attach": scene.owners_terminal, "launch": scene.panes_command}.get(tool, scene.owners_command)}
 
 
 def timed(scene: Scene, door: Door, tool: str) -> float:

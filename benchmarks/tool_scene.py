@@ -16,7 +16,7 @@ from covey.access.rules import DEFAULTS
 from covey.tools.registry import TOOLS
 from scripts.toolchain import CHECKOUT
 from tests.agents.samples import IDS, write_turns
-from tests.lab.clients import Web, attached, command_words
+from tests.lab.clients import Outer, Web, command_words
 from tests.lab.repos import project
 
 # At the usual size.
@@ -39,22 +39,36 @@ cat > /dev/null
 """
 
 
+def _words(tool: str, arguments: dict[str, object]) -> list[str]:
+    return command_words(next(one for one in TOOLS if one.name == tool), arguments)
+
+
 @dataclass
 class CommandDoor:
     covey: CoveyHost
     env: dict[str, str]
 
     def call(self, tool: str, **arguments: object) -> Answer:
-        words = command_words(next(one for one in TOOLS if one.name == tool), arguments)
+        words = _words(tool, arguments)
         start = time.perf_counter()
-        if tool == "attach":
-            with attached(self.covey, arguments["pane"]) as terminal:
-                terminal.expect(workloads.LAST_LINE)
-                return Answer("", (time.perf_counter() - start) * 1000)
         done = self.covey.run(tool, *words, env=self.env)
         elapsed = time.perf_counter() - start
         expect(done.returncode in (0, 4), f"`covey {tool}` failed: {done.stderr}")
         return Answer(done.stdout, elapsed * 1000)
+
+
+@dataclass
+class TerminalDoor:
+    """For a command that takes over the person's terminal. It is timed until the end of a history shows there."""
+
+    covey: CoveyHost
+
+    def call(self, tool: str, **arguments: object) -> Answer:
+        command = [self.covey.exe, tool, *_words(tool, arguments)]
+        start = time.perf_counter()
+        with Outer(command, self.covey.env) as terminal:
+            terminal.expect(workloads.LAST_LINE)
+            return Answer("", (time.perf_counter() - start) * 1000)
 
 
 class Scene:
@@ -84,6 +98,7 @@ class Scene:
         token = {"COVEY_TOKEN": self._token}
         self.panes_mcp = stack.enter_context(doors.covey_stdio(covey, **token))
         self.panes_command, self.owners_command = CommandDoor(covey, token), CommandDoor(covey, {})
+        self.owners_terminal = TerminalDoor(covey)
 
     def ask(self, tool: str, **arguments: object) -> dict[str, Any]:
         return json.loads(self.owner.call(tool, **arguments).text)
