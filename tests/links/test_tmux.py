@@ -25,6 +25,16 @@ while not got.endswith(b"."):
     got += os.read(0, 99)
 os.write(1, b" " + repr(got).encode()); os.read(0, 1)
 """
+# It gives up its terminal, and exits only when it is told to.
+LINGERER = """
+import os, signal
+signal.signal(signal.SIGHUP, signal.SIG_IGN)
+signal.signal(signal.SIGTERM, lambda *_: os._exit(7))
+input("ready")
+os.closerange(0, 3)
+while True:
+    signal.pause()
+"""
 
 
 class Owner:
@@ -175,6 +185,23 @@ def test_a_session_that_came_when_there_were_no_descriptors_is_attached_later(co
     # Asked of tmux, since any call to the host would make it look.
     eventually(lambda: tmux("list-clients", "-t", "b"))
     assert Owner(covey).run("tmux:b:0.0", "echo here") == "here"
+
+
+@pytest.mark.linux
+def test_an_exit_code_is_awaited_when_tmux_lists_the_pane_as_dead_before_it_has_one(covey, tmux):
+    owner = Owner(covey)
+    tmux.session("a", sys.executable, "-c", LINGERER, ";", "set-option", "-g", "remain-on-exit", "on")
+    tmux.shows("a:", "ready")
+    covey.json("tmux", "link")
+    program = psutil.Process(int(tmux.ask("a:", "#{pane_pid}")))
+    tmux.type("a:", "go")
+    eventually(lambda: tmux.ask("a:", "#{pane_dead} #{pane_dead_status}") == "1 ")
+    # An address makes the host list the panes afresh.
+    pane = owner("read", pane="tmux:a:0.0")["pane"]
+    program.terminate()
+    eventually(lambda: tmux.ask("a:", "#{pane_dead_status}"))
+    owner("read", pane="tmux:a:0.0")
+    assert owner("wait", pane=pane, exit=True)["exit_code"] == 7
 
 
 def test_a_link_follows_its_server_and_outlives_the_host(covey, tmux):
