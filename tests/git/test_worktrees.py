@@ -277,6 +277,53 @@ def test_a_repository_that_git_does_not_list_is_work_too(covey):
     assert (first, bare, last, repo.git("show", f"{edited}:lib.txt")) == (begun, begun, tagged, "edited")
 
 
+def test_a_bare_clone_is_work_unless_its_commits_are_seen_elsewhere(covey):
+    repo, home = project(covey, {".gitignore": "vendor/\n*.pack\n"}), covey.user_home
+    library = Repo.make(covey.root / "library", home, {"lib.txt": "library\n"})
+    tree = worktree(covey, "tree")
+    for name in "same", "own", "pushed", "far", "cached":
+        tree.git("clone", "-q", "--mirror", library.path, f"vendor/{name}")
+    repo.git("clone", "-q", "--mirror", library.path, "vendor/cached")
+    for name in "far", "cached":
+        tree.at(f"vendor/{name}").git("config", "remote.origin.url", "example.invalid:library")
+    mirror = tree.at("vendor/own")
+    own = mirror.git("commit-tree", "-m", "Idea", "-p", "main", "main^{tree}")
+    mirror.git("branch", "idea", own)
+    mirror.git("gc", "-q")
+    mirror.git("push", "-q", "../pushed", "idea:refs/remotes/origin/idea")
+    # Each would otherwise count on the other.
+    tree.git("clone", "-q", "--mirror", "vendor/own", "vendor/second")
+    said = refusal(covey, "worktree", "remove", "tree", "--ignored")
+    assert "commits that may exist nowhere else, in vendor/far, vendor/own, vendor/pushed, vendor/second;" in said
+
+    # Git lists this one's files, but for the one that has its commits.
+    library.commit({"lib.txt": "later\n"})
+    tree.git("clone", "-q", "--bare", f"file://{library.path}", "half.git")
+    later = library.git("rev-parse", "HEAD")
+    shutil.rmtree(library.path)
+    saved = covey.json("worktree", "remove", "tree", "--ignored", "--force")["saved"]
+    assert {own, later} <= set(repo.git("rev-parse", *saved).split())
+
+
+def test_a_repository_with_the_other_object_format_is_named_and_kept(covey):
+    repo = project(covey, {"a.txt": POEM})
+    tree = worktree(covey, "tree")
+    tree.git("init", "-q", "--object-format=sha256", "other")
+    (other := tree.at("other")).commit({"b.txt": "b\n"})
+    tree.write({"c.txt": "c\n"})
+    assert [file["path"] for file in covey.json("diff", "tree")["files"]] == ["c.txt"]
+    said = refusal(covey, "worktree", "remove", "tree", "--force")
+    assert "The work in other cannot be saved, since git does not mix SHA-1 and SHA-256" in said
+    assert (other.read("b.txt"), repo.git("for-each-ref", "refs/covey")) == ("b\n", "")
+
+    other.git("clone", "-q", "--bare", ".", remote := covey.root / "remote.git")
+    other.git("remote", "add", "-f", "origin", remote)
+    assert covey.json("finish", "tree")["status"] == "merged"
+    assert repo.git("ls-files").split() == ["a.txt", "c.txt"]
+    covey.json("worktree", "remove", "tree", "--force")
+    assert not tree.path.exists()
+
+
 def test_a_worktree_is_not_lost_with_the_host_that_was_making_it(covey):
     files = {".gitattributes": "slow filter=slow", "slow": "slow\n", ".worktreeinclude": "local.cfg"}
     repo, gate, began = project(covey, files), covey.root / "gate", covey.root / "began"

@@ -50,14 +50,22 @@ def unseen_by_git(worktree: Worktree, git: Git, seen: list[Inner], ignored: Coll
             if has_files:
                 more = list(_among(worktree, git, [path]))
             else:
-                # Elsewhere a bare one is files like any others, which git lists. A mirror is overwritten by each fetch.
-                hidden = "/.git/" in path or any(f"{above}/" in unlisted for above in folders_of(f"{path}/"))
-                more = [_bare(worktree, git, folder, path)] if hidden and not _is_mirror(git, folder) else []
+                more = [_bare(worktree, git, folder, path)] if _is_hidden(path, unlisted) else []
         except GitError as error:
             raise CoveyError(f"The repository in {shown(folder)} cannot be read; move or delete it. {error}") from None
         found += more
         unlisted.update(f"{one.path}/{name}" for one in more for name in one.status.ignored)
     return found[len(seen) :]
+
+
+def _is_hidden(path: str, ignored: Collection[str]) -> bool:
+    """Unless some of its history is ignored, a bare repository is files like any others, which git lists."""
+    history = f"{path}/objects/", f"{path}/refs/", f"{path}/reftable/", f"{path}/packed-refs"
+    return (
+        "/.git/" in path
+        or any(f"{above}/" in ignored for above in folders_of(f"{path}/"))
+        or any(name.startswith(history) for name in ignored)
+    )
 
 
 def _repositories_under(top: str) -> Iterator[tuple[str, bool]]:
@@ -82,30 +90,48 @@ def _among(worktree: Worktree, git: Git, paths: Iterable[str]) -> Iterator[Inner
             checkout = locate(top, git.env)
             checkout = without_own_filters(checkout) if inside(checkout.repository, worktree.path) else checkout
             status, deeper = thorough_status(checkout)
-            yield Inner(path, checkout, status, _only_there(checkout, f"{worktree.origin}/{path}"))
+            yield Inner(path, checkout, status, _only_there(checkout, [f"{worktree.origin}/{path}/.git"]))
             yield from _among(worktree, git, (f"{path}/{name}" for name in deeper))
 
 
 def _bare(worktree: Worktree, git: Git, folder: str, path: str) -> Inner:
     # Its settings may name a working tree that has gone.
     checkout = Checkout(git.at(folder).using(GIT_DIR=folder, GIT_WORK_TREE=folder), folder, folder)
-    return Inner(
-        path, checkout, Status(checkout.git.commit("HEAD")), _only_there(checkout, f"{worktree.origin}/{path}")
-    )
+    twin = f"{worktree.origin}/{path}"
+    # A bare clone has no remote branches, so only its source could tell which of its branches are its own.
+    copies = [f"{twin}/.git", twin, *_source(worktree, checkout.git)]
+    # What a mirror has under `refs/remotes/` was copied or pushed to it like the rest.
+    mirrors = checkout.git.maybe("config", "--bool", "remote.origin.mirror") == "true"
+    return Inner(path, checkout, Status(checkout.git.commit("HEAD")), _only_there(checkout, copies, not mirrors))
 
 
-def _is_mirror(git: Git, folder: str) -> bool:
-    return git.maybe("config", "-f", f"{folder}/config", "--bool", "remote.origin.mirror") == "true"
+def _source(worktree: Worktree, git: Git) -> list[str]:
+    """The git folder that it was cloned from, if that is on this machine and will outlast the worktree."""
+    url = (git.maybe("config", "remote.origin.url") or "").removeprefix("file://")
+    for gitdir in (f"{url}/.git", url) if os.path.isabs(url) else ():
+        if found := _reading(gitdir, git).maybe("rev-parse", "--path-format=absolute", "--git-common-dir"):
+            goes = any(inside(os.path.realpath(found), top) for top in (worktree.path, worktree.gitdir))
+            return [] if goes else [found]
+    return []
 
 
-def _only_there(checkout: Checkout, twin: str) -> list[str]:
+def _reading(gitdir: str, git: Git) -> Git:
+    """A partial clone would fetch what it is asked for and lacks, with whatever program its settings name."""
+    return Git.of("/", git.env).using(GIT_DIR=gitdir, GIT_WORK_TREE="/", GIT_ALLOW_PROTOCOL="")
+
+
+def _only_there(checkout: Checkout, copies: Iterable[str], has_remote_branches: bool = True) -> list[str]:
+    """`copies` are git folders that may have the same commits. One that cannot be read has none."""
     # Where a shallow clone's history ends was fetched, though no remote branch may lead there.
     shallow = Path(checkout.repository, "shallow")
     fetched = b"".join(b"^%b\n" % commit for commit in shallow.read_bytes().split()) if shallow.is_file() else b""
-    options = ("--topo-order", "--stdin", "--all", "--not", "--remotes")
+    options = ("--topo-order", "--stdin", "--all", *["--not", "--remotes"] * has_remote_branches)
     commits = checkout.git.text("rev-list", *options, stdin=fetched).split()
-    if not (commits and os.path.exists(f"{twin}/.git")):
-        return commits
-    asked = "".join(f"{commit}\n" for commit in commits).encode()
-    answers = Git.of(twin, checkout.git.env).text("cat-file", "--batch-check", stdin=asked).split("\n")
-    return [line.split()[0] for line in answers if line.endswith(" missing")]
+    for gitdir in copies:
+        if commits and os.path.exists(gitdir):
+            asked = "".join(f"{commit}\n" for commit in commits).encode()
+            answers = _reading(gitdir, checkout.git).attempt("cat-file", "--batch-check=%(objectname)", stdin=asked)
+            # The line for one that is missing says so after its name.
+            there = set(os.fsdecode(answers.stdout).split("\n"))
+            commits = [commit for commit in commits if commit not in there]
+    return commits

@@ -126,6 +126,10 @@ class Git:
         # Git also verifies `^main`, which means all but that commit.
         return found if found and found.isalnum() else None
 
+    def object_format(self) -> str:
+        """`sha1` or `sha256`. No commit of one kind can be fetched into the other, or named in its trees."""
+        return self.text("rev-parse", "--show-object-format")
+
     def stashes(self) -> list[str]:
         return (self.maybe("rev-list", "--walk-reflogs", "refs/stash", "--") or "").split()
 

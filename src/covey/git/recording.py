@@ -5,6 +5,7 @@ import re
 import stat
 import time
 from collections.abc import Iterable, Mapping
+from functools import cache
 
 from covey.git.program import Git
 from covey.git.status import ABSENT, GITLINK, SYMLINK, Entry
@@ -16,6 +17,7 @@ UNREAD = b"\0unread "
 """How the stand-in for a file begins."""
 # A file written this recently could be written again without its times changing.
 _SETTLED_NS = 2 * 10**9
+_ID_LENGTHS = {"sha1": 40, "sha256": 64}
 
 
 def _quoted(path: str) -> bytes:
@@ -26,9 +28,11 @@ def edits_of(git: Git, entries: Iterable[Entry], largest: int | None, hashed: Ha
     """What turns HEAD into the working tree.
 
     With `largest`, a file that is larger or cannot be read gets a stand-in. `hashed` spares reading files again.
+    A repository with the other object format is left out.
     """
     edits: dict[str, Edit] = {}
     unread: dict[str, tuple[str, tuple[int, ...]]] = {}
+    object_format = cache(git.object_format)
     for entry in entries:
         name, path = entry.path, os.path.join(git.folder, entry.path)
         edits[name] = entry.staged if entry.code[1] == "." else (ABSENT, "")
@@ -40,7 +44,8 @@ def edits_of(git: Git, entries: Iterable[Entry], largest: int | None, hashed: Ha
         if stat.S_ISLNK(found.st_mode):
             edits[name] = SYMLINK, os.fsencode(os.readlink(path))
         elif os.path.exists(f"{path}/.git") and (head := Git.of(path, git.env).commit("HEAD")):
-            edits[name] = GITLINK, head
+            if len(head) == _ID_LENGTHS[object_format()]:
+                edits[name] = GITLINK, head
         elif not stat.S_ISREG(found.st_mode):
             continue
         elif largest is not None and (found.st_size > largest or not os.access(path, os.R_OK)):

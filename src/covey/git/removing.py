@@ -15,7 +15,7 @@ from covey.git.recording import commit_of, edits_of
 from covey.git.status import Status
 from covey.git.survey import Survey, survey
 from covey.git.worktree import Worktree
-from covey.text import counted
+from covey.text import counted, first_few
 
 SAVED = "refs/covey/saved"
 
@@ -39,10 +39,18 @@ def check_removable(worktree: Worktree, found: Survey, consent: Consent) -> None
     name = worktree.name
     if found.nested:
         raise CoveyError(f"{name} holds another worktree, {found.nested[0]}; remove that first.")
+    if found.foreign:
+        raise CoveyError(
+            f"The work in {some(found.foreign)} cannot be saved, since git does not mix SHA-1 and SHA-256 "
+            f"repositories; move it out of {name}, or delete it."
+        )
     if found.unfinished and not consent.force:
         what = f"is in the middle of a {found.unfinished}"
         raise CoveyError(f"{name} {what}; finish or abort that, or have the owner remove it with --force.")
     if found.uncommitted and not consent.force:
+        if set(found.uncommitted) <= {one.path for one in found.inner if one.commits}:
+            what = f"holds commits that may exist nowhere else, in {some(found.uncommitted)}"
+            raise CoveyError(f"{name} {what}; move or delete that, or have the owner remove it with --force.")
         what = f"{counted(len(found.uncommitted), 'uncommitted file')} ({some(found.uncommitted)})"
         raise CoveyError(f"{name} has {what}; commit or delete them, or have the owner remove it with --force.")
     if unnamed := set(found.ignored) - set(consent.ignored):
@@ -68,11 +76,13 @@ def _save_inner(repository: Git, inner: Inner, ref: str) -> list[str]:
     # Its settings may name a working tree that has gone.
     options.append("--upload-pack=GIT_WORK_TREE=. git upload-pack")
     fetching = repository.using("protocol.file.allow=always", "protocol.version=2")
-    fetching.run("fetch", *options, inner.checkout.gitdir, *(f"{tip}:{name}" for tip, name in refs.items()))
-    for tip, name in refs.items():
-        # Git declines the history of a shallow clone with no more than a warning.
-        if repository.commit(name) != tip:
-            raise CoveyError(f"The work in {inner.path} cannot be saved, so nothing was removed; push or copy it.")
+    # A mirror can have more refs than a command line takes.
+    wanted = [f"{tip}:{name}" for tip, name in refs.items()]
+    fetching.run("fetch", *options, "--stdin", inner.checkout.gitdir, stdin="\n".join(wanted).encode())
+    stored = repository.text("for-each-ref", "--format=%(objectname):%(refname)", SAVED).split("\n")
+    # Git declines the history of a shallow clone with no more than a warning.
+    if not set(wanted) <= set(stored):
+        raise CoveyError(f"The work in {inner.path} cannot be saved, so nothing was removed; push or copy it.")
     return list(refs.values())
 
 
@@ -92,8 +102,8 @@ def _save(worktree: Worktree, checkout: Checkout, repository: Git, found: Survey
             what, back = "Its work", f"git worktree add --detach {shlex.quote(f'../{worktree.name}')}"
         saved[name] = f"{what} is saved; `{back} {shlex.quote(name)}` brings it back."
     for number, inner in enumerate((one for one in found.inner if one.has_work), 1):
-        for name in _save_inner(repository, inner, f"{stem}-inner-{number}"):
-            saved[name] = f"The work in {inner.path} is saved as {name}."
+        names = _save_inner(repository, inner, f"{stem}-inner-{number}")
+        saved |= dict.fromkeys(names, f"The work in {inner.path} is saved as {first_few(names, 3)}.")
     return saved
 
 
@@ -105,6 +115,7 @@ def remove(worktree: Worktree, checkout: Checkout, consent: Consent) -> Removal:
     found = survey(worktree, checkout)
     check_removable(worktree, found, consent)
     saved = _save(worktree, checkout, repository, found)
+    ways_back = list(dict.fromkeys(saved.values()))
     if found.present:
         # Unforced, git checks once more itself, but it will not for one with submodules or untracked copies.
         insists = found.uncommitted or found.inner or found.has_loose_copies
@@ -112,12 +123,12 @@ def remove(worktree: Worktree, checkout: Checkout, consent: Consent) -> Removal:
             repository.run("worktree", "remove", *["--force"] * bool(insists), worktree.path)
         except GitError as error:
             # It may have deleted half of the files.
-            raise GitError(" ".join([str(error), *saved.values()])) from None
+            raise GitError(" ".join([str(error), *ways_back])) from None
     elif worktree.registered and not os.path.lexists(worktree.path) and worktree.path in heads(repository):
         repository.run("worktree", "remove", worktree.path)
     elif worktree.registered or os.path.lexists(worktree.path):
         left = f"{worktree.name} was moved or replaced outside Covey, which now leaves it alone."
-        return Removal(list(saved), None, " ".join([left, *saved.values()]))
+        return Removal(list(saved), None, " ".join([left, *ways_back]))
     kept = found.keeps_branch or (tip is not None and repository.maybe("update-ref", "-d", ref, tip) is None)
     _tidy(os.path.dirname(worktree.path))
 
@@ -126,7 +137,7 @@ def remove(worktree: Worktree, checkout: Checkout, consent: Consent) -> Removal:
         said.append(f"The branch {worktree.branch} is kept, with {counted(found.unmerged, 'unmerged commit')}.")
     if found.ignored:
         said.append(f"These ignored files went with it: {some(found.ignored, 50)}.")
-    said += saved.values()
+    said += ways_back
     return Removal(list(saved), worktree.branch if kept and tip else None, " ".join(said))
 
 

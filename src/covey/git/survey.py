@@ -20,6 +20,8 @@ class Survey:
     status: Status = field(default_factory=Status)
     """Changed copies of included files are among its entries, and no copies are among its ignored files."""
     inner: list[Inner] = field(default_factory=list)
+    foreign: list[str] = field(default_factory=list)
+    """Those of them whose work cannot be saved, as they have the other object format."""
     unmerged: int = 0
     keeps_branch: bool = False
     adrift: str | None = None
@@ -113,6 +115,8 @@ def survey(worktree: Worktree, checkout: Checkout) -> Survey:
         _weigh_copies(worktree, checkout.git, found.status)
     else:
         found.inner = seen_by_git(worktree, git, ())
+    working = (one for one in found.inner if one.has_work)
+    found.foreign = [one.path for one in working if one.checkout.git.object_format() != git.object_format()]
     known = heads(git)
     found.nested = [path for path in known if path != worktree.path and inside(path, worktree.path)]
     head = known.get(worktree.path) if worktree.registered else None
