@@ -7,6 +7,7 @@ import time
 
 from covey.git.checkout import locate
 from covey.git.snapshots import Snapshots
+from tests.lab.page import open_page
 from tests.lab.panes import Shell, only_card
 from tests.lab.repos import POEM, Repo, project, worktree
 from tests.lab.waiting import eventually
@@ -94,15 +95,15 @@ def test_looking_runs_nothing_that_was_written_in_a_worktree_and_shows_an_agent_
         tree.edit("a.txt", "line 3\n", f"{tree.path.name}\n")
         tree.edit("b.txt", "line 3\n" if tree is one else "line 30\n", "apart\n")
         tree.write({"log": f"log\n{tree.path.name}\n", "new.up": "quiet\n", "key.pem": key})
-    # What a driver might settle is no warning. An edit against a deletion never gets to a driver.
+    with open_page(covey) as page:
+        page.next("overview", lambda view: ", unless a merge driver settles it." in str(view["alert"]))
+    # An edit against a deletion never gets to a driver.
     one.edit("c.txt", "line 3\n", "three\n")
     (two.path / "c.txt").unlink()
-    found = covey.json("worktree", "conflicts")
-    assert [(conflict["worktrees"], conflict["files"]) for conflict in found["conflicts"]] == [
-        (["one", "two"], ["c.txt"])
-    ]
-    assert found["unseen"][0].startswith("The radar cannot tell whether one conflicts with two in a.txt. That is up to")
-    assert [one["trouble"] for one in covey.json("worktree", "list")["worktrees"]] == found["unseen"]
+    lines = covey.run("worktree", "conflicts").stdout.splitlines()
+    assert lines == ["one and two: c.txt", "one and two: a.txt, unless a merge driver settles it"]
+    found = covey.json("digest")["conflicts"]
+    assert [(conflict["files"], conflict["undecided"]) for conflict in found] == [(["c.txt"], False), (["a.txt"], True)]
     repo.git("config", "merge.ti=dy.driver", "true")
     assert covey.run("worktree", "conflicts").stdout == "one and two: c.txt\n"
     repo.git("config", "merge.ti=dy.driver", "sh tidy.sh")

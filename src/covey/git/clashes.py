@@ -1,7 +1,6 @@
 """Which of one repository's worktrees would conflict, with each other or with their base. All here blocks."""
 
 import itertools
-from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
@@ -9,10 +8,9 @@ from covey.errors import CoveyError
 from covey.git.checkout import Checkout, Head, heads
 from covey.git.drivers import merge_drivers, merge_without
 from covey.git.hiding import hide_again
-from covey.git.program import Git, shown, some
+from covey.git.program import Git, shown
 from covey.git.snapshots import Snapshot, Snapshots
 from covey.git.worktree import Worktree
-from covey.text import first_few
 
 
 @dataclass(frozen=True)
@@ -22,6 +20,8 @@ class Conflict:
     paths: tuple[str, ...]
     """The folders of those that have one."""
     files: tuple[str, ...]
+    undecided: bool
+    """Their lines clash, but they have a merge driver, which only `finish` runs. A pair may have one of each kind."""
 
 
 @dataclass(frozen=True)
@@ -49,22 +49,12 @@ def _judge(drivers: Collection[str], git: Git, one: _Party, other: _Party) -> _V
     return _Verdict(*(tuple(shown(name) for name in names if name not in inherited) for names in kinds))
 
 
-def _doubts(verdicts: Mapping[tuple[_Party, _Party], _Verdict]) -> dict[str, str]:
-    clauses = defaultdict[str, list[str]](list)
-    for pair, verdict in verdicts.items():
-        for one, other in (pair, pair[::-1]) if verdict.undecided else ():
-            if one.fork and one.path:
-                clauses[one.path].append(f"{one.name} conflicts with {other.name} in {some(verdict.undecided)}")
-    why = "That is up to a merge driver, which runs only in `finish`."
-    return {path: f"The radar cannot tell whether {first_few(its, 3)}. {why}" for path, its in clauses.items()}
-
-
 class Clashes:
     """It looks again only at the working trees that have changed, and merges again only the pairs that have."""
 
     def __init__(self, snapshots: Snapshots) -> None:
         self.unseen: dict[str, str] = {}
-        """Why it could not look at a worktree, or judge some of its files, by path."""
+        """Why it could not look at a worktree, by path."""
         self._snapshots = snapshots
         self._taken: dict[str, tuple[Head | None, Snapshot]] = {}
         self._forks: dict[tuple[str, str | None, str | None], str] = {}
@@ -112,11 +102,12 @@ class Clashes:
         drivers = merge_drivers(plain) if pairs else frozenset()
         known = self._merged if drivers == self._drivers else {}
         merged = {pair: known.get(pair) or _judge(drivers, gits[pair[0]], *pair) for pair in pairs}
-        self._forks, self._drivers, self._merged, self.unseen = forks, drivers, merged, _doubts(merged) | unseen
+        self._forks, self._drivers, self._merged, self.unseen = forks, drivers, merged, unseen
         return [
-            Conflict((one.name, other.name), tuple(filter(None, (one.path, other.path))), verdict.conflicts)
+            Conflict((one.name, other.name), tuple(filter(None, (one.path, other.path))), files, undecided)
             for (one, other), verdict in merged.items()
-            if verdict.conflicts
+            for files, undecided in ((verdict.conflicts, False), (verdict.undecided, True))
+            if files
         ]
 
 

@@ -609,6 +609,10 @@ export interface ConflictView {
   worktrees: string[];
   paths: string[];
   files: string[];
+  /**
+   * @default false
+   */
+  undecided?: boolean;
 }
 export interface MachineView {
   name: string;

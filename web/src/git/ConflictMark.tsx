@@ -2,6 +2,7 @@ import { TriangleAlert } from "lucide-react";
 import { showSide } from "../actions/sides";
 import { useView } from "../state/view";
 import { firstFew } from "../state/words";
+import { proviso } from "./conflicts";
 
 /** In the header of a pane whose changes would conflict. It leads to the Git panel. */
 export function ConflictMark({ pane }: { pane: number }) {
@@ -11,7 +12,7 @@ export function ConflictMark({ pane }: { pane: number }) {
         const path = places.find(({ panes }) => panes.includes(pane))?.path ?? "";
         return conflicts.filter(({ paths }) => paths.includes(path));
       })
-      .map(({ worktrees, files }) => `${worktrees.join(" and ")} would conflict in ${firstFew(files)}`)
+      .map((one) => `${one.worktrees.join(" and ")} would conflict in ${firstFew(one.files)}${proviso(one)}`)
       .join("\n"),
   );
   if (!warning) return null;

@@ -5,6 +5,7 @@ import { attempt } from "../state/notices";
 import { firstFew } from "../state/words";
 import { Button } from "../ui/Button";
 import { arrowKeys } from "../ui/keyboard";
+import { proviso } from "./conflicts";
 import { Output } from "./Output";
 import { titleOf } from "./state";
 
@@ -52,11 +53,12 @@ export function Conflicts({ git }: { git: GitView }) {
   if (git.conflicts.length === 0) return null;
   return (
     <ul className="git-alerts" aria-label="Conflicts">
-      {git.conflicts.map(({ worktrees, files }) => (
-        <li key={worktrees.join()} title={files.join("\n")}>
+      {git.conflicts.map((one) => (
+        <li key={[...one.worktrees, one.undecided].join()} title={one.files.join("\n")}>
           <TriangleAlert className="git-warning" />
           <span>
-            <b>{worktrees[0]}</b> and <b>{worktrees[1]}</b> would conflict in <code>{firstFew(files)}</code>
+            <b>{one.worktrees[0]}</b> and <b>{one.worktrees[1]}</b> would conflict in <code>{firstFew(one.files)}</code>
+            {proviso(one)}
           </span>
         </li>
       ))}

@@ -8,7 +8,6 @@ from covey.agents.turns import Turns
 from covey.agents.watchers import Watchers
 from covey.git.commands import Commands
 from covey.git.making import Locks, Maker
-from covey.git.program import some
 from covey.git.radar import Radar
 from covey.git.review import Review
 from covey.git.setup import Setups
@@ -20,7 +19,7 @@ from covey.store.database import Database
 from covey.tools.app.alerts import Alerts, Item
 from covey.tools.git.comparer import Comparer
 from covey.tools.git.isolate import Isolator
-from covey.tools.git.views import GitViewer
+from covey.tools.git.views import ConflictView, GitViewer
 from covey.tools.places import Places
 
 
@@ -42,8 +41,8 @@ def assemble_git(parts: Parts, state_folder: str) -> GitViewer:
         for conflict in radar.conflicts():
             worktree = worktrees.holding(conflict.paths[0])
             pane = next((tile.id for tile in viewer.occupants(worktree)), None) if worktree else None
-            names = " and ".join(conflict.worktrees)
-            found[f"{conflict.paths[0]} {names}"] = Item("conflict", names, pane, f"In {some(conflict.files)}.")
+            names, where = " and ".join(conflict.worktrees), ConflictView.of(conflict).where()
+            found[f"{conflict.paths[0]} {names} {conflict.undecided}"] = Item("conflict", names, pane, f"In {where}.")
         get(Alerts).conflicts(found)
 
     radar.changed.connect(warn)

@@ -48,13 +48,19 @@ class ConflictView(BaseModel):
     """Two names. The second may be the first one's base."""
     paths: list[str]
     files: list[str]
+    undecided: bool = False
+    """A merge driver may yet settle these files. The same two may also have a conflict that is certain."""
 
     @classmethod
     def of(cls, conflict: Conflict, limit: int | None = None) -> Self:
-        return cls(worktrees=list(conflict.worktrees), paths=list(conflict.paths), files=list(conflict.files[:limit]))
+        names, paths, files = list(conflict.worktrees), list(conflict.paths), list(conflict.files[:limit])
+        return cls(worktrees=names, paths=paths, files=files, undecided=conflict.undecided)
+
+    def where(self, limit: int = 8) -> str:
+        return some(self.files, limit) + ", unless a merge driver settles it" * self.undecided
 
     def line(self, limit: int = 8) -> str:
-        return f"{' and '.join(self.worktrees)}: {some(self.files, limit)}"
+        return f"{' and '.join(self.worktrees)}: {self.where(limit)}"
 
 
 class Recipient(BaseModel):

@@ -110,7 +110,7 @@ class Removed(Done):
 class Conflicts(Result):
     conflicts: list[ConflictView]
     unseen: list[str]
-    """Why a worktree, or some of its files, could not be judged."""
+    """Why a worktree could not be looked at."""
 
     def plain(self) -> str:
         lines = [*(one.line(LISTED_FILES) for one in self.conflicts), *self.unseen]
