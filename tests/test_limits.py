@@ -13,9 +13,9 @@ from covey.agents.subagents import MAX_SHOWN, Subagents
 from covey.rooms import agenda
 from covey.rooms.messages import Sender, said
 from covey.tools.registry import TOOLS
+from tests.lab.callers import Member
 from tests.lab.clients import Web
 from tests.lab.panes import python_pane
-from tests.rooms.conftest import Member
 
 PAGE = Path(__file__).parents[1] / "docs/limits.md"
 UNITS = {"": 1, "KiB": 1 << 10, "MiB": 1 << 20, "minutes": 60, "days": 86400}

@@ -1,31 +1,27 @@
-"""Pairing, and a device's rights. Requests go to the host's own port, with the headers that a proxy would pass on."""
+"""Pairing, and a device's rights."""
 
 import json
-import socket
 import struct
 import time
-from contextlib import closing, contextmanager
+from contextlib import closing
 from typing import get_args
 
 import pytest
 import segno
 from pydantic import TypeAdapter, ValidationError
 from websockets.exceptions import ConnectionClosed, InvalidStatus
-from websockets.sync.client import connect
 
 from covey.access import rights
 from covey.server.device_view import FIELDS
 from covey.server.messages import Overview, PageMessage
 from covey.store.public_url import PublicUrl
 from covey.tools.registry import TOOLS
+from tests.lab.callers import HOST, PROXIED, URL, Device
 from tests.lab.clients import Web
-from tests.lab.page import Page, open_page
+from tests.lab.page import open_page
 from tests.lab.panes import Shell, listed, only_card, report
 from tests.lab.waiting import eventually
 
-HOST = "desk.example.test"
-URL = f"https://{HOST}"
-PROXIED = {"Host": HOST, "Origin": URL}
 # Written out apart from the product's table, so that giving a right takes two edits. All else is refused to all.
 EXPECTED = {
     "": "status",
@@ -38,33 +34,6 @@ EXPECTED = {
     "interrupt, wait",
 }
 INCLUDED = {"manage-rooms": "rooms", "type": "watch"}
-
-
-class Device:
-    def __init__(self, web, name, given):
-        self.web, self.name = web, name
-        self.code = web.covey.json("pair", name, "--rights", given, "--url", URL)["url"].partition("#code=")[2]
-        self.token = web.request("/api/sign-in", {"code": self.code}, **PROXIED)[1]["token"]
-
-    def request(self, path, body=None, **options):
-        return self.web.request(path, body, self.token, **options, **PROXIED)
-
-    def call(self, tool, **arguments):
-        return self.request(f"/api/tools/{tool}", arguments)[1]
-
-    def refused(self, tool, **arguments):
-        return (
-            self.call(tool, **arguments).get("error", "").startswith(("A paired device cannot", "This device cannot"))
-        )
-
-    @contextmanager
-    def page(self):
-        name, port = self.web.address.split(":")
-        with (
-            socket.create_connection((name, int(port))) as link,
-            connect(f"ws://{HOST}/api/ws", sock=link, origin=URL, subprotocols=["covey", self.token]) as opened,
-        ):
-            yield Page(opened)
 
 
 def forms():

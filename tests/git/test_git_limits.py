@@ -6,10 +6,10 @@ import psutil
 import pytest
 
 from covey.git import program
+from tests.lab.callers import Owner
 from tests.lab.host import end
 from tests.lab.panes import report
 from tests.lab.repos import project
-from tests.links.test_tmux import Owner
 
 
 def test_a_git_that_takes_too_long_is_ended_with_all_that_it_started(tmp_path, monkeypatch):
@@ -31,7 +31,7 @@ def test_what_is_too_large_is_named_and_nothing_is_lost(covey):
     assert files["a"]["hunks"][0]["lines"] == ["-a", f"+{'b' * 2000}", f"+{'c' * 2000}…"]
     assert covey.run("diff").stdout.endswith("`diff --file PATH` shows a large file.\n")
     assert len(owner("diff", file="lines-1501")["files"][0]["hunks"][0]["lines"]) == 1501
-    assert "grown is larger than 8 MiB" in owner.refusal("review", action="add", note="grown:1", text="Why?")
+    assert "grown is larger than 8 MiB" in owner.refused("review", action="add", note="grown:1", text="Why?")
 
     # Seven of these are more than one prompt.
     for _ in range(7):

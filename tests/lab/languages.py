@@ -1,5 +1,6 @@
 """The pinned language servers, and small projects for them."""
 
+import json
 import subprocess
 import sys
 from pathlib import Path
@@ -15,6 +16,12 @@ SCRIPTS = {
     "pyright-langserver": "pyright/langserver.index.js",
     "typescript-language-server": "typescript-language-server/lib/cli.mjs",
 }
+TOY = f"""
+files = {{ ".toy" = "toy" }}
+[servers.toy]
+kept_hints = ["kept"]
+command = {json.dumps([sys.executable, "-IS", str(Path(__file__).parents[1] / "lsp/toy_server.py")])}
+"""
 
 
 def provide(covey, name):

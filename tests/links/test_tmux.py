@@ -8,7 +8,7 @@ import sys
 import psutil
 import pytest
 
-from tests.lab.clients import Web
+from tests.lab.callers import Caller, Owner
 from tests.lab.panes import Shell
 from tests.lab.tmux import Tmux
 from tests.lab.waiting import eventually
@@ -37,26 +37,8 @@ while True:
 """
 
 
-class Owner:
-    """Over HTTP, which is much quicker than a command."""
-
-    def __init__(self, covey):
-        self.web = Web(covey)
-        self.token = self.web.sign_in()
-
-    def __call__(self, tool, token=None, **arguments):
-        status, answer = self.web.request(f"/api/tools/{tool}", arguments, token or self.token)
-        assert status == 200 and not answer.get("timed_out"), answer
-        return answer
-
-    def refusal(self, tool, **arguments):
-        return self.web.request(f"/api/tools/{tool}", arguments, self.token)[1]["error"]
-
-    def linked(self):
-        return {pane["address"]: pane for pane in self("panes")["panes"] if pane["address"]}
-
-    def run(self, pane, command):
-        return self("run", pane=pane, command=command)["output"].strip()
+def linked(owner):
+    return {pane["address"]: pane for pane in owner("panes")["panes"] if pane["address"]}
 
 
 def settings_of(tmux):
@@ -71,7 +53,7 @@ def test_linked_panes_are_panes_like_any_other(covey, tmux):
     with socket.socket(socket.AF_UNIX) as other:
         other.bind(str(covey.root / "other"))
         other.listen()
-        assert "not a tmux server" in owner.refusal("tmux", action="link", socket=str(covey.root / "other"))
+        assert "not a tmux server" in owner.refused("tmux", action="link", socket=str(covey.root / "other"))
     tmux.session("main", size=(97, 13))
     tmux("set-environment", "-t", "main:", "SSH_AUTH_SOCK", "/kept")
     tmux.session("far away", "-c", covey.user_home)
@@ -81,17 +63,17 @@ def test_linked_panes_are_panes_like_any_other(covey, tmux):
         tmux.shows(pane, "$")
     tmux.type("main:0.0", f"echo {'x' * 20} {TOKEN}; seq 30")
     tmux.shows("main:0.0", "30\n$")
-    assert owner.linked() == {}
-    assert "No tmux server is linked" in owner.refusal("read", pane=main)
+    assert linked(owner) == {}
+    assert "No tmux server is linked" in owner.refused("read", pane=main)
 
     before = settings_of(tmux)
     assert "3 panes" in covey.run("tmux", "link").stdout
-    panes = owner.linked()
+    panes = linked(owner)
     assert list(panes) == [main, "tmux:main:0.1", "tmux:far away:0.0"]
     assert [panes[main][key] for key in ("handle", "state", "cols", "rows", "tab")] == [main, "idle", 48, 13, None]
     for alias in "tmux:twin:0.0", "tmux:%0", str(panes[main]["pane"]):
         assert f"{TOKEN}\n1\n2\n" in owner("read", pane=alias, lines=99)["text"]
-    assert "means 2 panes" in owner.refusal("read", pane="tmux:main")
+    assert "means 2 panes" in owner.refused("read", pane="tmux:main")
 
     # Neither copy mode nor a synchronized window gets what is meant for one pane's program.
     tmux("copy-mode", "-t", "main:0.0", ";", "set-option", "-w", "-t", "main:", "synchronize-panes", "on")
@@ -101,7 +83,7 @@ def test_linked_panes_are_panes_like_any_other(covey, tmux):
     tmux("send-keys", "-t", "main:0.0", "-X", "cancel", ";", "set-option", "-wu", "-t", "main:", "synchronize-panes")
     owner("send", pane=main, text="sleep 600", enter=True)
     owner("wait", pane=main, state="working")
-    assert "at most" in owner.refusal("send", pane=main, text="x" * 5000)
+    assert "at most" in owner.refused("send", pane=main, text="x" * 5000)
     owner("key", pane=main, keys=["C-c"])
     owner("wait", pane=main, state="idle")
     assert settings_of(tmux) == before
@@ -125,15 +107,15 @@ def test_linked_panes_are_panes_like_any_other(covey, tmux):
     assert tmux.ask("fresh:", "#{window_name}") == "#{pid}"
     owner("rename", pane="tmux:fresh:0.0", name="build")
     assert tmux.ask("fresh:", "#{window_name} #{pane_id}") == owner.run("build", "echo build $TMUX_PANE")
-    assert "tmux:SESSION" in owner.refusal("new", tab="tmux:a.b")
-    assert "linked pane" in owner.refusal("switch", pane="build", agent="shell")
+    assert "tmux:SESSION" in owner.refused("new", tab="tmux:a.b")
+    assert "linked pane" in owner.refused("switch", pane="build", agent="shell")
     owner("close", pane="build")
     assert "fresh" not in tmux("list-sessions")
     assert owner("wait", pane=made["pane"], exit=True)["exit_code"] == 0
 
     # An agent has the same policy here: it reads its own folder's panes, redacted, and asks for the rest.
-    token = Shell(covey).token
-    text = owner("read", token, pane=main, lines=99)["text"]
+    agent = Caller(owner.web, Shell(covey).token)
+    text = agent("read", pane=main, lines=99)["text"]
     assert "1\n2\n" in text
     assert "a1B2" not in text
     owner("settings", key="limits.approval_seconds", value="0.001")
@@ -144,7 +126,7 @@ def test_linked_panes_are_panes_like_any_other(covey, tmux):
         ("new", {"tab": "tmux:main"}),
         ("tmux", {"action": "unlink"}),
     ]:
-        assert owner(tool, token, **arguments)["status"] == "denied"
+        assert agent(tool, **arguments)["status"] == "denied"
 
     # A caller in there is a guest, whether it clears its environment or detaches.
     status = f"{covey.exe} status --json"
@@ -154,17 +136,17 @@ def test_linked_panes_are_panes_like_any_other(covey, tmux):
     assert "Only the owner" in owner.run(main, f"{covey.exe} url")
     assert "your own pane" in owner.run(main, f"{covey.exe} send {main} x")
     assert f"{main} (you)" in owner.run(main, f"{covey.exe} panes")
-    assert "in no room" in owner.refusal("message", to=main, text="Early")
+    assert "in no room" in owner.refused("message", to=main, text="Early")
     owner.run(main, f"{covey.exe} peers")
     owner("message", to=main, text="Hello there")
     assert "Hello there" in owner.run(main, f"{covey.exe} inbox --timeout 0")
 
     # Closing its tab, or Covey, ends nothing.
     owner("focus", pane=main)
-    owner("tab", action="close", tab=owner.linked()[main]["tab"])
-    assert owner.linked()[main]["tab"] is None
+    owner("tab", action="close", tab=linked(owner)[main]["tab"])
+    assert linked(owner)[main]["tab"] is None
     covey.json("tmux", "unlink")
-    assert owner.linked() == {}
+    assert linked(owner) == {}
     eventually(lambda: tmux("list-clients") == "")
     assert len(tmux("list-panes", "-s", "-t", "main:").splitlines()) == 3
     assert "Traceback" not in covey.log
@@ -208,13 +190,13 @@ def test_a_link_follows_its_server_and_outlives_the_host(covey, tmux):
     owner = Owner(covey)
     tmux.session("a")
     covey.json("tmux", "link")
-    first = owner.linked()["tmux:a:0.0"]["pane"]
+    first = linked(owner)["tmux:a:0.0"]["pane"]
 
     # An address means what it does now, though tmux announces no swap.
     tmux("new-window", "-d", "-t", "a:", ";", "swap-window", "-s", "a:0", "-t", "a:1")
     assert owner("read", pane="tmux:a:1.0")["pane"] == first
     tmux("rename-session", "-t", "a", "b", ";", "resize-window", "-t", "b:1", "-x", 60, "-y", 9)
-    eventually(lambda: owner.linked().get("tmux:b:1.0", {}).get("cols") == 60)
+    eventually(lambda: linked(owner).get("tmux:b:1.0", {}).get("cols") == 60)
     tmux.session("c")
     tmux("move-window", "-s", "b:1", "-t", "c:5")
     eventually(lambda: owner.run("tmux:c:5.0", "stty size") == "9 60")
@@ -235,13 +217,13 @@ def test_a_link_follows_its_server_and_outlives_the_host(covey, tmux):
         assert str(second.socket) in owner.run("tmux:c@second:0.0", "echo $TMUX")
         second("set-hook", "-g", "client-attached", "detach-client", ";", "detach-client", "-s", "c")
         eventually(lambda: "keeps detaching" in str(owner("tmux")["links"][1]["problem"]))
-        assert "tmux:c@second:0.0" not in owner.linked()
+        assert "tmux:c@second:0.0" not in linked(owner)
         owner("tmux", action="unlink", socket=str(second.socket))
 
     # The host dies in a flood. Its clients go with it, and the next has the same panes, names and tabs.
     owner("rename", pane=first, name="kept")
     owner("focus", pane=first)
-    was, cursor = owner.linked()["tmux:c:5.0"], owner("read", pane=first)["cursor"]
+    was, cursor = linked(owner)["tmux:c:5.0"], owner("read", pane=first)["cursor"]
     clients = set(tmux("list-clients", "-F", "#{client_pid}").split())
     host = psutil.Process(owner("status")["host_pid"])
     owner("wait", pane="tmux:b:0.0", text="$")
@@ -253,7 +235,7 @@ def test_a_link_follows_its_server_and_outlives_the_host(covey, tmux):
         host.kill()
     tmux.shows("b:0", "200000\n$")
     eventually(lambda: covey.run("status").returncode == 0)
-    now = owner.linked()["tmux:c:5.0"]
+    now = linked(owner)["tmux:c:5.0"]
     assert [now[key] for key in ("pane", "name", "tab")] == [first, "kept", was["tab"]]
     assert "199999\n200000" in owner("read", pane="tmux:b:0.0")["text"]
     assert "scrolled away" in owner("read", pane=first, since=cursor)["note"]
@@ -261,13 +243,13 @@ def test_a_link_follows_its_server_and_outlives_the_host(covey, tmux):
 
     # The server goes, folder and all, and another comes.
     tmux.stop()
-    eventually(lambda: owner.linked() == {})
+    eventually(lambda: linked(owner) == {})
     assert "No tmux server runs" in covey.run("tmux").stdout
     tmux.socket.unlink(missing_ok=True)
     tmux.socket.with_name("second").unlink(missing_ok=True)
     tmux.socket.parent.rmdir()
     tmux.session("a")
-    again = eventually(owner.linked)["tmux:a:0.0"]
+    again = eventually(lambda: linked(owner))["tmux:a:0.0"]
     assert again["pane"] > first
     assert again["name"] is None
 

@@ -5,10 +5,9 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 
 from covey.lsp.pool import MAX_RUNNING
-from tests.lab.languages import language, write
+from tests.lab.callers import Owner
+from tests.lab.languages import TOY, language, write
 from tests.lab.waiting import eventually
-from tests.links.test_tmux import Owner
-from tests.lsp.test_servers import TOY
 
 
 def test_a_question_waits_while_every_server_is_busy_and_then_one_makes_way(covey):

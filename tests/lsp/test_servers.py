@@ -1,22 +1,14 @@
 """A server's life: installing, trust, sharing, indexing, crashes, hangs and its end."""
 
-import json
 import subprocess
 import sys
-from pathlib import Path
 
 from tests.lab.clients import crash
 from tests.lab.host import running
-from tests.lab.languages import TY, language, provide, server, write
+from tests.lab.languages import TOY, TY, language, provide, server, write
 from tests.lab.panes import Shell, only_card
 from tests.lab.waiting import eventually
 
-TOY = f"""
-files = {{ ".toy" = "toy" }}
-[servers.toy]
-kept_hints = ["kept"]
-command = {json.dumps([sys.executable, "-IS", str(Path(__file__).with_name("toy_server.py"))])}
-"""
 HOVER = ("lsp", "hover", "a.py:1:1")
 
 

@@ -1,8 +1,8 @@
 """What the tests of linked machines share."""
 
+from tests.lab.callers import Member
 from tests.lab.clients import Web
 from tests.lab.waiting import eventually
-from tests.rooms.conftest import Member
 
 BOX = 10_000_000
 """What the first machine's ids are shifted by."""

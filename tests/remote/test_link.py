@@ -11,7 +11,7 @@ import pytest
 
 from covey.errors import UsageError
 from covey.remote.ssh import checked_target
-from tests.access.test_devices import Device
+from tests.lab.callers import Device
 from tests.lab.clients import Outer, Web, crash, mcp_over_http
 from tests.lab.page import open_page
 from tests.lab.panes import Shell, only_card

@@ -19,7 +19,7 @@ from covey.remote.numbering import SPAN
 from covey.store.database import Database, migrations
 from covey.tools.remote.sights import Sight, read_sight
 from covey.tools.views import WorkspaceView
-from tests.access.test_devices import PROXIED, Device
+from tests.lab.callers import PROXIED, Device
 from tests.lab.clients import Web
 from tests.lab.panes import listed, report
 from tests.lab.waiting import eventually
