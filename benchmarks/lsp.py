@@ -17,7 +17,8 @@ from benchmarks.sampling import expect, interleaved
 from benchmarks.table import Row
 from covey.lsp.definitions import ServerKind
 from covey.lsp.handshake import greeting
-from tests.lab.languages import TY, provide, server, write
+from tests.lab.files import write
+from tests.lab.languages import TY, provide, server
 
 MODULES, AGENTS = 1000, 10
 ADDED_MS = 2.0
@@ -116,7 +117,7 @@ def memory() -> tuple[int, float, float, float]:
     """How many servers Covey starts, the memory of all that it starts, that of ten servers, and what the host gains."""
     with project() as covey, ExitStack() as stack:
         agents = [stack.enter_context(doors.covey_http(covey, covey.open("cat"))) for _ in range(AGENTS)]
-        host = psutil.Process(covey.json("status")["host_pid"])
+        host = covey.host()
         before, others = megabytes(host), set(host.children(recursive=True))
         for agent in agents:
             timed(agent, "lsp", QUESTIONS["references"], 1, operation="references", file="main.py:2:1")

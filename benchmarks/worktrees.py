@@ -77,7 +77,7 @@ def until_radar(door: Door, conflicts: int) -> None:
 def rows(rounds: int, files: int = FILES) -> Iterator[Row]:
     size = f"{files:,} files"
     with running_covey() as covey, doors.browser(covey) as door:
-        host, repo = psutil.Process(covey.json("status")["host_pid"]), project(covey, None)
+        host, repo = covey.host(), project(covey, None)
         fill(repo, files)
         trees = [repo.at(json.loads(door.call("worktree", action="new").text)["path"]) for _ in range(WORKTREES)]
         for index, tree in enumerate(trees):

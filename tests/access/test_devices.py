@@ -19,7 +19,7 @@ from covey.tools.registry import TOOLS
 from tests.lab.callers import HOST, PROXIED, URL, Device
 from tests.lab.clients import Web
 from tests.lab.page import open_page
-from tests.lab.panes import Shell, listed, only_card, report
+from tests.lab.panes import Shell, busy_agent, listed, only_card
 from tests.lab.waiting import eventually
 
 # Written out apart from the product's table, so that giving a right takes two edits. All else is refused to all.
@@ -182,10 +182,7 @@ def test_a_page_gets_only_what_its_rights_cover_and_ends_when_they_do(covey):
         assert (record[-1]["sentence"], record[-1]["outcome"]) == ("device:type wants to type into shell-1.", "ran")
 
         # Revoking ends its socket and its waiting call, and takes back its queued prompt.
-        (covey.folder / "codex").write_text("echo ready; cat")
-        agent = covey.json("new", "--", "sh", "codex")["pane"]
-        covey.json("wait", agent, "--text", "ready")
-        report(covey, agent, "state=working")
+        agent = busy_agent(covey)
         with closing(web.open("/api/tools/prompt", {"pane": agent, "text": "Later"}, typist.token, **PROXIED)) as call:
             eventually(lambda: listed(covey, agent)["prompts"])
             covey.json("devices", "revoke", "type")

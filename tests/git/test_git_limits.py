@@ -8,7 +8,7 @@ import pytest
 from covey.git import program
 from tests.lab.callers import Owner
 from tests.lab.host import end
-from tests.lab.panes import report
+from tests.lab.panes import busy_agent
 from tests.lab.repos import project
 
 
@@ -36,10 +36,7 @@ def test_what_is_too_large_is_named_and_nothing_is_lost(covey):
     # Seven of these are more than one prompt.
     for _ in range(7):
         owner("review", action="add", note="a:1", text="𝑥" * 4000)
-    (script := covey.root / "codex").write_text("echo ready; cat")
-    agent = owner("new", command=["sh", str(script)])["pane"]
-    owner("wait", pane=agent, text="ready")
-    report(covey, agent, "state=working")
+    agent = busy_agent(covey)
     first, second = (owner("review", action="send", pane=agent)["done"] for _ in range(2))
     assert (first[:14], second[:14]) == ("Queued 6 notes", "Queued 1 note ")
     assert ("no room for the other 1" in first, "no room" in second) == (True, False)

@@ -15,6 +15,7 @@ import pytest
 
 from covey.store.database import Database, migrations
 from tests.lab.clients import call, crash, mcp_over_http
+from tests.lab.host import limited
 from tests.lab.panes import Shell, listed, only_card
 from tests.lab.repos import POEM, Repo, project, worktree
 from tests.lab.waiting import eventually
@@ -163,15 +164,11 @@ def test_a_set_up_that_ends_when_nothing_can_be_written_is_known_to_have_ended(c
     project(covey, {"a.txt": POEM})
     os.mkfifo(gate := covey.root / "gate")
     covey.json("isolate", "--setup", f"cat {gate}")
-    host, making = psutil.Process(covey.json("status")["host_pid"]), covey.popen("worktree", "new")
+    host, making = covey.host(), covey.popen("worktree", "new")
     eventually(lambda: setups(covey) == ["running"])
-    limit = host.rlimit(psutil.RLIMIT_FSIZE)
-    host.rlimit(psutil.RLIMIT_FSIZE, (0, limit[1]))
-    try:
+    with limited(host, psutil.RLIMIT_FSIZE, 0):
         gate.write_text("")
         making.communicate()
-    finally:
-        host.rlimit(psutil.RLIMIT_FSIZE, limit)
     eventually(lambda: setups(covey) == ["done"])
 
 

@@ -11,7 +11,6 @@ from contextlib import asynccontextmanager, closing
 from urllib.parse import urlsplit
 
 import httpx2
-import psutil
 from mcp import ClientSession, StdioServerParameters, stdio_client
 from mcp.client.streamable_http import streamable_http_client
 from mcp_types import Implementation
@@ -153,6 +152,6 @@ def attached(covey, pane, **options):
 
 def crash(covey):
     """Kill the host, and return before there is another."""
-    host = psutil.Process(covey.json("status")["host_pid"])
+    host = covey.host()
     host.kill()
     eventually(lambda: not running(host))

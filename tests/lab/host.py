@@ -7,6 +7,7 @@ import shlex
 import subprocess
 import sys
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ import psutil
 from covey.workspace.processes import environment_of
 from tests.lab.agents import Agent
 from tests.lab.model import Model
+from tests.lab.waiting import eventually
 
 EXE = Path(sys.executable).with_name("covey")
 # Longer than a wait's default of 50 s, so that Covey's own answer comes first.
@@ -98,6 +100,17 @@ class Covey:
     def stop(self) -> None:
         self._checked("stop")
 
+    def host(self) -> psutil.Process:
+        return psutil.Process(self.json("status")["host_pid"])
+
+    def cut_power(self) -> None:
+        """Kill everything, with no process seeing another go."""
+        processes = self.processes()
+        for process in processes:
+            process.suspend()
+        end(processes, grace=0)
+        eventually(lambda: not any(map(running, processes)))
+
     @property
     def log(self) -> str:
         path = self.home / "host.log"
@@ -155,6 +168,17 @@ def running(process: psutil.Process) -> bool:
         # The first thread is a zombie before the others have ended, and until then the process holds its files.
         return process.is_running() and (process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1)
     return False
+
+
+@contextlib.contextmanager
+def limited(process: psutil.Process, resource: int, most: int) -> Iterator[None]:
+    """Only Linux can lower another process's limit."""
+    limit = process.rlimit(resource)
+    process.rlimit(resource, (most, limit[1]))
+    try:
+        yield
+    finally:
+        process.rlimit(resource, limit)
 
 
 @dataclass

@@ -8,6 +8,7 @@ from pathlib import Path
 import psutil
 
 from scripts.toolchain import LANGUAGE_SERVERS, node_home
+from tests.lab.files import write
 
 PACKAGES = LANGUAGE_SERVERS / "node_modules"
 TY = Path(sys.executable).with_name("ty")
@@ -31,13 +32,6 @@ def provide(covey, name):
     write(program.parent, {name: f'#!/bin/sh\nexec {start} "$@"\n'})
     program.chmod(0o755)
     return program
-
-
-def write(folder, files):
-    """Text is written as it is, line ends included."""
-    for name, text in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(text if isinstance(text, bytes) else text.encode())
 
 
 def git(covey, *args):

@@ -65,6 +65,15 @@ def report(covey, pane, body):
     os.close(terminal)
 
 
+def busy_agent(covey):
+    """A pane that passes for Codex at work, so that prompts for it stay queued."""
+    (script := covey.root / "codex").write_text("echo ready; cat")
+    pane = covey.json("new", "--", "sh", script)["pane"]
+    covey.json("wait", pane, "--text", "ready")
+    report(covey, pane, "state=working")
+    return pane
+
+
 def listed(covey, pane):
     return next(one for one in covey.json("panes")["panes"] if one["pane"] == pane)
 

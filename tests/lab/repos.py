@@ -4,6 +4,8 @@ import os
 import subprocess
 from pathlib import Path
 
+from tests.lab.files import write
+
 POEM = "".join(f"line {number}\n" for number in range(1, 41))
 CONFIG = """[user]
 name = Test
@@ -41,9 +43,7 @@ class Repo:
         return done.stdout.rstrip("\n")
 
     def write(self, files):
-        for name, content in files.items():
-            (path := self.path / name).parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        write(self.path, files)
 
     def read(self, name):
         return (self.path / name).read_text()

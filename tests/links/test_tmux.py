@@ -9,6 +9,7 @@ import psutil
 import pytest
 
 from tests.lab.callers import Caller, Owner
+from tests.lab.host import limited
 from tests.lab.panes import Shell
 from tests.lab.tmux import Tmux
 from tests.lab.waiting import eventually
@@ -156,14 +157,9 @@ def test_linked_panes_are_panes_like_any_other(covey, tmux):
 def test_a_session_that_came_when_there_were_no_descriptors_is_attached_later(covey, tmux):
     tmux.session("a")
     covey.json("tmux", "link")
-    host = psutil.Process(covey.json("status")["host_pid"])
-    limit = host.rlimit(psutil.RLIMIT_NOFILE)
-    host.rlimit(psutil.RLIMIT_NOFILE, (3, limit[1]))
-    try:
+    with limited(covey.host(), psutil.RLIMIT_NOFILE, 3):
         tmux.session("b")
         eventually(lambda: "tmux cannot be run: Too many open files" in covey.log)
-    finally:
-        host.rlimit(psutil.RLIMIT_NOFILE, limit)
     # Asked of tmux, since any call to the host would make it look.
     eventually(lambda: tmux("list-clients", "-t", "b"))
     assert Owner(covey).run("tmux:b:0.0", "echo here") == "here"

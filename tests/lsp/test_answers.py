@@ -6,7 +6,8 @@ import os
 import pytest
 
 from tests.lab.clients import call, mcp_over_stdio
-from tests.lab.languages import PACKAGES, git, language, provide, write
+from tests.lab.files import write
+from tests.lab.languages import PACKAGES, git, language, provide
 from tests.lab.panes import Shell
 
 LINE = 'face = "😀é"; box = Square(); double(box.area())'

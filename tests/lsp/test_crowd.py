@@ -6,7 +6,8 @@ from pathlib import Path
 
 from covey.lsp.pool import MAX_RUNNING
 from tests.lab.callers import Owner
-from tests.lab.languages import TOY, language, write
+from tests.lab.files import write
+from tests.lab.languages import TOY, language
 from tests.lab.waiting import eventually
 
 

@@ -7,7 +7,8 @@ import pytest
 
 from covey.files import replace_files
 from tests.lab.clients import call, mcp_over_stdio
-from tests.lab.languages import provide, write
+from tests.lab.files import write
+from tests.lab.languages import provide
 from tests.lab.panes import Shell, only_card
 
 FILES = {

@@ -4,8 +4,9 @@ import subprocess
 import sys
 
 from tests.lab.clients import crash
+from tests.lab.files import write
 from tests.lab.host import running
-from tests.lab.languages import TOY, TY, language, provide, server, write
+from tests.lab.languages import TOY, TY, language, provide, server
 from tests.lab.panes import Shell, only_card
 from tests.lab.waiting import eventually
 

@@ -12,7 +12,7 @@ from covey.lsp.text import Source, path_of, uri_of
 from covey.tools.lsp.answers import clipped
 from covey.tools.lsp.places import parse_position
 from covey.workspace.documents import Document
-from tests.lab.languages import write
+from tests.lab.files import write
 
 PIECES = st.lists(st.sampled_from(["a", " ", "\t", "😀", "é", "e\u0301", "\f", "\u2028", "\n", "\r\n", "old"]))
 

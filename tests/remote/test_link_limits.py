@@ -21,7 +21,7 @@ from covey.tools.remote.sights import Sight, read_sight
 from covey.tools.views import WorkspaceView
 from tests.lab.callers import PROXIED, Device
 from tests.lab.clients import Web
-from tests.lab.panes import listed, report
+from tests.lab.panes import busy_agent, listed
 from tests.lab.waiting import eventually
 from tests.remote.links import until_link
 
@@ -82,10 +82,7 @@ def test_a_full_machine_says_so_and_a_phones_wait_outlasts_a_cut(stopped_covey, 
     far.json("machine", "remove", "other")
     near.json("machine", "add", "box", "box.test")
 
-    (far.folder / "codex").write_text("echo ready; cat")
-    agent = far.json("new", "--", "sh", "codex")["pane"]
-    far.json("wait", agent, "--text", "ready")
-    report(far, agent, "state=working")
+    agent = busy_agent(far)
     phone = Device(web := Web(near), "phone", "type")
     with closing(web.open("/api/tools/prompt", {"pane": "box:1", "text": "Later"}, phone.token, **PROXIED)) as call:
         # The far host has said how to go on waiting before it shows the prompt.

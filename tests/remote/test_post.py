@@ -6,6 +6,7 @@ import psutil
 import pytest
 
 from tests.lab.clients import crash
+from tests.lab.host import limited
 from tests.lab.panes import only_card
 from tests.lab.waiting import eventually
 from tests.remote.links import BOX, link, member, until_link
@@ -74,16 +75,12 @@ def test_mail_arrives_once_in_both_directions_whatever_the_link_does(box, stoppe
 @pytest.mark.linux
 def test_mail_waits_while_the_other_machine_cannot_write(box, stopped_covey):
     near, far = stopped_covey, box.far
-    worker, host = member(far, "worker"), psutil.Process(far.json("status")["host_pid"])
-    limit = host.rlimit(psutil.RLIMIT_FSIZE)
-    host.rlimit(psutil.RLIMIT_FSIZE, (0, limit[1]))
-    try:
+    worker, host = member(far, "worker"), far.host()
+    with limited(host, psutil.RLIMIT_FSIZE, 0):
         added = far.json("machine", "add", "third", f"ssh://127.0.0.1:{box.port}", code=1)
         assert "database failed" in added["error"]
         sending = near.popen("message", "box:worker", "Keep this")
         eventually(lambda: "Mail for box has to wait" in near.log)
-    finally:
-        host.rlimit(psutil.RLIMIT_FSIZE, limit)
     said = sending.communicate()
     assert sending.returncode == 0, said
     assert eventually(worker.mail) == [("owner", "Keep this")]

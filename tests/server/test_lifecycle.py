@@ -8,7 +8,6 @@ import subprocess
 import sys
 from urllib.parse import urlsplit
 
-import psutil
 import pytest
 
 from tests.lab.host import end, running
@@ -32,11 +31,7 @@ def test_many_commands_starting_at_once_get_one_host(stopped_covey):
 def test_stale_sockets_after_a_power_cut(covey):
     first = Shell(covey)
     url = covey.json("status")["mcp_url"]
-    processes = covey.processes()
-    for process in processes:
-        process.suspend()
-    end(processes, grace=0)
-    eventually(lambda: not any(map(running, processes)))
+    covey.cut_power()
     assert (covey.home / "host.sock").exists()
     assert covey.run("status").returncode == 3
 
@@ -73,7 +68,7 @@ def test_without_covey_home_the_usual_folders_are_used(stopped_covey):
 def test_nothing_is_open_to_other_users(covey):
     for name in "", "host.sock", "keeper.sock", "covey.db", "covey.db-wal", "host.log":
         assert stat.S_IMODE((covey.home / name).stat().st_mode) & 0o077 == 0, name
-    host = psutil.Process(covey.json("status")["host_pid"])
+    host = covey.host()
     assert {link.laddr.ip for link in host.net_connections() if link.status == "LISTEN"} == {"127.0.0.1"}
 
 
@@ -138,7 +133,7 @@ def test_programs_run_on_and_end_while_there_is_no_host(covey):
     go, done = covey.root / "go", covey.root / "done"
     os.mkfifo(go)
     pane = covey.json("new", "--", "sh", "-c", f"cat {go}; seq 300000; touch {done}; exit 7")["pane"]
-    host = psutil.Process(covey.json("status")["host_pid"])
+    host = covey.host()
     host.terminate()
     eventually(lambda: not running(host))
     go.write_text("")

@@ -159,7 +159,7 @@ def test_a_session_is_only_for_the_pane_that_opened_it(covey):
 
 
 def test_abandoned_sessions_do_not_pile_up_and_an_old_one_still_works(covey):
-    web, token, host = Web(covey), Shell(covey).token, psutil.Process(covey.json("status")["host_pid"])
+    web, token, host = Web(covey), Shell(covey).token, covey.host()
     quiet, listening, ended = (web.mcp_session(token) for _ in range(3))
     assert web.request("/mcp", None, token, "DELETE", **ended)[0] == 200
     assert web.request("/mcp", rpc("ping"), token, **ended)[0] == 404

@@ -37,7 +37,7 @@ def test_settings_that_could_not_be_read_for_want_of_descriptors_are_read_again(
 @pytest.mark.linux
 def test_a_host_that_ran_out_of_descriptors_recovers(covey):
     shell, web = Shell(covey), Web(covey)
-    token, owner, host = shell.token, web.sign_in(), psutil.Process(covey.json("status")["host_pid"])
+    token, owner, host = shell.token, web.sign_in(), covey.host()
     keeper, limit = psutil.Process(covey.json("panes")["panes"][0]["pid"]).parent(), host.rlimit(psutil.RLIMIT_NOFILE)
 
     def errors():

@@ -126,7 +126,7 @@ def newer_python(root):
 
 def test_quiet_histories_come_back_whole_and_still_packed(covey):
     def memory():
-        return psutil.Process(covey.json("status")["host_pid"]).memory_info().rss
+        return covey.host().memory_info().rss
 
     before = memory()
     panes = [covey.json("new", "--", "sh", "-c", "seq 100000 160000; cat")["pane"] for _ in range(4)]
@@ -160,7 +160,7 @@ def test_an_upgrade_that_changes_the_snapshot_format(covey):
     covey.exe.chmod(0o755)
     assert listed(covey, pane)["pid"] == pid
     crash(covey)
-    assert psutil.Process(covey.json("status")["host_pid"]).cmdline()[0] == str(python)
+    assert covey.host().cmdline()[0] == str(python)
     finish_editing(covey, pane)
 
 

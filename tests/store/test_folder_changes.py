@@ -15,7 +15,7 @@ from covey import system
 from covey.errors import CoveyError
 from covey.store import folder_changes
 from covey.store.folder_changes import FolderChanges
-from tests.lab.languages import write
+from tests.lab.files import write
 
 PATHS = st.lists(st.sampled_from(["a", "b", "skipped"]), min_size=1, max_size=3).map("/".join)
 STEPS = st.tuples(st.sampled_from(["write", "write", "move", "remove", "remove all"]), PATHS, PATHS)

@@ -5,7 +5,7 @@ import subprocess
 import psutil
 import pytest
 
-from tests.lab.host import end, running
+from tests.lab.host import running
 from tests.lab.panes import Shell, listed, only_card
 from tests.lab.waiting import eventually
 
@@ -210,11 +210,7 @@ def test_workspaces_layout_names_and_folders_come_back(covey, how):
     if how == "stop":
         covey.stop()
     else:
-        processes = covey.processes()
-        for process in processes:
-            process.suspend()
-        end(processes, grace=0)
-        eventually(lambda: not any(map(running, processes)))
+        covey.cut_power()
     gone.rmdir()
     covey.json("start", env={"FRESH": "1"})
 

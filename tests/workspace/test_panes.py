@@ -133,7 +133,7 @@ def test_keys_follow_the_programs_modes_and_queries_are_answered(covey):
 
 
 def test_a_flood_holds_nobody_else_up_and_memory_stays_flat(covey):
-    host, shell = psutil.Process(covey.json("status")["host_pid"]), Shell(covey)
+    host, shell = covey.host(), Shell(covey)
     flood = covey.json("new", "--", "yes", "x" * 100)["pane"]
 
     def after(megabytes):
@@ -187,7 +187,7 @@ def test_any_program_can_report_its_state(covey):
 
 def test_closed_panes_give_their_memory_back_though_old_cards_name_them(covey):
     guest = {"COVEY_TOKEN": Shell(covey).token}
-    host = psutil.Process(covey.json("status")["host_pid"])
+    host = covey.host()
     before = host.memory_info().rss
     panes = [covey.json("new", "--", "sh", "-c", "seq 20000; cat")["pane"] for _ in range(4)]
     for pane in panes:
