@@ -1,21 +1,11 @@
-"""Each figure in docs/limits.md is the code's, and what is cut says so."""
+"""Each figure in docs/limits.md is the code's."""
 
 import re
-from functools import partial
 from importlib import import_module
 from operator import attrgetter
 from pathlib import Path
 
-import pytest
-
-from covey.agents.events import Subagent
-from covey.agents.subagents import MAX_SHOWN, Subagents
-from covey.rooms import agenda
-from covey.rooms.messages import Sender, said
 from covey.tools.registry import TOOLS
-from tests.lab.callers import Member
-from tests.lab.clients import Web
-from tests.lab.panes import python_pane
 
 PAGE = Path(__file__).parents[1] / "docs/limits.md"
 UNITS = {"": 1, "KiB": 1 << 10, "MiB": 1 << 20, "minutes": 60, "days": 86400}
@@ -139,56 +129,3 @@ def test_the_figures_on_the_page_are_the_codes():
         what: [one for source in sources.split(", ") for one in in_code(source)] for what, sources in SOURCES.items()
     }
     assert {what: stated[what][: len(figures)] for what, figures in real.items()} == real
-
-
-def test_subagents_past_the_limit_are_left_out_and_make_way():
-    subagents = Subagents()
-    for number in range(10_000):
-        subagents.hear(Subagent(str(number)))
-    assert list(subagents.running) == list(map(str, range(MAX_SHOWN)))
-    subagents.hear(Subagent("0", ended=True))
-    subagents.hear(Subagent("9999", tool="Bash"))
-    assert (len(subagents.running), subagents.running["9999"].tool) == (MAX_SHOWN, "Bash")
-
-
-@pytest.mark.parametrize(
-    ("count", "length", "handed", "cut"),
-    [(40, 10, 40, False), (41, 10, 40, False), (3, 8000, 2, False), (1, 8001, 1, True), (5000, 60_000, 2, True)],
-)
-def test_a_speaker_gets_the_latest_and_is_told_what_is_missing(count, length, handed, cut):
-    saying = partial(said, Sender("x", "pane 9", "pane"), kind="turn")
-    record = agenda.record([*[saying("w" * length)] * (count - 1), saying("z" * length)])
-    assert (record.count("--- x"), "left out" in record, "more characters]" in record) == (handed, handed < count, cut)
-    assert "zzz" in record.rpartition("---")[2] and len(record) < agenda.RECORD_CHARACTERS + 200
-
-
-def test_an_agent_is_told_of_each_limit_that_it_meets(covey):
-    web = Web(covey)
-    agent, other = Member(web, "agent"), Member(web, "other")
-
-    assert "takes at most 10,000 arguments and items" in agent.refused("new", command=[{}] * 100_000)
-    assert "takes at most 10,000 arguments and items" in agent.refused(
-        "status", **dict.fromkeys(map(str, range(10_001)))
-    )
-    assert "at most 200 characters" in agent.refused("key", pane=other.id, keys=["C-" * 100 + "x"])
-    assert "members for `team` have no field 'colour'" in agent.refused("team", members=[{"colour": "red"}])
-
-    reader = python_pane(covey, "import sys, tty; tty.setraw(0); print('ready'); sys.stdin.read()")
-    for letter in "漢字かな":
-        assert agent("send", pane=reader, text=letter * 1_000_000, timeout=0)["status"] == "pending"
-    assert "over 4,000,000 characters" in agent.refused("send", pane=reader, text="x", timeout=0)
-    assert other("send", pane=reader, text="x", timeout=0)["status"] == "pending"
-
-    sent = [f"{number:02}{'x' * 998}" for number in range(40)]
-    for text in sent:
-        other("message", to="agent", text=text)
-    first, rest = agent("inbox"), agent("inbox")
-    assert (first["more"], rest["more"]) == (len(rest["messages"]), 0) != (0, 0)
-    assert [one["text"] for one in first["messages"] + rest["messages"]] == sent
-
-    agent("note", key="long", value="x" * 65_536)
-    assert agent.shell.run("covey note long").out.endswith("characters. The `covey` command with --json gives all.]\n")
-    assert len(agent("note", key="long")["value"]) == 65_536
-
-    line = agent("commands", pane=agent.id, id=covey.json("run", agent.id, f": {'x' * 1999}")["command"])["line"]
-    assert line == f": {'x' * 1998}…"

@@ -1,9 +1,13 @@
 """Whose turn it is at a round table, and what they are handed."""
 
+from functools import partial
+
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from covey.agents.prose import checked_prompt
+from covey.rooms import agenda
 from covey.rooms.agenda import MARKER, Seat, Table, briefing
 from covey.rooms.messages import Sender, said
 
@@ -35,3 +39,14 @@ def test_a_briefing_is_a_valid_prompt_in_which_only_the_host_writes_headings(tex
     ]
     prompt = checked_prompt(briefing(table_of(2, 6), unseen))
     assert {line for line in prompt.splitlines() if line.startswith("---")} == {"--- x (a pane) ---"}
+
+
+@pytest.mark.parametrize(
+    ("count", "length", "handed", "cut"),
+    [(40, 10, 40, False), (41, 10, 40, False), (3, 8000, 2, False), (1, 8001, 1, True), (5000, 60_000, 2, True)],
+)
+def test_a_speaker_gets_the_latest_and_is_told_what_is_missing(count, length, handed, cut):
+    saying = partial(said, Sender("x", "pane 9", "pane"), kind="turn")
+    record = agenda.record([*[saying("w" * length)] * (count - 1), saying("z" * length)])
+    assert (record.count("--- x"), "left out" in record, "more characters]" in record) == (handed, handed < count, cut)
+    assert "zzz" in record.rpartition("---")[2] and len(record) < agenda.RECORD_CHARACTERS + 200

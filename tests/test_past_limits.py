@@ -1,0 +1,49 @@
+"""What is refused or left out at a limit says so."""
+
+from covey.agents.events import Subagent
+from covey.agents.subagents import MAX_SHOWN, Subagents
+from tests.lab.callers import Member
+from tests.lab.clients import Web
+from tests.lab.panes import python_pane
+
+
+def test_subagents_past_the_limit_are_left_out_and_make_way():
+    subagents = Subagents()
+    for number in range(10_000):
+        subagents.hear(Subagent(str(number)))
+    assert list(subagents.running) == list(map(str, range(MAX_SHOWN)))
+    subagents.hear(Subagent("0", ended=True))
+    subagents.hear(Subagent("9999", tool="Bash"))
+    assert (len(subagents.running), subagents.running["9999"].tool) == (MAX_SHOWN, "Bash")
+
+
+def test_an_agent_is_told_of_each_limit_that_it_meets(covey):
+    web = Web(covey)
+    agent, other = Member(web, "agent"), Member(web, "other")
+
+    assert "takes at most 10,000 arguments and items" in agent.refused("new", command=[{}] * 100_000)
+    assert "takes at most 10,000 arguments and items" in agent.refused(
+        "status", **dict.fromkeys(map(str, range(10_001)))
+    )
+    assert "at most 200 characters" in agent.refused("key", pane=other.id, keys=["C-" * 100 + "x"])
+    assert "members for `team` have no field 'colour'" in agent.refused("team", members=[{"colour": "red"}])
+
+    reader = python_pane(covey, "import sys, tty; tty.setraw(0); print('ready'); sys.stdin.read()")
+    for letter in "漢字かな":
+        assert agent("send", pane=reader, text=letter * 1_000_000, timeout=0)["status"] == "pending"
+    assert "over 4,000,000 characters" in agent.refused("send", pane=reader, text="x", timeout=0)
+    assert other("send", pane=reader, text="x", timeout=0)["status"] == "pending"
+
+    sent = [f"{number:02}{'x' * 998}" for number in range(40)]
+    for text in sent:
+        other("message", to="agent", text=text)
+    first, rest = agent("inbox"), agent("inbox")
+    assert (first["more"], rest["more"]) == (len(rest["messages"]), 0) != (0, 0)
+    assert [one["text"] for one in first["messages"] + rest["messages"]] == sent
+
+    agent("note", key="long", value="x" * 65_536)
+    assert agent.shell.run("covey note long").out.endswith("characters. The `covey` command with --json gives all.]\n")
+    assert len(agent("note", key="long")["value"]) == 65_536
+
+    line = agent("commands", pane=agent.id, id=covey.json("run", agent.id, f": {'x' * 1999}")["command"])["line"]
+    assert line == f": {'x' * 1998}…"
