@@ -9,7 +9,8 @@ from statistics import quantiles
 from benchmarks import doors, workloads
 from benchmarks.hosts import COLS, ROWS, Host, fifo, open_showing, receive, running_covey, running_tmux, scratch
 from benchmarks.machine import cpu_seconds
-from benchmarks.mcp_calls import PEER, timed
+from benchmarks.peers import MCP_TMUX
+from benchmarks.probes import timed
 from benchmarks.sampling import expect, interleaved
 from benchmarks.table import Row
 
@@ -70,4 +71,4 @@ def rows(rounds: int) -> Iterator[Row]:
             }
             found = interleaved({host: partial(reading_p99, host, read, flood) for host, read in reads.items()}, rounds)
         yield Row(f"`read` over MCP, {PANES} panes with {FLOODING} flooding, p99", "ms", found[covey], limit=10)
-        yield Row("The same, beside the peer", "ms", found[covey], found[tmux], PEER)
+        yield Row("The same, beside the peer", "ms", found[covey], found[tmux], MCP_TMUX)

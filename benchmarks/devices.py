@@ -8,8 +8,7 @@ from functools import partial
 from benchmarks import doors, workloads
 from benchmarks.doors import BrowserDoor, Door
 from benchmarks.hosts import COLS, ROWS, open_showing, running_covey, scratch
-from benchmarks.machines import renaming
-from benchmarks.mcp_calls import timed
+from benchmarks.probes import renaming, timed
 from benchmarks.sampling import expect, interleaved
 from benchmarks.table import Row
 from tests.lab.page import Page, page_at

@@ -12,7 +12,7 @@ import psutil
 
 from benchmarks import doors
 from benchmarks.hosts import CoveyHost, running_covey
-from benchmarks.mcp_calls import timed
+from benchmarks.probes import timed
 from benchmarks.sampling import expect, interleaved
 from benchmarks.table import Row
 from covey.lsp.definitions import ServerKind

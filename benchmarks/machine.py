@@ -26,3 +26,12 @@ def cpu_seconds(pid: int) -> float:
         return time.clock_gettime(~pid << 3 | 2)
     times = psutil.Process(pid).cpu_times()
     return times.user + times.system
+
+
+def megabytes(pids: list[int]) -> float:
+    """Resident memory, and the files without a name that hold Covey's journals, which that leaves out."""
+    unnamed = {}
+    for link in (link for pid in pids for link in Path(f"/proc/{pid}/fd").iterdir()):
+        if link.exists() and os.readlink(link).startswith("/memfd:"):
+            unnamed[link.stat().st_ino] = link.stat().st_blocks * 512
+    return (sum(psutil.Process(pid).memory_info().rss for pid in pids) + sum(unnamed.values())) / 1e6

@@ -11,44 +11,16 @@ from benchmarks import doors
 from benchmarks.doors import Door
 from benchmarks.hosts import CoveyHost, stopped_covey
 from benchmarks.machine import cpu_seconds
-from benchmarks.mcp_calls import timed
+from benchmarks.probes import echo, renaming, timed, watch
 from benchmarks.sampling import expect, interleaved
 from benchmarks.table import Row
-from covey.server.messages import INPUT
-from tests.lab.page import Page, open_page
+from tests.lab.page import open_page
 from tests.lab.sshd import Sshd
 
 MACHINES, PANES = 5, int(os.environ.get("PANES", "40"))
 CHANGES, SECONDS = 20, 3
 WORD = "listening"
 PROGRAM = ["sh", "-c", f"echo {WORD}; exec cat"]
-
-
-def echo(page: Page, pane: int) -> float:
-    """From a key on the page's socket to its echo there."""
-    start = time.perf_counter()
-    page.socket.send(INPUT.pack(pane) + b"x")
-    while not (isinstance(frame := page.socket.recv(30), bytes) and frame[1:] == INPUT.pack(pane) + b"x"):
-        pass
-    elapsed = time.perf_counter() - start
-    page.socket.send(json.dumps({"type": "drawn", "bytes": len(frame)}))
-    return elapsed * 1000
-
-
-def watch(page: Page, pane: int) -> None:
-    page.socket.send(json.dumps({"type": "watch", "pane": pane, "on": True}))
-    while not isinstance(page.socket.recv(30), bytes):
-        pass
-
-
-def renaming(far: Door, page: Page) -> float:
-    """From a change on the far host to the overview that shows it on the near page."""
-    name = f"n{time.perf_counter_ns()}"
-    start = time.perf_counter()
-    far.call("rename", pane="1", name=name)
-    while name not in str(page.socket.recv(30)):
-        pass
-    return (time.perf_counter() - start) * 1000
 
 
 def host_cpu(near: CoveyHost, changing: list[Door]) -> float:

@@ -4,30 +4,23 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from functools import partial
 
-from benchmarks import doors, peers, workloads
-from benchmarks.doors import Door
+from benchmarks import doors, workloads
 from benchmarks.hosts import COLS, ROWS, open_showing, running_covey, running_tmux, scratch
-from benchmarks.sampling import Sampler, expect, interleaved
+from benchmarks.peers import MCP_TMUX
+from benchmarks.probes import timed
+from benchmarks.sampling import Sampler, interleaved
 from benchmarks.table import Row
 
 # The target holds for this door and this many panes. The rest is reported.
 STDIO, FEW, MANY = "MCP over stdio", 10, 100
 LIMIT = 1 / 3
-PEER = f"mcp-tmux {peers.MCP_TMUX_RELEASE}"
-
-
-def timed(door: Door, tool: str, wanted: str, times: int, **arguments: object) -> float:
-    """Milliseconds for a call whose answer must hold `wanted` so many times."""
-    answer = door.call(tool, **arguments)
-    expect(answer.text.count(wanted) == times, f"`{tool}` did not show {wanted!r} {times} times: {answer.text}")
-    return answer.milliseconds
 
 
 def compare(tool: str, count: int, ours: dict[str, Sampler], theirs: Sampler, rounds: int) -> Iterator[Row]:
-    found = interleaved(ours | {PEER: theirs}, rounds, turns=4, burst=10, warm_up=20)
+    found = interleaved(ours | {MCP_TMUX: theirs}, rounds, turns=4, burst=10, warm_up=20)
     for door in ours:
         limit = LIMIT if (door, count) == (STDIO, FEW) else None
-        yield Row(f"`{tool}`, {count} panes, {door}", "ms", found[door], found[PEER], PEER, limit)
+        yield Row(f"`{tool}`, {count} panes, {door}", "ms", found[door], found[MCP_TMUX], MCP_TMUX, limit)
 
 
 def rows(rounds: int) -> Iterator[Row]:

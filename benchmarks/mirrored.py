@@ -5,8 +5,7 @@ from functools import partial
 
 from benchmarks import doors, workloads
 from benchmarks.hosts import COLS, ROWS, open_showing, running_covey, running_tmux, scratch
-from benchmarks.machines import echo, watch
-from benchmarks.mcp_calls import timed
+from benchmarks.probes import echo, timed, watch
 from benchmarks.sampling import interleaved
 from benchmarks.table import Row
 from tests.lab.page import open_page

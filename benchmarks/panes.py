@@ -9,12 +9,10 @@ from functools import partial
 from pathlib import Path
 from statistics import quantiles
 
-import psutil
-
 from benchmarks import workloads
 from benchmarks.cpu import DEFERRED_SECONDS
 from benchmarks.hosts import COLS, ROWS, Host, TmuxHost, open_showing, running_covey, running_tmux, scratch
-from benchmarks.machine import cpu_seconds
+from benchmarks.machine import cpu_seconds, megabytes
 from benchmarks.peers import Unavailable
 from benchmarks.sampling import expect, interleaved
 from benchmarks.table import Row
@@ -68,15 +66,6 @@ def echo_p99(host: Host, file: Path) -> float:
         host.close_pane(flood)
     host.close_pane(quiet)
     return quantiles(times, n=100)[-1]
-
-
-def megabytes(pids: list[int]) -> float:
-    """Resident memory, and the files without a name that hold Covey's journals, which that leaves out."""
-    unnamed = {}
-    for link in (link for pid in pids for link in Path(f"/proc/{pid}/fd").iterdir()):
-        if link.exists() and os.readlink(link).startswith("/memfd:"):
-            unnamed[link.stat().st_ino] = link.stat().st_blocks * 512
-    return (sum(psutil.Process(pid).memory_info().rss for pid in pids) + sum(unnamed.values())) / 1e6
 
 
 def at_rest(host: Host, file: Path) -> tuple[float, float]:

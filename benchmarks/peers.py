@@ -10,6 +10,7 @@ from scripts.toolchain import TMUX_RELEASE, TOOLS, announce, run
 
 TMUX_SERIES = "3.6"
 MCP_TMUX_RELEASE = "0.3.1"
+MCP_TMUX = f"mcp-tmux {MCP_TMUX_RELEASE}"
 HCOM_RELEASE = "0.7.31"
 
 

@@ -9,7 +9,7 @@ from functools import partial
 from benchmarks import doors
 from benchmarks.doors import Door
 from benchmarks.hosts import running_covey, running_tmux
-from benchmarks.mcp_calls import PEER
+from benchmarks.peers import MCP_TMUX
 from benchmarks.sampling import expect, interleaved
 from benchmarks.table import Row
 
@@ -58,12 +58,12 @@ def rows(rounds: int) -> Iterator[Row]:
         covey.json("policy", "set", "run", "allow")
         sides: dict[str, Runner] = {
             "Covey": partial(with_covey, enter(doors.covey_stdio(covey)), covey.open("bash")),
-            PEER: partial(with_peer, enter(doors.mcp_tmux(tmux)), tmux.open("bash", "--norc")),
+            MCP_TMUX: partial(with_peer, enter(doors.mcp_tmux(tmux)), tmux.open("bash", "--norc")),
         }
         found = interleaved(
             {side: partial(echo, run) for side, run in sides.items()}, rounds, turns=4, burst=5, warm_up=5
         )
-        yield Row("`run` of `echo hi`", "ms", found["Covey"], found[PEER], PEER, RATIO_LIMIT)
+        yield Row("`run` of `echo hi`", "ms", found["Covey"], found[MCP_TMUX], MCP_TMUX, RATIO_LIMIT)
         found = interleaved({side: partial(added, run) for side, run in sides.items()}, rounds, turns=2, burst=4)
         yield Row("Time that `run` adds to a 50 ms command", "ms", found["Covey"], limit=ADDED_LIMIT)
-        yield Row("The same, beside the peer", "ms", found["Covey"], found[PEER], PEER)
+        yield Row("The same, beside the peer", "ms", found["Covey"], found[MCP_TMUX], MCP_TMUX)

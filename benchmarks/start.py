@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from benchmarks import doors
 from benchmarks.hosts import stopped_covey
-from benchmarks.panes import megabytes
+from benchmarks.machine import megabytes
 from benchmarks.table import Row
 
 
