@@ -48,14 +48,23 @@ def test_review_an_isolated_agents_work_hand_it_a_conflict_and_finish(lab, chrom
         expect(panel.get_by_role("region", name=MARKUP).locator("code")).to_have_text(MARKUP)
         expect(panel.get_by_role("region", name="logo.png")).to_contain_text("A binary file, 2 bytes")
 
-        def note(line, text):
+        def note(line, text, meanwhile=lambda: None):
             file.get_by_role("button", name=f"Add a note on {line}", exact=True).click()
+            meanwhile()
             view.keyboard.insert_text(text)
             view.keyboard.press("Control+Enter")
             expect(file.get_by_role("note").filter(has_text=text)).to_be_visible()
 
+        def answer_late():
+            route, response = eventually(lambda: view.title() and held)[0]
+            with view.expect_request_finished(lambda request: request == route.request):
+                route.fulfill(response=response)
+
+        # The answer to one note comes when the next has been begun.
+        held = []
+        view.route("**/api/tools/review", lambda route: held.append((route, route.fetch())), times=1)
         note("line 3", "Too formal")
-        note("removed line 3", "This was fine")
+        note("removed line 3", "This was fine", answer_late)
         tree.write({"greet.py": "import sys\n\n" + tree.read("greet.py")})
         view.reload()
         expect(file.get_by_role("button", name="Edit the note on line 5")).to_be_visible()
@@ -77,6 +86,7 @@ def test_review_an_isolated_agents_work_hand_it_a_conflict_and_finish(lab, chrom
         assert 'greet.py:3 (a removed line)\n> return "Hello, " + name\nThis was fine' in prompts_seen(lab)[-1]
         assert 'greet.py:5\n> return f"Good day, {name}"\nToo formal' in prompts_seen(lab)[-1]
 
+        until_ready(covey, 1)
         note("line 1", "Is this needed?")
         app.pane(1).keyboard.press("Backspace")
         panel.get_by_role("button", name="Paste unsent").click()
@@ -136,8 +146,10 @@ def test_the_clean_up_dialog_ticks_only_what_holds_no_work(app, out):
     trees["spare"].write({"build/out.o": "x"})
     trees["dirty"].write({"big.txt": "x\n" * 2000})
     trees["ahead"].commit({"done.txt": "\u202edone\tat\rlast\r\n"})
-    app.new_pane("--name", "server", "--cwd", trees["busy"].path, "--", "cat")
+    server = app.new_pane("--name", "server", "--cwd", trees["busy"].path, "--", "cat")
     shutil.rmtree(trees["gone"].path)
+    # The panel turns to a newly selected pane's worktree, whatever was chosen before.
+    expect(server.section).to_be_visible()
 
     panel.get_by_role("button", name="covey/ahead").click()
     panel.get_by_role("radio", name="against base").click()

@@ -47,7 +47,12 @@ export function NoteEditor({ target }: { target: Target }) {
     const what = id
       ? ({ action: "edit", note: String(id) } as const)
       : ({ action: "add", note: `${path}:${line}`, old: side === "old", blob } as const);
-    send(() => call("review", { ...target, ...what, text }).then(leave));
+    send(async () => {
+      await call("review", { ...target, ...what, text });
+      // The person may have begun another note meanwhile.
+      const now = useDrafts.getState()[keyOf(target)];
+      if (now && now.id === id && now.path === path && now.side === side && now.line === line) leave();
+    });
   }
   function onKeyDown(event: KeyboardEvent) {
     const saves = event.key === "Enter" && (event.ctrlKey || event.metaKey);
