@@ -75,7 +75,8 @@ def test_typing_and_output(app: App) -> None:
     ]:
         turn(app, theme)
         expect(shell.rows.first).to_have_css("color", ink)
-        shell.run(r"printf '\e]11;?\a'; read -rsd $'\a' answer; echo ${answer##*:}")
+        # The answer can come before `read` has begun, and would be echoed.
+        shell.run(r"stty -echo; printf '\e]11;?\a'; read -rd $'\a' answer; stty echo; echo ${answer##*:}")
         expect(shell.line(answer)).to_be_visible()
         app.page.reload()
         expect(shell.line(answer)).to_be_visible()
