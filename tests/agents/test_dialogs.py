@@ -104,6 +104,11 @@ class Story:
         assert not self.made(name)
 
 
+def unread_page(covey):
+    """With a bounded queue it would stop answering pings, and the host would drop it after 40 s."""
+    return open_page(covey, max_queue=None)
+
+
 def check_allow_and_deny(story):
     story.touch("allowed")
     card = story.card()
@@ -137,7 +142,7 @@ def check_expiry(story):
 
 
 def check_own_dialog_is_held(story, by_key):
-    with open_page(story.covey) as page:
+    with unread_page(story.covey) as page:
         page.look(story.pane)
         check_allow_and_deny(story)
         story.touch("handed-back")
@@ -219,7 +224,7 @@ def test_claude(lab):
 def test_codex(lab):
     story, covey = Story(lab, "codex"), lab.covey
     check_own_dialog_is_held(story, "approve")
-    with open_page(covey) as page:
+    with unread_page(covey) as page:
         page.look()
         story.touch("orphan")
         story.card()
@@ -227,7 +232,7 @@ def test_codex(lab):
     story.card("pane")
     assert not story.made("orphan")
     story.answer_in_pane()
-    assert story.made("orphan")
+    story.expect(lambda: story.made("orphan"))
 
 
 def test_qwen(lab):
