@@ -76,7 +76,7 @@ def test_handoff_from_the_command_line_with_no_browser(lab, asker, helper):
 
     assert covey.json("wait", "--turn", turn["turn"])["reply"] == "My colleague counted three."
     check_handoff(lab, last, first, f"{asker}-1")
-    assert [pane["unseen"] for pane in covey.json("panes")["panes"]] == [True, True]
+    eventually(lambda: [pane["unseen"] for pane in covey.json("panes")["panes"]] == [True, True])
     assert covey.json("wait", second, "--state", "idle", "--timeout", 5)["state"] == "idle"
 
 

@@ -79,6 +79,8 @@ def test_ctrl_z_is_no_exit_and_a_nested_agent_is_not_the_panes(lab):
     covey.json("send", pane, "fg", "--enter")
     assert covey.json("wait", "--turn", turn)["reply"] == "From without."
     assert listed(covey, pane)["conversation"] == conversation
+    # Claude reports an answer before it has written it down.
+    eventually(lambda: "From without" in covey.json("transcript", pane)["text"])
 
     reboot(covey)
     until_ready(covey, pane)
@@ -191,6 +193,13 @@ def test_an_agent_is_not_done_while_its_subagent_works(lab, agent):
     model.say(tool=spawn[agent], when="Delegate")
     model.say(tool=look[agent], when="Count them")
     child = model.say("Forty-two.", hold="before", when="geese:42")
+
+    def answer_once_it_works(request):
+        """Codex tells of a subagent only when that begins, and a scripted turn could be over by then."""
+        child.seen.wait(30)
+        return Step("I have asked.")
+
+    model.respond = answer_once_it_works
     covey.json("prompt", pane, "Delegate", "--no-wait")
     eventually(
         lambda: listed(covey, pane)["reason"] and [one["tool"] for one in listed(covey, pane)["subagents"]] == ["Bash"]

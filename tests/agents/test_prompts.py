@@ -65,6 +65,7 @@ def test_prompts_sent_at_once_wait_their_turn_behind_one_the_person_began(lab, a
     lab.model.respond = lambda request: Step(f"Re: {request.prompt}")
     covey.json("send", pane, "My own question", "--enter")
     assert running.seen.wait(30)
+    covey.json("wait", pane, "--state", "working")
 
     turns = [covey.json("prompt", pane, f"Task {n}", "--no-wait") for n in range(4)]
     assert [turn["status"] for turn in turns] == ["queued"] * 4
@@ -184,7 +185,7 @@ def test_each_way_that_a_turn_ends(lab, agent, hooks):
     failed = covey.json("prompt", pane, "Broken", code=1)
     assert (failed["status"], failed["reply"]) == ("failed", None)
     assert "scripted failure" in failed["reason"]
-    assert covey.json("panes")["panes"][0]["reason"] == "error"
+    eventually(lambda: covey.json("panes")["panes"][0]["reason"] == "error")
 
     model.say("Half of an answer.\n\n", hold="after")
     turn = begin("Escaped")

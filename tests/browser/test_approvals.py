@@ -16,7 +16,10 @@ def asker(app: App) -> Pane:
 
 @pytest.fixture
 def target(app: App) -> Pane:
-    return app.new_pane("--name", "target")
+    """At its prompt, since keys that come sooner are echoed twice."""
+    pane = app.new_pane("--name", "target")
+    expect(pane.line("$")).to_be_visible()
+    return pane
 
 
 def test_allow(app: App, asker: Pane, target: Pane) -> None:

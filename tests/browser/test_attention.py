@@ -73,6 +73,8 @@ def test_queued_prompts_can_be_seen_cancelled_and_interrupted(app: App) -> None:
     first, second, left_out = (stand_in(app, name) for name in ("first", "second", "left-out"))
     for pane in first, second:
         become(app, pane, "working")
+    # The dialog ticks the agents that the page knows of when it opens.
+    expect(app.pane_list.get_by_role("list", name="Agents").get_by_role("button")).to_have_count(3)
     app.page.get_by_role("button", name="Prompt agents").click()
     app.dialog.get_by_role("checkbox", name="left-out").uncheck()
     app.dialog.get_by_label("Prompt").fill(MARKUP)

@@ -109,6 +109,7 @@ def test_only_shown_panes_are_streamed(visitor: App) -> None:
         latest = {message["pane"]: message["on"] for message in messages if message["type"] == "watch"}
         return {pane for pane, on in latest.items() if on}
 
+    expect(app.tabs).to_have_text(["shell-1+1", "shell-3"])
     eventually(lambda: watched() == {first.id, second.id})
     first.header.get_by_role("button", name="Maximise").click()
     eventually(lambda: watched() == {first.id})

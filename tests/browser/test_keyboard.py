@@ -34,6 +34,7 @@ def test_shortcuts_and_terminals_leave_each_other_alone(app: App) -> None:
 
 def test_the_palette_runs_actions_and_goes_to_panes(app: App) -> None:
     first, second = app.new_pane("--name", "first"), app.new_pane("--name", "second")
+    expect(second.section).to_be_visible()
     first.terminal.click()
     app.page.keyboard.press("Control+Shift+Space")
     for heading in "Agents", "Pane", "Tab", "Workspace", "App":
@@ -70,6 +71,7 @@ def test_what_an_agent_shows_never_takes_the_keyboard(app: App) -> None:
     typing = app.new_pane("--name", "typing")
     agent = Shell(covey, "--name", "agent")
     other = app.pane(agent.id)
+    expect(other.section).to_be_visible()
     typing.terminal.click()
     current = app.pane_list.locator("[aria-current=true]")
 

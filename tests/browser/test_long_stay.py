@@ -18,6 +18,8 @@ def test_a_long_conversation_lets_go_of_its_start_and_can_page_back_to_it(app: A
     for count in range(120, 421, 60):
         earlier.click()
         expect(messages).to_have_count(count)
+    # The page keeps the person's place in the next frame, which would undo a scroll that came before it.
+    expect(earlier).not_to_be_in_viewport()
     app.dialog.get_by_role("log").evaluate("(log) => log.scrollTo(0, log.scrollHeight)")
     expect(messages).to_have_count(400)
     # A frame passes before the click, so the page knows that the person has gone back.

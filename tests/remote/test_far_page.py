@@ -36,6 +36,7 @@ def test_a_machine_is_linked_worked_in_and_lost_in_the_page(stopped_covey, other
         app.dialog.get_by_role("radio", name="SSH").click()
         app.dialog.get_by_label("SSH target").fill("box")
         app.page.keyboard.press("Enter")
+        expect(app.pane(1).keyboard).to_be_focused()
         app.pane(1).run("echo $HOME")
         expect(app.pane(1).line(str(far.user_home))).to_be_visible()
 
@@ -59,7 +60,7 @@ def test_a_machine_is_linked_worked_in_and_lost_in_the_page(stopped_covey, other
         near.json("focus", pane.id)
 
         sshd.cut()
-        expect(app.page.get_by_text("The link to box is down.")).to_be_visible()
+        expect(app.page.locator(".link-banner")).to_contain_text("The link to box is down.")
         expect(app.page.get_by_role("navigation", name="Workspaces")).to_contain_text("link down")
         pane.keyboard.press_sequentially("lost")
         far.json("run", asker.id, "clear; echo meanwhile")
