@@ -53,8 +53,11 @@ def finish_editing(covey, pane):
 
 def test_vim_comes_back_exactly_and_at_the_size_it_was_given(covey):
     pane = editing(covey)
+    cursor = covey.json("read", pane)["cursor"]
     with attached(covey, pane, size=(83, 21)) as outer:
         outer.expect("half a")
+    # That may have been the old screen, cut to size before vim has drawn for it.
+    covey.json("wait", pane, "--text", "half a", "--since", cursor)
     before, text = picture(covey, pane, (83, 21)), covey.json("read", pane)
     assert len(text["text"].splitlines()) == 21
     # The first new host has only output to go by, and the second a snapshot.

@@ -204,7 +204,7 @@ def test_workspaces_layout_names_and_folders_come_back(covey, how):
     covey.json("workspace", "new", "/usr", "system")
     add(covey, "--workspace", "system")
     covey.json("send", shell.id, "cd /etc", "--enter")
-    eventually(lambda: listed(covey, shell.id)["cwd"] == "/etc")
+    eventually(lambda: listed(covey, shell.id)["cwd"] == "/etc" and (covey.folder / "ran").exists())
     before = layouts(covey)
 
     if how == "stop":

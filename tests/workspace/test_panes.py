@@ -95,7 +95,9 @@ def test_after_a_stop_a_workspace_gets_a_login_shells_environment(covey):
 def test_a_program_inherits_no_descriptor_and_no_ignored_signal(covey):
     Shell(covey)
     pane = covey.json("new", "--", "sleep", "600")["pane"]
-    assert psutil.Process(listed(covey, pane)["pid"]).num_fds() == 3
+    program = psutil.Process(listed(covey, pane)["pid"])
+    # It opens libraries as it starts.
+    eventually(lambda: program.num_fds() == 3)
     covey.json("key", pane, "C-c")
     assert covey.json("wait", pane, "--exit")["exit_code"] == 130
 
@@ -163,11 +165,14 @@ def test_waiting_for_text_that_scrolls_past_for_quiet_and_for_state(covey):
     waiting = covey.popen("wait", shell.id, "--regex", "^5000$", "--since", cursor)
     covey.json("send", shell.id, "seq 20000; read", "--enter")
     assert "\n5000\n" in waiting.communicate()[0]
+    covey.json("wait", shell.id, "--regex", "^20000$")
     covey.json("wait", shell.id, "--quiet", 0.2)
     ran_out = covey.json("wait", shell.id, "--text", "never", "--timeout", 0.05, code=4)
     assert (ran_out["timed_out"], ran_out["text"].split()[-1]) == (True, "20000")
     covey.json("key", shell.id, "Enter")
     covey.json("send", shell.id, "cd /; sleep 600", "--enter")
+    # The `read` before it counts as working too.
+    eventually(lambda: listed(covey, shell.id)["program"] == "sleep")
     covey.json("wait", shell.id, "--state", "working")
     assert listed(covey, shell.id)["cwd"] == "/"
     covey.json("key", shell.id, "C-c")
