@@ -3,24 +3,28 @@
 import asyncio
 import gc
 import time
+import weakref
 from collections import Counter, deque
 from pathlib import Path
 
+import httpx2
 import psutil
 import pytest
 
+from covey.access.callers import in_pane
 from covey.agents import headless, turns
-from covey.errors import StorageError
+from covey.errors import CoveyError, StorageError
 from covey.rooms import loops, notes, retries
 from covey.rooms.agenda import Seat, Table
 from covey.rooms.messages import COVEY, said
 from covey.server.feed import Stream
+from covey.server.mcp_door import McpDoor
 from covey.signals import until
 from covey.store.settings import Limits
 from covey.terminal import stream
 from covey.workspace import closing
 from tests.lab.host import running
-from tests.lab.inside import run_inside
+from tests.lab.inside import URL, run_inside
 
 ROUNDS = 4
 
@@ -140,8 +144,56 @@ async def an_undo_keeps_the_inbox(host):
     assert [one["text"] for one in (await host.call("inbox", by="lasting"))["messages"]] == ["Still here"]
 
 
+async def close_for_good(host, name):
+    """Gives a check that the pane has left memory too."""
+    closer, pane = host.parts["closer"], weakref.ref(host.parts["panes"].find(name))
+    closing.UNDO_SECONDS = stream.LINGER_SECONDS = 0
+    await host.call("close", pane=name)
+    await until(lambda: not closer.recent, closer.changed, timeout=30)
+    return lambda: (gc.collect(), pane())[1] is None
+
+
+async def old_cards_keep_no_pane(host):
+    call = host.call
+    await call("new", name="carded", command=["cat"])
+    await call("policy", action="set", name="wait", rule="ask")
+    cards = {}
+    for by, target in ("carded", "lasting"), ("lasting", "carded"):
+        cards[by] = (await call("wait", by=by, pane=target, text="never", timeout=0))["approval"]
+        await call("approve", id=cards[by])
+    await call("policy", action="set", name="wait", rule="allow")
+
+    await soon(await close_for_good(host, "carded"))
+    assert host.parts["approvals"].get(cards["lasting"]).granted
+    with pytest.raises(CoveyError, match="no longer known"):
+        await call("wait", approval=cards["carded"])
+
+
+async def old_sessions_keep_no_pane(host):
+    door = McpDoor(host.dispatch)
+
+    async def open_session(name):
+        caller = in_pane(host.parts["panes"].find(name))
+        transport = httpx2.ASGITransport(lambda scope, *ends: door(scope | {"caller": caller}, *ends))
+        hello = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": name, "version": ""}}
+        async with httpx2.AsyncClient(transport=transport) as client:
+            answer = await client.post(URL, json={"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello})
+        assert answer.headers["mcp-session-id"]
+
+    await host.call("new", name="served", command=["cat"])
+    async with door.sessions.run():
+        await open_session("served")
+        freed = await close_for_good(host, "served")
+        await open_session("lasting")
+        await soon(freed)
+
+
 def test_nothing_piles_up(stopped_covey):
-    run_inside(stopped_covey, panes_come_and_go, old_records_go, answers_that_nobody_awaits_go, an_undo_keeps_the_inbox)
+    run_inside(
+        stopped_covey,
+        *(panes_come_and_go, old_records_go, answers_that_nobody_awaits_go, an_undo_keeps_the_inbox),
+        *(old_cards_keep_no_pane, old_sessions_keep_no_pane),
+    )
 
 
 async def a_tab_half_closed(host):

@@ -8,6 +8,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
+from statistics import median
 from types import SimpleNamespace
 
 import psutil
@@ -21,8 +22,10 @@ from tests.soak.faults import FAULTS, host_of, killed_host
 SECONDS, SEED = float(os.environ.get("SOAK_SECONDS", 0)), int(os.environ.get("SOAK_SEED", 1))
 # How long a fault lasts, and how long a worker rests between calls.
 FAULT_SECONDS, PAUSE = (0.3, 1.5), 0.1
-# Histories fill and caches warm, but nothing may grow with the number of calls.
-SPARE_BYTES, SPARE_DESCRIPTORS = 40 << 20, 12
+# Allocators keep some of what is freed, but nothing may grow with the number of calls.
+SPARE_MEGABYTES, SPARE_DESCRIPTORS = 3, 12
+# One reading may fall while a flood is open, so the middle of this many counts.
+LATELY = 60
 
 
 @contextmanager
@@ -46,20 +49,20 @@ def working(workers):
 
 
 def inflict(scene, faults, seconds):
-    """Each fault once, in any order, and again until the time is up."""
-    deadline = time.monotonic() + seconds
+    """Each fault once, in any order, and again until the time is up. Gives what the host has lately used."""
+    deadline, readings = time.monotonic() + seconds, []
     with working(scene.workers):
-        while True:
+        while not readings or time.monotonic() < deadline:
             for fault in scene.random.sample(faults, len(faults)):
-                print(time.strftime("%T"), fault.__name__)
+                readings.append(use(host_of(scene.covey)))
+                print(time.strftime("%T"), fault.__name__, *readings[-1])
                 with fault(scene):
                     time.sleep(scene.random.uniform(*FAULT_SECONDS))
-            if time.monotonic() > deadline:
-                return
+    return tuple(map(median, zip(*readings[-LATELY:], strict=True)))
 
 
-def use(*processes):
-    return sum(one.memory_info().rss for one in processes), sum(one.num_fds() for one in processes)
+def use(process):
+    return round(process.memory_info().rss / 1e6, 1), process.num_fds()
 
 
 @pytest.mark.timeout(SECONDS + 300)
@@ -71,22 +74,22 @@ def test_nothing_is_lost_or_done_twice_whatever_breaks(stopped_lab):
     lab.model.respond = partial(work.respond, lab)
     agents = [work.Prompts(lab, agent) for agent in ("claude", "codex")]
     workers = [work.Commands(covey), work.Letters(covey), *agents]
-    scene = SimpleNamespace(covey=covey, agents=agents, workers=workers, random=random.Random(SEED))
     keeper = psutil.Process(covey.json("panes")["panes"][0]["pid"]).parent()
-    keeper_before = use(keeper)
+    scene = SimpleNamespace(covey=covey, agents=agents, workers=workers, random=random.Random(SEED))
+    megabytes, descriptors = use(keeper)
 
-    inflict(scene, FAULTS, SECONDS / 2)
-    # Only a host that lives on can show a leak.
-    host = host_of(covey)
-    host_before = use(host)
+    inflict(scene, FAULTS, SECONDS / 3)
     if SECONDS:
-        inflict(scene, [fault for fault in FAULTS if fault is not killed_host], SECONDS / 2)
+        # Only a host that lives on can show a leak, and only once its histories and its list for Undo are full.
+        lesser = [fault for fault in FAULTS if fault is not killed_host]
+        warm, last = inflict(scene, lesser, SECONDS / 3), inflict(scene, lesser, SECONDS / 3)
+        print("The host's megabytes and descriptors went from", warm, "to", last)
+        assert last[0] <= warm[0] + SPARE_MEGABYTES and last[1] <= warm[1] + SPARE_DESCRIPTORS
 
     for worker in workers:
         worker.check()
-    for process, (memory, descriptors) in (keeper, keeper_before), (host, host_before):
-        eventually(lambda: use(process)[1] <= descriptors + SPARE_DESCRIPTORS)  # noqa: B023
-        print(process.cmdline()[5], (memory, descriptors), use(process))
-        assert use(process)[0] <= memory + SPARE_BYTES
+    eventually(lambda: use(keeper)[1] <= descriptors + SPARE_DESCRIPTORS)
+    print("The keeper's went from", (megabytes, descriptors), "to", use(keeper))
+    assert use(keeper)[0] <= megabytes + SPARE_MEGABYTES
     print([(type(worker).__name__, len(worker.acknowledged)) for worker in workers])
     print("The host logged:", *re.findall(r"(?ms)^Traceback.*?^\w[^\n]*", covey.log) or ["no failure"], sep="\n")

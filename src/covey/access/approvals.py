@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections import OrderedDict
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from covey.access.callers import OWNER, Caller
@@ -90,7 +90,7 @@ class Approvals:
         if approval := self.pending.get(number) or self._decided.get(number):
             return approval
         if 0 < number <= self._last:
-            raise CoveyError(f"Approval {number} is no longer known; a restart withdraws the requests that wait.")
+            raise CoveyError(f"Approval {number} is no longer known; it is old, or a restart has withdrawn it.")
         raise CoveyError(f"There is no approval {number}.")
 
     def decide(
@@ -131,16 +131,26 @@ class Approvals:
             if approval.card.caller.pane is pane:
                 self.withdraw(approval, f"the agent in {pane.handle} exited")
 
+    def forget_pane(self, pane: int) -> None:
+        """It is gone for good: nobody will collect its outcomes, and the cards about it must not keep it in memory."""
+        for approval in list(self._decided.values()):
+            card = approval.card
+            if card.caller.pane and card.caller.pane.id == pane:
+                del self._decided[approval.id]
+            elif card.target and card.target.id == pane:
+                approval.card = replace(card, target=None)
+
     def _end(self, approval: Approval, status: Status) -> None:
         approval.status = status
+        act, approval.act = approval.act, None
         if timer := self._timers.pop(approval.id, None):
             timer.cancel()
         self._decided[approval.id] = self.pending.pop(approval.id)
         characters = sum(len(old.card.detail) for old in self._decided.values() if old is not approval)
         while len(self._decided) > KEPT_DECIDED or characters > KEPT_CHARACTERS:
             characters -= len(self._decided.popitem(last=False)[1].card.detail)
-        if approval.granted and approval.act:
-            background(self._carry_out(approval, approval.act))
+        if approval.granted and act:
+            background(self._carry_out(approval, act))
         else:
             approval.finished = True
         self._tell(approval)
@@ -149,7 +159,8 @@ class Approvals:
         try:
             approval.result = await act()
         except CoveyError as error:
-            approval.error = error
+            # Its traceback would keep all that the action used.
+            approval.error = error.with_traceback(None)
         except Exception:
             approval.error = CoveyError("The host failed to carry it out; see its log.")
             raise

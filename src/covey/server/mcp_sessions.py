@@ -1,8 +1,8 @@
 """MCP sessions over HTTP that last as long as their client, because an agent may never open another.
 
 The SDK's sessions end with the process, and an agent that dies leaves its own open. So a client is given a longer id,
-which also says whose session it is. Only the latest idle sessions are kept, and when its holder brings an id that is
-not among them, as after a restart, the handshake is made again on the client's behalf.
+which also says whose session it is. Only the latest idle sessions are kept, and none of a closed pane. When its holder
+brings an id that is not among them, as after a restart, the handshake is made again on the client's behalf.
 """
 
 import asyncio
@@ -16,6 +16,8 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from covey.access.callers import Caller
+
 SESSION, REVISION = "mcp-session-id", "mcp-protocol-version"
 # The last revision whose clients did not name it in a header.
 UNNAMED_REVISION = "2025-03-26"
@@ -28,9 +30,18 @@ _NOT_FOUND = {"jsonrpc": "2.0", "id": None, "error": {"code": -32600, "message":
 class _Session:
     inner: str
     """The SDK's id for it."""
-    user: AuthenticatedUser
+    caller: Caller
     requests: int = 0
     """Those under way, a stream of notifications included."""
+
+    @property
+    def orphaned(self) -> bool:
+        return bool(self.caller.pane and self.caller.pane.closed)
+
+
+def _user(caller: Caller) -> AuthenticatedUser:
+    """The SDK lets only this user go on with a session that this user opened."""
+    return AuthenticatedUser(AccessToken(token="", client_id=caller.key, scopes=[]))
 
 
 class LastingSessions:
@@ -42,16 +53,15 @@ class LastingSessions:
         self._reopening = asyncio.Lock()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        key = scope["caller"].key
-        # The SDK lets only this user go on with a session that this user opened.
-        scope["user"] = AuthenticatedUser(AccessToken(token="", client_id=key, scopes=[]))
-        holder = hashlib.sha256(key.encode()).hexdigest()[:16]
+        caller = scope["caller"]
+        scope["user"] = _user(caller)
+        holder = hashlib.sha256(caller.key.encode()).hexdigest()[:16]
         given = Headers(scope=scope).get(SESSION)
 
         async def send_renamed(message: Message) -> None:
             if message["type"] == "http.response.start" and (inner := Headers(scope=message).get(SESSION)):
                 MutableHeaders(scope=message)[SESSION] = name = given or f"{holder}-{inner}"
-                self._open.setdefault(name, _Session(inner, scope["user"]))
+                self._open.setdefault(name, _Session(inner, caller))
             await send(message)
 
         if not given:
@@ -71,15 +81,16 @@ class LastingSessions:
         if given not in self._open:
             async with self._reopening:
                 if given not in self._open and (inner := await self._shake_hands(scope)):
-                    self._open[given] = _Session(inner, scope["user"])
+                    self._open[given] = _Session(inner, scope["caller"])
         if session := self._open.pop(given, None):
             self._open[given] = session
         return session
 
     async def _end_idle(self, scope: Scope) -> None:
         idle = [name for name, session in self._open.items() if not session.requests]
-        for session in [self._open.pop(name) for name in idle[:-IDLE_SESSIONS]]:
-            await self._ask({**scope, "user": session.user}, "DELETE", session.inner)
+        unwanted = {*idle[:-IDLE_SESSIONS], *(name for name in idle if self._open[name].orphaned)}
+        for session in [self._open.pop(name) for name in unwanted]:
+            await self._ask({**scope, "user": _user(session.caller)}, "DELETE", session.inner)
 
     async def _shake_hands(self, scope: Scope) -> str | None:
         revision = Headers(scope=scope).get(REVISION, UNNAMED_REVISION)

@@ -73,6 +73,7 @@ def assemble(home: Home, url: str, settings: SettingsFile, database: Database, k
 
     approvals = add("approvals", Approvals(database, settings))
     panes.changed.connect(approvals.withdraw_for_closed)
+    closer.gone.connect(approvals.forget_pane)
     watchers.left.connect(approvals.withdraw_from)
     activity = add("activity", Activity(database, approvals))
     edits, pairs = add("edits", Edits(settings, database, approvals, registry.GOVERNED)), Pairs(database, panes)
