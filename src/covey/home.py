@@ -33,7 +33,8 @@ class Home:
         return cls(*(default or system.usual_folders()))
 
     def host_command(self, python: str) -> list[str]:
-        return [python, "-P", "-X", "utf8", "-m", "covey.server", self.settings, self.state]
+        # Columns in tracebacks would cost half a megabyte.
+        return [python, "-P", "-X", "utf8", "-X", "no_debug_ranges", "-m", "covey.server", self.settings, self.state]
 
 
 def try_lock(name: str) -> int | None:

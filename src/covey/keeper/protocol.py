@@ -21,11 +21,15 @@ import os
 import socket
 import time
 from collections.abc import Sequence
-from typing import Any
+
+# Importing `typing` would add a twentieth to the keeper's memory.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 VERSION = 1
 _FULL_SECONDS = 0.001
-Message = dict[str, Any]
+Message = dict[str, "Any"]
 
 
 def send(sock: socket.socket, message: Message, fds: Sequence[int] = ()) -> None:

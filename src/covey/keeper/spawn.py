@@ -4,7 +4,6 @@ import os
 import resource
 import signal
 import termios
-from typing import NoReturn
 
 from covey import system
 
@@ -40,7 +39,8 @@ def spawn(
 
 def _become(
     pane: int, argv: list[str], env: dict[str, str], cwd: str, slave: int, file_limit: int, report: int
-) -> NoReturn:
+) -> None:
+    """It never returns."""
     try:
         # An ignored or blocked signal would stay so across exec, and Ctrl-C would do nothing.
         for number in signal.valid_signals() - {signal.SIGKILL, signal.SIGSTOP}:

@@ -43,13 +43,14 @@ def main(settings: str, state: str, starter: str | None = None) -> None:
             return
         # Listening before the slow imports lets commands wait in line instead of failing.
         listener = home.listen(home.HOST_SOCKET)
-        # Nothing that is imported ever becomes garbage, so looking through it is wasted, now and later.
+        # What is imported never becomes garbage later, so it is looked through just once.
         gc.disable()
         models.defer_building()
         import uvloop
 
         from covey.server import host
 
+        gc.collect()
         gc.freeze()
         gc.enable()
         system.raise_file_limit()

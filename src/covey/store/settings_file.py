@@ -9,9 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import tomlkit
 from pydantic import ValidationError
-from tomlkit.exceptions import TOMLKitError
 
 from covey.errors import CoveyError, UsageError
 from covey.files import read_start, replace_file
@@ -98,6 +96,8 @@ class SettingsFile:
 
     def set(self, changes: Mapping[str, object], trusted: bool = True) -> None:
         """Change dotted keys, in the file and at once. None removes one. Untrusted, it counts as an edit by hand."""
+        import tomlkit
+
         self._take(self._parsed(text := self._text()), by_owner=False)
         try:
             document = tomlkit.parse(text)
@@ -112,7 +112,7 @@ class SettingsFile:
             replace_file(self.path, text.encode())
         except _Fault as fault:
             raise UsageError(str(fault)) from None
-        except (TOMLKitError, tomllib.TOMLDecodeError) as error:
+        except (tomlkit.exceptions.TOMLKitError, tomllib.TOMLDecodeError) as error:
             raise CoveyError(f"{self.path} cannot be changed from here ({error}); edit it by hand.") from error
         except OSError as error:
             raise CoveyError(f"{self.path} cannot be written: {error.strerror}.") from error

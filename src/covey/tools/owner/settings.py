@@ -3,9 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated, Self
 
-import tomlkit
 from pydantic import Field, model_validator
-from tomlkit.exceptions import TOMLKitError
 
 from covey.access.edits import Edits
 from covey.access.policy import Group, Risk
@@ -41,6 +39,8 @@ class SettingsResult(Unsettled):
     settings: Settings
 
     def plain(self) -> str:
+        import tomlkit
+
         settings = tomlkit.dumps(self.settings.model_dump(exclude_none=True)).strip()
         return "\n".join([*(f"# {note}" for note in self.notes()), settings])
 
@@ -71,7 +71,9 @@ class ChangeSettings(Tool[SettingsArgs, SettingsResult]):
 
 def _typed(word: str) -> object:
     """`true` and `14` as TOML reads them, and anything else as text."""
+    import tomlkit
+
     try:
         return tomlkit.value(word).unwrap()
-    except TOMLKitError:
+    except tomlkit.exceptions.TOMLKitError:
         return word
