@@ -2,6 +2,7 @@
 
 import os
 import select
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -52,20 +53,32 @@ def echo_time(terminal: int, key: bytes) -> float:
             return (time.perf_counter() - began) * 1000
 
 
+def slowest_echoes(outer: Outer) -> float:
+    """The 99th percentile."""
+    times = []
+    for count in range(KEYS):
+        time.sleep(KEY_GAP)
+        # These letters are in no escape sequence, so only an echo holds them.
+        times.append(echo_time(outer.fd, "éñ"[count % 2].encode()))
+    return quantiles(times, n=100)[-1]
+
+
+def bare_p99() -> float:
+    with Outer([sys.executable, Path(__file__).with_name("panes_bare.py")], {"PATH": os.defpath}) as outer:
+        outer.expect("ready")
+        return slowest_echoes(outer)
+
+
 def echo_p99(host: Host, file: Path) -> float:
     """From a key on an attached terminal to its echo there, while another pane prints as fast as it can."""
     quiet = host.open("sh", "-c", "stty raw -echo; printf ready; exec cat")
     with typing_in(host, quiet) as outer:
         flood = host.open("sh", "-c", 'while cat "$1"; do :; done', "sh", file)
-        times = []
-        for count in range(KEYS):
-            time.sleep(KEY_GAP)
-            # These letters are in no escape sequence, so only an echo holds them.
-            times.append(echo_time(outer.fd, "éñ"[count % 2].encode()))
+        p99 = slowest_echoes(outer)
         expect("id=" in host.screen(flood), f"{type(host).__name__}'s other pane did not flood.")
         host.close_pane(flood)
     host.close_pane(quiet)
-    return quantiles(times, n=100)[-1]
+    return p99
 
 
 def at_rest(host: Host, file: Path) -> tuple[float, float]:
@@ -86,8 +99,10 @@ def rows(rounds: int) -> Iterator[Row]:
     with scratch() as folder:
         workloads.write(file := folder / "flood", workloads.log_lines, 50_000_000)
         with running_tmux() as tmux, running_covey() as covey:
-            echo = interleaved({host: partial(echo_p99, host, file) for host in (covey, tmux)}, rounds)
+            sides = {host: partial(echo_p99, host, file) for host in (covey, tmux)}
+            echo = interleaved(sides | {"bare": bare_p99}, rounds)
         yield Row("Key echo beside a flooding pane, p99", "ms", echo[covey], echo[tmux], tmux.name, 0.5)
+        yield Row("The same, over a bare relay with no flood", "ms", echo[covey], echo["bare"], "the relay")
 
         workloads.write(file := folder / "history", workloads.log_lines, HISTORY_BYTES)
         figures = {running_covey: [], running_tmux: []}
