@@ -1,23 +1,45 @@
 """What a diff and a review leave out, and how they say so."""
 
-import os
+import subprocess
 
 import psutil
 import pytest
 
-from covey.git import program
+from covey.git.program import Git, GitError
 from tests.lab.callers import Owner
 from tests.lab.host import end
 from tests.lab.panes import busy_agent
-from tests.lab.repos import project
+from tests.lab.repos import Repo, project
+from tests.lab.waiting import eventually
 
 
-def test_a_git_that_takes_too_long_is_ended_with_all_that_it_started(tmp_path, monkeypatch):
-    monkeypatch.setattr(program, "LIMIT_SECONDS", 0.3)
-    git = program.Git(str(tmp_path), {"PATH": os.environ["PATH"], "HOME": str(tmp_path)})
-    with pytest.raises(program.GitError, match="`git slow` took more than"):
-        git.using("alias.slow=!sleep 600; true").run("slow")
-    assert end({one for one in psutil.process_iter(["cwd"]) if one.info["cwd"] == str(tmp_path)}) == []
+def working_in(folder):
+    return {one for one in psutil.process_iter(["cwd"]) if one.info["cwd"] == str(folder)}
+
+
+def test_a_git_that_takes_too_long_is_ended_with_all_that_it_started_and_leaves_no_lock(tmp_path, monkeypatch):
+    repo = Repo.make(tmp_path / "repo", tmp_path, {"a": "a\n"})
+    # Job control gives the first one a process group of its own.
+    repo.write({".git/hooks/pre-commit": "#!/bin/bash\nset -m; sleep 600 & set +m; touch began; sleep 600", "a": "b"})
+    (repo.path / ".git/hooks/pre-commit").chmod(0o755)
+    communicate = subprocess.Popen.communicate
+
+    def out_of_time(git, stdin, seconds):
+        eventually((repo.path / "began").exists)
+        return communicate(git, stdin, 0)
+
+    monkeypatch.setattr(subprocess.Popen, "communicate", out_of_time)
+    with pytest.raises(GitError, match="`git commit` took more than 30 minutes"):
+        Git(str(repo.path), repo.env).run("commit", "-am", "Change")
+    assert (end(working_in(repo.path)), list(repo.path.glob(".git/*.lock"))) == ([], [])
+
+
+def test_what_a_hook_leaves_running_is_not_waited_for(tmp_path):
+    repo = Repo.make(tmp_path / "repo", tmp_path, {"a": "a\n"})
+    repo.write({".git/hooks/post-checkout": "#!/bin/sh\nsleep 60 & echo indexing"})
+    (repo.path / ".git/hooks/post-checkout").chmod(0o755)
+    done = Git(str(repo.path), repo.env).attempt("checkout", "-qb", "other")
+    assert (done.returncode, done.stderr, len(end(working_in(repo.path), grace=0))) == (0, b"indexing\n", 1)
 
 
 @pytest.mark.linux

@@ -8,13 +8,15 @@ import subprocess
 import time
 from collections.abc import Callable, Collection, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
-from subprocess import PIPE
+from subprocess import PIPE, Popen
 from typing import ParamSpec, Self, TypeVar
 
 import psutil
 
+from covey import system
 from covey.errors import CoveyError
 from covey.paths import inside
 from covey.text import first_few
@@ -30,6 +32,8 @@ _AIMED_ELSEWHERE = re.compile(r"GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_
 # Whatever reads an index would otherwise start that program, even `check-ignore`.
 _NO_MONITOR = "core.fsmonitor=false"
 _STRAY_SECONDS = 0.1
+_TIDY_SECONDS = 5
+_SAID_BYTES = 64 << 10
 _THREADS = ThreadPoolExecutor(16, "git")
 _new_enough: set[str | None] = set()
 
@@ -87,19 +91,23 @@ class Git:
 
     def attempt(self, *args: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
         command = ["git", "-C", self.folder, *self.options, *args]
-        try:
-            git = subprocess.Popen(command, stdin=PIPE, stdout=PIPE, stderr=PIPE, env=self.env, start_new_session=True)
-        except FileNotFoundError:
-            raise CoveyError("There is no `git` on this workspace's PATH; install it.") from None
-        with git:
+        # Not a pipe, whose end would also wait for whatever a hook has left running in the background.
+        with open(system.anonymous_file(), "a+b") as said:
             try:
-                output = git.communicate(stdin, LIMIT_SECONDS)
-            except subprocess.TimeoutExpired:
-                # What hangs is most often a hook or a filter that it started.
-                os.killpg(git.pid, signal.SIGKILL)
-                sentence = f"`git {args[0]}` took more than {LIMIT_SECONDS // 60} minutes, and was ended."
-                raise GitError(sentence) from None
-        return subprocess.CompletedProcess(command, git.returncode, *output)
+                git = Popen(command, stdin=PIPE, stdout=PIPE, stderr=said, env=self.env, start_new_session=True)
+            except FileNotFoundError:
+                raise CoveyError("There is no `git` on this workspace's PATH; install it.") from None
+            with git:
+                try:
+                    output, _ = git.communicate(stdin, LIMIT_SECONDS)
+                except subprocess.TimeoutExpired:
+                    _end(git)
+                    raise GitError(
+                        f"`git {args[0]}` took more than {LIMIT_SECONDS // 60} minutes, and was ended; "
+                        "a hook or filter may be waiting for something."
+                    ) from None
+            said.seek(max(0, os.fstat(said.fileno()).st_size - _SAID_BYTES))
+            return subprocess.CompletedProcess(command, git.returncode, output, said.read(_SAID_BYTES))
 
     def run(self, *args: str, stdin: bytes = b"", ok: Collection[int] = (0,)) -> bytes:
         done = self.attempt(*args, stdin=stdin)
@@ -143,6 +151,22 @@ class Git:
             if version < NEEDED:
                 raise CoveyError("This needs git {}.{} or later, and git is {}.{}.".format(*NEEDED, *version))
             _new_enough.add(path)
+
+
+def _end(git: Popen[bytes]) -> None:
+    """With its hooks and filters, also those in a process group of their own, such as `timeout` makes."""
+    started = []
+    with suppress(psutil.Error):
+        started = psutil.Process(git.pid).children(recursive=True)
+    # Asked first, git takes away its locks. One that was left would stop every later command.
+    with suppress(OSError, subprocess.TimeoutExpired):
+        os.killpg(git.pid, signal.SIGTERM)
+        git.wait(_TIDY_SECONDS)
+    for process in started:
+        with suppress(psutil.Error):
+            process.kill()
+    with suppress(OSError):
+        os.killpg(git.pid, signal.SIGKILL)
 
 
 def await_strays(folder: str) -> None:
