@@ -39,6 +39,11 @@ class Heard:
     body: bytes
 
 
+def check_answer(size: int) -> None:
+    if size > MAX_BODY:
+        raise CoveyError(f"The answer is over a link's limit of {wire.MAX_PAYLOAD >> 20} MiB; ask for less.")
+
+
 class Channel:
     def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, limit: int) -> None:
         """`limit` is the largest frame that it accepts."""
@@ -136,8 +141,7 @@ class Channel:
 
     async def _answer(self, heard: Heard, answer: Callable[[Heard], Awaitable[bytes]]) -> None:
         try:
-            if len(body := await answer(heard)) > MAX_BODY:
-                raise CoveyError(f"The answer is over a link's limit of {wire.MAX_PAYLOAD >> 20} MiB; ask for less.")
+            check_answer(len(body := await answer(heard)))
         except CoveyError as error:
             self._send(
                 FAILURE, heard.number, "usage" * isinstance(error, UsageError), str(error).encode(errors="replace")

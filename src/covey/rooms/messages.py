@@ -1,20 +1,17 @@
 """What has been said, in rooms and out of them."""
 
-import asyncio
 import json
 import time
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
 from covey.errors import CoveyError, UsageError
 from covey.signals import Signal
-from covey.store.database import Database
+from covey.store.database import STRIDE, Database
 
 MAX_TEXT = 64 << 10
 ALL = "all"
-# Rows read between two turns of the loop.
-_STRIDE = 500
 Role = Literal["owner", "coordinator", "pane", "guest", "label", "covey"]
 Kind = Literal["message", "prompt", "event", "turn", "outcome"]
 """A turn is what a seat said at a round table. An outcome is that of a call which its caller stopped waiting for."""
@@ -64,8 +61,10 @@ def checked_text(text: str) -> str:
     return text
 
 
-def clipped(text: str, length: int) -> str:
-    return text if len(text) <= length else f"{text[:length]}… [{len(text) - length:,} more characters]"
+def clipped(text: str, length: int, beyond: int = 0) -> str:
+    """`beyond` counts the characters that were cut off already."""
+    more = max(0, len(text) - length) + beyond
+    return f"{text[:length]}… [{more:,} more characters]" if more else text
 
 
 class History:
@@ -143,21 +142,19 @@ class History:
         )
         return sorted((Message(**row) for row in rows), key=lambda message: message.id)
 
-    async def backwards(self, room: int, before: int | None = None, after: int | None = None) -> AsyncIterator[Message]:
-        while page := self.page(room, _STRIDE, before=before):
+    def backwards(self, room: int, before: int | None = None, after: int | None = None) -> Iterator[Message]:
+        """It reads a little at a time, as does `forwards`, and so suits `paced`."""
+        while page := self.page(room, STRIDE, before=before):
             for message in reversed(page):
                 if message.id <= (after or 0):
                     return
                 yield message
             before = page[0].id
-            await asyncio.sleep(0)
 
-    async def forwards(self, room: int, before: int | None = None, after: int | None = None) -> AsyncIterator[Message]:
-        while page := self.page(room, _STRIDE, after or 0, before):
-            for message in page:
-                yield message
+    def forwards(self, room: int, before: int | None = None, after: int | None = None) -> Iterator[Message]:
+        while page := self.page(room, STRIDE, after or 0, before):
+            yield from page
             after = page[-1].id
-            await asyncio.sleep(0)
 
     def clear(self, room: int) -> None:
         """What somebody has yet to read stays in their inbox."""

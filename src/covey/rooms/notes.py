@@ -1,11 +1,12 @@
 """A workspace's shared keys and values."""
 
 import time
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 
 from covey.errors import CoveyError
 from covey.signals import Signal
-from covey.store.database import Database
+from covey.store.database import STRIDE, Database
 
 MAX_NOTES = 1000
 # No writer holds on to a version for longer.
@@ -29,10 +30,14 @@ class Notes:
 
     def _select(self, where: str, *values: object) -> list[Note]:
         query = f"SELECT key, value, version, set_by, at FROM notes WHERE workspace = ? AND {where} ORDER BY key"
-        return [Note(**row) for row in self._database.execute(query, *values)]
+        return [Note(**row) for row in self._database.execute(f"{query} LIMIT {STRIDE}", *values)]
 
-    def of(self, workspace: int) -> list[Note]:
-        return self._select("value IS NOT NULL", workspace)
+    def of(self, workspace: int) -> Iterator[Note]:
+        """By key. It reads a little at a time, and so suits `paced`."""
+        after = ""
+        while page := self._select("key > ? AND value IS NOT NULL", workspace, after):
+            yield from page
+            after = page[-1].key
 
     def get(self, workspace: int, key: str) -> Note:
         for note in self._select("key = ? AND value IS NOT NULL", workspace, key):
@@ -46,11 +51,12 @@ class Notes:
         if expected not in (None, version):
             news = f"{old.set_by} made version {old.version}" if old and version else "there is no such note"
             raise CoveyError(f"The note {key!r} was not changed, as {news}; read it and try again.")
-        count = "SELECT count(value) FROM notes WHERE workspace = ?"
+        # `typeof` spares reading the values.
+        count = "SELECT count(*) FROM notes WHERE workspace = ? AND typeof(value) != 'null'"
         if not version and self._database.execute(count, workspace)[0][0] >= MAX_NOTES:
             raise CoveyError(f"The workspace has {MAX_NOTES:,} notes, which is the limit; delete some.")
         if value is None:
-            stale = "DELETE FROM notes WHERE workspace = ? AND value IS NULL AND at < ?"
+            stale = "DELETE FROM notes WHERE workspace = ? AND typeof(value) = 'null' AND at < ?"
             self._database.execute(stale, workspace, time.time() - DELETED_SECONDS)
         note = Note(key, value, old.version + 1 if old else 1, by, time.time())
         self._database.insert("notes", workspace=workspace, **asdict(note))

@@ -3,12 +3,13 @@
 import json
 import sqlite3
 import time
+from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from covey.errors import CoveyError
 from covey.rooms.messages import Sender
 from covey.signals import Signal
-from covey.store.database import Database
+from covey.store.database import STRIDE, Database
 
 MAX_OPEN = 5000
 TaskStatus = Literal["open", "waiting", "claimed", "done"]
@@ -17,7 +18,6 @@ _SELECT = """
         SELECT json_group_array(first.id) FROM json_each(task.after) JOIN tasks first ON first.id = value
         WHERE first.done IS NULL
     ) END AS waits_for, added_by, holder, holder_key, result, done FROM tasks task"""
-_EVERY = -1
 
 
 class Task(NamedTuple):
@@ -56,9 +56,11 @@ class Tasks:
     def _select(self, condition: str, *values: object) -> list[Task]:
         return list(map(_task, self._database.execute(f"{_SELECT} WHERE {condition}", *values)))
 
-    def unfinished(self, room: int, after: int, most: int | None) -> list[Task]:
-        """Oldest first, from the one that follows an id."""
-        return self._select("room = ? AND done IS NULL AND id > ? ORDER BY id LIMIT ?", room, after, most or _EVERY)
+    def unfinished(self, room: int, after: int) -> Iterator[Task]:
+        """Oldest first, from the one that follows an id. It reads a little at a time, and so suits `paced`."""
+        while page := self._select("room = ? AND done IS NULL AND id > ? ORDER BY id LIMIT ?", room, after, STRIDE):
+            yield from page
+            after = page[-1].id
 
     def count_unfinished(self, room: int, after: int = 0) -> int:
         query = "SELECT count(*) FROM tasks WHERE room = ? AND done IS NULL AND id > ?"

@@ -1,11 +1,13 @@
-"""An HTTP request's body, up to a limit."""
+"""An HTTP request's body, up to a limit, and a tool's answer as the body of a response."""
 
 import json
 from typing import Any
 
 from starlette.requests import Request
+from starlette.responses import JSONResponse, Response, StreamingResponse
 
 from covey.errors import UsageError
+from covey.tools.answer import Answer
 
 MAX_BODY = 16 << 20
 
@@ -28,3 +30,9 @@ async def read_object(request: Request, limit: int = MAX_BODY) -> dict[str, Any]
     if not isinstance(value, dict):
         raise UsageError("The request's body must be a JSON object.")
     return value
+
+
+def response(answer: Answer) -> Response:
+    if chunks := answer.chunks(as_json=True):
+        return StreamingResponse(chunks, media_type=JSONResponse.media_type)
+    return JSONResponse(answer.fields())

@@ -115,6 +115,10 @@ class CommandDoor:
                 env = [os.fsencode(f"{name}={value}") for name, value in program.env.items()]
                 connection.send(wire.EXEC, wire.pack_request(__version__, "", "", program.argv, env))
                 return
+            if chunks := answer.chunks(line.json):
+                await connection.stream(chunks)
+                connection.finish(answer.result.exit_code())
+                return
             out = json.dumps(answer.fields(), ensure_ascii=False) if line.json else answer.plain()
             mail = answer.result.hand_over if isinstance(answer.result, Collected) else None
             await connection.hand_over(mail, answer.result.exit_code(), out)

@@ -1,6 +1,7 @@
 """One command's connection to the socket, as frames."""
 
 import asyncio
+from collections.abc import AsyncIterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -49,6 +50,13 @@ class Connection:
         if self.writer.is_closing():
             raise HungUp
         self.writer.write(wire.frame(kind, payload))
+
+    async def stream(self, out: AsyncIterable[bytes]) -> None:
+        """Print a long text, no faster than it is read."""
+        async for chunk in out:
+            self.send(wire.STDOUT, chunk)
+            await self.writer.drain()
+        self.send(wire.STDOUT, b"\n")
 
     async def stdin(self) -> bytes:
         self.send(wire.STDIN)

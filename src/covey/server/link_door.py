@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from covey import __version__, wire
 from covey.errors import CoveyError
-from covey.remote.channel import Breach, Channel, Heard
+from covey.remote.channel import Breach, Channel, Heard, check_answer
 from covey.remote.machines import Machine, Machines
 from covey.remote.numbering import Numbering
 from covey.remote.protocol import MARK, Greeting, Hello, Invocation, Reply, Sequel, Stored
@@ -22,6 +22,7 @@ from covey.terminal.redact import redact
 from covey.tools.answer import Answer
 from covey.tools.app.stage import Act, Cue, Stage
 from covey.tools.dispatch import Dispatch
+from covey.tools.long import Long
 from covey.tools.panes.starter import Starter
 from covey.tools.panes.wait import Wait
 from covey.tools.tool import Call
@@ -120,6 +121,8 @@ class LinkDoor:
         caller = machine.caller(asked.who)
         call = Call(caller, on_loss=on_loss, relayed=True)
         result = (await self.dispatch.call(call, asked.tool, asked.arguments)).result
+        if isinstance(result, Long):
+            check_answer(result.characters())
         result = numbering.apply(result) if numbering else result
         fields, plain = Answer(result, caller).fields(), result.plain()
         fields.pop("notice", None)

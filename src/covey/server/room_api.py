@@ -1,11 +1,11 @@
 """The rooms' HTTP API, for scripts and CI. What is posted here always bears a label."""
 
 from starlette.requests import Request
-from starlette.responses import JSONResponse, Response
+from starlette.responses import Response
 from starlette.routing import Route
 
 from covey.errors import UsageError
-from covey.server.bodies import read_object
+from covey.server.bodies import read_object, response
 from covey.server.gate import ROOMS
 from covey.tools.dispatch import Dispatch
 from covey.tools.tool import Call
@@ -20,7 +20,7 @@ def room_routes(dispatch: Dispatch) -> list[Route]:
         if action == "post":
             given = {"words": given.pop("text", []), **given, "from": given.get("from") or "script"}
         arguments = {**given, **request.path_params, "action": action}
-        return JSONResponse((await dispatch.call(Call(request.scope["caller"]), "room", arguments)).fields())
+        return response(await dispatch.call(Call(request.scope["caller"]), "room", arguments))
 
     async def rooms(request: Request) -> Response:
         return await call(request, "list", dict(request.query_params), set())

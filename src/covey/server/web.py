@@ -12,7 +12,7 @@ from starlette.types import ASGIApp, Scope
 
 from covey.access.devices import Devices
 from covey.errors import CoveyError, UsageError
-from covey.server.bodies import read_object
+from covey.server.bodies import read_object, response
 from covey.server.gate import SIGN_IN
 from covey.server.hangup import HungUp, unless_gone
 from covey.server.pages import Pages
@@ -41,9 +41,9 @@ class PageFiles(StaticFiles):
     def file_response(
         self, full_path: str | os.PathLike[str], stat_result: os.stat_result, scope: Scope, status_code: int = 200
     ) -> Response:
-        response = super().file_response(full_path, stat_result, scope, status_code)
-        response.headers.update(PAGE_HEADERS)
-        return response
+        served = super().file_response(full_path, stat_result, scope, status_code)
+        served.headers.update(PAGE_HEADERS)
+        return served
 
 
 async def _failure(request: Request, error: Exception) -> Response:
@@ -63,7 +63,7 @@ def build_app(
 
     async def call_tool(request: Request) -> Response:
         work = dispatch.call(Call(request.scope["caller"]), request.path_params["name"], await read_object(request))
-        return JSONResponse((await unless_gone(work, request.receive)).fields())
+        return response(await unless_gone(work, request.receive))
 
     routes = [
         Route("/mcp", mcp),

@@ -10,6 +10,9 @@ from typing import Any
 
 from covey.errors import CoveyError, StorageError
 
+# How many rows to read at once, where each can hold a long text.
+STRIDE = 32
+
 
 def migrations() -> list[str]:
     """The scripts in `migrations/`, in order. A released one never changes: add another."""

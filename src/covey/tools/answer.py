@@ -1,14 +1,21 @@
 """What a caller is shown of a result."""
 
+import json
+from collections.abc import AsyncIterator, Iterator
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 from covey.access.callers import Caller
+from covey.pacing import paced
 from covey.terminal.redact import redact
+from covey.tools.long import Long, LongText
 from covey.tools.tool import Result
 
 # More than this would crowd a model's context. Tools that can page stay below it by themselves.
 MAX_PLAIN = 64_000
+# Encoding this many characters takes a few milliseconds.
+CHUNK = 256 << 10
 
 
 @dataclass(frozen=True)
@@ -25,16 +32,55 @@ class Answer:
     def plain(self) -> str:
         if self.caller.is_owner:
             return self.result.plain()
-        label, text = self._label(), redact(self.result.plain())
-        if len(text) > MAX_PLAIN and not self.result.whole:
-            text = f"{text[:MAX_PLAIN]}\n[Cut at {MAX_PLAIN:,} characters. The `covey` command with --json gives all.]"
-        return f"[{label}]\n{text}" if label else text
+        label, lines, length = self._label(), [], -1
+        for line in self.result.lines() if isinstance(self.result, Long) else [self.result.plain()]:
+            lines.append(redact(line))
+            length += len(lines[-1]) + 1
+            if length > MAX_PLAIN and not self.result.whole:
+                cut = f"[Cut at {MAX_PLAIN:,} characters. The `covey` command with --json gives all.]"
+                lines = ["\n".join(lines)[:MAX_PLAIN], cut]
+                break
+        return "\n".join([f"[{label}]", *lines] if label else lines)
 
-    def fields(self) -> dict[str, Any]:
-        fields = self.result.model_dump(mode="json", by_alias=True)
+    def fields(self, without: set[str] | None = None) -> dict[str, Any]:
+        fields = self.result.model_dump(mode="json", by_alias=True, exclude=without)
         if label := self._label():
             fields["notice"] = label
         return fields if self.caller.is_owner else {name: _redacted(value) for name, value in fields.items()}
+
+    def chunks(self, as_json: bool) -> AsyncIterator[bytes] | None:
+        """The same as `plain`, or `fields` encoded, if that is too much to make in one turn of the loop."""
+        if not isinstance(result := self.result, Long) or not (as_json or self.caller.is_owner):
+            return None
+        if result.weight() <= 2 * CHUNK:
+            return None
+        return _gathered(self._json(result) if as_json else _joined("\n", iter(result.lines())))
+
+    def _json(self, result: Long) -> Iterator[str]:
+        encode = json.JSONEncoder(ensure_ascii=False).encode
+        items = (one if isinstance(one, str) else one.model_dump(mode="json", by_alias=True) for one in result.pieces())
+        encoded = map(encode, items if self.caller.is_owner else map(_redacted, items))
+        others = "".join(f"{encode(name)}: {encode(value)}, " for name, value in self.fields({result.bulk}).items())
+        yield f"{{{others}{encode(result.bulk)}: "
+        if isinstance(result, LongText):
+            yield from chain('"', _joined(r"\n", (line[1:-1] for line in encoded)), '"}')
+        else:
+            yield from chain("[", _joined(", ", encoded), "]}")
+
+
+def _joined(separator: str, pieces: Iterator[str]) -> Iterator[str]:
+    yield next(pieces, "")
+    yield from (separator + piece for piece in pieces)
+
+
+async def _gathered(pieces: Iterator[str]) -> AsyncIterator[bytes]:
+    chunk = bytearray()
+    async for piece in paced(pieces):
+        chunk += piece.encode(errors="replace")
+        if len(chunk) >= CHUNK:
+            yield bytes(chunk)
+            chunk.clear()
+    yield bytes(chunk)
 
 
 def _redacted(value: object) -> object:

@@ -5,13 +5,16 @@ from typing import Annotated
 from pydantic import Field
 
 from covey.rooms.messages import MAX_TEXT, clipped
-from covey.terminal.redact import redact
+from covey.terminal.redact import redact, redact_part
 
 # More in one answer would crowd a model's context.
 PAGE = 100
 _LISTED_LENGTH = 200
+# Enough to fill that, once spaces and secrets are out.
+_LOOKED_AT = 1000
 Text = Annotated[str, Field(max_length=MAX_TEXT)]
 
 
 def abridged(text: str) -> str:
-    return clipped(" ".join(redact(text).split()), _LISTED_LENGTH)
+    start = redact(text) if len(text) <= _LOOKED_AT else redact_part(text, 0, _LOOKED_AT)
+    return clipped(" ".join(start.split()), _LISTED_LENGTH, max(0, len(text) - _LOOKED_AT))

@@ -1,17 +1,20 @@
 """`note`."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
 from covey.access.policy import Group, Risk
+from covey.pacing import paced
 from covey.rooms.notes import Note, Notes
 from covey.rooms.presence import Presence
 from covey.text import dated
+from covey.tools.long import Long
 from covey.tools.places import Places
 from covey.tools.rooms.entries import PAGE, Text, abridged
-from covey.tools.tool import NOT_MCP, Args, Call, Plan, Result, Tool, Word, giving
+from covey.tools.tool import NOT_MCP, Args, Call, Plan, Result, Tool, Word
 
 
 class NoteArgs(Args):
@@ -50,14 +53,23 @@ class NoteView(Result):
         return self.set_by
 
 
-class NoteList(Result):
+class NoteList(Long):
+    bulk = "notes"
+
     notes: list[NoteView]
 
-    def plain(self) -> str:
-        rows = [f"{note.key} ({note.facts()}): {abridged(note.value or '')}" for note in self.notes[:PAGE]]
+    def lines(self) -> Iterator[str]:
+        yield from (f"{note.key} ({note.facts()}): {abridged(note.value or '')}" for note in self.notes[:PAGE])
         if rest := [note.key for note in self.notes[PAGE:]]:
-            rows.append(f"{len(rest)} more, which `note KEY` reads: {', '.join(rest)}")
-        return "\n".join(rows) or "There are no notes; `note KEY VALUE` sets one."
+            yield f"{len(rest)} more, which `note KEY` reads: {', '.join(rest)}"
+        if not self.notes:
+            yield "There are no notes; `note KEY VALUE` sets one."
+
+    def pieces(self) -> list[NoteView]:
+        return self.notes
+
+    def characters(self) -> int:
+        return sum(len(note.value or "") for note in self.notes)
 
     def source(self) -> str | None:
         return "the notes" if self.notes else None
@@ -87,9 +99,9 @@ class ManageNotes(Tool[NoteArgs, Result]):
             self.presence.of(call.caller, call.cwd)
         changes = args.value is not None or args.delete
 
-        def act() -> Result:
+        async def act() -> Result:
             if key is None:
-                return NoteList(notes=list(map(_note_view, self.notes.of(workspace.id))))
+                return NoteList(notes=[_note_view(note) async for note in paced(self.notes.of(workspace.id))])
             if args.value is None:
                 note = self.notes.get(workspace.id, key)
             if changes:
@@ -100,4 +112,4 @@ class ManageNotes(Tool[NoteArgs, Result]):
 
         sentence = f"{'delete' if args.delete else 'set'} the note {key}" if changes else "read the notes"
         risk = Risk(elsewhere=call.leaves(workspace.id), reads=not changes)
-        return Plan(sentence, giving(act), args.value or "", risk=risk)
+        return Plan(sentence, act, args.value or "", risk=risk)

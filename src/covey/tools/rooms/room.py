@@ -3,6 +3,7 @@
 import json
 import secrets
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import aclosing
 from dataclasses import dataclass, replace
 from typing import Annotated, Literal, Self
 
@@ -11,6 +12,7 @@ from pydantic import Field, field_validator, model_validator
 from covey.access.callers import OWNER, Caller
 from covey.access.policy import Group, Risk
 from covey.errors import CoveyError
+from covey.pacing import paced
 from covey.rooms import framing
 from covey.rooms.loops import Loops
 from covey.rooms.mail import Mail
@@ -21,6 +23,7 @@ from covey.rooms.tables import Tables
 from covey.rooms.tasks import Tasks
 from covey.terminal.redact import redact
 from covey.text import dated
+from covey.tools.long import Long, LongText
 from covey.tools.rooms.message import Sent
 from covey.tools.rooms.views import MessageView, RoomView, RoomViewer
 from covey.tools.tool import Args, Call, Done, Id, Plan, Result, Tool, Word, giving, table
@@ -80,24 +83,27 @@ class RoomList(Result):
         return table([[room.name, members(room)] for room in self.rooms]) or "There are no rooms."
 
 
-class Discussion(Result):
+class Discussion(Long):
+    bulk = "messages"
+
     room: str
     messages: list[MessageView]
-    text: str = Field(exclude=True)
+    letters: list[str] = Field(exclude=True)
 
-    def plain(self) -> str:
-        return self.text
+    def lines(self) -> list[str]:
+        return self.letters
+
+    def pieces(self) -> list[MessageView]:
+        return self.messages
+
+    def characters(self) -> int:
+        return sum(len(message.text) for message in self.messages)
 
     def source(self) -> str | None:
         return f"the room {self.room}" if self.messages else None
 
 
-class Export(Result):
-    text: str
-
-    def plain(self) -> str:
-        return self.text
-
+class Export(LongText):
     def source(self) -> str:
         return "a room"
 
@@ -169,28 +175,28 @@ class ManageRooms(Tool[RoomArgs, Result]):
 
     async def _read(self, caller: Caller, room: Room, args: RoomArgs) -> Result:
         words, messages = (args.search or "").casefold().split(), list[Message]()
-        forwards = args.after is not None and not words
-        if caller.is_owner and not words:
-            messages = self.history.page(room.id, args.limit, args.after, args.before)
-        else:
-            walk = self.history.forwards if forwards else self.history.backwards
-            async for message in walk(room.id, args.before, args.after):
+        walk = self.history.forwards if args.after is not None and not words else self.history.backwards
+        async with aclosing(paced(walk(room.id, args.before, args.after))) as found:
+            async for message in found:
                 if _shows(message, caller, words):
                     messages.append(message)
                 if len(messages) == args.limit:
                     break
-            messages.sort(key=lambda message: message.id)
+        messages.sort(key=lambda message: message.id)
+        letters = [framing.letter(message) async for message in paced(messages)]
         if caller.key == OWNER.key:
             self.mail.discard(OWNER.key, [one.id for one in messages if one.id in self.mail.unread(OWNER.key)])
         nothing = "No such message is" if self.history.latest(room.id) else "Nothing has been said"
-        text = "\n".join(map(framing.letter, messages)) or f"{nothing} in {room.name}."
-        return Discussion(room=room.name, messages=list(map(MessageView.of, messages)), text=text)
+        views = list(map(MessageView.of, messages))
+        return Discussion(room=room.name, messages=views, letters=letters or [f"{nothing} in {room.name}."])
 
     async def _export(self, caller: Caller, room: Room, args: RoomArgs) -> Result:
         form = _markdown if args.format == "markdown" else _json_line
-        parts = [form(message) async for message in self.history.backwards(room.id) if _shows(message, caller)]
+        parts = [form(one) async for one in paced(self.history.backwards(room.id)) if _shows(one, caller)]
         parts += [f"# Room {room.name}\n"] * (args.format == "markdown")
-        return Export(text="\n".join(reversed(parts)).rstrip())
+        parts.reverse()
+        parts[-1:] = map(str.rstrip, parts[-1:])
+        return Export(parts=parts)
 
     def _plan_post(self, call: Call, name: str, args: RoomArgs) -> Plan[Result]:
         text, sender = checked_text(" ".join(args.words)), self.presence.sender(call.caller)

@@ -1,18 +1,22 @@
 """`task`."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
 from covey.access.policy import Group, Risk
 from covey.errors import CoveyError
+from covey.pacing import paced
 from covey.rooms.messages import History
 from covey.rooms.presence import Presence
 from covey.rooms.tasks import Task, Tasks, TaskStatus
+from covey.tools.long import Long
 from covey.tools.rooms.entries import PAGE, Text, abridged
 from covey.tools.rooms.roster import Roster
-from covey.tools.tool import NOT_MCP, Args, Call, Done, Id, Plan, Result, Tool, Word, giving
+from covey.tools.tool import NOT_MCP, Args, Call, Done, Id, Plan, Result, Tool, Word
 
 _DONE_LISTED = 50
 
@@ -74,24 +78,37 @@ class TaskView(Result):
         return None if self.added_by == "owner" and not self.result else "the task board"
 
 
-class TaskList(Result):
+class TaskList(Long):
+    bulk = "tasks"
+
     tasks: list[TaskView]
     more: int = 0
     """How many that are not done follow the last of these."""
 
     @classmethod
-    def of(cls, board: Tasks, room: int, after: int, whole: bool) -> Self:
+    async def of(cls, board: Tasks, room: int, after: int, whole: bool) -> Self:
         """Those that are done come on the last page."""
-        tasks = board.unfinished(room, after, None if whole else PAGE)
-        if not (more := board.count_unfinished(room, tasks[-1].id) if tasks else 0):
-            tasks += board.finished(room, _DONE_LISTED)
-        return cls(tasks=list(map(TaskView.of, tasks)), more=more)
+        unfinished = islice(board.unfinished(room, after), None if whole else PAGE)
+        views = {task.id: TaskView.of(task) async for task in paced(unfinished)}
+        if not (more := board.count_unfinished(room, max(views)) if views else 0):
+            for task in board.finished(room, _DONE_LISTED):
+                # It may have been finished since it was read.
+                views.pop(task.id, None)
+                views[task.id] = TaskView.of(task)
+        return cls(tasks=list(views.values()), more=more)
 
-    def plain(self) -> str:
-        lines = [task.line() for task in self.tasks]
+    def lines(self) -> Iterator[str]:
+        yield from (task.line() for task in self.tasks)
         if self.more:
-            lines.append(f"{self.more:,} more are not done; `task list {self.tasks[-1].task}` lists the next.")
-        return "\n".join(lines) or "There are no tasks; `task add TITLE` adds one."
+            yield f"{self.more:,} more are not done; `task list {self.tasks[-1].task}` lists the next."
+        if not self.tasks:
+            yield "There are no tasks; `task add TITLE` adds one."
+
+    def pieces(self) -> list[TaskView]:
+        return self.tasks
+
+    def characters(self) -> int:
+        return sum(len(task.title) + len(task.result or "") for task in self.tasks)
 
     def source(self) -> str | None:
         return "the task board" if self.tasks else None
@@ -119,10 +136,10 @@ class ManageTasks(Tool[TaskArgs, Result]):
         self.presence.drop_gone_guests()
         room, number = self.roster.room(call, args.room), (args.task or "").strip()
 
-        def act() -> Result:
+        async def act() -> Result:
             by = self.presence.sender(caller)
             if args.action == "list":
-                return TaskList.of(tasks, room.id, int(number or 0), caller.is_owner)
+                return await TaskList.of(tasks, room.id, int(number or 0), caller.is_owner)
             if args.action == "add":
                 self.presence.check_leads(caller, "add tasks")
                 return TaskView.of(tasks.add(room.id, (args.task or "").strip(), args.after, by))
@@ -141,4 +158,4 @@ class ManageTasks(Tool[TaskArgs, Result]):
         verb = "finish" if args.action == "done" else args.action
         what = {"list": "the tasks", "add": "a task"}.get(args.action, f"task {args.task}" if args.task else "a task")
         detail = (args.task if args.action == "add" else args.result) or ""
-        return Plan(f"{verb} {what}", giving(act), detail, risk=Risk(reads=args.action in ("list", "show")))
+        return Plan(f"{verb} {what}", act, detail, risk=Risk(reads=args.action in ("list", "show")))
