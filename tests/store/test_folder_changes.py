@@ -54,7 +54,11 @@ def test_following_the_changes_gives_what_is_on_disk(reports, rounds):
 
 def test_a_folder_past_the_limit_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(folder_changes, "MAX_FOLDERS", 2)
-    (tmp_path / "a/b/c/d").mkdir(parents=True)
+    (tmp_path / "a/b").mkdir(parents=True)
+    with closing(FolderChanges(str(tmp_path), lambda folder: True)) as watch:
+        (tmp_path / "a/new").touch()
+        assert watch.changes() == {f"{tmp_path}/a/new": "created"}
+    (tmp_path / "a/b/c").mkdir()
     with pytest.raises(CoveyError, match="more than 2 folders"):
         FolderChanges(str(tmp_path), lambda folder: True)
 

@@ -10,6 +10,7 @@ from covey.lsp.projects import is_installed
 from covey.lsp.server import Server
 from covey.lsp.symbols import KINDS, Target, locate, named_point, outline, params_at, places
 from covey.lsp.text import Json, Point, Source, Unreadable, path_of
+from covey.pacing import paced
 from covey.paths import inside
 
 _METHODS = {"type_definition": "typeDefinition", "callers": "callHierarchy", "callees": "callHierarchy"}
@@ -115,7 +116,7 @@ async def _calls(server: Server, params: Json, incoming: bool) -> list[Spot]:
 async def symbols(server: Server, path: str) -> Found:
     source = await server.open(path)
     wanted = [one for one in await outline(server, source) if not one.local or one.kind in ("function", "class")]
-    return Found([Hit.at(source, one.point, one.kind, one.name) for one in wanted], len(wanted))
+    return Found([Hit.at(source, one.point, one.kind, one.name) async for one in paced(wanted)], len(wanted))
 
 
 def closeness(name: str, query: str) -> int:

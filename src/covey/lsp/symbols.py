@@ -10,6 +10,7 @@ from covey.errors import CoveyError
 from covey.lsp.process import Refused
 from covey.lsp.server import Server
 from covey.lsp.text import Json, Point, Source, path_of
+from covey.pacing import paced
 
 KINDS = dict(
     enumerate(
@@ -69,7 +70,7 @@ async def outline(server: Server, source: Source) -> list[Symbol]:
             yield from flattened(node.get("children") or [], holder, local or kind in _BODIES)
 
     nodes = await server.ask("textDocument/documentSymbol", {"textDocument": source.identifier})
-    return sorted(flattened(nodes or [], None, False), key=lambda symbol: symbol.point)
+    return sorted([one async for one in paced(flattened(nodes or [], None, False))], key=lambda symbol: symbol.point)
 
 
 def places(answer: Any) -> list[tuple[str, Json]]:
@@ -92,7 +93,8 @@ async def locate(server: Server, source: Source, target: Target) -> Point:
         raise CoveyError(f"{(target.symbol or '')[:40]!r} is not a symbol's name.")
     points = []
     if target.line is None and server.offers("documentSymbol"):
-        symbols = [one for one in await outline(server, source) if source.word_at(one.point) == wanted[-1].lstrip("#")]
+        word, everything = wanted[-1].lstrip("#"), await outline(server, source)
+        symbols = [one async for one in paced(everything) if source.word_at(one.point) == word]
         exact = [one for one in symbols if _parts(one.name) == wanted]
         inner = [one for one in symbols if _parts(one.name)[-len(wanted) :] == wanted]
         # An `impl` block or a second overload has the name too, and only its definition tells that it is the same.

@@ -124,7 +124,8 @@ class FolderChanges:
                     yield from ((link + path[len(target) :], how) for path in under(f"{target}/"))
 
     def _list(self, folder: str, reported: Collection[str], found: dict[str, Change], deep: bool) -> None:
-        if len(self._listings) > MAX_FOLDERS:
+        # The root is not one of them.
+        if folder not in self._listings and len(self._listings) > MAX_FOLDERS:
             raise CoveyError(f"{self._root} holds more than {MAX_FOLDERS:,} folders, which is too many to follow.")
         if deep:
             # Before the listing, so that nothing falls between the two.
