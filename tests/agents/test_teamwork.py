@@ -6,12 +6,12 @@ import re
 from covey.rooms.agenda import MARKER
 from covey.rooms.waking import NOTICE
 from tests.agents.driving import answer_dialog, each_agent, prompts_seen, start
+from tests.lab.callers import Member
 from tests.lab.clients import Web, crash
 from tests.lab.model import Step, ToolCall
 from tests.lab.page import open_page
 from tests.lab.panes import Shell, listed
 from tests.lab.waiting import eventually
-from tests.rooms.conftest import Member
 
 
 def heard(request):

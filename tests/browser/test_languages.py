@@ -4,7 +4,8 @@ from playwright.sync_api import expect
 
 from tests.browser.app import MARKUP, App
 from tests.browser.axe import expect_accessible
-from tests.lab.languages import TY, write
+from tests.lab.files import write
+from tests.lab.languages import TY
 
 
 def test_a_server_is_trusted_installed_watched_and_stopped_from_the_app(app: App) -> None:

@@ -10,11 +10,11 @@ from tests.agents.driving import start, until_ready
 from tests.browser.app import MARKUP, PHONE, App, page
 from tests.browser.axe import expect_accessible
 from tests.browser.files import copy_image
+from tests.lab.callers import Member
 from tests.lab.clients import Web
 from tests.lab.host import Lab
 from tests.lab.panes import listed
 from tests.lab.waiting import eventually
-from tests.rooms.conftest import Member
 
 
 class Panel:
