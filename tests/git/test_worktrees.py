@@ -290,8 +290,12 @@ def test_a_bare_clone_is_work_unless_its_commits_are_seen_elsewhere(covey):
     mirror.git("push", "-q", "../pushed", "idea:refs/remotes/origin/idea")
     # Each would otherwise count on the other.
     tree.git("clone", "-q", "--mirror", "vendor/own", "vendor/second")
+    # Its source still holds this commit, but only until `git gc`.
+    library.git("branch", "old", old := library.git("commit-tree", "-m", "Old", "main^{tree}"))
+    tree.git("clone", "-q", "--mirror", library.path, "vendor/backup")
+    library.git("branch", "-D", "old")
     said = refusal(covey, "worktree", "remove", "tree", "--ignored")
-    assert "commits that may exist nowhere else, in vendor/far, vendor/own, vendor/pushed, vendor/second;" in said
+    assert "nowhere else, in vendor/backup, vendor/far, vendor/own, vendor/pushed, vendor/second;" in said
 
     # Git lists this one's files, but for the one that has its commits.
     library.commit({"lib.txt": "later\n"})
@@ -299,7 +303,7 @@ def test_a_bare_clone_is_work_unless_its_commits_are_seen_elsewhere(covey):
     later = library.git("rev-parse", "HEAD")
     shutil.rmtree(library.path)
     saved = covey.json("worktree", "remove", "tree", "--ignored", "--force")["saved"]
-    assert {own, later} <= set(repo.git("rev-parse", *saved).split())
+    assert {own, old, later} <= set(repo.git("rev-parse", *saved).split())
 
 
 def test_a_repository_with_the_other_object_format_is_named_and_kept(covey):

@@ -98,21 +98,42 @@ def _bare(worktree: Worktree, git: Git, folder: str, path: str) -> Inner:
     # Its settings may name a working tree that has gone.
     checkout = Checkout(git.at(folder).using(GIT_DIR=folder, GIT_WORK_TREE=folder), folder, folder)
     twin = f"{worktree.origin}/{path}"
-    # A bare clone has no remote branches, so only its source could tell which of its branches are its own.
-    copies = [f"{twin}/.git", twin, *_source(worktree, checkout.git)]
     # What a mirror has under `refs/remotes/` was copied or pushed to it like the rest.
     mirrors = checkout.git.maybe("config", "--bool", "remote.origin.mirror") == "true"
-    return Inner(path, checkout, Status(checkout.git.commit("HEAD")), _only_there(checkout, copies, not mirrors))
+    commits = _only_there(checkout, [f"{twin}/.git", twin], not mirrors)
+    # A bare clone has no remote branches, so only its source could tell which of its branches are its own.
+    if commits and (source := _source(worktree, checkout.git)):
+        kept = _kept(source, commits)
+        commits = [commit for commit in commits if commit not in kept]
+    return Inner(path, checkout, Status(checkout.git.commit("HEAD")), commits)
 
 
-def _source(worktree: Worktree, git: Git) -> list[str]:
-    """The git folder that it was cloned from, if that is on this machine and will outlast the worktree."""
+def _source(worktree: Worktree, git: Git) -> Git | None:
+    """The repository that it was cloned from, if that is on this machine and will outlast the worktree."""
     url = (git.maybe("config", "remote.origin.url") or "").removeprefix("file://")
     for gitdir in (f"{url}/.git", url) if os.path.isabs(url) else ():
         if found := _reading(gitdir, git).maybe("rev-parse", "--path-format=absolute", "--git-common-dir"):
             goes = any(inside(os.path.realpath(found), top) for top in (worktree.path, worktree.gitdir))
-            return [] if goes else [found]
-    return []
+            return None if goes else _reading(found, git)
+    return None
+
+
+def _held(git: Git, commits: Collection[str]) -> set[str]:
+    """Those that a repository has. One that cannot be read has none."""
+    answers = git.attempt("cat-file", "--batch-check=%(objectname)", stdin=_lines(commits))
+    # The line for one that is missing says so after its name.
+    return set(os.fsdecode(answers.stdout).split("\n")).intersection(commits)
+
+
+def _kept(git: Git, commits: Collection[str]) -> set[str]:
+    """Those that a ref leads to. A backup's source still holds what was deleted from it, but only until `git gc`."""
+    held = _held(git, commits)
+    loose = git.attempt("rev-list", "--stdin", "--not", "--all", stdin=_lines(held))
+    return set() if loose.returncode else held.difference(loose.stdout.decode().split())
+
+
+def _lines(commits: Iterable[str]) -> bytes:
+    return "".join(f"{commit}\n" for commit in commits).encode()
 
 
 def _reading(gitdir: str, git: Git) -> Git:
@@ -121,7 +142,7 @@ def _reading(gitdir: str, git: Git) -> Git:
 
 
 def _only_there(checkout: Checkout, copies: Iterable[str], has_remote_branches: bool = True) -> list[str]:
-    """`copies` are git folders that may have the same commits. One that cannot be read has none."""
+    """`copies` are git folders that may have the same commits."""
     # Where a shallow clone's history ends was fetched, though no remote branch may lead there.
     shallow = Path(checkout.repository, "shallow")
     fetched = b"".join(b"^%b\n" % commit for commit in shallow.read_bytes().split()) if shallow.is_file() else b""
@@ -129,9 +150,6 @@ def _only_there(checkout: Checkout, copies: Iterable[str], has_remote_branches: 
     commits = checkout.git.text("rev-list", *options, stdin=fetched).split()
     for gitdir in copies:
         if commits and os.path.exists(gitdir):
-            asked = "".join(f"{commit}\n" for commit in commits).encode()
-            answers = _reading(gitdir, checkout.git).attempt("cat-file", "--batch-check=%(objectname)", stdin=asked)
-            # The line for one that is missing says so after its name.
-            there = set(os.fsdecode(answers.stdout).split("\n"))
+            there = _held(_reading(gitdir, checkout.git), commits)
             commits = [commit for commit in commits if commit not in there]
     return commits
