@@ -19,8 +19,10 @@ def working_in(folder):
 
 def test_a_git_that_takes_too_long_is_ended_with_all_that_it_started_and_leaves_no_lock(tmp_path, monkeypatch):
     repo = Repo.make(tmp_path / "repo", tmp_path, {"a": "a\n"})
-    # Job control gives the first one a process group of its own.
-    repo.write({".git/hooks/pre-commit": "#!/bin/bash\nset -m; sleep 600 & set +m; touch began; sleep 600", "a": "b"})
+    # Job control gives this git a process group of its own. It holds a lock for as long as its editor runs.
+    editing = "GIT_INDEX_FILE=.git/other GIT_EDITOR='sleep 600 & touch began; wait #' git commit -n --include a"
+    hook = f"#!/bin/bash\ncp .git/index .git/other; set -m; {editing} & set +m; sleep 600"
+    repo.write({".git/hooks/pre-commit": hook, "a": "b"})
     (repo.path / ".git/hooks/pre-commit").chmod(0o755)
     communicate = subprocess.Popen.communicate
 

@@ -20,6 +20,7 @@ from covey import system
 from covey.errors import CoveyError
 from covey.paths import inside
 from covey.text import first_few
+from covey.workspace import processes
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -155,16 +156,15 @@ class Git:
 
 def _end(git: Popen[bytes]) -> None:
     """With its hooks and filters, also those in a process group of their own, such as `timeout` makes."""
-    started = []
-    with suppress(psutil.Error):
-        started = psutil.Process(git.pid).children(recursive=True)
-    # Asked first, git takes away its locks. One that was left would stop every later command.
-    with suppress(OSError, subprocess.TimeoutExpired):
+    family, deadline = processes.family(git.pid), time.monotonic() + _TIDY_SECONDS
+    # Asked first, each git among them takes away its locks. One that was left would stop every later command.
+    processes.signal_each(family, signal.SIGTERM)
+    with suppress(OSError):
         os.killpg(git.pid, signal.SIGTERM)
-        git.wait(_TIDY_SECONDS)
-    for process in started:
-        with suppress(psutil.Error):
-            process.kill()
+    while any(map(processes.is_alive, family)) and time.monotonic() < deadline:
+        time.sleep(_STRAY_SECONDS)
+    processes.signal_each(family, signal.SIGKILL)
+    # Git has not been collected, so the id is still its own.
     with suppress(OSError):
         os.killpg(git.pid, signal.SIGKILL)
 

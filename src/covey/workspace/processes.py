@@ -89,17 +89,17 @@ def _members(panes: dict[int, int | None], keeper: int, others: Set[int | None])
         pids += children.pop(pid, [])
         with suppress(psutil.Error):
             found.append(psutil.Process(pid))
-    return [process for process in found if _alive(process) and process.pid != os.getpid()]
+    return [process for process in found if is_alive(process) and process.pid != os.getpid()]
 
 
-def _alive(process: psutil.Process) -> bool:
+def is_alive(process: psutil.Process) -> bool:
     try:
         return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
     except psutil.Error:
         return False
 
 
-def _signal(processes: list[psutil.Process], number: int) -> list[psutil.Process]:
+def signal_each(processes: list[psutil.Process], number: int) -> list[psutil.Process]:
     """Those that could be signalled: not one that has gone, or runs as another user."""
     reached = []
     for process in processes:
@@ -120,15 +120,15 @@ async def end(panes: dict[int, int | None], keeper: int, others: Set[int | None]
 async def _end(members: Callable[[], list[psutil.Process]]) -> None:
     known = await asyncio.to_thread(members)
     for number in (signal.SIGHUP, signal.SIGTERM, signal.SIGCONT):
-        known = _signal(known, number)
+        known = signal_each(known, number)
     with suppress(TimeoutError):
         async with asyncio.timeout(HANG_UP_GRACE):
             pause = _END_CHECK / 16
-            while known := [process for process in known if _alive(process)]:
+            while known := [process for process in known if is_alive(process)]:
                 await asyncio.sleep(pause := min(2 * pause, _END_CHECK))
     # Look again until nothing is left, since a dying process can start another. One stuck in the kernel is given up.
     with suppress(TimeoutError):
         async with asyncio.timeout(HANG_UP_GRACE):
-            while _signal(known + await asyncio.to_thread(members), signal.SIGKILL):
+            while signal_each(known + await asyncio.to_thread(members), signal.SIGKILL):
                 known = []
                 await asyncio.sleep(_END_CHECK)
