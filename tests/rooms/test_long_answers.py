@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 from contextlib import closing
 
 from covey import pacing
@@ -10,6 +11,7 @@ from covey.store.database import STRIDE
 from covey.tools import answer
 from covey.tools.tool import Call
 from tests.lab.callers import Member, Owner
+from tests.lab.clients import crash
 from tests.lab.inside import run_inside
 
 SECRET = f"ghp_{'aB3' * 12}"
@@ -48,6 +50,16 @@ def test_each_door_gives_all_of_a_long_answer(covey):
     assert exported.startswith("# Room project\n\n") and exported.endswith("xx\n")
     assert owner("room", action="export", name="project") == {"text": exported[:-1]}
     assert agent("room", action="export", name="project")["text"] == exported[:-1].replace(SECRET, "[redacted]")
+
+    # The host goes while megabytes wait for a slow reader.
+    for number in range(50):
+        owner("room", action="post", name="project", words=f"{number} {'x' * 60_000}")
+    cut = covey.popen("room", "export", "project", "--json")
+    assert os.read(cut.stdout.fileno(), 1) == b"{"
+    crash(covey)
+    out, error = cut.communicate()
+    assert (cut.returncode, "so the output is incomplete" in error) == (3, True)
+    assert "incomplete" in json.loads(out.split("\n")[1])["error"]
     assert "Traceback" not in covey.log
 
 

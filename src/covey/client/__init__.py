@@ -76,7 +76,7 @@ def request(cwd: str, argv: list[str]) -> bytes:
 
 def converse(home: Home, sock: _socket.socket, cwd: str, argv: list[str]) -> int:
     """Send one command and do as the host says until it gives the exit code."""
-    outgoing, instead = request(cwd, argv), None
+    outgoing, instead, printing = request(cwd, argv), None, False
     if argv[:1] == ["hook"]:
         sock.settimeout(HOOK_TIMEOUT)
     while True:
@@ -89,6 +89,9 @@ def converse(home: Home, sock: _socket.socket, cwd: str, argv: list[str]) -> int
                 from covey.client import lifecycle
 
                 return lifecycle.run(home, None, cwd, instead)
+            if printing:
+                write(1, b"\n")
+                return fail(argv, "The host went away as it answered, so the output is incomplete; run this again.", 3)
             return fail(argv, "The host went away before it answered; see `covey status`.", 3)
         if kind == wire.EXIT:
             return payload[0]
@@ -135,6 +138,7 @@ def converse(home: Home, sock: _socket.socket, cwd: str, argv: list[str]) -> int
         else:
             fd = 1 if kind == wire.STDOUT else 2
             write(fd, _harmless(payload) if os.isatty(fd) else payload)
+            printing = kind == wire.STDOUT
 
 
 def _harmless(text: bytes) -> bytes:
