@@ -1,6 +1,7 @@
 """Make the services of worktrees and review, and connect them to one another."""
 
 import os
+from itertools import groupby
 
 from covey.access.approvals import Approvals
 from covey.agents.queue import TypingQueue
@@ -38,11 +39,12 @@ def assemble_git(parts: Parts, state_folder: str) -> GitViewer:
 
     def warn() -> None:
         found = {}
-        for conflict in radar.conflicts():
-            worktree = worktrees.holding(conflict.paths[0])
+        # The same two may have a conflict that is certain, and then one that is not.
+        for (paths, names), its in groupby(radar.conflicts(), lambda one: (one.paths, " and ".join(one.worktrees))):
+            worktree, views = worktrees.holding(paths[0]), list(map(ConflictView.of, its))
             pane = next((tile.id for tile in viewer.occupants(worktree)), None) if worktree else None
-            names, where = " and ".join(conflict.worktrees), ConflictView.of(conflict).where()
-            found[f"{conflict.paths[0]} {names} {conflict.undecided}"] = Item("conflict", names, pane, f"In {where}.")
+            where = " ".join(f"In {view.where()}." for view in views)
+            found[f"{paths[0]} {names} {views[0].undecided}"] = Item("conflict", names, pane, where)
         get(Alerts).conflicts(found)
 
     radar.changed.connect(warn)
