@@ -6,10 +6,13 @@ import tempfile
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from hypothesis import settings
 from hypothesis.configuration import set_hypothesis_home_dir
+from hypothesis.internal.conjecture import providers
+from hypothesis.internal.constants_ast import Constants
 from playwright.sync_api import Browser
 
 from tests.lab.agents import AGENTS
@@ -23,6 +26,9 @@ HOSTS = pytest.StashKey[list[Covey]]()
 
 settings.register_profile("covey", derandomize=True, database=None, max_examples=50, deadline=None)
 settings.load_profile("covey")
+# Hypothesis also draws on the constants of whatever modules are imported by then, and has no setting against that.
+# A test's examples would depend on which tests its worker ran before it.
+patch.object(providers, "_get_local_constants", Constants).start()
 
 
 def pytest_configure(config: pytest.Config) -> None:
