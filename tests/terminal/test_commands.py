@@ -4,7 +4,7 @@ import re
 import subprocess
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from covey.terminal import entry, journal, marks
@@ -56,10 +56,13 @@ class Feeder:
         return [(c.line, c.exit_code, as_text(self.tracker.output(c), 40, 5).text) for c in log.commands]
 
 
-@given(st.binary() | st.text("don;hel0٣%-").map(str.encode))
-def test_any_mark_is_read_or_ignored(rest):
-    found = marks.parse(marks.PREFIX + b"n;" + rest)
+@pytest.mark.parametrize("kind", [b"", b"done;", b"start;"])
+@given(st.binary() | st.lists(st.sampled_from([*";07٣²%- ", "9" * 5000]), max_size=4).map("".join).map(str.encode))
+def test_any_mark_is_read_or_ignored(kind, rest):
+    found = marks.parse(marks.PREFIX + b"n;" + kind + rest)
     assert found is None or (found.nonce == "n" and found.kind and found.number >= 0)
+    if kind:
+        assert bool(found) == bool(kind == b"start;" or re.match(rb"\d{1,9}(;|\Z)", rest))
 
 
 @given(
@@ -127,6 +130,7 @@ def test_no_slice_shows_any_of_a_secret(start, stop):
 
 
 @given(st.lists(st.sampled_from(["word", " x", "é日", "\r\n", "\x1b[31m"]), max_size=60), st.integers(8, 40))
+@example(["word", "é日", "word", "\r\n"], 8)
 def test_pages_of_new_output_add_up_to_all_of_it(pieces, room):
     recent, cursor, text = Recent(), 0, ""
     recent.add("".join([*pieces, "end"]).encode())

@@ -5,7 +5,7 @@ import os
 import zlib
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from covey.terminal import journal, status
@@ -45,13 +45,18 @@ def test_clear_removes_a_record_and_those_beneath_it(reports, cleared):
     assert set(records) == {report.id for report in reports} - gone
 
 
-@given(st.binary() | st.text("stae=idlmg:/é").map(str.encode))
+values = st.binary(max_size=8) | st.text("a\x1b\x9bé", max_size=4).map(str.encode)
+pairs = st.tuples(st.sampled_from([b"msg=", b"title=", b"id=", b"kind=", b""]), values | values.map(base64.b64encode))
+
+
+@given(st.lists(pairs.map(b"".join), max_size=3).map(b":".join))
 def test_any_report_is_read_or_ignored(body):
     report = status.parse(b"7501;state=idle:" + body)
-    assert report is None or (report.state == "idle" and "\x1b" not in report.message)
+    assert report is None or (report.state == "idle" and {"\x1b", "\x9b"}.isdisjoint(report.message + report.id))
 
 
 @given(st.lists(st.sampled_from([1, 3, 1000, 4096, 65536]), max_size=30), st.floats(0, 1))
+@example([65536, 4096, 65536, 65536, 65536, 1000, 65536], 0)
 def test_recent_output_is_exact_and_bounded(sizes, where):
     recent, whole = Recent(), b""
     for size in sizes:

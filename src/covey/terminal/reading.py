@@ -15,6 +15,7 @@ GLIMPSE_LINES, GLIMPSE_WIDTH = 10, 500
 # Lines above those asked for, in which a private key may begin.
 CONTEXT_LINES = 110
 _HERE = "\ufffc"
+_LINE_END = re.compile(rb"\r*\n")
 # The end of some bytes that stop inside a sequence or a character.
 _CUT_SHORT = re.compile(rb"(?:\x1b(?:\[[0-?]*|\][^\x07\x1b]*)?|[\xc0-\xff][\x80-\xbf]{0,2})\Z")
 
@@ -112,11 +113,11 @@ class Window:
         """The text, and the cursor that follows it."""
         data, stop = self.data, self.stop
         whole = _drawn(data, size)
-        start = _place(whole, data[: self.start], size)
+        start = _place(whole, data, self.start, size)
         if self.beheaded:
             start = max(start, whole_lines_start(whole))
         while True:
-            end = len(whole) if stop == len(data) else _place(whole, data[:stop], size)
+            end = len(whole) if stop == len(data) else _place(whole, data, stop, size)
             # Tabs and cursor movements make more text than they take bytes.
             if end - start <= MAX_TEXT or (shorter := _page_end(data, self.start, (stop - self.start) // 2)) >= stop:
                 return show(whole, start, max(start, end)), self.offset + stop
@@ -137,8 +138,10 @@ def _drawn(data: bytes, size: tuple[int, int]) -> str:
     return render(uncleared(data), *size)
 
 
-def _place(whole: str, before: bytes, size: tuple[int, int]) -> int:
+def _place(whole: str, data: bytes, count: int, size: tuple[int, int]) -> int:
     """Where the text stands after some of its bytes. A line that was redrawn since counts as not yet written."""
+    # The first half of a line's end redraws nothing.
+    before = data[:count].rstrip(b"\r") if _LINE_END.match(data, count) else data[:count]
     old = _drawn(before + _HERE.encode(), size).rpartition(_HERE)[0] if before else ""
     if whole.startswith(old):
         return len(old)

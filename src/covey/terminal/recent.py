@@ -27,8 +27,8 @@ class Recent:
             blocks[-1] += data
         else:
             blocks.append(data)
-            while self.end - self.start - len(blocks[0]) >= self._kept:
-                self.start += len(blocks.popleft())
+        while self.end - self.start - len(blocks[0]) >= self._kept:
+            self.start += len(blocks.popleft())
 
     def forget(self) -> None:
         self.start, self._blocks = self.end, deque([b""])
