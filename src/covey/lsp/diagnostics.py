@@ -119,6 +119,8 @@ async def _await_pushed(server: Server, sources: list[Source]) -> None:
     while waits:
         before = [server.pushed[source.path] for source in sources]
         await asyncio.sleep(_LULL)
+        # On a busy machine a server is also silent because it has not had its turn.
+        await process.ping()
         await server.quiet()
         waits = before != [server.pushed[source.path] for source in sources]
     for file in files:
