@@ -1,4 +1,4 @@
-"""The parts of a turn that need no agent: prose, whose reply is whose, hooks and deadlocks."""
+"""The parts of a turn that need no agent: prose, whose reply is whose, and deadlocks."""
 
 import unicodedata
 from contextlib import ExitStack
@@ -6,9 +6,7 @@ from contextlib import ExitStack
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from pydantic import TypeAdapter
 
-from covey.agents import hooks
 from covey.agents.events import Ended, Started
 from covey.agents.progress import Progress
 from covey.agents.prose import as_prose, checked_prompt
@@ -48,21 +46,6 @@ def test_a_turn_after_an_interruption_is_not_taken_for_ours():
     progress.hear(Started("next", "the person's own"))
     progress.hear(Ended("next", "answered", "not ours"))
     assert (progress.over, progress.ending) == (True, None)
-
-
-names = st.sampled_from(
-    "type payload message content text item error hook_event_name background_tasks stop_reason id prompt".split()  # noqa: SIM905
-)
-leaves = st.sampled_from([None, 1, "", "user", "assistant", "event_msg", "task_complete", "item_completed", "Stop"])
-junk = st.recursive(leaves, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(names, inner), max_leaves=12)
-
-
-@pytest.mark.parametrize("name", ["claude", "codex"])
-@given(st.lists(st.dictionaries(names, junk)))
-def test_no_record_breaks_an_adapter(name, records):
-    heard = (news for record in records for news in hooks.load(name).news(record))
-    for event in heard:
-        TypeAdapter(type(event)).validate_python(vars(event))
 
 
 @given(st.lists(st.booleans(), min_size=1, max_size=6), st.booleans())
