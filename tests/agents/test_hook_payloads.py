@@ -11,6 +11,7 @@ from pydantic import TypeAdapter
 from covey.agents import hooks
 from covey.agents.events import Conversing, Started
 from covey.agents.openings import Asking, Editing, Gating, Listening, Using
+from covey.agents.records import parsed
 
 DIALECTS = [module.name for module in pkgutil.iter_modules(hooks.__path__) if not module.name.startswith("_")]
 TOOLS = ["Bash", "Edit", "write", "apply_patch", "AskUserQuestion", "ExitPlanMode", "db__drop"]
@@ -25,6 +26,7 @@ WORDS = {
     **dict.fromkeys(["tool_name", "toolName", "tool"], TOOLS),
 }
 ARGUMENTS = ["tool_input", "toolInput", "input"]
+CALL = {"command": "ls", "file_path": "a", "content": "b", "questions": [{"question": "Why?"}]}
 FIELDS = [
     *("agent_id", "agent_type", "subagentType", "id", "kind", "ended", "session_id", "sessionId", "conversation"),
     *("prompt_id", "promptId", "turn_id", "timestamp", "key", "prompt", "submitted_prompt", "automatic", "cwd", "text"),
@@ -35,7 +37,7 @@ INNER = [
     *("command", "file_path", "filepath", "content", "old_string", "new_string", "edits", "diff"),
     *("questions", "question", "type", "text"),
 ]
-LEAVES = [None, True, -1, 1e999, "", "word", "a\nb", "\0", "/", "é😀", "*** Add File: a"]
+LEAVES = [None, True, -1, 1e999, "", "word", "a\nb", "\0", "/", "é😀", "half \ud83d", "*** Add File: a"]
 adapter = cache(TypeAdapter)
 
 
@@ -53,15 +55,15 @@ def record(chance, names, depth):
 def payload(chance):
     """It mostly names a real event and tool, or no dialect would read further."""
     sound = {name: chance.choice(words) for name, words in WORDS.items()}
-    sound |= dict.fromkeys(ARGUMENTS, record(chance, INNER, 2))
+    sound |= dict.fromkeys(ARGUMENTS, CALL | record(chance, INNER, 2))
     return record(chance, FIELDS, 2) | {name: junk(chance) if chance.random() < 0.1 else sound[name] for name in sound}
 
 
 @pytest.mark.parametrize("dialect", DIALECTS)
 def test_any_payload_gives_sound_events_and_replies(dialect):
     chance, reached = random.Random(1), set()
-    for _ in range(500):
-        for news in hooks.load(dialect).news(payload(chance)):
+    for _ in range(700):
+        for news in hooks.load(dialect).news(parsed(json.dumps(payload(chance)).encode())):
             reached.add(type(news))
             match news:
                 case Listening():
@@ -80,3 +82,7 @@ def test_any_payload_gives_sound_events_and_replies(dialect):
                 case _:
                     adapter(type(news)).validate_json(json.dumps(vars(news)), strict=True)
     assert reached >= {Conversing, Started, Listening, Editing, Using}
+
+
+def test_half_an_emoji_is_replaced_and_nothing_else_is():
+    assert parsed(rb'{"\ude00": ["\ud83d\ude00 \uD83D", "\\ud83d"]}') == {"\ufffd": ["😀 \ufffd", r"\ud83d"]}

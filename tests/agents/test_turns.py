@@ -3,7 +3,6 @@
 import unicodedata
 from contextlib import ExitStack
 
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 

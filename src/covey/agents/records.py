@@ -1,10 +1,13 @@
 """Read the JSON that agents write."""
 
 import json
+import re
 from datetime import datetime
 from typing import Any
 
 Record = dict[str, Any]
+_ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 
 def dig(record: object, *path: str) -> Any:
@@ -44,8 +47,12 @@ def time_at(record: object, *path: str) -> float | None:
 
 def parsed(text: str | bytes) -> Record:
     """A JSON object. Anything else, such as a half-written line, is an empty one."""
+    text = text.decode("utf-8-sig", "replace") if isinstance(text, bytes) else text
     try:
-        record = json.loads(text.decode("utf-8-sig", "replace") if isinstance(text, bytes) else text)
+        record = json.loads(text)
+        if _ESCAPED_SURROGATE.search(text):
+            # JavaScript can cut a string inside an emoji. The half that is left cannot be stored or sent to a page.
+            record = json.loads(_SURROGATE.sub("\ufffd", json.dumps(record, ensure_ascii=False)))
     except (ValueError, RecursionError):
         return {}
     return record if isinstance(record, dict) else {}
