@@ -1,7 +1,7 @@
 from contextlib import closing, suppress
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from covey.errors import UsageError
@@ -90,10 +90,12 @@ def test_anything_else_is_refused(name: str) -> None:
         parse_key(name)
 
 
+@settings(max_examples=200)
 @given(
-    st.text()
-    | st.lists(st.sampled_from(["C-", "^", "M-", "Shift+", "-", "+", "F", "1", "Tab", "İ", "\0"])).map("".join)
+    st.lists(st.sampled_from(["C-", "^", "M-", "Shift+", "-", "+", "F"]), max_size=3).map("".join),
+    st.sampled_from([*"-+1aZİ\0\x7f\x9b\ud800", "Tab", "F1", "page up"]) | st.text(),
 )
-def test_any_name_is_a_key_that_sends_something_or_is_refused(name: str) -> None:
+def test_any_name_is_a_key_that_sends_something_or_is_refused(start: str, end: str) -> None:
     with suppress(UsageError):
-        assert Screen(20, 5).encode_key(parse_key(name))
+        assert press(start + end)
+        assert end.isprintable()
