@@ -14,6 +14,8 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
+from covey.system import process_label
+from tests.lab.host import running
 from tests.lab.isolation import SMALL_DISK
 from tests.lab.waiting import eventually
 from tests.soak import work
@@ -65,6 +67,13 @@ def use(process):
     return round(process.memory_info().rss / 1e6, 1), process.num_fds()
 
 
+def orphans(covey, keeper):
+    """What still runs, though its pane has closed."""
+    panes = {one["pane"] for one in covey.json("panes")["panes"]}
+    others = covey.processes() - {keeper, covey.host()}
+    return [one for one in others if running(one) and process_label(one.pid) not in panes]
+
+
 @pytest.mark.timeout(SECONDS + 300)
 def test_nothing_is_lost_or_done_twice_whatever_breaks(stopped_lab):
     lab, covey = stopped_lab, stopped_lab.covey
@@ -80,16 +89,18 @@ def test_nothing_is_lost_or_done_twice_whatever_breaks(stopped_lab):
 
     inflict(scene, FAULTS, SECONDS / 3)
     if SECONDS:
-        # Only a host that lives on can show a leak, and only once its histories and its list for Undo are full.
+        # Only a host that lives on can show a leak, and only once its caches and its list for Undo are full.
         lesser = [fault for fault in FAULTS if fault is not killed_host]
         warm, last = inflict(scene, lesser, SECONDS / 3), inflict(scene, lesser, SECONDS / 3)
-        print("The host's megabytes and descriptors went from", warm, "to", last)
-        assert last[0] <= warm[0] + SPARE_MEGABYTES and last[1] <= warm[1] + SPARE_DESCRIPTORS
 
     for worker in workers:
         worker.check()
+    eventually(lambda: not orphans(covey, keeper))
     eventually(lambda: use(keeper)[1] <= descriptors + SPARE_DESCRIPTORS)
-    print("The keeper's went from", (megabytes, descriptors), "to", use(keeper))
-    assert use(keeper)[0] <= megabytes + SPARE_MEGABYTES
     print([(type(worker).__name__, len(worker.acknowledged)) for worker in workers])
     print("The host logged:", *re.findall(r"(?ms)^Traceback.*?^\w[^\n]*", covey.log) or ["no failure"], sep="\n")
+    print("Megabytes and descriptors of the keeper:", (megabytes, descriptors), "then", use(keeper))
+    assert use(keeper)[0] <= megabytes + SPARE_MEGABYTES
+    if SECONDS:
+        print("Of the host:", warm, "then", last)
+        assert last[0] <= warm[0] + SPARE_MEGABYTES and last[1] <= warm[1] + SPARE_DESCRIPTORS

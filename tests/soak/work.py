@@ -25,6 +25,9 @@ class Commands:
 
     def step(self):
         number = next(self.numbers)
+        if number % 100 == 0:
+            # Its history would otherwise take 20 minutes to fill, and hide a leak for as long.
+            attempt(self.covey, "run", self.pane, r"printf '\033[3J'", "--timeout", 10)
         ran = attempt(self.covey, "run", self.pane, f"echo {number} | tee -a {self.file}", "--timeout", 10)
         if ran.get("status") == "finished":
             assert (ran["output"], ran["exit_code"]) == (f"{number}\n", 0)
