@@ -1,18 +1,51 @@
 """A host that runs out of descriptors says so, leaves no process behind, and is whole again afterwards."""
 
 import asyncio
+import importlib
+import logging
 import os
 import resource
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 
 import psutil
 import pytest
 
+from covey.server.mcp_loader import McpLoader
+from covey.signals import Signal, until
+from covey.store import path_watch
 from covey.store.settings_file import SettingsFile
 from tests.lab.clients import Web, call, mcp_over_http
 from tests.lab.host import running
+from tests.lab.inside import run_inside
 from tests.lab.panes import Shell
 from tests.lab.waiting import eventually
+
+
+@contextmanager
+def no_descriptors():
+    limit = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (0, limit[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_NOFILE, limit)
+
+
+async def the_first_client(host):
+    """The SDK is loaded, but it imports more as its server is made."""
+    # The host's own watches may complain meanwhile.
+    logging.disable(logging.WARNING)
+    await asyncio.to_thread(importlib.import_module, "covey.server.mcp_door")
+    with no_descriptors():
+        opening = asyncio.create_task(McpLoader(host.dispatch).door())
+        await asyncio.wait([opening], timeout=0.1)
+        assert not opening.done()
+    await opening
+
+
+@pytest.mark.linux
+def test_the_mcp_door_opens_once_there_are_descriptors_again(stopped_covey):
+    run_inside(stopped_covey, the_first_client)
 
 
 @pytest.mark.parametrize("text", [None, "port = 1234"])
@@ -21,15 +54,32 @@ def test_settings_that_could_not_be_read_for_want_of_descriptors_are_read_again(
         (tmp_path / "config.toml").write_text(text)
 
     async def check():
-        settings, limit = SettingsFile(str(tmp_path), (), ()), resource.getrlimit(resource.RLIMIT_NOFILE)
-        resource.setrlimit(resource.RLIMIT_NOFILE, (0, limit[1]))
-        try:
+        settings = SettingsFile(str(tmp_path), (), ())
+        with no_descriptors():
             settings.reload()
-        finally:
-            resource.setrlimit(resource.RLIMIT_NOFILE, limit)
         assert "Too many open files" in settings.problem
         settings.refresh()
         assert settings.problem is None
+
+    asyncio.run(check())
+
+
+@pytest.mark.linux
+def test_a_watch_that_could_not_begin_begins_later(tmp_path, monkeypatch):
+    monkeypatch.setattr(path_watch, "STARVED_SECONDS", 0.01)
+    path, seen, looked = tmp_path / "file", [], Signal()
+
+    def look():
+        seen.append(path.exists())
+        looked.emit()
+
+    async def check():
+        with no_descriptors():
+            following = asyncio.create_task(path_watch.follow([path], look))
+            assert await until(lambda: seen, looked, timeout=20)
+        path.touch()
+        assert await until(lambda: seen[-1], looked, timeout=20)
+        following.cancel()
 
     asyncio.run(check())
 

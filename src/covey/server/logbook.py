@@ -23,5 +23,7 @@ class _Bounded(logging.StreamHandler[TextIO]):
 
 
 def begin() -> None:
+    # A line that a full disk refuses cannot be reported there either.
+    logging.raiseExceptions = False
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", handlers=[_Bounded()])
     logging.getLogger("covey").setLevel(logging.INFO)

@@ -2,6 +2,7 @@
 
 import asyncio
 import importlib
+from contextlib import AsyncExitStack
 from typing import TYPE_CHECKING
 
 from starlette.types import Receive, Scope, Send
@@ -29,13 +30,18 @@ class McpLoader:
         return await asyncio.shield(self._loading)
 
     async def _keep_open(self, loading: "asyncio.Future[McpDoor]") -> None:
-        try:
-            module = await patiently(lambda: asyncio.to_thread(importlib.import_module, "covey.server.mcp_door"))
-        except Exception as error:
-            self._loading = None
-            loading.set_exception(error)
-            raise
-        door: McpDoor = module.McpDoor(self._dispatch)
-        async with door.sessions.run():
-            loading.set_result(door)
+        async with AsyncExitStack() as running:
+            try:
+                loading.set_result(await patiently(lambda: self._open(running)))
+            except Exception as error:
+                self._loading = None
+                loading.set_exception(error)
+                raise
             await asyncio.Event().wait()
+
+    async def _open(self, running: AsyncExitStack) -> "McpDoor":
+        """Each step imports something, and so needs a descriptor."""
+        module = await asyncio.to_thread(importlib.import_module, "covey.server.mcp_door")
+        door: McpDoor = module.McpDoor(self._dispatch)
+        await running.enter_async_context(door.sessions.run())
+        return door

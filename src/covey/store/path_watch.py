@@ -5,12 +5,16 @@ import logging
 import os
 from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
+from covey.shortage import SHORTAGES
 from covey.store.folder_events import FolderEvents, Heard, folder_events
 
 ANY = "*"
 """In a path, it stands for every folder there."""
+# Nothing announces the end of a shortage, and one of watches can last.
+STARVED_SECONDS = 5.0
 log = logging.getLogger(__name__)
 
 
@@ -43,6 +47,8 @@ class _Watch:
     def __init__(self, paths: Collection[Path], heard: Heard) -> None:
         self.events: FolderEvents | None = None
         self.paths = self._given = set(paths)
+        self.starved = False
+        """The system had no descriptor or watch to spare."""
         self._heard = heard
 
     def place(self) -> None:
@@ -52,8 +58,11 @@ class _Watch:
             # A folder can be made between the look and the watch.
             while watched != (watched := self._folders()):
                 self.events.watch(watched)
+            self.starved = False
         except OSError as error:
-            log.warning("%s cannot be watched (%s), so a change there may be missed", min(self._given), error)
+            if not self.starved:
+                log.warning("%s cannot be watched (%s), so a change there may be missed", min(self._given), error)
+            self.starved = error.errno in SHORTAGES
 
     def close(self) -> None:
         if self.events:
@@ -89,7 +98,8 @@ async def follow(paths: Collection[Path], look: Callable[[], object], heard: Hea
         while True:
             await asyncio.wrap_future(thread.submit(watch.place))
             look()
-            await _change(watch)
+            with suppress(TimeoutError):
+                await asyncio.wait_for(_change(watch), STARVED_SECONDS if watch.starved else None)
     finally:
         thread.submit(watch.close)
         thread.shutdown(wait=False)
