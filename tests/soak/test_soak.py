@@ -82,7 +82,7 @@ def test_nothing_is_lost_or_done_twice_whatever_breaks(stopped_lab):
     covey.start()
     lab.model.respond = partial(work.respond, lab)
     agents = [work.Prompts(lab, agent) for agent in ("claude", "codex")]
-    workers = [work.Commands(covey), work.Letters(covey), *agents]
+    workers = [work.Commands(covey), work.Letters(covey), work.Calls(covey), *agents]
     keeper = psutil.Process(covey.json("panes")["panes"][0]["pid"]).parent()
     scene = SimpleNamespace(covey=covey, agents=agents, workers=workers, random=random.Random(SEED))
     megabytes, descriptors = use(keeper)

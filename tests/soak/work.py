@@ -5,8 +5,11 @@ import json
 import re
 import threading
 from collections import Counter
+from contextlib import suppress
+from http.client import HTTPException
 
 from tests.agents import driving
+from tests.lab.clients import Web, rpc
 from tests.lab.script import Step
 from tests.lab.waiting import eventually
 
@@ -16,6 +19,10 @@ def attempt(covey, command, *args, **options):
     answer = json.loads(covey.run(command, "--json", *args, **options).stdout)
     assert "inside the host" not in answer.get("error", ""), answer
     return {} if "error" in answer else answer
+
+
+def token_of_new(covey, name):
+    return covey.json("run", covey.json("new", "--name", name)["pane"], "printf $COVEY_TOKEN")["output"]
 
 
 class Commands:
@@ -44,11 +51,7 @@ class Commands:
 class Letters:
     def __init__(self, covey):
         self.covey, self.acknowledged, self.got = covey, {}, []
-        self.sender, self.reader = (self._member(name) for name in ("sender", "reader"))
-
-    def _member(self, name):
-        pane = self.covey.json("new", "--name", name)["pane"]
-        return {"COVEY_TOKEN": self.covey.json("run", pane, "printf $COVEY_TOKEN")["output"]}
+        self.sender, self.reader = ({"COVEY_TOKEN": token_of_new(covey, name)} for name in ("sender", "reader"))
 
     def step(self):
         text = f"letter {len(self.acknowledged)}"
@@ -60,6 +63,25 @@ class Letters:
     def check(self):
         assert list({letter["id"]: letter["text"] for letter in self.got}.items()) == list(self.acknowledged.items())
         assert set(Counter(letter["id"] for letter in self.got if not letter["repeat"]).values()) == {1}
+
+
+class Calls:
+    """One MCP session over HTTP, which outlasts every host. A call that hangs fails the soak."""
+
+    def __init__(self, covey):
+        self.web, self.token, self.acknowledged = Web(covey), token_of_new(covey, "caller"), []
+        self.session = self.web.mcp_session(self.token)
+
+    def step(self):
+        with suppress(ConnectionError, HTTPException):
+            status, answer = self.web.request("/mcp", rpc("tools/call", {"name": "status"}), self.token, **self.session)
+            if status == 200 and "result" in answer and not answer["result"]["isError"]:
+                self.acknowledged.append(answer["result"]["content"][0]["text"])
+                return True
+        return False
+
+    def check(self):
+        assert all(text.startswith("You are caller ") for text in self.acknowledged)
 
 
 class Prompts:
