@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import Callable, Coroutine, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any, Generic, TypeVarTuple
@@ -55,6 +56,12 @@ async def until(condition: Callable[[], object], *signals: Signal[*tuple[Any, ..
                         return True
         except TimeoutError:
             return bool(condition())
+
+
+async def sleep_until(moment: float) -> None:
+    """Until `time.monotonic` has passed it. uvloop's timers count whole milliseconds, and often end early."""
+    while (left := moment - time.monotonic()) > 0:
+        await asyncio.sleep(left)
 
 
 class Throttle:

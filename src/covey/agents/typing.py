@@ -10,7 +10,7 @@ import psutil
 
 from covey.agents.turns import Turn, Turns
 from covey.agents.watcher import SYNC_LIMIT, Watcher
-from covey.signals import until
+from covey.signals import sleep_until, until
 
 # How long the person's keys are held back while a paste lands. It usually takes a few milliseconds.
 KEYBOARD_SECONDS = 1.0
@@ -90,7 +90,7 @@ async def paste_unsent(watcher: Watcher, text: str) -> str | None:
     """Put text in an agent's empty box now, for the person to send. Returns why not, if it did not get there."""
     pane = watcher.pane
     # Whoever asks for this may have typed there a moment ago.
-    await asyncio.sleep(max(0, pane.input_until - time.monotonic()))
+    await sleep_until(pane.input_until)
     await until(lambda: not watcher.drawing, pane.terminal.output, timeout=SYNC_LIMIT)
     async with pane.keyboard():
         watcher.now()
