@@ -31,7 +31,11 @@ class Web:
         connection = http.client.HTTPConnection(self.address, timeout=60)
         headers |= {"Content-Type": "application/json", "Accept": "application/json, text/event-stream"}
         headers |= {"Authorization": f"Bearer {token}"} if token else {}
-        connection.request(method, path, body if isinstance(body, bytes) else json.dumps(body or {}), headers)
+        try:
+            connection.request(method, path, body if isinstance(body, bytes) else json.dumps(body or {}), headers)
+        except OSError:
+            connection.close()
+            raise
         return connection
 
     def request(self, *args, **options):
