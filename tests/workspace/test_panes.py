@@ -54,6 +54,20 @@ def test_closing_ends_the_whole_tree_and_no_other(covey, exited):
     assert all(map(running, spared))
 
 
+@pytest.mark.linux
+def test_closing_ends_a_program_whose_first_thread_has_ended(covey):
+    script = (
+        "import ctypes, signal, threading, time; signal.signal(signal.SIGHUP, signal.SIG_IGN); "
+        "threading.Thread(target=time.sleep, args=[600]).start(); ctypes.CDLL(None).pthread_exit(0)"
+    )
+    pane = covey.json("new", "--", sys.executable, "-c", script)["pane"]
+    program = psutil.Process(listed(covey, pane)["pid"])
+    eventually(lambda: program.status() == psutil.STATUS_ZOMBIE)
+    assert running(program)
+    covey.json("close", pane)
+    assert not running(program)
+
+
 def test_ids_and_handles_are_never_used_again_and_names_are_unique(covey):
     covey.json("close", covey.json("new")["pane"])
     assert covey.json("new")["handle"] == "shell-2"

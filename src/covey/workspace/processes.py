@@ -52,7 +52,7 @@ def identity(process: psutil.Process) -> str:
 def still_runs(pid: int, started: float) -> bool:
     with suppress(psutil.Error):
         process = psutil.Process(pid)
-        return abs(process.create_time() - started) < 2 * START_SLACK and process.status() != psutil.STATUS_ZOMBIE
+        return abs(process.create_time() - started) < 2 * START_SLACK and not _has_ended(process)
     return False
 
 
@@ -92,9 +92,14 @@ def _members(panes: dict[int, int | None], keeper: int, others: Set[int | None])
     return [process for process in found if is_alive(process) and process.pid != os.getpid()]
 
 
+def _has_ended(process: psutil.Process) -> bool:
+    """Linux calls it a zombie once its first thread has ended, though others may still run."""
+    return process.status() == psutil.STATUS_ZOMBIE and process.num_threads() <= 1
+
+
 def is_alive(process: psutil.Process) -> bool:
     try:
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+        return process.is_running() and not _has_ended(process)
     except psutil.Error:
         return False
 
