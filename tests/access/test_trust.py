@@ -198,7 +198,10 @@ def test_looking_into_another_workspace_asks(covey):
 def test_the_way_that_run_types_a_command_does_not_hide_its_secrets(covey, shell):
     reader, pane = Shell(covey), covey.json("new", "--", shell)["pane"]
     covey.json("run", pane, f"export DB_PASSWORD='hunter2secret'\n: {'filler ' * 22}{SECRET}\n{SECRET}=1")
-    assert "hunter2secret" in covey.json("read", pane)["text"]
+    screen = covey.json("read", pane)["text"]
+    # A continuation prompt could land in the middle of a secret.
+    assert "hunter2secret" in screen and ">" not in screen
+    assert covey.json("run", pane, 'echo "$PS2"')["output"] == "> \n"
     seen = reader.run(f"covey read {pane}").out
     assert ("hunter2" in seen, "a1B2" in seen) == (False, False)
 

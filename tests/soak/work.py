@@ -37,7 +37,7 @@ class Commands:
             attempt(self.covey, "run", self.pane, r"printf '\033[3J'", "--timeout", 10)
         ran = attempt(self.covey, "run", self.pane, f"echo {number} | tee -a {self.file}", "--timeout", 10)
         if ran.get("status") == "finished":
-            assert (ran["output"], ran["exit_code"]) == (f"{number}\n", 0)
+            assert (ran["output"], ran["exit_code"]) == (f"{number}\n", 0), (number, ran)
             self.acknowledged.append(number)
             return True
         return False

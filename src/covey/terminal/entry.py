@@ -20,6 +20,8 @@ _NEEDS_EVAL = {
 _NOT_KEYS = re.compile(r"[^ -~]")
 # Under the 1,024 bytes at which macOS cuts a line that the terminal driver collects.
 _PIECE = 200
+# The driver echoes later lines while the shell prompts for them, and a prompt inside a secret would disguise it.
+_NO_PROMPTS, _PROMPTS_BACK = '__p="${PS1-}" __q="${PS2-}";PS1= PS2=', 'PS1="$__p" PS2="$__q";unset __p __q'
 
 
 def marked(text: str, dialect: str, paste: bool, force_eval: bool = False) -> bytes:
@@ -56,13 +58,15 @@ def wrapped(text: str, nonce: str, fish: bool, column: int, cols: int) -> bytes:
         # Without `command`, a syntax error makes dash drop the rest of the line. zsh has no `command eval`.
         run = '$([ "${ZSH_VERSION-}" ]||echo command) eval "$__c"'
         head, code, forget = f"__c=$(printf {value})", "$?", "unset __c"
+        if len(spelled) > 1:
+            head = f"{_NO_PROMPTS}\r {head};{_PROMPTS_BACK}"
 
     def line(up: int) -> str:
         redraw = rf"\033[{up:03}A\033[{column + 1}G\033[J%s\n" if up else "%.0s"
         start = shlex.quote(rf"{redraw}{mark};start;%s\007")
         return f""" {head};printf {start} "$__c" "$PWD";{run};printf '{mark};done;%s\\007' {code};{forget}"""
 
-    # Where the echo of several lines ends depends on when the shell prints each continuation prompt.
+    # Where the echo of several lines ends depends on the shell's line editor.
     rows = 0 if len(spelled) > 1 or fish else (column + len(line(1)) - 1) // cols + 1
     return line(rows).encode() + b"\r"
 
