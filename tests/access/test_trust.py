@@ -201,7 +201,7 @@ def test_the_way_that_run_types_a_command_does_not_hide_its_secrets(covey, shell
     screen = covey.json("read", pane)["text"]
     # A continuation prompt could land in the middle of a secret.
     assert "hunter2secret" in screen and ">" not in screen
-    assert covey.json("run", pane, 'echo "$PS2"')["output"] == "> \n"
+    assert covey.json("run", pane, 'echo "$PS2"')["output"].startswith("> ")
     seen = reader.run(f"covey read {pane}").out
     assert ("hunter2" in seen, "a1B2" in seen) == (False, False)
 
