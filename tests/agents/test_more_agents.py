@@ -219,3 +219,17 @@ def test_a_day_of_work(lab, name):
     if pane.definition.switch_model:
         check_switching_model(pane)
     check_once(lab, name)
+
+
+def test_a_turn_that_no_frame_shows_is_followed_into_a_new_conversation(lab):
+    """Gemini can answer between two frames. These rules make every turn look like that."""
+    rule = '[[rules]]\nname = "{}"\nstate = "idle"\nregion = "title"\npattern = "."\n'
+    blind = [rule.format(one.name) for one in Catalog().named("gemini").rules if one.state == "working"]
+    lab.covey.stop()
+    (lab.covey.home / "agents").mkdir()
+    (lab.covey.home / "agents/gemini.toml").write_text("".join(blind))
+    lab.covey.start()
+    lab.model.say("First answer.", when="hello")
+    pane = Pane(lab, "gemini", "--prompt", FIRST)
+    assert pane.end(pane.opened["turn"]) == ("answered", "First answer.")
+    check_clearing(pane)

@@ -43,6 +43,7 @@ class Follower:
         self._moved: Signal[()] = Signal()
         self._error = ""
         self._entered = False
+        self._overdue = False
 
     @contextmanager
     def listening(self) -> Iterator[None]:
@@ -140,11 +141,12 @@ class Follower:
             if not await until(lambda: self._look() or not self._lull, self._moved, timeout=LULL_SECONDS):
                 # An agent does not report work that is over before its next frame, so a lull may be the end too.
                 lulls += 1
+                self._overdue = lulls * LULL_SECONDS >= self._patience
                 if self._taken:
                     self._progress.resting("looks idle")
                 elif not self._turn.raw and await self._transcript():
                     await self.resume()
-                elif lulls * LULL_SECONDS >= self._patience:
+                elif self._overdue:
                     return self._never_taken()
             elif self._look():
                 if outcome := await self._conclude():
@@ -226,9 +228,12 @@ class Follower:
         pid = pane.terminal.foreground or pane.pid
         found = await asyncio.to_thread(tracing.in_own, agent, pid, pane.record.conversation, turn.text, turn.typed)
         placed = found and pane.record.conversation
-        if placed or self._watcher.hooks_work or turn.raw or not ((found or self._progress.was_busy) and self._lull):
+        # A turn can be over before a frame shows it, which leaves only the box that our Enter emptied.
+        emptied = self._entered and self._watcher.verdict.box == "empty"
+        worked = found is not None or self._progress.was_busy or (emptied and self._overdue)
+        if placed or self._watcher.hooks_work or turn.raw or not ((worked or emptied) and self._lull):
             return found
         # Without hooks, nothing tells of `/clear`, or which of two agents in a folder writes which transcript.
-        if traced := await asyncio.to_thread(tracing.in_folder, agent, pid, turn.text, turn.typed):
+        if traced := await asyncio.to_thread(tracing.in_folder, agent, pid, turn.text, turn.typed, worked):
             self._watcher.occupant.converses(traced[0])
         return traced[1] if traced else found

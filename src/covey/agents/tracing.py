@@ -14,14 +14,15 @@ def in_own(agent: Agent, pid: int, conversation: str | None, prompt: str, typed:
     return next((progress for events in found if (progress := Progress.replay(prompt, events)).received), None)
 
 
-def in_folder(agent: Agent, pid: int, prompt: str, typed: float) -> tuple[str, Progress] | None:
+def in_folder(agent: Agent, pid: int, prompt: str, typed: float, worked: bool) -> tuple[str, Progress] | None:
     """The one conversation in the agent's folder that got this prompt since it was typed.
 
-    Ask only once the agent has worked on it. Until then, the one could be that of another agent with the same task.
+    Until the agent has `worked` on it, the one could be that of another with the same task, so it must be alone there.
     """
     if (running := transcripts.running_at(agent, pid)) is None:
         return None
-    recent = (one for one in running.format.in_folder(running.env, running.folder) if one.updated >= typed - _SLACK)
+    listed = running.format.in_folder(running.env, running.folder) if worked else running.written_alone(typed)
+    recent = (one for one in listed if one.updated >= typed - _SLACK)
     replayed = ((one.id, Progress.replay(prompt, derive.events_since(one.rows(), typed))) for one in recent)
     found = [(conversation, progress) for conversation, progress in replayed if progress.received]
     return found[0] if len(found) == 1 else None
