@@ -117,12 +117,13 @@ async def type_prompt(watcher: Watcher, turn: Turn, turns: Turns, submit: Callab
         shown |= (there := landed(watcher))
         return there and watcher.verdict.state == "idle"
 
-    async def still_ready() -> bool:
-        """An agent took the paste in before it drew it, so a delay counted from now is enough on any machine."""
-        if not (delay := quirks()[1]):
-            return True
-        await asyncio.sleep(delay)
-        return ready()
+    async def ready_for_enter() -> bool:
+        """Any one look can fall on a frame that is half drawn, so each waits for the next."""
+        if (there := await until(ready, pane.terminal.output, timeout=KEYBOARD_SECONDS)) and (delay := quirks()[1]):
+            # An agent took the paste in before it drew it, so a delay counted from now is enough on any machine.
+            await asyncio.sleep(delay)
+            return await until(ready, pane.terminal.output, timeout=KEYBOARD_SECONDS)
+        return there
 
     async def steady() -> None:
         if watcher.refresh().box and (settle := quirks()[0]):
@@ -139,7 +140,7 @@ async def type_prompt(watcher: Watcher, turn: Turn, turns: Turns, submit: Callab
                 turns.mark_typed(turn)
                 touches, dialogs, settle = pane.touches, watcher.dialogs, quirks()[0]
                 pane.terminal.paste(turn.text)
-                if await until(ready, pane.terminal.output, timeout=KEYBOARD_SECONDS) and await still_ready():
+                if await ready_for_enter():
                     submit()
                     return None
                 break
@@ -163,7 +164,7 @@ async def type_prompt(watcher: Watcher, turn: Turn, turns: Turns, submit: Callab
         # Nothing was sent and nothing is in the box, so this repeats nothing.
         return await type_prompt(watcher, turn, turns, submit)
     async with pane.keyboard():
-        if pane.touches == touches and ready() and await still_ready():
+        if pane.touches == touches and await ready_for_enter():
             submit()
             return None
     return f"{pane.handle} changed after the paste, so Enter was not pressed; the text may be in its input box"
