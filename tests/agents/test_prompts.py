@@ -386,6 +386,9 @@ def test_a_command_that_loses_the_host_goes_on_waiting_for_its_turn(lab, agent):
 
 def test_a_key_wakes_an_agent_that_ctrl_z_suspended(lab):
     covey, pane = lab.covey, start(lab, "claude")
+    # In its first moments it shows its box, but may not act on this key.
+    covey.json("prompt", pane, "Hello")
+    until_ready(covey, pane)
     covey.json("key", pane, "C-z")
     covey.json("wait", pane, "--text", "suspended")
     covey.run("wait", pane, "--quiet", 0.3)

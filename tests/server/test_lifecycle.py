@@ -10,13 +10,14 @@ from urllib.parse import urlsplit
 
 import pytest
 
+from covey.workspace.processes import command_line
 from tests.lab.host import end, running
 from tests.lab.panes import Shell, listed, python_pane
 from tests.lab.waiting import eventually
 
 
 def ours(covey, module):
-    return [process for process in covey.processes() if running(process) and f"covey.{module}" in process.cmdline()]
+    return [process for process in covey.processes() if f"covey.{module}" in command_line(process)]
 
 
 def test_many_commands_starting_at_once_get_one_host(stopped_covey):

@@ -16,8 +16,8 @@ from hypothesis import strategies as st
 
 import covey as package
 from covey.client.relay import Ledger, Lines
+from covey.workspace.processes import command_line
 from tests.lab.clients import Web, attached, call, crash, mcp_over_http, mcp_over_stdio, rpc
-from tests.lab.host import running
 from tests.lab.panes import Shell, listed, only_card, python_pane
 from tests.lab.waiting import eventually
 
@@ -100,7 +100,7 @@ def test_programs_are_not_blocked_while_the_next_host_starts(covey):
     pane = covey.json("new", "--", "sh", "-c", f"cat {go}; seq 3000000; touch {done}; cat")["pane"]
     keeper = psutil.Process(listed(covey, pane)["pid"]).parent()
     crash(covey)
-    (host,) = eventually(lambda: [child for child in keeper.children() if "covey.server" in command_of(child)])
+    (host,) = eventually(lambda: [child for child in keeper.children() if "covey.server" in command_line(child)])
     host.suspend()
     try:
         go.write_text("")
@@ -108,10 +108,6 @@ def test_programs_are_not_blocked_while_the_next_host_starts(covey):
     finally:
         host.resume()
     assert covey.json("read", pane, "--lines", 2)["text"] == "2999999\n3000000"
-
-
-def command_of(process):
-    return process.cmdline() if running(process) else []
 
 
 def newer_python(root):
