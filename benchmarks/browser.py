@@ -16,7 +16,7 @@ from benchmarks import workloads
 from benchmarks.hosts import CoveyHost, running_covey, scratch
 from benchmarks.sampling import expect, interleaved
 from benchmarks.table import Row
-from covey.server.web import STATIC
+from covey.server.http.app import STATIC
 from scripts.toolchain import CHECKOUT
 from tests.browser.app import LAPTOP, App, page
 from tests.lab.chromium import launched

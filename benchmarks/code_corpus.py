@@ -10,7 +10,7 @@ CHECKOUT = Path(__file__).parents[1]
 FOLDERS = [
     Path(sysconfig.get_path("stdlib")),
     Path(sysconfig.get_path("purelib")),
-    *(CHECKOUT / folder / "node_modules" for folder in ("web", "tests/lab", "tests/lsp/servers")),
+    *(CHECKOUT / folder / "node_modules" for folder in ("web", "tests/lab", "tests/features/lsp/servers")),
 ]
 SUFFIXES = {
     *(".py", ".pyi", ".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx", ".c", ".h", ".sh"),

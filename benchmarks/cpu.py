@@ -10,7 +10,7 @@ from benchmarks.hosts import Host, fifo, receive, running_covey, running_tmux, s
 from benchmarks.machine import cpu_seconds
 from benchmarks.sampling import expect, interleaved
 from benchmarks.table import Row
-from covey.terminal.stream import QUIET_SECONDS
+from covey.terminal.terminal import QUIET_SECONDS
 
 SIZE = 50_000_000
 WORKLOADS = {

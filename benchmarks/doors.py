@@ -20,7 +20,7 @@ from mcp.client.streamable_http import streamable_http_client
 from benchmarks import peers
 from benchmarks.hosts import PATIENCE, CoveyHost, TmuxHost
 from benchmarks.sampling import expect
-from covey.server.gate import SIGN_IN
+from covey.server.http.gate import SIGN_IN
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from benchmarks.sampling import expect, interleaved
 from benchmarks.table import Row, figure, grid
 from benchmarks.tool_calls import AFTERWARDS, COMMANDS, ELSEWHERE, MEMBERS, OWNERS, PAGES, SHARED
 from benchmarks.tool_scene import Scene
-from covey.tools.registry import TOOLS
+from covey.features.registry import TOOLS
 
 CALLS = SHARED | OWNERS | PAGES | COMMANDS
 DOORS = ("MCP", "command", "browser")

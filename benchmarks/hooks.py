@@ -13,7 +13,7 @@ from pathlib import Path
 from benchmarks.hosts import fifo, receive, scratch, stopped_covey
 from benchmarks.sampling import expect, interleaved
 from benchmarks.table import Row
-from covey.agents.launch import HOOK_COMMAND
+from covey.agents.launch.launcher import HOOK_COMMAND
 from scripts.toolchain import CHECKOUT
 from tests.lab.waiting import eventually
 

@@ -11,8 +11,8 @@ from typing import Protocol
 import psutil
 
 from benchmarks import peers
-from covey.terminal.screen import HISTORY_ROWS
-from covey.terminal.stream import DEFAULT_SIZE
+from covey.terminal.screen.screen import HISTORY_ROWS
+from covey.terminal.terminal import DEFAULT_SIZE
 from tests.lab.host import Covey, link_system_programs
 
 COLS, ROWS = DEFAULT_SIZE

@@ -15,8 +15,8 @@ from benchmarks.hosts import CoveyHost, running_covey
 from benchmarks.probes import timed
 from benchmarks.sampling import expect, interleaved
 from benchmarks.table import Row
-from covey.lsp.definitions import ServerKind
-from covey.lsp.handshake import greeting
+from covey.features.lsp.definitions import ServerKind
+from covey.features.lsp.handshake import greeting
 from tests.lab.files import write
 from tests.lab.languages import TY, provide, server
 

@@ -17,7 +17,7 @@ from benchmarks.machine import cpu_seconds, megabytes
 from benchmarks.peers import Unavailable
 from benchmarks.sampling import expect, interleaved
 from benchmarks.table import Row
-from covey.terminal.screen import HISTORY_ROWS
+from covey.terminal.screen.screen import HISTORY_ROWS
 from tests.lab.clients import Outer, attached
 
 KEYS = 2000

@@ -9,7 +9,7 @@ from benchmarks import code_corpus
 from benchmarks.sampling import expect
 from benchmarks.secret_forms import PASSWORD_FORMS, TOKEN_FORMS
 from benchmarks.table import grid
-from covey.terminal.redact import redact, redact_prose
+from covey.base.redact import redact, redact_prose
 
 Redact = Callable[[str], str]
 

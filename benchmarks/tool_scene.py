@@ -12,8 +12,8 @@ from benchmarks import doors, workloads
 from benchmarks.doors import Answer
 from benchmarks.hosts import CoveyHost, open_showing, scratch, stopped_covey
 from benchmarks.sampling import expect
-from covey.access.rules import DEFAULTS
-from covey.tools.registry import TOOLS
+from covey.access.policy.rules import DEFAULTS
+from covey.features.registry import TOOLS
 from scripts.toolchain import CHECKOUT
 from tests.agents.samples import IDS, write_turns
 from tests.lab.clients import Outer, Web, command_words

@@ -7,11 +7,11 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from covey.access.rules import Group
-from covey.server import help
+from covey.access.policy.rules import Group
+from covey.api.tool import AnyTool
+from covey.features.registry import TOOLS
+from covey.server.cli import help
 from covey.store.settings import Settings
-from covey.tools.registry import TOOLS
-from covey.tools.tool import AnyTool
 
 PAGE = Path(__file__).resolve().parent.parent / "docs/reference.md"
 OPENING = """\

@@ -15,7 +15,7 @@ TMUX_RELEASE = "3.6a"
 # The commits that people may be running. The tests upgrade from each of them.
 RELEASES = ["edfe2f6"]
 RELEASED = TOOLS / "released"
-LANGUAGE_SERVERS = CHECKOUT / "tests/lsp/servers"
+LANGUAGE_SERVERS = CHECKOUT / "tests/features/lsp/servers"
 
 
 def node_home() -> Path | None:

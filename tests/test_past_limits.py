@@ -1,7 +1,7 @@
 """What is refused or left out at a limit says so."""
 
-from covey.agents.events import Subagent
-from covey.agents.subagents import MAX_SHOWN, Subagents
+from covey.agents.detect.subagents import MAX_SHOWN, Subagents
+from covey.agents.hooks.events import Subagent
 from tests.lab.callers import Member
 from tests.lab.clients import Web
 from tests.lab.panes import python_pane

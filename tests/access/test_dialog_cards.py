@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 
 from covey.agents import hooks
 from covey.agents.catalog import Catalog
-from covey.agents.dialogs import read_dialog
+from covey.agents.detect.screen_dialog import read_dialog
 from covey.agents.hooks._tools import use_of
-from covey.agents.openings import Asking, Using
-from covey.agents.uses import Use
+from covey.agents.hooks.requests import Asking, Using
+from covey.agents.hooks.tool_call import Use
 from tests.lab.page import open_page
 from tests.lab.panes import Shell, listed, only_card
 from tests.lab.waiting import eventually

@@ -5,9 +5,9 @@ import re
 
 import pytest
 
-from covey.access.rules import DEFAULTS, Group
-from covey.server.arguments import flag
-from covey.tools.registry import TOOLS
+from covey.access.policy.rules import DEFAULTS, Group
+from covey.features.registry import TOOLS
+from covey.server.cli.arguments import flag
 from tests.lab.clients import Web, rpc
 from tests.lab.languages import provide
 from tests.lab.panes import Shell

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from covey.agents import approvals
 from covey.agents.catalog import Catalog
-from covey.agents.recording import markers
-from covey.agents.state import look_at
-from covey.terminal.screen import Screen
+from covey.agents.detect import permission_mode
+from covey.agents.detect.recording import markers
+from covey.agents.detect.state import look_at
+from covey.terminal.screen.screen import Screen
 
 CATALOG = Catalog()
 RULE = "─" * 60
@@ -21,7 +21,7 @@ def test_the_screen_gives_the_mode_at_every_marker(name, tmp_path):
     (path := tmp_path / "recording.cast").write_bytes(gzip.decompress(recording.read_bytes()))
     agent, said, seen = CATALOG.named(name), None, []
     for _, truth, evidence, _ in markers(path, agent):
-        said = approvals.shown(agent.approvals, evidence.look, said)
+        said = permission_mode.shown(agent.approvals, evidence.look, said)
         assert said is (truth == "skip")
         seen.append(truth)
     assert "skip" in seen
@@ -40,7 +40,7 @@ def test_the_screen_gives_the_mode_at_every_marker(name, tmp_path):
 def test_quotes_dialogs_and_an_old_banner_change_nothing(name, drawn, before):
     agent, screen = CATALOG.named(name), Screen(60, 10)
     screen.feed((drawn.replace("\n", "\r\n").replace("‸", "\x1b7") + "\x1b8").encode())
-    assert approvals.shown(agent.approvals, look_at(screen, agent.input), before) is before
+    assert permission_mode.shown(agent.approvals, look_at(screen, agent.input), before) is before
 
 
 @pytest.mark.parametrize(
@@ -48,6 +48,6 @@ def test_quotes_dialogs_and_an_old_banner_change_nothing(name, drawn, before):
 )
 def test_a_hook_gives_the_mode_if_it_has_one(name, mode):
     signs = CATALOG.named(name).approvals
-    assert approvals.told(signs, {"permission_mode": mode}, False) is True
-    assert approvals.told(signs, {"permission_mode": "default"}, True) is False
-    assert approvals.told(signs, {}, True) is True
+    assert permission_mode.told(signs, {"permission_mode": mode}, False) is True
+    assert permission_mode.told(signs, {"permission_mode": "default"}, True) is False
+    assert permission_mode.told(signs, {}, True) is True

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from covey.agents import arguments
 from covey.agents.catalog import Catalog
+from covey.agents.launch import arguments
 
 CATALOG = Catalog()
 SKIP = "--dangerously-skip-permissions"

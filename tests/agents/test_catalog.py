@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from covey.agents.catalog import Catalog
-from covey.agents.launch import Launcher, Request
-from covey.errors import CoveyError
+from covey.agents.launch.launcher import Launcher, Request
+from covey.base.errors import CoveyError
 from tests.lab.panes import listed, report
 from tests.lab.waiting import eventually
 

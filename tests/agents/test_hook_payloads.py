@@ -9,9 +9,9 @@ import pytest
 from pydantic import TypeAdapter
 
 from covey.agents import hooks
-from covey.agents.events import Conversing, Started
-from covey.agents.openings import Asking, Editing, Gating, Listening, Using
-from covey.agents.records import parsed
+from covey.agents.hooks.events import Conversing, Started
+from covey.agents.hooks.requests import Asking, Editing, Gating, Listening, Using
+from covey.agents.json_access import parsed
 
 DIALECTS = [module.name for module in pkgutil.iter_modules(hooks.__path__) if not module.name.startswith("_")]
 TOOLS = ["Bash", "Edit", "write", "apply_patch", "AskUserQuestion", "ExitPlanMode", "db__drop"]

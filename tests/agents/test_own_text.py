@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from covey.agents.catalog import Catalog
-from covey.agents.own_text import Leftover, likeness, may_be_cut_off
-from covey.agents.state import Evidence, Verdict, judge, look_at
-from covey.terminal.screen import Screen
+from covey.agents.delivery.own_text import Leftover, likeness, may_be_cut_off
+from covey.agents.detect.state import Evidence, Verdict, judge, look_at
+from covey.terminal.screen.screen import Screen
 
 CATALOG = Catalog()
 CLAUDE = CATALOG.named("claude").input

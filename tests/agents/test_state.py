@@ -8,10 +8,10 @@ from pathlib import Path
 import pytest
 
 from covey.agents.catalog import Catalog
-from covey.agents.recording import markers
-from covey.agents.state import Evidence, judge, look_at
-from covey.terminal.screen import Screen
-from covey.terminal.status import Report
+from covey.agents.detect.recording import markers
+from covey.agents.detect.state import Evidence, judge, look_at
+from covey.terminal.screen.program_status import Report
+from covey.terminal.screen.screen import Screen
 
 RECORDINGS = sorted(Path(__file__).with_name("recordings").glob("*/*.cast.gz"))
 CATALOG = Catalog()

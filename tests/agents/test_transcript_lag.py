@@ -6,8 +6,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from covey.agents import transcript_lag, transcripts
-from covey.agents.events import Ended, Started
+from covey.agents import transcripts
+from covey.agents.delivery import transcript_lag
+from covey.agents.hooks.events import Ended, Started
 from tests.agents.driving import start, with_agents
 from tests.lab.callers import Owner
 

@@ -14,11 +14,11 @@ from hypothesis import strategies as st
 
 from covey.agents import transcripts
 from covey.agents.catalog import Catalog
-from covey.agents.events import Started
-from covey.agents.transcripts import Usage, derive, history, paging, whose
+from covey.agents.hooks.events import Started
+from covey.agents.transcripts import Usage, conversation_lookup, derive, history, paging
 from covey.agents.transcripts.entries import MAX_LINE, Row
-from covey.errors import CoveyError
-from covey.terminal.excerpt import unmasked
+from covey.base.errors import CoveyError
+from covey.terminal.screen.excerpt import unmasked
 from tests.agents.samples import IDS, install, path_of, write_turns
 from tests.lab.clients import Web
 from tests.lab.panes import Shell, only_card
@@ -33,7 +33,7 @@ def agent_for(name):
 
 
 def opened(name, home, conversation=None):
-    return whose.find(transcripts.load(name), {"HOME": str(home)}, str(home), conversation or IDS[name])
+    return conversation_lookup.find(transcripts.load(name), {"HOME": str(home)}, str(home), conversation or IDS[name])
 
 
 def append(path, *records):
@@ -208,7 +208,7 @@ def test_two_agents_in_a_folder_are_never_mixed_up(tmp_path):
         append(path_of("pi", tmp_path, tmp_path, conversation), header, prompt)
 
     with stand_in("pi", tmp_path) as first:
-        launched = whose.Running.at(agent, transcripts.load("pi"), first).launched
+        launched = conversation_lookup.Running.at(agent, transcripts.load("pi"), first).launched
         converse("earlier", launched - 60)
         assert transcripts.current_conversation(agent, first) is None
         converse("mine", launched + 20)

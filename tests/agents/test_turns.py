@@ -6,11 +6,11 @@ from contextlib import ExitStack
 from hypothesis import given
 from hypothesis import strategies as st
 
-from covey.agents.events import Ended, Started
-from covey.agents.progress import Progress
-from covey.agents.prose import as_prose, checked_prompt
-from covey.errors import UsageError
-from covey.tools.agents.deadlock import Edge, WaitGraph
+from covey.agents.delivery.progress import Progress
+from covey.agents.delivery.prompt_text import as_prose, checked_prompt
+from covey.agents.hooks.events import Ended, Started
+from covey.base.errors import UsageError
+from covey.features.prompts.deadlock import Edge, WaitGraph
 
 
 @given(st.text() | st.text("!/-@#a \n\r\x1b"), st.none() | st.just("codex-2"))

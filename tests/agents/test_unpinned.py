@@ -12,8 +12,8 @@ import psutil
 import pytest
 
 from covey.agents import hooks, transcripts
-from covey.agents.events import Conversing, Ended, Started
-from covey.agents.openings import Using
+from covey.agents.hooks.events import Conversing, Ended, Started
+from covey.agents.hooks.requests import Using
 from covey.agents.transcripts import derive
 from covey.agents.transcripts.entries import ToolResult, ToolUse
 

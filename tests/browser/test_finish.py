@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from tests.browser.app import PHONE, page
 from tests.browser.axe import expect_accessible
-from tests.git.finishing import Gate, agent_in, last_record, state
+from tests.features.landing.finishing import Gate, agent_in, last_record, state
 from tests.lab.host import running
 from tests.lab.panes import report
 from tests.lab.repos import project, worktree

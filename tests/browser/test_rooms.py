@@ -5,7 +5,7 @@ from pathlib import Path
 
 from playwright.sync_api import Browser, Locator, expect
 
-from covey.rooms.agenda import MARKER
+from covey.features.round_tables.rules import MARKER
 from tests.agents.driving import start, until_ready
 from tests.browser.app import MARKUP, PHONE, App, page
 from tests.browser.axe import expect_accessible

@@ -10,12 +10,12 @@ from pathlib import Path
 
 import pytest
 
-from covey.errors import CoveyError
+from covey.base.errors import CoveyError
+from covey.base.signals import until
 from covey.git.checkout import locate
-from covey.git.snapshot_collector import SnapshotCollector
-from covey.git.snapshot_store import SPARE_BYTES
-from covey.git.snapshots import Snapshots
-from covey.signals import until
+from covey.git.snapshots.collector import SnapshotCollector
+from covey.git.snapshots.snapshots import Snapshots
+from covey.git.snapshots.store import SPARE_BYTES
 from tests.lab.repos import POEM, Repo, project, worktree
 from tests.lab.waiting import eventually
 

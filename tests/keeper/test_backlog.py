@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from covey import home, system
+from covey.base.processes import command_line
 from covey.keeper import backlog
 from covey.keeper.backlog import DROPPED_NOTICE, Backlog
 from covey.keeper.protocol import VERSION
-from covey.workspace.processes import command_line
 from tests.lab.clients import crash
 from tests.lab.host import running
 from tests.lab.panes import listed

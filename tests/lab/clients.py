@@ -15,8 +15,8 @@ from mcp import ClientSession, StdioServerParameters, stdio_client
 from mcp.client.streamable_http import streamable_http_client
 from mcp_types import Implementation
 
-from covey.server.arguments import flag
-from covey.terminal.screen import Screen
+from covey.server.cli.arguments import flag
+from covey.terminal.screen.screen import Screen
 from tests.lab.host import running
 from tests.lab.waiting import eventually
 

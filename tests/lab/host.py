@@ -14,7 +14,7 @@ from typing import Any
 
 import psutil
 
-from covey.workspace.processes import environment_of
+from covey.base.processes import environment_of
 from tests.lab.agents import Agent
 from tests.lab.model import Model
 from tests.lab.waiting import eventually

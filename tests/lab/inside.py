@@ -11,8 +11,12 @@ import sys
 import traceback
 from pathlib import Path
 
-from covey.access.callers import OWNER, in_pane
-from covey.access.rules import DEFAULTS, GROUPS
+from covey.access.identity.callers import OWNER, in_pane
+from covey.access.policy.rules import DEFAULTS, GROUPS
+from covey.api.dispatch import Dispatch
+from covey.api.tool import Call
+from covey.features import registry
+from covey.features.machines.routing import Router
 from covey.home import DATABASE, Home
 from covey.keeper.link import KeeperLink
 from covey.server.host import Life
@@ -20,10 +24,6 @@ from covey.server.wiring.agents import assemble_agents
 from covey.server.wiring.core import assemble
 from covey.store.database import Database, migrations
 from covey.store.settings_file import SettingsFile
-from covey.tools import registry
-from covey.tools.dispatch import Dispatch
-from covey.tools.routing import Router
-from covey.tools.tool import Call
 from tests.lab.host import COMMAND_TIMEOUT
 
 URL = "http://127.0.0.1:1"

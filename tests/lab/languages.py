@@ -21,7 +21,7 @@ TOY = f"""
 files = {{ ".toy" = "toy" }}
 [servers.toy]
 kept_hints = ["kept"]
-command = {json.dumps([sys.executable, "-IS", str(Path(__file__).parents[1] / "lsp/toy_server.py")])}
+command = {json.dumps([sys.executable, "-IS", str(Path(__file__).parents[1] / "features/lsp/toy_server.py")])}
 """
 
 

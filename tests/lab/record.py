@@ -18,8 +18,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from covey.terminal import status
-from covey.terminal.screen import Screen
+from covey.terminal.screen import program_status
+from covey.terminal.screen.screen import Screen
 from tests.lab.agents import AGENTS, Agent, Grok
 from tests.lab.host import Covey, end
 from tests.lab.isolation import require_isolation
@@ -57,7 +57,9 @@ class Recorder:
         self._began, self._decode = time.monotonic(), getincrementaldecoder("utf-8")("replace").decode
         self.screen.on_reply = self._write
         if osc7501:
-            self.screen.on_osc = lambda body: self._write(status.PROBE_ANSWER) if status.is_probe(body) else None
+            self.screen.on_osc = lambda body: (
+                self._write(program_status.PROBE_ANSWER) if program_status.is_probe(body) else None
+            )
 
     def _write(self, data: bytes) -> None:
         os.write(self._fd, data)

@@ -13,8 +13,8 @@ from playwright.sync_api import expect
 
 from covey import wire
 from covey.client.detach_key import DetachKey
-from covey.server import mirror
-from covey.terminal.screen import Screen
+from covey.server.socket import attach_screen
+from covey.terminal.screen.screen import Screen
 from tests.browser.app import page
 from tests.lab.clients import Outer, attached, crash
 from tests.lab.panes import Shell, only_card, python_pane
@@ -227,8 +227,8 @@ SHARDS = ["\x1b", "\x1b[", "\x1b]", "\x1bP", "\x9b", "6", "n", "c", "?", "\n", "
 
 
 def mirrored(output, cuts):
-    pane, outer, view = Screen(20, 5), Screen(20, 5), mirror.Mirror()
-    outer.feed(BEFORE + mirror.ENTER + view.paint(pane, pane.size))
+    pane, outer, view = Screen(20, 5), Screen(20, 5), attach_screen.Mirror()
+    outer.feed(BEFORE + attach_screen.ENTER + view.paint(pane, pane.size))
     answers = []
     outer.on_reply = answers.append
     for piece in pieces("".join(output).encode(), cuts):
@@ -251,7 +251,7 @@ def test_the_mirror_shows_what_the_pane_shows_however_the_output_is_cut(output, 
 @given(st.lists(st.sampled_from([*SHARDS * 4, *MODES, *QUERIES, EVERY_MODE]) | st.text(max_size=3), max_size=30), cuts)
 def test_no_output_makes_the_terminal_answer_or_outlasts_leaving(output, cuts):
     _, outer, answers = mirrored(output, cuts)
-    outer.feed(mirror.leave(20))
+    outer.feed(attach_screen.leave(20))
     untouched = Screen(20, 5)
     untouched.feed(BEFORE)
     assert (answers, state(outer)) == ([], state(untouched))
@@ -263,7 +263,7 @@ def test_no_output_makes_the_terminal_answer_or_outlasts_leaving(output, cuts):
     ids=lambda text: ascii(text[:20]),
 )
 def test_what_never_reaches_the_terminal(unwanted):
-    view = mirror.Mirror()
+    view = attach_screen.Mirror()
     view.paint(Screen(20, 5), (20, 5))
     drawn = b"".join(map(view.follow, pieces(f"a{unwanted}b".encode(), range(0, 60_000, 3001))))
     assert drawn.replace(b"\x1b\\", b"") == b"ab"

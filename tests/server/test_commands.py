@@ -11,11 +11,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from covey import wire
-from covey.access.policy import Group
+from covey.access.policy.policy import Group
+from covey.base.errors import UsageError
 from covey.client import WAKE_TRIES
-from covey.errors import UsageError
-from covey.server.arguments import CommandLine, parse
-from covey.tools.registry import TOOLS
+from covey.features.registry import TOOLS
+from covey.server.cli.arguments import CommandLine, parse
 from tests.lab.waiting import eventually
 
 BY_NAME = {tool.name: tool for tool in TOOLS}

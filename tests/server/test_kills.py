@@ -15,8 +15,8 @@ from collections import Counter
 import psutil
 import pytest
 
+from covey.base.processes import command_line
 from covey.keeper.service import REVIVAL_WINDOW, REVIVALS
-from covey.workspace.processes import command_line
 from tests.lab.clients import Web
 from tests.lab.host import running
 from tests.lab.waiting import eventually

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from covey.workspace.processes import command_line
+from covey.base.processes import command_line
 from tests.lab.host import end, running
 from tests.lab.panes import Shell, listed, python_pane
 from tests.lab.waiting import eventually

@@ -11,17 +11,18 @@ import httpx2
 import psutil
 import pytest
 
-from covey.access.callers import in_pane
-from covey.agents import headless, turns
-from covey.errors import CoveyError, StorageError
-from covey.rooms import loops, notes, retries
-from covey.rooms.agenda import Seat, Table
-from covey.rooms.messages import COVEY, said
-from covey.server.feed import Stream
-from covey.server.mcp_door import McpDoor
-from covey.signals import until
+from covey.access.identity.callers import in_pane
+from covey.agents.delivery import turns
+from covey.agents.launch import headless
+from covey.base.errors import CoveyError, StorageError
+from covey.base.signals import until
+from covey.features.rooms import notes, repeated_sends, wake_limits
+from covey.features.rooms.messages import COVEY, said
+from covey.features.round_tables.rules import Seat, Table
+from covey.server.mcp.server import McpDoor
+from covey.server.page.feed import Stream
 from covey.store.settings import Limits
-from covey.terminal import stream
+from covey.terminal import terminal as stream
 from covey.workspace import closing
 from tests.lab.host import running
 from tests.lab.inside import URL, run_inside
@@ -77,7 +78,7 @@ async def one_life(host):
 
 
 async def panes_come_and_go(host):
-    loops.MINUTE = 0
+    wake_limits.MINUTE = 0
     await host.call("new", name="lasting", command=["cat"])
     await one_life(host)
     before = held(host)
@@ -243,7 +244,7 @@ async def the_same_words_twice(host):
 
     first = await send()
     host.fill_disk()
-    await asyncio.sleep(2 * retries.PRESUMED_SECONDS)
+    await asyncio.sleep(2 * repeated_sends.PRESUMED_SECONDS)
     host.fill_disk(False)
     assert await send() != first
 
@@ -251,8 +252,8 @@ async def the_same_words_twice(host):
     history, message = host.parts["history"], said(COVEY, "Left")
     message.once = host.parts["retries"].key_for(message)
     history.record(1, message)
-    retries.RETRY_SECONDS = 0
-    retries.Retries(host.parts["database"])
+    repeated_sends.RETRY_SECONDS = 0
+    repeated_sends.Retries(host.parts["database"])
     await soon(lambda: history.sent_once(message.once) is None)
 
 

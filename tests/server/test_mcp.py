@@ -7,7 +7,7 @@ from contextlib import closing
 import psutil
 import pytest
 
-from covey.tools import registry
+from covey.features import registry
 from tests.lab.clients import Web, call, crash, mcp_over_http, mcp_over_stdio, rpc
 from tests.lab.panes import Shell, listed, only_card
 from tests.lab.waiting import eventually

@@ -9,10 +9,10 @@ from typing import get_args
 from websockets.exceptions import ConnectionClosed
 
 from covey import __version__, wire
+from covey.api.schema import input_schema
+from covey.features.registry import TOOLS
 from covey.home import HOST_SOCKET
-from covey.server.messages import PageMessage
-from covey.tools.registry import TOOLS
-from covey.tools.schema import input_schema
+from covey.server.page.messages import PageMessage
 from tests.lab.clients import Web
 from tests.lab.page import open_page
 from tests.lab.panes import Shell

@@ -10,9 +10,9 @@ from contextlib import contextmanager, suppress
 import psutil
 import pytest
 
-from covey.server.mcp_loader import McpLoader
-from covey.signals import Signal, until
-from covey.store import path_watch
+from covey.base.file_watching import path_watch
+from covey.base.signals import Signal, until
+from covey.server.mcp.loader import McpLoader
 from covey.store.settings_file import SettingsFile
 from tests.lab.clients import Web, call, mcp_over_http
 from tests.lab.host import running
@@ -35,7 +35,7 @@ async def the_first_client(host):
     """The SDK is loaded, but it imports more as its server is made."""
     # The host's own watches may complain meanwhile.
     logging.disable(logging.WARNING)
-    await asyncio.to_thread(importlib.import_module, "covey.server.mcp_door")
+    await asyncio.to_thread(importlib.import_module, "covey.server.mcp.server")
     with no_descriptors():
         opening = asyncio.create_task(McpLoader(host.dispatch, host.parts["catalog"]).door())
         await asyncio.wait([opening], timeout=0.1)

@@ -4,9 +4,9 @@ import shlex
 
 import pytest
 
-from covey.errors import UsageError
-from covey.server.arguments import CommandLine, parse
-from covey.tools.registry import TOOLS
+from covey.base.errors import UsageError
+from covey.features.registry import TOOLS
+from covey.server.cli.arguments import CommandLine, parse
 
 
 def parsed(command):

@@ -115,7 +115,7 @@ def newer_python(root):
     (site / "libraries.pth").write_text(sysconfig.get_path("purelib"))
     with (copy / "__init__.py").open("a") as file:
         file.write('__version__ = "99.0"\n')
-    with (copy / "terminal/screen.py").open("a") as file:
+    with (copy / "terminal/screen/screen.py").open("a") as file:
         file.write("_restore = Screen.restore\nScreen.restore = lambda data: _restore(bytes(16) + data[16:])\n")
     return root / "newer/bin/python"
 

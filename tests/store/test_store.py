@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from covey.errors import CoveyError
+from covey.base.errors import CoveyError
 from covey.store.database import Database, migrations
 from covey.store.settings_file import SettingsFile
 from tests.lab.panes import only_card

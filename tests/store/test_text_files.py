@@ -8,9 +8,9 @@ from types import SimpleNamespace
 import pytest
 
 from covey.agents.catalog import Catalog
-from covey.errors import CoveyError
-from covey.git import commands, including
-from covey.lsp.definitions import Languages
+from covey.base.errors import CoveyError
+from covey.features.lsp.definitions import Languages
+from covey.features.worktrees import commands, worktreeinclude
 from covey.store.settings_file import SettingsFile
 from covey.store.text_file import read_toml
 
@@ -39,7 +39,7 @@ def read_included(path: Path):
 
     subprocess.run(["git", "init", "--quiet"], cwd=path.parent, check=True)
     (path.parent / "café").touch()
-    (name,) = including.to_copy(SimpleNamespace(folder=str(path.parent), names=names), "")
+    (name,) = worktreeinclude.to_copy(SimpleNamespace(folder=str(path.parent), names=names), "")
     return name
 
 

@@ -7,17 +7,18 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from covey.terminal import entry, journal, marks
-from covey.terminal.capture import HEAD, TAIL, Capture, as_text
-from covey.terminal.commands import MAX_BYTES, MAX_COMMANDS, CommandLog
-from covey.terminal.excerpt import excerpt, unmasked
-from covey.terminal.prompts import Sight, standing
-from covey.terminal.reading import Window
-from covey.terminal.recent import Recent
-from covey.terminal.redact import redact_part
-from covey.terminal.screen import Screen
-from covey.terminal.shells import integrate, interactive_shell
-from covey.terminal.tracker import Tracker
+from covey.base.redact import redact_part
+from covey.terminal.pty import journal
+from covey.terminal.pty.recent_output import Recent
+from covey.terminal.screen.excerpt import excerpt, unmasked
+from covey.terminal.screen.reading import Window
+from covey.terminal.screen.screen import Screen
+from covey.terminal.shell import command_keys, marks
+from covey.terminal.shell.command_log import MAX_BYTES, MAX_COMMANDS, CommandLog
+from covey.terminal.shell.command_output import HEAD, TAIL, Capture, as_text
+from covey.terminal.shell.command_tracker import Tracker
+from covey.terminal.shell.prompt_detection import Sight, standing
+from covey.terminal.shell.startup import integrate, interactive_shell
 
 TOKEN = "ghp_" + "a1B2c3D4e5" * 4
 
@@ -150,8 +151,8 @@ def test_any_text_reaches_the_shell_unchanged(text):
         return subprocess.run(["bash"], input=shown + script, capture_output=True, check=True).stdout.decode()
 
     for paste in True, False:
-        assert through(entry.marked(text, "bash", paste, force_eval=True)) == f"<{text}>"
-    assert "<" + text.rstrip("\n") + ">" in through(entry.wrapped(text, "n", False, 2, 80))
+        assert through(command_keys.marked(text, "bash", paste, force_eval=True)) == f"<{text}>"
+    assert "<" + text.rstrip("\n") + ">" in through(command_keys.wrapped(text, "n", False, 2, 80))
 
 
 THEMED = [

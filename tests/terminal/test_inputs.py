@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from covey.terminal import entry
-from covey.terminal.inputs import Inputs
+from covey.terminal.shell import command_keys
+from covey.terminal.shell.typed_input import Inputs
 
 KEYS = {"a": b"a", "é": "é".encode(), "backspace": b"\x7f", "enter": b"\r", "kill": b"\x15", "left": b"\x1b[D"}
 REPORTS = {"focus": b"\x1b[I", "click": b"\x1b[<0;3;4M", "old click": b"\x1b[M #$"}
@@ -39,7 +39,7 @@ def test_keys_make_the_unsent_text_and_reports_are_stray_until_a_line_ends(names
 @pytest.mark.parametrize("shell", ["bash", "zsh", "dash", "fish"])
 @pytest.mark.parametrize("ahead", ["", "touch draft", "\x1b[?62;22c", "touch draft; x"])
 def test_a_line_without_marks_runs_nothing_if_unseen_text_is_ahead_of_it(tmp_path, tmp_path_factory, shell, ahead):
-    keys = entry.wrapped("touch command", "n", shell == "fish", 2, 80)
+    keys = command_keys.wrapped("touch command", "n", shell == "fish", 2, 80)
     line = ahead + keys.decode().removesuffix("\r")
     env = {"PATH": os.environ["PATH"], "HOME": str(tmp_path_factory.mktemp("home"))}
     subprocess.run([shell, "-c", line], cwd=tmp_path, env=env, capture_output=True)

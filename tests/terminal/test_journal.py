@@ -17,15 +17,15 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from covey import system
+from covey.base.signals import until
 from covey.keeper import backlog, protocol
 from covey.keeper.backlog import Missed
-from covey.signals import until
-from covey.terminal import journal, pseudo
-from covey.terminal.pace import Pace
-from covey.terminal.pseudo import PseudoTerminal
-from covey.terminal.screen import Screen
-from covey.terminal.status import Report
-from covey.terminal.writer import Writer
+from covey.terminal.pty import journal, pseudo_terminal
+from covey.terminal.pty.pseudo_terminal import PseudoTerminal
+from covey.terminal.pty.read_pacing import Pace
+from covey.terminal.pty.writer import Writer
+from covey.terminal.screen.program_status import Report
+from covey.terminal.screen.screen import Screen
 from tests.terminal.test_commands import mark
 
 QUERY, ANSWER = b"\x1b[5n", b"\x1b[0n"
@@ -171,7 +171,7 @@ def test_a_host_that_dies_in_a_roll_over_neither_loses_nor_repeats_output(monkey
 
 def test_a_program_waits_while_a_full_journal_cannot_be_replaced(monkeypatch):
     monkeypatch.setattr(journal, "LIMIT", 1000)
-    monkeypatch.setattr(pseudo, "JOURNAL_RETRY_SECONDS", 0.01)
+    monkeypatch.setattr(pseudo_terminal, "JOURNAL_RETRY_SECONDS", 0.01)
 
     async def scene(rig):
         with patch.object(system, "shared_memory", side_effect=OSError("Too many open files")):

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from covey.errors import UsageError
-from covey.terminal.keys import Key, parse_key
-from covey.terminal.screen import Screen
+from covey.base.errors import UsageError
+from covey.terminal.screen.keys import Key, parse_key
+from covey.terminal.screen.screen import Screen
 
 
 def press(name: str, modes: bytes = b"") -> bytes:

@@ -8,8 +8,8 @@ from itertools import pairwise
 
 import pytest
 
-from covey.terminal import pace
-from covey.terminal.pace import FULL_READ, Pace, Tap
+from covey.terminal.pty import read_pacing
+from covey.terminal.pty.read_pacing import FULL_READ, Pace, Tap
 
 
 class Source:
@@ -32,7 +32,7 @@ class Source:
 
 
 def test_a_turn_of_the_loop_reads_one_of_many_floods(monkeypatch):
-    monkeypatch.setattr(pace, "RIVAL_SECONDS", 60)
+    monkeypatch.setattr(read_pacing, "RIVAL_SECONDS", 60)
 
     async def check(stack):
         shared = Pace()
@@ -55,8 +55,8 @@ def test_a_turn_of_the_loop_reads_one_of_many_floods(monkeypatch):
 
 @pytest.mark.parametrize("ending", ["watched", "written to", "silent"])
 def test_an_animation_is_batched_only_while_nobody_waits_for_it(monkeypatch, ending):
-    monkeypatch.setattr(pace, "ANIMATION_SECONDS", 0.01)
-    monkeypatch.setattr(pace, "GAP_SECONDS", 60)
+    monkeypatch.setattr(read_pacing, "ANIMATION_SECONDS", 0.01)
+    monkeypatch.setattr(read_pacing, "GAP_SECONDS", 60)
 
     async def main():
         with ExitStack() as stack:
@@ -67,11 +67,11 @@ def test_an_animation_is_batched_only_while_nobody_waits_for_it(monkeypatch, end
                 await asyncio.sleep(0.001)
             frames += source.writer.send(b".")
             if ending == "silent":
-                monkeypatch.setattr(pace, "GAP_SECONDS", 0.01)
+                monkeypatch.setattr(read_pacing, "GAP_SECONDS", 0.01)
             elif ending == "watched":
                 source.watched = True
             else:
-                monkeypatch.setattr(pace, "ANIMATION_SECONDS", 60)
+                monkeypatch.setattr(read_pacing, "ANIMATION_SECONDS", 60)
                 source.tap.hurry()
             async with asyncio.timeout(30):
                 while source.tap.batched or len(source.got) < frames:

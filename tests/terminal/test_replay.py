@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from covey.terminal.ghostty.cells import PLAIN, Style
 from covey.terminal.ghostty.engine import Engine
-from covey.terminal.screen import Screen
+from covey.terminal.screen.screen import Screen
 
 MODES = (1, 5, 6, 7, 12, 25, 66, 69, 1000, 1002, 1003, 1004, 1006, 1007, 2004, 2026, 2027)
 EXTRAS = ("scrolling_region", "keyboard", "kitty_keyboard", "style", "hyperlink", "charsets")

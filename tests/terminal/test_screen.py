@@ -5,9 +5,9 @@ from collections.abc import Callable
 import pytest
 
 from covey import __version__
-from covey.terminal.render import RENDER_CHUNK_BYTES, render
-from covey.terminal.screen import HISTORY_ROWS, Screen, ScreenError
-from covey.terminal.styles import solid
+from covey.terminal.screen.render import RENDER_CHUNK_BYTES, render
+from covey.terminal.screen.screen import HISTORY_ROWS, Screen, ScreenError
+from covey.terminal.screen.styles import solid
 
 Make = Callable[..., Screen]
 

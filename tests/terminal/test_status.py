@@ -4,9 +4,9 @@ from base64 import b64encode
 
 import pytest
 
-from covey.agents.state import Evidence, judge
-from covey.terminal import status
-from covey.terminal.status import Report
+from covey.agents.detect.state import Evidence, judge
+from covey.terminal.screen import program_status
+from covey.terminal.screen.program_status import Report
 
 
 @pytest.mark.parametrize(
@@ -32,7 +32,7 @@ from covey.terminal.status import Report
     ids=lambda value: str(value)[:30],
 )
 def test_what_is_passed_over_and_what_refuses_a_whole_report(more, report):
-    assert status.parse(b"7501;state=done:" + more) == report
+    assert program_status.parse(b"7501;state=done:" + more) == report
 
 
 def test_a_program_with_no_root_record_has_a_state():

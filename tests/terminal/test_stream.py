@@ -7,9 +7,9 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from covey.terminal import status
-from covey.terminal.recent import KEPT, Recent
-from covey.terminal.status import Report
+from covey.terminal.pty.recent_output import KEPT, Recent
+from covey.terminal.screen import program_status
+from covey.terminal.screen.program_status import Report
 
 
 @pytest.mark.parametrize(
@@ -28,7 +28,7 @@ from covey.terminal.status import Report
     ],
 )
 def test_parsing_a_report(body, report):
-    assert status.parse(b"7501;" + body) == report
+    assert program_status.parse(b"7501;" + body) == report
 
 
 ids = st.sampled_from(["", "a", "a/b", "ab"])
@@ -38,7 +38,7 @@ ids = st.sampled_from(["", "a", "a/b", "ab"])
 def test_clear_removes_a_record_and_those_beneath_it(reports, cleared):
     records = {}
     for report in [*reports, Report("clear", cleared)]:
-        records = status.apply(records, report)
+        records = program_status.apply(records, report)
     gone = {"": {"", "a", "a/b", "ab"}, "a": {"a", "a/b"}}.get(cleared, {cleared})
     assert set(records) == {report.id for report in reports} - gone
 
@@ -49,7 +49,7 @@ pairs = st.tuples(st.sampled_from([b"msg=", b"title=", b"id=", b"kind=", b""]), 
 
 @given(st.lists(pairs.map(b"".join), max_size=3).map(b":".join))
 def test_any_report_is_read_or_ignored(body):
-    report = status.parse(b"7501;state=idle:" + body)
+    report = program_status.parse(b"7501;state=idle:" + body)
     assert report is None or (report.state == "idle" and {"\x1b", "\x9b"}.isdisjoint(report.message + report.id))
 
 

@@ -9,7 +9,7 @@ const web = join(import.meta.dirname, "..");
 const target = join(web, "src/api/types.ts");
 const python = join(process.env.VIRTUAL_ENV ?? join(web, "../.venv"), "bin/python");
 
-const schema = JSON.parse(execFileSync(python, ["-m", "covey.server.schema"], { encoding: "utf8" }));
+const schema = JSON.parse(execFileSync(python, ["-m", "covey.server.http.page_schema"], { encoding: "utf8" }));
 const types = await compile(schema, "Api", {
   additionalProperties: false,
   bannerComment: "// Generated from the Python models by `npm run types`. Do not edit.",

@@ -8,15 +8,15 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal, get_args
 
-from covey.access.approvals import Approval, Approvals
-from covey.access.callers import Caller
-from covey.access.cards import spelled_out
+from covey.access.approvals.cards import spelled_out
+from covey.access.approvals.queue import Approval, Approvals
+from covey.access.identity.callers import Caller
 from covey.access.outcomes import Failure, Outcome, Report, report_of_error
-from covey.errors import StorageError
-from covey.signals import Signal, Throttle
+from covey.base.errors import StorageError
+from covey.base.redact import redact
+from covey.base.signals import Signal, Throttle
+from covey.base.text import shortened, valid
 from covey.store.database import Database
-from covey.terminal.redact import redact
-from covey.text import shortened, valid
 
 KEPT = 10_000
 """This many requests that simply ran, and as many others."""

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from covey.access.cards import Verdict
-from covey.access.rules import Refused
-from covey.errors import CoveyError
+from covey.access.approvals.cards import Verdict
+from covey.access.policy.rules import Refused
+from covey.base.errors import CoveyError
 
 Failure = Literal["failed", "check failed", "conflict", "interrupted"]
 """The outcomes that `activity --only failed` lists."""

@@ -8,10 +8,10 @@ import signal
 from contextlib import suppress
 
 from covey import wire
+from covey.base.errors import CoveyError
 from covey.client import fail, lifecycle, request, write
 from covey.client.detach_key import NAME, DetachKey
 from covey.client.tty import Tty
-from covey.errors import CoveyError
 from covey.home import Home
 
 # The bytes of one key come closer together than this, also over SSH. Escape alone is delayed by as much.

@@ -7,8 +7,8 @@ import subprocess
 import sys
 import time
 
+from covey.base.errors import CoveyError, NoHostError
 from covey.client import HOOK_TIMEOUT, WAKE_HOOK, connect, converse, fail, receive, request
-from covey.errors import CoveyError, NoHostError
 from covey.home import HOST_SOCKET, KEEPER_KILLED, KEEPER_LOCK, LOG, REVIVES, Home, is_locked, keeper_was_killed
 
 # Nothing announces a new socket. It comes some 30 ms after the old one goes.

@@ -13,8 +13,8 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from covey import wire
+from covey.base.errors import CoveyError, NoHostError
 from covey.client import lifecycle, receive, request, write
-from covey.errors import CoveyError, NoHostError
 from covey.home import Home
 
 CONNECTION_CLOSED = -32000

@@ -2,7 +2,7 @@
 
 import os
 
-from covey.errors import CoveyError
+from covey.base.errors import CoveyError
 from covey.git.checkout import Checkout, being_rebased, folders_of, heads, locate, unfinished
 from covey.git.drivers import with_owners_filters
 from covey.git.program import Git, GitError, short_ref, some

@@ -6,9 +6,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from covey.errors import CoveyError
+from covey.base.errors import CoveyError
+from covey.git.current_branch import checkout_of
 from covey.git.program import Git
-from covey.workspace.branch import checkout_of
 
 
 @dataclass(frozen=True)

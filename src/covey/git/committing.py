@@ -9,7 +9,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
-from covey.errors import CoveyError
+from covey.base.errors import CoveyError
 from covey.git import interruptible
 from covey.git.checkout import Checkout, unfinished
 from covey.git.program import Git, off_loop, terminated

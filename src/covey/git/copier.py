@@ -19,8 +19,8 @@ from functools import partial
 from pathlib import Path
 
 from covey import system
+from covey.base.paths import inside
 from covey.git.relocation import Relocation
-from covey.paths import inside
 
 Pair = tuple[str, str]
 """A file, and where its copy goes."""

@@ -6,10 +6,10 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
+from covey.base import redact
 from covey.git.program import Git, shown
-from covey.git.snapshots import LARGEST, Snapshot
+from covey.git.snapshots.snapshots import LARGEST, Snapshot
 from covey.git.status import ABSENT, GITLINK
-from covey.terminal import redact
 
 MAX_FILES = 2000
 # A file with more changed lines or bytes is left out until it is asked for, and so is all past the budget.

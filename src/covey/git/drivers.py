@@ -12,12 +12,12 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from covey.features.worktrees.worktrees import FOLDER
 from covey.git import own_programs
 from covey.git.checkout import Checkout
-from covey.git.merging import Trial, trial_merge
+from covey.git.current_branch import checkout_of
 from covey.git.program import Git
-from covey.git.worktree import FOLDER
-from covey.workspace.branch import checkout_of
+from covey.git.trial_merge import Trial, trial_merge
 
 # Such as git-lfs and git-crypt, which are installed programs and need to start in the working tree.
 _GITS_OWN = re.compile(r"""["']?(/\S*/)?git[- ]""")

@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from covey.files import read_start
+from covey.base.files import read_start
 from covey.git.checkout import Checkout
 from covey.git.program import Git
 

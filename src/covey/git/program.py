@@ -17,10 +17,10 @@ from typing import ParamSpec, Self, TypeVar
 import psutil
 
 from covey import system
-from covey.errors import CoveyError
-from covey.paths import inside
-from covey.text import first_few
-from covey.workspace import processes
+from covey.base import processes
+from covey.base.errors import CoveyError
+from covey.base.paths import inside
+from covey.base.text import first_few
 
 P = ParamSpec("P")
 T = TypeVar("T")

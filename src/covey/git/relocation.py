@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePosixPath
 
-from covey.paths import inside
+from covey.base.paths import inside
 
 # The files in which installers note where the sources are.
 _POINTER = re.compile(r"(\.pth|\.egg-link|/pyvenv\.cfg|/_+editable_[^/]*\.py|/\.?bin/[^/]+)$")

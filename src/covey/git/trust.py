@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from covey.access.approvals import Approvals
-from covey.access.callers import Caller
-from covey.access.cards import DENY, Card, Choice
-from covey.access.trust import Trust
-from covey.errors import CoveyError
+from covey.access.approvals.cards import DENY, Card, Choice
+from covey.access.approvals.queue import Approvals
+from covey.access.approvals.trust import Trust
+from covey.access.identity.callers import Caller
+from covey.base.errors import CoveyError
+from covey.base.text import printable
 from covey.git import own_programs
 from covey.git.checkout import Checkout
 from covey.git.own_programs import OwnProgram
 from covey.git.program import off_loop, shown, some
 from covey.store.database import Database
-from covey.text import printable
 
 WARNING = "They run as you, and so will any that it gets later. Trust it only if you set it up, or trust whoever did."
 _SPEAKER = Caller("guest", ".git", ".git")

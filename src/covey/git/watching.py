@@ -8,15 +8,15 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
-from covey.errors import CoveyError
+from covey.base.errors import CoveyError
+from covey.base.paths import inside
+from covey.base.signals import Signal, background
 from covey.git.checkout import Checkout
 from covey.git.program import off_loop, terminated
-from covey.git.snapshots import Snapshots
-from covey.paths import inside
-from covey.signals import Signal, background
+from covey.git.snapshots.snapshots import Snapshots
 
 if TYPE_CHECKING:
-    from covey.store.folder_events import FolderEvents
+    from covey.base.file_watching.folder_events import FolderEvents
 
 # A save is several changes, and a tool saves several files.
 GATHER_SECONDS = 0.05
@@ -133,7 +133,7 @@ def _is_ref(path: str) -> bool:
 
 def _open() -> "FolderEvents":
     # Imported here, and on a thread, so that the host does not take longer to start.
-    from covey.store.folder_events import folder_events
+    from covey.base.file_watching.folder_events import folder_events
 
     return folder_events()
 

@@ -17,7 +17,8 @@ DROPPED_NOTICE = b"\r\n[Covey: output was dropped here, while no host was runnin
 
 # The length of the output that follows, and when the last of it was read.
 _HEADER = struct.Struct(">Qd")
-# A shell's marks, as `terminal/marks.py` describes them. The command log needs every one to give the right exit codes.
+# A shell's marks, as `terminal/shell/marks.py` describes them.
+# The command log needs every one to give the right exit codes.
 _MARKS = rb"(?:\x1b\]633;covey;[^\a\x1b]*\a)+"
 _LONGEST_MARK = 64 << 10
 _MARKS_KEPT = 10_000

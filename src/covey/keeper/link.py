@@ -11,10 +11,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from covey import home
-from covey.errors import CoveyError
+from covey.base.errors import CoveyError
+from covey.base.signals import Signal
 from covey.home_files import identity
 from covey.keeper import protocol
-from covey.signals import Signal
 
 HELLO_TIMEOUT = 10.0
 # How long a keeper gets to make its socket again. Nothing announces that to a host that is only starting.

@@ -12,9 +12,9 @@ import sys
 import time
 
 from covey import home, system
-from covey.errors import CoveyError
+from covey.base.errors import CoveyError
 from covey.home_files import Address
-from covey.server import logbook, models
+from covey.server import log_file, models
 
 # Another host holds the lock without listening only while it starts or exits.
 HANDOVER_SECONDS = 15.0
@@ -53,7 +53,7 @@ def main(settings: str, state: str, starter: str | None = None) -> None:
     # The keeper must not inherit the pipe, or the command would wait for it to exit.
     report = open(os.dup(1), "w", errors="replace")  # noqa: SIM115
     os.dup2(2, 1)
-    logbook.begin()
+    log_file.begin()
     try:
         os.chdir(state)
         if (lock := _take_lock()) is None or (starter is None and not home.is_locked(home.KEEPER_LOCK)):

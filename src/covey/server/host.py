@@ -14,49 +14,50 @@ import uvicorn
 
 from covey import __version__, wire
 from covey.access.activity import Activity
-from covey.access.approvals import Approvals
-from covey.access.devices import Devices
-from covey.access.identifier import Identifier
-from covey.access.notices import Notices
-from covey.access.policy import Policy
-from covey.access.rules import GROUPS
+from covey.access.approvals.notices import Notices
+from covey.access.approvals.queue import Approvals
+from covey.access.identity.devices import Devices
+from covey.access.identity.identifier import Identifier
+from covey.access.policy.policy import Policy
+from covey.access.policy.rules import GROUPS
 from covey.agents.catalog import Catalog
-from covey.agents.queue import TypingQueue
-from covey.agents.watchers import Watchers
-from covey.errors import CoveyError
+from covey.agents.delivery.queue import TypingQueue
+from covey.agents.detect.watchers import Watchers
+from covey.api.dispatch import Dispatch
+from covey.api.scope import Places
+from covey.base import processes
+from covey.base.errors import CoveyError
+from covey.base.file_watching import path_watch
+from covey.base.signals import background
+from covey.features import registry
+from covey.features.devices.middleware import DeviceDoor
+from covey.features.machines.machines import Machines
+from covey.features.machines.remote_state import Sights
+from covey.features.machines.routing import Router
+from covey.features.panes.starter import Starter
 from covey.home import DATABASE, Home
 from covey.home_files import Address
 from covey.keeper.link import KeeperLink, out_of_reach_message
-from covey.remote.machines import Machines
-from covey.server import port
-from covey.server.attach import Attachments
-from covey.server.commands import CommandDoor
-from covey.server.device_door import DeviceDoor
-from covey.server.gate import Gate
-from covey.server.hooks import HookDoor
-from covey.server.mcp_loader import McpLoader
-from covey.server.naming import Naming
-from covey.server.pages import Pages
-from covey.server.state_watch import StateWatch
-from covey.server.uploads import Uploads
-from covey.server.web import build_app
+from covey.server.cli.completion_values import Naming
+from covey.server.http import port
+from covey.server.http.app import build_app
+from covey.server.http.gate import Gate
+from covey.server.http.uploads import Uploads
+from covey.server.mcp.loader import McpLoader
+from covey.server.page.pages import Pages
+from covey.server.socket.attach import Attachments
+from covey.server.socket.hooks import HookDoor
+from covey.server.socket.server import CommandDoor
+from covey.server.state_folder_watch import StateWatch
 from covey.server.wiring.agents import assemble_agents
 from covey.server.wiring.core import assemble
 from covey.server.wiring.damage import assemble_damage, link_to_keeper, recover_database
 from covey.server.wiring.remote import open_links
-from covey.signals import background
-from covey.store import path_watch
+from covey.store.checkpoints import Upkeep
 from covey.store.credentials import Credentials
 from covey.store.database import Database, migrations
 from covey.store.settings_file import SettingsFile
-from covey.store.upkeep import Upkeep
-from covey.tools import registry
-from covey.tools.dispatch import Dispatch
-from covey.tools.panes.starter import Starter
-from covey.tools.places import Places
-from covey.tools.remote.sights import Sights
-from covey.tools.routing import Router
-from covey.workspace import keeper_copy, processes, strays
+from covey.workspace import keeper_copy, stray_processes
 from covey.workspace.closing import Closer
 from covey.workspace.panes import Panes
 
@@ -83,7 +84,7 @@ class Life:
 
     async def _stop(self) -> None:
         await asyncio.gather(self._panes.shut_down(), self._closer.finish())
-        await processes.end_all(partial(strays.find, self._home.state))
+        await processes.end_all(partial(stray_processes.find, self._home.state))
         await self._keeper.quit()
 
     def restart(self, python: str | None) -> None:

@@ -2,14 +2,14 @@
 
 import sys
 
-from covey.errors import CoveyError
+from covey.base.errors import CoveyError
 from covey.server import models
 
 
 def main(argv: list[str]) -> int:
     models.defer_building()
-    from covey.server.arguments import CommandLine
-    from covey.server.help import guidance
+    from covey.server.cli.arguments import CommandLine
+    from covey.server.cli.help import guidance
 
     try:
         if told := guidance(CommandLine.split(argv)):

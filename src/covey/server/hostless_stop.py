@@ -15,9 +15,10 @@ from pathlib import Path
 import psutil
 
 from covey import home, home_processes
-from covey.errors import CoveyError
+from covey.base import processes
+from covey.base.errors import CoveyError
 from covey.store.database_file import checkpoint_unused
-from covey.workspace import processes, strays
+from covey.workspace import stray_processes
 
 
 def _check_owner(settings: str, keepers: list[psutil.Process]) -> None:
@@ -43,7 +44,7 @@ async def _end_everything(state: str, hosts: list[psutil.Process], keepers: list
     processes.signal_each(keepers, signal.SIGSTOP)
     try:
         await processes.end_all(lambda: list(filter(processes.is_alive, hosts)), signals=[signal.SIGTERM])
-        await processes.end_all(partial(strays.find, state, keepers))
+        await processes.end_all(partial(stray_processes.find, state, keepers))
     finally:
         await processes.end_all(lambda: list(filter(processes.is_alive, keepers)), signals=[signal.SIGKILL])
 
@@ -53,13 +54,13 @@ def stop(settings: str, state: str) -> str | None:
     hosts = home_processes.find(home_processes.HOST, state)
     keepers = home_processes.find(home_processes.KEEPER, state)
     was_killed = not keepers and home.keeper_was_killed(state)
-    left_over = strays.find(state)
+    left_over = stray_processes.find(state)
     if not (hosts or keepers or was_killed or left_over):
         return None
     _check_owner(settings, keepers)
     lines = [f"{home.KEEPER_KILLED}."] if was_killed else []
     if left_over:
-        lines.append(f"Ended what still ran in no pane: {strays.describe(left_over)}.")
+        lines.append(f"Ended what still ran in no pane: {stray_processes.describe(left_over)}.")
     asyncio.run(_end_everything(state, hosts, keepers))
     for name in home.REVIVES, home.KEEPS:
         home.set_flag(os.path.join(state, name), False)

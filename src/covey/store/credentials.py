@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-from covey.shortage import insist
+from covey.base.retry import insist
 from covey.store.database import Database
 
 Kind = Literal["pane", "browser", "sign-in", "rooms"]

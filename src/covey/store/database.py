@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from importlib import resources
 from typing import Any
 
-from covey.errors import StorageError
-from covey.signals import Signal
+from covey.base.errors import StorageError
+from covey.base.signals import Signal
 from covey.store.database_file import DatabaseFile, damage_message, is_damage
 
 # How many rows to read at once, where each can hold a long text.

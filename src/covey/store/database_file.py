@@ -12,7 +12,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import Literal
 
-from covey.errors import CoveyError, StorageError
+from covey.base.errors import CoveyError, StorageError
 
 Condition = Literal["intact", "deleted", "replaced"]
 """With `deleted`, the file or one of its side files has gone. With `replaced`, it holds something else, or nothing."""

@@ -11,10 +11,10 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from covey.errors import CoveyError, UsageError
-from covey.files import replace_file
-from covey.shortage import SHORTAGES
-from covey.signals import Signal, Throttle
+from covey.base.errors import CoveyError, UsageError
+from covey.base.files import replace_file
+from covey.base.retry import SHORTAGES
+from covey.base.signals import Signal, Throttle
 from covey.store.settings import Settings
 from covey.store.text_file import parse_toml, read_text
 

@@ -4,8 +4,8 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from covey.errors import CoveyError
-from covey.files import read_start
+from covey.base.errors import CoveyError
+from covey.base.files import read_start
 
 MAX_BYTES = 1 << 20
 """The limit for a file that has none of its own."""

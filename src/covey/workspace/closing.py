@@ -9,10 +9,10 @@ from dataclasses import dataclass
 
 from pydantic import TypeAdapter
 
-from covey.errors import CoveyError
-from covey.shielding import shielded
-from covey.shortage import insist
-from covey.signals import Signal, Throttle, background, until
+from covey.base.errors import CoveyError
+from covey.base.retry import insist
+from covey.base.shielding import shielded
+from covey.base.signals import Signal, Throttle, background, until
 from covey.store.database import Database
 from covey.workspace.names import answers_to
 from covey.workspace.pane import Pane, PaneRecord, Tile

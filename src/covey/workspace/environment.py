@@ -12,9 +12,9 @@ import psutil
 
 import covey
 from covey import system
-from covey.files import replace_file
+from covey.base.files import replace_file
+from covey.base.subprocesses import printed_by
 from covey.home import COMMAND, Home
-from covey.workspace.errands import printed_by
 
 # These describe the terminal, multiplexer or shell that a command was typed in. A pane is none of those.
 _OUTER = frozenset(

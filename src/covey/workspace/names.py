@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from covey.errors import UsageError
+from covey.base.errors import UsageError
 
 
 def checked_name(name: str) -> str:

@@ -10,11 +10,11 @@ from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
-from covey.errors import CoveyError
-from covey.signals import Signal
-from covey.terminal import reading
-from covey.terminal.redact import mask_part
-from covey.terminal.stream import Terminal
+from covey.base.errors import CoveyError
+from covey.base.redact import mask_part
+from covey.base.signals import Signal
+from covey.terminal.screen import reading
+from covey.terminal.terminal import Terminal
 
 Kind = Literal["terminal", "editor", "web"]
 

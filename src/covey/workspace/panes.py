@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from covey.errors import CoveyError, StorageError
-from covey.shielding import shielded
-from covey.shortage import insist
-from covey.signals import Signal
+from covey.base.errors import CoveyError, StorageError
+from covey.base.retry import insist
+from covey.base.shielding import shielded
+from covey.base.signals import Signal
 from covey.store.database import Database
-from covey.workspace.linked import LinkedPane, Source
+from covey.workspace.linked_panes import LinkedPane, Source
 from covey.workspace.names import answers_to
 from covey.workspace.pane import Pane, PaneRecord, Tile
 from covey.workspace.pane_rows import record_columns, stored_records

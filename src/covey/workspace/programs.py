@@ -7,19 +7,19 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 
-from covey.errors import CoveyError
+from covey.base import processes
+from covey.base.errors import CoveyError
+from covey.base.signals import background, until
 from covey.keeper import backlog
 from covey.keeper.backlog import Missed
 from covey.keeper.link import KeeperLink, Lent
-from covey.signals import background, until
 from covey.store.credentials import Credentials
-from covey.terminal.empty_line import make_empty
-from covey.terminal.pace import Pace
-from covey.terminal.prompt_sight import sight_of
-from covey.terminal.prompts import Standing, standing
-from covey.terminal.pseudo import PseudoTerminal
-from covey.terminal.stream import DEFAULT_SIZE
-from covey.workspace import processes
+from covey.terminal.pty.pseudo_terminal import PseudoTerminal
+from covey.terminal.pty.read_pacing import Pace
+from covey.terminal.shell.empty_line import make_empty
+from covey.terminal.shell.prompt_detection import Standing, standing
+from covey.terminal.shell.prompt_evidence import sight_of
+from covey.terminal.terminal import DEFAULT_SIZE
 from covey.workspace.environment import PaneEnvironment
 from covey.workspace.pane import Pane, PaneRecord
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Mapping
 
+from covey.base.redact import set_known_secrets
+from covey.base.redact.variables import secret_values
 from covey.keeper.link import KeeperLink
-from covey.terminal.redact import set_known_secrets
-from covey.terminal.redact.variables import secret_values
 
 MAX_VALUES = 1000
 _MEMORY_KEY = "secret values"

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 
 from pydantic import TypeAdapter
 
-from covey.errors import CoveyError
-from covey.signals import Signal
+from covey.base.errors import CoveyError
+from covey.base.signals import Signal
 from covey.store.database import Database
-from covey.workspace import tree
+from covey.workspace import split_tree
 from covey.workspace.names import answers_to
-from covey.workspace.tree import Node, Side
+from covey.workspace.split_tree import Node, Side
 from covey.workspace.workspaces import Workspaces
 
 # A pane that is given no place opens another tab rather than make these any smaller.
@@ -34,7 +34,7 @@ class Tab:
 
     @property
     def panes(self) -> list[int]:
-        return tree.leaves(self.layout)
+        return split_tree.leaves(self.layout)
 
     @property
     def title(self) -> str:
@@ -127,12 +127,12 @@ class Tabs:
         if tab is None or tab.workspace != workspace:
             tab = self.add(workspace)
         if tab.layout is None or (tab.tidy and place.side is None):
-            self.save(replace(tab, layout=tree.grid([*tab.panes, pane])))
+            self.save(replace(tab, layout=split_tree.grid([*tab.panes, pane])))
             return
-        _, anchor, side = tree.roomiest(tab.layout)
+        _, anchor, side = split_tree.roomiest(tab.layout)
         if place.side and place.anchor in tab.panes:
             anchor = place.anchor
-        self.save(replace(tab, layout=tree.beside(tab.layout, anchor, pane, place.side or side), tidy=False))
+        self.save(replace(tab, layout=split_tree.beside(tab.layout, anchor, pane, place.side or side), tidy=False))
 
     def take_out(self, pane: int) -> Tab | None:
         """Returns its tab as it was. A tab with no name goes with its last pane."""
@@ -165,5 +165,5 @@ class Tabs:
 
 def _without(tab: Tab, pane: int) -> Tab:
     others = [other for other in tab.panes if other != pane]
-    layout = tree.grid(others) if tab.tidy else tree.without(tab.layout, pane)
+    layout = split_tree.grid(others) if tab.tidy else split_tree.without(tab.layout, pane)
     return replace(tab, layout=layout, tidy=tab.tidy or len(others) < 2)

@@ -7,12 +7,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, replace
 
 from covey import system
-from covey.errors import CoveyError
+from covey.base.errors import CoveyError
+from covey.base.paths import inside
+from covey.base.signals import Signal
+from covey.base.text import valid
 from covey.keeper.link import KeeperLink
-from covey.paths import inside
-from covey.signals import Signal
 from covey.store.database import Database
-from covey.text import valid
 from covey.workspace.environment import login_environment
 from covey.workspace.names import answers_to, numbered
 from covey.workspace.secret_variables import SecretVariables

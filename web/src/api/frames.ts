@@ -1,4 +1,4 @@
-// The socket's binary frames. Their layout is described in covey/server/messages.py.
+// The socket's binary frames. Their layout is described in covey/server/page/messages.py.
 
 export interface Size {
   cols: number;

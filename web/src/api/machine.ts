@@ -1,6 +1,6 @@
 // An id says which machine it is on. A path does not, so a call that has only a path goes to the machine in view.
 
-/** As in covey/remote/numbering.py: pane 3 of the first machine is SPAN + 3 here. */
+/** As in covey/features/machines/numbering.py: pane 3 of the first machine is SPAN + 3 here. */
 export const SPAN = 10_000_000;
 
 const PATHS = ["path", "cwd", "folder"];

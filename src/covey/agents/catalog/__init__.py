@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from covey.agents.definition import Agent
-from covey.errors import CoveyError
-from covey.store.overlay import read_over
+from covey.agents.catalog.definition import Agent
+from covey.base.errors import CoveyError
+from covey.store.toml_overlay import read_over
 
 log = logging.getLogger(__name__)
 

@@ -5,8 +5,8 @@ import importlib
 from collections.abc import Iterator
 from typing import Protocol, cast, runtime_checkable
 
-from covey.agents.events import News
-from covey.agents.records import Record
+from covey.agents.hooks.events import News
+from covey.agents.json_access import Record
 
 
 class Dialect(Protocol):

@@ -4,10 +4,10 @@ import json
 import re
 from dataclasses import dataclass
 
-from covey.agents.dialogs import squeezed
-from covey.agents.openings import Showing
-from covey.agents.records import Record, text_at
-from covey.agents.uses import Use
+from covey.agents.detect.screen_dialog import squeezed
+from covey.agents.hooks.requests import Showing
+from covey.agents.hooks.tool_call import Use
+from covey.agents.json_access import Record, text_at
 
 _FRAME = "┃"
 _FIRST_OPTION = re.compile(r"1 \([●○]\) ")

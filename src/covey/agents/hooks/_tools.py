@@ -3,8 +3,8 @@
 import os
 import re
 
-from covey.agents.records import Record, records_at
-from covey.agents.uses import Change, Use
+from covey.agents.hooks.tool_call import Change, Use
+from covey.agents.json_access import Record, records_at
 
 _SHELLS = {"bash", "powershell", "run_shell_command", "run_terminal_command"}
 _EDITORS = {"edit", "multiedit", "notebookedit", "notebook_edit", "replace", "search_replace", "write", "write_file"}

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import Literal
 
-from covey.agents.events import Conversing, Ended, News, Started, Subagent
 from covey.agents.hooks._tools import use_of
-from covey.agents.openings import Asking, Editing, Listening, Opening, Using
-from covey.agents.records import Record, text_at
-from covey.agents.uses import Use
+from covey.agents.hooks.events import Conversing, Ended, News, Started, Subagent
+from covey.agents.hooks.requests import Asking, Editing, Listening, Opening, Using
+from covey.agents.hooks.tool_call import Use
+from covey.agents.json_access import Record, text_at
 
 # The background tasks that work on the turn's own task. Any other, such as a server or a long call, may never end.
 _HELPERS = {"subagent", "workflow", "teammate", "cloud session"}

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from covey.agents.events import Conversing, Ended, News, Started
 from covey.agents.hooks.claude import asking, listening, openings, subagent, use_in
-from covey.agents.openings import Using
-from covey.agents.records import Record, text_at
+from covey.agents.hooks.events import Conversing, Ended, News, Started
+from covey.agents.hooks.requests import Using
+from covey.agents.json_access import Record, text_at
 from covey.agents.transcripts import derive
 from covey.agents.transcripts.codex import FORMAT
 

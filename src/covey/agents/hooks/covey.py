@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from covey.agents.events import Conversing, Ended, News, Started, Subagent
 from covey.agents.hooks._tools import use_of
-from covey.agents.openings import Asking, Editing, Gating, Listening, Opening, Using
-from covey.agents.records import Record, text_at
+from covey.agents.hooks.events import Conversing, Ended, News, Started, Subagent
+from covey.agents.hooks.requests import Asking, Editing, Gating, Listening, Opening, Using
+from covey.agents.json_access import Record, text_at
 
 
 def _deny(why: str) -> Record:

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from covey.agents.events import Conversing, News, Started
 from covey.agents.hooks.claude import listening, use_in
-from covey.agents.openings import Editing, Using
-from covey.agents.records import Record, text_at
+from covey.agents.hooks.events import Conversing, News, Started
+from covey.agents.hooks.requests import Editing, Using
+from covey.agents.json_access import Record, text_at
 
 
 def news(payload: Record) -> Iterator[News]:

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from functools import partial
 
-from covey.agents.events import Conversing, Ended, News, Started
 from covey.agents.hooks._grok_dialog import showing
 from covey.agents.hooks._tools import use_of
 from covey.agents.hooks.claude import listening
-from covey.agents.openings import Editing, Opening, Using
-from covey.agents.records import Record, text_at
-from covey.agents.uses import Use
+from covey.agents.hooks.events import Conversing, Ended, News, Started
+from covey.agents.hooks.requests import Editing, Opening, Using
+from covey.agents.hooks.tool_call import Use
+from covey.agents.json_access import Record, text_at
 
 
 def _openings(payload: Record) -> Iterator[Opening]:

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from covey.agents.events import Conversing, Ended, News, Started, Subagent
 from covey.agents.hooks.claude import asking, editing, listening, use_in
-from covey.agents.openings import Editing, Opening, Using
-from covey.agents.records import Record, records_at, text_at
+from covey.agents.hooks.events import Conversing, Ended, News, Started, Subagent
+from covey.agents.hooks.requests import Editing, Opening, Using
+from covey.agents.json_access import Record, records_at, text_at
 from covey.agents.transcripts.qwen import own_words
 
 # The turn that it starts when a subagent reports has no hook for its start, and the next turn gets the same id.

@@ -7,13 +7,13 @@ import importlib
 import os
 from typing import cast
 
-from covey.agents.definition import Agent
-from covey.agents.events import Event
-from covey.agents.transcripts import derive, whose
+from covey.agents.catalog.definition import Agent
+from covey.agents.hooks.events import Event
+from covey.agents.transcripts import conversation_lookup, derive
+from covey.agents.transcripts.conversation_lookup import Running
 from covey.agents.transcripts.derive import Usage
 from covey.agents.transcripts.entries import Fate
 from covey.agents.transcripts.source import Env, Format, Transcript
-from covey.agents.transcripts.whose import Running
 
 __all__ = ["Usage"]
 
@@ -34,13 +34,13 @@ def current_conversation(agent: Agent, pid: int) -> str | None:
 
 def exists(agent: Agent, env: Env, cwd: str, conversation: str) -> bool:
     """Whether there is something to resume: a conversation in which anything has been asked."""
-    found = whose.find(load(agent.transcript), env, cwd, conversation) if agent.transcript else None
+    found = conversation_lookup.find(load(agent.transcript), env, cwd, conversation) if agent.transcript else None
     return found is not None and bool(found.summary().prompt)
 
 
 def folder_of(agent: Agent, env: Env, cwd: str, conversation: str) -> str | None:
     """The folder in which a conversation ran, if its record says. That folder may have gone since."""
-    found = whose.find(load(agent.transcript), env, cwd, conversation) if agent.transcript else None
+    found = conversation_lookup.find(load(agent.transcript), env, cwd, conversation) if agent.transcript else None
     folder = found.folder() if found else None
     return folder if folder and os.path.isabs(folder) and "\0" not in folder else None
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import psutil
 
 from covey.agents.hooks.claude import started
-from covey.agents.records import Record, count_at, dig, parsed, records_at, text_at, time_at
+from covey.agents.json_access import Record, count_at, dig, parsed, records_at, text_at, time_at
 from covey.agents.transcripts.entries import (
     COMPACTED,
     End,
@@ -22,7 +22,7 @@ from covey.agents.transcripts.entries import (
 )
 from covey.agents.transcripts.lines import Header, Lines, dashed
 from covey.agents.transcripts.source import Env, configured, home
-from covey.workspace.processes import environment_of
+from covey.base.processes import environment_of
 
 # A longer folder name is cut here, and a hash is added.
 _NAME_LENGTH = 200

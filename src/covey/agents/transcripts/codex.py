@@ -8,8 +8,8 @@ from pathlib import Path
 
 import psutil
 
-from covey.agents.events import Started
-from covey.agents.records import Record, count_at, dig, parsed, text_at, time_at
+from covey.agents.hooks.events import Started
+from covey.agents.json_access import Record, count_at, dig, parsed, text_at, time_at
 from covey.agents.transcripts import codex_cells
 from covey.agents.transcripts.entries import (
     COMPACTED,

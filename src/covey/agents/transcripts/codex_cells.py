@@ -7,7 +7,7 @@ need never do.
 import re
 from collections.abc import Iterable
 
-from covey.agents.records import text_at
+from covey.agents.json_access import text_at
 from covey.agents.transcripts.entries import Entry, Fate, ToolResult, ToolUse
 
 _RUNNING_CELL = re.compile(r"Script running with cell ID (\w+)")

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import psutil
 
-from covey.agents.events import Started
-from covey.agents.records import Record, count_at, dig, records_at, text_at, time_at
+from covey.agents.hooks.events import Started
+from covey.agents.json_access import Record, count_at, dig, records_at, text_at, time_at
 from covey.agents.transcripts.entries import End, Entry, Model, Said, Tokens, ToolResult, ToolUse
 from covey.agents.transcripts.lines import Header, Lines
 from covey.agents.transcripts.source import Env, configured, home
-from covey.workspace.processes import environment_of, in_life_of
+from covey.base.processes import environment_of, in_life_of
 
 
 def _sessions(env: Env, folder: str) -> Path:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from covey.agents.events import Ended, Event, Started
+from covey.agents.hooks.events import Ended, Event, Started
 from covey.agents.transcripts.entries import (
     TOO_LONG,
     End,
@@ -19,8 +19,8 @@ from covey.agents.transcripts.entries import (
     Tokens,
     ToolResult,
 )
-from covey.errors import CoveyError
-from covey.text import valid
+from covey.base.errors import CoveyError
+from covey.base.text import valid
 
 # Rows are not written in strict order of their times, so reading back goes a little past the moment asked for.
 _DISORDER = 5.0

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from covey.agents.events import Started
+from covey.agents.hooks.events import Started
 
 _LIMIT = re.compile(
     r"usage.limit|rate.limit|quota|hit your .{0,20}limit|limit reached|RESOURCE_EXHAUSTED|\b429\b", re.I

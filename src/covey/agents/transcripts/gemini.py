@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from covey.agents.events import Started
-from covey.agents.records import Record, count_at, dig, records_at, text_at, time_at
+from covey.agents.hooks.events import Started
+from covey.agents.json_access import Record, count_at, dig, records_at, text_at, time_at
 from covey.agents.transcripts import genai
 from covey.agents.transcripts.entries import End, Entry, Model, Said, Title, Tokens, ToolUse
 from covey.agents.transcripts.lines import Header, Lines

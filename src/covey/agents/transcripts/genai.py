@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from covey.agents.records import dig, records_at, text_at
+from covey.agents.json_access import dig, records_at, text_at
 from covey.agents.transcripts.entries import ToolResult, ToolUse
 
 

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 from pydantic import BaseModel
 
 from covey.agents import transcripts
-from covey.agents.definition import Agent
+from covey.agents.catalog.definition import Agent
 from covey.agents.transcripts.paging import one_line
 from covey.agents.transcripts.source import Env, Transcript
-from covey.terminal.excerpt import Show
-from covey.text import valid
+from covey.base.text import valid
+from covey.terminal.screen.excerpt import Show
 
 
 class Conversation(BaseModel):

@@ -12,7 +12,7 @@ from pathlib import Path
 from stat import S_ISREG
 from typing import BinaryIO, ClassVar
 
-from covey.agents.records import Record, parsed, time_at
+from covey.agents.json_access import Record, parsed, time_at
 from covey.agents.transcripts.entries import MAX_LINE, TOO_LONG, Entry, Row, Said, Title
 from covey.agents.transcripts.source import Env, Format, Summary, Transcript, stamp_of
 

@@ -6,8 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from covey.agents.events import Started
-from covey.agents.records import Record, count_at, dig, parsed, text_at
+from covey.agents.hooks.events import Started
+from covey.agents.json_access import Record, count_at, dig, parsed, text_at
 from covey.agents.transcripts.database import connect, select, stamp
 from covey.agents.transcripts.entries import COMPACTED, End, Entry, Model, Row, Said, Tokens, ToolResult, ToolUse
 from covey.agents.transcripts.source import Env, Format, Summary, Transcript, data_home

@@ -7,10 +7,10 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from covey.agents.records import text_at
+from covey.agents.json_access import text_at
 from covey.agents.transcripts.entries import End, Entry, Row, Said, ToolResult, ToolUse
-from covey.terminal.excerpt import Show
-from covey.text import valid
+from covey.base.text import valid
+from covey.terminal.screen.excerpt import Show
 
 LINE_LENGTH = 160
 # What a page's items cost beyond their text, so that a page of short ones is bounded too.

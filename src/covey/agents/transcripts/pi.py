@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from covey.agents.events import Started
-from covey.agents.records import Record, count_at, dig, records_at, text_at, time_at
+from covey.agents.hooks.events import Started
+from covey.agents.json_access import Record, count_at, dig, records_at, text_at, time_at
 from covey.agents.transcripts.entries import COMPACTED, End, Entry, Model, Said, Title, Tokens, ToolResult, ToolUse
 from covey.agents.transcripts.lines import Header, Lines
 from covey.agents.transcripts.source import Env, configured, home

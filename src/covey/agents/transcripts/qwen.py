@@ -5,13 +5,13 @@ from pathlib import Path
 
 import psutil
 
-from covey.agents.events import Started
-from covey.agents.records import Record, count_at, dig, parsed, text_at, time_at
+from covey.agents.hooks.events import Started
+from covey.agents.json_access import Record, count_at, dig, parsed, text_at, time_at
 from covey.agents.transcripts import genai
 from covey.agents.transcripts.entries import COMPACTED, End, Entry, Model, Said, Title, Tokens
 from covey.agents.transcripts.lines import Header, Lines, dashed
 from covey.agents.transcripts.source import Env, configured, home
-from covey.workspace.processes import environment_of, in_life_of
+from covey.base.processes import environment_of, in_life_of
 
 # The id of a request that belongs to a turn, as opposed to one for a title.
 _OF_A_TURN = "########"

@@ -9,7 +9,7 @@ from typing import ClassVar, Literal
 
 import psutil
 
-from covey.agents.records import Record, parsed, parsed_list
+from covey.agents.json_access import Record, parsed, parsed_list
 from covey.agents.transcripts.entries import Entry, Fate, Row
 
 Env = Mapping[str, str]

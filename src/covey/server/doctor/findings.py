@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from covey.text import counted
+from covey.base.text import counted
 
 
 @dataclass(frozen=True)

@@ -27,7 +27,7 @@ from covey.home import (
 from covey.server.doctor.findings import Finding
 from covey.store.database import migrations
 from covey.store.database_file import damage_advice, damage_in
-from covey.workspace import strays
+from covey.workspace import stray_processes
 
 ANSWER_SECONDS = 5.0
 LITTLE_SPACE = 50 << 20
@@ -145,8 +145,8 @@ def _absent(state: Path) -> Iterator[Finding]:
 
 
 def _strays(state: Path) -> Iterator[Finding]:
-    if found := strays.find(str(state)):
-        text = f"These have outlived their panes: {strays.describe(found)}."
+    if found := stray_processes.find(str(state)):
+        text = f"These have outlived their panes: {stray_processes.describe(found)}."
         yield Finding("warning", "programs", text, "`covey stop` ends them, along with every pane's program.")
 
 

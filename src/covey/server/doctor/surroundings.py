@@ -8,22 +8,22 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from covey import __version__
-from covey.access.rules import GROUPS
-from covey.agents import additions
-from covey.agents.abilities import needs_connecting
+from covey.access.policy.rules import GROUPS
 from covey.agents.catalog import Catalog
-from covey.agents.connect.connection import Connection
-from covey.agents.definition import Agent
-from covey.agents.probing import Versions
-from covey.agents.signs import AgentSigns
-from covey.errors import CoveyError
+from covey.agents.catalog.abilities import needs_connecting
+from covey.agents.catalog.definition import Agent
+from covey.agents.catalog.signs import AgentSigns
+from covey.agents.launch import settings_merge
+from covey.agents.launch.connect.connection import Connection
+from covey.agents.launch.version_probe import Versions
+from covey.base.errors import CoveyError
+from covey.features import registry
 from covey.home import COMMAND, Home
 from covey.server.doctor.findings import Finding
-from covey.server.web import STATIC
+from covey.server.http.app import STATIC
 from covey.store.settings import Settings
 from covey.store.settings_file import SettingsFile
-from covey.terminal import shells
-from covey.tools import registry
+from covey.terminal.shell import startup
 from covey.workspace.environment import default_shell
 
 
@@ -53,7 +53,7 @@ def shell(settings: Settings) -> Iterator[Finding]:
     if not shutil.which(program):
         mend = f"Correct {'`shell` in config.toml' if settings.shell else 'SHELL, or set `shell` in config.toml'}."
         yield Finding("problem", "shell", f"There is no program {program}.", mend)
-    elif settings.shell_integration and shells.integrate([program], {})[1]:
+    elif settings.shell_integration and startup.integrate([program], {})[1]:
         yield Finding("ok", "shell", f"{program}, with shell integration")
     else:
         mend = (
@@ -113,7 +113,7 @@ def _agent(agent: Agent, path: str, version: str | None) -> Iterator[Finding]:
         yield Finding("note", agent.id, f"{version}, at {path}. {tested}.")
     for variable, addition in agent.launch.add_to.items():
         try:
-            additions.present(variable, addition, os.environ)
+            settings_merge.present(variable, addition, os.environ)
         except CoveyError as error:
             yield Finding("problem", agent.id, str(error), "Correct it, and run `covey start` again.")
 

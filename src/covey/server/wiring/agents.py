@@ -3,15 +3,15 @@
 import os
 
 from covey.access.activity import Activity
-from covey.access.last_calls import LastCalls
 from covey.agents.catalog import Catalog
-from covey.agents.watchers import Watchers
+from covey.agents.detect.watchers import Watchers
+from covey.features.connect.last_calls import LastCalls
+from covey.features.connect.tools.connect import Installations
+from covey.features.panes.starter import Starter
 from covey.home import COMMAND, Home
 from covey.keeper.link import KeeperLink
 from covey.server.wiring.parts import Parts
 from covey.store.database import Database
-from covey.tools.agents.connect import Installations
-from covey.tools.panes.starter import Starter
 from covey.workspace.workspaces import Workspaces
 
 

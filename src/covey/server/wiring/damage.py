@@ -4,20 +4,20 @@ from functools import cache, partial
 from pathlib import Path
 
 from covey import home_processes
-from covey.access.approvals import Approvals
-from covey.access.notices import Notices
+from covey.access.approvals.notices import Notices
+from covey.access.approvals.queue import Approvals
 from covey.agents.catalog import Catalog
-from covey.agents.turns import Turns
+from covey.agents.delivery.turns import Turns
+from covey.base.text import counted
 from covey.home import KEEPER_KILLED, Home
 from covey.home_files import Address
 from covey.keeper.link import KeeperLink, out_of_reach_message
-from covey.server.state_watch import StateWatch
+from covey.server.state_folder_watch import StateWatch
 from covey.server.wiring.parts import Parts
+from covey.store.checkpoints import Upkeep
 from covey.store.credentials import Credentials
 from covey.store.database import Database
-from covey.store.upkeep import Upkeep
-from covey.text import counted
-from covey.workspace import keeper_copy, recovery, strays
+from covey.workspace import database_recovery, keeper_copy, stray_processes
 from covey.workspace.panes import Panes
 from covey.workspace.workspaces import Workspaces
 
@@ -39,7 +39,7 @@ def recover_database(home: Home, database: Database, keeper: KeeperLink) -> int 
         agent = catalog().recognise(command_line, surely=True)
         return agent.id if agent else None
 
-    if (adopted := recovery.recover(database, keeper, agent_of)) is not None:
+    if (adopted := database_recovery.recover(database, keeper, agent_of)) is not None:
         # A prompt that an older copy shows as waiting may have been typed since, and must not be typed twice.
         turns = Turns(database)
         for turn in list(turns.open.values()):
@@ -107,6 +107,6 @@ def _tell_of_keeper(notices: Notices, home: Home, keeper: KeeperLink, watch: Sta
 
 
 def _about_strays(home: Home) -> str:
-    if found := strays.find(home.state):
-        return f" Still running in no pane: {strays.describe(found)}. `covey stop` ends them too."
+    if found := stray_processes.find(home.state):
+        return f" Still running in no pane: {stray_processes.describe(found)}. `covey stop` ends them too."
     return ""

@@ -3,32 +3,32 @@
 import os
 from itertools import groupby
 
-from covey.access.approvals import Approvals
-from covey.agents.queue import TypingQueue
-from covey.agents.turns import Turns
-from covey.agents.watchers import Watchers
-from covey.git.commands import Commands
-from covey.git.finisher import Finisher
-from covey.git.making import Locks, Maker
-from covey.git.radar import Radar
-from covey.git.review import Review
-from covey.git.scratch_folders import ScratchFolders
-from covey.git.setup import Setups
-from covey.git.snapshot_collector import SnapshotCollector
-from covey.git.snapshots import Snapshots
+from covey.access.approvals.queue import Approvals
+from covey.agents.delivery.queue import TypingQueue
+from covey.agents.delivery.turns import Turns
+from covey.agents.detect.watchers import Watchers
+from covey.api.scope import Places
+from covey.base.retry import insisting
+from covey.base.signals import background
+from covey.features.landing.finisher import Finisher
+from covey.features.landing.scratch_folders import ScratchFolders
+from covey.features.notifications.alerts import Alerts, Item
+from covey.features.review.comparer import Comparer
+from covey.features.review.notes import Review
+from covey.features.worktrees.commands import Commands
+from covey.features.worktrees.conflict_radar import Radar
+from covey.features.worktrees.create import Locks, Maker
+from covey.features.worktrees.setup import Setups
+from covey.features.worktrees.tools.isolate import Isolator
+from covey.features.worktrees.views import ConflictView, GitViewer
+from covey.features.worktrees.worktrees import Worktrees
+from covey.git.snapshots.collector import SnapshotCollector
+from covey.git.snapshots.snapshots import Snapshots
 from covey.git.trust import RepositoryTrust
 from covey.git.watching import Watches
-from covey.git.worktree import Worktrees
 from covey.keeper.link import KeeperLink
 from covey.server.wiring.parts import Parts
-from covey.shortage import insisting
-from covey.signals import background
 from covey.store.database import Database
-from covey.tools.app.alerts import Alerts, Item
-from covey.tools.git.comparer import Comparer
-from covey.tools.git.isolate import Isolator
-from covey.tools.git.views import ConflictView, GitViewer
-from covey.tools.places import Places
 
 
 def assemble_git(parts: Parts, state_folder: str) -> GitViewer:

@@ -2,18 +2,18 @@
 
 from pathlib import Path
 
-from covey.access.approvals import Approvals
+from covey.access.approvals.queue import Approvals
+from covey.api.scope import Places
+from covey.features.lsp.definitions import Languages
+from covey.features.lsp.pool import Pool
+from covey.features.lsp.positions import CodePlaces
+from covey.features.lsp.programs import Programs
+from covey.features.lsp.service import Code
+from covey.features.lsp.trust import stored_trust
 from covey.home import Home
-from covey.lsp.definitions import Languages
-from covey.lsp.pool import Pool
-from covey.lsp.programs import Programs
-from covey.lsp.service import Code
-from covey.lsp.trust import stored_trust
 from covey.server.wiring.parts import Parts
 from covey.store.database import Database
 from covey.store.settings_file import SettingsFile
-from covey.tools.lsp.places import CodePlaces
-from covey.tools.places import Places
 
 
 def assemble_lsp(parts: Parts, home: Home) -> Code:

@@ -1,37 +1,37 @@
 """Make the services of rooms, and connect them to one another."""
 
-from covey.access.approvals import Approvals
-from covey.access.callers import OWNER, in_pane
-from covey.access.dialogs import Dialogs
-from covey.access.policy import Group, Policy
-from covey.agents.queue import TypingQueue
-from covey.agents.receipts import Receipts
-from covey.agents.turns import Turns
-from covey.agents.watchers import Watchers
-from covey.rooms.agenda import Table
-from covey.rooms.claims import Claims
-from covey.rooms.courier import Courier
-from covey.rooms.loops import Loops
-from covey.rooms.mail import Mail
-from covey.rooms.messages import History, Message
-from covey.rooms.notes import Notes
-from covey.rooms.presence import Presence
-from covey.rooms.retries import Retries
-from covey.rooms.rooms import Member, Rooms
-from covey.rooms.tables import Tables, outcome
-from covey.rooms.tasks import Tasks
-from covey.rooms.waking import Waker
-from covey.server.hooks import HookDoor
+from covey.access.agent_dialogs.dialogs import Dialogs
+from covey.access.approvals.queue import Approvals
+from covey.access.identity.callers import OWNER, in_pane
+from covey.access.policy.policy import Group, Policy
+from covey.agents.delivery.call_receipts import Receipts
+from covey.agents.delivery.queue import TypingQueue
+from covey.agents.delivery.turns import Turns
+from covey.agents.detect.watchers import Watchers
+from covey.api.scope import Places
+from covey.base.retry import insisting
+from covey.features.notifications.alerts import Alerts, Item
+from covey.features.prompts.answers import Answers
+from covey.features.rooms.claims import Claims
+from covey.features.rooms.hook_delivery import Courier
+from covey.features.rooms.late_results import Latecomers
+from covey.features.rooms.mail import Mail
+from covey.features.rooms.messages import History, Message
+from covey.features.rooms.notes import Notes
+from covey.features.rooms.presence import Presence
+from covey.features.rooms.repeated_sends import Retries
+from covey.features.rooms.rooms import Member, Rooms
+from covey.features.rooms.roster import Roster
+from covey.features.rooms.tasks import Tasks
+from covey.features.rooms.views import RoomViewer
+from covey.features.rooms.wake_limits import Loops
+from covey.features.rooms.waking import Waker
+from covey.features.round_tables.rules import Table
+from covey.features.round_tables.tables import Tables, outcome
+from covey.server.socket.hooks import HookDoor
 from covey.server.wiring.parts import Parts
-from covey.shortage import insisting
 from covey.store.database import Database
 from covey.store.settings_file import SettingsFile
-from covey.tools.agents.answers import Answers
-from covey.tools.app.alerts import Alerts, Item
-from covey.tools.places import Places
-from covey.tools.rooms.latecomers import Latecomers
-from covey.tools.rooms.roster import Roster
-from covey.tools.rooms.views import RoomViewer
 from covey.workspace.closing import Closer
 from covey.workspace.pane import Pane
 

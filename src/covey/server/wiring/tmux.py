@@ -1,11 +1,11 @@
 """Make the links to the sessions that tmux and herdr host."""
 
-from covey.agents.watchers import Watchers
-from covey.herdr.sessions import Sessions
+from covey.agents.detect.watchers import Watchers
+from covey.features.herdr.sessions import Sessions
+from covey.features.tmux.links import Links
+from covey.features.tmux.listing import PREFIX
 from covey.server.wiring.parts import Parts
 from covey.store.database import Database
-from covey.tmux.links import Links
-from covey.tmux.listing import PREFIX
 from covey.workspace.panes import Panes
 from covey.workspace.workspaces import Workspaces
 

@@ -5,7 +5,7 @@ from typing import Any
 from pyghostty import ffi, lib
 
 from covey.terminal.ghostty.calls import check, new
-from covey.terminal.keys import Key
+from covey.terminal.screen.keys import Key
 
 
 def encode_key(terminal: Any, key: Key) -> bytes:

@@ -11,7 +11,7 @@ from covey import __version__
 from covey.terminal.ghostty.calls import TYPES, ScreenError, bytes_of, check, new, sizeof, take
 from covey.terminal.ghostty.cells import SPACER_HEAD, SPACER_TAIL, Cell, Rgb, read_row, rgb_of, width_kind
 from covey.terminal.ghostty.encoder import encode_key
-from covey.terminal.keys import Key
+from covey.terminal.screen.keys import Key
 
 Extra = Literal[
     "scrolling_region", "tabstops", "keyboard", "style", "hyperlink", "protection", "kitty_keyboard", "charsets"

@@ -1,0 +1,69 @@
+"""Agents' own permission prompts and questions, as cards in the one queue. Here a waiting hook gets its reply."""
+
+from collections.abc import Callable
+
+from covey.access.activity import Activity
+from covey.access.agent_dialogs.pane_dialog import PaneDialog
+from covey.access.approvals.queue import Approvals
+from covey.access.policy.policy import Policy
+from covey.agents.detect.watchers import Watchers
+from covey.agents.hooks.requests import Asking, Using
+from covey.agents.json_access import Record
+from covey.workspace.pane import Pane
+from covey.workspace.panes import Panes
+
+DENIED = "The user denied this."
+EXPIRED = "The user did not answer in time, so this was denied."
+
+
+class Dialogs:
+    def __init__(
+        self, panes: Panes, watchers: Watchers, approvals: Approvals, activity: Activity, policy: Policy
+    ) -> None:
+        self.watched: Callable[[Pane], bool] = lambda pane: False
+        """Whether the person would see a card for this pane, and so not miss its dialog."""
+        self._watchers, self._approvals, self._activity, self._policy = watchers, approvals, activity, policy
+        self._all: dict[int, PaneDialog] = {}
+        panes.opened.connect(self._add)
+        panes.closed.connect(self._remove)
+        watchers.left.connect(self._forget)
+
+    def _add(self, pane: Pane) -> None:
+        self._all[pane.id] = PaneDialog(
+            self._watchers[pane], self._approvals, self._activity, self._policy, lambda: self.watched(pane)
+        )
+
+    def _remove(self, pane: Pane) -> None:
+        self._forget(pane)
+        del self._all[pane.id]
+
+    def _forget(self, pane: Pane) -> None:
+        self._policy.grants.forget(lambda grant: grant.pane == pane.id)
+
+    def gate_seconds(self, pane: Pane) -> float | None:
+        agent, settings = self._watchers[pane].agent, self._policy.settings.current
+        gated = settings.gate and agent and agent.never_asks and not pane.record.skips_approvals
+        return settings.limits.approval_seconds if gated else None
+
+    def note(self, pane: Pane, using: Using) -> None:
+        self._all[pane.id].note(using)
+
+    def looked(self) -> None:
+        """No dialog is kept back for a card that nobody can see."""
+        for approval in list(self._approvals.pending.values()):
+            if approval.card.holds and (pane := approval.card.caller.pane) and not self.watched(pane):
+                self._approvals.withdraw(approval, "no page is visible, so the agent shows its own dialog")
+
+    async def ask(self, pane: Pane, asking: Asking) -> Record | None:
+        """The reply for a hook that waits. None leaves it to the agent's own dialog."""
+        dialog, is_gate = self._all[pane.id], asking.dialog == "gate"
+        if dialog.pass_if_granted(asking.use):
+            return asking.allow([])
+        if not is_gate and (self._watchers[pane].is_headless or not self._policy.settings.current.agent_cards):
+            return None
+        approval = await dialog.ask(asking)
+        if approval and approval.granted:
+            return asking.allow(approval.answers)
+        if approval and approval.status == "denied":
+            return asking.deny(DENIED)
+        return asking.deny(EXPIRED) if approval and approval.status == "expired" and is_gate else None

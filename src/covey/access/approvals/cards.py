@@ -1,0 +1,117 @@
+"""What an entry of the queue says, and the ways in which it can be decided. The page only draws this."""
+
+import unicodedata
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+from covey.access.identity.callers import Caller
+from covey.base.errors import UsageError
+from covey.base.text import counted
+from covey.workspace.pane import Tile
+
+Kind = Literal["request", "question", "permission", "settings", "notice"]
+"""A call of Covey's tools, an agent's question or own permission prompt, an edit to config.toml, or Covey's notice."""
+Verdict = Literal["allowed", "denied", "answered", "dismissed", "handed back"]
+Answers = list[list[str]]
+"""For each question, the labels of the options that were picked and any free text."""
+# Letters and marks by category, yet they show nothing.
+_BLANKS = {0x034F, 0x115F, 0x1160, 0x2800, 0x3164, 0xFFA0, *range(0xFE00, 0xFE0F), *range(0xE0100, 0xE01F0)}
+
+
+def spelled_out(text: str) -> str:
+    """Text in which nothing can hide: control and invisible characters are shown by their numbers."""
+    hidden = [ord(c) for c in set(text).difference("\n\t ") if unicodedata.category(c)[0] in "CZ" or ord(c) in _BLANKS]
+    return text.translate({code: f"⟨U+{code:04X}⟩" for code in hidden}) if hidden else text
+
+
+@dataclass(frozen=True)
+class Choice:
+    id: str
+    label: str
+    verdict: Verdict
+    """`answered` needs an answer to every question. `handed back` leaves it to the pane, and the page goes there."""
+    covers: str | None = None
+    """For a choice that lasts, a name for all that it allows. Waiting cards that offer the same are decided too."""
+    then: Callable[[], object] | None = field(default=None, compare=False)
+    """What else it does. If that fails, the card stays."""
+
+
+DENY, ALLOW = Choice("deny", "Deny", "denied"), Choice("allow", "Allow", "allowed")
+DISMISS, ANSWER = Choice("dismiss", "Dismiss", "dismissed"), Choice("answer", "Answer", "answered")
+IN_PANE = Choice("pane", "Answer in the pane", "handed back")
+
+
+@dataclass(frozen=True)
+class Option:
+    label: str
+    description: str = ""
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    options: tuple[Option, ...] = ()
+    multiple: bool = False
+    free: bool = True
+    """An answer may be other than the options."""
+
+    def checked(self, given: str | Sequence[str]) -> list[str]:
+        """An option is named as it was shown. One word may name several, with commas between."""
+        labels = {spelled_out(option.label): option.label for option in self.options}
+        if isinstance(given, str):
+            parts = [part.strip() for part in given.split(",")]
+            given = parts if self.multiple and given not in labels and set(parts) <= labels.keys() else [given]
+        words = list(dict.fromkeys(word for word in given if word.strip()))
+        if not words or (len(words) > 1 and not self.multiple):
+            raise UsageError(f"“{spelled_out(self.text[:80])}” needs {'an' if self.multiple else 'one'} answer.")
+        if not self.free and (other := next((word for word in words if word not in labels), None)):
+            raise UsageError(f"{other[:40]!r} is not an option; choose from {', '.join(labels)}.")
+        return [labels.get(word, word) for word in words]
+
+
+@dataclass(frozen=True)
+class Card:
+    """Its texts are as they were given. They are spelled out when they are shown."""
+
+    caller: Caller
+    tool: str
+    sentence: str
+    detail: str = ""
+    warning: str | None = None
+    """Why it must be read. Such a card is never allowed along with others."""
+    target: Tile | None = None
+    kind: Kind = "request"
+    choices: tuple[Choice, ...] = (DENY, ALLOW)
+    """With none, the card only leads to its pane, and stays until it is withdrawn or expires."""
+    questions: tuple[Question, ...] = ()
+    diff: bool = False
+    """The detail is a unified diff."""
+    heavy: bool = False
+    """It types, starts, ends or rearranges something."""
+    program: str | None = None
+    """What ran in the target when it was asked."""
+    holds: bool = False
+    """The agent keeps its own dialog back while this is up."""
+    single: object = None
+    """Where the same request twice is two requests, something that differs between them."""
+
+    @cached_property
+    def shown_detail(self) -> str:
+        """It can be long, and every overview has it."""
+        return spelled_out(self.detail)
+
+    def choice(self, name: str) -> Choice:
+        if found := next((choice for choice in self.choices if choice.id == name), None):
+            return found
+        offered = ", ".join(choice.id for choice in self.choices if self.choices != (IN_PANE,))
+        raise UsageError(
+            f"That card has no choice {name[:40]!r}; {f'it offers {offered}' if offered else 'answer it in its pane'}."
+        )
+
+    def checked(self, choice: Choice, given: Sequence[str | Sequence[str]]) -> Answers:
+        wanted = self.questions if choice.verdict == "answered" else ()
+        if len(given) != len(wanted):
+            raise UsageError(f"`{choice.id}` takes {counted(len(wanted), 'answer')} for that card.")
+        return [question.checked(answer) for question, answer in zip(wanted, given, strict=True)]

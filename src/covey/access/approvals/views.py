@@ -1,0 +1,95 @@
+"""What callers see of the queue, through any door."""
+
+from pydantic import BaseModel
+
+from covey.access.approvals.cards import Card, Kind, Question, Verdict, spelled_out
+from covey.access.approvals.queue import Approval
+
+
+class ChoiceView(BaseModel):
+    id: str
+    label: str
+    verdict: Verdict
+    lasting: bool
+    """It decides later requests too."""
+
+
+class OptionView(BaseModel):
+    label: str
+    description: str
+
+
+class QuestionView(BaseModel):
+    text: str
+    options: list[OptionView]
+    multiple: bool
+    free: bool
+
+
+class ApprovalView(BaseModel):
+    """In every text, control and invisible characters are spelled out."""
+
+    id: int
+    kind: Kind
+    tool: str
+    pane: int | None
+    """The pane it would act on."""
+    program: str | None
+    """What ran there when it was asked."""
+    caller: str
+    caller_pane: int | None
+    sentence: str
+    detail: str
+    """The full text, keys or command."""
+    diff: bool
+    warning: str | None
+    heavy: bool
+    holds: bool
+    """Its agent keeps its own dialog back meanwhile."""
+    questions: list[QuestionView]
+    choices: list[ChoiceView]
+    with_all: list[str]
+    """The choices that `approve --all` and `deny --all` would make for it."""
+    expires: float | None
+
+
+def with_all(card: Card) -> list[str]:
+    """What must be read, or answered, is not decided along with the rest."""
+    offered = {choice.id for choice in card.choices} if card.kind != "settings" else set()
+    return sorted(offered & ({"deny"} if card.warning else {"allow", "deny"}))
+
+
+def _question_view(question: Question) -> QuestionView:
+    options = [
+        OptionView(label=spelled_out(option.label), description=spelled_out(option.description))
+        for option in question.options
+    ]
+    return QuestionView(
+        text=spelled_out(question.text), options=options, multiple=question.multiple, free=question.free
+    )
+
+
+def approval_view(approval: Approval) -> ApprovalView:
+    card = approval.card
+    return ApprovalView(
+        id=approval.id,
+        kind=card.kind,
+        tool=spelled_out(card.tool),
+        pane=card.target.id if card.target else None,
+        program=card.program and spelled_out(card.program),
+        caller=card.caller.name,
+        caller_pane=card.caller.pane.id if card.caller.pane else None,
+        sentence=spelled_out(card.sentence),
+        detail=card.shown_detail,
+        diff=card.diff,
+        warning=card.warning and spelled_out(card.warning),
+        heavy=card.heavy,
+        holds=card.holds,
+        questions=list(map(_question_view, card.questions)),
+        choices=[
+            ChoiceView(id=one.id, label=spelled_out(one.label), verdict=one.verdict, lasting=one.covers is not None)
+            for one in card.choices
+        ],
+        with_all=with_all(card),
+        expires=approval.expires,
+    )

@@ -1,0 +1,121 @@
+"""Tell who is calling, by a token or by a process and its ancestors. When in doubt, it is not the owner."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import asdict, replace
+from functools import cache
+from itertools import takewhile
+
+import psutil
+
+from covey import system
+from covey.access.identity.callers import OWNER, SCRIPT, Caller, guest, in_pane
+from covey.access.identity.origin import Origin
+from covey.agents.catalog import Catalog
+from covey.agents.catalog.signs import AgentSigns
+from covey.base import processes
+from covey.store.credentials import Credentials, digest
+from covey.store.database import Database
+from covey.workspace.panes import Panes
+
+_OWNING_AGENT = "owning agent"
+# A token that this host does not know: its holder is in some other Covey's pane.
+_TOKEN = "COVEY_TOKEN"
+
+
+class Identifier:
+    def __init__(
+        self, panes: Panes, credentials: Credentials, catalog: Catalog, database: Database, keeper: int
+    ) -> None:
+        self._panes = panes
+        self._credentials = credentials
+        self._signs = AgentSigns(catalog)
+        self._database = database
+        self._keeper = keeper
+        stored = database.fact(_OWNING_AGENT)
+        self._owning_agent = Origin(**stored) if stored else None
+        self._starter: psutil.Process | None = None
+
+    def record_starter(self, pid: int | None) -> None:
+        """Note the command that has started Covey afresh. No agent is the owner of a Covey that has just started."""
+        self.make_owner(None)
+        with suppress(psutil.Error):
+            self._starter = psutil.Process(pid) if pid else None
+
+    def make_owner(self, origin: Origin | None) -> None:
+        """Count an agent's session as the owner until Covey stops, in place of any other."""
+        self._database.set_fact(_OWNING_AGENT, origin and asdict(origin))
+        self._owning_agent = origin
+
+    def by_token(self, token: str) -> Caller | None:
+        found = self._credentials.find(token)
+        if found and found.kind in ("browser", "rooms"):
+            return OWNER if found.kind == "browser" else SCRIPT
+        pane = self._panes.get(found.pane) if found else None
+        return in_pane(pane) if pane else None
+
+    def by_process(self, pid: int, env: Mapping[str, str]) -> Caller:
+        """Identify the process at the other end of the socket."""
+        # Before the token, which a linked program's panes inherit if it was started from one of Covey's.
+        with suppress(psutil.Error):
+            if seated := self._seated(pid, env):
+                return seated
+        holder = self.by_token(env[_TOKEN]) if _TOKEN in env else None
+        if holder and holder.pane:
+            return holder
+        try:
+            origin = self._trace(pid, env)
+        except psutil.Error:
+            return guest(str(pid), None, "its parent processes could not be seen")
+        if isinstance(origin, Caller):
+            return origin
+        if not (origin.process or origin.markers):
+            return OWNER
+        if self._owning_agent and origin.same_session(self._owning_agent):
+            return OWNER
+        return replace(self._guest_from(origin), origin=origin, started_covey=self._is_starter(pid))
+
+    def _guest_from(self, origin: Origin) -> Caller:
+        if origin.process:
+            key = " ".join([origin.process, *origin.markers.values()])
+            caller = guest(key, None, f"it runs under {origin.agent}").named(origin.agent or "")
+            return replace(caller, agent=origin.agent)
+        name = self._signs.agent_marked_by(origin.markers) or ("pane" if _TOKEN in origin.markers else None)
+        why = f"{next(iter(origin.markers))} is set in its environment"
+        return guest(" ".join(origin.markers.values()), name, why)
+
+    def _is_starter(self, pid: int) -> bool:
+        return self._starter is not None and self._starter.pid == pid and self._starter.is_running()
+
+    def _seated(self, pid: int, env: Mapping[str, str]) -> Caller | None:
+        """Agents can type into a linked pane, so only the command that started Covey can be the owner there."""
+        if self._is_starter(pid):
+            return None
+
+        @cache
+        def ancestors() -> list[int]:
+            return list(takewhile(self._keeper.__ne__, (process.pid for process in processes.ancestry(pid))))
+
+        for prefix, source in self._panes.sources.items():
+            if seat := source.seat(ancestors, env):
+                stranger = guest(f"{prefix} {pid}", prefix, seat.why)
+                return replace(in_pane(seat.pane), kind="guest", why=seat.why) if seat.pane else stranger
+        return None
+
+    def _trace(self, pid: int, env: Mapping[str, str]) -> Caller | Origin:
+        if pid <= 0:
+            raise psutil.NoSuchProcess(0)
+        first_processes = {pane.pid: pane for pane in self._panes if pane.exit_code is None}
+        agent = started = None
+        child = pid
+        for process in processes.ancestry(pid):
+            if process.pid == self._keeper:
+                pane = first_processes.get(child) or self._panes.get(system.process_label(child))
+                return in_pane(pane) if pane else guest(str(child), None, "it was started from a pane")
+            if agent is None and (agent := self._signs.agent_running_as(processes.command_line(process), env)):
+                started = processes.identity(process)
+            child = process.pid
+        names = self._signs.markers_in(env)
+        if env.get(_TOKEN):
+            names.append(_TOKEN)
+        return Origin(agent, started, {name: digest(env[name]).hex() for name in names})

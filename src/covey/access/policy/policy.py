@@ -1,0 +1,94 @@
+"""The policy in force: what `config.toml` says, as far as the owner has confirmed it, and the remembered pairs."""
+
+import time
+from collections.abc import Mapping
+from dataclasses import replace
+
+from covey.access.identity.callers import Caller
+from covey.access.identity.remote_callers import is_visitor
+from covey.access.policy import rules
+from covey.access.policy.always_allowed import Grants
+from covey.access.policy.config_guard import Edits
+from covey.access.policy.pane_pairs import Pairs
+from covey.access.policy.rules import DEFAULTS, ENABLED, PRESET, Group, Refused, Risk, group_key, tool_key
+from covey.agents.detect.watcher import Watcher
+from covey.agents.hooks.tool_call import Use
+from covey.store.settings import Preset, Rule
+from covey.store.settings_file import SettingsFile
+from covey.workspace.pane import Tile
+
+__all__ = ["Group", "Policy", "Risk"]
+_NO_RISK = Risk()
+
+
+class Policy:
+    def __init__(self, settings: SettingsFile, edits: Edits, pairs: Pairs, governed: Mapping[str, Group]) -> None:
+        self.settings, self.edits, self.pairs, self.governed = settings, edits, pairs, governed
+        self.grants = Grants()
+        self.revision = time.time_ns() // 1000
+        """It grows, across hosts too, whenever what `covey policy` shows may have changed."""
+        for signal in settings.changed, pairs.changed, self.grants.changed:
+            signal.connect(self._count)
+
+    def _count(self) -> None:
+        self.revision += 1
+
+    def decide(self, tool: str, group: Group, risk: Risk = _NO_RISK, remembered: bool = False) -> Rule:
+        return rules.decide(self.edits.powers, tool, group, risk, remembered)
+
+    def allows(self, tool: str, group: Group) -> bool:
+        """Whether any agent may do this now, with no card."""
+        return not self.settings.problem and self.decide(tool, group) == "allow"
+
+    def grant_for(self, watcher: Watcher, use: Use) -> str | None:
+        """The words of the grant that allows a call of an agent's own tool. None holds while agents are refused."""
+        return self.grants.covering(watcher, use) if self.edits.powers[ENABLED] and not self.settings.problem else None
+
+    def refusal(self, caller: Caller, tool: str, group: Group, risk: Risk = _NO_RISK) -> str | None:
+        """Why a request is refused outright, if it is."""
+        if caller.is_owner:
+            return None
+        if problem := self.settings.problem:
+            return f"Every request is refused until the owner mends the settings: {problem}"
+        if self.decide(tool, group, risk) != "off":
+            return None
+        if group in (Group.OWNER, Group.PAGE):
+            who = (
+                f"comes from pane {caller.pane.id}"
+                if caller.pane and not caller.why
+                else f"is a guest's, because {caller.why}"
+            )
+            return f"Only the owner can use `{tool}`, from the app or a terminal outside Covey; this call {who}."
+        if not self.edits.powers[ENABLED]:
+            return "The owner has turned Covey off for agents."
+        if risk.reads:
+            return "The owner has turned reading off."
+        names = " or ".join(f"`{one}`" for one in (risk.amounts_to, tool) if one)
+        preset = ", with the preset read-only" if self.edits.powers[PRESET] == "read-only" else ""
+        return f"The owner has turned {names} off{preset}."
+
+    def check(self, caller: Caller, tool: str, group: Group, risk: Risk) -> None:
+        if refusal := self.refusal(caller, tool, group, risk):
+            raise Refused(refusal)
+
+    def asks(self, caller: Caller, tool: str, group: Group, risk: Risk, target: Tile | None) -> bool:
+        if risk.reads and is_visitor(caller):
+            # It has no workspace here, so whatever it lists is outside its own.
+            risk = replace(risk, elsewhere=True)
+        return not caller.is_owner and self.decide(tool, group, risk, self.pairs.has(tool, caller, target)) != "allow"
+
+    def switch(self, on: bool) -> None:
+        self.settings.set({ENABLED: on})
+
+    def set_tool(self, tool: str, rule: Rule | None) -> None:
+        self.settings.set({tool_key(tool): rule})
+
+    def set_group(self, group: Group, rule: Rule | None) -> None:
+        members = [tool for tool, its_group in self.governed.items() if its_group is group]
+        self.settings.set({group_key(group): rule} | dict.fromkeys(map(tool_key, members)))
+
+    def set_preset(self, preset: Preset) -> None:
+        exceptions = [*map(group_key, DEFAULTS), *map(tool_key, self.governed)]
+        self.settings.set({PRESET: preset} | dict.fromkeys(exceptions))
+        self.pairs.forget(lambda pair: True)
+        self.grants.forget(lambda grant: True)

@@ -1,0 +1,123 @@
+"""What a caller other than the owner may do, as pure functions over the settings."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import Enum
+from typing import Literal
+
+from covey.base.errors import CoveyError
+from covey.store.settings import PolicySection, Rule
+
+
+class Refused(CoveyError):
+    """The policy, or a device's rights, do not let this caller do it."""
+
+
+class Group(Enum):
+    READING = "Reading"
+    SHOWING = "Showing"
+    TALKING = "Talking"
+    ACTING = "Acting"
+    WORKSPACES = "Workspaces"
+    HOST = "The host"
+    """Owner commands that change something. From anyone else they always raise a card."""
+    OWNER = "Owner only"
+    PAGE = "The page's own"
+    """For the owner only, and left out of help."""
+
+    @property
+    def key(self) -> str:
+        return self.name.lower()
+
+
+Level = Literal["off", "ask", "nearby", "allow"]
+"""`nearby` is what being allowed by default means: it asks for whatever is outside the caller's workspace."""
+DEFAULTS: dict[Group, Level] = {
+    Group.READING: "nearby",
+    Group.SHOWING: "nearby",
+    Group.TALKING: "nearby",
+    Group.ACTING: "ask",
+    Group.WORKSPACES: "ask",
+}
+GROUPS = {group.key: group for group in DEFAULTS}
+ENABLED, PRESET = "policy.enabled", "policy.preset"
+# These change nothing, and asking whether a question may be asked would put two cards where one does.
+_UNASKED = {"ask", "inbox", "peers", "digest"}
+_FROM_STRICT_TO_LOOSE = (
+    *(False, True),
+    *("read-only", "ask-before-changes", "default"),
+    *("off", "ask", "nearby", "allow"),
+)
+
+Powers = dict[str, bool | str]
+"""A policy with nothing left to inherit: a value for each dotted key that it could have, the widest keys first."""
+
+
+@dataclass(frozen=True)
+class Risk:
+    """What a particular request adds to its tool's rule."""
+
+    warning: str | None = None
+    """Why the owner must see it, whatever the policy."""
+    elsewhere: bool = False
+    """It reaches outside the caller's workspace."""
+    harmless: bool = False
+    """It needs no card, unless its tool is off or the preset is read-only: it goes on from something allowed."""
+    amounts_to: str | None = None
+    """Another tool whose work it does. It is refused while that one is off."""
+    starts_covey: bool = False
+    """It completes the start of a Covey that was not running, so there is nobody to ask yet."""
+    reads: bool = False
+    """It is the listing form of a tool that can also change things."""
+
+
+def group_key(group: Group) -> str:
+    return f"policy.groups.{group.key}"
+
+
+def tool_key(tool: str) -> str:
+    return f"policy.tools.{tool}"
+
+
+def rule_of(level: object) -> Rule:
+    return "off" if level == "off" else "ask" if level == "ask" else "allow"
+
+
+def powers_of(section: PolicySection, governed: Mapping[str, Group]) -> Powers:
+    def inherited(group: Group, tool: str | None = None) -> Level:
+        if chosen := section.groups.get(group.key):
+            return chosen
+        if group is Group.READING or section.preset == "default":
+            return DEFAULTS[group]
+        return "off" if section.preset == "read-only" else DEFAULTS[group] if tool in _UNASKED else "ask"
+
+    return {
+        ENABLED: section.enabled,
+        PRESET: section.preset,
+        **{group_key(group): inherited(group) for group in DEFAULTS},
+        **{tool_key(tool): section.tools.get(tool) or inherited(group, tool) for tool, group in governed.items()},
+    }
+
+
+def looser(wanted: Powers, than: Powers) -> list[str]:
+    rank = _FROM_STRICT_TO_LOOSE.index
+    return [key for key, value in wanted.items() if rank(value) > rank(than[key])]
+
+
+def decide(powers: Powers, tool: str, group: Group, risk: Risk = Risk(), remembered: bool = False) -> Rule:
+    """`remembered` is the owner's word that this caller may use this tool on this pane."""
+    read_only = powers[PRESET] == "read-only"
+    level = powers.get(tool_key(tool), "off" if read_only or group is not Group.HOST else "ask")
+    if not powers[ENABLED] or "off" in (level, powers.get(tool_key(risk.amounts_to or ""))):
+        return "off"
+    if risk.reads:
+        group, level = Group.READING, powers[group_key(Group.READING)]
+    if level == "off":
+        return "off"
+    if risk.starts_covey:
+        return "allow"
+    if group is Group.HOST or risk.warning:
+        return "ask"
+    if remembered or (risk.harmless and (group is Group.READING or not read_only)):
+        return "allow"
+    return "ask" if level == "nearby" and risk.elsewhere else rule_of(level)

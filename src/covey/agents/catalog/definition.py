@@ -1,0 +1,274 @@
+"""What Covey knows about an agent: the fields of a file in `catalog/`."""
+
+import os
+import re
+from collections.abc import Mapping
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, JsonValue, model_validator
+
+from covey.agents.launch import executables
+from covey.base import safe_regex
+from covey.base.errors import CoveyError
+from covey.terminal.screen.keys import parse_key
+from covey.terminal.screen.styles import Style
+
+AGENTS_PACKAGE = Path(__file__).parents[1]
+
+
+def _linear_regex(pattern: str) -> str:
+    try:
+        safe_regex.compiled(pattern)
+    except ValueError as error:
+        raise ValueError(f"this is not a regular expression ({error})") from error
+    return pattern
+
+
+def _key(name: str) -> str:
+    try:
+        parse_key(name)
+    except CoveyError as error:
+        raise ValueError(str(error).rstrip(".")) from error
+    return name
+
+
+@cache
+def _bundled(files: str, holding: str) -> list[str]:
+    return sorted(
+        path.name.removesuffix(".py") for path in AGENTS_PACKAGE.glob(files) if holding in path.read_text("utf-8")
+    )
+
+
+def _one_of(files: str, holding: str = "") -> AfterValidator:
+    def check(name: str) -> str:
+        known = _bundled(files, holding)
+        if name not in known:
+            raise ValueError(f"{name!r} is not one of {', '.join(known)}")
+        return name
+
+    return AfterValidator(check)
+
+
+class Data(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Addition(Data):
+    """Settings to add to the JSON that the person may already give the agent through a variable."""
+
+    holds: Literal["json", "path"]
+    usual_paths: list[str] = []
+    """Where the agent looks while the variable is not set. A path may hold `$NAME`."""
+    settings: dict[str, JsonValue]
+
+
+class Launch(Data):
+    """A command line is: `subcommand`, `args`, `skip_approvals` or `ask_approvals`, the person's own, and how it opens.
+
+    `args`, `env`, `add_to` and `files` wire it to Covey, and may hold `{files}`, `{mcp_url}` and `{hook}`.
+    """
+
+    subcommand: list[str] = []
+    args: list[str] = []
+    env: dict[str, str] = {}
+    add_to: dict[str, Addition] = {}
+    skip_approvals: list[str] = []
+    skip_approvals_env: dict[str, str] = {}
+    also_skips: list[list[str]] = []
+    """Other spellings of `skip_approvals` that a person may use."""
+    ask_approvals: list[str] = []
+    ask_approvals_env: dict[str, str] = {}
+    """For an agent that skips approvals by default: an option with its value, or variables, that make it ask."""
+    plugin_asks: bool = False
+    """Covey's plugin makes it ask, where its own settings say nothing."""
+    opening_flags: list[str] = []
+    opening_options: list[str] = []
+    """Other words that choose a conversation or a first prompt, and so are not repeated. Options may take a value."""
+    first_prompt: list[str] | None = None
+    """These two hold `{prompt}`. `once` runs with no screen, prints the final answer alone and exits."""
+    once: list[str] | None = None
+    resume: list[str] | None = None
+    """It holds `{conversation}`."""
+    model_flag: str = "--model"
+    files: dict[Annotated[str, Field(pattern=r"^(\.?[\w-][\w.-]*/?)+$")], dict[str, JsonValue]] = {}
+    """Written as JSON into Covey's own state folder."""
+    plugins: list[Annotated[str, _one_of("plugins/*.mjs")]] = []
+    """Copied there from `plugins/`."""
+
+
+class Connect(Data):
+    """What `covey connect` adds to the agent's own settings. Text may hold `{covey}`, the command, and `{hook}`."""
+
+    folder: Annotated[list[str], Field(min_length=1)]
+    """The first whose `$NAME` is set counts."""
+    files: dict[Annotated[str, Field(pattern=r"^(\.?[\w-][\w.-]*/?)+\.(json|toml|yaml)$")], dict[str, JsonValue]]
+    """The settings for each file. Covey owns the table named `covey`, and its own entries in a list."""
+    jsonc: bool = False
+    """Its JSON may have comments."""
+    also_named: dict[str, str] = {}
+    """Another name that the person may have given a file."""
+    add: list[str] = []
+    remove: list[str] = []
+    """Arguments that make the agent itself add or remove the server. `{server}` is its table, as JSON."""
+    swap: dict[str, str] = {}
+    """For an agent that merges a launch's server with this one: what replaces some of `launch.args` then."""
+
+
+class InputBox(Data):
+    """How to recognise the input box around the cursor."""
+
+    span: re.Pattern[str] | None = None
+    """For a box narrower than the screen: something under the cursor that is as wide. The rest is cut away."""
+    first_row: re.Pattern[str]
+    empty_row: re.Pattern[str] | None = None
+    """The first row in the mode that takes a prompt, as opposed to a shell command."""
+    column: Annotated[int, Field(ge=0)]
+    height: Annotated[int, Field(ge=1)] = 1
+    """The rows that it takes while it holds only a hint."""
+    side: str = ""
+    """What is drawn before `column` on every row."""
+    cursor_shown: bool = False
+    unfocused: re.Pattern[str] | None = None
+    """For an agent whose cursor leaves the box while the terminal lacks the focus: all that may lie under the box."""
+    above: re.Pattern[str] | None = None
+    below: re.Pattern[str] | None = None
+    """These two are the edges, and either may take several rows. With none below, the box ends the screen's text."""
+    full_width: bool = False
+    """Both edges fill their rows, as nothing typed can."""
+    scrolled: re.Pattern[str] | None = None
+    """The edge above a box whose first row has scrolled out of sight, or the top row of a box that is too tall."""
+    overlay: re.Pattern[str] | None = None
+    """What lies under the box while a panel is open beside it."""
+    hint: re.Pattern[str] | None = None
+    """The text of an empty box. A faint or grey hint needs no pattern."""
+    hint_style: Style | None = None
+    """For hints that vary: a style that they have, and that typed text lacks."""
+    folded: re.Pattern[str] | None = None
+    """The label that stands for a long paste. Its groups count `lines`, `breaks`, `chars` or `kilobytes`."""
+    clear: list[Annotated[str, AfterValidator(_key)]] = []
+    """Keys that delete the last line of a draft, and do nothing in an empty box. Without them none is ever deleted."""
+    started: re.Pattern[str] | None = None
+    """For an agent that draws its box before it can use it: text that it shows only once it can."""
+    settle: Annotated[float, Field(ge=0, le=30)] = 0
+    """Seconds for which a box that has just appeared may yet go again. A paste that it loses so is repeated."""
+    enter_delay: Annotated[float, Field(ge=0, le=5)] = 0
+    """Seconds after a paste for which Enter makes a new line. They are counted from when the paste shows."""
+
+
+class Approvals(Data):
+    """How a running agent shows that it skips approvals, wherever that was chosen. Its latest word counts."""
+
+    skipped: re.Pattern[str] | None = None
+    asked: re.Pattern[str] | None = None
+    """Tried in this order on the box's prompt sign and hint, followed by the rows from its lower edge on."""
+    banner: re.Pattern[str] | None = None
+    """What it prints when it starts in that mode. It counts only until the agent says anything else."""
+    hook_key: str = "permission_mode"
+    hook_values: list[str] = []
+    """The values of that key in a hook's payload which mean that it skips them."""
+
+
+class Rule(Data):
+    """The first rule that matches counts.
+
+    `dialog` is the whole screen, but only while no input box is on it; `footer` is what lies under the box. So an
+    answer that quotes a dialog matches neither. `header` is the few rows that end with the box's upper edge.
+    `hint` is the first row of a box that is empty.
+    """
+
+    name: str
+    state: Literal["idle", "working", "blocked", "unknown"]
+    reason: str | None = None
+    region: Literal["dialog", "header", "footer", "hint", "title"]
+    pattern: Annotated[str, AfterValidator(_linear_regex)]
+
+    @cached_property
+    def _regex(self) -> Any:
+        return safe_regex.compiled(self.pattern)
+
+    def matches(self, text: str | None) -> bool:
+        return text is not None and self._regex.search(text) is not None
+
+
+class Agent(Data):
+    id: str
+    name: str
+    executables: Annotated[list[str], Field(min_length=1)]
+    shared_name: bool = False
+    """Unrelated programs have the same name."""
+    aliases: list[str] = []
+    """Further names of its program, which are so common that they count only where they lead to one of `scripts`."""
+    scripts: list[str] = []
+    """Parts of the path that it is installed at."""
+    folders: list[str] = []
+    """Where its installer puts it, under the home folder."""
+    install: str = ""
+    hooks: Annotated[str, _one_of("hooks/[!_]*.py", "\ndef news(")] | None = None
+    """Its dialect: a module in `hooks/`."""
+    hooks_end_every_turn: bool = False
+    """Even one that is interrupted. Its screen then has no say in whether a turn is over."""
+    transcript: Annotated[str, _one_of("transcripts/[!_]*.py", "\nFORMAT = ")] | None = None
+    """Its format: a module in `transcripts/`."""
+    tested: str | None = None
+    """The version of the real program that Covey was run against."""
+    markers: list[str] = []
+    """Variables that it sets for the commands it runs, and that a person would not set."""
+    session_variables: list[str] = []
+    """Others that belong to one run of it, and must not reach a pane."""
+    bare_commands: list[str] = []
+    switch_model: str | None = None
+    """What is typed to change to one of `models`; it holds `{model}`."""
+    models: list[str] = []
+    interrupt: Annotated[str, AfterValidator(_key)] = "Escape"
+    """The key that stops a turn."""
+    interrupt_presses: Annotated[int, Field(ge=1, le=3)] = 1
+    interrupt_clears_draft: bool = False
+    """While its input box holds text, that key deletes the text and does not stop the turn."""
+    allow_option: re.Pattern[str] | None = None
+    """The row of its permission dialog that allows a call once. Its one group is the key that chooses it."""
+    never_asks: bool = False
+    """It has no permission dialog, so the setting `gate` applies to it."""
+    skips_by_default: bool = False
+    """Started plainly, it runs commands and edits files without asking."""
+    follows_tool_list: bool = False
+    """It lists the tools again when told that they have changed. Otherwise it is also shown those that are off."""
+    approvals: Approvals = Approvals()
+    launch: Launch = Launch()
+    connect: Connect | None = None
+    input: InputBox | None = None
+    """Without it, nothing is typed into the agent."""
+    rules: list[Rule] = []
+
+    @model_validator(mode="after")
+    def _rules_have_a_box(self) -> Self:
+        if self.input is None and any(rule.region != "title" for rule in self.rules):
+            raise ValueError("rules for any region but the title need an [input] table")
+        if self.allow_option and self.allow_option.groups != 1:
+            raise ValueError("`allow_option` needs one group, round the key")
+        return self
+
+    @property
+    def why_untypeable(self) -> str:
+        return f"Covey does not know the input box of {self.name}, so it cannot tell when typing is safe"
+
+    def find(self, env: Mapping[str, str]) -> str | None:
+        if found := executables.find(self.executables, self.folders, env):
+            return found
+        aliases = (executables.find([alias], self.folders, env) for alias in self.aliases)
+        return next((path for path in aliases if path and self._is_installed_at(path)), None)
+
+    def _is_installed_at(self, path: str) -> bool:
+        return any(part in os.path.realpath(path) for part in self.scripts)
+
+    def is_running_as(self, argv: list[str], surely: bool = False) -> bool:
+        program = executables.program_of(argv)
+        if any(part in program for part in self.scripts):
+            return True
+        if os.path.basename(program) in self.aliases:
+            # An upgrade may have removed the file from under a running agent.
+            return self._is_installed_at(program) or (os.path.isabs(program) and not os.path.lexists(program))
+        if os.path.basename(program) not in self.executables:
+            return False
+        return not (surely and self.shared_name) or self._is_installed_at(program)

@@ -1,0 +1,120 @@
+"""Turns: each prompt and its outcome, on disk before anyone is told of it."""
+
+import time
+from dataclasses import asdict, dataclass
+
+from covey.agents.status import TurnStatus
+from covey.base.errors import CoveyError
+from covey.base.retry import insist
+from covey.base.signals import Signal
+from covey.base.text import valid
+from covey.store.database import Database
+
+KEPT_SECONDS = 30 * 86400
+
+
+@dataclass
+class Turn:
+    id: int
+    pane: int
+    handle: str
+    sender: str
+    sender_key: str
+    text: str
+    raw: bool
+    status: TurnStatus
+    created: float
+    reason: str | None = None
+    """Why it is held, or why it ended as it did."""
+    reply: str | None = None
+    typed: float | None = None
+    """Set before the first byte is written. From then on the prompt is typed again only if that paste is gone."""
+    ended: float | None = None
+    entered: float | None = None
+    """Set just before Enter is pressed. A turn that is typed but not entered has not been given to the agent."""
+    joinable: bool = True
+    """The same text from the same sender is a retry of this turn's request, for as long as the turn is open."""
+    held_by_chat: bool = False
+    """What holds it is the unsent text of the pane's chat view. This is not stored."""
+
+
+class Turns:
+    def __init__(self, database: Database) -> None:
+        self.changed: Signal[()] = Signal()
+        self.ended: Signal[Turn] = Signal()
+        self._database = database
+        self._unstored: dict[int, Turn] = {}
+        self._forget_old()
+        rows = database.execute("SELECT * FROM turns WHERE ended IS NULL ORDER BY id")
+        self.open: dict[int, Turn] = {row["id"]: Turn(**row) for row in rows}
+
+    def get(self, number: int) -> Turn:
+        if turn := self.open.get(number) or self._unstored.get(number):
+            return turn
+        for row in self._database.execute("SELECT * FROM turns WHERE id = ?", number):
+            return Turn(**row)
+        raise CoveyError(f"There is no turn {number}.")
+
+    def sent_by(self, sender_key: str, pane: int) -> Turn | None:
+        rows = self._database.execute("SELECT id FROM turns WHERE sender_key = ? AND pane = ?", sender_key, pane)
+        return self.get(rows[0][0]) if rows else None
+
+    def last_typed(self, pane: int) -> Turn | None:
+        query = "SELECT id FROM turns WHERE pane = ? AND typed IS NOT NULL ORDER BY id DESC LIMIT 1"
+        rows = self._database.execute(query, pane)
+        return self.get(rows[0][0]) if rows else None
+
+    def add(self, turn: Turn) -> Turn:
+        self._forget_old()
+        columns = asdict(turn)
+        del columns["id"], columns["held_by_chat"]
+        turn.id = self._database.insert("turns", **columns)
+        self.open[turn.id] = turn
+        self.changed.emit()
+        return turn
+
+    def _forget_old(self) -> None:
+        self._database.execute("DELETE FROM turns WHERE ended < ?", time.time() - KEPT_SECONDS)
+
+    def mark_typed(self, turn: Turn) -> None:
+        now = time.time()
+        self._database.execute("UPDATE turns SET typed = ? WHERE id = ?", now, turn.id)
+        turn.typed, turn.reason, turn.held_by_chat = now, None, False
+
+    def mark_untyped(self, turn: Turn) -> None:
+        """Put a turn back to waiting, once it is certain that the agent has not had it and the box is empty."""
+        turn.typed = None
+        self._store_progress(turn)
+
+    def mark_entered(self, turn: Turn) -> None:
+        turn.entered = time.time()
+        self._store_progress(turn)
+
+    def _store_progress(self, turn: Turn) -> None:
+        """Store how far the typing has come. A full disk must not leave a pasted prompt without its Enter."""
+        statement = "UPDATE turns SET typed = ?, entered = ? WHERE id = ?"
+        insist(lambda: self._database.execute(statement, turn.typed, turn.entered, turn.id))
+
+    def show(self, turn: Turn, status: TurnStatus, reason: str | None = None, by_chat: bool = False) -> None:
+        """Change what callers see of an open turn. A later host works this out again, so it is not stored."""
+        if (turn.status, turn.reason, turn.held_by_chat) != (status, reason, by_chat):
+            turn.status, turn.reason, turn.held_by_chat = status, reason, by_chat
+            self.changed.emit()
+
+    def end(self, turn: Turn, status: TurnStatus, reason: str | None = None, reply: str | None = None) -> None:
+        if turn.ended is not None:
+            return
+        reason, reply = (text and valid(text) for text in (reason, reply))
+        turn.status, turn.reason, turn.reply, turn.ended = status, reason, reply, time.time()
+        self._unstored[turn.id] = self.open.pop(turn.id)
+
+        def store() -> None:
+            self._database.execute(
+                "UPDATE turns SET status = ?, reason = ?, reply = ?, ended = ? WHERE id = ?",
+                *(status, reason, reply, turn.ended, turn.id),
+            )
+            del self._unstored[turn.id]
+
+        insist(store)
+        self.changed.emit()
+        self.ended.emit(turn)

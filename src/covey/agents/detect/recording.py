@@ -1,0 +1,52 @@
+"""Judge an asciicast recording at each of its markers, as a live pane would be judged."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
+from covey.agents.catalog.definition import Agent
+from covey.agents.detect.state import Evidence, Verdict, judge, look_at
+from covey.base.errors import CoveyError
+from covey.terminal.screen import program_status
+from covey.terminal.screen.screen import Screen
+from covey.terminal.terminal import fitted
+
+MAX_RECORDING = 64 << 20
+
+
+def markers(path: Path, agent: Agent) -> list[tuple[float, str, Evidence, Verdict]]:
+    """Each marker's time and label, with the evidence and the verdict at that instant."""
+    try:
+        if not path.is_file():
+            raise CoveyError(f"There is no file {path}.")
+        if path.stat().st_size > MAX_RECORDING:
+            raise CoveyError(f"{path} is over the limit of {MAX_RECORDING >> 20} MiB.")
+        return list(_play(path.read_bytes().splitlines(), agent, path))
+    except OSError as error:
+        raise CoveyError(f"{path} cannot be read: {error.strerror}.") from error
+
+
+def _play(lines: list[bytes], agent: Agent, path: Path) -> Iterator[tuple[float, str, Evidence, Verdict]]:
+    reports: dict[str, program_status.Report] = {}
+
+    def on_osc(body: bytes) -> None:
+        nonlocal reports
+        if report := program_status.parse(body):
+            reports = program_status.apply(reports, report)
+
+    number = 1
+    try:
+        header = json.loads(lines[0])
+        screen = Screen(*fitted(int(header["width"]), int(header["height"])))
+        screen.on_osc = on_osc
+        for number, line in enumerate(lines[1:], 2):  # noqa: B007
+            when, kind, data = json.loads(line) if line.strip() else (0, "", "")
+            if kind == "o":
+                screen.feed(data.encode(errors="replace"))
+            elif kind == "r":
+                screen.resize(*fitted(*map(int, data.split("x"))))
+            elif kind == "m":
+                evidence = Evidence("agent", reports, None, look_at(screen, agent.input))
+                yield float(when), str(data), evidence, judge(agent, evidence)
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
+        raise CoveyError(f"{path}, line {number}: this is not an asciicast v2 recording.") from error

@@ -1,0 +1,135 @@
+"""Which agent a pane holds: the one it was opened with, or one that was typed at its shell."""
+
+import os
+from contextlib import suppress
+
+import psutil
+
+from covey.agents.catalog import Catalog
+from covey.agents.catalog.definition import Agent
+from covey.agents.hooks.events import is_conversation
+from covey.agents.launch import arguments, asking_mode
+from covey.agents.launch.launcher import Request
+from covey.base import processes
+from covey.base.text import valid
+from covey.workspace.pane import Pane
+
+
+def _own_arguments(agent: Agent, argv: list[str]) -> tuple[str, ...]:
+    """What follows the program, which an interpreter and its options may come before."""
+    end = next((n for n in range(1, len(argv)) if agent.is_running_as(argv[:n])), len(argv))
+    return tuple(valid(word) for word in argv[end:])
+
+
+class Occupant:
+    def __init__(self, pane: Pane, catalog: Catalog) -> None:
+        self._pane, self._catalog = pane, catalog
+        self.agent = self.launched = catalog.get(pane.record.agent)
+        self.group = pane.pid if self.launched else None
+        """Its process group, which tells one run of an agent from the next."""
+        self.says_it_skips: bool | None = None
+        """This run's own word on approvals, which outranks how it was started."""
+        self._unasked: tuple[int, bool] | None = None
+        """A run's process group, and whether that run skips approvals by default."""
+
+    def see(self, group: int, argv: list[str], at_prompt: bool) -> None:
+        """Take in what is in a shell pane's foreground."""
+        pane = self._pane
+        if agent := self._catalog.recognise(argv):
+            # Unless `launch` has told of it, or an earlier host has seen it.
+            told = pane.record.typed == agent.id and pane.record.typed_runs and self.group in (None, group)
+            if not told:
+                self.expect(agent, Request(_own_arguments(agent, argv)))
+            self.agent, self.group = agent, group
+        elif not self._lives():
+            if pane.record.typed_runs and (self.agent or at_prompt):
+                pane.note(typed_runs=False)
+            self.agent = self.group = self.says_it_skips = None
+
+    def _lives(self) -> bool:
+        """Out of the foreground it may be stopped, in the background, or half-way through `fg`."""
+        with suppress(psutil.Error):
+            if self.agent and self.group:
+                return self.agent.is_running_as(psutil.Process(self.group).cmdline())
+        return False
+
+    def expect(self, agent: Agent, request: Request) -> None:
+        """Keep what it takes to bring back an agent that is starting at the shell."""
+        self.agent = self.group = self.says_it_skips = None
+        facts = {"args": tuple(request.args), "skips_approvals": request.skip_approvals}
+        self._pane.note(typed=agent.id, typed_runs=True, conversation=request.conversation, **facts)
+
+    @property
+    def conversation(self) -> str | None:
+        return self._pane.record.conversation if self.agent else None
+
+    def converses(self, conversation: str) -> None:
+        if is_conversation(conversation):
+            self._pane.note(conversation=conversation)
+
+    def works_in(self, folder: str | None) -> None:
+        """Follow the agent that the pane was opened with into another folder, such as a worktree of its own."""
+        record = self._pane.record
+        if (
+            self.launched
+            and folder
+            and not self._pane.ended
+            and os.path.realpath(record.cwd) != os.path.realpath(folder)
+        ):
+            args = arguments.moved(record.args, record.cwd, folder)
+            self._pane.note(cwd=valid(folder), args=tuple(args))
+
+    def took(self, prompt: str) -> None:
+        """An argument that the agent took for a prompt is not given to it again."""
+        if prompt in (args := self._pane.record.args):
+            self._pane.note(args=tuple(word for word in args if word != prompt))
+
+    @property
+    def skips_approvals(self) -> bool:
+        record = self._pane.record
+        if self.agent and self.says_it_skips is not None:
+            return self.says_it_skips
+        if self.agent is None:
+            return False
+        return record.skips_approvals or arguments.skips_approvals(self.agent, record.args) or self._runs_unasked()
+
+    def _runs_unasked(self) -> bool:
+        """The process's own environment tells, also of a run that Covey did not start or an older Covey did."""
+        agent, group = self.agent, self.group
+        if agent is None or group is None:
+            return False
+        if self._unasked is None or self._unasked[0] != group:
+            env = {}
+            with suppress(psutil.Error):
+                env = processes.environment_of(psutil.Process(group))
+            if not env:
+                # It has ended, or is half-way through replacing itself with another program.
+                return asking_mode.cannot_ask(agent)
+            self._unasked = group, asking_mode.runs_unasked(agent, self._pane.record.args, env)
+        return self._unasked[1]
+
+    @property
+    def suspended(self) -> bool:
+        with suppress(psutil.Error):
+            return self.group is not None and psutil.Process(self.group).status() == psutil.STATUS_STOPPED
+        return False
+
+    def ran(self, hook: int) -> bool:
+        """Whether a hook's process is from this agent, as opposed to one that it runs as a command.
+
+        The agent's own server may have left the pane's processes, so having no agent above does not count against it.
+        """
+        nearest, left = None, False
+        with suppress(psutil.Error, OSError):
+            for process in processes.ancestry(hook):
+                agent = self._catalog.recognise(processes.command_line(process))
+                if agent and (left or agent is not self.agent):
+                    return False
+                nearest = nearest or (process if agent else None)
+                left = nearest is not None and agent is None
+                if process.pid in (self.group, self._pane.pid):
+                    break
+            # A shell may have replaced itself with the command. An agent marks the commands it runs.
+            if nearest and self.agent and os.getpgid(nearest.pid) != self.group:
+                return not processes.environment_of(nearest).keys() & self.agent.markers
+        return True

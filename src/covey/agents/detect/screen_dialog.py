@@ -1,0 +1,44 @@
+"""Read an agent's dialog off its screen, to answer one that no hook can."""
+
+import os
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from covey.agents.catalog.definition import Agent
+from covey.agents.hooks.requests import Showing, Using
+
+
+class Reading(NamedTuple):
+    call: Using
+    key: str | None = None
+    """The key that allows it once. None unless the dialog is certain to be about it."""
+    whole: bool = False
+    """The screen shows the whole command, or names every file."""
+
+
+def squeezed(text: str) -> str:
+    """A dialog wraps its text and draws a frame round it."""
+    return re.sub(r"[\s\u2500-\u259f]+", "", text)
+
+
+def _showing(call: Using, screen: str) -> Showing:
+    if call.showing:
+        return call.showing(screen)
+    use, text = call.use, squeezed(screen)
+    names = [use.command] if use.command else [os.path.basename(path) for path in use.paths]
+    return "whole" if names and all(squeezed(name) in text for name in names) else "unsure"
+
+
+def read_dialog(agent: Agent, calls: Sequence[Using], screen: str) -> Reading | None:
+    """Which of the calls that are not over the dialog is about. None if it could be any of several."""
+    possible = [(call, shown) for call in calls if (shown := _showing(call, screen)) != "another"]
+    if len(possible) != 1:
+        return Reading(calls[0]) if len(calls) == 1 else None
+    ((call, shown),) = possible
+    # A later call may be the one asked about, though drawn past recognition, and this one may have needed no dialog.
+    if call is not calls[-1]:
+        return None
+    # A command can look like an option too, but the options come last.
+    options = list(agent.allow_option.finditer(screen)) if agent.allow_option and shown != "unsure" else []
+    return Reading(call, options[-1][1], shown == "whole") if options else Reading(call)

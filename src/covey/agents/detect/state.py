@@ -1,0 +1,129 @@
+"""What a pane is doing and whether it can be typed into: one pure function of the evidence."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from covey.agents.catalog.definition import Agent, InputBox, Rule
+from covey.agents.detect.input_box import Box, find_box
+from covey.agents.status import State
+from covey.terminal.screen.program_status import Report, overall
+from covey.terminal.screen.screen import Screen
+
+BACKGROUND_JOB = "background job"
+Hook = Literal["started", "finished", "helpers", "jobs"]
+Foreground = Literal["agent", "shell", "command", "other", "gone"]
+
+
+@dataclass(frozen=True)
+class Look:
+    """What an agent's screen shows."""
+
+    text: str
+    title: str
+    box: Box | None
+
+
+@dataclass(frozen=True)
+class Evidence:
+    foreground: Foreground
+    """The agent, a shell at its prompt, a command that a shell runs, any other program, or nothing any more."""
+    reports: Mapping[str, Report] = field(default_factory=dict)
+    hook: Hook | None = None
+    """The last word from the agent's hooks about its turn."""
+    look: Look | None = None
+    promised_reports: bool = False
+
+
+@dataclass(frozen=True)
+class Verdict:
+    state: State
+    reason: str | None = None
+    box: Literal["empty", "draft"] | None = None
+    because: str = field(default="", compare=False)
+
+    @property
+    def can_type(self) -> bool:
+        return self.state == "idle" and self.box == "empty"
+
+    @property
+    def obstacle(self) -> str | None:
+        """Why nothing can be typed, as it would follow the pane's name."""
+        if self.state == "blocked":
+            return f"is blocked ({self.reason}) until the person answers"
+        if self.state == "idle":
+            return {"empty": None, "draft": "has unsent text in its input box", None: "has an overlay open"}[self.box]
+        return {"working": "is working", "unknown": "is in an unknown state", "exited": "has exited"}[self.state]
+
+
+def look_at(screen: Screen, shape: InputBox | None) -> Look:
+    if shape is None:
+        return Look("", screen.title, None)
+    rows = screen.rows()
+    return Look("\n".join(rows), screen.title, find_box(screen, rows, shape))
+
+
+def _first_match(rules: list[Rule], look: Look) -> Rule | None:
+    regions = {
+        "dialog": None if look.box else look.text,
+        "header": look.box.header if look.box else None,
+        "footer": look.box.footer if look.box else None,
+        "hint": look.box.hint if look.box else None,
+        "title": look.title,
+    }
+    return next((rule for rule in rules if rule.matches(regions[rule.region])), None)
+
+
+def judge(agent: Agent | None, evidence: Evidence) -> Verdict:
+    if evidence.foreground == "gone":
+        return Verdict("exited", because="its program has ended")
+    if evidence.foreground == "shell":
+        return Verdict("idle", because="the shell is in the foreground")
+    look = evidence.look if evidence.foreground == "agent" else None
+    rule = _first_match(agent.rules, look) if agent and look else None
+    box: Literal["empty", "draft"] | None = None
+    if look and look.box:
+        box = "empty" if look.box.empty else "draft"
+    state, reason, because = _weigh(evidence, rule, box, agent)
+    return Verdict(state, reason, box, because)
+
+
+def _only_jobs_run(hook: Hook | None, rule: Rule | None, box: str | None) -> bool:
+    """An agent may report `working` for as long as a server that it started runs. A draft hides the busy hint."""
+    if box is None or hook == "helpers" or (rule and rule.state == "working"):
+        return False
+    return hook == "jobs" or (box == "empty" and rule is not None and rule.reason == BACKGROUND_JOB)
+
+
+def _weigh(
+    evidence: Evidence, rule: Rule | None, box: str | None, agent: Agent | None
+) -> tuple[State, str | None, str]:
+    """A dialog counts whoever reports it. Otherwise the program's own word beats the screen, which beats old hooks."""
+    blocked = next((report for report in evidence.reports.values() if report.state == "blocked"), None)
+    if rule and rule.state == "blocked":
+        reason = blocked.kind if blocked and blocked.kind and rule.reason != "trust" else rule.reason
+        return "blocked", reason, f"the screen rule '{rule.name}' matches"
+    if blocked:
+        return "blocked", blocked.kind or "question", "it reports that it is blocked"
+    if rule and rule.state == "unknown":
+        return "unknown", None, f"the screen rule '{rule.name}' matches"
+    if report := overall(evidence.reports):
+        because = f"it reports '{report.state}'"
+        if report.state == "working" and _only_jobs_run(evidence.hook, rule, box):
+            return "idle", BACKGROUND_JOB, "its turn is over, and only a job that it started still runs"
+        if report.state == "working":
+            return "working", BACKGROUND_JOB if evidence.hook == "helpers" else None, because
+        return "idle", "error" if report.state == "error" else None, because
+    if evidence.promised_reports and evidence.foreground == "agent":
+        return "unknown", None, "it reports its own state, and has not done so yet"
+    if agent and agent.hooks_end_every_turn and evidence.hook == "started":
+        return "working", None, "a hook said that a turn began, and none that it ended"
+    if rule and (rule.state == "working" or box or (agent and agent.input is None)):
+        return rule.state, rule.reason, f"the screen rule '{rule.name}' matches"
+    if evidence.hook == "started":
+        return "working", None, "a hook said that a turn began, and none that it ended"
+    if evidence.hook and box:
+        return "idle", None, "a hook said that the turn ended, and the input box is visible"
+    if evidence.foreground == "command":
+        return "working", None, "the shell is running a command"
+    return "unknown", None, "no report, hook or screen rule matches"

@@ -1,0 +1,61 @@
+"""Which conversation a pane's agent is in, where it works and what it has used, from its own record."""
+
+import asyncio
+from contextlib import suppress
+
+import psutil
+
+from covey.agents import transcripts
+from covey.agents.catalog.definition import Agent
+from covey.agents.delivery.transcript_lag import TranscriptLag
+from covey.agents.detect.running_agent import Occupant
+from covey.agents.transcripts import Usage
+from covey.base.signals import Signal, Throttle, background
+
+# An agent's record follows its screen by a moment, and a quick run of turns needs only one reading.
+DELAY = 0.3
+
+
+def _conversation(agent: Agent, group: int, known: str | None) -> str | None:
+    """Some hooks tell of a fresh conversation only at its first prompt. No guess replaces what they have said."""
+    if known is None:
+        return transcripts.current_conversation(agent, group)
+    running = transcripts.running_at(agent, group)
+    return next(running.held(), None) if running else None
+
+
+class Gauge:
+    def __init__(self, occupant: Occupant, lag: TranscriptLag) -> None:
+        self.changed: Signal[()] = Signal()
+        self.usage: Usage | None = None
+        self._occupant = occupant
+        self._lag = lag
+        self._sign: object = None
+        self._later = Throttle(lambda: background(self._read()))
+        self._reading = asyncio.Lock()
+
+    def notice(self, sign: object) -> None:
+        """`sign` is whatever shows that the record may have changed."""
+        if sign != self._sign:
+            self._sign = sign
+            self._later.ask(DELAY)
+
+    async def _read(self) -> None:
+        occupant, usage = self._occupant, None
+        async with self._reading:
+            await self._lag.wait()
+            agent, group, known = occupant.agent, occupant.group, occupant.conversation
+            if agent and agent.transcript and group:
+                with suppress(psutil.Error, OSError):
+                    found = await asyncio.to_thread(_conversation, agent, group, known)
+                    if found and (group, known) == (occupant.group, occupant.conversation):
+                        occupant.converses(found)
+                    usage = await asyncio.to_thread(transcripts.usage_of, agent, group, occupant.conversation)
+                    if occupant.launched:
+                        folder = await asyncio.to_thread(
+                            transcripts.working_folder, agent, group, occupant.conversation
+                        )
+                        occupant.works_in(folder)
+            if usage != self.usage:
+                self.usage = usage
+                self.changed.emit()

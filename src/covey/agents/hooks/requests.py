@@ -1,0 +1,59 @@
+"""The moments at which an agent waits for its hook and acts on the reply. Each knows how its dialect puts that."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from covey.agents.hooks.tool_call import Use
+from covey.agents.json_access import Record
+
+
+@dataclass(frozen=True)
+class Listening:
+    """Text can be added to what the model reads next."""
+
+    add: Callable[[str], Record]
+
+
+@dataclass(frozen=True)
+class Editing:
+    """It is about to change these files, and can be stopped with a reason that the model reads."""
+
+    paths: tuple[str, ...]
+    refuse: Callable[[str], Record]
+
+
+@dataclass(frozen=True)
+class Asking:
+    """It wants the person's word, and takes it from the hook. With no reply, its own dialog has the last word."""
+
+    use: Use
+    dialog: Literal["shown", "hidden", "gate"]
+    """Whether that dialog is up while the hook waits. A gate's is too, but it is Covey's, and denies on expiry."""
+    allow: Callable[[list[list[str]]], Record]
+    """It is given the answers, if there are questions."""
+    deny: Callable[[str], Record]
+
+
+Showing = Literal["whole", "start", "unsure", "another"]
+"""What a dialog shows of a call: all that names it, the start of that, too little to tell, or another call."""
+
+
+@dataclass(frozen=True, eq=False)
+class Using:
+    """A call may come to a dialog that no hook can answer, or is over. This takes no reply."""
+
+    use: Use
+    over: bool = False
+    showing: Callable[[str], Showing] | None = None
+    """It is given the screen. A dialect that knows its dialog this well can have a key pressed with nobody looking."""
+
+
+@dataclass(frozen=True)
+class Gating:
+    """An agent that never asks wants to know how many seconds a gate gives the person. None means no gate."""
+
+    tell: Callable[[float | None], Record]
+
+
+Opening = Listening | Editing | Asking | Using | Gating

@@ -1,0 +1,81 @@
+"""One call of an agent's own tool, in no agent's own dialect, and what a person must see to judge it."""
+
+import difflib
+import json
+import os
+import stat
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from covey.agents.json_access import Record
+
+# Comparing takes quadratic time at worst. Longer texts are shown as removed and added whole.
+_COMPARED_LINES = 1000
+_READ_BYTES = 256 << 10
+
+
+@dataclass(frozen=True)
+class Change:
+    path: str
+    old: str | None
+    """The text that is replaced. None is the whole file, if there is one."""
+    new: str
+
+
+@dataclass(frozen=True)
+class Use:
+    tool: str
+    command: str = ""
+    paths: tuple[str, ...] = ()
+    """The files that it changes."""
+    changes: tuple[Change, ...] = ()
+    patch: str = ""
+    """The changes, where the agent gives them as a diff already."""
+    questions: tuple[Record, ...] = ()
+    """Each has a `question`, and may have `multiSelect` and `options` with a `label` and a `description`."""
+    others: Record = field(default_factory=dict, compare=False)
+    """Every argument that the fields above do not show."""
+
+    @property
+    def is_diff(self) -> bool:
+        return bool(self.changes or self.patch)
+
+    def detail(self) -> str:
+        """It may read files."""
+        parts = [self.command, self.patch.rstrip("\n"), *("\n".join(_diff(change)) for change in self.changes)]
+        # In a diff, no line of an argument may pass for a change.
+        others = [
+            f"{name}: {value if isinstance(value, str) and not self.is_diff else json.dumps(value, ensure_ascii=False)}"
+            for name, value in self.others.items()
+        ]
+        return "\n\n".join(filter(None, ["\n".join(filter(None, parts)), "\n".join(others)]))
+
+
+def _present(path: str) -> str | None:
+    """None if it is not a short text file. Opening anything but a plain file could block, or have effects."""
+    try:
+        found = os.stat(path)
+        if not stat.S_ISREG(found.st_mode) or found.st_size > _READ_BYTES:
+            return None
+        with open(path, encoding="utf-8", newline="") as file:
+            return file.read(_READ_BYTES)
+    except (OSError, ValueError):
+        return None
+
+
+def _lines(text: str) -> list[str]:
+    return text.removesuffix("\n").split("\n") if text else []
+
+
+def _diff(change: Change) -> Iterator[str]:
+    old, source = change.old, change.path
+    if old is None and (old := _present(change.path)) is None:
+        source = f"{change.path} (all of it, which cannot be shown)" if os.path.lexists(change.path) else "/dev/null"
+    before, after = _lines(old or ""), _lines(change.new)
+    yield from (f"--- {source}", f"+++ {change.path}")
+    if max(len(before), len(after)) > _COMPARED_LINES or before == after:
+        yield from (*(f"-{line}" for line in before), *(f"+{line}" for line in after))
+        return
+    for line in list(difflib.unified_diff(before, after, lineterm=""))[2:]:
+        # The numbers of a replaced piece are not those of the file.
+        yield "@@" if line.startswith("@@") and change.old is not None else line

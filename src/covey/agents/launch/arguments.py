@@ -1,0 +1,145 @@
+"""What the person's own arguments to an agent mean. No I/O but for asking whether a word is a path."""
+
+import os
+import re
+from collections.abc import Sequence
+
+from covey.agents.catalog.definition import Agent
+
+_BARE_WORD = re.compile(r"[a-z0-9][a-z0-9-]*")
+_ABOUT_ITSELF = {"--help", "-h", "--version"}
+# Agents copy one another's words to take up a folder's latest conversation, to copy one, and to make a worktree.
+_LATEST = {"-c", "--continue", "--last"}
+_FORKS = {"fork", "--fork", "--fork-session"}
+_WORKTREE = {"-w", "--worktree", "--worktree-ref", "--worktree-base"}
+
+
+def _names(*forms: list[str] | None) -> set[str]:
+    """The flags and subcommands in some forms."""
+    names = {word.partition("=")[0] for form in forms for word in form or []}
+    return {name for name in names if name != "--" and "{" not in name}
+
+
+def _options(args: Sequence[str]) -> list[str]:
+    """The words before any `--`."""
+    return list(args[: args.index("--")] if "--" in args else args)
+
+
+def _find(args: Sequence[str], words: Sequence[str]) -> slice | None:
+    """Where some words stand among the options, apart or as `--flag=value`."""
+    options = _options(args)
+    for form in (list(words), ["=".join(words)]) if words else ():
+        for at in range(len(options)):
+            if options[at : at + len(form)] == form:
+                return slice(at, at + len(form))
+    return None
+
+
+def _skipping(agent: Agent, args: Sequence[str]) -> slice | None:
+    spellings = (agent.launch.skip_approvals, *agent.launch.also_skips)
+    return next(filter(None, (_find(args, words) for words in spellings)), None)
+
+
+def skips_approvals(agent: Agent, args: Sequence[str]) -> bool:
+    return _skipping(agent, args) is not None
+
+
+def without_skipping(agent: Agent, args: Sequence[str]) -> list[str]:
+    kept = list(args)
+    while found := _skipping(agent, kept):
+        del kept[found]
+    return kept
+
+
+def runs_once(agent: Agent, args: Sequence[str]) -> bool:
+    words = _names(agent.launch.once)
+    return any(word.partition("=")[0] in words for word in args)
+
+
+def can_skip(agent: Agent) -> bool:
+    return bool(agent.launch.skip_approvals or agent.launch.skip_approvals_env or agent.never_asks)
+
+
+def opens_session(agent: Agent, args: Sequence[str], cwd: str) -> bool:
+    """False for such as `login` and `mcp list`, which may not take the arguments that wire a session."""
+    if not args:
+        return True
+    launch, first = agent.launch, args[0]
+    if agent.shared_name and launch.subcommand and first != launch.subcommand[0]:
+        # This may be the other program of that name, which must not be given the subcommand.
+        return False
+    known = {form[0] for form in (launch.subcommand, launch.resume, launch.once) if form} | {*launch.opening_options}
+    other = _BARE_WORD.fullmatch(first) and first not in known and not os.path.isdir(os.path.join(cwd, first))
+    return not other and first not in _ABOUT_ITSELF
+
+
+def forks(args: Sequence[str]) -> bool:
+    """Whether the arguments make a copy of the conversation that they choose."""
+    return any(word.partition("=")[0] in _FORKS for word in _options(args))
+
+
+def continues_latest(agent: Agent, args: Sequence[str]) -> bool:
+    """Whether the arguments take up the conversation that was last had in the folder."""
+    launch = agent.launch
+    if _LATEST.intersection(launch.opening_flags, _options(args)):
+        return True
+    return any(_find(args, [option, "latest"]) for option in _names(launch.resume, launch.opening_options))
+
+
+def names_conversation(args: Sequence[str], conversation: str) -> bool:
+    """Whether the arguments take up this conversation by its id, or by the path of its file."""
+    return not forks(args) and any(conversation in word and " " not in word for word in _options(args))
+
+
+def has_own_worktree(args: Sequence[str]) -> bool:
+    """Whether the arguments have the agent make a worktree for itself."""
+    return any(word.partition("=")[0] in _WORKTREE for word in _options(args))
+
+
+def moved(args: Sequence[str], before: str, after: str) -> list[str]:
+    """The arguments that start an agent in the folder that it has moved to, with no further move.
+
+    They make no worktree, and the paths in them mean what they did in the folder before.
+    """
+    options, kept = _options(args), []
+    for previous, word in zip(["", *options], options, strict=False):
+        is_name = previous in _WORKTREE and not word.startswith("-")
+        if not is_name and not has_own_worktree([word]):
+            kept.append(word if before == after else _anchored(word, before, after))
+    return [*kept, *args[len(options) :]]
+
+
+def _anchored(word: str, before: str, after: str) -> str:
+    """A word with its path made absolute. A bare name, which may as well be a model's, is left as it is."""
+    flag, equals, value = word.partition("=") if word.startswith("-") else ("", "", word)
+    path = os.path.normpath(os.path.join(before, value))
+    is_path = os.sep in value or "." in value or os.path.realpath(path) == os.path.realpath(after)
+    return f"{flag}{equals}{path}" if value and is_path and os.path.exists(path) else word
+
+
+def lasting(agent: Agent, args: Sequence[str], cwd: str) -> list[str]:
+    """Those that hold for a later start too: not a first prompt, nor the choice of a conversation.
+
+    Which flags take a value is unknown, so a word counts as a prompt only where it can hardly be anything else.
+    """
+    launch = agent.launch
+    opening = _names(launch.first_prompt, launch.resume, launch.once, launch.opening_options)
+    bare = {*launch.opening_flags, *(form[0] for form in (launch.skip_approvals, *launch.also_skips) if len(form) == 1)}
+    words = _options(args)
+    kept: list[str] = []
+    option = ""
+    for at, word in enumerate(words):
+        before = words[at - 1] if at else ""
+        if word.startswith("-"):
+            option = word
+            passing = word.partition("=")[0] in (*opening, *launch.opening_flags)
+        else:
+            is_value = before.startswith("-") and "=" not in before and before not in bare
+            loose = not is_value and (not kept or before in bare or at == len(words) - 1)
+            path = os.path.join(cwd, word)
+            # A first prompt's files are listed after their option, or each marked with an at sign.
+            is_attached = (option in opening and os.path.isfile(path)) or (word.startswith("@") and not is_value)
+            passing = word in opening or before in opening or is_attached or (loose and not os.path.exists(path))
+        if not passing:
+            kept.append(word)
+    return kept

@@ -1,0 +1,138 @@
+"""One agent's connection to this Covey: how it stands, what would change, and making that change."""
+
+import asyncio
+import hashlib
+import json
+import os
+import shlex
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from string import Template
+from typing import Any, Literal
+
+from covey.agents.catalog.definition import Agent, Connect
+from covey.agents.catalog.templates import fill, filled
+from covey.agents.launch import version_probe
+from covey.agents.launch.connect import changes
+from covey.agents.launch.connect.changes import SERVER, Change
+from covey.agents.launch.connect.document import Document, edited, syntax_of
+from covey.base.errors import CoveyError
+
+# Outside a pane the variable is not set, and this runs the shell's own `true`.
+HOOK_COMMAND = '"${COVEY_BIN:-true}" hook'
+
+Standing = Literal["connected", "absent", "stale"]
+
+
+@dataclass(frozen=True)
+class Edit:
+    document: Document
+    changes: list[Change]
+
+
+@dataclass(frozen=True)
+class Proposed:
+    edits: list[Edit]
+    command: list[str]
+    """The agent's own, if it is to make the first of the changes."""
+
+    def __str__(self) -> str:
+        files = [f"In {edit.document.path}:" + "".join(f"\n  {one}" for one in edit.changes) for edit in self.edits]
+        return "\n".join(files + [f"It first runs: {shlex.join(self.command)}"] * bool(self.command))
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(os.fsencode(str(self))).hexdigest()[:16]
+
+
+class Connection:
+    def __init__(self, agent: Agent, env: Mapping[str, str], command: str) -> None:
+        """`command` is the `covey` that the agent is to run."""
+        if agent.connect is None:
+            raise CoveyError(
+                f"Covey does not know the settings of {agent.name}; `covey connect --print` helps by hand."
+            )
+        self._agent, self._env = agent, env
+        self._how: Connect = agent.connect
+        self._values = {"covey": command, "hook": HOOK_COMMAND}
+
+    def _folder(self) -> Path:
+        home = self._env.get("HOME") or str(Path.home())
+        variables = {name: value for name, value in self._env.items() if value} | {"HOME": home}
+        for template in self._how.folder:
+            with suppress(KeyError, ValueError):
+                folder = Path(Template(template).substitute(variables))
+                folder = Path(home, *folder.parts[1:]) if folder.parts[:1] == ("~",) else folder
+                if not folder.is_absolute():
+                    raise CoveyError(f"{template} is {folder}, which depends on the folder; make it an absolute path.")
+                return folder
+        raise CoveyError(f"None of {', '.join(self._how.folder)} is set, so {self._agent.name} has no settings.")
+
+    def _files(self) -> Iterator[tuple[Path, dict[str, Any]]]:
+        """Each file, and Covey's settings for it."""
+        folder = self._folder()
+        for name, settings in self._how.files.items():
+            other = folder / self._how.also_named.get(name, name)
+            yield (
+                other if other.exists() and not (folder / name).exists() else folder / name,
+                filled(settings, self._values),
+            )
+
+    def _edits(self, remove: bool) -> list[Edit]:
+        edits = []
+        for path, ours in self._files():
+            document = Document(path, self._how.jsonc)
+            try:
+                edits.append(
+                    Edit(document, list((changes.to_remove if remove else changes.to_add)(document.data, ours)))
+                )
+            except changes.Misfit as error:
+                raise CoveyError(f"In {path}, {error}; rename or remove that first.") from None
+        return [edit for edit in edits if edit.changes]
+
+    def standing(self) -> Standing:
+        if not self._edits(remove=True):
+            return "absent"
+        return "stale" if self._edits(remove=False) else "connected"
+
+    def programs(self) -> Iterator[str]:
+        """What the agent's settings have it run as Covey's server."""
+        for path, ours in self._files():
+            for key, _ in changes.entries(ours):
+                if key[-1] == SERVER and (found := changes.at(Document(path, self._how.jsonc).data, (*key, "command"))):
+                    yield str(found[0] if isinstance(found, list) else found)
+
+    def as_text(self) -> dict[Path, str]:
+        """What each file would hold if it had nothing else."""
+        return {path: edited(syntax_of(path), "", changes.to_add({}, ours)) for path, ours in self._files()}
+
+    def own_command(self, remove: bool = False) -> list[str]:
+        servers = (value for _, ours in self._files() for key, value in changes.entries(ours) if key[-1] == SERVER)
+        values = self._values | {"server": json.dumps(next(servers, {}))}
+        words = self._how.remove if remove else self._how.add
+        return [self._agent.executables[0], *(fill(word, values) for word in words)] if words else []
+
+    def propose(self, remove: bool) -> Proposed:
+        """It changes nothing, and refuses whatever `carry_out` would."""
+        edits, program = self._edits(remove), self._agent.find(self._env)
+        for edit in edits:
+            edit.document.after(edit.changes)
+        words = self.own_command(remove)[1:]
+        # Agents' own commands write the file afresh.
+        fitting = any(edit.document.plain and change.key[-1] == SERVER for edit in edits for change in edit.changes)
+        if words and fitting and program and self._agent.is_running_as([program], surely=True):
+            return Proposed(edits, [program, *words])
+        return Proposed(edits, [])
+
+    async def carry_out(self, proposed: Proposed, remove: bool) -> None:
+        """Covey does whatever the agent's own command leaves undone, which is all of it if that fails."""
+        if proposed.command:
+            await version_probe.output_of(proposed.command, self._env)
+
+        def finish() -> None:
+            for edit in self._edits(remove):
+                edit.document.save(edit.changes)
+
+        await asyncio.to_thread(finish)

@@ -1,0 +1,112 @@
+"""Which conversations a running agent is in. Where two agents could be mixed up, the answer is none."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+
+import psutil
+
+from covey.agents.catalog.definition import Agent
+from covey.agents.transcripts.source import Env, Format, Transcript
+from covey.base import processes
+from covey.base.processes import START_SLACK
+
+# The longest that an agent takes from its launch to dating its conversation, on a loaded machine.
+LAUNCH_SECONDS = 30.0
+_ID = re.compile(r"\w[\w.-]{0,199}")
+
+
+def find(format: Format, env: Env, folder: str, conversation: str) -> Transcript | None:
+    return format.find(env, os.path.realpath(folder), conversation) if _ID.fullmatch(conversation) else None
+
+
+def begun_by(launched: float, rivals: Iterable[float], begun: float | None) -> bool:
+    """Whether a conversation that is dated at launch can only be from this launch."""
+
+    def fits(start: float) -> bool:
+        return begun is not None and start - START_SLACK <= begun <= start + LAUNCH_SECONDS
+
+    return fits(launched) and not any(map(fits, rivals))
+
+
+@dataclass(frozen=True)
+class Running:
+    agent: Agent
+    format: Format
+    family: list[psutil.Process]
+    env: Env
+    folder: str
+    launched: float
+
+    @classmethod
+    def at(cls, agent: Agent, format: Format, pid: int) -> "Running | None":
+        """The agent that runs as this process or beneath it."""
+        family = processes.family(pid)
+        own = [process for process in family if _is(agent, process)]
+        for process in own or family:
+            with suppress(psutil.Error, OSError):
+                return cls(
+                    agent, format, family, processes.environment_of(process), process.cwd(), process.create_time()
+                )
+        return None
+
+    def find(self, conversation: str) -> Transcript | None:
+        return find(self.format, self.env, self.folder, conversation)
+
+    def working_folder(self, conversation: str | None) -> str | None:
+        """The folder that the agent works in, which its own flags or tools may have made another than it started in."""
+        if not self.format.changes_directory:
+            transcript = self.find(conversation) if conversation else None
+            return transcript.folder() if transcript and transcript.updated >= self.launched else None
+        # A launcher stays where it was, and the agent beneath it moves. The commands that an agent runs have markers.
+        group = os.getpgid(self.family[0].pid)
+        folder = None
+        for process in self.family:
+            with suppress(psutil.Error, OSError):
+                is_own = _is(self.agent, process) and os.getpgid(process.pid) == group
+                if is_own and not processes.environment_of(process).keys() & self.agent.markers:
+                    folder = process.cwd()
+        return folder
+
+    def held(self) -> Iterator[str]:
+        """Its own come before those of any agent that it has started."""
+        for process in self.family:
+            with suppress(psutil.Error, OSError):
+                yield from filter(None, self.format.held_by(process))
+
+    def conversation(self) -> str | None:
+        if held := next(self.held(), None):
+            return held
+        if self.format.begins != "at launch":
+            return None
+        recent = [
+            one for one in self._written_since(self.launched) if (one.begun() or 0) >= self.launched - START_SLACK
+        ]
+        # A second one may be this agent's after /clear, or that of another which has ended.
+        if len(recent) == 1 and begun_by(self.launched, self._rivals(), recent[0].begun()):
+            return recent[0].id
+        return None
+
+    def written_alone(self, moment: float) -> list[Transcript]:
+        """The folder's conversations that have changed since a moment, if no other agent is there to change them."""
+        recent = self._written_since(moment) if self.format.begins else []
+        return recent if recent and not self._rivals() else []
+
+    def _written_since(self, moment: float) -> list[Transcript]:
+        return [one for one in self.format.in_folder(self.env, self.folder) if one.updated >= moment - START_SLACK]
+
+    def _rivals(self) -> list[float]:
+        """When each other such agent in the folder was launched."""
+        own, launches = {process.pid for process in self.family}, []
+        for pid in set(psutil.pids()) - own:
+            with suppress(psutil.Error, OSError):
+                if _is(self.agent, process := psutil.Process(pid)) and process.cwd() == self.folder:
+                    launches.append(process.create_time())
+        return launches
+
+
+def _is(agent: Agent, process: psutil.Process) -> bool:
+    argv = processes.command_line(process)
+    return bool(argv) and agent.is_running_as(argv)

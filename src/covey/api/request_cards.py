@@ -1,0 +1,49 @@
+"""The card for a call of one of Covey's tools."""
+
+from typing import Any
+
+from covey.access.approvals.cards import ALLOW, DENY, Card, Choice
+from covey.access.identity.callers import Caller
+from covey.access.policy.pane_pairs import Pair
+from covey.access.policy.policy import Group, Policy
+from covey.api.tool import AnyTool, Plan
+from covey.base.errors import CoveyError
+
+_HEAVY = (Group.ACTING, Group.WORKSPACES, Group.HOST)
+
+
+def card_for(
+    policy: Policy, caller: Caller, tool: AnyTool, plan: Plan[Any], sentence: str, program: str | None
+) -> Card:
+    name, source, target, choices = tool.name, caller.pane, plan.target, [DENY, ALLOW]
+    # Neither would stop the next such card, so neither is offered.
+    if name in policy.governed and not plan.risk.warning and not plan.risk.reads:
+        if source and target and source is not target:
+            pair = Pair(name, source.id, target.id)
+            label = f"Allow {name} from {source.handle} to {target.handle} until either closes"
+            choices.append(Choice("pair", label, "allowed", repr(pair), lambda: policy.pairs.remember(pair)))
+        label = f"Always allow {name}, for every agent and workspace"
+        choices.append(Choice("always", label, "allowed", f"tool {name}", lambda: policy.set_tool(name, "allow")))
+    return Card(
+        caller,
+        name,
+        sentence,
+        plan.detail,
+        plan.risk.warning,
+        target,
+        choices=tuple(choices),
+        diff=plan.diff,
+        heavy=tool.group in _HEAVY and not plan.risk.reads,
+        program=program,
+    )
+
+
+def check_unchanged(card: Card, program: str | None) -> None:
+    """A yes is for the program that the card named. Only looking at a pane holds for whatever runs there."""
+    if card.target and card.target.closed:
+        raise CoveyError(f"{card.target.handle} has been closed, so nothing was done.")
+    if card.target and card.heavy and program != card.program:
+        now = f"it now runs {program}" if program else "it has exited"
+        raise CoveyError(
+            f"Nothing was done: {card.target.handle} ran {card.program} when this was asked, and {now}; ask again."
+        )

@@ -1,0 +1,27 @@
+"""A tool's arguments as JSON Schema, cut down to what a model needs: every byte is read on every turn."""
+
+from functools import cache
+from typing import Any
+
+from covey.api.tool import Args
+
+Schema = dict[str, Any]
+_KEPT = ("type", "enum", "description")
+
+
+def _given(schema: Schema) -> Schema:
+    """An optional argument as it is when it is given."""
+    return schema["anyOf"][0] | schema if "anyOf" in schema else schema
+
+
+def _terse(schema: Schema) -> Schema:
+    terse = {key: schema[key] for key in _KEPT if key in schema}
+    return terse | {"items": _terse(schema["items"])} if "items" in schema else terse
+
+
+@cache
+def input_schema(args: type[Args], for_mcp: bool) -> Schema:
+    full = args.model_json_schema()
+    given = {name: _given(one) for name, one in full["properties"].items()}
+    shown = {name: _terse(one) for name, one in given.items() if not for_mcp or one.get("mcp", True)}
+    return {"type": "object", "properties": shown} | ({"required": full["required"]} if "required" in full else {})

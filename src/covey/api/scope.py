@@ -1,0 +1,89 @@
+"""Which workspace, folder and place a call means."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Annotated
+
+from pydantic import Field
+
+from covey.access.identity.remote_callers import is_visitor
+from covey.access.policy.policy import Risk
+from covey.api.tool import Address, Args, Call, Word
+from covey.base.errors import UsageError
+from covey.workspace.pane import Tile
+from covey.workspace.panes import Panes
+from covey.workspace.split_tree import Side
+from covey.workspace.tabs import Place, Tabs
+from covey.workspace.workspaces import Workspace, Workspaces
+
+NOWHERE = -1
+"""The scope of a guest that is in no workspace here, for which every workspace is outside its own."""
+
+
+class PlaceArgs(Args):
+    workspace: Word | None = None
+    tab: Annotated[Address, Field(description="id or name; for new, also tmux:SESSION")] | None = None
+    split: Side | None = None
+    beside: Annotated[Address, Field(description="the pane to split, default yours")] | None = None
+
+
+@dataclass
+class Places:
+    workspaces: Workspaces
+    tabs: Tabs
+    panes: Panes
+
+    def here(self, call: Call) -> str | None:
+        """The caller's current folder."""
+        return call.cwd or (call.caller.pane.record.cwd if call.caller.pane else None)
+
+    def scope(self, call: Call) -> int | None:
+        """The workspace that what is allowed by default is kept to. The owner is kept to none."""
+        if call.caller.kind == "pane" and call.caller.pane:
+            return call.caller.pane.record.workspace
+        if call.caller.is_owner:
+            return None
+        holding = None if is_visitor(call.caller) else self.workspaces.holding(call.cwd)
+        return holding.id if holding else NOWHERE
+
+    def workspace(self, call: Call, name: str | None = None) -> Workspace:
+        """The one that is named, or else the caller's."""
+        if name is not None:
+            return self.workspaces.named(name)
+        own = call.caller.pane if call.caller.kind == "pane" else None
+        return self.workspaces[own.record.workspace] if own else self.workspaces.around(call.cwd)
+
+    def showing(self, tile: Tile) -> Workspace:
+        """The workspace that a pane is shown in, or would be. For a linked pane that need not be its own."""
+        if not tile.record.address:
+            return self.workspaces[tile.record.workspace]
+        tab = self.tabs.holding(tile.id)
+        return self.workspaces[tab.workspace] if tab else self.workspaces.around(tile.record.cwd)
+
+    def environment(self, call: Call, folder: str) -> Mapping[str, str]:
+        """What opening a folder gives its workspace. An agent does not replace the one that the owner's panes get."""
+        return call.env if call.caller.is_owner or all(one.folder != folder for one in self.workspaces) else {}
+
+    def place(self, call: Call, args: PlaceArgs) -> tuple[Workspace, Place]:
+        workspace, own = self.workspace(call, args.workspace), call.caller.pane
+        if args.beside is not None:
+            if args.tab is not None or args.workspace is not None:
+                raise UsageError("Give either beside, or a tab or workspace.")
+            anchor = self.panes.find_tile(args.beside)
+            return self.showing(anchor), Place(None, anchor.id, args.split or "right")
+        if args.tab is not None:
+            tab = self.tabs.find(args.tab, workspace.id)
+            return self.workspaces[tab.workspace], Place(tab.id, own.id if own else None, args.split)
+        return workspace, Place(None, own.id if own and own.record.workspace == workspace.id else None, args.split)
+
+    def place_to_start(self, call: Call, args: PlaceArgs) -> tuple[Workspace, Place]:
+        """A new terminal can also go into a linked program: beside one of its panes, or where `tab` says."""
+        if args.tab is not None and args.beside is None and self.panes.source_of(args.tab):
+            return self.workspace(call, args.workspace), Place(side=args.split, address=args.tab)
+        workspace, place = self.place(call, args)
+        anchor = self.panes.get(place.anchor) if args.beside else None
+        return workspace, replace(place, address=anchor.record.address if anchor else None)
+
+    def risk(self, call: Call, workspace: Workspace, path: str | None = None) -> Risk:
+        """What is allowed by default stays in the caller's own workspace and its folder."""
+        return Risk(elsewhere=call.leaves(workspace.id) or (path is not None and not workspace.contains(path)))

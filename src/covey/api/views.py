@@ -1,0 +1,138 @@
+"""What callers see of workspaces, panes and turns, through any door."""
+
+from pydantic import BaseModel, ConfigDict
+
+from covey.agents.status import State, TurnStatus
+from covey.agents.transcripts import Usage
+from covey.features.rooms.waking import Held
+from covey.workspace.pane import Kind
+from covey.workspace.split_tree import Node
+
+
+class QueuedPrompt(BaseModel):
+    model_config = ConfigDict(json_schema_serialization_defaults_required=True)
+
+    turn: int
+    sender: str
+    status: TurnStatus
+    held: str | None
+    """Why it has not been typed yet."""
+    text: str
+    """Its first few hundred characters."""
+    cancellable: bool
+    held_by_chat: bool = False
+    """What holds it is the unsent text of the pane's chat view."""
+    announces_mail: bool = False
+    """It is Covey's own notice of mail."""
+
+
+class SubagentView(BaseModel):
+    id: str
+    kind: str
+    tool: str | None
+    """The last that it took up."""
+    since: float
+
+
+class Arrival(BaseModel):
+    """The last message that came for a pane."""
+
+    id: int
+    sender: str
+    text: str
+    """Its start."""
+    time: float
+
+
+class PaneView(BaseModel):
+    model_config = ConfigDict(json_schema_serialization_defaults_required=True)
+
+    pane: int
+    handle: str
+    name: str | None
+    address: str | None
+    """Where another program has it, if it is a linked pane."""
+    kind: Kind
+    workspace: int
+    """0 for a linked pane whose folder lies in none."""
+    tab: int | None
+    cwd: str
+    branch: str | None
+    target: str | None
+    """An editor's file, or a preview's URL."""
+    line: int | None
+    unsaved: bool
+    started_by: str | None
+    starter_pane: int | None
+    created: float
+    activity: float
+    since: float
+    """When it entered its state."""
+    agent: str | None = None
+    skips_approvals: bool = False
+    usage: Usage | None = None
+    subagents: list[SubagentView] = []
+    conversation: str | None = None
+    has_transcript: bool = False
+    chat: bool | None = None
+    """Whether it is shown as a chat. None leaves that to the setting."""
+    state: State = "idle"
+    reason: str | None = None
+    unseen: bool = False
+    room: str | None = None
+    unread: int = 0
+    held: Held | None = None
+    """Mail that should wake it, and cannot yet."""
+    arrival: Arrival | None = None
+    pid: int | None = None
+    exit_code: int | None = None
+    cols: int = 0
+    rows: int = 0
+    program: str = ""
+    last_line: str = ""
+    last_answer: str | None = None
+    prompts: list[QueuedPrompt] = []
+    """Turns that have not ended, oldest first."""
+    machine: str | None = None
+    """The one that it is on, if that is another."""
+
+
+class TabView(BaseModel):
+    tab: int
+    name: str | None
+    layout: Node | None
+    panes: list[int]
+    created: float
+    activity: float
+
+
+class WorkspaceView(BaseModel):
+    model_config = ConfigDict(json_schema_serialization_defaults_required=True)
+
+    workspace: int
+    name: str
+    folder: str
+    closed: bool
+    skips_approvals: bool
+    tabs: list[TabView]
+    current_tab: int | None
+    created: float
+    opened: float
+    """When it was last opened or brought into view."""
+    activity: float
+    machine: str | None = None
+
+
+class AgentView(BaseModel):
+    agent: str
+    name: str
+    installed: bool
+    install: str
+    """The command that installs it."""
+
+
+class ClosedView(BaseModel):
+    pane: int
+    handle: str
+    conversation: str | None = None
+    """The one that its agent would take up again."""

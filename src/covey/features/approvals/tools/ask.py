@@ -1,0 +1,66 @@
+"""`ask`: an agent's own question for the person."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from pydantic import Field, StringConstraints
+
+from covey.access.approvals.cards import ANSWER, DISMISS, Card, Option, Question
+from covey.access.approvals.queue import Approvals
+from covey.access.policy.policy import Group
+from covey.api.owner_approval import Acted, await_owner
+from covey.api.redaction_kinds import Prose
+from covey.api.tool import DEFAULT_WAIT, Args, Call, Plan, Result, Timeout, Tool, giving
+
+Label = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
+
+
+class AskArgs(Args):
+    question: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=4000)]
+    options: list[Label] = Field(default=[], max_length=4, description="up to 4")
+    timeout: Timeout = DEFAULT_WAIT
+
+
+class Asked(Result):
+    approval: int
+
+
+class Answered(Asked, Prose):
+    status: str = "answered"
+    answer: str
+
+    def plain(self) -> str:
+        return self.answer
+
+
+@dataclass
+class Ask(Tool[AskArgs, Asked]):
+    name = "ask"
+    description = "Ask the person a question. They pick an option, write an answer, or dismiss it."
+    group = Group.SHOWING
+    args = AskArgs
+    result = Answered
+    positional = ("question", "options")
+    from_stdin = ("question",)
+
+    approvals: Approvals
+
+    async def plan(self, call: Call, args: AskArgs) -> Plan[Asked]:
+        question = Question(args.question, tuple(map(Option, dict.fromkeys(args.options))))
+        sentence = f"{call.caller.name} asks: {args.question}"
+        card = Card(call.caller, self.name, sentence, kind="question", choices=(DISMISS, ANSWER), questions=(question,))
+
+        def act() -> Asked:
+            async def answered(call: Call, seconds: float) -> Result:
+                return Answered(approval=approval.id, answer=approval.answers[0][0])
+
+            async def leave_answer() -> Acted:
+                return Acted(answered)
+
+            approval = self.approvals.ask(card, leave_answer)
+            return Asked(approval=approval.id)
+
+        return Plan("ask you a question", giving(act), "\n".join([args.question, *args.options]), queued=True)
+
+    async def follow(self, call: Call, args: AskArgs, result: Asked, seconds: float) -> Result:
+        return await await_owner(self.approvals, self.approvals.get(result.approval), call, seconds)

@@ -1,0 +1,62 @@
+"""Which conversation a call means."""
+
+import asyncio
+from dataclasses import dataclass
+
+from covey.access.policy.policy import Risk
+from covey.agents import transcripts
+from covey.agents.catalog import Catalog
+from covey.agents.catalog.definition import Agent
+from covey.agents.detect.watchers import Watchers
+from covey.agents.transcripts import conversation_lookup, history
+from covey.agents.transcripts.source import Transcript
+from covey.api.scope import Places
+from covey.api.tool import Call
+from covey.base.errors import CoveyError
+from covey.workspace.pane import Pane
+from covey.workspace.workspaces import real_folder
+
+
+@dataclass
+class FindsConversations:
+    """A base for tools."""
+
+    places: Places
+    watchers: Watchers
+    catalog: Catalog
+
+    def agent_of(self, pane: Pane) -> Agent:
+        if (agent := self.watchers[pane].agent) is None:
+            raise CoveyError(f"{pane.handle} is not running an agent; `read` shows its screen.")
+        if agent.transcript is None:
+            raise CoveyError(f"Covey cannot read the conversations of {agent.name}; `read` shows its screen.")
+        return agent
+
+    async def of_pane(self, pane: Pane, agent: Agent) -> Transcript | None:
+        record, workspaces = pane.record, self.places.workspaces
+        if not pane.ended:
+            pid = pane.terminal.foreground or pane.pid
+            return await asyncio.to_thread(transcripts.transcript_of, agent, pid, record.conversation)
+        if record.conversation is None or agent.transcript is None:
+            return None
+        env = await workspaces.environment(self.places.showing(pane))
+        return await asyncio.to_thread(
+            conversation_lookup.find, transcripts.load(agent.transcript), env, record.cwd, record.conversation
+        )
+
+    def folder(self, call: Call, cwd: str | None) -> tuple[str, Risk]:
+        workspace = self.places.workspace(call)
+        folder = real_folder(cwd or ".", self.places.here(call) or workspace.folder)
+        return folder, self.places.risk(call, workspace, folder)
+
+    async def in_folder(self, folder: str) -> list[tuple[Agent, Transcript]]:
+        workspaces = self.places.workspaces
+        env = await workspaces.environment(workspaces.around(folder))
+        return await asyncio.to_thread(history.in_folder, list(self.catalog), env, folder)
+
+    async def by_id(self, folder: str, conversation: str) -> tuple[Agent, Transcript]:
+        """Only among the folder's own, since the folder is what the caller was allowed."""
+        for agent, transcript in await self.in_folder(folder):
+            if transcript.id == conversation:
+                return agent, transcript
+        raise CoveyError(f"There is no conversation {conversation!r} in {folder}; `transcript` lists those there are.")

@@ -1,0 +1,143 @@
+"""`transcript`."""
+
+import asyncio
+from dataclasses import dataclass
+from itertools import islice
+from typing import Annotated, Self
+
+from pydantic import ConfigDict, Field, model_validator
+
+from covey.access.policy.policy import Group
+from covey.agents.transcripts import derive, history, paging
+from covey.agents.transcripts.history import Conversation
+from covey.agents.transcripts.source import Transcript
+from covey.api.redaction_kinds import Prose
+from covey.api.tool import Address, Args, Call, FilePath, Plan, Tool, table
+from covey.base.redact import mask_prose_part
+from covey.base.text import dated, valid
+from covey.features.chat.conversations import FindsConversations
+from covey.features.panes.tools.read import shown_to
+from covey.terminal.screen.excerpt import MAX_TEXT, Show, forward, unmasked
+
+LISTED = 50
+# A page can run to twice its size and one message more, which is within MAX_TEXT.
+LIMITS = paging.Limits(page=MAX_TEXT // 3, message=MAX_TEXT // 4, detail=0)
+
+
+class TranscriptArgs(Args):
+    pane: Address | None = None
+    id: Annotated[str, Field(description="a listed conversation", min_length=1, max_length=200)] | None = None
+    last: Annotated[bool, Field(description="only the last answer")] = False
+    search: Annotated[str, Field(max_length=1000, description="words in a title or first prompt")] = ""
+    cwd: FilePath | None = None
+    cursor: Annotated[int, Field(ge=0, lt=1 << 53, description="from an earlier answer: the next page")] | None = None
+
+    @model_validator(mode="after")
+    def _one_way(self) -> Self:
+        if self.pane is not None and (self.id is not None or self.cwd is not None):
+            raise ValueError("`transcript` takes a pane, or else id and cwd.")
+        reads = self.pane is not None or self.id is not None
+        if self.last and not reads:
+            raise ValueError("`transcript` takes last only with a pane or an id.")
+        if self.search and reads:
+            raise ValueError("`transcript` takes search only to list, without a pane or an id.")
+        return self
+
+
+class TranscriptResult(Prose):
+    model_config = ConfigDict(json_schema_serialization_defaults_required=True)
+
+    conversations: list[Conversation] = Field(default_factory=list)
+    conversation: str | None = None
+    agent: str | None = None
+    text: str = ""
+    cursor: int | None = None
+    """Given again, it gets what did not fit."""
+    note: str | None = None
+
+    def plain(self) -> str:
+        rows = [[one.id, one.agent, dated(one.updated), one.title] for one in self.conversations]
+        body = table([["ID", "AGENT", "UPDATED", "TITLE"], *rows]) if rows else self.text
+        return "\n".join(filter(None, [body, self.note and (f"[{self.note}]" if body else self.note)]))
+
+    def source(self) -> str | None:
+        return "agents' conversations" if self.conversations or self.text else None
+
+
+def _line(item: paging.Item) -> str:
+    if item.kind == "tool":
+        return f"[tool{' failed' * item.failed}] {item.tool} {item.text}".rstrip()
+    return f"[{item.kind}] {item.text}"
+
+
+def _read(transcript: Transcript, cursor: int | None, show_output: Show, show_prose: Show) -> TranscriptResult:
+    page = paging.page(transcript.rows(cursor), LIMITS, show_output, show_prose=show_prose)
+    note = f"`--cursor {page.before}` reads what came before." if page.before else None
+    text = "\n".join(map(_line, page.items))
+    return TranscriptResult(text=text, cursor=page.before, note=note or (None if text else "Nothing was said."))
+
+
+def _last(transcript: Transcript, cursor: int | None, show: Show) -> TranscriptResult:
+    if (answer := derive.last_answer(transcript.rows())) is None:
+        return TranscriptResult(note="There is no answer yet.")
+    start = min(cursor or 0, len(answer))
+    stop = forward(answer, start, len(answer))
+    text = valid(show(answer, start, stop))
+    if stop == len(answer):
+        return TranscriptResult(text=text)
+    return TranscriptResult(text=text, cursor=stop, note=f"`--last --cursor {stop}` reads on.")
+
+
+@dataclass
+class ReadTranscript(FindsConversations, Tool[TranscriptArgs, TranscriptResult]):
+    name = "transcript"
+    description = "Read an agent's conversation by pane or id. With neither, list a folder's."
+    group = Group.READING
+    args = TranscriptArgs
+    result = TranscriptResult
+    positional = ("pane",)
+
+    async def plan(self, call: Call, args: TranscriptArgs) -> Plan[TranscriptResult]:
+        show: Show = unmasked if call.caller.is_owner else mask_prose_part
+
+        async def read(agent: str, transcript: Transcript) -> TranscriptResult:
+            if args.last:
+                result = await asyncio.to_thread(_last, transcript, args.cursor, show)
+            else:
+                result = await asyncio.to_thread(_read, transcript, args.cursor, shown_to(call), show)
+            return result.model_copy(update={"agent": agent, "conversation": transcript.id})
+
+        if args.pane is not None:
+            pane = self.places.panes.find(args.pane)
+            agent = self.agent_of(pane)
+            lag = self.watchers[pane].transcript_lag
+
+            async def read_pane() -> TranscriptResult:
+                await lag.wait()
+                if transcript := await self.of_pane(pane, agent):
+                    return await read(agent.id, transcript)
+                return TranscriptResult(agent=agent.id, note=f"No conversation of {pane.handle} is on record yet.")
+
+            return Plan(f"read the conversation of {pane.handle}", read_pane, target=pane, risk=call.reaching(pane))
+
+        folder, risk = self.folder(call, args.cwd)
+
+        async def read_by_id() -> TranscriptResult:
+            agent, transcript = await self.by_id(folder, args.id or "")
+            return await read(agent.id, transcript)
+
+        if args.id is not None:
+            return Plan(f"read the conversation {args.id} in {folder}", read_by_id, risk=risk)
+        return Plan(f"list the conversations in {folder}", lambda: self._list(folder, args, show), risk=risk)
+
+    async def _list(self, folder: str, args: TranscriptArgs, show: Show) -> TranscriptResult:
+        start = args.cursor or 0
+        matching = history.matching(await self.in_folder(folder), args.search, show)
+        found = await asyncio.to_thread(lambda: list(islice(matching, start, start + LISTED + 1)))
+        if len(found) > LISTED:
+            cursor = start + LISTED
+            return TranscriptResult(
+                conversations=found[:LISTED], cursor=cursor, note=f"`--cursor {cursor}` lists more."
+            )
+        none = f"No conversation in {folder}{' matches' if args.search else ''}."
+        return TranscriptResult(conversations=found, note=None if found else none)

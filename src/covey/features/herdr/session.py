@@ -1,0 +1,129 @@
+"""The agents of one herdr server, kept current from its events."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Callable
+from typing import Literal
+
+from pydantic import BaseModel
+
+from covey.base.backoff import Backoff
+from covey.base.signals import background
+from covey.features.herdr import api
+
+State = Literal["idle", "working", "blocked", "done", "unknown", "exited"]
+_STATES: dict[str, State] = {"idle": "idle", "working": "working", "blocked": "blocked", "done": "done"}
+# A socket is there before its server listens. After these, only another change to the socket brings another try.
+FIRST_RETRY, SLOWEST_RETRY, RETRIES = 1 / 16, 8.0, 8
+# A connection that lasted this long earns its retries back.
+STEADY_SECONDS = 1.0
+# Events come in bursts, and each snapshot is of the whole server.
+BURST_SECONDS = 0.05
+log = logging.getLogger(__name__)
+
+
+class HerdrAgent(BaseModel):
+    id: str
+    """herdr's id for its pane, after the name of its session and a slash unless that is the default one."""
+    terminal: str
+    """This stays the same when the pane moves."""
+    name: str
+    agent: str | None
+    title: str | None
+    workspace: str
+    cwd: str | None
+    state: State
+    since: float
+
+
+def _text(text: str) -> str:
+    return "".join(letter if letter.isprintable() else " " for letter in text[:200])
+
+
+def agents_in(snapshot: api.Snapshot, prefix: str, before: list[HerdrAgent], now: float) -> list[HerdrAgent]:
+    """An agent that has exited stays for as long as its pane does."""
+    known, labels = {one.terminal: one for one in before}, {one.workspace_id: one.label for one in snapshot.workspaces}
+    running = {one.terminal_id: one for one in snapshot.agents}
+    left = {one.terminal_id: one for one in snapshot.panes if one.terminal_id in known}
+    found = []
+    for terminal, one in (left | running).items():
+        old = known.get(terminal)
+        state = _STATES.get(one.agent_status, "unknown") if terminal in running else "exited"
+        kind = one.display_agent or one.agent or (old.agent if old else None)
+        name = old.name if old and state == "exited" else one.name or kind or "agent"
+        found.append(
+            HerdrAgent(
+                id=_text(prefix + one.pane_id),
+                terminal=terminal,
+                name=_text(name),
+                agent=kind and _text(kind),
+                title=one.title and _text(one.title),
+                workspace=_text(labels.get(one.workspace_id, "")),
+                cwd=one.cwd and _text(one.cwd),
+                state=state,
+                since=old.since if old and old.state == state else now,
+            )
+        )
+    return found
+
+
+class Session:
+    def __init__(self, socket: str, prefix: str, changed: Callable[[], None]) -> None:
+        self.socket = socket
+        self.agents: list[HerdrAgent] = []
+        self.opening = asyncio.Lock()
+        """Held while a pane is opened on one of them, so that a double click opens one."""
+        self._prefix, self._changed = prefix, changed
+        self._knocked = asyncio.Event()
+        self._heard = 0.0
+        self._task = background(self._follow())
+
+    def knock(self) -> None:
+        """There may be a new server at the socket."""
+        self._knocked.set()
+
+    def close(self) -> None:
+        self._task.cancel()
+        self._show([])
+
+    def _show(self, agents: list[HerdrAgent]) -> None:
+        if agents != self.agents:
+            self.agents = agents
+            self._changed()
+
+    async def _follow(self) -> None:
+        backoff = Backoff(FIRST_RETRY, SLOWEST_RETRY)
+        while True:
+            self._knocked.clear()
+            began, problem = time.monotonic(), "it ended its events"
+            try:
+                await self._listen()
+            except (OSError, ValueError) as error:
+                problem = str(error)
+                self._show([])
+            if self._heard - began > STEADY_SECONDS:
+                backoff.reset()
+            if backoff.pauses >= RETRIES:
+                log.info("herdr at %s is not followed: %s", self.socket, problem)
+                self._show([])
+                await self._knocked.wait()
+            if await backoff.wait(self._knocked):
+                backoff.reset()
+
+    async def _listen(self) -> None:
+        """An event only says to look again: herdr promises no order between events and snapshots."""
+        panes = await self._look()
+        while True:
+            async with api.events(self.socket, panes) as stream:
+                subscribed = panes
+                while (panes := await self._look()) == subscribed:
+                    await asyncio.sleep(BURST_SECONDS)
+                    news, self._heard = await stream.read(api.MAX_LINE), time.monotonic()
+                    if not news:
+                        return
+
+    async def _look(self) -> set[str]:
+        snapshot = await api.snapshot(self.socket)
+        self._show(agents_in(snapshot, self._prefix, self.agents, time.time()))
+        return {one.pane_id for one in snapshot.agents}

@@ -1,0 +1,80 @@
+"""Every herdr server of this user's, whether it starts before Covey or after."""
+
+import asyncio
+import os
+import re
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+
+from covey.base.errors import CoveyError
+from covey.base.file_watching import path_watch
+from covey.base.signals import Signal, background
+from covey.features.herdr.session import HerdrAgent, Session
+from covey.workspace.workspaces import Workspaces
+
+_SOCKET = "herdr.sock"
+# The pane closes when herdr detaches. If herdr refuses, its reason stays until it has been read.
+_ATTACH = '"$@" || { printf "Press Enter to close this pane."; read _; }'
+
+
+def socket_paths(env: Mapping[str, str]) -> set[Path]:
+    """Where the default session and the named ones listen, and any other place that the environment names."""
+    settings = env.get("XDG_CONFIG_HOME") or os.path.join(env.get("HOME") or os.path.expanduser("~"), ".config")
+    folder = Path(settings, "herdr")
+    paths = {folder / _SOCKET, folder / "sessions" / path_watch.ANY / _SOCKET, Path(env.get("HERDR_SOCKET_PATH", ""))}
+    return {Path(os.path.realpath(path)) for path in paths if path.is_absolute() and path.name}
+
+
+def _prefix(socket: Path) -> str:
+    if socket.name != _SOCKET:
+        return f"{socket.stem}/"
+    return "" if socket.parent.name == "herdr" else f"{socket.parent.name}/"
+
+
+class Sessions:
+    def __init__(self, workspaces: Workspaces) -> None:
+        self.changed: Signal[()] = Signal()
+        self._workspaces = workspaces
+        self._sessions: dict[Path, Session] = {}
+        self._paths: set[Path] = set()
+        self._watch: asyncio.Task[None] | None = None
+        workspaces.changed.connect(self._aim)
+        self._aim()
+
+    def _aim(self) -> None:
+        """Places are only added, so that rows do not come and go with the workspace in view."""
+        if (paths := self._paths | socket_paths(self._workspaces.latest_environment())) != self._paths:
+            if self._watch:
+                self._watch.cancel()
+            self._paths, self._watch = paths, background(path_watch.follow(paths, self._look))
+
+    def _look(self) -> None:
+        found = path_watch.existing(self._paths)
+        for gone in self._sessions.keys() - found:
+            self._sessions.pop(gone).close()
+        for socket in sorted(found):
+            if session := self._sessions.get(socket):
+                session.knock()
+            else:
+                self._sessions[socket] = Session(str(socket), _prefix(socket), self.changed.emit)
+
+    def agents(self) -> list[HerdrAgent]:
+        return [agent for session in self._sessions.values() for agent in session.agents]
+
+    def find(self, wanted: str) -> tuple[Session, HerdrAgent]:
+        """By id, or by a name that only one has."""
+        every = [(session, agent) for session in self._sessions.values() for agent in session.agents]
+        found = [one for one in every if one[1].id == wanted] or [one for one in every if one[1].name == wanted]
+        if len(found) != 1:
+            raise CoveyError(f"herdr has {len(found) or 'no'} agents {wanted!r}; `covey herdr` lists their ids.")
+        return found[0]
+
+
+def attach_command(session: Session, agent: HerdrAgent, env: Mapping[str, str]) -> list[str]:
+    if (program := shutil.which("herdr", path=env.get("PATH", os.defpath))) is None:
+        raise CoveyError("herdr is not on this workspace's PATH, so its agents can be seen here but not opened.")
+    if not re.fullmatch(r"\w[\w:.-]*", agent.terminal):
+        raise CoveyError(f"herdr gave {agent.name} a terminal id that Covey cannot pass on.")
+    attach = ["/usr/bin/env", f"HERDR_SOCKET_PATH={session.socket}", program, "terminal", "attach", agent.terminal]
+    return ["/bin/sh", "-c", _ATTACH, "sh", *attach]

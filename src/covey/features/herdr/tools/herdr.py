@@ -1,0 +1,79 @@
+"""`herdr`."""
+
+import shlex
+from dataclasses import dataclass, replace
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from covey.access.policy.policy import Group, Risk
+from covey.api.page_commands import Stage
+from covey.api.scope import Places
+from covey.api.tool import Args, Call, Done, Plan, Result, Tool, Word, giving, table
+from covey.features.herdr.session import HerdrAgent
+from covey.features.herdr.sessions import Sessions, attach_command
+from covey.features.panes.starter import Starter, record_for
+from covey.features.panes.tools.showing import reveal
+from covey.workspace.tabs import Place
+
+
+class HerdrArgs(Args):
+    action: Literal["list", "open"] = "list"
+    agent: Annotated[Word, Field(description="for open: an id or a name from the list")] | None = None
+    workspace: Word | None = None
+
+    @model_validator(mode="after")
+    def _complete(self) -> Self:
+        if self.action == "open" and not self.agent:
+            raise ValueError("`herdr open` needs agent.")
+        return self
+
+
+class HerdrAgents(Result):
+    agents: list[HerdrAgent]
+
+    def plain(self) -> str:
+        rows = [[one.id, one.name, one.state, one.workspace, one.cwd or ""] for one in self.agents]
+        return table([["ID", "NAME", "STATE", "WORKSPACE", "FOLDER"], *rows]) if rows else "No agent runs in herdr."
+
+    def source(self) -> str:
+        return "herdr"
+
+
+class Attached(Done):
+    pane: int
+
+
+@dataclass
+class Herdr(Tool[HerdrArgs, Result]):
+    name = "herdr"
+    description = "List the agents that run in herdr, or open herdr's own view of one in a pane."
+    group = Group.HOST
+    args = HerdrArgs
+    result = Attached
+    positional = ("action", "agent")
+    over_mcp = False
+
+    herdr: Sessions
+    places: Places
+    starter: Starter
+    stage: Stage
+
+    async def plan(self, call: Call, args: HerdrArgs) -> Plan[Result]:
+        if args.action == "list":
+            listing = giving(lambda: HerdrAgents(agents=self.herdr.agents()))
+            return Plan("list herdr's agents", listing, risk=Risk(reads=True, elsewhere=True))
+        (session, agent), places = self.herdr.find(args.agent or ""), self.places
+        workspace, target = places.workspace(call, args.workspace), f"herdr {agent.terminal}"
+        argv = attach_command(session, agent, await places.workspaces.environment(workspace))
+        record = replace(record_for(call.caller, workspace.id, workspace.folder), target=target, closes=True)
+        launch = await self.starter.prepare(call.caller, record, argv)
+
+        async def act() -> Result:
+            async with session.opening:
+                shown = (one for one in places.panes if one.record.target == target and one.record.closes)
+                pane = next(shown, None) or (await self.starter.start(call.caller, launch, Place()))[0]
+            reveal(places, self.stage, pane, call.caller.is_owner)
+            return Attached(done=f"Pane {pane.id} shows {agent.name}, via herdr.", pane=pane.id)
+
+        return Plan(f"open herdr's agent {agent.name} in a pane", act, shlex.join(argv[4:]))

@@ -1,0 +1,238 @@
+"""Finishing a worktree: commit it, build the merge, check that commit, and move the base to it.
+
+The base only ever moves to a commit whose exact tree has passed the check. No ref moves before that, so until then a
+failure, a cancel or the host's end leaves the base, the branch and the index as they were.
+"""
+
+import asyncio
+from collections.abc import Callable, Collection
+from contextlib import AsyncExitStack, suppress
+from dataclasses import dataclass, field, replace
+from typing import Literal
+from weakref import WeakValueDictionary
+
+from covey.base.errors import CoveyError
+from covey.base.kill_with_host import Ran
+from covey.features.landing import merge_preview
+from covey.features.landing.check import MERGE_HOOK, check_commit
+from covey.features.landing.merge_preview import Rehearsal
+from covey.features.landing.scratch_folders import ScratchFolders
+from covey.features.landing.scratch_tree import ScratchTrees, detach
+from covey.features.landing.screening import Finding, screen
+from covey.features.worktrees.commands import Command
+from covey.features.worktrees.create import Locks
+from covey.features.worktrees.worktrees import Worktree, Worktrees
+from covey.git import base_branch, committing, interruptible
+from covey.git.base_branch import BaseMoved
+from covey.git.committing import Work
+from covey.git.program import GitError, off_loop, short_ref
+from covey.git.snapshots.snapshots import Snapshots
+from covey.git.trial_merge import trial_merge
+
+MAX_ATTEMPTS = 5
+"""How often the merge is built and checked while the base keeps moving."""
+Verdict = Literal["merged", "ready", "nothing", "conflict", "conflict markers", "secret", "check failed"]
+
+
+@dataclass(frozen=True)
+class Request:
+    """What is to be finished, and how."""
+
+    worktree: Worktree
+    into: str | None
+    message: str
+    check: Command | None
+    allowed: Collection[str]
+    """The files that may hold conflict markers or secrets."""
+    dry_run: bool
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How a finish ended, or would end."""
+
+    verdict: Verdict
+    conflicts: list[str] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+    failure: Ran | None = None
+    """The run of the check that failed."""
+    commit: str | None = None
+    """The commit that was checked. After a merge, the base is at it."""
+    is_merge: bool = False
+    """That commit holds changes of the base that the worktree lacks."""
+    cancelled_late: bool = False
+    """A cancel came when the base was already moving."""
+
+
+@dataclass
+class _Run:
+    """One finish on its way."""
+
+    request: Request
+    plan: Rehearsal
+    hooks: set[str]
+    work: Work
+    is_on_branch: bool = False
+    """The commit of `work` is on the worktree's branch."""
+
+
+@dataclass
+class Finisher:
+    """Finishes worktrees."""
+
+    worktrees: Worktrees
+    snapshots: Snapshots
+    repository_locks: Locks
+    folders: ScratchFolders
+    _locks: WeakValueDictionary[object, asyncio.Lock] = field(default_factory=WeakValueDictionary)
+
+    def turn_of(self, worktree: Worktree) -> asyncio.Lock:
+        """The lock to hold from the rehearsal to the end, so that one worktree is not finished twice at once."""
+        return self._locks.setdefault(worktree.id, asyncio.Lock())
+
+    async def rehearse(self, request: Request, approved: bool) -> Rehearsal:
+        """Work out the merge from the files as they are now. Merge drivers run only if it is `approved`."""
+        checkout = await self.worktrees.existing(request.worktree)
+        return await off_loop(
+            merge_preview.rehearse, request.worktree, checkout, self.snapshots, request.into, approved
+        )
+
+    async def findings(self, request: Request, plan: Rehearsal) -> list[Finding]:
+        """The conflict markers and secrets that the merge would bring."""
+        found = await off_loop(screen, plan.snapshot.git, plan.tip, plan.head, plan.trial.tree, request.allowed)
+        # In a file whose merge driver was not run, the rehearsal has written markers of its own.
+        return [one for one in found if one.kind == "secret" or one.path not in plan.trial.undecided]
+
+    async def foresee(self, request: Request, plan: Rehearsal) -> Outcome:
+        """All that can be told without running a hook or the check."""
+        if plan.trial.conflicts:
+            return Outcome("conflict", plan.trial.conflicts)
+        if plan.brings_nothing:
+            return Outcome("nothing")
+        if findings := await self.findings(request, plan):
+            return _held(findings)
+        await off_loop(merge_preview.check_clear, request.worktree, plan)
+        return Outcome("ready")
+
+    async def hooks_for(self, plan: Rehearsal) -> set[str]:
+        """The hooks that could stop this finish."""
+        hooks = [MERGE_HOOK, *committing.HOOKS] if plan.uncommitted else [MERGE_HOOK]
+        return await off_loop(interruptible.hooks_among, plan.checkout.git, hooks)
+
+    async def finish(self, request: Request, plan: Rehearsal, admit: Callable[[], None]) -> Outcome:
+        """Carry out a rehearsal for which `foresee` found no obstacle.
+
+        `admit` is called once the worktree's files have been read for the last time, and may raise.
+        """
+        run = _Run(request, plan, await self.hooks_for(plan), Work(plan.head, plan.head))
+        if plan.uncommitted:
+            run.work = await self._commit(run, admit)
+        return await self._merge(run)
+
+    async def _commit(self, run: _Run, admit: Callable[[], None]) -> Work:
+        request = run.request
+        plan = run.plan
+        async with self.folders.make(request.worktree.origin) as folder:
+            staging = off_loop(committing.stage, run.plan.checkout, plan.head, plan.uncommitted, plan.deleted, folder)
+            git = await interruptible.completed(staging)
+            admit()
+            if not request.dry_run:
+                return await committing.commit_staged(git, plan.head, request.message, run.hooks, folder, signed=True)
+            work = await committing.commit_staged(git, plan.head, request.message, (), folder, signed=False)
+            if run.hooks.isdisjoint(committing.HOOKS):
+                return work
+            # A hook may rewrite files, and a dry run must leave the worktree's alone.
+            async with ScratchTrees(self.folders).of(work.commit, request.worktree, run.plan.checkout) as tree:
+                await off_loop(detach, tree.git, plan.head)
+                return await committing.commit_staged(tree.git, plan.head, request.message, run.hooks, folder, False)
+
+    async def _merge(self, run: _Run) -> Outcome:
+        async with AsyncExitStack() as held:
+            for attempt in range(MAX_ATTEMPTS):
+                if attempt == 1:
+                    # Those that have lost a race take turns, so that they do not go on overtaking each other.
+                    key = (run.plan.checkout.repository, run.plan.target)
+                    await held.enter_async_context(self._locks.setdefault(key, asyncio.Lock()))
+                try:
+                    return await self._attempt(run)
+                except BaseMoved:
+                    continue
+        raise CoveyError(
+            f"{short_ref(run.plan.target)} moved during each of {MAX_ATTEMPTS} checks, so nothing was merged; "
+            "finish again when it is quieter."
+        )
+
+    async def _attempt(self, run: _Run) -> Outcome:
+        request = run.request
+        tip, built = await off_loop(_build, run)
+        if built.commit is None:
+            return built
+        merge_hook = built.is_merge and MERGE_HOOK in run.hooks
+        trees = ScratchTrees(self.folders)
+        if failure := await check_commit(
+            trees, request.worktree, run.plan.checkout, built.commit, request.check, merge_hook
+        ):
+            return replace(built, verdict="check failed", failure=failure)
+        if request.dry_run:
+            return built
+        # It may have been removed during the check.
+        await self.worktrees.existing(request.worktree)
+        async with self.repository_locks[run.plan.checkout.repository]:
+            await off_loop(_check_unmoved, run, tip, built.commit)
+            _, cancelled_late = await interruptible.despite_cancel(off_loop(_land, run, tip, built.commit))
+        self.worktrees.update(request.worktree, base=run.plan.target)
+        return replace(built, verdict="merged", cancelled_late=cancelled_late)
+
+
+def _held(findings: list[Finding]) -> Outcome:
+    has_markers = any(finding.kind == "conflict markers" for finding in findings)
+    return Outcome("conflict markers" if has_markers else "secret", findings=findings)
+
+
+def _build(run: _Run) -> tuple[str, Outcome]:
+    """The base's tip, and the merge on top of it. The outcome has no commit if there can be none."""
+    git = run.plan.checkout.git
+    request = run.request
+    head = run.work.commit
+    base = short_ref(run.plan.target)
+    if not (tip := base_branch.tip_of(git, run.plan.target)):
+        raise CoveyError(f"The branch {base} has been deleted, so nothing was merged.")
+    if git.maybe("merge-base", "--is-ancestor", head, tip) is not None:
+        return tip, Outcome("nothing")
+    trial = trial_merge(git, tip, head)
+    if trial.conflicts:
+        return tip, Outcome("conflict", trial.conflicts)
+    # A hook or a later save may have brought what the rehearsal did not see.
+    if trial.tree != run.plan.trial.tree and (findings := screen(git, tip, head, trial.tree, request.allowed)):
+        return tip, _held(findings)
+    message = f"Merge branch '{run.plan.snapshot.status.branch or request.worktree.branch}' into {base}"
+    commit = merge_preview.merge_commit(git, tip, head, trial, message, signed=not request.dry_run)
+    return tip, Outcome("ready", commit=commit, is_merge=commit != head)
+
+
+def _check_unmoved(run: _Run, tip: str, commit: str) -> None:
+    git = run.plan.checkout.git
+    base_branch.expect_at(git, run.plan.target, tip)
+    base_branch.check_can_move(run.plan.checkout, run.plan.target, git.differing(tip, commit))
+
+
+def _land(run: _Run, tip: str, commit: str) -> None:
+    """The branch moves before the base. If the host ends between the two, the work is committed and not yet merged."""
+    git = run.plan.checkout.git
+    worktree = run.request.worktree
+    status = run.plan.snapshot.status
+    commits_now = not run.is_on_branch and run.work.commit != run.work.head
+    if commits_now:
+        committing.put_on_branch(run.plan.checkout, run.work, status.branch, [entry.path for entry in status.entries])
+        run.is_on_branch = True
+    try:
+        base_branch.move_base(git, run.plan.target, tip, commit, f"merge {worktree.branch}")
+    except GitError as error:
+        raise GitError(
+            f"{worktree.name} is committed, but {short_ref(run.plan.target)} is unchanged. {error}"
+        ) from None
+    finally:
+        # It runs after the move, so that a slow one cannot come between a cancel and the merge.
+        if commits_now:
+            with suppress(GitError):
+                git.using(GIT_EDITOR=":").run("hook", "run", "--ignore-missing", "post-commit")

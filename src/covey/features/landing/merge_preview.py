@@ -1,0 +1,74 @@
+"""Working out the merge of a worktree into its base. All here blocks, and nothing here moves a ref."""
+
+from dataclasses import dataclass
+
+from covey.base.errors import CoveyError
+from covey.features.worktrees.unsaved_work import stranded
+from covey.features.worktrees.worktrees import Worktree
+from covey.git.base_branch import check_can_move, tip_of
+from covey.git.checkout import Checkout, unfinished
+from covey.git.committing import commit_tree
+from covey.git.drivers import merge_drivers, merge_without
+from covey.git.program import Git, short_ref, some
+from covey.git.snapshots.snapshots import Snapshot, Snapshots
+from covey.git.trial_merge import Trial
+
+
+@dataclass(frozen=True)
+class Rehearsal:
+    """How a merge would go. Working it out changes nothing."""
+
+    checkout: Checkout
+    snapshot: Snapshot
+    target: str
+    """The whole ref."""
+    tip: str
+    trial: Trial
+    head: str
+    """The worktree's last commit."""
+    uncommitted: set[str]
+    deleted: set[str]
+    """Those of them that the snapshot lacks. One may still be on the disk, and ignored."""
+    brings_nothing: bool
+
+
+def _target(git: Git, worktree: Worktree, into: str | None) -> tuple[str, str]:
+    ref = f"refs/heads/{into}" if into else worktree.base or ""
+    if ref.startswith("refs/heads/") and (tip := tip_of(git, ref)):
+        return ref, tip
+    why = f"There is no branch {into[:80]!r}" if into else f"{worktree.name}'s base, {worktree.base_name}, is no branch"
+    raise CoveyError(f"{why}; name the one to merge into with --into.")
+
+
+def rehearse(
+    worktree: Worktree, checkout: Checkout, snapshots: Snapshots, into: str | None, approved: bool
+) -> Rehearsal:
+    """Merge drivers run only if it is `approved`."""
+    target, tip = _target(checkout.git, worktree, into)
+    snapshot = snapshots.take(checkout, worktree.included)
+    status, git = snapshot.status, snapshot.git
+    if (what := unfinished(checkout)) or any(entry.code == "UU" for entry in status.entries):
+        raise CoveyError(f"{worktree.name} is in the middle of a {what or 'merge'}; finish or abort that first.")
+    if status.head is None or target == f"refs/heads/{status.branch}":
+        raise CoveyError(f"{worktree.name} is not on a branch that can be merged into {short_ref(target)}.")
+    uncommitted = git.differing(status.head, snapshot.commit)
+    merged = git.maybe("merge-base", "--is-ancestor", status.head, tip) is not None
+    trial = merge_without(() if approved else merge_drivers(git), git, tip, snapshot.commit)
+    deleted = git.differing(status.head, snapshot.commit, "D")
+    return Rehearsal(
+        checkout, snapshot, target, tip, trial, status.head, uncommitted, deleted, merged and not uncommitted
+    )
+
+
+def check_clear(worktree: Worktree, plan: Rehearsal) -> None:
+    """Refuse now what git would refuse after the check, and what would leave the base pointing at nothing."""
+    if inner := stranded(worktree, plan.checkout):
+        raise CoveyError(f"The work in {some(inner)} exists only in {worktree.name}; commit and push it first.")
+    check_can_move(plan.checkout, plan.target, plan.snapshot.git.differing(plan.tip, plan.trial.tree))
+
+
+def merge_commit(git: Git, tip: str, head: str, trial: Trial, message: str, signed: bool) -> str:
+    """The commit that a branch at `tip` would be at once it had merged `head`. No ref moves."""
+    if git.maybe("merge-base", "--is-ancestor", tip, head) is not None:
+        return head
+    return commit_tree(git, trial.tree, [tip, head], f"{message}\n".encode(errors="surrogateescape"), signed)

@@ -1,0 +1,238 @@
+"""`finish`."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import islice
+from typing import Annotated, Self
+
+from pydantic import Field, model_validator
+
+from covey.access.approvals.cards import spelled_out
+from covey.access.identity.callers import Caller
+from covey.access.policy.policy import Group, Risk
+from covey.agents.delivery.queue import TypingQueue
+from covey.agents.detect.watchers import Watchers
+from covey.api.page_commands import Notice, Stage
+from covey.api.scope import Places
+from covey.api.tool import NOT_MCP, Address, Args, Call, FilePath, Plan, Tool, Word, giving
+from covey.base.errors import CoveyError
+from covey.base.redact import redact
+from covey.features.landing.finisher import Finisher, Request
+from covey.features.landing.merge_preview import Rehearsal
+from covey.features.landing.views import Finished, answer, answer_for
+from covey.features.notifications.alerts import Alerts
+from covey.features.prompts.tools.prompt import prose_from
+from covey.features.worktrees.commands import Command, Commands
+from covey.features.worktrees.views import LISTED_FILES, GitViewer
+from covey.features.worktrees.worktrees import Worktree, Worktrees
+from covey.git.program import short_ref, shown, some
+from covey.workspace.pane import Pane
+
+MAX_ALLOWED = 200
+
+
+def _not_over_mcp(description: str | None = None) -> object:
+    return Field(description=description, json_schema_extra=NOT_MCP)
+
+
+class FinishArgs(Args):
+    name: Word
+    message: Annotated[Word, Field(description="for the commit")] | None = None
+    into: Annotated[Word | None, _not_over_mcp("the branch; default its base")] = None
+    check: Annotated[Word, Field(description="must pass on the merge; default the workspace's")] | None = None
+    no_check: Annotated[bool, _not_over_mcp()] = False
+    dry_run: Annotated[bool, Field(description="check, but change nothing")] = False
+    preview: Annotated[bool, _not_over_mcp("a dry run in which neither hooks nor the check run")] = False
+    force: Annotated[bool, Field(description="even mid-turn")] = False
+    allow: Annotated[
+        Annotated[list[FilePath], Field(max_length=MAX_ALLOWED)] | None,
+        _not_over_mcp("a file, from the top of the worktree, that may hold conflict markers or a secret"),
+    ] = None
+    hand_over: Annotated[bool, _not_over_mcp("merge nothing; have its agent resolve the conflict")] = False
+    pane: Annotated[Address | None, _not_over_mcp("with hand_over; default the agent that works there")] = None
+    workspace: Annotated[Word | None, _not_over_mcp()] = None
+
+    @model_validator(mode="after")
+    def _one_way(self) -> Self:
+        if (self.check and self.no_check) or ((self.dry_run or self.preview) and self.hand_over):
+            raise ValueError("`finish` takes either check or no_check, and either dry_run, preview or hand_over.")
+        if self.check is not None and not self.check.strip():
+            raise ValueError("The check command is empty; name one, or use no_check to merge without a check.")
+        return self
+
+
+@dataclass(frozen=True)
+class _Job:
+    """A request, with what the tool needs to know about who made it."""
+
+    request: Request
+    caller: Caller
+    force: bool
+    asked_for: str
+    """The snapshot of the worktree at the time of the call."""
+
+
+@dataclass
+class Finish(Tool[FinishArgs, Finished]):
+    name = "finish"
+    description = "Commit a worktree and merge it into its base, after its check. It never pushes."
+    group = Group.HOST
+    args = FinishArgs
+    result = Finished
+    positional = ("name",)
+    from_stdin = ("message",)
+
+    places: Places
+    worktrees: Worktrees
+    finisher: Finisher
+    git_commands: Commands
+    git_viewer: GitViewer
+    watchers: Watchers
+    queue: TypingQueue
+    stage: Stage
+    alerts: Alerts
+
+    async def plan(self, call: Call, args: FinishArgs) -> Plan[Finished]:
+        workspace = self.places.workspace(call, args.workspace)
+        request = self._request(self.worktrees.named(workspace, args.name), args)
+        plan = await self.finisher.rehearse(request, call.caller.is_owner)
+        job = _Job(request, call.caller, args.force, plan.snapshot.commit)
+        what = f"the worktree {request.worktree.name} into {short_ref(plan.target)}"
+        if args.hand_over:
+            return await self._plan_hand_over(call, request, plan, args.pane)
+        if args.preview or (args.dry_run and not request.check and not await self.finisher.hooks_for(plan)):
+            result = await self._foresee(job, plan)
+            risk = Risk(elsewhere=call.leaves(workspace.id), reads=True)
+            return Plan(f"try merging {what}", giving(lambda: result), risk=risk)
+        sentence = f"run the hooks and the check for merging {what}" if args.dry_run else f"commit and merge {what}"
+        return Plan(sentence, lambda: self._finish_and_tell(job), _detail(request, args), stoppable=True)
+
+    def _request(self, worktree: Worktree, args: FinishArgs) -> Request:
+        check = Command("check", args.check, True) if args.check else None
+        if not (check or args.no_check or args.hand_over):
+            check = self.git_commands.find(worktree, "check")
+        message = (args.message or "").strip() or f"Finish {worktree.name}"
+        allowed = {name.removeprefix(f"{worktree.path}/").removeprefix("./") for name in args.allow or ()}
+        return Request(worktree, args.into, message, check, allowed, args.dry_run)
+
+    def _turn_in_the_way(self, job: _Job, plan: Rehearsal) -> str | None:
+        """Why the worktree's files may be half-written, unless the caller has forced it."""
+        panes = [tile for tile in self.git_viewer.occupants(job.request.worktree) if isinstance(tile, Pane)]
+        # An agent that asks for its own work to be finished is in a turn, but has said that these files are ready.
+        vouching = job.caller.pane if plan.snapshot.commit == job.asked_for else None
+        busy = [pane.handle for pane in panes if pane is not vouching and self._is_in_turn(pane)]
+        if job.force or not busy:
+            return None
+        return (
+            f"{some(busy)} {'is' if len(busy) == 1 else 'are'} in a turn in {job.request.worktree.name}, so its files "
+            "may be half-written, and nothing was changed. Wait for the turn to end, or add --force."
+        )
+
+    def _is_in_turn(self, pane: Pane) -> bool:
+        watcher = self.watchers[pane]
+        verdict = watcher.now()
+        if watcher.agent is None:
+            return False
+        # The question whether to trust the folder comes before any turn.
+        is_at_dialog = verdict.state == "blocked" and verdict.reason != "trust"
+        has_prompt = any(turn.status == "submitted" for turn in self.queue.of(pane))
+        return verdict.state == "working" or is_at_dialog or has_prompt or watcher.is_headless
+
+    async def _foresee(self, job: _Job, plan: Rehearsal) -> Finished:
+        """The answer as far as it can be told without running a hook or the check."""
+        if not plan.trial.conflicts and (obstacle := self._turn_in_the_way(job, plan)):
+            return answer(job.request, plan, "in a turn", obstacle)
+        return answer_for(job.request, plan, await self.finisher.foresee(job.request, plan))
+
+    async def _finish_and_tell(self, job: _Job) -> Finished:
+        """The card on which the owner allowed another's request has long gone when that fails, so they are told."""
+        try:
+            result = await self._finish(job)
+        except CoveyError as error:
+            if not job.caller.is_owner:
+                self._tell_owner(f"{job.request.worktree.name} was not merged. {error}")
+            raise
+        if result.exit_code() and not job.caller.is_owner:
+            self._tell_owner(f"{job.request.worktree.name} was not merged. {result.done}")
+        return result
+
+    async def _finish(self, job: _Job) -> Finished:
+        request = job.request
+        async with self.finisher.turn_of(request.worktree):
+            plan = await self.finisher.rehearse(request, approved=True)
+            foreseen = await self._foresee(job, plan)
+            if foreseen.status != "ready":
+                return foreseen
+            if request.check and not request.check.allowed:
+                number = self.git_commands.ask(request.worktree, request.check).id
+                said = f"The repository's check command waits for the owner, as approval {number}; then finish again."
+                return answer(request, plan, "pending", said, approval=number)
+
+            def admit() -> None:
+                if obstacle := self._turn_in_the_way(job, plan):
+                    raise CoveyError(obstacle)
+
+            outcome = await self.finisher.finish(request, plan, admit)
+        result = answer_for(request, plan, outcome)
+        if outcome.cancelled_late:
+            self._tell_owner(result.done)
+        return result
+
+    def _tell_owner(self, text: str) -> None:
+        text = spelled_out(redact(text))
+        self.stage.cued.emit(Notice(type="notice", text=text, sender="Finish", pane=None))
+        if not self.stage.audience:
+            self.alerts.tell_desktop("Finish", text)
+
+    async def _plan_hand_over(
+        self, call: Call, request: Request, plan: Rehearsal, address: str | None
+    ) -> Plan[Finished]:
+        worktree = request.worktree
+        caller = call.caller
+        into = short_ref(plan.target)
+        task = await self._task_for_agent(request, plan)
+        pane = self.git_viewer.agent_in(worktree.path, address)
+        if (agent := self.watchers[pane].agent) is None or pane is caller.pane:
+            raise CoveyError(f"{pane.handle} is your own pane; merge {into} there, and resolve the conflicts.")
+        text = prose_from(caller, spelled_out(task), agent)
+
+        def act() -> Finished:
+            turn = self.queue.add(pane, caller.name, caller.key, text, False).id
+            said = f"Handed the conflict to {pane.handle} as turn {turn}."
+            return answer(request, plan, "handed over", said, turn=turn)
+
+        return Plan(f"hand a conflict to {pane.handle}", giving(act), text, pane, Risk(amounts_to="prompt"))
+
+    async def _task_for_agent(self, request: Request, plan: Rehearsal) -> str:
+        worktree = request.worktree
+        into = short_ref(plan.target)
+        if plan.trial.conflicts:
+            files = _as_list(map(shown, plan.trial.conflicts))
+            return (
+                f"The work in {worktree.path} conflicts with the branch {into} in these files:{files}\n\n"
+                f"Commit that work, merge {into} into it, resolve the conflicts so that both sides' intent is kept, "
+                "run the tests and commit the merge. Do not push."
+            )
+        if undecided := plan.trial.undecided:
+            raise CoveyError(f"A merge driver may settle {some(undecided)}; `finish {worktree.name}` tries that.")
+        findings = await self.finisher.findings(request, plan)
+        if markers := [str(finding) for finding in findings if finding.kind == "conflict markers"]:
+            return (
+                f"The work in {worktree.path} still has conflict markers at these places:{_as_list(markers)}\n\n"
+                "Resolve the conflicts so that both sides' intent is kept, run the tests and commit. Do not push."
+            )
+        raise CoveyError(f"{worktree.name} does not conflict with {into}, so there is nothing to hand over.")
+
+
+def _as_list(items: Iterable[str]) -> str:
+    return "".join(f"\n- {item}" for item in islice(items, LISTED_FILES))
+
+
+def _detail(request: Request, args: FinishArgs) -> str:
+    """What the card shows beneath its sentence."""
+    lines = [args.message, f"First it runs: {request.check.text}" if request.check else "No check runs."]
+    if args.force:
+        lines.append("It goes ahead even if an agent there is in a turn.")
+    if args.allow:
+        lines.append(f"These may hold secrets or conflict markers: {', '.join(args.allow)}")
+    return "\n".join(filter(None, lines))

@@ -1,0 +1,141 @@
+"""Errors and warnings, for the files as they are now."""
+
+import asyncio
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from covey.base.errors import CoveyError
+from covey.features.lsp.queries import Hit
+from covey.features.lsp.server import Server
+from covey.features.lsp.text import Json, Source, Unreadable
+
+SEVERITIES = ["error", "warning", "note"]
+"""From the gravest. Hints are an editor's greyed-out text, and are left out."""
+# A server that sends its findings unasked may send them in parts, with no word that it has finished.
+_LULL = 0.3
+_CHECK_BEGINS = 5.0
+_TSSERVER = {"error": 1, "warning": 2, "message": 3}
+
+
+@dataclass
+class Report:
+    hits: list[Hit] = field(default_factory=list)
+    unread: list[str] = field(default_factory=list)
+    """Why each file that could not be read was passed over."""
+    excluded: list[str] = field(default_factory=list)
+    """The files that the server does not check."""
+
+
+async def await_check(server: Server) -> None:
+    """Have the server run its compiler, if it uses one, and wait for that to end. This needs no turn."""
+    process, work = server.process, server.process.work
+    if server.kind.check is None:
+        return
+    await server.quiet()
+    if not server.checked:
+        server.checked, server.checks_before = True, work.checks_begun
+        process.notify(server.kind.check.notify, {"textDocument": None})
+    if not await process.until(lambda: work.checks_begun > server.checks_before, _CHECK_BEGINS):
+        server.checked = False
+        raise CoveyError(f"{process.name} did not start its check. {work.trouble or 'Is this file part of a project?'}")
+    # One that was under way ends, cancelled, just before the new one begins.
+    begun = None
+    while work.checking or begun != work.checks_begun:
+        await process.until(lambda: not work.checking, process.patience())
+        begun = work.checks_begun
+        await process.ping()
+
+
+async def of_files(server: Server, paths: Iterable[str], lenient: bool) -> Report:
+    """Unless it is `lenient`, a file that cannot be read or is not checked is an error."""
+    work = server.process.work
+    # It has been restarted, or someone else has set off a check, since the caller waited for one.
+    if work.checking or not work.checks_begun:
+        await await_check(server)
+    sources, report = [], Report()
+    for path in paths:
+        try:
+            sources.append(await server.open(path))
+        except Unreadable as error:
+            if not lenient:
+                raise
+            report.unread.append(str(error))
+    if server.diagnostics == "push":
+        await _await_pushed(server, sources)
+    found = []
+    for source in sources:
+        items = list(server.pushed.get(source.path, ())) if server.diagnostics == "push" or server.kind.check else []
+        if server.diagnostics == "pull":
+            items += _new_in(await _pull(server, source), items)
+            if not (items or await _is_heeded(server, source)):
+                if not lenient:
+                    name = server.program.name
+                    raise CoveyError(f"{name} does not check {source.path}, which its configuration excludes.")
+                report.excluded.append(source.path)
+        elif server.diagnostics == "tsserver":
+            items = await _from_tsserver(server, source)
+        items = [item | {"severity": 3} if item.get("code") in server.kind.kept_hints else item for item in items]
+        found += [_hit(source, item) for item in items if (item.get("severity") or 1) <= len(SEVERITIES)]
+    report.hits = list(dict.fromkeys(found))
+    return report
+
+
+async def _pull(server: Server, source: Source) -> list[Json]:
+    report = await server.ask("textDocument/diagnostic", {"textDocument": source.identifier})
+    return (report or {}).get("items") or []
+
+
+async def _is_heeded(server: Server, source: Source) -> bool:
+    """A file that is passed over looks like a faultless one, until it is given a fault."""
+    if server.kind.sure_error is None or source.path in server.heeded:
+        return True
+    # In place of all its text, which is quicker to check, and has no comment that silences the whole file.
+    with server.pretending(source, server.kind.sure_error):
+        if await _pull(server, source):
+            server.heeded.add(source.path)
+    return source.path in server.heeded
+
+
+def _new_in(items: list[Json], known: list[Json]) -> list[Json]:
+    """The server and its compiler often find the same fault, and word it differently."""
+    seen = {(item["range"]["start"]["line"], item["code"]) for item in known if item.get("code")}
+    return [item for item in items if (item["range"]["start"]["line"], item.get("code")) not in seen]
+
+
+def _hit(source: Source, item: Json) -> Hit:
+    message = item["message"]["value"] if isinstance(item["message"], dict) else item["message"]
+    lines = filter(None, (line.strip() for line in message.splitlines()))
+    label = " | ".join(lines) + (f" [{item['code']}]" if item.get("code") else "")
+    return Hit.at(source, source.point(item["range"]["start"]), SEVERITIES[(item.get("severity") or 1) - 1], label)
+
+
+async def _await_pushed(server: Server, sources: list[Source]) -> None:
+    process, files = server.process, [server.files[source.path] for source in sources]
+    waits = not server.kind.ready_published and not all(file.settled for file in files)
+    await server.quiet()
+    if not await process.until(lambda: all(file.published for file in files), process.patience()):
+        await process.ping()
+        raise CoveyError(f"{process.name} sent no diagnostics within {process.patience():g} s, so none are known.")
+    while waits:
+        before = [server.pushed[source.path] for source in sources]
+        await asyncio.sleep(_LULL)
+        # On a busy machine a server is also silent because it has not had its turn.
+        await process.ping()
+        await server.quiet()
+        waits = before != [server.pushed[source.path] for source in sources]
+    for file in files:
+        file.settled = True
+
+
+async def _from_tsserver(server: Server, source: Source) -> list[Json]:
+    items = []
+    for kind in "syntactic", "semantic":
+        arguments = [f"{kind}DiagnosticsSync", {"file": source.identifier["uri"]}]
+        reply = await server.ask(
+            "workspace/executeCommand", {"command": "typescript.tsserverRequest", "arguments": arguments}
+        )
+        for one in reply["body"]:
+            start = {"line": one["start"]["line"] - 1, "character": one["start"]["offset"] - 1}
+            severity = _TSSERVER.get(one["category"], 4)
+            items.append({"range": {"start": start}, "severity": severity, "message": one["text"], "code": one["code"]})
+    return items

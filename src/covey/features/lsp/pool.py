@@ -1,0 +1,168 @@
+"""The running servers: one for each language and project, whoever asks."""
+
+from collections.abc import Awaitable, Callable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Literal, TypeVar
+
+from covey.base.errors import CoveyError
+from covey.base.signals import Signal, Throttle, background, until
+from covey.features.lsp.process import Crashed, Gone, Hopeless, Process
+from covey.features.lsp.programs import Program, apart_from, is_projects_own, with_interpreters
+from covey.features.lsp.projects import Project
+from covey.features.lsp.server import Again, Server
+from covey.store.settings_file import SettingsFile
+
+T = TypeVar("T")
+Job = Callable[[Server], Awaitable[T]]
+State = Literal["starting", "indexing", "ready"]
+# Each can take gigabytes. Past this, the one that has been idle longest makes room, or else a question waits for one.
+MAX_RUNNING = 24
+
+
+@dataclass(frozen=True)
+class Launch:
+    """All that is needed to start a project's server, which has been found and may be started."""
+
+    project: Project
+    program: Program
+    env: Mapping[str, str]
+
+    @property
+    def folders(self) -> set[str]:
+        """What is in these is the project's."""
+        return {self.project.opened.folder, self.project.opened.workspace.folder}
+
+    @property
+    def is_projects_own(self) -> bool:
+        return any(is_projects_own(self.program.path, folder, self.env) for folder in self.folders)
+
+    def surroundings(self) -> tuple[str, dict[str, str]]:
+        """Its working folder and environment.
+
+        One that starts without asking gets neither from the project, or a version manager's shim, a relative search
+        path or a `#!/usr/bin/env` line could lead to the project's own programs.
+        """
+        program = self.program
+        if program.kind.runs or self.is_projects_own:
+            return self.project.root, with_interpreters(program.path, self.env)
+        folder = "/" if self.project.language.has_bundled_command(program.name) else self.project.root
+        return folder, with_interpreters(program.path, apart_from(self.folders, self.env))
+
+
+@dataclass
+class Running:
+    server: Server
+    idle: Throttle
+    users: int = 0
+
+    @property
+    def state(self) -> State:
+        process = self.server.process
+        return "starting" if process.capabilities is None else "indexing" if process.work.busy else "ready"
+
+
+class Pool:
+    def __init__(self, settings: SettingsFile) -> None:
+        self.changed: Signal[()] = Signal()
+        self._settings = settings
+        self._running: dict[tuple[str, str], Running] = {}
+        self._freed: Signal[()] = Signal()
+
+    def __iter__(self) -> Iterator[Running]:
+        return iter(list(self._running.values()))
+
+    def program_for(self, project: Project) -> Program | None:
+        """The one that runs there, unless its definition has changed since."""
+        running = self._running.get(project.key)
+        return running.server.program if running and running.server.project.language is project.language else None
+
+    async def ask(self, launch: Launch, job: Job[T], alone: bool = True) -> T:
+        """Run a job on a server that is up to date with the disk. One crash is not the caller's concern.
+
+        A job that is not `alone` only waits, and lets others ask meanwhile.
+        """
+        crashed = False
+        while True:
+            await until(lambda: self._has_room(launch), self._freed, self.changed, timeout=None)
+            running = self._running_for(launch)
+            server = running.server
+            running.users += 1
+            running.idle.cancel()
+            try:
+                async with server.turn:
+                    await server.catch_up()
+                    if alone:
+                        answer = await job(server)
+                        server.tidy()
+                        return answer
+                return await job(server)
+            except Hopeless:
+                raise
+            except Crashed as crash:
+                if crashed:
+                    raise CoveyError(f"Twice in a row, {crash}") from None
+                crashed = True
+            except (Gone, Again):
+                pass
+            finally:
+                running.users -= 1
+                if not running.users and not server.process.gone:
+                    running.idle.ask(self._settings.current.lsp.idle_seconds)
+                    self._freed.emit()
+
+    def delay(self, launch: Launch) -> str:
+        """Why an answer has not come yet."""
+        name, running = launch.program.name, self._running.get(launch.project.key)
+        if not self._has_room(launch):
+            return f"{name} cannot start while {MAX_RUNNING} language servers are busy, which is the limit"
+        if running is None or running.state == "starting":
+            return f"{name} is still starting"
+        work = running.server.process.work
+        if running.server.busy:
+            return f"{name} is still indexing{work.detail}"
+        return f"{name} is still checking the project" if work.checking else f"{name} has not answered yet"
+
+    def trouble(self, launch: Launch) -> str | None:
+        running = self._running.get(launch.project.key)
+        said = running and running.server.process.work.trouble
+        return (
+            f"{launch.program.name} could not load all of the project: {' '.join(said.split())[:400]}" if said else None
+        )
+
+    def stop(self, chosen: Callable[[Project], bool]) -> int:
+        """A question that is under way fails, since the reason may be that its server is no longer trusted."""
+        stopped = [running.server.process for running in self if chosen(running.server.project)]
+        for process in stopped:
+            process.end(Hopeless(f"{process.name} was stopped; ask again."))
+        return len(stopped)
+
+    def _has_room(self, launch: Launch) -> bool:
+        return launch.project.key in self._running or sum(bool(one.users) for one in self) < MAX_RUNNING
+
+    def _running_for(self, launch: Launch) -> Running:
+        project, key = launch.project, launch.project.key
+        if running := self._running.get(key):
+            if running.server.program == launch.program:
+                running.server.project = project
+                self._running[key] = self._running.pop(key)
+                return running
+            running.server.process.end(Hopeless(f"The definition of {running.server.program.name} changed; ask again."))
+        for spare in [one for one in self if not one.users][: max(0, len(self._running) + 1 - MAX_RUNNING)]:
+            spare.server.process.stop()
+        process = Process(launch.program, project.root, lambda: self._settings.current.lsp.request_seconds)
+        new = self._running[key] = Running(Server(project, launch.program, process), Throttle(process.stop))
+        shown: State | None = None
+
+        def follow() -> None:
+            nonlocal shown
+            if process.gone and self._running.get(key) is new:
+                del self._running[key]
+                new.idle.cancel()
+            if shown != (state := None if process.gone else new.state):
+                shown = state
+                self.changed.emit()
+
+        process.heard.connect(follow)
+        follow()
+        background(new.server.live(*launch.surroundings()))
+        return new

@@ -1,0 +1,192 @@
+"""One server's process: starting it, asking it things with a time limit, and its end."""
+
+import asyncio
+import importlib
+import logging
+import signal
+import time
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+from covey.base import kill_with_host
+from covey.base.errors import CoveyError
+from covey.base.signals import Signal, background, until
+from covey.features.lsp import handshake
+from covey.features.lsp.programs import Program, as_guest
+from covey.features.lsp.progress import Work
+from covey.features.lsp.text import Json
+
+if TYPE_CHECKING:
+    from covey.features.lsp.json_rpc import Link
+
+FAREWELL_SECONDS = 1.0
+# Something that it started may hold the pipe open, and a question waits for the next server.
+_LAST_WORDS_SECONDS = 0.2
+log = logging.getLogger(__name__)
+
+
+class Gone(CoveyError):
+    """The server has ended. Another may do better."""
+
+
+class Crashed(Gone):
+    """It ended by itself."""
+
+
+class Hopeless(Gone):
+    """Another must not be started for this question."""
+
+
+class Refused(CoveyError):
+    def __init__(self, sentence: str, code: int = 0) -> None:
+        super().__init__(sentence)
+        self.code = code
+
+
+class Process:
+    def __init__(self, program: Program, root: str, patience: Callable[[], float]) -> None:
+        """`patience` gives the seconds after which a server that neither answers nor reports progress has hung."""
+        self.name, self.work = program.name, Work(program.kind)
+        self.heard: Signal[()] = Signal()
+        self.published: Signal[Json] = Signal()
+        self.capabilities: Json | None = None
+        """None while it starts."""
+        self.gone: Gone | None = None
+        self.pid: int | None = None
+        self.patience = patience
+        self._program, self._root = program, root
+        self._link: Link
+        self._refusal: type[Any]
+        self._waiting: set[asyncio.Future[Any]] = set()
+        self._hung = False
+
+    async def request(self, method: str, params: object = None) -> Any:
+        """A caller that gives up does not stop the clock, so a hung server is replaced all the same."""
+        if self.gone:
+            raise self.gone
+        loop, sent = asyncio.get_running_loop(), time.monotonic()
+        answer, outcome = self._link.request(method, params), loop.create_future()
+
+        timer: asyncio.TimerHandle
+
+        def check() -> None:
+            nonlocal timer
+            if (left := max(sent, self.work.heard) + self.patience() - time.monotonic()) > 0:
+                timer = loop.call_later(left, check)
+            elif not self.gone:
+                sentence = f"{self.name} did not answer within {self.patience():g} s, so it was stopped"
+                log.warning("%s, in %s", sentence, self._root)
+                if not outcome.done():
+                    outcome.set_exception(CoveyError(f"{sentence}; the next request starts it afresh."))
+                self._hung = True
+                self.end(Gone(sentence) if self.capabilities is not None else Hopeless(f"{sentence} as it started."))
+
+        def answered(_: object) -> None:
+            timer.cancel()
+            error = answer.exception()
+            if outcome.done():
+                return
+            if isinstance(error, self._refusal):
+                outcome.set_exception(Refused(f"{self.name} refused: {error.message[:600]}", error.code))
+            elif error is None:
+                outcome.set_result(answer.result())
+
+        timer = loop.call_later(self.patience(), check)
+        answer.add_done_callback(answered)
+        self._waiting.add(outcome)
+        try:
+            return await outcome
+        finally:
+            self._waiting.discard(outcome)
+
+    def notify(self, method: str, params: object) -> None:
+        if not self.gone:
+            self._link.notify(method, params)
+
+    async def ping(self) -> None:
+        """It returns once the server has read all that was sent before. The protocol has it refuse this request."""
+        with suppress(Refused):
+            await self.request("$/covey/ping", {})
+
+    async def until(self, condition: Callable[[], object], seconds: float | None = None) -> bool:
+        met = await until(lambda: self.gone or condition(), self.heard, timeout=seconds)
+        if self.gone:
+            raise self.gone
+        return met
+
+    def stop(self) -> None:
+        self.end(Gone(f"{self.name} was stopped."))
+
+    def end(self, why: Gone) -> None:
+        self.gone = self.gone or why
+        for outcome in self._waiting:
+            if not outcome.done():
+                outcome.set_exception(self.gone)
+        self.heard.emit()
+
+    def _handlers(self) -> dict[str, Callable[[Any], object]]:
+        def hearing(take: Callable[[Json], None]) -> Callable[[Json], None]:
+            def hear(params: Json) -> None:
+                take(params)
+                self.heard.emit()
+
+            return hear
+
+        return {
+            **dict.fromkeys(handshake.ACKNOWLEDGED, lambda params: None),
+            "workspace/configuration": lambda params: handshake.configuration(self._program.kind, params),
+            "workspace/workspaceFolders": lambda params: handshake.folders(self._root),
+            "workspace/applyEdit": lambda params: {"applied": False},
+            "window/workDoneProgress/create": hearing(self.work.announce),
+            "$/progress": hearing(self.work.progress),
+            "experimental/serverStatus": hearing(self.work.status),
+            "window/logMessage": hearing(self.work.log),
+            "textDocument/publishDiagnostics": hearing(self.published.emit),
+        }
+
+    async def live(self, folder: str, env: Mapping[str, str]) -> None:
+        try:
+            module = await asyncio.to_thread(importlib.import_module, "covey.features.lsp.json_rpc")
+            self._link, self._refusal = module.Link(self._handlers()), module.Refusal
+            if self.gone:
+                return
+            process = await self._link.start(self._program.argv, folder, as_guest(env))
+            async with kill_with_host.tied(process.pid):
+                self.pid = process.pid
+                log.info("%s starts in %s", self.name, self._root)
+                background(self._mourn(process))
+                background(self._greet())
+                await until(lambda: self.gone, self.heard, timeout=None)
+                if process.returncode is None and self.capabilities is not None and not self._hung:
+                    with suppress(Exception):
+                        async with asyncio.timeout(FAREWELL_SECONDS):
+                            await self._link.request("shutdown", None)
+                            self._link.notify("exit", None)
+                            await process.wait()
+        except OSError as error:
+            self.end(Crashed(f"{self._program.path} cannot be started in {self._root}: {error.strerror}."))
+        finally:
+            self.end(Crashed(f"{self.name} could not be started; see host.log."))
+
+    async def _greet(self) -> None:
+        try:
+            reply = await self.request("initialize", handshake.greeting(self._root, self._program.kind))
+            self.capabilities = dict(reply["capabilities"])
+        except (CoveyError, TypeError, KeyError, ValueError) as error:
+            said = str(error) if isinstance(error, CoveyError) else f"{self.name} does not speak the protocol."
+            self.end(Crashed(said))
+            return
+        self.notify("initialized", {})
+        if self._program.kind.settings:
+            self.notify("workspace/didChangeConfiguration", {"settings": self._program.kind.settings})
+        self.heard.emit()
+
+    async def _mourn(self, process: asyncio.subprocess.Process) -> None:
+        complaints = kill_with_host.Tail(process.stderr)
+        code = await process.wait()
+        said = kill_with_host.last_words(await complaints.text(_LAST_WORDS_SECONDS))
+        if not self.gone:
+            how = f"was ended by a signal ({signal.strsignal(-code)})" if code < 0 else f"ended with code {code}"
+            log.warning("%s %s in %s", self.name, how, self._root)
+            self.end(Crashed(f"{self.name} {how}{f': {said}' if said else '.'}"))

@@ -1,0 +1,156 @@
+"""Which project a file belongs to, and which of a folder's files are the project's own."""
+
+import os
+import subprocess
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from covey.base.errors import CoveyError
+from covey.base.paths import inside
+from covey.features.lsp.definitions import Language
+from covey.workspace.workspaces import Workspace
+
+PACKAGE_FOLDERS = ("node_modules", "site-packages")
+_STORES = (".git", ".hg", ".jj", ".svn", ".cache", ".build", ".yarn", ".pnpm-store", ".terraform", "__pycache__")
+_LISTING_SECONDS = 20
+
+
+@dataclass(frozen=True)
+class Opened:
+    """A workspace's folder, or what stands for it in one of its repository's worktrees."""
+
+    workspace: Workspace
+    folder: str
+
+
+@dataclass(frozen=True)
+class Project:
+    language: Language
+    root: str
+    opened: Opened
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.language.id, self.root
+
+
+def _upwards(folder: str, top: str = "/") -> Iterator[str]:
+    while True:
+        yield folder
+        if folder in (top, "/"):
+            return
+        folder = os.path.dirname(folder)
+
+
+def _pointer(path: str) -> str:
+    if not os.path.isfile(path):
+        raise FileNotFoundError(path)
+    target = Path(path).read_text().strip().removeprefix("gitdir: ")
+    return os.path.realpath(os.path.join(os.path.dirname(path), target))
+
+
+def _repository(folder: str) -> tuple[str, str, bool] | None:
+    """The top of the checkout around a folder, the git folder that all its worktrees share, and if it is linked."""
+    for top in _upwards(folder):
+        if not os.access(git := f"{top.rstrip('/')}/.git", os.F_OK):
+            continue
+        if os.path.isdir(git):
+            return top, git, False
+        with suppress(OSError, ValueError):
+            own = _pointer(git)
+            shared, kind = os.path.split(os.path.dirname(own))
+            # Any folder can point at a repository. Only for a worktree does the repository point back.
+            if kind == "worktrees" and _pointer(os.path.join(own, "gitdir")) == git:
+                return top, shared, True
+            return top, own, False
+    return None
+
+
+def opened_around(path: str, workspaces: Iterable[Workspace]) -> Opened:
+    """`path` is real. The innermost folder wins, so a worktree inside a workspace is apart from it."""
+    known = list(workspaces)
+    found = [Opened(workspace, workspace.folder) for workspace in known]
+    if (checkout := _repository(path)) and checkout[2]:
+        for workspace in known:
+            if (its := _repository(workspace.folder)) and its[1] == checkout[1]:
+                found.append(Opened(workspace, checkout[0] + workspace.folder.removeprefix(its[0])))
+            elif inside(checkout[1], workspace.folder):
+                found.append(Opened(workspace, checkout[0]))
+    if holding := [one for one in found if inside(path, one.folder)]:
+        return max(holding, key=lambda one: len(one.folder))
+    raise CoveyError(
+        f"{path} is in no folder that the owner has opened, so no language server starts for it. "
+        "The owner opens one by running `covey start` there."
+    )
+
+
+def project_of(folder: str, language: Language, opened: Opened) -> Project:
+    """The project for the files in a folder. An installed package's belong to the project that installed it."""
+    folders = [one for one in _upwards(folder, opened.folder) if not is_installed(one, opened.folder)]
+
+    def first(among: Iterable[str], markers: list[str]) -> str | None:
+        return next((one for one in among for marker in markers if os.access(f"{one}/{marker}", os.F_OK)), None)
+
+    root = first(folders, language.roots) or first(reversed(folders), language.outer_roots)
+    return Project(language, root or opened.folder, opened)
+
+
+def is_installed(path: str, root: str) -> bool:
+    return any(part in PACKAGE_FOLDERS for part in path.removeprefix(root).split("/"))
+
+
+def is_hidden(path: str, root: str) -> bool:
+    """Whether a file is in a hidden folder, where tools keep what they generate."""
+    return "/." in os.path.dirname(path).removeprefix(root)
+
+
+def in_other_worktree(path: str, root: str) -> bool:
+    return inside(path, root) and any(map(_is_worktree, set(_upwards(os.path.dirname(path), root)) - {root}))
+
+
+def is_overlooked(path: str, root: str) -> bool:
+    """Whether a file of the project can change without anyone hearing of it."""
+    folders = set(_upwards(os.path.dirname(path), root)) - {root}
+    return inside(path, root) and not is_installed(path, root) and not all(map(holds_sources, folders))
+
+
+def holds_sources(folder: str) -> bool:
+    """Not so installed packages, environments, caches and other worktrees."""
+    if os.path.basename(folder) in (*PACKAGE_FOLDERS, *_STORES) or _is_worktree(folder):
+        return False
+    return not (os.path.exists(f"{folder}/pyvenv.cfg") or os.path.exists(f"{folder}/CACHEDIR.TAG"))
+
+
+def is_followed(folder: str) -> bool:
+    """Sources, and the list of installed packages without what is in them."""
+    parent, name = os.path.split(folder)
+    if os.path.basename(parent) in PACKAGE_FOLDERS:
+        return False
+    for depth, above in zip(range(4), _upwards(folder), strict=False):
+        if os.path.exists(f"{above}/pyvenv.cfg") or os.path.basename(above) == ".venv":
+            return name.startswith(("", "lib", "py", "site-packages")[depth])
+    return name in PACKAGE_FOLDERS or holds_sources(folder)
+
+
+def own_files(folder: str, env: Mapping[str, str]) -> list[str]:
+    """The files that people edit there: in a repository, those that git does not ignore. It belongs on a thread."""
+    files = []
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if not name.startswith(".") and holds_sources(f"{parent}/{name}")]
+        files += [path for name in names if not os.path.islink(path := os.path.join(parent, name))]
+    if _repository(folder):
+        # A repository's settings can name a monitor, which git would run.
+        command = ["git", "-c", "core.fsmonitor=false", "ls-files", "-zoi", "--exclude-standard", "--directory"]
+        # And a partial clone would fetch a `.gitignore` that it lacks, with any program that they name.
+        env = {**env, "GIT_ALLOW_PROTOCOL": ""}
+        with suppress(OSError, subprocess.SubprocessError):
+            listed = subprocess.run(command, cwd=folder, env=env, capture_output=True, timeout=_LISTING_SECONDS).stdout
+            ignored = {f"{folder}/{name.rstrip('/')}" for name in os.fsdecode(listed).split("\0") if name}
+            files = [path for path in files if ignored.isdisjoint(_upwards(path, folder))]
+    return sorted(files)
+
+
+def _is_worktree(folder: str) -> bool:
+    return os.path.isfile(f"{folder}/.git") and bool((checkout := _repository(folder)) and checkout[2])

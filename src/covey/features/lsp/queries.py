@@ -1,0 +1,144 @@
+"""The questions that can be put to a server, with their answers as places in files."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from covey.base.errors import CoveyError
+from covey.base.paths import inside
+from covey.base.time_slices import paced
+from covey.features.lsp.projects import is_installed
+from covey.features.lsp.server import Server
+from covey.features.lsp.symbols import KINDS, Target, locate, named_point, outline, params_at, places
+from covey.features.lsp.text import Json, Point, Source, Unreadable, path_of
+
+_METHODS = {"type_definition": "typeDefinition", "callers": "callHierarchy", "callees": "callHierarchy"}
+_EVERYWHERE = ("references", "implementation", "callers")
+
+
+@dataclass(frozen=True)
+class Hit:
+    path: str
+    line: int
+    column: int
+    text: str
+    """The whole of its line."""
+    kind: str | None = None
+    label: str | None = None
+    """A symbol's name, or a diagnostic's message."""
+
+    @classmethod
+    def at(cls, source: Source, point: Point, kind: str | None = None, label: str | None = None) -> "Hit":
+        return cls(source.path, *point, source.line(point[0]), kind, label)
+
+
+@dataclass(frozen=True)
+class Found:
+    hits: list[Hit] = field(default_factory=list)
+    """No more than were asked for."""
+    total: int = 0
+    subject: Hit | None = None
+    hover: str | None = None
+
+
+@dataclass(frozen=True)
+class Spot:
+    """A hit before its file has been read."""
+
+    path: str
+    position: Json
+    kind: str | None = None
+    label: str | None = None
+
+    @property
+    def order(self) -> tuple[str, int, int]:
+        return self.path, self.position["line"], self.position["character"]
+
+
+async def hits(server: Server, spots: list[Spot], by_name: bool = False) -> list[Hit]:
+    sources = await server.read(spot.path for spot in spots)
+
+    def hit(spot: Spot) -> Hit:
+        if (source := sources.get(spot.path)) is None:
+            return Hit(spot.path, spot.order[1] + 1, spot.order[2] + 1, "", spot.kind, spot.label)
+        point = named_point(source, spot.position, spot.label or "") if by_name else source.point(spot.position)
+        return Hit.at(source, point, spot.kind, spot.label)
+
+    return list(map(hit, spots))
+
+
+def _in_order(spots: Iterable[Spot]) -> list[Spot]:
+    return sorted({spot.order: spot for spot in spots}.values(), key=lambda spot: spot.order)
+
+
+async def about(server: Server, operation: str, target: Target, count: int) -> Found:
+    """Any of the questions about one symbol."""
+    method = _METHODS.get(operation, operation)
+    source = await server.open(target.path)
+    point = await locate(server, source, target)
+    params, subject = params_at(source, point), Hit.at(source, point, label=source.word_at(point))
+    if operation == "hover":
+        answer = await server.ask("textDocument/hover", params)
+        return Found(subject=subject, hover=_words(answer and answer["contents"]).strip() or None)
+    if operation in _EVERYWHERE:
+        await server.open_mentions(source.word_at(point))
+    if method == "callHierarchy":
+        spots = await _calls(server, params, operation == "callers")
+    else:
+        context = {"context": {"includeDeclaration": True}} if operation == "references" else {}
+        spots = _in_order(Spot(*one) for one in places(await server.ask(f"textDocument/{method}", params | context)))
+    return Found(await hits(server, spots[:count]), len(spots), subject)
+
+
+def _words(contents: Any) -> str:
+    if isinstance(contents, list):
+        return "\n\n".join(map(_words, contents))
+    return str(contents["value"] if isinstance(contents, dict) else contents or "")
+
+
+async def _calls(server: Server, params: Json, incoming: bool) -> list[Spot]:
+    if not (items := await server.ask("textDocument/prepareCallHierarchy", params)):
+        raise CoveyError("There is no function at that place, so it has no callers or callees.")
+    spots = []
+    for item in items:
+        method = f"callHierarchy/{'incoming' if incoming else 'outgoing'}Calls"
+        for call in await server.ask(method, {"item": item}) or ():
+            other = call["from" if incoming else "to"]
+            ranges = (incoming and call["fromRanges"]) or [other["selectionRange"]]
+            kind = "in" if incoming else KINDS.get(other["kind"], "symbol")
+            spots += [
+                Spot(path_of(other["uri"]), one["start"], kind, other["name"].rpartition("/")[2]) for one in ranges
+            ]
+    return _in_order(spots)
+
+
+async def symbols(server: Server, path: str) -> Found:
+    source = await server.open(path)
+    wanted = [one for one in await outline(server, source) if not one.local or one.kind in ("function", "class")]
+    return Found([Hit.at(source, one.point, one.kind, one.name) async for one in paced(wanted)], len(wanted))
+
+
+def closeness(name: str, query: str) -> int:
+    """0 for the very name, up to 3 for one that only has its letters in order."""
+    name, last = name.rpartition(".")[2], query.rpartition(".")[2]
+    return [name == last, name.lower() == last.lower(), last.lower() in name.lower(), True].index(True)
+
+
+async def search(server: Server, query: str, some_file: str, within: str, count: int) -> Found:
+    # Several servers load a project only once one of its files is open.
+    with suppress(Unreadable):
+        await server.open(some_file)
+    *outer, name = query.replace("::", ".").split(".")
+    await server.open_mentions(name)
+    spots = []
+    for one in await server.ask("workspace/symbol", {"query": name}) or ():
+        path, label = path_of(one["location"]["uri"]), one["name"]
+        if (container := one.get("containerName")) and "/" not in container and "." not in label:
+            label = f"{container}.{label}"
+        if inside(path, within) and not is_installed(path, within):
+            start = one["location"].get("range", {}).get("start", {"line": 0, "character": 0})
+            spots.append(Spot(path, start, KINDS.get(one["kind"], "symbol"), label))
+    spots = [spot for spot in spots if outer and outer[-1] in (spot.label or "")] or spots
+    spots = sorted(_in_order(spots), key=lambda spot: closeness(spot.label or "", name))
+    return Found(await hits(server, spots[:count], by_name=True), len(spots))

@@ -1,0 +1,164 @@
+"""A rename: worked out without changing anything, and then made in all its files or none."""
+
+import asyncio
+import difflib
+import os
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from covey.base.errors import CoveyError
+from covey.base.files import replace_files
+from covey.base.paths import inside
+from covey.features.editor import documents
+from covey.features.editor.documents import Document
+from covey.features.lsp.definitions import Language
+from covey.features.lsp.mentions import standing_in
+from covey.features.lsp.projects import Project, in_other_worktree, is_installed
+from covey.features.lsp.server import Again, Server
+from covey.features.lsp.symbols import Target, locate, params_at, places
+from covey.features.lsp.text import Json, Point, Source, path_of, split_lines
+
+MAX_FILES = 1000
+
+
+@dataclass(frozen=True)
+class FileEdit:
+    path: str
+    """Its real one."""
+    old: Document
+    text: str
+    places: int
+
+
+@dataclass(frozen=True)
+class Rename:
+    old: str
+    new: str
+    files: list[FileEdit]
+    untouched: list[str] = field(compare=False)
+    """Other files in which the old name stands."""
+    taken: list[str] = field(compare=False)
+    """Those of its files in which the new name stands already. Not every server looks for a clash."""
+
+    def diff(self, base: str) -> str:
+        lines: list[str] = []
+        for file in self.files:
+            name = os.path.relpath(file.path, base)
+            lines += difflib.unified_diff(
+                split_lines(file.old.text), split_lines(file.text), name, name, n=0, lineterm=""
+            )
+        return "\n".join(lines)
+
+    def check_unchanged(self) -> None:
+        for file in self.files:
+            if os.path.realpath(file.path) != file.path or documents.load(file.path).version != file.old.version:
+                raise CoveyError(f"{file.path} has changed meanwhile, so nothing was renamed; ask again.")
+            if not os.access(file.path, os.W_OK):
+                raise CoveyError(f"{file.path} is read-only, so nothing was renamed.")
+
+    def apply(self) -> None:
+        contents = {Path(file.path): documents.encoded(file.path, file.old, file.text) for file in self.files}
+        try:
+            replace_files(contents, self.check_unchanged)
+        except OSError as error:
+            raise CoveyError(f"Nothing was renamed: {error.strerror} ({error.filename}).") from error
+
+
+def check_name(language: Language, name: str) -> None:
+    """Not every server does."""
+    if not re.fullmatch(language.identifier, name) or name in language.reserved.split():
+        raise CoveyError(f"{name[:60]!r} cannot be a name in {language.name}.")
+
+
+async def work_out(server: Server, target: Target, new: str) -> Rename:
+    epoch, source = server.epoch, await server.open(target.path)
+    point = await locate(server, source, target)
+    source.position(point)
+    if not (old := source.word_at(point)):
+        raise CoveyError(f"There is no name at {source.path}:{point[0]}:{point[1]}.")
+    if old == new:
+        raise CoveyError(f"It is already named {new}.")
+    await server.open_mentions(old, thorough=True)
+    params = params_at(*await _declaration(server, source, point)) | {"newName": new}
+    edits = _by_file(await server.ask("textDocument/rename", params) or {}, server.project)
+    sources = await server.read(edits)
+    # The edits are for the text that the server knew, which must be the text that was just read.
+    await server.catch_up()
+    if server.epoch != epoch:
+        raise Again
+    if files := await asyncio.to_thread(_edited, edits, sources, old, new):
+        paths = {file.path for file in files}
+        others = [path for path in await asyncio.to_thread(standing_in, server.sources(), old) if path not in paths]
+        return Rename(old, new, files, others, await asyncio.to_thread(standing_in, paths, new))
+    raise CoveyError(f"{server.program.name} finds nothing that it can rename at {source.path}:{point[0]}:{point[1]}.")
+
+
+async def _declaration(server: Server, source: Source, point: Point) -> tuple[Source, Point]:
+    """Asked at a use, some servers only give the import another name, and some rename a library's symbol's uses."""
+    if not server.offers("definition"):
+        return source, point
+    found = places(await server.ask("textDocument/definition", params_at(source, point)))
+    project, word = server.project, source.word_at(point)
+    sources = await server.read(path for path, _ in found)
+    declared = [(one, one.point(position)) for path, position in found if (one := sources.get(path))]
+    declared = [(one, there) for one, there in declared if one.word_at(there) == word]
+    modules = {Path(path).parent.name if Path(path).stem == "__init__" else Path(path).stem for path, _ in found}
+    if project.language.modules_are_files and not declared and word in modules:
+        raise CoveyError(f"Nothing was renamed: {word} is a module, and Covey does not move files.")
+    if declared and not any(_may_change(os.path.realpath(one.path), project) for one, _ in declared):
+        where = f"{declared[0][0].path}, which is outside the project"
+        raise CoveyError(f"Nothing was renamed: {word} is declared in {where}.")
+    for declaring, there in declared if len(found) == 1 else ():
+        if inside(declaring.path, project.root) and project.language.dialect(declaring.path):
+            return await server.open(declaring.path), there
+    return source, point
+
+
+def _may_change(path: str, project: Project) -> bool:
+    return inside(path, project.opened.folder) and not is_installed(path, project.opened.folder)
+
+
+def _check_places(source: Source, edits: list[Json], old: str, new: str) -> None:
+    """A server that has missed a change counts its places in some other text, and would write over what is there."""
+    for edit in edits:
+        if edit["newText"] == new and old not in (there := source.within(edit["range"])) and there:
+            line, column = source.point(edit["range"]["start"])
+            raise CoveyError(
+                f"Nothing was renamed: the server would overwrite {source.path}:{line}:{column}, where {old} does not "
+                "stand; `covey languages stop` gives it a fresh start."
+            )
+
+
+def _by_file(answer: Json, project: Project) -> dict[str, list[Json]]:
+    edits: dict[str, list[Json]] = defaultdict(list)
+    changes = answer.get("documentChanges") or [
+        {"textDocument": {"uri": uri}, "edits": its} for uri, its in (answer.get("changes") or {}).items()
+    ]
+    for change in changes:
+        if "edits" not in change:
+            raise CoveyError("That rename would move files, which Covey does not do; nothing was renamed.")
+        path, top = path_of(change["textDocument"]["uri"]), project.opened.folder
+        real = os.path.realpath(path) if os.path.isabs(path) else path
+        if not _may_change(real, project):
+            raise CoveyError(f"Nothing was renamed: it would change {real}, which is outside the project.")
+        # Its files are another branch's, which a server can take for this one's.
+        if not in_other_worktree(real, top):
+            edits[path] += change["edits"]
+    if len(edits) > MAX_FILES:
+        raise CoveyError(f"Nothing was renamed: it would change {len(edits):,} files, and the limit is {MAX_FILES:,}.")
+    return edits
+
+
+def _edited(edits: dict[str, list[Json]], sources: dict[str, Source], old: str, new: str) -> list[FileEdit]:
+    files: dict[str, FileEdit] = {}
+    for path, its in sorted(edits.items()):
+        # Loading it again says why it could not be read.
+        source = sources.get(path) or Source.load(path)
+        _check_places(source, its, old, new)
+        edit = FileEdit(os.path.realpath(path), source.document, source.edited(its), len(its))
+        documents.encoded(path, edit.old, edit.text)
+        if edit.text != edit.old.text and files.setdefault(edit.path, edit) != edit:
+            raise CoveyError(f"Nothing was renamed: {edit.path} would be changed in two ways, through a link.")
+    return list(files.values())

@@ -1,0 +1,328 @@
+"""A running server and its picture of the project, which is brought up to the disk before every question."""
+
+import asyncio
+import itertools
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+from covey.base.errors import CoveyError
+from covey.base.file_watching.folder_changes import Change, FolderChanges, Stamp, stamp_of
+from covey.base.paths import inside
+from covey.base.signals import background
+from covey.features.lsp.mentions import Mentions
+from covey.features.lsp.process import Hopeless, Process, Refused
+from covey.features.lsp.programs import Program
+from covey.features.lsp.projects import PACKAGE_FOLDERS, Project, is_followed, is_hidden, is_installed, is_overlooked
+from covey.features.lsp.text import Json, Source, path_of, uri_of
+
+KEPT_OPEN = 64
+MAX_MENTIONS = 500
+# A server that is slow to hear of changes is handed this many changed files. After more, it starts afresh.
+MAX_HANDED = 32
+_CHANGE = {"created": 1, "changed": 2, "deleted": 3}
+# Cancelled, content modified, and cancelled by the server.
+_TRY_AGAIN = (-32800, -32801, -32802)
+_METHOD_NOT_FOUND = -32601
+_PAUSE = 0.05
+_TRIES = 3
+_KEPT_READ = 32
+Loaded = dict[str, tuple[Stamp | None, Source]]
+
+
+class Again(Exception):
+    """The server knows more than it did when it answered, so the question is put once more."""
+
+
+@dataclass
+class OpenFile:
+    source: Source
+    stamp: Stamp | None
+    version: int
+    epoch: int
+    published: bool = False
+    settled: bool = False
+    """The server has sent its diagnostics, and then been silent for a while."""
+
+
+def _stamp(path: str) -> Stamp | None:
+    with suppress(OSError):
+        return stamp_of(os.stat(path))
+    return None
+
+
+def _load(paths: Iterable[str]) -> Loaded:
+    """Those that can be read. The stamp is taken first, so that a change during the read shows."""
+    loaded = {}
+    for path in filter(os.path.isabs, paths):
+        with suppress(CoveyError):
+            loaded[path] = _stamp(path), Source.load(path)
+    return loaded
+
+
+def _not_utf8(paths: Iterable[str]) -> Loaded:
+    return {path: read for path in paths for read in _load([path]).values() if not read[1].is_utf8}
+
+
+def _watch(project: Project) -> FolderChanges:
+    """A project may import from its neighbours, so all of the opened folder is followed, unless that is too large."""
+    if project.root != project.opened.folder:
+        with suppress(CoveyError):
+            return FolderChanges(project.opened.folder, is_followed)
+    return FolderChanges(project.root, is_followed)
+
+
+def _is_package(path: str) -> bool:
+    folder, name = os.path.split(path.rstrip("/"))
+    listed = os.path.basename(folder) in PACKAGE_FOLDERS and name != "__pycache__"
+    return listed and (not name.startswith(".") or name in (".package-lock.json", ".modules.yaml"))
+
+
+class Server:
+    """Hold `turn` for all but `quiet` and the process's own methods."""
+
+    def __init__(self, project: Project, program: Program, process: Process) -> None:
+        self.project, self.program, self.process, self.kind = project, program, process, program.kind
+        self.turn = asyncio.Lock()
+        self.epoch = 0
+        """It grows when a source file changes."""
+        self.checked = False
+        """Its compiler check has been asked for since anything last changed."""
+        self.checks_before = 0
+        """How many had begun by then."""
+        self.heeded: set[str] = set()
+        """Files that it is known to check."""
+        self.pushed: dict[str, list[Json]] = {}
+        self.files: dict[str, OpenFile] = {}
+        """The one that was used last comes last."""
+        self._versions = itertools.count(1)
+        self._mentions = Mentions()
+        self._recent: Loaded = {}
+        """Files that were read for an answer's lines, and that the server was not handed."""
+        self._watch: FolderChanges | None = None
+        self._all_read = not self.kind.reads_only_utf8
+        """It has been handed the files that it cannot read by itself."""
+        self._catching_up: asyncio.Task[None] | None = None
+        process.published.connect(self._take_diagnostics)
+
+    @property
+    def diagnostics(self) -> str:
+        """How they are come by."""
+        return self.kind.diagnostics or ("pull" if self.offers("diagnostic") else "push")
+
+    def offers(self, feature: str) -> bool:
+        return (self.process.capabilities or {}).get(f"{feature}Provider") not in (None, False)
+
+    async def live(self, folder: str, env: Mapping[str, str]) -> None:
+        """Run until the process ends. The watch comes first, so that no change falls between the two."""
+        try:
+            self._watch = await asyncio.to_thread(_watch, self.project)
+        except CoveyError as error:
+            return self.process.end(Hopeless(str(error)))
+        try:
+            return await self.process.live(folder, env)
+        finally:
+            if self._catching_up:
+                await asyncio.wait([self._catching_up])
+            await asyncio.to_thread(self._watch.close)
+
+    async def catch_up(self) -> None:
+        """Tell the server all that has changed on disk. A caller that gives up does not lose the news."""
+        await self.process.until(lambda: self.process.capabilities is not None)
+        if self._catching_up and not self._catching_up.done():
+            await asyncio.shield(self._catching_up)
+        if self._watch and not self.process.gone and not (self._all_read and self._watch.is_quiet()):
+            self._catching_up = background(self._catch_up(self._watch))
+            await asyncio.shield(self._catching_up)
+        if self.process.gone:
+            raise self.process.gone
+
+    async def _catch_up(self, watch: FolderChanges) -> None:
+        try:
+            changes = await asyncio.to_thread(watch.changes)
+        except CoveyError:
+            return self.process.stop()
+        top, language = self.project.opened.folder, self.project.language
+        own = {path: how for path, how in changes.items() if not is_installed(path, top)}
+        sources = {path: how for path, how in own.items() if language.dialect(path)}
+        unheard = {} if self.kind.follows_files else {p: how for p, how in sources.items() if self._is_own(p)}
+        configs = any(language.is_config(path) and self._is_own(path) for path in own)
+        if len(unheard) > MAX_HANDED or "deleted" in unheard.values() or configs or any(map(_is_package, changes)):
+            return self.process.stop()
+        handed = [path for path in sources if path in self.files or path in unheard]
+        loaded = await asyncio.to_thread(_load, handed)
+        if self.kind.reads_only_utf8:
+            candidates = list(sources) if self._all_read else self.sources()
+            loaded |= await asyncio.to_thread(_not_utf8, candidates)
+            self._all_read = True
+        self.epoch += bool(sources)
+        self._recent = {path: read for path, read in self._recent.items() if path not in changes}
+        self._mentions.note(sources)
+        return self._tell(own, loaded)
+
+    def _tell(self, changes: Mapping[str, Change], loaded: Loaded) -> None:
+        for path in changes.keys() - loaded.keys():
+            self._close(path)
+        if changes:
+            self.checked = False
+            # Folders too, or a server may go on believing that a new package is not there.
+            events = [{"uri": uri_of(path.rstrip("/")), "type": _CHANGE[how]} for path, how in changes.items()]
+            self.process.notify("workspace/didChangeWatchedFiles", {"changes": events})
+        for stamp, source in loaded.values():
+            self._hand(stamp, source)
+
+    async def open(self, path: str) -> Source:
+        """Give the server a file as it is now, and have it look at it afresh if it would not by itself."""
+        file = self.files.get(path)
+        if file and self.diagnostics == "push" and (file.epoch != self.epoch or file.stamp != _stamp(path)):
+            self._close(path)
+            # What it still has to say of the old text comes before this answer.
+            await self.process.ping()
+        elif file and file.stamp == _stamp(path):
+            self.files[path] = self.files.pop(path)
+            return file.source
+        stamp = _stamp(path)
+        self._hand(stamp, source := await asyncio.to_thread(Source.load, path))
+        return source
+
+    def sources(self) -> Iterator[str]:
+        """Its language's files in all that is followed, the neighbouring projects included. Take them on a thread."""
+        for path in self._watch.files() if self._watch else ():
+            if self._knows(path) and not is_installed(path, self.project.opened.folder):
+                yield path
+
+    async def mentions(self, word: str) -> list[str]:
+        found = await self._mentions.of(word, lambda: filter(self._is_own, self.sources())) if word else []
+        return [path for path in found if self._is_own(path)]
+
+    async def open_mentions(self, word: str, thorough: bool = False) -> None:
+        """Some servers search only the programs that an open file is part of, and some skip what is not UTF-8."""
+        if not (self.kind.sees_only_open or thorough):
+            return
+        paths = await self.mentions(word)
+        needed = set(paths[:MAX_MENTIONS] if self.kind.sees_only_open else ())
+        if closed := sorted((set(paths) if thorough else needed) - self.files.keys()):
+            for stamp, source in (await asyncio.to_thread(_load, closed)).values():
+                if source.path in needed or not source.is_plain:
+                    self._hand(stamp, source)
+
+    async def read(self, paths: Iterable[str]) -> dict[str, Source]:
+        """The files that an answer refers to, without those that cannot be read.
+
+        If the server may have counted its places in some other text, it is handed the file and asked again.
+        """
+        wanted = set(paths)
+        held = {path: (file.stamp, file.source) for path in wanted if (file := self.files.get(path))}
+        known = {path: self._recent[path] for path in wanted & self._recent.keys()} | held
+        sources = {path: source for path, (stamp, source) in known.items() if stamp == _stamp(path)}
+        if not (rest := wanted - sources.keys()):
+            return sources
+
+        def is_doubtful(source: Source) -> bool:
+            unseen = source.path in self.files or is_overlooked(source.path, self.project.root)
+            return self._knows(source.path) and (unseen or not source.is_plain)
+
+        def load() -> tuple[Loaded, list[str]]:
+            loaded = _load(rest)
+            return loaded, [path for path, (_, source) in loaded.items() if is_doubtful(source)]
+
+        loaded, doubtful = await asyncio.to_thread(load)
+        for path in doubtful:
+            self._hand(*loaded[path])
+        if doubtful:
+            raise Again
+        self._recent = dict([*self._recent.items(), *loaded.items()][-_KEPT_READ:])
+        return sources | {path: source for path, (_, source) in loaded.items()}
+
+    @contextmanager
+    def pretending(self, source: Source, text: str) -> Iterator[None]:
+        """For a moment, it takes an open file to hold some other text."""
+        stamp = self.files[source.path].stamp
+        self._hand(None, Source(source.path, replace(source.document, text=text)))
+        try:
+            yield
+        finally:
+            self._hand(stamp, source)
+
+    def tidy(self) -> None:
+        kept = KEPT_OPEN + MAX_MENTIONS * self.kind.sees_only_open
+        for path in list(self.files)[:-kept] if len(self.files) > kept else ():
+            if self.files[path].source.is_utf8 or not self.kind.reads_only_utf8:
+                self._close(path)
+
+    async def ask(self, method: str, params: Json) -> Any:
+        """An answer that was not given in the middle of indexing."""
+        work, tries = self.process.work, 0
+        while True:
+            await self.quiet()
+            begun = work.begun
+            try:
+                answer = await self.process.request(method, params)
+            except Refused as refusal:
+                if refusal.code == _METHOD_NOT_FOUND:
+                    raise CoveyError(f"{self.program.name} does not offer that ({method}).") from None
+                if refusal.code not in _TRY_AGAIN and not work.busy:
+                    raise
+                await asyncio.sleep(_PAUSE)
+                continue
+            if work.begun == begun and not work.busy:
+                return answer
+            # Some servers report each request as work. That is over by their next answer, and indexing is not.
+            if (tries := tries + 1) >= _TRIES:
+                await self.process.ping()
+                if answer or not work.busy:
+                    return answer
+
+    @property
+    def busy(self) -> bool:
+        unparsed = self.kind.ready_published and not all(file.published for file in self.files.values())
+        return self.process.work.busy or unparsed
+
+    async def quiet(self) -> None:
+        process = self.process
+        while self.busy:
+            # This finds a server that hung in the middle of its work, and work that was announced and never begun.
+            announced = set(process.work.announced)
+            await process.ping()
+            process.work.announced -= announced
+            await process.until(lambda: not self.busy, min(process.patience(), 1))
+
+    def _is_own(self, path: str) -> bool:
+        root = self.project.root
+        return inside(path, root) and not is_installed(path, root) and not is_hidden(path, root)
+
+    def _knows(self, path: str) -> bool:
+        return self.project.language.dialect(path) is not None
+
+    def _hand(self, stamp: Stamp | None, source: Source) -> None:
+        old, text = self.files.pop(source.path, None), source.document.text
+        if old and old.source.document.text == text:
+            old.stamp, old.source = stamp, source
+            self.files[source.path] = old
+            return
+        version = next(self._versions)
+        # Nothing says which text an unnumbered report is about, so after a change only reopening will do.
+        self.files[source.path] = OpenFile(source, stamp, version, -1 if old else self.epoch)
+        document = {**source.identifier, "version": version}
+        if old:
+            self.process.notify(
+                "textDocument/didChange", {"textDocument": document, "contentChanges": [{"text": text}]}
+            )
+        else:
+            document |= {"languageId": self.project.language.dialect(source.path), "text": text}
+            self.process.notify("textDocument/didOpen", {"textDocument": document})
+
+    def _close(self, path: str) -> None:
+        if file := self.files.pop(path, None):
+            self.process.notify("textDocument/didClose", {"textDocument": file.source.identifier})
+
+    def _take_diagnostics(self, params: Json) -> None:
+        path = path_of(params["uri"])
+        file, version = self.files.get(path), params.get("version")
+        if file and (version == file.version or (version is None and not self.kind.ready_published)):
+            file.published = True
+        elif not self.kind.check:
+            return
+        self.pushed[path] = params["diagnostics"]

@@ -1,0 +1,143 @@
+"""A file's symbols, and the place that a name stands for."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from covey.base.errors import CoveyError
+from covey.base.time_slices import paced
+from covey.features.lsp.process import Refused
+from covey.features.lsp.server import Server
+from covey.features.lsp.text import Json, Point, Source, path_of
+
+KINDS = dict(
+    enumerate(
+        """file module namespace package class method property field constructor enum interface function variable
+        constant string number boolean array object key null member struct event operator type""".split(),  # noqa: SIM905
+        1,
+    )
+)
+_BODIES = {"method", "constructor", "function"}
+_TRIED = 40
+
+
+@dataclass(frozen=True)
+class Target:
+    """A place as the caller gave it: a line and column, a name, or a name on a line."""
+
+    path: str
+    line: int | None = None
+    column: int | None = None
+    symbol: str | None = None
+
+
+@dataclass(frozen=True)
+class Symbol:
+    name: str
+    """With those of the symbols around it."""
+    kind: str
+    point: Point
+    local: bool
+
+
+def _parts(name: str) -> list[str]:
+    """`(*Server).Run`, `Server::run` and `impl Show for Server<T>` all come down to their plain names."""
+    return re.findall(r"[\w$#]+", re.sub(r"<[^<>]*>|(?<=\w)\([^()]*\)", "", name))
+
+
+def named_point(source: Source, start: Json, name: str) -> Point:
+    """Some servers give where a declaration starts, and not where its name is."""
+    point = source.point(start)
+    later = (found for word in _parts(name)[-1:] for found in source.occurrences(word, point[0]) if found >= point)
+    if source.word_at(point) in _parts(name)[-1:]:
+        return point
+    return found if (found := next(later, None)) and found[0] - point[0] < 10 else point
+
+
+async def outline(server: Server, source: Source) -> list[Symbol]:
+    def flattened(nodes: list[Json], outer: str | None, local: bool) -> Iterator[Symbol]:
+        for node in nodes:
+            name = ".".join(filter(None, [outer or node.get("containerName"), node["name"]]))
+            kind = KINDS.get(node["kind"], "symbol")
+            if "selectionRange" in node:
+                yield Symbol(name, kind, source.point(node["selectionRange"]["start"]), local)
+            else:
+                yield Symbol(name, kind, named_point(source, node["location"]["range"]["start"], node["name"]), local)
+            # What is in `impl Show for Server` is the Server's.
+            holder = _parts(name)[-1] if kind == "object" and _parts(name) else name
+            yield from flattened(node.get("children") or [], holder, local or kind in _BODIES)
+
+    nodes = await server.ask("textDocument/documentSymbol", {"textDocument": source.identifier})
+    return sorted([one async for one in paced(flattened(nodes or [], None, False))], key=lambda symbol: symbol.point)
+
+
+def places(answer: Any) -> list[tuple[str, Json]]:
+    """The paths and positions in any of the forms that an answer with locations can take."""
+    return [
+        (path_of(one.get("targetUri") or one["uri"]), (one.get("targetSelectionRange") or one["range"])["start"])
+        for one in ([answer] if isinstance(answer, dict) else answer or [])
+    ]
+
+
+def params_at(source: Source, point: Point) -> Json:
+    return {"textDocument": source.identifier, "position": source.position(point)}
+
+
+async def locate(server: Server, source: Source, target: Target) -> Point:
+    """A name that could mean several things is refused, not guessed."""
+    if target.line and target.column:
+        return target.line, target.column
+    if not (wanted := _parts(target.symbol or "")):
+        raise CoveyError(f"{(target.symbol or '')[:40]!r} is not a symbol's name.")
+    points = []
+    if target.line is None and server.offers("documentSymbol"):
+        word, everything = wanted[-1].lstrip("#"), await outline(server, source)
+        symbols = [one async for one in paced(everything) if source.word_at(one.point) == word]
+        exact = [one for one in symbols if _parts(one.name) == wanted]
+        inner = [one for one in symbols if _parts(one.name)[-len(wanted) :] == wanted]
+        # An `impl` block or a second overload has the name too, and only its definition tells that it is the same.
+        if len(points := [one.point for one in exact or inner]) == 1:
+            return points[0]
+    if not points:
+        points = list(islice(_uses(source, wanted, target.line), _TRIED))
+    if len(distinct := await _distinct(server, source, points)) == 1:
+        return distinct[0]
+    if not distinct:
+        where = f"Line {target.line} of {source.path}" if target.line else source.path
+        raise CoveyError(
+            f"{where} has no symbol {target.symbol!r}; `lsp symbols` lists a file's and `lsp search` finds one."
+        )
+    spots = ", ".join(f"{line}:{column}" for line, column in distinct[:10])
+    raise CoveyError(
+        f"{target.symbol!r} names several things in {source.path}, at {spots}; give FILE:LINE:COLUMN or Outer.name."
+    )
+
+
+def _uses(source: Source, parts: list[str], only_line: int | None) -> Iterator[Point]:
+    for line, column in source.occurrences(parts[-1], only_line or 1):
+        if only_line not in (None, line):
+            return
+        if len(parts) == 1 or _parts(source.line(line)[: column - 1])[1 - len(parts) :] == parts[:-1]:
+            yield line, column
+
+
+async def _distinct(server: Server, source: Source, points: list[Point]) -> list[Point]:
+    """One point for each thing that these refer to. A word in a comment refers to nothing."""
+    if len(points) < 2 or not server.offers("definition"):
+        return points
+    known: set[tuple[str, int, int]] = set()
+    distinct = []
+    for point in points:
+        try:
+            answer = await server.ask("textDocument/definition", params_at(source, point))
+        except Refused:
+            continue
+        found = {(path, at["line"], at["character"]) for path, at in places(answer)}
+        if found:
+            here = source.position(point)
+            found.add((source.path, here["line"], here["character"]))
+            distinct += [point] * known.isdisjoint(found)
+            known |= found
+    return distinct

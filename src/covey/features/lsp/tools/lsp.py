@@ -1,0 +1,217 @@
+"""`lsp`."""
+
+import asyncio
+import os
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from covey.access.policy.policy import Group, Risk
+from covey.api.tool import NOT_MCP, Call, FilePath, Plan, Result, Tool
+from covey.base.errors import CoveyError, UsageError
+from covey.base.text import counted, first_few
+from covey.features.lsp import diagnostics, queries
+from covey.features.lsp.pool import Launch, Pool
+from covey.features.lsp.positions import FILE_FORMS, CodePlaces, Name, NotYet, PositionArgs, seconds_for
+from covey.features.lsp.projects import Project, opened_around
+from covey.features.lsp.queries import Found, Hit
+from covey.features.lsp.service import Code, Missing, Untrusted
+from covey.features.lsp.symbols import Target
+from covey.features.lsp.views import HOVER_LENGTH, CodePlace, LspResult, clipped, shown_path
+
+# For a question about a whole folder. One full of examples would otherwise start a server for each.
+MAX_PROJECTS = 8
+# Others get their turn with the server after each batch of a project's files.
+_BATCH = 16
+_NAMED = 5
+_NOTHING = {"hover": "information", "implementation": "implementations", "type_definition": "type definition"}
+Operation = Literal[
+    "hover",
+    "definition",
+    "type_definition",
+    "implementation",
+    "references",
+    "callers",
+    "callees",
+    "symbols",
+    "search",
+    "diagnostics",
+]
+
+
+class LspArgs(PositionArgs):
+    operation: Operation
+    file: Annotated[FilePath, Field(description=f"{FILE_FORMS}; none for the project")] | None = None
+    symbol: Annotated[Name, Field(description="for search")] | None = None
+    skip: Annotated[int, Field(ge=0, le=1_000_000)] = 0
+    limit: Annotated[int, Field(ge=1, le=1000, description="default 50", json_schema_extra=NOT_MCP)] = 50
+
+
+@dataclass
+class _Part:
+    """One project's share of a question, and as much of its answer as has come."""
+
+    launch: Launch
+    files: list[str]
+    found: Found = field(default_factory=Found)
+    asked: int = 0
+    """How many of its files' diagnostics have been asked for."""
+    finished: bool = False
+    error: CoveyError | None = None
+    unread: list[str] = field(default_factory=list)
+    excluded: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Lsp(Tool[LspArgs, Result]):
+    name = "lsp"
+    description = "Ask the language server about the code on disk."
+    group = Group.READING
+    args = LspArgs
+    result = LspResult
+    positional = ("operation", "file", "symbol")
+
+    code: Code
+    code_places: CodePlaces
+
+    async def plan(self, call: Call, args: LspArgs) -> Plan[Result]:
+        target = self._target(call, args)
+        if os.path.isdir(target.path):
+            projects = await self.code.projects(target.path)
+        else:
+            projects = [(self.code.project(target.path), [target.path])]
+        parts, lacks = [], list[tuple[Project, Missing | Untrusted]]()
+        for project, files in projects[:MAX_PROJECTS]:
+            try:
+                parts.append(_Part(await self.code.launch(project, call.caller.is_owner), files))
+            except (Missing, Untrusted) as lack:
+                lacks.append((project, lack))
+        if not parts or (lacks and lacks[0][0] is projects[0][0] and isinstance(lacks[0][1], Untrusted)):
+            return self.code_places.plan_without(lacks[0][1], call, self.name, args)
+        notes = [f"Left out {project.language.name} in {project.root}: {lack}" for project, lack in lacks]
+        if more := projects[MAX_PROJECTS:]:
+            notes.append(
+                f"Left out {counted(len(more), 'smaller project')}, such as {more[0][0].root}; name its folder."
+            )
+        base = self.code_places.base(call)
+
+        async def act() -> Result:
+            for part in parts:
+                await self.code.confirm(part.launch, call.caller.is_owner)
+            await self._ask(parts, args, target, seconds_for(call, args))
+            return _answer(self.code.pool, parts, args, target, base, notes)
+
+        elsewhere = self.code_places.is_elsewhere(call, projects[0][0], target.path)
+        return Plan(f"look up {args.operation.replace('_', ' ')} in {target.path}", act, risk=Risk(elsewhere=elsewhere))
+
+    async def follow(self, call: Call, args: LspArgs, result: Result, seconds: float) -> Result:
+        return await self.code_places.follow(call, result, seconds)
+
+    def _target(self, call: Call, args: LspArgs) -> Target:
+        places, file, symbol = self.code_places, args.file, args.symbol
+        if args.operation == "search" and symbol is None:
+            file, symbol = None, file
+        if file:
+            target = places.target(call, args, file, symbol)
+        else:
+            target = Target(opened_around(places.base(call), self.code.workspaces).folder, symbol=symbol)
+        if args.operation == "search" and not (symbol or "").strip(". :"):
+            raise UsageError("`lsp search` needs a symbol's name, or a part of one.")
+        if args.operation == "symbols" and os.path.isdir(target.path):
+            raise UsageError("`lsp symbols` needs a file; `lsp search` looks through a project.")
+        if args.operation not in ("search", "symbols", "diagnostics"):
+            places.check_position(target, f"lsp {args.operation}")
+        return target
+
+    async def _ask(self, parts: list[_Part], args: LspArgs, target: Target, seconds: float) -> None:
+        async def ask(part: _Part) -> None:
+            try:
+                async with asyncio.timeout(seconds):
+                    await _fill(self.code.pool, part, args, target)
+                part.finished = True
+            except TimeoutError:
+                pass
+            except CoveyError as error:
+                part.error = error
+
+        await (ask(parts[0]) if len(parts) == 1 else asyncio.gather(*map(ask, parts)))
+        if all(part.error for part in parts):
+            raise parts[0].error or CoveyError
+
+
+async def _fill(pool: Pool, part: _Part, args: LspArgs, target: Target) -> None:
+    launch, count, whole = part.launch, args.skip + args.limit, os.path.isdir(target.path)
+    if args.operation == "diagnostics":
+        await pool.ask(launch, diagnostics.await_check, alone=False)
+        for start in range(0, len(part.files), _BATCH):
+            batch = part.files[start : start + _BATCH]
+            report = await pool.ask(launch, partial(diagnostics.of_files, paths=batch, lenient=whole))
+            part.found.hits.extend(report.hits)
+            part.unread += report.unread
+            part.excluded += report.excluded
+            part.found, part.asked = replace(part.found, total=len(part.found.hits)), part.asked + len(batch)
+    elif args.operation == "symbols":
+        part.found = await pool.ask(launch, partial(queries.symbols, path=target.path))
+    elif args.operation == "search":
+        query, within = (target.symbol or "").strip(), target.path if whole else launch.project.root
+        part.found = await pool.ask(launch, lambda server: queries.search(server, query, part.files[0], within, count))
+    else:
+        part.found = await pool.ask(launch, lambda server: queries.about(server, args.operation, target, count))
+
+
+def _answer(pool: Pool, parts: list[_Part], args: LspArgs, target: Target, base: str, left_out: list[str]) -> Result:
+    late = [part for part in parts if not (part.finished or part.error)]
+    if not any(part.finished or part.asked for part in parts):
+        return NotYet(reason=pool.delay(late[0].launch))
+    hits, first = [hit for part in parts for hit in part.found.hits], parts[0].found
+    total, notes = sum(part.found.total for part in parts), []
+    if args.operation == "diagnostics":
+        hits.sort(key=lambda hit: (diagnostics.SEVERITIES.index(hit.kind or ""), hit.path, hit.line, hit.column))
+        checked = sum(part.asked - len(part.unread) - len(part.excluded) for part in parts)
+        notes.append(_summary(hits, checked, target, base) if checked else "No file was checked.")
+    elif args.operation == "search":
+        hits.sort(key=lambda hit: queries.closeness(hit.label or "", target.symbol or ""))
+    if not (total or first.hover or notes):
+        notes.append(_nothing(args, target, first.subject, base))
+    if first.hover and first.subject:
+        hits, total = [first.subject], 1
+    shown = hits[args.skip : args.skip + args.limit]
+    if (seen := args.skip + len(shown)) < total:
+        notes.append(f"{total - seen:,} more of {total:,}; go on with skip {seen}.")
+    elif total and not shown:
+        notes.append(f"There are only {total:,}.")
+    for part in parts:
+        where = f"{part.launch.project.language.name} in {part.launch.project.root}"
+        notes += filter(None, [pool.trouble(part.launch), f"Left out {where}: {part.error}" if part.error else None])
+        if part.unread:
+            notes.append(f"Left out {counted(len(part.unread), 'file')} that could not be read: {part.unread[0]}")
+        if part.excluded:
+            names, server = [shown_path(path, base) for path in part.excluded], part.launch.program.name
+            what = f"{counted(len(names), 'file')} that {server}'s configuration excludes"
+            notes.append(f"Not checked: {what} ({first_few(names, _NAMED)}).")
+        if part in late:
+            rest = f"{counted(len(part.files) - part.asked, 'file')} to go; ask about a smaller folder, or again"
+            notes.append(f"Incomplete for {where}: {rest if part.asked else pool.delay(part.launch)}.")
+    return LspResult(
+        results=[CodePlace.of(hit, base) for hit in shown],
+        total=total,
+        hover=first.hover and clipped(first.hover, HOVER_LENGTH),
+        notes=notes + left_out,
+        timed_out=bool(late),
+    )
+
+
+def _summary(hits: list[Hit], files: int, target: Target, base: str) -> str:
+    counts = ", ".join(counted(number, kind or "") for kind, number in Counter(hit.kind for hit in hits).items())
+    where = counted(files, "file") if os.path.isdir(target.path) else shown_path(target.path, base)
+    return f"{counts or 'No errors or warnings'} in {where}."
+
+
+def _nothing(args: LspArgs, target: Target, subject: Hit | None, base: str) -> str:
+    if subject is None:
+        return f"No symbol matches {target.symbol!r}." if args.operation == "search" else "The file has no symbols."
+    place, what = CodePlace.of(subject, base).place, _NOTHING.get(args.operation, args.operation)
+    return f"No {what} for {subject.label} at {place}." if subject.label else f"There is no name at {place}."

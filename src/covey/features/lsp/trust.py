@@ -1,0 +1,42 @@
+"""Which servers need the owner's word before they start, and the words given so far."""
+
+from dataclasses import dataclass
+
+from covey.access.approvals.trust import Trust
+from covey.features.lsp.pool import Launch
+from covey.store.database import Database
+
+
+@dataclass(frozen=True)
+class Grant:
+    language: str
+    server: str
+    root: str | None
+    """None for a server that runs nothing of the project's, and was only not Covey's own."""
+    digest: str | None
+    """Of a definition that the person's file changed. Another edit asks again."""
+
+
+@dataclass(frozen=True)
+class Concern:
+    grant: Grant
+    warning: str
+
+
+def concern(launch: Launch, by_owner: bool) -> Concern | None:
+    project, program = launch.project, launch.program
+    language, name = project.language, program.name
+    digest = None if language.is_bundled(name) else program.kind.digest
+    here = Grant(language.id, name, project.root, digest)
+    if program.kind.runs:
+        return Concern(here, f"{name} runs this project's {program.kind.runs}. Allow it only if you trust the folder.")
+    if launch.is_projects_own:
+        return Concern(here, f"This {name} is a program inside the project. Allow it only if you trust the folder.")
+    if digest and not by_owner:
+        warning = f"This command comes from languages/{language.id}.toml, which any program can edit."
+        return Concern(Grant(language.id, name, None, digest), f"{warning} Allow it only if you wrote it.")
+    return None
+
+
+def stored_trust(database: Database) -> Trust[Grant]:
+    return Trust(database, "trusted language servers", Grant)

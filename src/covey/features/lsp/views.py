@@ -1,0 +1,71 @@
+"""How the answers of `lsp` are shown: short lines of `path:line:column`, each with its source line."""
+
+from pydantic import BaseModel
+
+from covey.api.redaction_kinds import PartlyMasked
+from covey.api.tool import Waited
+from covey.base.redact import mask
+from covey.base.text import valid
+from covey.features.lsp.diagnostics import SEVERITIES
+from covey.features.lsp.queries import Hit
+
+LINE_LENGTH, LABEL_LENGTH, HOVER_LENGTH = 160, 400, 3000
+
+
+def shown_path(path: str, base: str) -> str:
+    return valid(path.removeprefix(base.rstrip("/") + "/"))
+
+
+def clipped(text: str, length: int, focus: int = 0) -> str:
+    """A long text is cut down to the part around `focus`. Secrets go first, since one is recognised only whole."""
+    if len(text := text.rstrip()) > length:
+        text = mask(text)
+    if len(text.lstrip()) <= length:
+        return text.lstrip()
+    start = max(0, min(focus - length // 3, len(text) - length))
+    return "…" * bool(text[:start].strip()) + text[start : start + length].strip() + "…" * (start + length < len(text))
+
+
+class CodePlace(BaseModel):
+    path: str
+    line: int
+    column: int
+    text: str
+    """The source line."""
+    kind: str | None
+    """A symbol's kind, a diagnostic's severity, or `in` for a call in the function that `label` names."""
+    label: str | None
+
+    @classmethod
+    def of(cls, hit: Hit, base: str) -> "CodePlace":
+        return cls(
+            path=shown_path(hit.path, base),
+            line=hit.line,
+            column=hit.column,
+            text=clipped(hit.text, LINE_LENGTH, hit.column),
+            kind=hit.kind,
+            label=hit.label and clipped(hit.label, LABEL_LENGTH),
+        )
+
+    @property
+    def place(self) -> str:
+        return f"{self.path}:{self.line}:{self.column}"
+
+    def plain(self) -> str:
+        if self.kind in SEVERITIES:
+            return f"{self.place}: {self.kind}: {self.label}" + f"\n    {self.text}" * bool(self.text)
+        return f"{self.place}: {f'[{self.kind} {self.label}] ' if self.kind else ''}{self.text}".rstrip()
+
+
+class LspResult(Waited, PartlyMasked):
+    results: list[CodePlace]
+    total: int
+    """How many there are, of which `results` may be a part."""
+    hover: str | None
+    notes: list[str]
+
+    def plain(self) -> str:
+        return "\n".join([*(one.plain() for one in self.results), *filter(None, [self.hover]), *self.notes])
+
+    def source(self) -> str | None:
+        return "the project's files" if self.results or self.hover else None

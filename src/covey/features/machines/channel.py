@@ -1,0 +1,172 @@
+"""Questions, answers and notes, in both directions over one stream. Neither end trusts the other to behave."""
+
+import asyncio
+import itertools
+import logging
+import struct
+import time
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+
+from covey import wire
+from covey.base.errors import CoveyError, UsageError
+from covey.base.signals import background
+from covey.features.machines.protocol import one_line
+
+ASK, ANSWER, FAILURE, CANCEL, PROGRESS, TELL = range(6)
+_HEAD = struct.Struct(">I12s")
+MAX_BODY = wire.MAX_PAYLOAD - _HEAD.size
+MAX_OPEN = 2000
+# An end that leaves this much unread has stopped reading.
+MAX_UNSENT = 128 << 20
+# Frames that have already come are read with no pause, so a flood of them would keep the loop to itself.
+TURN_SECONDS = 0.005
+log = logging.getLogger(__name__)
+
+
+class LinkDown(CoveyError):
+    """The link was down, or went down before the answer came."""
+
+
+class Breach(Exception):
+    """The other end does not keep to the protocol, so the link is dropped."""
+
+
+@dataclass(frozen=True)
+class Heard:
+    subject: str
+    number: int
+    body: bytes
+
+
+def check_answer(size: int) -> None:
+    if size > MAX_BODY:
+        raise CoveyError(f"The answer is over a link's limit of {wire.MAX_PAYLOAD >> 20} MiB; ask for less.")
+
+
+class Channel:
+    def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, limit: int) -> None:
+        """`limit` is the largest frame that it accepts."""
+        self.closed = False
+        self._reader, self._writer, self._limit = reader, writer, limit
+        self._numbers = itertools.count(1)
+        self._asked: dict[int, tuple[asyncio.Future[bytes], Callable[[bytes], None] | None]] = {}
+        self._answering: dict[int, asyncio.Task[None]] = {}
+
+    def _send(self, kind: int, number: int, subject: str = "", body: bytes = b"") -> None:
+        if self.closed or self._writer.is_closing() or self._writer.transport.get_write_buffer_size() > MAX_UNSENT:
+            self.close()
+        else:
+            self._writer.write(wire.frame(kind, _HEAD.pack(number, subject.encode()) + body))
+
+    def tell(self, subject: str, body: bytes = b"", number: int = 0) -> None:
+        self._send(TELL, number, subject, body)
+
+    def report(self, question: Heard, body: bytes) -> None:
+        """Say something about a question before it is answered."""
+        self._send(PROGRESS, question.number, body=body)
+
+    async def drained(self) -> None:
+        try:
+            await self._writer.drain()
+        except OSError:
+            self.close()
+
+    async def ask(self, subject: str, body: bytes = b"", progress: Callable[[bytes], None] | None = None) -> bytes:
+        """Cancelling this cancels the work at the other end."""
+        number, answer = next(self._numbers), asyncio.Future[bytes]()
+        self._asked[number] = answer, progress
+        try:
+            self._send(ASK, number, subject, body)
+            return await answer
+        except asyncio.CancelledError:
+            self._send(CANCEL, number)
+            raise
+        finally:
+            del self._asked[number]
+
+    async def serve(self, answer: Callable[[Heard], Awaitable[bytes]], hear: Callable[[Heard], None]) -> None:
+        """Until the stream ends. Raises Breach, or CoveyError."""
+        turn_ends = 0.0
+        try:
+            while not self.closed:
+                if time.monotonic() > turn_ends:
+                    await asyncio.sleep(0)
+                    turn_ends = time.monotonic() + TURN_SECONDS
+                kind, size = wire.read_header(await self._reader.readexactly(wire.HEADER))
+                if size > self._limit:
+                    raise CoveyError(f"It sent {size:,} bytes at once, over a link's limit of {self._limit >> 20} MiB.")
+                if size < _HEAD.size:
+                    raise Breach(f"a frame of {size:,} bytes")
+                payload = await self._reader.readexactly(size)
+                number, subject = _HEAD.unpack_from(payload)
+                self._take(kind, Heard(subject.rstrip(b"\0").decode(), number, payload[_HEAD.size :]), answer, hear)
+        except (asyncio.IncompleteReadError, OSError):
+            pass
+        except (ValueError, struct.error) as error:
+            raise Breach("a message that cannot be read") from error
+        finally:
+            self.close()
+
+    def _take(
+        self, kind: int, heard: Heard, answer: Callable[[Heard], Awaitable[bytes]], hear: Callable[[Heard], None]
+    ) -> None:
+        waiting, progress = self._asked.get(heard.number, (None, None))
+        if self.closed:
+            return
+        if kind == TELL:
+            hear(heard)
+        elif kind == ASK and len(self._answering) >= MAX_OPEN:
+            refusal = f"{MAX_OPEN:,} calls are already open on this link, which is the limit; nothing was done."
+            self._send(FAILURE, heard.number, body=refusal.encode())
+        elif kind == ASK:
+            if heard.number in self._answering:
+                raise Breach("the same question twice at once")
+            task = self._answering[heard.number] = background(self._answer(heard, answer))
+            task.add_done_callback(lambda _: self._answering.pop(heard.number))
+        elif kind == CANCEL:
+            if work := self._answering.get(heard.number):
+                work.cancel()
+        elif kind not in (ANSWER, FAILURE, PROGRESS):
+            raise Breach("a frame of an unknown kind")
+        elif waiting is None or waiting.done():
+            return
+        elif kind == ANSWER:
+            waiting.set_result(heard.body)
+        elif kind == FAILURE:
+            failure = UsageError if heard.subject == "usage" else CoveyError
+            waiting.set_exception(failure(one_line(heard.body.decode(errors="replace"))))
+        elif progress:
+            progress(heard.body)
+
+    async def _answer(self, heard: Heard, answer: Callable[[Heard], Awaitable[bytes]]) -> None:
+        try:
+            check_answer(len(body := await answer(heard)))
+        except CoveyError as error:
+            self._send(
+                FAILURE, heard.number, "usage" * isinstance(error, UsageError), str(error).encode(errors="replace")
+            )
+        except Exception as error:
+            log.warning("A linked machine's %r failed", heard.subject, exc_info=not isinstance(error, ValueError))
+            self._send(FAILURE, heard.number, body=b"The host could not answer; see its host.log.")
+        else:
+            self._send(ANSWER, heard.number, body=body)
+
+    async def refuse(self, error: CoveyError) -> None:
+        """Give this one answer to every question, until the other end hangs up."""
+
+        async def answer(heard: Heard) -> bytes:
+            raise error
+
+        await self.serve(answer, lambda heard: None)
+
+    def close(self) -> None:
+        if not self.closed:
+            self.closed = True
+            self._writer.transport.abort()
+            self._reader.set_exception(ConnectionResetError())
+        for waiting, _ in self._asked.values():
+            if not waiting.done():
+                waiting.set_exception(LinkDown("The link dropped."))
+        for work in self._answering.values():
+            work.cancel()

@@ -1,0 +1,186 @@
+"""The near end of each link: run `ssh`, shake hands, and do so again whenever the link drops."""
+
+import asyncio
+import logging
+import re
+import socket
+import time
+from asyncio.subprocess import PIPE, Process
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+
+from covey import __version__, wire
+from covey.base.backoff import Backoff
+from covey.base.errors import CoveyError
+from covey.base.kill_with_host import Tail
+from covey.base.signals import background, until
+from covey.features.machines import ssh
+from covey.features.machines.channel import Breach, Channel
+from covey.features.machines.machines import RESERVED, Machine, Machines
+from covey.features.machines.protocol import MARK, Greeting, Hello
+from covey.features.machines.ssh import Failure
+from covey.keeper.link import KeeperLink
+
+# For logging in, and for the far host to start and bring its panes back.
+HANDSHAKE_SECONDS = 40.0
+FIRST_PAUSE, LONGEST_PAUSE, LASTING_PAUSE = 0.2, 30.0, 300.0
+# A link that held for this long was sound, and the pauses start again from the shortest.
+SOUND_SECONDS = 5.0
+log = logging.getLogger(__name__)
+
+
+class _Failed(Exception):
+    def __init__(self, failure: Failure) -> None:
+        self.failure = failure
+
+
+def own_name() -> str:
+    name = re.sub(r"[^a-z0-9]+", "-", socket.gethostname().partition(".")[0].lower()).strip("-")
+    return (name if name[:1].isalpha() and name not in RESERVED else f"host-{name}")[:32].rstrip("-")
+
+
+class Dialer:
+    def __init__(self, machines: Machines, keeper: KeeperLink, environment: Callable[[], Mapping[str, str]]) -> None:
+        self._machines, self._keeper, self._environment = machines, keeper, environment
+        self._loops: dict[Machine, asyncio.Task[None]] = {}
+        machines.removed.connect(self._forget)
+
+    def take_over(self) -> None:
+        for machine in self._machines.far():
+            self._dial(machine, start=self._keeper.fresh)
+
+    async def connect(self, machine: Machine, env: Mapping[str, str]) -> None:
+        """Link now, and start Covey there if need be. `env` says where the person's `ssh` and its agent are."""
+        if env:
+            self._keeper.remember(machine.key, dict(env))
+        if old := self._loops.pop(machine, None):
+            old.cancel()
+            await asyncio.wait([old])
+        if machine in self._machines:
+            self._dial(machine, start=True)
+        await until(lambda: machine.state != "connecting", self._machines.changed, timeout=None)
+        if machine.state != "connected":
+            raise CoveyError(machine.problem or f"The link to {machine.name} dropped as soon as it was made.")
+
+    def _dial(self, machine: Machine, start: bool) -> None:
+        self._machines.mark(machine, "connecting")
+        if machine not in self._loops:
+            self._loops[machine] = background(self._keep_linked(machine, start))
+
+    def _forget(self, machine: Machine) -> None:
+        machine.state, machine.problem = "down", f"{machine.name} has been removed."
+        self._keeper.remember(machine.key, None)
+        if loop := self._loops.pop(machine, None):
+            loop.cancel()
+
+    async def _keep_linked(self, machine: Machine, start: bool) -> None:
+        backoff = Backoff(FIRST_PAUSE, LONGEST_PAUSE, growth=1.5)
+        while True:
+            try:
+                if await self._link(machine, start) > SOUND_SECONDS:
+                    backoff.reset()
+                # A Covey that is stopped there from now on was stopped on purpose.
+                start = False
+                failure = Failure("It dropped, and Covey is trying again.")
+            except _Failed as failed:
+                failure = failed.failure
+            except Exception:
+                log.exception("The link to %s failed", machine.name)
+                failure = Failure("It failed inside this host; see host.log.")
+            if failure.sentence != machine.problem:
+                log.info("The link to %s is down. %s", machine.name, failure.sentence)
+            self._machines.mark(machine, "down", failure.sentence)
+            await (asyncio.sleep(LASTING_PAUSE) if failure.lasting else backoff.wait())
+
+    async def _link(self, machine: Machine, start: bool) -> float:
+        """One link from beginning to end. Returns how long it held."""
+        env = self._keeper.memory.get(machine.key) or self._environment()
+        # A socket and not two pipes, so that both ends of a link are the same kind of stream.
+        ours, theirs = socket.socketpair()
+        with theirs:
+            reader, writer = await asyncio.open_unix_connection(sock=ours, limit=1 << 20)
+            try:
+                process = await asyncio.create_subprocess_exec(
+                    *("/usr/bin/env", *ssh.relay(machine.target or "", machine.command, start)),
+                    env={**env, **ssh.UNATTENDED},
+                    stdin=theirs.fileno(),
+                    stdout=theirs.fileno(),
+                    stderr=PIPE,
+                    start_new_session=True,
+                )
+            except BaseException as error:
+                writer.close()
+                if isinstance(error, OSError):
+                    raise _Failed(Failure(f"`ssh` cannot be run: {error.strerror}.")) from error
+                raise
+        errors = Tail(process.stderr)
+        try:
+            return await self._converse(machine, reader, writer, start)
+        except (asyncio.IncompleteReadError, ConnectionError):
+            raise _Failed(await _why(machine, process, errors)) from None
+        except TimeoutError:
+            raise _Failed(Failure(f"{machine.name} did not answer in {HANDSHAKE_SECONDS:.0f} s.")) from None
+        except (Breach, ValueError, asyncio.LimitOverrunError) as error:
+            what = error if isinstance(error, Breach) else "a greeting that cannot be read"
+            raise _Failed(Failure(f"{machine.name} sent {what}; upgrade Covey on both machines.")) from None
+        except CoveyError as error:
+            raise _Failed(Failure(f"On {machine.name}: {error}")) from None
+        finally:
+            writer.close()
+            with suppress(ProcessLookupError):
+                process.terminate()
+
+    async def _converse(
+        self, machine: Machine, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, start: bool
+    ) -> float:
+        async with asyncio.timeout(HANDSHAKE_SECONDS):
+            await reader.readuntil(MARK)
+            self._recognise(machine, Greeting.model_validate_json(await reader.readuntil()))
+        hello = Hello(
+            identity=self._machines.identity,
+            name=machine.alias or own_name(),
+            your_name=machine.name,
+            your_number=machine.id,
+            start=start,
+        )
+        if writer.is_closing():
+            raise ConnectionResetError
+        writer.write(hello.packed() + b"\n")
+        channel = Channel(reader, writer, wire.MAX_PAYLOAD)
+        serving = asyncio.create_task(self._machines.serve(machine, channel))
+        try:
+            async with asyncio.timeout(HANDSHAKE_SECONDS):
+                await channel.ask("ready")
+            began = time.monotonic()
+            if not channel.closed:
+                self._machines.mark(machine, "connected")
+            await asyncio.wait([serving])
+            return time.monotonic() - began
+        finally:
+            channel.close()
+            await serving
+
+    def _recognise(self, machine: Machine, greeting: Greeting) -> None:
+        if greeting.version != __version__:
+            raise _Failed(ssh.other_version(machine.name, greeting.version))
+        if greeting.identity == machine.identity:
+            return
+        if greeting.identity == self._machines.identity:
+            raise _Failed(Failure(f"{machine.target} leads back to this very Covey.", lasting=True))
+        if twin := next((one for one in self._machines.far() if one.identity == greeting.identity), None):
+            raise _Failed(Failure(f"{machine.target} is already linked, as {twin.name}.", lasting=True))
+        if machine.identity is None:
+            self._machines.keep_number(machine)
+        # A Covey that was set up afresh counts its letters from the start.
+        machine.identity, machine.received, machine.receipt = greeting.identity, 0, None
+        self._machines.save(machine)
+
+
+async def _why(machine: Machine, process: Process, errors: Tail) -> Failure:
+    with suppress(TimeoutError):
+        async with asyncio.timeout(2):
+            await process.wait()
+    said = await errors.text()
+    if said.startswith(("env: ", "/usr/bin/env: ")):
+        return Failure("There is no `ssh` on this machine's PATH; install OpenSSH's client.", lasting=True)
+    return ssh.failure(machine.name, machine.target or "", process.returncode, said)

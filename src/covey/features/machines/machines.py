@@ -1,0 +1,260 @@
+"""The machines that this one is linked with: those it reaches, and those that reach it."""
+
+import itertools
+import re
+import secrets
+import time
+from collections.abc import Awaitable, Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Literal, TypeVar
+
+from covey.access.identity.callers import OWNER, Caller, on_device
+from covey.access.identity.devices import Device
+from covey.access.identity.remote_callers import from_machine, machine_key
+from covey.base.errors import CoveyError, UsageError
+from covey.base.signals import Signal, until
+from covey.features.machines.channel import Breach, Channel, Heard, LinkDown
+from covey.features.machines.numbering import MAX_NUMBER, Numbering, machine_number
+from covey.features.machines.protocol import Said, Who
+from covey.store.database import Database
+
+RESERVED = ("tmux", "herdr", "guest")
+"""They stand before a colon in other addresses."""
+MAX_MACHINES = 50
+_NAME = re.compile(r"[a-z][a-z0-9-]{0,31}")
+_COLUMNS = ("id", "name", "target", "command", "alias", "identity", "received", "receipt")
+# A link that is being made, as it is just after a restart, is worth this wait.
+CONNECTING_SECONDS = 10.0
+LinkState = Literal["connecting", "connected", "down"]
+S = TypeVar("S", bound=Said)
+
+
+def checked_machine_name(name: str) -> str:
+    if not _NAME.fullmatch(name := name.lower()):
+        raise UsageError("A machine's name has 1 to 32 letters a-z, digits and dashes, and begins with a letter.")
+    if name in RESERVED:
+        raise UsageError(f"The name {name!r} is reserved; choose another.")
+    return name
+
+
+@dataclass(eq=False)
+class Machine:
+    id: int
+    name: str
+    target: str | None = None
+    """What `ssh` is given. None for a machine that reaches this one."""
+    command: str | None = None
+    """Its `covey`, if that is not on its PATH."""
+    alias: str | None = None
+    """What it is asked to call this machine."""
+    identity: str | None = None
+    received: int = 0
+    receipt: str | None = None
+    """The id of its last letter, and the answer to that."""
+    state: LinkState = "down"
+    problem: str | None = None
+    since: float = field(default_factory=time.time)
+    channel: Channel | None = None
+    numbered_as: Numbering | None = None
+    """For one that reaches this machine: how it shows this one's ids."""
+
+    @property
+    def key(self) -> str:
+        return machine_key(self.id)
+
+    @property
+    def numbering(self) -> Numbering:
+        return Numbering(self.id, self.name)
+
+    def caller(self, who: Who | None) -> Caller:
+        """Only a machine that has logged in here speaks for the owner. Its agents, and all else, are guests."""
+        if who is None and self.target is None:
+            return OWNER
+        if who and who.rights is not None and self.target is None:
+            return on_device(Device(-self.id, f"{who.name} via {self.name}", who.rights, b"", None))
+        who = who or Who(key=OWNER.key, name="owner")
+        return from_machine(self.id, self.name, who.key, who.name)
+
+    def tell(self, subject: str, body: bytes = b"", number: int = 0) -> None:
+        if self.channel:
+            self.channel.tell(subject, body, number)
+
+    def down(self) -> LinkDown:
+        return LinkDown(f"The link to {self.name} is down. {self.problem or ''}".strip())
+
+
+def who_is(caller: Caller) -> Who | None:
+    if device := caller.device:
+        return Who(key=caller.key, name=device.name, rights=device.rights)
+    return None if caller.is_owner else known_as(caller.key, caller.name)
+
+
+def known_as(key: str, name: str) -> Who:
+    """A pane or a guest, under a name at which mail reaches it."""
+    simple = re.fullmatch(r"[\w.:-]{1,64}", name, re.ASCII) or not key.startswith("pane ")
+    return Who(key=key[:300], name=name if simple else key.removeprefix("pane "))
+
+
+@dataclass
+class Subjects:
+    """All that one kind of machine may ask or tell this one."""
+
+    questions: dict[str, Callable[[Machine, Heard], Awaitable[bytes]]] = field(default_factory=dict)
+    notes: dict[str, Callable[[Machine, Heard], None]] = field(default_factory=dict)
+
+
+class Machines:
+    def __init__(self, database: Database) -> None:
+        self.changed: Signal[()] = Signal()
+        self.linked: Signal[Machine] = Signal()
+        self.unlinked: Signal[Machine] = Signal()
+        self.removed: Signal[Machine] = Signal()
+        self.from_far, self.from_near = Subjects(), Subjects()
+        self._database = database
+        self._all = {row["id"]: Machine(**row) for row in database.load("machines")}
+
+    def __iter__(self) -> Iterator[Machine]:
+        return iter(list(self._all.values()))
+
+    def __contains__(self, machine: Machine) -> bool:
+        return self._all.get(machine.id) is machine
+
+    @property
+    def identity(self) -> str:
+        """What tells this Covey from any other."""
+        if (known := self._database.fact("identity")) is None:
+            self._database.set_fact("identity", known := secrets.token_hex(16))
+        return str(known)
+
+    def far(self) -> list[Machine]:
+        return [machine for machine in self._all.values() if machine.target]
+
+    def find(self, name: str) -> Machine | None:
+        return next((machine for machine in self._all.values() if machine.name == name.lower()), None)
+
+    def named(self, name: str) -> Machine:
+        if machine := self.find(name):
+            return machine
+        raise CoveyError(f"There is no machine {name[:40]!r}; `machine list` lists them.")
+
+    def holding(self, number: int) -> Machine | None:
+        """The far machine whose id this is."""
+        machine = self._all.get(machine_number(number))
+        return machine if machine and machine.target else None
+
+    def check_room(self, name: str) -> None:
+        if self.find(name):
+            raise CoveyError(f"There is already a machine named {name}; remove it, or choose another name.")
+        if len(self._all) >= MAX_MACHINES:
+            raise CoveyError(f"There are {MAX_MACHINES} machines, which is the limit; remove one first.")
+
+    def add(self, machine: Machine) -> Machine:
+        self.check_room(machine.name)
+        # A number rests for as long as can be, so that an id from a machine that was removed leads nowhere.
+        last = self._database.fact("last machine") or 0
+        numbers = ((last + step) % MAX_NUMBER + 1 for step in range(MAX_NUMBER))
+        machine.id = next(number for number in numbers if number not in self._all)
+        self._store(machine)
+        self._all[machine.id] = machine
+        self.changed.emit()
+        return machine
+
+    def keep_number(self, machine: Machine) -> None:
+        """Once it has been linked. A failed try uses up no number."""
+        self._database.set_fact("last machine", machine.id)
+
+    def admit(self, identity: str, wish: str) -> Machine:
+        """A machine that has logged in here. It keeps the name that it first got."""
+        if known := next((one for one in self if one.target is None and one.identity == identity), None):
+            return known
+        names = itertools.chain([checked_machine_name(wish)], (f"{wish[:28]}-{n}" for n in itertools.count(2)))
+        machine = self.add(Machine(0, next(name for name in names if not self.find(name)), identity=identity))
+        self.keep_number(machine)
+        return machine
+
+    def save(self, machine: Machine) -> None:
+        if machine in self:
+            self._store(machine)
+
+    def _store(self, machine: Machine) -> None:
+        self._database.insert("machines", **{name: getattr(machine, name) for name in _COLUMNS})
+
+    def remove(self, machine: Machine) -> None:
+        if machine not in self:
+            return
+        self._database.execute("DELETE FROM machines WHERE id = ?", machine.id)
+        del self._all[machine.id]
+        self._unlink(machine)
+        self.removed.emit(machine)
+        self.changed.emit()
+
+    def mark(self, machine: Machine, state: LinkState, problem: str | None = None) -> None:
+        if (machine.state == "connected") != (state == "connected"):
+            machine.since = time.time()
+        machine.state, machine.problem = state, problem
+        if state == "connected":
+            self.linked.emit(machine)
+        self.changed.emit()
+
+    async def serve(self, machine: Machine, channel: Channel) -> None:
+        """Until the link ends. It takes the place of any earlier one, which may not yet be known to be dead."""
+        subjects = self.from_far if machine.target else self.from_near
+
+        async def answer(heard: Heard) -> bytes:
+            if handler := subjects.questions.get(heard.subject):
+                return await handler(machine, heard)
+            raise CoveyError("A linked machine may leave mail here, and nothing else.")
+
+        def hear(heard: Heard) -> None:
+            if (handler := subjects.notes.get(heard.subject)) is None:
+                raise Breach("a message that it may not send")
+            handler(machine, heard)
+
+        self._unlink(machine)
+        machine.channel = channel
+        try:
+            await channel.serve(answer, hear)
+        finally:
+            if machine.channel is channel:
+                self._unlink(machine)
+
+    def _unlink(self, machine: Machine) -> None:
+        if channel := machine.channel:
+            machine.channel = None
+            channel.close()
+            # One that fails as it is being made is marked by the dialer, which knows why.
+            if machine.state != "connecting":
+                self.mark(machine, "down")
+            self.unlinked.emit(machine)
+
+    async def await_link(self, machine: Machine, seconds: float) -> bool:
+        await until(lambda: machine.state == "connected" or machine not in self, self.changed, timeout=seconds)
+        return machine.state == "connected"
+
+    async def channel(self, machine: Machine) -> Channel:
+        await until(lambda: machine.state != "connecting" or machine.problem, self.changed, timeout=CONNECTING_SECONDS)
+        if machine.channel is None or machine.state != "connected":
+            raise machine.down()
+        return machine.channel
+
+    async def ask(
+        self,
+        machine: Machine,
+        subject: str,
+        body: bytes,
+        expected: type[S],
+        progress: Callable[[bytes], None] | None = None,
+    ) -> S:
+        """Every failure names the machine, since its words are that machine's."""
+        channel = await self.channel(machine)
+        try:
+            return expected.model_validate_json(await channel.ask(subject, body, progress))
+        except LinkDown:
+            raise LinkDown(
+                f"The link to {machine.name} dropped during this call, which may or may not have run; "
+                "check before you repeat it."
+            ) from None
+        except CoveyError as error:
+            raise type(error)(f"On {machine.name}: {machine.numbering.hints(str(error))}") from None
+        except ValueError:
+            raise CoveyError(f"The answer from {machine.name} cannot be read; upgrade Covey on both.") from None

@@ -1,0 +1,101 @@
+"""Mail from other machines. Each letter is stored once, under this machine's policy."""
+
+import re
+import time
+
+from covey.access.approvals.queue import MAX_PENDING, Approvals
+from covey.access.identity.remote_callers import outbox_for
+from covey.access.policy.policy import Group, Policy
+from covey.api.dispatch import Dispatch
+from covey.api.tool import DEFAULT_WAIT, Call
+from covey.base.errors import CoveyError, StorageError
+from covey.base.retry import insist
+from covey.base.text import printable
+from covey.features.machines.channel import Heard
+from covey.features.machines.machines import Machine, Machines
+from covey.features.machines.protocol import Letter, Receipt, Reply
+from covey.features.machines.routing import Router
+from covey.features.rooms.late_results import Latecomers
+from covey.features.rooms.messages import Sender
+from covey.features.rooms.tools.message import Sent
+
+
+class Porter:
+    def __init__(
+        self,
+        machines: Machines,
+        router: Router,
+        dispatch: Dispatch,
+        latecomers: Latecomers,
+        policy: Policy,
+        approvals: Approvals,
+    ) -> None:
+        self._machines, self._router, self._dispatch = machines, router, dispatch
+        self._latecomers, self._policy, self._approvals = latecomers, policy, approvals
+        machines.from_far.questions["letter"] = machines.from_near.questions["letter"] = self._receive
+        router.collected.connect(lambda machine, key, about: latecomers.take_back(key, _once(machine, about)))
+        router.answered.connect(self._answered)
+
+    def _answered(self, machine: Machine, call: Call, about: str, reply: Reply) -> None:
+        """Mail an outcome from another machine, if the call that waited for it is one that its agent has left."""
+        reader = call.caller.key
+        kind, _, number = about.partition(" ")
+        text = machine.numbering.hints(printable(reply.plain))
+
+        def post() -> None:
+            heading = f"[The outcome of your {kind} {machine.numbering.id(int(number))}]"
+            sender = Sender(machine.name, machine.key, "guest")
+            insist(lambda: self._latecomers.post(sender, reader, f"{heading}\n{text}", _once(machine, about)))
+
+        asked = time.time() - (time.monotonic() - call.began)
+        self._latecomers.unless_read(reader, asked, text, post)
+
+    async def _receive(self, machine: Machine, heard: Heard) -> bytes:
+        letter = Letter.model_validate_json(heard.body)
+        if letter.id > machine.received:
+            try:
+                receipt = self._outcome(machine, letter) if letter.about else await self._message(machine, letter)
+            except StorageError:
+                # Not a refusal: with no receipt, its sender keeps it and tries again.
+                raise
+            except CoveyError as error:
+                receipt = Receipt(refused=True, note=str(error))
+            # A host that dies just before this knows the letter again by its key.
+            machine.received, machine.receipt = max(machine.received, letter.id), receipt.model_dump_json()
+            self._machines.save(machine)
+        return (machine.receipt or "{}").encode()
+
+    async def _message(self, machine: Machine, letter: Letter) -> Receipt:
+        cards = (one for one in self._approvals.pending.values() if outbox_for(one.card.caller.key) == machine.key)
+        if machine.target and sum(1 for _ in cards) >= MAX_PENDING:
+            raise CoveyError(f"{MAX_PENDING} of your machine's messages wait for the owner, which is the limit.")
+        wake = letter.wake and machine.target is None
+        arguments = {"to": letter.to, "text": letter.text, "wake": wake, "key": f"{machine.identity} {letter.id}"}
+        # Its time is already up, so a card does not hold back the letters behind it.
+        call = Call(machine.caller(letter.who), relayed=True, began=time.monotonic() - DEFAULT_WAIT)
+        result = (await self._dispatch.call(call, "message", arguments)).result
+        if not isinstance(result, Sent):
+            return Receipt(note="The message waits for the owner's approval.")
+        unwoken = " Not woken: a linked machine may only leave mail." * (letter.wake and not wake)
+        return Receipt(note=f"{result.note or ''}{unwoken}".strip())
+
+    def _outcome(self, machine: Machine, letter: Letter) -> Receipt:
+        """It wakes its reader only if that reader did set something going there."""
+        caller, owed = machine.caller(letter.who), self._router.owed
+        if machine.target is None or outbox_for(letter.to):
+            raise CoveyError("Nobody here waits for that.")
+        asked = owed[machine, letter.to] > 0
+        if not asked and not self._policy.allows("message", Group.TALKING):
+            raise CoveyError("The owner has turned `message` off.")
+        number = (letter.about or "").partition(" ")[2]
+        # The first number in it is the turn's or the approval's.
+        text = re.sub(rf"\b{number}\b", str(machine.numbering.id(int(number))), letter.text, count=1)
+        sender, about = Sender(caller.name, caller.key, "guest"), _once(machine, letter.about or "")
+        self._latecomers.post(sender, letter.to, machine.numbering.hints(text), about, expected=asked)
+        if asked:
+            owed[machine, letter.to] -= 1
+        return Receipt()
+
+
+def _once(machine: Machine, about: str) -> str:
+    return f"{machine.key} {machine.identity} {about}"

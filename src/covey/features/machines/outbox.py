@@ -1,0 +1,137 @@
+"""Mail for other machines. It waits in an inbox of the machine's own, on disk, until that machine has stored it."""
+
+import asyncio
+import logging
+
+from covey.access.identity import device_rights
+from covey.access.policy.policy import Group, Policy
+from covey.api.tool import Call
+from covey.base.backoff import Backoff
+from covey.base.errors import CoveyError, StorageError, UsageError
+from covey.base.retry import insist, insisting
+from covey.base.signals import Signal, background, until
+from covey.features.machines.machines import Machine, Machines, known_as
+from covey.features.machines.protocol import Letter, Receipt, one_line
+from covey.features.machines.routing import Router
+from covey.features.rooms.mail import Mail
+from covey.features.rooms.messages import History, Message, Sender
+from covey.features.rooms.presence import Presence
+
+RECEIPT_SECONDS = 10.0
+# After a failure that is not the letter's fault, such as a full disk at either end.
+FIRST_RETRY, SLOWEST_RETRY = 0.01, 5.0
+log = logging.getLogger(__name__)
+
+
+class Outbox:
+    def __init__(
+        self, machines: Machines, router: Router, mail: Mail, history: History, presence: Presence, policy: Policy
+    ) -> None:
+        self._machines, self._router, self._mail, self._history = machines, router, mail, history
+        self._presence, self._policy = presence, policy
+        self._carriers: dict[Machine, asyncio.Task[None]] = {}
+        self._awaited: dict[int, Receipt | None] = {}
+        self._answered: Signal[()] = Signal()
+        machines.linked.connect(self._carry)
+        machines.removed.connect(insisting(self._give_up))
+        mail.arrived.connect(self._arrived)
+
+    def locate(self, call: Call, to: str) -> tuple[Machine, str] | None:
+        """The machine that an address is on, if it is another, and the address there."""
+        machine, address = self._router.locate_pane(to)
+        if machine is None:
+            return None
+        if call.relayed:
+            raise CoveyError("Mail from another machine is not passed on to a third.")
+        if address is None:
+            raise UsageError(f"Name the reader too, as in {machine.name}:claude-1.")
+        return machine, str(address)
+
+    def ask_to_wake(self, call: Call, machine: Machine, number: int) -> str | None:
+        """Returns why not, if this machine's policy forbids it."""
+        refusal = self._policy.refusal(call.caller, "wake", Group.ACTING)
+        if device := call.caller.device:
+            refusal = device_rights.refusal(device.rights, device_rights.TOOLS["wake"][0].needs, "use `wake`")
+        if refusal is None:
+            self._mail.mark(machine.key, [number], "wanted")
+        return refusal
+
+    async def receipt(self, machine: Machine, number: int, seconds: float) -> str:
+        """What to tell a sender that is still there. Raises CoveyError if its message was refused."""
+
+        def settled() -> bool:
+            return number not in self._mail.unread(machine.key)
+
+        self._awaited[number] = None
+        try:
+            signals = self._answered, self._machines.changed
+            await until(lambda: settled() or machine.state == "down", *signals, timeout=min(seconds, RECEIPT_SECONDS))
+        finally:
+            receipt = self._awaited.pop(number, None)
+        if receipt is None:
+            why = "is down" if machine.state == "down" else "is slow"
+            return "" if settled() else f" The link to {machine.name} {why}; the message is kept until it arrives."
+        if receipt.refused:
+            raise CoveyError(f"On {machine.name}: {one_line(receipt.note)}")
+        return receipt.note and f" On {machine.name}: {one_line(receipt.note)}"
+
+    def _arrived(self, reader: str, message: Message) -> None:
+        for machine in self._machines:
+            if machine.key == reader:
+                self._carry(machine)
+
+    def _carry(self, machine: Machine) -> None:
+        if machine not in self._carriers:
+            self._carriers[machine] = background(self._empty(machine))
+
+    async def _empty(self, machine: Machine) -> None:
+        """One letter at a time, which keeps their order."""
+        backoff = Backoff(FIRST_RETRY, SLOWEST_RETRY)
+        try:
+            while machine.state == "connected" and (box := self._mail.unread(machine.key)):
+                number, unread = next(iter(box.items()))
+                message = self._history.get(number)
+                letter = _letter(machine, message, unread.wake == "wanted")
+                try:
+                    receipt = await self._machines.ask(machine, "letter", letter.packed(), Receipt)
+                    self._settle(machine, message, receipt)
+                    backoff.reset()
+                except CoveyError as error:
+                    if not backoff.pauses:
+                        log.info("Mail for %s has to wait. %s", machine.name, error)
+                    await backoff.wait()
+        finally:
+            del self._carriers[machine]
+
+    def _settle(self, machine: Machine, message: Message, receipt: Receipt) -> None:
+        if message.id in self._awaited:
+            self._awaited[message.id] = receipt
+        elif receipt.refused and message.kind == "message":
+            # Not in Covey's own name, since the reason is in that machine's words.
+            news = f"Your message #{message.id} to {message.addressee} was not delivered: {one_line(receipt.note)}"
+            insist(lambda: self._tell_sender(message, news, machine))
+        self._mail.discard(machine.key, [message.id])
+        self._answered.emit()
+
+    def _tell_sender(self, message: Message, news: str, machine: Machine) -> None:
+        try:
+            self._presence.tell(message.sender_key, news, Sender(f"{machine.name}:", machine.key, "guest"))
+        except StorageError:
+            raise
+        except CoveyError as error:
+            log.warning("The sender of message %d cannot be told that it was refused. %s", message.id, error)
+
+    def _give_up(self, machine: Machine) -> None:
+        for number in list(self._mail.unread(machine.key)):
+            self._settle(machine, self._history.get(number), Receipt(refused=True, note="The machine was removed."))
+
+
+def _letter(machine: Machine, message: Message, wake: bool) -> Letter:
+    return Letter(
+        id=message.id,
+        who=None if message.role == "owner" else known_as(message.sender_key, message.sender),
+        to=(message.addressee_key or "").removeprefix(f"{machine.key} "),
+        text=message.text,
+        wake=wake,
+        about=message.once if message.kind == "outcome" else None,
+    )

@@ -1,0 +1,58 @@
+"""The far end of a page on another machine. To this host it is one more open page."""
+
+import asyncio
+import json
+
+from starlette.types import Message
+from starlette.websockets import WebSocket
+
+from covey.access.identity.callers import Caller
+from covey.base.signals import background
+from covey.features.machines.channel import Channel, Heard
+from covey.features.machines.machines import Machine, Machines
+from covey.features.machines.protocol import Who
+from covey.server.page.pages import Pages
+
+_CLOSED = {"type": "websocket.disconnect", "code": 1000}
+
+
+class LentPages:
+    def __init__(self, machines: Machines, pages: Pages) -> None:
+        self._pages = pages
+        self._open: dict[tuple[Machine, int], asyncio.Queue[Message]] = {}
+        machines.from_near.notes |= {"page-opened": self._opened, "page": self._hear, "keys": self._hear}
+        machines.from_near.notes["page-closed"] = lambda machine, heard: self._close((machine, heard.number))
+        machines.unlinked.connect(self._close_all)
+
+    def _opened(self, machine: Machine, heard: Heard) -> None:
+        caller = machine.caller(Who.model_validate_json(heard.body) if heard.body else None)
+        self._close(key := (machine, heard.number))
+        if machine.channel and caller.is_owner:
+            self._open[key] = self._serve(machine.channel, heard.number, caller)
+
+    def _hear(self, machine: Machine, heard: Heard) -> None:
+        if incoming := self._open.get((machine, heard.number)):
+            content = {"text": heard.body.decode()} if heard.subject == "page" else {"bytes": heard.body}
+            incoming.put_nowait({"type": "websocket.receive", **content})
+
+    def _serve(self, channel: Channel, number: int, caller: Caller) -> asyncio.Queue[Message]:
+        async def send(message: Message) -> None:
+            if (frame := message.get("bytes")) is not None:
+                channel.tell("frame", frame, number)
+                await channel.drained()
+            # Overviews and cues cross once for the whole link. A complaint about its own keys is this page's alone.
+            elif (text := message.get("text") or "").startswith('{"type":"notice"') and not json.loads(text)["sender"]:
+                channel.tell("notice", text.encode(), number)
+
+        incoming: asyncio.Queue[Message] = asyncio.Queue()
+        incoming.put_nowait({"type": "websocket.connect"})
+        background(self._pages.serve(WebSocket({"type": "websocket", "caller": caller}, incoming.get, send), lent=True))
+        return incoming
+
+    def _close(self, key: tuple[Machine, int]) -> None:
+        if incoming := self._open.pop(key, None):
+            incoming.put_nowait(_CLOSED)
+
+    def _close_all(self, machine: Machine) -> None:
+        for key in [key for key in self._open if key[0] is machine]:
+            self._close(key)

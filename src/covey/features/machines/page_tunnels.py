@@ -1,0 +1,157 @@
+"""What each open page watches and types on other machines, and what they draw in it."""
+
+import itertools
+from collections import Counter
+from functools import cache
+
+from pydantic import BaseModel, TypeAdapter
+
+from covey.access.approvals.cards import spelled_out
+from covey.access.identity.callers import Caller
+from covey.api.page_commands import Notice, Show, Stage
+from covey.base.signals import Signal
+from covey.features.machines.channel import Breach, Heard
+from covey.features.machines.machines import Machine, Machines, who_is
+from covey.features.machines.numbering import there
+from covey.features.machines.protocol import one_line
+from covey.features.machines.routing import Router
+from covey.features.notifications.alerts import Alerts
+from covey.server.page import messages
+from covey.server.page.feed import Feed
+from covey.terminal.terminal import MAX_SIZE
+
+# Several times what a host that waits for the page to draw can have outstanding.
+MAX_UNDRAWN = 48 << 20
+
+
+class Tunnel:
+    """One page's. It remembers what the page asked for, and asks again on each new link."""
+
+    def __init__(self, number: int, page: Feed, caller: Caller, machines: Machines) -> None:
+        self._who = who_is(caller)
+        self.number, self.page, self._machines = number, page, machines
+        self._looking: messages.Looking | None = None
+        self._watches: dict[int, messages.Watch] = {}
+        self._fits: dict[int, messages.Fit] = {}
+        self._undrawn: Counter[Machine] = Counter()
+
+    def _say(self, machine: Machine, message: BaseModel, **changes: object) -> None:
+        if machine.state == "connected":
+            machine.tell("page", message.model_copy(update=changes).model_dump_json().encode(), self.number)
+
+    def obey(self, message: messages.Watch | messages.Fit | messages.Seen) -> None:
+        if machine := self._machines.holding(message.pane):
+            if isinstance(message, messages.Watch):
+                self._watches[message.pane] = message
+            elif isinstance(message, messages.Fit):
+                self._fits[message.pane] = message
+            self._say(machine, message, pane=there(message.pane))
+
+    def type(self, pane: int, data: bytes) -> None:
+        """Keys for a link that is down are dropped: delivered later, they could answer a different question."""
+        if (machine := self._machines.holding(pane)) and machine.state == "connected":
+            machine.tell("keys", messages.INPUT.pack(there(pane)) + data, self.number)
+
+    def look(self, looking: messages.Looking) -> None:
+        self._looking = looking
+        for machine in self._machines.far():
+            self._say_looking(machine)
+
+    def looks_at(self, machine: Machine) -> bool:
+        return bool(self._looking and self._machines.holding(self._looking.tab or 0) is machine)
+
+    def _say_looking(self, machine: Machine) -> None:
+        if looking := self._looking:
+            panes = [there(pane) for pane in looking.panes if self._machines.holding(pane) is machine]
+            self._say(machine, looking, tab=there(looking.tab or 0) if self.looks_at(machine) else None, panes=panes)
+
+    def resume(self, machine: Machine) -> None:
+        self._undrawn.pop(machine, None)
+        machine.tell("page-opened", self._who.packed() if self._who else b"", self.number)
+        self._say_looking(machine)
+        for pane, watch in self._watches.items():
+            if watch.on and self._machines.holding(pane) is machine:
+                if fit := self._fits.get(pane):
+                    self._say(machine, fit, pane=there(pane))
+                self._say(machine, watch, pane=there(pane), resume=False)
+
+    def draw(self, machine: Machine, frame: bytes) -> None:
+        kind, pane = messages.OUTPUT.unpack_from(frame)
+        cols, rows = messages.SCREEN.unpack_from(frame)[2:] if kind else (1, 1)
+        if kind > 1 or not (0 < cols <= MAX_SIZE[0] and 0 < rows <= MAX_SIZE[1]):
+            raise Breach("a screen that cannot be drawn")
+        self._undrawn[machine] += len(frame)
+        if self._undrawn[machine] > MAX_UNDRAWN:
+            raise Breach("output faster than it was asked for")
+        self.page.pass_on(messages.OUTPUT.pack(kind, machine.numbering.id(pane)) + frame[messages.OUTPUT.size :])
+
+    def drawn(self, size: int) -> None:
+        """The page gives one count for all. Which machine gets it first does not matter, as the sums come out."""
+        for machine, undrawn in self._undrawn.items():
+            if (share := min(size, undrawn)) > 0:
+                self._undrawn[machine], size = undrawn - share, size - share
+                self._say(machine, messages.Drawn(type="drawn", bytes=share))
+
+
+class Tunnels:
+    def __init__(self, machines: Machines, router: Router, stage: Stage, alerts: Alerts) -> None:
+        self.cued: Signal[Show | Notice, list[Feed]] = Signal()
+        """A cue for some of the pages."""
+        self._machines, self._router, self._stage, self._alerts = machines, router, stage, alerts
+        self._open: dict[int, Tunnel] = {}
+        self._numbers = itertools.count(1)
+        machines.from_far.notes |= {"frame": self._frame, "notice": self._complaint, "cue": self._cue}
+        machines.linked.connect(self._resume)
+
+    def open(self, page: Feed, caller: Caller) -> None:
+        tunnel = Tunnel(next(self._numbers), page, caller, self._machines)
+        self._open[tunnel.number] = tunnel
+        for machine in self._machines.far():
+            if machine.state == "connected":
+                tunnel.resume(machine)
+
+    def of(self, page: Feed) -> Tunnel | None:
+        """A page that is itself on another machine has none."""
+        return next((tunnel for tunnel in self._open.values() if tunnel.page is page), None)
+
+    def close(self, page: Feed) -> None:
+        if tunnel := self.of(page):
+            del self._open[tunnel.number]
+            for machine in self._machines.far():
+                machine.tell("page-closed", number=tunnel.number)
+
+    def _resume(self, machine: Machine) -> None:
+        for tunnel in self._open.values() if machine.target else ():
+            tunnel.resume(machine)
+
+    def _frame(self, machine: Machine, heard: Heard) -> None:
+        if tunnel := self._open.get(heard.number):
+            tunnel.draw(machine, heard.body)
+
+    def _complaint(self, machine: Machine, heard: Heard) -> None:
+        if tunnel := self._open.get(heard.number):
+            tunnel.page.say("notice", _signed(machine, Notice.model_validate_json(heard.body)).model_dump_json())
+
+    def _cue(self, machine: Machine, heard: Heard) -> None:
+        cue = _cues().validate_json(heard.body)
+        if isinstance(cue, Show):
+            # Unasked, a machine may rearrange only a page that already shows it, and never moves the keyboard.
+            asked = self._router.showing[machine] > 0
+            shown = machine.numbering.apply(cue, tame=True).model_copy(update={"keyboard": cue.keyboard and asked})
+            self.cued.emit(shown, [one.page for one in self._open.values() if asked or one.looks_at(machine)])
+        elif self._stage.audience:
+            self.cued.emit(_signed(machine, cue), [one.page for one in self._open.values()])
+        else:
+            notice = _signed(machine, cue)
+            self._alerts.tell_desktop(notice.sender or machine.name, notice.text)
+
+
+@cache
+def _cues() -> TypeAdapter[Show | Notice]:
+    return TypeAdapter(Show | Notice)
+
+
+def _signed(machine: Machine, notice: Notice) -> Notice:
+    sender = f"{one_line(notice.sender, 80)} on {machine.name}" if notice.sender else machine.name
+    pane = notice.pane and machine.numbering.id(notice.pane)
+    return Notice(type="notice", text=spelled_out(one_line(notice.text)), sender=spelled_out(sender), pane=pane or None)

@@ -1,0 +1,121 @@
+"""What two hosts say to each other. The near one ran `machine add`, and the far one is reached through SSH.
+
+A link opens with MARK and a `Greeting` from the far end and a `Hello` from the near end, each on a line. Frames follow.
+
+    near asks far   ready, call, upload, seat, speak, letter
+    near tells far  hush, typists, and for each open page: page-opened, page, keys, page-closed
+    far asks near   letter, and nothing else
+    far tells near  overview, cue, and for each open page: frame, notice
+"""
+
+from typing import Annotated, Any
+
+from pydantic import BaseModel, Field
+
+from covey.access.identity.device_rights import Right
+from covey.base.text import printable
+
+MARK = b"\0covey link\n"
+"""Whatever comes before it is from a shell's start-up files."""
+Short = Annotated[str, Field(max_length=300)]
+Number = Annotated[int, Field(ge=0, lt=1 << 53)]
+
+
+def one_line(text: str, length: int = 600) -> str:
+    return printable(" ".join(text[: 4 * length].split()))[:length]
+
+
+class Said(BaseModel):
+    def packed(self) -> bytes:
+        return self.model_dump_json().encode()
+
+
+class Greeting(Said):
+    """Every version must be able to read this one."""
+
+    version: Annotated[str, Field(pattern=r"^[\w.+-]{1,40}$")]
+    identity: Annotated[str, Field(pattern=r"^\w{1,64}$")]
+
+
+class Hello(Said):
+    identity: Short
+    name: Short
+    """What the near machine would like to be called."""
+    your_name: Short
+    your_number: Number
+    start: bool
+    """The person asked for this link just now, so it does what `covey start` would."""
+
+
+class Who(Said):
+    """A caller other than the owner at the computer, as its own host knows it."""
+
+    key: Short
+    name: Short
+    rights: list[Right] | None = None
+    """Those of a paired device, which it keeps to on every machine."""
+
+
+class Invocation(Said):
+    who: Who | None
+    tool: Short
+    arguments: dict[str, Any]
+
+
+class Reply(Said):
+    plain: str
+    fields: dict[str, Any]
+    exit_code: Annotated[int, Field(ge=0, le=4)]
+
+
+class Sequel(Said):
+    """The arguments of the `wait` that carries on with a call, should its answer be lost."""
+
+    pane: Number | None = None
+    turn: Number | None = None
+    command: Number | None = None
+    timeout: Annotated[float, Field(ge=0, le=86400)]
+
+
+class Letter(Said):
+    id: Number
+    """It grows with each letter on a link, which is how one that is sent again is known."""
+    who: Who | None
+    to: Short
+    text: str
+    wake: bool = False
+    about: Annotated[str, Field(pattern=r"^(turn|approval) [0-9]{1,15}$")] | None = None
+    """It is the outcome of a call, and `to` is the key of its caller."""
+
+
+class Receipt(Said):
+    refused: bool = False
+    note: str = ""
+
+
+class SeatWanted(Said):
+    who: Who | None
+    pane: Short
+
+
+class SeatOffered(Said):
+    pane: Number
+    handle: Short
+    agent: Short
+    conversation: Short | None
+    last_answer: str | None
+
+
+class Floor(Said):
+    """A seat's turn to speak. Asking again with the same key never prompts again."""
+
+    key: Short
+    pane: Number
+    conversation: Short | None
+    text: str
+
+
+class Stored(Said):
+    """Where an uploaded file is."""
+
+    path: Annotated[str, Field(pattern=r"^/[^\x00-\x1f\x7f-\x9f]*$", max_length=4096)]

@@ -1,0 +1,128 @@
+"""Seats on other machines at a round table. The table, its room and its record stay on the machine that began it."""
+
+from dataclasses import dataclass
+
+from covey.access.policy.policy import Group, Policy, Risk
+from covey.agents.delivery.prompt_text import checked_prompt
+from covey.agents.delivery.queue import TypingQueue
+from covey.agents.delivery.turns import Turn, Turns
+from covey.agents.detect.watchers import Watchers
+from covey.api.tool import Call
+from covey.base.errors import CoveyError
+from covey.base.signals import until
+from covey.base.text import printable
+from covey.features.machines.channel import Heard, LinkDown
+from covey.features.machines.machines import Machine, Machines, known_as, who_is
+from covey.features.machines.numbering import there
+from covey.features.machines.protocol import Floor, Said, SeatOffered, SeatWanted, one_line
+from covey.features.machines.routing import Router
+from covey.features.rooms.messages import MAX_TEXT, clipped
+from covey.features.round_tables.rules import Seat, Table
+from covey.features.round_tables.speakers import Speakers
+from covey.features.round_tables.tables import TURN_SECONDS, Ended, Spoken
+
+
+class _Speech(Said):
+    spoken: Spoken | None
+    """None if the seat is in another conversation."""
+
+
+def _key(table: Table) -> str:
+    return f"table {table.id} turn {table.taken}"
+
+
+@dataclass
+class FarSeats:
+    """The table's end."""
+
+    machines: Machines
+    router: Router
+
+    async def offer(self, call: Call, address: str) -> tuple[Seat, str | None] | None:
+        """The seat and its last answer, if the address is on another machine."""
+        machine, pane = self.router.locate_pane(address)
+        if machine is None:
+            return None
+        if call.relayed or machine.target is None or pane is None:
+            raise CoveyError(f"{address!r} is not a pane that this machine can seat.")
+        wanted = SeatWanted(who=who_is(call.caller), pane=str(pane))
+        offer, numbering = await self.machines.ask(machine, "seat", wanted.packed(), SeatOffered), machine.numbering
+        seat = Seat(
+            pane=numbering.id(offer.pane),
+            handle=machine.caller(known_as(f"pane {offer.pane}", offer.handle)).name,
+            agent=one_line(offer.agent, 40).replace("]", ""),
+            conversation=offer.conversation,
+            far=True,
+        )
+        return seat, offer.last_answer and _words(offer.last_answer)
+
+    async def speak(self, table: Table, text: str) -> Spoken:
+        """It waits out a dropped link, and asks again."""
+        seat = table.speaker
+        floor = Floor(key=_key(table), pane=there(seat.pane), conversation=seat.conversation, text=text)
+        while machine := self.machines.holding(seat.pane):
+            if not await self.machines.await_link(machine, TURN_SECONDS):
+                raise machine.down()
+            try:
+                spoken = (await self.machines.ask(machine, "speak", floor.packed(), _Speech)).spoken
+            except LinkDown:
+                continue
+            if spoken is None:
+                raise Ended("conversation changed", f"{seat.handle} is in another conversation than it began in")
+            reason, conversation = spoken.reason and one_line(spoken.reason, 200), spoken.conversation
+            return Spoken(
+                spoken.status, _words(spoken.reply or ""), reason, spoken.running, conversation and conversation[:300]
+            )
+        raise CoveyError(f"The machine of {seat.handle} has been removed.")
+
+    def hush(self, table: Table) -> None:
+        if machine := self.machines.holding(table.speaker.pane):
+            machine.tell("hush", _key(table).encode(), there(table.speaker.pane))
+
+
+def _words(text: str) -> str:
+    return printable(clipped(text, MAX_TEXT))
+
+
+@dataclass
+class LentSeats:
+    """The seat's end."""
+
+    machines: Machines
+    speakers: Speakers
+    watchers: Watchers
+    queue: TypingQueue
+    turns: Turns
+    policy: Policy
+
+    def __post_init__(self) -> None:
+        self.machines.from_near.questions |= {"seat": self._offer, "speak": self._speak}
+        self.machines.from_near.notes["hush"] = self._hush
+
+    async def _offer(self, machine: Machine, heard: Heard) -> bytes:
+        wanted = SeatWanted.model_validate_json(heard.body)
+        if refusal := self.policy.refusal(machine.caller(wanted.who), "table", Group.HOST, Risk(amounts_to="prompt")):
+            raise CoveyError(refusal)
+        watcher = self.speakers.find(wanted.pane)
+        seat, answer = self.speakers.seat(watcher), await self.speakers.last_answer(watcher)
+        fields = seat.model_dump(include={"pane", "handle", "agent", "conversation"})
+        return SeatOffered(**fields, last_answer=answer).packed()
+
+    def _turn(self, machine: Machine, pane: int, key: str) -> Turn | None:
+        return self.turns.sent_by(f"{key} of {machine.identity}", pane)
+
+    async def _speak(self, machine: Machine, heard: Heard) -> bytes:
+        floor = Floor.model_validate_json(heard.body)
+        if (turn := self._turn(machine, floor.pane, floor.key)) is None:
+            pane = self.speakers.find(str(floor.pane)).pane
+            if floor.conversation not in (None, pane.record.conversation):
+                return _Speech(spoken=None).packed()
+            sender, key = f"a round table on {machine.name}", f"{floor.key} of {machine.identity}"
+            turn = self.queue.add(pane, sender, key, checked_prompt(floor.text), raw=False)
+        await until(lambda: turn.ended, self.turns.changed, timeout=None)
+        return _Speech(spoken=Spoken.of(turn, self.speakers.panes.get(floor.pane), self.watchers)).packed()
+
+    def _hush(self, machine: Machine, heard: Heard) -> None:
+        turn = self._turn(machine, heard.number, heard.body.decode())
+        if turn and turn.ended is None and turn.typed is None:
+            self.queue.cancel(turn, "its round table has ended")

@@ -1,0 +1,188 @@
+"""Notifications: one at a time for all that is outstanding, in the page if one is open, else on the desktop."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from pydantic import BaseModel
+
+from covey.access.approvals.queue import Approvals
+from covey.agents.detect.attention import Attention, Moment
+from covey.api.page_commands import Stage
+from covey.base.redact import redact
+from covey.base.signals import Signal, Throttle
+from covey.features.notifications import desktop
+from covey.store.settings_file import SettingsFile
+from covey.workspace.pane import Pane
+from covey.workspace.workspaces import Workspaces
+
+# Several agents given one prompt finish within moments of each other, and a dialog that a hook answers only flashes.
+MERGE_SECONDS = 0.75
+News = Moment | Literal["conflict"]
+_WORDS: dict[News, str] = {
+    "needs_input": "needs you",
+    "stopped": "stopped unexpectedly",
+    "conflict": "would conflict",
+    "finished": "finished",
+}
+
+
+class Alert(BaseModel):
+    id: int
+    """It grows when there is news, which is when to notify and chime. The text can change without that."""
+    title: str
+    body: str
+    pane: int | None
+    """Where a click leads."""
+
+
+@dataclass(frozen=True)
+class Item:
+    moment: News
+    name: str
+    pane: int | None
+    detail: str
+    title: str | None = None
+    """Set for another machine's alert, which comes in its own words."""
+
+
+class Alerts:
+    def __init__(
+        self,
+        attention: Attention,
+        approvals: Approvals,
+        settings: SettingsFile,
+        stage: Stage,
+        workspaces: Workspaces,
+        url: str,
+    ) -> None:
+        self.changed: Signal[()] = Signal()
+        self.in_view: Callable[[int | None], bool] = lambda pane: False
+        """Whether the person is looking at a pane, or with None, at the app at all."""
+        self.is_seated: Callable[[int], bool] = lambda pane: False
+        """Whether a pane is at a round table, where the end of a turn is no news."""
+        self._attention, self._approvals, self._settings = attention, approvals, settings
+        self._stage, self._workspaces, self._url = stage, workspaces, url
+        self._on_desktop: asyncio.Task[None] | None = None
+        self._waiting: dict[str, Item] = {}
+        self._shown: dict[str, Item] = {}
+        self._conflicts: set[str] = set()
+        self._serial = self._own_serial = self._last_approval = 0
+        self._merge = Throttle(self._publish)
+        attention.happened.connect(self._happened)
+        approvals.changed.connect(self._asked)
+
+    @property
+    def current(self) -> Alert | None:
+        return self._alert(list(self._shown.values()), self._serial)
+
+    @property
+    def own(self) -> Alert | None:
+        """Without what other machines have sent, or two that are linked both ways would pass it back and forth."""
+        return self._alert([item for item in self._shown.values() if item.title is None], self._own_serial)
+
+    def _alert(self, shown: list[Item], serial: int) -> Alert | None:
+        items = sorted(shown, key=lambda item: list(_WORDS).index(item.moment))
+        if not items:
+            return None
+        lines = [item.title or f"{item.name} {_WORDS[item.moment]}" for item in items]
+        detail = items[0].detail or self._answer(items[0]) or self._asking(items[0].pane)
+        title, body = (lines[0], detail) if len(items) == 1 else (f"{len(items)} updates", "\n".join(lines))
+        return Alert(id=serial, title=title, body=redact(body)[:300], pane=items[0].pane)
+
+    def _answer(self, item: Item) -> str | None:
+        """An agent without hooks comes to rest a moment before its answer is read from its transcript."""
+        return self._attention.answer_of(item.pane) if item.moment == "finished" and item.pane is not None else None
+
+    def _asking(self, pane: int | None) -> str:
+        cards = (approval.card for approval in self._approvals.pending.values() if approval.card.kind == "permission")
+        return next((card.sentence for card in cards if card.target and card.target.id == pane), "")
+
+    def _happened(self, pane: Pane, moment: Moment | None) -> None:
+        self._withdraw(f"pane {pane.id}")
+        if moment and not self.in_view(pane.id) and not (moment == "finished" and self.is_seated(pane.id)):
+            self._raise(f"pane {pane.id}", Item(moment, pane.handle, pane.id, ""))
+
+    def relay(self, machine: str, alert: Alert | None) -> None:
+        """That machine has judged, by its own settings, that it is worth telling."""
+        self._withdraw(key := f"machine {machine}")
+        if alert:
+            title = f"{machine}: {alert.title[:200]}"
+            self._waiting[key] = Item("needs_input", machine, alert.pane, alert.body[:1000], title)
+            self._merge.ask(MERGE_SECONDS)
+
+    def mail_held(self, pane: Pane, reason: str | None) -> None:
+        self._withdraw(f"mail {pane.id}")
+        if reason and not self.in_view(pane.id):
+            self._raise(f"mail {pane.id}", Item("needs_input", pane.handle, pane.id, f"Its mail is held: {reason}."))
+
+    def news(self, key: str, item: Item) -> None:
+        """Something that the app shows wherever in it the person is. It is told once, and the next alert drops it."""
+        if not self.in_view(None):
+            self._raise(f"news {key}", item)
+
+    def conflicts(self, found: dict[str, Item]) -> None:
+        """Each is news once, for as long as it lasts. It is told of even in view, since no terminal shows it."""
+        for key in self._conflicts - found.keys():
+            self._withdraw(f"conflict {key}")
+        for key in found.keys() - self._conflicts:
+            self._raise(f"conflict {key}", found[key])
+        self._conflicts = set(found)
+
+    def _asked(self) -> None:
+        pending = {f"approval {number}": one for number, one in self._approvals.pending.items()}
+        for key in [key for key in self._waiting | self._shown if key.startswith("approval") and key not in pending]:
+            self._withdraw(key)
+        for key, approval in pending.items():
+            if approval.id > self._last_approval:
+                self._last_approval, caller = approval.id, approval.card.caller
+                # An agent's own dialog blocks its pane, which is told of already.
+                if not self.in_view(None) and approval.card.kind != "permission":
+                    pane = caller.pane.id if caller.pane else None
+                    self._raise(key, Item("needs_input", caller.name, pane, approval.card.sentence))
+
+    def looked(self) -> None:
+        """Withdraw what is now in view. A card is in view wherever in the app the person is."""
+        for key, item in (self._waiting | self._shown).items():
+            if self.in_view(None if key.startswith("approval") else item.pane):
+                self._withdraw(key)
+
+    def _raise(self, key: str, item: Item) -> None:
+        if getattr(self._settings.current.notifications, item.moment):
+            self._waiting[key] = item
+            self._merge.ask(MERGE_SECONDS)
+
+    def _withdraw(self, key: str) -> None:
+        self._waiting.pop(key, None)
+        if self._shown.pop(key, None):
+            self.changed.emit()
+            if not self._shown:
+                self._clear_desktop()
+
+    def _publish(self) -> None:
+        if self._waiting:
+            self._own_serial += any(item.title is None for item in self._waiting.values())
+            standing = {key: item for key, item in self._shown.items() if not key.startswith("news")}
+            self._shown, self._waiting = standing | self._waiting, {}
+            self._serial += 1
+            self.changed.emit()
+            self._clear_desktop()
+            if not self._stage.audience and (alert := self.current):
+                self._on_desktop = self._announce(alert.title, alert.body, self._link)
+
+    def _clear_desktop(self) -> None:
+        if self._on_desktop:
+            self._on_desktop.cancel()
+
+    def _link(self) -> str:
+        pane = alert.pane if (alert := self.current) else None
+        return f"{self._url}/#pane={pane}" if pane else self._url
+
+    def tell_desktop(self, title: str, body: str) -> bool:
+        """Returns whether there is a program to do it with."""
+        return self._announce(title, body) is not None
+
+    def _announce(self, title: str, body: str, link: Callable[[], str] | None = None) -> asyncio.Task[None] | None:
+        # The desktop's address is in the environment of the command that the person ran last.
+        return desktop.announce(title, body, self._workspaces.latest_environment(), link)

@@ -1,0 +1,235 @@
+"""Work out the program for a terminal pane: a new one, or one that is coming back."""
+
+import asyncio
+import os
+import shlex
+import shutil
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+from covey.access.identity.callers import OWNER, Caller
+from covey.agents import transcripts
+from covey.agents.catalog import Catalog
+from covey.agents.catalog.definition import Agent
+from covey.agents.delivery.queue import TypingQueue
+from covey.agents.launch import arguments, asking_mode, headless
+from covey.agents.launch.launcher import Launcher, Request
+from covey.base.errors import CoveyError, UsageError
+from covey.features.panes import helpers, resuming
+from covey.features.prompts.tools.prompt import prose_from
+from covey.features.worktrees.create import Blueprint
+from covey.features.worktrees.tools.isolate import Isolation, Isolator
+from covey.features.worktrees.worktrees import Worktree
+from covey.store.settings_file import SettingsFile
+from covey.terminal.shell import startup
+from covey.workspace.environment import default_shell
+from covey.workspace.names import checked_name, poses
+from covey.workspace.pane import Pane, PaneRecord, Tile
+from covey.workspace.panes import Panes
+from covey.workspace.programs import Program
+from covey.workspace.tabs import Place
+from covey.workspace.workspaces import Workspaces
+
+_GENERATED = {"shell", "editor", "web"}
+_RESUME = "covey launch"
+# Covey keeps its worktrees in a folder of this name, and so does each agent that makes its own.
+_WORKTREES = "/worktrees/"
+
+
+def record_for(caller: Caller, workspace: int, cwd: str) -> PaneRecord:
+    if caller.is_owner:
+        return PaneRecord(workspace, cwd)
+    own = caller.pane
+    depth = own.record.depth + 1 if own else 1
+    return PaneRecord(workspace, cwd, started_by=caller.name, starter_pane=own.id if own else None, depth=depth)
+
+
+def _gains_from_launch(agent: Agent) -> bool:
+    """Whether the agent's name, typed at a pane's shell, should go through `covey launch`."""
+    return bool(agent.tested or agent.launch.args or agent.launch.env or asking_mode.has_asking_mode(agent))
+
+
+@dataclass(frozen=True)
+class Launch:
+    record: PaneRecord
+    env: Mapping[str, str]
+    command: str
+    """As a person would type it."""
+    argv: list[str]
+    agent: Agent | None = None
+    request: Request = field(default_factory=Request)
+    blueprint: Blueprint | None = None
+    """The worktree that is still to be made for it."""
+    worktree: Worktree | None = None
+
+    @property
+    def skips_approvals(self) -> bool:
+        agent, request = self.agent, self.request
+        if agent is None:
+            return False
+        return request.skip_approvals or arguments.skips_approvals(agent, request.args) or asking_mode.cannot_ask(agent)
+
+
+@dataclass
+class Starter:
+    panes: Panes
+    workspaces: Workspaces
+    catalog: Catalog
+    launcher: Launcher
+    queue: TypingQueue
+    settings: SettingsFile
+    isolator: Isolator
+    taking_up: asyncio.Lock = field(default_factory=asyncio.Lock)
+    """It is held from the check that a conversation is free until the pane that takes it up is open."""
+
+    def pane_name(self, name: str) -> str:
+        name = checked_name(name)
+        stem, _, number = name.casefold().rpartition("-")
+        if poses(name) or (number.isdecimal() and (stem in _GENERATED or self.catalog.get(stem))):
+            raise UsageError(f"The name {name!r} is reserved; choose another.")
+        return name
+
+    def skipping(self, agent: Agent, workspace: int, args: list[str], chosen: bool | None = None) -> bool:
+        """Whether to add what skips an agent's approvals. Without a choice, the workspace's counts."""
+        wanted = self.workspaces[workspace].skips_approvals if chosen is None else chosen
+        return wanted and arguments.can_skip(agent) and not arguments.skips_approvals(agent, args)
+
+    def check_can_ask(self, agent: Agent) -> None:
+        if asking_mode.cannot_ask(agent):
+            raise CoveyError(f"Covey knows no way to make {agent.name} ask for approval; see its own settings.")
+        if agent.never_asks and not self.settings.current.gate:
+            raise CoveyError(f"{agent.name} asks only through Covey's gate; `covey settings gate true` turns that on.")
+
+    async def prepare(
+        self,
+        caller: Caller,
+        record: PaneRecord,
+        words: list[str],
+        prompt: str | None = None,
+        *,
+        once: bool = False,
+        skip_approvals: bool | None = None,
+    ) -> Launch:
+        """`words` are the command to run, or the extra arguments of the record's agent."""
+        env = await self.workspaces.environment(self.workspaces[record.workspace])
+        if (agent := self.catalog.get(record.agent)) is None:
+            argv = words or [self.settings.current.shell or default_shell(env)]
+            program = os.path.join(record.cwd, argv[0]) if os.sep in argv[0] else argv[0]
+            if program != "covey" and not shutil.which(program, path=env.get("PATH", os.defpath)):
+                raise CoveyError(f"There is no program {argv[0]!r} to run in this workspace.")
+            return Launch(record, env, shlex.join(argv), argv)
+        if once and record.address:
+            raise CoveyError("A headless task runs only in a pane of Covey's own; leave out once, or the place.")
+        if once and not agent.launch.once:
+            raise CoveyError(f"Covey knows no way to run {agent.name} headless; leave out once.")
+        if record.conversation and not agent.launch.resume:
+            raise CoveyError(f"Covey knows no way to resume a conversation in {agent.name}.")
+        helpers.check_room(self.panes, record)
+        skips = self.skipping(agent, record.workspace, words, skip_approvals)
+        prompt = None if prompt is None else prose_from(caller, prompt, agent)
+        answer_file = headless.new_file() if once else None
+        record = replace(record, args=tuple(words), skips_approvals=skips, answer_file=answer_file)
+        request = Request(words, prompt, once, record.conversation, skips, wired=not record.address)
+        argv = self.launcher.program(agent, env, self._introduced(request, record, record.name or "⟨its handle⟩")).argv
+        return Launch(record, env, shlex.join(argv), argv, agent, request)
+
+    async def isolating(self, launch: Launch, asked: Isolation) -> Launch:
+        """Check that it can have the worktree that it should have. `isolated` makes that."""
+        workspace = self.workspaces[launch.record.workspace]
+        blueprint = await self.isolator.plan(workspace, launch.record.cwd, launch.agent is not None, asked)
+        return replace(launch, blueprint=blueprint)
+
+    async def isolated(self, launch: Launch) -> Launch:
+        if launch.blueprint is None:
+            return launch
+        worktree, request = await self.isolator.make(launch.blueprint), launch.request
+        if request.prompt is not None and (trouble := self.isolator.setups.trouble(worktree)):
+            request = replace(
+                request, prompt=f"{request.prompt.rstrip()}\n\n[Covey: this is a new worktree. {trouble}] "
+            )
+        record = replace(launch.record, cwd=os.path.normpath(os.path.join(worktree.path, launch.blueprint.within)))
+        return replace(launch, record=record, request=request, blueprint=None, worktree=worktree)
+
+    def _introduced(self, request: Request, record: PaneRecord, handle: str) -> Request:
+        if request.prompt is None or record.started_by is None:
+            return request
+        team = helpers.team_of(self.panes, record)
+        return replace(request, prompt=request.prompt.rstrip() + helpers.introduction(handle, record, team))
+
+    def _program(self, launch: Launch, request: Request) -> Program:
+        variables = self.isolator.variables(launch.record.cwd)
+        if launch.record.address:
+            # A linked pane has its host's environment, and the workspace's keys are not to be left there.
+            bare = (
+                self.launcher.program(launch.agent, launch.env, request) if launch.agent else Program(launch.argv, {})
+            )
+            return replace(bare, env={**bare.env, **variables})
+        launch = replace(launch, env={**launch.env, **variables})
+        if launch.agent is None:
+            if not (self.settings.current.shell_integration and len(launch.argv) == 1):
+                return Program(launch.argv, launch.env)
+            agents = filter(_gains_from_launch, self.catalog)
+            names = [name for agent in agents for name in agent.executables]
+            return Program(*startup.integrate(launch.argv, launch.env, names))
+        self.launcher.write_files(launch.agent)
+        program = self.launcher.program(launch.agent, launch.env, request)
+        return headless.capturing(program, launch.record.answer_file) if launch.record.answer_file else program
+
+    async def start(self, caller: Caller, launch: Launch, place: Place) -> tuple[Pane, int | None]:
+        """The pane, and the turn of its first prompt."""
+        request, began = launch.request, time.time()
+
+        def program(tile: Tile) -> Program:
+            nonlocal request
+            helpers.check_room(self.panes, tile.record)
+            request = self._introduced(request, tile.record, tile.handle)
+            return self._program(launch, request)
+
+        pane = await self.panes.open(launch.record, program, place)
+        if launch.agent is None or request.prompt is None:
+            return pane, None
+        by_argument = request.once or (launch.agent.launch.first_prompt and request.conversation is None)
+        turn = self.queue.add(pane, caller.name, caller.key, request.prompt, False, began if by_argument else None)
+        return pane, turn.id
+
+    async def where_it_ran(self, agent: Agent, conversation: str, env: Mapping[str, str], cwd: str) -> str:
+        """The folder that a conversation's record names, or else `cwd`."""
+        folder = await asyncio.to_thread(transcripts.folder_of, agent, env, cwd, conversation)
+        return cwd if folder is None or os.path.realpath(folder) == os.path.realpath(cwd) else folder
+
+    async def resumption(self, agent: Agent, record: PaneRecord, env: Mapping[str, str]) -> tuple[Request, str]:
+        """How to start an agent again as it was, without its first prompt, and the folder to do that in."""
+        conversation = record.conversation if agent.launch.resume else None
+        # One in which nothing was said has no record, and the agent would refuse it.
+        if conversation and not await asyncio.to_thread(transcripts.exists, agent, env, record.cwd, conversation):
+            conversation = None
+        args, folder = arguments.lasting(agent, record.args, record.cwd), record.cwd
+        # A shell's folder is not its agent's, and a pane that still has the flag for a worktree has not followed it.
+        if conversation and (record.agent is None or arguments.has_own_worktree(args)):
+            folder = await self.where_it_ran(agent, conversation, env, record.cwd)
+            args = arguments.moved(args, record.cwd, folder)
+        return Request(args, conversation=conversation, skip_approvals=record.skips_approvals), folder
+
+    async def relaunch(self, record: PaneRecord, replacing: Pane | None = None) -> tuple[PaneRecord, Program]:
+        """An agent takes up its conversation. A command is not run again: its pane gets a shell."""
+        workspace = self.workspaces[record.workspace]
+        env = await self.workspaces.environment(workspace)
+        if (agent := self.catalog.get(record.agent)) and agent.find(env):
+            request, folder = await self.resumption(agent, record, env)
+            record = replace(record, cwd=folder, args=tuple(request.args), conversation=request.conversation)
+        if _WORKTREES in record.cwd and not os.path.isdir(record.cwd):
+            # Its worktree has gone, and an agent that had one does not start in the shared folder.
+            record = replace(record, agent=None, typed=None, typed_runs=False, conversation=None)
+        folders = (record.cwd, workspace.folder, os.path.expanduser("~"), "/")
+        record = replace(record, cwd=next(filter(os.path.isdir, folders)), answer_file=None, closes=False)
+        if resuming.holder(self.panes, record.agent, record.conversation, but=replacing):
+            # The pane gets a shell, at which `launch` says where the conversation is open.
+            record = replace(record, typed_runs=True)
+        elif agent and record.agent and agent.find(env):
+            request = Request(record.args, conversation=record.conversation, skip_approvals=record.skips_approvals)
+            return record, self._program(Launch(record, env, "", [], agent), request)
+        # Kept as if it had been typed there, so that `launch` brings it back once it can be found.
+        shell = await self.prepare(OWNER, replace(record, agent=None, typed=record.agent or record.typed), [])
+        program = self._program(shell, shell.request)
+        return replace(shell.record, typed_runs=False), replace(program, line=_RESUME if record.typed_runs else None)

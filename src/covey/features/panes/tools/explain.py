@@ -1,0 +1,134 @@
+"""`explain`: why Covey thinks what it does of a pane, or of a recording."""
+
+import asyncio
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Self
+
+from pydantic import BaseModel, Field, model_validator
+
+from covey.access.policy.policy import Group
+from covey.agents.catalog import Catalog
+from covey.agents.delivery.typing import obstacle
+from covey.agents.detect import recording
+from covey.agents.detect.state import Evidence, Verdict
+from covey.agents.detect.watchers import Watchers
+from covey.agents.status import State
+from covey.api.scope import Places
+from covey.api.tool import Address, Args, Call, FilePath, Plan, Result, Tool, Word, giving
+from covey.workspace.panes import Panes
+
+
+class Explanation(BaseModel):
+    state: State
+    reason: str | None
+    can_type: bool
+    because: str
+    held: str | None
+    """Why nothing can be typed."""
+    evidence: dict[str, str | None]
+
+    def describe(self) -> str:
+        lines = [
+            f"{self.state}{f' ({self.reason})' if self.reason else ''}, because {self.because}",
+            f"  can type: {'yes' if self.can_type else f'no, {self.held}'}",
+        ]
+        return "\n".join(lines + [f"  {name}: {value}" for name, value in self.evidence.items() if value])
+
+
+def _explain(evidence: Evidence, verdict: Verdict, held: str | None) -> Explanation:
+    reports = (" ".join(filter(None, (r.id, r.state, r.kind))) for r in evidence.reports.values())
+    facts = {
+        "foreground": evidence.foreground,
+        "reports": ", ".join(reports) or None,
+        "hook": evidence.hook,
+        "title": evidence.look.title if evidence.look else None,
+        "input box": verdict.box or ("not visible" if evidence.look else None),
+    }
+    return Explanation(
+        state=verdict.state,
+        reason=verdict.reason,
+        can_type=held is None,
+        because=verdict.because,
+        held=held,
+        evidence=facts,
+    )
+
+
+class PaneExplanation(Explanation, Result):
+    pane: int
+    handle: str
+
+    def plain(self) -> str:
+        return f"{self.handle} is {self.describe()}"
+
+    def source(self) -> str:
+        return self.handle
+
+
+class Marker(Explanation):
+    time: float
+    label: str
+
+
+class Markers(Result):
+    markers: list[Marker]
+
+    def plain(self) -> str:
+        lines = (f"{marker.time:.2f} s, marked {marker.label!r}: {marker.describe()}" for marker in self.markers)
+        return "\n".join(lines) or "The recording has no markers."
+
+
+class ExplainArgs(Args):
+    pane: Address | None = None
+    agent: Annotated[Word, Field(description="the agent in the recording")] | None = None
+    cast: Annotated[FilePath, Field(description="an asciicast v2 file with markers")] | None = None
+
+    @model_validator(mode="after")
+    def _pane_or_recording(self) -> Self:
+        if (self.agent is None) != (self.cast is None) or (self.pane is None) == (self.cast is None):
+            raise ValueError("`explain` needs either a pane, or both agent and cast.")
+        return self
+
+
+@dataclass
+class Explain(Tool[ExplainArgs, Result]):
+    name = "explain"
+    description = "Show the evidence for a pane's state, or for each marker of a recording."
+    group = Group.READING
+    args = ExplainArgs
+    result = PaneExplanation
+    positional = ("pane",)
+    over_mcp = False
+
+    panes: Panes
+    places: Places
+    watchers: Watchers
+    catalog: Catalog
+
+    async def plan(self, call: Call, args: ExplainArgs) -> Plan[Result]:
+        if args.pane is None:
+            return self._plan_recording(call, args)
+        pane = self.panes.find(args.pane)
+        watcher = self.watchers[pane]
+
+        def explain() -> Result:
+            verdict = watcher.now()
+            found = _explain(watcher.evidence, verdict, obstacle(watcher))
+            return PaneExplanation(pane=pane.id, handle=pane.handle, **dict(found))
+
+        return Plan(f"see why {pane.handle} is in its state", giving(explain), "", pane, call.reaching(pane))
+
+    def _plan_recording(self, call: Call, args: ExplainArgs) -> Plan[Result]:
+        agent, path = self.catalog.named(args.agent or ""), Path(call.cwd or "/", args.cast or "").resolve()
+
+        async def act() -> Result:
+            markers = []
+            for when, label, evidence, verdict in await asyncio.to_thread(recording.markers, path, agent):
+                found = _explain(evidence, verdict, verdict.obstacle and f"it {verdict.obstacle}")
+                markers.append(Marker(time=when, label=label, **dict(found)))
+            return Markers(markers=markers)
+
+        return Plan(
+            f"read the recording {path}", act, risk=self.places.risk(call, self.places.workspace(call), str(path))
+        )

@@ -1,0 +1,191 @@
+"""`send` and `key`: type into a pane directly."""
+
+from dataclasses import dataclass
+from typing import Annotated, Self, TypeVar
+
+from pydantic import Field
+
+from covey.access.policy.policy import Group
+from covey.agents.delivery.pasting import landed
+from covey.agents.delivery.prompt_text import typeable
+from covey.agents.detect.watcher import Watcher
+from covey.agents.detect.watchers import Watchers
+from covey.api.tool import DEFAULT_WAIT, Address, Args, Call, Plan, Result, Timeout, Tool, Waited
+from covey.base.errors import CoveyError, UsageError
+from covey.base.signals import until
+from covey.features.panes import output_conditions
+from covey.features.panes.dialog_guard import Guard
+from covey.features.panes.tools.read import ReadResult, shown_to
+from covey.terminal.screen import reading
+from covey.terminal.screen.keys import parse_key
+from covey.workspace.pane import Pane
+from covey.workspace.panes import Panes
+
+MAX_SEND = 1_000_000
+# A program that shows nothing of what it is sent, as at a password prompt, gets its Enter after this long.
+ECHO_SECONDS = 0.3
+LANDING_SECONDS = 5.0
+# How long an agent gets to draw its answer to one key before the next is checked.
+KEY_SECONDS = 0.1
+KeyName = Annotated[str, Field(max_length=200)]
+
+
+class Typed(Result):
+    pane: int
+    handle: str
+    cursor: int
+    """Where the output stood before the typing."""
+    prompt: str = Field(exclude=True)
+    """What the program was asking with, if it is one that will ask again."""
+
+    @classmethod
+    def before(cls, watcher: Watcher) -> Self:
+        pane, screen = watcher.pane, watcher.pane.terminal.screen
+        # A shell may start something that never ends, and an agent or an editor has no prompt to come back to.
+        asks = not (watcher.agent or watcher.evidence.foreground == "shell" or screen.alternate)
+        prompt = screen.around_cursor()[0] if asks else ""
+        return cls(pane=pane.id, handle=pane.handle, cursor=pane.terminal.cursor, prompt=prompt)
+
+    def plain(self) -> str:
+        return f"Typed into {self.handle}. `read {self.pane} --since {self.cursor}` shows what follows."
+
+
+class Response(ReadResult, Waited):
+    """What a program wrote in answer."""
+
+
+class TypingArgs(Args):
+    pane: Address
+    wait: Annotated[bool, Field(description="return the response")] = False
+    timeout: Timeout = DEFAULT_WAIT
+
+
+A = TypeVar("A", bound=TypingArgs)
+
+
+@dataclass
+class Typing(Tool[A, Typed]):
+    group = Group.ACTING
+    result = Typed
+
+    panes: Panes
+    watchers: Watchers
+
+    async def follow(self, call: Call, args: A, result: Typed, seconds: float) -> Result:
+        if not args.wait:
+            return result
+        pane = self.panes.find(str(result.pane))
+        answered = await output_conditions.response(pane, result.cursor, result.prompt, seconds)
+        found = await reading.since(pane.terminal, result.cursor, shown_to(call))
+        unfinished = f"The wait ran out; `read {pane.id} --since {found.cursor}` shows what follows."
+        if answered and result.prompt and pane.terminal.screen.around_cursor()[0] != result.prompt:
+            unfinished = "The prompt that it showed before is not back, so more may follow."
+        elif answered:
+            unfinished = ""
+        note = " ".join(filter(None, [found.note, unfinished])) or None
+        return Response.of(pane, found, note=note, timed_out=not answered)
+
+
+class SendArgs(TypingArgs):
+    text: Annotated[str, Field(max_length=MAX_SEND)]
+    enter: Annotated[bool, Field(description="then press Enter")] = False
+
+
+def _check_fits(pane: Pane, text: str) -> None:
+    terminal = pane.terminal
+    if "\n" in text and not terminal.screen.bracketed_paste:
+        raise CoveyError(f"The program in {pane.handle} would run each line as it arrives; send one line at a time.")
+    if (limit := terminal.line_limit) and not terminal.screen.bracketed_paste and len(text.encode()) > limit:
+        raise CoveyError(f"The program in {pane.handle} takes lines of at most {limit} bytes.")
+
+
+class Send(Typing[SendArgs]):
+    name = "send"
+    description = "Type text into a pane. For an agent use prompt instead."
+    args = SendArgs
+    positional = ("pane", "text")
+    from_stdin = ("text",)
+
+    async def plan(self, call: Call, args: SendArgs) -> Plan[Typed]:
+        pane, text = self.panes.find(args.pane), typeable(args.text)
+        if not text and not args.enter:
+            raise UsageError("There is nothing to send.")
+        watcher = self.watchers[pane]
+        guard = Guard(call, watcher)
+        _check_fits(pane, text)
+
+        async def act() -> Typed:
+            async with pane.keyboard():
+                guard.check()
+                _check_fits(pane, text)
+                typed = Typed.before(watcher)
+                into_box = watcher.verdict.box is not None
+                if text:
+                    _type(watcher, text, into_box)
+                if args.enter:
+                    if text:
+                        await _response(watcher, LANDING_SECONDS if into_box else ECHO_SECONDS, into_box)
+                        guard.check("The text was typed but Enter was not pressed")
+                    pane.wake_suspended_agent()
+                    pane.terminal.write(b"\r")
+                    pane.touch()
+                return typed
+
+        sentence = f"type into {pane.handle}{' and press Enter' * args.enter}"
+        if args.enter and (line := pane.terminal.screen.around_cursor()[0].strip()):
+            sentence += f", on a line that reads “{line}”"
+        return Plan(sentence, act, text, pane, guard.risk)
+
+
+def _type(watcher: Watcher, text: str, into_box: bool) -> None:
+    # A single line goes as keys, since to an editor or a menu a paste means something else.
+    terminal = watcher.pane.terminal
+    watcher.pane.wake_suspended_agent()
+    if terminal.screen.bracketed_paste and (into_box or "\n" in text or "\t" in text or len(text) > 1000):
+        terminal.paste(text)
+    else:
+        terminal.write(text.encode())
+    watcher.pane.touch()
+
+
+async def _response(watcher: Watcher, seconds: float, in_box: bool = False) -> None:
+    """Wait until the program has drawn something in answer to what it was just sent."""
+    terminal = watcher.pane.terminal
+    end = terminal.recent.end
+
+    def drawn() -> bool:
+        shown = landed(watcher) if in_box else not (watcher.drawing or terminal.unwritten)
+        return terminal.recent.end != end and shown
+
+    await until(drawn, terminal.output, timeout=seconds)
+
+
+class KeyArgs(TypingArgs):
+    keys: Annotated[list[KeyName], Field(min_length=1, max_length=200, description="such as Enter, Escape, C-c, Down")]
+
+
+class Key(Typing[KeyArgs]):
+    name = "key"
+    description = "Press keys in a pane."
+    args = KeyArgs
+    positional = ("pane", "keys")
+
+    async def plan(self, call: Call, args: KeyArgs) -> Plan[Typed]:
+        pane, keys = self.panes.find(args.pane), list(map(parse_key, args.keys))
+        watcher, terminal = self.watchers[pane], pane.terminal
+        guard = Guard(call, watcher)
+
+        async def act() -> Typed:
+            async with pane.keyboard():
+                typed = Typed.before(watcher)
+                for pressed, key in enumerate(keys):
+                    guard.check(f"Only the first {pressed} of the keys were pressed" if pressed else None)
+                    pane.wake_suspended_agent()
+                    terminal.write(data := terminal.screen.encode_key(key))
+                    pane.touch()
+                    # One key can open a dialog for the next. And a bare Escape with a key on its heels reads as Alt.
+                    if pressed + 1 < len(keys) and (watcher.agent or data == b"\x1b"):
+                        await _response(watcher, KEY_SECONDS)
+                return typed
+
+        return Plan(f"press keys in {pane.handle}", act, " ".join(args.keys), pane, guard.risk)

@@ -1,0 +1,47 @@
+"""`mode`: whether a workspace's agents ask for approval."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from covey.access.policy.policy import Group, Risk
+from covey.api.scope import Places
+from covey.api.tool import Args, Call, Done, Plan, Tool, Word, giving
+
+
+class ModeArgs(Args):
+    mode: Literal["ask", "skip"] | None = None
+    workspace: Word | None = None
+
+
+class ModeResult(Done):
+    workspace: int
+    mode: Literal["ask", "skip"]
+
+
+@dataclass
+class Mode(Tool[ModeArgs, ModeResult]):
+    name = "mode"
+    description = "Show or set whether the agents that start in a workspace ask for approval, or skip it."
+    group = Group.HOST
+    args = ModeArgs
+    result = ModeResult
+    positional = ("mode",)
+    over_mcp = False
+
+    places: Places
+
+    async def plan(self, call: Call, args: ModeArgs) -> Plan[ModeResult]:
+        workspaces, chosen = self.places.workspaces, self.places.workspace(call, args.workspace)
+
+        def act() -> ModeResult:
+            if args.mode:
+                workspaces.save(replace(workspaces[chosen.id], skips_approvals=args.mode == "skip"))
+            skips = workspaces[chosen.id].skips_approvals
+            done = f"Agents that start in {chosen.name} {'skip approvals' if skips else 'ask for approval'}."
+            return ModeResult(done=done, workspace=chosen.id, mode="skip" if skips else "ask")
+
+        if args.mode is None:
+            return Plan(f"see the mode of {chosen.name}", giving(act), risk=Risk(reads=True))
+        warning = "They will run commands and edit files without asking." if args.mode == "skip" else None
+        how = "skip approvals" if warning else "ask for approval"
+        return Plan(f"make the agents that start in {chosen.name} {how}", giving(act), risk=Risk(warning=warning))

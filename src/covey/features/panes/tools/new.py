@@ -1,0 +1,158 @@
+"""`new`."""
+
+import os
+from dataclasses import dataclass, replace
+from typing import Annotated, Self
+
+from pydantic import Field, model_validator
+
+from covey.access.policy.policy import Group
+from covey.agents.hooks.events import is_conversation
+from covey.api.scope import PlaceArgs, Places
+from covey.api.tool import NOT_MCP, Call, FilePath, Plan, Result, Tool, Word
+from covey.features.panes import resuming
+from covey.features.panes.starter import Launch, Starter, record_for
+from covey.features.panes.tools.launch import SKIPS
+from covey.features.worktrees.tools.isolate import Isolation
+from covey.workspace.closing import Closer
+from covey.workspace.pane import Pane
+from covey.workspace.tabs import Place
+from covey.workspace.workspaces import real_folder
+
+
+class NewArgs(PlaceArgs):
+    agent: Annotated[Word, Field(description="such as claude or codex; default a shell")] | None = None
+    cwd: FilePath | None = None
+    name: Word | None = None
+    prompt: Annotated[str, Field(description="the agent's first task")] | None = None
+    worktree: Annotated[bool, Field(description="in its own git worktree")] | None = None
+    base: Annotated[Word, Field(description="where the worktree begins", json_schema_extra=NOT_MCP)] | None = None
+    once: Annotated[bool, Field(description="run the prompt headless, then close")] = False
+    keep: Annotated[bool, Field(description="with once: stay open")] = False
+    resume: Annotated[str, Field(description="a conversation's id")] | None = None
+    skip_approvals: Annotated[bool, Field(description="default as `mode` has it", json_schema_extra=NOT_MCP)] | None = (
+        None
+    )
+    command: list[Word] = Field(default_factory=list, description="argv to run, or the agent's extra arguments")
+
+    @model_validator(mode="after")
+    def _prompt_needs_agent(self) -> Self:
+        for name in ("prompt", "once", "resume", "skip_approvals"):
+            if self.agent is None and getattr(self, name) not in (None, False):
+                raise ValueError(f"`new` takes {'a prompt' if name == 'prompt' else name} only with an agent.")
+        if self.once and (self.prompt is None or self.resume):
+            raise ValueError("`new` with once needs a prompt, and does not resume.")
+        if (self.resume and (self.worktree or self.base)) or (self.base and self.worktree is False):
+            raise ValueError("`new` takes base only with a worktree, and resumes a conversation only where it was.")
+        if self.keep and not self.once:
+            raise ValueError("`new` takes keep only with once.")
+        if self.resume and not is_conversation(self.resume):
+            raise ValueError(f"{self.resume[:40]!r} is no conversation's id; `transcript` lists them.")
+        return self
+
+
+class NewResult(Result):
+    pane: int
+    handle: str
+    command: str
+    turn: int | None
+    cwd: str
+    worktree: str | None
+    """The name of the one that was made for it."""
+    branch: str | None
+    trouble: str | None
+    """Why that is not ready to use."""
+
+    def plain(self) -> str:
+        answer = f" Get its answer with `wait --turn {self.turn}`." if self.turn else ""
+        where = f" in the worktree {self.worktree}, on {self.branch}" if self.worktree else ""
+        return f"Opened pane {self.pane} ({self.handle}){where}.{f' {self.trouble}' if self.trouble else ''}{answer}"
+
+
+@dataclass
+class New(Tool[NewArgs, NewResult]):
+    name = "new"
+    description = "Open a pane with a shell, a command or an agent. A prompt's answer comes by `wait`."
+    group = Group.ACTING
+    args = NewArgs
+    result = NewResult
+    positional = ("command",)
+    from_stdin = ("prompt",)
+
+    places: Places
+    starter: Starter
+    closer: Closer
+
+    async def plan(self, call: Call, args: NewArgs) -> Plan[NewResult]:
+        workspace, place = self.places.place_to_start(call, args)
+        here = self.places.here(call)
+        if args.cwd is not None:
+            cwd = real_folder(args.cwd, here or workspace.folder)
+        else:
+            cwd = real_folder(here if here and workspace.contains(here) else workspace.folder, "/")
+        name = None if args.name is None else self.starter.pane_name(args.name)
+        agent = None if args.agent is None else self.starter.catalog.named(args.agent)
+        if agent and args.resume and args.cwd is None:
+            env = await self.starter.workspaces.environment(workspace)
+            folder = await self.starter.where_it_ran(agent, args.resume, env, cwd)
+            cwd = real_folder(folder, "/") if os.path.isdir(folder) else cwd
+        record = replace(record_for(call.caller, workspace.id, cwd), name=name, agent=agent.id if agent else None)
+        record = replace(record, conversation=args.resume, closes=args.once and not args.keep, address=place.address)
+        self.places.panes.check_room(record, place)
+        launch = await self.starter.prepare(
+            call.caller, record, args.command, args.prompt, once=args.once, skip_approvals=args.skip_approvals
+        )
+        taken_up = args.resume
+        if agent and not taken_up:
+            known = [*self.places.panes, *self.closer.recent]
+            taken_up = await resuming.chosen_by(agent, args.command, launch.env, cwd, known)
+        resuming.check_free(self.places.panes, record.agent, taken_up)
+
+        isolator = self.starter.isolator
+        # A conversation belongs to its folder, and naming a worktree's folder is how to start another agent there.
+        placed = args.resume or (args.cwd is not None and isolator.worktrees.holding(cwd) and not args.base)
+        wanted = False if args.worktree is None and placed else args.worktree
+        launch = await self.starter.isolating(launch, Isolation(wanted, args.base, name or args.prompt))
+
+        async def act() -> NewResult:
+            ready = await self.starter.isolated(launch)
+            pane, turn = await self._start(call, ready, place, taken_up)
+            made = ready.worktree
+            return NewResult(
+                pane=pane.id,
+                handle=pane.handle,
+                command=launch.command,
+                turn=turn,
+                cwd=ready.record.cwd,
+                worktree=made.name if made else None,
+                branch=made.branch if made else None,
+                trouble=isolator.setups.trouble(made) if made else None,
+            )
+
+        what = agent.name if agent else "a command" if args.command else "a shell"
+        sentence = (
+            f"start {what}{f' named {name}' if name else ''} in {'a new worktree of ' * bool(launch.blueprint)}{cwd}"
+        )
+        sentence += f", in the workspace {workspace.name}" * call.leaves(workspace.id)
+        sentence += f", {'beside' if args.beside else 'under'} {place.address}" * bool(place.address)
+        if args.once:
+            sentence += ", for one task"
+        elif agent and call.caller.pane:
+            sentence += ", as a helper that it may then prompt and close without asking"
+        risk = replace(self.places.risk(call, workspace, cwd), amounts_to="worktree" if wanted or args.base else None)
+        risk = replace(risk, elsewhere=risk.elsewhere or bool(place.address))
+        if launch.skips_approvals:
+            sentence += ", skipping approvals"
+            risk = risk if workspace.skips_approvals else replace(risk, warning=SKIPS)
+        return Plan(sentence, act, launch.command, risk=risk)
+
+    async def _start(self, call: Call, launch: Launch, place: Place, taken_up: str | None) -> tuple[Pane, int | None]:
+        """Open the pane, unless it takes up a conversation that another has opened since the request was checked."""
+        if launch.agent is None or taken_up is None:
+            return await self.starter.start(call.caller, launch, place)
+        async with self.starter.taking_up:
+            await resuming.end_closed_holders(self.closer, launch.agent.id, taken_up)
+            resuming.check_free(self.places.panes, launch.agent.id, taken_up)
+            pane, turn = await self.starter.start(call.caller, launch, place)
+            pane.note(conversation=taken_up)
+            return pane, turn

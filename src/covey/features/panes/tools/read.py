@@ -1,0 +1,96 @@
+"""`read`."""
+
+from dataclasses import dataclass
+from typing import Annotated, Self
+
+from pydantic import Field, model_validator
+
+from covey.access.policy.policy import Group
+from covey.agents.detect.watcher import SYNC_LIMIT
+from covey.agents.detect.watchers import Watchers
+from covey.api.redaction_kinds import Masked
+from covey.api.tool import Address, Args, Call, Plan, Tool
+from covey.base.errors import CoveyError
+from covey.base.redact import mask_part
+from covey.base.signals import until
+from covey.terminal.screen import reading
+from covey.terminal.screen.excerpt import Show, unmasked
+from covey.workspace.pane import Pane
+from covey.workspace.panes import Panes
+
+Cursor = Annotated[int, Field(ge=0, description="cursor from an earlier answer: only newer output")]
+
+
+def shown_to(call: Call) -> Show:
+    return unmasked if call.caller.is_owner else mask_part
+
+
+def checked_cursor(pane: Pane, cursor: int) -> int:
+    if cursor > pane.terminal.recent.end:
+        raise CoveyError(f"{cursor} is not a cursor of {pane.handle}; take one from `read`.")
+    return cursor
+
+
+class ReadArgs(Args):
+    pane: Address
+    lines: Annotated[int, Field(ge=1, le=100_000, description="the last N lines, history included")] | None = None
+    skip: Annotated[int, Field(ge=0, le=100_000, description="with lines: leave off the last N")] = 0
+    since: Cursor | None = None
+
+    @model_validator(mode="after")
+    def _one_way(self) -> Self:
+        if self.lines is not None and self.since is not None:
+            raise ValueError("`read` takes lines or since, not both.")
+        if self.skip and self.lines is None:
+            raise ValueError("`read` takes skip only with lines.")
+        return self
+
+
+class ReadResult(Masked):
+    pane: int
+    handle: str
+    text: str
+    cursor: int
+    note: str | None
+    more: bool
+    """The answer is full, and the note says how to get the rest."""
+
+    @classmethod
+    def of(cls, pane: Pane, found: reading.Reading, **fields: object) -> Self:
+        return cls.model_validate({"pane": pane.id, "handle": pane.handle, **vars(found), **fields})
+
+    def plain(self) -> str:
+        return f"{self.text}\n[{self.note + ' ' if self.note else ''}cursor {self.cursor}]".lstrip("\n")
+
+    def source(self) -> str:
+        return self.handle
+
+
+@dataclass
+class Read(Tool[ReadArgs, ReadResult]):
+    name = "read"
+    description = "Read a pane's screen, its last lines, or what is new since a cursor."
+    group = Group.READING
+    args = ReadArgs
+    result = ReadResult
+    positional = ("pane",)
+
+    panes: Panes
+    watchers: Watchers
+
+    async def plan(self, call: Call, args: ReadArgs) -> Plan[ReadResult]:
+        pane = self.panes.find(args.pane)
+        watcher = self.watchers[pane]
+
+        async def act() -> ReadResult:
+            terminal, show = pane.terminal, shown_to(call)
+            if args.since is not None:
+                found = await reading.since(terminal, checked_cursor(pane, args.since), show)
+            elif args.lines is not None:
+                found = await reading.last_lines(terminal, args.lines, args.skip, show)
+            else:
+                await until(lambda: not watcher.drawing, terminal.output, timeout=SYNC_LIMIT)
+                found = await reading.screen(terminal, show)
+            return ReadResult.of(pane, found)
+
+        return Plan(f"read {pane.handle}", act, target=pane, risk=call.reaching(pane))

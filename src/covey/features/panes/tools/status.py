@@ -1,0 +1,152 @@
+"""`status` and `panes`."""
+
+import os
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from covey import __version__
+from covey.access.policy.policy import Group, Risk
+from covey.api.redaction_kinds import Prose
+from covey.api.scope import NOWHERE
+from covey.api.tool import Args, Call, Plan, Result, Tool, Word, giving, tab_separated, table
+from covey.api.views import PaneView
+from covey.features.layout.tools.workspaces import Tsv
+from covey.features.machines.remote_state import Sights
+from covey.features.panes.views import Viewer
+from covey.workspace.environment import PaneEnvironment
+from covey.workspace.pane import Tile
+from covey.workspace.panes import Panes
+from covey.workspace.workspaces import Workspaces
+
+_TSV_FIELDS = ("pane", "handle", "workspace", "tab", "state", "unseen", "program", "created", "activity", "cwd")
+
+
+class StatusResult(Result):
+    caller: Literal["owner", "device", "pane", "guest"]
+    name: str
+    pane: int | None
+    address: str | None
+    """That of the linked pane which a guest is in."""
+    workspace: str | None
+    host_pid: int
+    mcp_url: str
+    version: str
+
+    def plain(self) -> str:
+        where = f" (pane {self.pane}, workspace {self.workspace})" if self.pane else ""
+        if self.address:
+            where = f", a guest in pane {self.pane}{f' ({self.address})' * (self.address != self.name)}"
+        return f"You are {self.name}{where}.\nCovey {self.version} is process {self.host_pid}; MCP: {self.mcp_url}"
+
+
+@dataclass
+class Status(Tool[Args, StatusResult]):
+    name = "status"
+    description = "Who you are to Covey, and where it runs."
+    group = Group.READING
+    result = StatusResult
+
+    workspaces: Workspaces
+    environment: PaneEnvironment
+
+    async def plan(self, call: Call, args: Args) -> Plan[StatusResult]:
+        pane = call.caller.pane
+        result = StatusResult(
+            caller="device" if call.caller.device else call.caller.kind,
+            name=call.caller.name,
+            pane=pane.id if pane else None,
+            address=pane.record.address if pane else None,
+            workspace=self.workspaces[pane.record.workspace].name if pane and pane.record.workspace else None,
+            host_pid=os.getpid(),
+            mcp_url=self.environment.mcp_url,
+            version=__version__,
+        )
+        return Plan("see its status", giving(lambda: result))
+
+
+class PanesArgs(Args):
+    all: Annotated[bool, Field(description="every workspace, not just yours")] = False
+    workspace: Word | None = None
+    tsv: Tsv = False
+
+
+class PanesResult(Prose):
+    panes: list[PaneView]
+    you: int | None
+    tsv: bool = Field(default=False, exclude=True)
+    unlisted: list[str] = Field(default_factory=list, exclude=True)
+    """Machines whose panes are not among these."""
+
+    def plain(self) -> str:
+        if self.tsv:
+            return tab_separated([[getattr(pane, name) for name in _TSV_FIELDS] for pane in self.panes])
+        heading = ["PANE", "HANDLE", "TAB", "PROGRAM", "STATE", "SIZE", "FOLDER", "LAST"]
+        listed = table([heading, *map(self._row, self.panes)]) if self.panes else "There are no panes; `new` opens one."
+        others = (f"\n`panes --workspace {name}:` lists those on the machine {name}." for name in self.unlisted)
+        return listed + "".join(others)
+
+    def source(self) -> str | None:
+        return "the panes" if any(pane.last_line or pane.last_answer for pane in self.panes) else None
+
+    def _row(self, pane: PaneView) -> list[str]:
+        notes = [pane.reason, "done" if pane.unseen else None, "unsaved" if pane.unsaved else None]
+        if pane.name and pane.address:
+            notes.append(pane.address)
+        if pane.unread:
+            notes.append(f"{pane.unread} unread")
+        if pane.skips_approvals:
+            notes.append("skips approvals")
+        if pane.subagents:
+            notes.append(f"subagents: {', '.join(child.kind for child in pane.subagents)}")
+        if pane.exit_code is not None:
+            notes.append(f"code {pane.exit_code}")
+        if waiting := sum(prompt.status == "queued" for prompt in pane.prompts):
+            notes.append(f"{waiting} queued")
+        return [
+            str(pane.pane),
+            pane.handle + " (you)" * (pane.pane == self.you),
+            str(pane.tab or "-"),
+            pane.program or pane.kind,
+            f"{pane.state} ({', '.join(filter(None, notes))})" if any(notes) else pane.state,
+            f"{pane.cols}x{pane.rows}" if pane.cols else "-",
+            pane.cwd,
+            pane.target or (pane.last_answer or pane.last_line)[:60],
+        ]
+
+
+@dataclass
+class ListPanes(Tool[PanesArgs, PanesResult]):
+    name = "panes"
+    description = "List the panes, with each one's program, state and last line."
+    group = Group.READING
+    args = PanesArgs
+    result = PanesResult
+
+    panes: Panes
+    workspaces: Workspaces
+    viewer: Viewer
+    sights: Sights
+
+    async def plan(self, call: Call, args: PanesArgs) -> Plan[PanesResult]:
+        own, named = call.caller.pane, None if args.workspace is None else self.workspaces.named(args.workspace)
+
+        everywhere = args.all or call.workspace == NOWHERE
+        owner = call.caller.is_owner
+
+        def chosen() -> list[Tile]:
+            tiles = sorted(self.panes.tiles.values(), key=lambda tile: tile.id)
+            if named:
+                return [tile for tile in tiles if tile.record.workspace == named.id]
+            return [tile for tile in tiles if everywhere or tile is own or not call.reaching(tile).elsewhere]
+
+        def listing() -> PanesResult:
+            panes = self.viewer.panes(chosen(), not owner)
+            panes += [] if named else self.sights.shown_to(call, lambda sight: sight.panes)
+            unlisted = [] if owner or call.relayed else [machine.name for machine in self.sights.machines.far()]
+            return PanesResult(panes=panes, you=own.id if own else None, tsv=args.tsv, unlisted=unlisted)
+
+        which = f" of {named.name}" if named else " of every workspace" * everywhere
+        elsewhere = bool(which) and any(call.reaching(tile).elsewhere for tile in chosen())
+        return Plan(f"list the panes{which}", giving(listing), risk=Risk(elsewhere=elsewhere))

@@ -1,0 +1,94 @@
+"""Waiting for a turn's end, and how that is reported."""
+
+from dataclasses import dataclass, field
+from typing import Self
+
+from pydantic import Field
+
+from covey.access.identity.callers import Caller
+from covey.agents.delivery.turns import Turn, Turns
+from covey.agents.status import TurnStatus
+from covey.api.redaction_kinds import Prose
+from covey.api.tool import Waited
+from covey.base.redact import mask
+from covey.base.signals import Signal, until
+from covey.features.prompts.deadlock import Edge, WaitGraph
+
+
+class TurnResult(Waited, Prose):
+    turn: int
+    pane: int
+    handle: str
+    status: TurnStatus
+    reply: str | None
+    reason: str | None
+    ended: bool
+    joined: bool = False
+    """The request repeated this turn's, so nothing new was sent."""
+    asked_to_cancel: bool = Field(default=False, exclude=True)
+
+    @classmethod
+    def of(cls, turn: Turn) -> Self:
+        return cls(
+            turn=turn.id,
+            pane=turn.pane,
+            handle=turn.handle,
+            status=turn.status,
+            reply=turn.reply,
+            reason=turn.reason,
+            ended=turn.ended is not None,
+        )
+
+    def with_output_masked(self) -> Self:
+        """The reason for a failure may be an error that the agent's program printed."""
+        return self.model_copy(update={"reason": mask(self.reason)}) if self.reason else self
+
+    def plain(self) -> str:
+        if self.joined and not self.ended:
+            return f"You had sent this already, so it was not sent twice; `again` does that. {self._outcome()}"
+        return self._outcome()
+
+    def _outcome(self) -> str:
+        if self.reply:
+            return f"{self.reply}\n[{self.reason}]" if self.reason else self.reply
+        said = f"Turn {self.turn} {self.status}{': ' + self.reason.rstrip('.') if self.reason else ''}."
+        return said if self.ended else f"{said} Get the answer with `wait --turn {self.turn}`; do not send it again."
+
+    def source(self) -> str | None:
+        return self.handle if self.reply or self.status == "failed" else None
+
+    def exit_code(self) -> int:
+        unanswered = self.ended and self.status != "answered" and not self.asked_to_cancel
+        return 1 if unanswered else super().exit_code()
+
+
+@dataclass
+class Answers:
+    turns: Turns
+    graph: WaitGraph
+    collected: Signal[str, Turn] = field(default_factory=Signal)
+    """The caller with this key has been told how it ended."""
+    _waiting: list[tuple[str, int]] = field(default_factory=list)
+
+    def is_awaited(self, turn: Turn) -> bool:
+        return (turn.sender_key, turn.id) in self._waiting
+
+    async def wait(self, caller: Caller, turn: Turn, seconds: float) -> TurnResult:
+        edge = Edge(caller.pane.id if caller.pane else None, turn.pane, lambda: turn.status == "queued")
+
+        def stuck() -> bool:
+            return turn.ended is None and self.graph.must_give_way(edge)
+
+        with self.graph.waiting(edge):
+            self._waiting.append((caller.key, turn.id))
+            try:
+                await until(lambda: turn.ended or stuck(), self.turns.changed, self.graph.changed, timeout=seconds)
+            finally:
+                self._waiting.remove((caller.key, turn.id))
+            result = TurnResult.of(turn)
+            if stuck():
+                result.reason = f"{turn.handle} is itself waiting for you, so finish your own turn first"
+        result.timed_out = not result.ended
+        if result.ended:
+            self.collected.emit(caller.key, turn)
+        return result

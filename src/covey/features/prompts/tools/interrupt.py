@@ -1,0 +1,64 @@
+"""`interrupt`: stop every agent at once."""
+
+import asyncio
+from dataclasses import dataclass
+
+from covey.access.policy.policy import Group
+from covey.agents.delivery.interrupting import Interruption, draft_refusal, interrupt
+from covey.agents.delivery.queue import TypingQueue
+from covey.agents.detect.watchers import Watchers
+from covey.api.tool import Args, Call, Done, Plan, Result, Tool
+from covey.base.errors import CoveyError
+from covey.features.machines.machines import Machines
+from covey.workspace.pane import Pane
+from covey.workspace.panes import Panes
+
+
+@dataclass
+class Interrupt(Tool[Args, Done]):
+    name = "interrupt"
+    description = "Stop the turn of every agent in every workspace, and cancel all queued prompts."
+    group = Group.HOST
+    result = Done
+    over_mcp = False
+
+    panes: Panes
+    watchers: Watchers
+    queue: TypingQueue
+    machines: Machines
+
+    async def follow(self, call: Call, args: Args, result: Done, seconds: float) -> Result:
+        """For the owner, every agent includes those on the linked machines."""
+
+        async def there(name: str) -> str:
+            try:
+                return f"On {name}: {(await call.also(self.name, {'machine': name})).plain()}"
+            except CoveyError as error:
+                return str(error)
+
+        linked = self.machines.far() if call.caller.is_owner and not call.relayed else []
+        return Done(done="\n".join([result.done, *await asyncio.gather(*(there(one.name) for one in linked))]))
+
+    async def plan(self, call: Call, args: Args) -> Plan[Done]:
+        async def act() -> Done:
+            # First, or the next prompt would be typed as soon as the agent stops.
+            reason = f"{call.caller.name} interrupted every agent"
+            cancelled = sum(self.queue.cancel_waiting(pane, reason) for pane in self.panes)
+            panes = list(self.panes)
+            results = await asyncio.gather(*map(self._stop, panes))
+            done = f"Agents interrupted: {results.count('stopped')}. Queued prompts cancelled: {cancelled}."
+            if working := [pane.handle for pane, end in zip(panes, results, strict=True) if end == "still working"]:
+                done += f" These did not stop: {', '.join(working)}. `close` ends an agent."
+            for pane, end in zip(panes, results, strict=True):
+                if end == "has a draft":
+                    done += f" {draft_refusal(pane.handle)}"
+            return Done(done=done)
+
+        return Plan("interrupt every agent", act)
+
+    async def _stop(self, pane: Pane) -> Interruption:
+        if pane.ended:
+            return "nothing to stop"
+        watcher = self.watchers[pane]
+        await self.queue.until_started(pane)
+        return await interrupt(watcher)

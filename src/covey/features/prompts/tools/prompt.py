@@ -1,0 +1,141 @@
+"""`prompt`: hand an agent a task and get its answer."""
+
+from dataclasses import dataclass, replace
+from typing import Annotated, Self
+
+from pydantic import Field, model_validator
+
+from covey.access.identity.callers import Caller, in_pane
+from covey.access.policy.policy import Group, Risk
+from covey.agents.catalog.definition import Agent
+from covey.agents.delivery.prompt_text import as_prose, checked_prompt
+from covey.agents.delivery.queue import TypingQueue
+from covey.agents.delivery.turns import Turn
+from covey.agents.detect.watchers import Watchers
+from covey.api.tool import DEFAULT_WAIT, NOT_MCP, Address, Args, Call, Id, Plan, Result, Timeout, Tool, giving
+from covey.base.errors import CoveyError
+from covey.base.signals import until
+from covey.features.panes.helpers import is_own_helper
+from covey.features.prompts.answers import Answers, TurnResult
+from covey.features.rooms.presence import Presence
+from covey.features.rooms.wake_limits import Loops
+from covey.workspace.pane import Pane
+from covey.workspace.panes import Panes
+
+
+def prose_from(caller: Caller, text: str, agent: Agent) -> str:
+    sender = f"{caller.name}, pane {caller.pane.id}" if caller.pane else caller.name
+    return as_prose(checked_prompt(text), None if caller.is_owner else sender, agent.bare_commands)
+
+
+class PromptArgs(Args):
+    pane: Address
+    text: str | None = None
+    timeout: Timeout = DEFAULT_WAIT
+    no_wait: Annotated[bool, Field(description="return the turn's id at once")] = False
+    again: Annotated[bool, Field(description="send it even if the same text is still open")] = False
+    cancel: Annotated[Id, Field(description="take back this queued turn")] | None = None
+    raw: Annotated[bool, Field(description="owner only: type it as given", json_schema_extra=NOT_MCP)] = False
+    record: Annotated[bool, Field(description="show it in the room, as an agent's is", json_schema_extra=NOT_MCP)] = (
+        False
+    )
+
+    @model_validator(mode="after")
+    def _text_or_cancel(self) -> Self:
+        if (self.text is None) == (self.cancel is None):
+            raise ValueError("`prompt` needs either the text, or cancel with a turn's id.")
+        return self
+
+
+@dataclass
+class Prompt(Tool[PromptArgs, TurnResult]):
+    name = "prompt"
+    description = "Give another pane's agent a task and get its final answer. Queues while it is busy."
+    group = Group.ACTING
+    args = PromptArgs
+    result = TurnResult
+    positional = ("pane", "text")
+    from_stdin = ("text",)
+
+    panes: Panes
+    watchers: Watchers
+    queue: TypingQueue
+    answers: Answers
+    presence: Presence
+    loops: Loops
+
+    async def plan(self, call: Call, args: PromptArgs) -> Plan[TurnResult]:
+        pane, caller = self.panes.find(args.pane), call.caller
+        if args.cancel is not None:
+            return self._plan_cancel(caller, pane, self.answers.turns.get(args.cancel))
+        if args.raw and not caller.is_owner:
+            raise CoveyError("Only the owner can send a raw prompt.")
+        if pane is caller.pane:
+            raise CoveyError(f"{pane.handle} is your own pane; prompt another.")
+        if not is_own_helper(caller, pane):
+            self.presence.check_leads(caller, "hand out work")
+        text = checked_prompt(args.text or "")
+        agent = self._agent_in(pane)
+        # A space at the end of a command is what closes an agent's list of completions.
+        text = text + " " * (args.text or "").endswith(" ") if args.raw else prose_from(caller, text, agent)
+
+        def add() -> TurnResult:
+            self._agent_in(pane)
+            turn = self.queue.add(pane, caller.name, caller.key, text, args.raw, again=args.again)
+            if caller.is_owner:
+                self.loops.owner_spoke(in_pane(pane).key)
+            if args.record or not caller.is_owner:
+                self.presence.record_prompt(caller, pane, args.text or "")
+            return TurnResult.of(turn)
+
+        if not args.again and (same := self.queue.same(pane, caller.key, text)):
+            joined = TurnResult.of(same).model_copy(update={"joined": True})
+            return Plan(f"wait for turn {same.id}", giving(lambda: joined), risk=Risk(harmless=True))
+        return Plan(
+            f"prompt {pane.handle}",
+            giving(add),
+            text,
+            pane,
+            replace(call.reaching(pane), harmless=is_own_helper(caller, pane)),
+        )
+
+    def check_leaving(self, call: Call) -> None:
+        self.presence.check_leads(call.caller, "hand out work")
+
+    def _agent_in(self, pane: Pane) -> Agent:
+        pane.check_running()
+        watcher = self.watchers[pane]
+        watcher.now()
+        if watcher.agent is None:
+            raise CoveyError(f"{pane.handle} is not running an agent; `send` types into other programs.")
+        if watcher.agent.input is None:
+            raise CoveyError(f"{watcher.agent.why_untypeable}; `send` and `key` type into it regardless.")
+        return watcher.agent
+
+    def _plan_cancel(self, caller: Caller, pane: Pane, turn: Turn) -> Plan[TurnResult]:
+        if turn.pane != pane.id:
+            raise CoveyError(f"Turn {turn.id} is for {turn.handle}, not {pane.handle}.")
+        if not caller.is_owner and turn.sender_key != caller.key:
+            raise CoveyError(f"Turn {turn.id} is from {turn.sender}; only they or the owner can cancel it.")
+
+        def cancel() -> TurnResult:
+            self.queue.cancel(turn, f"{caller.name} took it back")
+            self.answers.collected.emit(caller.key, turn)
+            return TurnResult.of(turn).model_copy(update={"asked_to_cancel": True})
+
+        return Plan(f"cancel turn {turn.id}", giving(cancel), risk=Risk(harmless=True))
+
+    async def follow(self, call: Call, args: PromptArgs, result: TurnResult, seconds: float) -> Result:
+        turns = self.answers.turns
+        turn = turns.get(result.turn)
+        if args.cancel is not None:
+            return result
+        call.on_loss(["wait", "--turn", str(turn.id), "--timeout", "0" if args.no_wait else f"{seconds:.3f}"])
+        if args.no_wait:
+            # A prompt that can be typed now has its receipt within moments, and that is worth waiting for.
+            await until(lambda: turn.status != "queued" or turn.reason, turns.changed, timeout=seconds)
+            latest = TurnResult.of(turn)
+        else:
+            latest = await self.answers.wait(call.caller, turn, seconds)
+        latest.joined = result.joined
+        return latest

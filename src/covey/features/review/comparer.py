@@ -1,0 +1,101 @@
+"""What `diff` and `review` share: which working tree a call is about, and what it is compared with."""
+
+import os
+from dataclasses import dataclass
+from typing import Annotated
+
+from pydantic import Field
+
+from covey.access.policy.policy import Risk
+from covey.api.scope import Places
+from covey.api.tool import Call, Word
+from covey.base.errors import CoveyError
+from covey.base.paths import inside
+from covey.features.review import notes as review
+from covey.features.review.notes import Review, ReviewNote
+from covey.features.worktrees.worktrees import Worktree, Worktrees
+from covey.git.checkout import Checkout, locate
+from covey.git.current_branch import checkout_of
+from covey.git.diff import FileDiff
+from covey.git.program import off_loop, short_ref
+from covey.git.snapshots.snapshots import Snapshot, Snapshots
+from covey.git.trust import UntrustedError
+from covey.workspace.workspaces import Workspace
+
+_USUAL_BASES = ("origin/HEAD", "@{upstream}", "refs/heads/main", "refs/heads/master")
+WorktreeName = Annotated[Word, Field(description="a worktree; default the one you are in, or the workspace's folder")]
+
+
+@dataclass(frozen=True)
+class Subject:
+    """The working tree that a call is about."""
+
+    workspace: Workspace
+    worktree: Worktree | None
+    top: str
+    risk: Risk
+
+
+@dataclass(frozen=True)
+class Comparison:
+    snapshot: Snapshot
+    old: str | None
+    against: str
+
+
+@dataclass
+class Comparer:
+    places: Places
+    worktrees: Worktrees
+    snapshots: Snapshots
+    review: Review
+
+    def subject(self, call: Call, workspace_name: str | None, name: str | None) -> Subject:
+        workspace, here = self.places.workspace(call, workspace_name), self.places.here(call)
+        folder = here if here and workspace.contains(here) else workspace.folder
+        top = self.worktrees.named(workspace, name).path if name else checkout_of(folder) or folder
+        worktree = next((one for one in self.worktrees if one.path == top), None)
+        return Subject(workspace, worktree, top, self.places.risk(call, workspace, top))
+
+    async def checkout(self, subject: Subject) -> Checkout:
+        if subject.worktree:
+            return await self.worktrees.existing(subject.worktree, changing=False)
+        return await off_loop(locate, subject.top, await self.worktrees.environment(subject.workspace.id))
+
+    async def compare(self, subject: Subject, against: str | None) -> Comparison:
+        """Against HEAD, or where it left `base` or a named branch."""
+        worktree = subject.worktree and self.worktrees.now(subject.worktree)
+        checkout = await self.checkout(subject)
+        try:
+            return await off_loop(self._compare, checkout, worktree, against)
+        except UntrustedError:
+            await self.worktrees.trust.ask_about(checkout)
+            raise
+
+    def _compare(self, checkout: Checkout, worktree: Worktree | None, against: str | None) -> Comparison:
+        snapshot = self.snapshots.take(checkout, worktree.included if worktree else ())
+        git, head = snapshot.git, snapshot.status.head
+        if against is None or head is None:
+            return Comparison(snapshot, head, "HEAD")
+        if against == "base" and worktree:
+            return Comparison(snapshot, worktree.fork(git, head), worktree.base_name)
+        for name in _USUAL_BASES if against == "base" else [against]:
+            if (tip := git.commit(name)) and (fork := git.maybe("merge-base", tip, head)):
+                ref = git.maybe("rev-parse", "--verify", "--symbolic-full-name", "--end-of-options", name)
+                return Comparison(snapshot, fork, short_ref(ref or name))
+        if against == "base":
+            raise CoveyError("This branch has no base: it has no upstream, and there is no main or master.")
+        raise CoveyError(f"There is no branch or commit {against[:80]!r} that shares history with this one.")
+
+    async def notes(self, subject: Subject, snapshot: Snapshot, files: list[FileDiff]) -> list[ReviewNote]:
+        if not (notes := self.review.of(subject.top)):
+            return []
+        return await off_loop(review.place, snapshot, files, notes, self.review.contents(notes))
+
+    def path_in(self, call: Call, subject: Subject, path: str) -> str:
+        """From the caller's folder, if that is in the same working tree, and otherwise from its top."""
+        here = self.places.here(call)
+        whole = os.path.normpath(os.path.join(here if here and checkout_of(here) == subject.top else subject.top, path))
+        if not inside(whole, subject.top):
+            raise CoveyError(f"{whole} is not in {subject.top}.")
+        return os.path.relpath(whole, subject.top)

@@ -1,0 +1,156 @@
+"""Review notes. Each keeps the file as it was when the note was made, and a diff from that says where its line is."""
+
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import Literal
+
+from covey.access.approvals.cards import spelled_out
+from covey.agents.delivery.turns import Turns
+from covey.base.errors import CoveyError
+from covey.base.retry import insist
+from covey.base.signals import Signal
+from covey.features.review import line_anchors
+from covey.git.diff import FileDiff, hunks_in
+from covey.git.program import Git, shown
+from covey.git.snapshots.snapshots import Snapshot
+from covey.store.database import Database
+
+MAX_NOTES, MAX_TEXT, CODE_LENGTH = 200, 4000, 200
+Side = Literal["new", "old"]
+
+
+@dataclass(frozen=True)
+class Note:
+    id: int
+    checkout: str
+    path: str
+    side: Side
+    line: int
+    blob: str
+    code: str
+    text: str
+    turn: int | None = None
+    """The prompt that carries it, while that waits."""
+
+
+@dataclass(frozen=True)
+class ReviewNote:
+    """A note where it now belongs."""
+
+    id: int
+    path: str
+    side: Side
+    line: int
+    code: str
+    text: str
+    outdated: bool
+    """Its line has been changed or removed since."""
+    queued: bool
+
+
+def code_at(content: bytes, line: int, path: str) -> str:
+    lines = content.removesuffix(b"\n").split(b"\n")
+    if line > len(lines) or b"\0" in content[:8000]:
+        raise CoveyError(f"{path} has no line {line} of text.")
+    return lines[line - 1].decode("utf-8-sig", errors="replace").strip()[:CODE_LENGTH]
+
+
+class Review:
+    def __init__(self, database: Database, turns: Turns) -> None:
+        self.changed: Signal[()] = Signal()
+        self.revision = time.time_ns() // 1000
+        self._database, self._turns = database, turns
+        self._notes = {row["id"]: Note(**row) for row in database.load("review_notes")}
+        turns.changed.connect(lambda: insist(self.settle))
+
+    def of(self, checkout: str) -> list[Note]:
+        return [note for note in self._notes.values() if note.checkout == checkout]
+
+    def get(self, checkout: str, number: int) -> Note:
+        if (note := self._notes.get(number)) and note.checkout == checkout:
+            return note
+        raise CoveyError(f"There is no note {number} here; `review list` lists them.")
+
+    def add(self, note: Note, content: bytes) -> int:
+        if len(self.of(note.checkout)) >= MAX_NOTES:
+            raise CoveyError(f"There are {MAX_NOTES} notes here, which is the limit; send or remove some.")
+        self._database.insert("review_texts", blob=note.blob, content=content)
+        return self.put(note)
+
+    def put(self, note: Note) -> int:
+        number = self._database.insert("review_notes", **asdict(note) | {"id": note.id or None})
+        self._notes[number] = replace(note, id=number)
+        self._count()
+        return number
+
+    def remove(self, notes: Sequence[Note]) -> None:
+        with self._database.transaction():
+            for note in notes:
+                self._database.execute("DELETE FROM review_notes WHERE id = ?", note.id)
+            self._database.execute("DELETE FROM review_texts WHERE blob NOT IN (SELECT blob FROM review_notes)")
+        for note in notes:
+            self._notes.pop(note.id, None)
+        self._count()
+
+    def contents(self, notes: Sequence[Note]) -> dict[str, bytes]:
+        query = "SELECT content FROM review_texts WHERE blob = ?"
+        return {blob: self._database.execute(query, blob)[0][0] for blob in {note.blob for note in notes}}
+
+    def settle(self) -> None:
+        """A note goes once the agent has it. If its prompt never arrives, it can be sent again."""
+        for note in [note for note in self._notes.values() if note.turn]:
+            try:
+                status = self._turns.get(note.turn or 0).status
+            except CoveyError:
+                status = "cancelled"
+            if status in ("cancelled", "unconfirmed", "failed"):
+                self.put(replace(note, turn=None))
+            elif status != "queued":
+                self.remove([note])
+
+    def _count(self) -> None:
+        self.revision += 1
+        self.changed.emit()
+
+
+def _mover(git: Git, before: str, content: bytes, after: str) -> Callable[[int], tuple[int, bool]]:
+    if before == after:
+        return lambda line: (line, True)
+    # The store of snapshots that had it may be gone.
+    git.run("hash-object", "-w", "--stdin", stdin=content)
+    options = ("-U0", "--inter-hunk-context=0", "--full-index", "--no-ext-diff", "--no-textconv", "--no-color")
+    patch = git.run("diff", *options, "--histogram", before, after).decode(errors="replace")
+    hunks = hunks_in(patch).get((before, after))
+    return lambda line: line_anchors.follow(line, hunks) if hunks else (line, False)
+
+
+def place(
+    snapshot: Snapshot, files: Sequence[FileDiff], notes: Sequence[Note], contents: Mapping[str, bytes]
+) -> list[ReviewNote]:
+    """It blocks. `files` are those of the diff that the notes are to be shown in."""
+    by_path = {shown(path): file for file in files for path in (file.old_path, file.path) if path}
+    movers: dict[tuple[str, str, Side], Callable[[int], tuple[int, bool]]] = {}
+    placed = []
+    for note in notes:
+        file, key = by_path.get(note.path), (note.path, note.blob, note.side)
+        if key not in movers:
+            if file:
+                blob = file.new_blob if note.side == "new" else file.old_blob
+            else:
+                blob = snapshot.git.maybe("rev-parse", "-q", "--verify", f"{snapshot.commit}:{note.path}")
+            moved = blob and _mover(snapshot.git, note.blob, contents[note.blob], blob)
+            movers[key] = moved or (lambda line: (line, False))
+        line, same = movers[key](note.line)
+        path = shown(file.path) if file else note.path
+        placed.append(ReviewNote(note.id, path, note.side, line, note.code, note.text, not same, bool(note.turn)))
+    return sorted(placed, key=lambda note: (note.path, note.line, note.id))
+
+
+def as_prompt(notes: Sequence[ReviewNote], top: str) -> str:
+    """Code is spelled out, since it may hold characters that would act as keys."""
+    parts = [f"Review notes on the changes in {top}. Please deal with each one."]
+    for note in notes:
+        remark = " (a removed line)" if note.side == "old" else " (the line has changed since)" * note.outdated
+        parts.append(f"{spelled_out(note.path)}:{note.line}{remark}\n> {spelled_out(note.code)}\n{note.text}")
+    return "\n\n".join(parts)

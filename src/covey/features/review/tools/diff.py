@@ -1,0 +1,134 @@
+"""`diff`."""
+
+import asyncio
+import os
+from dataclasses import dataclass, replace
+from typing import Annotated
+
+from pydantic import Field
+
+from covey.access.policy.policy import Group
+from covey.api.tool import DEFAULT_WAIT, Args, Call, FilePath, Plan, Result, Timeout, Tool, Word
+from covey.base.errors import CoveyError
+from covey.base.paths import inside
+from covey.base.text import counted, printable
+from covey.features.review.comparer import Comparer, Comparison, Subject, WorktreeName
+from covey.features.review.notes import ReviewNote
+from covey.git import diff
+from covey.git.diff import MAX_FILES, FileDiff
+from covey.git.program import off_loop, shown
+from covey.git.watching import Watches
+
+
+class DiffArgs(Args):
+    worktree: WorktreeName | None = None
+    against: Annotated[Word, Field(description="base, or a branch; default only what is uncommitted")] | None = None
+    file: Annotated[FilePath, Field(description="this folder alone, or this file even if it is large")] | None = None
+    since: Annotated[str, Field(description="wait until the revision is no longer this", max_length=300)] | None = None
+    timeout: Timeout = DEFAULT_WAIT
+    workspace: Word | None = None
+
+
+class DiffResult(Result):
+    path: str
+    branch: str | None
+    against: str
+    files: list[FileDiff]
+    more_files: int
+    notes: list[ReviewNote]
+    revision: str
+    problem: str | None = None
+    """Why waiting for a change would be in vain."""
+
+    def plain(self) -> str:
+        lines = []
+        for file in self.files:
+            name = f"{file.old_path} -> {file.path}" if file.old_path else file.path
+            size = f"{file.omitted}, {file.size:,} bytes" if file.omitted else f"+{file.added} -{file.removed}"
+            lines.append(f"=== {name} ({file.change}, {size})")
+            for hunk in file.hunks:
+                lines += [f"@@ -{hunk.old} +{hunk.new} @@ {hunk.heading}".rstrip(), *hunk.lines]
+        if any(file.omitted == "large" for file in self.files):
+            lines.append("`diff --file PATH` shows a large file.")
+        lines += [f"And {counted(self.more_files, 'more file')}."] * bool(self.more_files)
+        text = printable("\n".join(line.removesuffix("\r") for line in lines))
+        return text or f"Nothing differs from {self.against}."
+
+    def source(self) -> str | None:
+        return f"the files in {self.path}" if self.files else None
+
+
+@dataclass
+class Diff(Tool[DiffArgs, DiffResult]):
+    name = "diff"
+    description = "Show the changes in a worktree or the workspace's folder, untracked files included."
+    group = Group.READING
+    args = DiffArgs
+    result = DiffResult
+    positional = ("worktree",)
+    over_mcp = False
+
+    comparer: Comparer
+    watches: Watches
+
+    async def plan(self, call: Call, args: DiffArgs) -> Plan[DiffResult]:
+        subject = self.comparer.subject(call, args.workspace, args.worktree)
+        only = args.file and self.comparer.path_in(call, subject, args.file)
+
+        async def act() -> DiffResult:
+            if args.since is None:
+                comparison, problem = await self.comparer.compare(subject, args.against), None
+            else:
+                comparison, problem = await self._next(subject, args, call.time_left(args))
+            result = await self._result(subject, comparison, only)
+            if not call.caller.is_owner:
+                await off_loop(diff.mask, result.files)
+            return result.model_copy(update={"problem": problem})
+
+        return Plan(f"see the changes in {subject.top}", act, risk=replace(subject.risk, reads=True))
+
+    def _revision(self, comparison: Comparison) -> str:
+        snapshot = comparison.snapshot
+        staging = hash((snapshot.status.branch, *((entry.path, entry.code) for entry in snapshot.status.entries)))
+        return f"{snapshot.commit} {comparison.old} {staging} {self.comparer.review.revision}"
+
+    async def _next(self, subject: Subject, args: DiffArgs, seconds: float) -> tuple[Comparison, str | None]:
+        stirred, loop = asyncio.Event(), asyncio.get_running_loop()
+        deadline = loop.time() + seconds
+        with (
+            self.watches.holding(await self.comparer.checkout(subject)) as watch,
+            watch.changed.listening(lambda files: stirred.set()),
+            self.comparer.review.changed.listening(stirred.set),
+            self.comparer.worktrees.changed.listening(stirred.set),
+            self.comparer.worktrees.trust.changed.listening(stirred.set),
+            self.comparer.snapshots.replaced.listening(stirred.set),
+        ):
+            while True:
+                stirred.clear()
+                comparison = await self.comparer.compare(subject, args.against)
+                if watch.problem or self._revision(comparison) != args.since:
+                    return comparison, watch.problem
+                try:
+                    await asyncio.wait_for(stirred.wait(), deadline - loop.time())
+                except TimeoutError:
+                    return comparison, None
+
+    async def _result(self, subject: Subject, comparison: Comparison, only: str | None) -> DiffResult:
+        snapshot, revision = comparison.snapshot, self._revision(comparison)
+        files = await off_loop(diff.changed_files, snapshot, comparison.old)
+        notes = await self.comparer.notes(subject, snapshot, files)
+        if only and only != ".":
+            within = [one for one in files if any(inside(shown(name or ""), only) for name in (one.path, one.old_path))]
+            files = [one for one in within if shown(one.path) == only] or within
+            if not files and not os.path.lexists(os.path.join(subject.top, only)):
+                raise CoveyError(f"There is no file {only} in {subject.top}.")
+        await off_loop(diff.fill, snapshot, comparison.old, files[:MAX_FILES], bool(only) and len(files) == 1)
+        return DiffResult(
+            path=subject.top,
+            branch=snapshot.status.branch and shown(snapshot.status.branch),
+            against=comparison.against,
+            files=files[:MAX_FILES],
+            more_files=max(0, len(files) - MAX_FILES),
+            notes=notes,
+            revision=revision,
+        )

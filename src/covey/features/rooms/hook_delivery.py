@@ -1,0 +1,68 @@
+"""What reaches an agent through its hooks, with no typing: its introduction, its mail, and others' claims."""
+
+import os
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from covey.access.identity.callers import in_pane
+from covey.agents.hooks.requests import Editing, Listening
+from covey.agents.json_access import Record
+from covey.base.redact import count_masks, mask_prose, replaced_sentence
+from covey.features.rooms import mail_format
+from covey.features.rooms.claims import Claims
+from covey.features.rooms.mail import HandOver, Mail
+from covey.features.rooms.rooms import Member, Rooms
+from covey.workspace.pane import Pane
+
+# Agents cut what a hook adds, or move it to a file, at about 10,000 characters.
+HOOK_CHARACTERS = 7000
+
+
+@dataclass
+class Courier:
+    rooms: Rooms
+    mail: Mail
+    claims: Claims
+    may_deliver: Callable[[], bool]
+    """The policy lets agents read mail."""
+
+    def member(self, pane: Pane) -> Member:
+        """Any word from its hooks is activity."""
+        member = self.rooms.members[in_pane(pane).key]
+        member.active = time.time()
+        return member
+
+    def edit(self, pane: Pane, opening: Editing) -> Record | None:
+        paths = [os.path.realpath(os.path.join(pane.record.cwd, path)) for path in opening.paths if "\0" not in path]
+        warning = self.claims.warning(self.member(pane).key, paths)
+        return opening.refuse(warning) if warning else None
+
+    def news(self, pane: Pane, opening: Listening) -> tuple[Record | None, HandOver | None]:
+        member = self.member(pane)
+        mail, hand_over = self.letters(member)
+        text = "\n\n".join(filter(None, [(self.may_deliver() and self._introduction(pane, member)) or None, mail]))
+        return opening.add(text) if text else None, hand_over
+
+    def letters(self, member: Member) -> tuple[str | None, HandOver | None]:
+        if not self.may_deliver():
+            return None, None
+        if hand_over := self.mail.take(member.key, HOOK_CHARACTERS, at_least_one=False):
+            text, replaced = count_masks(mask_prose(mail_format.letters(hand_over.letters, hand_over.more)))
+            return mail_format.delivery(f"{text}\n{replaced_sentence(replaced)}" if replaced else text), hand_over
+        newest = next(reversed(self.mail.waiting(member.key).values()), None)
+        if newest and not newest.pointed_out:
+            newest.pointed_out = True
+            return "You have mail in Covey that is too long to show here; read it with the Covey tool `inbox`.", None
+        return None, None
+
+    def _introduction(self, pane: Pane, member: Member) -> str | None:
+        """Once for each conversation, and again when its name or room has changed."""
+        room = self.rooms.get(member.room)
+        standing = f"{pane.record.conversation} {pane.handle} {room and room.name}"
+        if member.introduced == standing:
+            return None
+        member.introduced = standing
+        self.rooms.keep(member)
+        coordinator = self.rooms.handle(room.coordinator) if room and room.coordinator else None
+        return mail_format.introduction(pane.handle, room.name if room else None, coordinator)

@@ -1,0 +1,126 @@
+"""A turn or an approval that ends after its caller has stopped waiting comes back as mail, and wakes that caller."""
+
+from collections.abc import Callable
+
+from covey.access.approvals.queue import Approval, Approvals
+from covey.access.identity.callers import pane_key
+from covey.access.identity.remote_callers import outbox_for
+from covey.agents.delivery.call_receipts import Receipt, Receipts
+from covey.agents.delivery.turns import Turn
+from covey.api.answer import Answer
+from covey.api.owner_approval import await_owner
+from covey.api.tool import Call
+from covey.base.errors import CoveyError
+from covey.base.redact import redact
+from covey.base.retry import insist
+from covey.base.signals import background
+from covey.features.prompts.answers import Answers, TurnResult
+from covey.features.rooms.mail import Mail
+from covey.features.rooms.messages import COVEY, MAX_TEXT, History, Sender, clipped, said
+from covey.features.rooms.rooms import Rooms
+from covey.features.rooms.wake_limits import Loops
+from covey.workspace.panes import Panes
+
+# Whoever asked for a wake has nothing to do about its outcome, and mail is collected by its reader alone.
+_UNREPORTED = ("wake", "inbox")
+
+
+class Latecomers:
+    def __init__(
+        self,
+        rooms: Rooms,
+        history: History,
+        mail: Mail,
+        loops: Loops,
+        answers: Answers,
+        approvals: Approvals,
+        receipts: Receipts,
+        panes: Panes,
+    ) -> None:
+        self._rooms, self._history, self._mail, self._loops = rooms, history, mail, loops
+        self._answers, self._approvals = answers, approvals
+        self._receipts = receipts
+        self._panes = panes
+        self._reporting: set[str] = set()
+        """The callers in whose name an outcome is being collected, to be mailed to them."""
+        answers.turns.ended.connect(self._turn_ended)
+        answers.collected.connect(self._turn_collected)
+        approvals.progressed.connect(self._approval_moved)
+        approvals.collected.connect(self._approval_collected)
+
+    def _turn_ended(self, turn: Turn) -> None:
+        if not self._answers.is_awaited(turn):
+            self._report_turn(turn)
+
+    def _report_turn(self, turn: Turn) -> None:
+        sender = Sender(turn.handle, pane_key(turn.pane), "pane") if turn.reply else COVEY
+        heading = f"[The answer to your turn {turn.id}]\n" if turn.reply else ""
+        self._send(sender, turn.sender_key, heading + TurnResult.of(turn).plain(), f"turn {turn.id}")
+
+    def _turn_collected(self, reader: str, turn: Turn) -> None:
+        self.take_back(reader, f"turn {turn.id}")
+        if reader == turn.sender_key:
+            self.unless_read(reader, turn.created, turn.reply or turn.reason or "", lambda: self._report_turn(turn))
+
+    def _approval_collected(self, reader: str, approval: Approval) -> None:
+        self.take_back(reader, f"approval {approval.id}")
+        # The call of a prompt that is allowed goes on to wait for its turn, whose end is the outcome.
+        goes_on = approval.card.tool == "prompt" and approval.granted and not approval.error
+        if reader == approval.card.caller.key and approval.card.tool not in _UNREPORTED and not goes_on:
+            answer = approval.answers[0][0] if approval.answers and approval.answers[0] else ""
+            self.unless_read(reader, approval.created, answer, lambda: background(self._report(approval)))
+
+    def unless_read(self, reader: str, asked: float, text: str, report: Callable[[], object]) -> None:
+        """Report an outcome after all, if the call that is given it turns out to be one that its agent has left."""
+
+        def settle(was_read: bool) -> None:
+            if not was_read:
+                report()
+
+        member = self._rooms.members.get(reader)
+        pane = self._panes.get(member.pane) if member else None
+        if pane and reader not in self._reporting:
+            self._receipts.expect(Receipt(pane, asked, text, settle))
+
+    def _approval_moved(self, approval: Approval) -> None:
+        reported = approval.card.tool not in _UNREPORTED
+        if reported and approval.finished and approval.told_pending and not approval.waiters:
+            background(self._report(approval))
+
+    async def _report(self, approval: Approval) -> None:
+        caller = approval.card.caller
+        self._reporting.add(caller.key)
+        try:
+            result = await await_owner(self._approvals, approval, Call(caller), 0)
+        except CoveyError as error:
+            outcome = redact(str(error))
+        else:
+            if isinstance(result, TurnResult) and not result.ended:
+                return
+            # Mail is prose, so what a program printed is redacted as output before it becomes mail.
+            outcome = Answer(result, caller).forwarded()
+        finally:
+            self._reporting.discard(caller.key)
+        text = f"[Approval {approval.id}, of your `{approval.card.tool}`, was {approval.status}]\n{outcome}"
+        self._send(COVEY, caller.key, text, f"approval {approval.id}")
+
+    def _send(self, sender: Sender, reader: str, text: str, about: str) -> None:
+        insist(lambda: self.post(sender, reader, text, about))
+
+    def post(self, sender: Sender, reader: str, text: str, about: str, expected: bool = True) -> None:
+        """One that another machine sends, and that its reader is not known to expect, is mail like any other."""
+        member, outbox = self._rooms.members.get(reader), outbox_for(reader)
+        reads = outbox or (member and member.talks and self._rooms.is_present(member))
+        if not reads or self._history.sent_once(about):
+            return
+        message = said(sender, clipped(text, MAX_TEXT // 4), "outcome" if expected else "message")
+        message.addressee, message.addressee_key, message.once = self._rooms.handle(reader), reader, about
+        self._mail.send(message, [outbox or reader], [])
+        if expected and not outbox and not self._loops.warning(sender.key):
+            self._loops.woke(sender.key, reader)
+            self._mail.mark(reader, [message.id], "wanted")
+
+    def take_back(self, reader: str, about: str) -> None:
+        reader = outbox_for(reader) or reader
+        if self._mail.unread(reader) and (message := self._history.sent_once(about)):
+            self._mail.discard(reader, [message.id])

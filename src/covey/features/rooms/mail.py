@@ -1,0 +1,209 @@
+"""Inboxes. A message is on disk before its sender is told, and stays there until its reader has it."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass
+from typing import Literal
+from weakref import WeakValueDictionary
+
+from covey.access.identity.remote_callers import outbox_for
+from covey.base.errors import CoveyError
+from covey.base.retry import insist
+from covey.base.signals import Signal, until
+from covey.features.rooms.messages import COVEY, History, Message
+from covey.store.database import Database
+
+MAX_UNREAD = 1000
+# One hand-over fits a model's context with room to spare, unless it is a single message.
+BATCH_CHARACTERS = 32_000
+_HEADER = 100
+# By then a door that gets no word back from its client has written the answer.
+PRESUMED_SECONDS = 0.1
+Wake = Literal["no", "wanted", "done"]
+
+
+@dataclass
+class Unread:
+    sender_key: str
+    wake: Wake = "no"
+    handed: bool = False
+    """It may have reached its reader already."""
+    pointed_out: bool = False
+    """Its reader has been told that it waits."""
+
+
+class HandOver:
+    """Messages on their way to a reader. Unless the door says that it will find out, they are taken to arrive."""
+
+    def __init__(self, letters: list[tuple[Message, bool]], more: int, settle: Callable[[bool], None]) -> None:
+        self.letters = letters
+        """Each with whether it is a repeat."""
+        self.more = more
+        self._settle: Callable[[bool], None] | None = settle
+        self._words_due = 1
+        self._door_spoke = False
+        self._presume: asyncio.TimerHandle | None = asyncio.get_running_loop().call_later(
+            PRESUMED_SECONDS, self.settle, True
+        )
+
+    def await_word(self) -> None:
+        if self._presume:
+            self._presume.cancel()
+        self._presume = None
+
+    def ask_second_word(self) -> Callable[[bool], None]:
+        """Make their arrival depend on one more word besides the door's, and return the function that gives it."""
+        self._words_due += 1
+        return self._hear
+
+    def hurry(self) -> None:
+        """Its reader is back for more."""
+        if self._presume:
+            self.settle(True)
+
+    def settle(self, arrived: bool) -> None:
+        """Take the door's word on whether they arrived. Only its first word counts."""
+        self.await_word()
+        if not self._door_spoke:
+            self._door_spoke = True
+            self._hear(arrived)
+
+    def _hear(self, arrived: bool) -> None:
+        self._words_due -= 1
+        if self._settle and not (arrived and self._words_due):
+            settle, self._settle = self._settle, None
+            settle(arrived)
+
+
+class Mail:
+    def __init__(self, database: Database, history: History, handle: Callable[[str], str]) -> None:
+        self.changed: Signal[()] = Signal()
+        self.moved: Signal[str] = Signal()
+        """This reader's inbox has changed."""
+        self.arrived: Signal[str, Message] = Signal()
+        self._database, self._history, self._handle = database, history, handle
+        self._boxes: defaultdict[str, dict[int, Unread]] = defaultdict(dict)
+        self._bells: WeakValueDictionary[str, Signal[()]] = WeakValueDictionary()
+        self._on_the_way: dict[str, HandOver] = {}
+        query = "SELECT unread.*, sender_key FROM unread JOIN messages ON id = message ORDER BY message"
+        for message, reader, wake, handed, sender_key in database.execute(query):
+            self._boxes[reader][message] = Unread(sender_key, wake, bool(handed))
+
+    def unread(self, reader: str) -> dict[int, Unread]:
+        """By id, oldest first."""
+        return self._boxes.get(reader, {})
+
+    def waiting(self, reader: str) -> dict[int, Unread]:
+        """The same, less what is on its way to the reader."""
+        going = self._on_the_way.get(reader)
+        gone = {message.id for message, _ in going.letters} if going else ()
+        return {number: one for number, one in self.unread(reader).items() if number not in gone}
+
+    def send(self, message: Message, readers: Collection[str], rooms: Collection[int]) -> Message:
+        """To all of the readers or to none."""
+        for reader in readers:
+            # Outcomes and Covey's own notes each follow from something that their reader did, and must not be lost.
+            if len(self.unread(reader)) >= MAX_UNREAD and message.role != COVEY.role and message.kind != "outcome":
+                if outbox_for(reader):
+                    link = f"the link to {message.addressee.partition(':')[0]}"
+                    raise CoveyError(f"{MAX_UNREAD:,} messages wait for {link}, which is the limit; nothing was sent.")
+                who = self._handle(reader)
+                raise CoveyError(f"The inbox of {who} is full, with {MAX_UNREAD:,} unread; nothing was sent.")
+        with self._database.transaction():
+            self._history.write(message, rooms)
+            for reader in readers:
+                self._database.execute("INSERT INTO unread VALUES (?, ?, 'no', 0)", message.id, reader)
+        for reader in readers:
+            self._boxes[reader][message.id] = Unread(message.sender_key)
+            self.arrived.emit(reader, message)
+            self._ring(reader)
+        self._history.written(message, rooms)
+        return message
+
+    def mark(self, reader: str, numbers: Iterable[int], wake: Wake) -> None:
+        box = self.unread(reader)
+        numbers = [number for number in numbers if number in box]
+        self._for_each(numbers, "UPDATE unread SET wake = ?3 WHERE message = ?1 AND reader = ?2", reader, wake)
+        for number in numbers:
+            box[number].wake = wake
+        self._ring(reader)
+
+    async def await_mail(self, reader: str, seconds: float) -> None:
+        """Wait until there is mail to `take`. Waiting takes none, so a caller that has gone consumes none."""
+
+        def ready() -> bool:
+            return self._is_free(reader) and bool(self.unread(reader))
+
+        bell = self._bells.setdefault(reader, Signal())
+        # An earlier hand-over that is not settled yet is about to be, and must not hide what is behind it.
+        await until(lambda: self._is_free(reader), bell, timeout=max(seconds, 1.0))
+        await until(ready, bell, timeout=seconds)
+
+    async def await_arrival(self, reader: str, seconds: float) -> bool:
+        """Wait for a message that is not in the inbox yet. False means that the time ran out."""
+        newest = max(self.unread(reader), default=0)
+        bell = self._bells.setdefault(reader, Signal())
+        return await until(lambda: max(self.unread(reader), default=0) > newest, bell, timeout=seconds)
+
+    def _is_free(self, reader: str) -> bool:
+        if going := self._on_the_way.get(reader):
+            going.hurry()
+        return reader not in self._on_the_way
+
+    def take(self, reader: str, characters: int = BATCH_CHARACTERS, at_least_one: bool = True) -> HandOver | None:
+        """The oldest that fit. There is one hand-over at a time, which keeps the order."""
+        if not self._is_free(reader):
+            return None
+        box, letters = self.unread(reader), list[tuple[Message, bool]]()
+        for number, unread in box.items():
+            message = self._history.get(number)
+            characters -= len(message.text) + 2 * message.text.count("\n") + _HEADER
+            if characters < 0 and (letters or not at_least_one):
+                break
+            letters.append((message, unread.handed))
+        if not letters:
+            return None
+        numbers = [message.id for message, _ in letters]
+        self._for_each(numbers, "UPDATE unread SET handed = 1 WHERE message = ? AND reader = ?", reader)
+        for number in numbers:
+            box[number].handed = True
+
+        def settle(arrived: bool) -> None:
+            del self._on_the_way[reader]
+            self.discard(reader, numbers if arrived else [])
+
+        going = self._on_the_way[reader] = HandOver(letters, len(box) - len(letters), settle)
+        self.moved.emit(reader)
+        return going
+
+    def discard(self, reader: str, numbers: Iterable[int]) -> None:
+        """Its reader has these, by whatever way."""
+        numbers = [number for number in numbers if self.unread(reader).pop(number, None)]
+        if not self.unread(reader):
+            self._boxes.pop(reader, None)
+
+        def store() -> None:
+            with self._database.batch():
+                for number in numbers:
+                    self._database.execute("DELETE FROM unread WHERE message = ? AND reader = ?", number, reader)
+                    self._database.execute(
+                        "DELETE FROM messages WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM posts WHERE message = ?1) "
+                        "AND NOT EXISTS (SELECT 1 FROM unread WHERE message = ?1)",
+                        number,
+                    )
+
+        if numbers:
+            insist(store)
+        self._ring(reader)
+
+    def _for_each(self, numbers: list[int], statement: str, *values: object) -> None:
+        with self._database.batch():
+            for number in numbers:
+                self._database.execute(statement, number, *values)
+
+    def _ring(self, reader: str) -> None:
+        if bell := self._bells.get(reader):
+            bell.emit()
+        self.moved.emit(reader)
+        self.changed.emit()

@@ -1,0 +1,41 @@
+"""Know a send that is tried again after a crash, when its sender gave no key for it."""
+
+import asyncio
+import hashlib
+from functools import partial
+
+from covey.base.retry import insist
+from covey.features.rooms.mail import PRESUMED_SECONDS
+from covey.features.rooms.messages import Message
+from covey.store.database import Database
+
+_PREFIX = "unanswered "
+# A sender that lost its host has tried again by then, and the same words after that are meant.
+RETRY_SECONDS = 600.0
+
+
+class Retries:
+    """For the moment between storing a message and answering, its content is its key. A crash then leaves it so."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._marked: set[str] = set()
+        for (key,) in database.execute(f"SELECT once FROM messages WHERE once GLOB '{_PREFIX}*'"):
+            asyncio.get_running_loop().call_later(RETRY_SECONDS, self.answering, key)
+
+    def key_for(self, message: Message) -> str:
+        content = repr((message.sender_key, message.addressee, message.answers, message.text))
+        key = _PREFIX + hashlib.sha256(content.encode()).hexdigest()
+        # This host answered that one, so the same words again are meant.
+        self._unmark(key)
+        return key
+
+    def answering(self, key: str) -> None:
+        self._marked.add(key)
+        asyncio.get_running_loop().call_later(PRESUMED_SECONDS, insist, partial(self._unmark, key))
+
+    def _unmark(self, key: str) -> None:
+        if key in self._marked:
+            with self._database.batch():
+                self._database.execute("UPDATE messages SET once = NULL WHERE once = ?", key)
+            self._marked.remove(key)

@@ -1,0 +1,91 @@
+"""A caller's room, and the others in it."""
+
+from dataclasses import dataclass
+
+from pydantic import BaseModel
+
+from covey.access.identity.callers import Caller
+from covey.agents.detect.state import Verdict
+from covey.agents.detect.watchers import Watchers
+from covey.agents.status import State
+from covey.api.scope import Places
+from covey.api.tool import Call
+from covey.base.text import first_few
+from covey.features.rooms.claims import Claims
+from covey.features.rooms.mail import Mail
+from covey.features.rooms.presence import Presence
+from covey.features.rooms.rooms import Member, Room, Rooms
+
+
+class Peer(BaseModel):
+    handle: str
+    pane: int | None
+    agent: str | None
+    state: State | None
+    reason: str | None
+    connected: bool
+    roles: list[str]
+    unread: int
+    """How many of the caller's messages it has not read."""
+    claims: list[str]
+
+    def row(self) -> list[str]:
+        state = f"{self.state} ({self.reason})" if self.reason else self.state or "-"
+        kind = self.agent or ("shell" if self.pane else "guest")
+        return [
+            self.handle,
+            kind,
+            state if self.connected else "disconnected",
+            ", ".join(self.roles),
+            str(self.unread),
+            first_few(self.claims, 3),
+        ]
+
+
+@dataclass
+class Roster:
+    rooms: Rooms
+    mail: Mail
+    presence: Presence
+    claims: Claims
+    watchers: Watchers
+    places: Places
+
+    def room(self, call: Call, name: str | None = None) -> Room:
+        if name is not None:
+            return self.rooms.named(name)
+        if call.caller.is_owner:
+            return self.rooms.main(self.places.workspace(call))
+        return self.presence.room_of(self.presence.of(call.caller, call.cwd))
+
+    def others(self, caller: Caller, room: Room) -> list[Member]:
+        members = (one for one in self.rooms.within(room) if one.pane or self.presence.is_connected(one))
+        return [member for member in members if member.key != caller.key]
+
+    def peers(self, caller: Caller, room: Room) -> list[Peer]:
+        return [self._peer(caller, room, member) for member in self.others(caller, room)]
+
+    def verdict(self, member: Member) -> Verdict | None:
+        pane = self.places.panes.get(member.pane)
+        return self.watchers[pane].refresh() if pane else None
+
+    def _peer(self, caller: Caller, room: Room, member: Member) -> Peer:
+        pane, own = self.places.panes.get(member.pane), caller.pane
+        verdict, agent = self.verdict(member), self.watchers[pane].agent if pane else None
+        roles = {
+            "coordinator": room.coordinator == member.key,
+            "your starter": own and pane and own.record.starter_pane == pane.id,
+            "your helper": own and pane and pane.record.agent and pane.record.starter_pane == own.id,
+        }
+        return Peer(
+            handle=self.rooms.handle(member.key),
+            pane=member.pane,
+            agent=agent.id if agent else None,
+            state=verdict.state if verdict else None,
+            reason=verdict.reason if verdict else None,
+            # `others` has left out the guests that have gone.
+            connected=member.pane is None or self.presence.is_connected(member),
+            roles=[role for role, holds in roles.items() if holds],
+            unread=sum(one.sender_key == caller.key for one in self.mail.unread(member.key).values()),
+            claims=self.claims.of(member.key),
+        )

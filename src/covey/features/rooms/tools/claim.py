@@ -1,0 +1,98 @@
+"""`claim`."""
+
+import os
+from dataclasses import dataclass
+from typing import Annotated, Self
+
+from pydantic import BaseModel, Field, model_validator
+
+from covey.access.policy.policy import Group, Risk
+from covey.api.scope import Places
+from covey.api.tool import NOT_MCP, Args, Call, FilePath, Plan, Result, Tool, Word, giving, table
+from covey.base.errors import CoveyError
+from covey.features.rooms.claims import MAX_EACH, Claims
+from covey.features.rooms.presence import Presence
+from covey.features.rooms.rooms import Rooms
+
+
+class ClaimArgs(Args):
+    paths: list[FilePath] = Field(default_factory=list, max_length=MAX_EACH, description="none lists all claims")
+    release: Annotated[bool, Field(description="these, or all of yours")] = False
+    holder: Annotated[Word, Field(description="owner only: release this one's", json_schema_extra=NOT_MCP)] | None = (
+        None
+    )
+
+    @model_validator(mode="after")
+    def _named(self) -> Self:
+        if "" in self.paths:
+            raise ValueError("A path for `claim` is empty; the whole folder is `.`.")
+        return self
+
+
+class ClaimView(BaseModel):
+    path: str
+    holder: str
+    pane: int | None
+    room: str | None
+    """The holder's. It can claim from outside every room too."""
+
+
+class ClaimsResult(Result):
+    claims: list[ClaimView]
+    done: str | None = None
+
+    def plain(self) -> str:
+        return self.done or table([[claim.holder, claim.path] for claim in self.claims]) or "Nothing is claimed."
+
+
+@dataclass
+class Claim(Tool[ClaimArgs, ClaimsResult]):
+    name = "claim"
+    description = "Reserve files or folders before editing them: all or none."
+    group = Group.TALKING
+    args = ClaimArgs
+    result = ClaimsResult
+    positional = ("paths",)
+
+    claims: Claims
+    rooms: Rooms
+    presence: Presence
+    places: Places
+
+    async def plan(self, call: Call, args: ClaimArgs) -> Plan[ClaimsResult]:
+        caller, here = call.caller, self.places.here(call) or "/"
+        paths = [os.path.realpath(os.path.join(here, os.path.expanduser(path))) for path in args.paths]
+        self.presence.drop_gone_guests()
+        member = None if caller.is_owner else self.presence.of(caller, call.cwd)
+        if args.holder is not None and (member or not args.release):
+            raise CoveyError("Only the owner can name a holder, and only to release its claims.")
+        if args.release:
+            holder = member.key if member else None if args.holder is None else self.presence.find(args.holder).key
+
+            def release() -> ClaimsResult:
+                gone = self.claims.release(holder, paths)
+                return self._result(f"Released {', '.join(gone)}." if gone else "There was no such claim to release.")
+
+            return Plan("release claims", giving(release), "\n".join(paths), risk=Risk(harmless=True))
+        if not paths:
+            return Plan("list the claims", giving(self._result), risk=Risk(reads=True))
+        if member is None:
+            raise CoveyError("Claims are for panes and guests; from here you can list and release them.")
+
+        def claim() -> ClaimsResult:
+            self.claims.claim(member.key, paths)
+            return self._result(f"Claimed {', '.join(paths)}. Release when you have finished.")
+
+        workspace = self.places.workspace(call)
+        elsewhere = not all(workspace.contains(path) or path.startswith(f"{here}/") for path in paths)
+        return Plan("claim files", giving(claim), "\n".join(paths), risk=Risk(elsewhere=elsewhere))
+
+    def _result(self, done: str | None = None) -> ClaimsResult:
+        return ClaimsResult(claims=[self._view(*held) for held in sorted(self.claims.holders.items())], done=done)
+
+    def _view(self, path: str, holder: str) -> ClaimView:
+        member = self.rooms.members[holder]
+        room = self.rooms.get(member.room)
+        return ClaimView(
+            path=path, holder=self.rooms.handle(holder), pane=member.pane, room=room.name if room else None
+        )

@@ -1,0 +1,104 @@
+"""`digest`."""
+
+from dataclasses import dataclass
+
+from covey.access.policy.policy import Group
+from covey.api.redaction_kinds import PartlyMasked, Prose
+from covey.api.tool import Args, Call, Plan, Tool, giving
+from covey.base.redact import mask_prose
+from covey.features.rooms import mail_format
+from covey.features.rooms.claims import Claims
+from covey.features.rooms.mail import Mail
+from covey.features.rooms.messages import History, Message, clipped
+from covey.features.rooms.roster import Roster
+from covey.features.rooms.tasks import Tasks
+from covey.features.rooms.tools.task import TaskView
+from covey.features.rooms.views import MessageView
+from covey.features.worktrees.views import ConflictView, GitViewer
+
+_LOOKED_BACK, _RECENT, _LISTED, _LENGTH = 200, 8, 10, 240
+
+
+class DigestResult(Prose, PartlyMasked):
+    room: str
+    unread: int
+    unanswered: list[MessageView]
+    """To the caller, with no later message from it to their sender."""
+    recent: list[MessageView]
+    blocked: list[str]
+    claims: dict[str, list[str]]
+    tasks: list[TaskView]
+    """The caller's own, then some that are open."""
+    conflicts: list[ConflictView]
+    """Between the workspace's worktrees. Those of the caller's own come first."""
+    worktree: str | None
+
+    def plain(self) -> str:
+        def lines(messages: list[MessageView]) -> list[str]:
+            return [
+                f"#{one.id} {mail_format.named(one.sender, one.role)} to {one.to}: {' '.join(one.text.split())}"
+                for one in messages
+            ]
+
+        sections = {
+            "To you, not answered": lines(self.unanswered),
+            "Recent": lines(self.recent),
+            "Blocked": self.blocked,
+            f"Worktrees that would conflict{f' (yours is {self.worktree})' if self.worktree else ''}": [
+                one.line() for one in self.conflicts
+            ],
+            "Claims": [f"{handle}: {', '.join(paths)}" for handle, paths in self.claims.items()],
+            "Tasks": [task.line() for task in self.tasks],
+        }
+        parts = ["\n  ".join([f"{title}:", *rows]) for title, rows in sections.items() if rows]
+        return "\n".join([f"Room {self.room}. Unread in your inbox: {self.unread}.", *parts])
+
+    def source(self) -> str | None:
+        return f"the room {self.room}" if self.recent or self.unanswered or self.tasks else None
+
+
+@dataclass
+class Digest(Tool[Args, DigestResult]):
+    name = "digest"
+    description = "Summarise what you missed in your room. Changes nothing."
+    group = Group.TALKING
+    result = DigestResult
+
+    roster: Roster
+    history: History
+    mail: Mail
+    tasks: Tasks
+    claims: Claims
+    git_viewer: GitViewer
+
+    async def plan(self, call: Call, args: Args) -> Plan[DigestResult]:
+        return Plan("catch up on its room", giving(lambda: self._digest(call)))
+
+    def _digest(self, call: Call) -> DigestResult:
+        key, room = call.caller.key, self.roster.room(call)
+        others, handle = self.roster.others(call.caller, room), self.roster.rooms.handle
+        verdicts = ((one, self.roster.verdict(one)) for one in others)
+        blocked = [(one, verdict) for one, verdict in verdicts if verdict and verdict.state == "blocked"]
+        holders = set(self.claims.holders.values())
+        seen = [one for one in self.history.page(room.id, _LOOKED_BACK) if one.is_open_to(key)]
+        replied = {one.addressee_key: one.id for one in seen if one.sender_key == key}
+        answered = {one.answers for one in seen if one.sender_key == key}
+        to_me = (one for one in seen if one.addressee_key == key and one.id not in answered)
+        unanswered = [one for one in to_me if one.id > replied.get(one.sender_key, 0)][-_LISTED:]
+        tasks = [one for one in self.tasks.held_by(key) if one.room == room.id] + self.tasks.open(room.id, _LISTED)
+        worktree, conflicts = self.git_viewer.conflicts_for(call)
+        return DigestResult(
+            conflicts=conflicts[:_LISTED],
+            worktree=worktree,
+            room=room.name,
+            unread=len(self.mail.unread(key)),
+            unanswered=list(map(_short, unanswered)),
+            recent=[_short(one) for one in seen[-_RECENT:] if one not in unanswered],
+            blocked=[f"{handle(one.key)} ({verdict.reason})" for one, verdict in blocked],
+            claims={handle(one.key): self.claims.of(one.key)[:_LISTED] for one in others if one.key in holders},
+            tasks=list(map(TaskView.of, tasks[:_LISTED])),
+        )
+
+
+def _short(message: Message) -> MessageView:
+    return MessageView.of(message).model_copy(update={"text": clipped(mask_prose(message.text), _LENGTH)})

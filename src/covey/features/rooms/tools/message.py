@@ -1,0 +1,170 @@
+"""`message`."""
+
+import secrets
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Annotated, NamedTuple
+
+from pydantic import Field
+
+from covey.access.identity.callers import OWNER, Caller
+from covey.access.identity.remote_callers import is_visitor
+from covey.access.policy.policy import Group
+from covey.agents.detect.watchers import Watchers
+from covey.api.owner_approval import Undecided
+from covey.api.scope import Places
+from covey.api.tool import NOT_MCP, Address, Args, Call, Id, Plan, Result, Tool, Word, giving
+from covey.base.errors import CoveyError
+from covey.features.machines.machines import Machine
+from covey.features.machines.outbox import Outbox
+from covey.features.rooms.mail import Mail
+from covey.features.rooms.messages import ALL, History, Message, checked_text, said
+from covey.features.rooms.presence import Presence
+from covey.features.rooms.repeated_sends import Retries
+from covey.features.rooms.rooms import Member, Room, Rooms
+from covey.features.rooms.wake_limits import Loops
+
+
+class MessageArgs(Args):
+    to: Annotated[Address, Field(description="a handle, all or owner")]
+    text: Annotated[str, Field(pattern=r"^[^\x00]*$")]
+    wake: Annotated[bool, Field(description="set it to work if idle")] = False
+    answers: Annotated[Id, Field(description="the id of the message that this replies to")] | None = None
+    room: Annotated[Word, Field(description="owner only: whose all is meant", json_schema_extra=NOT_MCP)] | None = None
+    key: (
+        Annotated[Address, Field(description="a send with this key is stored once", json_schema_extra=NOT_MCP)] | None
+    ) = None
+
+
+class Sent(Result):
+    id: int
+    to: list[str]
+    note: str | None = None
+    panes: list[int] = Field(default_factory=list, exclude=True)
+
+    def plain(self) -> str:
+        return (
+            f"Sent #{self.id} to {', '.join(self.to) or 'the room, where nobody else reads mail yet'}.{self.note or ''}"
+        )
+
+
+class _Route(NamedTuple):
+    readers: list[str]
+    rooms: set[int]
+    """Those in whose history it stands."""
+    member: Member | None = None
+    """The one member that it is for."""
+    afar: tuple[Machine, str] | None = None
+    """Or the other machine, and the address there."""
+
+
+@dataclass
+class SendMessage(Tool[MessageArgs, Sent]):
+    name = "message"
+    description = "Leave a message for a peer, your room or the owner (the person). For an answer now, use `prompt`."
+    group = Group.TALKING
+    args = MessageArgs
+    result = Sent
+    positional = ("to", "text")
+    from_stdin = ("text",)
+
+    rooms: Rooms
+    history: History
+    mail: Mail
+    presence: Presence
+    retries: Retries
+    loops: Loops
+    places: Places
+    watchers: Watchers
+    outbox: Outbox
+
+    def addresses(self, arguments: Mapping[str, object]) -> tuple[str, ...]:
+        """Mail for another machine goes by the outbox. Only the owner's word in a room there is sent as a call."""
+        if ":" not in str(arguments.get("room")):
+            return ()
+        return ("room",) if str(arguments.get("to")).lower() in (ALL, OWNER.key) else ("room", "to")
+
+    async def plan(self, call: Call, args: MessageArgs) -> Plan[Sent]:
+        text, to = checked_text(args.text), args.to.removeprefix("@")
+        if args.answers:
+            self.history.check_existed(args.answers)
+        route = self._route(call, args, to)
+        key = args.key or (secrets.token_hex(8) if call.python else None)
+
+        def send(route: _Route) -> Sent:
+            readers, rooms, member, afar = route
+            message = said(self.presence.sender(call.caller), text)
+            message.answers = args.answers
+            if afar:
+                message.addressee, message.addressee_key = f"{afar[0].name}:{afar[1]}", f"{afar[0].key} {afar[1]}"
+            elif to.lower() != ALL:
+                message.addressee, message.addressee_key = self.rooms.handle(readers[0]), readers[0]
+            if key:
+                extra = [f"--{name}={value}" for name in ("wake", "answers", "room") if (value := getattr(args, name))]
+                call.on_loss(["message", f"--key={key}", *extra, "--", args.to, text])
+            self._store(call.caller, message, key, readers, rooms)
+            if afar:
+                refusal = self.outbox.ask_to_wake(call, afar[0], message.id) if args.wake else None
+                return Sent(id=message.id, to=[message.addressee], note=refusal and f" Not woken: {refusal}")
+            panes = [one.pane for reader in readers if (one := self.rooms.members.get(reader)) and one.pane]
+            if member is None:
+                # A shell cannot be woken, so a wake for all would stay held there for good.
+                panes = list(filter(self.watchers.runs_agent, panes))
+            # A guest that had gone would not have been found.
+            away = member and member.pane and not self.presence.is_connected(member)
+            note = " It is disconnected, and gets the message when it is back." if away else None
+            return Sent(id=message.id, to=list(map(self.rooms.handle, readers)), note=note, panes=panes)
+
+        target = self.places.panes.get(route.member.pane) if route.member else None
+        now, later = giving(lambda: send(route)), giving(lambda: send(self._route(call, args, to)))
+        return Plan(f"send a message to {to}", now, text, target, act_later=later)
+
+    def _store(self, caller: Caller, message: Message, key: str | None, readers: list[str], rooms: set[int]) -> None:
+        message.once = f"{caller.key} {key}" if key else self.retries.key_for(message)
+        if earlier := self.history.earlier_try(message):
+            message.id = earlier.id
+        else:
+            if message.addressee_key is None and not caller.is_owner:
+                self.loops.spend(caller.key, "messages to all")
+            self.mail.send(message, readers, rooms)
+        if not key:
+            self.retries.answering(message.once)
+        for reader in readers if caller.is_owner else ():
+            self.loops.owner_spoke(reader)
+
+    def _route(self, call: Call, args: MessageArgs, to: str) -> _Route:
+        caller, presence = call.caller, self.presence
+        if args.room is not None and not caller.is_owner:
+            raise CoveyError("Only the owner can choose the room.")
+        own = None if caller.is_owner or is_visitor(caller) else presence.room_of(presence.of(caller, call.cwd))
+        if afar := self.outbox.locate(call, to):
+            return _Route([afar[0].key], {(own or self._owners_room(call, args.room)).id}, afar=afar)
+        if is_visitor(caller) and to.lower() == ALL:
+            raise CoveyError("A message from another machine is for one pane, or the owner.")
+        if to.lower() in (ALL, OWNER.key):
+            room = own or self._owners_room(call, args.room)
+            if to.lower() == OWNER.key:
+                return _Route([OWNER.key], {room.id})
+            presence.check_leads(caller, "message all")
+            return _Route(presence.audience(room, caller.key), {room.id})
+        member = presence.find(to)
+        if member.key == caller.key:
+            raise CoveyError(f"{to} is you; `note` keeps something for later.")
+        return _Route([member.key], {room.id for room in (own, presence.room_of(member)) if room}, member)
+
+    def _owners_room(self, call: Call, name: str | None) -> Room:
+        return self.rooms.main(self.places.workspace(call)) if name is None else self.rooms.named(name)
+
+    async def follow(self, call: Call, args: MessageArgs, result: Sent, seconds: float) -> Result:
+        notes = [result.note or ""]
+        if afar := self.outbox.locate(call, args.to.removeprefix("@")):
+            notes.append(await self.outbox.receipt(afar[0], result.id, seconds))
+        for pane in result.panes if args.wake else ():
+            try:
+                woken = await call.also("wake", {"pane": pane, "message": result.id, "timeout": 0})
+            except CoveyError as error:
+                notes.append(f" Not woken: {error}")
+            else:
+                if isinstance(woken, Undecided):
+                    notes.append(f" Waking pane {pane} waits for the owner, as approval {woken.approval}.")
+        return result.model_copy(update={"note": "".join(notes) or None})

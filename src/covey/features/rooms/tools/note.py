@@ -1,0 +1,116 @@
+"""`note`."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Annotated, Self
+
+from pydantic import Field, model_validator
+
+from covey.access.policy.policy import Group, Risk
+from covey.api.redaction_kinds import Prose
+from covey.api.scope import Places
+from covey.api.streaming import Long
+from covey.api.tool import NOT_MCP, Args, Call, Plan, Result, Tool, Word
+from covey.base.text import dated
+from covey.base.time_slices import paced
+from covey.features.rooms.abridging import PAGE, Text, abridged
+from covey.features.rooms.notes import Note, Notes
+from covey.features.rooms.presence import Presence
+
+
+class NoteArgs(Args):
+    key: Annotated[str, Field(min_length=1, max_length=200, description="none lists them")] | None = None
+    value: Text | None = None
+    delete: bool = False
+    version: Annotated[int, Field(ge=0, description="change it only if still at this version; 0 if new")] | None = None
+    workspace: Annotated[Word, Field(json_schema_extra=NOT_MCP)] | None = None
+
+    @model_validator(mode="after")
+    def _complete(self) -> Self:
+        changes = self.value is not None or self.delete
+        if (changes and self.key is None) or (self.value is not None and self.delete):
+            raise ValueError("`note` needs a key, and then either a value or delete.")
+        if self.version is not None and not changes:
+            raise ValueError("`note` takes version only with a value or delete.")
+        if self.key and not self.key.isprintable():
+            raise ValueError("A note's key is one line of printable characters.")
+        return self
+
+
+class NoteView(Prose):
+    key: str
+    value: str | None
+    version: int
+    set_by: str
+    at: float
+
+    def facts(self) -> str:
+        return f"version {self.version}, by {self.set_by} at {dated(self.at)}"
+
+    def plain(self) -> str:
+        return f"Deleted {self.key}." if self.value is None else f"{self.key} ({self.facts()}):\n{self.value}"
+
+    def source(self) -> str:
+        return self.set_by
+
+
+class NoteList(Long, Prose):
+    bulk = "notes"
+
+    notes: list[NoteView]
+
+    def lines(self) -> Iterator[str]:
+        yield from (f"{note.key} ({note.facts()}): {abridged(note.value or '')}" for note in self.notes[:PAGE])
+        if rest := [note.key for note in self.notes[PAGE:]]:
+            yield f"{len(rest)} more, which `note KEY` reads: {', '.join(rest)}"
+        if not self.notes:
+            yield "There are no notes; `note KEY VALUE` sets one."
+
+    def pieces(self) -> list[NoteView]:
+        return self.notes
+
+    def characters(self) -> int:
+        return sum(len(note.value or "") for note in self.notes)
+
+    def source(self) -> str | None:
+        return "the notes" if self.notes else None
+
+
+def _note_view(note: Note) -> NoteView:
+    return NoteView(**vars(note))
+
+
+@dataclass
+class ManageNotes(Tool[NoteArgs, Result]):
+    name = "note"
+    description = "Read or set the workspace's shared notes."
+    group = Group.TALKING
+    args = NoteArgs
+    result = NoteList
+    positional = ("key", "value")
+    from_stdin = ("value",)
+
+    notes: Notes
+    presence: Presence
+    places: Places
+
+    async def plan(self, call: Call, args: NoteArgs) -> Plan[Result]:
+        workspace, key = self.places.workspace(call, args.workspace), args.key
+        if not call.caller.is_owner:
+            self.presence.of(call.caller, call.cwd)
+        changes = args.value is not None or args.delete
+
+        async def act() -> Result:
+            if key is None:
+                return NoteList(notes=[_note_view(note) async for note in paced(self.notes.of(workspace.id))])
+            if args.value is None:
+                note = self.notes.get(workspace.id, key)
+            if changes:
+                note = self.notes.set(
+                    workspace.id, key, args.value, self.presence.sender(call.caller).name, args.version
+                )
+            return _note_view(note)
+
+        sentence = f"{'delete' if args.delete else 'set'} the note {key}" if changes else "read the notes"
+        risk = Risk(elsewhere=call.leaves(workspace.id), reads=not changes)
+        return Plan(sentence, act, args.value or "", risk=risk)

@@ -1,0 +1,66 @@
+"""`peers`."""
+
+from dataclasses import dataclass, field
+from typing import Annotated
+
+from pydantic import Field
+
+from covey.access.policy.policy import Group
+from covey.api.tool import Args, Call, Plan, Result, Tool, giving, table
+from covey.features.rooms import mail_format
+from covey.features.rooms.roster import Peer, Roster
+
+
+class PeersArgs(Args):
+    changes: Annotated[bool, Field(description="only since your last call")] = False
+
+
+class PeersResult(Result):
+    you: str
+    room: str
+    coordinator: str | None
+    peers: list[Peer]
+    left: list[str]
+    changes: bool = Field(exclude=True)
+
+    def plain(self) -> str:
+        heading = ["HANDLE", "AGENT", "STATE", "ROLE", "UNREAD FROM YOU", "CLAIMS"]
+        lines = [table([heading, *map(Peer.row, self.peers)])] if self.peers else []
+        lines += [f"Left: {', '.join(self.left)}."] if self.left else []
+        if self.changes:
+            return "\n".join(lines) or "Nothing has changed."
+        where = f"You are {self.you}, in the room {self.room}. {mail_format.coordination(self.coordinator)}"
+        return "\n".join([where, *(lines or ["Nobody else is here."])])
+
+
+@dataclass
+class Peers(Tool[PeersArgs, PeersResult]):
+    name = "peers"
+    description = "Who is in your room: state, role, claims, unread mail."
+    group = Group.TALKING
+    args = PeersArgs
+    result = PeersResult
+
+    roster: Roster
+    _last: dict[str, dict[str, Peer]] = field(default_factory=dict, init=False)
+
+    def __post_init__(self) -> None:
+        self.roster.rooms.forgotten.connect(lambda key: self._last.pop(key, None))
+
+    async def plan(self, call: Call, args: PeersArgs) -> Plan[PeersResult]:
+        caller, rooms = call.caller, self.roster.rooms
+
+        def act() -> PeersResult:
+            room = self.roster.room(call)
+            now = {peer.handle: peer for peer in self.roster.peers(caller, room)}
+            last, self._last[caller.key] = self._last.get(caller.key, {}) if args.changes else {}, now
+            return PeersResult(
+                you=rooms.handle(caller.key),
+                room=room.name,
+                coordinator=room.coordinator and rooms.handle(room.coordinator),
+                peers=[peer for peer in now.values() if peer != last.get(peer.handle)],
+                left=[handle for handle in last if handle not in now],
+                changes=args.changes,
+            )
+
+        return Plan("see who is in its room", giving(act))

@@ -1,0 +1,46 @@
+"""`token`: the credential of the rooms' HTTP API."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from pydantic import Field
+
+from covey.access.policy.policy import Group
+from covey.api.tool import Args, Call, Done, Plan, Result, Tool, giving
+from covey.store.credentials import Credentials
+from covey.workspace.environment import PaneEnvironment
+
+
+class TokenArgs(Args):
+    revoke: Annotated[bool, Field(description="end every such token instead")] = False
+
+
+class TokenResult(Result):
+    token: str
+    url: str
+
+    def plain(self) -> str:
+        return f"{self.token}\nSend it as a bearer token to {self.url}. It is not shown again."
+
+
+@dataclass
+class Token(Tool[TokenArgs, Result]):
+    name = "token"
+    description = "Make a token with which a script can read rooms and post to them over HTTP."
+    group = Group.OWNER
+    args = TokenArgs
+    result = TokenResult
+    over_mcp = False
+
+    credentials: Credentials
+    environment: PaneEnvironment
+
+    async def plan(self, call: Call, args: TokenArgs) -> Plan[Result]:
+        def act() -> Result:
+            if args.revoke:
+                self.credentials.revoke_all("rooms")
+                return Done(done="No token for rooms works any more.")
+            url = f"{self.environment.mcp_url.removesuffix('/mcp')}/api/rooms"
+            return TokenResult(token=self.credentials.issue("rooms"), url=url)
+
+        return Plan(f"{'revoke the tokens' if args.revoke else 'make a token'} for rooms", giving(act))

@@ -1,0 +1,48 @@
+"""This machine's agents, as a round table and `pass` need them."""
+
+import asyncio
+import time
+from dataclasses import dataclass
+
+from covey.agents import transcripts
+from covey.agents.delivery.transcript_lag import MAX_LAG
+from covey.agents.detect.attention import Attention
+from covey.agents.detect.watcher import Watcher
+from covey.agents.detect.watchers import Watchers
+from covey.agents.transcripts.derive import last_answer
+from covey.base.errors import CoveyError
+from covey.features.round_tables.rules import Seat
+from covey.workspace.panes import Panes
+
+
+@dataclass
+class Speakers:
+    panes: Panes
+    watchers: Watchers
+    attention: Attention
+
+    def find(self, address: str) -> Watcher:
+        watcher = self.watchers[self.panes.find(address)]
+        watcher.now()
+        pane, agent = watcher.pane, watcher.agent
+        if pane.ended or agent is None or agent.input is None or pane.record.answer_file:
+            raise CoveyError(f"{pane.handle} is not running an agent that Covey can prompt.")
+        return watcher
+
+    def seat(self, watcher: Watcher) -> Seat:
+        pane, agent = watcher.pane, watcher.agent.name if watcher.agent else ""
+        return Seat(pane=pane.id, handle=pane.handle, agent=agent, conversation=pane.record.conversation)
+
+    async def last_answer(self, watcher: Watcher) -> str | None:
+        occupant = watcher.occupant
+        agent, group, conversation = occupant.agent, occupant.group, occupant.conversation
+        history = self.attention[watcher.pane]
+        heard = history.whole_answer
+        if agent is None or group is None or (heard and time.time() < history.answered + MAX_LAG):
+            return heard
+
+        def read() -> str | None:
+            transcript = transcripts.transcript_of(agent, group, conversation)
+            return last_answer(transcript.rows()) if transcript else None
+
+        return await asyncio.to_thread(read) or heard

@@ -1,0 +1,79 @@
+"""`settings`."""
+
+from dataclasses import dataclass
+from typing import Annotated, Self
+
+from pydantic import Field, model_validator
+
+from covey.access.policy.config_guard import Edits
+from covey.access.policy.policy import Group, Risk
+from covey.api.tool import Args, Call, Plan, Result, Tool, giving
+from covey.store.settings import Settings
+from covey.store.settings_file import SettingsFile
+
+
+class Unsettled(Result):
+    problem: str | None
+    """Why config.toml cannot be read."""
+    waiting: int | None
+    """The approval for an edit that is not in force yet."""
+
+    def notes(self) -> list[str]:
+        waiting = f"Part of config.toml is not in force until you confirm it: see approval {self.waiting}."
+        problem = f"Every agent's request is refused until this is mended: {self.problem}"
+        return [problem] * bool(self.problem) + [waiting] * bool(self.waiting)
+
+
+class SettingsArgs(Args):
+    key: Annotated[str, Field(description="such as app.theme", max_length=200)] | None = None
+    value: str | None = None
+
+    @model_validator(mode="after")
+    def _both(self) -> Self:
+        if (self.key is None) != (self.value is None):
+            raise ValueError("Use `settings`, or `settings KEY VALUE`.")
+        return self
+
+
+class SettingsResult(Unsettled):
+    settings: Settings
+
+    def plain(self) -> str:
+        import tomlkit
+
+        settings = tomlkit.dumps(self.settings.model_dump(exclude_none=True)).strip()
+        return "\n".join([*(f"# {note}" for note in self.notes()), settings])
+
+
+@dataclass
+class ChangeSettings(Tool[SettingsArgs, SettingsResult]):
+    name = "settings"
+    description = "Show the settings, or change one in config.toml."
+    group = Group.OWNER
+    args = SettingsArgs
+    result = SettingsResult
+    positional = ("key", "value")
+    over_mcp = False
+
+    settings: SettingsFile
+    edits: Edits
+
+    async def plan(self, call: Call, args: SettingsArgs) -> Plan[SettingsResult]:
+        def act() -> SettingsResult:
+            if args.key is not None and args.value is not None:
+                self.settings.set({args.key: _typed(args.value)})
+            waiting = self.edits.waiting.id if self.edits.waiting else None
+            return SettingsResult(settings=self.settings.current, problem=self.settings.problem, waiting=waiting)
+
+        sentence = f"set {args.key} to {args.value}" if args.key else "show the settings"
+        return Plan(sentence, giving(act), risk=Risk(reads=not args.key))
+
+
+def _typed(word: str) -> object:
+    """`true` and `14` as TOML reads them, and anything else as text."""
+    import tomlkit
+
+    try:
+        return tomlkit.value(word).unwrap()
+    except tomlkit.exceptions.TOMLKitError:
+        return word

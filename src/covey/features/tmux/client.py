@@ -1,0 +1,153 @@
+"""One control client. tmux gives a client the output of the one session that it is attached to."""
+
+import asyncio
+import os
+import socket
+from collections import deque
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, field
+
+from covey.base.errors import CoveyError
+from covey.features.tmux.protocol import Command, Notice, Output, Parser, Reply, spelled
+from covey.features.tmux.server import Server, starting_tmux
+from covey.terminal.pty.writer import Writer
+from covey.terminal.terminal import CATCH_UP_READS, READ_SIZE
+
+# Beside a client of the person's, tmux does not slow a flood for Covey. It drops what Covey is this far behind on.
+PAUSE_SECONDS = 5
+# A client whose reader has gone never finishes writing, and tmux would hold its session's programs back for it. So the
+# client is killed when its standard error, a socket, is closed: by `close`, or by the death of the host.
+_LIFELINE = '(read _ <&2; kill -KILL 0) >/dev/null & exec "$@"'
+GONE = Notice("exit", "")
+
+
+@dataclass
+class _Request:
+    commands: int
+    answer: asyncio.Future[list[list[bytes]]]
+    replies: list[list[bytes]] = field(default_factory=list)
+
+
+def _pipe(reading: ExitStack, writing: ExitStack) -> tuple[int, int]:
+    """Each end closes with its stack."""
+    read, write = os.pipe()
+    reading.callback(os.close, read)
+    writing.callback(os.close, write)
+    return read, write
+
+
+class Client:
+    def __init__(self, session: str, heard: Callable[["Client", Output | Notice], None]) -> None:
+        self.session = session
+        self.lost = False
+        self._heard = heard
+        self._parser = Parser()
+        self._requests: deque[_Request] = deque()
+        self._reading = False
+        self._settled = asyncio.Event()
+        self._complaint = b""
+
+    async def start(self, server: Server) -> None:
+        """It has no size of its own, and leaves the session's environment as it is. Unless this fails, `close` it."""
+        flags = f"ignore-size,pause-after={PAUSE_SECONDS}"
+        with starting_tmux(), ExitStack() as theirs, ExitStack() as ours:
+            their_input, self._input = _pipe(theirs, ours)
+            self._output, their_output = _pipe(ours, theirs)
+            near, far = socket.socketpair()
+            self._lifeline = ours.enter_context(near)
+            self._process = await asyncio.create_subprocess_exec(
+                *("/bin/sh", "-c", _LIFELINE, "sh"),
+                *server.command("-C", "attach-session", "-E", "-f", flags, "-t", self.session),
+                env={},
+                cwd="/",
+                stdin=their_input,
+                stdout=their_output,
+                stderr=theirs.enter_context(far).fileno(),
+                start_new_session=True,
+            )
+            self._descriptors = ours.pop_all()
+        for fd in self._input, self._output, self._lifeline.fileno():
+            os.set_blocking(fd, False)
+        self._writer = Writer(self._input)
+        asyncio.get_running_loop().add_reader(self._output, self._read)
+
+    async def await_attached(self) -> None:
+        await self._settled.wait()
+        if self.lost:
+            with suppress(OSError):
+                self._complaint += self._lifeline.recv(1000)
+            said = self._complaint.decode(errors="replace").strip() or "it gave no reason"
+            raise CoveyError(f"tmux did not let Covey attach: {said}.")
+
+    async def ask(self, *commands: Command) -> list[list[bytes]]:
+        """The lines with which each command answers."""
+        if self.lost:
+            raise CoveyError("The connection to tmux was lost.")
+        self._writer.write(spelled(commands))
+        self._requests.append(request := _Request(len(commands), asyncio.get_running_loop().create_future()))
+        return await request.answer
+
+    def catch_up(self) -> None:
+        for _ in range(CATCH_UP_READS):
+            if not self._read():
+                break
+
+    def _read(self) -> bool:
+        # A listener may ask to catch up, and would then get later output before the rest of this read.
+        if self.lost or self._reading:
+            return False
+        try:
+            data = os.read(self._output, READ_SIZE)
+        except BlockingIOError:
+            return False
+        self._reading = True
+        try:
+            for event in self._parser.feed(data) if data else [GONE]:
+                if not self.lost:
+                    self._take(event)
+        finally:
+            self._reading = False
+        return True
+
+    def _take(self, event: Output | Notice | Reply) -> None:
+        match event:
+            case Reply(asked=True) if self._requests:
+                self._answer(self._requests[0], event)
+            case Reply():
+                self._complaint = b" ".join(event.lines) if event.failed else self._complaint
+            case Notice("session-changed", self.session):
+                self._settled.set()
+            # tmux may move a client to another session when its own ends.
+            case Notice("exit" | "session-changed"):
+                self._lose()
+                self._heard(self, GONE)
+            case _:
+                self._heard(self, event)
+
+    def _answer(self, request: _Request, reply: Reply) -> None:
+        request.replies.append(reply.lines)
+        if reply.failed or len(request.replies) == request.commands:
+            self._requests.popleft()
+            if request.answer.cancelled():
+                return
+            if reply.failed:
+                said = b" ".join(reply.lines).decode(errors="replace")
+                request.answer.set_exception(CoveyError(f"tmux says: {said}."))
+            else:
+                request.answer.set_result(request.replies)
+
+    def _lose(self) -> None:
+        if not self.lost:
+            self.lost = True
+            self._settled.set()
+            asyncio.get_running_loop().remove_reader(self._output)
+            self._writer.close()
+            while self._requests:
+                if not (answer := self._requests.popleft().answer).cancelled():
+                    answer.set_exception(CoveyError("The connection to tmux was lost."))
+
+    async def close(self) -> None:
+        self._lose()
+        self._descriptors.close()
+        await self._process.wait()

@@ -1,0 +1,274 @@
+"""The link to one tmux server: a client on each session, kept up as sessions and the server come and go."""
+
+import asyncio
+import logging
+import re
+import time
+from collections.abc import Coroutine
+from contextlib import suppress
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+from covey.base.backoff import Backoff
+from covey.base.errors import CoveyError
+from covey.base.file_watching import path_watch
+from covey.base.processes import still_runs
+from covey.base.signals import Signal, background
+from covey.features.tmux import capture, listing
+from covey.features.tmux.client import GONE, Client
+from covey.features.tmux.pane import TmuxPane
+from covey.features.tmux.pane_registry import Roll
+from covey.features.tmux.protocol import Command, Notice, Output
+from covey.features.tmux.server import Server
+from covey.store.database import Database
+from covey.workspace.pane import PaneRecord
+
+T = TypeVar("T")
+ANSWER_SECONDS = 10.0
+# A socket is there a moment before its server listens. And nothing announces a server's first session, since a client
+# needs one, so a server that has none is asked again for as long as it runs.
+FIRST_RETRY, SLOWEST_RETRY, RETRIES = 0.05, 5.0, 5
+# A hook may detach each client as it comes. A session is attached no more than this often in this long.
+ATTACHES, ATTACH_SECONDS = 5, 30.0
+_CHANGES = re.compile(r"(?:unlinked-)?window-(?:add|close|renamed)|sessions-changed|session-renamed|subscription-.*")
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class LinkRecord:
+    id: int
+    socket: str
+    suffix: str
+    """It follows its sessions' names, to tell them from another server's."""
+    pid: int
+    started: float
+    """These two are of the server that was there last."""
+
+
+class Link:
+    def __init__(self, record: LinkRecord, database: Database, roll: Roll) -> None:
+        self.record, self.roll = record, roll
+        self.changed: Signal[()] = Signal()
+        self.problem: str | None = None
+        self.version: str | None = None
+        self.paste_flags: tuple[str, ...] = ()
+        self.expected: dict[str, PaneRecord] = {}
+        """The records for panes that Covey has just opened."""
+        # One thing at a time. tmux can crash if it has news for a control client that is still connecting.
+        self.turn = asyncio.Lock()
+        self._database = database
+        self._server = Server(record.socket, record.pid, record.started, "tmux")
+        self._clients: dict[str, Client] = {}
+        self._stale, self._knocked = asyncio.Event(), asyncio.Event()
+        self._tasks: list[asyncio.Task[None]] = []
+        self._attached: list[tuple[str, float]] = []
+        self._closed = False
+
+    @property
+    def runs(self) -> bool:
+        return still_runs(self.record.pid, self.record.started)
+
+    @property
+    def connected(self) -> bool:
+        return any(not client.lost for client in self._clients.values())
+
+    def start(self) -> None:
+        watch = path_watch.follow([Path(self.record.socket)], self._knock)
+        self._tasks = [background(self._follow()), background(watch)]
+
+    async def close(self) -> None:
+        self._closed = True
+        for task in self._tasks:
+            task.cancel()
+        self.roll.clear()
+        while self._clients:
+            await self._clients.popitem()[1].close()
+
+    async def within_time(self, work: Coroutine[Any, Any, T]) -> T:
+        """The work goes on when its caller gives up, since half of it would leave the link in disorder."""
+        task = asyncio.create_task(work)
+        self._tasks.append(holder := background(_outlast(task)))
+        holder.add_done_callback(self._tasks.remove)
+        try:
+            return await asyncio.wait_for(asyncio.shield(task), ANSWER_SECONDS)
+        except TimeoutError:
+            raise CoveyError(f"tmux at {self.record.socket} does not answer; it may yet do what was asked.") from None
+
+    async def look(self) -> None:
+        async with self.turn:
+            await self.refresh()
+
+    async def ask(self, *commands: Command) -> list[list[bytes]]:
+        async with self.turn:
+            if not self.connected:
+                await self.refresh()
+            return await self.client.ask(*commands)
+
+    async def change(self, *commands: Command) -> None:
+        """Return once the panes show the change."""
+
+        async def work() -> None:
+            try:
+                await self.ask(*commands)
+            finally:
+                await self.look()
+
+        await self.within_time(work())
+
+    @property
+    def client(self) -> Client:
+        """Any client can speak for the whole server."""
+        if client := next((client for client in self._clients.values() if not client.lost), None):
+            return client
+        raise CoveyError(self.problem or "The connection to tmux was lost.")
+
+    def _knock(self) -> None:
+        self._knocked.set()
+        self._stale.set()
+
+    async def _follow(self) -> None:
+        backoff = Backoff(FIRST_RETRY, SLOWEST_RETRY)
+        while True:
+            self._knocked.clear()
+            await self.look()
+            if not self.problem:
+                backoff.reset()
+                await self._stale.wait()
+                continue
+            # With some sessions attached, their news cannot wait.
+            news = self._stale if self.connected else self._knocked
+            if backoff.pauses >= RETRIES and not (self.connected or self.runs):
+                await news.wait()
+            if await backoff.wait(news) and not self.connected:
+                backoff.reset()
+
+    def _heard(self, client: Client, event: Output | Notice) -> None:
+        if isinstance(event, Output):
+            if (pane := self.roll.panes.get(event.pane)) and pane.terminal.client is client:
+                pane.terminal.hear(event.data)
+        elif event.name == "pause":
+            if (pane := self.roll.panes.get(event.subject)) and pane.terminal.client is client:
+                pane.terminal.client = None
+                self._stale.set()
+        elif event.name == "layout-change":
+            # What a program draws next is for its new size.
+            for pane in self.roll.panes.values():
+                pane.terminal.hold()
+            self._stale.set()
+        elif event is GONE or _CHANGES.fullmatch(event.name):
+            self._stale.set()
+
+    async def refresh(self) -> None:
+        """Agree with the server as it is now. The caller has the turn."""
+        if self._closed:
+            return
+        self._stale.clear()
+        before = self.problem
+        try:
+            try:
+                self.problem = await self._refresh()
+            except CoveyError:
+                if not any(client.lost for client in self._clients.values()):
+                    raise
+                # The session that was asked has just ended.
+                self.problem = await self._refresh()
+        except CoveyError as error:
+            self.problem = str(error)
+        finally:
+            for pane in self.roll.panes.values():
+                pane.terminal.release()
+        if self.problem and self.problem != before:
+            log.info("The link to tmux at %s has a problem: %s", self.record.socket, self.problem)
+        if bool(self.problem) != bool(before):
+            # Whoever asked, `_follow` now has something else to wait for.
+            self._knock()
+        self.changed.emit()
+
+    async def _refresh(self) -> str | None:
+        for session in [session for session, client in self._clients.items() if client.lost]:
+            await self._clients.pop(session).close()
+        if not self._clients:
+            await self._connect()
+        (lines,) = await self.client.ask(listing.LIST)
+        if self._closed:
+            return None
+        problem = self.roll.take_in(self, listing.parse(lines, self.record.suffix), self.expected)
+        for pane in self.roll.panes.values():
+            pane.terminal.release()
+        refused: set[str] = set()
+        # Attaching counts as using a session, and plain `tmux attach` should still go to the one that was used last.
+        for pane in sorted(self.roll.panes.values(), key=lambda pane: pane.listed[0].used):
+            sessions, client = [one.session_id for one in pane.listed], pane.terminal.client
+            if (client is None or client.lost or client.session not in sessions) and sessions[0] not in refused:
+                known = next(filter(None, map(self._clients.get, sessions)), None)
+                try:
+                    await self._draw(pane, known or await self._attach(sessions[0]))
+                except CoveyError as error:
+                    problem = str(error)
+                    refused |= {sessions[0]} - self._clients.keys()
+            pane.note_exit()
+        for pane in self.roll.adopted():
+            # Nothing may be typed on the strength of a screen that has stopped.
+            if pane.listed[0].session_id in refused:
+                self.roll.drop(pane)
+        return problem
+
+    async def _connect(self) -> None:
+        try:
+            self._server = server = Server.at(self.record.socket)
+            if server.pid != self.record.pid or not self.runs:
+                self.roll.clear()
+                self._attached.clear()
+                self.record = replace(self.record, pid=server.pid, started=server.started)
+                self._database.insert("tmux_links", **asdict(self.record))
+            if not (sessions := await server.sessions()):
+                raise CoveyError(f"The tmux server at {server.socket} has no session.")
+            client = await self._attach(sessions[0])
+        except CoveyError:
+            self.version = None
+            self.roll.clear()
+            raise
+        version, usage = await client.ask(("display-message", "-p", "#{version}"), ("list-commands", "paste-buffer"))
+        self.version = b"".join(version).decode(errors="replace")
+        # A tmux that has this flag spells out control characters without it.
+        self.paste_flags = ("-S",) if re.search(rb"\[-\w*S", b"".join(usage)) else ()
+
+    async def _attach(self, session: str) -> Client:
+        client, now = Client(session, self._heard), time.monotonic()
+        self._attached = [one for one in self._attached if one[1] > now - ATTACH_SECONDS]
+        if sum(one[0] == session for one in self._attached) >= ATTACHES:
+            raise CoveyError(f"tmux keeps detaching Covey from the session {session}, so its panes are left out.")
+        await client.start(self._server)
+        self._attached.append((session, now))
+        try:
+            await client.await_attached()
+            if self._closed:
+                raise CoveyError(f"The tmux server at {self.record.socket} has been unlinked.")
+            await client.ask(listing.SUBSCRIBE)
+        except BaseException:
+            await client.close()
+            raise
+        self._clients[session] = client
+        return client
+
+    async def _draw(self, pane: TmuxPane, client: Client) -> None:
+        """Output is paused around the picture, so that none of it is lost or drawn twice."""
+        terminal, flow = pane.terminal, ("refresh-client", "-A")
+        terminal.client = None
+        await client.ask((*flow, f"{pane.tmux_id}:pause"))
+        terminal.start_over(client)
+        try:
+            *replies, _ = await client.ask(*capture.commands(pane.tmux_id), (*flow, f"{pane.tmux_id}:continue"))
+        except CoveyError:
+            terminal.client = None
+            raise
+        if self.roll.panes.get(pane.tmux_id) is pane:
+            terminal.show(capture.Picture.of(replies))
+            self.roll.drawn(pane)
+
+
+async def _outlast(task: asyncio.Task[Any]) -> None:
+    """Keep a task alive. Its caller, if it is still there, is the one to hear of a refusal."""
+    with suppress(CoveyError):
+        await asyncio.shield(task)

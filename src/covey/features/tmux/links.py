@@ -1,0 +1,191 @@
+"""All linked tmux servers: the source of the panes whose addresses begin with `tmux:`."""
+
+import asyncio
+import itertools
+import os
+import re
+import time
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import asdict, replace
+
+from pydantic import BaseModel
+
+from covey.agents.detect.watchers import Watchers
+from covey.base.errors import CoveyError, UsageError
+from covey.base.signals import Signal
+from covey.features.tmux.link import Link, LinkRecord
+from covey.features.tmux.listing import PREFIX
+from covey.features.tmux.opening import Spot
+from covey.features.tmux.pane import TmuxPane
+from covey.features.tmux.pane_registry import Roll
+from covey.features.tmux.server import Server
+from covey.store.database import Database
+from covey.workspace.linked_panes import Seat
+from covey.workspace.pane import PaneRecord, Tile
+from covey.workspace.panes import Panes
+from covey.workspace.programs import Program
+from covey.workspace.tabs import Place
+from covey.workspace.workspaces import Workspaces
+
+MAX_LINKS = 16
+# A server that is stopped holds a call, or the host's start, no longer than this. What was known of it then counts.
+LOOK_SECONDS = 2.0
+
+
+class TmuxView(BaseModel):
+    socket: str
+    suffix: str
+    """It follows the names of this server's sessions in addresses."""
+    version: str | None
+    """None while no server is there."""
+    sessions: int
+    panes: int
+    problem: str | None
+
+
+class Links:
+    def __init__(self, database: Database, panes: Panes, workspaces: Workspaces, watchers: Watchers) -> None:
+        self.changed: Signal[()] = Signal()
+        self._database, self._panes, self._workspaces, self._watchers = database, panes, workspaces, watchers
+        self._links: dict[str, Link] = {}
+        for row in database.load("tmux_links"):
+            self._add(LinkRecord(**row))
+        self.has_looked = not self._links
+        workspaces.changed.connect(self._rehouse)
+
+    def _rehouse(self) -> None:
+        for link in self._links.values():
+            link.roll.rehouse()
+
+    def _add(self, record: LinkRecord) -> Link:
+        roll = Roll(record.id, self._database, self._panes, self._workspaces, self._watchers)
+        link = self._links[record.socket] = Link(record, self._database, roll)
+        link.changed.connect(self.changed.emit)
+        link.start()
+        return link
+
+    def views(self) -> list[TmuxView]:
+        return [self.view(socket) for socket in self._links]
+
+    def view(self, socket: str) -> TmuxView:
+        link = self._linked(socket)
+        panes = link.roll.adopted()
+        return TmuxView(
+            socket=socket,
+            suffix=link.record.suffix,
+            version=link.version,
+            sessions=len({one.session_id for pane in panes for one in pane.listed}),
+            panes=len(panes),
+            problem=link.problem,
+        )
+
+    def _linked(self, socket: str) -> Link:
+        if link := self._links.get(socket):
+            return link
+        raise CoveyError(f"No tmux server at {socket} is linked; `covey tmux list` shows those that are.")
+
+    async def link(self, socket: str) -> TmuxView:
+        if (link := self._links.get(socket)) is None:
+            if len(self._links) >= MAX_LINKS:
+                raise CoveyError(f"{MAX_LINKS} tmux servers are linked, which is the limit.")
+            server = Server.at(socket)
+            record = LinkRecord(0, socket, self._free_suffix(socket), server.pid, server.started)
+            link = self._add(replace(record, id=self._database.insert("tmux_links", **asdict(record) | {"id": None})))
+            await link.within_time(link.look())
+            if problem := link.version is None and link.problem:
+                await self.unlink(socket)
+                raise CoveyError(problem)
+        else:
+            await link.within_time(link.look())
+        return self.view(socket)
+
+    def _free_suffix(self, socket: str) -> str:
+        name = re.sub(r"[^\w-]", "_", os.path.basename(socket))
+        taken = {link.record.suffix for link in self._links.values()}
+        suffixes = itertools.chain(["", f"@{name}"], (f"@{name}-{n}" for n in itertools.count(2)))
+        return next(suffix for suffix in suffixes if suffix not in taken)
+
+    async def unlink(self, socket: str) -> None:
+        link = self._linked(socket)
+        self._database.execute("DELETE FROM tmux_links WHERE id = ?", link.record.id)
+        del self._links[socket]
+        await asyncio.shield(link.close())
+        self.changed.emit()
+
+    # As a source of panes
+
+    def revive(self, number: int, record: PaneRecord) -> TmuxPane | None:
+        revived = (link.roll.revive(link, number, record) for link in self._links.values() if link.runs)
+        return next(filter(None, revived), None)
+
+    async def look(self) -> None:
+        if self._links:
+            with suppress(TimeoutError, CoveyError):
+                async with asyncio.timeout(LOOK_SECONDS):
+                    await asyncio.gather(*(link.within_time(link.look()) for link in self._links.values()))
+        self.has_looked = True
+
+    def find(self, address: str) -> TmuxPane:
+        self._check_linked()
+        wanted = address.partition(":")[2]
+        linked = [(link, pane) for link in self._links.values() for pane in link.roll.adopted()]
+        found = [
+            pane
+            for link, pane in linked
+            if wanted == pane.tmux_id + link.record.suffix
+            or pane.record.address == f"{PREFIX}:{wanted}"
+            or any(one.address == f"{PREFIX}:{wanted}" for one in pane.listed)
+        ] or [pane for _, pane in linked if any(one.answers_to(wanted) for one in pane.listed)]
+        if len(found) > 1:
+            raise CoveyError(f"{address} means {len(found)} panes; give the window and the pane, as `panes` does.")
+        if not found:
+            problems = "".join(f" {link.problem}" for link in self._links.values() if link.problem)
+            raise CoveyError(f"There is no pane {address!r}; `panes` lists them.{problems}")
+        return found[0]
+
+    def _check_linked(self) -> None:
+        if not self._links:
+            raise CoveyError("No tmux server is linked; the owner can link one with `covey tmux link`.")
+
+    def check_place(self, place: Place) -> None:
+        self._spot(place)
+
+    def _spot(self, place: Place) -> Spot:
+        self._check_linked()
+        if place.anchor:
+            anchor = self._panes.get(place.anchor)
+            if not (isinstance(anchor, TmuxPane) and isinstance(anchor.host, Link)):
+                raise CoveyError("The pane to split has closed.")
+            return Spot.beside(anchor.host, anchor, place.side or "right")
+        name = (place.address or "").partition(":")[2]
+        if place.side or not re.fullmatch(r"[^][:.\\$]+", name) or not name.isprintable():
+            raise UsageError(f"Give tab as {PREFIX}:SESSION, with none of : . [ ] \\ $ in it; to split, give beside.")
+        for link in self._links.values():
+            for one in (one for pane in link.roll.panes.values() for one in pane.listed if one.session == name):
+                return Spot.in_session(link, one.session_id)
+        fitting = [link for link in self._links.values() if name.endswith(link.record.suffix)]
+        if not (link_ := max(fitting, key=lambda link: len(link.record.suffix), default=None)):
+            raise CoveyError(f"End the session's name with its server's suffix, as `covey {PREFIX} list` shows it.")
+        if not link_.connected:
+            raise CoveyError(link_.problem or "The connection to tmux was lost.")
+        return Spot.new_session(link_, name.removesuffix(link_.record.suffix))
+
+    async def open(self, record: PaneRecord, program: Callable[[Tile], Program], place: Place) -> TmuxPane:
+        spot = self._spot(place)
+        pane = await spot.link.within_time(spot.open(record, program))
+        pane.terminal.opened = time.monotonic()
+        return pane
+
+    def seat(self, ancestors: Callable[[], Sequence[int]], env: Mapping[str, str]) -> Seat | None:
+        links = list(self._links.values())
+        for link in links:
+            if link.record.pid in (line := ancestors()) and link.runs:
+                pane = next((pane for pane in link.roll.adopted() if pane.pid in line and not pane.ended), None)
+                return Seat(pane, "it runs under a linked tmux server")
+        # A process that has detached still has its pane's variables.
+        for link in links:
+            if env.get("TMUX", "").split(",")[-2:-1] == [str(link.record.pid)]:
+                pane = next((pane for pane in link.roll.adopted() if pane.tmux_id == env.get("TMUX_PANE")), None)
+                return Seat(pane, "TMUX in its environment names a linked server")
+        return None

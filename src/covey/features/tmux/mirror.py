@@ -1,0 +1,151 @@
+"""The terminal of a tmux pane: a copy of its screen. tmux owns the size, and answers the program's queries."""
+
+import asyncio
+import logging
+import os
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+
+from covey import system
+from covey.base.errors import CoveyError
+from covey.base.signals import Signal, Throttle, background
+from covey.features.tmux.capture import Picture
+from covey.features.tmux.client import Client
+from covey.terminal.pty import writer
+from covey.terminal.pty.recent_output import Recent
+from covey.terminal.screen.screen import Screen
+from covey.terminal.shell.command_tracker import Tracker
+from covey.terminal.terminal import DEFAULT_SIZE, MAX_SIZE, Terminal, line_limit_of
+
+# Each host starts a pane's cursors and command ids this much further on, so that an old one means nothing new.
+_CURSORS_PER_LIFE, _COMMANDS_PER_LIFE = 10**10, 10**4
+# What the output is taken to begin with, so that a secret which was half there is still known for one.
+_OPENING_LINES = 200
+_GAP = b"\x18\r\n[Covey missed some output of this pane.]\r\n"
+_KEYS_AT_ONCE = 32 << 10
+# Long enough for a shell to start the command whose line it has just echoed.
+_START_SECONDS = 0.15
+log = logging.getLogger(__name__)
+
+
+class Mirror(Terminal):
+    def __init__(self, pid: int, lives: int, deliver: Callable[[bytes], Awaitable[None]]) -> None:
+        """`lives` is how many hosts have had this pane before."""
+        super().__init__()
+        self.screen, self.recent = Screen(*DEFAULT_SIZE), Recent(lives * _CURSORS_PER_LIFE)
+        self.shell = Tracker(self.screen, self.recent, None)
+        self.shell.log.last_id = lives * _COMMANDS_PER_LIFE
+        self.screen.on_osc = self._osc
+        self.tty = ""
+        self.client: Client | None = None
+        """The one whose output continues this screen. None while the screen is out of date."""
+        self.drawn = False
+        self.handed_on: Signal[()] = Signal()
+        """Another program has the keyboard. A shell without Covey's marks writes nothing as it starts one."""
+        self._front: int | None = None
+        self._glance = Throttle(self._check_front)
+        self._pid, self._deliver = pid, deliver
+        self._held: list[bytes] | None = None
+        self._after_escape = False
+        self._keys = bytearray()
+        self._typing: asyncio.Task[None] | None = None
+
+    def hear(self, data: bytes) -> None:
+        if self._held is not None:
+            self._held.append(data)
+        elif data:
+            # In tmux, ESC k starts a window's name. A screen would print that, and ignores it as a privacy message.
+            whole = (b"\x1b" * self._after_escape + data).replace(b"\x1bk", b"\x1b^")
+            data, self._after_escape = whole[self._after_escape :], data.endswith(b"\x1b")
+            self._take(data)
+            self._glance.ask(_START_SECONDS)
+
+    def _check_front(self) -> None:
+        before, self._front = self._front, self.foreground
+        if self._front != before:
+            self.handed_on.emit()
+
+    def _tidy(self) -> None:
+        super()._tidy()
+        self._check_front()
+
+    def hold(self) -> None:
+        """Keep output back, until the size or the picture that it follows is known."""
+        self._held = self._held or []
+
+    def release(self) -> None:
+        held, self._held = self._held or [], None
+        self.hear(b"".join(held))
+
+    def start_over(self, client: Client) -> None:
+        """All that this client says from now on follows the picture that is about to be taken."""
+        self.client, self._held = client, []
+
+    def show(self, picture: Picture) -> None:
+        self.fit(picture.size)
+        if self.drawn:
+            self._take(_GAP)
+            if self.foreground == self._pid and (unfinished := self.shell.log.unfinished):
+                # The mark of its end went with the rest.
+                self.shell.finish(unfinished[0], None)
+        picture.draw(self.screen)
+        self._after_escape = picture.unfinished.endswith(b"\x1b")
+        if not self.drawn:
+            self.drawn = True
+            text, typed = self.screen.tail(_OPENING_LINES)[0], self.screen.cursor[0] > 0
+            self.recent.add((text + "\n" * bool(text and not typed)).replace("\n", "\r\n").encode())
+        self.resized.emit()
+        self.release()
+
+    def fit(self, size: tuple[int, int]) -> None:
+        size = max(2, min(size[0], MAX_SIZE[0])), max(1, min(size[1], MAX_SIZE[1]))
+        if size != self.screen.size:
+            self.screen.resize(*size)
+            self.resized.emit()
+
+    def resize(self, cols: int, rows: int) -> None:
+        """No viewer has a say."""
+
+    def catch_up(self) -> None:
+        if self.client:
+            self.client.catch_up()
+
+    @property
+    def foreground(self) -> int | None:
+        return system.foreground_group(self._pid)
+
+    @property
+    def line_limit(self) -> int | None:
+        with suppress(OSError):
+            tty = os.open(self.tty, os.O_RDONLY | os.O_NOCTTY | os.O_NONBLOCK)
+            try:
+                return line_limit_of(tty) if os.isatty(tty) else None
+            finally:
+                os.close(tty)
+        return None
+
+    @property
+    def unwritten(self) -> int:
+        return len(self._keys)
+
+    def _send(self, data: bytes) -> None:
+        if len(self._keys) + len(data) > writer.LIMIT:
+            raise CoveyError(f"tmux is not taking input, and no more than {writer.LIMIT >> 20} MiB can wait.")
+        self._keys += data
+        if self._typing is None or self._typing.done():
+            self._typing = background(self._type())
+
+    async def _type(self) -> None:
+        try:
+            while keys := bytes(self._keys[:_KEYS_AT_ONCE]):
+                await self._deliver(keys)
+                del self._keys[: len(keys)]
+        except CoveyError as error:
+            log.warning("Input for a tmux pane was not delivered: %s", error)
+            self._keys.clear()
+
+    def close(self) -> None:
+        super().close()
+        self._glance.cancel()
+        self.client = None
+        self._keys.clear()

@@ -1,0 +1,65 @@
+"""Open a pane in tmux. What the person is looking at there stays in front."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from covey.base.errors import CoveyError
+from covey.features.tmux import listing
+from covey.features.tmux.link import Link
+from covey.features.tmux.pane import TmuxPane
+from covey.features.tmux.protocol import Command, literal
+from covey.terminal.shell.startup import interactive_shell
+from covey.workspace.pane import PaneRecord, Tile
+from covey.workspace.programs import Program
+from covey.workspace.split_tree import Side
+
+_SIDES: dict[Side, str] = {"right": "-h", "left": "-hb", "down": "-v", "up": "-vb"}
+# Given one word, tmux has a shell read it. Given several, it runs them as they are.
+_AS_IT_IS = ("/bin/sh", "-c", 'exec "$@"', "sh")
+
+
+@dataclass(frozen=True)
+class Spot:
+    link: Link
+    command: tuple[str, ...]
+
+    @classmethod
+    def beside(cls, link: Link, pane: TmuxPane, side: Side) -> "Spot":
+        return cls(link, ("split-window", _SIDES[side], "-t", pane.tmux_id))
+
+    @classmethod
+    def in_session(cls, link: Link, session_id: str) -> "Spot":
+        return cls(link, ("new-window", "-t", f"{session_id}:"))
+
+    @classmethod
+    def new_session(cls, link: Link, name: str) -> "Spot":
+        # Without -E the session would lose the variables, such as SSH_AUTH_SOCK, that Covey's client lacks.
+        return cls(link, ("new-session", "-E", "-s", literal(name)))
+
+    async def open(self, record: PaneRecord, program: Callable[[Tile], Program]) -> TmuxPane:
+        """It first runs `cat`: the program may be told its address, and may end before it could be made to stay."""
+        link, folder = self.link, ("-c", literal(record.cwd))
+        async with link.turn:
+            (lines,) = await link.client.ask((*self.command, "-d", *folder, "-P", "-F", listing.LIST[-1], "cat", "-"))
+            ((made, *_),) = listing.parse(lines, link.record.suffix).values()
+            target = ("-t", made.id)
+            try:
+                wanted = program(Tile(0, replace(record, address=made.address)))
+                env = [word for name, value in wanted.env.items() for word in ("-e", f"{name}={value}")]
+                argv = (*_AS_IT_IS * (len(wanted.argv) == 1), *wanted.argv)
+                commands: list[Command] = [("respawn-pane", "-k", *target, *folder, *env, "--", *argv)]
+                if not interactive_shell(wanted.argv):
+                    commands.insert(0, ("set-option", "-p", *target, "remain-on-exit", "on"))
+                await link.client.ask(*commands)
+            except CoveyError:
+                with suppress(CoveyError):
+                    await link.client.ask(("kill-pane", *target))
+                raise
+            link.expected[made.id] = record
+            await link.refresh()
+        if (pane := link.roll.panes.get(made.id)) is None or pane not in link.roll.adopted():
+            raise CoveyError(link.problem or f"{made.address} was opened, and has closed already.")
+        if pane.record.name:
+            await pane.show_name()
+        return pane

@@ -1,0 +1,88 @@
+"""A tmux pane, as a pane of Covey's."""
+
+import os
+import re
+from typing import Protocol
+
+from covey.base.errors import CoveyError
+from covey.base.signals import Throttle
+from covey.features.tmux.listing import UNKNOWN_CODE, Listed
+from covey.features.tmux.mirror import Mirror
+from covey.features.tmux.protocol import Command, literal
+from covey.workspace.linked_panes import LinkedPane
+from covey.workspace.pane import PaneRecord
+
+_BUFFER = f"covey-{os.getpid()}"
+# tmux can list a pane as dead before it has the status, and tells of that up to a second after it comes.
+STATUS_SECONDS = 3.0
+
+
+class Host(Protocol):
+    """What a pane needs of the link to its server."""
+
+    paste_flags: tuple[str, ...]
+
+    async def ask(self, *commands: Command) -> list[list[bytes]]: ...
+
+    async def change(self, *commands: Command) -> None: ...
+
+
+class TmuxPane(LinkedPane):
+    terminal: Mirror
+
+    def __init__(self, number: int, record: PaneRecord, host: Host, tmux_id: str, pid: int, lives: int = 0) -> None:
+        super().__init__(number, record, pid, Mirror(pid, lives, self._deliver))
+        self.host, self.tmux_id = host, tmux_id
+        self.listed: list[Listed] = []
+        self._status_due = Throttle(lambda: self.note_exit(final=True))
+        self.terminal.handed_on.connect(self.changed.emit)
+
+    def update(self, listed: list[Listed]) -> None:
+        self.listed, first = listed, listed[0]
+        self.terminal.tty = first.tty
+        if not self.terminal.drawn:
+            self.terminal.active = first.activity
+        self.terminal.fit(first.size)
+        self.note(address=first.address)
+
+    def note_exit(self, final: bool = False) -> None:
+        if self.ended or (code := self.listed[0].exit_code) is None:
+            return
+        if code == UNKNOWN_CODE and not final:
+            self._status_due.ask(STATUS_SECONDS)
+        else:
+            self.exit_code = code
+            self.changed.emit()
+
+    async def _deliver(self, keys: bytes) -> None:
+        """As a buffer. `send-keys` would go to copy mode, and to every pane of a synchronized window."""
+        commands: list[Command] = []
+        for part in filter(None, re.split(rb"(\0)", keys)):
+            if part == b"\0":
+                # No buffer can be given one.
+                commands.append(("send-keys", "-t", self.tmux_id, "-H", "00"))
+            else:
+                commands.append(("set-buffer", "-b", _BUFFER, "--", part))
+                commands.append(("paste-buffer", "-d", "-r", *self.host.paste_flags, "-b", _BUFFER, "-t", self.tmux_id))
+        try:
+            await self.host.ask(*commands)
+        except CoveyError:
+            await self.host.ask(("set-buffer", "-b", _BUFFER, "-"), ("delete-buffer", "-b", _BUFFER))
+            raise
+
+    async def end(self) -> None:
+        try:
+            await self.host.change(("kill-pane", "-t", self.tmux_id))
+        except CoveyError:
+            # The last pane takes its session along, and with that the connection.
+            if not self.closed:
+                raise
+
+    async def show_name(self) -> None:
+        name, target = self.record.name, ("-t", self.tmux_id)
+        if not (self.listed and self.listed[0].alone):
+            await self.host.change(("select-pane", *target, "-T", literal(name) if name else "#{host}"))
+        elif name:
+            await self.host.change(("rename-window", *target, "--", literal(name)))
+        else:
+            await self.host.change(("set-option", "-w", "-u", *target, "automatic-rename"))

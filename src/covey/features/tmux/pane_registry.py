@@ -1,0 +1,84 @@
+"""The panes of one linked server, as Covey has them: among its own, on disk, and each in its folder's workspace."""
+
+from dataclasses import replace
+
+from covey.agents.detect.watchers import Watchers
+from covey.base.errors import CoveyError
+from covey.features.tmux.listing import Listed
+from covey.features.tmux.pane import Host, TmuxPane
+from covey.store.database import Database
+from covey.workspace.pane import PaneRecord
+from covey.workspace.panes import Panes
+from covey.workspace.workspaces import NOWHERE, Workspaces
+
+
+class Roll:
+    def __init__(self, link: int, database: Database, panes: Panes, workspaces: Workspaces, watchers: Watchers) -> None:
+        self.panes: dict[str, TmuxPane] = {}
+        """By tmux's id. One is here from just before its first picture is taken, and adopted after that."""
+        self._link, self._database, self._all = link, database, panes
+        self._workspaces, self._watchers = workspaces, watchers
+
+    def adopted(self) -> list[TmuxPane]:
+        return [pane for pane in self.panes.values() if pane.id in self._all.tiles]
+
+    def revive(self, host: Host, number: int, record: PaneRecord) -> TmuxPane | None:
+        statement = "UPDATE tmux_panes SET lives = lives + 1 WHERE id = ? AND link = ? RETURNING tmux_id, pid, lives"
+        rows = self._database.execute(statement, number, self._link)
+        return self._enter(TmuxPane(number, record, host, *rows[0])) if rows else None
+
+    def add(self, host: Host, listed: Listed, record: PaneRecord | None) -> TmuxPane:
+        record = replace(record or PaneRecord(NOWHERE, "/"), address=listed.address)
+        number = self._all.enrol(record)
+        self._database.insert("tmux_panes", id=number, link=self._link, tmux_id=listed.id, pid=listed.pid, lives=0)
+        return self._enter(TmuxPane(number, record, host, listed.id, listed.pid))
+
+    def _enter(self, pane: TmuxPane) -> TmuxPane:
+        self.panes[pane.tmux_id] = pane
+        pane.noted.connect(lambda: self._house(pane))
+        return pane
+
+    def drawn(self, pane: TmuxPane) -> None:
+        if pane.id not in self._all.tiles:
+            self._house(pane)
+            self._all.bring_back(pane)
+        agent, screen = self._watchers[pane].agent, pane.terminal.screen
+        if agent and agent.input and not screen.bracketed_paste and not screen.unfinished:
+            # It asked for pastes before Covey was listening.
+            screen.feed(b"\x1b[?2004h")
+
+    def rehouse(self) -> None:
+        for pane in self.panes.values():
+            self._house(pane)
+
+    def _house(self, pane: TmuxPane) -> None:
+        workspace = self._workspaces.holding(pane.record.cwd)
+        pane.note(workspace=workspace.id if workspace else NOWHERE)
+
+    def drop(self, pane: TmuxPane) -> None:
+        del self.panes[pane.tmux_id]
+        pane.terminal.release()
+        pane.terminal.close()
+        self._all.forget(pane.id)
+        self._database.execute("DELETE FROM tmux_panes WHERE id = ?", pane.id)
+
+    def clear(self) -> None:
+        for pane in list(self.panes.values()):
+            self.drop(pane)
+        self._database.execute("DELETE FROM tmux_panes WHERE link = ?", self._link)
+
+    def take_in(self, host: Host, listing: dict[str, list[Listed]], records: dict[str, PaneRecord]) -> str | None:
+        """Agree with what tmux has listed, or say why not. `records` are for the panes that Covey has just opened."""
+        for pane in list(self.panes.values()):
+            # A pane that was respawned runs another program, and what was allowed for the old one must not carry over.
+            if pane.tmux_id not in listing or listing[pane.tmux_id][0].pid != pane.pid:
+                self.drop(pane)
+        problem = None
+        for tmux_id, listed in listing.items():
+            try:
+                pane = self.panes.get(tmux_id) or self.add(host, listed[0], records.pop(tmux_id, None))
+            except CoveyError as error:
+                problem = str(error)
+            else:
+                pane.update(listed)
+        return problem

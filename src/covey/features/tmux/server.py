@@ -1,0 +1,85 @@
+"""Find the tmux server behind a socket."""
+
+import asyncio
+import os
+import shutil
+import socket
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import psutil
+
+from covey import system
+from covey.base.errors import CoveyError
+
+# The first with `attach -f ignore-size,pause-after`.
+OLDEST = "3.2"
+
+
+def socket_path(given: str | None, env: Mapping[str, str], cwd: str) -> str:
+    """A path as for `tmux -S`, a name as for `tmux -L`, or the server that plain `tmux` would reach."""
+    path = given or env.get("TMUX", "").rsplit(",", 2)[0] or "default"
+    if os.sep not in path:
+        path = os.path.join(env.get("TMUX_TMPDIR") or "/tmp", f"tmux-{os.getuid()}", path)
+    return os.path.realpath(os.path.join(cwd, os.path.expanduser(path)))
+
+
+@contextmanager
+def starting_tmux() -> Iterator[None]:
+    """Around the start of a client, and the making of its pipes."""
+    try:
+        yield
+    except OSError as error:
+        raise CoveyError(f"tmux cannot be run: {error.strerror}.") from None
+
+
+@dataclass(frozen=True)
+class Server:
+    socket: str
+    pid: int
+    started: float
+    program: str
+    """Its own executable, since a client of another version may not be let in."""
+
+    @classmethod
+    def at(cls, path: str) -> "Server":
+        try:
+            with socket.socket(socket.AF_UNIX) as probe:
+                probe.setblocking(False)
+                probe.connect(path)
+                process = psutil.Process(system.peer_pid(probe.fileno()))
+            if process.uids().real != os.getuid() or not process.name().startswith("tmux"):
+                raise CoveyError(f"What listens at {path} is not a tmux server of yours.")
+            program = shutil.which(process.exe()) or shutil.which("tmux")
+            if program is None:
+                raise CoveyError(f"The program of the tmux server at {path} has been removed, and none is on PATH.")
+            return cls(path, process.pid, process.create_time(), program)
+        except (FileNotFoundError, ConnectionRefusedError, psutil.NoSuchProcess):
+            raise CoveyError(f"No tmux server runs at {path}.") from None
+        except (OSError, psutil.Error) as error:
+            raise CoveyError(f"The tmux server at {path} cannot be reached: {error}.") from None
+
+    def command(self, *words: str) -> list[str]:
+        """It never starts a server."""
+        return [self.program, "-N", "-u", "-S", self.socket, *words]
+
+    async def sessions(self) -> list[str]:
+        """Their ids, the least recently used first. Groups come last, each original before its copies."""
+        pipes = asyncio.subprocess
+        with starting_tmux():
+            process = await asyncio.create_subprocess_exec(
+                *self.command("list-sessions", "-F", "#{session_grouped} #{session_activity} #{session_id}"),
+                env={},
+                stdin=pipes.DEVNULL,
+                stdout=pipes.PIPE,
+                stderr=pipes.PIPE,
+            )
+        out, complaint = await process.communicate()
+        if b"usage:" in complaint:
+            raise CoveyError(f"The tmux at {self.socket} is too old; Covey needs {OLDEST} or newer.")
+        if process.returncode:
+            raise CoveyError(f"tmux at {self.socket} says: {complaint.decode(errors='replace').strip()}.")
+        rows = [[int(number) for number in line.replace("$", "").split()] for line in out.decode().splitlines()]
+        rows.sort(key=lambda row: (1, row[2]) if row[0] else (0, *row[1:]))
+        return [f"${row[2]}" for row in rows]

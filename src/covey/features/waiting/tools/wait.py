@@ -1,0 +1,206 @@
+"""`wait`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Annotated, Self
+
+import re2
+from pydantic import Field, model_validator
+
+from covey.access.approvals.queue import Approvals
+from covey.access.policy.policy import Group, Risk
+from covey.agents.delivery.queue import TypingQueue
+from covey.agents.detect.watcher import Watcher
+from covey.agents.detect.watchers import Watchers
+from covey.agents.status import State
+from covey.api.owner_approval import await_owner
+from covey.api.tool import DEFAULT_WAIT, Address, Args, Call, Id, Plan, Result, Timeout, Tool, Waited, giving
+from covey.base import safe_regex
+from covey.base.errors import CoveyError, UsageError
+from covey.base.redact import count_masks
+from covey.base.signals import until
+from covey.base.text import valid
+from covey.features.panes import output_conditions
+from covey.features.panes.tools.read import Cursor, checked_cursor, shown_to
+from covey.features.prompts.answers import Answers
+from covey.features.prompts.deadlock import Edge
+from covey.features.shells.views import await_end, logged
+from covey.terminal.screen import reading
+from covey.workspace.names import answers_to
+from covey.workspace.panes import Panes
+
+Pattern = Annotated[str, Field(min_length=1, max_length=2000)]
+_CONDITIONS = ("text", "regex", "quiet", "state", "exit", "turn", "command", "approval")
+
+
+def _compiled(regex: str) -> re2._Regexp:
+    try:
+        # First as it was given, since the complaint quotes it.
+        safe_regex.compiled(regex)
+        return safe_regex.compiled(f"(?m){regex}")
+    except ValueError as error:
+        raise UsageError(f"The regex is not valid RE2: {valid(str(error))}.") from None
+
+
+class WaitArgs(Args):
+    pane: Address | None = None
+    text: Pattern | None = None
+    regex: Annotated[Pattern, Field(description="RE2")] | None = None
+    quiet: Annotated[float, Field(gt=0, description="seconds without output")] | None = None
+    state: State | None = None
+    exit: bool = False
+    turn: Id | None = None
+    command: Id | None = None
+    approval: Id | None = None
+    since: Cursor | None = None
+    timeout: Timeout = DEFAULT_WAIT
+
+    @model_validator(mode="after")
+    def _one_condition(self) -> Self:
+        if sum(bool(getattr(self, name)) for name in _CONDITIONS) != 1:
+            raise ValueError(f"`wait` needs exactly one of {', '.join(_CONDITIONS)}.")
+        if self.pane is None and not (self.turn or self.approval):
+            raise ValueError("`wait` needs pane.")
+        if self.since is not None and not (self.text or self.regex):
+            raise ValueError("`wait` takes since only with text or regex.")
+        return self
+
+
+class WaitResult(Waited):
+    pane: int
+    handle: str
+    outcome: str
+    state: State
+    code: int | None = Field(serialization_alias="exit_code")
+    match: str | None
+    """The line that matched."""
+    text: str
+    """The pane's last lines."""
+    cursor: int
+
+    def plain(self) -> str:
+        return f"{self.outcome}\n{self.text if self.match is None else self.match}\n[cursor {self.cursor}]"
+
+    def source(self) -> str:
+        return self.handle
+
+
+class Begun(Result):
+    """A wait does nothing until it is followed, so that the owner's yes can be given before it runs out."""
+
+    pane: int | None = None
+    """The one that was asked for. Its name may be another's by the time of that yes."""
+
+
+@dataclass
+class Wait(Tool[WaitArgs, Begun]):
+    name = "wait"
+    description = (
+        "Wait for one thing: a pane's text, regex, quiet, state or exit; or by its id from an earlier answer, a turn, "
+        "an approval or a pane's command."
+    )
+    group = Group.READING
+    args = WaitArgs
+    result = WaitResult
+    positional = ("pane",)
+    from_stdin = ("text",)
+
+    panes: Panes
+    watchers: Watchers
+    queue: TypingQueue
+    answers: Answers
+    approvals: Approvals
+
+    async def plan(self, call: Call, args: WaitArgs) -> Plan[Begun]:
+        caller, begin = call.caller, giving(Begun)
+        if args.approval:
+            if not caller.is_owner and self.approvals.get(args.approval).card.caller.key != caller.key:
+                raise CoveyError(f"Approval {args.approval} is another caller's.")
+            return Plan(f"wait for approval {args.approval}", begin, risk=Risk(harmless=True))
+        if args.turn:
+            turn = self.answers.turns.get(args.turn)
+            pane = self.panes.get(turn.pane)
+            names = (turn.handle, pane.handle, pane.generated_handle) if pane else (turn.handle,)
+            if args.pane and not answers_to(args.pane, turn.pane, *names):
+                raise CoveyError(f"Turn {turn.id} is for {turn.handle}, not {args.pane!r}.")
+            risk = call.reaching(pane) if pane else Risk(elsewhere=True)
+            own = turn.sender_key == caller.key
+            return Plan(f"get the answer to turn {turn.id}", begin, "", pane, Risk(harmless=True) if own else risk)
+        pane = self.panes.find(args.pane or "")
+        if args.regex:
+            _compiled(args.regex)
+        if args.command:
+            logged(pane, args.command)
+        checked_cursor(pane, args.since or 0)
+        begin = giving(lambda: Begun(pane=pane.id))
+        return Plan(f"watch {pane.handle}", begin, args.text or args.regex or "", pane, call.reaching(pane))
+
+    async def follow(self, call: Call, args: WaitArgs, result: Begun, seconds: float) -> Result:
+        if args.approval:
+            return await await_owner(self.approvals, self.approvals.get(args.approval), call, seconds)
+        if args.turn:
+            return await self.answers.wait(call.caller, self.answers.turns.get(args.turn), seconds)
+        pane = self.panes.find(str(result.pane))
+        if args.command:
+            return await await_end(pane, logged(pane, args.command), shown_to(call), seconds)
+        watcher, match, stuck = self.watchers[pane], None, False
+        if args.quiet:
+            met, goal = await output_conditions.quiet(pane, args.quiet, seconds), f"been quiet for {args.quiet:g} s"
+        elif args.text or args.regex:
+            match = await output_conditions.text(pane, _searcher(args), shown_to(call), args.since, seconds)
+            met, goal = match is not None, "shown it"
+        else:
+            state = args.state or "exited"
+            met, stuck = await self._state(call, watcher, state, seconds)
+            goal = "exited" if state == "exited" else f"become {state}"
+        if not met and pane.ended:
+            how = "was closed" if pane.closed else f"exited with code {pane.exit_code}"
+            raise CoveyError(f"{pane.handle} {how} and had not {goal}.")
+        outcome = (
+            f"{pane.handle} has {goal}{f', with code {pane.exit_code}' * (pane.exit_code is not None and not match)}."
+        )
+        if stuck:
+            outcome = f"{pane.handle} is itself waiting for you, so finish your own turn first."
+        elif not met:
+            outcome = f"The wait ran out: {pane.handle} has not {goal}. Call `wait` again to go on waiting."
+        return WaitResult(
+            timed_out=not met,
+            pane=pane.id,
+            handle=pane.handle,
+            outcome=outcome,
+            state=watcher.refresh().state,
+            code=pane.exit_code,
+            match=match,
+            text=reading.glimpse(pane.terminal, shown_to(call)),
+            cursor=pane.terminal.cursor,
+        )
+
+    async def _state(self, call: Call, watcher: Watcher, state: State, seconds: float) -> tuple[bool, bool]:
+        """Whether the state was reached, and whether waiting for it would be a deadlock."""
+        pane, graph, own = watcher.pane, self.answers.graph, call.caller.pane
+        edge = Edge(own.id if own and own is not pane else None, pane.id, lambda: True)
+
+        def reached() -> bool:
+            # An agent that is about to get a prompt, or has just been given one, is not idle in any useful sense.
+            starting = state == "idle" and any(turn.reason is None for turn in self.queue.of(pane))
+            return watcher.refresh().state == state and not starting
+
+        with graph.waiting(edge):
+            await until(
+                lambda: reached() or pane.ended or graph.must_give_way(edge),
+                *(watcher.changed, self.answers.turns.changed, graph.changed),
+                timeout=seconds,
+            )
+            return reached(), not reached() and graph.must_give_way(edge)
+
+
+def _searcher(args: WaitArgs) -> Callable[[str], str | None]:
+    regex = _compiled(args.regex or re2.escape(args.text))
+
+    def search(text: str) -> str | None:
+        if (found := regex.search(count_masks(text)[0])) is None:
+            return None
+        start, end = text.rfind("\n", 0, found.start()) + 1, text.find("\n", found.end())
+        return text[max(start, found.start() - 1000) : None if end < 0 else end][:4000]
+
+    return search

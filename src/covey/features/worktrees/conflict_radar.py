@@ -1,0 +1,129 @@
+"""The conflict radar: it follows every repository that has worktrees, and works only when something has changed."""
+
+import asyncio
+import logging
+import time
+from contextlib import ExitStack, suppress
+from functools import partial
+
+from covey.base.errors import CoveyError
+from covey.base.signals import Signal, background
+from covey.features.worktrees.conflicts import Clashes, Conflict
+from covey.features.worktrees.worktrees import Worktree, Worktrees
+from covey.git.checkout import Checkout, locate
+from covey.git.current_branch import branch_of, checkout_of
+from covey.git.program import off_loop
+from covey.git.snapshots.snapshots import Snapshots
+from covey.git.watching import Watch, Watches
+
+# While changes keep coming, it rests as long as it worked, up to this.
+REST_SECONDS = 0.5
+log = logging.getLogger(__name__)
+
+
+class _Repository:
+    def __init__(self, snapshots: Snapshots) -> None:
+        self.clashes, self.conflicts = Clashes(snapshots), list[Conflict]()
+        self.watched: dict[str, tuple[Watch, ExitStack]] = {}
+        self.dirty: set[str] = set()
+        self.told: object = None
+        self.stirred, self.lock = asyncio.Event(), asyncio.Lock()
+
+    def heard(self, path: str, files: bool) -> None:
+        self.dirty |= {path} if files else set()
+        self.stirred.set()
+
+
+class Radar:
+    def __init__(self, worktrees: Worktrees, snapshots: Snapshots, watches: Watches) -> None:
+        self.changed: Signal[()] = Signal()
+        self._worktrees, self._snapshots, self._watches = worktrees, snapshots, watches
+        self._followed: dict[str, _Repository] = {}
+        worktrees.changed.connect(self.follow)
+        worktrees.removed.connect(self._let_go)
+        worktrees.trust.changed.connect(self.follow)
+        snapshots.replaced.connect(self.follow)
+
+    def conflicts(self, among: list[Worktree] | None = None) -> list[Conflict]:
+        """As last seen."""
+        paths = {one.path for one in (self._worktrees if among is None else among)}
+        return [one for state in self._followed.values() for one in state.conflicts if paths.intersection(one.paths)]
+
+    async def look_now(self, among: list[Worktree]) -> list[Conflict]:
+        for repository in {one.repository for one in among} & self._followed.keys():
+            state = self._followed[repository]
+            state.dirty.update(state.watched)
+            await asyncio.shield(self._sweep(repository, state))
+        return self.conflicts(among)
+
+    def problem(self, path: str) -> str | None:
+        """Why it cannot look there, or does not hear of changes."""
+        watches = (state.watched[path][0] for state in self._followed.values() if path in state.watched)
+        return self.unseen(path) or next((watch.problem for watch in watches), None)
+
+    def unseen(self, path: str) -> str | None:
+        return next(filter(None, (state.clashes.unseen.get(path) for state in self._followed.values())), None)
+
+    def follow(self) -> None:
+        for repository in {one.repository for one in self._worktrees} - self._followed.keys():
+            self._followed[repository] = state = _Repository(self._snapshots)
+            background(self._run(repository, state))
+        for state in self._followed.values():
+            state.stirred.set()
+
+    def _let_go(self, worktree: Worktree) -> None:
+        self._watches.drop(worktree.path)
+        if state := self._followed.get(worktree.repository):
+            state.conflicts, state.told = [one for one in state.conflicts if worktree.path not in one.paths], None
+            if worktree.path in state.watched:
+                state.watched.pop(worktree.path)[1].close()
+            self.changed.emit()
+
+    def _members(self, repository: str) -> list[Worktree]:
+        return [one for one in self._worktrees if one.repository == repository]
+
+    async def _run(self, repository: str, state: _Repository) -> None:
+        while self._members(repository):
+            await state.stirred.wait()
+            state.stirred.clear()
+            began = time.monotonic()
+            try:
+                await self._sweep(repository, state)
+            except (CoveyError, OSError) as error:
+                log.warning("The radar cannot look at %s: %s", repository, error)
+            await asyncio.sleep(min(time.monotonic() - began, REST_SECONDS))
+        del self._followed[repository]
+        for _, holding in state.watched.values():
+            holding.close()
+
+    async def _sweep(self, repository: str, state: _Repository) -> None:
+        async with state.lock:
+            members = [one for one in self._members(repository) if one.present]
+            for one in members:
+                if one.path not in state.watched:
+                    self._watch(state, await self._worktrees.checkout(one, changing=False))
+                if one.origin not in state.watched:
+                    with suppress(CoveyError):
+                        env = await self._worktrees.environment(one.workspace)
+                        self._watch(state, await off_loop(locate, one.origin, env))
+            members = [one for one in members if one.path in state.watched]
+            checkouts = {path: watch.checkout for path, (watch, _) in state.watched.items()}
+            dirty, state.dirty = state.dirty, set()
+            found = await off_loop(state.clashes.find, members, checkouts, dirty)
+            found = [one for one in found if state.watched.keys() >= set(one.paths)]
+            # It is also the first to learn that a worktree has gone or changed branch, or cannot be followed.
+            news = (
+                found,
+                state.clashes.unseen,
+                [(one.problem, checkout_of(path), branch_of(path)) for path, (one, _) in state.watched.items()],
+            )
+            if news != state.told:
+                state.conflicts, state.told = found, news
+                self.changed.emit()
+
+    def _watch(self, state: _Repository, checkout: Checkout) -> None:
+        holding = ExitStack()
+        watch = holding.enter_context(self._watches.holding(checkout))
+        holding.enter_context(watch.changed.listening(partial(state.heard, checkout.top)))
+        state.watched[checkout.top] = watch, holding
+        state.dirty.add(checkout.top)

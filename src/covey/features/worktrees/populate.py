@@ -1,0 +1,94 @@
+"""Turning a draft into a worktree on the disk. All here blocks."""
+
+import logging
+import os
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from covey.base.errors import CoveyError
+from covey.base.paths import inside
+from covey.features.worktrees import worktreeinclude
+from covey.features.worktrees.git_exclude import hide
+from covey.features.worktrees.worktrees import MARK, Worktree
+from covey.git.checkout import Checkout, heads, locate
+from covey.git.program import Git, GitError, await_strays
+
+log = logging.getLogger(__name__)
+
+
+def build(draft: Worktree, source: Git, within: str) -> Worktree:
+    """All of it or nothing. `within` is a folder of `source` that it must have too."""
+    wanted = worktreeinclude.to_copy(source, draft.prefix)
+    os.makedirs(os.path.dirname(draft.path), exist_ok=True)
+    hide(draft.path)
+    try:
+        # Git writes one file at a time unless it is told otherwise, and a person who has told it is not overruled.
+        adding = source if source.maybe("config", "checkout.workers") else source.using("checkout.workers=0")
+        # From the person's own folder, since with `core.hooksPath` a worktree has hooks that its agent can write.
+        adding.at(draft.origin).run("worktree", "add", "-q", "--no-track", "-b", draft.branch, draft.path, draft.start)
+        made = locate(draft.path, source.env)
+        _furnish(draft, made, source.folder)
+        os.makedirs(os.path.join(draft.path, within), exist_ok=True)
+        return replace(draft, gitdir=made.gitdir, included=worktreeinclude.copy(wanted, source.folder, draft.path))
+    except (CoveyError, OSError):
+        _undo(draft, source)
+        raise
+
+
+def complete(draft: Worktree, env: Mapping[str, str]) -> Worktree | None:
+    """One that a host was building when it ended. It is undone only if git never checked all of it out."""
+    await_strays(draft.path)
+    if not os.path.exists(f"{draft.origin}/.git"):
+        return None
+    git = Git.of(draft.origin, env)
+    made = locate(draft.path, env) if os.path.exists(f"{draft.path}/.git") and draft.path in heads(git) else None
+    # Git writes the index after the last file.
+    if made is None or not os.path.exists(f"{made.gitdir}/index"):
+        _undo(draft, git)
+        return None
+    _furnish(draft, made, draft.origin)
+    included = {}
+    try:
+        wanted, untracked = (
+            worktreeinclude.to_copy(git, draft.prefix),
+            set(made.git.names("ls-files", "-z", "--others")),
+        )
+        included = {
+            name: worktreeinclude.digest(f"{draft.origin}/{name}") or "" for name in wanted if name in untracked
+        }
+        included |= worktreeinclude.copy(wanted, draft.origin, draft.path)
+    except (CoveyError, OSError) as error:
+        log.warning("The worktree %s lacks some of its untracked files: %s", draft.path, error)
+    return replace(draft, gitdir=made.gitdir, included=included)
+
+
+def _furnish(draft: Worktree, made: Checkout, source: str) -> None:
+    Path(made.gitdir, MARK).touch()
+    _fill_submodules(made.git, source)
+    os.makedirs(draft.folder, exist_ok=True)
+
+
+def _undo(draft: Worktree, git: Git) -> None:
+    """Nobody has been told of it, so it holds no work. A git that was killed leaves it locked."""
+    if draft.path in heads(git):
+        git.attempt("worktree", "remove", "--force", "--force", draft.path)
+    git.attempt("update-ref", "-d", f"refs/heads/{draft.branch}", draft.start)
+
+
+def _fill_submodules(git: Git, source: str) -> None:
+    """Those that the source has checked out are cloned from there, which needs no network."""
+    if not os.path.isfile(f"{git.folder}/.gitmodules"):
+        return
+    for entry in git.names("config", "-z", "-f", ".gitmodules", "--get-regexp", r"^submodule\..*\.path$", ok=(0, 1)):
+        key, _, path = entry.partition("\n")
+        twin, here = os.path.normpath(os.path.join(source, path)), os.path.join(git.folder, path)
+        if inside(twin, source) and os.path.exists(f"{twin}/.git") and os.path.isdir(here):
+            local = git.using("protocol.file.allow=always").overriding({f"{key.removesuffix('path')}url": twin})
+            # The commit may be one that the source lacks. The folder then stays empty, as git itself leaves it.
+            with suppress(GitError):
+                local.run("submodule", "-q", "update", "--init", "--checkout", "--", path)
+                if url := git.at(twin).maybe("remote", "get-url", "origin"):
+                    git.at(path).run("remote", "set-url", "--", "origin", url)
+                _fill_submodules(git.at(path), twin)

@@ -1,0 +1,149 @@
+"""Removing a worktree, and saving whatever in it exists nowhere else."""
+
+import os
+import shlex
+import time
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import dataclass
+
+from covey.base.errors import CoveyError
+from covey.base.text import counted, first_few
+from covey.features.worktrees.unsaved_work import Survey, survey
+from covey.features.worktrees.worktrees import Worktree
+from covey.git.checkout import Checkout, heads
+from covey.git.commit_working_tree import commit_of, edits_of
+from covey.git.nested_repos import Inner
+from covey.git.program import Git, GitError, some
+from covey.git.status import Status
+
+SAVED = "refs/covey/saved"
+
+
+@dataclass(frozen=True)
+class Consent:
+    force: bool
+    ignored: Collection[str]
+    """The ignored files that the caller has been told of."""
+
+
+@dataclass(frozen=True)
+class Removal:
+    saved: list[str]
+    """Refs."""
+    kept_branch: str | None
+    said: str
+
+
+def check_removable(worktree: Worktree, found: Survey, consent: Consent) -> None:
+    name = worktree.name
+    if found.nested:
+        raise CoveyError(f"{name} holds another worktree, {found.nested[0]}; remove that first.")
+    if found.foreign:
+        raise CoveyError(
+            f"The work in {some(found.foreign)} cannot be saved, since git does not mix SHA-1 and SHA-256 "
+            f"repositories; move it out of {name}, or delete it."
+        )
+    if found.unfinished and not consent.force:
+        what = f"is in the middle of a {found.unfinished}"
+        raise CoveyError(f"{name} {what}; finish or abort that, or have the owner remove it with --force.")
+    if found.uncommitted and not consent.force:
+        if set(found.uncommitted) <= {one.path for one in found.inner if one.commits}:
+            what = f"holds commits that may exist nowhere else, in {some(found.uncommitted)}"
+            raise CoveyError(f"{name} {what}; move or delete that, or have the owner remove it with --force.")
+        what = f"{counted(len(found.uncommitted), 'uncommitted file')} ({some(found.uncommitted)})"
+        raise CoveyError(f"{name} has {what}; commit or delete them, or have the owner remove it with --force.")
+    if unnamed := set(found.ignored) - set(consent.ignored):
+        raise CoveyError(f"Ignored files would go with {name}: {some(unnamed, 50)}. To let them, add --ignored.")
+
+
+def _record(git: Git, status: Status, message: str) -> str:
+    """A staged version that differs from the file is a commit of its own, below the files'."""
+    now, parent = int(time.time()), status.head
+    if staged := {one.path: one.staged for one in status.entries if not set(one.code) & set(".?U")}:
+        parent = commit_of(git, parent, staged, f"{message}, as staged\n", now)
+    return commit_of(git, parent, edits_of(git, status.entries, None, {}), f"{message}\n", now)
+
+
+def _save_inner(repository: Git, inner: Inner, ref: str) -> list[str]:
+    git = inner.checkout.git
+    tips = [_record(git, inner.status, f"Work in {inner.path}")]
+    # As commits, since an annotated tag is an object of its own. The HEADs of its worktrees are among them.
+    named, only_there = git.text("rev-list", "--no-walk", "--all").split(), set(inner.commits)
+    tips += [tip for tip in named if tip in only_there] + git.stashes()
+    refs = {tip: f"{ref}.{number}" if number else ref for number, tip in enumerate(dict.fromkeys(tips))}
+    options = ["-q", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--no-auto-maintenance"]
+    # Its settings may name a working tree that has gone.
+    options.append("--upload-pack=GIT_WORK_TREE=. git upload-pack")
+    fetching = repository.using("protocol.file.allow=always", "protocol.version=2")
+    # A mirror can have more refs than a command line takes.
+    wanted = [f"{tip}:{name}" for tip, name in refs.items()]
+    fetching.run("fetch", *options, "--stdin", inner.checkout.gitdir, stdin="\n".join(wanted).encode())
+    stored = repository.text("for-each-ref", "--format=%(objectname):%(refname)", SAVED).split("\n")
+    # Git declines the history of a shallow clone with no more than a warning.
+    if not set(wanted) <= set(stored):
+        raise CoveyError(f"The work in {inner.path} cannot be saved, so nothing was removed; push or copy it.")
+    return list(refs.values())
+
+
+def _save(worktree: Worktree, checkout: Checkout, repository: Git, found: Survey) -> dict[str, str]:
+    """Each ref that was made, with a sentence that says how to get its work back."""
+    stem = ref = f"{SAVED}/{worktree.name}-{time.strftime('%Y%m%d-%H%M%S')}"
+    while repository.commit(ref):
+        stem = ref = f"{stem}x"
+    commit, saved = found.adrift, {}
+    if found.status.entries or (found.present and found.uncommitted):
+        commit = _record(checkout.git if found.present else repository, found.status, f"Work in {worktree.name}")
+    for number, one in enumerate(filter(None, (commit, *found.private, *found.stashes))):
+        repository.run("update-ref", name := f"{ref}.{number}" if number else ref, one, "")
+        if one in found.stashes:
+            what, back = f"What its {found.unfinished} had stashed", "git stash apply"
+        else:
+            what, back = "Its work", f"git worktree add --detach {shlex.quote(f'../{worktree.name}')}"
+        saved[name] = f"{what} is saved; `{back} {shlex.quote(name)}` brings it back."
+    for number, inner in enumerate((one for one in found.inner if one.has_work), 1):
+        names = _save_inner(repository, inner, f"{stem}-inner-{number}")
+        saved |= dict.fromkeys(names, f"The work in {inner.path} is saved as {first_few(names, 3)}.")
+    return saved
+
+
+def remove(worktree: Worktree, checkout: Checkout, consent: Consent) -> Removal:
+    """Only this worktree's entry goes: `git worktree prune` would take others' too."""
+    repository, ref = checkout.git.at(worktree.repository), f"refs/heads/{worktree.branch}"
+    # Before the survey, so that a commit made after it keeps the branch.
+    tip = repository.commit(ref)
+    found = survey(worktree, checkout)
+    check_removable(worktree, found, consent)
+    saved = _save(worktree, checkout, repository, found)
+    ways_back = list(dict.fromkeys(saved.values()))
+    if found.present:
+        # Unforced, git checks once more itself, but it will not for one with submodules or untracked copies.
+        insists = found.uncommitted or found.inner or found.has_loose_copies
+        try:
+            repository.run("worktree", "remove", *["--force"] * bool(insists), worktree.path)
+        except GitError as error:
+            # It may have deleted half of the files.
+            raise GitError(" ".join([str(error), *ways_back])) from None
+    elif worktree.registered and not os.path.lexists(worktree.path) and worktree.path in heads(repository):
+        repository.run("worktree", "remove", worktree.path)
+    elif worktree.registered or os.path.lexists(worktree.path):
+        left = f"{worktree.name} was moved or replaced outside Covey, which now leaves it alone."
+        return Removal(list(saved), None, " ".join([left, *ways_back]))
+    kept = found.keeps_branch or (tip is not None and repository.maybe("update-ref", "-d", ref, tip) is None)
+    _tidy(os.path.dirname(worktree.path))
+
+    said = [f"Removed the worktree {worktree.name}{' and its branch' * bool(tip and not kept)}."]
+    if kept and tip:
+        said.append(f"The branch {worktree.branch} is kept, with {counted(found.unmerged, 'unmerged commit')}.")
+    if found.ignored:
+        said.append(f"These ignored files went with it: {some(found.ignored, 50)}.")
+    said += ways_back
+    return Removal(list(saved), worktree.branch if kept and tip else None, " ".join(said))
+
+
+def _tidy(home: str) -> None:
+    with suppress(OSError):
+        if os.listdir(home) == [".gitignore"]:
+            os.unlink(f"{home}/.gitignore")
+            os.rmdir(home)
+            os.rmdir(os.path.dirname(home))

@@ -1,0 +1,90 @@
+"""Running each new worktree's set-up command."""
+
+import asyncio
+
+from covey.access.approvals.queue import Approval, Approvals
+from covey.base.errors import CoveyError
+from covey.base.retry import insist
+from covey.base.signals import background, until
+from covey.features.worktrees.commands import Command, Commands
+from covey.features.worktrees.worktrees import SetupState, Worktree, Worktrees
+
+# How long a caller, and an agent that is to start there, wait for it. Agents give up on a call after 60 s.
+PATIENCE = 40.0
+
+
+class Setups:
+    def __init__(self, worktrees: Worktrees, commands: Commands, approvals: Approvals) -> None:
+        self._worktrees, self._commands, self._approvals = worktrees, commands, approvals
+        self._running: dict[int, asyncio.Task[None]] = {}
+        self._details: dict[int, str] = {}
+        self.outputs: dict[int, str] = {}
+        """The end of what each failed one wrote. It may hold secrets, so it is not stored."""
+        worktrees.removed.connect(self._forget)
+
+    async def run(self, worktree: Worktree) -> Worktree:
+        """Start it unless it runs, and wait a while, but not for the owner."""
+        if worktree.id not in self._running:
+            self.outputs.pop(worktree.id, None)
+            try:
+                if command := self._commands.find(worktree, "setup"):
+                    approval = None if command.allowed else self._commands.ask(worktree, command)
+                    self._note(worktree, "waiting" if approval else "running", str(approval and approval.id))
+                    self._running[worktree.id] = task = background(self._run(worktree, command, approval))
+                    task.add_done_callback(lambda _: self._running.pop(worktree.id))
+                elif worktree.setup != "none":
+                    self._note(worktree, "none")
+            except CoveyError as error:
+                self._note(worktree, "failed", str(error))
+        if self._worktrees.now(worktree).setup == "running" and worktree.id in self._running:
+            await asyncio.wait([self._running[worktree.id]], timeout=PATIENCE)
+        return self._worktrees.now(worktree)
+
+    async def _run(self, worktree: Worktree, command: Command, approval: Approval | None) -> None:
+        if approval:
+            await until(lambda: approval.finished, self._approvals.changed, timeout=None)
+            self._note(worktree, "running" if approval.granted else "denied")
+            if not approval.granted:
+                return
+        try:
+            ran = await command.run(worktree, await self._worktrees.existing(worktree, changing=False))
+        except CoveyError as error:
+            self._conclude(worktree, "failed", str(error))
+            return
+        if ran.code:
+            self.outputs[worktree.id] = ran.output
+        self._conclude(worktree, "failed" if ran.code else "done", f"It exited with {ran.code}.")
+
+    def _conclude(self, worktree: Worktree, state: SetupState, detail: str) -> None:
+        """The command may have filled the disk. By the time that there is room, it may be running again."""
+        task = asyncio.current_task()
+
+        def store() -> None:
+            if self._running.get(worktree.id, task) is task:
+                self._note(worktree, state, detail)
+
+        insist(store)
+
+    def _note(self, worktree: Worktree, state: SetupState, detail: str = "") -> None:
+        self._details[worktree.id] = detail
+        self._worktrees.update(worktree, setup=state)
+
+    def trouble(self, worktree: Worktree) -> str | None:
+        """Why it is not ready to use."""
+        detail, again = self._details.get(worktree.id), f"`worktree setup {worktree.name}` runs it again."
+        return {
+            "waiting": f"Its set-up command has not run: it waits for the owner, as approval {detail}.",
+            "running": "Its set-up command is still running.",
+            "denied": "Its set-up command has not run: the owner did not allow it.",
+            "failed": " ".join(filter(None, ("Its set-up command did not succeed.", detail, again))),
+        }.get(worktree.setup)
+
+    async def stop(self, worktree: Worktree) -> None:
+        if task := self._running.get(worktree.id):
+            task.cancel()
+            await asyncio.wait([task])
+            self._note(worktree, "failed", "It was stopped.")
+
+    def _forget(self, worktree: Worktree) -> None:
+        self.outputs.pop(worktree.id, None)
+        self._details.pop(worktree.id, None)

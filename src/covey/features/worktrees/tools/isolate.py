@@ -1,0 +1,120 @@
+"""`isolate`, and giving a pane that is about to start a worktree of its own."""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from covey.access.policy.policy import Group, Risk
+from covey.api.scope import Places
+from covey.api.tool import Args, Call, Done, Plan, Tool, Word, giving
+from covey.base.redact import redact
+from covey.base.signals import background, until
+from covey.features.worktrees.create import Blueprint, Maker
+from covey.features.worktrees.setup import Setups
+from covey.features.worktrees.worktrees import Worktree, Worktrees
+from covey.git.trust import UntrustedError
+from covey.workspace.workspaces import Workspace
+
+
+@dataclass(frozen=True)
+class Isolation:
+    """What a request says about a pane's worktree."""
+
+    wanted: bool | None
+    """None leaves it to the workspace."""
+    base: str | None = None
+    hint: str | None = None
+    """Words to name it by."""
+
+
+@dataclass
+class Isolator:
+    worktrees: Worktrees
+    maker: Maker
+    setups: Setups
+
+    async def plan(self, workspace: Workspace, cwd: str, agent: bool, asked: Isolation) -> Blueprint | None:
+        by_default = asked.base is not None or (agent and self.worktrees.choices(workspace.id).isolates)
+        if by_default if asked.wanted is None else asked.wanted:
+            blueprint = await self.maker.plan(workspace, cwd, asked.base, hint=asked.hint and redact(asked.hint))
+            await self.worktrees.trust.check_changing(blueprint.source)
+            return blueprint
+        return None
+
+    async def make(self, blueprint: Blueprint) -> Worktree:
+        await self.worktrees.trust.check_changing(blueprint.source)
+        return await self.setups.run(await self.maker.make(blueprint))
+
+    def resume(self) -> None:
+        """Go on with the worktrees that an earlier host was making."""
+
+        trust = self.worktrees.trust
+
+        async def complete(draft: Worktree) -> None:
+            try:
+                await self.worktrees.checkout(draft)
+            except UntrustedError:
+                await until(lambda: draft.repository in trust, trust.changed, timeout=None)
+            if worktree := await self.maker.complete(draft):
+                await self.setups.run(worktree)
+
+        for draft in self.worktrees.drafts.values():
+            background(complete(draft))
+
+    def variables(self, cwd: str) -> dict[str, str]:
+        return worktree.variables if (worktree := self.worktrees.holding(cwd)) else {}
+
+
+class IsolateArgs(Args):
+    state: Literal["on", "off"] | None = None
+    setup: Annotated[Word, Field(description="run this in each new worktree; empty for the repository's")] | None = None
+    check: Annotated[Word, Field(description="run this before `finish`; empty for the repository's")] | None = None
+    workspace: Word | None = None
+
+
+class IsolateResult(Done):
+    workspace: int
+    isolates: bool
+    setup: str | None
+    check: str | None
+
+
+@dataclass
+class Isolate(Tool[IsolateArgs, IsolateResult]):
+    name = "isolate"
+    description = "Show or set whether each agent that starts in a workspace gets its own git worktree."
+    group = Group.HOST
+    args = IsolateArgs
+    result = IsolateResult
+    positional = ("state",)
+    over_mcp = False
+
+    places: Places
+    isolator: Isolator
+
+    async def plan(self, call: Call, args: IsolateArgs) -> Plan[IsolateResult]:
+        workspace, worktrees = self.places.workspace(call, args.workspace), self.isolator.worktrees
+        commands = {kind: text for kind, text in (("setup", args.setup), ("check", args.check)) if text is not None}
+        changes: dict[str, object] = {f"{kind}_command": text.strip() or None for kind, text in commands.items()}
+        if args.state:
+            changes["isolates"] = args.state == "on"
+        if args.state == "on":
+            await self.isolator.maker.plan(workspace, workspace.folder, None)
+
+        def act() -> IsolateResult:
+            if changes:
+                worktrees.choose(workspace.id, **changes)
+            now = worktrees.choices(workspace.id)
+            setup, check = now.setup_command, now.check_command
+            how = "each get their own worktree" if now.isolates else "share its folder"
+            lines = [f"Agents that start in {workspace.name} {how}.", setup and f"Set-up: {setup}"]
+            done = "\n".join(filter(None, [*lines, check and f"Check: {check}"]))
+            return IsolateResult(done=done, workspace=workspace.id, isolates=now.isolates, setup=setup, check=check)
+
+        if not changes:
+            return Plan(f"see how {workspace.name} isolates agents", giving(act), risk=Risk(reads=True))
+        sentence = f"turn isolation {args.state}" if args.state else "set the commands for worktrees"
+        detail = "\n".join(f"{kind}: {text}" for kind, text in commands.items())
+        warning = "Covey will run this as you, without asking again." if any(commands.values()) else None
+        return Plan(f"{sentence} in {workspace.name}", giving(act), detail, risk=Risk(warning))

@@ -1,0 +1,108 @@
+"""`trust`: whether git may run a repository's own hooks, filters and other programs."""
+
+import os
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from covey.access.policy.policy import Group, Risk
+from covey.api.scope import Places
+from covey.api.tool import Args, Call, Done, FilePath, Plan, Result, Tool, Word, giving
+from covey.base.text import printable
+from covey.features.worktrees.worktrees import Worktrees
+from covey.git import own_programs
+from covey.git.checkout import locate
+from covey.git.program import off_loop
+from covey.git.trust import WARNING, RepositoryTrust, folder_of, listing
+
+
+class TrustArgs(Args):
+    state: Literal["on", "off", "list"] | None = None
+    folder: Annotated[FilePath, Field(description="in the repository; default the current one")] | None = None
+    workspace: Word | None = None
+
+
+class TrustResult(Result):
+    repository: str
+    trusted: bool
+    programs: list[str]
+    """Its own hooks, and its own settings that name a command."""
+
+    def plain(self) -> str:
+        if self.trusted:
+            verdict = f"{self.repository} is trusted, so git may run the programs that it names for itself."
+        elif self.programs:
+            verdict = f"{self.repository} is not trusted; `covey trust on` lets git run these programs of its own."
+        else:
+            verdict = f"{self.repository} names no program of its own for git to run, so it needs no trust."
+        return printable("\n  ".join([verdict, *self.programs]))
+
+    def source(self) -> str | None:
+        return f"the git settings in {self.repository}" if self.programs else None
+
+
+class TrustedRepositories(Result):
+    repositories: list[str]
+
+    def plain(self) -> str:
+        return "\n".join(self.repositories) or "No repository is trusted."
+
+
+@dataclass
+class TrustRepository(Tool[TrustArgs, Result]):
+    name = "trust"
+    description = "Show or set whether git may run the hooks, filters and other programs that a repository names."
+    group = Group.HOST
+    args = TrustArgs
+    result = TrustResult
+    positional = ("state", "folder")
+    over_mcp = False
+
+    places: Places
+    worktrees: Worktrees
+    repository_trust: RepositoryTrust
+
+    async def plan(self, call: Call, args: TrustArgs) -> Plan[Result]:
+        trust = self.repository_trust
+        if args.state == "list":
+            listed = TrustedRepositories(repositories=list(map(folder_of, trust.repositories())))
+            return Plan("list the trusted repositories", giving(lambda: listed), risk=Risk(elsewhere=True, reads=True))
+        workspace = self.places.workspace(call, args.workspace)
+        here = workspace.folder if args.workspace else self.places.here(call) or workspace.folder
+        folder = os.path.realpath(os.path.join(here, os.path.expanduser(args.folder or "")))
+        if args.state == "off" and not os.path.isdir(folder):
+            for repository in trust.repositories():
+                if folder_of(repository) == folder:
+                    return self._plan_forget(repository)
+
+        checkout = await off_loop(locate, folder, await self.worktrees.environment(workspace.id))
+        programs = await off_loop(own_programs.for_changing, checkout)
+        name = folder_of(checkout.repository)
+
+        def act() -> Result:
+            if args.state == "on":
+                trust.give(checkout.repository)
+                trust.withdraw_cards(checkout.repository)
+            elif args.state == "off":
+                trust.take_back(checkout.repository)
+            lines = [listing([program]) for program in programs]
+            return TrustResult(repository=name, trusted=checkout.repository in trust, programs=lines)
+
+        if args.state == "on":
+            sentence = f"let git run the programs that the repository {name} names"
+            return Plan(sentence, giving(act), listing(programs), risk=Risk(WARNING))
+        if args.state == "off":
+            return Plan(f"take back your trust in the repository {name}", giving(act))
+        elsewhere = self.places.risk(call, workspace, folder).elsewhere
+        return Plan(f"see whether {name} is trusted", giving(act), risk=Risk(elsewhere=elsewhere, reads=True))
+
+    def _plan_forget(self, repository: str) -> Plan[Result]:
+        """For a trusted repository whose folder has gone."""
+        name = folder_of(repository)
+
+        def act() -> Result:
+            self.repository_trust.take_back(repository)
+            return Done(done=f"{name} is gone, and a repository in its place will not be trusted.")
+
+        return Plan(f"take back your trust in the repository {name}", giving(act))

@@ -1,0 +1,159 @@
+"""What would be lost with a worktree's folder. Git is asked afresh each time, and nothing here is remembered."""
+
+import os
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+
+from covey.base.paths import inside
+from covey.features.worktrees import worktreeinclude
+from covey.features.worktrees.worktrees import Worktree
+from covey.git.checkout import Checkout, folders_of, heads, set_aside, unfinished
+from covey.git.nested_repos import Inner, seen_by_git, unseen_by_git
+from covey.git.program import Git
+from covey.git.status import Entry, Status
+from covey.git.strict_status import thorough_status
+
+
+@dataclass
+class Survey:
+    present: bool
+    status: Status = field(default_factory=Status)
+    """Changed copies of included files are among its entries, and no copies are among its ignored files."""
+    inner: list[Inner] = field(default_factory=list)
+    foreign: list[str] = field(default_factory=list)
+    """Those of them whose work cannot be saved, as they have the other object format."""
+    unmerged: int = 0
+    keeps_branch: bool = False
+    adrift: str | None = None
+    """A detached HEAD that no branch or tag leads to."""
+    unfinished: str | None = None
+    """What git is in the middle of there."""
+    stashes: list[str] = field(default_factory=list)
+    """What that has set aside."""
+    private: list[str] = field(default_factory=list)
+    """Commits that only its own `refs/worktree/` lead to."""
+    nested: list[str] = field(default_factory=list)
+    """Other worktrees inside it."""
+    has_loose_copies: bool = False
+    """Git takes an included file that it does not ignore for work, even if it is unchanged."""
+
+    @property
+    def uncommitted(self) -> list[str]:
+        paths = {entry.path for entry in self.status.entries}
+        for one in self.inner:
+            paths |= {f"{one.path}/{entry.path}" for entry in one.status.entries}
+            paths |= {one.path} if one.commits else set()
+        return sorted(paths)
+
+    @property
+    def ignored(self) -> list[str]:
+        names = {*self.status.ignored, *(f"{one.path}/{name}" for one in self.inner for name in one.status.ignored)}
+        return sorted(name for name in names if all(f"{above}/" not in names for above in folders_of(name.rstrip("/"))))
+
+
+def _left_staged(own: Checkout, head: str) -> Status:
+    """The index outlives the folder."""
+    status = Status(head)
+    if os.path.exists(f"{own.gitdir}/index"):
+        fields = own.git.names("diff-index", "--cached", "-z", "--no-renames", "--diff-filter=AMT", head, "--")
+        for facts, path in zip(fields[::2], fields[1::2], strict=True):
+            _, mode, _, blob, letter = facts.split()
+            status.entries.append(Entry(path, f"{letter}.", mode, (mode, blob)))
+    return status
+
+
+def _listed(worktree: Worktree, git: Git) -> set[str]:
+    # The list itself may be untracked, and so only in the person's own folder.
+    if os.path.isfile(outer := f"{worktree.origin}/{worktreeinclude.LIST}"):
+        return set(worktreeinclude.matching(git, f"--exclude-from={outer}"))
+    return set(worktreeinclude.matching(git) if worktreeinclude.lists(git.folder, worktree.prefix) else ())
+
+
+def _weigh_copies(worktree: Worktree, git: Git, status: Status) -> None:
+    """A copy that is as it was made is nothing to lose. One that has changed, or a new listed file, is work."""
+    copies, ignored = worktree.included, set(status.ignored)
+    same = {name for name, digest in copies.items() if worktreeinclude.digest(f"{worktree.path}/{name}") == digest}
+    listed = _listed(worktree, git) if ignored else set()
+    opened = set[str]()
+    for folder in [name for name in ignored if name.endswith("/")]:
+        if any(name.startswith(folder) for name in (*copies, *listed)):
+            files = set(git.names("--literal-pathspecs", "ls-files", "-z", "--others", "--", folder))
+            # A package's own `.env`, among thousands of installed files, is nobody's work.
+            if files <= listed or not files.isdisjoint(copies):
+                ignored.remove(folder)
+                opened |= files
+    ignored |= opened
+    work = (ignored & {*copies, *listed}) - same
+    work = {name for name in work if not name.endswith("/")}
+    status.entries = [entry for entry in status.entries if entry.code != "??" or entry.path not in same]
+    status.entries += [Entry(name, "??") for name in sorted(work)]
+    spared = {folder for name in same | work for folder in folders_of(name)}
+
+    def outermost(name: str) -> str:
+        """A folder with no copy in it is named in place of all its files."""
+        return next((f"{folder}/" for folder in folders_of(name) if folder not in spared), name)
+
+    status.ignored = sorted({outermost(name) if name in opened else name for name in ignored - same - work})
+
+
+def stranded(worktree: Worktree, checkout: Checkout) -> list[str]:
+    """The repositories that a commit of the worktree would point into, and that hold work which is nowhere else."""
+    return [one.path for one in seen_by_git(worktree, checkout.git, thorough_status(checkout)[1]) if one.has_work]
+
+
+def survey(worktree: Worktree, checkout: Checkout) -> Survey:
+    found, git = Survey(worktree.present), checkout.git.at(worktree.origin)
+    if not os.path.isdir(worktree.repository):
+        return Survey(False, keeps_branch=True)
+    if not os.path.exists(f"{worktree.origin}/.git"):
+        git = git.at(worktree.repository)
+    if found.present:
+        found.status, paths = thorough_status(checkout)
+        found.inner = seen_by_git(worktree, git, paths)
+        found.inner += unseen_by_git(worktree, git, found.inner, found.ignored)
+        found.has_loose_copies = any(entry.path in worktree.included for entry in found.status.entries)
+        _weigh_copies(worktree, checkout.git, found.status)
+    else:
+        found.inner = seen_by_git(worktree, git, ())
+    working = (one for one in found.inner if one.has_work)
+    found.foreign = [one.path for one in working if one.checkout.git.object_format() != git.object_format()]
+    known = heads(git)
+    found.nested = [path for path in known if path != worktree.path and inside(path, worktree.path)]
+    head = known.get(worktree.path) if worktree.registered else None
+    tip, base = git.commit(f"refs/heads/{worktree.branch}"), git.commit(worktree.base) or git.commit("HEAD")
+
+    def beyond(*revisions: str | None) -> int:
+        return int(git.text("rev-list", "--count", *filter(None, revisions), "--"))
+
+    tips = [one for one in (tip, head and head.commit) if one]
+    found.unmerged = beyond(*tips, "--not", base) if tips else 0
+    elsewhere = any(one.branch == f"refs/heads/{worktree.branch}" for one in known.values() if one is not head)
+    # What stands for its base may be a detached HEAD, which keeps no commit for long.
+    others = (worktree.start, f"--exclude={worktree.branch}", "--branches", "--tags", "--remotes")
+    if tip and not found.unmerged:
+        found.unmerged = beyond(tip, "--not", "--ignore-missing", *others)
+        found.keeps_branch = elsewhere or found.unmerged > 0
+    elif tip:
+        found.keeps_branch = elsewhere or beyond(tip, "--not", base) > 0
+    if head and head.commit:
+        if not head.branch and beyond(head.commit, "--not", "--branches", "--tags"):
+            found.adrift = head.commit
+        own = replace(checkout, git=git.at(worktree.gitdir).using(GIT_DIR=".", GIT_WORK_TREE="."))
+        if not os.path.lexists(worktree.path):
+            found.status = _left_staged(own, head.commit)
+        found.unfinished = unfinished(own)
+        found.stashes = set_aside(own) if found.unfinished else []
+        private = own.git.text("for-each-ref", "--format=%(objectname)", "refs/worktree").split()
+        found.private = [one for one in private if beyond(one, "--not", "--branches", "--tags")]
+    return found
+
+
+def size_of(folder: str) -> int:
+    total, left = 0, [folder]
+    while left:
+        with suppress(OSError), os.scandir(left.pop()) as entries:
+            for entry in entries:
+                total += entry.stat(follow_symlinks=False).st_blocks * 512
+                if entry.is_dir(follow_symlinks=False):
+                    left.append(entry.path)
+    return total

@@ -1,0 +1,189 @@
+"""What callers see of worktrees and conflicts, and who works where."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Self
+
+from pydantic import BaseModel
+
+from covey.agents.delivery.queue import TypingQueue
+from covey.agents.delivery.typing import obstacle
+from covey.agents.detect.watchers import Watchers
+from covey.api.scope import Places
+from covey.api.tool import Call
+from covey.base.errors import CoveyError
+from covey.base.paths import inside
+from covey.base.signals import Signal
+from covey.features.worktrees.conflict_radar import Radar
+from covey.features.worktrees.conflicts import Conflict
+from covey.features.worktrees.setup import Setups
+from covey.features.worktrees.worktrees import SetupState, Worktree, Worktrees
+from covey.git.current_branch import branch_of, checkout_of, repository_of
+from covey.git.program import some
+from covey.workspace.pane import Pane, Tile
+
+LISTED_FILES = 200
+
+
+class WorktreeView(BaseModel):
+    name: str
+    path: str
+    branch: str | None
+    """The one that it is on now."""
+    base: str
+    port: int
+    created: float
+    present: bool
+    panes: list[str]
+    """The handles of those that are open in it."""
+    setup: SetupState
+    trouble: str | None
+    """Why it is not ready to use, or is not followed."""
+    setup_output: str | None
+
+
+class ConflictView(BaseModel):
+    worktrees: list[str]
+    """Two names. The second may be the first one's base."""
+    paths: list[str]
+    files: list[str]
+    undecided: bool = False
+    """A merge driver may yet settle these files. The same two may also have a conflict that is certain."""
+
+    @classmethod
+    def of(cls, conflict: Conflict, limit: int | None = None) -> Self:
+        names, paths, files = list(conflict.worktrees), list(conflict.paths), list(conflict.files[:limit])
+        return cls(worktrees=names, paths=paths, files=files, undecided=conflict.undecided)
+
+    def where(self, limit: int = 8) -> str:
+        return some(self.files, limit) + ", unless a merge driver settles it" * self.undecided
+
+    def line(self, limit: int = 8) -> str:
+        return f"{' and '.join(self.worktrees)}: {self.where(limit)}"
+
+
+class Recipient(BaseModel):
+    pane: int
+    handle: str
+    cannot_submit: str | None
+    cannot_paste: str | None
+
+
+class Workplace(BaseModel):
+    """A workspace's own folder, or one of its worktrees."""
+
+    worktree: WorktreeView | None
+    path: str
+    branch: str | None
+    agents: list[Recipient]
+    panes: list[int]
+
+
+class GitView(BaseModel):
+    workspace: int
+    isolates: bool
+    places: list[Workplace]
+    """Its folder comes first, if that is in a repository."""
+    conflicts: list[ConflictView]
+    trusted: bool = False
+    """The owner lets git run the programs that its folder's repository names."""
+
+
+@dataclass
+class GitViewer:
+    places: Places
+    worktrees: Worktrees
+    setups: Setups
+    radar: Radar
+    watchers: Watchers
+    queue: TypingQueue
+    changed: Signal[()] = field(default_factory=Signal[()])
+
+    def occupants(self, worktree: Worktree) -> list[Tile]:
+        tiles = [tile for tile in self.places.panes.tiles.values() if inside(tile.record.cwd, worktree.path)]
+        return [tile for tile in tiles if not (isinstance(tile, Pane) and tile.ended)]
+
+    def worktree(self, one: Worktree) -> WorktreeView:
+        present = one.present
+        return WorktreeView(
+            name=one.name,
+            path=one.path,
+            branch=branch_of(one.path) if present else one.branch,
+            base=one.base_name,
+            port=one.port,
+            created=one.created,
+            present=present,
+            panes=[tile.handle for tile in self.occupants(one)],
+            setup=one.setup,
+            trouble=self.setups.trouble(one) or self.radar.problem(one.path),
+            setup_output=self.setups.outputs.get(one.id),
+        )
+
+    def conflicts_for(self, call: Call) -> tuple[str | None, list[ConflictView]]:
+        """The caller's worktree, and its workspace's conflicts with that one's first."""
+        own = self.worktrees.holding(self.places.here(call))
+        found = self.radar.conflicts(self.worktrees.of(self.places.workspace(call)))
+        found.sort(key=lambda one: not (own and own.path in one.paths))
+        return own.name if own else None, [ConflictView.of(one, LISTED_FILES) for one in found]
+
+    def _by_checkout(self) -> defaultdict[str | None, list[Tile]]:
+        found, top_of = defaultdict[str | None, list[Tile]](list), cache(checkout_of)
+        for tile in self.places.panes.tiles.values():
+            found[top_of(tile.record.cwd)].append(tile)
+        return found
+
+    def _agents(self, tiles: list[Tile]) -> list[Pane]:
+        return [one for one in tiles if isinstance(one, Pane) and not one.ended and self.watchers[one].agent]
+
+    def recipient(self, pane: Pane) -> Recipient:
+        watcher, never = self.watchers[pane], None
+        if pane.record.answer_file:
+            never = f"{pane.handle} runs one task and takes no prompts"
+        elif watcher.agent is None or watcher.agent.input is None:
+            never = obstacle(watcher)
+        # A paste waits out the pause after the person's last key, and nothing would say when that had ended.
+        now = never or (None if watcher.refresh().can_type and not pane.composed else obstacle(watcher))
+        now = now or (f"{pane.handle} has a prompt to finish" if self.queue.of(pane) else None)
+        return Recipient(pane=pane.id, handle=pane.handle, cannot_submit=never, cannot_paste=now)
+
+    def agent_in(self, top: str, address: str | None) -> Pane:
+        """The one that is named, or else the only one that works there."""
+        if address is not None:
+            pane = self.places.panes.find(address)
+        elif len(agents := self._agents(self._by_checkout()[top])) == 1:
+            pane = agents[0]
+        elif agents:
+            raise CoveyError(f"Several agents work there ({some([one.handle for one in agents])}); choose with --pane.")
+        else:
+            raise CoveyError(f"No agent is working in {top}; start one there, or name a pane with --pane.")
+        pane.check_running()
+        self.watchers[pane].now()
+        if why := self.recipient(pane).cannot_submit:
+            raise CoveyError(f"Nothing was sent: {why}.")
+        return pane
+
+    def all(self) -> list[GitView]:
+        tiles, views = self._by_checkout(), []
+        granted = self.worktrees.trust.repositories()
+
+        def place(top: str, view: WorktreeView | None) -> Workplace:
+            return Workplace(
+                worktree=view,
+                path=top,
+                branch=view.branch if view else branch_of(top),
+                agents=list(map(self.recipient, self._agents(tiles[top]))),
+                panes=[tile.id for tile in tiles[top]],
+            )
+
+        for workspace in self.places.workspaces:
+            own, top = self.worktrees.of(workspace), checkout_of(workspace.folder)
+            places = [place(top, None)] if top and all(one.path != top for one in own) else []
+            places += [place(one.path, self.worktree(one)) for one in own]
+            conflicts = [ConflictView.of(one, LISTED_FILES) for one in self.radar.conflicts(own)]
+            isolates = self.worktrees.choices(workspace.id).isolates
+            trusted = bool(top and granted and repository_of(top) in granted)
+            views.append(
+                GitView(workspace=workspace.id, isolates=isolates, places=places, conflicts=conflicts, trusted=trusted)
+            )
+        return views

@@ -1,0 +1,64 @@
+"""`.worktreeinclude`: the untracked files, such as `.env`, that a new worktree gets copies of."""
+
+import hashlib
+import os
+import shutil
+from collections.abc import Iterable
+
+from covey.base.errors import CoveyError
+from covey.base.paths import inside
+from covey.features.worktrees.worktrees import FOLDER
+from covey.git.program import Git, shown
+from covey.store.text_file import read_text
+
+LIST = ".worktreeinclude"
+MAX_FILES = 10_000
+
+
+def lists(top: str, prefix: str) -> list[str]:
+    return list(filter(os.path.isfile, {os.path.normpath(os.path.join(top, folder, LIST)) for folder in ("", prefix)}))
+
+
+def matching(git: Git, *options: str) -> list[str]:
+    """Git reads the lists as it reads `.gitignore`."""
+    names = git.names("ls-files", "-z", "--others", "--ignored", f"--exclude-per-directory={LIST}", *options)
+    return [name for name in names if not name.endswith("/") and f"{FOLDER}/" not in name]
+
+
+def to_copy(git: Git, prefix: str) -> list[str]:
+    for path in (found := lists(git.folder, prefix)):
+        # Git would match nothing with a link, or with a file that is not plain text, and would not say so.
+        if os.path.islink(path):
+            raise CoveyError(f"{path} is a link, which git does not follow; make it a file.")
+        read_text(path)
+    if len(names := matching(git) if found else []) > MAX_FILES:
+        raise CoveyError(
+            f"{LIST} matches {len(names):,} files, over the limit of {MAX_FILES:,}; have the set-up command make them."
+        )
+    return names
+
+
+def digest(path: str) -> str | None:
+    """None for what is neither a file nor a link."""
+    if os.path.islink(path):
+        return f"link {os.readlink(path)}"
+    if not os.path.isfile(path):
+        return None
+    with open(path, "rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def copy(names: Iterable[str], source: str, target: str) -> dict[str, str]:
+    """The digest of each copy. A file that the commit has is left as it is."""
+    copied = {}
+    for name in names:
+        path = os.path.join(target, name)
+        if os.path.lexists(path) or not inside(os.path.realpath(path), target):
+            continue
+        try:
+            os.makedirs(os.path.dirname(path), exist_ok=True)
+            shutil.copy2(os.path.join(source, name), path, follow_symlinks=False)
+            copied[name] = digest(path) or ""
+        except OSError as error:
+            raise CoveyError(f"{shown(name)}, which {LIST} lists, cannot be copied: {error.strerror}.") from None
+    return copied

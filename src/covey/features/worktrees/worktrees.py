@@ -1,0 +1,167 @@
+"""The worktrees that Covey made, and each workspace's choices about them. Others' worktrees are not known here."""
+
+import json
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any, Literal
+
+from covey.base.errors import CoveyError
+from covey.base.paths import inside
+from covey.base.signals import Signal
+from covey.git.checkout import Checkout
+from covey.git.program import Git, short_ref
+from covey.git.trust import RepositoryTrust
+from covey.store.database import Database
+from covey.workspace.workspaces import Workspace, Workspaces
+
+FOLDER = ".covey/worktrees"
+# In a worktree's git folder. It tells Covey's own from one that was made later in the same place.
+MARK = "covey"
+SetupState = Literal["none", "waiting", "running", "done", "failed", "denied"]
+
+
+@dataclass(frozen=True)
+class Worktree:
+    id: int
+    workspace: int
+    name: str
+    path: str
+    prefix: str
+    """The workspace's folder within the repository."""
+    gitdir: str
+    """Empty in a draft, which is on record from before git begins until the worktree is ready."""
+    repository: str
+    origin: str
+    """The person's own working tree."""
+    branch: str
+    base: str | None
+    """The whole ref that it began from. None for a bare commit."""
+    start: str
+    port: int
+    created: float
+    included: Mapping[str, str] = field(default_factory=dict)
+    """The files that were copied in, with a digest of each."""
+    setup: SetupState = "none"
+
+    @property
+    def folder(self) -> str:
+        return os.path.normpath(os.path.join(self.path, self.prefix))
+
+    @property
+    def base_name(self) -> str:
+        return short_ref(self.base) if self.base else self.start[:7]
+
+    @property
+    def present(self) -> bool:
+        return os.path.exists(f"{self.path}/.git") and self.registered
+
+    @property
+    def registered(self) -> bool:
+        return os.path.exists(f"{self.gitdir}/{MARK}")
+
+    @property
+    def variables(self) -> dict[str, str]:
+        port = str(self.port)
+        return {"PORT": port, "COVEY_PORT": port, "COVEY_WORKTREE": self.path, "COVEY_ORIGIN": self.origin}
+
+    def fork(self, git: Git, head: str | None) -> str:
+        """The last commit that it shares with its base."""
+        shared = (git.maybe("merge-base", base, head) for base in (self.base, self.start) if base and head)
+        return next(filter(None, shared), self.start)
+
+
+@dataclass(frozen=True)
+class Choices:
+    id: int
+    """The workspace's."""
+    isolates: bool = False
+    setup_command: str | None = None
+    check_command: str | None = None
+    """These two are the owner's own, and stand in place of the repository's."""
+
+
+class Worktrees:
+    def __init__(self, database: Database, workspaces: Workspaces, trust: RepositoryTrust) -> None:
+        self.trust = trust
+        self.changed: Signal[()] = Signal()
+        self.removed: Signal[Worktree] = Signal()
+        self._database, self._workspaces = database, workspaces
+        # A set-up command ends with the host that ran it.
+        database.execute("UPDATE worktrees SET setup = 'failed' WHERE setup IN ('waiting', 'running')")
+        stored = [Worktree(**row) for row in database.load("worktrees", included=json.loads)]
+        self._all = {one.id: one for one in stored if one.gitdir}
+        self.drafts = {one.id: one for one in stored if not one.gitdir}
+        self._choices = {row["id"]: Choices(**row) for row in database.load("isolation", isolates=bool)}
+
+    def __iter__(self) -> Iterator[Worktree]:
+        return iter(list(self._all.values()))
+
+    def of(self, workspace: Workspace) -> list[Worktree]:
+        """By place too, since a workspace can be removed and opened again."""
+        return [one for one in self if one.workspace == workspace.id or inside(one.path, workspace.folder)]
+
+    def named(self, workspace: Workspace, name: str) -> Worktree:
+        for one in sorted(self.of(workspace), key=lambda one: one.workspace != workspace.id):
+            if name.casefold() in (one.name.casefold(), one.branch.casefold()) or name == one.path:
+                return one
+        raise CoveyError(f"Covey made no worktree {name[:80]!r} in {workspace.name}; `worktree list` lists them.")
+
+    def now(self, worktree: Worktree) -> Worktree:
+        if worktree.id not in self._all:
+            raise CoveyError(f"The worktree {worktree.name} has been removed.")
+        return self._all[worktree.id]
+
+    def holding(self, path: str | None) -> Worktree | None:
+        return max((one for one in self if path and inside(path, one.path)), key=lambda one: one.path, default=None)
+
+    def save(self, worktree: Worktree) -> Worktree:
+        columns = asdict(worktree) | {"id": worktree.id or None, "included": json.dumps(worktree.included)}
+        worktree = replace(worktree, id=self._database.insert("worktrees", **columns))
+        if worktree.gitdir:
+            self.drafts.pop(worktree.id, None)
+            self._all[worktree.id] = worktree
+            self.changed.emit()
+        else:
+            self.drafts[worktree.id] = worktree
+        return worktree
+
+    def update(self, worktree: Worktree, **facts: Any) -> None:
+        if worktree.id in self._all:
+            self.save(replace(self._all[worktree.id], **facts))
+
+    def forget(self, worktree: Worktree) -> None:
+        self._database.execute("DELETE FROM worktrees WHERE id = ?", worktree.id)
+        self.drafts.pop(worktree.id, None)
+        if self._all.pop(worktree.id, None):
+            self.removed.emit(worktree)
+            self.changed.emit()
+
+    def choices(self, workspace: int) -> Choices:
+        return self._choices.get(workspace, Choices(workspace))
+
+    def choose(self, workspace: int, **changes: Any) -> None:
+        choices = replace(self.choices(workspace), **changes)
+        self._database.insert("isolation", **asdict(choices))
+        self._choices[workspace] = choices
+        self.changed.emit()
+
+    async def environment(self, workspace: int) -> Mapping[str, str]:
+        return await self._workspaces.environment(next((one for one in self._workspaces if one.id == workspace), None))
+
+    async def checkout(self, worktree: Worktree, *, changing: bool = True) -> Checkout:
+        """A worktree's checkout, if its repository is trusted or names no program.
+
+        Without `changing` that is not checked, and it is only fit for snapshots, which check for themselves.
+        """
+        git = Git.of(worktree.path, await self.environment(worktree.workspace))
+        checkout = Checkout(git, worktree.gitdir, worktree.repository)
+        if changing:
+            await self.trust.check_changing(checkout)
+        return checkout
+
+    async def existing(self, worktree: Worktree, *, changing: bool = True) -> Checkout:
+        """Git would otherwise take what is left of its folder for part of the working tree around it."""
+        if not self.now(worktree).present:
+            raise CoveyError(f"The worktree {worktree.name} is gone from the disk; `worktree prune` forgets it.")
+        return await self.checkout(worktree, changing=changing)

@@ -1,0 +1,156 @@
+"""The repositories inside a worktree, whose history would go with it. All here blocks."""
+
+import os
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from covey.base.errors import CoveyError
+from covey.base.paths import inside
+from covey.features.worktrees.worktrees import Worktree
+from covey.git.checkout import Checkout, folders_of, locate
+from covey.git.drivers import without_own_programs
+from covey.git.program import Git, GitError, shown
+from covey.git.status import Status
+from covey.git.strict_status import thorough_status
+
+
+@dataclass(frozen=True)
+class Inner:
+    path: str
+    checkout: Checkout
+    status: Status
+    commits: list[str]
+    """Those that no remote and no copy in the person's own folder has, newest first."""
+
+    @property
+    def has_work(self) -> bool:
+        return bool(self.commits or self.status.entries)
+
+
+def seen_by_git(worktree: Worktree, git: Git, paths: Iterable[str]) -> list[Inner]:
+    """Submodules and untracked repositories, at any depth. `paths` are those that `thorough_status` gives."""
+    found = list(_among(worktree, git, paths))
+    if worktree.registered:
+        # A submodule's folder may have been emptied or deleted. Its commits are still in the worktree's git folder.
+        modules, known = f"{worktree.gitdir}/modules", {one.checkout.gitdir for one in found}
+        left = (folder for folder, has_files in _repositories_under(modules) if not has_files and folder not in known)
+        found += [_bare(worktree, git, folder, os.path.relpath(folder, modules)) for folder in left]
+    return found
+
+
+def unseen_by_git(worktree: Worktree, git: Git, seen: list[Inner], ignored: Collection[str]) -> list[Inner]:
+    """Those in ignored folders, or begun among tracked files. Only a walk through all its folders finds them."""
+    found, unlisted = list(seen), set(ignored)
+    for folder, has_files in _repositories_under(worktree.path):
+        path = os.path.relpath(folder, worktree.path)
+        if path == "." or any(folder in (one.checkout.top, one.checkout.gitdir) for one in found):
+            continue
+        try:
+            if has_files:
+                more = list(_among(worktree, git, [path]))
+            else:
+                more = [_bare(worktree, git, folder, path)] if _is_hidden(path, unlisted) else []
+        except GitError as error:
+            raise CoveyError(f"The repository in {shown(folder)} cannot be read; move or delete it. {error}") from None
+        found += more
+        unlisted.update(f"{one.path}/{name}" for one in more for name in one.status.ignored)
+    return found[len(seen) :]
+
+
+def _is_hidden(path: str, ignored: Collection[str]) -> bool:
+    """Unless some of its history is ignored, a bare repository is files like any others, which git lists."""
+    history = f"{path}/objects/", f"{path}/refs/", f"{path}/reftable/", f"{path}/packed-refs"
+    return (
+        "/.git/" in path
+        or any(f"{above}/" in ignored for above in folders_of(f"{path}/"))
+        or any(name.startswith(history) for name in ignored)
+    )
+
+
+def _repositories_under(top: str) -> Iterator[tuple[str, bool]]:
+    """Each working tree, with True, and each git folder that is not a working tree's `.git`. Outer ones come first."""
+    for folder, folders, files in os.walk(top):
+        folders.sort()
+        if ".git" in folders or ".git" in files:
+            yield folder, True
+        elif "HEAD" in files and {"objects", "refs"} <= set(folders):
+            folders[:] = {"modules"} & set(folders)
+            if not folder.endswith("/.git"):
+                yield folder, False
+
+
+def _among(worktree: Worktree, git: Git, paths: Iterable[str]) -> Iterator[Inner]:
+    for path in dict.fromkeys(paths):
+        top = f"{worktree.path}/{path}"
+        if os.path.islink(top) or not os.path.exists(f"{top}/.git"):
+            continue
+        # Packages are published with a stray `.git`. Git would take such a folder for part of the worktree.
+        if git.maybe("rev-parse", "--resolve-git-dir", f"{top}/.git"):
+            checkout = locate(top, git.env)
+            if checkout.repository != worktree.repository:
+                checkout = without_own_programs(checkout)
+            status, deeper = thorough_status(checkout)
+            yield Inner(path, checkout, status, _only_there(checkout, [f"{worktree.origin}/{path}/.git"]))
+            yield from _among(worktree, git, (f"{path}/{name}" for name in deeper))
+
+
+def _bare(worktree: Worktree, git: Git, folder: str, path: str) -> Inner:
+    # Its settings may name a working tree that has gone.
+    checkout = Checkout(git.at(folder).using(GIT_DIR=folder, GIT_WORK_TREE=folder), folder, folder)
+    checkout = without_own_programs(checkout)
+    twin = f"{worktree.origin}/{path}"
+    # What a mirror has under `refs/remotes/` was copied or pushed to it like the rest.
+    mirrors = checkout.git.maybe("config", "--bool", "remote.origin.mirror") == "true"
+    commits = _only_there(checkout, [f"{twin}/.git", twin], not mirrors)
+    # A bare clone has no remote branches, so only its source could tell which of its branches are its own.
+    if commits and (source := _source(worktree, checkout.git)):
+        kept = _kept(source, commits)
+        commits = [commit for commit in commits if commit not in kept]
+    return Inner(path, checkout, Status(checkout.git.commit("HEAD")), commits)
+
+
+def _source(worktree: Worktree, git: Git) -> Git | None:
+    """The repository that it was cloned from, if that is on this machine and will outlast the worktree."""
+    url = (git.maybe("config", "remote.origin.url") or "").removeprefix("file://")
+    for gitdir in (f"{url}/.git", url) if os.path.isabs(url) else ():
+        if found := _reading(gitdir, git).maybe("rev-parse", "--path-format=absolute", "--git-common-dir"):
+            goes = any(inside(os.path.realpath(found), top) for top in (worktree.path, worktree.gitdir))
+            return None if goes else _reading(found, git)
+    return None
+
+
+def _held(git: Git, commits: Collection[str]) -> set[str]:
+    """Those that a repository has. One that cannot be read has none."""
+    answers = git.attempt("cat-file", "--batch-check=%(objectname)", stdin=_lines(commits))
+    # The line for one that is missing says so after its name.
+    return set(os.fsdecode(answers.stdout).split("\n")).intersection(commits)
+
+
+def _kept(git: Git, commits: Collection[str]) -> set[str]:
+    """Those that a ref leads to. A backup's source still holds what was deleted from it, but only until `git gc`."""
+    held = _held(git, commits)
+    loose = git.attempt("rev-list", "--stdin", "--not", "--all", stdin=_lines(held))
+    return set() if loose.returncode else held.difference(loose.stdout.decode().split())
+
+
+def _lines(commits: Iterable[str]) -> bytes:
+    return "".join(f"{commit}\n" for commit in commits).encode()
+
+
+def _reading(gitdir: str, git: Git) -> Git:
+    return Git.of("/", git.env).using(GIT_DIR=gitdir, GIT_WORK_TREE="/").offline()
+
+
+def _only_there(checkout: Checkout, copies: Iterable[str], has_remote_branches: bool = True) -> list[str]:
+    """`copies` are git folders that may have the same commits."""
+    # Where a shallow clone's history ends was fetched, though no remote branch may lead there.
+    shallow = Path(checkout.repository, "shallow")
+    fetched = b"".join(b"^%b\n" % commit for commit in shallow.read_bytes().split()) if shallow.is_file() else b""
+    options = ("--topo-order", "--stdin", "--all", *["--not", "--remotes"] * has_remote_branches)
+    commits = checkout.git.text("rev-list", *options, stdin=fetched).split()
+    for gitdir in copies:
+        if commits and os.path.exists(gitdir):
+            there = _held(_reading(gitdir, checkout.git), commits)
+            commits = [commit for commit in commits if commit not in there]
+    return commits

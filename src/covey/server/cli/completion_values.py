@@ -1,0 +1,34 @@
+"""What a shell may complete of the things in a running host."""
+
+import re
+from dataclasses import dataclass
+
+from covey.access.identity.callers import Caller
+from covey.access.policy.policy import Group, Policy
+from covey.agents.catalog import Catalog
+from covey.api.scope import Places
+from covey.api.tool import Call
+from covey.features.machines.remote_state import Sights
+from covey.server.cli.completion import Offers
+
+
+@dataclass
+class Naming:
+    places: Places
+    catalog: Catalog
+    policy: Policy
+    sights: Sights
+
+    def names(self, caller: Caller, kind: str) -> Offers:
+        """A press of Tab raises no card: what the caller could not list without one is left out."""
+        if kind == "agent":
+            return {agent.id: agent.name for agent in self.catalog}
+        if not (caller.is_owner or self.policy.allows(f"{kind}s", Group.READING)):
+            return {}
+        if kind == "workspace":
+            return {workspace.name: "" for workspace in self.places.workspaces}
+        own = caller.pane.record.workspace if caller.pane else None
+        handles = [pane.handle for pane in self.places.panes if own in (None, pane.record.workspace)]
+        afar = (pane.handle for pane in self.sights.shown_to(Call(caller), lambda sight: sight.panes))
+        # A shell may put it on the command line as it is, and another machine chose it.
+        return dict.fromkeys([*handles, *filter(re.compile(r"[\w.:-]+").fullmatch, afar)], "")

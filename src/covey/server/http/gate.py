@@ -1,0 +1,64 @@
+"""What every HTTP and WebSocket request must show before it reaches anything."""
+
+from starlette.datastructures import Headers
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from covey.access.identity.callers import SCRIPT, on_device
+from covey.access.identity.identifier import Identifier
+from covey.features.devices.middleware import DeviceDoor, refuse
+
+SIGN_IN = "/api/sign-in"
+ROOMS = "/api/rooms"
+
+
+class Gate:
+    def __init__(self, app: ASGIApp, identifier: Identifier, door: DeviceDoor, port: int) -> None:
+        self._app, self._identifier, self._door = app, identifier, door
+        # A fixed list: after DNS rebinding, a foreign page's Origin and Host would agree with each other.
+        self._hosts = {f"127.0.0.1:{port}", f"localhost:{port}"}
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if refusal := self._admit(scope):
+            await refuse(*refusal, scope, receive, send)
+        elif "caller" in scope and (device := scope["caller"].device):
+            await self._door.serve(self._app, device, scope, receive, send)
+        else:
+            await self._app(scope, receive, send)
+
+    def _admit(self, scope: Scope) -> tuple[int, str] | None:
+        headers, path, socket = Headers(scope=scope), scope["path"], scope["type"] == "websocket"
+        host, origin = headers.get("host"), headers.get("origin")
+        url = self._door.devices.url
+        if host not in self._hosts and not (url and url in (f"https://{host}", f"https://{host}".removesuffix(":443"))):
+            return 403, "Covey answers only as 127.0.0.1, localhost, or the public_url in its settings."
+        # Some proxies put Covey's own address in Host.
+        public = scope["public"] = host not in self._hosts or (url is not None and origin == url)
+        if origin != (url if public else f"http://{host}") and (origin is not None or socket):
+            return 403, "Only Covey's own page may call it from a browser."
+        # The page's own files hold no data, and a browser must load them before it can sign in with its code.
+        if not socket and (path == SIGN_IN or (scope["method"] in ("GET", "HEAD") and _is_page_file(path))):
+            return None
+        if socket:
+            token = scope["subprotocols"][-1] if scope["subprotocols"] else ""
+        else:
+            scheme, _, token = headers.get("authorization", "").partition(" ")
+            token = token if scheme.lower() == "bearer" else ""
+        if device := self._door.devices.by_token(token):
+            scope["caller"] = on_device(device)
+            return None
+        if public:
+            return 401, "This address takes only a paired device's token; `covey pair` pairs one."
+        if (caller := self._identifier.by_token(token)) is None:
+            return 401, "The request has no valid token; `covey url` signs a browser in."
+        if caller is SCRIPT and (socket or not (path == ROOMS or path.startswith(f"{ROOMS}/"))):
+            return 403, f"That token is for {ROOMS} alone."
+        if socket and not caller.is_owner:
+            return 403, "Only the owner's browser may watch the panes."
+        if path == "/mcp" and caller.is_owner:
+            return 403, "MCP takes a pane's token; other clients run `covey mcp`."
+        scope["caller"] = caller
+        return None
+
+
+def _is_page_file(path: str) -> bool:
+    return path in ("/", "/index.html", "/favicon.svg") or path.startswith("/assets/")

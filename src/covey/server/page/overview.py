@@ -1,0 +1,100 @@
+"""Everything that the page shows apart from the terminals, and when it has changed."""
+
+import os
+from dataclasses import dataclass, field
+
+from covey.access.activity import Activity
+from covey.access.approvals.queue import Approvals
+from covey.access.approvals.views import approval_view
+from covey.access.policy.policy import Policy
+from covey.agents.catalog import Catalog
+from covey.api.page_commands import ACTIONS
+from covey.api.views import AgentView, ClosedView
+from covey.features.herdr.sessions import Sessions
+from covey.features.layout.tools.workspaces import Lister
+from covey.features.lsp.service import Code
+from covey.features.machines.remote_state import Sight, Sights
+from covey.features.notifications.alerts import Alerts
+from covey.features.panes.resuming import running_agent
+from covey.features.panes.views import Viewer
+from covey.features.rooms.views import RoomViewer
+from covey.features.teams.tools.team import Teams
+from covey.features.tmux.links import Links
+from covey.features.worktrees.views import GitViewer
+from covey.server.page import messages
+from covey.workspace.closing import Closed, Closer
+
+
+def _closed_view(closed: Closed) -> ClosedView:
+    conversation = closed.record.conversation if running_agent(closed.record) else None
+    return ClosedView(pane=closed.id, handle=closed.handle, conversation=conversation)
+
+
+@dataclass
+class Overviews:
+    lister: Lister
+    viewer: Viewer
+    closer: Closer
+    approvals: Approvals
+    teams: Teams
+    alerts: Alerts
+    policy: Policy
+    activity: Activity
+    catalog: Catalog
+    rooms: RoomViewer
+    git: GitViewer
+    code: Code
+    sights: Sights
+    tmux: Links
+    herdr: Sessions
+    _agents: list[AgentView] = field(default_factory=list, init=False)
+
+    async def find_agents(self) -> None:
+        workspaces = self.lister.workspaces
+        envs = [await workspaces.environment(one) for one in list(workspaces)] or [await workspaces.environment(None)]
+        self._agents = [
+            AgentView(agent=a.id, name=a.name, install=a.install, installed=any(map(a.find, envs)))
+            for a in self.catalog
+        ]
+
+    def sight(self) -> Sight:
+        """This machine's own part, which is what a machine that links to it is shown."""
+        return Sight.model_construct(
+            workspaces=self.lister.all(),
+            panes=self.viewer.panes(self.lister.panes.tiles.values()),
+            closed=[_closed_view(closed) for closed in self.closer.recent],
+            approvals=list(map(approval_view, self.approvals.pending.values())),
+            rooms=self.rooms.all(),
+            git=self.git.all(),
+            agents=self._agents,
+            alert=self.alerts.own,
+            home=os.path.expanduser("~"),
+            board_revision=self.rooms.revision % 10**9,
+        )
+
+    def current(self) -> messages.Overview:
+        here, afar = self.sight(), self.sights.gather
+        return messages.Overview(
+            type="overview",
+            workspaces=here.workspaces + afar(lambda sight: sight.workspaces),
+            panes=here.panes + afar(lambda sight: sight.panes),
+            closed=afar(lambda sight: sight.closed) + here.closed,
+            approvals=here.approvals + afar(lambda sight: sight.approvals),
+            agents=self._agents,
+            teams=self.teams.saved,
+            alert=self.alerts.current,
+            settings=self.policy.settings.current,
+            settings_problem=self.policy.settings.problem,
+            policy_revision=self.policy.revision,
+            languages_revision=self.code.revision,
+            activity_revision=self.activity.revision,
+            rooms=here.rooms + afar(lambda sight: sight.rooms),
+            tables=list(map(self.rooms.table, self.rooms.tables.running.values())),
+            board_revision=self.rooms.revision + self.sights.board_revision,
+            machines=list(map(self.sights.view, self.sights.machines)),
+            git=here.git + afar(lambda sight: sight.git),
+            tmux=self.tmux.views(),
+            herdr=self.herdr.agents(),
+            actions=ACTIONS,
+            home=here.home,
+        )

@@ -1,0 +1,78 @@
+"""The door for agents' hooks. An agent acts on whatever a hook prints, so that is a reply in its dialect or nothing."""
+
+import json
+from dataclasses import dataclass
+
+from covey import wire
+from covey.access.agent_dialogs.dialogs import Dialogs
+from covey.agents import hooks
+from covey.agents.delivery.call_receipts import Receipts
+from covey.agents.detect.watcher import Watcher
+from covey.agents.detect.watchers import Watchers
+from covey.agents.hooks.requests import Asking, Editing, Gating, Listening, Using
+from covey.agents.json_access import Record, parsed
+from covey.api.tool import Call
+from covey.features.rooms.hook_delivery import Courier
+from covey.features.rooms.mail import HandOver
+from covey.features.rooms.waking import NOTICE, Waker
+from covey.server.disconnects import unless_gone
+from covey.server.socket.connection import Connection
+
+
+@dataclass
+class HookDoor:
+    watchers: Watchers
+    courier: Courier
+    waker: Waker
+    dialogs: Dialogs
+    receipts: Receipts
+
+    async def serve(self, connection: Connection, call: Call, words: list[str]) -> None:
+        body, pane = await connection.stdin(), call.caller.pane
+        if pane is None or pane.closed:
+            connection.finish(0)
+        elif words == ["wake"]:
+            await self._wake(connection, call, self.watchers[pane])
+        else:
+            reply, hand_over = await self._reply(connection, self.watchers[pane], body)
+            await connection.hand_over(hand_over, 0, json.dumps(reply) if reply else "")
+
+    async def _reply(
+        self, connection: Connection, watcher: Watcher, body: bytes
+    ) -> tuple[Record | None, HandOver | None]:
+        """The first opening that calls for a reply gets it."""
+        pane, payload = watcher.pane, parsed(body)
+        if watcher.agent and watcher.agent.hooks:
+            payload = await hooks.completed(watcher.agent.hooks, payload)
+        if pane.closed:
+            return None, None
+        openings = watcher.hook(payload, connection.peer) if payload else []
+        self.courier.member(pane)
+        for opening in openings:
+            match opening:
+                case Using():
+                    self.dialogs.note(pane, opening)
+                case Editing() if opening.paths and (refusal := self.courier.edit(pane, opening)):
+                    return refusal, None
+                case Listening() if not (self.receipts.leaves_calls(pane) and self.receipts.is_unheard(pane)):
+                    # A call that has outlived its turn still fires hooks, and mail given to those would wake nobody.
+                    await self.receipts.confirm(pane)
+                    return (None, None) if pane.closed else self.courier.news(pane, opening)
+                case Gating():
+                    return opening.tell(self.dialogs.gate_seconds(pane)), None
+                case Asking():
+                    connection.send(wire.PATIENCE)
+                    return await unless_gone(self.dialogs.ask(pane, opening), connection.gone), None
+        return None, None
+
+    async def _wake(self, connection: Connection, call: Call, watcher: Watcher) -> None:
+        """A hook that runs in the background until there is mail to wake its agent for."""
+        connection.send(wire.PATIENCE)
+        call.on_loss(["hook", "wake"])
+        watcher.now()
+        listens = not watcher.is_headless and watcher.occupant.ran(connection.peer)
+        if listens and await unless_gone(self.waker.listen(watcher.pane), connection.gone):
+            text, hand_over = self.courier.letters(self.courier.member(watcher.pane))
+            await connection.hand_over(hand_over, wire.WAKE, error=text or NOTICE)
+        else:
+            connection.finish(0)

@@ -1,0 +1,221 @@
+"""A pseudo-terminal of Covey's own: its output is kept in a journal, and its queries are answered."""
+
+import os
+import termios
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import pairwise
+
+from covey.base.errors import CoveyError
+from covey.keeper.backlog import Missed
+from covey.terminal.pty import journal
+from covey.terminal.pty.read_pacing import Pace, Tap
+from covey.terminal.pty.recent_output import Recent
+from covey.terminal.pty.writer import Writer
+from covey.terminal.screen import program_status
+from covey.terminal.screen.query_replies import Answers
+from covey.terminal.screen.screen import Screen
+from covey.terminal.shell.command_tracker import Tracker
+from covey.terminal.terminal import (
+    CATCH_UP_READS,
+    DEFAULT_SIZE,
+    QUIET_SECONDS,
+    READ_SIZE,
+    Terminal,
+    fitted,
+    line_limit_of,
+)
+
+# A quiet pane gets a new checkpoint once its journal has grown by this much.
+QUIET_JOURNAL_LIMIT = 256 << 10
+# How long a program waits before the next try, when its journal is full and no other can be made.
+JOURNAL_RETRY_SECONDS = 0.5
+
+
+class PseudoTerminal(Terminal):
+    def __init__(
+        self, master: int, pace: Pace, keep: Callable[[int], None], old_journal: int | None, missed: Missed
+    ) -> None:
+        """`keep` is given each new journal. The last two arguments are what an earlier host and the keeper left."""
+        super().__init__()
+        self.opened = time.monotonic() if old_journal is None else None
+        self._master, self._pace, self._keep = master, pace, keep
+        self.tap = Tap(pace, master, self._read, self._watched)
+        self._writer = Writer(master)
+        self._reading = False
+        self._journal = self._rebuild(old_journal, missed) or self._new_journal()
+        self.shell.record = lambda kind, payload: self._journal.add(kind, payload)
+        self._end_when_busy = self.recent.end
+        self._reading = True
+        self.tap.listen()
+        self._send_answers()
+        if old_journal is not None:
+            self.shell.doubt_unstarted()
+            self._quiet.ask(QUIET_SECONDS)
+
+    def _rebuild(self, old_journal: int | None, missed: Missed) -> journal.Journal | None:
+        """Bring the screen and the log up to date. Returns the old journal, if that still holds everything."""
+        found = journal.Contents([], self.active) if old_journal is None else journal.read(old_journal)
+        self._restore_checkpoint(dict(found.records))
+        self._replay(found.records)
+        if found.records and found.records[-1][0] == journal.RESIZE:
+            # The last host may have died between recording the size and setting it.
+            self._set_program_size()
+        if missed.may_lack_marks:
+            self.shell.doubt_uncounted()
+        output = missed.output
+        self._replay([(journal.OUTPUT, output[at : at + READ_SIZE]) for at in range(0, len(output), READ_SIZE)])
+        self.active = missed.written if output else found.active
+        if old_journal is None:
+            return None
+        resumed = None if output else journal.Journal.resume(old_journal, found)
+        os.close(old_journal)
+        return resumed
+
+    def _restore_checkpoint(self, opening: dict[int, bytes]) -> None:
+        offset = 0
+        if journal.FACTS in opening:
+            self.screen, offset, self.reports = journal.checkpoint(opening)
+        else:
+            self.screen = Screen(*DEFAULT_SIZE)
+        self.recent = Recent(offset, opening.get(journal.RECENT, b""))
+        self.shell = Tracker(self.screen, self.recent, opening.get(journal.LOG))
+        command_runs = any(command.started for command in self.shell.log.unfinished)
+        self._answers = Answers(opening.get(journal.OWED, b""), command_runs)
+        self.shell.on_mark = self._answers.notice
+        self.screen.on_reply = self._answers.add
+        self.screen.on_osc = self._osc
+
+    def _replay(self, records: list[journal.Record]) -> None:
+        for (kind, payload), (next_kind, next_payload) in pairwise([*records, (journal.OUTPUT, b"")]):
+            if kind == journal.OUTPUT:
+                self._feed(payload)
+                self.recent.add(payload)
+                if self.recent.end >= self.shell.due:
+                    when = journal.TIME.unpack(next_payload)[0] if next_kind == journal.CLOCK else None
+                    self.shell.settle(len(payload), when)
+            elif kind == journal.EVENT:
+                self.shell.apply(payload)
+            elif kind == journal.RESIZE:
+                self.screen.resize(*journal.SIZE.unpack(payload))
+            elif kind == journal.ANSWERED:
+                self._answers.take()
+
+    def _read(self) -> int:
+        # One read at a time: more would delay every other pane. A program that writes faster simply blocks.
+        if not self._reading:
+            return 0
+        if self._journal.full and not self._checkpoint(hurry=self._journal):
+            self.tap.pause(JOURNAL_RETRY_SECONDS)
+            return 0
+        try:
+            data = self._journal.read_from(self._master)
+        except BlockingIOError:
+            return 0
+        except OSError:
+            data = b""
+        if not data:
+            self._stop_reading()
+            return 0
+        self._take(data)
+        self._send_answers()
+        return len(data)
+
+    def catch_up(self) -> None:
+        for _ in range(CATCH_UP_READS):
+            if not self._read():
+                break
+
+    def _probed(self) -> None:
+        self.promised_reports = self._reading
+        self._answers.add(program_status.PROBE_ANSWER)
+
+    def _send_answers(self) -> None:
+        if self._answers.owed and self._reading:
+            answers = self._answers.take()
+            # Recorded first: the program takes a second answer for keys, and a kill usually lands in a system call.
+            self._journal.add(journal.ANSWERED)
+            self.inputs.stray += 1
+            with suppress(CoveyError):
+                self._writer.write(answers)
+            self.tap.hurry()
+
+    def _tidy(self) -> None:
+        if self._journal.size > QUIET_JOURNAL_LIMIT or self._journal.hurried:
+            self._checkpoint()
+        super()._tidy()
+        self._journal.add_near(self.screen)
+
+    def _new_journal(self, hurry: journal.Journal | None = None) -> journal.Journal:
+        more = self.shell.checkpoint() | {journal.OWED: bytes(self._answers.owed)}
+        fresh, fd = journal.Journal.begin(self.screen, self.recent.end, self.reports, more, self.active, hurry)
+        # Until the keeper has this one it holds the last, and nothing is read in between.
+        self._keep(fd)
+        os.close(fd)
+        return fresh
+
+    def _checkpoint(self, hurry: journal.Journal | None = None) -> bool:
+        """Replace the journal by a new one. False means that the system lacks the descriptors or memory for now."""
+        try:
+            fresh = self._new_journal(hurry)
+        except OSError:
+            return False
+        self._journal.close()
+        self._journal = fresh
+        return True
+
+    @property
+    def foreground(self) -> int | None:
+        try:
+            return os.tcgetpgrp(self._master) or None
+        except OSError:
+            return None
+
+    @property
+    def line_limit(self) -> int | None:
+        with suppress(termios.error):
+            return line_limit_of(self._master)
+        return None
+
+    @property
+    def unwritten(self) -> int:
+        return self._writer.pending
+
+    def _send(self, data: bytes) -> None:
+        self._writer.write(data)
+        self.tap.hurry()
+
+    def write_keys(self, data: bytes) -> None:
+        self._pace.typed_in(self.tap)
+        self.write(data)
+
+    def resize(self, cols: int, rows: int) -> None:
+        cols, rows = fitted(cols, rows)
+        if (cols, rows) != self.screen.size and self._master >= 0:
+            self.catch_up()
+            self._journal.add(journal.RESIZE, journal.SIZE.pack(cols, rows))
+            self.screen.resize(cols, rows)
+            self._set_program_size()
+            self._send_answers()
+            self.resized.emit()
+
+    def _set_program_size(self) -> None:
+        cols, rows = self.screen.size
+        # On macOS the master end is no terminal once the program has let go of the other.
+        with suppress(termios.error):
+            termios.tcsetwinsize(self._master, (rows, cols))
+
+    def _stop_reading(self) -> None:
+        if self._reading:
+            self._reading = False
+            self.tap.close()
+            self._writer.close()
+
+    def close(self) -> None:
+        self._stop_reading()
+        super().close()
+        self.shell.record = lambda _kind, _payload: None
+        self._journal.close()
+        os.close(self._master)
+        self._master = -1

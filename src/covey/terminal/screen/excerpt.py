@@ -1,0 +1,72 @@
+"""Cut text down to one answer. It is cut first and masked after, with what was cut off at hand as context."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeVar
+
+from covey.terminal.shell.command_output import Text
+
+T = TypeVar("T")
+
+# About 12,000 tokens, and under what Claude Code takes from one tool call.
+MAX_TEXT = 48_000
+# Up to here, which is more than a screen, the work usually takes less time than a thread's round trip.
+INLINE = 8192
+
+Show = Callable[[str, int, int], str]
+"""Gives a slice of some text, without what the reader may not see."""
+
+
+def unmasked(text: str, start: int, stop: int) -> str:
+    return text[start:stop]
+
+
+async def off_loop(size: int, work: Callable[[], T]) -> T:
+    """Render or redact this much text without holding up other panes."""
+    return work() if size <= INLINE else await asyncio.to_thread(work)
+
+
+def forward(text: str, start: int, stop: int, room: int = MAX_TEXT) -> int:
+    """Where a page that begins at `start` ends: after a line, unless that would waste most of the page."""
+    if stop - start <= room:
+        return stop
+    return text.rfind("\n", start + room // 2, start + room) + 1 or start + room
+
+
+def backward(text: str, start: int, stop: int, room: int = MAX_TEXT) -> int:
+    """Where a page that ends at `stop` begins: at a line, unless one line fills it."""
+    if stop - start <= room:
+        return start
+    return text.find("\n", stop - room - 1, stop - 1) + 1 or stop - room
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    text: str
+    more: int | None
+    """The offset of what was left out of the answer and can still be read."""
+
+
+def excerpt(output: Text, show: Show, offset: int | None) -> Excerpt:
+    """A command's output: one page from an offset, or else its beginning and its end."""
+    text, first, last = output.text, output.parts[0], output.parts[-1]
+    if offset is None and sum(map(len, output.parts)) > MAX_TEXT:
+        stop = forward(text, first.start, first.stop, MAX_TEXT // 3)
+        start = backward(text, last.start, last.stop, MAX_TEXT - stop)
+        left_out = sum(len(range(max(part.start, stop), min(part.stop, start))) for part in output.parts)
+        gap = f"{left_out:,} characters left out" + (f", and {output.cut:,} bytes cut" if output.cut else "")
+        return Excerpt(_joined(show(text, 0, stop), gap, show(text, start, last.stop)), stop)
+    pages, room, more = [], MAX_TEXT, None
+    for part in output.parts:
+        start = max(part.start, offset or 0)
+        if more is None and (start <= part.stop or part is last):
+            stop = forward(text, start, part.stop, room)
+            pages.append(show(text, start, stop))
+            room, more = room - (stop - start), stop if stop < part.stop else None
+    return Excerpt(_joined(pages[0], f"{output.cut:,} bytes cut", pages[1]) if pages[1:] else pages[0], more)
+
+
+def _joined(head: str, gap: str, tail: str) -> str:
+    line_break = "\n" if head and not head.endswith("\n") else ""
+    return f"{head}{line_break}[… {gap} …]\n{tail}"

@@ -1,0 +1,148 @@
+"""Keep a pane's command log in step with its output, and in its journal, so that the next host has the same log."""
+
+import json
+import struct
+import time
+from collections.abc import Callable
+from dataclasses import fields
+from typing import Any
+
+from covey.base.redact import CONTEXT
+from covey.base.signals import Signal
+from covey.terminal.pty import journal
+from covey.terminal.pty.recent_output import Recent
+from covey.terminal.screen.screen import Screen
+from covey.terminal.shell import marks
+from covey.terminal.shell.command_log import Command, CommandLog, Moment, captured
+from covey.terminal.shell.command_output import Capture
+
+NEVER = 1 << 62
+_LENGTH = struct.Struct(">I")
+
+
+class Tracker:
+    def __init__(self, screen: Screen, recent: Recent, saved: bytes | None) -> None:
+        self.log = _loaded(saved) if saved else CommandLog()
+        self.changed: Signal[()] = Signal()
+        self.on_mark: Callable[[marks.Mark], None] = lambda _mark: None
+        """Is given each mark as the screen meets it, ahead of the log."""
+        self.record: Callable[[int, bytes], None] = lambda _kind, _payload: None
+        """Adds to the journal, once the old one has been replayed."""
+        self.due = self.log.head_due or NEVER
+        """`settle` must be called once the output reaches this offset. It is all that a flood pays for the log."""
+        self._screen, self._recent = screen, recent
+        self._heard: list[tuple[bytes, marks.Mark, str]] = []
+
+    def hear(self, body: bytes) -> None:
+        """Take an OSC, while the screen is as it was at that point."""
+        if mark := marks.parse(body):
+            line = ""
+            if mark.kind == "ready":
+                line = self._screen.around_cursor()[0]
+            elif mark.kind == "start" and not mark.text:
+                line = self._screen.line_above()
+            self._heard.append((body, mark, line))
+            self.due = 0
+            self.on_mark(mark)
+
+    def settle(self, size: int, now: float | None = None) -> None:
+        """Apply the marks that ended in the last `size` bytes. The engine does not say where, so each is looked for."""
+        heard, self._heard, recent = self._heard, [], self._recent
+        now = now or time.time()
+        if heard:
+            self.record(journal.CLOCK, journal.TIME.pack(now))
+            start = max(recent.start, recent.end - size - len(heard[0][0]) - 2)
+            data, at = recent.since(start), 0
+            for body, mark, line in heard:
+                sent = b"\x1b]" + body + b"\a"
+                if (found := data.find(sent, at)) < 0:
+                    # It held a control character, which the engine leaves out.
+                    found, sent = max(at, data.find(b"\a", at)), b"\a"
+                at = min(len(data), found + len(sent))
+                self.log.take(mark, Moment(now, start + at, line, len(sent)), recent)
+        self.log.keep_heads(recent)
+        self._changed()
+
+    def output(self, command: Command) -> Capture:
+        return captured(command, self._recent, self._recent.end - self._screen.unfinished)
+
+    # What the host knows and the output does not say
+
+    def belongs_to(self, pid: int) -> None:
+        if self.log.leader is None:
+            self._tell("leader", pid)
+
+    def typed(self, line: str, folder: str, nonce: str | None) -> Command:
+        self._tell("typed", line, folder, nonce)
+        return self.log.commands[-1]
+
+    def withdraw(self, command: Command) -> None:
+        self._tell("withdrawn", command.id)
+
+    def finish(self, command: Command, code: int | None, unsaid: int = 0) -> None:
+        """End a command whose mark will never come. The last `unsaid` bytes are not its output."""
+        self._tell("finished", command.id, code, unsaid)
+
+    def doubt_unstarted(self) -> None:
+        """After a restart: the last host may have died before it had typed all of a command that has not started."""
+        for command in self.log.unfinished:
+            if not command.started:
+                self._tell("doubted", command.id)
+
+    def doubt_uncounted(self) -> None:
+        """Marks may have been dropped, which only a shell that counts its marks would show."""
+        for command in self.log.unfinished:
+            if command.nonce is None and command.count is None:
+                self._tell("doubted", command.id)
+
+    def _tell(self, *event: object) -> None:
+        payload = json.dumps([time.time(), *event]).encode()
+        self.record(journal.EVENT, payload)
+        self.apply(payload)
+
+    def apply(self, payload: bytes) -> None:
+        now, *event = json.loads(payload)
+        match event:
+            case ["leader", pid]:
+                self.log.leader = pid
+            case ["typed", line, folder, nonce]:
+                self.log.add(line, folder, nonce, Moment(now, self._recent.end))
+            case ["withdrawn", number]:
+                self.log.withdraw(number)
+            case ["doubted", number] if command := self.log.get(number):
+                command.in_doubt = True
+            case ["finished", number, code, unsaid]:
+                self.log.finish(number, code, Moment(now, self._recent.end - unsaid), self._recent)
+        self._changed()
+
+    def _changed(self) -> None:
+        self.due = self.log.head_due or NEVER
+        self.changed.emit()
+
+    def checkpoint(self) -> dict[int, bytes]:
+        """The log, and the recent output that its unfinished commands, or a reader at the last cursor, still need."""
+        start = min([self._recent.end - 2 * CONTEXT, *(command.start for command in self.log.unfinished)])
+        return {journal.LOG: _saved(self.log), journal.RECENT: self._recent.since(start)}
+
+
+def _saved(log: CommandLog) -> bytes:
+    commands = [vars(c) | {"output": (len(c.output.head), c.output.cut, len(c.output.tail))} for c in log.commands]
+    facts = json.dumps(vars(log) | {"commands": commands}).encode()
+    outputs = (part for command in log.commands for part in (command.output.head, command.output.tail))
+    return b"".join((_LENGTH.pack(len(facts)), facts, *outputs))
+
+
+def _loaded(saved: bytes) -> CommandLog:
+    at = _LENGTH.size + _LENGTH.unpack_from(saved)[0]
+    facts, commands = json.loads(saved[_LENGTH.size : at]), []
+    for command in facts["commands"]:
+        head, cut, tail = command["output"]
+        output = Capture(saved[at : at + head], cut, saved[at + head : at + head + tail])
+        commands.append(Command(**_known(Command, command | {"output": output})))
+        at += head + tail
+    return CommandLog(**_known(CommandLog, facts | {"commands": commands}))
+
+
+def _known(kind: type, facts: dict[str, Any]) -> dict[str, Any]:
+    """A host of another version may have saved fields that this one lacks."""
+    return {field.name: facts[field.name] for field in fields(kind) if field.name in facts}

@@ -1,0 +1,68 @@
+"""What a terminal has been given as input, as far as that bears on what a shell's line may hold."""
+
+import re
+import time
+from typing import NamedTuple
+
+from covey.terminal.shell.command_keys import FISH_ENTER
+
+_LINE_ENDS = (b"\r", b"\x03", FISH_ENTER.encode())
+# What a viewer's terminal sends by itself once a program has asked: focus, the mouse in three forms, light or dark.
+_REPORTS = re.compile(rb"(?:\x1b\[(?:[IO]|<\d+;\d+;\d+[Mm]|\d+;\d+;\d+M|M[ -\xff]{3,6}|\?997;\dn))+")
+# The terminal driver collects no longer line than this.
+_LONGEST_LINE = 4096
+# Enter, Ctrl-C, Ctrl-D and Ctrl-U each leave the driver's line empty.
+_EMPTIES_LINE = re.compile(rb"[\r\n\x03\x04\x15]")
+_SPECIAL_KEY = re.compile(rb"\x1b(?:\[[ -?]*|O)?.?")
+_LAST_WORD = re.compile(rb"\S*\s*\Z")
+_BACKSPACE, _ERASE_WORD = 0x7F, 0x17
+
+
+class Typed(NamedTuple):
+    time: float
+    offset: int
+    """Where the output stood."""
+    ends_line: bool
+    """Its last key was Enter or Ctrl-C."""
+    command: int | None = None
+    """The command in the log that these keys entered, if Covey typed one."""
+
+
+class Inputs:
+    def __init__(self) -> None:
+        self.typed: Typed | None = None
+        """The last keys. None until there are any, or for a pane that an earlier host ran."""
+        self.stray = 0
+        """How many answers to queries, and reports of the focus or mouse, were sent since the last line ended.
+
+        Nobody typed these, but a shell takes them for keys if the program that they were for did not read them.
+        """
+        self.line_from = 0
+        """Where the output stood at the first key since the last line ended."""
+        self._line = b""
+
+    def add(self, data: bytes, offset: int, command: int | None = None) -> None:
+        """Note some input, which was sent when the output stood at `offset`."""
+        if _REPORTS.fullmatch(data):
+            self.stray += 1
+        elif data.endswith(_LINE_ENDS):
+            self.typed = Typed(time.monotonic(), offset, True, command)
+            self.stray = 0
+            self._line = b""
+        elif data:
+            self.typed = Typed(time.monotonic(), offset, False)
+            if not self._line:
+                self.line_from = offset
+            self._line = (self._line + data)[-_LONGEST_LINE:]
+
+    def unsent(self) -> bytes:
+        """The text that the keys since the last line end would leave in the terminal driver, without its spaces."""
+        text = b""
+        for key in _SPECIAL_KEY.sub(b"", _EMPTIES_LINE.split(self._line)[-1]):
+            if key == _BACKSPACE:
+                text = text.decode(errors="ignore")[:-1].encode()
+            elif key == _ERASE_WORD:
+                text = _LAST_WORD.sub(b"", text)
+            elif key >= ord(" "):
+                text += bytes([key])
+        return text.replace(b" ", b"")

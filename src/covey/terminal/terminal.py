@@ -1,0 +1,170 @@
+"""A program's terminal: its output goes to a screen, a command log and listeners, whatever it comes by."""
+
+import asyncio
+import termios
+import time
+from abc import ABC, abstractmethod
+
+from covey import system
+from covey.base.signals import Signal, Throttle
+from covey.terminal.pty.recent_output import Recent
+from covey.terminal.screen import program_status
+from covey.terminal.screen.screen import Screen
+from covey.terminal.shell.command_tracker import Tracker
+from covey.terminal.shell.typed_input import Inputs, Typed
+
+DEFAULT_SIZE = (120, 40)
+# Below the first an agent's interface falls apart; the second bounds a screen's memory.
+MIN_SIZE, MAX_SIZE = (20, 5), (1000, 500)
+QUIET_SECONDS = 2.0
+# More than the kernel holds for a terminal, so `catch_up` ends even beside a flood.
+CATCH_UP_READS = 64
+READ_SIZE = 65536
+# Ample for the calls that were waiting on a pane to take their last look.
+LINGER_SECONDS = 2.0
+_FULL_RESET = b"\x1bc"
+
+
+def fitted(cols: int, rows: int) -> tuple[int, int]:
+    return max(MIN_SIZE[0], min(cols, MAX_SIZE[0])), max(MIN_SIZE[1], min(rows, MAX_SIZE[1]))
+
+
+def line_limit_of(fd: int) -> int | None:
+    return system.CANONICAL_LINE if termios.tcgetattr(fd)[3] & termios.ICANON else None
+
+
+class Terminal(ABC):
+    """It answers none of the program's queries. That is for a subclass that is the program's only terminal."""
+
+    screen: Screen
+    recent: Recent
+    shell: Tracker
+
+    def __init__(self) -> None:
+        self.output: Signal[bytes] = Signal()
+        self.resized: Signal[()] = Signal()
+        self.reported: Signal[program_status.Report] = Signal()
+        self.reports: dict[str, program_status.Report] = {}
+        self.active = time.time()
+        """When it last wrote anything."""
+        self.promised_reports = False
+        """The program asked whether it may report, and was told yes."""
+        self.inputs = Inputs()
+        self.opened: float | None = None
+        """When its program started, if this host started it."""
+        self._quiet = Throttle(self._rest)
+        self._end_when_busy = 0
+
+    def _watched(self) -> bool:
+        return bool(self.output.awaited or self.shell.changed.awaited)
+
+    def _take(self, data: bytes) -> None:
+        self.recent.add(data)
+        self._feed(data)
+        if self.recent.end >= self.shell.due:
+            self.shell.settle(len(data))
+        self.output.emit(data)
+        self._quiet.ask(QUIET_SECONDS)
+        self.active = time.time()
+
+    def _feed(self, data: bytes) -> None:
+        """A full reset takes back the reports before it."""
+        if self.reports and (end := data.rfind(_FULL_RESET)) >= 0:
+            self.screen.feed(data[:end])
+            self.reports, data = {}, data[end:]
+        self.screen.feed(data)
+
+    def _osc(self, body: bytes) -> None:
+        if program_status.is_probe(body):
+            self._probed()
+        elif report := program_status.parse(body):
+            self.reports = program_status.apply(self.reports, report)
+            self.reported.emit(report)
+        else:
+            self.shell.hear(body)
+
+    def _probed(self) -> None:
+        return
+
+    def _rest(self) -> None:
+        if self._end_when_busy != self.recent.end:
+            self._end_when_busy = self.recent.end
+            self._quiet.ask(QUIET_SECONDS)
+        else:
+            self._tidy()
+
+    def _tidy(self) -> None:
+        self.screen.compress()
+
+    @property
+    def cursor(self) -> int:
+        """A place in the output from which what comes next can be read alone."""
+        return self.recent.end - self.screen.unfinished
+
+    @abstractmethod
+    def catch_up(self) -> None:
+        """Take in what the program has already written, before acting on the screen or on news from elsewhere."""
+
+    @property
+    @abstractmethod
+    def foreground(self) -> int | None:
+        """The process group that has the keyboard."""
+
+    @property
+    @abstractmethod
+    def line_limit(self) -> int | None:
+        """The longest line that reaches the program whole, if the terminal driver is collecting lines for it."""
+
+    @property
+    @abstractmethod
+    def unwritten(self) -> int:
+        """How much input is still on its way."""
+
+    @abstractmethod
+    def resize(self, cols: int, rows: int) -> None:
+        """Take a viewer's wish for a size."""
+
+    @abstractmethod
+    def _send(self, data: bytes) -> None:
+        """Queue all of `data` for the program, or none of it."""
+
+    @property
+    def typed(self) -> Typed | None:
+        """The last keys. None until there are any, or for a pane that an earlier host ran."""
+        return self.inputs.typed
+
+    @property
+    def untouched(self) -> bool:
+        """Its program has had no key since it started."""
+        return self.inputs.typed is None and self.opened is not None
+
+    def write(self, data: bytes, command: int | None = None) -> None:
+        """`command` is the id of the logged command that these keys enter."""
+        self._send(data)
+        self.inputs.add(data, self.recent.end, command)
+
+    def write_unnoted(self, data: bytes) -> None:
+        """Send keys without counting them as typing, for a caller that finds out itself what they did."""
+        self._send(data)
+
+    def write_keys(self, data: bytes) -> None:
+        """Input from the person, who is waiting to see it."""
+        self.write(data)
+
+    def paste(self, text: str) -> None:
+        # Terminals send a pasted line break as the Enter key's code.
+        self.write(b"\x1b[200~" + text.replace("\n", "\r").encode() + b"\x1b[201~")
+
+    def close(self) -> None:
+        """It stays readable while anybody waits on it, and for a moment in any case."""
+        self._quiet.cancel()
+        asyncio.get_running_loop().call_later(LINGER_SECONDS, self._shed)
+
+    def _shed(self) -> None:
+        """An old card or a reference cycle can hold the rest of it for days, and the collector counts none of this."""
+        if self._watched():
+            asyncio.get_running_loop().call_later(LINGER_SECONDS, self._shed)
+            return
+        self.screen.close()
+        self.recent.forget()
+        self.shell.log.commands = []

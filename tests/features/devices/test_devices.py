@@ -1,0 +1,229 @@
+"""Pairing, and a device's rights."""
+
+import json
+import struct
+import time
+from contextlib import closing
+from typing import get_args
+
+import pytest
+import segno
+from pydantic import TypeAdapter, ValidationError
+from websockets.exceptions import ConnectionClosed, InvalidStatus
+
+from covey.access.identity import device_rights
+from covey.features.devices.page_state import FIELDS
+from covey.features.registry import TOOLS
+from covey.server.page.messages import Overview, PageMessage
+from covey.store.public_url import PublicUrl
+from tests.lab.callers import HOST, PROXIED, URL, Device
+from tests.lab.clients import Web
+from tests.lab.page import open_page
+from tests.lab.panes import Shell, busy_agent, listed, only_card
+from tests.lab.waiting import eventually
+
+# Written out apart from the product's table, so that giving a right takes two edits. All else is refused to all.
+EXPECTED = {
+    "": "status",
+    "watch": "workspaces, panes, read, chat, chat_changes",
+    "rooms": "room list, room read, room export, room post, message, note, table, task list, task show, task add, "
+    "task claim, task release, task done, task remove",
+    "manage-rooms": "room new, room rename, room clear, room delete, room add, room remove, room coordinator",
+    "approve": "approvals, decide, answer, approve, deny",
+    "type": "chat_compose send, chat_compose model, chat_compose stop, chat_sent, prompt, send, key, wake, deliver, "
+    "interrupt, wait",
+}
+INCLUDED = {"manage-rooms": "rooms", "type": "watch"}
+
+
+def forms():
+    """Every tool, once for each of its actions."""
+    for tool in TOOLS:
+        field = tool.args.model_fields.get("action")
+        actions = get_args(field.annotation) if field else ()
+        yield from ((f"{tool.name} {action}", tool.name, {"action": action}) for action in actions)
+        if not actions:
+            yield tool.name, tool.name, {}
+
+
+def test_the_tables_name_only_what_exists():
+    tools = {tool.name: tool for tool in TOOLS}
+    known = {form for form, _, _ in forms()}
+    for name, uses in device_rights.TOOLS.items():
+        for use in uses:
+            # The router takes `machine` out of any call.
+            assert set(use.arguments.split()) - {"machine"} <= tools[name].args.model_fields.keys(), name
+            assert {f"{name} {action}" for action in use.actions.split()} <= known
+    assert FIELDS.keys() <= Overview.model_fields.keys()
+
+
+def test_each_right_reaches_its_tools_and_nothing_else_in_the_registry(covey):
+    web = Web(covey)
+    for given in *device_rights.RIGHTS, "all":
+        device = Device(web, f"with-{given}", given)
+        held = EXPECTED if given == "all" else ["", given, INCLUDED.get(given, "")]
+        reached = {form for form, tool, arguments in forms() if not device.refused(tool, **arguments)}
+        assert reached == {form for right in held for form in EXPECTED[right].split(", ")}, given
+        assert device.refused("table", panes=["a", "b"]) == (given != "all")
+        assert device.refused("table", stop=1) == ("manage-rooms" not in held)
+        assert (device.request("/api/upload?name=a.txt", b"a")[0] == 200) == ("type" in held)
+    # An argument is refused like a tool, unless it is named.
+    for tool, arguments in [
+        ("approve", {"id": 1, "always": True}),
+        ("prompt", {"pane": 1, "text": "x", "raw": True}),
+        ("chat", {"id": "past", "cwd": "/"}),
+        ("room", {"action": "post", "name": "a", "words": "x", "from": "someone"}),
+        ("room", {"action": ["list"]}),
+        ("status", {"new": 1}),
+    ]:
+        assert device.refused(tool, **arguments), (tool, arguments)
+    for path in "/mcp", "/api/rooms", "/api/later", "/api/tools/a/b":
+        assert device.request(path)[0] == 403
+    # Straight at the host's own port, it is still only a device.
+    assert "A paired device cannot" in web.request("/api/tools/url", {}, device.token)[1]["error"]
+    refusals = covey.json("activity", "--caller", "device:with-all", "--only", "refused")["activity"]
+    assert {"pair", "devices", "policy", "settings", "url", "token"} <= {entry["tool"] for entry in refusals}
+
+
+def test_a_link_works_once_and_briefly_and_only_at_the_public_address(covey):
+    web = Web(covey)
+    owner = web.sign_in()
+    assert web.request("/", method="GET", Host=HOST)[0] == 403
+    assert f"tailscale serve --bg http://{web.address}" in covey.json("pair", code=1)["error"]
+    assert "https://" in covey.json("pair", "--url", f"http://{HOST}", code=2)["error"]
+    assert "no right 'root'" in covey.json("pair", "--rights", "root", code=2)["error"]
+
+    # An edit by hand waits for the owner.
+    (covey.home / "config.toml").write_text(f'public_url = "{URL.upper()}:443/"\n')
+    card = only_card(covey)
+    assert f'+public_url = "{URL}"' in card["detail"]
+    assert web.request("/", method="GET", Host=HOST)[0] == 403
+    assert "waits for you" in covey.json("pair", code=1)["error"]
+    covey.json("approve", card["id"])
+    assert web.request("/", method="GET", Host=HOST)[0] == 200
+
+    printed = covey.run("pair").stdout.splitlines()
+    (link,) = (line for line in printed if line.startswith(URL))
+    picture = [line.partition("m")[2].removesuffix("\x1b[0m") for line in printed if line.startswith("\x1b")]
+    rows = [[int(cell in dark) for cell in line] for line in picture for dark in ("▀█", "▄█")]
+    assert rows[:-1] == list(map(list, segno.make_qr(link).matrix_iter(border=4)))
+
+    code = {"code": link.partition("#code=")[2]}
+    assert web.request("/api/tools/status", {}, code["code"], **PROXIED)[0] == 401
+    assert web.request("/api/sign-in", code)[0] == 401
+    assert web.request("/api/sign-in", {"code": web.code()}, **PROXIED)[0] == 401
+    assert web.request("/api/tools/status", {}, owner, **PROXIED)[0] == 401
+    covey.json("restart")
+    token = web.request("/api/sign-in", code, **PROXIED)[1]["token"]
+    assert web.request("/api/sign-in", code, **PROXIED)[0] == 401
+    assert web.request("/api/sign-in", {"code": token}, **PROXIED)[0] == 401
+    assert [(one["name"], one["rights"]) for one in covey.json("devices")["devices"]] == [("phone", ["watch"])]
+    assert not any(token.encode() in file.read_bytes() for file in covey.home.glob("covey.db*"))
+    assert "already named" in covey.json("pair", "Phone", code=1)["error"]
+
+    def status(**headers):
+        return web.request("/api/tools/status", {}, token, **headers)
+
+    assert status(**PROXIED)[1]["name"] == status(Origin=URL)[1]["name"] == "device:phone"
+    for origin in f"http://{HOST}", f"{URL}:8443", f"http://{web.address}":
+        assert status(Host=HOST, Origin=origin)[0] == 403
+    assert status(Host="other.example.test", Origin=URL)[0] == 403
+
+    covey.json("settings", "limits.pairing_seconds", 0.01)
+    late = covey.json("pair")
+    eventually(lambda: time.time() > late["expires"] and len(covey.json("devices")["devices"]) == 1)
+    assert web.request("/api/sign-in", {"code": late["url"].partition("#code=")[2]}, **PROXIED)[0] == 401
+    covey.json("settings", "public_url", "")
+    assert (status(**PROXIED)[0], status()[0]) == (403, 401)
+
+
+def test_a_page_gets_only_what_its_rights_cover_and_ends_when_they_do(covey):
+    shell, web = Shell(covey), Web(covey)
+    size = listed(covey, shell.id)["cols"]
+    watcher, approver, typist = (Device(web, right, right) for right in ("watch", "approve", "type"))
+    keys = struct.pack(">I", shell.id) + b"echo $((6*7))\r"
+    asked = shell.begin("covey new --json")
+    card = only_card(covey)
+    samples = {"pane": shell.id, "on": True, "cols": 30, "rows": 10, "attentive": True, "tab": None, "panes": []}
+    kinds = [get_args(kind.model_fields["type"].annotation)[0] for kind in get_args(get_args(PageMessage)[0])]
+
+    with approver.page() as page:
+        overview = page.next("overview")
+        assert {name for name, value in overview.items() if value} == {"type", "approvals", "settings", "device"}
+        assert [choice["id"] for choice in overview["approvals"][0]["choices"]] == ["deny", "allow"]
+        assert overview["settings"]["public_url"] is None
+        assert set(kinds) >= {"watch", "seen", "fit", "follow-activity"}
+        for kind in set(kinds) - {"looking", "drawn"}:
+            page.socket.send(json.dumps({"type": kind, **samples}))
+            assert f"cannot send `{kind}`" in page.next("notice")["text"]
+
+    assert approver.refused("decide", id=card["id"], choice="always")
+    assert approver.call("decide", id=card["id"], choice="allow")["done"].startswith("Allowed")
+    assert asked().code == 0
+    assert covey.json("activity", "--only", "asked")["activity"][-1]["reason"] == "by device:approve"
+    with (covey.home / "config.toml").open("a") as file:
+        file.write('\n[policy.tools]\nsend = "allow"\n')
+    assert approver.refused("approve", id=(edit := only_card(covey))["id"])
+    approver.call("approve", all=True)
+    assert only_card(covey) == edit
+
+    with watcher.page() as watching, typist.page() as typing, open_page(covey) as desk:
+        assert desk.next("overview", lambda now: sum(one["connected"] for one in now["devices"]) == 2)
+        overview = watching.next("overview")
+        assert (len(overview["panes"]), overview["approvals"], overview["devices"]) == (2, [], [])
+        watching.socket.send(keys.replace(b"6*7", b"5*5"))
+        assert "without `type`" in watching.next("notice")["text"]
+        typing.socket.send(json.dumps({"type": "fit", **samples}))
+        typing.socket.send(keys)
+        covey.json("wait", shell.id, "--regex", r"(?m)^42$")
+        assert "5*5" not in covey.json("read", shell.id)["text"]
+        assert listed(covey, shell.id)["cols"] == size
+        record = covey.json("activity", "--caller", "device:type")["activity"]
+        assert (record[-1]["sentence"], record[-1]["outcome"]) == ("device:type wants to type into shell-1.", "ran")
+
+        # Revoking ends its socket and its waiting call, and takes back its queued prompt.
+        agent = busy_agent(covey)
+        with closing(web.open("/api/tools/prompt", {"pane": agent, "text": "Later"}, typist.token, **PROXIED)) as call:
+            eventually(lambda: listed(covey, agent)["prompts"])
+            covey.json("devices", "revoke", "type")
+            assert call.getresponse().status == 409
+        assert listed(covey, agent)["prompts"] == []
+        with pytest.raises(ConnectionClosed):
+            typing.next("never")
+        assert typist.request("/api/tools/status")[0] == 401
+        with pytest.raises(InvalidStatus), typist.page():
+            pass
+
+        assert watching.next("overview", lambda now: len(now["panes"]) == 3)
+        covey.json("devices", "rename", "watch", "tablet")
+        covey.json("devices", "withhold", "Tablet", "watch")
+        with pytest.raises(ConnectionClosed):
+            watching.next("never")
+        assert watcher.refused("read", pane=shell.id)
+
+    with approver.page() as page:
+        covey.json("settings", "public_url", "")
+        with pytest.raises(ConnectionClosed):
+            page.next("never")
+    assert covey.json("devices", "revoke", "--all")["devices"] == []
+
+
+@pytest.mark.parametrize(
+    ("written", "origin"),
+    [
+        (" HTTPS://Desk.Example.test:443/ ", URL),
+        ("https://bücher.test:8443", "https://xn--bcher-kva.test:8443"),
+        ("https://[::1]:8443", "https://[::1]:8443"),
+        ("", None),
+    ],
+)
+def test_the_public_address_is_spelled_as_a_browser_does(written, origin):
+    assert TypeAdapter(PublicUrl).validate_python(written) == origin
+
+
+@pytest.mark.parametrize(
+    "written", [HOST, "https://", f"{URL}/covey", f"{URL}:99999", f"{URL}?a", f"https://me@{HOST}", "https://*.test"]
+)
+def test_an_address_that_is_no_https_origin_is_refused(written):
+    with pytest.raises(ValidationError):
+        TypeAdapter(PublicUrl).validate_python(written)
