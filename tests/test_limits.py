@@ -69,7 +69,9 @@ SOURCES = {
     "One `inbox`": "features.rooms.mail BATCH_CHARACTERS",
     "An agent's list of tasks, or a plain list of notes": "features.rooms.abridging PAGE",
     "Mail through a hook": "features.rooms.hook_delivery HOOK_CHARACTERS",
-    "What a speaker at a table is handed": "features.round_tables.rules RECORD_MESSAGES RECORD_CHARACTERS POST_CHARACTERS",
+    "What a speaker at a table is handed": (
+        "features.round_tables.rules RECORD_MESSAGES RECORD_CHARACTERS POST_CHARACTERS"
+    ),
     "One caller's cards": "access.approvals.queue MAX_PENDING MAX_CHARACTERS",
     "`ask`": "ask: question options",
     "`notify`": "notify: text",

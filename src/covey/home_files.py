@@ -37,7 +37,7 @@ def enter_state_folder(folder: str) -> None:
             os.close(log)
 
 
-class Address:
+class SocketAddress:
     """A lock that this process holds and a socket that it listens on, by their names in the current folder."""
 
     def __init__(self, lock_name: str, lock: int, socket_name: str) -> None:

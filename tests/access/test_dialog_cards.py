@@ -12,8 +12,8 @@ from covey.agents import hooks
 from covey.agents.catalog import Catalog
 from covey.agents.detect.screen_dialog import read_dialog
 from covey.agents.hooks._tools import use_of
-from covey.agents.hooks.requests import Asking, Using
-from covey.agents.hooks.tool_call import Use
+from covey.agents.hooks.requests import PermissionRequest, ToolCallNotice
+from covey.agents.hooks.tool_call import AgentToolCall
 from tests.lab.page import open_page
 from tests.lab.panes import Shell, listed, only_card
 from tests.lab.waiting import eventually
@@ -55,14 +55,14 @@ JSON = st.recursive(
 def test_arguments_of_any_shape_make_a_request(tool, arguments):
     payload = {"hook_event_name": "PermissionRequest", "tool_name": tool, "tool_input": arguments, "cwd": "/nowhere"}
     (asking,) = hooks.load("claude").news(payload)
-    assert isinstance(asking, Asking) and isinstance(asking.use.detail(), str)
+    assert isinstance(asking, PermissionRequest) and isinstance(asking.use.detail(), str)
     assert asking.allow([["Yes"]] * len(asking.use.questions))["hookSpecificOutput"]["decision"]["behavior"] == "allow"
 
 
 def announced(tool, truncated=False, **arguments):
     payload = {"hook_event_name": "PreToolUse", "toolName": tool, "toolInput": arguments, "cwd": "/p"}
     _, using = hooks.load("grok").news(payload | {"toolInputTruncated": truncated})
-    assert isinstance(using, Using)
+    assert isinstance(using, ToolCallNotice)
     return using
 
 
@@ -127,8 +127,8 @@ def test_a_key_is_pressed_only_for_the_call_that_the_dialog_shows(calls, screen,
 
 def test_with_no_such_reading_the_screen_must_hold_the_whole_command():
     codex, screen = Catalog().named("codex"), "  $ touch a-long\n-name\n› 1. Yes, proceed (y)"
-    uses = Use("bash", "touch a-long-name"), Use("bash", "touch another"), Use("fetch")
-    assert [read_dialog(codex, [Using(use)], screen).key for use in uses] == ["y", None, None]
+    uses = AgentToolCall("bash", "touch a-long-name"), AgentToolCall("bash", "touch another"), AgentToolCall("fetch")
+    assert [read_dialog(codex, [ToolCallNotice(use)], screen).key for use in uses] == ["y", None, None]
 
 
 class StandIn(Shell):

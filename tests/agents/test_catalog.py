@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from covey.agents.catalog import Catalog
-from covey.agents.launch.launcher import Launcher, Request
+from covey.agents.launch.launcher import Launcher, LaunchRequest
 from covey.base.errors import CoveyError
 from tests.lab.panes import listed, report
 from tests.lab.waiting import eventually
@@ -92,7 +92,9 @@ def launch(tmp_path):
     def launch(name, **env):
         install(tmp_path / ".nvm/versions/node/v24.1.0/bin" / name)
         launcher = Launcher(str(tmp_path / "state"), "http://127.0.0.1:1/mcp")
-        return launcher.program(Catalog(tmp_path).named(name), {"HOME": str(tmp_path), "PATH": "", **env}, Request())
+        return launcher.program(
+            Catalog(tmp_path).named(name), {"HOME": str(tmp_path), "PATH": "", **env}, LaunchRequest()
+        )
 
     return launch
 

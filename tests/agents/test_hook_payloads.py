@@ -10,7 +10,7 @@ from pydantic import TypeAdapter
 
 from covey.agents import hooks
 from covey.agents.hooks.events import Conversing, Started
-from covey.agents.hooks.requests import Asking, Editing, Gating, Listening, Using
+from covey.agents.hooks.requests import ContextRequest, GateQuery, PermissionRequest, PreEdit, ToolCallNotice
 from covey.agents.json_access import parsed
 
 DIALECTS = [module.name for module in pkgutil.iter_modules(hooks.__path__) if not module.name.startswith("_")]
@@ -66,22 +66,22 @@ def test_any_payload_gives_sound_events_and_replies(dialect):
         for news in hooks.load(dialect).news(parsed(json.dumps(payload(chance)).encode())):
             reached.add(type(news))
             match news:
-                case Listening():
+                case ContextRequest():
                     assert "Mail" in json.dumps(news.add("Mail"))
-                case Editing():
+                case PreEdit():
                     assert all(isinstance(path, str) for path in news.paths)
                     assert "Claimed" in json.dumps(news.refuse("Claimed"))
-                case Asking():
+                case PermissionRequest():
                     assert isinstance(news.use.detail(), str)
                     assert '"allow"' in json.dumps(news.allow([["Yes"]] * len(news.use.questions)))
                     assert '"deny"' in json.dumps(news.deny("No"))
-                case Using():
+                case ToolCallNotice():
                     assert isinstance(news.use.detail(), str)
-                case Gating():
+                case GateQuery():
                     assert news.tell(None) != news.tell(5)
                 case _:
                     adapter(type(news)).validate_json(json.dumps(vars(news)), strict=True)
-    assert reached >= {Conversing, Started, Listening, Editing, Using}
+    assert reached >= {Conversing, Started, ContextRequest, PreEdit, ToolCallNotice}
 
 
 def test_half_an_emoji_is_replaced_and_nothing_else_is():

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from covey.agents.catalog import Catalog
 from covey.agents.delivery.own_text import Leftover, likeness, may_be_cut_off
-from covey.agents.detect.state import Evidence, Verdict, judge, look_at
+from covey.agents.detect.state import Evidence, Judgement, judge, look_at
 from covey.terminal.screen.screen import Screen
 
 CATALOG = Catalog()
@@ -59,7 +59,7 @@ def test_a_cut_off_paste_has_at_least_one_writes_lines_and_at_most_all(breaks, e
     assert may_be_cut_off(f"[Pasted text #1 +{breaks} lines]", prompt, CLAUDE) == expected
 
 
-WORKING = Verdict("working", box="empty")
+WORKING = Judgement("working", box="empty")
 
 
 @pytest.mark.parametrize(
@@ -70,9 +70,9 @@ WORKING = Verdict("working", box="empty")
         ([WORKING], "interrupted", True),
         ([WORKING, WORKING], "interrupted", True),
         ([WORKING], "failed", False),
-        ([WORKING, Verdict("working", box="draft")], "interrupted", False),
-        ([WORKING, Verdict("blocked")], "interrupted", False),
-        ([WORKING, Verdict("idle", box="draft")], "interrupted", False),
+        ([WORKING, Judgement("working", box="draft")], "interrupted", False),
+        ([WORKING, Judgement("blocked")], "interrupted", False),
+        ([WORKING, Judgement("idle", box="draft")], "interrupted", False),
     ],
 )
 def test_a_label_is_not_coveys_once_the_person_could_have_pasted_one_like_it(keys_at, status, is_ours):

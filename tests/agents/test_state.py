@@ -10,7 +10,7 @@ import pytest
 from covey.agents.catalog import Catalog
 from covey.agents.detect.recording import markers
 from covey.agents.detect.state import Evidence, judge, look_at
-from covey.terminal.screen.program_status import Report
+from covey.terminal.screen.program_status import StatusReport
 from covey.terminal.screen.screen import Screen
 
 RECORDINGS = sorted(Path(__file__).with_name("recordings").glob("*/*.cast.gz"))
@@ -77,7 +77,7 @@ def test_explain_gives_the_evidence_at_each_marker(covey):
 def test_what_is_in_the_input_box(box, found):
     agent, screen, rule = CATALOG.named("claude"), Screen(60, 10), "─" * 60
     screen.feed(f"{rule}\r\n{box}\r\n{rule}\x1b[2;3H".encode())
-    verdict = judge(agent, Evidence("agent", {"": Report("idle")}, None, look_at(screen, agent.input)))
+    verdict = judge(agent, Evidence("agent", {"": StatusReport("idle")}, None, look_at(screen, agent.input)))
     assert (verdict.box, verdict.can_type) == (found, found == "empty")
 
 

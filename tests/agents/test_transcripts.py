@@ -24,7 +24,7 @@ from tests.lab.clients import Web
 from tests.lab.panes import Shell, only_card
 
 IN_LINES = [name for name in IDS if name != "opencode"]
-WHOLE = paging.Limits(page=1 << 30, message=1000, detail=1000)
+WHOLE = paging.PageLimits(page=1 << 30, message=1000, detail=1000)
 CLAUDE = Catalog().named("claude")
 
 

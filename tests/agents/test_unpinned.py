@@ -13,7 +13,7 @@ import pytest
 
 from covey.agents import hooks, transcripts
 from covey.agents.hooks.events import Conversing, Ended, Started
-from covey.agents.hooks.requests import Using
+from covey.agents.hooks.requests import ToolCallNotice
 from covey.agents.transcripts import derive
 from covey.agents.transcripts.entries import ToolResult, ToolUse
 
@@ -91,7 +91,9 @@ def test_groks_conversations_are_found_by_folder_and_by_process(tmp_path, monkey
 
 def test_a_call_that_fails_in_grok_is_over():
     payloads = map(json.loads, (RECORDINGS / "grok/failed-call.jsonl").read_text().splitlines())
-    began, ended = (news for one in payloads for news in hooks.load("grok").news(one) if isinstance(news, Using))
+    began, ended = (
+        news for one in payloads for news in hooks.load("grok").news(one) if isinstance(news, ToolCallNotice)
+    )
     assert (began.over, ended.over, ended.use) == (False, True, began.use)
 
 

@@ -19,7 +19,7 @@ from covey.features import registry
 from covey.features.machines.routing import Router
 from covey.home import DATABASE, Home
 from covey.keeper.link import KeeperLink
-from covey.server.host import Life
+from covey.server.host import HostLifecycle
 from covey.server.wiring.agents import assemble_agents
 from covey.server.wiring.core import assemble
 from covey.store.database import Database, migrations
@@ -37,7 +37,7 @@ class Host:
         settings, keeper = SettingsFile(home.settings, registry.GOVERNED, GROUPS), KeeperLink()
         parts = assemble(home, URL, settings, Database(DATABASE, migrations()), keeper)
         self.parts = named = parts.named
-        self.life = parts.provide("lifecycle", Life(home, URL, keeper, named["panes"], named["closer"]))
+        self.life = parts.provide("lifecycle", HostLifecycle(home, URL, keeper, named["panes"], named["closer"]))
         keeper.revive_with(None)
         assemble_agents(parts, home)
         services = (named[name] for name in ("policy", "approvals", "activity", "places", "watchers"))

@@ -227,7 +227,7 @@ SHARDS = ["\x1b", "\x1b[", "\x1b]", "\x1bP", "\x9b", "6", "n", "c", "?", "\n", "
 
 
 def mirrored(output, cuts):
-    pane, outer, view = Screen(20, 5), Screen(20, 5), attach_screen.Mirror()
+    pane, outer, view = Screen(20, 5), Screen(20, 5), attach_screen.AttachScreen()
     outer.feed(BEFORE + attach_screen.ENTER + view.paint(pane, pane.size))
     answers = []
     outer.on_reply = answers.append
@@ -263,7 +263,7 @@ def test_no_output_makes_the_terminal_answer_or_outlasts_leaving(output, cuts):
     ids=lambda text: ascii(text[:20]),
 )
 def test_what_never_reaches_the_terminal(unwanted):
-    view = attach_screen.Mirror()
+    view = attach_screen.AttachScreen()
     view.paint(Screen(20, 5), (20, 5))
     drawn = b"".join(map(view.follow, pieces(f"a{unwanted}b".encode(), range(0, 60_000, 3001))))
     assert drawn.replace(b"\x1b\\", b"") == b"ab"

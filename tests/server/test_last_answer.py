@@ -6,12 +6,12 @@ from unittest.mock import Mock
 
 import uvloop
 
-from covey.server.host import Life
+from covey.server.host import HostLifecycle
 
 
 def test_a_host_that_is_held_up_as_it_ends_still_has_time_to_answer():
     async def restart_and_stall():
-        life = Life(Mock(), "url", Mock(is_out_of_reach=False), Mock(), Mock())
+        life = HostLifecycle(Mock(), "url", Mock(is_out_of_reach=False), Mock(), Mock())
         life.restart(None)
         asyncio.get_running_loop().call_soon(time.sleep, 0.1)
         for _ in range(10):

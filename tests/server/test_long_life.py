@@ -19,7 +19,7 @@ from covey.base.signals import until
 from covey.features.rooms import notes, repeated_sends, wake_limits
 from covey.features.rooms.messages import COVEY, said
 from covey.features.round_tables.rules import Seat, Table
-from covey.server.mcp.server import McpDoor
+from covey.server.mcp.server import McpServer
 from covey.server.page.feed import Stream
 from covey.store.settings import Limits
 from covey.terminal import terminal as stream
@@ -171,7 +171,7 @@ async def old_cards_keep_no_pane(host):
 
 
 async def old_sessions_keep_no_pane(host):
-    door = McpDoor(host.dispatch, host.parts["catalog"])
+    door = McpServer(host.dispatch, host.parts["catalog"])
 
     async def open_session(name):
         caller = in_pane(host.parts["panes"].find(name))
@@ -253,7 +253,7 @@ async def the_same_words_twice(host):
     message.once = host.parts["retries"].key_for(message)
     history.record(1, message)
     repeated_sends.RETRY_SECONDS = 0
-    repeated_sends.Retries(host.parts["database"])
+    repeated_sends.RepeatedSends(host.parts["database"])
     await soon(lambda: history.sent_once(message.once) is None)
 
 

@@ -17,7 +17,7 @@ from covey.terminal.shell import command_keys, marks
 from covey.terminal.shell.command_log import MAX_BYTES, MAX_COMMANDS, CommandLog
 from covey.terminal.shell.command_output import HEAD, TAIL, Capture, as_text
 from covey.terminal.shell.command_tracker import Tracker
-from covey.terminal.shell.prompt_detection import Sight, standing
+from covey.terminal.shell.prompt_detection import PromptEvidence, standing
 from covey.terminal.shell.startup import integrate, interactive_shell
 
 TOKEN = "ghp_" + "a1B2c3D4e5" * 4
@@ -181,7 +181,7 @@ THEMED = [
     ],
 )
 def test_a_prompt_without_marks_is_known_by_its_look(program, before, after, way):
-    assert standing(CommandLog(), Sight(program, None, True, before, after, True)).way == way
+    assert standing(CommandLog(), PromptEvidence(program, None, True, before, after, True)).way == way
 
 
 def test_wrapped_shells_are_still_shells_and_other_programs_are_left_alone():

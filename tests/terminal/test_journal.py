@@ -24,7 +24,7 @@ from covey.terminal.pty import journal, pseudo_terminal
 from covey.terminal.pty.pseudo_terminal import PseudoTerminal
 from covey.terminal.pty.read_pacing import Pace
 from covey.terminal.pty.writer import Writer
-from covey.terminal.screen.program_status import Report
+from covey.terminal.screen.program_status import StatusReport
 from covey.terminal.screen.screen import Screen
 from tests.terminal.test_commands import mark
 
@@ -332,10 +332,10 @@ def test_a_journal_works_in_the_kind_of_shared_memory_that_macos_has(monkeypatch
 def test_a_snapshot_in_an_unknown_format_falls_back_to_plain_text():
     screen = Screen(30, 6)
     screen.feed(b"history\r\n" * 10 + b"\x1b[?2004h\x1b[31mnow")
-    written, fd = journal.Journal.begin(screen, 99, {"": Report("done")}, {}, active=0.0)
+    written, fd = journal.Journal.begin(screen, 99, {"": StatusReport("done")}, {}, active=0.0)
     found = dict(journal.read(fd).records) | {journal.SNAPSHOT: zlib.compress(b"from the future")}
     written.close()
     os.close(fd)
     restored, offset, reports = journal.checkpoint(found)
     assert (restored.tail(20), restored.cursor, restored.bracketed_paste) == (screen.tail(20), screen.cursor, True)
-    assert (offset, reports) == (99, {"": Report("done")})
+    assert (offset, reports) == (99, {"": StatusReport("done")})

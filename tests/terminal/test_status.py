@@ -6,20 +6,20 @@ import pytest
 
 from covey.agents.detect.state import Evidence, judge
 from covey.terminal.screen import program_status
-from covey.terminal.screen.program_status import Report
+from covey.terminal.screen.program_status import StatusReport
 
 
 @pytest.mark.parametrize(
     ("more", "report"),
     [
-        (b"msg=!!:junk:=:Odd=1", Report("done")),
-        (b"state=wor king", Report("done")),
-        (b" state = error ", Report("error")),
-        (b"msg=" + b64encode("a\u202eb".encode()).rstrip(b"="), Report("done", message="ab")),
-        (b"msg=" + b64encode(b"x" * 2048), Report("done", message="x" * 2048)),
+        (b"msg=!!:junk:=:Odd=1", StatusReport("done")),
+        (b"state=wor king", StatusReport("done")),
+        (b" state = error ", StatusReport("error")),
+        (b"msg=" + b64encode("a\u202eb".encode()).rstrip(b"="), StatusReport("done", message="ab")),
+        (b"msg=" + b64encode(b"x" * 2048), StatusReport("done", message="x" * 2048)),
         (b"msg=" + b64encode(b"x" * 2049), None),
         (b"msg=a:msg=YQ", None),
-        (b"title=" + b64encode(b"x" * 192), Report("done")),
+        (b"title=" + b64encode(b"x" * 192), StatusReport("done")),
         (b"title=" + b64encode(b"x" * 193), None),
         (b"title=" + b64encode(b"two\nlines"), None),
         (b"app=" + b"x" * 33, None),
@@ -36,6 +36,6 @@ def test_what_is_passed_over_and_what_refuses_a_whole_report(more, report):
 
 
 def test_a_program_with_no_root_record_has_a_state():
-    reports = {"eu": Report("done", "eu"), "us": Report("working", "us")}
+    reports = {"eu": StatusReport("done", "eu"), "us": StatusReport("working", "us")}
     assert judge(None, Evidence("other", reports)).state == "working"
-    assert judge(None, Evidence("other", reports | {"": Report("idle")})).state == "idle"
+    assert judge(None, Evidence("other", reports | {"": StatusReport("idle")})).state == "idle"

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from covey.terminal.pty.recent_output import KEPT, Recent
 from covey.terminal.screen import program_status
-from covey.terminal.screen.program_status import Report
+from covey.terminal.screen.program_status import StatusReport
 
 
 @pytest.mark.parametrize(
@@ -17,10 +17,10 @@ from covey.terminal.screen.program_status import Report
     [
         (
             b"state=blocked:kind=question:app=x:msg=" + base64.b64encode("Why, é?".encode()),
-            Report("blocked", "", "question", "Why, é?"),
+            StatusReport("blocked", "", "question", "Why, é?"),
         ),
-        (b"state=working:kind=question:id=a/b:junk", Report("working", "a/b")),
-        (b"state=blocked:kind=novel:msg=SGk", Report("blocked", message="Hi")),
+        (b"state=working:kind=question:id=a/b:junk", StatusReport("working", "a/b")),
+        (b"state=blocked:kind=novel:msg=SGk", StatusReport("blocked", message="Hi")),
         (b"state=asleep", None),
         (b"state=idle:id=a//b", None),
         (b"state=idle:msg=a", None),
@@ -34,10 +34,10 @@ def test_parsing_a_report(body, report):
 ids = st.sampled_from(["", "a", "a/b", "ab"])
 
 
-@given(st.lists(st.builds(Report, st.just("working"), ids)), ids)
+@given(st.lists(st.builds(StatusReport, st.just("working"), ids)), ids)
 def test_clear_removes_a_record_and_those_beneath_it(reports, cleared):
     records = {}
-    for report in [*reports, Report("clear", cleared)]:
+    for report in [*reports, StatusReport("clear", cleared)]:
         records = program_status.apply(records, report)
     gone = {"": {"", "a", "a/b", "ab"}, "a": {"a", "a/b"}}.get(cleared, {cleared})
     assert set(records) == {report.id for report in reports} - gone

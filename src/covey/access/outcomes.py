@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from covey.access.approvals.cards import Verdict
+from covey.access.approvals.cards import Decision
 from covey.access.policy.rules import Refused
 from covey.base.errors import CoveyError
 
 Failure = Literal["failed", "check failed", "conflict", "interrupted"]
 """The outcomes that `activity --only failed` lists."""
-Outcome = Literal["running", "ran", "nothing done", "waiting", "no answer", "withdrawn", "refused"] | Failure | Verdict
+Outcome = Literal["running", "ran", "nothing done", "waiting", "no answer", "withdrawn", "refused"] | Failure | Decision
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from typing import Any
 
 from covey.access.identity.callers import Caller
 from covey.api.redaction_kinds import Masked, PartlyMasked, Prose
-from covey.api.streaming import Long, LongText
+from covey.api.streaming import StreamedResult, StreamedText
 from covey.api.tool import Result
 from covey.base.redact import count_masks, mask, mask_prose, replaced_sentence
 from covey.base.time_slices import paced
@@ -69,7 +69,7 @@ class Answer:
         result = self._shown()
         lines = []
         length = -1
-        for line in result.lines() if isinstance(result, Long) else [result.plain()]:
+        for line in result.lines() if isinstance(result, StreamedResult) else [result.plain()]:
             lines.append(self._mask(line))
             length += len(lines[-1]) + 1
             if length > MAX_PLAIN and not result.whole:
@@ -104,14 +104,14 @@ class Answer:
 
     def chunks(self, as_json: bool) -> AsyncIterator[bytes] | None:
         """The same as `plain`, or `fields` encoded, if that is too much to make in one turn of the loop."""
-        if not isinstance(result := self.result, Long) or not (as_json or self.caller.is_owner):
+        if not isinstance(result := self.result, StreamedResult) or not (as_json or self.caller.is_owner):
             return None
         if result.weight() <= 2 * CHUNK:
             return None
         self.replaced = 0
         return _gathered(self._json(result) if as_json else _joined("\n", map(self._counted, result.lines())))
 
-    def _json(self, result: Long) -> Iterator[str]:
+    def _json(self, result: StreamedResult) -> Iterator[str]:
         encode = json.JSONEncoder(ensure_ascii=False).encode
         items = (one if isinstance(one, str) else one.model_dump(mode="json", by_alias=True) for one in result.pieces())
         encoded = map(encode, map(self._redacted, items) if self._fields_may_change else items)
@@ -120,7 +120,7 @@ class Answer:
         fields.pop(REDACTED, None)
         others = "".join(f"{encode(name)}: {encode(value)}, " for name, value in fields.items())
         yield f"{{{others}{encode(result.bulk)}: "
-        if isinstance(result, LongText):
+        if isinstance(result, StreamedText):
             yield from chain('"', _joined(r"\n", (line[1:-1] for line in encoded)), '"')
         else:
             yield from chain("[", _joined(", ", encoded), "]")

@@ -21,7 +21,7 @@ from covey.api.cancellation import Stopper
 from covey.api.owner_approval import Acted, await_owner
 from covey.api.request_cards import card_for, check_unchanged
 from covey.api.schema import input_schema
-from covey.api.scope import Places
+from covey.api.scope import WorkspaceResolver
 from covey.api.tool import AnyTool, Args, Call, Result
 from covey.api.validation_errors import complaint, unknown_tool
 from covey.base.errors import CoveyError, UsageError
@@ -44,7 +44,7 @@ class Dispatch:
         policy: Policy,
         approvals: Approvals,
         activity: Activity,
-        places: Places,
+        places: WorkspaceResolver,
         watchers: Watchers,
         router: Router,
     ) -> None:

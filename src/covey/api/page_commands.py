@@ -32,7 +32,7 @@ ACTIONS: dict[ActionName, str] = {
 }
 
 
-class Show(BaseModel):
+class ShowPane(BaseModel):
     """Bring a workspace, a tab or a pane into view. The keyboard stays where it is unless `keyboard` is set."""
 
     type: Literal["show"]
@@ -43,7 +43,7 @@ class Show(BaseModel):
     keyboard: bool
 
 
-class Notice(BaseModel):
+class ShowNotice(BaseModel):
     """A short notice: from `notify`, or, with no sender, about something the page asked for that could not be done."""
 
     type: Literal["notice"]
@@ -52,19 +52,19 @@ class Notice(BaseModel):
     pane: int | None
 
 
-class Act(BaseModel):
+class RunAction(BaseModel):
     """Run a view action, without moving the keyboard."""
 
     type: Literal["action"]
     action: ActionName
 
 
-Cue = Show | Notice | Act
+PageCommand = ShowPane | ShowNotice | RunAction
 
 
-class Stage:
+class PageCommands:
     def __init__(self) -> None:
-        self.cued: Signal[Cue] = Signal()
+        self.cued: Signal[PageCommand] = Signal()
         self.audience = 0
         """How many pages are open."""
         self.links = 0
@@ -73,4 +73,4 @@ class Stage:
     def show(
         self, workspace: int, tab: int | None, pane: int | None = None, line: int | None = None, keyboard: bool = False
     ) -> None:
-        self.cued.emit(Show(type="show", workspace=workspace, tab=tab, pane=pane, line=line, keyboard=keyboard))
+        self.cued.emit(ShowPane(type="show", workspace=workspace, tab=tab, pane=pane, line=line, keyboard=keyboard))

@@ -4,7 +4,7 @@ from typing import Any
 
 from covey.access.approvals.cards import ALLOW, DENY, Card, Choice
 from covey.access.identity.callers import Caller
-from covey.access.policy.pane_pairs import Pair
+from covey.access.policy.pane_pairs import PanePair
 from covey.access.policy.policy import Group, Policy
 from covey.api.tool import AnyTool, Plan
 from covey.base.errors import CoveyError
@@ -19,7 +19,7 @@ def card_for(
     # Neither would stop the next such card, so neither is offered.
     if name in policy.governed and not plan.risk.warning and not plan.risk.reads:
         if source and target and source is not target:
-            pair = Pair(name, source.id, target.id)
+            pair = PanePair(name, source.id, target.id)
             label = f"Allow {name} from {source.handle} to {target.handle} until either closes"
             choices.append(Choice("pair", label, "allowed", repr(pair), lambda: policy.pairs.remember(pair)))
         label = f"Always allow {name}, for every agent and workspace"

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from covey.access.identity.remote_callers import is_visitor
+from covey.access.identity.remote_callers import is_remote
 from covey.access.policy.policy import Risk
 from covey.api.tool import Address, Args, Call, Word
 from covey.base.errors import UsageError
@@ -28,7 +28,7 @@ class PlaceArgs(Args):
 
 
 @dataclass
-class Places:
+class WorkspaceResolver:
     workspaces: Workspaces
     tabs: Tabs
     panes: Panes
@@ -43,7 +43,7 @@ class Places:
             return call.caller.pane.record.workspace
         if call.caller.is_owner:
             return None
-        holding = None if is_visitor(call.caller) else self.workspaces.holding(call.cwd)
+        holding = None if is_remote(call.caller) else self.workspaces.holding(call.cwd)
         return holding.id if holding else NOWHERE
 
     def workspace(self, call: Call, name: str | None = None) -> Workspace:

@@ -12,7 +12,7 @@ from covey.api.tool import Result
 _ITEM = 200
 
 
-class Long(Result):
+class StreamedResult(Result):
     bulk: ClassVar[str]
     """The field that holds nearly all of it."""
 
@@ -35,7 +35,7 @@ class Long(Result):
         return "\n".join(self.lines())
 
 
-class LongText(Long):
+class StreamedText(StreamedResult):
     bulk = "text"
 
     parts: list[str] = Field(exclude=True)

@@ -5,7 +5,7 @@ from pydantic import BaseModel, ConfigDict
 from covey.agents.status import State, TurnStatus
 from covey.agents.transcripts import Usage
 from covey.features.rooms.waking import Held
-from covey.workspace.pane import Kind
+from covey.workspace.pane import PaneKind
 from covey.workspace.split_tree import Node
 
 
@@ -52,7 +52,7 @@ class PaneView(BaseModel):
     name: str | None
     address: str | None
     """Where another program has it, if it is a linked pane."""
-    kind: Kind
+    kind: PaneKind
     workspace: int
     """0 for a linked pane whose folder lies in none."""
     tab: int | None

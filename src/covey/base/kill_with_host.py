@@ -22,7 +22,7 @@ _ESCAPES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]
 
 
 @dataclass(frozen=True)
-class Ran:
+class ProgramResult:
     code: int | None
     """As a shell would give it. None if it took too long."""
     output: str
@@ -30,7 +30,7 @@ class Ran:
 
 
 @asynccontextmanager
-async def tied(group: int) -> AsyncIterator[None]:
+async def start_tied_to_host(group: int) -> AsyncIterator[None]:
     """Kill a process group when the block or the host ends. For the latter, a shell waits on a pipe of the host's."""
     try:
         guard = await asyncio.create_subprocess_exec(
@@ -81,7 +81,7 @@ def end_of(output: bytes) -> str:
     return (redact_part(text, start, start + len(cut_line)) + line_break + rest).strip()
 
 
-def last_words(output: str) -> str:
+def last_output_line(output: str) -> str:
     lines = [line.strip() for line in output.splitlines() if line.strip()]
     return " ".join(lines[-3:])[-400:]
 
@@ -94,7 +94,7 @@ def _kill_session(session: int) -> None:
                 os.kill(pid, signal.SIGKILL)
 
 
-async def run(argv: Sequence[str], folder: str, env: Mapping[str, str], seconds: float | None = None) -> Ran:
+async def run(argv: Sequence[str], folder: str, env: Mapping[str, str], seconds: float | None = None) -> ProgramResult:
     """Whatever it leaves running ends with it. Cancelling this ends it too."""
     code, env = None, {**env, "PWD": folder}
     try:
@@ -103,11 +103,11 @@ async def run(argv: Sequence[str], folder: str, env: Mapping[str, str], seconds:
         )
         output = Tail(process.stdout)
         with suppress(TimeoutError):
-            async with tied(process.pid), asyncio.timeout(seconds):
+            async with start_tied_to_host(process.pid), asyncio.timeout(seconds):
                 try:
                     code = await process.wait()
                 finally:
                     _kill_session(process.pid)
     except OSError as error:
         raise CoveyError(f"The command cannot be run in {folder}: {error.strerror}.") from None
-    return Ran(128 - code if code and code < 0 else code, await output.text())
+    return ProgramResult(128 - code if code and code < 0 else code, await output.text())

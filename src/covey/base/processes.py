@@ -11,7 +11,7 @@ from functools import partial
 import psutil
 
 from covey import system
-from covey.base.retry import patiently
+from covey.base.retry import retry_on_fd_limit
 from covey.home_processes import command_line as command_line
 
 # How long programs get to save their work after the hang-up, as when a terminal window closes.
@@ -133,7 +133,7 @@ async def end(panes: dict[int, int | None], keeper: int, others: Set[int | None]
 
 async def end_all(members: Callable[[], list[psutil.Process]], signals: Sequence[int] = _HANG_UP) -> None:
     """End the processes that a search finds, and any that it finds later: first by these signals, then by force."""
-    await patiently(lambda: _end(members, signals))
+    await retry_on_fd_limit(lambda: _end(members, signals))
 
 
 async def _end(members: Callable[[], list[psutil.Process]], signals: Sequence[int]) -> None:

@@ -17,26 +17,26 @@ P = ParamSpec("P")
 log = logging.getLogger(__name__)
 
 
-def insist(store: Callable[[], object], retrying: bool = False) -> None:
+def retry_write(store: Callable[[], object], retrying: bool = False) -> None:
     """Store something now, or else as soon as that can be done. `store` has to take the facts as they are by then."""
     try:
         store()
     except StorageError as error:
         if not retrying:
             log.info("Something will be stored once there is room. %s", error)
-        asyncio.get_running_loop().call_later(RETRY_SECONDS, insist, store, True)
+        asyncio.get_running_loop().call_later(RETRY_SECONDS, retry_write, store, True)
 
 
-def insisting(listener: Callable[P, object]) -> Callable[P, None]:
+def retrying_writes(listener: Callable[P, object]) -> Callable[P, None]:
     """Wrap a listener that stores something. Its failure reaches no request, so it is run again until it succeeds."""
 
     def listen(*args: P.args, **kwargs: P.kwargs) -> None:
-        insist(lambda: listener(*args, **kwargs))
+        retry_write(lambda: listener(*args, **kwargs))
 
     return listen
 
 
-async def patiently(work: Callable[[], Awaitable[T]]) -> T:
+async def retry_on_fd_limit(work: Callable[[], Awaitable[T]]) -> T:
     while True:
         try:
             return await work()

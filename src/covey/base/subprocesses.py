@@ -10,7 +10,7 @@ from contextlib import suppress
 _MAX_OUTPUT = 1 << 20
 
 
-async def printed_by(argv: Sequence[str], env: Mapping[str, str], seconds: float) -> bytes | None:
+async def capture_output(argv: Sequence[str], env: Mapping[str, str], seconds: float) -> bytes | None:
     """None if it fails, floods or hangs."""
     try:
         process = await asyncio.create_subprocess_exec(

@@ -19,7 +19,7 @@ ESCAPE_SECONDS = 0.02
 ENDING_SIGNALS = (signal.SIGTERM, signal.SIGHUP, signal.SIGINT, signal.SIGQUIT)
 
 
-class Ended(Exception):
+class AttachEnded(Exception):
     def __init__(self, code: int, sentence: str = "") -> None:
         self.code, self.sentence = code, sentence
 
@@ -38,7 +38,7 @@ def attach(home: Home, sock: _socket.socket, cwd: str, argv: list[str], target: 
             tty.give_back()
     except CoveyError as error:
         return fail(argv, str(error), error.exit_code)
-    except Ended as end:
+    except AttachEnded as end:
         if end.sentence:
             text = json.dumps({"pane": int(pane), "done": end.sentence}) if "--json" in argv else end.sentence
             write(1, f"{text}\n".encode())
@@ -47,7 +47,7 @@ def attach(home: Home, sock: _socket.socket, cwd: str, argv: list[str], target: 
 
 
 def _end(number: int, frame: object) -> None:
-    raise Ended(128 + number)
+    raise AttachEnded(128 + number)
 
 
 class Attachment:
@@ -87,15 +87,15 @@ class Attachment:
                     os.read(woken, 4096)
                     self._send_size()
             except OSError:
-                raise Ended(128 + signal.SIGHUP) from None
+                raise AttachEnded(128 + signal.SIGHUP) from None
 
     def _read_keys(self) -> None:
         with suppress(BlockingIOError):
             if not (data := os.read(0, 65536)):
-                raise Ended(128 + signal.SIGHUP)
+                raise AttachEnded(128 + signal.SIGHUP)
             self._type(self._key.sift(data))
         if self._key.pressed:
-            raise Ended(0, f"Detached from {self._handle}, which keeps running.")
+            raise AttachEnded(0, f"Detached from {self._handle}, which keeps running.")
 
     def _type(self, keys: bytes) -> None:
         if self._waiting_keys is not None:
@@ -137,7 +137,7 @@ class Attachment:
         elif kind == wire.STDERR:
             self._complaint = lifecycle.complaint(payload)
         elif kind == wire.EXIT:
-            raise CoveyError(self._complaint) if self._complaint else Ended(payload[0], self._said)
+            raise CoveyError(self._complaint) if self._complaint else AttachEnded(payload[0], self._said)
 
     def _reconnect(self) -> None:
         self._sock.close()

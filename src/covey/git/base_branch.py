@@ -6,7 +6,7 @@ from covey.base.errors import CoveyError
 from covey.git.checkout import Checkout, being_rebased, folders_of, heads, locate, unfinished
 from covey.git.drivers import with_owners_filters
 from covey.git.program import Git, GitError, short_ref, some
-from covey.git.status import Status, read_status
+from covey.git.status import GitStatus, read_status
 
 
 class BaseMoved(CoveyError):
@@ -33,7 +33,7 @@ def _holder(git: Git, branch: str) -> Git | None:
     return None
 
 
-def _overwritten(top: str, status: Status, coming: set[str]) -> set[str]:
+def _overwritten(top: str, status: GitStatus, coming: set[str]) -> set[str]:
     """Also a file where a folder is to come, a folder where a file is to, and a file in an ignored folder."""
     ignored = {name.removesuffix("/") for name in status.ignored if name.endswith("/")}
     local = {*(entry.path for entry in status.entries), *status.ignored}

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 
 from covey.git.program import Git
-from covey.git.status import ABSENT, GITLINK, SYMLINK, Entry
+from covey.git.status import ABSENT, GITLINK, SYMLINK, StatusEntry
 
 Edit = tuple[str, str | bytes]
 """A mode, and an object's id or the content itself."""
@@ -24,7 +24,7 @@ def _quoted(path: str) -> bytes:
     return b'"%s"' % re.sub(rb'["\\\x00-\x1f]', lambda found: b"\\%03o" % found[0][0], os.fsencode(path))
 
 
-def edits_of(git: Git, entries: Iterable[Entry], largest: int | None, hashed: Hashed) -> dict[str, Edit]:
+def edits_of(git: Git, entries: Iterable[StatusEntry], largest: int | None, hashed: Hashed) -> dict[str, Edit]:
     """What turns HEAD into the working tree.
 
     With `largest`, a file that is larger or cannot be read gets a stand-in. `hashed` spares reading files again.

@@ -11,7 +11,7 @@ from covey.features.worktrees.worktrees import Worktree
 from covey.git.checkout import Checkout, folders_of, locate
 from covey.git.drivers import without_own_programs
 from covey.git.program import Git, GitError, shown
-from covey.git.status import Status
+from covey.git.status import GitStatus
 from covey.git.strict_status import thorough_status
 
 
@@ -19,7 +19,7 @@ from covey.git.strict_status import thorough_status
 class Inner:
     path: str
     checkout: Checkout
-    status: Status
+    status: GitStatus
     commits: list[str]
     """Those that no remote and no copy in the person's own folder has, newest first."""
 
@@ -107,7 +107,7 @@ def _bare(worktree: Worktree, git: Git, folder: str, path: str) -> Inner:
     if commits and (source := _source(worktree, checkout.git)):
         kept = _kept(source, commits)
         commits = [commit for commit in commits if commit not in kept]
-    return Inner(path, checkout, Status(checkout.git.commit("HEAD")), commits)
+    return Inner(path, checkout, GitStatus(checkout.git.commit("HEAD")), commits)
 
 
 def _source(worktree: Worktree, git: Git) -> Git | None:

@@ -15,7 +15,7 @@ GITLINK, SYMLINK, ABSENT = "160000", "120000", "000000"
 
 
 @dataclass(frozen=True)
-class Entry:
+class StatusEntry:
     path: str
     code: str
     """Git's two letters, for the index and the file. `??` is untracked, and `UU` stands for every conflict."""
@@ -26,10 +26,10 @@ class Entry:
 
 
 @dataclass
-class Status:
+class GitStatus:
     head: str | None = None
     branch: str | None = None
-    entries: list[Entry] = field(default_factory=list)
+    entries: list[StatusEntry] = field(default_factory=list)
     ignored: list[str] = field(default_factory=list)
     """A folder that is ignored whole ends in a slash."""
 
@@ -51,10 +51,10 @@ def copy_index(checkout: Checkout, copy: str) -> None:
         os.utime(copy, ns=(written, written))
 
 
-def read_status(git: Git, ignored: bool = False, leave_out: Collection[str] = ()) -> Status:
+def read_status(git: Git, ignored: bool = False, leave_out: Collection[str] = ()) -> GitStatus:
     """It does not look inside submodules, where git would take their index's lock. `leave_out` are untracked files."""
     options = ["--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "--ignore-submodules=dirty"]
-    status = Status()
+    status = GitStatus()
     for line in git.using("status.showUntrackedFiles=all").names("status", *options, *["--ignored=matching"] * ignored):
         kind, rest = line[0], line[2:]
         if kind == "#":
@@ -65,19 +65,19 @@ def read_status(git: Git, ignored: bool = False, leave_out: Collection[str] = ()
                 status.branch = value
         elif kind == "1":
             code, _, _, staged_mode, mode, _, staged, path = rest.split(" ", 7)
-            status.entries.append(Entry(path, code, mode, (staged_mode, staged)))
+            status.entries.append(StatusEntry(path, code, mode, (staged_mode, staged)))
         elif kind == "u":
             fields = rest.split(" ", 9)
-            status.entries.append(Entry(fields[9], "UU", fields[5]))
+            status.entries.append(StatusEntry(fields[9], "UU", fields[5]))
         elif kind == "!":
             status.ignored.append(rest)
         elif rest not in leave_out:
-            status.entries.append(Entry(rest.removesuffix("/"), "??"))
-    status.entries += [Entry(path, "??") for path in _respelled(git, status) if path not in leave_out]
+            status.entries.append(StatusEntry(rest.removesuffix("/"), "??"))
+    status.entries += [StatusEntry(path, "??") for path in _respelled(git, status) if path not in leave_out]
     return status
 
 
-def _respelled(git: Git, status: Status) -> list[str]:
+def _respelled(git: Git, status: GitStatus) -> list[str]:
     """The untracked files whose paths differ from a deleted file's only in case.
 
     With `core.ignorecase` git takes each for the tracked file and omits it, even where the disk tells them apart.

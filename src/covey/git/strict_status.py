@@ -6,10 +6,10 @@ import tempfile
 from covey.git.checkout import Checkout
 from covey.git.drivers import with_owners_filters
 from covey.git.program import terminated
-from covey.git.status import GITLINK, Entry, Status, copy_index, on_own_index, read_status
+from covey.git.status import GITLINK, GitStatus, StatusEntry, copy_index, on_own_index, read_status
 
 
-def thorough_status(checkout: Checkout) -> tuple[Status, list[str]]:
+def thorough_status(checkout: Checkout) -> tuple[GitStatus, list[str]]:
     """It sees files that git was told to take as unchanged too. Also gives the paths that may be repositories."""
     with tempfile.TemporaryDirectory() as folder:
         copy_index(checkout, f"{folder}/index")
@@ -21,7 +21,7 @@ def thorough_status(checkout: Checkout) -> tuple[Status, list[str]]:
         status = read_status(git.using(GIT_OPTIONAL_LOCKS="0"), ignored=True)
     linked = [path for facts, path in listed if facts[2:8] == GITLINK]
     untracked = [entry.path for entry in status.entries if entry.code == "??"]
-    status.entries += [Entry(name, "??") for path in linked for name in _strays(checkout.top, path)]
+    status.entries += [StatusEntry(name, "??") for path in linked for name in _strays(checkout.top, path)]
     return status, [*linked, *untracked]
 
 

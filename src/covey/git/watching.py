@@ -36,7 +36,7 @@ def _folders_under(top: str, enters: Callable[[str], bool]) -> Iterator[str]:
             left += [one.path for one in entries if one.is_dir(follow_symlinks=False) and enters(one.path)]
 
 
-class Watch:
+class TreeWatch:
     def __init__(self, checkout: Checkout, snapshots: Snapshots) -> None:
         self.changed: Signal[bool] = Signal()
         """With True files may have changed, and with False only refs. It comes once when the watch is in place."""
@@ -138,24 +138,24 @@ def _open() -> "FolderEvents":
     return folder_events()
 
 
-class Watches:
+class TreeWatches:
     """One for each working tree that the radar or a page is following."""
 
     def __init__(self, snapshots: Snapshots) -> None:
         self._snapshots = snapshots
-        self._all: dict[str, Watch] = {}
+        self._all: dict[str, TreeWatch] = {}
 
     @contextmanager
-    def holding(self, checkout: Checkout) -> Iterator[Watch]:
+    def holding(self, checkout: Checkout) -> Iterator[TreeWatch]:
         if (watch := self._all.get(checkout.top)) is None:
-            watch = self._all[checkout.top] = Watch(checkout, self._snapshots)
+            watch = self._all[checkout.top] = TreeWatch(checkout, self._snapshots)
         watch.holders += 1
         try:
             yield watch
         finally:
             asyncio.get_running_loop().call_later(LINGER_SECONDS, self._release, watch)
 
-    def _release(self, watch: Watch) -> None:
+    def _release(self, watch: TreeWatch) -> None:
         watch.holders -= 1
         if not watch.holders and self._all.get(watch.checkout.top) is watch:
             self.drop(watch.checkout.top)

@@ -10,7 +10,7 @@ import time
 from functools import partial
 
 from covey import home, system
-from covey.home_files import Address, enter_state_folder
+from covey.home_files import SocketAddress, enter_state_folder
 from covey.keeper import protocol
 from covey.keeper.backlog import Backlog
 from covey.keeper.spawn import spawn
@@ -43,7 +43,7 @@ class Child:
 
 class Keeper:
     def __init__(self, lock: int, listener: socket.socket) -> None:
-        self._address = Address(home.KEEPER_LOCK, lock, home.KEEPER_SOCKET)
+        self._address = SocketAddress(home.KEEPER_LOCK, lock, home.KEEPER_SOCKET)
         self._listener = listener
         self._selector = selectors.DefaultSelector()
         self._selector.register(listener, selectors.EVENT_READ, self._accept)

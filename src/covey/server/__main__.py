@@ -13,7 +13,7 @@ import time
 
 from covey import home, system
 from covey.base.errors import CoveyError
-from covey.home_files import Address
+from covey.home_files import SocketAddress
 from covey.server import log_file, models
 
 # Another host holds the lock without listening only while it starts or exits.
@@ -60,7 +60,7 @@ def main(settings: str, state: str, starter: str | None = None) -> None:
             return
         # Listening before the slow imports lets commands wait in line instead of failing.
         listener = home.listen(home.HOST_SOCKET)
-        address = Address(home.HOST_LOCK, lock, home.HOST_SOCKET)
+        address = SocketAddress(home.HOST_LOCK, lock, home.HOST_SOCKET)
         # What is imported never becomes garbage later, so it is looked through just once.
         gc.disable()
         models.defer_building()

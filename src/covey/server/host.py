@@ -24,21 +24,21 @@ from covey.agents.catalog import Catalog
 from covey.agents.delivery.queue import TypingQueue
 from covey.agents.detect.watchers import Watchers
 from covey.api.dispatch import Dispatch
-from covey.api.scope import Places
+from covey.api.scope import WorkspaceResolver
 from covey.base import processes
 from covey.base.errors import CoveyError
 from covey.base.file_watching import path_watch
 from covey.base.signals import background
 from covey.features import registry
-from covey.features.devices.middleware import DeviceDoor
+from covey.features.devices.middleware import DeviceMiddleware
 from covey.features.machines.machines import Machines
-from covey.features.machines.remote_state import Sights
+from covey.features.machines.remote_state import RemoteState
 from covey.features.machines.routing import Router
-from covey.features.panes.starter import Starter
+from covey.features.panes.starter import PaneStarter
 from covey.home import DATABASE, Home
-from covey.home_files import Address
+from covey.home_files import SocketAddress
 from covey.keeper.link import KeeperLink, out_of_reach_message
-from covey.server.cli.completion_values import Naming
+from covey.server.cli.completion_values import CompletionValues
 from covey.server.http import port
 from covey.server.http.app import build_app
 from covey.server.http.gate import Gate
@@ -46,14 +46,14 @@ from covey.server.http.uploads import Uploads
 from covey.server.mcp.loader import McpLoader
 from covey.server.page.pages import Pages
 from covey.server.socket.attach import Attachments
-from covey.server.socket.hooks import HookDoor
-from covey.server.socket.server import CommandDoor
-from covey.server.state_folder_watch import StateWatch
+from covey.server.socket.hooks import HookHandler
+from covey.server.socket.server import SocketServer
+from covey.server.state_folder_watch import StateFolderWatch
 from covey.server.wiring.agents import assemble_agents
 from covey.server.wiring.core import assemble
 from covey.server.wiring.damage import assemble_damage, link_to_keeper, recover_database
 from covey.server.wiring.remote import open_links
-from covey.store.checkpoints import Upkeep
+from covey.store.checkpoints import Checkpoints
 from covey.store.credentials import Credentials
 from covey.store.database import Database, migrations
 from covey.store.settings_file import SettingsFile
@@ -68,7 +68,7 @@ FAREWELL_PAUSE_SECONDS = 0.001
 log = logging.getLogger(__name__)
 
 
-class Life:
+class HostLifecycle:
     """The ways in which a host ends."""
 
     def __init__(self, home: Home, url: str, keeper: KeeperLink, panes: Panes, closer: Closer) -> None:
@@ -110,7 +110,7 @@ class Life:
 class CommandSocket:
     """The socket at which commands arrive, which is another one after `host.sock` has been deleted."""
 
-    def __init__(self, door: CommandDoor) -> None:
+    def __init__(self, door: SocketServer) -> None:
         self._door = door
         self._server: asyncio.Server | None = None
 
@@ -138,7 +138,9 @@ class WebServer(uvicorn.Server):
         await asyncio.Event().wait()
 
 
-async def run(home: Home, address: Address, listener: int, starter: int | None, ready: Callable[[], None]) -> None:
+async def run(
+    home: Home, address: SocketAddress, listener: int, starter: int | None, ready: Callable[[], None]
+) -> None:
     settings = SettingsFile(home.settings, registry.GOVERNED, GROUPS)
     database = Database(DATABASE, migrations())
     keeper = link_to_keeper(home)
@@ -149,10 +151,10 @@ async def run(home: Home, address: Address, listener: int, starter: int | None, 
     url = f"http://127.0.0.1:{number}"
 
     parts = assemble(home, url, settings, database, keeper)
-    life = parts.provide("lifecycle", Life(home, url, keeper, parts.get(Panes), parts.get(Closer)))
+    life = parts.provide("lifecycle", HostLifecycle(home, url, keeper, parts.get(Panes), parts.get(Closer)))
     assemble_agents(parts, home)
     assemble_damage(parts, home, keeper, address, adopted)
-    upkeep, state_watch = parts.get(Upkeep), parts.get(StateWatch)
+    upkeep, state_watch = parts.get(Checkpoints), parts.get(StateFolderWatch)
     # The keeper then starts the next host, as after a crash.
     upkeep.lost.connect(life.over.set)
     state_watch.displaced.connect(life.leave)
@@ -160,7 +162,7 @@ async def run(home: Home, address: Address, listener: int, starter: int | None, 
     if keeper.fresh:
         identifier.record_starter(starter)
     else:
-        background(parts.get(Closer).wake_dormant(parts.get(Starter).relaunch))
+        background(parts.get(Closer).wake_dormant(parts.get(PaneStarter).relaunch))
 
     tools, activity = registry.build(parts.named), parts.get(Activity)
     dispatch = Dispatch(
@@ -168,7 +170,7 @@ async def run(home: Home, address: Address, listener: int, starter: int | None, 
         parts.get(Policy),
         parts.get(Approvals),
         activity,
-        parts.get(Places),
+        parts.get(WorkspaceResolver),
         parts.get(Watchers),
         parts.get(Router),
     )
@@ -176,7 +178,7 @@ async def run(home: Home, address: Address, listener: int, starter: int | None, 
     links = open_links(parts, dispatch, uploads)
     app = build_app(dispatch, parts.get(Credentials), parts.get(Devices), pages, uploads, mcp)
     config = uvicorn.Config(
-        Gate(app, identifier, parts.get(DeviceDoor), number),
+        Gate(app, identifier, parts.get(DeviceMiddleware), number),
         lifespan="off",
         log_config=None,
         access_log=False,
@@ -189,9 +191,11 @@ async def run(home: Home, address: Address, listener: int, starter: int | None, 
     for stop_signal in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(stop_signal, life.leave)
 
-    naming = Naming(parts.get(Places), parts.get(Catalog), parts.get(Policy), parts.get(Sights))
-    door = CommandDoor(
-        dispatch, identifier, parts.get(HookDoor), mcp, parts.get(Attachments), naming, links, parts.get(Notices)
+    naming = CompletionValues(
+        parts.get(WorkspaceResolver), parts.get(Catalog), parts.get(Policy), parts.get(RemoteState)
+    )
+    door = SocketServer(
+        dispatch, identifier, parts.get(HookHandler), mcp, parts.get(Attachments), naming, links, parts.get(Notices)
     )
     commands = CommandSocket(door)
     await commands.listen(listener)

@@ -6,9 +6,9 @@ from pathlib import Path
 from covey import home
 from covey.base.file_watching import path_watch
 from covey.base.signals import Signal, Throttle
-from covey.home_files import Address, LockTakenError, enter_state_folder
+from covey.home_files import LockTakenError, SocketAddress, enter_state_folder
 from covey.keeper.link import KeeperLink
-from covey.store.checkpoints import Upkeep
+from covey.store.checkpoints import Checkpoints
 from covey.store.database_file import SIDE_FILES
 from covey.workspace.environment import install_command
 
@@ -23,8 +23,8 @@ _WATCHED = (
 log = logging.getLogger(__name__)
 
 
-class StateWatch:
-    def __init__(self, own_home: home.Home, address: Address, keeper: KeeperLink, upkeep: Upkeep) -> None:
+class StateFolderWatch:
+    def __init__(self, own_home: home.Home, address: SocketAddress, keeper: KeeperLink, upkeep: Checkpoints) -> None:
         self.listening: Signal[int] = Signal()
         """The host's socket has been made again, and this is its descriptor."""
         self.mended: Signal[()] = Signal()

@@ -13,7 +13,7 @@ BATCH_CHECKPOINT_SECONDS = 30.0
 log = logging.getLogger(__name__)
 
 
-class Upkeep:
+class Checkpoints:
     def __init__(self, database: Database) -> None:
         self.checkpointed: Signal[()] = Signal()
         self.written_again: Signal[()] = Signal()

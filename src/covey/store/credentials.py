@@ -7,16 +7,16 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-from covey.base.retry import insist
+from covey.base.retry import retry_write
 from covey.store.database import Database
 
-Kind = Literal["pane", "browser", "sign-in", "rooms"]
+CredentialKind = Literal["pane", "browser", "sign-in", "rooms"]
 SIGN_IN_SECONDS = 15 * 60
 
 
 @dataclass(frozen=True)
 class Credential:
-    kind: Kind
+    kind: CredentialKind
     pane: int | None
     expires: float | None
 
@@ -35,7 +35,7 @@ class Credentials:
         rows = database.execute("SELECT hash, kind, pane, expires FROM credentials")
         self._known = {row[0]: Credential(*row[1:]) for row in rows}
 
-    def issue(self, kind: Kind, pane: int | None = None) -> str:
+    def issue(self, kind: CredentialKind, pane: int | None = None) -> str:
         token, now = new_token(), time.time()
         self._remove(self._where(lambda one: one.expires is not None and one.expires < now))
         expires = now + SIGN_IN_SECONDS if kind == "sign-in" else None
@@ -62,9 +62,9 @@ class Credentials:
         """It never fails, since the pane's program has ended by then."""
         hashes = self._where(lambda one: one.pane == pane)
         self._drop(hashes)
-        insist(lambda: self._delete(hashes))
+        retry_write(lambda: self._delete(hashes))
 
-    def revoke_all(self, kind: Kind) -> None:
+    def revoke_all(self, kind: CredentialKind) -> None:
         self._remove(self._where(lambda one: one.kind == kind))
 
     def _where(self, test: Callable[[Credential], bool]) -> list[bytes]:

@@ -43,8 +43,8 @@ class Terminal(ABC):
     def __init__(self) -> None:
         self.output: Signal[bytes] = Signal()
         self.resized: Signal[()] = Signal()
-        self.reported: Signal[program_status.Report] = Signal()
-        self.reports: dict[str, program_status.Report] = {}
+        self.reported: Signal[program_status.StatusReport] = Signal()
+        self.reports: dict[str, program_status.StatusReport] = {}
         self.active = time.time()
         """When it last wrote anything."""
         self.promised_reports = False

@@ -13,7 +13,7 @@ import psutil
 import covey
 from covey import system
 from covey.base.files import replace_file
-from covey.base.subprocesses import printed_by
+from covey.base.subprocesses import capture_output
 from covey.home import COMMAND, Home
 
 # These describe the terminal, multiplexer or shell that a command was typed in. A pane is none of those.
@@ -46,7 +46,9 @@ async def login_environment() -> dict[str, str]:
     shell = default_shell({})
     env = {name: os.environ[name] for name in _LOGIN_KEEPS if name in os.environ}
     env |= {"SHELL": shell, "PATH": "/usr/local/bin:/usr/bin:/bin"}
-    output = await printed_by([shell, "-l", "-i", "-c", r"printf '\0covey\0'; /usr/bin/env -0"], env, _LOGIN_TIMEOUT)
+    output = await capture_output(
+        [shell, "-l", "-i", "-c", r"printf '\0covey\0'; /usr/bin/env -0"], env, _LOGIN_TIMEOUT
+    )
     # Start-up files may print before the mark.
     entries = os.fsdecode((output or b"").partition(_LOGIN_MARK)[2]).split("\0")
     return env | dict(entry.split("=", 1) for entry in entries if "=" in entry)

@@ -30,7 +30,7 @@ class Seat(NamedTuple):
     why: str
 
 
-class Source(Protocol):
+class PaneSource(Protocol):
     """All the panes under one prefix."""
 
     has_looked: bool

@@ -16,7 +16,7 @@ from covey.base.signals import Signal
 from covey.terminal.screen import reading
 from covey.terminal.terminal import Terminal
 
-Kind = Literal["terminal", "editor", "web"]
+PaneKind = Literal["terminal", "editor", "web"]
 
 # After the person's last key, long enough that they have stopped rather than paused between words.
 PERSON_PAUSE = 3.0
@@ -36,7 +36,7 @@ class PaneRecord:
 
     workspace: int
     cwd: str
-    kind: Kind = "terminal"
+    kind: PaneKind = "terminal"
     name: str | None = None
     agent: str | None = None
     args: tuple[str, ...] = ()

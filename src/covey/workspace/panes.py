@@ -6,11 +6,11 @@ from contextlib import suppress
 from dataclasses import replace
 
 from covey.base.errors import CoveyError, StorageError
-from covey.base.retry import insist
+from covey.base.retry import retry_write
 from covey.base.shielding import shielded
 from covey.base.signals import Signal
 from covey.store.database import Database
-from covey.workspace.linked_panes import LinkedPane, Source
+from covey.workspace.linked_panes import LinkedPane, PaneSource
 from covey.workspace.names import answers_to
 from covey.workspace.pane import Pane, PaneRecord, Tile
 from covey.workspace.pane_rows import record_columns, stored_records
@@ -32,7 +32,7 @@ class Panes:
         self.tiles: dict[int, Tile] = {}
         self.dormant: dict[int, PaneRecord] = {}
         """Terminals that are on disk and have no program, as after a reboot."""
-        self.sources: dict[str, Source] = {}
+        self.sources: dict[str, PaneSource] = {}
         """Of linked panes, by the prefix of their addresses."""
         self._database, self._programs, self._tabs = database, programs, tabs
         # Two panes asked for at once must not both get one name.
@@ -78,7 +78,7 @@ class Panes:
             return tile
         raise CoveyError(f"There is no pane {address!r}; `panes` lists them.")
 
-    def source_of(self, address: str) -> Source | None:
+    def source_of(self, address: str) -> PaneSource | None:
         prefix, colon, _ = address.partition(":")
         return self.sources.get(prefix.casefold()) if colon else None
 
@@ -128,7 +128,7 @@ class Panes:
                 pane = await self._programs.start(number, record, program(Tile(number, record)))
                 self._tabs.put(number, record.workspace, place)
             except (CoveyError, OSError):
-                insist(lambda: self._delete(number))
+                retry_write(lambda: self._delete(number))
                 if pane:
                     await self._programs.end([pane])
                 raise
@@ -187,7 +187,7 @@ class Panes:
         self.changed.emit()
 
     def _store_noted(self, pane: Pane) -> None:
-        insist(lambda: None if pane.closed else self.update(pane, pane.record))
+        retry_write(lambda: None if pane.closed else self.update(pane, pane.record))
 
     def _store(self, number: int, record: PaneRecord) -> None:
         self._database.insert("panes", id=number, **record_columns(record))

@@ -17,7 +17,7 @@ from covey.store.credentials import Credentials
 from covey.terminal.pty.pseudo_terminal import PseudoTerminal
 from covey.terminal.pty.read_pacing import Pace
 from covey.terminal.shell.empty_line import make_empty
-from covey.terminal.shell.prompt_detection import Standing, standing
+from covey.terminal.shell.prompt_detection import PromptState, standing
 from covey.terminal.shell.prompt_evidence import sight_of
 from covey.terminal.terminal import DEFAULT_SIZE
 from covey.workspace.environment import PaneEnvironment
@@ -36,7 +36,7 @@ async def _enter(pane: Pane, line: str) -> None:
     terminal = pane.terminal
     await until(lambda: terminal.shell.log.phase == "ready" or pane.ended, terminal.output, pane.changed, timeout=None)
 
-    def look() -> Standing:
+    def look() -> PromptState:
         terminal.catch_up()
         log = terminal.shell.log
         return standing(log, sight_of(terminal, pane.program, log.dialect, leader=True))

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from covey.agents.catalog import Catalog
 from covey.agents.launch.connect import changes
-from covey.agents.launch.connect.connection import Connection
+from covey.agents.launch.connect.connection import AgentConnection
 from covey.agents.launch.connect.document import edited, syntax_of
 from covey.base.errors import CoveyError
 
@@ -75,7 +75,7 @@ THEIRS = [
 
 
 def connection(home, agent, command=COMMAND, **env):
-    return Connection(CATALOG.named(agent), {"HOME": str(home), "PATH": ""} | env, command)
+    return AgentConnection(CATALOG.named(agent), {"HOME": str(home), "PATH": ""} | env, command)
 
 
 def change(connection, remove=False):

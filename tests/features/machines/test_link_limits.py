@@ -16,7 +16,7 @@ from covey.base.errors import CoveyError
 from covey.features.machines.channel import MAX_BODY, MAX_OPEN, Channel
 from covey.features.machines.machines import MAX_MACHINES, Machine, Machines
 from covey.features.machines.numbering import SPAN
-from covey.features.machines.remote_state import Sight, read_sight
+from covey.features.machines.remote_state import MachineSnapshot, read_snapshot
 from covey.home import DATABASE
 from covey.store.database import Database, migrations
 from tests.features.machines.links import until_link
@@ -58,14 +58,14 @@ def test_a_call_past_a_limit_fails_alone():
 
 def test_a_crowded_machine_is_shown_as_far_as_it_fits_and_its_ids_never_wrap():
     box = Machine(1, "box")
-    body = Sight(approvals=[card(1, 9 << 20), card(2, 9 << 20), card(3)]).packed()
+    body = MachineSnapshot(approvals=[card(1, 9 << 20), card(2, 9 << 20), card(3)]).packed()
     assert (len(body) <= MAX_BODY, [one["id"] for one in json.loads(body)["approvals"]]) == (True, [1, 3])
     fields = dict.fromkeys(WorkspaceView.model_fields, 1) | {"name": "a", "folder": "/", "tabs": [], "machine": None}
     workspace = WorkspaceView.model_validate(fields)
-    assert len(read_sight(box, Sight(workspaces=[workspace] * 1001).packed()).workspaces) == 1001
-    assert read_sight(box, Sight(approvals=[card(SPAN - 1)]).packed()).approvals[0].id == 2 * SPAN - 1
+    assert len(read_snapshot(box, MachineSnapshot(workspaces=[workspace] * 1001).packed()).workspaces) == 1001
+    assert read_snapshot(box, MachineSnapshot(approvals=[card(SPAN - 1)]).packed()).approvals[0].id == 2 * SPAN - 1
     with pytest.raises(CoveyError, match="ids have reached 10,000,000"):
-        read_sight(box, Sight(approvals=[card(SPAN)]).packed())
+        read_snapshot(box, MachineSnapshot(approvals=[card(SPAN)]).packed())
 
 
 def test_a_full_machine_says_so_and_a_phones_wait_outlasts_a_cut(stopped_covey, other_machine):

@@ -8,7 +8,7 @@ from contextlib import closing
 from types import SimpleNamespace
 from unittest.mock import Mock
 
-from covey.agents.detect.attention import History
+from covey.agents.detect.attention import PaneHistory
 from covey.client.lifecycle import next_host
 from covey.features.round_tables import speakers
 from covey.home import HOST_SOCKET, Home
@@ -32,5 +32,5 @@ def test_an_answer_that_was_just_reported_counts_before_the_record_has_it(monkey
     monkeypatch.setattr(speakers, "last_answer", lambda rows: "recorded")
     watcher = SimpleNamespace(pane=1, occupant=SimpleNamespace(agent="an agent", group=1, conversation=None))
     for age, expected in (0, "reported"), (2 * speakers.MAX_LAG, "recorded"):
-        history = History("idle", 0, whole_answer="reported", answered=time.time() - age)
+        history = PaneHistory("idle", 0, whole_answer="reported", answered=time.time() - age)
         assert asyncio.run(speakers.Speakers(None, None, {1: history}).last_answer(watcher)) == expected

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from covey.features.tmux import capture
 from covey.features.tmux.client import Client
-from covey.features.tmux.protocol import Notice, Output, Parser, Reply, literal
-from covey.features.tmux.server import Server, socket_path
+from covey.features.tmux.protocol import Notification, Output, Parser, TmuxReply, literal
+from covey.features.tmux.server import TmuxServer, socket_path
 from covey.terminal.screen.keys import parse_key
 from covey.terminal.screen.screen import Screen
 from tests.lab.tmux import Tmux
@@ -19,8 +19,10 @@ from tests.lab.tmux import Tmux
 LOOKALIKES = [b"%end 1 2 1", b"%error 7 7 1", b"%begin 9 9 1", b"%output %1 x", b"%exit", b"\\033", b"\r", b""]
 lines = st.sampled_from(LOOKALIKES) | st.binary().filter(lambda line: b"\n" not in line)
 outputs = st.builds(Output, st.integers(0, 999).map("%{}".format), st.binary() | st.sampled_from([b" : ", b"\\134"]))
-replies = st.builds(Reply, st.lists(lines), st.booleans(), st.booleans())
-notices = st.builds(Notice, st.sampled_from(["exit", "pause", "layout-change"]), st.sampled_from(["", "%3", "@1"]))
+replies = st.builds(TmuxReply, st.lists(lines), st.booleans(), st.booleans())
+notices = st.builds(
+    Notification, st.sampled_from(["exit", "pause", "layout-change"]), st.sampled_from(["", "%3", "@1"])
+)
 
 
 def written(event, number):
@@ -28,7 +30,7 @@ def written(event, number):
     if isinstance(event, Output):
         head = f"%output {event.pane} " if number % 2 else f"%extended-output {event.pane} {number} : "
         return [head.encode() + re.sub(rb"[\x00-\x1f\\]", lambda found: b"\\%03o" % found[0][0], event.data)]
-    if isinstance(event, Notice):
+    if isinstance(event, Notification):
         return [f"%{event.name} {event.subject} and more".encode() if event.subject else f"%{event.name}".encode()]
     guard = b" 1700000000 %d %d" % (number, event.asked)
     return [b"%begin" + guard, *event.lines, (b"%error" if event.failed else b"%end") + guard]
@@ -77,13 +79,13 @@ def test_commands_and_pictures_agree_with_tmux(stopped_covey):
 
     async def check(tmux):
         client = Client("$0", lambda *_: None)
-        await client.start(Server.at(str(tmux.socket)))
+        await client.start(TmuxServer.at(str(tmux.socket)))
         await client.await_attached()
         every_byte = bytes(range(1, 256)) + b"~ $HOME ; #{pid} \\ -x"
         await client.ask(("set-buffer", "-b", "all", "--", every_byte), ("save-buffer", "-b", "all", str(saved)))
         for text in "#(touch ran) #{pid} ## #S", "#[x] ##[y] #":
             assert await client.ask(("display-message", "-p", literal(text))) == [[text.encode()]]
-        taken = [capture.Picture.of(await client.ask(*capture.commands(f"%{n}"))) for n in range(len(DRAWINGS))]
+        taken = [capture.Capture.of(await client.ask(*capture.commands(f"%{n}"))) for n in range(len(DRAWINGS))]
         await client.close()
         assert saved.read_bytes() == every_byte
         return taken

@@ -22,7 +22,7 @@ import {
   type LucideIcon,
 } from "lucide-react";
 import { flushSync } from "react-dom";
-import type { Act, WorkspaceView } from "../api/types";
+import type { RunAction, WorkspaceView } from "../api/types";
 import { shownRoomActions } from "../rooms/actions";
 import { tableAction } from "../rooms/conversations";
 import { changeSetting, FONT_SIZES } from "../settings/change";
@@ -44,7 +44,7 @@ import { newTab, tabActions } from "./tab";
 import { workspaceActions } from "./workspace";
 
 /** A view action as the person runs it: the keyboard goes along. */
-function going(id: Act["action"], title: string, icon: LucideIcon): Action {
+function going(id: RunAction["action"], title: string, icon: LucideIcon): Action {
   const run = () => {
     act(id);
     focusSelected();

@@ -1,5 +1,5 @@
 // What tools ask of the page.
-import type { Notice, Show } from "../api/types";
+import type { ShowNotice, ShowPane } from "../api/types";
 import { notify, toast } from "../state/notices";
 import type { Cue } from "../state/session";
 import { goTo, goToPane, lookAt, politely, setMaximised, useView } from "../state/view";

@@ -1,5 +1,5 @@
 // The view actions, which agents can run too. None of them moves the keyboard.
-import type { Act } from "../api/types";
+import type { RunAction } from "../api/types";
 import { closeOverlay, openOverlay, useOverlay } from "../state/overlay";
 import { toggleSide, toggleSidebar } from "../state/panels";
 import { needingAttention } from "../state/status";
@@ -34,7 +34,7 @@ function toggleSidebarOrDrawer() {
   else if (open.kind === "drawer") closeOverlay();
 }
 
-const VIEW_ACTIONS: Record<Act["action"], (view: View) => void> = {
+const VIEW_ACTIONS: Record<RunAction["action"], (view: View) => void> = {
   "next-needing": (view) =>
     stepPane(
       view,
@@ -52,6 +52,6 @@ const VIEW_ACTIONS: Record<Act["action"], (view: View) => void> = {
   "toggle-explorer": () => toggleSide("explorer"),
 };
 
-export function act(name: Act["action"]) {
+export function act(name: RunAction["action"]) {
   VIEW_ACTIONS[name](useView.getState());
 }

@@ -1,6 +1,6 @@
 // Generated from the Python models by `npm run types`. Do not edit.
 
-export type HostMessage = Overview | Show | Notice | Act;
+export type HostMessage = Overview | ShowPane | ShowNotice | RunAction;
 export type PageMessage = Watch | Fit | Seen | Looking | FollowActivity | Drawn;
 
 export interface Api {
@@ -19,7 +19,7 @@ export interface Overview {
   approvals: ApprovalView[];
   agents: AgentView[];
   teams: {
-    [k: string]: Member[];
+    [k: string]: TeamMember[];
   };
   alert: Alert | null;
   /**
@@ -319,7 +319,7 @@ export interface AgentView {
   installed: boolean;
   install: string;
 }
-export interface Member {
+export interface TeamMember {
   agent: string;
   /**
    * @default 1
@@ -663,7 +663,7 @@ export interface DeviceView {
 /**
  * Bring a workspace, a tab or a pane into view. The keyboard stays where it is unless `keyboard` is set.
  */
-export interface Show {
+export interface ShowPane {
   type: "show";
   workspace: number;
   tab: number | null;
@@ -674,7 +674,7 @@ export interface Show {
 /**
  * A short notice: from `notify`, or, with no sender, about something the page asked for that could not be done.
  */
-export interface Notice {
+export interface ShowNotice {
   type: "notice";
   text: string;
   sender: string | null;
@@ -683,7 +683,7 @@ export interface Notice {
 /**
  * Run a view action, without moving the keyboard.
  */
-export interface Act {
+export interface RunAction {
   type: "action";
   action:
     | "next-needing"
@@ -885,7 +885,7 @@ export interface Tools {
   };
   run: {
     args: RunArgs;
-    result: Ran;
+    result: CommandResult;
   };
   send: {
     args: SendArgs;
@@ -1041,7 +1041,7 @@ export interface Tools {
   };
   url: {
     args: Args;
-    result: Link;
+    result: SignInLink;
   };
   chat: {
     args: ChatArgs;
@@ -1135,10 +1135,10 @@ export interface CommandsArgs {
 export interface CommandList {
   pane: number;
   handle: string;
-  commands: Entry[];
+  commands: CommandView[];
   marked: boolean;
 }
-export interface Entry {
+export interface CommandView {
   command: number;
   line: string;
   cwd: string;
@@ -2060,7 +2060,7 @@ export interface RunArgs {
    */
   no_wait?: boolean;
 }
-export interface Ran {
+export interface CommandResult {
   /**
    * @default false
    */
@@ -2869,7 +2869,7 @@ export interface TeamArgs {
    *
    * @maxItems 50
    */
-  members?: Member[];
+  members?: TeamMember[];
   /**
    * @default null
    */
@@ -3177,7 +3177,7 @@ export interface TokenResult {
   token: string;
   url: string;
 }
-export interface Link {
+export interface SignInLink {
   url: string;
 }
 export interface ChatArgs {

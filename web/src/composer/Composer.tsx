@@ -1,7 +1,7 @@
 import "./composer.css";
 import { useState } from "react";
 import { call, callOn } from "../api/http";
-import type { Member } from "../api/types";
+import type { TeamMember } from "../api/types";
 import { useAgents, useHome, useMachineChoice, useMachineName } from "../machines/current";
 import { MachineChoice } from "../machines/MachineChoice";
 import { closeOverlay } from "../state/overlay";
@@ -36,7 +36,7 @@ export function Composer() {
   const agents = useAgents();
   const [machine, setMachine] = useMachineChoice();
   const [folder, setFolder] = useState("");
-  const [members, setMembers] = useState<Member[]>([
+  const [members, setMembers] = useState<TeamMember[]>([
     { agent: agents.find(({ installed }) => installed)?.agent ?? SHELL },
   ]);
   const anyAgent = members.some(({ agent }) => agent !== SHELL);

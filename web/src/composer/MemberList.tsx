@@ -1,5 +1,5 @@
 import { Plus, X } from "lucide-react";
-import type { Member } from "../api/types";
+import type { TeamMember } from "../api/types";
 import { useAgents } from "../machines/current";
 import { IconButton } from "../ui/Button";
 import { literal, Stepper } from "../ui/form";
@@ -7,7 +7,13 @@ import { Installs } from "./Installs";
 import { MOST_MEMBERS, SHELL } from "./members";
 
 /** Which agents start, and how many. An agent can have several rows, to give each its own model and flags. */
-export function MemberList({ members, onChange }: { members: Member[]; onChange: (members: Member[]) => void }) {
+export function MemberList({
+  members,
+  onChange,
+}: {
+  members: TeamMember[];
+  onChange: (members: TeamMember[]) => void;
+}) {
   const agents = useAgents();
   const programs = [...agents, { agent: SHELL, name: "Shell", installed: true }];
 
@@ -17,7 +23,7 @@ export function MemberList({ members, onChange }: { members: Member[]; onChange:
       <ul className="members">
         {members.map((member, index) => {
           const name = programs.find(({ agent }) => agent === member.agent)?.name ?? member.agent;
-          const change = (fields: Partial<Member>) => onChange(members.with(index, { ...member, ...fields }));
+          const change = (fields: Partial<TeamMember>) => onChange(members.with(index, { ...member, ...fields }));
           const input = (field: "model" | "flags", placeholder: string) => (
             <input
               aria-label={`${name} ${field}`}

@@ -1,14 +1,14 @@
 import { Users, X } from "lucide-react";
 import { useState, type KeyboardEvent } from "react";
 import { call } from "../api/http";
-import type { Member } from "../api/types";
+import type { TeamMember } from "../api/types";
 import { useView } from "../state/view";
 import { Button, IconButton } from "../ui/Button";
 import { literal, Problem, useRequest } from "../ui/form";
 import { belongsToIme } from "../ui/platform";
 
 /** Loads a saved team into the composer, or saves the one composed. */
-export function SavedTeams({ members, onLoad }: { members: Member[]; onLoad: (members: Member[]) => void }) {
+export function SavedTeams({ members, onLoad }: { members: TeamMember[]; onLoad: (members: TeamMember[]) => void }) {
   const teams = useView((view) => view.teams);
   const [name, setName] = useState("");
   const { problem, send } = useRequest();

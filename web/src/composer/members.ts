@@ -1,7 +1,7 @@
-import type { Member } from "../api/types";
+import type { TeamMember } from "../api/types";
 
 /** What stands for a shell where an agent's id is expected. */
 export const SHELL = "shell";
 export const MOST_MEMBERS = 50;
 
-export const headcount = (members: Member[]) => members.reduce((sum, { count = 1 }) => sum + count, 0);
+export const headcount = (members: TeamMember[]) => members.reduce((sum, { count = 1 }) => sum + count, 0);

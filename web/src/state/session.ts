@@ -3,7 +3,7 @@ import { create } from "zustand";
 import { ApiError, call, sentenceOf, signIn } from "../api/http";
 import { HostSocket } from "../api/socket";
 import { token } from "../api/token";
-import type { Act, Notice, Show } from "../api/types";
+import type { RunAction, ShowNotice, ShowPane } from "../api/types";
 import { throughProxy } from "./device";
 import { goToPane, once, showOverview } from "./view";
 
@@ -22,7 +22,7 @@ const enter = (session: Session) => useSession.setState(session, true);
 /** The open connection, if there is one. */
 export const useSocket = () => useSession((session) => session.socket);
 
-export type Cue = Show | Notice | Act;
+export type Cue = ShowPane | ShowNotice | RunAction;
 
 let latest: HostSocket | undefined;
 let obey: (cue: Cue) => void;

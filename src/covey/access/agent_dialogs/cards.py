@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from covey.access.approvals.cards import IN_PANE, Card, Choice, Option, Question
 from covey.access.identity.callers import in_pane
-from covey.agents.hooks.tool_call import Use
+from covey.agents.hooks.tool_call import AgentToolCall
 from covey.agents.json_access import Record, records_at, text_at
 from covey.base.redact import redact
 from covey.base.text import shortened, valid
@@ -29,7 +29,7 @@ def _short(text: str, length: int = _SUMMARY) -> str:
     return shortened(" ".join(redact(valid(text[:MAX_DETAIL])).split()), length)
 
 
-def sentence(pane: Pane, use: Use) -> str:
+def sentence(pane: Pane, use: AgentToolCall) -> str:
     if len(use.questions) == 1:
         return f"{pane.handle} asks: {_short(text_at(use.questions[0], 'question'), 500)}"
     if use.questions:
@@ -51,7 +51,7 @@ def bare_card(pane: Pane, reason: str | None) -> Card:
     return Card(in_pane(pane), reason or "", f"{pane.handle} {words}.", "", None, pane, "permission", (IN_PANE,))
 
 
-def card_for(pane: Pane, use: Use, detail: str, choices: tuple[Choice, ...]) -> Card:
+def card_for(pane: Pane, use: AgentToolCall, detail: str, choices: tuple[Choice, ...]) -> Card:
     """What cannot be shown whole cannot be allowed from the card."""
     warning = None
     if len(detail) > MAX_DETAIL or len(use.questions) > MAX_QUESTIONS:

@@ -7,7 +7,7 @@ from covey.access.agent_dialogs.pane_dialog import PaneDialog
 from covey.access.approvals.queue import Approvals
 from covey.access.policy.policy import Policy
 from covey.agents.detect.watchers import Watchers
-from covey.agents.hooks.requests import Asking, Using
+from covey.agents.hooks.requests import PermissionRequest, ToolCallNotice
 from covey.agents.json_access import Record
 from covey.workspace.pane import Pane
 from covey.workspace.panes import Panes
@@ -45,7 +45,7 @@ class Dialogs:
         gated = settings.gate and agent and agent.never_asks and not pane.record.skips_approvals
         return settings.limits.approval_seconds if gated else None
 
-    def note(self, pane: Pane, using: Using) -> None:
+    def note(self, pane: Pane, using: ToolCallNotice) -> None:
         self._all[pane.id].note(using)
 
     def looked(self) -> None:
@@ -54,7 +54,7 @@ class Dialogs:
             if approval.card.holds and (pane := approval.card.caller.pane) and not self.watched(pane):
                 self._approvals.withdraw(approval, "no page is visible, so the agent shows its own dialog")
 
-    async def ask(self, pane: Pane, asking: Asking) -> Record | None:
+    async def ask(self, pane: Pane, asking: PermissionRequest) -> Record | None:
         """The reply for a hook that waits. None leaves it to the agent's own dialog."""
         dialog, is_gate = self._all[pane.id], asking.dialog == "gate"
         if dialog.pass_if_granted(asking.use):

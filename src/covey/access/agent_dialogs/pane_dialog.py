@@ -19,10 +19,10 @@ from covey.access.approvals.queue import Act, Approval, Approvals
 from covey.access.identity.callers import in_pane
 from covey.access.outcomes import Report
 from covey.access.policy.policy import Policy
-from covey.agents.detect.screen_dialog import Reading, read_dialog
+from covey.agents.detect.screen_dialog import ScreenDialog, read_dialog
 from covey.agents.detect.watcher import Watcher
-from covey.agents.hooks.requests import Asking, Using
-from covey.agents.hooks.tool_call import Use
+from covey.agents.hooks.requests import PermissionRequest, ToolCallNotice
+from covey.agents.hooks.tool_call import AgentToolCall
 from covey.base.errors import CoveyError
 from covey.base.signals import Throttle, background, until
 from covey.terminal.screen.keys import parse_key
@@ -43,7 +43,7 @@ log = logging.getLogger(__name__)
 class _WaitingHook(NamedTuple):
     """A card on which one of the agent's hooks waits."""
 
-    use: Use
+    use: AgentToolCall
     approval: Approval
     touches: int
     """The pane's count of keys when the card went up."""
@@ -59,7 +59,7 @@ class PaneDialog:
         self._asking = 0
         self._takes_word = False
         """Its hooks can allow a call, so a lasting choice would have an effect."""
-        self._calls: list[Using] = []
+        self._calls: list[ToolCallNotice] = []
         """The calls that a dialog with no waiting hook may be about."""
         self._card: Approval | None = None
         """The card for such a dialog."""
@@ -72,7 +72,7 @@ class PaneDialog:
         self._raise = Throttle(lambda: background(self._attend()))
         self._gone = Throttle(self._went)
         self._before = watcher.verdict
-        self._seen: list[Using] = []
+        self._seen: list[ToolCallNotice] = []
         """Those of `_calls` that are over when this dialog goes."""
         watcher.changed.connect(self._look)
         self._pane.changed.connect(self._touched)
@@ -113,7 +113,7 @@ class PaneDialog:
             self._take_down(self._card, self._touches, "its dialog has left the screen")
         self._record_answer_without_card()
 
-        def over(call: Using) -> bool:
+        def over(call: ToolCallNotice) -> bool:
             # A pane that is too small hides a dialog for a while. One that can be read is known again when it is back.
             return (resting or (touched and call in self._seen)) if call.showing else call in self._seen
 
@@ -142,7 +142,7 @@ class PaneDialog:
         if self._card and self._pane.touches != self._touches:
             self._approvals.leave_to_pane(self._card)
 
-    def note(self, using: Using) -> None:
+    def note(self, using: ToolCallNotice) -> None:
         if using.over:
             if ended := next((call for call in self._calls if call.use == using.use), None):
                 self._calls.remove(ended)
@@ -163,7 +163,7 @@ class PaneDialog:
             self._take_down(self._card, self._touches, "its agent has asked for something else")
         self._card, self._passed = None, False
 
-    async def ask(self, asking: Asking) -> Approval | None:
+    async def ask(self, asking: PermissionRequest) -> Approval | None:
         use = asking.use
         holds = asking.dialog == "hidden"
         self._takes_word = True
@@ -178,13 +178,13 @@ class PaneDialog:
             finally:
                 self._asking -= 1
         if holds and not (approval and approval.status in ("allowed", "denied")):
-            self.note(Using(use))
+            self.note(ToolCallNotice(use))
         # A dialog that was kept back appears now, and needs a card unless the person chose to answer it there.
         self._passed = approval is not None and not (holds and approval.status in ("withdrawn", "expired"))
         self._look()
         return approval
 
-    async def _await_card(self, asking: Asking) -> Approval | None:
+    async def _await_card(self, asking: PermissionRequest) -> Approval | None:
         use = asking.use
         holds = asking.dialog == "hidden"
         detail = await asyncio.to_thread(use.detail)
@@ -220,7 +220,7 @@ class PaneDialog:
         self._unrecorded = None
         return approval
 
-    def pass_if_granted(self, use: Use) -> bool:
+    def pass_if_granted(self, use: AgentToolCall) -> bool:
         """Whether the owner has said to always allow it. If so it goes on the record, and the caller must allow it."""
         if words := self._policy.grant_for(self._watcher, use):
             self._activity.note(in_pane(self._pane), use.tool, cards.sentence(self._pane, use), "ran", words)
@@ -234,14 +234,14 @@ class PaneDialog:
         early = bool(agent and agent.allow_option and self._watcher.verdict.box)
         return self._up and self._blocked and not (early or self._asking or self._card or self._passed)
 
-    def _read(self) -> Reading | None:
+    def _read(self) -> ScreenDialog | None:
         watcher = self._watcher
         verdict, agent, look = watcher.now(), watcher.agent, watcher.evidence.look
         if agent is None or verdict.reason in cards.NOT_ABOUT_A_CALL:
             return None
         reading = read_dialog(agent, self._calls, look.text if look else "")
         asks = verdict.state == "blocked" and verdict.reason == "permission" and not verdict.box
-        return reading if asks or not reading else Reading(reading.call)
+        return reading if asks or not reading else ScreenDialog(reading.call)
 
     async def _attend(self) -> None:
         reading = self._read() if self._unattended else None
@@ -256,7 +256,7 @@ class PaneDialog:
         if self._policy.settings.current.agent_cards:
             await self._raise_card(reading)
 
-    async def _raise_card(self, reading: Reading | None) -> None:
+    async def _raise_card(self, reading: ScreenDialog | None) -> None:
         card, press = cards.bare_card(self._pane, self._watcher.verdict.reason), None
         if reading:
             call, calls = reading.call, list(self._calls)
@@ -275,12 +275,12 @@ class PaneDialog:
         self._touches = self._pane.touches
         self._card = self._put_up(card, press, lasting=True)
 
-    def _key(self, call: Using) -> str | None:
+    def _key(self, call: ToolCallNotice) -> str | None:
         """A card's yes is for the very arguments that it shows, so the dialog must show them too."""
         reading = self._read()
         return reading.key if reading and reading.call is call and reading.whole else None
 
-    async def _allow(self, call: Using) -> None:
+    async def _allow(self, call: ToolCallNotice) -> None:
         try:
             self._answer(call, allow=True)
         except CoveyError:
@@ -289,13 +289,13 @@ class PaneDialog:
             self._raise.ask(RAISE_SECONDS)
             raise
 
-    def _answer(self, call: Using, allow: bool) -> None:
+    def _answer(self, call: ToolCallNotice, allow: bool) -> None:
         pane, key, agent = self._pane, self._key(call), self._watcher.agent
         if not (key and agent and pane.touches == self._touches):
             raise CoveyError(f"{pane.handle} no longer shows that dialog, so nothing was done; answer in the pane.")
         self._press(call, key if allow else agent.interrupt)
 
-    def _press(self, call: Using, key: str) -> None:
+    def _press(self, call: ToolCallNotice, key: str) -> None:
         pane = self._pane
         # Before the key, which would count as an answer in the pane.
         self._card = None
@@ -308,6 +308,6 @@ class PaneDialog:
         self._raise.ask(PRESS_SECONDS)
 
 
-def _same(one: Use, other: Use) -> bool:
+def _same(one: AgentToolCall, other: AgentToolCall) -> bool:
     """A call is told of again with its answers, or in other words."""
     return one == other and bool(one.command or one.paths or one.questions or one.others == other.others)

@@ -11,9 +11,9 @@ from covey.base.errors import UsageError
 from covey.base.text import counted
 from covey.workspace.pane import Tile
 
-Kind = Literal["request", "question", "permission", "settings", "notice"]
+CardKind = Literal["request", "question", "permission", "settings", "notice"]
 """A call of Covey's tools, an agent's question or own permission prompt, an edit to config.toml, or Covey's notice."""
-Verdict = Literal["allowed", "denied", "answered", "dismissed", "handed back"]
+Decision = Literal["allowed", "denied", "answered", "dismissed", "handed back"]
 Answers = list[list[str]]
 """For each question, the labels of the options that were picked and any free text."""
 # Letters and marks by category, yet they show nothing.
@@ -30,7 +30,7 @@ def spelled_out(text: str) -> str:
 class Choice:
     id: str
     label: str
-    verdict: Verdict
+    verdict: Decision
     """`answered` needs an answer to every question. `handed back` leaves it to the pane, and the page goes there."""
     covers: str | None = None
     """For a choice that lasts, a name for all that it allows. Waiting cards that offer the same are decided too."""
@@ -82,7 +82,7 @@ class Card:
     warning: str | None = None
     """Why it must be read. Such a card is never allowed along with others."""
     target: Tile | None = None
-    kind: Kind = "request"
+    kind: CardKind = "request"
     choices: tuple[Choice, ...] = (DENY, ALLOW)
     """With none, the card only leads to its pane, and stays until it is withdrawn or expires."""
     questions: tuple[Question, ...] = ()

@@ -8,11 +8,11 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
-from covey.access.approvals.cards import IN_PANE, Answers, Card, Choice, Verdict
+from covey.access.approvals.cards import IN_PANE, Answers, Card, Choice, Decision
 from covey.access.identity.callers import OWNER, Caller
 from covey.access.outcomes import Report
 from covey.base.errors import CoveyError, StorageError
-from covey.base.retry import insist
+from covey.base.retry import retry_write
 from covey.base.signals import Signal, background
 from covey.keeper.link import KeeperLink
 from covey.store.database import Database
@@ -23,7 +23,7 @@ MAX_PENDING = 50
 # In all of one caller's cards. Every page is sent each card whole, whenever anything changes.
 MAX_CHARACTERS = 4_000_000
 KEPT_DECIDED, KEPT_CHARACTERS = 500, 16_000_000
-Status = Literal["pending", "expired", "withdrawn"] | Verdict
+ApprovalStatus = Literal["pending", "expired", "withdrawn"] | Decision
 Act = Callable[[], Awaitable[Any]]
 _LAST_ID = "last approval"
 log = logging.getLogger(__name__)
@@ -37,7 +37,7 @@ class Approval:
     """It runs once the card is allowed or answered."""
     expires: float | None
     created: float = field(default_factory=time.time)
-    status: Status = "pending"
+    status: ApprovalStatus = "pending"
     choice: Choice | None = None
     by: Caller = OWNER
     """Who chose it."""
@@ -105,7 +105,7 @@ class Approvals:
             self._store_last_id()
         except StorageError as error:
             log.warning("Approval %d is raised, and its id will be stored once there is room. %s", self._last, error)
-            insist(self._store_last_id, retrying=True)
+            retry_write(self._store_last_id, retrying=True)
 
     def _store_last_id(self) -> None:
         self._database.set_fact(_LAST_ID, self._last)
@@ -172,7 +172,7 @@ class Approvals:
             elif card.target and card.target.id == pane:
                 approval.card = replace(card, target=None)
 
-    def _end(self, approval: Approval, status: Status) -> None:
+    def _end(self, approval: Approval, status: ApprovalStatus) -> None:
         approval.status = status
         act, approval.act = approval.act, None
         if timer := self._timers.pop(approval.id, None):

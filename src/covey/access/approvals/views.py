@@ -2,14 +2,14 @@
 
 from pydantic import BaseModel
 
-from covey.access.approvals.cards import Card, Kind, Question, Verdict, spelled_out
+from covey.access.approvals.cards import Card, CardKind, Decision, Question, spelled_out
 from covey.access.approvals.queue import Approval
 
 
 class ChoiceView(BaseModel):
     id: str
     label: str
-    verdict: Verdict
+    verdict: Decision
     lasting: bool
     """It decides later requests too."""
 
@@ -30,7 +30,7 @@ class ApprovalView(BaseModel):
     """In every text, control and invisible characters are spelled out."""
 
     id: int
-    kind: Kind
+    kind: CardKind
     tool: str
     pane: int | None
     """The pane it would act on."""

@@ -15,10 +15,10 @@ def from_machine(number: int, machine: str, key: str, name: str) -> Caller:
     return Caller("guest", f"{machine_key(number)} {key}", f"{machine}:{name}", why=f"it comes from {machine}")
 
 
-def outbox_for(key: str) -> str | None:
+def machine_of(key: str) -> str | None:
     """The key of the machine that a caller is on, if that is another."""
     return " ".join(key.split(" ")[:2]) if key.startswith("machine ") else None
 
 
-def is_visitor(caller: Caller) -> bool:
-    return outbox_for(caller.key) is not None
+def is_remote(caller: Caller) -> bool:
+    return machine_of(caller.key) is not None

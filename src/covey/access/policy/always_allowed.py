@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from covey.access.approvals.cards import Choice, spelled_out
 from covey.agents.detect.watcher import Watcher
-from covey.agents.hooks.tool_call import Use
+from covey.agents.hooks.tool_call import AgentToolCall
 from covey.base.signals import Signal
 
 
@@ -21,7 +21,7 @@ class Grant(NamedTuple):
         return f"{self.agent}:{spelled_out(self.tool)}:{self.pane or 'all'}"
 
 
-def _scopes(watcher: Watcher, use: Use) -> dict[Grant, str]:
+def _scopes(watcher: Watcher, use: AgentToolCall) -> dict[Grant, str]:
     """The grants that would cover a call, the narrower first, with what each says."""
     agent, pane = watcher.agent, watcher.pane
     if agent is None or not use.tool or use.questions:
@@ -37,14 +37,14 @@ class Grants:
         self.changed: Signal[()] = Signal()
         self.all: dict[Grant, str] = {}
 
-    def choices(self, watcher: Watcher, use: Use) -> list[Choice]:
+    def choices(self, watcher: Watcher, use: AgentToolCall) -> list[Choice]:
         """What a card for this call can offer."""
         return [
             Choice("here" if one.pane else "always", words, "allowed", repr(one), partial(self._remember, one, words))
             for one, words in _scopes(watcher, use).items()
         ]
 
-    def covering(self, watcher: Watcher, use: Use) -> str | None:
+    def covering(self, watcher: Watcher, use: AgentToolCall) -> str | None:
         """The words of the grant that allows this call, if one does."""
         return next((words for grant, words in _scopes(watcher, use).items() if grant in self.all), None)
 

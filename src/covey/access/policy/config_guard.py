@@ -10,7 +10,7 @@ from covey.access.approvals.cards import Card, Choice
 from covey.access.approvals.queue import Approval, Approvals
 from covey.access.identity.callers import Caller
 from covey.access.policy.rules import Group, Powers, group_key, looser, powers_of, tool_key
-from covey.base.retry import insist
+from covey.base.retry import retry_write
 from covey.store.database import Database
 from covey.store.settings import GUARDED
 from covey.store.settings_file import SettingsFile
@@ -19,7 +19,7 @@ FILE = Caller("guest", "config.toml", "config.toml")
 _FACT = "confirmed settings"
 
 
-class Edits:
+class ConfigGuard:
     def __init__(
         self, settings: SettingsFile, database: Database, approvals: Approvals, governed: Mapping[str, Group]
     ) -> None:
@@ -54,7 +54,7 @@ class Edits:
     def _enforce(self, powers: Powers, guarded: dict[str, object]) -> None:
         self.powers, self._guarded = powers, guarded
         self._settings.hold_back(guarded)
-        insist(self._store)
+        retry_write(self._store)
 
     def _store(self) -> None:
         if self._kept != (kept := {"powers": self.powers, "guarded": self._guarded}):

@@ -5,14 +5,14 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from covey.access.identity.callers import Caller
-from covey.access.identity.remote_callers import is_visitor
+from covey.access.identity.remote_callers import is_remote
 from covey.access.policy import rules
 from covey.access.policy.always_allowed import Grants
-from covey.access.policy.config_guard import Edits
-from covey.access.policy.pane_pairs import Pairs
+from covey.access.policy.config_guard import ConfigGuard
+from covey.access.policy.pane_pairs import PanePairs
 from covey.access.policy.rules import DEFAULTS, ENABLED, PRESET, Group, Refused, Risk, group_key, tool_key
 from covey.agents.detect.watcher import Watcher
-from covey.agents.hooks.tool_call import Use
+from covey.agents.hooks.tool_call import AgentToolCall
 from covey.store.settings import Preset, Rule
 from covey.store.settings_file import SettingsFile
 from covey.workspace.pane import Tile
@@ -22,7 +22,9 @@ _NO_RISK = Risk()
 
 
 class Policy:
-    def __init__(self, settings: SettingsFile, edits: Edits, pairs: Pairs, governed: Mapping[str, Group]) -> None:
+    def __init__(
+        self, settings: SettingsFile, edits: ConfigGuard, pairs: PanePairs, governed: Mapping[str, Group]
+    ) -> None:
         self.settings, self.edits, self.pairs, self.governed = settings, edits, pairs, governed
         self.grants = Grants()
         self.revision = time.time_ns() // 1000
@@ -40,7 +42,7 @@ class Policy:
         """Whether any agent may do this now, with no card."""
         return not self.settings.problem and self.decide(tool, group) == "allow"
 
-    def grant_for(self, watcher: Watcher, use: Use) -> str | None:
+    def grant_for(self, watcher: Watcher, use: AgentToolCall) -> str | None:
         """The words of the grant that allows a call of an agent's own tool. None holds while agents are refused."""
         return self.grants.covering(watcher, use) if self.edits.powers[ENABLED] and not self.settings.problem else None
 
@@ -72,7 +74,7 @@ class Policy:
             raise Refused(refusal)
 
     def asks(self, caller: Caller, tool: str, group: Group, risk: Risk, target: Tile | None) -> bool:
-        if risk.reads and is_visitor(caller):
+        if risk.reads and is_remote(caller):
             # It has no workspace here, so whatever it lists is outside its own.
             risk = replace(risk, elsewhere=True)
         return not caller.is_owner and self.decide(tool, group, risk, self.pairs.has(tool, caller, target)) != "allow"

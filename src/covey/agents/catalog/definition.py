@@ -64,7 +64,7 @@ class Addition(Data):
     settings: dict[str, JsonValue]
 
 
-class Launch(Data):
+class LaunchOptions(Data):
     """A command line is: `subcommand`, `args`, `skip_approvals` or `ask_approvals`, the person's own, and how it opens.
 
     `args`, `env`, `add_to` and `files` wire it to Covey, and may hold `{files}`, `{mcp_url}` and `{hook}`.
@@ -157,7 +157,7 @@ class InputBox(Data):
     """Seconds after a paste for which Enter makes a new line. They are counted from when the paste shows."""
 
 
-class Approvals(Data):
+class ApprovalModes(Data):
     """How a running agent shows that it skips approvals, wherever that was chosen. Its latest word counts."""
 
     skipped: re.Pattern[str] | None = None
@@ -170,7 +170,7 @@ class Approvals(Data):
     """The values of that key in a hook's payload which mean that it skips them."""
 
 
-class Rule(Data):
+class ScreenRule(Data):
     """The first rule that matches counts.
 
     `dialog` is the whole screen, but only while no input box is on it; `footer` is what lies under the box. So an
@@ -234,12 +234,12 @@ class Agent(Data):
     """Started plainly, it runs commands and edits files without asking."""
     follows_tool_list: bool = False
     """It lists the tools again when told that they have changed. Otherwise it is also shown those that are off."""
-    approvals: Approvals = Approvals()
-    launch: Launch = Launch()
+    approvals: ApprovalModes = ApprovalModes()
+    launch: LaunchOptions = LaunchOptions()
     connect: Connect | None = None
     input: InputBox | None = None
     """Without it, nothing is typed into the agent."""
-    rules: list[Rule] = []
+    rules: list[ScreenRule] = []
 
     @model_validator(mode="after")
     def _rules_have_a_box(self) -> Self:

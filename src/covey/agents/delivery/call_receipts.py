@@ -11,12 +11,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from covey.agents import transcripts
-from covey.agents.detect.state import BACKGROUND_JOB, Verdict
+from covey.agents.detect.state import BACKGROUND_JOB, Judgement
 from covey.agents.detect.watcher import SUBAGENT, Watcher
 from covey.agents.detect.watchers import Watchers
 from covey.agents.transcripts.entries import Fate
 from covey.base.redact import redact_prose
-from covey.base.retry import patiently
+from covey.base.retry import retry_on_fd_limit
 from covey.base.signals import background, until
 from covey.workspace.pane import Pane
 
@@ -24,13 +24,13 @@ from covey.workspace.pane import Pane
 _QUOTED_CHARACTERS = 1000
 
 
-def has_stopped_listening(verdict: Verdict) -> bool:
+def has_stopped_listening(verdict: Judgement) -> bool:
     """Whether an agent's turn is over, with nothing left running whose result it would be given."""
     return verdict.state == "idle" and verdict.reason not in (BACKGROUND_JOB, SUBAGENT)
 
 
 @dataclass(frozen=True, eq=False)
-class Receipt:
+class CallReceipt:
     """An answer that has been sent to an agent, and that is not yet known to have reached its model."""
 
     pane: Pane
@@ -45,7 +45,7 @@ class Receipt:
 
 
 @dataclass(eq=False)
-class Wait:
+class CallWait:
     """An agent's call that waits for mail."""
 
     pane: Pane
@@ -53,11 +53,11 @@ class Wait:
     """The agent's turn has ended since, or the agent has begun another such call in its place."""
 
 
-class Receipts:
+class CallReceipts:
     def __init__(self, watchers: Watchers) -> None:
         self._watchers = watchers
-        self._open: list[Receipt] = []
-        self._waits: list[Wait] = []
+        self._open: list[CallReceipt] = []
+        self._waits: list[CallWait] = []
 
     def watcher_of(self, pane: Pane | None) -> Watcher | None:
         """The watcher of a pane that runs an agent. Any other caller reads what it asks for."""
@@ -82,11 +82,11 @@ class Receipts:
         return bool(watcher and watcher.agent and transcripts.leaves_calls(watcher.agent))
 
     @contextmanager
-    def following(self, pane: Pane) -> Iterator[Wait]:
+    def following(self, pane: Pane) -> Iterator[CallWait]:
         """Notice if the pane's agent abandons a wait for mail."""
         watcher = self._watchers[pane]
         in_turn = not self.is_unheard(pane)
-        wait = Wait(pane, abandoned=not in_turn)
+        wait = CallWait(pane, abandoned=not in_turn)
         for earlier in self._waits:
             earlier.abandoned |= earlier.pane is pane and in_turn
 
@@ -100,7 +100,7 @@ class Receipts:
         finally:
             self._waits.remove(wait)
 
-    def expect(self, receipt: Receipt) -> None:
+    def expect(self, receipt: CallReceipt) -> None:
         """Settle a receipt now if that is possible, and otherwise by the end of the agent's turn."""
         if self.is_unheard(receipt.pane):
             receipt.settle(False)
@@ -118,7 +118,7 @@ class Receipts:
         """Settle all of the pane's receipts, because its agent has come back to ask for more."""
         await self._review(pane, {"collected": True, "awaited": True, "left": False})
 
-    async def _settle_after_turn(self, receipt: Receipt, watcher: Watcher) -> None:
+    async def _settle_after_turn(self, receipt: CallReceipt, watcher: Watcher) -> None:
         def is_over() -> bool:
             return receipt not in self._open or not watcher.runs_agent or has_stopped_listening(watcher.verdict)
 
@@ -129,15 +129,15 @@ class Receipts:
         for receipt in [receipt for receipt in self._open if receipt.pane is pane]:
             await self._check(receipt, outcomes)
 
-    async def _check(self, receipt: Receipt, outcomes: dict[Fate, bool]) -> None:
+    async def _check(self, receipt: CallReceipt, outcomes: dict[Fate, bool]) -> None:
         if receipt not in self._open:
             return
-        fate = await patiently(lambda: self._fate(receipt))
+        fate = await retry_on_fd_limit(lambda: self._fate(receipt))
         if fate in outcomes and receipt in self._open:
             self._open.remove(receipt)
             receipt.settle(outcomes[fate])
 
-    async def _fate(self, receipt: Receipt) -> Fate:
+    async def _fate(self, receipt: CallReceipt) -> Fate:
         pane = receipt.pane
         watcher = self.watcher_of(pane)
         if watcher is None or watcher.agent is None:

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from covey.agents.delivery.crash_recovery import recover
 from covey.agents.delivery.pasting import holds_leftover, make_room
-from covey.agents.delivery.turn_tracker import Follower, Outcome
+from covey.agents.delivery.turn_tracker import TurnOutcome, TurnTracker
 from covey.agents.delivery.turns import Turn, Turns
 from covey.agents.delivery.typing import repeat_early_enter, type_prompt
 from covey.agents.detect.watcher import Watcher
@@ -18,13 +18,13 @@ RESTORING_SECONDS = 0.25
 LATE_RESTORING_SECONDS = 3.0
 
 
-async def deliver(watcher: Watcher, turn: Turn, turns: Turns, resumed: bool) -> Outcome:
+async def deliver(watcher: Watcher, turn: Turn, turns: Turns, resumed: bool) -> TurnOutcome:
     """Type the prompt unless the agent has it, and follow it to its end. An earlier host left a `resumed` turn."""
     watcher.stop_requested = False
     if file := watcher.pane.record.answer_file:
         turns.show(turn, "submitted")
         outcome = await headless.outcome(watcher.pane, file)
-        return Outcome("interrupted", f"{watcher.pane.handle} was stopped") if watcher.stop_requested else outcome
+        return TurnOutcome("interrupted", f"{watcher.pane.handle} was stopped") if watcher.stop_requested else outcome
     try:
         outcome = await _type_and_follow(watcher, turn, turns, resumed)
     except Exception:
@@ -38,8 +38,8 @@ async def deliver(watcher: Watcher, turn: Turn, turns: Turns, resumed: bool) -> 
     return outcome
 
 
-async def _type_and_follow(watcher: Watcher, turn: Turn, turns: Turns, resumed: bool) -> Outcome:
-    follower = Follower(watcher, turn, turns)
+async def _type_and_follow(watcher: Watcher, turn: Turn, turns: Turns, resumed: bool) -> TurnOutcome:
+    follower = TurnTracker(watcher, turn, turns)
 
     def submit() -> None:
         turns.mark_entered(turn)
@@ -59,7 +59,7 @@ async def _type_and_follow(watcher: Watcher, turn: Turn, turns: Turns, resumed: 
                 await follower.resume()
         if turn.typed is None:
             if problem := await type_prompt(watcher, turn, turns, submit):
-                return Outcome("unconfirmed", problem)
+                return TurnOutcome("unconfirmed", problem)
             if not turn.raw:
                 await repeat_early_enter(watcher, submit)
         return await follower.outcome()

@@ -4,7 +4,7 @@ from typing import Literal
 
 from covey.agents.catalog.definition import InputBox
 from covey.agents.delivery.progress import squeezed
-from covey.agents.detect.state import Verdict
+from covey.agents.detect.state import Judgement
 from covey.agents.status import TurnStatus
 from covey.workspace.pane import Pane
 
@@ -99,7 +99,7 @@ class Leftover:
         # In a linked pane the person's keys do not pass through Covey.
         self._exact_only = exact_only or self._pane.record.address is not None
 
-    def notice_keys(self, before: Verdict) -> None:
+    def notice_keys(self, before: Judgement) -> None:
         """Take note of input by anyone but the queue. Only keys during the prompt's turn can be what stops it."""
         if self._pane.touches == self._touches:
             return

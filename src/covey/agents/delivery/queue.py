@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 from covey.agents.delivery.deliver import deliver, remember_leftover
-from covey.agents.delivery.turn_tracker import Outcome
+from covey.agents.delivery.turn_tracker import TurnOutcome
 from covey.agents.delivery.turns import Turn, Turns
 from covey.agents.delivery.typing import Hold, hold
 from covey.agents.detect.watcher import Watcher
@@ -123,14 +123,14 @@ class TypingQueue:
             raise CoveyError(f"Turn {turn.id} has already ended ({turn.status}).")
         if turn.typed is not None:
             raise CoveyError(f"Turn {turn.id} has been typed already; `key {turn.pane} Escape` interrupts the agent.")
-        self._finish(turn, Outcome("cancelled", reason))
+        self._finish(turn, TurnOutcome("cancelled", reason))
 
     def cancel_waiting(self, pane: Pane, reason: str) -> int:
         """All that have not been typed. Returns how many those were."""
         waiting = [turn for turn in self.of(pane) if turn.typed is None]
         # From the back, so that none is started in place of the one before it.
         for turn in reversed(waiting):
-            self._finish(turn, Outcome("cancelled", reason))
+            self._finish(turn, TurnOutcome("cancelled", reason))
         return len(waiting)
 
     def _held_behind(self, pane: Pane) -> str:
@@ -158,7 +158,7 @@ class TypingQueue:
         try:
             self._finish(turn, await deliver(watcher, turn, self._turns, resumed))
         except Exception as error:
-            self._finish(turn, Outcome("failed", f"Covey could not carry the prompt through: {error}"))
+            self._finish(turn, TurnOutcome("failed", f"Covey could not carry the prompt through: {error}"))
             raise
         if file := watcher.pane.record.answer_file:
             headless.discard(file)
@@ -166,7 +166,7 @@ class TypingQueue:
     def _expire(self, turn: Turn, limit: float) -> None:
         if turn.typed is None:
             held = f", while {turn.reason}" if turn.reason else ""
-            self._finish(turn, Outcome("cancelled", f"it expired after {limit:g} s{held}"))
+            self._finish(turn, TurnOutcome("cancelled", f"it expired after {limit:g} s{held}"))
 
     def _drop_for_ended_panes(self) -> None:
         for pane in [pane for pane in self._panes.values() if pane.ended or self._agent_left(pane)]:
@@ -175,7 +175,7 @@ class TypingQueue:
     def _agent_left(self, pane: Pane) -> bool:
         return self._watchers[pane].agent is None and not pane.record.typed_runs
 
-    def _finish(self, turn: Turn, outcome: Outcome) -> None:
+    def _finish(self, turn: Turn, outcome: TurnOutcome) -> None:
         if turn.ended is not None:
             return
         pane, line = self._panes[turn.pane], self._lines[turn.pane]

@@ -13,7 +13,7 @@ from typing import Literal
 import psutil
 
 from covey.agents import transcripts
-from covey.agents.detect.running_agent import Occupant
+from covey.agents.detect.running_agent import RunningAgent
 from covey.agents.hooks.events import Ended, Event, Started
 from covey.agents.transcripts.derive import events_since
 from covey.base.backoff import Backoff
@@ -40,7 +40,7 @@ class _AnsweredTurn:
 class TranscriptLag:
     """Knows whether the latest turn that a pane's agent answered may still be missing from its transcript."""
 
-    def __init__(self, occupant: Occupant) -> None:
+    def __init__(self, occupant: RunningAgent) -> None:
         self._occupant = occupant
         self._turn_started: float | None = None
         self._missing: _AnsweredTurn | None = None

@@ -11,9 +11,9 @@ from covey.agents.detect.watcher import Watcher
 from covey.agents.hooks.events import Event
 from covey.agents.status import TurnStatus
 from covey.agents.transcripts import find_prompt
-from covey.base.retry import patiently
+from covey.base.retry import retry_on_fd_limit
 from covey.base.signals import Signal, until
-from covey.terminal.screen.program_status import ROOT, Report
+from covey.terminal.screen.program_status import ROOT, StatusReport
 
 # How long an agent may sit idle after Enter, with no sign of the prompt, before it counts as unconfirmed.
 RECEIPT_SECONDS = 15.0
@@ -30,13 +30,13 @@ _RESTS: dict[str, Rest] = {"done": "done", "idle": "idle", "error": "error"}
 
 
 @dataclass(frozen=True)
-class Outcome:
+class TurnOutcome:
     status: TurnStatus
     reason: str | None = None
     reply: str | None = None
 
 
-class Follower:
+class TurnTracker:
     def __init__(self, watcher: Watcher, turn: Turn, turns: Turns) -> None:
         self._watcher, self._turn, self._turns = watcher, turn, turns
         self._progress = Progress(turn.text)
@@ -75,7 +75,7 @@ class Follower:
         self._progress.hear(event)
         self._moved.emit()
 
-    def _reported(self, report: Report) -> None:
+    def _reported(self, report: StatusReport) -> None:
         # Reports are taken one by one, as a quick turn can come and go between two looks at the screen.
         if report.id == ROOT:
             if report.state == "working":
@@ -136,10 +136,10 @@ class Follower:
             return FIRST_RECEIPT_SECONDS
         return RAW_RECEIPT_SECONDS if self._turn.raw and self._watcher.verdict.box != "draft" else RECEIPT_SECONDS
 
-    async def outcome(self) -> Outcome:
+    async def outcome(self) -> TurnOutcome:
         lulls = 0
         if (agent := self._watcher.agent) and not (agent.input or agent.hooks or agent.transcript):
-            return Outcome("unconfirmed", f"Covey gave it to {agent.name} at launch, and cannot follow its turns")
+            return TurnOutcome("unconfirmed", f"Covey gave it to {agent.name} at launch, and cannot follow its turns")
         while True:
             await until(lambda: self._look() or self._lull, self._moved, timeout=None)
             if not await until(lambda: self._look() or not self._lull, self._moved, timeout=LULL_SECONDS):
@@ -158,11 +158,13 @@ class Follower:
                 busy = self._progress.received or self._watcher.verdict.state == "working"
                 self._progress.was_busy, self._progress.rest = busy, None
 
-    def _never_taken(self) -> Outcome:
+    def _never_taken(self) -> TurnOutcome:
         handle = self._watcher.pane.handle
         if self._turn.raw and self._entered and self._watcher.verdict.box != "draft":
-            return Outcome("answered", f"{handle} took it without starting a turn; `read` shows its screen", "")
-        return Outcome("unconfirmed", f"{handle} gave no sign of having taken the prompt; it will not be typed again")
+            return TurnOutcome("answered", f"{handle} took it without starting a turn; `read` shows its screen", "")
+        return TurnOutcome(
+            "unconfirmed", f"{handle} gave no sign of having taken the prompt; it will not be typed again"
+        )
 
     async def _goes_on(self, recorded: bool) -> bool:
         """Wait out a gap in the work that a screen alone cannot tell from the end."""
@@ -181,7 +183,7 @@ class Follower:
         progress.rest = "looks idle"
         return False
 
-    async def _conclude(self) -> Outcome | None:
+    async def _conclude(self) -> TurnOutcome | None:
         """None means that whatever the agent just finished was not this prompt."""
         progress, handle = self._progress, self._watcher.pane.handle
         taken, ending, found = self._taken, progress.ending, None
@@ -208,19 +210,21 @@ class Follower:
                 note = f"{handle} ended its turn without saying anything"
             if progress.joined:
                 note = "the person added to this turn while it ran, so the answer may be to their words"
-            return Outcome("answered", note, reply)
+            return TurnOutcome("answered", note, reply)
         if self._gone:
-            return Outcome("failed", f"the agent in {handle} ended before it answered")
+            return TurnOutcome("failed", f"the agent in {handle} ended before it answered")
         if not taken or (self._turn.raw and not progress.received and ending is None):
             return None
         if progress.rest == "error" or (ending and ending.how == "failed"):
-            return Outcome("failed", (ending.text if ending else "") or self._error or f"{handle} reported an error")
+            return TurnOutcome(
+                "failed", (ending.text if ending else "") or self._error or f"{handle} reported an error"
+            )
         if self._mute and progress.rest != "idle":
             note = f"{handle} has finished, but Covey cannot read its answers; `read` shows its screen"
-            return Outcome("answered", note, "") if progress.rest == "done" else Outcome("unconfirmed", note)
+            return TurnOutcome("answered", note, "") if progress.rest == "done" else TurnOutcome("unconfirmed", note)
         if ending or progress.rest == "idle" or (progress.rest == "looks idle" and found):
-            return Outcome("interrupted", f"the turn was stopped in {handle}, by Esc or a denial")
-        return Outcome(
+            return TurnOutcome("interrupted", f"the turn was stopped in {handle}, by Esc or a denial")
+        return TurnOutcome(
             "unconfirmed", f"{handle} finished with no answer on record; a hook of its own may have refused it"
         )
 
@@ -237,7 +241,7 @@ class Follower:
 
     async def _transcript(self) -> Progress | None:
         """What the agent's own record says of this prompt, if it is there."""
-        return await patiently(self._trace)
+        return await retry_on_fd_limit(self._trace)
 
     async def _trace(self) -> Progress | None:
         agent, pane, turn = self._watcher.agent, self._watcher.pane, self._turn

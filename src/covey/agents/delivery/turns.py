@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 
 from covey.agents.status import TurnStatus
 from covey.base.errors import CoveyError
-from covey.base.retry import insist
+from covey.base.retry import retry_write
 from covey.base.signals import Signal
 from covey.base.text import valid
 from covey.store.database import Database
@@ -93,7 +93,7 @@ class Turns:
     def _store_progress(self, turn: Turn) -> None:
         """Store how far the typing has come. A full disk must not leave a pasted prompt without its Enter."""
         statement = "UPDATE turns SET typed = ?, entered = ? WHERE id = ?"
-        insist(lambda: self._database.execute(statement, turn.typed, turn.entered, turn.id))
+        retry_write(lambda: self._database.execute(statement, turn.typed, turn.entered, turn.id))
 
     def show(self, turn: Turn, status: TurnStatus, reason: str | None = None, by_chat: bool = False) -> None:
         """Change what callers see of an open turn. A later host works this out again, so it is not stored."""
@@ -115,6 +115,6 @@ class Turns:
             )
             del self._unstored[turn.id]
 
-        insist(store)
+        retry_write(store)
         self.changed.emit()
         self.ended.emit(turn)

@@ -15,7 +15,7 @@ from covey.base.text import valid
 from covey.workspace.pane import Pane
 from covey.workspace.panes import Panes
 
-Moment = Literal["finished", "needs_input", "stopped"]
+AttentionMoment = Literal["finished", "needs_input", "stopped"]
 # The person is still watching a turn that ends this soon.
 SHORT_TURN = 5.0
 ANSWER_LENGTH = 300
@@ -26,7 +26,7 @@ _BUSY = ("working", "blocked")
 
 def moment(
     before: State, after: State, reason: str | None, unseen: bool, busy_for: float, code: int | None
-) -> Moment | None:
+) -> AttentionMoment | None:
     """What an agent's change of state means to the person, if anything."""
     if after == "blocked":
         return "needs_input"
@@ -38,7 +38,7 @@ def moment(
 
 
 @dataclass
-class History:
+class PaneHistory:
     state: State
     since: float
     busy_since: float = field(default_factory=time.time)
@@ -49,11 +49,11 @@ class History:
     answered: float = 0
     rested: float = 0
     """When it last came to rest after being busy."""
-    moment: Moment | None = None
+    moment: AttentionMoment | None = None
     """What the person has been told of the present state."""
 
 
-def _note_answer(history: History, text: str) -> None:
+def _note_answer(history: PaneHistory, text: str) -> None:
     history.answered = time.time()
     history.whole_answer = valid(text)
     history.answer = gist(history.whole_answer[: 4 * ANSWER_LENGTH])
@@ -61,14 +61,14 @@ def _note_answer(history: History, text: str) -> None:
 
 class Attention:
     def __init__(self, panes: Panes, watchers: Watchers) -> None:
-        self.happened: Signal[Pane, Moment | None] = Signal()
+        self.happened: Signal[Pane, AttentionMoment | None] = Signal()
         """A pane's state changed. None means that whatever was said of it before no longer holds."""
         self._watchers = watchers
-        self._all: dict[int, History] = {}
+        self._all: dict[int, PaneHistory] = {}
         panes.opened.connect(self._add)
         panes.closed.connect(self._remove)
 
-    def __getitem__(self, pane: Pane) -> History:
+    def __getitem__(self, pane: Pane) -> PaneHistory:
         return self._all[pane.id]
 
     def answer_of(self, pane: int) -> str | None:
@@ -91,7 +91,7 @@ class Attention:
 
     def _add(self, pane: Pane) -> None:
         watcher = self._watchers[pane]
-        history = self._all[pane.id] = History(watcher.verdict.state, pane.active)
+        history = self._all[pane.id] = PaneHistory(watcher.verdict.state, pane.active)
 
         def heard(event: Event) -> None:
             if isinstance(event, Ended) and event.how == "answered":
@@ -106,7 +106,7 @@ class Attention:
         del self._all[pane.id]
         self.happened.emit(pane, None)
 
-    def _judged(self, watcher: Watcher, history: History) -> None:
+    def _judged(self, watcher: Watcher, history: PaneHistory) -> None:
         verdict, pane, before, now = watcher.verdict, watcher.pane, history.state, time.time()
         if pane.closed:
             return
@@ -124,7 +124,7 @@ class Attention:
         found = moment(before, verdict.state, verdict.reason, watcher.unseen, now - history.busy_since, pane.exit_code)
         self._tell(pane, history, found if watcher.agent or found == "needs_input" else None)
 
-    def _correct(self, watcher: Watcher, history: History) -> None:
+    def _correct(self, watcher: Watcher, history: PaneHistory) -> None:
         """How a turn ended may become known only after its agent has come to rest."""
         if history.state != "idle":
             return
@@ -133,6 +133,6 @@ class Attention:
         elif history.moment != "stopped" and watcher.setback == "failed" and watcher.verdict.reason == "error":
             self._tell(watcher.pane, history, "stopped")
 
-    def _tell(self, pane: Pane, history: History, found: Moment | None) -> None:
+    def _tell(self, pane: Pane, history: PaneHistory, found: AttentionMoment | None) -> None:
         history.moment = found
         self.happened.emit(pane, found)

@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 import psutil
 
-from covey.agents.detect.running_agent import Occupant
+from covey.agents.detect.running_agent import RunningAgent
 from covey.agents.detect.state import Foreground
 from covey.base import processes
 from covey.base.text import valid
 from covey.terminal.screen.render import render
 from covey.terminal.shell.command_log import INTERRUPTED
 from covey.terminal.shell.prompt_detection import (
-    Sight,
-    Standing,
+    PromptEvidence,
+    PromptState,
     begins_with_prompt,
     marks_apply,
     shows_prompt,
@@ -36,8 +36,8 @@ class _Process(NamedTuple):
     is_subshell: bool
 
 
-class Front:
-    def __init__(self, pane: Pane, occupant: Occupant) -> None:
+class ForegroundProbe:
+    def __init__(self, pane: Pane, occupant: RunningAgent) -> None:
         self._pane, self._occupant = pane, occupant
         self._shell: str | None = None
         self._leader_in_front = True
@@ -101,11 +101,11 @@ class Front:
             self._at_prompt = prompt, front
         return front
 
-    def standing(self) -> Standing:
+    def standing(self) -> PromptState:
         """Whether a shell command can be typed, as of the last look."""
         return standing(self._pane.terminal.shell.log, self._sight())
 
-    def _sight(self) -> Sight:
+    def _sight(self) -> PromptEvidence:
         terminal = self._pane.terminal
         booting = False
         if terminal.untouched:

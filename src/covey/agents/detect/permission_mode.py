@@ -1,11 +1,11 @@
 """Whether a running agent skips approvals, by its own account. None means that it has not said. No I/O."""
 
-from covey.agents.catalog.definition import Approvals
+from covey.agents.catalog.definition import ApprovalModes
 from covey.agents.detect.state import Look
 from covey.agents.json_access import Record, text_at
 
 
-def shown(signs: Approvals, look: Look, before: bool | None) -> bool | None:
+def shown(signs: ApprovalModes, look: Look, before: bool | None) -> bool | None:
     """A dialog or a menu hides the signs, and then what was said before still holds."""
     if look.box:
         for skips, sign in (True, signs.skipped), (False, signs.asked):
@@ -14,6 +14,6 @@ def shown(signs: Approvals, look: Look, before: bool | None) -> bool | None:
     return True if before is None and signs.banner and signs.banner.search(look.text) else before
 
 
-def told(signs: Approvals, payload: Record, before: bool | None) -> bool | None:
+def told(signs: ApprovalModes, payload: Record, before: bool | None) -> bool | None:
     mode = text_at(payload, signs.hook_key)
     return mode in signs.hook_values if mode and signs.hook_values else before

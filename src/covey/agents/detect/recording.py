@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from covey.agents.catalog.definition import Agent
-from covey.agents.detect.state import Evidence, Verdict, judge, look_at
+from covey.agents.detect.state import Evidence, Judgement, judge, look_at
 from covey.base.errors import CoveyError
 from covey.terminal.screen import program_status
 from covey.terminal.screen.screen import Screen
@@ -14,7 +14,7 @@ from covey.terminal.terminal import fitted
 MAX_RECORDING = 64 << 20
 
 
-def markers(path: Path, agent: Agent) -> list[tuple[float, str, Evidence, Verdict]]:
+def markers(path: Path, agent: Agent) -> list[tuple[float, str, Evidence, Judgement]]:
     """Each marker's time and label, with the evidence and the verdict at that instant."""
     try:
         if not path.is_file():
@@ -26,8 +26,8 @@ def markers(path: Path, agent: Agent) -> list[tuple[float, str, Evidence, Verdic
         raise CoveyError(f"{path} cannot be read: {error.strerror}.") from error
 
 
-def _play(lines: list[bytes], agent: Agent, path: Path) -> Iterator[tuple[float, str, Evidence, Verdict]]:
-    reports: dict[str, program_status.Report] = {}
+def _play(lines: list[bytes], agent: Agent, path: Path) -> Iterator[tuple[float, str, Evidence, Judgement]]:
+    reports: dict[str, program_status.StatusReport] = {}
 
     def on_osc(body: bytes) -> None:
         nonlocal reports

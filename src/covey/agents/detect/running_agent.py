@@ -9,7 +9,7 @@ from covey.agents.catalog import Catalog
 from covey.agents.catalog.definition import Agent
 from covey.agents.hooks.events import is_conversation
 from covey.agents.launch import arguments, asking_mode
-from covey.agents.launch.launcher import Request
+from covey.agents.launch.launcher import LaunchRequest
 from covey.base import processes
 from covey.base.text import valid
 from covey.workspace.pane import Pane
@@ -21,7 +21,7 @@ def _own_arguments(agent: Agent, argv: list[str]) -> tuple[str, ...]:
     return tuple(valid(word) for word in argv[end:])
 
 
-class Occupant:
+class RunningAgent:
     def __init__(self, pane: Pane, catalog: Catalog) -> None:
         self._pane, self._catalog = pane, catalog
         self.agent = self.launched = catalog.get(pane.record.agent)
@@ -39,7 +39,7 @@ class Occupant:
             # Unless `launch` has told of it, or an earlier host has seen it.
             told = pane.record.typed == agent.id and pane.record.typed_runs and self.group in (None, group)
             if not told:
-                self.expect(agent, Request(_own_arguments(agent, argv)))
+                self.expect(agent, LaunchRequest(_own_arguments(agent, argv)))
             self.agent, self.group = agent, group
         elif not self._lives():
             if pane.record.typed_runs and (self.agent or at_prompt):
@@ -53,7 +53,7 @@ class Occupant:
                 return self.agent.is_running_as(psutil.Process(self.group).cmdline())
         return False
 
-    def expect(self, agent: Agent, request: Request) -> None:
+    def expect(self, agent: Agent, request: LaunchRequest) -> None:
         """Keep what it takes to bring back an agent that is starting at the shell."""
         self.agent = self.group = self.says_it_skips = None
         facts = {"args": tuple(request.args), "skips_approvals": request.skip_approvals}

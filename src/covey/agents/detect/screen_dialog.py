@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from covey.agents.catalog.definition import Agent
-from covey.agents.hooks.requests import Showing, Using
+from covey.agents.hooks.requests import Showing, ToolCallNotice
 
 
-class Reading(NamedTuple):
-    call: Using
+class ScreenDialog(NamedTuple):
+    call: ToolCallNotice
     key: str | None = None
     """The key that allows it once. None unless the dialog is certain to be about it."""
     whole: bool = False
@@ -22,7 +22,7 @@ def squeezed(text: str) -> str:
     return re.sub(r"[\s\u2500-\u259f]+", "", text)
 
 
-def _showing(call: Using, screen: str) -> Showing:
+def _showing(call: ToolCallNotice, screen: str) -> Showing:
     if call.showing:
         return call.showing(screen)
     use, text = call.use, squeezed(screen)
@@ -30,15 +30,15 @@ def _showing(call: Using, screen: str) -> Showing:
     return "whole" if names and all(squeezed(name) in text for name in names) else "unsure"
 
 
-def read_dialog(agent: Agent, calls: Sequence[Using], screen: str) -> Reading | None:
+def read_dialog(agent: Agent, calls: Sequence[ToolCallNotice], screen: str) -> ScreenDialog | None:
     """Which of the calls that are not over the dialog is about. None if it could be any of several."""
     possible = [(call, shown) for call in calls if (shown := _showing(call, screen)) != "another"]
     if len(possible) != 1:
-        return Reading(calls[0]) if len(calls) == 1 else None
+        return ScreenDialog(calls[0]) if len(calls) == 1 else None
     ((call, shown),) = possible
     # A later call may be the one asked about, though drawn past recognition, and this one may have needed no dialog.
     if call is not calls[-1]:
         return None
     # A command can look like an option too, but the options come last.
     options = list(agent.allow_option.finditer(screen)) if agent.allow_option and shown != "unsure" else []
-    return Reading(call, options[-1][1], shown == "whole") if options else Reading(call)
+    return ScreenDialog(call, options[-1][1], shown == "whole") if options else ScreenDialog(call)

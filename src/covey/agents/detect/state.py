@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from covey.agents.catalog.definition import Agent, InputBox, Rule
+from covey.agents.catalog.definition import Agent, InputBox, ScreenRule
 from covey.agents.detect.input_box import Box, find_box
 from covey.agents.status import State
-from covey.terminal.screen.program_status import Report, overall
+from covey.terminal.screen.program_status import StatusReport, overall
 from covey.terminal.screen.screen import Screen
 
 BACKGROUND_JOB = "background job"
@@ -28,7 +28,7 @@ class Look:
 class Evidence:
     foreground: Foreground
     """The agent, a shell at its prompt, a command that a shell runs, any other program, or nothing any more."""
-    reports: Mapping[str, Report] = field(default_factory=dict)
+    reports: Mapping[str, StatusReport] = field(default_factory=dict)
     hook: Hook | None = None
     """The last word from the agent's hooks about its turn."""
     look: Look | None = None
@@ -36,7 +36,7 @@ class Evidence:
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Judgement:
     state: State
     reason: str | None = None
     box: Literal["empty", "draft"] | None = None
@@ -63,7 +63,7 @@ def look_at(screen: Screen, shape: InputBox | None) -> Look:
     return Look("\n".join(rows), screen.title, find_box(screen, rows, shape))
 
 
-def _first_match(rules: list[Rule], look: Look) -> Rule | None:
+def _first_match(rules: list[ScreenRule], look: Look) -> ScreenRule | None:
     regions = {
         "dialog": None if look.box else look.text,
         "header": look.box.header if look.box else None,
@@ -74,21 +74,21 @@ def _first_match(rules: list[Rule], look: Look) -> Rule | None:
     return next((rule for rule in rules if rule.matches(regions[rule.region])), None)
 
 
-def judge(agent: Agent | None, evidence: Evidence) -> Verdict:
+def judge(agent: Agent | None, evidence: Evidence) -> Judgement:
     if evidence.foreground == "gone":
-        return Verdict("exited", because="its program has ended")
+        return Judgement("exited", because="its program has ended")
     if evidence.foreground == "shell":
-        return Verdict("idle", because="the shell is in the foreground")
+        return Judgement("idle", because="the shell is in the foreground")
     look = evidence.look if evidence.foreground == "agent" else None
     rule = _first_match(agent.rules, look) if agent and look else None
     box: Literal["empty", "draft"] | None = None
     if look and look.box:
         box = "empty" if look.box.empty else "draft"
     state, reason, because = _weigh(evidence, rule, box, agent)
-    return Verdict(state, reason, box, because)
+    return Judgement(state, reason, box, because)
 
 
-def _only_jobs_run(hook: Hook | None, rule: Rule | None, box: str | None) -> bool:
+def _only_jobs_run(hook: Hook | None, rule: ScreenRule | None, box: str | None) -> bool:
     """An agent may report `working` for as long as a server that it started runs. A draft hides the busy hint."""
     if box is None or hook == "helpers" or (rule and rule.state == "working"):
         return False
@@ -96,7 +96,7 @@ def _only_jobs_run(hook: Hook | None, rule: Rule | None, box: str | None) -> boo
 
 
 def _weigh(
-    evidence: Evidence, rule: Rule | None, box: str | None, agent: Agent | None
+    evidence: Evidence, rule: ScreenRule | None, box: str | None, agent: Agent | None
 ) -> tuple[State, str | None, str]:
     """A dialog counts whoever reports it. Otherwise the program's own word beats the screen, which beats old hooks."""
     blocked = next((report for report in evidence.reports.values() if report.state == "blocked"), None)

@@ -12,7 +12,7 @@ NAME_LENGTH = 60
 
 
 @dataclass
-class Child:
+class RunningSubagent:
     kind: str
     tool: str | None
     since: float
@@ -24,7 +24,7 @@ def _short(name: str) -> str:
 
 class Subagents:
     def __init__(self) -> None:
-        self.running: dict[str, Child] = {}
+        self.running: dict[str, RunningSubagent] = {}
         # A hook that the agent does not wait for can come after the one for the end.
         self._ended: deque[str] = deque(maxlen=4 * MAX_SHOWN)
 
@@ -36,6 +36,6 @@ class Subagents:
             return
         late = news.tool is not None and news.id in self._ended
         if news.id not in self.running and not late and len(self.running) < MAX_SHOWN:
-            self.running[news.id] = Child("subagent", None, time.time())
+            self.running[news.id] = RunningSubagent("subagent", None, time.time())
         if child := self.running.get(news.id):
             child.kind, child.tool = _short(news.kind or child.kind), _short(news.tool) if news.tool else child.tool

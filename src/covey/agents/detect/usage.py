@@ -8,7 +8,7 @@ import psutil
 from covey.agents import transcripts
 from covey.agents.catalog.definition import Agent
 from covey.agents.delivery.transcript_lag import TranscriptLag
-from covey.agents.detect.running_agent import Occupant
+from covey.agents.detect.running_agent import RunningAgent
 from covey.agents.transcripts import Usage
 from covey.base.signals import Signal, Throttle, background
 
@@ -24,8 +24,8 @@ def _conversation(agent: Agent, group: int, known: str | None) -> str | None:
     return next(running.held(), None) if running else None
 
 
-class Gauge:
-    def __init__(self, occupant: Occupant, lag: TranscriptLag) -> None:
+class UsageTracker:
+    def __init__(self, occupant: RunningAgent, lag: TranscriptLag) -> None:
         self.changed: Signal[()] = Signal()
         self.usage: Usage | None = None
         self._occupant = occupant

@@ -12,19 +12,19 @@ from covey.agents.catalog.definition import Agent, InputBox
 from covey.agents.delivery.own_text import Leftover
 from covey.agents.delivery.transcript_lag import TranscriptLag
 from covey.agents.detect import permission_mode
-from covey.agents.detect.foreground import Front
+from covey.agents.detect.foreground import ForegroundProbe
 from covey.agents.detect.input_box import Box
-from covey.agents.detect.running_agent import Occupant
-from covey.agents.detect.state import BACKGROUND_JOB, Evidence, Foreground, Hook, Verdict, judge, look_at
+from covey.agents.detect.running_agent import RunningAgent
+from covey.agents.detect.state import BACKGROUND_JOB, Evidence, Foreground, Hook, Judgement, judge, look_at
 from covey.agents.detect.subagents import Subagents
-from covey.agents.detect.usage import Gauge
+from covey.agents.detect.usage import UsageTracker
 from covey.agents.hooks.events import Conversing, Event, Started, Subagent
 from covey.agents.hooks.requests import Opening
 from covey.agents.json_access import Record
 from covey.agents.launch import arguments
 from covey.base.retry import RETRY_SECONDS
 from covey.base.signals import Signal, Throttle
-from covey.terminal.screen.program_status import ROOT, Report
+from covey.terminal.screen.program_status import ROOT, StatusReport
 from covey.workspace.pane import Pane
 
 # A frame may arrive in several reads. Anyone who needs the state sooner asks for it.
@@ -43,16 +43,16 @@ SUBAGENT = "subagent"
 class Watcher:
     def __init__(self, pane: Pane, catalog: Catalog) -> None:
         self.pane = pane
-        self.occupant = Occupant(pane, catalog)
-        self.front = Front(pane, self.occupant)
+        self.occupant = RunningAgent(pane, catalog)
+        self.front = ForegroundProbe(pane, self.occupant)
         self.subagents = Subagents()
         self.transcript_lag = TranscriptLag(self.occupant)
-        self.gauge = Gauge(self.occupant, self.transcript_lag)
+        self.gauge = UsageTracker(self.occupant, self.transcript_lag)
         self.changed: Signal[()] = Signal()
         self.gauge.changed.connect(self.changed.emit)
         self.heard: Signal[Event] = Signal()
         self.heard.connect(self.transcript_lag.hear)
-        self.verdict = Verdict("unknown")
+        self.verdict = Judgement("unknown")
         self.evidence = Evidence("other")
         self.unseen = False
         self.hooks_work = False
@@ -121,7 +121,7 @@ class Watcher:
             self._looked = signs, now
             self.refresh()
 
-    def _reported(self, report: Report) -> None:
+    def _reported(self, report: StatusReport) -> None:
         if report.state == "blocked":
             self.dialogs += 1
         elif report.id == ROOT and report.state == "working":
@@ -224,19 +224,19 @@ class Watcher:
         self._drawing_since = self._drawing_since or time.monotonic()
         return time.monotonic() - self._drawing_since < SYNC_LIMIT
 
-    def now(self) -> Verdict:
+    def now(self) -> Judgement:
         """The verdict on everything written so far, for whoever is about to type."""
         self.pane.terminal.catch_up()
         self._stale = True
         return self.refresh()
 
-    def current(self) -> Verdict:
+    def current(self) -> Judgement:
         """The verdict for a listing. A shell can start its next program without writing anything."""
         if self.evidence.foreground == "command" and not self.pane.ended and self.front.may_have_changed():
             self._stale = True
         return self.refresh()
 
-    def refresh(self) -> Verdict:
+    def refresh(self) -> Judgement:
         if not self._stale:
             return self.verdict
         if self.drawing:
@@ -248,7 +248,7 @@ class Watcher:
             self.evidence = self._gather()
             verdict = self._judge()
         except OSError as error:
-            self._stale, verdict = True, Verdict("unknown", because=f"its processes cannot be seen: {error.strerror}")
+            self._stale, verdict = True, Judgement("unknown", because=f"its processes cannot be seen: {error.strerror}")
             self._later.ask(RETRY_SECONDS)
         self._settle(verdict)
         if self.agent and self.evidence.look and self.evidence.foreground == "agent":
@@ -257,21 +257,21 @@ class Watcher:
             self.changed.emit()
         return self.verdict
 
-    def _judge(self) -> Verdict:
+    def _judge(self) -> Judgement:
         if self.evidence.foreground != "gone" and self.occupant.suspended:
-            return Verdict("unknown", "suspended", because="its process is stopped")
+            return Judgement("unknown", "suspended", because="its process is stopped")
         if self.evidence.foreground != "gone" and self.pane.record.answer_file:
-            return Verdict("working", because="it runs one task, headless")
+            return Judgement("working", because="it runs one task, headless")
         verdict = judge(self.agent, self.evidence)
         if self._holds and (verdict.state in ("working", "unknown") or self.subagents.running) and self.runs_agent:
-            return Verdict("blocked", "permission", verdict.box, "its hook waits for the person's word")
+            return Judgement("blocked", "permission", verdict.box, "its hook waits for the person's word")
         if verdict.state == "idle" and self.subagents.running:
             return replace(verdict, reason=SUBAGENT)
         if verdict.state == "idle" and self.setback == "failed" and self.agent and ROOT not in self.evidence.reports:
             return replace(verdict, reason="error")
         return verdict
 
-    def _settle(self, verdict: Verdict) -> None:
+    def _settle(self, verdict: Judgement) -> None:
         if self.verdict.box and not verdict.box:
             self.dialogs += 1
         if verdict.state == "working" and self.verdict.state == "idle" and not self.hooks_work:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from covey.agents.detect.screen_dialog import squeezed
 from covey.agents.hooks.requests import Showing
-from covey.agents.hooks.tool_call import Use
+from covey.agents.hooks.tool_call import AgentToolCall
 from covey.agents.json_access import Record, text_at
 
 _FRAME = "┃"
@@ -63,7 +63,7 @@ def _label(tool: str) -> str:
     return "".join(word[:1].upper() + word[1:] for word in f"(_{server}_)_{name}".split("_"))
 
 
-def showing(payload: Record, use: Use, screen: str) -> Showing:
+def showing(payload: Record, use: AgentToolCall, screen: str) -> Showing:
     arguments = payload.get("toolInput")
     if (dialog := _read(screen)) is None or payload.get("toolInputTruncated") or not isinstance(arguments, dict):
         return "unsure"

@@ -3,7 +3,7 @@
 import os
 import re
 
-from covey.agents.hooks.tool_call import Change, Use
+from covey.agents.hooks.tool_call import AgentToolCall, FileChange
 from covey.agents.json_access import Record, records_at
 
 _SHELLS = {"bash", "powershell", "run_shell_command", "run_terminal_command"}
@@ -17,7 +17,7 @@ def _take(arguments: Record, *names: str) -> str | None:
     return arguments.pop(name) if name else None
 
 
-def _change(path: str, arguments: Record) -> Change | None:
+def _change(path: str, arguments: Record) -> FileChange | None:
     """Takes out the arguments that it shows."""
     rest = dict(arguments)
     old = _take(rest, "old_string", "oldString", "oldText")
@@ -26,37 +26,37 @@ def _change(path: str, arguments: Record) -> Change | None:
         return None
     for name in arguments.keys() - rest.keys():
         del arguments[name]
-    return Change(path, old, new)
+    return FileChange(path, old, new)
 
 
-def _edit(tool: str, rest: Record, folder: str) -> Use:
+def _edit(tool: str, rest: Record, folder: str) -> AgentToolCall:
     if diff := _take(rest, "diff"):
         name = _take(rest, "filepath")
-        return Use(tool, paths=(os.path.join(folder, name),) if name else (), patch=diff, others=rest)
+        return AgentToolCall(tool, paths=(os.path.join(folder, name),) if name else (), patch=diff, others=rest)
     given = dict(rest)
     if not (name := _take(rest, "file_path", "filePath", "notebook_path", "path")):
-        return Use(tool, others=given)
+        return AgentToolCall(tool, others=given)
     path, edits = os.path.join(folder, name), [dict(edit) for edit in records_at(rest, "edits")]
     changes = [_change(path, edit) for edit in edits or [rest]]
     if not all(changes):
-        return Use(tool, paths=(path,), others=given)
+        return AgentToolCall(tool, paths=(path,), others=given)
     if edits and len(edits) == len(rest["edits"]) and not any(edits):
         del rest["edits"]
     others = {name: value for name, value in rest.items() if value is not False}
-    return Use(tool, paths=(path,), changes=tuple(filter(None, changes)), others=others)
+    return AgentToolCall(tool, paths=(path,), changes=tuple(filter(None, changes)), others=others)
 
 
-def use_of(tool: str, arguments: object, folder: str) -> Use:
+def use_of(tool: str, arguments: object, folder: str) -> AgentToolCall:
     rest = dict(arguments) if isinstance(arguments, dict) else {"input": arguments} if arguments else {}
     kind = tool.lower()
     if kind in _EDITORS:
         return _edit(tool, rest, folder)
     if kind in _ASKERS and (questions := records_at(rest, "questions")):
-        return Use(tool, questions=tuple(questions))
+        return AgentToolCall(tool, questions=tuple(questions))
     if kind in _SHELLS or kind == "apply_patch":
         text = _take(rest, "command", "patchText", "input") or ""
         paths = tuple(os.path.join(folder, path) for path in _PATCHED.findall(text))
         if kind in _SHELLS:
-            return Use(tool, command=text, paths=paths, others=rest)
-        return Use(tool, paths=paths, patch=text, others=rest)
-    return Use(tool, others=rest)
+            return AgentToolCall(tool, command=text, paths=paths, others=rest)
+        return AgentToolCall(tool, paths=paths, patch=text, others=rest)
+    return AgentToolCall(tool, others=rest)

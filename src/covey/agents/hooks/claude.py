@@ -5,8 +5,8 @@ from typing import Literal
 
 from covey.agents.hooks._tools import use_of
 from covey.agents.hooks.events import Conversing, Ended, News, Started, Subagent
-from covey.agents.hooks.requests import Asking, Editing, Listening, Opening, Using
-from covey.agents.hooks.tool_call import Use
+from covey.agents.hooks.requests import ContextRequest, Opening, PermissionRequest, PreEdit, ToolCallNotice
+from covey.agents.hooks.tool_call import AgentToolCall
 from covey.agents.json_access import Record, text_at
 
 # The background tasks that work on the turn's own task. Any other, such as a server or a long call, may never end.
@@ -24,7 +24,7 @@ def subagent(payload: Record) -> Subagent:
     return Subagent(text_at(payload, "agent_id"), kind, tool, payload.get("hook_event_name") == "SubagentStop")
 
 
-def use_in(payload: Record) -> Use:
+def use_in(payload: Record) -> AgentToolCall:
     return use_of(text_at(payload, "tool_name"), payload.get("tool_input"), text_at(payload, "cwd"))
 
 
@@ -32,30 +32,32 @@ def _reply(payload: Record, **fields: object) -> Record:
     return {"hookSpecificOutput": {"hookEventName": payload.get("hook_event_name"), **fields}}
 
 
-def listening(payload: Record) -> Listening:
-    return Listening(lambda text: _reply(payload, additionalContext=text))
+def listening(payload: Record) -> ContextRequest:
+    return ContextRequest(lambda text: _reply(payload, additionalContext=text))
 
 
-def editing(payload: Record, use: Use) -> Editing:
-    return Editing(use.paths, lambda why: _reply(payload, permissionDecision="deny", permissionDecisionReason=why))
+def editing(payload: Record, use: AgentToolCall) -> PreEdit:
+    return PreEdit(use.paths, lambda why: _reply(payload, permissionDecision="deny", permissionDecisionReason=why))
 
 
-def asking(payload: Record, use: Use, dialog: Literal["shown", "hidden"]) -> Asking:
+def asking(payload: Record, use: AgentToolCall, dialog: Literal["shown", "hidden"]) -> PermissionRequest:
     def allow(answers: list[list[str]]) -> Record:
         given = {text_at(one, "question"): ", ".join(words) for one, words in zip(use.questions, answers, strict=True)}
         updated = {"updatedInput": payload["tool_input"] | {"answers": given}} if given else {}
         return _reply(payload, decision={"behavior": "allow", **updated})
 
-    return Asking(use, dialog, allow, lambda why: _reply(payload, decision={"behavior": "deny", "message": why}))
+    return PermissionRequest(
+        use, dialog, allow, lambda why: _reply(payload, decision={"behavior": "deny", "message": why})
+    )
 
 
-def openings(payload: Record, use: Use) -> Iterator[Opening]:
+def openings(payload: Record, use: AgentToolCall) -> Iterator[Opening]:
     """Others speak this part of its dialect too."""
     event = payload.get("hook_event_name")
     if event == "PreToolUse" and use.paths:
         yield editing(payload, use)
     if event in AFTER_TOOL:
-        yield Using(use, over=True)
+        yield ToolCallNotice(use, over=True)
     if event in ("UserPromptSubmit", *AFTER_TOOL) and not payload.get("agent_id"):
         yield listening(payload)
 
@@ -64,7 +66,7 @@ def news(payload: Record) -> Iterator[News]:
     yield from openings(payload, use := use_in(payload))
     if payload.get("hook_event_name") == "PermissionRequest":
         # A yes to a plan also chooses the mode to go on in, which only its dialog offers.
-        yield Using(use) if use.tool == "ExitPlanMode" else asking(payload, use, "shown")
+        yield ToolCallNotice(use) if use.tool == "ExitPlanMode" else asking(payload, use, "shown")
     if payload.get("agent_id"):
         yield subagent(payload)
         return

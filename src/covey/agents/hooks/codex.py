@@ -5,7 +5,7 @@ from pathlib import Path
 
 from covey.agents.hooks.claude import asking, listening, openings, subagent, use_in
 from covey.agents.hooks.events import Conversing, Ended, News, Started
-from covey.agents.hooks.requests import Using
+from covey.agents.hooks.requests import ToolCallNotice
 from covey.agents.json_access import Record, text_at
 from covey.agents.transcripts import derive
 from covey.agents.transcripts.codex import FORMAT
@@ -34,9 +34,9 @@ def news(payload: Record) -> Iterator[News]:
     yield from openings(payload, use := use_in(payload))
     if payload.get("hook_event_name") == "PermissionRequest":
         # This hook comes before the automatic reviewer, which would wait for a card and be overruled by it.
-        yield Using(use) if payload.get("reviews_itself") else asking(payload, use, "hidden")
+        yield ToolCallNotice(use) if payload.get("reviews_itself") else asking(payload, use, "hidden")
     elif payload.get("hook_event_name") == "PreToolUse" and use.questions:
-        yield Using(use)
+        yield ToolCallNotice(use)
     if payload.get("agent_id"):
         yield subagent(payload)
         return

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from covey.agents.hooks._tools import use_of
 from covey.agents.hooks.events import Conversing, Ended, News, Started, Subagent
-from covey.agents.hooks.requests import Asking, Editing, Gating, Listening, Opening, Using
+from covey.agents.hooks.requests import ContextRequest, GateQuery, Opening, PermissionRequest, PreEdit, ToolCallNotice
 from covey.agents.json_access import Record, text_at
 
 
@@ -16,13 +16,13 @@ def _openings(payload: Record) -> Iterator[Opening]:
     use = use_of(text_at(payload, "tool"), payload.get("input"), text_at(payload, "cwd"))
     match payload:
         case {"event": "listening"}:
-            yield Listening(lambda text: {"text": text})
+            yield ContextRequest(lambda text: {"text": text})
         case {"event": "tool"}:
-            yield from (Editing(use.paths, _deny), Gating(lambda seconds: {"gate": seconds or 0}))
+            yield from (PreEdit(use.paths, _deny), GateQuery(lambda seconds: {"gate": seconds or 0}))
         case {"event": "asking"} if use.questions:
-            yield Using(use)
+            yield ToolCallNotice(use)
         case {"event": "asking", "dialog": "shown" | "hidden" | "gate"}:
-            yield Asking(use, payload["dialog"], lambda _: {"decision": "allow"}, _deny)
+            yield PermissionRequest(use, payload["dialog"], lambda _: {"decision": "allow"}, _deny)
 
 
 def news(payload: Record) -> Iterator[News]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from covey.agents.hooks.claude import listening, use_in
 from covey.agents.hooks.events import Conversing, News, Started
-from covey.agents.hooks.requests import Editing, Using
+from covey.agents.hooks.requests import PreEdit, ToolCallNotice
 from covey.agents.json_access import Record, text_at
 
 
@@ -16,7 +16,7 @@ def news(payload: Record) -> Iterator[News]:
             yield Started(text_at(payload, "timestamp"), text_at(payload, "prompt"))
             yield listening(payload)
         case "BeforeTool":
-            yield Editing((use := use_in(payload)).paths, lambda why: {"decision": "deny", "reason": why})
-            yield Using(use)
+            yield PreEdit((use := use_in(payload)).paths, lambda why: {"decision": "deny", "reason": why})
+            yield ToolCallNotice(use)
         case "AfterTool":
-            yield from (Using(use_in(payload), over=True), listening(payload))
+            yield from (ToolCallNotice(use_in(payload), over=True), listening(payload))

@@ -7,25 +7,25 @@ from covey.agents.hooks._grok_dialog import showing
 from covey.agents.hooks._tools import use_of
 from covey.agents.hooks.claude import listening
 from covey.agents.hooks.events import Conversing, Ended, News, Started
-from covey.agents.hooks.requests import Editing, Opening, Using
-from covey.agents.hooks.tool_call import Use
+from covey.agents.hooks.requests import Opening, PreEdit, ToolCallNotice
+from covey.agents.hooks.tool_call import AgentToolCall
 from covey.agents.json_access import Record, text_at
 
 
 def _openings(payload: Record) -> Iterator[Opening]:
     """No hook can answer its dialog: in 1.0.41 a hook's "allow" only means that it does not deny."""
     use = use_of(text_at(payload, "toolName"), payload.get("toolInput"), text_at(payload, "cwd"))
-    paths, use = use.paths, Use(use.tool) if payload.get("toolInputTruncated") else use
+    paths, use = use.paths, AgentToolCall(use.tool) if payload.get("toolInputTruncated") else use
     match payload.get("hook_event_name"):
         case "PreToolUse":
-            yield Editing(paths, lambda why: {"decision": "deny", "reason": why})
-            yield Using(use, showing=partial(showing, payload, use))
+            yield PreEdit(paths, lambda why: {"decision": "deny", "reason": why})
+            yield ToolCallNotice(use, showing=partial(showing, payload, use))
         case "PostToolUse":
-            yield Using(use, over=True)
+            yield ToolCallNotice(use, over=True)
             if not payload.get("subagentType"):
                 yield listening(payload)
         case "PostToolUseFailure":
-            yield Using(use, over=True)
+            yield ToolCallNotice(use, over=True)
 
 
 def news(payload: Record) -> Iterator[News]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from covey.agents.hooks.claude import asking, editing, listening, use_in
 from covey.agents.hooks.events import Conversing, Ended, News, Started, Subagent
-from covey.agents.hooks.requests import Editing, Opening, Using
+from covey.agents.hooks.requests import Opening, PreEdit, ToolCallNotice
 from covey.agents.json_access import Record, records_at, text_at
 from covey.agents.transcripts.qwen import own_words
 
@@ -23,13 +23,13 @@ def _openings(payload: Record) -> Iterator[Opening]:
     match payload.get("hook_event_name"):
         # It takes no yes from a hook for these.
         case "PermissionRequest" if use.questions or use.tool == "exit_plan_mode":
-            yield Using(use)
+            yield ToolCallNotice(use)
         case "PermissionRequest":
             # This comes before PreToolUse, and the person should not be asked about an edit that is then held back.
-            yield Editing(use.paths, (request := asking(payload, use, "hidden")).deny)
+            yield PreEdit(use.paths, (request := asking(payload, use, "hidden")).deny)
             yield request
         case "PreToolUse":
-            yield from (Using(use, over=True), editing(payload, use))
+            yield from (ToolCallNotice(use, over=True), editing(payload, use))
         case "UserPromptSubmit" if not payload.get("agent_id"):
             yield listening(payload)
 

@@ -4,19 +4,19 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-from covey.agents.hooks.tool_call import Use
+from covey.agents.hooks.tool_call import AgentToolCall
 from covey.agents.json_access import Record
 
 
 @dataclass(frozen=True)
-class Listening:
+class ContextRequest:
     """Text can be added to what the model reads next."""
 
     add: Callable[[str], Record]
 
 
 @dataclass(frozen=True)
-class Editing:
+class PreEdit:
     """It is about to change these files, and can be stopped with a reason that the model reads."""
 
     paths: tuple[str, ...]
@@ -24,10 +24,10 @@ class Editing:
 
 
 @dataclass(frozen=True)
-class Asking:
+class PermissionRequest:
     """It wants the person's word, and takes it from the hook. With no reply, its own dialog has the last word."""
 
-    use: Use
+    use: AgentToolCall
     dialog: Literal["shown", "hidden", "gate"]
     """Whether that dialog is up while the hook waits. A gate's is too, but it is Covey's, and denies on expiry."""
     allow: Callable[[list[list[str]]], Record]
@@ -40,20 +40,20 @@ Showing = Literal["whole", "start", "unsure", "another"]
 
 
 @dataclass(frozen=True, eq=False)
-class Using:
+class ToolCallNotice:
     """A call may come to a dialog that no hook can answer, or is over. This takes no reply."""
 
-    use: Use
+    use: AgentToolCall
     over: bool = False
     showing: Callable[[str], Showing] | None = None
     """It is given the screen. A dialect that knows its dialog this well can have a key pressed with nobody looking."""
 
 
 @dataclass(frozen=True)
-class Gating:
+class GateQuery:
     """An agent that never asks wants to know how many seconds a gate gives the person. None means no gate."""
 
     tell: Callable[[float | None], Record]
 
 
-Opening = Listening | Editing | Asking | Using | Gating
+Opening = ContextRequest | PreEdit | PermissionRequest | ToolCallNotice | GateQuery

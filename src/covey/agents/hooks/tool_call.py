@@ -15,7 +15,7 @@ _READ_BYTES = 256 << 10
 
 
 @dataclass(frozen=True)
-class Change:
+class FileChange:
     path: str
     old: str | None
     """The text that is replaced. None is the whole file, if there is one."""
@@ -23,12 +23,12 @@ class Change:
 
 
 @dataclass(frozen=True)
-class Use:
+class AgentToolCall:
     tool: str
     command: str = ""
     paths: tuple[str, ...] = ()
     """The files that it changes."""
-    changes: tuple[Change, ...] = ()
+    changes: tuple[FileChange, ...] = ()
     patch: str = ""
     """The changes, where the agent gives them as a diff already."""
     questions: tuple[Record, ...] = ()
@@ -67,7 +67,7 @@ def _lines(text: str) -> list[str]:
     return text.removesuffix("\n").split("\n") if text else []
 
 
-def _diff(change: Change) -> Iterator[str]:
+def _diff(change: FileChange) -> Iterator[str]:
     old, source = change.old, change.path
     if old is None and (old := _present(change.path)) is None:
         source = f"{change.path} (all of it, which cannot be shown)" if os.path.lexists(change.path) else "/dev/null"

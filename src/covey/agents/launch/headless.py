@@ -6,7 +6,7 @@ from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
-from covey.agents.delivery.turn_tracker import Outcome
+from covey.agents.delivery.turn_tracker import TurnOutcome
 from covey.base.signals import until
 from covey.workspace.pane import Pane
 from covey.workspace.programs import Program
@@ -27,18 +27,20 @@ def capturing(program: Program, file: str) -> Program:
     return Program(["/bin/sh", "-c", _SCRIPT, file, *program.argv], program.env)
 
 
-async def outcome(pane: Pane, file: str) -> Outcome:
+async def outcome(pane: Pane, file: str) -> TurnOutcome:
     await until(lambda: pane.ended, pane.changed, timeout=None)
     answer = b""
     with suppress(FileNotFoundError), open(file, "rb") as captured:
         answer = captured.read(MAX_ANSWER + 1)
     if pane.exit_code is None:
-        return Outcome("interrupted", f"{pane.handle} was closed before it answered")
+        return TurnOutcome("interrupted", f"{pane.handle} was closed before it answered")
     if pane.exit_code:
         said = pane.terminal.screen.tail(_LAST_LINES)[0].strip()
-        return Outcome("failed", f"{pane.handle} exited with code {pane.exit_code}{f', after: {said}' * bool(said)}")
+        return TurnOutcome(
+            "failed", f"{pane.handle} exited with code {pane.exit_code}{f', after: {said}' * bool(said)}"
+        )
     note = f"the answer was cut at {MAX_ANSWER >> 20} MiB" if len(answer) > MAX_ANSWER else None
-    return Outcome("answered", note, answer[:MAX_ANSWER].decode(errors="replace").strip())
+    return TurnOutcome("answered", note, answer[:MAX_ANSWER].decode(errors="replace").strip())
 
 
 def discard(file: str) -> None:

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from covey.agents.catalog.definition import AGENTS_PACKAGE, Agent, Launch
+from covey.agents.catalog.definition import AGENTS_PACKAGE, Agent, LaunchOptions
 from covey.agents.catalog.templates import fill, filled
 from covey.agents.launch import arguments, asking_mode, executables, settings_merge
-from covey.agents.launch.connect.connection import Connection
+from covey.agents.launch.connect.connection import AgentConnection
 from covey.base.errors import CoveyError
 from covey.base.files import replace_file
 from covey.home import COMMAND
@@ -24,7 +24,7 @@ _DIGEST_LENGTH = 16
 
 
 @dataclass(frozen=True)
-class Request:
+class LaunchRequest:
     args: Sequence[str] = ()
     prompt: str | None = None
     once: bool = False
@@ -35,7 +35,7 @@ class Request:
     """False for a linked pane, which has no token and its host's environment."""
 
 
-def _opening(launch: Launch, request: Request) -> list[str]:
+def _opening(launch: LaunchOptions, request: LaunchRequest) -> list[str]:
     if request.conversation is not None:
         return [fill(arg, {"conversation": request.conversation}) for arg in launch.resume or []]
     if request.prompt is not None:
@@ -50,7 +50,7 @@ class Launcher:
         self._mcp_url = mcp_url
         self._command = os.path.join(state_folder, COMMAND)
 
-    def program(self, agent: Agent, env: Mapping[str, str], request: Request) -> Program:
+    def program(self, agent: Agent, env: Mapping[str, str], request: LaunchRequest) -> Program:
         if (executable := agent.find(env)) is None:
             advice = f"; install it with `{agent.install}`" if agent.install else ""
             raise CoveyError(f"{agent.name} is not on this workspace's PATH{advice}.")
@@ -89,14 +89,14 @@ class Launcher:
     def _wiring(self, agent: Agent, env: Mapping[str, str]) -> list[str]:
         # Settings that cannot be read are the agent's to complain of.
         with suppress(CoveyError):
-            if agent.connect and agent.connect.swap and any(Connection(agent, env, self._command).programs()):
+            if agent.connect and agent.connect.swap and any(AgentConnection(agent, env, self._command).programs()):
                 return [agent.connect.swap.get(arg, arg) for arg in agent.launch.args]
         return agent.launch.args
 
     def _added_to(self, variable: str, agent: Agent, env: Mapping[str, str]) -> str:
         addition = agent.launch.add_to[variable]
         theirs = settings_merge.present(variable, addition, env)
-        text = json.dumps(settings_merge.joined(theirs, self._filled(addition.settings, agent)))
+        text = json.dumps(settings_merge.deep_merge(theirs, self._filled(addition.settings, agent)))
         if addition.holds == "json":
             return text
         # Named for its content, as two workspaces may have different settings of their own.

@@ -12,10 +12,10 @@ from covey.agents.launch.connect import json_text
 from covey.base.errors import CoveyError
 
 
-def joined(theirs: Any, ours: Any) -> Any:
+def deep_merge(theirs: Any, ours: Any) -> Any:
     """Tables are merged, and lists keep the entries of both. Adding the same again changes nothing."""
     if isinstance(theirs, dict) and isinstance(ours, dict):
-        return theirs | {key: joined(theirs.get(key), value) for key, value in ours.items()}
+        return theirs | {key: deep_merge(theirs.get(key), value) for key, value in ours.items()}
     if isinstance(theirs, list) and isinstance(ours, list):
         return theirs + [entry for entry in ours if entry not in theirs]
     return ours

@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 
 from covey.agents.launch import executables
-from covey.base.subprocesses import printed_by
+from covey.base.subprocesses import capture_output
 
 # Some take several seconds to start on a busy machine.
 PATIENCE_SECONDS = 20.0
@@ -16,7 +16,7 @@ _VERSION = re.compile(r"(?<![\d.])\d+\.\d+[\w.+-]*(?<![.])")
 
 async def output_of(argv: list[str], env: Mapping[str, str]) -> str | None:
     """What it prints, or None if it fails, floods or hangs."""
-    output = await printed_by(argv, executables.environment_for(argv[0], env), PATIENCE_SECONDS)
+    output = await capture_output(argv, executables.environment_for(argv[0], env), PATIENCE_SECONDS)
     return None if output is None else output.decode(errors="replace")
 
 

@@ -37,7 +37,7 @@ class Item(BaseModel):
 
 
 @dataclass(frozen=True)
-class Limits:
+class PageLimits:
     """In characters."""
 
     page: int
@@ -76,7 +76,7 @@ def _spelled(value: object) -> str:
     return "" if value is None else plain(value)
 
 
-def _tool_item(at: int, call: ToolUse, result: ToolResult | None, limits: Limits, show: Show) -> Item:
+def _tool_item(at: int, call: ToolUse, result: ToolResult | None, limits: PageLimits, show: Show) -> Item:
     spelled = _spelled(call.input)
     return Item(
         at=at,
@@ -89,7 +89,7 @@ def _tool_item(at: int, call: ToolUse, result: ToolResult | None, limits: Limits
     )
 
 
-def _item(at: int, entry: Entry, results: dict[str, ToolResult], limits: Limits, show: Show) -> Item | None:
+def _item(at: int, entry: Entry, results: dict[str, ToolResult], limits: PageLimits, show: Show) -> Item | None:
     match entry:
         case Said() if text := entry.text.strip():
             return Item(at=at, kind=entry.role, text=_cut(text, limits.message, show))
@@ -109,7 +109,7 @@ def _is_prose(entry: Entry) -> bool:
 
 def page(
     rows: Iterable[Row],
-    limits: Limits,
+    limits: PageLimits,
     show: Show,
     enough: Callable[[int, int], bool] | None = None,
     show_prose: Show | None = None,

@@ -2,7 +2,7 @@
 
 import re
 
-from covey.base.redact.kinds import Kind, kind_of
+from covey.base.redact.kinds import NameKind, kind_of
 from covey.base.redact.rules import Candidate, compile_pattern
 from covey.base.redact.values import (
     has_digit,
@@ -62,7 +62,7 @@ def is_assigned_secret(found: Candidate) -> bool:
     """Whether the value that is assigned to a name, in code or in a settings file, is a secret."""
     kind = kind_of(found.name)
     value = found.value
-    if kind is Kind.HARMLESS or is_stand_in(value) or is_code_word(value) or _is_expression(found):
+    if kind is NameKind.HARMLESS or is_stand_in(value) or is_code_word(value) or _is_expression(found):
         return False
     if found.before.endswith(b"${"):
         # A variable's default has a rule of its own.
@@ -71,11 +71,11 @@ def is_assigned_secret(found: Candidate) -> bool:
         return is_secret_setting(found.name, value)
     if found.bare and (_is_reference(value) or _is_variable_in_code(found)):
         return False
-    if kind is Kind.PASSWORD:
+    if kind is NameKind.PASSWORD:
         return _is_bare_password(found) if found.bare else _is_quoted_password(found)
-    if kind is Kind.MAYBE_PASSWORD:
+    if kind is NameKind.MAYBE_PASSWORD:
         return is_password_like(found) and not (found.bare and is_words(value) and not _is_config_line(found))
-    if kind is Kind.TOKEN:
+    if kind is NameKind.TOKEN:
         return looks_random(value, 8) or (found.name.isupper() and _is_yaml_line(found) and len(value) >= 8)
     # In code, a lone `key` is as often a hash or a lookup's key.
     is_telling = found.name.isupper() or words_of(found.name)[-1] != "key" or _is_config_line(found)
@@ -85,7 +85,7 @@ def is_assigned_secret(found: Candidate) -> bool:
 def is_punctuated_password(found: Candidate) -> bool:
     """Whether the rest of a line, with a bracket or a comma in it, is a password in a settings file and not code."""
     value = found.value
-    if kind_of(found.name) is not Kind.PASSWORD or value[-1:] in b",;()[]{}<>\\" or is_stand_in(value):
+    if kind_of(found.name) is not NameKind.PASSWORD or value[-1:] in b",;()[]{}<>\\" or is_stand_in(value):
         return False
     return len(value) >= 8 and bool(has_digit(value)) and not _is_member_of_result(value)
 
@@ -93,21 +93,21 @@ def is_punctuated_password(found: Candidate) -> bool:
 def is_secret_setting(name: bytes, value: bytes) -> bool:
     """Whether a value is a secret, where it is surely a literal: in a variable, an option or a settings file."""
     kind = kind_of(name)
-    if kind is Kind.HARMLESS or is_stand_in(value) or is_code_word(value):
+    if kind is NameKind.HARMLESS or is_stand_in(value) or is_code_word(value):
         return False
-    if kind is Kind.PASSWORD:
+    if kind is NameKind.PASSWORD:
         return len(value) >= 3 and not _is_sentence(value)
-    if kind is Kind.MAYBE_PASSWORD:
+    if kind is NameKind.MAYBE_PASSWORD:
         is_ordinary = (_is_path(value) and is_words(value)) or (value.isalpha() and value.islower())
         return len(value) >= 6 and bool(has_letter(value)) and not is_ordinary and not _is_sentence(value)
-    if kind is Kind.TOKEN:
+    if kind is NameKind.TOKEN:
         return len(value) >= 6 and not value.isdigit() and not _is_sentence(value)
     return looks_random(value, 16)
 
 
 def is_paired_secret(found: Candidate) -> bool:
     """Whether a value is a secret, where markup pairs it with a name: in XML, or in a list of names and values."""
-    if kind_of(found.name) is not Kind.PASSWORD and not found.name.isupper():
+    if kind_of(found.name) is not NameKind.PASSWORD and not found.name.isupper():
         return is_argument_secret(found)
     return is_secret_setting(found.name, found.value) and not _repeats_name(found)
 
@@ -115,19 +115,19 @@ def is_paired_secret(found: Candidate) -> bool:
 def is_argument_secret(found: Candidate) -> bool:
     """Whether a value is a secret, where it merely comes next after a name: in a call, a table or a sentence."""
     kind = kind_of(found.name)
-    if kind is Kind.PASSWORD and found.name.isupper() and not found.bare:
+    if kind is NameKind.PASSWORD and found.name.isupper() and not found.bare:
         return _is_quoted_password(found) and is_literal(found)
-    if kind is Kind.HARMLESS or _is_expression(found) or (found.bare and _is_reference(found.value)):
+    if kind is NameKind.HARMLESS or _is_expression(found) or (found.bare and _is_reference(found.value)):
         return False
-    if kind in (Kind.PASSWORD, Kind.MAYBE_PASSWORD):
+    if kind in (NameKind.PASSWORD, NameKind.MAYBE_PASSWORD):
         return is_password_like(found) and not _is_made_up(found)
-    return not is_stand_in(found.value) and looks_random(found.value, 16 if kind is Kind.TOKEN else 32)
+    return not is_stand_in(found.value) and looks_random(found.value, 16 if kind is NameKind.TOKEN else 32)
 
 
 def is_directive_secret(found: Candidate) -> bool:
     """Whether a line that holds only a name and a value, as in `redis.conf`, gives a secret."""
     is_compound = found.name.lower() not in (b"password", b"secret", b"passphrase", b"passwd")
-    if kind_of(found.name) is Kind.PASSWORD and (is_compound or not found.bare) and not _is_type(found.value):
+    if kind_of(found.name) is NameKind.PASSWORD and (is_compound or not found.bare) and not _is_type(found.value):
         is_name = found.bare and is_identifier(found.value) and not found.value.isalnum()
         return not is_name and is_paired_secret(found) and not _only_names_a_secret(found.value)
     return is_argument_secret(found)
@@ -137,11 +137,11 @@ def is_option_secret(found: Candidate) -> bool:
     """After `--password` and a space comes a secret, or the next word of a sentence or of a usage line."""
     kind = kind_of(found.name)
     value = found.value
-    if kind is Kind.HARMLESS or not is_literal(found) or is_code_word(value) or value.startswith(b"-"):
+    if kind is NameKind.HARMLESS or not is_literal(found) or is_code_word(value) or value.startswith(b"-"):
         return False
-    if kind in (Kind.TOKEN, Kind.MAYBE_TOKEN):
-        return looks_random(value, 8 if kind is Kind.TOKEN else 20)
-    if kind is Kind.MAYBE_PASSWORD:
+    if kind in (NameKind.TOKEN, NameKind.MAYBE_TOKEN):
+        return looks_random(value, 8 if kind is NameKind.TOKEN else 20)
+    if kind is NameKind.MAYBE_PASSWORD:
         return is_password_like(found)
     if not found.bare or not value.rstrip(b".:").isalpha():
         return len(value) >= 3
@@ -187,14 +187,14 @@ def _is_reference(value: bytes) -> bool:
 
 
 def _is_variable_in_code(found: Candidate) -> bool:
-    if _is_ini_line(found) or (_is_yaml_line(found) and kind_of(found.name) is Kind.PASSWORD):
+    if _is_ini_line(found) or (_is_yaml_line(found) and kind_of(found.name) is NameKind.PASSWORD):
         return False
     return bool(is_identifier(found.value)) and is_camel_case(found.value) and not _is_bare_passphrase(found)
 
 
 def _is_bare_passphrase(found: Candidate) -> bool:
     """Whether capitalised words are assigned to a password, with none of the punctuation of code around them."""
-    if kind_of(found.name) is not Kind.PASSWORD or b"=" not in found.sign or not is_passphrase(found.value):
+    if kind_of(found.name) is not NameKind.PASSWORD or b"=" not in found.sign or not is_passphrase(found.value):
         return False
     return b"(" not in found.before and found.after != b"," and found.after[:1] in (b"", b" ", b",")
 

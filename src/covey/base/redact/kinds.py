@@ -7,7 +7,7 @@ from functools import lru_cache
 from covey.base.redact.values import word_set, words_of
 
 
-class Kind(Enum):
+class NameKind(Enum):
     PASSWORD = auto()
     """A person may have chosen the value, so it need not look random."""
     MAYBE_PASSWORD = auto()
@@ -70,38 +70,38 @@ _NOT_SECRET = word_set(
 
 
 @lru_cache(maxsize=1024)
-def _kind_of(name: bytes) -> Kind:
+def _kind_of(name: bytes) -> NameKind:
     words = words_of(name)
     if name in (b"PWD", b"OLDPWD"):
-        return Kind.HARMLESS
+        return NameKind.HARMLESS
     for index in reversed(range(len(words))):
         previous = words[index - 1] if index else ""
         if kind := _kind_of_word(words[index], previous, name.isupper()):
-            return Kind.HARMLESS if previous in _NOT_SECRET else _qualified(kind, words[index + 1 :])
-    return Kind.HARMLESS
+            return NameKind.HARMLESS if previous in _NOT_SECRET else _qualified(kind, words[index + 1 :])
+    return NameKind.HARMLESS
 
 
-def kind_of(name: bytes) -> Kind:
+def kind_of(name: bytes) -> NameKind:
     """The kind of secret that the last keyword in a name stands for, given the words around it."""
     return _kind_of(name[-100:])
 
 
-def _kind_of_word(word: str, previous: str, capitals: bool) -> Kind | None:
+def _kind_of_word(word: str, previous: str, capitals: bool) -> NameKind | None:
     if _PASSWORD_WORD.fullmatch(word) or (previous, word) in (("secret", "key"), ("pass", "phrase")):
-        return Kind.PASSWORD if word != "key" or capitals else Kind.TOKEN
+        return NameKind.PASSWORD if word != "key" or capitals else NameKind.TOKEN
     if _SHORT_PASSWORD_WORD.fullmatch(word):
-        return Kind.PASSWORD if previous in _OWNERS or len(word) > len("pass") else Kind.MAYBE_PASSWORD
+        return NameKind.PASSWORD if previous in _OWNERS or len(word) > len("pass") else NameKind.MAYBE_PASSWORD
     if word in ("credential", "credentials"):
-        return Kind.MAYBE_PASSWORD
+        return NameKind.MAYBE_PASSWORD
     if _TOKEN_WORD.fullmatch(word) or (word == "key" and _TOKEN_WORD.fullmatch(previous + word)):
-        return Kind.TOKEN
-    return Kind.MAYBE_TOKEN if word in _VAGUE_WORDS else None
+        return NameKind.TOKEN
+    return NameKind.MAYBE_TOKEN if word in _VAGUE_WORDS else None
 
 
-def _qualified(kind: Kind, following: list[str]) -> Kind:
+def _qualified(kind: NameKind, following: list[str]) -> NameKind:
     if _VARIANTS.issuperset(following):
         return kind
     if not _ASPECTS.isdisjoint(following):
-        return Kind.HARMLESS
+        return NameKind.HARMLESS
     # An unknown word may be either, as in `API_KEY_STRIPE` and `PASSWORD_BOX`.
-    return Kind.MAYBE_PASSWORD if kind is Kind.PASSWORD else Kind.MAYBE_TOKEN
+    return NameKind.MAYBE_PASSWORD if kind is NameKind.PASSWORD else NameKind.MAYBE_TOKEN

@@ -38,7 +38,7 @@ class Candidate(NamedTuple):
     """What stands on the same line before the match and after it, up to `_NEAR` bytes of each."""
 
 
-class Rule:
+class SecretRule:
     """A pattern whose last matching group, or else whole match, is a secret if `is_secret` agrees.
 
     The groups `name`, `sign` and `bare` fill in the `Candidate`. `clue` is a simpler pattern that is found in every
@@ -77,7 +77,7 @@ class RuleSet:
     The states that a scan needs multiply with its patterns, so two small groups are quicker than one large one.
     """
 
-    def __init__(self, *groups: Sequence[Rule]) -> None:
+    def __init__(self, *groups: Sequence[SecretRule]) -> None:
         self._scans = [(_scan_for(group), group) for group in groups]
 
     def find(self, data: bytes) -> list[Span]:
@@ -86,7 +86,7 @@ class RuleSet:
         return [span for rule in matching for span in rule.find(data, 0, len(data))]
 
 
-def _scan_for(rules: Sequence[Rule]) -> Any:
+def _scan_for(rules: Sequence[SecretRule]) -> Any:
     scan = re2.Set.SearchSet(_OPTIONS)
     for rule in rules:
         scan.Add(rule.clue.encode())

@@ -1,6 +1,6 @@
 """Secrets that can be told by their own shape."""
 
-from covey.base.redact.rules import Candidate, Rule, RuleSet
+from covey.base.redact.rules import Candidate, RuleSet, SecretRule
 from covey.base.redact.values import is_default_password, is_stand_in, is_words, looks_random
 
 _VENDOR_TOKENS = (
@@ -54,11 +54,11 @@ def _is_no_example(found: Candidate) -> bool:
 
 
 _TOKENS = (
-    Rule(_PRIVATE_KEY),
-    Rule(r"covey_[\w-]{43,}", lambda found: not is_words(found.value)),
+    SecretRule(_PRIVATE_KEY),
+    SecretRule(r"covey_[\w-]{43,}", lambda found: not is_words(found.value)),
     # A token may follow an escaped line break or a percent-encoded character with no word boundary between them.
-    Rule(rf"(?:\b|\\[nrt]|\\[0-7]{{3}}|%[0-9A-F]{{2}})({'|'.join(_VENDOR_TOKENS)})", _is_no_example),
-    Rule(r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/([\w/-]{24,})"),
+    SecretRule(rf"(?:\b|\\[nrt]|\\[0-7]{{3}}|%[0-9A-F]{{2}})({'|'.join(_VENDOR_TOKENS)})", _is_no_example),
+    SecretRule(r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/([\w/-]{24,})"),
 )
 
 
@@ -82,11 +82,11 @@ def _is_long_and_random(found: Candidate) -> bool:
 
 # Credentials that are told by the syntax of a URL or a header. Code and docs are full of harmless ones.
 _CREDENTIALS = (
-    Rule(r"""://(?P<name>[^\s/:"'<>\[]*):([^\s/"'<>]+)@[\w\[]""", _is_url_password),
-    Rule(r"""://(?P<name>[\w.%+@-]*):([^\s/"'<>@]+/[^\s"'<>@]*)@[\w\[]""", _is_password_with_slash),
-    Rule(r"://([\w-]{20,})@[\w\[]", _is_long_and_random),
-    Rule(r"(?i)[?&](?:sig|signature|x-amz-signature|x-goog-signature)=([\w%+/=-]{20,})", _is_long_and_random),
-    Rule(r"(?i)\bbearer +([\w+/=.~-]{20,})", _is_long_and_random),
+    SecretRule(r"""://(?P<name>[^\s/:"'<>\[]*):([^\s/"'<>]+)@[\w\[]""", _is_url_password),
+    SecretRule(r"""://(?P<name>[\w.%+@-]*):([^\s/"'<>@]+/[^\s"'<>@]*)@[\w\[]""", _is_password_with_slash),
+    SecretRule(r"://([\w-]{20,})@[\w\[]", _is_long_and_random),
+    SecretRule(r"(?i)[?&](?:sig|signature|x-amz-signature|x-goog-signature)=([\w%+/=-]{20,})", _is_long_and_random),
+    SecretRule(r"(?i)\bbearer +([\w+/=.~-]{20,})", _is_long_and_random),
 )
 
 SHAPES = (*_TOKENS, *_CREDENTIALS)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from covey.base.redact.judges import is_secret_setting
-from covey.base.redact.kinds import Kind, kind_of
+from covey.base.redact.kinds import NameKind, kind_of
 from covey.base.redact.names import OUTPUT_RULES
 from covey.base.redact.values import has_digit, has_letter, is_code_word, is_default_password, is_location, word_set
 
@@ -32,7 +32,7 @@ def _encoded(text: str) -> bytes:
 
 def _is_secret_variable(name: bytes, value: bytes) -> bool:
     """A variable's value is never code or a template, so under a telling name only a secret's location is harmless."""
-    if kind_of(name) in (Kind.PASSWORD, Kind.TOKEN):
+    if kind_of(name) in (NameKind.PASSWORD, NameKind.TOKEN):
         return not is_code_word(value) and not is_location(value)
     return is_secret_setting(name, value)
 

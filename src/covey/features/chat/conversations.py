@@ -10,7 +10,7 @@ from covey.agents.catalog.definition import Agent
 from covey.agents.detect.watchers import Watchers
 from covey.agents.transcripts import conversation_lookup, history
 from covey.agents.transcripts.source import Transcript
-from covey.api.scope import Places
+from covey.api.scope import WorkspaceResolver
 from covey.api.tool import Call
 from covey.base.errors import CoveyError
 from covey.workspace.pane import Pane
@@ -21,7 +21,7 @@ from covey.workspace.workspaces import real_folder
 class FindsConversations:
     """A base for tools."""
 
-    places: Places
+    places: WorkspaceResolver
     watchers: Watchers
     catalog: Catalog
 

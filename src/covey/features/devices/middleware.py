@@ -20,7 +20,7 @@ _POLICY_CLOSE = 1008
 _RUN_SECONDS = 60
 
 
-class DeviceDoor:
+class DeviceMiddleware:
     def __init__(self, devices: Devices, activity: Activity) -> None:
         self.devices, self._activity = devices, activity
         self._noted: dict[tuple[int, str], float] = {}

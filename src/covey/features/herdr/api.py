@@ -16,7 +16,7 @@ _CHANGES = (
 )
 
 
-class Terminal(BaseModel):
+class HerdrTerminal(BaseModel):
     terminal_id: str
     pane_id: str
     workspace_id: str
@@ -28,15 +28,15 @@ class Terminal(BaseModel):
     cwd: str | None = None
 
 
-class Workspace(BaseModel):
+class HerdrWorkspace(BaseModel):
     workspace_id: str
     label: str
 
 
-class Snapshot(BaseModel):
-    agents: list[Terminal]
-    panes: list[Terminal]
-    workspaces: list[Workspace]
+class HerdrSnapshot(BaseModel):
+    agents: list[HerdrTerminal]
+    panes: list[HerdrTerminal]
+    workspaces: list[HerdrWorkspace]
 
 
 @asynccontextmanager
@@ -53,9 +53,9 @@ async def _request(path: str, method: str, params: object) -> AsyncIterator[tupl
         writer.close()
 
 
-async def snapshot(path: str) -> Snapshot:
+async def snapshot(path: str) -> HerdrSnapshot:
     async with _request(path, "session.snapshot", {}) as (result, _):
-        return Snapshot.model_validate(result.get("snapshot"))
+        return HerdrSnapshot.model_validate(result.get("snapshot"))
 
 
 @asynccontextmanager

@@ -12,8 +12,8 @@ from covey.base.backoff import Backoff
 from covey.base.signals import background
 from covey.features.herdr import api
 
-State = Literal["idle", "working", "blocked", "done", "unknown", "exited"]
-_STATES: dict[str, State] = {"idle": "idle", "working": "working", "blocked": "blocked", "done": "done"}
+HerdrState = Literal["idle", "working", "blocked", "done", "unknown", "exited"]
+_STATES: dict[str, HerdrState] = {"idle": "idle", "working": "working", "blocked": "blocked", "done": "done"}
 # A socket is there before its server listens. After these, only another change to the socket brings another try.
 FIRST_RETRY, SLOWEST_RETRY, RETRIES = 1 / 16, 8.0, 8
 # A connection that lasted this long earns its retries back.
@@ -33,7 +33,7 @@ class HerdrAgent(BaseModel):
     title: str | None
     workspace: str
     cwd: str | None
-    state: State
+    state: HerdrState
     since: float
 
 
@@ -41,7 +41,7 @@ def _text(text: str) -> str:
     return "".join(letter if letter.isprintable() else " " for letter in text[:200])
 
 
-def agents_in(snapshot: api.Snapshot, prefix: str, before: list[HerdrAgent], now: float) -> list[HerdrAgent]:
+def agents_in(snapshot: api.HerdrSnapshot, prefix: str, before: list[HerdrAgent], now: float) -> list[HerdrAgent]:
     """An agent that has exited stays for as long as its pane does."""
     known, labels = {one.terminal: one for one in before}, {one.workspace_id: one.label for one in snapshot.workspaces}
     running = {one.terminal_id: one for one in snapshot.agents}
@@ -68,7 +68,7 @@ def agents_in(snapshot: api.Snapshot, prefix: str, before: list[HerdrAgent], now
     return found
 
 
-class Session:
+class HerdrSession:
     def __init__(self, socket: str, prefix: str, changed: Callable[[], None]) -> None:
         self.socket = socket
         self.agents: list[HerdrAgent] = []

@@ -10,7 +10,7 @@ from pathlib import Path
 from covey.base.errors import CoveyError
 from covey.base.file_watching import path_watch
 from covey.base.signals import Signal, background
-from covey.features.herdr.session import HerdrAgent, Session
+from covey.features.herdr.session import HerdrAgent, HerdrSession
 from covey.workspace.workspaces import Workspaces
 
 _SOCKET = "herdr.sock"
@@ -32,11 +32,11 @@ def _prefix(socket: Path) -> str:
     return "" if socket.parent.name == "herdr" else f"{socket.parent.name}/"
 
 
-class Sessions:
+class HerdrSessions:
     def __init__(self, workspaces: Workspaces) -> None:
         self.changed: Signal[()] = Signal()
         self._workspaces = workspaces
-        self._sessions: dict[Path, Session] = {}
+        self._sessions: dict[Path, HerdrSession] = {}
         self._paths: set[Path] = set()
         self._watch: asyncio.Task[None] | None = None
         workspaces.changed.connect(self._aim)
@@ -57,12 +57,12 @@ class Sessions:
             if session := self._sessions.get(socket):
                 session.knock()
             else:
-                self._sessions[socket] = Session(str(socket), _prefix(socket), self.changed.emit)
+                self._sessions[socket] = HerdrSession(str(socket), _prefix(socket), self.changed.emit)
 
     def agents(self) -> list[HerdrAgent]:
         return [agent for session in self._sessions.values() for agent in session.agents]
 
-    def find(self, wanted: str) -> tuple[Session, HerdrAgent]:
+    def find(self, wanted: str) -> tuple[HerdrSession, HerdrAgent]:
         """By id, or by a name that only one has."""
         every = [(session, agent) for session in self._sessions.values() for agent in session.agents]
         found = [one for one in every if one[1].id == wanted] or [one for one in every if one[1].name == wanted]
@@ -71,7 +71,7 @@ class Sessions:
         return found[0]
 
 
-def attach_command(session: Session, agent: HerdrAgent, env: Mapping[str, str]) -> list[str]:
+def attach_command(session: HerdrSession, agent: HerdrAgent, env: Mapping[str, str]) -> list[str]:
     if (program := shutil.which("herdr", path=env.get("PATH", os.defpath))) is None:
         raise CoveyError("herdr is not on this workspace's PATH, so its agents can be seen here but not opened.")
     if not re.fullmatch(r"\w[\w:.-]*", agent.terminal):

@@ -4,9 +4,9 @@ import os
 from dataclasses import replace
 
 from covey.base.errors import CoveyError
-from covey.base.kill_with_host import Ran
+from covey.base.kill_with_host import ProgramResult
 from covey.features.landing.scratch_tree import ScratchTree, ScratchTrees, detach
-from covey.features.worktrees.commands import Command
+from covey.features.worktrees.commands import WorktreeCommand
 from covey.features.worktrees.worktrees import Worktree
 from covey.git import interruptible
 from covey.git.checkout import Checkout
@@ -16,8 +16,13 @@ MERGE_HOOK = "pre-merge-commit"
 
 
 async def check_commit(
-    trees: ScratchTrees, worktree: Worktree, checkout: Checkout, commit: str, check: Command | None, merge_hook: bool
-) -> Ran | None:
+    trees: ScratchTrees,
+    worktree: Worktree,
+    checkout: Checkout,
+    commit: str,
+    check: WorktreeCommand | None,
+    merge_hook: bool,
+) -> ProgramResult | None:
     """Run a check on exactly the tree of a commit, with the worktree's dependencies. Returns the run if it failed.
 
     With `merge_hook`, the commit is a merge that `pre-merge-commit` must allow first. It raises if that refuses, or if

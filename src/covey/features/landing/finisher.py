@@ -12,15 +12,15 @@ from typing import Literal
 from weakref import WeakValueDictionary
 
 from covey.base.errors import CoveyError
-from covey.base.kill_with_host import Ran
+from covey.base.kill_with_host import ProgramResult
 from covey.features.landing import merge_preview
 from covey.features.landing.check import MERGE_HOOK, check_commit
-from covey.features.landing.merge_preview import Rehearsal
+from covey.features.landing.merge_preview import MergePreview
 from covey.features.landing.scratch_folders import ScratchFolders
 from covey.features.landing.scratch_tree import ScratchTrees, detach
 from covey.features.landing.screening import Finding, screen
-from covey.features.worktrees.commands import Command
-from covey.features.worktrees.create import Locks
+from covey.features.worktrees.commands import WorktreeCommand
+from covey.features.worktrees.create import RepositoryLocks
 from covey.features.worktrees.worktrees import Worktree, Worktrees
 from covey.git import base_branch, committing, interruptible
 from covey.git.base_branch import BaseMoved
@@ -31,30 +31,30 @@ from covey.git.trial_merge import trial_merge
 
 MAX_ATTEMPTS = 5
 """How often the merge is built and checked while the base keeps moving."""
-Verdict = Literal["merged", "ready", "nothing", "conflict", "conflict markers", "secret", "check failed"]
+FinishVerdict = Literal["merged", "ready", "nothing", "conflict", "conflict markers", "secret", "check failed"]
 
 
 @dataclass(frozen=True)
-class Request:
+class FinishRequest:
     """What is to be finished, and how."""
 
     worktree: Worktree
     into: str | None
     message: str
-    check: Command | None
+    check: WorktreeCommand | None
     allowed: Collection[str]
     """The files that may hold conflict markers or secrets."""
     dry_run: bool
 
 
 @dataclass(frozen=True)
-class Outcome:
+class FinishOutcome:
     """How a finish ended, or would end."""
 
-    verdict: Verdict
+    verdict: FinishVerdict
     conflicts: list[str] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
-    failure: Ran | None = None
+    failure: ProgramResult | None = None
     """The run of the check that failed."""
     commit: str | None = None
     """The commit that was checked. After a merge, the base is at it."""
@@ -68,8 +68,8 @@ class Outcome:
 class _Run:
     """One finish on its way."""
 
-    request: Request
-    plan: Rehearsal
+    request: FinishRequest
+    plan: MergePreview
     hooks: set[str]
     work: Work
     is_on_branch: bool = False
@@ -82,7 +82,7 @@ class Finisher:
 
     worktrees: Worktrees
     snapshots: Snapshots
-    repository_locks: Locks
+    repository_locks: RepositoryLocks
     folders: ScratchFolders
     _locks: WeakValueDictionary[object, asyncio.Lock] = field(default_factory=WeakValueDictionary)
 
@@ -90,36 +90,36 @@ class Finisher:
         """The lock to hold from the rehearsal to the end, so that one worktree is not finished twice at once."""
         return self._locks.setdefault(worktree.id, asyncio.Lock())
 
-    async def rehearse(self, request: Request, approved: bool) -> Rehearsal:
+    async def rehearse(self, request: FinishRequest, approved: bool) -> MergePreview:
         """Work out the merge from the files as they are now. Merge drivers run only if it is `approved`."""
         checkout = await self.worktrees.existing(request.worktree)
         return await off_loop(
-            merge_preview.rehearse, request.worktree, checkout, self.snapshots, request.into, approved
+            merge_preview.preview_merge, request.worktree, checkout, self.snapshots, request.into, approved
         )
 
-    async def findings(self, request: Request, plan: Rehearsal) -> list[Finding]:
+    async def findings(self, request: FinishRequest, plan: MergePreview) -> list[Finding]:
         """The conflict markers and secrets that the merge would bring."""
         found = await off_loop(screen, plan.snapshot.git, plan.tip, plan.head, plan.trial.tree, request.allowed)
         # In a file whose merge driver was not run, the rehearsal has written markers of its own.
         return [one for one in found if one.kind == "secret" or one.path not in plan.trial.undecided]
 
-    async def foresee(self, request: Request, plan: Rehearsal) -> Outcome:
+    async def foresee(self, request: FinishRequest, plan: MergePreview) -> FinishOutcome:
         """All that can be told without running a hook or the check."""
         if plan.trial.conflicts:
-            return Outcome("conflict", plan.trial.conflicts)
+            return FinishOutcome("conflict", plan.trial.conflicts)
         if plan.brings_nothing:
-            return Outcome("nothing")
+            return FinishOutcome("nothing")
         if findings := await self.findings(request, plan):
             return _held(findings)
         await off_loop(merge_preview.check_clear, request.worktree, plan)
-        return Outcome("ready")
+        return FinishOutcome("ready")
 
-    async def hooks_for(self, plan: Rehearsal) -> set[str]:
+    async def hooks_for(self, plan: MergePreview) -> set[str]:
         """The hooks that could stop this finish."""
         hooks = [MERGE_HOOK, *committing.HOOKS] if plan.uncommitted else [MERGE_HOOK]
         return await off_loop(interruptible.hooks_among, plan.checkout.git, hooks)
 
-    async def finish(self, request: Request, plan: Rehearsal, admit: Callable[[], None]) -> Outcome:
+    async def finish(self, request: FinishRequest, plan: MergePreview, admit: Callable[[], None]) -> FinishOutcome:
         """Carry out a rehearsal for which `foresee` found no obstacle.
 
         `admit` is called once the worktree's files have been read for the last time, and may raise.
@@ -146,7 +146,7 @@ class Finisher:
                 await off_loop(detach, tree.git, plan.head)
                 return await committing.commit_staged(tree.git, plan.head, request.message, run.hooks, folder, False)
 
-    async def _merge(self, run: _Run) -> Outcome:
+    async def _merge(self, run: _Run) -> FinishOutcome:
         async with AsyncExitStack() as held:
             for attempt in range(MAX_ATTEMPTS):
                 if attempt == 1:
@@ -162,7 +162,7 @@ class Finisher:
             "finish again when it is quieter."
         )
 
-    async def _attempt(self, run: _Run) -> Outcome:
+    async def _attempt(self, run: _Run) -> FinishOutcome:
         request = run.request
         tip, built = await off_loop(_build, run)
         if built.commit is None:
@@ -184,12 +184,12 @@ class Finisher:
         return replace(built, verdict="merged", cancelled_late=cancelled_late)
 
 
-def _held(findings: list[Finding]) -> Outcome:
+def _held(findings: list[Finding]) -> FinishOutcome:
     has_markers = any(finding.kind == "conflict markers" for finding in findings)
-    return Outcome("conflict markers" if has_markers else "secret", findings=findings)
+    return FinishOutcome("conflict markers" if has_markers else "secret", findings=findings)
 
 
-def _build(run: _Run) -> tuple[str, Outcome]:
+def _build(run: _Run) -> tuple[str, FinishOutcome]:
     """The base's tip, and the merge on top of it. The outcome has no commit if there can be none."""
     git = run.plan.checkout.git
     request = run.request
@@ -198,16 +198,16 @@ def _build(run: _Run) -> tuple[str, Outcome]:
     if not (tip := base_branch.tip_of(git, run.plan.target)):
         raise CoveyError(f"The branch {base} has been deleted, so nothing was merged.")
     if git.maybe("merge-base", "--is-ancestor", head, tip) is not None:
-        return tip, Outcome("nothing")
+        return tip, FinishOutcome("nothing")
     trial = trial_merge(git, tip, head)
     if trial.conflicts:
-        return tip, Outcome("conflict", trial.conflicts)
+        return tip, FinishOutcome("conflict", trial.conflicts)
     # A hook or a later save may have brought what the rehearsal did not see.
     if trial.tree != run.plan.trial.tree and (findings := screen(git, tip, head, trial.tree, request.allowed)):
         return tip, _held(findings)
     message = f"Merge branch '{run.plan.snapshot.status.branch or request.worktree.branch}' into {base}"
     commit = merge_preview.merge_commit(git, tip, head, trial, message, signed=not request.dry_run)
-    return tip, Outcome("ready", commit=commit, is_merge=commit != head)
+    return tip, FinishOutcome("ready", commit=commit, is_merge=commit != head)
 
 
 def _check_unmoved(run: _Run, tip: str, commit: str) -> None:

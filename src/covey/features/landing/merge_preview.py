@@ -15,7 +15,7 @@ from covey.git.trial_merge import Trial
 
 
 @dataclass(frozen=True)
-class Rehearsal:
+class MergePreview:
     """How a merge would go. Working it out changes nothing."""
 
     checkout: Checkout
@@ -40,9 +40,9 @@ def _target(git: Git, worktree: Worktree, into: str | None) -> tuple[str, str]:
     raise CoveyError(f"{why}; name the one to merge into with --into.")
 
 
-def rehearse(
+def preview_merge(
     worktree: Worktree, checkout: Checkout, snapshots: Snapshots, into: str | None, approved: bool
-) -> Rehearsal:
+) -> MergePreview:
     """Merge drivers run only if it is `approved`."""
     target, tip = _target(checkout.git, worktree, into)
     snapshot = snapshots.take(checkout, worktree.included)
@@ -55,12 +55,12 @@ def rehearse(
     merged = git.maybe("merge-base", "--is-ancestor", status.head, tip) is not None
     trial = merge_without(() if approved else merge_drivers(git), git, tip, snapshot.commit)
     deleted = git.differing(status.head, snapshot.commit, "D")
-    return Rehearsal(
+    return MergePreview(
         checkout, snapshot, target, tip, trial, status.head, uncommitted, deleted, merged and not uncommitted
     )
 
 
-def check_clear(worktree: Worktree, plan: Rehearsal) -> None:
+def check_clear(worktree: Worktree, plan: MergePreview) -> None:
     """Refuse now what git would refuse after the check, and what would leave the base pointing at nothing."""
     if inner := stranded(worktree, plan.checkout):
         raise CoveyError(f"The work in {some(inner)} exists only in {worktree.name}; commit and push it first.")

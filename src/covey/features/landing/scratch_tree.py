@@ -186,6 +186,6 @@ async def _copy_dependencies(worktree: Worktree, relocation: Relocation, folder:
     if ran.code:
         raise CoveyError(
             f"The ignored files of {worktree.name} cannot be copied for the check: "
-            f"{kill_with_host.last_words(ran.output)}. Make room, or keep large data outside the repository and link "
-            "to it."
+            f"{kill_with_host.last_output_line(ran.output)}. Make room, or keep large data outside the "
+            "repository and link to it."
         )

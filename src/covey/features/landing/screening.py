@@ -15,14 +15,14 @@ _MARKER = re.compile(rb"^(?:<{7}|>{7}) \S", re.MULTILINE)
 _PLACEHOLDER = re.compile(rb"(?i:example|placeholder|your[_-])|[xX]{8}|0{12}")
 _BATCH_BYTES = 32 << 20
 _DIFF = ("diff-tree", "-r", "-z", "--find-renames", "--diff-filter=AMRT")
-Kind = Literal["conflict markers", "secret"]
+FindingKind = Literal["conflict markers", "secret"]
 
 
 @dataclass(frozen=True)
 class Finding:
     """A file that should not be merged as it is. It never holds the secret itself."""
 
-    kind: Kind
+    kind: FindingKind
     path: str
     line: int
     commit: str | None
@@ -68,7 +68,7 @@ def screen(git: Git, tip: str, head: str, tree: str, allowed: Collection[str]) -
     for change in changes:
         if change.old != change.new and shown(change.path) not in allowed:
             by_blob.setdefault(change.new, []).append(change)
-    findings: dict[tuple[Kind, str], Finding] = {}
+    findings: dict[tuple[FindingKind, str], Finding] = {}
     for blob, content in _text_blobs(git, by_blob):
         if new_marker(b"", content) is not None or new_secret(b"", content) is not None:
             for change in by_blob[blob]:
@@ -79,7 +79,7 @@ def screen(git: Git, tip: str, head: str, tree: str, allowed: Collection[str]) -
 
 def _findings(git: Git, change: _Change, content: bytes) -> Iterator[Finding]:
     old = dict(_text_blobs(git, [change.old])).get(change.old, b"")
-    offsets: dict[Kind, int | None] = {"secret": new_secret(old, content)}
+    offsets: dict[FindingKind, int | None] = {"secret": new_secret(old, content)}
     # Markers that a later commit resolved do no harm, while a secret stays in the history.
     if change.commit is None:
         offsets["conflict markers"] = new_marker(old, content)

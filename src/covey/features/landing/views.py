@@ -7,14 +7,14 @@ from covey.access.outcomes import Report
 from covey.api.tool import Done
 from covey.base.errors import WAIT_RAN_OUT
 from covey.base.text import counted, first_few
-from covey.features.landing.finisher import Outcome, Request, Verdict
-from covey.features.landing.merge_preview import Rehearsal
+from covey.features.landing.finisher import FinishOutcome, FinishRequest, FinishVerdict
+from covey.features.landing.merge_preview import MergePreview
 from covey.features.landing.screening import Finding
 from covey.features.worktrees.views import LISTED_FILES
 from covey.git.program import short_ref, shown, some
 
-Status = Verdict | Literal["in a turn", "pending", "handed over"]
-_RECORDED: dict[Status, Recorded] = {
+FinishStatus = FinishVerdict | Literal["in a turn", "pending", "handed over"]
+_RECORDED: dict[FinishStatus, Recorded] = {
     "nothing": "nothing done",
     "pending": "nothing done",
     "in a turn": "refused",
@@ -28,7 +28,7 @@ _NAMED_FINDINGS = 8
 
 
 class Finished(Done):
-    status: Status
+    status: FinishStatus
     name: str
     into: str
     files: list[str]
@@ -59,7 +59,7 @@ class Finished(Done):
         return Report(_RECORDED.get(self.status, "ran"), self.done)
 
 
-def answer(request: Request, plan: Rehearsal, status: Status, done: str, **more: object) -> Finished:
+def answer(request: FinishRequest, plan: MergePreview, status: FinishStatus, done: str, **more: object) -> Finished:
     """An answer with the facts that every answer has."""
     facts = {
         "status": status,
@@ -75,7 +75,7 @@ def answer(request: Request, plan: Rehearsal, status: Status, done: str, **more:
     return Finished.model_validate(facts | more)
 
 
-def answer_for(request: Request, plan: Rehearsal, outcome: Outcome) -> Finished:
+def answer_for(request: FinishRequest, plan: MergePreview, outcome: FinishOutcome) -> Finished:
     """The answer that tells of an outcome."""
     findings = outcome.findings[:LISTED_FILES]
     files = outcome.conflicts or dict.fromkeys(finding.path for finding in findings)
@@ -91,7 +91,7 @@ def answer_for(request: Request, plan: Rehearsal, outcome: Outcome) -> Finished:
     )
 
 
-def _sentence(request: Request, plan: Rehearsal, outcome: Outcome) -> str:
+def _sentence(request: FinishRequest, plan: MergePreview, outcome: FinishOutcome) -> str:
     name = request.worktree.name
     into = short_ref(plan.target)
     if outcome.failure:
@@ -130,7 +130,7 @@ def _held(name: str, into: str, findings: list[Finding]) -> str:
     return f"{name} has {' and '.join(problems)}, so nothing was changed. {' '.join(remedies)}"
 
 
-def _ready(request: Request, plan: Rehearsal, outcome: Outcome) -> str:
+def _ready(request: FinishRequest, plan: MergePreview, outcome: FinishOutcome) -> str:
     what = f"the worktree {request.worktree.name} into {short_ref(plan.target)}"
     if outcome.commit is None:
         said = f"No hook or check has run. Nothing else stands in the way of merging {what}"

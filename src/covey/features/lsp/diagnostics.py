@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from covey.base.errors import CoveyError
 from covey.features.lsp.queries import Hit
-from covey.features.lsp.server import Server
+from covey.features.lsp.server import LanguageServer
 from covey.features.lsp.text import Json, Source, Unreadable
 
 SEVERITIES = ["error", "warning", "note"]
@@ -18,7 +18,7 @@ _TSSERVER = {"error": 1, "warning": 2, "message": 3}
 
 
 @dataclass
-class Report:
+class DiagnosticsReport:
     hits: list[Hit] = field(default_factory=list)
     unread: list[str] = field(default_factory=list)
     """Why each file that could not be read was passed over."""
@@ -26,7 +26,7 @@ class Report:
     """The files that the server does not check."""
 
 
-async def await_check(server: Server) -> None:
+async def await_check(server: LanguageServer) -> None:
     """Have the server run its compiler, if it uses one, and wait for that to end. This needs no turn."""
     process, work = server.process, server.process.work
     if server.kind.check is None:
@@ -46,13 +46,13 @@ async def await_check(server: Server) -> None:
         await process.ping()
 
 
-async def of_files(server: Server, paths: Iterable[str], lenient: bool) -> Report:
+async def of_files(server: LanguageServer, paths: Iterable[str], lenient: bool) -> DiagnosticsReport:
     """Unless it is `lenient`, a file that cannot be read or is not checked is an error."""
     work = server.process.work
     # It has been restarted, or someone else has set off a check, since the caller waited for one.
     if work.checking or not work.checks_begun:
         await await_check(server)
-    sources, report = [], Report()
+    sources, report = [], DiagnosticsReport()
     for path in paths:
         try:
             sources.append(await server.open(path))
@@ -80,12 +80,12 @@ async def of_files(server: Server, paths: Iterable[str], lenient: bool) -> Repor
     return report
 
 
-async def _pull(server: Server, source: Source) -> list[Json]:
+async def _pull(server: LanguageServer, source: Source) -> list[Json]:
     report = await server.ask("textDocument/diagnostic", {"textDocument": source.identifier})
     return (report or {}).get("items") or []
 
 
-async def _is_heeded(server: Server, source: Source) -> bool:
+async def _is_heeded(server: LanguageServer, source: Source) -> bool:
     """A file that is passed over looks like a faultless one, until it is given a fault."""
     if server.kind.sure_error is None or source.path in server.heeded:
         return True
@@ -109,7 +109,7 @@ def _hit(source: Source, item: Json) -> Hit:
     return Hit.at(source, source.point(item["range"]["start"]), SEVERITIES[(item.get("severity") or 1) - 1], label)
 
 
-async def _await_pushed(server: Server, sources: list[Source]) -> None:
+async def _await_pushed(server: LanguageServer, sources: list[Source]) -> None:
     process, files = server.process, [server.files[source.path] for source in sources]
     waits = not server.kind.ready_published and not all(file.settled for file in files)
     await server.quiet()
@@ -127,7 +127,7 @@ async def _await_pushed(server: Server, sources: list[Source]) -> None:
         file.settled = True
 
 
-async def _from_tsserver(server: Server, source: Source) -> list[Json]:
+async def _from_tsserver(server: LanguageServer, source: Source) -> list[Json]:
     items = []
     for kind in "syntactic", "semantic":
         arguments = [f"{kind}DiagnosticsSync", {"file": source.identifier["uri"]}]

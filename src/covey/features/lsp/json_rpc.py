@@ -48,7 +48,7 @@ class _Client(JsonRPCClient):
         log.warning("A message to or from a language server failed: %.200s", error)
 
 
-class Link:
+class JsonRpcLink:
     def __init__(self, handlers: Mapping[str, Callable[[Any], object]]) -> None:
         # Nothing is converted, and building the usual converter would hold up the loop.
         self._client = _Client(_PlainProtocol, lambda: None)  # type: ignore[arg-type,return-value]

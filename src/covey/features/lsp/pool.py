@@ -6,25 +6,25 @@ from typing import Literal, TypeVar
 
 from covey.base.errors import CoveyError
 from covey.base.signals import Signal, Throttle, background, until
-from covey.features.lsp.process import Crashed, Gone, Hopeless, Process
-from covey.features.lsp.programs import Program, apart_from, is_projects_own, with_interpreters
+from covey.features.lsp.process import Crashed, FatalServerError, Gone, Process
+from covey.features.lsp.programs import ServerProgram, apart_from, is_projects_own, with_interpreters
 from covey.features.lsp.projects import Project
-from covey.features.lsp.server import Again, Server
+from covey.features.lsp.server import Again, LanguageServer
 from covey.store.settings_file import SettingsFile
 
 T = TypeVar("T")
-Job = Callable[[Server], Awaitable[T]]
-State = Literal["starting", "indexing", "ready"]
+Job = Callable[[LanguageServer], Awaitable[T]]
+ServerState = Literal["starting", "indexing", "ready"]
 # Each can take gigabytes. Past this, the one that has been idle longest makes room, or else a question waits for one.
 MAX_RUNNING = 24
 
 
 @dataclass(frozen=True)
-class Launch:
+class ServerLaunch:
     """All that is needed to start a project's server, which has been found and may be started."""
 
     project: Project
-    program: Program
+    program: ServerProgram
     env: Mapping[str, str]
 
     @property
@@ -50,13 +50,13 @@ class Launch:
 
 
 @dataclass
-class Running:
-    server: Server
+class RunningProcess:
+    server: LanguageServer
     idle: Throttle
     users: int = 0
 
     @property
-    def state(self) -> State:
+    def state(self) -> ServerState:
         process = self.server.process
         return "starting" if process.capabilities is None else "indexing" if process.work.busy else "ready"
 
@@ -65,18 +65,18 @@ class Pool:
     def __init__(self, settings: SettingsFile) -> None:
         self.changed: Signal[()] = Signal()
         self._settings = settings
-        self._running: dict[tuple[str, str], Running] = {}
+        self._running: dict[tuple[str, str], RunningProcess] = {}
         self._freed: Signal[()] = Signal()
 
-    def __iter__(self) -> Iterator[Running]:
+    def __iter__(self) -> Iterator[RunningProcess]:
         return iter(list(self._running.values()))
 
-    def program_for(self, project: Project) -> Program | None:
+    def program_for(self, project: Project) -> ServerProgram | None:
         """The one that runs there, unless its definition has changed since."""
         running = self._running.get(project.key)
         return running.server.program if running and running.server.project.language is project.language else None
 
-    async def ask(self, launch: Launch, job: Job[T], alone: bool = True) -> T:
+    async def ask(self, launch: ServerLaunch, job: Job[T], alone: bool = True) -> T:
         """Run a job on a server that is up to date with the disk. One crash is not the caller's concern.
 
         A job that is not `alone` only waits, and lets others ask meanwhile.
@@ -96,7 +96,7 @@ class Pool:
                         server.tidy()
                         return answer
                 return await job(server)
-            except Hopeless:
+            except FatalServerError:
                 raise
             except Crashed as crash:
                 if crashed:
@@ -110,7 +110,7 @@ class Pool:
                     running.idle.ask(self._settings.current.lsp.idle_seconds)
                     self._freed.emit()
 
-    def delay(self, launch: Launch) -> str:
+    def delay(self, launch: ServerLaunch) -> str:
         """Why an answer has not come yet."""
         name, running = launch.program.name, self._running.get(launch.project.key)
         if not self._has_room(launch):
@@ -122,7 +122,7 @@ class Pool:
             return f"{name} is still indexing{work.detail}"
         return f"{name} is still checking the project" if work.checking else f"{name} has not answered yet"
 
-    def trouble(self, launch: Launch) -> str | None:
+    def trouble(self, launch: ServerLaunch) -> str | None:
         running = self._running.get(launch.project.key)
         said = running and running.server.process.work.trouble
         return (
@@ -133,25 +133,29 @@ class Pool:
         """A question that is under way fails, since the reason may be that its server is no longer trusted."""
         stopped = [running.server.process for running in self if chosen(running.server.project)]
         for process in stopped:
-            process.end(Hopeless(f"{process.name} was stopped; ask again."))
+            process.end(FatalServerError(f"{process.name} was stopped; ask again."))
         return len(stopped)
 
-    def _has_room(self, launch: Launch) -> bool:
+    def _has_room(self, launch: ServerLaunch) -> bool:
         return launch.project.key in self._running or sum(bool(one.users) for one in self) < MAX_RUNNING
 
-    def _running_for(self, launch: Launch) -> Running:
+    def _running_for(self, launch: ServerLaunch) -> RunningProcess:
         project, key = launch.project, launch.project.key
         if running := self._running.get(key):
             if running.server.program == launch.program:
                 running.server.project = project
                 self._running[key] = self._running.pop(key)
                 return running
-            running.server.process.end(Hopeless(f"The definition of {running.server.program.name} changed; ask again."))
+            running.server.process.end(
+                FatalServerError(f"The definition of {running.server.program.name} changed; ask again.")
+            )
         for spare in [one for one in self if not one.users][: max(0, len(self._running) + 1 - MAX_RUNNING)]:
             spare.server.process.stop()
         process = Process(launch.program, project.root, lambda: self._settings.current.lsp.request_seconds)
-        new = self._running[key] = Running(Server(project, launch.program, process), Throttle(process.stop))
-        shown: State | None = None
+        new = self._running[key] = RunningProcess(
+            LanguageServer(project, launch.program, process), Throttle(process.stop)
+        )
+        shown: ServerState | None = None
 
         def follow() -> None:
             nonlocal shown

@@ -14,12 +14,12 @@ from covey.access.approvals.cards import DENY, Card, Choice
 from covey.access.approvals.queue import Approvals
 from covey.access.policy.policy import Risk
 from covey.api.owner_approval import Acted, Undecided, await_owner
-from covey.api.scope import Places
+from covey.api.scope import WorkspaceResolver
 from covey.api.tool import DEFAULT_WAIT, NOT_MCP, Args, Call, Plan, Result, Timeout, Waited, Word
 from covey.base.errors import CoveyError, UsageError
 from covey.base.paths import inside
 from covey.features.lsp.projects import Project
-from covey.features.lsp.service import Code, Missing, Untrusted
+from covey.features.lsp.service import LanguageServers, Missing, Untrusted
 from covey.features.lsp.symbols import Target
 from covey.features.lsp.text import WORD
 
@@ -71,9 +71,9 @@ def seconds_for(call: Call, args: PositionArgs) -> float:
 
 
 @dataclass
-class CodePlaces:
-    code: Code
-    places: Places
+class CodePositions:
+    code: LanguageServers
+    places: WorkspaceResolver
     approvals: Approvals
 
     def base(self, call: Call) -> str:

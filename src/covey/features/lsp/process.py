@@ -13,12 +13,12 @@ from covey.base import kill_with_host
 from covey.base.errors import CoveyError
 from covey.base.signals import Signal, background, until
 from covey.features.lsp import handshake
-from covey.features.lsp.programs import Program, as_guest
-from covey.features.lsp.progress import Work
+from covey.features.lsp.programs import ServerProgram, as_guest
+from covey.features.lsp.progress import WorkProgress
 from covey.features.lsp.text import Json
 
 if TYPE_CHECKING:
-    from covey.features.lsp.json_rpc import Link
+    from covey.features.lsp.json_rpc import JsonRpcLink
 
 FAREWELL_SECONDS = 1.0
 # Something that it started may hold the pipe open, and a question waits for the next server.
@@ -34,20 +34,20 @@ class Crashed(Gone):
     """It ended by itself."""
 
 
-class Hopeless(Gone):
+class FatalServerError(Gone):
     """Another must not be started for this question."""
 
 
-class Refused(CoveyError):
+class RequestRefused(CoveyError):
     def __init__(self, sentence: str, code: int = 0) -> None:
         super().__init__(sentence)
         self.code = code
 
 
 class Process:
-    def __init__(self, program: Program, root: str, patience: Callable[[], float]) -> None:
+    def __init__(self, program: ServerProgram, root: str, patience: Callable[[], float]) -> None:
         """`patience` gives the seconds after which a server that neither answers nor reports progress has hung."""
-        self.name, self.work = program.name, Work(program.kind)
+        self.name, self.work = program.name, WorkProgress(program.kind)
         self.heard: Signal[()] = Signal()
         self.published: Signal[Json] = Signal()
         self.capabilities: Json | None = None
@@ -56,7 +56,7 @@ class Process:
         self.pid: int | None = None
         self.patience = patience
         self._program, self._root = program, root
-        self._link: Link
+        self._link: JsonRpcLink
         self._refusal: type[Any]
         self._waiting: set[asyncio.Future[Any]] = set()
         self._hung = False
@@ -80,7 +80,9 @@ class Process:
                 if not outcome.done():
                     outcome.set_exception(CoveyError(f"{sentence}; the next request starts it afresh."))
                 self._hung = True
-                self.end(Gone(sentence) if self.capabilities is not None else Hopeless(f"{sentence} as it started."))
+                self.end(
+                    Gone(sentence) if self.capabilities is not None else FatalServerError(f"{sentence} as it started.")
+                )
 
         def answered(_: object) -> None:
             timer.cancel()
@@ -88,7 +90,7 @@ class Process:
             if outcome.done():
                 return
             if isinstance(error, self._refusal):
-                outcome.set_exception(Refused(f"{self.name} refused: {error.message[:600]}", error.code))
+                outcome.set_exception(RequestRefused(f"{self.name} refused: {error.message[:600]}", error.code))
             elif error is None:
                 outcome.set_result(answer.result())
 
@@ -106,7 +108,7 @@ class Process:
 
     async def ping(self) -> None:
         """It returns once the server has read all that was sent before. The protocol has it refuse this request."""
-        with suppress(Refused):
+        with suppress(RequestRefused):
             await self.request("$/covey/ping", {})
 
     async def until(self, condition: Callable[[], object], seconds: float | None = None) -> bool:
@@ -152,7 +154,7 @@ class Process:
             if self.gone:
                 return
             process = await self._link.start(self._program.argv, folder, as_guest(env))
-            async with kill_with_host.tied(process.pid):
+            async with kill_with_host.start_tied_to_host(process.pid):
                 self.pid = process.pid
                 log.info("%s starts in %s", self.name, self._root)
                 background(self._mourn(process))
@@ -185,7 +187,7 @@ class Process:
     async def _mourn(self, process: asyncio.subprocess.Process) -> None:
         complaints = kill_with_host.Tail(process.stderr)
         code = await process.wait()
-        said = kill_with_host.last_words(await complaints.text(_LAST_WORDS_SECONDS))
+        said = kill_with_host.last_output_line(await complaints.text(_LAST_WORDS_SECONDS))
         if not self.gone:
             how = f"was ended by a signal ({signal.strsignal(-code)})" if code < 0 else f"ended with code {code}"
             log.warning("%s %s in %s", self.name, how, self._root)

@@ -22,7 +22,7 @@ INSTALL_SECONDS = 900
 
 
 @dataclass(frozen=True)
-class Program:
+class ServerProgram:
     name: str
     kind: ServerKind
     path: str
@@ -84,7 +84,7 @@ def recipe(language: Language, env: Mapping[str, str]) -> Recipe:
     return Recipe(server, *next(iter(ways.items()), (None, None)))
 
 
-class Programs:
+class ServerPrograms:
     def __init__(self, workspaces: Workspaces) -> None:
         self.changed: Signal[()] = Signal()
         self.installing: dict[str, asyncio.Task[None]] = {}
@@ -93,7 +93,7 @@ class Programs:
         self._workspaces = workspaces
         self._verdicts: dict[tuple[str, str, Stamp], bool] = {}
 
-    async def find(self, language: Language, env: Mapping[str, str]) -> Program | None:
+    async def find(self, language: Language, env: Mapping[str, str]) -> ServerProgram | None:
         for name in language.candidates:
             kind = language.servers[name]
             # A command from the person's own file may not have been allowed yet, so it is not run for its version.
@@ -101,7 +101,7 @@ class Programs:
             for where in _absolute(env), self._apart(env), {**env, "PATH": ""}:
                 path = executables.find([os.path.expanduser(kind.command[0])], kind.folders, where)
                 if path and (not version or await self._is_right(path, version, env)):
-                    return Program(name, kind, path)
+                    return ServerProgram(name, kind, path)
         return None
 
     def _apart(self, env: Mapping[str, str]) -> dict[str, str]:
@@ -153,7 +153,7 @@ class Programs:
             ran = await kill_with_host.run(["/bin/sh", "-c", command], "/", surroundings, INSTALL_SECONDS)
             if ran.code != 0:
                 how = "took too long" if ran.code is None else f"ended with code {ran.code}"
-                said = kill_with_host.last_words(ran.output) or "it said nothing."
+                said = kill_with_host.last_output_line(ran.output) or "it said nothing."
                 self.failures[language.id] = f"The install {how}: {said}"
             elif not await self.find(language, env):
                 self.failures[language.id] = "The install ended, but the server is not on this workspace's PATH."

@@ -9,7 +9,7 @@ from covey.features.lsp.text import Json
 
 
 @dataclass
-class Work:
+class WorkProgress:
     kind: ServerKind
     indexing: dict[object, tuple[str, str]] = field(default_factory=dict)
     """The title and the latest report, by token."""

@@ -9,7 +9,7 @@ from covey.base.errors import CoveyError
 from covey.base.paths import inside
 from covey.base.time_slices import paced
 from covey.features.lsp.projects import is_installed
-from covey.features.lsp.server import Server
+from covey.features.lsp.server import LanguageServer
 from covey.features.lsp.symbols import KINDS, Target, locate, named_point, outline, params_at, places
 from covey.features.lsp.text import Json, Point, Source, Unreadable, path_of
 
@@ -56,7 +56,7 @@ class Spot:
         return self.path, self.position["line"], self.position["character"]
 
 
-async def hits(server: Server, spots: list[Spot], by_name: bool = False) -> list[Hit]:
+async def hits(server: LanguageServer, spots: list[Spot], by_name: bool = False) -> list[Hit]:
     sources = await server.read(spot.path for spot in spots)
 
     def hit(spot: Spot) -> Hit:
@@ -72,7 +72,7 @@ def _in_order(spots: Iterable[Spot]) -> list[Spot]:
     return sorted({spot.order: spot for spot in spots}.values(), key=lambda spot: spot.order)
 
 
-async def about(server: Server, operation: str, target: Target, count: int) -> Found:
+async def about(server: LanguageServer, operation: str, target: Target, count: int) -> Found:
     """Any of the questions about one symbol."""
     method = _METHODS.get(operation, operation)
     source = await server.open(target.path)
@@ -97,7 +97,7 @@ def _words(contents: Any) -> str:
     return str(contents["value"] if isinstance(contents, dict) else contents or "")
 
 
-async def _calls(server: Server, params: Json, incoming: bool) -> list[Spot]:
+async def _calls(server: LanguageServer, params: Json, incoming: bool) -> list[Spot]:
     if not (items := await server.ask("textDocument/prepareCallHierarchy", params)):
         raise CoveyError("There is no function at that place, so it has no callers or callees.")
     spots = []
@@ -113,7 +113,7 @@ async def _calls(server: Server, params: Json, incoming: bool) -> list[Spot]:
     return _in_order(spots)
 
 
-async def symbols(server: Server, path: str) -> Found:
+async def symbols(server: LanguageServer, path: str) -> Found:
     source = await server.open(path)
     wanted = [one for one in await outline(server, source) if not one.local or one.kind in ("function", "class")]
     return Found([Hit.at(source, one.point, one.kind, one.name) async for one in paced(wanted)], len(wanted))
@@ -125,7 +125,7 @@ def closeness(name: str, query: str) -> int:
     return [name == last, name.lower() == last.lower(), last.lower() in name.lower(), True].index(True)
 
 
-async def search(server: Server, query: str, some_file: str, within: str, count: int) -> Found:
+async def search(server: LanguageServer, query: str, some_file: str, within: str, count: int) -> Found:
     # Several servers load a project only once one of its files is open.
     with suppress(Unreadable):
         await server.open(some_file)

@@ -16,7 +16,7 @@ from covey.features.editor.documents import Document
 from covey.features.lsp.definitions import Language
 from covey.features.lsp.mentions import standing_in
 from covey.features.lsp.projects import Project, in_other_worktree, is_installed
-from covey.features.lsp.server import Again, Server
+from covey.features.lsp.server import Again, LanguageServer
 from covey.features.lsp.symbols import Target, locate, params_at, places
 from covey.features.lsp.text import Json, Point, Source, path_of, split_lines
 
@@ -72,7 +72,7 @@ def check_name(language: Language, name: str) -> None:
         raise CoveyError(f"{name[:60]!r} cannot be a name in {language.name}.")
 
 
-async def work_out(server: Server, target: Target, new: str) -> Rename:
+async def work_out(server: LanguageServer, target: Target, new: str) -> Rename:
     epoch, source = server.epoch, await server.open(target.path)
     point = await locate(server, source, target)
     source.position(point)
@@ -95,7 +95,7 @@ async def work_out(server: Server, target: Target, new: str) -> Rename:
     raise CoveyError(f"{server.program.name} finds nothing that it can rename at {source.path}:{point[0]}:{point[1]}.")
 
 
-async def _declaration(server: Server, source: Source, point: Point) -> tuple[Source, Point]:
+async def _declaration(server: LanguageServer, source: Source, point: Point) -> tuple[Source, Point]:
     """Asked at a use, some servers only give the import another name, and some rename a library's symbol's uses."""
     if not server.offers("definition"):
         return source, point

@@ -13,8 +13,8 @@ from covey.base.file_watching.folder_changes import Change, FolderChanges, Stamp
 from covey.base.paths import inside
 from covey.base.signals import background
 from covey.features.lsp.mentions import Mentions
-from covey.features.lsp.process import Hopeless, Process, Refused
-from covey.features.lsp.programs import Program
+from covey.features.lsp.process import FatalServerError, Process, RequestRefused
+from covey.features.lsp.programs import ServerProgram
 from covey.features.lsp.projects import PACKAGE_FOLDERS, Project, is_followed, is_hidden, is_installed, is_overlooked
 from covey.features.lsp.text import Json, Source, path_of, uri_of
 
@@ -80,10 +80,10 @@ def _is_package(path: str) -> bool:
     return listed and (not name.startswith(".") or name in (".package-lock.json", ".modules.yaml"))
 
 
-class Server:
+class LanguageServer:
     """Hold `turn` for all but `quiet` and the process's own methods."""
 
-    def __init__(self, project: Project, program: Program, process: Process) -> None:
+    def __init__(self, project: Project, program: ServerProgram, process: Process) -> None:
         self.project, self.program, self.process, self.kind = project, program, process, program.kind
         self.turn = asyncio.Lock()
         self.epoch = 0
@@ -120,7 +120,7 @@ class Server:
         try:
             self._watch = await asyncio.to_thread(_watch, self.project)
         except CoveyError as error:
-            return self.process.end(Hopeless(str(error)))
+            return self.process.end(FatalServerError(str(error)))
         try:
             return await self.process.live(folder, env)
         finally:
@@ -260,7 +260,7 @@ class Server:
             begun = work.begun
             try:
                 answer = await self.process.request(method, params)
-            except Refused as refusal:
+            except RequestRefused as refusal:
                 if refusal.code == _METHOD_NOT_FOUND:
                     raise CoveyError(f"{self.program.name} does not offer that ({method}).") from None
                 if refusal.code not in _TRY_AGAIN and not work.busy:

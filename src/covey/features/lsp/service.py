@@ -10,10 +10,10 @@ from covey.access.approvals.trust import Trust
 from covey.base.errors import CoveyError
 from covey.base.signals import Signal
 from covey.features.lsp.definitions import Languages
-from covey.features.lsp.pool import Launch, Pool
-from covey.features.lsp.programs import Programs, apart_from, recipe
+from covey.features.lsp.pool import Pool, ServerLaunch
+from covey.features.lsp.programs import ServerPrograms, apart_from, recipe
 from covey.features.lsp.projects import Opened, Project, opened_around, own_files, project_of
-from covey.features.lsp.trust import Concern, Grant, concern
+from covey.features.lsp.trust import Concern, ServerGrant, concern
 from covey.store.settings_file import SettingsFile
 from covey.workspace.workspaces import Workspaces
 
@@ -25,16 +25,16 @@ class Missing(Exception):
 
 
 class Untrusted(Exception):
-    def __init__(self, launch: Launch, why: Concern) -> None:
+    def __init__(self, launch: ServerLaunch, why: Concern) -> None:
         super().__init__(f"{launch.program.name} needs the owner's word first; ask about one of its files to get that.")
         self.launch, self.why = launch, why
 
 
 @dataclass
-class Code:
+class LanguageServers:
     languages: Languages
-    programs: Programs
-    trust: Trust[Grant]
+    programs: ServerPrograms
+    trust: Trust[ServerGrant]
     pool: Pool
     workspaces: Workspaces
     settings: SettingsFile
@@ -73,24 +73,24 @@ class Code:
                 files[project.key].append(path)
         return sorted(((projects[key], its) for key, its in files.items()), key=lambda one: -len(one[1]))
 
-    async def launch(self, project: Project, by_owner: bool) -> Launch:
+    async def launch(self, project: Project, by_owner: bool) -> ServerLaunch:
         """Raises Missing or Untrusted. It starts nothing."""
         language, env = project.language, await self.workspaces.environment(project.opened.workspace)
         if problem := self.languages.problems.get(language.id):
             raise CoveyError(problem)
         if running := self.pool.program_for(project):
-            return Launch(project, running, env)
+            return ServerLaunch(project, running, env)
         if (program := await self.programs.find(language, env)) is None:
             how = recipe(language, env)
             can = how.command and not (how.needs or how.needs_terminal) and language.id not in self.programs.failures
             by_itself = bool(can and self.settings.current.install_language_servers and language.is_bundled(how.server))
             raise Missing(self.programs.missing(language, env), project, by_itself)
-        launch = Launch(project, program, env)
+        launch = ServerLaunch(project, program, env)
         if (why := concern(launch, by_owner)) and why.grant not in self.trust:
             raise Untrusted(launch, why)
         return launch
 
-    async def confirm(self, launch: Launch, by_owner: bool) -> None:
+    async def confirm(self, launch: ServerLaunch, by_owner: bool) -> None:
         """The owner may have taken their trust back, or removed the workspace, while a card was up."""
         if self.pool.program_for(launch.project) == launch.program:
             return

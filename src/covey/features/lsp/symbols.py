@@ -8,8 +8,8 @@ from typing import Any
 
 from covey.base.errors import CoveyError
 from covey.base.time_slices import paced
-from covey.features.lsp.process import Refused
-from covey.features.lsp.server import Server
+from covey.features.lsp.process import RequestRefused
+from covey.features.lsp.server import LanguageServer
 from covey.features.lsp.text import Json, Point, Source, path_of
 
 KINDS = dict(
@@ -56,7 +56,7 @@ def named_point(source: Source, start: Json, name: str) -> Point:
     return found if (found := next(later, None)) and found[0] - point[0] < 10 else point
 
 
-async def outline(server: Server, source: Source) -> list[Symbol]:
+async def outline(server: LanguageServer, source: Source) -> list[Symbol]:
     def flattened(nodes: list[Json], outer: str | None, local: bool) -> Iterator[Symbol]:
         for node in nodes:
             name = ".".join(filter(None, [outer or node.get("containerName"), node["name"]]))
@@ -85,7 +85,7 @@ def params_at(source: Source, point: Point) -> Json:
     return {"textDocument": source.identifier, "position": source.position(point)}
 
 
-async def locate(server: Server, source: Source, target: Target) -> Point:
+async def locate(server: LanguageServer, source: Source, target: Target) -> Point:
     """A name that could mean several things is refused, not guessed."""
     if target.line and target.column:
         return target.line, target.column
@@ -123,7 +123,7 @@ def _uses(source: Source, parts: list[str], only_line: int | None) -> Iterator[P
             yield line, column
 
 
-async def _distinct(server: Server, source: Source, points: list[Point]) -> list[Point]:
+async def _distinct(server: LanguageServer, source: Source, points: list[Point]) -> list[Point]:
     """One point for each thing that these refer to. A word in a comment refers to nothing."""
     if len(points) < 2 or not server.offers("definition"):
         return points
@@ -132,7 +132,7 @@ async def _distinct(server: Server, source: Source, points: list[Point]) -> list
     for point in points:
         try:
             answer = await server.ask("textDocument/definition", params_at(source, point))
-        except Refused:
+        except RequestRefused:
             continue
         found = {(path, at["line"], at["character"]) for path, at in places(answer)}
         if found:

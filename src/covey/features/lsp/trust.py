@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 from covey.access.approvals.trust import Trust
-from covey.features.lsp.pool import Launch
+from covey.features.lsp.pool import ServerLaunch
 from covey.store.database import Database
 
 
 @dataclass(frozen=True)
-class Grant:
+class ServerGrant:
     language: str
     server: str
     root: str | None
@@ -19,24 +19,24 @@ class Grant:
 
 @dataclass(frozen=True)
 class Concern:
-    grant: Grant
+    grant: ServerGrant
     warning: str
 
 
-def concern(launch: Launch, by_owner: bool) -> Concern | None:
+def concern(launch: ServerLaunch, by_owner: bool) -> Concern | None:
     project, program = launch.project, launch.program
     language, name = project.language, program.name
     digest = None if language.is_bundled(name) else program.kind.digest
-    here = Grant(language.id, name, project.root, digest)
+    here = ServerGrant(language.id, name, project.root, digest)
     if program.kind.runs:
         return Concern(here, f"{name} runs this project's {program.kind.runs}. Allow it only if you trust the folder.")
     if launch.is_projects_own:
         return Concern(here, f"This {name} is a program inside the project. Allow it only if you trust the folder.")
     if digest and not by_owner:
         warning = f"This command comes from languages/{language.id}.toml, which any program can edit."
-        return Concern(Grant(language.id, name, None, digest), f"{warning} Allow it only if you wrote it.")
+        return Concern(ServerGrant(language.id, name, None, digest), f"{warning} Allow it only if you wrote it.")
     return None
 
 
-def stored_trust(database: Database) -> Trust[Grant]:
-    return Trust(database, "trusted language servers", Grant)
+def stored_trust(database: Database) -> Trust[ServerGrant]:
+    return Trust(database, "trusted language servers", ServerGrant)

@@ -12,7 +12,7 @@ from covey.features.machines.protocol import Who
 
 
 @dataclass
-class Typists:
+class DeviceRevocation:
     """The whole list is sent, and again on each new link, so a revocation is not lost while the link is down."""
 
     machines: Machines

@@ -18,7 +18,7 @@ from covey.features.machines import ssh
 from covey.features.machines.channel import Breach, Channel
 from covey.features.machines.machines import RESERVED, Machine, Machines
 from covey.features.machines.protocol import MARK, Greeting, Hello
-from covey.features.machines.ssh import Failure
+from covey.features.machines.ssh import SshFailure
 from covey.keeper.link import KeeperLink
 
 # For logging in, and for the far host to start and bring its panes back.
@@ -30,7 +30,7 @@ log = logging.getLogger(__name__)
 
 
 class _Failed(Exception):
-    def __init__(self, failure: Failure) -> None:
+    def __init__(self, failure: SshFailure) -> None:
         self.failure = failure
 
 
@@ -81,12 +81,12 @@ class Dialer:
                     backoff.reset()
                 # A Covey that is stopped there from now on was stopped on purpose.
                 start = False
-                failure = Failure("It dropped, and Covey is trying again.")
+                failure = SshFailure("It dropped, and Covey is trying again.")
             except _Failed as failed:
                 failure = failed.failure
             except Exception:
                 log.exception("The link to %s failed", machine.name)
-                failure = Failure("It failed inside this host; see host.log.")
+                failure = SshFailure("It failed inside this host; see host.log.")
             if failure.sentence != machine.problem:
                 log.info("The link to %s is down. %s", machine.name, failure.sentence)
             self._machines.mark(machine, "down", failure.sentence)
@@ -111,7 +111,7 @@ class Dialer:
             except BaseException as error:
                 writer.close()
                 if isinstance(error, OSError):
-                    raise _Failed(Failure(f"`ssh` cannot be run: {error.strerror}.")) from error
+                    raise _Failed(SshFailure(f"`ssh` cannot be run: {error.strerror}.")) from error
                 raise
         errors = Tail(process.stderr)
         try:
@@ -119,12 +119,12 @@ class Dialer:
         except (asyncio.IncompleteReadError, ConnectionError):
             raise _Failed(await _why(machine, process, errors)) from None
         except TimeoutError:
-            raise _Failed(Failure(f"{machine.name} did not answer in {HANDSHAKE_SECONDS:.0f} s.")) from None
+            raise _Failed(SshFailure(f"{machine.name} did not answer in {HANDSHAKE_SECONDS:.0f} s.")) from None
         except (Breach, ValueError, asyncio.LimitOverrunError) as error:
             what = error if isinstance(error, Breach) else "a greeting that cannot be read"
-            raise _Failed(Failure(f"{machine.name} sent {what}; upgrade Covey on both machines.")) from None
+            raise _Failed(SshFailure(f"{machine.name} sent {what}; upgrade Covey on both machines.")) from None
         except CoveyError as error:
-            raise _Failed(Failure(f"On {machine.name}: {error}")) from None
+            raise _Failed(SshFailure(f"On {machine.name}: {error}")) from None
         finally:
             writer.close()
             with suppress(ProcessLookupError):
@@ -166,9 +166,9 @@ class Dialer:
         if greeting.identity == machine.identity:
             return
         if greeting.identity == self._machines.identity:
-            raise _Failed(Failure(f"{machine.target} leads back to this very Covey.", lasting=True))
+            raise _Failed(SshFailure(f"{machine.target} leads back to this very Covey.", lasting=True))
         if twin := next((one for one in self._machines.far() if one.identity == greeting.identity), None):
-            raise _Failed(Failure(f"{machine.target} is already linked, as {twin.name}.", lasting=True))
+            raise _Failed(SshFailure(f"{machine.target} is already linked, as {twin.name}.", lasting=True))
         if machine.identity is None:
             self._machines.keep_number(machine)
         # A Covey that was set up afresh counts its letters from the start.
@@ -176,11 +176,11 @@ class Dialer:
         self._machines.save(machine)
 
 
-async def _why(machine: Machine, process: Process, errors: Tail) -> Failure:
+async def _why(machine: Machine, process: Process, errors: Tail) -> SshFailure:
     with suppress(TimeoutError):
         async with asyncio.timeout(2):
             await process.wait()
     said = await errors.text()
     if said.startswith(("env: ", "/usr/bin/env: ")):
-        return Failure("There is no `ssh` on this machine's PATH; install OpenSSH's client.", lasting=True)
+        return SshFailure("There is no `ssh` on this machine's PATH; install OpenSSH's client.", lasting=True)
     return ssh.failure(machine.name, machine.target or "", process.returncode, said)

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from covey import __version__, wire
 from covey.api.answer import Answer
 from covey.api.dispatch import Dispatch
-from covey.api.page_commands import Act, Cue, Stage
-from covey.api.streaming import Long
+from covey.api.page_commands import PageCommand, PageCommands, RunAction
+from covey.api.streaming import StreamedResult
 from covey.api.tool import Call
 from covey.base.errors import CoveyError
 from covey.base.signals import Throttle
@@ -17,7 +17,7 @@ from covey.features.machines.channel import Breach, Channel, Heard, check_answer
 from covey.features.machines.machines import Machine, Machines
 from covey.features.machines.numbering import Numbering
 from covey.features.machines.protocol import MARK, Greeting, Hello, Invocation, Reply, Sequel, Stored
-from covey.features.panes.starter import Starter
+from covey.features.panes.starter import PaneStarter
 from covey.features.waiting.tools.wait import Wait
 from covey.server.cli.arguments import CommandLine, parse
 from covey.server.disconnects import HungUp
@@ -32,14 +32,14 @@ OVERVIEW_DELAY = 0.05
 
 
 @dataclass
-class LinkDoor:
+class LinkServer:
     machines: Machines
     dispatch: Dispatch
     overviews: Overviews
     pages: Pages
-    stage: Stage
+    stage: PageCommands
     closer: Closer
-    starter: Starter
+    starter: PaneStarter
     uploads: Uploads
     _starting: set[Machine] = field(default_factory=set, init=False)
     _last: bytes = field(default=b"", init=False)
@@ -105,8 +105,8 @@ class LinkDoor:
         if self._stale:
             self._publish()
 
-    def _cue(self, cue: Cue) -> None:
-        for machine in self._linked() if not isinstance(cue, Act) else ():
+    def _cue(self, cue: PageCommand) -> None:
+        for machine in self._linked() if not isinstance(cue, RunAction) else ():
             self._catch_up()
             machine.tell("cue", cue.model_dump_json().encode())
 
@@ -120,7 +120,7 @@ class LinkDoor:
         caller = machine.caller(asked.who)
         call = Call(caller, on_loss=on_loss, relayed=True)
         result = (await self.dispatch.call(call, asked.tool, asked.arguments)).result
-        if isinstance(result, Long):
+        if isinstance(result, StreamedResult):
             check_answer(result.characters())
         result = numbering.apply(result) if numbering else result
         answer = Answer(result, caller)

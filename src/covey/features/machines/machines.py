@@ -15,7 +15,7 @@ from covey.base.errors import CoveyError, UsageError
 from covey.base.signals import Signal, until
 from covey.features.machines.channel import Breach, Channel, Heard, LinkDown
 from covey.features.machines.numbering import MAX_NUMBER, Numbering, machine_number
-from covey.features.machines.protocol import Said, Who
+from covey.features.machines.protocol import LinkMessage, Who
 from covey.store.database import Database
 
 RESERVED = ("tmux", "herdr", "guest")
@@ -26,7 +26,7 @@ _COLUMNS = ("id", "name", "target", "command", "alias", "identity", "received", 
 # A link that is being made, as it is just after a restart, is worth this wait.
 CONNECTING_SECONDS = 10.0
 LinkState = Literal["connecting", "connected", "down"]
-S = TypeVar("S", bound=Said)
+S = TypeVar("S", bound=LinkMessage)
 
 
 def checked_machine_name(name: str) -> str:

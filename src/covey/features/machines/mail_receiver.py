@@ -4,29 +4,29 @@ import re
 import time
 
 from covey.access.approvals.queue import MAX_PENDING, Approvals
-from covey.access.identity.remote_callers import outbox_for
+from covey.access.identity.remote_callers import machine_of
 from covey.access.policy.policy import Group, Policy
 from covey.api.dispatch import Dispatch
 from covey.api.tool import DEFAULT_WAIT, Call
 from covey.base.errors import CoveyError, StorageError
-from covey.base.retry import insist
+from covey.base.retry import retry_write
 from covey.base.text import printable
 from covey.features.machines.channel import Heard
 from covey.features.machines.machines import Machine, Machines
-from covey.features.machines.protocol import Letter, Receipt, Reply
+from covey.features.machines.protocol import Letter, LetterReceipt, Reply
 from covey.features.machines.routing import Router
-from covey.features.rooms.late_results import Latecomers
+from covey.features.rooms.late_results import LateResultMailer
 from covey.features.rooms.messages import Sender
 from covey.features.rooms.tools.message import Sent
 
 
-class Porter:
+class RemoteMailReceiver:
     def __init__(
         self,
         machines: Machines,
         router: Router,
         dispatch: Dispatch,
-        latecomers: Latecomers,
+        latecomers: LateResultMailer,
         policy: Policy,
         approvals: Approvals,
     ) -> None:
@@ -45,7 +45,7 @@ class Porter:
         def post() -> None:
             heading = f"[The outcome of your {kind} {machine.numbering.id(int(number))}]"
             sender = Sender(machine.name, machine.key, "guest")
-            insist(lambda: self._latecomers.post(sender, reader, f"{heading}\n{text}", _once(machine, about)))
+            retry_write(lambda: self._latecomers.post(sender, reader, f"{heading}\n{text}", _once(machine, about)))
 
         asked = time.time() - (time.monotonic() - call.began)
         self._latecomers.unless_read(reader, asked, text, post)
@@ -59,14 +59,14 @@ class Porter:
                 # Not a refusal: with no receipt, its sender keeps it and tries again.
                 raise
             except CoveyError as error:
-                receipt = Receipt(refused=True, note=str(error))
+                receipt = LetterReceipt(refused=True, note=str(error))
             # A host that dies just before this knows the letter again by its key.
             machine.received, machine.receipt = max(machine.received, letter.id), receipt.model_dump_json()
             self._machines.save(machine)
         return (machine.receipt or "{}").encode()
 
-    async def _message(self, machine: Machine, letter: Letter) -> Receipt:
-        cards = (one for one in self._approvals.pending.values() if outbox_for(one.card.caller.key) == machine.key)
+    async def _message(self, machine: Machine, letter: Letter) -> LetterReceipt:
+        cards = (one for one in self._approvals.pending.values() if machine_of(one.card.caller.key) == machine.key)
         if machine.target and sum(1 for _ in cards) >= MAX_PENDING:
             raise CoveyError(f"{MAX_PENDING} of your machine's messages wait for the owner, which is the limit.")
         wake = letter.wake and machine.target is None
@@ -75,14 +75,14 @@ class Porter:
         call = Call(machine.caller(letter.who), relayed=True, began=time.monotonic() - DEFAULT_WAIT)
         result = (await self._dispatch.call(call, "message", arguments)).result
         if not isinstance(result, Sent):
-            return Receipt(note="The message waits for the owner's approval.")
+            return LetterReceipt(note="The message waits for the owner's approval.")
         unwoken = " Not woken: a linked machine may only leave mail." * (letter.wake and not wake)
-        return Receipt(note=f"{result.note or ''}{unwoken}".strip())
+        return LetterReceipt(note=f"{result.note or ''}{unwoken}".strip())
 
-    def _outcome(self, machine: Machine, letter: Letter) -> Receipt:
+    def _outcome(self, machine: Machine, letter: Letter) -> LetterReceipt:
         """It wakes its reader only if that reader did set something going there."""
         caller, owed = machine.caller(letter.who), self._router.owed
-        if machine.target is None or outbox_for(letter.to):
+        if machine.target is None or machine_of(letter.to):
             raise CoveyError("Nobody here waits for that.")
         asked = owed[machine, letter.to] > 0
         if not asked and not self._policy.allows("message", Group.TALKING):
@@ -94,7 +94,7 @@ class Porter:
         self._latecomers.post(sender, letter.to, machine.numbering.hints(text), about, expected=asked)
         if asked:
             owed[machine, letter.to] -= 1
-        return Receipt()
+        return LetterReceipt()
 
 
 def _once(machine: Machine, about: str) -> str:

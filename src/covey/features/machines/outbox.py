@@ -8,13 +8,13 @@ from covey.access.policy.policy import Group, Policy
 from covey.api.tool import Call
 from covey.base.backoff import Backoff
 from covey.base.errors import CoveyError, StorageError, UsageError
-from covey.base.retry import insist, insisting
+from covey.base.retry import retry_write, retrying_writes
 from covey.base.signals import Signal, background, until
 from covey.features.machines.machines import Machine, Machines, known_as
-from covey.features.machines.protocol import Letter, Receipt, one_line
+from covey.features.machines.protocol import Letter, LetterReceipt, one_line
 from covey.features.machines.routing import Router
 from covey.features.rooms.mail import Mail
-from covey.features.rooms.messages import History, Message, Sender
+from covey.features.rooms.messages import Message, MessageHistory, Sender
 from covey.features.rooms.presence import Presence
 
 RECEIPT_SECONDS = 10.0
@@ -25,15 +25,21 @@ log = logging.getLogger(__name__)
 
 class Outbox:
     def __init__(
-        self, machines: Machines, router: Router, mail: Mail, history: History, presence: Presence, policy: Policy
+        self,
+        machines: Machines,
+        router: Router,
+        mail: Mail,
+        history: MessageHistory,
+        presence: Presence,
+        policy: Policy,
     ) -> None:
         self._machines, self._router, self._mail, self._history = machines, router, mail, history
         self._presence, self._policy = presence, policy
         self._carriers: dict[Machine, asyncio.Task[None]] = {}
-        self._awaited: dict[int, Receipt | None] = {}
+        self._awaited: dict[int, LetterReceipt | None] = {}
         self._answered: Signal[()] = Signal()
         machines.linked.connect(self._carry)
-        machines.removed.connect(insisting(self._give_up))
+        machines.removed.connect(retrying_writes(self._give_up))
         mail.arrived.connect(self._arrived)
 
     def locate(self, call: Call, to: str) -> tuple[Machine, str] | None:
@@ -93,7 +99,7 @@ class Outbox:
                 message = self._history.get(number)
                 letter = _letter(machine, message, unread.wake == "wanted")
                 try:
-                    receipt = await self._machines.ask(machine, "letter", letter.packed(), Receipt)
+                    receipt = await self._machines.ask(machine, "letter", letter.packed(), LetterReceipt)
                     self._settle(machine, message, receipt)
                     backoff.reset()
                 except CoveyError as error:
@@ -103,13 +109,13 @@ class Outbox:
         finally:
             del self._carriers[machine]
 
-    def _settle(self, machine: Machine, message: Message, receipt: Receipt) -> None:
+    def _settle(self, machine: Machine, message: Message, receipt: LetterReceipt) -> None:
         if message.id in self._awaited:
             self._awaited[message.id] = receipt
         elif receipt.refused and message.kind == "message":
             # Not in Covey's own name, since the reason is in that machine's words.
             news = f"Your message #{message.id} to {message.addressee} was not delivered: {one_line(receipt.note)}"
-            insist(lambda: self._tell_sender(message, news, machine))
+            retry_write(lambda: self._tell_sender(message, news, machine))
         self._mail.discard(machine.key, [message.id])
         self._answered.emit()
 
@@ -123,7 +129,9 @@ class Outbox:
 
     def _give_up(self, machine: Machine) -> None:
         for number in list(self._mail.unread(machine.key)):
-            self._settle(machine, self._history.get(number), Receipt(refused=True, note="The machine was removed."))
+            self._settle(
+                machine, self._history.get(number), LetterReceipt(refused=True, note="The machine was removed.")
+            )
 
 
 def _letter(machine: Machine, message: Message, wake: bool) -> Letter:

@@ -16,7 +16,7 @@ from covey.server.page.pages import Pages
 _CLOSED = {"type": "websocket.disconnect", "code": 1000}
 
 
-class LentPages:
+class RemotePageServer:
     def __init__(self, machines: Machines, pages: Pages) -> None:
         self._pages = pages
         self._open: dict[tuple[Machine, int], asyncio.Queue[Message]] = {}

@@ -8,7 +8,7 @@ from pydantic import BaseModel, TypeAdapter
 
 from covey.access.approvals.cards import spelled_out
 from covey.access.identity.callers import Caller
-from covey.api.page_commands import Notice, Show, Stage
+from covey.api.page_commands import PageCommands, ShowNotice, ShowPane
 from covey.base.signals import Signal
 from covey.features.machines.channel import Breach, Heard
 from covey.features.machines.machines import Machine, Machines, who_is
@@ -94,8 +94,8 @@ class Tunnel:
 
 
 class Tunnels:
-    def __init__(self, machines: Machines, router: Router, stage: Stage, alerts: Alerts) -> None:
-        self.cued: Signal[Show | Notice, list[Feed]] = Signal()
+    def __init__(self, machines: Machines, router: Router, stage: PageCommands, alerts: Alerts) -> None:
+        self.cued: Signal[ShowPane | ShowNotice, list[Feed]] = Signal()
         """A cue for some of the pages."""
         self._machines, self._router, self._stage, self._alerts = machines, router, stage, alerts
         self._open: dict[int, Tunnel] = {}
@@ -130,11 +130,11 @@ class Tunnels:
 
     def _complaint(self, machine: Machine, heard: Heard) -> None:
         if tunnel := self._open.get(heard.number):
-            tunnel.page.say("notice", _signed(machine, Notice.model_validate_json(heard.body)).model_dump_json())
+            tunnel.page.say("notice", _signed(machine, ShowNotice.model_validate_json(heard.body)).model_dump_json())
 
     def _cue(self, machine: Machine, heard: Heard) -> None:
         cue = _cues().validate_json(heard.body)
-        if isinstance(cue, Show):
+        if isinstance(cue, ShowPane):
             # Unasked, a machine may rearrange only a page that already shows it, and never moves the keyboard.
             asked = self._router.showing[machine] > 0
             shown = machine.numbering.apply(cue, tame=True).model_copy(update={"keyboard": cue.keyboard and asked})
@@ -147,11 +147,13 @@ class Tunnels:
 
 
 @cache
-def _cues() -> TypeAdapter[Show | Notice]:
-    return TypeAdapter(Show | Notice)
+def _cues() -> TypeAdapter[ShowPane | ShowNotice]:
+    return TypeAdapter(ShowPane | ShowNotice)
 
 
-def _signed(machine: Machine, notice: Notice) -> Notice:
+def _signed(machine: Machine, notice: ShowNotice) -> ShowNotice:
     sender = f"{one_line(notice.sender, 80)} on {machine.name}" if notice.sender else machine.name
     pane = notice.pane and machine.numbering.id(notice.pane)
-    return Notice(type="notice", text=spelled_out(one_line(notice.text)), sender=spelled_out(sender), pane=pane or None)
+    return ShowNotice(
+        type="notice", text=spelled_out(one_line(notice.text)), sender=spelled_out(sender), pane=pane or None
+    )

@@ -25,19 +25,19 @@ def one_line(text: str, length: int = 600) -> str:
     return printable(" ".join(text[: 4 * length].split()))[:length]
 
 
-class Said(BaseModel):
+class LinkMessage(BaseModel):
     def packed(self) -> bytes:
         return self.model_dump_json().encode()
 
 
-class Greeting(Said):
+class Greeting(LinkMessage):
     """Every version must be able to read this one."""
 
     version: Annotated[str, Field(pattern=r"^[\w.+-]{1,40}$")]
     identity: Annotated[str, Field(pattern=r"^\w{1,64}$")]
 
 
-class Hello(Said):
+class Hello(LinkMessage):
     identity: Short
     name: Short
     """What the near machine would like to be called."""
@@ -47,7 +47,7 @@ class Hello(Said):
     """The person asked for this link just now, so it does what `covey start` would."""
 
 
-class Who(Said):
+class Who(LinkMessage):
     """A caller other than the owner at the computer, as its own host knows it."""
 
     key: Short
@@ -56,19 +56,19 @@ class Who(Said):
     """Those of a paired device, which it keeps to on every machine."""
 
 
-class Invocation(Said):
+class Invocation(LinkMessage):
     who: Who | None
     tool: Short
     arguments: dict[str, Any]
 
 
-class Reply(Said):
+class Reply(LinkMessage):
     plain: str
     fields: dict[str, Any]
     exit_code: Annotated[int, Field(ge=0, le=4)]
 
 
-class Sequel(Said):
+class Sequel(LinkMessage):
     """The arguments of the `wait` that carries on with a call, should its answer be lost."""
 
     pane: Number | None = None
@@ -77,7 +77,7 @@ class Sequel(Said):
     timeout: Annotated[float, Field(ge=0, le=86400)]
 
 
-class Letter(Said):
+class Letter(LinkMessage):
     id: Number
     """It grows with each letter on a link, which is how one that is sent again is known."""
     who: Who | None
@@ -88,17 +88,17 @@ class Letter(Said):
     """It is the outcome of a call, and `to` is the key of its caller."""
 
 
-class Receipt(Said):
+class LetterReceipt(LinkMessage):
     refused: bool = False
     note: str = ""
 
 
-class SeatWanted(Said):
+class SeatWanted(LinkMessage):
     who: Who | None
     pane: Short
 
 
-class SeatOffered(Said):
+class SeatOffered(LinkMessage):
     pane: Number
     handle: Short
     agent: Short
@@ -106,7 +106,7 @@ class SeatOffered(Said):
     last_answer: str | None
 
 
-class Floor(Said):
+class Floor(LinkMessage):
     """A seat's turn to speak. Asking again with the same key never prompts again."""
 
     key: Short
@@ -115,7 +115,7 @@ class Floor(Said):
     text: str
 
 
-class Stored(Said):
+class Stored(LinkMessage):
     """Where an uploaded file is."""
 
     path: Annotated[str, Field(pattern=r"^/[^\x00-\x1f\x7f-\x9f]*$", max_length=4096)]

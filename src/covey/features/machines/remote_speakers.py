@@ -14,15 +14,15 @@ from covey.base.text import printable
 from covey.features.machines.channel import Heard, LinkDown
 from covey.features.machines.machines import Machine, Machines, known_as, who_is
 from covey.features.machines.numbering import there
-from covey.features.machines.protocol import Floor, Said, SeatOffered, SeatWanted, one_line
+from covey.features.machines.protocol import Floor, LinkMessage, SeatOffered, SeatWanted, one_line
 from covey.features.machines.routing import Router
 from covey.features.rooms.messages import MAX_TEXT, clipped
 from covey.features.round_tables.rules import Seat, Table
 from covey.features.round_tables.speakers import Speakers
-from covey.features.round_tables.tables import TURN_SECONDS, Ended, Spoken
+from covey.features.round_tables.tables import TURN_SECONDS, SpeechEnded, Spoken
 
 
-class _Speech(Said):
+class _Speech(LinkMessage):
     spoken: Spoken | None
     """None if the seat is in another conversation."""
 
@@ -32,7 +32,7 @@ def _key(table: Table) -> str:
 
 
 @dataclass
-class FarSeats:
+class RemoteSpeakerClient:
     """The table's end."""
 
     machines: Machines
@@ -68,7 +68,7 @@ class FarSeats:
             except LinkDown:
                 continue
             if spoken is None:
-                raise Ended("conversation changed", f"{seat.handle} is in another conversation than it began in")
+                raise SpeechEnded("conversation changed", f"{seat.handle} is in another conversation than it began in")
             reason, conversation = spoken.reason and one_line(spoken.reason, 200), spoken.conversation
             return Spoken(
                 spoken.status, _words(spoken.reply or ""), reason, spoken.running, conversation and conversation[:300]
@@ -85,7 +85,7 @@ def _words(text: str) -> str:
 
 
 @dataclass
-class LentSeats:
+class RemoteSpeakerServer:
     """The seat's end."""
 
     machines: Machines

@@ -23,7 +23,7 @@ from covey.features.worktrees.views import GitView
 T = TypeVar("T")
 
 
-class Sight(BaseModel):
+class MachineSnapshot(BaseModel):
     """The part of a machine's overview that crosses a link."""
 
     workspaces: list[WorkspaceView] = []
@@ -82,14 +82,14 @@ def _card(machine: Machine, card: ApprovalView) -> ApprovalView:
     return card.model_copy(update={**texts, "with_all": []})
 
 
-def read_sight(machine: Machine, body: bytes) -> Sight:
+def read_snapshot(machine: Machine, body: bytes) -> MachineSnapshot:
     """Raises ValueError, or CoveyError."""
     # Validated first, so that an id cannot escape being renumbered by passing as a string.
-    sent = Sight.model_validate_json(body)
+    sent = MachineSnapshot.model_validate_json(body)
     if max(sent.ids(), default=0) >= SPAN:
         # Renumbered, it would be taken for a lower one.
         raise CoveyError(f"Its ids have reached {SPAN:,}, which is the limit for a linked machine.")
-    sight: Sight = machine.numbering.apply(sent, tame=True)
+    sight: MachineSnapshot = machine.numbering.apply(sent, tame=True)
     for workspace in sight.workspaces:
         # The page turns to whichever workspace was opened last, and a machine must not choose where keys go.
         workspace.machine, workspace.opened = machine.name, 0
@@ -99,19 +99,19 @@ def read_sight(machine: Machine, body: bytes) -> Sight:
     return sight
 
 
-class Sights:
+class RemoteState:
     def __init__(self, machines: Machines, mail: Mail, alerts: Alerts) -> None:
         self.changed: Signal[()] = Signal()
         self.machines = machines
         self._mail, self._alerts = mail, alerts
-        self._sights: dict[Machine, Sight] = {}
+        self._sights: dict[Machine, MachineSnapshot] = {}
         machines.from_far.notes["overview"] = self._hear
         machines.unlinked.connect(self._fade)
         machines.removed.connect(lambda machine: self._sights.pop(machine, None))
         machines.changed.connect(self.changed.emit)
 
     def _hear(self, machine: Machine, heard: Heard) -> None:
-        self._show(machine, read_sight(machine, heard.body))
+        self._show(machine, read_snapshot(machine, heard.body))
 
     def _fade(self, machine: Machine) -> None:
         """Its panes keep their places, but nothing is known of them any more."""
@@ -120,18 +120,18 @@ class Sights:
             panes = [pane if pane.state == "exited" else pane.model_copy(update=unknown) for pane in sight.panes]
             self._show(machine, sight.model_copy(update={"panes": panes, "approvals": [], "closed": [], "alert": None}))
 
-    def _show(self, machine: Machine, sight: Sight) -> None:
+    def _show(self, machine: Machine, sight: MachineSnapshot) -> None:
         before, self._sights[machine] = self._sights.get(machine), sight
         if (sight.alert and sight.alert.id) != (before and before.alert and before.alert.id):
             self._alerts.relay(machine.name, sight.alert)
         self.changed.emit()
 
-    def gather(self, part: Callable[[Sight], list[T]]) -> list[T]:
+    def gather(self, part: Callable[[MachineSnapshot], list[T]]) -> list[T]:
         """One list of every machine's, in the order of their ids."""
         sights = sorted(self._sights.items(), key=lambda entry: entry[0].id)
         return [item for _, sight in sights for item in part(sight)]
 
-    def shown_to(self, call: Call, part: Callable[[Sight], list[T]]) -> list[T]:
+    def shown_to(self, call: Call, part: Callable[[MachineSnapshot], list[T]]) -> list[T]:
         """These are the owner's views. Anyone else asks the machine itself, and follows its policy."""
         return self.gather(part) if call.caller.is_owner and not call.relayed else []
 
@@ -140,7 +140,7 @@ class Sights:
         return sum(sight.board_revision for sight in self._sights.values())
 
     def view(self, machine: Machine) -> MachineView:
-        sight = self._sights.get(machine) or Sight()
+        sight = self._sights.get(machine) or MachineSnapshot()
         return MachineView(
             **{name: getattr(machine, name) for name in ("name", "target", "state", "problem", "since")},
             panes=len(sight.panes),

@@ -32,7 +32,7 @@ _STAYS = ("machine", "launch", "start")
 LATE_SECONDS = 60.0
 
 
-class Afar(Prose):
+class RemoteResult(Prose):
     """Another machine's answer. It is only ever words and fields, so no door does anything on the strength of it.
 
     That machine has applied the rules for output where they belong.
@@ -42,7 +42,7 @@ class Afar(Prose):
     _machine: str = PrivateAttr()
 
     @classmethod
-    def of(cls, machine: Machine, reply: Reply) -> "Afar":
+    def of(cls, machine: Machine, reply: Reply) -> "RemoteResult":
         answer = cls()
         answer._reply = reply.model_copy(update={"fields": machine.numbering.apply(reply.fields)})
         answer._machine = machine.name
@@ -154,7 +154,7 @@ class Router:
             self.owed[machine, call.caller.key] += 1
         self.showing[machine] += shows
         try:
-            return Afar.of(machine, await self._see_through(call, machine, tool.name, arguments))
+            return RemoteResult.of(machine, await self._see_through(call, machine, tool.name, arguments))
         finally:
             self.showing[machine] -= shows
 

@@ -72,7 +72,7 @@ def shell(target: str) -> list[str]:
 
 
 @dataclass(frozen=True)
-class Failure:
+class SshFailure:
     sentence: str
     lasting: bool = False
     """Only the person can mend it, and trying often could get this machine banned."""
@@ -82,32 +82,32 @@ def _install(name: str) -> str:
     return f"run `uv tool install --reinstall .` in a clone of Covey {__version__} on {name}"
 
 
-def other_version(name: str, version: str) -> Failure:
-    return Failure(
+def other_version(name: str, version: str) -> SshFailure:
+    return SshFailure(
         f"{name} runs Covey {version} and this machine runs {__version__}. Upgrade the older one, or {_install(name)}; "
         "then `covey restart` there keeps its panes.",
         lasting=True,
     )
 
 
-def failure(name: str, target: str, code: int | None, errors: str) -> Failure:
+def failure(name: str, target: str, code: int | None, errors: str) -> SshFailure:
     """Why `ssh` ended before the far host had said a word."""
     lines = [line for line in errors.splitlines() if line.strip()]
     last = next((line for line in reversed(lines) if not _AFTERMATH.search(line)), "")
     said = one_line(last, 300).removeprefix("covey: ").rstrip(".")
     if code in NO_COMMAND:
         where = "If it is there, give its path with --command."
-        return Failure(f"Covey is not installed on {name}: {_install(name)}. {where}", lasting=True)
+        return SshFailure(f"Covey is not installed on {name}: {_install(name)}. {where}", lasting=True)
     if code == NO_HOST and "not running" in said:
-        return Failure(f"Covey is not running on {name}; `covey machine reconnect {name}` starts it.")
+        return SshFailure(f"Covey is not running on {name}; `covey machine reconnect {name}` starts it.")
     if "'relay'" in said:
         return other_version(name, "from before machines could be linked")
     if code != SSH_FAILED:
-        return Failure(f"On {name}: {said}." if said else f"Covey on {name} did not answer.")
+        return SshFailure(f"On {name}: {said}." if said else f"Covey on {name} did not answer.")
     if "Host key verification failed" in errors:
         whose = f"the jump host of {name}" if "UNKNOWN port 65535" in errors else name
-        return Failure(f"SSH does not trust the host key of {whose}; run `ssh {target}` once to check it.", True)
+        return SshFailure(f"SSH does not trust the host key of {whose}; run `ssh {target}` once to check it.", True)
     if "Permission denied (" in errors or "Too many authentication failures" in errors:
         advice = f"`ssh {target}` must work with no prompt, by a key or an agent"
-        return Failure(f"SSH could not log in to {name} ({said}); {advice}.", lasting=True)
-    return Failure(f"SSH could not reach {name}: {said or 'the connection closed'}.")
+        return SshFailure(f"SSH could not log in to {name} ({said}); {advice}.", lasting=True)
+    return SshFailure(f"SSH could not reach {name}: {said or 'the connection closed'}.")

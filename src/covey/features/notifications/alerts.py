@@ -8,8 +8,8 @@ from typing import Literal
 from pydantic import BaseModel
 
 from covey.access.approvals.queue import Approvals
-from covey.agents.detect.attention import Attention, Moment
-from covey.api.page_commands import Stage
+from covey.agents.detect.attention import Attention, AttentionMoment
+from covey.api.page_commands import PageCommands
 from covey.base.redact import redact
 from covey.base.signals import Signal, Throttle
 from covey.features.notifications import desktop
@@ -19,7 +19,7 @@ from covey.workspace.workspaces import Workspaces
 
 # Several agents given one prompt finish within moments of each other, and a dialog that a hook answers only flashes.
 MERGE_SECONDS = 0.75
-News = Moment | Literal["conflict"]
+News = AttentionMoment | Literal["conflict"]
 _WORDS: dict[News, str] = {
     "needs_input": "needs you",
     "stopped": "stopped unexpectedly",
@@ -38,7 +38,7 @@ class Alert(BaseModel):
 
 
 @dataclass(frozen=True)
-class Item:
+class AlertItem:
     moment: News
     name: str
     pane: int | None
@@ -53,7 +53,7 @@ class Alerts:
         attention: Attention,
         approvals: Approvals,
         settings: SettingsFile,
-        stage: Stage,
+        stage: PageCommands,
         workspaces: Workspaces,
         url: str,
     ) -> None:
@@ -65,8 +65,8 @@ class Alerts:
         self._attention, self._approvals, self._settings = attention, approvals, settings
         self._stage, self._workspaces, self._url = stage, workspaces, url
         self._on_desktop: asyncio.Task[None] | None = None
-        self._waiting: dict[str, Item] = {}
-        self._shown: dict[str, Item] = {}
+        self._waiting: dict[str, AlertItem] = {}
+        self._shown: dict[str, AlertItem] = {}
         self._conflicts: set[str] = set()
         self._serial = self._own_serial = self._last_approval = 0
         self._merge = Throttle(self._publish)
@@ -82,7 +82,7 @@ class Alerts:
         """Without what other machines have sent, or two that are linked both ways would pass it back and forth."""
         return self._alert([item for item in self._shown.values() if item.title is None], self._own_serial)
 
-    def _alert(self, shown: list[Item], serial: int) -> Alert | None:
+    def _alert(self, shown: list[AlertItem], serial: int) -> Alert | None:
         items = sorted(shown, key=lambda item: list(_WORDS).index(item.moment))
         if not items:
             return None
@@ -91,7 +91,7 @@ class Alerts:
         title, body = (lines[0], detail) if len(items) == 1 else (f"{len(items)} updates", "\n".join(lines))
         return Alert(id=serial, title=title, body=redact(body)[:300], pane=items[0].pane)
 
-    def _answer(self, item: Item) -> str | None:
+    def _answer(self, item: AlertItem) -> str | None:
         """An agent without hooks comes to rest a moment before its answer is read from its transcript."""
         return self._attention.answer_of(item.pane) if item.moment == "finished" and item.pane is not None else None
 
@@ -99,30 +99,32 @@ class Alerts:
         cards = (approval.card for approval in self._approvals.pending.values() if approval.card.kind == "permission")
         return next((card.sentence for card in cards if card.target and card.target.id == pane), "")
 
-    def _happened(self, pane: Pane, moment: Moment | None) -> None:
+    def _happened(self, pane: Pane, moment: AttentionMoment | None) -> None:
         self._withdraw(f"pane {pane.id}")
         if moment and not self.in_view(pane.id) and not (moment == "finished" and self.is_seated(pane.id)):
-            self._raise(f"pane {pane.id}", Item(moment, pane.handle, pane.id, ""))
+            self._raise(f"pane {pane.id}", AlertItem(moment, pane.handle, pane.id, ""))
 
     def relay(self, machine: str, alert: Alert | None) -> None:
         """That machine has judged, by its own settings, that it is worth telling."""
         self._withdraw(key := f"machine {machine}")
         if alert:
             title = f"{machine}: {alert.title[:200]}"
-            self._waiting[key] = Item("needs_input", machine, alert.pane, alert.body[:1000], title)
+            self._waiting[key] = AlertItem("needs_input", machine, alert.pane, alert.body[:1000], title)
             self._merge.ask(MERGE_SECONDS)
 
     def mail_held(self, pane: Pane, reason: str | None) -> None:
         self._withdraw(f"mail {pane.id}")
         if reason and not self.in_view(pane.id):
-            self._raise(f"mail {pane.id}", Item("needs_input", pane.handle, pane.id, f"Its mail is held: {reason}."))
+            self._raise(
+                f"mail {pane.id}", AlertItem("needs_input", pane.handle, pane.id, f"Its mail is held: {reason}.")
+            )
 
-    def news(self, key: str, item: Item) -> None:
+    def news(self, key: str, item: AlertItem) -> None:
         """Something that the app shows wherever in it the person is. It is told once, and the next alert drops it."""
         if not self.in_view(None):
             self._raise(f"news {key}", item)
 
-    def conflicts(self, found: dict[str, Item]) -> None:
+    def conflicts(self, found: dict[str, AlertItem]) -> None:
         """Each is news once, for as long as it lasts. It is told of even in view, since no terminal shows it."""
         for key in self._conflicts - found.keys():
             self._withdraw(f"conflict {key}")
@@ -140,7 +142,7 @@ class Alerts:
                 # An agent's own dialog blocks its pane, which is told of already.
                 if not self.in_view(None) and approval.card.kind != "permission":
                     pane = caller.pane.id if caller.pane else None
-                    self._raise(key, Item("needs_input", caller.name, pane, approval.card.sentence))
+                    self._raise(key, AlertItem("needs_input", caller.name, pane, approval.card.sentence))
 
     def looked(self) -> None:
         """Withdraw what is now in view. A card is in view wherever in the app the person is."""
@@ -148,7 +150,7 @@ class Alerts:
             if self.in_view(None if key.startswith("approval") else item.pane):
                 self._withdraw(key)
 
-    def _raise(self, key: str, item: Item) -> None:
+    def _raise(self, key: str, item: AlertItem) -> None:
         if getattr(self._settings.current.notifications, item.moment):
             self._waiting[key] = item
             self._merge.ask(MERGE_SECONDS)

@@ -11,7 +11,7 @@ from contextlib import suppress
 from covey import system
 from covey.base.redact import redact
 from covey.base.signals import background
-from covey.base.subprocesses import printed_by
+from covey.base.subprocesses import capture_output
 from covey.browser import open_link
 
 DESKTOP_SECONDS = 10.0
@@ -31,7 +31,7 @@ def announce(title: str, body: str, env: dict[str, str], link: Callable[[], str]
                 await asyncio.to_thread(open_link, link(), env)
             if clicked is not None:
                 return
-        await printed_by([program, *plain], env, DESKTOP_SECONDS)
+        await capture_output([program, *plain], env, DESKTOP_SECONDS)
 
     return background(show())
 

@@ -17,7 +17,7 @@ def _danger(watcher: Watcher) -> str | None:
     return None
 
 
-class Guard:
+class DialogGuard:
     """Made when a request is planned, and checked again before each write."""
 
     def __init__(self, call: Call, watcher: Watcher) -> None:

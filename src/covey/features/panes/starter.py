@@ -14,11 +14,11 @@ from covey.agents.catalog import Catalog
 from covey.agents.catalog.definition import Agent
 from covey.agents.delivery.queue import TypingQueue
 from covey.agents.launch import arguments, asking_mode, headless
-from covey.agents.launch.launcher import Launcher, Request
+from covey.agents.launch.launcher import Launcher, LaunchRequest
 from covey.base.errors import CoveyError, UsageError
 from covey.features.panes import helpers, resuming
 from covey.features.prompts.tools.prompt import prose_from
-from covey.features.worktrees.create import Blueprint
+from covey.features.worktrees.create import WorktreeSpec
 from covey.features.worktrees.tools.isolate import Isolation, Isolator
 from covey.features.worktrees.worktrees import Worktree
 from covey.store.settings_file import SettingsFile
@@ -51,15 +51,15 @@ def _gains_from_launch(agent: Agent) -> bool:
 
 
 @dataclass(frozen=True)
-class Launch:
+class PaneLaunch:
     record: PaneRecord
     env: Mapping[str, str]
     command: str
     """As a person would type it."""
     argv: list[str]
     agent: Agent | None = None
-    request: Request = field(default_factory=Request)
-    blueprint: Blueprint | None = None
+    request: LaunchRequest = field(default_factory=LaunchRequest)
+    blueprint: WorktreeSpec | None = None
     """The worktree that is still to be made for it."""
     worktree: Worktree | None = None
 
@@ -72,7 +72,7 @@ class Launch:
 
 
 @dataclass
-class Starter:
+class PaneStarter:
     panes: Panes
     workspaces: Workspaces
     catalog: Catalog
@@ -110,7 +110,7 @@ class Starter:
         *,
         once: bool = False,
         skip_approvals: bool | None = None,
-    ) -> Launch:
+    ) -> PaneLaunch:
         """`words` are the command to run, or the extra arguments of the record's agent."""
         env = await self.workspaces.environment(self.workspaces[record.workspace])
         if (agent := self.catalog.get(record.agent)) is None:
@@ -118,7 +118,7 @@ class Starter:
             program = os.path.join(record.cwd, argv[0]) if os.sep in argv[0] else argv[0]
             if program != "covey" and not shutil.which(program, path=env.get("PATH", os.defpath)):
                 raise CoveyError(f"There is no program {argv[0]!r} to run in this workspace.")
-            return Launch(record, env, shlex.join(argv), argv)
+            return PaneLaunch(record, env, shlex.join(argv), argv)
         if once and record.address:
             raise CoveyError("A headless task runs only in a pane of Covey's own; leave out once, or the place.")
         if once and not agent.launch.once:
@@ -130,17 +130,17 @@ class Starter:
         prompt = None if prompt is None else prose_from(caller, prompt, agent)
         answer_file = headless.new_file() if once else None
         record = replace(record, args=tuple(words), skips_approvals=skips, answer_file=answer_file)
-        request = Request(words, prompt, once, record.conversation, skips, wired=not record.address)
+        request = LaunchRequest(words, prompt, once, record.conversation, skips, wired=not record.address)
         argv = self.launcher.program(agent, env, self._introduced(request, record, record.name or "⟨its handle⟩")).argv
-        return Launch(record, env, shlex.join(argv), argv, agent, request)
+        return PaneLaunch(record, env, shlex.join(argv), argv, agent, request)
 
-    async def isolating(self, launch: Launch, asked: Isolation) -> Launch:
+    async def isolating(self, launch: PaneLaunch, asked: Isolation) -> PaneLaunch:
         """Check that it can have the worktree that it should have. `isolated` makes that."""
         workspace = self.workspaces[launch.record.workspace]
         blueprint = await self.isolator.plan(workspace, launch.record.cwd, launch.agent is not None, asked)
         return replace(launch, blueprint=blueprint)
 
-    async def isolated(self, launch: Launch) -> Launch:
+    async def isolated(self, launch: PaneLaunch) -> PaneLaunch:
         if launch.blueprint is None:
             return launch
         worktree, request = await self.isolator.make(launch.blueprint), launch.request
@@ -151,13 +151,13 @@ class Starter:
         record = replace(launch.record, cwd=os.path.normpath(os.path.join(worktree.path, launch.blueprint.within)))
         return replace(launch, record=record, request=request, blueprint=None, worktree=worktree)
 
-    def _introduced(self, request: Request, record: PaneRecord, handle: str) -> Request:
+    def _introduced(self, request: LaunchRequest, record: PaneRecord, handle: str) -> LaunchRequest:
         if request.prompt is None or record.started_by is None:
             return request
         team = helpers.team_of(self.panes, record)
         return replace(request, prompt=request.prompt.rstrip() + helpers.introduction(handle, record, team))
 
-    def _program(self, launch: Launch, request: Request) -> Program:
+    def _program(self, launch: PaneLaunch, request: LaunchRequest) -> Program:
         variables = self.isolator.variables(launch.record.cwd)
         if launch.record.address:
             # A linked pane has its host's environment, and the workspace's keys are not to be left there.
@@ -176,7 +176,7 @@ class Starter:
         program = self.launcher.program(launch.agent, launch.env, request)
         return headless.capturing(program, launch.record.answer_file) if launch.record.answer_file else program
 
-    async def start(self, caller: Caller, launch: Launch, place: Place) -> tuple[Pane, int | None]:
+    async def start(self, caller: Caller, launch: PaneLaunch, place: Place) -> tuple[Pane, int | None]:
         """The pane, and the turn of its first prompt."""
         request, began = launch.request, time.time()
 
@@ -198,7 +198,7 @@ class Starter:
         folder = await asyncio.to_thread(transcripts.folder_of, agent, env, cwd, conversation)
         return cwd if folder is None or os.path.realpath(folder) == os.path.realpath(cwd) else folder
 
-    async def resumption(self, agent: Agent, record: PaneRecord, env: Mapping[str, str]) -> tuple[Request, str]:
+    async def resumption(self, agent: Agent, record: PaneRecord, env: Mapping[str, str]) -> tuple[LaunchRequest, str]:
         """How to start an agent again as it was, without its first prompt, and the folder to do that in."""
         conversation = record.conversation if agent.launch.resume else None
         # One in which nothing was said has no record, and the agent would refuse it.
@@ -209,7 +209,7 @@ class Starter:
         if conversation and (record.agent is None or arguments.has_own_worktree(args)):
             folder = await self.where_it_ran(agent, conversation, env, record.cwd)
             args = arguments.moved(args, record.cwd, folder)
-        return Request(args, conversation=conversation, skip_approvals=record.skips_approvals), folder
+        return LaunchRequest(args, conversation=conversation, skip_approvals=record.skips_approvals), folder
 
     async def relaunch(self, record: PaneRecord, replacing: Pane | None = None) -> tuple[PaneRecord, Program]:
         """An agent takes up its conversation. A command is not run again: its pane gets a shell."""
@@ -227,8 +227,10 @@ class Starter:
             # The pane gets a shell, at which `launch` says where the conversation is open.
             record = replace(record, typed_runs=True)
         elif agent and record.agent and agent.find(env):
-            request = Request(record.args, conversation=record.conversation, skip_approvals=record.skips_approvals)
-            return record, self._program(Launch(record, env, "", [], agent), request)
+            request = LaunchRequest(
+                record.args, conversation=record.conversation, skip_approvals=record.skips_approvals
+            )
+            return record, self._program(PaneLaunch(record, env, "", [], agent), request)
         # Kept as if it had been typed there, so that `launch` brings it back once it can be found.
         shell = await self.prepare(OWNER, replace(record, agent=None, typed=record.agent or record.typed), [])
         program = self._program(shell, shell.request)

@@ -10,7 +10,7 @@ from covey.agents.detect.watchers import Watchers
 from covey.api.views import PaneView, QueuedPrompt, SubagentView
 from covey.base.redact import mask, mask_prose
 from covey.features.rooms.messages import COVEY
-from covey.features.rooms.views import RoomViewer
+from covey.features.rooms.views import RoomViews
 from covey.features.rooms.waking import NOTICE
 from covey.git.current_branch import branch_of
 from covey.store.settings_file import SettingsFile
@@ -21,12 +21,12 @@ LAST_LINE_LENGTH = 120
 
 
 @dataclass
-class Viewer:
+class PaneViews:
     watchers: Watchers
     queue: TypingQueue
     attention: Attention
     tabs: Tabs
-    rooms: RoomViewer
+    rooms: RoomViews
     settings: SettingsFile
 
     def panes(self, tiles: Iterable[Tile], redacted: bool = False) -> list[PaneView]:

@@ -63,7 +63,7 @@ class TurnResult(Waited, Prose):
 
 
 @dataclass
-class Answers:
+class TurnWaiter:
     turns: Turns
     graph: WaitGraph
     collected: Signal[str, Turn] = field(default_factory=Signal)

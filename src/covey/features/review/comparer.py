@@ -7,7 +7,7 @@ from typing import Annotated
 from pydantic import Field
 
 from covey.access.policy.policy import Risk
-from covey.api.scope import Places
+from covey.api.scope import WorkspaceResolver
 from covey.api.tool import Call, Word
 from covey.base.errors import CoveyError
 from covey.base.paths import inside
@@ -45,7 +45,7 @@ class Comparison:
 
 @dataclass
 class Comparer:
-    places: Places
+    places: WorkspaceResolver
     worktrees: Worktrees
     snapshots: Snapshots
     review: Review

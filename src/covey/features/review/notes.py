@@ -8,7 +8,7 @@ from typing import Literal
 from covey.access.approvals.cards import spelled_out
 from covey.agents.delivery.turns import Turns
 from covey.base.errors import CoveyError
-from covey.base.retry import insist
+from covey.base.retry import retry_write
 from covey.base.signals import Signal
 from covey.features.review import line_anchors
 from covey.git.diff import FileDiff, hunks_in
@@ -21,7 +21,7 @@ Side = Literal["new", "old"]
 
 
 @dataclass(frozen=True)
-class Note:
+class StoredNote:
     id: int
     checkout: str
     path: str
@@ -61,30 +61,30 @@ class Review:
         self.changed: Signal[()] = Signal()
         self.revision = time.time_ns() // 1000
         self._database, self._turns = database, turns
-        self._notes = {row["id"]: Note(**row) for row in database.load("review_notes")}
-        turns.changed.connect(lambda: insist(self.settle))
+        self._notes = {row["id"]: StoredNote(**row) for row in database.load("review_notes")}
+        turns.changed.connect(lambda: retry_write(self.settle))
 
-    def of(self, checkout: str) -> list[Note]:
+    def of(self, checkout: str) -> list[StoredNote]:
         return [note for note in self._notes.values() if note.checkout == checkout]
 
-    def get(self, checkout: str, number: int) -> Note:
+    def get(self, checkout: str, number: int) -> StoredNote:
         if (note := self._notes.get(number)) and note.checkout == checkout:
             return note
         raise CoveyError(f"There is no note {number} here; `review list` lists them.")
 
-    def add(self, note: Note, content: bytes) -> int:
+    def add(self, note: StoredNote, content: bytes) -> int:
         if len(self.of(note.checkout)) >= MAX_NOTES:
             raise CoveyError(f"There are {MAX_NOTES} notes here, which is the limit; send or remove some.")
         self._database.insert("review_texts", blob=note.blob, content=content)
         return self.put(note)
 
-    def put(self, note: Note) -> int:
+    def put(self, note: StoredNote) -> int:
         number = self._database.insert("review_notes", **asdict(note) | {"id": note.id or None})
         self._notes[number] = replace(note, id=number)
         self._count()
         return number
 
-    def remove(self, notes: Sequence[Note]) -> None:
+    def remove(self, notes: Sequence[StoredNote]) -> None:
         with self._database.transaction():
             for note in notes:
                 self._database.execute("DELETE FROM review_notes WHERE id = ?", note.id)
@@ -93,7 +93,7 @@ class Review:
             self._notes.pop(note.id, None)
         self._count()
 
-    def contents(self, notes: Sequence[Note]) -> dict[str, bytes]:
+    def contents(self, notes: Sequence[StoredNote]) -> dict[str, bytes]:
         query = "SELECT content FROM review_texts WHERE blob = ?"
         return {blob: self._database.execute(query, blob)[0][0] for blob in {note.blob for note in notes}}
 
@@ -126,7 +126,7 @@ def _mover(git: Git, before: str, content: bytes, after: str) -> Callable[[int],
 
 
 def place(
-    snapshot: Snapshot, files: Sequence[FileDiff], notes: Sequence[Note], contents: Mapping[str, bytes]
+    snapshot: Snapshot, files: Sequence[FileDiff], notes: Sequence[StoredNote], contents: Mapping[str, bytes]
 ) -> list[ReviewNote]:
     """It blocks. `files` are those of the diff that the notes are to be shown in."""
     by_path = {shown(path): file for file in files for path in (file.old_path, file.path) if path}

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection
 
 from covey.base.errors import CoveyError
 from covey.base.paths import inside
-from covey.base.retry import insist
+from covey.base.retry import retry_write
 from covey.base.signals import Signal
 from covey.features.rooms.rooms import Rooms
 from covey.store.database import Database
@@ -86,4 +86,4 @@ class Claims:
                 waits.append(left)
             else:
                 self.release(holder)
-        self._timer = asyncio.get_running_loop().call_later(min(waits), insist, self.sweep) if waits else None
+        self._timer = asyncio.get_running_loop().call_later(min(waits), retry_write, self.sweep) if waits else None

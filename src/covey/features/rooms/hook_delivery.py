@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from covey.access.identity.callers import in_pane
-from covey.agents.hooks.requests import Editing, Listening
+from covey.agents.hooks.requests import ContextRequest, PreEdit
 from covey.agents.json_access import Record
 from covey.base.redact import count_masks, mask_prose, replaced_sentence
 from covey.features.rooms import mail_format
@@ -20,7 +20,7 @@ HOOK_CHARACTERS = 7000
 
 
 @dataclass
-class Courier:
+class HookDelivery:
     rooms: Rooms
     mail: Mail
     claims: Claims
@@ -33,12 +33,12 @@ class Courier:
         member.active = time.time()
         return member
 
-    def edit(self, pane: Pane, opening: Editing) -> Record | None:
+    def edit(self, pane: Pane, opening: PreEdit) -> Record | None:
         paths = [os.path.realpath(os.path.join(pane.record.cwd, path)) for path in opening.paths if "\0" not in path]
         warning = self.claims.warning(self.member(pane).key, paths)
         return opening.refuse(warning) if warning else None
 
-    def news(self, pane: Pane, opening: Listening) -> tuple[Record | None, HandOver | None]:
+    def news(self, pane: Pane, opening: ContextRequest) -> tuple[Record | None, HandOver | None]:
         member = self.member(pane)
         mail, hand_over = self.letters(member)
         text = "\n\n".join(filter(None, [(self.may_deliver() and self._introduction(pane, member)) or None, mail]))

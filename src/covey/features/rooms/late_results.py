@@ -4,37 +4,37 @@ from collections.abc import Callable
 
 from covey.access.approvals.queue import Approval, Approvals
 from covey.access.identity.callers import pane_key
-from covey.access.identity.remote_callers import outbox_for
-from covey.agents.delivery.call_receipts import Receipt, Receipts
+from covey.access.identity.remote_callers import machine_of
+from covey.agents.delivery.call_receipts import CallReceipt, CallReceipts
 from covey.agents.delivery.turns import Turn
 from covey.api.answer import Answer
 from covey.api.owner_approval import await_owner
 from covey.api.tool import Call
 from covey.base.errors import CoveyError
 from covey.base.redact import redact
-from covey.base.retry import insist
+from covey.base.retry import retry_write
 from covey.base.signals import background
-from covey.features.prompts.answers import Answers, TurnResult
+from covey.features.prompts.answers import TurnResult, TurnWaiter
 from covey.features.rooms.mail import Mail
-from covey.features.rooms.messages import COVEY, MAX_TEXT, History, Sender, clipped, said
+from covey.features.rooms.messages import COVEY, MAX_TEXT, MessageHistory, Sender, clipped, said
 from covey.features.rooms.rooms import Rooms
-from covey.features.rooms.wake_limits import Loops
+from covey.features.rooms.wake_limits import WakeLimits
 from covey.workspace.panes import Panes
 
 # Whoever asked for a wake has nothing to do about its outcome, and mail is collected by its reader alone.
 _UNREPORTED = ("wake", "inbox")
 
 
-class Latecomers:
+class LateResultMailer:
     def __init__(
         self,
         rooms: Rooms,
-        history: History,
+        history: MessageHistory,
         mail: Mail,
-        loops: Loops,
-        answers: Answers,
+        loops: WakeLimits,
+        answers: TurnWaiter,
         approvals: Approvals,
-        receipts: Receipts,
+        receipts: CallReceipts,
         panes: Panes,
     ) -> None:
         self._rooms, self._history, self._mail, self._loops = rooms, history, mail, loops
@@ -80,7 +80,7 @@ class Latecomers:
         member = self._rooms.members.get(reader)
         pane = self._panes.get(member.pane) if member else None
         if pane and reader not in self._reporting:
-            self._receipts.expect(Receipt(pane, asked, text, settle))
+            self._receipts.expect(CallReceipt(pane, asked, text, settle))
 
     def _approval_moved(self, approval: Approval) -> None:
         reported = approval.card.tool not in _UNREPORTED
@@ -105,11 +105,11 @@ class Latecomers:
         self._send(COVEY, caller.key, text, f"approval {approval.id}")
 
     def _send(self, sender: Sender, reader: str, text: str, about: str) -> None:
-        insist(lambda: self.post(sender, reader, text, about))
+        retry_write(lambda: self.post(sender, reader, text, about))
 
     def post(self, sender: Sender, reader: str, text: str, about: str, expected: bool = True) -> None:
         """One that another machine sends, and that its reader is not known to expect, is mail like any other."""
-        member, outbox = self._rooms.members.get(reader), outbox_for(reader)
+        member, outbox = self._rooms.members.get(reader), machine_of(reader)
         reads = outbox or (member and member.talks and self._rooms.is_present(member))
         if not reads or self._history.sent_once(about):
             return
@@ -121,6 +121,6 @@ class Latecomers:
             self._mail.mark(reader, [message.id], "wanted")
 
     def take_back(self, reader: str, about: str) -> None:
-        reader = outbox_for(reader) or reader
+        reader = machine_of(reader) or reader
         if self._mail.unread(reader) and (message := self._history.sent_once(about)):
             self._mail.discard(reader, [message.id])

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from typing import Literal
 from weakref import WeakValueDictionary
 
-from covey.access.identity.remote_callers import outbox_for
+from covey.access.identity.remote_callers import machine_of
 from covey.base.errors import CoveyError
-from covey.base.retry import insist
+from covey.base.retry import retry_write
 from covey.base.signals import Signal, until
-from covey.features.rooms.messages import COVEY, History, Message
+from covey.features.rooms.messages import COVEY, Message, MessageHistory
 from covey.store.database import Database
 
 MAX_UNREAD = 1000
@@ -77,7 +77,7 @@ class HandOver:
 
 
 class Mail:
-    def __init__(self, database: Database, history: History, handle: Callable[[str], str]) -> None:
+    def __init__(self, database: Database, history: MessageHistory, handle: Callable[[str], str]) -> None:
         self.changed: Signal[()] = Signal()
         self.moved: Signal[str] = Signal()
         """This reader's inbox has changed."""
@@ -105,7 +105,7 @@ class Mail:
         for reader in readers:
             # Outcomes and Covey's own notes each follow from something that their reader did, and must not be lost.
             if len(self.unread(reader)) >= MAX_UNREAD and message.role != COVEY.role and message.kind != "outcome":
-                if outbox_for(reader):
+                if machine_of(reader):
                     link = f"the link to {message.addressee.partition(':')[0]}"
                     raise CoveyError(f"{MAX_UNREAD:,} messages wait for {link}, which is the limit; nothing was sent.")
                 who = self._handle(reader)
@@ -194,7 +194,7 @@ class Mail:
                     )
 
         if numbers:
-            insist(store)
+            retry_write(store)
         self._ring(reader)
 
     def _for_each(self, numbers: list[int], statement: str, *values: object) -> None:

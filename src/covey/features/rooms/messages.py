@@ -13,7 +13,7 @@ from covey.store.database import STRIDE, Database
 MAX_TEXT = 64 << 10
 ALL = "all"
 Role = Literal["owner", "coordinator", "pane", "guest", "label", "covey"]
-Kind = Literal["message", "prompt", "event", "turn", "outcome"]
+MessageKind = Literal["message", "prompt", "event", "turn", "outcome"]
 """A turn is what a seat said at a round table. An outcome is that of a call which its caller stopped waiting for."""
 
 
@@ -31,7 +31,7 @@ COVEY = Sender("Covey", "covey", "covey")
 
 @dataclass
 class Message:
-    kind: Kind
+    kind: MessageKind
     sender: str
     sender_key: str
     role: Role
@@ -49,7 +49,7 @@ class Message:
         return self.addressee_key in (None, reader) or self.sender_key == reader
 
 
-def said(sender: Sender, text: str, kind: Kind = "message") -> Message:
+def said(sender: Sender, text: str, kind: MessageKind = "message") -> Message:
     return Message(kind, sender.name, sender.key, sender.role, text)
 
 
@@ -67,7 +67,7 @@ def clipped(text: str, length: int, beyond: int = 0) -> str:
     return f"{text[:length]}… [{more:,} more characters]" if more else text
 
 
-class History:
+class MessageHistory:
     def __init__(self, database: Database) -> None:
         self.changed: Signal[()] = Signal()
         self._database = database

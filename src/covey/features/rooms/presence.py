@@ -9,11 +9,11 @@ from covey.access.identity.callers import OWNER, Caller, in_pane, pane_key
 from covey.agents.detect.watchers import Watchers
 from covey.base import processes
 from covey.base.errors import CoveyError, StorageError
-from covey.base.retry import insist, insisting
+from covey.base.retry import retry_write, retrying_writes
 from covey.base.signals import Signal
 from covey.features.rooms import mail_format
 from covey.features.rooms.mail import Mail
-from covey.features.rooms.messages import COVEY, MAX_TEXT, History, Sender, clipped, said
+from covey.features.rooms.messages import COVEY, MAX_TEXT, MessageHistory, Sender, clipped, said
 from covey.features.rooms.rooms import Member, Room, Rooms
 from covey.store.settings_file import SettingsFile
 from covey.workspace.names import numbered
@@ -36,7 +36,7 @@ class Presence:
     def __init__(
         self,
         rooms: Rooms,
-        history: History,
+        history: MessageHistory,
         mail: Mail,
         panes: Panes,
         watchers: Watchers,
@@ -49,7 +49,7 @@ class Presence:
         self._panes, self._watchers, self._workspaces, self._settings = panes, watchers, workspaces, settings
         panes.opened.connect(self._opened)
         panes.forgotten.connect(self._closed)
-        workspaces.changed.connect(insisting(self._match_workspaces))
+        workspaces.changed.connect(retrying_writes(self._match_workspaces))
 
     def take_over(self, may_return: set[int]) -> None:
         """Drop the members that will not be back. What they had not read stays in their rooms' history."""
@@ -72,7 +72,7 @@ class Presence:
             if member := self._rooms.members.get(pane_key(number)):
                 self._forget(member)
 
-        insist(drop)
+        retry_write(drop)
 
     def _forget(self, member: Member) -> None:
         self._mail.discard(member.key, list(self._mail.unread(member.key)))
@@ -107,7 +107,7 @@ class Presence:
         member = self._rooms.members.get(key) or Member(key, pane.id, talks=watcher.agent is not None)
         if not known:
             self._rooms.members[key] = member
-            insist(lambda: None if pane.closed else self._admit(pane, member))
+            retry_write(lambda: None if pane.closed else self._admit(pane, member))
         running = watcher.runs_agent
 
         def changed() -> None:
@@ -116,7 +116,7 @@ class Presence:
             if pane.closed or running == watcher.runs_agent:
                 return
             running, member.talks = not running, True
-            insist(lambda: None if pane.closed else self._rooms.keep(member))
+            retry_write(lambda: None if pane.closed else self._rooms.keep(member))
             self._event(member, "connected" if running else "disconnected: its agent exited")
             if not running:
                 self.left.emit(member)
@@ -144,15 +144,17 @@ class Presence:
 
     def _depart(self, member: Member, handle: str, how: str) -> None:
         self._event(member, how, handle)
-        insist(partial(self._resign, member))
+        retry_write(partial(self._resign, member))
         self.left.emit(member)
         for sender, count in Counter(one.sender_key for one in self._mail.unread(member.key).values()).items():
-            insist(partial(self.tell, sender, f"{handle} has gone, with {count} of your messages unread."))
+            retry_write(partial(self.tell, sender, f"{handle} has gone, with {count} of your messages unread."))
 
     def _event(self, member: Member, what: str, handle: str | None = None) -> None:
         # Shells come and go all day.
         if member.room and (member.talks or member.by_hand):
-            insist(partial(self._history.event, member.room, f"{handle or self._rooms.handle(member.key)} {what}."))
+            retry_write(
+                partial(self._history.event, member.room, f"{handle or self._rooms.handle(member.key)} {what}.")
+            )
 
     def tell(self, key: str, sentence: str, sender: Sender = COVEY) -> None:
         """A note from Covey to one member or the owner. It wakes nobody."""

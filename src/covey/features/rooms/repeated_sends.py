@@ -4,7 +4,7 @@ import asyncio
 import hashlib
 from functools import partial
 
-from covey.base.retry import insist
+from covey.base.retry import retry_write
 from covey.features.rooms.mail import PRESUMED_SECONDS
 from covey.features.rooms.messages import Message
 from covey.store.database import Database
@@ -14,7 +14,7 @@ _PREFIX = "unanswered "
 RETRY_SECONDS = 600.0
 
 
-class Retries:
+class RepeatedSends:
     """For the moment between storing a message and answering, its content is its key. A crash then leaves it so."""
 
     def __init__(self, database: Database) -> None:
@@ -32,7 +32,7 @@ class Retries:
 
     def answering(self, key: str) -> None:
         self._marked.add(key)
-        asyncio.get_running_loop().call_later(PRESUMED_SECONDS, insist, partial(self._unmark, key))
+        asyncio.get_running_loop().call_later(PRESUMED_SECONDS, retry_write, partial(self._unmark, key))
 
     def _unmark(self, key: str) -> None:
         if key in self._marked:

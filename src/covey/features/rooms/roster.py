@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from pydantic import BaseModel
 
 from covey.access.identity.callers import Caller
-from covey.agents.detect.state import Verdict
+from covey.agents.detect.state import Judgement
 from covey.agents.detect.watchers import Watchers
 from covey.agents.status import State
-from covey.api.scope import Places
+from covey.api.scope import WorkspaceResolver
 from covey.api.tool import Call
 from covey.base.text import first_few
 from covey.features.rooms.claims import Claims
@@ -49,7 +49,7 @@ class Roster:
     presence: Presence
     claims: Claims
     watchers: Watchers
-    places: Places
+    places: WorkspaceResolver
 
     def room(self, call: Call, name: str | None = None) -> Room:
         if name is not None:
@@ -65,7 +65,7 @@ class Roster:
     def peers(self, caller: Caller, room: Room) -> list[Peer]:
         return [self._peer(caller, room, member) for member in self.others(caller, room)]
 
-    def verdict(self, member: Member) -> Verdict | None:
+    def verdict(self, member: Member) -> Judgement | None:
         pane = self.places.panes.get(member.pane)
         return self.watchers[pane].refresh() if pane else None
 

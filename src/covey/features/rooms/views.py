@@ -13,7 +13,7 @@ from covey.base.signals import Signal
 from covey.features.rooms import mail_format
 from covey.features.rooms.claims import Claims
 from covey.features.rooms.mail import Mail
-from covey.features.rooms.messages import History, Kind, Message, Role
+from covey.features.rooms.messages import Message, MessageHistory, MessageKind, Role
 from covey.features.rooms.presence import Presence
 from covey.features.rooms.rooms import Member, Room, Rooms
 from covey.features.rooms.waking import Waker
@@ -26,7 +26,7 @@ ARRIVAL_LENGTH = 160
 
 class MessageView(BaseModel):
     id: int
-    kind: Kind
+    kind: MessageKind
     sender: str = Field(serialization_alias="from")
     role: Role
     """Who the sender is. A name alone proves nothing."""
@@ -78,9 +78,9 @@ class TableView(BaseModel):
 
 
 @dataclass
-class RoomViewer:
+class RoomViews:
     rooms: Rooms
-    history: History
+    history: MessageHistory
     mail: Mail
     presence: Presence
     claims: Claims

@@ -11,7 +11,7 @@ MINUTE = 60
 MAX_CHAIN = 12
 
 
-class Loops:
+class WakeLimits:
     def __init__(self) -> None:
         self._recent: deque[tuple[float, str, str]] = deque()
         self._chains: dict[str, int] = {}

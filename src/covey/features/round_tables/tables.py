@@ -10,10 +10,10 @@ from covey.agents.delivery.turns import Turn, Turns
 from covey.agents.detect.watchers import Watchers
 from covey.agents.status import TurnStatus
 from covey.base.errors import CoveyError
-from covey.base.retry import insist
+from covey.base.retry import retry_write
 from covey.base.signals import Signal, background, until
 from covey.base.text import counted
-from covey.features.rooms.messages import History, Message, Sender, said
+from covey.features.rooms.messages import Message, MessageHistory, Sender, said
 from covey.features.round_tables.rules import RECORD_MESSAGES, Ending, Table, briefing
 from covey.store.database import Database
 from covey.workspace.pane import Pane
@@ -22,7 +22,7 @@ from covey.workspace.panes import Panes
 TURN_SECONDS = 30 * 60
 
 
-class Ended(Exception):
+class SpeechEnded(Exception):
     def __init__(self, how: Ending, why: str = "") -> None:
         self.how, self.why = how, why
 
@@ -43,7 +43,7 @@ class Spoken:
         return cls(turn.status, turn.reply, turn.reason, running, pane.record.conversation if pane else None)
 
 
-class Afar(Protocol):
+class RemoteSpeakers(Protocol):
     """The seats on other machines."""
 
     async def speak(self, table: Table, text: str) -> Spoken:
@@ -54,10 +54,16 @@ class Afar(Protocol):
 
 
 class Tables:
-    afar: Afar
+    afar: RemoteSpeakers
 
     def __init__(
-        self, database: Database, history: History, panes: Panes, watchers: Watchers, queue: TypingQueue, turns: Turns
+        self,
+        database: Database,
+        history: MessageHistory,
+        panes: Panes,
+        watchers: Watchers,
+        queue: TypingQueue,
+        turns: Turns,
     ) -> None:
         self.changed: Signal[()] = Signal()
         self.ended: Signal[Table] = Signal()
@@ -100,7 +106,7 @@ class Tables:
         if table.ended:
             raise CoveyError(f"Table {table.id} has already ended ({table.ended}).")
         self._runners[table.id].cancel()
-        self._end(table, Ended("stopped"))
+        self._end(table, SpeechEnded("stopped"))
 
     def _run(self, table: Table) -> None:
         self.running[table.id] = table
@@ -111,12 +117,12 @@ class Tables:
         try:
             while table.ended is None:
                 await self._take_turn(table)
-        except Ended as ended:
+        except SpeechEnded as ended:
             self._end(table, ended)
         except CoveyError as error:
-            self._end(table, Ended("unreachable", str(error).rstrip(".")))
+            self._end(table, SpeechEnded("unreachable", str(error).rstrip(".")))
         else:
-            self._end(table, Ended(table.ended))
+            self._end(table, SpeechEnded(table.ended))
 
     async def _take_turn(self, table: Table) -> None:
         seat = table.speaker
@@ -124,12 +130,12 @@ class Tables:
             async with asyncio.timeout(TURN_SECONDS):
                 turn = await (self._speak_afar(table) if seat.far else self._speak(table))
         except TimeoutError:
-            raise Ended("no answer", f"{seat.handle} took over {TURN_SECONDS // 60} minutes") from None
+            raise SpeechEnded("no answer", f"{seat.handle} took over {TURN_SECONDS // 60} minutes") from None
         if turn.status != "answered":
             reached = turn.status in ("interrupted", "failed") and turn.running
-            raise Ended("no answer" if reached else "unreachable", (turn.reason or turn.status).rstrip("."))
+            raise SpeechEnded("no answer" if reached else "unreachable", (turn.reason or turn.status).rstrip("."))
         if not (reply := (turn.reply or "").strip()):
-            raise Ended("nothing to pass on", f"{seat.handle} answered with no words")
+            raise SpeechEnded("nothing to pass on", f"{seat.handle} answered with no words")
         seat.conversation, seat.seen = seat.conversation or turn.conversation, table.upto or seat.seen
         message = said(Sender(seat.handle, pane_key(seat.pane), "pane"), reply, "turn")
         message.once = f"turn {table.taken} at table {table.id}"
@@ -153,15 +159,15 @@ class Tables:
         seat, recent = table.speaker, self._history.page(table.room, 4 * RECORD_MESSAGES, before=upto + 1)
         unseen = [one for one in recent if one.id > seat.seen and _is_news(one, pane_key(seat.pane), seat.spoken)]
         if not unseen:
-            raise Ended("nothing to pass on", "there is no topic, and no answer to begin with")
+            raise SpeechEnded("nothing to pass on", "there is no topic, and no answer to begin with")
         return briefing(table, unseen)
 
     def _prompt(self, table: Table) -> Turn:
         seat = table.speaker
         if (pane := self._panes.get(seat.pane)) is None or not self._watchers.runs_agent(seat.pane):
-            raise Ended("unreachable", f"{seat.handle} is not running an agent")
+            raise SpeechEnded("unreachable", f"{seat.handle} is not running an agent")
         if seat.conversation not in (None, pane.record.conversation):
-            raise Ended("conversation changed", f"{seat.handle} is in another conversation than it began in")
+            raise SpeechEnded("conversation changed", f"{seat.handle} is in another conversation than it began in")
         upto = self._history.latest(table.room)
         # Should the host have gone just after this, the same prompt joins that turn.
         turn = self._queue.add(pane, "the round table", f"table {table.id}", self._briefing(table, upto), raw=False)
@@ -174,15 +180,15 @@ class Tables:
         table.id = self._database.insert("round_tables", **columns)
         self.changed.emit()
 
-    def _end(self, table: Table, ended: Ended) -> None:
+    def _end(self, table: Table, ended: SpeechEnded) -> None:
         table.ended, table.why = ended.how, ended.why
         del self.running[table.id], self._runners[table.id]
         if (turn := self._turns.open.get(table.turn or 0)) and turn.typed is None:
             self._queue.cancel(turn, "its round table has ended")
         if table.upto:
             self.afar.hush(table)
-        insist(lambda: self._save(table))
-        insist(lambda: self._history.event(table.room, outcome(table)))
+        retry_write(lambda: self._save(table))
+        retry_write(lambda: self._history.event(table.room, outcome(table)))
         self.changed.emit()
         self.ended.emit(table)
 

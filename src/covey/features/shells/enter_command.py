@@ -7,11 +7,11 @@ from covey.agents.detect.watcher import Watcher
 from covey.base.errors import CoveyError
 from covey.base.signals import until
 from covey.features.panes import output_conditions
-from covey.features.panes.dialog_guard import Guard
+from covey.features.panes.dialog_guard import DialogGuard
 from covey.terminal.shell import command_keys
 from covey.terminal.shell.command_log import Command
 from covey.terminal.shell.empty_line import make_empty
-from covey.terminal.shell.prompt_detection import Standing
+from covey.terminal.shell.prompt_detection import PromptState
 from covey.terminal.shell.typed_input import Typed
 from covey.terminal.terminal import Terminal
 from covey.workspace.pane import Pane
@@ -33,7 +33,7 @@ def check(watcher: Watcher) -> None:
         raise _refusal(watcher, standing)
 
 
-async def enter(watcher: Watcher, guard: Guard, text: str, seconds: float) -> Command:
+async def enter(watcher: Watcher, guard: DialogGuard, text: str, seconds: float) -> Command:
     pane, terminal = watcher.pane, watcher.pane.terminal
     # The keyboard stays free meanwhile: a start-up file may be asking the person something.
     await _prompt(watcher, max(PROMPT_SECONDS, min(seconds, FIRST_PROMPT_SECONDS) if terminal.typed is None else 0))
@@ -50,10 +50,10 @@ async def enter(watcher: Watcher, guard: Guard, text: str, seconds: float) -> Co
         return command
 
 
-async def _empty_prompt(watcher: Watcher, guard: Guard) -> Standing:
+async def _empty_prompt(watcher: Watcher, guard: DialogGuard) -> PromptState:
     """Rid the shell's line of stray input, or refuse if it holds anything else."""
 
-    def look() -> Standing:
+    def look() -> PromptState:
         guard.check()
         return _standing(watcher, fresh=False)
 
@@ -63,7 +63,7 @@ async def _empty_prompt(watcher: Watcher, guard: Guard) -> Standing:
     return standing
 
 
-async def _enter_marked(watcher: Watcher, guard: Guard, text: str) -> Command:
+async def _enter_marked(watcher: Watcher, guard: DialogGuard, text: str) -> Command:
     terminal = watcher.pane.terminal
     log, paste = terminal.shell.log, terminal.screen.bracketed_paste
     dialect = log.dialect or ""
@@ -132,7 +132,7 @@ def _grace(terminal: Terminal) -> float:
     return 0.0 if last is None else max(0.0, last + GRACE_SECONDS - time.monotonic())
 
 
-def _standing(watcher: Watcher, fresh: bool = True) -> Standing:
+def _standing(watcher: Watcher, fresh: bool = True) -> PromptState:
     if fresh:
         watcher.now()
     watcher.pane.check_running()
@@ -141,5 +141,5 @@ def _standing(watcher: Watcher, fresh: bool = True) -> Standing:
     return watcher.front.standing()
 
 
-def _refusal(watcher: Watcher, standing: Standing) -> CoveyError:
+def _refusal(watcher: Watcher, standing: PromptState) -> CoveyError:
     return CoveyError(f"Nothing was typed: {watcher.pane.handle} {standing.obstacle}.")

@@ -17,7 +17,7 @@ from covey.workspace.pane import Pane
 SHOWN_LINE = 2000
 
 
-class Entry(BaseModel):
+class CommandView(BaseModel):
     command: int
     line: str
     cwd: str
@@ -48,7 +48,7 @@ class Entry(BaseModel):
         return self.status if self.code is None else f"exit {self.code}"
 
 
-class Ran(Entry, Waited, PartlyMasked):
+class CommandResult(CommandView, Waited, PartlyMasked):
     pane: int
     handle: str
     output: str
@@ -88,10 +88,10 @@ def logged(pane: Pane, number: int) -> Command:
     raise CoveyError(f"{pane.handle} has no command {number}; `commands` lists its last {MAX_COMMANDS}.")
 
 
-async def report(pane: Pane, command: Command, show: Show, offset: int | None = None) -> Ran:
+async def report(pane: Pane, command: Command, show: Show, offset: int | None = None) -> CommandResult:
     capture, size = pane.terminal.shell.output(command), pane.terminal.screen.size
     # The command may end while its output is rendered, and the answer must be of one moment.
-    ran = Ran.begun(pane, command, show)
+    ran = CommandResult.begun(pane, command, show)
     found = await off_loop(len(capture), lambda: excerpt(as_text(capture, *size), show, offset))
     ran.full_screen |= capture.full_screen
     notes = []
@@ -107,7 +107,7 @@ async def report(pane: Pane, command: Command, show: Show, offset: int | None = 
     return ran
 
 
-async def await_end(pane: Pane, command: Command, show: Show, seconds: float) -> Ran:
+async def await_end(pane: Pane, command: Command, show: Show, seconds: float) -> CommandResult:
     changes = pane.terminal.shell.changed, pane.changed
     await until(lambda: command.ended is not None or pane.closed, *changes, timeout=seconds)
     if pane.closed and command.exit_code is None:

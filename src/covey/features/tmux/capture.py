@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from covey.features.tmux.protocol import Command, unescaped
+from covey.features.tmux.protocol import TmuxCommand, unescaped
 from covey.terminal.screen.screen import HISTORY_ROWS, Screen
 
 # tmux's formats, and the private modes that they report. A version that lacks one leaves it empty.
@@ -27,7 +27,7 @@ _NOT_TEXT = re.compile(_STYLE.pattern + rb"|\x1b\].*?\x1b\\")
 _RESET, _PLAIN = b"\x18\x1bc\x1b[3J\x1b)0", b"\x1b[0m\x0f"
 
 
-def commands(pane: str) -> list[Command]:
+def commands(pane: str) -> list[TmuxCommand]:
     capture = ("capture-pane", "-p", "-t", pane)
     return [
         ("display-message", "-p", "-t", pane, "".join(f"#{{{name}}}," for name in _FACTS) + "#{pane_title}"),
@@ -41,7 +41,7 @@ def commands(pane: str) -> list[Command]:
 
 
 @dataclass(frozen=True)
-class Picture:
+class Capture:
     facts: dict[str, int]
     title: bytes
     primary: list[bytes]
@@ -53,7 +53,7 @@ class Picture:
     """A sequence that tmux has had only the start of."""
 
     @classmethod
-    def of(cls, replies: list[list[bytes]]) -> "Picture":
+    def of(cls, replies: list[list[bytes]]) -> "Capture":
         told, history, everything, covered, visible, rows, unfinished = replies
         *values, title = b"".join(told).split(b",", len(_FACTS))
         facts = {name: int(value) for name, value in zip(_FACTS, values, strict=True) if value}

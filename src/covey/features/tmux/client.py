@@ -9,8 +9,8 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 
 from covey.base.errors import CoveyError
-from covey.features.tmux.protocol import Command, Notice, Output, Parser, Reply, spelled
-from covey.features.tmux.server import Server, starting_tmux
+from covey.features.tmux.protocol import Notification, Output, Parser, TmuxCommand, TmuxReply, spelled
+from covey.features.tmux.server import TmuxServer, starting_tmux
 from covey.terminal.pty.writer import Writer
 from covey.terminal.terminal import CATCH_UP_READS, READ_SIZE
 
@@ -19,7 +19,7 @@ PAUSE_SECONDS = 5
 # A client whose reader has gone never finishes writing, and tmux would hold its session's programs back for it. So the
 # client is killed when its standard error, a socket, is closed: by `close`, or by the death of the host.
 _LIFELINE = '(read _ <&2; kill -KILL 0) >/dev/null & exec "$@"'
-GONE = Notice("exit", "")
+GONE = Notification("exit", "")
 
 
 @dataclass
@@ -38,7 +38,7 @@ def _pipe(reading: ExitStack, writing: ExitStack) -> tuple[int, int]:
 
 
 class Client:
-    def __init__(self, session: str, heard: Callable[["Client", Output | Notice], None]) -> None:
+    def __init__(self, session: str, heard: Callable[["Client", Output | Notification], None]) -> None:
         self.session = session
         self.lost = False
         self._heard = heard
@@ -48,7 +48,7 @@ class Client:
         self._settled = asyncio.Event()
         self._complaint = b""
 
-    async def start(self, server: Server) -> None:
+    async def start(self, server: TmuxServer) -> None:
         """It has no size of its own, and leaves the session's environment as it is. Unless this fails, `close` it."""
         flags = f"ignore-size,pause-after={PAUSE_SECONDS}"
         with starting_tmux(), ExitStack() as theirs, ExitStack() as ours:
@@ -80,7 +80,7 @@ class Client:
             said = self._complaint.decode(errors="replace").strip() or "it gave no reason"
             raise CoveyError(f"tmux did not let Covey attach: {said}.")
 
-    async def ask(self, *commands: Command) -> list[list[bytes]]:
+    async def ask(self, *commands: TmuxCommand) -> list[list[bytes]]:
         """The lines with which each command answers."""
         if self.lost:
             raise CoveyError("The connection to tmux was lost.")
@@ -110,22 +110,22 @@ class Client:
             self._reading = False
         return True
 
-    def _take(self, event: Output | Notice | Reply) -> None:
+    def _take(self, event: Output | Notification | TmuxReply) -> None:
         match event:
-            case Reply(asked=True) if self._requests:
+            case TmuxReply(asked=True) if self._requests:
                 self._answer(self._requests[0], event)
-            case Reply():
+            case TmuxReply():
                 self._complaint = b" ".join(event.lines) if event.failed else self._complaint
-            case Notice("session-changed", self.session):
+            case Notification("session-changed", self.session):
                 self._settled.set()
             # tmux may move a client to another session when its own ends.
-            case Notice("exit" | "session-changed"):
+            case Notification("exit" | "session-changed"):
                 self._lose()
                 self._heard(self, GONE)
             case _:
                 self._heard(self, event)
 
-    def _answer(self, request: _Request, reply: Reply) -> None:
+    def _answer(self, request: _Request, reply: TmuxReply) -> None:
         request.replies.append(reply.lines)
         if reply.failed or len(request.replies) == request.commands:
             self._requests.popleft()

@@ -18,9 +18,9 @@ from covey.base.signals import Signal, background
 from covey.features.tmux import capture, listing
 from covey.features.tmux.client import GONE, Client
 from covey.features.tmux.pane import TmuxPane
-from covey.features.tmux.pane_registry import Roll
-from covey.features.tmux.protocol import Command, Notice, Output
-from covey.features.tmux.server import Server
+from covey.features.tmux.pane_registry import PaneRegistry
+from covey.features.tmux.protocol import Notification, Output, TmuxCommand
+from covey.features.tmux.server import TmuxServer
 from covey.store.database import Database
 from covey.workspace.pane import PaneRecord
 
@@ -46,8 +46,8 @@ class LinkRecord:
     """These two are of the server that was there last."""
 
 
-class Link:
-    def __init__(self, record: LinkRecord, database: Database, roll: Roll) -> None:
+class TmuxLink:
+    def __init__(self, record: LinkRecord, database: Database, roll: PaneRegistry) -> None:
         self.record, self.roll = record, roll
         self.changed: Signal[()] = Signal()
         self.problem: str | None = None
@@ -58,7 +58,7 @@ class Link:
         # One thing at a time. tmux can crash if it has news for a control client that is still connecting.
         self.turn = asyncio.Lock()
         self._database = database
-        self._server = Server(record.socket, record.pid, record.started, "tmux")
+        self._server = TmuxServer(record.socket, record.pid, record.started, "tmux")
         self._clients: dict[str, Client] = {}
         self._stale, self._knocked = asyncio.Event(), asyncio.Event()
         self._tasks: list[asyncio.Task[None]] = []
@@ -99,13 +99,13 @@ class Link:
         async with self.turn:
             await self.refresh()
 
-    async def ask(self, *commands: Command) -> list[list[bytes]]:
+    async def ask(self, *commands: TmuxCommand) -> list[list[bytes]]:
         async with self.turn:
             if not self.connected:
                 await self.refresh()
             return await self.client.ask(*commands)
 
-    async def change(self, *commands: Command) -> None:
+    async def change(self, *commands: TmuxCommand) -> None:
         """Return once the panes show the change."""
 
         async def work() -> None:
@@ -143,7 +143,7 @@ class Link:
             if await backoff.wait(news) and not self.connected:
                 backoff.reset()
 
-    def _heard(self, client: Client, event: Output | Notice) -> None:
+    def _heard(self, client: Client, event: Output | Notification) -> None:
         if isinstance(event, Output):
             if (pane := self.roll.panes.get(event.pane)) and pane.terminal.client is client:
                 pane.terminal.hear(event.data)
@@ -216,7 +216,7 @@ class Link:
 
     async def _connect(self) -> None:
         try:
-            self._server = server = Server.at(self.record.socket)
+            self._server = server = TmuxServer.at(self.record.socket)
             if server.pid != self.record.pid or not self.runs:
                 self.roll.clear()
                 self._attached.clear()
@@ -264,7 +264,7 @@ class Link:
             terminal.client = None
             raise
         if self.roll.panes.get(pane.tmux_id) is pane:
-            terminal.show(capture.Picture.of(replies))
+            terminal.show(capture.Capture.of(replies))
             self.roll.drawn(pane)
 
 

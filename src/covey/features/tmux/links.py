@@ -14,12 +14,12 @@ from pydantic import BaseModel
 from covey.agents.detect.watchers import Watchers
 from covey.base.errors import CoveyError, UsageError
 from covey.base.signals import Signal
-from covey.features.tmux.link import Link, LinkRecord
+from covey.features.tmux.link import LinkRecord, TmuxLink
 from covey.features.tmux.listing import PREFIX
 from covey.features.tmux.opening import Spot
 from covey.features.tmux.pane import TmuxPane
-from covey.features.tmux.pane_registry import Roll
-from covey.features.tmux.server import Server
+from covey.features.tmux.pane_registry import PaneRegistry
+from covey.features.tmux.server import TmuxServer
 from covey.store.database import Database
 from covey.workspace.linked_panes import Seat
 from covey.workspace.pane import PaneRecord, Tile
@@ -44,11 +44,11 @@ class TmuxView(BaseModel):
     problem: str | None
 
 
-class Links:
+class TmuxLinks:
     def __init__(self, database: Database, panes: Panes, workspaces: Workspaces, watchers: Watchers) -> None:
         self.changed: Signal[()] = Signal()
         self._database, self._panes, self._workspaces, self._watchers = database, panes, workspaces, watchers
-        self._links: dict[str, Link] = {}
+        self._links: dict[str, TmuxLink] = {}
         for row in database.load("tmux_links"):
             self._add(LinkRecord(**row))
         self.has_looked = not self._links
@@ -58,9 +58,9 @@ class Links:
         for link in self._links.values():
             link.roll.rehouse()
 
-    def _add(self, record: LinkRecord) -> Link:
-        roll = Roll(record.id, self._database, self._panes, self._workspaces, self._watchers)
-        link = self._links[record.socket] = Link(record, self._database, roll)
+    def _add(self, record: LinkRecord) -> TmuxLink:
+        roll = PaneRegistry(record.id, self._database, self._panes, self._workspaces, self._watchers)
+        link = self._links[record.socket] = TmuxLink(record, self._database, roll)
         link.changed.connect(self.changed.emit)
         link.start()
         return link
@@ -80,7 +80,7 @@ class Links:
             problem=link.problem,
         )
 
-    def _linked(self, socket: str) -> Link:
+    def _linked(self, socket: str) -> TmuxLink:
         if link := self._links.get(socket):
             return link
         raise CoveyError(f"No tmux server at {socket} is linked; `covey tmux list` shows those that are.")
@@ -89,7 +89,7 @@ class Links:
         if (link := self._links.get(socket)) is None:
             if len(self._links) >= MAX_LINKS:
                 raise CoveyError(f"{MAX_LINKS} tmux servers are linked, which is the limit.")
-            server = Server.at(socket)
+            server = TmuxServer.at(socket)
             record = LinkRecord(0, socket, self._free_suffix(socket), server.pid, server.started)
             link = self._add(replace(record, id=self._database.insert("tmux_links", **asdict(record) | {"id": None})))
             await link.within_time(link.look())
@@ -155,7 +155,7 @@ class Links:
         self._check_linked()
         if place.anchor:
             anchor = self._panes.get(place.anchor)
-            if not (isinstance(anchor, TmuxPane) and isinstance(anchor.host, Link)):
+            if not (isinstance(anchor, TmuxPane) and isinstance(anchor.host, TmuxLink)):
                 raise CoveyError("The pane to split has closed.")
             return Spot.beside(anchor.host, anchor, place.side or "right")
         name = (place.address or "").partition(":")[2]

@@ -9,7 +9,7 @@ from contextlib import suppress
 from covey import system
 from covey.base.errors import CoveyError
 from covey.base.signals import Signal, Throttle, background
-from covey.features.tmux.capture import Picture
+from covey.features.tmux.capture import Capture
 from covey.features.tmux.client import Client
 from covey.terminal.pty import writer
 from covey.terminal.pty.recent_output import Recent
@@ -81,7 +81,7 @@ class Mirror(Terminal):
         """All that this client says from now on follows the picture that is about to be taken."""
         self.client, self._held = client, []
 
-    def show(self, picture: Picture) -> None:
+    def show(self, picture: Capture) -> None:
         self.fit(picture.size)
         if self.drawn:
             self._take(_GAP)

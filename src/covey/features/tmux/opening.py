@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 
 from covey.base.errors import CoveyError
 from covey.features.tmux import listing
-from covey.features.tmux.link import Link
+from covey.features.tmux.link import TmuxLink
 from covey.features.tmux.pane import TmuxPane
-from covey.features.tmux.protocol import Command, literal
+from covey.features.tmux.protocol import TmuxCommand, literal
 from covey.terminal.shell.startup import interactive_shell
 from covey.workspace.pane import PaneRecord, Tile
 from covey.workspace.programs import Program
@@ -21,19 +21,19 @@ _AS_IT_IS = ("/bin/sh", "-c", 'exec "$@"', "sh")
 
 @dataclass(frozen=True)
 class Spot:
-    link: Link
+    link: TmuxLink
     command: tuple[str, ...]
 
     @classmethod
-    def beside(cls, link: Link, pane: TmuxPane, side: Side) -> "Spot":
+    def beside(cls, link: TmuxLink, pane: TmuxPane, side: Side) -> "Spot":
         return cls(link, ("split-window", _SIDES[side], "-t", pane.tmux_id))
 
     @classmethod
-    def in_session(cls, link: Link, session_id: str) -> "Spot":
+    def in_session(cls, link: TmuxLink, session_id: str) -> "Spot":
         return cls(link, ("new-window", "-t", f"{session_id}:"))
 
     @classmethod
-    def new_session(cls, link: Link, name: str) -> "Spot":
+    def new_session(cls, link: TmuxLink, name: str) -> "Spot":
         # Without -E the session would lose the variables, such as SSH_AUTH_SOCK, that Covey's client lacks.
         return cls(link, ("new-session", "-E", "-s", literal(name)))
 
@@ -48,7 +48,7 @@ class Spot:
                 wanted = program(Tile(0, replace(record, address=made.address)))
                 env = [word for name, value in wanted.env.items() for word in ("-e", f"{name}={value}")]
                 argv = (*_AS_IT_IS * (len(wanted.argv) == 1), *wanted.argv)
-                commands: list[Command] = [("respawn-pane", "-k", *target, *folder, *env, "--", *argv)]
+                commands: list[TmuxCommand] = [("respawn-pane", "-k", *target, *folder, *env, "--", *argv)]
                 if not interactive_shell(wanted.argv):
                     commands.insert(0, ("set-option", "-p", *target, "remain-on-exit", "on"))
                 await link.client.ask(*commands)

@@ -8,7 +8,7 @@ from covey.base.errors import CoveyError
 from covey.base.signals import Throttle
 from covey.features.tmux.listing import UNKNOWN_CODE, Listed
 from covey.features.tmux.mirror import Mirror
-from covey.features.tmux.protocol import Command, literal
+from covey.features.tmux.protocol import TmuxCommand, literal
 from covey.workspace.linked_panes import LinkedPane
 from covey.workspace.pane import PaneRecord
 
@@ -22,9 +22,9 @@ class Host(Protocol):
 
     paste_flags: tuple[str, ...]
 
-    async def ask(self, *commands: Command) -> list[list[bytes]]: ...
+    async def ask(self, *commands: TmuxCommand) -> list[list[bytes]]: ...
 
-    async def change(self, *commands: Command) -> None: ...
+    async def change(self, *commands: TmuxCommand) -> None: ...
 
 
 class TmuxPane(LinkedPane):
@@ -56,7 +56,7 @@ class TmuxPane(LinkedPane):
 
     async def _deliver(self, keys: bytes) -> None:
         """As a buffer. `send-keys` would go to copy mode, and to every pane of a synchronized window."""
-        commands: list[Command] = []
+        commands: list[TmuxCommand] = []
         for part in filter(None, re.split(rb"(\0)", keys)):
             if part == b"\0":
                 # No buffer can be given one.

@@ -12,7 +12,7 @@ from covey.workspace.panes import Panes
 from covey.workspace.workspaces import NOWHERE, Workspaces
 
 
-class Roll:
+class PaneRegistry:
     def __init__(self, link: int, database: Database, panes: Panes, workspaces: Workspaces, watchers: Watchers) -> None:
         self.panes: dict[str, TmuxPane] = {}
         """By tmux's id. One is here from just before its first picture is taken, and adopted after that."""

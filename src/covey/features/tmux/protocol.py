@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-Command = Sequence[str | bytes]
+TmuxCommand = Sequence[str | bytes]
 
 _BEGIN = re.compile(rb"%begin (\d+ \d+ (\d+))")
 _OUTPUT = re.compile(rb"%output (%\d+) |%extended-output (%\d+) [^:]*: ")
@@ -20,7 +20,7 @@ class Output:
 
 
 @dataclass(frozen=True)
-class Reply:
+class TmuxReply:
     lines: list[bytes]
     failed: bool
     asked: bool
@@ -28,13 +28,13 @@ class Reply:
 
 
 @dataclass(frozen=True)
-class Notice:
+class Notification:
     name: str
     subject: str
     """The first word after the name, which is usually an id."""
 
 
-Event = Output | Reply | Notice
+Event = Output | TmuxReply | Notification
 
 
 class Parser:
@@ -59,14 +59,14 @@ class Parser:
                 self._block.append(line)
                 return None
             lines, self._block = self._block, None
-            return Reply(lines, line.startswith(b"%error"), self._asked)
+            return TmuxReply(lines, line.startswith(b"%error"), self._asked)
         if output := _OUTPUT.match(line):
             return Output((output[1] or output[2]).decode(), unescaped(line[output.end() :]))
         if begin := _BEGIN.fullmatch(line):
             self._block, self._ends, self._asked = [], (b"%end " + begin[1], b"%error " + begin[1]), begin[2] != b"0"
         elif line.startswith(b"%"):
             name, subject, *_ = *line[1:].decode(errors="replace").split(" ", 2), ""
-            return Notice(name, subject)
+            return Notification(name, subject)
         return None
 
 
@@ -75,7 +75,7 @@ def unescaped(text: bytes) -> bytes:
     return _STRAY_BACKSLASH.sub(rb"\\134", text).decode("unicode_escape").encode("latin-1")
 
 
-def spelled(commands: Sequence[Command]) -> bytes:
+def spelled(commands: Sequence[TmuxCommand]) -> bytes:
     """One line, which tmux runs with no output of any pane in between. It stops at the first command that fails."""
     return (" ; ".join(" ".join(map(_quoted, command)) for command in commands) + "\n").encode()
 

@@ -35,7 +35,7 @@ def starting_tmux() -> Iterator[None]:
 
 
 @dataclass(frozen=True)
-class Server:
+class TmuxServer:
     socket: str
     pid: int
     started: float
@@ -43,7 +43,7 @@ class Server:
     """Its own executable, since a client of another version may not be let in."""
 
     @classmethod
-    def at(cls, path: str) -> "Server":
+    def at(cls, path: str) -> "TmuxServer":
         try:
             with socket.socket(socket.AF_UNIX) as probe:
                 probe.setblocking(False)

@@ -18,22 +18,22 @@ from covey.store.text_file import read_toml
 
 FILE = ".covey.toml"
 MAX_BYTES = 16 << 10
-Kind = Literal["setup", "check"]
+CommandKind = Literal["setup", "check"]
 _SPEAKER = Caller("guest", FILE, FILE)
 _WHEN = {"setup": "in each new worktree", "check": "before a worktree is merged"}
 
 
 @dataclass(frozen=True)
-class Command:
-    kind: Kind
+class WorktreeCommand:
+    kind: CommandKind
     text: str
     allowed: bool
 
-    async def run(self, worktree: Worktree, checkout: Checkout) -> kill_with_host.Ran:
+    async def run(self, worktree: Worktree, checkout: Checkout) -> kill_with_host.ProgramResult:
         """Run it in the worktree itself."""
         return await self.run_in(worktree.folder, {**checkout.git.env, **worktree.variables})
 
-    async def run_in(self, folder: str, env: Mapping[str, str]) -> kill_with_host.Ran:
+    async def run_in(self, folder: str, env: Mapping[str, str]) -> kill_with_host.ProgramResult:
         return await kill_with_host.run(["/bin/sh", "-c", self.text], folder, env)
 
 
@@ -53,23 +53,23 @@ def _from_file(path: str) -> dict[str, str]:
     return table
 
 
-class Commands:
+class WorktreeCommands:
     def __init__(self, database: Database, worktrees: Worktrees, approvals: Approvals) -> None:
         self._worktrees, self._approvals = worktrees, approvals
         self._trust = Trust(database, "trusted commands", _Grant)
 
-    def find(self, worktree: Worktree, kind: Kind) -> Command | None:
+    def find(self, worktree: Worktree, kind: CommandKind) -> WorktreeCommand | None:
         """The file is read from the person's own folder, so that an agent's edit does not change its own check."""
         choices = self._worktrees.choices(worktree.workspace)
         if own := choices.setup_command if kind == "setup" else choices.check_command:
-            return Command(kind, own, True)
+            return WorktreeCommand(kind, own, True)
         paths = (os.path.normpath(os.path.join(worktree.origin, folder, FILE)) for folder in (worktree.prefix, ""))
         path = next(filter(os.path.isfile, paths), None)
         if not (text := path and _from_file(path).get(kind, "").strip()):
             return None
-        return Command(kind, text, _Grant(worktree.repository, text) in self._trust)
+        return WorktreeCommand(kind, text, _Grant(worktree.repository, text) in self._trust)
 
-    def ask(self, worktree: Worktree, command: Command) -> Approval:
+    def ask(self, worktree: Worktree, command: WorktreeCommand) -> Approval:
         """Worktrees that wait for the same text share one card."""
 
         def remember() -> None:

@@ -8,13 +8,13 @@ from functools import partial
 
 from covey.base.errors import CoveyError
 from covey.base.signals import Signal, background
-from covey.features.worktrees.conflicts import Clashes, Conflict
+from covey.features.worktrees.conflicts import Conflict, RepositoryConflicts
 from covey.features.worktrees.worktrees import Worktree, Worktrees
 from covey.git.checkout import Checkout, locate
 from covey.git.current_branch import branch_of, checkout_of
 from covey.git.program import off_loop
 from covey.git.snapshots.snapshots import Snapshots
-from covey.git.watching import Watch, Watches
+from covey.git.watching import TreeWatch, TreeWatches
 
 # While changes keep coming, it rests as long as it worked, up to this.
 REST_SECONDS = 0.5
@@ -23,8 +23,8 @@ log = logging.getLogger(__name__)
 
 class _Repository:
     def __init__(self, snapshots: Snapshots) -> None:
-        self.clashes, self.conflicts = Clashes(snapshots), list[Conflict]()
-        self.watched: dict[str, tuple[Watch, ExitStack]] = {}
+        self.clashes, self.conflicts = RepositoryConflicts(snapshots), list[Conflict]()
+        self.watched: dict[str, tuple[TreeWatch, ExitStack]] = {}
         self.dirty: set[str] = set()
         self.told: object = None
         self.stirred, self.lock = asyncio.Event(), asyncio.Lock()
@@ -34,8 +34,8 @@ class _Repository:
         self.stirred.set()
 
 
-class Radar:
-    def __init__(self, worktrees: Worktrees, snapshots: Snapshots, watches: Watches) -> None:
+class ConflictRadar:
+    def __init__(self, worktrees: Worktrees, snapshots: Snapshots, watches: TreeWatches) -> None:
         self.changed: Signal[()] = Signal()
         self._worktrees, self._snapshots, self._watches = worktrees, snapshots, watches
         self._followed: dict[str, _Repository] = {}

@@ -50,7 +50,7 @@ def _judge(drivers: Collection[str], git: Git, one: _Party, other: _Party) -> _V
     return _Verdict(*(tuple(shown(name) for name in names if name not in inherited) for names in kinds))
 
 
-class Clashes:
+class RepositoryConflicts:
     """It looks again only at the working trees that have changed, and merges again only the pairs that have."""
 
     def __init__(self, snapshots: Snapshots) -> None:

@@ -23,7 +23,7 @@ PORTS = range(21000, 31000, 10)
 _BRANCHES = "covey"
 
 
-class Locks(defaultdict[str, asyncio.Lock]):
+class RepositoryLocks(defaultdict[str, asyncio.Lock]):
     """One for each repository: git's own `worktree` commands trip over each other."""
 
     def __init__(self) -> None:
@@ -31,7 +31,7 @@ class Locks(defaultdict[str, asyncio.Lock]):
 
 
 @dataclass(frozen=True)
-class Blueprint:
+class WorktreeSpec:
     """A worktree that can be made."""
 
     workspace: Workspace
@@ -44,13 +44,13 @@ class Blueprint:
     hint: str | None
 
 
-class Maker:
-    def __init__(self, worktrees: Worktrees, locks: Locks) -> None:
+class WorktreeCreator:
+    def __init__(self, worktrees: Worktrees, locks: RepositoryLocks) -> None:
         self._worktrees, self._locks = worktrees, locks
 
     async def plan(
         self, workspace: Workspace, cwd: str, base: str | None, name: str | None = None, hint: str | None = None
-    ) -> Blueprint:
+    ) -> WorktreeSpec:
         """Without a `name`, one is made from `hint`."""
         name, env = name and naming.checked(name), await self._worktrees.environment(workspace.id)
         try:
@@ -58,13 +58,13 @@ class Maker:
             ref, start = await off_loop(_beginning, source.git, base)
         except CoveyError as error:
             raise CoveyError(f"No worktree can be made: {error}") from None
-        return Blueprint(workspace, source, os.path.relpath(cwd, source.top), ref, start, name, hint)
+        return WorktreeSpec(workspace, source, os.path.relpath(cwd, source.top), ref, start, name, hint)
 
-    async def make(self, plan: Blueprint) -> Worktree:
+    async def make(self, plan: WorktreeSpec) -> Worktree:
         # A caller that goes away must not leave a worktree that Covey does not know.
         return await shielded(self._make(plan), "the worktree was made")
 
-    async def _make(self, plan: Blueprint) -> Worktree:
+    async def _make(self, plan: WorktreeSpec) -> Worktree:
         worktrees, parent = self._worktrees, self._worktrees.holding(plan.source.top)
         origin = parent.origin if parent and not inside(plan.workspace.folder, parent.path) else plan.source.top
         async with self._locks[plan.source.repository]:
@@ -114,7 +114,7 @@ def _free_port(taken: Collection[int]) -> int:
     raise CoveyError("No port is left for another worktree; remove some.")
 
 
-def _choose_name(plan: Blueprint, home: str, taken: Collection[str]) -> tuple[str, str]:
+def _choose_name(plan: WorktreeSpec, home: str, taken: Collection[str]) -> tuple[str, str]:
     refs = plan.source.git.text("for-each-ref", "--format=%(refname:strip=2)", "refs/heads").casefold().split("\n")
     # No branch can lie under another's name.
     stem = f"{_BRANCHES}-" if _BRANCHES in refs else f"{_BRANCHES}/"
@@ -130,7 +130,7 @@ def _choose_name(plan: Blueprint, home: str, taken: Collection[str]) -> tuple[st
     raise CoveyError(why)
 
 
-def _draft(plan: Blueprint, origin: str, taken: Collection[str]) -> Worktree:
+def _draft(plan: WorktreeSpec, origin: str, taken: Collection[str]) -> Worktree:
     """It has no port yet."""
     prefix = os.path.relpath(plan.workspace.folder, origin) if inside(plan.workspace.folder, origin) else "."
     home = os.path.normpath(os.path.join(origin, prefix, FOLDER))

@@ -15,7 +15,7 @@ from covey.git.checkout import Checkout, heads
 from covey.git.commit_working_tree import commit_of, edits_of
 from covey.git.nested_repos import Inner
 from covey.git.program import Git, GitError, some
-from covey.git.status import Status
+from covey.git.status import GitStatus
 
 SAVED = "refs/covey/saved"
 
@@ -57,7 +57,7 @@ def check_removable(worktree: Worktree, found: Survey, consent: Consent) -> None
         raise CoveyError(f"Ignored files would go with {name}: {some(unnamed, 50)}. To let them, add --ignored.")
 
 
-def _record(git: Git, status: Status, message: str) -> str:
+def _record(git: Git, status: GitStatus, message: str) -> str:
     """A staged version that differs from the file is a commit of its own, below the files'."""
     now, parent = int(time.time()), status.head
     if staged := {one.path: one.staged for one in status.entries if not set(one.code) & set(".?U")}:

@@ -4,9 +4,9 @@ import asyncio
 
 from covey.access.approvals.queue import Approval, Approvals
 from covey.base.errors import CoveyError
-from covey.base.retry import insist
+from covey.base.retry import retry_write
 from covey.base.signals import background, until
-from covey.features.worktrees.commands import Command, Commands
+from covey.features.worktrees.commands import WorktreeCommand, WorktreeCommands
 from covey.features.worktrees.worktrees import SetupState, Worktree, Worktrees
 
 # How long a caller, and an agent that is to start there, wait for it. Agents give up on a call after 60 s.
@@ -14,7 +14,7 @@ PATIENCE = 40.0
 
 
 class Setups:
-    def __init__(self, worktrees: Worktrees, commands: Commands, approvals: Approvals) -> None:
+    def __init__(self, worktrees: Worktrees, commands: WorktreeCommands, approvals: Approvals) -> None:
         self._worktrees, self._commands, self._approvals = worktrees, commands, approvals
         self._running: dict[int, asyncio.Task[None]] = {}
         self._details: dict[int, str] = {}
@@ -40,7 +40,7 @@ class Setups:
             await asyncio.wait([self._running[worktree.id]], timeout=PATIENCE)
         return self._worktrees.now(worktree)
 
-    async def _run(self, worktree: Worktree, command: Command, approval: Approval | None) -> None:
+    async def _run(self, worktree: Worktree, command: WorktreeCommand, approval: Approval | None) -> None:
         if approval:
             await until(lambda: approval.finished, self._approvals.changed, timeout=None)
             self._note(worktree, "running" if approval.granted else "denied")
@@ -63,7 +63,7 @@ class Setups:
             if self._running.get(worktree.id, task) is task:
                 self._note(worktree, state, detail)
 
-        insist(store)
+        retry_write(store)
 
     def _note(self, worktree: Worktree, state: SetupState, detail: str = "") -> None:
         self._details[worktree.id] = detail

@@ -10,14 +10,14 @@ from covey.features.worktrees.worktrees import Worktree
 from covey.git.checkout import Checkout, folders_of, heads, set_aside, unfinished
 from covey.git.nested_repos import Inner, seen_by_git, unseen_by_git
 from covey.git.program import Git
-from covey.git.status import Entry, Status
+from covey.git.status import GitStatus, StatusEntry
 from covey.git.strict_status import thorough_status
 
 
 @dataclass
 class Survey:
     present: bool
-    status: Status = field(default_factory=Status)
+    status: GitStatus = field(default_factory=GitStatus)
     """Changed copies of included files are among its entries, and no copies are among its ignored files."""
     inner: list[Inner] = field(default_factory=list)
     foreign: list[str] = field(default_factory=list)
@@ -51,14 +51,14 @@ class Survey:
         return sorted(name for name in names if all(f"{above}/" not in names for above in folders_of(name.rstrip("/"))))
 
 
-def _left_staged(own: Checkout, head: str) -> Status:
+def _left_staged(own: Checkout, head: str) -> GitStatus:
     """The index outlives the folder."""
-    status = Status(head)
+    status = GitStatus(head)
     if os.path.exists(f"{own.gitdir}/index"):
         fields = own.git.names("diff-index", "--cached", "-z", "--no-renames", "--diff-filter=AMT", head, "--")
         for facts, path in zip(fields[::2], fields[1::2], strict=True):
             _, mode, _, blob, letter = facts.split()
-            status.entries.append(Entry(path, f"{letter}.", mode, (mode, blob)))
+            status.entries.append(StatusEntry(path, f"{letter}.", mode, (mode, blob)))
     return status
 
 
@@ -69,7 +69,7 @@ def _listed(worktree: Worktree, git: Git) -> set[str]:
     return set(worktreeinclude.matching(git) if worktreeinclude.lists(git.folder, worktree.prefix) else ())
 
 
-def _weigh_copies(worktree: Worktree, git: Git, status: Status) -> None:
+def _weigh_copies(worktree: Worktree, git: Git, status: GitStatus) -> None:
     """A copy that is as it was made is nothing to lose. One that has changed, or a new listed file, is work."""
     copies, ignored = worktree.included, set(status.ignored)
     same = {name for name, digest in copies.items() if worktreeinclude.digest(f"{worktree.path}/{name}") == digest}
@@ -86,7 +86,7 @@ def _weigh_copies(worktree: Worktree, git: Git, status: Status) -> None:
     work = (ignored & {*copies, *listed}) - same
     work = {name for name in work if not name.endswith("/")}
     status.entries = [entry for entry in status.entries if entry.code != "??" or entry.path not in same]
-    status.entries += [Entry(name, "??") for name in sorted(work)]
+    status.entries += [StatusEntry(name, "??") for name in sorted(work)]
     spared = {folder for name in same | work for folder in folders_of(name)}
 
     def outermost(name: str) -> str:

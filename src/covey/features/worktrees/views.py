@@ -10,12 +10,12 @@ from pydantic import BaseModel
 from covey.agents.delivery.queue import TypingQueue
 from covey.agents.delivery.typing import obstacle
 from covey.agents.detect.watchers import Watchers
-from covey.api.scope import Places
+from covey.api.scope import WorkspaceResolver
 from covey.api.tool import Call
 from covey.base.errors import CoveyError
 from covey.base.paths import inside
 from covey.base.signals import Signal
-from covey.features.worktrees.conflict_radar import Radar
+from covey.features.worktrees.conflict_radar import ConflictRadar
 from covey.features.worktrees.conflicts import Conflict
 from covey.features.worktrees.setup import Setups
 from covey.features.worktrees.worktrees import SetupState, Worktree, Worktrees
@@ -91,11 +91,11 @@ class GitView(BaseModel):
 
 
 @dataclass
-class GitViewer:
-    places: Places
+class GitViews:
+    places: WorkspaceResolver
     worktrees: Worktrees
     setups: Setups
-    radar: Radar
+    radar: ConflictRadar
     watchers: Watchers
     queue: TypingQueue
     changed: Signal[()] = field(default_factory=Signal[()])

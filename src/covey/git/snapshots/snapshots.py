@@ -19,8 +19,8 @@ from covey.git.checkout import Checkout
 from covey.git.commit_working_tree import commit_of, edits_of
 from covey.git.drivers import with_owners_filters
 from covey.git.program import Git, GitError
-from covey.git.snapshots.store import Hold, Store
-from covey.git.status import Status, copy_index, on_own_index, read_status
+from covey.git.snapshots.store import SnapshotHold, Store
+from covey.git.status import GitStatus, copy_index, on_own_index, read_status
 from covey.git.trust import refuse_own_programs
 
 # Reading a larger file again at every save would cost more than its diff is worth.
@@ -52,9 +52,9 @@ class Snapshot:
     git: Git
     """It can read the snapshots in the same store."""
     store: Store
-    status: Status
+    status: GitStatus
     commit: str
-    hold: Hold
+    hold: SnapshotHold
 
 
 class Snapshots:

@@ -39,7 +39,7 @@ def _file_size(path: str) -> int:
         return 0
 
 
-class Hold:
+class SnapshotHold:
     """While one of these is alive, its commit is in use."""
 
 
@@ -55,7 +55,7 @@ class Store:
         self._lock = threading.Lock()
         self._recorded: dict[str, Recorded] = {}
         self._commits: set[str] = set()
-        self._holds: weakref.WeakValueDictionary[str, Hold] = weakref.WeakValueDictionary()
+        self._holds: weakref.WeakValueDictionary[str, SnapshotHold] = weakref.WeakValueDictionary()
         self._has_strays = False
         self._current_bytes = 0
         self._superseded_bytes = 0
@@ -82,11 +82,11 @@ class Store:
             return len(content)
         return _file_size(f"{self.folder}/objects/{content[:2]}/{content[2:]}")
 
-    def hold(self, commit: str, on_release: Callable[[], object]) -> Hold:
+    def hold(self, commit: str, on_release: Callable[[], object]) -> SnapshotHold:
         """Mark a commit as in use. `on_release` is called, on any thread, when its last user lets go."""
         with self._lock:
             if (hold := self._holds.get(commit)) is None:
-                hold = self._holds[commit] = Hold()
+                hold = self._holds[commit] = SnapshotHold()
                 self._commits.add(commit)
                 weakref.finalize(hold, on_release).atexit = False
             return hold

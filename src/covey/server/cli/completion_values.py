@@ -6,18 +6,18 @@ from dataclasses import dataclass
 from covey.access.identity.callers import Caller
 from covey.access.policy.policy import Group, Policy
 from covey.agents.catalog import Catalog
-from covey.api.scope import Places
+from covey.api.scope import WorkspaceResolver
 from covey.api.tool import Call
-from covey.features.machines.remote_state import Sights
+from covey.features.machines.remote_state import RemoteState
 from covey.server.cli.completion import Offers
 
 
 @dataclass
-class Naming:
-    places: Places
+class CompletionValues:
+    places: WorkspaceResolver
     catalog: Catalog
     policy: Policy
-    sights: Sights
+    sights: RemoteState
 
     def names(self, caller: Caller, kind: str) -> Offers:
         """A press of Tab raises no card: what the caller could not list without one is left out."""

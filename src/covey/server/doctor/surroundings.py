@@ -14,7 +14,7 @@ from covey.agents.catalog.abilities import needs_connecting
 from covey.agents.catalog.definition import Agent
 from covey.agents.catalog.signs import AgentSigns
 from covey.agents.launch import settings_merge
-from covey.agents.launch.connect.connection import Connection
+from covey.agents.launch.connect.connection import AgentConnection
 from covey.agents.launch.version_probe import Versions
 from covey.base.errors import CoveyError
 from covey.features import registry
@@ -119,7 +119,7 @@ def _agent(agent: Agent, path: str, version: str | None) -> Iterator[Finding]:
 
 
 def _connection(agent: Agent, command: str, installed: bool) -> Iterator[Finding]:
-    connection, connect = Connection(agent, os.environ, command), f"`covey connect {agent.id}`"
+    connection, connect = AgentConnection(agent, os.environ, command), f"`covey connect {agent.id}`"
     try:
         standing, named = connection.standing(), list(connection.programs())
     except CoveyError as error:

@@ -5,14 +5,14 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from covey.access.identity.callers import SCRIPT, on_device
 from covey.access.identity.identifier import Identifier
-from covey.features.devices.middleware import DeviceDoor, refuse
+from covey.features.devices.middleware import DeviceMiddleware, refuse
 
 SIGN_IN = "/api/sign-in"
 ROOMS = "/api/rooms"
 
 
 class Gate:
-    def __init__(self, app: ASGIApp, identifier: Identifier, door: DeviceDoor, port: int) -> None:
+    def __init__(self, app: ASGIApp, identifier: Identifier, door: DeviceMiddleware, port: int) -> None:
         self._app, self._identifier, self._door = app, identifier, door
         # A fixed list: after DNS rebinding, a foreign page's Origin and Host would agree with each other.
         self._hosts = {f"127.0.0.1:{port}", f"localhost:{port}"}

@@ -9,41 +9,41 @@ from starlette.types import Receive, Scope, Send
 
 from covey.agents.catalog import Catalog
 from covey.api.dispatch import Dispatch
-from covey.base.retry import patiently
+from covey.base.retry import retry_on_fd_limit
 from covey.base.signals import background
 
 if TYPE_CHECKING:
-    from covey.server.mcp.server import McpDoor
+    from covey.server.mcp.server import McpServer
 
 
 class McpLoader:
     def __init__(self, dispatch: Dispatch, catalog: Catalog) -> None:
         self._dispatch = dispatch
         self._catalog = catalog
-        self._loading: asyncio.Future[McpDoor] | None = None
+        self._loading: asyncio.Future[McpServer] | None = None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         await (await self.door())(scope, receive, send)
 
-    async def door(self) -> "McpDoor":
+    async def door(self) -> "McpServer":
         if self._loading is None:
             self._loading = asyncio.get_running_loop().create_future()
             background(self._keep_open(self._loading))
         return await asyncio.shield(self._loading)
 
-    async def _keep_open(self, loading: "asyncio.Future[McpDoor]") -> None:
+    async def _keep_open(self, loading: "asyncio.Future[McpServer]") -> None:
         async with AsyncExitStack() as running:
             try:
-                loading.set_result(await patiently(lambda: self._open(running)))
+                loading.set_result(await retry_on_fd_limit(lambda: self._open(running)))
             except Exception as error:
                 self._loading = None
                 loading.set_exception(error)
                 raise
             await asyncio.Event().wait()
 
-    async def _open(self, running: AsyncExitStack) -> "McpDoor":
+    async def _open(self, running: AsyncExitStack) -> "McpServer":
         """Each step imports something, and so needs a descriptor."""
         module = await asyncio.to_thread(importlib.import_module, "covey.server.mcp.server")
-        door: McpDoor = module.McpDoor(self._dispatch, self._catalog)
+        door: McpServer = module.McpServer(self._dispatch, self._catalog)
         await running.enter_async_context(door.sessions.run())
         return door

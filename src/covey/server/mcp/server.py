@@ -41,7 +41,7 @@ INSTRUCTIONS = (
 )
 
 
-class Lines:
+class SocketLines:
     """A socket as the pair of text files that the SDK's stdio transport expects."""
 
     def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
@@ -73,7 +73,7 @@ class Announcing(Server[Any]):
         return super().create_initialization_options(NotificationOptions(tools_changed=True))
 
 
-class McpDoor:
+class McpServer:
     def __init__(self, dispatch: Dispatch, catalog: Catalog) -> None:
         self._dispatch = dispatch
         self._catalog = catalog
@@ -100,7 +100,7 @@ class McpDoor:
         # Whoever is at the keyboard, an MCP client is a program acting by itself.
         if call.caller.is_owner:
             call = replace(call, caller=guest(_process_key(pid), None, "it is an MCP client"))
-        server, lines = self._server(call_for), cast(anyio.AsyncFile[str], Lines(reader, writer))
+        server, lines = self._server(call_for), cast(anyio.AsyncFile[str], SocketLines(reader, writer))
         try:
             async with stdio_server(lines, lines) as (incoming, outgoing):
                 await server.run(incoming, outgoing, server.create_initialization_options())

@@ -14,13 +14,13 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
 from covey.access.approvals.views import ApprovalView
 from covey.access.identity.devices import DeviceView
-from covey.api.page_commands import Act, ActionName, Notice, Show
+from covey.api.page_commands import ActionName, RunAction, ShowNotice, ShowPane
 from covey.api.views import AgentView, ClosedView, PaneView, WorkspaceView
 from covey.features.herdr.session import HerdrAgent
 from covey.features.machines.remote_state import MachineView
 from covey.features.notifications.alerts import Alert
 from covey.features.rooms.views import RoomView, TableView
-from covey.features.teams.tools.team import Member
+from covey.features.teams.tools.team import TeamMember
 from covey.features.tmux.links import TmuxView
 from covey.features.worktrees.views import GitView
 from covey.store.settings import Settings
@@ -42,7 +42,7 @@ class Overview(BaseModel):
     """Panes that `close` with `undo` can bring back. The one closed last comes last."""
     approvals: list[ApprovalView]
     agents: list[AgentView]
-    teams: dict[str, list[Member]]
+    teams: dict[str, list[TeamMember]]
     alert: Alert | None
     """The one notification to show. None withdraws it."""
     light_until: float | None = 0
@@ -130,6 +130,6 @@ class Drawn(BaseModel):
     bytes: int
 
 
-HostMessage = Annotated[Overview | Show | Notice | Act, Field(discriminator="type")]
+HostMessage = Annotated[Overview | ShowPane | ShowNotice | RunAction, Field(discriminator="type")]
 PageMessage = Annotated[Watch | Fit | Seen | Looking | FollowActivity | Drawn, Field(discriminator="type")]
 page_message: TypeAdapter[PageMessage] = TypeAdapter(PageMessage)

@@ -10,17 +10,17 @@ from covey.access.policy.policy import Policy
 from covey.agents.catalog import Catalog
 from covey.api.page_commands import ACTIONS
 from covey.api.views import AgentView, ClosedView
-from covey.features.herdr.sessions import Sessions
-from covey.features.layout.tools.workspaces import Lister
-from covey.features.lsp.service import Code
-from covey.features.machines.remote_state import Sight, Sights
+from covey.features.herdr.sessions import HerdrSessions
+from covey.features.layout.tools.workspaces import WorkspaceViews
+from covey.features.lsp.service import LanguageServers
+from covey.features.machines.remote_state import MachineSnapshot, RemoteState
 from covey.features.notifications.alerts import Alerts
 from covey.features.panes.resuming import running_agent
-from covey.features.panes.views import Viewer
-from covey.features.rooms.views import RoomViewer
+from covey.features.panes.views import PaneViews
+from covey.features.rooms.views import RoomViews
 from covey.features.teams.tools.team import Teams
-from covey.features.tmux.links import Links
-from covey.features.worktrees.views import GitViewer
+from covey.features.tmux.links import TmuxLinks
+from covey.features.worktrees.views import GitViews
 from covey.server.page import messages
 from covey.workspace.closing import Closed, Closer
 
@@ -32,8 +32,8 @@ def _closed_view(closed: Closed) -> ClosedView:
 
 @dataclass
 class Overviews:
-    lister: Lister
-    viewer: Viewer
+    lister: WorkspaceViews
+    viewer: PaneViews
     closer: Closer
     approvals: Approvals
     teams: Teams
@@ -41,12 +41,12 @@ class Overviews:
     policy: Policy
     activity: Activity
     catalog: Catalog
-    rooms: RoomViewer
-    git: GitViewer
-    code: Code
-    sights: Sights
-    tmux: Links
-    herdr: Sessions
+    rooms: RoomViews
+    git: GitViews
+    code: LanguageServers
+    sights: RemoteState
+    tmux: TmuxLinks
+    herdr: HerdrSessions
     _agents: list[AgentView] = field(default_factory=list, init=False)
 
     async def find_agents(self) -> None:
@@ -57,9 +57,9 @@ class Overviews:
             for a in self.catalog
         ]
 
-    def sight(self) -> Sight:
+    def sight(self) -> MachineSnapshot:
         """This machine's own part, which is what a machine that links to it is shown."""
-        return Sight.model_construct(
+        return MachineSnapshot.model_construct(
             workspaces=self.lister.all(),
             panes=self.viewer.panes(self.lister.panes.tiles.values()),
             closed=[_closed_view(closed) for closed in self.closer.recent],

@@ -10,11 +10,11 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from covey.access.identity.devices import Device
 from covey.agents.detect.watchers import Watchers
-from covey.api.page_commands import Cue, Notice, Stage
-from covey.api.scope import Places
+from covey.api.page_commands import PageCommand, PageCommands, ShowNotice
+from covey.api.scope import WorkspaceResolver
 from covey.base.errors import CoveyError
 from covey.base.signals import Signal, Throttle, background
-from covey.features.devices.middleware import DeviceDoor
+from covey.features.devices.middleware import DeviceMiddleware
 from covey.features.devices.page_state import overview_for
 from covey.features.machines.page_tunnels import Tunnels
 from covey.features.notifications.alerts import Alerts
@@ -36,14 +36,14 @@ class Pages:
     def __init__(
         self,
         overviews: Overviews,
-        places: Places,
+        places: WorkspaceResolver,
         watchers: Watchers,
         viewers: Viewers,
-        stage: Stage,
+        stage: PageCommands,
         alerts: Alerts,
         database: Database,
         tunnels: Tunnels,
-        device_door: DeviceDoor,
+        device_door: DeviceMiddleware,
     ) -> None:
         self._overviews, self._places, self._panes = overviews, places, places.panes
         self._watchers, self._viewers, self._stage, self._alerts = watchers, viewers, stage, alerts
@@ -96,7 +96,7 @@ class Pages:
             device = self._on_device.get(page)
             page.say("overview", overview_for(device, overview).model_dump_json() if device else whole)
 
-    def _cue(self, cue: Cue, only: list[Feed] | None = None) -> None:
+    def _cue(self, cue: PageCommand, only: list[Feed] | None = None) -> None:
         if self._open:
             # A cue may be about a pane that the pages have not heard of yet.
             if self._behind:
@@ -138,7 +138,9 @@ class Pages:
                     else:
                         self._obey(page, messages.page_message.validate_json(message["text"]))
                 except CoveyError as error:
-                    page.say("notice", Notice(type="notice", text=str(error), sender=None, pane=None).model_dump_json())
+                    page.say(
+                        "notice", ShowNotice(type="notice", text=str(error), sender=None, pane=None).model_dump_json()
+                    )
                 except (ValueError, struct.error):
                     with suppress(WebSocketDisconnect, RuntimeError):
                         await socket.close(1003)

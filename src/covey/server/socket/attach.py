@@ -59,7 +59,7 @@ class Attachment:
     def __init__(self, connection: Connection, pane: Pane, inside: Pane | None, viewers: Viewers) -> None:
         self.pane, self.inside = pane, inside
         self._connection, self._viewers = connection, viewers
-        self._mirror = attach_screen.Mirror()
+        self._mirror = attach_screen.AttachScreen()
         self._ready = asyncio.Event()
         self._stream = Stream(pane, self._changed, BEHIND)
         self._size = pane.terminal.screen.size

@@ -60,7 +60,7 @@ def leave(cols: int) -> bytes:
     return f"\x1b\\{_defaults(cols)}{_LASTING_OFF}\x1b[?2026l{_CLEAR}\x1b[?1049l\x1b[23;0t".encode()
 
 
-class Mirror:
+class AttachScreen:
     """One terminal's view of one pane."""
 
     def __init__(self) -> None:

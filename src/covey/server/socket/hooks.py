@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from covey import wire
 from covey.access.agent_dialogs.dialogs import Dialogs
 from covey.agents import hooks
-from covey.agents.delivery.call_receipts import Receipts
+from covey.agents.delivery.call_receipts import CallReceipts
 from covey.agents.detect.watcher import Watcher
 from covey.agents.detect.watchers import Watchers
-from covey.agents.hooks.requests import Asking, Editing, Gating, Listening, Using
+from covey.agents.hooks.requests import ContextRequest, GateQuery, PermissionRequest, PreEdit, ToolCallNotice
 from covey.agents.json_access import Record, parsed
 from covey.api.tool import Call
-from covey.features.rooms.hook_delivery import Courier
+from covey.features.rooms.hook_delivery import HookDelivery
 from covey.features.rooms.mail import HandOver
 from covey.features.rooms.waking import NOTICE, Waker
 from covey.server.disconnects import unless_gone
@@ -20,12 +20,12 @@ from covey.server.socket.connection import Connection
 
 
 @dataclass
-class HookDoor:
+class HookHandler:
     watchers: Watchers
-    courier: Courier
+    courier: HookDelivery
     waker: Waker
     dialogs: Dialogs
-    receipts: Receipts
+    receipts: CallReceipts
 
     async def serve(self, connection: Connection, call: Call, words: list[str]) -> None:
         body, pane = await connection.stdin(), call.caller.pane
@@ -50,17 +50,17 @@ class HookDoor:
         self.courier.member(pane)
         for opening in openings:
             match opening:
-                case Using():
+                case ToolCallNotice():
                     self.dialogs.note(pane, opening)
-                case Editing() if opening.paths and (refusal := self.courier.edit(pane, opening)):
+                case PreEdit() if opening.paths and (refusal := self.courier.edit(pane, opening)):
                     return refusal, None
-                case Listening() if not (self.receipts.leaves_calls(pane) and self.receipts.is_unheard(pane)):
+                case ContextRequest() if not (self.receipts.leaves_calls(pane) and self.receipts.is_unheard(pane)):
                     # A call that has outlived its turn still fires hooks, and mail given to those would wake nobody.
                     await self.receipts.confirm(pane)
                     return (None, None) if pane.closed else self.courier.news(pane, opening)
-                case Gating():
+                case GateQuery():
                     return opening.tell(self.dialogs.gate_seconds(pane)), None
-                case Asking():
+                case PermissionRequest():
                     connection.send(wire.PATIENCE)
                     return await unless_gone(self.dialogs.ask(pane, opening), connection.gone), None
         return None, None

@@ -15,18 +15,18 @@ from covey.api.tool import Call
 from covey.api.validation_errors import unknown_tool
 from covey.base.errors import CoveyError, NoHostError, UsageError
 from covey.features.connect.tools.connect import Proposal
-from covey.features.machines.link_server import LinkDoor
+from covey.features.machines.link_server import LinkServer
 from covey.features.panes.tools.attach import Attachable
 from covey.features.panes.tools.launch import Executable
 from covey.features.rooms.tools.inbox import Collected
 from covey.server.cli.arguments import CommandLine, parse
-from covey.server.cli.completion_values import Naming
+from covey.server.cli.completion_values import CompletionValues
 from covey.server.cli.help import guidance
 from covey.server.disconnects import HungUp, unless_gone
 from covey.server.mcp.loader import McpLoader
 from covey.server.socket.attach import Attachments
 from covey.server.socket.connection import Connection
-from covey.server.socket.hooks import HookDoor
+from covey.server.socket.hooks import HookHandler
 
 # The first two must work across versions, or there would be no way to upgrade. The others run on through an upgrade.
 _ANY_VERSION = {"restart", "stop", "hook", "mcp", "attach"}
@@ -41,16 +41,16 @@ async def _agreed(connection: Connection, line: CommandLine, proposal: Proposal)
     return replace(line, words=[*line.words, f"--shown={proposal.digest}"])
 
 
-class CommandDoor:
+class SocketServer:
     def __init__(
         self,
         dispatch: Dispatch,
         identifier: Identifier,
-        hooks: HookDoor,
+        hooks: HookHandler,
         mcp: McpLoader,
         attachments: Attachments,
-        naming: Naming,
-        links: LinkDoor,
+        naming: CompletionValues,
+        links: LinkServer,
         notices: Notices,
     ) -> None:
         self._notices = notices

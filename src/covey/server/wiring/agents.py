@@ -7,7 +7,7 @@ from covey.agents.catalog import Catalog
 from covey.agents.detect.watchers import Watchers
 from covey.features.connect.last_calls import LastCalls
 from covey.features.connect.tools.connect import Installations
-from covey.features.panes.starter import Starter
+from covey.features.panes.starter import PaneStarter
 from covey.home import COMMAND, Home
 from covey.keeper.link import KeeperLink
 from covey.server.wiring.parts import Parts
@@ -23,7 +23,7 @@ def assemble_agents(parts: Parts, home: Home) -> None:
 
     # Agents read these files for as long as they run, and every agent ends with its keeper.
     keeper = parts.get(KeeperLink)
-    launcher = parts.get(Starter).launcher
+    launcher = parts.get(PaneStarter).launcher
     keeper.lost.connect(launcher.discard_merged_settings)
     if keeper.fresh:
         launcher.discard_merged_settings()

@@ -7,8 +7,8 @@ from covey.access.agent_dialogs.dialogs import Dialogs
 from covey.access.approvals.queue import Approvals
 from covey.access.identity.devices import Devices
 from covey.access.identity.identifier import Identifier
-from covey.access.policy.config_guard import Edits
-from covey.access.policy.pane_pairs import Pairs
+from covey.access.policy.config_guard import ConfigGuard
+from covey.access.policy.pane_pairs import PanePairs
 from covey.access.policy.policy import Policy
 from covey.agents.catalog import Catalog
 from covey.agents.delivery.queue import TypingQueue
@@ -16,15 +16,15 @@ from covey.agents.delivery.turns import Turns
 from covey.agents.detect.attention import Attention
 from covey.agents.detect.watchers import Watchers
 from covey.agents.launch.launcher import Launcher
-from covey.api.page_commands import Stage
-from covey.api.scope import Places
+from covey.api.page_commands import PageCommands
+from covey.api.scope import WorkspaceResolver
 from covey.features import registry
-from covey.features.devices.middleware import DeviceDoor
-from covey.features.layout.tools.workspaces import Lister
+from covey.features.devices.middleware import DeviceMiddleware
+from covey.features.layout.tools.workspaces import WorkspaceViews
 from covey.features.notifications.alerts import Alerts
-from covey.features.panes.starter import Starter
-from covey.features.panes.views import Viewer
-from covey.features.prompts.answers import Answers
+from covey.features.panes.starter import PaneStarter
+from covey.features.panes.views import PaneViews
+from covey.features.prompts.answers import TurnWaiter
 from covey.features.prompts.deadlock import WaitGraph
 from covey.features.teams.tools.team import Teams
 from covey.features.worktrees.tools.isolate import Isolator
@@ -77,23 +77,26 @@ def assemble(home: Home, url: str, settings: SettingsFile, database: Database, k
     closer.gone.connect(approvals.forget_pane)
     watchers.left.connect(approvals.withdraw_from)
     activity = add("activity", Activity(database, approvals))
-    edits, pairs = add("edits", Edits(settings, database, approvals, registry.GOVERNED)), Pairs(database, panes)
+    edits, pairs = (
+        add("edits", ConfigGuard(settings, database, approvals, registry.GOVERNED)),
+        PanePairs(database, panes),
+    )
     policy = add("policy", Policy(settings, edits, pairs, registry.GOVERNED))
     dialogs = add("dialogs", Dialogs(panes, watchers, approvals, activity, policy))
     devices = add("devices", Devices(database, settings))
-    device_door = add("device_door", DeviceDoor(devices, activity))
+    device_door = add("device_door", DeviceMiddleware(devices, activity))
     add("identifier", Identifier(panes, credentials, catalog, database, keeper.pid))
 
-    stage = add("stage", Stage())
+    stage = add("stage", PageCommands())
     teams = add("teams", Teams(database))
-    places = add("places", Places(workspaces, tabs, panes))
-    lister = add("lister", Lister(workspaces, tabs, panes))
+    places = add("places", WorkspaceResolver(workspaces, tabs, panes))
+    lister = add("lister", WorkspaceViews(workspaces, tabs, panes))
     alerts = add("alerts", Alerts(attention, approvals, settings, stage, workspaces, url))
-    add("answers", Answers(turns, WaitGraph()))
+    add("answers", TurnWaiter(turns, WaitGraph()))
     git = assemble_git(parts, home.state)
     add(
         "starter",
-        Starter(
+        PaneStarter(
             panes, workspaces, catalog, Launcher(home.state, environment.mcp_url), queue, settings, parts.get(Isolator)
         ),
     )
@@ -101,7 +104,7 @@ def assemble(home: Home, url: str, settings: SettingsFile, database: Database, k
     sights, tunnels = assemble_remote(parts, keeper)
     code = assemble_lsp(parts, home)
     links = assemble_links(parts)
-    viewer = add("viewer", Viewer(watchers, queue, attention, tabs, rooms, settings))
+    viewer = add("viewer", PaneViews(watchers, queue, attention, tabs, rooms, settings))
 
     viewers = Viewers(panes)
     attachments = add("attachments", Attachments(panes, viewers))

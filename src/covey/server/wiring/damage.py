@@ -10,11 +10,11 @@ from covey.agents.catalog import Catalog
 from covey.agents.delivery.turns import Turns
 from covey.base.text import counted
 from covey.home import KEEPER_KILLED, Home
-from covey.home_files import Address
+from covey.home_files import SocketAddress
 from covey.keeper.link import KeeperLink, out_of_reach_message
-from covey.server.state_folder_watch import StateWatch
+from covey.server.state_folder_watch import StateFolderWatch
 from covey.server.wiring.parts import Parts
-from covey.store.checkpoints import Upkeep
+from covey.store.checkpoints import Checkpoints
 from covey.store.credentials import Credentials
 from covey.store.database import Database
 from covey.workspace import database_recovery, keeper_copy, stray_processes
@@ -47,12 +47,12 @@ def recover_database(home: Home, database: Database, keeper: KeeperLink) -> int 
     return adopted
 
 
-def assemble_damage(parts: Parts, home: Home, keeper: KeeperLink, address: Address, adopted: int | None) -> None:
+def assemble_damage(parts: Parts, home: Home, keeper: KeeperLink, address: SocketAddress, adopted: int | None) -> None:
     """Once the panes have been taken over. `adopted` is what `recover_database` returned."""
     database = parts.get(Database)
     notices = parts.provide("notices", Notices(database, parts.get(Approvals)))
-    upkeep = parts.provide("upkeep", Upkeep(database))
-    watch = parts.provide("state_watch", StateWatch(home, address, keeper, upkeep))
+    upkeep = parts.provide("upkeep", Checkpoints(database))
+    watch = parts.provide("state_watch", StateFolderWatch(home, address, keeper, upkeep))
     copy = keeper_copy.KeeperCopy(keeper, parts.get(Panes), parts.get(Workspaces), parts.get(Credentials))
     parts.provide("keeper_copy", copy)
 
@@ -70,7 +70,7 @@ def assemble_damage(parts: Parts, home: Home, keeper: KeeperLink, address: Addre
     _tell_of_keeper(notices, home, keeper, watch)
 
 
-def _tell_of_database(notices: Notices, database: Database, upkeep: Upkeep, adopted: int | None) -> None:
+def _tell_of_database(notices: Notices, database: Database, upkeep: Checkpoints, adopted: int | None) -> None:
     path = database.file.path
     if adopted is not None:
         kept = f"Covey has adopted the {counted(adopted, 'pane')} that it found running. " if adopted else ""
@@ -87,7 +87,7 @@ def _tell_of_database(notices: Notices, database: Database, upkeep: Upkeep, adop
     database.damaged.connect(lambda message: notices.give(_DATABASE, message, lasting=False))
 
 
-def _tell_of_keeper(notices: Notices, home: Home, keeper: KeeperLink, watch: StateWatch) -> None:
+def _tell_of_keeper(notices: Notices, home: Home, keeper: KeeperLink, watch: StateFolderWatch) -> None:
     if keeper.replaces_killed:
         notices.give(_KEEPER, f"{KEEPER_KILLED}.{_about_strays(home)}")
     elif keeper.fresh:

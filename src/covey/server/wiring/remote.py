@@ -8,24 +8,24 @@ from covey.agents.delivery.turns import Turns
 from covey.agents.detect.attention import Attention
 from covey.agents.detect.watchers import Watchers
 from covey.api.dispatch import Dispatch
-from covey.api.page_commands import Stage
-from covey.api.scope import Places
-from covey.features.machines.device_revocation import Typists
+from covey.api.page_commands import PageCommands
+from covey.api.scope import WorkspaceResolver
+from covey.features.machines.device_revocation import DeviceRevocation
 from covey.features.machines.dialer import Dialer
-from covey.features.machines.link_server import LinkDoor
+from covey.features.machines.link_server import LinkServer
 from covey.features.machines.machines import Machines
-from covey.features.machines.mail_receiver import Porter
+from covey.features.machines.mail_receiver import RemoteMailReceiver
 from covey.features.machines.outbox import Outbox
-from covey.features.machines.page_proxy import LentPages
+from covey.features.machines.page_proxy import RemotePageServer
 from covey.features.machines.page_tunnels import Tunnels
-from covey.features.machines.remote_speakers import FarSeats, LentSeats
-from covey.features.machines.remote_state import Sights
+from covey.features.machines.remote_speakers import RemoteSpeakerClient, RemoteSpeakerServer
+from covey.features.machines.remote_state import RemoteState
 from covey.features.machines.routing import Router
 from covey.features.notifications.alerts import Alerts
-from covey.features.panes.starter import Starter
-from covey.features.rooms.late_results import Latecomers
+from covey.features.panes.starter import PaneStarter
+from covey.features.rooms.late_results import LateResultMailer
 from covey.features.rooms.mail import Mail
-from covey.features.rooms.messages import History
+from covey.features.rooms.messages import MessageHistory
 from covey.features.rooms.presence import Presence
 from covey.features.rooms.rooms import Rooms
 from covey.features.round_tables.speakers import Speakers
@@ -39,28 +39,30 @@ from covey.store.database import Database
 from covey.workspace.closing import Closer
 
 
-def assemble_remote(parts: Parts, keeper: KeeperLink) -> tuple[Sights, Tunnels]:
+def assemble_remote(parts: Parts, keeper: KeeperLink) -> tuple[RemoteState, Tunnels]:
     add, get = parts.provide, parts.get
-    places, watchers, mail, policy, alerts = get(Places), get(Watchers), get(Mail), get(Policy), get(Alerts)
+    places, watchers, mail, policy, alerts = get(WorkspaceResolver), get(Watchers), get(Mail), get(Policy), get(Alerts)
 
     machines = add("machines", Machines(get(Database)))
     router = add("router", Router(machines))
     get(Rooms).forgotten.connect(router.forget)
     add("dialer", Dialer(machines, keeper, places.workspaces.latest_environment))
-    add("outbox", Outbox(machines, router, mail, get(History), get(Presence), policy))
+    add("outbox", Outbox(machines, router, mail, get(MessageHistory), get(Presence), policy))
     speakers = add("speakers", Speakers(places.panes, watchers, get(Attention)))
-    get(Tables).afar = add("far_seats", FarSeats(machines, router))
-    LentSeats(machines, speakers, watchers, get(TypingQueue), get(Turns), policy)
-    return add("sights", Sights(machines, mail, alerts)), Tunnels(machines, router, get(Stage), alerts)
+    get(Tables).afar = add("far_seats", RemoteSpeakerClient(machines, router))
+    RemoteSpeakerServer(machines, speakers, watchers, get(TypingQueue), get(Turns), policy)
+    return add("sights", RemoteState(machines, mail, alerts)), Tunnels(machines, router, get(PageCommands), alerts)
 
 
-def open_links(parts: Parts, dispatch: Dispatch, uploads: Uploads) -> LinkDoor:
+def open_links(parts: Parts, dispatch: Dispatch, uploads: Uploads) -> LinkServer:
     """Once there is a dispatch for the other machines' calls."""
     get = parts.get
     machines, pages = get(Machines), get(Pages)
-    get(Sights).changed.connect(pages.changed)
-    Porter(machines, get(Router), dispatch, get(Latecomers), get(Policy), get(Approvals))
-    LentPages(machines, pages)
-    Typists(machines, get(Devices), get(Turns), get(TypingQueue))
+    get(RemoteState).changed.connect(pages.changed)
+    RemoteMailReceiver(machines, get(Router), dispatch, get(LateResultMailer), get(Policy), get(Approvals))
+    RemotePageServer(machines, pages)
+    DeviceRevocation(machines, get(Devices), get(Turns), get(TypingQueue))
     get(Dialer).take_over()
-    return LinkDoor(machines, dispatch, get(Overviews), pages, get(Stage), get(Closer), get(Starter), uploads)
+    return LinkServer(
+        machines, dispatch, get(Overviews), pages, get(PageCommands), get(Closer), get(PaneStarter), uploads
+    )

@@ -18,7 +18,7 @@ from contextlib import suppress
 from dataclasses import astuple, dataclass
 
 from covey import system
-from covey.terminal.screen.program_status import Report
+from covey.terminal.screen.program_status import StatusReport
 from covey.terminal.screen.screen import Screen, ScreenError
 
 # A newer host reads an older one's journal, so only add kinds.
@@ -68,7 +68,7 @@ class Journal:
         cls,
         screen: Screen,
         offset: int,
-        reports: dict[str, Report],
+        reports: dict[str, StatusReport],
         more: dict[int, bytes],
         active: float,
         hurry: "Journal | None" = None,
@@ -233,7 +233,7 @@ def _plain_records(memory: mmap.mmap) -> list[Record]:
     return records
 
 
-def checkpoint(found: dict[int, bytes]) -> tuple[Screen, int, dict[str, Report]]:
+def checkpoint(found: dict[int, bytes]) -> tuple[Screen, int, dict[str, StatusReport]]:
     """The screen, output offset and status reports that a journal's opening records hold."""
     facts = json.loads(found[FACTS])
     try:
@@ -244,5 +244,5 @@ def checkpoint(found: dict[int, bytes]) -> tuple[Screen, int, dict[str, Report]]
     except (KeyError, ScreenError):
         screen = Screen(*facts["size"])
         screen.feed(zlib.decompress(found[REPLAY]))
-    reports = (Report(*fields) for fields in facts["reports"])
+    reports = (StatusReport(*fields) for fields in facts["reports"])
     return screen, facts["offset"], {report.id: report for report in reports}

@@ -14,7 +14,7 @@ from covey.terminal.pty.read_pacing import Pace, Tap
 from covey.terminal.pty.recent_output import Recent
 from covey.terminal.pty.writer import Writer
 from covey.terminal.screen import program_status
-from covey.terminal.screen.query_replies import Answers
+from covey.terminal.screen.query_replies import QueryReplies
 from covey.terminal.screen.screen import Screen
 from covey.terminal.shell.command_tracker import Tracker
 from covey.terminal.terminal import (
@@ -82,7 +82,7 @@ class PseudoTerminal(Terminal):
         self.recent = Recent(offset, opening.get(journal.RECENT, b""))
         self.shell = Tracker(self.screen, self.recent, opening.get(journal.LOG))
         command_runs = any(command.started for command in self.shell.log.unfinished)
-        self._answers = Answers(opening.get(journal.OWED, b""), command_runs)
+        self._answers = QueryReplies(opening.get(journal.OWED, b""), command_runs)
         self.shell.on_mark = self._answers.notice
         self.screen.on_reply = self._answers.add
         self.screen.on_osc = self._osc

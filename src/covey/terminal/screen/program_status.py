@@ -26,7 +26,7 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
 @dataclass(frozen=True)
-class Report:
+class StatusReport:
     state: str
     id: str = ROOT
     kind: str | None = None
@@ -37,7 +37,7 @@ def is_probe(body: bytes) -> bool:
     return body.startswith(PREFIX + b"?")
 
 
-def parse(body: bytes) -> Report | None:
+def parse(body: bytes) -> StatusReport | None:
     """The report in an OSC's body. None for another OSC, or for a report that the protocol says to ignore."""
     if not body.startswith(PREFIX) or len(body) > MAX_BODY:
         return None
@@ -49,7 +49,7 @@ def parse(body: bytes) -> Report | None:
     if state not in _STATES or ("id" in fields and not _ID.fullmatch(fields["id"])):
         return None
     kind = kind if state == "blocked" and kind in _KINDS else None
-    return Report(state, fields.get("id", ROOT), kind, fields.get("msg", ""))
+    return StatusReport(state, fields.get("id", ROOT), kind, fields.get("msg", ""))
 
 
 def _pairs(text: bytes) -> Iterator[tuple[str, str]]:
@@ -69,13 +69,13 @@ def _decoded(value: str, limit: int) -> str:
     return _INVISIBLE.sub("", text)
 
 
-def overall(records: Mapping[str, Report]) -> Report | None:
+def overall(records: Mapping[str, StatusReport]) -> StatusReport | None:
     """The root's record. A program need not have one, and then the most pressing of its others stands in."""
     order = ("blocked", "working", "error", "done", "idle")
     return records.get(ROOT) or min(records.values(), key=lambda report: order.index(report.state), default=None)
 
 
-def apply(records: dict[str, Report], report: Report) -> dict[str, Report]:
+def apply(records: dict[str, StatusReport], report: StatusReport) -> dict[str, StatusReport]:
     """The records after a report. Each replaces its own; `clear` removes one and all beneath it."""
     if report.state == "clear":
         beneath = report.id + "/"

@@ -7,7 +7,7 @@ it in vi's command mode, or half-way through a key binding, with nothing to show
 from collections.abc import Callable
 
 from covey.base.signals import until
-from covey.terminal.shell.prompt_detection import Standing
+from covey.terminal.shell.prompt_detection import PromptState
 from covey.terminal.terminal import Terminal
 
 TRIES = 4
@@ -15,13 +15,13 @@ TRIES = 4
 ECHO_SECONDS, PROMPT_SECONDS = 1.0, 3.0
 
 _CTRL_C = b"\x03"
-_NOT_READY = Standing(
+_NOT_READY = PromptState(
     obstacle="has a prompt that does not stay empty, or does not take keys as text; `read` shows it, "
     "and `key` C-c starts a new line"
 )
 
 
-async def make_empty(terminal: Terminal, look: Callable[[], Standing]) -> Standing:
+async def make_empty(terminal: Terminal, look: Callable[[], PromptState]) -> PromptState:
     """Returns how the shell stands afterwards. If that has a way, type at once, before anything else is awaited.
 
     `look` gives the standing as of now. The caller holds the keyboard.
@@ -45,7 +45,7 @@ async def make_empty(terminal: Terminal, look: Callable[[], Standing]) -> Standi
     return found if found.first is None else _NOT_READY
 
 
-async def _settled(terminal: Terminal, look: Callable[[], Standing]) -> Standing:
+async def _settled(terminal: Terminal, look: Callable[[], PromptState]) -> PromptState:
     """The standing, once any prompt that is being drawn is there."""
     found = look()
     if found.passing:
@@ -83,7 +83,7 @@ async def _takes_text(terminal: Terminal) -> bool:
     return erased and not pushed_along
 
 
-async def _cancel_line(terminal: Terminal, look: Callable[[], Standing], by_driver: bool) -> None:
+async def _cancel_line(terminal: Terminal, look: Callable[[], PromptState], by_driver: bool) -> None:
     """Ctrl-C empties the terminal driver's input and starts the line editor afresh, in whatever mode it was."""
     offset = terminal.recent.end
     stray = terminal.inputs.stray

@@ -25,7 +25,7 @@ _EXEC = re.compile(r"(?:^|[;&\n])\s*exec\s+[^\d<>{\s]")
 
 
 @dataclass(frozen=True)
-class Sight:
+class PromptEvidence:
     program: str
     """The name of what is in the foreground."""
     shell: str | None
@@ -55,7 +55,7 @@ class Sight:
 
 
 @dataclass(frozen=True)
-class Standing:
+class PromptState:
     way: Literal["marked", "posix", "fish"] | None = None
     """How a command can be typed now."""
     obstacle: str = ""
@@ -71,15 +71,15 @@ class Standing:
     """If that test fails, a Ctrl-C would destroy nothing that somebody typed."""
 
 
-_DRAFT = Standing(obstacle="has unsent text at its prompt; clear it with `key` C-c")
-_NO_PROMPT = Standing(obstacle="is not at an empty shell prompt; `read` shows it, and `send` types into it")
-_STRANGE = Standing(
+_DRAFT = PromptState(obstacle="has unsent text at its prompt; clear it with `key` C-c")
+_NO_PROMPT = PromptState(obstacle="is not at an empty shell prompt; `read` shows it, and `send` types into it")
+_STRANGE = PromptState(
     obstacle="is not at an empty shell prompt of a form that Covey knows, such as one that ends in `$ `; "
     "`read` shows it, and `send` types into it"
 )
 # The mark of a command's start comes after the person's own hooks, such as `PS0` and `preexec`, which may be slow.
-_LINE_TAKEN = Standing(obstacle="is starting a command that was typed ahead; `read` shows it", passing=True)
-_SOON = Standing(obstacle="has not shown a prompt yet; `read` shows what it is doing", passing=True)
+_LINE_TAKEN = PromptState(obstacle="is starting a command that was typed ahead; `read` shows it", passing=True)
+_SOON = PromptState(obstacle="has not shown a prompt yet; `read` shows what it is doing", passing=True)
 
 
 def marks_apply(log: CommandLog, program: str, shell: str | None, leader: bool) -> bool:
@@ -92,14 +92,14 @@ def marks_apply(log: CommandLog, program: str, shell: str | None, leader: bool) 
     return same and not any(command.nonce is None and _EXEC.search(command.line) for command in log.unfinished)
 
 
-def standing(log: CommandLog, sight: Sight) -> Standing:
+def standing(log: CommandLog, sight: PromptEvidence) -> PromptState:
     marked = marks_apply(log, sight.program, sight.shell, sight.leader)
     if busy := [command for command in log.unfinished if marked or command.nonce]:
-        return Standing(obstacle=_running(busy[-1].id))
+        return PromptState(obstacle=_running(busy[-1].id))
     found = _by_marks(log, sight) if marked else _without_marks(sight)
     if found == _SOON and log.unfinished:
         # `sudo` or `ssh` may yet show a prompt, or may only be running something.
-        return Standing(obstacle=_running(log.unfinished[-1].id), passing=True)
+        return PromptState(obstacle=_running(log.unfinished[-1].id), passing=True)
     return _SOON if sight.booting and found == _NO_PROMPT and not (sight.before or sight.alternate) else found
 
 
@@ -107,7 +107,7 @@ def _running(number: int) -> str:
     return f"is running command {number}; use `wait --command {number}`, or `key` C-c"
 
 
-def shows_prompt(sight: Sight) -> bool:
+def shows_prompt(sight: PromptEvidence) -> bool:
     return _by_looks(sight).way is not None
 
 
@@ -122,27 +122,27 @@ def _prompt_end(line: str, fish: bool) -> int | None:
     return None if sign is None or _LOOKALIKE.search(line) else sign.end()
 
 
-def _by_marks(log: CommandLog, sight: Sight) -> Standing:
+def _by_marks(log: CommandLog, sight: PromptEvidence) -> PromptState:
     if log.phase in ("starting", "prompting"):
         return _SOON
     if log.phase != "ready":
         return _DRAFT
     if not sight.leader or sight.alternate:
         # A key binding or a prompt that is being redrawn can run a program.
-        return Standing(obstacle=_NO_PROMPT.obstacle, passing=not sight.alternate)
+        return PromptState(obstacle=_NO_PROMPT.obstacle, passing=not sight.alternate)
     if sight.editor_has_stopped and not sight.returned and sight.before != log.prompt:
         return _LINE_TAKEN
     # Output from a background job moves the cursor, but is no draft.
     untouched = sight.entered and log.note != "draft"
     bare = sight.before == log.prompt and log.note != "draft" and _NOTHING_AFTER.fullmatch(sight.after)
     if untouched and not sight.stray:
-        return Standing("marked")
+        return PromptState("marked")
     if bare:
-        return Standing("marked", first="probe", may_cancel=untouched or not sight.after)
-    return Standing("marked", first="cancel") if untouched else _DRAFT
+        return PromptState("marked", first="probe", may_cancel=untouched or not sight.after)
+    return PromptState("marked", first="cancel") if untouched else _DRAFT
 
 
-def _without_marks(sight: Sight) -> Standing:
+def _without_marks(sight: PromptEvidence) -> PromptState:
     found = _by_looks(sight)
     only_stray = sight.stray and sight.line_ended
     if found.way is None:
@@ -152,22 +152,22 @@ def _without_marks(sight: Sight) -> Standing:
         back_at_prompt = editing and sight.returned and not sight.booting
         if only_stray and (own_draft or back_at_prompt):
             # A blank row may be a prompt that is yet to be drawn, and fish abandons that on Ctrl-C.
-            return Standing(_way(sight), passing=found == _SOON, first="cancel" if sight.line_editor else "flush")
+            return PromptState(_way(sight), passing=found == _SOON, first="cancel" if sight.line_editor else "flush")
         return found
     if sight.typed_ahead:
         return _DRAFT
     if not sight.line_editor:
-        return Standing(found.way, first="flush" if sight.stray else None)
+        return PromptState(found.way, first="flush" if sight.stray else None)
     if sight.returned and not sight.stray:
         return found
-    return Standing(found.way, first="probe", may_cancel=only_stray or (sight.shell is not None and not sight.after))
+    return PromptState(found.way, first="probe", may_cancel=only_stray or (sight.shell is not None and not sight.after))
 
 
-def _way(sight: Sight) -> Literal["posix", "fish"]:
+def _way(sight: PromptEvidence) -> Literal["posix", "fish"]:
     return "fish" if sight.shell == "fish" else "posix"
 
 
-def _by_looks(sight: Sight) -> Standing:
+def _by_looks(sight: PromptEvidence) -> PromptState:
     if sight.alternate or not (sight.shell in (*_POSIX, "fish") or sight.program in GATEWAYS):
         return _NO_PROMPT
     end = _prompt_end(sight.before, fish=sight.shell == "fish")
@@ -175,4 +175,4 @@ def _by_looks(sight: Sight) -> Standing:
         return _STRANGE if sight.before else _SOON
     if end < len(sight.before) or not _NOTHING_AFTER.fullmatch(sight.after):
         return _DRAFT
-    return Standing(_way(sight))
+    return PromptState(_way(sight))

@@ -1,12 +1,14 @@
 """Gather from a terminal the facts by which `prompts.py` judges its shell."""
 
-from covey.terminal.shell.prompt_detection import Sight
+from covey.terminal.shell.prompt_detection import PromptEvidence
 from covey.terminal.terminal import Terminal
 
 _BRACKETED_PASTE_OFF = b"\x1b[?2004l"
 
 
-def sight_of(terminal: Terminal, program: str, shell: str | None, leader: bool, booting: bool = False) -> Sight:
+def sight_of(
+    terminal: Terminal, program: str, shell: str | None, leader: bool, booting: bool = False
+) -> PromptEvidence:
     """The arguments say what is in the foreground, and mean what `Sight`'s fields do."""
     typed = terminal.typed
     log = terminal.shell.log
@@ -16,7 +18,7 @@ def sight_of(terminal: Terminal, program: str, shell: str | None, leader: bool, 
     # A shell that is out of sight shows that it has a line editor only by asking for bracketed paste.
     line_editor = terminal.line_limit is None if shell else screen.bracketed_paste
     before, after = screen.around_cursor()
-    return Sight(
+    return PromptEvidence(
         program,
         shell,
         leader,

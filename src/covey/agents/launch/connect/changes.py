@@ -23,7 +23,7 @@ class Misfit(ValueError):
 
 
 @dataclass(frozen=True)
-class Change:
+class SettingsChange:
     how: Literal["set", "append", "remove"]
     key: Key
     value: Any
@@ -71,7 +71,7 @@ def _places(theirs: list[Any], ours: list[Any]) -> Iterator[Key]:
             yield from ((index, "hooks", place) for place in reversed(found))
 
 
-def to_add(theirs: Mapping[str, Any], ours: Mapping[str, Any]) -> Iterator[Change]:
+def to_add(theirs: Mapping[str, Any], ours: Mapping[str, Any]) -> Iterator[SettingsChange]:
     for key, value in entries(ours):
         for length in range(1, len(key)):
             if not isinstance(at(theirs, key[:length]), dict | None):
@@ -80,22 +80,24 @@ def to_add(theirs: Mapping[str, Any], ours: Mapping[str, Any]) -> Iterator[Chang
         if isinstance(value, list):
             if not isinstance(here, list | None):
                 raise Misfit(f"`{dotted(key)}` is not a list")
-            yield from (Change("append", key, entry) for entry in value if not any(_places(here or [], [entry])))
+            yield from (
+                SettingsChange("append", key, entry) for entry in value if not any(_places(here or [], [entry]))
+            )
         elif here is None:
-            yield Change("set", key, value)
+            yield SettingsChange("set", key, value)
         elif key[-1] == SERVER:
             if not _is_ours(here):
                 raise Misfit(f"`{dotted(key)}` is a server that does not run `covey mcp`")
             for name, wanted in value.items():
                 if here.get(name) is None or (name in _REACHING and here[name] != wanted):
-                    yield Change("set", (*key, name), wanted, here.get(name))
+                    yield SettingsChange("set", (*key, name), wanted, here.get(name))
 
 
-def to_remove(theirs: Mapping[str, Any], ours: Mapping[str, Any]) -> Iterator[Change]:
+def to_remove(theirs: Mapping[str, Any], ours: Mapping[str, Any]) -> Iterator[SettingsChange]:
     """A plain value stays, since the person may have had it before."""
     for key, value in entries(ours):
         here = at(theirs, key)
         if isinstance(value, list) and isinstance(here, list):
-            yield from (Change("remove", (*key, *place), at(here, place)) for place in _places(here, value))
+            yield from (SettingsChange("remove", (*key, *place), at(here, place)) for place in _places(here, value))
         elif key[-1] == SERVER and _is_ours(here):
-            yield Change("remove", key, None)
+            yield SettingsChange("remove", key, None)

@@ -16,25 +16,25 @@ from covey.agents.catalog.definition import Agent, Connect
 from covey.agents.catalog.templates import fill, filled
 from covey.agents.launch import version_probe
 from covey.agents.launch.connect import changes
-from covey.agents.launch.connect.changes import SERVER, Change
-from covey.agents.launch.connect.document import Document, edited, syntax_of
+from covey.agents.launch.connect.changes import SERVER, SettingsChange
+from covey.agents.launch.connect.document import SettingsDocument, edited, syntax_of
 from covey.base.errors import CoveyError
 
 # Outside a pane the variable is not set, and this runs the shell's own `true`.
 HOOK_COMMAND = '"${COVEY_BIN:-true}" hook'
 
-Standing = Literal["connected", "absent", "stale"]
+ConnectionState = Literal["connected", "absent", "stale"]
 
 
 @dataclass(frozen=True)
-class Edit:
-    document: Document
-    changes: list[Change]
+class SettingsEdit:
+    document: SettingsDocument
+    changes: list[SettingsChange]
 
 
 @dataclass(frozen=True)
 class Proposed:
-    edits: list[Edit]
+    edits: list[SettingsEdit]
     command: list[str]
     """The agent's own, if it is to make the first of the changes."""
 
@@ -47,7 +47,7 @@ class Proposed:
         return hashlib.sha256(os.fsencode(str(self))).hexdigest()[:16]
 
 
-class Connection:
+class AgentConnection:
     def __init__(self, agent: Agent, env: Mapping[str, str], command: str) -> None:
         """`command` is the `covey` that the agent is to run."""
         if agent.connect is None:
@@ -80,19 +80,19 @@ class Connection:
                 filled(settings, self._values),
             )
 
-    def _edits(self, remove: bool) -> list[Edit]:
+    def _edits(self, remove: bool) -> list[SettingsEdit]:
         edits = []
         for path, ours in self._files():
-            document = Document(path, self._how.jsonc)
+            document = SettingsDocument(path, self._how.jsonc)
             try:
                 edits.append(
-                    Edit(document, list((changes.to_remove if remove else changes.to_add)(document.data, ours)))
+                    SettingsEdit(document, list((changes.to_remove if remove else changes.to_add)(document.data, ours)))
                 )
             except changes.Misfit as error:
                 raise CoveyError(f"In {path}, {error}; rename or remove that first.") from None
         return [edit for edit in edits if edit.changes]
 
-    def standing(self) -> Standing:
+    def standing(self) -> ConnectionState:
         if not self._edits(remove=True):
             return "absent"
         return "stale" if self._edits(remove=False) else "connected"
@@ -101,7 +101,9 @@ class Connection:
         """What the agent's settings have it run as Covey's server."""
         for path, ours in self._files():
             for key, _ in changes.entries(ours):
-                if key[-1] == SERVER and (found := changes.at(Document(path, self._how.jsonc).data, (*key, "command"))):
+                if key[-1] == SERVER and (
+                    found := changes.at(SettingsDocument(path, self._how.jsonc).data, (*key, "command"))
+                ):
                     yield str(found[0] if isinstance(found, list) else found)
 
     def as_text(self) -> dict[Path, str]:

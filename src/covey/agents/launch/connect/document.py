@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Protocol, cast
 
-from covey.agents.launch.connect.changes import Change, Key, at
+from covey.agents.launch.connect.changes import Key, SettingsChange, at
 from covey.base.errors import CoveyError
 from covey.base.files import read_start, replace_file
 
@@ -45,7 +45,7 @@ def _copied(data: Any) -> Any:
     return list(map(_copied, data)) if isinstance(data, list) else data
 
 
-def _put(syntax: Syntax, text: str, data: dict[str, Any], change: Change) -> str:
+def _put(syntax: Syntax, text: str, data: dict[str, Any], change: SettingsChange) -> str:
     key, value = change.key, change.value
     if change.how == "append":
         key = (*key, len(at(data, key) or []))
@@ -75,7 +75,7 @@ def _drop(syntax: Syntax, text: str, data: dict[str, Any], key: Key) -> str:
     return text
 
 
-def edited(syntax: Syntax, text: str, changes: Iterable[Change]) -> str:
+def edited(syntax: Syntax, text: str, changes: Iterable[SettingsChange]) -> str:
     data = _copied(syntax.parse(text) or {})
     for change in changes:
         text = _drop(syntax, text, data, change.key) if change.how == "remove" else _put(syntax, text, data, change)
@@ -84,7 +84,7 @@ def edited(syntax: Syntax, text: str, changes: Iterable[Change]) -> str:
     return text
 
 
-class Document:
+class SettingsDocument:
     def __init__(self, path: Path, jsonc: bool = False) -> None:
         """A file that is not there reads as empty."""
         self.path, self._syntax = path, syntax_of(path)
@@ -123,7 +123,7 @@ class Document:
         blank = self.path.exists() and not self._text.strip()
         return not (self._commented or self._bom or self._crlf or blank or self.path.is_symlink())
 
-    def after(self, changes: Iterable[Change]) -> str:
+    def after(self, changes: Iterable[SettingsChange]) -> str:
         if self.path.exists() and not (self.path.is_file() and os.access(self.path, os.W_OK)):
             raise CoveyError(f"{self.path} cannot be written; `covey connect --print` shows what to add by hand.")
         try:
@@ -132,7 +132,7 @@ class Document:
             advice = "`covey connect --print` shows what to add by hand"
             raise CoveyError(f"{self.path} cannot be edited safely ({error}); {advice}.") from error
 
-    def save(self, changes: Iterable[Change]) -> None:
+    def save(self, changes: Iterable[SettingsChange]) -> None:
         text = self.after(changes)
         try:
             if "".join(text.split()) in ("", "{}") and not self.path.is_symlink():

@@ -16,8 +16,8 @@ from covey.api.tool import Args, Call, Done, Id, Plan, Result, Tool, giving
 from covey.api.views import PaneView
 from covey.base.errors import CoveyError
 from covey.base.signals import until
-from covey.features.machines.remote_state import Sights
-from covey.features.panes.views import Viewer
+from covey.features.machines.remote_state import RemoteState
+from covey.features.panes.views import PaneViews
 from covey.workspace.panes import Panes
 
 A = TypeVar("A", bound=Args)
@@ -76,9 +76,9 @@ class ListApprovals(Tool[Args, ApprovalsResult]):
     over_mcp = False
 
     approvals: Approvals
-    sights: Sights
+    sights: RemoteState
     panes: Panes
-    viewer: Viewer
+    viewer: PaneViews
 
     def _blocked(self, call: Call, cards: list[ApprovalView]) -> list[BlockedPane]:
         # A device with only the right to approve is not shown panes.
@@ -111,7 +111,7 @@ class Deciding(Tool[A, Done]):
     over_mcp = False
 
     approvals: Approvals
-    sights: Sights
+    sights: RemoteState
 
     def addresses(self, arguments: Mapping[str, object]) -> tuple[str, ...]:
         return ("id",)

@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError, model_validator
 
-from covey.access.policy.pane_pairs import Pair
+from covey.access.policy.pane_pairs import PanePair
 from covey.access.policy.policy import Group, Policy, Risk
 from covey.access.policy.rules import ENABLED, GROUPS, PRESET, rule_of, tool_key
 from covey.api.tool import Args, Call, Plan, Tool, giving, table
@@ -178,6 +178,6 @@ class SetPolicy(Tool[PolicyArgs, PolicyResult]):
         grants = [PairView(name=grant.name, sentence=words) for grant, words in self.policy.grants.all.items()]
         return [*map(self._pair, self.policy.pairs.all), *grants]
 
-    def _pair(self, pair: Pair) -> PairView:
+    def _pair(self, pair: PanePair) -> PairView:
         caller, target = (self.panes.tiles[number].handle for number in (pair.caller, pair.target))
         return PairView(name=pair.name, sentence=f"{caller} may use {pair.tool} on {target}")

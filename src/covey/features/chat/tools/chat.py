@@ -21,7 +21,7 @@ from covey.terminal.screen.excerpt import unmasked
 from covey.workspace.pane import Pane
 from covey.workspace.panes import Panes
 
-LIMITS = paging.Limits(page=200_000, message=100_000, detail=4000)
+LIMITS = paging.PageLimits(page=200_000, message=100_000, detail=4000)
 PAGE_ITEMS = 60
 # The last few items can still change: a tool returns, or a message grows.
 OPEN_ITEMS = 8

@@ -16,7 +16,7 @@ from covey.agents.delivery.turns import Turn
 from covey.agents.detect.watchers import Watchers
 from covey.api.tool import Args, Call, Id, Plan, Result, Tool, giving
 from covey.base.errors import CoveyError
-from covey.features.prompts.answers import Answers, TurnResult
+from covey.features.prompts.answers import TurnResult, TurnWaiter
 from covey.features.prompts.tools.prompt import prose_from
 from covey.workspace.pane import Pane
 from covey.workspace.panes import Panes
@@ -56,7 +56,7 @@ class Compose(Tool[ComposeArgs, ComposeResult]):
     panes: Panes
     watchers: Watchers
     queue: TypingQueue
-    answers: Answers
+    answers: TurnWaiter
     _composers: dict[Pane, _Composer] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
@@ -143,7 +143,7 @@ class SentArgs(Args):
 
 
 @dataclass
-class Sent(Tool[SentArgs, TurnResult]):
+class ChatSent(Tool[SentArgs, TurnResult]):
     name = "chat_sent"
     description = "Say what has become of a chat's message."
     group = Group.PAGE
@@ -151,7 +151,7 @@ class Sent(Tool[SentArgs, TurnResult]):
     result = TurnResult
     over_mcp = False
 
-    answers: Answers
+    answers: TurnWaiter
 
     async def plan(self, call: Call, args: SentArgs) -> Plan[TurnResult]:
         return Plan(f"look at turn {args.turn}", giving(lambda: TurnResult.of(self.answers.turns.get(args.turn))))

@@ -21,7 +21,7 @@ from covey.terminal.screen.excerpt import MAX_TEXT, Show, forward, unmasked
 
 LISTED = 50
 # A page can run to twice its size and one message more, which is within MAX_TEXT.
-LIMITS = paging.Limits(page=MAX_TEXT // 3, message=MAX_TEXT // 4, detail=0)
+LIMITS = paging.PageLimits(page=MAX_TEXT // 3, message=MAX_TEXT // 4, detail=0)
 
 
 class TranscriptArgs(Args):

@@ -14,7 +14,7 @@ from covey.agents.catalog import Catalog
 from covey.agents.catalog.abilities import Ability, abilities, needs_connecting
 from covey.agents.catalog.definition import Agent
 from covey.agents.launch.connect.changes import SERVER
-from covey.agents.launch.connect.connection import Connection, Proposed, Standing
+from covey.agents.launch.connect.connection import AgentConnection, ConnectionState, Proposed
 from covey.agents.launch.version_probe import Versions
 from covey.api.tool import DEFAULT_WAIT, Args, Call, Plan, Result, Timeout, Tool, Word, giving, table
 from covey.base.errors import CoveyError, UsageError
@@ -54,7 +54,7 @@ class KnownAgent(BaseModel):
     tested: str | None
     """The version of the real program that Covey was run against."""
     can: list[Ability]
-    connection: Standing | Literal["unreadable"] | None
+    connection: ConnectionState | Literal["unreadable"] | None
     """None where Covey does not know its settings."""
     needs_connecting: bool
     problem: str | None
@@ -121,7 +121,7 @@ class ListAgents(Tool[AgentsArgs, AgentsResult]):
     def _look_at(self, agent: Agent, env: Mapping[str, str]) -> KnownAgent:
         path, standing, problem = agent.find(env), None, None
         try:
-            standing = Connection(agent, env, self.installations.command).standing() if agent.connect else None
+            standing = AgentConnection(agent, env, self.installations.command).standing() if agent.connect else None
         except CoveyError as error:
             problem = str(error)
         return KnownAgent(
@@ -193,7 +193,7 @@ class ConnectAgent(Tool[ConnectArgs, ConnectResult]):
         if agent is None:
             names = ", ".join(one.id for one in catalog if one.connect)
             raise UsageError(f"Name one of {names}; for any other client there is `covey connect --print`.")
-        connection = Connection(agent, env, self.installations.command)
+        connection = AgentConnection(agent, env, self.installations.command)
         proposed = await asyncio.to_thread(connection.propose, args.remove)
         sentence = f"take Covey out of {agent.name}'s settings" if args.remove else f"connect {agent.name} to Covey"
         if not proposed.edits:
@@ -213,7 +213,7 @@ class ConnectAgent(Tool[ConnectArgs, ConnectResult]):
 
         return Plan(sentence, act, str(proposed))
 
-    async def _carry_out(self, connection: Connection, remove: bool, shown: str) -> None:
+    async def _carry_out(self, connection: AgentConnection, remove: bool, shown: str) -> None:
         async with self.installations.editing:
             proposed: Proposed = await asyncio.to_thread(connection.propose, remove)
             if proposed.digest != shown:
@@ -222,7 +222,7 @@ class ConnectAgent(Tool[ConnectArgs, ConnectResult]):
 
     def _by_hand(self, agent: Agent | None, env: Mapping[str, str], line: bool) -> str:
         command = self.installations.command
-        connection = Connection(agent, env, command) if agent and agent.connect else None
+        connection = AgentConnection(agent, env, command) if agent and agent.connect else None
         if line:
             return shlex.join((connection and connection.own_command()) or [command, "mcp"])
         if connection is None:

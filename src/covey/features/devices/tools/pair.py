@@ -60,7 +60,7 @@ class Pairing(Result):
 
 
 @dataclass
-class Pair(Tool[PairArgs, Pairing]):
+class PairDevice(Tool[PairArgs, Pairing]):
     name = "pair"
     description = "Show a QR code that pairs one phone or tablet. It works once, for a few minutes."
     group = Group.OWNER

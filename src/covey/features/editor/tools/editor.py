@@ -41,7 +41,7 @@ class DocumentResult(Result):
 
 
 @dataclass
-class Document(Tool[DocumentArgs, DocumentResult]):
+class EditDocument(Tool[DocumentArgs, DocumentResult]):
     name = "document"
     description = "Load or save an editor's file, or keep or discard its unsaved text."
     group = Group.PAGE

@@ -10,14 +10,14 @@ from urllib.parse import urlsplit
 from pydantic import Field
 
 from covey.access.policy.policy import Group, Risk
-from covey.api.page_commands import Stage
-from covey.api.scope import Places
+from covey.api.page_commands import PageCommands
+from covey.api.scope import WorkspaceResolver
 from covey.api.tool import DEFAULT_WAIT, MAX_WAIT, NOT_MCP, Args, Call, FilePath, Id, Plan, Result, Tool, Waited, Word
 from covey.base.errors import CoveyError, UsageError
 from covey.base.signals import until
 from covey.base.text import valid
 from covey.features.editor import documents
-from covey.features.panes.starter import Starter, record_for
+from covey.features.panes.starter import PaneStarter, record_for
 from covey.features.panes.tools.showing import Keyboard, reveal
 from covey.workspace.pane import PaneRecord, Tile
 from covey.workspace.tabs import Place
@@ -68,9 +68,9 @@ class Open(Tool[OpenArgs, Opened]):
     result = Opened
     positional = ("target",)
 
-    places: Places
-    starter: Starter
-    stage: Stage
+    places: WorkspaceResolver
+    starter: PaneStarter
+    stage: PageCommands
 
     async def plan(self, call: Call, args: OpenArgs) -> Plan[Opened]:
         near = self.places.panes.find_tile(str(args.beside)) if args.beside else call.caller.pane

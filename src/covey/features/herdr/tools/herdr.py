@@ -7,12 +7,12 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from covey.access.policy.policy import Group, Risk
-from covey.api.page_commands import Stage
-from covey.api.scope import Places
+from covey.api.page_commands import PageCommands
+from covey.api.scope import WorkspaceResolver
 from covey.api.tool import Args, Call, Done, Plan, Result, Tool, Word, giving, table
 from covey.features.herdr.session import HerdrAgent
-from covey.features.herdr.sessions import Sessions, attach_command
-from covey.features.panes.starter import Starter, record_for
+from covey.features.herdr.sessions import HerdrSessions, attach_command
+from covey.features.panes.starter import PaneStarter, record_for
 from covey.features.panes.tools.showing import reveal
 from covey.workspace.tabs import Place
 
@@ -54,10 +54,10 @@ class Herdr(Tool[HerdrArgs, Result]):
     positional = ("action", "agent")
     over_mcp = False
 
-    herdr: Sessions
-    places: Places
-    starter: Starter
-    stage: Stage
+    herdr: HerdrSessions
+    places: WorkspaceResolver
+    starter: PaneStarter
+    stage: PageCommands
 
     async def plan(self, call: Call, args: HerdrArgs) -> Plan[Result]:
         if args.action == "list":

@@ -12,18 +12,18 @@ from covey.access.identity.callers import Caller
 from covey.access.policy.policy import Group, Risk
 from covey.agents.delivery.queue import TypingQueue
 from covey.agents.detect.watchers import Watchers
-from covey.api.page_commands import Notice, Stage
-from covey.api.scope import Places
+from covey.api.page_commands import PageCommands, ShowNotice
+from covey.api.scope import WorkspaceResolver
 from covey.api.tool import NOT_MCP, Address, Args, Call, FilePath, Plan, Tool, Word, giving
 from covey.base.errors import CoveyError
 from covey.base.redact import redact
-from covey.features.landing.finisher import Finisher, Request
-from covey.features.landing.merge_preview import Rehearsal
+from covey.features.landing.finisher import Finisher, FinishRequest
+from covey.features.landing.merge_preview import MergePreview
 from covey.features.landing.views import Finished, answer, answer_for
 from covey.features.notifications.alerts import Alerts
 from covey.features.prompts.tools.prompt import prose_from
-from covey.features.worktrees.commands import Command, Commands
-from covey.features.worktrees.views import LISTED_FILES, GitViewer
+from covey.features.worktrees.commands import WorktreeCommand, WorktreeCommands
+from covey.features.worktrees.views import LISTED_FILES, GitViews
 from covey.features.worktrees.worktrees import Worktree, Worktrees
 from covey.git.program import short_ref, shown, some
 from covey.workspace.pane import Pane
@@ -65,7 +65,7 @@ class FinishArgs(Args):
 class _Job:
     """A request, with what the tool needs to know about who made it."""
 
-    request: Request
+    request: FinishRequest
     caller: Caller
     force: bool
     asked_for: str
@@ -82,14 +82,14 @@ class Finish(Tool[FinishArgs, Finished]):
     positional = ("name",)
     from_stdin = ("message",)
 
-    places: Places
+    places: WorkspaceResolver
     worktrees: Worktrees
     finisher: Finisher
-    git_commands: Commands
-    git_viewer: GitViewer
+    git_commands: WorktreeCommands
+    git_viewer: GitViews
     watchers: Watchers
     queue: TypingQueue
-    stage: Stage
+    stage: PageCommands
     alerts: Alerts
 
     async def plan(self, call: Call, args: FinishArgs) -> Plan[Finished]:
@@ -107,15 +107,15 @@ class Finish(Tool[FinishArgs, Finished]):
         sentence = f"run the hooks and the check for merging {what}" if args.dry_run else f"commit and merge {what}"
         return Plan(sentence, lambda: self._finish_and_tell(job), _detail(request, args), stoppable=True)
 
-    def _request(self, worktree: Worktree, args: FinishArgs) -> Request:
-        check = Command("check", args.check, True) if args.check else None
+    def _request(self, worktree: Worktree, args: FinishArgs) -> FinishRequest:
+        check = WorktreeCommand("check", args.check, True) if args.check else None
         if not (check or args.no_check or args.hand_over):
             check = self.git_commands.find(worktree, "check")
         message = (args.message or "").strip() or f"Finish {worktree.name}"
         allowed = {name.removeprefix(f"{worktree.path}/").removeprefix("./") for name in args.allow or ()}
-        return Request(worktree, args.into, message, check, allowed, args.dry_run)
+        return FinishRequest(worktree, args.into, message, check, allowed, args.dry_run)
 
-    def _turn_in_the_way(self, job: _Job, plan: Rehearsal) -> str | None:
+    def _turn_in_the_way(self, job: _Job, plan: MergePreview) -> str | None:
         """Why the worktree's files may be half-written, unless the caller has forced it."""
         panes = [tile for tile in self.git_viewer.occupants(job.request.worktree) if isinstance(tile, Pane)]
         # An agent that asks for its own work to be finished is in a turn, but has said that these files are ready.
@@ -138,7 +138,7 @@ class Finish(Tool[FinishArgs, Finished]):
         has_prompt = any(turn.status == "submitted" for turn in self.queue.of(pane))
         return verdict.state == "working" or is_at_dialog or has_prompt or watcher.is_headless
 
-    async def _foresee(self, job: _Job, plan: Rehearsal) -> Finished:
+    async def _foresee(self, job: _Job, plan: MergePreview) -> Finished:
         """The answer as far as it can be told without running a hook or the check."""
         if not plan.trial.conflicts and (obstacle := self._turn_in_the_way(job, plan)):
             return answer(job.request, plan, "in a turn", obstacle)
@@ -180,12 +180,12 @@ class Finish(Tool[FinishArgs, Finished]):
 
     def _tell_owner(self, text: str) -> None:
         text = spelled_out(redact(text))
-        self.stage.cued.emit(Notice(type="notice", text=text, sender="Finish", pane=None))
+        self.stage.cued.emit(ShowNotice(type="notice", text=text, sender="Finish", pane=None))
         if not self.stage.audience:
             self.alerts.tell_desktop("Finish", text)
 
     async def _plan_hand_over(
-        self, call: Call, request: Request, plan: Rehearsal, address: str | None
+        self, call: Call, request: FinishRequest, plan: MergePreview, address: str | None
     ) -> Plan[Finished]:
         worktree = request.worktree
         caller = call.caller
@@ -203,7 +203,7 @@ class Finish(Tool[FinishArgs, Finished]):
 
         return Plan(f"hand a conflict to {pane.handle}", giving(act), text, pane, Risk(amounts_to="prompt"))
 
-    async def _task_for_agent(self, request: Request, plan: Rehearsal) -> str:
+    async def _task_for_agent(self, request: FinishRequest, plan: MergePreview) -> str:
         worktree = request.worktree
         into = short_ref(plan.target)
         if plan.trial.conflicts:
@@ -228,7 +228,7 @@ def _as_list(items: Iterable[str]) -> str:
     return "".join(f"\n- {item}" for item in islice(items, LISTED_FILES))
 
 
-def _detail(request: Request, args: FinishArgs) -> str:
+def _detail(request: FinishRequest, args: FinishArgs) -> str:
     """What the card shows beneath its sentence."""
     lines = [args.message, f"First it runs: {request.check.text}" if request.check else "No check runs."]
     if args.force:

@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import Field
 
 from covey.access.policy.policy import Group
-from covey.api.scope import PlaceArgs, Places
+from covey.api.scope import PlaceArgs, WorkspaceResolver
 from covey.api.tool import NOT_MCP, Address, Args, Call, Done, Plan, Tool, giving
 from covey.base.errors import CoveyError, UsageError
 from covey.workspace import split_tree
@@ -26,7 +26,7 @@ class Move(Tool[MoveArgs, Done]):
     result = Done
     positional = ("pane",)
 
-    places: Places
+    places: WorkspaceResolver
 
     async def plan(self, call: Call, args: MoveArgs) -> Plan[Done]:
         tabs, panes = self.places.tabs, self.places.panes
@@ -72,7 +72,7 @@ class Resize(Tool[ResizeArgs, Done]):
     result = Done
     over_mcp = False
 
-    places: Places
+    places: WorkspaceResolver
 
     async def plan(self, call: Call, args: ResizeArgs) -> Plan[Done]:
         def act() -> Done:

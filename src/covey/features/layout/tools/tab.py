@@ -6,11 +6,11 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from covey.access.policy.policy import Group, Risk
-from covey.api.page_commands import Stage
-from covey.api.scope import Places
+from covey.api.page_commands import PageCommands
+from covey.api.scope import WorkspaceResolver
 from covey.api.tool import Address, Args, Call, Done, Plan, Result, Tool, Word, giving
 from covey.base.errors import CoveyError
-from covey.features.layout.tools.workspaces import Lister, Listing
+from covey.features.layout.tools.workspaces import Listing, WorkspaceViews
 from covey.features.panes.tools.close import Grace, check_closable
 from covey.workspace import ordering, split_tree
 from covey.workspace.closing import Closer
@@ -54,10 +54,10 @@ class ArrangeTabs(Tool[TabArgs, Result]):
     result = TabResult
     positional = ("action", "tab", "name")
 
-    places: Places
-    lister: Lister
+    places: WorkspaceResolver
+    lister: WorkspaceViews
     closer: Closer
-    stage: Stage
+    stage: PageCommands
 
     async def plan(self, call: Call, args: TabArgs) -> Plan[Result]:
         tabs, workspace = self.places.tabs, self.places.workspace(call, args.workspace)

@@ -6,12 +6,12 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from covey.access.policy.policy import Group, Risk
-from covey.api.page_commands import Stage
-from covey.api.scope import Places
+from covey.api.page_commands import PageCommands
+from covey.api.scope import WorkspaceResolver
 from covey.api.tool import Args, Call, Done, FilePath, Plan, Result, Tool, Word, giving
 from covey.base.errors import CoveyError
 from covey.features.layout.tools.tab import Position
-from covey.features.layout.tools.workspaces import Lister, Listing
+from covey.features.layout.tools.workspaces import Listing, WorkspaceViews
 from covey.workspace import ordering
 from covey.workspace.closing import Closer
 from covey.workspace.names import checked_name
@@ -55,10 +55,10 @@ class ManageWorkspaces(Tool[WorkspaceArgs, Result]):
     result = WorkspaceResult
     positional = ("action", "workspace", "name")
 
-    places: Places
-    lister: Lister
+    places: WorkspaceResolver
+    lister: WorkspaceViews
     closer: Closer
-    stage: Stage
+    stage: PageCommands
 
     async def plan(self, call: Call, args: WorkspaceArgs) -> Plan[Result]:
         workspaces = self.places.workspaces

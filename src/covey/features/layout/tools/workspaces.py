@@ -8,7 +8,7 @@ from pydantic import Field
 from covey.access.policy.policy import Group
 from covey.api.tool import NOT_MCP, Args, Call, Plan, Result, Tool, giving, tab_separated, table
 from covey.api.views import TabView, WorkspaceView
-from covey.features.machines.remote_state import Sights
+from covey.features.machines.remote_state import RemoteState
 from covey.workspace import split_tree
 from covey.workspace.panes import Panes
 from covey.workspace.tabs import Tab, Tabs
@@ -18,7 +18,7 @@ Tsv = Annotated[bool, Field(description="tab-separated, for status bars", json_s
 
 
 @dataclass
-class Lister:
+class WorkspaceViews:
     workspaces: Workspaces
     tabs: Tabs
     panes: Panes
@@ -96,8 +96,8 @@ class ListWorkspaces(Tool[WorkspacesArgs, Listing]):
     args = WorkspacesArgs
     result = Listing
 
-    lister: Lister
-    sights: Sights
+    lister: WorkspaceViews
+    sights: RemoteState
 
     async def plan(self, call: Call, args: WorkspacesArgs) -> Plan[Listing]:
         def listing() -> Listing:

@@ -8,11 +8,11 @@ from pydantic import Field
 
 from covey.access.identity.identifier import Identifier
 from covey.access.policy.policy import Group, Risk
-from covey.api.page_commands import Stage
+from covey.api.page_commands import PageCommands
 from covey.api.tool import Args, Call, Done, Plan, Result, Tool, giving
 from covey.base.errors import CoveyError
 from covey.base.shielding import shielded
-from covey.features.panes.starter import Starter
+from covey.features.panes.starter import PaneStarter
 from covey.store.credentials import Credentials
 from covey.store.settings_file import SettingsFile
 from covey.workspace.closing import Closer
@@ -55,8 +55,8 @@ class Start(Tool[StartArgs, StartResult]):
 
     workspaces: Workspaces
     closer: Closer
-    starter: Starter
-    stage: Stage
+    starter: PaneStarter
+    stage: PageCommands
     identifier: Identifier
 
     async def plan(self, call: Call, args: StartArgs) -> Plan[StartResult]:
@@ -83,7 +83,7 @@ class Start(Tool[StartArgs, StartResult]):
         return Plan(sentence, act, risk=Risk(_AS_OWNER if promotes else None, starts_covey=caller.started_covey))
 
 
-class Link(Result):
+class SignInLink(Result):
     url: str
 
     def plain(self) -> str:
@@ -91,19 +91,19 @@ class Link(Result):
 
 
 @dataclass
-class Url(Tool[Args, Link]):
+class Url(Tool[Args, SignInLink]):
     name = "url"
     description = "Print a link that signs one browser in. It works once, for 15 minutes."
     group = Group.OWNER
-    result = Link
+    result = SignInLink
     over_mcp = False
 
     credentials: Credentials
     lifecycle: Lifecycle
 
-    async def plan(self, call: Call, args: Args) -> Plan[Link]:
-        def link() -> Link:
-            return Link(url=f"{self.lifecycle.url}/#code={self.credentials.issue('sign-in')}")
+    async def plan(self, call: Call, args: Args) -> Plan[SignInLink]:
+        def link() -> SignInLink:
+            return SignInLink(url=f"{self.lifecycle.url}/#code={self.credentials.issue('sign-in')}")
 
         return Plan("make a sign-in link", giving(link))
 

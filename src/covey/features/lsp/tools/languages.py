@@ -9,16 +9,16 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from covey.access.policy.policy import Group, Risk
-from covey.api.scope import Places
+from covey.api.scope import WorkspaceResolver
 from covey.api.tool import DEFAULT_WAIT, Args, Call, Done, FilePath, Plan, Result, Timeout, Tool, Word, giving, table
 from covey.base.errors import CoveyError
 from covey.base.text import counted
 from covey.features.lsp.definitions import Language
-from covey.features.lsp.pool import State
+from covey.features.lsp.pool import ServerState
 from covey.features.lsp.positions import NotYet
 from covey.features.lsp.programs import recipe
-from covey.features.lsp.service import Code
-from covey.features.lsp.trust import Grant
+from covey.features.lsp.service import LanguageServers
+from covey.features.lsp.trust import ServerGrant
 
 
 class LanguagesArgs(Args):
@@ -38,7 +38,7 @@ class LanguagesArgs(Args):
 class RunningServer(Result):
     root: str
     server: str
-    state: State
+    state: ServerState
     pid: int | None
 
 
@@ -85,8 +85,8 @@ class ManageLanguages(Tool[LanguagesArgs, Result]):
     positional = ("action", "language", "folder")
     over_mcp = False
 
-    code: Code
-    places: Places
+    code: LanguageServers
+    places: WorkspaceResolver
 
     async def plan(self, call: Call, args: LanguagesArgs) -> Plan[Result]:
         code, workspaces = self.code, self.places.workspaces
@@ -99,7 +99,7 @@ class ManageLanguages(Tool[LanguagesArgs, Result]):
             return await self._plan_install(call, args, language, env)
         root = args.folder and os.path.realpath(os.path.join(self.places.here(call) or "/", args.folder))
 
-        def is_meant(grant: Grant) -> bool:
+        def is_meant(grant: ServerGrant) -> bool:
             return grant.language == language.id and root in (None, grant.root)
 
         def act() -> Result:

@@ -14,11 +14,11 @@ from covey.api.tool import NOT_MCP, Call, FilePath, Plan, Result, Tool
 from covey.base.errors import CoveyError, UsageError
 from covey.base.text import counted, first_few
 from covey.features.lsp import diagnostics, queries
-from covey.features.lsp.pool import Launch, Pool
-from covey.features.lsp.positions import FILE_FORMS, CodePlaces, Name, NotYet, PositionArgs, seconds_for
+from covey.features.lsp.pool import Pool, ServerLaunch
+from covey.features.lsp.positions import FILE_FORMS, CodePositions, Name, NotYet, PositionArgs, seconds_for
 from covey.features.lsp.projects import Project, opened_around
 from covey.features.lsp.queries import Found, Hit
-from covey.features.lsp.service import Code, Missing, Untrusted
+from covey.features.lsp.service import LanguageServers, Missing, Untrusted
 from covey.features.lsp.symbols import Target
 from covey.features.lsp.views import HOVER_LENGTH, CodePlace, LspResult, clipped, shown_path
 
@@ -54,7 +54,7 @@ class LspArgs(PositionArgs):
 class _Part:
     """One project's share of a question, and as much of its answer as has come."""
 
-    launch: Launch
+    launch: ServerLaunch
     files: list[str]
     found: Found = field(default_factory=Found)
     asked: int = 0
@@ -74,8 +74,8 @@ class Lsp(Tool[LspArgs, Result]):
     result = LspResult
     positional = ("operation", "file", "symbol")
 
-    code: Code
-    code_places: CodePlaces
+    code: LanguageServers
+    code_places: CodePositions
 
     async def plan(self, call: Call, args: LspArgs) -> Plan[Result]:
         target = self._target(call, args)

@@ -13,10 +13,10 @@ from covey.base.errors import CoveyError
 from covey.base.shielding import shielded
 from covey.base.text import counted, first_few
 from covey.features.lsp import renaming
-from covey.features.lsp.pool import Launch
-from covey.features.lsp.positions import FILE_FORMS, CodePlaces, Name, NotYet, PositionArgs, seconds_for
+from covey.features.lsp.pool import ServerLaunch
+from covey.features.lsp.positions import FILE_FORMS, CodePositions, Name, NotYet, PositionArgs, seconds_for
 from covey.features.lsp.renaming import Rename
-from covey.features.lsp.service import Code, Missing, Untrusted
+from covey.features.lsp.service import LanguageServers, Missing, Untrusted
 from covey.features.lsp.symbols import Target
 from covey.features.lsp.views import shown_path
 from covey.features.rooms.claims import Claims
@@ -73,8 +73,8 @@ class LspRename(Tool[LspRenameArgs, Result]):
     result = LspRenameResult
     positional = ("file", "new_name")
 
-    code: Code
-    code_places: CodePlaces
+    code: LanguageServers
+    code_places: CodePositions
     claims: Claims
     rooms: Rooms
 
@@ -130,7 +130,9 @@ class LspRename(Tool[LspRenameArgs, Result]):
     async def follow(self, call: Call, args: LspRenameArgs, result: Result, seconds: float) -> Result:
         return await self.code_places.follow(call, result, seconds)
 
-    async def _work_out(self, launch: Launch, target: Target, args: LspRenameArgs, seconds: float) -> Rename | NotYet:
+    async def _work_out(
+        self, launch: ServerLaunch, target: Target, args: LspRenameArgs, seconds: float
+    ) -> Rename | NotYet:
         pool = self.code.pool
         try:
             async with asyncio.timeout(seconds):

@@ -12,7 +12,7 @@ from covey.base.errors import CoveyError
 from covey.features.machines import ssh
 from covey.features.machines.dialer import Dialer
 from covey.features.machines.machines import Machine, Machines, checked_machine_name
-from covey.features.machines.remote_state import MachineView, Sights
+from covey.features.machines.remote_state import MachineView, RemoteState
 from covey.features.panes.tools.new import NewResult
 
 _TRUST = "Covey will log in there with your keys, and show what that machine sends."
@@ -62,7 +62,7 @@ class ManageMachines(Tool[MachineArgs, Result]):
 
     machines: Machines
     dialer: Dialer
-    sights: Sights
+    sights: RemoteState
 
     async def plan(self, call: Call, args: MachineArgs) -> Plan[Result]:
         if args.action == "list":

@@ -10,7 +10,7 @@ from covey.api.tool import NOT_MCP, Address, Args, Call, Done, Plan, Tool
 from covey.base.errors import CoveyError, UsageError
 from covey.features.panes import resuming
 from covey.features.panes.helpers import is_own_helper
-from covey.features.panes.starter import Starter
+from covey.features.panes.starter import PaneStarter
 from covey.workspace.closing import Closer
 from covey.workspace.linked_panes import LinkedPane
 from covey.workspace.pane import Tile
@@ -48,7 +48,7 @@ class Close(Tool[CloseArgs, Done]):
 
     panes: Panes
     closer: Closer
-    starter: Starter
+    starter: PaneStarter
 
     async def plan(self, call: Call, args: CloseArgs) -> Plan[Done]:
         if args.undo:

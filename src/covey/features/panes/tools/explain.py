@@ -11,10 +11,10 @@ from covey.access.policy.policy import Group
 from covey.agents.catalog import Catalog
 from covey.agents.delivery.typing import obstacle
 from covey.agents.detect import recording
-from covey.agents.detect.state import Evidence, Verdict
+from covey.agents.detect.state import Evidence, Judgement
 from covey.agents.detect.watchers import Watchers
 from covey.agents.status import State
-from covey.api.scope import Places
+from covey.api.scope import WorkspaceResolver
 from covey.api.tool import Address, Args, Call, FilePath, Plan, Result, Tool, Word, giving
 from covey.workspace.panes import Panes
 
@@ -36,7 +36,7 @@ class Explanation(BaseModel):
         return "\n".join(lines + [f"  {name}: {value}" for name, value in self.evidence.items() if value])
 
 
-def _explain(evidence: Evidence, verdict: Verdict, held: str | None) -> Explanation:
+def _explain(evidence: Evidence, verdict: Judgement, held: str | None) -> Explanation:
     reports = (" ".join(filter(None, (r.id, r.state, r.kind))) for r in evidence.reports.values())
     facts = {
         "foreground": evidence.foreground,
@@ -102,7 +102,7 @@ class Explain(Tool[ExplainArgs, Result]):
     over_mcp = False
 
     panes: Panes
-    places: Places
+    places: WorkspaceResolver
     watchers: Watchers
     catalog: Catalog
 

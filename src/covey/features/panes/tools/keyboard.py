@@ -14,7 +14,7 @@ from covey.api.tool import DEFAULT_WAIT, Address, Args, Call, Plan, Result, Time
 from covey.base.errors import CoveyError, UsageError
 from covey.base.signals import until
 from covey.features.panes import output_conditions
-from covey.features.panes.dialog_guard import Guard
+from covey.features.panes.dialog_guard import DialogGuard
 from covey.features.panes.tools.read import ReadResult, shown_to
 from covey.terminal.screen import reading
 from covey.terminal.screen.keys import parse_key
@@ -111,7 +111,7 @@ class Send(Typing[SendArgs]):
         if not text and not args.enter:
             raise UsageError("There is nothing to send.")
         watcher = self.watchers[pane]
-        guard = Guard(call, watcher)
+        guard = DialogGuard(call, watcher)
         _check_fits(pane, text)
 
         async def act() -> Typed:
@@ -173,7 +173,7 @@ class Key(Typing[KeyArgs]):
     async def plan(self, call: Call, args: KeyArgs) -> Plan[Typed]:
         pane, keys = self.panes.find(args.pane), list(map(parse_key, args.keys))
         watcher, terminal = self.watchers[pane], pane.terminal
-        guard = Guard(call, watcher)
+        guard = DialogGuard(call, watcher)
 
         async def act() -> Typed:
             async with pane.keyboard():

@@ -12,11 +12,11 @@ from covey.access.policy.policy import Group, Risk
 from covey.agents.catalog.definition import Agent
 from covey.agents.detect.watchers import Watchers
 from covey.agents.launch import arguments
-from covey.agents.launch.launcher import Request
+from covey.agents.launch.launcher import LaunchRequest
 from covey.api.tool import Address, Args, Call, Done, Plan, Result, Tool, Word, giving
 from covey.base.errors import CoveyError
 from covey.features.panes import resuming
-from covey.features.panes.starter import Starter
+from covey.features.panes.starter import PaneStarter
 from covey.features.worktrees.tools.isolate import Isolation
 from covey.workspace.closing import Closer
 from covey.workspace.pane import Pane
@@ -53,7 +53,7 @@ class LaunchHere(Tool[LaunchArgs, Executable]):
     positional = ("command",)
     over_mcp = False
 
-    starter: Starter
+    starter: PaneStarter
     watchers: Watchers
     closer: Closer
 
@@ -70,7 +70,7 @@ class LaunchHere(Tool[LaunchArgs, Executable]):
                 plain = Executable(program=Program(args.command, call.env))
                 return Plan(f"run {agent.name}", giving(lambda: plain), risk=Risk(harmless=True))
             own = words[len(agent.launch.subcommand) :] if words[:1] == agent.launch.subcommand[:1] else words
-            request = Request(own, skip_approvals=starter.skipping(agent, pane.record.workspace, own))
+            request = LaunchRequest(own, skip_approvals=starter.skipping(agent, pane.record.workspace, own))
             folder = cwd
             taken_up = await resuming.chosen_by(agent, own, call.env, cwd, [*starter.panes, *self.closer.recent])
         elif not nested and (last := starter.catalog.get(pane.record.typed)):
@@ -118,7 +118,7 @@ class Switch(Tool[SwitchArgs, Done]):
     positional = ("pane", "agent")
     over_mcp = False
 
-    starter: Starter
+    starter: PaneStarter
     watchers: Watchers
 
     async def plan(self, call: Call, args: SwitchArgs) -> Plan[Done]:

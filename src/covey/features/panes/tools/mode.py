@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from covey.access.policy.policy import Group, Risk
-from covey.api.scope import Places
+from covey.api.scope import WorkspaceResolver
 from covey.api.tool import Args, Call, Done, Plan, Tool, Word, giving
 
 
@@ -28,7 +28,7 @@ class Mode(Tool[ModeArgs, ModeResult]):
     positional = ("mode",)
     over_mcp = False
 
-    places: Places
+    places: WorkspaceResolver
 
     async def plan(self, call: Call, args: ModeArgs) -> Plan[ModeResult]:
         workspaces, chosen = self.places.workspaces, self.places.workspace(call, args.workspace)

@@ -8,10 +8,10 @@ from pydantic import Field, model_validator
 
 from covey.access.policy.policy import Group
 from covey.agents.hooks.events import is_conversation
-from covey.api.scope import PlaceArgs, Places
+from covey.api.scope import PlaceArgs, WorkspaceResolver
 from covey.api.tool import NOT_MCP, Call, FilePath, Plan, Result, Tool, Word
 from covey.features.panes import resuming
-from covey.features.panes.starter import Launch, Starter, record_for
+from covey.features.panes.starter import PaneLaunch, PaneStarter, record_for
 from covey.features.panes.tools.launch import SKIPS
 from covey.features.worktrees.tools.isolate import Isolation
 from covey.workspace.closing import Closer
@@ -79,8 +79,8 @@ class New(Tool[NewArgs, NewResult]):
     positional = ("command",)
     from_stdin = ("prompt",)
 
-    places: Places
-    starter: Starter
+    places: WorkspaceResolver
+    starter: PaneStarter
     closer: Closer
 
     async def plan(self, call: Call, args: NewArgs) -> Plan[NewResult]:
@@ -146,7 +146,9 @@ class New(Tool[NewArgs, NewResult]):
             risk = risk if workspace.skips_approvals else replace(risk, warning=SKIPS)
         return Plan(sentence, act, launch.command, risk=risk)
 
-    async def _start(self, call: Call, launch: Launch, place: Place, taken_up: str | None) -> tuple[Pane, int | None]:
+    async def _start(
+        self, call: Call, launch: PaneLaunch, place: Place, taken_up: str | None
+    ) -> tuple[Pane, int | None]:
         """Open the pane, unless it takes up a conversation that another has opened since the request was checked."""
         if launch.agent is None or taken_up is None:
             return await self.starter.start(call.caller, launch, place)

@@ -7,12 +7,12 @@ from pydantic import Field
 
 from covey.access.approvals.cards import spelled_out
 from covey.access.policy.policy import Group, Risk
-from covey.api.page_commands import ACTIONS, Act, Notice, Stage
-from covey.api.scope import Places
+from covey.api.page_commands import ACTIONS, PageCommands, RunAction, ShowNotice
+from covey.api.scope import WorkspaceResolver
 from covey.api.tool import Address, Args, Call, Done, Plan, Result, Tool, Word, giving, table
 from covey.base.errors import CoveyError, UsageError
 from covey.features.notifications.alerts import Alerts
-from covey.features.panes.starter import Starter
+from covey.features.panes.starter import PaneStarter
 from covey.workspace.linked_panes import LinkedPane
 from covey.workspace.pane import Tile
 from covey.workspace.panes import Panes
@@ -21,7 +21,7 @@ from covey.workspace.tabs import Place
 Keyboard = Annotated[bool, Field(description="take the person's keyboard too")]
 
 
-def reveal(places: Places, stage: Stage, tile: Tile, keyboard: bool) -> None:
+def reveal(places: WorkspaceResolver, stage: PageCommands, tile: Tile, keyboard: bool) -> None:
     workspace = places.showing(tile)
     if not (tile.closed or places.tabs.holding(tile.id)):
         # A linked pane keeps the size that it has, so it gets a whole tab.
@@ -47,8 +47,8 @@ class Focus(Tool[FocusArgs, Done]):
     result = Done
     positional = ("pane",)
 
-    places: Places
-    stage: Stage
+    places: WorkspaceResolver
+    stage: PageCommands
 
     async def plan(self, call: Call, args: FocusArgs) -> Plan[Done]:
         tile = self.places.panes.find_tile(args.pane)
@@ -66,7 +66,7 @@ class RenameArgs(Args):
 
 
 @dataclass
-class Rename(Tool[RenameArgs, Done]):
+class RenamePane(Tool[RenameArgs, Done]):
     name = "rename"
     description = "Name a pane. The name becomes its handle."
     group = Group.SHOWING
@@ -75,7 +75,7 @@ class Rename(Tool[RenameArgs, Done]):
     positional = ("pane", "name")
 
     panes: Panes
-    starter: Starter
+    starter: PaneStarter
 
     async def plan(self, call: Call, args: RenameArgs) -> Plan[Done]:
         tile = self.panes.find_tile(args.pane)
@@ -107,7 +107,7 @@ class Notify(Tool[NotifyArgs, Done]):
     positional = ("text",)
     from_stdin = ("text",)
 
-    stage: Stage
+    stage: PageCommands
     alerts: Alerts
 
     async def plan(self, call: Call, args: NotifyArgs) -> Plan[Done]:
@@ -116,7 +116,7 @@ class Notify(Tool[NotifyArgs, Done]):
         def act() -> Done:
             if self.stage.audience or self.stage.links:
                 pane = caller.pane.id if caller.pane else None
-                self.stage.cued.emit(Notice(type="notice", text=text, sender=caller.name, pane=pane))
+                self.stage.cued.emit(ShowNotice(type="notice", text=text, sender=caller.name, pane=pane))
                 if not self.stage.audience:
                     self.alerts.tell_desktop(caller.name, text)
                 return Done(done="Shown." if self.stage.audience else "The app is not open; a linked machine has it.")
@@ -147,7 +147,7 @@ class Action(Tool[ActionArgs, Result]):
     result = Actions
     positional = ("name",)
 
-    stage: Stage
+    stage: PageCommands
 
     async def plan(self, call: Call, args: ActionArgs) -> Plan[Result]:
         if args.name is None:
@@ -159,7 +159,7 @@ class Action(Tool[ActionArgs, Result]):
         def act() -> Result:
             if not self.stage.audience:
                 raise CoveyError("The app is not open, so there is no view to change.")
-            self.stage.cued.emit(Act(type="action", action=action))
+            self.stage.cued.emit(RunAction(type="action", action=action))
             return Done(done=f"Ran {action}.")
 
         return Plan(ACTIONS[action][0].lower() + ACTIONS[action][1:], giving(act))

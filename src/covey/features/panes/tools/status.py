@@ -13,8 +13,8 @@ from covey.api.scope import NOWHERE
 from covey.api.tool import Args, Call, Plan, Result, Tool, Word, giving, tab_separated, table
 from covey.api.views import PaneView
 from covey.features.layout.tools.workspaces import Tsv
-from covey.features.machines.remote_state import Sights
-from covey.features.panes.views import Viewer
+from covey.features.machines.remote_state import RemoteState
+from covey.features.panes.views import PaneViews
 from covey.workspace.environment import PaneEnvironment
 from covey.workspace.pane import Tile
 from covey.workspace.panes import Panes
@@ -42,7 +42,7 @@ class StatusResult(Result):
 
 
 @dataclass
-class Status(Tool[Args, StatusResult]):
+class ShowStatus(Tool[Args, StatusResult]):
     name = "status"
     description = "Who you are to Covey, and where it runs."
     group = Group.READING
@@ -126,8 +126,8 @@ class ListPanes(Tool[PanesArgs, PanesResult]):
 
     panes: Panes
     workspaces: Workspaces
-    viewer: Viewer
-    sights: Sights
+    viewer: PaneViews
+    sights: RemoteState
 
     async def plan(self, call: Call, args: PanesArgs) -> Plan[PanesResult]:
         own, named = call.caller.pane, None if args.workspace is None else self.workspaces.named(args.workspace)

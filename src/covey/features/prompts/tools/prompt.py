@@ -16,9 +16,9 @@ from covey.api.tool import DEFAULT_WAIT, NOT_MCP, Address, Args, Call, Id, Plan,
 from covey.base.errors import CoveyError
 from covey.base.signals import until
 from covey.features.panes.helpers import is_own_helper
-from covey.features.prompts.answers import Answers, TurnResult
+from covey.features.prompts.answers import TurnResult, TurnWaiter
 from covey.features.rooms.presence import Presence
-from covey.features.rooms.wake_limits import Loops
+from covey.features.rooms.wake_limits import WakeLimits
 from covey.workspace.pane import Pane
 from covey.workspace.panes import Panes
 
@@ -60,9 +60,9 @@ class Prompt(Tool[PromptArgs, TurnResult]):
     panes: Panes
     watchers: Watchers
     queue: TypingQueue
-    answers: Answers
+    answers: TurnWaiter
     presence: Presence
-    loops: Loops
+    loops: WakeLimits
 
     async def plan(self, call: Call, args: PromptArgs) -> Plan[TurnResult]:
         pane, caller = self.panes.find(args.pane), call.caller

@@ -17,7 +17,7 @@ from covey.features.review.notes import ReviewNote
 from covey.git import diff
 from covey.git.diff import MAX_FILES, FileDiff
 from covey.git.program import off_loop, shown
-from covey.git.watching import Watches
+from covey.git.watching import TreeWatches
 
 
 class DiffArgs(Args):
@@ -69,7 +69,7 @@ class Diff(Tool[DiffArgs, DiffResult]):
     over_mcp = False
 
     comparer: Comparer
-    watches: Watches
+    watches: TreeWatches
 
     async def plan(self, call: Call, args: DiffArgs) -> Plan[DiffResult]:
         subject = self.comparer.subject(call, args.workspace, args.worktree)

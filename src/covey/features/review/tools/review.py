@@ -19,8 +19,8 @@ from covey.base.redact import mask
 from covey.base.text import counted
 from covey.features.prompts.tools.prompt import prose_from
 from covey.features.review.comparer import Comparer, Subject, WorktreeName
-from covey.features.review.notes import MAX_TEXT, Note, Review, ReviewNote, as_prompt, code_at
-from covey.features.worktrees.views import GitViewer
+from covey.features.review.notes import MAX_TEXT, Review, ReviewNote, StoredNote, as_prompt, code_at
+from covey.features.worktrees.views import GitViews
 from covey.git import diff
 from covey.git.commit_working_tree import UNREAD
 from covey.git.program import off_loop
@@ -105,7 +105,7 @@ class ManageReview(Tool[ReviewArgs, ReviewResult]):
 
     comparer: Comparer
     review: Review
-    git_viewer: GitViewer
+    git_viewer: GitViews
     watchers: Watchers
     queue: TypingQueue
 
@@ -147,7 +147,7 @@ class ManageReview(Tool[ReviewArgs, ReviewResult]):
         blob, content = await off_loop(_content, comparison.snapshot, name, path)
         code = await off_loop(code_at, content, int(line), path)
         return self.review.add(
-            Note(0, subject.top, path, "old" if args.old else "new", int(line), blob, code, text), content
+            StoredNote(0, subject.top, path, "old" if args.old else "new", int(line), blob, code, text), content
         )
 
     async def _plan_send(self, call: Call, args: ReviewArgs, subject: Subject) -> Plan[ReviewResult]:

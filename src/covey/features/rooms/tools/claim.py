@@ -7,7 +7,7 @@ from typing import Annotated, Self
 from pydantic import BaseModel, Field, model_validator
 
 from covey.access.policy.policy import Group, Risk
-from covey.api.scope import Places
+from covey.api.scope import WorkspaceResolver
 from covey.api.tool import NOT_MCP, Args, Call, FilePath, Plan, Result, Tool, Word, giving, table
 from covey.base.errors import CoveyError
 from covey.features.rooms.claims import MAX_EACH, Claims
@@ -57,7 +57,7 @@ class Claim(Tool[ClaimArgs, ClaimsResult]):
     claims: Claims
     rooms: Rooms
     presence: Presence
-    places: Places
+    places: WorkspaceResolver
 
     async def plan(self, call: Call, args: ClaimArgs) -> Plan[ClaimsResult]:
         caller, here = call.caller, self.places.here(call) or "/"

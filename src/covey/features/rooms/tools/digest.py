@@ -9,12 +9,12 @@ from covey.base.redact import mask_prose
 from covey.features.rooms import mail_format
 from covey.features.rooms.claims import Claims
 from covey.features.rooms.mail import Mail
-from covey.features.rooms.messages import History, Message, clipped
+from covey.features.rooms.messages import Message, MessageHistory, clipped
 from covey.features.rooms.roster import Roster
 from covey.features.rooms.tasks import Tasks
 from covey.features.rooms.tools.task import TaskView
 from covey.features.rooms.views import MessageView
-from covey.features.worktrees.views import ConflictView, GitViewer
+from covey.features.worktrees.views import ConflictView, GitViews
 
 _LOOKED_BACK, _RECENT, _LISTED, _LENGTH = 200, 8, 10, 240
 
@@ -65,11 +65,11 @@ class Digest(Tool[Args, DigestResult]):
     result = DigestResult
 
     roster: Roster
-    history: History
+    history: MessageHistory
     mail: Mail
     tasks: Tasks
     claims: Claims
-    git_viewer: GitViewer
+    git_viewer: GitViews
 
     async def plan(self, call: Call, args: Args) -> Plan[DigestResult]:
         return Plan("catch up on its room", giving(lambda: self._digest(call)))

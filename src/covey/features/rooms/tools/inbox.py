@@ -7,7 +7,7 @@ from typing import Annotated
 from pydantic import Field, PrivateAttr
 
 from covey.access.policy.policy import Group
-from covey.agents.delivery.call_receipts import Receipt, Receipts
+from covey.agents.delivery.call_receipts import CallReceipt, CallReceipts
 from covey.api.redaction_kinds import Prose
 from covey.api.tool import MAX_WAIT, Args, Call, Plan, Result, Tool, Waited, giving
 from covey.features.rooms import mail_format
@@ -62,7 +62,7 @@ class Inbox(Tool[InboxArgs, Collected]):
 
     mail: Mail
     presence: Presence
-    receipts: Receipts
+    receipts: CallReceipts
 
     async def plan(self, call: Call, args: InboxArgs) -> Plan[Collected]:
         if not call.caller.is_owner:
@@ -94,5 +94,5 @@ class Inbox(Tool[InboxArgs, Collected]):
         if (hand_over := self.mail.take(reader)) is None:
             return Collected(timed_out=True)
         first, _ = hand_over.letters[0]
-        self.receipts.expect(Receipt(pane, asked, first.text, hand_over.ask_second_word()))
+        self.receipts.expect(CallReceipt(pane, asked, first.text, hand_over.ask_second_word()))
         return Collected.of(hand_over)

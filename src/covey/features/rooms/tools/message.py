@@ -8,21 +8,21 @@ from typing import Annotated, NamedTuple
 from pydantic import Field
 
 from covey.access.identity.callers import OWNER, Caller
-from covey.access.identity.remote_callers import is_visitor
+from covey.access.identity.remote_callers import is_remote
 from covey.access.policy.policy import Group
 from covey.agents.detect.watchers import Watchers
 from covey.api.owner_approval import Undecided
-from covey.api.scope import Places
+from covey.api.scope import WorkspaceResolver
 from covey.api.tool import NOT_MCP, Address, Args, Call, Id, Plan, Result, Tool, Word, giving
 from covey.base.errors import CoveyError
 from covey.features.machines.machines import Machine
 from covey.features.machines.outbox import Outbox
 from covey.features.rooms.mail import Mail
-from covey.features.rooms.messages import ALL, History, Message, checked_text, said
+from covey.features.rooms.messages import ALL, Message, MessageHistory, checked_text, said
 from covey.features.rooms.presence import Presence
-from covey.features.rooms.repeated_sends import Retries
+from covey.features.rooms.repeated_sends import RepeatedSends
 from covey.features.rooms.rooms import Member, Room, Rooms
-from covey.features.rooms.wake_limits import Loops
+from covey.features.rooms.wake_limits import WakeLimits
 
 
 class MessageArgs(Args):
@@ -69,12 +69,12 @@ class SendMessage(Tool[MessageArgs, Sent]):
     from_stdin = ("text",)
 
     rooms: Rooms
-    history: History
+    history: MessageHistory
     mail: Mail
     presence: Presence
-    retries: Retries
-    loops: Loops
-    places: Places
+    retries: RepeatedSends
+    loops: WakeLimits
+    places: WorkspaceResolver
     watchers: Watchers
     outbox: Outbox
 
@@ -136,10 +136,10 @@ class SendMessage(Tool[MessageArgs, Sent]):
         caller, presence = call.caller, self.presence
         if args.room is not None and not caller.is_owner:
             raise CoveyError("Only the owner can choose the room.")
-        own = None if caller.is_owner or is_visitor(caller) else presence.room_of(presence.of(caller, call.cwd))
+        own = None if caller.is_owner or is_remote(caller) else presence.room_of(presence.of(caller, call.cwd))
         if afar := self.outbox.locate(call, to):
             return _Route([afar[0].key], {(own or self._owners_room(call, args.room)).id}, afar=afar)
-        if is_visitor(caller) and to.lower() == ALL:
+        if is_remote(caller) and to.lower() == ALL:
             raise CoveyError("A message from another machine is for one pane, or the owner.")
         if to.lower() in (ALL, OWNER.key):
             room = own or self._owners_room(call, args.room)

@@ -8,8 +8,8 @@ from pydantic import Field, model_validator
 
 from covey.access.policy.policy import Group, Risk
 from covey.api.redaction_kinds import Prose
-from covey.api.scope import Places
-from covey.api.streaming import Long
+from covey.api.scope import WorkspaceResolver
+from covey.api.streaming import StreamedResult
 from covey.api.tool import NOT_MCP, Args, Call, Plan, Result, Tool, Word
 from covey.base.text import dated
 from covey.base.time_slices import paced
@@ -54,7 +54,7 @@ class NoteView(Prose):
         return self.set_by
 
 
-class NoteList(Long, Prose):
+class NoteList(StreamedResult, Prose):
     bulk = "notes"
 
     notes: list[NoteView]
@@ -92,7 +92,7 @@ class ManageNotes(Tool[NoteArgs, Result]):
 
     notes: Notes
     presence: Presence
-    places: Places
+    places: WorkspaceResolver
 
     async def plan(self, call: Call, args: NoteArgs) -> Plan[Result]:
         workspace, key = self.places.workspace(call, args.workspace), args.key

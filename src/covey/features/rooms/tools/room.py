@@ -12,7 +12,7 @@ from pydantic import Field, field_validator, model_validator
 from covey.access.identity.callers import OWNER, Caller
 from covey.access.policy.policy import Group, Risk
 from covey.api.redaction_kinds import Prose
-from covey.api.streaming import Long, LongText
+from covey.api.streaming import StreamedResult, StreamedText
 from covey.api.tool import Args, Call, Done, Id, Plan, Result, Tool, Word, giving, table
 from covey.base.errors import CoveyError
 from covey.base.redact import redact_prose
@@ -20,13 +20,13 @@ from covey.base.text import dated
 from covey.base.time_slices import paced
 from covey.features.rooms import mail_format
 from covey.features.rooms.mail import Mail
-from covey.features.rooms.messages import History, Message, Sender, checked_text, said
+from covey.features.rooms.messages import Message, MessageHistory, Sender, checked_text, said
 from covey.features.rooms.presence import Presence
 from covey.features.rooms.rooms import Member, Room, Rooms, checked_room_name
 from covey.features.rooms.tasks import Tasks
 from covey.features.rooms.tools.message import Sent
-from covey.features.rooms.views import MessageView, RoomView, RoomViewer
-from covey.features.rooms.wake_limits import Loops
+from covey.features.rooms.views import MessageView, RoomView, RoomViews
+from covey.features.rooms.wake_limits import WakeLimits
 from covey.features.round_tables.tables import Tables
 from covey.workspace.names import checked_name, poses
 from covey.workspace.workspaces import Workspaces
@@ -84,7 +84,7 @@ class RoomList(Result):
         return table([[room.name, members(room)] for room in self.rooms]) or "There are no rooms."
 
 
-class Discussion(Long, Prose):
+class Discussion(StreamedResult, Prose):
     bulk = "messages"
 
     room: str
@@ -104,7 +104,7 @@ class Discussion(Long, Prose):
         return f"the room {self.room}" if self.messages else None
 
 
-class Export(LongText, Prose):
+class Export(StreamedText, Prose):
     def source(self) -> str:
         return "a room"
 
@@ -147,14 +147,14 @@ class ManageRooms(Tool[RoomArgs, Result]):
     over_mcp = False
 
     rooms: Rooms
-    history: History
+    history: MessageHistory
     mail: Mail
     presence: Presence
     tasks: Tasks
     tables: Tables
-    loops: Loops
+    loops: WakeLimits
     workspaces: Workspaces
-    room_viewer: RoomViewer
+    room_viewer: RoomViews
 
     def addresses(self, arguments: Mapping[str, object]) -> tuple[str, ...]:
         return ("name", "words") if arguments.get("action") in ("add", "remove", "coordinator") else ("name",)

@@ -9,12 +9,12 @@ from pydantic import Field, model_validator
 
 from covey.access.policy.policy import Group, Risk
 from covey.api.redaction_kinds import Prose
-from covey.api.streaming import Long
+from covey.api.streaming import StreamedResult
 from covey.api.tool import NOT_MCP, Args, Call, Done, Id, Plan, Result, Tool, Word
 from covey.base.errors import CoveyError
 from covey.base.time_slices import paced
 from covey.features.rooms.abridging import PAGE, Text, abridged
-from covey.features.rooms.messages import History
+from covey.features.rooms.messages import MessageHistory
 from covey.features.rooms.presence import Presence
 from covey.features.rooms.roster import Roster
 from covey.features.rooms.tasks import Task, Tasks, TaskStatus
@@ -79,7 +79,7 @@ class TaskView(Prose):
         return None if self.added_by == "owner" and not self.result else "the task board"
 
 
-class TaskList(Long, Prose):
+class TaskList(StreamedResult, Prose):
     bulk = "tasks"
 
     tasks: list[TaskView]
@@ -128,7 +128,7 @@ class ManageTasks(Tool[TaskArgs, Result]):
     tasks: Tasks
     roster: Roster
     presence: Presence
-    history: History
+    history: MessageHistory
 
     async def plan(self, call: Call, args: TaskArgs) -> Plan[Result]:
         caller, tasks = call.caller, self.tasks

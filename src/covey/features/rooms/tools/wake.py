@@ -9,9 +9,9 @@ from covey.access.identity.callers import Caller, in_pane
 from covey.access.policy.policy import Group, Risk
 from covey.api.tool import DEFAULT_WAIT, Address, Args, Call, Done, Id, Plan, Timeout, Tool, giving
 from covey.features.rooms.mail import Mail
-from covey.features.rooms.messages import History, clipped
+from covey.features.rooms.messages import MessageHistory, clipped
 from covey.features.rooms.rooms import Rooms
-from covey.features.rooms.wake_limits import Loops
+from covey.features.rooms.wake_limits import WakeLimits
 from covey.workspace.pane import Pane
 from covey.workspace.panes import Panes
 
@@ -36,9 +36,9 @@ class Wake(Tool[WakeArgs, Done]):
 
     panes: Panes
     rooms: Rooms
-    history: History
+    history: MessageHistory
     mail: Mail
-    loops: Loops
+    loops: WakeLimits
 
     async def plan(self, call: Call, args: WakeArgs) -> Plan[Done]:
         pane, caller = self.panes.find(args.pane), call.caller

@@ -12,11 +12,11 @@ from covey.access.policy.policy import Group, Risk
 from covey.api.tool import MAX_WAIT, Address, Args, Call, Id, Plan, Result, Tool, Word, giving
 from covey.base.errors import WAIT_RAN_OUT, UsageError
 from covey.base.signals import until
-from covey.features.machines.remote_speakers import FarSeats
-from covey.features.rooms.messages import History, Message, Sender, checked_text, said
+from covey.features.machines.remote_speakers import RemoteSpeakerClient
+from covey.features.rooms.messages import Message, MessageHistory, Sender, checked_text, said
 from covey.features.rooms.presence import Presence
 from covey.features.rooms.rooms import Rooms, checked_room_name
-from covey.features.rooms.views import RoomViewer, TableView
+from covey.features.rooms.views import RoomViews, TableView
 from covey.features.round_tables import rules
 from covey.features.round_tables.rules import MAX_SEATS, Seat
 from covey.features.round_tables.speakers import Speakers
@@ -76,12 +76,12 @@ class RoundTable(Tool[TableArgs, Result]):
     over_mcp = False
 
     speakers: Speakers
-    far_seats: FarSeats
+    far_seats: RemoteSpeakerClient
     rooms: Rooms
-    history: History
+    history: MessageHistory
     presence: Presence
     tables: Tables
-    room_viewer: RoomViewer
+    room_viewer: RoomViews
 
     def addresses(self, arguments: Mapping[str, object]) -> tuple[str, ...]:
         """A table is held here, wherever its seats are."""

@@ -5,7 +5,7 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from covey.access.policy.config_guard import Edits
+from covey.access.policy.config_guard import ConfigGuard
 from covey.access.policy.policy import Group, Risk
 from covey.api.tool import Args, Call, Plan, Result, Tool, giving
 from covey.store.settings import Settings
@@ -56,7 +56,7 @@ class ChangeSettings(Tool[SettingsArgs, SettingsResult]):
     over_mcp = False
 
     settings: SettingsFile
-    edits: Edits
+    edits: ConfigGuard
 
     async def plan(self, call: Call, args: SettingsArgs) -> Plan[SettingsResult]:
         def act() -> SettingsResult:

@@ -12,10 +12,10 @@ from covey.api.redaction_kinds import PartlyMasked
 from covey.api.tool import DEFAULT_WAIT, Address, Args, Call, Id, Plan, Result, Timeout, Tool, table
 from covey.base.errors import UsageError
 from covey.base.redact import mask_part
-from covey.features.panes.dialog_guard import Guard
+from covey.features.panes.dialog_guard import DialogGuard
 from covey.features.panes.tools.read import shown_to
 from covey.features.shells import enter_command
-from covey.features.shells.views import Entry, Ran, await_end, logged, report
+from covey.features.shells.views import CommandResult, CommandView, await_end, logged, report
 from covey.terminal.screen.excerpt import off_loop
 from covey.workspace.panes import Panes
 
@@ -32,33 +32,33 @@ class RunArgs(Args):
 
 
 @dataclass
-class Run(Tool[RunArgs, Ran]):
+class Run(Tool[RunArgs, CommandResult]):
     name = "run"
     description = "Run a command in a shell pane; get its output and exit code."
     group = Group.ACTING
     args = RunArgs
-    result = Ran
+    result = CommandResult
     positional = ("pane", "command")
     from_stdin = ("command",)
 
     panes: Panes
     watchers: Watchers
 
-    async def plan(self, call: Call, args: RunArgs) -> Plan[Ran]:
+    async def plan(self, call: Call, args: RunArgs) -> Plan[CommandResult]:
         pane, text = self.panes.find(args.pane), typeable(args.command).strip("\n")
         if not text.strip():
             raise UsageError("The command is empty.")
         watcher = self.watchers[pane]
-        guard = Guard(call, watcher)
+        guard = DialogGuard(call, watcher)
         enter_command.check(watcher)
 
-        async def act() -> Ran:
+        async def act() -> CommandResult:
             command = await enter_command.enter(watcher, guard, text, call.time_left(args))
-            return Ran.begun(pane, command, shown_to(call))
+            return CommandResult.begun(pane, command, shown_to(call))
 
         return Plan(f"run a command in {pane.handle}", act, text, pane, guard.risk)
 
-    async def follow(self, call: Call, args: RunArgs, result: Ran, seconds: float) -> Ran:
+    async def follow(self, call: Call, args: RunArgs, result: CommandResult, seconds: float) -> CommandResult:
         pane = self.panes.find(str(result.pane))
         command = logged(pane, result.command)
         if args.no_wait:
@@ -82,7 +82,7 @@ class CommandsArgs(Args):
 class CommandList(PartlyMasked):
     pane: int
     handle: str
-    commands: list[Entry]
+    commands: list[CommandView]
     marked: bool
     """The shell marks its commands, so those that the person types are here too."""
 
@@ -99,7 +99,7 @@ class CommandList(PartlyMasked):
 
 
 @dataclass
-class Commands(Tool[CommandsArgs, Result]):
+class ListCommands(Tool[CommandsArgs, Result]):
     name = "commands"
     description = "List a shell pane's commands, or get one's output by id."
     group = Group.READING
@@ -120,7 +120,7 @@ class Commands(Tool[CommandsArgs, Result]):
             commands = list(log.commands)
             entries = await off_loop(
                 sum(len(command.line) for command in commands),
-                lambda: [Entry.of(command, mask_part, LISTED_LINE) for command in commands],
+                lambda: [CommandView.of(command, mask_part, LISTED_LINE) for command in commands],
             )
             return CommandList(pane=pane.id, handle=pane.handle, commands=entries, marked=log.phase != "unmarked")
 

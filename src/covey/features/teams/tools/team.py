@@ -13,12 +13,12 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, TypeAdapter, model_validator
 
 from covey.access.policy.policy import Group, Risk
-from covey.api.page_commands import Stage
-from covey.api.scope import Places
+from covey.api.page_commands import PageCommands
+from covey.api.scope import WorkspaceResolver
 from covey.api.tool import Args, Call, Done, FilePath, Plan, Result, Tool, Word, giving, table
 from covey.base.errors import CoveyError, UsageError
 from covey.base.signals import Signal
-from covey.features.panes.starter import Launch, Starter, record_for
+from covey.features.panes.starter import PaneLaunch, PaneStarter, record_for
 from covey.features.panes.tools.launch import SKIPS
 from covey.features.worktrees.tools.isolate import Isolation
 from covey.store.database import Database
@@ -31,7 +31,7 @@ _ISOLATION = {None: "", True: ", each agent in a new worktree", False: ", with n
 _FOR_START = ("folder", "prompt", "skip_approvals", "worktree", "base")
 
 
-class Member(Args):
+class TeamMember(Args):
     agent: Word
     """An agent's id, or `shell`."""
     count: Annotated[int, Field(ge=1, le=MAX_TEAM)] = 1
@@ -53,7 +53,7 @@ class Member(Args):
         return " ".join(filter(None, (str(self.count), self.agent, self.model and f"({self.model})", self.flags)))
 
 
-_TEAMS = TypeAdapter(dict[str, list[Member]])
+_TEAMS = TypeAdapter(dict[str, list[TeamMember]])
 
 
 class Teams:
@@ -62,12 +62,12 @@ class Teams:
         self._database = database
         self.saved = _TEAMS.validate_python(database.fact("teams") or {})
 
-    def named(self, name: str) -> list[Member]:
+    def named(self, name: str) -> list[TeamMember]:
         if name not in self.saved:
             raise CoveyError(f"There is no team {name!r}; `team list` lists them.")
         return self.saved[name]
 
-    def put(self, name: str, members: list[Member] | None) -> None:
+    def put(self, name: str, members: list[TeamMember] | None) -> None:
         teams = {other: team for other, team in self.saved.items() if other != name}
         teams |= {name: members} if members else {}
         self._database.set_fact("teams", _TEAMS.dump_python(teams))
@@ -78,7 +78,7 @@ class Teams:
 class TeamArgs(Args):
     action: Literal["list", "start", "save", "remove"] = "list"
     name: Word | None = None
-    members: list[Member] = Field(
+    members: list[TeamMember] = Field(
         default_factory=list, max_length=MAX_TEAM, description="each like '2 claude --model opus', or 'shell'"
     )
     folder: Annotated[FilePath, Field(description="for start: open this as the workspace")] | None = None
@@ -102,7 +102,7 @@ class TeamArgs(Args):
 
 
 class TeamList(Result):
-    teams: dict[str, list[Member]]
+    teams: dict[str, list[TeamMember]]
 
     def plain(self) -> str:
         rows = [[name, ", ".join(map(str, members))] for name, members in self.teams.items()]
@@ -126,9 +126,9 @@ class Team(Tool[TeamArgs, Result]):
     over_mcp = False
 
     teams: Teams
-    places: Places
-    starter: Starter
-    stage: Stage
+    places: WorkspaceResolver
+    starter: PaneStarter
+    stage: PageCommands
 
     async def plan(self, call: Call, args: TeamArgs) -> Plan[Result]:
         if args.action == "list":
@@ -150,7 +150,7 @@ class Team(Tool[TeamArgs, Result]):
 
         return Plan(f"{args.action} the team {name}", giving(act), "\n".join(map(str, members or [])))
 
-    def _to_start(self, name: str, members: list[Member]) -> list[Member]:
+    def _to_start(self, name: str, members: list[TeamMember]) -> list[TeamMember]:
         """The members that were given, or else the saved team's. A name that means something is not passed over."""
         if not members:
             return self.teams.named(name)
@@ -160,16 +160,18 @@ class Team(Tool[TeamArgs, Result]):
             raise UsageError(f"`team start` takes a name for the team first, as in `team start crew {name} …`.")
         return members
 
-    def _present(self, call: Call) -> list[Member]:
+    def _present(self, call: Call) -> list[TeamMember]:
         workspace = self.places.workspace(call)
         records = (pane.record for pane in self.places.panes if pane.record.workspace == workspace.id)
         kinds = groupby(sorted((record.agent, record.args) for record in records if record.agent))
-        members = [Member(agent=agent, count=len(list(same)), flags=shlex.join(args)) for (agent, args), same in kinds]
+        members = [
+            TeamMember(agent=agent, count=len(list(same)), flags=shlex.join(args)) for (agent, args), same in kinds
+        ]
         if not members:
             raise CoveyError(f"The workspace {workspace.name} has no agents to save; name the members instead.")
         return members
 
-    def _launches(self, members: list[Member]) -> list[tuple[str | None, list[str]]]:
+    def _launches(self, members: list[TeamMember]) -> list[tuple[str | None, list[str]]]:
         """The agent and the arguments for each pane."""
         launches: list[tuple[str | None, list[str]]] = []
         for member in members:
@@ -207,12 +209,12 @@ class Team(Tool[TeamArgs, Result]):
                     workspaces.remove(workspace)
             raise
 
-    async def _isolated(self, launches: list[Launch], asked: Isolation) -> list[Launch]:
+    async def _isolated(self, launches: list[PaneLaunch], asked: Isolation) -> list[PaneLaunch]:
         """Shells stay in the folder. The set-up commands run side by side."""
         checked = [await self.starter.isolating(one, asked) if one.agent else one for one in launches]
         return await asyncio.gather(*map(self.starter.isolated, checked))
 
-    async def _plan_start(self, call: Call, args: TeamArgs, members: list[Member]) -> Plan[Result]:
+    async def _plan_start(self, call: Call, args: TeamArgs, members: list[TeamMember]) -> Plan[Result]:
         wanted = self._launches(members)
         if args.folder is None:
             folder = self.places.workspace(call).folder

@@ -8,7 +8,7 @@ from pydantic import Field
 from covey.access.policy.policy import Group, Risk
 from covey.api.tool import Args, Call, Plan, Result, Tool, Word, table
 from covey.base.text import counted
-from covey.features.tmux.links import Links, TmuxView
+from covey.features.tmux.links import TmuxLinks, TmuxView
 from covey.features.tmux.server import socket_path
 from covey.workspace.workspaces import Workspaces
 
@@ -45,7 +45,7 @@ class Tmux(Tool[TmuxArgs, TmuxResult]):
     positional = ("action", "socket")
     over_mcp = False
 
-    tmux: Links
+    tmux: TmuxLinks
     workspaces: Workspaces
 
     async def plan(self, call: Call, args: TmuxArgs) -> Plan[TmuxResult]:

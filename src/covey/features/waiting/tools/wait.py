@@ -22,7 +22,7 @@ from covey.base.signals import until
 from covey.base.text import valid
 from covey.features.panes import output_conditions
 from covey.features.panes.tools.read import Cursor, checked_cursor, shown_to
-from covey.features.prompts.answers import Answers
+from covey.features.prompts.answers import TurnWaiter
 from covey.features.prompts.deadlock import Edge
 from covey.features.shells.views import await_end, logged
 from covey.terminal.screen import reading
@@ -108,7 +108,7 @@ class Wait(Tool[WaitArgs, Begun]):
     panes: Panes
     watchers: Watchers
     queue: TypingQueue
-    answers: Answers
+    answers: TurnWaiter
     approvals: Approvals
 
     async def plan(self, call: Call, args: WaitArgs) -> Plan[Begun]:

@@ -6,11 +6,11 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from covey.access.policy.policy import Group, Risk
-from covey.api.scope import Places
+from covey.api.scope import WorkspaceResolver
 from covey.api.tool import Args, Call, Done, Plan, Tool, Word, giving
 from covey.base.redact import redact
 from covey.base.signals import background, until
-from covey.features.worktrees.create import Blueprint, Maker
+from covey.features.worktrees.create import WorktreeCreator, WorktreeSpec
 from covey.features.worktrees.setup import Setups
 from covey.features.worktrees.worktrees import Worktree, Worktrees
 from covey.git.trust import UntrustedError
@@ -31,10 +31,10 @@ class Isolation:
 @dataclass
 class Isolator:
     worktrees: Worktrees
-    maker: Maker
+    maker: WorktreeCreator
     setups: Setups
 
-    async def plan(self, workspace: Workspace, cwd: str, agent: bool, asked: Isolation) -> Blueprint | None:
+    async def plan(self, workspace: Workspace, cwd: str, agent: bool, asked: Isolation) -> WorktreeSpec | None:
         by_default = asked.base is not None or (agent and self.worktrees.choices(workspace.id).isolates)
         if by_default if asked.wanted is None else asked.wanted:
             blueprint = await self.maker.plan(workspace, cwd, asked.base, hint=asked.hint and redact(asked.hint))
@@ -42,7 +42,7 @@ class Isolator:
             return blueprint
         return None
 
-    async def make(self, blueprint: Blueprint) -> Worktree:
+    async def make(self, blueprint: WorktreeSpec) -> Worktree:
         await self.worktrees.trust.check_changing(blueprint.source)
         return await self.setups.run(await self.maker.make(blueprint))
 
@@ -90,7 +90,7 @@ class Isolate(Tool[IsolateArgs, IsolateResult]):
     positional = ("state",)
     over_mcp = False
 
-    places: Places
+    places: WorkspaceResolver
     isolator: Isolator
 
     async def plan(self, call: Call, args: IsolateArgs) -> Plan[IsolateResult]:

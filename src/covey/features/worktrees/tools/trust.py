@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from covey.access.policy.policy import Group, Risk
-from covey.api.scope import Places
+from covey.api.scope import WorkspaceResolver
 from covey.api.tool import Args, Call, Done, FilePath, Plan, Result, Tool, Word, giving
 from covey.base.text import printable
 from covey.features.worktrees.worktrees import Worktrees
@@ -59,7 +59,7 @@ class TrustRepository(Tool[TrustArgs, Result]):
     positional = ("state", "folder")
     over_mcp = False
 
-    places: Places
+    places: WorkspaceResolver
     worktrees: Worktrees
     repository_trust: RepositoryTrust
 

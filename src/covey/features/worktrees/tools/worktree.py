@@ -7,19 +7,19 @@ from typing import Annotated, Literal, Self
 from pydantic import BaseModel, Field, model_validator
 
 from covey.access.policy.policy import Group, Risk
-from covey.api.scope import Places
+from covey.api.scope import WorkspaceResolver
 from covey.api.tool import NOT_MCP, Args, Call, Done, Plan, Result, Tool, Word, table
 from covey.base.errors import CoveyError
 from covey.base.shielding import shielded
 from covey.base.text import counted
 from covey.features.panes.tools.close import check_closable
 from covey.features.worktrees import remove
-from covey.features.worktrees.conflict_radar import Radar
-from covey.features.worktrees.create import Locks
+from covey.features.worktrees.conflict_radar import ConflictRadar
+from covey.features.worktrees.create import RepositoryLocks
 from covey.features.worktrees.remove import Consent
 from covey.features.worktrees.tools.isolate import Isolator
 from covey.features.worktrees.unsaved_work import Survey, size_of, survey
-from covey.features.worktrees.views import LISTED_FILES, ConflictView, GitViewer, WorktreeView
+from covey.features.worktrees.views import LISTED_FILES, ConflictView, GitViews, WorktreeView
 from covey.features.worktrees.worktrees import Worktree, Worktrees
 from covey.git.program import off_loop, shown
 from covey.workspace.closing import Closer
@@ -127,12 +127,12 @@ class ManageWorktrees(Tool[WorktreeArgs, Result]):
     result = WorktreeList
     positional = ("action", "name")
 
-    places: Places
+    places: WorkspaceResolver
     worktrees: Worktrees
     isolator: Isolator
-    git_viewer: GitViewer
-    git_locks: Locks
-    radar: Radar
+    git_viewer: GitViews
+    git_locks: RepositoryLocks
+    radar: ConflictRadar
     closer: Closer
 
     async def plan(self, call: Call, args: WorktreeArgs) -> Plan[Result]:
