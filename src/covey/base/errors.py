@@ -143,5 +143,6 @@ class InternalError(CoveyError):
     code = "internal"
 
 
-ERRORS_BY_CODE: dict[str, type[CoveyError]] = {kind.code: kind for kind in (CoveyError, *CoveyError.__subclasses__())}
+_KINDS: list[type[CoveyError]] = [CoveyError, *CoveyError.__subclasses__()]
+ERRORS_BY_CODE = {kind.code: kind for kind in _KINDS}
 """Every code with its class. Subclasses in other modules share the code of the class that they extend."""

@@ -39,9 +39,9 @@ class FatalServerError(Gone):
 
 
 class RequestRefused(CoveyError):
-    def __init__(self, sentence: str, code: int = 0) -> None:
+    def __init__(self, sentence: str, rpc_code: int = 0) -> None:
         super().__init__(sentence)
-        self.code = code
+        self.rpc_code = rpc_code
 
 
 class Process:

@@ -261,9 +261,9 @@ class LanguageServer:
             try:
                 answer = await self.process.request(method, params)
             except RequestRefused as refusal:
-                if refusal.code == _METHOD_NOT_FOUND:
+                if refusal.rpc_code == _METHOD_NOT_FOUND:
                     raise CoveyError(f"{self.program.name} does not offer that ({method}).") from None
-                if refusal.code not in _TRY_AGAIN and not work.busy:
+                if refusal.rpc_code not in _TRY_AGAIN and not work.busy:
                     raise
                 await asyncio.sleep(_PAUSE)
                 continue
