@@ -18,8 +18,8 @@ from benchmarks.sampling import expect, interleaved
 from benchmarks.table import Row
 from covey.server.http.app import STATIC
 from scripts.toolchain import CHECKOUT
-from tests.browser.app import LAPTOP, App, page
-from tests.lab.chromium import launched
+from tests.lab.browser.app import LAPTOP, App, page
+from tests.lab.browser.chromium import launched
 
 FRAME_MS = 1000 / 60
 SWITCH_LIMIT_MS = 100

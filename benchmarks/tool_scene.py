@@ -15,9 +15,9 @@ from benchmarks.sampling import expect
 from covey.access.policy.rules import DEFAULTS
 from covey.features.registry import TOOLS
 from scripts.toolchain import CHECKOUT
-from tests.agents.samples import IDS, write_turns
 from tests.lab.clients import Outer, Web, command_words
 from tests.lab.repos import project
+from tests.lab.transcript_samples import IDS, write_turns
 
 # At the usual size.
 PANES, TASKS, MESSAGES, HISTORY_BYTES, COMMANDS, FILES, TURNS = 10, 100, 1000, 100_000, 20, 100, 100

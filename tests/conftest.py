@@ -16,7 +16,8 @@ from hypothesis.internal.constants_ast import Constants
 from playwright.sync_api import Browser
 
 from tests.lab.agents import AGENTS
-from tests.lab.chromium import launched
+from tests.lab.browser.app import App, page, signed_out_page
+from tests.lab.browser.chromium import SharedChromium
 from tests.lab.host import Covey, Lab, link_system_programs
 from tests.lab.isolation import PROGRAMS, require_isolation
 from tests.lab.model import Model
@@ -130,8 +131,28 @@ def out() -> Path:
     return folder
 
 
+@pytest.fixture(scope="session")
+def shared_chromium() -> Iterator[SharedChromium]:
+    with SharedChromium() as shared:
+        yield shared
+
+
 @pytest.fixture
-def chromium() -> Iterator[Browser]:
-    """One browser per test: while Playwright's sync API is open, nothing else in the thread can call `asyncio.run`."""
-    with launched() as browser:
+def chromium(shared_chromium: SharedChromium) -> Iterator[Browser]:
+    """This worker's one browser, with no profile open. A test that uses it cannot call `asyncio.run`."""
+    with shared_chromium.lent() as browser:
         yield browser
+
+
+@pytest.fixture
+def app(chromium: Browser, covey: Covey) -> Iterator[App]:
+    """The page in a fresh profile, signed in to `covey`."""
+    with page(chromium, covey) as app:
+        yield app
+
+
+@pytest.fixture
+def visitor(chromium: Browser, covey: Covey) -> Iterator[App]:
+    """A browser that has not opened the page yet."""
+    with signed_out_page(chromium, covey) as app:
+        yield app

@@ -5,10 +5,10 @@ import json
 
 import pytest
 
-from tests.agents.samples import write_turns
 from tests.lab.callers import Member, Owner
 from tests.lab.clients import call, mcp_over_http
 from tests.lab.panes import only_card
+from tests.lab.transcript_samples import write_turns
 from tests.lab.waiting import eventually
 
 TOKEN = "ghp_" + "a1B2" * 9

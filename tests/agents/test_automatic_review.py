@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.agents.driving import start
+from tests.lab.agent_panes import start
 from tests.lab.cells import SHIPPED_MODEL, cell
 from tests.lab.page import open_page
 from tests.lab.panes import only_card

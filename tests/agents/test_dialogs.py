@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.agents.driving import start
+from tests.lab.agent_panes import start
 from tests.lab.agents import QUESTION, Grok
 from tests.lab.model import ToolCall
 from tests.lab.page import open_page

@@ -1,6 +1,6 @@
 """An overloaded agent can take Enter for a new line, as Gemini CLI does. A stand-in does so every time."""
 
-from tests.agents.boxes import start_boxed_stand_in
+from tests.lab.input_boxes import start_boxed_stand_in
 
 AGENT = r'''
 import os, time, tty

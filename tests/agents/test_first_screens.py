@@ -1,6 +1,6 @@
 """A screen that an agent shows before it takes prompts blocks its pane, so that the person is told."""
 
-from tests.agents.driving import answer_dialog, until_ready
+from tests.lab.agent_panes import answer_dialog, until_ready
 from tests.lab.cells import SUPERSEDED_MODEL
 from tests.lab.panes import only_card
 

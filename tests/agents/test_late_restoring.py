@@ -1,6 +1,6 @@
 """An overloaded agent puts an interrupted prompt back in its box long after it has stopped. A stand-in always does."""
 
-from tests.agents.boxes import input_box, start_boxed_stand_in
+from tests.lab.input_boxes import input_box, start_boxed_stand_in
 from tests.lab.waiting import eventually
 
 AGENT = r"""

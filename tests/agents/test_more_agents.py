@@ -5,7 +5,7 @@ import json
 import pytest
 
 from covey.agents.catalog import Catalog
-from tests.agents.driving import prompts_seen
+from tests.lab.agent_panes import prompts_seen
 from tests.lab.model import Step
 from tests.lab.panes import listed
 from tests.lab.waiting import eventually

@@ -9,10 +9,10 @@ from contextlib import closing
 import psutil
 import pytest
 
-from tests.agents.boxes import input_box, start_with_enter_delay
-from tests.agents.driving import PINNED, prompts_seen, review_hooks, start, with_agents
+from tests.lab.agent_panes import PINNED, prompts_seen, review_hooks, start, with_agents
 from tests.lab.clients import attached, crash
 from tests.lab.host import limited, running
+from tests.lab.input_boxes import input_box, start_with_enter_delay
 from tests.lab.model import Step
 from tests.lab.waiting import eventually
 

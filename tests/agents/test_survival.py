@@ -1,7 +1,7 @@
 """A real agent that is running goes on using Covey when the host is replaced under it."""
 
 from covey.terminal.screen.keys import parse_key
-from tests.agents.driving import each_agent, start
+from tests.lab.agent_panes import each_agent, start
 from tests.lab.clients import attached, crash
 
 

@@ -9,7 +9,7 @@ import pytest
 from covey.agents import transcripts
 from covey.agents.delivery import transcript_lag
 from covey.agents.hooks.events import Ended, Started
-from tests.agents.driving import start, with_agents
+from tests.lab.agent_panes import start, with_agents
 from tests.lab.callers import Owner
 
 

@@ -2,9 +2,9 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.app import MARKUP, PHONE, App
-from tests.browser.axe import AUDIT, AXE
-from tests.browser.stand_ins import become, stand_in
+from tests.lab.browser.app import MARKUP, PHONE, App
+from tests.lab.browser.axe import AUDIT, AXE
+from tests.lab.browser.stand_ins import become, stand_in
 
 
 def test_every_view_passes_axe_and_shows_markup_as_text(app: App) -> None:

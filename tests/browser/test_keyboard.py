@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.app import App
+from tests.lab.browser.app import App
 from tests.lab.panes import Shell
 
 

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import Browser, expect
 
-from tests.browser.app import HOST_AWAY, App, signed_out_page
+from tests.lab.browser.app import HOST_AWAY, App, signed_out_page
 
 
 def test_a_link_signs_in_for_good_and_leaves_no_trace(app: App) -> None:

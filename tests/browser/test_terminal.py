@@ -5,9 +5,9 @@ import sys
 
 from playwright.sync_api import Browser, expect
 
-from tests.browser.app import PHONE, App, Pane, page
-from tests.browser.picture import expect_a_reload_to_change_nothing
-from tests.browser.recorder import RECORDER, recorded, saved_input, start_recorder
+from tests.lab.browser.app import PHONE, App, Pane, page
+from tests.lab.browser.input_recorder import RECORDER, recorded, saved_input, start_recorder
+from tests.lab.browser.picture import expect_a_reload_to_change_nothing
 from tests.lab.page import open_page
 from tests.lab.waiting import eventually
 

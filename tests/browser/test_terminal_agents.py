@@ -2,10 +2,10 @@
 
 from playwright.sync_api import Browser, expect
 
-from tests.agents.driving import each_agent, start
-from tests.browser.app import page
-from tests.browser.files import copy_image
-from tests.browser.picture import expect_a_reload_to_change_nothing
+from tests.lab.agent_panes import each_agent, start
+from tests.lab.browser.app import page
+from tests.lab.browser.file_drops import copy_image
+from tests.lab.browser.picture import expect_a_reload_to_change_nothing
 from tests.lab.host import Lab
 
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from tests.browser.app import App
-from tests.browser.files import copy_image, drop
-from tests.browser.recorder import recorded, start_recorder
+from tests.lab.browser.app import App
+from tests.lab.browser.file_drops import copy_image, drop
+from tests.lab.browser.input_recorder import recorded, start_recorder
 from tests.lab.waiting import eventually
 
 BRACKETED = "\x1b[?2004h"

@@ -2,9 +2,9 @@
 
 from playwright.sync_api import Browser, expect
 
-from tests.browser.app import PHONE, App, Pane, page
-from tests.browser.axe import expect_accessible
-from tests.browser.recorder import recorded, start_recorder
+from tests.lab.browser.app import PHONE, App, Pane, page
+from tests.lab.browser.axe import expect_accessible
+from tests.lab.browser.input_recorder import recorded, start_recorder
 
 
 def point_at(pane: Pane, text: str) -> tuple[float, float]:

@@ -11,10 +11,10 @@ from urllib.parse import urlsplit
 
 from playwright.sync_api import expect, sync_playwright
 
-from tests.agents.driving import start
-from tests.browser.app import page
 from tests.demo.bridge import forward
+from tests.lab.agent_panes import start
 from tests.lab.agents import Claude, Codex
+from tests.lab.browser.app import page
 from tests.lab.host import Covey, Lab
 from tests.lab.isolation import require_isolation
 from tests.lab.model import Model, Request, Step

@@ -15,7 +15,7 @@ from covey import wire
 from covey.client.detach_key import DetachKey
 from covey.server.socket import attach_screen
 from covey.terminal.screen.screen import Screen
-from tests.browser.app import page
+from tests.lab.browser.app import page
 from tests.lab.clients import Outer, attached, crash
 from tests.lab.panes import Shell, only_card, python_pane
 from tests.lab.waiting import eventually

@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 from scripts.toolchain import RELEASES
-from tests.agents.driving import start
+from tests.lab.agent_panes import start
 from tests.lab.callers import Caller, Device, Member, Owner
 from tests.lab.clients import Web, crash
 from tests.lab.host import EXE, Covey, running

@@ -10,7 +10,7 @@ from subprocess import DEVNULL, Popen
 import psutil
 import pytest
 
-from tests.lab.chromium import executable
+from tests.lab.browser.chromium import executable
 from tests.lab.clients import attached, crash
 from tests.lab.host import end
 from tests.lab.isolation import SMALL_DISK

@@ -8,7 +8,7 @@ from collections import Counter
 from contextlib import suppress
 from http.client import HTTPException
 
-from tests.agents import driving
+from tests.lab import agent_panes
 from tests.lab.clients import Web, rpc
 from tests.lab.script import Step
 from tests.lab.waiting import eventually
@@ -89,7 +89,7 @@ class Prompts:
 
     def __init__(self, lab, agent):
         self.lab, self.covey, self.agent = lab, lab.covey, agent
-        self.pane, self.numbers, self.acknowledged = driving.start(lab, agent), itertools.count(), {}
+        self.pane, self.numbers, self.acknowledged = agent_panes.start(lab, agent), itertools.count(), {}
         self.killed = threading.Event()
 
     def _give(self, kind):
@@ -122,7 +122,7 @@ class Prompts:
         return False
 
     def check(self):
-        asked = Counter(job for prompt in driving.prompts_seen(self.lab) for job in JOB.findall(prompt))
+        asked = Counter(job for prompt in agent_panes.prompts_seen(self.lab) for job in JOB.findall(prompt))
         assert max(asked.values()) == 1, asked.most_common(3)
         assert not (self.covey.folder / "allowed").exists()
         for turn, job in self.acknowledged.items():

@@ -5,7 +5,7 @@ import json
 import psutil
 import pytest
 
-from tests.agents.driving import start, until_ready
+from tests.lab.agent_panes import start, until_ready
 from tests.lab.host import running
 from tests.lab.panes import Shell, listed
 from tests.lab.repos import Repo

@@ -6,8 +6,8 @@ import subprocess
 import pytest
 from playwright.sync_api import expect
 
-from tests.agents.driving import answer_dialog, each_agent, prompts_seen, start
-from tests.browser.app import page
+from tests.lab.agent_panes import answer_dialog, each_agent, prompts_seen, start
+from tests.lab.browser.app import page
 from tests.lab.model import Step, ToolCall
 from tests.lab.waiting import eventually
 

@@ -6,9 +6,9 @@ import pytest
 
 from covey.agents.detect.attention import SHORT_TURN
 from covey.features.notifications.alerts import MERGE_SECONDS
-from tests.agents.boxes import input_box, start_with_enter_delay
-from tests.agents.driving import prompts_seen, set_for_claude, start, with_agents
+from tests.lab.agent_panes import prompts_seen, set_for_claude, start, with_agents
 from tests.lab.clients import Web
+from tests.lab.input_boxes import input_box, start_with_enter_delay
 from tests.lab.page import open_page
 from tests.lab.panes import busy_agent, listed
 from tests.lab.waiting import eventually

@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 
-from tests.agents.driving import (
+from tests.lab.agent_panes import (
     add_claude_hook,
     answer_dialog,
     each_agent,

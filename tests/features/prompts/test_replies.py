@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.agents.driving import start
+from tests.lab.agent_panes import start
 from tests.lab.cells import SHIPPED_MODEL
 from tests.lab.panes import only_card
 from tests.lab.script import Step

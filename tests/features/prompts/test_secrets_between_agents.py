@@ -3,7 +3,7 @@
 import json
 
 from tests.access.test_secrets import CODE, TOKEN
-from tests.agents.driving import start
+from tests.lab.agent_panes import start
 from tests.lab.panes import Shell
 
 ONE = "1 secret value was replaced."

@@ -5,7 +5,7 @@ import re
 
 from covey.features.rooms.waking import NOTICE
 from covey.features.round_tables.rules import MARKER
-from tests.agents.driving import answer_dialog, each_agent, prompts_seen, start
+from tests.lab.agent_panes import answer_dialog, each_agent, prompts_seen, start
 from tests.lab.callers import Member
 from tests.lab.clients import Web, crash
 from tests.lab.model import Step, ToolCall

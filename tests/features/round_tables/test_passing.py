@@ -1,6 +1,6 @@
 """`pass` pastes by the same rules as a prompt."""
 
-from tests.agents.driving import start
+from tests.lab.agent_panes import start
 from tests.lab.waiting import eventually
 
 

@@ -1,6 +1,6 @@
 """Starting, saving and interrupting several agents at once."""
 
-from tests.agents.driving import prompts_seen, review_hooks, start, until_ready
+from tests.lab.agent_panes import prompts_seen, review_hooks, start, until_ready
 from tests.lab.model import Step
 from tests.lab.waiting import eventually
 

@@ -1,6 +1,6 @@
 """A real agent in tmux, where it has no hooks and reports nothing."""
 
-from tests.agents.driving import until_ready
+from tests.lab.agent_panes import until_ready
 from tests.lab.tmux import Tmux
 
 

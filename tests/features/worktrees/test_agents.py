@@ -1,6 +1,6 @@
 """Real agents in worktrees."""
 
-from tests.agents.driving import answer_dialog, prompts_seen, start, until_ready
+from tests.lab.agent_panes import answer_dialog, prompts_seen, start, until_ready
 from tests.lab.languages import provide
 from tests.lab.model import Step
 from tests.lab.panes import listed, only_card

@@ -1,1 +1,0 @@
-"""The browser app, in Chromium, against a real host."""

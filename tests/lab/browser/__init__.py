@@ -1,0 +1,1 @@
+"""What the tests of the page share: Chromium, and ways to drive the page as a person would."""
