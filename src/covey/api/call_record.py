@@ -63,7 +63,7 @@ class CallRecord:
             self._activity.store(wait_for_disk=self._tool.group not in _QUICK_GROUPS)
         except StorageError as error:
             # The owner must be able to close panes and remove worktrees in order to make room.
-            if not self._caller.is_owner:
+            if not self._caller.acts_for_owner:
                 raise StorageError(f"Nothing was done, because it could not be recorded. {error}") from error
             log.warning("`%s` goes ahead, and will be recorded when there is room: %s", self._tool.name, error)
         return self._entry

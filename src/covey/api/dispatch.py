@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from covey.access.activity import Activity
 from covey.access.approvals.cards import spelled_out
 from covey.access.approvals.queue import Approvals
-from covey.access.identity.callers import OWNER, Caller
+from covey.access.identity.callers import Caller
 from covey.access.outcomes import Report, report_of_error
 from covey.access.policy.policy import Group, Policy, Risk
 from covey.agents.detect.watchers import Watchers
@@ -76,14 +76,14 @@ class Dispatch:
         caller = call.caller
         record = CallRecord(self._activity, caller, tool)
         # The owner's own looking around, and every key in an editor, would drown the rest.
-        record.wanted = not (caller.is_owner and tool.group in _LOOKING)
+        record.wanted = not (caller.acts_for_owner and tool.group in _LOOKING)
         try:
             if caller.device:
                 record.wanted = not caller.device.admit(name, tool.args, arguments).looks
             return Answer(await self._run(call, tool, arguments, record), caller)
         except CoveyError as error:
             record.end(report_of_error(error))
-            raise error if caller.is_owner else _without_secrets(error) from None
+            raise error if caller.acts_for_owner else _without_secrets(error) from None
         except Exception as error:
             log.exception("`%s` failed", name)
             sentence = f"`{name}` failed inside the host ({type(error).__name__}); see host.log."
@@ -106,13 +106,13 @@ class Dispatch:
             tool.check_leaving(call)
             # That machine decides, and keeps the record of what became of it.
             record.sentence = f"{caller.name} wants to hand `{name}` over to {route.machine.name}."
-            if caller is OWNER:
+            if caller.is_owner:
                 record.wanted = False
             return await record.run(lambda: self._router.forward(call, tool, route), tool.group not in _NO_CHANGES)
         try:
             args = tool.args.model_validate(arguments)
         except ValidationError as error:
-            takes = input_schema(tool.args, not caller.is_owner)["properties"]
+            takes = input_schema(tool.args, not caller.acts_for_owner)["properties"]
             raise UsageError(complaint(name, error.errors(), takes)) from None
         await self._places.panes.settle(arguments.values())
         plan = await tool.plan(call, args)
@@ -129,7 +129,7 @@ class Dispatch:
 
         if not self._policy.asks(caller, name, tool.group, plan.risk, plan.target):
             record.wanted |= plan.recorded
-            if plan.queued or (caller.is_owner and plan.risk.reads):
+            if plan.queued or (caller.acts_for_owner and plan.risk.reads):
                 # Only its failure is recorded.
                 result = await plan.act()
                 record.wanted = False

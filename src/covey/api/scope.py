@@ -6,7 +6,8 @@ from typing import Annotated
 
 from pydantic import Field
 
-from covey.access.identity.remote_callers import is_remote
+from covey.access.identity.callers import PaneCaller
+from covey.access.identity.remote_callers import RemoteGuest
 from covey.access.policy.policy import Risk
 from covey.api.tool import Address, Args, Call, Word
 from covey.base.errors import UsageError
@@ -39,18 +40,18 @@ class WorkspaceResolver:
 
     def scope(self, call: Call) -> int | None:
         """The workspace that what is allowed by default is kept to. The owner is kept to none."""
-        if call.caller.kind == "pane" and call.caller.pane:
+        if isinstance(call.caller, PaneCaller):
             return call.caller.pane.record.workspace
-        if call.caller.is_owner:
+        if call.caller.acts_for_owner:
             return None
-        holding = None if is_remote(call.caller) else self.workspaces.holding(call.cwd)
+        holding = None if isinstance(call.caller, RemoteGuest) else self.workspaces.holding(call.cwd)
         return holding.id if holding else NOWHERE
 
     def workspace(self, call: Call, name: str | None = None) -> Workspace:
         """The one that is named, or else the caller's."""
         if name is not None:
             return self.workspaces.named(name)
-        own = call.caller.pane if call.caller.kind == "pane" else None
+        own = call.caller.pane if isinstance(call.caller, PaneCaller) else None
         return self.workspaces[own.record.workspace] if own else self.workspaces.around(call.cwd)
 
     def showing(self, tile: Tile) -> Workspace:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from covey.access.approvals.cards import DENY, Card, Choice
 from covey.access.approvals.queue import Approvals
 from covey.access.approvals.trust import Trust
-from covey.access.identity.callers import Caller
+from covey.access.identity.callers import Guest
 from covey.base.errors import CoveyError
 from covey.base.text import printable
 from covey.git import own_programs
@@ -16,7 +16,7 @@ from covey.git.program import off_loop, shown, some
 from covey.store.database import Database
 
 WARNING = "They run as you, and so will any that it gets later. Trust it only if you set it up, or trust whoever did."
-_SPEAKER = Caller("guest", ".git", ".git")
+_SPEAKER = Guest(".git", ".git")
 _NAMED_IN_ERRORS = 3
 
 

@@ -1371,7 +1371,7 @@ export interface ReadResult {
   more: boolean;
 }
 export interface StatusResult {
-  caller: "owner" | "device" | "pane" | "guest";
+  caller: "owner" | "device" | "script" | "pane" | "guest";
   name: string;
   pane: number | null;
   address: string | null;

@@ -6,12 +6,12 @@ from dataclasses import asdict, dataclass, replace
 
 from covey.access.approvals.cards import DISMISS, Card
 from covey.access.approvals.queue import Approval, Approvals
-from covey.access.identity.callers import Caller
+from covey.access.identity.callers import Guest
 from covey.base.errors import StorageError
 from covey.home import NOTICES
 from covey.store.database import Database
 
-_SPEAKER = Caller("guest", "covey notices", "Covey")
+_SPEAKER = Guest("covey notices", "Covey")
 log = logging.getLogger(__name__)
 
 

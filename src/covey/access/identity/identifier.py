@@ -9,7 +9,7 @@ from itertools import takewhile
 import psutil
 
 from covey import system
-from covey.access.identity.callers import OWNER, SCRIPT, Caller, guest, in_pane
+from covey.access.identity.callers import OWNER, SCRIPT, Caller, Guest, guest, in_pane, pane_key
 from covey.access.identity.origin import Origin
 from covey.agents.catalog import Catalog
 from covey.agents.catalog.signs import AgentSigns
@@ -24,6 +24,8 @@ _TOKEN = "COVEY_TOKEN"
 
 
 class Identifier:
+    """Finds the caller behind a token, or behind the process at the other end of the socket."""
+
     def __init__(
         self, panes: Panes, credentials: Credentials, catalog: Catalog, database: Database, keeper: int
     ) -> None:
@@ -58,8 +60,8 @@ class Identifier:
         """Identify the process at the other end of the socket."""
         # Before the token, which a linked program's panes inherit if it was started from one of Covey's.
         with suppress(psutil.Error):
-            if seated := self._seated(pid, env):
-                return seated
+            if linked := self._in_linked_pane(pid, env):
+                return linked
         holder = self.by_token(env[_TOKEN]) if _TOKEN in env else None
         if holder and holder.pane:
             return holder
@@ -75,7 +77,7 @@ class Identifier:
             return OWNER
         return replace(self._guest_from(origin), origin=origin, started_covey=self._is_starter(pid))
 
-    def _guest_from(self, origin: Origin) -> Caller:
+    def _guest_from(self, origin: Origin) -> Guest:
         if origin.process:
             key = " ".join([origin.process, *origin.markers.values()])
             caller = guest(key, None, f"it runs under {origin.agent}").named(origin.agent or "")
@@ -87,8 +89,11 @@ class Identifier:
     def _is_starter(self, pid: int) -> bool:
         return self._starter is not None and self._starter.pid == pid and self._starter.is_running()
 
-    def _seated(self, pid: int, env: Mapping[str, str]) -> Caller | None:
-        """Agents can type into a linked pane, so only the command that started Covey can be the owner there."""
+    def _in_linked_pane(self, pid: int, env: Mapping[str, str]) -> Caller | None:
+        """Return the caller for a process in a linked pane, or None for any other process.
+
+        Agents can type into a linked pane, so only the command that started Covey can be the owner there.
+        """
         if self._is_starter(pid):
             return None
 
@@ -98,8 +103,9 @@ class Identifier:
 
         for prefix, source in self._panes.sources.items():
             if seat := source.seat(ancestors, env):
-                stranger = guest(f"{prefix} {pid}", prefix, seat.why)
-                return replace(in_pane(seat.pane), kind="guest", why=seat.why) if seat.pane else stranger
+                if seat.pane:
+                    return Guest(pane_key(seat.pane.id), seat.pane.handle, seat.pane, seat.why)
+                return guest(f"{prefix} {pid}", prefix, seat.why)
         return None
 
     def _trace(self, pid: int, env: Mapping[str, str]) -> Caller | Origin:

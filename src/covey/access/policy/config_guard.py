@@ -8,14 +8,14 @@ from collections.abc import Mapping
 
 from covey.access.approvals.cards import Card, Choice
 from covey.access.approvals.queue import Approval, Approvals
-from covey.access.identity.callers import Caller
+from covey.access.identity.callers import Guest
 from covey.access.policy.rules import Group, Powers, group_key, looser, powers_of, tool_key
 from covey.base.retry import retry_write
 from covey.store.database import Database
 from covey.store.settings import GUARDED
 from covey.store.settings_file import SettingsFile
 
-FILE = Caller("guest", "config.toml", "config.toml")
+FILE = Guest("config.toml", "config.toml")
 _FACT = "confirmed settings"
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from covey.access.identity.callers import Caller
-from covey.access.identity.remote_callers import is_remote
+from covey.access.identity.remote_callers import RemoteGuest
 from covey.access.policy import rules
 from covey.access.policy.always_allowed import Grants
 from covey.access.policy.config_guard import ConfigGuard
@@ -48,19 +48,15 @@ class Policy:
 
     def refusal(self, caller: Caller, tool: str, group: Group, risk: Risk = _NO_RISK) -> str | None:
         """Why a request is refused outright, if it is."""
-        if caller.is_owner:
+        if caller.acts_for_owner:
             return None
         if problem := self.settings.problem:
             return f"Every request is refused until the owner mends the settings: {problem}"
         if self.decide(tool, group, risk) != "off":
             return None
         if group in (Group.OWNER, Group.PAGE):
-            who = (
-                f"comes from pane {caller.pane.id}"
-                if caller.pane and not caller.why
-                else f"is a guest's, because {caller.why}"
-            )
-            return f"Only the owner can use `{tool}`, from the app or a terminal outside Covey; this call {who}."
+            where = "from the app or a terminal outside Covey"
+            return f"Only the owner can use `{tool}`, {where}; this call {caller.described()}."
         if not self.edits.powers[ENABLED]:
             return "The owner has turned Covey off for agents."
         if risk.reads:
@@ -74,10 +70,13 @@ class Policy:
             raise Refused(refusal)
 
     def asks(self, caller: Caller, tool: str, group: Group, risk: Risk, target: Tile | None) -> bool:
-        if risk.reads and is_remote(caller):
+        if risk.reads and isinstance(caller, RemoteGuest):
             # It has no workspace here, so whatever it lists is outside its own.
             risk = replace(risk, elsewhere=True)
-        return not caller.is_owner and self.decide(tool, group, risk, self.pairs.has(tool, caller, target)) != "allow"
+        return (
+            not caller.acts_for_owner
+            and self.decide(tool, group, risk, self.pairs.has(tool, caller, target)) != "allow"
+        )
 
     def switch(self, on: bool) -> None:
         self.settings.set({ENABLED: on})

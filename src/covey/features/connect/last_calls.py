@@ -3,7 +3,7 @@
 import logging
 import time
 
-from covey.access.identity.callers import Caller
+from covey.access.identity.callers import Caller, Guest
 from covey.agents.detect.watchers import Watchers
 from covey.base.errors import CoveyError
 from covey.store.database import Database
@@ -22,7 +22,9 @@ class LastCalls:
     def note(self, caller: Caller) -> None:
         pane = caller.pane
         running = self._watchers[pane].agent if pane and not pane.closed else None
-        if (agent := running.id if running else caller.agent) is None:
+        guests_agent = caller.agent if isinstance(caller, Guest) else None
+        agent = running.id if running else guests_agent
+        if agent is None:
             return
         self.times[agent] = now = time.time()
         if now - self._saved.get(agent, 0) > SAVE_SECONDS:

@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Literal, TypeVar
 
-from covey.access.identity.callers import OWNER, Caller, on_device
+from covey.access.identity.callers import OWNER, Caller, on_device, pane_of_key
 from covey.access.identity.devices import Device
 from covey.access.identity.remote_callers import from_machine, machine_key
 from covey.base.errors import CoveyError, UsageError
@@ -86,13 +86,15 @@ class Machine:
 def who_is(caller: Caller) -> Who | None:
     if device := caller.device:
         return Who(key=caller.key, name=device.name, rights=device.rights)
-    return None if caller.is_owner else known_as(caller.key, caller.name)
+    return None if caller.acts_for_owner else known_as(caller.key, caller.name)
 
 
 def known_as(key: str, name: str) -> Who:
     """A pane or a guest, under a name at which mail reaches it."""
-    simple = re.fullmatch(r"[\w.:-]{1,64}", name, re.ASCII) or not key.startswith("pane ")
-    return Who(key=key[:300], name=name if simple else key.removeprefix("pane "))
+    pane = pane_of_key(key)
+    if pane is not None and not re.fullmatch(r"[\w.:-]{1,64}", name, re.ASCII):
+        name = str(pane)
+    return Who(key=key[:300], name=name)
 
 
 @dataclass

@@ -27,7 +27,7 @@ class RemotePageServer:
     def _opened(self, machine: Machine, heard: Heard) -> None:
         caller = machine.caller(Who.model_validate_json(heard.body) if heard.body else None)
         self._close(key := (machine, heard.number))
-        if machine.channel and caller.is_owner:
+        if machine.channel and caller.acts_for_owner:
             self._open[key] = self._serve(machine.channel, heard.number, caller)
 
     def _hear(self, machine: Machine, heard: Heard) -> None:

@@ -133,7 +133,7 @@ class RemoteState:
 
     def shown_to(self, call: Call, part: Callable[[MachineSnapshot], list[T]]) -> list[T]:
         """These are the owner's views. Anyone else asks the machine itself, and follows its policy."""
-        return self.gather(part) if call.caller.is_owner and not call.relayed else []
+        return self.gather(part) if call.caller.acts_for_owner and not call.relayed else []
 
     @property
     def board_revision(self) -> int:

@@ -135,7 +135,7 @@ class Router:
             raise CoveyError(f"{machine.name} has linked itself to this machine, and takes only `message` from it.")
         if tool.name in _STAYS:
             raise UsageError(f"`{tool.name}` is for this machine only.")
-        if not call.caller.is_owner and (tool.group is Group.TALKING or tool.name == "attach"):
+        if not call.caller.acts_for_owner and (tool.group is Group.TALKING or tool.name == "attach"):
             raise CoveyError(
                 f"Only the owner can use `{tool.name}` on another machine; `message NAME:PANE` sends mail."
             )
@@ -149,8 +149,8 @@ class Router:
         if tool.name == "attach" and call.env:
             argv = ssh.attach(machine.target or "", machine.command, str(arguments.get("pane", "")))
             return Executable(program=Program(argv, call.env))
-        shows = call.caller.is_owner and tool.group is Group.SHOWING
-        if not call.caller.is_owner and tool.group is not Group.READING:
+        shows = call.caller.acts_for_owner and tool.group is Group.SHOWING
+        if not call.caller.acts_for_owner and tool.group is not Group.READING:
             self.owed[machine, call.caller.key] += 1
         self.showing[machine] += shows
         try:
@@ -175,7 +175,7 @@ class Router:
                     await self._machines.channel(machine)
                 invocation = Invocation(who=who_is(call.caller), tool=name, arguments=arguments)
                 # The owner's command can be interrupted, and some, such as `open --wait`, have no end of their own.
-                patient = call.caller.is_owner and call.env
+                patient = call.caller.acts_for_owner and call.env
                 async with asyncio.timeout(None if patient else _seconds(arguments) + LATE_SECONDS):
                     reply = await self._machines.ask(machine, "call", invocation.packed(), Reply, hear)
             except TimeoutError:

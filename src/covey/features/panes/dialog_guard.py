@@ -33,7 +33,7 @@ class DialogGuard:
         watcher, pane, so_far = self._watcher, self._watcher.pane, so_far or "Nothing was typed"
         pane.check_running()
         danger = _danger(watcher)
-        if self._call.caller.is_owner:
+        if self._call.caller.acts_for_owner:
             return
         if time.monotonic() < pane.person_until:
             raise CoveyError(f"{so_far}: the person is typing in {pane.handle}.")

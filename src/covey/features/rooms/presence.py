@@ -5,7 +5,7 @@ import time
 from collections import Counter
 from functools import partial
 
-from covey.access.identity.callers import OWNER, Caller, in_pane, pane_key
+from covey.access.identity.callers import OWNER, Caller, Guest, in_pane, pane_key
 from covey.agents.detect.watchers import Watchers
 from covey.base import processes
 from covey.base.errors import CoveyError, StorageError
@@ -214,7 +214,7 @@ class Presence:
             taken = {one.guest for one in self._rooms.members.values()}
             member = Member(caller.key, None, next(name for name in numbered(stem) if name not in taken), talks=True)
             self.move(member, self._rooms.main(self._workspaces.around(cwd)) if automatic else None)
-        elif automatic and caller.kind == "guest" and member.pane and not (member.room or member.by_hand):
+        elif automatic and isinstance(caller, Guest) and member.pane and not (member.room or member.by_hand):
             # Linking alone puts no pane in a room, where mail would have it typed into.
             self.move(member, self._rooms.main(self._workspaces.around(cwd)))
         talked, member.talks, member.active = member.talks, True, time.time()
@@ -233,10 +233,12 @@ class Presence:
         return guest or self._rooms.members[in_pane(self._panes.find(address)).key]
 
     def sender(self, caller: Caller) -> Sender:
-        if caller.is_owner:
+        if caller.acts_for_owner:
             return Sender("owner", caller.key, "owner")
         name = self._rooms.handle(caller.key) if caller.key in self._rooms.members else caller.name
-        return Sender(name, caller.key, "coordinator" if self._coordinator_of(caller) == caller.key else caller.kind)
+        if self._coordinator_of(caller) == caller.key:
+            return Sender(name, caller.key, "coordinator")
+        return Sender(name, caller.key, "guest" if isinstance(caller, Guest) else "pane")
 
     def _coordinator_of(self, caller: Caller) -> str | None:
         member = self._rooms.members.get(caller.key)

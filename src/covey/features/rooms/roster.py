@@ -54,7 +54,7 @@ class Roster:
     def room(self, call: Call, name: str | None = None) -> Room:
         if name is not None:
             return self.rooms.named(name)
-        if call.caller.is_owner:
+        if call.caller.acts_for_owner:
             return self.rooms.main(self.places.workspace(call))
         return self.presence.room_of(self.presence.of(call.caller, call.cwd))
 

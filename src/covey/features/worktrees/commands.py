@@ -8,7 +8,7 @@ from typing import Literal
 from covey.access.approvals.cards import DENY, Card, Choice
 from covey.access.approvals.queue import Approval, Approvals
 from covey.access.approvals.trust import Trust
-from covey.access.identity.callers import Caller
+from covey.access.identity.callers import Guest
 from covey.base import kill_with_host
 from covey.base.errors import CoveyError
 from covey.features.worktrees.worktrees import Worktree, Worktrees
@@ -19,7 +19,7 @@ from covey.store.text_file import read_toml
 FILE = ".covey.toml"
 MAX_BYTES = 16 << 10
 CommandKind = Literal["setup", "check"]
-_SPEAKER = Caller("guest", FILE, FILE)
+_SPEAKER = Guest(FILE, FILE)
 _WHEN = {"setup": "in each new worktree", "check": "before a worktree is merged"}
 
 

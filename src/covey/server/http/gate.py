@@ -52,9 +52,9 @@ class Gate:
             return 401, "The request has no valid token; `covey url` signs a browser in."
         if caller is SCRIPT and (socket or not (path == ROOMS or path.startswith(f"{ROOMS}/"))):
             return 403, f"That token is for {ROOMS} alone."
-        if socket and not caller.is_owner:
+        if socket and not caller.acts_for_owner:
             return 403, "Only the owner's browser may watch the panes."
-        if path == "/mcp" and caller.is_owner:
+        if path == "/mcp" and caller.acts_for_owner:
             return 403, "MCP takes a pane's token; other clients run `covey mcp`."
         scope["caller"] = caller
         return None

@@ -32,7 +32,7 @@ class Uploads:
         self._expiry.ask(0)
 
     async def receive(self, request: Request) -> Response:
-        if not request.scope["caller"].is_owner:
+        if not request.scope["caller"].acts_for_owner:
             return JSONResponse({"error": "Only the owner can upload a file."}, 403)
         name = re.sub(r"[^\w.-]+", "-", request.query_params.get("name", ""))[-60:].lstrip(".-") or "file"
         data = await read_body(request, MAX_UPLOAD)
@@ -54,7 +54,7 @@ class Uploads:
 
     async def send(self, request: Request) -> Response:
         """A copy that is still kept, for the page to show."""
-        if not request.scope["caller"].is_owner:
+        if not request.scope["caller"].acts_for_owner:
             return JSONResponse({"error": "Only the owner can fetch an upload."}, 403)
         path = Path(request.query_params.get("path", ""))
         if ".." in path.parts or path.parent.parent != self._folder or not os.path.isfile(path):

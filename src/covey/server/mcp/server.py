@@ -18,7 +18,7 @@ from starlette.requests import Request
 from starlette.types import Receive, Scope, Send
 
 from covey import __version__
-from covey.access.identity.callers import Caller, guest
+from covey.access.identity.callers import Caller, Guest, guest
 from covey.agents.catalog import Catalog
 from covey.api.dispatch import Dispatch
 from covey.api.schema import Schema, input_schema
@@ -94,7 +94,9 @@ class McpServer:
     ) -> None:
         def call_for(context: Context) -> Call:
             client = context.session.client_params
-            caller = call.caller.named(client.client_info.name) if client else call.caller
+            caller = call.caller
+            if client and isinstance(caller, Guest):
+                caller = caller.named(client.client_info.name)
             return Call(caller, call.cwd)
 
         # Whoever is at the keyboard, an MCP client is a program acting by itself.
@@ -151,7 +153,10 @@ class McpServer:
 
         An agent that keeps the first list it gets would otherwise never learn of a tool that is turned on later.
         """
-        agent = self._catalog.get(caller.agent or (running_agent(caller.pane.record) if caller.pane else None))
+        name = caller.agent if isinstance(caller, Guest) else None
+        if caller.pane and not name:
+            name = running_agent(caller.pane.record)
+        agent = self._catalog.get(name)
         if agent is None or agent.follows_tool_list:
             return self._dispatch.offered()
         return [tool for tool in self._dispatch.tools.values() if tool.over_mcp]

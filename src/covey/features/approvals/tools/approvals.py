@@ -83,7 +83,7 @@ class ListApprovals(Tool[Args, ApprovalsResult]):
     def _blocked(self, call: Call, cards: list[ApprovalView]) -> list[BlockedPane]:
         # A device with only the right to approve is not shown panes.
         device = call.caller.device
-        if not call.caller.is_owner or (device and "watch" not in device.rights):
+        if not call.caller.acts_for_owner or (device and "watch" not in device.rights):
             return []
         here = self.viewer.panes(list(self.panes), False)
         return _blocked_without_card([*here, *self.sights.shown_to(call, lambda sight: sight.panes)], cards)
@@ -93,13 +93,13 @@ class ListApprovals(Tool[Args, ApprovalsResult]):
             waiting = self.approvals.pending.values()
             # The card for an agent's own dialog can show a file that the agent may not read.
             own = (one for one in waiting if one.card.caller.key == call.caller.key and one.card.kind != "permission")
-            views = list(map(approval_view, waiting if call.caller.is_owner else own))
-            if not call.caller.is_owner:
+            views = list(map(approval_view, waiting if call.caller.acts_for_owner else own))
+            if not call.caller.acts_for_owner:
                 # A card shows the owner what would be passed on, such as another agent's answer, before it is allowed.
                 views = [view.model_copy(update={"detail": ""}) for view in views]
             views += self.sights.shown_to(call, lambda sight: sight.approvals)
             blocked = self._blocked(call, views)
-            return ApprovalsResult(approvals=views, blocked=blocked, only_own=not call.caller.is_owner)
+            return ApprovalsResult(approvals=views, blocked=blocked, only_own=not call.caller.acts_for_owner)
 
         return Plan("list its waiting requests", giving(listing))
 

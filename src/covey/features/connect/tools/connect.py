@@ -9,6 +9,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
+from covey.access.identity.callers import PaneCaller
 from covey.access.policy.policy import Group, Risk
 from covey.agents.catalog import Catalog
 from covey.agents.catalog.abilities import Ability, abilities, needs_connecting
@@ -37,7 +38,7 @@ class Installations:
         if call.caller.is_owner and call.env:
             return call.env
         newest = max(self.workspaces, key=lambda workspace: workspace.opened, default=None)
-        pane = call.caller.pane if call.caller.kind == "pane" else None
+        pane = call.caller.pane if isinstance(call.caller, PaneCaller) else None
         return await self.workspaces.environment(self.workspaces[pane.record.workspace] if pane else newest)
 
 

@@ -6,6 +6,7 @@ from typing import Annotated, Protocol
 
 from pydantic import Field
 
+from covey.access.identity.callers import Guest
 from covey.access.identity.identifier import Identifier
 from covey.access.policy.policy import Group, Risk
 from covey.api.page_commands import PageCommands
@@ -65,12 +66,14 @@ class Start(Tool[StartArgs, StartResult]):
         folder = real_folder(call.cwd, "/")
         caller = call.caller
         promotes = args.as_owner and not caller.is_owner
-        if promotes and caller.origin is None:
+        origin = caller.origin if isinstance(caller, Guest) else None
+        starts_covey = isinstance(caller, Guest) and caller.started_covey
+        if promotes and origin is None:
             raise CoveyError("Only an agent outside every pane can become the owner; leave out --as-owner.")
 
         async def act() -> StartResult:
             if promotes:
-                self.identifier.make_owner(caller.origin)
+                self.identifier.make_owner(origin)
             workspace = self.workspaces.open(folder, call.env)
             # Only now, so that this folder's panes come back with this command's environment.
             await shielded(self.closer.wake_dormant(self.starter.relaunch), "the workspace was opened")
@@ -80,7 +83,7 @@ class Start(Tool[StartArgs, StartResult]):
         sentence = f"open {folder} as a workspace, whose new panes get its environment"
         if promotes:
             sentence += ", and to be the owner until Covey stops"
-        return Plan(sentence, act, risk=Risk(_AS_OWNER if promotes else None, starts_covey=caller.started_covey))
+        return Plan(sentence, act, risk=Risk(_AS_OWNER if promotes else None, starts_covey=starts_covey))
 
 
 class SignInLink(Result):

@@ -22,7 +22,7 @@ Cursor = Annotated[int, Field(ge=0, description="cursor from an earlier answer: 
 
 
 def shown_to(call: Call) -> Show:
-    return unmasked if call.caller.is_owner else mask_part
+    return unmasked if call.caller.acts_for_owner else mask_part
 
 
 def checked_cursor(pane: Pane, cursor: int) -> int:

@@ -2,11 +2,12 @@
 
 import os
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import Field
 
 from covey import __version__
+from covey.access.identity.callers import CallerKind
 from covey.access.policy.policy import Group, Risk
 from covey.api.redaction_kinds import Prose
 from covey.api.scope import NOWHERE
@@ -24,7 +25,7 @@ _TSV_FIELDS = ("pane", "handle", "workspace", "tab", "state", "unseen", "program
 
 
 class StatusResult(Result):
-    caller: Literal["owner", "device", "pane", "guest"]
+    caller: CallerKind
     name: str
     pane: int | None
     address: str | None
@@ -54,7 +55,7 @@ class ShowStatus(Tool[Args, StatusResult]):
     async def plan(self, call: Call, args: Args) -> Plan[StatusResult]:
         pane = call.caller.pane
         result = StatusResult(
-            caller="device" if call.caller.device else call.caller.kind,
+            caller=call.caller.kind,
             name=call.caller.name,
             pane=pane.id if pane else None,
             address=pane.record.address if pane else None,
@@ -133,7 +134,7 @@ class ListPanes(Tool[PanesArgs, PanesResult]):
         own, named = call.caller.pane, None if args.workspace is None else self.workspaces.named(args.workspace)
 
         everywhere = args.all or call.workspace == NOWHERE
-        owner = call.caller.is_owner
+        owner = call.caller.acts_for_owner
 
         def chosen() -> list[Tile]:
             tiles = sorted(self.panes.tiles.values(), key=lambda tile: tile.id)

@@ -36,7 +36,7 @@ class Interrupt(Tool[Args, Done]):
             except CoveyError as error:
                 return str(error)
 
-        linked = self.machines.far() if call.caller.is_owner and not call.relayed else []
+        linked = self.machines.far() if call.caller.acts_for_owner and not call.relayed else []
         return Done(done="\n".join([result.done, *await asyncio.gather(*(there(one.name) for one in linked))]))
 
     async def plan(self, call: Call, args: Args) -> Plan[Done]:

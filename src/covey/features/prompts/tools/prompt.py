@@ -25,7 +25,7 @@ from covey.workspace.panes import Panes
 
 def prose_from(caller: Caller, text: str, agent: Agent) -> str:
     sender = f"{caller.name}, pane {caller.pane.id}" if caller.pane else caller.name
-    return as_prose(checked_prompt(text), None if caller.is_owner else sender, agent.bare_commands)
+    return as_prose(checked_prompt(text), None if caller.acts_for_owner else sender, agent.bare_commands)
 
 
 class PromptArgs(Args):
@@ -68,7 +68,7 @@ class Prompt(Tool[PromptArgs, TurnResult]):
         pane, caller = self.panes.find(args.pane), call.caller
         if args.cancel is not None:
             return self._plan_cancel(caller, pane, self.answers.turns.get(args.cancel))
-        if args.raw and not caller.is_owner:
+        if args.raw and not caller.acts_for_owner:
             raise CoveyError("Only the owner can send a raw prompt.")
         if pane is caller.pane:
             raise CoveyError(f"{pane.handle} is your own pane; prompt another.")
@@ -82,9 +82,9 @@ class Prompt(Tool[PromptArgs, TurnResult]):
         def add() -> TurnResult:
             self._agent_in(pane)
             turn = self.queue.add(pane, caller.name, caller.key, text, args.raw, again=args.again)
-            if caller.is_owner:
+            if caller.acts_for_owner:
                 self.loops.owner_spoke(in_pane(pane).key)
-            if args.record or not caller.is_owner:
+            if args.record or not caller.acts_for_owner:
                 self.presence.record_prompt(caller, pane, args.text or "")
             return TurnResult.of(turn)
 
@@ -115,7 +115,7 @@ class Prompt(Tool[PromptArgs, TurnResult]):
     def _plan_cancel(self, caller: Caller, pane: Pane, turn: Turn) -> Plan[TurnResult]:
         if turn.pane != pane.id:
             raise CoveyError(f"Turn {turn.id} is for {turn.handle}, not {pane.handle}.")
-        if not caller.is_owner and turn.sender_key != caller.key:
+        if not caller.acts_for_owner and turn.sender_key != caller.key:
             raise CoveyError(f"Turn {turn.id} is from {turn.sender}; only they or the owner can cancel it.")
 
         def cancel() -> TurnResult:

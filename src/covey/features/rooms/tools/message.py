@@ -8,7 +8,7 @@ from typing import Annotated, NamedTuple
 from pydantic import Field
 
 from covey.access.identity.callers import OWNER, Caller
-from covey.access.identity.remote_callers import is_remote
+from covey.access.identity.remote_callers import RemoteGuest
 from covey.access.policy.policy import Group
 from covey.agents.detect.watchers import Watchers
 from covey.api.owner_approval import Undecided
@@ -124,22 +124,26 @@ class SendMessage(Tool[MessageArgs, Sent]):
         if earlier := self.history.earlier_try(message):
             message.id = earlier.id
         else:
-            if message.addressee_key is None and not caller.is_owner:
+            if message.addressee_key is None and not caller.acts_for_owner:
                 self.loops.spend(caller.key, "messages to all")
             self.mail.send(message, readers, rooms)
         if not key:
             self.retries.answering(message.once)
-        for reader in readers if caller.is_owner else ():
+        for reader in readers if caller.acts_for_owner else ():
             self.loops.owner_spoke(reader)
 
     def _route(self, call: Call, args: MessageArgs, to: str) -> _Route:
         caller, presence = call.caller, self.presence
-        if args.room is not None and not caller.is_owner:
+        if args.room is not None and not caller.acts_for_owner:
             raise CoveyError("Only the owner can choose the room.")
-        own = None if caller.is_owner or is_remote(caller) else presence.room_of(presence.of(caller, call.cwd))
+        own = (
+            None
+            if caller.acts_for_owner or isinstance(caller, RemoteGuest)
+            else presence.room_of(presence.of(caller, call.cwd))
+        )
         if afar := self.outbox.locate(call, to):
             return _Route([afar[0].key], {(own or self._owners_room(call, args.room)).id}, afar=afar)
-        if is_remote(caller) and to.lower() == ALL:
+        if isinstance(caller, RemoteGuest) and to.lower() == ALL:
             raise CoveyError("A message from another machine is for one pane, or the owner.")
         if to.lower() in (ALL, OWNER.key):
             room = own or self._owners_room(call, args.room)

@@ -96,7 +96,7 @@ class ManageNotes(Tool[NoteArgs, Result]):
 
     async def plan(self, call: Call, args: NoteArgs) -> Plan[Result]:
         workspace, key = self.places.workspace(call, args.workspace), args.key
-        if not call.caller.is_owner:
+        if not call.caller.acts_for_owner:
             self.presence.of(call.caller, call.cwd)
         changes = args.value is not None or args.delete
 

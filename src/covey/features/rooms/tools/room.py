@@ -114,7 +114,7 @@ def _shows(message: Message, caller: Caller, words: Sequence[str] = ()) -> bool:
         text = f"{message.sender} {text}".casefold()
         return all(word in text for word in words)
 
-    if caller.is_owner:
+    if caller.acts_for_owner:
         return has_words(message.text)
     # A search must not tell what a masked secret holds.
     return message.is_open_to(caller.key) and (

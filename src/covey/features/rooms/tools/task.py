@@ -132,7 +132,7 @@ class ManageTasks(Tool[TaskArgs, Result]):
 
     async def plan(self, call: Call, args: TaskArgs) -> Plan[Result]:
         caller, tasks = call.caller, self.tasks
-        if not caller.is_owner and (args.room is not None or args.action == "remove"):
+        if not caller.acts_for_owner and (args.room is not None or args.action == "remove"):
             raise CoveyError("Only the owner can choose the room or remove a task.")
         self.presence.drop_gone_guests()
         room, number = self.roster.room(call, args.room), (args.task or "").strip()
@@ -140,11 +140,11 @@ class ManageTasks(Tool[TaskArgs, Result]):
         async def act() -> Result:
             by = self.presence.sender(caller)
             if args.action == "list":
-                return await TaskList.of(tasks, room.id, int(number or 0), caller.is_owner)
+                return await TaskList.of(tasks, room.id, int(number or 0), caller.acts_for_owner)
             if args.action == "add":
                 self.presence.check_leads(caller, "add tasks")
                 return TaskView.of(tasks.add(room.id, (args.task or "").strip(), args.after, by))
-            scope = None if caller.is_owner else room.id
+            scope = None if caller.acts_for_owner else room.id
             task = tasks.get(int(number), scope) if number else tasks.next_open(room.id)
             if args.action == "remove":
                 tasks.remove(task)

@@ -48,7 +48,7 @@ class Wake(Tool[WakeArgs, Done]):
         if not (numbers := [number for number in mine if args.message in (None, number)]):
             done = Done(done=f"{pane.handle} has no unread mail from you.")
             return Plan(f"wake {pane.handle}", giving(lambda: done), risk=Risk(harmless=True))
-        if not caller.is_owner:
+        if not caller.acts_for_owner:
             self.loops.spend(caller.key, "wakes")
 
         def act() -> Done:

@@ -114,7 +114,7 @@ class Wait(Tool[WaitArgs, Begun]):
     async def plan(self, call: Call, args: WaitArgs) -> Plan[Begun]:
         caller, begin = call.caller, giving(Begun)
         if args.approval:
-            if not caller.is_owner and self.approvals.get(args.approval).card.caller.key != caller.key:
+            if not caller.acts_for_owner and self.approvals.get(args.approval).card.caller.key != caller.key:
                 raise CoveyError(f"Approval {args.approval} is another caller's.")
             return Plan(f"wait for approval {args.approval}", begin, risk=Risk(harmless=True))
         if args.turn:
