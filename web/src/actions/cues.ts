@@ -6,7 +6,7 @@ import { goTo, goToPane, lookAt, politely, setMaximised, useView } from "../stat
 import { LINE_EVENT, tellPane } from "../ui/keyboard";
 import { act } from "./looking";
 
-function show({ workspace, tab, pane, line, keyboard }: Show) {
+function show({ workspace, tab, pane, line, keyboard }: ShowPane) {
   const before = useView.getState();
   (keyboard ? goTo : lookAt)({ workspace, tab: tab ?? undefined, selected: pane ?? undefined });
   const after = useView.getState();
@@ -15,7 +15,7 @@ function show({ workspace, tab, pane, line, keyboard }: Show) {
   if (pane && line) tellPane(pane, LINE_EVENT);
 }
 
-function tell({ text, sender, pane }: Notice) {
+function tell({ text, sender, pane }: ShowNotice) {
   const buttons = pane === null ? [] : [{ label: "Show", run: () => goToPane({ pane }) }];
   if (sender === null) notify(text);
   else toast({ key: `${sender}: ${text}`, tone: "news", title: sender, text, buttons });
