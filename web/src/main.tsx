@@ -1,16 +1,16 @@
 import "./ui/base.css";
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
-import { obey } from "./actions/cues";
+import { runPageCommand } from "./app/pageCommands";
 import { listenForShortcuts } from "./actions/shortcuts";
-import { followAlerts } from "./attention/alerts";
-import { followUrgency } from "./attention/browserTab";
-import { followMachine } from "./machines/current";
-import { followOwnMail } from "./rooms/ownMail";
+import { followAlerts } from "./features/notifications/alerts";
+import { followUrgency } from "./features/notifications/browserTab";
+import { followMachine } from "./state/machine";
+import { followOwnMail } from "./features/rooms/ownerMail";
 
-import { followTables } from "./rooms/tables";
-import { followTheme } from "./settings/theme";
-import { App } from "./shell/App";
+import { followTables } from "./features/round_tables/tables";
+import { followTheme } from "./features/settings/theme";
+import { App } from "./app/App";
 import { startSession } from "./state/session";
 import { followUpgrades } from "./state/upgrade";
 
@@ -22,7 +22,7 @@ followTables();
 followOwnMail();
 followUpgrades();
 listenForShortcuts();
-startSession(obey);
+startSession(runPageCommand);
 
 const root = document.getElementById("root");
 if (!root) throw new Error("index.html has no #root.");

@@ -1,5 +1,5 @@
 import type { LucideIcon } from "lucide-react";
-import type { ActionId } from "./keys";
+import type { ActionId } from "./keymap";
 
 /** Something the person can do. The palette, the menus and the shortcuts are all made from these. */
 export interface Action {

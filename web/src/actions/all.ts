@@ -23,9 +23,9 @@ import {
 } from "lucide-react";
 import { flushSync } from "react-dom";
 import type { RunAction, WorkspaceView } from "../api/types";
-import { shownRoomActions } from "../rooms/actions";
-import { tableAction } from "../rooms/conversations";
-import { changeSetting, FONT_SIZES } from "../settings/change";
+import { shownRoomActions } from "../features/rooms/actions";
+import { tableAction } from "../features/round_tables/actions";
+import { changeSetting, FONT_SIZES } from "../features/settings/change";
 import { attempt, report } from "../state/notices";
 import { openOverlay } from "../state/overlay";
 import { usePanels } from "../state/panels";
@@ -34,14 +34,14 @@ import { currentPane, currentTab, currentWorkspace, focusSelected, useView, type
 import { narrowScreen } from "../ui/hooks";
 import { keyboardOf } from "../ui/keyboard";
 import { offered, type Action } from "./action";
-import { interruptAll } from "./agent";
-import { reopen } from "./closing";
-import type { ActionId } from "./keys";
-import { act } from "./looking";
-import { paneActions, shownPaneActions } from "./pane";
-import { sideActions } from "./sides";
-import { newTab, tabActions } from "./tab";
-import { workspaceActions } from "./workspace";
+import { interruptAll } from "../features/panes/agentActions";
+import { reopen } from "../features/panes/closing";
+import type { ActionId } from "./keymap";
+import { act } from "./viewActions";
+import { paneActions, shownPaneActions } from "../features/panes/actions";
+import { sideActions } from "./sidePanels";
+import { newTab, tabActions } from "../features/layout/tabActions";
+import { workspaceActions } from "../features/layout/workspaceActions";
 
 /** A view action as the person runs it: the keyboard goes along. */
 function going(id: RunAction["action"], title: string, icon: LucideIcon): Action {

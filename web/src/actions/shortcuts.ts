@@ -4,7 +4,7 @@ import { closeOverlay, useOverlay } from "../state/overlay";
 import { currentWorkspace, goTo, paneFocused, useView } from "../state/view";
 import { belongsToIme } from "../ui/platform";
 import { run } from "./all";
-import { directAction, keyName, ledAction } from "./keys";
+import { directAction, keyName, ledAction } from "./keymap";
 
 const MODIFIERS = ["Shift", "Control", "Alt", "Meta", "AltGraph", "CapsLock"];
 
@@ -39,7 +39,7 @@ function handle(event: KeyboardEvent) {
   return true;
 }
 
-/** A cue can select one pane while the keyboard is in another. The one typed in is the one that the person means. */
+/** A page command can select one pane while the keyboard is in another. The one typed in is the one that the person means. */
 function selectWhereTheKeyboardIs() {
   const section = document.activeElement?.closest<HTMLElement>("section[data-pane]:not([data-hidden])");
   if (section && !useView.getState().wantsKeyboard) paneFocused(Number(section.dataset.pane));

@@ -1,6 +1,6 @@
 import "./palette.css";
 import { allActions } from "../actions/all";
-import { ledKey } from "../actions/keys";
+import { ledKey } from "../actions/keymap";
 import { useLeading } from "../actions/shortcuts";
 import { useView } from "../state/view";
 import { useLight } from "../ui/hooks";

@@ -1,13 +1,13 @@
 import { AppWindow, Folder, FolderClock, Undo2, Users } from "lucide-react";
 import type { Action } from "../actions/action";
 import { allActions } from "../actions/all";
-import { reopen } from "../actions/closing";
+import { reopen } from "../features/panes/closing";
 import { call } from "../api/http";
-import { roomRows, showRoom } from "../rooms/actions";
+import { roomRows, showRoom } from "../features/rooms/actions";
 import { attempt } from "../state/notices";
 import { byUrgency, statusWord } from "../state/status";
 import { currentWorkspace, goTo, goToPane, useView, workspaceById, type View } from "../state/view";
-import { paneTitle, shortPath, tabTitle } from "../state/words";
+import { paneTitle, shortPath, tabTitle } from "../state/format";
 import { paneIcon } from "../ui/StatusLabel";
 import { Picker } from "./Picker";
 

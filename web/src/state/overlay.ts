@@ -3,7 +3,7 @@ import { create } from "zustand";
 import type { Action } from "../actions/action";
 import type { NewArgs, PaneView, WorkspaceView } from "../api/types";
 
-/** Fixed when the dialog opens, since a cue can change the view behind it. */
+/** Fixed when the dialog opens, since a page command can change the view behind it. */
 export type NewPlace = Pick<NewArgs, "workspace" | "tab" | "beside" | "split" | "worktree"> & { cwd: string };
 
 export interface Naming {

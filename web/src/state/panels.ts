@@ -1,7 +1,7 @@
 // Which panels are open. Each browser remembers its own, since screens differ.
 import { create } from "zustand";
 import { persist } from "zustand/middleware";
-import type { Side } from "../shell/sides";
+import type { Side } from "../app/sidePanels";
 import { narrowScreen } from "../ui/hooks";
 
 interface Panels {

@@ -5,7 +5,7 @@ import { HostSocket } from "../api/socket";
 import { token } from "../api/token";
 import type { RunAction, ShowNotice, ShowPane } from "../api/types";
 import { throughProxy } from "./device";
-import { goToPane, once, showOverview } from "./view";
+import { goToPane, waitForView, showOverview } from "./view";
 
 type Session =
   | { phase: "connecting" | "lost"; socket?: never }
@@ -22,10 +22,10 @@ const enter = (session: Session) => useSession.setState(session, true);
 /** The open connection, if there is one. */
 export const useSocket = () => useSession((session) => session.socket);
 
-export type Cue = ShowPane | ShowNotice | RunAction;
+export type PageCommand = ShowPane | ShowNotice | RunAction;
 
 let latest: HostSocket | undefined;
-let obey: (cue: Cue) => void;
+let onPageCommand: (command: PageCommand) => void;
 
 function connect(retryMs = FIRST_RETRY_MS) {
   latest?.close();
@@ -44,7 +44,7 @@ function connect(retryMs = FIRST_RETRY_MS) {
       if (message.type === "overview") {
         showOverview(message, first);
         first = false;
-      } else obey(message);
+      } else onPageCommand(message);
     },
     onLost: () => void recover(socket, retryMs),
   });
@@ -94,12 +94,12 @@ function connectUnlessOpen() {
   if (useSession.getState().phase !== "open") connect();
 }
 
-export function startSession(onCue: (cue: Cue) => void) {
-  obey = onCue;
+export function startSession(onCommand: (command: PageCommand) => void) {
+  onPageCommand = onCommand;
   const arrive = () => {
     const fragment = takeFragment();
     const [code, pane] = [fragment.get("code"), Number(fragment.get("pane"))];
-    if (pane) void once(({ loaded }) => loaded).then(() => goToPane({ pane }));
+    if (pane) void waitForView(({ loaded }) => loaded).then(() => goToPane({ pane }));
     if (code) void redeem(code);
     else connectUnlessOpen();
   };

@@ -25,7 +25,7 @@ function onKeyDown(event: KeyboardEvent) {
   // Keys land on the body when the pane that they were meant for has gone.
   if (!(target instanceof Element) || (target !== document.body && !target.closest(".pane-body"))) return;
   if (!isTyping() && ["Shift", "Control", "Alt", "Meta"].includes(key)) return;
-  // Enter ends a command or a prompt, and the cue is often its result.
+  // Enter ends a command or a prompt, and the page command is often its result.
   const finished = key === "Enter" && !shiftKey && !belongsToIme(event) && target.closest(".xterm");
   clearTimeout(pause);
   pause = setTimeout(stopTyping, finished ? 0 : PAUSE_MS);

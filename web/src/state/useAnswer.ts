@@ -1,6 +1,6 @@
 import { useEffect, useState } from "react";
 import { call } from "../api/http";
-import { lineUp } from "../api/lineUp";
+import { serialQueue } from "../api/serialQueue";
 import type { Tools } from "../api/types";
 import { attempt } from "./notices";
 import { useSocket } from "./session";
@@ -8,7 +8,7 @@ import { useSocket } from "./session";
 /** A tool's latest answer. It is asked again whenever `revision` or the connection changes. */
 export function useAnswer<Name extends keyof Tools>(name: Name, args: Tools[Name]["args"], revision: number) {
   const [answer, setAnswer] = useState<Tools[Name]["result"]>();
-  const [inOrder] = useState(lineUp);
+  const [inOrder] = useState(serialQueue);
   const socket = useSocket();
   const question = JSON.stringify(args);
   useEffect(() => {

@@ -82,7 +82,7 @@ export function showOverview(overview: Overview, firstOfConnection: boolean) {
   const next = share(view, overview);
   const wish = wishAfter(view, next);
   const later = view.loaded && wish !== view && isTyping();
-  if (later) politely(() => lookAt(wish));
+  if (later) deferWhileTyping(() => lookAt(wish));
   // A pane that arrives in a maximised tab would be hidden, and one that leaves it would hand its place to another.
   const contents = ({ workspaces }: Pick<View, "workspaces">, id: number) =>
     workspaces.flatMap(({ tabs }) => tabs).find(({ tab }) => tab === id)?.panes;
@@ -100,7 +100,7 @@ export function showOverview(overview: Overview, firstOfConnection: boolean) {
 }
 
 /** Resolves once the overview bears out what a call has just reported. */
-export function once(holds: (view: View) => unknown) {
+export function waitForView(holds: (view: View) => unknown) {
   return new Promise<void>((resolve) => {
     const finish = () => {
       stop();
@@ -152,7 +152,7 @@ export function lookAt(wish: Place) {
   // A linked pane has no tab until the host gives it one.
   const pane = paneById(useView.getState(), wish.selected);
   if (pane?.address && pane.tab === null && !useView.getState().device) {
-    const placed = () => once((view) => paneById(view, pane.pane)?.tab);
+    const placed = () => waitForView((view) => paneById(view, pane.pane)?.tab);
     const go = () => paneById(useView.getState(), pane.pane)?.tab && goTo(wish);
     attempt(
       call("focus", { pane: String(pane.pane) })
@@ -171,7 +171,7 @@ export function lookAt(wish: Place) {
 let moves = 0;
 
 /** Changes the view once the person's typing pauses, unless they have gone somewhere themselves by then. */
-export function politely(change: () => void) {
+export function deferWhileTyping(change: () => void) {
   const before = moves;
   afterTyping(() => {
     if (moves === before) change();
@@ -191,7 +191,7 @@ export function goToPane({ pane }: { pane: number }) {
     else if (paneById(useView.getState(), pane)) goTo({ selected: pane });
   };
   if (paneById(useView.getState(), pane)) go();
-  else void once((view) => paneById(view, pane)).then(go);
+  else void waitForView((view) => paneById(view, pane)).then(go);
 }
 
 export function paneFocused(pane: number) {

@@ -2,7 +2,7 @@ import "./terminal.css";
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "react";
 import { flushSync } from "react-dom";
 import type { PaneView } from "../api/types";
-import { HeldDialog } from "../approvals/PaneCards";
+import { HeldDialog } from "../features/approvals/PaneCards";
 import { useSocket } from "../state/session";
 import { useView } from "../state/view";
 import { Screen } from "./screen";

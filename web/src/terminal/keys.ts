@@ -1,5 +1,5 @@
 import type { Terminal } from "@xterm/xterm";
-import { keyName } from "../actions/keys";
+import { keyName } from "../actions/keymap";
 import { FIND_EVENT } from "../ui/keyboard";
 import { belongsToIme, holdsMod, onMac } from "../ui/platform";
 import { copySelection } from "./clipboard";

@@ -5,7 +5,7 @@ import { Terminal } from "@xterm/xterm";
 import type { Frame, Size } from "../api/frames";
 import { FIND_EVENT } from "../ui/keyboard";
 import { handleClipboard } from "./clipboard";
-import { holdScrollBar, measureOffThePage } from "./economy";
+import { holdScrollBar, measureOffThePage } from "./xtermPatches";
 import { handleKeys } from "./keys";
 import { handleLinks } from "./links";
 import { MAX_MATCHES, terminalOptions, themeOptions } from "./options";

@@ -1,5 +1,5 @@
 import type { Action } from "../actions/action";
-import { shortcutOf } from "../actions/keys";
+import { shortcutOf } from "../actions/keymap";
 
 /** The inside of an action's row, in a menu or the palette. */
 export function ActionLabel({ action: { id, icon: Icon, title, detail } }: { action: Action }) {

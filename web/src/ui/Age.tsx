@@ -1,4 +1,4 @@
-import { duration } from "../state/words";
+import { duration } from "../state/format";
 import { useNow } from "./hooks";
 
 /** How long ago `since` was, in seconds since the epoch. */

@@ -1,5 +1,5 @@
-import { useHome } from "../machines/current";
-import { shortPath } from "../state/words";
+import { useHome } from "../state/machine";
+import { shortPath } from "../state/format";
 
 /** A path that loses its start when it does not fit, since its end tells more. */
 export function Path({ path }: { path: string }) {

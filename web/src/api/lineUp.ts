@@ -1,9 +1,0 @@
-/** Calls can overtake each other. Each step given to the returned function waits for the one before to end. */
-export function lineUp() {
-  let last: Promise<unknown> = Promise.resolve();
-  return function inOrder<Result>(step: () => Promise<Result>) {
-    const result = last.then(step);
-    last = result.catch(() => undefined);
-    return result;
-  };
-}

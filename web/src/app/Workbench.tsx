@@ -1,0 +1,83 @@
+import { FolderOpen, Plus } from "lucide-react";
+import { run } from "../actions/all";
+import { Approvals } from "../features/approvals/Approvals";
+import { useLooking } from "../features/notifications/visibility";
+import { showsChat } from "../features/chat/toggle";
+import { Grid } from "../features/layout/Grid";
+import { KeyBar, PaneStrip } from "../features/layout/PhoneBars";
+import { TabBar } from "../features/layout/TabBar";
+import { LinkBanner } from "../features/machines/LinkState";
+import { LeaderHints } from "../palette/LeaderHints";
+import { Sidebar } from "./sidebar/Sidebar";
+import { usePanels } from "../state/panels";
+import { useSocket } from "../state/session";
+import { currentPane, currentWorkspace, useView } from "../state/view";
+import { Button } from "../ui/Button";
+import { ErrorBoundary } from "../ui/ErrorBoundary";
+import { Empty } from "../ui/Empty";
+import { useNarrow } from "../ui/hooks";
+import { MenuHost } from "../ui/Menu";
+import { Overlays } from "./Overlays";
+import { SidePanel } from "./SidePanel";
+
+export function Workbench() {
+  const workspace = useView(currentWorkspace);
+  const connected = useSocket() !== undefined;
+  const { sidebar } = usePanels();
+  const narrow = useNarrow();
+  return (
+    <div className="workbench" data-stale={!connected || undefined}>
+      {sidebar && !narrow && <Sidebar />}
+      <main>
+        <Approvals />
+        {workspace ? (
+          <>
+            <TabBar workspace={workspace} />
+            {narrow && <PaneStrip />}
+            <div className="work-area">
+              <ErrorBoundary what="This workspace" showing={workspace.workspace}>
+                <Grid workspace={workspace} />
+                <SidePanel workspace={workspace} />
+              </ErrorBoundary>
+              <LinkBanner />
+            </div>
+            {narrow && <TerminalKeys />}
+          </>
+        ) : (
+          <NoWorkspace />
+        )}
+      </main>
+      <Overlays />
+      <MenuHost />
+      <LeaderHints />
+    </div>
+  );
+}
+
+/** When it is covered they could answer a dialog that cannot be seen. They keep their room, and the terminal its size. */
+function TerminalKeys() {
+  const panel = usePanels(({ side }) => side !== null);
+  const covered = useView((view) => {
+    const pane = currentPane(view);
+    return !!pane && showsChat(view, pane);
+  });
+  return (
+    <div className="terminal-keys" inert={covered || panel}>
+      <KeyBar />
+    </div>
+  );
+}
+
+function NoWorkspace() {
+  useLooking();
+  return (
+    <Empty icon={<FolderOpen />} title="No workspace is open">
+      <p>
+        Choose a folder and the agents to work in it, or run <code>covey</code> in a project's folder.
+      </p>
+      <Button kind="primary" onClick={() => run("new-workspace")}>
+        <Plus /> Start a workspace
+      </Button>
+    </Empty>
+  );
+}

@@ -1,0 +1,50 @@
+import "./sidebar.css";
+import { MessagesSquare, OctagonPause, Search, Settings } from "lucide-react";
+import { memo, type KeyboardEvent } from "react";
+import { run } from "../../actions/all";
+import { hint, shortcutOf } from "../../actions/keymap";
+import { focusSelected } from "../../state/view";
+import { Button, IconButton } from "../../ui/Button";
+import { arrowKeys } from "../../ui/keyboard";
+import { Logo } from "../../ui/Logo";
+import { PaneList } from "./PaneList";
+import { WorkspaceList } from "./WorkspaceList";
+
+const walk = arrowKeys("ArrowUp", "ArrowDown", ".sidebar-row");
+
+function onKeyDown(event: KeyboardEvent<HTMLElement>) {
+  if (event.key === "Escape") focusSelected();
+  else walk(event);
+}
+
+export const Sidebar = memo(function Sidebar() {
+  return (
+    <aside className="sidebar" aria-label="Sidebar" onKeyDown={onKeyDown}>
+      <div className="sidebar-top">
+        <Logo />
+        <button type="button" className="sidebar-search" onClick={() => run("palette")}>
+          <Search /> <span>Search</span> <kbd className="if-wide">{shortcutOf("palette")}</kbd>
+        </button>
+      </div>
+      <WorkspaceList />
+      <PaneList />
+      <div className="sidebar-bottom">
+        <Button title={hint("One prompt for several agents", "prompt")} onClick={() => run("prompt")}>
+          <MessagesSquare /> Prompt agents
+        </Button>
+        <IconButton
+          icon={OctagonPause}
+          label="Interrupt every agent"
+          title={hint("Interrupt every agent", "interrupt")}
+          onClick={() => run("interrupt")}
+        />
+        <IconButton
+          icon={Settings}
+          label="Settings"
+          title={hint("Settings", "settings")}
+          onClick={() => run("settings")}
+        />
+      </div>
+    </aside>
+  );
+});

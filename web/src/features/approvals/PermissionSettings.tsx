@@ -1,0 +1,145 @@
+import { ChevronRight, Undo2 } from "lucide-react";
+import { useState } from "react";
+import { call } from "../../api/http";
+import type { GroupRule, PolicyArgs, PolicyResult, ToolRule } from "../../api/types";
+import { ApprovalCard } from "./ApprovalCard";
+import { attempt } from "../../state/notices";
+import { useAnswer } from "../../state/useAnswer";
+import { useView } from "../../state/view";
+import { Button, IconButton } from "../../ui/Button";
+import { Segments, Switch } from "../../ui/form";
+import { changeSetting } from "../settings/change";
+import { Row, Section } from "../settings/Section";
+
+const RULES: ToolRule["rule"][] = ["allow", "ask", "off"];
+const PRESETS: Record<PolicyResult["preset"], [title: string, about: string]> = {
+  default: ["Default", "Agents read, show and talk. To act on a pane or a workspace, they ask."],
+  "ask-before-changes": ["Ask before changes", "Everything asks, except reading and an agent's own questions."],
+  "read-only": ["Read only", "Everything is off, except reading."],
+};
+
+const change = (args: PolicyArgs) => attempt(call("policy", args));
+
+export function PermissionSettings() {
+  const revision = useView((view) => view.policy_revision);
+  const edit = useView((view) => view.approvals.find(({ kind }) => kind === "settings"));
+  const policy = useAnswer("policy", {}, revision);
+  if (!policy) return null;
+
+  return (
+    <>
+      {edit && <ApprovalCard approval={edit} inline />}
+      <Section title="Master switch">
+        <Row label="Let agents use Covey" note={policy.summary}>
+          <Switch
+            label="Let agents use Covey"
+            on={policy.enabled}
+            onChange={(on) => change({ action: on ? "on" : "off" })}
+          />
+        </Row>
+      </Section>
+      <Section title="Presets">
+        {Object.entries(PRESETS).map(([name, [title, about]]) => (
+          <Row key={name} label={title} note={about}>
+            {name === policy.preset && !policy.customised ? (
+              <span className="muted policy-controls">In use</span>
+            ) : (
+              <Button aria-label={`Use ${title}`} onClick={() => change({ action: "preset", name })}>
+                {name === policy.preset ? "Reset to this" : "Use"}
+              </Button>
+            )}
+          </Row>
+        ))}
+      </Section>
+      <div className="policy-rules" data-off={!policy.enabled || undefined}>
+        <Section title="Tools">
+          {policy.groups.map((group) => (
+            <Group key={group.name} group={group} />
+          ))}
+        </Section>
+      </div>
+      <OwnPrompts />
+      <Section title="Remembered pairs">
+        {policy.pairs.map(({ name, sentence }) => (
+          <Row key={name} label={sentence}>
+            <Button aria-label={`Revoke: ${sentence}`} onClick={() => change({ action: "forget", name })}>
+              Revoke
+            </Button>
+          </Row>
+        ))}
+        {policy.pairs.length === 0 && (
+          <Row label="None" note="A card can allow one tool from one pane to another, until either closes." />
+        )}
+      </Section>
+    </>
+  );
+}
+
+const OWN_PROMPTS = [
+  ["agent_cards", "Show them as cards", "They can still be answered in their panes."],
+  ["gate", "Ask for agents that never do", "Their commands and edits wait for you, and are denied on expiry."],
+] as const;
+
+function OwnPrompts() {
+  const settings = useView((view) => view.settings);
+  return (
+    <Section title="Agents' own permission prompts">
+      {OWN_PROMPTS.map(([key, label, note]) => (
+        <Row key={key} label={label} note={note}>
+          <Switch label={label} on={settings[key]} onChange={(on) => changeSetting(key, on)} />
+        </Row>
+      ))}
+    </Section>
+  );
+}
+
+function Group({ group: { name, title, rule, anywhere, own, tools } }: { group: GroupRule }) {
+  const [unfolded, setUnfolded] = useState<boolean>();
+  // The odd one out must not hide, and a group does not fold under the pointer once it is even again.
+  if (unfolded === undefined && tools.some(({ own }) => own)) setUnfolded(true);
+  const open = unfolded ?? rule === "mixed";
+  return (
+    <>
+      <li>
+        <button type="button" className="policy-fold" aria-expanded={open} onClick={() => setUnfolded(!open)}>
+          <ChevronRight /> {title}
+          {anywhere && <small>in any workspace</small>}
+        </button>
+        <span className="policy-controls">
+          {rule === "mixed" && <span className="policy-mixed">Mixed</span>}
+          {own && (
+            <IconButton icon={Undo2} label={`Reset ${title}`} onClick={() => change({ action: "reset-group", name })} />
+          )}
+          <Segments
+            label={title}
+            options={RULES}
+            value={rule}
+            onChange={(rule) => change({ action: "group", name, rule: rule as ToolRule["rule"] })}
+          />
+        </span>
+      </li>
+      {open && tools.map((tool) => <Tool key={tool.name} tool={tool} />)}
+    </>
+  );
+}
+
+function Tool({ tool: { name, description, rule, anywhere, own } }: { tool: ToolRule }) {
+  return (
+    <li>
+      <span className="policy-tool">
+        <code>{name}</code>
+        {anywhere && <span className="muted"> · in any workspace</span>}
+        <small>{description}</small>
+      </span>
+      <span className="policy-controls">
+        {own && <IconButton icon={Undo2} label={`Reset ${name}`} onClick={() => change({ action: "reset", name })} />}
+        <Segments
+          label={name}
+          options={RULES}
+          value={rule}
+          onChange={(rule) => change({ action: "set", name, rule })}
+        />
+      </span>
+    </li>
+  );
+}

@@ -1,0 +1,30 @@
+// The whole page on a paired device. It is built up from its rights, so the workbench's controls never reach it.
+import "./device.css";
+import { Overlays } from "../../app/Overlays";
+import { useScreen } from "../../state/device";
+import { useSocket } from "../../state/session";
+import { paneById, useView } from "../../state/view";
+import { MenuHost } from "../../ui/Menu";
+import { HomeScreen } from "./HomeScreen";
+import { PaneScreen } from "./PaneScreen";
+import { RoomScreen } from "./RoomScreen";
+
+export function DeviceApp() {
+  const screen = useScreen();
+  const pane = useView((view) => paneById(view, screen.pane));
+  const room = useView((view) => view.rooms.find(({ room }) => room === screen.room));
+  const connected = useSocket() !== undefined;
+  return (
+    <main className="device" data-stale={!connected || undefined}>
+      {pane ? (
+        <PaneScreen key={pane.pane} pane={pane} />
+      ) : room ? (
+        <RoomScreen key={room.room} room={room} />
+      ) : (
+        <HomeScreen />
+      )}
+      <Overlays />
+      <MenuHost />
+    </main>
+  );
+}

@@ -1,0 +1,65 @@
+import { useMemo } from "react";
+import { call } from "../../api/http";
+import type { PaneView } from "../../api/types";
+import { ApprovalCard } from "../approvals/ApprovalCard";
+import { isDialogOf } from "../approvals/PaneCards";
+import { useLooking, useSeeing } from "../notifications/visibility";
+import { ChatView } from "../chat/ChatView";
+import { Keys } from "../layout/PhoneBars";
+import { PromptQueue } from "../prompts/PromptQueue";
+import { HeldMail } from "../rooms/strips";
+import { may, useScreen, visit } from "../../state/device";
+import { useView } from "../../state/view";
+import { Segments } from "../../ui/form";
+import { StatusLabel } from "../../ui/StatusLabel";
+import { ScreenHeader } from "./ScreenHeader";
+import { DeviceTerminal } from "./DeviceTerminal";
+import { LineInput } from "./LineInput";
+
+export function PaneScreen({ pane }: { pane: PaneView }) {
+  const id = pane.pane;
+  const chat = useScreen(({ terminal }) => !terminal) && pane.has_transcript;
+  const types = useView((view) => may(view, "type"));
+  const card = useView(({ approvals }) => approvals.find((one) => one.caller_pane === id || one.pane === id));
+  const shown = useMemo(() => [id], [id]);
+  useLooking(undefined, shown);
+
+  useSeeing(pane, true);
+
+  const note = (
+    <>
+      <StatusLabel pane={pane} /> {pane.reason}
+    </>
+  );
+  const send = (text: string) => call("send", { pane: String(id), text, enter: true });
+  return (
+    <>
+      <ScreenHeader title={pane.handle} note={note} pane={id}>
+        {pane.has_transcript && (
+          <Segments
+            label="View"
+            options={["chat", "terminal"]}
+            value={chat ? "chat" : "terminal"}
+            onChange={(view) => visit({ pane: id, terminal: view === "terminal" })}
+          />
+        )}
+      </ScreenHeader>
+      <section className="device-pane" aria-label={pane.handle}>
+        {chat ? <ChatView pane={pane} shown /> : <DeviceTerminal pane={pane} types={types} />}
+        {types && (
+          <div className="pane-notes">
+            <HeldMail pane={pane} />
+            <PromptQueue pane={pane} />
+          </div>
+        )}
+      </section>
+      {card && !(chat && isDialogOf(shown, card)) && <ApprovalCard approval={card} inline />}
+      {!chat && types && pane.state !== "exited" && (
+        <footer className="device-foot">
+          <LineInput label={`Type into ${pane.handle}`} onSend={send} />
+          <Keys pane={id} />
+        </footer>
+      )}
+    </>
+  );
+}

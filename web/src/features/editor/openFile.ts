@@ -1,0 +1,184 @@
+// Keeps an editor's text in step with the host, which holds the unsaved text and guards the file on disk.
+import { call, sentenceOf } from "../../api/http";
+import { serialQueue } from "../../api/serialQueue";
+import type { Tools } from "../../api/types";
+import type { Unsent } from "./unsent";
+
+// The most typing that a crash of the browser can lose.
+const DRAFT_DELAY_MS = 400;
+// The host's version of a file that does not exist.
+const ABSENT = "absent";
+
+export interface Text {
+  read(): string;
+  /** Shows other text, which does not count as an edit. */
+  replace(text: string): void;
+}
+
+export interface FileState {
+  loaded: boolean;
+  unsaved: boolean;
+  /** What has happened to the file since the text was taken from it. */
+  onDisk?: "changed" | "deleted";
+  format?: string;
+  problem?: string;
+}
+
+/** What the person asked for, the keeping of the draft, and the reading of the file. */
+type Job = "asked" | "draft" | "load";
+
+// One request at a time, also across editors: a draft must not overtake a save, nor a reopened editor's load a draft.
+const inOrder = serialQueue();
+
+export class OpenFile {
+  private state: FileState = { loaded: false, unsaved: false };
+  /** The file that the text was edited from. Its text is unknown if it had changed before this page loaded it. */
+  private base: { version: string; text?: string } = { version: "" };
+  /** Drafts and loads run unasked at any moment, so each job takes back only its own failure. */
+  private readonly failures: Partial<Record<Job, string>> = {};
+  private edits = 0;
+  private editsSent = 0;
+  private closed = false;
+  private timer: number | undefined;
+
+  constructor(
+    private readonly pane: number,
+    private readonly text: Text,
+    private readonly onChange: (state: FileState) => void,
+    /** What the page before this one had not sent yet. */
+    private inherited?: Unsent,
+  ) {}
+
+  /** There is text that the host does not have. */
+  get ahead() {
+    return this.edits > this.editsSent;
+  }
+
+  get unsent() {
+    return this.ahead ? { text: this.text.read(), version: this.base.version } : this.inherited;
+  }
+
+  edited() {
+    this.edits++;
+    // The first change goes at once, since only that stops an agent from closing the pane.
+    if (this.state.unsaved) this.timer ??= setTimeout(() => void this.flush(), DRAFT_DELAY_MS);
+    else void this.flush();
+    this.failures.asked = undefined;
+    this.update({ unsaved: true });
+  }
+
+  flush() {
+    return this.inTurn("draft", () => this.sendDraft());
+  }
+
+  /** Takes up whatever has changed on disk or in another page, unless that would lose an edit. */
+  refresh() {
+    void this.flush();
+    return this.inTurn("load", () => this.load());
+  }
+
+  /** Gives up the unsaved text for what is on disk. */
+  revert() {
+    return this.inTurn("asked", async () => {
+      await this.request({ action: "discard" });
+      this.editsSent = this.edits;
+      await this.load();
+      this.failures.draft = this.failures.load = undefined;
+    });
+  }
+
+  /** Resolves to whether all of the text is now on disk. */
+  async save({ overwrite = false } = {}) {
+    const done = await this.inTurn("asked", async () => {
+      if (overwrite) await this.write((await this.request({ action: "load" })).version ?? ABSENT);
+      else if (this.state.unsaved) await this.write(this.base.version);
+      else await this.load();
+    });
+    return done && !this.state.unsaved && !this.state.onDisk;
+  }
+
+  /** Resolves to whether the pane was closed. There is no time for undo, since `open --wait` may be waiting. */
+  async saveAndClose() {
+    if (!(await this.save())) return false;
+    await this.inTurn("asked", async () => {
+      if (this.ahead) return;
+      await call("close", { pane: String(this.pane) });
+      this.closed = true;
+    });
+    return this.closed;
+  }
+
+  private async write(version: string) {
+    const [edits, text] = [this.edits, this.text.read()];
+    const saved = await this.request({ action: "save", text, version });
+    this.editsSent = edits;
+    if (!saved.version) {
+      this.update({ onDisk: "changed" });
+      return this.load();
+    }
+    this.base = { version: saved.version, text };
+    this.failures.draft = this.failures.load = undefined;
+    this.update({ unsaved: this.ahead, onDisk: undefined });
+    await this.sendDraft();
+  }
+
+  private async sendDraft() {
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    if (!this.ahead) return;
+    const [edits, text] = [this.edits, this.text.read()];
+    const unsaved = text !== this.base.text;
+    await this.request(unsaved ? { action: "draft", text, version: this.base.version } : { action: "discard" });
+    this.editsSent = edits;
+    if (edits === this.edits) this.update({ unsaved });
+    else if (!unsaved) await this.sendDraft();
+  }
+
+  private async sendInherited(unsent: Unsent) {
+    // It may be on disk by now, if a save was under way.
+    const { text } = await this.request({ action: "load" });
+    await this.request(text === unsent.text ? { action: "discard" } : { action: "draft", ...unsent });
+    this.inherited = undefined;
+  }
+
+  private async load() {
+    if (this.inherited) await this.sendInherited(this.inherited);
+    const found = await this.request({ action: "load" });
+    const disk = { version: found.version ?? ABSENT, text: found.text ?? "" };
+    const draft = found.draft ?? undefined;
+    const gone = disk.version === ABSENT;
+    // The editor may hold the last copy of a deleted file.
+    const keepsText = this.ahead || (gone && draft === undefined && this.state.loaded);
+    if (!keepsText) {
+      const version = draft === undefined ? disk.version : (found.draft_version ?? "");
+      this.base = version === disk.version ? disk : { version };
+      this.text.replace(draft ?? disk.text);
+    }
+    this.update({
+      loaded: true,
+      unsaved: this.ahead || draft !== undefined,
+      onDisk: gone ? "deleted" : this.base.version === disk.version ? undefined : "changed",
+      format: `${found.encoding?.toUpperCase() ?? ""} · ${found.crlf ? "CRLF" : disk.text.includes("\r\n") ? "Mixed" : "LF"}`,
+    });
+  }
+
+  private request(args: Omit<Tools["document"]["args"], "pane">) {
+    return call("document", { pane: this.pane, ...args });
+  }
+
+  /** Resolves to whether the work succeeded. */
+  private inTurn(job: Job, work: () => Promise<void>) {
+    return inOrder(async () => {
+      const failure = this.closed ? undefined : await work().then(() => undefined, sentenceOf);
+      this.failures[job] = failure;
+      this.update({});
+      return failure === undefined;
+    });
+  }
+
+  private update(change: Partial<FileState>) {
+    const { asked, draft, load } = this.failures;
+    this.state = { ...this.state, ...change, problem: asked ?? draft ?? load };
+    this.onChange(this.state);
+  }
+}

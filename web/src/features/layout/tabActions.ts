@@ -1,0 +1,47 @@
+// What can be done with tabs.
+import { ArrowLeft, ArrowRight, LayoutGrid, Pencil, X } from "lucide-react";
+import { call } from "../../api/http";
+import type { TabArgs, TabView, WorkspaceView } from "../../api/types";
+import { attempt } from "../../state/notices";
+import { openOverlay } from "../../state/overlay";
+import { goToPane } from "../../state/view";
+import { offered, type Action } from "../../actions/action";
+import { closeTab } from "../panes/closing";
+
+export async function addTab(workspace: number) {
+  return String((await call("tab", { action: "new", workspace: String(workspace) })).tab);
+}
+
+/** As in any terminal, a new tab starts with a shell. */
+export async function newTab(workspace: number) {
+  goToPane(await call("new", { tab: await addTab(workspace) }));
+}
+
+const change = (tab: number, args: TabArgs) => call("tab", { tab: String(tab), ...args });
+
+export const reorderTab = (tab: number, index: number) => attempt(change(tab, { action: "move", position: index + 1 }));
+
+export function renameTab({ tab, name }: TabView) {
+  openOverlay({
+    kind: "name",
+    title: "Rename tab",
+    description: "A tab with no name shows its first pane's, and goes with its last pane.",
+    current: name ?? "",
+    save: (name) => change(tab, { action: "rename", name }),
+  });
+}
+
+export function tabActions(tab: TabView, { tabs }: WorkspaceView): Action[][] {
+  const index = tabs.indexOf(tab);
+  const shift = (by: number) => () => reorderTab(tab.tab, index + by);
+  const tidy = () => attempt(change(tab.tab, { action: "tidy" }));
+  return [
+    offered(
+      { id: "rename-tab", title: "Rename tab…", icon: Pencil, run: () => renameTab(tab) },
+      tab.panes.length > 1 && { id: "tidy-tab", title: "Even out the panes", icon: LayoutGrid, run: tidy },
+      index > 0 && { id: "tab-left", title: "Move tab left", icon: ArrowLeft, run: shift(-1) },
+      index < tabs.length - 1 && { id: "tab-right", title: "Move tab right", icon: ArrowRight, run: shift(1) },
+    ),
+    [{ id: "close-tab", title: "Close tab", icon: X, run: () => closeTab(tab) }],
+  ];
+}

@@ -1,0 +1,84 @@
+import { useState } from "react";
+import { call } from "../../api/http";
+import { FolderField } from "./FolderField";
+import { InstallHints } from "../connect/InstallHints";
+import { SHELL } from "../teams/members";
+import { SkipApprovalsSwitch } from "./SkipApprovalsSwitch";
+import { WorktreeSwitch } from "../worktrees/WorktreeSwitch";
+import { notify } from "../../state/notices";
+import { useAgents } from "../../state/machine";
+import { closeOverlay, type NewPlace } from "../../state/overlay";
+import { currentPane, currentWorkspace, gitOf, goToPane, useView } from "../../state/view";
+import { Dialog } from "../../ui/Dialog";
+import { DialogForm } from "../../ui/DialogForm";
+import { Choice, Choices, Field, literal } from "../../ui/form";
+
+// No agent has a space in its id.
+const SSH = "plain ssh";
+
+export function NewPaneDialog({ place }: { place: NewPlace }) {
+  const agents = useAgents().filter(({ installed }) => installed);
+  const [program, setProgram] = useState(() => {
+    const installed = agents.map(({ agent }) => agent);
+    const familiar = currentPane(useView.getState())?.agent;
+    return installed.find((agent) => agent === familiar) ?? installed[0] ?? SHELL;
+  });
+  const [skip, setSkip] = useState(() => currentWorkspace(useView.getState())?.skips_approvals ?? false);
+  const git = useView((view) => gitOf(view, view.workspace));
+  const [own, setOwn] = useState(place.worktree ?? git?.isolates ?? false);
+  const isAgent = program !== SHELL && program !== SSH;
+  const isolated = own && isAgent;
+  // Beside an agent in a worktree, a new one still branches from the workspace's folder.
+  const inWorktree = git?.places.some(({ worktree, path }) => worktree && `${place.cwd}/`.startsWith(`${path}/`));
+  const folder = useView((view) => (isolated && inWorktree && currentWorkspace(view)?.folder) || place.cwd);
+  const [typed, setCwd] = useState<string>();
+  const cwd = typed ?? folder;
+
+  async function start(filled: (field: string) => string | undefined) {
+    if (program === SSH) {
+      const { workspace, tab, beside, split } = place;
+      goToPane(
+        await call("ssh", { workspace, tab, beside, split, target: filled("target") ?? "", name: filled("name") }),
+      );
+      return;
+    }
+    const agent = program === SHELL ? undefined : program;
+    const details = { agent, cwd: cwd.trim() || folder, name: filled("name"), prompt: filled("prompt") };
+    const how = { worktree: isolated, base: filled("base"), skip_approvals: agent === undefined ? undefined : skip };
+    const opened = await call("new", { ...place, ...details, ...how });
+    goToPane(opened);
+    if (opened.trouble) notify(`${opened.worktree ?? ""} is not ready. ${opened.trouble}`);
+  }
+
+  return (
+    <Dialog title="New pane" description="Start an agent or a shell." onClose={closeOverlay}>
+      <DialogForm button="Start" onSubmit={start}>
+        <Choices label="Program" value={program} onChange={setProgram}>
+          <Choice value={SHELL} label="Shell" />
+          {agents.map(({ agent, name }) => (
+            <Choice key={agent} value={agent} label={name} />
+          ))}
+          <Choice value={SSH} label="SSH" />
+        </Choices>
+        <InstallHints />
+        {program === SSH ? (
+          <Field label="SSH target">
+            <input name="target" placeholder="me@box.example" required {...literal} />
+          </Field>
+        ) : (
+          <FolderField value={cwd} onChange={setCwd} />
+        )}
+        <Field label="Name">
+          <input name="name" placeholder="Optional" {...literal} />
+        </Field>
+        {isAgent && (
+          <Field label="First prompt">
+            <textarea name="prompt" rows={4} placeholder="Optional" />
+          </Field>
+        )}
+        {isAgent && <WorktreeSwitch label="Own worktree" on={own} onChange={setOwn} />}
+        {isAgent && <SkipApprovalsSwitch who="It" on={skip} onChange={setSkip} />}
+      </DialogForm>
+    </Dialog>
+  );
+}

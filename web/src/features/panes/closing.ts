@@ -1,0 +1,81 @@
+// Closing panes and tabs, and bringing them back.
+import { call } from "../../api/http";
+import type { PaneView, TabView } from "../../api/types";
+import { attempt, dismiss, toast } from "../../state/notices";
+import { openOverlay } from "../../state/overlay";
+import { holderOf } from "../../state/status";
+import { focusSelected, goToPane, waitForView, paneById, useView } from "../../state/view";
+import { paneTitle, tabTitle } from "../../state/format";
+
+/** For this many seconds the programs run on unseen, and the toast offers them back. */
+const GRACE = 8;
+
+const toastKey = (panes: number[]) => `closed ${panes.join()}`;
+
+export async function reopen(panes: number[]) {
+  dismiss(toastKey(panes));
+  let first: number | undefined;
+  // Last closed, first back: only in that order does the layout come back exactly.
+  for (const pane of panes.toReversed()) first = await bringBack(pane);
+  if (first !== undefined) goToPane({ pane: first });
+}
+
+/** Resolves to the pane itself, or to the one that has taken up its conversation since it was closed. */
+async function bringBack(pane: number) {
+  const view = useView.getState();
+  const holder = holderOf(view.panes, view.closed.find((closed) => closed.pane === pane)?.conversation);
+  if (holder) {
+    const text = `That conversation is already open in ${holder.handle}`;
+    toast({ key: text, tone: "news", text });
+    return holder.pane;
+  }
+  await call("close", { pane: String(pane), undo: true });
+  return pane;
+}
+
+function close(title: string, panes: PaneView[], request: () => Promise<unknown>) {
+  // A linked pane only leaves its tab.
+  const ids = panes.filter(({ address }) => !address).map(({ pane }) => pane);
+  async function proceed() {
+    await request();
+    const buttons = ids.length > 0 ? [{ label: "Undo", run: () => attempt(reopen(ids)) }] : [];
+    toast({ key: toastKey(ids), tone: "done", text: `Closed ${title}`, buttons }, GRACE * 1000);
+    await waitForView((view) => !ids.some((id) => paneById(view, id)));
+    focusSelected();
+  }
+  const confirm = () => attempt(proceed());
+  const unsaved = panes.filter(({ unsaved }) => unsaved).map(paneTitle);
+  const description = `The changes to ${unsaved.join(", ")} have not been saved.`;
+  if (unsaved.length === 0) confirm();
+  else openOverlay({ kind: "confirm", title: `Close ${title}?`, description, button: "Close without saving", confirm });
+}
+
+/** A linked pane is only put away, since it is in use elsewhere and could not be brought back. */
+export function closePane(pane: PaneView) {
+  const id = String(pane.pane);
+  const hidden = () => waitForView((view) => !paneById(view, pane.pane)?.tab).then(focusSelected);
+  if (pane.address) attempt(call("close", { pane: id, hide: true }).then(hidden));
+  else close(paneTitle(pane), [pane], () => call("close", { pane: id, grace: GRACE }));
+}
+
+export const closeWord = ({ address }: PaneView) => (address ? "Put away" : "Close");
+
+/** The name of the program that hosts a linked pane. */
+export const hostOf = ({ address }: PaneView) => address?.split(":")[0];
+
+export function endLinkedPane(pane: PaneView) {
+  openOverlay({
+    kind: "confirm",
+    title: `Close ${pane.handle} in ${hostOf(pane)}?`,
+    description: "What runs in it ends, and it cannot be brought back.",
+    button: "Close it",
+    confirm: () => attempt(call("close", { pane: String(pane.pane) })),
+  });
+}
+
+export function closeTab(tab: TabView) {
+  const view = useView.getState();
+  const panes = tab.panes.flatMap((id) => paneById(view, id) ?? []);
+  const request = () => call("tab", { action: "close", tab: String(tab.tab), grace: GRACE });
+  close(`the tab ${tabTitle(tab, panes)}`, panes, request);
+}

@@ -1,0 +1,12 @@
+import { call, sentenceOf } from "../../api/http";
+import type { PaneView } from "../../api/types";
+
+/** Returns what went wrong, if anything. With `record` the prompt shows in the pane's room. */
+export async function sendPrompt({ pane, handle }: PaneView, text: string, record = false) {
+  try {
+    const { ended, status, reason } = await call("prompt", { pane: String(pane), text, no_wait: true, record });
+    return ended && status !== "answered" ? `${handle}: ${reason ?? status}` : undefined;
+  } catch (error) {
+    return sentenceOf(error);
+  }
+}

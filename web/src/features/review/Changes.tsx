@@ -1,0 +1,89 @@
+import { useMemo } from "react";
+import type { Workplace } from "../../api/types";
+import { counted } from "../../state/format";
+import { Button } from "../../ui/Button";
+import { Problem, Segments } from "../../ui/form";
+import { useNarrow } from "../../ui/hooks";
+import { Counts, FileChange } from "./FileChange";
+import { SyntaxStyle } from "./highlight";
+import { Note, NoteEditor } from "./Notes";
+import { SendBar } from "./SendBar";
+import { keyOf, useDrafts, useOptions } from "./state";
+import { useDiff } from "./useDiff";
+
+export function DiffOptions() {
+  const { range, layout } = useOptions();
+  return (
+    <div className="git-options">
+      <Segments
+        label="Compare"
+        options={["uncommitted", "against base"]}
+        value={range}
+        onChange={(range) => useOptions.setState({ range })}
+      />
+      <span className="if-wide">
+        <Segments
+          label="Layout"
+          options={["unified", "side by side"]}
+          value={layout}
+          onChange={(layout) => useOptions.setState({ layout })}
+        />
+      </span>
+    </div>
+  );
+}
+
+/** The live diff of one working tree, with its notes. */
+export function Changes({ workspace, place, against }: { workspace: number; place: Workplace; against?: string }) {
+  const worktree = place.worktree?.name;
+  const target = useMemo(() => ({ workspace: String(workspace), worktree, against }), [workspace, worktree, against]);
+  const { diff, problem, retry } = useDiff(target);
+  const [layout, narrow] = [useOptions(({ layout }) => layout), useNarrow()];
+  const split = layout === "side by side" && !narrow;
+  const drafted = useDrafts((drafts) => (drafts[keyOf(target)]?.id ? undefined : drafts[keyOf(target)]?.path));
+  const paths = new Set(diff?.files.map(({ path }) => path));
+  const total = (count: "added" | "removed") => diff?.files.reduce((sum, file) => sum + file[count], 0) ?? 0;
+
+  return (
+    <>
+      <SyntaxStyle />
+      <div className="git-files" data-split={split}>
+        {problem && (
+          <div className="git-omitted">
+            <Problem text={problem} />
+            <Button onClick={retry}>Look again</Button>
+          </div>
+        )}
+        {!diff && !problem && <p className="git-omitted muted if-it-lasts">Asking git…</p>}
+        {diff && (
+          <>
+            <p className="git-omitted muted" role="status">
+              {diff.files.length > 0
+                ? `${counted(diff.files.length + diff.more_files, "file")} changed since ${diff.against}`
+                : `Nothing has changed since ${diff.against}. ${against ? "Edits" : "Commits show against the base, and edits"} show here as they are saved.`}
+              <Counts added={total("added")} removed={total("removed")} />
+            </p>
+            {diff.files.map((file) => (
+              <FileChange
+                key={file.path}
+                target={target}
+                top={diff.path}
+                file={file}
+                notes={diff.notes}
+                split={split}
+              />
+            ))}
+            {diff.more_files > 0 && (
+              <p className="git-omitted muted">{counted(diff.more_files, "more file")} not shown</p>
+            )}
+            {diff.notes.map(
+              (note) => !paths.has(note.path) && <Note key={note.id} target={target} note={note} adrift />,
+            )}
+            {drafted && !paths.has(drafted) && <NoteEditor target={target} />}
+          </>
+        )}
+      </div>
+      {diff && <SendBar target={target} place={place} notes={diff.notes} />}
+    </>
+  );
+}

@@ -1,0 +1,98 @@
+import { Fragment, useMemo, type KeyboardEvent, type ReactNode } from "react";
+import type { FileDiff, ReviewNote } from "../../api/types";
+import { arrowKeys } from "../../ui/keyboard";
+import { highlighted, useLanguage } from "./highlight";
+import { Note, NoteEditor } from "./Notes";
+import { linesOf, paired, type Line } from "./rows";
+import { keyOf, setDraft, useDrafts, type Draft, type Target } from "./state";
+
+type Spot = Pick<ReviewNote, "side" | "line">;
+const SIGNS = { same: " ", removed: "-", added: "+" };
+const walk = arrowKeys("ArrowUp", "ArrowDown", ".git-number:is(button)");
+const isAt = (line: Line | undefined, spot: Spot) => line?.[spot.side] === spot.line;
+
+function onKeyDown(event: KeyboardEvent<HTMLElement>) {
+  if ((event.target as Element).matches(".git-number")) walk(event);
+}
+
+/** A file's lines with their notes. Notes whose lines are not among them come first. */
+export function Hunks(props: { target: Target; file: FileDiff; notes: ReviewNote[]; split: boolean }) {
+  const { target, file, notes, split } = props;
+  const language = useLanguage(file.path);
+  const hunks = useMemo(
+    () =>
+      file.hunks.map((hunk) => {
+        const lines = linesOf(hunk);
+        return { hunk, lines, parts: highlighted(lines, language) };
+      }),
+    [file.hunks, language],
+  );
+  // Only the place, so that typing a note does not draw the file again.
+  const ofDraft = <T,>(read: (draft: Draft) => T) => {
+    return (drafts: Record<string, Draft | undefined>) => {
+      const draft = drafts[keyOf(target)];
+      return draft?.path === file.path && !draft.id ? read(draft) : undefined;
+    };
+  };
+  const [side, line] = [useDrafts(ofDraft(({ side }) => side)), useDrafts(ofDraft(({ line }) => line))];
+  const writing = side && line ? { side, line } : undefined;
+  const isShown = (spot: Spot) => hunks.some(({ lines }) => lines.some((one) => isAt(one, spot)));
+
+  function number(one: Line | undefined, side: Spot["side"]) {
+    const line = one?.[side];
+    const takesNotes = line && side === (one.kind === "removed" ? "old" : "new") && file.new_mode !== "160000";
+    if (!takesNotes) return <span className="git-number" data-kind={one?.kind} data-number={line} />;
+    const known = notes.find((note) => note.side === side && note.line === line && !note.outdated);
+    const blob = side === "old" ? file.old_blob : file.new_blob;
+    return (
+      <button
+        type="button"
+        className="git-number"
+        data-kind={one.kind}
+        data-number={line}
+        data-place={`${file.path}:${side}:${line}`}
+        tabIndex={one === hunks[0]?.lines[0] ? 0 : -1}
+        aria-label={`${known ? "Edit the note" : "Add a note"} on ${side === "old" ? "removed " : ""}line ${line}`}
+        onClick={() => setDraft(target, known ?? { path: file.path, side, line, blob, text: "" })}
+      />
+    );
+  }
+
+  const code = (one: Line | undefined, parts: Map<Line, ReactNode[]>) => (
+    <code data-kind={one?.kind ?? "none"} data-sign={one && SIGNS[one.kind]} data-unended={one?.unended}>
+      {one && (parts.get(one) ?? one.text)}
+    </code>
+  );
+
+  const remarks = (...lines: (Line | undefined)[]) => (
+    <>
+      {notes
+        .filter((note) => lines.some((one) => isAt(one, note)))
+        .map((note) => (
+          <Note key={note.id} target={target} note={note} />
+        ))}
+      {writing && lines.some((one) => isAt(one, writing)) && <NoteEditor target={target} />}
+    </>
+  );
+
+  return (
+    <div className="git-lines" data-split={split} onKeyDown={onKeyDown}>
+      {notes.map((note) => !isShown(note) && <Note key={note.id} target={target} note={note} adrift />)}
+      {writing && !isShown(writing) && <NoteEditor target={target} />}
+      {hunks.map(({ hunk, lines, parts }, index) => (
+        <Fragment key={index}>
+          {(hunk.new > 1 || hunk.old > 1) && <div className="git-gap clip">⋯ {hunk.heading}</div>}
+          {(split ? paired(lines) : lines.map((one) => [one, one])).map(([left, right], row) => (
+            <Fragment key={row}>
+              {number(left, "old")}
+              {split && code(left, parts)}
+              {number(right, "new")}
+              {code(right, parts)}
+              {remarks(left, right)}
+            </Fragment>
+          ))}
+        </Fragment>
+      ))}
+    </div>
+  );
+}

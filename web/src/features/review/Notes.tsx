@@ -1,0 +1,84 @@
+import { Pencil, Trash2 } from "lucide-react";
+import type { KeyboardEvent } from "react";
+import { call } from "../../api/http";
+import type { ReviewNote } from "../../api/types";
+import { attempt } from "../../state/notices";
+import { Button, IconButton } from "../../ui/Button";
+import { Problem, useRequest } from "../../ui/form";
+import { belongsToIme } from "../../ui/platform";
+import { keyOf, setDraft, useDrafts, type Target } from "./state";
+
+/** With `adrift`, its line is not on show, so it says which that is. */
+export function Note({ target, note, adrift }: { target: Target; note: ReviewNote; adrift?: boolean }) {
+  const editing = useDrafts((drafts) => drafts[keyOf(target)]?.id === note.id);
+  if (editing) return <NoteEditor target={target} />;
+  const remove = () => attempt(call("review", { ...target, action: "remove", note: String(note.id) }));
+  return (
+    <div className="git-note" role="note">
+      <div>
+        {(adrift || note.outdated) && (
+          <small className="muted">
+            {note.path}:{note.line}
+            {note.outdated && " has changed. It was"} <code>{note.code}</code>
+          </small>
+        )}
+        <p>{note.text}</p>
+        {note.queued && <small className="muted">Queued for the agent</small>}
+      </div>
+      <IconButton icon={Pencil} label="Edit note" onClick={() => setDraft(target, note)} />
+      <IconButton icon={Trash2} label="Remove note" onClick={remove} />
+    </div>
+  );
+}
+
+export function NoteEditor({ target }: { target: Target }) {
+  const draft = useDrafts((drafts) => drafts[keyOf(target)]);
+  const { busy, problem, send } = useRequest();
+  if (!draft) return null;
+  const { id, path, line, side, blob, text } = draft;
+
+  function leave() {
+    const place = CSS.escape(`${path}:${side}:${line}`);
+    document.querySelector<HTMLElement>(`.git-panel [data-place="${place}"]`)?.focus();
+    setDraft(target);
+  }
+  function save() {
+    if (busy || !text.trim()) return;
+    const what = id
+      ? ({ action: "edit", note: String(id) } as const)
+      : ({ action: "add", note: `${path}:${line}`, old: side === "old", blob } as const);
+    send(async () => {
+      await call("review", { ...target, ...what, text });
+      // The person may have begun another note meanwhile.
+      const now = useDrafts.getState()[keyOf(target)];
+      if (now && now.id === id && now.path === path && now.side === side && now.line === line) leave();
+    });
+  }
+  function onKeyDown(event: KeyboardEvent) {
+    const saves = event.key === "Enter" && (event.ctrlKey || event.metaKey);
+    if (belongsToIme(event.nativeEvent) || !(saves || event.key === "Escape")) return;
+    event.preventDefault();
+    if (saves) save();
+    else leave();
+  }
+
+  return (
+    <div className="git-note field" onKeyDown={onKeyDown}>
+      <textarea
+        autoFocus
+        rows={2}
+        aria-label={`Note on line ${line} of ${path}`}
+        placeholder="What should change here?"
+        value={text}
+        onChange={(event) => setDraft(target, { ...draft, text: event.target.value })}
+      />
+      <Problem text={problem} />
+      <div className="dialog-actions">
+        <Button onClick={leave}>Cancel</Button>
+        <Button kind="primary" title="Ctrl or ⌘ with Enter" disabled={!text.trim()} aria-busy={busy} onClick={save}>
+          Save note
+        </Button>
+      </div>
+    </div>
+  );
+}

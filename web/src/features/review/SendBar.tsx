@@ -1,0 +1,53 @@
+import { Trash2 } from "lucide-react";
+import { call } from "../../api/http";
+import type { ReviewNote, Workplace } from "../../api/types";
+import { attempt, report } from "../../state/notices";
+import { openOverlay } from "../../state/overlay";
+import { uncoverPanes } from "../../state/panels";
+import { goToPane } from "../../state/view";
+import { counted } from "../../state/format";
+import { Button, IconButton } from "../../ui/Button";
+import { Problem, useRequest } from "../../ui/form";
+import { useRecipient } from "../worktrees/useRecipient";
+import type { Target } from "./state";
+
+export function SendBar({ target, place, notes }: { target: Target; place: Workplace; notes: ReviewNote[] }) {
+  const { agent, chooser, whyNot } = useRecipient(place);
+  const { busy, problem, send } = useRequest();
+  const unsent = notes.filter(({ queued }) => !queued).length;
+  if (unsent === 0) return null;
+  const what = counted(unsent, "note");
+
+  const deliver = (paste: boolean) => () =>
+    send(async () => {
+      const { done, pane } = await call("review", { ...target, action: "send", paste, pane: String(agent?.pane) });
+      report(done ?? "");
+      if (!paste || !pane) return;
+      uncoverPanes();
+      goToPane({ pane });
+    });
+  const clear = () =>
+    openOverlay({
+      kind: "confirm",
+      title: "Clear all notes?",
+      description: `${counted(notes.length, "note")} will be thrown away.`,
+      button: "Clear",
+      confirm: () => attempt(call("review", { ...target, action: "clear" })),
+    });
+
+  return (
+    <footer className="git-send">
+      <Problem text={problem} />
+      <IconButton icon={Trash2} label="Clear all notes" onClick={clear} />
+      {chooser}
+      {agent && !whyNot && (
+        <Button disabled={!!agent.cannot_paste} aria-busy={busy} onClick={deliver(true)}>
+          {agent.cannot_paste ? `Cannot paste: ${agent.cannot_paste}` : "Paste unsent"}
+        </Button>
+      )}
+      <Button kind="primary" disabled={!!whyNot} aria-busy={busy} onClick={deliver(false)}>
+        {whyNot ? `Cannot send ${what}: ${whyNot}` : `Send ${what} to ${agent?.handle ?? ""}`}
+      </Button>
+    </footer>
+  );
+}

@@ -1,0 +1,52 @@
+import { Lock } from "lucide-react";
+import { call } from "../../api/http";
+import { attempt } from "../../state/notices";
+import { useAnswer } from "../../state/useAnswer";
+import { paneById, useView, workspaceById } from "../../state/view";
+import { Path } from "../../ui/Path";
+import { addressOf, type Member } from "./actions";
+
+/** With no paths, all that it holds. */
+export const release = (holder: Member, ...paths: string[]) =>
+  attempt(call("claim", { release: true, holder: addressOf(holder), paths }));
+
+export function Claims({ holder, paths }: { holder: Member; paths: string[] }) {
+  const folder = useView((view) => workspaceById(view, paneById(view, holder.pane)?.workspace)?.folder);
+  const within = (path: string) => (folder && path.startsWith(`${folder}/`) ? path.slice(folder.length + 1) : path);
+  if (paths.length === 0) return null;
+  return (
+    <ul className="claims" aria-label={`Claims of ${holder.handle}`}>
+      {paths.map((path) => (
+        <li key={path}>
+          <Lock /> <Path path={within(path)} />
+          <button
+            type="button"
+            className="room-link"
+            aria-label={`Release ${within(path)}`}
+            onClick={() => release(holder, path)}
+          >
+            Release
+          </button>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+/** Those of panes and guests that are in no room. They hold up every room's members alike. */
+export function ClaimsFromOutside() {
+  const revision = useView((view) => view.board_revision);
+  const panes = useView((view) => view.panes);
+  const claims = useAnswer("claim", {}, revision)?.claims.filter(({ room }) => room === null) ?? [];
+  const holders = new Map(claims.map(({ pane, holder }) => [holder, pane]));
+  return [...holders].map(([name, pane]) => {
+    const handle = panes.find((one) => one.pane === pane)?.handle ?? name;
+    const paths = claims.filter(({ holder }) => holder === name).map(({ path }) => path);
+    return (
+      <div key={name}>
+        <h3 className="caption">Claimed by {handle}, in no room</h3>
+        <Claims holder={{ pane, handle }} paths={paths} />
+      </div>
+    );
+  });
+}

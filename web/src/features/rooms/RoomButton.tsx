@@ -1,0 +1,20 @@
+import { UserPlus, UsersRound } from "lucide-react";
+import type { PaneView } from "../../api/types";
+import { IconButton } from "../../ui/Button";
+import { openMenu } from "../../ui/Menu";
+import { paneRoomActions } from "./actions";
+import { conversationActions } from "../round_tables/actions";
+
+/** For a terminal's header. */
+export function RoomButton({ pane }: { pane: PaneView }) {
+  const label = pane.room ? `In the room ${pane.room}` : "In no room";
+  return (
+    <IconButton
+      icon={pane.room ? UsersRound : UserPlus}
+      label={label}
+      aria-haspopup="menu"
+      data-spare
+      onClick={(event) => openMenu(event, label, [paneRoomActions(pane), conversationActions(pane)])}
+    />
+  );
+}

@@ -1,0 +1,181 @@
+import { Bell, BellOff, CornerUpLeft, Crown, X } from "lucide-react";
+import { useId, useRef, useState, type KeyboardEvent, type RefObject } from "react";
+import { useStore } from "zustand";
+import { call, sentenceOf } from "../../api/http";
+import { serialQueue } from "../../api/serialQueue";
+import type { PaneView, RoomView } from "../../api/types";
+import { AttachButton, useAttachFiles } from "../chat/useAttachFiles";
+import { join, split } from "../chat/attachments";
+import { Enclosures, rowsFor, SendButton } from "../chat/composerParts";
+import { sendPrompt } from "../prompts/sendPrompt";
+import { may } from "../../state/device";
+import { isLiveAgent } from "../../state/status";
+import { useView } from "../../state/view";
+import { IconButton } from "../../ui/Button";
+import { Problem, Segments } from "../../ui/form";
+import { leaveKeyboardAlone } from "../../ui/keyboard";
+import { belongsToIme } from "../../ui/platform";
+import { addressOf } from "./actions";
+import { draftOf, type Draft } from "./draft";
+import { useMentions } from "./useMentions";
+
+/** Throws if it reached nobody. If it reached only some, it says who missed it. */
+async function deliver(room: string, { text, to, mode, wake, answers }: Draft) {
+  const isFor = (pane: PaneView) => (to === "all" ? pane.room === room : to === addressOf(pane) || to === pane.handle);
+  const view = useView.getState();
+  const agents = view.panes.filter((pane) => may(view, "type") && isLiveAgent(pane) && isFor(pane));
+  if (mode === "message") {
+    const sent = await call("message", { to, text, room, wake: wake && agents.length > 0, answers: answers?.id });
+    return sent.note ?? undefined;
+  }
+  if (agents.length === 0) throw new Error("Only a running agent takes a prompt. Choose one, or send a message.");
+  const problems = (await Promise.all(agents.map((pane) => sendPrompt(pane, text, true)))).filter(Boolean);
+  if (problems.length === agents.length) throw new Error(problems.join(" "));
+  return problems.length > 0 ? `${problems.join(" ")} The others have the prompt.` : undefined;
+}
+
+interface Props {
+  room: RoomView;
+  /** Files can be dropped anywhere on it. */
+  area: RefObject<HTMLElement | null>;
+  onSent: () => void;
+}
+
+export function RoomComposer({ room: { room, name, members }, area, onSent }: Props) {
+  const store = draftOf(room);
+  const draft = useStore(store);
+  const { text, files } = split(draft.text);
+  const [problem, setProblem] = useState<string>();
+  const box = useRef<HTMLTextAreaElement>(null);
+  const [inOrder] = useState(serialQueue);
+  const list = useId();
+  const types = useView((view) => may(view, "type"));
+  const write = (text: string, kept = files) => store.setState({ text: join(text, kept) });
+  const mentions = useMentions(box, [...members.map(({ handle }) => handle), "owner"], write);
+  const recipient = members.find((member) => addressOf(member) === draft.to);
+  // One that has left stays chosen: what was meant for one member must not go to all.
+  const outsider = useView((view) => view.panes.find((pane) => addressOf(pane) === draft.to)?.handle) ?? draft.to;
+  const label = `${draft.mode === "prompt" ? "Prompt" : "Message"} ${recipient?.handle ?? (draft.to === "all" ? `all in ${name}` : outsider)}`;
+
+  const { uploading, attach } = useAttachFiles(
+    area,
+    (path) => store.setState(({ text }) => ({ text: join(text, [path]) })),
+    setProblem,
+  );
+
+  const ready = draft.text.trim() !== "" && !uploading;
+  /** The box is free at once, and gets the message back if it is refused. */
+  function send() {
+    if (!ready) return;
+    store.setState({ text: "", answers: null });
+    setProblem(undefined);
+    onSent();
+    inOrder(() => deliver(name, draft)).then(setProblem, (error: unknown) => {
+      store.setState(({ text }) => ({ ...draft, text: [draft.text, text].filter(Boolean).join("\n") }));
+      setProblem(sentenceOf(error));
+    });
+  }
+
+  function onKeyDown(event: KeyboardEvent) {
+    if (belongsToIme(event.nativeEvent)) return;
+    if (mentions.takes(event)) event.stopPropagation();
+    else if (event.key === "Enter" && !event.shiftKey) send();
+    else if (event.key === "Escape" && draft.answers) store.setState({ answers: null });
+    else return;
+    event.preventDefault();
+  }
+
+  const open = mentions.offered.length > 0;
+  return (
+    <>
+      <Problem text={problem} />
+      <div className="chat-composer">
+        {open && (
+          <div
+            id={list}
+            className="mentions floating"
+            role="listbox"
+            aria-label="Mention"
+            onMouseDown={leaveKeyboardAlone}
+          >
+            {mentions.offered.map((handle, index) => (
+              <div
+                key={handle}
+                id={`${list}-${index}`}
+                className="menu-item"
+                role="option"
+                aria-selected={index === mentions.index}
+                onClick={() => mentions.choose(handle)}
+              >
+                <span className="clip">@{handle}</span>
+                {members.some((one) => one.handle === handle && one.coordinator) && (
+                  <Crown role="img" aria-label="Coordinator" />
+                )}
+              </div>
+            ))}
+          </div>
+        )}
+        <Enclosures files={files} uploading={uploading} onChange={(kept) => write(text, kept)}>
+          {draft.answers && (
+            <span className="attachment">
+              <CornerUpLeft /> <span className="clip">Answering {draft.answers.from}</span>
+              <IconButton icon={X} label="Do not answer it" onClick={() => store.setState({ answers: null })} />
+            </span>
+          )}
+        </Enclosures>
+        <textarea
+          ref={box}
+          data-keyboard
+          rows={rowsFor(text)}
+          aria-label={label}
+          aria-autocomplete="list"
+          aria-controls={open ? list : undefined}
+          aria-activedescendant={open ? `${list}-${mentions.index}` : undefined}
+          placeholder={label}
+          value={text}
+          onChange={({ target }) => {
+            write(target.value);
+            mentions.look(target);
+          }}
+          onKeyDown={onKeyDown}
+          onBlur={mentions.close}
+          onClick={mentions.close}
+        />
+        <div className="chat-bar">
+          <select
+            aria-label="Recipient"
+            value={draft.to}
+            onChange={({ target }) => store.setState({ to: target.value })}
+          >
+            <option value="all">To all</option>
+            {members.map((member) => (
+              <option key={addressOf(member)} value={addressOf(member)}>
+                To {member.handle}
+              </option>
+            ))}
+            {!recipient && draft.to !== "all" && <option value={draft.to}>To {outsider} (not here)</option>}
+          </select>
+          {types && (
+            <Segments
+              label="Send as"
+              options={["message", "prompt"]}
+              value={draft.mode}
+              onChange={(mode) => store.setState({ mode, answers: null })}
+            />
+          )}
+          {types && draft.mode === "message" && (
+            <IconButton
+              icon={draft.wake ? Bell : BellOff}
+              label="Wake idle agents"
+              title={draft.wake ? "An idle agent is woken to read it" : "An idle agent reads it when it next works"}
+              aria-pressed={draft.wake}
+              onClick={() => store.setState({ wake: !draft.wake })}
+            />
+          )}
+          {types && <AttachButton attach={attach} />}
+          <SendButton disabled={!ready} onClick={send} />
+        </div>
+      </div>
+    </>
+  );
+}

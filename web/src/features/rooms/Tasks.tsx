@@ -1,0 +1,162 @@
+import {
+  Circle,
+  CircleCheck,
+  CircleDashed,
+  Contrast,
+  CornerDownRight,
+  Ellipsis,
+  Plus,
+  Trash2,
+  Undo2,
+  X,
+} from "lucide-react";
+import { useRef, useState, type MouseEvent, type SubmitEvent } from "react";
+import { offered } from "../../actions/action";
+import { call } from "../../api/http";
+import type { RoomView, TaskArgs, TaskView } from "../../api/types";
+import { attempt } from "../../state/notices";
+import { openOverlay } from "../../state/overlay";
+import { useAnswer } from "../../state/useAnswer";
+import { useView } from "../../state/view";
+import { IconButton } from "../../ui/Button";
+import { Problem, useRequest } from "../../ui/form";
+import { arrowKeys } from "../../ui/keyboard";
+import { openMenu } from "../../ui/Menu";
+
+const GROUPS = {
+  claimed: { title: "In progress", icon: Contrast, status: "working" },
+  open: { title: "Open", icon: Circle, status: "idle" },
+  waiting: { title: "Waiting", icon: CircleDashed, status: "idle" },
+  done: { title: "Done", icon: CircleCheck, status: "done" },
+};
+
+const numbers = (tasks: number[]) => tasks.map((task) => `#${task}`).join(", ");
+
+export function Tasks({ room: { name: room } }: { room: RoomView }) {
+  const revision = useView((view) => view.board_revision);
+  const tasks = useAnswer("task", { room }, revision)?.tasks;
+  const [title, setTitle] = useState("");
+  const [after, setAfter] = useState<number[]>([]);
+  const { problem, send } = useRequest();
+  const input = useRef<HTMLInputElement>(null);
+
+  function add(event: SubmitEvent) {
+    event.preventDefault();
+    if (!title.trim()) return;
+    setTitle("");
+    setAfter([]);
+    send(() =>
+      call("task", { action: "add", room, task: title, after }).catch((error: unknown) => {
+        setTitle((next) => next || title);
+        setAfter(after);
+        throw error;
+      }),
+    );
+  }
+
+  function follow(task: number) {
+    setAfter([...new Set([...after, task])]);
+    input.current?.focus();
+  }
+
+  return (
+    <div className="room-list" onKeyDown={arrowKeys("ArrowUp", "ArrowDown", "input, .room-row-main")}>
+      <form className="room-entry" onSubmit={add}>
+        <Plus />
+        <input
+          ref={input}
+          data-keyboard
+          aria-label="New task"
+          placeholder="Add a task"
+          value={title}
+          onChange={({ target }) => setTitle(target.value)}
+        />
+        {after.length > 0 && (
+          <span className="attachment">
+            <span className="clip">after {numbers(after)}</span>
+            <IconButton icon={X} label="Wait for no task" onClick={() => setAfter([])} />
+          </span>
+        )}
+      </form>
+      <Problem text={problem} />
+      {tasks?.length === 0 && (
+        <p className="room-empty">
+          No tasks yet. Add some, and ask the agents to claim them. Each goes to exactly one.
+        </p>
+      )}
+      {Object.entries(GROUPS).map(([status, { title }]) => {
+        const group = tasks?.filter((task) => task.status === status) ?? [];
+        return (
+          group.length > 0 && (
+            <div key={status}>
+              <h3 className="caption">
+                {title} <span>{group.length}</span>
+              </h3>
+              <ul aria-label={title}>
+                {group.map((task) => (
+                  <Task key={task.task} task={task} room={room} onFollow={follow} />
+                ))}
+              </ul>
+            </div>
+          )
+        );
+      })}
+    </div>
+  );
+}
+
+function Task({ task: view, room, onFollow }: { task: TaskView; room: string; onFollow: (task: number) => void }) {
+  const { task, title, status, holder, result, after, waits_for, added_by } = view;
+  const [open, setOpen] = useState(false);
+  const { icon: Icon, status: colour } = GROUPS[status];
+  const change = (action: TaskArgs["action"], result?: string) =>
+    call("task", { action, room, task: String(task), result });
+  const description = title.slice(0, 300);
+  const finish = () =>
+    openOverlay({
+      kind: "name",
+      title: `Finish task #${task}`,
+      description,
+      label: "Result (optional)",
+      button: "Mark done",
+      current: "",
+      save: (result) => change("done", result || undefined),
+    });
+  const confirm = () => attempt(change("remove"));
+  const remove = () =>
+    openOverlay({ kind: "confirm", title: `Delete task #${task}?`, description, button: "Delete", confirm });
+  const showMenu = (event: MouseEvent) =>
+    openMenu(event, `Task ${task}`, [
+      offered(
+        status !== "done" && { title: "Mark done…", icon: CircleCheck, run: finish },
+        status === "claimed" && { title: `Release from ${holder}`, icon: Undo2, run: () => attempt(change("release")) },
+        status !== "done" && { title: "Add a task after this", icon: CornerDownRight, run: () => onFollow(task) },
+      ),
+      [{ title: "Delete task…", icon: Trash2, run: remove }],
+    ]);
+  return (
+    <li>
+      <div className="room-row" onContextMenu={showMenu}>
+        <button type="button" className="room-row-main" aria-expanded={open} onClick={() => setOpen(!open)}>
+          <Icon data-status={colour} />
+          <span className="room-row-end muted">#{task}</span>
+          <span className="room-row-title clip">{description}</span>
+          <span className="room-row-end muted">{status === "waiting" ? `after ${numbers(waits_for)}` : holder}</span>
+        </button>
+        <IconButton icon={Ellipsis} label={`Actions for task ${task}`} aria-haspopup="menu" onClick={showMenu} />
+      </div>
+      {open ? (
+        <div className="room-detail">
+          <p className="as-typed">{title}</p>
+          {result && <p className="as-typed">Result: {result}</p>}
+          <p className="muted">
+            Added by {added_by}
+            {after.length > 0 && `, to follow ${numbers(after)}`}
+          </p>
+        </div>
+      ) : (
+        result && <p className="room-detail clip muted">{result.slice(0, 300)}</p>
+      )}
+    </li>
+  );
+}

@@ -1,0 +1,173 @@
+// What can be done with rooms and their members.
+import {
+  Crown,
+  Download,
+  Eraser,
+  Hash,
+  ListChecks,
+  LogOut,
+  Pencil,
+  Plus,
+  Search,
+  StickyNote,
+  Trash2,
+  UserPlus,
+} from "lucide-react";
+import { flushSync } from "react-dom";
+import { offered, type Action } from "../../actions/action";
+import { showSide } from "../../actions/sidePanels";
+import { call } from "../../api/http";
+import type { MemberView, PaneView, RoomArgs, RoomView } from "../../api/types";
+import { visit } from "../../state/device";
+import { attempt } from "../../state/notices";
+import { closeOverlay, openOverlay } from "../../state/overlay";
+import { waitForView, useView, type View } from "../../state/view";
+import { counted } from "../../state/format";
+import { roomNamed, shownRoom, useRooms, type Section } from "./state";
+
+const NAME_RULE = "Letters, digits and dashes.";
+
+/** A pane or a guest. */
+export type Member = Pick<MemberView, "pane" | "handle">;
+
+/** A member by its pane's id, which a rename cannot change. A guest has only its handle. */
+export const addressOf = ({ pane, handle }: Member) => String(pane ?? handle);
+
+export const manage = (action: RoomArgs["action"], name: string, ...words: string[]) =>
+  call("room", { action, name, words });
+
+export function showRoom(name: string | null, section: Section = "Discussion", search: string | null = null) {
+  const view = useView.getState();
+  const room = roomNamed(view, name)?.room;
+  if (room === undefined) return;
+  if (view.device) {
+    visit({ room });
+    return;
+  }
+  flushSync(() =>
+    useRooms.setState(({ chosen }) => ({ chosen: { ...chosen, [view.workspace ?? 0]: room }, section, search })),
+  );
+  showSide("rooms");
+}
+
+export function newRoom(...members: string[]) {
+  async function save(typed: string) {
+    const name = typed.toLowerCase();
+    await manage("new", name);
+    if (members.length > 0) await manage("add", name, ...members);
+    await waitForView((view) => roomNamed(view, name));
+    // While the dialog is there, it would pull the keyboard back from the panel.
+    flushSync(closeOverlay);
+    showRoom(name, "Members");
+  }
+  const run = () =>
+    openOverlay({ kind: "name", title: "New room", description: NAME_RULE, current: "", button: "Create", save });
+  return { title: "New room…", icon: Plus, run };
+}
+
+async function download({ name }: RoomView, format: "markdown" | "jsonl") {
+  const { text } = (await call("room", { action: "export", name, format })) as unknown as { text: string };
+  const link = document.createElement("a");
+  link.href = URL.createObjectURL(new Blob([text && `${text}\n`]));
+  link.download = `${name}.${format === "markdown" ? "md" : format}`;
+  link.click();
+  URL.revokeObjectURL(link.href);
+}
+
+/** A row for each room, but for the silent ones of closed workspaces. This workspace's own comes first. */
+export function roomRows(view: View, choose: (name: string) => void): Action[] {
+  const isClosed = (id: number | null) => view.workspaces.some(({ workspace, closed }) => closed && workspace === id);
+  const rank = ({ workspace }: RoomView) => Number(workspace !== view.workspace);
+  return view.rooms
+    .filter(({ workspace, for_owner }) => for_owner > 0 || !isClosed(workspace))
+    .toSorted((a, b) => rank(a) - rank(b) || b.latest - a.latest)
+    .map(({ name, members, for_owner }) => ({
+      title: name,
+      icon: Hash,
+      detail: for_owner > 0 ? `${for_owner} for you` : members.length > 0 ? counted(members.length, "member") : "",
+      run: () => choose(name),
+    }));
+}
+
+export const roomSwitcher = (view: View) => [roomRows(view, showRoom), [newRoom()]];
+
+/** In groups, as its menu shows them. */
+export function roomActions(room: RoomView): Action[][] {
+  const { name } = room;
+  const ask = (button: "Clear" | "Delete", description: string) => () => {
+    const confirm = () => attempt(manage(button === "Clear" ? "clear" : "delete", name));
+    openOverlay({ kind: "confirm", title: `${button} ${name}?`, description, button, confirm });
+  };
+  const save = (typed: string) => manage("rename", name, typed);
+  const rename = () =>
+    openOverlay({ kind: "name", title: `Rename ${name}`, description: NAME_RULE, current: name, save });
+  const clear = ask("Clear", "Its discussion is deleted for good. Members, tasks and unread mail stay.");
+  const remove = ask("Delete", "Its discussion and tasks are deleted for good. Its members keep running, in no room.");
+  return [
+    [
+      { title: "Add members…", icon: UserPlus, run: () => openOverlay({ kind: "members", room: name }) },
+      { title: "Rename room…", icon: Pencil, run: rename },
+    ],
+    [
+      { title: "Export as Markdown", icon: Download, run: () => attempt(download(room, "markdown")) },
+      { title: "Export as JSON Lines", icon: Download, run: () => attempt(download(room, "jsonl")) },
+    ],
+    offered(
+      { title: "Clear the discussion…", icon: Eraser, run: clear },
+      room.workspace === null && { title: "Delete room…", icon: Trash2, run: remove },
+    ),
+  ];
+}
+
+export function coordinatorAction(member: MemberView, room: string): Action {
+  const run = () => attempt(manage("coordinator", room, ...(member.coordinator ? [] : [addressOf(member)])));
+  return { title: member.coordinator ? "Dismiss as coordinator" : "Make coordinator", icon: Crown, run };
+}
+
+export function removeAction(member: Member, room: string): Action {
+  return {
+    title: `Remove from the room ${room}`,
+    icon: LogOut,
+    run: () => attempt(manage("remove", room, addressOf(member))),
+  };
+}
+
+/** For a member of `room`, or of none. */
+export function membershipActions(member: Member, room: string | null): Action[] {
+  const address = addressOf(member);
+  function pick() {
+    const join = (name: string) => attempt(manage("add", name, address).then(() => showRoom(name, "Members")));
+    const rooms = roomRows(useView.getState(), join).filter(({ title }) => title !== room);
+    const label = `Put ${member.handle} in a room`;
+    openOverlay({ kind: "pick", label, groups: { Rooms: [...rooms, newRoom(address)] } });
+  }
+  return offered(
+    { title: room ? "Move to room…" : "Add to room…", icon: UserPlus, run: pick },
+    room !== null && removeAction(member, room),
+  );
+}
+
+export function paneRoomActions(pane: PaneView): Action[] {
+  if (pane.kind !== "terminal") return [];
+  const { room } = pane;
+  const [move, leave] = membershipActions(pane, room);
+  return offered(
+    room !== null && { id: "show-room", title: `Show the room ${room}`, icon: Hash, run: () => showRoom(room) },
+    move && { ...move, id: "move-to-room" },
+    leave && { ...leave, id: "leave-room" },
+  );
+}
+
+/** For the palette. They act on the room that the panel shows, or would. */
+export function shownRoomActions(view: View): Action[] {
+  const room = shownRoom(view);
+  if (!room) return [];
+  const { name } = room;
+  const own: Action[] = [
+    { title: "Search the discussion", icon: Search, run: () => showRoom(name, "Discussion", "") },
+    { title: "Show the tasks", icon: ListChecks, run: () => showRoom(name, "Tasks") },
+    { title: "Show the notes", icon: StickyNote, run: () => showRoom(name, "Notes") },
+    ...roomActions(room).flat(),
+  ];
+  return [newRoom(), ...own.map((action) => ({ ...action, detail: name }))];
+}

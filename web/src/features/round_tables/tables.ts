@@ -1,0 +1,64 @@
+// Round tables and exchanges: starting them, following them, and saying how they ended.
+import { create } from "zustand";
+import { call } from "../../api/http";
+import type { TableArgs, TableView } from "../../api/types";
+import { attempt, toast } from "../../state/notices";
+import { useOverlay } from "../../state/overlay";
+import { paneById, useView, type View } from "../../state/view";
+import { counted } from "../../state/format";
+import { showRoom } from "../rooms/actions";
+
+const ENDINGS: Record<NonNullable<TableView["ended"]>, string> = {
+  agreed: "They agreed",
+  "turn limit": "It reached its turn limit",
+  stopped: "You stopped it",
+  "no answer": "No answer came",
+  "nothing to pass on": "There was nothing to pass on",
+  "conversation changed": "A conversation changed",
+  unreachable: "A seat was unreachable",
+};
+
+export const kindOf = ({ exchange }: TableView) => (exchange ? "Exchange" : "Round table");
+
+export function endingOf({ ended, why, turns, exchange }: TableView) {
+  if (exchange && ended === "turn limit") return "Both have answered.";
+  return ended && `${ENDINGS[ended]} after ${counted(turns, "turn")}${why && `: ${why}`}.`;
+}
+
+export function progressOf(view: View, { turns, budget, speaker }: TableView) {
+  return [`Turn ${turns + 1} of ${budget}`, paneById(view, speaker)?.handle].filter(Boolean).join(" · ");
+}
+
+/** The last word on each table that this page has seen. The overview lists only those that run. */
+export const useTables = create<Record<number, TableView>>(() => ({}));
+
+function remember(table: TableView) {
+  if (useTables.getState()[table.table]?.ended) return;
+  useTables.setState({ [table.table]: table });
+  const { open } = useOverlay.getState();
+  const text = endingOf(table);
+  if (!text || (open?.kind === "table" && open.table === table.table)) return;
+  const buttons = table.room ? [{ label: "Read", run: () => showRoom(table.room) }] : [];
+  toast({ key: `table ${table.table}`, tone: "news", title: `${kindOf(table)} ended`, text, buttons });
+}
+
+const askAbout = (table: number) => attempt(call("table", { wait: table, no_wait: true }).then(remember));
+
+export function followTables() {
+  useView.subscribe(({ loaded, tables }, before) => {
+    if (!loaded || tables === before.tables) return;
+    tables.forEach(remember);
+    const gone = before.loaded ? before.tables.filter(({ table }) => !tables.some((one) => one.table === table)) : [];
+    for (const { table } of gone) askAbout(table);
+  });
+}
+
+export async function startTable(args: TableArgs) {
+  const table = await call("table", { ...args, no_wait: true });
+  if (!(table.table in useTables.getState())) remember(table);
+  // One that ends at once is in no overview.
+  askAbout(table.table);
+  return table.table;
+}
+
+export const stopTable = ({ table }: TableView) => attempt(call("table", { stop: table }));

@@ -1,0 +1,82 @@
+import type { Notifications } from "../../api/types";
+import { chime } from "../notifications/chime";
+import { askPermission, usePermission } from "../notifications/permission";
+import { useView } from "../../state/view";
+import { Button } from "../../ui/Button";
+import { Segments, Stepper, Switch } from "../../ui/form";
+import { changeSetting, FONT_SIZES } from "./change";
+import { Row, Section } from "./Section";
+
+const SWITCHES: [keyof Notifications, string][] = [
+  ["needs_input", "An agent needs input"],
+  ["finished", "An agent finishes"],
+  ["stopped", "An agent stops unexpectedly"],
+  ["conflict", "Worktrees would conflict"],
+  ["chime", "Play a chime"],
+];
+
+const PERMISSIONS = {
+  granted: "Allowed",
+  denied: "Blocked in this browser, so they show in the page",
+  unsupported: "Not available in this browser, so they show in the page",
+};
+
+export function GeneralSettings() {
+  const { app, notifications, rooms } = useView((view) => view.settings);
+  const permission = usePermission();
+
+  function flip(key: keyof Notifications, on: boolean) {
+    changeSetting(`notifications.${key}`, on);
+    if (key === "chime" && on) chime();
+  }
+
+  return (
+    <>
+      <Section title="Appearance">
+        <Row label="Theme">
+          <Segments
+            label="Theme"
+            options={["system", "light", "dark"]}
+            value={app.theme}
+            onChange={(theme) => changeSetting("app.theme", theme)}
+          />
+        </Row>
+        <Row label="Text size in panes">
+          <Stepper
+            label="Text size"
+            value={app.font_size}
+            {...FONT_SIZES}
+            onChange={(size) => changeSetting("app.font_size", size)}
+          />
+        </Row>
+        <Row label="Show agents as a chat">
+          <Switch label="Show agents as a chat" on={app.chat} onChange={(on) => changeSetting("app.chat", on)} />
+        </Row>
+      </Section>
+      <Section title="Rooms">
+        <Row label="Joining" note="Whether a new pane joins its workspace's main room by itself">
+          <Segments
+            label="Joining rooms"
+            options={["automatic", "manual"]}
+            value={rooms.join}
+            onChange={(join) => changeSetting("rooms.join", join)}
+          />
+        </Row>
+      </Section>
+      <Section title="Notifications">
+        {SWITCHES.map(([key, label]) => (
+          <Row key={key} label={label}>
+            <Switch label={label} on={notifications[key]} onChange={(on) => flip(key, on)} />
+          </Row>
+        ))}
+        <Row label="On the desktop">
+          {permission === "default" ? (
+            <Button onClick={askPermission}>Turn on notifications</Button>
+          ) : (
+            <span className="muted">{PERMISSIONS[permission]}</span>
+          )}
+        </Row>
+      </Section>
+    </>
+  );
+}

@@ -1,0 +1,18 @@
+import "./settings.css";
+import { TriangleAlert } from "lucide-react";
+import { useView } from "../../state/view";
+
+export function SettingsProblem() {
+  const problem = useView((view) => view.settings_problem);
+  return (
+    problem && (
+      <div className="settings-problem" role="alert">
+        <TriangleAlert />
+        <p>
+          <strong>Every agent's request is refused until this is mended</strong>
+          {problem}
+        </p>
+      </div>
+    )
+  );
+}

@@ -1,0 +1,17 @@
+import { call } from "../../api/http";
+import type { Appearance, Notifications } from "../../api/types";
+import { attempt } from "../../state/notices";
+
+export const FONT_SIZES = { min: 8, max: 32 };
+
+type Key =
+  | `app.${keyof Appearance}`
+  | `notifications.${keyof Notifications}`
+  | "rooms.join"
+  | "agent_cards"
+  | "gate"
+  | "install_language_servers";
+
+export function changeSetting(key: Key, value: string | number | boolean) {
+  attempt(call("settings", { key, value: String(value) }));
+}

@@ -1,0 +1,31 @@
+import { TriangleAlert } from "lucide-react";
+import { showSide } from "../../actions/sidePanels";
+import { useView } from "../../state/view";
+import { firstFew } from "../../state/format";
+import { proviso } from "./conflicts";
+
+/** In the header of a pane whose changes would conflict. It leads to the Git panel. */
+export function ConflictMark({ pane }: { pane: number }) {
+  const warning = useView(({ git }) =>
+    git
+      .flatMap(({ places, conflicts }) => {
+        const path = places.find(({ panes }) => panes.includes(pane))?.path ?? "";
+        return conflicts.filter(({ paths }) => paths.includes(path));
+      })
+      .map((one) => `${one.worktrees.join(" and ")} would conflict in ${firstFew(one.files)}${proviso(one)}`)
+      .join("\n"),
+  );
+  if (!warning) return null;
+  return (
+    <button
+      type="button"
+      className="icon-button"
+      style={{ color: "var(--blocked)" }}
+      aria-label={warning}
+      title={warning}
+      onClick={() => showSide("git")}
+    >
+      <TriangleAlert />
+    </button>
+  );
+}

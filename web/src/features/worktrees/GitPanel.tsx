@@ -1,0 +1,103 @@
+import "../review/diff.css";
+import "./git.css";
+import { BrushCleaning, GitBranch, GitMerge, Plus, ShieldCheck } from "lucide-react";
+import { useState } from "react";
+import { call } from "../../api/http";
+import type { GitView, Workplace, WorkspaceView } from "../../api/types";
+import { attempt } from "../../state/notices";
+import { openOverlay } from "../../state/overlay";
+import { gitOf, useView } from "../../state/view";
+import { Button, IconButton } from "../../ui/Button";
+import { Empty } from "../../ui/Empty";
+import { Switch } from "../../ui/form";
+import { Changes, DiffOptions } from "../review/Changes";
+import { FinishDialog } from "../landing/FinishDialog";
+import { Conflicts, WorktreeList, SetupProblem } from "./WorktreeList";
+import { useOptions } from "../review/state";
+
+/** The selected pane's, unless another was chosen since that pane was. */
+function usePlace(workspace: number, git: GitView | undefined) {
+  const pane = useView((view) => view.selected);
+  const chosen = useOptions(({ chosen }) => chosen[workspace]);
+  const places = git?.places ?? [];
+  const picked = places.find(({ path }) => path === chosen?.path);
+  const selected = places.find(({ panes }) => pane !== undefined && panes.includes(pane));
+  const choose = ({ path }: Workplace) =>
+    useOptions.setState(({ chosen }) => ({ chosen: { ...chosen, [workspace]: { path, pane } } }));
+  return [(chosen?.pane === pane ? picked : undefined) ?? selected ?? picked ?? places[0], choose] as const;
+}
+
+export function GitPanel({ workspace: { workspace, folder } }: { workspace: WorkspaceView }) {
+  const git = useView((view) => gitOf(view, workspace));
+  const [place, choose] = usePlace(workspace, git);
+  const against = useOptions(({ range }) => (range === "uncommitted" ? undefined : "base"));
+
+  const [finishing, setFinishing] = useState<string>();
+  if (!git || !place) {
+    return (
+      <Empty icon={<GitBranch />} title="No repository">
+        <p className="muted" tabIndex={-1} data-keyboard>
+          Run <code>git init</code> in {folder} to see its changes here, and to give agents their own worktrees.
+        </p>
+      </Empty>
+    );
+  }
+
+  const isolate = (on: boolean) => attempt(call("isolate", { workspace: String(workspace), state: on ? "on" : "off" }));
+  const start = () =>
+    openOverlay({ kind: "new-pane", place: { workspace: String(workspace), cwd: folder, worktree: true } });
+  const distrust = () => attempt(call("trust", { workspace: String(workspace), state: "off" }));
+  const cleanUp = () => openOverlay({ kind: "clean-up", workspace });
+  const finished = git.places.find(({ path }) => path === finishing);
+  return (
+    <div className="git-panel">
+      <div className="git-head">
+        <h2 className="caption">Git</h2>
+        <label title="Give each agent that starts in this workspace its own worktree and branch">
+          <Switch label="Isolate new agents" on={git.isolates} onChange={isolate} /> Isolate new agents
+        </label>
+        {git.trusted && (
+          <IconButton icon={ShieldCheck} label="Stop trusting this repository's hooks and filters" onClick={distrust} />
+        )}
+        <IconButton icon={Plus} label="Start an agent in a new worktree…" onClick={start} />
+        <IconButton
+          icon={BrushCleaning}
+          label="Clean up worktrees…"
+          disabled={!git.places.some(({ worktree }) => worktree)}
+          onClick={cleanUp}
+        />
+      </div>
+      <WorktreeList git={git} current={place} onChoose={choose} />
+      <Conflicts git={git} />
+      {place.worktree && <SetupProblem workspace={workspace} worktree={place.worktree} />}
+      <div className="git-bar">
+        <DiffOptions />
+        {place.worktree?.present && (
+          <Button onClick={() => setFinishing(place.path)}>
+            <GitMerge /> Finish…
+          </Button>
+        )}
+      </div>
+      {place.worktree?.present === false ? (
+        <p className="git-omitted muted">Its folder is gone. Cleaning up forgets it, and keeps any unmerged commits.</p>
+      ) : (
+        <Changes
+          key={`${place.path} ${against ?? ""} ${String(git.trusted)}`}
+          workspace={workspace}
+          place={place}
+          against={against}
+        />
+      )}
+
+      {finished?.worktree && (
+        <FinishDialog
+          workspace={workspace}
+          place={finished}
+          worktree={finished.worktree}
+          onClose={() => setFinishing(undefined)}
+          onCleanUp={cleanUp}
+        />
+      )}
+    </div>
+  );
+}

@@ -1,4 +1,0 @@
-import type { ConflictView } from "../api/types";
-
-/** What follows the names of a conflict's files. */
-export const proviso = ({ undecided }: ConflictView) => (undecided ? ", unless a merge driver settles it" : "");

@@ -1,0 +1,60 @@
+// The machine that the person is working on. Null is this one.
+import { useEffect, useMemo } from "react";
+import { create } from "zustand";
+import { setMachineInView } from "../api/machine";
+import { useScreen } from "./device";
+import { currentWorkspace, paneById, useView, type View } from "./view";
+
+/** A dialog's choice, which counts for as long as the dialog is open. */
+const useChosen = create<{ chosen?: string | null }>(() => ({}));
+
+/** A paired device shows one pane or room, whatever the current workspace is. */
+function onScreen(view: View) {
+  const { pane, room } = useScreen.getState();
+  const name = view.rooms.find((one) => one.room === room)?.name;
+  return paneById(view, pane)?.machine ?? view.machines.find((one) => name?.startsWith(`${one.name}:`))?.name;
+}
+
+const working = (view: View, chosen: string | null | undefined) =>
+  chosen === undefined ? ((view.device ? onScreen(view) : currentWorkspace(view)?.machine) ?? null) : chosen;
+
+export const machineNamed = (view: View, name: string | null | undefined) =>
+  view.machines.find((machine) => machine.name === name);
+
+export function followMachine() {
+  setMachineInView(() => working(useView.getState(), useChosen.getState().chosen));
+}
+
+export function useMachineName() {
+  const chosen = useChosen((state) => state.chosen);
+  return useView((view) => working(view, chosen));
+}
+
+export function useMachine() {
+  const name = useMachineName();
+  return useView((view) => machineNamed(view, name));
+}
+
+/** For a dialog that has a machine of its own. It begins with the one in view. */
+export function useMachineChoice() {
+  useEffect(() => {
+    useChosen.setState({ chosen: working(useView.getState(), undefined) });
+    return () => useChosen.setState({ chosen: undefined });
+  }, []);
+  return [useMachineName(), (chosen: string | null) => useChosen.setState({ chosen })] as const;
+}
+
+/** Another machine says only which agents it has. Their names, and the commands to get them, are this one's. */
+export function useAgents() {
+  const agents = useView((view) => view.agents);
+  const has = useMachine()?.installed;
+  return useMemo(
+    () => (has ? agents.map((one) => ({ ...one, installed: has.includes(one.agent) })) : agents),
+    [agents, has],
+  );
+}
+
+export function useHome() {
+  const here = useView((view) => view.home);
+  return useMachine()?.home ?? here;
+}
