@@ -13,4 +13,6 @@ export default defineConfig({
     // Libraries mark their modules "use client" for server rendering, which this app does not do.
     rolldownOptions: { checks: { moduleLevelDirective: false } },
   },
+  // The tested modules are pure, so they can share one worker.
+  test: { setupFiles: "src/testing/setup.ts", isolate: false, maxWorkers: 1 },
 });
