@@ -150,7 +150,7 @@ class Process:
     async def live(self, folder: str, env: Mapping[str, str]) -> None:
         try:
             module = await asyncio.to_thread(importlib.import_module, "covey.features.lsp.json_rpc")
-            self._link, self._refusal = module.Link(self._handlers()), module.Refusal
+            self._link, self._refusal = module.JsonRpcLink(self._handlers()), module.Refusal
             if self.gone:
                 return
             process = await self._link.start(self._program.argv, folder, as_guest(env))
