@@ -2,6 +2,7 @@
 
 import time
 
+from covey.workspace.panes import Panes
 from tests.lab.inside import run_inside
 from tests.lab.panes import install_stand_in
 
@@ -24,7 +25,7 @@ for count in range(100):
 async def the_host_is_held_up_after_each_write(host):
     """As on a busy machine, the agent has reacted to a key before the host's next step."""
     number = (await host.call("new", agent="sleepy"))["pane"]
-    pane = host.parts["panes"].get(number)
+    pane = host.services[Panes].get(number)
     write = pane.terminal.write
 
     def write_and_stall(data):

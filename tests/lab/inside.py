@@ -12,45 +12,40 @@ import traceback
 from pathlib import Path
 
 from covey.access.identity.callers import OWNER, in_pane
-from covey.access.policy.rules import DEFAULTS, GROUPS
+from covey.access.policy.rules import DEFAULTS
 from covey.api.dispatch import Dispatch
+from covey.api.lifecycle import HostLifecycle
 from covey.api.tool import Call
-from covey.features import registry
-from covey.features.machines.routing import Router
 from covey.home import DATABASE, Home
 from covey.keeper.link import KeeperLink
-from covey.server.host import HostLifecycle
-from covey.server.wiring.agents import assemble_agents
-from covey.server.wiring.core import assemble
+from covey.server.build import build_host, read_settings
 from covey.store.database import Database, migrations
-from covey.store.settings_file import SettingsFile
+from covey.workspace.panes import Panes
+from covey.workspace.workspaces import Workspaces
 from tests.lab.host import COMMAND_TIMEOUT
 
 URL = "http://127.0.0.1:1"
 
 
 class Host:
+    """A host that serves no socket, with a real keeper."""
+
     def __init__(self):
-        self.folder, home = os.getcwd(), Home.find()
+        self.folder = os.getcwd()
+        home = Home.find()
         os.makedirs(home.state, exist_ok=True)
         os.chdir(home.state)
-        settings, keeper = SettingsFile(home.settings, registry.GOVERNED, GROUPS), KeeperLink()
-        parts = assemble(home, URL, settings, Database(DATABASE, migrations()), keeper)
-        self.parts = named = parts.named
-        self.life = parts.provide("lifecycle", HostLifecycle(home, URL, keeper, named["panes"], named["closer"]))
-        keeper.revive_with(None)
-        assemble_agents(parts, home)
-        services = (named[name] for name in ("policy", "approvals", "activity", "places", "watchers"))
-        self.dispatch = Dispatch(registry.build(named), *services, parts.get(Router))
-        named["workspaces"].open(self.folder, os.environ)
+        self.services = build_host(home, URL, read_settings(home), Database(DATABASE, migrations()), KeeperLink())
+        self.dispatch = self.services[Dispatch]
+        self.services[Workspaces].open(self.folder, os.environ)
 
     async def call(self, tool, by=None, **arguments):
-        caller = in_pane(self.parts["panes"].find(by)) if by else OWNER
+        caller = in_pane(self.services[Panes].find(by)) if by else OWNER
         return (await self.dispatch.call(Call(caller, self.folder), tool, arguments)).fields()
 
     def fill_disk(self, full=True):
         """SQLite then refuses every write, with the same kind of error."""
-        self.parts["database"].execute(f"PRAGMA query_only = {int(full)}")
+        self.services[Database].execute(f"PRAGMA query_only = {int(full)}")
 
 
 def run_inside(covey, *stories):
@@ -75,7 +70,7 @@ async def main():
     except BaseException:
         traceback.print_exc()
     host.fill_disk(False)
-    await host.life.stop()
+    await host.services[HostLifecycle].stop()
     os._exit(0)
 
 

@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 import psutil
 import pytest
 
+from covey.agents.catalog import Catalog
 from covey.base.file_watching import path_watch
 from covey.base.signals import Signal, until
 from covey.server.mcp.loader import McpLoader
@@ -37,7 +38,7 @@ async def the_first_client(host):
     logging.disable(logging.WARNING)
     await asyncio.to_thread(importlib.import_module, "covey.server.mcp.server")
     with no_descriptors():
-        opening = asyncio.create_task(McpLoader(host.dispatch, host.parts["catalog"]).door())
+        opening = asyncio.create_task(McpLoader(host.dispatch, host.services[Catalog]).door())
         await asyncio.wait([opening], timeout=0.1)
         assert not opening.done()
     await opening

@@ -11,19 +11,32 @@ import httpx2
 import psutil
 import pytest
 
+from covey.access.approvals.queue import Approvals
 from covey.access.identity.callers import in_pane
+from covey.agents.catalog import Catalog
 from covey.agents.delivery import turns
+from covey.agents.delivery.queue import TypingQueue
+from covey.agents.delivery.turns import Turns
+from covey.agents.detect.watchers import Watchers
 from covey.agents.launch import headless
 from covey.base.errors import CoveyError, StorageError
 from covey.base.signals import until
+from covey.features.panes.starter import PaneStarter
 from covey.features.rooms import notes, repeated_sends, wake_limits
-from covey.features.rooms.messages import COVEY, said
+from covey.features.rooms.claims import Claims
+from covey.features.rooms.messages import COVEY, MessageHistory, said
+from covey.features.rooms.presence import Presence
+from covey.features.rooms.repeated_sends import RepeatedSends
 from covey.features.round_tables.rules import Seat, Table
+from covey.features.round_tables.tables import Tables
 from covey.server.mcp.server import McpServer
 from covey.server.page.feed import Stream
+from covey.store.database import Database
 from covey.store.settings import Limits
 from covey.terminal import terminal as stream
 from covey.workspace import closing
+from covey.workspace.closing import Closer
+from covey.workspace.panes import Panes
 from tests.lab.host import running
 from tests.lab.inside import URL, run_inside
 
@@ -42,13 +55,13 @@ def held(host):
                 if isinstance(value, dict | list | set | tuple | deque) and not getattr(value, "maxlen", None):
                     sizes[f"{type(one).__name__}.{name}"] += len(value)
     for table in "members", "unread", "credentials", "panes", "tabs", "claims":
-        sizes[f"table {table}"] = host.parts["database"].execute(f"SELECT count(*) FROM {table}")[0][0]
+        sizes[f"table {table}"] = host.services[Database].execute(f"SELECT count(*) FROM {table}")[0][0]
     return sizes
 
 
 async def one_life(host):
     """A pane comes, does a little of everything, and goes with mail unread."""
-    call, closer = host.call, host.parts["closer"]
+    call, closer = host.call, host.services[Closer]
     number = (await call("new", name="brief", command=["cat"]))["pane"]
     await call("message", by="lasting", to="brief", text="Read", wake=True)
     await call("inbox", by="brief")
@@ -65,7 +78,7 @@ async def one_life(host):
     await call("close", pane="lasting", grace=30)
     await call("close", pane="lasting", undo=True)
     await call("claim", by="lasting", paths=["lasting.txt"])
-    assert host.parts["claims"].warning(f"pane {number}", [f"{host.folder}/lasting.txt"])
+    assert host.services[Claims].warning(f"pane {number}", [f"{host.folder}/lasting.txt"])
 
     closing.UNDO_SECONDS, seconds = 0, closing.UNDO_SECONDS
     await call("close", pane="brief")
@@ -101,10 +114,10 @@ async def soon(check, otherwise=str):
 
 
 async def old_records_go(host):
-    call, kept = host.call, host.parts["turns"]
+    call, kept = host.call, host.services[Turns]
 
     def count(table):
-        return host.parts["database"].execute(f"SELECT count(*) FROM {table}")[0][0]
+        return host.services[Database].execute(f"SELECT count(*) FROM {table}")[0][0]
 
     turns.KEPT_SECONDS = notes.DELETED_SECONDS = 0
     for name in "abc":
@@ -120,24 +133,24 @@ async def old_records_go(host):
 
 
 async def answers_that_nobody_awaits_go(host):
-    panes = host.parts["panes"]
+    panes = host.services[Panes]
     awaited, left = Path(headless.new_file()), Path(headless.new_file())
     left.parent.mkdir()
     for file in awaited, left:
         file.write_text("An answer")
     panes.find("lasting").note(answer_file=str(awaited))
-    host.parts["queue"].take_over(panes)
+    host.services[TypingQueue].take_over(panes)
     assert list(left.parent.iterdir()) == [awaited]
 
 
 async def an_undo_keeps_the_inbox(host):
     await host.call("message", to="lasting", text="Still here")
     await host.call("close", pane="lasting")
-    closer = host.parts["closer"]
+    closer = host.services[Closer]
 
     async def relaunch_as_its_time_runs_out(record):
         closer._expire()
-        return await host.parts["starter"].relaunch(record)
+        return await host.services[PaneStarter].relaunch(record)
 
     await closer.undo(closer.find("lasting"), relaunch_as_its_time_runs_out)
     await host.call("close", pane="lasting")
@@ -147,7 +160,7 @@ async def an_undo_keeps_the_inbox(host):
 
 async def close_for_good(host, name):
     """Gives a check that the pane has left memory too."""
-    closer, pane = host.parts["closer"], weakref.ref(host.parts["panes"].find(name))
+    closer, pane = host.services[Closer], weakref.ref(host.services[Panes].find(name))
     closing.UNDO_SECONDS = stream.LINGER_SECONDS = 0
     await host.call("close", pane=name)
     await until(lambda: not closer.recent, closer.changed, timeout=30)
@@ -165,16 +178,16 @@ async def old_cards_keep_no_pane(host):
     await call("policy", action="set", name="wait", rule="allow")
 
     await soon(await close_for_good(host, "carded"))
-    assert host.parts["approvals"].get(cards["lasting"]).granted
+    assert host.services[Approvals].get(cards["lasting"]).granted
     with pytest.raises(CoveyError, match="no longer known"):
         await call("wait", approval=cards["carded"])
 
 
 async def old_sessions_keep_no_pane(host):
-    door = McpServer(host.dispatch, host.parts["catalog"])
+    door = McpServer(host.dispatch, host.services[Catalog])
 
     async def open_session(name):
-        caller = in_pane(host.parts["panes"].find(name))
+        caller = in_pane(host.services[Panes].find(name))
         transport = httpx2.ASGITransport(lambda scope, *ends: door(scope | {"caller": caller}, *ends))
         hello = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": name, "version": ""}}
         async with httpx2.AsyncClient(transport=transport) as client:
@@ -198,18 +211,18 @@ def test_nothing_piles_up(stopped_covey):
 
 
 async def a_tab_half_closed(host):
-    panes = host.parts["panes"]
+    panes = host.services[Panes]
     first, second = [panes.get((await host.call("new", command=["cat"]))["pane"]) for _ in range(2)]
     program = psutil.Process(first.pid)
     with panes.forgotten.listening(lambda *_: host.fill_disk()), pytest.raises(StorageError):
         await host.call("tab", action="close", tab=1)
-    await host.parts["closer"].finish()
+    await host.services[Closer].finish()
     assert not running(program) and list(panes) == [second]
     host.fill_disk(False)
 
 
 async def claims_that_end(host):
-    claims, panes = host.parts["claims"], host.parts["panes"]
+    claims, panes = host.services[Claims], host.services[Panes]
     for name in "exits", "idles":
         await host.call("new", name=name, command=["cat"])
         await host.call("claim", by=name, paths=[name])
@@ -219,7 +232,7 @@ async def claims_that_end(host):
     host.fill_disk(False)
     await soon(lambda: len(claims.holders) == 1)
 
-    host.parts["presence"].find("idles").active = time.time() - Limits().claim_seconds + 0.1
+    host.services[Presence].find("idles").active = time.time() - Limits().claim_seconds + 0.1
     claims.sweep()
     host.fill_disk()
     await asyncio.sleep(0.15)
@@ -228,7 +241,7 @@ async def claims_that_end(host):
 
 
 async def a_table_that_ends(host):
-    tables, ended = host.parts["tables"], []
+    tables, ended = host.services[Tables], []
     seats = [Seat(pane=number, handle="gone", agent="", conversation=None) for number in (98, 99)]
     table = tables.start(Table(room=1, seats=seats, budget=2), None)
     host.fill_disk()
@@ -249,11 +262,11 @@ async def the_same_words_twice(host):
     assert await send() != first
 
     # A crash left this one's key, and its sender never tried again.
-    history, message = host.parts["history"], said(COVEY, "Left")
-    message.once = host.parts["retries"].key_for(message)
+    history, message = host.services[MessageHistory], said(COVEY, "Left")
+    message.once = host.services[RepeatedSends].key_for(message)
     history.record(1, message)
     repeated_sends.RETRY_SECONDS = 0
-    repeated_sends.RepeatedSends(host.parts["database"])
+    repeated_sends.RepeatedSends(host.services[Database])
     await soon(lambda: history.sent_once(message.once) is None)
 
 
@@ -273,8 +286,8 @@ async def a_name_that_moves(host):
 async def a_reader_that_outlasts_its_pane(host):
     await host.call("new", name="read", command=["sh", "-c", "echo Last words; cat"])
     await host.call("wait", pane="read", text="Last words")
-    pane, stream.LINGER_SECONDS = host.parts["panes"].find("read"), 0.01
-    terminal, watcher, viewer = pane.terminal, host.parts["watchers"][pane], Stream(pane, lambda: None, 1000)
+    pane, stream.LINGER_SECONDS = host.services[Panes].find("read"), 0.01
+    terminal, watcher, viewer = pane.terminal, host.services[Watchers][pane], Stream(pane, lambda: None, 1000)
     await host.call("close", pane="read")
     await asyncio.sleep(3 * stream.LINGER_SECONDS)
     assert terminal.screen.text() == "Last words"

@@ -6,7 +6,7 @@ from unittest.mock import Mock
 
 import uvloop
 
-from covey.server.host import HostLifecycle
+from covey.api.lifecycle import HostLifecycle
 
 
 def test_a_host_that_is_held_up_as_it_ends_still_has_time_to_answer():

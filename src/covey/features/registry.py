@@ -1,31 +1,54 @@
-"""Every tool: each `Tool` that a module of this package declares, in the order that help lists them."""
+"""The list of features. Each may import only those before it, and `pyproject.toml` has the same order."""
 
-import importlib
-import inspect
-import pkgutil
-from collections.abc import Iterator, Mapping
-from typing import cast
+from covey.api.feature import Features
+from covey.features.approvals import feature as approvals
+from covey.features.chat import feature as chat
+from covey.features.connect import feature as connect
+from covey.features.devices import feature as devices
+from covey.features.editor import feature as editor
+from covey.features.herdr import feature as herdr
+from covey.features.landing import feature as landing
+from covey.features.layout import feature as layout
+from covey.features.lifecycle import feature as lifecycle
+from covey.features.lsp import feature as lsp
+from covey.features.machines import feature as machines
+from covey.features.notifications import feature as notifications
+from covey.features.panes import feature as panes
+from covey.features.prompts import feature as prompts
+from covey.features.review import feature as review
+from covey.features.rooms import feature as rooms
+from covey.features.round_tables import feature as round_tables
+from covey.features.settings import feature as settings
+from covey.features.shells import feature as shells
+from covey.features.teams import feature as teams
+from covey.features.tmux import feature as tmux
+from covey.features.waiting import feature as waiting
+from covey.features.worktrees import feature as worktrees
 
-from covey import features
-from covey.access.policy.rules import DEFAULTS, Group
-from covey.api.tool import AnyTool, Tool
-
-
-def _declared() -> Iterator[type[AnyTool]]:
-    for found in pkgutil.walk_packages(features.__path__, f"{features.__name__}."):
-        if ".tools." not in found.name:
-            continue
-        for kind in vars(importlib.import_module(found.name)).values():
-            if inspect.isclass(kind) and Tool in kind.__mro__ and hasattr(kind, "name"):
-                yield cast(type[AnyTool], kind)
-
-
-TOOLS = sorted(set(_declared()), key=lambda tool: (list(Group).index(tool.group), tool.name))
-GOVERNED = {tool.name: tool.group for tool in TOOLS if tool.group in DEFAULTS}
-"""The tools that a policy can be set for."""
-DESCRIPTIONS = {tool.name: tool.description for tool in TOOLS}
-
-
-def build(services: Mapping[str, object]) -> list[AnyTool]:
-    """Give each tool the services that its fields name, and no others."""
-    return [tool(**{name: services[name] for name in inspect.signature(tool).parameters}) for tool in TOOLS]
+FEATURES = Features(
+    notifications.FEATURE,
+    settings.FEATURE,
+    panes.FEATURE,
+    layout.FEATURE,
+    prompts.FEATURE,
+    shells.FEATURE,
+    waiting.FEATURE,
+    chat.FEATURE,
+    editor.FEATURE,
+    connect.FEATURE,
+    lifecycle.FEATURE,
+    approvals.FEATURE,
+    teams.FEATURE,
+    worktrees.FEATURE,
+    review.FEATURE,
+    landing.FEATURE,
+    rooms.FEATURE,
+    round_tables.FEATURE,
+    lsp.FEATURE,
+    tmux.FEATURE,
+    herdr.FEATURE,
+    devices.FEATURE,
+    machines.FEATURE,
+)
+TOOLS = FEATURES.tools
+GOVERNED = FEATURES.governed

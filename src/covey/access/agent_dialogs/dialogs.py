@@ -18,9 +18,15 @@ EXPIRED = "The user did not answer in time, so this was denied."
 
 class Dialogs:
     def __init__(
-        self, panes: Panes, watchers: Watchers, approvals: Approvals, activity: Activity, policy: Policy
+        self,
+        panes: Panes,
+        watchers: Watchers,
+        approvals: Approvals,
+        activity: Activity,
+        policy: Policy,
+        watched: Callable[[Pane], bool],
     ) -> None:
-        self.watched: Callable[[Pane], bool] = lambda pane: False
+        self.watched = watched
         """Whether the person would see a card for this pane, and so not miss its dialog."""
         self._watchers, self._approvals, self._activity, self._policy = watchers, approvals, activity, policy
         self._all: dict[int, PaneDialog] = {}

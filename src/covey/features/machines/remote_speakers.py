@@ -19,7 +19,7 @@ from covey.features.machines.routing import Router
 from covey.features.rooms.messages import MAX_TEXT, clipped
 from covey.features.round_tables.rules import Seat, Table
 from covey.features.round_tables.speakers import Speakers
-from covey.features.round_tables.tables import TURN_SECONDS, SpeechEnded, Spoken
+from covey.features.round_tables.tables import TURN_SECONDS, RemoteSpeakers, SpeechEnded, Spoken
 
 
 class _Speech(LinkMessage):
@@ -32,7 +32,7 @@ def _key(table: Table) -> str:
 
 
 @dataclass
-class RemoteSpeakerClient:
+class RemoteSpeakerClient(RemoteSpeakers):
     """The table's end."""
 
     machines: Machines

@@ -3,12 +3,14 @@
 import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Protocol
 
 from pydantic import BaseModel
 
 from covey.access.approvals.queue import Approvals
 from covey.agents.detect.attention import Attention, AttentionMoment
+from covey.api.audience import Audience
+from covey.api.lifecycle import HostUrl
 from covey.api.page_commands import PageCommands
 from covey.base.redact import redact
 from covey.base.signals import Signal, Throttle
@@ -47,6 +49,13 @@ class AlertItem:
     """Set for another machine's alert, which comes in its own words."""
 
 
+class Seating(Protocol):
+    """The extension point through which round tables keep their turns from being news."""
+
+    def seats(self, pane: int) -> bool:
+        """Whether a pane is at a round table."""
+
+
 class Alerts:
     def __init__(
         self,
@@ -55,13 +64,13 @@ class Alerts:
         settings: SettingsFile,
         stage: PageCommands,
         workspaces: Workspaces,
-        url: str,
+        url: HostUrl,
+        audience: Audience,
+        seating: Seating,
     ) -> None:
         self.changed: Signal[()] = Signal()
-        self.in_view: Callable[[int | None], bool] = lambda pane: False
-        """Whether the person is looking at a pane, or with None, at the app at all."""
-        self.is_seated: Callable[[int], bool] = lambda pane: False
-        """Whether a pane is at a round table, where the end of a turn is no news."""
+        self.in_view = audience.in_view
+        self._seating = seating
         self._attention, self._approvals, self._settings = attention, approvals, settings
         self._stage, self._workspaces, self._url = stage, workspaces, url
         self._on_desktop: asyncio.Task[None] | None = None
@@ -72,6 +81,7 @@ class Alerts:
         self._merge = Throttle(self._publish)
         attention.happened.connect(self._happened)
         approvals.changed.connect(self._asked)
+        audience.looked.connect(self._looked)
 
     @property
     def current(self) -> Alert | None:
@@ -101,7 +111,7 @@ class Alerts:
 
     def _happened(self, pane: Pane, moment: AttentionMoment | None) -> None:
         self._withdraw(f"pane {pane.id}")
-        if moment and not self.in_view(pane.id) and not (moment == "finished" and self.is_seated(pane.id)):
+        if moment and not self.in_view(pane.id) and not (moment == "finished" and self._seating.seats(pane.id)):
             self._raise(f"pane {pane.id}", AlertItem(moment, pane.handle, pane.id, ""))
 
     def relay(self, machine: str, alert: Alert | None) -> None:
@@ -144,7 +154,7 @@ class Alerts:
                     pane = caller.pane.id if caller.pane else None
                     self._raise(key, AlertItem("needs_input", caller.name, pane, approval.card.sentence))
 
-    def looked(self) -> None:
+    def _looked(self) -> None:
         """Withdraw what is now in view. A card is in view wherever in the app the person is."""
         for key, item in (self._waiting | self._shown).items():
             if self.in_view(None if key.startswith("approval") else item.pane):

@@ -23,9 +23,9 @@ def _reaches(edges: Iterable[Edge], start: int, goal: int | None) -> bool:
 
 
 class WaitGraph:
-    def __init__(self) -> None:
+    def __init__(self, is_free: Callable[[int], bool] = lambda pane: False) -> None:
         self.changed: Signal[()] = Signal()
-        self.is_free: Callable[[int], bool] = lambda pane: False
+        self.is_free = is_free
         """Whether this pane's agent is between turns, and so is held up by no call that it has left open."""
         self._edges: set[Edge] = set()
         self._abandoned: set[Edge] = set()

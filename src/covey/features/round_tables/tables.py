@@ -13,6 +13,7 @@ from covey.base.errors import CoveyError
 from covey.base.retry import retry_write
 from covey.base.signals import Signal, background, until
 from covey.base.text import counted
+from covey.features.notifications.alerts import Seating
 from covey.features.rooms.messages import Message, MessageHistory, Sender, said
 from covey.features.round_tables.rules import RECORD_MESSAGES, Ending, Table, briefing
 from covey.store.database import Database
@@ -53,8 +54,8 @@ class RemoteSpeakers(Protocol):
         """Take back the speaker's prompt, unless it has been typed."""
 
 
-class Tables:
-    afar: RemoteSpeakers
+class Tables(Seating):
+    """The round tables that are running."""
 
     def __init__(
         self,
@@ -64,7 +65,9 @@ class Tables:
         watchers: Watchers,
         queue: TypingQueue,
         turns: Turns,
+        remote: RemoteSpeakers,
     ) -> None:
+        self._remote = remote
         self.changed: Signal[()] = Signal()
         self.ended: Signal[Table] = Signal()
         self.running: dict[int, Table] = {}
@@ -153,7 +156,7 @@ class Tables:
     async def _speak_afar(self, table: Table) -> Spoken:
         table.upto = table.upto or self._history.latest(table.room)
         self._save(table)
-        return await self.afar.speak(table, self._briefing(table, table.upto))
+        return await self._remote.speak(table, self._briefing(table, table.upto))
 
     def _briefing(self, table: Table, upto: int) -> str:
         seat, recent = table.speaker, self._history.page(table.room, 4 * RECORD_MESSAGES, before=upto + 1)
@@ -186,7 +189,7 @@ class Tables:
         if (turn := self._turns.open.get(table.turn or 0)) and turn.typed is None:
             self._queue.cancel(turn, "its round table has ended")
         if table.upto:
-            self.afar.hush(table)
+            self._remote.hush(table)
         retry_write(lambda: self._save(table))
         retry_write(lambda: self._history.event(table.room, outcome(table)))
         self.changed.emit()

@@ -8,7 +8,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Mount, Route, WebSocketRoute
 from starlette.staticfiles import StaticFiles
-from starlette.types import ASGIApp, Scope
+from starlette.types import Scope
 
 from covey.access.identity.devices import Devices
 from covey.api.dispatch import Dispatch
@@ -20,6 +20,7 @@ from covey.server.disconnects import HungUp, unless_gone
 from covey.server.http.bodies import read_object, response
 from covey.server.http.gate import SIGN_IN
 from covey.server.http.uploads import Uploads
+from covey.server.mcp.loader import McpLoader
 from covey.server.page.pages import Pages
 from covey.store.credentials import Credentials
 
@@ -55,7 +56,7 @@ async def _failure(request: Request, error: Exception) -> Response:
 
 
 def build_app(
-    dispatch: Dispatch, credentials: Credentials, devices: Devices, pages: Pages, uploads: Uploads, mcp: ASGIApp
+    dispatch: Dispatch, credentials: Credentials, devices: Devices, pages: Pages, uploads: Uploads, mcp: McpLoader
 ) -> Starlette:
     async def sign_in(request: Request) -> Response:
         redeem, command = (devices.redeem, "pair") if request.scope["public"] else (credentials.sign_in, "url")

@@ -8,8 +8,10 @@ from covey.access.approvals.queue import Approvals
 from covey.access.approvals.views import approval_view
 from covey.access.policy.policy import Policy
 from covey.agents.catalog import Catalog
+from covey.agents.delivery.turns import Turns
 from covey.api.page_commands import ACTIONS
 from covey.api.views import AgentView, ClosedView
+from covey.base.signals import Signal
 from covey.features.herdr.sessions import HerdrSessions
 from covey.features.layout.tools.workspaces import WorkspaceViews
 from covey.features.lsp.service import LanguageServers
@@ -17,6 +19,8 @@ from covey.features.machines.remote_state import MachineSnapshot, RemoteState
 from covey.features.notifications.alerts import Alerts
 from covey.features.panes.resuming import running_agent
 from covey.features.panes.views import PaneViews
+from covey.features.rooms.notes import Notes
+from covey.features.rooms.tasks import Tasks
 from covey.features.rooms.views import RoomViews
 from covey.features.teams.tools.team import Teams
 from covey.features.tmux.links import TmuxLinks
@@ -47,7 +51,32 @@ class Overviews:
     sights: RemoteState
     tmux: TmuxLinks
     herdr: HerdrSessions
+    tasks: Tasks
+    notes: Notes
+    turns: Turns
     _agents: list[AgentView] = field(default_factory=list, init=False)
+
+    def changes(self) -> list[Signal[()]]:
+        lister, viewer, rooms, git, code, policy = (
+            self.lister,
+            self.viewer,
+            self.rooms,
+            self.git,
+            self.code,
+            self.policy,
+        )
+        for one in self.tasks, self.notes, rooms.claims, rooms.rooms:
+            one.changed.connect(rooms.count_change)
+        for part in code.programs, code.trust, code.pool:
+            part.changed.connect(code.count_change)
+        return [
+            *(one.changed for one in (lister.workspaces, lister.tabs, lister.panes, self.closer, viewer.watchers)),
+            *(one.changed for one in (self.turns, self.approvals, self.teams, self.alerts, policy.settings)),
+            *(one.changed for one in (policy.pairs, policy.grants, self.tmux, self.herdr, self.sights, code)),
+            *(one.changed for one in (rooms.rooms, rooms.history, rooms.mail, rooms.claims, rooms.waker)),
+            *(one.changed for one in (self.tasks, self.notes, rooms.tables, git.worktrees, git.radar)),
+            git.worktrees.trust.changed,
+        ]
 
     async def find_agents(self) -> None:
         workspaces = self.lister.workspaces

@@ -10,6 +10,7 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from covey.access.identity.devices import Device
 from covey.agents.detect.watchers import Watchers
+from covey.api.audience import Audience, InView
 from covey.api.page_commands import PageCommand, PageCommands, ShowNotice
 from covey.api.scope import WorkspaceResolver
 from covey.base.errors import CoveyError
@@ -17,7 +18,6 @@ from covey.base.signals import Signal, Throttle, background
 from covey.features.devices.middleware import DeviceMiddleware
 from covey.features.devices.page_state import overview_for
 from covey.features.machines.page_tunnels import Tunnels
-from covey.features.notifications.alerts import Alerts
 from covey.server.page import messages
 from covey.server.page.feed import Feed
 from covey.server.page.overview import Overviews
@@ -40,21 +40,19 @@ class Pages:
         watchers: Watchers,
         viewers: Viewers,
         stage: PageCommands,
-        alerts: Alerts,
+        audience: Audience,
         database: Database,
         tunnels: Tunnels,
         device_door: DeviceMiddleware,
     ) -> None:
         self._overviews, self._places, self._panes = overviews, places, places.panes
-        self._watchers, self._viewers, self._stage, self._alerts = watchers, viewers, stage, alerts
+        self._watchers, self._viewers, self._stage, self._audience = watchers, viewers, stage, audience
         self._open: dict[Feed, messages.Looking | None] = {}
         self._device_door, self._on_device = device_door, dict[Feed, Device]()
         self._following: set[Feed] = set()
         self._tunnels = tunnels
         self.stirred: Signal[()] = Signal()
         """The overview has changed, whether or not a page is open."""
-        self.looked: Signal[()] = Signal()
-        """A page has come into view, or gone out of it."""
         # It is kept, since agents that come back with the host ask for the colours before any page is open.
         self._database, self._light = database, bool(database.fact("light"))
         self._turned_dark: float = database.fact("turned dark") or 0
@@ -67,7 +65,9 @@ class Pages:
         places.panes.closed.connect(self._forget)
         stage.cued.connect(self._cue)
         tunnels.cued.connect(self._cue)
-        alerts.in_view = self._in_view
+        for signal in (viewers.resized, device_door.devices.changed, *overviews.changes()):
+            signal.connect(self.changed)
+        overviews.activity.changed.connect(self.activity_changed)
 
     def changed(self) -> None:
         self.stirred.emit()
@@ -104,13 +104,6 @@ class Pages:
             slot = f"cue {next(self._cues)}"
             for page in set(self._open if only is None else only) - self._on_device.keys():
                 page.say(slot, cue.model_dump_json())
-
-    @property
-    def visible(self) -> bool:
-        return any(view and (view.visible or view.attentive) for view in self._open.values())
-
-    def _in_view(self, pane: int | None) -> bool:
-        return any(view and view.attentive and (pane is None or pane in view.panes) for view in self._open.values())
 
     def _forget(self, pane: Pane) -> None:
         for page in self._open:
@@ -152,7 +145,7 @@ class Pages:
                 self._stage.audience -= 1
             self._viewers.leave(page)
             self._tunnels.close(page)
-            self.looked.emit()
+            self._audience.leave(page)
             page.close()
             sending.cancel()
             with suppress(asyncio.CancelledError, WebSocketDisconnect, RuntimeError):
@@ -187,13 +180,12 @@ class Pages:
         if (device := self._on_device.get(page)) and "approve" not in device.rights:
             return
         before, self._open[page] = self._open[page], looking
-        self._alerts.looked()
+        self._audience.look(page, InView(looking.visible, looking.attentive, looking.panes))
         if tunnel := self._tunnels.of(page):
             tunnel.look(looking)
-        self.looked.emit()
         if device:
             return
-        if looking.light != self._light and (looking.attentive or not self._in_view(None)):
+        if looking.light != self._light and (looking.attentive or not self._audience.in_view(None)):
             self._light = looking.light
             self._database.set_fact("light", looking.light)
             if not looking.light:

@@ -7,8 +7,8 @@ from contextlib import suppress
 
 from covey import wire
 from covey.access.identity.callers import Caller
+from covey.api.audience import Audience
 from covey.base.errors import CoveyError
-from covey.base.signals import Signal
 from covey.features.panes.tools.attach import Attachable
 from covey.server.disconnects import HungUp, unless_gone
 from covey.server.page.feed import Stream
@@ -26,13 +26,11 @@ PAINT_REST = 9
 
 
 class Attachments:
-    def __init__(self, panes: Panes, viewers: Viewers) -> None:
-        self._panes, self._viewers = panes, viewers
+    def __init__(self, panes: Panes, viewers: Viewers, audience: Audience) -> None:
+        self._panes = panes
+        self._viewers = viewers
+        self._audience = audience
         self._open: set[Attachment] = set()
-        self.opened: Signal[()] = Signal()
-
-    def has(self, pane: Pane) -> bool:
-        return any(one.pane is pane for one in self._open)
 
     async def serve(self, connection: Connection, caller: Caller, allowed: Attachable) -> str:
         """Show the pane until it ends, and say how it did. Raises HungUp if the command detaches first."""
@@ -41,11 +39,12 @@ class Attachments:
             raise CoveyError(f"{pane.handle} is attached to the pane that you are in; detach there first.")
         attachment = Attachment(connection, pane, caller.pane, self._viewers)
         self._open.add(attachment)
-        self.opened.emit()
+        self._audience.attach(attachment, pane)
         try:
             await attachment.run()
         finally:
             self._open.remove(attachment)
+            self._audience.leave(attachment)
         if pane.closed:
             return f"{pane.handle} has been closed."
         return f"{pane.handle} has exited with code {pane.exit_code}."

@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field, TypeAdapter, ValidationError, model_valid
 from covey.access.policy.pane_pairs import PanePair
 from covey.access.policy.policy import Group, Policy, Risk
 from covey.access.policy.rules import ENABLED, GROUPS, PRESET, rule_of, tool_key
+from covey.api.feature import Features
 from covey.api.tool import Args, Call, Plan, Tool, giving, table
 from covey.base.errors import CoveyError, UsageError
 from covey.features.settings.tools.settings import Unsettled
@@ -94,7 +95,7 @@ class SetPolicy(Tool[PolicyArgs, PolicyResult]):
 
     policy: Policy
     panes: Panes
-    descriptions: dict[str, str]
+    features: Features
 
     async def plan(self, call: Call, args: PolicyArgs) -> Plan[PolicyResult]:
         def act() -> PolicyResult:
@@ -157,7 +158,7 @@ class SetPolicy(Tool[PolicyArgs, PolicyResult]):
         tools = [
             ToolRule(
                 name=tool,
-                description=self.descriptions[tool],
+                description=self.features.descriptions[tool],
                 rule=rule_of(level),
                 anywhere=level == "allow",
                 own=tool in policy.settings.written.policy.tools,

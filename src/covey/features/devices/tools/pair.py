@@ -12,10 +12,10 @@ from covey.access.identity.devices import Device, Devices, DeviceView
 from covey.access.policy.policy import Group, Risk
 from covey.agents.delivery.queue import TypingQueue
 from covey.agents.delivery.turns import Turn, Turns
+from covey.api.lifecycle import HostLifecycle
 from covey.api.tool import Args, Call, Plan, Result, Tool, giving, table
 from covey.base.errors import CoveyError, UsageError
 from covey.features.devices import qr
-from covey.features.lifecycle.tools.host import Lifecycle
 from covey.store.settings_file import SettingsFile
 
 Name = Annotated[str, Field(max_length=200)]
@@ -71,7 +71,7 @@ class PairDevice(Tool[PairArgs, Pairing]):
 
     devices: Devices
     settings: SettingsFile
-    lifecycle: Lifecycle
+    lifecycle: HostLifecycle
 
     async def plan(self, call: Call, args: PairArgs) -> Plan[Pairing]:
         rights = _rights(args.rights)

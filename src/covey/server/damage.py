@@ -1,25 +1,21 @@
-"""Make the services that deal with harm to Covey's own files and processes, and have each tell the owner of it."""
+"""Recovery from harm to Covey's own files and processes, and the notices that tell the owner of it."""
 
 from functools import cache, partial
 from pathlib import Path
 
 from covey import home_processes
 from covey.access.approvals.notices import Notices
-from covey.access.approvals.queue import Approvals
 from covey.agents.catalog import Catalog
 from covey.agents.delivery.turns import Turns
+from covey.api.feature import Feature
+from covey.api.services import Services
 from covey.base.text import counted
 from covey.home import KEEPER_KILLED, Home
-from covey.home_files import SocketAddress
 from covey.keeper.link import KeeperLink, out_of_reach_message
 from covey.server.state_folder_watch import StateFolderWatch
-from covey.server.wiring.parts import Parts
 from covey.store.checkpoints import Checkpoints
-from covey.store.credentials import Credentials
 from covey.store.database import Database
 from covey.workspace import database_recovery, keeper_copy, stray_processes
-from covey.workspace.panes import Panes
-from covey.workspace.workspaces import Workspaces
 
 # The subjects of notices. Each takes the place of the last one on its subject.
 _DATABASE = "database"
@@ -32,7 +28,7 @@ def link_to_keeper(home: Home) -> KeeperLink:
 
 
 def recover_database(home: Home, database: Database, keeper: KeeperLink) -> int | None:
-    """Before anything reads the database, write back what the running programs need. See `recovery.recover`."""
+    """Before anything reads the database, write back what the running programs need. See `database_recovery`."""
     catalog = cache(partial(Catalog, Path(home.settings, "agents")))
 
     def agent_of(command_line: list[str]) -> str | None:
@@ -47,30 +43,33 @@ def recover_database(home: Home, database: Database, keeper: KeeperLink) -> int 
     return adopted
 
 
-def assemble_damage(parts: Parts, home: Home, keeper: KeeperLink, address: SocketAddress, adopted: int | None) -> None:
-    """Once the panes have been taken over. `adopted` is what `recover_database` returned."""
-    database = parts.get(Database)
-    notices = parts.provide("notices", Notices(database, parts.get(Approvals)))
-    upkeep = parts.provide("upkeep", Checkpoints(database))
-    watch = parts.provide("state_watch", StateFolderWatch(home, address, keeper, upkeep))
-    copy = keeper_copy.KeeperCopy(keeper, parts.get(Panes), parts.get(Workspaces), parts.get(Credentials))
-    parts.provide("keeper_copy", copy)
-
+def _resume(database: Database, keeper: KeeperLink, checkpoints: Checkpoints, services: Services) -> None:
+    # Only now, so that its first copy has every pane that has been taken over.
+    services.declare(keeper_copy.KeeperCopy)
+    services.build(keeper_copy.KeeperCopy)
     database.inserted.connect(partial(keeper_copy.note_id, keeper))
 
     def remember_generation() -> None:
         keeper.remember(keeper_copy.GENERATION, database.file.generation)
 
     remember_generation()
-    upkeep.checkpointed.connect(remember_generation)
+    checkpoints.checkpointed.connect(remember_generation)
     # No copy has this generation yet, so the next host knows that the file is not the one that it should be.
-    upkeep.lost.connect(lambda: keeper.remember(keeper_copy.GENERATION, database.file.generation + 1))
-    keeper.quitted.connect(upkeep.rebuild)
-    _tell_of_database(notices, database, upkeep, adopted)
-    _tell_of_keeper(notices, home, keeper, watch)
+    checkpoints.lost.connect(lambda: keeper.remember(keeper_copy.GENERATION, database.file.generation + 1))
+    keeper.quitted.connect(checkpoints.rebuild)
 
 
-def _tell_of_database(notices: Notices, database: Database, upkeep: Checkpoints, adopted: int | None) -> None:
+DAMAGE = Feature(services=[Notices, Checkpoints], resume=_resume)
+
+
+def tell_of_damage(services: Services, watch: StateFolderWatch, adopted: int | None) -> None:
+    """Give the owner a notice of each harm, past or to come. `adopted` is what `recover_database` returned."""
+    notices = services[Notices]
+    _tell_of_database(notices, services[Database], services[Checkpoints], adopted)
+    _tell_of_keeper(notices, services[Home], services[KeeperLink], watch)
+
+
+def _tell_of_database(notices: Notices, database: Database, checkpoints: Checkpoints, adopted: int | None) -> None:
     path = database.file.path
     if adopted is not None:
         kept = f"Covey has adopted the {counted(adopted, 'pane')} that it found running. " if adopted else ""
@@ -83,7 +82,7 @@ def _tell_of_database(notices: Notices, database: Database, upkeep: Checkpoints,
         f"The database {path} was deleted while Covey ran, and has been written again with nothing lost. "
         "To start afresh, run `covey stop` before you delete it."
     )
-    upkeep.written_again.connect(lambda: notices.give(_DATABASE, written_again))
+    checkpoints.written_again.connect(lambda: notices.give(_DATABASE, written_again))
     database.damaged.connect(lambda message: notices.give(_DATABASE, message, lasting=False))
 
 

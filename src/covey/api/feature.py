@@ -1,0 +1,37 @@
+"""The declaration of a feature: all that one package adds to the host."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from covey.access.policy.rules import DEFAULTS, Group
+from covey.api.services import Provider
+from covey.api.tool import AnyTool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Feature:
+    """What a feature adds to the host. The parameters of every class and function here are filled by type."""
+
+    services: Sequence[Provider] = ()
+    """The objects that last as long as the host. They are built in this order, each after those that it takes."""
+    tools: Sequence[type[AnyTool]] = ()
+    connect: Callable[..., None] | None = None
+    """A function that connects signals. It runs once the services are built, and before any pane is open."""
+    resume: Callable[..., None] | None = None
+    """A function that takes up an earlier host's work. It runs once the panes and their turns have been taken over."""
+
+
+class Features:
+    """The features of a host in order, and what they declare between them."""
+
+    def __init__(self, *features: Feature) -> None:
+        self._features = features
+        tools = [tool for feature in features for tool in feature.tools]
+        self.tools = sorted(tools, key=lambda tool: (list(Group).index(tool.group), tool.name))
+        """Every tool, in the order that help lists them."""
+        self.governed = {tool.name: tool.group for tool in self.tools if tool.group in DEFAULTS}
+        """The tools that a policy can be set for."""
+        self.descriptions = {tool.name: tool.description for tool in self.tools}
+
+    def __iter__(self) -> Iterator[Feature]:
+        return iter(self._features)

@@ -1,0 +1,47 @@
+"""Other machines: links over `ssh`, and their panes, cards and mail as if they were here."""
+
+from covey.api.feature import Feature
+from covey.features.machines.device_revocation import DeviceRevocation
+from covey.features.machines.dialer import Dialer
+from covey.features.machines.machines import Machines
+from covey.features.machines.mail_receiver import RemoteMailReceiver
+from covey.features.machines.outbox import Outbox
+from covey.features.machines.page_tunnels import Tunnels
+from covey.features.machines.remote_speakers import RemoteSpeakerClient, RemoteSpeakerServer
+from covey.features.machines.remote_state import RemoteState
+from covey.features.machines.routing import Router
+from covey.features.machines.tools.machine import ManageMachines, Ssh
+from covey.features.rooms.rooms import Rooms
+from covey.keeper.link import KeeperLink
+from covey.workspace.workspaces import Workspaces
+
+
+def _dialer(machines: Machines, keeper: KeeperLink, workspaces: Workspaces) -> Dialer:
+    return Dialer(machines, keeper, workspaces.latest_environment)
+
+
+def _connect(rooms: Rooms, router: Router) -> None:
+    rooms.forgotten.connect(router.forget)
+
+
+def _resume(dialer: Dialer) -> None:
+    dialer.take_over()
+
+
+FEATURE = Feature(
+    services=[
+        Machines,
+        Router,
+        _dialer,
+        Outbox,
+        RemoteSpeakerClient,
+        RemoteSpeakerServer,
+        RemoteState,
+        Tunnels,
+        RemoteMailReceiver,
+        DeviceRevocation,
+    ],
+    tools=[ManageMachines, Ssh],
+    connect=_connect,
+    resume=_resume,
+)
