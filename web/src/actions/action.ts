@@ -12,7 +12,17 @@ export interface Action {
   run: () => void;
 }
 
+/** An action, or the falsy value of a condition that does not hold. */
+export type Offer = Action | false | null | undefined;
+
 /** Leaves out the actions whose condition does not hold. */
-export function offered(...actions: (Action | false | null | undefined)[]) {
+export function offered(...actions: Offer[]) {
   return actions.filter((action) => !!action);
+}
+
+/** Joins the offered actions of lists that have the same name, in the order in which the names first appear. */
+export function groupActions(lists: [name: string, offers: Offer[]][]) {
+  const groups: Record<string, Action[]> = {};
+  for (const [name, offers] of lists) groups[name] = [...(groups[name] ?? []), ...offered(...offers)];
+  return groups;
 }

@@ -1,10 +1,11 @@
 // Turns key presses into actions before any terminal sees them.
 import { create } from "zustand";
-import { closeOverlay, useOverlay } from "../state/overlay";
+import { isPaletteOpen, openPalette } from "../palette/Palette";
+import { closeDialog } from "../state/dialog";
 import { currentWorkspace, goTo, paneFocused, useView } from "../state/view";
 import { belongsToIme } from "../ui/platform";
-import { run } from "./all";
 import { directAction, keyName, ledAction } from "./keymap";
+import { run } from "./run";
 
 const MODIFIERS = ["Shift", "Control", "Alt", "Meta", "AltGraph", "CapsLock"];
 
@@ -32,9 +33,10 @@ function handle(event: KeyboardEvent) {
   }
   const id = directAction(event);
   if (!id) return false;
-  if (id === "palette" && useOverlay.getState().open?.kind === "palette") closeOverlay();
+  if (id === "palette" && isPaletteOpen()) closeDialog();
   else if (document.querySelector("[role=dialog], [role=menu]")) return false;
   else if (id === "leader") lead(true);
+  else if (id === "palette") openPalette();
   else run(id);
   return true;
 }

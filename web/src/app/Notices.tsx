@@ -1,23 +1,22 @@
 import { Bell, Check, TriangleAlert, Unplug, X } from "lucide-react";
 import { throughProxy } from "../state/device";
 import { dismiss, useNotices, type Toast } from "../state/notices";
-import { usePanels } from "../state/panels";
 import { useSession } from "../state/session";
 import { Button, IconButton } from "../ui/Button";
 import { leaveKeyboardAlone } from "../ui/keyboard";
-import { widthOf } from "./sidePanels";
+import { useSidePanel, widthStyle } from "./sidePanels";
 
 const ICONS = { problem: TriangleAlert, news: Bell, done: Check };
 
 export function Notices() {
   const lost = useSession((session) => session.phase === "lost");
   const toasts = useNotices((notices) => notices.toasts);
-  const side = usePanels((panels) => panels.side);
+  const panel = useSidePanel();
   return (
     <div
       className="notices"
-      data-beside={side ?? undefined}
-      style={side ? widthOf(side) : undefined}
+      data-beside={panel?.id}
+      style={panel && widthStyle(panel)}
       role="status"
       aria-live="polite"
       aria-atomic={false}

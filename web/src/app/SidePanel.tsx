@@ -1,12 +1,13 @@
 import type { KeyboardEvent } from "react";
-import { run } from "../actions/all";
 import { hint } from "../actions/keymap";
+import { run } from "../actions/run";
 import type { WorkspaceView } from "../api/types";
 import { uncoverPanes, usePanels } from "../state/panels";
 import { focusSelected, useView } from "../state/view";
 import { IconButton } from "../ui/Button";
 import { belongsToIme } from "../ui/platform";
-import { SIDES, sides, widthOf, type Side } from "./sidePanels";
+import { declared, type SidePanel } from "./feature";
+import { useSidePanel, widthStyle } from "./sidePanels";
 
 function leaveOnEscape({ key, defaultPrevented, nativeEvent, currentTarget, target }: KeyboardEvent) {
   // React also brings the keys of a dialog that the panel has opened.
@@ -16,39 +17,38 @@ function leaveOnEscape({ key, defaultPrevented, nativeEvent, currentTarget, targ
   focusSelected();
 }
 
-export function SidePanel({ workspace }: { workspace: WorkspaceView }) {
-  const side = usePanels(({ side }) => side);
-  if (!side) return null;
-  const { label, view: View } = SIDES[side];
+export function OpenSidePanel({ workspace }: { workspace: WorkspaceView }) {
+  const panel = useSidePanel();
+  if (!panel) return null;
+  const { label, component: Content } = panel;
   return (
     <div
       className="side-panel"
       role="region"
       aria-label={`${label} panel`}
-      style={widthOf(side)}
+      style={widthStyle(panel)}
       onKeyDown={leaveOnEscape}
     >
-      <View key={workspace.workspace} workspace={workspace} />
+      <Content key={workspace.workspace} workspace={workspace} />
     </div>
   );
 }
 
 export function SideButtons() {
-  return sides().map(([side]) => <SideButton key={side} side={side} />);
+  return declared("sidePanels").map((panel) => <SideButton key={panel.id} panel={panel} />);
 }
 
-function SideButton({ side }: { side: Side }) {
-  const { label, icon, action, count } = SIDES[side];
-  const open = usePanels((panels) => panels.side === side);
+function SideButton({ panel: { id, label, icon, action, count } }: { panel: SidePanel }) {
+  const open = usePanels((panels) => panels.side === id);
   const waiting = useView((view) => count?.(view) ?? 0);
   return (
     <span className="side-button badged">
       <IconButton
         icon={icon}
         label={label}
-        title={hint(label, action)}
+        title={hint(label, action.id)}
         aria-expanded={open}
-        onClick={() => run(action)}
+        onClick={() => run(action.id)}
       />
       {waiting > 0 && (
         <span className="badge" role="img" aria-label={`${waiting} for you`}>

@@ -1,24 +1,24 @@
 import { FolderOpen, Plus } from "lucide-react";
-import { run } from "../actions/all";
+import { run } from "../actions/run";
 import { Approvals } from "../features/approvals/Approvals";
-import { useLooking } from "../features/notifications/visibility";
 import { showsChat } from "../features/chat/toggle";
 import { Grid } from "../features/layout/Grid";
 import { KeyBar, PaneStrip } from "../features/layout/PhoneBars";
 import { TabBar } from "../features/layout/TabBar";
 import { LinkBanner } from "../features/machines/LinkState";
+import { useLooking } from "../features/notifications/visibility";
 import { LeaderHints } from "../palette/LeaderHints";
-import { Sidebar } from "./sidebar/Sidebar";
+import { DialogHost } from "../state/dialog";
 import { usePanels } from "../state/panels";
 import { useSocket } from "../state/session";
 import { currentPane, currentWorkspace, useView } from "../state/view";
 import { Button } from "../ui/Button";
-import { ErrorBoundary } from "../ui/ErrorBoundary";
 import { Empty } from "../ui/Empty";
+import { ErrorBoundary } from "../ui/ErrorBoundary";
 import { useNarrow } from "../ui/hooks";
 import { MenuHost } from "../ui/Menu";
-import { Overlays } from "./Overlays";
-import { SidePanel } from "./SidePanel";
+import { Sidebar } from "./sidebar/Sidebar";
+import { OpenSidePanel } from "./SidePanel";
 
 export function Workbench() {
   const workspace = useView(currentWorkspace);
@@ -37,7 +37,7 @@ export function Workbench() {
             <div className="work-area">
               <ErrorBoundary what="This workspace" showing={workspace.workspace}>
                 <Grid workspace={workspace} />
-                <SidePanel workspace={workspace} />
+                <OpenSidePanel workspace={workspace} />
               </ErrorBoundary>
               <LinkBanner />
             </div>
@@ -47,7 +47,7 @@ export function Workbench() {
           <NoWorkspace />
         )}
       </main>
-      <Overlays />
+      <DialogHost />
       <MenuHost />
       <LeaderHints />
     </div>

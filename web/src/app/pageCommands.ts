@@ -1,10 +1,27 @@
 // What tools ask of the page.
-import type { ShowNotice, ShowPane } from "../api/types";
+import type { RunAction, ShowNotice, ShowPane } from "../api/types";
+import { explorerPanel } from "../features/editor/feature";
+import { stepPane, stepTab, stepToNeedingPane, stepWorkspace } from "../features/layout/stepping";
 import { notify, toast } from "../state/notices";
+import { toggleSide } from "../state/panels";
 import type { PageCommand } from "../state/session";
-import { goTo, goToPane, lookAt, deferWhileTyping, setMaximised, useView } from "../state/view";
+import { deferWhileTyping, goTo, goToPane, isMaximised, lookAt, setMaximised, useView } from "../state/view";
 import { LINE_EVENT, tellPane } from "../ui/keyboard";
-import { act } from "../actions/viewActions";
+import { toggleSidebarOrDrawer } from "./sidebar/actions";
+
+/** The changes of the view that agents can ask for too. None of them moves the keyboard. */
+const VIEW_ACTIONS: Record<RunAction["action"], () => void> = {
+  "next-needing": stepToNeedingPane,
+  "next-pane": () => stepPane(1),
+  "previous-pane": () => stepPane(-1),
+  "next-tab": () => stepTab(1),
+  "previous-tab": () => stepTab(-1),
+  "next-workspace": () => stepWorkspace(1),
+  "previous-workspace": () => stepWorkspace(-1),
+  maximise: () => setMaximised(!isMaximised(useView.getState())),
+  "toggle-sidebar": toggleSidebarOrDrawer,
+  "toggle-explorer": () => toggleSide(explorerPanel.id),
+};
 
 function showPane({ workspace, tab, pane, line, keyboard }: ShowPane) {
   const before = useView.getState();
@@ -23,7 +40,7 @@ function showNotice({ text, sender, pane }: ShowNotice) {
 
 export function runPageCommand(command: PageCommand) {
   if (command.type === "notice") showNotice(command);
-  else if (command.type === "action") deferWhileTyping(() => act(command.action));
+  else if (command.type === "action") deferWhileTyping(VIEW_ACTIONS[command.action]);
   else if (command.keyboard) showPane(command);
   else deferWhileTyping(() => showPane(command));
 }

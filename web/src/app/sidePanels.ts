@@ -1,57 +1,36 @@
-// The panels that can stand to the right of the panes. A row here gives one its frame, button and palette action.
-import { FolderTree, GitBranch, UsersRound, type LucideIcon } from "lucide-react";
-import type { ComponentType, CSSProperties } from "react";
-import type { ActionId } from "../actions/keymap";
-import type { WorkspaceView } from "../api/types";
-import { Explorer } from "../features/editor/explorer/Explorer";
-import { unreadByOwner } from "../features/rooms/state";
-import { gitOf, type View } from "../state/view";
-import { lazyComponent } from "../ui/lazyComponent";
+// Opening and closing the panels to the right of the panes.
+import type { CSSProperties } from "react";
+import { flushSync } from "react-dom";
+import type { Action } from "../actions/action";
+import { toggleSide, usePanels } from "../state/panels";
+import { focusSelected } from "../state/view";
+import { giveKeyboard } from "../ui/keyboard";
+import { declared, type SidePanel } from "./feature";
 
-export type Side = "rooms" | "git" | "explorer";
-
-interface Panel {
-  label: string;
-  icon: LucideIcon;
-  action: ActionId;
-  /** Of the action. */
-  title: string;
-  width: number;
-  /** How many things in it wait for the person. */
-  count?: (view: View) => number;
-  /** Marks the element that gets the keyboard with `data-keyboard`. */
-  view: ComponentType<{ workspace: WorkspaceView }>;
+/** Returns the side panel that is open, if any. */
+export function useSidePanel() {
+  const id = usePanels(({ side }) => side);
+  return declared("sidePanels").find((panel) => panel.id === id);
 }
 
-export const SIDES: Record<Side, Panel> = {
-  rooms: {
-    label: "Rooms",
-    icon: UsersRound,
-    action: "toggle-rooms",
-    title: "Show or hide the rooms",
-    width: 400,
-    count: unreadByOwner,
-    view: lazyComponent("The rooms", async () => (await import("../features/rooms/RoomsPanel")).RoomsPanel),
-  },
-  git: {
-    label: "Git",
-    icon: GitBranch,
-    action: "toggle-git",
-    title: "Show or hide Git: changes, worktrees and conflicts",
-    width: 600,
-    count: (view) => gitOf(view, view.workspace)?.conflicts.length ?? 0,
-    view: lazyComponent("The Git panel", async () => (await import("../features/worktrees/GitPanel")).GitPanel),
-  },
-  explorer: {
-    label: "Files",
-    icon: FolderTree,
-    action: "toggle-explorer",
-    title: "Show or hide the files",
-    width: 250,
-    view: Explorer,
-  },
-};
+export const widthStyle = ({ width }: SidePanel) => ({ "--width": `${width}px` }) as CSSProperties;
 
-export const widthOf = (side: Side) => ({ "--width": `${SIDES[side].width}px` }) as CSSProperties;
+/** Opens a panel, which takes the keyboard once its code has come. */
+export function showSidePanel(id: string) {
+  flushSync(() => usePanels.setState({ side: id }));
+  const panel = document.querySelector<HTMLElement>(".side-panel");
+  if (panel) giveKeyboard(panel, () => undefined);
+}
 
-export const sides = () => Object.entries(SIDES) as [Side, Panel][];
+/** Returns the action that shows or hides a panel, and moves the keyboard along. */
+export function sidePanelAction({ id, action, icon }: SidePanel): Action {
+  function run() {
+    if (usePanels.getState().side !== id) {
+      showSidePanel(id);
+      return;
+    }
+    toggleSide(id);
+    focusSelected();
+  }
+  return { ...action, icon, run };
+}

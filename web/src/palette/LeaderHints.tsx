@@ -1,6 +1,6 @@
 import "./palette.css";
-import { allActions } from "../actions/all";
 import { ledKey } from "../actions/keymap";
+import { availableActions } from "../actions/run";
 import { useLeading } from "../actions/shortcuts";
 import { useView } from "../state/view";
 import { useLight } from "../ui/hooks";
@@ -13,8 +13,7 @@ export function LeaderHints() {
 function Hints() {
   // What a key does can change while the hints are up, and the theme's key names the other theme.
   useLight();
-  const hints = Object.values(allActions(useView()))
-    .flat()
+  const hints = availableActions(useView())
     .map(({ id, title }) => ({ key: id && ledKey(id), title }))
     .filter(({ key }) => key);
   return (

@@ -3,7 +3,7 @@ import { Command } from "cmdk";
 import { useState } from "react";
 import { flushSync } from "react-dom";
 import type { Action } from "../actions/action";
-import { closeOverlay } from "../state/overlay";
+import { closeDialog, openDialog } from "../state/dialog";
 import { ActionLabel } from "../ui/ActionLabel";
 import { Modal } from "../ui/Dialog";
 
@@ -30,7 +30,7 @@ function matching(groups: Record<string, Action[]>, search: string) {
 
 function choose({ run }: Action) {
   // While the dialog is there, it would pull back the keyboard from wherever the action puts it.
-  flushSync(closeOverlay);
+  flushSync(closeDialog);
   run();
 }
 
@@ -41,7 +41,7 @@ export function Picker(props: { label: string; placeholder: string; groups: Reco
   const [groups] = useState(props.groups);
   const shown = matching(groups, search.trim().toLowerCase());
   return (
-    <Modal className="picker floating" label={props.label} onClose={closeOverlay}>
+    <Modal className="picker floating" label={props.label} onClose={closeDialog}>
       <Command label={props.label} shouldFilter={false} vimBindings={false} loop>
         <Command.Input placeholder={props.placeholder} value={search} onValueChange={setSearch} />
         <Command.List>
@@ -59,4 +59,9 @@ export function Picker(props: { label: string; placeholder: string; groups: Reco
       </Command>
     </Modal>
   );
+}
+
+/** Opens a dialog in which the person chooses one of these actions. */
+export function pickAction(label: string, groups: Record<string, Action[]>) {
+  openDialog(Picker, { label, placeholder: label, groups });
 }

@@ -5,7 +5,7 @@ import { HostSocket } from "../api/socket";
 import { token } from "../api/token";
 import type { RunAction, ShowNotice, ShowPane } from "../api/types";
 import { throughProxy } from "./device";
-import { goToPane, waitForView, showOverview } from "./view";
+import { goToPane, showOverview, waitForView } from "./view";
 
 type Session =
   | { phase: "connecting" | "lost"; socket?: never }

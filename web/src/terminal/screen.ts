@@ -5,13 +5,13 @@ import { Terminal } from "@xterm/xterm";
 import type { Frame, Size } from "../api/frames";
 import { FIND_EVENT } from "../ui/keyboard";
 import { handleClipboard } from "./clipboard";
-import { holdScrollBar, measureOffThePage } from "./xtermPatches";
 import { handleKeys } from "./keys";
 import { handleLinks } from "./links";
 import { MAX_MATCHES, terminalOptions, themeOptions } from "./options";
 import { COLOUR_OSCS, ignoreQueries } from "./queries";
 import { handleTouch } from "./touch";
 import { matchHostWidths } from "./widths";
+import { holdScrollBar, measureOffThePage } from "./xtermPatches";
 
 const utf8 = new TextEncoder();
 

@@ -1,5 +1,5 @@
 import type { KeyboardEvent, ReactNode, SubmitEvent } from "react";
-import { closeOverlay, useOverlay } from "../state/overlay";
+import { closeDialog, useDialog } from "../state/dialog";
 import { Button } from "./Button";
 import { DialogActions } from "./Dialog";
 import { Problem, useRequest } from "./form";
@@ -34,11 +34,11 @@ export function DialogForm({ button, disabled, onSubmit, children }: Props) {
     event.preventDefault();
     if (busy || disabled) return;
     const form = new FormData(event.currentTarget);
-    const { open } = useOverlay.getState();
+    const { open } = useDialog.getState();
     send(async () => {
       await onSubmit((field) => (form.get(field) as string | null)?.trim() || undefined);
       // The person may have left it meanwhile, and opened another.
-      if (useOverlay.getState().open === open) closeOverlay();
+      if (useDialog.getState().open === open) closeDialog();
     });
   }
 

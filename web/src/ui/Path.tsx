@@ -1,5 +1,5 @@
-import { useHome } from "../state/machine";
 import { shortPath } from "../state/format";
+import { useHome } from "../state/machine";
 
 /** A path that loses its start when it does not fit, since its end tells more. */
 export function Path({ path }: { path: string }) {

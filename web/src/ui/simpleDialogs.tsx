@@ -1,13 +1,33 @@
 // The two smallest dialogs: what to call something, and whether to go ahead.
-import { closeOverlay, type Naming, type Question } from "../state/overlay";
+import { closeDialog, openDialog } from "../state/dialog";
 import { Button } from "./Button";
 import { Dialog, DialogActions } from "./Dialog";
 import { DialogForm } from "./DialogForm";
 import { Field, literal } from "./form";
 
-export function NameDialog({ title, description, current, save, label = "Name", button = "Rename" }: Naming) {
+interface TextQuestion {
+  title: string;
+  description: string;
+  current: string;
+  /** The field's label, for a line of text that is not a new name. */
+  label?: string;
+  button?: string;
+  save: (text: string) => Promise<unknown>;
+}
+
+interface Confirmation {
+  title: string;
+  description: string;
+  button: string;
+  confirm: () => void;
+}
+
+export const askForText = (question: TextQuestion) => openDialog(TextDialog, question);
+export const askToConfirm = (question: Confirmation) => openDialog(ConfirmDialog, question);
+
+function TextDialog({ title, description, current, save, label = "Name", button = "Rename" }: TextQuestion) {
   return (
-    <Dialog title={title} description={description} onClose={closeOverlay}>
+    <Dialog title={title} description={description} onClose={closeDialog}>
       <DialogForm button={button} onSubmit={(filled) => save(filled("name") ?? "")}>
         <Field label={label}>
           <input name="name" defaultValue={current} {...literal} />
@@ -17,13 +37,13 @@ export function NameDialog({ title, description, current, save, label = "Name", 
   );
 }
 
-export function ConfirmDialog({ title, description, button, confirm }: Question) {
+function ConfirmDialog({ title, description, button, confirm }: Confirmation) {
   function proceed() {
-    closeOverlay();
+    closeDialog();
     confirm();
   }
   return (
-    <Dialog title={title} description={description} onClose={closeOverlay}>
+    <Dialog title={title} description={description} onClose={closeDialog}>
       <DialogActions>
         <Button kind="danger" onClick={proceed}>
           {button}

@@ -1,14 +1,14 @@
 import { Clock } from "lucide-react";
 import { memo } from "react";
 import { hint } from "../../actions/keymap";
-import { paneActions } from "../../features/panes/actions";
 import type { PaneView } from "../../api/types";
-import { draggable } from "../../features/layout/dragging";
 import { HerdrRows } from "../../features/herdr/HerdrRows";
-import { closeOverlay } from "../../state/overlay";
+import { draggable } from "../../features/layout/dragging";
+import { paneActions } from "../../features/panes/actions";
+import { closeDialog } from "../../state/dialog";
+import { compact, paneTitle } from "../../state/format";
 import { byUrgency, needsPerson, queuedPrompts, statusAndReason, statusOf, statusWord } from "../../state/status";
 import { goToPane, useView, workspaceById } from "../../state/view";
-import { compact, paneTitle } from "../../state/format";
 import { Age } from "../../ui/Age";
 import { openMenu } from "../../ui/Menu";
 import { PaneMark } from "../../ui/StatusLabel";
@@ -72,7 +72,7 @@ const Row = memo(function Row({ pane }: { pane: PaneView }) {
   const hasDetail = pane.reason !== null || pane.last_answer !== null || !!pane.usage?.context;
   const twoLines = tracked && (needsPerson(pane) || hasDetail);
   function go() {
-    closeOverlay();
+    closeDialog();
     goToPane(pane);
   }
   return (

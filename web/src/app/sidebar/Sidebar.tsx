@@ -1,8 +1,9 @@
 import "./sidebar.css";
 import { MessagesSquare, OctagonPause, Search, Settings } from "lucide-react";
 import { memo, type KeyboardEvent } from "react";
-import { run } from "../../actions/all";
 import { hint, shortcutOf } from "../../actions/keymap";
+import { run } from "../../actions/run";
+import { openPalette } from "../../palette/Palette";
 import { focusSelected } from "../../state/view";
 import { Button, IconButton } from "../../ui/Button";
 import { arrowKeys } from "../../ui/keyboard";
@@ -22,7 +23,7 @@ export const Sidebar = memo(function Sidebar() {
     <aside className="sidebar" aria-label="Sidebar" onKeyDown={onKeyDown}>
       <div className="sidebar-top">
         <Logo />
-        <button type="button" className="sidebar-search" onClick={() => run("palette")}>
+        <button type="button" className="sidebar-search" onClick={openPalette}>
           <Search /> <span>Search</span> <kbd className="if-wide">{shortcutOf("palette")}</kbd>
         </button>
       </div>

@@ -1,14 +1,14 @@
 import { Ellipsis, Folder, Plus, Server, ShieldOff } from "lucide-react";
 import { Fragment, type MouseEvent } from "react";
-import { run } from "../../actions/all";
 import { hint } from "../../actions/keymap";
-import { movePane } from "../../features/panes/actions";
-import { renameWorkspace, reorderWorkspace, workspaceActions } from "../../features/layout/workspaceActions";
+import { run } from "../../actions/run";
 import type { WorkspaceView } from "../../api/types";
 import { draggable, useDropTarget } from "../../features/layout/dragging";
+import { movePane } from "../../features/layout/moving";
+import { renameWorkspace, reorderWorkspace, workspaceActions } from "../../features/layout/workspaceActions";
 import { LinkState } from "../../features/machines/LinkState";
+import { closeDialog } from "../../state/dialog";
 import { attempt } from "../../state/notices";
-import { closeOverlay } from "../../state/overlay";
 import { mostUrgent } from "../../state/status";
 import { goTo, useView } from "../../state/view";
 import { IconButton } from "../../ui/Button";
@@ -64,7 +64,7 @@ function Row({ workspace }: { workspace: WorkspaceView }) {
   });
   const showMenu = (event: MouseEvent) => openMenu(event, name, workspaceActions(workspace));
   function go() {
-    closeOverlay();
+    closeDialog();
     goTo({ workspace: id });
   }
   return (

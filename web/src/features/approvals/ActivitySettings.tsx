@@ -1,3 +1,4 @@
+import "./activity.css";
 import { useEffect, useState } from "react";
 import type { ActivityArgs, ActivityEntry } from "../../api/types";
 import { useSocket } from "../../state/session";

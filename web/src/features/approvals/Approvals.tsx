@@ -1,10 +1,10 @@
 import { ChevronLeft, ChevronRight, List } from "lucide-react";
 import { useLayoutEffect, useMemo, useRef, useState } from "react";
 import type { ApprovalView } from "../../api/types";
-import { SettingsProblem } from "../settings/SettingsProblem";
 import { currentApproval, showApproval, useView } from "../../state/view";
 import { IconButton } from "../../ui/Button";
 import { usePageVisible } from "../../ui/hooks";
+import { SettingsProblem } from "../settings/SettingsProblem";
 import { ApprovalCard } from "./ApprovalCard";
 import { isDialogOf, useChats } from "./PaneCards";
 import { Queue } from "./Queue";

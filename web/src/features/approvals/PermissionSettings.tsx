@@ -1,8 +1,8 @@
+import "./policy.css";
 import { ChevronRight, Undo2 } from "lucide-react";
 import { useState } from "react";
 import { call } from "../../api/http";
 import type { GroupRule, PolicyArgs, PolicyResult, ToolRule } from "../../api/types";
-import { ApprovalCard } from "./ApprovalCard";
 import { attempt } from "../../state/notices";
 import { useAnswer } from "../../state/useAnswer";
 import { useView } from "../../state/view";
@@ -10,6 +10,7 @@ import { Button, IconButton } from "../../ui/Button";
 import { Segments, Switch } from "../../ui/form";
 import { changeSetting } from "../settings/change";
 import { Row, Section } from "../settings/Section";
+import { ApprovalCard } from "./ApprovalCard";
 
 const RULES: ToolRule["rule"][] = ["allow", "ask", "off"];
 const PRESETS: Record<PolicyResult["preset"], [title: string, about: string]> = {
@@ -42,7 +43,7 @@ export function PermissionSettings() {
         {Object.entries(PRESETS).map(([name, [title, about]]) => (
           <Row key={name} label={title} note={about}>
             {name === policy.preset && !policy.customised ? (
-              <span className="muted policy-controls">In use</span>
+              <span className="muted row-controls">In use</span>
             ) : (
               <Button aria-label={`Use ${title}`} onClick={() => change({ action: "preset", name })}>
                 {name === policy.preset ? "Reset to this" : "Use"}
@@ -105,7 +106,7 @@ function Group({ group: { name, title, rule, anywhere, own, tools } }: { group: 
           <ChevronRight /> {title}
           {anywhere && <small>in any workspace</small>}
         </button>
-        <span className="policy-controls">
+        <span className="row-controls">
           {rule === "mixed" && <span className="policy-mixed">Mixed</span>}
           {own && (
             <IconButton icon={Undo2} label={`Reset ${title}`} onClick={() => change({ action: "reset-group", name })} />
@@ -131,7 +132,7 @@ function Tool({ tool: { name, description, rule, anywhere, own } }: { tool: Tool
         {anywhere && <span className="muted"> · in any workspace</span>}
         <small>{description}</small>
       </span>
-      <span className="policy-controls">
+      <span className="row-controls">
         {own && <IconButton icon={Undo2} label={`Reset ${name}`} onClick={() => change({ action: "reset", name })} />}
         <Segments
           label={name}

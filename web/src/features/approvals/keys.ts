@@ -15,3 +15,5 @@ export function handBackKeyboard() {
   const held = document.activeElement;
   if (held?.closest(".approval") && !held.closest("[role=dialog]")) focusSelected();
 }
+
+export const focusCard = () => document.querySelector<HTMLElement>(".approval")?.focus();

@@ -1,10 +1,10 @@
 import { useState } from "react";
 import { call, sentenceOf } from "../../api/http";
 import type { ApprovalView, ChoiceView } from "../../api/types";
-import { showsChat, toggleChat } from "../chat/toggle";
 import { visit } from "../../state/device";
 import { notify } from "../../state/notices";
 import { goToPane, paneById, useView } from "../../state/view";
+import { showsChat, toggleChat } from "../chat/toggle";
 import { handBackKeyboard } from "./keys";
 
 function goToTerminal(id: number | null) {

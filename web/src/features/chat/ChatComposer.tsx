@@ -9,10 +9,10 @@ import { Button, IconButton } from "../../ui/Button";
 import { Problem } from "../../ui/form";
 import { leaveKeyboardAlone } from "../../ui/keyboard";
 import { belongsToIme } from "../../ui/platform";
-import { AttachButton, useAttachFiles } from "./useAttachFiles";
 import { join, split } from "./attachments";
 import { Enclosures, rowsFor, SendButton } from "./composerParts";
 import { openDraft } from "./draft";
+import { AttachButton, useAttachFiles } from "./useAttachFiles";
 import { useLostMessage } from "./useLostMessage";
 
 interface Props {

@@ -3,10 +3,7 @@ import { X } from "lucide-react";
 import { useEffect, useId, useState, type KeyboardEvent } from "react";
 import { call, sentenceOf } from "../../api/http";
 import type { Conversation, WorkspaceView } from "../../api/types";
-import { Messages } from "./Messages";
-import { TokenUse } from "./TokenUse";
-import { useConversation } from "./useConversation";
-import { closeOverlay } from "../../state/overlay";
+import { closeDialog } from "../../state/dialog";
 import { holderOf } from "../../state/status";
 import { agentName, goToPane, useView } from "../../state/view";
 import { Age } from "../../ui/Age";
@@ -15,6 +12,9 @@ import { Modal } from "../../ui/Dialog";
 import { Problem } from "../../ui/form";
 import { leaveKeyboardAlone } from "../../ui/keyboard";
 import { belongsToIme } from "../../ui/platform";
+import { Messages } from "./Messages";
+import { TokenUse } from "./TokenUse";
+import { useConversation } from "./useConversation";
 import { useHistory } from "./useHistory";
 
 const keyOf = ({ agent, id }: Conversation) => `${agent} ${id}`;
@@ -40,7 +40,7 @@ export function HistoryDialog({ workspace }: { workspace: WorkspaceView }) {
     try {
       const place = { workspace: String(workspace.workspace), cwd: workspace.folder };
       const pane = open ?? (await call("new", { ...place, agent: chosen.agent, resume: chosen.id }));
-      closeOverlay();
+      closeDialog();
       goToPane(pane);
     } catch (error) {
       setRefusal(sentenceOf(error));
@@ -66,7 +66,7 @@ export function HistoryDialog({ workspace }: { workspace: WorkspaceView }) {
   }
 
   return (
-    <Modal className="history floating" label="History" onClose={closeOverlay}>
+    <Modal className="history floating" label="History" onClose={closeDialog}>
       <div className="history-list">
         <input
           role="combobox"
@@ -107,7 +107,7 @@ export function HistoryDialog({ workspace }: { workspace: WorkspaceView }) {
               {open ? `Go to ${open.handle}` : "Resume"}
             </Button>
           )}
-          <IconButton icon={X} label="Close dialog" onClick={closeOverlay} />
+          <IconButton icon={X} label="Close dialog" onClick={closeDialog} />
         </div>
         <Problem text={refusal ?? problem} />
         {chosen && <Reading key={keyOf(chosen)} id={chosen.id} cwd={workspace.folder} />}

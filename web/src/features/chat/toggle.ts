@@ -5,7 +5,7 @@ import { call } from "../../api/http";
 import type { PaneView } from "../../api/types";
 import { useScreen, visit } from "../../state/device";
 import { attempt } from "../../state/notices";
-import { goToPane, waitForView, paneById, useView, type View } from "../../state/view";
+import { goToPane, paneById, useView, waitForView, type View } from "../../state/view";
 
 export const showsChat = (view: View, pane: PaneView) => pane.has_transcript && (pane.chat ?? view.settings.app.chat);
 

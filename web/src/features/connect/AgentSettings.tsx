@@ -122,7 +122,7 @@ function Agent({ agent, version, onChanged }: Props) {
         )}
         {outcome && !outcome.failed && <small role="status">{outcome.text}</small>}
       </span>
-      <span className="policy-controls">
+      <span className="row-controls">
         {installed && connection === "absent" && offer("Connect", false)}
         {connection === "stale" && offer("Update", false)}
         {(connection === "connected" || connection === "stale") && offer("Disconnect", true)}
@@ -133,7 +133,7 @@ function Agent({ agent, version, onChanged }: Props) {
             <small>In a pane it has Covey's tools already. This gives it them in other terminals too.</small>
           )}
           <pre className="boxed">{proposal.change}</pre>
-          <span className="policy-controls">
+          <span className="row-controls">
             <Button onClick={() => setProposal(undefined)}>Cancel</Button>
             <Button kind="primary" aria-busy={busy} onClick={() => connect(proposal.remove, proposal.digest)}>
               Make this change

@@ -1,3 +1,4 @@
+import "./installs.css";
 import { useAgents } from "../../state/machine";
 
 /** How to get the agents that are not installed. */

@@ -1,7 +1,7 @@
 // The whole page on a paired device. It is built up from its rights, so the workbench's controls never reach it.
 import "./device.css";
-import { Overlays } from "../../app/Overlays";
 import { useScreen } from "../../state/device";
+import { DialogHost } from "../../state/dialog";
 import { useSocket } from "../../state/session";
 import { paneById, useView } from "../../state/view";
 import { MenuHost } from "../../ui/Menu";
@@ -23,7 +23,7 @@ export function DeviceApp() {
       ) : (
         <HomeScreen />
       )}
-      <Overlays />
+      <DialogHost />
       <MenuHost />
     </main>
   );

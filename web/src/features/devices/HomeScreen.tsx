@@ -1,24 +1,23 @@
 import { ChevronRight, Hash, OctagonPause, Plus, Smartphone } from "lucide-react";
 import type { ReactNode } from "react";
-import { interruptAll } from "../panes/agentActions";
 import type { PaneView, RoomView } from "../../api/types";
-import { Approvals } from "../approvals/Approvals";
-import { useLooking } from "../notifications/visibility";
-import { newRoom } from "../rooms/actions";
 import { may, visit } from "../../state/device";
-import { openOverlay } from "../../state/overlay";
+import { counted } from "../../state/format";
 import { byUrgency, needsPerson, statusAndReason, statusOf } from "../../state/status";
 import { useView, workspaceById } from "../../state/view";
-import { counted } from "../../state/format";
 import { Age } from "../../ui/Age";
 import { IconButton } from "../../ui/Button";
 import { Empty } from "../../ui/Empty";
 import { Logo } from "../../ui/Logo";
+import { askToConfirm } from "../../ui/simpleDialogs";
 import { PaneMark } from "../../ui/StatusLabel";
+import { Approvals } from "../approvals/Approvals";
+import { useLooking } from "../notifications/visibility";
+import { interruptAll } from "../prompts/requests";
+import { newRoom } from "../rooms/actions";
 
 const interrupt = () =>
-  openOverlay({
-    kind: "confirm",
+  askToConfirm({
     title: "Interrupt every agent?",
     description: "Their turns stop, and all queued prompts are cancelled.",
     button: "Interrupt",

@@ -1,20 +1,20 @@
 import { useMemo } from "react";
 import { call } from "../../api/http";
 import type { PaneView } from "../../api/types";
-import { ApprovalCard } from "../approvals/ApprovalCard";
-import { isDialogOf } from "../approvals/PaneCards";
-import { useLooking, useSeeing } from "../notifications/visibility";
-import { ChatView } from "../chat/ChatView";
-import { Keys } from "../layout/PhoneBars";
-import { PromptQueue } from "../prompts/PromptQueue";
-import { HeldMail } from "../rooms/strips";
 import { may, useScreen, visit } from "../../state/device";
 import { useView } from "../../state/view";
 import { Segments } from "../../ui/form";
 import { StatusLabel } from "../../ui/StatusLabel";
-import { ScreenHeader } from "./ScreenHeader";
+import { ApprovalCard } from "../approvals/ApprovalCard";
+import { isDialogOf } from "../approvals/PaneCards";
+import { ChatView } from "../chat/ChatView";
+import { Keys } from "../layout/PhoneBars";
+import { useLooking, useSeeing } from "../notifications/visibility";
+import { PromptQueue } from "../prompts/PromptQueue";
+import { HeldMail } from "../rooms/strips";
 import { DeviceTerminal } from "./DeviceTerminal";
 import { LineInput } from "./LineInput";
+import { ScreenHeader } from "./ScreenHeader";
 
 export function PaneScreen({ pane }: { pane: PaneView }) {
   const id = pane.pane;

@@ -5,19 +5,19 @@ import { Crown, Ellipsis, Square } from "lucide-react";
 import { useState, type MouseEvent } from "react";
 import { offered } from "../../actions/action";
 import type { RoomView } from "../../api/types";
-import { useLooking } from "../notifications/visibility";
-import { addressOf, coordinatorAction, removeAction, roomActions } from "../rooms/actions";
-import { roomTableAction } from "../round_tables/actions";
-import { Discussion } from "../rooms/Discussion";
-import { Notes } from "../rooms/Notes";
-import { kindOf, progressOf, stopTable } from "../round_tables/tables";
-import { Tasks } from "../rooms/Tasks";
 import { may } from "../../state/device";
-import { useView } from "../../state/view";
 import { counted } from "../../state/format";
+import { useView } from "../../state/view";
 import { IconButton } from "../../ui/Button";
 import { Segments } from "../../ui/form";
 import { openMenu } from "../../ui/Menu";
+import { useLooking } from "../notifications/visibility";
+import { addressOf, coordinatorAction, removeAction, roomActions } from "../rooms/actions";
+import { Discussion } from "../rooms/Discussion";
+import { Notes } from "../rooms/Notes";
+import { Tasks } from "../rooms/Tasks";
+import { roomTableAction } from "../round_tables/actions";
+import { kindOf, progressOf, stopTable } from "../round_tables/tables";
 import { ScreenHeader } from "./ScreenHeader";
 
 export function RoomScreen({ room }: { room: RoomView }) {

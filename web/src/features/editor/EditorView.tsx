@@ -4,7 +4,7 @@ import { keyName } from "../../actions/keymap";
 import type { PaneView } from "../../api/types";
 import { attempt } from "../../state/notices";
 import { useSocket } from "../../state/session";
-import { focusSelected, waitForView, paneById, useView } from "../../state/view";
+import { focusSelected, paneById, useView, waitForView } from "../../state/view";
 import { Button } from "../../ui/Button";
 import { FIND_EVENT, LINE_EVENT } from "../../ui/keyboard";
 import { belongsToIme, holdsMod, MOD } from "../../ui/platform";

@@ -15,8 +15,8 @@ import {
 } from "@codemirror/view";
 import { fileName } from "../../state/format";
 import type { Text } from "./openFile";
-import { look } from "./theme";
 import { difference, indentOf } from "./text";
+import { look } from "./theme";
 
 export interface Cursor {
   line: number;

@@ -1,7 +1,7 @@
 import { call } from "../../api/http";
 import type { HerdrAgent } from "../../api/types";
+import { closeDialog } from "../../state/dialog";
 import { attempt } from "../../state/notices";
-import { closeOverlay } from "../../state/overlay";
 import { MOST_URGENT_FIRST } from "../../state/status";
 import { goToPane, useView } from "../../state/view";
 import { Age } from "../../ui/Age";
@@ -10,7 +10,7 @@ import { StatusMark } from "../../ui/StatusLabel";
 const rank = ({ state }: HerdrAgent) => MOST_URGENT_FIRST.indexOf(state);
 
 async function open({ id }: HerdrAgent) {
-  closeOverlay();
+  closeDialog();
   const { workspace } = useView.getState();
   goToPane(await call("herdr", { action: "open", agent: id, workspace: workspace?.toString() }));
 }

@@ -1,15 +1,16 @@
+import "./finish.css";
 import { useEffect, useRef, useState, type ReactNode, type SubmitEvent } from "react";
 import { call, sentenceOf } from "../../api/http";
 import type { Finished, Workplace, WorktreeView } from "../../api/types";
-import { report } from "../../state/notices";
 import { counted } from "../../state/format";
+import { report } from "../../state/notices";
 import { Button } from "../../ui/Button";
 import { Dialog, DialogActions } from "../../ui/Dialog";
 import { Field, literal, Problem, Switch, useRequest } from "../../ui/form";
-import { markSeen, startFinishing, unseenOutcome, type Finishing } from "./finishing";
 import { CommandOutput } from "../worktrees/CommandOutput";
-import { useRecipient } from "../worktrees/useRecipient";
 import { TrustCards, useTrusted } from "../worktrees/TrustCards";
+import { useRecipient } from "../worktrees/useRecipient";
+import { markSeen, startFinishing, unseenOutcome, type Finishing } from "./finishing";
 
 interface Props {
   workspace: number;

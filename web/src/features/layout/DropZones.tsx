@@ -1,7 +1,7 @@
-import { movePane } from "../panes/actions";
 import { attempt } from "../../state/notices";
 import { useDragged, useDropTarget } from "./dragging";
 import { SIDES, type Side } from "./geometry";
+import { movePane } from "./moving";
 
 /** Lies over a pane while another is dragged: an edge splits it, and the middle changes places with it. */
 export function DropZones({ pane }: { pane: number }) {

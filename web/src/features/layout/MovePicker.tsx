@@ -1,10 +1,10 @@
 import { AppWindow, Folder, SquarePlus } from "lucide-react";
-import { movePane, moveToNewTab } from "../panes/actions";
 import type { PaneView } from "../../api/types";
+import { Picker } from "../../palette/Picker";
+import { counted, shortPath, tabTitle } from "../../state/format";
 import { attempt } from "../../state/notices";
 import { useView, workspaceById } from "../../state/view";
-import { counted, shortPath, tabTitle } from "../../state/format";
-import { Picker } from "../../palette/Picker";
+import { movePane, moveToNewTab } from "./moving";
 
 /** Where a pane can go without being dragged. */
 export function MovePicker({ pane }: { pane: PaneView }) {

@@ -1,9 +1,9 @@
 // A phone shows one pane at a time, and its keyboard lacks the keys that agents' menus need.
 import { call } from "../../api/http";
+import { paneTitle } from "../../state/format";
 import { attempt } from "../../state/notices";
 import { statusOf } from "../../state/status";
 import { currentPane, currentTab, lookAt, paneById, useView } from "../../state/view";
-import { paneTitle } from "../../state/format";
 import { leaveKeyboardAlone } from "../../ui/keyboard";
 import { StatusMark } from "../../ui/StatusLabel";
 import { useKeepInView } from "./useKeepInView";

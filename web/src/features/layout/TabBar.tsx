@@ -1,23 +1,23 @@
 import "./tabs.css";
 import { PanelLeft, Plus, SquarePlus, X } from "lucide-react";
-import { run } from "../../actions/all";
-import { closeTab } from "../panes/closing";
 import { hint } from "../../actions/keymap";
-import { movePane, moveToNewTab } from "../panes/actions";
-import { renameTab, reorderTab, tabActions } from "./tabActions";
+import { run } from "../../actions/run";
 import type { TabView, WorkspaceView } from "../../api/types";
 import { SideButtons } from "../../app/SidePanel";
+import { tabTitle } from "../../state/format";
 import { attempt } from "../../state/notices";
 import { usePanels } from "../../state/panels";
 import { mostUrgent, needingAttention } from "../../state/status";
 import { goTo, useView } from "../../state/view";
-import { tabTitle } from "../../state/format";
 import { Button, IconButton } from "../../ui/Button";
 import { useNarrow } from "../../ui/hooks";
 import { arrowKeys } from "../../ui/keyboard";
 import { openMenu } from "../../ui/Menu";
 import { StatusMark } from "../../ui/StatusLabel";
+import { closeTab } from "../panes/closing";
 import { draggable, useDropTarget } from "./dragging";
+import { movePane, moveToNewTab } from "./moving";
+import { renameTab, reorderTab, tabActions } from "./tabActions";
 import { useKeepInView } from "./useKeepInView";
 
 export function TabBar({ workspace }: { workspace: WorkspaceView }) {

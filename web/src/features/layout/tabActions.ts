@@ -1,11 +1,11 @@
 // What can be done with tabs.
 import { ArrowLeft, ArrowRight, LayoutGrid, Pencil, X } from "lucide-react";
+import { offered, type Action } from "../../actions/action";
 import { call } from "../../api/http";
 import type { TabArgs, TabView, WorkspaceView } from "../../api/types";
 import { attempt } from "../../state/notices";
-import { openOverlay } from "../../state/overlay";
 import { goToPane } from "../../state/view";
-import { offered, type Action } from "../../actions/action";
+import { askForText } from "../../ui/simpleDialogs";
 import { closeTab } from "../panes/closing";
 
 export async function addTab(workspace: number) {
@@ -22,8 +22,7 @@ const change = (tab: number, args: TabArgs) => call("tab", { tab: String(tab), .
 export const reorderTab = (tab: number, index: number) => attempt(change(tab, { action: "move", position: index + 1 }));
 
 export function renameTab({ tab, name }: TabView) {
-  openOverlay({
-    kind: "name",
+  askForText({
     title: "Rename tab",
     description: "A tab with no name shows its first pane's, and goes with its last pane.",
     current: name ?? "",

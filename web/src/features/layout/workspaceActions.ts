@@ -1,11 +1,11 @@
 // What can be done with a workspace.
 import { ArrowDown, ArrowUp, Pencil, ShieldCheck, ShieldOff, Trash2, X } from "lucide-react";
+import { offered, type Action } from "../../actions/action";
 import { call } from "../../api/http";
 import type { WorkspaceArgs, WorkspaceView } from "../../api/types";
 import { attempt, toast } from "../../state/notices";
-import { openOverlay } from "../../state/overlay";
-import { focusSelected, goTo, waitForView, useView } from "../../state/view";
-import { offered, type Action } from "../../actions/action";
+import { focusSelected, goTo, useView, waitForView } from "../../state/view";
+import { askForText, askToConfirm } from "../../ui/simpleDialogs";
 import { SKIPPING } from "../panes/agentActions";
 
 const change = (workspace: number, args: WorkspaceArgs) => call("workspace", { workspace: String(workspace), ...args });
@@ -27,15 +27,14 @@ async function close({ workspace, name, tabs }: WorkspaceView) {
 
 export function renameWorkspace({ workspace, name, folder }: WorkspaceView) {
   const save = (name: string) => change(workspace, { action: "rename", name });
-  openOverlay({ kind: "name", title: "Rename workspace", description: folder, current: name, save });
+  askForText({ title: "Rename workspace", description: folder, current: name, save });
 }
 
 function modeAction({ workspace, name, skips_approvals }: WorkspaceView): Action {
   const set = (mode: "ask" | "skip") => () => attempt(call("mode", { workspace: String(workspace), mode }));
   if (skips_approvals) return { title: "Make new agents ask for approval", icon: ShieldCheck, run: set("ask") };
   const description = `Agents that start in ${name} from now on will ${SKIPPING}.`;
-  const run = () =>
-    openOverlay({ kind: "confirm", title: "Skip approvals?", description, button: "Skip", confirm: set("skip") });
+  const run = () => askToConfirm({ title: "Skip approvals?", description, button: "Skip", confirm: set("skip") });
   return { title: "Let new agents skip approvals…", icon: ShieldOff, run };
 }
 

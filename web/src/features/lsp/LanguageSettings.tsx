@@ -2,8 +2,8 @@ import "./languages.css";
 import { TriangleAlert } from "lucide-react";
 import { call } from "../../api/http";
 import type { LanguagesArgs, LanguageView, RunningServer } from "../../api/types";
+import { closeDialog } from "../../state/dialog";
 import { attempt } from "../../state/notices";
-import { closeOverlay } from "../../state/overlay";
 import { useAnswer } from "../../state/useAnswer";
 import { useView } from "../../state/view";
 import { Button } from "../../ui/Button";
@@ -87,7 +87,7 @@ function Language({ view, workspace }: { view: LanguageView; workspace?: string 
 
   function begin() {
     change({ action: "install", language, workspace });
-    if (in_pane) closeOverlay();
+    if (in_pane) closeDialog();
   }
 
   return (
@@ -103,7 +103,7 @@ function Language({ view, workspace }: { view: LanguageView; workspace?: string 
           )}
           {failure && <small data-failed>{failure}</small>}
         </span>
-        <span className="policy-controls">
+        <span className="row-controls">
           <State state={state} />
           {state === "missing" && install && (
             <Button aria-label={`Install ${server}`} disabled={needs !== null} onClick={begin}>
@@ -115,7 +115,7 @@ function Language({ view, workspace }: { view: LanguageView; workspace?: string 
       {running.map(({ root, server, state }) => (
         <li key={root} className="language-server">
           <Path path={root} />
-          <span className="policy-controls">
+          <span className="row-controls">
             <State state={state} />
             <Button
               aria-label={`Stop ${server} in ${root}`}

@@ -2,10 +2,10 @@ import "./machines.css";
 import { Unplug } from "lucide-react";
 import { call } from "../../api/http";
 import type { MachineView } from "../../api/types";
+import { machineNamed } from "../../state/machine";
 import { attempt } from "../../state/notices";
 import { currentWorkspace, useView } from "../../state/view";
 import { Button } from "../../ui/Button";
-import { machineNamed } from "../../state/machine";
 
 export function LinkState({ machine: { state, problem } }: { machine: MachineView }) {
   return (

@@ -2,12 +2,12 @@ import "./machines.css";
 import type { SubmitEvent } from "react";
 import { call } from "../../api/http";
 import type { MachineView } from "../../api/types";
-import { Row, Section } from "../settings/Section";
+import { counted } from "../../state/format";
 import { attempt } from "../../state/notices";
 import { useView } from "../../state/view";
-import { counted } from "../../state/format";
 import { Button } from "../../ui/Button";
 import { Field, literal, Problem, useRequest } from "../../ui/form";
+import { Row, Section } from "../settings/Section";
 import { LinkState, Reconnect } from "./LinkState";
 
 export function MachineSettings() {

@@ -1,4 +1,4 @@
-import "../teams/teams.css";
+import "./folderField.css";
 import { Folder } from "lucide-react";
 import { useEffect, useId, useState, type KeyboardEvent } from "react";
 import { call } from "../../api/http";

@@ -1,20 +1,24 @@
 import { useState } from "react";
 import { call } from "../../api/http";
-import { FolderField } from "./FolderField";
-import { InstallHints } from "../connect/InstallHints";
-import { SHELL } from "../teams/members";
-import { SkipApprovalsSwitch } from "./SkipApprovalsSwitch";
-import { WorktreeSwitch } from "../worktrees/WorktreeSwitch";
-import { notify } from "../../state/notices";
+import type { NewArgs } from "../../api/types";
+import { closeDialog } from "../../state/dialog";
 import { useAgents } from "../../state/machine";
-import { closeOverlay, type NewPlace } from "../../state/overlay";
+import { notify } from "../../state/notices";
 import { currentPane, currentWorkspace, gitOf, goToPane, useView } from "../../state/view";
 import { Dialog } from "../../ui/Dialog";
 import { DialogForm } from "../../ui/DialogForm";
 import { Choice, Choices, Field, literal } from "../../ui/form";
+import { InstallHints } from "../connect/InstallHints";
+import { SHELL } from "../teams/members";
+import { WorktreeSwitch } from "../worktrees/WorktreeSwitch";
+import { FolderField } from "./FolderField";
+import { SkipApprovalsSwitch } from "./SkipApprovalsSwitch";
 
 // No agent has a space in its id.
 const SSH = "plain ssh";
+
+/** Where the new pane goes. It is fixed when the dialog opens, since a page command can change the view behind it. */
+type NewPlace = Pick<NewArgs, "workspace" | "tab" | "beside" | "split" | "worktree"> & { cwd: string };
 
 export function NewPaneDialog({ place }: { place: NewPlace }) {
   const agents = useAgents().filter(({ installed }) => installed);
@@ -51,7 +55,7 @@ export function NewPaneDialog({ place }: { place: NewPlace }) {
   }
 
   return (
-    <Dialog title="New pane" description="Start an agent or a shell." onClose={closeOverlay}>
+    <Dialog title="New pane" description="Start an agent or a shell." onClose={closeDialog}>
       <DialogForm button="Start" onSubmit={start}>
         <Choices label="Program" value={program} onChange={setProgram}>
           <Choice value={SHELL} label="Shell" />

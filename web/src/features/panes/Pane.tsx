@@ -3,23 +3,18 @@ import "./panes.css";
 import { memo, useEffect, useRef, useState } from "react";
 import { flushSync } from "react-dom";
 import type { PaneView } from "../../api/types";
-import { useSeeing } from "../notifications/visibility";
-import { showsChat } from "../chat/toggle";
-import { EditorView } from "../editor/EditorView";
-import { DropZones } from "../layout/DropZones";
-import { styleOf, type Rect } from "../layout/geometry";
-import { RemotePreview } from "../editor/preview/RemotePreview";
-import { PreviewView } from "../editor/preview/PreviewView";
-import { Arrival, HeldMail, PaneTable } from "../rooms/strips";
-import { useOverlay } from "../../state/overlay";
+import { declared } from "../../app/feature";
+import { useDialog } from "../../state/dialog";
 import { currentApproval, focusSelected, paneFocused, useView } from "../../state/view";
-import { TerminalView } from "../../terminal/TerminalView";
 import { ErrorBoundary } from "../../ui/ErrorBoundary";
 import { giveKeyboard, leaveKeyboardAlone } from "../../ui/keyboard";
 import { lazyComponent } from "../../ui/lazyComponent";
+import { showsChat } from "../chat/toggle";
+import { DropZones } from "../layout/DropZones";
+import { styleOf, type Rect } from "../layout/geometry";
+import { useSeeing } from "../notifications/visibility";
 import { PaneHeader } from "./PaneHeader";
 import { prebuild } from "./prebuild";
-import { PromptQueue } from "../prompts/PromptQueue";
 
 interface Props extends Rect {
   pane: PaneView;
@@ -31,9 +26,8 @@ interface Props extends Rect {
 const ChatView = lazyComponent("The chat", async () => (await import("../chat/ChatView")).ChatView);
 
 const Content = memo(function Content({ pane, shown }: { pane: PaneView; shown: boolean }) {
-  if (pane.kind === "terminal") return <TerminalView pane={pane} shown={shown} />;
-  if (pane.kind === "editor") return <EditorView pane={pane} />;
-  return pane.machine ? <RemotePreview pane={pane} /> : <PreviewView pane={pane} />;
+  const content = declared("paneViews").find(({ kind }) => kind === pane.kind);
+  return content && <content.component pane={pane} shown={shown} />;
 });
 
 /** Once built it is kept, so that showing it is instant. An editor or a preview loads nothing until first shown. */
@@ -54,7 +48,7 @@ function BuiltPane({ pane, shown, alone, ...rect }: Props) {
   const selected = useView((view) => view.selected === id);
   const targeted = useView((view) => currentApproval(view)?.pane === id);
   const asked = useView((view) => view.wantsKeyboard && view.selected === id);
-  const wanted = useOverlay(({ open }) => asked && !open);
+  const wanted = useDialog(({ open }) => asked && !open);
 
   useEffect(() => {
     const front = (chat ? chatLayer : content).current;
@@ -102,10 +96,9 @@ function BuiltPane({ pane, shown, alone, ...rect }: Props) {
         )}
         {/* Over the terminal: taking rows would make the agent redraw. */}
         <div className="pane-notes" onMouseDown={leaveKeyboardAlone}>
-          <PaneTable pane={pane} />
-          <HeldMail pane={pane} />
-          <PromptQueue pane={pane} />
-          <Arrival pane={pane} />
+          {declared("paneNotes").map(({ component: Note }, index) => (
+            <Note key={index} pane={pane} />
+          ))}
         </div>
       </div>
       {shown && <DropZones pane={id} />}

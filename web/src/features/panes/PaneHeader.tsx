@@ -11,23 +11,22 @@ import {
 } from "lucide-react";
 import { memo, type MouseEvent } from "react";
 import { useShallow } from "zustand/react/shallow";
-import { SKIPPING, switchActions } from "./agentActions";
-import { closePane, closeWord } from "./closing";
 import { hint } from "../../actions/keymap";
-import { paneActions, toggleMaximised } from "./actions";
 import type { PaneView } from "../../api/types";
-import { ChatButton } from "../chat/ChatButton";
-import { ConflictMark } from "../worktrees/ConflictMark";
-import { draggable } from "../layout/dragging";
-import { RoomButton } from "../rooms/RoomButton";
+import { declared } from "../../app/feature";
+import { counted, paneTitle } from "../../state/format";
 import { statusWord } from "../../state/status";
 import { agentName, goToPane, paneById, useView } from "../../state/view";
-import { counted, paneTitle } from "../../state/format";
 import { IconButton } from "../../ui/Button";
 import { useNarrow } from "../../ui/hooks";
 import { openMenu } from "../../ui/Menu";
 import { Path } from "../../ui/Path";
 import { paneIcon, PaneMark } from "../../ui/StatusLabel";
+import { draggable } from "../layout/dragging";
+import { toggleMaximised } from "../layout/moving";
+import { paneActions } from "./actions";
+import { SKIPPING, switchActions } from "./agentActions";
+import { closePane, closeWord } from "./closing";
 
 export const PaneHeader = memo(function PaneHeader({ pane }: { pane: PaneView }) {
   const maximised = useView((view) => view.maximised.some((tab) => tab === pane.tab));
@@ -97,9 +96,9 @@ export const PaneHeader = memo(function PaneHeader({ pane }: { pane: PaneView })
           <ShieldOff /> <span data-spare>skips approvals</span>
         </span>
       )}
-      <ConflictMark pane={pane.pane} />
-      <ChatButton pane={pane} />
-      {pane.kind === "terminal" && <RoomButton pane={pane} />}
+      {declared("paneButtons").map(({ component: Part }, index) => (
+        <Part key={index} pane={pane} />
+      ))}
       {crowded && !narrow && (
         <IconButton
           icon={maximised ? Minimize2 : Maximize2}

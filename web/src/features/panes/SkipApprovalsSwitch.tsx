@@ -1,5 +1,6 @@
-import { SKIPPING } from "./agentActions";
+import "./switches.css";
 import { Switch } from "../../ui/form";
+import { SKIPPING } from "./agentActions";
 
 export function SkipApprovalsSwitch({
   who,

@@ -1,113 +1,74 @@
 // What can be done with one pane.
-import {
-  ArrowLeftRight,
-  Columns2,
-  Copy,
-  Hash,
-  Maximize2,
-  MessageSquare,
-  MoveRight,
-  Navigation,
-  OctagonX,
-  Pencil,
-  Rows2,
-  Search,
-  X,
-} from "lucide-react";
+import { Columns2, Copy, Hash, OctagonX, Pencil, Plus, Rows2, Search, Undo2, X } from "lucide-react";
+import { groupActions, type Action, type Offer } from "../../actions/action";
 import { call } from "../../api/http";
-import type { MoveArgs, PaneView } from "../../api/types";
-import { chatAction, showsChat } from "../chat/toggle";
-import { neighbour, SIDES } from "../layout/geometry";
-import { paneRoomActions } from "../rooms/actions";
-import { conversationActions } from "../round_tables/actions";
+import type { ClosedView, PaneView, WorkspaceView } from "../../api/types";
+import { declared } from "../../app/feature";
+import { openDialog } from "../../state/dialog";
 import { attempt } from "../../state/notices";
-import { openOverlay } from "../../state/overlay";
-import { isLiveAgent } from "../../state/status";
-import { currentTab, goToPane, isMaximised, setMaximised, useView } from "../../state/view";
+import type { View } from "../../state/view";
 import { copy } from "../../ui/copy";
 import { FIND_EVENT, tellPane } from "../../ui/keyboard";
-import { offered, type Action } from "../../actions/action";
+import { askForText } from "../../ui/simpleDialogs";
+import { showsChat } from "../chat/toggle";
 import { switchActions } from "./agentActions";
-import { closePane, closeWord, endLinkedPane, hostOf } from "./closing";
-import { addTab } from "../layout/tabActions";
+import { closePane, closeWord, endLinkedPane, hostOf, reopen } from "./closing";
+import { NewPaneDialog } from "./NewPaneDialog";
 
-/** The page follows the selected pane, so selecting it first is what shows where it went. */
-export async function movePane(pane: number, to: Omit<MoveArgs, "pane">) {
-  goToPane({ pane });
-  await call("move", { pane: String(pane), ...to });
+export function renameAction({ pane, handle, name }: PaneView): Action {
+  const run = () =>
+    askForText({
+      title: `Rename ${handle}`,
+      description: "The name becomes its handle, by which agents reach it. Leave it empty for the generated one.",
+      current: name ?? "",
+      save: (name) => call("rename", { pane: String(pane), name }),
+    });
+  return { id: "rename-pane", title: "Rename pane…", icon: Pencil, run };
 }
 
-export function moveToNewTab(pane: number, workspace: number) {
-  attempt(addTab(workspace).then((tab) => movePane(pane, { tab })));
-}
-
-function renamePane({ pane, handle, name }: PaneView) {
-  openOverlay({
-    kind: "name",
-    title: `Rename ${handle}`,
-    description: "The name becomes its handle, by which agents reach it. Leave it empty for the generated one.",
-    current: name ?? "",
-    save: (name) => call("rename", { pane: String(pane), name }),
-  });
-}
-
-export function toggleMaximised(pane: PaneView) {
-  goToPane(pane);
-  setMaximised(!isMaximised(useView.getState()));
-}
-
-/** In groups, as its menu shows them. */
+/** Returns what all features offer for a pane, in the groups of its menu. */
 export function paneActions(pane: PaneView): Action[][] {
-  const id = String(pane.pane);
-  const split = (side: "right" | "down") => () =>
-    openOverlay({ kind: "new-pane", place: { beside: id, split: side, cwd: pane.cwd } });
-  const prompt = () => openOverlay({ kind: "prompt", panes: [pane.pane] });
-  const move = () => openOverlay({ kind: "move", pane });
-  const groups: Action[][] = [
-    offered(
-      { id: "copy-handle", title: "Copy handle", icon: Copy, run: () => copy(pane.handle) },
-      { id: "copy-id", title: "Copy id", icon: Hash, run: () => copy(id) },
-      isLiveAgent(pane) && { id: "prompt-pane", title: "Prompt this agent…", icon: MessageSquare, run: prompt },
-      chatAction(pane),
-    ),
-    [...paneRoomActions(pane), ...conversationActions(pane)],
-    [
-      { id: "split-right", title: "Split right…", icon: Columns2, run: split("right") },
-      { id: "split-down", title: "Split down…", icon: Rows2, run: split("down") },
-      { id: "maximise", title: "Maximise or restore", icon: Maximize2, run: () => toggleMaximised(pane) },
-      { id: "move-pane", title: "Move pane to…", icon: MoveRight, run: move },
-      { id: "rename-pane", title: "Rename pane…", icon: Pencil, run: () => renamePane(pane) },
-    ],
-    offered(
-      pane.tab !== null && { id: "close-pane", title: `${closeWord(pane)} pane`, icon: X, run: () => closePane(pane) },
-      pane.address !== null && {
-        title: `Close in ${hostOf(pane)}…`,
-        icon: OctagonX,
-        run: () => endLinkedPane(pane),
-      },
-    ),
-  ];
-  return groups.filter((group) => group.length > 0);
+  const groups = groupActions(declared("paneMenu").map(({ group, list }) => [group, list(pane)]));
+  return Object.values(groups).filter((group) => group.length > 0);
 }
 
-/** What only makes sense for the pane in front of the person. */
-export function shownPaneActions(shown: PaneView): Action[] {
-  const { pane, kind } = shown;
-  const find = () => tellPane(pane, FIND_EVENT);
-  const layout = currentTab(useView.getState())?.layout ?? null;
-  const around = SIDES.flatMap((side): Action[] => {
-    const other = neighbour(layout, pane, side);
-    if (other === undefined) return [];
-    const swap = () => attempt(movePane(pane, { beside: String(other), swap: true }));
-    return [
-      { id: `go-${side}`, title: `Go ${side} a pane`, icon: Navigation, run: () => goToPane({ pane: other }) },
-      { id: `swap-${side}`, title: `Move pane ${side}`, icon: ArrowLeftRight, run: swap },
-    ];
-  });
-  const searchable = kind !== "web" && !showsChat(useView.getState(), shown);
-  return offered(
+export const copyActions = ({ pane, handle }: PaneView): Action[] => [
+  { id: "copy-handle", title: "Copy handle", icon: Copy, run: () => copy(handle) },
+  { id: "copy-id", title: "Copy id", icon: Hash, run: () => copy(String(pane)) },
+];
+
+export function splitActions({ pane, cwd }: PaneView): Action[] {
+  const split = (side: "right" | "down") => () =>
+    openDialog(NewPaneDialog, { place: { beside: String(pane), split: side, cwd } });
+  return [
+    { id: "split-right", title: "Split right…", icon: Columns2, run: split("right") },
+    { id: "split-down", title: "Split down…", icon: Rows2, run: split("down") },
+  ];
+}
+
+export const closeActions = (pane: PaneView): Offer[] => [
+  pane.tab !== null && { id: "close-pane", title: `${closeWord(pane)} pane`, icon: X, run: () => closePane(pane) },
+  pane.address !== null && { title: `Close in ${hostOf(pane)}…`, icon: OctagonX, run: () => endLinkedPane(pane) },
+];
+
+export function newPaneAction({ workspace, folder }: WorkspaceView, tab: number | undefined): Action {
+  const where = tab === undefined ? { workspace: String(workspace) } : { tab: String(tab) };
+  const run = () => openDialog(NewPaneDialog, { place: { ...where, cwd: folder } });
+  return { id: "new-pane", title: "New pane…", icon: Plus, run };
+}
+
+/** Returns the selected pane's menu, and what makes sense only for the pane in front of the person. */
+export function selectedPaneActions(view: View, pane: PaneView): Offer[] {
+  const { kind } = pane;
+  const searchable = kind !== "web" && !showsChat(view, pane);
+  const find = () => tellPane(pane.pane, FIND_EVENT);
+  return [
+    ...paneActions(pane).flat(),
     searchable && { id: "find", title: `Find in ${kind === "editor" ? "file" : kind}`, icon: Search, run: find },
-    ...(kind === "terminal" ? switchActions(shown).flat() : []),
-    ...around,
-  );
+    ...(kind === "terminal" ? switchActions(pane).flat() : []),
+  ];
+}
+
+export function reopenAction({ pane, handle }: ClosedView): Action {
+  return { title: `Reopen ${handle}`, icon: Undo2, run: () => attempt(reopen([pane])) };
 }

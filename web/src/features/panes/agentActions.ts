@@ -1,20 +1,18 @@
-// Interrupting agents, and choosing which one a pane runs and whether it asks before it acts.
+// Choosing which agent a pane runs and whether it asks before it acts.
 import { Bot, ShieldCheck, ShieldOff, SquareTerminal } from "lucide-react";
+import { offered, type Action } from "../../actions/action";
 import { call } from "../../api/http";
 import type { PaneView, SwitchArgs } from "../../api/types";
-import { attempt, report } from "../../state/notices";
-import { openOverlay } from "../../state/overlay";
+import { attempt } from "../../state/notices";
 import { goToPane, useView } from "../../state/view";
-import { offered, type Action } from "../../actions/action";
+import { askToConfirm } from "../../ui/simpleDialogs";
 
 export const SKIPPING = "run commands and edit files without asking";
-
-export const interruptAll = () => attempt(call("interrupt", {}).then(({ done }) => report(done)));
 
 function switching(pane: PaneView, title: string, description: string, args: Omit<SwitchArgs, "pane">) {
   const confirm = () => attempt(call("switch", { pane: String(pane.pane), ...args }).then(() => goToPane(pane)));
   const button = args.agent ? "Switch" : "Restart";
-  return () => openOverlay({ kind: "confirm", title, description, button, confirm });
+  return () => askToConfirm({ title, description, button, confirm });
 }
 
 /** In groups, as its menu shows them. */

@@ -1,11 +1,11 @@
 // Closing panes and tabs, and bringing them back.
 import { call } from "../../api/http";
 import type { PaneView, TabView } from "../../api/types";
-import { attempt, dismiss, toast } from "../../state/notices";
-import { openOverlay } from "../../state/overlay";
-import { holderOf } from "../../state/status";
-import { focusSelected, goToPane, waitForView, paneById, useView } from "../../state/view";
 import { paneTitle, tabTitle } from "../../state/format";
+import { attempt, dismiss, toast } from "../../state/notices";
+import { holderOf } from "../../state/status";
+import { focusSelected, goToPane, paneById, useView, waitForView } from "../../state/view";
+import { askToConfirm } from "../../ui/simpleDialogs";
 
 /** For this many seconds the programs run on unseen, and the toast offers them back. */
 const GRACE = 8;
@@ -47,7 +47,7 @@ function close(title: string, panes: PaneView[], request: () => Promise<unknown>
   const unsaved = panes.filter(({ unsaved }) => unsaved).map(paneTitle);
   const description = `The changes to ${unsaved.join(", ")} have not been saved.`;
   if (unsaved.length === 0) confirm();
-  else openOverlay({ kind: "confirm", title: `Close ${title}?`, description, button: "Close without saving", confirm });
+  else askToConfirm({ title: `Close ${title}?`, description, button: "Close without saving", confirm });
 }
 
 /** A linked pane is only put away, since it is in use elsewhere and could not be brought back. */
@@ -64,8 +64,7 @@ export const closeWord = ({ address }: PaneView) => (address ? "Put away" : "Clo
 export const hostOf = ({ address }: PaneView) => address?.split(":")[0];
 
 export function endLinkedPane(pane: PaneView) {
-  openOverlay({
-    kind: "confirm",
+  askToConfirm({
     title: `Close ${pane.handle} in ${hostOf(pane)}?`,
     description: "What runs in it ends, and it cannot be brought back.",
     button: "Close it",

@@ -1,15 +1,16 @@
 import { useState } from "react";
+import { run } from "../../actions/run";
+import { closeDialog } from "../../state/dialog";
+import { counted } from "../../state/format";
 import { report } from "../../state/notices";
-import { closeOverlay, openOverlay } from "../../state/overlay";
 import { isLiveAgent } from "../../state/status";
 import { useView } from "../../state/view";
-import { counted } from "../../state/format";
 import { Button } from "../../ui/Button";
 import { Dialog, DialogActions } from "../../ui/Dialog";
 import { DialogForm } from "../../ui/DialogForm";
 import { Field } from "../../ui/form";
 import { PaneChecklist } from "../panes/PaneChecklist";
-import { sendPrompt } from "./sendPrompt";
+import { sendPrompt } from "./requests";
 
 /** One prompt for several agents: those given, or else those in this tab. */
 export function PromptDialog({ panes }: { panes?: number[] }) {
@@ -30,9 +31,9 @@ export function PromptDialog({ panes }: { panes?: number[] }) {
 
   if (agents.length === 0) {
     return (
-      <Dialog title="Prompt agents" description="No agent is running yet." onClose={closeOverlay}>
+      <Dialog title="Prompt agents" description="No agent is running yet." onClose={closeDialog}>
         <DialogActions>
-          <Button kind="primary" onClick={() => openOverlay({ kind: "composer" })}>
+          <Button kind="primary" onClick={() => run("new-workspace")}>
             Start agents
           </Button>
         </DialogActions>
@@ -40,7 +41,7 @@ export function PromptDialog({ panes }: { panes?: number[] }) {
     );
   }
   return (
-    <Dialog title="Prompt agents" description="A busy agent gets it when its turn ends." onClose={closeOverlay}>
+    <Dialog title="Prompt agents" description="A busy agent gets it when its turn ends." onClose={closeDialog}>
       <DialogForm button={`Send to ${counted(chosen.length, "agent")}`} disabled={chosen.length === 0} onSubmit={send}>
         <Field label="Prompt">
           <textarea name="text" rows={5} required />

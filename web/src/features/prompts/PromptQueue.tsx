@@ -1,9 +1,10 @@
+import "./queue.css";
 import { ChevronDown, Clock } from "lucide-react";
 import { call } from "../../api/http";
 import type { PaneView } from "../../api/types";
+import { counted } from "../../state/format";
 import { attempt } from "../../state/notices";
 import { queuedPrompts } from "../../state/status";
-import { counted } from "../../state/format";
 import { Button } from "../../ui/Button";
 
 /** The prompts that wait for a pane, and why. */

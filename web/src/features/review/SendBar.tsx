@@ -1,13 +1,13 @@
 import { Trash2 } from "lucide-react";
 import { call } from "../../api/http";
 import type { ReviewNote, Workplace } from "../../api/types";
+import { counted } from "../../state/format";
 import { attempt, report } from "../../state/notices";
-import { openOverlay } from "../../state/overlay";
 import { uncoverPanes } from "../../state/panels";
 import { goToPane } from "../../state/view";
-import { counted } from "../../state/format";
 import { Button, IconButton } from "../../ui/Button";
 import { Problem, useRequest } from "../../ui/form";
+import { askToConfirm } from "../../ui/simpleDialogs";
 import { useRecipient } from "../worktrees/useRecipient";
 import type { Target } from "./state";
 
@@ -27,8 +27,7 @@ export function SendBar({ target, place, notes }: { target: Target; place: Workp
       goToPane({ pane });
     });
   const clear = () =>
-    openOverlay({
-      kind: "confirm",
+    askToConfirm({
       title: "Clear all notes?",
       description: `${counted(notes.length, "note")} will be thrown away.`,
       button: "Clear",

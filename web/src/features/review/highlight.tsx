@@ -3,8 +3,8 @@ import { LanguageDescription, type Language } from "@codemirror/language";
 import { languages } from "@codemirror/language-data";
 import { highlightCode } from "@lezer/highlight";
 import { useEffect, useState, type ReactNode } from "react";
-import { syntax } from "../editor/theme";
 import { fileName } from "../../state/format";
+import { syntax } from "../editor/theme";
 import type { Line } from "./rows";
 
 const MOST_PARSED = 200_000;

@@ -1,9 +1,9 @@
 import { ArrowDown } from "lucide-react";
 import { useCallback, useLayoutEffect, useRef, useState, type KeyboardEvent } from "react";
 import type { MessageView, RoomView } from "../../api/types";
-import { useStickyEnd } from "../chat/useStickyEnd";
 import { attempt } from "../../state/notices";
 import { Button } from "../../ui/Button";
+import { useStickyEnd } from "../chat/useStickyEnd";
 import { draftOf, recipientFor } from "./draft";
 import { Posts } from "./Posts";
 import { RoomComposer } from "./RoomComposer";

@@ -2,7 +2,6 @@ import { Crown, Ellipsis, LockOpen, Unplug, User, UserPlus } from "lucide-react"
 import type { MouseEvent } from "react";
 import { offered } from "../../actions/action";
 import type { MemberView, RoomView } from "../../api/types";
-import { openOverlay } from "../../state/overlay";
 import { uncoverPanes } from "../../state/panels";
 import { statusWord } from "../../state/status";
 import { agentName, goToPane, paneById, useView, workspaceById } from "../../state/view";
@@ -10,12 +9,12 @@ import { Button, IconButton } from "../../ui/Button";
 import { arrowKeys } from "../../ui/keyboard";
 import { openMenu } from "../../ui/Menu";
 import { PaneMark } from "../../ui/StatusLabel";
-import { addressOf, coordinatorAction, membershipActions } from "./actions";
+import { addressOf, coordinatorAction, membershipActions, openMembersDialog } from "./actions";
 import { Claims, ClaimsFromOutside, release } from "./Claims";
 import { HeldMail } from "./strips";
 
 export function Members({ room }: { room: RoomView }) {
-  const add = () => openOverlay({ kind: "members", room: room.name });
+  const add = () => openMembersDialog(room.name);
   return (
     <div className="room-list" onKeyDown={arrowKeys("ArrowUp", "ArrowDown", ".room-row-main, [data-keyboard]")}>
       <div className="room-list-top">

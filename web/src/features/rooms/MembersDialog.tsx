@@ -1,10 +1,10 @@
 import { useState } from "react";
-import { PaneChecklist } from "../panes/PaneChecklist";
-import { closeOverlay } from "../../state/overlay";
-import { useView } from "../../state/view";
+import { closeDialog } from "../../state/dialog";
 import { counted } from "../../state/format";
+import { useView } from "../../state/view";
 import { Dialog } from "../../ui/Dialog";
 import { DialogForm } from "../../ui/DialogForm";
+import { PaneChecklist } from "../panes/PaneChecklist";
 import { addressOf, manage } from "./actions";
 
 export function MembersDialog({ room }: { room: string }) {
@@ -16,7 +16,7 @@ export function MembersDialog({ room }: { room: string }) {
       ? "A pane is in one room at a time. Those that you add can wake each other without asking."
       : "Every pane is here already. Start another, and then add it.";
   return (
-    <Dialog title={`Add members to ${room}`} description={description} onClose={closeOverlay}>
+    <Dialog title={`Add members to ${room}`} description={description} onClose={closeDialog}>
       <DialogForm
         button={`Add ${counted(chosen.length, "pane")}`}
         disabled={chosen.length === 0}

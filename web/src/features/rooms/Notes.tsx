@@ -3,7 +3,6 @@ import { useState } from "react";
 import { call } from "../../api/http";
 import type { NoteView, WorkspaceView } from "../../api/types";
 import { attempt } from "../../state/notices";
-import { openOverlay } from "../../state/overlay";
 import { useAnswer } from "../../state/useAnswer";
 import { useView } from "../../state/view";
 import { Age } from "../../ui/Age";
@@ -12,6 +11,7 @@ import { Dialog } from "../../ui/Dialog";
 import { DialogForm } from "../../ui/DialogForm";
 import { Field, literal } from "../../ui/form";
 import { arrowKeys } from "../../ui/keyboard";
+import { askToConfirm } from "../../ui/simpleDialogs";
 
 export function Notes({
   workspace: { workspace: id, name },
@@ -25,8 +25,7 @@ export function Notes({
 
   function remove({ key, version }: NoteView) {
     const confirm = () => attempt(call("note", { workspace, key, version, delete: true }));
-    openOverlay({
-      kind: "confirm",
+    askToConfirm({
       title: `Delete the note ${key}?`,
       description: "This cannot be undone.",
       button: "Delete",

@@ -1,11 +1,11 @@
 import { ArrowRight, CornerUpLeft, Crown, LocateFixed, Reply } from "lucide-react";
 import { memo, useMemo, useState } from "react";
 import type { MemberView, MessageView } from "../../api/types";
+import { IconButton } from "../../ui/Button";
+import { useIsToday } from "../../ui/hooks";
 import { Attachment } from "../chat/Attachment";
 import { split } from "../chat/attachments";
 import { Markdown } from "../chat/Markdown";
-import { IconButton } from "../../ui/Button";
-import { useIsToday } from "../../ui/hooks";
 import { anyOf, Marked } from "./Marked";
 
 const FOLDED = { characters: 1500, lines: 20 };

@@ -2,11 +2,12 @@ import { UserPlus, UsersRound } from "lucide-react";
 import type { PaneView } from "../../api/types";
 import { IconButton } from "../../ui/Button";
 import { openMenu } from "../../ui/Menu";
-import { paneRoomActions } from "./actions";
 import { conversationActions } from "../round_tables/actions";
+import { paneRoomActions } from "./actions";
 
 /** For a terminal's header. */
 export function RoomButton({ pane }: { pane: PaneView }) {
+  if (pane.kind !== "terminal") return null;
   const label = pane.room ? `In the room ${pane.room}` : "In no room";
   return (
     <IconButton

@@ -14,14 +14,14 @@ import { IconButton } from "../../ui/Button";
 import { useNarrow } from "../../ui/hooks";
 import { arrowKeys } from "../../ui/keyboard";
 import { openMenu } from "../../ui/Menu";
-import { roomActions, roomSwitcher, showRoom } from "./actions";
 import { roomTableAction } from "../round_tables/actions";
+import { TableStrip } from "../round_tables/TableStrip";
+import { roomActions, roomSwitcher, showRoom } from "./actions";
 import { Discussion } from "./Discussion";
 import { Members } from "./Members";
 import { Notes } from "./Notes";
 import { SearchResults } from "./SearchResults";
 import { SECTIONS, shownRoom, unreadByOwner, useRooms, type Section } from "./state";
-import { TableStrip } from "./strips";
 import { Tasks } from "./Tasks";
 
 export function RoomsPanel({ workspace }: { workspace: WorkspaceView }) {

@@ -1,8 +1,8 @@
 import { Search, X } from "lucide-react";
 import { useEffect, useState, type KeyboardEvent } from "react";
 import type { MessageView, RoomView } from "../../api/types";
-import { useAnswer } from "../../state/useAnswer";
 import { counted } from "../../state/format";
+import { useAnswer } from "../../state/useAnswer";
 import { IconButton } from "../../ui/Button";
 import { literal } from "../../ui/form";
 import { belongsToIme } from "../../ui/platform";

@@ -15,13 +15,13 @@ import { offered } from "../../actions/action";
 import { call } from "../../api/http";
 import type { RoomView, TaskArgs, TaskView } from "../../api/types";
 import { attempt } from "../../state/notices";
-import { openOverlay } from "../../state/overlay";
 import { useAnswer } from "../../state/useAnswer";
 import { useView } from "../../state/view";
 import { IconButton } from "../../ui/Button";
 import { Problem, useRequest } from "../../ui/form";
 import { arrowKeys } from "../../ui/keyboard";
 import { openMenu } from "../../ui/Menu";
+import { askForText, askToConfirm } from "../../ui/simpleDialogs";
 
 const GROUPS = {
   claimed: { title: "In progress", icon: Contrast, status: "working" },
@@ -113,8 +113,7 @@ function Task({ task: view, room, onFollow }: { task: TaskView; room: string; on
     call("task", { action, room, task: String(task), result });
   const description = title.slice(0, 300);
   const finish = () =>
-    openOverlay({
-      kind: "name",
+    askForText({
       title: `Finish task #${task}`,
       description,
       label: "Result (optional)",
@@ -123,8 +122,7 @@ function Task({ task: view, room, onFollow }: { task: TaskView; room: string; on
       save: (result) => change("done", result || undefined),
     });
   const confirm = () => attempt(change("remove"));
-  const remove = () =>
-    openOverlay({ kind: "confirm", title: `Delete task #${task}?`, description, button: "Delete", confirm });
+  const remove = () => askToConfirm({ title: `Delete task #${task}?`, description, button: "Delete", confirm });
   const showMenu = (event: MouseEvent) =>
     openMenu(event, `Task ${task}`, [
       offered(

@@ -15,15 +15,22 @@ import {
 } from "lucide-react";
 import { flushSync } from "react-dom";
 import { offered, type Action } from "../../actions/action";
-import { showSide } from "../../actions/sidePanels";
 import { call } from "../../api/http";
 import type { MemberView, PaneView, RoomArgs, RoomView } from "../../api/types";
+import { showSidePanel } from "../../app/sidePanels";
+import { pickAction } from "../../palette/Picker";
 import { visit } from "../../state/device";
-import { attempt } from "../../state/notices";
-import { closeOverlay, openOverlay } from "../../state/overlay";
-import { waitForView, useView, type View } from "../../state/view";
+import { closeDialog, openDialog } from "../../state/dialog";
 import { counted } from "../../state/format";
-import { roomNamed, shownRoom, useRooms, type Section } from "./state";
+import { attempt } from "../../state/notices";
+import { useView, waitForView, type View } from "../../state/view";
+import { lazyComponent } from "../../ui/lazyComponent";
+import { askForText, askToConfirm } from "../../ui/simpleDialogs";
+import { roomNamed, ROOMS_PANEL, shownRoom, useRooms, type Section } from "./state";
+
+const MembersDialog = lazyComponent("The dialog", async () => (await import("./MembersDialog")).MembersDialog);
+
+export const openMembersDialog = (room: string) => openDialog(MembersDialog, { room });
 
 const NAME_RULE = "Letters, digits and dashes.";
 
@@ -47,7 +54,7 @@ export function showRoom(name: string | null, section: Section = "Discussion", s
   flushSync(() =>
     useRooms.setState(({ chosen }) => ({ chosen: { ...chosen, [view.workspace ?? 0]: room }, section, search })),
   );
-  showSide("rooms");
+  showSidePanel(ROOMS_PANEL);
 }
 
 export function newRoom(...members: string[]) {
@@ -57,11 +64,10 @@ export function newRoom(...members: string[]) {
     if (members.length > 0) await manage("add", name, ...members);
     await waitForView((view) => roomNamed(view, name));
     // While the dialog is there, it would pull the keyboard back from the panel.
-    flushSync(closeOverlay);
+    flushSync(closeDialog);
     showRoom(name, "Members");
   }
-  const run = () =>
-    openOverlay({ kind: "name", title: "New room", description: NAME_RULE, current: "", button: "Create", save });
+  const run = () => askForText({ title: "New room", description: NAME_RULE, current: "", button: "Create", save });
   return { title: "New room…", icon: Plus, run };
 }
 
@@ -96,16 +102,15 @@ export function roomActions(room: RoomView): Action[][] {
   const { name } = room;
   const ask = (button: "Clear" | "Delete", description: string) => () => {
     const confirm = () => attempt(manage(button === "Clear" ? "clear" : "delete", name));
-    openOverlay({ kind: "confirm", title: `${button} ${name}?`, description, button, confirm });
+    askToConfirm({ title: `${button} ${name}?`, description, button, confirm });
   };
   const save = (typed: string) => manage("rename", name, typed);
-  const rename = () =>
-    openOverlay({ kind: "name", title: `Rename ${name}`, description: NAME_RULE, current: name, save });
+  const rename = () => askForText({ title: `Rename ${name}`, description: NAME_RULE, current: name, save });
   const clear = ask("Clear", "Its discussion is deleted for good. Members, tasks and unread mail stay.");
   const remove = ask("Delete", "Its discussion and tasks are deleted for good. Its members keep running, in no room.");
   return [
     [
-      { title: "Add members…", icon: UserPlus, run: () => openOverlay({ kind: "members", room: name }) },
+      { title: "Add members…", icon: UserPlus, run: () => openMembersDialog(name) },
       { title: "Rename room…", icon: Pencil, run: rename },
     ],
     [
@@ -139,7 +144,7 @@ export function membershipActions(member: Member, room: string | null): Action[]
     const join = (name: string) => attempt(manage("add", name, address).then(() => showRoom(name, "Members")));
     const rooms = roomRows(useView.getState(), join).filter(({ title }) => title !== room);
     const label = `Put ${member.handle} in a room`;
-    openOverlay({ kind: "pick", label, groups: { Rooms: [...rooms, newRoom(address)] } });
+    pickAction(label, { Rooms: [...rooms, newRoom(address)] });
   }
   return offered(
     { title: room ? "Move to room…" : "Add to room…", icon: UserPlus, run: pick },

@@ -1,17 +1,17 @@
 import { useScreen } from "../../state/device";
+import { counted } from "../../state/format";
 import { dismiss, toast } from "../../state/notices";
 import { usePanels } from "../../state/panels";
 import { useView } from "../../state/view";
-import { counted } from "../../state/format";
 import { showRoom } from "./actions";
-import { shownRoom, useRooms } from "./state";
+import { ROOMS_PANEL, shownRoom, useRooms } from "./state";
 
 /** Says when an agent has written to the person, unless that discussion is on the screen. */
 export function followOwnMail() {
   useView.subscribe((view, before) => {
     if (!before.loaded || view.rooms === before.rooms) return;
     const { section, search } = useRooms.getState();
-    const reading = usePanels.getState().side === "rooms" && section === "Discussion" && search === null;
+    const reading = usePanels.getState().side === ROOMS_PANEL && section === "Discussion" && search === null;
     const shown = view.device ? useScreen.getState().room : reading ? shownRoom(view)?.room : undefined;
     for (const { room, name, for_owner } of view.rooms) {
       const [key, had] = [`room ${room}`, before.rooms.find((one) => one.room === room)?.for_owner ?? 0];

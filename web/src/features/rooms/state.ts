@@ -4,6 +4,9 @@ import { persist } from "zustand/middleware";
 import type { RoomView } from "../../api/types";
 import type { View } from "../../state/view";
 
+/** The id of the side panel. */
+export const ROOMS_PANEL = "rooms";
+
 export const SECTIONS = ["Discussion", "Members", "Tasks", "Notes"] as const;
 export type Section = (typeof SECTIONS)[number];
 

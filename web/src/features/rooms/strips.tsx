@@ -1,16 +1,13 @@
-// Lines that say what is going on with a pane's mail or its round table, on the pane and in the panel.
+// Lines that say what is going on with a pane's mail, on the pane and in the panel.
 import "./strips.css";
-import { Mail, MailWarning, Orbit } from "lucide-react";
+import { Mail, MailWarning } from "lucide-react";
 import { useEffect, useState } from "react";
 import { call } from "../../api/http";
-import type { PaneView, TableView } from "../../api/types";
-import { attempt } from "../../state/notices";
-import { openOverlay } from "../../state/overlay";
-import { useView } from "../../state/view";
+import type { PaneView } from "../../api/types";
 import { counted } from "../../state/format";
+import { attempt } from "../../state/notices";
 import { Button } from "../../ui/Button";
 import { showRoom } from "./actions";
-import { kindOf, progressOf, stopTable } from "../round_tables/tables";
 
 const ARRIVAL_MS = 5000;
 
@@ -52,22 +49,4 @@ export function HeldMail({ pane: { pane, held } }: { pane: PaneView }) {
       </span>
     </div>
   );
-}
-
-export function TableStrip({ table }: { table: TableView }) {
-  const progress = useView((view) => progressOf(view, table));
-  return (
-    <div className="strip" role="group" aria-label={kindOf(table)}>
-      <Orbit />
-      <button type="button" className="clip" onClick={() => openOverlay({ kind: "table", table: table.table })}>
-        <b>{kindOf(table)}</b> <span className="muted">{progress}</span>
-      </button>
-      <Button onClick={() => stopTable(table)}>Stop</Button>
-    </div>
-  );
-}
-
-export function PaneTable({ pane }: { pane: PaneView }) {
-  const table = useView((view) => view.tables.find(({ seats }) => seats.includes(pane.pane)));
-  return table && <TableStrip table={table} />;
 }

@@ -1,10 +1,10 @@
 import { useEffect, useEffectEvent, useMemo, useRef, useState } from "react";
 import { call } from "../../api/http";
 import type { MessageView, RoomView } from "../../api/types";
-import { KEPT, roomFor } from "../chat/limits";
 import { attempt } from "../../state/notices";
 import { useSocket } from "../../state/session";
 import { usePageVisible } from "../../ui/hooks";
+import { KEPT, roomFor } from "../chat/limits";
 
 const PAGE = 100;
 

@@ -2,8 +2,7 @@ import "./table.css";
 import { useId, useState } from "react";
 import { flushSync } from "react-dom";
 import type { TableView } from "../../api/types";
-import { PaneChecklist } from "../panes/PaneChecklist";
-import { closeOverlay, openOverlay, useOverlay, type Seating } from "../../state/overlay";
+import { closeDialog, openDialog, useDialog } from "../../state/dialog";
 import { isLiveAgent } from "../../state/status";
 import { paneById, useView } from "../../state/view";
 import { Button } from "../../ui/Button";
@@ -11,11 +10,19 @@ import { Dialog } from "../../ui/Dialog";
 import { DialogForm } from "../../ui/DialogForm";
 import { Field, literal } from "../../ui/form";
 import { StatusLabel } from "../../ui/StatusLabel";
+import { PaneChecklist } from "../panes/PaneChecklist";
 import { showRoom } from "../rooms/actions";
 import { roomNamed } from "../rooms/state";
-import { endingOf, kindOf, progressOf, startTable, stopTable, useTables } from "./tables";
+import { endingOf, kindOf, LazyTableDialog, progressOf, startTable, stopTable, useTables } from "./tables";
 
 const SEATS = { min: 2, max: 8 };
+
+/** A round table to set up, or with `table`, one to watch. */
+interface Seating {
+  seats?: number[];
+  room?: string;
+  table?: number;
+}
 
 export function TableDialog({ table: id, ...seating }: Seating) {
   const table = useTables((tables) => tables[id ?? 0]);
@@ -38,7 +45,7 @@ function Setup({ seats = [], room = "" }: Seating) {
     : `Leave it empty to open with the last answer of ${chosen[0]?.handle ?? "the first seat"}.`;
 
   async function start(filled: (field: string) => string | undefined) {
-    const { open } = useOverlay.getState();
+    const { open } = useDialog.getState();
     const panes = chosen.map(({ pane }) => String(pane));
     const table = await startTable({
       panes,
@@ -46,14 +53,14 @@ function Setup({ seats = [], room = "" }: Seating) {
       room: filled("room"),
       turns: Number(filled("turns")),
     });
-    if (useOverlay.getState().open === open) openOverlay({ kind: "table", table });
+    if (useDialog.getState().open === open) openDialog(LazyTableDialog, { table });
   }
 
   return (
     <Dialog
       title="Round table"
       description="Agents speak in turn until they agree or the turns run out. Each turn is a full turn on your account."
-      onClose={closeOverlay}
+      onClose={closeDialog}
     >
       <DialogForm button="Start" disabled={!fits} onSubmit={start}>
         <Field label="Topic">
@@ -109,14 +116,14 @@ function Progress({ table }: { table: TableView }) {
   const view = useView();
   const { seats, speaker, turns, budget, ended, room } = table;
   function read() {
-    flushSync(closeOverlay);
+    flushSync(closeDialog);
     showRoom(room);
   }
   return (
     <Dialog
       title={kindOf(table)}
       description={ended ? `What was said is in the room ${room}.` : "It goes on if you close this, or the page."}
-      onClose={closeOverlay}
+      onClose={closeDialog}
     >
       <div className="table-progress">
         <p role="status">{endingOf(table) ?? progressOf(view, table)}</p>
@@ -140,7 +147,7 @@ function Progress({ table }: { table: TableView }) {
         <Button kind="primary" onClick={read}>
           Read the discussion
         </Button>
-        <Button onClick={ended ? closeOverlay : () => stopTable(table)}>{ended ? "Done" : "Stop"}</Button>
+        <Button onClick={ended ? closeDialog : () => stopTable(table)}>{ended ? "Done" : "Stop"}</Button>
       </div>
     </Dialog>
   );

@@ -3,13 +3,14 @@ import { ArrowLeftRight, ClipboardPaste, Orbit } from "lucide-react";
 import { offered, type Action } from "../../actions/action";
 import { call } from "../../api/http";
 import type { PaneView, RoomView } from "../../api/types";
-import { showsChat, toggleChat } from "../chat/toggle";
+import { pickAction } from "../../palette/Picker";
+import { openDialog } from "../../state/dialog";
 import { attempt } from "../../state/notices";
-import { openOverlay } from "../../state/overlay";
 import { isLiveAgent, statusWord } from "../../state/status";
 import { goToPane, useView } from "../../state/view";
 import { paneIcon } from "../../ui/StatusLabel";
-import { startTable } from "./tables";
+import { showsChat, toggleChat } from "../chat/toggle";
+import { LazyTableDialog, startTable } from "./tables";
 
 async function bring(source: PaneView, pane: PaneView) {
   await call("pass", { source: String(source.pane), pane: String(pane.pane) });
@@ -28,7 +29,7 @@ export function conversationActions(pane: PaneView): Action[] {
       detail: other.last_answer ?? statusWord(other),
       run: () => attempt(act(other)),
     }));
-    openOverlay({ kind: "pick", label, groups: { Agents: rows } });
+    pickAction(label, { Agents: rows });
   };
   const exchange = (other: PaneView) => startTable({ panes: [String(pane.pane), String(other.pane)], exchange: true });
   return offered(
@@ -49,7 +50,7 @@ export function conversationActions(pane: PaneView): Action[] {
 }
 
 export function tableAction(seats: number[], room?: string): Action {
-  const run = () => openOverlay({ kind: "table", seats, room });
+  const run = () => openDialog(LazyTableDialog, { seats, room });
   return { id: "round-table", title: "Round table…", icon: Orbit, run };
 }
 

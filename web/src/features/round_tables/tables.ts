@@ -2,11 +2,17 @@
 import { create } from "zustand";
 import { call } from "../../api/http";
 import type { TableArgs, TableView } from "../../api/types";
-import { attempt, toast } from "../../state/notices";
-import { useOverlay } from "../../state/overlay";
-import { paneById, useView, type View } from "../../state/view";
+import { openedWith } from "../../state/dialog";
 import { counted } from "../../state/format";
+import { attempt, toast } from "../../state/notices";
+import { paneById, useView, type View } from "../../state/view";
+import { lazyComponent } from "../../ui/lazyComponent";
 import { showRoom } from "../rooms/actions";
+
+export const LazyTableDialog = lazyComponent(
+  "The round table",
+  async () => (await import("./TableDialog")).TableDialog,
+);
 
 const ENDINGS: Record<NonNullable<TableView["ended"]>, string> = {
   agreed: "They agreed",
@@ -35,9 +41,9 @@ export const useTables = create<Record<number, TableView>>(() => ({}));
 function remember(table: TableView) {
   if (useTables.getState()[table.table]?.ended) return;
   useTables.setState({ [table.table]: table });
-  const { open } = useOverlay.getState();
+
   const text = endingOf(table);
-  if (!text || (open?.kind === "table" && open.table === table.table)) return;
+  if (!text || openedWith(LazyTableDialog)?.table === table.table) return;
   const buttons = table.room ? [{ label: "Read", run: () => showRoom(table.room) }] : [];
   toast({ key: `table ${table.table}`, tone: "news", title: `${kindOf(table)} ended`, text, buttons });
 }

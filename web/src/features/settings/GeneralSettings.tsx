@@ -1,9 +1,9 @@
 import type { Notifications } from "../../api/types";
-import { chime } from "../notifications/chime";
-import { askPermission, usePermission } from "../notifications/permission";
 import { useView } from "../../state/view";
 import { Button } from "../../ui/Button";
 import { Segments, Stepper, Switch } from "../../ui/form";
+import { chime } from "../notifications/chime";
+import { askPermission, usePermission } from "../notifications/permission";
 import { changeSetting, FONT_SIZES } from "./change";
 import { Row, Section } from "./Section";
 

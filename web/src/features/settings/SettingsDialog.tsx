@@ -1,45 +1,17 @@
 import "./settings.css";
-import {
-  Bot,
-  Braces,
-  History,
-  Server,
-  Link2,
-  ShieldCheck,
-  SlidersHorizontal,
-  Smartphone,
-  type LucideIcon,
-} from "lucide-react";
-import { useState, type ComponentType } from "react";
-import { MachineSettings } from "../machines/MachineSettings";
-import { TmuxSettings } from "../tmux/TmuxSettings";
-import { closeOverlay } from "../../state/overlay";
+import { useState } from "react";
+import { declared } from "../../app/feature";
+import { closeDialog } from "../../state/dialog";
 import { Dialog } from "../../ui/Dialog";
 import { arrowKeys } from "../../ui/keyboard";
-import { ActivitySettings } from "../approvals/ActivitySettings";
-import { AgentSettings } from "../connect/AgentSettings";
-import { DeviceSettings } from "../devices/DeviceSettings";
-import { GeneralSettings } from "./GeneralSettings";
-import { LanguageSettings } from "../lsp/LanguageSettings";
-import { PermissionSettings } from "../approvals/PermissionSettings";
 import { SettingsProblem } from "./SettingsProblem";
-
-const SECTIONS: [title: string, icon: LucideIcon, content: ComponentType][] = [
-  ["General", SlidersHorizontal, GeneralSettings],
-  ["Permissions", ShieldCheck, PermissionSettings],
-  ["Devices", Smartphone, DeviceSettings],
-  ["Machines", Server, MachineSettings],
-  ["Activity", History, ActivitySettings],
-  ["Agents", Bot, AgentSettings],
-  ["Languages", Braces, LanguageSettings],
-  ["tmux", Link2, TmuxSettings],
-];
 
 export function SettingsDialog() {
   const [shown, setShown] = useState(0);
-  const [title, , Content] = SECTIONS[shown] ?? [];
+  const sections = declared("settingsSections");
+  const { title, component: Content } = sections[shown] ?? {};
   return (
-    <Dialog title="Settings" description="Changes apply at once, and are kept in config.toml." onClose={closeOverlay}>
+    <Dialog title="Settings" description="Changes apply at once, and are kept in config.toml." onClose={closeDialog}>
       <div className="settings">
         <div
           role="tablist"
@@ -47,7 +19,7 @@ export function SettingsDialog() {
           aria-orientation="vertical"
           onKeyDown={arrowKeys("ArrowUp", "ArrowDown", "[role=tab]")}
         >
-          {SECTIONS.map(([title, Icon], index) => (
+          {sections.map(({ title, icon: Icon }, index) => (
             <button
               key={title}
               type="button"

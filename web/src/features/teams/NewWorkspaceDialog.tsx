@@ -2,20 +2,20 @@ import "./teams.css";
 import { useState } from "react";
 import { call, callOn } from "../../api/http";
 import type { TeamMember } from "../../api/types";
-import { useAgents, useHome, useMachineChoice, useMachineName } from "../../state/machine";
-import { MachineChoice } from "../machines/MachineChoice";
-import { closeOverlay } from "../../state/overlay";
-import { gitOf, goTo, goToPane, waitForView, useView } from "../../state/view";
+import { closeDialog } from "../../state/dialog";
 import { counted, shortPath } from "../../state/format";
+import { useAgents, useHome, useMachineChoice, useMachineName } from "../../state/machine";
+import { gitOf, goTo, goToPane, useView, waitForView } from "../../state/view";
 import { Dialog } from "../../ui/Dialog";
 import { DialogForm } from "../../ui/DialogForm";
 import { Field } from "../../ui/form";
+import { MachineChoice } from "../machines/MachineChoice";
 import { FolderField } from "../panes/FolderField";
+import { SkipApprovalsSwitch } from "../panes/SkipApprovalsSwitch";
+import { WorktreeSwitch } from "../worktrees/WorktreeSwitch";
 import { MemberList } from "./MemberList";
 import { headcount, SHELL } from "./members";
 import { SavedTeams } from "./SavedTeams";
-import { SkipApprovalsSwitch } from "../panes/SkipApprovalsSwitch";
-import { WorktreeSwitch } from "../worktrees/WorktreeSwitch";
 
 async function openAlone(folder: string, machine: string | null) {
   const { workspace } = await callOn(machine, "workspace", { action: "new", workspace: folder });
@@ -62,7 +62,7 @@ export function NewWorkspaceDialog() {
   }
 
   return (
-    <Dialog title="New workspace" description="Choose a folder, and who works in it." wide onClose={closeOverlay}>
+    <Dialog title="New workspace" description="Choose a folder, and who works in it." wide onClose={closeDialog}>
       <DialogForm
         button={members.length === 0 ? "Open folder" : `Start ${counted(headcount(members), "pane")}`}
         onSubmit={start}

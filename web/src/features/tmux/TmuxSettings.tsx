@@ -2,12 +2,12 @@ import "./tmux.css";
 import { useState, type SyntheticEvent } from "react";
 import { call } from "../../api/http";
 import type { TmuxView } from "../../api/types";
-import { Row, Section } from "../settings/Section";
+import { counted } from "../../state/format";
 import { attempt } from "../../state/notices";
 import { useView } from "../../state/view";
-import { counted } from "../../state/format";
 import { Button } from "../../ui/Button";
 import { literal, Problem, useRequest } from "../../ui/form";
+import { Row, Section } from "../settings/Section";
 
 function about({ version, sessions, panes, suffix, problem }: TmuxView) {
   if (version === null) return `${problem ?? "Connecting."} Covey links it again when it is back.`;

@@ -1,11 +1,12 @@
 import { TriangleAlert } from "lucide-react";
-import { showSide } from "../../actions/sidePanels";
-import { useView } from "../../state/view";
+import type { PaneView } from "../../api/types";
+import { showSidePanel } from "../../app/sidePanels";
 import { firstFew } from "../../state/format";
-import { proviso } from "./conflicts";
+import { useView } from "../../state/view";
+import { GIT_PANEL, proviso } from "./conflicts";
 
 /** In the header of a pane whose changes would conflict. It leads to the Git panel. */
-export function ConflictMark({ pane }: { pane: number }) {
+export function ConflictMark({ pane: { pane } }: { pane: PaneView }) {
   const warning = useView(({ git }) =>
     git
       .flatMap(({ places, conflicts }) => {
@@ -23,7 +24,7 @@ export function ConflictMark({ pane }: { pane: number }) {
       style={{ color: "var(--blocked)" }}
       aria-label={warning}
       title={warning}
-      onClick={() => showSide("git")}
+      onClick={() => showSidePanel(GIT_PANEL)}
     >
       <TriangleAlert />
     </button>

@@ -4,16 +4,18 @@ import { BrushCleaning, GitBranch, GitMerge, Plus, ShieldCheck } from "lucide-re
 import { useState } from "react";
 import { call } from "../../api/http";
 import type { GitView, Workplace, WorkspaceView } from "../../api/types";
+import { closeDialog, openDialog } from "../../state/dialog";
 import { attempt } from "../../state/notices";
-import { openOverlay } from "../../state/overlay";
 import { gitOf, useView } from "../../state/view";
 import { Button, IconButton } from "../../ui/Button";
 import { Empty } from "../../ui/Empty";
 import { Switch } from "../../ui/form";
-import { Changes, DiffOptions } from "../review/Changes";
 import { FinishDialog } from "../landing/FinishDialog";
-import { Conflicts, WorktreeList, SetupProblem } from "./WorktreeList";
+import { NewPaneDialog } from "../panes/NewPaneDialog";
+import { Changes, DiffOptions } from "../review/Changes";
 import { useOptions } from "../review/state";
+import { CleanUpDialog } from "./CleanUpDialog";
+import { Conflicts, SetupProblem, WorktreeList } from "./WorktreeList";
 
 /** The selected pane's, unless another was chosen since that pane was. */
 function usePlace(workspace: number, git: GitView | undefined) {
@@ -45,9 +47,9 @@ export function GitPanel({ workspace: { workspace, folder } }: { workspace: Work
 
   const isolate = (on: boolean) => attempt(call("isolate", { workspace: String(workspace), state: on ? "on" : "off" }));
   const start = () =>
-    openOverlay({ kind: "new-pane", place: { workspace: String(workspace), cwd: folder, worktree: true } });
+    openDialog(NewPaneDialog, { place: { workspace: String(workspace), cwd: folder, worktree: true } });
   const distrust = () => attempt(call("trust", { workspace: String(workspace), state: "off" }));
-  const cleanUp = () => openOverlay({ kind: "clean-up", workspace });
+  const cleanUp = () => openDialog(CleanUpDialog, { workspace: String(workspace), onClose: closeDialog });
   const finished = git.places.find(({ path }) => path === finishing);
   return (
     <div className="git-panel">

@@ -1,5 +1,5 @@
-import { ApprovalCard } from "../approvals/ApprovalCard";
 import { gitOf, useView } from "../../state/view";
+import { ApprovalCard } from "../approvals/ApprovalCard";
 
 /** Whether a workspace's repository is trusted. A dialog that was refused asks again when this changes. */
 export const useTrusted = (workspace: number) => useView((view) => gitOf(view, workspace)?.trusted);

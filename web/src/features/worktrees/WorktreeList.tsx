@@ -1,13 +1,13 @@
 import { Folder, GitBranch, TriangleAlert } from "lucide-react";
 import { call } from "../../api/http";
 import type { GitView, Workplace, WorktreeView } from "../../api/types";
-import { attempt } from "../../state/notices";
 import { firstFew } from "../../state/format";
+import { attempt } from "../../state/notices";
 import { Button } from "../../ui/Button";
 import { arrowKeys } from "../../ui/keyboard";
-import { proviso } from "./conflicts";
-import { CommandOutput } from "./CommandOutput";
 import { titleOf } from "../review/state";
+import { CommandOutput } from "./CommandOutput";
+import { proviso } from "./conflicts";
 
 const SETUP: Partial<Record<WorktreeView["setup"], string>> = {
   waiting: "set-up needs approval",

@@ -1,5 +1,6 @@
-import { TrustCards } from "./TrustCards";
+import "../panes/switches.css";
 import { Field, literal, Switch } from "../../ui/form";
+import { TrustCards } from "./TrustCards";
 
 /** While it is on, its form has the field `base`. */
 export function WorktreeSwitch({

@@ -4,6 +4,7 @@ import { useRef, useState, type SyntheticEvent } from "react";
 import type { PaneView } from "../../../api/types";
 import { notify } from "../../../state/notices";
 import { IconButton } from "../../../ui/Button";
+import { RemotePreview } from "./RemotePreview";
 import { useFocusGuard } from "./useFocusGuard";
 
 // The page keeps its own origin, which development servers need. That is never Covey's: no frame may hold its pages.
@@ -22,8 +23,12 @@ function uncached(address: string) {
   return url.href;
 }
 
-/** A pane that shows a web page. */
-export function PreviewView({ pane: { target } }: { pane: PaneView }) {
+/** A pane that shows a web page, unless the page is another machine's. */
+export function PreviewView({ pane }: { pane: PaneView }) {
+  return pane.machine ? <RemotePreview pane={pane} /> : <LocalPreview pane={pane} />;
+}
+
+function LocalPreview({ pane: { target } }: { pane: PaneView }) {
   const [{ url, src, visit }, setPage] = useState({ url: target ?? "", src: target ?? "", visit: 0 });
   const [typed, setTyped] = useState(url);
   const view = useRef<HTMLDivElement>(null);

@@ -1,5 +1,6 @@
 import { call, sentenceOf } from "../../api/http";
 import type { PaneView } from "../../api/types";
+import { attempt, report } from "../../state/notices";
 
 /** Returns what went wrong, if anything. With `record` the prompt shows in the pane's room. */
 export async function sendPrompt({ pane, handle }: PaneView, text: string, record = false) {
@@ -10,3 +11,5 @@ export async function sendPrompt({ pane, handle }: PaneView, text: string, recor
     return sentenceOf(error);
   }
 }
+
+export const interruptAll = () => attempt(call("interrupt", {}).then(({ done }) => report(done)));

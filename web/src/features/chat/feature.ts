@@ -1,0 +1,28 @@
+import { History } from "lucide-react";
+import type { Offer } from "../../actions/action";
+import type { Feature } from "../../app/feature";
+import { openDialog } from "../../state/dialog";
+import { currentWorkspace, type View } from "../../state/view";
+import { lazyComponent } from "../../ui/lazyComponent";
+import { ChatButton } from "./ChatButton";
+import { chatAction } from "./toggle";
+
+const HistoryDialog = lazyComponent("The history", async () => (await import("./HistoryDialog")).HistoryDialog);
+
+function historyAction(view: View): Offer[] {
+  const workspace = currentWorkspace(view);
+  return [
+    workspace && {
+      id: "history",
+      title: "History…",
+      icon: History,
+      run: () => openDialog(HistoryDialog, { workspace }),
+    },
+  ];
+}
+
+export const chat: Feature = {
+  actions: [{ order: 130, heading: "Agents", list: historyAction }],
+  paneMenu: [{ order: 120, group: "use", list: (pane) => [chatAction(pane)] }],
+  paneButtons: [{ order: 20, component: ChatButton }],
+};

@@ -1,0 +1,25 @@
+import { MessageSquare, MessagesSquare, OctagonPause } from "lucide-react";
+import type { Action, Offer } from "../../actions/action";
+import type { PaneView } from "../../api/types";
+import type { Feature } from "../../app/feature";
+import { openDialog } from "../../state/dialog";
+import { isLiveAgent } from "../../state/status";
+import { PromptDialog } from "./PromptDialog";
+import { PromptQueue } from "./PromptQueue";
+import { interruptAll } from "./requests";
+
+const AGENT_ACTIONS: Action[] = [
+  { id: "prompt", title: "Prompt agents…", icon: MessagesSquare, run: () => openDialog(PromptDialog, {}) },
+  { id: "interrupt", title: "Interrupt every agent", icon: OctagonPause, run: interruptAll },
+];
+
+function promptPaneAction(pane: PaneView): Offer[] {
+  const run = () => openDialog(PromptDialog, { panes: [pane.pane] });
+  return [isLiveAgent(pane) && { id: "prompt-pane", title: "Prompt this agent…", icon: MessageSquare, run }];
+}
+
+export const prompts: Feature = {
+  actions: [{ order: 120, heading: "Agents", list: () => AGENT_ACTIONS }],
+  paneMenu: [{ order: 110, group: "use", list: promptPaneAction }],
+  paneNotes: [{ order: 30, component: PromptQueue }],
+};
