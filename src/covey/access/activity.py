@@ -146,7 +146,7 @@ class Activity:
             self._later.ask(BATCH_SECONDS)
 
     def store(self, wait_for_disk: bool) -> None:
-        """Store what has been noted, or raise StorageError. It then outlasts a crash, and if asked a power cut."""
+        """Store what has been noted, or raise StorageError. With `wait_for_disk`, `Database.synced` waits for it."""
         if not self._unwritten:
             return
         with self._database.transaction() if wait_for_disk else self._database.batch():

@@ -14,6 +14,15 @@ def read_start(path: str | Path, size: int) -> bytes:
         return file.read(size) or b""
 
 
+def sync_folder(path: str) -> None:
+    """Bring the names in a folder to the disk."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
 @contextmanager
 def _draft(target: Path, data: bytes, mode: int = 0o600) -> Iterator[str]:
     """A file beside the target and with its mode. It is removed, unless it has been moved into place."""

@@ -7,7 +7,6 @@ import signal
 import subprocess
 import time
 from collections.abc import Callable, Collection, Iterable, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -21,6 +20,7 @@ from covey.base import processes
 from covey.base.errors import CoveyError
 from covey.base.paths import inside
 from covey.base.text import first_few
+from covey.base.thread_pool import ThreadPool
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -35,7 +35,7 @@ _NO_MONITOR = "core.fsmonitor=false"
 _STRAY_SECONDS = 0.1
 _TIDY_SECONDS = 5
 _SAID_BYTES = 64 << 10
-_THREADS = ThreadPoolExecutor(16, "git")
+_THREADS = ThreadPool("git", 16)
 _new_enough: set[str | None] = set()
 
 

@@ -18,6 +18,7 @@ from covey.agents.delivery.queue import TypingQueue
 from covey.api.lifecycle import HostLifecycle
 from covey.base.file_watching import path_watch
 from covey.base.signals import background
+from covey.base.thread_pool import ThreadPool
 from covey.features.devices.middleware import DeviceMiddleware
 from covey.home import DATABASE, Home
 from covey.home_files import SocketAddress
@@ -70,6 +71,7 @@ class WebServer(uvicorn.Server):
 async def run(
     home: Home, address: SocketAddress, listener: int, starter: int | None, ready: Callable[[], None]
 ) -> None:
+    asyncio.get_running_loop().set_default_executor(ThreadPool("work"))
     settings = read_settings(home)
     database = Database(DATABASE, migrations())
     keeper = link_to_keeper(home)
@@ -121,7 +123,7 @@ async def run(
     await services[TypingQueue].finish_typing(services[Panes])
     commands.close()
     services[Activity].flush()
-    checkpoints.checkpoint(last=True)
+    checkpoints.checkpoint_last()
     # The kernel is slow to drop the watch on the settings, and the port would stay taken after `stop` has returned.
     for server in web.servers if web.started else []:
         server.close()

@@ -3,17 +3,21 @@
 import logging
 
 from covey.base.errors import StorageError
-from covey.base.signals import Signal, Throttle
+from covey.base.signals import Signal, Throttle, background
 from covey.store.database import Database
 
 # What is deleted or overwritten leaves the disk within this time.
 CHECKPOINT_SECONDS = 2.0
-# Batches are written for calls that only read, and should rarely make the host wait for the disk.
+# Batches are written for calls that only read, and should rarely cost an fsync.
 BATCH_CHECKPOINT_SECONDS = 30.0
+# A log that has grown by this much gets its checkpoint at once, as it would from SQLite itself.
+CHECKPOINT_BYTES = 4 << 20
 log = logging.getLogger(__name__)
 
 
 class Checkpoints:
+    """Decides when the database gets a checkpoint, and mends or gives up its files when they have been harmed."""
+
     def __init__(self, database: Database) -> None:
         self.checkpointed: Signal[()] = Signal()
         self.written_again: Signal[()] = Signal()
@@ -21,27 +25,47 @@ class Checkpoints:
         self.lost: Signal[()] = Signal()
         """The file has been emptied or replaced, and only a new host can go on with it."""
         self._database = database
-        self._soon = Throttle(self.checkpoint)
-        self._later = Throttle(self.checkpoint)
+        self._soon = Throttle(self._start)
+        self._later = Throttle(self._start)
+        self._is_running = False
+        self._log_bytes_left = 0
         database.written.connect(self._schedule)
         self._schedule(batched=False)
 
     def _schedule(self, batched: bool) -> None:
-        if batched:
+        if self._database.file.log_bytes > self._log_bytes_left + CHECKPOINT_BYTES:
+            self._soon.cancel()
+            self._soon.ask(0)
+        elif batched:
             self._later.ask(BATCH_CHECKPOINT_SECONDS)
         else:
             self._soon.ask(CHECKPOINT_SECONDS)
 
-    def checkpoint(self, last: bool = False) -> None:
-        """Make the main file a whole copy now, or as soon as that can be done. The `last` one waits for any reader."""
+    def _start(self) -> None:
         self._soon.cancel()
         self._later.cancel()
-        if not self.inspect():
-            return
-        self._database.file.checkpoint(waits_for_readers=last)
-        self.checkpointed.emit()
+        if not self._is_running and self.inspect():
+            self._is_running = True
+            background(self._checkpoint())
+
+    async def _checkpoint(self) -> None:
+        try:
+            await self._database.disk.checkpoint()
+        except StorageError as error:
+            log.debug("A checkpoint has to wait. %s", error)
+        finally:
+            self._is_running = False
+        self._log_bytes_left = self._database.file.log_bytes
+        if not self._database.abandoned:
+            self.checkpointed.emit()
         if not self._database.file.is_whole:
             self._soon.ask(CHECKPOINT_SECONDS)
+
+    def checkpoint_last(self) -> None:
+        """Make the main file a whole copy, waiting for the disk and for any reader. The host is about to exit."""
+        if self.inspect():
+            self._database.file.checkpoint(waits_for_readers=True)
+            self.checkpointed.emit()
 
     def rebuild(self) -> None:
         """Rebuild the file for its last checkpoint. That is too slow for a host that still has panes to serve."""

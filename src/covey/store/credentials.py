@@ -7,7 +7,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-from covey.base.retry import retry_write
 from covey.store.database import Database
 
 CredentialKind = Literal["pane", "browser", "sign-in", "rooms"]
@@ -62,7 +61,7 @@ class Credentials:
         """It never fails, since the pane's program has ended by then."""
         hashes = self._where(lambda one: one.pane == pane)
         self._drop(hashes)
-        retry_write(lambda: self._delete(hashes))
+        self._database.write_behind.add(lambda: self._delete(hashes))
 
     def revoke_all(self, kind: CredentialKind) -> None:
         self._remove(self._where(lambda one: one.kind == kind))

@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from pydantic import TypeAdapter
 
 from covey.base.errors import CoveyError
-from covey.base.retry import retry_write
 from covey.base.shielding import shielded
 from covey.base.signals import Signal, Throttle, background, until
 from covey.store.database import Database
@@ -136,7 +135,7 @@ class Closer:
 
     def _keep(self, entries: list[Closed]) -> None:
         before, self.recent = set(self.recent), entries
-        retry_write(self._store)
+        self._database.write_behind.add(self._store)
         self._await_expiry()
         self.changed.emit()
         for entry in before.difference(entries):

@@ -6,7 +6,6 @@ from contextlib import suppress
 from dataclasses import replace
 
 from covey.base.errors import CoveyError, StorageError
-from covey.base.retry import retry_write
 from covey.base.shielding import shielded
 from covey.base.signals import Signal
 from covey.store.database import Database
@@ -128,7 +127,7 @@ class Panes:
                 pane = await self._programs.start(number, record, program(Tile(number, record)))
                 self._tabs.put(number, record.workspace, place)
             except (CoveyError, OSError):
-                retry_write(lambda: self._delete(number))
+                self._database.write_behind.add(lambda: self._delete(number))
                 if pane:
                     await self._programs.end([pane])
                 raise
@@ -187,7 +186,7 @@ class Panes:
         self.changed.emit()
 
     def _store_noted(self, pane: Pane) -> None:
-        retry_write(lambda: None if pane.closed else self.update(pane, pane.record))
+        self._database.write_behind.add(lambda: None if pane.closed else self.update(pane, pane.record))
 
     def _store(self, number: int, record: PaneRecord) -> None:
         self._database.insert("panes", id=number, **record_columns(record))

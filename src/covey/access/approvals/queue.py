@@ -5,6 +5,7 @@ import logging
 import time
 from collections import OrderedDict
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
@@ -12,7 +13,6 @@ from covey.access.approvals.cards import IN_PANE, Answers, Card, Choice, Decisio
 from covey.access.identity.callers import OWNER, Caller
 from covey.access.outcomes import Report
 from covey.base.errors import CoveyError, StorageError
-from covey.base.retry import retry_write
 from covey.base.signals import Signal, background
 from covey.keeper.link import KeeperLink
 from covey.store.database import Database
@@ -105,7 +105,7 @@ class Approvals:
             self._store_last_id()
         except StorageError as error:
             log.warning("Approval %d is raised, and its id will be stored once there is room. %s", self._last, error)
-            retry_write(self._store_last_id, retrying=True)
+            self._database.write_behind.add(self._store_last_id)
 
     def _store_last_id(self) -> None:
         self._database.set_fact(_LAST_ID, self._last)
@@ -189,6 +189,9 @@ class Approvals:
 
     async def _carry_out(self, approval: Approval, act: Act) -> None:
         try:
+            # The decision's record goes first, but a disk that fails does not overrule the owner.
+            with suppress(StorageError):
+                await self._database.synced()
             approval.result = await act()
         except CoveyError as error:
             # Its traceback would keep all that the action used.

@@ -10,7 +10,6 @@ from covey.access.approvals.cards import Card, Choice
 from covey.access.approvals.queue import Approval, Approvals
 from covey.access.identity.callers import Guest
 from covey.access.policy.rules import Group, Powers, group_key, looser, powers_of, tool_key
-from covey.base.retry import retry_write
 from covey.store.database import Database
 from covey.store.settings import GUARDED
 from covey.store.settings_file import SettingsFile
@@ -54,7 +53,7 @@ class ConfigGuard:
     def _enforce(self, powers: Powers, guarded: dict[str, object]) -> None:
         self.powers, self._guarded = powers, guarded
         self._settings.hold_back(guarded)
-        retry_write(self._store)
+        self._database.write_behind.add(self._store)
 
     def _store(self) -> None:
         if self._kept != (kept := {"powers": self.powers, "guarded": self._guarded}):

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from covey.access.identity.callers import Caller
-from covey.base.retry import retry_write
 from covey.base.signals import Signal
 from covey.store.database import Database
 from covey.workspace.pane import Tile
@@ -37,7 +36,9 @@ class PanePairs:
         self._keep([pair for pair in self.all if not unwanted(pair)])
 
     def forget_closed(self) -> None:
-        retry_write(lambda: self.forget(lambda pair: not {pair.caller, pair.target} <= self._panes.tiles.keys()))
+        self._database.write_behind.add(
+            lambda: self.forget(lambda pair: not {pair.caller, pair.target} <= self._panes.tiles.keys())
+        )
 
     def _keep(self, pairs: list[PanePair]) -> None:
         if pairs != self.all:

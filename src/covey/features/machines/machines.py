@@ -204,7 +204,11 @@ class Machines:
 
         async def answer(heard: Heard) -> bytes:
             if handler := subjects.questions.get(heard.subject):
-                return await handler(machine, heard)
+                body = await handler(machine, heard)
+                # A call has waited in the dispatch already.
+                if heard.subject != "call":
+                    await self._database.synced()
+                return body
             raise CoveyError("A linked machine may leave mail here, and nothing else.")
 
         def hear(heard: Heard) -> None:

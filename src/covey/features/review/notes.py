@@ -8,7 +8,6 @@ from typing import Literal
 from covey.access.approvals.cards import spelled_out
 from covey.agents.delivery.turns import Turns
 from covey.base.errors import CoveyError
-from covey.base.retry import retry_write
 from covey.base.signals import Signal
 from covey.features.review import line_anchors
 from covey.git.diff import FileDiff, hunks_in
@@ -62,7 +61,7 @@ class Review:
         self.revision = time.time_ns() // 1000
         self._database, self._turns = database, turns
         self._notes = {row["id"]: StoredNote(**row) for row in database.load("review_notes")}
-        turns.changed.connect(lambda: retry_write(self.settle))
+        turns.changed.connect(lambda: self._database.write_behind.add(self.settle))
 
     def of(self, checkout: str) -> list[StoredNote]:
         return [note for note in self._notes.values() if note.checkout == checkout]

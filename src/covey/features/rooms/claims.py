@@ -6,7 +6,6 @@ from collections.abc import Callable, Collection
 
 from covey.base.errors import CoveyError
 from covey.base.paths import inside
-from covey.base.retry import retry_write
 from covey.base.signals import Signal
 from covey.features.rooms.rooms import Rooms
 from covey.store.database import Database
@@ -86,4 +85,5 @@ class Claims:
                 waits.append(left)
             else:
                 self.release(holder)
-        self._timer = asyncio.get_running_loop().call_later(min(waits), retry_write, self.sweep) if waits else None
+        if waits:
+            self._timer = asyncio.get_running_loop().call_later(min(waits), self._database.write_behind.add, self.sweep)

@@ -12,13 +12,13 @@ from covey.api.owner_approval import await_owner
 from covey.api.tool import Call
 from covey.base.errors import CoveyError
 from covey.base.redact import redact
-from covey.base.retry import retry_write
 from covey.base.signals import background
 from covey.features.prompts.answers import TurnResult, TurnWaiter
 from covey.features.rooms.mail import Mail
 from covey.features.rooms.messages import COVEY, MAX_TEXT, MessageHistory, Sender, clipped, said
 from covey.features.rooms.rooms import Rooms
 from covey.features.rooms.wake_limits import WakeLimits
+from covey.store.database import Database
 from covey.workspace.panes import Panes
 
 # Whoever asked for a wake has nothing to do about its outcome, and mail is collected by its reader alone.
@@ -36,7 +36,9 @@ class LateResultMailer:
         approvals: Approvals,
         receipts: CallReceipts,
         panes: Panes,
+        database: Database,
     ) -> None:
+        self._database = database
         self._rooms, self._history, self._mail, self._loops = rooms, history, mail, loops
         self._answers, self._approvals = answers, approvals
         self._receipts = receipts
@@ -55,7 +57,7 @@ class LateResultMailer:
     def _report_turn(self, turn: Turn) -> None:
         sender = Sender(turn.handle, pane_key(turn.pane), "pane") if turn.reply else COVEY
         heading = f"[The answer to your turn {turn.id}]\n" if turn.reply else ""
-        self._send(sender, turn.sender_key, heading + TurnResult.of(turn).plain(), f"turn {turn.id}")
+        self.send(sender, turn.sender_key, heading + TurnResult.of(turn).plain(), f"turn {turn.id}")
 
     def _turn_collected(self, reader: str, turn: Turn) -> None:
         self.take_back(reader, f"turn {turn.id}")
@@ -102,10 +104,11 @@ class LateResultMailer:
         finally:
             self._reporting.discard(caller.key)
         text = f"[Approval {approval.id}, of your `{approval.card.tool}`, was {approval.status}]\n{outcome}"
-        self._send(COVEY, caller.key, text, f"approval {approval.id}")
+        self.send(COVEY, caller.key, text, f"approval {approval.id}")
 
-    def _send(self, sender: Sender, reader: str, text: str, about: str) -> None:
-        retry_write(lambda: self.post(sender, reader, text, about))
+    def send(self, sender: Sender, reader: str, text: str, about: str) -> None:
+        """Post an outcome now, or once the disk has room."""
+        self._database.write_behind.add(lambda: self.post(sender, reader, text, about))
 
     def post(self, sender: Sender, reader: str, text: str, about: str, expected: bool = True) -> None:
         """One that another machine sends, and that its reader is not known to expect, is mail like any other."""

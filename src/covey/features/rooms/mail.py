@@ -9,7 +9,6 @@ from weakref import WeakValueDictionary
 
 from covey.access.identity.remote_callers import machine_of
 from covey.base.errors import CoveyError
-from covey.base.retry import retry_write
 from covey.base.signals import Signal, until
 from covey.features.rooms.messages import COVEY, Message, MessageHistory
 from covey.store.database import Database
@@ -194,7 +193,7 @@ class Mail:
                     )
 
         if numbers:
-            retry_write(store)
+            self._database.write_behind.add(store)
         self._ring(reader)
 
     def _for_each(self, numbers: list[int], statement: str, *values: object) -> None:

@@ -9,12 +9,12 @@ from covey.access.identity.callers import OWNER, Caller, Guest, in_pane, pane_ke
 from covey.agents.detect.watchers import Watchers
 from covey.base import processes
 from covey.base.errors import CoveyError, StorageError
-from covey.base.retry import retry_write, retrying_writes
 from covey.base.signals import Signal
 from covey.features.rooms import mail_format
 from covey.features.rooms.mail import Mail
 from covey.features.rooms.messages import COVEY, MAX_TEXT, MessageHistory, Sender, clipped, said
 from covey.features.rooms.rooms import Member, Room, Rooms
+from covey.store.database import Database
 from covey.store.settings_file import SettingsFile
 from covey.workspace.names import numbered
 from covey.workspace.pane import Pane
@@ -42,14 +42,16 @@ class Presence:
         watchers: Watchers,
         workspaces: Workspaces,
         settings: SettingsFile,
+        database: Database,
     ) -> None:
         self.left: Signal[Member] = Signal()
         """It left its room, or its agent exited, so it holds nothing any more."""
         self._rooms, self._history, self._mail = rooms, history, mail
         self._panes, self._watchers, self._workspaces, self._settings = panes, watchers, workspaces, settings
+        self._write_behind = database.write_behind
         panes.opened.connect(self._opened)
         panes.forgotten.connect(self._closed)
-        workspaces.changed.connect(retrying_writes(self._match_workspaces))
+        workspaces.changed.connect(self._write_behind.listener(self._match_workspaces))
 
     def take_over(self, may_return: set[int]) -> None:
         """Drop the members that will not be back. What they had not read stays in their rooms' history."""
@@ -72,7 +74,7 @@ class Presence:
             if member := self._rooms.members.get(pane_key(number)):
                 self._forget(member)
 
-        retry_write(drop)
+        self._write_behind.add(drop)
 
     def _forget(self, member: Member) -> None:
         self._mail.discard(member.key, list(self._mail.unread(member.key)))
@@ -107,7 +109,7 @@ class Presence:
         member = self._rooms.members.get(key) or Member(key, pane.id, talks=watcher.agent is not None)
         if not known:
             self._rooms.members[key] = member
-            retry_write(lambda: None if pane.closed else self._admit(pane, member))
+            self._write_behind.add(lambda: None if pane.closed else self._admit(pane, member))
         running = watcher.runs_agent
 
         def changed() -> None:
@@ -116,7 +118,7 @@ class Presence:
             if pane.closed or running == watcher.runs_agent:
                 return
             running, member.talks = not running, True
-            retry_write(lambda: None if pane.closed else self._rooms.keep(member))
+            self._write_behind.add(lambda: None if pane.closed else self._rooms.keep(member))
             self._event(member, "connected" if running else "disconnected: its agent exited")
             if not running:
                 self.left.emit(member)
@@ -144,15 +146,17 @@ class Presence:
 
     def _depart(self, member: Member, handle: str, how: str) -> None:
         self._event(member, how, handle)
-        retry_write(partial(self._resign, member))
+        self._write_behind.add(partial(self._resign, member))
         self.left.emit(member)
         for sender, count in Counter(one.sender_key for one in self._mail.unread(member.key).values()).items():
-            retry_write(partial(self.tell, sender, f"{handle} has gone, with {count} of your messages unread."))
+            self._write_behind.add(
+                partial(self.tell, sender, f"{handle} has gone, with {count} of your messages unread.")
+            )
 
     def _event(self, member: Member, what: str, handle: str | None = None) -> None:
         # Shells come and go all day.
         if member.room and (member.talks or member.by_hand):
-            retry_write(
+            self._write_behind.add(
                 partial(self._history.event, member.room, f"{handle or self._rooms.handle(member.key)} {what}.")
             )
 

@@ -2,9 +2,11 @@
 
 import asyncio
 import hashlib
+from contextlib import suppress
 from functools import partial
 
-from covey.base.retry import retry_write
+from covey.base.errors import StorageError
+from covey.base.signals import background
 from covey.features.rooms.mail import PRESUMED_SECONDS
 from covey.features.rooms.messages import Message
 from covey.store.database import Database
@@ -32,7 +34,14 @@ class RepeatedSends:
 
     def answering(self, key: str) -> None:
         self._marked.add(key)
-        asyncio.get_running_loop().call_later(PRESUMED_SECONDS, retry_write, partial(self._unmark, key))
+        background(self._unmark_once_answered(key))
+
+    async def _unmark_once_answered(self, key: str) -> None:
+        # The answer waits for the disk too.
+        with suppress(StorageError):
+            await self._database.synced()
+        await asyncio.sleep(PRESUMED_SECONDS)
+        self._database.write_behind.add(partial(self._unmark, key))
 
     def _unmark(self, key: str) -> None:
         if key in self._marked:

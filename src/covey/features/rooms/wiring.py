@@ -4,7 +4,6 @@ from covey.access.identity.callers import OWNER, in_pane
 from covey.access.policy.policy import Policy
 from covey.access.policy.rules import Group
 from covey.api.services import Services
-from covey.base.retry import retrying_writes
 from covey.features.notifications.alerts import AlertItem, Alerts
 from covey.features.rooms.claims import Claims
 from covey.features.rooms.hook_delivery import HookDelivery
@@ -33,7 +32,7 @@ def claims(database: Database, rooms: Rooms, presence: Presence, settings: Setti
         return presence.last_active(holder) + settings.current.limits.claim_seconds
 
     made = Claims(database, rooms, lapse)
-    settings.changed.connect(retrying_writes(made.sweep))
+    settings.changed.connect(database.write_behind.listener(made.sweep))
     return made
 
 
@@ -59,15 +58,16 @@ def _release_what_leavers_hold(
     history: MessageHistory,
     closer: Closer,
     workspaces: Workspaces,
+    database: Database,
 ) -> None:
     def release(member: Member) -> None:
         claims.release(member.key)
         for task in tasks.free(member.key):
             history.event(task.room, f"Task {task.id} is open again: its holder has gone.")
 
-    presence.left.connect(retrying_writes(release))
+    presence.left.connect(database.write_behind.listener(release))
     closer.gone.connect(presence.drop_pane)
-    workspaces.removed.connect(retrying_writes(notes.clear))
+    workspaces.removed.connect(database.write_behind.listener(notes.clear))
 
 
 def _reset_wake_limits(limits: WakeLimits, rooms: Rooms, panes: Panes) -> None:

@@ -4,17 +4,20 @@ import asyncio
 
 from covey.access.approvals.queue import Approval, Approvals
 from covey.base.errors import CoveyError
-from covey.base.retry import retry_write
 from covey.base.signals import background, until
 from covey.features.worktrees.commands import WorktreeCommand, WorktreeCommands
 from covey.features.worktrees.worktrees import SetupState, Worktree, Worktrees
+from covey.store.database import Database
 
 # How long a caller, and an agent that is to start there, wait for it. Agents give up on a call after 60 s.
 PATIENCE = 40.0
 
 
 class Setups:
-    def __init__(self, worktrees: Worktrees, commands: WorktreeCommands, approvals: Approvals) -> None:
+    def __init__(
+        self, worktrees: Worktrees, commands: WorktreeCommands, approvals: Approvals, database: Database
+    ) -> None:
+        self._database = database
         self._worktrees, self._commands, self._approvals = worktrees, commands, approvals
         self._running: dict[int, asyncio.Task[None]] = {}
         self._details: dict[int, str] = {}
@@ -63,7 +66,7 @@ class Setups:
             if self._running.get(worktree.id, task) is task:
                 self._note(worktree, state, detail)
 
-        retry_write(store)
+        self._database.write_behind.add(store)
 
     def _note(self, worktree: Worktree, state: SetupState, detail: str = "") -> None:
         self._details[worktree.id] = detail

@@ -23,6 +23,7 @@ from covey.server.http.uploads import Uploads
 from covey.server.mcp.loader import McpLoader
 from covey.server.page.pages import Pages
 from covey.store.credentials import Credentials
+from covey.store.database import Database
 
 STATIC = Path(__file__).parents[1] / "static"
 # Whoever can reach the proxy can send this much without a credential.
@@ -56,11 +57,18 @@ async def _failure(request: Request, error: Exception) -> Response:
 
 
 def build_app(
-    dispatch: Dispatch, credentials: Credentials, devices: Devices, pages: Pages, uploads: Uploads, mcp: McpLoader
+    dispatch: Dispatch,
+    credentials: Credentials,
+    devices: Devices,
+    pages: Pages,
+    uploads: Uploads,
+    mcp: McpLoader,
+    database: Database,
 ) -> Starlette:
     async def sign_in(request: Request) -> Response:
         redeem, command = (devices.redeem, "pair") if request.scope["public"] else (credentials.sign_in, "url")
         if token := redeem(str((await read_object(request, MAX_SIGN_IN)).get("code"))):
+            await database.synced()
             return JSONResponse({"token": token})
         return JSONResponse({"error": f"That link has been used or has expired; `covey {command}` makes another."}, 401)
 

@@ -1,6 +1,7 @@
 """The door for agents' hooks. An agent acts on whatever a hook prints, so that is a reply in its dialect or nothing."""
 
 import json
+from contextlib import suppress
 from dataclasses import dataclass
 
 from covey import wire
@@ -12,11 +13,13 @@ from covey.agents.detect.watchers import Watchers
 from covey.agents.hooks.requests import ContextRequest, GateQuery, PermissionRequest, PreEdit, ToolCallNotice
 from covey.agents.json_access import Record, parsed
 from covey.api.tool import Call
+from covey.base.errors import StorageError
 from covey.features.rooms.hook_delivery import HookDelivery
 from covey.features.rooms.mail import HandOver
 from covey.features.rooms.waking import NOTICE, Waker
 from covey.server.disconnects import unless_gone
 from covey.server.socket.connection import Connection
+from covey.store.database import Database
 
 
 @dataclass
@@ -26,6 +29,7 @@ class HookHandler:
     waker: Waker
     dialogs: Dialogs
     receipts: CallReceipts
+    database: Database
 
     async def serve(self, connection: Connection, call: Call, words: list[str]) -> None:
         body, pane = await connection.stdin(), call.caller.pane
@@ -35,6 +39,10 @@ class HookHandler:
             await self._wake(connection, call, self.watchers[pane])
         else:
             reply, hand_over = await self._reply(connection, self.watchers[pane], body)
+            if reply and hand_over is None:
+                # The record of what a reply allows goes first, but a disk that fails does not overrule the owner.
+                with suppress(StorageError):
+                    await self.database.synced()
             await connection.hand_over(hand_over, 0, json.dumps(reply) if reply else "")
 
     async def _reply(
