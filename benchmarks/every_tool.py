@@ -10,7 +10,7 @@ from benchmarks.sampling import expect, interleaved
 from benchmarks.table import Row, figure, grid
 from benchmarks.tool_calls import AFTERWARDS, COMMANDS, ELSEWHERE, MEMBERS, OWNERS, PAGES, SHARED
 from benchmarks.tool_scene import Scene
-from covey.features.registry import TOOLS
+from covey.features.registry import FEATURES
 
 CALLS = SHARED | OWNERS | PAGES | COMMANDS
 DOORS = ("MCP", "command", "browser")
@@ -36,7 +36,7 @@ def timed(scene: Scene, door: Door, tool: str) -> float:
 
 
 def rows(rounds: int) -> Iterator[Row | str]:
-    untimed = {tool.name for tool in TOOLS} - CALLS.keys() - ELSEWHERE.keys()
+    untimed = FEATURES.commands.keys() - CALLS.keys() - ELSEWHERE.keys()
     expect(not untimed, f"These tools have no call in benchmarks/tool_calls.py: {untimed}")
     lines, growth = [], {}
     with ExitStack() as stack:

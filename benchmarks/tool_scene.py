@@ -13,7 +13,7 @@ from benchmarks.doors import Answer
 from benchmarks.hosts import CoveyHost, open_showing, scratch, stopped_covey
 from benchmarks.sampling import expect
 from covey.access.policy.rules import DEFAULTS
-from covey.features.registry import TOOLS
+from covey.features.registry import FEATURES
 from scripts.toolchain import CHECKOUT
 from tests.lab.clients import Outer, Web, command_words
 from tests.lab.repos import project
@@ -45,7 +45,7 @@ while keys := os.read(0, 65536):
 
 
 def _words(tool: str, arguments: dict[str, object]) -> list[str]:
-    return command_words(next(one for one in TOOLS if one.name == tool), arguments)
+    return command_words(FEATURES.commands[tool], arguments)
 
 
 @dataclass

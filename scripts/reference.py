@@ -5,11 +5,15 @@ import sys
 from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
+
+from pydantic import BaseModel
 
 from covey.access.policy.rules import Group
+from covey.api.command import Command
 from covey.api.tool import AnyTool
-from covey.features.registry import TOOLS
+from covey.base.errors import ERRORS_BY_CODE
+from covey.features.registry import COMMANDS
 from covey.server.cli import help
 from covey.store.settings import Settings
 
@@ -17,8 +21,14 @@ PAGE = Path(__file__).resolve().parent.parent / "docs/reference.md"
 OPENING = """\
 # Reference
 
-Every command and setting, generated from their declarations by `scripts/reference`. [Commands](commands.md) says what
-they have in common, and [Settings](settings.md) how the file is read.
+Every command, failure and setting, generated from their declarations by `scripts/reference`. [Commands](commands.md)
+says what they have in common, and [Settings](settings.md) how the file is read.
+"""
+FAILURES = """\
+## Failures
+
+With `--json` and over HTTP, a failure is `{"error": SENTENCE, "code": CODE}`. The sentence is for people and may be
+reworded. The code stays the same, so programs should branch on that.
 """
 Schema = dict[str, Any]
 
@@ -29,8 +39,8 @@ def resolved(schema: Schema, whole: Schema) -> Schema:
     return whole["$defs"][schema["$ref"].rpartition("/")[2]] if "$ref" in schema else schema
 
 
-def result_fields(tool: type[AnyTool]) -> str:
-    whole = tool.result.model_json_schema(mode="serialization")
+def result_fields(result: type[BaseModel]) -> str:
+    whole = result.model_json_schema(mode="serialization")
 
     def field(name: str, schema: Schema) -> str:
         inner = resolved(resolved(schema, whole).get("items", schema), whole).get("properties")
@@ -39,16 +49,36 @@ def result_fields(tool: type[AnyTool]) -> str:
     return ", ".join(field(name, schema) for name, schema in whole.get("properties", {}).items())
 
 
+def usage_and_result(tool: type[AnyTool]) -> Iterator[str]:
+    yield "\n".join(filter(None, ["```", *help.usage(tool), "```\n"]))
+    results = get_args(tool.result_type()) or [tool.result_type()]
+    if forms := list(filter(None, map(result_fields, results))):
+        yield f"With `--json`: {'; or '.join(forms)}.\n"
+
+
+def entry(command: Command) -> Iterator[str]:
+    over_mcp = " Also an MCP tool." if command.over_mcp else ""
+    yield f"### {command.name}\n\n{command.description}{over_mcp}\n"
+    for tool in command.tools.values():
+        if tool.action:
+            yield f"**{tool.title()}.** {tool.summary}\n"
+        yield from usage_and_result(tool)
+
+
 def commands() -> Iterator[str]:
-    for group, tools in groupby(TOOLS, lambda tool: tool.group):
+    for group, members in groupby(COMMANDS.values(), lambda command: command.group):
         if group is not Group.PAGE:
             yield f"## {group.value}\n\nFor agents: {help.for_agents(group)}.\n"
-            for tool in tools:
-                usage, notes = help.usage(tool)
-                yield f"### {tool.name}\n\n{tool.description}{' Also an MCP tool.' * tool.over_mcp}\n"
-                yield "\n".join(filter(None, ["```", usage, notes, "```\n"]))
-                if fields := result_fields(tool):
-                    yield f"With `--json`: {fields}.\n"
+            for command in members:
+                yield from entry(command)
+
+
+def failures() -> Iterator[str]:
+    yield FAILURES
+    yield "| Code | Exit code | Meaning |\n|---|---|---|"
+    for code, kind in ERRORS_BY_CODE.items():
+        yield f"| `{code}` | {kind.exit_code} | {(kind.__doc__ or '').splitlines()[0]} |"
+    yield ""
 
 
 def values(schema: Schema, whole: Schema) -> str:
@@ -74,7 +104,7 @@ def settings(section: Schema, whole: Schema, prefix: str = "") -> Iterator[str]:
 def page() -> str:
     schema = Settings.model_json_schema()
     table = ["| Key | Default | Values | Meaning |", "|---|---|---|---|", *settings(schema, schema)]
-    return "\n".join([OPENING, *commands(), "## Settings\n", *table, ""])
+    return "\n".join([OPENING, *commands(), *failures(), "## Settings\n", *table, ""])
 
 
 if sys.argv[1:] != ["--check"]:

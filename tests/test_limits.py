@@ -5,7 +5,7 @@ from importlib import import_module
 from operator import attrgetter
 from pathlib import Path
 
-from covey.features.registry import TOOLS
+from covey.features.registry import COMMANDS
 
 PAGE = Path(__file__).parents[1] / "docs/limits.md"
 UNITS = {"": 1, "KiB": 1 << 10, "MiB": 1 << 20, "minutes": 60, "days": 86400}
@@ -120,7 +120,7 @@ def in_code(source):
     where, *names = source.split()
     for name in names:
         if where.endswith(":"):
-            field = next(tool for tool in TOOLS if tool.name == where[:-1]).args.model_json_schema()["properties"][name]
+            field = COMMANDS[where[:-1]].takers(name)[0].args.model_json_schema()["properties"][name]
             given = field.get("anyOf", [field])[0]
             yield given.get("maxLength") or given.get("maxItems") or given["maximum"]
         else:

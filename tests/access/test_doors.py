@@ -6,9 +6,8 @@ import re
 import pytest
 
 from covey.access.policy.rules import DEFAULTS, Group
-from covey.features.registry import TOOLS
-from covey.server.cli.arguments import flag
-from tests.lab.clients import Web, rpc
+from covey.features.registry import COMMANDS
+from tests.lab.clients import Web, command_words, rpc
 from tests.lab.languages import provide
 from tests.lab.panes import Shell
 from tests.lab.repos import project, worktree
@@ -63,15 +62,8 @@ SAMPLES: dict[str, dict[str, object]] = {
 }
 # Their samples are `Risk.harmless`, so they raise no card. They are still refused like the others.
 HARMLESS = {"launch", "ssh", "wake"}
+TOOLS = list(COMMANDS.values())
 CAN_ASK = [tool for tool in TOOLS if tool.group in DEFAULTS or tool.group is Group.HOST]
-
-
-def words(tool):
-    """The sample as a command line."""
-    sample = SAMPLES.get(tool.name, {})
-    options = [f"{flag(name)}={value}" for name, value in sample.items() if name not in tool.positional]
-    given = [sample[name] for name in tool.positional if name in sample]
-    return [*options, "--", *(word for one in given for word in (one if isinstance(one, list) else [one]))]
 
 
 class Door:
@@ -101,7 +93,7 @@ class Door:
         sample = SAMPLES.get(tool.name, {})
         message = rpc("tools/call", {"name": tool.name, "arguments": sample})
         if self.name == "command":
-            return "".join(self.popen(tool.name, *words(tool)).communicate())
+            return "".join(self.popen(tool.name, *command_words(tool, sample)).communicate())
         if self.name == "mcp-stdio":
             self.say(message)
             return self.relay.stdout.readline()

@@ -59,10 +59,12 @@ class Web:
         return headers
 
 
-def command_words(tool, arguments):
-    """A tool's arguments as a command line."""
-    options = [f"{flag(name)}={value}" for name, value in arguments.items() if name not in tool.positional]
-    given = [arguments[name] for name in tool.positional if name in arguments]
+def command_words(command, arguments):
+    """A command's arguments as a command line."""
+    tool = command.tool_for(arguments.get("action"))
+    positional = ("action", *tool.positional) if tool.action else tool.positional
+    options = [f"{flag(name)}={value}" for name, value in arguments.items() if name not in positional]
+    given = [arguments[name] for name in positional if name in arguments]
     return [*options, "--", *(word for one in given for word in (one if isinstance(one, list) else [one]))]
 
 

@@ -12,13 +12,12 @@ from hypothesis import strategies as st
 
 from covey import wire
 from covey.access.policy.policy import Group
-from covey.base.errors import UsageError
+from covey.base.errors import ERRORS_BY_CODE, UsageError
 from covey.client import WAKE_TRIES
-from covey.features.registry import TOOLS
+from covey.features.registry import COMMANDS
 from covey.server.cli.arguments import CommandLine, parse
 from tests.lab.waiting import eventually
 
-BY_NAME = {tool.name: tool for tool in TOOLS}
 MISTAKES = [
     (["read", "99"], 1, "There is no pane '99'"),
     (["read", "9" * 150], 1, "There is no pane"),
@@ -74,7 +73,9 @@ def test_each_mistake_gets_one_sentence_and_its_exit_code(covey):
         done = covey.run(*args)
         assert (done.returncode, done.stdout, done.stderr.count("\n")) == (code, "", 1), (args[:3], done.stderr)
         assert words in done.stderr
-        assert covey.json(*args, code=code) == {"error": done.stderr.removeprefix("covey: ").strip()}
+        failure = covey.json(*args, code=code)
+        assert ERRORS_BY_CODE[failure.pop("code")].exit_code == code
+        assert failure == {"error": done.stderr.removeprefix("covey: ").strip()}
     assert len(covey.json("panes")["panes"]) == 1
 
 
@@ -92,7 +93,7 @@ def test_help_is_the_same_with_and_without_a_host(stopped_covey):
     stopped_covey.start()
     assert [stopped_covey.run(*args).stdout for args in ways] == without
     assert without[2].startswith("covey prompt PANE [TEXT] [--timeout S] [--no-wait]")
-    for tool in TOOLS:
+    for tool in COMMANDS.values():
         assert (tool.description in without[0]) == (tool.group is not Group.PAGE)
         assert stopped_covey.json("help", tool.name)["help"].startswith(f"covey {tool.name}")
 
@@ -161,7 +162,7 @@ def test_a_request_survives_the_wire(argv, env):
 @given(words)
 def test_anything_after_the_dashes_is_literal(text):
     line = CommandLine.split(["send", "1", "--", text])
-    parsed = parse(BY_NAME["send"], line)
+    parsed = parse(COMMANDS["send"], line)
     assert (parsed.arguments, parsed.from_stdin, line.json, line.help) == (
         {"pane": "1", "text": text},
         None,
@@ -174,8 +175,8 @@ def test_anything_after_the_dashes_is_literal(text):
 @given(st.lists(st.sampled_from(["-", "--", "--text", "--exit", "--name=", "- x", "-=", "", " ", "1"]) | words))
 def test_any_command_line_is_parsed_or_refused_in_a_sentence(tool, argv):
     try:
-        assert set(parse(BY_NAME[tool], CommandLine.split([tool, *argv])).arguments) <= set(
-            BY_NAME[tool].args.model_fields
+        assert set(parse(COMMANDS[tool], CommandLine.split([tool, *argv])).arguments) <= set(
+            COMMANDS[tool].default.args.model_fields
         )
     except UsageError as error:
         assert str(error).endswith(".")

@@ -10,7 +10,7 @@ from websockets.exceptions import ConnectionClosed
 
 from covey import __version__, wire
 from covey.api.schema import input_schema
-from covey.features.registry import TOOLS
+from covey.features.registry import FEATURES
 from covey.home import HOST_SOCKET
 from covey.server.page.messages import PageMessage
 from tests.lab.clients import Web
@@ -65,9 +65,11 @@ def test_nonsense_at_every_door(covey):
     covey.json("settings", "limits.approval_seconds", "0.001")
     covey.json("policy", "set", "notify", "ask")
 
-    for tool in TOOLS:
-        for _ in range(25):
+    for tool in FEATURES.tools:
+        for _ in range(10 if tool.action else 25):
             sent = arguments(chance, tool.args) | ({"timeout": 0.01} if "timeout" in tool.args.model_fields else {})
+            if tool.action:
+                sent["action"] = tool.action
             status, answer = web.request(f"/api/tools/{tool.name}", sent, token)
             assert status < 500, (tool.name, sent, covey.log[-2000:])
             assert "inside the host" not in str(answer), (tool.name, sent, covey.log[-2000:])

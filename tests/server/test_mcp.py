@@ -12,7 +12,7 @@ from tests.lab.clients import Web, call, crash, mcp_over_http, mcp_over_stdio, r
 from tests.lab.panes import Shell, listed, only_card
 from tests.lab.waiting import eventually
 
-TOOLS = [tool.name for tool in registry.TOOLS if tool.over_mcp]
+TOOLS = [tool.name for tool in registry.COMMANDS.values() if tool.over_mcp]
 MODERN = {
     "io.modelcontextprotocol/protocolVersion": "2026-07-28",
     "io.modelcontextprotocol/clientInfo": {"name": "new", "version": "1"},

@@ -5,13 +5,13 @@ import shlex
 import pytest
 
 from covey.base.errors import UsageError
-from covey.features.registry import TOOLS
+from covey.features.registry import COMMANDS
 from covey.server.cli.arguments import CommandLine, parse
 
 
 def parsed(command):
     line = CommandLine.split(shlex.split(command))
-    return parse(next(tool for tool in TOOLS if tool.name == line.command), line).arguments
+    return parse(COMMANDS[line.command], line).arguments
 
 
 @pytest.mark.parametrize(

@@ -8,8 +8,8 @@ from typing import Any
 
 from covey.access.identity.callers import Caller
 from covey.api.redaction_kinds import Masked, PartlyMasked, Prose
+from covey.api.results import Result
 from covey.api.streaming import StreamedResult, StreamedText
-from covey.api.tool import Result
 from covey.base.redact import count_masks, mask, mask_prose, replaced_sentence
 from covey.base.time_slices import paced
 

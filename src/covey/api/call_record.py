@@ -8,7 +8,8 @@ from covey.access.activity import Activity, ActivityEntry
 from covey.access.identity.callers import Caller
 from covey.access.outcomes import RAN, Report, report_of_error
 from covey.access.policy.policy import Group
-from covey.api.tool import AnyTool, Result
+from covey.api.command import Command
+from covey.api.results import Result
 from covey.base.errors import CoveyError, StorageError
 from covey.base.shielding import ShieldedStep, collecting_steps
 from covey.base.signals import background
@@ -21,13 +22,13 @@ log = logging.getLogger(__name__)
 class CallRecord:
     """Gives a call one entry at most. A call that raises a card is recorded by the queue instead."""
 
-    def __init__(self, activity: Activity, caller: Caller, tool: AnyTool) -> None:
-        self.sentence = f"{caller.name} wants to use `{tool.name}`."
+    def __init__(self, activity: Activity, caller: Caller, command: Command) -> None:
+        self.sentence = f"{caller.name} wants to use `{command.name}`."
         self.wanted = True
         """The call should get an entry, and does not have its outcome yet."""
         self._activity = activity
         self._caller = caller
-        self._tool = tool
+        self._command = command
         self._entry: ActivityEntry | None = None
 
     def end(self, report: Report) -> None:
@@ -36,7 +37,7 @@ class CallRecord:
             return
         self.wanted = False
         if self._entry is None:
-            self._activity.note(self._caller, self._tool.name, self.sentence, report.outcome, report.reason)
+            self._activity.note(self._caller, self._command.name, self.sentence, report.outcome, report.reason)
         else:
             self._activity.end(self._entry, report)
 
@@ -58,14 +59,14 @@ class CallRecord:
         return result
 
     def _begin(self) -> ActivityEntry:
-        self._entry = self._activity.note(self._caller, self._tool.name, self.sentence, "running")
+        self._entry = self._activity.note(self._caller, self._command.name, self.sentence, "running")
         try:
-            self._activity.store(wait_for_disk=self._tool.group not in _QUICK_GROUPS)
+            self._activity.store(wait_for_disk=self._command.group not in _QUICK_GROUPS)
         except StorageError as error:
             # The owner must be able to close panes and remove worktrees in order to make room.
             if not self._caller.acts_for_owner:
                 raise StorageError(f"Nothing was done, because it could not be recorded. {error}") from error
-            log.warning("`%s` goes ahead, and will be recorded when there is room: %s", self._tool.name, error)
+            log.warning("`%s` goes ahead, and will be recorded when there is room: %s", self._command.name, error)
         return self._entry
 
     async def _end_after(self, entry: ActivityEntry, steps: list[ShieldedStep]) -> None:

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable
 
 from covey.access.outcomes import Report
-from covey.api.tool import Done, Result
+from covey.api.results import Done, Result
 
 
 class Stopped(Done):

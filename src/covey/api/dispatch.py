@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Iterable, Mapping
 from dataclasses import replace
+from typing import Protocol
 
 from pydantic import ValidationError
 
@@ -14,21 +15,23 @@ from covey.access.identity.callers import Caller
 from covey.access.outcomes import Report, report_of_error
 from covey.access.policy.policy import Group, Policy, Risk
 from covey.agents.detect.watchers import Watchers
+from covey.api.admission import admit
 from covey.api.answer import Answer
 from covey.api.argument_limits import check_bulk
+from covey.api.arguments import Args
 from covey.api.call_record import CallRecord
 from covey.api.cancellation import Stopper
+from covey.api.command import Command, commands_of
 from covey.api.owner_approval import Acted, await_owner
 from covey.api.request_cards import card_for, check_unchanged
-from covey.api.schema import input_schema
+from covey.api.results import Result
 from covey.api.scope import WorkspaceResolver
-from covey.api.tool import AnyTool, Args, Call, Result
+from covey.api.tool import AnyTool, Call
 from covey.api.validation_errors import complaint, unknown_tool
-from covey.base.errors import CoveyError, UsageError
+from covey.base.errors import CoveyError, InternalError, LimitError, UsageError
 from covey.base.redact import count_masks, mask, redact, replaced_sentence
 from covey.base.retry import SHORTAGES
 from covey.base.signals import Signal
-from covey.features.machines.routing import Router
 from covey.workspace.pane import Pane, Tile
 
 _LOOKING = (Group.READING, Group.PAGE)
@@ -37,84 +40,114 @@ _NO_CHANGES = (*_LOOKING, Group.TALKING)
 log = logging.getLogger(__name__)
 
 
+class Route(Protocol):
+    """The way to another machine, for a call that names something there."""
+
+    @property
+    def machine_name(self) -> str: ...
+
+    async def forward(self) -> Result: ...
+
+
+class CallRouter(Protocol):
+    """The service that tells whether a call is for another machine."""
+
+    def route(self, call: Call, tool: AnyTool, arguments: Mapping[str, object]) -> Route | None: ...
+
+
 class Dispatch:
+    """Carries out calls of the tools, under the policy, and keeps the record of them."""
+
     def __init__(
         self,
         tools: Iterable[AnyTool],
         policy: Policy,
         approvals: Approvals,
         activity: Activity,
-        places: WorkspaceResolver,
+        resolver: WorkspaceResolver,
         watchers: Watchers,
-        router: Router,
+        router: CallRouter,
     ) -> None:
-        self.tools = {tool.name: tool for tool in tools}
+        self._tools = {type(tool): tool for tool in tools}
+        self.commands = commands_of(self._tools)
         self.offer_changed: Signal[()] = Signal()
-        self._policy, self._approvals, self._activity = policy, approvals, activity
-        self._places, self._watchers, self._router = places, watchers, router
-        self._offered: list[AnyTool] = []
-        self._offer()
-        policy.settings.changed.connect(self._offer)
+        self._policy = policy
+        self._approvals = approvals
+        self._activity = activity
+        self._resolver = resolver
+        self._watchers = watchers
+        self._router = router
+        self._offered: list[Command] = []
+        self._update_offer()
+        policy.settings.changed.connect(self._update_offer)
 
-    def offered(self) -> list[AnyTool]:
-        """The tools that an MCP client is shown."""
+    def offered(self) -> list[Command]:
+        """Return the commands that an MCP client is shown as tools."""
         self._policy.settings.refresh()
         return self._offered
 
-    def _offer(self) -> None:
-        tools = [
-            one for one in self.tools.values() if one.over_mcp and self._policy.decide(one.name, one.group) != "off"
-        ]
-        if [tool.name for tool in tools] != [tool.name for tool in self._offered]:
-            self._offered = tools
+    def _update_offer(self) -> None:
+        over_mcp = (one for one in self.commands.values() if one.over_mcp)
+        offered = [one for one in over_mcp if self._policy.decide(one.name, one.group) != "off"]
+        if offered != self._offered:
+            self._offered = offered
             self.offer_changed.emit()
 
+    def command(self, name: str) -> Command:
+        if name not in self.commands:
+            raise unknown_tool(name, self.commands)
+        return self.commands[name]
+
     async def call(self, call: Call, name: str, arguments: Mapping[str, object]) -> Answer:
-        """Raises CoveyError, and nothing else, for a call that fails."""
-        if (tool := self.tools.get(name)) is None:
-            raise unknown_tool(name, self.tools)
+        """Carry out a call. One that fails raises CoveyError, and nothing else."""
+        command = self.command(name)
         caller = call.caller
-        record = CallRecord(self._activity, caller, tool)
+        record = CallRecord(self._activity, caller, command)
         # The owner's own looking around, and every key in an editor, would drown the rest.
-        record.wanted = not (caller.acts_for_owner and tool.group in _LOOKING)
+        record.wanted = not (caller.acts_for_owner and command.group in _LOOKING)
         try:
-            if caller.device:
-                record.wanted = not caller.device.admit(name, tool.args, arguments).looks
-            return Answer(await self._run(call, tool, arguments, record), caller)
+            if rule := admit(caller, command, arguments):
+                record.wanted = not rule.looks
+            return Answer(await self._run(call, command, arguments, record), caller)
         except CoveyError as error:
             record.end(report_of_error(error))
             raise error if caller.acts_for_owner else _without_secrets(error) from None
         except Exception as error:
             log.exception("`%s` failed", name)
-            sentence = f"`{name}` failed inside the host ({type(error).__name__}); see host.log."
+            failure: CoveyError = InternalError(
+                f"`{name}` failed inside the host ({type(error).__name__}); see host.log."
+            )
             if isinstance(error, OSError) and error.errno in SHORTAGES:
-                sentence = f"`{name}` failed: {error.strerror}; try again when there is room."
-            record.end(Report("failed", sentence))
-            raise CoveyError(sentence) from error
+                failure = LimitError(f"`{name}` failed: {error.strerror}; try again when there is room.")
+            record.end(Report("failed", str(failure)))
+            raise failure from error
         except asyncio.CancelledError:
             record.end(Report("withdrawn", "its call was cancelled"))
             raise
 
-    async def _run(self, call: Call, tool: AnyTool, arguments: Mapping[str, object], record: CallRecord) -> Result:
+    async def _run(self, call: Call, command: Command, arguments: Mapping[str, object], record: CallRecord) -> Result:
         async def also(other: str, arguments: Mapping[str, object]) -> Result:
             return (await self.call(call, other, arguments)).result
 
-        name, caller, call = tool.name, call.caller, replace(call, workspace=self._places.scope(call), also=also)
-        self._authorise(caller, tool, Risk())
+        name = command.name
+        caller = call.caller
+        call = replace(call, workspace=self._resolver.scope(call), also=also)
+        self._authorise(caller, command, Risk())
         check_bulk(name, arguments)
-        if route := self._router.route(call, tool, arguments):
+        chosen, own_arguments = command.choose(arguments)
+        tool = self._tools[chosen]
+        if route := self._router.route(call, tool, own_arguments):
             tool.check_leaving(call)
             # That machine decides, and keeps the record of what became of it.
-            record.sentence = f"{caller.name} wants to hand `{name}` over to {route.machine.name}."
+            record.sentence = f"{caller.name} wants to hand `{name}` over to {route.machine_name}."
             if caller.is_owner:
                 record.wanted = False
-            return await record.run(lambda: self._router.forward(call, tool, route), tool.group not in _NO_CHANGES)
+            return await record.run(route.forward, tool.group not in _NO_CHANGES)
         try:
-            args = tool.args.model_validate(arguments)
+            args = tool.args.model_validate(own_arguments)
         except ValidationError as error:
-            takes = input_schema(tool.args, not caller.acts_for_owner)["properties"]
-            raise UsageError(complaint(name, error.errors(), takes)) from None
-        await self._places.panes.settle(arguments.values())
+            raise UsageError(complaint(command, chosen, error.errors(), not caller.acts_for_owner)) from None
+        await self._resolver.panes.settle(arguments.values())
         plan = await tool.plan(call, args)
         record.sentence = f"{caller.name} wants to {plan.sentence}."
         self._policy.check(caller, name, tool.group, plan.risk)
@@ -143,7 +176,7 @@ class Dispatch:
 
         async def act_as_shown() -> Acted:
             # Again, as the policy may have changed while the card was up.
-            self._authorise(caller, tool, plan.risk)
+            self._authorise(caller, command, plan.risk)
             check_unchanged(card, self._program(plan.target))
             action = plan.act_later or plan.act
             result = await (stopper.run(action) if plan.stoppable else action())
@@ -159,9 +192,9 @@ class Dispatch:
                 stopper.stop()
             raise
 
-    def _authorise(self, caller: Caller, tool: AnyTool, risk: Risk) -> None:
+    def _authorise(self, caller: Caller, command: Command, risk: Risk) -> None:
         self._policy.settings.refresh()
-        self._policy.check(caller, tool.name, tool.group, risk)
+        self._policy.check(caller, command.name, command.group, risk)
 
     def _program(self, target: Tile | None) -> str | None:
         if not isinstance(target, Pane) or target.closed:
@@ -173,7 +206,7 @@ class Dispatch:
 
 def _without_secrets(error: CoveyError) -> CoveyError:
     text, replaced = count_masks(mask(str(error)))
-    return type(error)(f"{text} [{replaced_sentence(replaced)}]" if replaced else text)
+    return type(error)(f"{text} [{replaced_sentence(replaced)}]") if replaced else error
 
 
 def _acted(tool: AnyTool, args: Args, result: Result, asked: Call) -> Acted:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from covey.access.policy.rules import DEFAULTS, Group
+from covey.api.command import commands_of
 from covey.api.services import Provider
 from covey.api.tool import AnyTool
 
@@ -29,6 +30,7 @@ class Features:
         tools = [tool for feature in features for tool in feature.tools]
         self.tools = sorted(tools, key=lambda tool: (list(Group).index(tool.group), tool.name))
         """Every tool, in the order that help lists them."""
+        self.commands = commands_of(self.tools)
         self.governed = {tool.name: tool.group for tool in self.tools if tool.group in DEFAULTS}
         """The tools that a policy can be set for."""
         self.descriptions = {tool.name: tool.description for tool in self.tools}

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from covey.access.approvals.queue import Approval, Approvals
-from covey.api.tool import Call, Done, Result
+from covey.api.results import Done, Result
+from covey.api.tool import Call
 from covey.base.errors import WAIT_RAN_OUT
 from covey.base.signals import until
 

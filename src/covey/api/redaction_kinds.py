@@ -5,7 +5,7 @@ A result that is none of these is taken for a program's output, where a value ca
 
 from typing import Self
 
-from covey.api.tool import Result
+from covey.api.results import Result
 
 
 class Prose(Result):

@@ -3,14 +3,14 @@
 from functools import cache
 from typing import Any
 
-from covey.api.tool import Args
+from covey.api.arguments import Args
 
 Schema = dict[str, Any]
 _KEPT = ("type", "enum", "description")
 
 
-def _given(schema: Schema) -> Schema:
-    """An optional argument as it is when it is given."""
+def _when_given(schema: Schema) -> Schema:
+    """Return the schema of an optional argument as it is when it is given."""
     return schema["anyOf"][0] | schema if "anyOf" in schema else schema
 
 
@@ -22,6 +22,6 @@ def _terse(schema: Schema) -> Schema:
 @cache
 def input_schema(args: type[Args], for_mcp: bool) -> Schema:
     full = args.model_json_schema()
-    given = {name: _given(one) for name, one in full["properties"].items()}
+    given = {name: _when_given(one) for name, one in full["properties"].items()}
     shown = {name: _terse(one) for name, one in given.items() if not for_mcp or one.get("mcp", True)}
     return {"type": "object", "properties": shown} | ({"required": full["required"]} if "required" in full else {})

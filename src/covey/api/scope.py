@@ -9,7 +9,13 @@ from pydantic import Field
 from covey.access.identity.callers import PaneCaller
 from covey.access.identity.remote_callers import RemoteGuest
 from covey.access.policy.policy import Risk
-from covey.api.tool import Address, Args, Call, Word
+from covey.api.arguments import (
+    Args,
+    PaneRef,
+    TabRef,
+    WorkspaceRef,
+)
+from covey.api.tool import Call
 from covey.base.errors import UsageError
 from covey.workspace.pane import Tile
 from covey.workspace.panes import Panes
@@ -22,10 +28,10 @@ NOWHERE = -1
 
 
 class PlaceArgs(Args):
-    workspace: Word | None = None
-    tab: Annotated[Address, Field(description="id or name; for new, also tmux:SESSION")] | None = None
+    workspace: WorkspaceRef | None = None
+    tab: Annotated[TabRef, Field(description="id or name; for new, also tmux:SESSION")] | None = None
     split: Side | None = None
-    beside: Annotated[Address, Field(description="the pane to split, default yours")] | None = None
+    beside: Annotated[PaneRef, Field(description="the pane to split, default yours")] | None = None
 
 
 @dataclass

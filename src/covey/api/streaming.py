@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from pydantic import BaseModel, Field, computed_field
 
-from covey.api.tool import Result
+from covey.api.results import Result
 
 # An item's short fields, and the work of encoding it, count as this many characters.
 _ITEM = 200

@@ -1,77 +1,34 @@
 """What a tool is. Its MCP schema, command, browser call and help all come from one such declaration."""
 
-import re
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Annotated, Any, ClassVar, Generic, TypeVar
-
-from pydantic import BaseModel, ConfigDict, Field
+from typing import Any, ClassVar, Generic, TypeVar, get_args, get_origin, get_type_hints
 
 from covey.access.identity.callers import Caller
-from covey.access.outcomes import RAN, Report
+from covey.access.identity.device_rights import DeviceRule
 from covey.access.policy.policy import Group, Risk
-from covey.base.errors import WAIT_RAN_OUT, CoveyError
+from covey.api.arguments import DEFAULT_WAIT, MACHINE, Args
+from covey.api.results import Result
+from covey.base.errors import InternalError
+from covey.base.ids import IdKind
 from covey.workspace.pane import Tile
-
-# Below the 60 s after which several agents give up on a silent call.
-DEFAULT_WAIT = 50.0
-MAX_WAIT = 86400.0
-
-Address = Annotated[str, Field(description="id or handle", min_length=1, max_length=200)]
-Id = Annotated[int, Field(ge=1, lt=1 << 53)]
-Timeout = Annotated[float, Field(ge=0, le=MAX_WAIT, description="seconds, default 50")]
-Word = Annotated[str, Field(pattern=r"^[^\x00]*$", max_length=100_000)]
-"""Text that can be a program's argument."""
-FilePath = Annotated[Word, Field(max_length=4096)]
-"""No system takes a longer one, and resolving a path costs the square of its length."""
-NOT_MCP: dict[str, Any] = {"mcp": False}
-"""As a field's `json_schema_extra`, it keeps an argument that no agent needs out of the MCP schema."""
-
-
-class Args(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False)
-
-
-class Result(BaseModel):
-    whole: ClassVar[bool] = False
-    """It is never cut short, since it cannot be asked for again."""
-
-    def plain(self) -> str:
-        """The short answer that is given without `--json`, and over MCP."""
-        return self.model_dump_json(indent=2)
-
-    def source(self) -> str | None:
-        """The program whose words are in it, if any."""
-        return None
-
-    def exit_code(self) -> int:
-        return 0
-
-    def report(self) -> Report:
-        """What the activity record says of the change that gave this result."""
-        return RAN
-
-
-class Waited(Result):
-    timed_out: bool = False
-
-    def exit_code(self) -> int:
-        return WAIT_RAN_OUT if self.timed_out else 0
 
 
 async def _no_dispatch(name: str, arguments: Mapping[str, object]) -> Result:
-    raise CoveyError(f"`{name}` cannot be called from here.")
+    raise InternalError(f"`{name}` cannot be called from here.")
 
 
 @dataclass(frozen=True)
 class Call:
+    """One call of a tool: who makes it, and from where."""
+
     caller: Caller
     cwd: str | None = None
     env: Mapping[str, str] = field(default_factory=dict)
     python: str | None = None
-    """These three describe the calling command, when there is one."""
+    """The folder, environment and interpreter of the calling command, when there is one."""
     workspace: int | None = None
     """The workspace that a pane is in, or that a guest's folder lies in. The dispatch fills it in."""
     on_loss: Callable[[list[str]], None] = lambda command: None
@@ -79,20 +36,21 @@ class Call:
     also: Callable[[str, Mapping[str, object]], Awaitable[Result]] = _no_dispatch
     """Calls another tool as the same caller, under that tool's own rule. The dispatch fills it in."""
     relayed: bool = False
-    """It came from another machine, and so goes to no third."""
+    """Whether the call came from another machine, and so goes to no third."""
     began: float = field(default_factory=time.monotonic)
 
     def time_left(self, args: Args) -> float:
-        """One timeout covers the whole call, the wait for the owner included."""
+        """Return the seconds that are left. One timeout covers the whole call, the wait for the owner included."""
         return max(0.0, self.began + getattr(args, "timeout", DEFAULT_WAIT) - time.monotonic())
 
     def reaching(self, pane: Tile) -> Risk:
-        """A caller may look around its own workspace, and at its own pane and those that it started."""
+        """Return the risk of reaching a pane. A caller's own workspace, pane and helpers are within its reach."""
         own = self.caller.pane
         is_its_own = own is not None and own.id in (pane.id, pane.record.starter_pane)
         return Risk(elsewhere=self.leaves(pane.record.workspace) and not is_its_own)
 
     def leaves(self, workspace: int) -> bool:
+        """Whether a workspace is outside the one that the caller is kept to."""
         return self.workspace not in (None, workspace)
 
 
@@ -105,50 +63,94 @@ class Plan(Generic[R]):
     """A request that has been checked and not yet carried out. What the card shows is what `act` does."""
 
     sentence: str
-    """It follows the words "NAME wants to"."""
+    """What the caller wants, in words that follow "NAME wants to"."""
     act: Callable[[], Awaitable[R]]
     detail: str = ""
     target: Tile | None = None
     risk: Risk = field(default_factory=Risk)
     queued: bool = False
-    """`act` puts up a card or decides one, and that card stands for this request in the record."""
+    """Whether `act` puts up a card or decides one. That card then stands for this request in the record."""
     recorded: bool = False
-    """It is a change for the record, although its tool is one of the page's own."""
+    """Whether this is a change for the record, although its tool is one of the page's own."""
     diff: bool = False
-    """The detail is a unified diff."""
+    """Whether the detail is a unified diff."""
     stoppable: bool = False
-    """`act` may take long, and a cancel of the call stops it even after the owner has allowed it."""
+    """Whether a cancel of the call stops a long `act`, even after the owner has allowed it."""
     act_later: Callable[[], Awaitable[R]] | None = None
-    """It stands in for `act` after a wait for the owner, when what was looked up may have changed."""
+    """The action to run in place of `act` after a wait for the owner, when what was looked up may have changed."""
 
 
 class Tool(ABC, Generic[A, R]):
-    """Subclasses are dataclasses whose fields name the services they need."""
+    """One thing that a caller can ask for, declared as `Tool[ItsArgs, ItsResult]`.
+
+    A subclass is a dataclass whose fields are the services that it needs, which are found by their types.
+
+    Tools with the same `name` are the subcommands of one command. They inherit the name, description, group and
+    `over_mcp` from one base class, and each has its own `action`, `summary`, arguments and result.
+    """
 
     name: ClassVar[str]
     description: ClassVar[str]
     group: ClassVar[Group]
-    args: ClassVar[type[Args]] = Args
-    result: ClassVar[type[Result]]
+    over_mcp: ClassVar[bool] = True
+    action: ClassVar[str | None] = None
+    """The word that chooses this subcommand."""
+    summary: ClassVar[str] = ""
+    """What this subcommand does, for its help."""
+    is_default: ClassVar[bool] = False
+    """Whether this is the subcommand that runs when no action is given."""
     positional: ClassVar[tuple[str, ...]] = ()
     """The arguments that the command takes without a flag. A list takes all that are left."""
     from_stdin: ClassVar[tuple[str, ...]] = ()
     """The arguments for which the command reads `-` as standard input."""
-    over_mcp: ClassVar[bool] = True
+    for_devices: ClassVar[tuple[DeviceRule, ...]] = ()
+    """The calls that a paired device may make. The first rule that covers a call counts, and all else is refused."""
+    for_scripts: ClassVar[bool] = False
+    """Whether the token of the rooms' HTTP API reaches this tool."""
+    local_only: ClassVar[bool] = False
+    """Whether the tool cannot be sent to another machine."""
 
-    def addresses(self, arguments: Mapping[str, object]) -> tuple[str, ...]:
-        """The arguments that can name something on another machine, to which the dispatch then sends the call."""
-        return "pane", "source", "beside", "tab", "workspace", "room", "holder", "turn", "cancel", "approval"
+    args: ClassVar[type[Args]]
+    """The class of the arguments, which is taken from the type parameters."""
+    _type_parameters: ClassVar[tuple[Any, ...]] = ()
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        for base in vars(cls).get("__orig_bases__", ()):
+            parent = get_origin(base)
+            if issubclass(parent or object, Tool):
+                given = dict(zip(parent.__parameters__, get_args(base), strict=True))
+                cls._type_parameters = tuple(
+                    given.get(one, one) for one in parent._type_parameters or parent.__parameters__
+                )
+        cls.args = cls._type_parameters[0]
+        for rule in vars(cls).get("for_devices", ()):
+            if unknown := rule.arguments - {*cls.args.by_name(), MACHINE}:
+                raise TypeError(f"{cls.__name__} gives devices the argument {min(unknown)!r}, which it does not take.")
+
+    @classmethod
+    def title(cls) -> str:
+        """Return the words that call the tool, such as `room post`."""
+        return f"{cls.name} {cls.action}" if cls.action else cls.name
+
+    @classmethod
+    def result_type(cls) -> Any:
+        """Return the class, or the union of classes, that a call is answered with once it has run."""
+        return cls._type_parameters[1] if cls.follow is Tool.follow else get_type_hints(cls.follow)["return"]
+
+    def addresses(self, arguments: Mapping[str, object]) -> Mapping[str, IdKind]:
+        """Return the arguments that send a call to another machine if they name something there."""
+        return self.args.marked(IdKind)
 
     def check_leaving(self, call: Call) -> None:
-        """Refuse what this machine forbids its caller on any machine. The policy has been asked already."""
+        """Refuse a call for another machine that this machine forbids. The policy has been asked already."""
 
     @abstractmethod
     async def plan(self, call: Call, args: A) -> Plan[R]:
         """Check the request and change nothing."""
 
     async def follow(self, call: Call, args: A, result: R, seconds: float) -> Result:
-        """Wait for what `act` set going. Giving up here undoes nothing."""
+        """Wait for what `act` set going. Giving up here undoes nothing. An override declares the tool's result."""
         return result
 
 
@@ -156,31 +158,9 @@ AnyTool = Tool[Any, Any]
 
 
 def giving(make: Callable[[], R]) -> Callable[[], Awaitable[R]]:
-    """An `act` that has nothing to wait for."""
+    """Turn a plain function into an `act`, for a tool that has nothing to wait for."""
 
     async def act() -> R:
         return make()
 
     return act
-
-
-class Done(Result):
-    done: str
-
-    def plain(self) -> str:
-        return self.done
-
-
-def table(rows: list[list[str]]) -> str:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
-
-
-def tab_separated(rows: list[list[object]]) -> str:
-    """Times as whole seconds, flags as 0 or 1, and never a tab or line break inside a field."""
-
-    def cell(value: object) -> str:
-        text = "" if value is None else str(int(value) if isinstance(value, bool | float) else value)
-        return re.sub(r"[\x00-\x1f]", " ", text)
-
-    return "\n".join("\t".join(map(cell, row)) for row in rows)

@@ -33,3 +33,8 @@ def counted(number: int, thing: str) -> str:
 
 def first_few(names: Sequence[str], limit: int) -> str:
     return ", ".join(names[:limit]) + f" and {len(names) - limit:,} more" * (len(names) > limit)
+
+
+def alternatives(choices: Sequence[str]) -> str:
+    """Join choices as in "a, b or c"."""
+    return " or ".join(filter(None, [", ".join(choices[:-1]), *choices[-1:]]))

@@ -50,5 +50,5 @@ FEATURES = Features(
     devices.FEATURE,
     machines.FEATURE,
 )
-TOOLS = FEATURES.tools
+COMMANDS = FEATURES.commands
 GOVERNED = FEATURES.governed

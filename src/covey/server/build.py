@@ -5,12 +5,11 @@ from covey.access.approvals.queue import Approvals
 from covey.access.policy.policy import Policy
 from covey.access.policy.rules import GROUPS
 from covey.agents.detect.watchers import Watchers
-from covey.api.dispatch import Dispatch
+from covey.api.dispatch import CallRouter, Dispatch
 from covey.api.feature import Features
 from covey.api.lifecycle import HostUrl
 from covey.api.scope import WorkspaceResolver
 from covey.api.services import Services
-from covey.features.machines.routing import Router
 from covey.features.registry import FEATURES
 from covey.home import Home
 from covey.keeper.link import KeeperLink
@@ -62,7 +61,7 @@ def _dispatch(
     activity: Activity,
     resolver: WorkspaceResolver,
     watchers: Watchers,
-    router: Router,
+    router: CallRouter,
 ) -> Dispatch:
     tools = [services.call(tool) for tool in FEATURES.tools]
     return Dispatch(tools, policy, approvals, activity, resolver, watchers, router)

@@ -769,7 +769,7 @@ export interface Tools {
   };
   commands: {
     args: CommandsArgs;
-    result: CommandList;
+    result: Result;
   };
   diff: {
     args: DiffArgs;
@@ -777,15 +777,15 @@ export interface Tools {
   };
   explain: {
     args: ExplainArgs;
-    result: PaneExplanation;
+    result: Result;
   };
   launch: {
     args: LaunchArgs;
-    result: Done;
+    result: Executable;
   };
   lsp: {
     args: LspArgs;
-    result: LspResult;
+    result: Result;
   };
   panes: {
     args: PanesArgs;
@@ -805,7 +805,7 @@ export interface Tools {
   };
   wait: {
     args: WaitArgs;
-    result: WaitResult;
+    result: Result;
   };
   workspaces: {
     args: WorkspacesArgs;
@@ -813,7 +813,7 @@ export interface Tools {
   };
   ask: {
     args: AskArgs;
-    result: Answered;
+    result: Result;
   };
   focus: {
     args: FocusArgs;
@@ -849,19 +849,43 @@ export interface Tools {
   };
   note: {
     args: NoteArgs;
-    result: NoteList;
+    result: Result;
   };
   peers: {
     args: PeersArgs;
     result: PeersResult;
   };
-  task: {
-    args: TaskArgs;
+  "task list": {
+    args: ListTasksArgs;
     result: TaskList;
+  };
+  "task add": {
+    args: AddTaskArgs;
+    result: TaskView;
+  };
+  "task show": {
+    args: TaskArgs;
+    result: TaskView;
+  };
+  "task claim": {
+    args: ClaimTaskArgs;
+    result: TaskView;
+  };
+  "task release": {
+    args: TaskArgs;
+    result: TaskView;
+  };
+  "task done": {
+    args: FinishTaskArgs;
+    result: TaskView;
+  };
+  "task remove": {
+    args: TaskArgs;
+    result: Done;
   };
   action: {
     args: ActionArgs;
-    result: Actions;
+    result: Result;
   };
   close: {
     args: CloseArgs;
@@ -869,11 +893,11 @@ export interface Tools {
   };
   key: {
     args: KeyArgs;
-    result: Typed;
+    result: Typed | Response;
   };
   lsp_rename: {
     args: LspRenameArgs;
-    result: LspRenameResult;
+    result: Result;
   };
   new: {
     args: NewArgs;
@@ -889,11 +913,11 @@ export interface Tools {
   };
   send: {
     args: SendArgs;
-    result: Typed;
+    result: Typed | Response;
   };
   ssh: {
     args: SshArgs;
-    result: NewResult;
+    result: Result;
   };
   wake: {
     args: WakeArgs;
@@ -905,15 +929,15 @@ export interface Tools {
   };
   tab: {
     args: TabArgs;
-    result: TabResult;
+    result: Result;
   };
   workspace: {
     args: WorkspaceArgs;
-    result: WorkspaceResult;
+    result: Result;
   };
   worktree: {
     args: WorktreeArgs;
-    result: WorktreeList;
+    result: Result;
   };
   attach: {
     args: AttachArgs;
@@ -933,7 +957,7 @@ export interface Tools {
   };
   herdr: {
     args: HerdrArgs;
-    result: Attached;
+    result: Result;
   };
   interrupt: {
     args: Args;
@@ -945,11 +969,11 @@ export interface Tools {
   };
   languages: {
     args: LanguagesArgs;
-    result: LanguagesResult;
+    result: Result;
   };
   machine: {
     args: MachineArgs;
-    result: MachineList;
+    result: Result;
   };
   mode: {
     args: ModeArgs;
@@ -967,9 +991,49 @@ export interface Tools {
     args: ReviewArgs;
     result: ReviewResult;
   };
-  room: {
-    args: RoomArgs;
+  "room list": {
+    args: Args;
+    result: RoomList;
+  };
+  "room read": {
+    args: ReadRoomArgs;
     result: Discussion;
+  };
+  "room post": {
+    args: PostArgs;
+    result: Sent;
+  };
+  "room export": {
+    args: ExportRoomArgs;
+    result: Export;
+  };
+  "room new": {
+    args: RoomArgs;
+    result: Done;
+  };
+  "room rename": {
+    args: RenameRoomArgs;
+    result: Done;
+  };
+  "room clear": {
+    args: RoomArgs;
+    result: Done;
+  };
+  "room delete": {
+    args: RoomArgs;
+    result: Done;
+  };
+  "room add": {
+    args: MembersArgs;
+    result: Done;
+  };
+  "room remove": {
+    args: MembersArgs;
+    result: Done;
+  };
+  "room coordinator": {
+    args: CoordinatorArgs;
+    result: Done;
   };
   start: {
     args: StartArgs;
@@ -985,11 +1049,11 @@ export interface Tools {
   };
   table: {
     args: TableArgs;
-    result: TableResult;
+    result: Result;
   };
   team: {
     args: TeamArgs;
-    result: TeamStarted;
+    result: Result;
   };
   tmux: {
     args: TmuxArgs;
@@ -997,7 +1061,7 @@ export interface Tools {
   };
   trust: {
     args: TrustArgs;
-    result: TrustResult;
+    result: Result;
   };
   activity: {
     args: ActivityArgs;
@@ -1037,7 +1101,7 @@ export interface Tools {
   };
   token: {
     args: TokenArgs;
-    result: TokenResult;
+    result: Result;
   };
   url: {
     args: Args;
@@ -1051,9 +1115,25 @@ export interface Tools {
     args: ChangesArgs;
     result: ChangesResult;
   };
-  chat_compose: {
-    args: ComposeArgs;
-    result: ComposeResult;
+  "chat_compose load": {
+    args: ComposerArgs;
+    result: ChatDraft;
+  };
+  "chat_compose draft": {
+    args: ComposerTextArgs;
+    result: Done;
+  };
+  "chat_compose send": {
+    args: ComposerTextArgs;
+    result: QueuedMessage;
+  };
+  "chat_compose model": {
+    args: ComposerTextArgs;
+    result: QueuedMessage;
+  };
+  "chat_compose stop": {
+    args: ComposerArgs;
+    result: Done;
   };
   chat_sent: {
     args: SentArgs;
@@ -1102,6 +1182,9 @@ export interface KnownAgent {
   last_call: number | null;
   install: string;
 }
+/**
+ * The arguments of one tool.
+ */
 export interface Args {
   [k: string]: never;
 }
@@ -1132,21 +1215,11 @@ export interface CommandsArgs {
    */
   offset?: number | null;
 }
-export interface CommandList {
-  pane: number;
-  handle: string;
-  commands: CommandView[];
-  marked: boolean;
-}
-export interface CommandView {
-  command: number;
-  line: string;
-  cwd: string;
-  status: "running" | "finished";
-  exit_code: number | null;
-  started: number;
-  duration: number;
-  full_screen: boolean;
+/**
+ * What a tool answers. Its fields are the answer with `--json`, and `plain` is the answer without.
+ */
+export interface Result {
+  [k: string]: never;
 }
 export interface DiffArgs {
   /**
@@ -1236,26 +1309,17 @@ export interface ExplainArgs {
    */
   cast?: string | null;
 }
-export interface PaneExplanation {
-  state: "idle" | "working" | "blocked" | "unknown" | "exited";
-  reason: string | null;
-  can_type: boolean;
-  because: string;
-  held: string | null;
-  evidence: {
-    [k: string]: string | null;
-  };
-  pane: number;
-  handle: string;
-}
 export interface LaunchArgs {
   /**
    * the agent's executable and its arguments
    */
   command?: string[];
 }
-export interface Done {
-  done: string;
+/**
+ * The command replaces itself with this program. Its environment is the caller's own, and is never shown.
+ */
+export interface Executable {
+  [k: string]: never;
 }
 export interface LspArgs {
   /**
@@ -1301,24 +1365,6 @@ export interface LspArgs {
    * @default 50
    */
   limit?: number;
-}
-export interface LspResult {
-  /**
-   * @default false
-   */
-  timed_out?: boolean;
-  results: CodePlace[];
-  total: number;
-  hover: string | null;
-  notes: string[];
-}
-export interface CodePlace {
-  path: string;
-  line: number;
-  column: number;
-  text: string;
-  kind: string | null;
-  label: string | null;
 }
 export interface PanesArgs {
   /**
@@ -1487,20 +1533,6 @@ export interface WaitArgs {
    */
   timeout?: number;
 }
-export interface WaitResult {
-  /**
-   * @default false
-   */
-  timed_out?: boolean;
-  pane: number;
-  handle: string;
-  outcome: string;
-  state: "idle" | "working" | "blocked" | "unknown" | "exited";
-  exit_code: number | null;
-  match: string | null;
-  text: string;
-  cursor: number;
-}
 export interface WorkspacesArgs {
   /**
    * tab-separated, for status bars
@@ -1528,14 +1560,6 @@ export interface AskArgs {
    */
   timeout?: number;
 }
-export interface Answered {
-  approval: number;
-  /**
-   * @default "answered"
-   */
-  status?: string;
-  answer: string;
-}
 export interface FocusArgs {
   /**
    * id or handle
@@ -1547,6 +1571,12 @@ export interface FocusArgs {
    * @default false
    */
   keyboard?: boolean;
+}
+/**
+ * A result that is one sentence about what was done.
+ */
+export interface Done {
+  done: string;
 }
 export interface NotifyArgs {
   text: string;
@@ -1734,16 +1764,6 @@ export interface NoteArgs {
    */
   workspace?: string | null;
 }
-export interface NoteList {
-  notes: NoteView[];
-}
-export interface NoteView {
-  key: string;
-  value: string | null;
-  version: number;
-  set_by: string;
-  at: number;
-}
 export interface PeersArgs {
   /**
    * only since your last call
@@ -1770,29 +1790,17 @@ export interface Peer {
   unread: number;
   claims: string[];
 }
-export interface TaskArgs {
-  /**
-   * @default "list"
-   */
-  action?: "list" | "add" | "show" | "claim" | "release" | "done" | "remove";
-  /**
-   * @default null
-   */
-  task?: string | null;
-  /**
-   * @default null
-   */
-  result?: string | null;
-  /**
-   * ids that must be done first
-   *
-   * @maxItems 100
-   */
-  after?: number[];
+export interface ListTasksArgs {
   /**
    * @default null
    */
   room?: string | null;
+  /**
+   * start after this id
+   *
+   * @default 0
+   */
+  task?: number;
 }
 export interface TaskList {
   tasks: TaskView[];
@@ -1801,16 +1809,63 @@ export interface TaskList {
    */
   more?: number;
 }
+export interface AddTaskArgs {
+  /**
+   * @default null
+   */
+  room?: string | null;
+  /**
+   * TITLE
+   *
+   * its title
+   */
+  task: string;
+  /**
+   * ids that must be done first
+   *
+   * @maxItems 100
+   */
+  after?: number[];
+}
+export interface TaskArgs {
+  /**
+   * @default null
+   */
+  room?: string | null;
+  /**
+   * its id
+   */
+  task: number;
+}
+export interface ClaimTaskArgs {
+  /**
+   * @default null
+   */
+  room?: string | null;
+  /**
+   * @default null
+   */
+  task?: number | null;
+}
+export interface FinishTaskArgs {
+  /**
+   * @default null
+   */
+  room?: string | null;
+  /**
+   * its id
+   */
+  task: number;
+  /**
+   * @default null
+   */
+  result?: string | null;
+}
 export interface ActionArgs {
   /**
    * @default null
    */
   name?: string | null;
-}
-export interface Actions {
-  actions: {
-    [k: string]: string;
-  };
 }
 export interface CloseArgs {
   /**
@@ -1866,6 +1921,21 @@ export interface Typed {
   handle: string;
   cursor: number;
 }
+/**
+ * What a program wrote in answer.
+ */
+export interface Response {
+  /**
+   * @default false
+   */
+  timed_out?: boolean;
+  pane: number;
+  handle: string;
+  text: string;
+  cursor: number;
+  note: string | null;
+  more: boolean;
+}
 export interface LspRenameArgs {
   /**
    * @default null
@@ -1894,15 +1964,6 @@ export interface LspRenameArgs {
    * @default null
    */
   symbol?: string | null;
-}
-export interface LspRenameResult {
-  summary: string;
-  applied: boolean;
-  files: string[];
-  edits: number;
-  diff: string;
-  untouched: string[];
-  taken: string[];
 }
 export interface NewArgs {
   /**
@@ -2203,11 +2264,6 @@ export interface TabArgs {
    */
   grace?: number;
 }
-export interface TabResult {
-  done: string;
-  tab: number;
-  name: string | null;
-}
 export interface WorkspaceArgs {
   /**
    * @default "list"
@@ -2225,12 +2281,6 @@ export interface WorkspaceArgs {
    * @default null
    */
   position?: number | null;
-}
-export interface WorkspaceResult {
-  done: string;
-  workspace: number;
-  name: string;
-  path: string;
 }
 export interface WorktreeArgs {
   /**
@@ -2277,36 +2327,6 @@ export interface WorktreeArgs {
    * @default null
    */
   workspace?: string | null;
-}
-export interface WorktreeList {
-  worktrees: ListedWorktree[];
-}
-export interface ListedWorktree {
-  name: string;
-  path: string;
-  branch: string | null;
-  base: string;
-  port: number;
-  created: number;
-  present: boolean;
-  panes: string[];
-  setup: "none" | "waiting" | "running" | "done" | "failed" | "denied";
-  trouble: string | null;
-  setup_output: string | null;
-  work: Work | null;
-}
-export interface Work {
-  size: number;
-  uncommitted: string[];
-  uncommitted_count: number;
-  unmerged: number;
-  ignored: string[];
-  unfinished: string | null;
-  /**
-   * @default null
-   */
-  problem?: string | null;
-  spare: boolean;
 }
 export interface AttachArgs {
   /**
@@ -2513,10 +2533,6 @@ export interface HerdrArgs {
    */
   workspace?: string | null;
 }
-export interface Attached {
-  done: string;
-  pane: number;
-}
 export interface IsolateArgs {
   /**
    * @default null
@@ -2566,29 +2582,6 @@ export interface LanguagesArgs {
    */
   timeout?: number;
 }
-export interface LanguagesResult {
-  languages: LanguageView[];
-  problems: string[];
-  folder: string;
-}
-export interface LanguageView {
-  language: string;
-  name: string;
-  server: string;
-  state: "missing" | "installing" | "installed" | "running";
-  install: string | null;
-  needs: string | null;
-  in_pane: boolean;
-  failure: string | null;
-  running: RunningServer[];
-  trusted: string[];
-}
-export interface RunningServer {
-  root: string;
-  server: string;
-  state: "starting" | "indexing" | "ready";
-  pid: number | null;
-}
 export interface MachineArgs {
   /**
    * @default "list"
@@ -2612,9 +2605,6 @@ export interface MachineArgs {
    * @default null
    */
   as?: string | null;
-}
-export interface MachineList {
-  machines: MachineView[];
 }
 export interface ModeArgs {
   /**
@@ -2706,26 +2696,11 @@ export interface ReviewResult {
    */
   done?: string | null;
 }
-export interface RoomArgs {
-  /**
-   * @default "list"
-   */
-  action?:
-    "list" | "read" | "post" | "export" | "new" | "rename" | "clear" | "delete" | "add" | "remove" | "coordinator";
-  /**
-   * @default null
-   */
-  name?: string | null;
-  /**
-   * the text, the panes, or the new name
-   */
-  words?: string[];
-  /**
-   * for post: shown as an unchecked label
-   *
-   * @default null
-   */
-  from?: string | null;
+export interface RoomList {
+  rooms: RoomView[];
+}
+export interface ReadRoomArgs {
+  name: string;
   /**
    * @default null
    */
@@ -2735,7 +2710,7 @@ export interface RoomArgs {
    */
   before?: number | null;
   /**
-   * for read, default 50
+   * default 50
    *
    * @default 50
    */
@@ -2744,20 +2719,72 @@ export interface RoomArgs {
    * @default null
    */
   search?: string | null;
+}
+export interface Discussion {
+  room: string;
+  messages: MessageView[];
+}
+export interface PostArgs {
+  name: string;
   /**
-   * for export
+   * TEXT
    *
-   * @default "markdown"
+   * @minItems 1
    */
-  format?: "markdown" | "jsonl";
+  words: string[];
+  /**
+   * LABEL
+   *
+   * shown as an unchecked label
+   *
+   * @default null
+   */
+  from?: string | null;
   /**
    * @default null
    */
   key?: string | null;
 }
-export interface Discussion {
-  room: string;
-  messages: MessageView[];
+export interface ExportRoomArgs {
+  name: string;
+  /**
+   * @default "markdown"
+   */
+  format?: "markdown" | "jsonl";
+}
+export interface Export {
+  text: string;
+}
+export interface RoomArgs {
+  name: string;
+}
+export interface RenameRoomArgs {
+  name: string;
+  /**
+   * NEW-NAME
+   *
+   * @minItems 1
+   * @maxItems 1
+   */
+  words: string[];
+}
+export interface MembersArgs {
+  name: string;
+  /**
+   * PANES
+   *
+   * @minItems 1
+   */
+  words: string[];
+}
+export interface CoordinatorArgs {
+  name: string;
+  /**
+   * PANE
+   *
+   * @maxItems 1
+   */
+  words?: string[];
 }
 export interface StartArgs {
   /**
@@ -2832,29 +2859,6 @@ export interface TableArgs {
    */
   timeout?: number;
 }
-export interface TableResult {
-  table: number;
-  room: string;
-  seats: number[];
-  speaker: number | null;
-  turns: number;
-  budget: number;
-  exchange: boolean;
-  ended:
-    | "agreed"
-    | "turn limit"
-    | "stopped"
-    | "no answer"
-    | "nothing to pass on"
-    | "conversation changed"
-    | "unreachable"
-    | null;
-  why: string;
-  /**
-   * @default false
-   */
-  timed_out?: boolean;
-}
 export interface TeamArgs {
   /**
    * @default "list"
@@ -2891,11 +2895,6 @@ export interface TeamArgs {
    */
   base?: string | null;
 }
-export interface TeamStarted {
-  done: string;
-  workspace: number;
-  panes: number[];
-}
 export interface TmuxArgs {
   /**
    * @default "list"
@@ -2926,11 +2925,6 @@ export interface TrustArgs {
    * @default null
    */
   workspace?: string | null;
-}
-export interface TrustResult {
-  repository: string;
-  trusted: boolean;
-  programs: string[];
 }
 export interface ActivityArgs {
   /**
@@ -3173,10 +3167,6 @@ export interface TokenArgs {
    */
   revoke?: boolean;
 }
-export interface TokenResult {
-  token: string;
-  url: string;
-}
 export interface SignInLink {
   url: string;
 }
@@ -3241,23 +3231,21 @@ export interface ChangesResult {
     [k: string]: string;
   };
 }
-export interface ComposeArgs {
+export interface ComposerArgs {
   pane: number;
-  action: "load" | "draft" | "send" | "model" | "stop";
+}
+export interface ChatDraft {
+  draft: string;
+}
+export interface ComposerTextArgs {
+  pane: number;
   /**
    * @default ""
    */
   text?: string;
 }
-export interface ComposeResult {
-  /**
-   * @default null
-   */
-  draft?: string | null;
-  /**
-   * @default null
-   */
-  turn?: number | null;
+export interface QueuedMessage {
+  turn: number;
 }
 export interface SentArgs {
   turn: number;

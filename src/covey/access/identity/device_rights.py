@@ -1,6 +1,6 @@
-"""All that a paired device may do. A tool, action, argument, route or message that is not named here is refused."""
+"""The rights that a paired device can have. Whatever does not declare which of them it needs is refused."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Literal, get_args
 
@@ -23,71 +23,24 @@ def without(rights: Iterable[Right], taken: Collection[Right]) -> list[Right]:
 
 
 @dataclass(frozen=True)
-class Way:
-    """One way to call a tool."""
+class DeviceRule:
+    """One way in which a paired device may call a tool. A call with any other argument is not covered."""
 
     needs: Needs
-    arguments: str = ""
-    actions: str = ""
-    """Both are words with spaces between."""
+    arguments: frozenset[str] = frozenset()
     looks: bool = False
-    """It changes nothing, so it stays out of the record."""
-
-    def covers(self, arguments: Collection[str], action: object) -> bool:
-        known = {*self.arguments.split(), *(["action"] if self.actions else [])}
-        return known.issuperset(arguments) and (action in self.actions.split() if self.actions else action is None)
+    """Whether the call changes nothing, and so stays out of the activity record."""
 
 
-def _look(right: Right, arguments: str = "", actions: str = "") -> Way:
-    return Way((right,), arguments, actions, looks=True)
+def may_look(right: Right, *arguments: str) -> DeviceRule:
+    """Let a device with this right make a call that changes nothing."""
+    return DeviceRule((right,), frozenset(arguments), looks=True)
 
 
-def _do(right: Right, arguments: str = "", actions: str = "") -> Way:
-    return Way((right,), arguments, actions)
+def may_act(right: Right, *arguments: str) -> DeviceRule:
+    """Let a device with this right make a call that changes something."""
+    return DeviceRule((right,), frozenset(arguments))
 
-
-# The first way that covers a call is the one that counts. Files, past conversations, the layout, starting and closing
-# panes, the policy, the settings and credentials are left out on purpose.
-TOOLS: dict[str, list[Way]] = {
-    "status": [Way((), looks=True)],
-    "workspaces": [_look("watch")],
-    "panes": [_look("watch", "all workspace")],
-    "read": [_look("watch", "pane lines skip since")],
-    "chat": [_look("watch", "pane before since")],
-    "chat_changes": [_look("watch", "page stamps machine")],
-    "room": [
-        _look("rooms", "name after before limit search format", "list read export"),
-        _do("rooms", "name words key", "post"),
-        _do("manage-rooms", "name words", "new rename clear delete add remove coordinator"),
-    ],
-    # A wake is a call of `wake`, and so needs that tool's right too.
-    "message": [_do("rooms", "to text wake answers room key")],
-    "task": [
-        _look("rooms", "task room", "list show"),
-        _do("rooms", "task result after room", "add claim release done remove"),
-    ],
-    "note": [_look("rooms", "key workspace"), _do("rooms", "key value delete version workspace")],
-    "table": [
-        _look("rooms", "wait no_wait timeout"),
-        _do("manage-rooms", "stop"),
-        Way(("manage-rooms", "type"), "panes turns room topic exchange no_wait timeout"),
-    ],
-    "approvals": [_look("approve")],
-    "decide": [_do("approve", "id choice answers")],
-    "answer": [_do("approve", "id answers")],
-    "approve": [_do("approve", "id all")],
-    "deny": [_do("approve", "id all")],
-    "chat_compose": [_do("type", "pane text", "send model stop")],
-    "chat_sent": [_look("type", "turn")],
-    "prompt": [_do("type", "pane text timeout no_wait again cancel record")],
-    "send": [_do("type", "pane text enter")],
-    "key": [_do("type", "pane keys")],
-    "wake": [_do("type", "pane message timeout")],
-    "deliver": [_do("type", "pane dismiss")],
-    # The host itself makes these two calls for a device: on each linked machine, and after a link has come back.
-    "interrupt": [_do("type", "machine")],
-    "wait": [_look("type", "turn timeout")],
-}
 
 # By method and path. One that ends in a slash stands for all beneath it. Tools and messages are then checked in turn.
 ROUTES: dict[str, Needs] = {
@@ -105,11 +58,6 @@ MESSAGES: dict[str, Needs] = {
     "seen": ("watch",),
     "input": ("type",),
 }
-
-
-def way_of(tool: str, arguments: Mapping[str, object], default_action: object = None) -> Way | None:
-    action = arguments.get("action", default_action)
-    return next((way for way in TOOLS.get(tool, ()) if way.covers(arguments, action)), None)
 
 
 def route_needs(method: str, path: str) -> Needs | None:

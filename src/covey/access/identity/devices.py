@@ -2,14 +2,13 @@
 
 import asyncio
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
 from pydantic import BaseModel
 
-from covey.access.identity.device_rights import TOOLS, Right, Way, completed, refusal, way_of
-from covey.access.policy.rules import Refused
+from covey.access.identity.device_rights import Right, completed
 from covey.base.errors import CoveyError
 from covey.base.signals import Signal
 from covey.store.credentials import digest, new_token
@@ -40,16 +39,6 @@ class Device:
     expires: float | None
     seen: float | None = None
     pages: int = 0
-
-    def admit(self, tool: str, takes: type[BaseModel], arguments: Mapping[str, object]) -> Way:
-        """Refuse a call that it has no right to."""
-        action = takes.model_fields.get("action")
-        way = way_of(tool, arguments, action and action.default)
-        what = f"use `{tool}`{' like that' * (way is None and tool in TOOLS)}"
-        why = refusal(self.rights, way.needs if way else None, what)
-        if why or way is None:
-            raise Refused(why)
-        return way
 
     def view(self) -> DeviceView:
         return DeviceView(device=self.id, connected=self.pages > 0, **vars(self))

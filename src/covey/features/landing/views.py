@@ -4,7 +4,7 @@ from typing import Literal
 
 from covey.access.outcomes import Outcome as Recorded
 from covey.access.outcomes import Report
-from covey.api.tool import Done
+from covey.api.results import Done
 from covey.base.errors import WAIT_RAN_OUT
 from covey.base.text import counted, first_few
 from covey.features.landing.finisher import FinishOutcome, FinishRequest, FinishVerdict

@@ -13,9 +13,11 @@ from pydantic import Field
 from covey.access.approvals.cards import DENY, Card, Choice
 from covey.access.approvals.queue import Approvals
 from covey.access.policy.policy import Risk
+from covey.api.arguments import DEFAULT_WAIT, NOT_MCP, Args, Timeout, Word
 from covey.api.owner_approval import Acted, Undecided, await_owner
+from covey.api.results import Result, Waited
 from covey.api.scope import WorkspaceResolver
-from covey.api.tool import DEFAULT_WAIT, NOT_MCP, Args, Call, Plan, Result, Timeout, Waited, Word
+from covey.api.tool import Call, Plan
 from covey.base.errors import CoveyError, UsageError
 from covey.base.paths import inside
 from covey.features.lsp.projects import Project

@@ -3,7 +3,7 @@
 from pydantic import BaseModel
 
 from covey.api.redaction_kinds import PartlyMasked
-from covey.api.tool import Waited
+from covey.api.results import Waited
 from covey.base.redact import mask
 from covey.base.text import valid
 from covey.features.lsp.diagnostics import SEVERITIES

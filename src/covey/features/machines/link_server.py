@@ -115,7 +115,12 @@ class LinkServer:
 
         def on_loss(command: list[str]) -> None:
             if channel and command[0] == Wait.name:
-                channel.report(heard, Sequel.model_validate(parse(Wait, CommandLine.split(command)).arguments).packed())
+                channel.report(
+                    heard,
+                    Sequel.model_validate(
+                        parse(self.dispatch.command(Wait.name), CommandLine.split(command)).arguments
+                    ).packed(),
+                )
 
         caller = machine.caller(asked.who)
         call = Call(caller, on_loss=on_loss, relayed=True)

@@ -6,8 +6,9 @@ import time
 from covey.access.approvals.queue import MAX_PENDING, Approvals
 from covey.access.identity.remote_callers import machine_of
 from covey.access.policy.policy import Group, Policy
+from covey.api.arguments import DEFAULT_WAIT
 from covey.api.dispatch import Dispatch
-from covey.api.tool import DEFAULT_WAIT, Call
+from covey.api.tool import Call
 from covey.base.errors import CoveyError, StorageError
 from covey.base.retry import retry_write
 from covey.base.text import printable

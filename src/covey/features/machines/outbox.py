@@ -16,6 +16,7 @@ from covey.features.machines.routing import Router
 from covey.features.rooms.mail import Mail
 from covey.features.rooms.messages import Message, MessageHistory, Sender
 from covey.features.rooms.presence import Presence
+from covey.features.rooms.tools.wake import Wake
 
 RECEIPT_SECONDS = 10.0
 # After a failure that is not the letter's fault, such as a full disk at either end.
@@ -57,7 +58,7 @@ class Outbox:
         """Returns why not, if this machine's policy forbids it."""
         refusal = self._policy.refusal(call.caller, "wake", Group.ACTING)
         if device := call.caller.device:
-            refusal = device_rights.refusal(device.rights, device_rights.TOOLS["wake"][0].needs, "use `wake`")
+            refusal = device_rights.refusal(device.rights, Wake.for_devices[0].needs, "use `wake`")
         if refusal is None:
             self._mail.mark(machine.key, [number], "wanted")
         return refusal

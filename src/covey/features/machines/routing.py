@@ -11,9 +11,14 @@ from typing import Any
 from pydantic import PrivateAttr, model_serializer
 
 from covey.access.policy.policy import Group
+from covey.api.arguments import DEFAULT_WAIT, MACHINE, MAX_WAIT
+from covey.api.command import ACTION
+from covey.api.dispatch import CallRouter
 from covey.api.redaction_kinds import Prose
-from covey.api.tool import DEFAULT_WAIT, MAX_WAIT, AnyTool, Call, Result
+from covey.api.results import Result
+from covey.api.tool import AnyTool, Call
 from covey.base.errors import WAIT_RAN_OUT, CoveyError, UsageError
+from covey.base.ids import IdKind
 from covey.base.signals import Signal
 from covey.base.text import printable
 from covey.features.machines import ssh
@@ -21,13 +26,10 @@ from covey.features.machines.channel import LinkDown
 from covey.features.machines.machines import RESERVED, Machine, Machines, who_is
 from covey.features.machines.numbering import there
 from covey.features.machines.protocol import Invocation, Reply, Sequel, one_line
+from covey.features.panes.tools.attach import Attach
 from covey.features.panes.tools.launch import Executable
 from covey.workspace.programs import Program
 
-MACHINE = "machine"
-"""Every tool takes this argument, which sends the call to that machine."""
-_PANES = ("pane", "source", "beside")
-_STAYS = ("machine", "launch", "start")
 # For an answer to come after the far end's own wait has run out.
 LATE_SECONDS = 60.0
 
@@ -63,13 +65,25 @@ class RemoteResult(Prose):
 
 
 @dataclass(frozen=True)
-class Route:
+class RoutedCall:
+    """A call that is for another machine."""
+
+    router: "Router"
+    call: Call
+    tool: AnyTool
     machine: Machine
     arguments: dict[str, object]
-    """With every address as that machine knows it."""
+    """The arguments, with every address as that machine knows it."""
+
+    @property
+    def machine_name(self) -> str:
+        return self.machine.name
+
+    async def forward(self) -> Result:
+        return await self.router.forward(self.call, self.tool, self.machine, self.arguments)
 
 
-class Router:
+class Router(CallRouter):
     def __init__(self, machines: Machines) -> None:
         self.collected: Signal[Machine, str, str] = Signal()
         """The caller with this key has been told how that turn or approval ended."""
@@ -100,42 +114,45 @@ class Router:
             machine = None if prefix.lower() in RESERVED else self._machines.named(prefix)
         return machine, local
 
-    def route(self, call: Call, tool: AnyTool, arguments: Mapping[str, object]) -> Route | None:
+    def route(self, call: Call, tool: AnyTool, arguments: Mapping[str, object]) -> RoutedCall | None:
         """None for a call that is this machine's own."""
         named = arguments.get(MACHINE)
         chosen = None if named is None else self._machines.named(str(named))
         found: set[Machine | None] = {chosen} if chosen else set()
         routed = {name: value for name, value in arguments.items() if name != MACHINE}
 
-        def localised(name: str, address: object) -> object:
-            machine, local = self.locate_pane(address) if name in _PANES else self.locate(address)
+        def localised(kind: IdKind, address: object) -> object:
+            machine, local = self.locate_pane(address) if kind is IdKind.PANE else self.locate(address)
             # `move box:1 --beside 2` must not act on a pane 2 that was never meant. A turn, or a tab's name, only
             # narrows down what another address has placed.
-            narrows = name in ("turn", "cancel") or (name == "tab" and not str(address).isdecimal())
+            narrows = kind is IdKind.TURN or (kind is IdKind.TAB and not str(address).isdecimal())
             if machine or not (chosen or narrows):
                 found.add(machine)
             return local
 
-        for name in tool.addresses(arguments):
+        for name, kind in tool.addresses(arguments).items():
             if isinstance(value := routed.get(name), list):
-                routed[name] = [localised(name, item) for item in value]
-            elif value is not None and (local := localised(name, value)) is not value:
+                routed[name] = [localised(kind, item) for item in value]
+            elif value is not None and (local := localised(kind, value)) is not value:
                 routed[name] = local
         if (machine := next(filter(None, found), None)) is None:
             return None
         if len(found) > 1:
             raise UsageError(f"`{tool.name}` works within one machine, and these addresses are on several.")
         self._check(call, tool, machine)
-        return Route(machine, {name: value for name, value in routed.items() if value is not None})
+        routed[ACTION] = tool.action or routed.get(ACTION)
+        return RoutedCall(
+            self, call, tool, machine, {name: value for name, value in routed.items() if value is not None}
+        )
 
     def _check(self, call: Call, tool: AnyTool, machine: Machine) -> None:
         if call.relayed:
             raise CoveyError("A call from another machine is not passed on to a third.")
         if machine.target is None:
             raise CoveyError(f"{machine.name} has linked itself to this machine, and takes only `message` from it.")
-        if tool.name in _STAYS:
+        if tool.local_only:
             raise UsageError(f"`{tool.name}` is for this machine only.")
-        if not call.caller.acts_for_owner and (tool.group is Group.TALKING or tool.name == "attach"):
+        if not call.caller.acts_for_owner and (tool.group is Group.TALKING or isinstance(tool, Attach)):
             raise CoveyError(
                 f"Only the owner can use `{tool.name}` on another machine; `message NAME:PANE` sends mail."
             )
@@ -144,9 +161,8 @@ class Router:
         for gone in [one for one in self.owed if one[1] == caller_key]:
             del self.owed[gone]
 
-    async def forward(self, call: Call, tool: AnyTool, route: Route) -> Result:
-        machine, arguments = route.machine, route.arguments
-        if tool.name == "attach" and call.env:
+    async def forward(self, call: Call, tool: AnyTool, machine: Machine, arguments: dict[str, object]) -> Result:
+        if isinstance(tool, Attach) and call.env:
             argv = ssh.attach(machine.target or "", machine.command, str(arguments.get("pane", "")))
             return Executable(program=Program(argv, call.env))
         shows = call.caller.acts_for_owner and tool.group is Group.SHOWING

@@ -9,7 +9,7 @@ from covey.access.identity.callers import Caller
 from covey.agents.delivery.turns import Turn, Turns
 from covey.agents.status import TurnStatus
 from covey.api.redaction_kinds import Prose
-from covey.api.tool import Waited
+from covey.api.results import Waited
 from covey.base.redact import mask
 from covey.base.signals import Signal, until
 from covey.features.prompts.deadlock import Edge, WaitGraph

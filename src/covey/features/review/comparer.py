@@ -7,8 +7,9 @@ from typing import Annotated
 from pydantic import Field
 
 from covey.access.policy.policy import Risk
+from covey.api.arguments import Word
 from covey.api.scope import WorkspaceResolver
-from covey.api.tool import Call, Word
+from covey.api.tool import Call
 from covey.base.errors import CoveyError
 from covey.base.paths import inside
 from covey.features.review import notes as review

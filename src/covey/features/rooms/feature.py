@@ -10,6 +10,7 @@ from covey.features.rooms.repeated_sends import RepeatedSends
 from covey.features.rooms.rooms import Rooms
 from covey.features.rooms.roster import Roster
 from covey.features.rooms.tasks import Tasks
+from covey.features.rooms.tools import room, room_messages, task
 from covey.features.rooms.tools.claim import Claim
 from covey.features.rooms.tools.deliver import Deliver
 from covey.features.rooms.tools.digest import Digest
@@ -17,8 +18,6 @@ from covey.features.rooms.tools.inbox import Inbox
 from covey.features.rooms.tools.message import SendMessage
 from covey.features.rooms.tools.note import ManageNotes
 from covey.features.rooms.tools.peers import Peers
-from covey.features.rooms.tools.room import ManageRooms
-from covey.features.rooms.tools.task import ManageTasks
 from covey.features.rooms.tools.token import Token
 from covey.features.rooms.tools.wake import Wake
 from covey.features.rooms.views import RoomViews
@@ -42,7 +41,29 @@ FEATURE = Feature(
         Roster,
         RoomViews,
     ],
-    tools=[Claim, Deliver, Digest, Inbox, ManageNotes, ManageRooms, ManageTasks, Peers, SendMessage, Token, Wake],
+    tools=[
+        Claim,
+        Deliver,
+        Digest,
+        Inbox,
+        ManageNotes,
+        Peers,
+        SendMessage,
+        Token,
+        Wake,
+        room.ListRooms,
+        room_messages.ReadRoom,
+        room_messages.PostInRoom,
+        room_messages.ExportRoom,
+        room.NewRoom,
+        room.RenameRoom,
+        room.ClearRoom,
+        room.DeleteRoom,
+        room.AddMembers,
+        room.RemoveMembers,
+        room.SetCoordinator,
+        *task.SUBCOMMANDS,
+    ],
     connect=wiring.connect,
     resume=wiring.resume,
 )

@@ -6,7 +6,7 @@ from typing import Literal, Self
 from pydantic import BaseModel, Field
 
 from covey.api.redaction_kinds import PartlyMasked
-from covey.api.tool import Waited
+from covey.api.results import Waited
 from covey.base.errors import CoveyError
 from covey.base.signals import until
 from covey.terminal.screen.excerpt import Show, excerpt, forward, off_loop

@@ -1,16 +1,20 @@
 """Turn a command line into a tool's arguments, by that tool's declaration."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import cast
 
-from covey.api.schema import input_schema
+from covey.api.arguments import MACHINE
+from covey.api.command import ACTION, Command
+from covey.api.schema import Schema, input_schema
 from covey.api.tool import AnyTool
 from covey.base.errors import UsageError
-from covey.features.machines.routing import MACHINE
 
 
 @dataclass(frozen=True)
 class CommandLine:
+    """A command line, split into the parts that every command has."""
+
     command: str | None
     words: list[str]
     literal: list[str]
@@ -29,6 +33,8 @@ class CommandLine:
 
 @dataclass
 class Parsed:
+    """The arguments that a command line gives."""
+
     arguments: dict[str, object] = field(default_factory=dict)
     from_stdin: str | None = None
     """The argument that was given as `-`."""
@@ -38,76 +44,123 @@ def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
 
 
+def properties_of(tool: type[AnyTool]) -> dict[str, Schema]:
+    return cast(dict[str, Schema], input_schema(tool.args, False)["properties"])
+
+
+def options_of(command: Command) -> dict[str, tuple[str, Schema]]:
+    """Return the flags of all a command's subcommands, each with its argument's name and schema."""
+    options = {flag(MACHINE): (MACHINE, {"type": "string"})}
+    for tool in command.tools.values():
+        options |= {flag(name): (name, one) for name, one in properties_of(tool).items() if name not in tool.positional}
+    return options
+
+
 def takes_program(tool: type[AnyTool]) -> bool:
-    """Whether its words are a program to run, or an agent's own arguments. Those follow `--`."""
+    """Whether a tool's words are a program to run, or an agent's own arguments. Those follow `--`."""
     return tool.positional == ("command",)
 
 
-def _stray(tool: type[AnyTool], word: str, switch: str | None) -> UsageError:
-    """The error for a word that would be run, or sent to an agent. `switch` is the option before it, if that is one."""
-    if switch is None:
-        hint = "quote text that holds spaces"
-    elif word in ("true", "false"):
-        hint = f"write {switch}={word}"
-    else:
-        hint = f"{switch} takes no value"
-    return UsageError(
-        f"`{tool.name}` did not expect {word[:40]!r}; {hint}, and put `--` before a command or an agent's arguments."
-    )
+def parse(command: Command, line: CommandLine) -> Parsed:
+    return _Parser(command).parse(line)
 
 
-def parse(tool: type[AnyTool], line: CommandLine) -> Parsed:
-    properties = {MACHINE: {"type": "string"}, **input_schema(tool.args, False)["properties"]}
-    flags = {flag(name): name for name in properties if name not in tool.positional}
-    parsed, positional, words = Parsed(), [], iter(line.words)
+class _Parser:
+    """Reads one command line: first its options, and then its other words by their places."""
 
-    def give(name: str, value: object, literal: bool) -> None:
-        if name in parsed.arguments:
+    def __init__(self, command: Command) -> None:
+        self._command = command
+        self._options = options_of(command)
+        self._arguments: dict[str, object] = {}
+        self._dashes: list[str] = []
+        """The arguments that were given as a `-` that may mean standard input."""
+
+    def parse(self, line: CommandLine) -> Parsed:
+        words = self._read_options(iter(line.words))
+        literal = line.literal
+        if self._command.actions and (words or literal):
+            self._arguments[ACTION] = (words or literal)[0]
+            if words:
+                words = words[1:]
+            else:
+                literal = literal[1:]
+        tool = self._command.tool_for(self._arguments.get(ACTION))
+        self._read_positional(tool, words, literal)
+        return Parsed(self._arguments, next((name for name in reversed(self._dashes) if name in tool.from_stdin), None))
+
+    def _give(self, name: str, value: object, may_be_stdin: bool = False) -> None:
+        if name in self._arguments:
             raise UsageError(f"{flag(name)} is given twice.")
-        if value == "-" and not literal and name in tool.from_stdin:
-            parsed.from_stdin = name
-        parsed.arguments[name] = value
+        self._arguments[name] = value
+        if may_be_stdin and value == "-":
+            self._dashes.append(name)
 
-    def value_after(option: str) -> str:
-        """Another option is not taken for it, or `--prompt --worktree` would send that word to a model."""
-        if (value := next(words, None)) is None:
+    def _read_options(self, words: Iterator[str]) -> list[str]:
+        """Take in the options, and return the other words."""
+        default = self._command.default
+        # Where there are options, a word without `--` is more likely meant for one of them.
+        needs_dashes = default is not None and takes_program(default) and len(default.args.model_fields) > 1
+        others = []
+        last_switch = None
+        for word in words:
+            if word.startswith("-") and word != "-":
+                last_switch = self._read_option(word, words)
+            elif needs_dashes:
+                raise self._stray_word(word, last_switch)
+            else:
+                others.append(word)
+        return others
+
+    def _read_option(self, word: str, following: Iterator[str]) -> str | None:
+        """Take in one option. Return its flag if it is a switch that was given no value."""
+        option, equals, value = word.partition("=")
+        if option not in self._options:
+            shown = option.split()[0][:40]
+            advice = "put `--` before words that begin with a dash"
+            raise UsageError(f"`{self._command.name}` has no option {shown!r}; {advice}.")
+        name, schema = self._options[option]
+        if schema["type"] == "boolean" and not equals:
+            self._give(name, True)
+            return option
+        if not equals:
+            value = self._value_after(option, following)
+        if schema["type"] == "array":
+            self._arguments[name] = [*cast(list[str], self._arguments.get(name, [])), *value.split(",")]
+        else:
+            self._give(name, value, may_be_stdin=not equals)
+        return None
+
+    def _value_after(self, option: str, following: Iterator[str]) -> str:
+        """Return an option's value. That is never another option, or `--prompt --worktree` would reach a model."""
+        value = next(following, None)
+        if value is None:
             raise UsageError(f"{option} needs a value.")
-        if (other := value.partition("=")[0]) in flags:
+        other = value.partition("=")[0]
+        if other in self._options:
             raise UsageError(f"{option} needs a value; if that does begin with {other}, write {option}=VALUE.")
         return value
 
-    # Where there are options, a word without `--` is more likely meant for one of them.
-    needs_dashes = takes_program(tool) and len(tool.args.model_fields) > 1
-    switch = None
-    for word in words:
-        if not word.startswith("-") or word == "-":
-            if needs_dashes:
-                raise _stray(tool, word, switch)
-            positional.append(word)
-            continue
-        switch = None
-        option, equals, value = word.partition("=")
-        if (name := flags.get(option)) is None:
-            shown = option.split()[0][:40]
-            raise UsageError(f"`{tool.name}` has no option {shown!r}; put `--` before words that begin with a dash.")
-        if properties[name]["type"] == "array":
-            values = (value if equals else value_after(option)).split(",")
-            parsed.arguments[name] = [*cast(list[str], parsed.arguments.get(name, [])), *values]
-        elif equals:
-            give(name, value, literal=True)
-        elif properties[name]["type"] == "boolean":
-            give(name, True, literal=True)
-            switch = option
-        else:
-            give(name, value_after(option), literal=False)
+    def _read_positional(self, tool: type[AnyTool], words: list[str], literal: list[str]) -> None:
+        given = words + literal
+        for index, name in enumerate(tool.positional[: len(given)]):
+            if properties_of(tool)[name]["type"] != "array":
+                self._give(name, given[index], may_be_stdin=index < len(words))
+                continue
+            if given[index:] == ["-"] and name in tool.from_stdin and not literal:
+                self._give(name, "-", may_be_stdin=True)
+            else:
+                self._give(name, given[index:])
+            return
+        if extra := given[len(tool.positional) :]:
+            raise UsageError(f"`{tool.title()}` did not expect {extra[0][:40]!r}; quote text that holds spaces.")
 
-    given = positional + line.literal
-    for index, name in enumerate(tool.positional[: len(given)]):
-        if properties[name]["type"] == "array":
-            from_stdin = given[index:] == ["-"] and name in tool.from_stdin and not line.literal
-            give(name, "-" if from_stdin else given[index:], literal=False)
-            return parsed
-        give(name, given[index], literal=index >= len(positional))
-    if extra := given[len(tool.positional) :]:
-        raise UsageError(f"`{tool.name}` did not expect {extra[0][:40]!r}; quote text that holds spaces.")
-    return parsed
+    def _stray_word(self, word: str, last_switch: str | None) -> UsageError:
+        """Return the error for a word that would otherwise be run, or sent to an agent."""
+        if last_switch is None:
+            hint = "quote text that holds spaces"
+        elif word in ("true", "false"):
+            hint = f"write {last_switch}={word}"
+        else:
+            hint = f"{last_switch} takes no value"
+        advice = f"{hint}, and put `--` before a command or an agent's arguments"
+        return UsageError(f"`{self._command.name}` did not expect {word[:40]!r}; {advice}.")

@@ -4,35 +4,34 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from covey.access.policy.rules import Group
-from covey.api.schema import input_schema
-from covey.api.tool import AnyTool, tab_separated
+from covey.api.arguments import NameKind
+from covey.api.command import Command
+from covey.api.results import tab_separated
+from covey.api.tool import AnyTool
 from covey.base.errors import UsageError
-from covey.features.registry import GOVERNED, TOOLS
-from covey.server.cli.arguments import flag
+from covey.base.ids import IdKind
+from covey.features.registry import COMMANDS, GOVERNED
+from covey.server.cli.arguments import flag, options_of, properties_of
 
 Offers = Mapping[str, str]
-"""Words, each with what it means."""
-Names = Callable[[str], Offers]
-"""The panes, workspaces or agents that there are just now."""
+"""The words that may come next, each with what it means."""
+Names = Callable[[IdKind | NameKind], Offers]
+"""A function that lists the panes, workspaces or agents that there are just now."""
 
 _SCRIPTS = Path(__file__).with_name("completions")
 _SHELLS = ("bash", "zsh", "fish")
-# What an argument of this name stands for, in whichever tool.
-_KINDS = dict.fromkeys(("pane", "panes", "beside", "source", "to"), "pane") | {
-    "workspace": "workspace",
-    "agent": "agent",
-}
-_COMMANDS = {tool.name: tool for tool in TOOLS if tool.group is not Group.PAGE}
+_COMMANDS = {name: command for name, command in COMMANDS.items() if command.group is not Group.PAGE}
 
 
 def script(words: list[str]) -> str:
+    """Return the completion script for the shell that the words name."""
     if len(words) != 1 or words[0] not in _SHELLS:
         raise UsageError(f"`completion` needs one of {', '.join(_SHELLS)}.")
     return (_SCRIPTS / f"covey.{words[0]}").read_text().rstrip()
 
 
 def complete(words: list[str], others: Offers, names: Names) -> str:
-    """A line for each way to finish the last of `words`. With none, the shell offers files."""
+    """Return a line for each way to finish the last of `words`. With none, the shell offers files."""
     *before, current = words or [""]
     offers = _offers([word for word in before if word != "--json"], current.startswith("-"), others, names)
     return tab_separated([[word, about] for word, about in offers.items() if word.startswith(current)])
@@ -40,35 +39,57 @@ def complete(words: list[str], others: Offers, names: Names) -> str:
 
 def _offers(before: list[str], dashed: bool, others: Offers, names: Names) -> Offers:
     if not before or before == ["help"]:
-        return {name: tool.description for name, tool in _COMMANDS.items()} | dict(others)
+        return {name: command.description for name, command in _COMMANDS.items()} | dict(others)
     if before == ["completion"]:
         return dict.fromkeys(_SHELLS, "")
-    if before == ["policy", "set"]:
-        return {name: _COMMANDS[name].description for name in GOVERNED}
-    if (tool := _COMMANDS.get(before[0])) is None or "--" in before:
+    command = _COMMANDS.get(before[0])
+    if command is None or "--" in before:
         return {}
-    properties = input_schema(tool.args, False)["properties"]
-    flags = {flag(name): name for name in properties if name not in tool.positional}
-    awaited, given = None, 0
-    for word in before[1:]:
+    words, awaited = _words_and_awaited_value(command, before[1:])
+    tool = command.default
+    if command.actions and words:
+        tool = command.tools.get(words.pop(0))
+    elif awaited:
+        tool = next(iter(command.takers(awaited)), None)
+    elif command.actions and not dashed:
+        return {action: command.tools[action].summary for action in command.actions}
+    if tool is None:
+        return {}
+    if name := awaited or (None if dashed else _positional(tool, len(words))):
+        return _values(tool, name, names)
+    options = {flag(name): one for name, one in properties_of(tool).items() if name not in tool.positional}
+    unused = {option: one.get("description", "") for option, one in options.items() if option not in before}
+    return unused | {"--json": ""}
+
+
+def _words_and_awaited_value(command: Command, typed: list[str]) -> tuple[list[str], str | None]:
+    """Return the words that are not options, and the argument whose value comes next if the last was its flag."""
+    options = options_of(command)
+    words = []
+    awaited = None
+    for word in typed:
         if awaited:
             # Bash splits `--name=value` in three.
             awaited = awaited if word == "=" else None
-        elif word in flags:
-            awaited = flags[word] if properties[flags[word]]["type"] != "boolean" else None
-        else:
-            given += not word.startswith("--")
-    name = awaited or (None if dashed else _positional(tool, given))
-    if name is None:
-        unused = {option: name for option, name in flags.items() if option not in before}
-        return {option: properties[name].get("description", "") for option, name in unused.items()} | {"--json": ""}
-    if "enum" in properties[name]:
-        return dict.fromkeys(properties[name]["enum"], "")
-    return names(_KINDS[name]) if name in _KINDS else {}
+        elif word in options:
+            name, schema = options[word]
+            awaited = name if schema["type"] != "boolean" else None
+        elif not word.startswith("--"):
+            words.append(word)
+    return words, awaited
 
 
 def _positional(tool: type[AnyTool], given: int) -> str | None:
+    """Return the argument that follows this many positional words."""
     if given < len(tool.positional):
         return tool.positional[given]
-    properties = input_schema(tool.args, False)["properties"]
-    return next((name for name in tool.positional[-1:] if properties[name]["type"] == "array"), None)
+    return next((name for name in tool.positional[-1:] if properties_of(tool)[name]["type"] == "array"), None)
+
+
+def _values(tool: type[AnyTool], name: str, names: Names) -> Offers:
+    if choices := properties_of(tool).get(name, {}).get("enum"):
+        return dict.fromkeys(choices, "")
+    kind = tool.args.marked(IdKind).get(name) or tool.args.marked(NameKind).get(name)
+    if kind is NameKind.TOOL:
+        return {name: _COMMANDS[name].description for name in GOVERNED}
+    return names(kind) if kind else {}

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from covey.access.identity.callers import Caller
 from covey.access.policy.policy import Group, Policy
 from covey.agents.catalog import Catalog
+from covey.api.arguments import NameKind
 from covey.api.scope import WorkspaceResolver
 from covey.api.tool import Call
+from covey.base.ids import IdKind
 from covey.features.machines.remote_state import RemoteState
 from covey.server.cli.completion import Offers
 
@@ -19,13 +21,15 @@ class CompletionValues:
     policy: Policy
     sights: RemoteState
 
-    def names(self, caller: Caller, kind: str) -> Offers:
-        """A press of Tab raises no card: what the caller could not list without one is left out."""
-        if kind == "agent":
+    def names(self, caller: Caller, kind: IdKind | NameKind) -> Offers:
+        """List the names of one kind. Tab raises no card, so what the caller could not list without one is left out."""
+        if kind is NameKind.AGENT:
             return {agent.id: agent.name for agent in self.catalog}
-        if not (caller.is_owner or self.policy.allows(f"{kind}s", Group.READING)):
+        if kind not in (IdKind.PANE, IdKind.WORKSPACE):
             return {}
-        if kind == "workspace":
+        if not (caller.is_owner or self.policy.allows(f"{kind.value}s", Group.READING)):
+            return {}
+        if kind is IdKind.WORKSPACE:
             return {workspace.name: "" for workspace in self.places.workspaces}
         own = caller.pane.record.workspace if caller.pane else None
         handles = [pane.handle for pane in self.places.panes if own in (None, pane.record.workspace)]

@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode
 
-from covey.features.registry import TOOLS
+from covey.features.registry import FEATURES
 from covey.server.page.messages import HostMessage, PageMessage
 
 Schema = dict[str, Any]
@@ -27,14 +27,14 @@ def api_schema() -> Schema:
         ("HostMessage", "serialization", HostMessage),
         ("PageMessage", "validation", PageMessage),
     ]
-    for tool in TOOLS:
-        types += [(tool.name, "validation", tool.args), (tool.name, "serialization", tool.result)]
+    for tool in FEATURES.tools:
+        types += [(tool.title(), "validation", tool.args), (tool.title(), "serialization", tool.result_type())]
     schemas, definitions = TypeAdapter.json_schemas(
         [(name, mode, TypeAdapter(model)) for name, mode, model in types], schema_generator=_Generator
     )
     tools = {
-        tool.name: _record(args=schemas[tool.name, "validation"], result=schemas[tool.name, "serialization"])
-        for tool in TOOLS
+        tool.title(): _record(args=schemas[tool.title(), "validation"], result=schemas[tool.title(), "serialization"])
+        for tool in FEATURES.tools
     }
     return definitions | _record(
         host={"title": "HostMessage", **schemas["HostMessage", "serialization"]},

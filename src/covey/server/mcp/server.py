@@ -20,9 +20,10 @@ from starlette.types import Receive, Scope, Send
 from covey import __version__
 from covey.access.identity.callers import Caller, Guest, guest
 from covey.agents.catalog import Catalog
+from covey.api.command import Command
 from covey.api.dispatch import Dispatch
-from covey.api.schema import Schema, input_schema
-from covey.api.tool import AnyTool, Call
+from covey.api.schema import Schema
+from covey.api.tool import Call
 from covey.api.validation_errors import unknown_tool
 from covey.base import processes
 from covey.base.errors import CoveyError
@@ -114,7 +115,7 @@ class McpServer:
         async def list_tools(context: Context, params: object) -> types.ListToolsResult:
             return types.ListToolsResult(
                 tools=[
-                    types.Tool(name=tool.name, description=tool.description, input_schema=input_schema(tool.args, True))
+                    types.Tool(name=tool.name, description=tool.description, input_schema=tool.schema(for_mcp=True))
                     for tool in self._shown_to(call_for(context).caller)
                 ]
             )
@@ -148,7 +149,7 @@ class McpServer:
         server.middleware.clear()
         return server
 
-    def _shown_to(self, caller: Caller) -> list[AnyTool]:
+    def _shown_to(self, caller: Caller) -> list[Command]:
         """The tools to list for a caller. The policy is applied to each call, whatever was listed.
 
         An agent that keeps the first list it gets would otherwise never learn of a tool that is turned on later.
@@ -159,7 +160,7 @@ class McpServer:
         agent = self._catalog.get(name)
         if agent is None or agent.follows_tool_list:
             return self._dispatch.offered()
-        return [tool for tool in self._dispatch.tools.values() if tool.over_mcp]
+        return [tool for tool in self._dispatch.commands.values() if tool.over_mcp]
 
     async def _keep_told(self, context: Context, params: object) -> None:
         """For a client that shook hands, until its session ends. Newer ones subscribe instead."""
@@ -170,5 +171,5 @@ class McpServer:
                 await context.session.send_tool_list_changed()
 
     def _schema(self, name: str) -> Schema | None:
-        tool = self._dispatch.tools.get(name)
-        return input_schema(tool.args, True) if tool and tool.over_mcp else None
+        tool = self._dispatch.commands.get(name)
+        return tool.schema(for_mcp=True) if tool and tool.over_mcp else None

@@ -12,7 +12,6 @@ from covey.access.identity.identifier import Identifier
 from covey.api.answer import Answer
 from covey.api.dispatch import Dispatch
 from covey.api.tool import Call
-from covey.api.validation_errors import unknown_tool
 from covey.base.errors import CoveyError, NoHostError, UsageError
 from covey.features.connect.tools.connect import Proposal
 from covey.features.machines.link_server import LinkServer
@@ -87,7 +86,7 @@ class SocketServer:
             caller = self._identifier.by_process(connection.peer, env)
             await self._obey(connection, line, Call(caller, cwd or None, env, python, on_loss=instead))
         except CoveyError as error:
-            out = json.dumps({"error": str(error)}) if line.json else ""
+            out = json.dumps(error.fields()) if line.json else ""
             connection.finish(error.exit_code, out, f"covey: {error}")
 
     async def _obey(self, connection: Connection, line: CommandLine, call: Call) -> None:
@@ -131,9 +130,7 @@ class SocketServer:
         if call.caller.is_owner and name != "attach":
             for text in self._notices.take_unprinted():
                 connection.send(wire.STDERR, f"covey: {text}\n".encode(errors="replace"))
-        if (tool := self._dispatch.tools.get(name)) is None:
-            raise unknown_tool(name, self._dispatch.tools)
-        parsed = parse(type(tool), line)
+        parsed = parse(self._dispatch.command(name), line)
         if parsed.from_stdin:
             try:
                 text = (await connection.stdin()).decode("utf-8-sig")

@@ -7,7 +7,9 @@ from pydantic import Field
 
 from covey.access.activity import Activity, ActivityEntry, Filter
 from covey.access.policy.policy import Group, Risk
-from covey.api.tool import Args, Call, Id, Plan, Result, Tool, giving, table
+from covey.api.arguments import Args, Id
+from covey.api.results import Result, table
+from covey.api.tool import Call, Plan, Tool, giving
 from covey.base.text import dated
 
 
@@ -36,8 +38,6 @@ class ShowActivity(Tool[ActivityArgs, ActivityResult]):
     name = "activity"
     description = "Show the record of requests and how each went, oldest first."
     group = Group.OWNER
-    args = ActivityArgs
-    result = ActivityResult
     over_mcp = False
 
     activity: Activity

@@ -2,7 +2,7 @@
 
 import textwrap
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Annotated, ClassVar, Self, TypeVar
 
@@ -11,8 +11,14 @@ from pydantic import BaseModel, Field, model_validator
 from covey.access.approvals.cards import spelled_out
 from covey.access.approvals.queue import Approval, Approvals
 from covey.access.approvals.views import ApprovalView, approval_view, with_all
+from covey.access.identity.device_rights import may_act, may_look
 from covey.access.policy.policy import Group
-from covey.api.tool import Args, Call, Done, Id, Plan, Result, Tool, giving
+from covey.api.arguments import (
+    ApprovalRef,
+    Args,
+)
+from covey.api.results import Done, Result
+from covey.api.tool import Call, Plan, Tool, giving
 from covey.api.views import PaneView
 from covey.base.errors import CoveyError
 from covey.base.signals import until
@@ -72,8 +78,8 @@ class ListApprovals(Tool[Args, ApprovalsResult]):
     name = "approvals"
     description = "List the requests that wait for the owner. Anyone else sees only their own."
     group = Group.READING
-    result = ApprovalsResult
     over_mcp = False
+    for_devices = (may_look("approve"),)
 
     approvals: Approvals
     sights: RemoteState
@@ -107,14 +113,10 @@ class ListApprovals(Tool[Args, ApprovalsResult]):
 @dataclass
 class Deciding(Tool[A, Done]):
     group = Group.OWNER
-    result = Done
     over_mcp = False
 
     approvals: Approvals
     sights: RemoteState
-
-    def addresses(self, arguments: Mapping[str, object]) -> tuple[str, ...]:
-        return ("id",)
 
     def one(self, call: Call, number: int, choice: str, answers: Sequence[str | Sequence[str]] = ()) -> Plan[Done]:
         approval = self.approvals.get(number)
@@ -150,7 +152,7 @@ class Deciding(Tool[A, Done]):
 
 
 class DecideArgs(Args):
-    id: Id
+    id: ApprovalRef
     choice: Annotated[str, Field(description="one that `approvals` lists for it", max_length=100)]
     answers: list[Text | list[Text]] = Field(default=[], description="one for each question", max_length=50)
 
@@ -158,23 +160,23 @@ class DecideArgs(Args):
 class Decide(Deciding[DecideArgs]):
     name = "decide"
     description = "Decide anything that waits, by one of its choices."
-    args = DecideArgs
     positional = ("id", "choice", "answers")
+    for_devices = (may_act("approve", "id", "choice", "answers"),)
 
     async def plan(self, call: Call, args: DecideArgs) -> Plan[Done]:
         return self.one(call, args.id, args.choice, args.answers)
 
 
 class AnswerArgs(Args):
-    id: Id
+    id: ApprovalRef
     answers: Annotated[list[Text], Field(description="an option or your own words, for each question", max_length=50)]
 
 
 class AnswerQuestion(Deciding[AnswerArgs]):
     name = "answer"
     description = "Answer an agent's question."
-    args = AnswerArgs
     positional = ("id", "answers")
+    for_devices = (may_act("approve", "id", "answers"),)
 
     async def plan(self, call: Call, args: AnswerArgs) -> Plan[Done]:
         return self.one(call, args.id, "answer", args.answers)
@@ -183,7 +185,7 @@ class AnswerQuestion(Deciding[AnswerArgs]):
 class DenyArgs(Args):
     forms: ClassVar[str] = "`deny ID` or `deny --all`"
 
-    id: Id | None = None
+    id: ApprovalRef | None = None
     all: Annotated[bool, Field(description="every request that waits; with an id, up to that one")] = False
 
     @model_validator(mode="after")
@@ -196,8 +198,8 @@ class DenyArgs(Args):
 class Deny(Deciding[DenyArgs]):
     name = "deny"
     description = "Deny a waiting request, or dismiss a question."
-    args = DenyArgs
     positional = ("id",)
+    for_devices = (may_act("approve", "id", "all"),)
 
     async def plan(self, call: Call, args: DenyArgs) -> Plan[Done]:
         if args.all or args.id is None:
@@ -223,8 +225,8 @@ class ApproveArgs(DenyArgs):
 class Approve(Deciding[ApproveArgs]):
     name = "approve"
     description = "Allow a waiting request."
-    args = ApproveArgs
     positional = ("id",)
+    for_devices = (may_act("approve", "id", "all"),)
 
     async def plan(self, call: Call, args: ApproveArgs) -> Plan[Done]:
         if args.all or args.id is None:

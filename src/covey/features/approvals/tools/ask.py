@@ -8,9 +8,11 @@ from pydantic import Field, StringConstraints
 from covey.access.approvals.cards import ANSWER, DISMISS, Card, Option, Question
 from covey.access.approvals.queue import Approvals
 from covey.access.policy.policy import Group
+from covey.api.arguments import DEFAULT_WAIT, Args, Timeout
 from covey.api.owner_approval import Acted, await_owner
 from covey.api.redaction_kinds import Prose
-from covey.api.tool import DEFAULT_WAIT, Args, Call, Plan, Result, Timeout, Tool, giving
+from covey.api.results import Result
+from covey.api.tool import Call, Plan, Tool, giving
 
 Label = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
 
@@ -38,8 +40,6 @@ class Ask(Tool[AskArgs, Asked]):
     name = "ask"
     description = "Ask the person a question. They pick an option, write an answer, or dismiss it."
     group = Group.SHOWING
-    args = AskArgs
-    result = Answered
     positional = ("question", "options")
     from_stdin = ("question",)
 

@@ -9,8 +9,10 @@ from pydantic import BaseModel, Field, TypeAdapter, ValidationError, model_valid
 from covey.access.policy.pane_pairs import PanePair
 from covey.access.policy.policy import Group, Policy, Risk
 from covey.access.policy.rules import ENABLED, GROUPS, PRESET, rule_of, tool_key
+from covey.api.arguments import Args
 from covey.api.feature import Features
-from covey.api.tool import Args, Call, Plan, Tool, giving, table
+from covey.api.results import table
+from covey.api.tool import Call, Plan, Tool, giving
 from covey.base.errors import CoveyError, UsageError
 from covey.features.settings.tools.settings import Unsettled
 from covey.store.settings import Preset, Rule
@@ -88,8 +90,6 @@ class SetPolicy(Tool[PolicyArgs, PolicyResult]):
         "Show or change what agents may do: the master switch, a preset, a group, a tool or a remembered pair."
     )
     group = Group.OWNER
-    args = PolicyArgs
-    result = PolicyResult
     positional = ("action", "name", "rule")
     over_mcp = False
 

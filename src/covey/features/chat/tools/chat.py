@@ -9,12 +9,21 @@ from weakref import WeakKeyDictionary
 
 from pydantic import Field
 
+from covey.access.identity.device_rights import may_look
 from covey.access.policy.policy import Group
 from covey.agents.catalog.definition import Agent
 from covey.agents.delivery.prompt_text import as_written
 from covey.agents.transcripts import Usage, derive, paging
 from covey.agents.transcripts.source import Transcript
-from covey.api.tool import DEFAULT_WAIT, Args, Call, Done, FilePath, Id, Plan, Result, Tool, Word, giving
+from covey.api.arguments import (
+    DEFAULT_WAIT,
+    Args,
+    FilePath,
+    PaneIdRef,
+    Word,
+)
+from covey.api.results import Done, Result
+from covey.api.tool import Call, Plan, Tool, giving
 from covey.base.signals import Signal, until
 from covey.features.chat.conversations import FindsConversations
 from covey.terminal.screen.excerpt import unmasked
@@ -35,7 +44,7 @@ Place = Annotated[int, Field(ge=0, lt=1 << 53)]
 
 
 class ChatArgs(Args):
-    pane: Id | None = None
+    pane: PaneIdRef | None = None
     id: Word = ""
     cwd: FilePath | None = None
     """These two name a conversation that is in no pane."""
@@ -75,9 +84,8 @@ class Chat(FindsConversations, Tool[ChatArgs, ChatResult]):
     name = "chat"
     description = "Read one page of a conversation."
     group = Group.PAGE
-    args = ChatArgs
-    result = ChatResult
     over_mcp = False
+    for_devices = (may_look("watch", "pane", "before", "since"),)
 
     async def plan(self, call: Call, args: ChatArgs) -> Plan[ChatResult]:
         async def act() -> ChatResult:
@@ -112,9 +120,8 @@ class ChatChanges(FindsConversations, Tool[ChangesArgs, ChangesResult]):
     name = "chat_changes"
     description = "Wait until the conversation in any of some panes changes."
     group = Group.PAGE
-    args = ChangesArgs
-    result = ChangesResult
     over_mcp = False
+    for_devices = (may_look("watch", "page", "stamps", "machine"),)
 
     _asked: Signal[str] = field(default_factory=Signal, init=False)
     _found: WeakKeyDictionary[Pane, _Found] = field(default_factory=WeakKeyDictionary, init=False)
@@ -166,7 +173,7 @@ class ChatChanges(FindsConversations, Tool[ChangesArgs, ChangesResult]):
 
 
 class ShowChatArgs(Args):
-    pane: Id
+    pane: PaneIdRef
     chat: bool
 
 
@@ -175,8 +182,6 @@ class ShowChat(Tool[ShowChatArgs, Done]):
     name = "chat_show"
     description = "Show a pane as a chat, or as a terminal."
     group = Group.PAGE
-    args = ShowChatArgs
-    result = Done
     over_mcp = False
 
     panes: Panes

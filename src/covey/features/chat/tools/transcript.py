@@ -11,8 +11,14 @@ from covey.access.policy.policy import Group
 from covey.agents.transcripts import derive, history, paging
 from covey.agents.transcripts.history import Conversation
 from covey.agents.transcripts.source import Transcript
+from covey.api.arguments import (
+    Args,
+    FilePath,
+    PaneRef,
+)
 from covey.api.redaction_kinds import Prose
-from covey.api.tool import Address, Args, Call, FilePath, Plan, Tool, table
+from covey.api.results import table
+from covey.api.tool import Call, Plan, Tool
 from covey.base.redact import mask_prose_part
 from covey.base.text import dated, valid
 from covey.features.chat.conversations import FindsConversations
@@ -25,7 +31,7 @@ LIMITS = paging.PageLimits(page=MAX_TEXT // 3, message=MAX_TEXT // 4, detail=0)
 
 
 class TranscriptArgs(Args):
-    pane: Address | None = None
+    pane: PaneRef | None = None
     id: Annotated[str, Field(description="a listed conversation", min_length=1, max_length=200)] | None = None
     last: Annotated[bool, Field(description="only the last answer")] = False
     search: Annotated[str, Field(max_length=1000, description="words in a title or first prompt")] = ""
@@ -93,8 +99,6 @@ class ReadTranscript(FindsConversations, Tool[TranscriptArgs, TranscriptResult])
     name = "transcript"
     description = "Read an agent's conversation by pane or id. With neither, list a folder's."
     group = Group.READING
-    args = TranscriptArgs
-    result = TranscriptResult
     positional = ("pane",)
 
     async def plan(self, call: Call, args: TranscriptArgs) -> Plan[TranscriptResult]:

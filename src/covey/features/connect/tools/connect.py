@@ -17,7 +17,15 @@ from covey.agents.catalog.definition import Agent
 from covey.agents.launch.connect.changes import SERVER
 from covey.agents.launch.connect.connection import AgentConnection, ConnectionState, Proposed
 from covey.agents.launch.version_probe import Versions
-from covey.api.tool import DEFAULT_WAIT, Args, Call, Plan, Result, Timeout, Tool, Word, giving, table
+from covey.api.arguments import (
+    DEFAULT_WAIT,
+    AgentName,
+    Args,
+    Timeout,
+    Word,
+)
+from covey.api.results import Result, table
+from covey.api.tool import Call, Plan, Tool, giving
 from covey.base.errors import CoveyError, UsageError
 from covey.base.shielding import shielded
 from covey.base.text import dated
@@ -95,8 +103,6 @@ class ListAgents(Tool[AgentsArgs, AgentsResult]):
     name = "agents"
     description = "List the agents that Covey knows: which are installed, and what it can do with each."
     group = Group.READING
-    args = AgentsArgs
-    result = AgentsResult
     over_mcp = False
 
     installations: Installations
@@ -142,7 +148,7 @@ class ListAgents(Tool[AgentsArgs, AgentsResult]):
 
 
 class ConnectArgs(Args):
-    agent: Word | None = None
+    agent: AgentName | None = None
     remove: bool = Field(default=False, description="take Covey out of its settings again")
     dry_run: bool = Field(default=False, description="only show the change")
     yes: bool = Field(default=False, description="do not ask at the terminal")
@@ -174,8 +180,6 @@ class ConnectAgent(Tool[ConnectArgs, ConnectResult]):
     name = "connect"
     description = "Add Covey to an agent's own settings, after showing the change; or take it out again."
     group = Group.HOST
-    args = ConnectArgs
-    result = ConnectResult
     positional = ("agent",)
     over_mcp = False
 

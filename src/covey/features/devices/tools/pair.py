@@ -12,8 +12,10 @@ from covey.access.identity.devices import Device, Devices, DeviceView
 from covey.access.policy.policy import Group, Risk
 from covey.agents.delivery.queue import TypingQueue
 from covey.agents.delivery.turns import Turn, Turns
+from covey.api.arguments import Args
 from covey.api.lifecycle import HostLifecycle
-from covey.api.tool import Args, Call, Plan, Result, Tool, giving, table
+from covey.api.results import Result, table
+from covey.api.tool import Call, Plan, Tool, giving
 from covey.base.errors import CoveyError, UsageError
 from covey.features.devices import qr
 from covey.store.settings_file import SettingsFile
@@ -64,8 +66,6 @@ class PairDevice(Tool[PairArgs, Pairing]):
     name = "pair"
     description = "Show a QR code that pairs one phone or tablet. It works once, for a few minutes."
     group = Group.OWNER
-    args = PairArgs
-    result = Pairing
     positional = ("name",)
     over_mcp = False
 
@@ -147,8 +147,6 @@ class ManageDevices(Tool[DevicesArgs, DeviceList]):
     name = "devices"
     description = "List the paired devices, change one's rights or name, or revoke it."
     group = Group.OWNER
-    args = DevicesArgs
-    result = DeviceList
     positional = ("action", "device", "words")
     over_mcp = False
 

@@ -9,7 +9,13 @@ from pydantic import Field
 
 from covey.access.outcomes import RAN, Report
 from covey.access.policy.policy import Group
-from covey.api.tool import Args, Call, FilePath, Id, Plan, Result, Tool
+from covey.api.arguments import (
+    Args,
+    FilePath,
+    PaneIdRef,
+)
+from covey.api.results import Result
+from covey.api.tool import Call, Plan, Tool
 from covey.base.errors import CoveyError
 from covey.features.editor import documents
 from covey.workspace.panes import Panes
@@ -17,7 +23,7 @@ from covey.workspace.workspaces import real_folder
 
 
 class DocumentArgs(Args):
-    pane: Id
+    pane: PaneIdRef
     action: Literal["load", "draft", "discard", "save"]
     text: str = ""
     version: Annotated[str, Field(description="the version that the text was edited from", max_length=200)] = ""
@@ -45,8 +51,6 @@ class EditDocument(Tool[DocumentArgs, DocumentResult]):
     name = "document"
     description = "Load or save an editor's file, or keep or discard its unsaved text."
     group = Group.PAGE
-    args = DocumentArgs
-    result = DocumentResult
     over_mcp = False
 
     panes: Panes
@@ -99,8 +103,6 @@ class Folder(Tool[FolderArgs, FolderResult]):
     name = "folder"
     description = "List a folder, for the explorer and for completion."
     group = Group.PAGE
-    args = FolderArgs
-    result = FolderResult
     over_mcp = False
 
     async def plan(self, call: Call, args: FolderArgs) -> Plan[FolderResult]:

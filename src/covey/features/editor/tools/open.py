@@ -10,9 +10,19 @@ from urllib.parse import urlsplit
 from pydantic import Field
 
 from covey.access.policy.policy import Group, Risk
+from covey.api.arguments import (
+    DEFAULT_WAIT,
+    MAX_WAIT,
+    NOT_MCP,
+    Args,
+    FilePath,
+    PaneIdRef,
+    WorkspaceRef,
+)
 from covey.api.page_commands import PageCommands
+from covey.api.results import Waited
 from covey.api.scope import WorkspaceResolver
-from covey.api.tool import DEFAULT_WAIT, MAX_WAIT, NOT_MCP, Args, Call, FilePath, Id, Plan, Result, Tool, Waited, Word
+from covey.api.tool import Call, Plan, Tool
 from covey.base.errors import CoveyError, UsageError
 from covey.base.signals import until
 from covey.base.text import valid
@@ -31,8 +41,8 @@ class OpenArgs(Args):
     target: Annotated[FilePath, Field(min_length=1, description="FILE, FILE:LINE, folder or URL")]
     keyboard: Keyboard = False
     wait: Annotated[bool, Field(description="return when the pane is closed", json_schema_extra=NOT_MCP)] = False
-    beside: Annotated[Id, Field(description="as seen from this pane", json_schema_extra=NOT_MCP)] | None = None
-    workspace: Annotated[Word, Field(json_schema_extra=NOT_MCP)] | None = None
+    beside: Annotated[PaneIdRef, Field(description="as seen from this pane", json_schema_extra=NOT_MCP)] | None = None
+    workspace: Annotated[WorkspaceRef, Field(json_schema_extra=NOT_MCP)] | None = None
 
     @property
     def timeout(self) -> float:
@@ -64,8 +74,6 @@ class Open(Tool[OpenArgs, Opened]):
     name = "open"
     description = "Show the person a file in an editor, a folder in a terminal, or a URL in a preview."
     group = Group.SHOWING
-    args = OpenArgs
-    result = Opened
     positional = ("target",)
 
     places: WorkspaceResolver
@@ -105,7 +113,7 @@ class Open(Tool[OpenArgs, Opened]):
                 return tile
         return panes.open_tile(record, place)
 
-    async def follow(self, call: Call, args: OpenArgs, result: Opened, seconds: float) -> Result:
+    async def follow(self, call: Call, args: OpenArgs, result: Opened, seconds: float) -> Opened:
         if args.wait and (tile := self.places.panes.tiles.get(result.pane)):
             if tile.record.target:
                 call.on_loss(["open", "--wait", "--workspace", str(tile.record.workspace), tile.record.target])

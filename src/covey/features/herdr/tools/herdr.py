@@ -7,9 +7,15 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from covey.access.policy.policy import Group, Risk
+from covey.api.arguments import (
+    Args,
+    Word,
+    WorkspaceRef,
+)
 from covey.api.page_commands import PageCommands
+from covey.api.results import Done, Result, table
 from covey.api.scope import WorkspaceResolver
-from covey.api.tool import Args, Call, Done, Plan, Result, Tool, Word, giving, table
+from covey.api.tool import Call, Plan, Tool, giving
 from covey.features.herdr.session import HerdrAgent
 from covey.features.herdr.sessions import HerdrSessions, attach_command
 from covey.features.panes.starter import PaneStarter, record_for
@@ -20,7 +26,7 @@ from covey.workspace.tabs import Place
 class HerdrArgs(Args):
     action: Literal["list", "open"] = "list"
     agent: Annotated[Word, Field(description="for open: an id or a name from the list")] | None = None
-    workspace: Word | None = None
+    workspace: WorkspaceRef | None = None
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
@@ -49,8 +55,6 @@ class Herdr(Tool[HerdrArgs, Result]):
     name = "herdr"
     description = "List the agents that run in herdr, or open herdr's own view of one in a pane."
     group = Group.HOST
-    args = HerdrArgs
-    result = Attached
     positional = ("action", "agent")
     over_mcp = False
 

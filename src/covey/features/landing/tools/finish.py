@@ -12,9 +12,17 @@ from covey.access.identity.callers import Caller
 from covey.access.policy.policy import Group, Risk
 from covey.agents.delivery.queue import TypingQueue
 from covey.agents.detect.watchers import Watchers
+from covey.api.arguments import (
+    NOT_MCP,
+    Args,
+    FilePath,
+    PaneRef,
+    Word,
+    WorkspaceRef,
+)
 from covey.api.page_commands import PageCommands, ShowNotice
 from covey.api.scope import WorkspaceResolver
-from covey.api.tool import NOT_MCP, Address, Args, Call, FilePath, Plan, Tool, Word, giving
+from covey.api.tool import Call, Plan, Tool, giving
 from covey.base.errors import CoveyError
 from covey.base.redact import redact
 from covey.features.landing.finisher import Finisher, FinishRequest
@@ -49,8 +57,8 @@ class FinishArgs(Args):
         _not_over_mcp("a file, from the top of the worktree, that may hold conflict markers or a secret"),
     ] = None
     hand_over: Annotated[bool, _not_over_mcp("merge nothing; have its agent resolve the conflict")] = False
-    pane: Annotated[Address | None, _not_over_mcp("with hand_over; default the agent that works there")] = None
-    workspace: Annotated[Word | None, _not_over_mcp()] = None
+    pane: Annotated[PaneRef | None, _not_over_mcp("with hand_over; default the agent that works there")] = None
+    workspace: Annotated[WorkspaceRef | None, _not_over_mcp()] = None
 
     @model_validator(mode="after")
     def _one_way(self) -> Self:
@@ -77,8 +85,6 @@ class Finish(Tool[FinishArgs, Finished]):
     name = "finish"
     description = "Commit a worktree and merge it into its base, after its check. It never pushes."
     group = Group.HOST
-    args = FinishArgs
-    result = Finished
     positional = ("name",)
     from_stdin = ("message",)
 

@@ -6,14 +6,20 @@ from typing import Annotated
 from pydantic import Field
 
 from covey.access.policy.policy import Group
+from covey.api.arguments import (
+    NOT_MCP,
+    Args,
+    PaneRef,
+)
+from covey.api.results import Done
 from covey.api.scope import PlaceArgs, WorkspaceResolver
-from covey.api.tool import NOT_MCP, Address, Args, Call, Done, Plan, Tool, giving
+from covey.api.tool import Call, Plan, Tool, giving
 from covey.base.errors import CoveyError, UsageError
 from covey.workspace import split_tree
 
 
 class MoveArgs(PlaceArgs):
-    pane: Address
+    pane: PaneRef
     swap: Annotated[bool, Field(description="change places with beside", json_schema_extra=NOT_MCP)] = False
 
 
@@ -22,8 +28,6 @@ class Move(Tool[MoveArgs, Done]):
     name = "move"
     description = "Move a pane beside another, or to a tab or workspace."
     group = Group.WORKSPACES
-    args = MoveArgs
-    result = Done
     positional = ("pane",)
 
     places: WorkspaceResolver
@@ -68,8 +72,6 @@ class Resize(Tool[ResizeArgs, Done]):
     name = "resize"
     description = "Give new shares to the children of one split."
     group = Group.PAGE
-    args = ResizeArgs
-    result = Done
     over_mcp = False
 
     places: WorkspaceResolver

@@ -6,9 +6,16 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from covey.access.policy.policy import Group, Risk
+from covey.api.arguments import (
+    Args,
+    TabRef,
+    Word,
+    WorkspaceRef,
+)
 from covey.api.page_commands import PageCommands
+from covey.api.results import Done, Result
 from covey.api.scope import WorkspaceResolver
-from covey.api.tool import Address, Args, Call, Done, Plan, Result, Tool, Word, giving
+from covey.api.tool import Call, Plan, Tool, giving
 from covey.base.errors import CoveyError
 from covey.features.layout.tools.workspaces import Listing, WorkspaceViews
 from covey.features.panes.tools.close import Grace, check_closable
@@ -22,10 +29,10 @@ Position = Annotated[int, Field(ge=1, description="for move, from 1")]
 
 class TabArgs(Args):
     action: Literal["list", "new", "open", "rename", "move", "tidy", "close"] = "list"
-    tab: Annotated[Address, Field(description="id or name")] | None = None
+    tab: TabRef | None = None
     name: Annotated[Word, Field(description="for rename")] | None = None
     position: Position | None = None
-    workspace: Word | None = None
+    workspace: WorkspaceRef | None = None
     grace: Grace = 0
 
     @model_validator(mode="after")
@@ -50,8 +57,6 @@ class ArrangeTabs(Tool[TabArgs, Result]):
     name = "tab"
     description = "List, make, show, rename, reorder, even out or close tabs. `new` with tab puts a pane in one."
     group = Group.WORKSPACES
-    args = TabArgs
-    result = TabResult
     positional = ("action", "tab", "name")
 
     places: WorkspaceResolver

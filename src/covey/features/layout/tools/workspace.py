@@ -6,9 +6,11 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from covey.access.policy.policy import Group, Risk
+from covey.api.arguments import Args, FilePath, Word
 from covey.api.page_commands import PageCommands
+from covey.api.results import Done, Result
 from covey.api.scope import WorkspaceResolver
-from covey.api.tool import Args, Call, Done, FilePath, Plan, Result, Tool, Word, giving
+from covey.api.tool import Call, Plan, Tool, giving
 from covey.base.errors import CoveyError
 from covey.features.layout.tools.tab import Position
 from covey.features.layout.tools.workspaces import Listing, WorkspaceViews
@@ -51,8 +53,6 @@ class ManageWorkspaces(Tool[WorkspaceArgs, Result]):
     name = "workspace"
     description = "Make, show, rename, reorder, close or remove a workspace. A closed one's panes keep running."
     group = Group.WORKSPACES
-    args = WorkspaceArgs
-    result = WorkspaceResult
     positional = ("action", "workspace", "name")
 
     places: WorkspaceResolver

@@ -5,8 +5,11 @@ from typing import Annotated
 
 from pydantic import Field
 
+from covey.access.identity.device_rights import may_look
 from covey.access.policy.policy import Group
-from covey.api.tool import NOT_MCP, Args, Call, Plan, Result, Tool, giving, tab_separated, table
+from covey.api.arguments import NOT_MCP, Args
+from covey.api.results import Result, tab_separated, table
+from covey.api.tool import Call, Plan, Tool, giving
 from covey.api.views import TabView, WorkspaceView
 from covey.features.machines.remote_state import RemoteState
 from covey.workspace import split_tree
@@ -93,8 +96,7 @@ class ListWorkspaces(Tool[WorkspacesArgs, Listing]):
     name = "workspaces"
     description = "List the workspaces and their tabs."
     group = Group.READING
-    args = WorkspacesArgs
-    result = Listing
+    for_devices = (may_look("watch"),)
 
     lister: WorkspaceViews
     sights: RemoteState

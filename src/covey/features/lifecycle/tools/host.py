@@ -9,8 +9,10 @@ from pydantic import Field
 from covey.access.identity.callers import Guest
 from covey.access.identity.identifier import Identifier
 from covey.access.policy.policy import Group, Risk
+from covey.api.arguments import Args
 from covey.api.page_commands import PageCommands
-from covey.api.tool import Args, Call, Done, Plan, Result, Tool, giving
+from covey.api.results import Done, Result
+from covey.api.tool import Call, Plan, Tool, giving
 from covey.base.errors import CoveyError
 from covey.base.shielding import shielded
 from covey.features.panes.starter import PaneStarter
@@ -50,9 +52,8 @@ class Start(Tool[StartArgs, StartResult]):
     name = "start"
     description = "Start the host if needed and open this folder as a workspace, without a browser."
     group = Group.HOST
-    args = StartArgs
-    result = StartResult
     over_mcp = False
+    local_only = True
 
     workspaces: Workspaces
     closer: Closer
@@ -98,7 +99,6 @@ class Url(Tool[Args, SignInLink]):
     name = "url"
     description = "Print a link that signs one browser in. It works once, for 15 minutes."
     group = Group.OWNER
-    result = SignInLink
     over_mcp = False
 
     credentials: Credentials
@@ -116,7 +116,6 @@ class Stop(Tool[Args, Done]):
     name = "stop"
     description = "End every program and the host. The layout comes back at the next start."
     group = Group.HOST
-    result = Done
     over_mcp = False
 
     lifecycle: Lifecycle
@@ -134,7 +133,6 @@ class Restart(Tool[Args, Done]):
     name = "restart"
     description = "Replace the host, as after an upgrade. Every pane keeps running."
     group = Group.HOST
-    result = Done
     over_mcp = False
 
     lifecycle: Lifecycle

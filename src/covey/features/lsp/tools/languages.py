@@ -9,8 +9,17 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from covey.access.policy.policy import Group, Risk
+from covey.api.arguments import (
+    DEFAULT_WAIT,
+    Args,
+    FilePath,
+    Timeout,
+    Word,
+    WorkspaceRef,
+)
+from covey.api.results import Done, Result, table
 from covey.api.scope import WorkspaceResolver
-from covey.api.tool import DEFAULT_WAIT, Args, Call, Done, FilePath, Plan, Result, Timeout, Tool, Word, giving, table
+from covey.api.tool import Call, Plan, Tool, giving
 from covey.base.errors import CoveyError
 from covey.base.text import counted
 from covey.features.lsp.definitions import Language
@@ -25,7 +34,7 @@ class LanguagesArgs(Args):
     action: Literal["list", "install", "stop", "forget"] = "list"
     language: Word | None = None
     folder: Annotated[FilePath, Field(description="for stop and forget: only this project")] | None = None
-    workspace: Annotated[Word, Field(description="whose PATH counts")] | None = None
+    workspace: Annotated[WorkspaceRef, Field(description="whose PATH counts")] | None = None
     timeout: Timeout = DEFAULT_WAIT
 
     @model_validator(mode="after")
@@ -80,8 +89,6 @@ class ManageLanguages(Tool[LanguagesArgs, Result]):
     name = "languages"
     description = "List the language servers, install or stop one, or forget that a folder was trusted."
     group = Group.HOST
-    args = LanguagesArgs
-    result = LanguagesResult
     positional = ("action", "language", "folder")
     over_mcp = False
 

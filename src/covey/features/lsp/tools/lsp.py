@@ -10,7 +10,9 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from covey.access.policy.policy import Group, Risk
-from covey.api.tool import NOT_MCP, Call, FilePath, Plan, Result, Tool
+from covey.api.arguments import NOT_MCP, FilePath
+from covey.api.results import Result
+from covey.api.tool import Call, Plan, Tool
 from covey.base.errors import CoveyError, UsageError
 from covey.base.text import counted, first_few
 from covey.features.lsp import diagnostics, queries
@@ -70,8 +72,6 @@ class Lsp(Tool[LspArgs, Result]):
     name = "lsp"
     description = "Ask the language server about the code on disk."
     group = Group.READING
-    args = LspArgs
-    result = LspResult
     positional = ("operation", "file", "symbol")
 
     code: LanguageServers

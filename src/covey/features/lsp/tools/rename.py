@@ -8,7 +8,9 @@ from typing import Annotated
 from pydantic import Field
 
 from covey.access.policy.policy import Group, Risk
-from covey.api.tool import DEFAULT_WAIT, NOT_MCP, Call, FilePath, Plan, Result, Tool, giving
+from covey.api.arguments import DEFAULT_WAIT, NOT_MCP, FilePath
+from covey.api.results import Result
+from covey.api.tool import Call, Plan, Tool, giving
 from covey.base.errors import CoveyError
 from covey.base.shielding import shielded
 from covey.base.text import counted, first_few
@@ -69,8 +71,6 @@ class LspRename(Tool[LspRenameArgs, Result]):
     name = "lsp_rename"
     description = "Rename a symbol in all files."
     group = Group.ACTING
-    args = LspRenameArgs
-    result = LspRenameResult
     positional = ("file", "new_name")
 
     code: LanguageServers

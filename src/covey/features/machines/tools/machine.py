@@ -6,14 +6,15 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from covey.access.policy.policy import Group, Risk
+from covey.api.arguments import Args, Word
+from covey.api.results import Done, Result, table
 from covey.api.scope import PlaceArgs
-from covey.api.tool import Args, Call, Done, Plan, Result, Tool, Word, giving, table
+from covey.api.tool import Call, Plan, Tool, giving
 from covey.base.errors import CoveyError
 from covey.features.machines import ssh
 from covey.features.machines.dialer import Dialer
 from covey.features.machines.machines import Machine, Machines, checked_machine_name
 from covey.features.machines.remote_state import MachineView, RemoteState
-from covey.features.panes.tools.new import NewResult
 
 _TRUST = "Covey will log in there with your keys, and show what that machine sends."
 
@@ -55,10 +56,9 @@ class ManageMachines(Tool[MachineArgs, Result]):
     name = "machine"
     description = "List, add, remove or reconnect the other machines whose panes you reach through SSH."
     group = Group.HOST
-    args = MachineArgs
-    result = MachineList
     positional = ("action", "name", "target")
     over_mcp = False
+    local_only = True
 
     machines: Machines
     dialer: Dialer
@@ -116,8 +116,6 @@ class Ssh(Tool[SshArgs, Result]):
     name = "ssh"
     description = "Open a pane with a plain SSH session, which needs no Covey at the other end."
     group = Group.ACTING
-    args = SshArgs
-    result = NewResult
     positional = ("target",)
     over_mcp = False
 

@@ -6,13 +6,20 @@ from pydantic import PrivateAttr
 
 from covey.access.identity.callers import Caller
 from covey.access.policy.policy import Group
-from covey.api.tool import DEFAULT_WAIT, Address, Args, Call, Plan, Result, Timeout, Tool, giving
+from covey.api.arguments import (
+    DEFAULT_WAIT,
+    Args,
+    PaneRef,
+    Timeout,
+)
+from covey.api.results import Result
+from covey.api.tool import Call, Plan, Tool, giving
 from covey.base.errors import CoveyError
 from covey.workspace.panes import Panes
 
 
 class AttachArgs(Args):
-    pane: Address
+    pane: PaneRef
     timeout: Timeout = DEFAULT_WAIT
 
 
@@ -41,8 +48,6 @@ class Attach(Tool[AttachArgs, Attachable]):
     name = "attach"
     description = "Show a pane in this terminal and type into it. Ctrl-\\ detaches."
     group = Group.HOST
-    args = AttachArgs
-    result = Attachable
     positional = ("pane",)
     over_mcp = False
 

@@ -6,7 +6,13 @@ from typing import Annotated
 from pydantic import Field
 
 from covey.access.policy.policy import Group, Risk
-from covey.api.tool import NOT_MCP, Address, Args, Call, Done, Plan, Tool
+from covey.api.arguments import (
+    NOT_MCP,
+    Args,
+    PaneRef,
+)
+from covey.api.results import Done
+from covey.api.tool import Call, Plan, Tool
 from covey.base.errors import CoveyError, UsageError
 from covey.features.panes import resuming
 from covey.features.panes.helpers import is_own_helper
@@ -29,7 +35,7 @@ def check_closable(call: Call, tile: Tile) -> None:
 
 
 class CloseArgs(Args):
-    pane: Address
+    pane: PaneRef
     undo: Annotated[bool, Field(description="bring back a pane just closed")] = False
     grace: Grace = 0
     hide: Annotated[bool, Field(description="only take a linked pane out of its tab", json_schema_extra=NOT_MCP)] = (
@@ -42,8 +48,6 @@ class Close(Tool[CloseArgs, Done]):
     name = "close"
     description = "Close a pane and end everything running in it."
     group = Group.ACTING
-    args = CloseArgs
-    result = Done
     positional = ("pane",)
 
     panes: Panes

@@ -14,8 +14,15 @@ from covey.agents.detect import recording
 from covey.agents.detect.state import Evidence, Judgement
 from covey.agents.detect.watchers import Watchers
 from covey.agents.status import State
+from covey.api.arguments import (
+    AgentName,
+    Args,
+    FilePath,
+    PaneRef,
+)
+from covey.api.results import Result
 from covey.api.scope import WorkspaceResolver
-from covey.api.tool import Address, Args, Call, FilePath, Plan, Result, Tool, Word, giving
+from covey.api.tool import Call, Plan, Tool, giving
 from covey.workspace.panes import Panes
 
 
@@ -80,8 +87,8 @@ class Markers(Result):
 
 
 class ExplainArgs(Args):
-    pane: Address | None = None
-    agent: Annotated[Word, Field(description="the agent in the recording")] | None = None
+    pane: PaneRef | None = None
+    agent: Annotated[AgentName, Field(description="the agent in the recording")] | None = None
     cast: Annotated[FilePath, Field(description="an asciicast v2 file with markers")] | None = None
 
     @model_validator(mode="after")
@@ -96,8 +103,6 @@ class Explain(Tool[ExplainArgs, Result]):
     name = "explain"
     description = "Show the evidence for a pane's state, or for each marker of a recording."
     group = Group.READING
-    args = ExplainArgs
-    result = PaneExplanation
     positional = ("pane",)
     over_mcp = False
 

@@ -5,12 +5,20 @@ from typing import Annotated, Self, TypeVar
 
 from pydantic import Field
 
+from covey.access.identity.device_rights import may_act
 from covey.access.policy.policy import Group
 from covey.agents.delivery.pasting import landed
 from covey.agents.delivery.prompt_text import typeable
 from covey.agents.detect.watcher import Watcher
 from covey.agents.detect.watchers import Watchers
-from covey.api.tool import DEFAULT_WAIT, Address, Args, Call, Plan, Result, Timeout, Tool, Waited
+from covey.api.arguments import (
+    DEFAULT_WAIT,
+    Args,
+    PaneRef,
+    Timeout,
+)
+from covey.api.results import Result, Waited
+from covey.api.tool import Call, Plan, Tool
 from covey.base.errors import CoveyError, UsageError
 from covey.base.signals import until
 from covey.features.panes import output_conditions
@@ -55,7 +63,7 @@ class Response(ReadResult, Waited):
 
 
 class TypingArgs(Args):
-    pane: Address
+    pane: PaneRef
     wait: Annotated[bool, Field(description="return the response")] = False
     timeout: Timeout = DEFAULT_WAIT
 
@@ -66,12 +74,11 @@ A = TypeVar("A", bound=TypingArgs)
 @dataclass
 class Typing(Tool[A, Typed]):
     group = Group.ACTING
-    result = Typed
 
     panes: Panes
     watchers: Watchers
 
-    async def follow(self, call: Call, args: A, result: Typed, seconds: float) -> Result:
+    async def follow(self, call: Call, args: A, result: Typed, seconds: float) -> Typed | Response:
         if not args.wait:
             return result
         pane = self.panes.find(str(result.pane))
@@ -102,9 +109,9 @@ def _check_fits(pane: Pane, text: str) -> None:
 class Send(Typing[SendArgs]):
     name = "send"
     description = "Type text into a pane. For an agent use prompt instead."
-    args = SendArgs
     positional = ("pane", "text")
     from_stdin = ("text",)
+    for_devices = (may_act("type", "pane", "text", "enter"),)
 
     async def plan(self, call: Call, args: SendArgs) -> Plan[Typed]:
         pane, text = self.panes.find(args.pane), typeable(args.text)
@@ -167,8 +174,8 @@ class KeyArgs(TypingArgs):
 class Key(Typing[KeyArgs]):
     name = "key"
     description = "Press keys in a pane."
-    args = KeyArgs
     positional = ("pane", "keys")
+    for_devices = (may_act("type", "pane", "keys"),)
 
     async def plan(self, call: Call, args: KeyArgs) -> Plan[Typed]:
         pane, keys = self.panes.find(args.pane), list(map(parse_key, args.keys))

@@ -13,7 +13,14 @@ from covey.agents.catalog.definition import Agent
 from covey.agents.detect.watchers import Watchers
 from covey.agents.launch import arguments
 from covey.agents.launch.launcher import LaunchRequest
-from covey.api.tool import Address, Args, Call, Done, Plan, Result, Tool, Word, giving
+from covey.api.arguments import (
+    AgentName,
+    Args,
+    PaneRef,
+    Word,
+)
+from covey.api.results import Done, Result
+from covey.api.tool import Call, Plan, Tool, giving
 from covey.base.errors import CoveyError
 from covey.features.panes import resuming
 from covey.features.panes.starter import PaneStarter
@@ -48,10 +55,9 @@ class LaunchHere(Tool[LaunchArgs, Executable]):
     name = "launch"
     description = "At a pane's shell: run an agent wired to Covey. With no command, resume the last one there."
     group = Group.READING
-    args = LaunchArgs
-    result = Done
     positional = ("command",)
     over_mcp = False
+    local_only = True
 
     starter: PaneStarter
     watchers: Watchers
@@ -103,8 +109,8 @@ class LaunchHere(Tool[LaunchArgs, Executable]):
 
 
 class SwitchArgs(Args):
-    pane: Address
-    agent: Annotated[Word, Field(description="an agent, or shell; default the same, which resumes")] | None = None
+    pane: PaneRef
+    agent: Annotated[AgentName, Field(description="an agent, or shell; default the same, which resumes")] | None = None
     skip_approvals: Annotated[bool, Field(description="default as it was, or as the workspace has it")] | None = None
 
 
@@ -113,8 +119,6 @@ class Switch(Tool[SwitchArgs, Done]):
     name = "switch"
     description = "End what runs in a pane and start another agent there, or the same one again."
     group = Group.HOST
-    args = SwitchArgs
-    result = Done
     positional = ("pane", "agent")
     over_mcp = False
 

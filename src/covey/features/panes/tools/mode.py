@@ -4,13 +4,18 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from covey.access.policy.policy import Group, Risk
+from covey.api.arguments import (
+    Args,
+    WorkspaceRef,
+)
+from covey.api.results import Done
 from covey.api.scope import WorkspaceResolver
-from covey.api.tool import Args, Call, Done, Plan, Tool, Word, giving
+from covey.api.tool import Call, Plan, Tool, giving
 
 
 class ModeArgs(Args):
     mode: Literal["ask", "skip"] | None = None
-    workspace: Word | None = None
+    workspace: WorkspaceRef | None = None
 
 
 class ModeResult(Done):
@@ -23,8 +28,6 @@ class Mode(Tool[ModeArgs, ModeResult]):
     name = "mode"
     description = "Show or set whether the agents that start in a workspace ask for approval, or skip it."
     group = Group.HOST
-    args = ModeArgs
-    result = ModeResult
     positional = ("mode",)
     over_mcp = False
 

@@ -8,8 +8,15 @@ from pydantic import Field, model_validator
 
 from covey.access.policy.policy import Group
 from covey.agents.hooks.events import is_conversation
+from covey.api.arguments import (
+    NOT_MCP,
+    AgentName,
+    FilePath,
+    Word,
+)
+from covey.api.results import Result
 from covey.api.scope import PlaceArgs, WorkspaceResolver
-from covey.api.tool import NOT_MCP, Call, FilePath, Plan, Result, Tool, Word
+from covey.api.tool import Call, Plan, Tool
 from covey.features.panes import resuming
 from covey.features.panes.starter import PaneLaunch, PaneStarter, record_for
 from covey.features.panes.tools.launch import SKIPS
@@ -21,7 +28,7 @@ from covey.workspace.workspaces import real_folder
 
 
 class NewArgs(PlaceArgs):
-    agent: Annotated[Word, Field(description="such as claude or codex; default a shell")] | None = None
+    agent: Annotated[AgentName, Field(description="such as claude or codex; default a shell")] | None = None
     cwd: FilePath | None = None
     name: Word | None = None
     prompt: Annotated[str, Field(description="the agent's first task")] | None = None
@@ -74,8 +81,6 @@ class New(Tool[NewArgs, NewResult]):
     name = "new"
     description = "Open a pane with a shell, a command or an agent. A prompt's answer comes by `wait`."
     group = Group.ACTING
-    args = NewArgs
-    result = NewResult
     positional = ("command",)
     from_stdin = ("prompt",)
 

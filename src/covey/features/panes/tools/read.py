@@ -5,11 +5,16 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
+from covey.access.identity.device_rights import may_look
 from covey.access.policy.policy import Group
 from covey.agents.detect.watcher import SYNC_LIMIT
 from covey.agents.detect.watchers import Watchers
+from covey.api.arguments import (
+    Args,
+    PaneRef,
+)
 from covey.api.redaction_kinds import Masked
-from covey.api.tool import Address, Args, Call, Plan, Tool
+from covey.api.tool import Call, Plan, Tool
 from covey.base.errors import CoveyError
 from covey.base.redact import mask_part
 from covey.base.signals import until
@@ -32,7 +37,7 @@ def checked_cursor(pane: Pane, cursor: int) -> int:
 
 
 class ReadArgs(Args):
-    pane: Address
+    pane: PaneRef
     lines: Annotated[int, Field(ge=1, le=100_000, description="the last N lines, history included")] | None = None
     skip: Annotated[int, Field(ge=0, le=100_000, description="with lines: leave off the last N")] = 0
     since: Cursor | None = None
@@ -71,9 +76,8 @@ class Read(Tool[ReadArgs, ReadResult]):
     name = "read"
     description = "Read a pane's screen, its last lines, or what is new since a cursor."
     group = Group.READING
-    args = ReadArgs
-    result = ReadResult
     positional = ("pane",)
+    for_devices = (may_look("watch", "pane", "lines", "skip", "since"),)
 
     panes: Panes
     watchers: Watchers

@@ -7,9 +7,15 @@ from pydantic import Field
 
 from covey.access.approvals.cards import spelled_out
 from covey.access.policy.policy import Group, Risk
+from covey.api.arguments import (
+    Args,
+    PaneRef,
+    Word,
+)
 from covey.api.page_commands import ACTIONS, PageCommands, RunAction, ShowNotice
+from covey.api.results import Done, Result, table
 from covey.api.scope import WorkspaceResolver
-from covey.api.tool import Address, Args, Call, Done, Plan, Result, Tool, Word, giving, table
+from covey.api.tool import Call, Plan, Tool, giving
 from covey.base.errors import CoveyError, UsageError
 from covey.features.notifications.alerts import Alerts
 from covey.features.panes.starter import PaneStarter
@@ -34,7 +40,7 @@ def reveal(places: WorkspaceResolver, stage: PageCommands, tile: Tile, keyboard:
 
 
 class FocusArgs(Args):
-    pane: Address
+    pane: PaneRef
     keyboard: Keyboard = False
 
 
@@ -43,8 +49,6 @@ class Focus(Tool[FocusArgs, Done]):
     name = "focus"
     description = "Bring a pane into the person's view."
     group = Group.SHOWING
-    args = FocusArgs
-    result = Done
     positional = ("pane",)
 
     places: WorkspaceResolver
@@ -61,7 +65,7 @@ class Focus(Tool[FocusArgs, Done]):
 
 
 class RenameArgs(Args):
-    pane: Address
+    pane: PaneRef
     name: Annotated[Word, Field(description="empty for none")]
 
 
@@ -70,8 +74,6 @@ class RenamePane(Tool[RenameArgs, Done]):
     name = "rename"
     description = "Name a pane. The name becomes its handle."
     group = Group.SHOWING
-    args = RenameArgs
-    result = Done
     positional = ("pane", "name")
 
     panes: Panes
@@ -102,8 +104,6 @@ class Notify(Tool[NotifyArgs, Done]):
     name = "notify"
     description = "Show the person a short notice."
     group = Group.SHOWING
-    args = NotifyArgs
-    result = Done
     positional = ("text",)
     from_stdin = ("text",)
 
@@ -143,8 +143,6 @@ class Action(Tool[ActionArgs, Result]):
     name = "action"
     description = "Change what the person's app shows, such as maximising a pane."
     group = Group.ACTING
-    args = ActionArgs
-    result = Actions
     positional = ("name",)
 
     stage: PageCommands

@@ -8,10 +8,16 @@ from pydantic import Field
 
 from covey import __version__
 from covey.access.identity.callers import CallerKind
+from covey.access.identity.device_rights import DeviceRule, may_look
 from covey.access.policy.policy import Group, Risk
+from covey.api.arguments import (
+    Args,
+    WorkspaceRef,
+)
 from covey.api.redaction_kinds import Prose
+from covey.api.results import Result, tab_separated, table
 from covey.api.scope import NOWHERE
-from covey.api.tool import Args, Call, Plan, Result, Tool, Word, giving, tab_separated, table
+from covey.api.tool import Call, Plan, Tool, giving
 from covey.api.views import PaneView
 from covey.features.layout.tools.workspaces import Tsv
 from covey.features.machines.remote_state import RemoteState
@@ -47,7 +53,7 @@ class ShowStatus(Tool[Args, StatusResult]):
     name = "status"
     description = "Who you are to Covey, and where it runs."
     group = Group.READING
-    result = StatusResult
+    for_devices = (DeviceRule((), looks=True),)
 
     workspaces: Workspaces
     environment: PaneEnvironment
@@ -69,7 +75,7 @@ class ShowStatus(Tool[Args, StatusResult]):
 
 class PanesArgs(Args):
     all: Annotated[bool, Field(description="every workspace, not just yours")] = False
-    workspace: Word | None = None
+    workspace: WorkspaceRef | None = None
     tsv: Tsv = False
 
 
@@ -122,8 +128,7 @@ class ListPanes(Tool[PanesArgs, PanesResult]):
     name = "panes"
     description = "List the panes, with each one's program, state and last line."
     group = Group.READING
-    args = PanesArgs
-    result = PanesResult
+    for_devices = (may_look("watch", "all", "workspace"),)
 
     panes: Panes
     workspaces: Workspaces

@@ -3,11 +3,14 @@
 import asyncio
 from dataclasses import dataclass
 
+from covey.access.identity.device_rights import may_act
 from covey.access.policy.policy import Group
 from covey.agents.delivery.interrupting import Interruption, draft_refusal, interrupt
 from covey.agents.delivery.queue import TypingQueue
 from covey.agents.detect.watchers import Watchers
-from covey.api.tool import Args, Call, Done, Plan, Result, Tool
+from covey.api.arguments import Args
+from covey.api.results import Done
+from covey.api.tool import Call, Plan, Tool
 from covey.base.errors import CoveyError
 from covey.features.machines.machines import Machines
 from covey.workspace.pane import Pane
@@ -19,15 +22,16 @@ class Interrupt(Tool[Args, Done]):
     name = "interrupt"
     description = "Stop the turn of every agent in every workspace, and cancel all queued prompts."
     group = Group.HOST
-    result = Done
     over_mcp = False
+    # The host itself repeats a device's call on each linked machine.
+    for_devices = (may_act("type", "machine"),)
 
     panes: Panes
     watchers: Watchers
     queue: TypingQueue
     machines: Machines
 
-    async def follow(self, call: Call, args: Args, result: Done, seconds: float) -> Result:
+    async def follow(self, call: Call, args: Args, result: Done, seconds: float) -> Done:
         """For the owner, every agent includes those on the linked machines."""
 
         async def there(name: str) -> str:

@@ -6,13 +6,22 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from covey.access.identity.callers import Caller, in_pane
+from covey.access.identity.device_rights import may_act
 from covey.access.policy.policy import Group, Risk
 from covey.agents.catalog.definition import Agent
 from covey.agents.delivery.prompt_text import as_prose, checked_prompt
 from covey.agents.delivery.queue import TypingQueue
 from covey.agents.delivery.turns import Turn
 from covey.agents.detect.watchers import Watchers
-from covey.api.tool import DEFAULT_WAIT, NOT_MCP, Address, Args, Call, Id, Plan, Result, Timeout, Tool, giving
+from covey.api.arguments import (
+    DEFAULT_WAIT,
+    NOT_MCP,
+    Args,
+    PaneRef,
+    Timeout,
+    TurnRef,
+)
+from covey.api.tool import Call, Plan, Tool, giving
 from covey.base.errors import CoveyError
 from covey.base.signals import until
 from covey.features.panes.helpers import is_own_helper
@@ -29,12 +38,12 @@ def prose_from(caller: Caller, text: str, agent: Agent) -> str:
 
 
 class PromptArgs(Args):
-    pane: Address
+    pane: PaneRef
     text: str | None = None
     timeout: Timeout = DEFAULT_WAIT
     no_wait: Annotated[bool, Field(description="return the turn's id at once")] = False
     again: Annotated[bool, Field(description="send it even if the same text is still open")] = False
-    cancel: Annotated[Id, Field(description="take back this queued turn")] | None = None
+    cancel: Annotated[TurnRef, Field(description="take back this queued turn")] | None = None
     raw: Annotated[bool, Field(description="owner only: type it as given", json_schema_extra=NOT_MCP)] = False
     record: Annotated[bool, Field(description="show it in the room, as an agent's is", json_schema_extra=NOT_MCP)] = (
         False
@@ -52,10 +61,9 @@ class Prompt(Tool[PromptArgs, TurnResult]):
     name = "prompt"
     description = "Give another pane's agent a task and get its final answer. Queues while it is busy."
     group = Group.ACTING
-    args = PromptArgs
-    result = TurnResult
     positional = ("pane", "text")
     from_stdin = ("text",)
+    for_devices = (may_act("type", "pane", "text", "timeout", "no_wait", "again", "cancel", "record"),)
 
     panes: Panes
     watchers: Watchers
@@ -125,7 +133,7 @@ class Prompt(Tool[PromptArgs, TurnResult]):
 
         return Plan(f"cancel turn {turn.id}", giving(cancel), risk=Risk(harmless=True))
 
-    async def follow(self, call: Call, args: PromptArgs, result: TurnResult, seconds: float) -> Result:
+    async def follow(self, call: Call, args: PromptArgs, result: TurnResult, seconds: float) -> TurnResult:
         turns = self.answers.turns
         turn = turns.get(result.turn)
         if args.cancel is not None:

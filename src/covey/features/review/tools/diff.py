@@ -8,7 +8,16 @@ from typing import Annotated
 from pydantic import Field
 
 from covey.access.policy.policy import Group
-from covey.api.tool import DEFAULT_WAIT, Args, Call, FilePath, Plan, Result, Timeout, Tool, Word
+from covey.api.arguments import (
+    DEFAULT_WAIT,
+    Args,
+    FilePath,
+    Timeout,
+    Word,
+    WorkspaceRef,
+)
+from covey.api.results import Result
+from covey.api.tool import Call, Plan, Tool
 from covey.base.errors import CoveyError
 from covey.base.paths import inside
 from covey.base.text import counted, printable
@@ -26,7 +35,7 @@ class DiffArgs(Args):
     file: Annotated[FilePath, Field(description="this folder alone, or this file even if it is large")] | None = None
     since: Annotated[str, Field(description="wait until the revision is no longer this", max_length=300)] | None = None
     timeout: Timeout = DEFAULT_WAIT
-    workspace: Word | None = None
+    workspace: WorkspaceRef | None = None
 
 
 class DiffResult(Result):
@@ -63,8 +72,6 @@ class Diff(Tool[DiffArgs, DiffResult]):
     name = "diff"
     description = "Show the changes in a worktree or the workspace's folder, untracked files included."
     group = Group.READING
-    args = DiffArgs
-    result = DiffResult
     positional = ("worktree",)
     over_mcp = False
 

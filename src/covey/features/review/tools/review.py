@@ -12,8 +12,14 @@ from covey.agents.delivery.prompt_text import MAX_PROMPT, typeable
 from covey.agents.delivery.queue import TypingQueue
 from covey.agents.delivery.typing import paste_unsent
 from covey.agents.detect.watchers import Watchers
+from covey.api.arguments import (
+    Args,
+    PaneRef,
+    Word,
+    WorkspaceRef,
+)
 from covey.api.redaction_kinds import Prose
-from covey.api.tool import Address, Args, Call, Plan, Tool, Word
+from covey.api.tool import Call, Plan, Tool
 from covey.base.errors import CoveyError, UsageError
 from covey.base.redact import mask
 from covey.base.text import counted
@@ -38,8 +44,8 @@ class ReviewArgs(Args):
     against: Annotated[Word, Field(description="as for `diff`")] | None = None
     blob: Annotated[str, Field(description="for add: the version of the file that the line is in")] | None = None
     paste: Annotated[bool, Field(description="for send: leave it in the agent's input box, unsent")] = False
-    pane: Annotated[Address, Field(description="for send; default the agent that works there")] | None = None
-    workspace: Word | None = None
+    pane: Annotated[PaneRef, Field(description="for send; default the agent that works there")] | None = None
+    workspace: WorkspaceRef | None = None
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
@@ -97,8 +103,6 @@ class ManageReview(Tool[ReviewArgs, ReviewResult]):
     name = "review"
     description = "Leave notes on the lines of a diff, and send them to the agent that works there."
     group = Group.HOST
-    args = ReviewArgs
-    result = ReviewResult
     positional = ("action", "note", "text")
     from_stdin = ("text",)
     over_mcp = False

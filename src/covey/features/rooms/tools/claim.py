@@ -7,9 +7,17 @@ from typing import Annotated, Self
 from pydantic import BaseModel, Field, model_validator
 
 from covey.access.policy.policy import Group, Risk
+from covey.api.arguments import (
+    NOT_MCP,
+    Args,
+    FilePath,
+    Word,
+)
+from covey.api.results import Result, table
 from covey.api.scope import WorkspaceResolver
-from covey.api.tool import NOT_MCP, Args, Call, FilePath, Plan, Result, Tool, Word, giving, table
+from covey.api.tool import Call, Plan, Tool, giving
 from covey.base.errors import CoveyError
+from covey.base.ids import IdKind
 from covey.features.rooms.claims import MAX_EACH, Claims
 from covey.features.rooms.presence import Presence
 from covey.features.rooms.rooms import Rooms
@@ -18,9 +26,10 @@ from covey.features.rooms.rooms import Rooms
 class ClaimArgs(Args):
     paths: list[FilePath] = Field(default_factory=list, max_length=MAX_EACH, description="none lists all claims")
     release: Annotated[bool, Field(description="these, or all of yours")] = False
-    holder: Annotated[Word, Field(description="owner only: release this one's", json_schema_extra=NOT_MCP)] | None = (
-        None
-    )
+    holder: (
+        Annotated[Word, IdKind.PANE, Field(description="owner only: release this one's", json_schema_extra=NOT_MCP)]
+        | None
+    ) = None
 
     @model_validator(mode="after")
     def _named(self) -> Self:
@@ -50,8 +59,6 @@ class Claim(Tool[ClaimArgs, ClaimsResult]):
     name = "claim"
     description = "Reserve files or folders before editing them: all or none."
     group = Group.TALKING
-    args = ClaimArgs
-    result = ClaimsResult
     positional = ("paths",)
 
     claims: Claims

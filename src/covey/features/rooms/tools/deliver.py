@@ -5,14 +5,20 @@ from typing import Annotated
 
 from pydantic import Field
 
+from covey.access.identity.device_rights import may_act
 from covey.access.policy.policy import Group
-from covey.api.tool import Address, Args, Call, Done, Plan, Tool
+from covey.api.arguments import (
+    Args,
+    PaneRef,
+)
+from covey.api.results import Done
+from covey.api.tool import Call, Plan, Tool
 from covey.features.rooms.waking import Waker
 from covey.workspace.panes import Panes
 
 
 class DeliverArgs(Args):
-    pane: Address
+    pane: PaneRef
     dismiss: Annotated[bool, Field(description="do not wake it, and tell the senders")] = False
 
 
@@ -21,10 +27,9 @@ class Deliver(Tool[DeliverArgs, Done]):
     name = "deliver"
     description = "Tell an agent of its held mail now, though it is busy."
     group = Group.HOST
-    args = DeliverArgs
-    result = Done
     positional = ("pane",)
     over_mcp = False
+    for_devices = (may_act("type", "pane", "dismiss"),)
 
     panes: Panes
     waker: Waker

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 from covey.access.policy.policy import Group
+from covey.api.arguments import Args
 from covey.api.redaction_kinds import PartlyMasked, Prose
-from covey.api.tool import Args, Call, Plan, Tool, giving
+from covey.api.tool import Call, Plan, Tool, giving
 from covey.base.redact import mask_prose
 from covey.features.rooms import mail_format
 from covey.features.rooms.claims import Claims
@@ -62,7 +63,6 @@ class Digest(Tool[Args, DigestResult]):
     name = "digest"
     description = "Summarise what you missed in your room. Changes nothing."
     group = Group.TALKING
-    result = DigestResult
 
     roster: Roster
     history: MessageHistory

@@ -8,8 +8,10 @@ from pydantic import Field, PrivateAttr
 
 from covey.access.policy.policy import Group
 from covey.agents.delivery.call_receipts import CallReceipt, CallReceipts
+from covey.api.arguments import MAX_WAIT, Args
 from covey.api.redaction_kinds import Prose
-from covey.api.tool import MAX_WAIT, Args, Call, Plan, Result, Tool, Waited, giving
+from covey.api.results import Waited
+from covey.api.tool import Call, Plan, Tool, giving
 from covey.features.rooms import mail_format
 from covey.features.rooms.mail import HandOver, Mail
 from covey.features.rooms.presence import Presence
@@ -57,8 +59,6 @@ class Inbox(Tool[InboxArgs, Collected]):
     name = "inbox"
     description = "Collect your messages, or wait for one."
     group = Group.TALKING
-    args = InboxArgs
-    result = Collected
 
     mail: Mail
     presence: Presence
@@ -69,7 +69,7 @@ class Inbox(Tool[InboxArgs, Collected]):
             self.presence.of(call.caller, call.cwd)
         return Plan("read its mail", giving(Collected))
 
-    async def follow(self, call: Call, args: InboxArgs, result: Collected, seconds: float) -> Result:
+    async def follow(self, call: Call, args: InboxArgs, result: Collected, seconds: float) -> Collected:
         call.on_loss(["inbox", "--timeout", f"{seconds:.3f}"])
         reader, pane = call.caller.key, call.caller.pane
         await self.receipts.conclude(pane)

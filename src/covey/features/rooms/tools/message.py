@@ -8,13 +8,24 @@ from typing import Annotated, NamedTuple
 from pydantic import Field
 
 from covey.access.identity.callers import OWNER, Caller
+from covey.access.identity.device_rights import may_act
 from covey.access.identity.remote_callers import RemoteGuest
 from covey.access.policy.policy import Group
 from covey.agents.detect.watchers import Watchers
+from covey.api.arguments import (
+    NOT_MCP,
+    Address,
+    Args,
+    Id,
+    PaneRef,
+    RoomRef,
+)
 from covey.api.owner_approval import Undecided
+from covey.api.results import Result
 from covey.api.scope import WorkspaceResolver
-from covey.api.tool import NOT_MCP, Address, Args, Call, Id, Plan, Result, Tool, Word, giving
+from covey.api.tool import Call, Plan, Tool, giving
 from covey.base.errors import CoveyError
+from covey.base.ids import IdKind
 from covey.features.machines.machines import Machine
 from covey.features.machines.outbox import Outbox
 from covey.features.rooms.mail import Mail
@@ -26,11 +37,13 @@ from covey.features.rooms.wake_limits import WakeLimits
 
 
 class MessageArgs(Args):
-    to: Annotated[Address, Field(description="a handle, all or owner")]
+    to: Annotated[PaneRef, Field(description="a handle, all or owner")]
     text: Annotated[str, Field(pattern=r"^[^\x00]*$")]
     wake: Annotated[bool, Field(description="set it to work if idle")] = False
     answers: Annotated[Id, Field(description="the id of the message that this replies to")] | None = None
-    room: Annotated[Word, Field(description="owner only: whose all is meant", json_schema_extra=NOT_MCP)] | None = None
+    room: Annotated[RoomRef, Field(description="owner only: whose all is meant", json_schema_extra=NOT_MCP)] | None = (
+        None
+    )
     key: (
         Annotated[Address, Field(description="a send with this key is stored once", json_schema_extra=NOT_MCP)] | None
     ) = None
@@ -63,10 +76,10 @@ class SendMessage(Tool[MessageArgs, Sent]):
     name = "message"
     description = "Leave a message for a peer, your room or the owner (the person). For an answer now, use `prompt`."
     group = Group.TALKING
-    args = MessageArgs
-    result = Sent
     positional = ("to", "text")
     from_stdin = ("text",)
+    # A wake is a call of `wake`, and so needs that tool's right too.
+    for_devices = (may_act("rooms", "to", "text", "wake", "answers", "room", "key"),)
 
     rooms: Rooms
     history: MessageHistory
@@ -78,11 +91,13 @@ class SendMessage(Tool[MessageArgs, Sent]):
     watchers: Watchers
     outbox: Outbox
 
-    def addresses(self, arguments: Mapping[str, object]) -> tuple[str, ...]:
+    def addresses(self, arguments: Mapping[str, object]) -> Mapping[str, IdKind]:
         """Mail for another machine goes by the outbox. Only the owner's word in a room there is sent as a call."""
         if ":" not in str(arguments.get("room")):
-            return ()
-        return ("room",) if str(arguments.get("to")).lower() in (ALL, OWNER.key) else ("room", "to")
+            return {}
+        if str(arguments.get("to")).lower() in (ALL, OWNER.key):
+            return {"room": IdKind.ROOM}
+        return super().addresses(arguments)
 
     async def plan(self, call: Call, args: MessageArgs) -> Plan[Sent]:
         text, to = checked_text(args.text), args.to.removeprefix("@")
@@ -159,7 +174,7 @@ class SendMessage(Tool[MessageArgs, Sent]):
     def _owners_room(self, call: Call, name: str | None) -> Room:
         return self.rooms.main(self.places.workspace(call)) if name is None else self.rooms.named(name)
 
-    async def follow(self, call: Call, args: MessageArgs, result: Sent, seconds: float) -> Result:
+    async def follow(self, call: Call, args: MessageArgs, result: Sent, seconds: float) -> Sent:
         notes = [result.note or ""]
         if afar := self.outbox.locate(call, args.to.removeprefix("@")):
             notes.append(await self.outbox.receipt(afar[0], result.id, seconds))

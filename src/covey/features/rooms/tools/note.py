@@ -6,11 +6,18 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
+from covey.access.identity.device_rights import may_act, may_look
 from covey.access.policy.policy import Group, Risk
+from covey.api.arguments import (
+    NOT_MCP,
+    Args,
+    WorkspaceRef,
+)
 from covey.api.redaction_kinds import Prose
+from covey.api.results import Result
 from covey.api.scope import WorkspaceResolver
 from covey.api.streaming import StreamedResult
-from covey.api.tool import NOT_MCP, Args, Call, Plan, Result, Tool, Word
+from covey.api.tool import Call, Plan, Tool
 from covey.base.text import dated
 from covey.base.time_slices import paced
 from covey.features.rooms.abridging import PAGE, Text, abridged
@@ -23,7 +30,7 @@ class NoteArgs(Args):
     value: Text | None = None
     delete: bool = False
     version: Annotated[int, Field(ge=0, description="change it only if still at this version; 0 if new")] | None = None
-    workspace: Annotated[Word, Field(json_schema_extra=NOT_MCP)] | None = None
+    workspace: Annotated[WorkspaceRef, Field(json_schema_extra=NOT_MCP)] | None = None
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
@@ -85,10 +92,12 @@ class ManageNotes(Tool[NoteArgs, Result]):
     name = "note"
     description = "Read or set the workspace's shared notes."
     group = Group.TALKING
-    args = NoteArgs
-    result = NoteList
     positional = ("key", "value")
     from_stdin = ("value",)
+    for_devices = (
+        may_look("rooms", "key", "workspace"),
+        may_act("rooms", "key", "value", "delete", "version", "workspace"),
+    )
 
     notes: Notes
     presence: Presence

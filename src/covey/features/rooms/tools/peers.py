@@ -6,7 +6,9 @@ from typing import Annotated
 from pydantic import Field
 
 from covey.access.policy.policy import Group
-from covey.api.tool import Args, Call, Plan, Result, Tool, giving, table
+from covey.api.arguments import Args
+from covey.api.results import Result, table
+from covey.api.tool import Call, Plan, Tool, giving
 from covey.features.rooms import mail_format
 from covey.features.rooms.roster import Peer, Roster
 
@@ -38,8 +40,6 @@ class Peers(Tool[PeersArgs, PeersResult]):
     name = "peers"
     description = "Who is in your room: state, role, claims, unread mail."
     group = Group.TALKING
-    args = PeersArgs
-    result = PeersResult
 
     roster: Roster
     _last: dict[str, dict[str, Peer]] = field(default_factory=dict, init=False)

@@ -1,17 +1,26 @@
-"""`task`."""
+"""`task`: a room's shared task board."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
-from typing import Annotated, Literal, Self
+from typing import Annotated, ClassVar, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator
 
+from covey.access.identity.device_rights import may_act, may_look
 from covey.access.policy.policy import Group, Risk
+from covey.api.arguments import (
+    NOT_MCP,
+    Args,
+    Id,
+    RoomRef,
+)
 from covey.api.redaction_kinds import Prose
+from covey.api.results import Done
 from covey.api.streaming import StreamedResult
-from covey.api.tool import NOT_MCP, Args, Call, Done, Id, Plan, Result, Tool, Word
-from covey.base.errors import CoveyError
+from covey.api.tool import A, AnyTool, Call, Plan, R, Tool, giving
+from covey.base.errors import NotAllowedError
 from covey.base.time_slices import paced
 from covey.features.rooms.abridging import PAGE, Text, abridged
 from covey.features.rooms.messages import MessageHistory
@@ -20,26 +29,42 @@ from covey.features.rooms.roster import Roster
 from covey.features.rooms.tasks import Task, Tasks, TaskStatus
 
 _DONE_LISTED = 50
+_OWNER_ONLY = "Only the owner can choose the room or remove a task."
 
 
-class TaskArgs(Args):
-    action: Literal["list", "add", "show", "claim", "release", "done", "remove"] = "list"
-    task: Annotated[Text, Field(description="its id, or for add its title; claim alone takes the next")] | None = None
-    result: Annotated[Text, Field(description="for done: what came of it")] | None = None
+TaskNumber = Annotated[Id, Field(description="its id")]
+
+
+class BoardArgs(Args):
+    room: Annotated[RoomRef, Field(description="owner only", json_schema_extra=NOT_MCP)] | None = None
+
+
+class ListTasksArgs(BoardArgs):
+    task: Annotated[int, Field(ge=0, lt=1 << 53, description="start after this id")] = 0
+
+
+class AddTaskArgs(BoardArgs):
+    task: Annotated[Text, Field(title="TITLE", description="its title")]
     after: list[Id] = Field(default_factory=list, max_length=100, description="ids that must be done first")
-    room: Annotated[Word, Field(description="owner only", json_schema_extra=NOT_MCP)] | None = None
 
-    @model_validator(mode="after")
-    def _complete(self) -> Self:
-        words = (self.task or "").strip()
-        if self.action == "add" and not words:
+    @field_validator("task")
+    @classmethod
+    def _not_blank(cls, title: str) -> str:
+        if not title.strip():
             raise ValueError("`task add` needs a title.")
-        needs_id = self.action != "add" and (words or self.action not in ("claim", "list"))
-        if needs_id and not (words.isdecimal() and len(words) < 16):
-            raise ValueError(f"`task {self.action}` needs a task's id.")
-        if (self.after and self.action != "add") or (self.result is not None and self.action != "done"):
-            raise ValueError("`task` takes after only with add, and result only with done.")
-        return self
+        return title.strip()
+
+
+class TaskArgs(BoardArgs):
+    task: TaskNumber
+
+
+class ClaimTaskArgs(BoardArgs):
+    task: Annotated[Id, Field(description="default the next")] | None = None
+
+
+class FinishTaskArgs(TaskArgs):
+    result: Annotated[Text, Field(description="what came of it")] | None = None
 
 
 class TaskView(Prose):
@@ -116,47 +141,133 @@ class TaskList(StreamedResult, Prose):
 
 
 @dataclass
-class ManageTasks(Tool[TaskArgs, Result]):
+class TaskTool(Tool[A, R]):
+    """What the subcommands of `task` share."""
+
     name = "task"
     description = "Your room's shared task board. Claim a task before you work on it; one claimer wins."
     group = Group.TALKING
-    args = TaskArgs
-    result = TaskList
-    positional = ("action", "task", "result")
-    from_stdin = ("task", "result")
+    positional: ClassVar[tuple[str, ...]] = ("task",)
 
     tasks: Tasks
     roster: Roster
     presence: Presence
     history: MessageHistory
 
-    async def plan(self, call: Call, args: TaskArgs) -> Plan[Result]:
-        caller, tasks = call.caller, self.tasks
-        if not caller.acts_for_owner and (args.room is not None or args.action == "remove"):
-            raise CoveyError("Only the owner can choose the room or remove a task.")
+    def room_id(self, call: Call, args: BoardArgs) -> int:
+        """Return the room whose board a call means."""
+        if args.room is not None and not call.caller.acts_for_owner:
+            raise NotAllowedError(_OWNER_ONLY)
         self.presence.drop_gone_guests()
-        room, number = self.roster.room(call, args.room), (args.task or "").strip()
+        return self.roster.room(call, args.room).id
 
-        async def act() -> Result:
-            by = self.presence.sender(caller)
-            if args.action == "list":
-                return await TaskList.of(tasks, room.id, int(number or 0), caller.acts_for_owner)
-            if args.action == "add":
-                self.presence.check_leads(caller, "add tasks")
-                return TaskView.of(tasks.add(room.id, (args.task or "").strip(), args.after, by))
-            scope = None if caller.acts_for_owner else room.id
-            task = tasks.get(int(number), scope) if number else tasks.next_open(room.id)
-            if args.action == "remove":
-                tasks.remove(task)
-                return Done(done=f"Removed task {task.id}.")
-            if args.action == "done":
-                task = tasks.finish(task, by, args.result)
-                self.history.event(task.room, f"{by.name} finished task {task.id}.")
-            elif args.action != "show":
-                task = tasks.claim(task, by) if args.action == "claim" else tasks.release(task, by)
+    def find(self, call: Call, room: int, number: int) -> Task:
+        """Return a task by its id. The owner reaches those of every room."""
+        return self.tasks.get(number, None if call.caller.acts_for_owner else room)
+
+
+class ListTasks(TaskTool[ListTasksArgs, TaskList]):
+    action = "list"
+    summary = "List the tasks that are not done, and the last that are."
+    is_default = True
+    for_devices = (may_look("rooms", "task", "room"),)
+
+    async def plan(self, call: Call, args: ListTasksArgs) -> Plan[TaskList]:
+        room = self.room_id(call, args)
+        listing = partial(TaskList.of, self.tasks, room, args.task, call.caller.acts_for_owner)
+        return Plan("list the tasks", listing, risk=Risk(reads=True))
+
+
+class AddTask(TaskTool[AddTaskArgs, TaskView]):
+    action = "add"
+    summary = "Add a task."
+    from_stdin = ("task",)
+    for_devices = (may_act("rooms", "task", "after", "room"),)
+
+    async def plan(self, call: Call, args: AddTaskArgs) -> Plan[TaskView]:
+        room = self.room_id(call, args)
+
+        def act() -> TaskView:
+            self.presence.check_leads(call.caller, "add tasks")
+            return TaskView.of(self.tasks.add(room, args.task, args.after, self.presence.sender(call.caller)))
+
+        return Plan("add a task", giving(act), args.task)
+
+
+class ShowTask(TaskTool[TaskArgs, TaskView]):
+    action = "show"
+    summary = "Show a task's whole title and result."
+    for_devices = (may_look("rooms", "task", "room"),)
+
+    async def plan(self, call: Call, args: TaskArgs) -> Plan[TaskView]:
+        room = self.room_id(call, args)
+        act = giving(lambda: TaskView.of(self.find(call, room, args.task)))
+        return Plan(f"show task {args.task}", act, risk=Risk(reads=True))
+
+
+class ClaimTask(TaskTool[ClaimTaskArgs, TaskView]):
+    action = "claim"
+    summary = "Take a task that is open."
+    for_devices = (may_act("rooms", "task", "room"),)
+
+    async def plan(self, call: Call, args: ClaimTaskArgs) -> Plan[TaskView]:
+        room = self.room_id(call, args)
+
+        def act() -> TaskView:
+            task = self.find(call, room, args.task) if args.task else self.tasks.next_open(room)
+            return TaskView.of(self.tasks.claim(task, self.presence.sender(call.caller)))
+
+        return Plan(f"claim task {args.task}" if args.task else "claim a task", giving(act))
+
+
+class ReleaseTask(TaskTool[TaskArgs, TaskView]):
+    action = "release"
+    summary = "Give a claimed task back."
+    for_devices = (may_act("rooms", "task", "room"),)
+
+    async def plan(self, call: Call, args: TaskArgs) -> Plan[TaskView]:
+        room = self.room_id(call, args)
+
+        def act() -> TaskView:
+            return TaskView.of(self.tasks.release(self.find(call, room, args.task), self.presence.sender(call.caller)))
+
+        return Plan(f"release task {args.task}", giving(act))
+
+
+class FinishTask(TaskTool[FinishTaskArgs, TaskView]):
+    action = "done"
+    summary = "Mark a task as done."
+    positional = ("task", "result")
+    from_stdin = ("result",)
+    for_devices = (may_act("rooms", "task", "result", "room"),)
+
+    async def plan(self, call: Call, args: FinishTaskArgs) -> Plan[TaskView]:
+        room = self.room_id(call, args)
+
+        def act() -> TaskView:
+            finisher = self.presence.sender(call.caller)
+            task = self.tasks.finish(self.find(call, room, args.task), finisher, args.result)
+            self.history.event(task.room, f"{finisher.name} finished task {task.id}.")
             return TaskView.of(task)
 
-        verb = "finish" if args.action == "done" else args.action
-        what = {"list": "the tasks", "add": "a task"}.get(args.action, f"task {args.task}" if args.task else "a task")
-        detail = (args.task if args.action == "add" else args.result) or ""
-        return Plan(f"{verb} {what}", act, detail, risk=Risk(reads=args.action in ("list", "show")))
+        return Plan(f"finish task {args.task}", giving(act), args.result or "")
+
+
+class RemoveTask(TaskTool[TaskArgs, Done]):
+    action = "remove"
+    summary = "Remove a task. Only the owner can."
+    for_devices = (may_act("rooms", "task", "room"),)
+
+    async def plan(self, call: Call, args: TaskArgs) -> Plan[Done]:
+        if not call.caller.acts_for_owner:
+            raise NotAllowedError(_OWNER_ONLY)
+        room = self.room_id(call, args)
+
+        def act() -> Done:
+            self.tasks.remove(self.find(call, room, args.task))
+            return Done(done=f"Removed task {args.task}.")
+
+        return Plan(f"remove task {args.task}", giving(act))
+
+
+SUBCOMMANDS: list[type[AnyTool]] = [ListTasks, AddTask, ShowTask, ClaimTask, ReleaseTask, FinishTask, RemoveTask]

@@ -6,7 +6,9 @@ from typing import Annotated
 from pydantic import Field
 
 from covey.access.policy.policy import Group
-from covey.api.tool import Args, Call, Done, Plan, Result, Tool, giving
+from covey.api.arguments import Args
+from covey.api.results import Done, Result
+from covey.api.tool import Call, Plan, Tool, giving
 from covey.store.credentials import Credentials
 from covey.workspace.environment import PaneEnvironment
 
@@ -28,8 +30,6 @@ class Token(Tool[TokenArgs, Result]):
     name = "token"
     description = "Make a token with which a script can read rooms and post to them over HTTP."
     group = Group.OWNER
-    args = TokenArgs
-    result = TokenResult
     over_mcp = False
 
     credentials: Credentials

@@ -6,8 +6,17 @@ from typing import Annotated
 from pydantic import Field
 
 from covey.access.identity.callers import Caller, in_pane
+from covey.access.identity.device_rights import may_act
 from covey.access.policy.policy import Group, Risk
-from covey.api.tool import DEFAULT_WAIT, Address, Args, Call, Done, Id, Plan, Timeout, Tool, giving
+from covey.api.arguments import (
+    DEFAULT_WAIT,
+    Args,
+    Id,
+    PaneRef,
+    Timeout,
+)
+from covey.api.results import Done
+from covey.api.tool import Call, Plan, Tool, giving
 from covey.features.rooms.mail import Mail
 from covey.features.rooms.messages import MessageHistory, clipped
 from covey.features.rooms.rooms import Rooms
@@ -19,7 +28,7 @@ _SHOWN_ON_CARD = 2000
 
 
 class WakeArgs(Args):
-    pane: Address
+    pane: PaneRef
     message: Annotated[Id, Field(description="default all that it has not read from you")] | None = None
     timeout: Timeout = DEFAULT_WAIT
 
@@ -29,10 +38,9 @@ class Wake(Tool[WakeArgs, Done]):
     name = "wake"
     description = "Set an idle agent to work on your mail, as `message --wake` does."
     group = Group.ACTING
-    args = WakeArgs
-    result = Done
     positional = ("pane",)
     over_mcp = False
+    for_devices = (may_act("type", "pane", "message", "timeout"),)
 
     panes: Panes
     rooms: Rooms

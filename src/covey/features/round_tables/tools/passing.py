@@ -6,7 +6,12 @@ from covey.access.policy.policy import Group, Risk
 from covey.agents.delivery.prompt_text import MAX_PROMPT
 from covey.agents.delivery.typing import paste_unsent
 from covey.agents.detect.watchers import Watchers
-from covey.api.tool import Address, Args, Call, Done, Plan, Tool
+from covey.api.arguments import (
+    Args,
+    PaneRef,
+)
+from covey.api.results import Done
+from covey.api.tool import Call, Plan, Tool
 from covey.base.errors import CoveyError
 from covey.features.rooms import mail_format
 from covey.features.rooms.messages import clipped
@@ -15,8 +20,8 @@ from covey.workspace.panes import Panes
 
 
 class PassArgs(Args):
-    source: Address
-    pane: Address
+    source: PaneRef
+    pane: PaneRef
 
 
 @dataclass
@@ -24,8 +29,6 @@ class Pass(Tool[PassArgs, Done]):
     name = "pass"
     description = "Put one pane's last answer into another's input box, unsent."
     group = Group.HOST
-    args = PassArgs
-    result = Done
     positional = ("source", "pane")
     over_mcp = False
 

@@ -8,9 +8,19 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from covey.access.identity.callers import in_pane, pane_key
+from covey.access.identity.device_rights import DeviceRule, may_act, may_look
 from covey.access.policy.policy import Group, Risk
-from covey.api.tool import MAX_WAIT, Address, Args, Call, Id, Plan, Result, Tool, Word, giving
+from covey.api.arguments import (
+    MAX_WAIT,
+    Args,
+    Id,
+    PaneRef,
+    RoomRef,
+)
+from covey.api.results import Result
+from covey.api.tool import Call, Plan, Tool, giving
 from covey.base.errors import WAIT_RAN_OUT, UsageError
+from covey.base.ids import IdKind
 from covey.base.signals import until
 from covey.features.machines.remote_speakers import RemoteSpeakerClient
 from covey.features.rooms.messages import Message, MessageHistory, Sender, checked_text, said
@@ -26,9 +36,9 @@ _COST = "Every turn is a full turn of an agent, on your account."
 
 
 class TableArgs(Args):
-    panes: list[Address] = Field(default_factory=list, description="the seats, in order; none lists those that run")
+    panes: list[PaneRef] = Field(default_factory=list, description="the seats, in order; none lists those that run")
     turns: Annotated[int, Field(ge=1, le=100, description="default 6")] = 6
-    room: Annotated[Word, Field(description="made if need be, else continued; default a fresh one")] | None = None
+    room: Annotated[RoomRef, Field(description="made if need be, else continued; default a fresh one")] | None = None
     topic: Annotated[str, Field(description="default the first seat's last answer")] | None = None
     exchange: Annotated[bool, Field(description="the first's last answer to the second, and its reply back")] = False
     no_wait: bool = False
@@ -69,11 +79,16 @@ class RoundTable(Tool[TableArgs, Result]):
     name = "table"
     description = "Have agents talk in turn until they agree or the turns run out."
     group = Group.HOST
-    args = TableArgs
-    result = TableResult
     positional = ("panes",)
     from_stdin = ("topic",)
     over_mcp = False
+    for_devices = (
+        may_look("rooms", "wait", "no_wait", "timeout"),
+        may_act("manage-rooms", "stop"),
+        DeviceRule(
+            ("manage-rooms", "type"), frozenset(("panes", "turns", "room", "topic", "exchange", "no_wait", "timeout"))
+        ),
+    )
 
     speakers: Speakers
     far_seats: RemoteSpeakerClient
@@ -83,9 +98,9 @@ class RoundTable(Tool[TableArgs, Result]):
     tables: Tables
     room_viewer: RoomViews
 
-    def addresses(self, arguments: Mapping[str, object]) -> tuple[str, ...]:
+    def addresses(self, arguments: Mapping[str, object]) -> Mapping[str, IdKind]:
         """A table is held here, wherever its seats are."""
-        return ()
+        return {}
 
     def _result(self, table: rules.Table) -> TableResult:
         view = self.room_viewer.table(table)

@@ -7,7 +7,9 @@ from pydantic import Field, model_validator
 
 from covey.access.policy.config_guard import ConfigGuard
 from covey.access.policy.policy import Group, Risk
-from covey.api.tool import Args, Call, Plan, Result, Tool, giving
+from covey.api.arguments import Args
+from covey.api.results import Result
+from covey.api.tool import Call, Plan, Tool, giving
 from covey.store.settings import Settings
 from covey.store.settings_file import SettingsFile
 
@@ -50,8 +52,6 @@ class ChangeSettings(Tool[SettingsArgs, SettingsResult]):
     name = "settings"
     description = "Show the settings, or change one in config.toml."
     group = Group.OWNER
-    args = SettingsArgs
-    result = SettingsResult
     positional = ("key", "value")
     over_mcp = False
 

@@ -8,8 +8,16 @@ from pydantic import Field, model_validator
 from covey.access.policy.policy import Group
 from covey.agents.delivery.prompt_text import typeable
 from covey.agents.detect.watchers import Watchers
+from covey.api.arguments import (
+    DEFAULT_WAIT,
+    Args,
+    Id,
+    PaneRef,
+    Timeout,
+)
 from covey.api.redaction_kinds import PartlyMasked
-from covey.api.tool import DEFAULT_WAIT, Address, Args, Call, Id, Plan, Result, Timeout, Tool, table
+from covey.api.results import Result, table
+from covey.api.tool import Call, Plan, Tool
 from covey.base.errors import UsageError
 from covey.base.redact import mask_part
 from covey.features.panes.dialog_guard import DialogGuard
@@ -25,7 +33,7 @@ LISTED_LINE = 160
 
 
 class RunArgs(Args):
-    pane: Address
+    pane: PaneRef
     command: Annotated[str, Field(max_length=MAX_COMMAND)]
     timeout: Timeout = DEFAULT_WAIT
     no_wait: Annotated[bool, Field(description="return once it has started, as for a server")] = False
@@ -36,8 +44,6 @@ class Run(Tool[RunArgs, CommandResult]):
     name = "run"
     description = "Run a command in a shell pane; get its output and exit code."
     group = Group.ACTING
-    args = RunArgs
-    result = CommandResult
     positional = ("pane", "command")
     from_stdin = ("command",)
 
@@ -68,7 +74,7 @@ class Run(Tool[RunArgs, CommandResult]):
 
 
 class CommandsArgs(Args):
-    pane: Address
+    pane: PaneRef
     id: Id | None = None
     offset: Annotated[int, Field(ge=0, description="with id: where to read on")] | None = None
 
@@ -103,8 +109,6 @@ class ListCommands(Tool[CommandsArgs, Result]):
     name = "commands"
     description = "List a shell pane's commands, or get one's output by id."
     group = Group.READING
-    args = CommandsArgs
-    result = CommandList
     positional = ("pane",)
 
     panes: Panes

@@ -13,9 +13,16 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, TypeAdapter, model_validator
 
 from covey.access.policy.policy import Group, Risk
+from covey.api.arguments import (
+    AgentName,
+    Args,
+    FilePath,
+    Word,
+)
 from covey.api.page_commands import PageCommands
+from covey.api.results import Done, Result, table
 from covey.api.scope import WorkspaceResolver
-from covey.api.tool import Args, Call, Done, FilePath, Plan, Result, Tool, Word, giving, table
+from covey.api.tool import Call, Plan, Tool, giving
 from covey.base.errors import CoveyError, UsageError
 from covey.base.signals import Signal
 from covey.features.panes.starter import PaneLaunch, PaneStarter, record_for
@@ -32,7 +39,7 @@ _FOR_START = ("folder", "prompt", "skip_approvals", "worktree", "base")
 
 
 class TeamMember(Args):
-    agent: Word
+    agent: AgentName
     """An agent's id, or `shell`."""
     count: Annotated[int, Field(ge=1, le=MAX_TEAM)] = 1
     model: Word = ""
@@ -119,8 +126,6 @@ class Team(Tool[TeamArgs, Result]):
     name = "team"
     description = "Save a set of agents, by default this workspace's, and start it again."
     group = Group.HOST
-    args = TeamArgs
-    result = TeamStarted
     positional = ("action", "name", "members")
     from_stdin = ("prompt",)
     over_mcp = False

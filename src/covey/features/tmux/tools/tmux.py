@@ -6,7 +6,9 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from covey.access.policy.policy import Group, Risk
-from covey.api.tool import Args, Call, Plan, Result, Tool, Word, table
+from covey.api.arguments import Args, Word
+from covey.api.results import Result, table
+from covey.api.tool import Call, Plan, Tool
 from covey.base.text import counted
 from covey.features.tmux.links import TmuxLinks, TmuxView
 from covey.features.tmux.server import socket_path
@@ -40,8 +42,6 @@ class Tmux(Tool[TmuxArgs, TmuxResult]):
     name = "tmux"
     description = "Link a running tmux server, so that its panes are panes here too; unlink one, or list them."
     group = Group.HOST
-    args = TmuxArgs
-    result = TmuxResult
     positional = ("action", "socket")
     over_mcp = False
 

@@ -8,13 +8,24 @@ import re2
 from pydantic import Field, model_validator
 
 from covey.access.approvals.queue import Approvals
+from covey.access.identity.device_rights import may_look
 from covey.access.policy.policy import Group, Risk
 from covey.agents.delivery.queue import TypingQueue
 from covey.agents.detect.watcher import Watcher
 from covey.agents.detect.watchers import Watchers
 from covey.agents.status import State
+from covey.api.arguments import (
+    DEFAULT_WAIT,
+    ApprovalRef,
+    Args,
+    Id,
+    PaneRef,
+    Timeout,
+    TurnRef,
+)
 from covey.api.owner_approval import await_owner
-from covey.api.tool import DEFAULT_WAIT, Address, Args, Call, Id, Plan, Result, Timeout, Tool, Waited, giving
+from covey.api.results import Result, Waited
+from covey.api.tool import Call, Plan, Tool, giving
 from covey.base import safe_regex
 from covey.base.errors import CoveyError, UsageError
 from covey.base.redact import count_masks
@@ -43,15 +54,15 @@ def _compiled(regex: str) -> re2._Regexp:
 
 
 class WaitArgs(Args):
-    pane: Address | None = None
+    pane: PaneRef | None = None
     text: Pattern | None = None
     regex: Annotated[Pattern, Field(description="RE2")] | None = None
     quiet: Annotated[float, Field(gt=0, description="seconds without output")] | None = None
     state: State | None = None
     exit: bool = False
-    turn: Id | None = None
+    turn: TurnRef | None = None
     command: Id | None = None
-    approval: Id | None = None
+    approval: ApprovalRef | None = None
     since: Cursor | None = None
     timeout: Timeout = DEFAULT_WAIT
 
@@ -100,10 +111,10 @@ class Wait(Tool[WaitArgs, Begun]):
         "an approval or a pane's command."
     )
     group = Group.READING
-    args = WaitArgs
-    result = WaitResult
     positional = ("pane",)
     from_stdin = ("text",)
+    # The host itself makes this call for a device, after a link has come back.
+    for_devices = (may_look("type", "turn", "timeout"),)
 
     panes: Panes
     watchers: Watchers

@@ -6,8 +6,14 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from covey.access.policy.policy import Group, Risk
+from covey.api.arguments import (
+    Args,
+    Word,
+    WorkspaceRef,
+)
+from covey.api.results import Done
 from covey.api.scope import WorkspaceResolver
-from covey.api.tool import Args, Call, Done, Plan, Tool, Word, giving
+from covey.api.tool import Call, Plan, Tool, giving
 from covey.base.redact import redact
 from covey.base.signals import background, until
 from covey.features.worktrees.create import WorktreeCreator, WorktreeSpec
@@ -70,7 +76,7 @@ class IsolateArgs(Args):
     state: Literal["on", "off"] | None = None
     setup: Annotated[Word, Field(description="run this in each new worktree; empty for the repository's")] | None = None
     check: Annotated[Word, Field(description="run this before `finish`; empty for the repository's")] | None = None
-    workspace: Word | None = None
+    workspace: WorkspaceRef | None = None
 
 
 class IsolateResult(Done):
@@ -85,8 +91,6 @@ class Isolate(Tool[IsolateArgs, IsolateResult]):
     name = "isolate"
     description = "Show or set whether each agent that starts in a workspace gets its own git worktree."
     group = Group.HOST
-    args = IsolateArgs
-    result = IsolateResult
     positional = ("state",)
     over_mcp = False
 

@@ -7,8 +7,14 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from covey.access.policy.policy import Group, Risk
+from covey.api.arguments import (
+    Args,
+    FilePath,
+    WorkspaceRef,
+)
+from covey.api.results import Done, Result
 from covey.api.scope import WorkspaceResolver
-from covey.api.tool import Args, Call, Done, FilePath, Plan, Result, Tool, Word, giving
+from covey.api.tool import Call, Plan, Tool, giving
 from covey.base.text import printable
 from covey.features.worktrees.worktrees import Worktrees
 from covey.git import own_programs
@@ -20,7 +26,7 @@ from covey.git.trust import WARNING, RepositoryTrust, folder_of, listing
 class TrustArgs(Args):
     state: Literal["on", "off", "list"] | None = None
     folder: Annotated[FilePath, Field(description="in the repository; default the current one")] | None = None
-    workspace: Word | None = None
+    workspace: WorkspaceRef | None = None
 
 
 class TrustResult(Result):
@@ -54,8 +60,6 @@ class TrustRepository(Tool[TrustArgs, Result]):
     name = "trust"
     description = "Show or set whether git may run the hooks, filters and other programs that a repository names."
     group = Group.HOST
-    args = TrustArgs
-    result = TrustResult
     positional = ("state", "folder")
     over_mcp = False
 

@@ -7,8 +7,15 @@ from typing import Annotated, Literal, Self
 from pydantic import BaseModel, Field, model_validator
 
 from covey.access.policy.policy import Group, Risk
+from covey.api.arguments import (
+    NOT_MCP,
+    Args,
+    Word,
+    WorkspaceRef,
+)
+from covey.api.results import Done, Result, table
 from covey.api.scope import WorkspaceResolver
-from covey.api.tool import NOT_MCP, Args, Call, Done, Plan, Result, Tool, Word, table
+from covey.api.tool import Call, Plan, Tool
 from covey.base.errors import CoveyError
 from covey.base.shielding import shielded
 from covey.base.text import counted
@@ -42,7 +49,7 @@ class WorktreeArgs(Args):
     named: list[Word] = Field(
         default_factory=list, description="for remove: only these ignored files may go", json_schema_extra=NOT_MCP
     )
-    workspace: Annotated[Word, Field(json_schema_extra=NOT_MCP)] | None = None
+    workspace: Annotated[WorkspaceRef, Field(json_schema_extra=NOT_MCP)] | None = None
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
@@ -123,8 +130,6 @@ class ManageWorktrees(Tool[WorktreeArgs, Result]):
     name = "worktree"
     description = "Git worktrees for parallel work. remove refuses uncommitted files; conflicts is a trial merge."
     group = Group.WORKSPACES
-    args = WorktreeArgs
-    result = WorktreeList
     positional = ("action", "name")
 
     places: WorkspaceResolver

@@ -1,0 +1,74 @@
+"""The base class of a tool's arguments, and the types that many arguments have."""
+
+from collections.abc import Iterator
+from enum import Enum
+from functools import cache
+from typing import Annotated, Any, TypeVar, get_args
+
+from pydantic import BaseModel, ConfigDict, Field
+from pydantic.fields import FieldInfo
+
+from covey.base.ids import IdKind
+
+# Below the 60 s after which several agents give up on a silent call.
+DEFAULT_WAIT = 50.0
+MAX_WAIT = 86400.0
+MACHINE = "machine"
+"""The argument that every tool takes, which sends the call to that machine."""
+NOT_MCP: dict[str, Any] = {"mcp": False}
+"""As a field's `json_schema_extra`, this keeps an argument that no agent needs out of the MCP schema."""
+
+Address = Annotated[str, Field(description="id or handle", min_length=1, max_length=200)]
+Id = Annotated[int, Field(ge=1, lt=1 << 53)]
+Timeout = Annotated[float, Field(ge=0, le=MAX_WAIT, description="seconds, default 50")]
+Word = Annotated[str, Field(pattern=r"^[^\x00]*$", max_length=100_000)]
+"""Text that can be a program's argument."""
+FilePath = Annotated[Word, Field(max_length=4096)]
+"""A path. No system takes a longer one, and resolving a path costs the square of its length."""
+
+# An argument of one of these types can name something on another machine, and then the call is sent there.
+PaneRef = Annotated[Address, IdKind.PANE]
+PaneIdRef = Annotated[Id, IdKind.PANE]
+TabRef = Annotated[Address, Field(description="id or name"), IdKind.TAB]
+WorkspaceRef = Annotated[Word, IdKind.WORKSPACE]
+RoomRef = Annotated[Word, IdKind.ROOM]
+TurnRef = Annotated[Id, IdKind.TURN]
+ApprovalRef = Annotated[Id, IdKind.APPROVAL]
+
+
+class NameKind(Enum):
+    """A kind of name that is the same on every machine. It marks an argument's type, for shell completion."""
+
+    AGENT = "agent"
+    TOOL = "tool"
+
+
+AgentName = Annotated[Word, NameKind.AGENT]
+ToolName = Annotated[Word, NameKind.TOOL]
+M = TypeVar("M")
+
+
+class Args(BaseModel):
+    """The arguments of one tool."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False)
+
+    @classmethod
+    @cache
+    def by_name(cls) -> dict[str, FieldInfo]:
+        """Return the fields under the names that callers give them."""
+        return {field.alias or name: field for name, field in cls.model_fields.items()}
+
+    @classmethod
+    @cache
+    def marked(cls, kind: type[M]) -> dict[str, M]:
+        """Return the arguments whose types bear a mark of this class, each with its mark."""
+        marks = {name: [*field.metadata, *_marks(field.annotation)] for name, field in cls.by_name().items()}
+        return {name: mark for name, found in marks.items() for mark in found if isinstance(mark, kind)}
+
+
+def _marks(annotation: object) -> Iterator[object]:
+    """Yield all that `Annotated` has attached anywhere in a type."""
+    yield from getattr(annotation, "__metadata__", ())
+    for inner in get_args(annotation):
+        yield from _marks(inner)

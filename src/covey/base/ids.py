@@ -1,0 +1,54 @@
+"""The types of ids, and of the names that stand for them. A field's type says what it refers to.
+
+Routing to another machine, renumbering across a link and shell completion all follow from these types.
+"""
+
+from enum import Enum
+from typing import Annotated, Self
+
+from pydantic import SkipValidation
+
+
+class IdKind(Enum):
+    """A kind of thing that each machine numbers or names by itself. It marks a type as referring to one."""
+
+    PANE = "pane"
+    TAB = "tab"
+    WORKSPACE = "workspace"
+    TURN = "turn"
+    APPROVAL = "approval"
+    ROOM = "room"
+
+
+PaneId = Annotated[int, IdKind.PANE]
+TabId = Annotated[int, IdKind.TAB]
+WorkspaceId = Annotated[int, IdKind.WORKSPACE]
+TurnId = Annotated[int, IdKind.TURN]
+ApprovalId = Annotated[int, IdKind.APPROVAL]
+RoomId = Annotated[int, IdKind.ROOM]
+PaneHandle = Annotated[str, IdKind.PANE]
+WorkspaceName = Annotated[str, IdKind.WORKSPACE]
+RoomName = Annotated[str, IdKind.ROOM]
+
+
+class Sentence(str):
+    """Text that mentions ids, as in `Sentence("Turn ", turn.id, " has ended.")`. Every integer part is an id.
+
+    It is an ordinary string on this machine. A caller on another machine is given it with the ids that it knows.
+    Formatting one into a longer string loses that, so pass it as a part instead.
+    """
+
+    parts: tuple[str | int, ...]
+
+    def __new__(cls, *parts: str | int) -> Self:
+        sentence = super().__new__(cls, "".join(map(str, parts)))
+        sentence.parts = tuple(inner for part in parts for inner in parts_of(part))
+        return sentence
+
+
+def parts_of(text: str | int) -> tuple[str | int, ...]:
+    return text.parts if isinstance(text, Sentence) else (text,)
+
+
+SentenceField = SkipValidation[str]
+"""The type of a model's field that may hold a `Sentence`, which validation would turn into a plain string."""
