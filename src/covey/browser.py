@@ -11,7 +11,10 @@ _OPENER = (sys.executable, "-I", "-c", "import webbrowser; webbrowser.open(input
 
 
 def open_link(url: str, env: Mapping[str, str] | None = None) -> None:
-    """`env` is that of their desktop, if this process's is not. The browser outlives this process."""
+    """Open a link in the person's browser.
+
+    `env` is that of their desktop, if this process's is not. The browser outlives this process.
+    """
     quiet = subprocess.DEVNULL
     opener = subprocess.Popen(
         _OPENER, env=env, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, start_new_session=True

@@ -26,18 +26,22 @@ KEEPER_KILLED = "Covey's keeper, the process that holds the panes' terminals, wa
 
 
 class Home:
+    """The two folders of one Covey: its settings and its state."""
+
     def __init__(self, settings: str, state: str) -> None:
         self.settings = settings
         self.state = state
 
     @classmethod
     def find(cls, default: tuple[str, str] | None = None) -> "Home":
+        """Return the home that `COVEY_HOME` names, or else the given or the usual one."""
         if moved := os.environ.get("COVEY_HOME"):
             moved = os.path.abspath(os.path.expanduser(moved))
             return cls(moved, moved)
         return cls(*(default or system.usual_folders()))
 
     def host_command(self, python: str) -> list[str]:
+        """Return the command line that starts this home's host."""
         # Columns in tracebacks would cost half a megabyte.
         return [python, "-P", "-X", "utf8", "-X", "no_debug_ranges", "-m", "covey.server", self.settings, self.state]
 
@@ -56,7 +60,10 @@ def try_lock(name: str, create: bool = True) -> int | None:
 
 
 def is_locked(name: str) -> bool:
-    """Whether a process holds a lock. A lock file that has gone stays gone, as the sign that it has been deleted."""
+    """Return whether a process holds a lock.
+
+    A lock file that has gone stays gone, as the sign that it has been deleted.
+    """
     try:
         lock = try_lock(name, create=False)
     except OSError:
@@ -78,7 +85,7 @@ def set_flag(name: str, present: bool) -> None:
 
 
 def keeper_was_killed(state: str) -> bool:
-    """Given that no keeper runs, whether one has gone without `covey stop` since the machine last started."""
+    """Return whether a keeper has gone without `covey stop` since the last boot, given that none runs."""
     import contextlib
 
     for name in REVIVES, KEEPS:

@@ -16,7 +16,7 @@ class LockTakenError(OSError):
 
 
 def identity(path: str | int) -> tuple[int, int] | None:
-    """Which file a path or a descriptor stands for now, or None if there is none."""
+    """Return which file a path or a descriptor stands for now, or None if there is none."""
     try:
         found = os.stat(path)
     except OSError:

@@ -19,7 +19,7 @@ def command_line(process: psutil.Process) -> list[str]:
 
 
 def role_of(process: psutil.Process) -> str | None:
-    """HOST or KEEPER if a process is one of those, of whichever home."""
+    """Return HOST or KEEPER if a process is one of those, of whichever home."""
     words = command_line(process)
     if words[1:4] != ["-P", "-X", "utf8"] or "-m" not in words[:-1]:
         return None
@@ -28,7 +28,7 @@ def role_of(process: psutil.Process) -> str | None:
 
 
 def find(role: str, state: str) -> list[psutil.Process]:
-    """This user's hosts or keepers that run in a state folder, or did so when it was deleted or moved away."""
+    """Return this user's hosts or keepers that run in a state folder, or did so when it was deleted or moved."""
     found = []
     for process in psutil.process_iter():
         with suppress(psutil.Error):

@@ -33,7 +33,7 @@ CLICKABLE = ["--action=default=Show"] if LINUX else []
 
 
 def usual_folders() -> tuple[str, str]:
-    """Where settings and state go by default."""
+    """Return where settings and state go by default."""
     home = os.path.expanduser("~")
     if not LINUX:
         return (f"{home}/Library/Application Support/Covey",) * 2
@@ -43,13 +43,13 @@ def usual_folders() -> tuple[str, str]:
 
 
 def has_desktop() -> bool:
-    """Whether a browser would open in a window, rather than take over this terminal."""
+    """Return whether a browser would open in a window, rather than take over this terminal."""
     names = ("BROWSER", "DISPLAY", "WAYLAND_DISPLAY")
     return any(map(os.environ.get, names)) or (not LINUX and "SSH_CONNECTION" not in os.environ)
 
 
 def notifier(title: str, body: str) -> list[str]:
-    """The command that shows a notification on the desktop, with the text as text."""
+    """Return the command that shows a notification on the desktop, with the text as text."""
     if LINUX:
         import html
 
@@ -59,7 +59,7 @@ def notifier(title: str, body: str) -> list[str]:
 
 
 def peer_pid(fd: int) -> int:
-    """The process at the other end of a unix socket, or 0 if it cannot be seen from here."""
+    """Return the process at the other end of a unix socket, or 0 if it cannot be seen from here."""
     import socket
 
     with socket.socket(fileno=os.dup(fd)) as sock:
@@ -72,7 +72,7 @@ def peer_pid(fd: int) -> int:
 
 
 def as_on_disk(folder: str) -> str:
-    """A real path in the disk's own case and accents. macOS takes any, and reports changes only under that one."""
+    """Return a real path in the disk's own case and accents. macOS reports changes only under that one."""
     if sys.platform == "darwin":
         import contextlib
         import fcntl
@@ -90,8 +90,8 @@ def as_on_disk(folder: str) -> str:
     return folder
 
 
-def _fact(pid: int, linux_field: int, bsd_word: int) -> int:
-    """One of a process's numbers, or 0 if it has gone or is hidden."""
+def _process_field(pid: int, linux_field: int, bsd_word: int) -> int:
+    """Return one of a process's numbers, or 0 if it has gone or is hidden."""
     if LINUX:
         try:
             with open(f"/proc/{pid}/stat", "rb", buffering=0) as stat:
@@ -106,13 +106,13 @@ def _fact(pid: int, linux_field: int, bsd_word: int) -> int:
 
 
 def parent(pid: int) -> int:
-    """For going through every process, at which psutil takes several times as long."""
-    return _fact(pid, 1, _BSD_INFO_PPID)
+    """Return a process's parent, or 0. psutil takes several times as long, which tells over every process."""
+    return _process_field(pid, 1, _BSD_INFO_PPID)
 
 
 def foreground_group(pid: int) -> int | None:
-    """The process group that has the keyboard of this process's terminal. `tcgetpgrp` tells only its owner."""
-    group = _fact(pid, 5, _BSD_INFO_TPGID)
+    """Return the process group that has the keyboard of this process's terminal. `tcgetpgrp` tells only its owner."""
+    group = _process_field(pid, 5, _BSD_INFO_TPGID)
     return group if group > 0 else None
 
 
@@ -131,12 +131,12 @@ def adopt_orphans() -> None:
 
 
 def home_mark(state: str) -> int:
-    """A number of 32 bits that stands for the home with this state folder."""
+    """Return a number of 32 bits that stands for the home with this state folder."""
     return int.from_bytes(os.fsencode(os.path.realpath(state))) % _MARK_MODULUS
 
 
 def sees_another_folder(pid: int, folder: str) -> bool:
-    """Whether a path is known to lead to different folders for a process and for this one, as in a container."""
+    """Return whether a path is known to lead to different folders for a process and for this one, as in a container."""
     if not LINUX:
         return False
     folder = os.path.realpath(folder)
@@ -164,7 +164,7 @@ def label_process(pane: int, mark: int) -> None:
 
 
 def _label(pid: int) -> int:
-    """A process's label, or 0 if it has none."""
+    """Return a process's label, or 0 if it has none."""
     import contextlib
     import resource
 
@@ -176,12 +176,12 @@ def _label(pid: int) -> int:
 
 
 def process_label(pid: int) -> int | None:
-    """The id of the pane that a process is labelled with."""
+    """Return the id of the pane that a process is labelled with."""
     return _label(pid) % (1 << _PANE_BITS) or None
 
 
 def process_home_mark(pid: int) -> int | None:
-    """The mark of the home that a process is labelled with."""
+    """Return the mark of the home that a process is labelled with."""
     label = _label(pid)
     return (label - _MARKED) >> _PANE_BITS if label > _MARKED else None
 
@@ -207,7 +207,9 @@ def raise_file_limit() -> None:
 
 
 def shared_memory(size: int) -> int:
-    """A descriptor for zeroed memory that has no name and is on no disk. Its pages cost nothing until they are used.
+    """Return a descriptor for zeroed memory that has no name and is on no disk.
+
+    Its pages cost nothing until they are used.
 
     On macOS it can only be mapped: it cannot be read, written or resized.
     """
@@ -221,12 +223,12 @@ def shared_memory(size: int) -> int:
 
 
 def size_of(fd: int) -> int:
-    """The length to give `mmap`, which finds it by itself only for a regular file. macOS's shared memory is none."""
+    """Return the length to give `mmap`, which cannot find it by itself for macOS's shared memory."""
     return os.fstat(fd).st_size
 
 
 def posix_shared_memory() -> int:
-    """A descriptor for an empty POSIX shared memory object, whose name is gone at once."""
+    """Return a descriptor for an empty POSIX shared memory object, whose name is gone at once."""
     # The module behind `multiprocessing.shared_memory`, which itself would start a process to track the name.
     import _posixshmem  # type: ignore[import-not-found]
 
@@ -238,7 +240,10 @@ def posix_shared_memory() -> int:
 
 
 def anonymous_file() -> int:
-    """A descriptor for a file with no name. On macOS it is on the disk, so terminal output needs `shared_memory`."""
+    """Return a descriptor for a file with no name.
+
+    On macOS it is on the disk, so terminal output needs `shared_memory`.
+    """
     if sys.platform == "linux":
         import ctypes
 

@@ -33,6 +33,7 @@ def frame(kind: int, payload: bytes = b"") -> bytes:
 
 
 def read_header(header: bytes) -> tuple[int, int]:
+    """Return a frame's kind and the size of its payload."""
     return header[0], int.from_bytes(header[1:])
 
 
@@ -60,7 +61,7 @@ def pack_request(version: str, python: str, cwd: str, argv: list[str], environme
 
 
 def unpack_request(payload: bytes) -> tuple[str, str, str, list[str], dict[str, str]]:
-    """The reverse of `pack_request`. Raises ValueError for anything else."""
+    """Return the version, interpreter, folder, arguments and environment in a request, or raise ValueError."""
     version, python, cwd, count, *rest = payload.decode(errors="surrogateescape").split("\0")
     argc = int(count)
     return version, python, cwd, rest[:argc], dict(entry.split("=", 1) for entry in rest[argc:])

@@ -15,7 +15,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import covey as package
-from covey.client.relay import Ledger, Lines
+from covey.client.mcp_relay import LineSplitter, SessionState
 from tests.keeper.test_backlog import crash_and_suspend_the_next_host
 from tests.lab.clients import Web, attached, call, crash, mcp_over_http, mcp_over_stdio, rpc
 from tests.lab.panes import Shell, listed, only_card, python_pane
@@ -255,7 +255,7 @@ ids = st.integers(0, 5) | st.sampled_from(["0", "a"])
 
 @given(st.lists(st.tuples(st.sampled_from(["ask", "answer", "cancel", "junk"]), ids, st.binary())), st.integers(1, 50))
 def test_exactly_the_unanswered_calls_are_failed(events, size):
-    ledger, lines, waiting = Ledger(), Lines(), set()
+    ledger, lines, waiting = SessionState(), LineSplitter(), set()
     for event, number, junk in events:
         message = {
             "ask": {"id": number, "method": "ping"},

@@ -9,7 +9,7 @@ from pathlib import Path
 
 
 def read_start(path: str | Path, size: int) -> bytes:
-    """Up to that many bytes. A pipe in the file's place reads as empty, where `open` would hang the host."""
+    """Return up to `size` bytes of a file. A pipe in its place reads as empty, where `open` would hang."""
     with open(path, "rb", opener=lambda path, flags: os.open(path, flags | os.O_NONBLOCK)) as file:
         return file.read(size) or b""
 
@@ -25,21 +25,24 @@ def sync_folder(path: str) -> None:
 
 @contextmanager
 def _draft(target: Path, data: bytes, mode: int = 0o600) -> Iterator[str]:
-    """A file beside the target and with its mode. It is removed, unless it has been moved into place."""
+    """Write a file beside the target and with its mode. It is removed, unless it has been moved into place."""
     fd, draft = tempfile.mkstemp(dir=target.parent, prefix=".covey-")
     try:
         with open(fd, "wb") as file:
             file.write(data)
             file.flush()
             os.fsync(fd)
-        shutil.copymode(target, draft) if target.exists() else os.chmod(draft, mode)
+        if target.exists():
+            shutil.copymode(target, draft)
+        else:
+            os.chmod(draft, mode)
         yield draft
     finally:
         Path(draft).unlink(missing_ok=True)
 
 
 def replace_file(path: Path, data: bytes, mode: int = 0o600) -> None:
-    """Write all of it or nothing, through a symlink. `mode` is for a new file; an old one keeps its own."""
+    """Replace a file whole or not at all, through a symlink. `mode` is for a new file; an old one keeps its own."""
     target = path.resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
     with _draft(target, data, mode) as draft:

@@ -2,5 +2,5 @@
 
 
 def inside(path: str, folder: str) -> bool:
-    """A folder is inside itself."""
+    """Return whether a path lies in a folder, or is that folder."""
     return f"{path}/".startswith(f"{folder.removesuffix('/')}/")

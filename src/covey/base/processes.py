@@ -24,7 +24,7 @@ START_SLACK = 1.0
 
 
 def ancestry(pid: int) -> Iterator[psutil.Process]:
-    """A process, then its parent, and so on. Raises psutil.Error if one of them goes meanwhile."""
+    """Yield a process, then its parent, and so on. Raises psutil.Error if one of them goes meanwhile."""
     while pid > 0:
         process = psutil.Process(pid)
         pid = process.ppid()
@@ -32,7 +32,7 @@ def ancestry(pid: int) -> Iterator[psutil.Process]:
 
 
 def environment_of(process: psutil.Process) -> dict[str, str]:
-    """Raises psutil.Error, also where `command_line` meets a SystemError."""
+    """Return a process's first environment, or raise psutil.Error, also where psutil has a SystemError."""
     try:
         return process.environ()
     except SystemError:
@@ -40,7 +40,7 @@ def environment_of(process: psutil.Process) -> dict[str, str]:
 
 
 def is_copy_of_parent(process: psutil.Process) -> bool:
-    """Whether a process was forked and has started no program since, as a subshell is.
+    """Return whether a process was forked and has started no program since, as a subshell is.
 
     Such a process shows its parent's command line and first environment, in the same order. A shell that its parent
     started afresh was handed other variables, such as a higher `SHLVL`.
@@ -54,11 +54,12 @@ def is_copy_of_parent(process: psutil.Process) -> bool:
 
 
 def identity(process: psutil.Process) -> str:
-    """With its start time, since a pid is used again."""
+    """Return a process's pid with its start time, since a pid is used again."""
     return f"{process.pid}@{process.create_time():.0f}"
 
 
 def still_runs(pid: int, started: float) -> bool:
+    """Return whether the process that had this pid and start time is alive."""
     with suppress(psutil.Error):
         process = psutil.Process(pid)
         return abs(process.create_time() - started) < 2 * START_SLACK and not _has_ended(process)
@@ -66,12 +67,12 @@ def still_runs(pid: int, started: float) -> bool:
 
 
 def in_life_of(process: psutil.Process, moment: float) -> bool:
-    """Whether a record from then that names its pid is about this process, and not an earlier one."""
+    """Return whether a record from then that names its pid is about this process, and not an earlier one."""
     return moment >= process.create_time() - START_SLACK
 
 
 def family(pid: int) -> list[psutil.Process]:
-    """A process and its descendants; empty if it has gone."""
+    """Return a process and its descendants; empty if it has gone."""
     try:
         process = psutil.Process(pid)
         return [process, *process.children(recursive=True)]
@@ -80,8 +81,11 @@ def family(pid: int) -> list[psutil.Process]:
 
 
 def _members(panes: dict[int, int | None], keeper: int, others: Set[int | None]) -> list[psutil.Process]:
+    """Return the live processes of some panes: their sessions, their labelled orphans, and all descendants."""
     children: dict[int, list[int]] = defaultdict(list)
-    pids, found, sessions = [], [], set(panes.values())
+    pids = []
+    found = []
+    sessions = set(panes.values())
     for pid in psutil.pids():
         try:
             session = os.getsid(pid)
@@ -102,7 +106,10 @@ def _members(panes: dict[int, int | None], keeper: int, others: Set[int | None])
 
 
 def _has_ended(process: psutil.Process) -> bool:
-    """Linux calls it a zombie once its first thread has ended, though others may still run."""
+    """Return whether a process is only waiting to be collected.
+
+    Linux calls it a zombie once its first thread has ended, though others may still run.
+    """
     return process.status() == psutil.STATUS_ZOMBIE and process.num_threads() <= 1
 
 
@@ -114,7 +121,7 @@ def is_alive(process: psutil.Process) -> bool:
 
 
 def signal_each(processes: list[psutil.Process], number: int) -> list[psutil.Process]:
-    """Those that could be signalled: not one that has gone, or runs as another user."""
+    """Signal processes, and return those that were reached: not one that has gone, or is another user's."""
     reached = []
     for process in processes:
         with suppress(psutil.Error):
@@ -144,7 +151,8 @@ async def _end(members: Callable[[], list[psutil.Process]], signals: Sequence[in
         async with asyncio.timeout(HANG_UP_GRACE):
             pause = _END_CHECK / 16
             while known := [process for process in known if is_alive(process)]:
-                await asyncio.sleep(pause := min(2 * pause, _END_CHECK))
+                pause = min(2 * pause, _END_CHECK)
+                await asyncio.sleep(pause)
     # Look again until nothing is left, since a dying process can start another. One stuck in the kernel is given up.
     with suppress(TimeoutError):
         async with asyncio.timeout(HANG_UP_GRACE):

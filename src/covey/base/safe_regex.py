@@ -6,7 +6,7 @@ import re2
 
 
 def compiled(pattern: str) -> re2._Regexp:
-    """Raises ValueError, with what is wrong."""
+    """Compile a pattern, or raise ValueError with what is wrong."""
     options = re2.Options()
     options.log_errors = False
     try:

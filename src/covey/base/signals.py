@@ -12,6 +12,8 @@ log = logging.getLogger(__name__)
 
 
 class Signal(Generic[*Values]):
+    """A list of listeners, which are called in the order in which they were connected."""
+
     def __init__(self) -> None:
         # Replaced rather than changed, so that a listener may come or go during `emit`.
         self._listeners: tuple[Callable[[*Values], object], ...] = ()
@@ -26,6 +28,7 @@ class Signal(Generic[*Values]):
 
     @contextmanager
     def listening(self, listener: Callable[[*Values], object]) -> Iterator[None]:
+        """Connect a listener for the length of a block."""
         self.connect(listener)
         self.awaited += 1
         try:
@@ -63,7 +66,7 @@ async def until(condition: Callable[[], object], *signals: Signal[*tuple[Any, ..
 
 
 async def sleep_until(moment: float) -> None:
-    """Until `time.monotonic` has passed it. uvloop's timers count whole milliseconds, and often end early."""
+    """Sleep until `time.monotonic` has passed a moment. uvloop's timers count milliseconds, and often end early."""
     while (left := moment - time.monotonic()) > 0:
         await asyncio.sleep(left)
 

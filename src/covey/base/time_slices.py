@@ -10,7 +10,7 @@ SLICE_SECONDS = 0.002
 
 
 async def paced(items: Iterable[T]) -> AsyncGenerator[T, None]:
-    """The loop gets a turn whenever making the items, and using them, has taken a slice."""
+    """Yield items, and give the loop a turn whenever making and using them has taken a slice."""
     due = time.monotonic() + SLICE_SECONDS
     for item in items:
         yield item

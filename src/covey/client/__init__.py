@@ -29,9 +29,12 @@ def main(default_home: tuple[str, str] | None = None) -> None:
         code = 141
     except PermissionError:
         barred = "Covey's socket may not be used from here; in an agent's sandbox, use its MCP tools instead."
-        code = 0 if argv[:1] == ["hook"] else fail(argv, barred, 1)
+        code = 0 if argv[:1] == ["hook"] else fail(argv, "not_allowed", barred)
+    if argv[:1] == ["hook"]:
+        # An agent takes 2 for a call to wake up, and must not hear of any failure.
+        code = 2 if code == wire.WAKE else 0
     # Output is unbuffered, and the interpreter's own shutdown would cost a millisecond or two.
-    os._exit(2 * (code == wire.WAKE) if argv[:1] == ["hook"] else code)
+    os._exit(code)
 
 
 def _run(home: Home, argv: list[str]) -> int:
@@ -52,14 +55,15 @@ def _run(home: Home, argv: list[str]) -> int:
     else:
         code = converse(home, sock, cwd, argv)
     if argv[:2] == ["launch", "--"] and argv[2:] and code != CANNOT_RUN:
-        from covey.client.become import become
+        from covey.client.exec_agent import exec_agent
 
         # Whatever is wrong with Covey, an agent that is typed at a shell starts.
-        return become(argv[2:], os.environ, cwd)
+        return exec_agent(argv[2:], os.environ, cwd)
     return code
 
 
 def connect(home: Home) -> _socket.socket | None:
+    """Step into the state folder and connect to its host. Returns None if none listens."""
     sock = _socket.socket(_socket.AF_UNIX)
     try:
         os.chdir(home.state)
@@ -74,20 +78,24 @@ def connect(home: Home) -> _socket.socket | None:
 
 
 def request(cwd: str, argv: list[str]) -> bytes:
+    """Return the frame that opens a conversation with the host."""
     environment = [b"%s=%s" % entry for entry in os.environb.items()]
     return wire.frame(wire.REQUEST, wire.pack_request(__version__, sys.executable, cwd, argv, environment))
 
 
 def converse(home: Home, sock: _socket.socket, cwd: str, argv: list[str], tries: int = WAKE_TRIES) -> int:
     """Send one command and do as the host says until it gives the exit code."""
-    outgoing, instead, printing = request(cwd, argv), None, False
+    outgoing = request(cwd, argv)
+    instead = None
+    printing = False
     if argv[:1] == ["hook"] and argv != WAKE_HOOK:
         sock.settimeout(HOOK_TIMEOUT)
     while True:
         try:
             if outgoing:
                 sock.sendall(outgoing)
-            (kind, payload), outgoing = receive(sock), b""
+            kind, payload = receive(sock)
+            outgoing = b""
         except OSError:
             if instead:
                 from covey.client import lifecycle
@@ -100,38 +108,39 @@ def converse(home: Home, sock: _socket.socket, cwd: str, argv: list[str], tries:
                 return lifecycle.wake_again(home, cwd, tries - 1)
             if printing:
                 write(1, b"\n")
-                return fail(argv, "The host went away as it answered, so the output is incomplete; run this again.", 3)
-            return fail(argv, "The host went away before it answered; see `covey status`.", 3)
+                incomplete = "The host went away as it answered, so the output is incomplete; run this again."
+                return fail(argv, "no_host", incomplete)
+            return fail(argv, "no_host", "The host went away before it answered; see `covey status`.")
         if kind == wire.EXIT:
             return payload[0]
         if kind == wire.STDIN:
             text = sys.stdin.buffer.read(wire.MAX_PAYLOAD + 1) if sys.stdin else b""
             if len(text) > wire.MAX_PAYLOAD:
-                return fail(argv, f"Standard input is over the limit of {wire.MAX_PAYLOAD >> 20} MiB.", 2)
+                return fail(argv, "usage", f"Standard input is over the limit of {wire.MAX_PAYLOAD >> 20} MiB.")
             outgoing = wire.frame(wire.STDIN, text)
         elif kind == wire.RELAY and argv[0] == "relay":
-            from covey.client.pump import pump
+            from covey.client.link_relay import relay_link
 
-            return pump(sock)
+            return relay_link(sock)
         elif kind == wire.RELAY:
-            from covey.client.relay import Relay
+            from covey.client.mcp_relay import McpRelay
 
-            return Relay(home, sock, cwd).run()
+            return McpRelay(home, sock, cwd).run()
         elif kind == wire.ATTACH:
             from covey.client.attach import attach
 
             return attach(home, sock, cwd, argv, payload)
         elif kind == wire.EXEC:
-            from covey.client.become import become
+            from covey.client.exec_agent import exec_agent
 
-            return become(*wire.unpack_request(payload)[3:], cwd)
+            return exec_agent(*wire.unpack_request(payload)[3:], cwd)
         elif kind == wire.ACK:
             try:  # noqa: SIM105
                 sock.sendall(wire.frame(wire.ACK))
             except OSError:
                 pass
         elif kind == wire.CONFIRM:
-            from covey.client.asking import agreed
+            from covey.client.confirm import agreed
 
             outgoing = wire.frame(wire.CONFIRM, bytes([agreed(payload)]))
         elif kind == wire.PATIENCE:
@@ -151,7 +160,10 @@ def converse(home: Home, sock: _socket.socket, cwd: str, argv: list[str], tries:
 
 
 def _harmless(text: bytes) -> bytes:
-    """An answer can hold an agent's words, and a terminal would act on control characters among them."""
+    """Spell out the control characters in some text.
+
+    An answer can hold an agent's words, and a terminal would act on control characters among them.
+    """
     spelled = {code: f"⟨U+{code:04X}⟩" for code in (*range(9), *range(11, 32), *range(127, 160))}
     return text.decode(errors="replace").replace("\r\n", "\n").translate(spelled).encode()
 
@@ -181,10 +193,19 @@ def write(fd: int, data: bytes) -> None:
             select.select([], [fd], [])
 
 
-def fail(argv: list[str], sentence: str, code: int) -> int:
-    if "--json" in argv:
+def options_of(argv: list[str]) -> list[str]:
+    """Return the words that are for Covey itself: those before any `--`."""
+    return argv[: argv.index("--")] if "--" in argv else argv
+
+
+def fail(argv: list[str], code: str, sentence: str) -> int:
+    """Print a failure that has one of the codes in `base/errors.py`, and return its exit code."""
+    from covey.base.errors import ERRORS_BY_CODE
+
+    error = ERRORS_BY_CODE[code](sentence)
+    if "--json" in options_of(argv):
         import json
 
-        write(1, json.dumps({"error": sentence}).encode() + b"\n")
+        write(1, json.dumps(error.fields()).encode() + b"\n")
     write(2, f"covey: {sentence}\n".encode(errors="replace"))
-    return code
+    return error.exit_code

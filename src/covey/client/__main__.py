@@ -1,3 +1,5 @@
+"""The command as `python -m covey.client`."""
+
 from covey.client import main
 
 main()

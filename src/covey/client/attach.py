@@ -8,7 +8,7 @@ import signal
 from contextlib import suppress
 
 from covey import wire
-from covey.base.errors import CoveyError
+from covey.base.errors import ERRORS_BY_CODE, CoveyError
 from covey.client import fail, lifecycle, request, write
 from covey.client.detach_key import NAME, DetachKey
 from covey.client.tty import Tty
@@ -20,13 +20,16 @@ ENDING_SIGNALS = (signal.SIGTERM, signal.SIGHUP, signal.SIGINT, signal.SIGQUIT)
 
 
 class AttachEnded(Exception):
+    """The end of an attachment, with its exit code and what to print."""
+
     def __init__(self, code: int, sentence: str = "") -> None:
-        self.code, self.sentence = code, sentence
+        self.code = code
+        self.sentence = sentence
 
 
 def attach(home: Home, sock: _socket.socket, cwd: str, argv: list[str], target: bytes) -> int:
     if not (os.isatty(0) and os.isatty(1)):
-        return fail(argv, "`attach` needs a terminal; over SSH, use `ssh -t`.", 1)
+        return fail(argv, "unsupported", "`attach` needs a terminal; over SSH, use `ssh -t`.")
     pane, _, handle = target.decode().partition(" ")
     tty = Tty()
     try:
@@ -37,7 +40,7 @@ def attach(home: Home, sock: _socket.socket, cwd: str, argv: list[str], target: 
                 signal.signal(number, signal.SIG_IGN)
             tty.give_back()
     except CoveyError as error:
-        return fail(argv, str(error), error.exit_code)
+        return fail(argv, error.code, str(error))
     except AttachEnded as end:
         if end.sentence:
             text = json.dumps({"pane": int(pane), "done": end.sentence}) if "--json" in argv else end.sentence
@@ -46,31 +49,41 @@ def attach(home: Home, sock: _socket.socket, cwd: str, argv: list[str], target: 
     return 0
 
 
-def _end(number: int, frame: object) -> None:
+def _end_on_signal(number: int, frame: object) -> None:
     raise AttachEnded(128 + number)
 
 
 class Attachment:
+    """One pane shown on this terminal, across any number of hosts."""
+
     def __init__(self, home: Home, sock: _socket.socket, cwd: str, pane: str, handle: str, tty: Tty) -> None:
-        self._home, self._sock, self._cwd, self._pane, self._handle, self._tty = home, sock, cwd, pane, handle, tty
+        self._home = home
+        self._sock = sock
+        self._cwd = cwd
+        self._pane = pane
+        self._handle = handle
+        self._tty = tty
         self._key = DetachKey()
         self._incoming = bytearray()
         self._waiting_keys: bytearray | None = None
         """What is typed between two hosts."""
-        self._said = self._complaint = ""
+        self._last_output = ""
+        self._last_error = ""
 
     def run(self) -> None:
-        """Ends by raising Ended or CoveyError."""
+        """Pass keys and drawing along, until AttachEnded or CoveyError is raised."""
         woken, wake = os.pipe()
         os.set_blocking(wake, False)
         signal.set_wakeup_fd(wake, warn_on_full_buffer=False)
         signal.signal(signal.SIGWINCH, lambda *_: None)
         for number in ENDING_SIGNALS:
-            signal.signal(number, _end)
+            signal.signal(number, _end_on_signal)
         self._send_size()
         while True:
             # Leaving the socket unread is what tells the host that this terminal is behind.
-            sources = [woken, *[0] * self._tty.taken, *([] if self._tty.unwritten else [self._sock.fileno()])]
+            sources = [woken] if self._tty.unwritten else [woken, self._sock.fileno()]
+            if self._tty.taken:
+                sources.append(0)
             sinks = [1] if self._tty.unwritten else []
             readable, writable, _ = select.select(sources, sinks, [], ESCAPE_SECONDS if self._key.held else None)
             try:
@@ -121,23 +134,32 @@ class Attachment:
             self._reconnect()
         self._incoming += data
         while frame := wire.take_frame(self._incoming):
-            self._obey(*frame)
+            self._handle_frame(*frame)
 
-    def _obey(self, kind: int, payload: bytes) -> None:
+    def _handle_frame(self, kind: int, payload: bytes) -> None:
         if kind == wire.DRAW:
             self._tty.draw(payload)
         elif kind == wire.FRAMING:
             self._tty.take(*payload.split(b"\0"))
         elif kind == wire.ATTACH:
-            keys, self._waiting_keys = bytes(self._waiting_keys or b""), None
+            keys = bytes(self._waiting_keys or b"")
+            self._waiting_keys = None
             self._send_size()
             self._type(keys)
         elif kind == wire.STDOUT:
-            self._said = payload.decode().strip()
+            self._last_output = payload.decode().strip()
         elif kind == wire.STDERR:
-            self._complaint = lifecycle.complaint(payload)
+            self._last_error = lifecycle.error_sentence(payload)
         elif kind == wire.EXIT:
-            raise CoveyError(self._complaint) if self._complaint else AttachEnded(payload[0], self._said)
+            if self._last_error:
+                raise self._failure()
+            raise AttachEnded(payload[0], self._last_output)
+
+    def _failure(self) -> CoveyError:
+        """Return the failure that the host has reported, with its code if it gave one."""
+        with suppress(ValueError, KeyError):
+            return ERRORS_BY_CODE[json.loads(self._last_output)["code"]](self._last_error)
+        return CoveyError(self._last_error)
 
     def _reconnect(self) -> None:
         self._sock.close()
@@ -145,4 +167,4 @@ class Attachment:
         self._waiting_keys = self._waiting_keys or bytearray()
         self._tty.draw(f"\x1b[0m\x1b[H\x1b[7m Waiting for Covey; {NAME} detaches. \x1b[0m".encode())
         self._sock = lifecycle.next_host(self._home)
-        self._send(request(self._cwd, ["attach", self._pane]))
+        self._send(request(self._cwd, ["attach", "--json", self._pane]))

@@ -22,6 +22,8 @@ def _is_detach(key: bytes) -> bool:
 
 
 class DetachKey:
+    """A filter on the person's keys, which notices the detach key even if it arrives in pieces."""
+
     def __init__(self) -> None:
         self.pressed = False
         self.held = b""
@@ -29,7 +31,7 @@ class DetachKey:
         self._pasting = False
 
     def sift(self, data: bytes) -> bytes:
-        """The keys that are for the pane: all of them, up to the detach key."""
+        """Return the keys that are for the pane: all of them, up to the detach key."""
         data = self.release() + data
         for key in _NOTABLE.finditer(data):
             if key[0] in (_PASTE_START, _PASTE_END):
@@ -38,9 +40,11 @@ class DetachKey:
                 self.pressed = True
                 return data[: key.start()]
         if unfinished := _UNFINISHED.search(data):
-            data, self.held = data[: unfinished.start()], unfinished[0]
+            data = data[: unfinished.start()]
+            self.held = unfinished[0]
         return data
 
     def release(self) -> bytes:
-        held, self.held = self.held, b""
+        held = self.held
+        self.held = b""
         return held

@@ -7,8 +7,8 @@ import subprocess
 import sys
 import time
 
-from covey.base.errors import CoveyError, NoHostError
-from covey.client import HOOK_TIMEOUT, WAKE_HOOK, connect, converse, fail, receive, request
+from covey.base.errors import CoveyError, FileError, NoHostError
+from covey.client import HOOK_TIMEOUT, WAKE_HOOK, connect, converse, fail, options_of, receive, request
 from covey.home import HOST_SOCKET, KEEPER_KILLED, KEEPER_LOCK, LOG, REVIVES, Home, is_locked, keeper_was_killed
 
 # Nothing announces a new socket. It comes some 30 ms after the old one goes.
@@ -22,10 +22,11 @@ WAKE_PAUSE_SECONDS = 0.1
 
 
 def run(home: Home, sock: _socket.socket | None, cwd: str, argv: list[str]) -> int:
+    """Run a command that may have to start a host, wait for one, or do without. Returns its exit code."""
     if argv[:1] == ["hook"]:
         sock = sock or revived_host(home, REVIVAL_SECONDS if argv == WAKE_HOOK else HOOK_TIMEOUT)
         return converse(home, sock, cwd, argv) if sock else 0
-    options = argv[: argv.index("--")] if "--" in argv else argv
+    options = options_of(argv)
     command = next((word for word in options if word != "--json"), "start")
     try:
         if command in ("help", "completion", "complete") or {"-h", "--help"} & set(options):
@@ -42,7 +43,7 @@ def run(home: Home, sock: _socket.socket | None, cwd: str, argv: list[str]) -> i
                 _await_ready(home, cwd)
         return code
     except CoveyError as error:
-        return fail(options, str(error), error.exit_code)
+        return fail(options, error.code, str(error))
 
 
 def wake_again(home: Home, cwd: str, tries: int) -> int:
@@ -58,11 +59,14 @@ def _host_to_stop(home: Home, argv: list[str]) -> _socket.socket:
         return next_host(home)
     except CoveyError as error:
         program = [sys.executable, "-P", "-X", "utf8", "-m", "covey.server.hostless_stop"]
-        os.execv(sys.executable, [*program, home.settings, home.state, str(error.exit_code), str(error), *argv])
+        os.execv(sys.executable, [*program, home.settings, home.state, error.code, str(error), *argv])
 
 
 def _await_ready(home: Home, cwd: str) -> None:
-    """A host that the keeper started cannot say why it failed. One started from here can."""
+    """Wait for the next host to answer, or else start one.
+
+    A host that the keeper started cannot say why it failed. One started from here can.
+    """
     if not ((sock := revived_host(home, REVIVAL_SECONDS)) and _answers(sock, cwd)):
         _start_host(home)
 
@@ -113,7 +117,7 @@ def _mended_host(home: Home) -> _socket.socket | None:
 
 
 def _has_keeper_without_lock(home: Home) -> bool:
-    """Whether a keeper is running whose lock file has been deleted."""
+    """Return whether a keeper is running whose lock file has been deleted."""
     if os.path.exists(os.path.join(home.state, KEEPER_LOCK)):
         return False
     from covey import home_processes
@@ -134,8 +138,8 @@ def revived_host(home: Home, seconds: float) -> _socket.socket | None:
     return sock
 
 
-def complaint(payload: bytes) -> str:
-    """The sentence in what a host sent for standard error."""
+def error_sentence(payload: bytes) -> str:
+    """Return the sentence in what a host sent for standard error."""
     return payload.decode().strip().removeprefix("covey: ")
 
 
@@ -150,7 +154,7 @@ def _start_host(home: Home) -> _socket.socket:
         os.makedirs(home.state, 0o700, exist_ok=True)
         errors = os.open(log, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
     except OSError as error:
-        raise CoveyError(f"Covey cannot use the folder {home.state}: {error.strerror}.") from error
+        raise FileError(f"Covey cannot use the folder {home.state}: {error.strerror}.") from error
     host = subprocess.Popen(
         [*home.host_command(sys.executable), str(os.getpid())],
         cwd=home.state,

@@ -13,6 +13,8 @@ LEAVE_SECONDS = 3.0
 
 
 class Tty:
+    """The terminal in raw mode, with output that never blocks. `give_back` restores it."""
+
     def __init__(self) -> None:
         self.unwritten = bytearray()
         self._leave = b""

@@ -1,4 +1,4 @@
-"""Started by a host, in the state folder, with the keeper's lock and listening socket already open."""
+"""The keeper's entry point. A host starts it in the state folder, with its lock and socket already open."""
 
 import os
 import socket

@@ -32,7 +32,7 @@ class Missed:
         self.written = written
         """When the last of it was written."""
         self.may_lack_marks = may_lack_marks
-        """Its beginning may have been dropped, together with the shell's marks there."""
+        """The output's beginning may have been dropped, together with the shell's marks there."""
 
 
 class Backlog:
@@ -90,7 +90,10 @@ def _new_memory() -> int:
 
 
 def shortened(output: bytes) -> bytes:
-    """The end of some output. Before it come the shell's marks from the rest, with a notice for each dropped part."""
+    """Return the end of some output.
+
+    Before it come the shell's marks from the rest, with a notice for each dropped part.
+    """
     cut = len(output) - KEPT
     # Cutting before an escape character, if one is near, leaves no mark in two halves.
     escape = output.rfind(b"\x1b", max(0, cut - _LONGEST_MARK), cut)
@@ -101,7 +104,7 @@ def shortened(output: bytes) -> bytes:
 
 
 def take(fd: int, keeper_version: int) -> Missed:
-    """The host's side of a backlog: read what the keeper has lent, and close the descriptor."""
+    """Read a backlog that the keeper has lent to this host, and close its descriptor."""
     try:
         if keeper_version == 1:
             # That keeper's backlog is a plain file, and it says nothing when it drops the beginning.

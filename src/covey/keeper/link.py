@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from covey import home
-from covey.base.errors import CoveyError
+from covey.base.errors import ProgramError, TimedOutError, UnsupportedError, WrongStateError
 from covey.base.signals import Signal
 from covey.home_files import identity
 from covey.keeper import protocol
@@ -34,12 +34,15 @@ class Lent:
 
 
 class KeeperLink:
+    """The host's connection to the keeper, and its copy of the keeper's memory."""
+
     def __init__(self, find_keepers: Callable[[], list[int]] = list) -> None:
         """Connect to the keeper of the current folder, starting one if there is none.
 
         `find_keepers` gives the pid of any keeper that runs for this folder, even if its files have been deleted.
         """
         self.exited: Signal[int, int] = Signal()
+        """The program of the pane with this id has ended, with this exit code."""
         self.lost: Signal[()] = Signal()
         self.killed: Signal[()] = Signal()
         """The keeper has gone without being told to. `lost` follows."""
@@ -48,7 +51,7 @@ class KeeperLink:
         self._is_quitting = False
         self._spawning: dict[int, asyncio.Future[Lent]] = {}
         self._lent: dict[int, Lent] = {}
-        self._sock, self.fresh = _reach(find_keepers)
+        self._sock, self.fresh = _connect(find_keepers)
         self._socket_file = identity(home.KEEPER_SOCKET)
         self.replaces_killed = self.fresh and home.keeper_was_killed(os.curdir)
         """The keeper before this one was killed, and its panes with it."""
@@ -56,7 +59,7 @@ class KeeperLink:
             self._send("hello")
             hello, self._held = protocol.receive(self._sock)
             if hello["version"] not in protocol.KNOWN_VERSIONS:
-                raise CoveyError(
+                raise UnsupportedError(
                     f"The panes are kept by another version of Covey; end its keeper (process {hello['pid']}), "
                     "which closes them, and start again."
                 )
@@ -66,7 +69,7 @@ class KeeperLink:
                 self.survivors[found["pane"]] = Lent(found["pid"], found["code"], *fds)
             self._sock.settimeout(None)
         except OSError as error:
-            raise CoveyError(f"The keeper of the panes does not answer: {error}.") from error
+            raise TimedOutError(f"The keeper of the panes does not answer: {error}.") from error
         self.pid: int = hello["pid"]
         self.version: int = hello["version"]
         self.memory: dict[str, Any] = hello["memory"]
@@ -74,7 +77,7 @@ class KeeperLink:
         self._revives = False
         self._set_flags()
         self.remember(protocol.STATE_FOLDER, os.getcwd())
-        asyncio.get_running_loop().add_reader(self._sock.fileno(), self._hear)
+        asyncio.get_running_loop().add_reader(self._sock.fileno(), self._read_message)
         self._sock.setblocking(True)  # uvloop has just undone this, and half a message would look like a lost keeper.
 
     async def spawn(self, pane: int, argv: list[str], env: dict[str, str], cwd: str, size: tuple[int, int]) -> Lent:
@@ -86,12 +89,12 @@ class KeeperLink:
         try:
             return await self._spawning[pane]
         except OSError as error:
-            raise CoveyError(f"Could not start {argv[0]}: {error}.") from error
+            raise ProgramError(f"Could not start {argv[0]}: {error}.") from error
         finally:
             self._lent.pop(pane, None)
 
     def listener(self, port: int | None, listen: Callable[[], socket.socket]) -> socket.socket:
-        """The last host's listening socket, with whoever has called since, unless another port is wanted now."""
+        """Return the last host's listening socket, with whoever has called since, unless another port is wanted now."""
         sock = socket.socket(fileno=self._held.pop()) if self._held else None
         if sock and port not in (None, sock.getsockname()[1]):
             sock.close()
@@ -104,6 +107,7 @@ class KeeperLink:
         self._send("journal", journal, pane=pane)
 
     def release(self, pane: int) -> None:
+        """Have the keeper forget a pane, and close its terminal."""
         self._send("release", pane=pane)
         self._kept.discard(pane)
         if not self._kept:
@@ -118,6 +122,7 @@ class KeeperLink:
         self._send("remember", key=key, value=value)
 
     def revive_with(self, command: list[str] | None) -> None:
+        """Tell the keeper what to run when this host goes. None means nothing."""
         self._revives = command is not None
         self._send("revive", command=command)
 
@@ -148,11 +153,11 @@ class KeeperLink:
         await gone.wait()
 
     def _send(self, op: str, *fds: int, **fields: object) -> None:
-        # `_hear` reports a keeper that has gone.
+        # `_read_message` reports a keeper that has gone.
         with contextlib.suppress(OSError):
             protocol.send(self._sock, {"op": op, **fields}, fds)
 
-    def _hear(self) -> None:
+    def _read_message(self) -> None:
         try:
             message, fds = protocol.receive(self._sock)
         except OSError:
@@ -178,7 +183,7 @@ class KeeperLink:
 
 
 def out_of_reach_message(pid: int) -> str:
-    """What to say of a keeper whose socket has gone for good."""
+    """Return what to say of a keeper whose socket has gone for good."""
     return (
         f"{os.path.abspath(home.KEEPER_SOCKET)} has been deleted, and the keeper of the panes (process {pid}) cannot "
         "make it again, as it is from an earlier Covey or is stuck. No new host can reach the panes' programs; "
@@ -186,8 +191,8 @@ def out_of_reach_message(pid: int) -> str:
     )
 
 
-def _reach(find_keepers: Callable[[], list[int]]) -> tuple[socket.socket, bool]:
-    """A connection to the keeper, and whether that keeper has just been started."""
+def _connect(find_keepers: Callable[[], list[int]]) -> tuple[socket.socket, bool]:
+    """Connect to the keeper, and say whether it has just been started."""
     deadline = time.monotonic() + MEND_SECONDS
     started = False
     while True:
@@ -199,8 +204,8 @@ def _reach(find_keepers: Callable[[], list[int]]) -> tuple[socket.socket, bool]:
         keepers = [] if _has_ended() else find_keepers()
         if time.monotonic() > deadline:
             if keepers:
-                raise CoveyError(out_of_reach_message(keepers[0]))
-            raise CoveyError(f"The keeper of the panes does not answer at {os.path.abspath(home.KEEPER_SOCKET)}.")
+                raise WrongStateError(out_of_reach_message(keepers[0]))
+            raise TimedOutError(f"The keeper of the panes does not answer at {os.path.abspath(home.KEEPER_SOCKET)}.")
         if not keepers and not started and _start_unless_running():
             started = True
             continue
@@ -211,7 +216,7 @@ def _reach(find_keepers: Callable[[], list[int]]) -> tuple[socket.socket, bool]:
 
 
 def _has_ended() -> bool:
-    """Whether the files are as a keeper leaves them when it ends, so that there is none to look for."""
+    """Return whether the files are as a keeper leaves them when it ends, so that there is none to look for."""
     return all(map(os.path.exists, (home.KEEPER_SOCKET, home.KEEPER_LOCK))) and not home.is_locked(home.KEEPER_LOCK)
 
 

@@ -66,7 +66,7 @@ def _send_with(sock: socket.socket, header: bytes, fds: Sequence[int]) -> None:
 
 
 def receive(sock: socket.socket) -> tuple[Message, list[int]]:
-    """The next message. Raises OSError once the other side has gone."""
+    """Return the next message. Raises OSError once the other side has gone."""
     header, fds, _, _ = socket.recv_fds(sock, 4, 3)
     for fd in fds:
         os.set_inheritable(fd, False)

@@ -22,17 +22,24 @@ HOLD_SECONDS = 15.0
 
 
 class Child:
-    """No dataclass, since importing that module would add a tenth to the keeper's memory."""
+    """A pane's program and the descriptors that are kept for it.
+
+    No dataclass, since importing that module would add a tenth to the keeper's memory.
+    """
 
     def __init__(self, pid: int, master: int, backlog: Backlog) -> None:
-        self.pid, self.master = pid, master
+        self.pid = pid
+        self.master = master
         self.backlog = backlog
         """Output read while no host was connected."""
         self.journal: int | None = None
         self.code: int | None = None
 
     def descriptors(self) -> list[int]:
-        return [self.master, self.backlog.fd, *([] if self.journal is None else [self.journal])]
+        descriptors = [self.master, self.backlog.fd]
+        if self.journal is not None:
+            descriptors.append(self.journal)
+        return descriptors
 
     def close(self) -> None:
         os.close(self.master)
@@ -42,6 +49,8 @@ class Child:
 
 
 class Keeper:
+    """The keeper's state and its loop: the programs, the memory, and the one host that is connected."""
+
     def __init__(self, lock: int, listener: socket.socket) -> None:
         self._address = SocketAddress(home.KEEPER_LOCK, lock, home.KEEPER_SOCKET)
         self._listener = listener
@@ -66,7 +75,7 @@ class Keeper:
         signal.set_wakeup_fd(wake, warn_on_full_buffer=False)
         signal.signal(signal.SIGCHLD, lambda *_: None)
         signal.signal(protocol.MEND, lambda *_: None)
-        self._selector.register(woken, selectors.EVENT_READ, partial(self._hear_signals, woken))
+        self._selector.register(woken, selectors.EVENT_READ, partial(self._read_signals, woken))
         while True:
             for key, _ in self._selector.select(self._hold_left()):
                 # An earlier callback of this round may have handed the descriptor back to a host.
@@ -86,7 +95,7 @@ class Keeper:
         self._drain_all()
         return None
 
-    def _hear_signals(self, woken: int) -> None:
+    def _read_signals(self, woken: int) -> None:
         if protocol.MEND in os.read(woken, 4096):
             self._mend()
         self._reap()
@@ -104,18 +113,18 @@ class Keeper:
     def _accept(self) -> None:
         # Only one host holds the host lock, so the last one has gone. What it said before going still counts.
         while self._host is not None:
-            self._listen_to_host(replaced=True)
+            self._read_host(replaced=True)
         self._host, _ = self._listener.accept()
         self._hold_until = None
         for child in self._children.values():
             self._stop_draining(child)
-        self._selector.register(self._host, selectors.EVENT_READ, self._listen_to_host)
+        self._selector.register(self._host, selectors.EVENT_READ, self._read_host)
 
-    def _listen_to_host(self, replaced: bool = False) -> None:
+    def _read_host(self, replaced: bool = False) -> None:
         if self._host is None:
             return
         try:
-            self._obey(*protocol.receive(self._host))
+            self._handle(*protocol.receive(self._host))
         except OSError:
             self._selector.unregister(self._host)
             self._host.close()
@@ -124,16 +133,16 @@ class Keeper:
             if not replaced:
                 self._revive_host()
 
-    def _obey(self, message: protocol.Message, fds: list[int]) -> None:
+    def _handle(self, message: protocol.Message, fds: list[int]) -> None:
         match message["op"]:
             case "hello":
-                self._tell(
+                self._send(
                     {"version": protocol.VERSION, "pid": os.getpid(), "memory": self._memory}
                     | {"panes": len(self._children)},
                     self._held,
                 )
                 for pane, child in self._children.items():
-                    self._tell({"pane": pane, "pid": child.pid, "code": child.code}, child.descriptors())
+                    self._send({"pane": pane, "pid": child.pid, "code": child.code}, child.descriptors())
             case "spawn":
                 self._spawn(message)
             case "journal":
@@ -159,14 +168,15 @@ class Keeper:
         for fd in fds:
             os.close(fd)
 
-    def _tell(self, message: protocol.Message, fds: list[int] | None = None) -> None:
+    def _send(self, message: protocol.Message, fds: list[int] | None = None) -> None:
         if self._host is not None:
             # A host that has gone is noticed when its socket is next read.
             with contextlib.suppress(OSError):
                 protocol.send(self._host, message, fds or ())
 
     def _spawn(self, message: protocol.Message) -> None:
-        pane, backlog = message["pane"], None
+        pane = message["pane"]
+        backlog = None
         try:
             backlog = Backlog()
             label = pane, system.home_mark(str(self._memory[protocol.STATE_FOLDER]))
@@ -176,25 +186,28 @@ class Keeper:
         except OSError as error:
             if backlog is not None:
                 backlog.close()
-            self._tell({"op": "spawned", "pane": pane, "error": error.strerror or str(error)})
+            self._send({"op": "spawned", "pane": pane, "error": error.strerror or str(error)})
         else:
             self._children[pane] = Child(pid, master, backlog)
-            self._tell({"op": "spawned", "pane": pane, "pid": pid}, [master])
+            self._send({"op": "spawned", "pane": pane, "pid": pid}, [master])
 
     def _reap(self) -> None:
         with contextlib.suppress(ChildProcessError):
-            while (ended := os.waitpid(-1, os.WNOHANG))[0]:
-                code = os.waitstatus_to_exitcode(ended[1])
-                if ended[0] == self._successor and code and self._host is None:
+            while True:
+                pid, status = os.waitpid(-1, os.WNOHANG)
+                if not pid:
+                    return
+                code = os.waitstatus_to_exitcode(status)
+                if pid == self._successor and code and self._host is None:
                     if code == -signal.SIGKILL:
                         # That says nothing about whether a host can start, so another one tries.
                         self._revive_host()
                     else:
                         self._hold_until = time.monotonic()
                 for pane, child in self._children.items():
-                    if child.pid == ended[0] and child.code is None:
+                    if child.pid == pid and child.code is None:
                         child.code = code if code >= 0 else 128 - code
-                        self._tell({"op": "exited", "pane": pane, "code": child.code})
+                        self._send({"op": "exited", "pane": pane, "code": child.code})
 
     def _drain_all(self) -> None:
         for child in self._children.values():

@@ -14,7 +14,7 @@ Label = tuple[int, int]
 def spawn(
     label: Label, argv: list[str], env: dict[str, str], cwd: str, size: tuple[int, int], file_limit: int
 ) -> tuple[int, int]:
-    """The child's pid and the terminal's master end. Raises OSError if the program did not start."""
+    """Start a program, and return its pid and its terminal's master end. Raises OSError if it did not start."""
     master, slave = os.openpty()
     opened = [master, slave]
     try:
@@ -27,7 +27,7 @@ def spawn(
         opened += [failure, report]
         pid = os.fork()
         if pid == 0:
-            _become(label, argv, env, cwd, slave, file_limit, report)
+            _exec_in_child(label, argv, env, cwd, slave, file_limit, report)
         os.close(opened.pop())
         # A successful exec closes the pipe with nothing in it.
         if problem := os.read(failure, 1024):
@@ -40,10 +40,10 @@ def spawn(
             os.close(fd)
 
 
-def _become(
+def _exec_in_child(
     label: Label, argv: list[str], env: dict[str, str], cwd: str, slave: int, file_limit: int, report: int
 ) -> None:
-    """It never returns."""
+    """Set up the forked child and run its program. A failure is written to `report`, and this never returns."""
     try:
         # An ignored or blocked signal would stay so across exec, and Ctrl-C would do nothing.
         for number in signal.valid_signals() - {signal.SIGKILL, signal.SIGSTOP}:

@@ -4,6 +4,7 @@ import sys
 
 from covey.base.errors import CoveyError
 from covey.server import models
+from covey.server.hostless_failure import fail
 
 
 def main(argv: list[str]) -> int:
@@ -15,8 +16,7 @@ def main(argv: list[str]) -> int:
         if told := guidance(CommandLine.split(argv)):
             print(told)
     except CoveyError as error:
-        print(f"covey: {error}", file=sys.stderr)
-        return error.exit_code
+        return fail(argv, error)
     return 0
 
 

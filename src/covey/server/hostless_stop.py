@@ -1,6 +1,6 @@
 """`covey stop` for when no host can do it: the keeper was killed, the host cannot start, or a socket has gone.
 
-Arguments: the settings folder, the state folder, the exit code and the error that say why there is no host, and then
+Arguments: the settings folder, the state folder, the code and the sentence that say why there is no host, and then
 the command's own. If nothing of that home is running after all, that error is the answer.
 """
 
@@ -16,7 +16,8 @@ import psutil
 
 from covey import home, home_processes
 from covey.base import processes
-from covey.base.errors import CoveyError
+from covey.base.errors import ERRORS_BY_CODE, CoveyError, NotAllowedError
+from covey.server.hostless_failure import fail
 from covey.store.database_file import checkpoint_unused
 from covey.workspace import stray_processes
 
@@ -36,7 +37,7 @@ def _check_owner(settings: str, keepers: list[psutil.Process]) -> None:
     except psutil.Error:
         is_owner = False
     if not is_owner:
-        raise CoveyError("With no host, only the owner may stop Covey, from a terminal outside any pane or agent.")
+        raise NotAllowedError("With no host, only the owner may stop Covey, from a terminal outside any pane or agent.")
 
 
 async def _end_everything(state: str, hosts: list[psutil.Process], keepers: list[psutil.Process]) -> None:
@@ -68,20 +69,16 @@ def stop(settings: str, state: str) -> str | None:
     return "\n".join([*lines, "Covey has stopped."])
 
 
-def main(settings: str, state: str, exit_code: str, why_no_host: str, *argv: str) -> int:
+def main(settings: str, state: str, code: str, why_no_host: str, *argv: str) -> int:
     # Any other word, such as another machine's name, is for a host to make sense of.
     is_plain_stop = set(argv) <= {"stop", "--json", "--"}
     try:
         if is_plain_stop and (done := stop(settings, state)) is not None:
             print(json.dumps({"done": done}) if "--json" in argv else done)
             return 0
-        failure, code = why_no_host, int(exit_code)
     except CoveyError as error:
-        failure, code = str(error), error.exit_code
-    if "--json" in argv:
-        print(json.dumps({"error": failure}))
-    print(f"covey: {failure}", file=sys.stderr)
-    return code
+        return fail(argv, error)
+    return fail(argv, ERRORS_BY_CODE[code](why_no_host))
 
 
 sys.exit(main(*sys.argv[1:]))

@@ -15,6 +15,8 @@ SIGN_IN_SECONDS = 15 * 60
 
 @dataclass(frozen=True)
 class Credential:
+    """What a token stands for, and until when."""
+
     kind: CredentialKind
     pane: int | None
     expires: float | None
@@ -29,13 +31,17 @@ def new_token() -> str:
 
 
 class Credentials:
+    """The tokens that are valid, by their hashes."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
         rows = database.execute("SELECT hash, kind, pane, expires FROM credentials")
         self._known = {row[0]: Credential(*row[1:]) for row in rows}
 
     def issue(self, kind: CredentialKind, pane: int | None = None) -> str:
-        token, now = new_token(), time.time()
+        """Make and store a token, and return it. Only its hash is kept."""
+        token = new_token()
+        now = time.time()
         self._remove(self._where(lambda one: one.expires is not None and one.expires < now))
         expires = now + SIGN_IN_SECONDS if kind == "sign-in" else None
         self._database.insert("credentials", hash=digest(token), kind=kind, pane=pane, expires=expires)
@@ -54,11 +60,11 @@ class Credentials:
         return self.issue("browser")
 
     def hash_for_pane(self, pane: int) -> bytes | None:
-        """The hash of the token that a pane's program was given."""
+        """Return the hash of the token that a pane's program was given."""
         return next(iter(self._where(lambda one: one.pane == pane)), None)
 
     def revoke_pane(self, pane: int) -> None:
-        """It never fails, since the pane's program has ended by then."""
+        """Revoke a pane's token. This never fails, since the pane's program has ended by then."""
         hashes = self._where(lambda one: one.pane == pane)
         self._drop(hashes)
         self._database.write_behind.add(lambda: self._delete(hashes))

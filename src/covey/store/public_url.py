@@ -11,7 +11,7 @@ _HOST = re.compile(r"[a-z0-9_-]+(\.[a-z0-9_-]+)*|\[[0-9a-f:]+\]")
 
 
 def _origin(written: str | None) -> str | None:
-    """As a browser spells it in `Origin`. An empty one is none."""
+    """Return an address as a browser spells it in `Origin`. An empty one is None."""
     if not (written := (written or "").strip()):
         return None
     try:

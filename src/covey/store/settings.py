@@ -15,17 +15,23 @@ GUARDED: dict[str, object] = {
     "gate": True,
     "install_language_servers": False,
 }
-"""The top-level settings, besides the policy, that give power, each with its value that gives none. Any other new value
-from an edit by hand waits for the owner."""
+"""The top-level settings besides the policy that give power, each with its value that gives none.
+
+Any other new value from an edit by hand waits for the owner.
+"""
 
 
 class Section(BaseModel):
+    """A table of `config.toml`. An unknown key or a value of another type is an error."""
+
     model_config = ConfigDict(
         extra="forbid", strict=True, allow_inf_nan=False, json_schema_serialization_defaults_required=True
     )
 
 
 class PolicySection(Section):
+    """The `[policy]` table: what agents may do."""
+
     enabled: bool = Field(default=True, description="The master switch: off refuses every agent.")
     preset: Preset = Field(default="default", description="The rules to start from.")
     groups: dict[str, Rule] = Field(default={}, description="A rule for a group of tools, such as `workspaces`.")
@@ -33,6 +39,8 @@ class PolicySection(Section):
 
 
 class Limits(Section):
+    """The `[limits]` table: how long things last."""
+
     approval_seconds: float = Field(default=600, gt=0, le=86400, description="A card expires after this long.")
     queue_seconds: float = Field(
         default=3600, gt=0, le=7 * 86400, description="A prompt that could not be typed is cancelled after this long."
@@ -46,12 +54,16 @@ class Limits(Section):
 
 
 class RoomsSection(Section):
+    """The `[rooms]` table."""
+
     join: Literal["automatic", "manual"] = Field(
         default="automatic", description="With `manual`, new panes and guests are in no room until you add them."
     )
 
 
 class LspSection(Section):
+    """The `[lsp]` table: the time limits of language servers."""
+
     idle_seconds: float = Field(
         default=600, gt=0, le=86400, description="A language server stops after this long unused."
     )
@@ -61,6 +73,8 @@ class LspSection(Section):
 
 
 class Appearance(Section):
+    """The `[app]` table: how the page looks."""
+
     theme: Annotated[Literal["system", "light", "dark"], _ANY_CASE] = Field(
         default="system", description="The app's colours."
     )
@@ -69,6 +83,8 @@ class Appearance(Section):
 
 
 class Notifications(Section):
+    """The `[notifications]` table: which events notify the owner."""
+
     finished: bool = Field(default=True, description="Notify when an agent has finished.")
     needs_input: bool = Field(default=True, description="Notify when one needs input.")
     stopped: bool = Field(default=True, description="Notify when one stops unexpectedly.")
@@ -77,6 +93,8 @@ class Notifications(Section):
 
 
 class Settings(Section):
+    """The whole of `config.toml`."""
+
     port: int | None = Field(
         default=None, ge=1, le=65535, description="Unset, it is chosen once and kept, unless something else takes it."
     )

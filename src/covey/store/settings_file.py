@@ -11,7 +11,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from covey.base.errors import CoveyError, UsageError
+from covey.base.errors import CoveyError, FileError, UsageError
 from covey.base.files import replace_file
 from covey.base.retry import SHORTAGES
 from covey.base.signals import Signal, Throttle
@@ -23,36 +23,43 @@ MAX_BYTES = 256 << 10
 BLANK_SECONDS = 0.5
 
 
-class _Fault(Exception):
+class _InvalidSetting(Exception):
+    """A key or a value that `config.toml` may not have."""
+
     def __init__(self, key: Sequence[str], problem: str) -> None:
         super().__init__(f"{'.'.join(key)}: {problem}.")
         self.key = key
 
 
-def _unknown(key: Sequence[str], kind: str, known: Collection[str]) -> _Fault:
+def _unknown(key: Sequence[str], kind: str, known: Collection[str]) -> _InvalidSetting:
     hint = "".join(f"; did you mean {near}" for near in difflib.get_close_matches(key[-1].lower(), known, 1))
-    return _Fault(key, f"there is no such {kind}{hint}")
+    return _InvalidSetting(key, f"there is no such {kind}{hint}")
 
 
-def _inside(table: Any, key: Sequence[str]) -> Any:
+def _value_at(table: Any, key: Sequence[str]) -> Any:
     for name in key:
         table = table.get(name) if isinstance(table, dict) else None
     return table
 
 
 def _line_of(text: str, key: Sequence[str]) -> int | None:
-    """No parser keeps positions. But only at the right place does changing the key's name change the key."""
+    """Return the line on which a key stands.
+
+    No parser keeps positions. But only at the right place does changing the key's name change the key.
+    """
     for found in re.finditer(rf"(?<![\w-]){re.escape(key[-1])}(?=[\"']?[ \t]*[=.\]])", text):
         with suppress(tomllib.TOMLDecodeError):
             changed = tomllib.loads(f"{text[: found.end()]}-here{text[found.end() :]}")
-            if _inside(changed, [*key[:-1], f"{key[-1]}-here"]) is not None:
+            if _value_at(changed, [*key[:-1], f"{key[-1]}-here"]) is not None:
                 return text.count("\n", 0, found.end()) + 1
     return _line_of(text, key[:-1]) if len(key) > 1 else None
 
 
 class SettingsFile:
+    """The settings in force, and the file that they come from."""
+
     def __init__(self, folder: str, tools: Collection[str], groups: Collection[str]) -> None:
-        """`tools` and `groups` are the names that a policy can be set for."""
+        """Read the file. `tools` and `groups` are the names that a policy can be set for."""
         self.path = Path(folder, "config.toml")
         self.edited: Signal[bool] = Signal()
         """`written` has changed; with True, through Covey, which only the owner can do."""
@@ -67,28 +74,31 @@ class SettingsFile:
         """What is in force: `written`, but for the GUARDED values that are held back."""
 
     def hold_back(self, values: Mapping[str, object]) -> None:
+        """Put these values in force in place of those that are written."""
         self.current = self.written.model_copy(update=values)
 
     def read(self) -> Settings:
         return self._parsed(self._text())
 
     def refresh(self) -> None:
-        """Cheap enough for every call, so that none gets ahead of the news of an edit."""
+        """Read the file again if it has changed. Every call does this, so none gets ahead of an edit."""
         if self._stat() != self._stamp:
             self.reload()
 
     def reload(self, settled: bool = False) -> None:
+        """Read the file again. Unless it is `settled`, an empty one gets a moment to be written."""
         # After a shortage, finding no settings where there were none is no edit in progress.
         settled |= self._stamp is None and self.written == Settings()
         self._stamp = self._stat()
         self._blank.cancel()
         try:
-            if not (text := self._text()) and not settled:
+            text = self._text()
+            if not text and not settled:
                 self._blank.ask(BLANK_SECONDS)
             else:
-                self._take(self._parsed(text), by_owner=False)
+                self._apply(self._parsed(text), by_owner=False)
         except CoveyError as error:
-            if isinstance(cause := error.__cause__, OSError) and cause.errno in SHORTAGES:
+            if isinstance(error.__cause__, OSError) and error.__cause__.errno in SHORTAGES:
                 # That passes with no change to the file, so the next call has to read it again.
                 self._stamp = None
             if self.problem != str(error):
@@ -99,27 +109,28 @@ class SettingsFile:
         """Change dotted keys, in the file and at once. None removes one. Untrusted, it counts as an edit by hand."""
         import tomlkit
 
-        self._take(self._parsed(text := self._text()), by_owner=False)
+        text = self._text()
+        self._apply(self._parsed(text), by_owner=False)
         try:
             document = tomlkit.parse(text)
             for key, value in changes.items():
-                if not isinstance(_inside(Settings().model_dump(), key.split(".")[:-1]), dict):
-                    raise _Fault(key.split("."), "there is no such setting")
+                if not isinstance(_value_at(Settings().model_dump(), key.split(".")[:-1]), dict):
+                    raise _InvalidSetting(key.split("."), "there is no such setting")
                 _put(document, key.split("."), value)
             text = tomlkit.dumps(document)
             if len(text.encode()) > MAX_BYTES:
                 raise UsageError(f"That would take {self.path} over its limit of {MAX_BYTES >> 10} KiB.")
             settings = self._checked(tomllib.loads(text))
             replace_file(self.path, text.encode())
-        except _Fault as fault:
+        except _InvalidSetting as fault:
             raise UsageError(str(fault)) from None
         except (tomlkit.exceptions.TOMLKitError, tomllib.TOMLDecodeError) as error:
-            raise CoveyError(f"{self.path} cannot be changed from here ({error}); edit it by hand.") from error
+            raise FileError(f"{self.path} cannot be changed from here ({error}); edit it by hand.") from error
         except OSError as error:
-            raise CoveyError(f"{self.path} cannot be written: {error.strerror}.") from error
-        self._take(settings, by_owner=trusted)
+            raise FileError(f"{self.path} cannot be written: {error.strerror}.") from error
+        self._apply(settings, by_owner=trusted)
 
-    def _take(self, settings: Settings, by_owner: bool) -> None:
+    def _apply(self, settings: Settings, by_owner: bool) -> None:
         if settings != self.written or self.problem:
             self.written = self.current = settings
             self.problem = None
@@ -144,9 +155,10 @@ class SettingsFile:
     def _parsed(self, text: str) -> Settings:
         try:
             return self._checked(parse_toml(text, self.path))
-        except _Fault as fault:
+        except _InvalidSetting as fault:
             line = _line_of(text, fault.key)
-            raise CoveyError(f"{self.path}, {f'line {line}, ' if line else ''}at {fault}") from None
+            where = f"{self.path}, line {line}" if line else self.path
+            raise FileError(f"{where}, at {fault}") from None
 
     def _checked(self, values: dict[str, Any]) -> Settings:
         try:
@@ -155,10 +167,9 @@ class SettingsFile:
             first = error.errors()[0]
             key = list(map(str, first["loc"]))
             if first["type"] == "extra_forbidden":
-                raise _unknown(key, "setting", _inside(Settings().model_dump(), key[:-1]) or ()) from None
-            raise _Fault(
-                key, "it should be a table" if first["type"] == "model_type" else first["msg"].lower()
-            ) from None
+                raise _unknown(key, "setting", _value_at(Settings().model_dump(), key[:-1]) or ()) from None
+            problem = "it should be a table" if first["type"] == "model_type" else first["msg"].lower()
+            raise _InvalidSetting(key, problem) from None
         for kind, known in self._names.items():
             for name in getattr(settings.policy, f"{kind}s"):
                 if name not in known:
@@ -168,8 +179,8 @@ class SettingsFile:
 
 def _put(table: Any, key: Sequence[str], value: object) -> None:
     if value is None:
-        if _inside(table, key) is not None:
-            del _inside(table, key[:-1])[key[-1]]
+        if _value_at(table, key) is not None:
+            del _value_at(table, key[:-1])[key[-1]]
         return
     for name in key[:-1]:
         table = table.setdefault(name, {})

@@ -14,10 +14,10 @@ from covey.features.machines.protocol import MARK
 HEAD = struct.Struct(">I12s")
 _JOIN = """#!{python}
 import socket
-from covey.client.pump import pump
+from covey.client.link_relay import relay_link
 sock = socket.socket(socket.AF_UNIX)
 sock.connect({path!r})
-pump(sock)
+relay_link(sock)
 """
 
 

@@ -340,6 +340,9 @@ export interface Alert {
   body: string;
   pane: number | null;
 }
+/**
+ * The whole of `config.toml`.
+ */
 export interface Settings {
   /**
    * Unset, it is chosen once and kept, unless something else takes it.
@@ -408,6 +411,9 @@ export interface Settings {
    */
   limits: Limits;
 }
+/**
+ * The `[app]` table: how the page looks.
+ */
 export interface Appearance {
   /**
    * The app's colours.
@@ -428,6 +434,9 @@ export interface Appearance {
    */
   chat: boolean;
 }
+/**
+ * The `[notifications]` table: which events notify the owner.
+ */
 export interface Notifications {
   /**
    * Notify when an agent has finished.
@@ -460,6 +469,9 @@ export interface Notifications {
    */
   chime: boolean;
 }
+/**
+ * The `[policy]` table: what agents may do.
+ */
 export interface PolicySection {
   /**
    * The master switch: off refuses every agent.
@@ -490,6 +502,9 @@ export interface PolicySection {
     [k: string]: "allow" | "ask" | "off";
   };
 }
+/**
+ * The `[rooms]` table.
+ */
 export interface RoomsSection {
   /**
    * With `manual`, new panes and guests are in no room until you add them.
@@ -498,6 +513,9 @@ export interface RoomsSection {
    */
   join: "automatic" | "manual";
 }
+/**
+ * The `[lsp]` table: the time limits of language servers.
+ */
 export interface LspSection {
   /**
    * A language server stops after this long unused.
@@ -512,6 +530,9 @@ export interface LspSection {
    */
   request_seconds: number;
 }
+/**
+ * The `[limits]` table: how long things last.
+ */
 export interface Limits {
   /**
    * A card expires after this long.

@@ -12,7 +12,7 @@ from contextlib import suppress
 from typing import Literal
 
 from covey import system
-from covey.base.errors import CoveyError
+from covey.base.errors import CoveyError, LimitError
 from covey.base.file_watching.folder_events import LOST, LinuxEvents
 
 MAX_FOLDERS = 50_000
@@ -31,7 +31,7 @@ def _inode(path: str) -> int | None:
 
 
 def _listing(folder: str) -> tuple[dict[str, Stamp], list[str]]:
-    """By path, and those that are links. A folder's ends in a slash, and a link is not followed."""
+    """Return the stamps of a folder's entries by path, and its links. A folder's path ends in a slash."""
     found: dict[str, Stamp] = {}
     links = []
     with suppress(OSError), os.scandir(folder) as entries:
@@ -41,20 +41,25 @@ def _listing(folder: str) -> tuple[dict[str, Stamp], list[str]]:
                     found[f"{entry.path}/"] = (entry.inode(),)
                 else:
                     found[entry.path] = stamp_of(entry.stat(follow_symlinks=False))
-                    links += [entry.path] * entry.is_symlink()
+                    if entry.is_symlink():
+                        links.append(entry.path)
     return found, links
 
 
 class FolderChanges:
-    """All but `is_quiet` may be slow, and belongs on a thread, one call at a time."""
+    """The listings of a tree, from which changes are worked out.
+
+    All but `is_quiet` belongs on a thread, one call at a time.
+    """
 
     def __init__(self, root: str, enters: Callable[[str], bool]) -> None:
-        """`root` is a real path, and `enters` says whether to look inside a folder."""
-        self._root, self._enters = os.path.join(root, ""), enters
+        """List the tree. `root` is a real path, and `enters` says whether to look inside a folder."""
+        self._root = os.path.join(root, "")
+        self._enters = enters
         self._inode = _inode(root)
         self._listings: dict[str, dict[str, Stamp]] = {}
         self._links: dict[str, str] = {}
-        """What each leads to in the end."""
+        """The real path that each link leads to."""
         self._unwatched: set[str] = set()
         self._events: LinuxEvents | None = None
         self._poll = select.poll()
@@ -72,13 +77,15 @@ class FolderChanges:
         return (path for listing in list(self._listings.values()) for path in listing if not path.endswith("/"))
 
     def is_quiet(self) -> bool:
-        """True if `changes` would surely find nothing. It costs two system calls."""
+        """Return whether `changes` would surely find nothing. This costs two system calls."""
         # The removal of a folder is not reported for as long as some program works in it.
         return not self._unwatched and not self._poll.poll(0) and self._inode == _inode(self._root)
 
     def changes(self) -> dict[str, Change]:
-        """By path, and also by each path that leads there through a link. A folder's ends in a slash."""
-        paths, inode, links = self._events.read() if self._events else set(), _inode(self._root), dict(self._links)
+        """Return the changes by path, also by each path through a link. A folder's path ends in a slash."""
+        paths = self._events.read() if self._events else set()
+        inode = _inode(self._root)
+        links = dict(self._links)
         everything = inode != self._inode or self._root in self._unwatched or not paths.isdisjoint([LOST, self._root])
         self._inode = inode
         # An edit can leave size and times as they were, so what was reported counts as changed in any case.
@@ -109,9 +116,9 @@ class FolderChanges:
         leading: dict[str, list[str]] = defaultdict(list)
         for link, target in before.items():
             leading[target].append(link)
-        for path, how in found.items() if leading else ():
+        for path, how in found.items():
             above = path.rstrip("/")
-            while above:
+            while above and leading:
                 for link in leading.get(above, ()):
                     if (alias := link + path[len(above) :]) not in found:
                         yield alias, how
@@ -126,11 +133,12 @@ class FolderChanges:
     def _list(self, folder: str, reported: Collection[str], found: dict[str, Change], deep: bool) -> None:
         # The root is not one of them.
         if folder not in self._listings and len(self._listings) > MAX_FOLDERS:
-            raise CoveyError(f"{self._root} holds more than {MAX_FOLDERS:,} folders, which is too many to follow.")
+            raise LimitError(f"{self._root} holds more than {MAX_FOLDERS:,} folders, which is too many to follow.")
         if deep:
             # Before the listing, so that nothing falls between the two.
             self._watch(folder)
-        old, (new, links) = self._listings.get(folder, {}), _listing(folder)
+        old = self._listings.get(folder, {})
+        new, links = _listing(folder)
         self._listings[folder] = new
         for path in old.keys() - new.keys():
             self._drop(path, found)

@@ -19,19 +19,20 @@ if TYPE_CHECKING:
     from watchdog.observers.api import ObservedWatch
 
 Heard = Literal["names", "saves", "writes"]
-"""Only what comes and goes; also the end of each write; or also every write and change of mode."""
+"""What a watch reports: what comes and goes; also each write's end; or also every write and change of mode."""
 LOST = "/"
-"""In place of a path, it stands for changes that the system had no room to keep."""
+"""The path that stands for changes which the system had no room to keep."""
 _SELF = flags.MOVE_SELF | flags.DELETE_SELF
 _NAMES = flags.CREATE | flags.DELETE | flags.MOVED_FROM | flags.MOVED_TO | _SELF
 _MASKS = {"names": _NAMES, "saves": _NAMES | flags.CLOSE_WRITE, "writes": _NAMES | flags.MODIFY | flags.ATTRIB}
 
 
 class LinuxEvents:
-    """Linux queues its report of a change before the change returns, so a read never lags behind the disk."""
+    """Reports from inotify. Linux queues each before the change returns, so a read never lags behind the disk."""
 
     def __init__(self, heard: Heard = "writes") -> None:
-        self._queue, self._mask = INotify(), _MASKS[heard]
+        self._queue = INotify()
+        self._mask = _MASKS[heard]
         self._numbers: dict[str, int] = {}
         # A folder has one number under all its names, and keeps it when it moves.
         self._folders: dict[int, set[str]] = {}
@@ -40,7 +41,7 @@ class LinuxEvents:
         return int(self._queue.fileno())
 
     def add(self, folder: str) -> None:
-        """Whichever folder has that name now. Raises OSError."""
+        """Watch whichever folder has this name now. Raises OSError."""
         number = None
         try:
             number = self._queue.add_watch(folder, self._mask)
@@ -60,7 +61,7 @@ class LinuxEvents:
                 self._queue.rm_watch(number)
 
     def watch(self, folders: Set[str]) -> None:
-        """From now on these, without the folders inside them. Raises OSError at the system's limit."""
+        """Watch just these folders from now on, without those inside them. Raises OSError at the system's limit."""
         for folder in folders:
             with suppress(FileNotFoundError, NotADirectoryError, PermissionError):
                 self.add(folder)
@@ -68,13 +69,13 @@ class LinuxEvents:
             self.discard(folder)
 
     def read(self) -> set[str]:
-        """The paths that have changed. A folder's ends in a slash, and a watched one's comes when it goes."""
+        """Return the paths that have changed. A folder's ends in a slash, and a watched one's comes when it goes."""
         paths = set()
         for event in self._queue.read(timeout=0):
             if event.mask & flags.Q_OVERFLOW:
                 paths.add(LOST)
             elif event.name or event.mask & _SELF:
-                name = event.name and event.name + "/" * bool(event.mask & flags.ISDIR)
+                name = f"{event.name}/" if event.name and event.mask & flags.ISDIR else event.name
                 paths.update(os.path.join(folder, name) for folder in self._folders.get(event.wd, ()))
         return paths
 
@@ -83,7 +84,7 @@ class LinuxEvents:
 
 
 class _TreeEvents:
-    """macOS reports on whole trees, at no cost for each folder, and a little later."""
+    """Reports on macOS. They cover whole trees, at no cost for each folder, and come a little later."""
 
     def __init__(self, heard: Heard) -> None:
         # Imported here, so that the host does not take longer to start.
@@ -94,15 +95,16 @@ class _TreeEvents:
         self._folders: Set[str] = frozenset()
         self._roots: dict[tuple[str, int], ObservedWatch] = {}
         self._paths: set[str] = set()
-        self._bell, self._rope = os.pipe()
-        for end in self._bell, self._rope:
+        self._read_end, self._write_end = os.pipe()
+        for end in self._read_end, self._write_end:
             os.set_blocking(end, False)
-        self._handler, self._observer = FileSystemEventHandler(), Observer()
-        self._handler.on_any_event = self._hear  # type: ignore[method-assign]
+        self._handler = FileSystemEventHandler()
+        self._observer = Observer()
+        self._handler.on_any_event = self._on_event  # type: ignore[method-assign]
         self._observer.start()
 
     def fileno(self) -> int:
-        return self._bell
+        return self._read_end
 
     def watch(self, folders: Set[str]) -> None:
         self._folders = folders
@@ -117,25 +119,25 @@ class _TreeEvents:
         for root in roots - self._roots.keys():
             self._roots[root] = self._observer.schedule(self._handler, root[0], recursive=True)
 
-    def _hear(self, event: "FileSystemEvent") -> None:
+    def _on_event(self, event: "FileSystemEvent") -> None:
         written = event.event_type == "modified" and not event.is_directory and self._heard != "names"
         if written or event.event_type in ("created", "deleted", "moved"):
             for path in map(os.fsdecode, (event.src_path, event.dest_path)):
                 if path in self._folders or os.path.dirname(path) in self._folders:
-                    self._paths.add(path + "/" * event.is_directory)
+                    self._paths.add(f"{path}/" if event.is_directory else path)
                     with suppress(BlockingIOError):
-                        os.write(self._rope, b"!")
+                        os.write(self._write_end, b"!")
 
     def read(self) -> set[str]:
         with suppress(BlockingIOError):
-            os.read(self._bell, 1 << 20)
+            os.read(self._read_end, 1 << 20)
         return {self._paths.pop() for _ in range(len(self._paths))}
 
     def close(self) -> None:
         self._observer.stop()
         self._observer.join()
-        os.close(self._bell)
-        os.close(self._rope)
+        os.close(self._read_end)
+        os.close(self._write_end)
 
 
 FolderEvents = LinuxEvents | _TreeEvents

@@ -12,15 +12,16 @@ from covey.base.file_watching.folder_events import FolderEvents, Heard, folder_e
 from covey.base.retry import SHORTAGES
 
 ANY = "*"
-"""In a path, it stands for every folder there."""
+"""The step in a path that stands for every folder there."""
 # Nothing announces the end of a shortage, and one of watches can last.
 STARVED_SECONDS = 5.0
 log = logging.getLogger(__name__)
 
 
 def _descend(folder: Path, parts: tuple[str, ...]) -> Iterator[tuple[Path, bool]]:
-    """The folders in which the next step towards a path would show, and whether the path itself would."""
-    step, rest = parts[0], parts[1:]
+    """Return the folders in which the next step towards a path would show, and whether the path itself would."""
+    step = parts[0]
+    rest = parts[1:]
     if not rest:
         yield folder, True
         return
@@ -42,7 +43,10 @@ def _leads_to(changed: str, paths: Collection[Path]) -> bool:
 
 
 class _Watch:
-    """It watches folders, since editors replace a file rather than write to it, and follows a symlink."""
+    """A watch on the folders of some paths, since editors replace a file rather than write to it.
+
+    It follows symlinks.
+    """
 
     def __init__(self, paths: Collection[Path], heard: Heard) -> None:
         self.events: FolderEvents | None = None
@@ -52,12 +56,13 @@ class _Watch:
         self._heard = heard
 
     def place(self) -> None:
-        watched = None
         try:
             self.events = self.events or folder_events(self._heard)
             # A folder can be made between the look and the watch.
-            while watched != (watched := self._folders()):
-                self.events.watch(watched)
+            watched = None
+            while (folders := self._folders()) != watched:
+                self.events.watch(folders)
+                watched = folders
             self.starved = False
         except OSError as error:
             if not self.starved:
@@ -73,8 +78,9 @@ class _Watch:
         return {str(folder) for path in self.paths for folder, _ in _descend(Path("/"), path.parts[1:])}
 
 
-async def _change(watch: _Watch) -> None:
-    loop, changed = asyncio.get_running_loop(), asyncio.Event()
+async def _await_change(watch: _Watch) -> None:
+    loop = asyncio.get_running_loop()
+    changed = asyncio.Event()
     if (events := watch.events) is None:
         await changed.wait()
         return
@@ -93,13 +99,14 @@ async def _change(watch: _Watch) -> None:
 async def follow(paths: Collection[Path], look: Callable[[], object], heard: Heard = "names") -> None:
     """Call `look` now, and after each change to one of some absolute paths, until cancelled."""
     # One thread, so that a watch that is cancelled is closed only after it has been placed.
-    watch, thread = _Watch(paths, heard), ThreadPoolExecutor(1, "path-watch")
+    watch = _Watch(paths, heard)
+    thread = ThreadPoolExecutor(1, "path-watch")
     try:
         while True:
             await asyncio.wrap_future(thread.submit(watch.place))
             look()
             with suppress(TimeoutError):
-                await asyncio.wait_for(_change(watch), STARVED_SECONDS if watch.starved else None)
+                await asyncio.wait_for(_await_change(watch), STARVED_SECONDS if watch.starved else None)
     finally:
         thread.submit(watch.close)
         thread.shutdown(wait=False)

@@ -37,61 +37,64 @@ def set_known_secrets(values: Iterable[str]) -> None:
 
 
 def find_secret_shapes(data: bytes) -> list[Span]:
-    """Where the data holds values with a secret's own shape, such as a vendor's token or a private key, in order."""
+    """Return where the data holds values with a secret's own shape, such as a token or a private key, in order."""
     return sorted(TOKEN_RULES.find(data))
 
 
 def redact(text: str) -> str:
-    """Output with each secret replaced by `[redacted]`. The name or header before a secret stays."""
+    """Return output with each secret replaced by `[redacted]`. The name or header before a secret stays."""
     return count_masks(mask(text))[0]
 
 
 def redact_prose(text: str) -> str:
-    """Prose with each secret replaced by `[redacted]`. No value goes because of its name."""
+    """Return prose with each secret replaced by `[redacted]`. No value goes because of its name."""
     return count_masks(mask_prose(text))[0]
 
 
 def redact_part(text: str, start: int, stop: int) -> str:
-    """`text[start:stop]` of some output, redacted as by `mask_part`."""
+    """Return `text[start:stop]` of some output, redacted as by `mask_part`."""
     return count_masks(mask_part(text, start, stop))[0]
 
 
 def mask(text: str) -> str:
-    """Output with a mask for each secret."""
+    """Return output with a mask for each secret."""
     return _mask(text, OUTPUT_RULES)
 
 
 def mask_prose(text: str) -> str:
-    """Prose with a mask for each secret."""
+    """Return prose with a mask for each secret."""
     return _mask(text, PROSE_RULES)
 
 
 def mask_part(text: str, start: int, stop: int) -> str:
-    """`text[start:stop]` of some output, masked. What lies around it is read too, to find a secret that it cuts."""
+    """Return `text[start:stop]` of some output, masked.
+
+    What lies around it is read too, to find a secret that it cuts.
+    """
     return _mask_part(text, start, stop, OUTPUT_RULES)
 
 
 def mask_prose_part(text: str, start: int, stop: int) -> str:
-    """The same as `mask_part`, for prose."""
+    """Return `text[start:stop]` of some prose, masked as by `mask_part`."""
     return _mask_part(text, start, stop, PROSE_RULES)
 
 
 def count_masks(text: str) -> tuple[str, int]:
-    """The text with `[redacted]` for each mask, which leaves its length as it is, and the number of masks."""
+    """Return the text with `[redacted]` for each mask, which leaves its length as it is, and the number of masks."""
     if _UNCOUNTED not in text:
         return text, 0
     return text.replace(_UNCOUNTED, "]"), text.count(_UNCOUNTED)
 
 
 def replaced_sentence(count: int) -> str:
-    """The sentence that tells a reader how many values were replaced. It is empty if none was."""
+    """Return the sentence that tells a reader how many values were replaced. It is empty if none was."""
     if count == 0:
         return ""
     return "1 secret value was replaced." if count == 1 else f"{count:,} secret values were replaced."
 
 
 def needs_lines_above(text: str) -> bool:
-    """Whether the text may begin inside a secret, or just after its name.
+    """Return whether the text may begin inside a secret, or just after its name.
 
     The rows of a private key are long runs of base64.
     """

@@ -40,7 +40,7 @@ _has_symbol = re.compile(rb"[!@#$%^&*+=~?]").search
 
 
 def is_literal(found: Candidate) -> bool:
-    """Whether the value is anything else than a variable, a template, a mask or a usage line's capitals."""
+    """Return whether the value is anything else than a variable, a template, a mask or a usage line's capitals."""
     return not is_stand_in(found.value) and not _is_metavar(found.value)
 
 
@@ -49,7 +49,7 @@ def is_random(found: Candidate) -> bool:
 
 
 def is_password_like(found: Candidate) -> bool:
-    """Whether the value could hardly be anything but a password, for places where the name proves little."""
+    """Return whether the value could hardly be anything but a password, for places where the name proves little."""
     value = found.value
     if len(value) < 6 or b" " in value or is_stand_in(value) or not has_letter(value) or _only_names_a_secret(value):
         return False
@@ -59,7 +59,7 @@ def is_password_like(found: Candidate) -> bool:
 
 
 def is_assigned_secret(found: Candidate) -> bool:
-    """Whether the value that is assigned to a name, in code or in a settings file, is a secret."""
+    """Return whether the value that is assigned to a name, in code or in a settings file, is a secret."""
     kind = kind_of(found.name)
     value = found.value
     if kind is NameKind.HARMLESS or is_stand_in(value) or is_code_word(value) or _is_expression(found):
@@ -83,7 +83,7 @@ def is_assigned_secret(found: Candidate) -> bool:
 
 
 def is_punctuated_password(found: Candidate) -> bool:
-    """Whether the rest of a line, with a bracket or a comma in it, is a password in a settings file and not code."""
+    """Return whether the rest of a line, with a bracket or a comma in it, is a password and not code."""
     value = found.value
     if kind_of(found.name) is not NameKind.PASSWORD or value[-1:] in b",;()[]{}<>\\" or is_stand_in(value):
         return False
@@ -91,7 +91,7 @@ def is_punctuated_password(found: Candidate) -> bool:
 
 
 def is_secret_setting(name: bytes, value: bytes) -> bool:
-    """Whether a value is a secret, where it is surely a literal: in a variable, an option or a settings file."""
+    """Return whether a value is a secret, where it is surely a literal: in a variable, an option or a settings file."""
     kind = kind_of(name)
     if kind is NameKind.HARMLESS or is_stand_in(value) or is_code_word(value):
         return False
@@ -106,14 +106,14 @@ def is_secret_setting(name: bytes, value: bytes) -> bool:
 
 
 def is_paired_secret(found: Candidate) -> bool:
-    """Whether a value is a secret, where markup pairs it with a name: in XML, or in a list of names and values."""
+    """Return whether a value is a secret, where markup pairs it with a name: in XML, or in a list of pairs."""
     if kind_of(found.name) is not NameKind.PASSWORD and not found.name.isupper():
         return is_argument_secret(found)
     return is_secret_setting(found.name, found.value) and not _repeats_name(found)
 
 
 def is_argument_secret(found: Candidate) -> bool:
-    """Whether a value is a secret, where it merely comes next after a name: in a call, a table or a sentence."""
+    """Return whether a value is a secret, where it merely comes next after a name: in a call, a table or a sentence."""
     kind = kind_of(found.name)
     if kind is NameKind.PASSWORD and found.name.isupper() and not found.bare:
         return _is_quoted_password(found) and is_literal(found)
@@ -125,7 +125,7 @@ def is_argument_secret(found: Candidate) -> bool:
 
 
 def is_directive_secret(found: Candidate) -> bool:
-    """Whether a line that holds only a name and a value, as in `redis.conf`, gives a secret."""
+    """Return whether a line that holds only a name and a value, as in `redis.conf`, gives a secret."""
     is_compound = found.name.lower() not in (b"password", b"secret", b"passphrase", b"passwd")
     if kind_of(found.name) is NameKind.PASSWORD and (is_compound or not found.bare) and not _is_type(found.value):
         is_name = found.bare and is_identifier(found.value) and not found.value.isalnum()
@@ -134,7 +134,7 @@ def is_directive_secret(found: Candidate) -> bool:
 
 
 def is_option_secret(found: Candidate) -> bool:
-    """After `--password` and a space comes a secret, or the next word of a sentence or of a usage line."""
+    """Return whether a secret follows `--password` and a space, and not the next word of a sentence or usage line."""
     kind = kind_of(found.name)
     value = found.value
     if kind is NameKind.HARMLESS or not is_literal(found) or is_code_word(value) or value.startswith(b"-"):
@@ -149,7 +149,7 @@ def is_option_secret(found: Candidate) -> bool:
 
 
 def is_header_secret(found: Candidate) -> bool:
-    """After `Authorization: Bearer` comes a secret, or the next word of a sentence."""
+    """Return whether a secret follows `Authorization: Bearer`, and not the next word of a sentence."""
     value = found.value
     if not is_literal(found) or _only_names_a_secret(value):
         return False
@@ -157,7 +157,7 @@ def is_header_secret(found: Candidate) -> bool:
 
 
 def is_session_cookie(found: Candidate) -> bool:
-    """Whether a `Cookie` header holds anything that could sign someone in."""
+    """Return whether a `Cookie` header holds anything that could sign someone in."""
     if not is_literal(found):
         return False
     cookies = [cookie.partition(b"=") for cookie in found.value.split(b";")]
@@ -169,14 +169,14 @@ def _is_metavar(value: bytes) -> bool:
 
 
 def _is_expression(found: Candidate) -> bool:
-    """Whether the value is the start of a call, an index or a type, or the code between two strings."""
+    """Return whether the value is the start of a call, an index or a type, or the code between two strings."""
     if found.bare:
         return found.after[:1] in (b"(", b"[", b"<") or bool(_is_type(found.value))
     return found.value[:1] in b" ,)" or found.value.endswith((b" ", b"("))
 
 
 def _is_reference(value: bytes) -> bool:
-    """Whether an unquoted value is an attribute, a dereference or a number in hexadecimal."""
+    """Return whether an unquoted value is an attribute, a dereference or a number in hexadecimal."""
     if value.startswith(b"0x") and len(value) <= 18:
         return True
     if not is_identifier(value) or value.isalnum():
@@ -193,14 +193,14 @@ def _is_variable_in_code(found: Candidate) -> bool:
 
 
 def _is_bare_passphrase(found: Candidate) -> bool:
-    """Whether capitalised words are assigned to a password, with none of the punctuation of code around them."""
+    """Return whether capitalised words are assigned to a password, with none of the punctuation of code around them."""
     if kind_of(found.name) is not NameKind.PASSWORD or b"=" not in found.sign or not is_passphrase(found.value):
         return False
     return b"(" not in found.before and found.after != b"," and found.after[:1] in (b"", b" ", b",")
 
 
 def _is_setting(found: Candidate) -> bool:
-    """`NAME=`, `--name=` and `?name=` are no code, so what follows is a literal."""
+    """Return whether the value is surely a literal, since `NAME=`, `--name=` and `?name=` are no code."""
     if found.sign != b"=" or (found.bare and found.after[:1] in (b",", b")")):
         return False
     if found.name.startswith(b"-"):
@@ -209,7 +209,7 @@ def _is_setting(found: Candidate) -> bool:
 
 
 def _is_config_line(found: Candidate) -> bool:
-    """Whether the name and its value are all that is on the line, apart from a comment."""
+    """Return whether the name and its value are all that is on the line, apart from a comment."""
     return found.after.lstrip()[:1] in (b"", b"#") and bool(_begins_line(found.before))
 
 
@@ -218,12 +218,15 @@ def _is_yaml_line(found: Candidate) -> bool:
 
 
 def _is_ini_line(found: Candidate) -> bool:
-    """An assignment in code is nearly always indented, unless it is a constant's."""
+    """Return whether this is a line of an INI file.
+
+    An assignment in code is nearly always indented, or a constant's.
+    """
     return b"=" in found.sign and found.before in (b"", b"+") and not found.name.isupper() and _is_config_line(found)
 
 
 def _is_quoted_password(found: Candidate) -> bool:
-    """A password need not look random, so any string counts that is not a label, a message or a test's."""
+    """Return whether a string is a password. It need not look random, so all but labels, messages and tests' count."""
     value = found.value
     if len(value) < 4 or _is_sentence(value) or _repeats_name(found) or _is_made_up(found):
         return False
@@ -232,7 +235,7 @@ def _is_quoted_password(found: Candidate) -> bool:
 
 
 def _is_bare_password(found: Candidate) -> bool:
-    """Without quotes, a password has to be told from a variable."""
+    """Return whether a value without quotes is a password, and not a variable."""
     value = found.value
     if len(value) < 4 or _repeats_name(found) or not (has_letter(value) or len(value) >= 6):
         return False
@@ -259,7 +262,7 @@ def _is_sentence(value: bytes) -> bool:
 
 
 def _repeats_name(found: Candidate) -> bool:
-    """As in `password = password1`, or `"new_password": "New password:"`."""
+    """Return whether a value repeats its name, as in `password = password1` or `"new_password": "New password:"`."""
     value = found.value.lower().rstrip(b": ")
     if found.bare and len(value) - len(value.rstrip(b"0123456789")) == 1:
         value = value[:-1]
@@ -267,14 +270,14 @@ def _repeats_name(found: Candidate) -> bool:
 
 
 def _only_names_a_secret(value: bytes) -> bool:
-    """As `new_password2` and `accessToken` do."""
+    """Return whether a value is only a secret's name, as `new_password2` and `accessToken` are."""
     if not is_words(value) or value[-2:].isdigit():
         return False
     return not _KEYWORDS.isdisjoint(words_of(value))
 
 
 def _is_made_up(found: Candidate) -> bool:
-    """Whether the value is one of a test's passwords, which the reader needs to tell apart."""
+    """Return whether the value is one of a test's passwords, which the reader needs to tell apart."""
     if (_is_config_line(found) and not found.before) or looks_random(found.value, 12):
         return False
     words = words_of(found.value)

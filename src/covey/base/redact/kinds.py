@@ -8,6 +8,8 @@ from covey.base.redact.values import word_set, words_of
 
 
 class NameKind(Enum):
+    """How surely a name stands for a secret, and for which kind."""
+
     PASSWORD = auto()
     """A person may have chosen the value, so it need not look random."""
     MAYBE_PASSWORD = auto()
@@ -82,7 +84,7 @@ def _kind_of(name: bytes) -> NameKind:
 
 
 def kind_of(name: bytes) -> NameKind:
-    """The kind of secret that the last keyword in a name stands for, given the words around it."""
+    """Return the kind of secret that the last keyword in a name stands for, given the words around it."""
     return _kind_of(name[-100:])
 
 

@@ -36,7 +36,7 @@ class KnownSecrets:
         self._random = [value for value in self._values if looks_random(value, 2 * _TELLING)]
 
     def find(self, data: bytes) -> list[Span]:
-        """Where the values are, whole or broken across lines."""
+        """Return where the values are, whole or broken across lines."""
         # A value that is not in the joined text is not in the text, so clean text is searched once for each.
         found = list(_occurrences(self._joined, _without_gaps(data))) if self._joined else []
         if not found:
@@ -45,7 +45,7 @@ class KnownSecrets:
 
     @staticmethod
     def _wrapped(data: bytes, found: list[Span]) -> list[Span]:
-        """Of some places in the joined text, those that run over a line's end, as places in the data."""
+        """Return those places in the joined text that run over a line's end, as places in the data."""
         runs = [match.span() for match in _ROW_TEXT.finditer(data)]
         run_starts = [0, *accumulate(end - start for start, end in runs)]
 
@@ -57,7 +57,7 @@ class KnownSecrets:
         return [(start, end) for start, end in spans if data.find(b"\n", start, end) >= 0]
 
     def find_unfinished(self, data: bytes) -> list[Span]:
-        """Where the data ends in the start of a value, whose rest a program has yet to print."""
+        """Return where the data ends in the start of a value, whose rest a program has yet to print."""
         end = len(data.rstrip())
         # A screen usually ends in a prompt.
         if len(data[max(0, end - _TELLING) : end].split()) > 1:
@@ -72,18 +72,18 @@ class KnownSecrets:
         return spans
 
     def may_begin_inside(self, data: bytes) -> bool:
-        """Whether the data may begin with a later row of a value."""
+        """Return whether the data may begin with a later row of a value."""
         start = _without_gaps(data[:_ROW])[:_TELLING]
         return len(start) == _TELLING and start in self._all_joined
 
 
 def _spellings(value: str) -> set[str]:
-    """A value as it is, and as it is written in JSON and in a URL."""
+    """Return a value as it is, and as it is written in JSON and in a URL."""
     return {value, json.dumps(value)[1:-1], quote(value, safe="", errors="replace")}
 
 
 def _pieces(value: str) -> list[bytes]:
-    """The value in pieces that overlap, so that they are replaced as one."""
+    """Return the value in pieces that overlap, so that they are replaced as one."""
     starts = [*range(0, len(value) - _PIECE, _PIECE - 1), max(0, len(value) - _PIECE)]
     return [value[start : start + _PIECE].encode(errors="surrogatepass") for start in starts]
 

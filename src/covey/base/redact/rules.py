@@ -21,7 +21,7 @@ _OPTIONS.max_mem = 32 << 20
 
 
 def compile_pattern(pattern: str) -> Any:
-    """An RE2 pattern that matches bytes."""
+    """Return an RE2 pattern that matches bytes."""
     return re2.compile(pattern.encode(), _OPTIONS)
 
 
@@ -64,7 +64,7 @@ class SecretRule:
     def _candidate(self, match: Any, span: Span) -> Candidate:
         data = match.string
         start, end = match.span()
-        name, sign, bare = ((group and match[group]) or b"" for group in self._groups)
+        name, sign, bare = (match[group] or b"" if group else b"" for group in self._groups)
         value = data[span[0] : span[1]]
         before = data[max(0, start - _NEAR) : start].rpartition(b"\n")[2]
         after = data[end : end + _NEAR].partition(b"\n")[0].removesuffix(b"\r")
@@ -81,7 +81,7 @@ class RuleSet:
         self._scans = [(_scan_for(group), group) for group in groups]
 
     def find(self, data: bytes) -> list[Span]:
-        """Where the secrets are, in no order. They may overlap."""
+        """Return where the secrets are, in no order. They may overlap."""
         matching = (rules[index] for scan, rules in self._scans for index in scan.Match(data) or ())
         return [span for rule in matching for span in rule.find(data, 0, len(data))]
 

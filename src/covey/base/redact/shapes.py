@@ -63,7 +63,7 @@ _TOKENS = (
 
 
 def _is_url_password(found: Candidate) -> bool:
-    """Whether what follows `user:` in a URL is a password, and not an example of one."""
+    """Return whether what follows `user:` in a URL is a password, and not an example of one."""
     value = found.value
     if value.isalpha() and value.isupper():
         return False
@@ -71,7 +71,10 @@ def _is_url_password(found: Candidate) -> bool:
 
 
 def _is_password_with_slash(found: Candidate) -> bool:
-    """In `://host:8080/@name`, what looks like a user and a password is a host, its port and a path."""
+    """Return whether a URL's password is one.
+
+    In `://host:8080/@name`, what looks like a user and a password is a host, its port and a path.
+    """
     port = found.value.partition(b"/")[0]
     return not port.isdigit() and not port.startswith((b"$", b"{", b"%")) and _is_url_password(found)
 

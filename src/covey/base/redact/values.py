@@ -39,23 +39,23 @@ def word_set(words: str) -> frozenset[str]:
 
 
 def words_of(text: bytes) -> list[str]:
-    """The words of a name or a value in lower case, however they are joined, and without any numbers."""
+    """Return the words of a name or a value in lower case, however they are joined, and without any numbers."""
     return [word.decode().lower() for word in _WORD.findall(text)]
 
 
 def is_camel_case(value: bytes) -> bool:
-    """Whether the value is mostly whole words in camel case, as `exchangeX509Token` is."""
+    """Return whether the value is mostly whole words in camel case, as `exchangeX509Token` is."""
     words = _LONG_WORD.findall(value)
     return len(words) >= 2 and sum(map(len, words)) >= 0.65 * len(value)
 
 
 def is_passphrase(value: bytes) -> bool:
-    """Whether the value is three or more capitalised words that run together, as `CorrectHorseBattery` is."""
+    """Return whether the value is three or more capitalised words that run together, as `CorrectHorseBattery` is."""
     return value.isalpha() and value[:1].isupper() and len(_LONG_WORD.findall(value)) >= 3 and is_camel_case(value)
 
 
 def looks_random(value: bytes, length: int) -> bool:
-    """Whether the value has at least this length, and is no number and no run of words."""
+    """Return whether the value has at least this length, and is no number and no run of words."""
     if len(value) < length or not _is_opaque(value) or not has_letter(value):
         return False
     # Without a digit, only length tells a token from a name in camel case.

@@ -18,7 +18,7 @@ _COMMON = word_set(
 
 
 def secret_values(env: Mapping[str, str]) -> list[str]:
-    """The values of the variables whose names say that they are secret, and the secrets inside the other values."""
+    """Return the values of the variables that are named as secrets, and the secrets inside the other values."""
     encoded = {_encoded(name): _encoded(value).strip() for name, value in env.items()}
     secret = {name: value for name, value in encoded.items() if _is_secret_variable(name, value)}
     ordinary = b"\n".join(value for name, value in encoded.items() if name not in secret)
@@ -31,19 +31,22 @@ def _encoded(text: str) -> bytes:
 
 
 def _is_secret_variable(name: bytes, value: bytes) -> bool:
-    """A variable's value is never code or a template, so under a telling name only a secret's location is harmless."""
+    """Return whether a variable holds a secret.
+
+    A variable's value is never code or a template, so under a telling name only a secret's location is harmless.
+    """
     if kind_of(name) in (NameKind.PASSWORD, NameKind.TOKEN):
         return not is_code_word(value) and not is_location(value)
     return is_secret_setting(name, value)
 
 
 def _secrets_inside(value: bytes) -> Iterator[bytes]:
-    """Such as the password in `DATABASE_URL`."""
+    """Yield the secrets inside a value, such as the password in `DATABASE_URL`."""
     return (value[start:end] for start, end in OUTPUT_RULES.find(value))
 
 
 def _is_distinctive(value: bytes, ordinary: bytes) -> bool:
-    """Whether text that holds this value must have it from the secret."""
+    """Return whether text that holds this value must have it from the secret."""
     if value.lower().decode(errors="replace") in _COMMON or is_default_password(value):
         return False
     if has_digit(value) and has_letter(value):

@@ -4,10 +4,12 @@ import json
 import sys
 from dataclasses import asdict
 
+from covey.base.errors import UsageError
 from covey.home import Home
 from covey.server import models
 from covey.server.doctor import host
 from covey.server.doctor.findings import Finding, report
+from covey.server.hostless_failure import fail
 
 
 def examine(home: Home) -> list[Finding]:
@@ -29,8 +31,7 @@ def examine(home: Home) -> list[Finding]:
 
 def main(settings: str, state: str, *argv: str) -> int:
     if extra := [word for word in argv if word not in ("doctor", "--json", "--")]:
-        print(f"covey: `doctor` did not expect {extra[0][:40]!r}.", file=sys.stderr)
-        return 2
+        return fail(argv, UsageError(f"`doctor` did not expect {extra[0][:40]!r}."))
     findings = examine(Home(settings, state))
     healthy = all(finding.level != "problem" for finding in findings)
     as_json = json.dumps({"healthy": healthy, "findings": list(map(asdict, findings))})

@@ -36,12 +36,14 @@ def _line(message: dict[str, object]) -> bytes:
     return json.dumps(message).encode() + b"\n"
 
 
-class Lines:
+class LineSplitter:
+    """A buffer that cuts a stream into whole lines."""
+
     def __init__(self) -> None:
         self._rest = bytearray()
 
     def add(self, data: bytes) -> list[bytes]:
-        """The lines that `data` completes."""
+        """Return the lines that `data` completes."""
         self._rest += data
         if b"\n" not in data:
             return []
@@ -49,7 +51,7 @@ class Lines:
         return [bytes(line) + b"\n" for line in lines]
 
 
-class Ledger:
+class SessionState:
     """What the relay must know of a conversation to carry it over to another host."""
 
     def __init__(self) -> None:
@@ -57,82 +59,95 @@ class Ledger:
         self.tools: object = None
         """The list that the client was last given."""
         self._in_flight: dict[Id, None] = {}
-        self._opening: dict[str, object] = {}
+        self._initialize: dict[str, object] = {}
 
     def asked(self, line: bytes) -> None:
+        """Note a line from the client."""
         message = _fields(line)
-        method, number, params = message.get("method"), message.get("id"), message.get("params")
+        method = message.get("method")
+        number = message.get("id")
+        params = message.get("params")
         if method and isinstance(number, Id):
             self._in_flight[number] = None
             if method == "initialize":
-                self._opening = message
+                self._initialize = message
         elif method == "notifications/initialized" and self.handshake:
-            self.handshake = _line(self._opening | {"id": _AGAIN}) + line
+            self.handshake = _line(self._initialize | {"id": _AGAIN}) + line
         elif method == "notifications/cancelled" and isinstance(params, dict):
             self._settle(params.get("requestId"))
 
     def resumption(self) -> bytes:
-        """What to say first to another host."""
+        """Return what to say first to another host."""
         relist = _line({"jsonrpc": "2.0", "id": _RELIST, "method": "tools/list"})
         return self.handshake + (relist if self.handshake and self.tools is not None else b"")
 
     def answered(self, line: bytes) -> bytes:
-        """What the client gets for this line from the host."""
+        """Return what the client gets for this line from the host."""
         message = _fields(line)
         if "method" in message:
             return line
-        known, result = self.tools, message.get("result")
+        known = self.tools
+        result = message.get("result")
         if isinstance(result, dict):
             self.tools = result.get("tools", known)
         if message.get("id") == _RELIST:
-            return (
-                b"" if self.tools == known else _line({"jsonrpc": "2.0", "method": "notifications/tools/list_changed"})
-            )
-        if self._settle(number := message.get("id")) and number == self._opening.get("id") and not self.handshake:
-            self.handshake = _line(self._opening | {"id": _AGAIN}) if "result" in message else b""
+            if self.tools == known:
+                return b""
+            return _line({"jsonrpc": "2.0", "method": "notifications/tools/list_changed"})
+        number = message.get("id")
+        if self._settle(number) and number == self._initialize.get("id") and not self.handshake:
+            self.handshake = _line(self._initialize | {"id": _AGAIN}) if "result" in message else b""
         return b"" if number == _AGAIN else line
 
     def _settle(self, number: object) -> bool:
+        """Take a call out of those in flight, and return whether it was among them."""
         return isinstance(number, Id) and self._in_flight.pop(number, False) is None
 
     def fail_all(self, sentence: str) -> bytes:
-        numbers, self._in_flight = self._in_flight, {}
+        """Give up every call in flight, and return their error answers."""
+        numbers = self._in_flight
+        self._in_flight = {}
         error = {"code": CONNECTION_CLOSED, "message": sentence}
         return b"".join(_line({"jsonrpc": "2.0", "id": number, "error": error}) for number in numbers)
 
 
-class Relay:
-    def __init__(self, home: Home, sock: _socket.socket, cwd: str) -> None:
-        self._home, self._cwd = home, cwd
-        self._ledger = Ledger()
-        self._from_client = Lines()
-        self._join(sock)
+class McpRelay:
+    """The loop that joins one MCP client to whichever host is running."""
 
-    def _join(self, sock: _socket.socket) -> None:
+    def __init__(self, home: Home, sock: _socket.socket, cwd: str) -> None:
+        self._home = home
+        self._cwd = cwd
+        self._session = SessionState()
+        self._from_client = LineSplitter()
+        self._use_host(sock)
+
+    def _use_host(self, sock: _socket.socket) -> None:
         # The host may be writing a long answer while the client writes a long request.
         sock.setblocking(False)
         self._sock: _socket.socket | None = sock
-        self._from_host, self._outgoing = Lines(), bytearray(self._ledger.resumption())
+        self._from_host = LineSplitter()
+        self._outgoing = bytearray(self._session.resumption())
 
     def run(self) -> int:
         client_open = True
         while client_open or self._sock:
             host = [self._sock.fileno()] if self._sock else []
-            readable, writable, _ = select.select(host + [0] * client_open, host if self._outgoing else [], [])
+            client = [0] if client_open else []
+            readable, writable, _ = select.select(host + client, host if self._outgoing else [], [])
             # The host comes first, so that a call is not written to one that has already gone.
             if host and host[0] in readable:
-                self._hear_host()
-                if client_open and not self._sock and self._ledger.handshake and self._ledger.tools is not None:
+                self._read_host()
+                if client_open and not self._sock and self._session.handshake and self._session.tools is not None:
                     with suppress(CoveyError):
                         self._reconnect(lambda home: lifecycle.revived_host(home, lifecycle.REVIVAL_SECONDS))
             elif 0 in readable:
-                client_open = self._hear_client()
+                client_open = self._read_client()
                 self._flush(client_open)
             if writable:
                 self._flush(client_open)
         return 0
 
-    def _hear_client(self) -> bool:
+    def _read_client(self) -> bool:
         data = os.read(0, 65536)
         for line in self._from_client.add(data or b"\n"):
             if not line.strip():
@@ -141,10 +156,10 @@ class Relay:
                 if self._sock is None:
                     self._reconnect(lifecycle.next_host)
             except CoveyError as error:
-                self._ledger.asked(line)
-                write(1, self._ledger.fail_all(f"Nothing was done. {error}"))
+                self._session.asked(line)
+                write(1, self._session.fail_all(f"Nothing was done. {error}"))
             else:
-                self._ledger.asked(line)
+                self._session.asked(line)
                 self._outgoing += line
         return bool(data)
 
@@ -156,18 +171,18 @@ class Relay:
             if self._sock and not (client_open or self._outgoing):
                 self._sock.shutdown(_socket.SHUT_WR)
 
-    def _hear_host(self) -> None:
+    def _read_host(self) -> None:
         if self._sock is None:
             return
         try:
             data = self._sock.recv(65536)
         except ConnectionError:
             data = b""
-        write(1, b"".join(map(self._ledger.answered, self._from_host.add(data))))
+        write(1, b"".join(map(self._session.answered, self._from_host.add(data))))
         if not data:
             self._sock.close()
             self._sock = None
-            write(1, self._ledger.fail_all(CUT_OFF))
+            write(1, self._session.fail_all(CUT_OFF))
 
     def _reconnect(self, find: Callable[[Home], _socket.socket | None]) -> None:
         # The first to answer can be the old host, in its last moment.
@@ -181,7 +196,7 @@ class Relay:
                 sock.close()
                 continue
             if kind == wire.RELAY:
-                return self._join(sock)
+                return self._use_host(sock)
             sock.close()
-            raise NoHostError(lifecycle.complaint(payload))
+            raise NoHostError(lifecycle.error_sentence(payload))
         raise NoHostError("The host keeps going away; see `covey status`.")

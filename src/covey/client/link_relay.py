@@ -10,7 +10,7 @@ from covey.client import write
 CHUNK = 1 << 18
 
 
-def pump(sock: _socket.socket) -> int:
+def relay_link(sock: _socket.socket) -> int:
     def inwards() -> None:
         with suppress(OSError):
             while data := os.read(0, CHUNK):

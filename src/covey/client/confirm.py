@@ -6,7 +6,7 @@ from covey.client import write
 
 
 def agreed(question: bytes) -> bool:
-    """A script has said what it wants by running the command."""
+    """Ask a question, and return whether the answer is yes. A script has said what it wants by running the command."""
     if not os.isatty(0):
         return True
     write(2, question + b" [y/N] ")
