@@ -13,6 +13,7 @@ from covey.api.results import Result
 from covey.base.errors import CoveyError, StorageError
 from covey.base.shielding import ShieldedStep, collecting_steps
 from covey.base.signals import background
+from covey.store.database import Database
 
 # What these do is typed into programs or shown in the page, and speed matters more than a power cut would.
 _QUICK_GROUPS = (Group.ACTING, Group.SHOWING)
@@ -22,11 +23,12 @@ log = logging.getLogger(__name__)
 class CallRecord:
     """Gives a call one entry at most. A call that raises a card is recorded by the queue instead."""
 
-    def __init__(self, activity: Activity, caller: Caller, command: Command) -> None:
+    def __init__(self, activity: Activity, database: Database, caller: Caller, command: Command) -> None:
         self.sentence = f"{caller.name} wants to use `{command.name}`."
         self.wanted = True
         """The call should get an entry, and does not have its outcome yet."""
         self._activity = activity
+        self._database = database
         self._caller = caller
         self._command = command
         self._entry: ActivityEntry | None = None
@@ -47,7 +49,7 @@ class CallRecord:
             result = await action()
             self.end(RAN)
             return result
-        entry = self._begin()
+        entry = await self._begin()
         with collecting_steps() as steps:
             try:
                 result = await action()
@@ -58,10 +60,13 @@ class CallRecord:
         self.end(result.report())
         return result
 
-    def _begin(self) -> ActivityEntry:
+    async def _begin(self) -> ActivityEntry:
         self._entry = self._activity.note(self._caller, self._command.name, self.sentence, "running")
+        wait_for_disk = self._command.group not in _QUICK_GROUPS
         try:
-            self._activity.store(wait_for_disk=self._command.group not in _QUICK_GROUPS)
+            self._activity.store(wait_for_disk)
+            if wait_for_disk:
+                await self._database.synced()
         except StorageError as error:
             # The owner must be able to close panes and remove worktrees in order to make room.
             if not self._caller.acts_for_owner:

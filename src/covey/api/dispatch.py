@@ -32,6 +32,7 @@ from covey.base.errors import CoveyError, InternalError, LimitError, UsageError
 from covey.base.redact import count_masks, mask, redact, replaced_sentence
 from covey.base.retry import SHORTAGES
 from covey.base.signals import Signal
+from covey.store.database import Database
 from covey.workspace.pane import Pane, Tile
 
 _LOOKING = (Group.READING, Group.PAGE)
@@ -67,7 +68,9 @@ class Dispatch:
         resolver: WorkspaceResolver,
         watchers: Watchers,
         router: CallRouter,
+        database: Database,
     ) -> None:
+        self._database = database
         self._tools = {type(tool): tool for tool in tools}
         self.commands = commands_of(self._tools)
         self.offer_changed: Signal[()] = Signal()
@@ -102,7 +105,7 @@ class Dispatch:
         """Carry out a call. One that fails raises CoveyError, and nothing else."""
         command = self.command(name)
         caller = call.caller
-        record = CallRecord(self._activity, caller, command)
+        record = CallRecord(self._activity, self._database, caller, command)
         # The owner's own looking around, and every key in an editor, would drown the rest.
         record.wanted = not (caller.acts_for_owner and command.group in _LOOKING)
         try:
@@ -168,6 +171,9 @@ class Dispatch:
                 record.wanted = False
             else:
                 result = await record.run(plan.act, changes)
+            if command.group is not Group.READING:
+                # Not after `follow`, which may hand over mail that has to reach its reader at once.
+                await self._database.synced()
             return await acted(result).follow(call, call.time_left(args))
 
         card = card_for(self._policy, caller, tool, plan, record.sentence, self._program(plan.target))
@@ -181,6 +187,7 @@ class Dispatch:
             action = plan.act_later or plan.act
             result = await (stopper.run(action) if plan.stoppable else action())
             approval.report = result.report()
+            await self._database.synced()
             return acted(result)
 
         approval = self._approvals.ask(card, act_as_shown)

@@ -62,6 +62,7 @@ def _dispatch(
     resolver: WorkspaceResolver,
     watchers: Watchers,
     router: CallRouter,
+    database: Database,
 ) -> Dispatch:
     tools = [services.call(tool) for tool in FEATURES.tools]
-    return Dispatch(tools, policy, approvals, activity, resolver, watchers, router)
+    return Dispatch(tools, policy, approvals, activity, resolver, watchers, router, database)

@@ -223,3 +223,5 @@ class Panes:
                 if not pane.closed:
                     self._let_go(pane)
             await self._programs.end(panes)
+        with suppress(StorageError):
+            await self._database.synced()

@@ -10,7 +10,6 @@ from covey.api.arguments import DEFAULT_WAIT
 from covey.api.dispatch import Dispatch
 from covey.api.tool import Call
 from covey.base.errors import CoveyError, StorageError
-from covey.base.retry import retry_write
 from covey.base.text import printable
 from covey.features.machines.channel import Heard
 from covey.features.machines.machines import Machine, Machines
@@ -46,7 +45,7 @@ class RemoteMailReceiver:
         def post() -> None:
             heading = f"[The outcome of your {kind} {machine.numbering.id(int(number))}]"
             sender = Sender(machine.name, machine.key, "guest")
-            retry_write(lambda: self._latecomers.post(sender, reader, f"{heading}\n{text}", _once(machine, about)))
+            self._latecomers.send(sender, reader, f"{heading}\n{text}", _once(machine, about))
 
         asked = time.time() - (time.monotonic() - call.began)
         self._latecomers.unless_read(reader, asked, text, post)

@@ -1,5 +1,6 @@
 """Waiting for a turn's end, and how that is reported."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Self
 
@@ -10,9 +11,11 @@ from covey.agents.delivery.turns import Turn, Turns
 from covey.agents.status import TurnStatus
 from covey.api.redaction_kinds import Prose
 from covey.api.results import Waited
+from covey.base.errors import StorageError
 from covey.base.redact import mask
 from covey.base.signals import Signal, until
 from covey.features.prompts.deadlock import Edge, WaitGraph
+from covey.store.database import Database
 
 
 class TurnResult(Waited, Prose):
@@ -66,6 +69,7 @@ class TurnResult(Waited, Prose):
 class TurnWaiter:
     turns: Turns
     graph: WaitGraph
+    database: Database
     collected: Signal[str, Turn] = field(default_factory=Signal)
     """The caller with this key has been told how it ended."""
     _waiting: list[tuple[str, int]] = field(default_factory=list)
@@ -83,6 +87,10 @@ class TurnWaiter:
             self._waiting.append((caller.key, turn.id))
             try:
                 await until(lambda: turn.ended or stuck(), self.turns.changed, self.graph.changed, timeout=seconds)
+                if turn.ended:
+                    # A disk that fails must not keep an answer from its caller.
+                    with suppress(StorageError):
+                        await self.database.synced()
             finally:
                 self._waiting.remove((caller.key, turn.id))
             result = TurnResult.of(turn)
