@@ -16,9 +16,9 @@ test("a screen frame has a size too", () => {
   });
 });
 
-test("input is laid out as output is, without the kind", () => {
+test("input is laid out as output is, without the kind", async () => {
   const property = fc.property(fc.nat(2 ** 32 - 1), fc.uint8Array(), (pane, bytes) => {
     expect(decode(0, ...encodeInput(pane, bytes))).toEqual({ pane, bytes });
   });
-  fc.assert(property);
+  await fc.assert(property);
 });

@@ -40,7 +40,7 @@ describe("settle", () => {
     expect(settle({ workspaces: [sampleWorkspace(1, { closed: true })], panes: [] }, {}, [])).toEqual({});
   });
 
-  test("gives a place that exists, and leaves such a place as it is", () => {
+  test("gives a place that exists, and leaves such a place as it is", async () => {
     const counts = fc.array(fc.array(fc.nat(3), { maxLength: 3 }), { minLength: 1, maxLength: 3 });
     const place = fc.record({ workspace: fc.nat(4), tab: fc.nat(35), selected: fc.nat(12) }, { requiredKeys: [] });
     const property = fc.property(counts, place, fc.array(place), (counts, wanted, visited) => {
@@ -54,7 +54,7 @@ describe("settle", () => {
       expect(tab?.panes.length ? tab.panes : [undefined]).toContain(found.selected);
       expect(settle(any, found, [])).toEqual(found);
     });
-    fc.assert(property);
+    await fc.assert(property);
   });
 });
 

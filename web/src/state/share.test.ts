@@ -2,16 +2,16 @@ import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { share } from "./share";
 
-test("the result always equals the new value", () => {
-  fc.assert(
+test("the result always equals the new value", async () => {
+  await fc.assert(
     fc.property(fc.jsonValue(), fc.jsonValue(), (before, next) => {
       expect(JSON.stringify(share(before, next))).toBe(JSON.stringify(next));
     }),
   );
 });
 
-test("an equal value gives back the old object", () => {
-  fc.assert(fc.property(fc.jsonValue(), (value) => Object.is(share(value, structuredClone(value)), value)));
+test("an equal value gives back the old object", async () => {
+  await fc.assert(fc.property(fc.jsonValue(), (value) => Object.is(share(value, structuredClone(value)), value)));
 });
 
 test("the unchanged parts of a changed value keep their identity", () => {

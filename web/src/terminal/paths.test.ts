@@ -19,7 +19,7 @@ test("a mention covers its line number, but not the end of the sentence", () => 
   expect(mentionsIn(text).map(({ start, end }) => text.slice(start, end))).toEqual(["a.py:3:1", "b/c.py"]);
 });
 
-test("mentions do not overlap, and each begins with its path", () => {
+test("mentions do not overlap, and each begins with its path", async () => {
   const line = fc.string({ unit: fc.constantFrom("a", ".py", "/", ":", "1", " ", "(", ")", "."), maxLength: 30 });
   const property = fc.property(line, (text) => {
     let previousEnd = 0;
@@ -29,5 +29,5 @@ test("mentions do not overlap, and each begins with its path", () => {
       previousEnd = end;
     }
   });
-  fc.assert(property);
+  await fc.assert(property);
 });

@@ -2,12 +2,12 @@ import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { join, split } from "./attachments";
 
-test("splitting undoes joining", () => {
+test("splitting undoes joining", async () => {
   const text = fc.string({ unit: fc.constantFrom("a", " ", "\n", "`") });
   const property = fc.property(text, fc.array(fc.stringMatching(/^\/[\w ./]+$/)), (text, files) => {
     expect(split(join(text, files))).toEqual({ text, files });
   });
-  fc.assert(property);
+  await fc.assert(property);
 });
 
 test.each(["Attached: `/a`", "see\nAttached: `/a`\nabove"])("%j has no attachment", (text) => {

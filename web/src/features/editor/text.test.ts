@@ -6,13 +6,13 @@ test("the difference leaves out the shared start and end", () => {
   expect(difference("one two three", "one 2 three")).toEqual({ from: 4, to: 7, insert: "2" });
 });
 
-test("applying the difference gives the new text", () => {
+test("applying the difference gives the new text", async () => {
   const text = fc.string({ unit: fc.constantFrom("a", "b", "\n", "😀", "😁") });
   const property = fc.property(text, text, (old, next) => {
     const { from, to, insert } = difference(old, next);
     return from <= to && old.slice(0, from) + insert + old.slice(to) === next;
   });
-  fc.assert(property);
+  await fc.assert(property);
 });
 
 test.each([

@@ -47,7 +47,7 @@ test("a lone pane fills the tab, and an empty tab has no rectangles", () => {
   expect(arrange(null).rects.size).toBe(0);
 });
 
-test("panes tile the tab, with one boundary fewer than panes", () => {
+test("panes tile the tab, with one boundary fewer than panes", async () => {
   const property = fc.property(layouts, (layout) => {
     const { rects, boundaries } = arrange(layout);
     const all = [...rects.values()];
@@ -55,7 +55,7 @@ test("panes tile the tab, with one boundary fewer than panes", () => {
     expect(sum(all.flatMap((a, index) => all.slice(0, index).map((b) => overlap(a, b))))).toBeCloseTo(0);
     expect(boundaries).toHaveLength(all.length - 1);
   });
-  fc.assert(property);
+  await fc.assert(property);
 });
 
 test("the neighbour is the pane that shares most of the edge", () => {
@@ -66,14 +66,14 @@ test("the neighbour is the pane that shares most of the edge", () => {
   expect(neighbour(layout, 9, "left")).toBeUndefined();
 });
 
-test("a pane has a left neighbour unless it is at the left edge", () => {
+test("a pane has a left neighbour unless it is at the left edge", async () => {
   const property = fc.property(layouts, (layout) =>
     [...arrange(layout).rects].every(([pane, { left }]) => (neighbour(layout, pane, "left") === undefined) === !left),
   );
-  fc.assert(property);
+  await fc.assert(property);
 });
 
-test("a moved boundary changes only the shares beside it, and squeezes neither below the least", () => {
+test("a moved boundary changes only the shares beside it, and squeezes neither below the least", async () => {
   const property = fc.property(layouts, fc.double({ min: -2, max: 2, noNaN: true }), (layout, by) => {
     const [boundary] = arrange(layout).boundaries;
     if (!boundary) throw new Error("A split has a boundary.");
@@ -83,7 +83,7 @@ test("a moved boundary changes only the shares beside it, and squeezes neither b
     expect(after.toSpliced(boundary.index, 2)).toEqual(before.toSpliced(boundary.index, 2));
     expect(Math.min(...after)).toBeGreaterThan(Math.min(0.1, ...before) - 1e-9);
   });
-  fc.assert(property);
+  await fc.assert(property);
 });
 
 test("new sizes go to the split at the path", () => {

@@ -27,12 +27,12 @@ test("added lines stand beside the removed ones, but never across an unchanged l
   ]);
 });
 
-test("the left column is the old text and the right column the new, in order", () => {
+test("the left column is the old text and the right column the new, in order", async () => {
   const property = fc.property(fc.array(fc.constantFrom(" x", "-x", "+x"), { maxLength: 30 }), (raw) => {
     const lines = hunk(...raw);
     const rows = paired(lines);
     expect(rows.flatMap(([left]) => left ?? [])).toEqual(lines.filter(({ kind }) => kind !== "added"));
     expect(rows.flatMap(([, right]) => right ?? [])).toEqual(lines.filter(({ kind }) => kind !== "removed"));
   });
-  fc.assert(property);
+  await fc.assert(property);
 });
