@@ -6,7 +6,8 @@ import type { Tools } from "./types";
 export class ApiError extends Error {
   constructor(
     message: string,
-    readonly signedOut = false,
+    /** The kind of failure, as in covey/base/errors.py. Branch on this, never on the message. */
+    readonly code: string,
   ) {
     super(message);
   }
@@ -23,25 +24,30 @@ async function post<Result>(path: string, body: object, unsent = NO_ANSWER, sign
     headers: credential(),
     body: body instanceof Blob ? body : JSON.stringify(body),
   }).catch(() => {
-    throw new ApiError(unsent);
+    throw new ApiError(unsent, "no_host");
   });
   if (response.ok) return (await response.json()) as Result;
-  const { error } = (await response.json().catch(() => ({}))) as { error?: string };
-  throw new ApiError(error ?? `Covey answered with status ${response.status}.`, response.status === 401);
+  const { error, code } = (await response.json().catch(() => ({}))) as { error?: string; code?: string };
+  // A proxy's answer has neither field.
+  const codeOfStatus = response.status === 401 ? "not_signed_in" : "failed";
+  throw new ApiError(error ?? `Covey answered with status ${response.status}.`, code ?? codeOfStatus);
 }
 
+/** Calls a tool, or one of its subcommands by its words, as in `call("room post", …)`. */
 export function call<Name extends keyof Tools>(name: Name, args: Tools[Name]["args"], signal?: AbortSignal) {
   return callOn(impliedMachine(args), name, args, signal);
 }
 
-/** Null is this machine, unless an id in the arguments says otherwise. */
+/** Calls a tool on a machine. Null is this machine, unless an id in the arguments says otherwise. */
 export function callOn<Name extends keyof Tools>(
   machine: string | null,
   name: Name,
   args: Tools[Name]["args"],
   signal?: AbortSignal,
 ) {
-  return post<Tools[Name]["result"]>(`/api/tools/${name}`, machine ? { ...args, machine } : args, NO_ANSWER, signal);
+  const [tool = name, action] = name.split(" ");
+  const body = { ...args, ...(action && { action }), ...(machine && { machine }) };
+  return post<Tools[Name]["result"]>(`/api/tools/${tool}`, body, NO_ANSWER, signal);
 }
 
 /** Copies a file to the machine in view, and gives the copy's `path`, and as `text` the form to paste. */
