@@ -16,6 +16,10 @@ export default defineConfig({ ignores: ["src/api/types.ts"] }, js.configs.recomm
         selector: "JSXAttribute[name.name='dangerouslySetInnerHTML'], MemberExpression[property.name='innerHTML']",
         message: "Text from agents must stay text.",
       },
+      {
+        selector: "CallExpression[callee.name='useView'][arguments.length=0]",
+        message: "Select what the component needs, or name its topics with useTopics.",
+      },
     ],
   },
 });

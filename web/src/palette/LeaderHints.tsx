@@ -13,7 +13,7 @@ export function LeaderHints() {
 function Hints() {
   // What a key does can change while the hints are up, and the theme's key names the other theme.
   useLight();
-  const hints = availableActions(useView())
+  const hints = availableActions(useView((view) => view))
     .map(({ id, title }) => ({ key: id && ledKey(id), title }))
     .filter(({ key }) => key);
   return (

@@ -1,11 +1,11 @@
 // A page on a paired device shows one screen at a time. The host enforces its rights; they only decide what is drawn.
 import { create } from "zustand";
-import type { DeviceView, Overview } from "../api/types";
+import type { DeviceView } from "../api/types";
 
 export type Right = DeviceView["rights"][number];
 
 /** The owner's own page may do everything. */
-export const may = ({ device }: Pick<Overview, "device">, right: Right) => device?.rights.includes(right) ?? true;
+export const may = ({ device }: { device: DeviceView | null }, right: Right) => device?.rights.includes(right) ?? true;
 
 /** Only the person's proxy serves the page this way, so this holds before the host has said anything. */
 export const throughProxy = location.protocol === "https:";

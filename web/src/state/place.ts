@@ -1,5 +1,5 @@
 // Where a page looks, as pure functions of the overview.
-import type { Overview, WorkspaceView } from "../api/types";
+import type { PaneView, WorkspaceView } from "../api/types";
 
 export interface Place {
   workspace?: number;
@@ -8,7 +8,10 @@ export interface Place {
   selected?: number;
 }
 
-type World = Pick<Overview, "workspaces" | "panes">;
+interface World {
+  workspaces: WorkspaceView[];
+  panes: PaneView[];
+}
 
 function latest(workspaces: WorkspaceView[]) {
   return workspaces.filter(({ closed }) => !closed).toSorted((a, b) => b.opened - a.opened)[0];

@@ -5,7 +5,8 @@ import { HostSocket } from "../api/socket";
 import { token } from "../api/token";
 import type { RunAction, ShowNotice, ShowPane } from "../api/types";
 import { throughProxy } from "./device";
-import { goToPane, showOverview, waitForView } from "./view";
+import { markStale } from "./stale";
+import { goToPane, showTopics, useView, waitForView } from "./view";
 
 type Session =
   | { phase: "connecting" | "lost"; socket?: never }
@@ -23,6 +24,8 @@ const enter = (session: Session) => useSession.setState(session, true);
 export const useSocket = () => useSession((session) => session.socket);
 
 export type PageCommand = ShowPane | ShowNotice | RunAction;
+
+const STALE_NAMES = ["policy", "activity", "languages", "board"] as const;
 
 let latest: HostSocket | undefined;
 let onPageCommand: (command: PageCommand) => void;
@@ -42,7 +45,12 @@ function connect(retryMs = FIRST_RETRY_MS) {
     },
     onMessage(message) {
       if (message.type === "overview") {
-        showOverview(message, first);
+        const before = useView.getState();
+        showTopics(message, first);
+        const stale = STALE_NAMES.filter(
+          (name) => !first && message[`${name}_revision`] !== before[`${name}_revision`],
+        );
+        markStale(stale);
         first = false;
       } else onPageCommand(message);
     },
@@ -64,7 +72,7 @@ async function recover(lost: HostSocket, retryMs: number) {
 function isRefused() {
   return call("status", {}).then(
     () => false,
-    (error: unknown) => error instanceof ApiError && error.signedOut,
+    (error: unknown) => error instanceof ApiError && error.code === "not_signed_in",
   );
 }
 

@@ -1,5 +1,6 @@
-// The host's last overview, and which part of it this page is looking at.
+// The host's state, topic by topic, and which part of it this page is looking at.
 import { create } from "zustand";
+import { useShallow } from "zustand/react/shallow";
 import { call } from "../api/http";
 import type { Overview } from "../api/types";
 import { visit } from "./device";
@@ -9,8 +10,10 @@ import { follow, settle, type Place } from "./place";
 import { share } from "./share";
 import { afterTyping, isTyping } from "./typing";
 
-export interface View extends Omit<Overview, "type">, Place {
-  /** Until this is set, the overview's fields are absent or empty, and nothing that reads them is rendered. */
+type Topics = Omit<Overview, "type">;
+
+export interface View extends Topics, Place {
+  /** Whether the host's state has come. Until then the topics are absent or empty, and nothing that reads them is rendered. */
   loaded: boolean;
   /** The places visited, latest first. */
   trail: Place[];
@@ -43,11 +46,22 @@ const nothingYet: Partial<View> = {
 };
 
 export const useView = create(() => nothingYet as View);
+/** Returns these topics. The component is drawn again only when one of them changes. */
+export function useTopics<Name extends keyof Topics>(...names: Name[]) {
+  function select(view: Topics) {
+    const topics = {} as Pick<Topics, Name>;
+    for (const name of names) topics[name] = view[name];
+    return topics;
+  }
+  return useView(useShallow(select));
+}
+
 useView.subscribe(({ lastPane }, before) => {
   if (lastPane !== before.lastPane) storeLastPane(lastPane);
 });
 
-export const paneById = (view: View, id: number | null | undefined) => view.panes.find(({ pane }) => pane === id);
+export const paneById = (view: Pick<View, "panes">, id: number | null | undefined) =>
+  view.panes.find(({ pane }) => pane === id);
 export const workspaceById = (view: View, id: number | null | undefined) =>
   view.workspaces.find(({ workspace }) => workspace === id);
 
@@ -57,8 +71,9 @@ export const gitOf = (view: View, id: number | undefined) => view.git.find(({ wo
 export const currentTab = (view: View) => currentWorkspace(view)?.tabs.find(({ tab }) => tab === view.tab);
 export const currentPane = (view: View) => paneById(view, view.selected);
 export const isMaximised = (view: View) => view.maximised.some((tab) => tab === view.tab);
-export const agentName = (view: View, id: string | null) => view.agents.find(({ agent }) => agent === id)?.name ?? id;
-export const currentApproval = (view: View) =>
+export const agentName = (view: Pick<View, "agents">, id: string | null) =>
+  view.agents.find(({ agent }) => agent === id)?.name ?? id;
+export const currentApproval = (view: Pick<View, "approvals" | "approval">) =>
   view.approvals.find(({ id }) => id === view.approval) ?? view.approvals[0];
 
 function arriveAt(view: View, place: Place): Partial<View> {
@@ -70,16 +85,18 @@ function arriveAt(view: View, place: Place): Partial<View> {
   return { ...place, trail: [place, ...others].slice(0, TRAIL_LENGTH), wantsKeyboard: false, lastPane };
 }
 
-/** Where the page would like to look, once it has the overview `next`. */
-function wishAfter(view: View, next: Overview): Place {
+/** Where the page would like to look, once the state is `next`. */
+function wishAfter(view: View, next: Topics): Place {
   const awaited = view.lastPane?.awaited && next.panes.find(({ pane }) => pane === view.lastPane?.pane);
   if (awaited) return { selected: awaited.pane };
   return view.loaded ? follow(view, next, view) : (JSON.parse(sessionStorage.getItem(PLACE_KEY) ?? "{}") as Place);
 }
 
-export function showOverview(overview: Overview, firstOfConnection: boolean) {
+/** Takes up the topics that the host has sent. Topics and parts of them that have not changed keep their identity. */
+export function showTopics(changed: Partial<Topics>, firstOfConnection: boolean) {
   const view = useView.getState();
-  const next = share(view, overview);
+  const shared = share(view, changed);
+  const next = { ...view, ...shared };
   const wish = wishAfter(view, next);
   const later = view.loaded && wish !== view && isTyping();
   if (later) deferWhileTyping(() => lookAt(wish));
@@ -90,7 +107,7 @@ export function showOverview(overview: Overview, firstOfConnection: boolean) {
   const lastPane =
     view.lastPane && trackLastPane(view.lastPane, firstOfConnection ? undefined : view.panes, next.panes);
   useView.setState({
-    ...next,
+    ...shared,
     lastPane,
     ...arriveAt({ ...view, lastPane }, settle(next, later ? view : wish, view.trail)),
     maximised,

@@ -1,9 +1,8 @@
 import "./activity.css";
 import { useEffect, useState } from "react";
 import type { ActivityArgs, ActivityEntry } from "../../api/types";
+import { useToolQuery } from "../../state/queries";
 import { useSocket } from "../../state/session";
-import { useAnswer } from "../../state/useAnswer";
-import { useView } from "../../state/view";
 import { Button } from "../../ui/Button";
 import { useIsToday } from "../../ui/hooks";
 
@@ -21,8 +20,7 @@ export function ActivitySettings() {
   const [only, setOnly] = useState<Filter>("all");
   const [caller, setCaller] = useState("");
   const socket = useSocket();
-  const revision = useView((view) => view.activity_revision);
-  const record = useAnswer("activity", { only, caller: caller || null, last: SHOWN }, revision);
+  const record = useToolQuery("activity", { only, caller: caller || null, last: SHOWN }, { staleOn: "activity" });
 
   useEffect(() => {
     socket?.send({ type: "follow-activity", on: true });

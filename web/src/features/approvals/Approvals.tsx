@@ -15,7 +15,7 @@ export function Approvals() {
   const all = useView((view) => view.approvals);
   const chats = useChats(({ panes }) => panes);
   const approvals = useMemo(() => all.filter((approval) => !isDialogOf(chats, approval)), [all, chats]);
-  const approval = useView((view) => currentApproval({ ...view, approvals }));
+  const approval = useView((view) => currentApproval({ approval: view.approval, approvals }));
   // A card that came while the page was hidden is as new to the person as one that comes now.
   const visible = usePageVisible();
   const element = useRef<HTMLDivElement>(null);

@@ -4,7 +4,7 @@ import { useState } from "react";
 import { call } from "../../api/http";
 import type { GroupRule, PolicyArgs, PolicyResult, ToolRule } from "../../api/types";
 import { attempt } from "../../state/notices";
-import { useAnswer } from "../../state/useAnswer";
+import { useToolQuery } from "../../state/queries";
 import { useView } from "../../state/view";
 import { Button, IconButton } from "../../ui/Button";
 import { Segments, Switch } from "../../ui/form";
@@ -22,9 +22,8 @@ const PRESETS: Record<PolicyResult["preset"], [title: string, about: string]> = 
 const change = (args: PolicyArgs) => attempt(call("policy", args));
 
 export function PermissionSettings() {
-  const revision = useView((view) => view.policy_revision);
   const edit = useView((view) => view.approvals.find(({ kind }) => kind === "settings"));
-  const policy = useAnswer("policy", {}, revision);
+  const policy = useToolQuery("policy", {}, { staleOn: "policy" });
   if (!policy) return null;
 
   return (

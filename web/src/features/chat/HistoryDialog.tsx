@@ -5,7 +5,7 @@ import { call, sentenceOf } from "../../api/http";
 import type { Conversation, WorkspaceView } from "../../api/types";
 import { closeDialog } from "../../state/dialog";
 import { holderOf } from "../../state/status";
-import { agentName, goToPane, useView } from "../../state/view";
+import { agentName, goToPane, useTopics } from "../../state/view";
 import { Age } from "../../ui/Age";
 import { Button, IconButton } from "../../ui/Button";
 import { Modal } from "../../ui/Dialog";
@@ -26,7 +26,7 @@ export function HistoryDialog({ workspace }: { workspace: WorkspaceView }) {
   const [refusal, setRefusal] = useState<string>();
   const [busy, setBusy] = useState(false);
   const { listing, problem, more } = useHistory(workspace.folder, search);
-  const view = useView();
+  const view = useTopics("panes", "agents");
   const conversations = listing?.conversations ?? [];
   const list = useId();
   const index = Math.max(0, conversations.map(keyOf).indexOf(key));

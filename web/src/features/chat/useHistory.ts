@@ -1,44 +1,35 @@
-import { useEffect, useState } from "react";
-import { call, sentenceOf } from "../../api/http";
-import type { Conversation } from "../../api/types";
-
-interface Listing {
-  search: string;
-  conversations: Conversation[];
-  cursor: number | null;
-}
-
 // A search reads the start of every conversation, so it waits for a pause in the typing.
+import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
+import { call } from "../../api/http";
+import type { Conversation } from "../../api/types";
+import { queryClient } from "../../state/queries";
+import { useDebounced } from "../../ui/useDebounced";
+
 const TYPING_MS = 120;
 
-export function useHistory(cwd: string, search: string) {
-  const [listing, setListing] = useState<Listing>();
-  const [problem, setProblem] = useState<string>();
-  const fail = (error: unknown) => setProblem(sentenceOf(error));
+/** Lists the conversations that agents have had in a folder, newest first. `more` adds older ones, if there are any. */
+export function useHistory(cwd: string, typed: string) {
+  const search = useDebounced(typed, typed ? TYPING_MS : 0);
+  const { data, error, hasNextPage, fetchNextPage } = useInfiniteQuery(
+    {
+      queryKey: ["history", cwd, search],
+      queryFn: async ({ pageParam }) => ({ ...(await call("transcript", { cwd, search, cursor: pageParam })), search }),
+      initialPageParam: undefined as number | undefined,
+      getNextPageParam: ({ cursor }) => cursor || undefined,
+      placeholderData: keepPreviousData,
+    },
+    queryClient,
+  );
+  const listing = data && { search: data.pages[0]?.search, conversations: joinPages(data.pages) };
+  return { listing, problem: error?.message, more: hasNextPage ? () => void fetchNextPage() : undefined };
+}
 
-  useEffect(() => {
-    let current = true;
-    const list = async () => {
-      const { conversations, cursor } = await call("transcript", { cwd, search });
-      if (!current) return;
-      setListing({ search, conversations, cursor });
-      setProblem(undefined);
-    };
-    const timer = setTimeout(() => void list().catch(fail), search ? TYPING_MS : 0);
-    return () => {
-      current = false;
-      clearTimeout(timer);
-    };
-  }, [cwd, search]);
-
-  async function extend(known: Listing) {
-    const { conversations, cursor } = await call("transcript", { cwd, search: known.search, cursor: known.cursor });
+function joinPages(pages: { conversations: Conversation[] }[]) {
+  const joined: Conversation[] = [];
+  for (const { conversations } of pages) {
     // A conversation that began meanwhile has moved the others down.
-    const older = conversations.filter(({ id }) => !known.conversations.some((one) => one.id === id));
-    setListing((now) =>
-      now === known ? { ...known, cursor, conversations: [...known.conversations, ...older] } : now,
-    );
+    const known = new Set(joined.map(({ id }) => id));
+    joined.push(...conversations.filter(({ id }) => !known.has(id)));
   }
-
-  return { listing, problem, more: listing?.cursor ? () => void extend(listing).catch(fail) : undefined };
+  return joined;
 }

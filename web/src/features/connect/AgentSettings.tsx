@@ -2,7 +2,7 @@ import "./agents.css";
 import { useState } from "react";
 import { call, sentenceOf } from "../../api/http";
 import type { ConnectResult, KnownAgent } from "../../api/types";
-import { useAnswer } from "../../state/useAnswer";
+import { refetch, useToolQuery } from "../../state/queries";
 import { Age } from "../../ui/Age";
 import { Button } from "../../ui/Button";
 import { Row, Section } from "../settings/Section";
@@ -19,10 +19,9 @@ const ABILITIES: Record<KnownAgent["can"][number], string> = {
 };
 
 export function AgentSettings() {
-  const [revision, setRevision] = useState(0);
   // The list does not wait for the programs to say their versions.
-  const listing = useAnswer("agents", { quick: true }, revision);
-  const versions = useAnswer("agents", {}, 0);
+  const listing = useToolQuery("agents", { quick: true });
+  const versions = useToolQuery("agents", {});
   if (!listing) return null;
 
   const rows = (installed: boolean) =>
@@ -33,7 +32,7 @@ export function AgentSettings() {
           key={agent.agent}
           agent={agent}
           version={versions?.agents.find((other) => other.agent === agent.agent)?.version}
-          onChanged={() => setRevision((revision) => revision + 1)}
+          onChanged={() => refetch({ queryKey: ["agents", { quick: true }] })}
         />
       ));
   const [installed, others] = [rows(true), rows(false)];

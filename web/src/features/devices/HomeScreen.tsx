@@ -4,7 +4,7 @@ import type { PaneView, RoomView } from "../../api/types";
 import { may, visit } from "../../state/device";
 import { counted } from "../../state/format";
 import { byUrgency, needsPerson, statusAndReason, statusOf } from "../../state/status";
-import { useView, workspaceById } from "../../state/view";
+import { useTopics, useView, workspaceById } from "../../state/view";
 import { Age } from "../../ui/Age";
 import { IconButton } from "../../ui/Button";
 import { Empty } from "../../ui/Empty";
@@ -25,7 +25,7 @@ const interrupt = () =>
   });
 
 export function HomeScreen() {
-  const view = useView();
+  const view = useTopics("panes", "rooms", "approvals", "device");
   useLooking();
   const panes = byUrgency(view.panes.filter(({ kind }) => kind === "terminal"));
   const quiet = panes.filter((pane) => !needsPerson(pane));

@@ -7,7 +7,7 @@ import { offered } from "../../actions/action";
 import type { RoomView } from "../../api/types";
 import { may } from "../../state/device";
 import { counted } from "../../state/format";
-import { useView } from "../../state/view";
+import { useTopics } from "../../state/view";
 import { IconButton } from "../../ui/Button";
 import { Segments } from "../../ui/form";
 import { openMenu } from "../../ui/Menu";
@@ -21,7 +21,7 @@ import { kindOf, progressOf, stopTable } from "../round_tables/tables";
 import { ScreenHeader } from "./ScreenHeader";
 
 export function RoomScreen({ room }: { room: RoomView }) {
-  const view = useView();
+  const view = useTopics("panes", "tables", "device");
   const [part, setPart] = useState("discussion");
   useLooking();
   const manages = may(view, "manage-rooms");

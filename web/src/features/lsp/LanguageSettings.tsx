@@ -4,7 +4,7 @@ import { call } from "../../api/http";
 import type { LanguagesArgs, LanguageView, RunningServer } from "../../api/types";
 import { closeDialog } from "../../state/dialog";
 import { attempt } from "../../state/notices";
-import { useAnswer } from "../../state/useAnswer";
+import { useToolQuery } from "../../state/queries";
 import { useView } from "../../state/view";
 import { Button } from "../../ui/Button";
 import { Switch } from "../../ui/form";
@@ -25,10 +25,9 @@ const STATES: Record<LanguageView["state"] | RunningServer["state"], [words: str
 const change = (args: LanguagesArgs) => attempt(call("languages", args));
 
 export function LanguageSettings() {
-  const revision = useView((view) => view.languages_revision);
   const automatic = useView((view) => view.settings.install_language_servers);
   const workspace = useView((view) => view.workspace?.toString());
-  const answer = useAnswer("languages", { workspace }, revision);
+  const answer = useToolQuery("languages", { workspace }, { staleOn: "languages" });
   if (!answer) return null;
   const trusted = answer.languages.flatMap((one) => one.trusted.map((folder) => ({ ...one, folder })));
 

@@ -1,35 +1,34 @@
-import { useEffect, useState } from "react";
-import { call, sentenceOf } from "../../api/http";
-import type { DiffResult } from "../../api/types";
+import { useQuery } from "@tanstack/react-query";
+import { useEffect, useMemo } from "react";
+import { call } from "../../api/http";
+import { queryClient } from "../../state/queries";
 import { useSocket } from "../../state/session";
-import { share } from "../../state/share";
 import { usePageVisible } from "../../ui/hooks";
 import type { Target } from "./state";
 
 const WAIT_SECONDS = 3600;
 
-/** A diff that stays up to date: the host answers each call when there is news. */
+/** Returns a diff that stays up to date while the page is visible. The host answers each call when there is news. */
 export function useDiff(target: Target) {
-  const [state, setState] = useState<{ diff?: DiffResult; problem?: string }>({});
-  const [tries, setTries] = useState(0);
-  const [socket, visible] = [useSocket(), usePageVisible()];
+  const queryKey = useMemo(() => ["diff", target], [target]);
+  const connected = useSocket() !== undefined;
+  const live = usePageVisible() && connected;
 
-  useEffect(() => {
-    if (!socket || !visible) return;
-    const leaving = new AbortController();
-    async function follow() {
-      for (let since: string | undefined; ;) {
-        const diff = await call("diff", { ...target, since, timeout: WAIT_SECONDS }, leaving.signal);
-        setState((known) => ({ diff: share(known.diff, diff), problem: diff.problem ?? undefined }));
-        if (diff.problem) return;
-        since = diff.revision;
-      }
+  async function followUntilProblem({ signal }: { signal: AbortSignal }) {
+    const next = (since?: string) => call("diff", { ...target, since, timeout: WAIT_SECONDS }, signal);
+    let diff = await next();
+    while (!diff.problem) {
+      queryClient.setQueryData(queryKey, diff);
+      diff = await next(diff.revision);
     }
-    follow().catch((error: unknown) => {
-      if (!leaving.signal.aborted) setState((known) => ({ ...known, problem: sentenceOf(error) }));
-    });
-    return () => leaving.abort();
-  }, [target, socket, visible, tries]);
+    return diff;
+  }
 
-  return { ...state, retry: () => setTries(tries + 1) };
+  const { data, error, refetch } = useQuery({ queryKey, queryFn: followUntilProblem, enabled: live }, queryClient);
+  // Disabling a query does not end its call, which would keep the host watching the folder.
+  useEffect(() => {
+    if (!live) void queryClient.cancelQueries({ queryKey, exact: true });
+  }, [live, queryKey]);
+
+  return { diff: data, problem: error?.message ?? data?.problem ?? undefined, retry: () => void refetch() };
 }

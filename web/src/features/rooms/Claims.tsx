@@ -1,7 +1,7 @@
 import { Lock } from "lucide-react";
 import { call } from "../../api/http";
 import { attempt } from "../../state/notices";
-import { useAnswer } from "../../state/useAnswer";
+import { useToolQuery } from "../../state/queries";
 import { paneById, useView, workspaceById } from "../../state/view";
 import { Path } from "../../ui/Path";
 import { addressOf, type Member } from "./actions";
@@ -35,9 +35,8 @@ export function Claims({ holder, paths }: { holder: Member; paths: string[] }) {
 
 /** Those of panes and guests that are in no room. They hold up every room's members alike. */
 export function ClaimsFromOutside() {
-  const revision = useView((view) => view.board_revision);
   const panes = useView((view) => view.panes);
-  const claims = useAnswer("claim", {}, revision)?.claims.filter(({ room }) => room === null) ?? [];
+  const claims = useToolQuery("claim", {}, { staleOn: "board" })?.claims.filter(({ room }) => room === null) ?? [];
   const holders = new Map(claims.map(({ pane, holder }) => [holder, pane]));
   return [...holders].map(([name, pane]) => {
     const handle = panes.find((one) => one.pane === pane)?.handle ?? name;

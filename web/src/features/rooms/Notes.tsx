@@ -3,8 +3,7 @@ import { useState } from "react";
 import { call } from "../../api/http";
 import type { NoteView, WorkspaceView } from "../../api/types";
 import { attempt } from "../../state/notices";
-import { useAnswer } from "../../state/useAnswer";
-import { useView } from "../../state/view";
+import { useToolQuery } from "../../state/queries";
 import { Age } from "../../ui/Age";
 import { Button, IconButton } from "../../ui/Button";
 import { Dialog } from "../../ui/Dialog";
@@ -19,8 +18,7 @@ export function Notes({
   workspace: Pick<WorkspaceView, "workspace" | "name">;
 }) {
   const workspace = String(id);
-  const revision = useView((view) => view.board_revision);
-  const notes = useAnswer("note", { workspace }, revision)?.notes;
+  const notes = useToolQuery("note", { workspace }, { staleOn: "board" })?.notes;
   const [editing, setEditing] = useState<NoteView | "new">();
 
   function remove({ key, version }: NoteView) {

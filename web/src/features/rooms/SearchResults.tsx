@@ -1,11 +1,12 @@
 import { Search, X } from "lucide-react";
-import { useEffect, useState, type KeyboardEvent } from "react";
+import type { KeyboardEvent } from "react";
 import type { MessageView, RoomView } from "../../api/types";
 import { counted } from "../../state/format";
-import { useAnswer } from "../../state/useAnswer";
+import { useToolQuery } from "../../state/queries";
 import { IconButton } from "../../ui/Button";
 import { literal } from "../../ui/form";
 import { belongsToIme } from "../../ui/platform";
+import { useDebounced } from "../../ui/useDebounced";
 import { showRoom } from "./actions";
 import { Posts } from "./Posts";
 import { useRooms } from "./state";
@@ -17,11 +18,7 @@ const PAUSE_MS = 150;
 const show = ({ id }: MessageView) => useRooms.setState({ search: null, place: id });
 
 export function SearchResults({ room, search }: { room: RoomView; search: string }) {
-  const [words, setWords] = useState(search.trim());
-  useEffect(() => {
-    const timer = setTimeout(() => setWords(search.trim()), PAUSE_MS);
-    return () => clearTimeout(timer);
-  }, [search]);
+  const words = useDebounced(search.trim(), PAUSE_MS);
   function onKeyDown(event: KeyboardEvent) {
     if (event.key !== "Escape" || belongsToIme(event.nativeEvent)) return;
     event.preventDefault();
@@ -48,7 +45,11 @@ export function SearchResults({ room, search }: { room: RoomView; search: string
 }
 
 function Found({ room: { name, earliest, members }, words }: { room: RoomView; words: string }) {
-  const found = useAnswer("room", { action: "read", name, search: words, limit: MOST }, earliest)?.messages;
+  const found = useToolQuery(
+    "room",
+    { action: "read", name, search: words, limit: MOST },
+    { version: earliest },
+  )?.messages;
   if (!found) return null;
   const count = found.length === MOST ? `The latest ${MOST} messages` : counted(found.length, "message");
   return (

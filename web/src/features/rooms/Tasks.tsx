@@ -15,8 +15,7 @@ import { offered } from "../../actions/action";
 import { call } from "../../api/http";
 import type { RoomView, TaskArgs, TaskView } from "../../api/types";
 import { attempt } from "../../state/notices";
-import { useAnswer } from "../../state/useAnswer";
-import { useView } from "../../state/view";
+import { useToolQuery } from "../../state/queries";
 import { IconButton } from "../../ui/Button";
 import { Problem, useRequest } from "../../ui/form";
 import { arrowKeys } from "../../ui/keyboard";
@@ -33,8 +32,7 @@ const GROUPS = {
 const numbers = (tasks: number[]) => tasks.map((task) => `#${task}`).join(", ");
 
 export function Tasks({ room: { name: room } }: { room: RoomView }) {
-  const revision = useView((view) => view.board_revision);
-  const tasks = useAnswer("task", { room }, revision)?.tasks;
+  const tasks = useToolQuery("task", { room }, { staleOn: "board" })?.tasks;
   const [title, setTitle] = useState("");
   const [after, setAfter] = useState<number[]>([]);
   const { problem, send } = useRequest();

@@ -27,7 +27,8 @@ export const useRooms = create(
   }),
 );
 
-export const roomNamed = (view: View, name: string | null) => view.rooms.find((room) => room.name === name);
+export const roomNamed = (view: Pick<View, "rooms">, name: string | null) =>
+  view.rooms.find((room) => room.name === name);
 
 export function shownRoom(view: View, { chosen } = useRooms.getState()): RoomView | undefined {
   const wanted = chosen[view.workspace ?? 0];

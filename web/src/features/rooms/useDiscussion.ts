@@ -1,7 +1,8 @@
-import { useEffect, useEffectEvent, useMemo, useRef, useState } from "react";
+import { useQuery } from "@tanstack/react-query";
+import { useEffect, useId, useMemo, useState } from "react";
 import { call } from "../../api/http";
 import type { MessageView, RoomView } from "../../api/types";
-import { attempt } from "../../state/notices";
+import { queryClient, refetch } from "../../state/queries";
 import { useSocket } from "../../state/session";
 import { usePageVisible } from "../../ui/hooks";
 import { KEPT, roomFor } from "../chat/limits";
@@ -9,6 +10,8 @@ import { KEPT, roomFor } from "../chat/limits";
 const PAGE = 100;
 
 const newest = (messages: MessageView[] | undefined) => messages?.at(-1)?.id ?? 0;
+
+const appended = (old: MessageView[], later: MessageView[]) => [...old, ...later.filter(({ id }) => id > newest(old))];
 
 const read = async (name: string, range: { limit: number; after?: number; before?: number }) =>
   (await call("room", { action: "read", name, ...range })).messages;
@@ -32,39 +35,42 @@ async function whatFollows(name: string, after: number, maySkip: boolean) {
  * Given a `place`, it has those round that message instead, until they reach the end or `showLatest` is called.
  */
 export function useDiscussion({ name, earliest, latest }: RoomView, following: boolean, place?: number) {
-  const [loaded, setLoaded] = useState<MessageView[]>();
-  const busy = useRef(false);
-  const [failed, setFailed] = useState<unknown>();
-  const socket = useSocket();
+  const id = useId();
+  const queryKey = useMemo(() => ["discussion", id], [id]);
+  const connected = useSocket() !== undefined;
   // Fetching marks the person's mail as read, which it is not in a hidden tab.
-  const visible = usePageVisible();
+  const live = usePageVisible() && connected;
   const [anchor, setAnchor] = useState(place);
-  if (anchor && loaded && (newest(loaded) >= latest || earliest > newest(loaded))) setAnchor(undefined);
-  const behind = !loaded || (!anchor && newest(loaded) < latest);
-  // After a failure, the next try waits for something to change.
-  const occasion = useMemo(() => ({ name, latest, socket }), [name, latest, socket]);
+  const isBehind = (loaded?: MessageView[]) => !loaded || (!anchor && newest(loaded) < latest);
+  const cached = () => queryClient.getQueryData<MessageView[]>(queryKey);
+  const setLoaded = (change: (old?: MessageView[]) => MessageView[]) => queryClient.setQueryData(queryKey, change);
 
-  const catchUp = useEffectEvent(() => {
-    busy.current = true;
-    const fetching = anchor ? whatSurrounds(name, anchor) : whatFollows(name, newest(loaded), following);
-    const request = fetching.finally(() => (busy.current = false));
-    attempt(request);
-    request.then(
-      ({ messages, joins }) => {
-        if (messages.length === 0) setFailed(occasion);
-        setLoaded((old = []) =>
-          (joins ? [...old, ...messages.filter(({ id }) => id > newest(old))] : messages).slice(
-            -roomFor(following, old.length),
-          ),
-        );
-      },
-      () => setFailed(occasion),
-    );
-  });
-  const due = behind && visible && !!socket && failed !== occasion;
-  useEffect(() => {
-    if (due && !busy.current) catchUp();
-  }, [due, loaded, failed]);
+  async function catchUp({ signal }: { signal: AbortSignal }) {
+    while (isBehind(cached())) {
+      const { messages, joins } = await (anchor
+        ? whatSurrounds(name, anchor)
+        : whatFollows(name, newest(cached()), following));
+      signal.throwIfAborted();
+      setLoaded((old = []) => (joins ? appended(old, messages) : messages).slice(-roomFor(following, old.length)));
+      if (messages.length === 0) break;
+    }
+    return cached() ?? [];
+  }
+
+  const { data: loaded } = useQuery(
+    {
+      queryKey,
+      queryFn: catchUp,
+      enabled: ({ state }) => live && isBehind(state.data),
+      // Sharing goes by position, so dropping the oldest message would copy all the others and draw them again.
+      structuralSharing: false,
+      meta: { notifies: true },
+    },
+    queryClient,
+  );
+  // A call that is under way, or has failed, did not know of the newest message.
+  useEffect(() => refetch({ queryKey }), [queryKey, name, latest]);
+  if (anchor && loaded && (newest(loaded) >= latest || earliest > newest(loaded))) setAnchor(undefined);
 
   // Clearing a room moves its earliest message.
   const messages = useMemo(() => loaded?.filter(({ id }) => earliest > 0 && id >= earliest), [loaded, earliest]);
@@ -77,7 +83,7 @@ export function useDiscussion({ name, earliest, latest }: RoomView, following: b
 
   async function showLater() {
     const messages = await read(name, { limit: PAGE, after: newest(loaded) });
-    setLoaded((old = []) => [...old, ...messages.filter(({ id }) => id > newest(old))]);
+    setLoaded((old = []) => appended(old, messages));
   }
 
   return {

@@ -4,7 +4,7 @@ import { flushSync } from "react-dom";
 import type { TableView } from "../../api/types";
 import { closeDialog, openDialog, useDialog } from "../../state/dialog";
 import { isLiveAgent } from "../../state/status";
-import { paneById, useView } from "../../state/view";
+import { paneById, useTopics } from "../../state/view";
 import { Button } from "../../ui/Button";
 import { Dialog } from "../../ui/Dialog";
 import { DialogForm } from "../../ui/DialogForm";
@@ -33,7 +33,7 @@ export function TableDialog({ table: id, ...seating }: Seating) {
 const isHere = (room: string) => !room.includes(":");
 
 function Setup({ seats = [], room = "" }: Seating) {
-  const view = useView();
+  const view = useTopics("panes", "rooms", "tables");
   const agents = view.panes.filter(isLiveAgent);
   const [ticked, setTicked] = useState(seats.slice(0, SEATS.max));
   const [name, setName] = useState(isHere(room) ? room : "");
@@ -113,7 +113,7 @@ function Setup({ seats = [], room = "" }: Seating) {
 }
 
 function Progress({ table }: { table: TableView }) {
-  const view = useView();
+  const view = useTopics("panes");
   const { seats, speaker, turns, budget, ended, room } = table;
   function read() {
     flushSync(closeDialog);

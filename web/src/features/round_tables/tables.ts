@@ -31,7 +31,7 @@ export function endingOf({ ended, why, turns, exchange }: TableView) {
   return ended && `${ENDINGS[ended]} after ${counted(turns, "turn")}${why && `: ${why}`}.`;
 }
 
-export function progressOf(view: View, { turns, budget, speaker }: TableView) {
+export function progressOf(view: Pick<View, "panes">, { turns, budget, speaker }: TableView) {
   return [`Turn ${turns + 1} of ${budget}`, paneById(view, speaker)?.handle].filter(Boolean).join(" · ");
 }
 

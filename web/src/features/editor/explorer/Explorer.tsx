@@ -1,11 +1,10 @@
 import "./explorer.css";
 import { ChevronDown, ChevronRight, CopyMinus, File, RotateCw } from "lucide-react";
-import { useEffect, useEffectEvent, useId, useRef, useState, type KeyboardEvent } from "react";
+import { useEffect, useId, useRef, useState, type KeyboardEvent } from "react";
 import { call } from "../../../api/http";
 import type { WorkspaceView } from "../../../api/types";
 import { attempt } from "../../../state/notices";
 import { uncoverPanes } from "../../../state/panels";
-import { useSocket } from "../../../state/session";
 import { IconButton } from "../../../ui/Button";
 import { respond, startingWith, type Row } from "./tree";
 import { useFolders } from "./useFolders";
@@ -15,18 +14,12 @@ const SPELLING_MS = 700;
 const INDENT = 12;
 
 /** A workspace's files. Choosing one opens it in an editor. */
-export function Explorer({ workspace: { workspace, folder } }: { workspace: WorkspaceView }) {
-  const { rows, toggle, refresh, collapse } = useFolders(folder);
+export function Explorer({ workspace }: { workspace: WorkspaceView }) {
+  const { rows, toggle, refresh, collapse } = useFolders(workspace);
   const [chosen, setChosen] = useState<string>();
   const current = rows.find(({ path }) => path === chosen) ?? rows[0];
   const currentId = useId();
   const spelled = useRef({ text: "", at: 0 });
-  const socket = useSocket();
-
-  const onArrival = useEffectEvent(refresh);
-  useEffect(() => {
-    if (socket) onArrival();
-  }, [socket, folder]);
 
   useEffect(() => {
     if (chosen) document.getElementById(currentId)?.scrollIntoView({ block: "nearest" });
@@ -39,7 +32,7 @@ export function Explorer({ workspace: { workspace, folder } }: { workspace: Work
   }
 
   async function open(target: string) {
-    await call("open", { target, workspace: String(workspace) });
+    await call("open", { target, workspace: String(workspace.workspace) });
     uncoverPanes();
   }
 
@@ -62,7 +55,7 @@ export function Explorer({ workspace: { workspace, folder } }: { workspace: Work
   return (
     <div className="explorer">
       <div className="explorer-bar">
-        <h2 className="clip muted" title={folder}>
+        <h2 className="clip muted" title={workspace.folder}>
           Files
         </h2>
         <IconButton icon={RotateCw} label="Refresh the files" onClick={refresh} />

@@ -7,7 +7,7 @@ const listings = new Map([
   ["/p/docs", listing([], ["a.md"])],
   ["/p/src", listing([], ["main.py"])],
 ]);
-const rows = rowsOf("/p", listings, new Set(["/p/src"]));
+const rows = rowsOf("/p", (path) => listings.get(path), new Set(["/p/src"]));
 
 function row(name: string) {
   const found = rows.find((one) => one.name === name);
@@ -25,7 +25,7 @@ test("folders come first, open ones show their entries, and .git is left out", (
 });
 
 test("entries of the root have one slash", () => {
-  expect(rowsOf("/", new Map([["/", listing(["etc"])]]), new Set())[0]?.path).toBe("/etc");
+  expect(rowsOf("/", () => listing(["etc"]), new Set())[0]?.path).toBe("/etc");
 });
 
 test.each<[Listing, string]>([
@@ -33,7 +33,7 @@ test.each<[Listing, string]>([
   [listing([], ["a"], true), "There are more entries than can be listed."],
   [{ problem: "Permission denied." }, "Permission denied."],
 ])("a note says why entries are missing from %o", (found, name) => {
-  expect(rowsOf("/p", new Map([["/p", found]]), new Set()).at(-1)).toMatchObject({ kind: "note", name });
+  expect(rowsOf("/p", () => found, new Set()).at(-1)).toMatchObject({ kind: "note", name });
 });
 
 test.each([

@@ -19,8 +19,13 @@ function noteOn(listing: Listing) {
   return listing.folders.length + listing.files.length === 0 ? "This folder is empty." : undefined;
 }
 
-export function rowsOf(parent: string, listings: Map<string, Listing>, opened: Set<string>, level = 1): Row[] {
-  const listing = listings.get(parent);
+export function rowsOf(
+  parent: string,
+  listingOf: (path: string) => Listing | undefined,
+  opened: Set<string>,
+  level = 1,
+): Row[] {
+  const listing = listingOf(parent);
   if (!listing) return [];
   const row = (kind: Row["kind"], name: string): Row => {
     const path = `${parent.replace(/\/$/, "")}/${kind === "note" ? "/" : name}`;
@@ -32,7 +37,7 @@ export function rowsOf(parent: string, listings: Map<string, Listing>, opened: S
     ...folders
       .filter((name) => name !== ".git")
       .map((name) => row("folder", name))
-      .flatMap((folder) => [folder, ...(folder.open ? rowsOf(folder.path, listings, opened, level + 1) : [])]),
+      .flatMap((folder) => [folder, ...(folder.open ? rowsOf(folder.path, listingOf, opened, level + 1) : [])]),
     ...files.map((name) => row("file", name)),
     ...(note ? [row("note", note)] : []),
   ];

@@ -1,0 +1,14 @@
+// The host's word that something which the page fetches has changed. It passes through here, so that the code
+// which fetches need not be loaded until a view needs it.
+
+export type StaleName = "policy" | "activity" | "languages" | "board";
+
+const listeners: ((name: StaleName) => void)[] = [];
+
+export function onStale(listener: (name: StaleName) => void) {
+  listeners.push(listener);
+}
+
+export function markStale(names: StaleName[]) {
+  for (const name of names) for (const listener of listeners) listener(name);
+}
