@@ -1,1 +1,1 @@
-"""A typed wrapper over libghostty-vt's C calls. Nothing else imports pyghostty."""
+"""A typed wrapper over libghostty-vt's C calls. Nothing else knows the library."""

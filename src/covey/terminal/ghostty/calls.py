@@ -1,34 +1,35 @@
-"""What every call into the library needs: its C types, its results and its memory."""
+"""The library, and what every call into it needs: its C types, its results and its memory."""
 
 from collections.abc import Callable
+from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
-from pyghostty import ffi, lib
+from covey.terminal.ghostty import _declarations
 
-# Every C type that this package names.
-_TYPE_NAMES = """
-    GhosttyCell* GhosttyColorRgb* GhosttyColorRgb[256] GhosttyFormatter* GhosttyFormatterScreenExtra*
-    GhosttyFormatterTerminalExtra* GhosttyFormatterTerminalOptions* GhosttyGridRef* GhosttyKeyEncoder*
-    GhosttyKeyEvent* GhosttyPointS* GhosttyRenderState* GhosttyRow* GhosttySelection* GhosttySnapshotDecoder*
-    GhosttyString* GhosttyStyle* GhosttyTerminal* GhosttyTerminalColorSchemeFn GhosttyTerminalCompressionResult*
-    GhosttyTerminalData GhosttyTerminalModeConfig* GhosttyTerminalSizeFn GhosttyTerminalUnknownSequenceFn
-    GhosttyTerminalWritePtyFn GhosttyTerminalXtversionFn bool* char[128] int* size_t* uint32_t[] uint64_t* uint8_t**
-    uint8_t[]
-"""
-# cffi takes 8 ms to parse a type's name, however long. So all are parsed at once, as the arguments of one function.
-_POINTERS = (name.replace("[", "(*)[") if "[" in name else f"{name}*" for name in _TYPE_NAMES.split())
-TYPES = {
-    name: pointer.item
-    for name, pointer in zip(_TYPE_NAMES.split(), ffi.typeof(f"void(*)({','.join(_POINTERS)})").args, strict=True)
-}
+
+def _library_path() -> Path:
+    """Find the library that pyghostty ships, without importing that package.
+
+    Its import parses all the C declarations, which would be a third of a host's start-up.
+    """
+    package = find_spec("pyghostty")
+    if package is None or package.origin is None:
+        raise ModuleNotFoundError("No module named 'pyghostty'")
+    path = Path(package.origin).with_name("_lib") / "libghostty-vt.so"
+    return path if path.exists() else path.with_suffix(".dylib")
+
+
+ffi: Any = _declarations.ffi
+lib = ffi.dlopen(str(_library_path()))
 
 
 def new(name: str, initial: object = None) -> Any:
-    return ffi.new(TYPES[name], initial)
+    return ffi.new(name, initial)
 
 
 def sizeof(pointer: str) -> int:
-    return int(ffi.sizeof(TYPES[pointer].item))
+    return int(ffi.sizeof(ffi.typeof(pointer).item))
 
 
 class ScreenError(Exception):

@@ -3,9 +3,7 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from pyghostty import ffi, lib
-
-from covey.terminal.ghostty.calls import check, new, sizeof
+from covey.terminal.ghostty.calls import check, ffi, lib, new, sizeof
 
 Rgb = tuple[int, int, int]
 Color = int | Rgb | None  # a palette index, a direct colour, or the default

@@ -2,9 +2,7 @@
 
 from typing import Any
 
-from pyghostty import ffi, lib
-
-from covey.terminal.ghostty.calls import check, new
+from covey.terminal.ghostty.calls import check, ffi, lib, new
 from covey.terminal.screen.keys import Key
 
 

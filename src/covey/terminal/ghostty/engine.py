@@ -4,11 +4,8 @@ import weakref
 from collections.abc import Callable
 from typing import Any, Literal
 
-from pyghostty import ffi, lib
-from pyghostty._ffi import union_fn
-
 from covey import __version__
-from covey.terminal.ghostty.calls import TYPES, ScreenError, bytes_of, check, new, sizeof, take
+from covey.terminal.ghostty.calls import ScreenError, bytes_of, check, ffi, lib, new, sizeof, take
 from covey.terminal.ghostty.cells import SPACER_HEAD, SPACER_TAIL, Cell, Rgb, read_row, rgb_of, width_kind
 from covey.terminal.ghostty.encoder import encode_key
 from covey.terminal.screen.keys import Key
@@ -366,25 +363,28 @@ def _on_color_scheme(_terminal: Any, _userdata: Any, scheme: Any) -> bool:
 
 
 _write = lib.ghostty_terminal_vt_write
-# cffi cannot pass a union by value, so pyghostty declares a struct with the layout of a point.
-_grid_ref = union_fn("ghostty_terminal_grid_ref", "GhosttyResult(*)(GhosttyTerminal, GhosttyPointS, GhosttyGridRef*)")
+# cffi cannot pass a union by value, so the declarations have a struct with the layout of a point.
+_grid_ref = ffi.cast(
+    "GhosttyResult(*)(GhosttyTerminal, GhosttyPointS, GhosttyGridRef*)", ffi.addressof(lib, "ghostty_terminal_grid_ref")
+)
 
 _VERSION = new("uint8_t[]", list(f"covey {__version__}".encode()))
 _REF_SIZE = sizeof("GhosttyGridRef*")
 _SELECTION_SIZE = sizeof("GhosttySelection*")
 _FORMAT_SIZE = sizeof("GhosttyFormatterTerminalOptions*")
 _DATA = {
-    name.removeprefix("GHOSTTY_TERMINAL_DATA_"): value for name, value in TYPES["GhosttyTerminalData"].relements.items()
+    name.removeprefix("GHOSTTY_TERMINAL_DATA_"): value
+    for name, value in ffi.typeof("GhosttyTerminalData").relements.items()
 }
 
 _OPTIONS = [
     (_option(name), value)
     for name, value in {
-        "WRITE_PTY": ffi.callback(TYPES["GhosttyTerminalWritePtyFn"], _on_reply),
-        "UNKNOWN_SEQUENCE": ffi.callback(TYPES["GhosttyTerminalUnknownSequenceFn"], _on_unknown),
-        "XTVERSION": ffi.callback(TYPES["GhosttyTerminalXtversionFn"], _on_version),
-        "SIZE": ffi.callback(TYPES["GhosttyTerminalSizeFn"], _on_size),
-        "COLOR_SCHEME": ffi.callback(TYPES["GhosttyTerminalColorSchemeFn"], _on_color_scheme),
+        "WRITE_PTY": ffi.callback("GhosttyTerminalWritePtyFn", _on_reply),
+        "UNKNOWN_SEQUENCE": ffi.callback("GhosttyTerminalUnknownSequenceFn", _on_unknown),
+        "XTVERSION": ffi.callback("GhosttyTerminalXtversionFn", _on_version),
+        "SIZE": ffi.callback("GhosttyTerminalSizeFn", _on_size),
+        "COLOR_SCHEME": ffi.callback("GhosttyTerminalColorSchemeFn", _on_color_scheme),
         "UNKNOWN_MAX_BYTES": new("size_t*", MAX_OSC_BYTES),
         "CONTINUATION_MAX_BYTES": new("size_t*", MAX_UNFINISHED_BYTES),
         # A cap on lines makes scrolling 6 to 13 times slower than one on bytes.
