@@ -15,7 +15,6 @@ from covey.workspace.pane import Pane
 MAX_DETAIL = 20_000
 MAX_QUESTIONS = MAX_OPTIONS = 16
 _SUMMARY = 80
-NOT_ABOUT_A_CALL = ("trust", "auth")
 _WHAT_IT_WANTS = {
     "permission": "asks for permission",
     "question": "has a question",

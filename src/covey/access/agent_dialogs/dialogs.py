@@ -60,16 +60,11 @@ class Dialogs:
             if approval.card.holds and (pane := approval.card.caller.pane) and not self.watched(pane):
                 self._approvals.withdraw(approval, "no page is visible, so the agent shows its own dialog")
 
-    async def ask(self, pane: Pane, asking: PermissionRequest) -> Record | None:
-        """The reply for a hook that waits. None leaves it to the agent's own dialog."""
-        dialog, is_gate = self._all[pane.id], asking.dialog == "gate"
-        if dialog.pass_if_granted(asking.use):
-            return asking.allow([])
-        if not is_gate and (self._watchers[pane].is_headless or not self._policy.settings.current.agent_cards):
+    async def ask(self, pane: Pane, request: PermissionRequest) -> Record | None:
+        """Return the reply for a hook that waits. None leaves the decision to the agent's own dialog."""
+        reply = await self._all[pane.id].ask(request)
+        if reply.decision == "allow":
+            return request.allow(reply.answers or [])
+        if reply.decision == "none":
             return None
-        approval = await dialog.ask(asking)
-        if approval and approval.granted:
-            return asking.allow(approval.answers)
-        if approval and approval.status == "denied":
-            return asking.deny(DENIED)
-        return asking.deny(EXPIRED) if approval and approval.status == "expired" and is_gate else None
+        return request.deny(DENIED if reply.decision == "deny" else EXPIRED)

@@ -7,6 +7,9 @@ from typing import Literal
 from covey.agents.hooks.tool_call import AgentToolCall
 from covey.agents.json_access import Record
 
+DialogMode = Literal["shown", "hidden", "gate"]
+"""Whether an agent's dialog is up while its hook waits. A gate's is too, but it is Covey's, and denies on expiry."""
+
 
 @dataclass(frozen=True)
 class ContextRequest:
@@ -28,8 +31,7 @@ class PermissionRequest:
     """It wants the person's word, and takes it from the hook. With no reply, its own dialog has the last word."""
 
     use: AgentToolCall
-    dialog: Literal["shown", "hidden", "gate"]
-    """Whether that dialog is up while the hook waits. A gate's is too, but it is Covey's, and denies on expiry."""
+    dialog: DialogMode
     allow: Callable[[list[list[str]]], Record]
     """It is given the answers, if there are questions."""
     deny: Callable[[str], Record]
