@@ -49,6 +49,7 @@ class Card:
     reason: str | None = None
     offers_key: bool = False
     typed_since: bool = False
+    was_taken_down: bool = False
 
     @property
     def is_hooks(self):
@@ -260,6 +261,7 @@ class Simulation:
         return events.CardShown(show.card)
 
     def _withdraw(self, card, reason, event):
+        card.was_taken_down = True
         if card.status != "pending":
             return
         assert (reason is None) == card.typed_since, "the record is wrong about an answer in the pane"
@@ -278,7 +280,9 @@ class Simulation:
         status = self.cards[hook.card].status if hook.card in self.cards else None
         assert status != "pending", "a hook got its reply while its card was still up"
         if hook.card:
-            self.had_its_card = status in ("allowed", "denied", "handed back")
+            self.had_its_card = (
+                status in ("allowed", "denied", "handed back") and not self.cards[hook.card].was_taken_down
+            )
         if hook.asked.grant or status == "allowed":
             assert decision == "allow"
         elif status == "denied":

@@ -381,6 +381,17 @@ def test_a_dialog_that_outlives_its_hook_gets_a_card_unless_it_was_answered(pane
     assert (len(pane.cards), len(pane.pending), hook.reply) == (cards, cards - 1, None)
 
 
+def test_a_dialog_with_no_hook_gets_a_card_after_one_whose_hook_outlived_it(pane):
+    pane.asks("touch one")
+    pane.shows("touch one")
+    pane.types()
+    pane.sees(WORKING)
+    pane.waits(LONG)
+    pane.sees(Judgement("blocked", "question"))
+    pane.waits(LONG)
+    assert (pane.replies, len(pane.pending)) == (["none"], 1)
+
+
 def test_a_decision_counts_though_the_dialog_goes_before_the_machine_hears_of_it():
     pane = Simulation(delayed=True)
     pane.asks("touch one")

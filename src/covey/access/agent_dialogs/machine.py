@@ -61,6 +61,8 @@ class WaitingHook(NamedTuple):
     """Whether the card is up. Until then its detail is being read."""
     typed: bool = False
     """Whether a key has gone to the pane since the card went up."""
+    dialog_left: bool = False
+    """Whether its dialog has come and gone, so that its card says nothing about the next one."""
 
 
 class Unrecorded(NamedTuple):
@@ -204,6 +206,7 @@ class _Transition:
         reason = "its dialog has left the screen"
         for hook in state.hooks:
             self._withdraw_hook_card(hook, reason)
+        state.hooks = tuple(hook._replace(dialog_left=hook.has_card) for hook in state.hooks)
         self._withdraw_dialog_card(reason)
         if state.unrecorded and state.unrecorded.typed:
             self.effects.append(effects.RecordAnswer(state.unrecorded.reason))
@@ -429,7 +432,8 @@ class _Transition:
             self._call_announced(ToolCallNotice(hook.use))
         # A dialog that was kept back appears now, and needs a card unless the person chose to answer it there.
         needs_card = status is None or (kept_back and status in ("withdrawn", "expired"))
-        self._set_needs_card(needs_card, "the hook has its reply")
+        if not hook.dialog_left:
+            self._set_needs_card(needs_card, "the hook has its reply")
         self._follow_status()
 
     def _hook_gone(self, number: int) -> None:
@@ -441,7 +445,7 @@ class _Transition:
         self._withdraw_hook_card(hook, "its agent has stopped waiting for it")
         self._explain("a hook has stopped waiting")
         # A hook that was ended may leave its dialog up.
-        if hook.has_card:
+        if hook.has_card and not hook.dialog_left:
             self._set_needs_card(not hook.typed, "it was answered in the pane" if hook.typed else "nobody answered it")
         self._start_timer("card", CARD_SECONDS)
 
