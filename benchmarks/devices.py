@@ -23,7 +23,7 @@ def first_overview(opener: Opener, panes: int) -> float:
     """From opening a page's socket until it has been sent everything."""
     start = time.perf_counter()
     with opener() as page:
-        shown = len(page.next("overview")["panes"])
+        shown = len(page.state()["panes"])
         elapsed = time.perf_counter() - start
     expect(shown == panes, f"The overview has {shown} panes.")
     return elapsed * 1000
@@ -32,7 +32,7 @@ def first_overview(opener: Opener, panes: int) -> float:
 def change(opener: Opener, owner: Door) -> float:
     """With no other page open, since the host serves them in turn."""
     with opener() as page:
-        page.next("overview")
+        page.state()
         return renaming(owner, page)
 
 

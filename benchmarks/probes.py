@@ -5,7 +5,7 @@ import time
 
 from benchmarks.doors import Door
 from benchmarks.sampling import expect
-from covey.server.page.messages import INPUT
+from covey.api.page_messages import INPUT
 from tests.lab.page import Page
 
 

@@ -157,11 +157,11 @@ def test_how_far_a_yes_reaches(stopped_covey):
     # The card is exact, and what leaves it is masked, even where it is cut in the middle of the secret.
     with open_page(covey) as page:
         page.socket.send(json.dumps({"type": "looking", "attentive": False, "visible": True, "tab": None, "panes": []}))
-        page.next("overview")
+        page.state()
         reply = one.asks(command := f"echo {'x' * 55} {SECRET}", dialog="hidden")
         card = only_card(covey)
         assert (card["detail"], listed(covey, one.id)["state"]) == (command, "blocked")
-        body = page.next("overview", lambda view: view["alert"])["alert"]["body"]
+        body = page.state(lambda view: view["alert"])["alert"]["body"]
         assert ("[redacted]" in body, "ghp_" in body + covey.run("activity").stdout) == (True, False)
         assert two.run("covey approvals --json").json["approvals"] == []
         assert one.run("covey approvals --json").json["approvals"] == []

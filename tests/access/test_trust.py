@@ -121,7 +121,7 @@ def test_the_socket_is_for_the_owners_page_alone(covey):
     web = Web(covey)
     url, origin, owner = f"ws://{web.address}/api/ws", f"http://{web.address}", web.sign_in()
     with connect(url, origin=origin, subprotocols=["covey", owner], proxy=None) as socket:
-        assert json.loads(socket.recv())["type"] == "overview"
+        assert json.loads(socket.recv())["type"] == "state"
     for where, token in (origin, "covey"), (origin, Shell(covey).token), ("http://127.0.0.1:1", owner), (None, owner):
         with pytest.raises(InvalidStatus, match="403"), connect(url, origin=where, subprotocols=[token], proxy=None):
             pass

@@ -246,9 +246,9 @@ def test_opencode(lab):
     check_own_dialog_stays(story)
     check_question_leads_to_the_pane(story)
     with open_page(lab.covey) as page:
-        page.next("overview", lambda view: "sleeper needs you" in str(view["alert"]))
+        page.state(lambda view: "sleeper needs you" in str(view["alert"]))
         lab.covey.json("close", "sleeper")
-        page.next("overview", lambda view: "sleeper" not in str(view["alert"]))
+        page.state(lambda view: "sleeper" not in str(view["alert"]))
 
 
 def test_pi(lab):

@@ -42,7 +42,7 @@ def turn(app: App, theme: str) -> None:
 
     def is_light() -> bool:
         with open_page(app.covey) as other:
-            return other.next("overview")["light_until"] is None
+            return other.state()["light_until"] is None
 
     app.page.emulate_media(color_scheme=theme)
     eventually(lambda: is_light() == (theme == "light"))

@@ -3,9 +3,9 @@
 import json
 from types import SimpleNamespace
 
+from covey.api.page_messages import INPUT, OUTPUT
 from covey.base.signals import Signal
 from covey.server.page.feed import ECHO, ECHO_WINDOW, ECHOES, WINDOW, PageStream
-from covey.server.page.messages import INPUT, OUTPUT
 from tests.lab.page import open_page
 
 

@@ -13,14 +13,24 @@ from tests.lab.waiting import eventually
 class Page:
     def __init__(self, socket):
         self.socket = socket
+        self.topics = {}
 
     def look(self, *panes, attentive=True):
         self.socket.send(json.dumps({"type": "looking", "attentive": attentive, "tab": None, "panes": panes}))
 
     def next(self, kind, where=lambda message: True):
-        while (message := json.loads(self.socket.recv(30)))["type"] != kind or not where(message):
-            pass
-        return message
+        """Return the next message of a kind that meets a condition."""
+        while True:
+            message = json.loads(self.socket.recv(30))
+            if message["type"] == "state":
+                self.topics = self.topics | message["topics"]
+            if message["type"] == kind and where(message):
+                return message
+
+    def state(self, where=lambda topics: True):
+        """Return all the topics so far, after the next state message with which they meet a condition."""
+        self.next("state", lambda message: where(self.topics))
+        return self.topics
 
 
 @contextmanager

@@ -4,7 +4,6 @@ import json
 import random
 import socket
 from contextlib import chdir, suppress
-from typing import get_args
 
 from websockets.exceptions import ConnectionClosed
 
@@ -12,7 +11,6 @@ from covey import __version__, wire
 from covey.api.schema import input_schema
 from covey.features.registry import FEATURES
 from covey.home import HOST_SOCKET
-from covey.server.page.messages import PageMessage
 from tests.lab.clients import Web
 from tests.lab.page import open_page
 from tests.lab.panes import Shell
@@ -85,10 +83,10 @@ def test_nonsense_at_every_door(covey):
             sock.shutdown(socket.SHUT_WR)
             sock.recv(1)
 
-    for kind in get_args(get_args(PageMessage)[0]) * 3:
+    for kind in FEATURES.message_types * 3:
         with open_page(covey) as page, suppress(ConnectionClosed):
             for _ in range(10):
-                sent = arguments(chance, kind) | {"type": get_args(kind.model_fields["type"].annotation)[0]}
+                sent = arguments(chance, kind) | {"type": kind.kind()}
                 page.socket.send(json.dumps(sent))
             page.socket.send(chance.randbytes(chance.randrange(8)))
 

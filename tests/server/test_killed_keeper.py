@@ -45,9 +45,9 @@ def test_a_reboot_is_not_taken_for_a_killed_keeper(covey):
 
 def test_an_open_page_is_told_before_the_host_goes(covey):
     with open_page(covey) as page:
-        page.next("overview")
+        page.state()
         kill_keeper(covey)
-        (card,) = page.next("overview", lambda overview: overview["approvals"])["approvals"]
+        (card,) = page.state(lambda overview: overview["approvals"])["approvals"]
     assert KILLED in card["sentence"]
 
 

@@ -19,6 +19,7 @@ from covey.agents.delivery.queue import TypingQueue
 from covey.agents.delivery.turns import Turns
 from covey.agents.detect.watchers import Watchers
 from covey.agents.launch import headless
+from covey.api.pane_stream import Stream
 from covey.base.errors import CoveyError, StorageError
 from covey.base.signals import until
 from covey.features.panes.starter import PaneStarter
@@ -30,7 +31,6 @@ from covey.features.rooms.repeated_sends import RepeatedSends
 from covey.features.round_tables.rules import Seat, Table
 from covey.features.round_tables.tables import Tables
 from covey.server.mcp.server import McpServer
-from covey.server.page.feed import Stream
 from covey.store.database import Database
 from covey.store.settings import Limits
 from covey.terminal import terminal as stream

@@ -3,7 +3,7 @@
 import os
 import time
 
-from covey.server.http.uploads import KEPT_SECONDS
+from covey.features.uploads.uploads import KEPT_SECONDS
 from tests.lab.files import write
 from tests.lab.waiting import eventually
 

@@ -85,7 +85,6 @@ class Activity:
     def __init__(self, database: Database, approvals: Approvals) -> None:
         self.changed: Signal[()] = Signal()
         self.called: Signal[Caller] = Signal()
-        self.revision = 0
         self._database = database
         self._unwritten: dict[int, ActivityEntry] = {}
         self._cards: dict[int, ActivityEntry] = {}
@@ -157,7 +156,6 @@ class Activity:
             if self._last >= self._trimmed + TRIM_EVERY:
                 self._trim()
         self._unwritten = {}
-        self.revision += 1
         self.changed.emit()
 
     def _trim(self) -> None:

@@ -14,6 +14,8 @@ class InView:
     attentive: bool
     """The page is visible and its window has the focus."""
     panes: list[int]
+    light: bool | None
+    """Whether it has the light theme. None for a paired device, whose theme does not count."""
 
 
 class Audience:
@@ -22,14 +24,14 @@ class Audience:
     def __init__(self) -> None:
         self.changed: Signal[()] = Signal()
         """A page has come into view or gone out of it, or a terminal has attached."""
-        self.looked: Signal[()] = Signal()
+        self.looked: Signal[InView] = Signal()
         """A page has said what it shows."""
         self._pages: dict[object, InView] = {}
         self._terminals: dict[object, Pane] = {}
 
     def look(self, page: object, in_view: InView) -> None:
         self._pages[page] = in_view
-        self.looked.emit()
+        self.looked.emit(in_view)
         self.changed.emit()
 
     def attach(self, terminal: object, pane: Pane) -> None:

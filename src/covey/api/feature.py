@@ -2,11 +2,16 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from covey.access.policy.rules import DEFAULTS, Group
 from covey.api.command import commands_of
+from covey.api.http import HttpRoute
+from covey.api.open_page import MessageHandler
+from covey.api.page_messages import TERMINAL_MESSAGES
 from covey.api.services import Provider
 from covey.api.tool import AnyTool
+from covey.api.topics import AnyTopic
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -16,6 +21,9 @@ class Feature:
     services: Sequence[Provider] = ()
     """The objects that last as long as the host. They are built in this order, each after those that it takes."""
     tools: Sequence[type[AnyTool]] = ()
+    topics: Sequence[AnyTopic] = ()
+    routes: Sequence[HttpRoute] = ()
+    messages: Sequence[MessageHandler[Any]] = ()
     connect: Callable[..., None] | None = None
     """A function that connects signals. It runs once the services are built, and before any pane is open."""
     resume: Callable[..., None] | None = None
@@ -34,6 +42,11 @@ class Features:
         self.governed = {tool.name: tool.group for tool in self.tools if tool.group in DEFAULTS}
         """The tools that a policy can be set for."""
         self.descriptions = {tool.name: tool.description for tool in self.tools}
+        self.topics = [topic for feature in features for topic in feature.topics]
+        self.routes = [route for feature in features for route in feature.routes]
+        self.messages = [handler for feature in features for handler in feature.messages]
+        self.message_types = [*TERMINAL_MESSAGES, *(handler.message for handler in self.messages)]
+        """Every message that a page can send."""
 
     def __iter__(self) -> Iterator[Feature]:
         return iter(self._features)

@@ -27,7 +27,7 @@ class HostLifecycle:
     """The ways in which a host ends: with its panes, for a new host, or leaving the panes to the keeper."""
 
     def __init__(self, home: Home, url: HostUrl, keeper: KeeperLink, panes: Panes, closer: Closer) -> None:
-        self.url: str = url
+        self.url = url
         self.over = asyncio.Event()
         """The sign for the host's process to exit."""
         self._home = home

@@ -4,6 +4,7 @@ import inspect
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeVar, cast, get_args, get_origin
 
 T = TypeVar("T")
@@ -58,11 +59,15 @@ class Services:
 
     def call(self, function: Callable[..., T]) -> T:
         """Call a function or a class with the services that it asks for. A parameter with a default keeps that."""
-        arguments = {}
-        for name, parameter in inspect.signature(function, eval_str=True).parameters.items():
+        return self.bind(function, given=0)()
+
+    def bind(self, function: Callable[..., T], given: int) -> Callable[..., T]:
+        """Fill a function's parameters with services, apart from the first few, which its caller gives."""
+        arguments: dict[str, object] = {}
+        for name, parameter in list(inspect.signature(function, eval_str=True).parameters.items())[given:]:
             if parameter.default is parameter.empty and parameter.kind not in _VARIADIC:
                 arguments[name] = self._find(parameter.annotation, f"`{name}` of {_name(function)}")
-        return function(**arguments)
+        return partial(function, **arguments)
 
     def _declare(self, kind: Any, provider: Provider) -> None:
         if any(entry.kind == kind for entry in self._by_type[kind]):

@@ -1,10 +1,11 @@
 """What callers see of workspaces, panes and turns, through any door."""
 
+from dataclasses import dataclass
+
 from pydantic import BaseModel, ConfigDict
 
 from covey.agents.status import State, TurnStatus
 from covey.agents.transcripts import Usage
-from covey.features.rooms.waking import Held
 from covey.workspace.pane import PaneKind
 from covey.workspace.split_tree import Node
 
@@ -42,6 +43,16 @@ class Arrival(BaseModel):
     text: str
     """Its start."""
     time: float
+
+
+@dataclass(frozen=True)
+class Held:
+    """Mail that should wake a pane, and cannot yet."""
+
+    count: int
+    reason: str
+    since: float
+    can_force: bool
 
 
 class PaneView(BaseModel):

@@ -38,3 +38,7 @@ def first_few(names: Sequence[str], limit: int) -> str:
 def alternatives(choices: Sequence[str]) -> str:
     """Join choices as in "a, b or c"."""
     return " or ".join(filter(None, [", ".join(choices[:-1]), *choices[-1:]]))
+
+
+def one_line(text: str, length: int = 600) -> str:
+    return printable(" ".join(text[: 4 * length].split()))[:length]

@@ -22,6 +22,7 @@ from covey.features.settings import feature as settings
 from covey.features.shells import feature as shells
 from covey.features.teams import feature as teams
 from covey.features.tmux import feature as tmux
+from covey.features.uploads import feature as uploads
 from covey.features.waiting import feature as waiting
 from covey.features.worktrees import feature as worktrees
 
@@ -38,6 +39,7 @@ FEATURES = Features(
     connect.FEATURE,
     lifecycle.FEATURE,
     approvals.FEATURE,
+    uploads.FEATURE,
     teams.FEATURE,
     worktrees.FEATURE,
     review.FEATURE,

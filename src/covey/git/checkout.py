@@ -10,6 +10,9 @@ from covey.base.errors import CoveyError
 from covey.git.current_branch import checkout_of
 from covey.git.program import Git
 
+# Where in a workspace Covey keeps its worktrees.
+WORKTREES_FOLDER = ".covey/worktrees"
+
 
 @dataclass(frozen=True)
 class Checkout:

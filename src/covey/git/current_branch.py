@@ -2,7 +2,9 @@
 
 import os
 from contextlib import suppress
+from dataclasses import dataclass
 
+from covey.base.background_reads import BackgroundReads
 from covey.base.files import read_start
 
 
@@ -43,3 +45,25 @@ def branch_of(folder: str) -> str | None:
         if head != "ref: refs/heads/.invalid":
             return head.removeprefix("ref: refs/heads/") if head.startswith("ref: ") else head[:7]
     return None
+
+
+@dataclass(frozen=True)
+class FolderCheckout:
+    """Where a folder stands in git. Every field is None for a folder that is in no repository."""
+
+    top: str | None = None
+    branch: str | None = None
+    repository: str | None = None
+
+
+def _read_folder(folder: str) -> FolderCheckout:
+    if (top := checkout_of(folder)) is None:
+        return FolderCheckout()
+    return FolderCheckout(top, branch_of(top), repository_of(top))
+
+
+class FolderCheckouts(BackgroundReads[str, FolderCheckout]):
+    """The last known checkout and branch of each folder that a view shows."""
+
+    def __init__(self) -> None:
+        super().__init__(_read_folder, FolderCheckout())

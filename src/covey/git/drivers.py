@@ -12,9 +12,8 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from covey.features.worktrees.worktrees import FOLDER
 from covey.git import own_programs
-from covey.git.checkout import Checkout
+from covey.git.checkout import WORKTREES_FOLDER, Checkout
 from covey.git.current_branch import checkout_of
 from covey.git.program import Git
 from covey.git.trial_merge import Trial, trial_merge
@@ -32,7 +31,7 @@ def _settings(git: Git, pattern: str) -> dict[str, str]:
 
 def with_owners_filters(checkout: Checkout) -> Git:
     """In a worktree, filters start in the person's own folder. Without them, files would seem changed that are not."""
-    workspace, isolated, _ = checkout.top.partition(f"/{FOLDER}/")
+    workspace, isolated, _ = checkout.top.partition(f"/{WORKTREES_FOLDER}/")
     if not isolated:
         return checkout.git
     moved = {}

@@ -22,9 +22,10 @@ from covey.api.feature import Feature, Features
 from covey.api.lifecycle import HostLifecycle, HostUrl
 from covey.api.page_commands import PageCommands
 from covey.api.scope import WorkspaceResolver
+from covey.api.viewers import Viewers
+from covey.git.current_branch import FolderCheckouts
 from covey.home import Home
 from covey.keeper.link import KeeperLink
-from covey.server.page.viewers import Viewers
 from covey.store.credentials import Credentials
 from covey.store.database import Database
 from covey.store.settings_file import SettingsFile
@@ -132,6 +133,7 @@ CORE = Feature(
         PageCommands,
         WorkspaceResolver,
         Viewers,
+        FolderCheckouts,
         HostLifecycle,
     ],
     connect=_connect,

@@ -19,14 +19,12 @@ from covey.api.lifecycle import HostLifecycle
 from covey.base.file_watching import path_watch
 from covey.base.signals import background
 from covey.base.thread_pool import ThreadPool
-from covey.features.devices.middleware import DeviceMiddleware
 from covey.home import DATABASE, Home
 from covey.home_files import SocketAddress
 from covey.server.build import build_host, read_settings
 from covey.server.damage import link_to_keeper, recover_database, tell_of_damage
 from covey.server.http import port
 from covey.server.http.app import build_app
-from covey.server.http.gate import Gate
 from covey.server.socket.server import SocketServer
 from covey.server.state_folder_watch import StateFolderWatch
 from covey.store.checkpoints import Checkpoints
@@ -94,7 +92,7 @@ async def run(
         services[Identifier].record_starter(starter)
 
     config = uvicorn.Config(
-        Gate(services.call(build_app), services[Identifier], services[DeviceMiddleware], number),
+        build_app(services, number),
         lifespan="off",
         log_config=None,
         access_log=False,

@@ -4,7 +4,6 @@ import json
 import struct
 import time
 from contextlib import closing
-from typing import get_args
 
 import pytest
 import segno
@@ -12,9 +11,7 @@ from pydantic import TypeAdapter, ValidationError
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
 from covey.access.identity import device_rights
-from covey.features.devices.page_state import FIELDS
 from covey.features.registry import FEATURES
-from covey.server.page.messages import Overview, PageMessage
 from covey.store.public_url import PublicUrl
 from tests.lab.callers import HOST, PROXIED, URL, Device
 from tests.lab.clients import Web
@@ -42,8 +39,22 @@ def forms():
         yield tool.title(), tool.name, {"action": tool.action} if tool.action else {}
 
 
-def test_the_tables_name_only_what_exists():
-    assert FIELDS.keys() <= Overview.model_fields.keys()
+def test_a_device_reaches_only_the_topics_routes_and_messages_that_declare_a_right():
+    declared = {f"topic {topic.name}": topic.device for topic in FEATURES.topics}
+    declared |= {f"{route.method} {route.path}": route.device for route in FEATURES.routes}
+    declared |= {f"message {message.kind()}": message.device for message in FEATURES.message_types}
+    by_right = {}
+    for name, needs in sorted(declared.items()):
+        if needs is not None:
+            by_right.setdefault(" ".join(needs), []).append(name)
+    assert {right: ", ".join(names) for right, names in by_right.items()} == {
+        "": "message drawn, message looking, topic device, topic settings",
+        "watch": "GET /api/upload, message seen, message watch, topic agents, topic home, topic light_until, "
+        "topic machines, topic panes, topic workspaces",
+        "rooms": "topic board, topic rooms, topic tables",
+        "approve": "topic approvals",
+        "type": "POST /api/upload",
+    }
 
 
 def test_each_right_reaches_its_tools_and_nothing_else_in_the_registry(covey):
@@ -134,11 +145,11 @@ def test_a_page_gets_only_what_its_rights_cover_and_ends_when_they_do(covey):
     asked = shell.begin("covey new --json")
     card = only_card(covey)
     samples = {"pane": shell.id, "on": True, "cols": 30, "rows": 10, "attentive": True, "tab": None, "panes": []}
-    kinds = [get_args(kind.model_fields["type"].annotation)[0] for kind in get_args(get_args(PageMessage)[0])]
+    kinds = [message.kind() for message in FEATURES.message_types]
 
     with approver.page() as page:
-        overview = page.next("overview")
-        assert {name for name, value in overview.items() if value} == {"type", "approvals", "settings", "device"}
+        overview = page.state()
+        assert set(overview) == {"approvals", "settings", "device"}
         assert [choice["id"] for choice in overview["approvals"][0]["choices"]] == ["deny", "allow"]
         assert overview["settings"]["public_url"] is None
         assert set(kinds) >= {"watch", "seen", "fit", "follow-activity"}
@@ -157,9 +168,9 @@ def test_a_page_gets_only_what_its_rights_cover_and_ends_when_they_do(covey):
     assert only_card(covey) == edit
 
     with watcher.page() as watching, typist.page() as typing, open_page(covey) as desk:
-        assert desk.next("overview", lambda now: sum(one["connected"] for one in now["devices"]) == 2)
-        overview = watching.next("overview")
-        assert (len(overview["panes"]), overview["approvals"], overview["devices"]) == (2, [], [])
+        assert desk.state(lambda now: sum(one["connected"] for one in now["devices"]) == 2)
+        overview = watching.state()
+        assert (len(overview["panes"]), "approvals" in overview, "devices" in overview) == (2, False, False)
         watching.socket.send(keys.replace(b"6*7", b"5*5"))
         assert "without `type`" in watching.next("notice")["text"]
         typing.socket.send(json.dumps({"type": "fit", **samples}))
@@ -183,7 +194,7 @@ def test_a_page_gets_only_what_its_rights_cover_and_ends_when_they_do(covey):
         with pytest.raises(InvalidStatus), typist.page():
             pass
 
-        assert watching.next("overview", lambda now: len(now["panes"]) == 3)
+        assert watching.state(lambda now: len(now["panes"]) == 3)
         covey.json("devices", "rename", "watch", "tablet")
         covey.json("devices", "withhold", "Tablet", "watch")
         with pytest.raises(ConnectionClosed):

@@ -13,10 +13,13 @@ from covey.access.approvals.views import approval_view
 from covey.access.identity.callers import OWNER
 from covey.api.views import WorkspaceView
 from covey.base.errors import CoveyError
+from covey.features.approvals.topics import APPROVALS
+from covey.features.layout.topics import WORKSPACES
 from covey.features.machines.channel import MAX_BODY, MAX_OPEN, Channel
 from covey.features.machines.machines import MAX_MACHINES, Machine, Machines
 from covey.features.machines.numbering import SPAN
-from covey.features.machines.remote_state import MachineSnapshot, read_snapshot
+from covey.features.machines.snapshots import SnapshotFormat
+from covey.features.registry import FEATURES
 from covey.home import DATABASE
 from covey.store.database import Database, migrations
 from tests.features.machines.links import until_link
@@ -58,14 +61,20 @@ def test_a_call_past_a_limit_fails_alone():
 
 def test_a_crowded_machine_is_shown_as_far_as_it_fits_and_its_ids_never_wrap():
     box = Machine(1, "box")
-    body = MachineSnapshot(approvals=[card(1, 9 << 20), card(2, 9 << 20), card(3)]).packed()
+    snapshots = SnapshotFormat(FEATURES)
+
+    def across(topic, value):
+        values, _ = snapshots.read(box, snapshots.pack({topic: value}))
+        return values[topic]
+
+    body = snapshots.pack({APPROVALS: [card(1, 9 << 20), card(2, 9 << 20), card(3)]})
     assert (len(body) <= MAX_BODY, [one["id"] for one in json.loads(body)["approvals"]]) == (True, [1, 3])
     fields = dict.fromkeys(WorkspaceView.model_fields, 1) | {"name": "a", "folder": "/", "tabs": [], "machine": None}
     workspace = WorkspaceView.model_validate(fields)
-    assert len(read_snapshot(box, MachineSnapshot(workspaces=[workspace] * 1001).packed()).workspaces) == 1001
-    assert read_snapshot(box, MachineSnapshot(approvals=[card(SPAN - 1)]).packed()).approvals[0].id == 2 * SPAN - 1
+    assert len(across(WORKSPACES, [workspace] * 1001)) == 1001
+    assert across(APPROVALS, [card(SPAN - 1)])[0].id == 2 * SPAN - 1
     with pytest.raises(CoveyError, match="ids have reached 10,000,000"):
-        read_snapshot(box, MachineSnapshot(approvals=[card(SPAN)]).packed())
+        across(APPROVALS, [card(SPAN)])
 
 
 def test_a_full_machine_says_so_and_a_phones_wait_outlasts_a_cut(stopped_covey, other_machine):

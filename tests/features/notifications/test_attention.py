@@ -54,10 +54,10 @@ def test_a_page_is_never_alerted_to_the_pane_in_view_and_the_alert_goes_once_see
         covey.json("settings", "notifications.needs_input", "true")
         for pane in watched, away:
             report(covey, pane, "state=blocked")
-        alert = page.next("overview", lambda overview: overview["alert"])["alert"]
+        alert = page.state(lambda overview: overview["alert"])["alert"]
         assert (alert["title"], alert["pane"]) == ("shell-2 needs you", away)
         page.look(away)
-        page.next("overview", lambda overview: overview["alert"] is None)
+        page.state(lambda overview: overview["alert"] is None)
 
 
 def test_what_an_agent_shows_leaves_the_keyboard_alone_unless_it_asks(covey):
@@ -66,7 +66,7 @@ def test_what_an_agent_shows_leaves_the_keyboard_alone_unless_it_asks(covey):
     assert "maximise" in shell.run("covey action").out
     covey.json("policy", "set", "action", "allow")
     with open_page(covey) as page:
-        page.next("overview")
+        page.state()
         shell.run("covey focus 1; covey focus 1 --keyboard; covey notify 'Built <b>\nit'; covey action maximise")
         assert [page.next("show")["keyboard"] for _ in range(2)] == [False, True]
         assert page.next("notice") == {"type": "notice", "text": "Built <b> it", "sender": "shell-1", "pane": 1}

@@ -134,13 +134,14 @@ def test_alerts_reach_the_page_then_the_desktop_and_are_withdrawn(visitor: App) 
 
 
 def test_a_row_shows_unread_messages_and_the_last_answer(visitor: App) -> None:
-    """Only a real agent gets these, so they are put into the overview on its way to the page."""
+    """Only a real agent gets these, so they are put into the state on its way to the page."""
 
     def relay(route: WebSocketRoute) -> None:
         def edit(message: str | bytes) -> None:
-            if isinstance(message, str) and (parsed := json.loads(message))["type"] == "overview":
-                panes = [pane | {"unread": 3, "last_answer": MARKUP} for pane in parsed["panes"]]
-                message = json.dumps(parsed | {"panes": panes})
+            if isinstance(message, str) and (parsed := json.loads(message))["type"] == "state":
+                for pane in parsed["topics"].get("panes", []):
+                    pane.update(unread=3, last_answer=MARKUP)
+                message = json.dumps(parsed)
             route.send(message)
 
         route.connect_to_server().on_message(edit)

@@ -151,7 +151,7 @@ def test_a_turn_stopped_at_a_dialog_is_not_told_as_finished(lab, agent):
         time.sleep(MERGE_SECONDS + 0.25)
         covey.json("rename", pane, "at-rest")
         alerts = []
-        page.next("overview", lambda view: alerts.append(view["alert"]) or "at-rest" in str(view["panes"]))
+        page.state(lambda view: alerts.append(view["alert"]) or "at-rest" in str(view["panes"]))
     assert [alert for alert in alerts if alert and "finished" in alert["title"]] == []
     row = listed(covey, pane)
     assert (row["state"], row["unseen"], row["last_answer"]) == ("idle", False, None)

@@ -61,10 +61,10 @@ def test_with_a_coordinator_only_it_and_the_owner_broadcast_or_hand_out_work(cov
     assert asking().code == 1
     with open_page(covey) as page:
         ann("message", to="owner", text="Signing off")
-        alert = page.next("overview", lambda overview: overview["alert"])["alert"]
+        alert = page.state(lambda overview: overview["alert"])["alert"]
         assert (alert["title"], alert["body"]) == ("ann needs you", "Signing off")
         page.look()
-        page.next("overview", lambda overview: overview["alert"] is None)
+        page.state(lambda overview: overview["alert"] is None)
     covey.json("close", "ann")
     gone = bob("inbox")["messages"][0]
     assert (gone["from"], gone["text"]) == ("Covey", "The room has no coordinator.")

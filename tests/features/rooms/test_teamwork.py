@@ -133,7 +133,7 @@ def test_claude_codex_and_gemini_hold_a_round_table(lab):
     result = json.loads(command.communicate(timeout=120)[0])
     assert (result["ended"], result["turns"]) == ("agreed", 4)
     with open_page(covey) as page:
-        page.next("overview", lambda view: "The round table finished" in str(view["alert"]))
+        page.state(lambda view: "The round table finished" in str(view["alert"]))
     _, third, fourth = briefings
     assert all(f"> {words}" in third for words in ("Tabs or spaces?", "Point 1.", "Lint wants spaces", "Point two."))
     assert ("> Point 2." in fourth, "> Point 1." in fourth, "Tabs or" in fourth) == (True, False, False)

@@ -93,11 +93,11 @@ def test_looking_runs_nothing_that_was_written_in_a_worktree_and_shows_an_agent_
         tree.edit("b.txt", "line 3\n" if tree is one else "line 30\n", "apart\n")
         tree.write({"log": f"log\n{tree.path.name}\n", "new.up": "quiet\n", "key.pem": key})
     with open_page(covey) as page:
-        page.next("overview", lambda view: ", unless a merge driver settles it." in str(view["alert"]))
+        page.state(lambda view: ", unless a merge driver settles it." in str(view["alert"]))
         # An edit against a deletion never gets to a driver.
         one.edit("c.txt", "line 3\n", "three\n")
         (two.path / "c.txt").unlink()
-        page.next("overview", lambda view: "In c.txt. In a.txt, unless" in str(view["alert"]))
+        page.state(lambda view: "In c.txt. In a.txt, unless" in str(view["alert"]))
     lines = covey.run("worktree", "conflicts").stdout.splitlines()
     assert lines == ["one and two: c.txt", "one and two: a.txt, unless a merge driver settles it"]
     found = covey.json("digest")["conflicts"]

@@ -1,43 +1,85 @@
 // Generated from the Python models by `npm run types`. Do not edit.
 
-export type HostMessage = Overview | ShowPane | ShowNotice | RunAction;
-export type PageMessage = Watch | Fit | Seen | Looking | FollowActivity | Drawn;
+export type HostMessage = StateMessage | ShowPane | ShowNotice | RunAction;
+export type StaleTopic = "policy" | "activity" | "board" | "languages";
+export type PageMessage = Watch | Fit | Seen | Looking | Drawn | FollowActivity;
 
 export interface Api {
   host: HostMessage;
+  topics: Topics;
   page: PageMessage;
   tools: Tools;
 }
 /**
- * Everything the page shows apart from the terminals. Sent on connecting and after each change.
+ * The topics that have changed. The first of a connection has every topic that the page may see.
  */
-export interface Overview {
-  type: "overview";
-  workspaces: WorkspaceView[];
-  panes: PaneView[];
-  closed: ClosedView[];
-  approvals: ApprovalView[];
-  agents: AgentView[];
-  teams: {
-    [k: string]: TeamMember[];
-  };
-  alert: Alert | null;
+export interface StateMessage {
+  type: "state";
+  topics: Partial<Topics>;
+  stale: StaleTopic[];
+}
+/**
+ * Bring a workspace, a tab or a pane into view. The keyboard stays where it is unless `keyboard` is set.
+ */
+export interface ShowPane {
+  type: "show";
+  workspace: number;
+  tab: number | null;
+  pane: number | null;
+  line: number | null;
+  keyboard: boolean;
+}
+/**
+ * A short notice: from `notify`, or, with no sender, about something the page asked for that could not be done.
+ */
+export interface ShowNotice {
+  type: "notice";
+  text: string;
+  sender: string | null;
+  pane: number | null;
+}
+/**
+ * Run a view action, without moving the keyboard.
+ */
+export interface RunAction {
+  type: "action";
+  action:
+    | "next-needing"
+    | "next-pane"
+    | "previous-pane"
+    | "next-tab"
+    | "previous-tab"
+    | "next-workspace"
+    | "previous-workspace"
+    | "maximise"
+    | "toggle-sidebar"
+    | "toggle-explorer";
+}
+export interface Topics {
   /**
-   * @default 0
+   * The one notification to show. None withdraws it.
+   */
+  alert: Alert | null;
+  settings: Settings;
+  /**
+   * Why config.toml cannot be read.
+   */
+  settings_problem: string | null;
+  /**
+   * The time until which a program that asked was told of a light background. None while that is still so.
    */
   light_until: number | null;
-  settings: Settings;
-  settings_problem: string | null;
-  policy_revision: number;
-  activity_revision: number;
-  rooms: RoomView[];
-  tables: TableView[];
-  languages_revision: number;
-  board_revision: number;
-  git: GitView[];
-  machines: MachineView[];
-  tmux: TmuxView[];
-  herdr: HerdrAgent[];
+  /**
+   * The open panes of this machine and the linked ones.
+   */
+  panes: PaneView[];
+  /**
+   * The panes that `close` with `undo` can bring back. The one closed last comes last.
+   */
+  closed: ClosedView[];
+  /**
+   * The view actions that `action` can run, with what each does.
+   */
   actions: {
     "next-needing"?: string;
     "next-pane"?: string;
@@ -51,288 +93,59 @@ export interface Overview {
     "toggle-explorer"?: string;
   };
   /**
-   * @default []
+   * The workspaces of this machine and the linked ones, with their tabs.
+   */
+  workspaces: WorkspaceView[];
+  /**
+   * The person's home folder, for shortening paths.
+   */
+  home: string;
+  /**
+   * The agents that Covey knows, and whether each is installed.
+   */
+  agents: AgentView[];
+  /**
+   * The cards that wait for the owner, on this machine and the linked ones.
+   */
+  approvals: ApprovalView[];
+  /**
+   * The saved teams, by name.
+   */
+  teams: {
+    [k: string]: TeamMember[];
+  };
+  /**
+   * The working trees of each workspace, with their agents and conflicts.
+   */
+  git: GitView[];
+  /**
+   * The rooms of this machine and the linked ones, with their members.
+   */
+  rooms: RoomView[];
+  /**
+   * The round tables that are running.
+   */
+  tables: TableView[];
+  /**
+   * The linked tmux servers. Their panes are among the others.
+   */
+  tmux: TmuxView[];
+  /**
+   * The agents that run in herdr.
+   */
+  herdr: HerdrAgent[];
+  /**
+   * The paired devices.
    */
   devices: DeviceView[];
   /**
-   * @default null
+   * The paired device that this page is on, if any. Such a page is sent only the topics that its rights cover.
    */
   device: DeviceView | null;
-  home: string;
-}
-export interface WorkspaceView {
-  workspace: number;
-  name: string;
-  folder: string;
-  closed: boolean;
-  skips_approvals: boolean;
-  tabs: TabView[];
-  current_tab: number | null;
-  created: number;
-  opened: number;
-  activity: number;
   /**
-   * @default null
+   * The linked machines. What is on them is in the other topics, under ids of its own.
    */
-  machine: string | null;
-}
-export interface TabView {
-  tab: number;
-  name: string | null;
-  layout: number | Split | null;
-  panes: number[];
-  created: number;
-  activity: number;
-}
-export interface Split {
-  direction: "right" | "down";
-  children: (number | Split)[];
-  sizes: number[];
-}
-export interface PaneView {
-  pane: number;
-  handle: string;
-  name: string | null;
-  address: string | null;
-  kind: "terminal" | "editor" | "web";
-  workspace: number;
-  tab: number | null;
-  cwd: string;
-  branch: string | null;
-  target: string | null;
-  line: number | null;
-  unsaved: boolean;
-  started_by: string | null;
-  starter_pane: number | null;
-  created: number;
-  activity: number;
-  since: number;
-  /**
-   * @default null
-   */
-  agent: string | null;
-  /**
-   * @default false
-   */
-  skips_approvals: boolean;
-  /**
-   * @default null
-   */
-  usage: Usage | null;
-  /**
-   * @default []
-   */
-  subagents: SubagentView[];
-  /**
-   * @default null
-   */
-  conversation: string | null;
-  /**
-   * @default false
-   */
-  has_transcript: boolean;
-  /**
-   * @default null
-   */
-  chat: boolean | null;
-  /**
-   * @default "idle"
-   */
-  state: "idle" | "working" | "blocked" | "unknown" | "exited";
-  /**
-   * @default null
-   */
-  reason: string | null;
-  /**
-   * @default false
-   */
-  unseen: boolean;
-  /**
-   * @default null
-   */
-  room: string | null;
-  /**
-   * @default 0
-   */
-  unread: number;
-  /**
-   * @default null
-   */
-  held: Held | null;
-  /**
-   * @default null
-   */
-  arrival: Arrival | null;
-  /**
-   * @default null
-   */
-  pid: number | null;
-  /**
-   * @default null
-   */
-  exit_code: number | null;
-  /**
-   * @default 0
-   */
-  cols: number;
-  /**
-   * @default 0
-   */
-  rows: number;
-  /**
-   * @default ""
-   */
-  program: string;
-  /**
-   * @default ""
-   */
-  last_line: string;
-  /**
-   * @default null
-   */
-  last_answer: string | null;
-  /**
-   * @default []
-   */
-  prompts: QueuedPrompt[];
-  /**
-   * @default null
-   */
-  machine: string | null;
-}
-export interface Usage {
-  /**
-   * @default null
-   */
-  context: number | null;
-  /**
-   * @default null
-   */
-  window: number | null;
-  /**
-   * @default null
-   */
-  input: number | null;
-  /**
-   * @default null
-   */
-  output: number | null;
-  /**
-   * @default null
-   */
-  model: string | null;
-  /**
-   * @default false
-   */
-  limited: boolean;
-  /**
-   * @default null
-   */
-  resets: number | null;
-}
-export interface SubagentView {
-  id: string;
-  kind: string;
-  tool: string | null;
-  since: number;
-}
-export interface Held {
-  count: number;
-  reason: string;
-  since: number;
-  can_force: boolean;
-}
-/**
- * The last message that came for a pane.
- */
-export interface Arrival {
-  id: number;
-  sender: string;
-  text: string;
-  time: number;
-}
-export interface QueuedPrompt {
-  turn: number;
-  sender: string;
-  status: "queued" | "submitted" | "answered" | "blocked" | "interrupted" | "failed" | "cancelled" | "unconfirmed";
-  held: string | null;
-  text: string;
-  cancellable: boolean;
-  /**
-   * @default false
-   */
-  held_by_chat: boolean;
-  /**
-   * @default false
-   */
-  announces_mail: boolean;
-}
-export interface ClosedView {
-  pane: number;
-  handle: string;
-  /**
-   * @default null
-   */
-  conversation?: string | null;
-}
-/**
- * In every text, control and invisible characters are spelled out.
- */
-export interface ApprovalView {
-  id: number;
-  kind: "request" | "question" | "permission" | "settings" | "notice";
-  tool: string;
-  pane: number | null;
-  program: string | null;
-  caller: string;
-  caller_pane: number | null;
-  sentence: string;
-  detail: string;
-  diff: boolean;
-  warning: string | null;
-  heavy: boolean;
-  holds: boolean;
-  questions: QuestionView[];
-  choices: ChoiceView[];
-  with_all: string[];
-  expires: number | null;
-}
-export interface QuestionView {
-  text: string;
-  options: OptionView[];
-  multiple: boolean;
-  free: boolean;
-}
-export interface OptionView {
-  label: string;
-  description: string;
-}
-export interface ChoiceView {
-  id: string;
-  label: string;
-  verdict: "allowed" | "denied" | "answered" | "dismissed" | "handed back";
-  lasting: boolean;
-}
-export interface AgentView {
-  agent: string;
-  name: string;
-  installed: boolean;
-  install: string;
-}
-export interface TeamMember {
-  agent: string;
-  /**
-   * @default 1
-   */
-  count?: number;
-  /**
-   * @default ""
-   */
-  model?: string;
-  /**
-   * @default ""
-   */
-  flags?: string;
+  machines: MachineView[];
 }
 export interface Alert {
   id: number;
@@ -559,41 +372,282 @@ export interface Limits {
    */
   claim_seconds: number;
 }
-export interface RoomView {
-  room: number;
-  name: string;
-  workspace: number | null;
-  members: MemberView[];
-  earliest: number;
-  latest: number;
-  for_owner: number;
-}
-export interface MemberView {
+export interface PaneView {
+  pane: number;
   handle: string;
-  pane: number | null;
-  connected: boolean;
-  coordinator: boolean;
+  name: string | null;
+  address: string | null;
+  kind: "terminal" | "editor" | "web";
+  workspace: number;
+  tab: number | null;
+  cwd: string;
+  branch: string | null;
+  target: string | null;
+  line: number | null;
+  unsaved: boolean;
+  started_by: string | null;
+  starter_pane: number | null;
+  created: number;
+  activity: number;
+  since: number;
+  /**
+   * @default null
+   */
+  agent: string | null;
+  /**
+   * @default false
+   */
+  skips_approvals: boolean;
+  /**
+   * @default null
+   */
+  usage: Usage | null;
+  /**
+   * @default []
+   */
+  subagents: SubagentView[];
+  /**
+   * @default null
+   */
+  conversation: string | null;
+  /**
+   * @default false
+   */
+  has_transcript: boolean;
+  /**
+   * @default null
+   */
+  chat: boolean | null;
+  /**
+   * @default "idle"
+   */
+  state: "idle" | "working" | "blocked" | "unknown" | "exited";
+  /**
+   * @default null
+   */
+  reason: string | null;
+  /**
+   * @default false
+   */
+  unseen: boolean;
+  /**
+   * @default null
+   */
+  room: string | null;
+  /**
+   * @default 0
+   */
   unread: number;
-  claims: string[];
+  /**
+   * @default null
+   */
+  held: Held | null;
+  /**
+   * @default null
+   */
+  arrival: Arrival | null;
+  /**
+   * @default null
+   */
+  pid: number | null;
+  /**
+   * @default null
+   */
+  exit_code: number | null;
+  /**
+   * @default 0
+   */
+  cols: number;
+  /**
+   * @default 0
+   */
+  rows: number;
+  /**
+   * @default ""
+   */
+  program: string;
+  /**
+   * @default ""
+   */
+  last_line: string;
+  /**
+   * @default null
+   */
+  last_answer: string | null;
+  /**
+   * @default []
+   */
+  prompts: QueuedPrompt[];
+  /**
+   * @default null
+   */
+  machine: string | null;
 }
-export interface TableView {
-  table: number;
-  room: string;
-  seats: number[];
-  speaker: number | null;
-  turns: number;
-  budget: number;
-  exchange: boolean;
-  ended:
-    | "agreed"
-    | "turn limit"
-    | "stopped"
-    | "no answer"
-    | "nothing to pass on"
-    | "conversation changed"
-    | "unreachable"
-    | null;
-  why: string;
+export interface Usage {
+  /**
+   * @default null
+   */
+  context: number | null;
+  /**
+   * @default null
+   */
+  window: number | null;
+  /**
+   * @default null
+   */
+  input: number | null;
+  /**
+   * @default null
+   */
+  output: number | null;
+  /**
+   * @default null
+   */
+  model: string | null;
+  /**
+   * @default false
+   */
+  limited: boolean;
+  /**
+   * @default null
+   */
+  resets: number | null;
+}
+export interface SubagentView {
+  id: string;
+  kind: string;
+  tool: string | null;
+  since: number;
+}
+/**
+ * Mail that should wake a pane, and cannot yet.
+ */
+export interface Held {
+  count: number;
+  reason: string;
+  since: number;
+  can_force: boolean;
+}
+/**
+ * The last message that came for a pane.
+ */
+export interface Arrival {
+  id: number;
+  sender: string;
+  text: string;
+  time: number;
+}
+export interface QueuedPrompt {
+  turn: number;
+  sender: string;
+  status: "queued" | "submitted" | "answered" | "blocked" | "interrupted" | "failed" | "cancelled" | "unconfirmed";
+  held: string | null;
+  text: string;
+  cancellable: boolean;
+  /**
+   * @default false
+   */
+  held_by_chat: boolean;
+  /**
+   * @default false
+   */
+  announces_mail: boolean;
+}
+export interface ClosedView {
+  pane: number;
+  handle: string;
+  /**
+   * @default null
+   */
+  conversation?: string | null;
+}
+export interface WorkspaceView {
+  workspace: number;
+  name: string;
+  folder: string;
+  closed: boolean;
+  skips_approvals: boolean;
+  tabs: TabView[];
+  current_tab: number | null;
+  created: number;
+  opened: number;
+  activity: number;
+  /**
+   * @default null
+   */
+  machine: string | null;
+}
+export interface TabView {
+  tab: number;
+  name: string | null;
+  layout: number | Split | null;
+  panes: number[];
+  created: number;
+  activity: number;
+}
+export interface Split {
+  direction: "right" | "down";
+  children: (number | Split)[];
+  sizes: number[];
+}
+export interface AgentView {
+  agent: string;
+  name: string;
+  installed: boolean;
+  install: string;
+}
+/**
+ * In every text, control and invisible characters are spelled out.
+ */
+export interface ApprovalView {
+  id: number;
+  kind: "request" | "question" | "permission" | "settings" | "notice";
+  tool: string;
+  pane: number | null;
+  program: string | null;
+  caller: string;
+  caller_pane: number | null;
+  sentence: string;
+  detail: string;
+  diff: boolean;
+  warning: string | null;
+  heavy: boolean;
+  holds: boolean;
+  questions: QuestionView[];
+  choices: ChoiceView[];
+  with_all: string[];
+  expires: number | null;
+}
+export interface QuestionView {
+  text: string;
+  options: OptionView[];
+  multiple: boolean;
+  free: boolean;
+}
+export interface OptionView {
+  label: string;
+  description: string;
+}
+export interface ChoiceView {
+  id: string;
+  label: string;
+  verdict: "allowed" | "denied" | "answered" | "dismissed" | "handed back";
+  lasting: boolean;
+}
+export interface TeamMember {
+  agent: string;
+  /**
+   * @default 1
+   */
+  count?: number;
+  /**
+   * @default ""
+   */
+  model?: string;
+  /**
+   * @default ""
+   */
+  flags?: string;
 }
 export interface GitView {
   workspace: number;
@@ -643,16 +697,44 @@ export interface ConflictView {
    */
   undecided?: boolean;
 }
-export interface MachineView {
+export interface RoomView {
+  room: number;
   name: string;
-  target: string | null;
-  state: "connecting" | "connected" | "down";
-  problem: string | null;
-  since: number;
-  panes: number;
-  unsent: number;
-  home: string;
-  installed: string[];
+  workspace: number | null;
+  members: MemberView[];
+  earliest: number;
+  latest: number;
+  for_owner: number;
+}
+export interface MemberView {
+  handle: string;
+  pane: number | null;
+  connected: boolean;
+  coordinator: boolean;
+  unread: number;
+  claims: string[];
+}
+/**
+ * A round table, running or ended.
+ */
+export interface TableView {
+  table: number;
+  room: string;
+  seats: number[];
+  speaker: number | null;
+  turns: number;
+  budget: number;
+  exchange: boolean;
+  ended:
+    | "agreed"
+    | "turn limit"
+    | "stopped"
+    | "no answer"
+    | "nothing to pass on"
+    | "conversation changed"
+    | "unreachable"
+    | null;
+  why: string;
 }
 export interface TmuxView {
   socket: string;
@@ -682,41 +764,18 @@ export interface DeviceView {
   seen: number | null;
 }
 /**
- * Bring a workspace, a tab or a pane into view. The keyboard stays where it is unless `keyboard` is set.
+ * A linked machine.
  */
-export interface ShowPane {
-  type: "show";
-  workspace: number;
-  tab: number | null;
-  pane: number | null;
-  line: number | null;
-  keyboard: boolean;
-}
-/**
- * A short notice: from `notify`, or, with no sender, about something the page asked for that could not be done.
- */
-export interface ShowNotice {
-  type: "notice";
-  text: string;
-  sender: string | null;
-  pane: number | null;
-}
-/**
- * Run a view action, without moving the keyboard.
- */
-export interface RunAction {
-  type: "action";
-  action:
-    | "next-needing"
-    | "next-pane"
-    | "previous-pane"
-    | "next-tab"
-    | "previous-tab"
-    | "next-workspace"
-    | "previous-workspace"
-    | "maximise"
-    | "toggle-sidebar"
-    | "toggle-explorer";
+export interface MachineView {
+  name: string;
+  target: string | null;
+  state: "connecting" | "connected" | "down";
+  problem: string | null;
+  since: number;
+  panes: number;
+  unsent: number;
+  home: string;
+  installed: string[];
 }
 /**
  * Start or stop a pane's stream. It opens with a SCREEN frame; more follow after a resize or a lag.
@@ -732,6 +791,8 @@ export interface Watch {
 }
 /**
  * The size this page has room for. It applies unless another open page typed there last.
+ *
+ * No device may send it, so none ever sets a pane's size.
  */
 export interface Fit {
   type: "fit";
@@ -764,13 +825,6 @@ export interface Looking {
   light?: boolean;
 }
 /**
- * While a page follows the activity, each change to it brings an overview.
- */
-export interface FollowActivity {
-  type: "follow-activity";
-  on: boolean;
-}
-/**
  * The page has finished with this many more bytes of binary frames, headers included.
  *
  * Every frame must be counted, also one for a pane it no longer shows: large ones wait while 1 MiB is outstanding.
@@ -778,6 +832,13 @@ export interface FollowActivity {
 export interface Drawn {
   type: "drawn";
   bytes: number;
+}
+/**
+ * Start or stop being told that `activity` is stale.
+ */
+export interface FollowActivity {
+  type: "follow-activity";
+  on: boolean;
 }
 export interface Tools {
   agents: {

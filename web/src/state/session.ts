@@ -6,7 +6,7 @@ import { token } from "../api/token";
 import type { RunAction, ShowNotice, ShowPane } from "../api/types";
 import { throughProxy } from "./device";
 import { markStale } from "./stale";
-import { goToPane, showTopics, useView, waitForView } from "./view";
+import { goToPane, showTopics, waitForView } from "./view";
 
 type Session =
   | { phase: "connecting" | "lost"; socket?: never }
@@ -25,8 +25,6 @@ export const useSocket = () => useSession((session) => session.socket);
 
 export type PageCommand = ShowPane | ShowNotice | RunAction;
 
-const STALE_NAMES = ["policy", "activity", "languages", "board"] as const;
-
 let latest: HostSocket | undefined;
 let onPageCommand: (command: PageCommand) => void;
 
@@ -44,13 +42,9 @@ function connect(retryMs = FIRST_RETRY_MS) {
       enter({ phase: "open", socket });
     },
     onMessage(message) {
-      if (message.type === "overview") {
-        const before = useView.getState();
-        showTopics(message, first);
-        const stale = STALE_NAMES.filter(
-          (name) => !first && message[`${name}_revision`] !== before[`${name}_revision`],
-        );
-        markStale(stale);
+      if (message.type === "state") {
+        showTopics(message.topics, first);
+        markStale(message.stale);
         first = false;
       } else onPageCommand(message);
     },

@@ -1,7 +1,9 @@
 // The host's word that something which the page fetches has changed. It passes through here, so that the code
 // which fetches need not be loaded until a view needs it.
 
-export type StaleName = "policy" | "activity" | "languages" | "board";
+import type { StaleTopic } from "../api/types";
+
+export type StaleName = StaleTopic;
 
 const listeners: ((name: StaleName) => void)[] = [];
 

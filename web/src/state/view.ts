@@ -2,15 +2,13 @@
 import { create } from "zustand";
 import { useShallow } from "zustand/react/shallow";
 import { call } from "../api/http";
-import type { Overview } from "../api/types";
+import type { Topics } from "../api/types";
 import { visit } from "./device";
 import { mayTakeOver, storedLastPane, storeLastPane, trackLastPane, type LastPane } from "./lastPane";
 import { attempt, dismiss, toast } from "./notices";
 import { follow, settle, type Place } from "./place";
 import { share } from "./share";
 import { afterTyping, isTyping } from "./typing";
-
-type Topics = Omit<Overview, "type">;
 
 export interface View extends Topics, Place {
   /** Whether the host's state has come. Until then the topics are absent or empty, and nothing that reads them is rendered. */
@@ -30,14 +28,34 @@ export interface View extends Topics, Place {
 const TRAIL_LENGTH = 200;
 const PLACE_KEY = "covey.place";
 const NO_KEYBOARD_NOTICE = "no pane has the keyboard";
-// An overview follows its call within milliseconds. This only ends the wait for something that was undone meanwhile.
+// The state follows its call within milliseconds. This only ends the wait for something that was undone meanwhile.
 const ARRIVAL_MS = 5000;
 
-const nothingYet: Partial<View> = {
+// A paired device is not sent the topics that it has no right to. Every page is sent the settings.
+const emptyTopics: Omit<Topics, "settings"> = {
   workspaces: [],
   panes: [],
+  closed: [],
   approvals: [],
+  agents: [],
+  teams: {},
+  alert: null,
+  light_until: 0,
+  settings_problem: null,
+  rooms: [],
+  tables: [],
+  git: [],
   machines: [],
+  tmux: [],
+  herdr: [],
+  actions: {},
+  devices: [],
+  device: null,
+  home: "",
+};
+
+const nothingYet: Partial<View> = {
+  ...emptyTopics,
   loaded: false,
   trail: [],
   maximised: [],
@@ -95,7 +113,7 @@ function wishAfter(view: View, next: Topics): Place {
 /** Takes up the topics that the host has sent. Topics and parts of them that have not changed keep their identity. */
 export function showTopics(changed: Partial<Topics>, firstOfConnection: boolean) {
   const view = useView.getState();
-  const shared = share(view, changed);
+  const shared = share(view, firstOfConnection ? { ...emptyTopics, ...changed } : changed);
   const next = { ...view, ...shared };
   const wish = wishAfter(view, next);
   const later = view.loaded && wish !== view && isTyping();

@@ -99,7 +99,7 @@ class Card:
 
     @cached_property
     def shown_detail(self) -> str:
-        """It can be long, and every overview has it."""
+        """It can be long, and each change to the cards sends it."""
         return spelled_out(self.detail)
 
     def choice(self, name: str) -> Choice:

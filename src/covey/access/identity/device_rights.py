@@ -42,28 +42,6 @@ def may_act(right: Right, *arguments: str) -> DeviceRule:
     return DeviceRule((right,), frozenset(arguments))
 
 
-# By method and path. One that ends in a slash stands for all beneath it. Tools and messages are then checked in turn.
-ROUTES: dict[str, Needs] = {
-    "POST /api/tools/": (),
-    "GET /api/ws": (),
-    "POST /api/upload": ("type",),
-    "GET /api/upload": ("watch",),
-}
-
-# By type; `input` is a binary frame of keys. `fit` is absent, so no device ever sets a pane's size.
-MESSAGES: dict[str, Needs] = {
-    "drawn": (),
-    "looking": (),
-    "watch": ("watch",),
-    "seen": ("watch",),
-    "input": ("type",),
-}
-
-
-def route_needs(method: str, path: str) -> Needs | None:
-    return ROUTES.get(f"{method} {path}", ROUTES.get(f"{method} {path.rpartition('/')[0]}/"))
-
-
 def refusal(rights: Collection[Right], needs: Needs | None, what: str) -> str | None:
     """`what` follows the word "cannot"."""
     if needs is None:

@@ -1,6 +1,5 @@
 """The policy in force: what `config.toml` says, as far as the owner has confirmed it, and the remembered pairs."""
 
-import time
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -27,13 +26,6 @@ class Policy:
     ) -> None:
         self.settings, self.edits, self.pairs, self.governed = settings, edits, pairs, governed
         self.grants = Grants()
-        self.revision = time.time_ns() // 1000
-        """It grows, across hosts too, whenever what `covey policy` shows may have changed."""
-        for signal in settings.changed, pairs.changed, self.grants.changed:
-            signal.connect(self._count)
-
-    def _count(self) -> None:
-        self.revision += 1
 
     def decide(self, tool: str, group: Group, risk: Risk = _NO_RISK, remembered: bool = False) -> Rule:
         return rules.decide(self.edits.powers, tool, group, risk, remembered)

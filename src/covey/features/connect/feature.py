@@ -5,6 +5,8 @@ import os
 from covey.access.activity import Activity
 from covey.agents.catalog import Catalog
 from covey.api.feature import Feature
+from covey.features.connect import topics
+from covey.features.connect.installed_agents import InstalledAgents
 from covey.features.connect.last_calls import LastCalls
 from covey.features.connect.tools.connect import ConnectAgent, Installations, ListAgents
 from covey.home import COMMAND, Home
@@ -19,4 +21,9 @@ def _connect(activity: Activity, last_calls: LastCalls) -> None:
     activity.called.connect(last_calls.note)
 
 
-FEATURE = Feature(services=[_installations, LastCalls], tools=[ConnectAgent, ListAgents], connect=_connect)
+FEATURE = Feature(
+    services=[_installations, LastCalls, InstalledAgents],
+    tools=[ConnectAgent, ListAgents],
+    connect=_connect,
+    topics=[topics.AGENTS],
+)

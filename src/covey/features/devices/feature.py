@@ -1,7 +1,10 @@
 """Paired devices, such as a phone, and holding each to its rights."""
 
 from covey.api.feature import Feature
+from covey.features.devices import topics
 from covey.features.devices.middleware import DeviceMiddleware
 from covey.features.devices.tools.pair import ManageDevices, PairDevice
 
-FEATURE = Feature(services=[DeviceMiddleware], tools=[ManageDevices, PairDevice])
+FEATURE = Feature(
+    services=[DeviceMiddleware], tools=[ManageDevices, PairDevice], topics=[topics.DEVICES, topics.DEVICE]
+)

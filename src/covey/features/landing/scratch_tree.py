@@ -14,9 +14,9 @@ from covey.base import kill_with_host
 from covey.base.errors import CoveyError
 from covey.features.landing import scratch_environment
 from covey.features.landing.scratch_folders import ScratchFolders
-from covey.features.worktrees.worktrees import FOLDER, Worktree
+from covey.features.worktrees.worktrees import Worktree
 from covey.git import copier, interruptible
-from covey.git.checkout import Checkout
+from covey.git.checkout import WORKTREES_FOLDER, Checkout
 from covey.git.drivers import with_owners_filters
 from covey.git.program import Git, off_loop, shown
 from covey.git.relocation import Relocation
@@ -181,7 +181,9 @@ def _relocation(worktree: Worktree, checkout: Checkout, top: str, parts: list[st
 async def _copy_dependencies(worktree: Worktree, relocation: Relocation, folder: str) -> None:
     if not relocation.copied:
         return
-    command = copier.command(os.path.join(folder, "plan"), relocation, [os.path.join(worktree.folder, FOLDER)])
+    command = copier.command(
+        os.path.join(folder, "plan"), relocation, [os.path.join(worktree.folder, WORKTREES_FOLDER)]
+    )
     ran = await kill_with_host.run(command, folder, os.environ)
     if ran.code:
         raise CoveyError(

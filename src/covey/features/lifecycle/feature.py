@@ -1,9 +1,8 @@
 """Starting, stopping and restarting the host, and signing a browser in."""
 
 from covey.api.feature import Feature
-from covey.api.lifecycle import HostLifecycle
 from covey.base.signals import background
-from covey.features.lifecycle.tools.host import Lifecycle, Restart, Start, Stop, Url
+from covey.features.lifecycle.tools.host import Restart, Start, Stop, Url
 from covey.features.panes.starter import PaneStarter
 from covey.keeper.link import KeeperLink
 from covey.workspace.closing import Closer
@@ -15,8 +14,4 @@ def _resume(keeper: KeeperLink, closer: Closer, starter: PaneStarter) -> None:
         background(closer.wake_dormant(starter.relaunch))
 
 
-def _lifecycle(lifecycle: HostLifecycle) -> Lifecycle:
-    return lifecycle
-
-
-FEATURE = Feature(services=[_lifecycle], tools=[Restart, Start, Stop, Url], resume=_resume)
+FEATURE = Feature(tools=[Restart, Start, Stop, Url], resume=_resume)

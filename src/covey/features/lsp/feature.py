@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from covey.api.feature import Feature
+from covey.features.lsp import topics
 from covey.features.lsp.definitions import Languages
 from covey.features.lsp.pool import Pool
 from covey.features.lsp.positions import CodePositions
@@ -28,4 +29,5 @@ FEATURE = Feature(
     services=[_languages, ServerPrograms, stored_trust, Pool, LanguageServers, CodePositions],
     tools=[Lsp, LspRename, ManageLanguages],
     connect=_connect,
+    topics=[topics.LANGUAGES],
 )

@@ -3,12 +3,11 @@
 import asyncio
 import os
 from collections import defaultdict
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cache
 
 from covey.access.approvals.trust import Trust
 from covey.base.errors import CoveyError
-from covey.base.signals import Signal
 from covey.features.lsp.definitions import Languages
 from covey.features.lsp.pool import Pool, ServerLaunch
 from covey.features.lsp.programs import ServerPrograms, apart_from, recipe
@@ -38,13 +37,6 @@ class LanguageServers:
     pool: Pool
     workspaces: Workspaces
     settings: SettingsFile
-    changed: Signal[()] = field(default_factory=Signal[()])
-    revision: int = 0
-    """It changes whenever `languages` would answer differently."""
-
-    def count_change(self) -> None:
-        self.revision += 1
-        self.changed.emit()
 
     def project(self, path: str) -> Project:
         """That of a file, given by its real path."""

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from covey import wire
 from covey.base.errors import CoveyError, UsageError
 from covey.base.signals import background
-from covey.features.machines.protocol import one_line
+from covey.base.text import one_line
 
 ASK, ANSWER, FAILURE, CANCEL, PROGRESS, TELL = range(6)
 _HEAD = struct.Struct(">I12s")

@@ -1,16 +1,21 @@
 """Other machines: links over `ssh`, and their panes, cards and mail as if they were here."""
 
 from covey.api.feature import Feature
+from covey.features.machines import topics
 from covey.features.machines.device_revocation import DeviceRevocation
 from covey.features.machines.dialer import Dialer
+from covey.features.machines.link_server import LinkServer
 from covey.features.machines.machines import Machines
 from covey.features.machines.mail_receiver import RemoteMailReceiver
 from covey.features.machines.outbox import Outbox
+from covey.features.machines.page_proxy import RemotePageServer
 from covey.features.machines.page_tunnels import Tunnels
 from covey.features.machines.remote_speakers import RemoteSpeakerClient, RemoteSpeakerServer
 from covey.features.machines.remote_state import RemoteState
 from covey.features.machines.routing import Router
+from covey.features.machines.snapshots import SnapshotFormat
 from covey.features.machines.tools.machine import ManageMachines, Ssh
+from covey.features.machines.uploads import MachineUploads
 from covey.features.rooms.rooms import Rooms
 from covey.keeper.link import KeeperLink
 from covey.workspace.workspaces import Workspaces
@@ -40,8 +45,13 @@ FEATURE = Feature(
         Tunnels,
         RemoteMailReceiver,
         DeviceRevocation,
+        RemotePageServer,
+        LinkServer,
+        MachineUploads,
+        SnapshotFormat,
     ],
     tools=[ManageMachines, Ssh],
     connect=_connect,
     resume=_resume,
+    topics=[topics.MACHINES],
 )

@@ -2,57 +2,60 @@
 
 import asyncio
 import os
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, field
 
 from covey import __version__, wire
 from covey.api.answer import Answer
+from covey.api.disconnects import HungUp
 from covey.api.dispatch import Dispatch
 from covey.api.page_commands import PageCommand, PageCommands, RunAction
 from covey.api.streaming import StreamedResult
 from covey.api.tool import Call
+from covey.api.topic_values import TopicValues
+from covey.api.topics import AnyTopic, StaleTopic
 from covey.base.errors import CoveyError
 from covey.base.signals import Throttle
 from covey.features.machines.channel import Breach, Channel, Heard, check_answer
 from covey.features.machines.machines import Machine, Machines
 from covey.features.machines.numbering import Numbering
-from covey.features.machines.protocol import MARK, Greeting, Hello, Invocation, Reply, Sequel, Stored
+from covey.features.machines.protocol import MARK, Greeting, Hello, Invocation, Reply, Sequel
+from covey.features.machines.snapshots import SnapshotFormat
 from covey.features.panes.starter import PaneStarter
+from covey.features.uploads.uploads import MAX_UPLOAD
 from covey.features.waiting.tools.wait import Wait
 from covey.server.cli.arguments import CommandLine, parse
-from covey.server.disconnects import HungUp
-from covey.server.http.uploads import MAX_UPLOAD, Uploads
-from covey.server.page.overview import Overviews
-from covey.server.page.pages import Pages
 from covey.server.socket.connection import Connection
 from covey.workspace.closing import Closer
 
-# The near host reads and checks each overview whole, so it gets fewer than a page does.
-OVERVIEW_DELAY = 0.05
+# The near host reads and checks each snapshot whole, so it gets fewer than a page does.
+SNAPSHOT_DELAY = 0.05
 
 
 @dataclass
 class LinkServer:
+    """Serves the machines that reach this one: answers their calls, and sends them its topics."""
+
     machines: Machines
     dispatch: Dispatch
-    overviews: Overviews
-    pages: Pages
-    stage: PageCommands
+    topics: TopicValues
+    snapshots: SnapshotFormat
+    page_commands: PageCommands
     closer: Closer
     starter: PaneStarter
-    uploads: Uploads
     _starting: set[Machine] = field(default_factory=set, init=False)
     _last: bytes = field(default=b"", init=False)
-    _stale: bool = field(default=False, init=False)
+    _changed: set[AnyTopic] = field(default_factory=set, init=False)
 
     def __post_init__(self) -> None:
         self._later = Throttle(self._publish)
-        self.machines.from_near.questions |= {"ready": self._ready, "call": self._call, "upload": self._upload}
-        self.pages.stirred.connect(self._stirred)
-        self.stage.cued.connect(self._cue)
+        self.machines.from_near.questions |= {"ready": self._ready, "call": self._call}
+        self.topics.changed.connect(self._note)
+        self.page_commands.cued.connect(self._forward)
 
     async def serve(self, connection: Connection, call: Call) -> None:
-        """Whoever holds a relay says who each caller is, so it must be the owner's."""
+        """Serve one link. Whoever holds a relay says who each caller is, so it must be the owner's."""
         if not call.caller.is_owner:
             raise CoveyError(f"Only the owner can link a machine, and this call is from {call.caller.name}.")
         connection.send(wire.RELAY)
@@ -66,12 +69,15 @@ class LinkServer:
                 await channel.refuse(error)
                 raise
             machine.numbered_as = Numbering(hello.your_number, hello.your_name)
-            (self._starting.add if hello.start else self._starting.discard)(machine)
-            self.stage.links += 1
+            if hello.start:
+                self._starting.add(machine)
+            else:
+                self._starting.discard(machine)
+            self.page_commands.links += 1
             try:
                 await self.machines.serve(machine, channel)
             finally:
-                self.stage.links -= 1
+                self.page_commands.links -= 1
         raise HungUp
 
     async def _ready(self, machine: Machine, heard: Heard) -> bytes:
@@ -79,39 +85,51 @@ class LinkServer:
             if not list(self.starter.workspaces):
                 self.starter.workspaces.open(os.path.realpath(os.path.expanduser("~")), {})
             await asyncio.shield(self.closer.wake_dormant(self.starter.relaunch))
+        await self.topics.prepare()
         self.machines.mark(machine, "connected")
         self._last = b""
+        self._changed.update(self.snapshots.stale_topics)
         self._publish()
         return b""
 
     def _linked(self) -> list[Machine]:
         return [one for one in self.machines if one.target is None and one.state == "connected"]
 
-    def _stirred(self) -> None:
-        if self.stage.links:
-            self._stale = True
-            self._later.ask(OVERVIEW_DELAY)
+    def _note(self, topics: Collection[AnyTopic]) -> None:
+        if not self.page_commands.links:
+            return
+        self._changed.update(
+            one for one in topics if one in self.snapshots.crossings or one in self.snapshots.stale_topics
+        )
+        if self._changed:
+            self._later.ask(SNAPSHOT_DELAY)
 
     def _publish(self) -> None:
         self._later.cancel()
-        self._stale, body = False, self.overviews.sight().packed()
-        if body != self._last:
+        stale = [topic for topic in self._changed if isinstance(topic, StaleTopic)]
+        self._changed.clear()
+        body = self.snapshots.pack({topic: self.topics.for_link(topic) for topic in self.snapshots.crossings}, stale)
+        if stale or body != self._last:
             self._last = body
             for machine in self._linked():
                 machine.tell("overview", body)
 
     def _catch_up(self) -> None:
-        """Before saying anything about a pane that the near end may not have heard of."""
-        if self._stale:
+        """Send any change now, before saying anything about a pane that the near end may not have heard of."""
+        if self._changed:
             self._publish()
 
-    def _cue(self, cue: PageCommand) -> None:
-        for machine in self._linked() if not isinstance(cue, RunAction) else ():
+    def _forward(self, command: PageCommand) -> None:
+        if isinstance(command, RunAction):
+            return
+        for machine in self._linked():
             self._catch_up()
-            machine.tell("cue", cue.model_dump_json().encode())
+            machine.tell("cue", command.model_dump_json().encode())
 
     async def _call(self, machine: Machine, heard: Heard) -> bytes:
-        asked, channel, numbering = Invocation.model_validate_json(heard.body), machine.channel, machine.numbered_as
+        asked = Invocation.model_validate_json(heard.body)
+        channel = machine.channel
+        numbering = machine.numbered_as
 
         def on_loss(command: list[str]) -> None:
             if channel and command[0] == Wait.name:
@@ -133,7 +151,3 @@ class LinkServer:
         fields.pop("notice", None)
         self._catch_up()
         return Reply(plain=answer.forwarded(), fields=fields, exit_code=result.exit_code()).packed()
-
-    async def _upload(self, machine: Machine, heard: Heard) -> bytes:
-        name, _, data = heard.body.partition(b"\0")
-        return Stored(path=await self.uploads.store(name.decode(), data)).packed()

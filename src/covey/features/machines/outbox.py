@@ -10,12 +10,14 @@ from covey.base.backoff import Backoff
 from covey.base.errors import CoveyError, StorageError, UsageError
 from covey.base.retry import retry_write, retrying_writes
 from covey.base.signals import Signal, background, until
+from covey.base.text import one_line
 from covey.features.machines.machines import Machine, Machines, known_as
-from covey.features.machines.protocol import Letter, LetterReceipt, one_line
+from covey.features.machines.protocol import Letter, LetterReceipt
 from covey.features.machines.routing import Router
 from covey.features.rooms.mail import Mail
 from covey.features.rooms.messages import Message, MessageHistory, Sender
 from covey.features.rooms.presence import Presence
+from covey.features.rooms.remote_mail import RemoteMail, RemoteReader
 from covey.features.rooms.tools.wake import Wake
 
 RECEIPT_SECONDS = 10.0
@@ -24,7 +26,9 @@ FIRST_RETRY, SLOWEST_RETRY = 0.01, 5.0
 log = logging.getLogger(__name__)
 
 
-class Outbox:
+class Outbox(RemoteMail):
+    """Carries mail to other machines, and keeps it while their links are down."""
+
     def __init__(
         self,
         machines: Machines,
@@ -43,8 +47,7 @@ class Outbox:
         machines.removed.connect(retrying_writes(self._give_up))
         mail.arrived.connect(self._arrived)
 
-    def locate(self, call: Call, to: str) -> tuple[Machine, str] | None:
-        """The machine that an address is on, if it is another, and the address there."""
+    def locate(self, call: Call, to: str) -> RemoteReader | None:
         machine, address = self._router.locate_pane(to)
         if machine is None:
             return None
@@ -52,19 +55,18 @@ class Outbox:
             raise CoveyError("Mail from another machine is not passed on to a third.")
         if address is None:
             raise UsageError(f"Name the reader too, as in {machine.name}:claude-1.")
-        return machine, str(address)
+        return RemoteReader(machine.name, machine.key, str(address))
 
-    def ask_to_wake(self, call: Call, machine: Machine, number: int) -> str | None:
-        """Returns why not, if this machine's policy forbids it."""
+    def ask_to_wake(self, call: Call, reader: RemoteReader, number: int) -> str | None:
         refusal = self._policy.refusal(call.caller, "wake", Group.ACTING)
         if device := call.caller.device:
             refusal = device_rights.refusal(device.rights, Wake.for_devices[0].needs, "use `wake`")
         if refusal is None:
-            self._mail.mark(machine.key, [number], "wanted")
+            self._mail.mark(reader.inbox, [number], "wanted")
         return refusal
 
-    async def receipt(self, machine: Machine, number: int, seconds: float) -> str:
-        """What to tell a sender that is still there. Raises CoveyError if its message was refused."""
+    async def receipt(self, reader: RemoteReader, number: int, seconds: float) -> str:
+        machine = self._machines.named(reader.machine)
 
         def settled() -> bool:
             return number not in self._mail.unread(machine.key)

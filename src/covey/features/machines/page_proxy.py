@@ -1,23 +1,24 @@
 """The far end of a page on another machine. To this host it is one more open page."""
 
 import asyncio
-import json
 
 from starlette.types import Message
 from starlette.websockets import WebSocket
 
 from covey.access.identity.callers import Caller
+from covey.api.open_page import PageServer
 from covey.base.signals import background
 from covey.features.machines.channel import Channel, Heard
 from covey.features.machines.machines import Machine, Machines
 from covey.features.machines.protocol import Who
-from covey.server.page.pages import Pages
 
 _CLOSED = {"type": "websocket.disconnect", "code": 1000}
 
 
 class RemotePageServer:
-    def __init__(self, machines: Machines, pages: Pages) -> None:
+    """Serves each page that is open on a machine which reaches this one."""
+
+    def __init__(self, machines: Machines, pages: PageServer) -> None:
         self._pages = pages
         self._open: dict[tuple[Machine, int], asyncio.Queue[Message]] = {}
         machines.from_near.notes |= {"page-opened": self._opened, "page": self._hear, "keys": self._hear}
@@ -26,7 +27,8 @@ class RemotePageServer:
 
     def _opened(self, machine: Machine, heard: Heard) -> None:
         caller = machine.caller(Who.model_validate_json(heard.body) if heard.body else None)
-        self._close(key := (machine, heard.number))
+        key = machine, heard.number
+        self._close(key)
         if machine.channel and caller.acts_for_owner:
             self._open[key] = self._serve(machine.channel, heard.number, caller)
 
@@ -40,13 +42,15 @@ class RemotePageServer:
             if (frame := message.get("bytes")) is not None:
                 channel.tell("frame", frame, number)
                 await channel.drained()
-            # Overviews and cues cross once for the whole link. A complaint about its own keys is this page's alone.
-            elif (text := message.get("text") or "").startswith('{"type":"notice"') and not json.loads(text)["sender"]:
+            # State and commands cross once for the whole link, so the only text is a complaint about its own keys.
+            elif text := message.get("text"):
                 channel.tell("notice", text.encode(), number)
 
         incoming: asyncio.Queue[Message] = asyncio.Queue()
         incoming.put_nowait({"type": "websocket.connect"})
-        background(self._pages.serve(WebSocket({"type": "websocket", "caller": caller}, incoming.get, send), lent=True))
+        background(
+            self._pages.serve(WebSocket({"type": "websocket", "caller": caller}, incoming.get, send), remote=True)
+        )
         return incoming
 
     def _close(self, key: tuple[Machine, int]) -> None:

@@ -2,34 +2,36 @@
 
 import itertools
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 
 from pydantic import BaseModel, TypeAdapter
 
 from covey.access.approvals.cards import spelled_out
-from covey.access.identity.callers import Caller
+from covey.api import page_messages as messages
+from covey.api.open_page import OpenPage, PageTunnel, PageTunnels
 from covey.api.page_commands import PageCommands, ShowNotice, ShowPane
-from covey.base.signals import Signal
+from covey.base.text import one_line
 from covey.features.machines.channel import Breach, Heard
 from covey.features.machines.machines import Machine, Machines, who_is
 from covey.features.machines.numbering import there
-from covey.features.machines.protocol import one_line
 from covey.features.machines.routing import Router
 from covey.features.notifications.alerts import Alerts
-from covey.server.page import messages
-from covey.server.page.feed import Feed
 from covey.terminal.terminal import MAX_SIZE
 
 # Several times what a host that waits for the page to draw can have outstanding.
 MAX_UNDRAWN = 48 << 20
 
 
-class Tunnel:
-    """One page's. It remembers what the page asked for, and asks again on each new link."""
+class Tunnel(PageTunnel):
+    """One page's tunnel. It remembers what the page asked for, and asks again on each new link."""
 
-    def __init__(self, number: int, page: Feed, caller: Caller, machines: Machines) -> None:
-        self._who = who_is(caller)
-        self.number, self.page, self._machines = number, page, machines
+    def __init__(self, number: int, page: OpenPage, machines: Machines) -> None:
+        self.number = number
+        self.page = page
+        self._who = who_is(page.caller)
+        self._machines = machines
         self._looking: messages.Looking | None = None
         self._watches: dict[int, messages.Watch] = {}
         self._fits: dict[int, messages.Fit] = {}
@@ -48,7 +50,7 @@ class Tunnel:
             self._say(machine, message, pane=there(message.pane))
 
     def type(self, pane: int, data: bytes) -> None:
-        """Keys for a link that is down are dropped: delivered later, they could answer a different question."""
+        """Send keys, or drop them if the link is down: delivered later, they could answer a different question."""
         if (machine := self._machines.holding(pane)) and machine.state == "connected":
             machine.tell("keys", messages.INPUT.pack(there(pane)) + data, self.number)
 
@@ -86,43 +88,45 @@ class Tunnel:
         self.page.pass_on(messages.OUTPUT.pack(kind, machine.numbering.id(pane)) + frame[messages.OUTPUT.size :])
 
     def drawn(self, size: int) -> None:
-        """The page gives one count for all. Which machine gets it first does not matter, as the sums come out."""
+        """Share out the page's one count. Which machine gets it first does not matter, as the sums come out."""
         for machine, undrawn in self._undrawn.items():
             if (share := min(size, undrawn)) > 0:
-                self._undrawn[machine], size = undrawn - share, size - share
+                self._undrawn[machine] = undrawn - share
+                size -= share
                 self._say(machine, messages.Drawn(type="drawn", bytes=share))
 
 
-class Tunnels:
-    def __init__(self, machines: Machines, router: Router, stage: PageCommands, alerts: Alerts) -> None:
-        self.cued: Signal[ShowPane | ShowNotice, list[Feed]] = Signal()
-        """A cue for some of the pages."""
-        self._machines, self._router, self._stage, self._alerts = machines, router, stage, alerts
+class Tunnels(PageTunnels):
+    """The tunnels of all open pages, and the frames and commands that come back through them."""
+
+    def __init__(self, machines: Machines, router: Router, page_commands: PageCommands, alerts: Alerts) -> None:
+        self._machines = machines
+        self._router = router
+        self._page_commands = page_commands
+        self._alerts = alerts
         self._open: dict[int, Tunnel] = {}
         self._numbers = itertools.count(1)
-        machines.from_far.notes |= {"frame": self._frame, "notice": self._complaint, "cue": self._cue}
+        machines.from_far.notes |= {"frame": self._frame, "notice": self._complaint, "cue": self._command}
         machines.linked.connect(self._resume)
 
-    def open(self, page: Feed, caller: Caller) -> None:
-        tunnel = Tunnel(next(self._numbers), page, caller, self._machines)
+    @contextmanager
+    def tunnel(self, page: OpenPage) -> Iterator[Tunnel]:
+        tunnel = Tunnel(next(self._numbers), page, self._machines)
         self._open[tunnel.number] = tunnel
-        for machine in self._machines.far():
-            if machine.state == "connected":
-                tunnel.resume(machine)
-
-    def of(self, page: Feed) -> Tunnel | None:
-        """A page that is itself on another machine has none."""
-        return next((tunnel for tunnel in self._open.values() if tunnel.page is page), None)
-
-    def close(self, page: Feed) -> None:
-        if tunnel := self.of(page):
+        try:
+            for machine in self._machines.far():
+                if machine.state == "connected":
+                    tunnel.resume(machine)
+            yield tunnel
+        finally:
             del self._open[tunnel.number]
             for machine in self._machines.far():
                 machine.tell("page-closed", number=tunnel.number)
 
     def _resume(self, machine: Machine) -> None:
-        for tunnel in self._open.values() if machine.target else ():
-            tunnel.resume(machine)
+        if machine.target:
+            for tunnel in self._open.values():
+                tunnel.resume(machine)
 
     def _frame(self, machine: Machine, heard: Heard) -> None:
         if tunnel := self._open.get(heard.number):
@@ -130,24 +134,29 @@ class Tunnels:
 
     def _complaint(self, machine: Machine, heard: Heard) -> None:
         if tunnel := self._open.get(heard.number):
-            tunnel.page.say("notice", _signed(machine, ShowNotice.model_validate_json(heard.body)).model_dump_json())
+            tunnel.page.complain(_signed(machine, ShowNotice.model_validate_json(heard.body)))
 
-    def _cue(self, machine: Machine, heard: Heard) -> None:
-        cue = _cues().validate_json(heard.body)
-        if isinstance(cue, ShowPane):
+    def _command(self, machine: Machine, heard: Heard) -> None:
+        command = _commands().validate_json(heard.body)
+        if isinstance(command, ShowPane):
             # Unasked, a machine may rearrange only a page that already shows it, and never moves the keyboard.
             asked = self._router.showing[machine] > 0
-            shown = machine.numbering.apply(cue, tame=True).model_copy(update={"keyboard": cue.keyboard and asked})
-            self.cued.emit(shown, [one.page for one in self._open.values() if asked or one.looks_at(machine)])
-        elif self._stage.audience:
-            self.cued.emit(_signed(machine, cue), [one.page for one in self._open.values()])
+            shown = machine.numbering.apply(command, tame=True).model_copy(
+                update={"keyboard": command.keyboard and asked}
+            )
+            for tunnel in self._open.values():
+                if asked or tunnel.looks_at(machine):
+                    tunnel.page.command(shown)
+        elif self._page_commands.audience:
+            for tunnel in self._open.values():
+                tunnel.page.command(_signed(machine, command))
         else:
-            notice = _signed(machine, cue)
+            notice = _signed(machine, command)
             self._alerts.tell_desktop(notice.sender or machine.name, notice.text)
 
 
 @cache
-def _cues() -> TypeAdapter[ShowPane | ShowNotice]:
+def _commands() -> TypeAdapter[ShowPane | ShowNotice]:
     return TypeAdapter(ShowPane | ShowNotice)
 
 

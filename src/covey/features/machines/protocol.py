@@ -13,16 +13,11 @@ from typing import Annotated, Any
 from pydantic import BaseModel, Field
 
 from covey.access.identity.device_rights import Right
-from covey.base.text import printable
 
 MARK = b"\0covey link\n"
 """Whatever comes before it is from a shell's start-up files."""
 Short = Annotated[str, Field(max_length=300)]
 Number = Annotated[int, Field(ge=0, lt=1 << 53)]
-
-
-def one_line(text: str, length: int = 600) -> str:
-    return printable(" ".join(text[: 4 * length].split()))[:length]
 
 
 class LinkMessage(BaseModel):

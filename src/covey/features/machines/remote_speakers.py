@@ -10,11 +10,11 @@ from covey.agents.detect.watchers import Watchers
 from covey.api.tool import Call
 from covey.base.errors import CoveyError
 from covey.base.signals import until
-from covey.base.text import printable
+from covey.base.text import one_line, printable
 from covey.features.machines.channel import Heard, LinkDown
 from covey.features.machines.machines import Machine, Machines, known_as, who_is
 from covey.features.machines.numbering import there
-from covey.features.machines.protocol import Floor, LinkMessage, SeatOffered, SeatWanted, one_line
+from covey.features.machines.protocol import Floor, LinkMessage, SeatOffered, SeatWanted
 from covey.features.machines.routing import Router
 from covey.features.rooms.messages import MAX_TEXT, clipped
 from covey.features.round_tables.rules import Seat, Table

@@ -20,12 +20,12 @@ from covey.api.tool import AnyTool, Call
 from covey.base.errors import WAIT_RAN_OUT, CoveyError, UsageError
 from covey.base.ids import IdKind
 from covey.base.signals import Signal
-from covey.base.text import printable
+from covey.base.text import one_line, printable
 from covey.features.machines import ssh
 from covey.features.machines.channel import LinkDown
 from covey.features.machines.machines import RESERVED, Machine, Machines, who_is
 from covey.features.machines.numbering import there
-from covey.features.machines.protocol import Invocation, Reply, Sequel, one_line
+from covey.features.machines.protocol import Invocation, Reply, Sequel
 from covey.features.panes.tools.attach import Attach
 from covey.features.panes.tools.launch import Executable
 from covey.workspace.programs import Program

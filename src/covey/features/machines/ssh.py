@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from covey import __version__
 from covey.base.errors import UsageError
-from covey.features.machines.protocol import one_line
+from covey.base.text import one_line
 
 # ssh puts the user and the host into a ProxyCommand as they are, and decodes `%` in a URI's user. So neither may begin
 # with a dash, and `%` stands only before an IPv6 zone.

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from covey.access.approvals.queue import Approvals
 from covey.agents.detect.attention import Attention, AttentionMoment
-from covey.api.audience import Audience
+from covey.api.audience import Audience, InView
 from covey.api.lifecycle import HostUrl
 from covey.api.page_commands import PageCommands
 from covey.base.redact import redact
@@ -154,7 +154,7 @@ class Alerts:
                     pane = caller.pane.id if caller.pane else None
                     self._raise(key, AlertItem("needs_input", caller.name, pane, approval.card.sentence))
 
-    def _looked(self) -> None:
+    def _looked(self, in_view: InView) -> None:
         """Withdraw what is now in view. A card is in view wherever in the app the person is."""
         for key, item in (self._waiting | self._shown).items():
             if self.in_view(None if key.startswith("approval") else item.pane):

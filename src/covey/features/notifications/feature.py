@@ -2,6 +2,7 @@
 
 from covey.access.approvals.queue import Approvals
 from covey.api.feature import Feature
+from covey.features.notifications import topics
 from covey.features.notifications.alerts import Alerts
 
 
@@ -10,4 +11,4 @@ def _resume(approvals: Approvals) -> None:
     approvals.changed.emit()
 
 
-FEATURE = Feature(services=[Alerts], resume=_resume)
+FEATURE = Feature(services=[Alerts], resume=_resume, topics=[topics.ALERT])

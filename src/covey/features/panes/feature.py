@@ -1,6 +1,9 @@
 """Panes: starting, listing, reading, typing into, attaching to and closing them."""
 
+from covey.agents.delivery.turns import Turns
 from covey.api.feature import Feature
+from covey.api.viewers import Viewers
+from covey.features.panes import topics
 from covey.features.panes.starter import PaneStarter
 from covey.features.panes.tools.attach import Attach
 from covey.features.panes.tools.close import Close
@@ -13,6 +16,15 @@ from covey.features.panes.tools.read import Read
 from covey.features.panes.tools.showing import Action, Focus, Notify, RenamePane
 from covey.features.panes.tools.status import ListPanes, ShowStatus
 from covey.features.panes.views import PaneViews
+from covey.workspace.panes import Panes
+from covey.workspace.workspaces import Workspaces
+
+
+def _connect(views: PaneViews, panes: Panes, workspaces: Workspaces, turns: Turns, viewers: Viewers) -> None:
+    for shown in panes, workspaces, turns, views.tabs, views.watchers, views.settings, views.checkouts:
+        shown.changed.connect(views.changed.emit)
+    viewers.resized.connect(views.changed.emit)
+
 
 FEATURE = Feature(
     services=[PaneStarter, PaneViews],
@@ -34,4 +46,6 @@ FEATURE = Feature(
         ShowStatus,
         Switch,
     ],
+    topics=[topics.PANES, topics.CLOSED, topics.PAGE_ACTIONS],
+    connect=_connect,
 )

@@ -17,10 +17,8 @@ from covey.agents.launch import arguments, asking_mode, headless
 from covey.agents.launch.launcher import Launcher, LaunchRequest
 from covey.base.errors import CoveyError, UsageError
 from covey.features.panes import helpers, resuming
-from covey.features.prompts.tools.prompt import prose_from
-from covey.features.worktrees.create import WorktreeSpec
-from covey.features.worktrees.tools.isolate import Isolation, Isolator
-from covey.features.worktrees.worktrees import Worktree
+from covey.features.panes.isolation import Isolation, MakeWorktree, NewWorktree, PaneIsolator
+from covey.features.panes.prose import prose_from
 from covey.store.settings_file import SettingsFile
 from covey.terminal.shell import startup
 from covey.workspace.environment import default_shell
@@ -59,9 +57,9 @@ class PaneLaunch:
     argv: list[str]
     agent: Agent | None = None
     request: LaunchRequest = field(default_factory=LaunchRequest)
-    blueprint: WorktreeSpec | None = None
-    """The worktree that is still to be made for it."""
-    worktree: Worktree | None = None
+    make_worktree: MakeWorktree | None = None
+    """What makes its worktree, if that is still to be done."""
+    worktree: NewWorktree | None = None
 
     @property
     def skips_approvals(self) -> bool:
@@ -79,7 +77,7 @@ class PaneStarter:
     launcher: Launcher
     queue: TypingQueue
     settings: SettingsFile
-    isolator: Isolator
+    isolator: PaneIsolator
     taking_up: asyncio.Lock = field(default_factory=asyncio.Lock)
     """It is held from the check that a conversation is free until the pane that takes it up is open."""
 
@@ -137,19 +135,19 @@ class PaneStarter:
     async def isolating(self, launch: PaneLaunch, asked: Isolation) -> PaneLaunch:
         """Check that it can have the worktree that it should have. `isolated` makes that."""
         workspace = self.workspaces[launch.record.workspace]
-        blueprint = await self.isolator.plan(workspace, launch.record.cwd, launch.agent is not None, asked)
-        return replace(launch, blueprint=blueprint)
+        make = await self.isolator.plan(workspace, launch.record.cwd, launch.agent is not None, asked)
+        return replace(launch, make_worktree=make)
 
     async def isolated(self, launch: PaneLaunch) -> PaneLaunch:
-        if launch.blueprint is None:
+        if launch.make_worktree is None:
             return launch
-        worktree, request = await self.isolator.make(launch.blueprint), launch.request
-        if request.prompt is not None and (trouble := self.isolator.setups.trouble(worktree)):
-            request = replace(
-                request, prompt=f"{request.prompt.rstrip()}\n\n[Covey: this is a new worktree. {trouble}] "
-            )
-        record = replace(launch.record, cwd=os.path.normpath(os.path.join(worktree.path, launch.blueprint.within)))
-        return replace(launch, record=record, request=request, blueprint=None, worktree=worktree)
+        worktree = await launch.make_worktree()
+        request = launch.request
+        if request.prompt is not None and worktree.trouble:
+            note = f"[Covey: this is a new worktree. {worktree.trouble}]"
+            request = replace(request, prompt=f"{request.prompt.rstrip()}\n\n{note} ")
+        record = replace(launch.record, cwd=worktree.cwd)
+        return replace(launch, record=record, request=request, make_worktree=None, worktree=worktree)
 
     def _introduced(self, request: LaunchRequest, record: PaneRecord, handle: str) -> LaunchRequest:
         if request.prompt is None or record.started_by is None:

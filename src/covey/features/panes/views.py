@@ -1,18 +1,17 @@
 """Build the views of panes."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, field
+from typing import Protocol, TypedDict
 
 from covey.agents.delivery.queue import TypingQueue
+from covey.agents.delivery.turns import Turn
 from covey.agents.detect.attention import ANSWER_LENGTH, Attention
 from covey.agents.detect.watchers import Watchers
-from covey.api.views import PaneView, QueuedPrompt, SubagentView
+from covey.api.views import Arrival, Held, PaneView, QueuedPrompt, SubagentView
 from covey.base.redact import mask, mask_prose
-from covey.features.rooms.messages import COVEY
-from covey.features.rooms.views import RoomViews
-from covey.features.rooms.waking import NOTICE
-from covey.git.current_branch import branch_of
+from covey.base.signals import Signal
+from covey.git.current_branch import FolderCheckouts
 from covey.store.settings_file import SettingsFile
 from covey.workspace.pane import Pane, Tile
 from covey.workspace.tabs import Tabs
@@ -20,22 +19,55 @@ from covey.workspace.tabs import Tabs
 LAST_LINE_LENGTH = 120
 
 
+def folders_of(tiles: Iterable[Tile]) -> set[str]:
+    return {tile.record.cwd for tile in tiles}
+
+
+class MailFields(TypedDict):
+    """The fields of a pane's view that are about its room and its mail."""
+
+    room: str | None
+    unread: int
+    held: Held | None
+    arrival: Arrival | None
+
+
+class PaneMail(Protocol):
+    """The extension point through which rooms add to the view of a pane."""
+
+    changed: Signal[()]
+
+    def of_pane(self, pane: Pane, for_owner: bool) -> MailFields: ...
+
+    def announces_mail(self, turn: Turn) -> bool:
+        """Whether a turn is Covey's own notice of mail."""
+
+
 @dataclass
 class PaneViews:
+    """Builds the views of panes."""
+
     watchers: Watchers
     queue: TypingQueue
     attention: Attention
     tabs: Tabs
-    rooms: RoomViews
+    mail: PaneMail
     settings: SettingsFile
+    checkouts: FolderCheckouts
+    changed: Signal[()] = field(default_factory=Signal[()])
+    """Something in a pane's view may have changed, other than its mail."""
+
+    async def read_branches(self, tiles: Iterable[Tile]) -> None:
+        """Bring these panes' branches up to date. Without this, their views have the last that were known."""
+        await self.checkouts.refreshed(folders_of(tiles))
 
     def panes(self, tiles: Iterable[Tile], redacted: bool = False) -> list[PaneView]:
-        branch = cache(branch_of)
-        return [self._view(tile, branch, redacted) for tile in list(tiles)]
+        return [self._view(tile, redacted) for tile in list(tiles)]
 
-    def _view(self, tile: Tile, branch: Callable[[str], str | None], redacted: bool) -> PaneView:
+    def _view(self, tile: Tile, redacted: bool) -> PaneView:
         terminal = self._terminal(tile, redacted) if isinstance(tile, Pane) else {}
-        record, tab = tile.record, self.tabs.holding(tile.id)
+        record = tile.record
+        tab = self.tabs.holding(tile.id)
         fields = {
             "pane": tile.id,
             "handle": tile.handle,
@@ -45,7 +77,7 @@ class PaneViews:
             "workspace": record.workspace,
             "tab": tab.id if tab else None,
             "cwd": record.cwd,
-            "branch": branch(record.cwd),
+            "branch": self.checkouts.known(record.cwd).branch,
             "target": mask(record.target) if redacted and record.target else record.target,
             "line": record.line,
             "unsaved": record.draft is not None,
@@ -67,7 +99,7 @@ class PaneViews:
         ungated = bool(watcher.agent and watcher.agent.never_asks and not self.settings.current.gate)
         limited = watcher.gauge.usage is not None and watcher.gauge.usage.limited
         return {
-            **self.rooms.of_pane(pane, not redacted),
+            **self.mail.of_pane(pane, not redacted),
             "agent": agent,
             "skips_approvals": watcher.occupant.skips_approvals or ungated,
             "subagents": [SubagentView(id=key, **vars(child)) for key, child in watcher.subagents.running.items()],
@@ -96,7 +128,7 @@ class PaneViews:
                     text=shown(turn.text[: 4 * ANSWER_LENGTH])[:ANSWER_LENGTH],
                     cancellable=turn.typed is None,
                     held_by_chat=turn.held_by_chat,
-                    announces_mail=(turn.sender_key, turn.text) == (COVEY.key, NOTICE),
+                    announces_mail=self.mail.announces_mail(turn),
                 )
                 for turn in self.queue.of(pane)
             ],

@@ -1,11 +1,12 @@
 """Rooms: members, mail, waking, claims on files, tasks and notes."""
 
 from covey.api.feature import Feature
-from covey.features.rooms import wiring
+from covey.features.rooms import http_api, topics, wiring
 from covey.features.rooms.late_results import LateResultMailer
 from covey.features.rooms.messages import MessageHistory
 from covey.features.rooms.notes import Notes
 from covey.features.rooms.presence import Presence
+from covey.features.rooms.prompt_supervisor import RoomPromptSupervisor
 from covey.features.rooms.repeated_sends import RepeatedSends
 from covey.features.rooms.rooms import Rooms
 from covey.features.rooms.roster import Roster
@@ -40,6 +41,7 @@ FEATURE = Feature(
         LateResultMailer,
         Roster,
         RoomViews,
+        RoomPromptSupervisor,
     ],
     tools=[
         Claim,
@@ -66,4 +68,6 @@ FEATURE = Feature(
     ],
     connect=wiring.connect,
     resume=wiring.resume,
+    topics=[topics.ROOMS, topics.BOARD],
+    routes=http_api.ROUTES,
 )

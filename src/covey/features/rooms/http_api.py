@@ -1,33 +1,47 @@
 """The rooms' HTTP API, for scripts and CI. What is posted here always bears a label."""
 
+from collections.abc import Mapping
+
 from starlette.requests import Request
 from starlette.responses import Response
-from starlette.routing import Route
 
 from covey.api.dispatch import Dispatch
+from covey.api.http import HttpRoute, read_object, response
 from covey.api.tool import Call
 from covey.base.errors import UsageError
-from covey.server.http.bodies import read_object, response
-from covey.server.http.gate import ROOMS
 
-_READ, _POST = {"after", "before", "limit", "search"}, {"text", "from", "key"}
+_READ_FIELDS = {"after", "before", "limit", "search"}
+_POST_FIELDS = {"text", "from", "key"}
 
 
-def room_routes(dispatch: Dispatch) -> list[Route]:
-    async def call(request: Request, action: str, given: dict[str, object], known: set[str]) -> Response:
-        if unknown := given.keys() - known:
-            raise UsageError(f"There is no field {min(unknown)[:40]!r} here; use {', '.join(sorted(known)) or 'none'}.")
-        if action == "post":
-            given = {"words": given.pop("text", []), **given, "from": given.get("from") or "script"}
-        arguments = {**given, **request.path_params, "action": action}
-        return response(await dispatch.call(Call(request.scope["caller"]), "room", arguments))
+def _checked(given: Mapping[str, object], known: set[str]) -> dict[str, object]:
+    if unknown := given.keys() - known:
+        raise UsageError(f"There is no field {min(unknown)[:40]!r} here; use {', '.join(sorted(known)) or 'none'}.")
+    return dict(given)
 
-    async def rooms(request: Request) -> Response:
-        return await call(request, "list", dict(request.query_params), set())
 
-    async def room(request: Request) -> Response:
-        if request.method == "POST":
-            return await call(request, "post", await read_object(request), _POST)
-        return await call(request, "read", dict(request.query_params), _READ)
+async def _call(request: Request, dispatch: Dispatch, action: str, given: dict[str, object]) -> Response:
+    arguments = {**given, **request.path_params, "action": action}
+    return response(await dispatch.call(Call(request.scope["caller"]), "room", arguments))
 
-    return [Route(ROOMS, rooms), Route(f"{ROOMS}/{{name}}", room, methods=["GET", "POST"])]
+
+async def _list(request: Request, dispatch: Dispatch) -> Response:
+    return await _call(request, dispatch, "list", _checked(request.query_params, set()))
+
+
+async def _read(request: Request, dispatch: Dispatch) -> Response:
+    return await _call(request, dispatch, "read", _checked(request.query_params, _READ_FIELDS))
+
+
+async def _post(request: Request, dispatch: Dispatch) -> Response:
+    given = _checked(await read_object(request), _POST_FIELDS)
+    given["words"] = given.pop("text", [])
+    given["from"] = given.get("from") or "script"
+    return await _call(request, dispatch, "post", given)
+
+
+ROUTES = [
+    HttpRoute("GET", "/api/rooms", _list, scripts=True),
+    HttpRoute("GET", "/api/rooms/{name}", _read, scripts=True),
+    HttpRoute("POST", "/api/rooms/{name}", _post, scripts=True),
+]

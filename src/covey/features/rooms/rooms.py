@@ -55,6 +55,8 @@ class Member:
 class Rooms:
     def __init__(self, database: Database, panes: Panes) -> None:
         self.changed: Signal[()] = Signal()
+        self.deleting: Signal[Room] = Signal()
+        """A room is about to be deleted."""
         self.forgotten: Signal[str] = Signal()
         """The member with this key will not be back."""
         self._database, self._panes = database, panes

@@ -1,24 +1,23 @@
-"""What callers see of rooms, messages, tasks and round tables."""
+"""What callers see of rooms and messages."""
 
-import time
 from dataclasses import dataclass, field
 from typing import Self
 
 from pydantic import BaseModel, Field
 
 from covey.access.identity.callers import OWNER, in_pane
+from covey.agents.delivery.turns import Turn
 from covey.api.views import Arrival
 from covey.base.redact import redact_prose
 from covey.base.signals import Signal
+from covey.features.panes.views import MailFields, PaneMail
 from covey.features.rooms import mail_format
 from covey.features.rooms.claims import Claims
 from covey.features.rooms.mail import Mail
-from covey.features.rooms.messages import Message, MessageHistory, MessageKind, Role
+from covey.features.rooms.messages import COVEY, Message, MessageHistory, MessageKind, Role
 from covey.features.rooms.presence import Presence
 from covey.features.rooms.rooms import Member, Room, Rooms
-from covey.features.rooms.waking import Waker
-from covey.features.round_tables.rules import Ending, Table
-from covey.features.round_tables.tables import Tables
+from covey.features.rooms.waking import NOTICE, Waker
 from covey.workspace.pane import Pane
 
 ARRIVAL_LENGTH = 160
@@ -65,38 +64,24 @@ class RoomView(BaseModel):
     """How many of its messages to the owner are unread."""
 
 
-class TableView(BaseModel):
-    table: int
-    room: str
-    seats: list[int]
-    speaker: int | None
-    turns: int
-    budget: int
-    exchange: bool
-    ended: Ending | None
-    why: str
-
-
 @dataclass
-class RoomViews:
+class RoomViews(PaneMail):
+    """Builds the views of rooms, and the rooms' part in the views of panes."""
+
     rooms: Rooms
     history: MessageHistory
     mail: Mail
     presence: Presence
     claims: Claims
     waker: Waker
-    tables: Tables
-    revision: int = field(default_factory=lambda: time.time_ns() // 1000, init=False)
-    """It changes with any task, note, claim or member."""
     _arrivals: dict[str, Message] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
         self.changed: Signal[()] = Signal()
+        for shown in self.rooms, self.mail, self.waker:
+            shown.changed.connect(self.changed.emit)
         self.mail.arrived.connect(self._arrivals.__setitem__)
         self.presence.left.connect(lambda member: self._arrivals.pop(member.key, None))
-
-    def count_change(self) -> None:
-        self.revision += 1
 
     def all(self) -> list[RoomView]:
         for_owner = self.history.count_by_room(self.mail.unread(OWNER.key))
@@ -124,22 +109,10 @@ class RoomViews:
             claims=self.claims.of(member.key),
         )
 
-    def table(self, table: Table) -> TableView:
-        room = self.rooms.get(table.room)
-        return TableView(
-            table=table.id,
-            room=room.name if room else "",
-            seats=[seat.pane for seat in table.seats],
-            speaker=None if table.ended else table.speaker.pane,
-            turns=table.taken,
-            budget=table.budget,
-            exchange=table.exchange,
-            ended=table.ended,
-            why=table.why,
-        )
+    def announces_mail(self, turn: Turn) -> bool:
+        return (turn.sender_key, turn.text) == (COVEY.key, NOTICE)
 
-    def of_pane(self, pane: Pane, for_owner: bool) -> dict[str, object]:
-        """A pane's part in all this, as fields of its view."""
+    def of_pane(self, pane: Pane, for_owner: bool) -> MailFields:
         key = in_pane(pane).key
         member, last = self.rooms.members.get(key), self._arrivals.get(key) if for_owner else None
         room = self.rooms.get(member.room) if member else None
@@ -147,7 +120,7 @@ class RoomViews:
             "room": room.name if room else None,
             "unread": len(self.mail.unread(key)),
             "held": self.waker.held(pane),
-            "arrival": last and _arrival(last),
+            "arrival": _arrival(last) if last else None,
         }
 
 

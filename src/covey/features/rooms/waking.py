@@ -3,13 +3,13 @@
 import asyncio
 import time
 from collections import Counter
-from dataclasses import dataclass
 
 from covey.access.identity.callers import in_pane
 from covey.agents.delivery.queue import TypingQueue
 from covey.agents.delivery.turns import Turn, Turns
 from covey.agents.delivery.typing import can_submit_now, submit_now
 from covey.agents.detect.watchers import Watchers
+from covey.api.views import Held
 from covey.base.errors import CoveyError, StorageError
 from covey.base.retry import RETRY_SECONDS
 from covey.base.signals import Signal, Throttle
@@ -22,14 +22,6 @@ from covey.workspace.panes import Panes
 # The same for any number of messages, so that they share one.
 NOTICE = "[from Covey] You have mail. Unless it is shown with this, read it with the Covey tool named inbox."
 NOTIFY_SECONDS = 10.0
-
-
-@dataclass(frozen=True)
-class Held:
-    count: int
-    reason: str
-    since: float
-    can_force: bool
 
 
 class Waker:

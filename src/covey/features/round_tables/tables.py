@@ -9,13 +9,14 @@ from covey.agents.delivery.queue import TypingQueue
 from covey.agents.delivery.turns import Turn, Turns
 from covey.agents.detect.watchers import Watchers
 from covey.agents.status import TurnStatus
+from covey.api.tool import Call
 from covey.base.errors import CoveyError
 from covey.base.retry import retry_write
 from covey.base.signals import Signal, background, until
 from covey.base.text import counted
 from covey.features.notifications.alerts import Seating
 from covey.features.rooms.messages import Message, MessageHistory, Sender, said
-from covey.features.round_tables.rules import RECORD_MESSAGES, Ending, Table, briefing
+from covey.features.round_tables.rules import RECORD_MESSAGES, Ending, Seat, Table, briefing
 from covey.store.database import Database
 from covey.workspace.pane import Pane
 from covey.workspace.panes import Panes
@@ -46,6 +47,9 @@ class Spoken:
 
 class RemoteSpeakers(Protocol):
     """The seats on other machines."""
+
+    async def offer(self, call: Call, address: str) -> tuple[Seat, str | None] | None:
+        """Return the seat and its last answer, if the address is on another machine."""
 
     async def speak(self, table: Table, text: str) -> Spoken:
         """Asking twice for the same turn of a table prompts once."""

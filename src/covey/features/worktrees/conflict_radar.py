@@ -110,12 +110,13 @@ class ConflictRadar:
             checkouts = {path: watch.checkout for path, (watch, _) in state.watched.items()}
             dirty, state.dirty = state.dirty, set()
             found = await off_loop(state.clashes.find, members, checkouts, dirty)
+            heads = await off_loop(_heads, list(checkouts))
             found = [one for one in found if state.watched.keys() >= set(one.paths)]
             # It is also the first to learn that a worktree has gone or changed branch, or cannot be followed.
             news = (
                 found,
                 state.clashes.unseen,
-                [(one.problem, checkout_of(path), branch_of(path)) for path, (one, _) in state.watched.items()],
+                [(one.problem, heads.get(path)) for path, (one, _) in state.watched.items()],
             )
             if news != state.told:
                 state.conflicts, state.told = found, news
@@ -127,3 +128,7 @@ class ConflictRadar:
         holding.enter_context(watch.changed.listening(partial(state.heard, checkout.top)))
         state.watched[checkout.top] = watch, holding
         state.dirty.add(checkout.top)
+
+
+def _heads(paths: list[str]) -> dict[str, tuple[str | None, str | None]]:
+    return {path: (checkout_of(path), branch_of(path)) for path in paths}

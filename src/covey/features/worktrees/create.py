@@ -13,8 +13,8 @@ from covey.base.errors import CoveyError
 from covey.base.paths import inside
 from covey.base.shielding import shielded
 from covey.features.worktrees import naming, populate
-from covey.features.worktrees.worktrees import FOLDER, Worktree, Worktrees
-from covey.git.checkout import Checkout, locate
+from covey.features.worktrees.worktrees import Worktree, Worktrees
+from covey.git.checkout import WORKTREES_FOLDER, Checkout, locate
 from covey.git.program import Git, off_loop
 from covey.workspace.workspaces import Workspace
 
@@ -133,7 +133,7 @@ def _choose_name(plan: WorktreeSpec, home: str, taken: Collection[str]) -> tuple
 def _draft(plan: WorktreeSpec, origin: str, taken: Collection[str]) -> Worktree:
     """It has no port yet."""
     prefix = os.path.relpath(plan.workspace.folder, origin) if inside(plan.workspace.folder, origin) else "."
-    home = os.path.normpath(os.path.join(origin, prefix, FOLDER))
+    home = os.path.normpath(os.path.join(origin, prefix, WORKTREES_FOLDER))
     if os.path.realpath(home) != home:
         raise CoveyError(f"No worktree can be made: {home} leads elsewhere through a link.")
     name, branch = _choose_name(plan, home, taken)

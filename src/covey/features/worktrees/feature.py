@@ -1,7 +1,7 @@
 """Git worktrees for agents: making, listing and removing them, and warning of conflicts between them."""
 
 from covey.api.feature import Feature
-from covey.features.worktrees import wiring
+from covey.features.worktrees import topics, wiring
 from covey.features.worktrees.commands import WorktreeCommands
 from covey.features.worktrees.conflict_radar import ConflictRadar
 from covey.features.worktrees.create import RepositoryLocks, WorktreeCreator
@@ -33,4 +33,5 @@ FEATURE = Feature(
     tools=[Isolate, ManageWorktrees, TrustRepository],
     connect=wiring.connect,
     resume=wiring.resume,
+    topics=[topics.GIT],
 )

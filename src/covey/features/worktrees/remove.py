@@ -9,11 +9,11 @@ from dataclasses import dataclass
 
 from covey.base.errors import CoveyError
 from covey.base.text import counted, first_few
+from covey.features.worktrees.nested_repos import Inner
 from covey.features.worktrees.unsaved_work import Survey, survey
 from covey.features.worktrees.worktrees import Worktree
 from covey.git.checkout import Checkout, heads
 from covey.git.commit_working_tree import commit_of, edits_of
-from covey.git.nested_repos import Inner
 from covey.git.program import Git, GitError, some
 from covey.git.status import GitStatus
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 
 from covey.base.paths import inside
 from covey.features.worktrees import worktreeinclude
+from covey.features.worktrees.nested_repos import Inner, seen_by_git, unseen_by_git
 from covey.features.worktrees.worktrees import Worktree
 from covey.git.checkout import Checkout, folders_of, heads, set_aside, unfinished
-from covey.git.nested_repos import Inner, seen_by_git, unseen_by_git
 from covey.git.program import Git
 from covey.git.status import GitStatus, StatusEntry
 from covey.git.strict_status import thorough_status

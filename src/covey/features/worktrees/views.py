@@ -1,7 +1,8 @@
 """What callers see of worktrees and conflicts, and who works where."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cache
 from typing import Self
 
@@ -12,14 +13,15 @@ from covey.agents.delivery.typing import obstacle
 from covey.agents.detect.watchers import Watchers
 from covey.api.scope import WorkspaceResolver
 from covey.api.tool import Call
+from covey.base.background_reads import BackgroundReads
 from covey.base.errors import CoveyError
 from covey.base.paths import inside
-from covey.base.signals import Signal
+from covey.features.panes.views import folders_of
 from covey.features.worktrees.conflict_radar import ConflictRadar
 from covey.features.worktrees.conflicts import Conflict
 from covey.features.worktrees.setup import Setups
-from covey.features.worktrees.worktrees import SetupState, Worktree, Worktrees
-from covey.git.current_branch import branch_of, checkout_of, repository_of
+from covey.features.worktrees.worktrees import SetupState, Worktree, Worktrees, is_present
+from covey.git.current_branch import FolderCheckouts, branch_of, checkout_of
 from covey.git.program import some
 from covey.workspace.pane import Pane, Tile
 
@@ -90,15 +92,26 @@ class GitView(BaseModel):
     """The owner lets git run the programs that its folder's repository names."""
 
 
+def _is_present(worktree: tuple[str, str]) -> bool:
+    path, gitdir = worktree
+    return is_present(path, gitdir)
+
+
 @dataclass
 class GitViews:
+    """Builds the views of worktrees, and finds the agents that work in them."""
+
     places: WorkspaceResolver
     worktrees: Worktrees
     setups: Setups
     radar: ConflictRadar
     watchers: Watchers
     queue: TypingQueue
-    changed: Signal[()] = field(default_factory=Signal[()])
+    checkouts: FolderCheckouts
+
+    def __post_init__(self) -> None:
+        self.present = BackgroundReads(_is_present, unknown=True)
+        """Whether each worktree, given by its path and its git folder, was still there at the last look."""
 
     def occupants(self, worktree: Worktree) -> list[Tile]:
         tiles = [tile for tile in self.places.panes.tiles.values() if inside(tile.record.cwd, worktree.path)]
@@ -106,10 +119,13 @@ class GitViews:
 
     def worktree(self, one: Worktree) -> WorktreeView:
         present = one.present
+        return self._worktree(one, present, branch_of(one.path) if present else None)
+
+    def _worktree(self, one: Worktree, present: bool, branch: str | None) -> WorktreeView:
         return WorktreeView(
             name=one.name,
             path=one.path,
-            branch=branch_of(one.path) if present else one.branch,
+            branch=branch if present else one.branch,
             base=one.base_name,
             port=one.port,
             created=one.created,
@@ -127,8 +143,8 @@ class GitViews:
         found.sort(key=lambda one: not (own and own.path in one.paths))
         return own.name if own else None, [ConflictView.of(one, LISTED_FILES) for one in found]
 
-    def _by_checkout(self) -> defaultdict[str | None, list[Tile]]:
-        found, top_of = defaultdict[str | None, list[Tile]](list), cache(checkout_of)
+    def _by_checkout(self, top_of: Callable[[str], str | None]) -> defaultdict[str | None, list[Tile]]:
+        found = defaultdict[str | None, list[Tile]](list)
         for tile in self.places.panes.tiles.values():
             found[top_of(tile.record.cwd)].append(tile)
         return found
@@ -151,7 +167,7 @@ class GitViews:
         """The one that is named, or else the only one that works there."""
         if address is not None:
             pane = self.places.panes.find(address)
-        elif len(agents := self._agents(self._by_checkout()[top])) == 1:
+        elif len(agents := self._agents(self._by_checkout(cache(checkout_of))[top])) == 1:
             pane = agents[0]
         elif agents:
             raise CoveyError(f"Several agents work there ({some([one.handle for one in agents])}); choose with --pane.")
@@ -163,26 +179,50 @@ class GitViews:
             raise CoveyError(f"Nothing was sent: {why}.")
         return pane
 
+    def _shown_worktrees(self) -> list[tuple[str, str]]:
+        return [(one.path, one.gitdir) for workspace in self.places.workspaces for one in self.worktrees.of(workspace)]
+
+    def _shown_folders(self) -> set[str]:
+        folders = folders_of(self.places.panes.tiles.values())
+        return folders | {one.folder for one in self.places.workspaces} | {path for path, _ in self._shown_worktrees()}
+
+    async def read_folders(self) -> None:
+        """Bring what `all` knows of the disk up to date."""
+        await self.checkouts.refreshed(self._shown_folders())
+        await self.present.refreshed(self._shown_worktrees())
+
     def all(self) -> list[GitView]:
-        tiles, views = self._by_checkout(), []
+        """Return each workspace's view from what is known of the disk, and have that read again."""
+        self.checkouts.refresh(self._shown_folders())
+        self.present.refresh(self._shown_worktrees())
+        known = self.checkouts.known
+        tiles = self._by_checkout(lambda folder: known(folder).top)
+        views = []
         granted = self.worktrees.trust.repositories()
 
-        def place(top: str, view: WorktreeView | None) -> Workplace:
+        def view_of(one: Worktree) -> WorktreeView:
+            checkout = known(one.path)
+            branch = checkout.branch if checkout.top else one.branch
+            return self._worktree(one, self.present.known((one.path, one.gitdir)), branch)
+
+        def place(top: str, branch: str | None, view: WorktreeView | None) -> Workplace:
             return Workplace(
                 worktree=view,
                 path=top,
-                branch=view.branch if view else branch_of(top),
+                branch=branch,
                 agents=list(map(self.recipient, self._agents(tiles[top]))),
                 panes=[tile.id for tile in tiles[top]],
             )
 
         for workspace in self.places.workspaces:
-            own, top = self.worktrees.of(workspace), checkout_of(workspace.folder)
-            places = [place(top, None)] if top and all(one.path != top for one in own) else []
-            places += [place(one.path, self.worktree(one)) for one in own]
+            own = self.worktrees.of(workspace)
+            checkout = known(workspace.folder)
+            top = checkout.top
+            places = [place(top, checkout.branch, None)] if top and all(one.path != top for one in own) else []
+            places += [place(view.path, view.branch, view) for view in map(view_of, own)]
             conflicts = [ConflictView.of(one, LISTED_FILES) for one in self.radar.conflicts(own)]
             isolates = self.worktrees.choices(workspace.id).isolates
-            trusted = bool(top and granted and repository_of(top) in granted)
+            trusted = checkout.repository in granted
             views.append(
                 GitView(workspace=workspace.id, isolates=isolates, places=places, conflicts=conflicts, trusted=trusted)
             )

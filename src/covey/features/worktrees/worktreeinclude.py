@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from covey.base.errors import CoveyError
 from covey.base.paths import inside
-from covey.features.worktrees.worktrees import FOLDER
+from covey.git.checkout import WORKTREES_FOLDER
 from covey.git.program import Git, shown
 from covey.store.text_file import read_text
 
@@ -22,7 +22,7 @@ def lists(top: str, prefix: str) -> list[str]:
 def matching(git: Git, *options: str) -> list[str]:
     """Git reads the lists as it reads `.gitignore`."""
     names = git.names("ls-files", "-z", "--others", "--ignored", f"--exclude-per-directory={LIST}", *options)
-    return [name for name in names if not name.endswith("/") and f"{FOLDER}/" not in name]
+    return [name for name in names if not name.endswith("/") and f"{WORKTREES_FOLDER}/" not in name]
 
 
 def to_copy(git: Git, prefix: str) -> list[str]:

@@ -15,10 +15,18 @@ from covey.git.trust import RepositoryTrust
 from covey.store.database import Database
 from covey.workspace.workspaces import Workspace, Workspaces
 
-FOLDER = ".covey/worktrees"
 # In a worktree's git folder. It tells Covey's own from one that was made later in the same place.
 MARK = "covey"
 SetupState = Literal["none", "waiting", "running", "done", "failed", "denied"]
+
+
+def _is_registered(gitdir: str) -> bool:
+    return os.path.exists(f"{gitdir}/{MARK}")
+
+
+def is_present(path: str, gitdir: str) -> bool:
+    """Whether a worktree that Covey made is still on the disk."""
+    return os.path.exists(f"{path}/.git") and _is_registered(gitdir)
 
 
 @dataclass(frozen=True)
@@ -54,11 +62,11 @@ class Worktree:
 
     @property
     def present(self) -> bool:
-        return os.path.exists(f"{self.path}/.git") and self.registered
+        return is_present(self.path, self.gitdir)
 
     @property
     def registered(self) -> bool:
-        return os.path.exists(f"{self.gitdir}/{MARK}")
+        return _is_registered(self.gitdir)
 
     @property
     def variables(self) -> dict[str, str]:

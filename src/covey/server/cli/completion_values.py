@@ -7,10 +7,10 @@ from covey.access.identity.callers import Caller
 from covey.access.policy.policy import Group, Policy
 from covey.agents.catalog import Catalog
 from covey.api.arguments import NameKind
+from covey.api.linked_machines import LinkedMachines
 from covey.api.scope import WorkspaceResolver
 from covey.api.tool import Call
 from covey.base.ids import IdKind
-from covey.features.machines.remote_state import RemoteState
 from covey.server.cli.completion import Offers
 
 
@@ -19,7 +19,7 @@ class CompletionValues:
     places: WorkspaceResolver
     catalog: Catalog
     policy: Policy
-    sights: RemoteState
+    linked: LinkedMachines
 
     def names(self, caller: Caller, kind: IdKind | NameKind) -> Offers:
         """List the names of one kind. Tab raises no card, so what the caller could not list without one is left out."""
@@ -33,6 +33,6 @@ class CompletionValues:
             return {workspace.name: "" for workspace in self.places.workspaces}
         own = caller.pane.record.workspace if caller.pane else None
         handles = [pane.handle for pane in self.places.panes if own in (None, pane.record.workspace)]
-        afar = (pane.handle for pane in self.sights.shown_to(Call(caller), lambda sight: sight.panes))
+        afar = self.linked.pane_handles(Call(caller))
         # A shell may put it on the command line as it is, and another machine chose it.
         return dict.fromkeys([*handles, *filter(re.compile(r"[\w.:-]+").fullmatch, afar)], "")

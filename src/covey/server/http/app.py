@@ -1,4 +1,4 @@
-"""The browser's door: the page's files, signing in, and tool calls."""
+"""The HTTP app: the page's files, signing in, tool calls, and the routes that features declare."""
 
 import os
 from pathlib import Path
@@ -6,20 +6,21 @@ from pathlib import Path
 from starlette.applications import Starlette
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
-from starlette.routing import Mount, Route, WebSocketRoute
+from starlette.routing import BaseRoute, Mount, Route, WebSocketRoute
 from starlette.staticfiles import StaticFiles
-from starlette.types import Scope
+from starlette.types import ASGIApp, Scope
+from starlette.websockets import WebSocket
 
 from covey.access.identity.devices import Devices
+from covey.api.disconnects import HungUp, unless_gone
 from covey.api.dispatch import Dispatch
+from covey.api.feature import Features
+from covey.api.http import HttpRoute, read_object, response
+from covey.api.services import Services
 from covey.api.tool import Call
 from covey.base.errors import CoveyError, UsageError
 from covey.base.text import valid
-from covey.features.rooms.http_api import room_routes
-from covey.server.disconnects import HungUp, unless_gone
-from covey.server.http.bodies import read_object, response
-from covey.server.http.gate import SIGN_IN
-from covey.server.http.uploads import Uploads
+from covey.server.http.gate import SIGN_IN, Gate
 from covey.server.mcp.loader import McpLoader
 from covey.server.page.pages import Pages
 from covey.store.credentials import Credentials
@@ -42,6 +43,8 @@ PAGE_HEADERS = {
 
 
 class PageFiles(StaticFiles):
+    """The page's own files, with the headers that confine it."""
+
     def file_response(
         self, full_path: str | os.PathLike[str], stat_result: os.stat_result, scope: Scope, status_code: int = 200
     ) -> Response:
@@ -51,41 +54,51 @@ class PageFiles(StaticFiles):
 
 
 async def _failure(request: Request, error: Exception) -> Response:
-    """Starlette would run a plain function on a thread, which a host with no descriptors left may not get."""
+    """Answer a failure. It is async, since a host with no descriptors left may get no thread for a plain function."""
     sentence = valid(str(error))
     return JSONResponse({"error": sentence}, 400 if isinstance(error, UsageError) else 409)
 
 
-def build_app(
-    dispatch: Dispatch,
-    credentials: Credentials,
-    devices: Devices,
-    pages: Pages,
-    uploads: Uploads,
-    mcp: McpLoader,
-    database: Database,
-) -> Starlette:
-    async def sign_in(request: Request) -> Response:
-        redeem, command = (devices.redeem, "pair") if request.scope["public"] else (credentials.sign_in, "url")
-        if token := redeem(str((await read_object(request, MAX_SIGN_IN)).get("code"))):
-            await database.synced()
-            return JSONResponse({"token": token})
-        return JSONResponse({"error": f"That link has been used or has expired; `covey {command}` makes another."}, 401)
+async def _sign_in(request: Request, credentials: Credentials, devices: Devices, database: Database) -> Response:
+    code = str((await read_object(request, MAX_SIGN_IN)).get("code"))
+    is_public = request.scope["public"]
+    token = devices.redeem(code) if is_public else credentials.sign_in(code)
+    if token:
+        await database.synced()
+        return JSONResponse({"token": token})
+    command = "pair" if is_public else "url"
+    return JSONResponse({"error": f"That link has been used or has expired; `covey {command}` makes another."}, 401)
 
-    async def call_tool(request: Request) -> Response:
-        name = request.path_params["name"]
-        arguments = PAGE_DEFAULTS.get(name, {}) | await read_object(request)
-        work = dispatch.call(Call(request.scope["caller"]), name, arguments)
-        return response(await unless_gone(work, request.receive))
 
-    routes = [
-        Route("/mcp", mcp),
-        Route("/api/tools/{name}", call_tool, methods=["POST"]),
-        Route("/api/upload", uploads.receive, methods=["POST"]),
-        Route("/api/upload", uploads.send),
-        *room_routes(dispatch),
-        Route(SIGN_IN, sign_in, methods=["POST"]),
-        WebSocketRoute("/api/ws", pages.serve),
-        Mount("/", PageFiles(directory=STATIC, html=True, check_dir=False)),
-    ]
-    return Starlette(routes=routes, exception_handlers=dict.fromkeys((CoveyError, HungUp, ClientDisconnect), _failure))
+async def _call_tool(request: Request, dispatch: Dispatch) -> Response:
+    name = request.path_params["name"]
+    arguments = PAGE_DEFAULTS.get(name, {}) | await read_object(request)
+    work = dispatch.call(Call(request.scope["caller"]), name, arguments)
+    return response(await unless_gone(work, request.receive))
+
+
+async def _serve_page(socket: WebSocket, pages: Pages) -> None:
+    await pages.serve(socket)
+
+
+# A device's calls and messages are each checked in turn, so these two routes need no right.
+_OWN_ROUTES = [
+    HttpRoute("POST", "/api/tools/{name}", _call_tool, device=()),
+    HttpRoute("WEBSOCKET", "/api/ws", _serve_page, device=()),
+    HttpRoute("POST", SIGN_IN, _sign_in),
+]
+
+
+def build_app(services: Services, port: int) -> ASGIApp:
+    """Return all that the port serves, behind its gate."""
+    declared = [*_OWN_ROUTES, *services[Features].routes]
+    routes: list[BaseRoute] = [Route("/mcp", services[McpLoader])]
+    for route in declared:
+        endpoint = services.bind(route.endpoint, given=1)
+        if route.method == "WEBSOCKET":
+            routes.append(WebSocketRoute(route.path, endpoint))
+        else:
+            routes.append(Route(route.path, endpoint, methods=[route.method]))
+    routes.append(Mount("/", PageFiles(directory=STATIC, html=True, check_dir=False)))
+    app = Starlette(routes=routes, exception_handlers=dict.fromkeys((CoveyError, HungUp, ClientDisconnect), _failure))
+    return services.bind(Gate, given=3)(app, declared, port)

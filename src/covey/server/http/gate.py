@@ -1,34 +1,66 @@
 """What every HTTP and WebSocket request must show before it reaches anything."""
 
 from starlette.datastructures import Headers
+from starlette.routing import compile_path
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from covey.access.identity.callers import SCRIPT, on_device
+from covey.access.identity.device_rights import Needs
+from covey.access.identity.devices import Devices
 from covey.access.identity.identifier import Identifier
-from covey.features.devices.middleware import DeviceMiddleware, refuse
+from covey.api.device_guard import DeviceGuard
+from covey.api.http import HttpRoute, refuse
 
 SIGN_IN = "/api/sign-in"
-ROOMS = "/api/rooms"
 
 
 class Gate:
-    def __init__(self, app: ASGIApp, identifier: Identifier, door: DeviceMiddleware, port: int) -> None:
-        self._app, self._identifier, self._door = app, identifier, door
+    """The middleware that checks a request's host and origin, and identifies its caller."""
+
+    def __init__(
+        self,
+        app: ASGIApp,
+        routes: list[HttpRoute],
+        port: int,
+        identifier: Identifier,
+        devices: Devices,
+        guard: DeviceGuard,
+    ) -> None:
+        self._app = app
+        self._identifier = identifier
+        self._devices = devices
+        self._guard = guard
+        self._routes = [(compile_path(route.path)[0], route) for route in routes]
+        paths = {route.path for route in routes if route.scripts}
+        self._script_paths = sorted(path for path in paths if not any(path.startswith(f"{top}/") for top in paths))
         # A fixed list: after DNS rebinding, a foreign page's Origin and Host would agree with each other.
         self._hosts = {f"127.0.0.1:{port}", f"localhost:{port}"}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if refusal := self._admit(scope):
             await refuse(*refusal, scope, receive, send)
-        elif "caller" in scope and (device := scope["caller"].device):
-            await self._door.serve(self._app, device, scope, receive, send)
+        elif "caller" in scope and scope["caller"].device:
+            device = scope["caller"].device
+            await self._guard.serve(self._app, device, self._device_needs(scope), scope, receive, send)
         else:
             await self._app(scope, receive, send)
 
+    def _device_needs(self, scope: Scope) -> Needs | None:
+        method = scope.get("method", "WEBSOCKET")
+        found = (route for path, route in self._routes if route.method == method and path.fullmatch(scope["path"]))
+        return next((route.device for route in found), None)
+
+    def _is_for_scripts(self, path: str) -> bool:
+        return any(path == top or path.startswith(f"{top}/") for top in self._script_paths)
+
     def _admit(self, scope: Scope) -> tuple[int, str] | None:
-        headers, path, socket = Headers(scope=scope), scope["path"], scope["type"] == "websocket"
-        host, origin = headers.get("host"), headers.get("origin")
-        url = self._door.devices.url
+        """Put the caller in the scope, or return the status and the sentence that refuse the request."""
+        headers = Headers(scope=scope)
+        path = scope["path"]
+        socket = scope["type"] == "websocket"
+        host = headers.get("host")
+        origin = headers.get("origin")
+        url = self._devices.url
         if host not in self._hosts and not (url and url in (f"https://{host}", f"https://{host}".removesuffix(":443"))):
             return 403, "Covey answers only as 127.0.0.1, localhost, or the public_url in its settings."
         # Some proxies put Covey's own address in Host.
@@ -43,15 +75,15 @@ class Gate:
         else:
             scheme, _, token = headers.get("authorization", "").partition(" ")
             token = token if scheme.lower() == "bearer" else ""
-        if device := self._door.devices.by_token(token):
+        if device := self._devices.by_token(token):
             scope["caller"] = on_device(device)
             return None
         if public:
             return 401, "This address takes only a paired device's token; `covey pair` pairs one."
         if (caller := self._identifier.by_token(token)) is None:
             return 401, "The request has no valid token; `covey url` signs a browser in."
-        if caller is SCRIPT and (socket or not (path == ROOMS or path.startswith(f"{ROOMS}/"))):
-            return 403, f"That token is for {ROOMS} alone."
+        if caller is SCRIPT and (socket or not self._is_for_scripts(path)):
+            return 403, f"That token is for {' and '.join(self._script_paths)} alone."
         if socket and not caller.acts_for_owner:
             return 403, "Only the owner's browser may watch the panes."
         if path == "/mcp" and caller.acts_for_owner:

@@ -21,6 +21,7 @@ from covey import __version__
 from covey.access.identity.callers import Caller, Guest, guest
 from covey.agents.catalog import Catalog
 from covey.api.command import Command
+from covey.api.disconnects import HungUp, unless_gone
 from covey.api.dispatch import Dispatch
 from covey.api.schema import Schema
 from covey.api.tool import Call
@@ -29,7 +30,6 @@ from covey.base import processes
 from covey.base.errors import CoveyError
 from covey.base.signals import background
 from covey.features.panes.resuming import running_agent
-from covey.server.disconnects import HungUp, unless_gone
 from covey.server.mcp.sessions import LastingSessions
 
 Context = ServerRequestContext[Any, Any]

@@ -1,67 +1,37 @@
-"""What goes out to a viewer. One that falls behind skips ahead to a whole screen and holds nobody back."""
+"""What goes out to one page: its state, commands and terminals, no faster than it takes them."""
 
 import asyncio
+import json
+from collections import deque
 from collections.abc import Callable
-from contextlib import ExitStack
 
 from starlette.websockets import WebSocket
 
-from covey.server.page import messages
+from covey.api import page_messages
+from covey.api.pane_stream import Stream
 from covey.workspace.pane import Pane
 
 WINDOW = 1 << 20
 # Past this much undrawn output, the screen as it now stands is the cheaper way to catch up.
 BEHIND = 512 << 10
 # The echo of a key does not wait for another pane's flood to be drawn, unless the page has stopped drawing altogether.
-ECHO, ECHO_WINDOW = 4096, 4 * WINDOW
+ECHO = 4096
+ECHO_WINDOW = 4 * WINDOW
 # A flood that is read in small pieces looks like echoes. One pane gets only this much past a full window.
 ECHOES = 16 * ECHO
 # A flood is shown this often. It is over after this many glimpses in a row with less than FLOOD bytes between them.
-GLIMPSE_SECONDS, CALM_GLIMPSES, FLOOD = 0.15, 4, 32 << 10
-
-
-class Stream:
-    """One pane's output, for one viewer."""
-
-    def __init__(self, pane: Pane, wake: Callable[[], None], behind: int) -> None:
-        self.pane = pane
-        self.stale = True
-        """The viewer needs the whole screen, and until it has that, no output is kept for it."""
-        self.lagged = False
-        """It is stale because more than `behind` bytes were waiting."""
-        self._wake, self._behind = wake, behind
-        self._output = bytearray()
-        self._listening = ExitStack()
-        self._listening.enter_context(pane.terminal.output.listening(self._add))
-        self._listening.enter_context(pane.terminal.resized.listening(self.start_over))
-
-    def _add(self, data: bytes) -> None:
-        if not self.stale:
-            self._output += data
-            if len(self._output) > self._behind:
-                self.start_over(lagged=True)
-            self._wake()
-
-    def start_over(self, lagged: bool = False) -> None:
-        self.stale, self.lagged = True, lagged
-        self._output.clear()
-        self._wake()
-
-    def caught_up(self) -> None:
-        """The viewer is being given the screen as it is at this moment."""
-        self.stale = False
-
-    def take_output(self) -> bytes:
-        output = bytes(self._output)
-        self._output.clear()
-        return output
-
-    def close(self) -> None:
-        self._listening.close()
+GLIMPSE_SECONDS = 0.15
+CALM_GLIMPSES = 4
+FLOOD = 32 << 10
+# A page that has stopped reading keeps only this many commands.
+WAITING_COMMANDS = 32
 
 
 class PageStream(Stream):
-    """Parsing a flood would keep a page from painting, so it gets glimpses: screens with no history, at intervals."""
+    """One pane's output for one page.
+
+    Parsing a flood would keep the page from painting, so it gets glimpses: screens with no history, at intervals.
+    """
 
     def __init__(self, pane: Pane, wake: Callable[[], None]) -> None:
         super().__init__(pane, self._wake_if_due, BEHIND)
@@ -81,7 +51,7 @@ class PageStream(Stream):
         self._wake_if_due()
 
     def next_frame(self, undrawn: int) -> bytes:
-        """What to send now, if anything, to a page that has this much still to draw."""
+        """Return what to send now, if anything, to a page that has this much still to draw."""
         window_full = undrawn >= WINDOW
         if not window_full:
             self._echoed = 0
@@ -102,13 +72,13 @@ class PageStream(Stream):
         output = self.take_output()
         if window_full:
             self._echoed += len(output)
-        return output and messages.OUTPUT.pack(0, self.pane.id) + output
+        return page_messages.OUTPUT.pack(0, self.pane.id) + output if output else b""
 
     def _screen(self, history: int | None) -> bytes:
         self._output.clear()
         self.caught_up()
         screen = self.pane.terminal.screen
-        return messages.SCREEN.pack(1, self.pane.id, *screen.size) + screen.replay(history)
+        return page_messages.SCREEN.pack(1, self.pane.id, *screen.size) + screen.replay(history)
 
     def close(self) -> None:
         if self._pause:
@@ -117,23 +87,39 @@ class PageStream(Stream):
 
 
 class Feed:
-    """Everything for one open page."""
+    """The queue of everything that is still to be sent to one page."""
 
     def __init__(self, socket: WebSocket) -> None:
         self._socket = socket
         self._streams: dict[int, PageStream] = {}
-        self._texts: dict[str, str] = {}
+        self._topics: dict[str, str] = {}
+        self._stale: set[str] = set()
+        self._commands: deque[str] = deque(maxlen=WAITING_COMMANDS)
+        self._complaint: str | None = None
         self._passing: list[bytes] = []
         self._undrawn = 0
         self._ready = asyncio.Event()
 
-    def say(self, kind: str, text: str) -> None:
-        """Send a message, in place of any of its kind that has not gone yet."""
-        self._texts[kind] = text
+    def send_topic(self, name: str, value: str) -> None:
+        """Send a topic's JSON, in place of any earlier value that has not gone yet."""
+        self._topics[name] = value
+        self._ready.set()
+
+    def send_stale(self, name: str) -> None:
+        self._stale.add(name)
+        self._ready.set()
+
+    def send_command(self, text: str) -> None:
+        self._commands.append(text)
+        self._ready.set()
+
+    def send_complaint(self, text: str) -> None:
+        """Send a notice, in place of any earlier complaint that has not gone yet."""
+        self._complaint = text
         self._ready.set()
 
     def watch(self, pane: Pane, resume: bool = False) -> None:
-        """With `resume`, the page still has all that it was sent before `hide`, and needs only what came since."""
+        """Stream a pane. With `resume`, the page has all that it was sent before `hide`, and needs only the rest."""
         if resume and (stream := self._streams.get(pane.id)):
             stream.shown = True
         else:
@@ -155,18 +141,32 @@ class Feed:
         self._ready.set()
 
     def drawn(self, size: int) -> int:
-        """Returns how much of it must have been other machines'."""
+        """Count bytes that the page has drawn, and return how many of them must have been other machines'."""
         own = min(size, self._undrawn)
         self._undrawn -= own
         self._ready.set()
         return size - own
 
+    def _next_text(self) -> str | None:
+        """Take the next JSON message. State goes first, since a command may refer to it."""
+        if self._topics or self._stale:
+            topics = ",".join(f'"{name}":{value}' for name, value in self._topics.items())
+            stale = json.dumps(sorted(self._stale))
+            self._topics.clear()
+            self._stale.clear()
+            return f'{{"type":"state","topics":{{{topics}}},"stale":{stale}}}'
+        if self._commands:
+            return self._commands.popleft()
+        complaint = self._complaint
+        self._complaint = None
+        return complaint
+
     async def run(self) -> None:
         while True:
             await self._ready.wait()
             self._ready.clear()
-            while self._texts:
-                await self._socket.send_text(self._texts.pop(next(iter(self._texts))))
+            while text := self._next_text():
+                await self._socket.send_text(text)
             passing, self._passing = self._passing, []
             for frame in passing:
                 await self._socket.send_bytes(frame)

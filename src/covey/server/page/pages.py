@@ -1,209 +1,214 @@
-"""The open pages: each gets the overview as it changes, and its keys and sizes go to the panes."""
+"""The open pages: each is sent the state and the commands, and its keys and sizes go to the panes."""
 
 import asyncio
-import itertools
+import operator
 import struct
-import time
-from contextlib import suppress
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from functools import cached_property, reduce
+from typing import Annotated, Any
 
+from pydantic import Field, TypeAdapter
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from covey.access.identity.devices import Device
+from covey.access.identity.callers import Caller
 from covey.agents.detect.watchers import Watchers
 from covey.api.audience import Audience, InView
+from covey.api.device_guard import DeviceGuard
+from covey.api.feature import Features
+from covey.api.open_page import OpenPage, PageServer, PageTunnel, PageTunnels
 from covey.api.page_commands import PageCommand, PageCommands, ShowNotice
-from covey.api.scope import WorkspaceResolver
+from covey.api.page_messages import INPUT, INPUT_NEEDS, Drawn, Fit, Looking, PageMessage, Seen, Watch
+from covey.api.services import Services
+from covey.api.topics import StaleTopic
+from covey.api.viewers import Viewers
 from covey.base.errors import CoveyError
-from covey.base.signals import Signal, Throttle, background
-from covey.features.devices.middleware import DeviceMiddleware
-from covey.features.devices.page_state import overview_for
-from covey.features.machines.page_tunnels import Tunnels
-from covey.server.page import messages
 from covey.server.page.feed import Feed
-from covey.server.page.overview import Overviews
-from covey.server.page.viewers import Viewers
-from covey.store.database import Database
-from covey.terminal.screen.screen import set_theme
+from covey.server.page.state import StateSender, Subscription
 from covey.workspace.pane import Pane
+from covey.workspace.panes import Panes
+from covey.workspace.tabs import Tabs
 
-# Changes come in bursts, such as a turn's status and its pane's state.
-OVERVIEW_DELAY = 0.005
-# A page that has stopped reading keeps only this many cues.
-WAITING_CUES = 32
+_UNSUPPORTED_DATA = 1003
 
 
-class Pages:
-    def __init__(
-        self,
-        overviews: Overviews,
-        places: WorkspaceResolver,
-        watchers: Watchers,
-        viewers: Viewers,
-        stage: PageCommands,
-        audience: Audience,
-        database: Database,
-        tunnels: Tunnels,
-        device_door: DeviceMiddleware,
-    ) -> None:
-        self._overviews, self._places, self._panes = overviews, places, places.panes
-        self._watchers, self._viewers, self._stage, self._audience = watchers, viewers, stage, audience
-        self._open: dict[Feed, messages.Looking | None] = {}
-        self._device_door, self._on_device = device_door, dict[Feed, Device]()
-        self._following: set[Feed] = set()
-        self._tunnels = tunnels
-        self.stirred: Signal[()] = Signal()
-        """The overview has changed, whether or not a page is open."""
-        # It is kept, since agents that come back with the host ask for the colours before any page is open.
-        self._database, self._light = database, bool(database.fact("light"))
-        self._turned_dark: float = database.fact("turned dark") or 0
-        set_theme(self._light)
-        self._later = Throttle(self._broadcast)
-        self._behind = False
-        """Some page lacks the latest overview."""
-        self._cues = itertools.cycle(range(WAITING_CUES))
-        places.workspaces.changed.connect(lambda: background(self._find_agents()))
-        places.panes.closed.connect(self._forget)
-        stage.cued.connect(self._cue)
-        tunnels.cued.connect(self._cue)
-        for signal in (viewers.resized, device_door.devices.changed, *overviews.changes()):
-            signal.connect(self.changed)
-        overviews.activity.changed.connect(self.activity_changed)
+def message_union(features: Features) -> Any:
+    """Return the type of any one message from a page."""
+    return Annotated[reduce(operator.or_, features.message_types), Field(discriminator="type")]
 
-    def changed(self) -> None:
-        self.stirred.emit()
-        if self._open:
-            self._behind = True
-            self._later.ask(OVERVIEW_DELAY)
 
-    def activity_changed(self) -> None:
-        if self._following:
-            self._later.ask(OVERVIEW_DELAY)
+class Page(OpenPage):
+    """One open page."""
 
-    async def _find_agents(self) -> None:
-        if self._open:
-            await self._overviews.find_agents()
-            self.stirred.emit()
-            self._broadcast()
+    def __init__(self, socket: WebSocket, state: StateSender) -> None:
+        self.caller: Caller = socket.scope["caller"]
+        self.feed = Feed(socket)
+        self.subscription = Subscription(self.feed, self.caller.device)
+        self.tunnel: PageTunnel | None = None
+        """The way to other machines' panes. A page that is itself on another machine has none."""
+        self.looking: Looking | None = None
+        self._state = state
 
-    def _broadcast(self) -> None:
-        self._later.cancel()
-        self._behind = False
-        overview = self._overviews.current()
-        overview.devices = [device.view() for device in self._device_door.devices]
-        overview.light_until = None if self._light else self._turned_dark
-        whole = overview.model_dump_json()
+    def command(self, command: PageCommand) -> None:
+        if not self.caller.device:
+            self._state.flush()
+            self.feed.send_command(command.model_dump_json())
+
+    def complain(self, notice: ShowNotice) -> None:
+        self.feed.send_complaint(notice.model_dump_json())
+
+    def pass_on(self, frame: bytes) -> None:
+        self.feed.pass_on(frame)
+
+    def follow(self, topic: StaleTopic, on: bool) -> None:
+        if on:
+            self.subscription.followed.add(topic)
+            # It may have changed since the page last asked.
+            self.feed.send_stale(topic.name)
+        else:
+            self.subscription.followed.discard(topic)
+
+
+@dataclass
+class Pages(PageServer):
+    """Serves the pages' WebSockets."""
+
+    services: Services
+    features: Features
+    state: StateSender
+    commands: PageCommands
+    audience: Audience
+    viewers: Viewers
+    panes: Panes
+    tabs: Tabs
+    watchers: Watchers
+    tunnels: PageTunnels
+    guard: DeviceGuard
+
+    def __post_init__(self) -> None:
+        self._open: set[Page] = set()
+        self._handlers = {one.message: self.services.bind(one.handle, given=2) for one in self.features.messages}
+        self.panes.closed.connect(self._forget)
+        self.commands.cued.connect(self._command)
+
+    @cached_property
+    def _messages(self) -> TypeAdapter[PageMessage]:
+        return TypeAdapter(message_union(self.features))
+
+    async def serve(self, socket: WebSocket, remote: bool = False) -> None:
+        await socket.accept("covey")
+        page = Page(socket, self.state)
+        sending = None
+        try:
+            with ExitStack() as stack:
+                self._add(page)
+                stack.callback(self._remove, page)
+                if not remote:
+                    page.tunnel = stack.enter_context(self.tunnels.tunnel(page))
+                    await self.state.subscribe(page.subscription)
+                # Only now, so that no command comes before the first state.
+                sending = asyncio.create_task(page.feed.run())
+                await self._listen(page, socket)
+        finally:
+            if sending:
+                sending.cancel()
+                with suppress(asyncio.CancelledError, WebSocketDisconnect, RuntimeError):
+                    await sending
+
+    def _add(self, page: Page) -> None:
+        self._open.add(page)
+        # A phone in a pocket is no audience, and must not keep notifications from the desktop.
+        if not page.caller.device:
+            self.commands.audience += 1
+
+    def _remove(self, page: Page) -> None:
+        self._open.remove(page)
+        if not page.caller.device:
+            self.commands.audience -= 1
+        self.state.unsubscribe(page.subscription)
+        self.viewers.leave(page)
+        self.audience.leave(page)
+        page.feed.close()
+
+    def _command(self, command: PageCommand) -> None:
         for page in self._open:
-            device = self._on_device.get(page)
-            page.say("overview", overview_for(device, overview).model_dump_json() if device else whole)
-
-    def _cue(self, cue: PageCommand, only: list[Feed] | None = None) -> None:
-        if self._open:
-            # A cue may be about a pane that the pages have not heard of yet.
-            if self._behind:
-                self._broadcast()
-            slot = f"cue {next(self._cues)}"
-            for page in set(self._open if only is None else only) - self._on_device.keys():
-                page.say(slot, cue.model_dump_json())
+            if page.tunnel:
+                page.command(command)
 
     def _forget(self, pane: Pane) -> None:
         for page in self._open:
-            page.unwatch(pane.id)
+            page.feed.unwatch(pane.id)
 
-    async def serve(self, socket: WebSocket, lent: bool = False) -> None:
-        """A page that is `lent` is open on another machine."""
-        await socket.accept("covey")
-        page = Feed(socket)
-        self._open[page], self._behind = None, True
-        # A phone in a pocket is no audience, and must not keep notifications from the desktop.
-        if device := socket.scope["caller"].device:
-            self._on_device[page] = device
-        else:
-            self._stage.audience += 1
-        if not lent:
-            self._tunnels.open(page, socket.scope["caller"])
-        sending = asyncio.create_task(page.run())
-        try:
-            await self._find_agents()
-            while (message := await socket.receive())["type"] == "websocket.receive":
-                try:
-                    if (data := message.get("bytes")) is not None:
-                        self._type(page, messages.INPUT.unpack_from(data)[0], data[messages.INPUT.size :])
-                    else:
-                        self._obey(page, messages.page_message.validate_json(message["text"]))
-                except CoveyError as error:
-                    page.say(
-                        "notice", ShowNotice(type="notice", text=str(error), sender=None, pane=None).model_dump_json()
-                    )
-                except (ValueError, struct.error):
-                    with suppress(WebSocketDisconnect, RuntimeError):
-                        await socket.close(1003)
-                    break
-        finally:
-            del self._open[page]
-            self._following.discard(page)
-            if not self._on_device.pop(page, None):
-                self._stage.audience -= 1
-            self._viewers.leave(page)
-            self._tunnels.close(page)
-            self._audience.leave(page)
-            page.close()
-            sending.cancel()
-            with suppress(asyncio.CancelledError, WebSocketDisconnect, RuntimeError):
-                await sending
+    async def _listen(self, page: Page, socket: WebSocket) -> None:
+        while True:
+            frame = await socket.receive()
+            if frame["type"] != "websocket.receive":
+                return
+            try:
+                if (data := frame.get("bytes")) is not None:
+                    self._type(page, INPUT.unpack_from(data)[0], data[INPUT.size :])
+                else:
+                    self._obey(page, self._messages.validate_json(frame["text"]))
+            except CoveyError as error:
+                page.complain(ShowNotice(type="notice", text=str(error), sender=None, pane=None))
+            except (ValueError, struct.error):
+                with suppress(WebSocketDisconnect, RuntimeError):
+                    await socket.close(_UNSUPPORTED_DATA)
+                return
 
-    def _obey(self, page: Feed, message: messages.PageMessage) -> None:
-        if device := self._on_device.get(page):
-            self._device_door.check_message(device, message.type)
-        if isinstance(message, messages.Drawn):
-            if (others := page.drawn(message.bytes)) and (tunnel := self._tunnels.of(page)):
-                tunnel.drawn(others)
-        elif isinstance(message, messages.Looking):
-            self._look(page, message)
-        elif isinstance(message, messages.FollowActivity):
-            (self._following.add if message.on else self._following.discard)(page)
-            self.activity_changed()
-        elif (pane := self._panes.get(message.pane)) is None:
-            if tunnel := self._tunnels.of(page):
-                tunnel.obey(message)
-        elif isinstance(message, messages.Seen):
-            self._watchers[pane].seen()
-        elif isinstance(message, messages.Fit):
-            self._viewers.fit(page, pane, (message.cols, message.rows))
+    def _obey(self, page: Page, message: PageMessage) -> None:
+        if device := page.caller.device:
+            self.guard.check_message(device, message.device, f"send `{message.kind()}`")
+        match message:
+            case Drawn():
+                from_others = page.feed.drawn(message.bytes)
+                if from_others and page.tunnel:
+                    page.tunnel.drawn(from_others)
+            case Looking():
+                self._look(page, message)
+            case Watch() | Fit() | Seen():
+                self._obey_for_pane(page, message)
+            case _:
+                self._handlers[type(message)](page, message)
+
+    def _obey_for_pane(self, page: Page, message: Watch | Fit | Seen) -> None:
+        pane = self.panes.get(message.pane)
+        if pane is None:
+            if page.tunnel:
+                page.tunnel.obey(message)
+        elif isinstance(message, Seen):
+            self.watchers[pane].seen()
+        elif isinstance(message, Fit):
+            self.viewers.fit(page, pane, (message.cols, message.rows))
         elif message.on:
-            page.watch(pane, message.resume)
+            page.feed.watch(pane, message.resume)
         else:
-            page.hide(pane.id)
-            self._viewers.hide(page, pane)
+            page.feed.hide(pane.id)
+            self.viewers.hide(page, pane)
 
-    def _look(self, page: Feed, looking: messages.Looking) -> None:
+    def _look(self, page: Page, looking: Looking) -> None:
+        device = page.caller.device
         # What a device has in view counts as seen to only if it can be dealt with there.
-        if (device := self._on_device.get(page)) and "approve" not in device.rights:
+        if device and "approve" not in device.rights:
             return
-        before, self._open[page] = self._open[page], looking
-        self._audience.look(page, InView(looking.visible, looking.attentive, looking.panes))
-        if tunnel := self._tunnels.of(page):
-            tunnel.look(looking)
-        if device:
-            return
-        if looking.light != self._light and (looking.attentive or not self._audience.in_view(None)):
-            self._light = looking.light
-            self._database.set_fact("light", looking.light)
-            if not looking.light:
-                self._turned_dark = time.time()
-                self._database.set_fact("turned dark", self._turned_dark)
-            set_theme(looking.light)
-            self.changed()
+        before = page.looking
+        page.looking = looking
+        if page.tunnel:
+            page.tunnel.look(looking)
+        light = None if device else looking.light
+        self.audience.look(page, InView(looking.visible, looking.attentive, looking.panes, light))
         # The tab that the person turned to last is where a pane goes when it is given no place.
-        tab = next((tab for tab in self._places.tabs if tab.id == looking.tab), None)
-        if tab and before and before.tab != tab.id:
-            self._places.tabs.show(tab)
+        tab = next((tab for tab in self.tabs if tab.id == looking.tab), None)
+        if tab and before and before.tab != tab.id and not device:
+            self.tabs.show(tab)
 
-    def _type(self, page: Feed, number: int, data: bytes) -> None:
-        if device := self._on_device.get(page):
-            self._device_door.check_message(device, "input")
-        if pane := self._panes.get(number):
+    def _type(self, page: Page, number: int, data: bytes) -> None:
+        device = page.caller.device
+        if device:
+            self.guard.check_message(device, INPUT_NEEDS, "type")
+        if pane := self.panes.get(number):
             if device:
-                self._device_door.typed(device, pane, data)
-            self._viewers.type(page, pane, data)
-        elif tunnel := self._tunnels.of(page):
-            tunnel.type(number, data)
+                self.guard.typed(device, pane, data)
+            self.viewers.type(page, pane, data)
+        elif page.tunnel:
+            page.tunnel.type(number, data)

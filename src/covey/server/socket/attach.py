@@ -8,11 +8,11 @@ from contextlib import suppress
 from covey import wire
 from covey.access.identity.callers import Caller
 from covey.api.audience import Audience
+from covey.api.disconnects import HungUp, unless_gone
+from covey.api.pane_stream import Stream
+from covey.api.viewers import Viewers
 from covey.base.errors import CoveyError
 from covey.features.panes.tools.attach import Attachable
-from covey.server.disconnects import HungUp, unless_gone
-from covey.server.page.feed import Stream
-from covey.server.page.viewers import Viewers
 from covey.server.socket import attach_screen
 from covey.server.socket.connection import Connection
 from covey.terminal.terminal import MAX_SIZE

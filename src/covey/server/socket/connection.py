@@ -6,8 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from covey import system, wire
+from covey.api.disconnects import HungUp
 from covey.features.rooms.mail import HandOver
-from covey.server.disconnects import HungUp
 
 # A command whose output nobody reads must not hold up its inbox for good.
 ACK_SECONDS = 30.0

@@ -12,12 +12,12 @@ from covey.agents.detect.watcher import Watcher
 from covey.agents.detect.watchers import Watchers
 from covey.agents.hooks.requests import ContextRequest, GateQuery, PermissionRequest, PreEdit, ToolCallNotice
 from covey.agents.json_access import Record, parsed
+from covey.api.disconnects import unless_gone
 from covey.api.tool import Call
 from covey.base.errors import StorageError
 from covey.features.rooms.hook_delivery import HookDelivery
 from covey.features.rooms.mail import HandOver
 from covey.features.rooms.waking import NOTICE, Waker
-from covey.server.disconnects import unless_gone
 from covey.server.socket.connection import Connection
 from covey.store.database import Database
 

@@ -10,6 +10,7 @@ from covey import __version__, wire
 from covey.access.approvals.notices import Notices
 from covey.access.identity.identifier import Identifier
 from covey.api.answer import Answer
+from covey.api.disconnects import HungUp, unless_gone
 from covey.api.dispatch import Dispatch
 from covey.api.tool import Call
 from covey.base.errors import CoveyError, NoHostError, UsageError
@@ -21,7 +22,6 @@ from covey.features.rooms.tools.inbox import Collected
 from covey.server.cli.arguments import CommandLine, parse
 from covey.server.cli.completion_values import CompletionValues
 from covey.server.cli.help import guidance
-from covey.server.disconnects import HungUp, unless_gone
 from covey.server.mcp.loader import McpLoader
 from covey.server.socket.attach import Attachments
 from covey.server.socket.connection import Connection

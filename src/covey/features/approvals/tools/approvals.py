@@ -17,12 +17,14 @@ from covey.api.arguments import (
     ApprovalRef,
     Args,
 )
+from covey.api.linked_machines import LinkedMachines
 from covey.api.results import Done, Result
 from covey.api.tool import Call, Plan, Tool, giving
 from covey.api.views import PaneView
 from covey.base.errors import CoveyError
 from covey.base.signals import until
-from covey.features.machines.remote_state import RemoteState
+from covey.features.approvals.topics import APPROVALS
+from covey.features.panes.topics import PANES
 from covey.features.panes.views import PaneViews
 from covey.workspace.panes import Panes
 
@@ -82,7 +84,7 @@ class ListApprovals(Tool[Args, ApprovalsResult]):
     for_devices = (may_look("approve"),)
 
     approvals: Approvals
-    sights: RemoteState
+    linked: LinkedMachines
     panes: Panes
     viewer: PaneViews
 
@@ -92,7 +94,7 @@ class ListApprovals(Tool[Args, ApprovalsResult]):
         if not call.caller.acts_for_owner or (device and "watch" not in device.rights):
             return []
         here = self.viewer.panes(list(self.panes), False)
-        return _blocked_without_card([*here, *self.sights.shown_to(call, lambda sight: sight.panes)], cards)
+        return _blocked_without_card([*here, *self.linked.shown_to(call, PANES)], cards)
 
     async def plan(self, call: Call, args: Args) -> Plan[ApprovalsResult]:
         def listing() -> ApprovalsResult:
@@ -103,7 +105,7 @@ class ListApprovals(Tool[Args, ApprovalsResult]):
             if not call.caller.acts_for_owner:
                 # A card shows the owner what would be passed on, such as another agent's answer, before it is allowed.
                 views = [view.model_copy(update={"detail": ""}) for view in views]
-            views += self.sights.shown_to(call, lambda sight: sight.approvals)
+            views += self.linked.shown_to(call, APPROVALS)
             blocked = self._blocked(call, views)
             return ApprovalsResult(approvals=views, blocked=blocked, only_own=not call.caller.acts_for_owner)
 
@@ -116,7 +118,7 @@ class Deciding(Tool[A, Done]):
     over_mcp = False
 
     approvals: Approvals
-    sights: RemoteState
+    linked: LinkedMachines
 
     def one(self, call: Call, number: int, choice: str, answers: Sequence[str | Sequence[str]] = ()) -> Plan[Done]:
         approval = self.approvals.get(number)
@@ -136,7 +138,7 @@ class Deciding(Tool[A, Done]):
             done = (await self._carried_out(chosen)).done
             left = ", ".join(str(one.id) for one in waiting if one.status == "pending")
             lines = [done, left and f"These must be decided one by one: {left}."]
-            if afar := ", ".join(str(card.id) for card in self.sights.shown_to(call, lambda sight: sight.approvals)):
+            if afar := ", ".join(str(card.id) for card in self.linked.shown_to(call, APPROVALS)):
                 lines.append(f"These wait on other machines, and --machine NAME reaches them: {afar}.")
             return Done(done="\n".join(filter(None, lines)) or "No card waits for the owner.")
 

@@ -24,8 +24,8 @@ from covey.api.tool import A, AnyTool, Call, Plan, R, Tool, giving
 from covey.base.errors import TimedOutError, UnsupportedError, WrongStateError
 from covey.base.ids import TurnId
 from covey.features.chat.composers import Composers
+from covey.features.panes.prose import prose_from
 from covey.features.prompts.answers import TurnResult, TurnWaiter
-from covey.features.prompts.tools.prompt import prose_from
 from covey.workspace.pane import Pane
 from covey.workspace.panes import Panes
 

@@ -29,7 +29,7 @@ from covey.features.landing.finisher import Finisher, FinishRequest
 from covey.features.landing.merge_preview import MergePreview
 from covey.features.landing.views import Finished, answer, answer_for
 from covey.features.notifications.alerts import Alerts
-from covey.features.prompts.tools.prompt import prose_from
+from covey.features.panes.prose import prose_from
 from covey.features.worktrees.commands import WorktreeCommand, WorktreeCommands
 from covey.features.worktrees.views import LISTED_FILES, GitViews
 from covey.features.worktrees.worktrees import Worktree, Worktrees

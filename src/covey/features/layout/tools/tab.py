@@ -17,7 +17,8 @@ from covey.api.results import Done, Result
 from covey.api.scope import WorkspaceResolver
 from covey.api.tool import Call, Plan, Tool, giving
 from covey.base.errors import CoveyError
-from covey.features.layout.tools.workspaces import Listing, WorkspaceViews
+from covey.features.layout.tools.workspaces import Listing
+from covey.features.layout.views import WorkspaceViews
 from covey.features.panes.tools.close import Grace, check_closable
 from covey.workspace import ordering, split_tree
 from covey.workspace.closing import Closer

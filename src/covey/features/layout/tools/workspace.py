@@ -13,7 +13,8 @@ from covey.api.scope import WorkspaceResolver
 from covey.api.tool import Call, Plan, Tool, giving
 from covey.base.errors import CoveyError
 from covey.features.layout.tools.tab import Position
-from covey.features.layout.tools.workspaces import Listing, WorkspaceViews
+from covey.features.layout.tools.workspaces import Listing
+from covey.features.layout.views import WorkspaceViews
 from covey.workspace import ordering
 from covey.workspace.closing import Closer
 from covey.workspace.names import checked_name

@@ -1,55 +1,19 @@
-"""`workspaces`, and the views of workspaces and tabs."""
+"""`workspaces`."""
 
 from dataclasses import dataclass
-from typing import Annotated
 
 from pydantic import Field
 
 from covey.access.identity.device_rights import may_look
 from covey.access.policy.policy import Group
-from covey.api.arguments import NOT_MCP, Args
+from covey.api.arguments import Args
+from covey.api.linked_machines import LinkedMachines
 from covey.api.results import Result, tab_separated, table
 from covey.api.tool import Call, Plan, Tool, giving
 from covey.api.views import TabView, WorkspaceView
-from covey.features.machines.remote_state import RemoteState
-from covey.workspace import split_tree
-from covey.workspace.panes import Panes
-from covey.workspace.tabs import Tab, Tabs
-from covey.workspace.workspaces import Workspace, Workspaces
-
-Tsv = Annotated[bool, Field(description="tab-separated, for status bars", json_schema_extra=NOT_MCP)]
-
-
-@dataclass
-class WorkspaceViews:
-    workspaces: Workspaces
-    tabs: Tabs
-    panes: Panes
-
-    def all(self) -> list[WorkspaceView]:
-        return list(map(self.workspace, self.workspaces))
-
-    def workspace(self, workspace: Workspace) -> WorkspaceView:
-        tabs, current = list(map(self._tab, self.tabs.of(workspace.id))), self.tabs.current(workspace.id)
-        return WorkspaceView(
-            workspace=workspace.id,
-            name=workspace.name,
-            folder=workspace.folder,
-            closed=workspace.closed,
-            skips_approvals=workspace.skips_approvals,
-            tabs=tabs,
-            current_tab=current.id if current else None,
-            created=workspace.created,
-            opened=workspace.opened,
-            activity=max([workspace.opened, *(tab.activity for tab in tabs)]),
-        )
-
-    def _tab(self, tab: Tab) -> TabView:
-        layout, panes = tab.layout, [pane for pane in tab.panes if pane in self.panes.tiles]
-        if panes != tab.panes:
-            layout = split_tree.substitute(layout, lambda pane: pane if pane in panes else None)
-        activity = max([tab.created, *(self.panes.tiles[pane].active for pane in panes)])
-        return TabView(tab=tab.id, name=tab.name, layout=layout, panes=panes, created=tab.created, activity=activity)
+from covey.features.layout.topics import WORKSPACES
+from covey.features.layout.views import WorkspaceViews
+from covey.features.panes.tools.status import Tsv
 
 
 class Listing(Result):
@@ -99,11 +63,11 @@ class ListWorkspaces(Tool[WorkspacesArgs, Listing]):
     for_devices = (may_look("watch"),)
 
     lister: WorkspaceViews
-    sights: RemoteState
+    linked: LinkedMachines
 
     async def plan(self, call: Call, args: WorkspacesArgs) -> Plan[Listing]:
         def listing() -> Listing:
-            afar = self.sights.shown_to(call, lambda sight: sight.workspaces)
+            afar = self.linked.shown_to(call, WORKSPACES)
             return Listing(workspaces=self.lister.all() + afar, tsv=args.tsv)
 
         return Plan("list the workspaces", giving(listing))

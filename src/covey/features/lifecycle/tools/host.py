@@ -2,7 +2,7 @@
 
 import os
 from dataclasses import dataclass
-from typing import Annotated, Protocol
+from typing import Annotated
 
 from pydantic import Field
 
@@ -10,6 +10,7 @@ from covey.access.identity.callers import Guest
 from covey.access.identity.identifier import Identifier
 from covey.access.policy.policy import Group, Risk
 from covey.api.arguments import Args
+from covey.api.lifecycle import HostLifecycle
 from covey.api.page_commands import PageCommands
 from covey.api.results import Done, Result
 from covey.api.tool import Call, Plan, Tool, giving
@@ -22,16 +23,6 @@ from covey.workspace.closing import Closer
 from covey.workspace.workspaces import Workspaces, real_folder
 
 _AS_OWNER = "It could then approve its own requests, change the policy and read every pane."
-
-
-class Lifecycle(Protocol):
-    url: str
-
-    async def stop(self) -> None:
-        """End every program, end the keeper, and then exit."""
-
-    def restart(self, python: str | None) -> None:
-        """Exit and leave the panes to a new host, which this interpreter runs."""
 
 
 class StartArgs(Args):
@@ -102,7 +93,7 @@ class Url(Tool[Args, SignInLink]):
     over_mcp = False
 
     credentials: Credentials
-    lifecycle: Lifecycle
+    lifecycle: HostLifecycle
 
     async def plan(self, call: Call, args: Args) -> Plan[SignInLink]:
         def link() -> SignInLink:
@@ -118,7 +109,7 @@ class Stop(Tool[Args, Done]):
     group = Group.HOST
     over_mcp = False
 
-    lifecycle: Lifecycle
+    lifecycle: HostLifecycle
 
     async def plan(self, call: Call, args: Args) -> Plan[Done]:
         async def act() -> Done:
@@ -135,7 +126,7 @@ class Restart(Tool[Args, Done]):
     group = Group.HOST
     over_mcp = False
 
-    lifecycle: Lifecycle
+    lifecycle: HostLifecycle
     settings: SettingsFile
 
     async def plan(self, call: Call, args: Args) -> Plan[Done]:

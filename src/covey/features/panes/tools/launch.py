@@ -23,8 +23,8 @@ from covey.api.results import Done, Result
 from covey.api.tool import Call, Plan, Tool, giving
 from covey.base.errors import CoveyError
 from covey.features.panes import resuming
+from covey.features.panes.isolation import Isolation
 from covey.features.panes.starter import PaneStarter
-from covey.features.worktrees.tools.isolate import Isolation
 from covey.workspace.closing import Closer
 from covey.workspace.pane import Pane
 from covey.workspace.programs import Program
@@ -156,7 +156,7 @@ class Switch(Tool[SwitchArgs, Done]):
                 starter.check_can_ask(agent)
         resuming.check_free(starter.panes, record.agent, record.conversation, but=pane)
         launch = await starter.prepare(OWNER, replace(record, started_by=None), words, skip_approvals=skip)
-        if agent is not watcher.agent and not starter.isolator.worktrees.holding(record.cwd):
+        if agent is not watcher.agent and not starter.isolator.is_in_worktree(record.cwd):
             launch = await starter.isolating(launch, Isolation(None, hint=record.name))
         what = agent.name if agent else "a shell"
 

@@ -18,9 +18,9 @@ from covey.api.results import Result
 from covey.api.scope import PlaceArgs, WorkspaceResolver
 from covey.api.tool import Call, Plan, Tool
 from covey.features.panes import resuming
+from covey.features.panes.isolation import Isolation
 from covey.features.panes.starter import PaneLaunch, PaneStarter, record_for
 from covey.features.panes.tools.launch import SKIPS
-from covey.features.worktrees.tools.isolate import Isolation
 from covey.workspace.closing import Closer
 from covey.workspace.pane import Pane
 from covey.workspace.tabs import Place
@@ -115,7 +115,7 @@ class New(Tool[NewArgs, NewResult]):
 
         isolator = self.starter.isolator
         # A conversation belongs to its folder, and naming a worktree's folder is how to start another agent there.
-        placed = args.resume or (args.cwd is not None and isolator.worktrees.holding(cwd) and not args.base)
+        placed = args.resume or (args.cwd is not None and isolator.is_in_worktree(cwd) and not args.base)
         wanted = False if args.worktree is None and placed else args.worktree
         launch = await self.starter.isolating(launch, Isolation(wanted, args.base, name or args.prompt))
 
@@ -131,13 +131,12 @@ class New(Tool[NewArgs, NewResult]):
                 cwd=ready.record.cwd,
                 worktree=made.name if made else None,
                 branch=made.branch if made else None,
-                trouble=isolator.setups.trouble(made) if made else None,
+                trouble=made.trouble if made else None,
             )
 
         what = agent.name if agent else "a command" if args.command else "a shell"
-        sentence = (
-            f"start {what}{f' named {name}' if name else ''} in {'a new worktree of ' * bool(launch.blueprint)}{cwd}"
-        )
+        where = f"a new worktree of {cwd}" if launch.make_worktree else cwd
+        sentence = f"start {what}{f' named {name}' if name else ''} in {where}"
         sentence += f", in the workspace {workspace.name}" * call.leaves(workspace.id)
         sentence += f", {'beside' if args.beside else 'under'} {place.address}" * bool(place.address)
         if args.once:

@@ -11,22 +11,24 @@ from covey.access.identity.callers import CallerKind
 from covey.access.identity.device_rights import DeviceRule, may_look
 from covey.access.policy.policy import Group, Risk
 from covey.api.arguments import (
+    NOT_MCP,
     Args,
     WorkspaceRef,
 )
+from covey.api.linked_machines import LinkedMachines
 from covey.api.redaction_kinds import Prose
 from covey.api.results import Result, tab_separated, table
 from covey.api.scope import NOWHERE
 from covey.api.tool import Call, Plan, Tool, giving
 from covey.api.views import PaneView
-from covey.features.layout.tools.workspaces import Tsv
-from covey.features.machines.remote_state import RemoteState
+from covey.features.panes.topics import PANES
 from covey.features.panes.views import PaneViews
 from covey.workspace.environment import PaneEnvironment
 from covey.workspace.pane import Tile
 from covey.workspace.panes import Panes
 from covey.workspace.workspaces import Workspaces
 
+Tsv = Annotated[bool, Field(description="tab-separated, for status bars", json_schema_extra=NOT_MCP)]
 _TSV_FIELDS = ("pane", "handle", "workspace", "tab", "state", "unseen", "program", "created", "activity", "cwd")
 
 
@@ -133,7 +135,7 @@ class ListPanes(Tool[PanesArgs, PanesResult]):
     panes: Panes
     workspaces: Workspaces
     viewer: PaneViews
-    sights: RemoteState
+    linked: LinkedMachines
 
     async def plan(self, call: Call, args: PanesArgs) -> Plan[PanesResult]:
         own, named = call.caller.pane, None if args.workspace is None else self.workspaces.named(args.workspace)
@@ -147,12 +149,13 @@ class ListPanes(Tool[PanesArgs, PanesResult]):
                 return [tile for tile in tiles if tile.record.workspace == named.id]
             return [tile for tile in tiles if everywhere or tile is own or not call.reaching(tile).elsewhere]
 
-        def listing() -> PanesResult:
+        async def listing() -> PanesResult:
+            await self.viewer.read_branches(chosen())
             panes = self.viewer.panes(chosen(), not owner)
-            panes += [] if named else self.sights.shown_to(call, lambda sight: sight.panes)
-            unlisted = [] if owner or call.relayed else [machine.name for machine in self.sights.machines.far()]
+            panes += [] if named else self.linked.shown_to(call, PANES)
+            unlisted = [] if owner or call.relayed else self.linked.names()
             return PanesResult(panes=panes, you=own.id if own else None, tsv=args.tsv, unlisted=unlisted)
 
         which = f" of {named.name}" if named else " of every workspace" * everywhere
         elsewhere = bool(which) and any(call.reaching(tile).elsewhere for tile in chosen())
-        return Plan(f"list the panes{which}", giving(listing), risk=Risk(elsewhere=elsewhere))
+        return Plan(f"list the panes{which}", listing, risk=Risk(elsewhere=elsewhere))

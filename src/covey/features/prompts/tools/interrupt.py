@@ -9,10 +9,10 @@ from covey.agents.delivery.interrupting import Interruption, draft_refusal, inte
 from covey.agents.delivery.queue import TypingQueue
 from covey.agents.detect.watchers import Watchers
 from covey.api.arguments import Args
+from covey.api.linked_machines import LinkedMachines
 from covey.api.results import Done
 from covey.api.tool import Call, Plan, Tool
 from covey.base.errors import CoveyError
-from covey.features.machines.machines import Machines
 from covey.workspace.pane import Pane
 from covey.workspace.panes import Panes
 
@@ -29,7 +29,7 @@ class Interrupt(Tool[Args, Done]):
     panes: Panes
     watchers: Watchers
     queue: TypingQueue
-    machines: Machines
+    machines: LinkedMachines
 
     async def follow(self, call: Call, args: Args, result: Done, seconds: float) -> Done:
         """For the owner, every agent includes those on the linked machines."""
@@ -40,8 +40,8 @@ class Interrupt(Tool[Args, Done]):
             except CoveyError as error:
                 return str(error)
 
-        linked = self.machines.far() if call.caller.acts_for_owner and not call.relayed else []
-        return Done(done="\n".join([result.done, *await asyncio.gather(*(there(one.name) for one in linked))]))
+        linked = self.machines.names() if call.caller.acts_for_owner and not call.relayed else []
+        return Done(done="\n".join([result.done, *await asyncio.gather(*map(there, linked))]))
 
     async def plan(self, call: Call, args: Args) -> Plan[Done]:
         async def act() -> Done:

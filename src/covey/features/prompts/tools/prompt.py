@@ -5,11 +5,11 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from covey.access.identity.callers import Caller, in_pane
+from covey.access.identity.callers import Caller
 from covey.access.identity.device_rights import may_act
 from covey.access.policy.policy import Group, Risk
 from covey.agents.catalog.definition import Agent
-from covey.agents.delivery.prompt_text import as_prose, checked_prompt
+from covey.agents.delivery.prompt_text import checked_prompt
 from covey.agents.delivery.queue import TypingQueue
 from covey.agents.delivery.turns import Turn
 from covey.agents.detect.watchers import Watchers
@@ -25,16 +25,11 @@ from covey.api.tool import Call, Plan, Tool, giving
 from covey.base.errors import CoveyError
 from covey.base.signals import until
 from covey.features.panes.helpers import is_own_helper
+from covey.features.panes.prose import prose_from
 from covey.features.prompts.answers import TurnResult, TurnWaiter
-from covey.features.rooms.presence import Presence
-from covey.features.rooms.wake_limits import WakeLimits
+from covey.features.prompts.supervisor import PromptSupervisor
 from covey.workspace.pane import Pane
 from covey.workspace.panes import Panes
-
-
-def prose_from(caller: Caller, text: str, agent: Agent) -> str:
-    sender = f"{caller.name}, pane {caller.pane.id}" if caller.pane else caller.name
-    return as_prose(checked_prompt(text), None if caller.acts_for_owner else sender, agent.bare_commands)
 
 
 class PromptArgs(Args):
@@ -69,8 +64,7 @@ class Prompt(Tool[PromptArgs, TurnResult]):
     watchers: Watchers
     queue: TypingQueue
     answers: TurnWaiter
-    presence: Presence
-    loops: WakeLimits
+    supervisor: PromptSupervisor
 
     async def plan(self, call: Call, args: PromptArgs) -> Plan[TurnResult]:
         pane, caller = self.panes.find(args.pane), call.caller
@@ -81,7 +75,7 @@ class Prompt(Tool[PromptArgs, TurnResult]):
         if pane is caller.pane:
             raise CoveyError(f"{pane.handle} is your own pane; prompt another.")
         if not is_own_helper(caller, pane):
-            self.presence.check_leads(caller, "hand out work")
+            self.supervisor.check_may_prompt(caller)
         text = checked_prompt(args.text or "")
         agent = self._agent_in(pane)
         # A space at the end of a command is what closes an agent's list of completions.
@@ -90,10 +84,7 @@ class Prompt(Tool[PromptArgs, TurnResult]):
         def add() -> TurnResult:
             self._agent_in(pane)
             turn = self.queue.add(pane, caller.name, caller.key, text, args.raw, again=args.again)
-            if caller.acts_for_owner:
-                self.loops.owner_spoke(in_pane(pane).key)
-            if args.record or not caller.acts_for_owner:
-                self.presence.record_prompt(caller, pane, args.text or "")
+            self.supervisor.prompted(caller, pane, args.text or "", args.record)
             return TurnResult.of(turn)
 
         if not args.again and (same := self.queue.same(pane, caller.key, text)):
@@ -108,7 +99,7 @@ class Prompt(Tool[PromptArgs, TurnResult]):
         )
 
     def check_leaving(self, call: Call) -> None:
-        self.presence.check_leads(call.caller, "hand out work")
+        self.supervisor.check_may_prompt(call.caller)
 
     def _agent_in(self, pane: Pane) -> Agent:
         pane.check_running()

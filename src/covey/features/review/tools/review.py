@@ -23,7 +23,7 @@ from covey.api.tool import Call, Plan, Tool
 from covey.base.errors import CoveyError, UsageError
 from covey.base.redact import mask
 from covey.base.text import counted
-from covey.features.prompts.tools.prompt import prose_from
+from covey.features.panes.prose import prose_from
 from covey.features.review.comparer import Comparer, Subject, WorktreeName
 from covey.features.review.notes import MAX_TEXT, Review, ReviewNote, StoredNote, as_prompt, code_at
 from covey.features.worktrees.views import GitViews

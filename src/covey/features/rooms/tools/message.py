@@ -26,11 +26,10 @@ from covey.api.scope import WorkspaceResolver
 from covey.api.tool import Call, Plan, Tool, giving
 from covey.base.errors import CoveyError
 from covey.base.ids import IdKind
-from covey.features.machines.machines import Machine
-from covey.features.machines.outbox import Outbox
 from covey.features.rooms.mail import Mail
 from covey.features.rooms.messages import ALL, Message, MessageHistory, checked_text, said
 from covey.features.rooms.presence import Presence
+from covey.features.rooms.remote_mail import RemoteMail, RemoteReader
 from covey.features.rooms.repeated_sends import RepeatedSends
 from covey.features.rooms.rooms import Member, Room, Rooms
 from covey.features.rooms.wake_limits import WakeLimits
@@ -67,8 +66,8 @@ class _Route(NamedTuple):
     """Those in whose history it stands."""
     member: Member | None = None
     """The one member that it is for."""
-    afar: tuple[Machine, str] | None = None
-    """Or the other machine, and the address there."""
+    afar: RemoteReader | None = None
+    """Or the reader on another machine."""
 
 
 @dataclass
@@ -89,7 +88,7 @@ class SendMessage(Tool[MessageArgs, Sent]):
     loops: WakeLimits
     places: WorkspaceResolver
     watchers: Watchers
-    outbox: Outbox
+    outbox: RemoteMail
 
     def addresses(self, arguments: Mapping[str, object]) -> Mapping[str, IdKind]:
         """Mail for another machine goes by the outbox. Only the owner's word in a room there is sent as a call."""
@@ -111,7 +110,8 @@ class SendMessage(Tool[MessageArgs, Sent]):
             message = said(self.presence.sender(call.caller), text)
             message.answers = args.answers
             if afar:
-                message.addressee, message.addressee_key = f"{afar[0].name}:{afar[1]}", f"{afar[0].key} {afar[1]}"
+                message.addressee = f"{afar.machine}:{afar.address}"
+                message.addressee_key = f"{afar.inbox} {afar.address}"
             elif to.lower() != ALL:
                 message.addressee, message.addressee_key = self.rooms.handle(readers[0]), readers[0]
             if key:
@@ -119,7 +119,7 @@ class SendMessage(Tool[MessageArgs, Sent]):
                 call.on_loss(["message", f"--key={key}", *extra, "--", args.to, text])
             self._store(call.caller, message, key, readers, rooms)
             if afar:
-                refusal = self.outbox.ask_to_wake(call, afar[0], message.id) if args.wake else None
+                refusal = self.outbox.ask_to_wake(call, afar, message.id) if args.wake else None
                 return Sent(id=message.id, to=[message.addressee], note=refusal and f" Not woken: {refusal}")
             panes = [one.pane for reader in readers if (one := self.rooms.members.get(reader)) and one.pane]
             if member is None:
@@ -157,7 +157,7 @@ class SendMessage(Tool[MessageArgs, Sent]):
             else presence.room_of(presence.of(caller, call.cwd))
         )
         if afar := self.outbox.locate(call, to):
-            return _Route([afar[0].key], {(own or self._owners_room(call, args.room)).id}, afar=afar)
+            return _Route([afar.inbox], {(own or self._owners_room(call, args.room)).id}, afar=afar)
         if isinstance(caller, RemoteGuest) and to.lower() == ALL:
             raise CoveyError("A message from another machine is for one pane, or the owner.")
         if to.lower() in (ALL, OWNER.key):
@@ -177,7 +177,7 @@ class SendMessage(Tool[MessageArgs, Sent]):
     async def follow(self, call: Call, args: MessageArgs, result: Sent, seconds: float) -> Sent:
         notes = [result.note or ""]
         if afar := self.outbox.locate(call, args.to.removeprefix("@")):
-            notes.append(await self.outbox.receipt(afar[0], result.id, seconds))
+            notes.append(await self.outbox.receipt(afar, result.id, seconds))
         for pane in result.panes if args.wake else ():
             try:
                 woken = await call.also("wake", {"pane": pane, "message": result.id, "timeout": 0})

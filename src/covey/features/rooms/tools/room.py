@@ -19,7 +19,6 @@ from covey.features.rooms.presence import Presence
 from covey.features.rooms.rooms import Member, Room, Rooms, checked_room_name
 from covey.features.rooms.tasks import Tasks
 from covey.features.rooms.views import RoomView, RoomViews
-from covey.features.round_tables.tables import Tables
 from covey.workspace.workspaces import Workspaces
 
 
@@ -153,7 +152,6 @@ class DeleteRoom(ChangeRoom[RoomArgs]):
     for_devices = (may_act("manage-rooms", "name"),)
 
     tasks: Tasks
-    tables: Tables
     workspaces: Workspaces
 
     def change(self, name: str, args: RoomArgs) -> str:
@@ -161,8 +159,7 @@ class DeleteRoom(ChangeRoom[RoomArgs]):
         if room.workspace is not None:
             workspace = self.workspaces[room.workspace]
             raise WrongStateError(f"{name} is the main room of {workspace.name}; clear it instead.")
-        for running in [one for one in self.tables.running.values() if one.room == room.id]:
-            self.tables.stop(running)
+        self.rooms.deleting.emit(room)
         for member in [one for one in self.rooms.members.values() if one.room == room.id]:
             self.presence.move(member, None)
         self.tasks.clear(room.id)

@@ -22,15 +22,14 @@ from covey.api.tool import Call, Plan, Tool, giving
 from covey.base.errors import WAIT_RAN_OUT, UsageError
 from covey.base.ids import IdKind
 from covey.base.signals import until
-from covey.features.machines.remote_speakers import RemoteSpeakerClient
 from covey.features.rooms.messages import Message, MessageHistory, Sender, checked_text, said
 from covey.features.rooms.presence import Presence
 from covey.features.rooms.rooms import Rooms, checked_room_name
-from covey.features.rooms.views import RoomViews, TableView
 from covey.features.round_tables import rules
 from covey.features.round_tables.rules import MAX_SEATS, Seat
 from covey.features.round_tables.speakers import Speakers
-from covey.features.round_tables.tables import Tables, outcome
+from covey.features.round_tables.tables import RemoteSpeakers, Tables, outcome
+from covey.features.round_tables.views import TableView, table_view
 
 _COST = "Every turn is a full turn of an agent, on your account."
 
@@ -91,19 +90,18 @@ class RoundTable(Tool[TableArgs, Result]):
     )
 
     speakers: Speakers
-    far_seats: RemoteSpeakerClient
+    remote: RemoteSpeakers
     rooms: Rooms
     history: MessageHistory
     presence: Presence
     tables: Tables
-    room_viewer: RoomViews
 
     def addresses(self, arguments: Mapping[str, object]) -> Mapping[str, IdKind]:
         """A table is held here, wherever its seats are."""
         return {}
 
     def _result(self, table: rules.Table) -> TableResult:
-        view = self.room_viewer.table(table)
+        view = table_view(table, self.rooms)
         going = f"Table {table.id} is at turn {table.taken + 1} of {table.budget}; `table --wait {table.id}` waits."
         sentence = f"{outcome(table) if table.ended else going} Read it with `room read {view.room}`."
         return TableResult(**vars(view), sentence=sentence)
@@ -149,7 +147,7 @@ class RoundTable(Tool[TableArgs, Result]):
 
     async def _offer(self, call: Call, address: str, first: bool) -> tuple[Seat, str | None]:
         """A seat, and for the first its last answer."""
-        if afar := await self.far_seats.offer(call, address):
+        if afar := await self.remote.offer(call, address):
             return afar
         watcher = self.speakers.find(address)
         return self.speakers.seat(watcher), await self.speakers.last_answer(watcher) if first else None

@@ -25,9 +25,9 @@ from covey.api.scope import WorkspaceResolver
 from covey.api.tool import Call, Plan, Tool, giving
 from covey.base.errors import CoveyError, UsageError
 from covey.base.signals import Signal
+from covey.features.panes.isolation import Isolation
 from covey.features.panes.starter import PaneLaunch, PaneStarter, record_for
 from covey.features.panes.tools.launch import SKIPS
-from covey.features.worktrees.tools.isolate import Isolation
 from covey.store.database import Database
 from covey.workspace.names import checked_name
 from covey.workspace.tabs import Place
@@ -247,9 +247,7 @@ class Team(Tool[TeamArgs, Result]):
             self.stage.show(workspace.id, tab.id)
             done = f"Started panes {', '.join(map(str, panes))} in {workspace.name}."
             for made in filter(None, (launch.worktree for launch in launches)):
-                done += (
-                    f"\n{made.name} is on {made.branch}. {self.starter.isolator.setups.trouble(made) or ''}".rstrip()
-                )
+                done += f"\n{made.name} is on {made.branch}. {made.trouble or ''}".rstrip()
             return TeamStarted(done=done, workspace=workspace.id, panes=panes)
 
         detail = "\n".join([*map(str, members), *([f"First task: {args.prompt}"] if args.prompt else [])])

@@ -1,6 +1,8 @@
 """`isolate`, and giving a pane that is about to start a worktree of its own."""
 
+import os
 from dataclasses import dataclass
+from functools import partial
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -16,6 +18,7 @@ from covey.api.scope import WorkspaceResolver
 from covey.api.tool import Call, Plan, Tool, giving
 from covey.base.redact import redact
 from covey.base.signals import background, until
+from covey.features.panes.isolation import Isolation, MakeWorktree, NewWorktree, PaneIsolator
 from covey.features.worktrees.create import WorktreeCreator, WorktreeSpec
 from covey.features.worktrees.setup import Setups
 from covey.features.worktrees.worktrees import Worktree, Worktrees
@@ -23,30 +26,26 @@ from covey.git.trust import UntrustedError
 from covey.workspace.workspaces import Workspace
 
 
-@dataclass(frozen=True)
-class Isolation:
-    """What a request says about a pane's worktree."""
-
-    wanted: bool | None
-    """None leaves it to the workspace."""
-    base: str | None = None
-    hint: str | None = None
-    """Words to name it by."""
-
-
 @dataclass
-class Isolator:
+class Isolator(PaneIsolator):
+    """Makes worktrees and runs their set-up."""
+
     worktrees: Worktrees
     maker: WorktreeCreator
     setups: Setups
 
-    async def plan(self, workspace: Workspace, cwd: str, agent: bool, asked: Isolation) -> WorktreeSpec | None:
+    async def plan(self, workspace: Workspace, cwd: str, agent: bool, asked: Isolation) -> MakeWorktree | None:
         by_default = asked.base is not None or (agent and self.worktrees.choices(workspace.id).isolates)
         if by_default if asked.wanted is None else asked.wanted:
             blueprint = await self.maker.plan(workspace, cwd, asked.base, hint=asked.hint and redact(asked.hint))
             await self.worktrees.trust.check_changing(blueprint.source)
-            return blueprint
+            return partial(self._make_for_pane, blueprint)
         return None
+
+    async def _make_for_pane(self, spec: WorktreeSpec) -> NewWorktree:
+        made = await self.make(spec)
+        cwd = os.path.normpath(os.path.join(made.path, spec.within))
+        return NewWorktree(made.name, made.path, made.branch, cwd, self.setups.trouble(made))
 
     async def make(self, blueprint: WorktreeSpec) -> Worktree:
         await self.worktrees.trust.check_changing(blueprint.source)
@@ -67,6 +66,9 @@ class Isolator:
 
         for draft in self.worktrees.drafts.values():
             background(complete(draft))
+
+    def is_in_worktree(self, cwd: str) -> bool:
+        return self.worktrees.holding(cwd) is not None
 
     def variables(self, cwd: str) -> dict[str, str]:
         return worktree.variables if (worktree := self.worktrees.holding(cwd)) else {}

@@ -1,0 +1,37 @@
+"""What the page is sent of the workspaces."""
+
+import os
+from collections.abc import Iterator
+
+from covey.agents.detect.watchers import Watchers
+from covey.api.topics import Crossing, Source, Topic, joined
+from covey.api.views import WorkspaceView
+from covey.features.layout.views import WorkspaceViews
+
+
+def _workspaces(views: WorkspaceViews, watchers: Watchers) -> Source[list[WorkspaceView]]:
+    """The workspaces of this machine and the linked ones, with their tabs."""
+    # The time of a tab's last activity has no signal of its own, and is brought up to date with the panes' states.
+    return Source(views.all, [views.workspaces.changed, views.tabs.changed, views.panes.changed, watchers.changed])
+
+
+def _adopt(workspaces: list[WorkspaceView], machine: str) -> list[WorkspaceView]:
+    # The page turns to whichever workspace was opened last, and a machine must not choose where keys go.
+    return [workspace.model_copy(update={"machine": machine, "opened": 0}) for workspace in workspaces]
+
+
+def _ids(workspaces: list[WorkspaceView]) -> Iterator[int]:
+    for workspace in workspaces:
+        yield workspace.workspace
+        yield from (tab.tab for tab in workspace.tabs)
+
+
+def _home() -> Source[str]:
+    """The person's home folder, for shortening paths."""
+    return Source(lambda: os.path.expanduser("~"))
+
+
+WORKSPACES = Topic[list[WorkspaceView]](
+    "workspaces", _workspaces, device=("watch",), crossing=Crossing([], joined, _adopt, ids=_ids)
+)
+HOME = Topic("home", _home, device=("watch",), crossing=Crossing(empty=""))

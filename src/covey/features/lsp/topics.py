@@ -1,0 +1,11 @@
+"""What the page is told of the language servers."""
+
+from covey.api.topics import AnySignal, StaleTopic
+from covey.features.lsp.service import LanguageServers
+
+
+def _changes(servers: LanguageServers) -> list[AnySignal]:
+    return [servers.programs.changed, servers.trust.changed, servers.pool.changed]
+
+
+LANGUAGES = StaleTopic("languages", _changes)

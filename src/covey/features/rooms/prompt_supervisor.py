@@ -1,0 +1,26 @@
+"""The rooms' part in prompts: the coordinator's privilege, the history, and the limits on waking."""
+
+from dataclasses import dataclass
+
+from covey.access.identity.callers import Caller, in_pane
+from covey.features.prompts.supervisor import PromptSupervisor
+from covey.features.rooms.presence import Presence
+from covey.features.rooms.wake_limits import WakeLimits
+from covey.workspace.pane import Pane
+
+
+@dataclass
+class RoomPromptSupervisor(PromptSupervisor):
+    """Applies a room's rules to the prompts of its members."""
+
+    presence: Presence
+    wake_limits: WakeLimits
+
+    def check_may_prompt(self, caller: Caller) -> None:
+        self.presence.check_leads(caller, "hand out work")
+
+    def prompted(self, caller: Caller, pane: Pane, text: str, record: bool) -> None:
+        if caller.acts_for_owner:
+            self.wake_limits.owner_spoke(in_pane(pane).key)
+        if record or not caller.acts_for_owner:
+            self.presence.record_prompt(caller, pane, text)

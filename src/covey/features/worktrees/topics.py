@@ -1,0 +1,21 @@
+"""What the page is sent of the worktrees."""
+
+from covey.api.topics import Crossing, Source, Topic, joined
+from covey.features.panes.views import PaneViews
+from covey.features.worktrees.views import GitView, GitViews
+
+
+def _git(views: GitViews, pane_views: PaneViews) -> Source[list[GitView]]:
+    """The working trees of each workspace, with their agents and conflicts."""
+    worktrees = views.worktrees
+    changes = [
+        worktrees.changed,
+        worktrees.trust.changed,
+        views.radar.changed,
+        views.present.changed,
+        pane_views.changed,
+    ]
+    return Source(views.all, changes, prepare=views.read_folders)
+
+
+GIT = Topic[list[GitView]]("git", _git, crossing=Crossing([], joined))
