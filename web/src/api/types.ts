@@ -931,7 +931,7 @@ export interface Tools {
   };
   note: {
     args: NoteArgs;
-    result: Result;
+    result: NoteList | NoteView;
   };
   peers: {
     args: PeersArgs;
@@ -999,7 +999,7 @@ export interface Tools {
   };
   ssh: {
     args: SshArgs;
-    result: Result;
+    result: NewResult;
   };
   wake: {
     args: WakeArgs;
@@ -1053,9 +1053,21 @@ export interface Tools {
     args: LanguagesArgs;
     result: Result;
   };
-  machine: {
+  "machine list": {
+    args: Args;
+    result: MachineList;
+  };
+  "machine add": {
+    args: AddMachineArgs;
+    result: Done;
+  };
+  "machine remove": {
     args: MachineArgs;
-    result: Result;
+    result: Done;
+  };
+  "machine reconnect": {
+    args: MachineArgs;
+    result: Done;
   };
   mode: {
     args: ModeArgs;
@@ -1183,7 +1195,7 @@ export interface Tools {
   };
   token: {
     args: TokenArgs;
-    result: Result;
+    result: TokenResult | Done;
   };
   url: {
     args: Args;
@@ -1845,6 +1857,16 @@ export interface NoteArgs {
    * @default null
    */
   workspace?: string | null;
+}
+export interface NoteList {
+  notes: NoteView[];
+}
+export interface NoteView {
+  key: string;
+  value: string | null;
+  version: number;
+  set_by: string;
+  at: number;
 }
 export interface PeersArgs {
   /**
@@ -2664,29 +2686,36 @@ export interface LanguagesArgs {
    */
   timeout?: number;
 }
-export interface MachineArgs {
+export interface MachineList {
+  machines: MachineView[];
+}
+export interface AddMachineArgs {
+  name: string;
   /**
-   * @default "list"
+   * SSH-TARGET
+   *
+   * what you would give `ssh`
    */
-  action?: "list" | "add" | "remove" | "reconnect";
+  target: string;
   /**
-   * @default null
-   */
-  name?: string | null;
-  /**
-   * @default null
-   */
-  target?: string | null;
-  /**
+   * PATH
+   *
+   * its `covey`, if that is not on its PATH
+   *
    * @default null
    */
   command?: string | null;
   /**
-   * for add: its name for this machine
+   * NAME
+   *
+   * its name for this machine
    *
    * @default null
    */
   as?: string | null;
+}
+export interface MachineArgs {
+  name: string;
 }
 export interface ModeArgs {
   /**
@@ -3248,6 +3277,10 @@ export interface TokenArgs {
    * @default false
    */
   revoke?: boolean;
+}
+export interface TokenResult {
+  token: string;
+  url: string;
 }
 export interface SignInLink {
   url: string;

@@ -14,7 +14,8 @@ from covey.features.machines.remote_speakers import RemoteSpeakerClient, RemoteS
 from covey.features.machines.remote_state import RemoteState
 from covey.features.machines.routing import Router
 from covey.features.machines.snapshots import SnapshotFormat
-from covey.features.machines.tools.machine import ManageMachines, Ssh
+from covey.features.machines.tools import machine
+from covey.features.machines.tools.ssh_pane import Ssh
 from covey.features.machines.uploads import MachineUploads
 from covey.features.rooms.rooms import Rooms
 from covey.keeper.link import KeeperLink
@@ -50,7 +51,7 @@ FEATURE = Feature(
         MachineUploads,
         SnapshotFormat,
     ],
-    tools=[ManageMachines, Ssh],
+    tools=[*machine.SUBCOMMANDS, Ssh],
     connect=_connect,
     resume=_resume,
     topics=[topics.MACHINES],

@@ -14,7 +14,6 @@ from covey.api.arguments import (
     WorkspaceRef,
 )
 from covey.api.redaction_kinds import Prose
-from covey.api.results import Result
 from covey.api.scope import WorkspaceResolver
 from covey.api.streaming import StreamedResult
 from covey.api.tool import Call, Plan, Tool
@@ -88,7 +87,7 @@ def _note_view(note: Note) -> NoteView:
 
 
 @dataclass
-class ManageNotes(Tool[NoteArgs, Result]):
+class ManageNotes(Tool[NoteArgs, NoteList | NoteView]):
     name = "note"
     description = "Read or set the workspace's shared notes."
     group = Group.TALKING
@@ -103,13 +102,13 @@ class ManageNotes(Tool[NoteArgs, Result]):
     presence: Presence
     places: WorkspaceResolver
 
-    async def plan(self, call: Call, args: NoteArgs) -> Plan[Result]:
+    async def plan(self, call: Call, args: NoteArgs) -> Plan[NoteList | NoteView]:
         workspace, key = self.places.workspace(call, args.workspace), args.key
         if not call.caller.acts_for_owner:
             self.presence.of(call.caller, call.cwd)
         changes = args.value is not None or args.delete
 
-        async def act() -> Result:
+        async def act() -> NoteList | NoteView:
             if key is None:
                 return NoteList(notes=[_note_view(note) async for note in paced(self.notes.of(workspace.id))])
             if args.value is None:

@@ -26,7 +26,7 @@ class TokenResult(Result):
 
 
 @dataclass
-class Token(Tool[TokenArgs, Result]):
+class Token(Tool[TokenArgs, TokenResult | Done]):
     name = "token"
     description = "Make a token with which a script can read rooms and post to them over HTTP."
     group = Group.OWNER
@@ -35,8 +35,8 @@ class Token(Tool[TokenArgs, Result]):
     credentials: Credentials
     environment: PaneEnvironment
 
-    async def plan(self, call: Call, args: TokenArgs) -> Plan[Result]:
-        def act() -> Result:
+    async def plan(self, call: Call, args: TokenArgs) -> Plan[TokenResult | Done]:
+        def act() -> TokenResult | Done:
             if args.revoke:
                 self.credentials.revoke_all("rooms")
                 return Done(done="No token for rooms works any more.")
