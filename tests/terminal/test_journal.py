@@ -22,7 +22,7 @@ from covey.keeper import backlog, protocol
 from covey.keeper.backlog import Missed
 from covey.terminal.pty import journal, pseudo_terminal
 from covey.terminal.pty.pseudo_terminal import PseudoTerminal
-from covey.terminal.pty.read_pacing import Pace
+from covey.terminal.pty.read_pacing import ReadPacer
 from covey.terminal.pty.writer import Writer
 from covey.terminal.screen.program_status import StatusReport
 from covey.terminal.screen.screen import Screen
@@ -55,7 +55,7 @@ class Rig:
             self.terminal.close()
             self.terminal = None
         lent = None if self.journal is None else os.dup(self.journal)
-        self.terminal = PseudoTerminal(os.dup(self.master), Pace(), self.keep, lent, missed or Missed())
+        self.terminal = PseudoTerminal(os.dup(self.master), ReadPacer(), self.keep, lent, missed or Missed())
         return self.terminal
 
     def print(self, output):

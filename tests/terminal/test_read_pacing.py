@@ -9,7 +9,7 @@ from itertools import pairwise
 import pytest
 
 from covey.terminal.pty import read_pacing
-from covey.terminal.pty.read_pacing import FULL_READ, Pace, Tap
+from covey.terminal.pty.read_pacing import FULL_READ, PacedReader, ReadPacer
 
 
 class Source:
@@ -20,9 +20,9 @@ class Source:
         self._reader.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1 << 18)
         self._reader.setblocking(False)
         self.got, self.watched = bytearray(), False
-        self.tap = Tap(shared, self._reader.fileno(), self._read, lambda: self.watched)
-        self.tap.listen()
-        stack.callback(self.tap.close)
+        self.reader = PacedReader(shared, self._reader.fileno(), self._read, lambda: self.watched)
+        self.reader.listen()
+        stack.callback(self.reader.close)
 
     def _read(self):
         with suppress(BlockingIOError):
@@ -35,7 +35,7 @@ def test_a_turn_of_the_loop_reads_one_of_many_floods(monkeypatch):
     monkeypatch.setattr(read_pacing, "RIVAL_SECONDS", 60)
 
     async def check(stack):
-        shared = Pace()
+        shared = ReadPacer()
         sources, flood = [Source(shared, stack) for _ in range(10)], os.urandom(10 * FULL_READ + 7)
         for source in sources:
             source.writer.sendall(flood)
@@ -60,9 +60,9 @@ def test_an_animation_is_batched_only_while_nobody_waits_for_it(monkeypatch, end
 
     async def main():
         with ExitStack() as stack:
-            source, frames = Source(Pace(), stack), 0
-            source.tap.hurry()
-            while not source.tap.batched:
+            source, frames = Source(ReadPacer(), stack), 0
+            source.reader.hurry()
+            while not source.reader.batched:
                 frames += source.writer.send(b".")
                 await asyncio.sleep(0.001)
             frames += source.writer.send(b".")
@@ -72,9 +72,9 @@ def test_an_animation_is_batched_only_while_nobody_waits_for_it(monkeypatch, end
                 source.watched = True
             else:
                 monkeypatch.setattr(read_pacing, "ANIMATION_SECONDS", 60)
-                source.tap.hurry()
+                source.reader.hurry()
             async with asyncio.timeout(30):
-                while source.tap.batched or len(source.got) < frames:
+                while source.reader.batched or len(source.got) < frames:
                     await asyncio.sleep(0.001)
             source.writer.send(b"!")
             for _ in range(3):

@@ -26,6 +26,7 @@ _FULL_RESET = b"\x1bc"
 
 
 def fitted(cols: int, rows: int) -> tuple[int, int]:
+    """Return the nearest size that a terminal may have."""
     return max(MIN_SIZE[0], min(cols, MAX_SIZE[0])), max(MIN_SIZE[1], min(rows, MAX_SIZE[1]))
 
 
@@ -34,7 +35,7 @@ def line_limit_of(fd: int) -> int | None:
 
 
 class Terminal(ABC):
-    """It answers none of the program's queries. That is for a subclass that is the program's only terminal."""
+    """A program's terminal. It answers no query: that is for a subclass that is the program's only terminal."""
 
     screen: Screen
     recent: Recent
@@ -46,19 +47,19 @@ class Terminal(ABC):
         self.reported: Signal[program_status.StatusReport] = Signal()
         self.reports: dict[str, program_status.StatusReport] = {}
         self.active = time.time()
-        """When it last wrote anything."""
+        """When the program last wrote anything."""
         self.promised_reports = False
         """The program asked whether it may report, and was told yes."""
         self.inputs = Inputs()
         self.opened: float | None = None
         """When its program started, if this host started it."""
-        self._quiet = Throttle(self._rest)
+        self._quiet = Throttle(self._check_quiet)
         self._end_when_busy = 0
 
     def _watched(self) -> bool:
         return bool(self.output.awaited or self.shell.changed.awaited)
 
-    def _take(self, data: bytes) -> None:
+    def _take_output(self, data: bytes) -> None:
         self.recent.add(data)
         self._feed(data)
         if self.recent.end >= self.shell.due:
@@ -68,32 +69,33 @@ class Terminal(ABC):
         self.active = time.time()
 
     def _feed(self, data: bytes) -> None:
-        """A full reset takes back the reports before it."""
+        """Give output to the screen. A full reset takes back the reports before it."""
         if self.reports and (end := data.rfind(_FULL_RESET)) >= 0:
             self.screen.feed(data[:end])
-            self.reports, data = {}, data[end:]
+            self.reports = {}
+            data = data[end:]
         self.screen.feed(data)
 
-    def _osc(self, body: bytes) -> None:
+    def _on_osc(self, body: bytes) -> None:
         if program_status.is_probe(body):
-            self._probed()
+            self._on_status_probe()
         elif report := program_status.parse(body):
             self.reports = program_status.apply(self.reports, report)
             self.reported.emit(report)
         else:
             self.shell.hear(body)
 
-    def _probed(self) -> None:
+    def _on_status_probe(self) -> None:
         return
 
-    def _rest(self) -> None:
+    def _check_quiet(self) -> None:
         if self._end_when_busy != self.recent.end:
             self._end_when_busy = self.recent.end
             self._quiet.ask(QUIET_SECONDS)
         else:
-            self._tidy()
+            self._compact()
 
-    def _tidy(self) -> None:
+    def _compact(self) -> None:
         self.screen.compress()
 
     @property
@@ -130,16 +132,19 @@ class Terminal(ABC):
 
     @property
     def typed(self) -> Typed | None:
-        """The last keys. None until there are any, or for a pane that an earlier host ran."""
+        """The last keys, or None until there are any, as for a pane that an earlier host ran."""
         return self.inputs.typed
 
     @property
     def untouched(self) -> bool:
-        """Its program has had no key since it started."""
+        """Whether the program has had no key since it started."""
         return self.inputs.typed is None and self.opened is not None
 
     def write(self, data: bytes, command: int | None = None) -> None:
-        """`command` is the id of the logged command that these keys enter."""
+        """Send keys to the program, and count them as typing.
+
+        `command` is the id of the logged command that these keys enter.
+        """
         self._send(data)
         self.inputs.add(data, self.recent.end, command)
 
@@ -148,7 +153,7 @@ class Terminal(ABC):
         self._send(data)
 
     def write_keys(self, data: bytes) -> None:
-        """Input from the person, who is waiting to see it."""
+        """Send the keys of the person, who is waiting to see them."""
         self.write(data)
 
     def paste(self, text: str) -> None:
@@ -156,14 +161,17 @@ class Terminal(ABC):
         self.write(b"\x1b[200~" + text.replace("\n", "\r").encode() + b"\x1b[201~")
 
     def close(self) -> None:
-        """It stays readable while anybody waits on it, and for a moment in any case."""
+        """Close the terminal. It stays readable while anybody waits on it, and for a moment in any case."""
         self._quiet.cancel()
-        asyncio.get_running_loop().call_later(LINGER_SECONDS, self._shed)
+        asyncio.get_running_loop().call_later(LINGER_SECONDS, self._free_memory)
 
-    def _shed(self) -> None:
-        """An old card or a reference cycle can hold the rest of it for days, and the collector counts none of this."""
+    def _free_memory(self) -> None:
+        """Drop the screen and the output.
+
+        An old card or a reference cycle can hold the terminal for days, and the collector counts none of this.
+        """
         if self._watched():
-            asyncio.get_running_loop().call_later(LINGER_SECONDS, self._shed)
+            asyncio.get_running_loop().call_later(LINGER_SECONDS, self._free_memory)
             return
         self.screen.close()
         self.recent.forget()

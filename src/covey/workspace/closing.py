@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from pydantic import TypeAdapter
 
-from covey.base.errors import CoveyError
+from covey.base.errors import CoveyError, NotFoundError, WrongStateError
 from covey.base.shielding import shielded
 from covey.base.signals import Signal, Throttle, background, until
 from covey.store.database import Database
@@ -27,7 +27,7 @@ Relaunch = Callable[[PaneRecord], Awaitable[tuple[PaneRecord, Program]]]
 
 
 @dataclass(frozen=True)
-class Kept:
+class StoredClose:
     """What is on disk of a closed pane. An editor's unsaved text is in it."""
 
     id: int
@@ -36,27 +36,34 @@ class Kept:
     at: float
 
 
-_KEPT = TypeAdapter(list[Kept])
+_STORED = TypeAdapter(list[StoredClose])
 
 
 class Closed(Tile):
-    def __init__(self, kept: Kept, running: Pane | None = None) -> None:
+    """A pane that was closed lately, and can still be brought back."""
+
+    def __init__(self, kept: StoredClose, running: Pane | None = None) -> None:
         super().__init__(kept.id, kept.record)
         self.kept = kept
         self.running = running
-        """Until its program is told to end."""
+        """The pane as it was, until its program is told to end."""
         self.history = ""
         self.ended: asyncio.Task[None] | None = None
 
 
 class Closer:
+    """Closes panes, ends their programs, and keeps the recent ones for undo."""
+
     def __init__(self, panes: Panes, programs: Programs, tabs: Tabs, database: Database) -> None:
         self.changed: Signal[()] = Signal()
         self.gone: Signal[int] = Signal()
         """The pane with this id has closed for good."""
-        self.recent = list(map(Closed, _KEPT.validate_python(database.fact("closed") or [])))
-        """The one closed last comes last."""
-        self._panes, self._programs, self._tabs, self._database = panes, programs, tabs, database
+        self.recent = list(map(Closed, _STORED.validate_python(database.fact("closed") or [])))
+        """The panes that can be brought back. The one closed last comes last."""
+        self._panes = panes
+        self._programs = programs
+        self._tabs = tabs
+        self._database = database
         self._ending: dict[asyncio.Task[None], asyncio.Event] = {}
         self._undoing = asyncio.Lock()
         self._returning: int | None = None
@@ -64,7 +71,7 @@ class Closer:
         panes.opened.connect(self._close_at_end)
         # Later, since by then a pane that is closed here is among the recent ones.
         panes.forgotten.connect(lambda number, _: asyncio.get_running_loop().call_soon(self._check_gone, number))
-        self._await_expiry()
+        self._schedule_expiry()
 
     def _close_at_end(self, pane: Pane) -> None:
         async def watch() -> None:
@@ -86,62 +93,64 @@ class Closer:
                 if tile.record.address:
                     self._tabs.take_out(tile.id)
                 else:
-                    kept = Kept(tile.id, tile.record, self._tabs.holding(tile.id), time.time())
+                    kept = StoredClose(tile.id, tile.record, self._tabs.holding(tile.id), time.time())
                     entries.append(Closed(kept, tile if isinstance(tile, Pane) else None))
                     self._panes.forget(tile.id)
             if tab is not None:
                 self._tabs.remove(tab)
         finally:
             # Should the disk fill half-way, nothing else would end the programs of the panes that have gone.
-            ended = self._see_off([entry for entry in entries if entry.id not in self._panes.tiles], grace)
+            ended = self._start_ending([entry for entry in entries if entry.id not in self._panes.tiles], grace)
         if not grace:
             await shielded(ended, "the panes were closed")
 
-    def _see_off(self, entries: list[Closed], grace: float) -> asyncio.Task[None]:
-        hurry = asyncio.Event()
-        ended = background(self._end(entries, hurry, grace))
-        self._ending[ended] = hurry
+    def _start_ending(self, entries: list[Closed], grace: float) -> asyncio.Task[None]:
+        cut_short = asyncio.Event()
+        ended = background(self._end(entries, cut_short, grace))
+        self._ending[ended] = cut_short
         ended.add_done_callback(self._ending.pop)
         for entry in entries:
             entry.ended = ended
-        self._keep([*self.recent, *entries][-UNDO_COUNT:])
+        self._set_recent([*self.recent, *entries][-UNDO_COUNT:])
         return ended
 
-    async def _end(self, entries: list[Closed], hurry: asyncio.Event, grace: float) -> None:
+    async def _end(self, entries: list[Closed], cut_short: asyncio.Event, grace: float) -> None:
         with suppress(TimeoutError):
-            await asyncio.wait_for(hurry.wait(), grace)
+            await asyncio.wait_for(cut_short.wait(), grace)
         panes = []
         for entry in entries:
             if pane := entry.running:
-                entry.running, entry.history = None, pane.terminal.screen.tail(HISTORY_LINES)[0]
+                entry.running = None
+                entry.history = pane.terminal.screen.tail(HISTORY_LINES)[0]
                 panes.append(pane)
         if panes:
             await self._programs.end(panes)
 
     async def end_now(self, entry: Closed) -> None:
         """Cut short a closed pane's grace, and wait until its program has ended."""
-        if entry.ended and (hurry := self._ending.get(entry.ended)):
-            hurry.set()
+        if entry.ended and (cut_short := self._ending.get(entry.ended)):
+            cut_short.set()
             await asyncio.shield(entry.ended)
 
     async def finish(self) -> None:
         """Cut short every grace, and wait until those programs have ended."""
-        for hurry in self._ending.values():
-            hurry.set()
+        for cut_short in self._ending.values():
+            cut_short.set()
         await asyncio.gather(*self._ending)
 
     def _drop(self, entries: list[Closed]) -> None:
-        self._keep([entry for entry in self.recent if entry not in entries])
+        self._set_recent([entry for entry in self.recent if entry not in entries])
 
-    def _keep(self, entries: list[Closed]) -> None:
-        before, self.recent = set(self.recent), entries
+    def _set_recent(self, entries: list[Closed]) -> None:
+        before = set(self.recent)
+        self.recent = entries
         self._database.write_behind.add(self._store)
-        self._await_expiry()
+        self._schedule_expiry()
         self.changed.emit()
         for entry in before.difference(entries):
             self._check_gone(entry.id)
 
-    def _await_expiry(self) -> None:
+    def _schedule_expiry(self) -> None:
         self._expiry.cancel()
         if self.recent:
             self._expiry.ask(self.recent[0].kept.at + UNDO_SECONDS - time.time())
@@ -149,7 +158,7 @@ class Closer:
     def _expire(self) -> None:
         # The timer and the clock may disagree, and it was set for the oldest.
         due = max(self.recent[0].kept.at, time.time() - UNDO_SECONDS)
-        self._keep([entry for entry in self.recent if entry.kept.at > due])
+        self._set_recent([entry for entry in self.recent if entry.kept.at > due])
 
     def _check_gone(self, number: int) -> None:
         if (
@@ -160,7 +169,7 @@ class Closer:
             self.gone.emit(number)
 
     def _store(self) -> None:
-        self._database.set_fact("closed", _KEPT.dump_python([entry.kept for entry in self.recent], mode="json"))
+        self._database.set_fact("closed", _STORED.dump_python([entry.kept for entry in self.recent], mode="json"))
 
     def forget_workspace(self, workspace: int) -> None:
         self._drop([entry for entry in self.recent if entry.record.workspace == workspace])
@@ -169,16 +178,19 @@ class Closer:
         for entry in reversed(self.recent):
             if answers_to(address, entry.id, entry.handle, entry.generated_handle):
                 return entry
-        raise CoveyError(f"No pane {address!r} was closed in the last {UNDO_SECONDS / 60:g} minutes.")
+        raise NotFoundError(f"No pane {address!r} was closed in the last {UNDO_SECONDS / 60:g} minutes.")
 
     async def undo(self, entry: Closed, relaunch: Relaunch) -> Tile:
-        """Within its grace a pane comes back as it was. Later it gets its text and a new shell or agent."""
+        """Bring a closed pane back.
+
+        Within its grace a pane comes back as it was. Later it gets its text and a new shell or agent.
+        """
         return await shielded(self._undo(entry, relaunch), "the close was undone")
 
     async def _undo(self, entry: Closed, relaunch: Relaunch) -> Tile:
         async with self._undoing:
             if entry not in self.recent or entry.id in self._panes.tiles:
-                raise CoveyError(f"{entry.handle} can no longer be brought back.")
+                raise WrongStateError(f"{entry.handle} can no longer be brought back.")
             # Its time may run out while its program starts.
             self._returning = entry.id
             try:
@@ -207,7 +219,8 @@ class Closer:
     async def wake_dormant(self, relaunch: Relaunch) -> None:
         """Start a program in each pane that a reboot or `covey stop` left without one."""
         for number in list(self._panes.dormant):
-            if (record := self._panes.dormant.pop(number, None)) and record.closes:
+            record = self._panes.dormant.pop(number, None)
+            if record and record.closes:
                 self._panes.forget(number)
             elif record:
                 try:

@@ -77,7 +77,7 @@ def _has_lost_something(database: Database, keeper: KeeperLink, open_panes: dict
 
 
 def _environment_of(number: int, lent: Lent) -> dict[str, str]:
-    """The environment that a pane was started with, from the first of its processes that still shows it."""
+    """Return the environment that a pane was started with, from the first of its processes that still shows it."""
     for process in _family_of(lent):
         with suppress(psutil.Error):
             environment = processes.environment_of(process)
@@ -87,7 +87,7 @@ def _environment_of(number: int, lent: Lent) -> dict[str, str]:
 
 
 def _family_of(lent: Lent) -> Iterator[psutil.Process]:
-    """A running program and then its descendants, which take far longer to find and are rarely needed."""
+    """Yield a running program and then its descendants, which take far longer to find and are rarely needed."""
     if lent.code is None:
         with suppress(psutil.Error):
             yield psutil.Process(lent.pid)
@@ -95,7 +95,7 @@ def _family_of(lent: Lent) -> Iterator[psutil.Process]:
 
 
 def _copy_from_process(number: int, lent: Lent, agent_of: AgentOf) -> PaneCopy:
-    """As much of a pane as its program shows. Its name, and who started it, are not among that."""
+    """Return as much of a pane as its program shows. That lacks its name, and who started it."""
     environment = _environment_of(number, lent)
     record = PaneRecord(NOWHERE, environment.get("PWD") or os.path.expanduser("~"))
     if lent.code is None:
@@ -106,7 +106,7 @@ def _copy_from_process(number: int, lent: Lent, agent_of: AgentOf) -> PaneCopy:
 
 
 def _port_in_use(keeper: KeeperLink) -> int | None:
-    """The port at which the running programs expect the host."""
+    """Return the port at which the running programs expect the host."""
     for number, lent in keeper.survivors.items():
         if url := _environment_of(number, lent).get("COVEY_MCP_URL"):
             return urlsplit(url).port
@@ -114,7 +114,7 @@ def _port_in_use(keeper: KeeperLink) -> int | None:
 
 
 def _earlier_workspaces(keeper: KeeperLink, workspaces: Workspaces) -> list[Workspace]:
-    """The workspaces that the last host had, as far as the keeper knows them."""
+    """Return the workspaces that the last host had, as far as the keeper knows them."""
     if keeper_copy.WORKSPACES in keeper.memory:
         return [Workspace(**fields) for fields in keeper.memory[keeper_copy.WORKSPACES]]
     # A host from before the keeper's copy left each one's environment, from a command that was run in its folder.
@@ -152,9 +152,10 @@ def _workspace_for(folder: str, workspaces: Workspaces) -> int:
 
 def _restore_record(database: Database, number: int, record: PaneRecord) -> None:
     """Store a running pane. A pane that only the database knows gives up its name if this one has it now."""
-    for other_number, other in stored_records(database).items() if record.name else ():
-        if other_number != number and answers_to(record.name or "", other_number, other.name):
-            database.insert("panes", id=other_number, **record_columns(replace(other, name=None)))
+    if record.name:
+        for other_number, other in stored_records(database).items():
+            if other_number != number and answers_to(record.name, other_number, other.name):
+                database.insert("panes", id=other_number, **record_columns(replace(other, name=None)))
     database.insert("panes", id=number, **record_columns(record))
 
 

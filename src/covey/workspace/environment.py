@@ -39,7 +39,7 @@ def default_shell(env: Mapping[str, str]) -> str:
 
 
 async def login_environment() -> dict[str, str]:
-    """What a login shell would have, for a workspace with no environment of its own in memory.
+    """Return what a login shell would have, for a workspace with no environment of its own in memory.
 
     It is interactive too, since many people set PATH in `.zshrc` or `.bashrc`.
     """
@@ -55,12 +55,15 @@ async def login_environment() -> dict[str, str]:
 
 
 class PaneEnvironment:
+    """Builds the environment of each pane from that of its workspace."""
+
     def __init__(self, home: Home, mcp_url: str, agent_markers: Collection[str]) -> None:
         self.mcp_url = mcp_url
         self._dropped = _OUTER | set(agent_markers)
         self._command = install_command(home)
 
     def build(self, base: Mapping[str, str], pane: int, token: str, cwd: str) -> dict[str, str]:
+        """Return a pane's environment: the base without the outer terminal's variables, and with Covey's."""
         env = {name: value for name, value in base.items() if name not in self._dropped}
         folder = str(self._command.parent)
         path = [entry for entry in env.get("PATH", os.defpath).split(os.pathsep) if entry != folder]

@@ -23,6 +23,8 @@ WORKSPACES = "workspaces"
 
 @dataclass(frozen=True)
 class PaneCopy:
+    """What the keeper holds of an open pane: its record and the hash of its token."""
+
     record: PaneRecord
     token_hash: str | None
 
@@ -35,13 +37,13 @@ def _key(pane: int) -> str:
 
 
 def pane_copy(keeper: KeeperLink, pane: int) -> PaneCopy | None:
-    """What an earlier host left of a pane that was open."""
+    """Return what an earlier host left of a pane that was open."""
     fields = keeper.memory.get(_key(pane))
     return _PANE_COPY.validate_python(fields) if fields else None
 
 
 def last_id(keeper: KeeperLink, table: str) -> int:
-    """The highest id that any host of this keeper has given to a row of a table."""
+    """Return the highest id that any host of this keeper has given to a row of a table."""
     return int(keeper.memory.get(LAST_IDS, {}).get(table, 0))
 
 

@@ -14,6 +14,8 @@ from covey.workspace.tabs import Place
 
 
 class LinkedPane(Pane, ABC):
+    """A pane that another program hosts."""
+
     @abstractmethod
     async def end(self) -> None:
         """Have its host close it, and return once it has gone."""
@@ -34,10 +36,10 @@ class PaneSource(Protocol):
     """All the panes under one prefix."""
 
     has_looked: bool
-    """Until then, the panes that it revived have blank screens."""
+    """Whether `look` has run. Until then, the panes that it revived have blank screens."""
 
     def revive(self, number: int, record: PaneRecord) -> LinkedPane | None:
-        """A pane that an earlier host knew, unless it has surely gone."""
+        """Return a pane that an earlier host knew, unless it has surely gone."""
 
     async def look(self) -> None:
         """Learn which pane is at which address now."""
@@ -47,7 +49,13 @@ class PaneSource(Protocol):
     def check_place(self, place: Place) -> None: ...
 
     async def open(self, record: PaneRecord, program: Callable[[Tile], Program], place: Place) -> LinkedPane:
-        """The program gets its host's environment, with only its own `env` added."""
+        """Open a pane in the hosting program.
+
+        The program gets its host's environment, with only its own `env` added.
+        """
 
     def seat(self, ancestors: Callable[[], Sequence[int]], env: Mapping[str, str]) -> Seat | None:
-        """`ancestors` gives the caller's process, then its parent, and so on."""
+        """Return where a caller runs, if that is under this source.
+
+        `ancestors` gives the caller's process, then its parent, and so on.
+        """

@@ -7,9 +7,10 @@ _STEP = 1e-3
 
 
 def moved(positions: Mapping[int, float], number: int, index: int) -> dict[int, float]:
-    """The new positions, by id, with which one comes `index`th, counting from 1."""
+    """Return the new positions, by id, with which one comes `index`th, counting from 1."""
     others = sorted((other for other in positions if other != number), key=positions.__getitem__)
-    before, after = others[: index - 1], others[index - 1 :]
+    before = others[: index - 1]
+    after = others[index - 1 :]
     if not others:
         return {}
     low = positions[before[-1]] if before else positions[after[0]] - 2

@@ -10,7 +10,7 @@ from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
-from covey.base.errors import CoveyError
+from covey.base.errors import CoveyError, WrongStateError
 from covey.base.redact import mask_part
 from covey.base.signals import Signal
 from covey.terminal.screen import reading
@@ -27,6 +27,7 @@ _NOT_TYPING = re.compile(rb"(?:\x1b\[[IO]|\x1b\[<(?:3[2-9]|[4-9]\d);\d+;\d+[Mm])
 
 
 def is_typing(data: bytes) -> bool:
+    """Return whether some input is keys, and not only reports of the focus or the mouse."""
     return not _NOT_TYPING.fullmatch(data)
 
 
@@ -44,13 +45,14 @@ class PaneRecord:
     typed: str | None = None
     """The agent that was last typed at its shell. The facts about an agent here are then that one's."""
     typed_runs: bool = False
+    """The agent that was typed at its shell is still running."""
     skips_approvals: bool = False
     conversation: str | None = None
-    """The id of the one that its agent is in, if that is known."""
+    """The id of the conversation that its agent is in, if that is known."""
     answer_file: str | None = None
     """Where a headless agent's answer goes."""
     closes: bool = False
-    """It closes when its program ends."""
+    """The pane closes when its program ends."""
     chat: bool | None = None
     """Whether it is shown as a chat. None leaves that to the setting."""
     target: str | None = None
@@ -62,7 +64,7 @@ class PaneRecord:
     started_by: str | None = None
     starter_pane: int | None = None
     team: int | None = None
-    """The same for the panes that the owner started together."""
+    """A number that is the same for the panes that the owner started together."""
     depth: int = 0
     """How many starters stand between it and the owner."""
     address: str | None = None
@@ -78,12 +80,13 @@ class Tile:
         self.record = record
         self.closed = False
         self.changed: Signal[()] = Signal()
-        """It closed or ended, or someone typed."""
+        """The pane closed or ended, or someone typed in it."""
 
     @property
     def generated_handle(self) -> str:
         record = self.record
-        return record.address or f"{record.agent or ('shell' if record.kind == 'terminal' else record.kind)}-{self.id}"
+        stem = "shell" if record.kind == "terminal" else record.kind
+        return record.address or f"{record.agent or stem}-{self.id}"
 
     @property
     def handle(self) -> str:
@@ -95,6 +98,8 @@ class Tile:
 
 
 class Pane(Tile):
+    """A pane with a terminal and a program."""
+
     def __init__(self, number: int, record: PaneRecord, pid: int, terminal: Terminal) -> None:
         super().__init__(number, record)
         self.pid = pid
@@ -109,7 +114,10 @@ class Pane(Tile):
         """The name of what is in the foreground."""
         self.touches = 0
         """How often anyone but the typing queue has typed here."""
-        self.person_until = self.input_until = 0.0
+        self.person_until = 0.0
+        """Until this time on the monotonic clock, the person counts as typing."""
+        self.input_until = 0.0
+        """Until this time, the person or a tool counts as typing."""
         self._keyboard = asyncio.Lock()
         self._deferred = bytearray()
 
@@ -126,7 +134,8 @@ class Pane(Tile):
         end, line = self._last_lines.get(redacted, (-1, ""))
         if end != self.terminal.recent.end:
             text = reading.glimpse(self.terminal, mask_part) if redacted else self.terminal.screen.tail(1)[0]
-            self._last_lines[redacted] = self.terminal.recent.end, (line := text.rpartition("\n")[2].strip()[:2000])
+            line = text.rpartition("\n")[2].strip()[:2000]
+            self._last_lines[redacted] = self.terminal.recent.end, line
         return line
 
     def note(self, **facts: Any) -> None:
@@ -137,7 +146,9 @@ class Pane(Tile):
 
     def check_running(self) -> None:
         if self.ended:
-            raise CoveyError(f"{self.handle} has {'been closed' if self.closed else 'exited'}, so nothing was typed.")
+            raise WrongStateError(
+                f"{self.handle} has {'been closed' if self.closed else 'exited'}, so nothing was typed."
+            )
 
     def type_as_person(self, data: bytes) -> None:
         if not is_typing(data):
@@ -161,6 +172,7 @@ class Pane(Tile):
                 os.killpg(self.pid, signal.SIGCONT)
 
     def touch(self, pause: float = TOOL_PAUSE) -> None:
+        """Count some keys as typing, which holds back the typing queue for a pause."""
         self.touches += 1
         self.input_until = max(self.input_until, time.monotonic() + pause)
         self.changed.emit()
@@ -173,6 +185,7 @@ class Pane(Tile):
                 yield
         finally:
             if self._deferred:
-                deferred, self._deferred = bytes(self._deferred), bytearray()
+                deferred = bytes(self._deferred)
+                self._deferred = bytearray()
                 with suppress(CoveyError):
                     self.type_as_person(deferred)

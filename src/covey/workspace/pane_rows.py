@@ -12,12 +12,12 @@ _RECORD = TypeAdapter(PaneRecord)
 
 
 def record_columns(record: PaneRecord) -> dict[str, object]:
-    """The columns that hold a record, apart from the pane's id."""
+    """Return the columns that hold a record, apart from the pane's id."""
     return asdict(record) | {"args": json.dumps(record.args)}
 
 
 def stored_records(database: Database) -> dict[int, PaneRecord]:
-    """Every stored record, by its pane's id and in order of that."""
+    """Return every stored record, by its pane's id and in order of that."""
     records = {}
     for row in database.load("panes", args=json.loads):
         number = row.pop("id")

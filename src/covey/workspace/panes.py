@@ -5,7 +5,15 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from covey.base.errors import CoveyError, StorageError
+from covey.base.errors import (
+    AlreadyExistsError,
+    CoveyError,
+    LimitError,
+    NotFoundError,
+    StorageError,
+    UnsupportedError,
+    WrongStateError,
+)
 from covey.base.shielding import shielded
 from covey.base.signals import Signal
 from covey.store.database import Database
@@ -20,7 +28,7 @@ MAX_PANES = 1000
 
 
 class Panes:
-    """Iterating, `get`, `find` and the two signals are about terminals. `tiles` has editors and previews too."""
+    """The open panes. Iterating, `get`, `find`, `opened` and `closed` are about terminals; `tiles` has every kind."""
 
     def __init__(self, database: Database, programs: Programs, tabs: Tabs) -> None:
         self.opened: Signal[Pane] = Signal()
@@ -32,8 +40,10 @@ class Panes:
         self.dormant: dict[int, PaneRecord] = {}
         """Terminals that are on disk and have no program, as after a reboot."""
         self.sources: dict[str, PaneSource] = {}
-        """Of linked panes, by the prefix of their addresses."""
-        self._database, self._programs, self._tabs = database, programs, tabs
+        """The sources of linked panes, by the prefix of their addresses."""
+        self._database = database
+        self._programs = programs
+        self._tabs = tabs
         # Two panes asked for at once must not both get one name.
         self._opening = asyncio.Lock()
 
@@ -42,7 +52,8 @@ class Panes:
         records = stored_records(self._database)
         for number, record in list(records.items()):
             if record.address:
-                if (source := self.source_of(record.address)) and (linked := source.revive(number, record)):
+                source = self.source_of(record.address)
+                if source and (linked := source.revive(number, record)):
                     self.adopt(linked)
                 else:
                     self._delete(number)
@@ -67,15 +78,15 @@ class Panes:
     def find(self, address: str) -> Pane:
         if isinstance(tile := self.find_tile(address), Pane):
             return tile
-        raise CoveyError(f"{tile.handle} shows {tile.record.target}; it is not a terminal.")
+        raise UnsupportedError(f"{tile.handle} shows {tile.record.target}; it is not a terminal.")
 
     def find_tile(self, address: str) -> Tile:
-        """The pane with this id, handle or address."""
+        """Return the pane with this id, handle or address."""
         if source := self.source_of(address):
             return source.find(address)
         if tile := self._lookup(address):
             return tile
-        raise CoveyError(f"There is no pane {address!r}; `panes` lists them.")
+        raise NotFoundError(f"There is no pane {address!r}; `panes` lists them.")
 
     def source_of(self, address: str) -> PaneSource | None:
         prefix, colon, _ = address.partition(":")
@@ -96,9 +107,10 @@ class Panes:
 
     def check_name(self, name: str | None, but: Tile | None = None) -> None:
         if name and (tile := self._lookup(name)) and tile is not but:
-            raise CoveyError(f"Pane {tile.id} is already named {tile.handle!r}; choose another name.")
+            raise AlreadyExistsError(f"Pane {tile.id} is already named {tile.handle!r}; choose another name.")
 
     def check_room(self, record: PaneRecord, place: Place) -> None:
+        """Raise unless a pane with this record could be opened in this place."""
         self.check_name(record.name)
         self._tabs.check_room(record.workspace, place)
         if source := self.source_of(place.address or ""):
@@ -107,9 +119,10 @@ class Panes:
 
     def _check_count(self) -> None:
         if len(self.tiles) >= MAX_PANES:
-            raise CoveyError(f"There are {MAX_PANES} panes, which is the limit; close some first.")
+            raise LimitError(f"There are {MAX_PANES} panes, which is the limit; close some first.")
 
     async def open(self, record: PaneRecord, program: Callable[[Tile], Program], place: Place) -> Pane:
+        """Store a pane, start its program and put it in a tab."""
         # A caller that goes away must not leave a program running that no pane shows.
         return await shielded(self._open(record, program, place), "a pane was opened")
 
@@ -141,8 +154,8 @@ class Panes:
     async def _replace(self, pane: Pane, record: PaneRecord, program: Program) -> Pane:
         async with self._opening:
             if pane.closed:
-                raise CoveyError(f"{pane.handle} has been closed.")
-            self._let_go(pane)
+                raise WrongStateError(f"{pane.handle} has been closed.")
+            self._remove(pane)
             await self._programs.end([pane])
             try:
                 fresh = await self._programs.start(pane.id, record, program)
@@ -153,6 +166,7 @@ class Panes:
             return fresh
 
     def open_tile(self, record: PaneRecord, place: Place) -> Tile:
+        """Open an editor or a preview."""
         self.check_room(record, place)
         tile = Tile(self._database.insert("panes", **record_columns(record)), record)
         self._tabs.put(tile.id, record.workspace, place)
@@ -160,11 +174,12 @@ class Panes:
         return tile
 
     def enrol(self, record: PaneRecord) -> int:
-        """An id for a linked pane."""
+        """Store a linked pane's record, and return its id."""
         self._check_count()
         return self._database.insert("panes", **record_columns(record))
 
     def adopt(self, tile: Tile) -> None:
+        """Add a pane that is already stored to the open ones."""
         self.tiles[tile.id] = tile
         if isinstance(tile, Pane):
             tile.noted.connect(lambda: self._store_noted(tile))
@@ -180,7 +195,7 @@ class Panes:
 
     def update(self, tile: Tile, record: PaneRecord) -> None:
         if tile.closed:
-            raise CoveyError(f"{tile.handle} has been closed.")
+            raise WrongStateError(f"{tile.handle} has been closed.")
         self._store(tile.id, record)
         tile.record = record
         self.changed.emit()
@@ -200,10 +215,10 @@ class Panes:
         self.dormant.pop(number, None)
         self._tabs.take_out(number)
         if tile := self.tiles.get(number):
-            self._let_go(tile)
+            self._remove(tile)
         self.forgotten.emit(number, tile.handle if tile else f"Pane {number}")
 
-    def _let_go(self, tile: Tile) -> None:
+    def _remove(self, tile: Tile) -> None:
         del self.tiles[tile.id]
         tile.closed = True
         tile.changed.emit()
@@ -221,7 +236,7 @@ class Panes:
                     with suppress(StorageError):
                         self.forget(pane.id)
                 if not pane.closed:
-                    self._let_go(pane)
+                    self._remove(pane)
             await self._programs.end(panes)
         with suppress(StorageError):
             await self._database.synced()

@@ -8,14 +8,14 @@ from dataclasses import dataclass
 from functools import partial
 
 from covey.base import processes
-from covey.base.errors import CoveyError
+from covey.base.errors import CoveyError, ProgramError
 from covey.base.signals import background, until
 from covey.keeper import backlog
 from covey.keeper.backlog import Missed
 from covey.keeper.link import KeeperLink, Lent
 from covey.store.credentials import Credentials
 from covey.terminal.pty.pseudo_terminal import PseudoTerminal
-from covey.terminal.pty.read_pacing import Pace
+from covey.terminal.pty.read_pacing import ReadPacer
 from covey.terminal.shell.empty_line import make_empty
 from covey.terminal.shell.prompt_detection import PromptState, standing
 from covey.terminal.shell.prompt_evidence import sight_of
@@ -26,13 +26,15 @@ from covey.workspace.pane import Pane, PaneRecord
 
 @dataclass(frozen=True)
 class Program:
+    """What a pane runs: a command line and its environment."""
+
     argv: list[str]
     env: Mapping[str, str]
     line: str | None = None
     """For a shell: a command to enter at its first prompt."""
 
 
-async def _enter(pane: Pane, line: str) -> None:
+async def _enter_at_first_prompt(pane: Pane, line: str) -> None:
     terminal = pane.terminal
     await until(lambda: terminal.shell.log.phase == "ready" or pane.ended, terminal.output, pane.changed, timeout=None)
 
@@ -48,20 +50,24 @@ async def _enter(pane: Pane, line: str) -> None:
 
 
 def _leader(pane: Pane) -> int | None:
-    """The pid of a program that has exited may be another's by now."""
+    """Return a pane's pid while its program lives. After that it may be another's."""
     return pane.pid if pane.exit_code is None else None
 
 
 class Programs:
+    """Starts, adopts and ends the programs of Covey's own panes."""
+
     def __init__(self, keeper: KeeperLink, credentials: Credentials, environment: PaneEnvironment) -> None:
-        self._keeper, self._credentials, self._environment = keeper, credentials, environment
+        self._keeper = keeper
+        self._credentials = credentials
+        self._environment = environment
         self._running: dict[int, Pane] = {}
-        self._pace = Pace()
+        self._pacer = ReadPacer()
         self._sweeping: asyncio.Task[None] | None = None
         keeper.exited.connect(self._exited)
 
     async def start(self, number: int, record: PaneRecord, program: Program, history: str = "") -> Pane:
-        """`history` is shown above whatever the program writes."""
+        """Start a pane's program. `history` is shown above whatever the program writes."""
         if self._sweeping:
             # One of those may be this very pane, closed under the last host and now brought back.
             await asyncio.shield(self._sweeping)
@@ -78,12 +84,13 @@ class Programs:
         except OSError as error:
             os.close(lent.master)
             await asyncio.shield(self._end({number: lent.pid}))
-            raise CoveyError(f"Could not start {program.argv[0]}: {error.strerror}.") from error
+            raise ProgramError(f"Could not start {program.argv[0]}: {error.strerror}.") from error
         if program.line:
-            background(_enter(pane, program.line))
+            background(_enter_at_first_prompt(pane, program.line))
         return pane
 
     def survivor(self, number: int, record: PaneRecord) -> Pane | None:
+        """Return the pane for a program that outlived the last host, if there is one."""
         lent = self._keeper.survivors.pop(number, None)
         if lent is None:
             return None
@@ -91,20 +98,21 @@ class Programs:
         return self._build(number, record, lent, missed)
 
     def end_unclaimed(self) -> None:
-        nowhere = PaneRecord(0, "/")
-        panes = [self.survivor(number, nowhere) for number in list(self._keeper.survivors)]
+        """End the programs that outlived the last host and belong to no pane."""
+        placeholder = PaneRecord(0, "/")
+        panes = [self.survivor(number, placeholder) for number in list(self._keeper.survivors)]
         if panes:
             self._sweeping = background(self.end(list(filter(None, panes))))
 
     def again(self, closed: Pane) -> Pane:
-        """A fresh pane on the program of one that was closed and has not been ended."""
+        """Return a fresh pane on the program of one that was closed and has not been ended."""
         pane = self._running[closed.id] = Pane(closed.id, closed.record, closed.pid, closed.terminal)
         pane.exit_code = closed.exit_code
         return pane
 
     def _build(self, number: int, record: PaneRecord, lent: Lent, missed: Missed) -> Pane:
         terminal = PseudoTerminal(
-            lent.master, self._pace, partial(self._keeper.keep_journal, number), lent.journal, missed
+            lent.master, self._pacer, partial(self._keeper.keep_journal, number), lent.journal, missed
         )
         self._running[number] = Pane(number, record, lent.pid, terminal)
         if lent.code is not None:

@@ -12,27 +12,29 @@ SMALLEST_SHARE = 0.02
 
 
 class Split(BaseModel):
+    """A row or a column of panes and other splits."""
+
     model_config = ConfigDict(frozen=True)
 
     direction: Direction
     """The way in which its children follow one another."""
     children: tuple["int | Split", ...]
     sizes: tuple[float, ...]
-    """Each child's share. They add up to 1."""
+    """The share of each child. The shares add up to 1."""
 
 
 Node: TypeAlias = int | Split
 
 
 def leaves(node: Node | None) -> list[int]:
-    """The panes in reading order."""
+    """Return the panes in reading order."""
     if isinstance(node, Split):
         return [pane for child in node.children for pane in leaves(child)]
     return [] if node is None else [node]
 
 
 def _join(direction: Direction, parts: Sequence[tuple[Node | None, float]]) -> Node | None:
-    """A split with no empty part, no single child, and no child that runs the same way."""
+    """Return a split with no empty part, no single child, and no child that runs the same way."""
     flat: list[tuple[Node, float]] = []
     for node, size in parts:
         if isinstance(node, Split) and node.direction == direction:
@@ -65,14 +67,14 @@ def beside(node: Node | None, anchor: int, pane: int, side: Side) -> Node | None
 
 
 def grid(panes: Sequence[int]) -> Node | None:
-    """Even rows, about as many as there are columns."""
+    """Return a layout of even rows, about as many as there are columns."""
     columns = len(panes) if len(panes) <= 3 else math.ceil(math.sqrt(len(panes)))
     rows = (panes[start : start + columns] for start in range(0, len(panes), columns or 1))
     return _join("down", [(_join("right", [(pane, 1) for pane in row]), 1) for row in rows])
 
 
 def roomiest(node: Node, width: float = 16, height: float = 10) -> tuple[float, int, Direction]:
-    """The area of the largest pane on a screen of the usual shape, that pane, and the better way to halve it."""
+    """Return the largest pane's area on a screen of the usual shape, that pane, and the better way to halve it."""
     if not isinstance(node, Split):
         return width * height, node, "right" if width > height * 1.2 else "down"
     shapes = ((width * size, height) if node.direction == "right" else (width, height * size) for size in node.sizes)
@@ -82,7 +84,10 @@ def roomiest(node: Node, width: float = 16, height: float = 10) -> tuple[float, 
 
 def resized(node: Node | None, path: Sequence[int], sizes: Sequence[float]) -> Node | None:
     """Give new shares to the split that `path` leads to, child by child. Raises ValueError if there is none."""
-    if not isinstance(node, Split) or not (0 <= path[0] < len(node.children) if path else sum(sizes) > 0):
+    if not isinstance(node, Split):
+        raise ValueError("no such split")
+    is_valid = 0 <= path[0] < len(node.children) if path else sum(sizes) > 0
+    if not is_valid:
         raise ValueError("no such split")
     children: list[Node | None] = list(node.children)
     if path:

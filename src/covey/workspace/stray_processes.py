@@ -15,7 +15,7 @@ _NAMED = 5
 
 
 def find(state: str, ending_keepers: Sequence[psutil.Process] = ()) -> list[psutil.Process]:
-    """The strays of the home with this state folder and their descendants, and all that runs under `ending_keepers`.
+    """Return a home's strays and their descendants, and all that runs under `ending_keepers`.
 
     A Covey that was started in a pane carries that pane's signs. Its host, its keeper and all below them are left out.
     """
@@ -41,7 +41,7 @@ def find(state: str, ending_keepers: Sequence[psutil.Process] = ()) -> list[psut
 
 
 def describe(found: list[psutil.Process]) -> str:
-    """The names and pids of the first few processes, and how many more there are."""
+    """Return the names and pids of the first few processes, and how many more there are."""
     names = []
     for process in found[:_NAMED]:
         with suppress(psutil.Error):
@@ -63,7 +63,7 @@ def _is_stray(process: psutil.Process, state: str) -> bool:
 
 
 def _has_lost_its_session(process: psutil.Process) -> bool:
-    """Whether its session's first process has ended. An app that `open` started from a pane is not such a one."""
+    """Return whether a process's session leader has ended. An app that `open` started from a pane has one."""
     with suppress(OSError):
         return not psutil.pid_exists(os.getsid(process.pid))
     return False
@@ -76,7 +76,7 @@ def _pane_in_environment(process: psutil.Process, state: str) -> str | None:
 
 
 def pane_named_in(environment: dict[str, str], state: str) -> str | None:
-    """The id of the pane that an environment was made for, if that is a pane of the home with this state folder."""
+    """Return the id of the pane that an environment was made for, if that is a pane of this home."""
     command = environment.get("COVEY_BIN")
     if command and os.path.realpath(command) == os.path.realpath(os.path.join(state, COMMAND)):
         return environment.get("COVEY_PANE")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from pydantic import TypeAdapter
 
-from covey.base.errors import CoveyError
+from covey.base.errors import AlreadyExistsError, LimitError, NotFoundError
 from covey.base.signals import Signal
 from covey.store.database import Database
 from covey.workspace import split_tree
@@ -22,6 +22,8 @@ _NODE: TypeAdapter[Node | None] = TypeAdapter(Node | None)
 
 @dataclass(frozen=True)
 class Tab:
+    """One tab of a workspace, with its layout."""
+
     id: int
     workspace: int
     name: str | None
@@ -54,9 +56,12 @@ class Place:
 
 
 class Tabs:
+    """All tabs, and which one holds each pane."""
+
     def __init__(self, database: Database, workspaces: Workspaces) -> None:
         self.changed: Signal[()] = Signal()
-        self._database, self._workspaces = database, workspaces
+        self._database = database
+        self._workspaces = workspaces
         self._all = {row["id"]: Tab(**row) for row in database.load("tabs", layout=_NODE.validate_json, tidy=bool)}
         self._holding = {pane: tab.id for tab in self._all.values() for pane in tab.panes}
 
@@ -66,7 +71,7 @@ class Tabs:
     def __getitem__(self, number: int) -> Tab:
         if tab := self._all.get(number):
             return tab
-        raise CoveyError(f"Tab {number} has been closed.")
+        raise NotFoundError(f"Tab {number} has been closed.")
 
     def of(self, workspace: int) -> list[Tab]:
         return [tab for tab in self if tab.workspace == workspace]
@@ -78,15 +83,15 @@ class Tabs:
         return self._all.get(self._holding.get(pane or 0, 0))
 
     def find(self, name: str, workspace: int) -> Tab:
-        """By id, or by name within a workspace."""
+        """Return a tab by id, or by name within a workspace."""
         for tab in self:
             if answers_to(name, tab.id, tab.name if tab.workspace == workspace else None):
                 return tab
-        raise CoveyError(f"There is no tab {name!r}; `tab list` lists them.")
+        raise NotFoundError(f"There is no tab {name!r}; `tab list` lists them.")
 
     def check_free(self, name: str | None, workspace: int, but: int | None = None) -> None:
         if name and any(answers_to(name, tab.id, tab.name) and tab.id != but for tab in self.of(workspace)):
-            raise CoveyError(f"There is already a tab named {name!r} in that workspace.")
+            raise AlreadyExistsError(f"There is already a tab named {name!r} in that workspace.")
 
     def add(self, workspace: int, name: str | None = None) -> Tab:
         self.check_room(workspace, Place())
@@ -113,14 +118,19 @@ class Tabs:
             self.changed.emit()
 
     def check_room(self, workspace: int, place: Place) -> None:
+        """Raise if a workspace has gone, or the tab that a place means is full."""
         # It may have been removed while a card was up.
         name = self._workspaces[workspace].name
-        tab = self[place.tab] if place.tab else self.holding(place.anchor) if place.side else None
+        tab = None
+        if place.tab:
+            tab = self[place.tab]
+        elif place.side:
+            tab = self.holding(place.anchor)
         if tab and len(tab.panes) >= MAX_TAB_PANES:
-            raise CoveyError(f"A tab holds at most {MAX_TAB_PANES} panes; choose another in {name}.")
+            raise LimitError(f"A tab holds at most {MAX_TAB_PANES} panes; choose another in {name}.")
 
     def put(self, pane: int, workspace: int, place: Place) -> None:
-        """A tab or anchor that has gone meanwhile is no reason to lose the pane."""
+        """Put a pane into a tab. A tab or anchor that has gone meanwhile is no reason to lose the pane."""
         tab = self._all.get(place.tab or 0) or self.holding(place.anchor) or self.current(workspace)
         if tab and not (place.tab or place.side) and len(tab.panes) >= FULL_TAB:
             tab = next((other for other in self.of(workspace) if other.tidy and len(other.panes) < FULL_TAB), None)
@@ -135,7 +145,7 @@ class Tabs:
         self.save(replace(tab, layout=split_tree.beside(tab.layout, anchor, pane, place.side or side), tidy=False))
 
     def take_out(self, pane: int) -> Tab | None:
-        """Returns its tab as it was. A tab with no name goes with its last pane."""
+        """Take a pane out of its tab, and return the tab as it was. A tab with no name goes with its last pane."""
         if before := self.holding(pane):
             del self._holding[pane]
             if before.panes == [pane] and before.name is None:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, replace
 
 from covey import system
-from covey.base.errors import CoveyError
+from covey.base.errors import AlreadyExistsError, FileError, NotFoundError
 from covey.base.paths import inside
 from covey.base.signals import Signal
 from covey.base.text import valid
@@ -18,12 +18,14 @@ from covey.workspace.names import answers_to, numbered
 from covey.workspace.secret_variables import SecretVariables
 
 NOWHERE = 0
-"""In place of a workspace, for a linked pane whose folder lies in none."""
+"""The workspace id of a linked pane whose folder lies in no workspace."""
 _ENVIRONMENT = "environment "
 
 
 @dataclass(frozen=True)
 class Workspace:
+    """A named folder that panes are opened in."""
+
     id: int
     name: str
     folder: str
@@ -31,36 +33,41 @@ class Workspace:
     created: float
     opened: float
     closed: bool
-    """Put away: its panes keep running."""
+    """The workspace is put away, and its panes keep running."""
     skips_approvals: bool = False
-    """For the agents that start in it."""
+    """The agents that start in it skip their approvals."""
 
     def contains(self, path: str) -> bool:
         return inside(path, self.folder)
 
 
 def environment_key(workspace: int) -> str:
-    """The key of a workspace's environment in the keeper's memory."""
+    """Return the key of a workspace's environment in the keeper's memory."""
     return f"{_ENVIRONMENT}{workspace}"
 
 
 def real_folder(path: str, base: str) -> str:
-    """A folder as the caller wrote it, made absolute and checked."""
+    """Return a folder that a caller wrote, made absolute and checked. This blocks, and belongs on a thread."""
     folder = os.path.realpath(os.path.join(base, os.path.expanduser(path)))
     if not os.path.isdir(folder):
-        raise CoveyError(f"{folder} is not a folder." if os.path.exists(folder) else f"There is no folder {folder}.")
+        if os.path.exists(folder):
+            raise FileError(f"{folder} is not a folder.")
+        raise NotFoundError(f"There is no folder {folder}.")
     if not os.access(folder, os.X_OK):
-        raise CoveyError(f"You have no permission to enter the folder {folder}.")
+        raise FileError(f"You have no permission to enter the folder {folder}.")
     if valid(folder) != folder:
-        raise CoveyError(f"The name of the folder {folder!a} is not UTF-8; rename it.")
+        raise FileError(f"The name of the folder {folder!a} is not UTF-8; rename it.")
     return system.as_on_disk(folder)
 
 
 class Workspaces:
+    """All workspaces, and the environment of each."""
+
     def __init__(self, database: Database, keeper: KeeperLink) -> None:
         self.changed: Signal[()] = Signal()
         self.removed: Signal[int] = Signal()
-        self._database, self._keeper = database, keeper
+        self._database = database
+        self._keeper = keeper
         self._all = {
             row["id"]: Workspace(**row) for row in database.load("workspaces", closed=bool, skips_approvals=bool)
         }
@@ -73,7 +80,7 @@ class Workspaces:
     def __getitem__(self, number: int) -> Workspace:
         if workspace := self._all.get(number):
             return workspace
-        raise CoveyError("That workspace has been removed.")
+        raise NotFoundError("That workspace has been removed.")
 
     def open(self, folder: str, env: Mapping[str, str], name: str | None = None) -> Workspace:
         """Make a folder's workspace if need be, and show it. With no `env`, it keeps the one it has."""
@@ -89,7 +96,7 @@ class Workspaces:
         return workspace
 
     def free_name(self, stem: str) -> str:
-        """A name that no workspace has, and that would not be taken for an id."""
+        """Return a name that no workspace has, and that would not be taken for an id."""
         return next(name for name in numbered(stem or "root") if not (name.isdecimal() or self._find(name)))
 
     def show(self, workspace: Workspace) -> None:
@@ -98,7 +105,7 @@ class Workspaces:
 
     def save(self, workspace: Workspace) -> Workspace:
         if (other := self._find(workspace.name)) and other.id != workspace.id:
-            raise CoveyError(f"There is already a workspace named {other.name!r}.")
+            raise AlreadyExistsError(f"There is already a workspace named {other.name!r}.")
         columns = asdict(workspace) | {"id": workspace.id or None}
         workspace = replace(workspace, id=self._database.insert("workspaces", **columns))
         self._all[workspace.id] = workspace
@@ -118,7 +125,7 @@ class Workspaces:
     def named(self, name: str) -> Workspace:
         if workspace := self._find(name):
             return workspace
-        raise CoveyError(f"There is no workspace {name!r}; `workspaces` lists them.")
+        raise NotFoundError(f"There is no workspace {name!r}; `workspaces` lists them.")
 
     def _latest(self) -> Workspace | None:
         return max(self._all.values(), key=lambda known: (not known.closed, known.opened), default=None)
@@ -128,20 +135,21 @@ class Workspaces:
         return max(holding, key=lambda known: len(known.folder), default=None)
 
     def around(self, path: str | None) -> Workspace:
-        """The innermost workspace that holds a path, or else the one opened last."""
+        """Return the innermost workspace that holds a path, or else the one opened last."""
         if found := self.holding(path) or self._latest():
             return found
-        raise CoveyError("No workspace is open; run `covey start` in a folder.")
+        raise NotFoundError("No workspace is open; run `covey start` in a folder.")
 
     def _remembered(self, workspace: Workspace) -> dict[str, str] | None:
         return self._keeper.memory.get(environment_key(workspace.id))
 
     def remembered_environments(self) -> dict[int, dict[str, str]]:
-        """Every environment that the keeper holds, by the id of its workspace, which the database may have lost."""
+        """Return the keeper's environments by workspace id. The database may have lost those workspaces."""
         held = self._keeper.memory.items()
         return {int(key.removeprefix(_ENVIRONMENT)): env for key, env in held if key.startswith(_ENVIRONMENT) and env}
 
     async def environment(self, workspace: Workspace | None) -> dict[str, str]:
+        """Return a workspace's environment, or a login shell's if the keeper holds none for it."""
         if workspace and (remembered := self._remembered(workspace)):
             return remembered
         self._login = self._login or asyncio.create_task(self._login_environment())

@@ -35,7 +35,7 @@ class Mirror(Terminal):
         self.screen, self.recent = Screen(*DEFAULT_SIZE), Recent(lives * _CURSORS_PER_LIFE)
         self.shell = Tracker(self.screen, self.recent, None)
         self.shell.log.last_id = lives * _COMMANDS_PER_LIFE
-        self.screen.on_osc = self._osc
+        self.screen.on_osc = self._on_osc
         self.tty = ""
         self.client: Client | None = None
         """The one whose output continues this screen. None while the screen is out of date."""
@@ -57,7 +57,7 @@ class Mirror(Terminal):
             # In tmux, ESC k starts a window's name. A screen would print that, and ignores it as a privacy message.
             whole = (b"\x1b" * self._after_escape + data).replace(b"\x1bk", b"\x1b^")
             data, self._after_escape = whole[self._after_escape :], data.endswith(b"\x1b")
-            self._take(data)
+            self._take_output(data)
             self._glance.ask(_START_SECONDS)
 
     def _check_front(self) -> None:
@@ -65,8 +65,8 @@ class Mirror(Terminal):
         if self._front != before:
             self.handed_on.emit()
 
-    def _tidy(self) -> None:
-        super()._tidy()
+    def _compact(self) -> None:
+        super()._compact()
         self._check_front()
 
     def hold(self) -> None:
@@ -84,7 +84,7 @@ class Mirror(Terminal):
     def show(self, picture: Capture) -> None:
         self.fit(picture.size)
         if self.drawn:
-            self._take(_GAP)
+            self._take_output(_GAP)
             if self.foreground == self._pid and (unfinished := self.shell.log.unfinished):
                 # The mark of its end went with the rest.
                 self.shell.finish(unfinished[0], None)

@@ -73,7 +73,7 @@ class Journal:
         active: float,
         hurry: "Journal | None" = None,
     ) -> tuple["Journal", int]:
-        """A new journal that holds a checkpoint, and a descriptor for it which the caller closes.
+        """Return a new journal that holds a checkpoint, and a descriptor for it which the caller closes.
 
         `hurry` is the last journal, in a flood. Compressing and a new replay would stall every pane for 20 ms.
         """
@@ -117,7 +117,7 @@ class Journal:
 
     @property
     def full(self) -> bool:
-        """It must be replaced before the next read."""
+        """Whether the journal must be replaced before the next read."""
         return self._end > self._full_at
 
     def read_from(self, terminal: int) -> bytes:
@@ -191,7 +191,7 @@ class Contents:
 
 
 def read(fd: int) -> Contents:
-    """The whole records of a journal, and the output of a read that its host did not live to record."""
+    """Return the whole records of a journal, and the output of a read that its host did not live to record."""
     with mmap.mmap(fd, system.size_of(fd)) as memory:
         if memory[: len(_MAGIC)] == _MAGIC:
             return _read_shared(memory)
@@ -234,7 +234,7 @@ def _plain_records(memory: mmap.mmap) -> list[Record]:
 
 
 def checkpoint(found: dict[int, bytes]) -> tuple[Screen, int, dict[str, StatusReport]]:
-    """The screen, output offset and status reports that a journal's opening records hold."""
+    """Return the screen, output offset and status reports that a journal's opening records hold."""
     facts = json.loads(found[FACTS])
     try:
         if NEAR in found:

@@ -10,7 +10,7 @@ from itertools import pairwise
 from covey.base.errors import CoveyError
 from covey.keeper.backlog import Missed
 from covey.terminal.pty import journal
-from covey.terminal.pty.read_pacing import Pace, Tap
+from covey.terminal.pty.read_pacing import PacedReader, ReadPacer
 from covey.terminal.pty.recent_output import Recent
 from covey.terminal.pty.writer import Writer
 from covey.terminal.screen import program_status
@@ -34,21 +34,25 @@ JOURNAL_RETRY_SECONDS = 0.5
 
 
 class PseudoTerminal(Terminal):
+    """The terminal of one of Covey's own panes, which the keeper has lent to this host."""
+
     def __init__(
-        self, master: int, pace: Pace, keep: Callable[[int], None], old_journal: int | None, missed: Missed
+        self, master: int, pacer: ReadPacer, keep: Callable[[int], None], old_journal: int | None, missed: Missed
     ) -> None:
-        """`keep` is given each new journal. The last two arguments are what an earlier host and the keeper left."""
+        """Rebuild the terminal from `old_journal` and `missed`, if any. `keep` is given each new journal."""
         super().__init__()
         self.opened = time.monotonic() if old_journal is None else None
-        self._master, self._pace, self._keep = master, pace, keep
-        self.tap = Tap(pace, master, self._read, self._watched)
+        self._master = master
+        self._pacer = pacer
+        self._keep_journal = keep
+        self.reader = PacedReader(pacer, master, self._read, self._watched)
         self._writer = Writer(master)
         self._reading = False
         self._journal = self._rebuild(old_journal, missed) or self._new_journal()
         self.shell.record = lambda kind, payload: self._journal.add(kind, payload)
         self._end_when_busy = self.recent.end
         self._reading = True
-        self.tap.listen()
+        self.reader.listen()
         self._send_answers()
         if old_journal is not None:
             self.shell.doubt_unstarted()
@@ -85,7 +89,7 @@ class PseudoTerminal(Terminal):
         self._answers = QueryReplies(opening.get(journal.OWED, b""), command_runs)
         self.shell.on_mark = self._answers.notice
         self.screen.on_reply = self._answers.add
-        self.screen.on_osc = self._osc
+        self.screen.on_osc = self._on_osc
 
     def _replay(self, records: list[journal.Record]) -> None:
         for (kind, payload), (next_kind, next_payload) in pairwise([*records, (journal.OUTPUT, b"")]):
@@ -107,7 +111,7 @@ class PseudoTerminal(Terminal):
         if not self._reading:
             return 0
         if self._journal.full and not self._checkpoint(hurry=self._journal):
-            self.tap.pause(JOURNAL_RETRY_SECONDS)
+            self.reader.pause(JOURNAL_RETRY_SECONDS)
             return 0
         try:
             data = self._journal.read_from(self._master)
@@ -118,7 +122,7 @@ class PseudoTerminal(Terminal):
         if not data:
             self._stop_reading()
             return 0
-        self._take(data)
+        self._take_output(data)
         self._send_answers()
         return len(data)
 
@@ -127,7 +131,7 @@ class PseudoTerminal(Terminal):
             if not self._read():
                 break
 
-    def _probed(self) -> None:
+    def _on_status_probe(self) -> None:
         self.promised_reports = self._reading
         self._answers.add(program_status.PROBE_ANSWER)
 
@@ -139,19 +143,19 @@ class PseudoTerminal(Terminal):
             self.inputs.stray += 1
             with suppress(CoveyError):
                 self._writer.write(answers)
-            self.tap.hurry()
+            self.reader.hurry()
 
-    def _tidy(self) -> None:
+    def _compact(self) -> None:
         if self._journal.size > QUIET_JOURNAL_LIMIT or self._journal.hurried:
             self._checkpoint()
-        super()._tidy()
+        super()._compact()
         self._journal.add_near(self.screen)
 
     def _new_journal(self, hurry: journal.Journal | None = None) -> journal.Journal:
         more = self.shell.checkpoint() | {journal.OWED: bytes(self._answers.owed)}
         fresh, fd = journal.Journal.begin(self.screen, self.recent.end, self.reports, more, self.active, hurry)
         # Until the keeper has this one it holds the last, and nothing is read in between.
-        self._keep(fd)
+        self._keep_journal(fd)
         os.close(fd)
         return fresh
 
@@ -184,10 +188,10 @@ class PseudoTerminal(Terminal):
 
     def _send(self, data: bytes) -> None:
         self._writer.write(data)
-        self.tap.hurry()
+        self.reader.hurry()
 
     def write_keys(self, data: bytes) -> None:
-        self._pace.typed_in(self.tap)
+        self._pacer.typed_in(self.reader)
         self.write(data)
 
     def resize(self, cols: int, rows: int) -> None:
@@ -209,7 +213,7 @@ class PseudoTerminal(Terminal):
     def _stop_reading(self) -> None:
         if self._reading:
             self._reading = False
-            self.tap.close()
+            self.reader.close()
             self._writer.close()
 
     def close(self) -> None:

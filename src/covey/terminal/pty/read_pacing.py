@@ -21,33 +21,36 @@ ANIMATION_SECONDS, GAP_SECONDS = 1.0, 0.06
 BATCH_SECONDS = 0.03
 
 
-class Pace:
-    """Shared by all terminals."""
+class ReadPacer:
+    """The line of floods and the batch of animations, which all terminals share."""
 
     def __init__(self) -> None:
-        self._typed_in: Tap | None = None
+        self._typed_in: PacedReader | None = None
         self._typing_until = 0.0
-        self._last_flood: tuple[Tap | None, float] = None, 0.0
-        self._floods: deque[Tap] = deque()
-        self._animations: list[Tap] = []
-        self._next_flood, self._next_batch = Throttle(self._serve_flood), Throttle(self._serve_batch)
+        self._last_flood: tuple[PacedReader | None, float] = None, 0.0
+        self._floods: deque[PacedReader] = deque()
+        self._animations: list[PacedReader] = []
+        self._next_flood = Throttle(self._serve_flood)
+        self._next_batch = Throttle(self._serve_batch)
 
-    def typed_in(self, tap: "Tap") -> None:
-        self._typed_in, self._typing_until = tap, time.monotonic() + TYPING_SECONDS
+    def typed_in(self, reader: "PacedReader") -> None:
+        self._typed_in = reader
+        self._typing_until = time.monotonic() + TYPING_SECONDS
         if self._floods:
             # The rest starts anew, so that no flood is read between this key and its echo.
             self._next_flood.cancel()
             self._plan_flood()
 
-    def takes_flood(self, tap: "Tap", now: float) -> bool:
-        """Whether it has to wait in line: then a turn of the loop holds one flood's read, however many there are."""
-        (rival, when), self._last_flood = self._last_flood, (tap, now)
+    def takes_flood(self, reader: "PacedReader", now: float) -> bool:
+        """Put a flood in line if it has to wait, and say so. A turn of the loop then holds one flood's read."""
+        rival, when = self._last_flood
+        self._last_flood = (reader, now)
         if now < self._typing_until:
-            waits = tap is not self._typed_in
+            waits = reader is not self._typed_in
         else:
-            waits = bool(self._floods) or (rival is not tap and now - when < RIVAL_SECONDS)
+            waits = bool(self._floods) or (rival is not reader and now - when < RIVAL_SECONDS)
         if waits:
-            self._floods.append(tap)
+            self._floods.append(reader)
             self._plan_flood()
         return waits
 
@@ -56,34 +59,40 @@ class Pace:
         self._next_flood.ask(REST_SECONDS if time.monotonic() < self._typing_until else 0)
 
     def _serve_flood(self) -> None:
-        tap, more = self._floods.popleft(), False
+        reader = self._floods.popleft()
+        more = False
         try:
-            more = tap.read() >= FLOOD_READ
+            more = reader.read() >= FLOOD_READ
         finally:
-            self._floods.append(tap) if more else tap.listen()
+            if more:
+                self._floods.append(reader)
+            else:
+                reader.listen()
             if self._floods:
                 self._plan_flood()
 
-    def take_animation(self, tap: "Tap") -> None:
-        self._animations.append(tap)
+    def take_animation(self, reader: "PacedReader") -> None:
+        self._animations.append(reader)
         self._next_batch.ask(BATCH_SECONDS)
 
     def _serve_batch(self) -> None:
-        self._animations = [tap for tap in dict.fromkeys(self._animations) if tap.batched]
+        self._animations = [reader for reader in dict.fromkeys(self._animations) if reader.batched]
         if self._animations:
             self._next_batch.ask(BATCH_SECONDS)
         now = time.monotonic()
-        for tap in self._animations:
-            tap.read_batch(now)
+        for reader in self._animations:
+            reader.read_batch(now)
 
 
-class Tap:
-    """One terminal's place in that. `read` gives the number of bytes, and `watched` whether anyone waits for them."""
+class PacedReader:
+    """Reads one terminal when its turn comes. `read` returns a count of bytes, and `watched` whether anyone waits."""
 
-    def __init__(self, pace: Pace, fd: int, read: Callable[[], int], watched: Callable[[], bool]) -> None:
+    def __init__(self, pacer: ReadPacer, fd: int, read: Callable[[], int], watched: Callable[[], bool]) -> None:
         self.batched = False
         self.read = read
-        self._pace, self._fd, self._watched = pace, fd, watched
+        self._pacer = pacer
+        self._fd = fd
+        self._watched = watched
         self._loop = asyncio.get_running_loop()
         self._open = True
         self._began = self._last = 0.0
@@ -99,19 +108,21 @@ class Tap:
         self._resume.ask(seconds)
 
     def close(self) -> None:
-        self._open = self.batched = False
+        self._open = False
+        self.batched = False
         self._resume.cancel()
         self._loop.remove_reader(self._fd)
 
     def hurry(self) -> None:
-        """Something was written to the program, so its answer is awaited."""
+        """Read at once again, since something was written to the program and its answer is awaited."""
         self._began = time.monotonic()
         if self.batched:
             self.batched = False
             self.listen()
 
     def _woken(self) -> None:
-        size, now = self.read(), time.monotonic()
+        size = self.read()
+        now = time.monotonic()
         if not (size and self._open):
             return
         if size >= FULL_READ or now - self._last > GAP_SECONDS:
@@ -120,8 +131,8 @@ class Tap:
         if now - self._began > ANIMATION_SECONDS and not self._watched():
             self.batched = True
             self._loop.remove_reader(self._fd)
-            self._pace.take_animation(self)
-        elif size >= FLOOD_READ and self._pace.takes_flood(self, now):
+            self._pacer.take_animation(self)
+        elif size >= FLOOD_READ and self._pacer.takes_flood(self, now):
             self._loop.remove_reader(self._fd)
 
     def read_batch(self, now: float) -> None:

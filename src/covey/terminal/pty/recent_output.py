@@ -6,14 +6,17 @@ KEPT = 256 << 10
 
 
 class Recent:
+    """A pane's latest output. `start` and `end` are offsets in all that it has written."""
+
     def __init__(self, end: int = 0, held: bytes = b"", kept: int = KEPT) -> None:
-        self.start, self.end = end - len(held), end
+        self.start = end - len(held)
+        self.end = end
         self._blocks: deque[bytes] = deque([held])
         self._kept = kept
 
     @property
     def forgot(self) -> bool:
-        """Something was written before `start`."""
+        """Whether anything was written before `start`."""
         return self.start > 0
 
     def copy(self, kept: int) -> "Recent":
@@ -31,14 +34,16 @@ class Recent:
             self.start += len(blocks.popleft())
 
     def forget(self) -> None:
-        self.start, self._blocks = self.end, deque([b""])
+        self.start = self.end
+        self._blocks = deque([b""])
 
     def since(self, offset: int) -> bytes:
-        """What was written from `offset` on, or from `start` if that is later."""
+        """Return what was written from `offset` on, or from `start` if that is later."""
         return self.between(offset, self.end)
 
     def between(self, start: int, stop: int) -> bytes:
-        at, found = self.end, []
+        at = self.end
+        found = []
         for block in reversed(self._blocks):
             if at <= start:
                 break
@@ -48,6 +53,6 @@ class Recent:
         return b"".join(reversed(found))
 
     def line_start(self, offset: int) -> int:
-        """The start of the line that holds `offset`, if that is near. Elsewhere a sequence might be cut in two."""
+        """Return the start of the line that holds `offset`, if near. Elsewhere a sequence might be cut in two."""
         start = max(self.start, offset - 4096)
         return start + self.between(start, offset).rfind(b"\n") + 1

@@ -3,12 +3,14 @@
 import asyncio
 import os
 
-from covey.base.errors import CoveyError
+from covey.base.errors import LimitError
 
 LIMIT = 4 << 20
 
 
 class Writer:
+    """Writes to a descriptor without blocking, and keeps what does not fit yet."""
+
     def __init__(self, fd: int) -> None:
         self._fd = fd
         self._waiting = bytearray()
@@ -22,7 +24,7 @@ class Writer:
     def write(self, data: bytes) -> None:
         """Queue all of `data` or none of it."""
         if len(self._waiting) + len(data) > LIMIT:
-            raise CoveyError(f"The program is not reading its input, and no more than {LIMIT >> 20} MiB can wait.")
+            raise LimitError(f"The program is not reading its input, and no more than {LIMIT >> 20} MiB can wait.")
         if not self._closed:
             self._waiting += data
             if not self._watching:

@@ -15,7 +15,7 @@ MAX_TEXT = 48_000
 INLINE = 8192
 
 Show = Callable[[str, int, int], str]
-"""Gives a slice of some text, without what the reader may not see."""
+"""A function that gives a slice of some text, without what the reader may not see."""
 
 
 def unmasked(text: str, start: int, stop: int) -> str:
@@ -28,14 +28,14 @@ async def off_loop(size: int, work: Callable[[], T]) -> T:
 
 
 def forward(text: str, start: int, stop: int, room: int = MAX_TEXT) -> int:
-    """Where a page that begins at `start` ends: after a line, unless that would waste most of the page."""
+    """Return where a page that begins at `start` ends: after a line, unless that would waste most of the page."""
     if stop - start <= room:
         return stop
     return text.rfind("\n", start + room // 2, start + room) + 1 or start + room
 
 
 def backward(text: str, start: int, stop: int, room: int = MAX_TEXT) -> int:
-    """Where a page that ends at `stop` begins: at a line, unless one line fills it."""
+    """Return where a page that ends at `stop` begins: at a line, unless one line fills it."""
     if stop - start <= room:
         return start
     return text.find("\n", stop - room - 1, stop - 1) + 1 or stop - room
@@ -43,27 +43,36 @@ def backward(text: str, start: int, stop: int, room: int = MAX_TEXT) -> int:
 
 @dataclass(frozen=True)
 class Excerpt:
+    """The part of a command's output that fits one answer."""
+
     text: str
     more: int | None
     """The offset of what was left out of the answer and can still be read."""
 
 
 def excerpt(output: Text, show: Show, offset: int | None) -> Excerpt:
-    """A command's output: one page from an offset, or else its beginning and its end."""
-    text, first, last = output.text, output.parts[0], output.parts[-1]
+    """Return a command's output: one page from an offset, or else its beginning and its end."""
+    text = output.text
+    first = output.parts[0]
+    last = output.parts[-1]
     if offset is None and sum(map(len, output.parts)) > MAX_TEXT:
         stop = forward(text, first.start, first.stop, MAX_TEXT // 3)
         start = backward(text, last.start, last.stop, MAX_TEXT - stop)
         left_out = sum(len(range(max(part.start, stop), min(part.stop, start))) for part in output.parts)
-        gap = f"{left_out:,} characters left out" + (f", and {output.cut:,} bytes cut" if output.cut else "")
+        gap = f"{left_out:,} characters left out"
+        if output.cut:
+            gap += f", and {output.cut:,} bytes cut"
         return Excerpt(_joined(show(text, 0, stop), gap, show(text, start, last.stop)), stop)
-    pages, room, more = [], MAX_TEXT, None
+    pages = []
+    room = MAX_TEXT
+    more = None
     for part in output.parts:
         start = max(part.start, offset or 0)
         if more is None and (start <= part.stop or part is last):
             stop = forward(text, start, part.stop, room)
             pages.append(show(text, start, stop))
-            room, more = room - (stop - start), stop if stop < part.stop else None
+            room = room - (stop - start)
+            more = stop if stop < part.stop else None
     return Excerpt(_joined(pages[0], f"{output.cut:,} bytes cut", pages[1]) if pages[1:] else pages[0], more)
 
 

@@ -42,14 +42,16 @@ _MODIFIER = re.compile(
 
 
 def parse_key(name: str) -> Key:
-    """The key that `name` spells, such as `C-c`, `Ctrl+C`, `Escape` or `y`."""
+    """Return the key that `name` spells, such as `C-c`, `Ctrl+C`, `Escape` or `y`."""
     held = set()
     start = 0
     while modifier := _MODIFIER.match(name, start):
         held.add(modifier.lastgroup)
         start = modifier.end()
     base = name[start:]
-    ctrl, alt, shift = "ctrl" in held, "alt" in held, "shift" in held
+    ctrl = "ctrl" in held
+    alt = "alt" in held
+    shift = "shift" in held
 
     if len(base) == 1 and base.isprintable():
         if "A" <= base <= "Z":

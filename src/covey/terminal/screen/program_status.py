@@ -27,6 +27,8 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 @dataclass(frozen=True)
 class StatusReport:
+    """What a program has said of itself, or of one of its tasks."""
+
     state: str
     id: str = ROOT
     kind: str | None = None
@@ -38,14 +40,15 @@ def is_probe(body: bytes) -> bool:
 
 
 def parse(body: bytes) -> StatusReport | None:
-    """The report in an OSC's body. None for another OSC, or for a report that the protocol says to ignore."""
+    """Return the report in an OSC's body. None for another OSC, or for a report that the protocol says to ignore."""
     if not body.startswith(PREFIX) or len(body) > MAX_BODY:
         return None
     try:
         fields = dict(_pairs(body[len(PREFIX) :]))
     except ValueError:
         return None
-    state, kind = fields.get("state", ""), fields.get("kind")
+    state = fields.get("state", "")
+    kind = fields.get("kind")
     if state not in _STATES or ("id" in fields and not _ID.fullmatch(fields["id"])):
         return None
     kind = kind if state == "blocked" and kind in _KINDS else None
@@ -53,7 +56,10 @@ def parse(body: bytes) -> StatusReport | None:
 
 
 def _pairs(text: bytes) -> Iterator[tuple[str, str]]:
-    """A malformed pair is passed over, except an id, which would leave the report to the root. A limit refuses all."""
+    """Yield a report's keys and values, or raise ValueError at a limit.
+
+    A malformed pair is passed over, except an id, which would leave the report to the root.
+    """
     for pair in text.split(b":"):
         key, equals, value = (part.strip().decode("latin-1") for part in pair.partition(b"="))
         if equals and (len(key) > _LONGEST_KEY or len(value) > _LONGEST_VALUE.get(key, MAX_BODY)):
@@ -70,13 +76,13 @@ def _decoded(value: str, limit: int) -> str:
 
 
 def overall(records: Mapping[str, StatusReport]) -> StatusReport | None:
-    """The root's record. A program need not have one, and then the most pressing of its others stands in."""
+    """Return the root's record. A program need not have one, and then the most pressing of its others stands in."""
     order = ("blocked", "working", "error", "done", "idle")
     return records.get(ROOT) or min(records.values(), key=lambda report: order.index(report.state), default=None)
 
 
 def apply(records: dict[str, StatusReport], report: StatusReport) -> dict[str, StatusReport]:
-    """The records after a report. Each replaces its own; `clear` removes one and all beneath it."""
+    """Return the records after a report. Each replaces its own; `clear` removes one and all beneath it."""
     if report.state == "clear":
         beneath = report.id + "/"
         return {key: old for key, old in records.items() if report.id and not (key + "/").startswith(beneath)}

@@ -4,7 +4,7 @@ from covey.terminal.shell.marks import Mark
 
 
 class QueryReplies:
-    """Answers wait here until a whole read has been taken in, and in the journal while there is no host.
+    """The answers that wait until a whole read has been taken in, and in the journal while there is no host.
 
     Those for a command that has ended meanwhile are dropped, since only the shell's line editor would get them.
     """

@@ -22,6 +22,8 @@ _CUT_SHORT = re.compile(rb"(?:\x1b(?:\[[0-?]*|\][^\x07\x1b]*)?|[\xc0-\xff][\x80-
 
 @dataclass(frozen=True)
 class Reading:
+    """Some text from a terminal, with the cursor that follows it."""
+
     text: str
     cursor: int
     note: str | None = None
@@ -45,12 +47,13 @@ def screen_text(terminal: Terminal, show: Show) -> str:
 
 
 async def last_lines(terminal: Terminal, lines: int, skip: int, show: Show) -> Reading:
-    """The last lines, once `skip` have been left off the end."""
+    """Return the last lines, once `skip` have been left off the end."""
     cursor = terminal.cursor
     text = terminal.screen.tail(lines + skip + CONTEXT_LINES)[0]
     stop = max(0, _lines_start(text, len(text), skip) - 1) if skip else len(text)
     wanted = _lines_start(text, stop, lines)
-    start, note = backward(text, wanted, stop), None
+    start = backward(text, wanted, stop)
+    note = None
     if start > wanted:
         shown = text.count("\n", start, stop) + 1
         note = "Only the end of one long line is shown." if text[start - 1] != "\n" else f"{shown} lines fit."
@@ -60,13 +63,13 @@ async def last_lines(terminal: Terminal, lines: int, skip: int, show: Show) -> R
 
 
 def _lines_start(text: str, stop: int, lines: int) -> int:
-    """Where the last so many lines before `stop` begin."""
+    """Return where the last so many lines before `stop` begin."""
     before, *rest = text[:stop].rsplit("\n", lines)
     return len(before) + 1 if len(rest) == lines else 0
 
 
 def glimpse(terminal: Terminal, show: Show) -> str:
-    """The last few lines that have anything on them."""
+    """Return the last few lines that have anything on them."""
     text = terminal.screen.tail(GLIMPSE_LINES + CONTEXT_LINES)[0]
     shown = show(text, backward(text, 0, len(text), GLIMPSE_LINES * GLIMPSE_WIDTH), len(text))
     lines = [line for line in shown.split("\n") if line.strip()]
@@ -74,14 +77,19 @@ def glimpse(terminal: Terminal, show: Show) -> str:
 
 
 async def since(terminal: Terminal, cursor: int, show: Show) -> Reading:
-    """A page of what was written from a cursor on. A full-screen program draws in place, so it gives its screen."""
-    recent, end = terminal.recent, terminal.cursor
+    """Return a page of what was written from a cursor on.
+
+    A full-screen program draws in place, so it gives its screen.
+    """
+    recent = terminal.recent
+    end = terminal.cursor
     if cursor >= end:
         return Reading("", cursor)
     if terminal.screen.alternate:
         return await screen(terminal, show)
     notes = ["Some earlier output has scrolled away; `--lines` reads the history."] if cursor < recent.start else []
-    window, size = Window.at(recent, cursor, end, MAX_TEXT), terminal.screen.size
+    window = Window.at(recent, cursor, end, MAX_TEXT)
+    size = terminal.screen.size
     text, stop = await off_loop(window.stop - window.start, lambda: window.page(size, show))
     if stop < end:
         notes.append(f"There is more; `--since {stop}` reads on.")
@@ -97,7 +105,7 @@ class Window:
     """Where `data` begins in the pane's output. `start` and `stop` count from there."""
     start: int
     stop: int
-    beheaded: bool
+    lacks_start: bool
     """What came before `data` is gone, and may have been the first half of a secret."""
 
     @classmethod
@@ -110,16 +118,18 @@ class Window:
         return cls(data, offset, start, stop, offset == recent.start and recent.forgot)
 
     def page(self, size: tuple[int, int], show: Show) -> tuple[str, int]:
-        """The text, and the cursor that follows it."""
-        data, stop = self.data, self.stop
+        """Return the text, and the cursor that follows it."""
+        data = self.data
+        stop = self.stop
         whole = _drawn(data, size)
-        start = _place(whole, data, self.start, size)
-        if self.beheaded:
+        start = _text_position(whole, data, self.start, size)
+        if self.lacks_start:
             start = max(start, whole_lines_start(whole))
         while True:
-            end = len(whole) if stop == len(data) else _place(whole, data, stop, size)
+            end = len(whole) if stop == len(data) else _text_position(whole, data, stop, size)
             # Tabs and cursor movements make more text than they take bytes.
-            if end - start <= MAX_TEXT or (shorter := _page_end(data, self.start, (stop - self.start) // 2)) >= stop:
+            shorter = stop if end - start <= MAX_TEXT else _page_end(data, self.start, (stop - self.start) // 2)
+            if shorter >= stop:
                 return show(whole, start, max(start, end)), self.offset + stop
             stop = shorter
 
@@ -138,8 +148,8 @@ def _drawn(data: bytes, size: tuple[int, int]) -> str:
     return render(uncleared(data), *size)
 
 
-def _place(whole: str, data: bytes, count: int, size: tuple[int, int]) -> int:
-    """Where the text stands after some of its bytes. A line that was redrawn since counts as not yet written."""
+def _text_position(whole: str, data: bytes, count: int, size: tuple[int, int]) -> int:
+    """Return where the text stands after some of its bytes. A line that was redrawn since counts as unwritten."""
     # The first half of a line's end redraws nothing.
     before = data[:count].rstrip(b"\r") if _LINE_END.match(data, count) else data[:count]
     old = _drawn(before + _HERE.encode(), size).rpartition(_HERE)[0] if before else ""

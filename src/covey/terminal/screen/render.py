@@ -11,7 +11,7 @@ _COLOUR = re.compile(rb"\x1b\[[\d;:]*m")
 
 
 def render(data: bytes, cols: int, rows: int) -> str:
-    """The plain text that raw output leaves on a blank terminal with endless history, wraps joined."""
+    """Return the plain text that raw output leaves on a blank terminal with endless history, wraps joined."""
     # Most output is only lines, perhaps coloured, and needs no terminal.
     text = _COLOUR.sub(b"", data).decode(errors="surrogateescape")
     text = text.replace("\r\n", "\n") if text.replace("\r\n", "").isprintable() else _emulate(data, cols, rows)
@@ -26,7 +26,8 @@ def _emulate(data: bytes, cols: int, rows: int) -> str:
         parts: list[str] = []
         position = 0
         while position < len(data):
-            start, position = position, position + RENDER_CHUNK_BYTES
+            start = position
+            position += RENDER_CHUNK_BYTES
             engine.write(data[start:position])
             while position < len(data) and not engine.between_sequences:
                 position += engine.finish_sequence(data[position : position + RENDER_CHUNK_BYTES])

@@ -36,7 +36,10 @@ _STEADY_CURSORS = {"block": 2, "underline": 4, "bar": 6}
 
 
 def replay(engine: Engine, history: int | None, copy: Engine | None = None) -> bytes:
-    """`copy` is a throwaway copy of an engine that is on its alternate screen. Without it the primary stays blank."""
+    """Return the bytes that rebuild an engine's state.
+
+    `copy` is a throwaway copy of an engine that is on its alternate screen. Without it the primary stays blank.
+    """
     out = [_title(engine), _colors(engine), _tab_stops(engine)]
     if engine.mode(_GRAPHEMES):
         out.append(b"\x1b[?%dh" % _GRAPHEMES)
@@ -73,7 +76,7 @@ def _tab_stops(engine: Engine) -> bytes:
 
 
 def _contents(engine: Engine, history: int | None) -> bytes:
-    """Every row in order, so that the last ones end up as the screen however the viewer measured the others."""
+    """Return every row in order, so that the last ones end up as the screen however the viewer measured others."""
     visible = engine.visible
     first = 0 if history is None else max(0, visible.start - max(history, 0))
     exact = max(first, engine.line_start(visible.start))
@@ -90,16 +93,19 @@ def _contents(engine: Engine, history: int | None) -> bytes:
 
 
 def _paint(cells: list[Cell], column: int = 0) -> bytes:
-    """Cells of the row that the cursor is in, at `column`. The style is plain before and after."""
+    """Return the bytes that draw some cells of the cursor's row, from `column`. The style is plain before and after."""
     out = []
-    style, link = PLAIN, b""
+    style = PLAIN
+    link = b""
     for cell in _join_backgrounds(cells):
         if cell.column != column:
             out.append(b"\x1b[%dG" % (cell.column + 1))
         if cell.style != style:
-            out.append(_sgr(style := cell.style))
+            style = cell.style
+            out.append(_sgr(style))
         if cell.link != link:
-            out.append(b"\x1b]8;;%s\x1b\\" % (link := cell.link))
+            link = cell.link
+            out.append(b"\x1b]8;;%s\x1b\\" % link)
         if cell.text:
             out.append(cell.text.encode(errors="replace"))
             column = cell.column + cell.width
@@ -121,7 +127,7 @@ def _join_backgrounds(cells: list[Cell]) -> list[Cell]:
 
 
 def _wrap(engine: Engine, row: int, cells: list[Cell]) -> bytes:
-    """No sequence marks a row as wrapped: a space has to run over its end, and be erased or overwritten."""
+    """Return the bytes that mark a row as wrapped. No sequence does: a space has to run over its end, and be erased."""
     last = engine.size[0] - 1
     if engine.wraps_early(row) and _cell_at(engine.cells(row + 1), 1).width == 2:
         return b"\x1b[%dG%s\r" % (last + 1, "\N{IDEOGRAPHIC SPACE}".encode())
@@ -129,7 +135,7 @@ def _wrap(engine: Engine, row: int, cells: list[Cell]) -> bytes:
 
 
 def _cell_at(cells: list[Cell], column: int) -> Cell:
-    """What to print so that this column looks as it does and the cursor passes it."""
+    """Return what to print so that this column looks as it does and the cursor passes it."""
     blank = Cell(column, 1, " ", PLAIN, b"")
     cell = next((cell for cell in cells if cell.column + cell.width - 1 == column), blank)
     return cell._replace(text=cell.text or " ")
@@ -152,7 +158,8 @@ def _cursor(engine: Engine, origin: tuple[int, int] = (0, 0)) -> bytes:
     if engine.pending_wrap:
         # Only printing at the right margin leaves a cursor about to wrap.
         cell = _cell_at(engine.cells(engine.visible[row]), column)
-        column, again = cell.column, _paint([cell], cell.column)
+        column = cell.column
+        again = _paint([cell], cell.column)
     return b"\x1b[%d;%dH" % (max(row - top, 0) + 1, max(column - left, 0) + 1) + again
 
 

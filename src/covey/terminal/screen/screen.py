@@ -29,12 +29,12 @@ _CONTROL_CODES = {"i": b"\t", "m": b"\r", "[": b"\x1b", "-": b"\x1f"}
 
 
 def set_theme(light: bool) -> None:
-    """Which colours every screen reports to a program that asks."""
+    """Set which colours every screen reports to a program that asks."""
     Engine.theme = LIGHT if light else DARK
 
 
 class Screen:
-    """The listeners run inside `feed`, and see the screen as it is at that point of the output."""
+    """A pane's screen and history. Listeners run inside `feed`, and see the screen as it is at that point."""
 
     def __init__(self, cols: int, rows: int) -> None:
         self._adopt(Engine.new(cols, rows))
@@ -42,10 +42,13 @@ class Screen:
 
     @classmethod
     def restore(cls, snapshot: bytes, whole: bytes | None = None) -> "Screen":
-        """With `whole`, a compressed snapshot of the same moment, the first need only be a `near_snapshot`."""
+        """Make a screen from a snapshot.
+
+        With `whole`, a compressed snapshot of the same moment, the first need only be a `near_snapshot`.
+        """
         screen = cls.__new__(cls)
         screen._adopt(Engine.restore(snapshot))
-        screen._stowed = (whole, bytearray()) if whole else None
+        screen._packed_history = (whole, bytearray()) if whole else None
         return screen
 
     def _adopt(self, engine: Engine) -> None:
@@ -56,10 +59,11 @@ class Screen:
 
     def _use(self, engine: Engine) -> None:
         self._engine = engine
-        self._stowed: tuple[bytes, bytearray] | None = None
+        self._packed_history: tuple[bytes, bytearray] | None = None
         """A snapshot with the whole history, and the output since."""
-        engine.on_reply, engine.on_osc = self._reply, self._osc
-        self._make_room(engine.size[0])
+        engine.on_reply = self._reply
+        engine.on_osc = self._osc
+        self._raise_history_limit(engine.size[0])
 
     def _reply(self, data: bytes) -> None:
         if self.on_reply is not None:
@@ -69,14 +73,14 @@ class Screen:
         if self.on_osc is not None:
             self.on_osc(body)
 
-    def _make_room(self, cols: int) -> None:
+    def _raise_history_limit(self, cols: int) -> None:
         # The cap never shrinks: narrowing a pane for a moment must not cost it history.
         self._engine.limit_history(max(self._engine.history_limit, history_bytes(cols, HISTORY_ROWS)))
 
-    def _bring_back(self) -> bool:
+    def _unpack_history(self) -> bool:
         # A listener must not replace the engine that is calling it.
-        if self._stowed and not self._feeding:
-            snapshot, since = self._stowed
+        if self._packed_history and not self._feeding:
+            snapshot, since = self._packed_history
             whole = Engine.restore(zlib.decompress(snapshot))
             whole.write(bytes(since))
             self._engine.close()
@@ -85,10 +89,10 @@ class Screen:
         return False
 
     def feed(self, data: bytes) -> None:
-        if self._stowed and len(self._stowed[1]) + len(data) > NEAR_BYTES:
-            self._bring_back()
-        if self._stowed:
-            self._stowed[1].extend(data)
+        if self._packed_history and len(self._packed_history[1]) + len(data) > NEAR_BYTES:
+            self._unpack_history()
+        if self._packed_history:
+            self._packed_history[1].extend(data)
         self._feeding = True
         try:
             self._engine.write(data)
@@ -96,7 +100,7 @@ class Screen:
             self._feeding = False
 
     def resize(self, cols: int, rows: int) -> None:
-        self._bring_back()
+        self._unpack_history()
         engine = self._engine
         # The engine reflows only while autowrap is on. Otherwise it cuts lines, and wide characters, in two.
         autowrap = engine.mode(_AUTOWRAP)
@@ -105,16 +109,16 @@ class Screen:
             engine.resize(cols, rows)
         finally:
             engine.set_mode(_AUTOWRAP, autowrap)
-        self._make_room(cols)
+        self._raise_history_limit(cols)
 
     @property
     def size(self) -> tuple[int, int]:
-        """Columns and rows."""
+        """The screen's columns and rows."""
         return self._engine.size
 
     @property
     def cursor(self) -> tuple[int, int]:
-        """Column and row, from zero."""
+        """The cursor's column and row, from zero."""
         return self._engine.cursor
 
     @property
@@ -147,19 +151,19 @@ class Screen:
             return MAX_UNFINISHED_BYTES
 
     def rows(self) -> list[str]:
-        """One right-trimmed string per visible row."""
+        """Return one right-trimmed string per visible row."""
         visible = self._engine.visible
         rows = self._engine.text(visible, unwrap=False).split("\n")
         return rows + [""] * (len(visible) - len(rows))
 
     def text(self) -> str:
-        """The visible screen with wraps joined, from the start of the line that its first row belongs to."""
+        """Return the visible screen with wraps joined, from the start of the line that its first row belongs to."""
         visible = self._engine.visible
         start = self._engine.line_start(visible.start)
         return self._engine.text(range(start, visible.stop), unwrap=True).rstrip("\n")
 
     def tail(self, lines: int) -> tuple[str, bool]:
-        """The last lines of history and screen with wraps joined, and whether there are more above."""
+        """Return the last lines of history and screen with wraps joined, and whether there are more above."""
         visible = self._engine.visible
         lines = max(lines, 0)
         count = len(visible) + lines + 1
@@ -170,16 +174,17 @@ class Screen:
             found = text.rsplit("\n", lines) if text else []
             if len(found) > lines:
                 return text[len(found[0]) + 1 :], True
-            if start == 0 and self._bring_back():
+            if start == 0 and self._unpack_history():
                 return self.tail(lines)
             if start == 0:
                 return text, False
             count *= 3
 
     def around_cursor(self) -> tuple[str, str]:
-        """The cursor's row up to the cursor, and all the text after it on the screen."""
+        """Return the cursor's row up to the cursor, and all the text after it on the screen."""
         engine = self._engine
-        (column, row), visible = engine.cursor, engine.visible
+        column, row = engine.cursor
+        visible = engine.visible
         row = visible[row]
         left = engine.text(range(row, row + 1), unwrap=False, trim=False, columns=range(column)) if column else ""
         after = engine.text(range(row, visible.stop), unwrap=True, columns=range(column, engine.size[0]))
@@ -187,31 +192,34 @@ class Screen:
         return left.ljust(column if left.isascii() else 0), after.rstrip()
 
     def line_above(self) -> str:
-        """The line that ends in the row above the cursor's."""
+        """Return the line that ends in the row above the cursor's."""
         row = self._engine.visible[self._engine.cursor[1]]
         return self._engine.text(range(self._engine.line_start(row - 1), row), unwrap=True) if row else ""
 
     def styled(self, row: int, start: int) -> str:
-        """A visible row from column `start` on, with its styles as SGR sequences."""
+        """Return a visible row from column `start` on, with its styles as SGR sequences."""
         if row < 0 or start >= self._engine.size[0]:
             return ""
         line = self._engine.visible[row : row + 1]
         return self._engine.styled(line, max(start, 0), unwrap=False).decode(errors="replace")
 
     def snapshot(self) -> bytes:
-        """The whole state, for `restore`. The format may change with the engine's version."""
-        self._bring_back()
+        """Return the whole state, for `restore`. The format may change with the engine's version."""
+        self._unpack_history()
         with suppress(ScreenError):
             return self._engine.snapshot()
         self._erase_cut_characters()
         return self._engine.snapshot()
 
     def near_snapshot(self) -> bytes | None:
-        """The state without the history that `compress` has put away, if it has."""
-        return self._engine.snapshot() if self._stowed else None
+        """Return the state without the history that `compress` has put away, if it has."""
+        return self._engine.snapshot() if self._packed_history else None
 
     def _erase_cut_characters(self) -> None:
-        """The alternate screen never reflows, so narrowing can leave half a wide character, which no snapshot takes."""
+        """Erase what keeps a snapshot from being taken.
+
+        The alternate screen never reflows, so narrowing can leave half a wide character, which no snapshot takes.
+        """
         engine = self._engine
         if not engine.between_sequences:
             return
@@ -228,9 +236,9 @@ class Screen:
         engine.set_mode(_ORIGIN, origin)
 
     def replay(self, history: int | None = None) -> bytes:
-        """Bytes that rebuild this screen in a freshly reset terminal of its size, with at most `history` rows above."""
+        """Return bytes that rebuild this screen in a reset terminal of its size, with at most `history` rows above."""
         if history != 0:
-            self._bring_back()
+            self._unpack_history()
         if self.alternate:
             # Only a copy can be taken off the alternate screen to see what lies under it.
             with suppress(ScreenError), closing(Engine.restore(self.snapshot())) as copy:
@@ -240,22 +248,22 @@ class Screen:
     def compress(self) -> None:
         """Shrink the history of a pane that has gone quiet. Reading it expands it again."""
         engine = self._engine
-        if not self._stowed and not engine.alternate and engine.visible.start > 4 * NEAR_ROWS:
+        if not self._packed_history and not engine.alternate and engine.visible.start > 4 * NEAR_ROWS:
             with suppress(ScreenError):
-                self._stowed = stowed = zlib.compress(self.snapshot(), 1), bytearray()
+                self._packed_history = packed = zlib.compress(self.snapshot(), 1), bytearray()
                 engine.limit_history(history_bytes(engine.size[0], NEAR_ROWS))
                 # A copy lacks the pages that the engine keeps for reuse.
                 self._use(Engine.restore(engine.snapshot()))
-                self._stowed = stowed
+                self._packed_history = packed
                 engine.close()
         self._engine.compress()
 
     def encode_key(self, key: Key) -> bytes:
-        """The bytes that the program expects for this key, in the modes it has set."""
+        """Return the bytes that the program expects for this key, in the modes it has set."""
         if key.ctrl and not key.shift and key.name in _CONTROL_CODES and not self._engine.kitty_flags:
-            return b"\x1b" * key.alt + _CONTROL_CODES[key.name]
+            return b"\x1b" + _CONTROL_CODES[key.name] if key.alt else _CONTROL_CODES[key.name]
         return self._engine.encode_key(key)
 
     def close(self) -> None:
-        self._stowed = None
+        self._packed_history = None
         self._engine.close()

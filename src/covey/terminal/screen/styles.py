@@ -20,10 +20,10 @@ def _runs(screen: Screen, row: int, start: int) -> list[str]:
 
 
 def text_without(style: Style, screen: Screen, row: int, start: int) -> str:
-    """A visible row's text from column `start` on, leaving out whatever has this style."""
+    """Return a visible row's text from column `start` on, leaving out whatever has this style."""
     return "".join(_SEQUENCE.sub("", run) for run in _runs(screen, row, start) if _SIGNS[style] not in run)
 
 
 def solid(screen: Screen, row: int, start: int) -> bool:
-    """Whether a visible row has text from column `start` on, other than the faint or grey text of a hint."""
+    """Return whether a visible row has text from column `start` on, other than the faint or grey text of a hint."""
     return not all(_HINT.search(run) or _BLANK.fullmatch(_SEQUENCE.sub("", run)) for run in _runs(screen, row, start))

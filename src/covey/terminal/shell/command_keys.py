@@ -26,7 +26,7 @@ _PROMPTS_BACK = 'PS1="${__p-$PS1}" PS2="${__q-$PS2}";unset __p __q'
 
 
 def marked(text: str, dialect: str, paste: bool, force_eval: bool = False) -> bytes:
-    """For a shell that marks its own commands. The text is typed as it is wherever that means the same."""
+    """Return the keys for a shell that marks its own commands. The text is typed as it is where that means the same."""
     if dialect == "fish":
         if "\t" in text:
             # Its editor drops a pasted tab.
@@ -47,18 +47,22 @@ def _escaped(character: str) -> str:
 
 
 def wrapped(text: str, nonce: str, fish: bool, column: int, cols: int) -> bytes:
-    """For any other shell: the command between two marks. The first also redraws the echo as the bare command.
+    """Return the keys for a shell that makes no marks: the command between two marks.
 
-    Each line is one block. If anything unseen is ahead of it, the shell cannot parse the line and runs none of it.
+    The first also redraws the echo as the bare command. Each line is one block. If anything unseen is ahead of it, the
+    shell cannot parse the line and runs none of it.
     """
     mark = rf"\033]{PREFIX.decode()}{nonce}"
     # The text goes as printf's format, in printable ASCII, since nothing is known about the line editor.
     spelled = [re.sub(r"[\\'!%]|[^ -~]|^-", lambda found: _octal(found[0]), piece) for piece in _pieces(text)]
     if fish:
         value = "'" + "".join(spelled) + "'"
-        head, run, code = f"set __c (printf {value} | string collect)", "eval $__c", "$status"
+        head = f"set __c (printf {value} | string collect)"
+        run = "eval $__c"
+        code = "$status"
         forget = "set -e __c"
-        opening, closing = "begin;", ";end"
+        opening = "begin;"
+        closing = ";end"
     else:
         value = "\\\r".join(f"'{piece}'" for piece in spelled)
         # Without `command`, a syntax error makes dash drop the rest of the line. zsh has no `command eval`.
@@ -67,7 +71,8 @@ def wrapped(text: str, nonce: str, fish: bool, column: int, cols: int) -> bytes:
         code = "$?"
         # After an unclosed quote in `eval`, bash 5.2 does not know the next line's `{` until it has parsed something.
         forget = "eval unset __c"
-        opening, closing = "{ ", ";}"
+        opening = "{ "
+        closing = ";}"
         if len(spelled) > 1:
             head = f"{_NO_PROMPTS}{closing}\r {opening}{head};{_PROMPTS_BACK}"
 
@@ -84,7 +89,8 @@ def wrapped(text: str, nonce: str, fish: bool, column: int, cols: int) -> bytes:
 
 def _pieces(text: str) -> list[str]:
     """Cut between lines, options or words where that can be done: a secret in the echo is recognised only whole."""
-    data, pieces = text.encode().decode("latin-1"), []
+    data = text.encode().decode("latin-1")
+    pieces = []
     while len(data) > _PIECE:
         cut = next((at for gap in ("\n", " -", " ") if (at := data.rfind(gap, 1, _PIECE)) > 0), _PIECE)
         pieces.append(data[:cut])

@@ -23,6 +23,8 @@ _ECHO = re.compile(rb".*\x1b\[\?2004l\r*\n?|[^\n]*\n", re.DOTALL)
 
 @dataclass
 class Command:
+    """One command in a pane's log. Its fields are saved in the journal by name."""
+
     id: int
     line: str
     folder: str
@@ -57,6 +59,8 @@ class Moment:
 
 @dataclass
 class CommandLog:
+    """A shell's commands and its present phase. Its fields are saved in the journal by name."""
+
     leader: int | None = None
     """The pane's own process. No other may say hello."""
     nonce: str | None = None
@@ -82,7 +86,7 @@ class CommandLog:
 
     @property
     def unfinished(self) -> list[Command]:
-        """At most two: the shell's own command, and one typed into a shell that this has opened."""
+        """The commands that have not ended: the shell's own, and one typed into a shell that this has opened."""
         return [command for command in self.commands if command.ended is None]
 
     @property
@@ -91,13 +95,15 @@ class CommandLog:
         return min((c.start + HEAD for c in self.unfinished if not c.output), default=None)
 
     def keep_heads(self, recent: Recent) -> None:
+        """Copy the start of each running command's output, before the pane's recent output loses it."""
         for command in self.unfinished:
             if not command.output and recent.end >= command.start + HEAD:
                 command.output = Capture(recent.between(command.start, command.start + HEAD))
 
     def add(self, line: str, folder: str, nonce: str | None, now: Moment) -> Command:
         self.last_id += 1
-        self.commands.append(command := Command(self.last_id, line, folder, now.time, now.offset, nonce=nonce))
+        command = Command(self.last_id, line, folder, now.time, now.offset, nonce=nonce)
+        self.commands.append(command)
         if len(self.commands) > MAX_COMMANDS:
             self.commands.remove(next(old for old in self.commands if old.ended is not None))
         return command
@@ -121,10 +127,13 @@ class CommandLog:
                 command.output = Capture(cut=command.output.cut + len(command.output))
 
     def take(self, mark: Mark, now: Moment, recent: Recent) -> None:
+        """Apply one mark."""
         if mark.nonce == self.nonce:
             self._from_shell(mark, now, recent)
         elif mark.kind == "hello" and self.nonce is None and mark.number == self.leader:
-            self.nonce, self.dialect, self.phase = mark.nonce, mark.text, "starting"
+            self.nonce = mark.nonce
+            self.dialect = mark.text
+            self.phase = "starting"
         elif command := next((command for command in self.unfinished if command.nonce == mark.nonce), None):
             if mark.kind == "start":
                 _start(command, now)
@@ -145,7 +154,9 @@ class CommandLog:
                     known = mark.number == own.count + 1 and _EXIT_CODE.fullmatch(mark.text)
                     self.finish(0, int(mark.text) if known else None, now, recent)
             case "ready" if self.phase in ("prompting", "ready"):
-                self.phase, self.prompt, self.note = "ready", now.line, mark.text
+                self.phase = "ready"
+                self.prompt = now.line
+                self.note = mark.text
             case "more" if self.phase == "ready":
                 self.phase = "more"
             case "start":
@@ -158,10 +169,13 @@ class CommandLog:
                 if own and own.stop is None and count is not None:
                     own.stop = self.count_at
                 self.finish(0, mark.number, now, recent)
-                self.phase, self.folder, self.prompted = "prompting", mark.text, now.offset
+                self.phase = "prompting"
+                self.folder = mark.text
+                self.prompted = now.offset
             case "entry":
                 # The history has the exact line, unless it left this one out.
-                entry, last = _HISTORY_ENTRY.fullmatch(mark.text), self.get(self.read_off)
+                entry = _HISTORY_ENTRY.fullmatch(mark.text)
+                last = self.get(self.read_off)
                 if last and entry and self.note.isdecimal() and int(entry[1]) == int(self.note):
                     last.line = entry[2]
                 self.read_off = 0
@@ -186,7 +200,7 @@ def _start(command: Command, now: Moment, count: int | None = None) -> None:
 
 
 def captured(command: Command, recent: Recent, offset: int) -> Capture:
-    """A command's output, up to `offset` if it has not ended."""
+    """Return a command's output, up to `offset` if it has not ended."""
     if command.ended is not None:
         return command.output
     stop = max(command.start, offset if command.stop is None else command.stop)

@@ -21,6 +21,8 @@ _DRAWS = re.compile(rb"[\x00-\x08\x0b-\x1f\x7f]")
 
 @dataclass(frozen=True)
 class Capture:
+    """A command's raw output: all of it, or its two ends."""
+
     head: bytes = b""
     cut: int = 0
     """How many bytes between the two were not kept."""
@@ -36,6 +38,8 @@ class Capture:
 
 @dataclass(frozen=True)
 class Text:
+    """A command's output as plain text."""
+
     text: str
     parts: tuple[range, ...]
     """The stretches that may be shown: one, or one on each side of a cut. The rest only helps to find secrets."""
@@ -47,14 +51,15 @@ def as_text(capture: Capture, cols: int, rows: int) -> Text:
     if not capture.cut:
         return Text(head, (range(len(head)),), 0)
     tail = _plain(_off_alternate(capture), cols, rows)
-    stop, start = whole_lines_end(head), whole_lines_start(tail)
+    stop = whole_lines_end(head)
+    start = whole_lines_start(tail)
     dropped = len(head[stop:].encode()) + len(tail[:start].encode())
     text = f"{head}\n{tail}"
     return Text(text, (range(stop), range(len(head) + 1 + start, len(text))), capture.cut + dropped)
 
 
 def whole_lines_start(text: str) -> int:
-    """Where text that has lost its beginning becomes safe to show: a secret can be recognised only whole."""
+    """Return where text that has lost its beginning becomes safe to show: a secret can be recognised only whole."""
     return text.find("\n", 0, CONTEXT) + 1 or min(CONTEXT, len(text))
 
 
@@ -64,19 +69,22 @@ def whole_lines_end(text: str) -> int:
 
 
 def _off_alternate(capture: Capture) -> bytes:
-    """The tail, without what was drawn on an alternate screen that was entered before it."""
+    """Return the tail, without what was drawn on an alternate screen that was entered before it."""
     if first := ALTERNATE.search(capture.tail):
         return b"\n" + capture.tail[first.end() :] if first[1] == b"l" else capture.tail
     return b"" if ALTERNATE.findall(capture.head)[-1:] == [b"h"] else capture.tail
 
 
 def uncleared(data: bytes) -> bytes:
-    """What a program clears away was output all the same."""
+    """Return output without the sequences that clear the screen. What they clear away was output all the same."""
     return _CLEAR.sub(b"\r\n", data) if _MAY_CLEAR.search(data) else data
 
 
 def _plain(data: bytes, cols: int, rows: int) -> str:
-    """Output that only flows is kept exactly, tabs and all. Output that draws gives what it leaves on a screen."""
+    """Return raw output as text.
+
+    Output that only flows is kept exactly, tabs and all. Output that draws gives what it leaves on a screen.
+    """
     if (switches := list(ALTERNATE.finditer(data))) and switches[-1][1] == b"h":
         data = data[: switches[-1].start()]
     data = uncleared(data)

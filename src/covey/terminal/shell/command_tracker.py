@@ -21,17 +21,20 @@ _LENGTH = struct.Struct(">I")
 
 
 class Tracker:
+    """Feeds a shell's marks and the host's own events to a command log."""
+
     def __init__(self, screen: Screen, recent: Recent, saved: bytes | None) -> None:
         self.log = _loaded(saved) if saved else CommandLog()
         self.changed: Signal[()] = Signal()
         self.on_mark: Callable[[marks.Mark], None] = lambda _mark: None
-        """Is given each mark as the screen meets it, ahead of the log."""
+        """A listener that is given each mark as the screen meets it, ahead of the log."""
         self.record: Callable[[int, bytes], None] = lambda _kind, _payload: None
-        """Adds to the journal, once the old one has been replayed."""
+        """A function that adds to the journal, once the old one has been replayed."""
         self.due = self.log.head_due or NEVER
-        """`settle` must be called once the output reaches this offset. It is all that a flood pays for the log."""
-        self._screen, self._recent = screen, recent
-        self._heard: list[tuple[bytes, marks.Mark, str]] = []
+        """The offset of the output at which `settle` must be called. This is all that a flood pays for the log."""
+        self._screen = screen
+        self._recent = recent
+        self._pending_marks: list[tuple[bytes, marks.Mark, str]] = []
 
     def hear(self, body: bytes) -> None:
         """Take an OSC, while the screen is as it was at that point."""
@@ -41,23 +44,27 @@ class Tracker:
                 line = self._screen.around_cursor()[0]
             elif mark.kind == "start" and not mark.text:
                 line = self._screen.line_above()
-            self._heard.append((body, mark, line))
+            self._pending_marks.append((body, mark, line))
             self.due = 0
             self.on_mark(mark)
 
     def settle(self, size: int, now: float | None = None) -> None:
         """Apply the marks that ended in the last `size` bytes. The engine does not say where, so each is looked for."""
-        heard, self._heard, recent = self._heard, [], self._recent
+        marks_heard = self._pending_marks
+        self._pending_marks = []
+        recent = self._recent
         now = now or time.time()
-        if heard:
+        if marks_heard:
             self.record(journal.CLOCK, journal.TIME.pack(now))
-            start = max(recent.start, recent.end - size - len(heard[0][0]) - 2)
-            data, at = recent.since(start), 0
-            for body, mark, line in heard:
+            start = max(recent.start, recent.end - size - len(marks_heard[0][0]) - 2)
+            data = recent.since(start)
+            at = 0
+            for body, mark, line in marks_heard:
                 sent = b"\x1b]" + body + b"\a"
                 if (found := data.find(sent, at)) < 0:
                     # It held a control character, which the engine leaves out.
-                    found, sent = max(at, data.find(b"\a", at)), b"\a"
+                    found = max(at, data.find(b"\a", at))
+                    sent = b"\a"
                 at = min(len(data), found + len(sent))
                 self.log.take(mark, Moment(now, start + at, line, len(sent)), recent)
         self.log.keep_heads(recent)
@@ -70,32 +77,32 @@ class Tracker:
 
     def belongs_to(self, pid: int) -> None:
         if self.log.leader is None:
-            self._tell("leader", pid)
+            self._record_event("leader", pid)
 
     def typed(self, line: str, folder: str, nonce: str | None) -> Command:
-        self._tell("typed", line, folder, nonce)
+        self._record_event("typed", line, folder, nonce)
         return self.log.commands[-1]
 
     def withdraw(self, command: Command) -> None:
-        self._tell("withdrawn", command.id)
+        self._record_event("withdrawn", command.id)
 
     def finish(self, command: Command, code: int | None, unsaid: int = 0) -> None:
         """End a command whose mark will never come. The last `unsaid` bytes are not its output."""
-        self._tell("finished", command.id, code, unsaid)
+        self._record_event("finished", command.id, code, unsaid)
 
     def doubt_unstarted(self) -> None:
-        """After a restart: the last host may have died before it had typed all of a command that has not started."""
+        """Doubt each command that has not started, since the last host may have died before it had typed all of it."""
         for command in self.log.unfinished:
             if not command.started:
-                self._tell("doubted", command.id)
+                self._record_event("doubted", command.id)
 
     def doubt_uncounted(self) -> None:
-        """Marks may have been dropped, which only a shell that counts its marks would show."""
+        """Doubt the commands of a shell that does not count its marks, since some may have been dropped."""
         for command in self.log.unfinished:
             if command.nonce is None and command.count is None:
-                self._tell("doubted", command.id)
+                self._record_event("doubted", command.id)
 
-    def _tell(self, *event: object) -> None:
+    def _record_event(self, *event: object) -> None:
         payload = json.dumps([time.time(), *event]).encode()
         self.record(journal.EVENT, payload)
         self.apply(payload)
@@ -120,7 +127,7 @@ class Tracker:
         self.changed.emit()
 
     def checkpoint(self) -> dict[int, bytes]:
-        """The log, and the recent output that its unfinished commands, or a reader at the last cursor, still need."""
+        """Return the log, and the recent output that unfinished commands or a reader at the last cursor need."""
         start = min([self._recent.end - 2 * CONTEXT, *(command.start for command in self.log.unfinished)])
         return {journal.LOG: _saved(self.log), journal.RECENT: self._recent.since(start)}
 
@@ -134,7 +141,8 @@ def _saved(log: CommandLog) -> bytes:
 
 def _loaded(saved: bytes) -> CommandLog:
     at = _LENGTH.size + _LENGTH.unpack_from(saved)[0]
-    facts, commands = json.loads(saved[_LENGTH.size : at]), []
+    facts = json.loads(saved[_LENGTH.size : at])
+    commands = []
     for command in facts["commands"]:
         head, cut, tail = command["output"]
         output = Capture(saved[at : at + head], cut, saved[at + head : at + head + tail])
@@ -144,5 +152,5 @@ def _loaded(saved: bytes) -> CommandLog:
 
 
 def _known(kind: type, facts: dict[str, Any]) -> dict[str, Any]:
-    """A host of another version may have saved fields that this one lacks."""
+    """Return the facts that a class has fields for. A host of another version may have saved others."""
     return {field.name: facts[field.name] for field in fields(kind) if field.name in facts}

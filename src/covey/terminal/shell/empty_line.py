@@ -22,18 +22,19 @@ _NOT_READY = PromptState(
 
 
 async def make_empty(terminal: Terminal, look: Callable[[], PromptState]) -> PromptState:
-    """Returns how the shell stands afterwards. If that has a way, type at once, before anything else is awaited.
+    """Empty a shell's line, and return the state of its prompt afterwards.
 
-    `look` gives the standing as of now. The caller holds the keyboard.
+    If that has a way, type at once, before anything else is awaited. `look` gives the present state. The caller holds
+    the keyboard.
     """
     for _ in range(TRIES):
-        found = await _settled(terminal, look)
+        found = await _state_once_drawn(terminal, look)
         if found.way is None or found.first is None:
             return found
         if found.first == "probe":
             stray = terminal.inputs.stray
             takes_text = await _takes_text(terminal)
-            found = await _settled(terminal, look)
+            found = await _state_once_drawn(terminal, look)
             if found.way is None or (takes_text and terminal.inputs.stray == stray):
                 return found
             if takes_text:
@@ -41,12 +42,12 @@ async def make_empty(terminal: Terminal, look: Callable[[], PromptState]) -> Pro
             if found.first == "probe" and not found.may_cancel:
                 break
         await _cancel_line(terminal, look, by_driver=found.first == "flush")
-    found = await _settled(terminal, look)
+    found = await _state_once_drawn(terminal, look)
     return found if found.first is None else _NOT_READY
 
 
-async def _settled(terminal: Terminal, look: Callable[[], PromptState]) -> PromptState:
-    """The standing, once any prompt that is being drawn is there."""
+async def _state_once_drawn(terminal: Terminal, look: Callable[[], PromptState]) -> PromptState:
+    """Return the prompt's state, once any prompt that is being drawn is there."""
     found = look()
     if found.passing:
         await until(lambda: not look().passing, terminal.output, timeout=PROMPT_SECONDS)
@@ -84,7 +85,7 @@ async def _takes_text(terminal: Terminal) -> bool:
 
 
 async def _cancel_line(terminal: Terminal, look: Callable[[], PromptState], by_driver: bool) -> None:
-    """Ctrl-C empties the terminal driver's input and starts the line editor afresh, in whatever mode it was."""
+    """Cancel the line with Ctrl-C, which empties the driver's input and starts the editor afresh, in any mode."""
     offset = terminal.recent.end
     stray = terminal.inputs.stray
     if not await _press_ctrl_c(terminal):

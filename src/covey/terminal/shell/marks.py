@@ -21,6 +21,8 @@ _WITH_NUMBER = ("hello", "done", "count")
 
 @dataclass(frozen=True)
 class Mark:
+    """One mark, as the module describes them."""
+
     nonce: str
     kind: str
     number: int = 0
@@ -28,7 +30,7 @@ class Mark:
 
 
 def parse(body: bytes) -> Mark | None:
-    """The mark in an OSC's body. None for another OSC, or for a mark that is malformed."""
+    """Return the mark in an OSC's body. None for another OSC, or for a mark that is malformed."""
     if not body.startswith(PREFIX):
         return None
     nonce, _, rest = body[len(PREFIX) :].decode(errors="replace").partition(";")

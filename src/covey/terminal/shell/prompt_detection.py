@@ -26,12 +26,14 @@ _EXEC = re.compile(r"(?:^|[;&\n])\s*exec\s+[^\d<>{\s]")
 
 @dataclass(frozen=True)
 class PromptEvidence:
+    """The facts by which a shell's prompt is judged."""
+
     program: str
     """The name of what is in the foreground."""
     shell: str | None
-    """Its kind, if it is an interactive shell."""
+    """The kind of the foreground program, if it is an interactive shell."""
     leader: bool
-    """It is the pane's own process."""
+    """The foreground process is the pane's own."""
     before: str
     after: str
     """The cursor's row up to the cursor, and all that follows on the screen."""
@@ -56,6 +58,8 @@ class PromptEvidence:
 
 @dataclass(frozen=True)
 class PromptState:
+    """Whether a command can be typed at a shell now, and how."""
+
     way: Literal["marked", "posix", "fish"] | None = None
     """How a command can be typed now."""
     obstacle: str = ""
@@ -83,7 +87,7 @@ _SOON = PromptState(obstacle="has not shown a prompt yet; `read` shows what it i
 
 
 def marks_apply(log: CommandLog, program: str, shell: str | None, leader: bool) -> bool:
-    """False where there are no marks, or the shell that made them has handed the terminal to another."""
+    """Return whether the marks tell of the foreground: not if there are none, or their shell has handed over."""
     if log.phase not in ("starting", "running"):
         return log.phase != "unmarked"
     if not leader:
@@ -92,27 +96,28 @@ def marks_apply(log: CommandLog, program: str, shell: str | None, leader: bool) 
     return same and not any(command.nonce is None and _EXEC.search(command.line) for command in log.unfinished)
 
 
-def standing(log: CommandLog, sight: PromptEvidence) -> PromptState:
-    marked = marks_apply(log, sight.program, sight.shell, sight.leader)
+def standing(log: CommandLog, evidence: PromptEvidence) -> PromptState:
+    """Return the state of a shell's prompt."""
+    marked = marks_apply(log, evidence.program, evidence.shell, evidence.leader)
     if busy := [command for command in log.unfinished if marked or command.nonce]:
         return PromptState(obstacle=_running(busy[-1].id))
-    found = _by_marks(log, sight) if marked else _without_marks(sight)
+    found = _by_marks(log, evidence) if marked else _without_marks(evidence)
     if found == _SOON and log.unfinished:
         # `sudo` or `ssh` may yet show a prompt, or may only be running something.
         return PromptState(obstacle=_running(log.unfinished[-1].id), passing=True)
-    return _SOON if sight.booting and found == _NO_PROMPT and not (sight.before or sight.alternate) else found
+    return _SOON if evidence.booting and found == _NO_PROMPT and not (evidence.before or evidence.alternate) else found
 
 
 def _running(number: int) -> str:
     return f"is running command {number}; use `wait --command {number}`, or `key` C-c"
 
 
-def shows_prompt(sight: PromptEvidence) -> bool:
-    return _by_looks(sight).way is not None
+def shows_prompt(evidence: PromptEvidence) -> bool:
+    return _by_looks(evidence).way is not None
 
 
 def begins_with_prompt(line: str) -> bool:
-    """Whether a line of output looks like a shell's prompt, with or without a draft after it."""
+    """Return whether a line of output looks like a shell's prompt, with or without a draft after it."""
     return _prompt_end(line, fish=False) is not None
 
 
@@ -122,57 +127,61 @@ def _prompt_end(line: str, fish: bool) -> int | None:
     return None if sign is None or _LOOKALIKE.search(line) else sign.end()
 
 
-def _by_marks(log: CommandLog, sight: PromptEvidence) -> PromptState:
+def _by_marks(log: CommandLog, evidence: PromptEvidence) -> PromptState:
     if log.phase in ("starting", "prompting"):
         return _SOON
     if log.phase != "ready":
         return _DRAFT
-    if not sight.leader or sight.alternate:
+    if not evidence.leader or evidence.alternate:
         # A key binding or a prompt that is being redrawn can run a program.
-        return PromptState(obstacle=_NO_PROMPT.obstacle, passing=not sight.alternate)
-    if sight.editor_has_stopped and not sight.returned and sight.before != log.prompt:
+        return PromptState(obstacle=_NO_PROMPT.obstacle, passing=not evidence.alternate)
+    if evidence.editor_has_stopped and not evidence.returned and evidence.before != log.prompt:
         return _LINE_TAKEN
     # Output from a background job moves the cursor, but is no draft.
-    untouched = sight.entered and log.note != "draft"
-    bare = sight.before == log.prompt and log.note != "draft" and _NOTHING_AFTER.fullmatch(sight.after)
-    if untouched and not sight.stray:
+    untouched = evidence.entered and log.note != "draft"
+    bare = evidence.before == log.prompt and log.note != "draft" and _NOTHING_AFTER.fullmatch(evidence.after)
+    if untouched and not evidence.stray:
         return PromptState("marked")
     if bare:
-        return PromptState("marked", first="probe", may_cancel=untouched or not sight.after)
+        return PromptState("marked", first="probe", may_cancel=untouched or not evidence.after)
     return PromptState("marked", first="cancel") if untouched else _DRAFT
 
 
-def _without_marks(sight: PromptEvidence) -> PromptState:
-    found = _by_looks(sight)
-    only_stray = sight.stray and sight.line_ended
+def _without_marks(evidence: PromptEvidence) -> PromptState:
+    found = _by_looks(evidence)
+    only_stray = evidence.stray and evidence.line_ended
     if found.way is None:
         # Stray input can look like a draft, put up vi's search prompt, or recall a line that fills its row.
-        own_draft = found == _DRAFT and sight.shell is not None
-        editing = found in (_DRAFT, _STRANGE) or (found == _SOON and sight.line_editor)
-        back_at_prompt = editing and sight.returned and not sight.booting
+        own_draft = found == _DRAFT and evidence.shell is not None
+        editing = found in (_DRAFT, _STRANGE) or (found == _SOON and evidence.line_editor)
+        back_at_prompt = editing and evidence.returned and not evidence.booting
         if only_stray and (own_draft or back_at_prompt):
             # A blank row may be a prompt that is yet to be drawn, and fish abandons that on Ctrl-C.
-            return PromptState(_way(sight), passing=found == _SOON, first="cancel" if sight.line_editor else "flush")
+            return PromptState(
+                _way(evidence), passing=found == _SOON, first="cancel" if evidence.line_editor else "flush"
+            )
         return found
-    if sight.typed_ahead:
+    if evidence.typed_ahead:
         return _DRAFT
-    if not sight.line_editor:
-        return PromptState(found.way, first="flush" if sight.stray else None)
-    if sight.returned and not sight.stray:
+    if not evidence.line_editor:
+        return PromptState(found.way, first="flush" if evidence.stray else None)
+    if evidence.returned and not evidence.stray:
         return found
-    return PromptState(found.way, first="probe", may_cancel=only_stray or (sight.shell is not None and not sight.after))
+    return PromptState(
+        found.way, first="probe", may_cancel=only_stray or (evidence.shell is not None and not evidence.after)
+    )
 
 
-def _way(sight: PromptEvidence) -> Literal["posix", "fish"]:
-    return "fish" if sight.shell == "fish" else "posix"
+def _way(evidence: PromptEvidence) -> Literal["posix", "fish"]:
+    return "fish" if evidence.shell == "fish" else "posix"
 
 
-def _by_looks(sight: PromptEvidence) -> PromptState:
-    if sight.alternate or not (sight.shell in (*_POSIX, "fish") or sight.program in GATEWAYS):
+def _by_looks(evidence: PromptEvidence) -> PromptState:
+    if evidence.alternate or not (evidence.shell in (*_POSIX, "fish") or evidence.program in GATEWAYS):
         return _NO_PROMPT
-    end = _prompt_end(sight.before, fish=sight.shell == "fish")
+    end = _prompt_end(evidence.before, fish=evidence.shell == "fish")
     if end is None:
-        return _STRANGE if sight.before else _SOON
-    if end < len(sight.before) or not _NOTHING_AFTER.fullmatch(sight.after):
+        return _STRANGE if evidence.before else _SOON
+    if end < len(evidence.before) or not _NOTHING_AFTER.fullmatch(evidence.after):
         return _DRAFT
-    return PromptState(_way(sight))
+    return PromptState(_way(evidence))

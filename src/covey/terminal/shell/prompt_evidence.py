@@ -1,4 +1,4 @@
-"""Gather from a terminal the facts by which `prompts.py` judges its shell."""
+"""Gather from a terminal the facts by which `prompt_detection.py` judges its shell."""
 
 from covey.terminal.shell.prompt_detection import PromptEvidence
 from covey.terminal.terminal import Terminal
@@ -9,7 +9,7 @@ _BRACKETED_PASTE_OFF = b"\x1b[?2004l"
 def sight_of(
     terminal: Terminal, program: str, shell: str | None, leader: bool, booting: bool = False
 ) -> PromptEvidence:
-    """The arguments say what is in the foreground, and mean what `Sight`'s fields do."""
+    """Gather the evidence from a terminal. The other arguments mean what the fields of `PromptEvidence` do."""
     typed = terminal.typed
     log = terminal.shell.log
     screen = terminal.screen
@@ -37,7 +37,7 @@ def sight_of(
 
 
 def _editor_handed_over_a_line(terminal: Terminal) -> bool:
-    """Whether a line editor has turned bracketed paste off since the shell began its last prompt."""
+    """Return whether a line editor has turned bracketed paste off since the shell began its last prompt."""
     log = terminal.shell.log
     if log.phase != "ready":
         return False
@@ -45,7 +45,10 @@ def _editor_handed_over_a_line(terminal: Terminal) -> bool:
 
 
 def _unsent_keys_were_echoed(terminal: Terminal) -> bool:
-    """The terminal driver echoes the keys that it collects for a line. A program that takes single keys does not."""
+    """Return whether the terminal driver holds typed text.
+
+    The terminal driver echoes the keys that it collects for a line. A program that takes single keys does not.
+    """
     unsent = terminal.inputs.unsent()
     if not unsent:
         return False

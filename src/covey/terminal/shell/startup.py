@@ -19,7 +19,7 @@ _TAKE_A_VALUE = {"--rcfile", "--init-file", "--init-command", "-C", "-o", "-O"}
 
 
 def integrate(argv: list[str], env: Mapping[str, str], agents: Iterable[str] = ()) -> tuple[list[str], dict[str, str]]:
-    """The command and environment for a plain interactive shell. Anything else is returned as it came.
+    """Return the command and environment for a plain interactive shell. Anything else is returned as it came.
 
     Typed there, each of `agents` that is installed goes through `covey launch`.
     """
@@ -37,7 +37,7 @@ def integrate(argv: list[str], env: Mapping[str, str], agents: Iterable[str] = (
 
 
 def interactive_shell(argv: list[str]) -> str | None:
-    """The shell's name, if this is the command line of one that reads commands from its terminal."""
+    """Return the shell's name, if this is the command line of one that reads commands from its terminal."""
     name = os.path.basename(argv[0]).lstrip("-") if argv else ""
     options = (word[:1] == "-" or before in _TAKE_A_VALUE for before, word in pairwise(argv))
     return name if name in _SHELLS and all(options) else None

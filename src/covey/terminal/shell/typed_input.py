@@ -19,16 +19,20 @@ _BACKSPACE, _ERASE_WORD = 0x7F, 0x17
 
 
 class Typed(NamedTuple):
+    """The last keys that a terminal was given."""
+
     time: float
     offset: int
     """Where the output stood."""
     ends_line: bool
-    """Its last key was Enter or Ctrl-C."""
+    """The last key was Enter or Ctrl-C."""
     command: int | None = None
     """The command in the log that these keys entered, if Covey typed one."""
 
 
 class Inputs:
+    """A record of the input since a terminal's last line ended."""
+
     def __init__(self) -> None:
         self.typed: Typed | None = None
         """The last keys. None until there are any, or for a pane that an earlier host ran."""
@@ -56,7 +60,7 @@ class Inputs:
             self._line = (self._line + data)[-_LONGEST_LINE:]
 
     def unsent(self) -> bytes:
-        """The text that the keys since the last line end would leave in the terminal driver, without its spaces."""
+        """Return the text that the keys since the last line end would leave in the terminal driver, less spaces."""
         text = b""
         for key in _SPECIAL_KEY.sub(b"", _EMPTIES_LINE.split(self._line)[-1]):
             if key == _BACKSPACE:
