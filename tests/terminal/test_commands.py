@@ -9,14 +9,14 @@ from hypothesis import strategies as st
 
 from covey.base.redact import redact_part
 from covey.terminal.pty import journal
-from covey.terminal.pty.recent_output import Recent
+from covey.terminal.pty.recent_output import RecentOutput
 from covey.terminal.screen.excerpt import excerpt, unmasked
-from covey.terminal.screen.reading import Window
+from covey.terminal.screen.reading import OutputWindow
 from covey.terminal.screen.screen import Screen
 from covey.terminal.shell import command_keys, marks
 from covey.terminal.shell.command_log import MAX_BYTES, MAX_COMMANDS, CommandLog
 from covey.terminal.shell.command_output import HEAD, TAIL, Capture, as_text
-from covey.terminal.shell.command_tracker import Tracker
+from covey.terminal.shell.command_tracker import CommandTracker
 from covey.terminal.shell.prompt_detection import PromptEvidence, standing
 from covey.terminal.shell.startup import integrate, interactive_shell
 
@@ -31,18 +31,18 @@ class Feeder:
     """What a terminal does with each read."""
 
     def __init__(self):
-        self.screen, self.recent = Screen(40, 5), Recent()
+        self.screen, self.recent = Screen(40, 5), RecentOutput()
         self.track(None)
         self.tracker.belongs_to(7)
         self.feed(mark("hello;7;zsh") + mark("done;0;/"))
 
     def track(self, saved):
-        self.tracker = Tracker(self.screen, self.recent, saved)
+        self.tracker = CommandTracker(self.screen, self.recent, saved)
         self.screen.on_osc = self.tracker.hear
 
     def restart(self):
         saved = self.tracker.checkpoint()
-        self.recent = Recent(self.recent.end, saved[journal.RECENT])
+        self.recent = RecentOutput(self.recent.end, saved[journal.RECENT])
         self.track(saved[journal.LOG])
 
     def feed(self, data, size=65536):
@@ -133,10 +133,10 @@ def test_no_slice_shows_any_of_a_secret(start, stop):
 @given(st.lists(st.sampled_from(["word", " x", "é日", "\r\n", "\x1b[31m"]), max_size=60), st.integers(8, 40))
 @example(["word", "é日", "word", "\r\n"], 8)
 def test_pages_of_new_output_add_up_to_all_of_it(pieces, room):
-    recent, cursor, text = Recent(), 0, ""
+    recent, cursor, text = RecentOutput(), 0, ""
     recent.add("".join([*pieces, "end"]).encode())
     while cursor < recent.end:
-        page, cursor = Window.at(recent, cursor, recent.end, room).page((20, 5), unmasked)
+        page, cursor = OutputWindow.at(recent, cursor, recent.end, room).page((20, 5), unmasked)
         text += page
     assert text == "".join([*pieces, "end"]).replace("\x1b[31m", "").replace("\r", "")
 

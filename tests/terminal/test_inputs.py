@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from covey.terminal.shell import command_keys
-from covey.terminal.shell.typed_input import Inputs
+from covey.terminal.shell.typed_input import InputLog
 
 KEYS = {"a": b"a", "é": "é".encode(), "backspace": b"\x7f", "enter": b"\r", "kill": b"\x15", "left": b"\x1b[D"}
 REPORTS = {"focus": b"\x1b[I", "click": b"\x1b[<0;3;4M", "old click": b"\x1b[M #$"}
@@ -16,7 +16,7 @@ REPORTS = {"focus": b"\x1b[I", "click": b"\x1b[<0;3;4M", "old click": b"\x1b[M #
 
 @given(st.lists(st.sampled_from([*KEYS, *REPORTS])))
 def test_keys_make_the_unsent_text_and_reports_are_stray_until_a_line_ends(names):
-    inputs = Inputs()
+    inputs = InputLog()
     text = ""
     stray = 0
     for name in names:

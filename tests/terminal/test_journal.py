@@ -19,11 +19,11 @@ from hypothesis import strategies as st
 from covey import system
 from covey.base.signals import until
 from covey.keeper import backlog, protocol
-from covey.keeper.backlog import Missed
+from covey.keeper.backlog import MissedOutput
 from covey.terminal.pty import journal, pseudo_terminal
 from covey.terminal.pty.pseudo_terminal import PseudoTerminal
 from covey.terminal.pty.read_pacing import ReadPacer
-from covey.terminal.pty.writer import Writer
+from covey.terminal.pty.writer import QueuedWriter
 from covey.terminal.screen.program_status import StatusReport
 from covey.terminal.screen.screen import Screen
 from tests.terminal.test_commands import mark
@@ -55,7 +55,7 @@ class Rig:
             self.terminal.close()
             self.terminal = None
         lent = None if self.journal is None else os.dup(self.journal)
-        self.terminal = PseudoTerminal(os.dup(self.master), ReadPacer(), self.keep, lent, missed or Missed())
+        self.terminal = PseudoTerminal(os.dup(self.master), ReadPacer(), self.keep, lent, missed or MissedOutput())
         return self.terminal
 
     def print(self, output):
@@ -158,7 +158,7 @@ def test_a_host_that_dies_in_a_roll_over_neither_loses_nor_repeats_output(monkey
 
     def scene(rig):
         first = os.fstat(rig.journal).st_ino
-        dying = (journal.Journal, "close") if keeper_has_the_new_one else (rig.terminal, "_keep")
+        dying = (journal.Journal, "close") if keeper_has_the_new_one else (rig.terminal, "_keep_journal")
         rig.print_and_die_in(*dying, b"x" * 2000)
         assert (os.fstat(rig.journal).st_ino != first) == keeper_has_the_new_one
         rig.next_host()
@@ -187,7 +187,7 @@ def test_a_query_that_was_answered_is_not_answered_again():
     def scene(rig):
         rig.print(QUERY)
         rig.next_host()
-        rig.next_host(Missed(b"more"))
+        rig.next_host(MissedOutput(b"more"))
         assert rig.received() == ANSWER
 
     play(scene)
@@ -207,7 +207,7 @@ def test_a_query_that_a_dying_host_read_is_answered_once(dying):
 def test_a_query_made_while_there_was_no_host_is_answered_once_though_the_next_host_dies_too():
     def scene(rig):
         with patch.object(PseudoTerminal, "_send_answers"):
-            rig.next_host(Missed(QUERY))
+            rig.next_host(MissedOutput(QUERY))
         rig.next_host()
         rig.next_host()
         assert rig.received() == ANSWER
@@ -217,7 +217,7 @@ def test_a_query_made_while_there_was_no_host_is_answered_once_though_the_next_h
 
 def test_a_command_that_ended_while_there_was_no_host_gets_no_answer():
     def scene(rig):
-        rig.next_host(Missed(mark("start;x") + b"\x1b[c" + mark("done;0;/") + QUERY))
+        rig.next_host(MissedOutput(mark("start;x") + b"\x1b[c" + mark("done;0;/") + QUERY))
         assert rig.received() == ANSWER
 
     play(scene)
@@ -235,7 +235,7 @@ def test_a_size_that_was_recorded_reaches_the_program():
 
 def test_the_time_of_the_last_output_outlives_hosts_and_checkpoints():
     def scene(rig):
-        rig.next_host(Missed(b"long ago", 1234.0))
+        rig.next_host(MissedOutput(b"long ago", 1234.0))
         assert rig.next_host().active == 1234.0
         rig.print(b"now")
         assert rig.terminal.active == pytest.approx(rig.next_host().active, abs=5)
@@ -248,7 +248,7 @@ def test_a_command_that_a_dying_host_never_typed_gets_no_exit_code():
         rig.terminal.shell.belongs_to(7)
         rig.print(mark("hello;7;bash") + mark("done;0;/") + mark("ready"))
         rig.terminal.shell.typed("make", "/", None)
-        with patch.object(Writer, "write", side_effect=Killed), pytest.raises(Killed):
+        with patch.object(QueuedWriter, "write", side_effect=Killed), pytest.raises(Killed):
             rig.terminal.write(b"make\r")
         rig.next_host()
         # The person presses Enter at the empty prompt.
@@ -264,7 +264,7 @@ def test_an_old_shell_gives_no_exit_code_after_an_old_keeper_may_have_dropped_it
     def scene(rig):
         rig.terminal.shell.belongs_to(7)
         rig.print(mark("hello;7;bash") + mark("done;0;/") + mark("ready") + mark("start;make"))
-        rig.next_host(Missed(b"output", may_lack_marks=may_lack_marks))
+        rig.next_host(MissedOutput(b"output", may_lack_marks=may_lack_marks))
         rig.next_host()
         rig.print(mark("done;130;/"))
         assert rig.terminal.shell.log.commands[0].exit_code == code

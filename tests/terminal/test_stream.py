@@ -7,7 +7,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from covey.terminal.pty.recent_output import KEPT, Recent
+from covey.terminal.pty.recent_output import KEPT, RecentOutput
 from covey.terminal.screen import program_status
 from covey.terminal.screen.program_status import StatusReport
 
@@ -56,7 +56,7 @@ def test_any_report_is_read_or_ignored(body):
 @given(st.lists(st.sampled_from([1, 3, 1000, 4096, 65536]), max_size=30), st.floats(0, 1))
 @example([65536, 4096, 65536, 65536, 65536, 1000, 65536], 0)
 def test_recent_output_is_exact_and_bounded(sizes, where):
-    recent, whole = Recent(), b""
+    recent, whole = RecentOutput(), b""
     for size in sizes:
         recent.add(chunk := os.urandom(size))
         whole += chunk

@@ -24,7 +24,7 @@ _LONGEST_MARK = 64 << 10
 _MARKS_KEPT = 10_000
 
 
-class Missed:
+class MissedOutput:
     """The output that a host finds waiting for it. No dataclass, since the keeper does not import that module."""
 
     def __init__(self, output: bytes = b"", written: float = 0.0, may_lack_marks: bool = False) -> None:
@@ -103,15 +103,15 @@ def shortened(output: bytes) -> bytes:
     return DROPPED_NOTICE.join([b"", *marks, output[cut:]])[-2 * KEPT :]
 
 
-def take(fd: int, keeper_version: int) -> Missed:
+def take(fd: int, keeper_version: int) -> MissedOutput:
     """Read a backlog that the keeper has lent to this host, and close its descriptor."""
     try:
         if keeper_version == 1:
             # That keeper's backlog is a plain file, and it says nothing when it drops the beginning.
             status = os.fstat(fd)
-            return Missed(os.pread(fd, status.st_size, 0), status.st_mtime, may_lack_marks=status.st_size > KEPT)
+            return MissedOutput(os.pread(fd, status.st_size, 0), status.st_mtime, may_lack_marks=status.st_size > KEPT)
         with mmap.mmap(fd, system.size_of(fd)) as memory:
             length, written = _HEADER.unpack_from(memory)
-            return Missed(memory[_HEADER.size : _HEADER.size + length], written)
+            return MissedOutput(memory[_HEADER.size : _HEADER.size + length], written)
     finally:
         os.close(fd)

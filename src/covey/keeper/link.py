@@ -23,7 +23,7 @@ _RETRY_SECONDS = 0.02
 
 
 @dataclass
-class Lent:
+class KeptProgram:
     """A running or finished program, and the descriptors that the host now has copies of."""
 
     pid: int
@@ -49,8 +49,8 @@ class KeeperLink:
         self.quitted: Signal[()] = Signal()
         """The keeper has gone as it was told to, so Covey has stopped. `lost` follows."""
         self._is_quitting = False
-        self._spawning: dict[int, asyncio.Future[Lent]] = {}
-        self._lent: dict[int, Lent] = {}
+        self._spawning: dict[int, asyncio.Future[KeptProgram]] = {}
+        self._lent: dict[int, KeptProgram] = {}
         self._sock, self.fresh = _connect(find_keepers)
         self._socket_file = identity(home.KEEPER_SOCKET)
         self.replaces_killed = self.fresh and home.keeper_was_killed(os.curdir)
@@ -63,10 +63,10 @@ class KeeperLink:
                     f"The panes are kept by another version of Covey; end its keeper (process {hello['pid']}), "
                     "which closes them, and start again."
                 )
-            self.survivors: dict[int, Lent] = {}
+            self.survivors: dict[int, KeptProgram] = {}
             for _ in range(hello["panes"]):
                 found, fds = protocol.receive(self._sock)
-                self.survivors[found["pane"]] = Lent(found["pid"], found["code"], *fds)
+                self.survivors[found["pane"]] = KeptProgram(found["pid"], found["code"], *fds)
             self._sock.settimeout(None)
         except OSError as error:
             raise TimedOutError(f"The keeper of the panes does not answer: {error}.") from error
@@ -80,7 +80,9 @@ class KeeperLink:
         asyncio.get_running_loop().add_reader(self._sock.fileno(), self._read_message)
         self._sock.setblocking(True)  # uvloop has just undone this, and half a message would look like a lost keeper.
 
-    async def spawn(self, pane: int, argv: list[str], env: dict[str, str], cwd: str, size: tuple[int, int]) -> Lent:
+    async def spawn(
+        self, pane: int, argv: list[str], env: dict[str, str], cwd: str, size: tuple[int, int]
+    ) -> KeptProgram:
         self._spawning[pane] = asyncio.get_running_loop().create_future()
         if not self._kept:
             home.set_flag(home.KEEPS, True)
@@ -178,7 +180,7 @@ class KeeperLink:
             self.release(pane)
             self._spawning.pop(pane).set_exception(OSError(message.get("error", "too many open files")))
         else:
-            self._lent[pane] = Lent(message["pid"], None, fds[0])
+            self._lent[pane] = KeptProgram(message["pid"], None, fds[0])
             self._spawning.pop(pane).set_result(self._lent[pane])
 
 

@@ -7,11 +7,11 @@ from abc import ABC, abstractmethod
 
 from covey import system
 from covey.base.signals import Signal, Throttle
-from covey.terminal.pty.recent_output import Recent
+from covey.terminal.pty.recent_output import RecentOutput
 from covey.terminal.screen import program_status
 from covey.terminal.screen.screen import Screen
-from covey.terminal.shell.command_tracker import Tracker
-from covey.terminal.shell.typed_input import Inputs, Typed
+from covey.terminal.shell.command_tracker import CommandTracker
+from covey.terminal.shell.typed_input import InputLog, LastKeys
 
 DEFAULT_SIZE = (120, 40)
 # Below the first an agent's interface falls apart; the second bounds a screen's memory.
@@ -38,8 +38,8 @@ class Terminal(ABC):
     """A program's terminal. It answers no query: that is for a subclass that is the program's only terminal."""
 
     screen: Screen
-    recent: Recent
-    shell: Tracker
+    recent: RecentOutput
+    shell: CommandTracker
 
     def __init__(self) -> None:
         self.output: Signal[bytes] = Signal()
@@ -50,7 +50,7 @@ class Terminal(ABC):
         """When the program last wrote anything."""
         self.promised_reports = False
         """The program asked whether it may report, and was told yes."""
-        self.inputs = Inputs()
+        self.inputs = InputLog()
         self.opened: float | None = None
         """When its program started, if this host started it."""
         self._quiet = Throttle(self._check_quiet)
@@ -131,7 +131,7 @@ class Terminal(ABC):
         """Queue all of `data` for the program, or none of it."""
 
     @property
-    def typed(self) -> Typed | None:
+    def typed(self) -> LastKeys | None:
         """The last keys, or None until there are any, as for a pane that an earlier host ran."""
         return self.inputs.typed
 

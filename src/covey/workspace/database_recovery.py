@@ -14,7 +14,7 @@ from urllib.parse import urlsplit
 import psutil
 
 from covey.base import processes
-from covey.keeper.link import KeeperLink, Lent
+from covey.keeper.link import KeeperLink, KeptProgram
 from covey.store.credentials import digest
 from covey.store.database import Database
 from covey.workspace import keeper_copy
@@ -23,7 +23,7 @@ from covey.workspace.names import answers_to
 from covey.workspace.pane import PaneRecord
 from covey.workspace.pane_rows import record_columns, stored_records
 from covey.workspace.stray_processes import pane_named_in
-from covey.workspace.workspaces import NOWHERE, Workspace, Workspaces, environment_key
+from covey.workspace.workspaces import NO_WORKSPACE, Workspace, Workspaces, environment_key
 
 AgentOf = Callable[[list[str]], str | None]
 """The id of the agent that a command line runs, if any."""
@@ -76,7 +76,7 @@ def _has_lost_something(database: Database, keeper: KeeperLink, open_panes: dict
     return any(number not in stored or copy.token_hash not in {None, *hashes} for number, copy in open_panes.items())
 
 
-def _environment_of(number: int, lent: Lent) -> dict[str, str]:
+def _environment_of(number: int, lent: KeptProgram) -> dict[str, str]:
     """Return the environment that a pane was started with, from the first of its processes that still shows it."""
     for process in _family_of(lent):
         with suppress(psutil.Error):
@@ -86,7 +86,7 @@ def _environment_of(number: int, lent: Lent) -> dict[str, str]:
     return {}
 
 
-def _family_of(lent: Lent) -> Iterator[psutil.Process]:
+def _family_of(lent: KeptProgram) -> Iterator[psutil.Process]:
     """Yield a running program and then its descendants, which take far longer to find and are rarely needed."""
     if lent.code is None:
         with suppress(psutil.Error):
@@ -94,10 +94,10 @@ def _family_of(lent: Lent) -> Iterator[psutil.Process]:
         yield from processes.family(lent.pid)[1:]
 
 
-def _copy_from_process(number: int, lent: Lent, agent_of: AgentOf) -> PaneCopy:
+def _copy_from_process(number: int, lent: KeptProgram, agent_of: AgentOf) -> PaneCopy:
     """Return as much of a pane as its program shows. That lacks its name, and who started it."""
     environment = _environment_of(number, lent)
-    record = PaneRecord(NOWHERE, environment.get("PWD") or os.path.expanduser("~"))
+    record = PaneRecord(NO_WORKSPACE, environment.get("PWD") or os.path.expanduser("~"))
     if lent.code is None:
         with suppress(psutil.Error):
             process = psutil.Process(lent.pid)

@@ -25,7 +25,7 @@ class LinkedPane(Pane, ABC):
         """Have its host show the name that it now has, or none."""
 
 
-class Seat(NamedTuple):
+class CallerLocation(NamedTuple):
     """Where a caller runs, under a linked program."""
 
     pane: LinkedPane | None
@@ -54,7 +54,7 @@ class PaneSource(Protocol):
         The program gets its host's environment, with only its own `env` added.
         """
 
-    def seat(self, ancestors: Callable[[], Sequence[int]], env: Mapping[str, str]) -> Seat | None:
+    def seat(self, ancestors: Callable[[], Sequence[int]], env: Mapping[str, str]) -> CallerLocation | None:
         """Return where a caller runs, if that is under this source.
 
         `ancestors` gives the caller's process, then its parent, and so on.

@@ -11,8 +11,8 @@ from covey.base import processes
 from covey.base.errors import CoveyError, ProgramError
 from covey.base.signals import background, until
 from covey.keeper import backlog
-from covey.keeper.backlog import Missed
-from covey.keeper.link import KeeperLink, Lent
+from covey.keeper.backlog import MissedOutput
+from covey.keeper.link import KeeperLink, KeptProgram
 from covey.store.credentials import Credentials
 from covey.terminal.pty.pseudo_terminal import PseudoTerminal
 from covey.terminal.pty.read_pacing import ReadPacer
@@ -80,7 +80,7 @@ class Programs:
             raise
         shown_first = f"{history}\n".replace("\n", "\r\n").encode() if history else b""
         try:
-            pane = self._build(number, record, lent, Missed(shown_first, time.time()))
+            pane = self._build(number, record, lent, MissedOutput(shown_first, time.time()))
         except OSError as error:
             os.close(lent.master)
             await asyncio.shield(self._end({number: lent.pid}))
@@ -94,7 +94,7 @@ class Programs:
         lent = self._keeper.survivors.pop(number, None)
         if lent is None:
             return None
-        missed = Missed() if lent.backlog is None else backlog.take(lent.backlog, self._keeper.version)
+        missed = MissedOutput() if lent.backlog is None else backlog.take(lent.backlog, self._keeper.version)
         return self._build(number, record, lent, missed)
 
     def end_unclaimed(self) -> None:
@@ -110,7 +110,7 @@ class Programs:
         pane.exit_code = closed.exit_code
         return pane
 
-    def _build(self, number: int, record: PaneRecord, lent: Lent, missed: Missed) -> Pane:
+    def _build(self, number: int, record: PaneRecord, lent: KeptProgram, missed: MissedOutput) -> Pane:
         terminal = PseudoTerminal(
             lent.master, self._pacer, partial(self._keeper.keep_journal, number), lent.journal, missed
         )

@@ -17,7 +17,7 @@ from covey.workspace.environment import login_environment
 from covey.workspace.names import answers_to, numbered
 from covey.workspace.secret_variables import SecretVariables
 
-NOWHERE = 0
+NO_WORKSPACE = 0
 """The workspace id of a linked pane whose folder lies in no workspace."""
 _ENVIRONMENT = "environment "
 

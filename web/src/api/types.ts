@@ -585,6 +585,9 @@ export interface TabView {
   created: number;
   activity: number;
 }
+/**
+ * A row or a column of panes and other splits.
+ */
 export interface Split {
   direction: "right" | "down";
   children: (number | Split)[];

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 
 from covey.base.signals import until
-from covey.terminal.pty.recent_output import Recent
+from covey.terminal.pty.recent_output import RecentOutput
 from covey.terminal.screen import reading
 from covey.terminal.screen.excerpt import Show
 from covey.workspace.pane import Pane
@@ -56,9 +56,9 @@ async def text(
 
 
 def _search_on(
-    held: Recent, pane: Pane, start: int, search: Callable[[str], str | None], show: Show
+    held: RecentOutput, pane: Pane, start: int, search: Callable[[str], str | None], show: Show
 ) -> tuple[str | None, int]:
-    window = reading.Window.at(held, start, pane.terminal.cursor, 2 * _OVERLAP + _STEP)
+    window = reading.OutputWindow.at(held, start, pane.terminal.cursor, 2 * _OVERLAP + _STEP)
     page, searched = window.page(pane.terminal.screen.size, show)
     # The line break after the last line does not begin an empty one.
     return search(page.removesuffix("\n")), max(searched, window.offset + window.stop)

@@ -12,7 +12,7 @@ from covey.terminal.shell import command_keys
 from covey.terminal.shell.command_log import Command
 from covey.terminal.shell.empty_line import make_empty
 from covey.terminal.shell.prompt_detection import PromptState
-from covey.terminal.shell.typed_input import Typed
+from covey.terminal.shell.typed_input import LastKeys
 from covey.terminal.terminal import Terminal
 from covey.workspace.pane import Pane
 
@@ -119,7 +119,7 @@ async def _prompt(watcher: Watcher, seconds: float) -> None:
             return
 
 
-async def _keys_taken(pane: Pane, typed: Typed) -> None:
+async def _keys_taken(pane: Pane, typed: LastKeys) -> None:
     """Wait for the shell to respond to these keys, and then to fall quiet."""
     terminal = pane.terminal
     await until(lambda: terminal.recent.end > typed.offset, terminal.output, pane.changed, timeout=_grace(terminal))

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from covey.base.errors import CoveyError
 from covey.features.tmux.protocol import Notification, Output, Parser, TmuxCommand, TmuxReply, spelled
 from covey.features.tmux.server import TmuxServer, starting_tmux
-from covey.terminal.pty.writer import Writer
+from covey.terminal.pty.writer import QueuedWriter
 from covey.terminal.terminal import CATCH_UP_READS, READ_SIZE
 
 # Beside a client of the person's, tmux does not slow a flood for Covey. It drops what Covey is this far behind on.
@@ -69,7 +69,7 @@ class Client:
             self._descriptors = ours.pop_all()
         for fd in self._input, self._output, self._lifeline.fileno():
             os.set_blocking(fd, False)
-        self._writer = Writer(self._input)
+        self._writer = QueuedWriter(self._input)
         asyncio.get_running_loop().add_reader(self._output, self._read)
 
     async def await_attached(self) -> None:

@@ -21,7 +21,7 @@ from covey.features.tmux.pane import TmuxPane
 from covey.features.tmux.pane_registry import PaneRegistry
 from covey.features.tmux.server import TmuxServer
 from covey.store.database import Database
-from covey.workspace.linked_panes import Seat
+from covey.workspace.linked_panes import CallerLocation
 from covey.workspace.pane import PaneRecord, Tile
 from covey.workspace.panes import Panes
 from covey.workspace.programs import Program
@@ -177,15 +177,15 @@ class TmuxLinks:
         pane.terminal.opened = time.monotonic()
         return pane
 
-    def seat(self, ancestors: Callable[[], Sequence[int]], env: Mapping[str, str]) -> Seat | None:
+    def seat(self, ancestors: Callable[[], Sequence[int]], env: Mapping[str, str]) -> CallerLocation | None:
         links = list(self._links.values())
         for link in links:
             if link.record.pid in (line := ancestors()) and link.runs:
                 pane = next((pane for pane in link.roll.adopted() if pane.pid in line and not pane.ended), None)
-                return Seat(pane, "it runs under a linked tmux server")
+                return CallerLocation(pane, "it runs under a linked tmux server")
         # A process that has detached still has its pane's variables.
         for link in links:
             if env.get("TMUX", "").split(",")[-2:-1] == [str(link.record.pid)]:
                 pane = next((pane for pane in link.roll.adopted() if pane.tmux_id == env.get("TMUX_PANE")), None)
-                return Seat(pane, "TMUX in its environment names a linked server")
+                return CallerLocation(pane, "TMUX in its environment names a linked server")
         return None

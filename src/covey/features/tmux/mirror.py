@@ -12,9 +12,9 @@ from covey.base.signals import Signal, Throttle, background
 from covey.features.tmux.capture import Capture
 from covey.features.tmux.client import Client
 from covey.terminal.pty import writer
-from covey.terminal.pty.recent_output import Recent
+from covey.terminal.pty.recent_output import RecentOutput
 from covey.terminal.screen.screen import Screen
-from covey.terminal.shell.command_tracker import Tracker
+from covey.terminal.shell.command_tracker import CommandTracker
 from covey.terminal.terminal import DEFAULT_SIZE, MAX_SIZE, Terminal, line_limit_of
 
 # Each host starts a pane's cursors and command ids this much further on, so that an old one means nothing new.
@@ -32,8 +32,8 @@ class Mirror(Terminal):
     def __init__(self, pid: int, lives: int, deliver: Callable[[bytes], Awaitable[None]]) -> None:
         """`lives` is how many hosts have had this pane before."""
         super().__init__()
-        self.screen, self.recent = Screen(*DEFAULT_SIZE), Recent(lives * _CURSORS_PER_LIFE)
-        self.shell = Tracker(self.screen, self.recent, None)
+        self.screen, self.recent = Screen(*DEFAULT_SIZE), RecentOutput(lives * _CURSORS_PER_LIFE)
+        self.shell = CommandTracker(self.screen, self.recent, None)
         self.shell.log.last_id = lives * _COMMANDS_PER_LIFE
         self.screen.on_osc = self._on_osc
         self.tty = ""

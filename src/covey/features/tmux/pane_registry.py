@@ -9,7 +9,7 @@ from covey.features.tmux.pane import Host, TmuxPane
 from covey.store.database import Database
 from covey.workspace.pane import PaneRecord
 from covey.workspace.panes import Panes
-from covey.workspace.workspaces import NOWHERE, Workspaces
+from covey.workspace.workspaces import NO_WORKSPACE, Workspaces
 
 
 class PaneRegistry:
@@ -28,7 +28,7 @@ class PaneRegistry:
         return self._enter(TmuxPane(number, record, host, *rows[0])) if rows else None
 
     def add(self, host: Host, listed: Listed, record: PaneRecord | None) -> TmuxPane:
-        record = replace(record or PaneRecord(NOWHERE, "/"), address=listed.address)
+        record = replace(record or PaneRecord(NO_WORKSPACE, "/"), address=listed.address)
         number = self._all.enrol(record)
         self._database.insert("tmux_panes", id=number, link=self._link, tmux_id=listed.id, pid=listed.pid, lives=0)
         return self._enter(TmuxPane(number, record, host, listed.id, listed.pid))
@@ -53,7 +53,7 @@ class PaneRegistry:
 
     def _house(self, pane: TmuxPane) -> None:
         workspace = self._workspaces.holding(pane.record.cwd)
-        pane.note(workspace=workspace.id if workspace else NOWHERE)
+        pane.note(workspace=workspace.id if workspace else NO_WORKSPACE)
 
     def drop(self, pane: TmuxPane) -> None:
         del self.panes[pane.tmux_id]

@@ -103,7 +103,7 @@ class Journal:
         return journal, fd
 
     @classmethod
-    def resume(cls, fd: int, found: "Contents") -> "Journal | None":
+    def resume(cls, fd: int, found: "JournalContents") -> "Journal | None":
         """Go on with an earlier host's journal, if it ends cleanly. A new checkpoint would take 30 ms a pane."""
         if found.end is None:
             return None
@@ -180,7 +180,7 @@ def _page_of(position: int) -> int:
 
 
 @dataclass(frozen=True)
-class Contents:
+class JournalContents:
     """What an earlier host left in a journal."""
 
     records: list[Record]
@@ -190,16 +190,16 @@ class Contents:
     """Where the next record goes. None if this journal cannot be continued."""
 
 
-def read(fd: int) -> Contents:
+def read(fd: int) -> JournalContents:
     """Return the whole records of a journal, and the output of a read that its host did not live to record."""
     with mmap.mmap(fd, system.size_of(fd)) as memory:
         if memory[: len(_MAGIC)] == _MAGIC:
             return _read_shared(memory)
         # The host that wrote a plain file has also answered every query in it.
-        return Contents([*_plain_records(memory), (ANSWERED, b"")], os.fstat(fd).st_mtime)
+        return JournalContents([*_plain_records(memory), (ANSWERED, b"")], os.fstat(fd).st_mtime)
 
 
-def _read_shared(memory: mmap.mmap) -> Contents:
+def _read_shared(memory: mmap.mmap) -> JournalContents:
     records: list[Record] = []
     position = len(_MAGIC)
     active = 0.0
@@ -214,12 +214,12 @@ def _read_shared(memory: mmap.mmap) -> Contents:
         elif kind == OUTPUT:
             active = written
     if state == _BEING_WRITTEN:
-        return Contents(records, active)
+        return JournalContents(records, active)
     # NUL bytes at the very end of that read cannot be told from unused memory. A terminal ignores them anyway.
     start = position + _HEADER_SIZE
     if last_read := memory[start : start + READ_LIMIT].rstrip(b"\0"):
-        return Contents([*records, (OUTPUT, last_read)], time.time())
-    return Contents(records, active, position)
+        return JournalContents([*records, (OUTPUT, last_read)], time.time())
+    return JournalContents(records, active, position)
 
 
 def _plain_records(memory: mmap.mmap) -> list[Record]:

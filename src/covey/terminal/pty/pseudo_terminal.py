@@ -8,15 +8,15 @@ from contextlib import suppress
 from itertools import pairwise
 
 from covey.base.errors import CoveyError
-from covey.keeper.backlog import Missed
+from covey.keeper.backlog import MissedOutput
 from covey.terminal.pty import journal
 from covey.terminal.pty.read_pacing import PacedReader, ReadPacer
-from covey.terminal.pty.recent_output import Recent
-from covey.terminal.pty.writer import Writer
+from covey.terminal.pty.recent_output import RecentOutput
+from covey.terminal.pty.writer import QueuedWriter
 from covey.terminal.screen import program_status
 from covey.terminal.screen.query_replies import QueryReplies
 from covey.terminal.screen.screen import Screen
-from covey.terminal.shell.command_tracker import Tracker
+from covey.terminal.shell.command_tracker import CommandTracker
 from covey.terminal.terminal import (
     CATCH_UP_READS,
     DEFAULT_SIZE,
@@ -37,7 +37,7 @@ class PseudoTerminal(Terminal):
     """The terminal of one of Covey's own panes, which the keeper has lent to this host."""
 
     def __init__(
-        self, master: int, pacer: ReadPacer, keep: Callable[[int], None], old_journal: int | None, missed: Missed
+        self, master: int, pacer: ReadPacer, keep: Callable[[int], None], old_journal: int | None, missed: MissedOutput
     ) -> None:
         """Rebuild the terminal from `old_journal` and `missed`, if any. `keep` is given each new journal."""
         super().__init__()
@@ -46,7 +46,7 @@ class PseudoTerminal(Terminal):
         self._pacer = pacer
         self._keep_journal = keep
         self.reader = PacedReader(pacer, master, self._read, self._watched)
-        self._writer = Writer(master)
+        self._writer = QueuedWriter(master)
         self._reading = False
         self._journal = self._rebuild(old_journal, missed) or self._new_journal()
         self.shell.record = lambda kind, payload: self._journal.add(kind, payload)
@@ -58,9 +58,9 @@ class PseudoTerminal(Terminal):
             self.shell.doubt_unstarted()
             self._quiet.ask(QUIET_SECONDS)
 
-    def _rebuild(self, old_journal: int | None, missed: Missed) -> journal.Journal | None:
+    def _rebuild(self, old_journal: int | None, missed: MissedOutput) -> journal.Journal | None:
         """Bring the screen and the log up to date. Returns the old journal, if that still holds everything."""
-        found = journal.Contents([], self.active) if old_journal is None else journal.read(old_journal)
+        found = journal.JournalContents([], self.active) if old_journal is None else journal.read(old_journal)
         self._restore_checkpoint(dict(found.records))
         self._replay(found.records)
         if found.records and found.records[-1][0] == journal.RESIZE:
@@ -83,8 +83,8 @@ class PseudoTerminal(Terminal):
             self.screen, offset, self.reports = journal.checkpoint(opening)
         else:
             self.screen = Screen(*DEFAULT_SIZE)
-        self.recent = Recent(offset, opening.get(journal.RECENT, b""))
-        self.shell = Tracker(self.screen, self.recent, opening.get(journal.LOG))
+        self.recent = RecentOutput(offset, opening.get(journal.RECENT, b""))
+        self.shell = CommandTracker(self.screen, self.recent, opening.get(journal.LOG))
         command_runs = any(command.started for command in self.shell.log.unfinished)
         self._answers = QueryReplies(opening.get(journal.OWED, b""), command_runs)
         self.shell.on_mark = self._answers.notice

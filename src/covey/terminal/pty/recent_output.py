@@ -5,7 +5,7 @@ from collections import deque
 KEPT = 256 << 10
 
 
-class Recent:
+class RecentOutput:
     """A pane's latest output. `start` and `end` are offsets in all that it has written."""
 
     def __init__(self, end: int = 0, held: bytes = b"", kept: int = KEPT) -> None:
@@ -19,8 +19,8 @@ class Recent:
         """Whether anything was written before `start`."""
         return self.start > 0
 
-    def copy(self, kept: int) -> "Recent":
-        return Recent(self.end, self.since(self.start), kept)
+    def copy(self, kept: int) -> "RecentOutput":
+        return RecentOutput(self.end, self.since(self.start), kept)
 
     def add(self, data: bytes) -> None:
         blocks = self._blocks

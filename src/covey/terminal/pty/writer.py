@@ -8,7 +8,7 @@ from covey.base.errors import LimitError
 LIMIT = 4 << 20
 
 
-class Writer:
+class QueuedWriter:
     """Writes to a descriptor without blocking, and keeps what does not fit yet."""
 
     def __init__(self, fd: int) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeVar
 
-from covey.terminal.shell.command_output import Text
+from covey.terminal.shell.command_output import OutputText
 
 T = TypeVar("T")
 
@@ -50,7 +50,7 @@ class Excerpt:
     """The offset of what was left out of the answer and can still be read."""
 
 
-def excerpt(output: Text, show: Show, offset: int | None) -> Excerpt:
+def excerpt(output: OutputText, show: Show, offset: int | None) -> Excerpt:
     """Return a command's output: one page from an offset, or else its beginning and its end."""
     text = output.text
     first = output.parts[0]

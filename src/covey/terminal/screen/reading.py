@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 
 from covey.base.redact import CONTEXT, needs_lines_above
-from covey.terminal.pty.recent_output import Recent
+from covey.terminal.pty.recent_output import RecentOutput
 from covey.terminal.screen.excerpt import INLINE, MAX_TEXT, Show, backward, off_loop, unmasked
 from covey.terminal.screen.render import render
 from covey.terminal.shell.command_output import ALTERNATE, uncleared, whole_lines_start
@@ -88,7 +88,7 @@ async def since(terminal: Terminal, cursor: int, show: Show) -> Reading:
     if terminal.screen.alternate:
         return await screen(terminal, show)
     notes = ["Some earlier output has scrolled away; `--lines` reads the history."] if cursor < recent.start else []
-    window = Window.at(recent, cursor, end, MAX_TEXT)
+    window = OutputWindow.at(recent, cursor, end, MAX_TEXT)
     size = terminal.screen.size
     text, stop = await off_loop(window.stop - window.start, lambda: window.page(size, show))
     if stop < end:
@@ -97,7 +97,7 @@ async def since(terminal: Terminal, cursor: int, show: Show) -> Reading:
 
 
 @dataclass(frozen=True)
-class Window:
+class OutputWindow:
     """Raw output with some more on each side, since a redrawn line or a secret may straddle either end."""
 
     data: bytes
@@ -109,7 +109,7 @@ class Window:
     """What came before `data` is gone, and may have been the first half of a secret."""
 
     @classmethod
-    def at(cls, recent: Recent, cursor: int, end: int, room: int) -> "Window":
+    def at(cls, recent: RecentOutput, cursor: int, end: int, room: int) -> "OutputWindow":
         cursor = max(cursor, recent.start)
         offset = recent.line_start(cursor - CONTEXT)
         data = recent.between(offset, min(end, cursor + room + CONTEXT))

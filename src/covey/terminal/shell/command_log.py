@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Literal
 
-from covey.terminal.pty.recent_output import Recent
+from covey.terminal.pty.recent_output import RecentOutput
 from covey.terminal.shell.command_output import HEAD, TAIL, Capture
 from covey.terminal.shell.marks import Mark
 
@@ -46,7 +46,7 @@ class Command:
 
 
 @dataclass(frozen=True)
-class Moment:
+class MarkContext:
     """When a mark came, and what the screen showed."""
 
     time: float
@@ -94,13 +94,13 @@ class CommandLog:
         """The offset at which `keep_heads` has something to do."""
         return min((c.start + HEAD for c in self.unfinished if not c.output), default=None)
 
-    def keep_heads(self, recent: Recent) -> None:
+    def keep_heads(self, recent: RecentOutput) -> None:
         """Copy the start of each running command's output, before the pane's recent output loses it."""
         for command in self.unfinished:
             if not command.output and recent.end >= command.start + HEAD:
                 command.output = Capture(recent.between(command.start, command.start + HEAD))
 
-    def add(self, line: str, folder: str, nonce: str | None, now: Moment) -> Command:
+    def add(self, line: str, folder: str, nonce: str | None, now: MarkContext) -> Command:
         self.last_id += 1
         command = Command(self.last_id, line, folder, now.time, now.offset, nonce=nonce)
         self.commands.append(command)
@@ -112,7 +112,7 @@ class CommandLog:
         """Forget a command that was typed and never started. Its id is not used again."""
         self.commands = [command for command in self.commands if command.id != number]
 
-    def finish(self, first: int, code: int | None, now: Moment, recent: Recent) -> None:
+    def finish(self, first: int, code: int | None, now: MarkContext, recent: RecentOutput) -> None:
         """End the unfinished commands from this id on."""
         for command in self.unfinished:
             if command.id >= first:
@@ -126,7 +126,7 @@ class CommandLog:
             if room < 0 and command.output and command.ended is not None:
                 command.output = Capture(cut=command.output.cut + len(command.output))
 
-    def take(self, mark: Mark, now: Moment, recent: Recent) -> None:
+    def take(self, mark: Mark, now: MarkContext, recent: RecentOutput) -> None:
         """Apply one mark."""
         if mark.nonce == self.nonce:
             self._from_shell(mark, now, recent)
@@ -141,7 +141,7 @@ class CommandLog:
             elif mark.kind == "done":
                 self.finish(command.id, mark.number, now, recent)
 
-    def _from_shell(self, mark: Mark, now: Moment, recent: Recent) -> None:
+    def _from_shell(self, mark: Mark, now: MarkContext, recent: RecentOutput) -> None:
         own = next((command for command in self.unfinished if command.nonce is None), None)
         count = self.count
         self.count = None
@@ -180,7 +180,7 @@ class CommandLog:
                     last.line = entry[2]
                 self.read_off = 0
 
-    def _add_typed_by_hand(self, reported: str, now: Moment, recent: Recent) -> Command:
+    def _add_typed_by_hand(self, reported: str, now: MarkContext, recent: RecentOutput) -> Command:
         # Whatever was typed with marks of its own did not get to run.
         self.finish(0, None, now, recent)
         shown = now.line[max(0, now.line.find(self.prompt)) :].removeprefix(self.prompt).strip()
@@ -189,7 +189,7 @@ class CommandLog:
         return command
 
 
-def _start(command: Command, now: Moment, count: int | None = None) -> None:
+def _start(command: Command, now: MarkContext, count: int | None = None) -> None:
     if not command.started:
         command.started = True
         command.began = now.time
@@ -199,7 +199,7 @@ def _start(command: Command, now: Moment, count: int | None = None) -> None:
         command.in_doubt = False
 
 
-def captured(command: Command, recent: Recent, offset: int) -> Capture:
+def captured(command: Command, recent: RecentOutput, offset: int) -> Capture:
     """Return a command's output, up to `offset` if it has not ended."""
     if command.ended is not None:
         return command.output

@@ -37,7 +37,7 @@ class Capture:
 
 
 @dataclass(frozen=True)
-class Text:
+class OutputText:
     """A command's output as plain text."""
 
     text: str
@@ -46,16 +46,16 @@ class Text:
     cut: int
 
 
-def as_text(capture: Capture, cols: int, rows: int) -> Text:
+def as_text(capture: Capture, cols: int, rows: int) -> OutputText:
     head = _plain(capture.head, cols, rows)
     if not capture.cut:
-        return Text(head, (range(len(head)),), 0)
+        return OutputText(head, (range(len(head)),), 0)
     tail = _plain(_off_alternate(capture), cols, rows)
     stop = whole_lines_end(head)
     start = whole_lines_start(tail)
     dropped = len(head[stop:].encode()) + len(tail[:start].encode())
     text = f"{head}\n{tail}"
-    return Text(text, (range(stop), range(len(head) + 1 + start, len(text))), capture.cut + dropped)
+    return OutputText(text, (range(stop), range(len(head) + 1 + start, len(text))), capture.cut + dropped)
 
 
 def whole_lines_start(text: str) -> int:

@@ -10,20 +10,20 @@ from typing import Any
 from covey.base.redact import CONTEXT
 from covey.base.signals import Signal
 from covey.terminal.pty import journal
-from covey.terminal.pty.recent_output import Recent
+from covey.terminal.pty.recent_output import RecentOutput
 from covey.terminal.screen.screen import Screen
 from covey.terminal.shell import marks
-from covey.terminal.shell.command_log import Command, CommandLog, Moment, captured
+from covey.terminal.shell.command_log import Command, CommandLog, MarkContext, captured
 from covey.terminal.shell.command_output import Capture
 
 NEVER = 1 << 62
 _LENGTH = struct.Struct(">I")
 
 
-class Tracker:
+class CommandTracker:
     """Feeds a shell's marks and the host's own events to a command log."""
 
-    def __init__(self, screen: Screen, recent: Recent, saved: bytes | None) -> None:
+    def __init__(self, screen: Screen, recent: RecentOutput, saved: bytes | None) -> None:
         self.log = _loaded(saved) if saved else CommandLog()
         self.changed: Signal[()] = Signal()
         self.on_mark: Callable[[marks.Mark], None] = lambda _mark: None
@@ -66,7 +66,7 @@ class Tracker:
                     found = max(at, data.find(b"\a", at))
                     sent = b"\a"
                 at = min(len(data), found + len(sent))
-                self.log.take(mark, Moment(now, start + at, line, len(sent)), recent)
+                self.log.take(mark, MarkContext(now, start + at, line, len(sent)), recent)
         self.log.keep_heads(recent)
         self._changed()
 
@@ -113,13 +113,13 @@ class Tracker:
             case ["leader", pid]:
                 self.log.leader = pid
             case ["typed", line, folder, nonce]:
-                self.log.add(line, folder, nonce, Moment(now, self._recent.end))
+                self.log.add(line, folder, nonce, MarkContext(now, self._recent.end))
             case ["withdrawn", number]:
                 self.log.withdraw(number)
             case ["doubted", number] if command := self.log.get(number):
                 command.in_doubt = True
             case ["finished", number, code, unsaid]:
-                self.log.finish(number, code, Moment(now, self._recent.end - unsaid), self._recent)
+                self.log.finish(number, code, MarkContext(now, self._recent.end - unsaid), self._recent)
         self._changed()
 
     def _changed(self) -> None:

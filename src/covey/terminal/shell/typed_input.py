@@ -18,7 +18,7 @@ _LAST_WORD = re.compile(rb"\S*\s*\Z")
 _BACKSPACE, _ERASE_WORD = 0x7F, 0x17
 
 
-class Typed(NamedTuple):
+class LastKeys(NamedTuple):
     """The last keys that a terminal was given."""
 
     time: float
@@ -30,11 +30,11 @@ class Typed(NamedTuple):
     """The command in the log that these keys entered, if Covey typed one."""
 
 
-class Inputs:
+class InputLog:
     """A record of the input since a terminal's last line ended."""
 
     def __init__(self) -> None:
-        self.typed: Typed | None = None
+        self.typed: LastKeys | None = None
         """The last keys. None until there are any, or for a pane that an earlier host ran."""
         self.stray = 0
         """How many answers to queries, and reports of the focus or mouse, were sent since the last line ended.
@@ -50,11 +50,11 @@ class Inputs:
         if _REPORTS.fullmatch(data):
             self.stray += 1
         elif data.endswith(_LINE_ENDS):
-            self.typed = Typed(time.monotonic(), offset, True, command)
+            self.typed = LastKeys(time.monotonic(), offset, True, command)
             self.stray = 0
             self._line = b""
         elif data:
-            self.typed = Typed(time.monotonic(), offset, False)
+            self.typed = LastKeys(time.monotonic(), offset, False)
             if not self._line:
                 self.line_from = offset
             self._line = (self._line + data)[-_LONGEST_LINE:]
