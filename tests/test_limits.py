@@ -96,7 +96,7 @@ SOURCES = {
     "A symbol's name for `lsp` or `lsp_rename`": "lsp: symbol",
     "`lsp --limit`": "lsp: limit",
     "Files that one `lsp_rename` changes": "features.lsp.renaming MAX_FILES",
-    "A folder in the explorer": "features.editor.tools.editor MAX_ENTRIES",
+    "A folder in the explorer": "features.editor.tools.folder MAX_ENTRIES",
     "Files in a diff": "git.diff MAX_FILES",
     "A file that a diff shows at once": "git.diff FILE_LINES FILE_BYTES BUDGET_LINES BUDGET_BYTES",
     "A file that a diff can show": "git.diff ASKED_LINES, git.snapshots.snapshots LARGEST",

@@ -5,7 +5,7 @@ from enum import Enum
 from functools import cache
 from typing import Annotated, Any, TypeVar, get_args
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 from pydantic.fields import FieldInfo
 
 from covey.base.ids import IdKind
@@ -46,6 +46,8 @@ class NameKind(Enum):
 AgentName = Annotated[Word, NameKind.AGENT]
 ToolName = Annotated[Word, NameKind.TOOL]
 M = TypeVar("M")
+ONE_OR_MANY = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+"""Lets a single word stand for a list of one."""
 
 
 class Args(BaseModel):

@@ -3,6 +3,7 @@
 Routing to another machine, renumbering across a link and shell completion all follow from these types.
 """
 
+from collections.abc import Iterable
 from enum import Enum
 from typing import Annotated, Self
 
@@ -44,6 +45,11 @@ class Sentence(str):
         sentence = super().__new__(cls, "".join(map(str, parts)))
         sentence.parts = tuple(inner for part in parts for inner in parts_of(part))
         return sentence
+
+
+def listed(ids: Iterable[int]) -> Sentence:
+    """Return ids with commas between them, as a part of a `Sentence`."""
+    return Sentence(*[part for number in ids for part in (", ", number)][1:])
 
 
 def parts_of(text: str | int) -> tuple[str | int, ...]:

@@ -3,6 +3,7 @@
 export type HostMessage = StateMessage | ShowPane | ShowNotice | RunAction;
 export type StaleTopic = "policy" | "activity" | "board" | "languages";
 export type PageMessage = Watch | Fit | Seen | Looking | Drawn | FollowActivity;
+export type PRESET = "default" | "ask-before-changes" | "read-only";
 
 export interface Api {
   host: HostMessage;
@@ -637,6 +638,9 @@ export interface ChoiceView {
   verdict: "allowed" | "denied" | "answered" | "dismissed" | "handed back";
   lasting: boolean;
 }
+/**
+ * One or more panes of a team that run the same agent with the same arguments.
+ */
 export interface TeamMember {
   agent: string;
   /**
@@ -854,7 +858,7 @@ export interface Tools {
   };
   commands: {
     args: CommandsArgs;
-    result: Result;
+    result: CommandList | CommandResult;
   };
   diff: {
     args: DiffArgs;
@@ -862,7 +866,7 @@ export interface Tools {
   };
   explain: {
     args: ExplainArgs;
-    result: Result;
+    result: PaneExplanation | Markers;
   };
   launch: {
     args: LaunchArgs;
@@ -890,15 +894,15 @@ export interface Tools {
   };
   wait: {
     args: WaitArgs;
-    result: Result;
+    result: WaitResult | TurnResult | CommandResult | Result;
   };
   workspaces: {
     args: WorkspacesArgs;
-    result: Listing;
+    result: WorkspaceList;
   };
   ask: {
     args: AskArgs;
-    result: Result;
+    result: Answered | Undecided;
   };
   focus: {
     args: FocusArgs;
@@ -970,7 +974,7 @@ export interface Tools {
   };
   action: {
     args: ActionArgs;
-    result: Result;
+    result: Actions | Done;
   };
   close: {
     args: CloseArgs;
@@ -1012,13 +1016,61 @@ export interface Tools {
     args: MoveArgs;
     result: Done;
   };
-  tab: {
-    args: TabArgs;
-    result: Result;
+  "tab list": {
+    args: ListTabsArgs;
+    result: WorkspaceList;
   };
-  workspace: {
+  "tab new": {
+    args: NewTabArgs;
+    result: TabResult;
+  };
+  "tab open": {
+    args: TabArgs;
+    result: TabResult;
+  };
+  "tab rename": {
+    args: RenameTabArgs;
+    result: TabResult;
+  };
+  "tab move": {
+    args: MoveTabArgs;
+    result: TabResult;
+  };
+  "tab tidy": {
+    args: TabArgs;
+    result: TabResult;
+  };
+  "tab close": {
+    args: CloseTabArgs;
+    result: TabResult;
+  };
+  "workspace list": {
+    args: Args;
+    result: WorkspaceList;
+  };
+  "workspace new": {
+    args: NewWorkspaceArgs;
+    result: WorkspaceResult;
+  };
+  "workspace open": {
     args: WorkspaceArgs;
-    result: Result;
+    result: WorkspaceResult;
+  };
+  "workspace rename": {
+    args: RenameWorkspaceArgs;
+    result: WorkspaceResult;
+  };
+  "workspace move": {
+    args: MoveWorkspaceArgs;
+    result: WorkspaceResult;
+  };
+  "workspace close": {
+    args: WorkspaceArgs;
+    result: WorkspaceResult;
+  };
+  "workspace remove": {
+    args: WorkspaceArgs;
+    result: WorkspaceResult;
   };
   worktree: {
     args: WorktreeArgs;
@@ -1148,9 +1200,21 @@ export interface Tools {
     args: TableArgs;
     result: Result;
   };
-  team: {
+  "team list": {
+    args: Args;
+    result: TeamList;
+  };
+  "team start": {
+    args: StartTeamArgs;
+    result: TeamStarted;
+  };
+  "team save": {
+    args: SaveTeamArgs;
+    result: Done;
+  };
+  "team remove": {
     args: TeamArgs;
-    result: Result;
+    result: Done;
   };
   tmux: {
     args: TmuxArgs;
@@ -1180,16 +1244,64 @@ export interface Tools {
     args: DenyArgs;
     result: Done;
   };
-  devices: {
-    args: DevicesArgs;
+  "devices list": {
+    args: Args;
+    result: DeviceList;
+  };
+  "devices grant": {
+    args: DeviceRightsArgs;
+    result: DeviceList;
+  };
+  "devices withhold": {
+    args: DeviceRightsArgs;
+    result: DeviceList;
+  };
+  "devices rename": {
+    args: RenameDeviceArgs;
+    result: DeviceList;
+  };
+  "devices revoke": {
+    args: RevokeDeviceArgs;
     result: DeviceList;
   };
   pair: {
     args: PairArgs;
     result: Pairing;
   };
-  policy: {
-    args: PolicyArgs;
+  "policy show": {
+    args: Args;
+    result: PolicyResult;
+  };
+  "policy on": {
+    args: Args;
+    result: PolicyResult;
+  };
+  "policy off": {
+    args: Args;
+    result: PolicyResult;
+  };
+  "policy preset": {
+    args: PresetArgs;
+    result: PolicyResult;
+  };
+  "policy set": {
+    args: ToolRuleArgs;
+    result: PolicyResult;
+  };
+  "policy group": {
+    args: GroupRuleArgs;
+    result: PolicyResult;
+  };
+  "policy reset": {
+    args: PolicyToolArgs;
+    result: PolicyResult;
+  };
+  "policy reset-group": {
+    args: PolicyGroupArgs;
+    result: PolicyResult;
+  };
+  "policy forget": {
+    args: ForgetPairArgs;
     result: PolicyResult;
   };
   settings: {
@@ -1240,9 +1352,21 @@ export interface Tools {
     args: ShowChatArgs;
     result: Done;
   };
-  document: {
+  "document load": {
     args: DocumentArgs;
-    result: DocumentResult;
+    result: LoadedDocument;
+  };
+  "document draft": {
+    args: DocumentTextArgs;
+    result: Done;
+  };
+  "document discard": {
+    args: DocumentArgs;
+    result: Done;
+  };
+  "document save": {
+    args: DocumentTextArgs;
+    result: SavedDocument;
   };
   folder: {
     args: FolderArgs;
@@ -1312,11 +1436,41 @@ export interface CommandsArgs {
    */
   offset?: number | null;
 }
-/**
- * What a tool answers. Its fields are the answer with `--json`, and `plain` is the answer without.
- */
-export interface Result {
-  [k: string]: never;
+export interface CommandList {
+  pane: number;
+  handle: string;
+  commands: CommandView[];
+  marked: boolean;
+}
+export interface CommandView {
+  command: number;
+  line: string;
+  cwd: string;
+  status: "running" | "finished";
+  exit_code: number | null;
+  started: number;
+  duration: number;
+  full_screen: boolean;
+}
+export interface CommandResult {
+  /**
+   * @default false
+   */
+  timed_out?: boolean;
+  command: number;
+  line: string;
+  cwd: string;
+  status: "running" | "finished";
+  exit_code: number | null;
+  started: number;
+  duration: number;
+  full_screen: boolean;
+  pane: number;
+  handle: string;
+  output: string;
+  cursor: number;
+  more: number | null;
+  note: string | null;
 }
 export interface DiffArgs {
   /**
@@ -1406,6 +1560,33 @@ export interface ExplainArgs {
    */
   cast?: string | null;
 }
+export interface PaneExplanation {
+  state: "idle" | "working" | "blocked" | "unknown" | "exited";
+  reason: string | null;
+  can_type: boolean;
+  because: string;
+  held: string | null;
+  evidence: {
+    [k: string]: string | null;
+  };
+  pane: number;
+  handle: string;
+}
+export interface Markers {
+  markers: Marker[];
+}
+export interface Marker {
+  state: "idle" | "working" | "blocked" | "unknown" | "exited";
+  reason: string | null;
+  can_type: boolean;
+  because: string;
+  held: string | null;
+  evidence: {
+    [k: string]: string | null;
+  };
+  time: number;
+  label: string;
+}
 export interface LaunchArgs {
   /**
    * the agent's executable and its arguments
@@ -1462,6 +1643,12 @@ export interface LspArgs {
    * @default 50
    */
   limit?: number;
+}
+/**
+ * What a tool answers. Its fields are the answer with `--json`, and `plain` is the answer without.
+ */
+export interface Result {
+  [k: string]: never;
 }
 export interface PanesArgs {
   /**
@@ -1630,6 +1817,37 @@ export interface WaitArgs {
    */
   timeout?: number;
 }
+export interface WaitResult {
+  /**
+   * @default false
+   */
+  timed_out?: boolean;
+  pane: number;
+  handle: string;
+  outcome: string;
+  state: "idle" | "working" | "blocked" | "unknown" | "exited";
+  exit_code: number | null;
+  match: string | null;
+  text: string;
+  cursor: number;
+}
+export interface TurnResult {
+  /**
+   * @default false
+   */
+  timed_out?: boolean;
+  turn: number;
+  pane: number;
+  handle: string;
+  status: "queued" | "submitted" | "answered" | "blocked" | "interrupted" | "failed" | "cancelled" | "unconfirmed";
+  reply: string | null;
+  reason: string | null;
+  ended: boolean;
+  /**
+   * @default false
+   */
+  joined?: boolean;
+}
 export interface WorkspacesArgs {
   /**
    * tab-separated, for status bars
@@ -1638,7 +1856,7 @@ export interface WorkspacesArgs {
    */
   tsv?: boolean;
 }
-export interface Listing {
+export interface WorkspaceList {
   workspaces: WorkspaceView[];
 }
 export interface AskArgs {
@@ -1656,6 +1874,22 @@ export interface AskArgs {
    * @default 50
    */
   timeout?: number;
+}
+export interface Answered {
+  approval: number;
+  /**
+   * @default "answered"
+   */
+  status?: string;
+  answer: string;
+}
+/**
+ * The answer to a request that has not been carried out.
+ */
+export interface Undecided {
+  status: "pending" | "denied" | "dismissed" | "unanswered";
+  approval: number;
+  reason: string;
 }
 export interface FocusArgs {
   /**
@@ -1974,6 +2208,11 @@ export interface ActionArgs {
    */
   name?: string | null;
 }
+export interface Actions {
+  actions: {
+    [k: string]: string;
+  };
+}
 export interface CloseArgs {
   /**
    * id or handle
@@ -2192,23 +2431,6 @@ export interface PromptArgs {
    */
   record?: boolean;
 }
-export interface TurnResult {
-  /**
-   * @default false
-   */
-  timed_out?: boolean;
-  turn: number;
-  pane: number;
-  handle: string;
-  status: "queued" | "submitted" | "answered" | "blocked" | "interrupted" | "failed" | "cancelled" | "unconfirmed";
-  reply: string | null;
-  reason: string | null;
-  ended: boolean;
-  /**
-   * @default false
-   */
-  joined?: boolean;
-}
 export interface RunArgs {
   /**
    * id or handle
@@ -2227,26 +2449,6 @@ export interface RunArgs {
    * @default false
    */
   no_wait?: boolean;
-}
-export interface CommandResult {
-  /**
-   * @default false
-   */
-  timed_out?: boolean;
-  command: number;
-  line: string;
-  cwd: string;
-  status: "running" | "finished";
-  exit_code: number | null;
-  started: number;
-  duration: number;
-  full_screen: boolean;
-  pane: number;
-  handle: string;
-  output: string;
-  cursor: number;
-  more: number | null;
-  note: string | null;
 }
 export interface SendArgs {
   /**
@@ -2343,27 +2545,76 @@ export interface MoveArgs {
    */
   swap?: boolean;
 }
-export interface TabArgs {
-  /**
-   * @default "list"
-   */
-  action?: "list" | "new" | "open" | "rename" | "move" | "tidy" | "close";
-  /**
-   * @default null
-   */
-  tab?: string | null;
-  /**
-   * @default null
-   */
-  name?: string | null;
-  /**
-   * @default null
-   */
-  position?: number | null;
+export interface ListTabsArgs {
   /**
    * @default null
    */
   workspace?: string | null;
+}
+export interface NewTabArgs {
+  /**
+   * @default null
+   */
+  workspace?: string | null;
+  /**
+   * NAME
+   *
+   * @default null
+   */
+  tab?: string | null;
+}
+/**
+ * What was done to a tab.
+ */
+export interface TabResult {
+  done: string;
+  tab: number;
+  name: string | null;
+}
+export interface TabArgs {
+  /**
+   * @default null
+   */
+  workspace?: string | null;
+  /**
+   * id or name
+   */
+  tab: string;
+}
+export interface RenameTabArgs {
+  /**
+   * @default null
+   */
+  workspace?: string | null;
+  /**
+   * id or name
+   */
+  tab: string;
+  name: string;
+}
+export interface MoveTabArgs {
+  /**
+   * @default null
+   */
+  workspace?: string | null;
+  /**
+   * id or name
+   */
+  tab: string;
+  /**
+   * from 1
+   */
+  position: number;
+}
+export interface CloseTabArgs {
+  /**
+   * @default null
+   */
+  workspace?: string | null;
+  /**
+   * id or name
+   */
+  tab: string;
   /**
    * keep it running unseen this long, for undo
    *
@@ -2371,23 +2622,40 @@ export interface TabArgs {
    */
   grace?: number;
 }
-export interface WorkspaceArgs {
+export interface NewWorkspaceArgs {
   /**
-   * @default "list"
+   * FOLDER
+   *
+   * its folder
    */
-  action?: "list" | "new" | "open" | "rename" | "move" | "close" | "remove";
-  /**
-   * @default null
-   */
-  workspace?: string | null;
+  workspace: string;
   /**
    * @default null
    */
   name?: string | null;
+}
+/**
+ * What was done to a workspace.
+ */
+export interface WorkspaceResult {
+  done: string;
+  workspace: number;
+  name: string;
+  path: string;
+}
+export interface WorkspaceArgs {
+  workspace: string;
+}
+export interface RenameWorkspaceArgs {
+  workspace: string;
+  name: string;
+}
+export interface MoveWorkspaceArgs {
+  workspace: string;
   /**
-   * @default null
+   * from 1
    */
-  position?: number | null;
+  position: number;
 }
 export interface WorktreeArgs {
   /**
@@ -2973,11 +3241,15 @@ export interface TableArgs {
    */
   timeout?: number;
 }
-export interface TeamArgs {
-  /**
-   * @default "list"
-   */
-  action?: "list" | "start" | "save" | "remove";
+/**
+ * The saved teams.
+ */
+export interface TeamList {
+  teams: {
+    [k: string]: TeamMember[];
+  };
+}
+export interface StartTeamArgs {
   /**
    * @default null
    */
@@ -3008,6 +3280,26 @@ export interface TeamArgs {
    * @default null
    */
   base?: string | null;
+}
+/**
+ * The panes that a team was started in.
+ */
+export interface TeamStarted {
+  done: string;
+  workspace: number;
+  panes: number[];
+}
+export interface SaveTeamArgs {
+  name: string;
+  /**
+   * each like '2 claude --model opus', or 'shell'
+   *
+   * @maxItems 50
+   */
+  members?: TeamMember[];
+}
+export interface TeamArgs {
+  name: string;
 }
 export interface TmuxArgs {
   /**
@@ -3160,32 +3452,52 @@ export interface DenyArgs {
    */
   all?: boolean;
 }
-export interface DevicesArgs {
+/**
+ * The paired devices and the unused links.
+ */
+export interface DeviceList {
+  devices: DeviceView[];
+  public_url: string | null;
+}
+export interface DeviceRightsArgs {
   /**
-   * @default "list"
+   * its name or id
    */
-  action?: "list" | "grant" | "withhold" | "rename" | "revoke";
+  device: string;
+  /**
+   * RIGHT
+   *
+   * watch, rooms, manage-rooms, approve, type or all
+   *
+   * @minItems 1
+   * @maxItems 20
+   */
+  words: string[];
+}
+export interface RenameDeviceArgs {
+  /**
+   * its name or id
+   */
+  device: string;
+  /**
+   * NAME
+   *
+   * @minItems 1
+   * @maxItems 1
+   */
+  words: string[];
+}
+export interface RevokeDeviceArgs {
   /**
    * @default null
    */
   device?: string | null;
   /**
-   * the rights, or the new name
-   *
-   * @maxItems 20
-   * @default []
-   */
-  words?: string[];
-  /**
-   * for revoke: every device
+   * every device
    *
    * @default false
    */
   all?: boolean;
-}
-export interface DeviceList {
-  devices: DeviceView[];
-  public_url: string | null;
 }
 export interface PairArgs {
   /**
@@ -3204,6 +3516,9 @@ export interface PairArgs {
    */
   url?: string | null;
 }
+/**
+ * A link that pairs one device.
+ */
 export interface Pairing {
   device: number;
   name: string;
@@ -3212,20 +3527,9 @@ export interface Pairing {
   expires: number;
   qr: string[];
 }
-export interface PolicyArgs {
-  /**
-   * @default "show"
-   */
-  action?: "show" | "on" | "off" | "preset" | "set" | "group" | "reset" | "reset-group" | "forget";
-  /**
-   * @default null
-   */
-  name?: string | null;
-  /**
-   * @default null
-   */
-  rule?: "allow" | "ask" | "off" | null;
-}
+/**
+ * The whole policy in force.
+ */
 export interface PolicyResult {
   problem: string | null;
   waiting: number | null;
@@ -3239,6 +3543,9 @@ export interface PolicyResult {
   };
   pairs: PairView[];
 }
+/**
+ * The rule in force for a group, with those of its tools.
+ */
 export interface GroupRule {
   name: string;
   title: string;
@@ -3247,6 +3554,9 @@ export interface GroupRule {
   own: boolean;
   tools: ToolRule[];
 }
+/**
+ * The rule in force for one tool.
+ */
 export interface ToolRule {
   name: string;
   description: string;
@@ -3254,9 +3564,53 @@ export interface ToolRule {
   anywhere: boolean;
   own: boolean;
 }
+/**
+ * A permission that the owner asked Covey to remember.
+ */
 export interface PairView {
   name: string;
   sentence: string;
+}
+export interface PresetArgs {
+  name: PRESET;
+}
+export interface ToolRuleArgs {
+  /**
+   * TOOL
+   */
+  name: string;
+  rule: "allow" | "ask" | "off";
+}
+export interface GroupRuleArgs {
+  /**
+   * GROUP
+   *
+   * reading, showing, talking, acting, workspaces
+   */
+  name: string;
+  rule: "allow" | "ask" | "off";
+}
+export interface PolicyToolArgs {
+  /**
+   * TOOL
+   */
+  name: string;
+}
+export interface PolicyGroupArgs {
+  /**
+   * GROUP
+   *
+   * reading, showing, talking, acting, workspaces
+   */
+  name: string;
+}
+export interface ForgetPairArgs {
+  /**
+   * PAIR
+   *
+   * as `policy` lists it, or all
+   */
+  name: string;
 }
 export interface SettingsArgs {
   /**
@@ -3374,51 +3728,39 @@ export interface ShowChatArgs {
 }
 export interface DocumentArgs {
   pane: number;
-  action: "load" | "draft" | "discard" | "save";
-  /**
-   * @default ""
-   */
-  text?: string;
+}
+/**
+ * An editor's file as it is on disk, and its unsaved text.
+ */
+export interface LoadedDocument {
+  text: string;
+  version: string;
+  encoding: string;
+  crlf: boolean;
+  draft: string | null;
+  draft_version: string | null;
+}
+export interface DocumentTextArgs {
+  pane: number;
+  text: string;
   /**
    * the version that the text was edited from
-   *
-   * @default ""
    */
-  version?: string;
+  version: string;
 }
-export interface DocumentResult {
-  /**
-   * @default null
-   */
-  text?: string | null;
-  /**
-   * @default null
-   */
-  version?: string | null;
-  /**
-   * @default null
-   */
-  encoding?: string | null;
-  /**
-   * @default false
-   */
-  crlf?: boolean;
-  /**
-   * @default null
-   */
-  draft?: string | null;
-  /**
-   * @default null
-   */
-  draft_version?: string | null;
-  /**
-   * @default false
-   */
-  conflict?: boolean;
+/**
+ * The outcome of saving an editor's file.
+ */
+export interface SavedDocument {
+  version: string | null;
+  conflict: boolean;
 }
 export interface FolderArgs {
   path: string;
 }
+/**
+ * The names in a folder.
+ */
 export interface FolderResult {
   path: string;
   folders: string[];

@@ -3,8 +3,9 @@
 from covey.api.feature import Feature
 from covey.features.devices import topics
 from covey.features.devices.middleware import DeviceMiddleware
-from covey.features.devices.tools.pair import ManageDevices, PairDevice
+from covey.features.devices.tools import devices
+from covey.features.devices.tools.pair import PairDevice
 
 FEATURE = Feature(
-    services=[DeviceMiddleware], tools=[ManageDevices, PairDevice], topics=[topics.DEVICES, topics.DEVICE]
+    services=[DeviceMiddleware], tools=[*devices.SUBCOMMANDS, PairDevice], topics=[topics.DEVICES, topics.DEVICE]
 )

@@ -1,7 +1,7 @@
 """What the page is sent of the teams."""
 
 from covey.api.topics import Source, Topic
-from covey.features.teams.tools.team import TeamMember, Teams
+from covey.features.teams.teams import TeamMember, Teams
 
 
 def _teams(teams: Teams) -> Source[dict[str, list[TeamMember]]]:

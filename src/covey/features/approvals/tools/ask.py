@@ -1,7 +1,7 @@
 """`ask`: an agent's own question for the person."""
 
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, cast
 
 from pydantic import Field, StringConstraints
 
@@ -9,7 +9,7 @@ from covey.access.approvals.cards import ANSWER, DISMISS, Card, Option, Question
 from covey.access.approvals.queue import Approvals
 from covey.access.policy.policy import Group
 from covey.api.arguments import DEFAULT_WAIT, Args, Timeout
-from covey.api.owner_approval import Acted, await_owner
+from covey.api.owner_approval import Acted, Undecided, await_owner
 from covey.api.redaction_kinds import Prose
 from covey.api.results import Result
 from covey.api.tool import Call, Plan, Tool, giving
@@ -51,7 +51,7 @@ class Ask(Tool[AskArgs, Asked]):
         card = Card(call.caller, self.name, sentence, kind="question", choices=(DISMISS, ANSWER), questions=(question,))
 
         def act() -> Asked:
-            async def answered(call: Call, seconds: float) -> Result:
+            async def answered(call: Call, seconds: float) -> Answered:
                 return Answered(approval=approval.id, answer=approval.answers[0][0])
 
             async def leave_answer() -> Acted:
@@ -62,5 +62,6 @@ class Ask(Tool[AskArgs, Asked]):
 
         return Plan("ask you a question", giving(act), "\n".join([args.question, *args.options]), queued=True)
 
-    async def follow(self, call: Call, args: AskArgs, result: Asked, seconds: float) -> Result:
-        return await await_owner(self.approvals, self.approvals.get(result.approval), call, seconds)
+    async def follow(self, call: Call, args: AskArgs, result: Asked, seconds: float) -> Answered | Undecided:
+        outcome = await await_owner(self.approvals, self.approvals.get(result.approval), call, seconds)
+        return cast(Answered | Undecided, outcome)

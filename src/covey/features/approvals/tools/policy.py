@@ -1,184 +1,190 @@
-"""`policy`."""
+"""`policy`: show or change what agents may do."""
 
 import difflib
+from abc import abstractmethod
 from dataclasses import dataclass
-from typing import Annotated, Literal, Self
+from typing import Annotated, get_args
 
-from pydantic import BaseModel, Field, TypeAdapter, ValidationError, model_validator
+from pydantic import BeforeValidator, Field
 
-from covey.access.policy.pane_pairs import PanePair
 from covey.access.policy.policy import Group, Policy, Risk
-from covey.access.policy.rules import ENABLED, GROUPS, PRESET, rule_of, tool_key
-from covey.api.arguments import Args
-from covey.api.feature import Features
-from covey.api.results import table
-from covey.api.tool import Call, Plan, Tool, giving
-from covey.base.errors import CoveyError, UsageError
-from covey.features.settings.tools.settings import Unsettled
+from covey.access.policy.rules import GROUPS
+from covey.api.arguments import Args, ToolName, Word
+from covey.api.tool import A, AnyTool, Call, Plan, Tool, giving
+from covey.base.errors import NotFoundError, UsageError
+from covey.features.approvals.policy_view import PolicyResult, PolicyViews
 from covey.store.settings import Preset, Rule
-from covey.workspace.panes import Panes
 
-_PRESETS: TypeAdapter[Preset] = TypeAdapter(Preset)
-_USAGE = (
-    "Use `policy`, `policy on|off`, `policy preset NAME`, `policy set TOOL allow|ask|off`, "
-    "`policy group GROUP allow|ask|off`, `policy reset TOOL`, `policy reset-group GROUP` or `policy forget PAIR|all`."
-)
+_PRESETS = get_args(get_args(Preset)[0])
+_SHORT = Field(max_length=300)
 
 
-class PolicyArgs(Args):
-    action: Literal["show", "on", "off", "preset", "set", "group", "reset", "reset-group", "forget"] = "show"
-    name: Annotated[str, Field(description="a tool, group, preset or pair", max_length=300)] | None = None
-    rule: Rule | None = None
-
-    @model_validator(mode="after")
-    def _complete(self) -> Self:
-        needs = self.action not in ("show", "on", "off"), self.action in ("set", "group")
-        if (self.name is not None, self.rule is not None) != needs:
-            raise ValueError(_USAGE)
-        return self
+def _known_preset(name: object) -> object:
+    if str(name).lower() not in _PRESETS:
+        raise ValueError(f"There is no preset {str(name)[:40]!r}; choose from {', '.join(_PRESETS)}.")
+    return name
 
 
-class ToolRule(BaseModel):
-    name: str
-    description: str
+class PresetArgs(Args):
+    name: Annotated[Preset, BeforeValidator(_known_preset), Field(title="PRESET")]
+
+
+class PolicyToolArgs(Args):
+    name: Annotated[ToolName, _SHORT, Field(title="TOOL")]
+
+
+class ToolRuleArgs(PolicyToolArgs):
     rule: Rule
-    anywhere: bool
-    """It is allowed outside the caller's workspace too."""
-    own: bool
-    """config.toml has a rule for this very tool."""
 
 
-class GroupRule(BaseModel):
-    name: str
-    title: str
-    rule: Rule | Literal["mixed"]
-    anywhere: bool
-    own: bool
-    tools: list[ToolRule]
+class PolicyGroupArgs(Args):
+    name: Annotated[Word, _SHORT, Field(title="GROUP", description=", ".join(GROUPS))]
 
 
-class PairView(BaseModel):
-    name: str
-    sentence: str
+class GroupRuleArgs(PolicyGroupArgs):
+    rule: Rule
 
 
-class PolicyResult(Unsettled):
-    enabled: bool
-    preset: Preset
-    customised: bool
-    """Some group or tool has a rule of its own."""
-    summary: str
-    groups: list[GroupRule]
-    tools: dict[str, Rule]
-    pairs: list[PairView]
-
-    def plain(self) -> str:
-        rows = []
-        for group in self.groups:
-            rows.append([group.name, group.rule])
-            rows += [[f"  {tool.name}", tool.rule + ", in any workspace" * tool.anywhere] for tool in group.tools]
-        pairs = table([[f"  {pair.name}", pair.sentence] for pair in self.pairs])
-        preset = f"Preset: {self.preset}{', with changes' * self.customised}."
-        parts = [*self.notes(), f"{self.summary} {preset}", table(rows), pairs and f"Remembered pairs\n{pairs}"]
-        return "\n\n".join(filter(None, parts))
+class ForgetPairArgs(Args):
+    name: Annotated[Word, _SHORT, Field(title="PAIR", description="as `policy` lists it, or all")]
 
 
 @dataclass
-class SetPolicy(Tool[PolicyArgs, PolicyResult]):
+class PolicyTool(Tool[A, PolicyResult]):
+    """What the subcommands of `policy` share."""
+
     name = "policy"
     description = (
         "Show or change what agents may do: the master switch, a preset, a group, a tool or a remembered pair."
     )
     group = Group.OWNER
-    positional = ("action", "name", "rule")
     over_mcp = False
 
     policy: Policy
-    panes: Panes
-    features: Features
+    views: PolicyViews
 
-    async def plan(self, call: Call, args: PolicyArgs) -> Plan[PolicyResult]:
+
+class ShowPolicy(PolicyTool[Args]):
+    action = "show"
+    summary = "Show the rules in force, and the remembered pairs."
+    is_default = True
+
+    async def plan(self, call: Call, args: Args) -> Plan[PolicyResult]:
+        return Plan("show the policy", giving(self.views.current), risk=Risk(reads=True))
+
+
+class ChangePolicy(PolicyTool[A]):
+    """A subcommand that changes the policy, and answers with the whole of it."""
+
+    @abstractmethod
+    def change(self, args: A) -> None: ...
+
+    async def plan(self, call: Call, args: A) -> Plan[PolicyResult]:
         def act() -> PolicyResult:
-            self._change(args.action, args.name or "", args.rule)
-            return self._shown()
+            self.change(args)
+            return self.views.current()
 
-        if args.action == "show":
-            return Plan("show the policy", giving(self._shown), risk=Risk(reads=True))
-        return Plan(f"change the policy: {' '.join(filter(None, [args.action, args.name, args.rule]))}", giving(act))
+        words = [str(self.action), *dict(args).values()]
+        return Plan(f"change the policy: {' '.join(words)}", giving(act))
 
-    def _change(self, action: str, name: str, rule: Rule | None) -> None:
-        policy = self.policy
-        if action in ("on", "off"):
-            policy.switch(action == "on")
-        elif action == "preset":
-            try:
-                policy.set_preset(_PRESETS.validate_python(name))
-            except ValidationError:
-                presets = ", ".join(_PRESETS.json_schema()["enum"])
-                raise UsageError(f"There is no preset {name!r}; choose from {presets}.") from None
-        elif action in ("group", "reset-group"):
-            if (group := GROUPS.get(name.lower())) is None:
-                raise UsageError(f"There is no group {name!r}; choose from {', '.join(GROUPS)}.")
-            policy.set_group(group, rule)
-        elif action == "forget":
-            if name not in ("all", *(pair.name for pair in self._remembered())):
-                raise CoveyError(f"No pair {name!r} is remembered; `policy` lists them.")
-            policy.pairs.forget(lambda pair: name in ("all", pair.name))
-            policy.grants.forget(lambda grant: name in ("all", grant.name))
-        elif name in policy.governed:
-            policy.set_tool(name, rule)
-        elif name.lower() in GROUPS:
+    def governed_tool(self, name: str) -> str:
+        """Return a tool's name, if a rule can be set for it."""
+        if name in self.policy.governed:
+            return name
+        if name.lower() in GROUPS:
             raise UsageError(f"{name} is a group; use `policy group {name} RULE`.")
-        else:
-            near = difflib.get_close_matches(name.lower(), policy.governed, 1)
-            hint = f"did you mean `{near[0]}`?" if near else "`covey policy` lists the tools that have one."
-            raise UsageError(f"No policy can be set for {name!r}; {hint}")
+        near = difflib.get_close_matches(name.lower(), self.policy.governed, 1)
+        hint = f"did you mean `{near[0]}`?" if near else "`covey policy` lists the tools that have one."
+        raise UsageError(f"No policy can be set for {name!r}; {hint}")
 
-    def _shown(self) -> PolicyResult:
-        policy = self.policy
-        powers, written, waiting = policy.edits.powers, policy.settings.written.policy, policy.edits.waiting
-        rules = {tool: rule_of(powers[tool_key(tool)]) for tool in policy.governed}
-        allowed, asking, off = (list(rules.values()).count(rule) for rule in ("allow", "ask", "off"))
-        summary = f"Agents can use Covey. Tools that run on their own: {allowed}; that ask: {asking}; off: {off}."
-        return PolicyResult(
-            problem=policy.settings.problem,
-            waiting=waiting.id if waiting else None,
-            enabled=bool(powers[ENABLED]),
-            preset=_PRESETS.validate_python(powers[PRESET]),
-            customised=bool(written.groups or written.tools),
-            summary=summary if powers[ENABLED] and not policy.settings.problem else "Agents cannot use Covey.",
-            groups=[self._group(group) for group in GROUPS.values() if group in policy.governed.values()],
-            tools=rules,
-            pairs=self._remembered(),
-        )
 
-    def _group(self, group: Group) -> GroupRule:
-        policy = self.policy
-        levels = {tool: policy.edits.powers[tool_key(tool)] for tool, its in policy.governed.items() if its is group}
-        tools = [
-            ToolRule(
-                name=tool,
-                description=self.features.descriptions[tool],
-                rule=rule_of(level),
-                anywhere=level == "allow",
-                own=tool in policy.settings.written.policy.tools,
-            )
-            for tool, level in levels.items()
-        ]
-        mixed = len({tool.rule for tool in tools}) > 1
-        return GroupRule(
-            name=group.key,
-            title=group.value,
-            rule="mixed" if mixed else tools[0].rule,
-            anywhere=all(tool.anywhere for tool in tools),
-            own=group.key in policy.settings.written.policy.groups,
-            tools=tools,
-        )
+def _group_named(name: str) -> Group:
+    if name.lower() not in GROUPS:
+        raise UsageError(f"There is no group {name!r}; choose from {', '.join(GROUPS)}.")
+    return GROUPS[name.lower()]
 
-    def _remembered(self) -> list[PairView]:
-        grants = [PairView(name=grant.name, sentence=words) for grant, words in self.policy.grants.all.items()]
-        return [*map(self._pair, self.policy.pairs.all), *grants]
 
-    def _pair(self, pair: PanePair) -> PairView:
-        caller, target = (self.panes.tiles[number].handle for number in (pair.caller, pair.target))
-        return PairView(name=pair.name, sentence=f"{caller} may use {pair.tool} on {target}")
+class SwitchPolicyOn(ChangePolicy[Args]):
+    action = "on"
+    summary = "Let agents use Covey, under the rules."
+
+    def change(self, args: Args) -> None:
+        self.policy.switch(True)
+
+
+class SwitchPolicyOff(ChangePolicy[Args]):
+    action = "off"
+    summary = "Refuse every request from a pane or a guest."
+
+    def change(self, args: Args) -> None:
+        self.policy.switch(False)
+
+
+class ApplyPreset(ChangePolicy[PresetArgs]):
+    action = "preset"
+    summary = "Apply a preset, and drop every other rule and pair."
+    positional = ("name",)
+
+    def change(self, args: PresetArgs) -> None:
+        self.policy.set_preset(args.name)
+
+
+class SetToolRule(ChangePolicy[ToolRuleArgs]):
+    action = "set"
+    summary = "Give a tool a rule of its own."
+    positional = ("name", "rule")
+
+    def change(self, args: ToolRuleArgs) -> None:
+        self.policy.set_tool(self.governed_tool(args.name), args.rule)
+
+
+class SetGroupRule(ChangePolicy[GroupRuleArgs]):
+    action = "group"
+    summary = "Set a group's rule, and drop its tools' own rules."
+    positional = ("name", "rule")
+
+    def change(self, args: GroupRuleArgs) -> None:
+        self.policy.set_group(_group_named(args.name), args.rule)
+
+
+class ResetToolRule(ChangePolicy[PolicyToolArgs]):
+    action = "reset"
+    summary = "Take a tool's own rule away."
+    positional = ("name",)
+
+    def change(self, args: PolicyToolArgs) -> None:
+        self.policy.set_tool(self.governed_tool(args.name), None)
+
+
+class ResetGroupRule(ChangePolicy[PolicyGroupArgs]):
+    action = "reset-group"
+    summary = "Return a group and its tools to the preset."
+    positional = ("name",)
+
+    def change(self, args: PolicyGroupArgs) -> None:
+        self.policy.set_group(_group_named(args.name), None)
+
+
+class ForgetPair(ChangePolicy[ForgetPairArgs]):
+    action = "forget"
+    summary = "Revoke a remembered pair, or all of them."
+    positional = ("name",)
+
+    def change(self, args: ForgetPairArgs) -> None:
+        if args.name not in ("all", *(pair.name for pair in self.views.pairs())):
+            raise NotFoundError(f"No pair {args.name!r} is remembered; `policy` lists them.")
+        self.policy.pairs.forget(lambda pair: args.name in ("all", pair.name))
+        self.policy.grants.forget(lambda grant: args.name in ("all", grant.name))
+
+
+SUBCOMMANDS: list[type[AnyTool]] = [
+    ShowPolicy,
+    SwitchPolicyOn,
+    SwitchPolicyOff,
+    ApplyPreset,
+    SetToolRule,
+    SetGroupRule,
+    ResetToolRule,
+    ResetGroupRule,
+    ForgetPair,
+]

@@ -1,124 +1,215 @@
-"""`tab`."""
+"""`tab`: list, make, arrange and close the tabs of a workspace."""
 
+from abc import abstractmethod
 from dataclasses import dataclass, replace
-from typing import Annotated, Literal, Self
+from typing import Annotated, ClassVar, Self, TypeVar
 
-from pydantic import Field, model_validator
+from pydantic import AliasChoices, Field
 
 from covey.access.policy.policy import Group, Risk
-from covey.api.arguments import (
-    Args,
-    TabRef,
-    Word,
-    WorkspaceRef,
-)
+from covey.api.arguments import Args, TabRef, Word, WorkspaceRef
 from covey.api.page_commands import PageCommands
-from covey.api.results import Done, Result
+from covey.api.results import Done
 from covey.api.scope import WorkspaceResolver
-from covey.api.tool import Call, Plan, Tool, giving
-from covey.base.errors import CoveyError
-from covey.features.layout.tools.workspaces import Listing
+from covey.api.tool import A, AnyTool, Call, Plan, R, Tool, giving
+from covey.base.errors import ChangedError
+from covey.base.ids import Sentence, TabId
+from covey.features.layout.tools.workspaces import WorkspaceList
 from covey.features.layout.views import WorkspaceViews
 from covey.features.panes.tools.close import Grace, check_closable
 from covey.workspace import ordering, split_tree
 from covey.workspace.closing import Closer
 from covey.workspace.names import checked_name
-from covey.workspace.tabs import Tab
+from covey.workspace.panes import Panes
+from covey.workspace.tabs import Tab, Tabs
+from covey.workspace.workspaces import Workspaces
 
-Position = Annotated[int, Field(ge=1, description="for move, from 1")]
+Position = Annotated[int, Field(ge=1, description="from 1")]
 
 
-class TabArgs(Args):
-    action: Literal["list", "new", "open", "rename", "move", "tidy", "close"] = "list"
-    tab: TabRef | None = None
-    name: Annotated[Word, Field(description="for rename")] | None = None
-    position: Position | None = None
+class ListTabsArgs(Args):
     workspace: WorkspaceRef | None = None
-    grace: Grace = 0
 
-    @model_validator(mode="after")
-    def _complete(self) -> Self:
-        if self.tab is None and self.action not in ("list", "new"):
-            raise ValueError(f"`tab {self.action}` needs tab.")
-        if (self.name is None and self.action == "rename") or (self.position is None and self.action == "move"):
-            raise ValueError("`tab rename` needs name, and `tab move` needs position.")
-        # Passed over, it would let `tab close my logs` close the tab `my`.
-        if self.name is not None and self.action != "rename" and (self.action != "new" or self.tab is not None):
-            raise ValueError(f"`tab {self.action}` did not expect {self.name[:40]!r}; quote a name that holds spaces.")
-        return self
+
+class NewTabArgs(ListTabsArgs):
+    tab: Annotated[TabRef, Field(description="its name")] | None = Field(
+        default=None, title="NAME", validation_alias=AliasChoices("tab", "name")
+    )
+
+
+class TabArgs(ListTabsArgs):
+    tab: TabRef
+
+
+class RenameTabArgs(TabArgs):
+    name: Word
+
+
+class MoveTabArgs(TabArgs):
+    position: Position
+
+
+class CloseTabArgs(TabArgs):
+    grace: Grace = 0
 
 
 class TabResult(Done):
-    tab: int
+    """What was done to a tab."""
+
+    tab: TabId
     name: str | None
+
+    @classmethod
+    def of(cls, tab: Tab, verb: str) -> Self:
+        done = Sentence(f"{verb} tab ", tab.id, f" ({tab.name})." if tab.name else ".")
+        return cls(done=done, tab=tab.id, name=tab.name)
 
 
 @dataclass
-class ArrangeTabs(Tool[TabArgs, Result]):
+class TabTool(Tool[A, R]):
+    """What the subcommands of `tab` share."""
+
     name = "tab"
     description = "List, make, show, rename, reorder, even out or close tabs. `new` with tab puts a pane in one."
     group = Group.WORKSPACES
-    positional = ("action", "tab", "name")
 
-    places: WorkspaceResolver
-    lister: WorkspaceViews
+    resolver: WorkspaceResolver
+    tabs: Tabs
+
+    def find(self, call: Call, args: TabArgs) -> Tab:
+        return self.tabs.find(args.tab, self.resolver.workspace(call, args.workspace).id)
+
+
+@dataclass
+class ListTabs(TabTool[ListTabsArgs, WorkspaceList]):
+    action = "list"
+    summary = "List a workspace's tabs."
+    is_default = True
+
+    workspaces: Workspaces
+    views: WorkspaceViews
+
+    async def plan(self, call: Call, args: ListTabsArgs) -> Plan[WorkspaceList]:
+        workspace = self.resolver.workspace(call, args.workspace)
+        act = giving(lambda: WorkspaceList(workspaces=[self.views.workspace(self.workspaces[workspace.id])]))
+        risk = replace(self.resolver.risk(call, workspace), reads=True)
+        return Plan(f"list the tabs of {workspace.name}", act, risk=risk)
+
+
+class NewTab(TabTool[NewTabArgs, TabResult]):
+    action = "new"
+    summary = "Make an empty tab."
+    positional = ("tab",)
+
+    async def plan(self, call: Call, args: NewTabArgs) -> Plan[TabResult]:
+        workspace = self.resolver.workspace(call, args.workspace)
+        name = checked_name(args.tab) if args.tab else None
+        self.tabs.check_free(name, workspace.id)
+        sentence = f"make a tab{f' named {name}' if name else ''} in {workspace.name}"
+        return Plan(sentence, giving(lambda: TabResult.of(self.tabs.add(workspace.id, name), "Made")))
+
+
+ChangeArgs = TypeVar("ChangeArgs", bound=TabArgs)
+
+
+class ChangeTab(TabTool[ChangeArgs, TabResult]):
+    """A subcommand that changes one tab."""
+
+    positional: ClassVar[tuple[str, ...]] = ("tab",)
+
+    @abstractmethod
+    def change(self, tab: Tab, args: ChangeArgs) -> TabResult: ...
+
+    def new_value(self, args: ChangeArgs) -> str | int | None:
+        """Return what the tab is changed to, for the card."""
+        return None
+
+    async def plan(self, call: Call, args: ChangeArgs) -> Plan[TabResult]:
+        tab = self.find(call, args)
+        sentence = f"{self.action} {tab.title}"
+        if value := self.new_value(args):
+            sentence += f" to {value}"
+        # The tab is looked up again, since it may change while a card is up.
+        return Plan(sentence, giving(lambda: self.change(self.tabs[tab.id], args)))
+
+
+@dataclass
+class OpenTab(ChangeTab[TabArgs]):
+    action = "open"
+    summary = "Show a tab."
+
+    workspaces: Workspaces
+    pages: PageCommands
+
+    def change(self, tab: Tab, args: TabArgs) -> TabResult:
+        self.workspaces.show(self.workspaces[tab.workspace])
+        self.tabs.show(tab)
+        self.pages.show(tab.workspace, tab.id)
+        return TabResult.of(tab, "Opened")
+
+
+class RenameTab(ChangeTab[RenameTabArgs]):
+    action = "rename"
+    summary = "Name a tab. An empty name takes its name away."
+    positional = ("tab", "name")
+
+    def new_value(self, args: RenameTabArgs) -> str | None:
+        return checked_name(args.name) if args.name.strip() else None
+
+    def change(self, tab: Tab, args: RenameTabArgs) -> TabResult:
+        name = self.new_value(args)
+        self.tabs.check_free(name, tab.workspace, but=tab.id)
+        return TabResult.of(self.tabs.save(replace(tab, name=name)), "Renamed")
+
+
+class MoveTab(ChangeTab[MoveTabArgs]):
+    action = "move"
+    summary = "Put a tab at another place in its workspace's order."
+
+    def new_value(self, args: MoveTabArgs) -> int:
+        return args.position
+
+    def change(self, tab: Tab, args: MoveTabArgs) -> TabResult:
+        positions = {one.id: one.position for one in self.tabs.of(tab.workspace)}
+        for number, position in ordering.moved(positions, tab.id, args.position).items():
+            self.tabs.save(replace(self.tabs[number], position=position))
+        return TabResult.of(tab, "Moved")
+
+
+class TidyTab(ChangeTab[TabArgs]):
+    action = "tidy"
+    summary = "Lay a tab's panes out as an even grid."
+
+    def change(self, tab: Tab, args: TabArgs) -> TabResult:
+        return TabResult.of(self.tabs.save(replace(tab, layout=split_tree.grid(tab.panes), tidy=True)), "Tidied")
+
+
+@dataclass
+class CloseTab(TabTool[CloseTabArgs, TabResult]):
+    action = "close"
+    summary = "Close a tab, and end everything in it."
+    positional = ("tab",)
+
+    panes: Panes
     closer: Closer
-    stage: PageCommands
 
-    async def plan(self, call: Call, args: TabArgs) -> Plan[Result]:
-        tabs, workspace = self.places.tabs, self.places.workspace(call, args.workspace)
-        if args.action == "list":
-            risk = replace(self.places.risk(call, workspace), reads=True)
-            return Plan(f"list the tabs of {workspace.name}", giving(lambda: self._listing(workspace.id)), risk=risk)
-        if args.action == "new":
-            name = checked_name(wanted) if (wanted := args.name or args.tab) else None
-            tabs.check_free(name, workspace.id)
-            sentence = f"make a tab{f' named {name}' if name else ''} in {workspace.name}"
-            return Plan(sentence, giving(lambda: _said(tabs.add(workspace.id, name), "Made")))
-        found = tabs.find(args.tab or "", workspace.id)
-        if args.action == "close":
-            return self._plan_close(call, found, args.grace)
-        name = checked_name(args.name) if args.name and args.name.strip() else None
-
-        def act() -> Result:
-            tab = tabs[found.id]
-            if args.action == "open":
-                self.places.workspaces.show(self.places.workspaces[tab.workspace])
-                tabs.show(tab)
-                self.stage.show(tab.workspace, tab.id)
-                return _said(tab, "Opened")
-            if args.action == "rename":
-                tabs.check_free(name, tab.workspace, but=tab.id)
-                return _said(tabs.save(replace(tab, name=name)), "Renamed")
-            if args.action == "tidy":
-                return _said(tabs.save(replace(tab, layout=split_tree.grid(tab.panes), tidy=True)), "Tidied")
-            positions = {one.id: one.position for one in tabs.of(tab.workspace)}
-            for number, position in ordering.moved(positions, tab.id, args.position or 1).items():
-                tabs.save(replace(tabs[number], position=position))
-            return _said(tab, "Moved")
-
-        to = f" to {name or args.position}" if name or args.position else ""
-        return Plan(f"{args.action} {found.title}{to}", giving(act))
-
-    def _listing(self, workspace: int) -> Result:
-        return Listing(workspaces=[self.lister.workspace(self.places.workspaces[workspace])])
-
-    def _plan_close(self, call: Call, tab: Tab, grace: float) -> Plan[Result]:
-        tabs, open_tiles = self.places.tabs, self.places.panes.tiles
-        tiles = [open_tiles[pane] for pane in tab.panes if pane in open_tiles]
+    async def plan(self, call: Call, args: CloseTabArgs) -> Plan[TabResult]:
+        tab = self.find(call, args)
+        tiles = [self.panes.tiles[pane] for pane in tab.panes if pane in self.panes.tiles]
 
         def check() -> None:
             for tile in tiles:
                 check_closable(call, tile)
 
-        async def act() -> Result:
-            if set(tabs[tab.id].panes) != set(tab.panes):
-                raise CoveyError(f"The panes in {tab.title} have changed since you asked, so it was not closed.")
+        async def act() -> TabResult:
+            if set(self.tabs[tab.id].panes) != set(tab.panes):
+                changed = " have changed since you asked, so it was not closed."
+                raise ChangedError(Sentence("The panes in ", tab.name or Sentence("tab ", tab.id), changed))
             check()
-            for dormant in set(tab.panes) - open_tiles.keys():
-                self.places.panes.forget(dormant)
-            await self.closer.close(tiles, grace, tab=tab.id)
-            return _said(tab, "Closed")
+            for dormant in set(tab.panes) - self.panes.tiles.keys():
+                self.panes.forget(dormant)
+            await self.closer.close(tiles, args.grace, tab=tab.id)
+            return TabResult.of(tab, "Closed")
 
         check()
         return Plan(
@@ -129,5 +220,4 @@ class ArrangeTabs(Tool[TabArgs, Result]):
         )
 
 
-def _said(tab: Tab, verb: str) -> TabResult:
-    return TabResult(done=f"{verb} tab {tab.id}{f' ({tab.name})' if tab.name else ''}.", tab=tab.id, name=tab.name)
+SUBCOMMANDS: list[type[AnyTool]] = [ListTabs, NewTab, OpenTab, RenameTab, MoveTab, TidyTab, CloseTab]

@@ -1,108 +1,202 @@
-"""`workspace`."""
+"""`workspace`: open a folder as a workspace, and arrange, close or remove workspaces."""
 
+from abc import abstractmethod
 from dataclasses import dataclass, replace
-from typing import Annotated, Literal, Self
+from typing import Annotated, ClassVar, Self, TypeVar
 
-from pydantic import Field, model_validator
+from pydantic import Field
 
 from covey.access.policy.policy import Group, Risk
-from covey.api.arguments import Args, FilePath, Word
+from covey.api.arguments import Args, FilePath, Word, WorkspaceRef
 from covey.api.page_commands import PageCommands
-from covey.api.results import Done, Result
+from covey.api.results import Done
 from covey.api.scope import WorkspaceResolver
-from covey.api.tool import Call, Plan, Tool, giving
-from covey.base.errors import CoveyError
+from covey.api.tool import A, AnyTool, Call, Plan, R, Tool, giving
+from covey.base.errors import WrongStateError
+from covey.base.ids import IdKind, WorkspaceId
 from covey.features.layout.tools.tab import Position
-from covey.features.layout.tools.workspaces import Listing
+from covey.features.layout.tools.workspaces import WorkspaceList
 from covey.features.layout.views import WorkspaceViews
 from covey.workspace import ordering
 from covey.workspace.closing import Closer
 from covey.workspace.names import checked_name
-from covey.workspace.workspaces import Workspace, real_folder
+from covey.workspace.tabs import Tabs
+from covey.workspace.workspaces import Workspace, Workspaces, real_folder
+
+
+class NewWorkspaceArgs(Args):
+    workspace: Annotated[FilePath, IdKind.WORKSPACE, Field(title="FOLDER", description="its folder")]
+    name: Word | None = None
 
 
 class WorkspaceArgs(Args):
-    action: Literal["list", "new", "open", "rename", "move", "close", "remove"] = "list"
-    workspace: Annotated[FilePath, Field(description="its name; for new, its folder")] | None = None
-    name: Annotated[Word, Field(description="for new and rename")] | None = None
-    position: Position | None = None
+    workspace: WorkspaceRef
 
-    @model_validator(mode="after")
-    def _complete(self) -> Self:
-        if self.workspace is None and self.action != "list":
-            raise ValueError(f"`workspace {self.action}` needs {'a folder' if self.action == 'new' else 'workspace'}.")
-        if (self.name is None and self.action == "rename") or (self.position is None and self.action == "move"):
-            raise ValueError("`workspace rename` needs name, and `workspace move` needs position.")
-        if self.name is not None and self.action not in ("new", "rename"):
-            raise ValueError(f"`workspace {self.action}` takes one workspace, and did not expect {self.name[:40]!r}.")
-        return self
+
+class RenameWorkspaceArgs(WorkspaceArgs):
+    name: Word
+
+
+class MoveWorkspaceArgs(WorkspaceArgs):
+    position: Position
 
 
 class WorkspaceResult(Done):
-    workspace: int
+    """What was done to a workspace."""
+
+    workspace: WorkspaceId
     name: str
     path: str
 
-
-def _said(workspace: Workspace, verb: str) -> WorkspaceResult:
-    done = f"{verb} the workspace {workspace.name} ({workspace.folder})."
-    return WorkspaceResult(done=done, workspace=workspace.id, name=workspace.name, path=workspace.folder)
+    @classmethod
+    def of(cls, workspace: Workspace, verb: str) -> Self:
+        done = f"{verb} the workspace {workspace.name} ({workspace.folder})."
+        return cls(done=done, workspace=workspace.id, name=workspace.name, path=workspace.folder)
 
 
 @dataclass
-class ManageWorkspaces(Tool[WorkspaceArgs, Result]):
+class WorkspaceTool(Tool[A, R]):
+    """What the subcommands of `workspace` share."""
+
     name = "workspace"
     description = "Make, show, rename, reorder, close or remove a workspace. A closed one's panes keep running."
     group = Group.WORKSPACES
-    positional = ("action", "workspace", "name")
 
-    places: WorkspaceResolver
-    lister: WorkspaceViews
-    closer: Closer
-    stage: PageCommands
+    workspaces: Workspaces
 
-    async def plan(self, call: Call, args: WorkspaceArgs) -> Plan[Result]:
-        workspaces = self.places.workspaces
-        if args.workspace is None or args.action == "list":
-            listing = Listing(workspaces=self.lister.all())
-            return Plan("list the workspaces", giving(lambda: listing), risk=Risk(reads=True))
+
+@dataclass
+class ListLocalWorkspaces(WorkspaceTool[Args, WorkspaceList]):
+    action = "list"
+    summary = "List this machine's workspaces and their tabs."
+    is_default = True
+
+    views: WorkspaceViews
+
+    async def plan(self, call: Call, args: Args) -> Plan[WorkspaceList]:
+        return Plan(
+            "list the workspaces", giving(lambda: WorkspaceList(workspaces=self.views.all())), risk=Risk(reads=True)
+        )
+
+
+@dataclass
+class NewWorkspace(WorkspaceTool[NewWorkspaceArgs, WorkspaceResult]):
+    action = "new"
+    summary = "Open a folder as a workspace."
+    positional = ("workspace", "name")
+
+    resolver: WorkspaceResolver
+
+    async def plan(self, call: Call, args: NewWorkspaceArgs) -> Plan[WorkspaceResult]:
         name = None if args.name is None else checked_name(args.name)
-        if args.action == "new":
-            folder = real_folder(args.workspace, self.places.here(call) or "/")
-            sentence = f"open {folder} as a workspace{f' named {name}' if name else ''}"
-            sentence += ", with its own environment" * bool(self.places.environment(call, folder))
-            return Plan(
-                sentence,
-                giving(lambda: _said(workspaces.open(folder, self.places.environment(call, folder), name), "Opened")),
-            )
-        number = workspaces.named(args.workspace).id
+        folder = real_folder(args.workspace, self.resolver.here(call) or "/")
 
-        def act() -> Result:
-            workspace = workspaces[number]
-            if args.action == "open":
-                workspaces.show(workspace)
-                self.stage.show(number, None)
-                return _said(workspace, "Opened")
-            if args.action == "rename":
-                return _said(workspaces.save(replace(workspace, name=name or workspace.name)), "Renamed")
-            if args.action == "close":
-                return _said(workspaces.save(replace(workspace, closed=True)), "Closed")
-            if args.action == "remove":
-                return self._remove(workspace)
-            positions = {one.id: one.position for one in workspaces}
-            for moving, position in ordering.moved(positions, number, args.position or 1).items():
-                workspaces.save(replace(workspaces[moving], position=position))
-            return _said(workspace, "Moved")
+        def act() -> WorkspaceResult:
+            workspace = self.workspaces.open(folder, self.resolver.environment(call, folder), name)
+            return WorkspaceResult.of(workspace, "Opened")
 
-        to = f" to {name or args.position}" if name or args.position else ""
-        return Plan(f"{args.action} the workspace {workspaces[number].name}{to}", giving(act))
+        sentence = f"open {folder} as a workspace{f' named {name}' if name else ''}"
+        if self.resolver.environment(call, folder):
+            sentence += ", with its own environment"
+        return Plan(sentence, giving(act))
 
-    def _remove(self, workspace: Workspace) -> Result:
-        tabs = self.places.tabs.of(workspace.id)
+
+ChangeArgs = TypeVar("ChangeArgs", bound=WorkspaceArgs)
+
+
+class ChangeWorkspace(WorkspaceTool[ChangeArgs, WorkspaceResult]):
+    """A subcommand that changes one workspace."""
+
+    positional: ClassVar[tuple[str, ...]] = ("workspace",)
+
+    @abstractmethod
+    def change(self, workspace: Workspace, args: ChangeArgs) -> WorkspaceResult: ...
+
+    def new_value(self, args: ChangeArgs) -> str | int | None:
+        """Return what the workspace is changed to, for the card."""
+        return None
+
+    async def plan(self, call: Call, args: ChangeArgs) -> Plan[WorkspaceResult]:
+        workspace = self.workspaces.named(args.workspace)
+        sentence = f"{self.action} the workspace {workspace.name}"
+        if value := self.new_value(args):
+            sentence += f" to {value}"
+        # The workspace is looked up again, since it may change while a card is up.
+        return Plan(sentence, giving(lambda: self.change(self.workspaces[workspace.id], args)))
+
+
+@dataclass
+class OpenWorkspace(ChangeWorkspace[WorkspaceArgs]):
+    action = "open"
+    summary = "Show a workspace, even one that is closed."
+
+    pages: PageCommands
+
+    def change(self, workspace: Workspace, args: WorkspaceArgs) -> WorkspaceResult:
+        self.workspaces.show(workspace)
+        self.pages.show(workspace.id, None)
+        return WorkspaceResult.of(workspace, "Opened")
+
+
+class RenameWorkspace(ChangeWorkspace[RenameWorkspaceArgs]):
+    action = "rename"
+    summary = "Give a workspace another name."
+    positional = ("workspace", "name")
+
+    def new_value(self, args: RenameWorkspaceArgs) -> str:
+        return checked_name(args.name)
+
+    def change(self, workspace: Workspace, args: RenameWorkspaceArgs) -> WorkspaceResult:
+        return WorkspaceResult.of(self.workspaces.save(replace(workspace, name=self.new_value(args))), "Renamed")
+
+
+class MoveWorkspace(ChangeWorkspace[MoveWorkspaceArgs]):
+    action = "move"
+    summary = "Put a workspace at another place in the order."
+
+    def new_value(self, args: MoveWorkspaceArgs) -> int:
+        return args.position
+
+    def change(self, workspace: Workspace, args: MoveWorkspaceArgs) -> WorkspaceResult:
+        positions = {one.id: one.position for one in self.workspaces}
+        for number, position in ordering.moved(positions, workspace.id, args.position).items():
+            self.workspaces.save(replace(self.workspaces[number], position=position))
+        return WorkspaceResult.of(workspace, "Moved")
+
+
+class CloseWorkspace(ChangeWorkspace[WorkspaceArgs]):
+    action = "close"
+    summary = "Put a workspace away. Its panes keep running."
+
+    def change(self, workspace: Workspace, args: WorkspaceArgs) -> WorkspaceResult:
+        return WorkspaceResult.of(self.workspaces.save(replace(workspace, closed=True)), "Closed")
+
+
+@dataclass
+class RemoveWorkspace(ChangeWorkspace[WorkspaceArgs]):
+    action = "remove"
+    summary = "Forget a workspace that has no panes. Its folder stays."
+
+    tabs: Tabs
+    closer: Closer
+
+    def change(self, workspace: Workspace, args: WorkspaceArgs) -> WorkspaceResult:
+        tabs = self.tabs.of(workspace.id)
         if any(tab.panes for tab in tabs):
-            raise CoveyError(f"The workspace {workspace.name} still has panes; close them first.")
+            raise WrongStateError(f"The workspace {workspace.name} still has panes; close them first.")
         for tab in tabs:
-            self.places.tabs.remove(tab.id)
+            self.tabs.remove(tab.id)
         self.closer.forget_workspace(workspace.id)
-        self.places.workspaces.remove(workspace)
-        return _said(workspace, "Removed")
+        self.workspaces.remove(workspace)
+        return WorkspaceResult.of(workspace, "Removed")
+
+
+SUBCOMMANDS: list[type[AnyTool]] = [
+    ListLocalWorkspaces,
+    NewWorkspace,
+    OpenWorkspace,
+    RenameWorkspace,
+    MoveWorkspace,
+    CloseWorkspace,
+    RemoveWorkspace,
+]

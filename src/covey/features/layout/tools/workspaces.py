@@ -16,7 +16,7 @@ from covey.features.layout.views import WorkspaceViews
 from covey.features.panes.tools.status import Tsv
 
 
-class Listing(Result):
+class WorkspaceList(Result):
     workspaces: list[WorkspaceView]
     tsv: bool = Field(default=False, exclude=True)
 
@@ -56,7 +56,7 @@ class WorkspacesArgs(Args):
 
 
 @dataclass
-class ListWorkspaces(Tool[WorkspacesArgs, Listing]):
+class ListWorkspaces(Tool[WorkspacesArgs, WorkspaceList]):
     name = "workspaces"
     description = "List the workspaces and their tabs."
     group = Group.READING
@@ -65,9 +65,9 @@ class ListWorkspaces(Tool[WorkspacesArgs, Listing]):
     lister: WorkspaceViews
     linked: LinkedMachines
 
-    async def plan(self, call: Call, args: WorkspacesArgs) -> Plan[Listing]:
-        def listing() -> Listing:
+    async def plan(self, call: Call, args: WorkspacesArgs) -> Plan[WorkspaceList]:
+        def listing() -> WorkspaceList:
             afar = self.linked.shown_to(call, WORKSPACES)
-            return Listing(workspaces=self.lister.all() + afar, tsv=args.tsv)
+            return WorkspaceList(workspaces=self.lister.all() + afar, tsv=args.tsv)
 
         return Plan("list the workspaces", giving(listing))

@@ -99,7 +99,7 @@ class ExplainArgs(Args):
 
 
 @dataclass
-class Explain(Tool[ExplainArgs, Result]):
+class Explain(Tool[ExplainArgs, PaneExplanation | Markers]):
     name = "explain"
     description = "Show the evidence for a pane's state, or for each marker of a recording."
     group = Group.READING
@@ -111,23 +111,23 @@ class Explain(Tool[ExplainArgs, Result]):
     watchers: Watchers
     catalog: Catalog
 
-    async def plan(self, call: Call, args: ExplainArgs) -> Plan[Result]:
+    async def plan(self, call: Call, args: ExplainArgs) -> Plan[PaneExplanation | Markers]:
         if args.pane is None:
             return self._plan_recording(call, args)
         pane = self.panes.find(args.pane)
         watcher = self.watchers[pane]
 
-        def explain() -> Result:
+        def explain() -> PaneExplanation:
             verdict = watcher.now()
             found = _explain(watcher.evidence, verdict, obstacle(watcher))
             return PaneExplanation(pane=pane.id, handle=pane.handle, **dict(found))
 
         return Plan(f"see why {pane.handle} is in its state", giving(explain), "", pane, call.reaching(pane))
 
-    def _plan_recording(self, call: Call, args: ExplainArgs) -> Plan[Result]:
+    def _plan_recording(self, call: Call, args: ExplainArgs) -> Plan[PaneExplanation | Markers]:
         agent, path = self.catalog.named(args.agent or ""), Path(call.cwd or "/", args.cast or "").resolve()
 
-        async def act() -> Result:
+        async def act() -> Markers:
             markers = []
             for when, label, evidence, verdict in await asyncio.to_thread(recording.markers, path, agent):
                 found = _explain(evidence, verdict, verdict.obstacle and f"it {verdict.obstacle}")

@@ -139,7 +139,7 @@ class Actions(Result):
 
 
 @dataclass
-class Action(Tool[ActionArgs, Result]):
+class Action(Tool[ActionArgs, Actions | Done]):
     name = "action"
     description = "Change what the person's app shows, such as maximising a pane."
     group = Group.ACTING
@@ -147,14 +147,14 @@ class Action(Tool[ActionArgs, Result]):
 
     stage: PageCommands
 
-    async def plan(self, call: Call, args: ActionArgs) -> Plan[Result]:
+    async def plan(self, call: Call, args: ActionArgs) -> Plan[Actions | Done]:
         if args.name is None:
             listing = Actions(actions={str(name): about for name, about in ACTIONS.items()})
             return Plan("list the actions", giving(lambda: listing), risk=Risk(harmless=True))
         if (action := next((name for name in ACTIONS if name == args.name), None)) is None:
             raise UsageError(f"There is no action {args.name[:40]!r}; choose from {', '.join(ACTIONS)}.")
 
-        def act() -> Result:
+        def act() -> Done:
             if not self.stage.audience:
                 raise CoveyError("The app is not open, so there is no view to change.")
             self.stage.cued.emit(RunAction(type="action", action=action))

@@ -4,11 +4,11 @@ from abc import abstractmethod
 from dataclasses import dataclass, replace
 from typing import Annotated, ClassVar, TypeVar
 
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
 from covey.access.identity.device_rights import may_act, may_look
 from covey.access.policy.policy import Group, Risk
-from covey.api.arguments import Args, RoomRef, Word
+from covey.api.arguments import ONE_OR_MANY, Args, RoomRef, Word
 from covey.api.results import Done, Result, table
 from covey.api.tool import A, Call, Plan, R, Tool, giving
 from covey.base.errors import AlreadyExistsError, WrongStateError
@@ -20,14 +20,6 @@ from covey.features.rooms.rooms import Member, Room, Rooms, checked_room_name
 from covey.features.rooms.tasks import Tasks
 from covey.features.rooms.views import RoomView, RoomViews
 from covey.workspace.workspaces import Workspaces
-
-
-def _as_list(value: object) -> object:
-    return [value] if isinstance(value, str) else value
-
-
-ONE_OR_MANY = BeforeValidator(_as_list)
-"""Lets a single word stand for a list of one."""
 
 
 class RoomArgs(Args):

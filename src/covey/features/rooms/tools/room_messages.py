@@ -12,7 +12,7 @@ from pydantic import Field
 from covey.access.identity.callers import OWNER, Caller
 from covey.access.identity.device_rights import may_act, may_look
 from covey.access.policy.policy import Risk
-from covey.api.arguments import Id, Word
+from covey.api.arguments import ONE_OR_MANY, Id, Word
 from covey.api.redaction_kinds import Prose
 from covey.api.streaming import StreamedResult, StreamedText
 from covey.api.tool import Call, Plan, giving
@@ -24,7 +24,7 @@ from covey.features.rooms.mail import Mail
 from covey.features.rooms.messages import Message, Sender, checked_text, said
 from covey.features.rooms.rooms import Room, Rooms, checked_room_name
 from covey.features.rooms.tools.message import Sent
-from covey.features.rooms.tools.room import ONE_OR_MANY, RoomArgs, RoomTool
+from covey.features.rooms.tools.room import RoomArgs, RoomTool
 from covey.features.rooms.views import MessageView
 from covey.features.rooms.wake_limits import WakeLimits
 from covey.workspace.names import checked_name, poses

@@ -16,7 +16,7 @@ from covey.api.arguments import (
     Timeout,
 )
 from covey.api.redaction_kinds import PartlyMasked
-from covey.api.results import Result, table
+from covey.api.results import table
 from covey.api.tool import Call, Plan, Tool
 from covey.base.errors import UsageError
 from covey.base.redact import mask_part
@@ -105,7 +105,7 @@ class CommandList(PartlyMasked):
 
 
 @dataclass
-class ListCommands(Tool[CommandsArgs, Result]):
+class ListCommands(Tool[CommandsArgs, CommandList | CommandResult]):
     name = "commands"
     description = "List a shell pane's commands, or get one's output by id."
     group = Group.READING
@@ -113,11 +113,11 @@ class ListCommands(Tool[CommandsArgs, Result]):
 
     panes: Panes
 
-    async def plan(self, call: Call, args: CommandsArgs) -> Plan[Result]:
+    async def plan(self, call: Call, args: CommandsArgs) -> Plan[CommandList | CommandResult]:
         pane = self.panes.find(args.pane)
 
         # The log is redacted for every reader, the owner too.
-        async def act() -> Result:
+        async def act() -> CommandList | CommandResult:
             if args.id is not None:
                 return await report(pane, logged(pane, args.id), mask_part, args.offset)
             log = pane.terminal.shell.log

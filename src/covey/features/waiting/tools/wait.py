@@ -33,9 +33,9 @@ from covey.base.signals import until
 from covey.base.text import valid
 from covey.features.panes import output_conditions
 from covey.features.panes.tools.read import Cursor, checked_cursor, shown_to
-from covey.features.prompts.answers import TurnWaiter
+from covey.features.prompts.answers import TurnResult, TurnWaiter
 from covey.features.prompts.deadlock import Edge
-from covey.features.shells.views import await_end, logged
+from covey.features.shells.views import CommandResult, await_end, logged
 from covey.terminal.screen import reading
 from covey.workspace.names import answers_to
 from covey.workspace.panes import Panes
@@ -146,7 +146,10 @@ class Wait(Tool[WaitArgs, Begun]):
         begin = giving(lambda: Begun(pane=pane.id))
         return Plan(f"watch {pane.handle}", begin, args.text or args.regex or "", pane, call.reaching(pane))
 
-    async def follow(self, call: Call, args: WaitArgs, result: Begun, seconds: float) -> Result:
+    async def follow(
+        self, call: Call, args: WaitArgs, result: Begun, seconds: float
+    ) -> WaitResult | TurnResult | CommandResult | Result:
+        """Wait for the condition. An approval ends with the result of whichever tool asked for it."""
         if args.approval:
             return await await_owner(self.approvals, self.approvals.get(args.approval), call, seconds)
         if args.turn:

@@ -1,0 +1,130 @@
+"""The policy in force, as the owner is shown it."""
+
+from dataclasses import dataclass
+from typing import Literal, cast
+
+from pydantic import BaseModel
+
+from covey.access.policy.pane_pairs import PanePair
+from covey.access.policy.policy import Group, Policy
+from covey.access.policy.rules import ENABLED, GROUPS, PRESET, rule_of, tool_key
+from covey.api.feature import Features
+from covey.api.results import table
+from covey.features.settings.tools.settings import Unsettled
+from covey.store.settings import Preset, Rule
+from covey.workspace.panes import Panes
+
+
+class ToolRule(BaseModel):
+    """The rule in force for one tool."""
+
+    name: str
+    description: str
+    rule: Rule
+    anywhere: bool
+    """Whether the tool is allowed outside the caller's workspace too."""
+    own: bool
+    """Whether config.toml has a rule for this very tool."""
+
+
+class GroupRule(BaseModel):
+    """The rule in force for a group, with those of its tools."""
+
+    name: str
+    title: str
+    rule: Rule | Literal["mixed"]
+    anywhere: bool
+    own: bool
+    tools: list[ToolRule]
+
+
+class PairView(BaseModel):
+    """A permission that the owner asked Covey to remember."""
+
+    name: str
+    sentence: str
+
+
+class PolicyResult(Unsettled):
+    """The whole policy in force."""
+
+    enabled: bool
+    preset: Preset
+    customised: bool
+    """Whether some group or tool has a rule of its own."""
+    summary: str
+    groups: list[GroupRule]
+    tools: dict[str, Rule]
+    pairs: list[PairView]
+
+    def plain(self) -> str:
+        rows = []
+        for group in self.groups:
+            rows.append([group.name, group.rule])
+            for tool in group.tools:
+                rows.append([f"  {tool.name}", f"{tool.rule}, in any workspace" if tool.anywhere else tool.rule])
+        preset = f"{self.preset}, with changes" if self.customised else self.preset
+        parts = [*self.notes(), f"{self.summary} Preset: {preset}.", table(rows)]
+        if self.pairs:
+            parts.append("Remembered pairs\n" + table([[f"  {pair.name}", pair.sentence] for pair in self.pairs]))
+        return "\n\n".join(parts)
+
+
+@dataclass
+class PolicyViews:
+    """Describes the policy in force."""
+
+    policy: Policy
+    panes: Panes
+    features: Features
+
+    def current(self) -> PolicyResult:
+        policy = self.policy
+        powers = policy.edits.powers
+        written = policy.settings.written.policy
+        waiting = policy.edits.waiting
+        rules = {tool: rule_of(powers[tool_key(tool)]) for tool in policy.governed}
+        allowed, asking, off = (list(rules.values()).count(rule) for rule in ("allow", "ask", "off"))
+        summary = f"Agents can use Covey. Tools that run on their own: {allowed}; that ask: {asking}; off: {off}."
+        return PolicyResult(
+            problem=policy.settings.problem,
+            waiting=waiting.id if waiting else None,
+            enabled=bool(powers[ENABLED]),
+            preset=cast(Preset, powers[PRESET]),
+            customised=bool(written.groups or written.tools),
+            summary=summary if powers[ENABLED] and not policy.settings.problem else "Agents cannot use Covey.",
+            groups=[self._group_rule(group) for group in GROUPS.values() if group in policy.governed.values()],
+            tools=rules,
+            pairs=self.pairs(),
+        )
+
+    def _group_rule(self, group: Group) -> GroupRule:
+        policy = self.policy
+        levels = {tool: policy.edits.powers[tool_key(tool)] for tool, its in policy.governed.items() if its is group}
+        tools = [
+            ToolRule(
+                name=tool,
+                description=self.features.descriptions[tool],
+                rule=rule_of(level),
+                anywhere=level == "allow",
+                own=tool in policy.settings.written.policy.tools,
+            )
+            for tool, level in levels.items()
+        ]
+        mixed = len({tool.rule for tool in tools}) > 1
+        return GroupRule(
+            name=group.key,
+            title=group.value,
+            rule="mixed" if mixed else tools[0].rule,
+            anywhere=all(tool.anywhere for tool in tools),
+            own=group.key in policy.settings.written.policy.groups,
+            tools=tools,
+        )
+
+    def pairs(self) -> list[PairView]:
+        grants = [PairView(name=grant.name, sentence=words) for grant, words in self.policy.grants.all.items()]
+        return [*map(self._pair_view, self.policy.pairs.all), *grants]
+
+    def _pair_view(self, pair: PanePair) -> PairView:
+        caller, target = (self.panes.tiles[number].handle for number in (pair.caller, pair.target))
+        return PairView(name=pair.name, sentence=f"{caller} may use {pair.tool} on {target}")
