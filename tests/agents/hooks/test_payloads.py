@@ -13,7 +13,7 @@ from covey.agents.hooks.events import Conversing, Started
 from covey.agents.hooks.requests import ContextRequest, GateQuery, PermissionRequest, PreEdit, ToolCallNotice
 from covey.agents.json_access import parsed
 
-DIALECTS = [module.name for module in pkgutil.iter_modules(hooks.__path__) if not module.name.startswith("_")]
+DIALECTS = [module.name for module in pkgutil.iter_modules(hooks.__path__) if hasattr(hooks.load(module.name), "news")]
 TOOLS = ["Bash", "Edit", "write", "apply_patch", "AskUserQuestion", "ExitPlanMode", "db__drop"]
 WORDS = {
     "hook_event_name": [
