@@ -42,7 +42,10 @@ def rows(rounds: int) -> Iterator[Row]:
         link = covey.json("pair", "--rights", "all", "--url", URL)["url"]
         with closing(BrowserDoor(link, owner.address)) as device:
             expect("device:phone" in device.call("status").text, "The device's calls are not a device's.")
-            pages = {door: partial(page_at, door.address, door.origin, door.token) for door in (device, owner)}
+            pages = {
+                door: partial(page_at, covey, door.address, door.address, door.origin, door.token)
+                for door in (device, owner)
+            }
             panes: list[str] = []
             for count in SIZES:
                 panes += [open_showing(covey, text) for _ in range(count - len(panes))]

@@ -4,7 +4,7 @@ import os
 import signal
 import tempfile
 from collections.abc import Generator, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from unittest.mock import patch
 
@@ -18,11 +18,15 @@ from playwright.sync_api import Browser
 from tests.lab.agents import AGENTS
 from tests.lab.browser.app import App, page, signed_out_page
 from tests.lab.browser.chromium import SharedChromium
+from tests.lab.clock import VirtualClock
 from tests.lab.host import Covey, Lab, link_system_programs
+from tests.lab.in_process.host import InProcessCovey
 from tests.lab.isolation import PROGRAMS, require_isolation
 from tests.lab.model import Model
 
 CHECKOUT = Path(__file__).parent.parent
+# A test that uses one of these, itself or through another fixture, is left out of `scripts/test --quick`.
+REAL_FIXTURES = {"system_programs", "shared_chromium", "uv_pip_on_a_mac"}
 HOSTS = pytest.StashKey[list[Covey]]()
 
 settings.register_profile("covey", derandomize=True, database=None, max_examples=50, deadline=None)
@@ -45,6 +49,8 @@ def pytest_collection_modifyitems(items: list[pytest.Function]) -> None:
     for item in items:
         if "stopped_lab" in item.fixturenames:
             item.add_marker("agents")
+        if REAL_FIXTURES.intersection(item.fixturenames) or any(map(item.get_closest_marker, ("agents", "namespaces"))):
+            item.add_marker("real")
 
 
 @pytest.hookimpl(wrapper=True)
@@ -88,6 +94,22 @@ def throwaway_covey(test: pytest.Item, path: list[Path]) -> Iterator[Covey]:
             yield covey
         finally:
             covey.close()
+
+
+@pytest.fixture
+def stopped_host(clock: VirtualClock) -> Iterator[InProcessCovey]:
+    with (
+        tempfile.TemporaryDirectory(prefix="covey-", dir="/tmp") as root,
+        closing(InProcessCovey(Path(root).resolve(), clock)) as host,
+    ):
+        yield host
+
+
+@pytest.fixture
+def host(stopped_host: InProcessCovey) -> InProcessCovey:
+    """A running host in this process, on the virtual clock, whose panes run stand-ins."""
+    stopped_host.start()
+    return stopped_host
 
 
 @pytest.fixture

@@ -1,8 +1,5 @@
 """The owner, a pane and a paired device, calling tools over HTTP, which is far quicker than a command."""
 
-import socket
-from contextlib import contextmanager
-
 from tests.lab.clients import Web
 from tests.lab.page import page_at
 from tests.lab.panes import Shell
@@ -73,8 +70,5 @@ class Device:
             self.call(tool, **arguments).get("error", "").startswith(("A paired device cannot", "This device cannot"))
         )
 
-    @contextmanager
     def page(self):
-        name, port = self.web.address.split(":")
-        with socket.create_connection((name, int(port))) as link, page_at(HOST, URL, self.token, sock=link) as page:
-            yield page
+        return page_at(self.web.covey, self.web.address, HOST, URL, self.token)

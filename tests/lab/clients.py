@@ -1,6 +1,5 @@
 """Clients for the host's HTTP side, for MCP, and for `covey attach`."""
 
-import http.client
 import json
 import os
 import select
@@ -28,7 +27,7 @@ class Web:
 
     def open(self, path, body=None, token=None, method="POST", **headers):
         """Send a request and return its connection, without waiting for the answer."""
-        connection = http.client.HTTPConnection(self.address, timeout=60)
+        connection = self.covey.http_connection(self.address)
         headers |= {"Content-Type": "application/json", "Accept": "application/json, text/event-stream"}
         headers |= {"Authorization": f"Bearer {token}"} if token else {}
         try:

@@ -68,8 +68,8 @@ class VirtualLoop(asyncio.SelectorEventLoop):
     """An event loop whose time jumps to the next timer whenever it is idle."""
 
     def __init__(self) -> None:
-        self.now = real_monotonic()
-        self.epoch = real_time() - self.now
+        self.now = _monotonic()
+        self.epoch = _time() - self.now
         self._threads: set[asyncio.Future[Any]] = set()
         self._children: list[asyncio.SubprocessTransport] = []
         self._idle_waiters: list[asyncio.Future[None]] = []
@@ -89,6 +89,11 @@ class VirtualLoop(asyncio.SelectorEventLoop):
         transport, protocol = await super().subprocess_exec(*args, **options)
         self._children.append(transport)
         return transport, protocol
+
+    async def shutdown_default_executor(self, timeout: float | None = None) -> None:
+        # The stock method waits on a thread that this loop does not know of, and the clock would jump meanwhile.
+        if self._default_executor:
+            self._default_executor.shutdown()
 
     async def until_idle(self) -> None:
         """Wait until no callback is ready, no input waits and no thread is at work. The clock does not move."""
@@ -130,10 +135,8 @@ class VirtualClock:
     """A virtual loop, which `time.monotonic` and `time.time` follow while this context is open."""
 
     def __enter__(self) -> Self:
-        global _current
         self._outer = _current
-        self._runner = asyncio.Runner(loop_factory=VirtualLoop)
-        self.loop = _current = self._runner.get_loop()
+        self._open_loop()
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -146,6 +149,18 @@ class VirtualClock:
     def run(self, work: Coroutine[Any, Any, T]) -> T:
         """Run the loop until `work` is done. Other tasks stay as they are until the next `run`."""
         return self.loop.run_until_complete(work)
+
+    def replace_loop(self) -> None:
+        """Cancel every task and drop every timer and reader, as the end of a process does. The time carries on."""
+        now = self.loop.now
+        self._runner.close()
+        self._open_loop()
+        self.loop.now = now
+
+    def _open_loop(self) -> None:
+        global _current
+        self._runner = asyncio.Runner(loop_factory=VirtualLoop)
+        self.loop = _current = self._runner.get_loop()
 
 
 async def settled() -> None:

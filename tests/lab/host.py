@@ -1,18 +1,24 @@
 """A real Covey host in throwaway folders, driven through its command line."""
 
 import contextlib
+import http.client
+import itertools
 import json
 import os
 import shlex
+import socket
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import psutil
+from websockets.sync.client import ClientConnection, connect
 
 from covey.base.processes import environment_of
 from tests.lab.agents import Agent
@@ -43,11 +49,21 @@ def link_system_programs(folder: Path) -> None:
                 (folder / name).symlink_to(program)
 
 
-class Covey:
+class Ran(NamedTuple):
+    """The exit code of a command in a pane, and all that it printed."""
+
+    code: int
+    out: str
+
+    @property
+    def json(self) -> dict[str, Any]:
+        return json.loads(self.out.splitlines()[0])
+
+
+class BaseCovey(ABC):
     """One user's Covey: `home` is COVEY_HOME, `user_home` is HOME, and commands run in the project `folder`."""
 
     def __init__(self, root: Path, path: list[Path]) -> None:
-        self.exe = EXE
         self.root = root
         self.home, self.user_home, self.folder = root / "covey", root / "home", root / "project"
         for folder in self.user_home, self.folder, root / "tmp":
@@ -61,15 +77,61 @@ class Covey:
             "LANG": "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8",
             "TERM": "xterm-256color",
         }
-        # A login shell gets the machine's PATH from /etc/profile, and the machine's agents with it.
-        (self.user_home / ".bash_profile").write_text(f"export PATH={shlex.quote(self.env['PATH'])}\n. ~/.bashrc\n")
-        (self.user_home / ".bashrc").write_text("PS1='$ '\n")
-        self._children: list[subprocess.Popen[str]] = []
 
+    @abstractmethod
     def run(
         self, *args: object, stdin: str | None = None, env: dict[str, str] | None = None, cwd: Path | None = None
     ) -> subprocess.CompletedProcess[str]:
         """Run `covey ARGS` to its end. `env` adds to `self.env`."""
+
+    @abstractmethod
+    def begin_in_pane(self, pane: int, line: str) -> Callable[[], Ran]:
+        """Start a command line in a shell pane, and return a function that waits for its end."""
+
+    @abstractmethod
+    def print_in_pane(self, pane: int, text: str) -> None:
+        """Write to a pane's terminal, as its program would."""
+
+    @abstractmethod
+    def http_connection(self, address: str) -> http.client.HTTPConnection:
+        """Return a connection for one request to the host's port."""
+
+    @abstractmethod
+    def websocket(self, address: str, host: str, origin: str, token: str) -> AbstractContextManager[Any]:
+        """Open the page's WebSocket at the host's port, with these headers."""
+
+    def json(self, command: str, *args: object, code: int = 0, **options: Any) -> dict[str, Any]:
+        """Run `covey COMMAND --json ARGS`, check its exit code and parse its answer. Takes the options of `run`."""
+        return json.loads(self._checked(command, "--json", *args, code=code, **options))
+
+    def start(self) -> None:
+        self._checked("start")
+
+    def stop(self) -> None:
+        self._checked("stop")
+
+    def _checked(self, *args: object, code: int = 0, **options: Any) -> str:
+        done = self.run(*args, **options)
+        said = f"covey {shlex.join(map(str, args))} exited with {done.returncode}\n{done.stdout}{done.stderr}"
+        assert done.returncode == code, said
+        return done.stdout
+
+
+class Covey(BaseCovey):
+    """A Covey with a real host, a real keeper and real programs."""
+
+    def __init__(self, root: Path, path: list[Path]) -> None:
+        super().__init__(root, path)
+        self.exe = EXE
+        # A login shell gets the machine's PATH from /etc/profile, and the machine's agents with it.
+        (self.user_home / ".bash_profile").write_text(f"export PATH={shlex.quote(self.env['PATH'])}\n. ~/.bashrc\n")
+        (self.user_home / ".bashrc").write_text("PS1='$ '\n")
+        self._children: list[subprocess.Popen[str]] = []
+        self._script_numbers = itertools.count()
+
+    def run(
+        self, *args: object, stdin: str | None = None, env: dict[str, str] | None = None, cwd: Path | None = None
+    ) -> subprocess.CompletedProcess[str]:
         return subprocess.run(
             [self.exe, *map(str, args)],
             input=stdin or "",
@@ -79,10 +141,6 @@ class Covey:
             encoding="utf-8",
             timeout=COMMAND_TIMEOUT,
         )
-
-    def json(self, command: str, *args: object, code: int = 0, **options: Any) -> dict[str, Any]:
-        """Run `covey COMMAND --json ARGS`, check its exit code and parse its answer. Takes the options of `run`."""
-        return json.loads(self._checked(command, "--json", *args, code=code, **options))
 
     def popen(self, *args: object) -> subprocess.Popen[str]:
         """Start `covey ARGS` with three pipes. It is ended with the test."""
@@ -94,12 +152,44 @@ class Covey:
         self._children.append(child)
         return child
 
+    def begin_in_pane(self, pane: int, line: str) -> Callable[[], Ran]:
+        stem = self.root / f"ran-{next(self._script_numbers)}"
+        script, out, code = (stem.with_suffix(suffix) for suffix in (".sh", ".out", ".code"))
+        script.write_text(f"({line}\n) >{out} 2>&1; echo $? >{stem}; mv {stem} {code}")
+        self.json("send", pane, f". {script} &", "--enter")
+
+        def finish() -> Ran:
+            eventually(code.exists)
+            return Ran(int(code.read_text()), out.read_text())
+
+        return finish
+
+    def print_in_pane(self, pane: int, text: str) -> None:
+        pid = next(one["pid"] for one in self.json("panes")["panes"] if one["pane"] == pane)
+        tty = subprocess.getoutput(f"ps -o tty= -p {pid}").strip()
+        terminal = os.open(f"/dev/{tty}", os.O_WRONLY | os.O_NOCTTY)
+        os.write(terminal, text.encode())
+        os.close(terminal)
+
+    def http_connection(self, address: str) -> http.client.HTTPConnection:
+        return http.client.HTTPConnection(address, timeout=60)
+
+    @contextlib.contextmanager
+    def websocket(
+        self, address: str, host: str, origin: str, token: str, max_queue: int | None = None
+    ) -> Iterator[ClientConnection]:
+        name, port = address.split(":")
+        # A client whose queue is full stops reading, and then waits ten seconds for the answer to its closing frame.
+        options = {"origin": origin, "subprotocols": ["covey", token], "proxy": None, "max_queue": max_queue}
+        with (
+            socket.create_connection((name, int(port))) as sock,
+            connect(f"ws://{host}/api/ws", sock=sock, **options) as connection,
+        ):
+            yield connection
+
     def start(self) -> None:
         # The tests act as the owner even where an agent runs them. The released version has no such flag.
         self._checked("start", *(["--as-owner"] if self.exe == EXE else []))
-
-    def stop(self) -> None:
-        self._checked("stop")
 
     def host(self) -> psutil.Process:
         return psutil.Process(self.json("status")["host_pid"])
@@ -147,12 +237,6 @@ class Covey:
                 ):
                     found |= {process, *process.children(recursive=True)}
         return found
-
-    def _checked(self, *args: object, code: int = 0, **options: Any) -> str:
-        done = self.run(*args, **options)
-        said = f"covey {shlex.join(map(str, args))} exited with {done.returncode}\n{done.stdout}{done.stderr}"
-        assert done.returncode == code, said
-        return done.stdout
 
 
 def end(processes: set[psutil.Process], grace: float = EXIT_GRACE) -> list[str]:

@@ -3,8 +3,6 @@
 import json
 from contextlib import contextmanager
 
-from websockets.sync.client import connect
-
 from tests.lab.clients import Web
 from tests.lab.panes import listed
 from tests.lab.waiting import eventually
@@ -34,16 +32,15 @@ class Page:
 
 
 @contextmanager
-def page_at(address, origin, token, **options):
-    # A client whose queue is full stops reading, and then waits ten seconds for the answer to its closing frame.
-    options.setdefault("max_queue", None)
-    with connect(f"ws://{address}/api/ws", origin=origin, subprotocols=["covey", token], proxy=None, **options) as link:
-        yield Page(link)
+def page_at(covey, address, host, origin, token, **options):
+    """A page whose socket goes to `address`, and names this host and origin."""
+    with covey.websocket(address, host, origin, token, **options) as socket:
+        yield Page(socket)
 
 
 def open_page(covey, **options):
     web = Web(covey)
-    return page_at(web.address, f"http://{web.address}", web.sign_in(), **options)
+    return page_at(covey, web.address, web.address, f"http://{web.address}", web.sign_in(), **options)
 
 
 def resize(covey, pane, cols, rows):

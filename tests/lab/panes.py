@@ -1,24 +1,9 @@
 """Ways to act from inside a pane, and to stand in for an agent that is not under test."""
 
-import itertools
-import json
 import os
-import subprocess
 import sys
-from typing import NamedTuple
 
 from tests.lab.waiting import eventually
-
-_numbers = itertools.count()
-
-
-class Ran(NamedTuple):
-    code: int
-    out: str
-
-    @property
-    def json(self):
-        return json.loads(self.out.splitlines()[0])
 
 
 class Shell:
@@ -31,16 +16,7 @@ class Shell:
 
     def begin(self, command):
         """Start a command, and return a function that waits for its end."""
-        stem = self.covey.root / f"ran-{next(_numbers)}"
-        script, out, code = (stem.with_suffix(suffix) for suffix in (".sh", ".out", ".code"))
-        script.write_text(f"({command}\n) >{out} 2>&1; echo $? >{stem}; mv {stem} {code}")
-        self.covey.json("send", self.id, f". {script} &", "--enter")
-
-        def finish():
-            eventually(code.exists)
-            return Ran(int(code.read_text()), out.read_text())
-
-        return finish
+        return self.covey.begin_in_pane(self.id, command)
 
     def run(self, command):
         return self.begin(command)()
@@ -69,10 +45,7 @@ def install_stand_in(covey, name, code, definition=""):
 
 def report(covey, pane, body):
     """Have a `cat` pane say something in the Program Status Protocol."""
-    tty = subprocess.getoutput(f"ps -o tty= -p {listed(covey, pane)['pid']}").strip()
-    terminal = os.open(f"/dev/{tty}", os.O_WRONLY | os.O_NOCTTY)
-    os.write(terminal, f"\x1b]7501;{body}\x1b\\".encode())
-    os.close(terminal)
+    covey.print_in_pane(pane, f"\x1b]7501;{body}\x1b\\")
 
 
 def busy_agent(covey):

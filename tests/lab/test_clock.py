@@ -58,6 +58,16 @@ async def test_settling_drains_threads_and_a_chain_of_throttles_but_no_deadline(
     assert task.done() and ran == ["throttle"]
 
 
+def test_a_new_loop_has_the_time_and_none_of_the_timers_of_the_old_one(clock):
+    ran = []
+    clock.run(asyncio.to_thread(list))
+    clock.loop.call_later(60, ran.append, "timer")
+    before = time.time()
+    clock.replace_loop()
+    clock.run(advance(120))
+    assert (ran, time.time() - before) == ([], pytest.approx(120, abs=0.01))
+
+
 def test_time_is_real_again_afterwards():
     with VirtualClock() as clock:
         clock.run(advance(3600))

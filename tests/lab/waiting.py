@@ -5,8 +5,9 @@ import time
 
 def eventually(check, seconds=30):
     """The first true result of a check on something that announces no change to a test."""
-    deadline = time.monotonic() + seconds
+    # The virtual clock leaves `perf_counter` alone.
+    deadline = time.perf_counter() + seconds
     while not (result := check()):
-        assert time.monotonic() < deadline, "It never came about."
+        assert time.perf_counter() < deadline, "It never came about."
         time.sleep(0.02)
     return result
