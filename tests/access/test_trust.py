@@ -51,17 +51,17 @@ def test_a_pane_cannot_approve_its_own_request(covey):
     assert asking().code == 0
 
 
-def test_owner_commands_that_change_things_raise_a_card_in_a_pane(covey):
-    shell = Shell(covey)
+def test_owner_commands_that_change_things_raise_a_card_in_a_pane(host):
+    shell = Shell(host)
     for command, words in (
         ("covey stop", "stop Covey"),
         ("covey restart", "restart the host"),
         ("covey", "as a workspace"),
     ):
         finish = shell.begin(command)
-        card = only_card(covey)
+        card = only_card(host)
         assert words in card["sentence"]
-        covey.json("deny", card["id"])
+        host.json("deny", card["id"])
         assert finish() == (1, "denied: The owner denied it. Nothing was done.\n")
 
 
@@ -81,12 +81,12 @@ def test_an_agent_that_finds_covey_running_is_a_guest(covey):
     assert loose["caller"] == "guest"
 
 
-def test_a_closed_panes_token_is_worth_nothing(covey):
-    shell = Shell(covey)
+def test_a_closed_panes_token_is_worth_nothing(host):
+    shell = Shell(host)
     token = shell.token
-    covey.json("close", shell.id)
-    assert Web(covey).request("/api/tools/status", {}, token)[0] == 401
-    assert covey.json("status", env={"COVEY_TOKEN": token})["caller"] == "guest"
+    host.json("close", shell.id)
+    assert Web(host).request("/api/tools/status", {}, token)[0] == 401
+    assert host.json("status", env={"COVEY_TOKEN": token})["caller"] == "guest"
 
 
 def test_http_needs_a_credential_our_host_and_our_origin(covey):
@@ -127,17 +127,17 @@ def test_the_socket_is_for_the_owners_page_alone(covey):
             pass
 
 
-def test_a_link_works_once_and_only_hashes_are_stored(covey):
-    web = Web(covey)
+def test_a_link_works_once_and_only_hashes_are_stored(host):
+    web = Web(host)
     code = web.code()
     status, answer = web.request("/api/sign-in", {"code": code})
     assert status == 200
     assert web.request("/api/sign-in", {"code": code})[0] == 401
     assert web.request("/api/sign-in", {"code": answer["token"]})[0] == 401
-    tokens = [code, answer["token"], Shell(covey).token]
-    covey.json("restart")
+    tokens = [code, answer["token"], Shell(host).token]
+    host.json("restart")
     assert web.request("/api/tools/status", {}, answer["token"])[0] == 200
-    stored = b"".join(file.read_bytes() for file in covey.home.rglob("*") if file.is_file())
+    stored = b"".join(file.read_bytes() for file in host.home.rglob("*") if file.is_file())
     assert not [token for token in tokens if token.encode() in stored]
 
 
@@ -189,9 +189,9 @@ def test_the_way_that_run_types_a_command_does_not_hide_its_secrets(covey, shell
     assert ("hunter2" in seen, "a1B2" in seen) == (False, False)
 
 
-def test_a_listing_does_not_show_a_line_of_a_private_key(covey):
+def test_a_listing_does_not_show_a_line_of_a_private_key(host):
     row, begin = "QUJD" * 16, "-----BEGIN OPENSSH " + "PRIVATE KEY-----"
-    pane = covey.json("new", "--", "sh", "-c", f"echo '{begin}'; echo {row}; cat")["pane"]
-    covey.json("wait", pane, "--text", row)
-    assert row in covey.run("panes", "--json").stdout
-    assert "QUJD" not in Shell(covey).run("covey panes --json; covey panes").out
+    pane = host.json("new", "--", "sh", "-c", f"echo '{begin}'; echo {row}; cat")["pane"]
+    host.json("wait", pane, "--text", row)
+    assert row in host.run("panes", "--json").stdout
+    assert "QUJD" not in Shell(host).run("covey panes --json; covey panes").out

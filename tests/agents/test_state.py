@@ -53,9 +53,9 @@ def test_a_title_that_outlasts_a_permission_dialog_is_no_question(tmp_path):
     assert [reason for reason, _ in itertools.groupby(reasons)] == ["permission", "question"]
 
 
-def test_explain_gives_the_evidence_at_each_marker(covey):
-    unpacked(next(path for path in RECORDINGS if path.match("codex/permission.*")), covey.folder)
-    first, *_, last = covey.json("explain", "--agent", "codex", "--cast", "recording.cast")["markers"]
+def test_explain_gives_the_evidence_at_each_marker(host):
+    unpacked(next(path for path in RECORDINGS if path.match("codex/permission.*")), host.folder)
+    first, *_, last = host.json("explain", "--agent", "codex", "--cast", "recording.cast")["markers"]
     assert (first["state"], first["reason"], first["can_type"]) == ("blocked", "permission", False)
     assert (last["state"], last["can_type"], last["evidence"]["input box"]) == ("idle", True, "empty")
     assert "permission" in json.dumps(first["evidence"])

@@ -67,16 +67,16 @@ MISTAKES = [
 ]
 
 
-def test_each_mistake_gets_one_sentence_and_its_exit_code(covey):
-    covey.json("new")
+def test_each_mistake_gets_one_sentence_and_its_exit_code(host):
+    host.json("new")
     for args, code, words in MISTAKES:
-        done = covey.run(*args)
+        done = host.run(*args)
         assert (done.returncode, done.stdout, done.stderr.count("\n")) == (code, "", 1), (args[:3], done.stderr)
         assert words in done.stderr
-        failure = covey.json(*args, code=code)
+        failure = host.json(*args, code=code)
         assert ERRORS_BY_CODE[failure.pop("code")].exit_code == code
         assert failure == {"error": done.stderr.removeprefix("covey: ").strip()}
-    assert len(covey.json("panes")["panes"]) == 1
+    assert len(host.json("panes")["panes"]) == 1
 
 
 def test_with_no_host(stopped_covey):
@@ -144,9 +144,9 @@ def test_the_hook_that_waits_for_mail_gives_up_on_a_host_that_drops_every_connec
     assert error == "covey: The host went away before it answered; see `covey status`.\n"
 
 
-def test_a_recording_that_is_not_one(covey):
-    (covey.folder / "bad.cast").write_text(json.dumps({"width": 80, "height": 24}) + "\r\n\r\n[1, 2]\r\n")
-    error = covey.json("explain", "--agent", "codex", "--cast", "bad.cast", code=1)["error"]
+def test_a_recording_that_is_not_one(host):
+    (host.folder / "bad.cast").write_text(json.dumps({"width": 80, "height": 24}) + "\r\n\r\n[1, 2]\r\n")
+    error = host.json("explain", "--agent", "codex", "--cast", "bad.cast", code=1)["error"]
     assert error.endswith("bad.cast, line 3: this is not an asciicast v2 recording.")
 
 

@@ -51,9 +51,9 @@ def test_words_in_their_place_are_taken(command, arguments):
     assert parsed(command) == arguments
 
 
-def test_a_word_that_would_be_passed_over_is_refused_and_nothing_starts(covey):
-    covey.json("team", "save", "crew", "2 shell")
-    covey.json("tab", "new", "my")
+def test_a_word_that_would_be_passed_over_is_refused_and_nothing_starts(host):
+    host.json("team", "save", "crew", "2 shell")
+    host.json("tab", "new", "my")
     for command, said in {
         "new --worktree dup --agent pi": "did not expect 'dup'",
         "team start crew --worktree shell": "is saved with its members",
@@ -63,5 +63,5 @@ def test_a_word_that_would_be_passed_over_is_refused_and_nothing_starts(covey):
         "tab close my logs": "did not expect 'logs'",
         "workspace remove project two": "did not expect 'two'",
     }.items():
-        assert said in covey.json(*shlex.split(command), code=2)["error"]
-    assert covey.json("panes")["panes"] == []
+        assert said in host.json(*shlex.split(command), code=2)["error"]
+    assert host.json("panes")["panes"] == []

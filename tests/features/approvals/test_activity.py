@@ -13,19 +13,19 @@ from tests.lab.panes import Shell
 SECRET = "ghp_" + "a1B2" * 9
 
 
-def test_every_request_is_recorded_with_its_outcome_and_no_secret(covey):
-    shell, target = Shell(covey), covey.json("new", "--", "cat")["pane"]
-    covey.json("policy", "set", "close", "off")
+def test_every_request_is_recorded_with_its_outcome_and_no_secret(host):
+    shell, target = Shell(host), host.json("new", "--", "cat")["pane"]
+    host.json("policy", "set", "close", "off")
     asks = [f"read {target}", "read 99", f"close {target}", "url", f"ask 'Is {SECRET} yours?' --timeout 0"]
     asks += [f"send {target} {text} --timeout 0" for text in ("yes", "no", "late")]
     shell.run("; ".join(f"covey {ask}" for ask in asks))
-    covey.json("approve", 2)
-    covey.json("deny", 3)
-    covey.json("policy", "off")
-    covey.json("approve", 4, code=1)
-    covey.json("restart")
+    host.json("approve", 2)
+    host.json("deny", 3)
+    host.json("policy", "off")
+    host.json("approve", 4, code=1)
+    host.json("restart")
 
-    record = covey.json("activity", "--caller", "shell-1")
+    record = host.json("activity", "--caller", "shell-1")
     assert [(entry["outcome"], entry["sentence"], entry["reason"]) for entry in record["activity"]] == [
         ("ran", "shell-1 wants to read shell-2.", None),
         ("failed", "shell-1 wants to use `read`.", "There is no pane '99'; `panes` lists them."),
@@ -37,10 +37,10 @@ def test_every_request_is_recorded_with_its_outcome_and_no_secret(covey):
         ("refused", "shell-1 wants to type into shell-2.", "The owner has turned Covey off for agents."),
     ]
     assert record["counts"] == {"all": 8, "asked": 4, "refused": 4, "failed": 1}
-    assert "the owner wants to change the policy: set close off." in covey.run("activity").stdout
-    refusals = covey.run("activity", "--only", "refused", "--caller", "shell-1", "--last", 2).stdout
+    assert "the owner wants to change the policy: set close off." in host.run("activity").stdout
+    refusals = host.run("activity", "--only", "refused", "--caller", "shell-1", "--last", 2).stdout
     assert refusals.splitlines()[0].endswith("denied   shell-1 wants to type into shell-2.")
-    assert not any(SECRET.encode() in file.read_bytes() for file in covey.home.glob("covey.db*"))
+    assert not any(SECRET.encode() in file.read_bytes() for file in host.home.glob("covey.db*"))
 
 
 def test_it_is_written_in_batches_and_a_flood_of_reads_pushes_out_no_refusal(tmp_path):

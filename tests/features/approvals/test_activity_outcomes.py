@@ -73,20 +73,20 @@ def test_a_change_is_in_the_record_although_the_host_dies_while_it_is_made(covey
     assert (entry["outcome"], "the host ended while it ran" in entry["reason"]) == ("interrupted", True)
 
 
-def test_stop_is_recorded_as_having_run(covey):
-    covey.stop()
-    covey.start()
-    assert ended(covey, "stop")["outcome"] == "ran"
+def test_stop_is_recorded_as_having_run(host):
+    host.stop()
+    host.start()
+    assert ended(host, "stop")["outcome"] == "ran"
 
 
-def test_a_message_from_the_chat_view_is_recorded_without_its_text_and_a_draft_is_not(covey):
-    owner, pane = Owner(covey), busy_agent(covey)
+def test_a_message_from_the_chat_view_is_recorded_without_its_text_and_a_draft_is_not(host):
+    owner, pane = Owner(host), busy_agent(host)
     owner("chat_compose", pane=pane, action="draft", text="Half a")
     owner("chat_compose", pane=pane, action="send", text="Half a thought")
-    (entry,) = entries(covey, "chat_compose")
+    (entry,) = entries(host, "chat_compose")
     assert entry["outcome"] == "ran"
     assert entry["sentence"].startswith("the owner wants to send a message in the chat of ")
-    assert "Half a" not in covey.run("activity").stdout
+    assert "Half a" not in host.run("activity").stdout
 
 
 @pytest.mark.linux

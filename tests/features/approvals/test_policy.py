@@ -63,11 +63,11 @@ def test_the_presets_and_what_is_harmless():
     assert decisions(Risk(reads=True), groups={"reading": "ask"}) == "ask ask ask ask ask"
 
 
-def test_groups_tools_and_presets_from_the_command_line(covey):
+def test_groups_tools_and_presets_from_the_command_line(host):
     def groups(*args):
-        return {group["name"]: group["rule"] for group in covey.json("policy", *args)["groups"]}
+        return {group["name"]: group["rule"] for group in host.json("policy", *args)["groups"]}
 
-    config = covey.home / "config.toml"
+    config = host.home / "config.toml"
     config.write_text("# Mine.\n")
     defaults = groups()
     assert [defaults[name] for name in ("reading", "showing", "acting", "workspaces")] == ["allow"] * 2 + ["ask"] * 2
@@ -76,53 +76,53 @@ def test_groups_tools_and_presets_from_the_command_line(covey):
     assert groups("set", "key", "ask")["acting"] == "mixed"
     assert groups("reset", "key")["acting"] == "allow"
     assert groups("reset-group", "acting") == defaults
-    covey.json("policy", "set", "send", "allow")
+    host.json("policy", "set", "send", "allow")
     assert groups("preset", "ask-before-changes").items() >= {("showing", "mixed"), ("acting", "ask")}
-    assert "Agents cannot use Covey." in covey.run("policy", "off").stdout
-    assert "read-only" in covey.json("policy", "preset", "strict", code=2)["error"]
-    assert "is a group" in covey.json("policy", "set", "acting", "off", code=2)["error"]
+    assert "Agents cannot use Covey." in host.run("policy", "off").stdout
+    assert "read-only" in host.json("policy", "preset", "strict", code=2)["error"]
+    assert "is a group" in host.json("policy", "set", "acting", "off", code=2)["error"]
     assert config.read_text().startswith("# Mine.\n")
-    assert covey.json("approvals")["approvals"] == []
+    assert host.json("approvals")["approvals"] == []
 
 
-def test_an_edit_by_hand_tightens_at_once_and_loosens_once_confirmed(covey):
-    web, token, config = Web(covey), Shell(covey).token, covey.home / "config.toml"
+def test_an_edit_by_hand_tightens_at_once_and_loosens_once_confirmed(host):
+    web, token, config = Web(host), Shell(host).token, host.home / "config.toml"
 
     def call(tool, **arguments):
         answer = web.request(f"/api/tools/{tool}", arguments, token)[1]
         return answer.get("error") or answer.get("status")
 
-    target = covey.json("new", "--", "cat")["pane"]
+    target = host.json("new", "--", "cat")["pane"]
     config.write_text("# Mine.\n[policy.tools]\nread = 'off'\nsend = 'allow'\n")
     assert call("read", pane=target) == "The owner has turned `read` off."
-    card = only_card(covey)
+    card = only_card(host)
     assert (card["detail"], card["expires"]) == ('-policy.tools.send = "ask"\n+policy.tools.send = "allow"', None)
-    assert covey.json("approve", "--all")["done"] == f"These must be decided one by one: {card['id']}."
+    assert host.json("approve", "--all")["done"] == f"These must be decided one by one: {card['id']}."
     # The owner's own change is no yes to the rest of the file.
-    assert covey.json("policy", "set", "key", "off")["waiting"] == card["id"]
-    covey.json("restart")
-    assert [covey.json("policy")["tools"][tool] for tool in ("read", "send", "key")] == ["off", "ask", "off"]
-    covey.json("approve", only_card(covey)["id"])
+    assert host.json("policy", "set", "key", "off")["waiting"] == card["id"]
+    host.json("restart")
+    assert [host.json("policy")["tools"][tool] for tool in ("read", "send", "key")] == ["off", "ask", "off"]
+    host.json("approve", only_card(host)["id"])
     assert call("send", pane=target, text="x", timeout=0) is None
 
     config.write_text("# Mine.\n[policy.tools]\nsned = 'off'\n")
     assert "line 3, at policy.tools.sned: there is no such tool; did you mean send" in call("status")
-    assert "line 3" in covey.json("policy")["problem"]
-    assert "line 3" in covey.json("policy", "set", "send", "off", code=1)["error"]
+    assert "line 3" in host.json("policy")["problem"]
+    assert "line 3" in host.json("policy", "set", "send", "off", code=1)["error"]
     config.write_text("# Mine.\n[policy.tools]\nread = 'off'\nsend = 'allow'\nkey = 'off'\n")
-    assert (call("status"), covey.json("approvals")["approvals"]) == (None, [])
+    assert (call("status"), host.json("approvals")["approvals"]) == (None, [])
 
-    covey.json("policy", "preset", "read-only")
-    covey.stop()
+    host.json("policy", "preset", "read-only")
+    host.stop()
     config.write_text("# Mine.\nshell = '/bin/sh'\n[policy.groups]\nreading = 'allow'\n[policy.tools]\nnew = 'allow'\n")
-    covey.start()
-    assert (covey.json("policy")["preset"], covey.json("settings")["settings"]["shell"]) == ("read-only", None)
-    covey.json("deny", only_card(covey)["id"])
+    host.start()
+    assert (host.json("policy")["preset"], host.json("settings")["settings"]["shell"]) == ("read-only", None)
+    host.json("deny", only_card(host)["id"])
     assert tomllib.loads(config.read_text()) == {
         "policy": {"preset": "read-only", "groups": {}, "tools": {"new": "off"}}
     }
     assert config.read_text().startswith("# Mine.\n")
-    assert covey.json("approvals")["approvals"] == []
+    assert host.json("approvals")["approvals"] == []
 
 
 def test_the_page_hears_of_an_edit_however_it_was_saved(covey):

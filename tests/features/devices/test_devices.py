@@ -17,7 +17,6 @@ from tests.lab.callers import HOST, PROXIED, URL, Device
 from tests.lab.clients import Web
 from tests.lab.page import open_page
 from tests.lab.panes import Shell, busy_agent, listed, only_card
-from tests.lab.waiting import eventually
 
 # Written out apart from the product's table, so that giving a right takes two edits. All else is refused to all.
 EXPECTED = {
@@ -57,8 +56,8 @@ def test_a_device_reaches_only_the_topics_routes_and_messages_that_declare_a_rig
     }
 
 
-def test_each_right_reaches_its_tools_and_nothing_else_in_the_registry(covey):
-    web = Web(covey)
+def test_each_right_reaches_its_tools_and_nothing_else_in_the_registry(host):
+    web = Web(host)
     for given in *device_rights.RIGHTS, "all":
         device = Device(web, f"with-{given}", given)
         held = EXPECTED if given == "all" else ["", given, INCLUDED.get(given, "")]
@@ -81,28 +80,28 @@ def test_each_right_reaches_its_tools_and_nothing_else_in_the_registry(covey):
         assert device.request(path)[0] == 403
     # Straight at the host's own port, it is still only a device.
     assert "A paired device cannot" in web.request("/api/tools/url", {}, device.token)[1]["error"]
-    refusals = covey.json("activity", "--caller", "device:with-all", "--only", "refused")["activity"]
+    refusals = host.json("activity", "--caller", "device:with-all", "--only", "refused")["activity"]
     assert {"pair", "devices", "policy", "settings", "url", "token"} <= {entry["tool"] for entry in refusals}
 
 
-def test_a_link_works_once_and_briefly_and_only_at_the_public_address(covey):
-    web = Web(covey)
+def test_a_link_works_once_and_briefly_and_only_at_the_public_address(host):
+    web = Web(host)
     owner = web.sign_in()
     assert web.request("/", method="GET", Host=HOST)[0] == 403
-    assert f"tailscale serve --bg http://{web.address}" in covey.json("pair", code=1)["error"]
-    assert "https://" in covey.json("pair", "--url", f"http://{HOST}", code=2)["error"]
-    assert "no right 'root'" in covey.json("pair", "--rights", "root", code=2)["error"]
+    assert f"tailscale serve --bg http://{web.address}" in host.json("pair", code=1)["error"]
+    assert "https://" in host.json("pair", "--url", f"http://{HOST}", code=2)["error"]
+    assert "no right 'root'" in host.json("pair", "--rights", "root", code=2)["error"]
 
     # An edit by hand waits for the owner.
-    (covey.home / "config.toml").write_text(f'public_url = "{URL.upper()}:443/"\n')
-    card = only_card(covey)
+    (host.home / "config.toml").write_text(f'public_url = "{URL.upper()}:443/"\n')
+    card = only_card(host)
     assert f'+public_url = "{URL}"' in card["detail"]
     assert web.request("/", method="GET", Host=HOST)[0] == 403
-    assert "waits for you" in covey.json("pair", code=1)["error"]
-    covey.json("approve", card["id"])
+    assert "waits for you" in host.json("pair", code=1)["error"]
+    host.json("approve", card["id"])
     assert web.request("/", method="GET", Host=HOST)[0] == 200
 
-    printed = covey.run("pair").stdout.splitlines()
+    printed = host.run("pair").stdout.splitlines()
     (link,) = (line for line in printed if line.startswith(URL))
     picture = [line.partition("m")[2].removesuffix("\x1b[0m") for line in printed if line.startswith("\x1b")]
     rows = [[int(cell in dark) for cell in line] for line in picture for dark in ("▀█", "▄█")]
@@ -113,13 +112,13 @@ def test_a_link_works_once_and_briefly_and_only_at_the_public_address(covey):
     assert web.request("/api/sign-in", code)[0] == 401
     assert web.request("/api/sign-in", {"code": web.code()}, **PROXIED)[0] == 401
     assert web.request("/api/tools/status", {}, owner, **PROXIED)[0] == 401
-    covey.json("restart")
+    host.json("restart")
     token = web.request("/api/sign-in", code, **PROXIED)[1]["token"]
     assert web.request("/api/sign-in", code, **PROXIED)[0] == 401
     assert web.request("/api/sign-in", {"code": token}, **PROXIED)[0] == 401
-    assert [(one["name"], one["rights"]) for one in covey.json("devices")["devices"]] == [("phone", ["watch"])]
-    assert not any(token.encode() in file.read_bytes() for file in covey.home.glob("covey.db*"))
-    assert "already named" in covey.json("pair", "Phone", code=1)["error"]
+    assert [(one["name"], one["rights"]) for one in host.json("devices")["devices"]] == [("phone", ["watch"])]
+    assert not any(token.encode() in file.read_bytes() for file in host.home.glob("covey.db*"))
+    assert "already named" in host.json("pair", "Phone", code=1)["error"]
 
     def status(**headers):
         return web.request("/api/tools/status", {}, token, **headers)
@@ -129,21 +128,19 @@ def test_a_link_works_once_and_briefly_and_only_at_the_public_address(covey):
         assert status(Host=HOST, Origin=origin)[0] == 403
     assert status(Host="other.example.test", Origin=URL)[0] == 403
 
-    covey.json("settings", "limits.pairing_seconds", 0.01)
-    late = covey.json("pair")
-    eventually(lambda: time.time() > late["expires"] and len(covey.json("devices")["devices"]) == 1)
+    late = host.json("pair")
+    host.advance(late["expires"] - time.time() + 1)
+    assert len(host.json("devices")["devices"]) == 1
     assert web.request("/api/sign-in", {"code": late["url"].partition("#code=")[2]}, **PROXIED)[0] == 401
-    covey.json("settings", "public_url", "")
+    host.json("settings", "public_url", "")
     assert (status(**PROXIED)[0], status()[0]) == (403, 401)
 
 
-def test_a_page_gets_only_what_its_rights_cover_and_ends_when_they_do(covey):
-    shell, web = Shell(covey), Web(covey)
-    size = listed(covey, shell.id)["cols"]
-    watcher, approver, typist = (Device(web, right, right) for right in ("watch", "approve", "type"))
-    keys = struct.pack(">I", shell.id) + b"echo $((6*7))\r"
+def test_a_page_gets_only_what_its_rights_cover(host):
+    shell, web = Shell(host), Web(host)
+    approver = Device(web, "approve", "approve")
     asked = shell.begin("covey new --json")
-    card = only_card(covey)
+    card = only_card(host)
     samples = {"pane": shell.id, "on": True, "cols": 30, "rows": 10, "attentive": True, "tab": None, "panes": []}
     kinds = [message.kind() for message in FEATURES.message_types]
 
@@ -160,34 +157,43 @@ def test_a_page_gets_only_what_its_rights_cover_and_ends_when_they_do(covey):
     assert approver.refused("decide", id=card["id"], choice="always")
     assert approver.call("decide", id=card["id"], choice="allow")["done"].startswith("Allowed")
     assert asked().code == 0
-    assert covey.json("activity", "--only", "asked")["activity"][-1]["reason"] == "by device:approve"
-    with (covey.home / "config.toml").open("a") as file:
+    assert host.json("activity", "--only", "asked")["activity"][-1]["reason"] == "by device:approve"
+    with (host.home / "config.toml").open("a") as file:
         file.write('\n[policy.tools]\nsend = "allow"\n')
-    assert approver.refused("approve", id=(edit := only_card(covey))["id"])
+    assert approver.refused("approve", id=(edit := only_card(host))["id"])
     approver.call("approve", all=True)
-    assert only_card(covey) == edit
+    assert only_card(host) == edit
 
-    with watcher.page() as watching, typist.page() as typing, open_page(covey) as desk:
+
+def test_only_a_device_that_may_type_types_and_its_page_and_calls_end_with_its_rights(host):
+    shell, web = Shell(host), Web(host)
+    Shell(host)
+    size = listed(host, shell.id)["cols"]
+    watcher, approver, typist = (Device(web, right, right) for right in ("watch", "approve", "type"))
+    shell.begin("covey new")
+    keys = struct.pack(">I", shell.id) + b"echo allowed\r"
+    with watcher.page() as watching, typist.page() as typing, open_page(host) as desk:
         assert desk.state(lambda now: sum(one["connected"] for one in now["devices"]) == 2)
         overview = watching.state()
         assert (len(overview["panes"]), "approvals" in overview, "devices" in overview) == (2, False, False)
-        watching.socket.send(keys.replace(b"6*7", b"5*5"))
+        watching.socket.send(keys.replace(b"allowed", b"refused"))
         assert "without `type`" in watching.next("notice")["text"]
-        typing.socket.send(json.dumps({"type": "fit", **samples}))
+        typing.socket.send(json.dumps({"type": "fit", "pane": shell.id, "cols": 30, "rows": 10}))
         typing.socket.send(keys)
-        covey.json("wait", shell.id, "--regex", r"(?m)^42$")
-        assert "5*5" not in covey.json("read", shell.id)["text"]
-        assert listed(covey, shell.id)["cols"] == size
-        record = covey.json("activity", "--caller", "device:type")["activity"]
+        host.json("wait", shell.id, "--regex", r"(?m)^allowed$")
+        assert "refused" not in host.json("read", shell.id)["text"]
+        assert listed(host, shell.id)["cols"] == size
+        record = host.json("activity", "--caller", "device:type")["activity"]
         assert (record[-1]["sentence"], record[-1]["outcome"]) == ("device:type wants to type into shell-1.", "ran")
 
         # Revoking ends its socket and its waiting call, and takes back its queued prompt.
-        agent = busy_agent(covey)
+        agent = busy_agent(host)
         with closing(web.open("/api/tools/prompt", {"pane": agent, "text": "Later"}, typist.token, **PROXIED)) as call:
-            eventually(lambda: listed(covey, agent)["prompts"])
-            covey.json("devices", "revoke", "type")
+            host.settled()
+            assert listed(host, agent)["prompts"]
+            host.json("devices", "revoke", "type")
             assert call.getresponse().status == 409
-        assert listed(covey, agent)["prompts"] == []
+        assert listed(host, agent)["prompts"] == []
         with pytest.raises(ConnectionClosed):
             typing.next("never")
         assert typist.request("/api/tools/status")[0] == 401
@@ -195,17 +201,17 @@ def test_a_page_gets_only_what_its_rights_cover_and_ends_when_they_do(covey):
             pass
 
         assert watching.state(lambda now: len(now["panes"]) == 3)
-        covey.json("devices", "rename", "watch", "tablet")
-        covey.json("devices", "withhold", "Tablet", "watch")
+        host.json("devices", "rename", "watch", "tablet")
+        host.json("devices", "withhold", "Tablet", "watch")
         with pytest.raises(ConnectionClosed):
             watching.next("never")
         assert watcher.refused("read", pane=shell.id)
 
     with approver.page() as page:
-        covey.json("settings", "public_url", "")
+        host.json("settings", "public_url", "")
         with pytest.raises(ConnectionClosed):
             page.next("never")
-    assert covey.json("devices", "revoke", "--all")["devices"] == []
+    assert host.json("devices", "revoke", "--all")["devices"] == []
 
 
 @pytest.mark.parametrize(

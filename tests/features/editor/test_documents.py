@@ -51,50 +51,50 @@ def test_what_cannot_be_edited_or_saved_says_why(tmp_path):
     assert old.read_bytes() == b"caf\xe9"
 
 
-def test_unsaved_text_outlives_the_host_and_a_change_on_disk_is_never_overwritten(covey):
-    (file := covey.folder / "a:1.txt").write_text("one\n")
-    shell, web = Shell(covey), Web(covey)
+def test_unsaved_text_outlives_the_host_and_a_change_on_disk_is_never_overwritten(host):
+    (file := host.folder / "a:1.txt").write_text("one\n")
+    shell, web = Shell(host), Web(host)
     token, pane = web.sign_in(), shell.run("covey open a:1.txt:7:2 --json").json["pane"]
-    assert (listed(covey, pane)["target"], listed(covey, pane)["line"]) == (str(file), 7)
-    assert covey.json("open", file)["pane"] == pane
+    assert (listed(host, pane)["target"], listed(host, pane)["line"]) == (str(file), 7)
+    assert host.json("open", file)["pane"] == pane
 
     def document(action, **arguments):
         return web.request("/api/tools/document", {"pane": pane, "action": action, **arguments}, token)[1]
 
     version = document("load")["version"]
     document("draft", text="mine\n", version=version)
-    covey.json("close", pane)
-    covey.json("restart")
-    covey.json("close", pane, "--undo")
+    host.json("close", pane)
+    host.json("restart")
+    host.json("close", pane, "--undo")
     assert "only the owner can close it" in shell.run(f"covey close {pane}").out
     assert "Only the owner" in shell.run(f"covey document --pane {pane} --action discard").out
-    assert "not a terminal" in covey.json("read", pane, code=1)["error"]
+    assert "not a terminal" in host.json("read", pane, code=1)["error"]
 
     file.write_text("theirs\n")
     assert document("save", text="mine\n", version=version)["conflict"]
     loaded = document("load")
     assert (loaded["text"], loaded["draft"]) == ("theirs\n", "mine\n")
     assert not document("save", text="both\n", version=loaded["version"])["conflict"]
-    assert (file.read_text(), listed(covey, pane)["unsaved"]) == ("both\n", False)
+    assert (file.read_text(), listed(host, pane)["unsaved"]) == ("both\n", False)
 
 
-def test_open_stays_inside_the_workspace_and_this_machine_unless_the_owner_says(covey):
-    shell = Shell(covey)
-    (covey.folder / "sub").mkdir()
-    (covey.folder / "escape").symlink_to("/etc/passwd")
+def test_open_stays_inside_the_workspace_and_this_machine_unless_the_owner_says(host):
+    shell = Shell(host)
+    (host.folder / "sub").mkdir()
+    (host.folder / "escape").symlink_to("/etc/passwd")
     assert shell.run("covey open sub && covey open http://localhost:1/x").code == 0
-    assert [(pane["kind"], pane["cwd"]) for pane in covey.json("panes")["panes"]][1:] == [
-        ("terminal", str(covey.folder / "sub")),
-        ("web", str(covey.folder)),
+    assert [(pane["kind"], pane["cwd"]) for pane in host.json("panes")["panes"]][1:] == [
+        ("terminal", str(host.folder / "sub")),
+        ("web", str(host.folder)),
     ]
-    for target, shown in ("escape", "/etc/passwd"), ("..", covey.root), ("https://example.com", "https://example.com"):
-        finish, card = shell.begin(f"covey open {target}"), only_card(covey)
+    for target, shown in ("escape", "/etc/passwd"), ("..", host.root), ("https://example.com", "https://example.com"):
+        finish, card = shell.begin(f"covey open {target}"), only_card(host)
         assert card["detail"].endswith(str(shown))
-        covey.json("deny", card["id"])
+        host.json("deny", card["id"])
         assert finish().code == 1
     for target in "file:///etc/passwd", "javascript://localhost/%0aalert(1)", r"http://example.com\@localhost/":
-        assert "plain http or https URL" in covey.json("open", target, code=2)["error"]
-    assert "There is no file" in covey.json("open", "missing.txt:3", code=1)["error"]
+        assert "plain http or https URL" in host.json("open", target, code=2)["error"]
+    assert "There is no file" in host.json("open", "missing.txt:3", code=1)["error"]
 
 
 def test_open_wait_returns_when_the_editor_is_closed(covey):
@@ -108,9 +108,9 @@ def test_open_wait_returns_when_the_editor_is_closed(covey):
     assert (waiting.communicate(), waiting.returncode) == (("", ""), 0)
 
 
-def test_only_the_owner_uploads_and_the_name_stays_a_name(covey):
-    web = Web(covey)
+def test_only_the_owner_uploads_and_the_name_stays_a_name(host):
+    web = Web(host)
     status, stored = web.request("/api/upload?name=../../a%20b$(x).png", b"\x89PNG", web.sign_in())
     assert (status, os.path.basename(stored["path"])) == (200, "a-b-x-.png")
-    assert [file.read_bytes() for file in covey.home.glob("uploads/*/*")] == [b"\x89PNG"]
-    assert web.request("/api/upload?name=x", b"x", Shell(covey).token)[0] == 403
+    assert [file.read_bytes() for file in host.home.glob("uploads/*/*")] == [b"\x89PNG"]
+    assert web.request("/api/upload?name=x", b"x", Shell(host).token)[0] == 403

@@ -28,119 +28,124 @@ def add(covey, *args):
     return covey.json("new", *args, "--", "cat")["pane"]
 
 
-def test_panes_with_no_place_make_an_even_grid_and_then_another_tab(covey):
+def test_panes_with_no_place_make_an_even_grid_and_then_another_tab(host):
     for _ in range(4):
-        add(covey)
-    assert layouts(covey) == {"project": {1: "([1 2] [3 4])"}}
+        add(host)
+    assert layouts(host) == {"project": {1: "([1 2] [3 4])"}}
     for _ in range(6):
-        add(covey)
-    covey.json("close", 5)
-    assert layouts(covey) == {"project": {1: "([1 2 3] [4 6 7] [8 9])", 2: "10"}}
-    covey.json("close", 10)
-    assert list(layouts(covey)["project"]) == [1]
+        add(host)
+    host.json("close", 5)
+    assert layouts(host) == {"project": {1: "([1 2 3] [4 6 7] [8 9])", 2: "10"}}
+    host.json("close", 10)
+    assert list(layouts(host)["project"]) == [1]
 
 
-def test_splitting_moving_and_tabs(covey):
-    add(covey)
-    add(covey, "--beside", 1)
-    add(covey, "--beside", 1, "--split", "down")
-    assert layouts(covey)["project"] == {1: "[(1 3) 2]"}
-    covey.json("move", 3, "--beside", 2, "--split", "up")
-    covey.json("move", 1, "--beside", 2, "--swap")
-    assert layouts(covey)["project"] == {1: "[2 (3 1)]"}
+def test_splitting_moving_and_tabs(host):
+    add(host)
+    add(host, "--beside", 1)
+    add(host, "--beside", 1, "--split", "down")
+    assert layouts(host)["project"] == {1: "[(1 3) 2]"}
+    host.json("move", 3, "--beside", 2, "--split", "up")
+    host.json("move", 1, "--beside", 2, "--swap")
+    assert layouts(host)["project"] == {1: "[2 (3 1)]"}
 
-    assert covey.json("tab", "new", "logs")["tab"] == 2
-    add(covey, "--tab", "LOGS")
-    covey.json("move", 3, "--tab", "logs")
-    covey.json("tab", "rename", 1, "main")
-    covey.json("tab", "move", "logs", "--position", 1)
-    assert list(layouts(covey)["project"].items()) == [("logs", "[4 3]"), ("main", "[2 1]")]
-    covey.json("tab", "open", "main")
-    assert listed(covey, add(covey))["tab"] == 1
-    covey.json("focus", 4)
-    assert covey.json("tab", "list")["workspaces"][0]["current_tab"] == 2
+    assert host.json("tab", "new", "logs")["tab"] == 2
+    add(host, "--tab", "LOGS")
+    host.json("move", 3, "--tab", "logs")
+    host.json("tab", "rename", 1, "main")
+    host.json("tab", "move", "logs", "--position", 1)
+    assert list(layouts(host)["project"].items()) == [("logs", "[4 3]"), ("main", "[2 1]")]
+    host.json("tab", "open", "main")
+    assert listed(host, add(host))["tab"] == 1
+    host.json("focus", 4)
+    assert host.json("tab", "list")["workspaces"][0]["current_tab"] == 2
 
-    assert "already a tab named" in covey.json("tab", "new", "Main", code=1)["error"]
-    assert "no tab 'nope'" in covey.json("new", "--tab", "nope", code=1)["error"]
-    assert "beside itself" in covey.json("move", 1, "--beside", 1, code=2)["error"]
-    doomed = psutil.Process(listed(covey, 4)["pid"])
-    covey.json("tab", "close", "logs")
-    assert (list(layouts(covey)["project"]), running(doomed)) == (["main"], False)
+    assert "already a tab named" in host.json("tab", "new", "Main", code=1)["error"]
+    assert "no tab 'nope'" in host.json("new", "--tab", "nope", code=1)["error"]
+    assert "beside itself" in host.json("move", 1, "--beside", 1, code=2)["error"]
+    host.json("tab", "close", "logs")
+    assert list(layouts(host)["project"]) == ["main"]
 
 
-def test_a_pane_opens_beside_its_starter_and_listing_forms_do_not_ask(covey):
-    add(covey)
-    covey.json("tab", "new", "mine")
-    shell = Shell(covey, "--tab", "mine")
-    covey.json("policy", "set", "new", "allow")
+def test_closing_a_tab_ends_its_programs(covey):
+    doomed = psutil.Process(listed(covey, add(covey))["pid"])
+    covey.json("tab", "close", 1)
+    assert not running(doomed)
+
+
+def test_a_pane_opens_beside_its_starter_and_listing_forms_do_not_ask(host):
+    add(host)
+    host.json("tab", "new", "mine")
+    shell = Shell(host, "--tab", "mine")
+    host.json("policy", "set", "new", "allow")
     assert shell.run("covey new --split down -- cat && covey tab list && covey workspace list").code == 0
-    assert layouts(covey)["project"] == {1: "1", "mine": "(2 3)"}
+    assert layouts(host)["project"] == {1: "1", "mine": "(2 3)"}
     assert shell.run("covey rename 3 helper && covey focus helper").code == 0
     assert "shell-2 (you)" in shell.run("covey panes").out
     assert "is your own pane" in shell.run("covey tab close mine").out
     shell.begin("covey tab new extra")
-    assert only_card(covey)["sentence"] == "shell-2 wants to make a tab named extra in project."
+    assert only_card(host)["sentence"] == "shell-2 wants to make a tab named extra in project."
 
 
-def test_no_other_tool_does_the_work_of_one_that_is_off(covey):
-    shell = Shell(covey)
-    covey.json("tab", "new", "other")
-    add(covey, "--tab", "other")
+def test_no_other_tool_does_the_work_of_one_that_is_off(host):
+    shell = Shell(host)
+    host.json("tab", "new", "other")
+    add(host, "--tab", "other")
     for tool, rule in ("new", "off"), ("close", "off"), ("tab", "allow"):
-        covey.json("policy", "set", tool, rule)
+        host.json("policy", "set", tool, rule)
     for command, off in ("open .", "new"), ("team start x shell", "new"), ("tab close other", "close"):
         assert f"has turned `{off}` or" in shell.run(f"covey {command}").out
-    assert len(covey.json("panes")["panes"]) == 2
+    assert len(host.json("panes")["panes"]) == 2
 
 
-def test_a_yes_neither_replaces_the_owners_environment_nor_loses_a_pane(covey):
-    shell = Shell(covey)
+def test_a_yes_neither_replaces_the_owners_environment_nor_loses_a_pane(host):
+    shell = Shell(host)
     finish = shell.begin("MINE=1 covey workspace new .")
-    covey.json("approve", only_card(covey)["id"])
-    assert (finish().code, Shell(covey).run("echo $MINE").out) == (0, "\n")
+    host.json("approve", only_card(host)["id"])
+    assert (finish().code, Shell(host).run("echo $MINE").out) == (0, "\n")
 
     for command in "move 2 --workspace gone", "new --workspace gone", "tab new --workspace gone":
-        covey.json("workspace", "new", "/usr", "gone")
-        finish, card = shell.begin(f"covey {command}"), only_card(covey)
-        covey.json("workspace", "remove", "gone")
-        assert "has been removed" in covey.json("approve", card["id"], code=1)["error"]
-        assert (finish().code, layouts(covey)) == (1, {"project": {1: "[1 2]"}})
+        host.json("workspace", "new", "/usr", "gone")
+        finish, card = shell.begin(f"covey {command}"), only_card(host)
+        host.json("workspace", "remove", "gone")
+        assert "has been removed" in host.json("approve", card["id"], code=1)["error"]
+        assert (finish().code, layouts(host)) == (1, {"project": {1: "[1 2]"}})
 
 
-def test_a_large_team_keeps_to_its_own_tab(covey):
-    add(covey)
-    covey.json("team", "start", "many", "10 shell")
-    assert [len(tab["panes"]) for tab in covey.json("workspaces")["workspaces"][0]["tabs"]] == [1, 10]
+def test_a_large_team_keeps_to_its_own_tab(host):
+    add(host)
+    host.json("team", "start", "many", "10 shell")
+    assert [len(tab["panes"]) for tab in host.json("workspaces")["workspaces"][0]["tabs"]] == [1, 10]
 
 
-def test_renaming_keeps_the_generated_handle_working(covey):
-    add(covey)
-    add(covey, "--name", "taken")
-    covey.json("rename", 1, "<b>build</b>")
-    assert {covey.json("read", name)["handle"] for name in ("shell-1", "<B>build</b>")} == {"<b>build</b>"}
-    assert "already named" in covey.json("rename", 1, "Taken", code=1)["error"]
-    assert covey.json("rename", 1, "")["done"] == "Pane 1 is now shell-1."
+def test_renaming_keeps_the_generated_handle_working(host):
+    add(host)
+    add(host, "--name", "taken")
+    host.json("rename", 1, "<b>build</b>")
+    assert {host.json("read", name)["handle"] for name in ("shell-1", "<B>build</b>")} == {"<b>build</b>"}
+    assert "already named" in host.json("rename", 1, "Taken", code=1)["error"]
+    assert host.json("rename", 1, "")["done"] == "Pane 1 is now shell-1."
 
 
-def test_workspaces(covey):
-    (covey.root / "2024").mkdir()
-    assert covey.json("workspace", "new", "../2024")["name"] == "2024-2"
-    covey.json("workspace", "rename", "2024-2", "other")
-    shell = Shell(covey, "--workspace", "other")
-    assert listed(covey, shell.id)["cwd"] == str(covey.root / "2024")
-    covey.json("workspace", "move", "other", "--position", 1)
-    covey.json("workspace", "close", "other")
-    assert [(one["name"], one["closed"]) for one in covey.json("workspaces")["workspaces"]] == [
+def test_a_workspace_is_made_renamed_moved_closed_and_removed(host):
+    (host.root / "2024").mkdir()
+    assert host.json("workspace", "new", "../2024")["name"] == "2024-2"
+    host.json("workspace", "rename", "2024-2", "other")
+    shell = Shell(host, "--workspace", "other")
+    assert listed(host, shell.id)["cwd"] == str(host.root / "2024")
+    host.json("workspace", "move", "other", "--position", 1)
+    host.json("workspace", "close", "other")
+    assert [(one["name"], one["closed"]) for one in host.json("workspaces")["workspaces"]] == [
         ("other", True),
         ("project", False),
     ]
     assert shell.run("echo still here").out == "still here\n"
-    assert covey.json("panes", "--workspace", "project")["panes"] == []
-    assert "already a workspace" in covey.json("workspace", "rename", "other", "PROJECT", code=1)["error"]
-    assert "still has panes" in covey.json("workspace", "remove", "other", code=1)["error"]
-    covey.json("move", shell.id, "--workspace", "project")
-    covey.json("workspace", "remove", "other")
-    assert layouts(covey) == {"project": {2: "1"}}
+    assert host.json("panes", "--workspace", "project")["panes"] == []
+    assert "already a workspace" in host.json("workspace", "rename", "other", "PROJECT", code=1)["error"]
+    assert "still has panes" in host.json("workspace", "remove", "other", code=1)["error"]
+    host.json("move", shell.id, "--workspace", "project")
+    host.json("workspace", "remove", "other")
+    assert layouts(host) == {"project": {2: "1"}}
 
 
 def test_listings_show_program_size_last_line_branch_and_times(covey):

@@ -44,28 +44,28 @@ def test_with_no_page_open_the_desktop_is_told_once_for_several(stopped_covey):
     eventually(lambda: "token=[redacted]" in told.read_text())
 
 
-def test_a_page_is_never_alerted_to_the_pane_in_view_and_the_alert_goes_once_seen(covey):
-    watched, away, muted = (covey.json("new", "--", "cat")["pane"] for _ in range(3))
-    with open_page(covey) as page:
+def test_a_page_is_never_alerted_to_the_pane_in_view_and_the_alert_goes_once_seen(host):
+    watched, away, muted = (host.json("new", "--", "cat")["pane"] for _ in range(3))
+    with open_page(host) as page:
         page.look(watched)
-        covey.json("settings", "notifications.needs_input", "false")
-        report(covey, muted, "state=blocked")
-        covey.json("wait", muted, "--state", "blocked")
-        covey.json("settings", "notifications.needs_input", "true")
+        host.json("settings", "notifications.needs_input", "false")
+        report(host, muted, "state=blocked")
+        host.json("wait", muted, "--state", "blocked")
+        host.json("settings", "notifications.needs_input", "true")
         for pane in watched, away:
-            report(covey, pane, "state=blocked")
+            report(host, pane, "state=blocked")
         alert = page.state(lambda overview: overview["alert"])["alert"]
         assert (alert["title"], alert["pane"]) == ("shell-2 needs you", away)
         page.look(away)
         page.state(lambda overview: overview["alert"] is None)
 
 
-def test_what_an_agent_shows_leaves_the_keyboard_alone_unless_it_asks(covey):
-    shell = Shell(covey)
-    assert "not open" in covey.json("action", "next-tab", code=1)["error"]
+def test_what_an_agent_shows_leaves_the_keyboard_alone_unless_it_asks(host):
+    shell = Shell(host)
+    assert "not open" in host.json("action", "next-tab", code=1)["error"]
     assert "maximise" in shell.run("covey action").out
-    covey.json("policy", "set", "action", "allow")
-    with open_page(covey) as page:
+    host.json("policy", "set", "action", "allow")
+    with open_page(host) as page:
         page.state()
         shell.run("covey focus 1; covey focus 1 --keyboard; covey notify 'Built <b>\nit'; covey action maximise")
         assert [page.next("show")["keyboard"] for _ in range(2)] == [False, True]
@@ -74,12 +74,12 @@ def test_what_an_agent_shows_leaves_the_keyboard_alone_unless_it_asks(covey):
     assert "There is no action" in shell.run("covey action approve").out
 
 
-def test_settings_are_checked_kept_and_the_owners(covey):
-    covey.json("settings", "app.font_size", 16)
+def test_settings_are_checked_kept_and_the_owners(host):
+    host.json("settings", "app.font_size", 16)
     for key, value in ("app.font_size", "huge"), ("app.colour", "red"), ("port.x", 1), ("policy.tools.url", "allow"):
-        assert covey.json("settings", key, value, code=2)["error"].startswith(key)
-    assert (covey.home / "config.toml").read_text() == "[app]\nfont_size = 16\n"
-    assert "Only the owner" in Shell(covey).run("covey settings policy.tools.run allow").out
+        assert host.json("settings", key, value, code=2)["error"].startswith(key)
+    assert (host.home / "config.toml").read_text() == "[app]\nfont_size = 16\n"
+    assert "Only the owner" in Shell(host).run("covey settings policy.tools.run allow").out
 
 
 def test_a_full_reset_takes_back_the_reports_before_it(covey):

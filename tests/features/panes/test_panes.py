@@ -68,12 +68,12 @@ def test_closing_ends_a_program_whose_first_thread_has_ended(covey):
     assert not running(program)
 
 
-def test_ids_and_handles_are_never_used_again_and_names_are_unique(covey):
-    covey.json("close", covey.json("new")["pane"])
-    assert covey.json("new")["handle"] == "shell-2"
-    assert covey.json("new", "--name", "Über <b>")["pane"] == 3
-    assert covey.json("read", "über <B>")["pane"] == 3
-    assert "already named" in covey.json("new", "--name", "ÜBER <b>", code=1)["error"]
+def test_ids_and_handles_are_never_used_again_and_names_are_unique(host):
+    host.json("close", host.json("new")["pane"])
+    assert host.json("new")["handle"] == "shell-2"
+    assert host.json("new", "--name", "Über <b>")["pane"] == 3
+    assert host.json("read", "über <B>")["pane"] == 3
+    assert "already named" in host.json("new", "--name", "ÜBER <b>", code=1)["error"]
 
 
 def test_a_pane_gets_its_workspaces_environment_without_outer_markers(stopped_covey):

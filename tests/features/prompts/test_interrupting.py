@@ -127,9 +127,9 @@ def test_interrupt_stops_an_agent_that_runs_one_task_with_no_screen(lab):
     assert lab.covey.json("wait", "--turn", turn, code=1)["status"] == "interrupted"
 
 
-def test_an_agent_that_works_on_is_named_and_not_counted(covey):
-    busy_agent(covey)
-    done = covey.json("interrupt")["done"]
+def test_an_agent_that_works_on_is_named_and_not_counted(host):
+    busy_agent(host)
+    done = host.json("interrupt")["done"]
     assert done.startswith("Agents interrupted: 0. Queued prompts cancelled: 0. These did not stop: shell-1.")
 
 

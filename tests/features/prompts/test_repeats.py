@@ -13,31 +13,31 @@ def from_page(covey, tool, **arguments):
     return answer["turn"]
 
 
-def test_each_prompt_from_a_page_is_a_turn_of_its_own(covey):
-    pane = busy_agent(covey)
-    turns = [covey.json("prompt", pane, "Go on", "--no-wait")["turn"]]
-    turns += [from_page(covey, "prompt", pane=str(pane), text="Go on", no_wait=True) for _ in range(2)]
-    turns += [from_page(covey, "chat_compose", pane=pane, action="send", text="Go on") for _ in range(2)]
-    assert turns == [prompt["turn"] for prompt in listed(covey, pane)["prompts"]] == [1, 2, 3, 4, 5]
+def test_each_prompt_from_a_page_is_a_turn_of_its_own(host):
+    pane = busy_agent(host)
+    turns = [host.json("prompt", pane, "Go on", "--no-wait")["turn"]]
+    turns += [from_page(host, "prompt", pane=str(pane), text="Go on", no_wait=True) for _ in range(2)]
+    turns += [from_page(host, "chat_compose", pane=pane, action="send", text="Go on") for _ in range(2)]
+    assert turns == [prompt["turn"] for prompt in listed(host, pane)["prompts"]] == [1, 2, 3, 4, 5]
 
 
-def test_a_command_is_no_retry_of_a_pages_prompt_even_after_a_restart(covey):
-    pane = busy_agent(covey)
-    first = from_page(covey, "prompt", pane=str(pane), text="Go on", no_wait=True)
-    covey.json("restart")
-    assert covey.json("prompt", pane, "Go on", "--no-wait")["turn"] != first
+def test_a_command_is_no_retry_of_a_pages_prompt_even_after_a_restart(host):
+    pane = busy_agent(host)
+    first = from_page(host, "prompt", pane=str(pane), text="Go on", no_wait=True)
+    host.json("restart")
+    assert host.json("prompt", pane, "Go on", "--no-wait")["turn"] != first
 
 
-def test_a_repeated_command_joins_its_turn_and_is_told_so(covey):
-    pane = busy_agent(covey)
-    first, retry = (covey.json("prompt", pane, "Go on", "--timeout", 0, code=4) for _ in range(2))
+def test_a_repeated_command_joins_its_turn_and_is_told_so(host):
+    pane = busy_agent(host)
+    first, retry = (host.json("prompt", pane, "Go on", "--timeout", 0, code=4) for _ in range(2))
     assert (first["joined"], retry["joined"], retry["turn"]) == (False, True, first["turn"])
-    assert "it was not sent twice" in covey.run("prompt", pane, "Go on", "--no-wait").stdout
+    assert "it was not sent twice" in host.run("prompt", pane, "Go on", "--no-wait").stdout
 
 
-def test_again_sends_the_same_text_a_second_time(covey):
-    pane = busy_agent(covey)
-    assert [covey.json("prompt", pane, "Go on", "--no-wait", *more)["turn"] for more in ([], ["--again"])] == [1, 2]
+def test_again_sends_the_same_text_a_second_time(host):
+    pane = busy_agent(host)
+    assert [host.json("prompt", pane, "Go on", "--no-wait", *more)["turn"] for more in ([], ["--again"])] == [1, 2]
 
 
 def test_over_mcp_a_repeat_joins_unless_it_says_again(covey):

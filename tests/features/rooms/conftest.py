@@ -5,12 +5,12 @@ from tests.lab.clients import Web
 
 
 @pytest.fixture
-def member(covey):
-    web = Web(covey)
+def member(host):
+    web = Web(host)
     return lambda name, **options: Member(web, name, **options)
 
 
 @pytest.fixture
-def said(covey):
+def said(host):
     """The texts in a room's history."""
-    return lambda room="project": [message["text"] for message in covey.json("room", "read", room)["messages"]]
+    return lambda room="project": [message["text"] for message in host.json("room", "read", room)["messages"]]

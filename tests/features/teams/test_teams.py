@@ -27,11 +27,11 @@ def test_a_team_is_started_with_its_task_and_models_then_saved_and_started_again
     assert "There is no team" in covey.json("team", "start", "crew", code=1)["error"]
 
 
-def test_a_team_with_a_missing_agent_starts_nothing(covey):
-    assert "npm install" in covey.json("team", "start", "crew", "shell", "claude", code=1)["error"]
-    assert "cannot be split" in covey.json("team", "save", "crew", "claude 'open", code=2)["error"]
-    assert "no agents to save" in covey.json("team", "save", "crew", code=1)["error"]
-    assert covey.json("workspaces")["workspaces"][0]["tabs"] == []
+def test_a_team_with_a_missing_agent_starts_nothing(host):
+    assert "npm install" in host.json("team", "start", "crew", "shell", "claude", code=1)["error"]
+    assert "cannot be split" in host.json("team", "save", "crew", "claude 'open", code=2)["error"]
+    assert "no agents to save" in host.json("team", "save", "crew", code=1)["error"]
+    assert host.json("workspaces")["workspaces"][0]["tabs"] == []
 
 
 def test_one_command_interrupts_every_agent_and_empties_their_queues(lab):
