@@ -90,7 +90,7 @@ SOURCES = {
     "Checks in one `finish`, while the base keeps moving": "features.landing.finisher MAX_ATTEMPTS",
     "Files in `finish --allow`": "finish: allow",
     "A file that `finish` searches for conflict markers and secrets": "git.snapshots.snapshots LARGEST",
-    "The output of a failed check or set-up command": "base.kill_with_host KEPT_BYTES",
+    "The output of a failed check or set-up command": "base.output_tail KEPT_BYTES",
     "One git command": "git.program LIMIT_SECONDS",
     "Folders in a language server's project": "base.file_watching.folder_changes MAX_FOLDERS",
     "A symbol's name for `lsp` or `lsp_rename`": "lsp: symbol",

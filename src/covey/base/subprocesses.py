@@ -1,33 +1,155 @@
-"""Run a program for a moment, outside any pane."""
+"""Running programs outside any pane. Each has a session of its own, which ends with its caller or with the host."""
 
 import asyncio
 import os
 import signal
-from asyncio.subprocess import DEVNULL, PIPE
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from asyncio.subprocess import DEVNULL, PIPE, STDOUT, Process
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
+from functools import partial
 
-_MAX_OUTPUT = 1 << 20
+import psutil
+
+from covey.base.errors import ProgramError
+from covey.base.output_tail import OutputTail
+
+MAX_OUTPUT = 1 << 20
+# The first line is the program's process group. The pipe ends when the host does.
+_GUARD = 'read group && { read _; kill -KILL "-$group"; }'
+_GUARD_NAME = "covey-lifeline"
+
+Start = Callable[..., Awaitable[Process]]
+"""A function that starts a program, given more options for `create_subprocess_exec`."""
+
+
+@dataclass(frozen=True)
+class ProgramResult:
+    """How a program ended, and the end of its output as plain text."""
+
+    code: int | None
+    """The exit code as a shell would give it, or None if the program took too long."""
+    output: str
+
+
+@dataclass(frozen=True)
+class Captured:
+    """The exit code and the whole output of a brief program."""
+
+    code: int
+    stdout: bytes
+    stderr: bytes
+
+
+@asynccontextmanager
+async def _started(start: Start, folder: str, **options: object) -> AsyncIterator[Process]:
+    """Start a program in a new session, and kill its process group if it still runs when the block ends."""
+    if folder != "/":
+        # Starting waits for the child to enter its folder, and a stalled mount must not hold the event loop for that.
+        await asyncio.to_thread(os.stat, folder)
+    process = await start(cwd=folder, start_new_session=True, **options)
+    try:
+        yield process
+    finally:
+        if process.returncode is None:
+            _kill_group(process.pid)
+
+
+def _kill_group(group: int) -> None:
+    # macOS answers EPERM for a group that has ended and is not yet collected.
+    with suppress(OSError):
+        os.killpg(group, signal.SIGKILL)
+
+
+@asynccontextmanager
+async def tied_to_host(start: Start, folder: str) -> AsyncIterator[Process]:
+    """Start a program whose process group is killed when the block ends, or the host does, however it does.
+
+    For the latter a shell waits on a pipe of the host's. That guard starts first, and the child gives it its own pid
+    before it runs the program, so there is no moment at which the program is unguarded.
+    """
+    guard_end, host_end = os.pipe()
+    try:
+        try:
+            guard = await asyncio.create_subprocess_exec(
+                "/bin/sh", "-c", _GUARD, _GUARD_NAME, stdin=guard_end, stderr=DEVNULL, env={}, start_new_session=True
+            )
+        finally:
+            os.close(guard_end)
+        try:
+            async with _started(start, folder, preexec_fn=lambda: os.write(host_end, b"%d\n" % os.getpid())) as process:
+                try:
+                    yield process
+                finally:
+                    _kill_group(process.pid)
+        finally:
+            with suppress(ProcessLookupError):
+                guard.kill()
+            await guard.wait()
+    finally:
+        os.close(host_end)
+
+
+def _kill_session(session: int) -> None:
+    """Kill every process of a session. `timeout` and job control put programs in process groups of their own."""
+    for pid in psutil.pids():
+        with suppress(OSError):
+            if os.getsid(pid) == session:
+                os.kill(pid, signal.SIGKILL)
+
+
+async def run(argv: Sequence[str], folder: str, env: Mapping[str, str], seconds: float | None = None) -> ProgramResult:
+    """Run a program that may take long, tied to the host. Whatever it leaves running ends with it, or with a cancel."""
+    env = {**env, "PWD": folder}
+    start = partial(asyncio.create_subprocess_exec, *argv, stdin=DEVNULL, stdout=PIPE, stderr=STDOUT, env=env)
+    try:
+        async with tied_to_host(start, folder) as process:
+            output = OutputTail(process.stdout)
+            try:
+                code = await asyncio.wait_for(process.wait(), seconds)
+            except TimeoutError:
+                code = None
+            finally:
+                _kill_session(process.pid)
+    except OSError as error:
+        raise ProgramError(f"The command cannot be run in {folder}: {error.strerror}.") from None
+    if code is not None and code < 0:
+        code = 128 - code
+    return ProgramResult(code, await output.text())
+
+
+async def capture(argv: Sequence[str], env: Mapping[str, str], seconds: float, stderr: int = PIPE) -> Captured | None:
+    """Run a brief program and keep all its output. Returns None if it floods or hangs, and raises OSError."""
+    start = partial(asyncio.create_subprocess_exec, *argv, stdin=DEVNULL, stdout=PIPE, stderr=stderr, env=dict(env))
+    async with _started(start, "/") as process:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                output, errors = await asyncio.gather(_read(process, process.stdout), _read(process, process.stderr))
+                code = await process.wait()
+                if output is not None and errors is not None:
+                    return Captured(code, output, errors)
+    return None
+
+
+async def _read(process: Process, stream: asyncio.StreamReader | None) -> bytes | None:
+    """Return all of one of a program's outputs. A program that floods it is killed, and gives None."""
+    if stream is None:
+        return b""
+    try:
+        await stream.readexactly(MAX_OUTPUT)
+    except asyncio.IncompleteReadError as whole:
+        return whole.partial
+    _kill_group(process.pid)
+    # A pipe is closed only once it has been read to its end.
+    while await stream.read(MAX_OUTPUT):
+        pass
+    return None
 
 
 async def capture_output(argv: Sequence[str], env: Mapping[str, str], seconds: float) -> bytes | None:
-    """None if it fails, floods or hangs."""
+    """Return a brief program's standard output, or None if it cannot start, fails, floods or hangs."""
     try:
-        process = await asyncio.create_subprocess_exec(
-            *argv, env=env, cwd="/", stdin=DEVNULL, stdout=PIPE, stderr=DEVNULL, start_new_session=True
-        )
+        captured = await capture(argv, env, seconds, stderr=DEVNULL)
     except OSError:
         return None
-    try:
-        with suppress(TimeoutError):
-            async with asyncio.timeout(seconds):
-                try:
-                    await process.stdout.readexactly(_MAX_OUTPUT)  # type: ignore[union-attr]
-                except asyncio.IncompleteReadError as whole:
-                    return None if await process.wait() else whole.partial
-        return None
-    finally:
-        if process.returncode is None:
-            # macOS answers EPERM for a group that has ended and is not yet collected.
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(process.pid, signal.SIGKILL)
+    return captured.stdout if captured and not captured.code else None

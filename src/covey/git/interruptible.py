@@ -8,7 +8,7 @@ import os
 from collections.abc import Awaitable, Collection
 from typing import TypeVar
 
-from covey.base import kill_with_host
+from covey.base import output_tail, subprocesses
 from covey.git import program
 from covey.git.program import Git, GitError
 
@@ -16,8 +16,8 @@ T = TypeVar("T")
 _SAID_CHARACTERS = 1000
 
 
-async def _attempt(git: Git, what: str, *args: str) -> kill_with_host.ProgramResult:
-    ran = await kill_with_host.run(["git", *git.options, *args], git.folder, git.env, program.LIMIT_SECONDS)
+async def _attempt(git: Git, what: str, *args: str) -> subprocesses.ProgramResult:
+    ran = await subprocesses.run(["git", *git.options, *args], git.folder, git.env, program.LIMIT_SECONDS)
     if ran.code is None:
         raise GitError(f"{what} took more than {program.LIMIT_SECONDS // 60} minutes, and was ended.")
     return ran
@@ -27,7 +27,7 @@ async def run(git: Git, *args: str) -> None:
     """Run a git command whose output is not needed."""
     ran = await _attempt(git, f"`git {args[0]}`", *args)
     if ran.code:
-        raise GitError(f"`git {args[0]}` failed: {kill_with_host.last_output_line(ran.output).rstrip('.')}.")
+        raise GitError(f"`git {args[0]}` failed: {output_tail.last_output_line(ran.output).rstrip('.')}.")
 
 
 async def run_hook(git: Git, hook: str, *args: str) -> None:

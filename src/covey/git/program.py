@@ -69,6 +69,8 @@ class Git:
     folder: str
     env: Mapping[str, str] = field(repr=False)
     options: tuple[str, ...] = ()
+    seconds: int | None = None
+    """A time limit for each command, in place of `LIMIT_SECONDS`."""
 
     @classmethod
     def of(cls, folder: str, env: Mapping[str, str]) -> Self:
@@ -104,11 +106,12 @@ class Git:
                 raise CoveyError("There is no `git` on this workspace's PATH; install it.") from None
             with git:
                 try:
-                    output, _ = git.communicate(stdin, LIMIT_SECONDS)
+                    output, _ = git.communicate(stdin, self.seconds or LIMIT_SECONDS)
                 except subprocess.TimeoutExpired:
                     _end(git)
+                    limit = f"{self.seconds} s" if self.seconds else f"{LIMIT_SECONDS // 60} minutes"
                     raise GitError(
-                        f"`git {args[0]}` took more than {LIMIT_SECONDS // 60} minutes, and was ended; "
+                        f"`git {args[0]}` took more than {limit}, and was ended; "
                         "a hook or filter may be waiting for something."
                     ) from None
             said.seek(max(0, os.fstat(said.fileno()).st_size - _SAID_BYTES))

@@ -30,6 +30,11 @@ def fitted(cols: int, rows: int) -> tuple[int, int]:
     return max(MIN_SIZE[0], min(cols, MAX_SIZE[0])), max(MIN_SIZE[1], min(rows, MAX_SIZE[1]))
 
 
+def bracketed(text: str) -> bytes:
+    """Return text as a bracketed paste. Terminals send a pasted line break as the Enter key's code."""
+    return b"\x1b[200~" + text.replace("\n", "\r").encode() + b"\x1b[201~"
+
+
 def line_limit_of(fd: int) -> int | None:
     return system.CANONICAL_LINE if termios.tcgetattr(fd)[3] & termios.ICANON else None
 
@@ -157,8 +162,7 @@ class Terminal(ABC):
         self.write(data)
 
     def paste(self, text: str) -> None:
-        # Terminals send a pasted line break as the Enter key's code.
-        self.write(b"\x1b[200~" + text.replace("\n", "\r").encode() + b"\x1b[201~")
+        self.write(bracketed(text))
 
     def close(self) -> None:
         """Close the terminal. It stays readable while anybody waits on it, and for a moment in any case."""

@@ -156,13 +156,22 @@ class Pane(Tile):
         elif self._keyboard.locked():
             self._deferred += data
         else:
-            self.wake_suspended_agent()
+            self._wake_suspended_agent()
             self.terminal.write_keys(data)
             self.person_until = time.monotonic() + PERSON_PAUSE
             self.touch(PERSON_PAUSE)
             self.person_typed.emit()
 
-    def wake_suspended_agent(self) -> None:
+    def type_as_tool(self, data: bytes, command: int | None = None) -> None:
+        """Write a tool's keys, to an agent that is awake, and count them as typing. The caller holds the keyboard.
+
+        `command` is the id of the logged command that these keys enter.
+        """
+        self._wake_suspended_agent()
+        self.terminal.write(data, command)
+        self.touch()
+
+    def _wake_suspended_agent(self) -> None:
         """Continue an agent that gave up the terminal on Ctrl-Z, since there is no shell here to type `fg` in.
 
         Call this before writing keys. After it, a Ctrl-Z among them would wake the agent that it has just suspended.

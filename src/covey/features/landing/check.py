@@ -4,7 +4,7 @@ import os
 from dataclasses import replace
 
 from covey.base.errors import CoveyError
-from covey.base.kill_with_host import ProgramResult
+from covey.base.subprocesses import ProgramResult
 from covey.features.landing.scratch_tree import ScratchTree, ScratchTrees, detach
 from covey.features.worktrees.commands import WorktreeCommand
 from covey.features.worktrees.worktrees import Worktree

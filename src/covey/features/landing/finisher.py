@@ -12,7 +12,7 @@ from typing import Literal
 from weakref import WeakValueDictionary
 
 from covey.base.errors import CoveyError
-from covey.base.kill_with_host import ProgramResult
+from covey.base.subprocesses import ProgramResult
 from covey.features.landing import merge_preview
 from covey.features.landing.check import MERGE_HOOK, check_commit
 from covey.features.landing.merge_preview import MergePreview

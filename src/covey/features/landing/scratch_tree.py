@@ -10,7 +10,7 @@ from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from covey.base import kill_with_host
+from covey.base import output_tail, subprocesses
 from covey.base.errors import CoveyError
 from covey.features.landing import scratch_environment
 from covey.features.landing.scratch_folders import ScratchFolders
@@ -184,10 +184,10 @@ async def _copy_dependencies(worktree: Worktree, relocation: Relocation, folder:
     command = copier.command(
         os.path.join(folder, "plan"), relocation, [os.path.join(worktree.folder, WORKTREES_FOLDER)]
     )
-    ran = await kill_with_host.run(command, folder, os.environ)
+    ran = await subprocesses.run(command, folder, os.environ)
     if ran.code:
         raise CoveyError(
             f"The ignored files of {worktree.name} cannot be copied for the check: "
-            f"{kill_with_host.last_output_line(ran.output)}. Make room, or keep large data outside the "
+            f"{output_tail.last_output_line(ran.output)}. Make room, or keep large data outside the "
             "repository and link to it."
         )

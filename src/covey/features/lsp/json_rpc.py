@@ -56,8 +56,8 @@ class JsonRpcLink:
         for method, handler in handlers.items():
             self._client.protocol.fm.add_builtin_feature(method, handler)
 
-    async def start(self, argv: Sequence[str], cwd: str, env: Mapping[str, str]) -> asyncio.subprocess.Process:
-        await self._client.start_io(*argv, cwd=cwd, env=env, start_new_session=True)
+    async def start(self, argv: Sequence[str], env: Mapping[str, str], **options: Any) -> asyncio.subprocess.Process:
+        await self._client.start_io(*argv, env=env, **options)
         process: asyncio.subprocess.Process = self._client._server  # type: ignore[assignment]
         return process
 

@@ -7,9 +7,10 @@ import signal
 import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from covey.base import kill_with_host
+from covey.base import output_tail, subprocesses
 from covey.base.errors import CoveyError
 from covey.base.signals import Signal, background, until
 from covey.features.lsp import handshake
@@ -153,8 +154,8 @@ class Process:
             self._link, self._refusal = module.JsonRpcLink(self._handlers()), module.Refusal
             if self.gone:
                 return
-            process = await self._link.start(self._program.argv, folder, as_guest(env))
-            async with kill_with_host.start_tied_to_host(process.pid):
+            start = partial(self._link.start, self._program.argv, as_guest(env))
+            async with subprocesses.tied_to_host(start, folder) as process:
                 self.pid = process.pid
                 log.info("%s starts in %s", self.name, self._root)
                 background(self._mourn(process))
@@ -185,9 +186,9 @@ class Process:
         self.heard.emit()
 
     async def _mourn(self, process: asyncio.subprocess.Process) -> None:
-        complaints = kill_with_host.Tail(process.stderr)
+        complaints = output_tail.OutputTail(process.stderr)
         code = await process.wait()
-        said = kill_with_host.last_output_line(await complaints.text(_LAST_WORDS_SECONDS))
+        said = output_tail.last_output_line(await complaints.text(_LAST_WORDS_SECONDS))
         if not self.gone:
             how = f"was ended by a signal ({signal.strsignal(-code)})" if code < 0 else f"ended with code {code}"
             log.warning("%s %s in %s", self.name, how, self._root)

@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from covey.agents.launch import executables
-from covey.base import kill_with_host
+from covey.base import output_tail, subprocesses
 from covey.base.errors import CoveyError
 from covey.base.file_watching.folder_changes import Stamp, stamp_of
 from covey.base.paths import inside
@@ -115,7 +115,7 @@ class ServerPrograms:
             key = path, version, stamp_of(os.stat(path))
             if key not in self._verdicts:
                 safe = with_interpreters(path, self._apart(env))
-                ran = await kill_with_host.run([path, "--version"], "/", as_guest(safe), VERSION_SECONDS)
+                ran = await subprocesses.run([path, "--version"], "/", as_guest(safe), VERSION_SECONDS)
                 # A failure is not remembered: what the program lacked may be installed without changing it.
                 if ran.code == 0:
                     self._verdicts[key] = re.search(version, ran.output) is not None
@@ -150,10 +150,10 @@ class ServerPrograms:
         installer = executables.find(shlex.split(command)[:1], (), apart) or "/bin/sh"
         try:
             surroundings = as_guest(with_interpreters(installer, apart))
-            ran = await kill_with_host.run(["/bin/sh", "-c", command], "/", surroundings, INSTALL_SECONDS)
+            ran = await subprocesses.run(["/bin/sh", "-c", command], "/", surroundings, INSTALL_SECONDS)
             if ran.code != 0:
                 how = "took too long" if ran.code is None else f"ended with code {ran.code}"
-                said = kill_with_host.last_output_line(ran.output) or "it said nothing."
+                said = output_tail.last_output_line(ran.output) or "it said nothing."
                 self.failures[language.id] = f"The install {how}: {said}"
             elif not await self.find(language, env):
                 self.failures[language.id] = "The install ended, but the server is not on this workspace's PATH."

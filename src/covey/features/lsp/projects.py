@@ -1,15 +1,15 @@
 """Which project a file belongs to, and which of a folder's files are the project's own."""
 
 import os
-import subprocess
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from covey.base.errors import CoveyError
 from covey.base.paths import inside
 from covey.features.lsp.definitions import Language
+from covey.git.program import Git
 from covey.workspace.workspaces import Workspace
 
 PACKAGE_FOLDERS = ("node_modules", "site-packages")
@@ -141,13 +141,10 @@ def own_files(folder: str, env: Mapping[str, str]) -> list[str]:
         folders[:] = [name for name in folders if not name.startswith(".") and holds_sources(f"{parent}/{name}")]
         files += [path for name in names if not os.path.islink(path := os.path.join(parent, name))]
     if _repository(folder):
-        # A repository's settings can name a monitor, which git would run.
-        command = ["git", "-c", "core.fsmonitor=false", "ls-files", "-zoi", "--exclude-standard", "--directory"]
-        # And a partial clone would fetch a `.gitignore` that it lacks, with any program that they name.
-        env = {**env, "GIT_ALLOW_PROTOCOL": ""}
-        with suppress(OSError, subprocess.SubprocessError):
-            listed = subprocess.run(command, cwd=folder, env=env, capture_output=True, timeout=_LISTING_SECONDS).stdout
-            ignored = {f"{folder}/{name.rstrip('/')}" for name in os.fsdecode(listed).split("\0") if name}
+        git = replace(Git.of(folder, env).offline(), seconds=_LISTING_SECONDS)
+        with suppress(OSError, CoveyError):
+            listed = git.names("ls-files", "-zoi", "--exclude-standard", "--directory")
+            ignored = {f"{folder}/{name.rstrip('/')}" for name in listed}
             files = [path for path in files if ignored.isdisjoint(_upwards(path, folder))]
     return sorted(files)
 

@@ -12,7 +12,7 @@ from contextlib import suppress
 from covey import __version__, wire
 from covey.base.backoff import Backoff
 from covey.base.errors import CoveyError
-from covey.base.kill_with_host import Tail
+from covey.base.output_tail import OutputTail
 from covey.base.signals import background, until
 from covey.features.machines import ssh
 from covey.features.machines.channel import Breach, Channel
@@ -113,7 +113,7 @@ class Dialer:
                 if isinstance(error, OSError):
                     raise _Failed(SshFailure(f"`ssh` cannot be run: {error.strerror}.")) from error
                 raise
-        errors = Tail(process.stderr)
+        errors = OutputTail(process.stderr)
         try:
             return await self._converse(machine, reader, writer, start)
         except (asyncio.IncompleteReadError, ConnectionError):
@@ -176,7 +176,7 @@ class Dialer:
         self._machines.save(machine)
 
 
-async def _why(machine: Machine, process: Process, errors: Tail) -> SshFailure:
+async def _why(machine: Machine, process: Process, errors: OutputTail) -> SshFailure:
     with suppress(TimeoutError):
         async with asyncio.timeout(2):
             await process.wait()

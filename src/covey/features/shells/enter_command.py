@@ -88,11 +88,10 @@ async def _type(watcher: Watcher, keys: bytes, text: str, nonce: str | None = No
     # In the journal first, so that a host that dies here leaves no command that its successor cannot explain.
     command = shell.typed(text, pane.record.cwd if nonce else shell.log.folder, nonce)
     try:
-        pane.terminal.write(keys, command.id)
+        pane.type_as_tool(keys, command.id)
     except CoveyError:
         shell.withdraw(command)
         raise
-    pane.touch()
 
     def taken() -> bool:
         return command.started or command.ended is not None or (nonce is None and shell.log.phase == "more")

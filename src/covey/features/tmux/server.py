@@ -1,6 +1,5 @@
 """Find the tmux server behind a socket."""
 
-import asyncio
 import os
 import shutil
 import socket
@@ -11,10 +10,12 @@ from dataclasses import dataclass
 import psutil
 
 from covey import system
-from covey.base.errors import CoveyError
+from covey.base.errors import CoveyError, TimedOutError
+from covey.base.subprocesses import capture
 
 # The first with `attach -f ignore-size,pause-after`.
 OLDEST = "3.2"
+LISTING_SECONDS = 10
 
 
 def socket_path(given: str | None, env: Mapping[str, str], cwd: str) -> str:
@@ -66,20 +67,16 @@ class TmuxServer:
 
     async def sessions(self) -> list[str]:
         """Their ids, the least recently used first. Groups come last, each original before its copies."""
-        pipes = asyncio.subprocess
+        command = self.command("list-sessions", "-F", "#{session_grouped} #{session_activity} #{session_id}")
         with starting_tmux():
-            process = await asyncio.create_subprocess_exec(
-                *self.command("list-sessions", "-F", "#{session_grouped} #{session_activity} #{session_id}"),
-                env={},
-                stdin=pipes.DEVNULL,
-                stdout=pipes.PIPE,
-                stderr=pipes.PIPE,
-            )
-        out, complaint = await process.communicate()
-        if b"usage:" in complaint:
+            listing = await capture(command, {}, LISTING_SECONDS)
+        if listing is None:
+            raise TimedOutError(f"The tmux server at {self.socket} did not list its sessions in {LISTING_SECONDS} s.")
+        if b"usage:" in listing.stderr:
             raise CoveyError(f"The tmux at {self.socket} is too old; Covey needs {OLDEST} or newer.")
-        if process.returncode:
-            raise CoveyError(f"tmux at {self.socket} says: {complaint.decode(errors='replace').strip()}.")
-        rows = [[int(number) for number in line.replace("$", "").split()] for line in out.decode().splitlines()]
+        if listing.code:
+            raise CoveyError(f"tmux at {self.socket} says: {listing.stderr.decode(errors='replace').strip()}.")
+        lines = listing.stdout.decode().splitlines()
+        rows = [[int(number) for number in line.replace("$", "").split()] for line in lines]
         rows.sort(key=lambda row: (1, row[2]) if row[0] else (0, *row[1:]))
         return [f"${row[2]}" for row in rows]

@@ -9,7 +9,7 @@ from covey.access.approvals.cards import DENY, Card, Choice
 from covey.access.approvals.queue import Approval, Approvals
 from covey.access.approvals.trust import Trust
 from covey.access.identity.callers import Guest
-from covey.base import kill_with_host
+from covey.base import subprocesses
 from covey.base.errors import CoveyError
 from covey.features.worktrees.worktrees import Worktree, Worktrees
 from covey.git.checkout import Checkout
@@ -29,12 +29,12 @@ class WorktreeCommand:
     text: str
     allowed: bool
 
-    async def run(self, worktree: Worktree, checkout: Checkout) -> kill_with_host.ProgramResult:
+    async def run(self, worktree: Worktree, checkout: Checkout) -> subprocesses.ProgramResult:
         """Run it in the worktree itself."""
         return await self.run_in(worktree.folder, {**checkout.git.env, **worktree.variables})
 
-    async def run_in(self, folder: str, env: Mapping[str, str]) -> kill_with_host.ProgramResult:
-        return await kill_with_host.run(["/bin/sh", "-c", self.text], folder, env)
+    async def run_in(self, folder: str, env: Mapping[str, str]) -> subprocesses.ProgramResult:
+        return await subprocesses.run(["/bin/sh", "-c", self.text], folder, env)
 
 
 @dataclass(frozen=True)

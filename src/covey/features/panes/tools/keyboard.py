@@ -26,6 +26,7 @@ from covey.features.panes.dialog_guard import DialogGuard
 from covey.features.panes.tools.read import ReadResult, shown_to
 from covey.terminal.screen import reading
 from covey.terminal.screen.keys import parse_key
+from covey.terminal.terminal import bracketed
 from covey.workspace.pane import Pane
 from covey.workspace.panes import Panes
 
@@ -133,9 +134,7 @@ class Send(Typing[SendArgs]):
                     if text:
                         await _response(watcher, LANDING_SECONDS if into_box else ECHO_SECONDS, into_box)
                         guard.check("The text was typed but Enter was not pressed")
-                    pane.wake_suspended_agent()
-                    pane.terminal.write(b"\r")
-                    pane.touch()
+                    pane.type_as_tool(b"\r")
                 return typed
 
         sentence = f"type into {pane.handle}{' and press Enter' * args.enter}"
@@ -147,12 +146,10 @@ class Send(Typing[SendArgs]):
 def _type(watcher: Watcher, text: str, into_box: bool) -> None:
     # A single line goes as keys, since to an editor or a menu a paste means something else.
     terminal = watcher.pane.terminal
-    watcher.pane.wake_suspended_agent()
     if terminal.screen.bracketed_paste and (into_box or "\n" in text or "\t" in text or len(text) > 1000):
-        terminal.paste(text)
+        watcher.pane.type_as_tool(bracketed(text))
     else:
-        terminal.write(text.encode())
-    watcher.pane.touch()
+        watcher.pane.type_as_tool(text.encode())
 
 
 async def _response(watcher: Watcher, seconds: float, in_box: bool = False) -> None:
@@ -187,9 +184,8 @@ class Key(Typing[KeyArgs]):
                 typed = Typed.before(watcher)
                 for pressed, key in enumerate(keys):
                     guard.check(f"Only the first {pressed} of the keys were pressed" if pressed else None)
-                    pane.wake_suspended_agent()
-                    terminal.write(data := terminal.screen.encode_key(key))
-                    pane.touch()
+                    data = terminal.screen.encode_key(key)
+                    pane.type_as_tool(data)
                     # One key can open a dialog for the next. And a bare Escape with a key on its heels reads as Alt.
                     if pressed + 1 < len(keys) and (watcher.agent or data == b"\x1b"):
                         await _response(watcher, KEY_SECONDS)
