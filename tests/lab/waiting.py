@@ -2,12 +2,20 @@
 
 import time
 
+SHORTEST_PAUSE = 0.02
+LONGEST_PAUSE = 0.1
+# A check that starts a command costs as much CPU as it takes time, and the program that it waits for needs that CPU.
+PAUSE_PER_CHECK = 5
+
 
 def eventually(check, seconds=30):
-    """The first true result of a check on something that announces no change to a test."""
+    """Return the first true result of a check on something that announces no change to a test."""
     # The virtual clock leaves `perf_counter` alone.
     deadline = time.perf_counter() + seconds
-    while not (result := check()):
-        assert time.perf_counter() < deadline, "It never came about."
-        time.sleep(0.02)
-    return result
+    while True:
+        began = time.perf_counter()
+        if result := check():
+            return result
+        ended = time.perf_counter()
+        assert ended < deadline, "It never came about."
+        time.sleep(min(max(PAUSE_PER_CHECK * (ended - began), SHORTEST_PAUSE), LONGEST_PAUSE))
