@@ -8,14 +8,14 @@ from functools import partial
 from typing import Any
 
 from covey.base.signals import Signal
-from covey.keeper.link import Lent
+from covey.keeper.link import KeptProgram
 from covey.keeper.protocol import VERSION
 from tests.lab.in_process.processes import ProcessTable
 from tests.lab.in_process.programs import Program
 
 
 @dataclass
-class Kept:
+class HeldPane:
     """What the keeper holds for one pane."""
 
     program: Program
@@ -37,7 +37,7 @@ class Keeper:
     def __init__(self, processes: ProcessTable) -> None:
         self.processes = processes
         self.process = processes.add(None, ["keeper"], {}, "/")
-        self.panes: dict[int, Kept] = {}
+        self.panes: dict[int, HeldPane] = {}
         self.memory: dict[str, Any] = {}
 
     def close(self) -> None:
@@ -66,11 +66,13 @@ class KeeperLink:
         self._lent_masters: dict[int, int] = {}
         self.survivors = {pane: self._lend(pane) for pane in keeper.panes}
 
-    async def spawn(self, pane: int, argv: list[str], env: dict[str, str], cwd: str, size: tuple[int, int]) -> Lent:
+    async def spawn(
+        self, pane: int, argv: list[str], env: dict[str, str], cwd: str, size: tuple[int, int]
+    ) -> KeptProgram:
         process = self._keeper.processes.add(self._keeper.process, argv, env, cwd)
         master, terminal = self._keeper.processes.connect(process)
         program = Program(process, terminal)
-        self._keeper.panes[pane] = Kept(program, master)
+        self._keeper.panes[pane] = HeldPane(program, master)
         self._loop.call_soon(program.start)
         return self._lend(pane)
 
@@ -107,14 +109,14 @@ class KeeperLink:
         while self._lent_masters:
             os.close(self._lent_masters.popitem()[1])
 
-    def _lend(self, pane: int) -> Lent:
+    def _lend(self, pane: int) -> KeptProgram:
         kept = self._keeper.panes[pane]
         kept.program.on_exit = partial(self._exit, pane)
         if kept.code is None:
             self._loop.add_reader(kept.program.terminal, kept.program.read)
         master = self._lent_masters[pane] = os.dup(kept.master.fileno())
         journal = None if kept.journal is None else os.dup(kept.journal)
-        return Lent(kept.program.process.pid, kept.code, master, None, journal)
+        return KeptProgram(kept.program.process.pid, kept.code, master, None, journal)
 
     def _exit(self, pane: int, code: int) -> None:
         kept = self._keeper.panes[pane]
