@@ -38,7 +38,7 @@ async def the_first_client(host):
     logging.disable(logging.WARNING)
     await asyncio.to_thread(importlib.import_module, "covey.server.mcp.server")
     with no_descriptors():
-        opening = asyncio.create_task(McpLoader(host.dispatch, host.services[Catalog]).door())
+        opening = asyncio.create_task(McpLoader(host.dispatch, host.services[Catalog]).server())
         await asyncio.wait([opening], timeout=0.1)
         assert not opening.done()
     await opening

@@ -78,7 +78,7 @@ class Services:
 
     def _find(self, kind: Any, asker: str) -> object:
         if get_origin(kind) is list:
-            return [self._built(entry) for entry in self._by_type[get_args(kind)[0]]]
+            return [self._built(entry) for entry in self._by_type[_class_of(get_args(kind)[0])]]
         entries = self._by_type[kind]
         if not entries:
             raise WiringError(f"{asker} needs {_name(kind)}, which is not among the services; declare it in a feature.")
@@ -103,6 +103,11 @@ class Services:
 
 def _provided_by(provider: Provider) -> object:
     return provider if inspect.isclass(provider) else inspect.get_annotations(provider, eval_str=True)["return"]
+
+
+def _class_of(kind: object) -> object:
+    """Return a generic class without its arguments."""
+    return get_origin(kind) or kind
 
 
 def _name(thing: object) -> str:

@@ -6,16 +6,15 @@ from covey.server.cli.completion_values import CompletionValues
 from covey.server.mcp.loader import McpLoader
 from covey.server.page.pages import Pages
 from covey.server.page.state import StateSender
-from covey.server.socket.attach import Attachments
 from covey.server.socket.hooks import HookHandler
-from covey.server.socket.server import SocketServer
+from covey.server.socket.server import CommandLineParser, SocketServer
 
 TRANSPORTS = Feature(
     services=[
         TopicValues,
         StateSender,
         Pages,
-        Attachments,
+        CommandLineParser,
         HookHandler,
         McpLoader,
         CompletionValues,

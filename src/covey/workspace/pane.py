@@ -72,6 +72,11 @@ class PaneRecord:
     created: float = field(default_factory=time.time)
 
 
+def running_agent(record: PaneRecord) -> str | None:
+    """Return the id of the agent that a pane was opened with, or that runs at its shell."""
+    return record.agent or (record.typed if record.typed_runs else None)
+
+
 class Tile:
     """A pane of any kind. An editor or a preview is no more than this."""
 

@@ -6,6 +6,7 @@ from covey.access.activity import Activity
 from covey.agents.catalog import Catalog
 from covey.api.feature import Feature
 from covey.features.connect import topics
+from covey.features.connect.confirmation import ProposalConfirmer
 from covey.features.connect.installed_agents import InstalledAgents
 from covey.features.connect.last_calls import LastCalls
 from covey.features.connect.tools.connect import ConnectAgent, Installations, ListAgents
@@ -22,7 +23,7 @@ def _connect(activity: Activity, last_calls: LastCalls) -> None:
 
 
 FEATURE = Feature(
-    services=[_installations, LastCalls, InstalledAgents],
+    services=[_installations, LastCalls, InstalledAgents, ProposalConfirmer],
     tools=[ConnectAgent, ListAgents],
     connect=_connect,
     topics=[topics.AGENTS],

@@ -2,6 +2,7 @@
 
 from covey.api.feature import Feature
 from covey.base.signals import background
+from covey.features.lifecycle.open_app import OpenApp
 from covey.features.lifecycle.tools.host import Restart, Start, Stop, Url
 from covey.features.panes.starter import PaneStarter
 from covey.keeper.link import KeeperLink
@@ -14,4 +15,4 @@ def _resume(keeper: KeeperLink, closer: Closer, starter: PaneStarter) -> None:
         background(closer.wake_dormant(starter.relaunch))
 
 
-FEATURE = Feature(tools=[Restart, Start, Stop, Url], resume=_resume)
+FEATURE = Feature(tools=[Restart, Start, Stop, Url], resume=_resume, services=[OpenApp])

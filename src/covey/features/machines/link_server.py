@@ -11,11 +11,12 @@ from covey.api.answer import Answer
 from covey.api.disconnects import HungUp
 from covey.api.dispatch import Dispatch
 from covey.api.page_commands import PageCommand, PageCommands, RunAction
+from covey.api.socket_commands import CommandParser, CommandRun, SocketCommand
 from covey.api.streaming import StreamedResult
 from covey.api.tool import Call
 from covey.api.topic_values import TopicValues
 from covey.api.topics import AnyTopic, StaleTopic
-from covey.base.errors import CoveyError
+from covey.base.errors import CoveyError, NotAllowedError
 from covey.base.signals import Throttle
 from covey.features.machines.channel import Breach, Channel, Heard, check_answer
 from covey.features.machines.machines import Machine, Machines
@@ -25,8 +26,6 @@ from covey.features.machines.snapshots import SnapshotFormat
 from covey.features.panes.starter import PaneStarter
 from covey.features.uploads.uploads import MAX_UPLOAD
 from covey.features.waiting.tools.wait import Wait
-from covey.server.cli.arguments import CommandLine, parse
-from covey.server.socket.connection import Connection
 from covey.workspace.closing import Closer
 
 # The near host reads and checks each snapshot whole, so it gets fewer than a page does.
@@ -34,11 +33,14 @@ SNAPSHOT_DELAY = 0.05
 
 
 @dataclass
-class LinkServer:
+class LinkServer(SocketCommand):
     """Serves the machines that reach this one: answers their calls, and sends them its topics."""
+
+    name = "relay"
 
     machines: Machines
     dispatch: Dispatch
+    parser: CommandParser
     topics: TopicValues
     snapshots: SnapshotFormat
     page_commands: PageCommands
@@ -54,10 +56,12 @@ class LinkServer:
         self.topics.changed.connect(self._note)
         self.page_commands.cued.connect(self._forward)
 
-    async def serve(self, connection: Connection, call: Call) -> None:
+    async def serve(self, run: CommandRun) -> None:
         """Serve one link. Whoever holds a relay says who each caller is, so it must be the owner's."""
-        if not call.caller.is_owner:
-            raise CoveyError(f"Only the owner can link a machine, and this call is from {call.caller.name}.")
+        connection = run.connection
+        caller = run.call.caller
+        if not caller.is_owner:
+            raise NotAllowedError(f"Only the owner can link a machine, and this call is from {caller.name}.")
         connection.send(wire.RELAY)
         connection.writer.write(MARK + Greeting(version=__version__, identity=self.machines.identity).packed() + b"\n")
         with suppress(asyncio.IncompleteReadError, asyncio.LimitOverrunError, ValueError, Breach, CoveyError):
@@ -133,12 +137,7 @@ class LinkServer:
 
         def on_loss(command: list[str]) -> None:
             if channel and command[0] == Wait.name:
-                channel.report(
-                    heard,
-                    Sequel.model_validate(
-                        parse(self.dispatch.command(Wait.name), CommandLine.split(command)).arguments
-                    ).packed(),
-                )
+                channel.report(heard, Sequel.model_validate(self.parser.arguments(command)).packed())
 
         caller = machine.caller(asked.who)
         call = Call(caller, on_loss=on_loss, relayed=True)

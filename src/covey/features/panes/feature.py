@@ -4,6 +4,8 @@ from covey.agents.delivery.turns import Turns
 from covey.api.feature import Feature
 from covey.api.viewers import Viewers
 from covey.features.panes import topics
+from covey.features.panes.attachments import Attachments
+from covey.features.panes.exec_in_place import ProgramExecutor
 from covey.features.panes.starter import PaneStarter
 from covey.features.panes.tools.attach import Attach
 from covey.features.panes.tools.close import Close
@@ -27,7 +29,7 @@ def _connect(views: PaneViews, panes: Panes, workspaces: Workspaces, turns: Turn
 
 
 FEATURE = Feature(
-    services=[PaneStarter, PaneViews],
+    services=[PaneStarter, PaneViews, Attachments, ProgramExecutor],
     tools=[
         Action,
         Attach,

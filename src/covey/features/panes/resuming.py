@@ -9,15 +9,10 @@ from covey.agents.catalog.definition import Agent
 from covey.agents.launch import arguments
 from covey.base.errors import CoveyError
 from covey.workspace.closing import Closer
-from covey.workspace.pane import Pane, PaneRecord, Tile
+from covey.workspace.pane import Pane, PaneRecord, Tile, running_agent
 from covey.workspace.panes import Panes
 
 AnyTile = TypeVar("AnyTile", bound=Tile)
-
-
-def running_agent(record: PaneRecord) -> str | None:
-    """The id of the agent that a pane was opened with, or that runs at its shell."""
-    return record.agent or (record.typed if record.typed_runs else None)
 
 
 def _in_conversation(tiles: Iterable[AnyTile], agent: str, conversation: str) -> list[AnyTile]:

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from covey.api.page_commands import ACTIONS, ActionName
 from covey.api.topics import Crossing, Source, Topic, joined
 from covey.api.views import ClosedView, PaneView
-from covey.features.panes.resuming import running_agent
 from covey.features.panes.views import PaneViews, folders_of
 from covey.workspace.closing import Closed, Closer
+from covey.workspace.pane import running_agent
 from covey.workspace.panes import Panes
 
 

@@ -2,6 +2,8 @@
 
 from covey.api.feature import Feature
 from covey.features.rooms import http_api, topics, wiring
+from covey.features.rooms.hook_delivery import HookDelivery
+from covey.features.rooms.inbox_command import InboxPrinter
 from covey.features.rooms.late_results import LateResultMailer
 from covey.features.rooms.messages import MessageHistory
 from covey.features.rooms.notes import Notes
@@ -37,11 +39,12 @@ FEATURE = Feature(
         WakeLimits,
         Waker,
         RepeatedSends,
-        wiring.hook_delivery,
+        HookDelivery,
         LateResultMailer,
         Roster,
         RoomViews,
         RoomPromptSupervisor,
+        InboxPrinter,
     ],
     tools=[
         Claim,

@@ -2,17 +2,20 @@
 
 import os
 import time
-from collections.abc import Callable
 from dataclasses import dataclass
 
 from covey.access.identity.callers import in_pane
+from covey.access.policy.policy import Policy
+from covey.access.policy.rules import Group
 from covey.agents.hooks.requests import ContextRequest, PreEdit
 from covey.agents.json_access import Record
+from covey.api.hook_extension import HookExtension
 from covey.base.redact import count_masks, mask_prose, replaced_sentence
 from covey.features.rooms import mail_format
 from covey.features.rooms.claims import Claims
 from covey.features.rooms.mail import HandOver, Mail
 from covey.features.rooms.rooms import Member, Rooms
+from covey.features.rooms.waking import NOTICE, Waker
 from covey.workspace.pane import Pane
 
 # Agents cut what a hook adds, or move it to a file, at about 10,000 characters.
@@ -20,32 +23,48 @@ HOOK_CHARACTERS = 7000
 
 
 @dataclass
-class HookDelivery:
+class HookDelivery(HookExtension):
+    """Answers an agent's hooks with its introduction, its mail and warnings of claims."""
+
     rooms: Rooms
     mail: Mail
     claims: Claims
-    may_deliver: Callable[[], bool]
-    """The policy lets agents read mail."""
+    waker: Waker
+    policy: Policy
 
-    def member(self, pane: Pane) -> Member:
-        """Any word from its hooks is activity."""
+    def heard(self, pane: Pane) -> None:
+        self._member(pane)
+
+    async def until_wake(self, pane: Pane) -> bool:
+        return await self.waker.listen(pane)
+
+    def wake_text(self, pane: Pane) -> tuple[str, HandOver | None]:
+        text, hand_over = self._letters(self._member(pane))
+        return text or NOTICE, hand_over
+
+    def _may_deliver(self) -> bool:
+        return self.policy.allows("inbox", Group.TALKING)
+
+    def _member(self, pane: Pane) -> Member:
+        """Return a pane's member, and count the hook as its activity."""
         member = self.rooms.members[in_pane(pane).key]
         member.active = time.time()
         return member
 
-    def edit(self, pane: Pane, opening: PreEdit) -> Record | None:
-        paths = [os.path.realpath(os.path.join(pane.record.cwd, path)) for path in opening.paths if "\0" not in path]
-        warning = self.claims.warning(self.member(pane).key, paths)
-        return opening.refuse(warning) if warning else None
+    def edit(self, pane: Pane, request: PreEdit) -> Record | None:
+        paths = [os.path.realpath(os.path.join(pane.record.cwd, path)) for path in request.paths if "\0" not in path]
+        warning = self.claims.warning(self._member(pane).key, paths)
+        return request.refuse(warning) if warning else None
 
-    def news(self, pane: Pane, opening: ContextRequest) -> tuple[Record | None, HandOver | None]:
-        member = self.member(pane)
-        mail, hand_over = self.letters(member)
-        text = "\n\n".join(filter(None, [(self.may_deliver() and self._introduction(pane, member)) or None, mail]))
-        return opening.add(text) if text else None, hand_over
+    def context(self, pane: Pane, request: ContextRequest) -> tuple[Record | None, HandOver | None]:
+        member = self._member(pane)
+        mail, hand_over = self._letters(member)
+        introduction = self._introduction(pane, member) if self._may_deliver() else None
+        text = "\n\n".join(filter(None, [introduction, mail]))
+        return request.add(text) if text else None, hand_over
 
-    def letters(self, member: Member) -> tuple[str | None, HandOver | None]:
-        if not self.may_deliver():
+    def _letters(self, member: Member) -> tuple[str | None, HandOver | None]:
+        if not self._may_deliver():
             return None, None
         if hand_over := self.mail.take(member.key, HOOK_CHARACTERS, at_least_one=False):
             text, replaced = count_masks(mask_prose(mail_format.letters(hand_over.letters, hand_over.more)))

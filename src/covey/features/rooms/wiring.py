@@ -1,12 +1,9 @@
 """Build the services of rooms, and connect them to one another."""
 
 from covey.access.identity.callers import OWNER, in_pane
-from covey.access.policy.policy import Policy
-from covey.access.policy.rules import Group
 from covey.api.services import Services
 from covey.features.notifications.alerts import AlertItem, Alerts
 from covey.features.rooms.claims import Claims
-from covey.features.rooms.hook_delivery import HookDelivery
 from covey.features.rooms.mail import Mail
 from covey.features.rooms.messages import Message, MessageHistory
 from covey.features.rooms.notes import Notes
@@ -34,10 +31,6 @@ def claims(database: Database, rooms: Rooms, presence: Presence, settings: Setti
     made = Claims(database, rooms, lapse)
     settings.changed.connect(database.write_behind.listener(made.sweep))
     return made
-
-
-def hook_delivery(rooms: Rooms, mail: Mail, claims: Claims, policy: Policy) -> HookDelivery:
-    return HookDelivery(rooms, mail, claims, lambda: policy.allows("inbox", Group.TALKING))
 
 
 def connect(services: Services) -> None:

@@ -1,4 +1,4 @@
-"""Open the MCP door when the first client comes. Loading the SDK would be half of the host's start-up."""
+"""Load the MCP server when the first client comes. Loading the SDK would be half of the host's start-up."""
 
 import asyncio
 import importlib
@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING
 
 from starlette.types import Receive, Scope, Send
 
+from covey import wire
 from covey.agents.catalog import Catalog
 from covey.api.dispatch import Dispatch
+from covey.api.socket_commands import CommandRun, SocketCommand
 from covey.base.retry import retry_on_fd_limit
 from covey.base.signals import background
 
@@ -16,16 +18,27 @@ if TYPE_CHECKING:
     from covey.server.mcp.server import McpServer
 
 
-class McpLoader:
+class McpLoader(SocketCommand):
+    """Passes each MCP client to the server, over HTTP or from `covey mcp`, and loads that server for the first."""
+
+    name = "mcp"
+
     def __init__(self, dispatch: Dispatch, catalog: Catalog) -> None:
         self._dispatch = dispatch
         self._catalog = catalog
         self._loading: asyncio.Future[McpServer] | None = None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        await (await self.door())(scope, receive, send)
+        server = await self.server()
+        await server(scope, receive, send)
 
-    async def door(self) -> "McpServer":
+    async def serve(self, run: CommandRun) -> None:
+        connection = run.connection
+        connection.send(wire.RELAY)
+        server = await self.server()
+        await server.serve_stream(connection.reader, connection.writer, run.call, connection.peer)
+
+    async def server(self) -> "McpServer":
         if self._loading is None:
             self._loading = asyncio.get_running_loop().create_future()
             background(self._keep_open(self._loading))
@@ -42,8 +55,8 @@ class McpLoader:
             await asyncio.Event().wait()
 
     async def _open(self, running: AsyncExitStack) -> "McpServer":
-        """Each step imports something, and so needs a descriptor."""
+        """Load and start the server. Each step imports something, and so needs a descriptor."""
         module = await asyncio.to_thread(importlib.import_module, "covey.server.mcp.server")
-        door: McpServer = module.McpServer(self._dispatch, self._catalog)
-        await running.enter_async_context(door.sessions.run())
-        return door
+        server: McpServer = module.McpServer(self._dispatch, self._catalog)
+        await running.enter_async_context(server.sessions.run())
+        return server

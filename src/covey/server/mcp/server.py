@@ -29,8 +29,8 @@ from covey.api.validation_errors import unknown_tool
 from covey.base import processes
 from covey.base.errors import CoveyError
 from covey.base.signals import background
-from covey.features.panes.resuming import running_agent
 from covey.server.mcp.sessions import LastingSessions
+from covey.workspace.pane import running_agent
 
 Context = ServerRequestContext[Any, Any]
 INSTRUCTIONS = (

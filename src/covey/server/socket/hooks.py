@@ -1,4 +1,4 @@
-"""The door for agents' hooks. An agent acts on whatever a hook prints, so that is a reply in its dialect or nothing."""
+"""`covey hook`. An agent acts on whatever a hook prints, so that is a reply in its dialect or nothing."""
 
 import json
 from contextlib import suppress
@@ -12,31 +12,35 @@ from covey.agents.detect.watcher import Watcher
 from covey.agents.detect.watchers import Watchers
 from covey.agents.hooks.requests import ContextRequest, GateQuery, PermissionRequest, PreEdit, ToolCallNotice
 from covey.agents.json_access import Record, parsed
+from covey.api.connection import Connection, Unconfirmed
 from covey.api.disconnects import unless_gone
+from covey.api.hook_extension import HookExtension
+from covey.api.socket_commands import CommandRun, SocketCommand
 from covey.api.tool import Call
 from covey.base.errors import StorageError
-from covey.features.rooms.hook_delivery import HookDelivery
-from covey.features.rooms.mail import HandOver
-from covey.features.rooms.waking import NOTICE, Waker
-from covey.server.socket.connection import Connection
 from covey.store.database import Database
 
 
 @dataclass
-class HookHandler:
+class HookHandler(SocketCommand):
+    """Takes in what an agent's hook reports, and gives the hook its reply."""
+
+    name = "hook"
+
     watchers: Watchers
-    courier: HookDelivery
-    waker: Waker
+    extension: HookExtension
     dialogs: Dialogs
     receipts: CallReceipts
     database: Database
 
-    async def serve(self, connection: Connection, call: Call, words: list[str]) -> None:
-        body, pane = await connection.stdin(), call.caller.pane
+    async def serve(self, run: CommandRun) -> None:
+        connection = run.connection
+        body = await connection.stdin()
+        pane = run.call.caller.pane
         if pane is None or pane.closed:
             connection.finish(0)
-        elif words == ["wake"]:
-            await self._wake(connection, call, self.watchers[pane])
+        elif run.words == ["wake"]:
+            await self._wake(connection, run.call, self.watchers[pane])
         else:
             reply, hand_over = await self._reply(connection, self.watchers[pane], body)
             if reply and hand_over is None:
@@ -47,40 +51,42 @@ class HookHandler:
 
     async def _reply(
         self, connection: Connection, watcher: Watcher, body: bytes
-    ) -> tuple[Record | None, HandOver | None]:
-        """The first opening that calls for a reply gets it."""
-        pane, payload = watcher.pane, parsed(body)
+    ) -> tuple[Record | None, Unconfirmed | None]:
+        """Return the reply to the first of a hook's requests that calls for one."""
+        pane = watcher.pane
+        payload = parsed(body)
         if watcher.agent and watcher.agent.hooks:
             payload = await hooks.completed(watcher.agent.hooks, payload)
         if pane.closed:
             return None, None
-        openings = watcher.hook(payload, connection.peer) if payload else []
-        self.courier.member(pane)
-        for opening in openings:
-            match opening:
+        requests = watcher.hook(payload, connection.peer) if payload else []
+        self.extension.heard(pane)
+        for request in requests:
+            match request:
                 case ToolCallNotice():
-                    self.dialogs.note(pane, opening)
-                case PreEdit() if opening.paths and (refusal := self.courier.edit(pane, opening)):
-                    return refusal, None
+                    self.dialogs.note(pane, request)
+                case PreEdit() if request.paths:
+                    if refusal := self.extension.edit(pane, request):
+                        return refusal, None
                 case ContextRequest() if not (self.receipts.leaves_calls(pane) and self.receipts.is_unheard(pane)):
                     # A call that has outlived its turn still fires hooks, and mail given to those would wake nobody.
                     await self.receipts.confirm(pane)
-                    return (None, None) if pane.closed else self.courier.news(pane, opening)
+                    return (None, None) if pane.closed else self.extension.context(pane, request)
                 case GateQuery():
-                    return opening.tell(self.dialogs.gate_seconds(pane)), None
+                    return request.tell(self.dialogs.gate_seconds(pane)), None
                 case PermissionRequest():
                     connection.send(wire.PATIENCE)
-                    return await unless_gone(self.dialogs.ask(pane, opening), connection.gone), None
+                    return await unless_gone(self.dialogs.ask(pane, request), connection.gone), None
         return None, None
 
     async def _wake(self, connection: Connection, call: Call, watcher: Watcher) -> None:
-        """A hook that runs in the background until there is mail to wake its agent for."""
+        """Serve a hook that runs in the background until there is mail to wake its agent for."""
         connection.send(wire.PATIENCE)
         call.on_loss(["hook", "wake"])
         watcher.now()
         listens = not watcher.is_headless and watcher.occupant.ran(connection.peer)
-        if listens and await unless_gone(self.waker.listen(watcher.pane), connection.gone):
-            text, hand_over = self.courier.letters(self.courier.member(watcher.pane))
-            await connection.hand_over(hand_over, wire.WAKE, error=text or NOTICE)
+        if listens and await unless_gone(self.extension.until_wake(watcher.pane), connection.gone):
+            text, hand_over = self.extension.wake_text(watcher.pane)
+            await connection.hand_over(hand_over, wire.WAKE, error=text)
         else:
             connection.finish(0)

@@ -19,7 +19,7 @@ from covey.features.panes.helpers import is_own_helper
 from covey.features.panes.starter import PaneStarter
 from covey.workspace.closing import Closer
 from covey.workspace.linked_panes import LinkedPane
-from covey.workspace.pane import Tile
+from covey.workspace.pane import Tile, running_agent
 from covey.workspace.panes import Panes
 
 Grace = Annotated[
@@ -81,7 +81,7 @@ class Close(Tool[CloseArgs, Done]):
 
         async def act() -> Done:
             async with self.starter.taking_up:
-                resuming.check_free(self.panes, resuming.running_agent(closed.record), closed.record.conversation)
+                resuming.check_free(self.panes, running_agent(closed.record), closed.record.conversation)
                 tile = await self.closer.undo(closed, self.starter.relaunch)
             return Done(done=f"Brought back pane {tile.id} ({tile.handle}).")
 

@@ -4,24 +4,35 @@ import asyncio
 from collections.abc import AsyncIterable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import Protocol
 
 from covey import system, wire
 from covey.api.disconnects import HungUp
-from covey.features.rooms.mail import HandOver
 
 # A command whose output nobody reads must not hold up its inbox for good.
 ACK_SECONDS = 30.0
 
 
+class Unconfirmed(Protocol):
+    """Something in an answer, such as mail, that counts as received only once the command has written it out."""
+
+    def await_word(self) -> None:
+        """Presume nothing, since `settle` will be called."""
+
+    def settle(self, arrived: bool) -> None: ...
+
+
 @dataclass
 class Connection:
+    """One command's connection to the socket."""
+
     reader: asyncio.StreamReader
     writer: asyncio.StreamWriter
     _reading: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     @property
     def peer(self) -> int:
-        """The command's process."""
+        """The id of the command's process."""
         return system.peer_pid(self.writer.get_extra_info("socket").fileno())
 
     async def gone(self) -> None:
@@ -66,7 +77,7 @@ class Connection:
         self.send(wire.CONFIRM, question.encode())
         return await self.receive(wire.CONFIRM) == b"\1"
 
-    async def hand_over(self, mail: HandOver | None, code: int, out: str = "", error: str = "") -> None:
+    async def hand_over(self, mail: Unconfirmed | None, code: int, out: str = "", error: str = "") -> None:
         """Finish, and have any mail in the answer count as read only once the command has written it out."""
         if mail is None:
             return self.finish(code, out, error)
@@ -84,6 +95,7 @@ class Connection:
     def finish(self, code: int, out: str = "", error: str = "", ack: bool = False) -> None:
         texts = ((wire.STDOUT, out), (wire.STDERR, error))
         frames = [wire.frame(kind, f"{text}\n".encode(errors="replace")) for kind, text in texts if text]
-        frames += [wire.frame(wire.ACK)] * ack
+        if ack:
+            frames.append(wire.frame(wire.ACK))
         if not self.writer.is_closing():
             self.writer.write(b"".join([*frames, wire.frame(wire.EXIT, bytes([code]))]))

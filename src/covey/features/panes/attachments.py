@@ -7,36 +7,49 @@ from contextlib import suppress
 
 from covey import wire
 from covey.access.identity.callers import Caller
+from covey.api.answer import Answer
 from covey.api.audience import Audience
+from covey.api.connection import Connection
 from covey.api.disconnects import HungUp, unless_gone
 from covey.api.pane_stream import Stream
+from covey.api.socket_commands import CommandRun, ResultHandler
 from covey.api.viewers import Viewers
-from covey.base.errors import CoveyError
+from covey.base.errors import CoveyError, WrongStateError
+from covey.features.panes import attach_screen
 from covey.features.panes.tools.attach import Attachable
-from covey.server.socket import attach_screen
-from covey.server.socket.connection import Connection
 from covey.terminal.terminal import MAX_SIZE
 from covey.workspace.pane import Pane
 from covey.workspace.panes import Panes
 
 # All that waits for a slow terminal is drawn before the answer to its next key, so little may wait.
-BEHIND = SEND_BUFFER = 32 << 10
+SEND_BUFFER = 32 << 10
+BEHIND = SEND_BUFFER
 # A whole screen costs milliseconds. Resting this many times as long keeps one terminal to a tenth of the host's time.
 PAINT_REST = 9
 
 
-class Attachments:
+class Attachments(ResultHandler[Attachable]):
+    """The terminals that are attached to panes."""
+
+    handles = Attachable
+
     def __init__(self, panes: Panes, viewers: Viewers, audience: Audience) -> None:
         self._panes = panes
         self._viewers = viewers
         self._audience = audience
         self._open: set[Attachment] = set()
 
-    async def serve(self, connection: Connection, caller: Caller, allowed: Attachable) -> str:
+    async def finish(self, run: CommandRun, result: Attachable, answer: Answer) -> None:
+        if result.use(run.call.caller):
+            run.connection.finish(0, await self._show(run.connection, run.call.caller, result))
+        else:
+            await run.print(answer)
+
+    async def _show(self, connection: Connection, caller: Caller, allowed: Attachable) -> str:
         """Show the pane until it ends, and say how it did. Raises HungUp if the command detaches first."""
         pane = self._panes.find(str(allowed.pane))
         if caller.pane and self._shows(pane, caller.pane):
-            raise CoveyError(f"{pane.handle} is attached to the pane that you are in; detach there first.")
+            raise WrongStateError(f"{pane.handle} is attached to the pane that you are in; detach there first.")
         attachment = Attachment(connection, pane, caller.pane, self._viewers)
         self._open.add(attachment)
         self._audience.attach(attachment, pane)
@@ -50,15 +63,19 @@ class Attachments:
         return f"{pane.handle} has exited with code {pane.exit_code}."
 
     def _shows(self, outer: Pane, inner: Pane) -> bool:
-        """Panes that showed each other would pass the same output round for ever."""
+        """Whether one pane shows another. Two that showed each other would pass output round for ever."""
         return outer is inner or any(self._shows(one.pane, inner) for one in self._open if one.inside is outer)
 
 
 class Attachment:
+    """One attached terminal. `inside` is the pane that the terminal itself is in, if any."""
+
     def __init__(self, connection: Connection, pane: Pane, inside: Pane | None, viewers: Viewers) -> None:
-        self.pane, self.inside = pane, inside
-        self._connection, self._viewers = connection, viewers
-        self._mirror = attach_screen.AttachScreen()
+        self.pane = pane
+        self.inside = inside
+        self._connection = connection
+        self._viewers = viewers
+        self._screen = attach_screen.AttachScreen()
         self._ready = asyncio.Event()
         self._stream = Stream(pane, self._changed, BEHIND)
         self._size = pane.terminal.screen.size
@@ -110,7 +127,7 @@ class Attachment:
     def _follow(self) -> None:
         if output := self._stream.take_output():
             # Output is written for the pane's size. While another viewer sets that, only whole screens fit here.
-            drawing = self._mirror.follow(output) if self.pane.terminal.screen.size == self._size else None
+            drawing = self._screen.follow(output) if self.pane.terminal.screen.size == self._size else None
             if drawing is None:
                 self._stream.start_over()
             elif drawing:
@@ -130,5 +147,5 @@ class Attachment:
     def _paint(self) -> None:
         began = time.process_time()
         self._stream.caught_up()
-        self._connection.send(wire.DRAW, self._mirror.paint(self.pane.terminal.screen, self._size))
+        self._connection.send(wire.DRAW, self._screen.paint(self.pane.terminal.screen, self._size))
         self._next_paint = time.monotonic() + PAINT_REST * (time.process_time() - began)

@@ -1,0 +1,23 @@
+"""Plain `covey`: `start`, and for the owner `url` too."""
+
+import json
+
+from covey import wire
+from covey.api.socket_commands import CommandRun, SocketCommand
+from covey.features.lifecycle.tools.host import Start, Url
+
+
+class OpenApp(SocketCommand):
+    """Opens the current folder as a workspace, and the app in the owner's browser."""
+
+    name = None
+
+    async def serve(self, run: CommandRun) -> None:
+        started = await run.call_tool(Start.name)
+        fields = started.fields()
+        text = started.plain()
+        if run.call.caller.is_owner:
+            fields |= (await run.call_tool(Url.name)).fields()
+            text += f"\nThe app: {fields['url']}\nThat link works once; `covey url` makes another."
+            run.connection.send(wire.BROWSE, fields["url"].encode())
+        run.connection.finish(started.result.exit_code(), json.dumps(fields) if run.json else text)
