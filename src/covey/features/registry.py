@@ -1,30 +1,32 @@
 """The list of features. Each may import only those before it, and `pyproject.toml` has the same order."""
 
 from covey.api.feature import Features
-from covey.features.approvals import feature as approvals
-from covey.features.chat import feature as chat
-from covey.features.connect import feature as connect
-from covey.features.devices import feature as devices
-from covey.features.editor import feature as editor
-from covey.features.herdr import feature as herdr
-from covey.features.landing import feature as landing
-from covey.features.layout import feature as layout
-from covey.features.lifecycle import feature as lifecycle
-from covey.features.lsp import feature as lsp
+from covey.features import (
+    approvals,
+    chat,
+    connect,
+    devices,
+    editor,
+    herdr,
+    landing,
+    layout,
+    lifecycle,
+    lsp,
+    notifications,
+    panes,
+    review,
+    rooms,
+    round_tables,
+    settings,
+    shells,
+    teams,
+    tmux,
+    uploads,
+    waiting,
+    worktrees,
+)
 from covey.features.machines import feature as machines
-from covey.features.notifications import feature as notifications
-from covey.features.panes import feature as panes
 from covey.features.prompts import feature as prompts
-from covey.features.review import feature as review
-from covey.features.rooms import feature as rooms
-from covey.features.round_tables import feature as round_tables
-from covey.features.settings import feature as settings
-from covey.features.shells import feature as shells
-from covey.features.teams import feature as teams
-from covey.features.tmux import feature as tmux
-from covey.features.uploads import feature as uploads
-from covey.features.waiting import feature as waiting
-from covey.features.worktrees import feature as worktrees
 
 FEATURES = Features(
     notifications.FEATURE,

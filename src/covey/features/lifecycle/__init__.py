@@ -1,0 +1,18 @@
+"""Starting, stopping and restarting the host, and signing a browser in."""
+
+from covey.api.feature import Feature
+from covey.base.signals import background
+from covey.features.lifecycle.open_app import OpenApp
+from covey.features.lifecycle.tools.host import Restart, Start, Stop, Url
+from covey.features.panes.starter import PaneStarter
+from covey.keeper.link import KeeperLink
+from covey.workspace.closing import Closer
+
+
+def _resume(keeper: KeeperLink, closer: Closer, starter: PaneStarter) -> None:
+    # Under a new keeper the panes come back with `start`, which brings its command's environment.
+    if not keeper.fresh:
+        background(closer.wake_dormant(starter.relaunch))
+
+
+FEATURE = Feature(tools=[Restart, Start, Stop, Url], resume=_resume, services=[OpenApp])

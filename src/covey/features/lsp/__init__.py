@@ -1,0 +1,33 @@
+"""Language servers: finding, trusting and sharing them, and answering questions about code."""
+
+from pathlib import Path
+
+from covey.api.feature import Feature
+from covey.features.lsp import topics
+from covey.features.lsp.definitions import Languages
+from covey.features.lsp.pool import Pool
+from covey.features.lsp.positions import CodePositions
+from covey.features.lsp.programs import ServerPrograms
+from covey.features.lsp.service import LanguageServers
+from covey.features.lsp.tools.languages import ManageLanguages
+from covey.features.lsp.tools.lsp import Lsp
+from covey.features.lsp.tools.rename import LspRename
+from covey.features.lsp.trust import stored_trust
+from covey.home import Home
+from covey.workspace.workspaces import Workspaces
+
+
+def _languages(home: Home) -> Languages:
+    return Languages(Path(home.settings, "languages"))
+
+
+def _connect(workspaces: Workspaces, servers: LanguageServers) -> None:
+    workspaces.changed.connect(servers.stop_where_removed)
+
+
+FEATURE = Feature(
+    services=[_languages, ServerPrograms, stored_trust, Pool, LanguageServers, CodePositions],
+    tools=[Lsp, LspRename, ManageLanguages],
+    connect=_connect,
+    topics=[topics.LANGUAGES],
+)

@@ -1,0 +1,14 @@
+"""Notifications of what needs the person, in the page or on the desktop."""
+
+from covey.access.approvals.queue import Approvals
+from covey.api.feature import Feature
+from covey.features.notifications import topics
+from covey.features.notifications.alerts import Alerts
+
+
+def _resume(approvals: Approvals) -> None:
+    # A card for an edit that was made while no host ran is up before `Alerts` listens.
+    approvals.changed.emit()
+
+
+FEATURE = Feature(services=[Alerts], resume=_resume, topics=[topics.ALERT])

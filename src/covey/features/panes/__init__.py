@@ -1,0 +1,53 @@
+"""Panes: starting, listing, reading, typing into, attaching to and closing them."""
+
+from covey.agents.delivery.turns import Turns
+from covey.api.feature import Feature
+from covey.api.viewers import Viewers
+from covey.features.panes import topics
+from covey.features.panes.attachments import Attachments
+from covey.features.panes.exec_in_place import ProgramExecutor
+from covey.features.panes.starter import PaneStarter
+from covey.features.panes.tools.attach import Attach
+from covey.features.panes.tools.close import Close
+from covey.features.panes.tools.explain import Explain
+from covey.features.panes.tools.keyboard import Key, Send
+from covey.features.panes.tools.launch import LaunchHere, Switch
+from covey.features.panes.tools.mode import Mode
+from covey.features.panes.tools.new import New
+from covey.features.panes.tools.read import Read
+from covey.features.panes.tools.showing import Action, Focus, Notify, RenamePane
+from covey.features.panes.tools.status import ListPanes, ShowStatus
+from covey.features.panes.views import PaneViews
+from covey.workspace.panes import Panes
+from covey.workspace.workspaces import Workspaces
+
+
+def _connect(views: PaneViews, panes: Panes, workspaces: Workspaces, turns: Turns, viewers: Viewers) -> None:
+    for shown in panes, workspaces, turns, views.tabs, views.watchers, views.settings, views.checkouts:
+        shown.changed.connect(views.changed.emit)
+    viewers.resized.connect(views.changed.emit)
+
+
+FEATURE = Feature(
+    services=[PaneStarter, PaneViews, Attachments, ProgramExecutor],
+    tools=[
+        Action,
+        Attach,
+        Close,
+        Explain,
+        Focus,
+        Key,
+        LaunchHere,
+        ListPanes,
+        Mode,
+        New,
+        Notify,
+        Read,
+        RenamePane,
+        Send,
+        ShowStatus,
+        Switch,
+    ],
+    topics=[topics.PANES, topics.CLOSED, topics.PAGE_ACTIONS],
+    connect=_connect,
+)

@@ -1,0 +1,21 @@
+"""Diffs of an agent's work, and review notes that go back to it."""
+
+from covey.api.feature import Feature
+from covey.features.review.comparer import Comparer
+from covey.features.review.notes import Review
+from covey.features.review.tools.diff import Diff
+from covey.features.review.tools.review import ManageReview
+from covey.features.worktrees.worktrees import Worktrees
+from covey.store.database import Database
+
+
+def _connect(worktrees: Worktrees, review: Review, database: Database) -> None:
+    remove_notes = database.write_behind.listener(lambda worktree: review.remove(review.of(worktree.path)))
+    worktrees.removed.connect(remove_notes)
+
+
+def _resume(review: Review) -> None:
+    review.settle()
+
+
+FEATURE = Feature(services=[Review, Comparer], tools=[Diff, ManageReview], connect=_connect, resume=_resume)

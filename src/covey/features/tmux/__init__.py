@@ -1,0 +1,17 @@
+"""Panes that a tmux server hosts, mirrored through its control mode."""
+
+from covey.api.feature import Feature
+from covey.features.panes.views import PaneViews
+from covey.features.tmux import topics
+from covey.features.tmux.links import TmuxLinks
+from covey.features.tmux.listing import PREFIX
+from covey.features.tmux.tools.tmux import Tmux
+from covey.workspace.panes import Panes
+
+
+def _connect(panes: Panes, links: TmuxLinks, pane_views: PaneViews) -> None:
+    panes.sources[PREFIX] = links
+    links.changed.connect(pane_views.changed.emit)
+
+
+FEATURE = Feature(services=[TmuxLinks], tools=[Tmux], connect=_connect, topics=[topics.TMUX])

@@ -1,6 +1,0 @@
-"""Shells: running a command at a prompt, and the log of commands that have run."""
-
-from covey.api.feature import Feature
-from covey.features.shells.tools.run import ListCommands, Run
-
-FEATURE = Feature(tools=[ListCommands, Run])

@@ -1,6 +1,0 @@
-"""Waiting for a turn, a card, a command or some output."""
-
-from covey.api.feature import Feature
-from covey.features.waiting.tools.wait import Wait
-
-FEATURE = Feature(tools=[Wait])
