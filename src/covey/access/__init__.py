@@ -1,0 +1,1 @@
+"""Who may do what: callers, the policy, the approval queue, agents' dialogs and the activity record."""

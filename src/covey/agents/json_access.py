@@ -11,14 +11,14 @@ _SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 
 def dig(record: object, *path: str) -> Any:
-    """A nested value, or None: these formats are the vendors', and change without notice."""
+    """Return a nested value, or None: these formats are the vendors', and change without notice."""
     for key in path:
         record = record.get(key) if isinstance(record, dict) else None
     return record
 
 
 def text_at(record: object, *path: str) -> str:
-    """A nested string, or the text of a nested list of content blocks."""
+    """Return a nested string, or the text of a nested list of content blocks."""
     value = dig(record, *path)
     if isinstance(value, list):
         return "\n".join(text for block in value if isinstance(text := dig(block, "text"), str))
@@ -26,19 +26,19 @@ def text_at(record: object, *path: str) -> str:
 
 
 def records_at(record: object, *path: str) -> list[Record]:
-    """The objects in a nested list."""
+    """Return the objects in a nested list."""
     value = dig(record, *path)
     return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
 
 def count_at(record: object, *path: str) -> int:
-    """A nested count, or 0."""
+    """Return a nested count, or 0."""
     value = dig(record, *path)
     return int(value) if isinstance(value, int | float) and 0 <= value < 1 << 53 else 0
 
 
 def time_at(record: object, *path: str) -> float | None:
-    """A nested ISO 8601 time, in seconds."""
+    """Return a nested ISO 8601 time, in seconds."""
     try:
         return datetime.fromisoformat(text_at(record, *path)).timestamp()
     except (ValueError, OverflowError):
@@ -46,7 +46,7 @@ def time_at(record: object, *path: str) -> float | None:
 
 
 def parsed(text: str | bytes) -> Record:
-    """A JSON object. Anything else, such as a half-written line, is an empty one."""
+    """Parse a JSON object. Anything else, such as a half-written line, is an empty one."""
     text = text.decode("utf-8-sig", "replace") if isinstance(text, bytes) else text
     try:
         record = json.loads(text)
@@ -59,5 +59,5 @@ def parsed(text: str | bytes) -> Record:
 
 
 def parsed_list(text: bytes) -> list[Record]:
-    """The objects in a JSON array."""
+    """Parse a JSON array, and return the objects in it."""
     return records_at(parsed(b'{"all": %b}' % text), "all")

@@ -19,8 +19,9 @@ def _words(span: re.Match[str]) -> str:
 
 
 def gist(markdown: str) -> str:
-    """Code is kept as it is."""
-    lines, fenced = [], False
+    """Return the words of some Markdown as one line. Code is kept as it is."""
+    lines = []
+    fenced = False
     for line in markdown.splitlines():
         if _FENCE.fullmatch(line):
             fenced = not fenced

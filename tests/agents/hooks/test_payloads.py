@@ -1,7 +1,6 @@
 """Seeded nonsense in every field of every hook, in each dialect."""
 
 import json
-import pkgutil
 import random
 from functools import cache
 
@@ -9,11 +8,11 @@ import pytest
 from pydantic import TypeAdapter
 
 from covey.agents import hooks
+from covey.agents.catalog.bundled import HOOK_DIALECTS
 from covey.agents.hooks.events import Conversing, Started
 from covey.agents.hooks.requests import ContextRequest, GateQuery, PermissionRequest, PreEdit, ToolCallNotice
 from covey.agents.json_access import parsed
 
-DIALECTS = [module.name for module in pkgutil.iter_modules(hooks.__path__) if hasattr(hooks.load(module.name), "news")]
 TOOLS = ["Bash", "Edit", "write", "apply_patch", "AskUserQuestion", "ExitPlanMode", "db__drop"]
 WORDS = {
     "hook_event_name": [
@@ -59,7 +58,7 @@ def payload(chance):
     return record(chance, FIELDS, 2) | {name: junk(chance) if chance.random() < 0.1 else sound[name] for name in sound}
 
 
-@pytest.mark.parametrize("dialect", DIALECTS)
+@pytest.mark.parametrize("dialect", HOOK_DIALECTS)
 def test_any_payload_gives_sound_events_and_replies(dialect):
     chance, reached = random.Random(1), set()
     for _ in range(700):

@@ -208,7 +208,7 @@ def test_two_agents_in_a_folder_are_never_mixed_up(tmp_path):
         append(path_of("pi", tmp_path, tmp_path, conversation), header, prompt)
 
     with stand_in("pi", tmp_path) as first:
-        launched = conversation_lookup.Running.at(agent, transcripts.load("pi"), first).launched
+        launched = conversation_lookup.AgentProcess.at(agent, transcripts.load("pi"), first).launched
         converse("earlier", launched - 60)
         assert transcripts.current_conversation(agent, first) is None
         converse("mine", launched + 20)

@@ -1,0 +1,1 @@
+"""The queue of cards that wait for the owner."""

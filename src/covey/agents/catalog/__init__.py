@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from covey.agents.catalog.definition import Agent
-from covey.base.errors import CoveyError
+from covey.base.errors import CoveyError, FileError, NotFoundError
 from covey.store.toml_overlay import read_over
 
 log = logging.getLogger(__name__)
@@ -14,9 +14,9 @@ log = logging.getLogger(__name__)
 _ID = re.compile(r"[a-z][a-z0-9-]{0,23}")
 
 
-def _define(path: Path, base: Agent | None) -> Agent:
+def _load_agent(path: Path, base: Agent | None) -> Agent:
     if not _ID.fullmatch(path.stem):
-        raise CoveyError(f"{path}: name the file with up to 24 small letters, digits and hyphens.")
+        raise FileError(f"{path}: name the file with up to 24 small letters, digits and hyphens.")
     agent = read_over(base.model_dump(exclude={"rules"}) if base else {}, path, Agent, path.stem)
     # A rule takes the place of the one with its name, and new ones come first.
     rules = {rule.name: rule for rule in base.rules} if base else {}
@@ -26,13 +26,15 @@ def _define(path: Path, base: Agent | None) -> Agent:
 
 
 class Catalog:
+    """The agents that Covey ships, and those of the person's own files in `folder`."""
+
     def __init__(self, folder: Path | None = None) -> None:
-        """`folder` holds the person's own files."""
-        self._agents = {path.stem: _define(path, None) for path in sorted(Path(__file__).parent.glob("*.toml"))}
+        self._agents = {path.stem: _load_agent(path, None) for path in sorted(Path(__file__).parent.glob("*.toml"))}
         self._refused: dict[str, str] = {}
-        for path in sorted(folder.glob("[!.]*.toml")) if folder else ():
+        own_files = sorted(folder.glob("[!.]*.toml")) if folder else []
+        for path in own_files:
             try:
-                self._agents[path.stem] = _define(path, self.get(path.stem))
+                self._agents[path.stem] = _load_agent(path, self.get(path.stem))
             except CoveyError as error:
                 log.warning("%s", error)
                 self._refused[path.stem.casefold()] = str(error)
@@ -52,8 +54,9 @@ class Catalog:
         for agent in self:
             if name.casefold() in (agent.id, agent.name.casefold()):
                 return agent
-        unknown = f"There is no agent {name!r}; Covey knows {', '.join(self._agents)}."
-        raise CoveyError(self._refused.get(name.casefold(), unknown))
+        if problem := self._refused.get(name.casefold()):
+            raise FileError(problem)
+        raise NotFoundError(f"There is no agent {name!r}; Covey knows {', '.join(self._agents)}.")
 
     def recognise(self, argv: list[str], *, surely: bool = False) -> Agent | None:
         """The agent that a process with this command line is, if any. With `surely`, a shared name is not enough."""

@@ -12,7 +12,7 @@ def wired_per_launch(agent: Agent) -> bool:
 
 
 def needs_connecting(agent: Agent) -> bool:
-    """Even in a pane, it has Covey's tools only from its own settings."""
+    """Whether the agent, even in a pane, has Covey's tools only from its own settings."""
     return agent.connect is not None and not wired_per_launch(agent)
 
 

@@ -2,13 +2,14 @@
 
 import os
 import re
-from collections.abc import Mapping
-from functools import cache, cached_property
+from collections.abc import Collection, Mapping
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, JsonValue, model_validator
 
+from covey.agents.catalog.bundled import HOOK_DIALECTS, PLUGINS, TRANSCRIPT_FORMATS
 from covey.agents.launch import executables
 from covey.base import safe_regex
 from covey.base.errors import CoveyError
@@ -34,16 +35,8 @@ def _key(name: str) -> str:
     return name
 
 
-@cache
-def _bundled(files: str, holding: str) -> list[str]:
-    return sorted(
-        path.name.removesuffix(".py") for path in AGENTS_PACKAGE.glob(files) if holding in path.read_text("utf-8")
-    )
-
-
-def _one_of(files: str, holding: str = "") -> AfterValidator:
+def _one_of(known: Collection[str]) -> AfterValidator:
     def check(name: str) -> str:
-        known = _bundled(files, holding)
         if name not in known:
             raise ValueError(f"{name!r} is not one of {', '.join(known)}")
         return name
@@ -51,11 +44,13 @@ def _one_of(files: str, holding: str = "") -> AfterValidator:
     return AfterValidator(check)
 
 
-class Data(BaseModel):
+class _Table(BaseModel):
+    """A table of an agent's file, in which an unknown key is an error."""
+
     model_config = ConfigDict(extra="forbid", frozen=True)
 
 
-class Addition(Data):
+class Addition(_Table):
     """Settings to add to the JSON that the person may already give the agent through a variable."""
 
     holds: Literal["json", "path"]
@@ -64,9 +59,10 @@ class Addition(Data):
     settings: dict[str, JsonValue]
 
 
-class LaunchOptions(Data):
-    """A command line is: `subcommand`, `args`, `skip_approvals` or `ask_approvals`, the person's own, and how it opens.
+class LaunchOptions(_Table):
+    """How to start an agent.
 
+    A command line is: `subcommand`, `args`, `skip_approvals` or `ask_approvals`, the person's own, and how it opens.
     `args`, `env`, `add_to` and `files` wire it to Covey, and may hold `{files}`, `{mcp_url}` and `{hook}`.
     """
 
@@ -80,63 +76,64 @@ class LaunchOptions(Data):
     """Other spellings of `skip_approvals` that a person may use."""
     ask_approvals: list[str] = []
     ask_approvals_env: dict[str, str] = {}
-    """For an agent that skips approvals by default: an option with its value, or variables, that make it ask."""
+    """The option with its value, or the variables, that make an agent ask if it skips approvals by default."""
     plugin_asks: bool = False
-    """Covey's plugin makes it ask, where its own settings say nothing."""
+    """Whether Covey's plugin makes the agent ask, where its own settings say nothing."""
     opening_flags: list[str] = []
     opening_options: list[str] = []
     """Other words that choose a conversation or a first prompt, and so are not repeated. Options may take a value."""
     first_prompt: list[str] | None = None
-    """These two hold `{prompt}`. `once` runs with no screen, prints the final answer alone and exits."""
+    """The arguments, with `{prompt}`, that start the agent with a prompt."""
     once: list[str] | None = None
+    """The arguments, with `{prompt}`, that make the agent run with no screen, print the final answer alone and exit."""
     resume: list[str] | None = None
-    """It holds `{conversation}`."""
+    """The arguments, with `{conversation}`, that resume a conversation."""
     model_flag: str = "--model"
     files: dict[Annotated[str, Field(pattern=r"^(\.?[\w-][\w.-]*/?)+$")], dict[str, JsonValue]] = {}
-    """Written as JSON into Covey's own state folder."""
-    plugins: list[Annotated[str, _one_of("plugins/*.mjs")]] = []
-    """Copied there from `plugins/`."""
+    """The files that are written as JSON into Covey's own state folder."""
+    plugins: list[Annotated[str, _one_of(PLUGINS)]] = []
+    """The files that are copied there from `plugins/`."""
 
 
-class Connect(Data):
+class Connect(_Table):
     """What `covey connect` adds to the agent's own settings. Text may hold `{covey}`, the command, and `{hook}`."""
 
     folder: Annotated[list[str], Field(min_length=1)]
-    """The first whose `$NAME` is set counts."""
+    """The places of the agent's settings folder. The first whose `$NAME` is set counts."""
     files: dict[Annotated[str, Field(pattern=r"^(\.?[\w-][\w.-]*/?)+\.(json|toml|yaml)$")], dict[str, JsonValue]]
     """The settings for each file. Covey owns the table named `covey`, and its own entries in a list."""
     jsonc: bool = False
-    """Its JSON may have comments."""
+    """Whether the agent's JSON may have comments."""
     also_named: dict[str, str] = {}
     """Another name that the person may have given a file."""
     add: list[str] = []
     remove: list[str] = []
     """Arguments that make the agent itself add or remove the server. `{server}` is its table, as JSON."""
     swap: dict[str, str] = {}
-    """For an agent that merges a launch's server with this one: what replaces some of `launch.args` then."""
+    """Replacements for some of `launch.args` once connected, for an agent that merges both servers."""
 
 
-class InputBox(Data):
+class InputBox(_Table):
     """How to recognise the input box around the cursor."""
 
     span: re.Pattern[str] | None = None
-    """For a box narrower than the screen: something under the cursor that is as wide. The rest is cut away."""
+    """Something under the cursor that is as wide as a box narrower than the screen. The rest is cut away."""
     first_row: re.Pattern[str]
     empty_row: re.Pattern[str] | None = None
     """The first row in the mode that takes a prompt, as opposed to a shell command."""
     column: Annotated[int, Field(ge=0)]
     height: Annotated[int, Field(ge=1)] = 1
-    """The rows that it takes while it holds only a hint."""
+    """The rows that the box takes while it holds only a hint."""
     side: str = ""
     """What is drawn before `column` on every row."""
     cursor_shown: bool = False
     unfocused: re.Pattern[str] | None = None
-    """For an agent whose cursor leaves the box while the terminal lacks the focus: all that may lie under the box."""
+    """All that may lie under the box, for an agent whose cursor leaves it while the terminal lacks the focus."""
     above: re.Pattern[str] | None = None
     below: re.Pattern[str] | None = None
-    """These two are the edges, and either may take several rows. With none below, the box ends the screen's text."""
+    """The edges, either of which may take several rows. With none below, the box ends the screen's text."""
     full_width: bool = False
-    """Both edges fill their rows, as nothing typed can."""
+    """Whether both edges fill their rows, as nothing typed can."""
     scrolled: re.Pattern[str] | None = None
     """The edge above a box whose first row has scrolled out of sight, or the top row of a box that is too tall."""
     overlay: re.Pattern[str] | None = None
@@ -144,34 +141,34 @@ class InputBox(Data):
     hint: re.Pattern[str] | None = None
     """The text of an empty box. A faint or grey hint needs no pattern."""
     hint_style: Style | None = None
-    """For hints that vary: a style that they have, and that typed text lacks."""
+    """A style that hints have and typed text lacks, for hints that vary."""
     folded: re.Pattern[str] | None = None
     """The label that stands for a long paste. Its groups count `lines`, `breaks`, `chars` or `kilobytes`."""
     clear: list[Annotated[str, AfterValidator(_key)]] = []
     """Keys that delete the last line of a draft, and do nothing in an empty box. Without them none is ever deleted."""
     started: re.Pattern[str] | None = None
-    """For an agent that draws its box before it can use it: text that it shows only once it can."""
+    """Text that shows only once the box can be used, for an agent that draws its box sooner."""
     settle: Annotated[float, Field(ge=0, le=30)] = 0
     """Seconds for which a box that has just appeared may yet go again. A paste that it loses so is repeated."""
     enter_delay: Annotated[float, Field(ge=0, le=5)] = 0
     """Seconds after a paste for which Enter makes a new line. They are counted from when the paste shows."""
 
 
-class ApprovalModes(Data):
+class ApprovalModes(_Table):
     """How a running agent shows that it skips approvals, wherever that was chosen. Its latest word counts."""
 
     skipped: re.Pattern[str] | None = None
     asked: re.Pattern[str] | None = None
-    """Tried in this order on the box's prompt sign and hint, followed by the rows from its lower edge on."""
+    """Each mode's pattern, tried in this order on the box's prompt sign, hint and rows from its lower edge on."""
     banner: re.Pattern[str] | None = None
-    """What it prints when it starts in that mode. It counts only until the agent says anything else."""
+    """What the agent prints when it starts with approvals skipped. It counts until the agent says anything else."""
     hook_key: str = "permission_mode"
     hook_values: list[str] = []
     """The values of that key in a hook's payload which mean that it skips them."""
 
 
-class ScreenRule(Data):
-    """The first rule that matches counts.
+class ScreenRule(_Table):
+    """A pattern on part of the screen that shows an agent's state. The first rule that matches counts.
 
     `dialog` is the whole screen, but only while no input box is on it; `footer` is what lies under the box. So an
     answer that quotes a dialog matches neither. `header` is the few rows that end with the box's upper edge.
@@ -192,12 +189,14 @@ class ScreenRule(Data):
         return text is not None and self._regex.search(text) is not None
 
 
-class Agent(Data):
+class Agent(_Table):
+    """One agent, as its file in the catalog describes it."""
+
     id: str
     name: str
     executables: Annotated[list[str], Field(min_length=1)]
     shared_name: bool = False
-    """Unrelated programs have the same name."""
+    """Whether unrelated programs have the same name."""
     aliases: list[str] = []
     """Further names of its program, which are so common that they count only where they lead to one of `scripts`."""
     scripts: list[str] = []
@@ -205,18 +204,18 @@ class Agent(Data):
     folders: list[str] = []
     """Where its installer puts it, under the home folder."""
     install: str = ""
-    hooks: Annotated[str, _one_of("hooks/[!_]*.py", "\ndef news(")] | None = None
-    """Its dialect: a module in `hooks/`."""
+    hooks: Annotated[str, _one_of(HOOK_DIALECTS)] | None = None
+    """The dialect of the agent's hooks."""
     hooks_end_every_turn: bool = False
-    """Even one that is interrupted. Its screen then has no say in whether a turn is over."""
-    transcript: Annotated[str, _one_of("transcripts/[!_]*.py", "\nFORMAT = ")] | None = None
-    """Its format: a module in `transcripts/`."""
+    """Whether a hook reports the end of every turn, even an interrupted one. The screen then has no say in that."""
+    transcript: Annotated[str, _one_of(TRANSCRIPT_FORMATS)] | None = None
+    """The format of the agent's transcripts."""
     tested: str | None = None
     """The version of the real program that Covey was run against."""
     markers: list[str] = []
     """Variables that it sets for the commands it runs, and that a person would not set."""
     session_variables: list[str] = []
-    """Others that belong to one run of it, and must not reach a pane."""
+    """Other variables that belong to one run of the agent, and must not reach a pane."""
     bare_commands: list[str] = []
     switch_model: str | None = None
     """What is typed to change to one of `models`; it holds `{model}`."""
@@ -225,20 +224,20 @@ class Agent(Data):
     """The key that stops a turn."""
     interrupt_presses: Annotated[int, Field(ge=1, le=3)] = 1
     interrupt_clears_draft: bool = False
-    """While its input box holds text, that key deletes the text and does not stop the turn."""
+    """Whether that key deletes the text in the input box, if there is any, and does not stop the turn then."""
     allow_option: re.Pattern[str] | None = None
     """The row of its permission dialog that allows a call once. Its one group is the key that chooses it."""
     never_asks: bool = False
-    """It has no permission dialog, so the setting `gate` applies to it."""
+    """Whether the agent has no permission dialog, so that the setting `gate` applies to it."""
     skips_by_default: bool = False
-    """Started plainly, it runs commands and edits files without asking."""
+    """Whether the agent, started plainly, runs commands and edits files without asking."""
     follows_tool_list: bool = False
-    """It lists the tools again when told that they have changed. Otherwise it is also shown those that are off."""
+    """Whether the agent lists the tools again when told of a change. Otherwise it is also shown those that are off."""
     approvals: ApprovalModes = ApprovalModes()
     launch: LaunchOptions = LaunchOptions()
     connect: Connect | None = None
     input: InputBox | None = None
-    """Without it, nothing is typed into the agent."""
+    """The agent's input box. Without one, nothing is typed into the agent."""
     rules: list[ScreenRule] = []
 
     @model_validator(mode="after")
@@ -254,6 +253,7 @@ class Agent(Data):
         return f"Covey does not know the input box of {self.name}, so it cannot tell when typing is safe"
 
     def find(self, env: Mapping[str, str]) -> str | None:
+        """Return the path of the agent's program, if it is installed."""
         if found := executables.find(self.executables, self.folders, env):
             return found
         aliases = (executables.find([alias], self.folders, env) for alias in self.aliases)
@@ -263,6 +263,7 @@ class Agent(Data):
         return any(part in os.path.realpath(path) for part in self.scripts)
 
     def is_running_as(self, argv: list[str], surely: bool = False) -> bool:
+        """Whether a command line runs this agent. With `surely`, a shared name is not enough."""
         program = executables.program_of(argv)
         if any(part in program for part in self.scripts):
             return True

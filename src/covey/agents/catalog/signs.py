@@ -12,7 +12,7 @@ _OFF = ("", "0", "false")
 
 
 class AgentSigns:
-    """Recognises agents by their programs and by the variables that they set for the commands they run."""
+    """A recogniser of agents, by their programs and by the variables that they set for the commands they run."""
 
     def __init__(self, catalog: Catalog) -> None:
         others = tomllib.loads((AGENTS_PACKAGE / "others.toml").read_text("utf-8"))

@@ -11,6 +11,6 @@ def fill(template: str, values: Mapping[str, str]) -> str:
 
 
 def filled(content: Mapping[str, Any], values: Mapping[str, str]) -> Any:
-    """The same in every string of some settings."""
+    """Return some settings with `fill` applied to every string."""
     escaped = {name: json.dumps(value)[1:-1] for name, value in values.items()}
     return json.loads(fill(json.dumps(content), escaped))

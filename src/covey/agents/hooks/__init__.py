@@ -5,11 +5,14 @@ import importlib
 from collections.abc import Iterator
 from typing import Protocol, cast, runtime_checkable
 
+from covey.agents.catalog.bundled import HOOK_DIALECTS
 from covey.agents.hooks.events import News
 from covey.agents.json_access import Record
 
 
 class Dialect(Protocol):
+    """The module that turns one agent's hook payloads into events and requests."""
+
     def news(self, payload: Record) -> Iterator[News]: ...
 
 
@@ -20,15 +23,15 @@ class Completing(Protocol):
     def is_incomplete(self, payload: Record) -> bool: ...
 
     def completed(self, payload: Record) -> Record:
-        """It blocks."""
+        """Return the payload with what it left out. This blocks."""
 
 
 def load(name: str) -> Dialect:
-    return cast(Dialect, importlib.import_module(f"{__name__}.{name}"))
+    return cast(Dialect, importlib.import_module(HOOK_DIALECTS[name]))
 
 
 async def completed(name: str, payload: Record) -> Record:
-    """A payload with whatever its dialect needs to look up before it can be turned into events."""
+    """Return a payload with whatever its dialect needs to look up before it can be turned into events."""
     dialect = load(name)
     if isinstance(dialect, Completing) and dialect.is_incomplete(payload):
         return await asyncio.to_thread(dialect.completed, payload)

@@ -20,22 +20,24 @@ _FOLDED = "... Ctrl-F to expand"
 
 @dataclass(frozen=True)
 class _Dialog:
+    """Grok's permission dialog, as it is read off the screen."""
+
     title: str
-    """The pane's width may have cut it."""
+    """The dialog's first row, which the pane's width may have cut."""
     body: str
-    """Empty for an edit, and in a pane that is too low for it."""
+    """The command or the arguments. It is empty for an edit, and in a pane that is too low for it."""
     folded: bool
     for_command: bool
 
 
 def _read(screen: str) -> _Dialog | None:
-    """None unless a dialog is in view from its top to its plain Yes, and listens to keys."""
+    """Return the dialog, if one is in view from its top to its plain Yes and listens to keys."""
     *rows, keys = screen.rstrip().split("\n")
     while rows and not rows[-1].strip():
         rows.pop()
     framed: list[str] = []
-    while rows and (row := rows.pop().strip()).startswith(_FRAME):
-        framed.insert(0, row.removeprefix(_FRAME).strip(" █"))
+    while rows and rows[-1].strip().startswith(_FRAME):
+        framed.insert(0, rows.pop().strip().removeprefix(_FRAME).strip(" █"))
     # A command can look like an option too, but the options come last.
     options = max((index for index, row in enumerate(framed) if _FIRST_OPTION.match(row)), default=0)
     yes = next(filter(None, map(_PLAIN_YES.fullmatch, framed[options:])), None)
@@ -44,7 +46,8 @@ def _read(screen: str) -> _Dialog | None:
     title, *body = framed[1 : options - 1]
     if body and body[-1].startswith(_HINTS):
         body.pop()
-    if folded := body[-1:] == [_FOLDED]:
+    folded = body[-1:] == [_FOLDED]
+    if folded:
         body.pop()
     return _Dialog(squeezed(title), squeezed("".join(body)), folded, for_command=bool(yes[1]))
 
@@ -58,18 +61,21 @@ def _body_shows(dialog: _Dialog, text: str) -> Showing:
 
 
 def _label(tool: str) -> str:
-    """`my_db__drop_table` is "(My Db) Drop Table"."""
+    """Return Grok's label for an MCP tool: `my_db__drop_table` is "(My Db) Drop Table"."""
     server, _, name = tool.partition("__")
     return "".join(word[:1].upper() + word[1:] for word in f"(_{server}_)_{name}".split("_"))
 
 
 def showing(payload: Record, use: AgentToolCall, screen: str) -> Showing:
+    """Return what the dialog on the screen shows of an announced call."""
     arguments = payload.get("toolInput")
-    if (dialog := _read(screen)) is None or payload.get("toolInputTruncated") or not isinstance(arguments, dict):
+    dialog = _read(screen)
+    if dialog is None or payload.get("toolInputTruncated") or not isinstance(arguments, dict):
         return "unsure"
     if dialog.for_command:
         # Its title is the model's own words, so it proves nothing.
-        shown = _body_shows(dialog, command) if (command := text_at(arguments, "command")) else "another"
+        command = text_at(arguments, "command")
+        shown = _body_shows(dialog, command) if command else "another"
         # The model can add a `command` to the arguments of a tool that runs none.
         return shown if use.command or use.tool == "monitor" or shown == "another" else "unsure"
     if use.paths and not use.command:
@@ -77,7 +83,8 @@ def showing(payload: Record, use: AgentToolCall, screen: str) -> Showing:
         if dialog.body or not squeezed(f"Allow Edit to {path}?").startswith(dialog.title):
             return "another"
         return "whole" if squeezed(path.rpartition("/")[2]) in squeezed(screen) else "start"
-    if "__" in use.tool and squeezed(f"Allow {(label := _label(use.tool))}?").startswith(dialog.title):
+    label = _label(use.tool)
+    if "__" in use.tool and squeezed(f"Allow {label}?").startswith(dialog.title):
         given = arguments.get("tool_input")
         return _body_shows(dialog, label + (json.dumps(given, ensure_ascii=False) if given else ""))
     return "another"

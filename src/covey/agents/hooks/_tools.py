@@ -13,12 +13,13 @@ _PATCHED = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\r?
 
 
 def _take(arguments: Record, *names: str) -> str | None:
+    """Remove and return the first of these arguments that is a string."""
     name = next((name for name in names if isinstance(arguments.get(name), str)), None)
     return arguments.pop(name) if name else None
 
 
 def _change(path: str, arguments: Record) -> FileChange | None:
-    """Takes out the arguments that it shows."""
+    """Return the change that some arguments describe, and remove from them the ones that it shows."""
     rest = dict(arguments)
     old = _take(rest, "old_string", "oldString", "oldText")
     new = _take(rest, "content") if old is None else _take(rest, "new_string", "newString", "newText")
@@ -36,7 +37,8 @@ def _edit(tool: str, rest: Record, folder: str) -> AgentToolCall:
     given = dict(rest)
     if not (name := _take(rest, "file_path", "filePath", "notebook_path", "path")):
         return AgentToolCall(tool, others=given)
-    path, edits = os.path.join(folder, name), [dict(edit) for edit in records_at(rest, "edits")]
+    path = os.path.join(folder, name)
+    edits = [dict(edit) for edit in records_at(rest, "edits")]
     changes = [_change(path, edit) for edit in edits or [rest]]
     if not all(changes):
         return AgentToolCall(tool, paths=(path,), others=given)
@@ -47,7 +49,10 @@ def _edit(tool: str, rest: Record, folder: str) -> AgentToolCall:
 
 
 def use_of(tool: str, arguments: object, folder: str) -> AgentToolCall:
-    rest = dict(arguments) if isinstance(arguments, dict) else {"input": arguments} if arguments else {}
+    """Describe a call from its tool's name and arguments. Relative paths start from `folder`."""
+    if not isinstance(arguments, dict):
+        arguments = {"input": arguments} if arguments else {}
+    rest = dict(arguments)
     kind = tool.lower()
     if kind in _EDITORS:
         return _edit(tool, rest, folder)

@@ -1,4 +1,4 @@
-"""Claude Code."""
+"""The hooks of Claude Code."""
 
 from collections.abc import Iterator
 from typing import Literal
@@ -20,11 +20,12 @@ def started(key: str, prompt: str) -> Started:
 
 
 def subagent(payload: Record) -> Subagent:
-    kind, tool = text_at(payload, "agent_type") or None, text_at(payload, "tool_name") or None
+    kind = text_at(payload, "agent_type") or None
+    tool = text_at(payload, "tool_name") or None
     return Subagent(text_at(payload, "agent_id"), kind, tool, payload.get("hook_event_name") == "SubagentStop")
 
 
-def use_in(payload: Record) -> AgentToolCall:
+def tool_call_in(payload: Record) -> AgentToolCall:
     return use_of(text_at(payload, "tool_name"), payload.get("tool_input"), text_at(payload, "cwd"))
 
 
@@ -32,15 +33,15 @@ def _reply(payload: Record, **fields: object) -> Record:
     return {"hookSpecificOutput": {"hookEventName": payload.get("hook_event_name"), **fields}}
 
 
-def listening(payload: Record) -> ContextRequest:
+def context_request(payload: Record) -> ContextRequest:
     return ContextRequest(lambda text: _reply(payload, additionalContext=text))
 
 
-def editing(payload: Record, use: AgentToolCall) -> PreEdit:
+def pre_edit(payload: Record, use: AgentToolCall) -> PreEdit:
     return PreEdit(use.paths, lambda why: _reply(payload, permissionDecision="deny", permissionDecisionReason=why))
 
 
-def asking(payload: Record, use: AgentToolCall, dialog: Literal["shown", "hidden"]) -> PermissionRequest:
+def permission_request(payload: Record, use: AgentToolCall, dialog: Literal["shown", "hidden"]) -> PermissionRequest:
     def allow(answers: list[list[str]]) -> Record:
         given = {text_at(one, "question"): ", ".join(words) for one, words in zip(use.questions, answers, strict=True)}
         updated = {"updatedInput": payload["tool_input"] | {"answers": given}} if given else {}
@@ -51,36 +52,40 @@ def asking(payload: Record, use: AgentToolCall, dialog: Literal["shown", "hidden
     )
 
 
-def openings(payload: Record, use: AgentToolCall) -> Iterator[Opening]:
-    """Others speak this part of its dialect too."""
+def common_requests(payload: Record, use: AgentToolCall) -> Iterator[Opening]:
+    """Yield the requests of that part of Claude's dialect which other agents speak too."""
     event = payload.get("hook_event_name")
     if event == "PreToolUse" and use.paths:
-        yield editing(payload, use)
+        yield pre_edit(payload, use)
     if event in AFTER_TOOL:
         yield ToolCallNotice(use, over=True)
     if event in ("UserPromptSubmit", *AFTER_TOOL) and not payload.get("agent_id"):
-        yield listening(payload)
+        yield context_request(payload)
 
 
 def news(payload: Record) -> Iterator[News]:
-    yield from openings(payload, use := use_in(payload))
+    use = tool_call_in(payload)
+    yield from common_requests(payload, use)
     if payload.get("hook_event_name") == "PermissionRequest":
         # A yes to a plan also chooses the mode to go on in, which only its dialog offers.
-        yield ToolCallNotice(use) if use.tool == "ExitPlanMode" else asking(payload, use, "shown")
+        yield ToolCallNotice(use) if use.tool == "ExitPlanMode" else permission_request(payload, use, "shown")
     if payload.get("agent_id"):
         yield subagent(payload)
         return
     if conversation := text_at(payload, "session_id"):
         yield Conversing(conversation)
-    key, last_words = text_at(payload, "prompt_id"), text_at(payload, "last_assistant_message")
+    key = text_at(payload, "prompt_id")
+    last_words = text_at(payload, "last_assistant_message")
     match payload.get("hook_event_name"):
         case "UserPromptSubmit":
             yield started(key, text_at(payload, "prompt"))
         case "Stop":
             tasks = payload.get("background_tasks")
             kinds = {text_at(task, "type") for task in tasks} if isinstance(tasks, list) else set()
-            if not kinds & _HELPERS:
+            if kinds & _HELPERS:
+                yield Ended(key, "answered", last_words, "helpers")
+            else:
                 yield Subagent("", ended=True)
-            yield Ended(key, "answered", last_words, "helpers" if kinds & _HELPERS else "jobs" if kinds else None)
+                yield Ended(key, "answered", last_words, "jobs" if kinds else None)
         case "StopFailure":
             yield Ended(key, "failed", last_words or text_at(payload, "error"))

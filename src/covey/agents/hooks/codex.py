@@ -1,9 +1,9 @@
-"""Codex."""
+"""The hooks of Codex."""
 
 from collections.abc import Iterator
 from pathlib import Path
 
-from covey.agents.hooks.claude import asking, listening, openings, subagent, use_in
+from covey.agents.hooks.claude import common_requests, context_request, permission_request, subagent, tool_call_in
 from covey.agents.hooks.events import Conversing, Ended, News, Started
 from covey.agents.hooks.requests import ToolCallNotice
 from covey.agents.json_access import Record, text_at
@@ -16,7 +16,7 @@ def is_incomplete(payload: Record) -> bool:
 
 
 def completed(payload: Record) -> Record:
-    """The payload, with two things that only the transcript says: a proposed plan, and who reviews requests."""
+    """Return the payload with two things that only the transcript says: a proposed plan, and who reviews requests."""
     path = text_at(payload, "transcript_path")
     transcript = next(FORMAT.opened([Path(path)]), None) if path and "\0" not in path else None
     if transcript is None:
@@ -31,10 +31,11 @@ def completed(payload: Record) -> Record:
 
 
 def news(payload: Record) -> Iterator[News]:
-    yield from openings(payload, use := use_in(payload))
+    use = tool_call_in(payload)
+    yield from common_requests(payload, use)
     if payload.get("hook_event_name") == "PermissionRequest":
         # This hook comes before the automatic reviewer, which would wait for a card and be overruled by it.
-        yield ToolCallNotice(use) if payload.get("reviews_itself") else asking(payload, use, "hidden")
+        yield ToolCallNotice(use) if payload.get("reviews_itself") else permission_request(payload, use, "hidden")
     elif payload.get("hook_event_name") == "PreToolUse" and use.questions:
         yield ToolCallNotice(use)
     if payload.get("agent_id"):
@@ -42,7 +43,7 @@ def news(payload: Record) -> Iterator[News]:
         return
     if payload.get("hook_event_name") == "PreToolUse":
         # No hook follows a call that fails.
-        yield listening(payload)
+        yield context_request(payload)
     if conversation := text_at(payload, "session_id"):
         yield Conversing(conversation)
     key = text_at(payload, "turn_id")

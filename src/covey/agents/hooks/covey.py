@@ -12,13 +12,14 @@ def _deny(why: str) -> Record:
     return {"decision": "deny", "reason": why}
 
 
-def _openings(payload: Record) -> Iterator[Opening]:
+def _requests(payload: Record) -> Iterator[Opening]:
     use = use_of(text_at(payload, "tool"), payload.get("input"), text_at(payload, "cwd"))
     match payload:
         case {"event": "listening"}:
             yield ContextRequest(lambda text: {"text": text})
         case {"event": "tool"}:
-            yield from (PreEdit(use.paths, _deny), GateQuery(lambda seconds: {"gate": seconds or 0}))
+            yield PreEdit(use.paths, _deny)
+            yield GateQuery(lambda seconds: {"gate": seconds or 0})
         case {"event": "asking"} if use.questions:
             yield ToolCallNotice(use)
         case {"event": "asking", "dialog": "shown" | "hidden" | "gate"}:
@@ -26,7 +27,7 @@ def _openings(payload: Record) -> Iterator[Opening]:
 
 
 def news(payload: Record) -> Iterator[News]:
-    yield from _openings(payload)
+    yield from _requests(payload)
     if conversation := text_at(payload, "conversation"):
         yield Conversing(conversation)
     key = text_at(payload, "key")
@@ -37,5 +38,6 @@ def news(payload: Record) -> Iterator[News]:
             left = payload.get("left_running")
             yield Ended(key, payload["how"], text_at(payload, "text"), left if left in ("helpers", "jobs") else None)
         case {"event": "subagent", "id": str(child)}:
-            kind, tool = text_at(payload, "kind") or None, text_at(payload, "tool") or None
+            kind = text_at(payload, "kind") or None
+            tool = text_at(payload, "tool") or None
             yield Subagent(child, kind, tool, ended=payload.get("ended") is True)

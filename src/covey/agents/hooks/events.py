@@ -9,31 +9,37 @@ from covey.agents.hooks.requests import Opening
 
 @dataclass(frozen=True)
 class Started:
+    """A turn has begun."""
+
     key: str
     prompt: str
     automatic: bool = False
-    """The agent prompted itself, to carry on after background work."""
+    """Whether the agent prompted itself, to carry on after background work."""
 
 
 @dataclass(frozen=True)
 class Ended:
+    """A turn has ended."""
+
     key: str
     how: Literal["answered", "interrupted", "failed"]
     text: str = ""
     """The final answer, or the error."""
     left_running: Literal["helpers", "jobs"] | None = None
-    """With helpers, the real answer comes after they report. A job, such as a server, may never end."""
+    """What still runs. With helpers the real answer comes after they report, while a job may never end."""
 
 
 @dataclass(frozen=True)
 class Conversing:
+    """The agent has said which conversation it is in."""
+
     conversation: str
     """The id that resumes the conversation which the agent is in now."""
 
 
 @dataclass(frozen=True)
 class Subagent:
-    """One has begun, has taken up a tool, or has ended. What is None is as it was. With no id, all have ended."""
+    """A subagent has begun, taken up a tool or ended. A field that is None is as it was. No id means all of them."""
 
     id: str
     kind: str | None = None
@@ -42,7 +48,7 @@ class Subagent:
 
 
 def is_conversation(text: str) -> bool:
-    """An id goes on a command line, where it must not pass for an option."""
+    """Whether a text can be a conversation's id, which must not pass for an option on a command line."""
     return re.fullmatch(r"\w[\w.:-]{0,199}", text, re.ASCII) is not None
 
 

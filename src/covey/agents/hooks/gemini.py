@@ -1,8 +1,8 @@
-"""Gemini CLI. The answer in its last hook is garbled, so how a turn ended is left to its transcript."""
+"""The hooks of Gemini CLI. The answer in the last is garbled, so how a turn ended is left to its transcript."""
 
 from collections.abc import Iterator
 
-from covey.agents.hooks.claude import listening, use_in
+from covey.agents.hooks.claude import context_request, tool_call_in
 from covey.agents.hooks.events import Conversing, News, Started
 from covey.agents.hooks.requests import PreEdit, ToolCallNotice
 from covey.agents.json_access import Record, text_at
@@ -14,9 +14,11 @@ def news(payload: Record) -> Iterator[News]:
     match payload.get("hook_event_name"):
         case "BeforeAgent":
             yield Started(text_at(payload, "timestamp"), text_at(payload, "prompt"))
-            yield listening(payload)
+            yield context_request(payload)
         case "BeforeTool":
-            yield PreEdit((use := use_in(payload)).paths, lambda why: {"decision": "deny", "reason": why})
+            use = tool_call_in(payload)
+            yield PreEdit(use.paths, lambda why: {"decision": "deny", "reason": why})
             yield ToolCallNotice(use)
         case "AfterTool":
-            yield from (ToolCallNotice(use_in(payload), over=True), listening(payload))
+            yield ToolCallNotice(tool_call_in(payload), over=True)
+            yield context_request(payload)

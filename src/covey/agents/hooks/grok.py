@@ -1,21 +1,23 @@
-"""Grok."""
+"""The hooks of Grok."""
 
 from collections.abc import Iterator
 from functools import partial
 
 from covey.agents.hooks._grok_dialog import showing
 from covey.agents.hooks._tools import use_of
-from covey.agents.hooks.claude import listening
+from covey.agents.hooks.claude import context_request
 from covey.agents.hooks.events import Conversing, Ended, News, Started
 from covey.agents.hooks.requests import Opening, PreEdit, ToolCallNotice
 from covey.agents.hooks.tool_call import AgentToolCall
 from covey.agents.json_access import Record, text_at
 
 
-def _openings(payload: Record) -> Iterator[Opening]:
-    """No hook can answer its dialog: in 1.0.41 a hook's "allow" only means that it does not deny."""
+def _requests(payload: Record) -> Iterator[Opening]:
+    # No hook can answer Grok's dialog: in 1.0.41 a hook's "allow" only means that it does not deny.
     use = use_of(text_at(payload, "toolName"), payload.get("toolInput"), text_at(payload, "cwd"))
-    paths, use = use.paths, AgentToolCall(use.tool) if payload.get("toolInputTruncated") else use
+    paths = use.paths
+    if payload.get("toolInputTruncated"):
+        use = AgentToolCall(use.tool)
     match payload.get("hook_event_name"):
         case "PreToolUse":
             yield PreEdit(paths, lambda why: {"decision": "deny", "reason": why})
@@ -23,13 +25,13 @@ def _openings(payload: Record) -> Iterator[Opening]:
         case "PostToolUse":
             yield ToolCallNotice(use, over=True)
             if not payload.get("subagentType"):
-                yield listening(payload)
+                yield context_request(payload)
         case "PostToolUseFailure":
             yield ToolCallNotice(use, over=True)
 
 
 def news(payload: Record) -> Iterator[News]:
-    yield from _openings(payload)
+    yield from _requests(payload)
     if payload.get("subagentType"):
         return
     if conversation := text_at(payload, "sessionId"):

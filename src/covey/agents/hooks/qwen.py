@@ -1,9 +1,9 @@
-"""Qwen Code."""
+"""The hooks of Qwen Code."""
 
 from collections.abc import Iterator
 
-from covey.agents.hooks.claude import asking, editing, listening, use_in
-from covey.agents.hooks.events import Conversing, Ended, News, Started, Subagent
+from covey.agents.hooks.claude import context_request, permission_request, pre_edit, subagent, tool_call_in
+from covey.agents.hooks.events import Conversing, Ended, News, Started
 from covey.agents.hooks.requests import Opening, PreEdit, ToolCallNotice
 from covey.agents.json_access import Record, records_at, text_at
 from covey.agents.transcripts.qwen import own_words
@@ -13,38 +13,38 @@ _KEY = ""
 
 
 def _prompt(payload: Record) -> str:
-    """The box holds only a label for a long paste, and so does what it reports as submitted."""
+    """Return the prompt. For a long paste, what Qwen reports as submitted is only the label in its box."""
     submitted = text_at(payload, "submitted_prompt")
     return submitted if submitted and "[Pasted Content " not in submitted else text_at(payload, "prompt")
 
 
-def _openings(payload: Record) -> Iterator[Opening]:
-    use = use_in(payload)
+def _requests(payload: Record) -> Iterator[Opening]:
+    use = tool_call_in(payload)
     match payload.get("hook_event_name"):
         # It takes no yes from a hook for these.
         case "PermissionRequest" if use.questions or use.tool == "exit_plan_mode":
             yield ToolCallNotice(use)
         case "PermissionRequest":
             # This comes before PreToolUse, and the person should not be asked about an edit that is then held back.
-            yield PreEdit(use.paths, (request := asking(payload, use, "hidden")).deny)
+            request = permission_request(payload, use, "hidden")
+            yield PreEdit(use.paths, request.deny)
             yield request
         case "PreToolUse":
-            yield from (ToolCallNotice(use, over=True), editing(payload, use))
+            yield ToolCallNotice(use, over=True)
+            yield pre_edit(payload, use)
         case "UserPromptSubmit" if not payload.get("agent_id"):
-            yield listening(payload)
+            yield context_request(payload)
 
 
 def news(payload: Record) -> Iterator[News]:
-    yield from _openings(payload)
-    event = payload.get("hook_event_name")
-    if child := text_at(payload, "agent_id"):
-        kind, tool = text_at(payload, "agent_type") or None, text_at(payload, "tool_name") or None
-        yield Subagent(child, kind, tool, ended=event == "SubagentStop")
+    yield from _requests(payload)
+    if text_at(payload, "agent_id"):
+        yield subagent(payload)
         return
     if conversation := text_at(payload, "session_id"):
         yield Conversing(conversation)
     last_words = own_words(text_at(payload, "last_assistant_message"))
-    match event:
+    match payload.get("hook_event_name"):
         # It fires again after each tool, with no prompt.
         case "UserPromptSubmit" if prompt := _prompt(payload):
             yield Started(_KEY, prompt)

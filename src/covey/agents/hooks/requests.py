@@ -13,14 +13,14 @@ DialogMode = Literal["shown", "hidden", "gate"]
 
 @dataclass(frozen=True)
 class ContextRequest:
-    """Text can be added to what the model reads next."""
+    """A chance to add text to what the model reads next."""
 
     add: Callable[[str], Record]
 
 
 @dataclass(frozen=True)
 class PreEdit:
-    """It is about to change these files, and can be stopped with a reason that the model reads."""
+    """A notice that the agent is about to change these files. It can be refused, with a reason for the model."""
 
     paths: tuple[str, ...]
     refuse: Callable[[str], Record]
@@ -28,12 +28,12 @@ class PreEdit:
 
 @dataclass(frozen=True)
 class PermissionRequest:
-    """It wants the person's word, and takes it from the hook. With no reply, its own dialog has the last word."""
+    """A request for the person's decision on a tool call. With no reply, the agent's own dialog decides."""
 
     use: AgentToolCall
     dialog: DialogMode
     allow: Callable[[list[list[str]]], Record]
-    """It is given the answers, if there are questions."""
+    """The maker of the reply that allows the call, from the answers to any questions."""
     deny: Callable[[str], Record]
 
 
@@ -43,17 +43,17 @@ Showing = Literal["whole", "start", "unsure", "another"]
 
 @dataclass(frozen=True, eq=False)
 class ToolCallNotice:
-    """A call may come to a dialog that no hook can answer, or is over. This takes no reply."""
+    """A notice that a call may come to a dialog that no hook can answer, or is over. It takes no reply."""
 
     use: AgentToolCall
     over: bool = False
     showing: Callable[[str], Showing] | None = None
-    """It is given the screen. A dialect that knows its dialog this well can have a key pressed with nobody looking."""
+    """A reader of the screen. A dialect that knows its dialog this well can have a key pressed unwatched."""
 
 
 @dataclass(frozen=True)
 class GateQuery:
-    """An agent that never asks wants to know how many seconds a gate gives the person. None means no gate."""
+    """The question from an agent that never asks: how many seconds does a gate give the person? None is no gate."""
 
     tell: Callable[[float | None], Record]
 

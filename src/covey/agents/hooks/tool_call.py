@@ -16,6 +16,8 @@ _READ_BYTES = 256 << 10
 
 @dataclass(frozen=True)
 class FileChange:
+    """One replacement of text in a file."""
+
     path: str
     old: str | None
     """The text that is replaced. None is the whole file, if there is one."""
@@ -24,15 +26,17 @@ class FileChange:
 
 @dataclass(frozen=True)
 class AgentToolCall:
+    """A tool's name and arguments, sorted by how a card shows them."""
+
     tool: str
     command: str = ""
     paths: tuple[str, ...] = ()
-    """The files that it changes."""
+    """The files that the call changes."""
     changes: tuple[FileChange, ...] = ()
     patch: str = ""
     """The changes, where the agent gives them as a diff already."""
     questions: tuple[Record, ...] = ()
-    """Each has a `question`, and may have `multiSelect` and `options` with a `label` and a `description`."""
+    """The questions, each with `question`, and maybe `multiSelect` and `options` of `label` and `description`."""
     others: Record = field(default_factory=dict, compare=False)
     """Every argument that the fields above do not show."""
 
@@ -41,7 +45,7 @@ class AgentToolCall:
         return bool(self.changes or self.patch)
 
     def detail(self) -> str:
-        """It may read files."""
+        """Return the whole call as text for a card. This may read files."""
         parts = [self.command, self.patch.rstrip("\n"), *("\n".join(_diff(change)) for change in self.changes)]
         # In a diff, no line of an argument may pass for a change.
         others = [
@@ -51,8 +55,8 @@ class AgentToolCall:
         return "\n\n".join(filter(None, ["\n".join(filter(None, parts)), "\n".join(others)]))
 
 
-def _present(path: str) -> str | None:
-    """None if it is not a short text file. Opening anything but a plain file could block, or have effects."""
+def _current_text(path: str) -> str | None:
+    """Return the text of a short text file, or None. Opening anything but a plain file could block, or have effects."""
     try:
         found = os.stat(path)
         if not stat.S_ISREG(found.st_mode) or found.st_size > _READ_BYTES:
@@ -68,10 +72,12 @@ def _lines(text: str) -> list[str]:
 
 
 def _diff(change: FileChange) -> Iterator[str]:
-    old, source = change.old, change.path
-    if old is None and (old := _present(change.path)) is None:
+    old = _current_text(change.path) if change.old is None else change.old
+    source = change.path
+    if old is None:
         source = f"{change.path} (all of it, which cannot be shown)" if os.path.lexists(change.path) else "/dev/null"
-    before, after = _lines(old or ""), _lines(change.new)
+    before = _lines(old or "")
+    after = _lines(change.new)
     yield from (f"--- {source}", f"+++ {change.path}")
     if max(len(before), len(after)) > _COMPARED_LINES or before == after:
         yield from (*(f"-{line}" for line in before), *(f"+{line}" for line in after))

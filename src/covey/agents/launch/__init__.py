@@ -1,0 +1,1 @@
+"""How an agent is started, and wired to Covey."""

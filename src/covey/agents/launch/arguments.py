@@ -15,38 +15,40 @@ _WORKTREE = {"-w", "--worktree", "--worktree-ref", "--worktree-base"}
 
 
 def _names(*forms: list[str] | None) -> set[str]:
-    """The flags and subcommands in some forms."""
+    """Return the flags and subcommands in some forms."""
     names = {word.partition("=")[0] for form in forms for word in form or []}
     return {name for name in names if name != "--" and "{" not in name}
 
 
-def _options(args: Sequence[str]) -> list[str]:
-    """The words before any `--`."""
+def before_separator(args: Sequence[str]) -> list[str]:
+    """Return the words before any `--`."""
     return list(args[: args.index("--")] if "--" in args else args)
 
 
 def _find(args: Sequence[str], words: Sequence[str]) -> slice | None:
-    """Where some words stand among the options, apart or as `--flag=value`."""
-    options = _options(args)
-    for form in (list(words), ["=".join(words)]) if words else ():
+    """Return where some words stand among the options, apart or as `--flag=value`."""
+    if not words:
+        return None
+    options = before_separator(args)
+    for form in list(words), ["=".join(words)]:
         for at in range(len(options)):
             if options[at : at + len(form)] == form:
                 return slice(at, at + len(form))
     return None
 
 
-def _skipping(agent: Agent, args: Sequence[str]) -> slice | None:
+def _find_skip_flag(agent: Agent, args: Sequence[str]) -> slice | None:
     spellings = (agent.launch.skip_approvals, *agent.launch.also_skips)
     return next(filter(None, (_find(args, words) for words in spellings)), None)
 
 
 def skips_approvals(agent: Agent, args: Sequence[str]) -> bool:
-    return _skipping(agent, args) is not None
+    return _find_skip_flag(agent, args) is not None
 
 
 def without_skipping(agent: Agent, args: Sequence[str]) -> list[str]:
     kept = list(args)
-    while found := _skipping(agent, kept):
+    while found := _find_skip_flag(agent, kept):
         del kept[found]
     return kept
 
@@ -61,10 +63,11 @@ def can_skip(agent: Agent) -> bool:
 
 
 def opens_session(agent: Agent, args: Sequence[str], cwd: str) -> bool:
-    """False for such as `login` and `mcp list`, which may not take the arguments that wire a session."""
+    """Whether the arguments open a session. `login` or `mcp list` does not, and may not take a session's wiring."""
     if not args:
         return True
-    launch, first = agent.launch, args[0]
+    launch = agent.launch
+    first = args[0]
     if agent.shared_name and launch.subcommand and first != launch.subcommand[0]:
         # This may be the other program of that name, which must not be given the subcommand.
         return False
@@ -75,42 +78,43 @@ def opens_session(agent: Agent, args: Sequence[str], cwd: str) -> bool:
 
 def forks(args: Sequence[str]) -> bool:
     """Whether the arguments make a copy of the conversation that they choose."""
-    return any(word.partition("=")[0] in _FORKS for word in _options(args))
+    return any(word.partition("=")[0] in _FORKS for word in before_separator(args))
 
 
 def continues_latest(agent: Agent, args: Sequence[str]) -> bool:
     """Whether the arguments take up the conversation that was last had in the folder."""
     launch = agent.launch
-    if _LATEST.intersection(launch.opening_flags, _options(args)):
+    if _LATEST.intersection(launch.opening_flags, before_separator(args)):
         return True
     return any(_find(args, [option, "latest"]) for option in _names(launch.resume, launch.opening_options))
 
 
 def names_conversation(args: Sequence[str], conversation: str) -> bool:
     """Whether the arguments take up this conversation by its id, or by the path of its file."""
-    return not forks(args) and any(conversation in word and " " not in word for word in _options(args))
+    return not forks(args) and any(conversation in word and " " not in word for word in before_separator(args))
 
 
 def has_own_worktree(args: Sequence[str]) -> bool:
     """Whether the arguments have the agent make a worktree for itself."""
-    return any(word.partition("=")[0] in _WORKTREE for word in _options(args))
+    return any(word.partition("=")[0] in _WORKTREE for word in before_separator(args))
 
 
 def moved(args: Sequence[str], before: str, after: str) -> list[str]:
-    """The arguments that start an agent in the folder that it has moved to, with no further move.
+    """Return the arguments that start an agent in the folder that it has moved to, with no further move.
 
     They make no worktree, and the paths in them mean what they did in the folder before.
     """
-    options, kept = _options(args), []
+    options = before_separator(args)
+    kept = []
     for previous, word in zip(["", *options], options, strict=False):
         is_name = previous in _WORKTREE and not word.startswith("-")
         if not is_name and not has_own_worktree([word]):
-            kept.append(word if before == after else _anchored(word, before, after))
+            kept.append(word if before == after else _with_absolute_path(word, before, after))
     return [*kept, *args[len(options) :]]
 
 
-def _anchored(word: str, before: str, after: str) -> str:
-    """A word with its path made absolute. A bare name, which may as well be a model's, is left as it is."""
+def _with_absolute_path(word: str, before: str, after: str) -> str:
+    """Return a word with its path made absolute. A bare name, which may as well be a model's, is left as it is."""
     flag, equals, value = word.partition("=") if word.startswith("-") else ("", "", word)
     path = os.path.normpath(os.path.join(before, value))
     is_path = os.sep in value or "." in value or os.path.realpath(path) == os.path.realpath(after)
@@ -118,28 +122,29 @@ def _anchored(word: str, before: str, after: str) -> str:
 
 
 def lasting(agent: Agent, args: Sequence[str], cwd: str) -> list[str]:
-    """Those that hold for a later start too: not a first prompt, nor the choice of a conversation.
+    """Return the arguments that hold for a later start too: not a first prompt, nor the choice of a conversation.
 
     Which flags take a value is unknown, so a word counts as a prompt only where it can hardly be anything else.
     """
     launch = agent.launch
     opening = _names(launch.first_prompt, launch.resume, launch.once, launch.opening_options)
     bare = {*launch.opening_flags, *(form[0] for form in (launch.skip_approvals, *launch.also_skips) if len(form) == 1)}
-    words = _options(args)
+    words = before_separator(args)
     kept: list[str] = []
     option = ""
     for at, word in enumerate(words):
         before = words[at - 1] if at else ""
         if word.startswith("-"):
             option = word
-            passing = word.partition("=")[0] in (*opening, *launch.opening_flags)
+            first_start_only = word.partition("=")[0] in (*opening, *launch.opening_flags)
         else:
             is_value = before.startswith("-") and "=" not in before and before not in bare
             loose = not is_value and (not kept or before in bare or at == len(words) - 1)
             path = os.path.join(cwd, word)
             # A first prompt's files are listed after their option, or each marked with an at sign.
             is_attached = (option in opening and os.path.isfile(path)) or (word.startswith("@") and not is_value)
-            passing = word in opening or before in opening or is_attached or (loose and not os.path.exists(path))
-        if not passing:
+            is_prompt = loose and not os.path.exists(path)
+            first_start_only = word in opening or before in opening or is_attached or is_prompt
+        if not first_start_only:
             kept.append(word)
     return kept

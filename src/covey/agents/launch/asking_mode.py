@@ -3,9 +3,10 @@
 from collections.abc import Mapping, Sequence
 
 from covey.agents.catalog.definition import Agent
+from covey.agents.launch.arguments import before_separator
 
 ASKS_VARIABLE = "COVEY_ASKS"
-"""Covey sets it to the agent's id for a run that it has made ask. Unlike a command line, a program leaves it alone."""
+"""The variable that holds the agent's id in a run that Covey made ask. A program may rewrite its command line."""
 
 
 def has_asking_mode(agent: Agent) -> bool:
@@ -24,17 +25,16 @@ def cannot_ask(agent: Agent) -> bool:
 
 def _names_mode(agent: Agent, args: Sequence[str]) -> bool:
     """Whether the person's own arguments choose a mode, which then stands."""
-    options = args[: args.index("--")] if "--" in args else args
-    return any(word.partition("=")[0] in agent.launch.ask_approvals[:1] for word in options)
+    return any(word.partition("=")[0] in agent.launch.ask_approvals[:1] for word in before_separator(args))
 
 
 def asking_arguments(agent: Agent, args: Sequence[str]) -> list[str]:
-    """What to put before the person's own arguments."""
+    """Return what to put before the person's own arguments."""
     return [] if _names_mode(agent, args) else agent.launch.ask_approvals
 
 
 def asking_variables(agent: Agent, env: Mapping[str, str], wired: bool) -> dict[str, str]:
-    """What to add to the environment. A variable that the person has set keeps its value."""
+    """Return what to add to the environment. A variable that the person has set keeps its value."""
     variables = {name: env.get(name) or value for name, value in agent.launch.ask_approvals_env.items()}
     if has_asking_mode(agent) or (wired and _plugin_asks(agent)):
         variables[ASKS_VARIABLE] = agent.id

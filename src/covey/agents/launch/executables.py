@@ -19,27 +19,30 @@ _INLINE_CODE = re.compile(r"-[a-z]*c|-[ep]|--eval")
 
 
 def find(names: Sequence[str], own_folders: Sequence[str], env: Mapping[str, str]) -> str | None:
+    """Return the first of these programs on PATH, or else in the agent's own folders or the usual ones."""
+
     def among(path: str) -> str | None:
         return next(filter(None, (shutil.which(name, path=path) for name in names)), None)
 
-    if (found := among(env.get("PATH", os.defpath))) or not (home := env.get("HOME")):
+    found = among(env.get("PATH", os.defpath))
+    home = env.get("HOME")
+    if found or not home:
         return found
     patterns = (os.path.join(glob.escape(home), folder) for folder in (*own_folders, *USUAL_FOLDERS))
     return among(os.pathsep.join(folder for pattern in patterns for folder in sorted(glob.glob(pattern), reverse=True)))
 
 
 def environment_for(executable: str, env: Mapping[str, str]) -> dict[str, str]:
-    """With its folder on PATH, since its interpreter may lie beside it."""
-    path, folder = env.get("PATH", os.defpath), os.path.dirname(executable)
-    return (
-        {**env}
-        if folder in map(os.path.normpath, path.split(os.pathsep))
-        else {**env, "PATH": path + os.pathsep + folder}
-    )
+    """Return the environment with a program's folder on PATH, since its interpreter may lie beside it."""
+    path = env.get("PATH", os.defpath)
+    folder = os.path.dirname(executable)
+    if folder in map(os.path.normpath, path.split(os.pathsep)):
+        return {**env}
+    return {**env, "PATH": path + os.pathsep + folder}
 
 
 def program_of(argv: list[str]) -> str:
-    """The script that an interpreter runs, or else the program itself."""
+    """Return the script that an interpreter runs, or else the program itself."""
     if not argv or not _INTERPRETER.fullmatch(os.path.basename(argv[0])):
         # A program that renames itself leaves padding.
         return argv[0].rstrip() if argv else ""

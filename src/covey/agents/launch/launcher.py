@@ -95,7 +95,7 @@ class Launcher:
 
     def _added_to(self, variable: str, agent: Agent, env: Mapping[str, str]) -> str:
         addition = agent.launch.add_to[variable]
-        theirs = settings_merge.present(variable, addition, env)
+        theirs = settings_merge.existing_settings(variable, addition, env)
         text = json.dumps(settings_merge.deep_merge(theirs, self._filled(addition.settings, agent)))
         if addition.holds == "json":
             return text

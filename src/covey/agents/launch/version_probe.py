@@ -15,17 +15,17 @@ _VERSION = re.compile(r"(?<![\d.])\d+\.\d+[\w.+-]*(?<![.])")
 
 
 async def output_of(argv: list[str], env: Mapping[str, str]) -> str | None:
-    """What it prints, or None if it fails, floods or hangs."""
+    """Return what a command prints, or None if it fails, floods or hangs."""
     output = await capture_output(argv, executables.environment_for(argv[0], env), PATIENCE_SECONDS)
     return None if output is None else output.decode(errors="replace")
 
 
 class Versions:
-    """Each program is asked once, and again when its file is another."""
+    """The versions of agents' programs. Each is asked once, and again when its file is another."""
 
     def __init__(self) -> None:
         self._known: dict[str, tuple[object, asyncio.Task[str | None]]] = {}
-        self._turns = asyncio.Semaphore(AT_ONCE)
+        self._slots = asyncio.Semaphore(AT_ONCE)
 
     async def of(self, program: str, env: Mapping[str, str]) -> str | None:
         try:
@@ -39,9 +39,10 @@ class Versions:
         return await asyncio.shield(self._known[program][1])
 
     async def _ask(self, program: str, env: Mapping[str, str]) -> str | None:
-        async with self._turns:
+        async with self._slots:
             output = await output_of([program, "--version"], env)
         if output is None:
             # What it lacked may not be in its own file.
             self._known.pop(program, None)
-        return found[0][:40] if (found := _VERSION.search(output or "")) else None
+        found = _VERSION.search(output or "")
+        return found[0][:40] if found else None

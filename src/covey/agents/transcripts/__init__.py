@@ -7,10 +7,11 @@ import importlib
 import os
 from typing import cast
 
+from covey.agents.catalog.bundled import TRANSCRIPT_FORMATS
 from covey.agents.catalog.definition import Agent
 from covey.agents.hooks.events import Event
 from covey.agents.transcripts import conversation_lookup, derive
-from covey.agents.transcripts.conversation_lookup import Running
+from covey.agents.transcripts.conversation_lookup import AgentProcess
 from covey.agents.transcripts.derive import Usage
 from covey.agents.transcripts.entries import Fate
 from covey.agents.transcripts.source import Env, Format, Transcript
@@ -19,15 +20,15 @@ __all__ = ["Usage"]
 
 
 def load(name: str) -> Format:
-    return cast(Format, importlib.import_module(f"{__name__}.{name}").FORMAT)
+    return cast(Format, importlib.import_module(TRANSCRIPT_FORMATS[name]).FORMAT)
 
 
-def running_at(agent: Agent, pid: int) -> Running | None:
-    return Running.at(agent, load(agent.transcript), pid) if agent.transcript else None
+def running_at(agent: Agent, pid: int) -> AgentProcess | None:
+    return AgentProcess.at(agent, load(agent.transcript), pid) if agent.transcript else None
 
 
 def current_conversation(agent: Agent, pid: int) -> str | None:
-    """The id that resumes what the agent, running as this process or beneath it, is in. It may not be on disk yet."""
+    """Return the id of the conversation of the agent at or beneath this process. It may not be on disk yet."""
     running = running_at(agent, pid)
     return running.conversation() if running else None
 
@@ -39,31 +40,32 @@ def exists(agent: Agent, env: Env, cwd: str, conversation: str) -> bool:
 
 
 def folder_of(agent: Agent, env: Env, cwd: str, conversation: str) -> str | None:
-    """The folder in which a conversation ran, if its record says. That folder may have gone since."""
+    """Return the folder in which a conversation ran, if its record says. That folder may have gone since."""
     found = conversation_lookup.find(load(agent.transcript), env, cwd, conversation) if agent.transcript else None
     folder = found.folder() if found else None
     return folder if folder and os.path.isabs(folder) and "\0" not in folder else None
 
 
 def latest(agent: Agent, env: Env, cwd: str) -> str | None:
-    """The id of the agent's conversation in a folder that was written to last."""
+    """Return the id of the agent's conversation in a folder that was written to last."""
     found = load(agent.transcript).in_folder(env, os.path.realpath(cwd)) if agent.transcript else []
     newest_first = sorted(found, key=lambda transcript: -transcript.updated)
     return next((transcript.id for transcript in newest_first if transcript.summary().prompt), None)
 
 
 def working_folder(agent: Agent, pid: int, conversation: str | None) -> str | None:
-    """The folder that a running agent works in, if that can be told."""
+    """Return the folder that a running agent works in, if that can be told."""
     running = running_at(agent, pid)
     folder = running.working_folder(conversation) if running else None
     return folder if folder and os.path.isabs(folder) and os.path.isdir(folder) else None
 
 
 def transcript_of(agent: Agent, pid: int, conversation: str | None) -> Transcript | None:
-    """That of a running agent. `conversation` is what its hooks have said, if anything."""
-    if (running := running_at(agent, pid)) and (conversation := conversation or running.conversation()):
-        return running.find(conversation)
-    return None
+    """Return a running agent's transcript. `conversation` is what its hooks have said, if anything."""
+    if (running := running_at(agent, pid)) is None:
+        return None
+    conversation = conversation or running.conversation()
+    return running.find(conversation) if conversation else None
 
 
 def usage_of(agent: Agent, pid: int, conversation: str | None) -> Usage | None:
@@ -82,7 +84,7 @@ def leaves_calls(agent: Agent) -> bool:
 
 
 def fate_of_answer(agent: Agent, pid: int, conversation: str | None, asked: float, answered: float, text: str) -> Fate:
-    """What became of an answer from Covey that holds this text. With no record to say, it counts as still awaited."""
+    """Return what became of Covey's answer that holds this text. With no record to say, it is still awaited."""
     transcript = transcript_of(agent, pid, conversation)
     if transcript is None or agent.transcript is None:
         return "awaited"
@@ -93,7 +95,7 @@ def fate_of_answer(agent: Agent, pid: int, conversation: str | None, asked: floa
 
 
 def conversations_since(agent: Agent, pid: int, conversation: str | None, moment: float) -> list[list[Event]]:
-    """What happened since a moment, in each conversation of the agent that runs as this process or beneath it."""
+    """Return what happened since a moment, in each conversation of the agent at or beneath this process."""
     if (running := running_at(agent, pid)) is None:
         return []
     names = dict.fromkeys(filter(None, [conversation, *running.held()])) or [running.conversation() or ""]

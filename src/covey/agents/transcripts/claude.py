@@ -1,4 +1,4 @@
-"""Claude Code."""
+"""The transcripts of Claude Code."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -20,7 +20,7 @@ from covey.agents.transcripts.entries import (
     ToolResult,
     ToolUse,
 )
-from covey.agents.transcripts.lines import Header, Lines, dashed
+from covey.agents.transcripts.lines import Header, JsonLinesFormat, dashed
 from covey.agents.transcripts.source import Env, configured, home
 from covey.base.processes import environment_of
 
@@ -38,7 +38,7 @@ def _root(env: Env, folder: str) -> Path:
 
 
 def _typed(text: str) -> Said:
-    """Commands and their output are recorded as if the person had said them, in tags."""
+    """Return a user record's text as an entry. Commands and their output are recorded so too, in tags."""
     if text.startswith(_OWN_WORDS):
         return Said("notice", _COLOURS.sub("", " ".join(part for _, part in _SHOWN_PARTS.findall(text))))
     return Said("user", _PASTE_TAGS.sub("", text))
@@ -70,7 +70,9 @@ def _from_agent(record: Record) -> Iterator[Entry]:
         yield End("answered")
 
 
-class Claude(Lines):
+class Claude(JsonLinesFormat):
+    """Claude Code's format: one file for each conversation, in a folder named after the project's."""
+
     writes_late = True
     title_mark = b'-title"'
 

@@ -1,4 +1,4 @@
-"""Codex."""
+"""The transcripts of Codex."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -25,7 +25,7 @@ from covey.agents.transcripts.entries import (
     ToolResult,
     ToolUse,
 )
-from covey.agents.transcripts.lines import Header, Lines
+from covey.agents.transcripts.lines import Header, JsonLinesFormat
 from covey.agents.transcripts.source import Env, configured, home, stamp_of
 
 _FAILURE = re.compile(r"^(Process exited with code|Exit code:) (?!0\b)|^aborted by user", re.M)
@@ -43,7 +43,7 @@ def _titles(index: Path, stamp: str) -> dict[str, str]:
     return {}
 
 
-def _counted(event: object) -> Iterator[Entry]:
+def _usage_entries(event: object) -> Iterator[Entry]:
     if context := count_at(event, "info", "last_token_usage", "total_tokens"):
         total = dig(event, "info", "total_token_usage")
         window = count_at(event, "info", "model_context_window") or None
@@ -61,7 +61,8 @@ def _from_event(event: object) -> Iterator[Entry]:
     key = text_at(event, "turn_id")
     match dig(event, "type"):
         case "item_completed" if dig(event, "item", "type") == "UserMessage":
-            yield Started(key, text := text_at(event, "item", "content"))
+            text = text_at(event, "item", "content")
+            yield Started(key, text)
             yield Said("user", text)
         case "item_completed" if dig(event, "item", "type") == "Plan":
             yield Proposal(text_at(event, "item", "text"))
@@ -77,7 +78,7 @@ def _from_event(event: object) -> Iterator[Entry]:
         case "turn_aborted":
             yield End("interrupted", "", key)
         case "token_count":
-            yield from _counted(event)
+            yield from _usage_entries(event)
 
 
 def _from_item(item: object) -> Iterator[Entry]:
@@ -94,7 +95,9 @@ def _from_item(item: object) -> Iterator[Entry]:
             yield ToolResult(call, text, bool(_FAILURE.search(text[:300].partition("\nOutput:")[0])))
 
 
-class Codex(Lines):
+class Codex(JsonLinesFormat):
+    """Codex's format: one rollout file for each conversation, in folders by date."""
+
     writes_late = True
     begins = "at first prompt"
     leaves_calls = True

@@ -16,7 +16,7 @@ _RUNNING_COMMAND = re.compile(r'"session_id":\s*\d|^Process running with session
 
 
 def fate_of_calls(entries: Iterable[Entry]) -> Fate:
-    """What has become of the calls to Covey among these entries, which come oldest first."""
+    """Return what has become of the calls to Covey among these entries, which come oldest first."""
     awaited: set[str] = set()
     left_cells: set[str] = set()
     left_for_good = False

@@ -1,4 +1,4 @@
-"""GitHub Copilot CLI."""
+"""The transcripts of GitHub Copilot CLI."""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -8,9 +8,9 @@ import psutil
 from covey.agents.hooks.events import Started
 from covey.agents.json_access import Record, count_at, dig, records_at, text_at, time_at
 from covey.agents.transcripts.entries import End, Entry, Model, Said, Tokens, ToolResult, ToolUse
-from covey.agents.transcripts.lines import Header, Lines
-from covey.agents.transcripts.source import Env, configured, home
-from covey.base.processes import environment_of, in_life_of
+from covey.agents.transcripts.lines import Header, JsonLinesFormat
+from covey.agents.transcripts.source import Env, configured, home, written_by
+from covey.base.processes import environment_of
 
 
 def _sessions(env: Env, folder: str) -> Path:
@@ -19,14 +19,17 @@ def _sessions(env: Env, folder: str) -> Path:
 
 def _from_agent(data: object) -> Iterator[Entry]:
     yield Said("agent", text_at(data, "content"))
-    for call in (calls := records_at(data, "toolRequests")):
+    calls = records_at(data, "toolRequests")
+    for call in calls:
         yield ToolUse(text_at(call, "toolCallId"), text_at(call, "name"), call.get("arguments"))
     yield Model(text_at(data, "model"))
     if not calls:
         yield End("answered")
 
 
-class Copilot(Lines):
+class Copilot(JsonLinesFormat):
+    """Copilot's format: a folder for each conversation, with its events in one file."""
+
     def files(self, env: Env, folder: str) -> Iterable[Path]:
         return _sessions(env, folder).glob("*/events.jsonl")
 
@@ -35,8 +38,7 @@ class Copilot(Lines):
 
     def held_by(self, process: psutil.Process) -> Iterable[str]:
         locks = _sessions(environment_of(process), process.cwd()).glob(f"*/inuse.{process.pid}.lock")
-        recent = sorted((-time, lock) for lock in locks if in_life_of(process, time := lock.stat().st_mtime))
-        return [lock.parent.name for _, lock in recent]
+        return [lock.parent.name for lock in written_by(process, locks)]
 
     def header(self, record: Record) -> Header | None:
         if record.get("type") != "session.start":
@@ -50,7 +52,8 @@ class Copilot(Lines):
             return
         match record.get("type"):
             case "user.message":
-                yield Started(text_at(record, "id"), text := text_at(data, "content"))
+                text = text_at(data, "content")
+                yield Started(text_at(record, "id"), text)
                 yield Said("user", text)
             case "assistant.message":
                 yield from _from_agent(data)

@@ -1,4 +1,4 @@
-"""Crush, which keeps a project's conversations in one SQLite database."""
+"""The transcripts of Crush, which keeps a project's conversations in one SQLite database."""
 
 import sqlite3
 from collections.abc import Iterator
@@ -25,11 +25,11 @@ _ROUNDING = 0.999
 
 
 def _database(env: Env, folder: str) -> Path:
-    """Its settings can move the database, and a folder may share that of one above it. It lists where each went."""
+    """Return a folder's database. Settings can move it and folders may share one, so Crush lists where each is."""
     data = configured(env, "CRUSH_GLOBAL_DATA", folder) or data_home(env, folder) / "crush"
     listed = record_in(data / "projects.json")
-    places = (text_at(one, "data_dir") for one in records_at(listed, "projects") if one.get("path") == folder)
-    return Path(folder, next(places, ".crush"), "crush.db")
+    data_folders = (text_at(one, "data_dir") for one in records_at(listed, "projects") if one.get("path") == folder)
+    return Path(folder, next(data_folders, ".crush"), "crush.db")
 
 
 def _of_kind(parts: list[Record], kind: str) -> list[Record]:
@@ -42,7 +42,8 @@ def _words(parts: list[Record]) -> str:
 
 def _from_agent(parts: list[Record]) -> Iterator[Entry]:
     yield Said("agent", _words(parts))
-    for call in (calls := _of_kind(parts, "tool_call")):
+    calls = _of_kind(parts, "tool_call")
+    for call in calls:
         yield ToolUse(text_at(call, "id"), text_at(call, "name"), parsed(text_at(call, "input")))
     for finish in _of_kind(parts, "finish"):
         match finish.get("reason"):
@@ -59,11 +60,14 @@ def _entries(key: str, role: str, parts: list[Record]) -> Iterator[Entry]:
         yield from (Started(key, text), Said("user", text))
     elif role == "assistant":
         yield from _from_agent(parts)
-    for result in _of_kind(parts, "tool_result") if role == "tool" else ():
-        yield ToolResult(text_at(result, "tool_call_id"), text_at(result, "content"), bool(dig(result, "is_error")))
+    elif role == "tool":
+        for result in _of_kind(parts, "tool_result"):
+            yield ToolResult(text_at(result, "tool_call_id"), text_at(result, "content"), bool(dig(result, "is_error")))
 
 
 class Session(Transcript):
+    """One conversation in Crush's database."""
+
     def __init__(self, path: Path, row: Any) -> None:
         self._path = path
         self.id, self._title, self._created, updated, self._tokens, self._first = row
@@ -94,6 +98,8 @@ def _sessions(path: Path, condition: str, *values: str) -> list[Session]:
 
 
 class Crush(Format):
+    """Crush's format: a database for each project."""
+
     begins = "at first prompt"
 
     def in_folder(self, env: Env, folder: str) -> list[Session]:

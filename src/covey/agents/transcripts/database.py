@@ -13,7 +13,7 @@ def connect(path: Path) -> closing[sqlite3.Connection]:
 
 
 def select(path: Path, query: str, *values: str) -> list[Any]:
-    """A database that is missing, locked or of another version has no rows."""
+    """Return a query's rows. A database that is missing, locked or of another version has none."""
     with suppress(sqlite3.Error, UnicodeError), connect(path) as database:
         return database.execute(query, values).fetchall()
     return []

@@ -19,7 +19,7 @@ from covey.agents.transcripts.entries import (
     Tokens,
     ToolResult,
 )
-from covey.base.errors import CoveyError
+from covey.base.errors import LimitError
 from covey.base.text import valid
 
 # Rows are not written in strict order of their times, so reading back goes a little past the moment asked for.
@@ -33,26 +33,29 @@ _NOT_WORDS = re.compile(r"\\+[nrt]|\W")
 
 @dataclass(frozen=True)
 class Usage:
+    """How many tokens a conversation has used, and whether its account has run out."""
+
     context: int | None = None
     """The tokens in the model's context at its last response."""
     window: int | None = None
     input: int | None = None
     output: int | None = None
-    """These two are the totals of the conversation, where the agent keeps them."""
+    """The conversation's totals of input and output tokens, where the agent keeps them."""
     model: str | None = None
     limited: bool = False
-    """The last turn ended on a usage limit."""
+    """Whether the last turn ended on a usage limit."""
     resets: float | None = None
 
 
 def with_proposal(words: str, proposal: str) -> str:
-    """An answer, made of the agent's last words and the plan that it proposed with them."""
+    """Return an answer made of the agent's last words and the plan that it proposed with them."""
     return "\n\n".join(filter(None, [words.strip(), proposal.strip()])) if proposal else words
 
 
 def events(entries: Iterable[Entry]) -> Iterator[Event]:
-    """Unlike the rest, this takes its entries oldest first."""
-    key, message, counted = "", "", False
+    """Yield the starts and ends of turns. Unlike the other functions, this takes its entries oldest first."""
+    key = message = ""
+    counted = False
     words: list[str] = []
     # A model may give its answer along with a tool call, and have nothing to add after the result.
     last_words = ""
@@ -61,7 +64,8 @@ def events(entries: Iterable[Entry]) -> Iterator[Event]:
     for entry in entries:
         match entry:
             case Started():
-                key, counted = entry.key, False
+                key = entry.key
+                counted = False
                 last_words = proposal = ""
                 is_open = True
                 yield entry
@@ -105,7 +109,7 @@ def events_since(rows: Iterable[Row], moment: float) -> list[Event]:
 
 
 def turns_since(rows: Iterable[Row], moment: float) -> list[Row]:
-    """The rows of the turn that was running at a moment, and of all later ones."""
+    """Return the rows of the turn that was running at a moment, and of all later ones."""
     recent = []
     for row in rows:
         recent.append(row)
@@ -123,7 +127,7 @@ def result_quotes(rows: Iterable[Row], moment: float, text: str) -> bool:
 
 
 def _stretches(rows: Iterable[Row]) -> Iterator[list[Row]]:
-    """The rows from each prompt or tool result to the next. An answer nearly always lies within the last."""
+    """Yield the rows from each prompt or tool result to the next. An answer nearly always lies within the last."""
     stretch = []
     for row in rows:
         if row.entries:
@@ -143,7 +147,7 @@ def last_answer(rows: Iterable[Row]) -> str | None:
             return text
         # An earlier answer must not pass for the last.
         if TOO_LONG in in_order(stretch):
-            raise CoveyError(f"The last answer cannot be told. {TOO_LONG.text}")
+            raise LimitError(f"The last answer cannot be told. {TOO_LONG.text}")
         # The words of a turn that ended with none may lie before its last tool call.
         if not answers or any(isinstance(entry, Started) for entry in in_order(stretch)):
             held = []
@@ -151,7 +155,7 @@ def last_answer(rows: Iterable[Row]) -> str | None:
 
 
 def last_proposal(rows: Iterable[Row]) -> str:
-    """The plan that the agent has proposed since its last prompt or tool call, if there is one."""
+    """Return the plan that the agent has proposed since its last prompt or tool call, if there is one."""
     entries = in_order(next(_stretches(rows)))
     return next((entry.text for entry in reversed(list(entries)) if isinstance(entry, Proposal)), "")
 
@@ -161,7 +165,8 @@ def last_reviewer(rows: Iterable[Row]) -> Reviewer | None:
 
 
 def usage(rows: Iterable[Row]) -> Usage | None:
-    found, limit = Usage(), None
+    found = Usage()
+    limit: Limit | None = None
     end: End | None = None
     in_last_turn = True
     for entry in (entry for row in islice(rows, _USAGE_ROWS) for entry in reversed(row.entries)):

@@ -13,10 +13,12 @@ _LIMIT = re.compile(
 
 @dataclass(frozen=True)
 class Said:
+    """Words of the user or the agent, or a notice."""
+
     role: Literal["user", "agent", "notice"]
     text: str
     message: str = ""
-    """Shared by the pieces of one message, where an agent writes it in several rows."""
+    """The id that the pieces of one message share, where an agent writes it in several rows."""
 
 
 @dataclass(frozen=True)
@@ -31,11 +33,13 @@ class Reviewer:
     """Who decides on the agent's requests for approval from this point of the conversation on."""
 
     automatic: bool
-    """A model does, before the person is asked."""
+    """Whether a model decides, before the person is asked."""
 
 
 @dataclass(frozen=True)
 class ToolUse:
+    """A call of a tool."""
+
     id: str
     name: str
     input: object
@@ -43,6 +47,8 @@ class ToolUse:
 
 @dataclass(frozen=True)
 class ToolResult:
+    """The result of the tool call with this id."""
+
     id: str
     text: str
     failed: bool = False
@@ -50,16 +56,18 @@ class ToolResult:
 
 @dataclass(frozen=True)
 class End:
+    """The end of a turn."""
+
     how: Literal["answered", "interrupted", "failed"]
     text: str | None = None
     """The answer or the error. None stands for the words of the agent's last message."""
     key: str | None = None
-    """None stands for the turn that began last."""
+    """The turn's key. None stands for the turn that began last."""
     left_running: Literal["helpers"] | None = None
     if_counted: bool = False
-    """The agent records an answer that was cut off like a whole one, but counts tokens only for a whole one."""
+    """Whether the answer is whole only if its tokens were counted, as one that was cut off is recorded alike."""
     if_open: bool = False
-    """It counts only if nothing else has ended the turn."""
+    """Whether this end counts only if nothing else has ended the turn."""
 
     @property
     def limited(self) -> bool:
@@ -68,31 +76,37 @@ class End:
 
 @dataclass(frozen=True)
 class Tokens:
+    """A count of tokens."""
+
     context: int
     """The size of one request and its response."""
     window: int | None = None
     input: int | None = None
     output: int | None = None
-    """These two are the totals of the conversation."""
+    """The conversation's totals of input and output tokens."""
 
 
 @dataclass(frozen=True)
 class Model:
+    """The model that answers from this point on."""
+
     name: str
 
 
 @dataclass(frozen=True)
 class Limit:
-    """The account has run out."""
+    """A sign that the account has run out."""
 
     resets: float | None = None
 
 
 @dataclass(frozen=True)
 class Title:
+    """The conversation's title."""
+
     text: str
     chosen: bool = False
-    """By the person, which outranks one that the agent made up."""
+    """Whether the person chose the title, which then outranks one that the agent made up."""
 
 
 Entry = Started | Said | Proposal | Reviewer | ToolUse | ToolResult | End | Tokens | Model | Limit | Title
@@ -105,7 +119,7 @@ class Row:
     """The entries of one record."""
 
     at: int
-    """Its place in the conversation. Later rows have higher ones."""
+    """The row's place in the conversation. Later rows have higher ones."""
     time: float | None
     entries: list[Entry]
 

@@ -10,12 +10,14 @@ _SLACK = 1.0
 
 
 def in_own(agent: Agent, pid: int, conversation: str | None, prompt: str, typed: float) -> Progress | None:
+    """Return how far a prompt has come in the agent's own conversations, if one of them got it."""
     found = transcripts.conversations_since(agent, pid, conversation, typed)
-    return next((progress for events in found if (progress := Progress.replay(prompt, events)).received), None)
+    replayed = (Progress.replay(prompt, events) for events in found)
+    return next((progress for progress in replayed if progress.received), None)
 
 
 def in_folder(agent: Agent, pid: int, prompt: str, typed: float, worked: bool) -> tuple[str, Progress] | None:
-    """The one conversation in the agent's folder that got this prompt since it was typed.
+    """Return the one conversation in the agent's folder that got this prompt since it was typed.
 
     Until the agent has `worked` on it, the one could be that of another with the same task, so it must be alone there.
     """

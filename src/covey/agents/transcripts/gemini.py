@@ -1,4 +1,4 @@
-"""Gemini CLI."""
+"""The transcripts of Gemini CLI."""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -7,7 +7,7 @@ from covey.agents.hooks.events import Started
 from covey.agents.json_access import Record, count_at, dig, records_at, text_at, time_at
 from covey.agents.transcripts import genai
 from covey.agents.transcripts.entries import End, Entry, Model, Said, Title, Tokens, ToolUse
-from covey.agents.transcripts.lines import Header, Lines
+from covey.agents.transcripts.lines import Header, JsonLinesFormat
 from covey.agents.transcripts.source import Env, configured, home, record_in
 
 _OWN_WORDS = ("<session_context>", "<hook_context>")
@@ -24,8 +24,10 @@ def _chats(env: Env, folder: str, pattern: str) -> Iterable[Path]:
 
 
 def _from_agent(record: Record) -> Iterator[Entry]:
-    yield Said("agent", text := genai.words(record, "content"))
-    for call in (calls := records_at(record, "toolCalls")):
+    text = genai.words(record, "content")
+    calls = records_at(record, "toolCalls")
+    yield Said("agent", text)
+    for call in calls:
         yield ToolUse(text_at(call, "id"), text_at(call, "name"), call.get("args"))
         yield from genai.tools(call, "result")
     if context := count_at(record, "tokens", "total"):
@@ -35,7 +37,9 @@ def _from_agent(record: Record) -> Iterator[Entry]:
         yield End("answered")
 
 
-class Gemini(Lines):
+class Gemini(JsonLinesFormat):
+    """Gemini's format: one file for each conversation, in which later records amend earlier ones."""
+
     begins = "at launch"
     title_mark = b'"summary"'
 
@@ -52,7 +56,8 @@ class Gemini(Lines):
         return next((folder for folder, project in named if project == path.parents[1].name), None)
 
     def header(self, record: Record) -> Header | None:
-        conversation, listed = text_at(record, "sessionId"), record.get("kind") != "subagent"
+        conversation = text_at(record, "sessionId")
+        listed = record.get("kind") != "subagent"
         return Header(conversation, None, time_at(record, "startTime"), listed) if conversation else None
 
     def replaces(self, record: Record) -> str:

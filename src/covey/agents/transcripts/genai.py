@@ -7,7 +7,7 @@ from covey.agents.transcripts.entries import ToolResult, ToolUse
 
 
 def words(record: object, *path: str) -> str:
-    """Without the model's thoughts."""
+    """Return a message's text, without the model's thoughts."""
     if isinstance(value := dig(record, *path), str):
         return value
     return "".join(text_at(part, "text") for part in records_at(record, *path) if not part.get("thought"))

@@ -1,4 +1,4 @@
-"""Grok, which logs each conversation as the updates of the Agent Client Protocol."""
+"""The transcripts of Grok, which logs each conversation as the updates of the Agent Client Protocol."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -10,7 +10,7 @@ import psutil
 from covey.agents.hooks.events import Started
 from covey.agents.json_access import Record, count_at, dig, records_at, text_at, time_at
 from covey.agents.transcripts.entries import End, Entry, Model, Said, Tokens, ToolResult, ToolUse
-from covey.agents.transcripts.lines import Header, Lines
+from covey.agents.transcripts.lines import Header, JsonLinesFormat
 from covey.agents.transcripts.source import Env, configured, home, record_in, records_in
 from covey.base.processes import environment_of, in_life_of
 
@@ -20,13 +20,13 @@ def _home(env: Env, folder: str) -> Path:
 
 
 def _folder_of(group: Path) -> str:
-    """One whose name would be too long is named in a file."""
+    """Return the folder that a group of sessions ran in. One whose name would be too long is named in a file."""
     with suppress(OSError):
         return (group / ".cwd").read_text("utf-8", "replace").rstrip("\n")
     return unquote(group.name)
 
 
-def _about(log: Path) -> Record:
+def _summary_of(log: Path) -> Record:
     return record_in(log.with_name("summary.json"))
 
 
@@ -39,11 +39,13 @@ def _end(update: object) -> End:
     return End("failed", text_at(update, "agent_result") or text_at(update, "stop_reason"))
 
 
-class Grok(Lines):
+class Grok(JsonLinesFormat):
+    """Grok's format: a folder for each conversation, with a log of updates and a summary."""
+
     def files(self, env: Env, folder: str) -> Iterable[Path]:
         groups = (group for group in _home(env, folder).glob("sessions/*") if _folder_of(group) == folder)
         logs = (log for group in groups for log in group.glob("*/updates.jsonl"))
-        return (log for log in logs if not text_at(_about(log), "session_kind").startswith("subagent"))
+        return (log for log in logs if not text_at(_summary_of(log), "session_kind").startswith("subagent"))
 
     def folder_beside(self, path: Path) -> str | None:
         return _folder_of(path.parents[1])
@@ -66,16 +68,20 @@ class Grok(Lines):
         return count_at(record, "params", "_meta", "agentTimestampMs") / 1000 or None
 
     def title_beside(self, path: Path, conversation: str) -> str | None:
-        return text_at(about := _about(path), "generated_title") or text_at(about, "session_summary")
+        summary = _summary_of(path)
+        return text_at(summary, "generated_title") or text_at(summary, "session_summary")
 
     def entries(self, record: Record) -> Iterator[Entry]:
-        update, meta = dig(record, "params", "update"), dig(record, "params", "_meta")
-        call, text = text_at(update, "toolCallId"), text_at(update, "content", "text")
+        update = dig(record, "params", "update")
+        meta = dig(record, "params", "_meta")
+        call = text_at(update, "toolCallId")
+        text = text_at(update, "content", "text")
         match dig(update, "sessionUpdate"):
             case "user_message_chunk" if text:
                 automatic = bool(dig(update, "_meta", "hideFromScrollback"))
                 yield Started(text_at(meta, "eventId"), text, automatic)
-                yield from [] if automatic else [Said("user", text)]
+                if not automatic:
+                    yield Said("user", text)
                 yield Model(text_at(update, "_meta", "modelId"))
             case "agent_message_chunk":
                 yield Said("agent", text, str(count_at(meta, "streamStartMs") or ""))
@@ -83,9 +89,9 @@ class Grok(Lines):
             case "tool_call":
                 yield Said("agent", "")
                 yield ToolUse(call, text_at(update, "title"), dig(update, "rawInput"))
-            case "tool_call_update" if (status := dig(update, "status")) in ("completed", "failed"):
+            case "tool_call_update" if dig(update, "status") in ("completed", "failed"):
                 pieces = (text_at(piece, "content", "text") for piece in records_at(update, "content"))
-                yield ToolResult(call, "\n".join(filter(None, pieces)), status == "failed")
+                yield ToolResult(call, "\n".join(filter(None, pieces)), dig(update, "status") == "failed")
             case "turn_completed":
                 yield _end(update)
 

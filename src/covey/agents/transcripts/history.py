@@ -13,6 +13,8 @@ from covey.terminal.screen.excerpt import Show
 
 
 class Conversation(BaseModel):
+    """One of an agent's past conversations."""
+
     id: str
     agent: str
     title: str
@@ -20,7 +22,7 @@ class Conversation(BaseModel):
 
 
 def in_folder(agents: Iterable[Agent], env: Env, folder: str) -> list[tuple[Agent, Transcript]]:
-    """Newest first. Agents that share a format share its conversations, which go to the one it is named after."""
+    """Return a folder's conversations, newest first. Those of a shared format go to the agent it is named after."""
     readers: dict[str, Agent] = {}
     for agent in agents:
         if agent.transcript and (agent.transcript not in readers or agent.id == agent.transcript):
@@ -32,7 +34,7 @@ def in_folder(agents: Iterable[Agent], env: Env, folder: str) -> list[tuple[Agen
 
 
 def matching(found: Iterable[tuple[Agent, Transcript]], search: str, show: Show) -> Iterator[Conversation]:
-    """Those with every word in their title, their first prompt or their agent's name, as the reader may see them."""
+    """Yield the conversations with every word in their title, first prompt or agent's name, as the reader sees them."""
     words = search.casefold().split()
 
     def has_all(text: str) -> bool:

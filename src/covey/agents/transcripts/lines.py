@@ -18,13 +18,14 @@ from covey.agents.transcripts.source import Env, Format, Summary, Transcript, st
 
 _CHUNK = 1 << 16
 # How far from each end a file's header, first prompt and title are looked for.
-_HEAD_LINES, _TAIL_BYTES = 200, 1 << 17
+_HEAD_LINES = 200
+_TAIL_BYTES = 1 << 17
 _PROMPT_LENGTH = 10_000
 _REMEMBERED = 8192
 
 
 def _backwards(file: BinaryIO, end: int) -> Iterator[tuple[int, bytes | None]]:
-    """Each line before an offset, with its own. One that is too long is None.
+    """Yield each line before an offset, last first, with its own offset. A line that is too long is None.
 
     Not by mmap, which would kill the host if the agent shortened the file meanwhile.
     """
@@ -43,7 +44,9 @@ def _backwards(file: BinaryIO, end: int) -> Iterator[tuple[int, bytes | None]]:
                 break
             if size:
                 yield start + cut + 1, b"".join(reversed(pieces)) if size <= MAX_LINE else None
-            pieces, size, stop = [], 0, cut
+            pieces = []
+            size = 0
+            stop = cut
             if cut < 0:
                 break
         end = start
@@ -55,7 +58,7 @@ def head(path: Path) -> Iterator[Record]:
 
 
 def dashed(folder: str) -> str:
-    """A folder's name as JavaScript makes it, with a dash for each UTF-16 unit that is no letter or digit."""
+    """Return a folder's name as JavaScript makes it, with a dash for each UTF-16 unit that is no letter or digit."""
     return re.sub(r"[^a-zA-Z0-9]", lambda found: "--" if found[0] > "\uffff" else "-", folder)
 
 
@@ -64,51 +67,53 @@ class Header:
     """What a file says of itself."""
 
     id: str | None
-    """None if the file is named after it."""
+    """The conversation's id, or None if the file is named after it."""
     folder: str | None
     begun: float | None
     listed: bool = True
-    """It is no subagent's."""
+    """Whether the conversation is listed, as a subagent's is not."""
 
 
-class Lines(Format):
+class JsonLinesFormat(Format):
+    """A format that keeps each conversation in one JSON Lines file."""
+
     title_mark: ClassVar[bytes | None] = None
-    """Only lines with this in them can hold a title."""
+    """The bytes that a line must have to hold a title."""
     folder_mark: ClassVar[bytes | None] = None
-    """Only lines with this in them can name a folder that takes the place of the header's."""
+    """The bytes that a line must have to name a folder that takes the place of the header's."""
 
     @abstractmethod
     def entries(self, record: Record) -> Iterator[Entry]: ...
 
     @abstractmethod
     def files(self, env: Env, folder: str) -> Iterable[Path]:
-        """At least those of the folder."""
+        """Return files among which are all the folder's conversations."""
 
     @abstractmethod
     def files_of(self, env: Env, folder: str, conversation: str) -> Iterable[Path]:
-        """At least that of the conversation."""
+        """Return files among which is this conversation's."""
 
     @abstractmethod
     def header(self, record: Record) -> Header | None:
-        """None if this record does not say."""
+        """Return the file's header, or None if this record does not say."""
 
     def time(self, record: Record) -> float | None:
         return time_at(record, "timestamp")
 
     def replaces(self, record: Record) -> str:
-        """An id, if the record takes the place of earlier ones with the same."""
+        """Return the record's id, if it takes the place of earlier ones with the same."""
         return ""
 
     def title_beside(self, path: Path, conversation: str) -> str | None:
-        """For an agent that keeps titles in another file."""
+        """Return the title, for an agent that keeps titles in another file."""
         return None
 
     def later_folder(self, record: Record) -> str:
-        """The folder that the agent works in from this record on, if the record says."""
+        """Return the folder that the agent works in from this record on, if the record says."""
         return ""
 
     def folder_beside(self, path: Path) -> str | None:
-        """For an agent that keeps the folder in another file."""
+        """Return the folder, for an agent that keeps it in another file."""
         return None
 
     def in_folder(self, env: Env, folder: str) -> Iterator[Transcript]:
@@ -120,15 +125,15 @@ class Lines(Format):
         files = self.opened(self.files_of(env, folder, conversation))
         return max((file for file in files if file.id == conversation), key=lambda file: file.updated, default=None)
 
-    def opened(self, paths: Iterable[Path]) -> Iterator["File"]:
+    def opened(self, paths: Iterable[Path]) -> Iterator["JsonLinesTranscript"]:
         for path in paths:
             with suppress(OSError, LookupError):
-                yield File(self, path)
+                yield JsonLinesTranscript(self, path)
 
 
 @lru_cache(_REMEMBERED)
-def _header(format: Lines, path: Path, inode: int) -> Header:
-    """Raises, so that nothing is remembered, while the file has none."""
+def _header(format: JsonLinesFormat, path: Path, inode: int) -> Header:
+    """Return a file's header. While it has none, raise, so that nothing is cached."""
     for record in head(path):
         if header := format.header(record):
             return header
@@ -136,8 +141,9 @@ def _header(format: Lines, path: Path, inode: int) -> Header:
 
 
 @lru_cache(_REMEMBERED)
-def _summary(format: Lines, path: Path, stamp: str) -> Summary:
-    prompt, titles = "", []
+def _summary(format: JsonLinesFormat, path: Path, stamp: str) -> Summary:
+    prompt = ""
+    titles = []
     for entry in (entry for record in head(path) for entry in format.entries(record)):
         if isinstance(entry, Title):
             titles.append(entry)
@@ -153,14 +159,18 @@ def _summary(format: Lines, path: Path, stamp: str) -> Summary:
     return Summary(best.text[:_PROMPT_LENGTH] if best else prompt, prompt)
 
 
-class File(Transcript):
-    def __init__(self, format: Lines, path: Path) -> None:
-        self._format, self._path = format, path
+class JsonLinesTranscript(Transcript):
+    """One conversation's JSON Lines file."""
+
+    def __init__(self, format: JsonLinesFormat, path: Path) -> None:
+        self._format = format
+        self._path = path
         status = path.stat()
         if not S_ISREG(status.st_mode):
             raise LookupError(path)
         self.header = _header(format, path, status.st_ino)
-        self.id, self.updated = self.header.id or path.stem, status.st_mtime
+        self.id = self.header.id or path.stem
+        self.updated = status.st_mtime
 
     def rows(self, before: int | None = None) -> Iterator[Row]:
         replaced: set[str] = set()
@@ -169,7 +179,10 @@ class File(Transcript):
             for at, line in _backwards(file, size if before is None else min(before, size)):
                 if line is None:
                     yield Row(at, None, [TOO_LONG])
-                elif (name := self._format.replaces(record := parsed(line))) in replaced:
+                    continue
+                record = parsed(line)
+                name = self._format.replaces(record)
+                if name in replaced:
                     yield Row(at, None, [])
                 else:
                     if name:
@@ -183,7 +196,8 @@ class File(Transcript):
         if mark := self._format.folder_mark:
             with suppress(OSError), self._path.open("rb") as file:
                 for _, line in _backwards(file, file.seek(0, os.SEEK_END)):
-                    if line and mark in line and (folder := self._format.later_folder(parsed(line))):
+                    folder = self._format.later_folder(parsed(line)) if line and mark in line else ""
+                    if folder:
                         return folder
         return self.header.folder or self._format.folder_beside(self._path)
 

@@ -1,4 +1,4 @@
-"""OMP, which keeps pi's records in folders of its own."""
+"""The transcripts of OMP, which keeps pi's records in folders of its own."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -12,6 +12,8 @@ def _sessions(env: Env, folder: str) -> Path:
 
 
 class Omp(Pi):
+    """OMP's format, which is pi's in other folders."""
+
     def files(self, env: Env, folder: str) -> Iterable[Path]:
         return _sessions(env, folder).glob("*/*.jsonl")
 

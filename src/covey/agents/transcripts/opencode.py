@@ -1,4 +1,4 @@
-"""OpenCode, which keeps every conversation in one SQLite database."""
+"""The transcripts of OpenCode, which keeps every conversation in one SQLite database."""
 
 import sqlite3
 from collections.abc import Iterator
@@ -37,8 +37,10 @@ def _words(parts: list[Record]) -> str:
 def _from_agent(message: Record, parts: list[Record]) -> Iterator[Entry]:
     yield Said("agent", _words(parts))
     rejected = False
-    for part in (tools := [part for part in parts if part.get("type") == "tool"]):
-        call, state = text_at(part, "callID"), part.get("state")
+    tools = [part for part in parts if part.get("type") == "tool"]
+    for part in tools:
+        call = text_at(part, "callID")
+        state = part.get("state")
         yield ToolUse(call, text_at(part, "tool"), dig(state, "input"))
         if dig(state, "status") in ("completed", "error"):
             error = text_at(state, "error")
@@ -63,6 +65,8 @@ def entries(key: str, message: Record, parts: list[Record]) -> Iterator[Entry]:
 
 
 class Session(Transcript):
+    """One conversation in OpenCode's database."""
+
     def __init__(self, path: Path, row: Any) -> None:
         self._path = path
         self.id, self._title, self._created, updated, self._first = row
@@ -90,6 +94,8 @@ def _sessions(path: Path, condition: str, *values: str) -> list[Session]:
 
 
 class OpenCode(Format):
+    """OpenCode's format: one database for all folders."""
+
     begins = "at first prompt"
 
     def in_folder(self, env: Env, folder: str) -> list[Session]:

@@ -18,44 +18,50 @@ _ITEM_COST = 100
 # A page ends after this many rows, even if none of them says anything.
 _MOST_ROWS = 20_000
 # The argument that says most about a tool call, by the names that agents give it.
-_TELLING = ("command", "cmd", "pattern", "file_path", "filePath", "path", "url", "query", "description")
+_SUMMARY_ARGUMENTS = ("command", "cmd", "pattern", "file_path", "filePath", "path", "url", "query", "description")
 
 
 class Item(BaseModel):
+    """One message, notice or tool call of a conversation."""
+
     model_config = ConfigDict(json_schema_serialization_defaults_required=True)
 
     at: int
-    """The place of its row. Several items can share one."""
+    """The place of the item's row. Several items can share one."""
     kind: Literal["user", "agent", "notice", "problem", "tool"]
     text: str
-    """For a tool call, one line."""
+    """The words, or for a tool call one line about it."""
     tool: str = ""
     input: str = ""
     output: str | None = None
-    """None until the tool has returned."""
+    """The tool's result, or None until it has returned."""
     failed: bool = False
 
 
 @dataclass(frozen=True)
 class PageLimits:
-    """In characters."""
+    """The largest sizes of a page and its parts, in characters."""
 
     page: int
     message: int
     detail: int
-    """Of a tool's input, and of its output."""
+    """The size of a tool's input, and of its output."""
 
 
 @dataclass(frozen=True)
 class Page:
+    """Some consecutive items of a conversation, oldest first."""
+
     items: list[Item]
     before: int | None
-    """Where it begins, unless that is the start of the conversation."""
+    """Where the page begins, unless that is the start of the conversation."""
 
 
 def one_line(text: str, show: Show) -> str:
+    """Return the start of a text as one line, as `show` lets the reader see it."""
     text = text.strip()
-    return " ".join(valid(show(text, 0, LINE_LENGTH)).split()) + "…" * (len(text) > LINE_LENGTH)
+    line = " ".join(valid(show(text, 0, LINE_LENGTH)).split())
+    return f"{line}…" if len(text) > LINE_LENGTH else line
 
 
 def _cut(text: str, length: int, show: Show) -> str:
@@ -65,8 +71,8 @@ def _cut(text: str, length: int, show: Show) -> str:
     return valid(show(text, 0, length)) + rest
 
 
-def _spelled(value: object) -> str:
-    """Strings keep their line breaks, which JSON would hide."""
+def _input_text(value: object) -> str:
+    """Return a tool's input as text. Strings keep their line breaks, which JSON would hide."""
 
     def plain(item: object) -> str:
         return item if isinstance(item, str) else json.dumps(item, ensure_ascii=False)
@@ -77,13 +83,13 @@ def _spelled(value: object) -> str:
 
 
 def _tool_item(at: int, call: ToolUse, result: ToolResult | None, limits: PageLimits, show: Show) -> Item:
-    spelled = _spelled(call.input)
+    input_text = _input_text(call.input)
     return Item(
         at=at,
         kind="tool",
-        text=one_line(next(filter(None, (text_at(call.input, name) for name in _TELLING)), spelled), show),
+        text=one_line(next(filter(None, (text_at(call.input, name) for name in _SUMMARY_ARGUMENTS)), input_text), show),
         tool=one_line(call.name, show),
-        input=_cut(spelled, limits.detail, show),
+        input=_cut(input_text, limits.detail, show),
         output=_cut(result.text, limits.detail, show) if result else None,
         failed=bool(result and result.failed),
     )
@@ -103,7 +109,7 @@ def _item(at: int, entry: Entry, results: dict[str, ToolResult], limits: PageLim
 
 
 def _is_prose(entry: Entry) -> bool:
-    """A notice is not, since it may hold what a command printed."""
+    """Whether an entry is the user's or the agent's words. A notice is not, since it may hold a command's output."""
     return isinstance(entry, Said) and entry.role != "notice"
 
 
@@ -114,7 +120,7 @@ def page(
     enough: Callable[[int, int], bool] | None = None,
     show_prose: Show | None = None,
 ) -> Page:
-    """The newest items that fit.
+    """Return the newest items that fit.
 
     `enough` can end the page sooner, given the number of items so far and the place that has been reached.
     `show_prose` takes the place of `show` for what the user and the agent said.
@@ -122,7 +128,8 @@ def page(
     show_prose = show_prose or show
     items: list[Item] = []
     results: dict[str, ToolResult] = {}
-    size, reached = 0, None
+    size = 0
+    reached = None
     for count, row in enumerate(rows):
         if reached is not None and row.at != reached:
             full = size >= limits.page or (enough is not None and enough(len(items), reached))

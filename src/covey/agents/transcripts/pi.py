@@ -1,4 +1,4 @@
-"""pi."""
+"""The transcripts of pi."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -7,7 +7,7 @@ from pathlib import Path
 from covey.agents.hooks.events import Started
 from covey.agents.json_access import Record, count_at, dig, records_at, text_at, time_at
 from covey.agents.transcripts.entries import COMPACTED, End, Entry, Model, Said, Title, Tokens, ToolResult, ToolUse
-from covey.agents.transcripts.lines import Header, Lines
+from covey.agents.transcripts.lines import Header, JsonLinesFormat
 from covey.agents.transcripts.source import Env, configured, home
 
 
@@ -35,7 +35,9 @@ def _from_agent(message: object) -> Iterator[Entry]:
             yield End("failed", text_at(message, "errorMessage"))
 
 
-class Pi(Lines):
+class Pi(JsonLinesFormat):
+    """pi's format: one file for each conversation, in a folder named after the project's."""
+
     begins = "at launch"
     title_mark = b'"session_info"'
 
@@ -54,7 +56,8 @@ class Pi(Lines):
         message = record.get("message")
         match record.get("type"), dig(message, "role"):
             case "message", "user":
-                yield Started(text_at(record, "id"), text := text_at(message, "content"))
+                text = text_at(message, "content")
+                yield Started(text_at(record, "id"), text)
                 yield Said("user", text)
             case "message", "assistant":
                 yield from _from_agent(message)

@@ -1,4 +1,4 @@
-"""Qwen Code."""
+"""The transcripts of Qwen Code."""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -9,16 +9,16 @@ from covey.agents.hooks.events import Started
 from covey.agents.json_access import Record, count_at, dig, parsed, text_at, time_at
 from covey.agents.transcripts import genai
 from covey.agents.transcripts.entries import COMPACTED, End, Entry, Model, Said, Title, Tokens
-from covey.agents.transcripts.lines import Header, Lines, dashed
-from covey.agents.transcripts.source import Env, configured, home
-from covey.base.processes import environment_of, in_life_of
+from covey.agents.transcripts.lines import Header, JsonLinesFormat, dashed
+from covey.agents.transcripts.source import Env, configured, home, written_by
+from covey.base.processes import environment_of
 
 # The id of a request that belongs to a turn, as opposed to one for a title.
 _OF_A_TURN = "########"
 
 
 def own_words(answer: str) -> str:
-    """An answer without the label that Qwen Code puts in place of an empty one."""
+    """Return an answer without the label that Qwen Code puts in place of an empty one."""
     return "" if answer == "(empty content)" else answer
 
 
@@ -41,7 +41,9 @@ def _from_system(record: Record) -> Iterator[Entry]:
             yield End("failed", text_at(event, "error_message") or text_at(event, "error"))
 
 
-class Qwen(Lines):
+class Qwen(JsonLinesFormat):
+    """Qwen Code's format: one file for each conversation, in a folder named after the project's."""
+
     writes_late = True
     begins = "at first prompt"
     title_mark = b'"custom_title"'
@@ -55,8 +57,7 @@ class Qwen(Lines):
     def held_by(self, process: psutil.Process) -> Iterable[str]:
         folder = process.cwd()
         paths = _projects(environment_of(process), folder).glob(f"{dashed(folder)}/chats/*.runtime.json")
-        recent = sorted((-time, path) for path in paths if in_life_of(process, time := path.stat().st_mtime))
-        runs = (parsed(path.read_bytes()) for _, path in recent)
+        runs = (parsed(path.read_bytes()) for path in written_by(process, paths))
         return [text_at(run, "session_id") for run in runs if run.get("pid") == process.pid]
 
     def header(self, record: Record) -> Header | None:
@@ -64,7 +65,8 @@ class Qwen(Lines):
         return Header(None, folder, time_at(record, "timestamp")) if folder else None
 
     def entries(self, record: Record) -> Iterator[Entry]:
-        text, tools = genai.words(record, "message", "parts"), list(genai.tools(record, "message", "parts"))
+        text = genai.words(record, "message", "parts")
+        tools = list(genai.tools(record, "message", "parts"))
         match record.get("type"):
             case "user" if text:
                 typed = record.get("provenance") in (None, "real_user")

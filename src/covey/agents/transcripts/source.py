@@ -11,31 +11,34 @@ import psutil
 
 from covey.agents.json_access import Record, parsed, parsed_list
 from covey.agents.transcripts.entries import Entry, Fate, Row
+from covey.base.processes import in_life_of
 
 Env = Mapping[str, str]
 
 
 @dataclass(frozen=True)
 class Summary:
+    """What a list of conversations shows of one."""
+
     title: str
     prompt: str
-    """The first one. A conversation without any is not worth listing."""
+    """The first prompt. A conversation without any is not worth listing."""
 
 
 class Transcript(ABC):
     """One conversation, as its agent keeps it."""
 
     id: str
-    """What resumes it."""
+    """The id that resumes the conversation."""
     updated: float
 
     @abstractmethod
     def rows(self, before: int | None = None) -> Iterator[Row]:
-        """Newest first. It costs the same however much lies before the last row that is taken."""
+        """Yield the rows, newest first. The cost does not grow with what lies before the last row taken."""
 
     @abstractmethod
     def stamp(self) -> str:
-        """It differs after every write."""
+        """Return a text that differs after every write."""
 
     @abstractmethod
     def begun(self) -> float | None: ...
@@ -44,34 +47,36 @@ class Transcript(ABC):
     def summary(self) -> Summary: ...
 
     def folder(self) -> str | None:
-        """The folder that the agent works in, if the record says."""
+        """Return the folder that the agent works in, if the record says."""
         return None
 
 
 class Format(ABC):
+    """The way in which one agent keeps its conversations."""
+
     begins: ClassVar[Literal["at launch", "at first prompt"] | None] = None
     """When a conversation appears, for an agent whose process may not show which one it is in."""
     changes_directory: ClassVar[bool] = True
-    """Its process is in the folder that it works in. Otherwise only its transcript says which that is."""
+    """Whether the agent's process is in the folder that it works in. Otherwise only its transcript names that."""
     writes_late: ClassVar[bool] = False
-    """The agent reports the end of a turn before it has written that turn down."""
+    """Whether the agent reports the end of a turn before it has written that turn down."""
     leaves_calls: ClassVar[bool] = False
-    """Its model can go on with a turn, and end it, while a call is still open. `fate_of_calls` then says if it did."""
+    """Whether the model can go on with a turn, and end it, while a call is open. `fate_of_calls` says if it did."""
 
     @abstractmethod
     def in_folder(self, env: Env, folder: str) -> Iterable[Transcript]:
-        """The conversations that people began in a folder, given by its real path."""
+        """Return the conversations that people began in a folder, given by its real path."""
 
     @abstractmethod
     def find(self, env: Env, folder: str, conversation: str) -> Transcript | None:
-        """The id holds nothing that means something in a path or a pattern."""
+        """Return a conversation by its id, which holds nothing that means something in a path or a pattern."""
 
     def held_by(self, process: psutil.Process) -> Iterable[str]:
-        """The conversations that a process is known to be in, its own first."""
+        """Return the conversations that a process is known to be in, its own first."""
         return ()
 
     def fate_of_calls(self, entries: Iterable[Entry]) -> Fate:
-        """What has become of the calls to Covey among these entries, which come oldest first."""
+        """Return what has become of the calls to Covey among these entries, which come oldest first."""
         return "collected"
 
 
@@ -80,7 +85,7 @@ def home(env: Env) -> Path:
 
 
 def configured(env: Env, variable: str, folder: str) -> Path | None:
-    """The path in a variable, as an agent that runs in the folder would take it."""
+    """Return the path in a variable, as an agent that runs in the folder would take it."""
     value = env.get(variable)
     if value and value.split(os.sep)[0] == "~":
         return home(env) / value[2:]
@@ -99,12 +104,18 @@ def _content(path: Path) -> bytes:
 
 
 def record_in(path: Path) -> Record:
-    """A small JSON file. One that is missing or half written is empty."""
+    """Read a small JSON file. One that is missing or half written is empty."""
     return parsed(_content(path))
 
 
 def records_in(path: Path) -> list[Record]:
     return parsed_list(_content(path))
+
+
+def written_by(process: psutil.Process, paths: Iterable[Path]) -> list[Path]:
+    """Return the files that were written during a process's life, newest first."""
+    written = {path: path.stat().st_mtime for path in sorted(paths)}
+    return sorted((path for path in written if in_life_of(process, written[path])), key=lambda path: -written[path])
 
 
 def stamp_of(path: Path) -> str:

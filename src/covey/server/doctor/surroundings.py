@@ -113,7 +113,7 @@ def _agent(agent: Agent, path: str, version: str | None) -> Iterator[Finding]:
         yield Finding("note", agent.id, f"{version}, at {path}. {tested}.")
     for variable, addition in agent.launch.add_to.items():
         try:
-            settings_merge.present(variable, addition, os.environ)
+            settings_merge.existing_settings(variable, addition, os.environ)
         except CoveyError as error:
             yield Finding("problem", agent.id, str(error), "Correct it, and run `covey start` again.")
 

@@ -18,19 +18,22 @@ def dotted(key: Key) -> str:
     return ".".join(part for part in key if isinstance(part, str))
 
 
-class Misfit(ValueError):
-    """The settings hold something of the person's where Covey's entry would go."""
+class SettingsConflictError(ValueError):
+    """A failure because the settings hold something of the person's where Covey's entry would go."""
 
 
 @dataclass(frozen=True)
 class SettingsChange:
+    """One entry to set, append or remove."""
+
     how: Literal["set", "append", "remove"]
     key: Key
     value: Any
     was: Any = None
 
     def __str__(self) -> str:
-        name, value = dotted(self.key), json.dumps(self.value, ensure_ascii=False)
+        name = dotted(self.key)
+        value = json.dumps(self.value, ensure_ascii=False)
         if self.how == "remove":
             return f"- {name}" if self.key[-1] == SERVER else f"- {name}: {value}"
         if self.was is not None:
@@ -39,6 +42,7 @@ class SettingsChange:
 
 
 def at(data: Any, key: Key) -> Any:
+    """Return the value at a key, or None."""
     for part in key:
         if isinstance(part, int):
             data = data[part] if isinstance(data, list) and part < len(data) else None
@@ -48,7 +52,7 @@ def at(data: Any, key: Key) -> Any:
 
 
 def entries(ours: Mapping[str, Any], key: Key = ()) -> Iterator[tuple[Key, Any]]:
-    """The server, each list and each plain value among Covey's settings."""
+    """Yield the server, each list and each plain value among Covey's settings."""
     for name, value in ours.items():
         if isinstance(value, dict) and name != SERVER:
             yield from entries(value, (*key, name))
@@ -60,10 +64,11 @@ def _is_ours(server: Any) -> bool:
     return isinstance(server, dict) and bool(re.search(r"\bcovey'.*'mcp'", str([*map(server.get, _REACHING)])))
 
 
-def _places(theirs: list[Any], ours: list[Any]) -> Iterator[Key]:
-    """Where Covey's entries are in a list, last first. A hook may share a group with the person's own."""
+def _our_positions(theirs: list[Any], ours: list[Any]) -> Iterator[Key]:
+    """Yield where Covey's entries are in a list, last first. A hook may share a group with the person's."""
     for index, entry in reversed(list(enumerate(theirs))):
-        group = hooks if isinstance(hooks := at(entry, ("hooks",)), list) else []
+        hooks = at(entry, ("hooks",))
+        group = hooks if isinstance(hooks, list) else []
         found = [place for place, hook in enumerate(group) if _HOOK.search(str(at(hook, ("command",))))]
         if entry in ours or (found and len(found) == len(group)):
             yield (index,)
@@ -75,29 +80,31 @@ def to_add(theirs: Mapping[str, Any], ours: Mapping[str, Any]) -> Iterator[Setti
     for key, value in entries(ours):
         for length in range(1, len(key)):
             if not isinstance(at(theirs, key[:length]), dict | None):
-                raise Misfit(f"`{dotted(key[:length])}` is not a table")
+                raise SettingsConflictError(f"`{dotted(key[:length])}` is not a table")
         here = at(theirs, key)
         if isinstance(value, list):
             if not isinstance(here, list | None):
-                raise Misfit(f"`{dotted(key)}` is not a list")
+                raise SettingsConflictError(f"`{dotted(key)}` is not a list")
             yield from (
-                SettingsChange("append", key, entry) for entry in value if not any(_places(here or [], [entry]))
+                SettingsChange("append", key, entry) for entry in value if not any(_our_positions(here or [], [entry]))
             )
         elif here is None:
             yield SettingsChange("set", key, value)
         elif key[-1] == SERVER:
             if not _is_ours(here):
-                raise Misfit(f"`{dotted(key)}` is a server that does not run `covey mcp`")
+                raise SettingsConflictError(f"`{dotted(key)}` is a server that does not run `covey mcp`")
             for name, wanted in value.items():
                 if here.get(name) is None or (name in _REACHING and here[name] != wanted):
                     yield SettingsChange("set", (*key, name), wanted, here.get(name))
 
 
 def to_remove(theirs: Mapping[str, Any], ours: Mapping[str, Any]) -> Iterator[SettingsChange]:
-    """A plain value stays, since the person may have had it before."""
+    """Yield the changes that take Covey out. A plain value stays, since the person may have had it before."""
     for key, value in entries(ours):
         here = at(theirs, key)
         if isinstance(value, list) and isinstance(here, list):
-            yield from (SettingsChange("remove", (*key, *place), at(here, place)) for place in _places(here, value))
+            yield from (
+                SettingsChange("remove", (*key, *place), at(here, place)) for place in _our_positions(here, value)
+            )
         elif key[-1] == SERVER and _is_ours(here):
             yield SettingsChange("remove", key, None)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Protocol, cast
 
 from covey.agents.launch.connect.changes import Key, SettingsChange, at
-from covey.base.errors import CoveyError
+from covey.base.errors import FileError, LimitError
 from covey.base.files import read_start, replace_file
 
 MAX_BYTES = 64 << 20
@@ -17,7 +17,10 @@ _COMMENT_MARK = re.compile(r"#|/[/*]")
 
 
 class Syntax(Protocol):
-    """`key` leads to a table or list that exists. Each raises ValueError for text that it cannot handle."""
+    """The module that edits one syntax.
+
+    `key` leads to a table or list that exists. Each function raises ValueError for text that it cannot handle.
+    """
 
     def parse(self, text: str) -> Any: ...
     def has_comments(self, text: str) -> bool: ...
@@ -29,29 +32,33 @@ def syntax_of(path: Path) -> Syntax:
     return cast(Syntax, importlib.import_module(f"{__package__}.{path.suffix[1:].replace('jsonc', 'json')}_text"))
 
 
-def _meaning(data: Any) -> Any:
-    """Comparable, with NaN equal to itself, and with nothing the same as an empty table or list."""
+def _comparable(data: Any) -> Any:
+    """Return data in a form in which NaN equals itself, and an empty table or list equals nothing."""
     if isinstance(data, dict):
-        return {key: inner for key, value in data.items() if (inner := _meaning(value))} or None
+        members = {key: _comparable(value) for key, value in data.items()}
+        return {key: value for key, value in members.items() if value} or None
     if isinstance(data, list):
-        return [_meaning(value) for value in data] or None
+        return [_comparable(value) for value in data] or None
     return None if data is None else repr(data)
 
 
 def _copied(data: Any) -> Any:
-    """Unlike a deep copy, it shares nothing between the places of a YAML alias."""
+    """Return a copy that, unlike a deep copy, shares nothing between the places of a YAML alias."""
     if isinstance(data, dict):
         return {key: _copied(value) for key, value in data.items()}
     return list(map(_copied, data)) if isinstance(data, list) else data
 
 
 def _put(syntax: Syntax, text: str, data: dict[str, Any], change: SettingsChange) -> str:
-    key, value = change.key, change.value
+    key = change.key
+    value = change.value
     if change.how == "append":
         key = (*key, len(at(data, key) or []))
     while at(data, key[:-1]) is None:
-        key, value = key[:-1], [value] if isinstance(key[-1], int) else {key[-1]: value}
-    text, parent = syntax.put(text, key[:-1], key[-1], value), at(data, key[:-1])
+        value = [value] if isinstance(key[-1], int) else {key[-1]: value}
+        key = key[:-1]
+    text = syntax.put(text, key[:-1], key[-1], value)
+    parent = at(data, key[:-1])
     if isinstance(parent, list):
         parent.append(_copied(value))
     else:
@@ -60,10 +67,11 @@ def _put(syntax: Syntax, text: str, data: dict[str, Any], change: SettingsChange
 
 
 def _drop(syntax: Syntax, text: str, data: dict[str, Any], key: Key) -> str:
-    """What it leaves empty goes too, unless that holds a comment."""
+    """Remove an entry from the text and the data. What that leaves empty goes too, unless it holds a comment."""
     text = syntax.drop(text, key[:-1], key[-1])
     del at(data, key[:-1])[key[-1]]
-    while (key := key[:-1]) and not at(data, key):
+    while len(key) > 1 and not at(data, key[:-1]):
+        key = key[:-1]
         del at(data, key[:-1])[key[-1]]
         holder = at(syntax.parse(text), key[:-1])
         # A TOML table may have had no header of its own.
@@ -79,16 +87,19 @@ def edited(syntax: Syntax, text: str, changes: Iterable[SettingsChange]) -> str:
     data = _copied(syntax.parse(text) or {})
     for change in changes:
         text = _drop(syntax, text, data, change.key) if change.how == "remove" else _put(syntax, text, data, change)
-    if _meaning(syntax.parse(text)) != _meaning(data):
+    if _comparable(syntax.parse(text)) != _comparable(data):
         raise ValueError("the edit would change something else")
     return text
 
 
 class SettingsDocument:
+    """A settings file as it was read. One that is not there reads as empty."""
+
     def __init__(self, path: Path, jsonc: bool = False) -> None:
-        """A file that is not there reads as empty."""
-        self.path, self._syntax = path, syntax_of(path)
-        content, kind = self._read(), path.suffix[1:].upper()
+        self.path = path
+        self._syntax = syntax_of(path)
+        content = self._read()
+        kind = path.suffix[1:].upper()
         self._bom = content.startswith(codecs.BOM_UTF8)
         self._crlf = content.count(b"\r\n") == content.count(b"\n") > 0
         try:
@@ -96,14 +107,14 @@ class SettingsDocument:
             self._text = text.replace("\r\n", "\n") if self._crlf else text
             data = self._syntax.parse(self._text)
         except UnicodeDecodeError:
-            raise CoveyError(f"{path} is not UTF-8 text; save it as UTF-8.") from None
+            raise FileError(f"{path} is not UTF-8 text; save it as UTF-8.") from None
         except (ValueError, RecursionError) as error:
-            raise CoveyError(f"{path} is not valid {kind} ({error}); mend it first.") from None
+            raise FileError(f"{path} is not valid {kind} ({error}); mend it first.") from None
         if not isinstance(data, dict | None):
-            raise CoveyError(f"{path} does not hold a table of settings; mend it first.")
+            raise FileError(f"{path} does not hold a table of settings; mend it first.")
         self._commented = self._syntax.has_comments(self._text)
         if self._commented and kind == "JSON" and not jsonc:
-            raise CoveyError(f"{path} has a comment or a trailing comma, which its agent cannot read; mend it first.")
+            raise FileError(f"{path} has a comment or a trailing comma, which its agent cannot read; mend it first.")
         self.data: dict[str, Any] = data or {}
 
     def _read(self) -> bytes:
@@ -112,25 +123,26 @@ class SettingsDocument:
         except FileNotFoundError:
             return b""
         except OSError as error:
-            raise CoveyError(f"{self.path} cannot be read: {error.strerror}.") from error
+            raise FileError(f"{self.path} cannot be read: {error.strerror}.") from error
         if len(content) > MAX_BYTES:
-            raise CoveyError(f"{self.path} is larger than {MAX_BYTES >> 20} MiB, which is the limit.")
+            raise LimitError(f"{self.path} is larger than {MAX_BYTES >> 20} MiB, which is the limit.")
         return content
 
     @property
     def plain(self) -> bool:
-        """It has nothing that a program would lose by writing it afresh."""
+        """Whether the file has nothing that a program would lose by writing it afresh."""
         blank = self.path.exists() and not self._text.strip()
         return not (self._commented or self._bom or self._crlf or blank or self.path.is_symlink())
 
     def after(self, changes: Iterable[SettingsChange]) -> str:
+        """Return the file's text with these changes, or raise if they cannot be saved."""
         if self.path.exists() and not (self.path.is_file() and os.access(self.path, os.W_OK)):
-            raise CoveyError(f"{self.path} cannot be written; `covey connect --print` shows what to add by hand.")
+            raise FileError(f"{self.path} cannot be written; `covey connect --print` shows what to add by hand.")
         try:
             return edited(self._syntax, self._text, changes)
         except (ValueError, LookupError, RecursionError) as error:
             advice = "`covey connect --print` shows what to add by hand"
-            raise CoveyError(f"{self.path} cannot be edited safely ({error}); {advice}.") from error
+            raise FileError(f"{self.path} cannot be edited safely ({error}); {advice}.") from error
 
     def save(self, changes: Iterable[SettingsChange]) -> None:
         text = self.after(changes)
@@ -141,4 +153,4 @@ class SettingsDocument:
                 text = text.replace("\n", "\r\n") if self._crlf else text
                 replace_file(self.path, text.encode("utf-8-sig" if self._bom else "utf-8"))
         except OSError as error:
-            raise CoveyError(f"{self.path} cannot be written: {error.strerror}.") from error
+            raise FileError(f"{self.path} cannot be written: {error.strerror}.") from error

@@ -20,7 +20,7 @@ def _blanked(extra: re.Pattern[str], text: str) -> str:
 
 
 def strict(text: str) -> str:
-    """With spaces for its comments and trailing commas, so that every position stays."""
+    """Return the text with spaces for its comments and trailing commas, so that every position stays."""
     # Most files have neither, and the parser finds that out far sooner than the patterns do.
     with suppress(ValueError):
         json.loads(text)
@@ -29,7 +29,8 @@ def strict(text: str) -> str:
 
 
 def parse(text: str) -> Any:
-    return json.loads(bare) if (bare := strict(text)).strip() else None
+    bare = strict(text)
+    return json.loads(bare) if bare.strip() else None
 
 
 def has_comments(text: str) -> bool:
@@ -37,6 +38,8 @@ def has_comments(text: str) -> bool:
 
 
 class _Member(NamedTuple):
+    """One member of an object or array, with the positions of its start, its value and its end."""
+
     name: str | int
     start: int
     value: int
@@ -44,20 +47,23 @@ class _Member(NamedTuple):
 
 
 def _past(pattern: re.Pattern[str], text: str, position: int) -> int:
-    return found.end() if (found := pattern.match(text, position)) else position
+    found = pattern.match(text, position)
+    return found.end() if found else position
 
 
 def _container(text: str, key: Key) -> tuple[int, list[_Member], int]:
-    """Where the object or array at a key opens, its members, and where it closes."""
+    """Return where the object or array at a key opens, its members, and where it closes."""
     bare = strict(text)
     opening = _past(_GAP, bare, 0)
     for part in (*key, None):
         members: list[_Member] = []
-        position = opening + 1
-        while bare[start := _past(_GAP, bare, position)] not in "]}":
+        start = _past(_GAP, bare, opening + 1)
+        while bare[start] not in "]}":
             name, after = _decode(bare, start) if bare[opening] == "{" else (len(members), start)
-            position = _decode(bare, value := _past(_GAP, bare, after))[1]
-            members.append(_Member(name, start, value, position))
+            value = _past(_GAP, bare, after)
+            _, end = _decode(bare, value)
+            members.append(_Member(name, start, value, end))
+            start = _past(_GAP, bare, end)
         if part is not None:
             opening = {member.name: member.value for member in members}[part]
     return opening, members, start
@@ -75,23 +81,26 @@ def _comma_after(text: str, member: _Member) -> int | None:
 
 def put(text: str, key: Key, name: str | int, value: Any) -> str:
     if not strict(text).strip():
-        text += "\n" * (text[-1:] not in ("", "\n")) + "{}\n"
+        text += "{}\n" if text[-1:] in ("", "\n") else "\n{}\n"
     opening, members, closing = _container(text, key)
     if found := {member.name: member for member in members}.get(name):
         return text[: found.value] + json.dumps(value, ensure_ascii=False) + text[found.end :]
     entry = f"{json.dumps(name)}: " if isinstance(name, str) else ""
     end = len(text[:closing].rstrip())
     if "\n" in text[end:closing] or not (members or key):
-        step = first[1] if (first := re.search(r'\n([ \t]+)"', text)) else "  "
+        first = re.search(r'\n([ \t]+)"', text)
+        step = first[1] if first else "  "
         own_line = members and "\n" in text[opening : members[-1].start]
         indent = _indent(text, members[-1].start) if own_line else _indent(text, opening) + step
         entry = f"\n{entry}{json.dumps(value, indent=step, ensure_ascii=False)}".replace("\n", f"\n{indent}")
-        entry += "\n" * ("\n" not in text[end:closing])
+        if "\n" not in text[end:closing]:
+            entry += "\n"
     else:
-        entry = " " * bool(members) + entry + json.dumps(value, ensure_ascii=False)
+        entry = (" " if members else "") + entry + json.dumps(value, ensure_ascii=False)
     if not members:
         return text[:end] + entry + text[end:]
-    if _comma_after(text, last := members[-1]):
+    last = members[-1]
+    if _comma_after(text, last):
         return f"{text[:end]}{entry},{text[end:]}"
     return f"{text[: last.end]},{text[last.end : end]}{entry}{text[end:]}"
 

@@ -41,7 +41,7 @@ def put(text: str, key: Key, name: str | int, value: Any) -> str:
 
 
 def _alike(one: list[str], other: list[str]) -> int:
-    """How many lines both begin with."""
+    """Return how many lines both begin with."""
     shorter = min(len(one), len(other))
     return next((index for index in range(shorter) if one[index] != other[index]), shorter)
 
@@ -49,7 +49,8 @@ def _alike(one: list[str], other: list[str]) -> int:
 def drop(text: str, key: Key, name: str | int) -> str:
     document = _document(text)
     del at(document, key)[name]
-    old, new = text.splitlines(keepends=True), tomlkit.dumps(document).splitlines(keepends=True)
+    old = text.splitlines(keepends=True)
+    new = tomlkit.dumps(document).splitlines(keepends=True)
     # The comments above a table count as the end of the one before, and would go with that.
     start = _alike(old, new)
     same = _alike(old[start:][::-1], new[start:][::-1])

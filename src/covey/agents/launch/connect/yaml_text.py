@@ -32,15 +32,16 @@ def _members(node: Node | None) -> dict[str | int, tuple[Node, Node]]:
 
 
 def _find(text: str, key: Key) -> tuple[Node | None, Any]:
-    """A key's own node, and its value's."""
-    label, node = None, yaml.compose(text, yaml.SafeLoader)
+    """Return a key's own node, and its value's."""
+    label = None
+    node = yaml.compose(text, yaml.SafeLoader)
     for part in key:
         label, node = _members(node)[part]
     return label, node
 
 
 def _end(node: Node) -> int:
-    """A block's own end lies past the comments that follow it."""
+    """Return where a node's text ends. A block's own end mark lies past the comments that follow it."""
     while isinstance(node, CollectionNode) and not node.flow_style:
         node = node.value[-1][1] if isinstance(node, MappingNode) else node.value[-1]
     return int(node.end_mark.index)
@@ -61,7 +62,8 @@ def put(text: str, key: Key, name: str | int, value: Any) -> str:
     if label is None and not isinstance(node, MappingNode):
         return _inserted(text, len(text), 0, name, value)
     if found := _members(node).get(name):
-        start, end = found[0].start_mark.index, _end(found[1])
+        start = found[0].start_mark.index
+        end = _end(found[1])
         if node.flow_style or not isinstance(value, dict):
             return f"{text[:start]}{name}: {json.dumps(value, ensure_ascii=False)}{text[end:]}"
         # An empty value, which the table takes the place of.
@@ -71,17 +73,19 @@ def put(text: str, key: Key, name: str | int, value: Any) -> str:
         return text
     if node.flow_style:
         inside = text.index("{", node.start_mark.index) + 1
-        entry = json.dumps({name: value}, ensure_ascii=False)[1:-1] + ", " * bool(node.value)
+        entry = json.dumps({name: value}, ensure_ascii=False)[1:-1] + (", " if node.value else "")
         return text[:inside] + entry + text[inside:]
     first = node.value[0][0].start_mark
-    indent = len(lead := text[first.index - first.column : first.index]) - len(lead.lstrip(" "))
+    lead = text[first.index - first.column : first.index]
+    indent = len(lead) - len(lead.lstrip(" "))
     return _inserted(text, _next_line(text, _end(node)), indent, name, value)
 
 
 def drop(text: str, key: Key, name: str | int) -> str:
     _, node = _find(text, key)
     label, value = _members(node)[name]
-    start, end = label.start_mark.index, _end(value)
+    start = label.start_mark.index
+    end = _end(value)
     if node.flow_style:
         return text[:start] + text[end:].lstrip(" ").removeprefix(",").lstrip(" ")
     return text[: start - label.start_mark.column] + text[_next_line(text, end) :]
