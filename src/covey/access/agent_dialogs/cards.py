@@ -35,7 +35,8 @@ def sentence(pane: Pane, use: AgentToolCall) -> str:
         return f"{pane.handle} has {len(use.questions)} questions."
     inside = os.path.join(pane.record.cwd, "")
     subject = use.command or ", ".join(path.removeprefix(inside) for path in use.paths)
-    return f"{pane.handle} wants to use {_short(use.tool)}{f': {_short(subject)}' if subject else '.'}"
+    wants = f"{pane.handle} wants to use {_short(use.tool)}"
+    return f"{wants}: {_short(subject)}" if subject else f"{wants}."
 
 
 def _question(record: Record) -> Question:
@@ -45,13 +46,13 @@ def _question(record: Record) -> Question:
 
 
 def bare_card(pane: Pane, reason: str | None) -> Card:
-    """For a dialog of which no hook has told."""
+    """Return the card for a dialog of which no hook has told."""
     words = _WHAT_IT_WANTS.get(reason or "permission", "waits at a dialog")
     return Card(in_pane(pane), reason or "", f"{pane.handle} {words}.", "", None, pane, "permission", (IN_PANE,))
 
 
 def card_for(pane: Pane, use: AgentToolCall, detail: str, choices: tuple[Choice, ...]) -> Card:
-    """What cannot be shown whole cannot be allowed from the card."""
+    """Return the card for a call. What cannot be shown whole cannot be allowed from it."""
     warning = None
     if len(detail) > MAX_DETAIL or len(use.questions) > MAX_QUESTIONS:
         warning = "This is too long to show whole, so it can be allowed only in the pane."

@@ -17,6 +17,8 @@ EXPIRED = "The user did not answer in time, so this was denied."
 
 
 class Dialogs:
+    """The dialogs of every open pane, each followed by a `PaneDialog`."""
+
     def __init__(
         self,
         panes: Panes,
@@ -26,38 +28,44 @@ class Dialogs:
         policy: Policy,
         watched: Callable[[Pane], bool],
     ) -> None:
-        self.watched = watched
+        self._watched = watched
         """Whether the person would see a card for this pane, and so not miss its dialog."""
-        self._watchers, self._approvals, self._activity, self._policy = watchers, approvals, activity, policy
+        self._watchers = watchers
+        self._approvals = approvals
+        self._activity = activity
+        self._policy = policy
         self._all: dict[int, PaneDialog] = {}
         panes.opened.connect(self._add)
         panes.closed.connect(self._remove)
-        watchers.left.connect(self._forget)
+        watchers.left.connect(self._forget_grants)
 
     def _add(self, pane: Pane) -> None:
         self._all[pane.id] = PaneDialog(
-            self._watchers[pane], self._approvals, self._activity, self._policy, lambda: self.watched(pane)
+            self._watchers[pane], self._approvals, self._activity, self._policy, lambda: self._watched(pane)
         )
 
     def _remove(self, pane: Pane) -> None:
-        self._forget(pane)
+        self._forget_grants(pane)
         del self._all[pane.id]
 
-    def _forget(self, pane: Pane) -> None:
+    def _forget_grants(self, pane: Pane) -> None:
         self._policy.grants.forget(lambda grant: grant.pane == pane.id)
 
     def gate_seconds(self, pane: Pane) -> float | None:
-        agent, settings = self._watchers[pane].agent, self._policy.settings.current
+        """Return how long the gate gives the person to decide on a call, or None if this pane has no gate."""
+        agent = self._watchers[pane].agent
+        settings = self._policy.settings.current
         gated = settings.gate and agent and agent.never_asks and not pane.record.skips_approvals
         return settings.limits.approval_seconds if gated else None
 
-    def note(self, pane: Pane, using: ToolCallNotice) -> None:
-        self._all[pane.id].note(using)
+    def note(self, pane: Pane, call: ToolCallNotice) -> None:
+        self._all[pane.id].note(call)
 
     def looked(self) -> None:
-        """No dialog is kept back for a card that nobody can see."""
+        """Withdraw each card that keeps a dialog back, if nobody can see it any more."""
         for approval in list(self._approvals.pending.values()):
-            if approval.card.holds and (pane := approval.card.caller.pane) and not self.watched(pane):
+            pane = approval.card.caller.pane
+            if approval.card.holds and pane and not self._watched(pane):
                 self._approvals.withdraw(approval, "no page is visible, so the agent shows its own dialog")
 
     async def ask(self, pane: Pane, request: PermissionRequest) -> Record | None:

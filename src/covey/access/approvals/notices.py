@@ -17,13 +17,17 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Notice:
+    """One notice's text, and how it stands."""
+
     text: str
     lasting: bool
-    """It is stored, so that later hosts and `doctor` give it too."""
+    """Whether the notice is stored, so that later hosts and `doctor` give it too."""
     printed: bool = False
 
 
 class Notices:
+    """The notices that the owner has not dismissed, by subject."""
+
     def __init__(self, database: Database, approvals: Approvals) -> None:
         self._database = database
         self._approvals = approvals
@@ -47,7 +51,7 @@ class Notices:
         self._forget(subject)
 
     def take_unprinted(self) -> list[str]:
-        """The notices that no command of the owner's has printed yet. They count as printed from now on."""
+        """Return the notices that no command of the owner's has printed yet. They count as printed from now on."""
         unprinted = {subject: notice for subject, notice in self._notices.items() if not notice.printed}
         if unprinted:
             self._notices |= {subject: replace(notice, printed=True) for subject, notice in unprinted.items()}

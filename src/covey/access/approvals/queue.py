@@ -12,7 +12,16 @@ from typing import Any, Literal
 from covey.access.approvals.cards import IN_PANE, Answers, Card, Choice, Decision
 from covey.access.identity.callers import OWNER, Caller
 from covey.access.outcomes import Report
-from covey.base.errors import CoveyError, StorageError
+from covey.base.errors import (
+    CoveyError,
+    InternalError,
+    LimitError,
+    NotAllowedError,
+    NotApprovedError,
+    NotFoundError,
+    StorageError,
+    WrongStateError,
+)
 from covey.base.signals import Signal, background
 from covey.keeper.link import KeeperLink
 from covey.store.database import Database
@@ -22,7 +31,8 @@ from covey.workspace.pane import Tile
 MAX_PENDING = 50
 # In all of one caller's cards. Every page is sent each card whole, whenever anything changes.
 MAX_CHARACTERS = 4_000_000
-KEPT_DECIDED, KEPT_CHARACTERS = 500, 16_000_000
+KEPT_DECIDED = 500
+KEPT_CHARACTERS = 16_000_000
 ApprovalStatus = Literal["pending", "expired", "withdrawn"] | Decision
 Act = Callable[[], Awaitable[Any]]
 _LAST_ID = "last approval"
@@ -31,28 +41,30 @@ log = logging.getLogger(__name__)
 
 @dataclass
 class Approval:
+    """One card in the queue, and what has become of it."""
+
     id: int
     card: Card
     act: Act | None
-    """It runs once the card is allowed or answered."""
+    """The action that runs once the card is allowed or answered."""
     expires: float | None
     created: float = field(default_factory=time.time)
     status: ApprovalStatus = "pending"
     choice: Choice | None = None
     by: Caller = OWNER
-    """Who chose it."""
+    """The caller who decided."""
     answers: Answers = field(default_factory=list)
     reason: str | None = None
-    """Why it was withdrawn."""
+    """Why the card was withdrawn."""
     finished: bool = False
-    """It is decided, and anything that was to be done has been."""
+    """Whether the card has ended, and anything that was to be done has been."""
     result: Any = None
     error: CoveyError | None = None
     report: Report | None = None
-    """What the record says of it, where the status does not tell the whole."""
+    """What the activity record says of the card, where the status does not tell the whole."""
     waiters: int = 0
     told_pending: bool = False
-    """Its caller has the id and may come back for it, so the card outlives any one call."""
+    """Whether the caller has the id and may come back for it, so that the card outlives any one call."""
 
     @property
     def granted(self) -> bool:
@@ -60,17 +72,20 @@ class Approval:
 
 
 class Approvals:
+    """The pending cards, and the latest that have ended."""
+
     def __init__(self, database: Database, settings: SettingsFile, keeper: KeeperLink | None = None) -> None:
         self.changed: Signal[()] = Signal()
         self.progressed: Signal[Approval] = Signal()
-        """This one was raised, was decided, or has finished."""
+        """A card was raised, was decided, or has finished."""
         self.collected: Signal[str, Approval] = Signal()
-        """The caller with this key has been told how it ended."""
+        """The caller with this key has been told how a card ended."""
         self.pending: dict[int, Approval] = {}
-        self._database, self._settings = database, settings
+        self._database = database
+        self._settings = settings
         self._keeper = keeper
         remembered = keeper.memory.get(_LAST_ID) if keeper else None
-        self._last: int = max(database.fact(_LAST_ID) or 0, remembered or 0)
+        self._last_id: int = max(database.fact(_LAST_ID) or 0, remembered or 0)
         self._decided: OrderedDict[int, Approval] = OrderedDict()
         self._timers: dict[int, asyncio.TimerHandle] = {}
 
@@ -80,60 +95,61 @@ class Approvals:
         if same := next((approval for approval in mine if approval.card == card), None):
             return same
         if len(mine) >= MAX_PENDING:
-            raise CoveyError(f"{MAX_PENDING} of your requests already wait for the owner, which is the limit.")
+            raise LimitError(f"{MAX_PENDING} of your requests already wait for the owner, which is the limit.")
         if mine and len(card.detail) + sum(len(approval.card.detail) for approval in mine) > MAX_CHARACTERS:
-            raise CoveyError(
+            raise LimitError(
                 f"Your waiting requests would hold over {MAX_CHARACTERS:,} characters, which is the limit."
             )
         self._take_next_id()
         seconds = seconds or self._settings.current.limits.approval_seconds
-        approval = self.pending[self._last] = Approval(
-            self._last, card, act, None if lasting else time.time() + seconds
-        )
+        approval = Approval(self._last_id, card, act, expires=None if lasting else time.time() + seconds)
+        self.pending[approval.id] = approval
         if not lasting:
             self._timers[approval.id] = asyncio.get_running_loop().call_later(seconds, self._end, approval, "expired")
-        self._tell(approval)
+        self._announce(approval)
         return approval
 
     def _take_next_id(self) -> None:
-        """An id is never used again, so a late `approve` cannot allow something else. A full disk stops no card."""
-        self._last += 1
+        """Take an id that is never used again, so a late `approve` cannot allow something else, even on a full disk."""
+        self._last_id += 1
         if self._keeper:
             # The database may have no room for it, or be replaced by an older copy.
-            self._keeper.remember(_LAST_ID, self._last)
+            self._keeper.remember(_LAST_ID, self._last_id)
         try:
             self._store_last_id()
         except StorageError as error:
-            log.warning("Approval %d is raised, and its id will be stored once there is room. %s", self._last, error)
+            log.warning("Approval %d is raised, and its id will be stored once there is room. %s", self._last_id, error)
             self._database.write_behind.add(self._store_last_id)
 
     def _store_last_id(self) -> None:
-        self._database.set_fact(_LAST_ID, self._last)
+        self._database.set_fact(_LAST_ID, self._last_id)
 
     def get(self, number: int) -> Approval:
         if approval := self.pending.get(number) or self._decided.get(number):
             return approval
-        if 0 < number <= self._last:
-            raise CoveyError(f"Approval {number} is no longer known; it is old, or a restart has withdrawn it.")
-        raise CoveyError(f"There is no approval {number}.")
+        if 0 < number <= self._last_id:
+            raise NotFoundError(f"Approval {number} is no longer known; it is old, or a restart has withdrawn it.")
+        raise NotFoundError(f"There is no approval {number}.")
 
     def decide(
         self, approval: Approval, name: str, answers: Sequence[str | Sequence[str]] = (), by: Caller = OWNER
     ) -> None:
-        """The owner's word."""
+        """End a card with the owner's choice, along with every other that a lasting choice covers."""
         if approval.status != "pending":
             why = f", because {approval.reason}" if approval.reason else ""
-            raise CoveyError(f"Approval {approval.id} is already {approval.status}{why}.")
+            error = NotApprovedError if approval.status in ("denied", "expired", "withdrawn") else WrongStateError
+            raise error(f"Approval {approval.id} is already {approval.status}{why}.")
         choice = approval.card.choice(name)
         if by.device and (approval.card.kind == "settings" or choice.covers):
-            raise CoveyError("A paired device cannot change the policy or the settings; do that on the computer.")
+            raise NotAllowedError("A paired device cannot change the policy or the settings; do that on the computer.")
         approval.answers = approval.card.checked(choice, answers)
         if choice.then:
             choice.then()
         # Oldest first, since text for one pane must arrive in the order in which it was sent.
         for other in list(self.pending.values()):
             if other is approval or (choice.covers and any(c.covers == choice.covers for c in other.card.choices)):
-                other.choice, other.by = choice, by
+                other.choice = choice
+                other.by = by
                 self._end(other, choice.verdict)
 
     def leave_to_pane(self, approval: Approval) -> None:
@@ -164,7 +180,7 @@ class Approvals:
                 self.withdraw(approval, f"the agent in {pane.handle} exited")
 
     def forget_pane(self, pane: int) -> None:
-        """It is gone for good: nobody will collect its outcomes, and the cards about it must not keep it in memory."""
+        """Forget a pane that is gone for good. Nobody will collect its outcomes, and no card may keep it in memory."""
         for approval in list(self._decided.values()):
             card = approval.card
             if card.caller.pane and card.caller.pane.id == pane:
@@ -174,7 +190,8 @@ class Approvals:
 
     def _end(self, approval: Approval, status: ApprovalStatus) -> None:
         approval.status = status
-        act, approval.act = approval.act, None
+        act = approval.act
+        approval.act = None
         if timer := self._timers.pop(approval.id, None):
             timer.cancel()
         self._decided[approval.id] = self.pending.pop(approval.id)
@@ -185,7 +202,7 @@ class Approvals:
             background(self._carry_out(approval, act))
         else:
             approval.finished = True
-        self._tell(approval)
+        self._announce(approval)
 
     async def _carry_out(self, approval: Approval, act: Act) -> None:
         try:
@@ -197,12 +214,12 @@ class Approvals:
             # Its traceback would keep all that the action used.
             approval.error = error.with_traceback(None)
         except Exception:
-            approval.error = CoveyError("The host failed to carry it out; see its log.")
+            approval.error = InternalError("The host failed to carry it out; see its log.")
             raise
         finally:
             approval.finished = True
-            self._tell(approval)
+            self._announce(approval)
 
-    def _tell(self, approval: Approval) -> None:
+    def _announce(self, approval: Approval) -> None:
         self.progressed.emit(approval)
         self.changed.emit()

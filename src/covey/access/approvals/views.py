@@ -7,19 +7,25 @@ from covey.access.approvals.queue import Approval
 
 
 class ChoiceView(BaseModel):
+    """One way to decide a card."""
+
     id: str
     label: str
     verdict: Decision
     lasting: bool
-    """It decides later requests too."""
+    """Whether the choice decides later requests too."""
 
 
 class OptionView(BaseModel):
+    """One answer that a question offers."""
+
     label: str
     description: str
 
 
 class QuestionView(BaseModel):
+    """One question on a card."""
+
     text: str
     options: list[OptionView]
     multiple: bool
@@ -27,15 +33,15 @@ class QuestionView(BaseModel):
 
 
 class ApprovalView(BaseModel):
-    """In every text, control and invisible characters are spelled out."""
+    """A pending card. In every text, control and invisible characters are spelled out."""
 
     id: int
     kind: CardKind
     tool: str
     pane: int | None
-    """The pane it would act on."""
+    """The pane that the request would act on."""
     program: str | None
-    """What ran there when it was asked."""
+    """What ran in that pane when the card was raised."""
     caller: str
     caller_pane: int | None
     sentence: str
@@ -45,16 +51,16 @@ class ApprovalView(BaseModel):
     warning: str | None
     heavy: bool
     holds: bool
-    """Its agent keeps its own dialog back meanwhile."""
+    """Whether the agent keeps its own dialog back meanwhile."""
     questions: list[QuestionView]
     choices: list[ChoiceView]
     with_all: list[str]
-    """The choices that `approve --all` and `deny --all` would make for it."""
+    """The choices that `approve --all` and `deny --all` would make for this card."""
     expires: float | None
 
 
 def with_all(card: Card) -> list[str]:
-    """What must be read, or answered, is not decided along with the rest."""
+    """Return the choices that can be made for all cards at once. What must be read or answered is left out."""
     offered = {choice.id for choice in card.choices} if card.kind != "settings" else set()
     return sorted(offered & ({"deny"} if card.warning else {"allow", "deny"}))
 

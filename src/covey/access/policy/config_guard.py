@@ -1,6 +1,7 @@
-"""An agent can edit `config.toml` too. So whatever in an edit gives more power waits for the owner; the rest applies.
+"""Hold back whatever in an edit to `config.toml` gives more power, since an agent can edit that file too.
 
-What was last confirmed is in the database, and so an edit gains nothing from being made while no host runs.
+The rest of the edit applies at once. What was last confirmed is in the database, and so an edit gains nothing from
+being made while no host runs.
 """
 
 import json
@@ -19,17 +20,22 @@ _FACT = "confirmed settings"
 
 
 class ConfigGuard:
+    """The settings in force, with the card for any edit that would give more power."""
+
     def __init__(
         self, settings: SettingsFile, database: Database, approvals: Approvals, governed: Mapping[str, Group]
     ) -> None:
-        self._settings, self._database, self._approvals, self._governed = settings, database, approvals, governed
+        self._settings = settings
+        self._database = database
+        self._approvals = approvals
+        self._governed = governed
         self.waiting: Approval | None = None
         kept = database.fact(_FACT) or {"powers": {}, "guarded": {}}
         wanted, guarded = self._wanted()
         # A tool that an upgrade brought starts no looser than its group was.
         inherited = {tool_key(tool): kept["powers"].get(group_key(group)) for tool, group in governed.items()}
         self.powers: Powers = {key: kept["powers"].get(key, inherited.get(key) or wanted[key]) for key in wanted}
-        """What is in force."""
+        """The policy that is in force."""
         self._guarded: dict[str, object] = {key: kept["guarded"].get(key, guarded[key]) for key in guarded}
         self._kept = kept
         settings.edited.connect(self._edited)
@@ -51,12 +57,14 @@ class ConfigGuard:
         self._ask(powers, guarded)
 
     def _enforce(self, powers: Powers, guarded: dict[str, object]) -> None:
-        self.powers, self._guarded = powers, guarded
+        self.powers = powers
+        self._guarded = guarded
         self._settings.hold_back(guarded)
         self._database.write_behind.add(self._store)
 
     def _store(self) -> None:
-        if self._kept != (kept := {"powers": self.powers, "guarded": self._guarded}):
+        kept = {"powers": self.powers, "guarded": self._guarded}
+        if kept != self._kept:
             self._database.set_fact(_FACT, kept)
             self._kept = kept
 
@@ -91,17 +99,22 @@ class ConfigGuard:
 
     def _undo(self) -> None:
         """Write back what is in force. The widest key goes first, as it may be all that the edit changed."""
-        section, changes = self._settings.read().policy.model_copy(deep=True), dict[str, object]()
-        while (keys := looser(powers_of(section, self._governed), self.powers)) and keys[0] not in changes:
-            *table, name = keys[0].split(".")[1:]
+        section = self._settings.read().policy.model_copy(deep=True)
+        changes: dict[str, object] = {}
+        while keys := looser(powers_of(section, self._governed), self.powers):
+            widest = keys[0]
+            if widest in changes:
+                break
+            *table, name = widest.split(".")[1:]
             values = getattr(section, table[0]) if table else vars(section)
-            values[name] = changes[keys[0]] = self.powers[keys[0]]
+            values[name] = changes[widest] = self.powers[widest]
             if values[name] == "nearby":
                 del values[name]
-                changes[keys[0]] = None
+                changes[widest] = None
         guarded = self._wanted()[1]
         changes |= {key: old for key, old in self._guarded.items() if guarded[key] != old}
-        waiting, self.waiting = self.waiting, None
+        waiting = self.waiting
+        self.waiting = None
         try:
             self._settings.set(changes, trusted=False)
         except BaseException:

@@ -5,15 +5,17 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Literal
 
-from covey.base.errors import CoveyError
+from covey.base.errors import NotAllowedError
 from covey.store.settings import PolicySection, Rule
 
 
-class Refused(CoveyError):
-    """The policy, or a device's rights, do not let this caller do it."""
+class Refused(NotAllowedError):
+    """A refusal by the policy or by a device's rights, which the activity record lists as refused."""
 
 
 class Group(Enum):
+    """The groups of tools that the policy has a rule for."""
+
     READING = "Reading"
     SHOWING = "Showing"
     TALKING = "Talking"
@@ -23,7 +25,7 @@ class Group(Enum):
     """Owner commands that change something. From anyone else they always raise a card."""
     OWNER = "Owner only"
     PAGE = "The page's own"
-    """For the owner only, and left out of help."""
+    """The page's tools, which are for the owner only and left out of help."""
 
     @property
     def key(self) -> str:
@@ -58,17 +60,17 @@ class Risk:
     """What a particular request adds to its tool's rule."""
 
     warning: str | None = None
-    """Why the owner must see it, whatever the policy."""
+    """Why the owner must see the request, whatever the policy."""
     elsewhere: bool = False
-    """It reaches outside the caller's workspace."""
+    """Whether the request reaches outside the caller's workspace."""
     harmless: bool = False
-    """It needs no card, unless its tool is off or the preset is read-only: it goes on from something allowed."""
+    """Whether it goes on from something allowed, and so needs no card unless its tool is off or all is read-only."""
     amounts_to: str | None = None
-    """Another tool whose work it does. It is refused while that one is off."""
+    """Another tool whose work the request does. The request is refused while that one is off."""
     starts_covey: bool = False
-    """It completes the start of a Covey that was not running, so there is nobody to ask yet."""
+    """Whether the request completes the start of a Covey that was not running, so there is nobody to ask yet."""
     reads: bool = False
-    """It is the listing form of a tool that can also change things."""
+    """Whether the request is the listing form of a tool that can also change things."""
 
 
 def group_key(group: Group) -> str:
@@ -80,7 +82,9 @@ def tool_key(tool: str) -> str:
 
 
 def rule_of(level: object) -> Rule:
-    return "off" if level == "off" else "ask" if level == "ask" else "allow"
+    if level == "off":
+        return "off"
+    return "ask" if level == "ask" else "allow"
 
 
 def powers_of(section: PolicySection, governed: Mapping[str, Group]) -> Powers:
@@ -89,7 +93,9 @@ def powers_of(section: PolicySection, governed: Mapping[str, Group]) -> Powers:
             return chosen
         if group is Group.READING or section.preset == "default":
             return DEFAULTS[group]
-        return "off" if section.preset == "read-only" else DEFAULTS[group] if tool in _UNASKED else "ask"
+        if section.preset == "read-only":
+            return "off"
+        return DEFAULTS[group] if tool in _UNASKED else "ask"
 
     return {
         ENABLED: section.enabled,
@@ -100,18 +106,20 @@ def powers_of(section: PolicySection, governed: Mapping[str, Group]) -> Powers:
 
 
 def looser(wanted: Powers, than: Powers) -> list[str]:
+    """Return the keys at which one policy gives more power than another."""
     rank = _FROM_STRICT_TO_LOOSE.index
     return [key for key, value in wanted.items() if rank(value) > rank(than[key])]
 
 
 def decide(powers: Powers, tool: str, group: Group, risk: Risk = Risk(), remembered: bool = False) -> Rule:
-    """`remembered` is the owner's word that this caller may use this tool on this pane."""
+    """Return the rule for a request. `remembered` means that the owner lets this caller use this tool on this pane."""
     read_only = powers[PRESET] == "read-only"
     level = powers.get(tool_key(tool), "off" if read_only or group is not Group.HOST else "ask")
     if not powers[ENABLED] or "off" in (level, powers.get(tool_key(risk.amounts_to or ""))):
         return "off"
     if risk.reads:
-        group, level = Group.READING, powers[group_key(Group.READING)]
+        group = Group.READING
+        level = powers[group_key(Group.READING)]
     if level == "off":
         return "off"
     if risk.starts_covey:
