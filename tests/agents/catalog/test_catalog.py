@@ -88,13 +88,15 @@ def test_a_bad_file_is_named_with_its_key_and_passed_over(tmp_path, text, compla
 
 
 @pytest.fixture
-def launch(tmp_path):
+def launch(tmp_path, clock):
     def launch(name, **env):
         install(tmp_path / ".nvm/versions/node/v24.1.0/bin" / name)
         launcher = Launcher(str(tmp_path / "state"), "http://127.0.0.1:1/mcp")
-        return launcher.program(
-            Catalog(tmp_path).named(name), {"HOME": str(tmp_path), "PATH": "", **env}, LaunchRequest()
-        )
+        agent = Catalog(tmp_path).named(name)
+        env = {"HOME": str(tmp_path), "PATH": "", **env}
+        wiring = clock.run(launcher.wiring(agent, env))
+        clock.run(wiring.write_files())
+        return launcher.program(agent, env, LaunchRequest(), wiring)
 
     return launch
 

@@ -484,6 +484,9 @@ export interface PaneView {
    */
   machine: string | null;
 }
+/**
+ * How many tokens a conversation has used, and whether its account has run out.
+ */
 export interface Usage {
   /**
    * @default null
@@ -601,7 +604,7 @@ export interface AgentView {
   install: string;
 }
 /**
- * In every text, control and invisible characters are spelled out.
+ * A pending card. In every text, control and invisible characters are spelled out.
  */
 export interface ApprovalView {
   id: number;
@@ -622,16 +625,25 @@ export interface ApprovalView {
   with_all: string[];
   expires: number | null;
 }
+/**
+ * One question on a card.
+ */
 export interface QuestionView {
   text: string;
   options: OptionView[];
   multiple: boolean;
   free: boolean;
 }
+/**
+ * One answer that a question offers.
+ */
 export interface OptionView {
   label: string;
   description: string;
 }
+/**
+ * One way to decide a card.
+ */
 export interface ChoiceView {
   id: string;
   label: string;
@@ -1763,6 +1775,9 @@ export interface TranscriptResult {
    */
   note: string | null;
 }
+/**
+ * One of an agent's past conversations.
+ */
 export interface Conversation {
   id: string;
   agent: string;
@@ -3671,6 +3686,9 @@ export interface ChatResult {
   usage: Usage | null;
   models: string[];
 }
+/**
+ * One message, notice or tool call of a conversation.
+ */
 export interface Item {
   at: number;
   kind: "user" | "agent" | "notice" | "problem" | "tool";

@@ -1,5 +1,6 @@
 """The command that starts an agent wired to Covey, for this launch only."""
 
+import asyncio
 import hashlib
 import json
 import os
@@ -7,14 +8,13 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from covey.agents.catalog.definition import AGENTS_PACKAGE, Agent, LaunchOptions
 from covey.agents.catalog.templates import fill, filled
 from covey.agents.launch import arguments, asking_mode, executables, settings_merge
 from covey.agents.launch.connect.connection import AgentConnection
-from covey.base.errors import CoveyError
-from covey.base.files import replace_file
+from covey.base.errors import CoveyError, NotInstalledError, UnsupportedError
+from covey.base.files import read_start, replace_file
 from covey.home import COMMAND
 from covey.workspace.programs import Program
 
@@ -25,17 +25,40 @@ _DIGEST_LENGTH = 16
 
 @dataclass(frozen=True)
 class LaunchRequest:
+    """What an agent is to be started with."""
+
     args: Sequence[str] = ()
     prompt: str | None = None
     once: bool = False
     conversation: str | None = None
-    """The one to resume."""
+    """The conversation to resume."""
     skip_approvals: bool = False
-    wired: bool = True
-    """False for a linked pane, which has no token and its host's environment."""
 
 
-def _opening(launch: LaunchOptions, request: LaunchRequest) -> list[str]:
+@dataclass(frozen=True)
+class Wiring:
+    """The arguments, variables and files that connect one launch of an agent to Covey."""
+
+    args: list[str]
+    env: dict[str, str]
+    files: dict[Path, bytes]
+    """The files that must be written first. They hold no token: the agent takes that from its environment."""
+
+    async def write_files(self) -> None:
+        if self.files:
+            await asyncio.to_thread(_write_changed, self.files)
+
+
+def _write_changed(files: Mapping[Path, bytes]) -> None:
+    for path, content in files.items():
+        with suppress(OSError):
+            if read_start(path, len(content) + 1) == content:
+                continue
+        replace_file(path, content)
+
+
+def _opening_arguments(launch: LaunchOptions, request: LaunchRequest) -> list[str]:
+    """Return the arguments that resume a conversation or give a first prompt."""
     if request.conversation is not None:
         return [fill(arg, {"conversation": request.conversation}) for arg in launch.resume or []]
     if request.prompt is not None:
@@ -45,40 +68,39 @@ def _opening(launch: LaunchOptions, request: LaunchRequest) -> list[str]:
 
 
 class Launcher:
+    """The maker of agents' command lines, and of the files in Covey's state folder that those name."""
+
     def __init__(self, state_folder: str, mcp_url: str) -> None:
         self._folder = Path(state_folder, "agents")
         self._mcp_url = mcp_url
         self._command = os.path.join(state_folder, COMMAND)
 
-    def program(self, agent: Agent, env: Mapping[str, str], request: LaunchRequest) -> Program:
+    async def wiring(self, agent: Agent, env: Mapping[str, str]) -> Wiring:
+        """Work out an agent's wiring. This reads the person's settings for it, and writes nothing."""
+        return await asyncio.to_thread(self._wiring, agent, env)
+
+    def program(self, agent: Agent, env: Mapping[str, str], request: LaunchRequest, wiring: Wiring | None) -> Program:
+        """Return the program that starts an agent. A linked pane has no wiring, and its host's environment."""
         if (executable := agent.find(env)) is None:
             advice = f"; install it with `{agent.install}`" if agent.install else ""
-            raise CoveyError(f"{agent.name} is not on this workspace's PATH{advice}.")
-        if request.prompt is not None and agent.input is None and not _opening(agent.launch, request):
-            raise CoveyError(f"{agent.why_untypeable}; start it without a prompt.")
-        launch, values = agent.launch, self._values(agent)
+            raise NotInstalledError(f"{agent.name} is not on this workspace's PATH{advice}.")
+        launch = agent.launch
+        opening = _opening_arguments(launch, request)
+        if request.prompt is not None and agent.input is None and not opening:
+            raise UnsupportedError(f"{agent.why_untypeable}; start it without a prompt.")
         argv = [executable, *launch.subcommand]
-        if request.wired:
-            argv += (fill(arg, values) for arg in self._wiring(agent, env))
-            env = {**env, **{name: fill(value, values) for name, value in launch.env.items()}}
-            env |= {variable: self._added_to(variable, agent, env) for variable in launch.add_to}
-        asking_variables = asking_mode.asking_variables(agent, env, request.wired)
-        env = executables.environment_for(executable, env) if request.wired else {}
+        if wiring:
+            argv += wiring.args
+            env = {**env, **wiring.env}
+        asking_variables = asking_mode.asking_variables(agent, env, wiring is not None)
+        env = executables.environment_for(executable, env) if wiring else {}
         if request.skip_approvals:
             argv += launch.skip_approvals
             env |= launch.skip_approvals_env
         elif not arguments.skips_approvals(agent, request.args):
             argv += asking_mode.asking_arguments(agent, request.args)
             env |= asking_variables
-        return Program([*argv, *request.args, *_opening(launch, request)], env)
-
-    def write_files(self, agent: Agent) -> None:
-        """They hold no token: the agent takes that from its environment."""
-        for name, content in agent.launch.files.items():
-            text = json.dumps(self._filled(content, agent), indent=2)
-            replace_file(self._folder / agent.id / name, text.encode())
-        for name in agent.launch.plugins:
-            replace_file(self._folder / agent.id / name, (AGENTS_PACKAGE / "plugins" / name).read_bytes())
+        return Program([*argv, *request.args, *opening], env)
 
     def discard_merged_settings(self) -> None:
         """Delete the copies of the person's own settings, which may hold keys. No agent may be running."""
@@ -86,32 +108,29 @@ class Launcher:
             with suppress(OSError):
                 path.unlink()
 
-    def _wiring(self, agent: Agent, env: Mapping[str, str]) -> list[str]:
+    def _wiring(self, agent: Agent, env: Mapping[str, str]) -> Wiring:
+        launch = agent.launch
+        folder = self._folder / agent.id
+        values = {"files": str(folder), "mcp_url": self._mcp_url, "hook": HOOK_COMMAND, "covey": self._command}
+        files = {folder / name: (AGENTS_PACKAGE / "plugins" / name).read_bytes() for name in launch.plugins}
+        for name, content in launch.files.items():
+            files[folder / name] = json.dumps(filled(content, values), indent=2).encode()
+        variables = {name: fill(value, values) for name, value in launch.env.items()}
+        for variable, addition in launch.add_to.items():
+            theirs = settings_merge.existing_settings(variable, addition, {**env, **variables})
+            text = json.dumps(settings_merge.deep_merge(theirs, filled(addition.settings, values)))
+            if addition.holds == "json":
+                variables[variable] = text
+            else:
+                # Named for its content, as two workspaces may have different settings of their own.
+                path = folder / f"{hashlib.sha256(text.encode()).hexdigest()[:_DIGEST_LENGTH]}.json"
+                files[path] = text.encode()
+                variables[variable] = str(path)
+        return Wiring([fill(arg, values) for arg in self._argument_templates(agent, env)], variables, files)
+
+    def _argument_templates(self, agent: Agent, env: Mapping[str, str]) -> list[str]:
         # Settings that cannot be read are the agent's to complain of.
         with suppress(CoveyError):
             if agent.connect and agent.connect.swap and any(AgentConnection(agent, env, self._command).programs()):
                 return [agent.connect.swap.get(arg, arg) for arg in agent.launch.args]
         return agent.launch.args
-
-    def _added_to(self, variable: str, agent: Agent, env: Mapping[str, str]) -> str:
-        addition = agent.launch.add_to[variable]
-        theirs = settings_merge.existing_settings(variable, addition, env)
-        text = json.dumps(settings_merge.deep_merge(theirs, self._filled(addition.settings, agent)))
-        if addition.holds == "json":
-            return text
-        # Named for its content, as two workspaces may have different settings of their own.
-        path = self._folder / agent.id / f"{hashlib.sha256(text.encode()).hexdigest()[:_DIGEST_LENGTH]}.json"
-        if not path.exists():
-            replace_file(path, text.encode())
-        return str(path)
-
-    def _filled(self, content: dict[str, Any], agent: Agent) -> Any:
-        return filled(content, self._values(agent))
-
-    def _values(self, agent: Agent) -> dict[str, str]:
-        return {
-            "files": str(self._folder / agent.id),
-            "mcp_url": self._mcp_url,
-            "hook": HOOK_COMMAND,
-            "covey": self._command,
-        }

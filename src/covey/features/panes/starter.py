@@ -14,7 +14,7 @@ from covey.agents.catalog import Catalog
 from covey.agents.catalog.definition import Agent
 from covey.agents.delivery.queue import TypingQueue
 from covey.agents.launch import arguments, asking_mode, headless
-from covey.agents.launch.launcher import Launcher, LaunchRequest
+from covey.agents.launch.launcher import Launcher, LaunchRequest, Wiring
 from covey.base.errors import CoveyError, UsageError
 from covey.features.panes import helpers, resuming
 from covey.features.panes.isolation import Isolation, MakeWorktree, NewWorktree, PaneIsolator
@@ -57,6 +57,7 @@ class PaneLaunch:
     argv: list[str]
     agent: Agent | None = None
     request: LaunchRequest = field(default_factory=LaunchRequest)
+    wiring: Wiring | None = None
     make_worktree: MakeWorktree | None = None
     """What makes its worktree, if that is still to be done."""
     worktree: NewWorktree | None = None
@@ -128,9 +129,11 @@ class PaneStarter:
         prompt = None if prompt is None else prose_from(caller, prompt, agent)
         answer_file = headless.new_file() if once else None
         record = replace(record, args=tuple(words), skips_approvals=skips, answer_file=answer_file)
-        request = LaunchRequest(words, prompt, once, record.conversation, skips, wired=not record.address)
-        argv = self.launcher.program(agent, env, self._introduced(request, record, record.name or "⟨its handle⟩")).argv
-        return PaneLaunch(record, env, shlex.join(argv), argv, agent, request)
+        request = LaunchRequest(words, prompt, once, record.conversation, skips)
+        wiring = None if record.address else await self.launcher.wiring(agent, env)
+        introduced = self._introduced(request, record, record.name or "⟨its handle⟩")
+        argv = self.launcher.program(agent, env, introduced, wiring).argv
+        return PaneLaunch(record, env, shlex.join(argv), argv, agent, request, wiring)
 
     async def isolating(self, launch: PaneLaunch, asked: Isolation) -> PaneLaunch:
         """Check that it can have the worktree that it should have. `isolated` makes that."""
@@ -159,9 +162,9 @@ class PaneStarter:
         variables = self.isolator.variables(launch.record.cwd)
         if launch.record.address:
             # A linked pane has its host's environment, and the workspace's keys are not to be left there.
-            bare = (
-                self.launcher.program(launch.agent, launch.env, request) if launch.agent else Program(launch.argv, {})
-            )
+            bare = Program(launch.argv, {})
+            if launch.agent:
+                bare = self.launcher.program(launch.agent, launch.env, request, None)
             return replace(bare, env={**bare.env, **variables})
         launch = replace(launch, env={**launch.env, **variables})
         if launch.agent is None:
@@ -170,8 +173,7 @@ class PaneStarter:
             agents = filter(_gains_from_launch, self.catalog)
             names = [name for agent in agents for name in agent.executables]
             return Program(*startup.integrate(launch.argv, launch.env, names))
-        self.launcher.write_files(launch.agent)
-        program = self.launcher.program(launch.agent, launch.env, request)
+        program = self.launcher.program(launch.agent, launch.env, request, launch.wiring)
         return headless.capturing(program, launch.record.answer_file) if launch.record.answer_file else program
 
     async def start(self, caller: Caller, launch: PaneLaunch, place: Place) -> tuple[Pane, int | None]:
@@ -184,6 +186,8 @@ class PaneStarter:
             request = self._introduced(request, tile.record, tile.handle)
             return self._program(launch, request)
 
+        if launch.wiring:
+            await launch.wiring.write_files()
         pane = await self.panes.open(launch.record, program, place)
         if launch.agent is None or request.prompt is None:
             return pane, None
@@ -228,7 +232,9 @@ class PaneStarter:
             request = LaunchRequest(
                 record.args, conversation=record.conversation, skip_approvals=record.skips_approvals
             )
-            return record, self._program(PaneLaunch(record, env, "", [], agent), request)
+            wiring = await self.launcher.wiring(agent, env)
+            await wiring.write_files()
+            return record, self._program(PaneLaunch(record, env, "", [], agent, request, wiring), request)
         # Kept as if it had been typed there, so that `launch` brings it back once it can be found.
         shell = await self.prepare(OWNER, replace(record, agent=None, typed=record.agent or record.typed), [])
         program = self._program(shell, shell.request)

@@ -87,17 +87,18 @@ class LaunchHere(Tool[LaunchArgs, Executable]):
             raise CoveyError("No agent has run at this shell; name one, as in `covey launch -- claude`.")
         if not os.path.isdir(folder):
             raise CoveyError(f"That conversation ran in {folder}, which has gone; start {agent.name} afresh.")
-        program = starter.launcher.program(agent, call.env, request)
+        wiring = await starter.launcher.wiring(agent, call.env)
+        program = starter.launcher.program(agent, call.env, request, wiring)
         started = program if folder == cwd else replace(program, argv=[*_IN_FOLDER, folder, *program.argv])
 
         async def act() -> Executable:
+            await wiring.write_files()
             async with starter.taking_up:
                 await resuming.end_closed_holders(self.closer, agent.id, taken_up)
                 try:
                     resuming.check_free(starter.panes, agent.id, taken_up, but=pane)
                 except CoveyError as error:
                     raise NotStarted(str(error)) from None
-                starter.launcher.write_files(agent)
                 watcher.occupant.expect(agent, replace(request, conversation=taken_up))
             return Executable(program=started)
 
