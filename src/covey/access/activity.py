@@ -8,18 +8,16 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal, get_args
 
-from covey.access.approvals.cards import spelled_out
+from covey.access.approvals.cards import masked_line
 from covey.access.approvals.queue import Approval, Approvals
 from covey.access.identity.callers import Caller
 from covey.access.outcomes import Failure, Outcome, Report, report_of_error
 from covey.base.errors import StorageError
-from covey.base.redact import redact
 from covey.base.signals import Signal, Throttle
-from covey.base.text import shortened, valid
 from covey.store.database import Database
 
 KEPT = 10_000
-"""This many requests that simply ran, and as many others."""
+"""The number of requests that simply ran which are kept. As many others are kept besides."""
 MAX_TEXT = 500
 BATCH_SECONDS = 0.25
 # Few enough that writing them holds up no call for long.
@@ -43,11 +41,13 @@ _LEFT_OPEN: dict[Outcome, Report] = {
 
 @dataclass(slots=True)
 class ActivityEntry:
+    """One request, and how it went."""
+
     id: int
     time: float
     caller: str
     pane: int | None
-    """The caller's."""
+    """The caller's pane."""
     tool: str
     sentence: str
     outcome: Outcome
@@ -56,7 +56,7 @@ class ActivityEntry:
 
 
 def _report_of_card(approval: Approval) -> Report:
-    """Where a card stands, and how what it allowed went."""
+    """Return where a card stands, and how what it allowed went."""
     if approval.error:
         return report_of_error(approval.error)
     if approval.status == "pending":
@@ -76,25 +76,25 @@ def _report_of_card(approval: Approval) -> Report:
 
 @lru_cache(256)
 def _masked(text: str) -> str:
-    # A secret is recognised only whole, so it is masked before the text is cut.
-    text = spelled_out(" ".join(redact(valid(text)).split()))
-    return shortened(text, MAX_TEXT)
+    return masked_line(text, MAX_TEXT)
 
 
 class Activity:
+    """The activity record, which is written to the database in batches."""
+
     def __init__(self, database: Database, approvals: Approvals) -> None:
         self.changed: Signal[()] = Signal()
         self.called: Signal[Caller] = Signal()
         self._database = database
         self._unwritten: dict[int, ActivityEntry] = {}
         self._cards: dict[int, ActivityEntry] = {}
-        self._later = Throttle(self.flush)
-        self._last: int = database.execute("SELECT coalesce(max(id), 0) FROM activity")[0][0]
-        self._trimmed = 0
+        self._flush_timer = Throttle(self.flush)
+        self._last_id: int = database.execute("SELECT coalesce(max(id), 0) FROM activity")[0][0]
+        self._trimmed_at = 0
         for outcome, report in _LEFT_OPEN.items():
             statement = "UPDATE activity SET outcome = ?, reason = ? WHERE NOT routine AND outcome = ?"
             database.execute(statement, report.outcome, report.reason, outcome)
-        approvals.progressed.connect(self._follow)
+        approvals.progressed.connect(self._record_card)
 
     def note(
         self, caller: Caller, tool: str, sentence: str, outcome: Outcome, reason: str | None = None
@@ -110,12 +110,12 @@ class Activity:
         self._flush_soon()
 
     def _new(self, caller: Caller, tool: str, sentence: str, outcome: Outcome, reason: str | None) -> ActivityEntry:
-        self._last += 1
+        self._last_id += 1
         self.called.emit(caller)
         pane = caller.pane.id if caller.pane else None
-        return ActivityEntry(self._last, time.time(), caller.name, pane, tool, sentence, outcome, reason, None)
+        return ActivityEntry(self._last_id, time.time(), caller.name, pane, tool, sentence, outcome, reason, None)
 
-    def _follow(self, approval: Approval) -> None:
+    def _record_card(self, approval: Approval) -> None:
         card = approval.card
         row = self._cards.pop(approval.id, None) or self._new(card.caller, card.tool, card.sentence, "waiting", None)
         if not approval.finished:
@@ -130,11 +130,11 @@ class Activity:
         self._unwritten[row.id] = row
         if len(self._unwritten) == BATCH_ROWS:
             self._flush_soon()
-        self._later.ask(BATCH_SECONDS)
+        self._flush_timer.ask(BATCH_SECONDS)
 
     def _flush_soon(self) -> None:
-        self._later.cancel()
-        self._later.ask(0)
+        self._flush_timer.cancel()
+        self._flush_timer.ask(0)
 
     def flush(self, wait_for_disk: bool = False) -> None:
         """Store what has been noted, now or else when there is room."""
@@ -142,7 +142,7 @@ class Activity:
             self.store(wait_for_disk)
         except StorageError:
             self._unwritten = dict(list(self._unwritten.items())[-KEPT:])
-            self._later.ask(BATCH_SECONDS)
+            self._flush_timer.ask(BATCH_SECONDS)
 
     def store(self, wait_for_disk: bool) -> None:
         """Store what has been noted, or raise StorageError. With `wait_for_disk`, `Database.synced` waits for it."""
@@ -153,20 +153,20 @@ class Activity:
                 texts = _masked(row.sentence), row.outcome, row.reason and _masked(row.reason)
                 values = (row.id, row.time, row.caller, row.pane, row.tool, *texts, row.approval, row.outcome == "ran")
                 self._database.execute("REPLACE INTO activity VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", *values)
-            if self._last >= self._trimmed + TRIM_EVERY:
+            if self._last_id >= self._trimmed_at + TRIM_EVERY:
                 self._trim()
         self._unwritten = {}
         self.changed.emit()
 
     def _trim(self) -> None:
-        self._trimmed = self._last
+        self._trimmed_at = self._last_id
         newest_unwanted = "SELECT id FROM activity WHERE routine = ? ORDER BY id DESC LIMIT 1 OFFSET ?"
         for routine in 0, 1:
             statement = f"DELETE FROM activity WHERE routine = ? AND id <= ({newest_unwanted})"
             self._database.execute(statement, routine, routine, KEPT)
 
     def entries(self, only: Filter, caller: str | None, last: int | None) -> list[ActivityEntry]:
-        """Oldest first."""
+        """Return the latest entries, oldest first."""
         self.flush()
         statement = f"SELECT * FROM activity WHERE {_FILTERS[only]} AND caller = coalesce(?, caller) ORDER BY id DESC"
         rows = self._database.execute(f"{statement} LIMIT ?", caller, last or -1)
@@ -179,6 +179,6 @@ class Activity:
         return dict(zip(_FILTERS, row, strict=True))
 
     def callers(self, only: Filter) -> dict[str, int]:
-        """The busiest first."""
+        """Return the number of entries for each caller, the busiest first."""
         statement = f"SELECT caller, count(*) FROM activity WHERE {_FILTERS[only]} GROUP BY caller ORDER BY 2 DESC"
         return {row[0]: row[1] for row in self._database.execute(statement)}

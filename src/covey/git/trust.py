@@ -68,10 +68,10 @@ class RepositoryTrust:
         return sorted(grant.repository for grant in self._grants)
 
     def give(self, repository: str) -> None:
-        self._grants.give(_Grant(repository))
+        self._grants.remember(_Grant(repository))
 
     def take_back(self, repository: str) -> None:
-        self._grants.take_back(lambda grant: grant.repository == repository)
+        self._grants.forget(lambda grant: grant.repository == repository)
 
     def withdraw_cards(self, repository: str) -> None:
         """Take down the cards that ask about a repository, once the owner has answered in another way."""

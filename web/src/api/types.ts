@@ -3375,6 +3375,9 @@ export interface ActivityResult {
     [k: string]: number;
   };
 }
+/**
+ * One request, and how it went.
+ */
 export interface ActivityEntry {
   id: number;
   time: number;

@@ -3,18 +3,17 @@
 import os
 from dataclasses import replace
 
-from covey.access.approvals.cards import IN_PANE, Card, Choice, Option, Question
+from covey.access.approvals.cards import IN_PANE, Card, Choice, Option, Question, masked_line
 from covey.access.identity.callers import in_pane
 from covey.agents.hooks.tool_call import AgentToolCall
 from covey.agents.json_access import Record, records_at, text_at
-from covey.base.redact import redact
-from covey.base.text import shortened, valid
+from covey.base.text import valid
 from covey.workspace.pane import Pane
 
 # Every page is sent each card whole, whenever anything changes.
 MAX_DETAIL = 20_000
 MAX_QUESTIONS = MAX_OPTIONS = 16
-_SUMMARY = 80
+_SUMMARY_LENGTH = 80
 _WHAT_IT_WANTS = {
     "permission": "asks for permission",
     "question": "has a question",
@@ -23,9 +22,8 @@ _WHAT_IT_WANTS = {
 }
 
 
-def _short(text: str, length: int = _SUMMARY) -> str:
-    """For notifications and the record. A secret is recognised only whole, so it is masked before the text is cut."""
-    return shortened(" ".join(redact(valid(text[:MAX_DETAIL])).split()), length)
+def _short(text: str, length: int = _SUMMARY_LENGTH) -> str:
+    return masked_line(text[:MAX_DETAIL], length)
 
 
 def sentence(pane: Pane, use: AgentToolCall) -> str:
@@ -56,7 +54,7 @@ def card_for(pane: Pane, use: AgentToolCall, detail: str, choices: tuple[Choice,
     warning = None
     if len(detail) > MAX_DETAIL or len(use.questions) > MAX_QUESTIONS:
         warning = "This is too long to show whole, so it can be allowed only in the pane."
-        choices = tuple(choice for choice in choices if choice.verdict in ("denied", "handed back"))
+        choices = tuple(choice for choice in choices if choice.decision in ("denied", "handed back"))
     return replace(
         bare_card(pane, None),
         tool=valid(use.tool[:200]),

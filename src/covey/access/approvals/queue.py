@@ -150,7 +150,7 @@ class Approvals:
             if other is approval or (choice.covers and any(c.covers == choice.covers for c in other.card.choices)):
                 other.choice = choice
                 other.by = by
-                self._end(other, choice.verdict)
+                self._end(other, choice.decision)
 
     def leave_to_pane(self, approval: Approval) -> None:
         """Keep a card up, but only to lead to its pane."""

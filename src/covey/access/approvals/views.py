@@ -93,7 +93,7 @@ def approval_view(approval: Approval) -> ApprovalView:
         holds=card.holds,
         questions=list(map(_question_view, card.questions)),
         choices=[
-            ChoiceView(id=one.id, label=spelled_out(one.label), verdict=one.verdict, lasting=one.covers is not None)
+            ChoiceView(id=one.id, label=spelled_out(one.label), verdict=one.decision, lasting=one.covers is not None)
             for one in card.choices
         ],
         with_all=with_all(card),

@@ -11,10 +11,12 @@ from covey.base.signals import Signal
 
 
 class Grant(NamedTuple):
+    """The owner's word that one agent may always use one of its own tools."""
+
     agent: str
     tool: str
     pane: int | None
-    """None is every pane of that agent."""
+    """The pane that the grant holds in. None is every pane of that agent."""
 
     @property
     def name(self) -> str:
@@ -22,8 +24,9 @@ class Grant(NamedTuple):
 
 
 def _scopes(watcher: Watcher, use: AgentToolCall) -> dict[Grant, str]:
-    """The grants that would cover a call, the narrower first, with what each says."""
-    agent, pane = watcher.agent, watcher.pane
+    """Return the grants that would cover a call, the narrower first, with what each says."""
+    agent = watcher.agent
+    pane = watcher.pane
     if agent is None or not use.tool or use.questions:
         return {}
     return {
@@ -33,19 +36,21 @@ def _scopes(watcher: Watcher, use: AgentToolCall) -> dict[Grant, str]:
 
 
 class Grants:
+    """The grants in force."""
+
     def __init__(self) -> None:
         self.changed: Signal[()] = Signal()
         self.all: dict[Grant, str] = {}
 
     def choices(self, watcher: Watcher, use: AgentToolCall) -> list[Choice]:
-        """What a card for this call can offer."""
+        """Return the lasting choices that a card for this call can offer."""
         return [
             Choice("here" if one.pane else "always", words, "allowed", repr(one), partial(self._remember, one, words))
             for one, words in _scopes(watcher, use).items()
         ]
 
     def covering(self, watcher: Watcher, use: AgentToolCall) -> str | None:
-        """The words of the grant that allows this call, if one does."""
+        """Return the words of the grant that allows this call, if one does."""
         return next((words for grant, words in _scopes(watcher, use).items() if grant in self.all), None)
 
     def _remember(self, grant: Grant, words: str) -> None:

@@ -21,10 +21,15 @@ _NO_RISK = Risk()
 
 
 class Policy:
+    """The rules for every caller's requests, and the owner's ways to change them."""
+
     def __init__(
         self, settings: SettingsFile, edits: ConfigGuard, pairs: PanePairs, governed: Mapping[str, Group]
     ) -> None:
-        self.settings, self.edits, self.pairs, self.governed = settings, edits, pairs, governed
+        self.settings = settings
+        self.edits = edits
+        self.pairs = pairs
+        self.governed = governed
         self.grants = Grants()
 
     def decide(self, tool: str, group: Group, risk: Risk = _NO_RISK, remembered: bool = False) -> Rule:
@@ -35,11 +40,11 @@ class Policy:
         return not self.settings.problem and self.decide(tool, group) == "allow"
 
     def grant_for(self, watcher: Watcher, use: AgentToolCall) -> str | None:
-        """The words of the grant that allows a call of an agent's own tool. None holds while agents are refused."""
+        """Return the words of the grant that allows an agent's own tool call. None holds while agents are refused."""
         return self.grants.covering(watcher, use) if self.edits.powers[ENABLED] and not self.settings.problem else None
 
     def refusal(self, caller: Caller, tool: str, group: Group, risk: Risk = _NO_RISK) -> str | None:
-        """Why a request is refused outright, if it is."""
+        """Return why a request is refused outright, if it is."""
         if caller.acts_for_owner:
             return None
         if problem := self.settings.problem:
@@ -62,13 +67,13 @@ class Policy:
             raise Refused(refusal)
 
     def asks(self, caller: Caller, tool: str, group: Group, risk: Risk, target: Tile | None) -> bool:
+        """Whether a request needs a card."""
+        if caller.acts_for_owner:
+            return False
         if risk.reads and isinstance(caller, RemoteGuest):
             # It has no workspace here, so whatever it lists is outside its own.
             risk = replace(risk, elsewhere=True)
-        return (
-            not caller.acts_for_owner
-            and self.decide(tool, group, risk, self.pairs.has(tool, caller, target)) != "allow"
-        )
+        return self.decide(tool, group, risk, self.pairs.has(tool, caller, target)) != "allow"
 
     def switch(self, on: bool) -> None:
         self.settings.set({ENABLED: on})

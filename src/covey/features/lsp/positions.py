@@ -135,7 +135,7 @@ class CodePositions:
 
         def trust() -> None:
             if grant not in self.code.trust:
-                self.code.trust.give(grant)
+                self.code.trust.remember(grant)
                 # Whoever else waits for this server has had their answer too.
                 for other in list(self.approvals.pending.values()):
                     if other.card.single == grant and other.card is not card:

@@ -73,7 +73,7 @@ class WorktreeCommands:
         """Worktrees that wait for the same text share one card."""
 
         def remember() -> None:
-            self._trust.give(_Grant(worktree.repository, command.text))
+            self._trust.remember(_Grant(worktree.repository, command.text))
 
         card = Card(
             _SPEAKER,

@@ -110,7 +110,7 @@ class ManageLanguages(Tool[LanguagesArgs, Result]):
             return grant.language == language.id and root in (None, grant.root)
 
         def act() -> Result:
-            if args.action == "forget" and not code.trust.take_back(is_meant):
+            if args.action == "forget" and not code.trust.forget(is_meant):
                 raise CoveyError(f"No server for {language.name} is trusted{f' in {root}' if root else ''}.")
             count = code.pool.stop(lambda project: project.language.id == language.id and root in (None, project.root))
             if args.action == "forget":
