@@ -2,14 +2,16 @@
 
 import asyncio
 import sys
+from contextlib import suppress
 from functools import partial
 from typing import NewType
 
 from covey.base import processes
-from covey.base.errors import CoveyError
+from covey.base.errors import CoveyError, StorageError
 from covey.base.signals import background
 from covey.home import Home
 from covey.keeper.link import KeeperLink, out_of_reach_message
+from covey.store.database import Database
 from covey.workspace import stray_processes
 from covey.workspace.closing import Closer
 from covey.workspace.panes import Panes
@@ -26,7 +28,9 @@ HostUrl = NewType("HostUrl", str)
 class HostLifecycle:
     """The ways in which a host ends: with its panes, for a new host, or leaving the panes to the keeper."""
 
-    def __init__(self, home: Home, url: HostUrl, keeper: KeeperLink, panes: Panes, closer: Closer) -> None:
+    def __init__(
+        self, home: Home, url: HostUrl, keeper: KeeperLink, panes: Panes, closer: Closer, database: Database
+    ) -> None:
         self.url = url
         self.over = asyncio.Event()
         """The sign for the host's process to exit."""
@@ -34,6 +38,7 @@ class HostLifecycle:
         self._keeper = keeper
         self._panes = panes
         self._closer = closer
+        self._database = database
         keeper.lost.connect(self._end_soon)
 
     async def stop(self) -> None:
@@ -62,6 +67,9 @@ class HostLifecycle:
         background(self._end_after_answering())
 
     async def _end_after_answering(self) -> None:
+        # Answers wait for the disk.
+        with suppress(StorageError):
+            await self._database.synced()
         for _ in range(FAREWELL_PAUSES):
             await asyncio.sleep(FAREWELL_PAUSE_SECONDS)
         self.over.set()

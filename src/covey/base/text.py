@@ -9,12 +9,12 @@ CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def valid(text: str) -> str:
-    """JSON can hold half of a surrogate pair, and a file's name any bytes. Neither can be stored or sent on."""
+    """Return text that can be stored and sent. JSON can hold half a surrogate pair, and a file's name any bytes."""
     return text.encode(errors="replace").decode()
 
 
 def printable(text: str) -> str:
-    """With nothing in it that would act on a terminal."""
+    """Return text with nothing in it that would act on a terminal."""
     return CONTROL.sub("\ufffd", text)
 
 
@@ -23,16 +23,17 @@ def shortened(text: str, length: int) -> str:
 
 
 def dated(moment: float, seconds: bool = False) -> str:
-    """In local time, to the minute or the second."""
-    return time.strftime("%Y-%m-%d %H:%M" + ":%S" * seconds, time.localtime(moment))
+    """Return a moment in local time, to the minute or the second."""
+    return time.strftime("%Y-%m-%d %H:%M:%S" if seconds else "%Y-%m-%d %H:%M", time.localtime(moment))
 
 
 def counted(number: int, thing: str) -> str:
-    return f"{number:,} {thing}{'s' * (number != 1)}"
+    return f"1 {thing}" if number == 1 else f"{number:,} {thing}s"
 
 
 def first_few(names: Sequence[str], limit: int) -> str:
-    return ", ".join(names[:limit]) + f" and {len(names) - limit:,} more" * (len(names) > limit)
+    listed = ", ".join(names[:limit])
+    return f"{listed} and {len(names) - limit:,} more" if len(names) > limit else listed
 
 
 def alternatives(choices: Sequence[str]) -> str:

@@ -238,5 +238,3 @@ class Panes:
                 if not pane.closed:
                     self._remove(pane)
             await self._programs.end(panes)
-        with suppress(StorageError):
-            await self._database.synced()

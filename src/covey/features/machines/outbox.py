@@ -8,7 +8,6 @@ from covey.access.policy.policy import Group, Policy
 from covey.api.tool import Call
 from covey.base.backoff import Backoff
 from covey.base.errors import CoveyError, StorageError, UsageError
-from covey.base.retry import retry_write, retrying_writes
 from covey.base.signals import Signal, background, until
 from covey.base.text import one_line
 from covey.features.machines.machines import Machine, Machines, known_as
@@ -19,6 +18,7 @@ from covey.features.rooms.messages import Message, MessageHistory, Sender
 from covey.features.rooms.presence import Presence
 from covey.features.rooms.remote_mail import RemoteMail, RemoteReader
 from covey.features.rooms.tools.wake import Wake
+from covey.store.database import Database
 
 RECEIPT_SECONDS = 10.0
 # After a failure that is not the letter's fault, such as a full disk at either end.
@@ -37,14 +37,16 @@ class Outbox(RemoteMail):
         history: MessageHistory,
         presence: Presence,
         policy: Policy,
+        database: Database,
     ) -> None:
+        self._database = database
         self._machines, self._router, self._mail, self._history = machines, router, mail, history
         self._presence, self._policy = presence, policy
         self._carriers: dict[Machine, asyncio.Task[None]] = {}
         self._awaited: dict[int, LetterReceipt | None] = {}
         self._answered: Signal[()] = Signal()
         machines.linked.connect(self._carry)
-        machines.removed.connect(retrying_writes(self._give_up))
+        machines.removed.connect(self._database.write_behind.listener(self._give_up))
         mail.arrived.connect(self._arrived)
 
     def locate(self, call: Call, to: str) -> RemoteReader | None:
@@ -102,6 +104,8 @@ class Outbox(RemoteMail):
                 message = self._history.get(number)
                 letter = _letter(machine, message, unread.wake == "wanted")
                 try:
+                    # A power cut must not give this letter's id to another, which that machine would take for a repeat.
+                    await self._database.synced()
                     receipt = await self._machines.ask(machine, "letter", letter.packed(), LetterReceipt)
                     self._settle(machine, message, receipt)
                     backoff.reset()
@@ -118,7 +122,7 @@ class Outbox(RemoteMail):
         elif receipt.refused and message.kind == "message":
             # Not in Covey's own name, since the reason is in that machine's words.
             news = f"Your message #{message.id} to {message.addressee} was not delivered: {one_line(receipt.note)}"
-            retry_write(lambda: self._tell_sender(message, news, machine))
+            self._database.write_behind.add(lambda: self._tell_sender(message, news, machine))
         self._mail.discard(machine.key, [message.id])
         self._answered.emit()
 

@@ -11,7 +11,6 @@ from covey.agents.detect.watchers import Watchers
 from covey.agents.status import TurnStatus
 from covey.api.tool import Call
 from covey.base.errors import CoveyError
-from covey.base.retry import retry_write
 from covey.base.signals import Signal, background, until
 from covey.base.text import counted
 from covey.features.notifications.alerts import Seating
@@ -194,8 +193,8 @@ class Tables(Seating):
             self._queue.cancel(turn, "its round table has ended")
         if table.upto:
             self._remote.hush(table)
-        retry_write(lambda: self._save(table))
-        retry_write(lambda: self._history.event(table.room, outcome(table)))
+        self._database.write_behind.add(lambda: self._save(table))
+        self._database.write_behind.add(lambda: self._history.event(table.room, outcome(table)))
         self.changed.emit()
         self.ended.emit(table)
 

@@ -72,6 +72,7 @@ class WorktreeCreator:
             port = _free_port({one.port for one in (*worktrees, *worktrees.drafts.values())})
             draft = worktrees.save(replace(draft, port=port))
             try:
+                await worktrees.synced()
                 made = await off_loop(populate.build, draft, plan.source.git, plan.within)
             except (CoveyError, OSError) as error:
                 worktrees.forget(draft)

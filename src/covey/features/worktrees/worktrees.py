@@ -134,6 +134,10 @@ class Worktrees:
             self.drafts[worktree.id] = worktree
         return worktree
 
+    async def synced(self) -> None:
+        """Wait until what has been saved is on disk."""
+        await self._database.synced()
+
     def update(self, worktree: Worktree, **facts: Any) -> None:
         if worktree.id in self._all:
             self.save(replace(self._all[worktree.id], **facts))

@@ -43,7 +43,8 @@ def check(result: int, action: str) -> None:
 
 def take(action: str, function: Callable[..., int], *arguments: object) -> bytes:
     """Call a function that allocates its result, and own that result."""
-    pointer, length = new("uint8_t**"), new("size_t*")
+    pointer = new("uint8_t**")
+    length = new("size_t*")
     check(function(*arguments, pointer, length), action)
     try:
         return bytes(ffi.buffer(pointer[0], length[0]))

@@ -17,6 +17,8 @@ SPACER_TAIL: int = lib.GHOSTTY_CELL_WIDE_SPACER_TAIL
 
 
 class Style(NamedTuple):
+    """A cell's colours and attributes."""
+
     foreground: Color = None
     background: Color = None
     underline_color: Color = None
@@ -45,7 +47,7 @@ class Cell(NamedTuple):
 
 
 def read_row(ref: Any, cols: int) -> list[Cell]:
-    """`ref` is any cell of the row, and is moved along it."""
+    """Return a row's cells. `ref` is any cell of the row, and is moved along it."""
     out = new("GhosttyCell*")
     read = lib.ghostty_grid_ref_cell
     styles = {0: PLAIN}
@@ -89,7 +91,8 @@ def _style(ref: Any) -> Style:
 
 
 def width_kind(ref: Any) -> int:
-    cell, kind = new("GhosttyCell*"), new("int*")
+    cell = new("GhosttyCell*")
+    kind = new("int*")
     lib.ghostty_grid_ref_cell(ref, cell)
     lib.ghostty_cell_get(cell[0], lib.GHOSTTY_CELL_DATA_WIDE, kind)
     return int(kind[0])

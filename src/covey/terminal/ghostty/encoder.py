@@ -7,8 +7,10 @@ from covey.terminal.screen.keys import Key
 
 
 def encode_key(terminal: Any, key: Key) -> bytes:
-    encoder, event = new("GhosttyKeyEncoder*"), new("GhosttyKeyEvent*")
-    out, length = new("char[128]"), new("size_t*")
+    encoder = new("GhosttyKeyEncoder*")
+    event = new("GhosttyKeyEvent*")
+    out = new("char[128]")
+    length = new("size_t*")
     try:
         check(lib.ghostty_key_encoder_new(ffi.NULL, encoder), "encode a key")
         check(lib.ghostty_key_event_new(ffi.NULL, event), "encode a key")

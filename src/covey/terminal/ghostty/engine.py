@@ -40,7 +40,7 @@ class Engine:
     """One terminal. Rows count from the oldest row of history, and a range of them leaves out its `stop`."""
 
     theme = DARK
-    """What programs that ask are told. There is one person, so it is the same for every terminal."""
+    """The colours that a program is told if it asks. There is one person, so every terminal has the same."""
 
     def __init__(self, handle: Any) -> None:
         # Both run inside `write`. They may read the terminal, but not change or close it.
@@ -70,7 +70,8 @@ class Engine:
 
     @classmethod
     def restore(cls, snapshot: bytes) -> "Engine":
-        decoder, handle = new("GhosttySnapshotDecoder*"), new("GhosttyTerminal*")
+        decoder = new("GhosttySnapshotDecoder*")
+        handle = new("GhosttyTerminal*")
         check(lib.ghostty_snapshot_decoder_new_buf(ffi.NULL, decoder, snapshot, len(snapshot)), "read a snapshot")
         try:
             for option, value in _DECODER_OPTIONS:
@@ -163,7 +164,8 @@ class Engine:
         return bool(self._get("MODE", "GhosttyTerminalModeConfig*", (number | ansi << 15,)).value)
 
     def cursor_shape(self) -> Literal["block", "underline", "bar"]:
-        state, shape = new("GhosttyRenderState*"), new("int*")
+        state = new("GhosttyRenderState*")
+        shape = new("int*")
         check(lib.ghostty_render_state_new(ffi.NULL, state), "read the cursor")
         try:
             check(lib.ghostty_render_state_update(state[0], self._handle), "read the cursor")
@@ -181,7 +183,7 @@ class Engine:
         return {index: rgb_of(now[index]) for index in range(256) if rgb_of(now[index]) != rgb_of(default[index])}
 
     def changed_colors(self) -> dict[int, Rgb]:
-        """The text, background and cursor colours that a program has set, by the number of the OSC that sets them."""
+        """Return the text, background and cursor colours that a program has set, by the number of their OSC."""
         changed = {}
         for code, name in enumerate(("COLOR_FOREGROUND", "COLOR_BACKGROUND", "COLOR_CURSOR"), start=10):
             now, default = (rgb_of(self._get(name + end, "GhosttyColorRgb*")) for end in ("", "_DEFAULT"))
@@ -190,7 +192,7 @@ class Engine:
         return changed
 
     def unfinished(self) -> bytes:
-        """The start of a sequence or character that the input has not ended yet."""
+        """Return the start of a sequence or character that the input has not ended yet."""
         if self.between_sequences:
             return b""
         return take("keep so long a sequence", lib.ghostty_terminal_continuation_alloc, self._handle, ffi.NULL)
@@ -199,28 +201,29 @@ class Engine:
         return take("take a snapshot", lib.ghostty_snapshot_encode_alloc, self._handle, ffi.NULL)
 
     def extra(self, name: Extra) -> bytes:
-        """The sequences that the library's formatter writes for one piece of state."""
+        """Return the sequences that the library's formatter writes for one piece of state."""
         extra = _no_extra()
         setattr(extra if hasattr(extra, name) else extra.screen, name, True)
         # It cannot be told to leave out the cells, so it gets a single one, which is cut off again.
         corner = self.visible[:1], self._number("COLS") - 1, lib.GHOSTTY_FORMATTER_FORMAT_VT
-        cell, both = self._format(*corner), self._format(*corner, extra=extra)
+        cell = self._format(*corner)
+        both = self._format(*corner, extra=extra)
         return both.removesuffix(cell) if name == "tabstops" else both.removeprefix(cell)
 
     # Its contents
 
     def text(self, rows: range, *, unwrap: bool, trim: bool = True, columns: range | None = None) -> str:
-        """Plain text, from the first row's first column to the last's last. Empty rows at the end are left out."""
+        """Return plain text from the first row's first column to the last's last, without empty rows at the end."""
         first, last = (columns[0], columns[-1]) if columns else (0, None)
         plain = self._format(rows, first, lib.GHOSTTY_FORMATTER_FORMAT_PLAIN, unwrap, trim, last_column=last)
         return plain.decode(errors="replace")
 
     def styled(self, rows: range, column: int = 0, *, unwrap: bool) -> bytes:
-        """Text with SGR sequences. Empty rows at the end are left out."""
+        """Return text with SGR sequences. Empty rows at the end are left out."""
         return self._format(rows, column, lib.GHOSTTY_FORMATTER_FORMAT_VT, unwrap)
 
     def empty_rows(self, rows: range) -> int:
-        """How many rows at the end of `rows` hold no text, and so are missing from `text` and `styled`."""
+        """Return how many rows at the end of `rows` hold no text, and so are missing from `text` and `styled`."""
         count = 8
         while True:
             last = rows[-count:]
@@ -231,18 +234,19 @@ class Engine:
             count *= 8
 
     def wraps(self, row: int) -> bool:
-        """Whether the row's line goes on in the next row."""
-        raw, wraps = new("GhosttyRow*"), new("bool*")
+        """Return whether the row's line goes on in the next row."""
+        raw = new("GhosttyRow*")
+        wraps = new("bool*")
         lib.ghostty_grid_ref_row(self._ref(0, row), raw)
         lib.ghostty_row_get(raw[0], lib.GHOSTTY_ROW_DATA_WRAP, wraps)
         return bool(wraps[0])
 
     def wraps_early(self, row: int) -> bool:
-        """Whether the row's last column is empty because a wide character did not fit there."""
+        """Return whether the row's last column is empty because a wide character did not fit there."""
         return width_kind(self._ref(self._number("COLS") - 1, row)) == SPACER_HEAD
 
     def cut_characters(self, row: int) -> list[int]:
-        """The columns of wide characters that have lost their second half."""
+        """Return the columns of wide characters that have lost their second half."""
         cols = self._number("COLS")
         return [
             cell.column
@@ -252,7 +256,7 @@ class Engine:
         ]
 
     def line_start(self, row: int) -> int:
-        """The row where this row's line starts, looking at most `WRAP_REACH_ROWS` up."""
+        """Return the row where this row's line starts, looking at most `WRAP_REACH_ROWS` up."""
         limit = max(0, row - WRAP_REACH_ROWS)
         while row > limit and self.wraps(row - 1):
             row -= 1
@@ -265,7 +269,8 @@ class Engine:
         return encode_key(self._handle, key)
 
     def _raise_failure(self) -> None:
-        failure, self._failure = self._failure, None
+        failure = self._failure
+        self._failure = None
         if failure is not None:
             raise failure
 
@@ -308,7 +313,8 @@ class Engine:
         if not rows:
             return b""
         last_column = self._number("COLS") - 1 if last_column is None else last_column
-        first, last = self._ref(column, rows[0]), self._ref(last_column, rows[-1])
+        first = self._ref(column, rows[0])
+        last = self._ref(last_column, rows[-1])
         selection = new("GhosttySelection*", (_SELECTION_SIZE, first[0], last[0]))
         options = new("GhosttyFormatterTerminalOptions*", (_FORMAT_SIZE, emit, unwrap, trim, extra[0], selection))
         formatter = new("GhosttyFormatter*")
