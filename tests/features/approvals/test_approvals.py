@@ -37,6 +37,7 @@ def test_ask_allow_and_off_apply_to_the_next_call_and_are_kept(host):
     host.json("policy", "set", "send", "off")
     host.json("restart")
     assert shell.run(f"covey send {target} four") == (1, "covey: The owner has turned `send` off.\n")
+    assert shell.run(f"covey send {target} four --json").json["code"] == "not_allowed"
     host.json("send", target, "five")
     assert host.json("wait", target, "--text", "five")["match"].endswith("twothreefive")
 
@@ -63,7 +64,9 @@ def test_a_card_that_nobody_answers_is_denied(stopped_host):
     assert only_card(host)["tool"] == "new"
     ran = finish()
     assert (ran.code, ran.json["status"]) == (1, "denied")
-    assert "already expired" in host.json("approve", ran.json["approval"], code=1)["error"]
+    late = host.json("approve", ran.json["approval"], code=1)
+    assert "already expired" in late["error"]
+    assert late["code"] == "not_approved"
     assert len(host.json("panes")["panes"]) == 1
 
 

@@ -64,7 +64,7 @@ class ScreenRead(NamedTuple):
 
     screen: str
     grants: Mapping[ToolCallNotice, str | None]
-    """For each open call, the words of the "always allow" that covers it."""
+    """The words of the "always allow" that covers each open call, where one does."""
     cards_on: bool = True
 
 

@@ -16,7 +16,7 @@ CardKind = Literal["request", "question", "permission", "settings", "notice"]
 """A call of Covey's tools, an agent's question or own permission prompt, an edit to config.toml, or Covey's notice."""
 Decision = Literal["allowed", "denied", "answered", "dismissed", "handed back"]
 Answers = list[list[str]]
-"""For each question, the labels of the options that were picked and any free text."""
+"""The labels of the options that were picked, and any free text, for each question."""
 # Letters and marks by category, yet they show nothing.
 _BLANKS = {0x034F, 0x115F, 0x1160, 0x2800, 0x3164, 0xFFA0, *range(0xFE00, 0xFE0F), *range(0xE0100, 0xE01F0)}
 
@@ -115,7 +115,7 @@ class Card:
 
     @cached_property
     def shown_detail(self) -> str:
-        """It can be long, and each change to the cards sends it."""
+        """The detail spelled out. This is cached, since it can be long and each change to the cards sends it."""
         return spelled_out(self.detail)
 
     def choice(self, name: str) -> Choice:

@@ -42,7 +42,8 @@ DEFAULTS: dict[Group, Level] = {
     Group.WORKSPACES: "ask",
 }
 GROUPS = {group.key: group for group in DEFAULTS}
-ENABLED, PRESET = "policy.enabled", "policy.preset"
+ENABLED = "policy.enabled"
+PRESET = "policy.preset"
 # These change nothing, and asking whether a question may be asked would put two cards where one does.
 _UNASKED = {"ask", "inbox", "peers", "digest"}
 _FROM_STRICT_TO_LOOSE = (

@@ -109,7 +109,8 @@ def drop(text: str, key: Key, name: str | int) -> str:
     _, members, _ = _container(text, key)
     index = {member.name: index for index, member in enumerate(members)}[name]
     member = members[index]
-    before, after = text[: member.start], text[member.end :]
+    before = text[: member.start]
+    after = text[member.end :]
     if comma := _comma_after(text, member):
         after = text[member.end : comma] + text[comma + 1 :]
     elif index and (comma := _comma_after(text, members[index - 1])):
