@@ -10,6 +10,7 @@ export default defineConfig({ ignores: ["src/api/types.ts"] }, js.configs.recomm
   rules: {
     "@typescript-eslint/no-confusing-void-expression": ["error", { ignoreArrowShorthand: true }],
     "@typescript-eslint/restrict-template-expressions": ["error", { allowNumber: true }],
+    "no-nested-ternary": "error",
     "no-restricted-syntax": [
       "error",
       {

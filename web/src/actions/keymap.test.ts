@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { directAction, hint, keyName, ledAction, shortcutOf } from "./keymap";
+import { actionAfterLeader, directAction, keyName, shortcutOf, withShortcut } from "./keymap";
 
 const press = (key: string, code: string, held: Partial<KeyboardEvent> = {}) =>
   ({ key, code, ...held }) as KeyboardEvent;
@@ -23,12 +23,12 @@ test("copy, paste and find are left to the terminal", () => {
 });
 
 test("after the leader, Shift chooses another action", () => {
-  expect(ledAction(press("w", "KeyW"))).toBe("close-pane");
-  expect(ledAction(press("W", "KeyW", { shiftKey: true }))).toBe("close-tab");
-  expect(ledAction(press("Escape", "Escape"))).toBeUndefined();
+  expect(actionAfterLeader(press("w", "KeyW"))).toBe("close-pane");
+  expect(actionAfterLeader(press("W", "KeyW", { shiftKey: true }))).toBe("close-tab");
+  expect(actionAfterLeader(press("Escape", "Escape"))).toBeUndefined();
 });
 
 test("a shortcut is shown as its presses in order", () => {
   expect(shortcutOf("next-pane")).toEqual(["Ctrl+Shift+]"]);
-  expect(hint("New tab", "new-tab")).toBe("New tab (Ctrl+Shift+X, then T)");
+  expect(withShortcut("New tab", "new-tab")).toBe("New tab (Ctrl+Shift+X, then T)");
 });

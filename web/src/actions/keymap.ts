@@ -2,7 +2,7 @@
 // That leaves a few keys with Ctrl+Shift, on Linux and macOS alike. The rest follow a leader, as in tmux.
 import { onMac } from "../ui/platform";
 
-/** With Ctrl+Shift. */
+/** The keys that run an action when pressed with Ctrl+Shift. */
 const DIRECT = {
   palette: "Space",
   leader: "X",
@@ -13,8 +13,8 @@ const DIRECT = {
   "next-tab": ".",
 };
 
-/** After the leader. */
-const LED = {
+/** The keys that run an action when pressed after the leader. */
+const AFTER_LEADER = {
   "new-pane": "N",
   "split-right": "R",
   "split-down": "D",
@@ -70,7 +70,7 @@ const LED = {
   "smaller-text": "-",
 };
 
-export type ActionId = keyof typeof DIRECT | keyof typeof LED;
+export type ActionId = keyof typeof DIRECT | keyof typeof AFTER_LEADER;
 
 const BY_CODE: Record<string, string> = {
   Space: "Space",
@@ -86,7 +86,10 @@ const BY_CODE: Record<string, string> = {
   ArrowDown: "↓",
 };
 
-/** A Latin letter counts as what it types. Any other key counts by its position, so that every layout has it. */
+/**
+ * Returns a key's name as the tables above spell it. A Latin letter counts as what it types. Any other key counts by
+ * its position, so that every layout has it.
+ */
 export function keyName({ key, code }: KeyboardEvent) {
   return /^[a-z]$/i.test(key) ? key.toUpperCase() : (BY_CODE[code] ?? code.replace(/^(Key|Digit)/, ""));
 }
@@ -100,16 +103,17 @@ export function directAction(event: KeyboardEvent) {
   return ctrlKey && shiftKey && !altKey && !metaKey ? find(DIRECT, keyName(event)) : undefined;
 }
 
-export const ledAction = (event: KeyboardEvent) => find(LED, (event.shiftKey ? "⇧" : "") + keyName(event));
+export const actionAfterLeader = (event: KeyboardEvent) =>
+  find(AFTER_LEADER, (event.shiftKey ? "⇧" : "") + keyName(event));
 
-export const ledKey = (id: ActionId) => (LED as Partial<Record<ActionId, string>>)[id];
+export const keyAfterLeader = (id: ActionId) => (AFTER_LEADER as Partial<Record<ActionId, string>>)[id];
 
 /** The presses that run an action, in order. */
 export function shortcutOf(id: ActionId): string[] {
   if (onMac && id === "palette") return ["⌘K"];
-  const led = ledKey(id);
-  return led ? [...shortcutOf("leader"), led] : [(onMac ? "⌃⇧" : "Ctrl+Shift+") + DIRECT[id as keyof typeof DIRECT]];
+  const key = keyAfterLeader(id);
+  return key ? [...shortcutOf("leader"), key] : [(onMac ? "⌃⇧" : "Ctrl+Shift+") + DIRECT[id as keyof typeof DIRECT]];
 }
 
 /** A label with its shortcut, for a tooltip. */
-export const hint = (label: string, id: ActionId) => `${label} (${shortcutOf(id).join(", then ")})`;
+export const withShortcut = (label: string, id: ActionId) => `${label} (${shortcutOf(id).join(", then ")})`;

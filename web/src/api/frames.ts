@@ -8,7 +8,7 @@ export interface Size {
 export interface Frame {
   pane: number;
   bytes: Uint8Array;
-  /** Set on a SCREEN frame, whose bytes rebuild a freshly reset terminal of this size. */
+  /** The terminal's size, on a SCREEN frame. Its bytes then rebuild a freshly reset terminal of this size. */
   screen?: Size;
 }
 

@@ -1,3 +1,4 @@
+// Requests to the host over HTTP: tools, uploads and signing in.
 import { impliedMachine, machineInView } from "./machine";
 import { token } from "./token";
 import type { Tools } from "./types";
@@ -13,7 +14,7 @@ export class ApiError extends Error {
   }
 }
 
-const credential = () => ({ Authorization: `Bearer ${token.get() ?? ""}` });
+const authHeaders = () => ({ Authorization: `Bearer ${token.get() ?? ""}` });
 
 const NO_ANSWER = "Covey does not answer. Check that it is running.";
 
@@ -21,7 +22,7 @@ async function post<Result>(path: string, body: object, unsent = NO_ANSWER, sign
   const response = await fetch(path, {
     method: "POST",
     signal,
-    headers: credential(),
+    headers: authHeaders(),
     body: body instanceof Blob ? body : JSON.stringify(body),
   }).catch(() => {
     throw new ApiError(unsent, "no_host");
@@ -57,9 +58,9 @@ export function upload(file: File) {
   return post<{ path: string; text: string }>(`/api/upload?${query}`, file, unsent);
 }
 
-/** The copy at a path that `upload` gave, while the host keeps it. */
-export async function uploaded(path: string) {
-  const response = await fetch(`/api/upload?${new URLSearchParams({ path })}`, { headers: credential() });
+/** Fetches the copy at a path that `upload` gave, if the host still keeps it. */
+export async function fetchUpload(path: string) {
+  const response = await fetch(`/api/upload?${new URLSearchParams({ path })}`, { headers: authHeaders() });
   return response.status === 200 ? response.blob() : undefined;
 }
 
@@ -68,6 +69,6 @@ export async function signIn(code: string) {
   token.set((await post<{ token: string }>("/api/sign-in", { code })).token);
 }
 
-export function sentenceOf(error: unknown) {
+export function errorMessage(error: unknown) {
   return error instanceof Error ? error.message : String(error);
 }

@@ -1,7 +1,7 @@
 // An id says which machine it is on. A path does not, so a call that has only a path goes to the machine in view.
 
-/** As in covey/features/machines/numbering.py: pane 3 of the first machine is SPAN + 3 here. */
-export const SPAN = 10_000_000;
+/** The number of ids that each machine has, as in covey/features/machines/numbering.py. */
+export const IDS_PER_MACHINE = 10_000_000;
 
 const PATHS = ["path", "cwd", "folder"];
 const IDS = ["pane", "beside", "tab", "workspace"];

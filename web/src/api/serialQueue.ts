@@ -1,4 +1,4 @@
-/** Calls can overtake each other. Each step given to the returned function waits for the one before to end. */
+/** Returns a function that runs each step once the one before has ended, so that calls cannot overtake each other. */
 export function serialQueue() {
   let last: Promise<unknown> = Promise.resolve();
   return function inOrder<Result>(step: () => Promise<Result>) {

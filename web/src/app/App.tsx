@@ -9,6 +9,7 @@ import { Workbench } from "./Workbench";
 
 const DeviceApp = lazyComponent("The page", async () => (await import("../features/devices/DeviceApp")).DeviceApp);
 
+/** The root of the page: the sign-in screen, the workbench or a paired device's screens, with the notices over them. */
 export function App() {
   const session = useSession();
   const loaded = useView((view) => view.loaded);

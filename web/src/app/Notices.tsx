@@ -3,11 +3,12 @@ import { throughProxy } from "../state/device";
 import { dismiss, useNotices, type Toast } from "../state/notices";
 import { useSession } from "../state/session";
 import { Button, IconButton } from "../ui/Button";
-import { leaveKeyboardAlone } from "../ui/keyboard";
+import { keepFocus } from "../ui/keyboard";
 import { useSidePanel, widthStyle } from "./sidePanels";
 
 const ICONS = { problem: TriangleAlert, news: Bell, done: Check };
 
+/** The toasts in the corner, and the notice that the connection is lost. */
 export function Notices() {
   const lost = useSession((session) => session.phase === "lost");
   const toasts = useNotices((notices) => notices.toasts);
@@ -20,7 +21,7 @@ export function Notices() {
       role="status"
       aria-live="polite"
       aria-atomic={false}
-      onMouseDown={leaveKeyboardAlone}
+      onMouseDown={keepFocus}
     >
       {lost && (
         <div className="notice floating" data-tone="problem">

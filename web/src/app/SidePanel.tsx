@@ -1,5 +1,6 @@
+// The frame of the side panel that is open, and the buttons that open the panels.
 import type { KeyboardEvent } from "react";
-import { hint } from "../actions/keymap";
+import { withShortcut } from "../actions/keymap";
 import { run } from "../actions/run";
 import type { WorkspaceView } from "../api/types";
 import { uncoverPanes, usePanels } from "../state/panels";
@@ -46,7 +47,7 @@ function SideButton({ panel: { id, label, icon, action, count } }: { panel: Side
       <IconButton
         icon={icon}
         label={label}
-        title={hint(label, action.id)}
+        title={withShortcut(label, action.id)}
         aria-expanded={open}
         onClick={() => run(action.id)}
       />

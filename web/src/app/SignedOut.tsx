@@ -3,6 +3,7 @@ import { Empty } from "../ui/Empty";
 import { Problem } from "../ui/form";
 import { Logo } from "../ui/Logo";
 
+/** The screen that says how to sign in, or how to pair a device. */
 export function SignedOut({ problem }: { problem?: string }) {
   return (
     <main className="signed-out">

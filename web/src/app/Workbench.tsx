@@ -6,7 +6,7 @@ import { Grid } from "../features/layout/Grid";
 import { KeyBar, PaneStrip } from "../features/layout/PhoneBars";
 import { TabBar } from "../features/layout/TabBar";
 import { LinkBanner } from "../features/machines/LinkState";
-import { useLooking } from "../features/notifications/visibility";
+import { useReportView } from "../features/notifications/visibility";
 import { LeaderHints } from "../palette/LeaderHints";
 import { DialogHost } from "../state/dialog";
 import { usePanels } from "../state/panels";
@@ -20,6 +20,7 @@ import { MenuHost } from "../ui/Menu";
 import { Sidebar } from "./sidebar/Sidebar";
 import { OpenSidePanel } from "./SidePanel";
 
+/** The owner's page: sidebar, tabs, panes and side panel. */
 export function Workbench() {
   const workspace = useView(currentWorkspace);
   const connected = useSocket() !== undefined;
@@ -54,7 +55,10 @@ export function Workbench() {
   );
 }
 
-/** When it is covered they could answer a dialog that cannot be seen. They keep their room, and the terminal its size. */
+/**
+ * The phone's key bar. It is inert while the terminal is covered, or it could answer a dialog that cannot be seen. It
+ * keeps its room meanwhile, so that the terminal keeps its size.
+ */
 function TerminalKeys() {
   const panel = usePanels(({ side }) => side !== null);
   const covered = useView((view) => {
@@ -69,7 +73,7 @@ function TerminalKeys() {
 }
 
 function NoWorkspace() {
-  useLooking();
+  useReportView();
   return (
     <Empty icon={<FolderOpen />} title="No workspace is open">
       <p>

@@ -1,7 +1,7 @@
 // What a feature can add to the page. Each feature's folder declares that in its `feature.ts`.
 import type { LucideIcon } from "lucide-react";
 import type { ComponentType } from "react";
-import type { Offer } from "../actions/action";
+import type { MaybeAction } from "../actions/action";
 import type { ActionId } from "../actions/keymap";
 import type { PaneView, WorkspaceView } from "../api/types";
 import type { View } from "../state/view";
@@ -14,13 +14,13 @@ interface Ordered {
 /** Rows of the palette under a heading. Features can share a heading, which stands where its first rows do. */
 export interface ActionSource extends Ordered {
   heading: string;
-  list: (view: View) => Offer[];
+  list: (view: View) => MaybeAction[];
 }
 
 /** Rows of a pane's menu. Rows of one group stand together, between separators. */
 interface PaneMenuSource extends Ordered {
   group: "use" | "room" | "arrange" | "close";
-  list: (pane: PaneView) => Offer[];
+  list: (pane: PaneView) => MaybeAction[];
 }
 
 /** A component that is drawn for every pane, and returns nothing for a pane that it has nothing to say about. */

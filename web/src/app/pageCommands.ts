@@ -2,11 +2,11 @@
 import type { RunAction, ShowNotice, ShowPane } from "../api/types";
 import { explorerPanel } from "../features/editor/feature";
 import { stepPane, stepTab, stepToNeedingPane, stepWorkspace } from "../features/layout/stepping";
-import { notify, toast } from "../state/notices";
+import { showProblem, toast } from "../state/notices";
 import { toggleSide } from "../state/panels";
 import type { PageCommand } from "../state/session";
 import { deferWhileTyping, goTo, goToPane, isMaximised, lookAt, setMaximised, useView } from "../state/view";
-import { LINE_EVENT, tellPane } from "../ui/keyboard";
+import { LINE_EVENT, sendPaneEvent } from "../ui/keyboard";
 import { toggleSidebarOrDrawer } from "./sidebar/actions";
 
 /** The changes of the view that agents can ask for too. None of them moves the keyboard. */
@@ -29,12 +29,12 @@ function showPane({ workspace, tab, pane, line, keyboard }: ShowPane) {
   const after = useView.getState();
   // In a maximised tab the pane would take the place of the one being typed in, which would lose the keyboard.
   if (after.tab === before.tab && after.selected !== before.selected) setMaximised(false);
-  if (pane && line) tellPane(pane, LINE_EVENT);
+  if (pane && line) sendPaneEvent(pane, LINE_EVENT);
 }
 
 function showNotice({ text, sender, pane }: ShowNotice) {
   const buttons = pane === null ? [] : [{ label: "Show", run: () => goToPane({ pane }) }];
-  if (sender === null) notify(text);
+  if (sender === null) showProblem(text);
   else toast({ key: `${sender}: ${text}`, tone: "news", title: sender, text, buttons });
 }
 

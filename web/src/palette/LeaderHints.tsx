@@ -1,20 +1,20 @@
 import "./palette.css";
-import { ledKey } from "../actions/keymap";
+import { keyAfterLeader } from "../actions/keymap";
 import { availableActions } from "../actions/run";
-import { useLeading } from "../actions/shortcuts";
+import { useLeaderPressed } from "../actions/shortcuts";
 import { useView } from "../state/view";
 import { useLight } from "../ui/hooks";
 
-/** After the leader, the keys that can follow it. */
+/** The list of keys that can follow the leader, shown once it is pressed. */
 export function LeaderHints() {
-  return useLeading() && <Hints />;
+  return useLeaderPressed() && <Hints />;
 }
 
 function Hints() {
   // What a key does can change while the hints are up, and the theme's key names the other theme.
   useLight();
   const hints = availableActions(useView((view) => view))
-    .map(({ id, title }) => ({ key: id && ledKey(id), title }))
+    .map(({ id, title }) => ({ key: id && keyAfterLeader(id), title }))
     .filter(({ key }) => key);
   return (
     <aside className="leader-hints floating if-it-lasts" aria-label="Keys after the leader">

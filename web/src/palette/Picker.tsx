@@ -7,11 +7,13 @@ import { closeDialog, openDialog } from "../state/dialog";
 import { ActionLabel } from "../ui/ActionLabel";
 import { Modal } from "../ui/Dialog";
 
-/** 0 unless it has every word typed. A title counts for more than a detail, and its start for most. */
+/** Ranks an action for a search, with 0 unless it has every word. A title beats a detail, and its start beats both. */
 function score({ title, detail = "" }: Action, search: string) {
   const words = search.split(/\s+/);
   const has = (text: string) => words.every((word) => text.toLowerCase().includes(word));
-  return title.toLowerCase().startsWith(search) ? 3 : has(title) ? 2 : Number(has(`${title} ${detail}`));
+  if (title.toLowerCase().startsWith(search)) return 3;
+  if (has(title)) return 2;
+  return has(`${title} ${detail}`) ? 1 : 0;
 }
 
 /** The groups that match, best first. cmdk can do this, but it sorts by moving elements behind React's back. */

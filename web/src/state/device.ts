@@ -4,13 +4,13 @@ import type { DeviceView } from "../api/types";
 
 export type Right = DeviceView["rights"][number];
 
-/** The owner's own page may do everything. */
+/** Returns whether this page has a right. The owner's own page has them all. */
 export const may = ({ device }: { device: DeviceView | null }, right: Right) => device?.rights.includes(right) ?? true;
 
-/** Only the person's proxy serves the page this way, so this holds before the host has said anything. */
+/** Whether the page came through the person's proxy. This is known before the host has said anything. */
 export const throughProxy = location.protocol === "https:";
 
-/** With neither a pane nor a room, it is the list of them all. */
+/** A screen of a paired device. With neither a pane nor a room, it is the list of them all. */
 interface Screen {
   pane?: number;
   terminal?: boolean;
@@ -18,13 +18,13 @@ interface Screen {
 }
 
 // Screens are entries of the history, so that the system's back gesture works and a reload stays put.
-const remembered = () => (history.state ?? {}) as Screen;
-export const useScreen = create(remembered);
-const recall = () => useScreen.setState(remembered(), true);
-addEventListener("popstate", recall);
+const storedScreen = () => (history.state ?? {}) as Screen;
+export const useScreen = create(storedScreen);
+const restoreScreen = () => useScreen.setState(storedScreen(), true);
+addEventListener("popstate", restoreScreen);
 
-export function visit(screen: Screen) {
-  const { pane, room } = remembered();
+export function showScreen(screen: Screen) {
+  const { pane, room } = storedScreen();
   history[pane === undefined && room === undefined ? "pushState" : "replaceState"](screen, "");
-  recall();
+  restoreScreen();
 }

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { samplePane, sampleTab } from "../testing/samples";
-import { bytes, counted, duration, firstFew, paneTitle, shortPath, spelledOut, tabTitle } from "./format";
+import { bytes, counted, duration, firstFew, paneTitle, revealHidden, shortPath, tabTitle } from "./format";
 
 test.each([
   [-1, "0s"],
@@ -33,7 +33,7 @@ test("a path is shortened only inside the home folder", () => {
 });
 
 test("characters that hide or reorder text are spelled out, but tabs and joiners are not", () => {
-  expect(spelledOut("a\u202eb\x1b\t\u200d")).toBe("a⟨U+202E⟩b⟨U+001B⟩\t\u200d");
+  expect(revealHidden("a\u202eb\x1b\t\u200d")).toBe("a⟨U+202E⟩b⟨U+001B⟩\t\u200d");
 });
 
 test("an unnamed editor goes by its file, and an unnamed tab by its first pane", () => {

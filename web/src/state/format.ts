@@ -19,12 +19,12 @@ const HIDDEN = /(?![\t\u200c\u200d])[\p{Cc}\p{Cf}]/gu;
 const numberOf = (char: string) => (char.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, "0");
 
 /** Shows the characters that could hide or reorder a line under review, as the host does on a card. */
-export const spelledOut = (line: string) => line.replace(HIDDEN, (char) => `⟨U+${numberOf(char)}⟩`);
+export const revealHidden = (line: string) => line.replace(HIDDEN, (char) => `⟨U+${numberOf(char)}⟩`);
 
 export const shortPath = (path: string, home: string) =>
   path === home || path.startsWith(`${home}/`) ? `~${path.slice(home.length)}` : path;
 
-/** An editor goes by its file's name, unless it was given one. */
+/** Returns a pane's title, which is its handle. An editor goes by its file's name, unless it was given one. */
 export const paneTitle = ({ kind, name, target, handle }: PaneView) =>
   (kind === "editor" && !name && target && fileName(target)) || handle;
 

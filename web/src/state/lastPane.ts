@@ -2,7 +2,7 @@
 import type { PaneView } from "../api/types";
 
 export interface LastPane extends Pick<PaneView, "pane" | "handle" | "machine"> {
-  /** The pane went missing while the page could not see it, as in a restart, and the page has not returned to it. */
+  /** Whether the pane went missing unseen, as in a restart, and the page has not returned to it since. */
   awaited: boolean;
 }
 
@@ -15,8 +15,8 @@ export const storeLastPane = (last: LastPane | undefined) =>
   sessionStorage.setItem(STORAGE_KEY, JSON.stringify(last ?? null));
 
 /**
- * Brings `last` up to date with an overview's panes.
- * `before` has the panes of the previous overview, and is undefined for the first overview of a connection.
+ * Brings `last` up to date with the host's panes.
+ * `before` has the panes as they were, and is undefined for the first state of a connection.
  */
 export function trackLastPane(last: LastPane, before: PaneView[] | undefined, next: PaneView[]): LastPane {
   const isLast = ({ pane }: PaneView) => pane === last.pane;

@@ -1,9 +1,9 @@
 // Short messages that come and go in a corner.
 import { create } from "zustand";
-import { sentenceOf } from "../api/http";
+import { errorMessage } from "../api/http";
 
 export interface Toast {
-  /** A toast replaces any other with the same key. */
+  /** The toast's identity. It replaces any other with the same key. */
   key: string;
   tone: "problem" | "news" | "done";
   title?: string;
@@ -24,7 +24,7 @@ export function dismiss(key: string) {
   remove((toast) => toast.key === key);
 }
 
-/** With `ms` null, it stays until it is dismissed. */
+/** Shows a toast for `ms`, or with null until it is dismissed. */
 export function toast(shown: Toast, ms: number | null = SHOWN_MS) {
   useNotices.setState(({ toasts }) => ({
     toasts: [...toasts.filter(({ key }) => key !== shown.key), shown].slice(-MOST_SHOWN),
@@ -33,16 +33,16 @@ export function toast(shown: Toast, ms: number | null = SHOWN_MS) {
 }
 
 /** Says that something could not be done. */
-export function notify(text: string) {
+export function showProblem(text: string) {
   toast({ key: text, tone: "problem", text });
 }
 
 /** Says that something was done, where nothing else would show it. */
-export function report(text: string) {
+export function showDone(text: string) {
   toast({ key: text, tone: "done", text }, SHOWN_MS / 2);
 }
 
-/** For a call whose success shows in the next overview, and whose failure has no better place than a notice. */
+/** Shows a request's failure as a notice. It suits a call whose success shows in the host's next state. */
 export function attempt(request: Promise<unknown>) {
-  request.catch((error: unknown) => notify(sentenceOf(error)));
+  request.catch((error: unknown) => showProblem(errorMessage(error)));
 }

@@ -16,7 +16,7 @@ export const toggleSidebar = () => usePanels.setState(({ sidebar }) => ({ sideba
 export const toggleSide = (wanted: string) =>
   usePanels.setState(({ side }) => ({ side: side === wanted ? null : wanted }));
 
-/** For a panel that has just shown something in a pane: on a phone it would cover that. */
+/** Closes the side panel on a phone, where it would cover what it has just shown in a pane. */
 export function uncoverPanes() {
   if (narrowScreen.matches) usePanels.setState({ side: null });
 }

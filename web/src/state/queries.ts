@@ -1,8 +1,8 @@
 // What views fetch from the host, through TanStack Query. Import this only from code that is loaded lazily.
 import { keepPreviousData, QueryCache, QueryClient, useQuery, type QueryFilters } from "@tanstack/react-query";
-import { call, sentenceOf } from "../api/http";
+import { call, errorMessage } from "../api/http";
 import type { Tools } from "../api/types";
-import { notify } from "./notices";
+import { showProblem } from "./notices";
 import { useSession, useSocket } from "./session";
 import { onStale, type StaleName } from "./stale";
 
@@ -31,7 +31,7 @@ export const queryClient = new QueryClient({
   },
   queryCache: new QueryCache({
     onError(error, query) {
-      if (query.meta?.notifies) notify(sentenceOf(error));
+      if (query.meta?.notifies) showProblem(errorMessage(error));
     },
   }),
 });

@@ -1,6 +1,6 @@
 // Signing in, and staying connected.
 import { create } from "zustand";
-import { ApiError, call, sentenceOf, signIn } from "../api/http";
+import { ApiError, call, errorMessage, signIn } from "../api/http";
 import { HostSocket } from "../api/socket";
 import { token } from "../api/token";
 import type { RunAction, ShowNotice, ShowPane } from "../api/types";
@@ -62,7 +62,7 @@ async function recover(lost: HostSocket, retryMs: number) {
   else connect(Math.min(retryMs * 2, SLOWEST_RETRY_MS));
 }
 
-/** Browsers hide why a handshake failed, so only a plain request can tell a bad token from an absent host. */
+/** Returns whether the host refuses the token. Browsers hide why a handshake failed, so this takes a plain request. */
 function isRefused() {
   return call("status", {}).then(
     () => false,
@@ -85,7 +85,7 @@ async function redeem(code: string) {
   } catch (error) {
     // A stale link does not matter to a browser that is signed in already.
     if (!token.get() || (await isRefused())) {
-      enter({ phase: "signed-out", problem: sentenceOf(error) });
+      enter({ phase: "signed-out", problem: errorMessage(error) });
       return;
     }
   }
@@ -100,7 +100,8 @@ export function startSession(onCommand: (command: PageCommand) => void) {
   onPageCommand = onCommand;
   const arrive = () => {
     const fragment = takeFragment();
-    const [code, pane] = [fragment.get("code"), Number(fragment.get("pane"))];
+    const code = fragment.get("code");
+    const pane = Number(fragment.get("pane"));
     if (pane) void waitForView(({ loaded }) => loaded).then(() => goToPane({ pane }));
     if (code) void redeem(code);
     else connectUnlessOpen();

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import type { PaneView } from "../api/types";
 import { samplePane } from "../testing/samples";
-import { byUrgency, holderOf, mostUrgent, needsPerson, statusOf, statusWord } from "./status";
+import { byUrgency, mostUrgent, needsPerson, paneWithConversation, statusOf, statusWord } from "./status";
 
 test.each<[Partial<PaneView>, string, boolean]>([
   [{ state: "idle" }, "idle", false],
@@ -38,6 +38,6 @@ test("the longest wait comes first, and working panes keep their order", () => {
 test("only a live agent holds a conversation", () => {
   const exited = samplePane(1, { agent: "codex", conversation: "a", state: "exited" });
   const live = samplePane(2, { agent: "codex", conversation: "a" });
-  expect(holderOf([exited, live], "a")).toBe(live);
-  expect(holderOf([samplePane(3, { agent: "codex" })], null)).toBeUndefined();
+  expect(paneWithConversation([exited, live], "a")).toBe(live);
+  expect(paneWithConversation([samplePane(3, { agent: "codex" })], null)).toBeUndefined();
 });

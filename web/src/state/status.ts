@@ -22,7 +22,7 @@ export function needsPerson(pane: PaneView) {
   return status === "blocked" || status === "done" || (status === "failed" && pane.agent !== null);
 }
 
-/** Among those that need the person, the longest wait comes first. The others keep their places. */
+/** Sorts panes by urgency. Among those that need the person the longest wait is first, and others go by id. */
 export function byUrgency(panes: PaneView[]) {
   const rank = (pane: PaneView) => MOST_URGENT_FIRST.indexOf(statusOf(pane));
   const waited = (pane: PaneView) => (needsPerson(pane) ? pane.since : Number.MAX_SAFE_INTEGER);
@@ -42,5 +42,5 @@ export const queuedPrompts = (pane: PaneView) => pane.prompts.filter(({ status }
 export const isLiveAgent = (pane: PaneView) => pane.agent !== null && pane.state !== "exited";
 
 /** The pane whose agent has a conversation open. A second agent that wrote to it would spoil it. */
-export const holderOf = (panes: PaneView[], conversation: string | null | undefined) =>
+export const paneWithConversation = (panes: PaneView[], conversation: string | null | undefined) =>
   conversation ? panes.find((pane) => isLiveAgent(pane) && pane.conversation === conversation) : undefined;

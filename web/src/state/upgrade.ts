@@ -4,8 +4,8 @@ import { useSession } from "./session";
 
 const scriptOf = (page: Document) => page.querySelector("script")?.getAttribute("src");
 
-/** The script's name has a hash of the whole app. */
-async function compare() {
+/** Offers a reload if the host now serves another app. The script's name has a hash of the whole app. */
+async function checkForUpgrade() {
   const served = scriptOf(new DOMParser().parseFromString(await (await fetch("/")).text(), "text/html"));
   if (!served || served === scriptOf(document)) return;
   const buttons = [{ label: "Reload", run: () => location.reload() }];
@@ -15,6 +15,6 @@ async function compare() {
 export function followUpgrades() {
   useSession.subscribe(({ phase }, before) => {
     // If the host has gone again, its return brings another look.
-    if (phase === "open" && before.phase !== "connecting") compare().catch(() => undefined);
+    if (phase === "open" && before.phase !== "connecting") checkForUpgrade().catch(() => undefined);
   });
 }

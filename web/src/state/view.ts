@@ -3,21 +3,20 @@ import { create } from "zustand";
 import { useShallow } from "zustand/react/shallow";
 import { call } from "../api/http";
 import type { Topics } from "../api/types";
-import { visit } from "./device";
+import { showScreen } from "./device";
 import { mayTakeOver, storedLastPane, storeLastPane, trackLastPane, type LastPane } from "./lastPane";
 import { attempt, dismiss, toast } from "./notices";
-import { follow, settle, type Place } from "./place";
-import { share } from "./share";
+import { placeAfterChange, resolvePlace, type Place } from "./place";
 import { afterTyping, isTyping } from "./typing";
 
 export interface View extends Topics, Place {
   /** Whether the host's state has come. Until then the topics are absent or empty, and nothing that reads them is rendered. */
   loaded: boolean;
   /** The places visited, latest first. */
-  trail: Place[];
+  visited: Place[];
   /** The tabs that their selected pane fills. */
   maximised: number[];
-  /** The selected pane should take the keyboard. */
+  /** Whether the selected pane should take the keyboard. */
   wantsKeyboard: boolean;
   /** The pane that last had the keyboard, until the person chooses another. */
   lastPane?: LastPane;
@@ -25,7 +24,7 @@ export interface View extends Topics, Place {
   approval?: number;
 }
 
-const TRAIL_LENGTH = 200;
+const MOST_VISITED = 200;
 const PLACE_KEY = "covey.place";
 const NO_KEYBOARD_NOTICE = "no pane has the keyboard";
 // The state follows its call within milliseconds. This only ends the wait for something that was undone meanwhile.
@@ -57,7 +56,7 @@ const emptyTopics: Omit<Topics, "settings"> = {
 const nothingYet: Partial<View> = {
   ...emptyTopics,
   loaded: false,
-  trail: [],
+  visited: [],
   maximised: [],
   wantsKeyboard: false,
   lastPane: storedLastPane(),
@@ -97,17 +96,19 @@ export const currentApproval = (view: Pick<View, "approvals" | "approval">) =>
 function arriveAt(view: View, place: Place): Partial<View> {
   if (place.workspace === view.workspace && place.tab === view.tab && place.selected === view.selected) return {};
   sessionStorage.setItem(PLACE_KEY, JSON.stringify(place));
-  const others = view.trail.filter(({ tab, selected }) => tab !== place.tab || selected !== place.selected);
+  const others = view.visited.filter(({ tab, selected }) => tab !== place.tab || selected !== place.selected);
   const returned = view.lastPane?.awaited && view.lastPane.pane === place.selected;
   const lastPane = returned ? undefined : view.lastPane;
-  return { ...place, trail: [place, ...others].slice(0, TRAIL_LENGTH), wantsKeyboard: false, lastPane };
+  return { ...place, visited: [place, ...others].slice(0, MOST_VISITED), wantsKeyboard: false, lastPane };
 }
 
 /** Where the page would like to look, once the state is `next`. */
-function wishAfter(view: View, next: Topics): Place {
+function wantedAfter(view: View, next: Topics): Place {
   const awaited = view.lastPane?.awaited && next.panes.find(({ pane }) => pane === view.lastPane?.pane);
   if (awaited) return { selected: awaited.pane };
-  return view.loaded ? follow(view, next, view) : (JSON.parse(sessionStorage.getItem(PLACE_KEY) ?? "{}") as Place);
+  return view.loaded
+    ? placeAfterChange(view, next, view)
+    : (JSON.parse(sessionStorage.getItem(PLACE_KEY) ?? "{}") as Place);
 }
 
 /** Takes up the topics that the host has sent. Topics and parts of them that have not changed keep their identity. */
@@ -115,9 +116,9 @@ export function showTopics(changed: Partial<Topics>, firstOfConnection: boolean)
   const view = useView.getState();
   const shared = share(view, firstOfConnection ? { ...emptyTopics, ...changed } : changed);
   const next = { ...view, ...shared };
-  const wish = wishAfter(view, next);
-  const later = view.loaded && wish !== view && isTyping();
-  if (later) deferWhileTyping(() => lookAt(wish));
+  const wanted = wantedAfter(view, next);
+  const deferred = view.loaded && wanted !== view && isTyping();
+  if (deferred) deferWhileTyping(() => lookAt(wanted));
   // A pane that arrives in a maximised tab would be hidden, and one that leaves it would hand its place to another.
   const contents = ({ workspaces }: Pick<View, "workspaces">, id: number) =>
     workspaces.flatMap(({ tabs }) => tabs).find(({ tab }) => tab === id)?.panes;
@@ -127,14 +128,14 @@ export function showTopics(changed: Partial<Topics>, firstOfConnection: boolean)
   useView.setState({
     ...shared,
     lastPane,
-    ...arriveAt({ ...view, lastPane }, settle(next, later ? view : wish, view.trail)),
+    ...arriveAt({ ...view, lastPane }, resolvePlace(next, deferred ? view : wanted, view.visited)),
     maximised,
     loaded: true,
   });
   if (!view.loaded) offerKeyboard();
 }
 
-/** Resolves once the overview bears out what a call has just reported. */
+/** Resolves once the host's state bears out what a call has just reported. */
 export function waitForView(holds: (view: View) => unknown) {
   return new Promise<void>((resolve) => {
     const finish = () => {
@@ -183,12 +184,14 @@ export function offerKeyboard() {
 }
 
 /** Looks at a place and leaves the keyboard where it is. */
-export function lookAt(wish: Place) {
+export function lookAt(wanted: Place) {
   // A linked pane has no tab until the host gives it one.
-  const pane = paneById(useView.getState(), wish.selected);
+  const pane = paneById(useView.getState(), wanted.selected);
   if (pane?.address && pane.tab === null && !useView.getState().device) {
     const placed = () => waitForView((view) => paneById(view, pane.pane)?.tab);
-    const go = () => paneById(useView.getState(), pane.pane)?.tab && goTo(wish);
+    const go = () => {
+      if (paneById(useView.getState(), pane.pane)?.tab) goTo(wanted);
+    };
     attempt(
       call("focus", { pane: String(pane.pane) })
         .then(placed)
@@ -196,7 +199,7 @@ export function lookAt(wish: Place) {
     );
     return;
   }
-  useView.setState((view) => arriveAt(view, settle(view, wish, view.trail)));
+  useView.setState((view) => arriveAt(view, resolvePlace(view, wanted, view.visited)));
   const workspace = currentWorkspace(useView.getState());
   if (workspace?.closed && !useView.getState().device)
     attempt(call("workspace", { action: "open", workspace: String(workspace.workspace) }));
@@ -213,16 +216,16 @@ export function deferWhileTyping(change: () => void) {
   });
 }
 
-export function goTo(wish: Place) {
+export function goTo(wanted: Place) {
   moves++;
-  lookAt(wish);
+  lookAt(wanted);
   focusSelected();
 }
 
-/** Goes to a pane, which the overview need not list yet. */
+/** Goes to a pane, which the host's state need not list yet. */
 export function goToPane({ pane }: { pane: number }) {
   const go = () => {
-    if (useView.getState().device) visit({ pane });
+    if (useView.getState().device) showScreen({ pane });
     else if (paneById(useView.getState(), pane)) goTo({ selected: pane });
   };
   if (paneById(useView.getState(), pane)) go();

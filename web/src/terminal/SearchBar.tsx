@@ -8,7 +8,7 @@ import { matchColours, MAX_MATCHES } from "./options";
 
 interface Props {
   search: SearchAddon;
-  /** Goes up each time the person asks for the search, which brings the keyboard back to it. */
+  /** How often the person has asked for the search. Each time brings the keyboard back to it. */
   asked: number;
   onClose: () => void;
 }

@@ -12,7 +12,7 @@ export function copySelection(terminal: Terminal) {
   if (terminal.hasSelection()) document.execCommand("copy");
 }
 
-/** Programs that take the mouse do their own selecting. One may write the clipboard while it has the keyboard. */
+/** Lets a program write the clipboard while it has the keyboard. Those that take the mouse do their own selecting. */
 function letProgramCopy({ parser, textarea }: Terminal) {
   async function copy(base64: string) {
     const bytes = Uint8Array.from(atob(base64), (char) => char.charCodeAt(0));

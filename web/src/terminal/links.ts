@@ -1,7 +1,7 @@
 import { WebLinksAddon } from "@xterm/addon-web-links";
 import type { IBuffer, IBufferCellPosition, ILink, Terminal } from "@xterm/xterm";
 import { call } from "../api/http";
-import { attempt, notify } from "../state/notices";
+import { attempt, showProblem } from "../state/notices";
 import { useView } from "../state/view";
 import { holdsMod, MOD } from "../ui/platform";
 import { mentionsIn } from "./paths";
@@ -11,7 +11,8 @@ const MAX_WRAPS = 8;
 
 /** The line that runs through a row, and the cell of each of its code units. Cells are counted from 1. */
 function lineAt(buffer: IBuffer, row: number) {
-  let [first, last] = [row, row];
+  let first = row;
+  let last = row;
   while (first > row - MAX_WRAPS && first > 0 && buffer.getLine(first)?.isWrapped) first--;
   while (last < row + MAX_WRAPS && buffer.getLine(last + 1)?.isWrapped) last++;
   let text = "";
@@ -38,7 +39,7 @@ export function handleLinks(terminal: Terminal, element: HTMLElement, pane: numb
     const url = URL.parse(address);
     if (url?.protocol === "file:") await openFile(decodeURIComponent(url.pathname));
     else if (url?.protocol === "http:" || url?.protocol === "https:") window.open(url, "_blank", "noopener,noreferrer");
-    else notify("Only http, https and file links open from a terminal.");
+    else showProblem("Only http, https and file links open from a terminal.");
   }
 
   const hints = {
@@ -58,7 +59,8 @@ export function handleLinks(terminal: Terminal, element: HTMLElement, pane: numb
       // A paired device may not open files.
       provide(
         mentionsIn(useView.getState().device ? "" : text).flatMap(({ start, end, target }): ILink[] => {
-          const [from, to] = [cells[start], cells[end - 1]];
+          const from = cells[start];
+          const to = cells[end - 1];
           if (!from || !to || from.y > row || to.y < row) return [];
           return [{ ...hints, range: { start: from, end: to }, text: target, activate: opening(openFile) }];
         }),

@@ -1,3 +1,4 @@
+// The colours and other options of xterm.js.
 import type { ITerminalOptions, ITheme } from "@xterm/xterm";
 import { isLight } from "../ui/hooks";
 
@@ -63,8 +64,9 @@ const LIGHT: ITheme = {
 };
 
 /**
- * Many programs take the background for dark without asking, so on white, pale text is darkened until it is legible.
- * One that did ask while it was white goes on painting for white, so after that the dark theme needs the same care.
+ * Returns the options of a theme. Many programs take the background for dark without asking, so on white, pale text is
+ * darkened until it is legible. One that did ask while it was white goes on painting for white, so after that the dark
+ * theme needs the same care.
  */
 export const themeOptions = (light: boolean, everLight = false) => ({
   theme: light ? LIGHT : DARK,

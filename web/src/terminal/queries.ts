@@ -15,7 +15,7 @@ const CSI_QUERIES: IFunctionIdentifier[] = [
 const DECRQSS: IFunctionIdentifier = { intermediates: "$", final: "q" };
 export const COLOUR_OSCS = [4, 10, 11, 12];
 
-/** The host answers a program's queries. A second answer from each open page would arrive as typed junk. */
+/** Keeps xterm.js from answering a program's queries. The host does, and a second answer would be typed junk. */
 export function ignoreQueries({ parser }: Terminal) {
   for (const query of CSI_QUERIES) parser.registerCsiHandler(query, () => true);
   parser.registerDcsHandler(DECRQSS, () => true);

@@ -30,7 +30,7 @@ export class Screen {
   private readonly terminal = new Terminal(terminalOptions());
   private readonly fit = new FitAddon();
   private readonly unfinished = new Set<() => void>();
-  private readonly life = new AbortController();
+  private readonly lifetime = new AbortController();
   private readonly atMarks: (() => void)[] = [];
   private restoring = false;
   private recoloured = false;
@@ -68,9 +68,9 @@ export class Screen {
     measureOffThePage(element);
     terminal.textarea?.setAttribute("data-keyboard", "");
     terminal.textarea?.addEventListener(FIND_EVENT, onFind);
-    handleClipboard(terminal, element, this.life.signal);
-    handleLinks(terminal, element, pane, this.life.signal);
-    handleTouch(terminal, element, this.life.signal);
+    handleClipboard(terminal, element, this.lifetime.signal);
+    handleLinks(terminal, element, pane, this.lifetime.signal);
+    handleTouch(terminal, element, this.lifetime.signal);
   }
 
   /** Resolves once the frame is on the screen, or the screen is gone. */
@@ -79,7 +79,7 @@ export class Screen {
   }
 
   /** The size that would fill the element. */
-  room(): Size | undefined {
+  fittingSize(): Size | undefined {
     const size = this.fit.proposeDimensions();
     return size && Number.isFinite(size.cols + size.rows) ? size : undefined;
   }
@@ -100,7 +100,7 @@ export class Screen {
   dispose() {
     for (const finish of this.unfinished) finish();
     this.unfinished.clear();
-    this.life.abort();
+    this.lifetime.abort();
     this.terminal.dispose();
   }
 
@@ -132,7 +132,7 @@ export class Screen {
     });
   }
 
-  /** A screen at another viewer's size may not fit, and the row that matters is the cursor's. */
+  /** Scrolls to the cursor's row, since a screen at another viewer's size may not fit. */
   revealCursor() {
     const { element, terminal } = this;
     const share = (terminal.buffer.active.cursorY + 1) / terminal.rows;

@@ -36,22 +36,22 @@ export class Stream {
 
   private fit() {
     const { socket, pane, screen } = this;
-    let wished = "";
+    let requested = "";
     let timer: number | undefined;
-    const wish = () => {
-      const room = screen.element.clientWidth > 0 ? screen.room() : undefined;
-      if (!room || wished === JSON.stringify(room)) return;
-      wished = JSON.stringify(room);
+    const requestSize = () => {
+      const room = screen.element.clientWidth > 0 ? screen.fittingSize() : undefined;
+      if (!room || requested === JSON.stringify(room)) return;
+      requested = JSON.stringify(room);
       socket.send({ type: "fit", pane, ...room });
     };
-    const wishSoon = () => {
+    const requestSizeSoon = () => {
       clearTimeout(timer);
-      timer = setTimeout(wish, RESIZE_SETTLE_MS);
+      timer = setTimeout(requestSize, RESIZE_SETTLE_MS);
     };
-    const observer = new ResizeObserver(wishSoon);
+    const observer = new ResizeObserver(requestSizeSoon);
     observer.observe(screen.element);
-    screen.onFontChange = wishSoon;
-    wish();
+    screen.onFontChange = requestSizeSoon;
+    requestSize();
     return () => {
       screen.onFontChange = undefined;
       observer.disconnect();

@@ -4,7 +4,7 @@ import type { Terminal } from "@xterm/xterm";
 
 const ruler = new OffscreenCanvas(1, 1).getContext("2d");
 
-/** It measures each new character in the page, and so lays out every terminal's half-drawn rows each time. */
+/** Measures characters on a canvas. xterm.js does that in the page, and so lays out every terminal's rows each time. */
 export function measureOffThePage(element: HTMLElement) {
   const box = element.querySelector<HTMLElement>(".xterm-width-cache-measure-container");
   if (!box || !ruler) return;
@@ -24,7 +24,7 @@ interface Viewport {
   _sync?: () => void;
 }
 
-/** It redraws the scroll bar for every line of output. This stops that until the returned function is called. */
+/** Stops xterm.js from redrawing the scroll bar for every line of output, until the returned function is called. */
 export function holdScrollBar(terminal: Terminal) {
   const viewport = (terminal as { _core?: { _viewport?: Viewport } })._core?._viewport;
   if (!viewport?._sync) return undefined;

@@ -1,3 +1,4 @@
+// The page's two buttons: one with words, and one with only an icon.
 import "./button.css";
 import type { LucideIcon } from "lucide-react";
 import type { ComponentProps } from "react";

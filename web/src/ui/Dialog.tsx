@@ -1,3 +1,4 @@
+// Modal layers and dialogs.
 import "./dialog.css";
 import * as Radix from "@radix-ui/react-dialog";
 import { X } from "lucide-react";
@@ -10,8 +11,8 @@ interface Closable {
   children: ReactNode;
 }
 
-/** Escape first closes a field's list of completions. */
-function spareCompletions(event: KeyboardEvent) {
+/** Keeps the dialog open on an Escape that closes a field's list of completions. */
+function keepOpenForCompletions(event: KeyboardEvent) {
   if ((event.target as Element).matches(".folder-field [aria-expanded=true]")) event.preventDefault();
 }
 
@@ -24,7 +25,7 @@ export function Modal({ className, label, onClose, children }: Closable & { clas
           <Radix.Content
             className={className}
             aria-describedby={undefined}
-            onEscapeKeyDown={spareCompletions}
+            onEscapeKeyDown={keepOpenForCompletions}
             onCloseAutoFocus={returnKeyboard}
           >
             <Radix.Title hidden>{label}</Radix.Title>

@@ -13,7 +13,7 @@ interface Props {
   children: ReactNode;
 }
 
-/** Ctrl or Cmd with Enter submits from a text area too. */
+/** Submits on Ctrl or Cmd with Enter, from a text area too. */
 function submitOnEnter(event: KeyboardEvent<HTMLFormElement>) {
   if (event.key !== "Enter" || belongsToIme(event.nativeEvent) || event.defaultPrevented) return;
   if (event.ctrlKey || event.metaKey) {
@@ -22,11 +22,12 @@ function submitOnEnter(event: KeyboardEvent<HTMLFormElement>) {
   }
 }
 
-/** Radix keeps Enter from a radio button's form, so this has to come first. */
+/** Submits on Enter at a radio button. Radix keeps that key from the form, so this has to come first. */
 function submitFromRadio(event: KeyboardEvent<HTMLFormElement>) {
   if (event.key === "Enter" && (event.target as Element).role === "radio") event.currentTarget.requestSubmit();
 }
 
+/** A dialog's form, which shows its request's failure and closes the dialog on success. */
 export function DialogForm({ button, disabled, onSubmit, children }: Props) {
   const { busy, problem, send } = useRequest();
 

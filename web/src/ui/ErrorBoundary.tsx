@@ -5,12 +5,12 @@ import { Empty } from "./Empty";
 
 interface Props {
   what: string;
-  /** When this changes, it tries again. */
+  /** The id of what is shown. When it changes, the boundary tries again. */
   showing?: number;
   children: ReactNode;
 }
 
-/** Another machine's answer can have any shape. What cannot be drawn must not take the rest of the page with it. */
+/** A boundary that keeps what cannot be drawn from taking the page down. Another machine's data can have any shape. */
 export class ErrorBoundary extends Component<Props, { failed: boolean }> {
   override state = { failed: false };
 

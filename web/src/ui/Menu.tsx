@@ -17,7 +17,7 @@ interface Opened {
 const useMenu = create<Opened | null>(() => null);
 const close = () => useMenu.setState(null, true);
 
-/** At the pointer for a right click, and otherwise under the element that was pressed. */
+/** Opens the menu: at the pointer for a right click, and otherwise under the element that was pressed. */
 export function openMenu(event: MouseEvent, label: string, groups: Action[][]) {
   event.preventDefault();
   const { left, bottom } = event.currentTarget.getBoundingClientRect();

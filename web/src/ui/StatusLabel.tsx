@@ -29,13 +29,13 @@ const SHAPES: Record<Status, LucideIcon> = {
 export const paneIcon = (pane: PaneView) =>
   ({ terminal: SHAPES[statusOf(pane)], editor: FileText, web: Globe })[pane.kind];
 
-/** Where there is no room for the word. */
+/** A state's shape with a label for screen readers, where there is no room for the word. */
 export function StatusMark({ status }: { status: Status }) {
   const Shape = SHAPES[status];
   return <Shape data-status={status} role="img" aria-label={status} />;
 }
 
-/** Where the word is nearby. */
+/** A pane's shape as decoration, where the word is nearby. */
 export function PaneMark({ pane }: { pane: PaneView }) {
   const props = { "aria-hidden": true, "data-status": statusOf(pane) };
   return createElement(paneIcon(pane), props);

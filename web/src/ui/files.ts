@@ -6,7 +6,9 @@ export function pastedFiles(data: DataTransfer) {
   return isRichText ? [] : [...data.files];
 }
 
-/** The element has `data-dropping` while files are held over it. */
+/**
+ * Hands over the files that are dropped on an element. The element has `data-dropping` while files are held over it.
+ */
 export function takeDrops(element: HTMLElement, signal: AbortSignal, take: (files: File[]) => void) {
   function follow(event: DragEvent) {
     if (!event.dataTransfer?.types.includes("Files")) return;

@@ -1,12 +1,13 @@
+// The controls that forms are made of.
 import "./form.css";
 import * as Radio from "@radix-ui/react-radio-group";
 import { Minus, Plus } from "lucide-react";
 import { useState, type ReactNode } from "react";
-import { sentenceOf } from "../api/http";
+import { errorMessage } from "../api/http";
 import { IconButton } from "./Button";
 
 /** Props for an input that holds a name, a path or flags rather than prose. */
-export const literal = { spellCheck: false, autoCapitalize: "off", autoCorrect: "off" };
+export const literalInput = { spellCheck: false, autoCapitalize: "off", autoCorrect: "off" };
 
 /** Runs a form's requests, and keeps the last one's failure. */
 export function useRequest() {
@@ -15,7 +16,7 @@ export function useRequest() {
     setState({ busy: true });
     request().then(
       () => setState({ busy: false }),
-      (error: unknown) => setState({ busy: false, problem: sentenceOf(error) }),
+      (error: unknown) => setState({ busy: false, problem: errorMessage(error) }),
     );
   }
   return { ...state, send };

@@ -17,7 +17,7 @@ const visible = () => document.visibilityState === "visible";
 
 export const usePageVisible = eventValue([[document, "visibilitychange"]], visible);
 
-/** The page is visible and its window has the focus. */
+/** Returns whether the page is visible and its window has the focus. */
 export const useAttentive = eventValue(
   [
     [document, "visibilitychange"],
@@ -50,10 +50,10 @@ setInterval(() => {
   clock.dispatchEvent(new Event("tick"));
 }, 1000);
 
-/** Seconds since the epoch. One timer serves all, so that twenty ages change in one paint. */
+/** Returns the seconds since the epoch. One timer serves all, so that twenty ages change in one paint. */
 export const useNow = eventValue([[clock, "tick"]], () => now);
 
 const useToday = eventValue([[clock, "tick"]], () => today);
 
-/** It stops being so at midnight. */
+/** Returns whether a time is today's, and draws again at midnight. */
 export const useIsToday = (seconds: number) => useToday() === dayOf(seconds);

@@ -3,18 +3,18 @@ import type { KeyboardEvent, MouseEvent } from "react";
 import { afterTyping } from "../state/typing";
 import { offerKeyboard } from "../state/view";
 
-/** Each view marks the one element in it that should get the keyboard. */
+/** The selector of the one element in each view that should get the keyboard. */
 const MARK = "[data-keyboard]";
 
 export const keyboardOf = (view: string) => document.querySelector<HTMLElement>(`${view} ${MARK}`);
 
-/** Asks a pane to open its search. */
+/** The event that asks a pane to open its search. */
 export const FIND_EVENT = "covey-find";
-/** Tells an editor that it was opened again at the same line, which changes nothing in the overview. */
+/** The event that says an editor was opened again at the same line, which changes nothing in the host's state. */
 export const LINE_EVENT = "covey-line";
 
 /** Sends one of those events to the element that takes a pane's keys. */
-export function tellPane(pane: number, event: string) {
+export function sendPaneEvent(pane: number, event: string) {
   keyboardOf(`section[data-pane="${pane}"]`)?.dispatchEvent(new Event(event));
 }
 
@@ -34,13 +34,13 @@ export function giveKeyboard(view: HTMLElement, onGiven: () => void) {
   return giveUp;
 }
 
-/** For a menu or dialog that has closed: unless something has taken the keyboard, the selected pane may get it. */
+/** Offers the keyboard to the selected pane after a menu or dialog has closed, unless something has taken it. */
 export function returnKeyboard(event: Event) {
   event.preventDefault();
   if (document.activeElement === document.body) offerKeyboard();
 }
 
-/** For a change of the panes on the screen: if that leaves the keyboard with nobody, the selected pane may get it. */
+/** Offers the keyboard to the selected pane, if a change of the panes on the screen has left it with nobody. */
 export function rescueKeyboard() {
   afterTyping(() => {
     const holder = document.activeElement;
@@ -48,7 +48,7 @@ export function rescueKeyboard() {
   });
 }
 
-export const leaveKeyboardAlone = (event: MouseEvent) => event.preventDefault();
+export const keepFocus = (event: MouseEvent) => event.preventDefault();
 
 /** A key handler that walks among the elements matching `selector`. */
 export function arrowKeys(back: string, forward: string, selector: string) {

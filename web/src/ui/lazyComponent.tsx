@@ -1,5 +1,5 @@
 import { createElement, useEffect, useState, type ComponentType } from "react";
-import { notify } from "../state/notices";
+import { showProblem } from "../state/notices";
 
 /** A component whose code is fetched when it is first shown. Unlike `lazy`, a failed fetch leaves the page standing. */
 export function lazyComponent<Props extends object>(name: string, load: () => Promise<ComponentType<Props>>) {
@@ -9,7 +9,7 @@ export function lazyComponent<Props extends object>(name: string, load: () => Pr
     useEffect(() => {
       load().then(
         (found) => setComponent(() => (loaded = found)),
-        () => notify(`${name} could not be loaded. Reload the page.`),
+        () => showProblem(`${name} could not be loaded. Reload the page.`),
       );
     }, []);
     return component && createElement(component, props);

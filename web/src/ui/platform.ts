@@ -1,6 +1,8 @@
+// What differs between systems and input methods.
+
 export const onMac = navigator.userAgent.includes("Mac");
 
-/** Cmd on macOS, and Ctrl elsewhere. */
+/** The name of the main modifier: Cmd on macOS, and Ctrl elsewhere. */
 export const MOD = onMac ? "Cmd" : "Ctrl";
 
 export const holdsMod = (event: KeyboardEvent | MouseEvent) => (onMac ? event.metaKey : event.ctrlKey);

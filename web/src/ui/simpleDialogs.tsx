@@ -3,7 +3,7 @@ import { closeDialog, openDialog } from "../state/dialog";
 import { Button } from "./Button";
 import { Dialog, DialogActions } from "./Dialog";
 import { DialogForm } from "./DialogForm";
-import { Field, literal } from "./form";
+import { Field, literalInput } from "./form";
 
 interface TextQuestion {
   title: string;
@@ -30,7 +30,7 @@ function TextDialog({ title, description, current, save, label = "Name", button 
     <Dialog title={title} description={description} onClose={closeDialog}>
       <DialogForm button={button} onSubmit={(filled) => save(filled("name") ?? "")}>
         <Field label={label}>
-          <input name="name" defaultValue={current} {...literal} />
+          <input name="name" defaultValue={current} {...literalInput} />
         </Field>
       </DialogForm>
     </Dialog>

@@ -1,6 +1,6 @@
 import { Clock } from "lucide-react";
 import { memo } from "react";
-import { hint } from "../../actions/keymap";
+import { withShortcut } from "../../actions/keymap";
 import type { PaneView } from "../../api/types";
 import { HerdrRows } from "../../features/herdr/HerdrRows";
 import { draggable } from "../../features/layout/dragging";
@@ -31,7 +31,7 @@ export function PaneList() {
   const inHerdr = useView((view) => view.herdr.length > 0);
   return (
     <nav className="pane-list" aria-label="Panes">
-      <Group title="Needs you" tip={hint("Go to the next", "next-needing")} panes={urgent} />
+      <Group title="Needs you" tip={withShortcut("Go to the next", "next-needing")} panes={urgent} />
       <Group title="Agents" panes={agents} />
       <HerdrRows />
       <Group title="Other panes" panes={others} />

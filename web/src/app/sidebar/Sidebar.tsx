@@ -1,7 +1,7 @@
 import "./sidebar.css";
 import { MessagesSquare, OctagonPause, Search, Settings } from "lucide-react";
 import { memo, type KeyboardEvent } from "react";
-import { hint, shortcutOf } from "../../actions/keymap";
+import { shortcutOf, withShortcut } from "../../actions/keymap";
 import { run } from "../../actions/run";
 import { openPalette } from "../../palette/Palette";
 import { focusSelected } from "../../state/view";
@@ -18,6 +18,7 @@ function onKeyDown(event: KeyboardEvent<HTMLElement>) {
   else walk(event);
 }
 
+/** The column of workspaces and panes, with the buttons for search, prompts and settings. */
 export const Sidebar = memo(function Sidebar() {
   return (
     <aside className="sidebar" aria-label="Sidebar" onKeyDown={onKeyDown}>
@@ -30,19 +31,19 @@ export const Sidebar = memo(function Sidebar() {
       <WorkspaceList />
       <PaneList />
       <div className="sidebar-bottom">
-        <Button title={hint("One prompt for several agents", "prompt")} onClick={() => run("prompt")}>
+        <Button title={withShortcut("One prompt for several agents", "prompt")} onClick={() => run("prompt")}>
           <MessagesSquare /> Prompt agents
         </Button>
         <IconButton
           icon={OctagonPause}
           label="Interrupt every agent"
-          title={hint("Interrupt every agent", "interrupt")}
+          title={withShortcut("Interrupt every agent", "interrupt")}
           onClick={() => run("interrupt")}
         />
         <IconButton
           icon={Settings}
           label="Settings"
-          title={hint("Settings", "settings")}
+          title={withShortcut("Settings", "settings")}
           onClick={() => run("settings")}
         />
       </div>

@@ -1,6 +1,6 @@
 import { Ellipsis, Folder, Plus, Server, ShieldOff } from "lucide-react";
 import { Fragment, type MouseEvent } from "react";
-import { hint } from "../../actions/keymap";
+import { withShortcut } from "../../actions/keymap";
 import { run } from "../../actions/run";
 import type { WorkspaceView } from "../../api/types";
 import { draggable, useDropTarget } from "../../features/layout/dragging";
@@ -15,6 +15,7 @@ import { IconButton } from "../../ui/Button";
 import { openMenu } from "../../ui/Menu";
 import { StatusMark } from "../../ui/StatusLabel";
 
+/** The sidebar's list of open workspaces, by machine. */
 export function WorkspaceList() {
   const workspaces = useView((view) => view.workspaces).filter(({ closed }) => !closed);
   const machines = useView((view) => view.machines).filter(({ target }) => target);
@@ -34,7 +35,7 @@ export function WorkspaceList() {
         <IconButton
           icon={Plus}
           label="New workspace"
-          title={hint("New workspace", "new-workspace")}
+          title={withShortcut("New workspace", "new-workspace")}
           onClick={() => run("new-workspace")}
         />
       </div>

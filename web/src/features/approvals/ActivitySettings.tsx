@@ -16,6 +16,7 @@ const FILTERS: [Filter, string][] = [
   ["failed", "Failed"],
 ];
 
+/** The settings section that lists the latest requests and their outcomes. */
 export function ActivitySettings() {
   const [only, setOnly] = useState<Filter>("all");
   const [caller, setCaller] = useState("");

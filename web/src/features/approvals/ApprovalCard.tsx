@@ -4,7 +4,7 @@ import { useId, useState, type ReactNode } from "react";
 import type { ApprovalView, ChoiceView, PaneView } from "../../api/types";
 import { agentName, goToPane, paneById, useView, workspaceById } from "../../state/view";
 import { Button, IconButton } from "../../ui/Button";
-import { leaveKeyboardAlone } from "../../ui/keyboard";
+import { keepFocus } from "../../ui/keyboard";
 import { Path } from "../../ui/Path";
 import { Detail } from "./Detail";
 import { Expiry } from "./Expiry";
@@ -15,9 +15,9 @@ import { useDecision } from "./useDecision";
 
 interface Props {
   approval: ApprovalView;
-  /** It is part of another view, such as a pane's chat, and not an alert over the page. */
+  /** Whether the card is part of another view, such as a pane's chat, and not an alert over the page. */
   inline?: boolean;
-  /** Shown at the end of the header, and under it. */
+  /** Controls for the end of the header. `list` goes under the header. */
   pager?: ReactNode;
   list?: ReactNode;
 }
@@ -60,11 +60,11 @@ function Card({ approval, inline, pager, list }: Props) {
       aria-label={`${words} ${approval.caller}`}
       aria-describedby={sentenceId}
     >
-      <header onMouseDown={leaveKeyboardAlone}>
+      <header onMouseDown={keepFocus}>
         <Icon />
         <h2 className="clip">
           {words} {approval.caller}
-          {asker && <Whereabouts pane={asker} />}
+          {asker && <AskerDetails pane={asker} />}
         </h2>
         {pager}
       </header>
@@ -77,7 +77,7 @@ function Card({ approval, inline, pager, list }: Props) {
       )}
       {approval.detail && <Detail text={approval.detail} diff={approval.diff} />}
       {target && !inline && (
-        <div className="approval-target" onMouseDown={leaveKeyboardAlone}>
+        <div className="approval-target" onMouseDown={keepFocus}>
           <span className="clip">
             {target.handle}
             <span className="muted">{approval.program && ` runs ${approval.program}`}</span>
@@ -97,7 +97,7 @@ function Card({ approval, inline, pager, list }: Props) {
       {approval.choices
         .filter((choice) => choice.lasting)
         .map((choice) => (
-          <label key={choice.id} className="approval-lasting" onMouseDown={leaveKeyboardAlone}>
+          <label key={choice.id} className="approval-lasting" onMouseDown={keepFocus}>
             <button
               type="button"
               role="checkbox"
@@ -109,7 +109,7 @@ function Card({ approval, inline, pager, list }: Props) {
             {choice.label}
           </label>
         ))}
-      <footer onMouseDown={leaveKeyboardAlone}>
+      <footer onMouseDown={keepFocus}>
         <Expiry at={approval.expires} />
         {approval.choices.length === 0 && pane && <Button onClick={() => goToPane(pane)}>Go to {pane.handle}</Button>}
         {approval.choices
@@ -135,7 +135,7 @@ function Card({ approval, inline, pager, list }: Props) {
 }
 
 /** The asker's agent, and its workspace when that is not the one in view. */
-function Whereabouts({ pane }: { pane: PaneView }) {
+function AskerDetails({ pane }: { pane: PaneView }) {
   const words = useView((view) => {
     const elsewhere = pane.workspace !== view.workspace && workspaceById(view, pane.workspace);
     return [agentName(view, pane.agent), elsewhere && `in ${elsewhere.name}`].filter(Boolean).join(" ");

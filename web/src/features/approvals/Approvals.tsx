@@ -10,7 +10,7 @@ import { isDialogOf, useChats } from "./PaneCards";
 import { Queue } from "./Queue";
 import { useCardPosition } from "./useCardPosition";
 
-/** All that waits for the person, one card at a time. */
+/** The cards that wait for the person, shown one at a time. */
 export function Approvals() {
   const all = useView((view) => view.approvals);
   const chats = useChats(({ panes }) => panes);

@@ -1,8 +1,9 @@
-/** Alone, a line that looks like half of a file's heading is a change: `++ i` that is added reads `+++ i`. */
+/** Classifies a line of a diff. Half of a file's heading alone is a change: `++ i` that is added reads `+++ i`. */
 function changeOf(line: string, index: number, lines: string[]) {
   const isHeading = (first: number) => lines[first]?.startsWith("--- ") && lines[first + 1]?.startsWith("+++ ");
   if (line.startsWith("@@") || isHeading(index) || isHeading(index - 1)) return "place";
-  return line.startsWith("+") ? "added" : line.startsWith("-") ? "removed" : undefined;
+  if (line.startsWith("+")) return "added";
+  return line.startsWith("-") ? "removed" : undefined;
 }
 
 /** The full text of a request. */

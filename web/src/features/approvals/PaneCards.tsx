@@ -1,3 +1,4 @@
+// The cards that show inside a pane, in place of the queue.
 import { ShieldQuestion } from "lucide-react";
 import { useLayoutEffect } from "react";
 import { create } from "zustand";
@@ -5,7 +6,7 @@ import type { ApprovalView } from "../../api/types";
 import { useView } from "../../state/view";
 import { Button } from "../../ui/Button";
 import { usePageVisible } from "../../ui/hooks";
-import { leaveKeyboardAlone } from "../../ui/keyboard";
+import { keepFocus } from "../../ui/keyboard";
 import { ApprovalCard } from "./ApprovalCard";
 import { ignoreEnter } from "./keys";
 import { useArmed } from "./useArmed";
@@ -29,7 +30,7 @@ export function ChatCards({ pane }: { pane: number }) {
     .map((approval) => <ApprovalCard key={approval.id} approval={approval} inline />);
 }
 
-/** Stands where the dialog would be that an agent keeps back. */
+/** A bar over a terminal that stands in for the dialog which its agent is keeping back. */
 export function HeldDialog({ pane }: { pane: number }) {
   const held = useView((view) => view.approvals.find((approval) => approval.holds && approval.pane === pane));
   return usePageVisible() && held && <Bar key={held.id} approval={held} />;
@@ -44,7 +45,7 @@ function Bar({ approval }: { approval: ApprovalView }) {
   const whole = SHORT.test(approval.detail);
   const offered = approval.choices.filter(({ lasting, verdict }) => !lasting && (whole || verdict !== "allowed"));
   return (
-    <div className="held-dialog floating" role="group" aria-label="Waiting for you" onMouseDown={leaveKeyboardAlone}>
+    <div className="held-dialog floating" role="group" aria-label="Waiting for you" onMouseDown={keepFocus}>
       <p>
         <ShieldQuestion /> {whole ? `Allow ${approval.tool}?` : approval.sentence}
       </p>

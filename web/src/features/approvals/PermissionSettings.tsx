@@ -2,7 +2,7 @@ import "./policy.css";
 import { ChevronRight, Undo2 } from "lucide-react";
 import { useState } from "react";
 import { call } from "../../api/http";
-import type { GroupRule, PolicyArgs, PolicyResult, ToolRule } from "../../api/types";
+import type { GroupRule, PolicyResult, ToolRule } from "../../api/types";
 import { attempt } from "../../state/notices";
 import { useToolQuery } from "../../state/queries";
 import { useView } from "../../state/view";
@@ -21,6 +21,7 @@ const PRESETS: Record<PolicyResult["preset"], [title: string, about: string]> = 
 
 const change = (args: PolicyArgs) => attempt(call("policy", args));
 
+/** The settings section for the policy: which tools agents may use, and which ask first. */
 export function PermissionSettings() {
   const edit = useView((view) => view.approvals.find(({ kind }) => kind === "settings"));
   const policy = useToolQuery("policy", {}, { staleOn: "policy" });

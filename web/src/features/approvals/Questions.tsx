@@ -1,8 +1,9 @@
+// An agent's questions on a card, and the answers given so far.
 import { Square, SquareCheck } from "lucide-react";
 import { create } from "zustand";
 import type { ApprovalView, QuestionView } from "../../api/types";
 import { useView } from "../../state/view";
-import { leaveKeyboardAlone } from "../../ui/keyboard";
+import { keepFocus } from "../../ui/keyboard";
 import { belongsToIme } from "../../ui/platform";
 import { ignoreEnter } from "./keys";
 
@@ -16,7 +17,7 @@ const EMPTY: Draft = { picked: [], text: "" };
 // Outside the card, so that an answer half given outlasts a look at another card or another window.
 const useDrafts = create<Record<number, Draft[] | undefined>>(() => ({}));
 
-function keep(id: number, drafts: Draft[]) {
+function saveDrafts(id: number, drafts: Draft[]) {
   const waiting = useView.getState().approvals.map(({ id }) => [id, useDrafts.getState()[id]] as const);
   useDrafts.setState({ ...Object.fromEntries(waiting), [id]: drafts }, true);
 }
@@ -26,7 +27,7 @@ function useDraftsOf({ id, questions }: ApprovalView) {
   return questions.map((_, index) => drafts?.[index] ?? EMPTY);
 }
 
-/** For each question, what has been picked and written so far. */
+/** Returns what has been picked and written so far, for each question. */
 export function useAnswers(approval: ApprovalView) {
   return useDraftsOf(approval).map(({ picked, text }) => (text.trim() ? [...picked, text] : picked));
 }
@@ -34,7 +35,7 @@ export function useAnswers(approval: ApprovalView) {
 interface Props {
   approval: ApprovalView;
   disabled: boolean;
-  /** They can be answered only in the pane. */
+  /** Whether the questions can be answered only in the pane. */
   readOnly: boolean;
   onAnswer: (now?: string[][]) => void;
 }
@@ -47,7 +48,7 @@ export function Questions({ approval, disabled, readOnly, onAnswer }: Props) {
     const { picked, text } = drafts[index] ?? EMPTY;
     const { multiple } = question;
     const change = (draft: Draft) =>
-      keep(
+      saveDrafts(
         approval.id,
         drafts.map((other, place) => (place === index ? draft : other)),
       );
@@ -69,7 +70,7 @@ export function Questions({ approval, disabled, readOnly, onAnswer }: Props) {
             type="button"
             disabled={disabled}
             aria-pressed={oneClick ? undefined : picked.includes(option.label)}
-            onMouseDown={leaveKeyboardAlone}
+            onMouseDown={keepFocus}
             onKeyDown={ignoreEnter}
             onClick={() => pick(option.label)}
           >
@@ -80,7 +81,7 @@ export function Questions({ approval, disabled, readOnly, onAnswer }: Props) {
           </button>
         ))}
         {question.free && !readOnly && (
-          <OwnWords
+          <FreeAnswer
             question={question}
             text={text}
             onChange={(text) => change({ picked: multiple ? picked : [], text })}
@@ -92,7 +93,7 @@ export function Questions({ approval, disabled, readOnly, onAnswer }: Props) {
   });
 }
 
-function OwnWords(props: {
+function FreeAnswer(props: {
   question: QuestionView;
   text: string;
   onChange: (text: string) => void;

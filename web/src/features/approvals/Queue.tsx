@@ -3,16 +3,16 @@ import type { ApprovalView } from "../../api/types";
 import { attempt } from "../../state/notices";
 import { showApproval, useView } from "../../state/view";
 import { Button } from "../../ui/Button";
-import { leaveKeyboardAlone } from "../../ui/keyboard";
+import { keepFocus } from "../../ui/keyboard";
 import { handBackKeyboard, ignoreEnter } from "./keys";
 import { useArmed } from "./useArmed";
 
-const AT_ONCE = [
+const BULK_CHOICES = [
   { tool: "deny", choice: "deny", label: "Deny" },
   { tool: "approve", choice: "allow", label: "Allow" },
 ] as const;
 
-/** All that waits, oldest first. */
+/** The list of waiting requests, oldest first, with buttons that decide them all. */
 export function Queue({ approvals, shown }: { approvals: ApprovalView[]; shown: ApprovalView }) {
   // Naming the newest keeps a request that is still on its way out of "all".
   const newest = approvals.findLast(({ with_all }) => with_all.length > 0)?.id;
@@ -20,7 +20,7 @@ export function Queue({ approvals, shown }: { approvals: ApprovalView[]; shown: 
   // "All" would decide those in a chat view too, which this list does not show.
   const complete = useView((view) => view.approvals.length) === approvals.length;
   return (
-    <div className="approval-queue" onMouseDown={leaveKeyboardAlone}>
+    <div className="approval-queue" onMouseDown={keepFocus}>
       <ul aria-label="Waiting requests">
         {approvals.map((approval, index) => (
           <li key={approval.id}>
@@ -34,7 +34,7 @@ export function Queue({ approvals, shown }: { approvals: ApprovalView[]; shown: 
         ))}
       </ul>
       <div>
-        {AT_ONCE.map(({ tool, choice, label }) => {
+        {BULK_CHOICES.map(({ tool, choice, label }) => {
           const count = approvals.filter(({ with_all }) => with_all.includes(choice)).length;
           return (
             <Button

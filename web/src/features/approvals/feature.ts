@@ -1,5 +1,5 @@
 import { History, ShieldCheck, ShieldQuestion } from "lucide-react";
-import type { Offer } from "../../actions/action";
+import type { MaybeAction } from "../../actions/action";
 import type { Feature } from "../../app/feature";
 import type { View } from "../../state/view";
 import { lazyComponent } from "../../ui/lazyComponent";
@@ -14,10 +14,11 @@ const ActivitySettings = lazyComponent(
   async () => (await import("./ActivitySettings")).ActivitySettings,
 );
 
-const cardAction = ({ approvals }: View): Offer[] => [
+const cardAction = ({ approvals }: View): MaybeAction[] => [
   approvals.length > 0 && { id: "approval", title: "Go to the waiting request", icon: ShieldQuestion, run: focusCard },
 ];
 
+/** Cards that ask the person, the policy behind them, and the record of requests. */
 export const approvals: Feature = {
   actions: [{ order: 110, heading: "Agents", list: cardAction }],
   settingsSections: [

@@ -1,7 +1,8 @@
+// How the keyboard behaves on a card.
 import type { KeyboardEvent } from "react";
 import { focusSelected } from "../../state/view";
 
-/** Enter is pressed all day in terminals, so it must never decide. Space does, on the focused button. */
+/** Keeps Enter from pressing a button, since it is pressed all day in terminals. Space still does. */
 export function ignoreEnter(event: KeyboardEvent) {
   if (event.key === "Enter") event.preventDefault();
 }
@@ -10,7 +11,7 @@ export function leaveOnEscape(event: KeyboardEvent) {
   if (event.key === "Escape") focusSelected();
 }
 
-/** The card is about to go, and the keyboard must not go with it. */
+/** Returns the keyboard to the selected pane, if it is on a card that is about to go. */
 export function handBackKeyboard() {
   const held = document.activeElement;
   if (held?.closest(".approval") && !held.closest("[role=dialog]")) focusSelected();

@@ -3,7 +3,7 @@ import { useEffect, useState } from "react";
 // A click this soon was aimed at whatever was there before.
 const ARMING_MS = 400;
 
-/** False for a first moment, and again whenever `subject` changes. */
+/** Returns whether buttons may be pressed yet. That is false for a first moment, and again when `subject` changes. */
 export function useArmed(subject: unknown) {
   const [armedFor, setArmedFor] = useState<{ subject: unknown }>();
   useEffect(() => {

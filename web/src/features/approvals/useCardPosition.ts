@@ -2,7 +2,7 @@ import { useLayoutEffect, useState, type RefObject } from "react";
 import { useView } from "../../state/view";
 
 const CORNERS = ["top right", "top left", "bottom right", "bottom left"] as const;
-/** Beside and above, the panes make room for it. */
+/** Where the card stands. When it is beside or above the panes, they make room for it. */
 type Position = (typeof CORNERS)[number] | "beside" | "above";
 
 // As in approvals.css.
@@ -16,12 +16,16 @@ function covers(corner: string, card: DOMRect, area: DOMRect, pane: DOMRect) {
   return left < pane.right && left + card.width > pane.left && top < pane.bottom && top + card.height > pane.top;
 }
 
-/** Where the card leaves the pane that it is about uncovered. It moves only when it must. */
-export function useCardPosition(card: RefObject<HTMLElement | null>, pane: number | null | undefined, up: boolean) {
+/** Returns a position in which the card leaves its pane uncovered. The card moves only when it must. */
+export function useCardPosition(
+  card: RefObject<HTMLElement | null>,
+  pane: number | null | undefined,
+  visible: boolean,
+) {
   const [place, setPlace] = useState<Position>("top right");
-  const [wasUp, setWasUp] = useState(up);
-  if (wasUp !== up) {
-    setWasUp(up);
+  const [wasVisible, setWasVisible] = useState(visible);
+  if (wasVisible !== visible) {
+    setWasVisible(visible);
     setPlace("top right");
   }
   const tab = useView((view) => view.tab);

@@ -1,6 +1,7 @@
+// How an attached file is shown in a message or a composer.
 import { Paperclip } from "lucide-react";
 import { useEffect, useState, type ReactNode } from "react";
-import { uploaded } from "../../api/http";
+import { fetchUpload } from "../../api/http";
 import { fileName } from "../../state/format";
 
 const IMAGE = /\.(png|jpe?g|gif|webp|avif)$/i;
@@ -22,8 +23,10 @@ export function Attachment({ path, children }: { path: string; children?: ReactN
     // The page's policy allows no blob: pictures, and an <img> cannot send the token.
     const reader = new FileReader();
     reader.onload = () => setPicture(reader.result as string);
-    uploaded(path).then(
-      (file) => file && reader.readAsDataURL(file),
+    fetchUpload(path).then(
+      (file) => {
+        if (file) reader.readAsDataURL(file);
+      },
       () => undefined,
     );
   }, [path]);

@@ -1,50 +1,53 @@
 import { Square, X } from "lucide-react";
 import { useEffect, useMemo, useState, type KeyboardEvent, type ReactNode, type RefObject } from "react";
 import { useStore } from "zustand";
-import { call, sentenceOf } from "../../api/http";
+import { call, errorMessage } from "../../api/http";
 import type { PaneView } from "../../api/types";
 import { attempt } from "../../state/notices";
 import { useSocket } from "../../state/session";
 import { Button, IconButton } from "../../ui/Button";
 import { Problem } from "../../ui/form";
-import { leaveKeyboardAlone } from "../../ui/keyboard";
+import { keepFocus } from "../../ui/keyboard";
 import { belongsToIme } from "../../ui/platform";
-import { join, split } from "./attachments";
-import { Enclosures, rowsFor, SendButton } from "./composerParts";
+import { joinAttachments, splitAttachments } from "./attachments";
+import { AttachmentList, rowsFor, SendButton } from "./composerParts";
 import { openDraft } from "./draft";
 import { AttachButton, useAttachFiles } from "./useAttachFiles";
 import { useLostMessage } from "./useLostMessage";
 
 interface Props {
   pane: PaneView;
-  /** Files can be dropped anywhere on it. */
+  /** The element on which files can be dropped. */
   area: RefObject<HTMLElement | null>;
-  /** Facts and menus for its bottom row. */
+  /** Facts and menus for the bottom row. */
   children: ReactNode;
 }
 
+/** The box in which the person writes to an agent in its chat. */
 export function ChatComposer({ pane, area, children }: Props) {
   const draft = useMemo(() => openDraft(pane.pane), [pane.pane]);
-  const { text, files } = split(useStore(draft.store).text);
+  const { text, files } = splitAttachments(useStore(draft.store).text);
   const [problem, setProblem] = useState<string>();
   const { lost, watch, forget } = useLostMessage(pane);
   const socket = useSocket();
-  useEffect(() => void (socket && draft.connect().catch(() => undefined)), [draft, socket]);
+  useEffect(() => {
+    if (socket) draft.connect().catch(() => undefined);
+  }, [draft, socket]);
 
   const { uploading, attach } = useAttachFiles(
     area,
-    (path) => draft.set(join(draft.store.getState().text, [path])),
+    (path) => draft.set(joinAttachments(draft.store.getState().text, [path])),
     setProblem,
   );
 
   const ready = (text.trim() !== "" || files.length > 0) && !uploading && pane.state !== "exited";
   function send() {
     if (!ready) return;
-    const message = join(text, files);
+    const message = joinAttachments(text, files);
     setProblem(undefined);
     draft.send().then(
       (turn) => watch(turn, message),
-      (error: unknown) => setProblem(sentenceOf(error)),
+      (error: unknown) => setProblem(errorMessage(error)),
     );
   }
 
@@ -70,17 +73,21 @@ export function ChatComposer({ pane, area, children }: Props) {
       )}
       <Problem text={problem} />
       <div className="chat-composer">
-        <Enclosures files={files} uploading={uploading} onChange={(kept) => draft.set(join(text, kept))} />
+        <AttachmentList
+          files={files}
+          uploading={uploading}
+          onChange={(kept) => draft.set(joinAttachments(text, kept))}
+        />
         <textarea
           data-keyboard
           rows={rowsFor(text)}
           aria-label={`Message ${pane.handle}`}
           placeholder={`Message ${pane.handle}`}
           value={text}
-          onChange={(event) => draft.set(join(event.target.value, files))}
+          onChange={(event) => draft.set(joinAttachments(event.target.value, files))}
           onKeyDown={onKeyDown}
         />
-        <div className="chat-bar" onMouseDown={leaveKeyboardAlone}>
+        <div className="chat-bar" onMouseDown={keepFocus}>
           <AttachButton attach={attach} />
           {children}
           {pane.state === "working" && (

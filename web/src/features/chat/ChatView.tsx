@@ -15,7 +15,7 @@ import { usePageVisible } from "../../ui/hooks";
 import { openMenu } from "../../ui/Menu";
 import { PaneMark } from "../../ui/StatusLabel";
 import { ChatCards } from "../approvals/PaneCards";
-import { follow } from "./changes";
+import { followChat } from "./changes";
 import { ChatComposer } from "./ChatComposer";
 import { Messages } from "./Messages";
 import { toggleChat } from "./toggle";
@@ -29,7 +29,7 @@ export function ChatView({ pane, shown }: { pane: PaneView; shown: boolean }) {
   const socket = useSocket();
   const types = useView((view) => may(view, "type"));
   const live = usePageVisible() && shown;
-  useEffect(() => (live && socket ? follow(pane.pane, refresh) : undefined), [live, socket, pane.pane, refresh]);
+  useEffect(() => (live && socket ? followChat(pane.pane, refresh) : undefined), [live, socket, pane.pane, refresh]);
 
   return (
     <div className="chat" ref={area}>
@@ -77,8 +77,8 @@ const WAITS_FOR: Record<string, string> = {
   trust: "is asking whether to trust something",
 };
 
-/** What is going on in the terminal that the conversation does not show. */
-function unseenBusiness(pane: PaneView) {
+/** Says what is going on in the terminal that the conversation does not show. */
+function terminalOnlyNotice(pane: PaneView) {
   const { handle, state, reason } = pane;
   if (state === "blocked") return `${handle} ${WAITS_FOR[reason ?? ""] ?? "is waiting for you"}.`;
   if (state === "exited") return `${handle} has exited.`;
@@ -88,11 +88,11 @@ function unseenBusiness(pane: PaneView) {
 }
 
 function TerminalNeeded({ pane }: { pane: PaneView }) {
-  const business = unseenBusiness(pane);
-  if (!business) return null;
+  const notice = terminalOnlyNotice(pane);
+  if (!notice) return null;
   return (
     <div className="chat-note if-it-lasts" role="status" data-blocked={pane.state === "blocked" || undefined}>
-      <PaneMark pane={pane} /> <span>{business}</span>
+      <PaneMark pane={pane} /> <span>{notice}</span>
       <Button onClick={() => toggleChat(pane)}>Go to the terminal</Button>
     </div>
   );

@@ -1,16 +1,16 @@
 import "./history.css";
 import { X } from "lucide-react";
 import { useEffect, useId, useState, type KeyboardEvent } from "react";
-import { call, sentenceOf } from "../../api/http";
+import { call, errorMessage } from "../../api/http";
 import type { Conversation, WorkspaceView } from "../../api/types";
 import { closeDialog } from "../../state/dialog";
-import { holderOf } from "../../state/status";
+import { paneWithConversation } from "../../state/status";
 import { agentName, goToPane, useTopics } from "../../state/view";
 import { Age } from "../../ui/Age";
 import { Button, IconButton } from "../../ui/Button";
 import { Modal } from "../../ui/Dialog";
 import { Problem } from "../../ui/form";
-import { leaveKeyboardAlone } from "../../ui/keyboard";
+import { keepFocus } from "../../ui/keyboard";
 import { belongsToIme } from "../../ui/platform";
 import { Messages } from "./Messages";
 import { TokenUse } from "./TokenUse";
@@ -19,7 +19,7 @@ import { useHistory } from "./useHistory";
 
 const keyOf = ({ agent, id }: Conversation) => `${agent} ${id}`;
 
-/** The conversations that agents have had in a workspace's folder. */
+/** The dialog for reading and resuming the conversations that agents have had in a workspace's folder. */
 export function HistoryDialog({ workspace }: { workspace: WorkspaceView }) {
   const [search, setSearch] = useState("");
   const [key, setKey] = useState("");
@@ -31,7 +31,7 @@ export function HistoryDialog({ workspace }: { workspace: WorkspaceView }) {
   const list = useId();
   const index = Math.max(0, conversations.map(keyOf).indexOf(key));
   const chosen = conversations[index];
-  const paneOf = ({ id }: Conversation) => holderOf(view.panes, id);
+  const paneOf = ({ id }: Conversation) => paneWithConversation(view.panes, id);
   const open = chosen && paneOf(chosen);
 
   async function resume() {
@@ -43,7 +43,7 @@ export function HistoryDialog({ workspace }: { workspace: WorkspaceView }) {
       closeDialog();
       goToPane(pane);
     } catch (error) {
-      setRefusal(sentenceOf(error));
+      setRefusal(errorMessage(error));
       setBusy(false);
     }
   }
@@ -80,7 +80,7 @@ export function HistoryDialog({ workspace }: { workspace: WorkspaceView }) {
           onChange={(event) => setSearch(event.target.value)}
           onKeyDown={onKeyDown}
         />
-        <div id={list} role="listbox" aria-label="Conversations" hidden={!chosen} onMouseDown={leaveKeyboardAlone}>
+        <div id={list} role="listbox" aria-label="Conversations" hidden={!chosen} onMouseDown={keepFocus}>
           {conversations.map((one, place) => (
             <div
               key={keyOf(one)}
@@ -110,7 +110,7 @@ export function HistoryDialog({ workspace }: { workspace: WorkspaceView }) {
           <IconButton icon={X} label="Close dialog" onClick={closeDialog} />
         </div>
         <Problem text={refusal ?? problem} />
-        {chosen && <Reading key={keyOf(chosen)} id={chosen.id} cwd={workspace.folder} />}
+        {chosen && <ConversationPreview key={keyOf(chosen)} id={chosen.id} cwd={workspace.folder} />}
         {listing && !chosen && (
           <p className="muted">
             {listing.search
@@ -123,7 +123,7 @@ export function HistoryDialog({ workspace }: { workspace: WorkspaceView }) {
   );
 }
 
-function Reading({ id, cwd }: { id: string; cwd: string }) {
+function ConversationPreview({ id, cwd }: { id: string; cwd: string }) {
   const { chat, problem, refresh, earlier, shorten } = useConversation({ id, cwd });
   useEffect(() => void refresh(), [refresh]);
   return (

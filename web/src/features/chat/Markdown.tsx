@@ -42,7 +42,7 @@ const PLUGINS = [gfm];
 const LONGEST = 30_000;
 const TOO_DEEP = /^[\s>*+\-\d.)]{200}|[*_[]{200}/m;
 
-/** HTML in it is shown as text. */
+/** An agent's text, drawn as Markdown. HTML in it is shown as text. */
 export const Markdown = memo(function Markdown({ text }: { text: string }) {
   if (text.length > LONGEST || TOO_DEEP.test(text)) return <p className="as-typed">{text}</p>;
   return (

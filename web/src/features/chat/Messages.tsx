@@ -4,8 +4,8 @@ import { memo, useEffect, useState, type ReactNode } from "react";
 import type { ChatResult, Item } from "../../api/types";
 import { Button } from "../../ui/Button";
 import { FileChip } from "./Attachment";
-import { split } from "./attachments";
-import { KEPT } from "./limits";
+import { splitAttachments } from "./attachments";
+import { MESSAGES_KEPT } from "./limits";
 import { Markdown } from "./Markdown";
 import { useStickyEnd } from "./useStickyEnd";
 
@@ -24,7 +24,7 @@ function ToolCall({ item }: { item: Item }) {
 }
 
 function Prompt({ message }: { message: string }) {
-  const { text, files } = split(message);
+  const { text, files } = splitAttachments(message);
   return (
     <div className="message as-typed" data-kind="user">
       <span className="unseen">Prompt: </span>
@@ -46,7 +46,7 @@ const Message = memo(function Message({ item }: { item: Item }) {
   );
 });
 
-/** A row can give several items, which are told apart by their order. */
+/** Gives each item a stable key. A row of the record can give several items, which are told apart by their order. */
 function keyed(items: Item[]) {
   let first = 0;
   return items.map((item, index) => {
@@ -63,11 +63,12 @@ interface Props {
   children?: ReactNode;
 }
 
+/** The scrolling list of a conversation's prompts, answers and tool calls. */
 export function Messages({ chat, earlier, shorten, children }: Props) {
   const { scroller, content, keepPlace, away } = useStickyEnd();
   const count = chat.items.length;
   useEffect(() => {
-    if (!away && count > KEPT) void shorten();
+    if (!away && count > MESSAGES_KEPT) void shorten();
   }, [away, count, shorten]);
 
   return (

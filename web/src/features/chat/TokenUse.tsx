@@ -1,6 +1,7 @@
 import type { Usage } from "../../api/types";
 import { compact } from "../../state/format";
 
+/** The number of tokens in an agent's context, with the totals in its tooltip. */
 export function TokenUse({ usage }: { usage: Usage | null | undefined }) {
   const { context, window, input, output } = usage ?? {};
   const totals = input ? `. In all: ${input.toLocaleString()} in, ${(output ?? 0).toLocaleString()} out` : "";

@@ -1,7 +1,7 @@
 // A file travels in a message as a last line with its path, which every agent can open.
 const LINE = /^Attached: `([^`]+)` ?$/;
 
-export function split(message: string) {
+export function splitAttachments(message: string) {
   const lines = message.split("\n");
   const end =
     1 +
@@ -12,4 +12,5 @@ export function split(message: string) {
   return { text: lines.slice(0, end).join("\n"), files: lines.slice(end).map((line) => line.replace(LINE, "$1")) };
 }
 
-export const join = (text: string, files: string[]) => text + files.map((path) => `\nAttached: \`${path}\``).join("");
+export const joinAttachments = (text: string, files: string[]) =>
+  text + files.map((path) => `\nAttached: \`${path}\``).join("");

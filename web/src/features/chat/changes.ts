@@ -1,6 +1,6 @@
 // One waiting call for each machine tells every chat on the page when its conversation has changed.
 import { callOn } from "../../api/http";
-import { SPAN } from "../../api/machine";
+import { IDS_PER_MACHINE } from "../../api/machine";
 import { paneById, useView } from "../../state/view";
 
 const page = String(Math.random());
@@ -9,20 +9,20 @@ const RETRY_MS = 2000;
 
 interface Listener {
   machine: string | null;
-  /** By each pane's id on its own machine. */
+  /** The chats that wait for a change, by each pane's id on its own machine. */
   followers: Map<string, { stamp: string; changed: () => Promise<void> }>;
   round: number;
 }
 
 const listeners = new Map<string | null, Listener>();
 
-async function listen(listener: Listener, mine: number) {
+async function listen(listener: Listener, ownRound: number) {
   const { machine, followers } = listener;
   // With nobody to follow, one last call ends the one that is waiting.
-  while (mine === listener.round) {
+  while (ownRound === listener.round) {
     const stamps = Object.fromEntries([...followers].map(([pane, { stamp }]) => [pane, stamp]));
     const answer = await callOn(machine, "chat_changes", { page, stamps }).catch(() => undefined);
-    if (mine !== listener.round || followers.size === 0) return;
+    if (ownRound !== listener.round || followers.size === 0) return;
     if (!answer) await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
     const readings = Object.entries(answer?.stamps ?? {}).map(async ([pane, stamp]) => {
       const follower = followers.get(pane);
@@ -35,16 +35,16 @@ async function listen(listener: Listener, mine: number) {
 }
 
 function restart(listener: Listener) {
-  const mine = ++listener.round;
+  const ownRound = ++listener.round;
   // The panes of a tab come and go together.
-  queueMicrotask(() => void listen(listener, mine));
+  queueMicrotask(() => void listen(listener, ownRound));
 }
 
 /** Calls `changed` now and after each change, until the returned function is called. */
-export function follow(pane: number, changed: () => Promise<void>) {
+export function followChat(pane: number, changed: () => Promise<void>) {
   const machine = paneById(useView.getState(), pane)?.machine ?? null;
   const listener: Listener = listeners.get(machine) ?? { machine, followers: new Map(), round: 0 };
-  const key = String(machine ? pane % SPAN : pane);
+  const key = String(machine ? pane % IDS_PER_MACHINE : pane);
   listeners.set(machine, listener);
   listener.followers.set(key, { stamp: "", changed });
   restart(listener);

@@ -3,7 +3,7 @@ import { ArrowUp, X } from "lucide-react";
 import type { ReactNode } from "react";
 import { fileName } from "../../state/format";
 import { Button, IconButton } from "../../ui/Button";
-import { leaveKeyboardAlone } from "../../ui/keyboard";
+import { keepFocus } from "../../ui/keyboard";
 import { Attachment } from "./Attachment";
 
 interface Props {
@@ -14,7 +14,7 @@ interface Props {
   children?: ReactNode;
 }
 
-export function Enclosures({ files, uploading, onChange, children }: Props) {
+export function AttachmentList({ files, uploading, onChange, children }: Props) {
   if (files.length === 0 && !uploading && !children) return null;
   const remove = (path: string) => () => onChange(files.filter((other) => other !== path));
   return (
@@ -32,7 +32,7 @@ export function Enclosures({ files, uploading, onChange, children }: Props) {
 
 export function SendButton(props: { disabled: boolean; onClick: () => void }) {
   return (
-    <Button kind="primary" aria-label="Send" title="Send (Enter)" onMouseDown={leaveKeyboardAlone} {...props}>
+    <Button kind="primary" aria-label="Send" title="Send (Enter)" onMouseDown={keepFocus} {...props}>
       <ArrowUp />
     </Button>
   );
@@ -40,5 +40,5 @@ export function SendButton(props: { disabled: boolean; onClick: () => void }) {
 
 const MOST_ROWS = 8;
 
-/** For a browser that cannot fit a text area to its text. */
+/** Returns the rows that a text needs, for a browser that cannot fit a text area to its text. */
 export const rowsFor = (text: string) => text.split("\n", MOST_ROWS).length;

@@ -37,7 +37,7 @@ export function openDraft(pane: number) {
     known = true;
   }
 
-  /** Resolves to the message's turn. The box is free at once, and gets the message back if it is refused. */
+  /** Sends the text, and resolves to its turn. The box is free at once, and gets the text back if it is refused. */
   async function send() {
     const { text } = store.getState();
     store.setState({ text: "" });

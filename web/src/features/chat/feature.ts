@@ -1,5 +1,5 @@
 import { History } from "lucide-react";
-import type { Offer } from "../../actions/action";
+import type { MaybeAction } from "../../actions/action";
 import type { Feature } from "../../app/feature";
 import { openDialog } from "../../state/dialog";
 import { currentWorkspace, type View } from "../../state/view";
@@ -9,7 +9,7 @@ import { chatAction } from "./toggle";
 
 const HistoryDialog = lazyComponent("The history", async () => (await import("./HistoryDialog")).HistoryDialog);
 
-function historyAction(view: View): Offer[] {
+function historyAction(view: View): MaybeAction[] {
   const workspace = currentWorkspace(view);
   return [
     workspace && {
@@ -21,6 +21,7 @@ function historyAction(view: View): Offer[] {
   ];
 }
 
+/** Agents' conversations as chats, and the history of earlier ones. */
 export const chat: Feature = {
   actions: [{ order: 130, heading: "Agents", list: historyAction }],
   paneMenu: [{ order: 120, group: "use", list: (pane) => [chatAction(pane)] }],

@@ -3,7 +3,7 @@ import { MessageSquareText, SquareTerminal } from "lucide-react";
 import type { Action } from "../../actions/action";
 import { call } from "../../api/http";
 import type { PaneView } from "../../api/types";
-import { useScreen, visit } from "../../state/device";
+import { showScreen, useScreen } from "../../state/device";
 import { attempt } from "../../state/notices";
 import { goToPane, paneById, useView, waitForView, type View } from "../../state/view";
 
@@ -12,7 +12,7 @@ export const showsChat = (view: View, pane: PaneView) => pane.has_transcript && 
 export function toggleChat(pane: PaneView) {
   // A device's choice is its own, and changes nothing on the computer.
   if (useView.getState().device) {
-    visit({ pane: pane.pane, terminal: !useScreen.getState().terminal });
+    showScreen({ pane: pane.pane, terminal: !useScreen.getState().terminal });
     return;
   }
   const chat = !showsChat(useView.getState(), pane);
@@ -24,7 +24,7 @@ export function toggleChat(pane: PaneView) {
   );
 }
 
-/** For menus and the palette. A pane with no transcript has none. */
+/** Returns the action that switches between chat and terminal. A pane with no transcript has none. */
 export function chatAction(pane: PaneView): Action | undefined {
   if (!pane.has_transcript) return undefined;
   const run = () => toggleChat(pane);

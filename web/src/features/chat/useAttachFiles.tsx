@@ -1,6 +1,7 @@
+// Attaching files to a message, by dropping, pasting or choosing them.
 import { Paperclip } from "lucide-react";
 import { useEffect, useEffectEvent, useRef, useState, type RefObject } from "react";
-import { sentenceOf, upload } from "../../api/http";
+import { errorMessage, upload } from "../../api/http";
 import { IconButton } from "../../ui/Button";
 import { pastedFiles, takeDrops } from "../../ui/files";
 
@@ -18,7 +19,7 @@ export function useAttachFiles(
       try {
         add((await upload(file)).path);
       } catch (error) {
-        setProblem(sentenceOf(error));
+        setProblem(errorMessage(error));
       }
     }
     setUploads((count) => count - 1);

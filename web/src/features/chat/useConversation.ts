@@ -1,15 +1,15 @@
 import { useMemo } from "react";
 import { createStore, useStore } from "zustand";
-import { call, sentenceOf } from "../../api/http";
+import { call, errorMessage } from "../../api/http";
 import { serialQueue } from "../../api/serialQueue";
 import type { ChatArgs, ChatResult } from "../../api/types";
-import { share } from "../../state/share";
-import { KEPT, roomFor } from "./limits";
+import { reuseUnchanged } from "../../state/share";
+import { MESSAGES_KEPT, messagesToKeep } from "./limits";
 
 type Source = Pick<ChatArgs, "pane" | "id" | "cwd">;
 
-/** A newer page takes the place of what it overlaps. After /clear, or a gap, it is all there is. */
-function joined(known: ChatResult | undefined, page: ChatResult): ChatResult {
+/** Joins a newer page to what is known, in place of what it overlaps. After /clear, or a gap, it is all there is. */
+function joinPage(known: ChatResult | undefined, page: ChatResult): ChatResult {
   const { before } = page;
   const end = known?.items.at(-1)?.at ?? -1;
   if (known?.conversation !== page.conversation || before === null || before > end) return page;
@@ -17,8 +17,8 @@ function joined(known: ChatResult | undefined, page: ChatResult): ChatResult {
   return { ...page, items: [...known.items.filter(({ at }) => at < before), ...page.items], before: known.before };
 }
 
-/** Its last `count` items, and any others that come from the same row of the record. */
-function latest(chat: ChatResult, count: number): ChatResult {
+/** Keeps a chat's last `count` items, and any others that come from the same row of the record. */
+function keepLatest(chat: ChatResult, count: number): ChatResult {
   const before = chat.items.at(-count)?.at ?? 0;
   const items = chat.items.filter(({ at }) => at >= before);
   return items.length < chat.items.length ? { ...chat, items, before } : chat;
@@ -27,23 +27,23 @@ function latest(chat: ChatResult, count: number): ChatResult {
 function open(source: Source) {
   const store = createStore<{ chat?: ChatResult; problem?: string }>(() => ({}));
   const inOrder = serialQueue();
-  /** One at a time, so that each builds on the one before. */
+  /** Wraps a step that changes the chat. Steps run one at a time, so that each builds on the one before. */
   const read = (step: (known?: ChatResult) => Promise<ChatResult | undefined> | ChatResult | undefined) => () =>
     inOrder(async () => {
       const known = store.getState().chat;
       try {
-        store.setState({ chat: share(known, await step(known)), problem: undefined });
+        store.setState({ chat: reuseUnchanged(known, await step(known)), problem: undefined });
       } catch (error) {
-        store.setState({ problem: sentenceOf(error) });
+        store.setState({ problem: errorMessage(error) });
       }
     });
   return {
     store,
     refresh: read(async (known) => {
       const page = await call("chat", { ...source, since: known?.items.at(-1)?.at });
-      return latest(joined(known, page), roomFor(false, known?.items.length ?? 0));
+      return keepLatest(joinPage(known, page), messagesToKeep(false, known?.items.length ?? 0));
     }),
-    shorten: read((known) => known && latest(known, KEPT)),
+    shorten: read((known) => known && keepLatest(known, MESSAGES_KEPT)),
     earlier: read(async (known) => {
       if (!known?.before) return known;
       const { conversation, items, before } = await call("chat", { ...source, before: known.before });

@@ -7,7 +7,7 @@ interface Sent {
   message: string;
 }
 
-const FATES: Record<string, string> = { cancelled: "was not sent", unconfirmed: "may not have arrived" };
+const LOSS_WORDS: Record<string, string> = { cancelled: "was not sent", unconfirmed: "may not have arrived" };
 
 /** Notices when a message's turn ends without the agent having taken it, so that its text is not lost. */
 export function useLostMessage({ prompts }: PaneView) {
@@ -20,11 +20,11 @@ export function useLostMessage({ prompts }: PaneView) {
     let current = true;
     call("chat_sent", { turn: gone.turn }).then(
       (result) => {
-        // One that has not ended is only missing from the overview so far.
+        // One that has not ended is only missing from the host's state so far.
         if (!current || !result.ended) return;
         setSent((all) => all.filter((other) => other !== gone));
-        const fate = FATES[result.status];
-        if (fate) setLost((all) => [...all, { ...gone, sentence: `Your message ${fate}: ${result.reason}.` }]);
+        const loss = LOSS_WORDS[result.status];
+        if (loss) setLost((all) => [...all, { ...gone, sentence: `Your message ${loss}: ${result.reason}.` }]);
       },
       () => undefined,
     );
@@ -36,6 +36,8 @@ export function useLostMessage({ prompts }: PaneView) {
   return {
     lost: lost[0],
     forget: () => setLost((all) => all.slice(1)),
-    watch: (turn: number | null | undefined, message: string) => turn && setSent((all) => [...all, { turn, message }]),
+    watch: (turn: number | null | undefined, message: string) => {
+      if (turn) setSent((all) => [...all, { turn, message }]);
+    },
   };
 }

@@ -7,7 +7,7 @@ export function useStickyEnd(startsAtEnd = true) {
   const scroller = useRef<HTMLDivElement>(null);
   const content = useRef<HTMLDivElement>(null);
   /** How far the top of the view should stay from the end, while something is added above it. */
-  const held = useRef<number>(undefined);
+  const heldFromEnd = useRef<number>(undefined);
   const stuck = useRef(startsAtEnd);
   const [away, setAway] = useState(!startsAtEnd);
 
@@ -16,9 +16,9 @@ export function useStickyEnd(startsAtEnd = true) {
     if (!view || !content.current) return;
     let top = 0;
     const observer = new ResizeObserver(() => {
-      if (held.current !== undefined) view.scrollTop = view.scrollHeight - held.current;
+      if (heldFromEnd.current !== undefined) view.scrollTop = view.scrollHeight - heldFromEnd.current;
       else if (stuck.current) view.scrollTop = view.scrollHeight;
-      held.current = undefined;
+      heldFromEnd.current = undefined;
     });
     view.onscroll = () => {
       // The list may have grown again by the time a scroll is reported, so only going up lets go of the end.
@@ -43,7 +43,7 @@ export function useStickyEnd(startsAtEnd = true) {
     if (!view) return;
     const fromEnd = view.scrollHeight - view.scrollTop;
     await addAbove();
-    held.current = fromEnd;
+    heldFromEnd.current = fromEnd;
   }
 
   function toEnd() {

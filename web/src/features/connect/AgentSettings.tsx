@@ -1,6 +1,6 @@
 import "./agents.css";
 import { useState } from "react";
-import { call, sentenceOf } from "../../api/http";
+import { call, errorMessage } from "../../api/http";
 import type { ConnectResult, KnownAgent } from "../../api/types";
 import { refetch, useToolQuery } from "../../state/queries";
 import { Age } from "../../ui/Age";
@@ -18,6 +18,7 @@ const ABILITIES: Record<KnownAgent["can"][number], string> = {
   once: "Headless",
 };
 
+/** The settings section that lists the known agents, and connects them to Covey's tools. */
 export function AgentSettings() {
   // The list does not wait for the programs to say their versions.
   const listing = useToolQuery("agents", { quick: true });
@@ -35,7 +36,8 @@ export function AgentSettings() {
           onChanged={() => refetch({ queryKey: ["agents", { quick: true }] })}
         />
       ));
-  const [installed, others] = [rows(true), rows(false)];
+  const installed = rows(true);
+  const others = rows(false);
   return (
     <>
       {listing.problems.length > 0 && (
@@ -62,7 +64,7 @@ function Agent({ agent, version, onChanged }: Props) {
   const [outcome, setOutcome] = useState<{ text: string; failed?: boolean }>();
   const [busy, setBusy] = useState(false);
 
-  /** Without `shown`, it only finds out what would change. */
+  /** Connects or disconnects the agent. Without `shown`, it only finds out what would change. */
   function connect(remove: boolean, shown?: string) {
     if (busy) return;
     setBusy(true);
@@ -74,7 +76,7 @@ function Agent({ agent, version, onChanged }: Props) {
       })
       .catch((error: unknown) => {
         setProposal(undefined);
-        setOutcome({ text: sentenceOf(error), failed: true });
+        setOutcome({ text: errorMessage(error), failed: true });
       })
       .finally(() => {
         setBusy(false);

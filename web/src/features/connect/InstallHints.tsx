@@ -1,7 +1,7 @@
 import "./installs.css";
 import { useAgents } from "../../state/machine";
 
-/** How to get the agents that are not installed. */
+/** The commands that install the agents which are missing. */
 export function InstallHints() {
   const agents = useAgents();
   const missing = agents.filter(({ installed }) => !installed);

@@ -10,21 +10,20 @@ import { PaneScreen } from "./PaneScreen";
 import { RoomScreen } from "./RoomScreen";
 
 export function DeviceApp() {
-  const screen = useScreen();
-  const pane = useView((view) => paneById(view, screen.pane));
-  const room = useView((view) => view.rooms.find(({ room }) => room === screen.room));
   const connected = useSocket() !== undefined;
   return (
     <main className="device" data-stale={!connected || undefined}>
-      {pane ? (
-        <PaneScreen key={pane.pane} pane={pane} />
-      ) : room ? (
-        <RoomScreen key={room.room} room={room} />
-      ) : (
-        <HomeScreen />
-      )}
+      <CurrentScreen />
       <DialogHost />
       <MenuHost />
     </main>
   );
+}
+
+function CurrentScreen() {
+  const screen = useScreen();
+  const pane = useView((view) => paneById(view, screen.pane));
+  const room = useView((view) => view.rooms.find(({ room }) => room === screen.room));
+  if (pane) return <PaneScreen key={pane.pane} pane={pane} />;
+  return room ? <RoomScreen key={room.room} room={room} /> : <HomeScreen />;
 }

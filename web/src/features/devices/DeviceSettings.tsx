@@ -10,7 +10,7 @@ import { useView } from "../../state/view";
 import { Age } from "../../ui/Age";
 import { Button } from "../../ui/Button";
 import { copy } from "../../ui/copy";
-import { Field, literal, Problem, Switch, useRequest } from "../../ui/form";
+import { Field, literalInput, Problem, Switch, useRequest } from "../../ui/form";
 import { useNow } from "../../ui/hooks";
 import { Row, Section } from "../settings/Section";
 
@@ -22,6 +22,7 @@ const RIGHTS: [right: Right, label: string, note: string][] = [
   ["type", "Type", "Prompt agents and type into shells, and so run anything. Includes watching."],
 ];
 
+/** The settings section for the public address, pairing, and each device's rights. */
 export function DeviceSettings() {
   const url = useView((view) => view.settings.public_url);
   const devices = useView((view) => view.devices);
@@ -30,7 +31,7 @@ export function DeviceSettings() {
   return (
     <>
       <Address key={url} url={url} />
-      {url && (pairing && waiting ? <Code pairing={pairing} /> : <PairForm onPairing={setPairing} />)}
+      {url && (pairing && waiting ? <PairingCode pairing={pairing} /> : <PairForm onPairing={setPairing} />)}
       {devices.toReversed().map((device) => (
         <Device key={device.device} device={device} />
       ))}
@@ -51,7 +52,7 @@ function Address({ url }: { url: string | null }) {
     <div className="devices-form">
       <form onSubmit={submitting(save)} autoComplete="off">
         <Field label="Public address">
-          <input name="text" defaultValue={url ?? ""} placeholder="https://desk.example.ts.net" {...literal} />
+          <input name="text" defaultValue={url ?? ""} placeholder="https://desk.example.ts.net" {...literalInput} />
         </Field>
         <Button type="submit">Save</Button>
         {url && <Button onClick={() => save("")}>Turn off</Button>}
@@ -74,7 +75,7 @@ function PairForm({ onPairing }: { onPairing: (pairing: Pairing) => void }) {
     <div className="devices-form">
       <form onSubmit={submitting(pair)} autoComplete="off">
         <Field label="New device's name">
-          <input name="text" placeholder="phone" {...literal} />
+          <input name="text" placeholder="phone" {...literalInput} />
         </Field>
         <Button kind="primary" type="submit" aria-busy={busy}>
           <QrCode /> Pair a device
@@ -85,7 +86,7 @@ function PairForm({ onPairing }: { onPairing: (pairing: Pairing) => void }) {
   );
 }
 
-function Code({ pairing: { qr, url, name, expires } }: { pairing: Pairing }) {
+function PairingCode({ pairing: { qr, url, name, expires } }: { pairing: Pairing }) {
   const left = duration(expires - useNow());
   const squares = qr.flatMap((row, y) => [...row.matchAll(/1/g)].map(({ index }) => `M${index} ${y}h1v1h-1z`));
 
@@ -108,7 +109,9 @@ function Device({ device: { device, name, rights, expires, connected, seen } }: 
   function flip(right: Right, on: boolean) {
     attempt(call("devices", { action: on ? "grant" : "withhold", device: String(device), words: [right] }));
   }
-  const lastSeen = (
+  const presence = connected ? (
+    "Connected"
+  ) : (
     <>
       Last seen <Age since={seen ?? 0} /> ago
     </>
@@ -116,7 +119,7 @@ function Device({ device: { device, name, rights, expires, connected, seen } }: 
   return (
     <div role="group" aria-label={name}>
       <Section title={name}>
-        <Row label={expires !== null ? "Waiting for its link to be opened" : connected ? "Connected" : lastSeen}>
+        <Row label={expires !== null ? "Waiting for its link to be opened" : presence}>
           <Button kind="danger" onClick={() => attempt(call("devices", { action: "revoke", device: String(device) }))}>
             Revoke
           </Button>

@@ -1,7 +1,7 @@
 import { ChevronRight, Hash, OctagonPause, Plus, Smartphone } from "lucide-react";
 import type { ReactNode } from "react";
 import type { PaneView, RoomView } from "../../api/types";
-import { may, visit } from "../../state/device";
+import { may, showScreen } from "../../state/device";
 import { counted } from "../../state/format";
 import { byUrgency, needsPerson, statusAndReason, statusOf } from "../../state/status";
 import { useTopics, useView, workspaceById } from "../../state/view";
@@ -12,7 +12,7 @@ import { Logo } from "../../ui/Logo";
 import { askToConfirm } from "../../ui/simpleDialogs";
 import { PaneMark } from "../../ui/StatusLabel";
 import { Approvals } from "../approvals/Approvals";
-import { useLooking } from "../notifications/visibility";
+import { useReportView } from "../notifications/visibility";
 import { interruptAll } from "../prompts/requests";
 import { newRoom } from "../rooms/actions";
 
@@ -24,9 +24,10 @@ const interrupt = () =>
     confirm: interruptAll,
   });
 
+/** A paired device's first screen: waiting cards, panes by urgency, and rooms. */
 export function HomeScreen() {
   const view = useTopics("panes", "rooms", "approvals", "device");
-  useLooking();
+  useReportView();
   const panes = byUrgency(view.panes.filter(({ kind }) => kind === "terminal"));
   const quiet = panes.filter((pane) => !needsPerson(pane));
   const rows = (some: PaneView[]) => some.map((pane) => <PaneRow key={pane.pane} pane={pane} />);
@@ -89,7 +90,7 @@ function PaneRow({ pane }: { pane: PaneView }) {
   const last = pane.agent ? pane.last_answer : pane.last_line;
   return (
     <li>
-      <button type="button" className="device-row" onClick={() => visit({ pane: pane.pane })}>
+      <button type="button" className="device-row" onClick={() => showScreen({ pane: pane.pane })}>
         <PaneMark pane={pane} />
         <span>
           <strong className="clip">{pane.handle}</strong>
@@ -109,7 +110,7 @@ function PaneRow({ pane }: { pane: PaneView }) {
 function RoomRow({ room }: { room: RoomView }) {
   return (
     <li>
-      <button type="button" className="device-row" onClick={() => visit({ room: room.room })}>
+      <button type="button" className="device-row" onClick={() => showScreen({ room: room.room })}>
         <Hash className="muted" />
         <span>
           <strong className="clip">{room.name}</strong>

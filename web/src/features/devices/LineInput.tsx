@@ -1,8 +1,8 @@
 import { ArrowUp } from "lucide-react";
 import { useState, type SubmitEvent } from "react";
 import { Button } from "../../ui/Button";
-import { literal, Problem, useRequest } from "../../ui/form";
-import { leaveKeyboardAlone } from "../../ui/keyboard";
+import { literalInput, Problem, useRequest } from "../../ui/form";
+import { keepFocus } from "../../ui/keyboard";
 
 interface Props {
   label: string;
@@ -29,9 +29,9 @@ export function LineInput({ label, onSend }: Props) {
           enterKeyHint="send"
           value={text}
           onChange={({ target }) => setText(target.value)}
-          {...literal}
+          {...literalInput}
         />
-        <Button kind="primary" type="submit" aria-label="Send" disabled={!ready} onMouseDown={leaveKeyboardAlone}>
+        <Button kind="primary" type="submit" aria-label="Send" disabled={!ready} onMouseDown={keepFocus}>
           <ArrowUp />
         </Button>
       </form>

@@ -1,7 +1,7 @@
 import { useMemo } from "react";
 import { call } from "../../api/http";
 import type { PaneView } from "../../api/types";
-import { may, useScreen, visit } from "../../state/device";
+import { may, showScreen, useScreen } from "../../state/device";
 import { useView } from "../../state/view";
 import { Segments } from "../../ui/form";
 import { StatusLabel } from "../../ui/StatusLabel";
@@ -9,22 +9,23 @@ import { ApprovalCard } from "../approvals/ApprovalCard";
 import { isDialogOf } from "../approvals/PaneCards";
 import { ChatView } from "../chat/ChatView";
 import { Keys } from "../layout/PhoneBars";
-import { useLooking, useSeeing } from "../notifications/visibility";
+import { useMarkSeen, useReportView } from "../notifications/visibility";
 import { PromptQueue } from "../prompts/PromptQueue";
 import { HeldMail } from "../rooms/strips";
 import { DeviceTerminal } from "./DeviceTerminal";
 import { LineInput } from "./LineInput";
 import { ScreenHeader } from "./ScreenHeader";
 
+/** One pane on a paired device, as a chat or a terminal. */
 export function PaneScreen({ pane }: { pane: PaneView }) {
   const id = pane.pane;
   const chat = useScreen(({ terminal }) => !terminal) && pane.has_transcript;
   const types = useView((view) => may(view, "type"));
   const card = useView(({ approvals }) => approvals.find((one) => one.caller_pane === id || one.pane === id));
   const shown = useMemo(() => [id], [id]);
-  useLooking(undefined, shown);
+  useReportView(undefined, shown);
 
-  useSeeing(pane, true);
+  useMarkSeen(pane, true);
 
   const note = (
     <>
@@ -40,7 +41,7 @@ export function PaneScreen({ pane }: { pane: PaneView }) {
             label="View"
             options={["chat", "terminal"]}
             value={chat ? "chat" : "terminal"}
-            onChange={(view) => visit({ pane: id, terminal: view === "terminal" })}
+            onChange={(view) => showScreen({ pane: id, terminal: view === "terminal" })}
           />
         )}
       </ScreenHeader>

@@ -3,7 +3,7 @@ import "../rooms/discussion.css";
 import "../rooms/lists.css";
 import { Crown, Ellipsis, Square } from "lucide-react";
 import { useState, type MouseEvent } from "react";
-import { offered } from "../../actions/action";
+import { available } from "../../actions/action";
 import type { RoomView } from "../../api/types";
 import { may } from "../../state/device";
 import { counted } from "../../state/format";
@@ -11,7 +11,7 @@ import { useTopics } from "../../state/view";
 import { IconButton } from "../../ui/Button";
 import { Segments } from "../../ui/form";
 import { openMenu } from "../../ui/Menu";
-import { useLooking } from "../notifications/visibility";
+import { useReportView } from "../notifications/visibility";
 import { addressOf, coordinatorAction, removeAction, roomActions } from "../rooms/actions";
 import { Discussion } from "../rooms/Discussion";
 import { Notes } from "../rooms/Notes";
@@ -20,15 +20,16 @@ import { roomTableAction } from "../round_tables/actions";
 import { kindOf, progressOf, stopTable } from "../round_tables/tables";
 import { ScreenHeader } from "./ScreenHeader";
 
+/** One room on a paired device: its members, discussion, tasks and notes. */
 export function RoomScreen({ room }: { room: RoomView }) {
   const view = useTopics("panes", "tables", "device");
   const [part, setPart] = useState("discussion");
-  useLooking();
+  useReportView();
   const manages = may(view, "manage-rooms");
   const table = view.tables.find((one) => one.room === room.name);
 
   function showMenu(event: MouseEvent) {
-    const talk = offered(
+    const talk = available(
       table && { title: "Stop the round table", icon: Square, run: () => stopTable(table) },
       may(view, "type") && roomTableAction(room),
     );

@@ -13,8 +13,8 @@ import { useEditor } from "./useEditor";
 
 /** A pane that edits one file. */
 export function EditorView({ pane: { pane, target, line, unsaved } }: { pane: PaneView }) {
-  const paper = useRef<HTMLDivElement>(null);
-  const { editor, state, cursor } = useEditor(paper, pane, target ?? "");
+  const container = useRef<HTMLDivElement>(null);
+  const { editor, state, cursor } = useEditor(container, pane, target ?? "");
   const file = editor?.file;
   const code = state.loaded ? editor?.code : undefined;
   const socket = useSocket();
@@ -32,7 +32,7 @@ export function EditorView({ pane: { pane, target, line, unsaved } }: { pane: Pa
   useEffect(showLine, [showLine]);
 
   useEffect(() => {
-    const element = paper.current;
+    const element = container.current;
     if (!code || !element) return;
     if (document.activeElement === element) code.focus();
     const listening = new AbortController();
@@ -56,27 +56,34 @@ export function EditorView({ pane: { pane, target, line, unsaved } }: { pane: Pa
     event.stopPropagation();
   }
 
+  const saveState = state.unsaved || state.onDisk ? "Unsaved" : "Saved";
   const crossesEdge = ({ currentTarget, relatedTarget }: FocusEvent) => !currentTarget.contains(relatedTarget);
 
   return (
     <div
       className="editor-view"
       onKeyDownCapture={onKeyDown}
-      onFocus={(event) => crossesEdge(event) && void file?.refresh()}
-      onBlur={(event) => crossesEdge(event) && void file?.flush()}
+      onFocus={(event) => {
+        if (crossesEdge(event)) void file?.refresh();
+      }}
+      onBlur={(event) => {
+        if (crossesEdge(event)) void file?.flush();
+      }}
     >
-      <FileProblem file={file} state={state} onChosen={() => paper.current?.focus()} />
+      <FileProblem file={file} state={state} onChosen={() => container.current?.focus()} />
       <div
-        ref={paper}
+        ref={container}
         className="editor-paper"
         style={{ fontSize }}
         data-keyboard
         tabIndex={-1}
-        onFocus={(event) => event.target === event.currentTarget && code?.focus()}
+        onFocus={(event) => {
+          if (event.target === event.currentTarget) code?.focus();
+        }}
       />
       <div className="editor-bar">
         <span className="editor-facts muted">
-          <span role="status">{!code ? "Loading…" : state.unsaved || state.onDisk ? "Unsaved" : "Saved"}</span>
+          <span role="status">{code ? saveState : "Loading…"}</span>
           {code && (
             <button type="button" title="Go to line (Ctrl+G)" onClick={() => code.askForLine()}>
               Ln {cursor.line}, Col {cursor.column}

@@ -8,7 +8,7 @@ interface Props {
   onChosen: () => void;
 }
 
-/** Says what stands between the text and the disk, and offers the ways out. */
+/** The bar that says why the text cannot be loaded or saved, and offers the ways out. */
 export function FileProblem({ file, state: { problem, onDisk, loaded }, onChosen }: Props) {
   if (!problem && !onDisk) return null;
   const choice = (label: string, act: (file: OpenFile) => Promise<unknown>) =>

@@ -14,9 +14,9 @@ import {
   lineNumbers,
 } from "@codemirror/view";
 import { fileName } from "../../state/format";
-import type { Text } from "./openFile";
+import type { EditorText } from "./openFile";
 import { difference, indentOf } from "./text";
-import { look } from "./theme";
+import { editorTheme } from "./theme";
 
 export interface Cursor {
   line: number;
@@ -46,7 +46,8 @@ const keepingCarriageReturns = [
   ]),
 ];
 
-export class CodeEditor implements Text {
+/** A CodeMirror editor for one file's text. */
+export class CodeEditor implements EditorText {
   private readonly view: EditorView;
   private readonly language = new Compartment();
   private readonly indent = new Compartment();
@@ -74,7 +75,7 @@ export class CodeEditor implements Text {
           ...historyKeymap,
           indentWithTab,
         ]),
-        [look, this.language.of([]), this.indent.of([])],
+        [editorTheme, this.language.of([]), this.indent.of([])],
         EditorView.updateListener.of(({ state, transactions, docChanged, selectionSet }) => {
           if (transactions.some((change) => change.docChanged && !change.annotation(fromHost))) onEdit();
           if (!docChanged && !selectionSet) return;
@@ -93,7 +94,7 @@ export class CodeEditor implements Text {
     return this.view.state.doc.toString();
   }
 
-  /** Changes only what differs, so that the cursor and the scroll position stay. It can be undone. */
+  /** Shows other text, and can be undone. Only what differs changes, so the cursor and the scroll position stay. */
   replace(text: string) {
     if (this.filled && text === this.read()) return;
     this.view.dispatch({

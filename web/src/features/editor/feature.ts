@@ -1,3 +1,4 @@
+// Files and web pages in panes, and the tree of a workspace's files.
 import { FolderTree } from "lucide-react";
 import type { Feature, SidePanel } from "../../app/feature";
 import { lazyComponent } from "../../ui/lazyComponent";

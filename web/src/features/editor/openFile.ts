@@ -1,5 +1,5 @@
 // Keeps an editor's text in step with the host, which holds the unsaved text and guards the file on disk.
-import { call, sentenceOf } from "../../api/http";
+import { call, errorMessage } from "../../api/http";
 import { serialQueue } from "../../api/serialQueue";
 import type { Tools } from "../../api/types";
 import type { Unsent } from "./unsent";
@@ -9,7 +9,7 @@ const DRAFT_DELAY_MS = 400;
 // The host's version of a file that does not exist.
 const ABSENT = "absent";
 
-export interface Text {
+export interface EditorText {
   read(): string;
   /** Shows other text, which does not count as an edit. */
   replace(text: string): void;
@@ -24,17 +24,28 @@ export interface FileState {
   problem?: string;
 }
 
-/** What the person asked for, the keeping of the draft, and the reading of the file. */
+/** A kind of request: what the person asked for, the keeping of the draft, or the reading of the file. */
 type Job = "asked" | "draft" | "load";
 
 // One request at a time, also across editors: a draft must not overtake a save, nor a reopened editor's load a draft.
 const inOrder = serialQueue();
 
+function changeOnDisk(editedFrom: string, now: string) {
+  if (now === ABSENT) return "deleted";
+  return now === editedFrom ? undefined : "changed";
+}
+
+function lineEndings(text: string, allCrlf?: boolean) {
+  if (allCrlf) return "CRLF";
+  return text.includes("\r\n") ? "Mixed" : "LF";
+}
+
+/** A file that is open in an editor. It loads, drafts and saves the editor's text. */
 export class OpenFile {
   private state: FileState = { loaded: false, unsaved: false };
   /** The file that the text was edited from. Its text is unknown if it had changed before this page loaded it. */
   private base: { version: string; text?: string } = { version: "" };
-  /** Drafts and loads run unasked at any moment, so each job takes back only its own failure. */
+  /** The last failure of each job. Drafts and loads run unasked at any moment, so each clears only its own. */
   private readonly failures: Partial<Record<Job, string>> = {};
   private edits = 0;
   private editsSent = 0;
@@ -43,19 +54,19 @@ export class OpenFile {
 
   constructor(
     private readonly pane: number,
-    private readonly text: Text,
+    private readonly text: EditorText,
     private readonly onChange: (state: FileState) => void,
     /** What the page before this one had not sent yet. */
     private inherited?: Unsent,
   ) {}
 
-  /** There is text that the host does not have. */
-  get ahead() {
+  /** Whether there is text that the host does not have. */
+  get hasUnsentEdits() {
     return this.edits > this.editsSent;
   }
 
   get unsent() {
-    return this.ahead ? { text: this.text.read(), version: this.base.version } : this.inherited;
+    return this.hasUnsentEdits ? { text: this.text.read(), version: this.base.version } : this.inherited;
   }
 
   edited() {
@@ -68,18 +79,18 @@ export class OpenFile {
   }
 
   flush() {
-    return this.inTurn("draft", () => this.sendDraft());
+    return this.runJob("draft", () => this.sendDraft());
   }
 
   /** Takes up whatever has changed on disk or in another page, unless that would lose an edit. */
   refresh() {
     void this.flush();
-    return this.inTurn("load", () => this.load());
+    return this.runJob("load", () => this.load());
   }
 
   /** Gives up the unsaved text for what is on disk. */
   revert() {
-    return this.inTurn("asked", async () => {
+    return this.runJob("asked", async () => {
       await this.request({ action: "discard" });
       this.editsSent = this.edits;
       await this.load();
@@ -87,9 +98,9 @@ export class OpenFile {
     });
   }
 
-  /** Resolves to whether all of the text is now on disk. */
+  /** Saves the text, and resolves to whether all of it is now on disk. */
   async save({ overwrite = false } = {}) {
-    const done = await this.inTurn("asked", async () => {
+    const done = await this.runJob("asked", async () => {
       if (overwrite) await this.write((await this.request({ action: "load" })).version ?? ABSENT);
       else if (this.state.unsaved) await this.write(this.base.version);
       else await this.load();
@@ -97,11 +108,11 @@ export class OpenFile {
     return done && !this.state.unsaved && !this.state.onDisk;
   }
 
-  /** Resolves to whether the pane was closed. There is no time for undo, since `open --wait` may be waiting. */
+  /** Saves, and resolves to whether the pane was closed. There is no time for undo: `open --wait` may be waiting. */
   async saveAndClose() {
     if (!(await this.save())) return false;
-    await this.inTurn("asked", async () => {
-      if (this.ahead) return;
+    await this.runJob("asked", async () => {
+      if (this.hasUnsentEdits) return;
       await call("close", { pane: String(this.pane) });
       this.closed = true;
     });
@@ -109,7 +120,8 @@ export class OpenFile {
   }
 
   private async write(version: string) {
-    const [edits, text] = [this.edits, this.text.read()];
+    const { edits } = this;
+    const text = this.text.read();
     const saved = await this.request({ action: "save", text, version });
     this.editsSent = edits;
     if (!saved.version) {
@@ -118,15 +130,16 @@ export class OpenFile {
     }
     this.base = { version: saved.version, text };
     this.failures.draft = this.failures.load = undefined;
-    this.update({ unsaved: this.ahead, onDisk: undefined });
+    this.update({ unsaved: this.hasUnsentEdits, onDisk: undefined });
     await this.sendDraft();
   }
 
   private async sendDraft() {
     clearTimeout(this.timer);
     this.timer = undefined;
-    if (!this.ahead) return;
-    const [edits, text] = [this.edits, this.text.read()];
+    if (!this.hasUnsentEdits) return;
+    const { edits } = this;
+    const text = this.text.read();
     const unsaved = text !== this.base.text;
     await this.request(unsaved ? { action: "draft", text, version: this.base.version } : { action: "discard" });
     this.editsSent = edits;
@@ -148,7 +161,7 @@ export class OpenFile {
     const draft = found.draft ?? undefined;
     const gone = disk.version === ABSENT;
     // The editor may hold the last copy of a deleted file.
-    const keepsText = this.ahead || (gone && draft === undefined && this.state.loaded);
+    const keepsText = this.hasUnsentEdits || (gone && draft === undefined && this.state.loaded);
     if (!keepsText) {
       const version = draft === undefined ? disk.version : (found.draft_version ?? "");
       this.base = version === disk.version ? disk : { version };
@@ -156,9 +169,9 @@ export class OpenFile {
     }
     this.update({
       loaded: true,
-      unsaved: this.ahead || draft !== undefined,
-      onDisk: gone ? "deleted" : this.base.version === disk.version ? undefined : "changed",
-      format: `${found.encoding?.toUpperCase() ?? ""} · ${found.crlf ? "CRLF" : disk.text.includes("\r\n") ? "Mixed" : "LF"}`,
+      unsaved: this.hasUnsentEdits || draft !== undefined,
+      onDisk: changeOnDisk(this.base.version, disk.version),
+      format: `${found.encoding?.toUpperCase() ?? ""} · ${lineEndings(disk.text, found.crlf)}`,
     });
   }
 
@@ -166,10 +179,10 @@ export class OpenFile {
     return call("document", { pane: this.pane, ...args });
   }
 
-  /** Resolves to whether the work succeeded. */
-  private inTurn(job: Job, work: () => Promise<void>) {
+  /** Runs a job after those before it, and resolves to whether it succeeded. */
+  private runJob(job: Job, work: () => Promise<void>) {
     return inOrder(async () => {
-      const failure = this.closed ? undefined : await work().then(() => undefined, sentenceOf);
+      const failure = this.closed ? undefined : await work().then(() => undefined, errorMessage);
       this.failures[job] = failure;
       this.update({});
       return failure === undefined;

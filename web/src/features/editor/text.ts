@@ -1,7 +1,8 @@
 /** The one change that turns a text into another, without the start and end that they share. */
 export function difference(old: string, next: string) {
   const shorter = Math.min(old.length, next.length);
-  let [head, tail] = [0, 0];
+  let head = 0;
+  let tail = 0;
   while (head < shorter && old[head] === next[head]) head++;
   while (tail < shorter - head && old.at(-1 - tail) === next.at(-1 - tail)) tail++;
   return { from: head, to: old.length - tail, insert: next.slice(head, next.length - tail) };

@@ -8,7 +8,7 @@ import { tags } from "@lezer/highlight";
 const tint = (colour: string, percent: number) => `color-mix(in srgb, var(${colour}) ${percent}%, transparent)`;
 const control = { border: "1px solid var(--line-strong)", borderRadius: "var(--radius)", fontSize: "12px" };
 
-const chrome = EditorView.theme({
+const frameTheme = EditorView.theme({
   "&": { height: "100%" },
   "&.cm-focused": { outline: "none" },
   ".cm-scroller": { fontFamily: "var(--mono)", lineHeight: "1.5" },
@@ -45,7 +45,7 @@ export const syntax = HighlightStyle.define([
   { tag: tags.emphasis, fontStyle: "italic" },
 ]);
 
-const wording = EditorState.phrases.of({
+const phrases = EditorState.phrases.of({
   next: "Next",
   previous: "Previous",
   all: "All",
@@ -57,4 +57,4 @@ const wording = EditorState.phrases.of({
   go: "Go",
 });
 
-export const look = [chrome, wording, syntaxHighlighting(syntax)];
+export const editorTheme = [frameTheme, phrases, syntaxHighlighting(syntax)];

@@ -29,11 +29,14 @@ export function useEditor(element: RefObject<HTMLElement | null>, pane: number, 
         const key = `covey.unsent ${pane} ${path}`;
         const file = new OpenFile(pane, code, setState, takeUnsent(key));
         const beforeUnload = (event: Event) => {
-          if (file.ahead) event.preventDefault();
+          if (file.hasUnsentEdits) event.preventDefault();
           void file.flush();
         };
+        const onPageHide = () => {
+          if (file.unsent) keepUnsent(key, file.unsent);
+        };
         addEventListener("beforeunload", beforeUnload, { signal });
-        addEventListener("pagehide", () => file.unsent && keepUnsent(key, file.unsent), { signal });
+        addEventListener("pagehide", onPageHide, { signal });
         addEventListener("pageshow", () => takeUnsent(key), { signal }); // The Back button has revived this very page.
         signal.addEventListener("abort", () => void file.flush().then(() => code.dispose()));
         setEditor({ code, file });

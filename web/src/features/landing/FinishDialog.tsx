@@ -1,12 +1,12 @@
 import "./finish.css";
 import { useEffect, useRef, useState, type ReactNode, type SubmitEvent } from "react";
-import { call, sentenceOf } from "../../api/http";
+import { call, errorMessage } from "../../api/http";
 import type { Finished, Workplace, WorktreeView } from "../../api/types";
 import { counted } from "../../state/format";
-import { report } from "../../state/notices";
+import { showDone } from "../../state/notices";
 import { Button } from "../../ui/Button";
 import { Dialog, DialogActions } from "../../ui/Dialog";
-import { Field, literal, Problem, Switch, useRequest } from "../../ui/form";
+import { Field, literalInput, Problem, Switch, useRequest } from "../../ui/form";
 import { CommandOutput } from "../worktrees/CommandOutput";
 import { TrustCards, useTrusted } from "../worktrees/TrustCards";
 import { useRecipient } from "../worktrees/useRecipient";
@@ -20,6 +20,13 @@ interface Props {
   onCleanUp: () => void;
 }
 
+function checkArguments(check: string | undefined) {
+  // A command that the person has not touched is left to the host, which knows whether it needs approval.
+  if (check === undefined) return {};
+  return check.trim() ? { check } : { no_check: true };
+}
+
+/** The dialog that commits a worktree's work, checks the merge and merges it. */
 export function FinishDialog({ workspace, place, worktree: { name, base, path }, onClose, onCleanUp }: Props) {
   const [earlier] = useState(() => unseenOutcome(path));
   const [outcome, setOutcome] = useState<Finished | undefined>(earlier?.outcome);
@@ -43,7 +50,7 @@ export function FinishDialog({ workspace, place, worktree: { name, base, path },
         setRefusal(undefined);
         setOutcome((newer) => newer ?? preview);
       },
-      (error: unknown) => setRefusal(sentenceOf(error)),
+      (error: unknown) => setRefusal(errorMessage(error)),
     );
   }, [workspace, name, path, earlier, trusted]);
   useEffect(() => () => finishing.current?.leave(), []);
@@ -52,16 +59,19 @@ export function FinishDialog({ workspace, place, worktree: { name, base, path },
     event.preventDefault();
     if (busy) return;
     setRefusal(undefined);
-    // A command that the person has not touched is left to the host, which knows whether it needs approval.
-    const checking = check === undefined ? {} : check.trim() ? { check } : { no_check: true };
-    const started = startFinishing(path, { ...subject, ...checking, message, force, allow: allowed }, onCleanUp);
+
+    const started = startFinishing(
+      path,
+      { ...subject, ...checkArguments(check), message, force, allow: allowed },
+      onCleanUp,
+    );
     finishing.current = started;
     send(async () => {
       const result = await started.outcome;
       if (!result) return;
       setOutcome(result);
       // The card for a check command lies under this dialog.
-      if (result.status === "pending") report(result.done);
+      if (result.status === "pending") showDone(result.done);
       if (["merged", "pending"].includes(result.status)) onClose();
     });
   }
@@ -71,7 +81,7 @@ export function FinishDialog({ workspace, place, worktree: { name, base, path },
   }
   const handOver = () =>
     send(async () => {
-      report((await call("finish", { ...subject, hand_over: true, pane: String(agent?.pane) })).done);
+      showDone((await call("finish", { ...subject, hand_over: true, pane: String(agent?.pane) })).done);
       onClose();
     });
 
@@ -93,7 +103,7 @@ export function FinishDialog({ workspace, place, worktree: { name, base, path },
           <input value={message} placeholder={`Finish ${name}`} onChange={(event) => setMessage(event.target.value)} />
         </Field>
         <Field label="Merge into">
-          <input value={into} onChange={(event) => setInto(event.target.value)} {...literal} />
+          <input value={into} onChange={(event) => setInto(event.target.value)} {...literalInput} />
         </Field>
         <Field
           label={
@@ -106,7 +116,7 @@ export function FinishDialog({ workspace, place, worktree: { name, base, path },
             value={check ?? outcome?.check ?? ""}
             placeholder="Optional. A command that must succeed first."
             onChange={(event) => setCheck(event.target.value)}
-            {...literal}
+            {...literalInput}
           />
         </Field>
         {conflict && (

@@ -1,7 +1,7 @@
 // A finish that the page has asked for. It outlives its dialog, and only a cancel stops it.
-import { call, sentenceOf } from "../../api/http";
+import { call, errorMessage } from "../../api/http";
 import type { Finished, Tools } from "../../api/types";
-import { dismiss, report, toast } from "../../state/notices";
+import { dismiss, showDone, toast } from "../../state/notices";
 
 type Args = Tools["finish"]["args"];
 
@@ -17,7 +17,7 @@ export function markSeen(path: string) {
 }
 
 export interface Finishing {
-  /** It is undefined after a cancel, and after the dialog has left. */
+  /** How the finish ended. It is undefined after a cancel, and after the dialog has left. */
   outcome: Promise<Finished | undefined>;
   cancel: () => void;
   /** Says that no dialog will show the outcome, so that a notice must. */
@@ -34,9 +34,9 @@ export function startFinishing(path: string, args: Args, cleanUp: () => void): F
     running = false;
     controller.abort();
     dismiss(key);
-    report(`Finishing ${args.name} was cancelled.`);
+    showDone(`Finishing ${args.name} was cancelled.`);
   };
-  const tellFailure = (text: string) =>
+  const showFailure = (text: string) =>
     toast({ key, tone: "problem", title: `${args.name} was not merged`, text }, null);
 
   function ended(outcome: Finished) {
@@ -45,7 +45,7 @@ export function startFinishing(path: string, args: Args, cleanUp: () => void): F
       toast({ key, tone: "done", text: outcome.done, buttons: [{ label: "Clean up", run: cleanUp }] });
     } else if (!watched) {
       unseen.set(path, { args, outcome });
-      tellFailure(outcome.output ? `${outcome.done} Finish… shows its output.` : outcome.done);
+      showFailure(outcome.output ? `${outcome.done} Finish… shows its output.` : outcome.done);
     }
     return watched ? outcome : undefined;
   }
@@ -53,7 +53,7 @@ export function startFinishing(path: string, args: Args, cleanUp: () => void): F
     running = false;
     if (controller.signal.aborted) return undefined;
     if (watched) throw error;
-    tellFailure(sentenceOf(error));
+    showFailure(errorMessage(error));
   }
   function leave() {
     watched = false;

@@ -1,5 +1,5 @@
 import { useRef, type KeyboardEvent, type PointerEvent } from "react";
-import { shifted, styleOf, type Boundary } from "./geometry";
+import { moveBoundary, styleOf, type Boundary } from "./geometry";
 
 const SMALLEST_PX = 90;
 const KEY_STEP = 0.03;
@@ -7,7 +7,7 @@ const KEYS = { right: ["ArrowLeft", "ArrowRight"], down: ["ArrowUp", "ArrowDown"
 
 interface Props {
   boundary: Boundary;
-  /** `final` is false while a drag goes on. */
+  /** Takes the split's new shares. `final` is false while a drag goes on. */
   onResize: (sizes: number[], final: boolean) => void;
 }
 
@@ -32,7 +32,11 @@ export function Divider({ boundary, onResize }: Props) {
   function move(event: PointerEvent<HTMLElement>, final: boolean) {
     if (!drag.current) return;
     const length = pixels(event.currentTarget);
-    const sizes = shifted(drag.current.boundary, (position(event) - drag.current.from) / length, SMALLEST_PX / length);
+    const sizes = moveBoundary(
+      drag.current.boundary,
+      (position(event) - drag.current.from) / length,
+      SMALLEST_PX / length,
+    );
     const untouched = drag.current.boundary === boundary && position(event) === drag.current.from;
     if (final) drag.current = null;
     if (!untouched) onResize(sizes, final);
@@ -42,7 +46,7 @@ export function Divider({ boundary, onResize }: Props) {
     const way = KEYS[split.direction].indexOf(event.key);
     if (way < 0) return;
     event.preventDefault();
-    onResize(shifted(boundary, way ? KEY_STEP : -KEY_STEP, SMALLEST_PX / pixels(event.currentTarget)), true);
+    onResize(moveBoundary(boundary, way ? KEY_STEP : -KEY_STEP, SMALLEST_PX / pixels(event.currentTarget)), true);
   }
 
   const evenly = split.sizes.map(() => 1 / split.sizes.length);

@@ -3,7 +3,7 @@ import { useDragged, useDropTarget } from "./dragging";
 import { SIDES, type Side } from "./geometry";
 import { movePane } from "./moving";
 
-/** Lies over a pane while another is dragged: an edge splits it, and the middle changes places with it. */
+/** The targets over a pane while another is dragged: an edge splits it, and the middle changes places with it. */
 export function DropZones({ pane }: { pane: number }) {
   const wanted = useDragged((dragged) => dragged?.kind === "pane" && dragged.id !== pane);
   if (!wanted) return null;

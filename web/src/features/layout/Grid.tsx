@@ -10,7 +10,7 @@ import { Button } from "../../ui/Button";
 import { Empty } from "../../ui/Empty";
 import { useNarrow } from "../../ui/hooks";
 import { rescueKeyboard } from "../../ui/keyboard";
-import { useLooking } from "../notifications/visibility";
+import { useReportView } from "../notifications/visibility";
 import { Pane } from "../panes/Pane";
 import { Divider } from "./Divider";
 import { arrange, WHOLE, withSizes } from "./geometry";
@@ -32,8 +32,9 @@ function useResizable(tab: TabView | undefined) {
 }
 
 /**
- * Every pane of every workspace is a child of this one element, placed by coordinates. Nested boxes would be simpler,
- * but then a split or a move would rebuild terminals, reload previews and lose an editor's history.
+ * The panes of the current tab, with the dividers between them. Every pane of every workspace is a child of this one
+ * element, placed by coordinates. Nested boxes would be simpler, but then a split or a move would rebuild terminals,
+ * reload previews and lose an editor's history.
  */
 export function Grid({ workspace }: { workspace: WorkspaceView }) {
   const panes = useView((view) => view.panes);
@@ -46,12 +47,12 @@ export function Grid({ workspace }: { workspace: WorkspaceView }) {
   const { rects, boundaries } = useMemo(() => arrange(alone ?? layout), [alone, layout]);
   const inTab = tab?.panes;
   const shown = useMemo(() => (alone === undefined ? (inTab ?? []) : [alone]), [alone, inTab]);
-  useLooking(tab?.tab, shown);
+  useReportView(tab?.tab, shown);
   useEffect(rescueKeyboard, [shown]);
 
   // A hidden pane keeps the room that it will have, so that showing it takes no new layout.
   const workspaces = useView((view) => view.workspaces);
-  const resting = useMemo(
+  const hiddenRects = useMemo(
     () => new Map(workspaces.flatMap(({ tabs }) => tabs.flatMap(({ layout }) => [...arrange(layout).rects]))),
     [workspaces],
   );
@@ -67,7 +68,7 @@ export function Grid({ workspace }: { workspace: WorkspaceView }) {
             pane={pane}
             shown={rects.has(pane.pane)}
             alone={rects.has(pane.pane) && rects.size === 1}
-            {...(rects.get(pane.pane) ?? (narrow ? WHOLE : (resting.get(pane.pane) ?? WHOLE)))}
+            {...(rects.get(pane.pane) ?? (narrow ? WHOLE : (hiddenRects.get(pane.pane) ?? WHOLE)))}
           />
         ))}
       {boundaries.map((boundary) => (

@@ -6,7 +6,7 @@ import { attempt } from "../../state/notices";
 import { useView, workspaceById } from "../../state/view";
 import { movePane, moveToNewTab } from "./moving";
 
-/** Where a pane can go without being dragged. */
+/** The dialog that moves a pane to another tab or workspace without dragging. */
 export function MovePicker({ pane }: { pane: PaneView }) {
   const view = useView.getState();
   const id = pane.pane;

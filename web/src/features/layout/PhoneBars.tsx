@@ -4,7 +4,7 @@ import { paneTitle } from "../../state/format";
 import { attempt } from "../../state/notices";
 import { statusOf } from "../../state/status";
 import { currentPane, currentTab, lookAt, paneById, useView } from "../../state/view";
-import { leaveKeyboardAlone } from "../../ui/keyboard";
+import { keepFocus } from "../../ui/keyboard";
 import { StatusMark } from "../../ui/StatusLabel";
 import { useKeepInView } from "./useKeepInView";
 
@@ -20,7 +20,7 @@ export function PaneStrip() {
   );
 }
 
-/** It only looks: taking the keyboard would cover half the pane with it. */
+/** A pane's button in the strip. It only selects the pane, since an on-screen keyboard would cover half of it. */
 function Chip({ id }: { id: number }) {
   const pane = useView((view) => paneById(view, id));
   const current = useView((view) => view.selected === id);
@@ -44,7 +44,7 @@ export function KeyBar() {
 
 export function Keys({ pane }: { pane: number }) {
   return (
-    <div className="key-bar" role="group" aria-label="Terminal keys" onMouseDown={leaveKeyboardAlone}>
+    <div className="key-bar" role="group" aria-label="Terminal keys" onMouseDown={keepFocus}>
       {Object.entries(KEYS).map(([key, sign]) => (
         <button
           key={key}

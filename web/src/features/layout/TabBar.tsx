@@ -1,6 +1,6 @@
 import "./tabs.css";
 import { PanelLeft, Plus, SquarePlus, X } from "lucide-react";
-import { hint } from "../../actions/keymap";
+import { withShortcut } from "../../actions/keymap";
 import { run } from "../../actions/run";
 import type { TabView, WorkspaceView } from "../../api/types";
 import { SideButtons } from "../../app/SidePanel";
@@ -20,6 +20,7 @@ import { movePane, moveToNewTab } from "./moving";
 import { renameTab, reorderTab, tabActions } from "./tabActions";
 import { useKeepInView } from "./useKeepInView";
 
+/** The row of a workspace's tabs, with the buttons for the sidebar, the side panels and a new pane. */
 export function TabBar({ workspace }: { workspace: WorkspaceView }) {
   const { sidebar } = usePanels();
   const away = useNarrow() || !sidebar;
@@ -31,7 +32,7 @@ export function TabBar({ workspace }: { workspace: WorkspaceView }) {
         <IconButton
           icon={PanelLeft}
           label="Sidebar"
-          title={hint("Sidebar", "toggle-sidebar")}
+          title={withShortcut("Sidebar", "toggle-sidebar")}
           aria-expanded={!away}
           onClick={() => run("toggle-sidebar")}
         />
@@ -50,10 +51,15 @@ export function TabBar({ workspace }: { workspace: WorkspaceView }) {
         </ul>
       </nav>
       <div className="tab-bar-rest" {...toNewTab}>
-        <IconButton icon={Plus} label="New tab" title={hint("New tab", "new-tab")} onClick={() => run("new-tab")} />
+        <IconButton
+          icon={Plus}
+          label="New tab"
+          title={withShortcut("New tab", "new-tab")}
+          onClick={() => run("new-tab")}
+        />
       </div>
       <SideButtons />
-      <Button aria-label="New pane" title={hint("New pane", "new-pane")} onClick={() => run("new-pane")}>
+      <Button aria-label="New pane" title={withShortcut("New pane", "new-pane")} onClick={() => run("new-pane")}>
         <SquarePlus /> <span className="if-wide">New pane</span>
       </Button>
     </div>

@@ -12,7 +12,7 @@ import {
   Navigation,
   SquarePlus,
 } from "lucide-react";
-import type { Action, Offer } from "../../actions/action";
+import type { Action, MaybeAction } from "../../actions/action";
 import { viewAction } from "../../actions/run";
 import type { PaneView } from "../../api/types";
 import type { Feature } from "../../app/feature";
@@ -55,7 +55,7 @@ function paneSteps(view: View): Action[] {
   ];
 }
 
-function currentTabActions(view: View): Offer[] {
+function currentTabActions(view: View): MaybeAction[] {
   const workspace = currentWorkspace(view);
   const tab = currentTab(view);
   if (!workspace) return [];
@@ -94,6 +94,7 @@ function workspaceRows(view: View): Action[] {
   }));
 }
 
+/** Workspaces, tabs and the arrangement of panes in them. */
 export const layout: Feature = {
   actions: [
     { order: 210, heading: "Pane", list: neighbourActions },

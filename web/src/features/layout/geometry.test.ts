@@ -1,7 +1,7 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import type { Split } from "../../api/types";
-import { arrange, neighbour, shifted, WHOLE, withSizes, type Rect } from "./geometry";
+import { arrange, moveBoundary, neighbour, WHOLE, withSizes, type Rect } from "./geometry";
 
 // 1 | 2
 //   | -
@@ -78,7 +78,7 @@ test("a moved boundary changes only the shares beside it, and squeezes neither b
     const [boundary] = arrange(layout).boundaries;
     if (!boundary) throw new Error("A split has a boundary.");
     const before = boundary.split.sizes;
-    const after = shifted(boundary, by, 0.1);
+    const after = moveBoundary(boundary, by, 0.1);
     expect(sum(after)).toBeCloseTo(1);
     expect(after.toSpliced(boundary.index, 2)).toEqual(before.toSpliced(boundary.index, 2));
     expect(Math.min(...after)).toBeGreaterThan(Math.min(0.1, ...before) - 1e-9);

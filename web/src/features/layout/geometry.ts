@@ -18,7 +18,7 @@ export interface Boundary {
   path: number[];
   index: number;
   split: Split;
-  /** The whole split's room. */
+  /** The rectangle of the whole split. */
   room: Rect;
   line: Rect;
 }
@@ -60,7 +60,7 @@ export function withSizes(node: number | Split, [step, ...rest]: number[], sizes
 }
 
 /** The split's shares after its boundary has moved `by` a share, leaving both neighbours at least `least`. */
-export function shifted({ split: { sizes }, index }: Boundary, by: number, least: number) {
+export function moveBoundary({ split: { sizes }, index }: Boundary, by: number, least: number) {
   const [before = 0, after = 0] = sizes.slice(index);
   const floor = Math.min(least, before, after);
   const first = Math.min(Math.max(before + by, floor), before + after - floor);

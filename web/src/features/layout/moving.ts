@@ -5,7 +5,7 @@ import { attempt } from "../../state/notices";
 import { goToPane, isMaximised, setMaximised, useView } from "../../state/view";
 import { addTab } from "./tabActions";
 
-/** The page follows the selected pane, so selecting it first is what shows where it went. */
+/** Moves a pane. It is selected first, since the page follows the selected pane and so shows where it went. */
 export async function movePane(pane: number, to: Omit<MoveArgs, "pane">) {
   goToPane({ pane });
   await call("move", { pane: String(pane), ...to });

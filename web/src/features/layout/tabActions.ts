@@ -1,6 +1,6 @@
 // What can be done with tabs.
 import { ArrowLeft, ArrowRight, LayoutGrid, Pencil, X } from "lucide-react";
-import { offered, type Action } from "../../actions/action";
+import { available, type Action } from "../../actions/action";
 import { call } from "../../api/http";
 import type { TabArgs, TabView, WorkspaceView } from "../../api/types";
 import { attempt } from "../../state/notices";
@@ -12,7 +12,7 @@ export async function addTab(workspace: number) {
   return String((await call("tab", { action: "new", workspace: String(workspace) })).tab);
 }
 
-/** As in any terminal, a new tab starts with a shell. */
+/** Opens a tab and goes to it. As in any terminal, it starts with a shell. */
 export async function newTab(workspace: number) {
   goToPane(await call("new", { tab: await addTab(workspace) }));
 }
@@ -35,7 +35,7 @@ export function tabActions(tab: TabView, { tabs }: WorkspaceView): Action[][] {
   const shift = (by: number) => () => reorderTab(tab.tab, index + by);
   const tidy = () => attempt(change(tab.tab, { action: "tidy" }));
   return [
-    offered(
+    available(
       { id: "rename-tab", title: "Rename tab…", icon: Pencil, run: () => renameTab(tab) },
       tab.panes.length > 1 && { id: "tidy-tab", title: "Even out the panes", icon: LayoutGrid, run: tidy },
       index > 0 && { id: "tab-left", title: "Move tab left", icon: ArrowLeft, run: shift(-1) },

@@ -1,12 +1,12 @@
 // What can be done with a workspace.
 import { ArrowDown, ArrowUp, Pencil, ShieldCheck, ShieldOff, Trash2, X } from "lucide-react";
-import { offered, type Action } from "../../actions/action";
+import { available, type Action } from "../../actions/action";
 import { call } from "../../api/http";
 import type { WorkspaceArgs, WorkspaceView } from "../../api/types";
 import { attempt, toast } from "../../state/notices";
 import { focusSelected, goTo, useView, waitForView } from "../../state/view";
 import { askForText, askToConfirm } from "../../ui/simpleDialogs";
-import { SKIPPING } from "../panes/agentActions";
+import { SKIP_WARNING } from "../panes/agentActions";
 
 const change = (workspace: number, args: WorkspaceArgs) => call("workspace", { workspace: String(workspace), ...args });
 
@@ -33,7 +33,7 @@ export function renameWorkspace({ workspace, name, folder }: WorkspaceView) {
 function modeAction({ workspace, name, skips_approvals }: WorkspaceView): Action {
   const set = (mode: "ask" | "skip") => () => attempt(call("mode", { workspace: String(workspace), mode }));
   if (skips_approvals) return { title: "Make new agents ask for approval", icon: ShieldCheck, run: set("ask") };
-  const description = `Agents that start in ${name} from now on will ${SKIPPING}.`;
+  const description = `Agents that start in ${name} from now on will ${SKIP_WARNING}.`;
   const run = () => askToConfirm({ title: "Skip approvals?", description, button: "Skip", confirm: set("skip") });
   return { title: "Let new agents skip approvals…", icon: ShieldOff, run };
 }
@@ -45,13 +45,13 @@ export function workspaceActions(workspace: WorkspaceView): Action[][] {
   const empty = workspace.tabs.every(({ panes }) => panes.length === 0);
   const remove = () => attempt(change(workspace.workspace, { action: "remove" }));
   return [
-    offered(
+    available(
       { id: "rename-workspace", title: "Rename workspace…", icon: Pencil, run: () => renameWorkspace(workspace) },
       modeAction(workspace),
       above && { id: "workspace-up", title: "Move workspace up", icon: ArrowUp, run: passing(above) },
       below && { id: "workspace-down", title: "Move workspace down", icon: ArrowDown, run: passing(below) },
     ),
-    offered(
+    available(
       { id: "close-workspace", title: "Close workspace", icon: X, run: () => attempt(close(workspace)) },
       empty && { title: "Forget workspace", icon: Trash2, run: remove },
     ),

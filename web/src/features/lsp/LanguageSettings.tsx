@@ -1,7 +1,7 @@
 import "./languages.css";
 import { TriangleAlert } from "lucide-react";
 import { call } from "../../api/http";
-import type { LanguagesArgs, LanguageView, RunningServer } from "../../api/types";
+import type { LanguagesArgs } from "../../api/types";
 import { closeDialog } from "../../state/dialog";
 import { attempt } from "../../state/notices";
 import { useToolQuery } from "../../state/queries";
@@ -24,6 +24,7 @@ const STATES: Record<LanguageView["state"] | RunningServer["state"], [words: str
 
 const change = (args: LanguagesArgs) => attempt(call("languages", args));
 
+/** The settings section for installing, stopping and trusting language servers. */
 export function LanguageSettings() {
   const automatic = useView((view) => view.settings.install_language_servers);
   const workspace = useView((view) => view.workspace?.toString());

@@ -7,6 +7,7 @@ const LanguageSettings = lazyComponent(
   async () => (await import("./LanguageSettings")).LanguageSettings,
 );
 
+/** Language servers. */
 export const lsp: Feature = {
   settingsSections: [{ order: 70, title: "Languages", icon: Braces, component: LanguageSettings }],
 };

@@ -1,3 +1,4 @@
+// The state of the link to another machine, and the way to reconnect it.
 import "./machines.css";
 import { Unplug } from "lucide-react";
 import { call } from "../../api/http";
@@ -27,7 +28,7 @@ export function Reconnect({ machine: { name, state } }: { machine: MachineView }
   );
 }
 
-/** Over the panes of a machine that cannot be reached. It takes no room, so they keep their sizes. */
+/** The banner over the panes of a machine that cannot be reached. It takes no room, so they keep their sizes. */
 export function LinkBanner() {
   const machine = useView((view) => machineNamed(view, currentWorkspace(view)?.machine));
   if (!machine || machine.state === "connected") return null;

@@ -6,10 +6,11 @@ import { counted } from "../../state/format";
 import { attempt } from "../../state/notices";
 import { useView } from "../../state/view";
 import { Button } from "../../ui/Button";
-import { Field, literal, Problem, useRequest } from "../../ui/form";
+import { Field, literalInput, Problem, useRequest } from "../../ui/form";
 import { Row, Section } from "../settings/Section";
 import { LinkState, Reconnect } from "./LinkState";
 
+/** The settings section for linking and removing machines. */
 export function MachineSettings() {
   const machines = useView((view) => view.machines);
   return (
@@ -70,13 +71,13 @@ function AddMachine() {
       </p>
       <div>
         <Field label="Name">
-          <input name="name" placeholder="box" required {...literal} />
+          <input name="name" placeholder="box" required {...literalInput} />
         </Field>
         <Field label="SSH target">
-          <input name="target" placeholder="me@box.example" required {...literal} />
+          <input name="target" placeholder="me@box.example" required {...literalInput} />
         </Field>
         <Field label="Path of covey there">
-          <input name="command" placeholder="Optional" {...literal} />
+          <input name="command" placeholder="Optional" {...literalInput} />
         </Field>
       </div>
       <Problem text={problem} />

@@ -5,7 +5,7 @@ import { goToPane, useView } from "../../state/view";
 import { chime } from "./chime";
 import { askPermission, permission } from "./permission";
 
-/** As a notification's tag, it also makes several open pages show one between them. */
+/** The key of the alert's toast. As a notification's tag, it makes several open pages show one between them. */
 const KEY = "covey-alert";
 
 let notification: Notification | undefined;
@@ -24,7 +24,7 @@ function visit({ pane }: Alert) {
   if (pane !== null) goToPane({ pane });
 }
 
-/** Returns whether it could. */
+/** Shows an alert as a desktop notification, and returns whether it could. */
 function showOnDesktop(alert: Alert) {
   if (permission() !== "granted") return false;
   try {

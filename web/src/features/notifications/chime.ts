@@ -6,7 +6,7 @@ const REST_AFTER_MS = 2000;
 let audio: AudioContext | undefined;
 let resting: number | undefined;
 
-/** Two soft notes. They are made here, so that there is no sound file to load. */
+/** Plays two soft notes. They are made here, so that there is no sound file to load. */
 export function chime() {
   // Browsers keep a page silent until the person has used it, and would play the backlog then.
   if (!navigator.userActivation.hasBeenActive) return;

@@ -5,7 +5,7 @@ export const permission = () => ("Notification" in window ? Notification.permiss
 
 export const usePermission = create(permission);
 
-/** Browsers only ask during a click or a key press. */
+/** Asks for leave to show notifications. Browsers only ask during a click or a key press. */
 export function askPermission() {
   void Notification.requestPermission().then(() => usePermission.setState(permission(), true));
 }

@@ -1,3 +1,4 @@
+// Telling the host what the person can see.
 import { useEffect } from "react";
 import type { PaneView } from "../../api/types";
 import { useSocket } from "../../state/session";
@@ -6,7 +7,7 @@ import { useAttentive, useLight, usePageVisible } from "../../ui/hooks";
 const NO_PANES: number[] = [];
 
 /** Tells the host what is in front of the person, so that it does not notify them of it, and in which theme. */
-export function useLooking(tab?: number, panes = NO_PANES) {
+export function useReportView(tab?: number, panes = NO_PANES) {
   const socket = useSocket();
   const attentive = useAttentive();
   const visible = usePageVisible();
@@ -18,7 +19,7 @@ export function useLooking(tab?: number, panes = NO_PANES) {
 }
 
 /** Clears a pane's "done" while the person is looking at it. */
-export function useSeeing({ pane, unseen }: PaneView, inFront: boolean) {
+export function useMarkSeen({ pane, unseen }: PaneView, inFront: boolean) {
   const socket = useSocket();
   const seen = useAttentive() && inFront && unseen;
   useEffect(() => {

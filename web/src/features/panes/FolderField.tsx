@@ -2,16 +2,17 @@ import "./folderField.css";
 import { Folder } from "lucide-react";
 import { useEffect, useId, useState, type KeyboardEvent } from "react";
 import { call } from "../../api/http";
-import { Field, literal } from "../../ui/form";
-import { leaveKeyboardAlone } from "../../ui/keyboard";
+import { Field, literalInput } from "../../ui/form";
+import { keepFocus } from "../../ui/keyboard";
 import { belongsToIme } from "../../ui/platform";
 
 const MOST_OFFERED = 50;
 
-/** The folders that complete `typed`. Hidden ones only once a dot is typed. */
+/** Returns the folders that complete `typed`. Hidden ones are offered only once a dot is typed. */
 function useCompletions(typed: string, wanted: boolean) {
   const cut = typed.lastIndexOf("/") + 1;
-  const [parent, start] = [typed.slice(0, cut) || "~/", typed.slice(cut).toLowerCase()];
+  const parent = typed.slice(0, cut) || "~/";
+  const start = typed.slice(cut).toLowerCase();
   const [listing, setListing] = useState<{ parent: string; folders: string[] }>();
   useEffect(() => {
     if (!wanted) return;
@@ -33,7 +34,7 @@ function useCompletions(typed: string, wanted: boolean) {
     .map((name) => ({ name, path: `${parent}${name}/` }));
 }
 
-/** A path with completion. The arrows choose and Enter takes; Tab takes too, once a name has been begun. */
+/** A field for a path, with completion. The arrows choose and Enter takes; so does Tab, once a name is begun. */
 export function FolderField({ value, onChange }: { value: string; onChange: (path: string) => void }) {
   const [open, setOpen] = useState(false);
   const [active, setActive] = useState(-1);
@@ -50,7 +51,8 @@ export function FolderField({ value, onChange }: { value: string; onChange: (pat
     if (belongsToIme(event.nativeEvent)) return;
     const begun = /[^/]$/.test(value) ? options[0] : undefined;
     const tab = event.key === "Tab" && !event.shiftKey;
-    const taken = event.key === "Enter" || tab ? (options[active] ?? (tab ? begun : undefined)) : undefined;
+    const chosen = event.key === "Enter" || tab ? options[active] : undefined;
+    const taken = chosen ?? (tab ? begun : undefined);
     if (taken) change(taken.path);
     else if (event.key === "Escape" && options.length > 0) setOpen(false);
     else if (event.key === "ArrowUp") setActive(Math.max(active - 1, -1));
@@ -75,7 +77,7 @@ export function FolderField({ value, onChange }: { value: string; onChange: (pat
           onChange={(event) => change(event.target.value)}
           onKeyDown={onKeyDown}
           onBlur={() => setOpen(false)}
-          {...literal}
+          {...literalInput}
         />
       </Field>
       <ul
@@ -85,7 +87,7 @@ export function FolderField({ value, onChange }: { value: string; onChange: (pat
         aria-label="Completions"
         tabIndex={-1}
         hidden={options.length === 0}
-        onMouseDown={leaveKeyboardAlone}
+        onMouseDown={keepFocus}
       >
         {options.map(({ name, path }, index) => (
           <li

@@ -3,11 +3,11 @@ import { call } from "../../api/http";
 import type { NewArgs } from "../../api/types";
 import { closeDialog } from "../../state/dialog";
 import { useAgents } from "../../state/machine";
-import { notify } from "../../state/notices";
+import { showProblem } from "../../state/notices";
 import { currentPane, currentWorkspace, gitOf, goToPane, useView } from "../../state/view";
 import { Dialog } from "../../ui/Dialog";
 import { DialogForm } from "../../ui/DialogForm";
-import { Choice, Choices, Field, literal } from "../../ui/form";
+import { Choice, Choices, Field, literalInput } from "../../ui/form";
 import { InstallHints } from "../connect/InstallHints";
 import { SHELL } from "../teams/members";
 import { WorktreeSwitch } from "../worktrees/WorktreeSwitch";
@@ -20,6 +20,7 @@ const SSH = "plain ssh";
 /** Where the new pane goes. It is fixed when the dialog opens, since a page command can change the view behind it. */
 type NewPlace = Pick<NewArgs, "workspace" | "tab" | "beside" | "split" | "worktree"> & { cwd: string };
 
+/** The dialog that starts an agent, a shell or an SSH session in a new pane. */
 export function NewPaneDialog({ place }: { place: NewPlace }) {
   const agents = useAgents().filter(({ installed }) => installed);
   const [program, setProgram] = useState(() => {
@@ -51,7 +52,7 @@ export function NewPaneDialog({ place }: { place: NewPlace }) {
     const how = { worktree: isolated, base: filled("base"), skip_approvals: agent === undefined ? undefined : skip };
     const opened = await call("new", { ...place, ...details, ...how });
     goToPane(opened);
-    if (opened.trouble) notify(`${opened.worktree ?? ""} is not ready. ${opened.trouble}`);
+    if (opened.trouble) showProblem(`${opened.worktree ?? ""} is not ready. ${opened.trouble}`);
   }
 
   return (
@@ -67,13 +68,13 @@ export function NewPaneDialog({ place }: { place: NewPlace }) {
         <InstallHints />
         {program === SSH ? (
           <Field label="SSH target">
-            <input name="target" placeholder="me@box.example" required {...literal} />
+            <input name="target" placeholder="me@box.example" required {...literalInput} />
           </Field>
         ) : (
           <FolderField value={cwd} onChange={setCwd} />
         )}
         <Field label="Name">
-          <input name="name" placeholder="Optional" {...literal} />
+          <input name="name" placeholder="Optional" {...literalInput} />
         </Field>
         {isAgent && (
           <Field label="First prompt">

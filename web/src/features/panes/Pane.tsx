@@ -7,19 +7,19 @@ import { declared } from "../../app/feature";
 import { useDialog } from "../../state/dialog";
 import { currentApproval, focusSelected, paneFocused, useView } from "../../state/view";
 import { ErrorBoundary } from "../../ui/ErrorBoundary";
-import { giveKeyboard, leaveKeyboardAlone } from "../../ui/keyboard";
+import { giveKeyboard, keepFocus } from "../../ui/keyboard";
 import { lazyComponent } from "../../ui/lazyComponent";
 import { showsChat } from "../chat/toggle";
 import { DropZones } from "../layout/DropZones";
 import { styleOf, type Rect } from "../layout/geometry";
-import { useSeeing } from "../notifications/visibility";
+import { useMarkSeen } from "../notifications/visibility";
 import { PaneHeader } from "./PaneHeader";
 import { prebuild } from "./prebuild";
 
 interface Props extends Rect {
   pane: PaneView;
   shown: boolean;
-  /** No other pane is on the screen. */
+  /** Whether no other pane is on the screen. */
   alone: boolean;
 }
 
@@ -30,7 +30,10 @@ const Content = memo(function Content({ pane, shown }: { pane: PaneView; shown: 
   return content && <content.component pane={pane} shown={shown} />;
 });
 
-/** Once built it is kept, so that showing it is instant. An editor or a preview loads nothing until first shown. */
+/**
+ * A pane with its header and content. Once built it is kept, so that showing it is instant. An editor or a preview
+ * loads nothing until first shown.
+ */
 export const Pane = memo(function Pane(props: Props) {
   const [built, setBuilt] = useState(false);
   if (props.shown && !built) setBuilt(true);
@@ -61,7 +64,7 @@ function BuiltPane({ pane, shown, alone, ...rect }: Props) {
   useEffect(() => (wasChat.focused ? focusSelected() : undefined), [wasChat]);
 
   // Among twenty panes, being on the screen is not being looked at.
-  useSeeing(pane, shown && (focused || alone));
+  useMarkSeen(pane, shown && (focused || alone));
 
   return (
     <section
@@ -95,7 +98,7 @@ function BuiltPane({ pane, shown, alone, ...rect }: Props) {
           </div>
         )}
         {/* Over the terminal: taking rows would make the agent redraw. */}
-        <div className="pane-notes" onMouseDown={leaveKeyboardAlone}>
+        <div className="pane-notes" onMouseDown={keepFocus}>
           {declared("paneNotes").map(({ component: Note }, index) => (
             <Note key={index} pane={pane} />
           ))}

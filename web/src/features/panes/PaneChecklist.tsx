@@ -5,13 +5,13 @@ import { StatusLabel } from "../../ui/StatusLabel";
 
 interface Props {
   panes: PaneView[];
-  /** In the order in which they were ticked. */
+  /** The ids of the ticked panes, in the order in which they were ticked. */
   ticked: number[];
   onChange: (ticked: number[]) => void;
   detail?: (pane: PaneView) => ReactNode;
 }
 
-/** Panes to tick, one by one or a workspace at a time. */
+/** A list of panes to tick, one by one or a workspace at a time. */
 export function PaneChecklist({ panes, ticked, onChange, detail }: Props) {
   const workspaces = useView((view) => view.workspaces);
   function box(group: PaneView[]) {

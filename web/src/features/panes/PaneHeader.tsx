@@ -11,7 +11,7 @@ import {
 } from "lucide-react";
 import { memo, type MouseEvent } from "react";
 import { useShallow } from "zustand/react/shallow";
-import { hint } from "../../actions/keymap";
+import { withShortcut } from "../../actions/keymap";
 import type { PaneView } from "../../api/types";
 import { declared } from "../../app/feature";
 import { counted, paneTitle } from "../../state/format";
@@ -25,9 +25,10 @@ import { paneIcon, PaneMark } from "../../ui/StatusLabel";
 import { draggable } from "../layout/dragging";
 import { toggleMaximised } from "../layout/moving";
 import { paneActions } from "./actions";
-import { SKIPPING, switchActions } from "./agentActions";
+import { SKIP_WARNING, switchActions } from "./agentActions";
 import { closePane, closeWord } from "./closing";
 
+/** The bar over a pane, with its name, state, place and buttons. */
 export const PaneHeader = memo(function PaneHeader({ pane }: { pane: PaneView }) {
   const maximised = useView((view) => view.maximised.some((tab) => tab === pane.tab));
   const crowded = useView((view) => view.panes.some((other) => other.tab === pane.tab && other.pane !== pane.pane));
@@ -87,12 +88,12 @@ export const PaneHeader = memo(function PaneHeader({ pane }: { pane: PaneView })
             <span className="clip">{agent}</span> {!pane.address && <ChevronDown />}
           </button>
         )}
-        <Relatives pane={pane} />
+        <RelatedPanes pane={pane} />
         {!isolated && branch}
         <Path path={place} />
       </div>
       {pane.skips_approvals && (
-        <span className="pane-skips" role="img" aria-label="Skips approvals" title={`It will ${SKIPPING}`}>
+        <span className="pane-skips" role="img" aria-label="Skips approvals" title={`It will ${SKIP_WARNING}`}>
           <ShieldOff /> <span data-spare>skips approvals</span>
         </span>
       )}
@@ -103,7 +104,7 @@ export const PaneHeader = memo(function PaneHeader({ pane }: { pane: PaneView })
         <IconButton
           icon={maximised ? Minimize2 : Maximize2}
           label={sizing}
-          title={hint(sizing, "maximise")}
+          title={withShortcut(sizing, "maximise")}
           data-spare
           onClick={() => toggleMaximised(pane)}
         />
@@ -112,7 +113,7 @@ export const PaneHeader = memo(function PaneHeader({ pane }: { pane: PaneView })
       <IconButton
         icon={X}
         label={closeWord(pane)}
-        title={hint(closeWord(pane), "close-pane")}
+        title={withShortcut(closeWord(pane), "close-pane")}
         data-spare
         onClick={() => closePane(pane)}
       />
@@ -121,7 +122,7 @@ export const PaneHeader = memo(function PaneHeader({ pane }: { pane: PaneView })
 });
 
 /** The pane that started this one, and those that this one started. */
-function Relatives({ pane }: { pane: PaneView }) {
+function RelatedPanes({ pane }: { pane: PaneView }) {
   const starter = useView((view) => paneById(view, pane.starter_pane));
   const helpers = useView(useShallow((view) => view.panes.filter(({ starter_pane }) => starter_pane === pane.pane)));
   const listHelpers = (event: MouseEvent) =>
@@ -140,7 +141,7 @@ function Relatives({ pane }: { pane: PaneView }) {
           type="button"
           className="pane-fact muted"
           disabled={!starter}
-          onClick={() => starter && goToPane(starter)}
+          onClick={starter && (() => goToPane(starter))}
         >
           <CornerDownRight /> <span className="clip">started by {starter?.handle ?? pane.started_by}</span>
         </button>

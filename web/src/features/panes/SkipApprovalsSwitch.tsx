@@ -1,7 +1,8 @@
 import "./switches.css";
 import { Switch } from "../../ui/form";
-import { SKIPPING } from "./agentActions";
+import { SKIP_WARNING } from "./agentActions";
 
+/** The switch that starts agents without their own permission prompts. `who` begins its warning. */
 export function SkipApprovalsSwitch({
   who,
   on,
@@ -16,7 +17,7 @@ export function SkipApprovalsSwitch({
       <Switch label="Skip approvals" on={on} onChange={onChange} /> Skip approvals
       {on && (
         <small>
-          {who} will {SKIPPING}.
+          {who} will {SKIP_WARNING}.
         </small>
       )}
     </label>

@@ -1,6 +1,6 @@
 // What can be done with one pane.
 import { Columns2, Copy, Hash, OctagonX, Pencil, Plus, Rows2, Search, Undo2, X } from "lucide-react";
-import { groupActions, type Action, type Offer } from "../../actions/action";
+import { groupActions, type Action, type MaybeAction } from "../../actions/action";
 import { call } from "../../api/http";
 import type { ClosedView, PaneView, WorkspaceView } from "../../api/types";
 import { declared } from "../../app/feature";
@@ -8,7 +8,7 @@ import { openDialog } from "../../state/dialog";
 import { attempt } from "../../state/notices";
 import type { View } from "../../state/view";
 import { copy } from "../../ui/copy";
-import { FIND_EVENT, tellPane } from "../../ui/keyboard";
+import { FIND_EVENT, sendPaneEvent } from "../../ui/keyboard";
 import { askForText } from "../../ui/simpleDialogs";
 import { showsChat } from "../chat/toggle";
 import { switchActions } from "./agentActions";
@@ -46,7 +46,7 @@ export function splitActions({ pane, cwd }: PaneView): Action[] {
   ];
 }
 
-export const closeActions = (pane: PaneView): Offer[] => [
+export const closeActions = (pane: PaneView): MaybeAction[] => [
   pane.tab !== null && { id: "close-pane", title: `${closeWord(pane)} pane`, icon: X, run: () => closePane(pane) },
   pane.address !== null && { title: `Close in ${hostOf(pane)}…`, icon: OctagonX, run: () => endLinkedPane(pane) },
 ];
@@ -58,10 +58,10 @@ export function newPaneAction({ workspace, folder }: WorkspaceView, tab: number 
 }
 
 /** Returns the selected pane's menu, and what makes sense only for the pane in front of the person. */
-export function selectedPaneActions(view: View, pane: PaneView): Offer[] {
+export function selectedPaneActions(view: View, pane: PaneView): MaybeAction[] {
   const { kind } = pane;
   const searchable = kind !== "web" && !showsChat(view, pane);
-  const find = () => tellPane(pane.pane, FIND_EVENT);
+  const find = () => sendPaneEvent(pane.pane, FIND_EVENT);
   return [
     ...paneActions(pane).flat(),
     searchable && { id: "find", title: `Find in ${kind === "editor" ? "file" : kind}`, icon: Search, run: find },

@@ -1,39 +1,39 @@
 // Choosing which agent a pane runs and whether it asks before it acts.
 import { Bot, ShieldCheck, ShieldOff, SquareTerminal } from "lucide-react";
-import { offered, type Action } from "../../actions/action";
+import { available, type Action } from "../../actions/action";
 import { call } from "../../api/http";
 import type { PaneView, SwitchArgs } from "../../api/types";
 import { attempt } from "../../state/notices";
 import { goToPane, useView } from "../../state/view";
 import { askToConfirm } from "../../ui/simpleDialogs";
 
-export const SKIPPING = "run commands and edit files without asking";
+export const SKIP_WARNING = "run commands and edit files without asking";
 
-function switching(pane: PaneView, title: string, description: string, args: Omit<SwitchArgs, "pane">) {
+function confirmSwitch(pane: PaneView, title: string, description: string, args: Omit<SwitchArgs, "pane">) {
   const confirm = () => attempt(call("switch", { pane: String(pane.pane), ...args }).then(() => goToPane(pane)));
   const button = args.agent ? "Switch" : "Restart";
   return () => askToConfirm({ title, description, button, confirm });
 }
 
-/** In groups, as its menu shows them. */
+/** Returns the actions that switch or restart a pane's agent, in the groups of their menu. */
 export function switchActions(pane: PaneView): Action[][] {
   if (pane.address) return [];
   const ends = `Everything that runs in ${pane.handle} ends.`;
   const to = (agent: string, name: string, icon: Action["icon"]): Action => ({
     title: `Switch to ${name}…`,
     icon,
-    run: switching(pane, `Switch to ${name}?`, ends, { agent }),
+    run: confirmSwitch(pane, `Switch to ${name}?`, ends, { agent }),
   });
   const others = useView.getState().agents.filter(({ installed, agent }) => installed && agent !== pane.agent);
   const skip = !pane.skips_approvals;
   const title = skip ? "Restart, skipping approvals" : "Restart, asking for approval";
-  const outcome = `${ends} The agent takes up its conversation where it can${skip ? `, and will ${SKIPPING}` : ""}.`;
-  const restart = switching(pane, `${title}?`, outcome, { skip_approvals: skip });
+  const outcome = `${ends} The agent takes up its conversation where it can${skip ? `, and will ${SKIP_WARNING}` : ""}.`;
+  const restart = confirmSwitch(pane, `${title}?`, outcome, { skip_approvals: skip });
   return [
-    offered(
+    available(
       ...others.map(({ agent, name }) => to(agent, name, Bot)),
       pane.agent !== null && to("shell", "a shell", SquareTerminal),
     ),
-    offered(pane.agent !== null && { title: `${title}…`, icon: skip ? ShieldOff : ShieldCheck, run: restart }),
+    available(pane.agent !== null && { title: `${title}…`, icon: skip ? ShieldOff : ShieldCheck, run: restart }),
   ].filter((group) => group.length > 0);
 }

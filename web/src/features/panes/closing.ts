@@ -3,12 +3,12 @@ import { call } from "../../api/http";
 import type { PaneView, TabView } from "../../api/types";
 import { paneTitle, tabTitle } from "../../state/format";
 import { attempt, dismiss, toast } from "../../state/notices";
-import { holderOf } from "../../state/status";
+import { paneWithConversation } from "../../state/status";
 import { focusSelected, goToPane, paneById, useView, waitForView } from "../../state/view";
 import { askToConfirm } from "../../ui/simpleDialogs";
 
-/** For this many seconds the programs run on unseen, and the toast offers them back. */
-const GRACE = 8;
+/** The seconds for which closed programs run on unseen, while the toast offers them back. */
+const UNDO_SECONDS = 8;
 
 const toastKey = (panes: number[]) => `closed ${panes.join()}`;
 
@@ -16,14 +16,14 @@ export async function reopen(panes: number[]) {
   dismiss(toastKey(panes));
   let first: number | undefined;
   // Last closed, first back: only in that order does the layout come back exactly.
-  for (const pane of panes.toReversed()) first = await bringBack(pane);
+  for (const pane of panes.toReversed()) first = await reopenOne(pane);
   if (first !== undefined) goToPane({ pane: first });
 }
 
-/** Resolves to the pane itself, or to the one that has taken up its conversation since it was closed. */
-async function bringBack(pane: number) {
+/** Reopens a pane. It resolves to that pane's id, or to that of one which has taken up its conversation meanwhile. */
+async function reopenOne(pane: number) {
   const view = useView.getState();
-  const holder = holderOf(view.panes, view.closed.find((closed) => closed.pane === pane)?.conversation);
+  const holder = paneWithConversation(view.panes, view.closed.find((closed) => closed.pane === pane)?.conversation);
   if (holder) {
     const text = `That conversation is already open in ${holder.handle}`;
     toast({ key: text, tone: "news", text });
@@ -39,7 +39,7 @@ function close(title: string, panes: PaneView[], request: () => Promise<unknown>
   async function proceed() {
     await request();
     const buttons = ids.length > 0 ? [{ label: "Undo", run: () => attempt(reopen(ids)) }] : [];
-    toast({ key: toastKey(ids), tone: "done", text: `Closed ${title}`, buttons }, GRACE * 1000);
+    toast({ key: toastKey(ids), tone: "done", text: `Closed ${title}`, buttons }, UNDO_SECONDS * 1000);
     await waitForView((view) => !ids.some((id) => paneById(view, id)));
     focusSelected();
   }
@@ -50,12 +50,12 @@ function close(title: string, panes: PaneView[], request: () => Promise<unknown>
   else askToConfirm({ title: `Close ${title}?`, description, button: "Close without saving", confirm });
 }
 
-/** A linked pane is only put away, since it is in use elsewhere and could not be brought back. */
+/** Closes a pane. A linked pane is only put away, since it is in use elsewhere and could not be brought back. */
 export function closePane(pane: PaneView) {
   const id = String(pane.pane);
   const hidden = () => waitForView((view) => !paneById(view, pane.pane)?.tab).then(focusSelected);
   if (pane.address) attempt(call("close", { pane: id, hide: true }).then(hidden));
-  else close(paneTitle(pane), [pane], () => call("close", { pane: id, grace: GRACE }));
+  else close(paneTitle(pane), [pane], () => call("close", { pane: id, grace: UNDO_SECONDS }));
 }
 
 export const closeWord = ({ address }: PaneView) => (address ? "Put away" : "Close");
@@ -75,6 +75,6 @@ export function endLinkedPane(pane: PaneView) {
 export function closeTab(tab: TabView) {
   const view = useView.getState();
   const panes = tab.panes.flatMap((id) => paneById(view, id) ?? []);
-  const request = () => call("tab", { action: "close", tab: String(tab.tab), grace: GRACE });
+  const request = () => call("tab", { action: "close", tab: String(tab.tab), grace: UNDO_SECONDS });
   close(`the tab ${tabTitle(tab, panes)}`, panes, request);
 }

@@ -1,4 +1,4 @@
-import type { Action, Offer } from "../../actions/action";
+import type { Action, MaybeAction } from "../../actions/action";
 import type { Feature } from "../../app/feature";
 import { paneTitle } from "../../state/format";
 import { byUrgency, statusWord } from "../../state/status";
@@ -15,13 +15,13 @@ import {
   splitActions,
 } from "./actions";
 
-function currentPaneActions(view: View): Offer[] {
+function currentPaneActions(view: View): MaybeAction[] {
   const workspace = currentWorkspace(view);
   const pane = currentPane(view);
   return [workspace && newPaneAction(workspace, view.tab), ...(pane ? selectedPaneActions(view, pane) : [])];
 }
 
-function undoCloseAction({ closed }: View): Offer[] {
+function undoCloseAction({ closed }: View): MaybeAction[] {
   const last = closed.at(-1);
   return [last && { ...reopenAction(last), id: "undo-close" }];
 }
@@ -37,6 +37,7 @@ function paneRows(view: View): Action[] {
   }));
 }
 
+/** Starting, naming, closing and showing panes. */
 export const panes: Feature = {
   actions: [
     { order: 200, heading: "Pane", list: currentPaneActions },

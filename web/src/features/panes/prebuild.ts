@@ -21,7 +21,7 @@ function next() {
   schedule();
 }
 
-/** Returns the function that takes it out of the line. */
+/** Queues `build` for an idle moment, and returns the function that takes it out of the queue. */
 export function prebuild(build: () => void) {
   waiting.add(build);
   schedule();

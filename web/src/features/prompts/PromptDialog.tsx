@@ -2,7 +2,7 @@ import { useState } from "react";
 import { run } from "../../actions/run";
 import { closeDialog } from "../../state/dialog";
 import { counted } from "../../state/format";
-import { report } from "../../state/notices";
+import { showDone } from "../../state/notices";
 import { isLiveAgent } from "../../state/status";
 import { useView } from "../../state/view";
 import { Button } from "../../ui/Button";
@@ -12,7 +12,7 @@ import { Field } from "../../ui/form";
 import { PaneChecklist } from "../panes/PaneChecklist";
 import { sendPrompt } from "./requests";
 
-/** One prompt for several agents: those given, or else those in this tab. */
+/** The dialog that sends one prompt to several agents. Those given start ticked, or else those in this tab. */
 export function PromptDialog({ panes }: { panes?: number[] }) {
   const agents = useView((view) => view.panes).filter(isLiveAgent);
   const tab = useView((view) => view.tab);
@@ -22,7 +22,7 @@ export function PromptDialog({ panes }: { panes?: number[] }) {
   async function send(filled: (field: string) => string | undefined) {
     const problems = await Promise.all(chosen.map((pane) => sendPrompt(pane, filled("text") ?? "")));
     const failed = chosen.filter((_, index) => problems[index]).map(({ pane }) => pane);
-    if (failed.length < chosen.length) report(`Prompted ${counted(chosen.length - failed.length, "agent")}`);
+    if (failed.length < chosen.length) showDone(`Prompted ${counted(chosen.length - failed.length, "agent")}`);
     if (failed.length === 0) return;
     // Only these stay ticked, so that trying again sends nobody the prompt twice.
     setTicked(failed);

@@ -1,5 +1,5 @@
 import { MessageSquare, MessagesSquare, OctagonPause } from "lucide-react";
-import type { Action, Offer } from "../../actions/action";
+import type { Action, MaybeAction } from "../../actions/action";
 import type { PaneView } from "../../api/types";
 import type { Feature } from "../../app/feature";
 import { openDialog } from "../../state/dialog";
@@ -13,11 +13,12 @@ const AGENT_ACTIONS: Action[] = [
   { id: "interrupt", title: "Interrupt every agent", icon: OctagonPause, run: interruptAll },
 ];
 
-function promptPaneAction(pane: PaneView): Offer[] {
+function promptPaneAction(pane: PaneView): MaybeAction[] {
   const run = () => openDialog(PromptDialog, { panes: [pane.pane] });
   return [isLiveAgent(pane) && { id: "prompt-pane", title: "Prompt this agent…", icon: MessageSquare, run }];
 }
 
+/** Prompting and interrupting agents. */
 export const prompts: Feature = {
   actions: [{ order: 120, heading: "Agents", list: () => AGENT_ACTIONS }],
   paneMenu: [{ order: 110, group: "use", list: promptPaneAction }],

@@ -1,15 +1,16 @@
-import { call, sentenceOf } from "../../api/http";
+// The requests that prompt and interrupt agents.
+import { call, errorMessage } from "../../api/http";
 import type { PaneView } from "../../api/types";
-import { attempt, report } from "../../state/notices";
+import { attempt, showDone } from "../../state/notices";
 
-/** Returns what went wrong, if anything. With `record` the prompt shows in the pane's room. */
+/** Prompts an agent, and returns what went wrong, if anything. With `record` the prompt shows in the pane's room. */
 export async function sendPrompt({ pane, handle }: PaneView, text: string, record = false) {
   try {
     const { ended, status, reason } = await call("prompt", { pane: String(pane), text, no_wait: true, record });
     return ended && status !== "answered" ? `${handle}: ${reason ?? status}` : undefined;
   } catch (error) {
-    return sentenceOf(error);
+    return errorMessage(error);
   }
 }
 
-export const interruptAll = () => attempt(call("interrupt", {}).then(({ done }) => report(done)));
+export const interruptAll = () => attempt(call("interrupt", {}).then(({ done }) => showDone(done)));

@@ -1,3 +1,4 @@
+// The changes in a working tree, and the choice of how to compare and lay them out.
 import { useMemo } from "react";
 import type { Workplace } from "../../api/types";
 import { counted } from "../../state/format";
@@ -8,25 +9,25 @@ import { Counts, FileChange } from "./FileChange";
 import { SyntaxStyle } from "./highlight";
 import { Note, NoteEditor } from "./Notes";
 import { SendBar } from "./SendBar";
-import { keyOf, useDrafts, useOptions } from "./state";
+import { keyOf, useDrafts, useGitOptions } from "./state";
 import { useDiff } from "./useDiff";
 
 export function DiffOptions() {
-  const { range, layout } = useOptions();
+  const { range, layout } = useGitOptions();
   return (
     <div className="git-options">
       <Segments
         label="Compare"
         options={["uncommitted", "against base"]}
         value={range}
-        onChange={(range) => useOptions.setState({ range })}
+        onChange={(range) => useGitOptions.setState({ range })}
       />
       <span className="if-wide">
         <Segments
           label="Layout"
           options={["unified", "side by side"]}
           value={layout}
-          onChange={(layout) => useOptions.setState({ layout })}
+          onChange={(layout) => useGitOptions.setState({ layout })}
         />
       </span>
     </div>
@@ -38,7 +39,8 @@ export function Changes({ workspace, place, against }: { workspace: number; plac
   const worktree = place.worktree?.name;
   const target = useMemo(() => ({ workspace: String(workspace), worktree, against }), [workspace, worktree, against]);
   const { diff, problem, retry } = useDiff(target);
-  const [layout, narrow] = [useOptions(({ layout }) => layout), useNarrow()];
+  const layout = useGitOptions(({ layout }) => layout);
+  const narrow = useNarrow();
   const split = layout === "side by side" && !narrow;
   const drafted = useDrafts((drafts) => (drafts[keyOf(target)]?.id ? undefined : drafts[keyOf(target)]?.path));
   const paths = new Set(diff?.files.map(({ path }) => path));
@@ -77,7 +79,7 @@ export function Changes({ workspace, place, against }: { workspace: number; plac
               <p className="git-omitted muted">{counted(diff.more_files, "more file")} not shown</p>
             )}
             {diff.notes.map(
-              (note) => !paths.has(note.path) && <Note key={note.id} target={target} note={note} adrift />,
+              (note) => !paths.has(note.path) && <Note key={note.id} target={target} note={note} lineHidden />,
             )}
             {drafted && !paths.has(drafted) && <NoteEditor target={target} />}
           </>

@@ -1,27 +1,28 @@
+// One file of a diff, with its heading and its counts of lines.
 import { ChevronDown, ChevronRight, FilePen } from "lucide-react";
 import { memo, useEffect, useMemo, useRef, useState } from "react";
 import { call } from "../../api/http";
 import type { FileDiff, ReviewNote } from "../../api/types";
-import { bytes, spelledOut } from "../../state/format";
+import { bytes, revealHidden } from "../../state/format";
 import { attempt } from "../../state/notices";
 import { uncoverPanes } from "../../state/panels";
 import { Button, IconButton } from "../../ui/Button";
 import { Hunks } from "./Hunks";
-import type { Target } from "./state";
+import type { DiffTarget } from "./state";
 
 const LINE_HEIGHT = 18;
 const KINDS: Record<string, string> = { 100644: "file", 100755: "executable", 120000: "link", 160000: "submodule" };
 
 interface Props {
-  target: Target;
+  target: DiffTarget;
   top: string;
   file: FileDiff;
   notes: ReviewNote[];
   split: boolean;
 }
 
-/** A file is drawn when it first comes near the screen, so that a long diff opens as quickly as a short one. */
-function useApproached() {
+/** Returns whether an element has come near the screen. Files are drawn only then, so a long diff opens quickly. */
+function useNearScreen() {
   const ref = useRef<HTMLElement>(null);
   const [near, setNear] = useState(false);
   useEffect(() => {
@@ -35,7 +36,7 @@ function useApproached() {
 }
 
 export const FileChange = memo(function FileChange({ target, top, file, notes, split }: Props) {
-  const [ref, near] = useApproached();
+  const [ref, near] = useNearScreen();
   const [open, setOpen] = useState(true);
   const [asked, setAsked] = useState(false);
   const [fetched, setFetched] = useState<FileDiff>();
@@ -46,7 +47,11 @@ export const FileChange = memo(function FileChange({ target, top, file, notes, s
   useEffect(() => {
     if (!asked || !large) return;
     let current = true;
-    attempt(call("diff", { ...target, file: file.path }).then(({ files }) => current && setFetched(files[0])));
+    attempt(
+      call("diff", { ...target, file: file.path }).then(({ files }) => {
+        if (current) setFetched(files[0]);
+      }),
+    );
     return () => void (current = false);
   }, [asked, large, target, file]);
 
@@ -60,8 +65,8 @@ export const FileChange = memo(function FileChange({ target, top, file, notes, s
         <button type="button" aria-expanded={open} title={file.path} onClick={() => setOpen(!open)}>
           {open ? <ChevronDown /> : <ChevronRight />}
           <span className="clip">
-            {file.old_path && <span className="muted">{spelledOut(file.old_path)} → </span>}
-            {spelledOut(file.path)}
+            {file.old_path && <span className="muted">{revealHidden(file.old_path)} → </span>}
+            {revealHidden(file.path)}
           </span>
         </button>
         {file.change !== "modified" && <small data-change={file.change}>{file.change}</small>}

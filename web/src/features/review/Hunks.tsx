@@ -3,20 +3,20 @@ import type { FileDiff, ReviewNote } from "../../api/types";
 import { arrowKeys } from "../../ui/keyboard";
 import { highlighted, useLanguage } from "./highlight";
 import { Note, NoteEditor } from "./Notes";
-import { linesOf, paired, type Line } from "./rows";
-import { keyOf, setDraft, useDrafts, type Draft, type Target } from "./state";
+import { linesOf, pairLines, type Line } from "./rows";
+import { keyOf, setDraft, useDrafts, type DiffTarget, type Draft } from "./state";
 
-type Spot = Pick<ReviewNote, "side" | "line">;
+type LinePosition = Pick<ReviewNote, "side" | "line">;
 const SIGNS = { same: " ", removed: "-", added: "+" };
 const walk = arrowKeys("ArrowUp", "ArrowDown", ".git-number:is(button)");
-const isAt = (line: Line | undefined, spot: Spot) => line?.[spot.side] === spot.line;
+const isAt = (line: Line | undefined, spot: LinePosition) => line?.[spot.side] === spot.line;
 
 function onKeyDown(event: KeyboardEvent<HTMLElement>) {
   if ((event.target as Element).matches(".git-number")) walk(event);
 }
 
 /** A file's lines with their notes. Notes whose lines are not among them come first. */
-export function Hunks(props: { target: Target; file: FileDiff; notes: ReviewNote[]; split: boolean }) {
+export function Hunks(props: { target: DiffTarget; file: FileDiff; notes: ReviewNote[]; split: boolean }) {
   const { target, file, notes, split } = props;
   const language = useLanguage(file.path);
   const hunks = useMemo(
@@ -34,11 +34,12 @@ export function Hunks(props: { target: Target; file: FileDiff; notes: ReviewNote
       return draft?.path === file.path && !draft.id ? read(draft) : undefined;
     };
   };
-  const [side, line] = [useDrafts(ofDraft(({ side }) => side)), useDrafts(ofDraft(({ line }) => line))];
+  const side = useDrafts(ofDraft(({ side }) => side));
+  const line = useDrafts(ofDraft(({ line }) => line));
   const writing = side && line ? { side, line } : undefined;
-  const isShown = (spot: Spot) => hunks.some(({ lines }) => lines.some((one) => isAt(one, spot)));
+  const isShown = (spot: LinePosition) => hunks.some(({ lines }) => lines.some((one) => isAt(one, spot)));
 
-  function number(one: Line | undefined, side: Spot["side"]) {
+  function number(one: Line | undefined, side: LinePosition["side"]) {
     const line = one?.[side];
     const takesNotes = line && side === (one.kind === "removed" ? "old" : "new") && file.new_mode !== "160000";
     if (!takesNotes) return <span className="git-number" data-kind={one?.kind} data-number={line} />;
@@ -64,7 +65,7 @@ export function Hunks(props: { target: Target; file: FileDiff; notes: ReviewNote
     </code>
   );
 
-  const remarks = (...lines: (Line | undefined)[]) => (
+  const notesAt = (...lines: (Line | undefined)[]) => (
     <>
       {notes
         .filter((note) => lines.some((one) => isAt(one, note)))
@@ -77,18 +78,18 @@ export function Hunks(props: { target: Target; file: FileDiff; notes: ReviewNote
 
   return (
     <div className="git-lines" data-split={split} onKeyDown={onKeyDown}>
-      {notes.map((note) => !isShown(note) && <Note key={note.id} target={target} note={note} adrift />)}
+      {notes.map((note) => !isShown(note) && <Note key={note.id} target={target} note={note} lineHidden />)}
       {writing && !isShown(writing) && <NoteEditor target={target} />}
       {hunks.map(({ hunk, lines, parts }, index) => (
         <Fragment key={index}>
           {(hunk.new > 1 || hunk.old > 1) && <div className="git-gap clip">⋯ {hunk.heading}</div>}
-          {(split ? paired(lines) : lines.map((one) => [one, one])).map(([left, right], row) => (
+          {(split ? pairLines(lines) : lines.map((one) => [one, one])).map(([left, right], row) => (
             <Fragment key={row}>
               {number(left, "old")}
               {split && code(left, parts)}
               {number(right, "new")}
               {code(right, parts)}
-              {remarks(left, right)}
+              {notesAt(left, right)}
             </Fragment>
           ))}
         </Fragment>

@@ -1,3 +1,4 @@
+// Review notes on the lines of a diff, and the box in which one is written.
 import { Pencil, Trash2 } from "lucide-react";
 import type { KeyboardEvent } from "react";
 import { call } from "../../api/http";
@@ -6,17 +7,17 @@ import { attempt } from "../../state/notices";
 import { Button, IconButton } from "../../ui/Button";
 import { Problem, useRequest } from "../../ui/form";
 import { belongsToIme } from "../../ui/platform";
-import { keyOf, setDraft, useDrafts, type Target } from "./state";
+import { keyOf, setDraft, useDrafts, type DiffTarget } from "./state";
 
-/** With `adrift`, its line is not on show, so it says which that is. */
-export function Note({ target, note, adrift }: { target: Target; note: ReviewNote; adrift?: boolean }) {
+/** A review note. With `adrift`, its line is not on show, so the note says which that is. */
+export function Note({ target, note, lineHidden }: { target: DiffTarget; note: ReviewNote; lineHidden?: boolean }) {
   const editing = useDrafts((drafts) => drafts[keyOf(target)]?.id === note.id);
   if (editing) return <NoteEditor target={target} />;
   const remove = () => attempt(call("review", { ...target, action: "remove", note: String(note.id) }));
   return (
     <div className="git-note" role="note">
       <div>
-        {(adrift || note.outdated) && (
+        {(lineHidden || note.outdated) && (
           <small className="muted">
             {note.path}:{note.line}
             {note.outdated && " has changed. It was"} <code>{note.code}</code>
@@ -31,7 +32,7 @@ export function Note({ target, note, adrift }: { target: Target; note: ReviewNot
   );
 }
 
-export function NoteEditor({ target }: { target: Target }) {
+export function NoteEditor({ target }: { target: DiffTarget }) {
   const draft = useDrafts((drafts) => drafts[keyOf(target)]);
   const { busy, problem, send } = useRequest();
   if (!draft) return null;

@@ -2,16 +2,17 @@ import { Trash2 } from "lucide-react";
 import { call } from "../../api/http";
 import type { ReviewNote, Workplace } from "../../api/types";
 import { counted } from "../../state/format";
-import { attempt, report } from "../../state/notices";
+import { attempt, showDone } from "../../state/notices";
 import { uncoverPanes } from "../../state/panels";
 import { goToPane } from "../../state/view";
 import { Button, IconButton } from "../../ui/Button";
 import { Problem, useRequest } from "../../ui/form";
 import { askToConfirm } from "../../ui/simpleDialogs";
 import { useRecipient } from "../worktrees/useRecipient";
-import type { Target } from "./state";
+import type { DiffTarget } from "./state";
 
-export function SendBar({ target, place, notes }: { target: Target; place: Workplace; notes: ReviewNote[] }) {
+/** The bar that sends the unsent review notes to an agent. */
+export function SendBar({ target, place, notes }: { target: DiffTarget; place: Workplace; notes: ReviewNote[] }) {
   const { agent, chooser, whyNot } = useRecipient(place);
   const { busy, problem, send } = useRequest();
   const unsent = notes.filter(({ queued }) => !queued).length;
@@ -21,7 +22,7 @@ export function SendBar({ target, place, notes }: { target: Target; place: Workp
   const deliver = (paste: boolean) => () =>
     send(async () => {
       const { done, pane } = await call("review", { ...target, action: "send", paste, pane: String(agent?.pane) });
-      report(done ?? "");
+      showDone(done ?? "");
       if (!paste || !pane) return;
       uncoverPanes();
       goToPane({ pane });

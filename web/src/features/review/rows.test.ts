@@ -1,6 +1,6 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { linesOf, paired } from "./rows";
+import { linesOf, pairLines } from "./rows";
 
 const hunk = (...lines: string[]) => linesOf({ old: 10, new: 20, heading: "", lines });
 
@@ -18,7 +18,7 @@ test("git's remark about a missing line break marks the line before it", () => {
 });
 
 test("added lines stand beside the removed ones, but never across an unchanged line", () => {
-  const rows = paired(hunk("-a", "-b", "+A", " c", "+d"));
+  const rows = pairLines(hunk("-a", "-b", "+A", " c", "+d"));
   expect(rows.map((row) => row.map((line) => line?.text))).toEqual([
     ["a", "A"],
     ["b", undefined],
@@ -30,7 +30,7 @@ test("added lines stand beside the removed ones, but never across an unchanged l
 test("the left column is the old text and the right column the new, in order", async () => {
   const property = fc.property(fc.array(fc.constantFrom(" x", "-x", "+x"), { maxLength: 30 }), (raw) => {
     const lines = hunk(...raw);
-    const rows = paired(lines);
+    const rows = pairLines(lines);
     expect(rows.flatMap(([left]) => left ?? [])).toEqual(lines.filter(({ kind }) => kind !== "added"));
     expect(rows.flatMap(([, right]) => right ?? [])).toEqual(lines.filter(({ kind }) => kind !== "removed"));
   });

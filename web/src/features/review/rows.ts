@@ -1,21 +1,23 @@
 // A hunk as lines with numbers, and as rows with two sides.
 import type { Hunk } from "../../api/types";
-import { spelledOut } from "../../state/format";
+import { revealHidden } from "../../state/format";
 
 export interface Line {
   kind: "same" | "removed" | "added";
   old?: number;
   new?: number;
   text: string;
-  /** It is the file's last, and has no line break. */
+  /** Whether the line is the file's last, and has no line break. */
   unended?: boolean;
 }
 
 export function linesOf(hunk: Hunk) {
   const lines: Line[] = [];
-  let [old, now] = [hunk.old, hunk.new];
+  let old = hunk.old;
+  let now = hunk.new;
   for (const raw of hunk.lines) {
-    const [text, last] = [spelledOut(raw.slice(1).replace(/\r$/, "")), lines.at(-1)];
+    const text = revealHidden(raw.slice(1).replace(/\r$/, ""));
+    const last = lines.at(-1);
     if (raw.startsWith("-")) lines.push({ kind: "removed", old: old++, text });
     else if (raw.startsWith("+")) lines.push({ kind: "added", new: now++, text });
     else if (raw.startsWith(" ")) lines.push({ kind: "same", old: old++, new: now++, text });
@@ -24,8 +26,8 @@ export function linesOf(hunk: Hunk) {
   return lines;
 }
 
-/** Each added line stands beside the removed one whose place it takes. */
-export function paired(lines: Line[]) {
+/** Returns the rows of a side-by-side diff. Each added line stands beside the removed one whose place it takes. */
+export function pairLines(lines: Line[]) {
   const rows: [Line | undefined, Line | undefined][] = [];
   let free = 0;
   for (const line of lines) {

@@ -4,12 +4,12 @@ import { call } from "../../api/http";
 import { queryClient } from "../../state/queries";
 import { useSocket } from "../../state/session";
 import { usePageVisible } from "../../ui/hooks";
-import type { Target } from "./state";
+import type { DiffTarget } from "./state";
 
 const WAIT_SECONDS = 3600;
 
 /** Returns a diff that stays up to date while the page is visible. The host answers each call when there is news. */
-export function useDiff(target: Target) {
+export function useDiff(target: DiffTarget) {
   const queryKey = useMemo(() => ["diff", target], [target]);
   const connected = useSocket() !== undefined;
   const live = usePageVisible() && connected;

@@ -1,3 +1,4 @@
+// The paths that members have claimed.
 import { Lock } from "lucide-react";
 import { call } from "../../api/http";
 import { attempt } from "../../state/notices";
@@ -6,7 +7,7 @@ import { paneById, useView, workspaceById } from "../../state/view";
 import { Path } from "../../ui/Path";
 import { addressOf, type Member } from "./actions";
 
-/** With no paths, all that it holds. */
+/** Releases a holder's claims on these paths, or all of its claims if none is given. */
 export const release = (holder: Member, ...paths: string[]) =>
   attempt(call("claim", { release: true, holder: addressOf(holder), paths }));
 
@@ -33,7 +34,7 @@ export function Claims({ holder, paths }: { holder: Member; paths: string[] }) {
   );
 }
 
-/** Those of panes and guests that are in no room. They hold up every room's members alike. */
+/** The claims of panes and guests that are in no room. They hold up every room's members alike. */
 export function ClaimsFromOutside() {
   const panes = useView((view) => view.panes);
   const claims = useToolQuery("claim", {}, { staleOn: "board" })?.claims.filter(({ room }) => room === null) ?? [];

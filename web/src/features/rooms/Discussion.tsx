@@ -10,6 +10,7 @@ import { RoomComposer } from "./RoomComposer";
 import { useRooms } from "./state";
 import { useDiscussion } from "./useDiscussion";
 
+/** A room's messages, with the box for writing to it. */
 export function Discussion({ room }: { room: RoomView }) {
   const area = useRef<HTMLDivElement>(null);
   const [place] = useState(useRooms.getState().place);
@@ -53,7 +54,7 @@ export function Discussion({ room }: { room: RoomView }) {
     [id],
   );
 
-  /** Up from an empty box walks the messages, and Down from the last comes back. */
+  /** Moves the keyboard with the arrows: up from an empty box through the messages, and back down. */
   function walk(event: KeyboardEvent) {
     const by = { ArrowUp: -1, ArrowDown: 1 }[event.key];
     const stops = [...event.currentTarget.querySelectorAll<HTMLElement>(".post, textarea")];

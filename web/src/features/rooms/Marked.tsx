@@ -1,3 +1,5 @@
+// Marking the words in a text that match a pattern.
+
 /** A pattern that matches any of these, the longest first. */
 export const anyOf = (words: string[]) =>
   words

@@ -1,6 +1,6 @@
 import { Crown, Ellipsis, LockOpen, Unplug, User, UserPlus } from "lucide-react";
 import type { MouseEvent } from "react";
-import { offered } from "../../actions/action";
+import { available } from "../../actions/action";
 import type { MemberView, RoomView } from "../../api/types";
 import { uncoverPanes } from "../../state/panels";
 import { statusWord } from "../../state/status";
@@ -13,6 +13,7 @@ import { addressOf, coordinatorAction, membershipActions, openMembersDialog } fr
 import { Claims, ClaimsFromOutside, release } from "./Claims";
 import { HeldMail } from "./strips";
 
+/** The list of a room's members, with their state, held mail and claims. */
 export function Members({ room }: { room: RoomView }) {
   const add = () => openMembersDialog(room.name);
   return (
@@ -44,7 +45,7 @@ function Member({ member, room }: { member: MemberView; room: string }) {
 
   const showMenu = (event: MouseEvent) =>
     openMenu(event, handle, [
-      offered(
+      available(
         coordinatorAction(member, room),
         claims.length > 0 && { title: "Release its claims", icon: LockOpen, run: () => release(member) },
       ),
@@ -56,12 +57,13 @@ function Member({ member, room }: { member: MemberView; room: string }) {
       goToPane(pane);
     } else showMenu(event);
   }
-  const state = !connected ? "disconnected" : pane ? statusWord(pane) : "connected";
+  const state = pane ? statusWord(pane) : "connected";
+  const mark = pane ? <PaneMark pane={pane} /> : <User />;
   return (
     <li aria-label={handle}>
       <div className="room-row" onContextMenu={showMenu}>
         <button type="button" className="room-row-main" onClick={visit}>
-          {!connected ? <Unplug /> : pane ? <PaneMark pane={pane} /> : <User />}
+          {connected ? mark : <Unplug />}
           <b className="clip">{handle}</b>
           {coordinator && <Crown role="img" aria-label="Coordinator" />}
           <small className="clip muted">{[agent, away && home?.name].filter(Boolean).join(" · ")}</small>
@@ -70,7 +72,9 @@ function Member({ member, room }: { member: MemberView; room: string }) {
               {unread} <span className="unseen">unread</span>
             </span>
           )}
-          <span className="room-row-end muted">{[state, connected && pane?.reason].filter(Boolean).join(": ")}</span>
+          <span className="room-row-end muted">
+            {connected ? [state, pane?.reason].filter(Boolean).join(": ") : "disconnected"}
+          </span>
         </button>
         <IconButton icon={Ellipsis} label={`Actions for ${handle}`} aria-haspopup="menu" onClick={showMenu} />
       </div>

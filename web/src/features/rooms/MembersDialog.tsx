@@ -5,8 +5,9 @@ import { useView } from "../../state/view";
 import { Dialog } from "../../ui/Dialog";
 import { DialogForm } from "../../ui/DialogForm";
 import { PaneChecklist } from "../panes/PaneChecklist";
-import { addressOf, manage } from "./actions";
+import { addressOf, manageRoom } from "./actions";
 
+/** The dialog that adds panes to a room. */
 export function MembersDialog({ room }: { room: string }) {
   const others = useView((view) => view.panes).filter((pane) => pane.kind === "terminal" && pane.room !== room);
   const [ticked, setTicked] = useState<number[]>([]);
@@ -20,7 +21,7 @@ export function MembersDialog({ room }: { room: string }) {
       <DialogForm
         button={`Add ${counted(chosen.length, "pane")}`}
         disabled={chosen.length === 0}
-        onSubmit={() => manage("add", room, ...chosen.map(addressOf))}
+        onSubmit={() => manageRoom("add", room, ...chosen.map(addressOf))}
       >
         {others.length > 0 && (
           <PaneChecklist

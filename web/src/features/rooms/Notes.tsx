@@ -8,10 +8,11 @@ import { Age } from "../../ui/Age";
 import { Button, IconButton } from "../../ui/Button";
 import { Dialog } from "../../ui/Dialog";
 import { DialogForm } from "../../ui/DialogForm";
-import { Field, literal } from "../../ui/form";
+import { Field, literalInput } from "../../ui/form";
 import { arrowKeys } from "../../ui/keyboard";
 import { askToConfirm } from "../../ui/simpleDialogs";
 
+/** The notes that a workspace's agents share, with a dialog for editing one. */
 export function Notes({
   workspace: { workspace: id, name },
 }: {
@@ -89,7 +90,13 @@ function NoteDialog(props: { workspace: string; notes: NoteView[]; begun?: NoteV
       <DialogForm button={theirs ? "Replace it" : "Save"} onSubmit={save}>
         {!begun && (
           <Field label="Key">
-            <input required maxLength={200} value={key} onChange={({ target }) => setKey(target.value)} {...literal} />
+            <input
+              required
+              maxLength={200}
+              value={key}
+              onChange={({ target }) => setKey(target.value)}
+              {...literalInput}
+            />
           </Field>
         )}
         <Field label="Value">

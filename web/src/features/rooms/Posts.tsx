@@ -4,7 +4,7 @@ import type { MemberView, MessageView } from "../../api/types";
 import { IconButton } from "../../ui/Button";
 import { useIsToday } from "../../ui/hooks";
 import { Attachment } from "../chat/Attachment";
-import { split } from "../chat/attachments";
+import { splitAttachments } from "../chat/attachments";
 import { Markdown } from "../chat/Markdown";
 import { anyOf, Marked } from "./Marked";
 
@@ -44,6 +44,7 @@ interface Props {
   onShow?: (message: MessageView) => void;
 }
 
+/** A run of a room's messages and events, in the discussion or among search results. */
 export function Posts({ messages, members, search, onReply, onShow }: Props) {
   const handles = ["owner", "all", ...members.map(({ handle }) => handle)];
   const marks = search ? anyOf(search.trim().split(/\s+/)) : mentionOf(handles);
@@ -92,7 +93,7 @@ interface PostProps extends Pick<Props, "onReply" | "onShow"> {
 const Post = memo(function Post({ message, answered, marks, plain, onReply, onShow }: PostProps) {
   const { id, role, kind, from, to, answers } = message;
   // Only the person attaches files. Another's last line is just a line.
-  const { text, files } = role === "owner" ? split(message.text) : { text: message.text, files: [] };
+  const { text, files } = role === "owner" ? splitAttachments(message.text) : { text: message.text, files: [] };
   const start = text.slice(0, FOLDED.characters).split("\n", FOLDED.lines).join("\n");
   const [unfolded, setUnfolded] = useState(false);
   const shown = unfolded ? text : start;

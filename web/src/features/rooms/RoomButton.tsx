@@ -5,7 +5,7 @@ import { openMenu } from "../../ui/Menu";
 import { conversationActions } from "../round_tables/actions";
 import { paneRoomActions } from "./actions";
 
-/** For a terminal's header. */
+/** The button in a terminal's header that opens the menu for its room. */
 export function RoomButton({ pane }: { pane: PaneView }) {
   if (pane.kind !== "terminal") return null;
   const label = pane.room ? `In the room ${pane.room}` : "In no room";

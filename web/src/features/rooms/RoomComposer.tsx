@@ -1,7 +1,7 @@
 import { Bell, BellOff, CornerUpLeft, Crown, X } from "lucide-react";
 import { useId, useRef, useState, type KeyboardEvent, type RefObject } from "react";
 import { useStore } from "zustand";
-import { call, sentenceOf } from "../../api/http";
+import { call, errorMessage } from "../../api/http";
 import { serialQueue } from "../../api/serialQueue";
 import type { PaneView, RoomView } from "../../api/types";
 import { may } from "../../state/device";
@@ -9,17 +9,17 @@ import { isLiveAgent } from "../../state/status";
 import { useView } from "../../state/view";
 import { IconButton } from "../../ui/Button";
 import { Problem, Segments } from "../../ui/form";
-import { leaveKeyboardAlone } from "../../ui/keyboard";
+import { keepFocus } from "../../ui/keyboard";
 import { belongsToIme } from "../../ui/platform";
-import { join, split } from "../chat/attachments";
-import { Enclosures, rowsFor, SendButton } from "../chat/composerParts";
+import { joinAttachments, splitAttachments } from "../chat/attachments";
+import { AttachmentList, rowsFor, SendButton } from "../chat/composerParts";
 import { AttachButton, useAttachFiles } from "../chat/useAttachFiles";
 import { sendPrompt } from "../prompts/requests";
 import { addressOf } from "./actions";
 import { draftOf, type Draft } from "./draft";
 import { useMentions } from "./useMentions";
 
-/** Throws if it reached nobody. If it reached only some, it says who missed it. */
+/** Sends a draft. It throws if that reached nobody, and says who missed it if it reached only some. */
 async function deliver(room: string, { text, to, mode, wake, answers }: Draft) {
   const isFor = (pane: PaneView) => (to === "all" ? pane.room === room : to === addressOf(pane) || to === pane.handle);
   const view = useView.getState();
@@ -36,21 +36,22 @@ async function deliver(room: string, { text, to, mode, wake, answers }: Draft) {
 
 interface Props {
   room: RoomView;
-  /** Files can be dropped anywhere on it. */
+  /** The element on which files can be dropped. */
   area: RefObject<HTMLElement | null>;
   onSent: () => void;
 }
 
+/** The box in which the person writes a message or a prompt to a room's members. */
 export function RoomComposer({ room: { room, name, members }, area, onSent }: Props) {
   const store = draftOf(room);
   const draft = useStore(store);
-  const { text, files } = split(draft.text);
+  const { text, files } = splitAttachments(draft.text);
   const [problem, setProblem] = useState<string>();
   const box = useRef<HTMLTextAreaElement>(null);
   const [inOrder] = useState(serialQueue);
   const list = useId();
   const types = useView((view) => may(view, "type"));
-  const write = (text: string, kept = files) => store.setState({ text: join(text, kept) });
+  const write = (text: string, kept = files) => store.setState({ text: joinAttachments(text, kept) });
   const mentions = useMentions(box, [...members.map(({ handle }) => handle), "owner"], write);
   const recipient = members.find((member) => addressOf(member) === draft.to);
   // One that has left stays chosen: what was meant for one member must not go to all.
@@ -59,12 +60,12 @@ export function RoomComposer({ room: { room, name, members }, area, onSent }: Pr
 
   const { uploading, attach } = useAttachFiles(
     area,
-    (path) => store.setState(({ text }) => ({ text: join(text, [path]) })),
+    (path) => store.setState(({ text }) => ({ text: joinAttachments(text, [path]) })),
     setProblem,
   );
 
   const ready = draft.text.trim() !== "" && !uploading;
-  /** The box is free at once, and gets the message back if it is refused. */
+  /** Sends the draft. The box is free at once, and gets the message back if it is refused. */
   function send() {
     if (!ready) return;
     store.setState({ text: "", answers: null });
@@ -72,7 +73,7 @@ export function RoomComposer({ room: { room, name, members }, area, onSent }: Pr
     onSent();
     inOrder(() => deliver(name, draft)).then(setProblem, (error: unknown) => {
       store.setState(({ text }) => ({ ...draft, text: [draft.text, text].filter(Boolean).join("\n") }));
-      setProblem(sentenceOf(error));
+      setProblem(errorMessage(error));
     });
   }
 
@@ -91,13 +92,7 @@ export function RoomComposer({ room: { room, name, members }, area, onSent }: Pr
       <Problem text={problem} />
       <div className="chat-composer">
         {open && (
-          <div
-            id={list}
-            className="mentions floating"
-            role="listbox"
-            aria-label="Mention"
-            onMouseDown={leaveKeyboardAlone}
-          >
+          <div id={list} className="mentions floating" role="listbox" aria-label="Mention" onMouseDown={keepFocus}>
             {mentions.offered.map((handle, index) => (
               <div
                 key={handle}
@@ -115,14 +110,14 @@ export function RoomComposer({ room: { room, name, members }, area, onSent }: Pr
             ))}
           </div>
         )}
-        <Enclosures files={files} uploading={uploading} onChange={(kept) => write(text, kept)}>
+        <AttachmentList files={files} uploading={uploading} onChange={(kept) => write(text, kept)}>
           {draft.answers && (
             <span className="attachment">
               <CornerUpLeft /> <span className="clip">Answering {draft.answers.from}</span>
               <IconButton icon={X} label="Do not answer it" onClick={() => store.setState({ answers: null })} />
             </span>
           )}
-        </Enclosures>
+        </AttachmentList>
         <textarea
           ref={box}
           data-keyboard

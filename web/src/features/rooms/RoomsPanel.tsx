@@ -6,7 +6,7 @@ import "./lists.css";
 import { ChevronDown, Ellipsis, Hash, Orbit, Search, X } from "lucide-react";
 import { useId } from "react";
 import { useShallow } from "zustand/react/shallow";
-import { hint } from "../../actions/keymap";
+import { withShortcut } from "../../actions/keymap";
 import type { RoomView, WorkspaceView } from "../../api/types";
 import { uncoverPanes } from "../../state/panels";
 import { useView } from "../../state/view";
@@ -24,6 +24,7 @@ import { SearchResults } from "./SearchResults";
 import { SECTIONS, shownRoom, unreadByOwner, useRooms, type Section } from "./state";
 import { Tasks } from "./Tasks";
 
+/** The side panel that shows one room: its discussion, members, tasks and notes. */
 export function RoomsPanel({ workspace }: { workspace: WorkspaceView }) {
   const rooms = useRooms();
   const { section, search } = rooms;
@@ -94,7 +95,7 @@ function RoomBar({ room }: { room: RoomView }) {
       <IconButton
         icon={Orbit}
         label="Round table"
-        title={hint("Round table", "round-table")}
+        title={withShortcut("Round table", "round-table")}
         onClick={() => roomTableAction(room).run()}
       />
       <IconButton

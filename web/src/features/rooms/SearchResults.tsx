@@ -4,7 +4,7 @@ import type { MessageView, RoomView } from "../../api/types";
 import { counted } from "../../state/format";
 import { useToolQuery } from "../../state/queries";
 import { IconButton } from "../../ui/Button";
-import { literal } from "../../ui/form";
+import { literalInput } from "../../ui/form";
 import { belongsToIme } from "../../ui/platform";
 import { useDebounced } from "../../ui/useDebounced";
 import { showRoom } from "./actions";
@@ -17,6 +17,7 @@ const PAUSE_MS = 150;
 
 const show = ({ id }: MessageView) => useRooms.setState({ search: null, place: id });
 
+/** The search field of a room's discussion, and the messages that match. */
 export function SearchResults({ room, search }: { room: RoomView; search: string }) {
   const words = useDebounced(search.trim(), PAUSE_MS);
   function onKeyDown(event: KeyboardEvent) {
@@ -35,7 +36,7 @@ export function SearchResults({ room, search }: { room: RoomView; search: string
           placeholder="Words, or a sender"
           value={search}
           onChange={({ target }) => useRooms.setState({ search: target.value })}
-          {...literal}
+          {...literalInput}
         />
         <IconButton icon={X} label="End the search" onClick={() => showRoom(room.name)} />
       </div>

@@ -11,7 +11,7 @@ import {
   X,
 } from "lucide-react";
 import { useRef, useState, type MouseEvent, type SubmitEvent } from "react";
-import { offered } from "../../actions/action";
+import { available } from "../../actions/action";
 import { call } from "../../api/http";
 import type { RoomView, TaskArgs, TaskView } from "../../api/types";
 import { attempt } from "../../state/notices";
@@ -31,6 +31,7 @@ const GROUPS = {
 
 const numbers = (tasks: number[]) => tasks.map((task) => `#${task}`).join(", ");
 
+/** A room's tasks by status, with a field for adding one. */
 export function Tasks({ room: { name: room } }: { room: RoomView }) {
   const tasks = useToolQuery("task", { room }, { staleOn: "board" })?.tasks;
   const [title, setTitle] = useState("");
@@ -123,7 +124,7 @@ function Task({ task: view, room, onFollow }: { task: TaskView; room: string; on
   const remove = () => askToConfirm({ title: `Delete task #${task}?`, description, button: "Delete", confirm });
   const showMenu = (event: MouseEvent) =>
     openMenu(event, `Task ${task}`, [
-      offered(
+      available(
         status !== "done" && { title: "Mark done…", icon: CircleCheck, run: finish },
         status === "claimed" && { title: `Release from ${holder}`, icon: Undo2, run: () => attempt(change("release")) },
         status !== "done" && { title: "Add a task after this", icon: CornerDownRight, run: () => onFollow(task) },

@@ -14,12 +14,12 @@ import {
   UserPlus,
 } from "lucide-react";
 import { flushSync } from "react-dom";
-import { offered, type Action } from "../../actions/action";
+import { available, type Action } from "../../actions/action";
 import { call } from "../../api/http";
 import type { MemberView, PaneView, RoomArgs, RoomView } from "../../api/types";
 import { showSidePanel } from "../../app/sidePanels";
 import { pickAction } from "../../palette/Picker";
-import { visit } from "../../state/device";
+import { showScreen } from "../../state/device";
 import { closeDialog, openDialog } from "../../state/dialog";
 import { counted } from "../../state/format";
 import { attempt } from "../../state/notices";
@@ -37,10 +37,10 @@ const NAME_RULE = "Letters, digits and dashes.";
 /** A pane or a guest. */
 export type Member = Pick<MemberView, "pane" | "handle">;
 
-/** A member by its pane's id, which a rename cannot change. A guest has only its handle. */
+/** Returns how to address a member: by its pane's id, which a rename cannot change, or by a guest's handle. */
 export const addressOf = ({ pane, handle }: Member) => String(pane ?? handle);
 
-export const manage = (action: RoomArgs["action"], name: string, ...words: string[]) =>
+export const manageRoom = (action: RoomArgs["action"], name: string, ...words: string[]) =>
   call("room", { action, name, words });
 
 export function showRoom(name: string | null, section: Section = "Discussion", search: string | null = null) {
@@ -48,7 +48,7 @@ export function showRoom(name: string | null, section: Section = "Discussion", s
   const room = roomNamed(view, name)?.room;
   if (room === undefined) return;
   if (view.device) {
-    visit({ room });
+    showScreen({ room });
     return;
   }
   flushSync(() =>
@@ -60,8 +60,8 @@ export function showRoom(name: string | null, section: Section = "Discussion", s
 export function newRoom(...members: string[]) {
   async function save(typed: string) {
     const name = typed.toLowerCase();
-    await manage("new", name);
-    if (members.length > 0) await manage("add", name, ...members);
+    await manageRoom("new", name);
+    if (members.length > 0) await manageRoom("add", name, ...members);
     await waitForView((view) => roomNamed(view, name));
     // While the dialog is there, it would pull the keyboard back from the panel.
     flushSync(closeDialog);
@@ -80,6 +80,11 @@ async function download({ name }: RoomView, format: "markdown" | "jsonl") {
   URL.revokeObjectURL(link.href);
 }
 
+function summaryOf({ members, for_owner }: RoomView) {
+  if (for_owner > 0) return `${for_owner} for you`;
+  return members.length > 0 ? counted(members.length, "member") : "";
+}
+
 /** A row for each room, but for the silent ones of closed workspaces. This workspace's own comes first. */
 export function roomRows(view: View, choose: (name: string) => void): Action[] {
   const isClosed = (id: number | null) => view.workspaces.some(({ workspace, closed }) => closed && workspace === id);
@@ -87,24 +92,19 @@ export function roomRows(view: View, choose: (name: string) => void): Action[] {
   return view.rooms
     .filter(({ workspace, for_owner }) => for_owner > 0 || !isClosed(workspace))
     .toSorted((a, b) => rank(a) - rank(b) || b.latest - a.latest)
-    .map(({ name, members, for_owner }) => ({
-      title: name,
-      icon: Hash,
-      detail: for_owner > 0 ? `${for_owner} for you` : members.length > 0 ? counted(members.length, "member") : "",
-      run: () => choose(name),
-    }));
+    .map((room) => ({ title: room.name, icon: Hash, detail: summaryOf(room), run: () => choose(room.name) }));
 }
 
 export const roomSwitcher = (view: View) => [roomRows(view, showRoom), [newRoom()]];
 
-/** In groups, as its menu shows them. */
+/** Returns what can be done with a room, in the groups of its menu. */
 export function roomActions(room: RoomView): Action[][] {
   const { name } = room;
   const ask = (button: "Clear" | "Delete", description: string) => () => {
-    const confirm = () => attempt(manage(button === "Clear" ? "clear" : "delete", name));
+    const confirm = () => attempt(manageRoom(button === "Clear" ? "clear" : "delete", name));
     askToConfirm({ title: `${button} ${name}?`, description, button, confirm });
   };
-  const save = (typed: string) => manage("rename", name, typed);
+  const save = (typed: string) => manageRoom("rename", name, typed);
   const rename = () => askForText({ title: `Rename ${name}`, description: NAME_RULE, current: name, save });
   const clear = ask("Clear", "Its discussion is deleted for good. Members, tasks and unread mail stay.");
   const remove = ask("Delete", "Its discussion and tasks are deleted for good. Its members keep running, in no room.");
@@ -117,7 +117,7 @@ export function roomActions(room: RoomView): Action[][] {
       { title: "Export as Markdown", icon: Download, run: () => attempt(download(room, "markdown")) },
       { title: "Export as JSON Lines", icon: Download, run: () => attempt(download(room, "jsonl")) },
     ],
-    offered(
+    available(
       { title: "Clear the discussion…", icon: Eraser, run: clear },
       room.workspace === null && { title: "Delete room…", icon: Trash2, run: remove },
     ),
@@ -125,7 +125,7 @@ export function roomActions(room: RoomView): Action[][] {
 }
 
 export function coordinatorAction(member: MemberView, room: string): Action {
-  const run = () => attempt(manage("coordinator", room, ...(member.coordinator ? [] : [addressOf(member)])));
+  const run = () => attempt(manageRoom("coordinator", room, ...(member.coordinator ? [] : [addressOf(member)])));
   return { title: member.coordinator ? "Dismiss as coordinator" : "Make coordinator", icon: Crown, run };
 }
 
@@ -133,20 +133,20 @@ export function removeAction(member: Member, room: string): Action {
   return {
     title: `Remove from the room ${room}`,
     icon: LogOut,
-    run: () => attempt(manage("remove", room, addressOf(member))),
+    run: () => attempt(manageRoom("remove", room, addressOf(member))),
   };
 }
 
-/** For a member of `room`, or of none. */
+/** Returns the actions that move or remove a member of `room`, or of no room. */
 export function membershipActions(member: Member, room: string | null): Action[] {
   const address = addressOf(member);
   function pick() {
-    const join = (name: string) => attempt(manage("add", name, address).then(() => showRoom(name, "Members")));
+    const join = (name: string) => attempt(manageRoom("add", name, address).then(() => showRoom(name, "Members")));
     const rooms = roomRows(useView.getState(), join).filter(({ title }) => title !== room);
     const label = `Put ${member.handle} in a room`;
     pickAction(label, { Rooms: [...rooms, newRoom(address)] });
   }
-  return offered(
+  return available(
     { title: room ? "Move to room…" : "Add to room…", icon: UserPlus, run: pick },
     room !== null && removeAction(member, room),
   );
@@ -156,14 +156,14 @@ export function paneRoomActions(pane: PaneView): Action[] {
   if (pane.kind !== "terminal") return [];
   const { room } = pane;
   const [move, leave] = membershipActions(pane, room);
-  return offered(
+  return available(
     room !== null && { id: "show-room", title: `Show the room ${room}`, icon: Hash, run: () => showRoom(room) },
     move && { ...move, id: "move-to-room" },
     leave && { ...leave, id: "leave-room" },
   );
 }
 
-/** For the palette. They act on the room that the panel shows, or would. */
+/** Returns the palette's actions on the room that the panel shows, or would. */
 export function shownRoomActions(view: View): Action[] {
   const room = shownRoom(view);
   if (!room) return [];

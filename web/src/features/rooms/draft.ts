@@ -6,7 +6,7 @@ import { useView } from "../../state/view";
 import { addressOf } from "./actions";
 
 export interface Draft {
-  /** With its attachments, as it will be sent. */
+  /** The text with its attachments, as it will be sent. */
   text: string;
   /** A member's address, or "all". */
   to: string;
@@ -24,9 +24,10 @@ export function draftOf(room: number) {
   return draft;
 }
 
-/** A reply goes to the other party, wherever it is now. A label has no inbox. */
+/** Returns whom a reply goes to: the other party, wherever it is now. A label has no inbox, so that goes to all. */
 export function recipientFor(room: number, { role, from, to }: MessageView) {
-  const handle = role === "owner" ? to : role === "label" || role === "covey" ? "all" : from;
+  const sender = role === "label" || role === "covey" ? "all" : from;
+  const handle = role === "owner" ? to : sender;
   const members = useView.getState().rooms.find((one) => one.room === room)?.members;
   const member = members?.find((one) => one.handle === handle);
   return { to: member ? addressOf(member) : handle };

@@ -3,15 +3,16 @@ import type { Feature } from "../../app/feature";
 import { currentWorkspace } from "../../state/view";
 import { lazyComponent } from "../../ui/lazyComponent";
 import { paneRoomActions, roomRows, shownRoomActions, showRoom } from "./actions";
-import { followOwnMail } from "./ownerMail";
+import { followOwnerMail } from "./ownerMail";
 import { RoomButton } from "./RoomButton";
 import { ROOMS_PANEL, unreadByOwner } from "./state";
 import { Arrival, HeldMail } from "./strips";
 
 const RoomsPanel = lazyComponent("The rooms", async () => (await import("./RoomsPanel")).RoomsPanel);
 
+/** Rooms, in which agents and the person exchange mail and share tasks, notes and claims. */
 export const rooms: Feature = {
-  start: followOwnMail,
+  start: followOwnerMail,
   actions: [{ order: 310, heading: "Room", list: shownRoomActions }],
   paletteRows: [
     { order: 40, heading: "Go to room", list: (view) => (currentWorkspace(view) ? roomRows(view, showRoom) : []) },

@@ -2,19 +2,25 @@ import { useScreen } from "../../state/device";
 import { counted } from "../../state/format";
 import { dismiss, toast } from "../../state/notices";
 import { usePanels } from "../../state/panels";
-import { useView } from "../../state/view";
+import { useView, type View } from "../../state/view";
 import { showRoom } from "./actions";
 import { ROOMS_PANEL, shownRoom, useRooms } from "./state";
 
+function roomBeingRead(view: View) {
+  if (view.device) return useScreen.getState().room;
+  const { section, search } = useRooms.getState();
+  const reading = usePanels.getState().side === ROOMS_PANEL && section === "Discussion" && search === null;
+  return reading ? shownRoom(view)?.room : undefined;
+}
+
 /** Says when an agent has written to the person, unless that discussion is on the screen. */
-export function followOwnMail() {
+export function followOwnerMail() {
   useView.subscribe((view, before) => {
     if (!before.loaded || view.rooms === before.rooms) return;
-    const { section, search } = useRooms.getState();
-    const reading = usePanels.getState().side === ROOMS_PANEL && section === "Discussion" && search === null;
-    const shown = view.device ? useScreen.getState().room : reading ? shownRoom(view)?.room : undefined;
+    const shown = roomBeingRead(view);
     for (const { room, name, for_owner } of view.rooms) {
-      const [key, had] = [`room ${room}`, before.rooms.find((one) => one.room === room)?.for_owner ?? 0];
+      const key = `room ${room}`;
+      const had = before.rooms.find((one) => one.room === room)?.for_owner ?? 0;
       if (for_owner < had) dismiss(key);
       if (for_owner <= had || room === shown) continue;
       const buttons = [{ label: "Read", run: () => showRoom(name) }];

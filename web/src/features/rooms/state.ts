@@ -11,7 +11,7 @@ export const SECTIONS = ["Discussion", "Members", "Tasks", "Notes"] as const;
 export type Section = (typeof SECTIONS)[number];
 
 interface Rooms {
-  /** By workspace. One that has none shows its main room. */
+  /** The room that was chosen in each workspace. A workspace with none shows its main room. */
   chosen: Record<number, number>;
   section: Section;
   /** The words being searched for, while the search is open. */

@@ -5,7 +5,7 @@ import type { MessageView, RoomView } from "../../api/types";
 import { queryClient, refetch } from "../../state/queries";
 import { useSocket } from "../../state/session";
 import { usePageVisible } from "../../ui/hooks";
-import { KEPT, roomFor } from "../chat/limits";
+import { MESSAGES_KEPT, messagesToKeep } from "../chat/limits";
 
 const PAGE = 100;
 
@@ -16,16 +16,16 @@ const appended = (old: MessageView[], later: MessageView[]) => [...old, ...later
 const read = async (name: string, range: { limit: number; after?: number; before?: number }) =>
   (await call("room", { action: "read", name, ...range })).messages;
 
-async function whatSurrounds(name: string, id: number) {
+async function readAround(name: string, id: number) {
   const limit = PAGE / 2;
   const [earlier, later] = await Promise.all([read(name, { limit, before: id }), read(name, { limit, after: id - 1 })]);
   return { messages: [...earlier, ...later], joins: false };
 }
 
-async function whatFollows(name: string, after: number, maySkip: boolean) {
+async function readAfter(name: string, after: number, maySkip: boolean) {
   if (after > 0) {
-    const messages = await read(name, { limit: KEPT, after });
-    if (messages.length < KEPT || !maySkip) return { messages, joins: true };
+    const messages = await read(name, { limit: MESSAGES_KEPT, after });
+    if (messages.length < MESSAGES_KEPT || !maySkip) return { messages, joins: true };
   }
   return { messages: await read(name, { limit: PAGE }), joins: false };
 }
@@ -48,10 +48,12 @@ export function useDiscussion({ name, earliest, latest }: RoomView, following: b
   async function catchUp({ signal }: { signal: AbortSignal }) {
     while (isBehind(cached())) {
       const { messages, joins } = await (anchor
-        ? whatSurrounds(name, anchor)
-        : whatFollows(name, newest(cached()), following));
+        ? readAround(name, anchor)
+        : readAfter(name, newest(cached()), following));
       signal.throwIfAborted();
-      setLoaded((old = []) => (joins ? appended(old, messages) : messages).slice(-roomFor(following, old.length)));
+      setLoaded((old = []) =>
+        (joins ? appended(old, messages) : messages).slice(-messagesToKeep(following, old.length)),
+      );
       if (messages.length === 0) break;
     }
     return cached() ?? [];

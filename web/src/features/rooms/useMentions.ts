@@ -19,7 +19,7 @@ export function useMentions(
   const index = ((step % offered.length) + offered.length) % offered.length;
   const close = () => setBegun(undefined);
 
-  function look({ value, selectionStart }: HTMLTextAreaElement) {
+  function update({ value, selectionStart }: HTMLTextAreaElement) {
     setBegun(BEGUN.exec(value.slice(Math.max(0, selectionStart - 80), selectionStart))?.[1]);
     setStep(0);
   }
@@ -33,8 +33,8 @@ export function useMentions(
     close();
   }
 
-  /** Returns whether the key was the list's. */
-  function takes({ key, shiftKey }: KeyboardEvent) {
+  /** Handles a key that is meant for the list, and returns whether it was one. */
+  function handleKey({ key, shiftKey }: KeyboardEvent) {
     const handle = offered[index];
     if (handle === undefined) return false;
     if (key === "ArrowDown" || key === "ArrowUp") setStep(step + (key === "ArrowUp" ? -1 : 1));
@@ -47,5 +47,5 @@ export function useMentions(
     return true;
   }
 
-  return { offered, index, look, choose, takes, close };
+  return { offered, index, look: update, choose, takes: handleKey, close };
 }

@@ -8,7 +8,7 @@ import { paneById, useTopics } from "../../state/view";
 import { Button } from "../../ui/Button";
 import { Dialog } from "../../ui/Dialog";
 import { DialogForm } from "../../ui/DialogForm";
-import { Field, literal } from "../../ui/form";
+import { Field, literalInput } from "../../ui/form";
 import { StatusLabel } from "../../ui/StatusLabel";
 import { PaneChecklist } from "../panes/PaneChecklist";
 import { showRoom } from "../rooms/actions";
@@ -24,12 +24,13 @@ interface Seating {
   table?: number;
 }
 
+/** The dialog that sets up a round table, and then shows its progress. */
 export function TableDialog({ table: id, ...seating }: Seating) {
   const table = useTables((tables) => tables[id ?? 0]);
   return table ? <Progress table={table} /> : <Setup {...seating} />;
 }
 
-/** A table is held on this machine, wherever its seats are. Another machine's rooms have its name and a colon. */
+/** Returns whether a room is on this machine, where tables are held. Another's rooms have its name and a colon. */
 const isHere = (room: string) => !room.includes(":");
 
 function Setup({ seats = [], room = "" }: Seating) {
@@ -96,7 +97,7 @@ function Setup({ seats = [], room = "" }: Seating) {
               placeholder="A fresh one"
               value={name}
               onChange={({ target }) => setName(target.value)}
-              {...literal}
+              {...literalInput}
             />
           </Field>
           <datalist id={rooms}>

@@ -20,6 +20,7 @@ export function TableStrip({ table }: { table: TableView }) {
   );
 }
 
+/** The strip of the table at which a pane is seated, if any. */
 export function PaneTable({ pane }: { pane: PaneView }) {
   const table = useView((view) => view.tables.find(({ seats }) => seats.includes(pane.pane)));
   return table && <TableStrip table={table} />;

@@ -1,6 +1,6 @@
 // The conversations between agents that the person can start.
 import { ArrowLeftRight, ClipboardPaste, Orbit } from "lucide-react";
-import { offered, type Action } from "../../actions/action";
+import { available, type Action } from "../../actions/action";
 import { call } from "../../api/http";
 import type { PaneView, RoomView } from "../../api/types";
 import { pickAction } from "../../palette/Picker";
@@ -12,7 +12,7 @@ import { paneIcon } from "../../ui/StatusLabel";
 import { showsChat, toggleChat } from "../chat/toggle";
 import { LazyTableDialog, startTable } from "./tables";
 
-async function bring(source: PaneView, pane: PaneView) {
+async function passAnswer(source: PaneView, pane: PaneView) {
   await call("pass", { source: String(source.pane), pane: String(pane.pane) });
   // It is in the agent's own input box, which a chat covers.
   if (showsChat(useView.getState(), pane)) toggleChat(pane);
@@ -32,12 +32,12 @@ export function conversationActions(pane: PaneView): Action[] {
     pickAction(label, { Agents: rows });
   };
   const exchange = (other: PaneView) => startTable({ panes: [String(pane.pane), String(other.pane)], exchange: true });
-  return offered(
+  return available(
     {
       id: "bring-answer",
       title: "Bring an answer here…",
       icon: ClipboardPaste,
-      run: pick(`Whose last answer goes into the input of ${pane.handle}?`, (other) => bring(other, pane)),
+      run: pick(`Whose last answer goes into the input of ${pane.handle}?`, (other) => passAnswer(other, pane)),
     },
     {
       id: "exchange",
@@ -54,7 +54,7 @@ export function tableAction(seats: number[], room?: string): Action {
   return { id: "round-table", title: "Round table…", icon: Orbit, run };
 }
 
-/** Seats a room's agents. A main room is for mail, and any other is one that the table can go on in. */
+/** Returns the action that seats a room's agents. A main room is for mail; the table can go on in any other. */
 export function roomTableAction({ name, workspace }: RoomView) {
   const agents = useView.getState().panes.filter((pane) => pane.room === name && isLiveAgent(pane));
   const seats = agents.map(({ pane }) => pane);

@@ -11,6 +11,7 @@ function unseatedTableAction(view: View): Action[] {
   return pane && conversationActions(pane).length > 0 ? [] : [tableAction([])];
 }
 
+/** Round tables, exchanges and passing an answer from one agent to another. */
 export const roundTables: Feature = {
   start: followTables,
   actions: [{ order: 300, heading: "Room", list: unseatedTableAction }],

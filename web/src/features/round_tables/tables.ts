@@ -35,7 +35,7 @@ export function progressOf(view: Pick<View, "panes">, { turns, budget, speaker }
   return [`Turn ${turns + 1} of ${budget}`, paneById(view, speaker)?.handle].filter(Boolean).join(" · ");
 }
 
-/** The last word on each table that this page has seen. The overview lists only those that run. */
+/** The last known state of each table that this page has seen. The host's state lists only those that run. */
 export const useTables = create<Record<number, TableView>>(() => ({}));
 
 function remember(table: TableView) {
@@ -48,22 +48,22 @@ function remember(table: TableView) {
   toast({ key: `table ${table.table}`, tone: "news", title: `${kindOf(table)} ended`, text, buttons });
 }
 
-const askAbout = (table: number) => attempt(call("table", { wait: table, no_wait: true }).then(remember));
+const fetchTable = (table: number) => attempt(call("table", { wait: table, no_wait: true }).then(remember));
 
 export function followTables() {
   useView.subscribe(({ loaded, tables }, before) => {
     if (!loaded || tables === before.tables) return;
     tables.forEach(remember);
     const gone = before.loaded ? before.tables.filter(({ table }) => !tables.some((one) => one.table === table)) : [];
-    for (const { table } of gone) askAbout(table);
+    for (const { table } of gone) fetchTable(table);
   });
 }
 
 export async function startTable(args: TableArgs) {
   const table = await call("table", { ...args, no_wait: true });
   if (!(table.table in useTables.getState())) remember(table);
-  // One that ends at once is in no overview.
-  askAbout(table.table);
+  // One that ends at once is never in the host's state.
+  fetchTable(table.table);
   return table.table;
 }
 

@@ -21,6 +21,7 @@ const PERMISSIONS = {
   unsupported: "Not available in this browser, so they show in the page",
 };
 
+/** The settings section for appearance, rooms and notifications. */
 export function GeneralSettings() {
   const { app, notifications, rooms } = useView((view) => view.settings);
   const permission = usePermission();

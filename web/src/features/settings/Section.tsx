@@ -1,3 +1,4 @@
+// The titled lists and rows that settings sections are made of.
 import type { ReactNode } from "react";
 
 export function Section({ title, children }: { title: string; children: ReactNode }) {

@@ -6,6 +6,7 @@ import { Dialog } from "../../ui/Dialog";
 import { arrowKeys } from "../../ui/keyboard";
 import { SettingsProblem } from "./SettingsProblem";
 
+/** The Settings dialog, with a tab for each section that a feature declares. */
 export function SettingsDialog() {
   const [shown, setShown] = useState(0);
   const sections = declared("settingsSections");

@@ -2,6 +2,7 @@ import "./settings.css";
 import { TriangleAlert } from "lucide-react";
 import { useView } from "../../state/view";
 
+/** The alert that config.toml cannot be read, if it cannot. */
 export function SettingsProblem() {
   const problem = useView((view) => view.settings_problem);
   return (

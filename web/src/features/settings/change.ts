@@ -1,3 +1,4 @@
+// Changing one of the host's settings.
 import { call } from "../../api/http";
 import type { Appearance, Notifications } from "../../api/types";
 import { attempt } from "../../state/notices";

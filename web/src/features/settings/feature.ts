@@ -1,5 +1,5 @@
 import { AArrowDown, AArrowUp, Settings, SlidersHorizontal, SunMoon } from "lucide-react";
-import type { Offer } from "../../actions/action";
+import type { MaybeAction } from "../../actions/action";
 import type { Feature } from "../../app/feature";
 import { openDialog } from "../../state/dialog";
 import type { View } from "../../state/view";
@@ -8,7 +8,7 @@ import { GeneralSettings } from "./GeneralSettings";
 import { SettingsDialog } from "./SettingsDialog";
 import { followTheme } from "./theme";
 
-function settingsActions({ settings }: View): Offer[] {
+function settingsActions({ settings }: View): MaybeAction[] {
   const other = document.documentElement.dataset.theme === "dark" ? "light" : "dark";
   const size = settings.app.font_size;
   const resize = (by: number) => () => changeSetting("app.font_size", size + by);
@@ -20,6 +20,7 @@ function settingsActions({ settings }: View): Offer[] {
   ];
 }
 
+/** The Settings dialog, the theme and the size of text. */
 export const settings: Feature = {
   start: followTheme,
   actions: [{ order: 610, heading: "App", list: settingsActions }],

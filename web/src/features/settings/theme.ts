@@ -6,10 +6,11 @@ const systemIsLight = matchMedia("(prefers-color-scheme: light)");
 
 function apply() {
   const chosen = localStorage.getItem(KEY) ?? "system";
-  const theme = chosen === "system" ? (systemIsLight.matches ? "light" : "dark") : chosen;
-  document.documentElement.dataset.theme = theme;
+  const system = systemIsLight.matches ? "light" : "dark";
+  document.documentElement.dataset.theme = chosen === "system" ? system : chosen;
 }
 
+/** Keeps the page in the theme that the settings or the system ask for. */
 export function followTheme() {
   apply();
   systemIsLight.addEventListener("change", apply);

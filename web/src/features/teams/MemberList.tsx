@@ -2,11 +2,11 @@ import { Plus, X } from "lucide-react";
 import type { TeamMember } from "../../api/types";
 import { useAgents } from "../../state/machine";
 import { IconButton } from "../../ui/Button";
-import { literal, Stepper } from "../../ui/form";
+import { literalInput, Stepper } from "../../ui/form";
 import { InstallHints } from "../connect/InstallHints";
 import { MOST_MEMBERS, SHELL } from "./members";
 
-/** Which agents start, and how many. An agent can have several rows, to give each its own model and flags. */
+/** The editable list of a team's agents. An agent can have several rows, to give each its own model and flags. */
 export function MemberList({
   members,
   onChange,
@@ -30,7 +30,7 @@ export function MemberList({
               placeholder={placeholder}
               value={member[field] ?? ""}
               onChange={(event) => change({ [field]: event.target.value })}
-              {...literal}
+              {...literalInput}
             />
           );
           return (

@@ -31,7 +31,7 @@ function useWorkspaceAt(path: string, machine: string | null) {
   );
 }
 
-/** Opens a folder as a workspace and starts a team in it. */
+/** The dialog that opens a folder as a workspace and starts a team in it. */
 export function NewWorkspaceDialog() {
   const agents = useAgents();
   const [machine, setMachine] = useMachineChoice();

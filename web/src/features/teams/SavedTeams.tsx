@@ -4,10 +4,10 @@ import { call } from "../../api/http";
 import type { TeamMember } from "../../api/types";
 import { useView } from "../../state/view";
 import { Button, IconButton } from "../../ui/Button";
-import { literal, Problem, useRequest } from "../../ui/form";
+import { literalInput, Problem, useRequest } from "../../ui/form";
 import { belongsToIme } from "../../ui/platform";
 
-/** Loads a saved team into the composer, or saves the one composed. */
+/** The buttons that load a saved team into the dialog, and the field that saves the one in it. */
 export function SavedTeams({ members, onLoad }: { members: TeamMember[]; onLoad: (members: TeamMember[]) => void }) {
   const teams = useView((view) => view.teams);
   const [name, setName] = useState("");
@@ -44,7 +44,7 @@ export function SavedTeams({ members, onLoad }: { members: TeamMember[]; onLoad:
             value={name}
             onChange={(event) => setName(event.target.value)}
             onKeyDown={saveOnEnter}
-            {...literal}
+            {...literalInput}
           />
           <Button disabled={!ready} onClick={save}>
             Save team

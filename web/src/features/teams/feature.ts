@@ -30,6 +30,7 @@ function teamRows(view: View): Action[] {
   }));
 }
 
+/** Starting a workspace with a team of agents, and saved teams. */
 export const teams: Feature = {
   actions: [{ order: 500, heading: "Workspace", list: () => [NEW_WORKSPACE] }],
   paletteRows: [{ order: 50, heading: "Teams", list: teamRows }],

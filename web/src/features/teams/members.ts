@@ -1,3 +1,4 @@
+// Facts about a team's members.
 import type { TeamMember } from "../../api/types";
 
 /** What stands for a shell where an agent's id is expected. */

@@ -6,7 +6,7 @@ import { counted } from "../../state/format";
 import { attempt } from "../../state/notices";
 import { useView } from "../../state/view";
 import { Button } from "../../ui/Button";
-import { literal, Problem, useRequest } from "../../ui/form";
+import { literalInput, Problem, useRequest } from "../../ui/form";
 import { Row, Section } from "../settings/Section";
 
 function about({ version, sessions, panes, suffix, problem }: TmuxView) {
@@ -15,6 +15,7 @@ function about({ version, sessions, panes, suffix, problem }: TmuxView) {
   return `${facts}, as tmux:SESSION${suffix}:WINDOW.PANE. ${problem ?? ""}`;
 }
 
+/** The settings section for linking and unlinking tmux servers. */
 export function TmuxSettings() {
   const links = useView((view) => view.tmux);
   const [socket, setSocket] = useState("");
@@ -50,7 +51,7 @@ export function TmuxSettings() {
           placeholder="Socket; empty for the default"
           value={socket}
           onChange={(event) => setSocket(event.target.value)}
-          {...literal}
+          {...literalInput}
         />
         <Button type="submit" kind="primary">
           Link

@@ -1,7 +1,6 @@
 import "./git.css";
 import { useCallback, useEffect, useRef, useState } from "react";
-import { call, sentenceOf } from "../../api/http";
-import type { ListedWorktree } from "../../api/types";
+import { call, errorMessage } from "../../api/http";
 import { bytes, counted, firstFew } from "../../state/format";
 import { Age } from "../../ui/Age";
 import { Button } from "../../ui/Button";
@@ -12,41 +11,42 @@ import { TrustCards, useTrusted } from "./TrustCards";
 /** `worktree` answers each action in its own way, and all but `list` with a sentence. */
 const sentence = (answer: unknown) => (answer as { done: string }).done;
 
-async function survey(workspace: string) {
+async function listWorktrees(workspace: string) {
   const { worktrees } = await call("worktree", { workspace });
   const pruned = worktrees.some(({ present }) => !present) && (await call("worktree", { workspace, action: "prune" }));
   return { said: pruned ? [sentence(pruned)] : [], ...(await call("worktree", { workspace, work: true })) };
 }
 
+/** The dialog that lists a workspace's worktrees with the work left in them, and removes those that are ticked. */
 export function CleanUpDialog({ workspace, onClose }: { workspace: string; onClose: () => void }) {
   const [listed, setListed] = useState<ListedWorktree[]>();
   const [ticked, setTicked] = useState<string[]>([]);
-  const [said, setSaid] = useState<string[]>([]);
-  const [unlisted, setUnlisted] = useState<string>();
+  const [reports, setReports] = useState<string[]>([]);
+  const [listProblem, setListProblem] = useState<string>();
   const { busy, problem, send } = useRequest();
   const trusted = useTrusted(Number(workspace));
 
   // A slow survey may end after one that began later.
-  const surveys = useRef(0);
-  const look = useCallback(
+  const listings = useRef(0);
+  const refresh = useCallback(
     (tick: boolean) => {
-      const mine = ++surveys.current;
-      return survey(workspace).then(
+      const mine = ++listings.current;
+      return listWorktrees(workspace).then(
         ({ worktrees, said }) => {
-          setSaid((before) => [...before, ...said]);
-          if (mine !== surveys.current) return;
+          setReports((before) => [...before, ...said]);
+          if (mine !== listings.current) return;
           setListed(worktrees);
           setTicked(worktrees.filter(({ work }) => tick && work?.spare).map(({ path }) => path));
-          setUnlisted(undefined);
+          setListProblem(undefined);
         },
         (error: unknown) => {
-          if (mine === surveys.current) setUnlisted(sentenceOf(error));
+          if (mine === listings.current) setListProblem(errorMessage(error));
         },
       );
     },
     [workspace],
   );
-  useEffect(() => void look(true), [look, trusted]);
+  useEffect(() => void refresh(true), [refresh, trusted]);
 
   const chosen = listed?.filter(({ path }) => ticked.includes(path)) ?? [];
   async function remove() {
@@ -59,11 +59,11 @@ export function CleanUpDialog({ workspace, onClose }: { workspace: string; onClo
         named: work?.ignored,
       };
       await call("worktree", { workspace, action: "remove", name: path, ...consent }).then(
-        (answer) => setSaid((before) => [...before, sentence(answer)]),
-        (error: unknown) => refusals.push(sentenceOf(error)),
+        (answer) => setReports((before) => [...before, sentence(answer)]),
+        (error: unknown) => refusals.push(errorMessage(error)),
       );
     }
-    await look(false);
+    await refresh(false);
     if (refusals.length > 0) throw new Error(refusals.join(" "));
   }
   const toggle = (path: string) => (on: boolean) =>
@@ -72,7 +72,7 @@ export function CleanUpDialog({ workspace, onClose }: { workspace: string; onClo
   const description = "Only those with no work in them are ticked. A branch with unmerged commits is always kept.";
   return (
     <Dialog title="Clean up worktrees" description={description} wide onClose={onClose}>
-      {!listed && !unlisted && <p className="muted">Asking git…</p>}
+      {!listed && !listProblem && <p className="muted">Asking git…</p>}
       {listed?.length === 0 && <p className="muted">No worktrees are left.</p>}
       {!!listed?.length && (
         <ul className="git-spares">
@@ -81,24 +81,29 @@ export function CleanUpDialog({ workspace, onClose }: { workspace: string; onClo
           ))}
         </ul>
       )}
-      {said.length > 0 && (
+      {reports.length > 0 && (
         <div className="git-said" role="status">
-          {said.map((text) => (
+          {reports.map((text) => (
             <p key={text}>
               {text.split("`").map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}
             </p>
           ))}
         </div>
       )}
-      <Problem text={problem ?? unlisted} />
+      <Problem text={problem ?? listProblem} />
       <TrustCards />
-      {said.length > 0 && chosen.length === 0 ? (
+      {reports.length > 0 && chosen.length === 0 ? (
         <div className="dialog-actions">
           <Button onClick={onClose}>Done</Button>
         </div>
       ) : (
         <DialogActions>
-          <Button kind="danger" disabled={chosen.length === 0} aria-busy={busy} onClick={() => busy || send(remove)}>
+          <Button
+            kind="danger"
+            disabled={chosen.length === 0}
+            aria-busy={busy}
+            onClick={busy ? undefined : () => send(remove)}
+          >
             Remove {counted(chosen.length, "worktree")}
           </Button>
         </DialogActions>

@@ -3,9 +3,9 @@ import type { PaneView } from "../../api/types";
 import { showSidePanel } from "../../app/sidePanels";
 import { firstFew } from "../../state/format";
 import { useView } from "../../state/view";
-import { GIT_PANEL, proviso } from "./conflicts";
+import { conflictCaveat, GIT_PANEL } from "./conflicts";
 
-/** In the header of a pane whose changes would conflict. It leads to the Git panel. */
+/** The warning in the header of a pane whose changes would conflict. It leads to the Git panel. */
 export function ConflictMark({ pane: { pane } }: { pane: PaneView }) {
   const warning = useView(({ git }) =>
     git
@@ -13,7 +13,7 @@ export function ConflictMark({ pane: { pane } }: { pane: PaneView }) {
         const path = places.find(({ panes }) => panes.includes(pane))?.path ?? "";
         return conflicts.filter(({ paths }) => paths.includes(path));
       })
-      .map((one) => `${one.worktrees.join(" and ")} would conflict in ${firstFew(one.files)}${proviso(one)}`)
+      .map((one) => `${one.worktrees.join(" and ")} would conflict in ${firstFew(one.files)}${conflictCaveat(one)}`)
       .join("\n"),
   );
   if (!warning) return null;

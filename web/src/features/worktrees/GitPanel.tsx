@@ -13,26 +13,27 @@ import { Switch } from "../../ui/form";
 import { FinishDialog } from "../landing/FinishDialog";
 import { NewPaneDialog } from "../panes/NewPaneDialog";
 import { Changes, DiffOptions } from "../review/Changes";
-import { useOptions } from "../review/state";
+import { useGitOptions } from "../review/state";
 import { CleanUpDialog } from "./CleanUpDialog";
 import { Conflicts, SetupProblem, WorktreeList } from "./WorktreeList";
 
-/** The selected pane's, unless another was chosen since that pane was. */
-function usePlace(workspace: number, git: GitView | undefined) {
+/** Returns the working tree to show: the selected pane's, unless another was chosen since that pane was. */
+function useWorkingTree(workspace: number, git: GitView | undefined) {
   const pane = useView((view) => view.selected);
-  const chosen = useOptions(({ chosen }) => chosen[workspace]);
+  const chosen = useGitOptions(({ chosen }) => chosen[workspace]);
   const places = git?.places ?? [];
   const picked = places.find(({ path }) => path === chosen?.path);
   const selected = places.find(({ panes }) => pane !== undefined && panes.includes(pane));
   const choose = ({ path }: Workplace) =>
-    useOptions.setState(({ chosen }) => ({ chosen: { ...chosen, [workspace]: { path, pane } } }));
+    useGitOptions.setState(({ chosen }) => ({ chosen: { ...chosen, [workspace]: { path, pane } } }));
   return [(chosen?.pane === pane ? picked : undefined) ?? selected ?? picked ?? places[0], choose] as const;
 }
 
+/** The side panel with a repository's working trees, their conflicts and the changes in one of them. */
 export function GitPanel({ workspace: { workspace, folder } }: { workspace: WorkspaceView }) {
   const git = useView((view) => gitOf(view, workspace));
-  const [place, choose] = usePlace(workspace, git);
-  const against = useOptions(({ range }) => (range === "uncommitted" ? undefined : "base"));
+  const [place, choose] = useWorkingTree(workspace, git);
+  const against = useGitOptions(({ range }) => (range === "uncommitted" ? undefined : "base"));
 
   const [finishing, setFinishing] = useState<string>();
   if (!git || !place) {

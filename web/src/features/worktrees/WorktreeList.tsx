@@ -1,3 +1,4 @@
+// The top of the Git panel: the working trees, their conflicts, and a set-up that went wrong.
 import { Folder, GitBranch, TriangleAlert } from "lucide-react";
 import { call } from "../../api/http";
 import type { GitView, Workplace, WorktreeView } from "../../api/types";
@@ -7,7 +8,7 @@ import { Button } from "../../ui/Button";
 import { arrowKeys } from "../../ui/keyboard";
 import { titleOf } from "../review/state";
 import { CommandOutput } from "./CommandOutput";
-import { proviso } from "./conflicts";
+import { conflictCaveat } from "./conflicts";
 
 const SETUP: Partial<Record<WorktreeView["setup"], string>> = {
   waiting: "set-up needs approval",
@@ -58,7 +59,7 @@ export function Conflicts({ git }: { git: GitView }) {
           <TriangleAlert className="git-warning" />
           <span>
             <b>{one.worktrees[0]}</b> and <b>{one.worktrees[1]}</b> would conflict in <code>{firstFew(one.files)}</code>
-            {proviso(one)}
+            {conflictCaveat(one)}
           </span>
         </li>
       ))}

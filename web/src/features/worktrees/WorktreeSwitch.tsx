@@ -1,8 +1,8 @@
 import "../panes/switches.css";
-import { Field, literal, Switch } from "../../ui/form";
+import { Field, literalInput, Switch } from "../../ui/form";
 import { TrustCards } from "./TrustCards";
 
-/** While it is on, its form has the field `base`. */
+/** The switch that gives agents their own worktrees. While it is on, its form has the field `base`. */
 export function WorktreeSwitch({
   label,
   on,
@@ -19,7 +19,7 @@ export function WorktreeSwitch({
       </label>
       {on && (
         <Field label="Branch from">
-          <input name="base" placeholder="HEAD" {...literal} />
+          <input name="base" placeholder="HEAD" {...literalInput} />
         </Field>
       )}
       {on && <TrustCards />}

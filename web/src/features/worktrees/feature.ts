@@ -7,6 +7,7 @@ import { GIT_PANEL } from "./conflicts";
 
 const GitPanel = lazyComponent("The Git panel", async () => (await import("./GitPanel")).GitPanel);
 
+/** Git worktrees and the Git panel, which also shows the features `review` and `landing`. */
 export const worktrees: Feature = {
   sidePanels: [
     {

@@ -1,7 +1,7 @@
 import { useState } from "react";
 import type { Workplace } from "../../api/types";
 
-/** The agent that something would be sent to, or why there is none. With several, `chooser` asks. */
+/** Returns the agent that something would be sent to, or why there is none. With several, `chooser` asks. */
 export function useRecipient({ agents, worktree }: Workplace) {
   const [chosen, setChosen] = useState("");
   const agent = agents.length === 1 ? agents[0] : agents.find(({ pane }) => String(pane) === chosen);

@@ -6,7 +6,7 @@ import type { WorkspaceView } from "../../../api/types";
 import { attempt } from "../../../state/notices";
 import { uncoverPanes } from "../../../state/panels";
 import { IconButton } from "../../../ui/Button";
-import { respond, startingWith, type Row } from "./tree";
+import { rowAfterKey, startingWith, type Row } from "./tree";
 import { useFolders } from "./useFolders";
 
 // Letters typed closer together than this spell one name.
@@ -45,7 +45,7 @@ export function Explorer({ workspace }: { workspace: WorkspaceView }) {
   function onKeyDown(event: KeyboardEvent) {
     if (!current || event.ctrlKey || event.metaKey || event.altKey) return;
     const isLetter = /^\S$/u.test(event.key);
-    const outcome = isLetter ? startingWith(rows, current, spell(event)) : respond(rows, current, event.key);
+    const outcome = isLetter ? startingWith(rows, current, spell(event)) : rowAfterKey(rows, current, event.key);
     if (!outcome) return;
     event.preventDefault();
     if (outcome === "activate") activate(current);
@@ -84,7 +84,8 @@ export function Explorer({ workspace }: { workspace: WorkspaceView }) {
             style={{ paddingLeft: row.level * INDENT - 4 }}
             onClick={() => activate(row)}
           >
-            {row.kind !== "note" && (row.kind === "file" ? <File /> : row.open ? <ChevronDown /> : <ChevronRight />)}
+            {row.kind === "file" && <File />}
+            {row.kind === "folder" && (row.open ? <ChevronDown /> : <ChevronRight />)}
             <span className="clip">{row.name}</span>
           </div>
         ))}

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { respond, rowsOf, startingWith, type Listing } from "./tree";
+import { rowAfterKey, rowsOf, startingWith, type Listing } from "./tree";
 
 const listing = (folders: string[], files: string[] = [], more = false): Listing => ({ folders, files, more });
 const listings = new Map([
@@ -44,12 +44,12 @@ test.each([
   ["src", "ArrowRight", "main.py"],
   ["main.py", "ArrowRight", "main.py"],
   ["main.py", "ArrowLeft", "src"],
-])("at %s, %s goes to %s", (from, key, to) => expect(respond(rows, row(from), key)).toBe(row(to)));
+])("at %s, %s goes to %s", (from, key, to) => expect(rowAfterKey(rows, row(from), key)).toBe(row(to)));
 
 test("the side arrows open and close a folder, and other keys are left alone", () => {
-  expect(respond(rows, row("docs"), "ArrowRight")).toBe("activate");
-  expect(respond(rows, row("src"), "ArrowLeft")).toBe("activate");
-  expect(respond(rows, row("src"), "Tab")).toBeUndefined();
+  expect(rowAfterKey(rows, row("docs"), "ArrowRight")).toBe("activate");
+  expect(rowAfterKey(rows, row("src"), "ArrowLeft")).toBe("activate");
+  expect(rowAfterKey(rows, row("src"), "Tab")).toBeUndefined();
 });
 
 test("one letter goes on to the next match and wraps, and more letters may stay", () => {

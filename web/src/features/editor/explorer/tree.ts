@@ -8,7 +8,7 @@ export interface Row {
   name: string;
   level: number;
   parent: string;
-  /** A note says why a folder shows fewer entries than might be expected. */
+  /** The kind of row. A note says why a folder shows fewer entries than might be expected. */
   kind: "folder" | "file" | "note";
   open: boolean;
 }
@@ -43,8 +43,8 @@ export function rowsOf(
   ];
 }
 
-/** What a key does at a row: go to another, or open or close this one. Nothing, if it is not a key of the tree. */
-export function respond(rows: Row[], row: Row, key: string): Row | "activate" | undefined {
+/** Returns the row that a key leads to, or "activate" to open or close this one, or nothing for any other key. */
+export function rowAfterKey(rows: Row[], row: Row, key: string): Row | "activate" | undefined {
   const index = rows.indexOf(row);
   const next = rows[index + 1];
   switch (key) {

@@ -1,7 +1,7 @@
 // A folder that is opened again shows its old entries until the new ones come.
 import { queryOptions, useQueries } from "@tanstack/react-query";
 import { useState } from "react";
-import { callOn, sentenceOf } from "../../../api/http";
+import { callOn, errorMessage } from "../../../api/http";
 import type { WorkspaceView } from "../../../api/types";
 import { queryClient, refetch } from "../../../state/queries";
 import { rowsOf, type Listing } from "./tree";
@@ -15,7 +15,7 @@ export function useFolders({ folder: root, machine }: WorkspaceView) {
     queryOptions({
       queryKey: ["folder", machine, path],
       queryFn: (): Promise<Listing> =>
-        callOn(machine, "folder", { path }).catch((error: unknown) => ({ problem: sentenceOf(error) })),
+        callOn(machine, "folder", { path }).catch((error: unknown) => ({ problem: errorMessage(error) })),
       notifyOnChangeProps: ["data"],
       gcTime: KEPT_MS,
     });

@@ -2,7 +2,7 @@ import "./preview.css";
 import { ExternalLink, RotateCw } from "lucide-react";
 import { useRef, useState, type SyntheticEvent } from "react";
 import type { PaneView } from "../../../api/types";
-import { notify } from "../../../state/notices";
+import { showProblem } from "../../../state/notices";
 import { IconButton } from "../../../ui/Button";
 import { RemotePreview } from "./RemotePreview";
 import { useFocusGuard } from "./useFocusGuard";
@@ -16,7 +16,7 @@ function webAddress(typed: string) {
   return url?.protocol === "http:" || url?.protocol === "https:" ? url.href : undefined;
 }
 
-/** Only a new address gets a frame of another origin past the browser's cache. */
+/** Makes an address unique, since only that gets a frame of another origin past the browser's cache. */
 function uncached(address: string) {
   const url = new URL(address);
   url.search += `${url.search && "&"}covey-reload=${Date.now()}`;
@@ -32,7 +32,7 @@ function LocalPreview({ pane: { target } }: { pane: PaneView }) {
   const [{ url, src, visit }, setPage] = useState({ url: target ?? "", src: target ?? "", visit: 0 });
   const [typed, setTyped] = useState(url);
   const view = useRef<HTMLDivElement>(null);
-  const invited = useFocusGuard(view);
+  const chosen = useFocusGuard(view);
 
   function go(next: string, from = next) {
     setPage({ url: next, src: from, visit: visit + 1 });
@@ -43,7 +43,7 @@ function LocalPreview({ pane: { target } }: { pane: PaneView }) {
     event.preventDefault();
     const next = webAddress(typed.trim());
     if (next) go(next);
-    else notify("A preview needs an http or https address.");
+    else showProblem("A preview needs an http or https address.");
   }
 
   return (
@@ -65,7 +65,7 @@ function LocalPreview({ pane: { target } }: { pane: PaneView }) {
         />
       </form>
       {/* While it is inert, a first tap lands on this view, where it can be seen. */}
-      <iframe key={visit} title={`Preview of ${url}`} src={src} sandbox={SANDBOX} inert={!invited} />
+      <iframe key={visit} title={`Preview of ${url}`} src={src} sandbox={SANDBOX} inert={!chosen} />
     </div>
   );
 }

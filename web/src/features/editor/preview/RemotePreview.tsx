@@ -2,7 +2,10 @@ import { Globe } from "lucide-react";
 import type { PaneView } from "../../../api/types";
 import { Empty } from "../../../ui/Empty";
 
-/** Loaded here, its address would reach this machine's own ports and network, at another machine's choice. */
+/**
+ * The note that stands in for another machine's preview. Loaded here, its address would reach this machine's own ports
+ * and network, at the other machine's choice.
+ */
 export function RemotePreview({ pane: { target, machine } }: { pane: PaneView }) {
   return (
     <Empty icon={<Globe />} title={`A preview on ${machine ?? ""}`}>

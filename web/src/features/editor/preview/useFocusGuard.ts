@@ -5,7 +5,7 @@ import { useEffect, useState, type RefObject } from "react";
  * taking the keyboard, as many do when they load, so one that takes it uninvited has it taken back.
  */
 export function useFocusGuard(view: RefObject<HTMLElement | null>) {
-  const [invited, setInvited] = useState(false);
+  const [chosen, setChosen] = useState(false);
 
   useEffect(() => {
     const listening = new AbortController();
@@ -15,7 +15,7 @@ export function useFocusGuard(view: RefObject<HTMLElement | null>) {
 
     // Pointing away does not take the keyboard from a page that was given it.
     const follow = ({ target, type }: Event) =>
-      setInvited(isInside(target) || (type === "pointermove" && isInside(document.activeElement)));
+      setChosen(isInside(target) || (type === "pointermove" && isInside(document.activeElement)));
     for (const name of ["focusin", "keydown", "pointermove"]) document.addEventListener(name, follow, options);
     document.addEventListener("focusin", () => (holder = document.activeElement), options);
 
@@ -24,9 +24,9 @@ export function useFocusGuard(view: RefObject<HTMLElement | null>) {
       if (taker instanceof HTMLIFrameElement && isInside(taker) && holder instanceof HTMLElement) holder.focus();
     }
     // The browser is still moving the focus when it reports that.
-    if (!invited) addEventListener("blur", () => setTimeout(takeBack), { signal: listening.signal });
+    if (!chosen) addEventListener("blur", () => setTimeout(takeBack), { signal: listening.signal });
     return () => listening.abort();
-  }, [view, invited]);
+  }, [view, chosen]);
 
-  return invited;
+  return chosen;
 }
