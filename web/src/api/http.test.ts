@@ -1,7 +1,6 @@
 import { afterEach, expect, test, vi } from "vitest";
 import { call, callOn } from "./http";
 import { setMachineInView } from "./machine";
-import type { Tools } from "./types";
 
 /** Makes the host give one response, and returns the requests that it gets. */
 function answerWith(response: Response | Error) {
@@ -21,7 +20,7 @@ afterEach(() => {
 
 test("a subcommand goes to its tool, with the action in the body", async () => {
   const requests = answerWith(Response.json({}));
-  await callOn("box", "room list" as keyof Tools, {});
+  await callOn("box", "room list", {});
   expect(requests).toEqual([["/api/tools/room", { action: "list", machine: "box" }]]);
 });
 

@@ -1,16 +1,16 @@
 // What views fetch from the host, through TanStack Query. Import this only from code that is loaded lazily.
 import { keepPreviousData, QueryCache, QueryClient, useQuery, type QueryFilters } from "@tanstack/react-query";
 import { call, errorMessage } from "../api/http";
-import type { Tools } from "../api/types";
+import type { StaleTopic, Tools } from "../api/types";
 import { showProblem } from "./notices";
 import { useSession, useSocket } from "./session";
-import { onStale, type StaleName } from "./stale";
+import { onStale } from "./stale";
 
 declare module "@tanstack/react-query" {
   interface Register {
     queryMeta: {
       /** The name by which the host says that the answer has changed. */
-      staleOn?: StaleName;
+      staleOn?: StaleTopic;
       /** Whether a failure shows as a notice, for want of a better place. */
       notifies?: boolean;
     };
@@ -59,7 +59,7 @@ useSession.subscribe(({ socket }, before) => {
 });
 
 interface ToolQueryOptions {
-  staleOn?: StaleName;
+  staleOn?: StaleTopic;
   /** A value besides the arguments whose change calls for a new answer. */
   version?: number;
 }

@@ -3,14 +3,12 @@
 
 import type { StaleTopic } from "../api/types";
 
-export type StaleName = StaleTopic;
+const listeners: ((name: StaleTopic) => void)[] = [];
 
-const listeners: ((name: StaleName) => void)[] = [];
-
-export function onStale(listener: (name: StaleName) => void) {
+export function onStale(listener: (name: StaleTopic) => void) {
   listeners.push(listener);
 }
 
-export function markStale(names: StaleName[]) {
+export function markStale(names: StaleTopic[]) {
   for (const name of names) for (const listener of listeners) listener(name);
 }

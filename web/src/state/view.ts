@@ -7,6 +7,7 @@ import { showScreen } from "./device";
 import { mayTakeOver, storedLastPane, storeLastPane, trackLastPane, type LastPane } from "./lastPane";
 import { attempt, dismiss, toast } from "./notices";
 import { placeAfterChange, resolvePlace, type Place } from "./place";
+import { reuseUnchanged } from "./share";
 import { afterTyping, isTyping } from "./typing";
 
 export interface View extends Topics, Place {
@@ -114,7 +115,7 @@ function wantedAfter(view: View, next: Topics): Place {
 /** Takes up the topics that the host has sent. Topics and parts of them that have not changed keep their identity. */
 export function showTopics(changed: Partial<Topics>, firstOfConnection: boolean) {
   const view = useView.getState();
-  const shared = share(view, firstOfConnection ? { ...emptyTopics, ...changed } : changed);
+  const shared = reuseUnchanged(view, firstOfConnection ? { ...emptyTopics, ...changed } : changed);
   const next = { ...view, ...shared };
   const wanted = wantedAfter(view, next);
   const deferred = view.loaded && wanted !== view && isTyping();
@@ -202,7 +203,7 @@ export function lookAt(wanted: Place) {
   useView.setState((view) => arriveAt(view, resolvePlace(view, wanted, view.visited)));
   const workspace = currentWorkspace(useView.getState());
   if (workspace?.closed && !useView.getState().device)
-    attempt(call("workspace", { action: "open", workspace: String(workspace.workspace) }));
+    attempt(call("workspace open", { workspace: String(workspace.workspace) }));
 }
 
 /** How often the person has chosen where to look. */

@@ -69,14 +69,15 @@ export function Choice(props: { value: string; label: string; disabled?: boolean
 export function Segments<Value extends string>(props: {
   label: string;
   options: Value[];
-  value: Value;
+  /** The chosen option, if there is one. */
+  value: NoInfer<Value> | undefined;
   onChange: (value: Value) => void;
 }) {
   return (
     <Radio.Root
       className="segments"
       aria-label={props.label}
-      value={props.value}
+      value={props.value ?? ""}
       onValueChange={(value) => props.onChange(value as Value)}
     >
       {props.options.map((option) => (

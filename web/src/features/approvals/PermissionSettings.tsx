@@ -13,18 +13,16 @@ import { Row, Section } from "../settings/Section";
 import { ApprovalCard } from "./ApprovalCard";
 
 const RULES: ToolRule["rule"][] = ["allow", "ask", "off"];
-const PRESETS: Record<PolicyResult["preset"], [title: string, about: string]> = {
-  default: ["Default", "Agents read, show and talk. To act on a pane or a workspace, they ask."],
-  "ask-before-changes": ["Ask before changes", "Everything asks, except reading and an agent's own questions."],
-  "read-only": ["Read only", "Everything is off, except reading."],
-};
-
-const change = (args: PolicyArgs) => attempt(call("policy", args));
+const PRESETS: [name: PolicyResult["preset"], title: string, about: string][] = [
+  ["default", "Default", "Agents read, show and talk. To act on a pane or a workspace, they ask."],
+  ["ask-before-changes", "Ask before changes", "Everything asks, except reading and an agent's own questions."],
+  ["read-only", "Read only", "Everything is off, except reading."],
+];
 
 /** The settings section for the policy: which tools agents may use, and which ask first. */
 export function PermissionSettings() {
   const edit = useView((view) => view.approvals.find(({ kind }) => kind === "settings"));
-  const policy = useToolQuery("policy", {}, { staleOn: "policy" });
+  const policy = useToolQuery("policy show", {}, { staleOn: "policy" });
   if (!policy) return null;
 
   return (
@@ -35,17 +33,17 @@ export function PermissionSettings() {
           <Switch
             label="Let agents use Covey"
             on={policy.enabled}
-            onChange={(on) => change({ action: on ? "on" : "off" })}
+            onChange={(on) => attempt(call(on ? "policy on" : "policy off", {}))}
           />
         </Row>
       </Section>
       <Section title="Presets">
-        {Object.entries(PRESETS).map(([name, [title, about]]) => (
+        {PRESETS.map(([name, title, about]) => (
           <Row key={name} label={title} note={about}>
             {name === policy.preset && !policy.customised ? (
               <span className="muted row-controls">In use</span>
             ) : (
-              <Button aria-label={`Use ${title}`} onClick={() => change({ action: "preset", name })}>
+              <Button aria-label={`Use ${title}`} onClick={() => attempt(call("policy preset", { name }))}>
                 {name === policy.preset ? "Reset to this" : "Use"}
               </Button>
             )}
@@ -63,7 +61,7 @@ export function PermissionSettings() {
       <Section title="Remembered pairs">
         {policy.pairs.map(({ name, sentence }) => (
           <Row key={name} label={sentence}>
-            <Button aria-label={`Revoke: ${sentence}`} onClick={() => change({ action: "forget", name })}>
+            <Button aria-label={`Revoke: ${sentence}`} onClick={() => attempt(call("policy forget", { name }))}>
               Revoke
             </Button>
           </Row>
@@ -109,13 +107,17 @@ function Group({ group: { name, title, rule, anywhere, own, tools } }: { group: 
         <span className="row-controls">
           {rule === "mixed" && <span className="policy-mixed">Mixed</span>}
           {own && (
-            <IconButton icon={Undo2} label={`Reset ${title}`} onClick={() => change({ action: "reset-group", name })} />
+            <IconButton
+              icon={Undo2}
+              label={`Reset ${title}`}
+              onClick={() => attempt(call("policy reset-group", { name }))}
+            />
           )}
           <Segments
             label={title}
             options={RULES}
-            value={rule}
-            onChange={(rule) => change({ action: "group", name, rule: rule as ToolRule["rule"] })}
+            value={rule === "mixed" ? undefined : rule}
+            onChange={(rule) => attempt(call("policy group", { name, rule }))}
           />
         </span>
       </li>
@@ -133,12 +135,14 @@ function Tool({ tool: { name, description, rule, anywhere, own } }: { tool: Tool
         <small>{description}</small>
       </span>
       <span className="row-controls">
-        {own && <IconButton icon={Undo2} label={`Reset ${name}`} onClick={() => change({ action: "reset", name })} />}
+        {own && (
+          <IconButton icon={Undo2} label={`Reset ${name}`} onClick={() => attempt(call("policy reset", { name }))} />
+        )}
         <Segments
           label={name}
           options={RULES}
           value={rule}
-          onChange={(rule) => change({ action: "set", name, rule })}
+          onChange={(rule) => attempt(call("policy set", { name, rule }))}
         />
       </span>
     </li>

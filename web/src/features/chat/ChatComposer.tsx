@@ -91,7 +91,7 @@ export function ChatComposer({ pane, area, children }: Props) {
           <AttachButton attach={attach} />
           {children}
           {pane.state === "working" && (
-            <Button onClick={() => attempt(call("chat_compose", { pane: pane.pane, action: "stop" }))}>
+            <Button onClick={() => attempt(call("chat_compose stop", { pane: pane.pane }))}>
               <Square /> Stop
             </Button>
           )}

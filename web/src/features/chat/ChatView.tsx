@@ -100,7 +100,7 @@ function TerminalNeeded({ pane }: { pane: PaneView }) {
 
 function ModelMenu({ pane, chat: { models, usage } }: { pane: PaneView; chat: ChatResult }) {
   if (models.length === 0) return <span className="clip muted">{usage?.model}</span>;
-  const choose = (text: string) => () => attempt(call("chat_compose", { pane: pane.pane, action: "model", text }));
+  const choose = (text: string) => () => attempt(call("chat_compose model", { pane: pane.pane, text }));
   const open = (event: MouseEvent) =>
     openMenu(event, "Models", [models.map((model) => ({ title: model, icon: Cpu, run: choose(model) }))]);
   return (

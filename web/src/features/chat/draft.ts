@@ -16,7 +16,7 @@ export function openDraft(pane: number) {
   async function save() {
     const { text } = store.getState();
     if (!shared || sessionStorage.getItem(key) === null) return;
-    await call("chat_compose", { pane, action: "draft", text });
+    await call("chat_compose draft", { pane, text });
     if (store.getState().text === text) sessionStorage.removeItem(key);
   }
 
@@ -29,11 +29,11 @@ export function openDraft(pane: number) {
 
   async function load() {
     if (!shared) return;
-    const { draft } = await call("chat_compose", { pane, action: "load" });
+    const { draft } = await call("chat_compose load", { pane });
     const { text } = store.getState();
     // A host that has restarted has forgotten it.
     if (sessionStorage.getItem(key) !== null || (known && !draft && text)) set(text);
-    else store.setState({ text: draft ?? "" });
+    else store.setState({ text: draft });
     known = true;
   }
 
@@ -43,7 +43,7 @@ export function openDraft(pane: number) {
     store.setState({ text: "" });
     sessionStorage.removeItem(key);
     try {
-      const { turn } = await inOrder(() => call("chat_compose", { pane, action: "send", text }));
+      const { turn } = await inOrder(() => call("chat_compose send", { pane, text }));
       set(store.getState().text);
       return turn;
     } catch (error) {

@@ -36,8 +36,6 @@ export function useLostMessage({ prompts }: PaneView) {
   return {
     lost: lost[0],
     forget: () => setLost((all) => all.slice(1)),
-    watch: (turn: number | null | undefined, message: string) => {
-      if (turn) setSent((all) => [...all, { turn, message }]);
-    },
+    watch: (turn: number, message: string) => setSent((all) => [...all, { turn, message }]),
   };
 }

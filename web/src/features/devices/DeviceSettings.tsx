@@ -107,7 +107,7 @@ function PairingCode({ pairing: { qr, url, name, expires } }: { pairing: Pairing
 
 function Device({ device: { device, name, rights, expires, connected, seen } }: { device: DeviceView }) {
   function flip(right: Right, on: boolean) {
-    attempt(call("devices", { action: on ? "grant" : "withhold", device: String(device), words: [right] }));
+    attempt(call(on ? "devices grant" : "devices withhold", { device: String(device), words: [right] }));
   }
   const presence = connected ? (
     "Connected"
@@ -120,7 +120,7 @@ function Device({ device: { device, name, rights, expires, connected, seen } }: 
     <div role="group" aria-label={name}>
       <Section title={name}>
         <Row label={expires !== null ? "Waiting for its link to be opened" : presence}>
-          <Button kind="danger" onClick={() => attempt(call("devices", { action: "revoke", device: String(device) }))}>
+          <Button kind="danger" onClick={() => attempt(call("devices revoke", { device: String(device) }))}>
             Revoke
           </Button>
         </Row>

@@ -1,7 +1,6 @@
 // Keeps an editor's text in step with the host, which holds the unsaved text and guards the file on disk.
 import { call, errorMessage } from "../../api/http";
 import { serialQueue } from "../../api/serialQueue";
-import type { Tools } from "../../api/types";
 import type { Unsent } from "./unsent";
 
 // The most typing that a crash of the browser can lose.
@@ -35,7 +34,7 @@ function changeOnDisk(editedFrom: string, now: string) {
   return now === editedFrom ? undefined : "changed";
 }
 
-function lineEndings(text: string, allCrlf?: boolean) {
+function lineEndings(text: string, allCrlf: boolean) {
   if (allCrlf) return "CRLF";
   return text.includes("\r\n") ? "Mixed" : "LF";
 }
@@ -91,7 +90,7 @@ export class OpenFile {
   /** Gives up the unsaved text for what is on disk. */
   revert() {
     return this.runJob("asked", async () => {
-      await this.request({ action: "discard" });
+      await this.keepDraft();
       this.editsSent = this.edits;
       await this.load();
       this.failures.draft = this.failures.load = undefined;
@@ -101,7 +100,7 @@ export class OpenFile {
   /** Saves the text, and resolves to whether all of it is now on disk. */
   async save({ overwrite = false } = {}) {
     const done = await this.runJob("asked", async () => {
-      if (overwrite) await this.write((await this.request({ action: "load" })).version ?? ABSENT);
+      if (overwrite) await this.write((await this.fetchDocument()).version);
       else if (this.state.unsaved) await this.write(this.base.version);
       else await this.load();
     });
@@ -122,7 +121,7 @@ export class OpenFile {
   private async write(version: string) {
     const { edits } = this;
     const text = this.text.read();
-    const saved = await this.request({ action: "save", text, version });
+    const saved = await call("document save", { pane: this.pane, text, version });
     this.editsSent = edits;
     if (!saved.version) {
       this.update({ onDisk: "changed" });
@@ -141,7 +140,7 @@ export class OpenFile {
     const { edits } = this;
     const text = this.text.read();
     const unsaved = text !== this.base.text;
-    await this.request(unsaved ? { action: "draft", text, version: this.base.version } : { action: "discard" });
+    await this.keepDraft(unsaved ? { text, version: this.base.version } : undefined);
     this.editsSent = edits;
     if (edits === this.edits) this.update({ unsaved });
     else if (!unsaved) await this.sendDraft();
@@ -149,15 +148,15 @@ export class OpenFile {
 
   private async sendInherited(unsent: Unsent) {
     // It may be on disk by now, if a save was under way.
-    const { text } = await this.request({ action: "load" });
-    await this.request(text === unsent.text ? { action: "discard" } : { action: "draft", ...unsent });
+    const { text } = await this.fetchDocument();
+    await this.keepDraft(text === unsent.text ? undefined : unsent);
     this.inherited = undefined;
   }
 
   private async load() {
     if (this.inherited) await this.sendInherited(this.inherited);
-    const found = await this.request({ action: "load" });
-    const disk = { version: found.version ?? ABSENT, text: found.text ?? "" };
+    const found = await this.fetchDocument();
+    const disk = { version: found.version, text: found.text };
     const draft = found.draft ?? undefined;
     const gone = disk.version === ABSENT;
     // The editor may hold the last copy of a deleted file.
@@ -171,12 +170,18 @@ export class OpenFile {
       loaded: true,
       unsaved: this.hasUnsentEdits || draft !== undefined,
       onDisk: changeOnDisk(this.base.version, disk.version),
-      format: `${found.encoding?.toUpperCase() ?? ""} · ${lineEndings(disk.text, found.crlf)}`,
+      format: `${found.encoding.toUpperCase()} · ${lineEndings(disk.text, found.crlf)}`,
     });
   }
 
-  private request(args: Omit<Tools["document"]["args"], "pane">) {
-    return call("document", { pane: this.pane, ...args });
+  private fetchDocument() {
+    return call("document load", { pane: this.pane });
+  }
+
+  /** Gives the host the unsaved text, or with none, tells it that there is none. */
+  private keepDraft(draft?: Unsent) {
+    const { pane } = this;
+    return draft ? call("document draft", { pane, ...draft }) : call("document discard", { pane });
   }
 
   /** Runs a job after those before it, and resolves to whether it succeeded. */

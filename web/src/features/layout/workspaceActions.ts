@@ -2,22 +2,20 @@
 import { ArrowDown, ArrowUp, Pencil, ShieldCheck, ShieldOff, Trash2, X } from "lucide-react";
 import { available, type Action } from "../../actions/action";
 import { call } from "../../api/http";
-import type { WorkspaceArgs, WorkspaceView } from "../../api/types";
+import type { WorkspaceView } from "../../api/types";
 import { attempt, toast } from "../../state/notices";
 import { focusSelected, goTo, useView, waitForView } from "../../state/view";
 import { askForText, askToConfirm } from "../../ui/simpleDialogs";
 import { SKIP_WARNING } from "../panes/agentActions";
 
-const change = (workspace: number, args: WorkspaceArgs) => call("workspace", { workspace: String(workspace), ...args });
-
 /** Puts a workspace where another is now. */
 export function reorderWorkspace(workspace: number, other: WorkspaceView) {
   const index = useView.getState().workspaces.findIndex(({ workspace }) => workspace === other.workspace);
-  attempt(change(workspace, { action: "move", position: index + 1 }));
+  attempt(call("workspace move", { workspace: String(workspace), position: index + 1 }));
 }
 
 async function close({ workspace, name, tabs }: WorkspaceView) {
-  await change(workspace, { action: "close" });
+  await call("workspace close", { workspace: String(workspace) });
   const running = tabs.some(({ panes }) => panes.length > 0) ? ". Its panes keep running." : "";
   const buttons = [{ label: "Undo", run: () => goTo({ workspace }) }];
   toast({ key: `closed workspace ${workspace}`, tone: "done", text: `Closed ${name}${running}`, buttons });
@@ -26,7 +24,7 @@ async function close({ workspace, name, tabs }: WorkspaceView) {
 }
 
 export function renameWorkspace({ workspace, name, folder }: WorkspaceView) {
-  const save = (name: string) => change(workspace, { action: "rename", name });
+  const save = (name: string) => call("workspace rename", { workspace: String(workspace), name });
   askForText({ title: "Rename workspace", description: folder, current: name, save });
 }
 
@@ -43,7 +41,7 @@ export function workspaceActions(workspace: WorkspaceView): Action[][] {
   const [above, below] = [-1, 1].map((by) => open[open.indexOf(workspace) + by]);
   const passing = (other: WorkspaceView) => () => reorderWorkspace(workspace.workspace, other);
   const empty = workspace.tabs.every(({ panes }) => panes.length === 0);
-  const remove = () => attempt(change(workspace.workspace, { action: "remove" }));
+  const remove = () => attempt(call("workspace remove", { workspace: String(workspace.workspace) }));
   return [
     available(
       { id: "rename-workspace", title: "Rename workspace…", icon: Pencil, run: () => renameWorkspace(workspace) },

@@ -21,7 +21,7 @@ export function Reconnect({ machine: { name, state } }: { machine: MachineView }
     <Button
       aria-label={`Reconnect ${name}`}
       aria-busy={state === "connecting"}
-      onClick={() => attempt(call("machine", { action: "reconnect", name }))}
+      onClick={() => attempt(call("machine reconnect", { name }))}
     >
       Reconnect
     </Button>

@@ -39,7 +39,7 @@ function Machines({ title, machines }: { title: string; machines: MachineView[] 
             <Button
               aria-label={`Remove ${machine.name}`}
               title="Its panes keep running there"
-              onClick={() => attempt(call("machine", { action: "remove", name: machine.name }))}
+              onClick={() => attempt(call("machine remove", { name: machine.name }))}
             >
               Remove
             </Button>
@@ -56,10 +56,9 @@ function AddMachine() {
   function submit(event: SubmitEvent<HTMLFormElement>) {
     event.preventDefault();
     const form = event.currentTarget;
-    const [name, target, command] = ["name", "target", "command"].map(
-      (field) => (new FormData(form).get(field) as string).trim() || undefined,
-    );
-    if (!busy) send(() => call("machine", { action: "add", name, target, command }).then(() => form.reset()));
+    const filled = (field: string) => (new FormData(form).get(field) as string).trim();
+    const args = { name: filled("name"), target: filled("target"), command: filled("command") || undefined };
+    if (!busy) send(() => call("machine add", args).then(() => form.reset()));
   }
 
   return (

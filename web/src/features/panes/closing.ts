@@ -75,6 +75,6 @@ export function endLinkedPane(pane: PaneView) {
 export function closeTab(tab: TabView) {
   const view = useView.getState();
   const panes = tab.panes.flatMap((id) => paneById(view, id) ?? []);
-  const request = () => call("tab", { action: "close", tab: String(tab.tab), grace: UNDO_SECONDS });
+  const request = () => call("tab close", { tab: String(tab.tab), grace: UNDO_SECONDS });
   close(`the tab ${tabTitle(tab, panes)}`, panes, request);
 }

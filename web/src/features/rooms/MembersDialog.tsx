@@ -5,7 +5,7 @@ import { useView } from "../../state/view";
 import { Dialog } from "../../ui/Dialog";
 import { DialogForm } from "../../ui/DialogForm";
 import { PaneChecklist } from "../panes/PaneChecklist";
-import { addressOf, manageRoom } from "./actions";
+import { addMembers, addressOf } from "./actions";
 
 /** The dialog that adds panes to a room. */
 export function MembersDialog({ room }: { room: string }) {
@@ -21,7 +21,7 @@ export function MembersDialog({ room }: { room: string }) {
       <DialogForm
         button={`Add ${counted(chosen.length, "pane")}`}
         disabled={chosen.length === 0}
-        onSubmit={() => manageRoom("add", room, ...chosen.map(addressOf))}
+        onSubmit={() => addMembers(room, chosen.map(addressOf))}
       >
         {others.length > 0 && (
           <PaneChecklist

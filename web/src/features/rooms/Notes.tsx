@@ -19,7 +19,8 @@ export function Notes({
   workspace: Pick<WorkspaceView, "workspace" | "name">;
 }) {
   const workspace = String(id);
-  const notes = useToolQuery("note", { workspace }, { staleOn: "board" })?.notes;
+  const answer = useToolQuery("note", { workspace }, { staleOn: "board" });
+  const notes = answer && "notes" in answer ? answer.notes : undefined;
   const [editing, setEditing] = useState<NoteView | "new">();
 
   function remove({ key, version }: NoteView) {

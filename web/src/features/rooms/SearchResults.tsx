@@ -46,11 +46,7 @@ export function SearchResults({ room, search }: { room: RoomView; search: string
 }
 
 function Found({ room: { name, earliest, members }, words }: { room: RoomView; words: string }) {
-  const found = useToolQuery(
-    "room",
-    { action: "read", name, search: words, limit: MOST },
-    { version: earliest },
-  )?.messages;
+  const found = useToolQuery("room read", { name, search: words, limit: MOST }, { version: earliest })?.messages;
   if (!found) return null;
   const count = found.length === MOST ? `The latest ${MOST} messages` : counted(found.length, "message");
   return (

@@ -13,7 +13,7 @@ import {
 import { useRef, useState, type MouseEvent, type SubmitEvent } from "react";
 import { available } from "../../actions/action";
 import { call } from "../../api/http";
-import type { RoomView, TaskArgs, TaskView } from "../../api/types";
+import type { RoomView, TaskView } from "../../api/types";
 import { attempt } from "../../state/notices";
 import { useToolQuery } from "../../state/queries";
 import { IconButton } from "../../ui/Button";
@@ -33,7 +33,7 @@ const numbers = (tasks: number[]) => tasks.map((task) => `#${task}`).join(", ");
 
 /** A room's tasks by status, with a field for adding one. */
 export function Tasks({ room: { name: room } }: { room: RoomView }) {
-  const tasks = useToolQuery("task", { room }, { staleOn: "board" })?.tasks;
+  const tasks = useToolQuery("task list", { room }, { staleOn: "board" })?.tasks;
   const [title, setTitle] = useState("");
   const [after, setAfter] = useState<number[]>([]);
   const { problem, send } = useRequest();
@@ -45,7 +45,7 @@ export function Tasks({ room: { name: room } }: { room: RoomView }) {
     setTitle("");
     setAfter([]);
     send(() =>
-      call("task", { action: "add", room, task: title, after }).catch((error: unknown) => {
+      call("task add", { room, task: title, after }).catch((error: unknown) => {
         setTitle((next) => next || title);
         setAfter(after);
         throw error;
@@ -108,8 +108,7 @@ function Task({ task: view, room, onFollow }: { task: TaskView; room: string; on
   const { task, title, status, holder, result, after, waits_for, added_by } = view;
   const [open, setOpen] = useState(false);
   const { icon: Icon, status: colour } = GROUPS[status];
-  const change = (action: TaskArgs["action"], result?: string) =>
-    call("task", { action, room, task: String(task), result });
+
   const description = title.slice(0, 300);
   const finish = () =>
     askForText({
@@ -118,15 +117,19 @@ function Task({ task: view, room, onFollow }: { task: TaskView; room: string; on
       label: "Result (optional)",
       button: "Mark done",
       current: "",
-      save: (result) => change("done", result || undefined),
+      save: (result) => call("task done", { room, task, result: result || undefined }),
     });
-  const confirm = () => attempt(change("remove"));
+  const confirm = () => attempt(call("task remove", { room, task }));
   const remove = () => askToConfirm({ title: `Delete task #${task}?`, description, button: "Delete", confirm });
   const showMenu = (event: MouseEvent) =>
     openMenu(event, `Task ${task}`, [
       available(
         status !== "done" && { title: "Mark done…", icon: CircleCheck, run: finish },
-        status === "claimed" && { title: `Release from ${holder}`, icon: Undo2, run: () => attempt(change("release")) },
+        status === "claimed" && {
+          title: `Release from ${holder}`,
+          icon: Undo2,
+          run: () => attempt(call("task release", { room, task })),
+        },
         status !== "done" && { title: "Add a task after this", icon: CornerDownRight, run: () => onFollow(task) },
       ),
       [{ title: "Delete task…", icon: Trash2, run: remove }],

@@ -16,7 +16,7 @@ import {
 import { flushSync } from "react-dom";
 import { available, type Action } from "../../actions/action";
 import { call } from "../../api/http";
-import type { MemberView, PaneView, RoomArgs, RoomView } from "../../api/types";
+import type { MemberView, PaneView, RoomView } from "../../api/types";
 import { showSidePanel } from "../../app/sidePanels";
 import { pickAction } from "../../palette/Picker";
 import { showScreen } from "../../state/device";
@@ -40,8 +40,7 @@ export type Member = Pick<MemberView, "pane" | "handle">;
 /** Returns how to address a member: by its pane's id, which a rename cannot change, or by a guest's handle. */
 export const addressOf = ({ pane, handle }: Member) => String(pane ?? handle);
 
-export const manageRoom = (action: RoomArgs["action"], name: string, ...words: string[]) =>
-  call("room", { action, name, words });
+export const addMembers = (room: string, members: string[]) => call("room add", { name: room, words: members });
 
 export function showRoom(name: string | null, section: Section = "Discussion", search: string | null = null) {
   const view = useView.getState();
@@ -60,8 +59,8 @@ export function showRoom(name: string | null, section: Section = "Discussion", s
 export function newRoom(...members: string[]) {
   async function save(typed: string) {
     const name = typed.toLowerCase();
-    await manageRoom("new", name);
-    if (members.length > 0) await manageRoom("add", name, ...members);
+    await call("room new", { name });
+    if (members.length > 0) await addMembers(name, members);
     await waitForView((view) => roomNamed(view, name));
     // While the dialog is there, it would pull the keyboard back from the panel.
     flushSync(closeDialog);
@@ -72,7 +71,7 @@ export function newRoom(...members: string[]) {
 }
 
 async function download({ name }: RoomView, format: "markdown" | "jsonl") {
-  const { text } = (await call("room", { action: "export", name, format })) as unknown as { text: string };
+  const { text } = await call("room export", { name, format });
   const link = document.createElement("a");
   link.href = URL.createObjectURL(new Blob([text && `${text}\n`]));
   link.download = `${name}.${format === "markdown" ? "md" : format}`;
@@ -101,10 +100,10 @@ export const roomSwitcher = (view: View) => [roomRows(view, showRoom), [newRoom(
 export function roomActions(room: RoomView): Action[][] {
   const { name } = room;
   const ask = (button: "Clear" | "Delete", description: string) => () => {
-    const confirm = () => attempt(manageRoom(button === "Clear" ? "clear" : "delete", name));
+    const confirm = () => attempt(call(button === "Clear" ? "room clear" : "room delete", { name }));
     askToConfirm({ title: `${button} ${name}?`, description, button, confirm });
   };
-  const save = (typed: string) => manageRoom("rename", name, typed);
+  const save = (typed: string) => call("room rename", { name, words: [typed] });
   const rename = () => askForText({ title: `Rename ${name}`, description: NAME_RULE, current: name, save });
   const clear = ask("Clear", "Its discussion is deleted for good. Members, tasks and unread mail stay.");
   const remove = ask("Delete", "Its discussion and tasks are deleted for good. Its members keep running, in no room.");
@@ -125,7 +124,8 @@ export function roomActions(room: RoomView): Action[][] {
 }
 
 export function coordinatorAction(member: MemberView, room: string): Action {
-  const run = () => attempt(manageRoom("coordinator", room, ...(member.coordinator ? [] : [addressOf(member)])));
+  const words = member.coordinator ? [] : [addressOf(member)];
+  const run = () => attempt(call("room coordinator", { name: room, words }));
   return { title: member.coordinator ? "Dismiss as coordinator" : "Make coordinator", icon: Crown, run };
 }
 
@@ -133,7 +133,7 @@ export function removeAction(member: Member, room: string): Action {
   return {
     title: `Remove from the room ${room}`,
     icon: LogOut,
-    run: () => attempt(manageRoom("remove", room, addressOf(member))),
+    run: () => attempt(call("room remove", { name: room, words: [addressOf(member)] })),
   };
 }
 
@@ -141,7 +141,7 @@ export function removeAction(member: Member, room: string): Action {
 export function membershipActions(member: Member, room: string | null): Action[] {
   const address = addressOf(member);
   function pick() {
-    const join = (name: string) => attempt(manageRoom("add", name, address).then(() => showRoom(name, "Members")));
+    const join = (name: string) => attempt(addMembers(name, [address]).then(() => showRoom(name, "Members")));
     const rooms = roomRows(useView.getState(), join).filter(({ title }) => title !== room);
     const label = `Put ${member.handle} in a room`;
     pickAction(label, { Rooms: [...rooms, newRoom(address)] });

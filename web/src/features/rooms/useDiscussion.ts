@@ -14,7 +14,7 @@ const newest = (messages: MessageView[] | undefined) => messages?.at(-1)?.id ?? 
 const appended = (old: MessageView[], later: MessageView[]) => [...old, ...later.filter(({ id }) => id > newest(old))];
 
 const read = async (name: string, range: { limit: number; after?: number; before?: number }) =>
-  (await call("room", { action: "read", name, ...range })).messages;
+  (await call("room read", { name, ...range })).messages;
 
 async function readAround(name: string, id: number) {
   const limit = PAGE / 2;

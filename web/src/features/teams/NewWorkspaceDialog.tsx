@@ -18,7 +18,7 @@ import { headcount, SHELL } from "./members";
 import { SavedTeams } from "./SavedTeams";
 
 async function openAlone(folder: string, machine: string | null) {
-  const { workspace } = await callOn(machine, "workspace", { action: "new", workspace: folder });
+  const { workspace } = await callOn(machine, "workspace new", { workspace: folder });
   await waitForView((view) => view.workspaces.some((one) => one.workspace === workspace && !one.closed));
   goTo({ workspace });
 }
@@ -57,7 +57,7 @@ export function NewWorkspaceDialog() {
     if (members.length === 0) return openAlone(path, machine);
     const details = { prompt: filled("task"), skip_approvals: anyAgent ? skip : undefined };
     const isolation = anyAgent && { worktree: isolate, base: filled("base") };
-    const { panes } = await call("team", { action: "start", members, folder: path, ...details, ...isolation });
+    const { panes } = await call("team start", { members, folder: path, ...details, ...isolation });
     if (panes[0] !== undefined) goToPane({ pane: panes[0] });
   }
 

@@ -13,7 +13,7 @@ export function SavedTeams({ members, onLoad }: { members: TeamMember[]; onLoad:
   const [name, setName] = useState("");
   const { problem, send } = useRequest();
   const ready = name.trim() !== "" && members.length > 0;
-  const save = () => send(() => call("team", { action: "save", name, members }).then(() => setName("")));
+  const save = () => send(() => call("team save", { name, members }).then(() => setName("")));
 
   function saveOnEnter(event: KeyboardEvent) {
     if (event.key !== "Enter" || belongsToIme(event.nativeEvent)) return;
@@ -33,7 +33,7 @@ export function SavedTeams({ members, onLoad }: { members: TeamMember[]; onLoad:
             <IconButton
               icon={X}
               label={`Forget ${team}`}
-              onClick={() => send(() => call("team", { action: "remove", name: team }))}
+              onClick={() => send(() => call("team remove", { name: team }))}
             />
           </span>
         ))}

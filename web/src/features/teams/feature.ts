@@ -15,7 +15,7 @@ const NEW_WORKSPACE: Action = {
 };
 
 async function startTeam(name: string, folder: string) {
-  const [pane] = (await call("team", { action: "start", members: useView.getState().teams[name], folder })).panes;
+  const [pane] = (await call("team start", { members: useView.getState().teams[name], folder })).panes;
   if (pane !== undefined) goToPane({ pane });
 }
 
