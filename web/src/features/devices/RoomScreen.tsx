@@ -17,7 +17,8 @@ import { Discussion } from "../rooms/Discussion";
 import { Notes } from "../rooms/Notes";
 import { Tasks } from "../rooms/Tasks";
 import { roomTableAction } from "../round_tables/actions";
-import { kindOf, progressOf, stopTable } from "../round_tables/tables";
+import { stopTable } from "../round_tables/tables";
+import { kindOf, progressOf } from "../round_tables/wording";
 import { ScreenHeader } from "./ScreenHeader";
 
 /** One room on a paired device: its members, discussion, tasks and notes. */

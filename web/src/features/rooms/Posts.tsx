@@ -6,11 +6,11 @@ import { useIsToday } from "../../ui/hooks";
 import { Attachment } from "../chat/Attachment";
 import { splitAttachments } from "../chat/attachments";
 import { Markdown } from "../chat/Markdown";
+import { joinPrompts } from "./joinPrompts";
 import { anyOf, Marked } from "./Marked";
 
 const FOLDED = { characters: 1500, lines: 20 };
-// One prompt to all is a prompt to each, within moments.
-const TOGETHER_SECONDS = 2;
+
 const TIME = new Intl.DateTimeFormat(undefined, { timeStyle: "short" });
 const DAY = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric" });
 const TAGS: Partial<Record<MessageView["role"] | MessageView["kind"], [string, string]>> = {
@@ -21,18 +21,6 @@ const TAGS: Partial<Record<MessageView["role"] | MessageView["kind"], [string, s
 
 const mentionOf = (handles: string[]) => `(?<![\\w@])@(?:${anyOf(handles)})(?![\\w-])`;
 const OWNER = new RegExp(mentionOf(["owner"]), "i");
-
-function joinPrompts(messages: MessageView[]) {
-  const joined: MessageView[] = [];
-  for (const message of messages) {
-    const last = joined.at(-1);
-    const same = last && (["kind", "from", "role", "text"] as const).every((key) => last[key] === message[key]);
-    if (same && last.kind === "prompt" && last.to !== message.to && message.time - last.time < TOGETHER_SECONDS)
-      joined[joined.length - 1] = { ...last, to: `${last.to}, ${message.to}` };
-    else joined.push(message);
-  }
-  return joined;
-}
 
 interface Props {
   messages: MessageView[];

@@ -13,7 +13,8 @@ import { StatusLabel } from "../../ui/StatusLabel";
 import { PaneChecklist } from "../panes/PaneChecklist";
 import { showRoom } from "../rooms/actions";
 import { roomNamed } from "../rooms/state";
-import { endingOf, kindOf, LazyTableDialog, progressOf, startTable, stopTable, useTables } from "./tables";
+import { LazyTableDialog, startTable, stopTable, useTables } from "./tables";
+import { endingOf, kindOf, progressOf } from "./wording";
 
 const SEATS = { min: 2, max: 8 };
 

@@ -4,7 +4,8 @@ import type { PaneView, TableView } from "../../api/types";
 import { openDialog } from "../../state/dialog";
 import { useView } from "../../state/view";
 import { Button } from "../../ui/Button";
-import { kindOf, LazyTableDialog, progressOf, stopTable } from "./tables";
+import { LazyTableDialog, stopTable } from "./tables";
+import { kindOf, progressOf } from "./wording";
 
 /** A line that says whose turn it is at a table, with a button to stop it. */
 export function TableStrip({ table }: { table: TableView }) {

@@ -3,37 +3,16 @@ import { create } from "zustand";
 import { call } from "../../api/http";
 import type { TableArgs, TableView } from "../../api/types";
 import { openedWith } from "../../state/dialog";
-import { counted } from "../../state/format";
 import { attempt, toast } from "../../state/notices";
-import { paneById, useView, type View } from "../../state/view";
+import { useView } from "../../state/view";
 import { lazyComponent } from "../../ui/lazyComponent";
 import { showRoom } from "../rooms/actions";
+import { endingOf, kindOf } from "./wording";
 
 export const LazyTableDialog = lazyComponent(
   "The round table",
   async () => (await import("./TableDialog")).TableDialog,
 );
-
-const ENDINGS: Record<NonNullable<TableView["ended"]>, string> = {
-  agreed: "They agreed",
-  "turn limit": "It reached its turn limit",
-  stopped: "You stopped it",
-  "no answer": "No answer came",
-  "nothing to pass on": "There was nothing to pass on",
-  "conversation changed": "A conversation changed",
-  unreachable: "A seat was unreachable",
-};
-
-export const kindOf = ({ exchange }: TableView) => (exchange ? "Exchange" : "Round table");
-
-export function endingOf({ ended, why, turns, exchange }: TableView) {
-  if (exchange && ended === "turn limit") return "Both have answered.";
-  return ended && `${ENDINGS[ended]} after ${counted(turns, "turn")}${why && `: ${why}`}.`;
-}
-
-export function progressOf(view: Pick<View, "panes">, { turns, budget, speaker }: TableView) {
-  return [`Turn ${turns + 1} of ${budget}`, paneById(view, speaker)?.handle].filter(Boolean).join(" · ");
-}
 
 /** The last known state of each table that this page has seen. The host's state lists only those that run. */
 export const useTables = create<Record<number, TableView>>(() => ({}));
