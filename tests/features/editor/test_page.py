@@ -41,7 +41,7 @@ class Editor:
 
 
 def test_it_loads_on_demand_and_opens_at_a_line_in_colour(app: App) -> None:
-    scripts = "performance.getEntriesByType('resource').filter(({ name }) => name.includes('/code-')).length"
+    scripts = "performance.getEntriesByType('resource').filter(({ name }) => name.includes('/codeEditor-')).length"
     assert app.page.evaluate(scripts) == 0
     name = f"{MARKUP}.py"
     editor = Editor(
