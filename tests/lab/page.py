@@ -16,10 +16,12 @@ class Page:
     def look(self, *panes, attentive=True):
         self.socket.send(json.dumps({"type": "looking", "attentive": attentive, "tab": None, "panes": panes}))
 
-    def next(self, kind, where=lambda message: True):
-        """Return the next message of a kind that meets a condition."""
+    def next(self, kind, where=lambda message: True, seen=None):
+        """Return the next message of a kind that meets a condition. Each that is read is added to `seen`."""
         while True:
             message = json.loads(self.socket.recv(30))
+            if seen is not None:
+                seen.append(message)
             if message["type"] == "state":
                 self.topics = self.topics | message["topics"]
             if message["type"] == kind and where(message):

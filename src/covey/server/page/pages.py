@@ -23,6 +23,7 @@ from covey.api.services import Services
 from covey.api.topics import StaleTopic
 from covey.api.viewers import Viewers
 from covey.base.errors import CoveyError
+from covey.base.signals import background
 from covey.server.page.feed import Feed
 from covey.server.page.state import StateSender, Subscription
 from covey.workspace.pane import Pane
@@ -103,7 +104,10 @@ class Pages(PageServer):
             with ExitStack() as stack:
                 self._add(page)
                 stack.callback(self._remove, page)
-                if not remote:
+                if remote:
+                    # Its state crosses the link, once for all the pages there.
+                    background(self.state.refresh())
+                else:
                     page.tunnel = stack.enter_context(self.tunnels.tunnel(page))
                     await self.state.subscribe(page.subscription)
                 # Only now, so that no command comes before the first state.

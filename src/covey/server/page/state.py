@@ -49,9 +49,13 @@ class StateSender:
         values.changed.connect(self._note)
         linked.topics_changed.connect(self._note)
 
+    async def refresh(self) -> None:
+        """Look again at what no signal announces, such as the installed agents."""
+        await self._values.prepare()
+
     async def subscribe(self, subscription: Subscription) -> None:
         """Send a page every topic that it may see, and from then on each change."""
-        await self._values.prepare()
+        await self.refresh()
         self._subscriptions.add(subscription)
         for topic in self._values.topics:
             if isinstance(topic, Topic):
