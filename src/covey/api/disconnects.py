@@ -9,7 +9,7 @@ T = TypeVar("T")
 
 
 class HungUp(Exception):
-    pass
+    """The caller has closed its connection."""
 
 
 async def unless_gone(work: Coroutine[Any, Any, T], gone: Callable[[], Awaitable[object]]) -> T:

@@ -80,7 +80,7 @@ class Looking(PageMessage):
     tab: int | None
     panes: list[int]
     light: bool = False
-    """It has the light theme."""
+    """Whether the page has the light theme."""
 
 
 class Drawn(PageMessage):

@@ -38,7 +38,7 @@ class TopicValues:
     def __init__(self, services: Services, features: Features, linked: LinkedMachines) -> None:
         self.topics = features.topics
         self.changed: Signal[Collection[AnyTopic]] = Signal()
-        """These topics may have changed on this machine."""
+        """The topics that may have changed on this machine."""
         self._linked = linked
         self._sources: dict[Topic[Any], Source[Any]] = {}
         self._own: dict[AnyTopic, list[Any]] = {}

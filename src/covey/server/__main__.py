@@ -12,7 +12,7 @@ import sys
 import time
 
 from covey import home, system
-from covey.base.errors import CoveyError
+from covey.base.errors import BusyError, CoveyError
 from covey.home_files import SocketAddress
 from covey.server import log_file, models
 
@@ -21,20 +21,20 @@ HANDOVER_SECONDS = 15.0
 
 
 def _take_lock() -> int | None:
-    """The descriptor that holds the host's lock, or None if another host answers."""
+    """Return the descriptor that holds the host's lock, or None if another host answers."""
     deadline = time.monotonic() + HANDOVER_SECONDS
     while (lock := home.try_lock(home.HOST_LOCK)) is None:
         with socket.socket(socket.AF_UNIX) as sock:
             if sock.connect_ex(home.HOST_SOCKET) == 0:
                 return None
         if time.monotonic() > deadline:
-            raise CoveyError(f"Another host holds {os.path.abspath(home.HOST_LOCK)} and does not answer.")
+            raise BusyError(f"Another host holds {os.path.abspath(home.HOST_LOCK)} and does not answer.")
         time.sleep(0.01)
     return lock
 
 
-def _why(error: Exception) -> str:
-    """The reason to give for a host that cannot start."""
+def _reason_for(error: Exception) -> str:
+    """Return the reason to give for a host that cannot start."""
     if isinstance(error, CoveyError):
         return str(error)
     if isinstance(error, OSError):
@@ -42,7 +42,8 @@ def _why(error: Exception) -> str:
     from covey.store import database_file
 
     # A page can be damaged in such a way that SQLite reads it, and gives values that make no sense.
-    if damage := database_file.damage_at(path := os.path.abspath(home.DATABASE)):
+    path = os.path.abspath(home.DATABASE)
+    if damage := database_file.damage_at(path):
         return database_file.damage_message(path, damage)
     logging.error("The host failed", exc_info=error)
     return f"The host failed as it started ({type(error).__name__}); see {os.path.abspath(home.LOG)}."
@@ -56,7 +57,8 @@ def main(settings: str, state: str, starter: str | None = None) -> None:
     log_file.begin()
     try:
         os.chdir(state)
-        if (lock := _take_lock()) is None or (starter is None and not home.is_locked(home.KEEPER_LOCK)):
+        lock = _take_lock()
+        if lock is None or (starter is None and not home.is_locked(home.KEEPER_LOCK)):
             return
         # Listening before the slow imports lets commands wait in line instead of failing.
         listener = home.listen(home.HOST_SOCKET)
@@ -77,7 +79,7 @@ def main(settings: str, state: str, starter: str | None = None) -> None:
     except Exception as error:
         if report.closed:
             raise
-        reason = _why(error)
+        reason = _reason_for(error)
         logging.error("The host cannot start: %s", reason.removeprefix("The host cannot start: "))
         report.write(reason)
         report.flush()

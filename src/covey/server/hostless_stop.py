@@ -23,7 +23,7 @@ from covey.workspace import stray_processes
 
 
 def _check_owner(settings: str, keepers: list[psutil.Process]) -> None:
-    """With no host there is no policy and no card, so any sign of an agent or of a pane is a refusal."""
+    """Refuse on any sign of an agent or of a pane, since with no host there is no policy and no card."""
     # Imported here, so that `stop` is quick to say that nothing is running.
     from covey.agents.catalog import Catalog
 
@@ -73,7 +73,8 @@ def main(settings: str, state: str, code: str, why_no_host: str, *argv: str) -> 
     # Any other word, such as another machine's name, is for a host to make sense of.
     is_plain_stop = set(argv) <= {"stop", "--json", "--"}
     try:
-        if is_plain_stop and (done := stop(settings, state)) is not None:
+        done = stop(settings, state) if is_plain_stop else None
+        if done is not None:
             print(json.dumps({"done": done}) if "--json" in argv else done)
             return 0
     except CoveyError as error:

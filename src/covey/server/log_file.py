@@ -12,7 +12,9 @@ LIMIT = 4 << 20
 EARLIER = f"{LOG}.1"
 
 
-class _Bounded(logging.StreamHandler[TextIO]):
+class _BoundedHandler(logging.StreamHandler[TextIO]):
+    """Writes to the log, and starts it afresh once it is over its limit."""
+
     def emit(self, record: logging.LogRecord) -> None:
         if os.fstat(2).st_size > LIMIT:
             # With no room for a copy, the old lines go all the same.
@@ -25,5 +27,5 @@ class _Bounded(logging.StreamHandler[TextIO]):
 def begin() -> None:
     # A line that a full disk refuses cannot be reported there either.
     logging.raiseExceptions = False
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", handlers=[_Bounded()])
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", handlers=[_BoundedHandler()])
     logging.getLogger("covey").setLevel(logging.INFO)

@@ -24,7 +24,11 @@ log = logging.getLogger(__name__)
 
 
 class StateFolderWatch:
-    def __init__(self, own_home: home.Home, address: SocketAddress, keeper: KeeperLink, upkeep: Checkpoints) -> None:
+    """Makes the host's files again as soon as they are deleted."""
+
+    def __init__(
+        self, own_home: home.Home, address: SocketAddress, keeper: KeeperLink, checkpoints: Checkpoints
+    ) -> None:
         self.listening: Signal[int] = Signal()
         """The host's socket has been made again, and this is its descriptor."""
         self.mended: Signal[()] = Signal()
@@ -33,7 +37,7 @@ class StateFolderWatch:
         self._home = own_home
         self._address = address
         self._keeper = keeper
-        self._upkeep = upkeep
+        self._checkpoints = checkpoints
         self._soon = Throttle(self._mend)
         self._retry = Throttle(self._mend)
 
@@ -42,7 +46,7 @@ class StateFolderWatch:
         await path_watch.follow([Path(self._home.state, name) for name in _WATCHED], self._changed, "saves")
 
     def _changed(self) -> None:
-        self._upkeep.leave_if_replaced()
+        self._checkpoints.leave_if_replaced()
         self._soon.ask(SETTLE_SECONDS)
 
     def _mend(self) -> None:
@@ -54,7 +58,7 @@ class StateFolderWatch:
             self._keeper.mend()
             if not Path(home.COMMAND).exists():
                 install_command(self._home)
-            self._upkeep.inspect()
+            self._checkpoints.inspect()
         except LockTakenError as error:
             log.error("The host leaves, since %s", error)
             self.displaced.emit()

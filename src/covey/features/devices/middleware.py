@@ -14,7 +14,7 @@ from covey.access.identity.devices import Device, Devices
 from covey.access.outcomes import Outcome
 from covey.api.device_guard import DeviceGuard
 from covey.api.http import refuse
-from covey.base.errors import CoveyError
+from covey.base.errors import NotAllowedError
 from covey.workspace.pane import Pane, is_typing
 
 # A run of keys, or of the same refusal, makes one entry in the record for each of these.
@@ -44,7 +44,7 @@ class DeviceMiddleware(DeviceGuard):
     def check_message(self, device: Device, needs: Needs | None, what: str) -> None:
         if refusal := device_rights.refusal(device.rights, needs, what):
             self._note_run(device, what, "refused", refusal)
-            raise CoveyError(refusal)
+            raise NotAllowedError(refusal)
 
     def typed(self, device: Device, pane: Pane, data: bytes) -> None:
         if is_typing(data):

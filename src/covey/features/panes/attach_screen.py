@@ -56,7 +56,7 @@ def _defaults(cols: int) -> str:
 
 
 def leave(cols: int) -> bytes:
-    """What gives the terminal back. It works after half a sequence too."""
+    """Return what gives the terminal back. It works after half a sequence too."""
     return f"\x1b\\{_defaults(cols)}{_LASTING_OFF}\x1b[?2026l{_CLEAR}\x1b[?1049l\x1b[23;0t".encode()
 
 
@@ -71,7 +71,7 @@ class AttachScreen:
         self._shown_modes: list[int] | None = None
 
     def follow(self, output: bytes) -> bytes | None:
-        """What to draw for more output, or None if only `paint` can show its effect."""
+        """Return what to draw for more output, or None if only `paint` can show its effect."""
         self._lost = False
         text = self._sift(output)
         if self._lost:
@@ -79,7 +79,7 @@ class AttachScreen:
         return (self._changed_modes() + text).encode()
 
     def paint(self, screen: Screen, size: tuple[int, int]) -> bytes:
-        """The whole screen, cut or padded to `size`. `follow` may go on from here only if that is the screen's own."""
+        """Return the whole screen, cut or padded to `size`. `follow` may go on only if that is the screen's own."""
         text = self._sift_replay(screen)
         if size != screen.size:
             modes = self._modes
@@ -93,7 +93,8 @@ class AttachScreen:
 
     def _sift_replay(self, screen: Screen) -> str:
         self._decoder.reset()
-        self._unfinished, self._modes = "", []
+        self._unfinished = ""
+        self._modes = []
         return self._sift(screen.replay(0))
 
     def _sift(self, output: bytes) -> str:
@@ -101,7 +102,8 @@ class AttachScreen:
         self._unfinished = ""
         # An unfinished string may hold one escape character, as its last.
         if unfinished := _UNFINISHED.search(text, max(0, text.rfind("\x1b", 0, len(text) - 1))):
-            text, self._unfinished = text[: unfinished.start()], unfinished[0]
+            text = text[: unfinished.start()]
+            self._unfinished = unfinished[0]
             if len(self._unfinished) > MAX_UNFINISHED:
                 self._unfinished = self._unfinished[:MAX_UNFINISHED] + self._unfinished[-1]
         return _SUSPECT.sub(self._replace, text)
@@ -122,12 +124,15 @@ class AttachScreen:
             # In a replay, this is where the primary screen ends and the alternate one begins.
             return "\x1b[=0u" + _CLEAR
         if mode in _LASTING_MODES:
-            self._modes = [other for other in self._modes if other != mode] + [mode] * (switch == "h")
+            self._modes = [other for other in self._modes if other != mode]
+            if switch == "h":
+                self._modes.append(mode)
         return f"\x1b[?{mode}{switch}" if mode in _DRAWING_MODES else ""
 
     def _changed_modes(self) -> str:
-        """Setting a mode again would end a drag or report the focus, and the program would redraw for that."""
-        shown, self._shown_modes = self._shown_modes, self._modes
+        """Return only the modes that differ. Setting one again would end a drag or report the focus."""
+        shown = self._shown_modes
+        self._shown_modes = self._modes
         if shown is None:
             return _LASTING_OFF + "".join(f"\x1b[?{mode}h" for mode in self._modes)
         off = [mode for mode in shown if mode not in self._modes]

@@ -8,7 +8,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from covey.base.errors import CoveyError
+from covey.base.errors import FileError
 from covey.base.signals import Throttle, background
 from covey.home import Home
 
@@ -30,7 +30,7 @@ class Uploads:
         try:
             path = await asyncio.to_thread(self._store, name, data)
         except OSError as error:
-            raise CoveyError(f"The file cannot be stored: {error.strerror}.") from error
+            raise FileError(f"The file cannot be stored: {error.strerror}.") from error
         await self._expire()
         return str(path)
 

@@ -1,4 +1,4 @@
-"""Arguments: the settings folder, the state folder, and the command's own."""
+"""The `doctor` program. Arguments: the settings folder, the state folder, and the command's own."""
 
 import json
 import sys

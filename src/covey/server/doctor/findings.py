@@ -8,6 +8,8 @@ from covey.base.text import counted
 
 @dataclass(frozen=True)
 class Finding:
+    """One line of the report, with how to mend what it finds."""
+
     level: Literal["ok", "note", "warning", "problem"]
     """A problem stops something from working. A warning may."""
     subject: str
@@ -21,7 +23,8 @@ def report(findings: list[Finding]) -> str:
     for finding in findings:
         level = finding.level.upper() if finding.level == "problem" else finding.level
         lines.append(f"{level:7}  {finding.subject:{width}}  {finding.text}")
-        lines += [f"{'':7}  {'':{width}}  To mend it: {finding.mend}"] * bool(finding.mend)
+        if finding.mend:
+            lines.append(f"{'':7}  {'':{width}}  To mend it: {finding.mend}")
     counts = {level: sum(finding.level == level for finding in findings) for level in ("problem", "warning")}
     total = " and ".join(counted(count, level) for level, count in counts.items() if count)
     return "\n".join([*lines, "", f"Found {total or 'nothing wrong'}."])

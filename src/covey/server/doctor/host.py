@@ -57,7 +57,8 @@ def _folder(state: Path) -> Finding:
     if not os.path.isdir(there):
         return Finding("problem", "folder", f"{there} is not a folder.", f"Move it away, or {elsewhere}.")
     for path in (there, *(state / name for name in (DATABASE, LOG, HOST_LOCK, KEEPER_LOCK))):
-        if os.path.exists(path) and not os.access(path, os.R_OK | os.W_OK | os.X_OK * (path == there)):
+        needed = os.R_OK | os.W_OK | os.X_OK if path == there else os.R_OK | os.W_OK
+        if os.path.exists(path) and not os.access(path, needed):
             mend = f"Make it yours and writable (was Covey once run with sudo?), or {elsewhere}."
             return Finding("problem", "folder", f"{path} cannot be written.", mend)
     if (free := shutil.disk_usage(there).free) < LITTLE_SPACE:
@@ -66,7 +67,7 @@ def _folder(state: Path) -> Finding:
 
 
 def _database(path: Path) -> tuple[int | None, list[Finding]]:
-    """The findings on the database and the notices in it, with the port that it keeps."""
+    """Return the port that the database keeps, and the findings on it and on the notices in it."""
     if not path.exists():
         return None, []
     try:
@@ -85,8 +86,8 @@ def _database(path: Path) -> tuple[int | None, list[Finding]]:
     return facts.get("port"), [Finding("ok", "database", "It is sound."), *notices]
 
 
-def _ask(state: Path) -> str:
-    """What the host has against a command of this version, if anything."""
+def _ask_host(state: Path) -> str:
+    """Return what the host has against a command of this version, if anything."""
     with chdir(state), socket.socket(socket.AF_UNIX) as sock:
         sock.settimeout(ANSWER_SECONDS)
         sock.connect(HOST_SOCKET)
@@ -98,19 +99,19 @@ def _ask(state: Path) -> str:
             return "" if kind == wire.EXIT else answer.read(size).decode().strip().removeprefix("covey: ")
 
 
-def _end_it(state: Path) -> str:
+def _how_to_end_host(state: Path) -> str:
     pid = next((process.pid for process in home_processes.find(home_processes.HOST, str(state))), None)
     return f"End the host{f' with `kill -9 {pid}`' if pid else ''}. The panes keep running, and get a new one."
 
 
 def _host(state: Path) -> Iterator[Finding]:
     try:
-        complaint = _ask(state)
+        complaint = _ask_host(state)
     except PermissionError:
         mend = "Run this as the user who started Covey, and outside any agent's sandbox."
         yield Finding("problem", "socket", f"{state / HOST_SOCKET} may not be used from here.", mend)
     except (TimeoutError, BlockingIOError):
-        yield Finding("problem", "host", f"It has not answered in {ANSWER_SECONDS:.0f} s.", _end_it(state))
+        yield Finding("problem", "host", f"It has not answered in {ANSWER_SECONDS:.0f} s.", _how_to_end_host(state))
     except OSError:
         yield from _absent(state)
     else:
@@ -125,7 +126,7 @@ def _host(state: Path) -> Iterator[Finding]:
 def _absent(state: Path) -> Iterator[Finding]:
     if _held(state / HOST_LOCK) or home_processes.find(home_processes.HOST, str(state)):
         yield Finding(
-            "problem", "socket", f"A host runs, but nothing answers at {state / HOST_SOCKET}.", _end_it(state)
+            "problem", "socket", f"A host runs, but nothing answers at {state / HOST_SOCKET}.", _how_to_end_host(state)
         )
         return
     if _held(state / KEEPER_LOCK) or home_processes.find(home_processes.KEEPER, str(state)):

@@ -36,7 +36,7 @@ def installation() -> Iterator[Finding]:
 
 
 def read_settings(home: Home) -> tuple[Settings, list[Finding]]:
-    """The defaults stand in for settings that cannot be read."""
+    """Return the settings and the findings on them. The defaults stand in for settings that cannot be read."""
     try:
         file = SettingsFile(home.settings, registry.GOVERNED, GROUPS)
     except CoveyError as error:
@@ -66,7 +66,8 @@ def shell(settings: Settings) -> Iterator[Finding]:
 def programs(home: Home) -> Iterator[Finding]:
     catalog = Catalog(Path(home.settings, "agents"))
     paths = {agent.id: agent.find(os.environ) for agent in catalog}
-    command, git = shutil.which("covey"), shutil.which("git")
+    command = shutil.which("covey")
+    git = shutil.which("git")
     versions = asyncio.run(_versions([path for path in (command, git, *paths.values()) if path]))
     if command is None:
         mend = "Run `uv tool install .` in the checkout, or `uv tool update-shell` if it is installed."
@@ -119,9 +120,11 @@ def _agent(agent: Agent, path: str, version: str | None) -> Iterator[Finding]:
 
 
 def _connection(agent: Agent, command: str, installed: bool) -> Iterator[Finding]:
-    connection, connect = AgentConnection(agent, os.environ, command), f"`covey connect {agent.id}`"
+    connection = AgentConnection(agent, os.environ, command)
+    connect = f"`covey connect {agent.id}`"
     try:
-        standing, named = connection.standing(), list(connection.programs())
+        standing = connection.standing()
+        named = list(connection.programs())
     except CoveyError as error:
         if installed:
             yield Finding("problem", agent.id, str(error))

@@ -5,7 +5,7 @@ import os
 import random
 import socket
 
-from covey.base.errors import CoveyError
+from covey.base.errors import BusyError
 from covey.store.database import Database
 
 # Below the range that outgoing connections take their ports from, one of which could be in the way at the next start.
@@ -26,4 +26,4 @@ def listen(database: Database, configured: int | None) -> socket.socket:
         if port != kept:
             database.set_fact("port", port)
         return sock
-    raise CoveyError(f"{problem}; set another `port` in config.toml.")
+    raise BusyError(f"{problem}; set another `port` in config.toml.")

@@ -1,4 +1,4 @@
-"""The MCP door, over Streamable HTTP and over the socket that `covey mcp` relays."""
+"""The MCP server, over Streamable HTTP and over the socket that `covey mcp` relays."""
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
@@ -46,7 +46,8 @@ class SocketLines:
     """A socket as the pair of text files that the SDK's stdio transport expects."""
 
     def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        self._reader, self._writer = reader, writer
+        self._reader = reader
+        self._writer = writer
 
     async def __aiter__(self) -> AsyncIterator[str]:
         while line := await self._reader.readline():
@@ -59,22 +60,28 @@ class SocketLines:
         await self._writer.drain()
 
 
+def _tool_result(text: str, failed: bool) -> types.CallToolResult:
+    return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=failed)
+
+
 def _process_key(pid: int) -> str:
-    """The same for every host that a relay outlives."""
+    """Return a key for a relay's process, which is the same for every host that the relay outlives."""
     try:
         return processes.identity(psutil.Process(pid))
     except psutil.Error:
         raise HungUp from None
 
 
-class Announcing(Server[Any]):
-    """Says that it tells of changes to its tools. Over HTTP the SDK has no other place to put that."""
+class AnnouncingServer(Server[Any]):
+    """A server that says it tells of changes to its tools. Over HTTP the SDK has no other place to put that."""
 
     def create_initialization_options(self, *_: Any, **__: Any) -> InitializationOptions:
         return super().create_initialization_options(NotificationOptions(tools_changed=True))
 
 
 class McpServer:
+    """Lists the tools to MCP clients, and passes their calls to the dispatch."""
+
     def __init__(self, dispatch: Dispatch, catalog: Catalog) -> None:
         self._dispatch = dispatch
         self._catalog = catalog
@@ -103,7 +110,8 @@ class McpServer:
         # Whoever is at the keyboard, an MCP client is a program acting by itself.
         if call.caller.is_owner:
             call = replace(call, caller=guest(_process_key(pid), None, "it is an MCP client"))
-        server, lines = self._server(call_for), cast(anyio.AsyncFile[str], SocketLines(reader, writer))
+        server = self._server(call_for)
+        lines = cast(anyio.AsyncFile[str], SocketLines(reader, writer))
         try:
             async with stdio_server(lines, lines) as (incoming, outgoing):
                 await server.run(incoming, outgoing, server.create_initialization_options())
@@ -128,14 +136,13 @@ class McpServer:
                 work = self._dispatch.call(call_for(context), params.name, params.arguments or {})
                 # The SDK does not cancel a call whose HTTP client has gone.
                 answer = await (unless_gone(work, context.request.receive) if context.request else work)
-                text, failed = answer.plain(), False
+                return _tool_result(answer.plain(), failed=False)
             except CoveyError as error:
-                text, failed = str(error), True
+                return _tool_result(str(error), failed=True)
             except HungUp:
-                text, failed = "The caller has gone.", True
-            return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=failed)
+                return _tool_result("The caller has gone.", failed=True)
 
-        server = Announcing(
+        server = AnnouncingServer(
             "covey",
             version=__version__,
             instructions=INSTRUCTIONS,
@@ -144,13 +151,13 @@ class McpServer:
             on_call_tool=call_tool,
             on_subscriptions_listen=ListenHandler(self._bus),
         )
-        server.add_notification_handler("notifications/initialized", types.NotificationParams, self._keep_told)
+        server.add_notification_handler("notifications/initialized", types.NotificationParams, self._announce_changes)
         # The default makes a tracing span for every message.
         server.middleware.clear()
         return server
 
     def _shown_to(self, caller: Caller) -> list[Command]:
-        """The tools to list for a caller. The policy is applied to each call, whatever was listed.
+        """Return the tools to list for a caller. The policy is applied to each call, whatever was listed.
 
         An agent that keeps the first list it gets would otherwise never learn of a tool that is turned on later.
         """
@@ -162,8 +169,8 @@ class McpServer:
             return self._dispatch.offered()
         return [tool for tool in self._dispatch.commands.values() if tool.over_mcp]
 
-    async def _keep_told(self, context: Context, params: object) -> None:
-        """For a client that shook hands, until its session ends. Newer ones subscribe instead."""
+    async def _announce_changes(self, context: Context, params: object) -> None:
+        """Tell a client that shook hands of each change to the tools. Newer clients subscribe instead."""
         changed = asyncio.Event()
         with self._dispatch.offer_changed.listening(changed.set):
             while await changed.wait():

@@ -18,7 +18,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from covey.access.identity.callers import Caller
 
-SESSION, REVISION = "mcp-session-id", "mcp-protocol-version"
+SESSION = "mcp-session-id"
+REVISION = "mcp-protocol-version"
 # The last revision whose clients did not name it in a header.
 UNNAMED_REVISION = "2025-03-26"
 # Each takes about 50 kB, and opening one again takes a millisecond or two.
@@ -28,11 +29,13 @@ _NOT_FOUND = {"jsonrpc": "2.0", "id": None, "error": {"code": -32600, "message":
 
 @dataclass
 class _Session:
+    """One client's session."""
+
     inner: str
     """The SDK's id for it."""
     caller: Caller
     requests: int = 0
-    """Those under way, a stream of notifications included."""
+    """How many of its requests are under way, a stream of notifications included."""
 
     @property
     def orphaned(self) -> bool:
@@ -40,11 +43,13 @@ class _Session:
 
 
 def _user(caller: Caller) -> AuthenticatedUser:
-    """The SDK lets only this user go on with a session that this user opened."""
+    """Return a caller as the SDK's user, who alone may go on with a session that it opened."""
     return AuthenticatedUser(AccessToken(token="", client_id=caller.key, scopes=[]))
 
 
 class LastingSessions:
+    """The middleware that gives each client a lasting id for the SDK's session."""
+
     def __init__(self, sessions: ASGIApp) -> None:
         self._sessions = sessions
         # By the client's id. The one used last comes last.
@@ -59,14 +64,17 @@ class LastingSessions:
         given = Headers(scope=scope).get(SESSION)
 
         async def send_renamed(message: Message) -> None:
-            if message["type"] == "http.response.start" and (inner := Headers(scope=message).get(SESSION)):
-                MutableHeaders(scope=message)[SESSION] = name = given or f"{holder}-{inner}"
+            inner = Headers(scope=message).get(SESSION) if message["type"] == "http.response.start" else None
+            if inner:
+                name = given or f"{holder}-{inner}"
+                MutableHeaders(scope=message)[SESSION] = name
                 self._open.setdefault(name, _Session(inner, caller))
             await send(message)
 
+        session = await self._find(scope, given) if given and given.startswith(f"{holder}-") else None
         if not given:
             await self._sessions(scope, receive, send_renamed)
-        elif given.startswith(f"{holder}-") and (session := await self._find(scope, given)):
+        elif session:
             MutableHeaders(scope=scope)[SESSION] = session.inner
             session.requests += 1
             try:
@@ -80,7 +88,8 @@ class LastingSessions:
     async def _find(self, scope: Scope, given: str) -> _Session | None:
         if given not in self._open:
             async with self._reopening:
-                if given not in self._open and (inner := await self._shake_hands(scope)):
+                inner = None if given in self._open else await self._shake_hands(scope)
+                if inner:
                     self._open[given] = _Session(inner, scope["caller"])
         if session := self._open.pop(given, None):
             self._open[given] = session
