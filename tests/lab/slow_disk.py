@@ -13,6 +13,9 @@ class SlowDisk:
     def __init__(self, covey):
         self._folder = covey.root / "disk"
         self._folder.mkdir()
+        self.mount = covey.root / "slow-mount"
+        """A folder for which `stat` counts as a sync, and is stuck when those are."""
+        self.mount.mkdir()
         self._trace = self._folder / "trace"
         library = self._folder / "slow_disk.so"
         subprocess.run(["cc", "-shared", "-fPIC", "-o", library, Path(__file__).with_suffix(".c")], check=True)

@@ -69,6 +69,8 @@ def test_the_loop_makes_no_sync_for_writes_checkpoints_or_a_log_that_begins_agai
     for text in "first", "second":
         covey.json("close", Shell(covey).id)
         covey.json("note", "plan", text)
+        covey.json("settings", "app.theme", "dark")
+        covey.json("policy", "set", "send", "ask")
         Web(covey).sign_in()
         await_checkpoint(covey)
     assert disk.syncs_on_loop() == 0
@@ -116,3 +118,18 @@ def test_a_failed_sync_reaches_the_caller_and_the_next_write_is_safe_again(covey
             assert "could not be synced to the disk (Input/output error)" in failure["error"]
     covey.json("note", "plan", "kept")
     assert "kept" in covey.run("note", "plan").stdout
+
+
+@pytest.mark.parametrize(
+    "words", [["new", "--cwd"], ["open"], ["claim"], ["workspace", "new"], ["lsp", "diagnostics"], ["tmux", "link"]]
+)
+def test_a_call_that_names_a_stalled_mount_holds_up_no_other(covey, disk, words):
+    shell = Shell(covey)
+    await_checkpoint(covey)
+    with disk.being("stuck"):
+        stalled = covey.popen(*words, disk.mount)
+        disk.await_sync()
+        assert disk.syncs_on_loop() == 0
+        assert covey.json("read", shell.id)["text"]
+        assert stalled.poll() is None
+    stalled.wait(60)

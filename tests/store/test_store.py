@@ -1,5 +1,6 @@
 """The database's migrations, and `config.toml`."""
 
+import asyncio
 from contextlib import closing
 
 import pytest
@@ -98,3 +99,12 @@ def test_restart_refuses_a_broken_file_and_the_old_host_stays(covey):
     assert covey.json("new")["command"] == "/bin/bash"
     covey.json("approve", only_card(covey)["id"])
     assert covey.json("new")["command"] == "/bin/sh"
+
+
+async def test_changes_that_are_saved_at_once_are_all_kept(tmp_path):
+    file = settings_file(tmp_path, b"# Mine.\n")
+    by_owner = []
+    file.edited.connect(by_owner.append)
+    await asyncio.gather(file.save({"port": 8000}), file.save({"app.theme": "dark"}))
+    assert (file.read().port, file.read().app.theme, by_owner) == (8000, "dark", [True, True])
+    assert [path.name for path in tmp_path.iterdir()] == ["config.toml"]

@@ -14,7 +14,7 @@ class HookExtension(Protocol):
     def heard(self, pane: Pane) -> None:
         """Note that one of the pane's hooks has run."""
 
-    def edit(self, pane: Pane, request: PreEdit) -> Record | None:
+    async def edit(self, pane: Pane, request: PreEdit) -> Record | None:
         """Return the reply that refuses an edit, if it is to be refused."""
 
     def context(self, pane: Pane, request: ContextRequest) -> tuple[Record | None, Unconfirmed | None]:

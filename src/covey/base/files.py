@@ -1,11 +1,17 @@
 """Reading and replacing files that someone else may be using, or that the person cares about."""
 
+import asyncio
 import os
 import shutil
 import tempfile
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+
+
+async def real_paths(paths: Iterable[str], base: str) -> list[str]:
+    """Return paths made absolute and real, on a thread, since any of them may be on a stalled mount."""
+    return await asyncio.to_thread(lambda: [os.path.realpath(os.path.join(base, path)) for path in paths])
 
 
 def read_start(path: str | Path, size: int) -> bytes:
@@ -41,12 +47,19 @@ def _draft(target: Path, data: bytes, mode: int = 0o600) -> Iterator[str]:
         Path(draft).unlink(missing_ok=True)
 
 
-def replace_file(path: Path, data: bytes, mode: int = 0o600) -> None:
-    """Replace a file whole or not at all, through a symlink. `mode` is for a new file; an old one keeps its own."""
+@contextmanager
+def replacement(path: Path, data: bytes, mode: int = 0o600) -> Iterator[Callable[[], None]]:
+    """Write a file's new contents to the disk, and give the quick step that puts them in its place."""
     target = path.resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
     with _draft(target, data, mode) as draft:
-        os.replace(draft, target)
+        yield lambda: os.replace(draft, target)
+
+
+def replace_file(path: Path, data: bytes, mode: int = 0o600) -> None:
+    """Replace a file whole or not at all, through a symlink. `mode` is for a new file; an old one keeps its own."""
+    with replacement(path, data, mode) as put_in_place:
+        put_in_place()
 
 
 def replace_files(contents: Mapping[Path, bytes], check: Callable[[], None]) -> None:

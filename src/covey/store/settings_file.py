@@ -1,18 +1,19 @@
 """`config.toml`: followed as it changes, and edited in place so that comments stay."""
 
+import asyncio
 import difflib
 import os
 import re
 import tomllib
-from collections.abc import Collection, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
 
 from covey.base.errors import CoveyError, FileError, UsageError
-from covey.base.files import replace_file
+from covey.base.files import replace_file, replacement
 from covey.base.retry import SHORTAGES
 from covey.base.signals import Signal, Throttle
 from covey.store.settings import Settings
@@ -105,11 +106,30 @@ class SettingsFile:
                 self.problem = str(error)
                 self.changed.emit()
 
+    async def save(self, changes: Mapping[str, object]) -> None:
+        """Change dotted keys for the owner, in the file and at once. None removes one."""
+        while True:
+            old = self._text()
+            text, settings = self._edited(old, changes)
+            # Only the renaming is done on the loop, so that the news of it cannot pass for an edit by hand.
+            with self._writing(), ExitStack() as stack:
+                put_in_place = await asyncio.to_thread(stack.enter_context, replacement(self.path, text.encode()))
+                if self._text() == old:
+                    put_in_place()
+                    break
+        self._apply(settings, by_owner=True)
+
     def set(self, changes: Mapping[str, object], trusted: bool = True) -> None:
-        """Change dotted keys, in the file and at once. None removes one. Untrusted, it counts as an edit by hand."""
+        """Do as `save` does, and block meanwhile. Untrusted, the change counts as an edit by hand."""
+        text, settings = self._edited(self._text(), changes)
+        with self._writing():
+            replace_file(self.path, text.encode())
+        self._apply(settings, by_owner=trusted)
+
+    def _edited(self, text: str, changes: Mapping[str, object]) -> tuple[str, Settings]:
+        """Take up the file's present text, and return that text with some changes and the settings in it."""
         import tomlkit
 
-        text = self._text()
         self._apply(self._parsed(text), by_owner=False)
         try:
             document = tomlkit.parse(text)
@@ -120,15 +140,18 @@ class SettingsFile:
             text = tomlkit.dumps(document)
             if len(text.encode()) > MAX_BYTES:
                 raise UsageError(f"That would take {self.path} over its limit of {MAX_BYTES >> 10} KiB.")
-            settings = self._checked(tomllib.loads(text))
-            replace_file(self.path, text.encode())
+            return text, self._checked(tomllib.loads(text))
         except _InvalidSetting as fault:
             raise UsageError(str(fault)) from None
         except (tomlkit.exceptions.TOMLKitError, tomllib.TOMLDecodeError) as error:
             raise FileError(f"{self.path} cannot be changed from here ({error}); edit it by hand.") from error
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            yield
         except OSError as error:
             raise FileError(f"{self.path} cannot be written: {error.strerror}.") from error
-        self._apply(settings, by_owner=trusted)
 
     def _apply(self, settings: Settings, by_owner: bool) -> None:
         if settings != self.written or self.problem:

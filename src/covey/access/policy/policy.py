@@ -75,18 +75,22 @@ class Policy:
             risk = replace(risk, elsewhere=True)
         return self.decide(tool, group, risk, self.pairs.has(tool, caller, target)) != "allow"
 
-    def switch(self, on: bool) -> None:
-        self.settings.set({ENABLED: on})
+    async def switch(self, on: bool) -> None:
+        await self.settings.save({ENABLED: on})
 
-    def set_tool(self, tool: str, rule: Rule | None) -> None:
-        self.settings.set({tool_key(tool): rule})
+    async def set_tool(self, tool: str, rule: Rule | None) -> None:
+        await self.settings.save({tool_key(tool): rule})
 
-    def set_group(self, group: Group, rule: Rule | None) -> None:
+    def always_allow(self, tool: str) -> None:
+        """Allow a tool as a card is decided, which cannot wait."""
+        self.settings.set({tool_key(tool): "allow"})
+
+    async def set_group(self, group: Group, rule: Rule | None) -> None:
         members = [tool for tool, its_group in self.governed.items() if its_group is group]
-        self.settings.set({group_key(group): rule} | dict.fromkeys(map(tool_key, members)))
+        await self.settings.save({group_key(group): rule} | dict.fromkeys(map(tool_key, members)))
 
-    def set_preset(self, preset: Preset) -> None:
+    async def set_preset(self, preset: Preset) -> None:
         exceptions = [*map(group_key, DEFAULTS), *map(tool_key, self.governed)]
-        self.settings.set({PRESET: preset} | dict.fromkeys(exceptions))
+        await self.settings.save({PRESET: preset} | dict.fromkeys(exceptions))
         self.pairs.forget(lambda pair: True)
         self.grants.forget(lambda grant: True)

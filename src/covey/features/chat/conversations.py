@@ -44,9 +44,9 @@ class FindsConversations:
             conversation_lookup.find, transcripts.load(agent.transcript), env, record.cwd, record.conversation
         )
 
-    def folder(self, call: Call, cwd: str | None) -> tuple[str, Risk]:
+    async def folder(self, call: Call, cwd: str | None) -> tuple[str, Risk]:
         workspace = self.places.workspace(call)
-        folder = real_folder(cwd or ".", self.places.here(call) or workspace.folder)
+        folder = await asyncio.to_thread(real_folder, cwd or ".", self.places.here(call) or workspace.folder)
         return folder, self.places.risk(call, workspace, folder)
 
     async def in_folder(self, folder: str) -> list[tuple[Agent, Transcript]]:

@@ -78,22 +78,24 @@ class CodePositions:
     places: WorkspaceResolver
     approvals: Approvals
 
-    def base(self, call: Call) -> str:
+    async def base(self, call: Call) -> str:
         """The folder that paths are relative to, in questions and in answers."""
-        return os.path.realpath(self.places.here(call) or self.places.workspace(call).folder)
+        return await asyncio.to_thread(os.path.realpath, self.places.here(call) or self.places.workspace(call).folder)
 
-    def target(self, call: Call, args: PositionArgs, file: str, symbol: str | None) -> Target:
-        given = parse_position(file, self.base(call))
+    async def target(self, call: Call, args: PositionArgs, file: str, symbol: str | None) -> Target:
+        given = await asyncio.to_thread(parse_position, file, await self.base(call))
         if (given.symbol and symbol) or (given.line and args.line) or (given.column and args.column):
             raise UsageError("The position is given twice; give it either in the file or apart.")
-        if not os.path.exists(given.path):
+        if not await asyncio.to_thread(os.path.exists, given.path):
             named = WORD.fullmatch(file) and not symbol
             advice = f" If {file} is a symbol, `lsp search` finds its position." if named else ""
             raise CoveyError(f"There is no file {given.path}.{advice}")
-        return Target(given.path, given.line or args.line, given.column or args.column, given.symbol or symbol)
+        is_folder = await asyncio.to_thread(os.path.isdir, given.path)
+        line = given.line or args.line
+        return Target(given.path, line, given.column or args.column, given.symbol or symbol, is_folder)
 
     def check_position(self, target: Target, command: str) -> None:
-        if os.path.isdir(target.path) or not ((target.line and target.column) or target.symbol):
+        if target.is_folder or not ((target.line and target.column) or target.symbol):
             advice = " A line alone needs a column or a name after it." if target.line else ""
             raise UsageError(f"`{command}` needs a position: {FILE_FORMS}.{advice}")
 

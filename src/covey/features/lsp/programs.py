@@ -99,7 +99,9 @@ class ServerPrograms:
             # A command from the person's own file may not have been allowed yet, so it is not run for its version.
             version = kind.version if language.has_bundled_command(name) else None
             for where in _absolute(env), self._apart(env), {**env, "PATH": ""}:
-                path = executables.find([os.path.expanduser(kind.command[0])], kind.folders, where)
+                path = await asyncio.to_thread(
+                    executables.find, [os.path.expanduser(kind.command[0])], kind.folders, where
+                )
                 if path and (not version or await self._is_right(path, version, env)):
                     return ServerProgram(name, kind, path)
         return None

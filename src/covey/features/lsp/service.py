@@ -38,16 +38,19 @@ class LanguageServers:
     workspaces: Workspaces
     settings: SettingsFile
 
-    def project(self, path: str) -> Project:
+    async def opened_around(self, folder: str) -> Opened:
+        return await asyncio.to_thread(opened_around, folder, list(self.workspaces))
+
+    async def project(self, path: str) -> Project:
         """That of a file, given by its real path."""
         folder = os.path.dirname(path)
-        opened = opened_around(folder, self.workspaces)
+        opened = await self.opened_around(folder)
         self.languages.refresh()
-        return project_of(folder, self.languages.required_for(path), opened)
+        return await asyncio.to_thread(project_of, folder, self.languages.required_for(path), opened)
 
     async def projects(self, folder: str) -> list[tuple[Project, list[str]]]:
         """Those that have files in a folder, with those files. The largest comes first."""
-        opened = opened_around(folder, self.workspaces)
+        opened = await self.opened_around(folder)
         self.languages.refresh()
         env = await self.workspaces.environment(opened.workspace)
         env = apart_from([opened.folder, opened.workspace.folder], env)

@@ -31,6 +31,7 @@ class Target:
     line: int | None = None
     column: int | None = None
     symbol: str | None = None
+    is_folder: bool = False
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """What reaches an agent through its hooks, with no typing: its introduction, its mail, and others' claims."""
 
-import os
 import time
 from dataclasses import dataclass
 
@@ -51,9 +50,10 @@ class HookDelivery(HookExtension):
         member.active = time.time()
         return member
 
-    def edit(self, pane: Pane, request: PreEdit) -> Record | None:
-        paths = [os.path.realpath(os.path.join(pane.record.cwd, path)) for path in request.paths if "\0" not in path]
-        warning = self.claims.warning(self._member(pane).key, paths)
+    async def edit(self, pane: Pane, request: PreEdit) -> Record | None:
+        key = self._member(pane).key
+        paths = await real_paths([path for path in request.paths if "\0" not in path], pane.record.cwd)
+        warning = self.claims.warning(key, paths)
         return request.refuse(warning) if warning else None
 
     def context(self, pane: Pane, request: ContextRequest) -> tuple[Record | None, HandOver | None]:

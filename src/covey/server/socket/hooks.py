@@ -66,7 +66,8 @@ class HookHandler(SocketCommand):
                 case ToolCallNotice():
                     self.dialogs.note(pane, request)
                 case PreEdit() if request.paths:
-                    if refusal := self.extension.edit(pane, request):
+                    refusal = await self.extension.edit(pane, request)
+                    if refusal or pane.closed:
                         return refusal, None
                 case ContextRequest() if not (self.receipts.leaves_calls(pane) and self.receipts.is_unheard(pane)):
                     # A call that has outlived its turn still fires hooks, and mail given to those would wake nobody.

@@ -77,15 +77,15 @@ class ChangePolicy(PolicyTool[A]):
     """A subcommand that changes the policy, and answers with the whole of it."""
 
     @abstractmethod
-    def change(self, args: A) -> None: ...
+    async def change(self, args: A) -> None: ...
 
     async def plan(self, call: Call, args: A) -> Plan[PolicyResult]:
-        def act() -> PolicyResult:
-            self.change(args)
+        async def act() -> PolicyResult:
+            await self.change(args)
             return self.views.current()
 
         words = [str(self.action), *dict(args).values()]
-        return Plan(f"change the policy: {' '.join(words)}", giving(act))
+        return Plan(f"change the policy: {' '.join(words)}", act)
 
     def governed_tool(self, name: str) -> str:
         """Return a tool's name, if a rule can be set for it."""
@@ -108,16 +108,16 @@ class SwitchPolicyOn(ChangePolicy[Args]):
     action = "on"
     summary = "Let agents use Covey, under the rules."
 
-    def change(self, args: Args) -> None:
-        self.policy.switch(True)
+    async def change(self, args: Args) -> None:
+        await self.policy.switch(True)
 
 
 class SwitchPolicyOff(ChangePolicy[Args]):
     action = "off"
     summary = "Refuse every request from a pane or a guest."
 
-    def change(self, args: Args) -> None:
-        self.policy.switch(False)
+    async def change(self, args: Args) -> None:
+        await self.policy.switch(False)
 
 
 class ApplyPreset(ChangePolicy[PresetArgs]):
@@ -125,8 +125,8 @@ class ApplyPreset(ChangePolicy[PresetArgs]):
     summary = "Apply a preset, and drop every other rule and pair."
     positional = ("name",)
 
-    def change(self, args: PresetArgs) -> None:
-        self.policy.set_preset(args.name)
+    async def change(self, args: PresetArgs) -> None:
+        await self.policy.set_preset(args.name)
 
 
 class SetToolRule(ChangePolicy[ToolRuleArgs]):
@@ -134,8 +134,8 @@ class SetToolRule(ChangePolicy[ToolRuleArgs]):
     summary = "Give a tool a rule of its own."
     positional = ("name", "rule")
 
-    def change(self, args: ToolRuleArgs) -> None:
-        self.policy.set_tool(self.governed_tool(args.name), args.rule)
+    async def change(self, args: ToolRuleArgs) -> None:
+        await self.policy.set_tool(self.governed_tool(args.name), args.rule)
 
 
 class SetGroupRule(ChangePolicy[GroupRuleArgs]):
@@ -143,8 +143,8 @@ class SetGroupRule(ChangePolicy[GroupRuleArgs]):
     summary = "Set a group's rule, and drop its tools' own rules."
     positional = ("name", "rule")
 
-    def change(self, args: GroupRuleArgs) -> None:
-        self.policy.set_group(_group_named(args.name), args.rule)
+    async def change(self, args: GroupRuleArgs) -> None:
+        await self.policy.set_group(_group_named(args.name), args.rule)
 
 
 class ResetToolRule(ChangePolicy[PolicyToolArgs]):
@@ -152,8 +152,8 @@ class ResetToolRule(ChangePolicy[PolicyToolArgs]):
     summary = "Take a tool's own rule away."
     positional = ("name",)
 
-    def change(self, args: PolicyToolArgs) -> None:
-        self.policy.set_tool(self.governed_tool(args.name), None)
+    async def change(self, args: PolicyToolArgs) -> None:
+        await self.policy.set_tool(self.governed_tool(args.name), None)
 
 
 class ResetGroupRule(ChangePolicy[PolicyGroupArgs]):
@@ -161,8 +161,8 @@ class ResetGroupRule(ChangePolicy[PolicyGroupArgs]):
     summary = "Return a group and its tools to the preset."
     positional = ("name",)
 
-    def change(self, args: PolicyGroupArgs) -> None:
-        self.policy.set_group(_group_named(args.name), None)
+    async def change(self, args: PolicyGroupArgs) -> None:
+        await self.policy.set_group(_group_named(args.name), None)
 
 
 class ForgetPair(ChangePolicy[ForgetPairArgs]):
@@ -170,7 +170,7 @@ class ForgetPair(ChangePolicy[ForgetPairArgs]):
     summary = "Revoke a remembered pair, or all of them."
     positional = ("name",)
 
-    def change(self, args: ForgetPairArgs) -> None:
+    async def change(self, args: ForgetPairArgs) -> None:
         if args.name not in ("all", *(pair.name for pair in self.views.pairs())):
             raise NotFoundError(f"No pair {args.name!r} is remembered; `policy` lists them.")
         self.policy.pairs.forget(lambda pair: args.name in ("all", pair.name))

@@ -90,7 +90,8 @@ class Chat(FindsConversations, Tool[ChatArgs, ChatResult]):
     async def plan(self, call: Call, args: ChatArgs) -> Plan[ChatResult]:
         async def act() -> ChatResult:
             if args.pane is None:
-                return await asyncio.to_thread(_chat, *await self.by_id(self.folder(call, args.cwd)[0], args.id), args)
+                folder, _ = await self.folder(call, args.cwd)
+                return await asyncio.to_thread(_chat, *await self.by_id(folder, args.id), args)
             agent = self.agent_of(pane := self.places.panes.find(str(args.pane)))
             return await asyncio.to_thread(_chat, agent, await self.of_pane(pane, agent), args)
 

@@ -124,7 +124,7 @@ class ReadTranscript(FindsConversations, Tool[TranscriptArgs, TranscriptResult])
 
             return Plan(f"read the conversation of {pane.handle}", read_pane, target=pane, risk=call.reaching(pane))
 
-        folder, risk = self.folder(call, args.cwd)
+        folder, risk = await self.folder(call, args.cwd)
 
         async def read_by_id() -> TranscriptResult:
             agent, transcript = await self.by_id(folder, args.id or "")

@@ -12,7 +12,7 @@ from covey.access.policy.policy import Group
 from covey.api.arguments import Args
 from covey.api.lifecycle import HostLifecycle
 from covey.api.results import Result
-from covey.api.tool import Call, Plan, Tool, giving
+from covey.api.tool import Call, Plan, Tool
 from covey.base.errors import WrongStateError
 from covey.features.devices import qr
 from covey.features.devices.arguments import RIGHTS_HELP, DeviceName, RightWords, list_rights, parse_rights
@@ -60,16 +60,16 @@ class PairDevice(Tool[PairArgs, Pairing]):
     async def plan(self, call: Call, args: PairArgs) -> Plan[Pairing]:
         rights = parse_rights(args.rights)
 
-        def act() -> Pairing:
+        async def act() -> Pairing:
             if args.url is not None:
-                self.settings.set({"public_url": args.url})
+                await self.settings.save({"public_url": args.url})
             address = self._address()
             device, code = self.devices.invite(args.name, rights)
             url = f"{address}/#code={code}"
             return Pairing(**device.view().model_dump(), url=url, qr=qr.rows(url))
 
         where = f", at {args.url}" if args.url else ""
-        return Plan(f"make a link that pairs a device with the rights: {list_rights(rights)}{where}", giving(act))
+        return Plan(f"make a link that pairs a device with the rights: {list_rights(rights)}{where}", act)
 
     def _address(self) -> str:
         if self.settings.written.public_url != self.devices.url:

@@ -89,7 +89,9 @@ class Open(Tool[OpenArgs, Opened]):
             risk = Risk(elsewhere=_host_of(args.target) not in _LOCAL or risk.elsewhere)
             record = replace(record, kind="web", target=args.target)
         else:
-            record = await _record_for_path(record, os.path.join(here, os.path.expanduser(args.target)))
+            record = await asyncio.to_thread(
+                _record_for_path, record, os.path.join(here, os.path.expanduser(args.target))
+            )
             risk = self.places.risk(call, workspace, record.target or record.cwd)
         launch = await self.starter.prepare(call.caller, record, []) if record.kind == "terminal" else None
         place = Place(anchor=near.id if near else None)
@@ -122,7 +124,8 @@ class Open(Tool[OpenArgs, Opened]):
         return result
 
 
-async def _record_for_path(record: PaneRecord, path: str) -> PaneRecord:
+def _record_for_path(record: PaneRecord, path: str) -> PaneRecord:
+    """Return the record of a pane that shows a file or a folder. This blocks."""
     line = None
     if not os.path.exists(path) and (found := _LINE.fullmatch(path)):
         path, line = found[1], int(found[2])
@@ -132,5 +135,5 @@ async def _record_for_path(record: PaneRecord, path: str) -> PaneRecord:
         raise CoveyError(f"There is no file {path}.")
     if valid(path) != path:
         raise CoveyError(f"The name of the file {path!a} is not UTF-8; rename it.")
-    await asyncio.to_thread(documents.load, path)
+    documents.load(path)
     return replace(record, kind="editor", target=path, line=line, cwd=os.path.dirname(path))

@@ -1,5 +1,6 @@
 """`workspace`: open a folder as a workspace, and arrange, close or remove workspaces."""
 
+import asyncio
 from abc import abstractmethod
 from dataclasses import dataclass, replace
 from typing import Annotated, ClassVar, Self, TypeVar
@@ -89,7 +90,7 @@ class NewWorkspace(WorkspaceTool[NewWorkspaceArgs, WorkspaceResult]):
 
     async def plan(self, call: Call, args: NewWorkspaceArgs) -> Plan[WorkspaceResult]:
         name = None if args.name is None else checked_name(args.name)
-        folder = real_folder(args.workspace, self.resolver.here(call) or "/")
+        folder = await asyncio.to_thread(real_folder, args.workspace, self.resolver.here(call) or "/")
 
         def act() -> WorkspaceResult:
             workspace = self.workspaces.open(folder, self.resolver.environment(call, folder), name)

@@ -1,5 +1,6 @@
 """The owner's commands for the host itself: `start`, `url`, `stop` and `restart`."""
 
+import asyncio
 import os
 from dataclasses import dataclass
 from typing import Annotated
@@ -55,7 +56,7 @@ class Start(Tool[StartArgs, StartResult]):
     async def plan(self, call: Call, args: StartArgs) -> Plan[StartResult]:
         if not call.cwd:
             raise CoveyError("There is no current folder to open.")
-        folder = real_folder(call.cwd, "/")
+        folder = await asyncio.to_thread(real_folder, call.cwd, "/")
         caller = call.caller
         promotes = args.as_owner and not caller.is_owner
         origin = caller.origin if isinstance(caller, Guest) else None

@@ -1,7 +1,6 @@
 """`languages`."""
 
 import asyncio
-import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Annotated, Literal, Self
@@ -21,6 +20,7 @@ from covey.api.results import Done, Result, table
 from covey.api.scope import WorkspaceResolver
 from covey.api.tool import Call, Plan, Tool, giving
 from covey.base.errors import CoveyError
+from covey.base.files import real_paths
 from covey.base.text import counted
 from covey.features.lsp.definitions import Language
 from covey.features.lsp.pool import ServerState
@@ -104,7 +104,9 @@ class ManageLanguages(Tool[LanguagesArgs, Result]):
         language = code.languages.named(args.language)
         if args.action == "install":
             return await self._plan_install(call, args, language, env)
-        root = args.folder and os.path.realpath(os.path.join(self.places.here(call) or "/", args.folder))
+        root = args.folder
+        if root:
+            (root,) = await real_paths([root], self.places.here(call) or "/")
 
         def is_meant(grant: ServerGrant) -> bool:
             return grant.language == language.id and root in (None, grant.root)

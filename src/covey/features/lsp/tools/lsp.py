@@ -1,7 +1,6 @@
 """`lsp`."""
 
 import asyncio
-import os
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -18,7 +17,7 @@ from covey.base.text import counted, first_few
 from covey.features.lsp import diagnostics, queries
 from covey.features.lsp.pool import Pool, ServerLaunch
 from covey.features.lsp.positions import FILE_FORMS, CodePositions, Name, NotYet, PositionArgs, seconds_for
-from covey.features.lsp.projects import Project, opened_around
+from covey.features.lsp.projects import Project
 from covey.features.lsp.queries import Found, Hit
 from covey.features.lsp.service import LanguageServers, Missing, Untrusted
 from covey.features.lsp.symbols import Target
@@ -78,11 +77,11 @@ class Lsp(Tool[LspArgs, Result]):
     code_places: CodePositions
 
     async def plan(self, call: Call, args: LspArgs) -> Plan[Result]:
-        target = self._target(call, args)
-        if os.path.isdir(target.path):
+        target = await self._target(call, args)
+        if target.is_folder:
             projects = await self.code.projects(target.path)
         else:
-            projects = [(self.code.project(target.path), [target.path])]
+            projects = [(await self.code.project(target.path), [target.path])]
         parts, lacks = [], list[tuple[Project, Missing | Untrusted]]()
         for project, files in projects[:MAX_PROJECTS]:
             try:
@@ -96,7 +95,7 @@ class Lsp(Tool[LspArgs, Result]):
             notes.append(
                 f"Left out {counted(len(more), 'smaller project')}, such as {more[0][0].root}; name its folder."
             )
-        base = self.code_places.base(call)
+        base = await self.code_places.base(call)
 
         async def act() -> Result:
             for part in parts:
@@ -110,17 +109,18 @@ class Lsp(Tool[LspArgs, Result]):
     async def follow(self, call: Call, args: LspArgs, result: Result, seconds: float) -> Result:
         return await self.code_places.follow(call, result, seconds)
 
-    def _target(self, call: Call, args: LspArgs) -> Target:
+    async def _target(self, call: Call, args: LspArgs) -> Target:
         places, file, symbol = self.code_places, args.file, args.symbol
         if args.operation == "search" and symbol is None:
             file, symbol = None, file
         if file:
-            target = places.target(call, args, file, symbol)
+            target = await places.target(call, args, file, symbol)
         else:
-            target = Target(opened_around(places.base(call), self.code.workspaces).folder, symbol=symbol)
+            opened = await self.code.opened_around(await places.base(call))
+            target = Target(opened.folder, symbol=symbol, is_folder=True)
         if args.operation == "search" and not (symbol or "").strip(". :"):
             raise UsageError("`lsp search` needs a symbol's name, or a part of one.")
-        if args.operation == "symbols" and os.path.isdir(target.path):
+        if args.operation == "symbols" and target.is_folder:
             raise UsageError("`lsp symbols` needs a file; `lsp search` looks through a project.")
         if args.operation not in ("search", "symbols", "diagnostics"):
             places.check_position(target, f"lsp {args.operation}")
@@ -143,7 +143,7 @@ class Lsp(Tool[LspArgs, Result]):
 
 
 async def _fill(pool: Pool, part: _Part, args: LspArgs, target: Target) -> None:
-    launch, count, whole = part.launch, args.skip + args.limit, os.path.isdir(target.path)
+    launch, count, whole = part.launch, args.skip + args.limit, target.is_folder
     if args.operation == "diagnostics":
         await pool.ask(launch, diagnostics.await_check, alone=False)
         for start in range(0, len(part.files), _BATCH):
@@ -206,7 +206,7 @@ def _answer(pool: Pool, parts: list[_Part], args: LspArgs, target: Target, base:
 
 def _summary(hits: list[Hit], files: int, target: Target, base: str) -> str:
     counts = ", ".join(counted(number, kind or "") for kind, number in Counter(hit.kind for hit in hits).items())
-    where = counted(files, "file") if os.path.isdir(target.path) else shown_path(target.path, base)
+    where = counted(files, "file") if target.is_folder else shown_path(target.path, base)
     return f"{counts or 'No errors or warnings'} in {where}."
 
 

@@ -80,9 +80,10 @@ class LspRename(Tool[LspRenameArgs, Result]):
 
     async def plan(self, call: Call, args: LspRenameArgs) -> Plan[Result]:
         places = self.code_places
-        target = places.target(call, args, args.file, args.symbol)
+        target = await places.target(call, args, args.file, args.symbol)
         places.check_position(target, self.name)
-        project, base = self.code.project(target.path), places.base(call)
+        project = await self.code.project(target.path)
+        base = await places.base(call)
         renaming.check_name(project.language, args.new_name)
         try:
             launch = await self.code.launch(project, call.caller.is_owner)

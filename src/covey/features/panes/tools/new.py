@@ -1,5 +1,6 @@
 """`new`."""
 
+import asyncio
 import os
 from dataclasses import dataclass, replace
 from typing import Annotated, Self
@@ -92,15 +93,18 @@ class New(Tool[NewArgs, NewResult]):
         workspace, place = self.places.place_to_start(call, args)
         here = self.places.here(call)
         if args.cwd is not None:
-            cwd = real_folder(args.cwd, here or workspace.folder)
+            cwd = await asyncio.to_thread(real_folder, args.cwd, here or workspace.folder)
         else:
-            cwd = real_folder(here if here and workspace.contains(here) else workspace.folder, "/")
+            cwd = await asyncio.to_thread(
+                real_folder, here if here and workspace.contains(here) else workspace.folder, "/"
+            )
         name = None if args.name is None else self.starter.pane_name(args.name)
         agent = None if args.agent is None else self.starter.catalog.named(args.agent)
         if agent and args.resume and args.cwd is None:
             env = await self.starter.workspaces.environment(workspace)
             folder = await self.starter.where_it_ran(agent, args.resume, env, cwd)
-            cwd = real_folder(folder, "/") if os.path.isdir(folder) else cwd
+            if await asyncio.to_thread(os.path.isdir, folder):
+                cwd = await asyncio.to_thread(real_folder, folder, "/")
         record = replace(record_for(call.caller, workspace.id, cwd), name=name, agent=agent.id if agent else None)
         record = replace(record, conversation=args.resume, closes=args.once and not args.keep, address=place.address)
         self.places.panes.check_room(record, place)

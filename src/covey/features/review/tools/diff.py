@@ -127,7 +127,7 @@ class Diff(Tool[DiffArgs, DiffResult]):
         if only and only != ".":
             within = [one for one in files if any(inside(shown(name or ""), only) for name in (one.path, one.old_path))]
             files = [one for one in within if shown(one.path) == only] or within
-            if not files and not os.path.lexists(os.path.join(subject.top, only)):
+            if not files and not await off_loop(os.path.lexists, os.path.join(subject.top, only)):
                 raise CoveyError(f"There is no file {only} in {subject.top}.")
         await off_loop(diff.fill, snapshot, comparison.old, files[:MAX_FILES], bool(only) and len(files) == 1)
         return DiffResult(

@@ -17,6 +17,7 @@ from covey.api.results import Result, table
 from covey.api.scope import WorkspaceResolver
 from covey.api.tool import Call, Plan, Tool, giving
 from covey.base.errors import CoveyError
+from covey.base.files import real_paths
 from covey.base.ids import IdKind
 from covey.features.rooms.claims import MAX_EACH, Claims
 from covey.features.rooms.presence import Presence
@@ -68,7 +69,7 @@ class Claim(Tool[ClaimArgs, ClaimsResult]):
 
     async def plan(self, call: Call, args: ClaimArgs) -> Plan[ClaimsResult]:
         caller, here = call.caller, self.places.here(call) or "/"
-        paths = [os.path.realpath(os.path.join(here, os.path.expanduser(path))) for path in args.paths]
+        paths = await real_paths(map(os.path.expanduser, args.paths), here)
         self.presence.drop_gone_guests()
         member = None if caller.is_owner else self.presence.of(caller, call.cwd)
         if args.holder is not None and (member or not args.release):

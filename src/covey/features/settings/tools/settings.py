@@ -9,7 +9,7 @@ from covey.access.policy.config_guard import ConfigGuard
 from covey.access.policy.policy import Group, Risk
 from covey.api.arguments import Args
 from covey.api.results import Result
-from covey.api.tool import Call, Plan, Tool, giving
+from covey.api.tool import Call, Plan, Tool
 from covey.store.settings import Settings
 from covey.store.settings_file import SettingsFile
 
@@ -59,14 +59,14 @@ class ChangeSettings(Tool[SettingsArgs, SettingsResult]):
     edits: ConfigGuard
 
     async def plan(self, call: Call, args: SettingsArgs) -> Plan[SettingsResult]:
-        def act() -> SettingsResult:
+        async def act() -> SettingsResult:
             if args.key is not None and args.value is not None:
-                self.settings.set({args.key: _typed(args.value)})
+                await self.settings.save({args.key: _typed(args.value)})
             waiting = self.edits.waiting.id if self.edits.waiting else None
             return SettingsResult(settings=self.settings.current, problem=self.settings.problem, waiting=waiting)
 
         sentence = f"set {args.key} to {args.value}" if args.key else "show the settings"
-        return Plan(sentence, giving(act), risk=Risk(reads=not args.key))
+        return Plan(sentence, act, risk=Risk(reads=not args.key))
 
 
 def _typed(word: str) -> object:

@@ -71,7 +71,9 @@ class StartTeam(TeamTool[StartTeamArgs, TeamStarted]):
         if args.folder is None:
             folder = self.resolver.workspace(call).folder
         else:
-            folder = real_folder(args.folder, self.resolver.here(call) or os.path.expanduser("~"))
+            folder = await asyncio.to_thread(
+                real_folder, args.folder, self.resolver.here(call) or os.path.expanduser("~")
+            )
 
         async def act() -> TeamStarted:
             with self._opened(folder, self.resolver.environment(call, folder) if args.folder else {}) as workspace:

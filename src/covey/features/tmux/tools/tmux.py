@@ -1,5 +1,6 @@
 """`tmux`."""
 
+import asyncio
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
@@ -50,7 +51,8 @@ class Tmux(Tool[TmuxArgs, TmuxResult]):
 
     async def plan(self, call: Call, args: TmuxArgs) -> Plan[TmuxResult]:
         tmux, linked = self.tmux, self.tmux.views()
-        socket = socket_path(args.socket, call.env or self.workspaces.latest_environment(), call.cwd or "/")
+        env = call.env or self.workspaces.latest_environment()
+        socket = await asyncio.to_thread(socket_path, args.socket, env, call.cwd or "/")
         if args.action == "unlink":
             socket = tmux.view(linked[0].socket if len(linked) == 1 and not args.socket else socket).socket
 

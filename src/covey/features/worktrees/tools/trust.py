@@ -15,6 +15,7 @@ from covey.api.arguments import (
 from covey.api.results import Done, Result
 from covey.api.scope import WorkspaceResolver
 from covey.api.tool import Call, Plan, Tool, giving
+from covey.base.files import real_paths
 from covey.base.text import printable
 from covey.features.worktrees.worktrees import Worktrees
 from covey.git import own_programs
@@ -74,8 +75,8 @@ class TrustRepository(Tool[TrustArgs, Result]):
             return Plan("list the trusted repositories", giving(lambda: listed), risk=Risk(elsewhere=True, reads=True))
         workspace = self.places.workspace(call, args.workspace)
         here = workspace.folder if args.workspace else self.places.here(call) or workspace.folder
-        folder = os.path.realpath(os.path.join(here, os.path.expanduser(args.folder or "")))
-        if args.state == "off" and not os.path.isdir(folder):
+        (folder,) = await real_paths([os.path.expanduser(args.folder or "")], here)
+        if args.state == "off" and not await off_loop(os.path.isdir, folder):
             for repository in trust.repositories():
                 if folder_of(repository) == folder:
                     return self._plan_forget(repository)

@@ -172,7 +172,7 @@ class ManageWorktrees(Tool[WorktreeArgs, Result]):
 
     async def _plan_new(self, call: Call, args: WorktreeArgs, workspace: Workspace) -> Plan[Result]:
         here = self.places.here(call)
-        cwd = real_folder(here if here and workspace.contains(here) else workspace.folder, "/")
+        cwd = await asyncio.to_thread(real_folder, here if here and workspace.contains(here) else workspace.folder, "/")
         blueprint = await self.isolator.maker.plan(workspace, cwd, args.base, args.name)
 
         async def act() -> Result:
