@@ -83,7 +83,7 @@ def test_a_label_is_not_coveys_once_the_person_could_have_pasted_one_like_it(key
         pane.touches += 1
         leftover.notice_keys(verdict)
     leftover.turn_ended(status)
-    assert (leftover.likeness(LABEL, CLAUDE) is not None) == is_ours
+    assert bool(leftover.prompt and leftover.prompt.likeness(LABEL, CLAUDE)) == is_ours
 
 
 def test_a_paste_during_a_later_turn_is_the_persons():
@@ -93,13 +93,14 @@ def test_a_paste_during_a_later_turn_is_the_persons():
     leftover.turn_ended("failed")
     pane.touches += 1
     leftover.notice_keys(WORKING)
-    assert leftover.likeness("[Pasted text #1]", CLAUDE) is None
+    assert leftover.prompt is None
 
 
 def test_in_a_linked_pane_a_label_is_never_taken_for_coveys():
     leftover = Leftover(SimpleNamespace(touches=0, record=SimpleNamespace(address="tmux:1")))
     leftover.expect(TWENTY_LINES)
-    assert (leftover.likeness(LABEL, CLAUDE), leftover.likeness(TWENTY_LINES, CLAUDE)) == (None, "exact")
+    prompt = leftover.prompt
+    assert (prompt.likeness(LABEL, CLAUDE), prompt.likeness(TWENTY_LINES, CLAUDE)) == (None, "exact")
 
 
 RULE = "─" * 40

@@ -41,9 +41,9 @@ def test_the_reply_is_never_that_of_a_turn_before_or_after(before, after):
 
 def test_a_turn_after_an_interruption_is_not_taken_for_ours():
     progress = Progress.replay("task", [Started("k", "task")])
-    progress.resting("idle")
-    progress.hear(Started("next", "the person's own"))
-    progress.hear(Ended("next", "answered", "not ours"))
+    progress = progress.resting("idle")
+    progress = progress.hear(Started("next", "the person's own"))
+    progress = progress.hear(Ended("next", "answered", "not ours"))
     assert (progress.over, progress.ending) == (True, None)
 
 

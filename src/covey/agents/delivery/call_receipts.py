@@ -11,8 +11,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from covey.agents import transcripts
-from covey.agents.detect.state import BACKGROUND_JOB, Judgement
-from covey.agents.detect.watcher import SUBAGENT, Watcher
+from covey.agents.detect.state import BACKGROUND_JOB, SUBAGENT, Judgement
+from covey.agents.detect.watcher import Watcher
 from covey.agents.detect.watchers import Watchers
 from covey.agents.transcripts.entries import Fate
 from covey.base.redact import redact_prose

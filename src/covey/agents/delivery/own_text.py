@@ -1,5 +1,6 @@
 """Tell Covey's own prompt in an agent's input box from a draft of the person's."""
 
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from covey.agents.catalog.definition import InputBox
@@ -22,14 +23,15 @@ _TABS = ("\t", " " * 4)
 
 
 def likeness(draft: str, prompt: str, shape: InputBox) -> Likeness | None:
-    """How far the visible rows of a draft show it to be this prompt. Boxes wrap text, so white space is ignored."""
+    """Return how far a draft's visible rows show it to be this prompt. Boxes wrap text, so white space is ignored."""
     shown = squeezed(draft)
     if not shown:
         return None
     whole = squeezed(prompt)
     if shown == whole:
         return "exact"
-    if (label := _label_counts(draft, shape)) is not None:
+    label = _label_counts(draft, shape)
+    if label is not None:
         possible = _possible_counts(prompt)
         agrees = all(count in possible.get(name, ()) for name, count in label.items()) if label else "\n" not in prompt
         return "likely" if agrees else None
@@ -39,7 +41,7 @@ def likeness(draft: str, prompt: str, shape: InputBox) -> Likeness | None:
 
 
 def may_be_cut_off(draft: str, prompt: str, shape: InputBox) -> bool:
-    """Whether a draft is the label for a start of this prompt, as when its paste was cut off."""
+    """Return whether a draft is the label for a start of this prompt, as when its paste was cut off."""
     label = _label_counts(draft, shape)
     if label is None or not can_be_cut_off(prompt):
         return False
@@ -56,15 +58,15 @@ def can_be_cut_off(prompt: str) -> bool:
 
 
 def _label_counts(draft: str, shape: InputBox) -> dict[str, int] | None:
-    """What the label of a long paste counts, or None if the draft is no such label. With no count it is one line."""
-    label = shape.folded and shape.folded.fullmatch(" ".join(draft.split()))
+    """Return what a long paste's label counts, or None if the draft is no label. With no count it is one line."""
+    label = shape.folded.fullmatch(" ".join(draft.split())) if shape.folded else None
     if not label:
         return None
     return {name: int(count) for name, count in label.groupdict().items() if count and count.isdecimal()}
 
 
 def _possible_counts(pasted: str) -> dict[str, set[int]]:
-    """For each kind of count, the values that agents arrive at for this text."""
+    """Return, for each kind of count, the values that agents arrive at for this text."""
     forms = [text.replace("\t", tab) for text in (pasted, pasted.strip()) for tab in _TABS]
     size = len(pasted.encode())
     return {
@@ -76,6 +78,21 @@ def _possible_counts(pasted: str) -> dict[str, set[int]]:
     }
 
 
+@dataclass(frozen=True)
+class OwnPrompt:
+    """A prompt of Covey's that may be in an agent's input box."""
+
+    text: str = field(repr=False)
+    exact_only: bool = False
+    """Covey has not watched the box all along, so a label there may be for somebody else's paste."""
+    turn_is_over: bool = False
+
+    def likeness(self, draft: str, shape: InputBox) -> Likeness | None:
+        """Return how far a draft is known to be this prompt."""
+        found = likeness(draft, self.text, shape)
+        return None if self.exact_only and found != "exact" else found
+
+
 class Leftover:
     """The last prompt that Covey gave a pane's agent, for as long as nobody else can have written in its box.
 
@@ -83,44 +100,32 @@ class Leftover:
     """
 
     def __init__(self, pane: Pane) -> None:
+        self.prompt: OwnPrompt | None = None
         self._pane = pane
-        self._prompt: str | None = None
         self._touches = 0
         self._had_keys = False
-        self._turn_is_over = False
-        self._exact_only = False
 
-    def expect(self, prompt: str, exact_only: bool = False) -> None:
-        """Begin to follow a prompt. `exact_only` is for one whose box Covey has not watched all along."""
-        self._prompt = prompt
+    def expect(self, text: str, exact_only: bool = False) -> None:
+        """Begin to follow a prompt."""
+        # In a linked pane the person's keys do not pass through Covey.
+        self.prompt = OwnPrompt(text, exact_only or self._pane.record.address is not None)
         self._touches = self._pane.touches
         self._had_keys = False
-        self._turn_is_over = False
-        # In a linked pane the person's keys do not pass through Covey.
-        self._exact_only = exact_only or self._pane.record.address is not None
 
     def notice_keys(self, before: Judgement) -> None:
         """Take note of input by anyone but the queue. Only keys during the prompt's turn can be what stops it."""
-        if self._pane.touches == self._touches:
+        if self.prompt is None or self._pane.touches == self._touches:
             return
-        if self._turn_is_over or before.state != "working" or (self._had_keys and before.box != "empty"):
-            self._prompt = None
+        if self.prompt.turn_is_over or before.state != "working" or (self._had_keys and before.box != "empty"):
+            self.forget()
         self._touches = self._pane.touches
         self._had_keys = True
 
     def turn_ended(self, status: TurnStatus) -> None:
-        self._turn_is_over = True
         if status == "answered" or (self._had_keys and status != "interrupted"):
-            self._prompt = None
+            self.forget()
+        elif self.prompt:
+            self.prompt = replace(self.prompt, turn_is_over=True)
 
     def forget(self) -> None:
-        self._prompt = None
-
-    @property
-    def is_possible(self) -> bool:
-        return self._turn_is_over and self._prompt is not None
-
-    def likeness(self, draft: str, shape: InputBox) -> Likeness | None:
-        """How far a draft is known to be the prompt."""
-        found = likeness(draft, self._prompt, shape) if self._prompt else None
-        return None if self._exact_only and found != "exact" else found
+        self.prompt = None

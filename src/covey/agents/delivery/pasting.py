@@ -1,125 +1,195 @@
-"""The one way in which Covey puts text into an agent's input box, and takes its own text out again.
+"""The one way in which Covey puts text into an agent's input box: the driver of `paste_machine`, and its callers."""
 
-The caller holds the pane's keyboard, except while it only waits.
-"""
+import time
+from collections.abc import Callable
+from contextlib import AsyncExitStack, suppress
+from typing import Any, assert_never
 
-import asyncio
-from collections.abc import Iterator
-from contextlib import contextmanager
+import psutil
 
+from covey.agents.delivery.holds import Hold
+from covey.agents.delivery.paste_machine import PHASES, Wake, step
+from covey.agents.delivery.paste_machine.recovering import begin_recovery
+from covey.agents.delivery.paste_machine.states import Answer, Effect, PasteEvent, PasteState
+from covey.agents.delivery.snapshot import take_snapshot
+from covey.agents.delivery.turn_tracker import TurnTracker
 from covey.agents.detect.watcher import Watcher
-from covey.agents.status import State
-from covey.base.signals import until
+from covey.base.errors import StorageError
+from covey.base.signals import Signal, until
 from covey.terminal.screen.keys import parse_key
 
-# How long the person's keys are held back while a paste lands. It usually takes a few milliseconds.
-KEYBOARD_SECONDS = 1.0
-# A paste that has not shown in the box by now, on a loaded machine, went somewhere else.
-LANDING_SECONDS = 20.0
-# How long an agent gets to show what it made of a focus report, or of the keys that delete a line.
-REACTION_SECONDS = 3.0
+# The sign that an agent has started is looked for only in a process this young, and in this many lines.
+YOUNG_SECONDS = 120.0
+_SIGN_LINES = 500
 _FOCUS_IN = b"\x1b[I"
+_PASTE_END = b"\x1b[201~"
+
+
+async def type_prompt(watcher: Watcher, tracker: TurnTracker) -> PasteState:
+    """Wait for a clear moment, paste a turn's prompt and press Enter. Return the final state."""
+    turn = tracker.turn
+    return await _Driver(watcher, PasteState("prompt", "checking", turn.text, raw=turn.raw), tracker).run()
+
+
+async def recover_prompt(watcher: Watcher, tracker: TurnTracker) -> PasteState:
+    """Finish typing a prompt that an earlier host pasted, if it is still in the box. Return the final state."""
+    turn = tracker.turn
+    state = begin_recovery(turn.text, turn.raw, turn.entered is not None, time.monotonic())
+    return await _Driver(watcher, state, tracker).run()
+
+
+async def take_back_prompt(watcher: Watcher, seconds: float) -> bool:
+    """Delete the prompt that a stopped agent puts back in its box. Return False if it may still be to come."""
+    state = PasteState("take back", "awaiting restore", deadline=time.monotonic() + seconds)
+    return (await _Driver(watcher, state).run()).phase == "done"
+
+
+async def paste_unsent(watcher: Watcher, text: str, while_working: bool = False) -> str | None:
+    """Put text in an agent's empty box now, for the person to send. Return why not, if it did not get there."""
+    state = PasteState("unsent", "awaiting quiet", text, watcher.pane.input_until, while_working=while_working)
+    return (await _Driver(watcher, state).run()).reason
+
+
+async def submit_now(watcher: Watcher, text: str, before_paste: Callable[[], None]) -> str | None:
+    """Paste and press Enter, even if the agent works or the person has just typed. Return why not, as a sentence."""
+    state = PasteState("forced", "checking", text, while_working=True)
+    return (await _Driver(watcher, state, announce=before_paste).run()).reason
 
 
 def landed(watcher: Watcher) -> bool:
-    """The agent has drawn pasted text in its box, and nothing has come up over it."""
-    terminal = watcher.pane.terminal
-    return watcher.now().box == "draft" and not watcher.drawing and not terminal.unwritten
+    """Return whether the agent has drawn pasted text in its box, and nothing has come up over it."""
+    watcher.now()
+    return take_snapshot(watcher).shows_paste
 
 
-def holds_leftover(watcher: Watcher) -> bool:
-    """Whether the agent is idle, and its box holds only a prompt of Covey's whose turn is over and which can go."""
-    shape = watcher.shape
-    box = watcher.box
-    if not (watcher.leftover.is_possible and watcher.verdict.state == "idle" and box and shape and shape.clear):
+def _is_starting(watcher: Watcher) -> bool:
+    """Return whether an agent that shows a sign once it can use its box has yet to show it."""
+    sign = watcher.shape.started if watcher.shape else None
+    group = watcher.occupant.group
+    if sign is None or group is None or watcher.pane.ended:
         return False
-    return watcher.leftover.likeness(box.text, shape) is not None
+    with suppress(psutil.Error):
+        is_young = time.time() - psutil.Process(group).create_time() < YOUNG_SECONDS
+        return is_young and not sign.search(watcher.pane.terminal.screen.tail(_SIGN_LINES)[0])
+    return False
 
 
-async def take_focus(watcher: Watcher) -> bool:
-    """Have the agent put its cursor in its box, since only that shows that a paste would go there.
+class _Driver:
+    """One run of the paste machine on a pane. The machine decides, and this does the I/O."""
 
-    An agent also draws its box without the cursor while a panel of its own, such as a shell, gets the keys.
-    """
-
-    def has_cursor() -> bool:
-        watcher.now()
-        return watcher.box is not None and watcher.box.has_cursor
-
-    if watcher.box is None or watcher.box.has_cursor:
-        return watcher.box is not None
-    watcher.pane.terminal.write(_FOCUS_IN)
-    return await until(has_cursor, watcher.pane.terminal.output, timeout=REACTION_SECONDS)
-
-
-async def clear_box(watcher: Watcher) -> bool:
-    """Delete the draft, which must be Covey's own, and return whether the box is empty."""
-    terminal = watcher.pane.terminal
-    shape = watcher.shape
-    if shape is None or not shape.clear or not await take_focus(watcher):
-        return False
-    keys = b"".join(terminal.screen.encode_key(parse_key(name)) for name in shape.clear)
-    draft = ""
-
-    def redrawn() -> bool:
-        watcher.now()
-        return watcher.box is not None and watcher.box.text != draft and not watcher.drawing
-
-    while watcher.now().box == "draft" and watcher.verdict.state == "idle" and watcher.box:
-        draft = watcher.box.text
-        terminal.write(keys)
-        if not await until(redrawn, terminal.output, timeout=REACTION_SECONDS):
-            break
-    return watcher.now().box == "empty"
-
-
-async def make_room(watcher: Watcher) -> None:
-    """Clear a leftover prompt from the box, and bring the cursor there. The caller then looks at the box again."""
-    if holds_leftover(watcher):
-        await clear_box(watcher)
-        # Whatever is in the box from now on is not tried again.
-        watcher.leftover.forget()
-    if watcher.verdict.box == "empty":
-        await take_focus(watcher)
-
-
-class Paste:
-    """Text that has been sent to an agent's empty box. `states` are those in which Enter may follow it."""
-
-    def __init__(self, watcher: Watcher, states: tuple[State, ...]) -> None:
-        self.shown = False
-        """The text has been seen in the box."""
+    def __init__(
+        self,
+        watcher: Watcher,
+        state: PasteState,
+        tracker: TurnTracker | None = None,
+        announce: Callable[[], None] = lambda: None,
+    ) -> None:
         self._watcher = watcher
-        self._states = states
+        self._state = state
+        self._tracker = tracker
+        self._announce = announce
+        self._effects: list[Effect] = []
+        self._is_pasting = False
+        self._signals: dict[Wake, Signal[*tuple[Any, ...]]] = {
+            "judgement": watcher.changed,
+            "output": watcher.pane.terminal.output,
+            "keys": watcher.pane.changed,
+        }
 
-    def has_landed(self) -> bool:
-        there = landed(self._watcher)
-        self.shown |= there
-        return there and self._watcher.verdict.state in self._states
+    async def run(self) -> PasteState:
+        """Run the machine to a final state. Nothing else runs between a look at the pane and the keys that follow."""
+        has_keyboard = False
+        async with AsyncExitStack() as keyboard:
+            try:
+                while rule := PHASES.get(self._state.phase):
+                    if rule.keyboard and not has_keyboard:
+                        await keyboard.enter_async_context(self._watcher.pane.keyboard())
+                    elif has_keyboard and not rule.keyboard:
+                        await keyboard.aclose()
+                    has_keyboard = rule.keyboard
+                    deadline = self._state.deadline
+                    timeout = None if deadline is None else deadline - time.monotonic()
+                    await until(self._step, *(self._signals[wake] for wake in rule.wakes), timeout=timeout)
+                    while self._effects:
+                        if answer := await self._perform(self._effects.pop(0)):
+                            self._step(answer)
+            finally:
+                self._stop_pasting()
+        return self._state
 
-    async def lands(self, seconds: float) -> bool:
-        """Any one look can fall on a frame that is half drawn, so each waits for the next."""
-        return await until(self.has_landed, self._watcher.pane.terminal.output, timeout=seconds)
-
-    async def is_ready_for_enter(self) -> bool:
-        if not await self.lands(KEYBOARD_SECONDS):
+    def _step(self, answer: Answer | None = None) -> bool:
+        """Give the machine a look at the pane, or an answer. Return whether it has moved."""
+        watcher = self._watcher
+        before = self._state
+        if PHASES[before.phase].fresh:
+            watcher.now()
+        else:
+            watcher.refresh()
+        may_await_start = before.phase in ("checking", "focusing", "awaiting start")
+        event = PasteEvent(answer or "look", take_snapshot(watcher, may_await_start and _is_starting(watcher)))
+        self._state, effects = step(before, event)
+        self._effects += effects
+        if not effects and (self._state.phase, self._state.deadline) == (before.phase, before.deadline):
             return False
-        if (shape := self._watcher.shape) and shape.enter_delay:
-            # An agent took the paste in before it drew it, so a delay counted from now is enough on any machine.
-            await asyncio.sleep(shape.enter_delay)
-            return await self.lands(KEYBOARD_SECONDS)
+        subject = f"turn {self._tracker.turn.id} typing" if self._tracker else f"{before.purpose} typing"
+        cause = "deadline" if not answer and before.is_due(event.pane) else event.kind
+        actions = "".join(f"; {effect}" for effect in effects if isinstance(effect, str))
+        watcher.transitions.add(subject, before.phase, self._state.phase, cause, event.pane.describe() + actions)
         return True
 
+    async def _perform(self, effect: Effect) -> Answer | None:
+        watcher = self._watcher
+        terminal = watcher.pane.terminal
+        match effect:
+            case Hold():
+                self._turn_tracker.show_hold(effect)
+            case "store typed":
+                try:
+                    await self._turn_tracker.store_typed()
+                except StorageError:
+                    return "not stored"
+                return "stored"
+            case "store untyped":
+                self._stop_pasting()
+                self._turn_tracker.store_untyped()
+            case "ask record":
+                return "on record" if await self._turn_tracker.is_on_record() else "not on record"
+            case "expect own text":
+                watcher.leftover.expect(self._state.text)
+            case "forget own text":
+                watcher.leftover.forget()
+            case "announce":
+                self._announce()
+            case "paste":
+                terminal.paste(self._state.text)
+                # The box looks empty until the paste shows, and meanwhile nothing else is pasted.
+                self._is_pasting = watcher.awaits_paste = True
+            case "end paste":
+                terminal.write(_PASTE_END)
+            case "hand over":
+                # From here on the text is the person's.
+                watcher.pane.touch()
+            case "focus":
+                terminal.write(_FOCUS_IN)
+            case "delete line":
+                names = watcher.shape.clear if watcher.shape else []
+                terminal.write(b"".join(terminal.screen.encode_key(parse_key(name)) for name in names))
+            case "enter":
+                if self._tracker:
+                    self._tracker.before_enter()
+                terminal.write(b"\r")
+                self._stop_pasting()
+            case _:
+                assert_never(effect)
+        return None
 
-@contextmanager
-def pasted(watcher: Watcher, text: str, states: tuple[State, ...] = ("idle",)) -> Iterator[Paste]:
-    """Paste into a box that is empty. It looks so until the paste shows, and meanwhile nothing else is pasted."""
-    watcher.pane.terminal.paste(text)
-    paste = Paste(watcher, states)
-    watcher.awaits_paste = True
-    try:
-        yield paste
-    finally:
-        watcher.awaits_paste = False
-        if not paste.shown:
-            watcher.changed.emit()
+    @property
+    def _turn_tracker(self) -> TurnTracker:
+        assert self._tracker, "Only a turn's prompt is held, stored or recovered."
+        return self._tracker
+
+    def _stop_pasting(self) -> None:
+        if self._is_pasting:
+            self._is_pasting = self._watcher.awaits_paste = False
+            if not self._state.shown:
+                self._watcher.changed.emit()

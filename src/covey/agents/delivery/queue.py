@@ -6,9 +6,8 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 from covey.agents.delivery.deliver import deliver, remember_leftover
-from covey.agents.delivery.turn_tracker import TurnOutcome
-from covey.agents.delivery.turns import Turn, Turns
-from covey.agents.delivery.typing import Hold, hold
+from covey.agents.delivery.holds import Hold, hold
+from covey.agents.delivery.turns import Turn, TurnOutcome, Turns
 from covey.agents.detect.watcher import Watcher
 from covey.agents.detect.watchers import Watchers
 from covey.agents.launch import headless

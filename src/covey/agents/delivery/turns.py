@@ -13,8 +13,19 @@ from covey.store.database import Database
 KEPT_SECONDS = 30 * 86400
 
 
+@dataclass(frozen=True)
+class TurnOutcome:
+    """How a turn ended."""
+
+    status: TurnStatus
+    reason: str | None = None
+    reply: str | None = None
+
+
 @dataclass
 class Turn:
+    """One prompt to one pane, from the queue to its outcome."""
+
     id: int
     pane: int
     handle: str
@@ -37,8 +48,15 @@ class Turn:
     held_by_chat: bool = False
     """What holds it is the unsent text of the pane's chat view. This is not stored."""
 
+    @property
+    def was_given_at_launch(self) -> bool:
+        """Whether the agent got the prompt as an argument, so that there was nothing to type."""
+        return self.typed is not None and self.typed < self.created
+
 
 class Turns:
+    """The stored turns. Those that are open are kept in memory too."""
+
     def __init__(self, database: Database) -> None:
         self.changed: Signal[()] = Signal()
         self.ended: Signal[Turn] = Signal()

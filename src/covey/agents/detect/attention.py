@@ -128,9 +128,9 @@ class Attention:
         """How a turn ended may become known only after its agent has come to rest."""
         if history.state != "idle":
             return
-        if history.moment == "finished" and watcher.setback == "interrupted":
+        if history.moment == "finished" and watcher.unanswered_end == "interrupted":
             self._tell(watcher.pane, history, None)
-        elif history.moment != "stopped" and watcher.setback == "failed" and watcher.verdict.reason == "error":
+        elif history.moment != "stopped" and watcher.unanswered_end == "failed" and watcher.verdict.reason == "error":
             self._tell(watcher.pane, history, "stopped")
 
     def _tell(self, pane: Pane, history: PaneHistory, found: AttentionMoment | None) -> None:

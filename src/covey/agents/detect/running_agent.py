@@ -63,7 +63,7 @@ class RunningAgent:
     def conversation(self) -> str | None:
         return self._pane.record.conversation if self.agent else None
 
-    def converses(self, conversation: str) -> None:
+    def set_conversation(self, conversation: str) -> None:
         if is_conversation(conversation):
             self._pane.note(conversation=conversation)
 
@@ -79,7 +79,7 @@ class RunningAgent:
             args = arguments.moved(record.args, record.cwd, folder)
             self._pane.note(cwd=valid(folder), args=tuple(args))
 
-    def took(self, prompt: str) -> None:
+    def drop_prompt_argument(self, prompt: str) -> None:
         """An argument that the agent took for a prompt is not given to it again."""
         if prompt in (args := self._pane.record.args):
             self._pane.note(args=tuple(word for word in args if word != prompt))

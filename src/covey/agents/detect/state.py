@@ -1,16 +1,17 @@
 """What a pane is doing and whether it can be typed into: one pure function of the evidence."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from covey.agents.catalog.definition import Agent, InputBox, ScreenRule
 from covey.agents.detect.input_box import Box, find_box
 from covey.agents.status import State
-from covey.terminal.screen.program_status import StatusReport, overall
+from covey.terminal.screen.program_status import ROOT, StatusReport, overall
 from covey.terminal.screen.screen import Screen
 
 BACKGROUND_JOB = "background job"
+SUBAGENT = "subagent"
 Hook = Literal["started", "finished", "helpers", "jobs"]
 Foreground = Literal["agent", "shell", "command", "other", "gone"]
 
@@ -26,6 +27,8 @@ class Look:
 
 @dataclass(frozen=True)
 class Evidence:
+    """All that a pane's state is judged by."""
+
     foreground: Foreground
     """The agent, a shell at its prompt, a command that a shell runs, any other program, or nothing any more."""
     reports: Mapping[str, StatusReport] = field(default_factory=dict)
@@ -33,14 +36,33 @@ class Evidence:
     """The last word from the agent's hooks about its turn."""
     look: Look | None = None
     promised_reports: bool = False
+    """The program has asked whether it may report its state."""
+    suspended: bool = False
+    headless: bool = False
+    """The agent runs one task, with no screen."""
+    hook_waits: bool = False
+    """One of the agent's hooks waits for the person's word. Meanwhile the agent looks as if it worked."""
+    has_subagents: bool = False
+    turn_failed: bool = False
+    """The latest turn is known to have failed."""
+    usage_limited: bool = False
 
 
 @dataclass(frozen=True)
 class Judgement:
+    """A pane's state, and the rule that decided it."""
+
     state: State
     reason: str | None = None
     box: Literal["empty", "draft"] | None = None
     because: str = field(default="", compare=False)
+    usage_limited: bool = False
+    """The pane is idle, and its agent has reached its usage limit."""
+
+    @property
+    def shown_reason(self) -> str | None:
+        """The reason to show the person. A usage limit comes before any other."""
+        return "usage limit" if self.usage_limited else self.reason
 
     @property
     def can_type(self) -> bool:
@@ -54,6 +76,11 @@ class Judgement:
         if self.state == "idle":
             return {"empty": None, "draft": "has unsent text in its input box", None: "has an overlay open"}[self.box]
         return {"working": "is working", "unknown": "is in an unknown state", "exited": "has exited"}[self.state]
+
+    def describe(self) -> str:
+        """Return the state in a few words, for the transition log."""
+        state = f"{self.state} ({self.shown_reason})" if self.shown_reason else self.state
+        return f"{state} with {self.box or 'no'} box"
 
 
 def look_at(screen: Screen, shape: InputBox | None) -> Look:
@@ -75,8 +102,29 @@ def _first_match(rules: list[ScreenRule], look: Look) -> ScreenRule | None:
 
 
 def judge(agent: Agent | None, evidence: Evidence) -> Judgement:
+    """Return a pane's state. Nothing else has a say in it."""
     if evidence.foreground == "gone":
         return Judgement("exited", because="its program has ended")
+    if evidence.suspended:
+        return Judgement("unknown", "suspended", because="its process is stopped")
+    if evidence.headless:
+        return Judgement("working", because="it runs one task, headless")
+    shown = _judge_program(agent, evidence)
+    if agent and evidence.hook_waits and (shown.state in ("working", "unknown") or evidence.has_subagents):
+        return Judgement("blocked", "permission", shown.box, "its hook waits for the person's word")
+    if shown.state != "idle":
+        return shown
+    reason = shown.reason
+    if evidence.has_subagents:
+        reason = SUBAGENT
+    elif agent and evidence.turn_failed and ROOT not in evidence.reports:
+        # An agent that reports no state looks the same after any end.
+        reason = "error"
+    return replace(shown, reason=reason, usage_limited=evidence.usage_limited)
+
+
+def _judge_program(agent: Agent | None, evidence: Evidence) -> Judgement:
+    """Return the state that the program in front shows or reports."""
     if evidence.foreground == "shell":
         return Judgement("idle", because="the shell is in the foreground")
     look = evidence.look if evidence.foreground == "agent" else None
@@ -89,16 +137,20 @@ def judge(agent: Agent | None, evidence: Evidence) -> Judgement:
 
 
 def _only_jobs_run(hook: Hook | None, rule: ScreenRule | None, box: str | None) -> bool:
-    """An agent may report `working` for as long as a server that it started runs. A draft hides the busy hint."""
+    """Return whether an agent reports `working` only because a job that it started, such as a server, still runs."""
     if box is None or hook == "helpers" or (rule and rule.state == "working"):
         return False
+    # A draft hides the busy hint.
     return hook == "jobs" or (box == "empty" and rule is not None and rule.reason == BACKGROUND_JOB)
 
 
 def _weigh(
     evidence: Evidence, rule: ScreenRule | None, box: str | None, agent: Agent | None
 ) -> tuple[State, str | None, str]:
-    """A dialog counts whoever reports it. Otherwise the program's own word beats the screen, which beats old hooks."""
+    """Return the state, its reason and the rule that decided.
+
+    A dialog counts whoever reports it. Otherwise the program's own word beats the screen, which beats old hooks.
+    """
     blocked = next((report for report in evidence.reports.values() if report.state == "blocked"), None)
     if rule and rule.state == "blocked":
         reason = blocked.kind if blocked and blocked.kind and rule.reason != "trust" else rule.reason

@@ -34,6 +34,11 @@ class UsageTracker:
         self._later = Throttle(lambda: background(self._read()))
         self._reading = asyncio.Lock()
 
+    @property
+    def is_limited(self) -> bool:
+        """Whether the agent has reached its usage limit."""
+        return self.usage is not None and self.usage.limited
+
     def notice(self, sign: object) -> None:
         """`sign` is whatever shows that the record may have changed."""
         if sign != self._sign:
@@ -49,7 +54,7 @@ class UsageTracker:
                 with suppress(psutil.Error, OSError):
                     found = await asyncio.to_thread(_conversation, agent, group, known)
                     if found and (group, known) == (occupant.group, occupant.conversation):
-                        occupant.converses(found)
+                        occupant.set_conversation(found)
                     usage = await asyncio.to_thread(transcripts.usage_of, agent, group, occupant.conversation)
                     if occupant.launched:
                         folder = await asyncio.to_thread(

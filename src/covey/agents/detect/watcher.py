@@ -3,7 +3,6 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from typing import Literal
 
 from covey.agents import hooks
@@ -15,8 +14,9 @@ from covey.agents.detect import permission_mode
 from covey.agents.detect.foreground import ForegroundProbe
 from covey.agents.detect.input_box import Box
 from covey.agents.detect.running_agent import RunningAgent
-from covey.agents.detect.state import BACKGROUND_JOB, Evidence, Foreground, Hook, Judgement, judge, look_at
+from covey.agents.detect.state import BACKGROUND_JOB, SUBAGENT, Evidence, Foreground, Hook, Judgement, judge, look_at
 from covey.agents.detect.subagents import Subagents
+from covey.agents.detect.transitions import TransitionLog
 from covey.agents.detect.usage import UsageTracker
 from covey.agents.hooks.events import Conversing, Event, Started, Subagent
 from covey.agents.hooks.requests import Opening
@@ -37,10 +37,18 @@ STREAM_DELAY = 1.0
 SYNC_LIMIT = 1.0
 # An agent that asks whether it may report, and misses the answer, never reports. Claude can, on waking from Ctrl-Z.
 PROMISE_SECONDS = 5.0
-SUBAGENT = "subagent"
 
 
 class Watcher:
+    """Gathers the evidence about one pane, has `state.judge` judge it, and signals each change.
+
+    A watcher has two timers:
+
+    - `_judge_timer` judges new evidence, after `AGENT_DELAY` or `OTHER_DELAY`. It is set again while a frame is half
+      drawn (for `SYNC_LIMIT` at most), while one program floods (`STREAM_DELAY`), and while processes cannot be seen.
+    - `_promise_timer` ends the wait for a first report that the agent has promised, after `PROMISE_SECONDS`.
+    """
+
     def __init__(self, pane: Pane, catalog: Catalog) -> None:
         self.pane = pane
         self.occupant = RunningAgent(pane, catalog)
@@ -48,13 +56,14 @@ class Watcher:
         self.subagents = Subagents()
         self.transcript_lag = TranscriptLag(self.occupant)
         self.gauge = UsageTracker(self.occupant, self.transcript_lag)
+        self.transitions = TransitionLog(pane.id)
         self.changed: Signal[()] = Signal()
-        self.gauge.changed.connect(self.changed.emit)
         self.heard: Signal[Event] = Signal()
-        self.heard.connect(self.transcript_lag.hear)
+        """A hook has told of a turn's start or end."""
         self.verdict = Judgement("unknown")
         self.evidence = Evidence("other")
         self.unseen = False
+        """The agent has finished a turn, and the person has not looked since."""
         self.hooks_work = False
         self.dialogs = 0
         """Counts each time the agent's input box goes, so that one dialog can be told from the next."""
@@ -63,30 +72,34 @@ class Watcher:
         """Text has been pasted, and its box may still look empty."""
         self.stop_requested = False
         """Covey has pressed the key that stops the turn in hand."""
-        self.setback: Literal["interrupted", "failed"] | None = None
+        self.unanswered_end: Literal["interrupted", "failed"] | None = None
         """How the latest turn ended, if it is known to have had no answer."""
         self._hook: Hook | None = None
-        self._holds = 0
+        self._waiting_hooks = 0
         self._stale = True
-        self._looked: tuple[object, float] = None, 0.0
         self._was_busy = False
+        self._stream_signs: object = None
+        """What showed which program was writing, when the timer last had the pane judged."""
+        self._stream_judged = 0.0
         self._drawing_since: float | None = None
-        self._later = Throttle(self._look_again)
-        self._promise = Throttle(self._stop_expecting_reports)
-        pane.terminal.output.connect(self._poke)
-        pane.terminal.resized.connect(self._poke)
-        pane.terminal.reported.connect(self._reported)
+        self._judge_timer = Throttle(self._judge_unless_streaming)
+        self._promise_timer = Throttle(self._stop_expecting_reports)
+        self.gauge.changed.connect(self._on_usage)
+        self.heard.connect(self.transcript_lag.hear)
+        pane.terminal.output.connect(self._judge_soon)
+        pane.terminal.resized.connect(self._judge_soon)
+        pane.terminal.reported.connect(self._on_report)
         pane.terminal.shell.belongs_to(pane.pid)
-        pane.changed.connect(self._touched)
+        pane.changed.connect(self._on_keys_or_end)
         self.refresh()
 
     def close(self) -> None:
-        """The terminal outlives a pane whose closing is undone, and gets another watcher then."""
-        self.pane.terminal.output.disconnect(self._poke)
-        self.pane.terminal.resized.disconnect(self._poke)
-        self.pane.terminal.reported.disconnect(self._reported)
-        self._later.cancel()
-        self._promise.cancel()
+        """Let go of the terminal. It outlives a pane whose closing is undone, and gets another watcher then."""
+        self.pane.terminal.output.disconnect(self._judge_soon)
+        self.pane.terminal.resized.disconnect(self._judge_soon)
+        self.pane.terminal.reported.disconnect(self._on_report)
+        self._judge_timer.cancel()
+        self._promise_timer.cancel()
 
     @property
     def agent(self) -> Agent | None:
@@ -94,12 +107,12 @@ class Watcher:
 
     @property
     def shape(self) -> InputBox | None:
-        """What its agent's input box looks like."""
+        """What the agent's input box looks like."""
         return self.agent.input if self.agent else None
 
     @property
     def box(self) -> Box | None:
-        """The input box that the verdict is about."""
+        """The input box that the judgement is about."""
         look = self.evidence.look
         return look.box if look and self.verdict.box else None
 
@@ -107,47 +120,70 @@ class Watcher:
     def runs_agent(self) -> bool:
         return self.agent is not None and not self.pane.ended
 
-    def _poke(self, _: object = None) -> None:
-        self._stale = True
-        self._later.ask(AGENT_DELAY if self.agent else OTHER_DELAY)
+    @property
+    def is_headless(self) -> bool:
+        record = self.pane.record
+        return bool(record.answer_file or (self.agent and arguments.runs_once(self.agent, record.args)))
 
-    def _look_again(self) -> None:
-        terminal, now = self.pane.terminal, time.time()
-        signs = terminal.foreground, terminal.shell.log.phase, terminal.reports
+    @property
+    def drawing(self) -> bool:
+        """Whether the program is part-way through a frame, so that its screen cannot be trusted yet."""
+        if self.pane.ended or not self.pane.terminal.screen.synchronizing:
+            self._drawing_since = None
+            return False
+        if self._drawing_since is None:
+            self._drawing_since = time.monotonic()
+        return time.monotonic() - self._drawing_since < SYNC_LIMIT
+
+    def _judge_soon(self, _: object = None) -> None:
+        self._stale = True
+        self._judge_timer.ask(AGENT_DELAY if self.agent else OTHER_DELAY)
+
+    def _judge_unless_streaming(self) -> None:
+        terminal = self.pane.terminal
+        now = time.time()
+        signs = (terminal.foreground, terminal.shell.log.phase, terminal.reports)
         streams = not self.agent and now - terminal.active < OTHER_DELAY / 2
-        if streams and signs == self._looked[0] and 0 <= now - self._looked[1] < STREAM_DELAY:
-            self._later.ask(OTHER_DELAY)
+        if streams and signs == self._stream_signs and 0 <= now - self._stream_judged < STREAM_DELAY:
+            self._judge_timer.ask(OTHER_DELAY)
         else:
-            self._looked = signs, now
+            self._stream_signs = signs
+            self._stream_judged = now
             self.refresh()
 
-    def _reported(self, report: StatusReport) -> None:
+    def _stop_expecting_reports(self) -> None:
+        self.pane.terminal.promised_reports = False
+        self._judge_soon()
+
+    def _on_report(self, report: StatusReport) -> None:
         if report.state == "blocked":
             self.dialogs += 1
         elif report.id == ROOT and report.state == "working":
             self._was_busy = True
         elif report.id != ROOT and report.state != "working":
             # A subagent that is interrupted has no hook for its end.
-            self._subagent(Subagent(report.id.rpartition("/")[2], ended=True))
-        self._later.cancel()
-        self._later.ask(AGENT_DELAY)
+            self._on_subagent(Subagent(report.id.rpartition("/")[2], ended=True))
+        self._judge_timer.cancel()
+        self._judge_timer.ask(AGENT_DELAY)
 
-    def _subagent(self, news: Subagent) -> None:
+    def _on_subagent(self, news: Subagent) -> None:
         self.subagents.hear(news)
-        self._poke()
+        self._judge_soon()
         self.changed.emit()
 
-    def _stop_expecting_reports(self) -> None:
-        self.pane.terminal.promised_reports = False
-        self._poke()
+    def _on_usage(self) -> None:
+        if self.gauge.is_limited != self.evidence.usage_limited and not self.pane.ended:
+            self._judge_soon()
+        self.changed.emit()
 
-    def _touched(self) -> None:
+    def _on_keys_or_end(self) -> None:
         self.leftover.notice_keys(self.verdict)
-        self._poke()
+        self._judge_soon()
         if self.pane.ended:
             self.refresh()
 
     def hook(self, payload: Record, pid: int) -> list[Opening]:
+        """Take in what a hook's process says, and return the requests in it that want a reply."""
         if self.agent is None:
             self.now()
         if self.agent is None or self.agent.hooks is None or not self.occupant.ran(pid):
@@ -160,163 +196,168 @@ class Watcher:
             if isinstance(news, Opening):
                 openings.append(news)
             elif isinstance(news, Conversing):
-                self.occupant.converses(news.conversation)
+                self.occupant.set_conversation(news.conversation)
                 # Only here, as a subagent may have a mode of its own.
-                self._skips(permission_mode.told(self.agent.approvals, payload, self.occupant.says_it_skips))
+                self._set_skips(permission_mode.told(self.agent.approvals, payload, self.occupant.says_it_skips))
             elif isinstance(news, Subagent):
-                self._subagent(news)
+                self._on_subagent(news)
             else:
-                if isinstance(news, Started):
-                    self.occupant.took(news.prompt)
-                    self.setback = None
-                else:
-                    self.turn_ended(news.how)
-                self._hook = "started" if isinstance(news, Started) else news.left_running or "finished"
-                self.heard.emit(news)
-                self._poke()
+                self._on_turn_event(news)
         return openings
 
-    def turn_ended(self, how: str) -> None:
+    def _on_turn_event(self, event: Event) -> None:
+        if isinstance(event, Started):
+            self.occupant.drop_prompt_argument(event.prompt)
+            self.unanswered_end = None
+            self._hook = "started"
+        else:
+            self.turn_ended(event.how)
+            self._hook = event.left_running or "finished"
+        self.heard.emit(event)
+        self._judge_soon()
+
+    def turn_ended(self, how: Literal["answered", "interrupted", "failed"]) -> None:
         """Take word of how the latest turn ended. An agent that reports no state looks the same after any end."""
-        self.setback = "interrupted" if how == "interrupted" else "failed" if how == "failed" else None
-        self._poke()
-        if self.setback == "interrupted":
+        self.unanswered_end = None if how == "answered" else how
+        self._judge_soon()
+        if how == "interrupted":
             self.unseen = False
-        if self.setback:
+        if self.unanswered_end:
             self.changed.emit()
 
-    def _skips(self, said: bool | None) -> None:
-        before, self.occupant.says_it_skips = self.occupant.skips_approvals, said
+    def _set_skips(self, says_it_skips: bool | None) -> None:
+        before = self.occupant.skips_approvals
+        self.occupant.says_it_skips = says_it_skips
         if self.occupant.skips_approvals != before:
             self.changed.emit()
 
     @contextmanager
     def holding(self) -> Iterator[None]:
-        """While a hook waits for the person, the agent looks as if it worked."""
-        self._hold(1)
+        """Count the pane as blocked while a hook waits for the person, though the agent looks as if it worked."""
+        self._count_waiting_hooks(1)
         try:
             yield
         finally:
-            self._hold(-1)
+            self._count_waiting_hooks(-1)
 
-    def _hold(self, more: int) -> None:
-        self._holds += more
+    def _count_waiting_hooks(self, more: int) -> None:
+        self._waiting_hooks += more
         self.dialogs += 1
         self._stale = True
         self.refresh()
-
-    @property
-    def is_headless(self) -> bool:
-        record = self.pane.record
-        return bool(record.answer_file or (self.agent and arguments.runs_once(self.agent, record.args)))
 
     def seen(self) -> None:
         if self.unseen:
             self.unseen = False
             self.changed.emit()
 
-    @property
-    def drawing(self) -> bool:
-        """The program is part-way through a frame, so its screen cannot be trusted yet."""
-        if self.pane.ended or not self.pane.terminal.screen.synchronizing:
-            self._drawing_since = None
-            return False
-        self._drawing_since = self._drawing_since or time.monotonic()
-        return time.monotonic() - self._drawing_since < SYNC_LIMIT
-
     def now(self) -> Judgement:
-        """The verdict on everything written so far, for whoever is about to type."""
+        """Read all that the program has written so far and judge it, for whoever is about to type."""
         self.pane.terminal.catch_up()
         self._stale = True
         return self.refresh()
 
     def current(self) -> Judgement:
-        """The verdict for a listing. A shell can start its next program without writing anything."""
+        """Return the judgement for a listing. A shell can start its next program without writing anything."""
         if self.evidence.foreground == "command" and not self.pane.ended and self.front.may_have_changed():
             self._stale = True
         return self.refresh()
 
     def refresh(self) -> Judgement:
+        """Judge any evidence that has come in since the last judgement, unless a frame is half drawn."""
         if not self._stale:
             return self.verdict
         if self.drawing:
-            self._later.ask(AGENT_DELAY)
+            self._judge_timer.ask(AGENT_DELAY)
             return self.verdict
         self._stale = False
         before = (self.verdict, self.agent, self.pane.record.cwd, self.pane.program)
         try:
             self.evidence = self._gather()
-            verdict = self._judge()
+            judgement = judge(self.agent, self.evidence)
         except OSError as error:
-            self._stale, verdict = True, Judgement("unknown", because=f"its processes cannot be seen: {error.strerror}")
-            self._later.ask(RETRY_SECONDS)
-        self._settle(verdict)
-        if self.agent and self.evidence.look and self.evidence.foreground == "agent":
-            self._skips(permission_mode.shown(self.agent.approvals, self.evidence.look, self.occupant.says_it_skips))
+            self._stale = True
+            judgement = Judgement("unknown", because=f"its processes cannot be seen: {error.strerror}")
+            self._judge_timer.ask(RETRY_SECONDS)
+        self._adopt(judgement)
+        look = self.evidence.look
+        if self.agent and look and self.evidence.foreground == "agent":
+            self._set_skips(permission_mode.shown(self.agent.approvals, look, self.occupant.says_it_skips))
         if (self.verdict, self.agent, self.pane.record.cwd, self.pane.program) != before:
             self.changed.emit()
         return self.verdict
 
-    def _judge(self) -> Judgement:
-        if self.evidence.foreground != "gone" and self.occupant.suspended:
-            return Judgement("unknown", "suspended", because="its process is stopped")
-        if self.evidence.foreground != "gone" and self.pane.record.answer_file:
-            return Judgement("working", because="it runs one task, headless")
-        verdict = judge(self.agent, self.evidence)
-        if self._holds and (verdict.state in ("working", "unknown") or self.subagents.running) and self.runs_agent:
-            return Judgement("blocked", "permission", verdict.box, "its hook waits for the person's word")
-        if verdict.state == "idle" and self.subagents.running:
-            return replace(verdict, reason=SUBAGENT)
-        if verdict.state == "idle" and self.setback == "failed" and self.agent and ROOT not in self.evidence.reports:
-            return replace(verdict, reason="error")
-        return verdict
-
-    def _settle(self, verdict: Judgement) -> None:
-        if self.verdict.box and not verdict.box:
+    def _adopt(self, judgement: Judgement) -> None:
+        """Make a judgement the pane's, and remember what it says of the agent's turn."""
+        before = self.verdict
+        self.verdict = judgement
+        if self.agent and judgement != before:
+            evidence = f"{judgement.because}; last hook: {self._hook or 'none'}"
+            self.transitions.add("state", before.describe(), judgement.describe(), "evidence", evidence)
+        if before.box and not judgement.box:
             self.dialogs += 1
-        if verdict.state == "working" and self.verdict.state == "idle" and not self.hooks_work:
-            self.setback = None
-        self.verdict = verdict
+        if judgement.state == "working" and before.state == "idle" and not self.hooks_work:
+            self.unanswered_end = None
+        report = self.evidence.reports.get(ROOT)
         if self.agent or self.gauge.usage:
-            look, resting = self.evidence.look, verdict.state == "idle"
-            self.gauge.notice(
-                (self.agent and verdict.state, self.evidence.reports.get(ROOT), resting and look and look.title)
-            )
-        if verdict.state == "idle" and verdict.reason == BACKGROUND_JOB:
+            look = self.evidence.look
+            resting_title = look.title if look and judgement.state == "idle" else None
+            self.gauge.notice((judgement.state if self.agent else None, report, resting_title))
+        if judgement.state == "idle" and judgement.reason == BACKGROUND_JOB:
             # The screen has said what a hook would have, and a draft is about to hide that.
             self._hook = "jobs"
-        if verdict.state == "working":
-            self._was_busy, self.unseen = self.agent is not None, False
-        elif verdict.state == "idle" and self._was_busy:
+        if judgement.state == "working":
+            self._was_busy = self.agent is not None
+            self.unseen = False
+        elif judgement.state == "idle" and self._was_busy:
             # It is not done while anything that it started runs.
-            if verdict.reason not in (BACKGROUND_JOB, SUBAGENT):
-                report = self.evidence.reports.get(ROOT)
+            if judgement.reason not in (BACKGROUND_JOB, SUBAGENT):
                 self._was_busy = False
-                self.unseen = report.state != "idle" if report else self.setback != "interrupted"
-            # An interrupted turn may have no hook for its end.
-            self._hook = "finished" if self._hook == "started" else self._hook
+                self.unseen = report.state != "idle" if report else self.unanswered_end != "interrupted"
+            if self._hook == "started":
+                # An interrupted turn may have no hook for its end.
+                self._hook = "finished"
 
     def _gather(self) -> Evidence:
         terminal = self.pane.terminal
         if self.pane.ended:
             # A pane that was only closed may be brought back, with its command still running.
-            if self.pane.exit_code is not None and (unfinished := terminal.shell.log.unfinished):
+            unfinished = terminal.shell.log.unfinished
+            if self.pane.exit_code is not None and unfinished:
                 terminal.shell.finish(unfinished[0], self.pane.exit_code)
             return Evidence("gone")
-        foreground = self._foreground()
+        foreground = self._look_at_foreground()
         if foreground == "shell" and not self.agent:
             # A program that was killed had no chance to take back its reports.
-            terminal.reports, terminal.promised_reports = {}, False
+            terminal.reports = {}
+            terminal.promised_reports = False
         if terminal.promised_reports and ROOT not in terminal.reports:
-            self._promise.ask(PROMISE_SECONDS)
-        look = look_at(terminal.screen, self.agent.input) if self.agent else None
-        return Evidence(foreground, terminal.reports, self._hook, look, terminal.promised_reports)
+            self._promise_timer.ask(PROMISE_SECONDS)
+        return Evidence(
+            foreground,
+            terminal.reports,
+            self._hook,
+            look_at(terminal.screen, self.agent.input) if self.agent else None,
+            promised_reports=terminal.promised_reports,
+            suspended=self.occupant.suspended,
+            headless=bool(self.pane.record.answer_file),
+            hook_waits=self._waiting_hooks > 0,
+            has_subagents=bool(self.subagents.running),
+            turn_failed=self.unanswered_end == "failed",
+            usage_limited=self.gauge.is_limited,
+        )
 
-    def _foreground(self) -> Foreground:
-        run = self.occupant.group
+    def _look_at_foreground(self) -> Foreground:
+        group = self.occupant.group
         try:
             return self.front.look()
         finally:
-            if self.occupant.group != run:
-                self._hook, self.hooks_work, self.subagents, self._was_busy = None, False, Subagents(), False
-                self.setback = None
+            if self.occupant.group != group:
+                self._forget_agent_run()
+
+    def _forget_agent_run(self) -> None:
+        self._hook = None
+        self._was_busy = False
+        self.hooks_work = False
+        self.subagents = Subagents()
+        self.unanswered_end = None

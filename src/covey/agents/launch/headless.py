@@ -6,7 +6,7 @@ from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
-from covey.agents.delivery.turn_tracker import TurnOutcome
+from covey.agents.delivery.turns import TurnOutcome
 from covey.base.signals import until
 from covey.workspace.pane import Pane
 from covey.workspace.programs import Program

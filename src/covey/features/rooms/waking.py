@@ -5,9 +5,10 @@ import time
 from collections import Counter
 
 from covey.access.identity.callers import in_pane
+from covey.agents.delivery.holds import can_submit_now
+from covey.agents.delivery.pasting import submit_now
 from covey.agents.delivery.queue import TypingQueue
 from covey.agents.delivery.turns import Turn, Turns
-from covey.agents.delivery.typing import can_submit_now, submit_now
 from covey.agents.detect.watchers import Watchers
 from covey.api.views import Held
 from covey.base.errors import CoveyError, StorageError

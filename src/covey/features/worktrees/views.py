@@ -8,8 +8,8 @@ from typing import Self
 
 from pydantic import BaseModel
 
+from covey.agents.delivery.holds import obstacle
 from covey.agents.delivery.queue import TypingQueue
-from covey.agents.delivery.typing import obstacle
 from covey.agents.detect.watchers import Watchers
 from covey.api.scope import WorkspaceResolver
 from covey.api.tool import Call

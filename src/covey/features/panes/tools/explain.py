@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field, model_validator
 
 from covey.access.policy.policy import Group
 from covey.agents.catalog import Catalog
-from covey.agents.delivery.typing import obstacle
+from covey.agents.delivery.holds import obstacle
 from covey.agents.detect import recording
 from covey.agents.detect.state import Evidence, Judgement
 from covey.agents.detect.watchers import Watchers

@@ -8,9 +8,9 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from covey.access.policy.policy import Group
+from covey.agents.delivery.pasting import paste_unsent
 from covey.agents.delivery.prompt_text import MAX_PROMPT, typeable
 from covey.agents.delivery.queue import TypingQueue
-from covey.agents.delivery.typing import paste_unsent
 from covey.agents.detect.watchers import Watchers
 from covey.api.arguments import (
     Args,

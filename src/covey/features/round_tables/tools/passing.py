@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from covey.access.policy.policy import Group, Risk
+from covey.agents.delivery.pasting import paste_unsent
 from covey.agents.delivery.prompt_text import MAX_PROMPT
-from covey.agents.delivery.typing import paste_unsent
 from covey.agents.detect.watchers import Watchers
 from covey.api.arguments import (
     Args,
