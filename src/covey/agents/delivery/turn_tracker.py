@@ -64,8 +64,7 @@ class TurnTracker:
         self._turns.show(self.turn, "queued", hold.reason, hold.by_chat)
 
     async def store_typed(self) -> None:
-        """Return only once the disk says that the prompt is typed. The paste follows; a `StorageError` prevents it."""
-        self._turns.mark_typed(self.turn)
+        await self._turns.mark_typed(self.turn)
 
     def store_untyped(self) -> None:
         self._turns.mark_untyped(self.turn)

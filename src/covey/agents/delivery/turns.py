@@ -4,8 +4,7 @@ import time
 from dataclasses import asdict, dataclass
 
 from covey.agents.status import TurnStatus
-from covey.base.errors import CoveyError
-from covey.base.retry import retry_write
+from covey.base.errors import CoveyError, StorageError
 from covey.base.signals import Signal
 from covey.base.text import valid
 from covey.store.database import Database
@@ -94,10 +93,16 @@ class Turns:
     def _forget_old(self) -> None:
         self._database.execute("DELETE FROM turns WHERE ended < ?", time.time() - KEPT_SECONDS)
 
-    def mark_typed(self, turn: Turn) -> None:
+    async def mark_typed(self, turn: Turn) -> None:
+        """Return only once the disk says that the prompt is typed. After a `StorageError` it is still waiting."""
         now = time.time()
         self._database.execute("UPDATE turns SET typed = ? WHERE id = ?", now, turn.id)
         turn.typed, turn.reason, turn.held_by_chat = now, None, False
+        try:
+            await self._database.synced()
+        except StorageError:
+            self.mark_untyped(turn)
+            raise
 
     def mark_untyped(self, turn: Turn) -> None:
         """Put a turn back to waiting, once it is certain that the agent has not had it and the box is empty."""
@@ -111,7 +116,7 @@ class Turns:
     def _store_progress(self, turn: Turn) -> None:
         """Store how far the typing has come. A full disk must not leave a pasted prompt without its Enter."""
         statement = "UPDATE turns SET typed = ?, entered = ? WHERE id = ?"
-        retry_write(lambda: self._database.execute(statement, turn.typed, turn.entered, turn.id))
+        self._database.write_behind.add(lambda: self._database.execute(statement, turn.typed, turn.entered, turn.id))
 
     def show(self, turn: Turn, status: TurnStatus, reason: str | None = None, by_chat: bool = False) -> None:
         """Change what callers see of an open turn. A later host works this out again, so it is not stored."""
@@ -133,6 +138,6 @@ class Turns:
             )
             del self._unstored[turn.id]
 
-        retry_write(store)
+        self._database.write_behind.add(store)
         self.changed.emit()
         self.ended.emit(turn)
