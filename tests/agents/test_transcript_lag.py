@@ -30,19 +30,19 @@ def answered(monkeypatch):
     monkeypatch.setattr(transcripts, "writes_late", lambda agent: True)
     monkeypatch.setattr(transcripts, "transcript_of", lambda *args: looks.append(args))
     monkeypatch.setattr(transcript_lag, "MAX_LAG", 1.0)
-    occupant = SimpleNamespace(agent="an agent", group=os.getpid(), conversation="first")
-    lag = transcript_lag.TranscriptLag(occupant)
+    running_agent = SimpleNamespace(agent="an agent", group=os.getpid(), conversation="first")
+    lag = transcript_lag.TranscriptLag(running_agent)
 
     def answer():
         lag.hear(Started("key", "Question"))
         lag.hear(Ended("key", "answered"))
 
     answer()
-    return SimpleNamespace(lag=lag, occupant=occupant, looks=looks, again=answer)
+    return SimpleNamespace(lag=lag, running_agent=running_agent, looks=looks, again=answer)
 
 
 def test_a_turn_is_not_looked_for_in_the_conversation_after_it(answered):
-    answered.occupant.conversation = "second"
+    answered.running_agent.conversation = "second"
     asyncio.run(answered.lag.wait())
     assert answered.looks == []
 

@@ -10,6 +10,7 @@ from covey.agents.delivery.progress import Progress
 from covey.agents.delivery.prompt_text import as_prose, checked_prompt
 from covey.agents.hooks.events import Ended, Started
 from covey.base.errors import UsageError
+from covey.base.signals import Signal
 from covey.features.prompts.deadlock import Edge, WaitGraph
 
 
@@ -49,7 +50,7 @@ def test_a_turn_after_an_interruption_is_not_taken_for_ours():
 
 @given(st.lists(st.booleans(), min_size=1, max_size=6), st.booleans())
 def test_in_a_circle_of_waits_someone_gives_way_and_in_a_line_nobody(yielding, circle):
-    graph, size = WaitGraph(), len(yielding)
+    graph, size = WaitGraph(lambda pane: False, lambda pane: Signal()), len(yielding)
     edges = [Edge(n, (n + 1) % size if circle else n + 1, yields.__bool__) for n, yields in enumerate(yielding)]
     with ExitStack() as stack:
         for edge in edges:
@@ -60,14 +61,15 @@ def test_in_a_circle_of_waits_someone_gives_way_and_in_a_line_nobody(yielding, c
 
 @given(st.lists(st.booleans(), min_size=2, max_size=6), st.data())
 def test_a_wait_from_an_earlier_turn_gives_way_and_makes_no_other_do_so(yielding, data):
-    graph, size = WaitGraph(), len(yielding)
+    free, changed = set(), Signal()
+    graph, size = WaitGraph(free.__contains__, lambda pane: changed), len(yielding)
     left = data.draw(st.integers(0, size - 1))
     edges = [Edge(n, (n + 1) % size, yields.__bool__) for n, yields in enumerate(yielding)]
     with ExitStack() as stack:
         for edge in edges:
             stack.enter_context(graph.waiting(edge))
-        graph.is_free = lambda pane: pane == left
-        graph.note_ended_turns()
+        free.add(left)
+        changed.emit()
         assert not any(map(graph.must_give_way, edges))
-        graph.is_free = lambda pane: False
+        free.clear()
         assert list(map(graph.must_give_way, edges)) == [n == left for n in range(size)]

@@ -17,7 +17,7 @@ from covey.agents.detect.watchers import Watchers
 from covey.agents.transcripts.entries import Fate
 from covey.base.redact import redact_prose
 from covey.base.retry import retry_on_fd_limit
-from covey.base.signals import background, until
+from covey.base.signals import Signal, background, until
 from covey.workspace.pane import Pane
 
 # Enough of an answer to know it by.
@@ -25,7 +25,7 @@ _QUOTED_CHARACTERS = 1000
 
 
 def has_stopped_listening(verdict: Judgement) -> bool:
-    """Whether an agent's turn is over, with nothing left running whose result it would be given."""
+    """Return whether an agent's turn is over, with nothing left running whose result it would be given."""
     return verdict.state == "idle" and verdict.reason not in (BACKGROUND_JOB, SUBAGENT)
 
 
@@ -39,28 +39,40 @@ class CallReceipt:
     text: str
     """Words that the answer holds."""
     settle: Callable[[bool], None]
-    """It is called once, with whether the model has the answer."""
+    """The function to call, once, with whether the model has the answer."""
     # The times in a transcript are cut to whole milliseconds.
     answered: float = field(default_factory=lambda: time.time() - 0.001)
 
 
 @dataclass(eq=False)
 class CallWait:
-    """An agent's call that waits for mail."""
+    """An agent's call that waits, for mail or for another agent."""
 
-    pane: Pane
+    pane: int
     abandoned: bool
     """The agent's turn has ended since, or the agent has begun another such call in its place."""
 
+    @contextmanager
+    def abandoned_when(self, turn_is_over: Callable[[], bool], changed: Signal[()]) -> Iterator[None]:
+        """Mark the wait as abandoned for good if the agent's turn is over after any change."""
+
+        def look() -> None:
+            self.abandoned |= turn_is_over()
+
+        with changed.listening(look):
+            yield
+
 
 class CallReceipts:
+    """The answers and waits of agents' calls that are still in doubt."""
+
     def __init__(self, watchers: Watchers) -> None:
         self._watchers = watchers
         self._open: list[CallReceipt] = []
         self._waits: list[CallWait] = []
 
     def watcher_of(self, pane: Pane | None) -> Watcher | None:
-        """The watcher of a pane that runs an agent. Any other caller reads what it asks for."""
+        """Return the watcher of a pane that runs an agent. Any other caller reads what it asks for."""
         if pane is None or not self._watchers.runs_agent(pane.id):
             return None
         return self._watchers[pane]
@@ -70,14 +82,14 @@ class CallReceipts:
         return watcher is not None and watcher.verdict.state == "idle" and watcher.evidence.hook != "started"
 
     def is_unheard(self, pane: Pane | None) -> bool:
-        """Whether a call from this pane would now be answered to nobody."""
+        """Return whether a call from this pane would now be answered to nobody."""
         watcher = self.watcher_of(pane)
         if watcher is None or not has_stopped_listening(watcher.verdict):
             return False
         return has_stopped_listening(watcher.now()) and watcher.evidence.hook != "started"
 
     def leaves_calls(self, pane: Pane | None) -> bool:
-        """Whether this pane's agent can walk away from a call in the middle of a turn."""
+        """Return whether this pane's agent can walk away from a call in the middle of a turn."""
         watcher = self.watcher_of(pane)
         return bool(watcher and watcher.agent and transcripts.leaves_calls(watcher.agent))
 
@@ -86,16 +98,16 @@ class CallReceipts:
         """Notice if the pane's agent abandons a wait for mail."""
         watcher = self._watchers[pane]
         in_turn = not self.is_unheard(pane)
-        wait = CallWait(pane, abandoned=not in_turn)
+        wait = CallWait(pane.id, abandoned=not in_turn)
         for earlier in self._waits:
-            earlier.abandoned |= earlier.pane is pane and in_turn
+            earlier.abandoned |= earlier.pane == pane.id and in_turn
 
-        def look() -> None:
-            wait.abandoned |= has_stopped_listening(watcher.verdict) or not watcher.runs_agent
+        def turn_is_over() -> bool:
+            return has_stopped_listening(watcher.verdict) or not watcher.runs_agent
 
         self._waits.append(wait)
         try:
-            with watcher.changed.listening(look):
+            with wait.abandoned_when(turn_is_over, watcher.changed):
                 yield wait
         finally:
             self._waits.remove(wait)
@@ -143,7 +155,13 @@ class CallReceipts:
         if watcher is None or watcher.agent is None:
             return "left"
         pid = pane.terminal.foreground or pane.pid
-        answer = receipt.asked, receipt.answered, redact_prose(receipt.text[:_QUOTED_CHARACTERS])
+        quote = redact_prose(receipt.text[:_QUOTED_CHARACTERS])
         return await asyncio.to_thread(
-            transcripts.fate_of_answer, watcher.agent, pid, pane.record.conversation, *answer
+            transcripts.fate_of_answer,
+            watcher.agent,
+            pid,
+            pane.record.conversation,
+            receipt.asked,
+            receipt.answered,
+            quote,
         )

@@ -22,7 +22,7 @@ Interruption = Literal["stopped", "still working", "has a draft", "nothing to st
 
 
 def draft_refusal(handle: str) -> str:
-    """What to tell the person about an agent that was left working for the sake of their draft."""
+    """Return what to tell the person about an agent that was left working for the sake of their draft."""
     return (
         f"{handle} was not stopped, because its key would delete the unsent text in its input box. "
         "Send or clear that text, and try again."
@@ -45,13 +45,13 @@ async def interrupt(watcher: Watcher) -> Interruption:
     if watcher.verdict.reason in ("trust", "auth"):
         return "nothing to stop"
     watcher.stop_requested = True
-    if await _Stopper(watcher).run():
+    if await _Interrupter(watcher).run():
         return "stopped"
     watcher.stop_requested = False
     return "still working"
 
 
-class _Stopper:
+class _Interrupter:
     """Presses an agent's key until its turn is over, and never after that: the next turn may begin at once."""
 
     def __init__(self, watcher: Watcher) -> None:
@@ -62,7 +62,7 @@ class _Stopper:
     async def run(self) -> bool:
         watcher = self._watcher
         terminal = watcher.pane.terminal
-        with watcher.changed.listening(self._look), watcher.heard.listening(self._heard):
+        with watcher.changed.listening(self._check_stopped), watcher.heard.listening(self._on_turn_event):
             for _ in range(ATTEMPTS):
                 output_before = terminal.recent.end
                 if watcher.verdict.state in _BUSY and not _key_would_clear_draft(watcher):
@@ -94,17 +94,17 @@ class _Stopper:
         except TimeoutError:
             if not self._watcher.pane.ended:
                 self._watcher.now()
-            self._look()
+            self._check_stopped()
         return self._stopped.is_set()
 
-    def _look(self) -> None:
+    def _check_stopped(self) -> None:
         watcher = self._watcher
         if not self._stopped.is_set() and (watcher.verdict.state == "idle" or not watcher.runs_agent):
             self._stopped.set()
             if not self._told_of_end:
                 watcher.turn_ended("interrupted")
 
-    def _heard(self, event: Event) -> None:
+    def _on_turn_event(self, event: Event) -> None:
         if isinstance(event, Ended):
             self._told_of_end = True
             if event.how == "interrupted":

@@ -14,7 +14,7 @@ _OWNER = "the owner"
 
 
 def typeable(text: str) -> str:
-    """Text with plain line breaks and nothing that would act as a key."""
+    """Return text with plain line breaks and nothing that would act as a key."""
     text = text.replace("\r\n", "\n")
     if control := CONTROL.search(text):
         raise UsageError(
@@ -24,20 +24,25 @@ def typeable(text: str) -> str:
 
 
 def checked_prompt(text: str) -> str:
-    if (size := len(text.encode())) > MAX_PROMPT:
+    size = len(text.encode())
+    if size > MAX_PROMPT:
         raise UsageError(f"The prompt is {size:,} bytes, over the limit of {MAX_PROMPT:,}; put it in a file.")
-    if not (text := typeable(text).removeprefix("\ufeff").rstrip()):
+    text = typeable(text).removeprefix("\ufeff").rstrip()
+    if not text:
         raise UsageError("The prompt is empty.")
     return text
 
 
 def as_prose(text: str, sender: str | None, bare_commands: Collection[str]) -> str:
-    """`sender` is None for the owner, whose words get a label only where they could pass for a command."""
+    """Return text that no agent takes for a command, labelled with its sender.
+
+    `sender` is None for the owner, whose words get a label only where they could pass for a command.
+    """
     if sender is not None or not text[0].isalnum() or text.lower() in bare_commands:
         text = f"[from {sender or _OWNER}] {text}"
     return text if _PLAIN_END.search(text[-200:]) else text + " "
 
 
 def as_written(prompt: str) -> str:
-    """Without the label that `as_prose` may have given the owner's words."""
+    """Return a prompt without the label that `as_prose` may have given the owner's words."""
     return prompt.removeprefix(f"[from {_OWNER}] ")

@@ -11,7 +11,7 @@ from covey.agents.delivery.turns import Turn, TurnOutcome, Turns
 from covey.agents.detect.watcher import Watcher
 from covey.agents.detect.watchers import Watchers
 from covey.agents.launch import headless
-from covey.base.errors import CoveyError
+from covey.base.errors import LimitError, UnsupportedError, WrongStateError
 from covey.base.signals import background, until
 from covey.workspace.pane import Pane
 from covey.workspace.panes import Panes
@@ -24,33 +24,37 @@ STARTING_SECONDS = 2.0
 
 
 class TypingQueue:
+    """Each pane's open turns, in order. The first is delivered by a task of its own, and the others wait."""
+
     def __init__(self, turns: Turns, watchers: Watchers, expiry: Callable[[], float]) -> None:
-        self._turns, self._watchers, self._expiry = turns, watchers, expiry
-        self._lines: dict[int, list[Turn]] = {}
-        self._serving: dict[int, asyncio.Task[None]] = {}
+        self._turns = turns
+        self._watchers = watchers
+        self._expiry = expiry
+        self._queues: dict[int, list[Turn]] = {}
+        self._deliveries: dict[int, asyncio.Task[None]] = {}
         self._expiries: dict[int, asyncio.TimerHandle] = {}
         self._panes: dict[int, Pane] = {}
         self._leaving = False
-        watchers.changed.connect(self._drop_for_ended_panes)
+        watchers.changed.connect(self._cancel_for_ended_agents)
 
     def take_over(self, panes: Panes) -> None:
         """Carry on with the turns that an earlier host left open."""
-        headless.discard_all_but([file for pane in panes if (file := pane.record.answer_file)])
-        for watcher in [self._watchers[pane] for pane in panes]:
-            remember_leftover(watcher, self._turns)
+        headless.discard_all_but([pane.record.answer_file for pane in panes if pane.record.answer_file])
+        for pane in list(panes):
+            remember_leftover(self._watchers[pane], self._turns)
         for turn in list(self._turns.open.values()):
-            if pane := panes.get(turn.pane):
-                self._enter(pane, turn, resumed=True)
+            if its_pane := panes.get(turn.pane):
+                self._enqueue(its_pane, turn, resumed=True)
             elif turn.typed is None:
                 self._turns.end(turn, "cancelled", f"{turn.handle} was gone before the prompt was typed")
             else:
                 self._turns.end(turn, "failed", f"{turn.handle} was gone before it answered")
-        self._drop_for_ended_panes()
+        self._cancel_for_ended_agents()
 
     async def finish_typing(self, panes: Iterable[Pane]) -> None:
         """Begin no more prompts, and wait until none is between its paste and its Enter. The host is about to exit."""
         self._leaving = True
-        for number, task in self._serving.items():
+        for number, task in self._deliveries.items():
             if self._turns.get(number).typed is None:
                 task.cancel()
         with suppress(TimeoutError):
@@ -63,7 +67,7 @@ class TypingQueue:
                         pass
 
     def _is_typing(self, pane: Pane) -> bool:
-        """Whether a pane's first turn has been pasted, and has not yet left the input box."""
+        """Return whether a pane's first turn has been pasted, and has not yet left the input box."""
         turn = self.of(pane)[0]
         if turn.typed is None or turn.status != "queued" or pane.ended:
             return False
@@ -80,11 +84,11 @@ class TypingQueue:
         await until(lambda: not is_starting(), watcher.changed, self._turns.changed, timeout=STARTING_SECONDS)
 
     def of(self, pane: Pane) -> list[Turn]:
-        """A pane's open turns, oldest first."""
-        return self._lines.get(pane.id, [])
+        """Return a pane's open turns, oldest first."""
+        return self._queues.get(pane.id, [])
 
     def same(self, pane: Pane, sender_key: str, text: str) -> Turn | None:
-        """The open turn whose request this sender would be retrying by sending this text."""
+        """Return the open turn whose request this sender would be retrying by sending this text."""
         joinable = (turn for turn in self.of(pane) if turn.joinable)
         return next((turn for turn in joinable if turn.sender_key == sender_key and turn.text == text), None)
 
@@ -103,29 +107,32 @@ class TypingQueue:
         `given` is when the agent got the prompt as an argument, in which case there is nothing to type.
         With `again` the request stands alone: it joins no open turn, and no later request joins it.
         """
-        if not again and (turn := self.same(pane, sender_key, text)):
-            return turn
+        retried = None if again else self.same(pane, sender_key, text)
+        if retried:
+            return retried
         if given is None:
             pane.check_running()
             if pane.record.answer_file:
-                raise CoveyError(f"{pane.handle} runs one task and takes no prompts; `new` starts another.")
+                raise UnsupportedError(f"{pane.handle} runs one task and takes no prompts; `new` starts another.")
         if len(self.of(pane)) >= MAX_QUEUED:
-            raise CoveyError(f"{pane.handle} already has {MAX_QUEUED} prompts waiting, which is the limit.")
+            raise LimitError(f"{pane.handle} already has {MAX_QUEUED} prompts waiting, which is the limit.")
         turn = Turn(0, pane.id, pane.handle, sender, sender_key, text, raw, "queued", time.time(), joinable=not again)
         turn.typed = turn.entered = given
         turn.reason, turn.held_by_chat = Hold(self._held_behind(pane)) if self.of(pane) else hold(self._watchers[pane])
-        self._enter(pane, self._turns.add(turn))
+        self._enqueue(pane, self._turns.add(turn))
         return turn
 
     def cancel(self, turn: Turn, reason: str) -> None:
         if turn.ended is not None:
-            raise CoveyError(f"Turn {turn.id} has already ended ({turn.status}).")
+            raise WrongStateError(f"Turn {turn.id} has already ended ({turn.status}).")
         if turn.typed is not None:
-            raise CoveyError(f"Turn {turn.id} has been typed already; `key {turn.pane} Escape` interrupts the agent.")
+            raise WrongStateError(
+                f"Turn {turn.id} has been typed already; `key {turn.pane} Escape` interrupts the agent."
+            )
         self._finish(turn, TurnOutcome("cancelled", reason))
 
     def cancel_waiting(self, pane: Pane, reason: str) -> int:
-        """All that have not been typed. Returns how many those were."""
+        """Cancel all of a pane's turns that have not been typed, and return how many those were."""
         waiting = [turn for turn in self.of(pane) if turn.typed is None]
         # From the back, so that none is started in place of the one before it.
         for turn in reversed(waiting):
@@ -135,25 +142,25 @@ class TypingQueue:
     def _held_behind(self, pane: Pane) -> str:
         return f"{pane.handle} has turn {self.of(pane)[0].id} to finish first"
 
-    def _enter(self, pane: Pane, turn: Turn, resumed: bool = False) -> None:
+    def _enqueue(self, pane: Pane, turn: Turn, resumed: bool = False) -> None:
         self._panes[pane.id] = pane
-        self._lines.setdefault(pane.id, []).append(turn)
+        self._queues.setdefault(pane.id, []).append(turn)
         limit = self._expiry()
         left = turn.created + limit - time.time()
         self._expiries[turn.id] = asyncio.get_running_loop().call_later(left, self._expire, turn, limit)
         if resumed and turn.typed is None and left <= 0:
             self._expire(turn, limit)
         else:
-            self._advance(pane, resumed)
+            self._start_first(pane, resumed)
 
-    def _advance(self, pane: Pane, resumed: bool = False) -> None:
+    def _start_first(self, pane: Pane, resumed: bool = False) -> None:
         first, *others = self.of(pane)
-        if first.id not in self._serving and not self._leaving:
-            self._serving[first.id] = background(self._serve(self._watchers[pane], first, resumed))
+        if first.id not in self._deliveries and not self._leaving:
+            self._deliveries[first.id] = background(self._deliver(self._watchers[pane], first, resumed))
         for turn in others:
             self._turns.show(turn, "queued", self._held_behind(pane))
 
-    async def _serve(self, watcher: Watcher, turn: Turn, resumed: bool) -> None:
+    async def _deliver(self, watcher: Watcher, turn: Turn, resumed: bool) -> None:
         try:
             self._finish(turn, await deliver(watcher, turn, self._turns, resumed))
         except Exception as error:
@@ -167,7 +174,7 @@ class TypingQueue:
             held = f", while {turn.reason}" if turn.reason else ""
             self._finish(turn, TurnOutcome("cancelled", f"it expired after {limit:g} s{held}"))
 
-    def _drop_for_ended_panes(self) -> None:
+    def _cancel_for_ended_agents(self) -> None:
         for pane in [pane for pane in self._panes.values() if pane.ended or self._agent_left(pane)]:
             self.cancel_waiting(pane, f"the agent in {pane.handle} ended before the prompt was typed")
 
@@ -177,13 +184,14 @@ class TypingQueue:
     def _finish(self, turn: Turn, outcome: TurnOutcome) -> None:
         if turn.ended is not None:
             return
-        pane, line = self._panes[turn.pane], self._lines[turn.pane]
-        line.remove(turn)
+        pane = self._panes[turn.pane]
+        queue = self._queues[turn.pane]
+        queue.remove(turn)
         self._expiries.pop(turn.id).cancel()
-        if (task := self._serving.pop(turn.id, None)) and task is not asyncio.current_task():
+        if (task := self._deliveries.pop(turn.id, None)) and task is not asyncio.current_task():
             task.cancel()
-        if line:
-            self._advance(pane)
+        if queue:
+            self._start_first(pane)
         else:
-            del self._lines[pane.id], self._panes[pane.id]
+            del self._queues[pane.id], self._panes[pane.id]
         self._turns.end(turn, outcome.status, outcome.reason, outcome.reply)

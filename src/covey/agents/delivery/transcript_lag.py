@@ -40,20 +40,20 @@ class _AnsweredTurn:
 class TranscriptLag:
     """Knows whether the latest turn that a pane's agent answered may still be missing from its transcript."""
 
-    def __init__(self, occupant: RunningAgent) -> None:
-        self._occupant = occupant
+    def __init__(self, running_agent: RunningAgent) -> None:
+        self._running_agent = running_agent
         self._turn_started: float | None = None
         self._missing: _AnsweredTurn | None = None
         self._group_without_transcript: int | None = None
         """An agent whose transcript never came, as when the person has turned transcripts off."""
 
     def hear(self, event: Event) -> None:
-        group = self._occupant.group
+        group = self._running_agent.group
         if isinstance(event, Started):
             self._turn_started = time.time()
         elif event.how == "answered" and self._turn_started and group:
             deadline = time.monotonic() + MAX_LAG
-            self._missing = _AnsweredTurn(self._turn_started, deadline, group, self._occupant.conversation)
+            self._missing = _AnsweredTurn(self._turn_started, deadline, group, self._running_agent.conversation)
 
     async def wait(self) -> None:
         """Return once the transcript holds the latest answered turn, or once the agent has had ample time for that."""
@@ -62,8 +62,9 @@ class TranscriptLag:
             return
         pauses = Backoff(FIRST_PAUSE, LONGEST_PAUSE)
         lack = None
-        while time.monotonic() < turn.deadline and (lack := await asyncio.to_thread(self._lack_of, turn)):
-            if lack == "transcript" and turn.group == self._group_without_transcript:
+        while time.monotonic() < turn.deadline:
+            lack = await asyncio.to_thread(self._lack_of, turn)
+            if lack is None or (lack == "transcript" and turn.group == self._group_without_transcript):
                 break
             await pauses.wait()
         if lack == "transcript":
@@ -72,11 +73,11 @@ class TranscriptLag:
             self._missing = None
 
     def _lack_of(self, turn: _AnsweredTurn) -> Literal["transcript", "turn"] | None:
-        """What is yet to be written. It is None too once the agent has ended or gone to another conversation."""
-        occupant = self._occupant
-        agent = occupant.agent
-        conversation = occupant.conversation
-        has_moved_on = occupant.group != turn.group or turn.conversation not in (None, conversation)
+        """Return what is yet to be written. Nothing is, once the agent has ended or gone to another conversation."""
+        running_agent = self._running_agent
+        agent = running_agent.agent
+        conversation = running_agent.conversation
+        has_moved_on = running_agent.group != turn.group or turn.conversation not in (None, conversation)
         if agent is None or has_moved_on or not transcripts.writes_late(agent):
             return None
         with suppress(psutil.Error, OSError):

@@ -4,7 +4,7 @@ import time
 from dataclasses import asdict, dataclass
 
 from covey.agents.status import TurnStatus
-from covey.base.errors import CoveyError, StorageError
+from covey.base.errors import NotFoundError, StorageError
 from covey.base.signals import Signal
 from covey.base.text import valid
 from covey.store.database import Database
@@ -35,17 +35,17 @@ class Turn:
     status: TurnStatus
     created: float
     reason: str | None = None
-    """Why it is held, or why it ended as it did."""
+    """Why the turn is held, or why it ended as it did."""
     reply: str | None = None
     typed: float | None = None
-    """Set before the first byte is written. From then on the prompt is typed again only if that paste is gone."""
+    """The time just before the paste. From then on the prompt is typed again only if that paste is gone."""
     ended: float | None = None
     entered: float | None = None
-    """Set just before Enter is pressed. A turn that is typed but not entered has not been given to the agent."""
+    """The time just before Enter. A turn that is typed but not entered has not been given to the agent."""
     joinable: bool = True
     """The same text from the same sender is a retry of this turn's request, for as long as the turn is open."""
     held_by_chat: bool = False
-    """What holds it is the unsent text of the pane's chat view. This is not stored."""
+    """What holds the turn is the unsent text of the pane's chat view. This is not stored."""
 
     @property
     def was_given_at_launch(self) -> bool:
@@ -66,11 +66,12 @@ class Turns:
         self.open: dict[int, Turn] = {row["id"]: Turn(**row) for row in rows}
 
     def get(self, number: int) -> Turn:
-        if turn := self.open.get(number) or self._unstored.get(number):
+        turn = self.open.get(number) or self._unstored.get(number)
+        if turn:
             return turn
         for row in self._database.execute("SELECT * FROM turns WHERE id = ?", number):
             return Turn(**row)
-        raise CoveyError(f"There is no turn {number}.")
+        raise NotFoundError(f"There is no turn {number}.")
 
     def sent_by(self, sender_key: str, pane: int) -> Turn | None:
         rows = self._database.execute("SELECT id FROM turns WHERE sender_key = ? AND pane = ?", sender_key, pane)
@@ -97,7 +98,9 @@ class Turns:
         """Return only once the disk says that the prompt is typed. After a `StorageError` it is still waiting."""
         now = time.time()
         self._database.execute("UPDATE turns SET typed = ? WHERE id = ?", now, turn.id)
-        turn.typed, turn.reason, turn.held_by_chat = now, None, False
+        turn.typed = now
+        turn.reason = None
+        turn.held_by_chat = False
         try:
             await self._database.synced()
         except StorageError:
@@ -121,20 +124,24 @@ class Turns:
     def show(self, turn: Turn, status: TurnStatus, reason: str | None = None, by_chat: bool = False) -> None:
         """Change what callers see of an open turn. A later host works this out again, so it is not stored."""
         if (turn.status, turn.reason, turn.held_by_chat) != (status, reason, by_chat):
-            turn.status, turn.reason, turn.held_by_chat = status, reason, by_chat
+            turn.status = status
+            turn.reason = reason
+            turn.held_by_chat = by_chat
             self.changed.emit()
 
     def end(self, turn: Turn, status: TurnStatus, reason: str | None = None, reply: str | None = None) -> None:
         if turn.ended is not None:
             return
-        reason, reply = (text and valid(text) for text in (reason, reply))
-        turn.status, turn.reason, turn.reply, turn.ended = status, reason, reply, time.time()
+        turn.status = status
+        turn.reason = valid(reason) if reason else reason
+        turn.reply = valid(reply) if reply else reply
+        turn.ended = time.time()
         self._unstored[turn.id] = self.open.pop(turn.id)
 
         def store() -> None:
             self._database.execute(
                 "UPDATE turns SET status = ?, reason = ?, reply = ?, ended = ? WHERE id = ?",
-                *(status, reason, reply, turn.ended, turn.id),
+                *(turn.status, turn.reason, turn.reply, turn.ended, turn.id),
             )
             del self._unstored[turn.id]
 

@@ -27,18 +27,23 @@ _BUSY = ("working", "blocked")
 def moment(
     before: State, after: State, reason: str | None, unseen: bool, busy_for: float, code: int | None
 ) -> AttentionMoment | None:
-    """What an agent's change of state means to the person, if anything."""
+    """Return what an agent's change of state means to the person, if anything."""
     if after == "blocked":
         return "needs_input"
     if after == "exited":
         return "stopped" if code or before in _BUSY else None
     if after == "idle" and before in _BUSY:
-        return "stopped" if reason == "error" else "finished" if unseen and busy_for >= SHORT_TURN else None
+        if reason == "error":
+            return "stopped"
+        if unseen and busy_for >= SHORT_TURN:
+            return "finished"
     return None
 
 
 @dataclass
 class PaneHistory:
+    """What a pane has lately done, as far as the person is told of it."""
+
     state: State
     since: float
     busy_since: float = field(default_factory=time.time)
@@ -48,7 +53,7 @@ class PaneHistory:
     """The last answer that the agent gave, in whichever turn."""
     answered: float = 0
     rested: float = 0
-    """When it last came to rest after being busy."""
+    """When the agent last came to rest after being busy."""
     moment: AttentionMoment | None = None
     """What the person has been told of the present state."""
 
@@ -60,6 +65,8 @@ def _note_answer(history: PaneHistory, text: str) -> None:
 
 
 class Attention:
+    """The history of each pane, and a signal for the moments that the person should hear of."""
+
     def __init__(self, panes: Panes, watchers: Watchers) -> None:
         self.happened: Signal[Pane, AttentionMoment | None] = Signal()
         """A pane's state changed. None means that whatever was said of it before no longer holds."""
@@ -100,39 +107,45 @@ class Attention:
                 history.answer = None
 
         watcher.heard.connect(heard)
-        watcher.changed.connect(lambda: self._judged(watcher, history))
+        watcher.changed.connect(lambda: self._on_judgement(watcher, history))
 
     def _remove(self, pane: Pane) -> None:
         del self._all[pane.id]
         self.happened.emit(pane, None)
 
-    def _judged(self, watcher: Watcher, history: PaneHistory) -> None:
-        verdict, pane, before, now = watcher.verdict, watcher.pane, history.state, time.time()
+    def _on_judgement(self, watcher: Watcher, history: PaneHistory) -> None:
+        judgement = watcher.verdict
+        pane = watcher.pane
+        before = history.state
+        now = time.time()
         if pane.closed:
             return
-        if verdict.state == before:
-            self._correct(watcher, history)
+        if judgement.state == before:
+            self._correct_moment(watcher, history)
             return
-        history.state, history.since = verdict.state, now
-        if verdict.state in _BUSY and before not in _BUSY:
+        history.state = judgement.state
+        history.since = now
+        if judgement.state in _BUSY and before not in _BUSY:
             history.busy_since = now
         late_frame = watcher.hooks_work and now < history.answered + LATE_FRAME_SECONDS
-        if verdict.state in _BUSY and not late_frame:
+        if judgement.state in _BUSY and not late_frame:
             history.answer = None
-        elif verdict.state == "idle" and before in _BUSY:
+        elif judgement.state == "idle" and before in _BUSY:
             history.rested = now
-        found = moment(before, verdict.state, verdict.reason, watcher.unseen, now - history.busy_since, pane.exit_code)
-        self._tell(pane, history, found if watcher.agent or found == "needs_input" else None)
+        found = moment(
+            before, judgement.state, judgement.reason, watcher.unseen, now - history.busy_since, pane.exit_code
+        )
+        self._announce(pane, history, found if watcher.agent or found == "needs_input" else None)
 
-    def _correct(self, watcher: Watcher, history: PaneHistory) -> None:
-        """How a turn ended may become known only after its agent has come to rest."""
+    def _correct_moment(self, watcher: Watcher, history: PaneHistory) -> None:
+        """Correct what the person was told. How a turn ended may become known only after its agent has come to rest."""
         if history.state != "idle":
             return
         if history.moment == "finished" and watcher.unanswered_end == "interrupted":
-            self._tell(watcher.pane, history, None)
+            self._announce(watcher.pane, history, None)
         elif history.moment != "stopped" and watcher.unanswered_end == "failed" and watcher.verdict.reason == "error":
-            self._tell(watcher.pane, history, "stopped")
+            self._announce(watcher.pane, history, "stopped")
 
-    def _tell(self, pane: Pane, history: PaneHistory, found: AttentionMoment | None) -> None:
+    def _announce(self, pane: Pane, history: PaneHistory, found: AttentionMoment | None) -> None:
         history.moment = found
         self.happened.emit(pane, found)

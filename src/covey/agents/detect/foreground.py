@@ -28,17 +28,25 @@ PROMPT_BYTES = 16384
 
 
 class _Process(NamedTuple):
+    """The process that has a shell pane's keyboard."""
+
     argv: list[str]
     program: str
     folder: str
-    shell: str | None
-    """The shell's name, if the process is one that reads commands from the terminal."""
     is_subshell: bool
+
+    @property
+    def shell(self) -> str | None:
+        """The shell's name, if the process is one that reads commands from the terminal."""
+        return None if self.is_subshell else interactive_shell(self.argv)
 
 
 class ForegroundProbe:
-    def __init__(self, pane: Pane, occupant: RunningAgent) -> None:
-        self._pane, self._occupant = pane, occupant
+    """Finds out what has one pane's keyboard, from its processes and its shell's marks."""
+
+    def __init__(self, pane: Pane, running_agent: RunningAgent) -> None:
+        self._pane = pane
+        self._running_agent = running_agent
         self._shell: str | None = None
         self._leader_in_front = True
         self._group: int | None = None
@@ -46,19 +54,23 @@ class ForegroundProbe:
 
     def look(self) -> Foreground:
         group = self._group = self._pane.terminal.foreground
-        if self._occupant.launched:
+        if self._running_agent.launched:
             return "agent" if group == self._pane.pid else "other"
-        argv: list[str] = []
-        shell, is_subshell = None, False
+        process = None
         with suppress(psutil.Error):
-            argv, self._pane.program, folder, shell, is_subshell = self._process(group or self._pane.pid)
-            self._pane.note(cwd=folder)
-        self._occupant.see(group or self._pane.pid, argv, self._pane.terminal.shell.log.phase == "ready")
-        if self._occupant.agent and self._occupant.group == (group or self._pane.pid):
+            process = self._process(group or self._pane.pid)
+            self._pane.program = process.program
+            self._pane.note(cwd=process.folder)
+        argv = process.argv if process else []
+        self._running_agent.notice_foreground(
+            group or self._pane.pid, argv, self._pane.terminal.shell.log.phase == "ready"
+        )
+        if self._running_agent.agent and self._running_agent.group == (group or self._pane.pid):
             return "agent"
-        self._shell, self._leader_in_front = shell, group == self._pane.pid
+        self._shell = process.shell if process else None
+        self._leader_in_front = group == self._pane.pid
         self._notice_interruption()
-        if is_subshell:
+        if process and process.is_subshell:
             # Before version 4.4, bash marks no start for a line that is only a subshell.
             return "command"
         log = self._pane.terminal.shell.log
@@ -72,7 +84,7 @@ class ForegroundProbe:
         return "other" if self._leader_in_front else "command"
 
     def may_have_changed(self) -> bool:
-        """Whether another process is in front than at the last look, or that one has become another program."""
+        """Return whether another process is in front than at the last look, or that one is now another program."""
         try:
             group = self._pane.terminal.foreground
             return group != self._group or valid(psutil.Process(group or self._pane.pid).name()) != self._pane.program
@@ -87,25 +99,25 @@ class ForegroundProbe:
             return self._at_prompt[1]
         process = psutil.Process(group)
         argv = processes.command_line(process)
-        shell, is_subshell = interactive_shell(argv), False
-        if shell and group != self._pane.pid:
+        is_subshell = False
+        if group != self._pane.pid and interactive_shell(argv):
             # A fork of a shell runs a command, as in `(cd app && make)`, and shows no prompt. It may become that
             # command at any moment, so its command line is read again afterwards.
             is_subshell = processes.is_copy_of_parent(process)
             argv = processes.command_line(process)
-            shell = None if is_subshell else interactive_shell(argv)
-        front = _Process(argv, valid(process.name()), self._pane.record.cwd, shell, is_subshell)
+        folder = self._pane.record.cwd
         with suppress(psutil.Error):
-            front = front._replace(folder=valid(psutil.Process(self._pane.pid).cwd()))
+            folder = valid(psutil.Process(self._pane.pid).cwd())
+        found = _Process(argv, valid(process.name()), folder, is_subshell)
         if prompt is not None:
-            self._at_prompt = prompt, front
-        return front
+            self._at_prompt = (prompt, found)
+        return found
 
     def standing(self) -> PromptState:
-        """Whether a shell command can be typed, as of the last look."""
-        return standing(self._pane.terminal.shell.log, self._sight())
+        """Return whether a shell command can be typed, as of the last look."""
+        return standing(self._pane.terminal.shell.log, self._prompt_evidence())
 
-    def _sight(self) -> PromptEvidence:
+    def _prompt_evidence(self) -> PromptEvidence:
         terminal = self._pane.terminal
         booting = False
         if terminal.untouched:
@@ -114,13 +126,16 @@ class ForegroundProbe:
         return sight_of(terminal, self._pane.program, self._shell, self._leader_in_front, booting)
 
     def _notice_interruption(self) -> None:
-        """Ctrl-C makes a shell drop the rest of the line, and with it a closing mark that was typed there."""
+        """End a command that Ctrl-C stopped. A shell then drops the rest of the line, with the closing mark there."""
         terminal = self._pane.terminal
         for command in terminal.shell.log.unfinished:
-            if command.nonce and (command.started or command.in_doubt) and shows_prompt(self._sight()):
+            if command.nonce and (command.started or command.in_doubt) and shows_prompt(self._prompt_evidence()):
                 last = terminal.recent.since(max(command.start, terminal.recent.end - PROMPT_BYTES))
-                if (at := last.rfind(b"^C")) >= 0:
+                at = last.rfind(b"^C")
+                if at >= 0:
                     # Pressed at a prompt, it interrupted nothing: the command had ended, and its mark was lost.
                     line = render(last[last.rfind(b"\n", 0, at) + 1 : at + 2], *terminal.screen.size)
                     code = None if begins_with_prompt(line.removesuffix("^C")) else INTERRUPTED
-                    terminal.shell.finish(command, code, len(last) - (last.find(b"\n", at) + 1 or at + 2))
+                    line_end = last.find(b"\n", at)
+                    end = line_end + 1 if line_end >= 0 else at + 2
+                    terminal.shell.finish(command, code, len(last) - end)

@@ -18,12 +18,14 @@ _BLANK = " \xa0\u200b\ufeff"
 
 @dataclass(frozen=True)
 class Box:
+    """An agent's input box, as its screen shows it."""
+
     empty: bool
     header: str
     footer: str
     hint: str | None
     frame: str
-    """Its prompt sign and any hint, then the rows from its lower edge on. Nothing typed or answered is there."""
+    """The prompt sign and any hint, then the rows from its lower edge on. Nothing typed or answered is there."""
     text: str
     """The visible rows of a draft."""
     has_cursor: bool
@@ -31,13 +33,13 @@ class Box:
 
 @cache
 def _edge(pattern: re.Pattern[str], then: str = "") -> re.Pattern[str]:
-    """`^` and `$` match at each row. Flags have to stay in front."""
+    """Return an edge's pattern, in which `^` and `$` match at each row. Its flags have to stay in front."""
     flags = re.match(r"(\(\?[a-z]+\))*", pattern.pattern)
     return re.compile(f"(?:{pattern.pattern[flags.end() if flags else 0 :]}){then}", pattern.flags | re.MULTILINE)
 
 
 def find_box(screen: Screen, rows: list[str], shape: InputBox) -> Box | None:
-    """The input box that holds the cursor, or else the one that the cursor left when the terminal lost the focus."""
+    """Return the input box that holds the cursor, or else the one that it left when the terminal lost the focus."""
     column, row = screen.cursor
     box = None
     if screen.cursor_visible or not shape.cursor_shown:
@@ -48,16 +50,17 @@ def find_box(screen: Screen, rows: list[str], shape: InputBox) -> Box | None:
 
 
 def _cursor_is_parked(screen: Screen, rows: list[str]) -> bool:
-    """Whether the cursor is hidden and rests where drawing ended, so that no text field has it."""
+    """Return whether the cursor is hidden and rests where drawing ended, so that no text field has it."""
     column, row = screen.cursor
     return not screen.cursor_visible and column >= len(rows[row]) and not any(rows[row + 1 :])
 
 
 def _box_without_cursor(screen: Screen, rows: list[str], shape: InputBox, footer: re.Pattern[str]) -> Box | None:
-    """The lowest box on the screen, if only a footer lies under it."""
+    """Return the lowest box on the screen, if only a footer lies under it."""
     parked = screen.cursor[1]
     for row in range(parked, max(parked - _UNFOCUSED_ROWS, -1), -1):
-        if rows[row] and (box := _box_at(screen, rows, shape, row, None)):
+        box = _box_at(screen, rows, shape, row, None) if rows[row] else None
+        if box:
             # An earlier prompt can look just like a draft, and it ends the screen while the rest is being redrawn.
             complete = box.empty or box.footer.strip()
             return box if complete and footer.search(box.footer) else None
@@ -65,14 +68,15 @@ def _box_without_cursor(screen: Screen, rows: list[str], shape: InputBox, footer
 
 
 def _box_at(screen: Screen, rows: list[str], shape: InputBox, row: int, column: int | None) -> Box | None:
-    """The box that this row is in: from a row with the prompt sign, through indented rows, to the edge below.
+    """Return the box that this row is in: from the prompt sign, through indented rows, to the edge below.
 
     `column` is the cursor's, if the cursor is in that row.
     """
     left = 0
     width = screen.size[0]
     if shape.span:
-        if (span := next(filter(None, map(shape.span.search, rows[row:])), None)) is None:
+        span = next(filter(None, map(shape.span.search, rows[row:])), None)
+        if span is None:
             return None
         left = span.start()
         width = len(span[0])
@@ -128,7 +132,7 @@ def _top(rows: list[str], cursor: int, shape: InputBox, width: int) -> int | Non
 
 
 def _bottom(rows: list[str], cursor: int, shape: InputBox, width: int) -> tuple[int, int] | None:
-    """The first row of the lower edge, and the first after it."""
+    """Return the first row of the lower edge, and the first after it."""
     if shape.below is None:
         end = max((row for row in range(cursor, len(rows)) if rows[row]), default=cursor) + 1
         return end, end
@@ -150,6 +154,6 @@ def _holds_nothing(screen: Screen, lines: list[str], inside: range, shape: Input
     start = left + shape.column
     if style := shape.hint_style:
         # The cursor has its own style. One character under it may as well have been typed.
-        typed = "".join(text_without(style, screen, row, start + (row == inside[0])) for row in inside)
+        typed = "".join(text_without(style, screen, row, start + 1 if row == inside[0] else start) for row in inside)
         return len(lines[0]) > 1 and not typed.strip(_BLANK + shape.side)
     return not any(solid(screen, row, start) for row in inside)

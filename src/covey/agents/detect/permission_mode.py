@@ -6,7 +6,7 @@ from covey.agents.json_access import Record, text_at
 
 
 def shown(signs: ApprovalModes, look: Look, before: bool | None) -> bool | None:
-    """A dialog or a menu hides the signs, and then what was said before still holds."""
+    """Return what the screen says. A dialog or a menu hides the signs, and then what was said before still holds."""
     if look.box:
         for skips, sign in (True, signs.skipped), (False, signs.asked):
             if sign and sign.search(look.box.frame):
@@ -15,5 +15,6 @@ def shown(signs: ApprovalModes, look: Look, before: bool | None) -> bool | None:
 
 
 def told(signs: ApprovalModes, payload: Record, before: bool | None) -> bool | None:
+    """Return what a hook's payload says, or else what was said before."""
     mode = text_at(payload, signs.hook_key)
     return mode in signs.hook_values if mode and signs.hook_values else before

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from covey.agents.catalog.definition import Agent
 from covey.agents.detect.state import Evidence, Judgement, judge, look_at
-from covey.base.errors import CoveyError
+from covey.base.errors import FileError, LimitError, NotFoundError
 from covey.terminal.screen import program_status
 from covey.terminal.screen.screen import Screen
 from covey.terminal.terminal import fitted
@@ -15,15 +15,15 @@ MAX_RECORDING = 64 << 20
 
 
 def markers(path: Path, agent: Agent) -> list[tuple[float, str, Evidence, Judgement]]:
-    """Each marker's time and label, with the evidence and the verdict at that instant."""
+    """Return each marker's time and label, with the evidence and the judgement at that instant."""
     try:
         if not path.is_file():
-            raise CoveyError(f"There is no file {path}.")
+            raise NotFoundError(f"There is no file {path}.")
         if path.stat().st_size > MAX_RECORDING:
-            raise CoveyError(f"{path} is over the limit of {MAX_RECORDING >> 20} MiB.")
+            raise LimitError(f"{path} is over the limit of {MAX_RECORDING >> 20} MiB.")
         return list(_play(path.read_bytes().splitlines(), agent, path))
     except OSError as error:
-        raise CoveyError(f"{path} cannot be read: {error.strerror}.") from error
+        raise FileError(f"{path} cannot be read: {error.strerror}.") from error
 
 
 def _play(lines: list[bytes], agent: Agent, path: Path) -> Iterator[tuple[float, str, Evidence, Judgement]]:
@@ -49,4 +49,4 @@ def _play(lines: list[bytes], agent: Agent, path: Path) -> Iterator[tuple[float,
                 evidence = Evidence("agent", reports, None, look_at(screen, agent.input))
                 yield float(when), str(data), evidence, judge(agent, evidence)
     except (ValueError, LookupError, TypeError, AttributeError) as error:
-        raise CoveyError(f"{path}, line {number}: this is not an asciicast v2 recording.") from error
+        raise FileError(f"{path}, line {number}: this is not an asciicast v2 recording.") from error

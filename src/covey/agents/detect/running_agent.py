@@ -16,23 +16,26 @@ from covey.workspace.pane import Pane
 
 
 def _own_arguments(agent: Agent, argv: list[str]) -> tuple[str, ...]:
-    """What follows the program, which an interpreter and its options may come before."""
+    """Return what follows the program, which an interpreter and its options may come before."""
     end = next((n for n in range(1, len(argv)) if agent.is_running_as(argv[:n])), len(argv))
     return tuple(valid(word) for word in argv[end:])
 
 
 class RunningAgent:
+    """The agent that runs in a pane, if any, and what is known of this run of it."""
+
     def __init__(self, pane: Pane, catalog: Catalog) -> None:
-        self._pane, self._catalog = pane, catalog
+        self._pane = pane
+        self._catalog = catalog
         self.agent = self.launched = catalog.get(pane.record.agent)
         self.group = pane.pid if self.launched else None
-        """Its process group, which tells one run of an agent from the next."""
+        """The agent's process group, which tells one run of an agent from the next."""
         self.says_it_skips: bool | None = None
         """This run's own word on approvals, which outranks how it was started."""
         self._unasked: tuple[int, bool] | None = None
         """A run's process group, and whether that run skips approvals by default."""
 
-    def see(self, group: int, argv: list[str], at_prompt: bool) -> None:
+    def notice_foreground(self, group: int, argv: list[str], at_prompt: bool) -> None:
         """Take in what is in a shell pane's foreground."""
         pane = self._pane
         if agent := self._catalog.recognise(argv):
@@ -40,14 +43,15 @@ class RunningAgent:
             told = pane.record.typed == agent.id and pane.record.typed_runs and self.group in (None, group)
             if not told:
                 self.expect(agent, LaunchRequest(_own_arguments(agent, argv)))
-            self.agent, self.group = agent, group
-        elif not self._lives():
+            self.agent = agent
+            self.group = group
+        elif not self._is_alive():
             if pane.record.typed_runs and (self.agent or at_prompt):
                 pane.note(typed_runs=False)
             self.agent = self.group = self.says_it_skips = None
 
-    def _lives(self) -> bool:
-        """Out of the foreground it may be stopped, in the background, or half-way through `fg`."""
+    def _is_alive(self) -> bool:
+        """Return whether the agent still runs. It may be stopped, in the background, or half-way through `fg`."""
         with suppress(psutil.Error):
             if self.agent and self.group:
                 return self.agent.is_running_as(psutil.Process(self.group).cmdline())
@@ -80,8 +84,9 @@ class RunningAgent:
             self._pane.note(cwd=valid(folder), args=tuple(args))
 
     def drop_prompt_argument(self, prompt: str) -> None:
-        """An argument that the agent took for a prompt is not given to it again."""
-        if prompt in (args := self._pane.record.args):
+        """Forget an argument that the agent took for a prompt, so that it is not given again."""
+        args = self._pane.record.args
+        if prompt in args:
             self._pane.note(args=tuple(word for word in args if word != prompt))
 
     @property
@@ -94,8 +99,9 @@ class RunningAgent:
         return record.skips_approvals or arguments.skips_approvals(self.agent, record.args) or self._runs_unasked()
 
     def _runs_unasked(self) -> bool:
-        """The process's own environment tells, also of a run that Covey did not start or an older Covey did."""
-        agent, group = self.agent, self.group
+        """Return whether this run skips approvals by default. Its own environment tells, whoever started it."""
+        agent = self.agent
+        group = self.group
         if agent is None or group is None:
             return False
         if self._unasked is None or self._unasked[0] != group:
@@ -115,18 +121,20 @@ class RunningAgent:
         return False
 
     def ran(self, hook: int) -> bool:
-        """Whether a hook's process is from this agent, as opposed to one that it runs as a command.
+        """Return whether a hook's process is from this agent, as opposed to one that it runs as a command.
 
         The agent's own server may have left the pane's processes, so having no agent above does not count against it.
         """
-        nearest, left = None, False
+        nearest = None
+        passed_agent = False
         with suppress(psutil.Error, OSError):
             for process in processes.ancestry(hook):
                 agent = self._catalog.recognise(processes.command_line(process))
-                if agent and (left or agent is not self.agent):
+                if agent and (passed_agent or agent is not self.agent):
                     return False
-                nearest = nearest or (process if agent else None)
-                left = nearest is not None and agent is None
+                if agent and nearest is None:
+                    nearest = process
+                passed_agent = nearest is not None and agent is None
                 if process.pid in (self.group, self._pane.pid):
                     break
             # A shell may have replaced itself with the command. An agent marks the commands it runs.

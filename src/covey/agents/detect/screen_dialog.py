@@ -10,6 +10,8 @@ from covey.agents.hooks.requests import Showing, ToolCallNotice
 
 
 class ScreenDialog(NamedTuple):
+    """A dialog on an agent's screen, and the call that it asks about."""
+
     call: ToolCallNotice
     key: str | None = None
     """The key that allows it once. None unless the dialog is certain to be about it."""
@@ -18,21 +20,23 @@ class ScreenDialog(NamedTuple):
 
 
 def squeezed(text: str) -> str:
-    """A dialog wraps its text and draws a frame round it."""
+    """Return text without white space and frames, since a dialog wraps its text and draws a frame round it."""
     return re.sub(r"[\s\u2500-\u259f]+", "", text)
 
 
 def _showing(call: ToolCallNotice, screen: str) -> Showing:
     if call.showing:
         return call.showing(screen)
-    use, text = call.use, squeezed(screen)
+    use = call.use
+    text = squeezed(screen)
     names = [use.command] if use.command else [os.path.basename(path) for path in use.paths]
     return "whole" if names and all(squeezed(name) in text for name in names) else "unsure"
 
 
 def read_dialog(agent: Agent, calls: Sequence[ToolCallNotice], screen: str) -> ScreenDialog | None:
-    """Which of the calls that are not over the dialog is about. None if it could be any of several."""
-    possible = [(call, shown) for call in calls if (shown := _showing(call, screen)) != "another"]
+    """Return which of the unfinished calls the dialog is about, or None if it could be any of several."""
+    showings = [(call, _showing(call, screen)) for call in calls]
+    possible = [(call, shown) for call, shown in showings if shown != "another"]
     if len(possible) != 1:
         return ScreenDialog(calls[0]) if len(calls) == 1 else None
     ((call, shown),) = possible

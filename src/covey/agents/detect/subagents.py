@@ -13,6 +13,8 @@ NAME_LENGTH = 60
 
 @dataclass
 class RunningSubagent:
+    """A subagent at work, and the tool that it last took up."""
+
     kind: str
     tool: str | None
     since: float
@@ -23,6 +25,8 @@ def _short(name: str) -> str:
 
 
 class Subagents:
+    """The subagents of one run of an agent, as its hooks and reports tell of them."""
+
     def __init__(self) -> None:
         self.running: dict[str, RunningSubagent] = {}
         # A hook that the agent does not wait for can come after the one for the end.
@@ -30,7 +34,8 @@ class Subagents:
 
     def hear(self, news: Subagent) -> None:
         if news.ended:
-            for key in [news.id] if news.id else list(self.running):
+            ended = [news.id] if news.id else list(self.running)
+            for key in ended:
                 self.running.pop(key, None)
                 self._ended.append(key)
             return
@@ -38,4 +43,7 @@ class Subagents:
         if news.id not in self.running and not late and len(self.running) < MAX_SHOWN:
             self.running[news.id] = RunningSubagent("subagent", None, time.time())
         if child := self.running.get(news.id):
-            child.kind, child.tool = _short(news.kind or child.kind), _short(news.tool) if news.tool else child.tool
+            if news.kind:
+                child.kind = _short(news.kind)
+            if news.tool:
+                child.tool = _short(news.tool)

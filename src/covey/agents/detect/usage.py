@@ -17,7 +17,10 @@ DELAY = 0.3
 
 
 def _conversation(agent: Agent, group: int, known: str | None) -> str | None:
-    """Some hooks tell of a fresh conversation only at its first prompt. No guess replaces what they have said."""
+    """Return the conversation that the agent's own records say it is in.
+
+    Some hooks tell of a fresh conversation only at its first prompt. No guess replaces what they have said.
+    """
     if known is None:
         return transcripts.current_conversation(agent, group)
     running = transcripts.running_at(agent, group)
@@ -25,13 +28,15 @@ def _conversation(agent: Agent, group: int, known: str | None) -> str | None:
 
 
 class UsageTracker:
-    def __init__(self, occupant: RunningAgent, lag: TranscriptLag) -> None:
+    """Reads an agent's own record again whenever its state suggests that the record has changed."""
+
+    def __init__(self, running_agent: RunningAgent, lag: TranscriptLag) -> None:
         self.changed: Signal[()] = Signal()
         self.usage: Usage | None = None
-        self._occupant = occupant
+        self._running_agent = running_agent
         self._lag = lag
         self._sign: object = None
-        self._later = Throttle(lambda: background(self._read()))
+        self._read_timer = Throttle(lambda: background(self._read()))
         self._reading = asyncio.Lock()
 
     @property
@@ -40,27 +45,30 @@ class UsageTracker:
         return self.usage is not None and self.usage.limited
 
     def notice(self, sign: object) -> None:
-        """`sign` is whatever shows that the record may have changed."""
+        """Read the record soon if `sign`, which is whatever shows that it may have changed, is new."""
         if sign != self._sign:
             self._sign = sign
-            self._later.ask(DELAY)
+            self._read_timer.ask(DELAY)
 
     async def _read(self) -> None:
-        occupant, usage = self._occupant, None
+        running_agent = self._running_agent
+        usage = None
         async with self._reading:
             await self._lag.wait()
-            agent, group, known = occupant.agent, occupant.group, occupant.conversation
+            agent = running_agent.agent
+            group = running_agent.group
+            known = running_agent.conversation
             if agent and agent.transcript and group:
                 with suppress(psutil.Error, OSError):
                     found = await asyncio.to_thread(_conversation, agent, group, known)
-                    if found and (group, known) == (occupant.group, occupant.conversation):
-                        occupant.set_conversation(found)
-                    usage = await asyncio.to_thread(transcripts.usage_of, agent, group, occupant.conversation)
-                    if occupant.launched:
+                    if found and (group, known) == (running_agent.group, running_agent.conversation):
+                        running_agent.set_conversation(found)
+                    usage = await asyncio.to_thread(transcripts.usage_of, agent, group, running_agent.conversation)
+                    if running_agent.launched:
                         folder = await asyncio.to_thread(
-                            transcripts.working_folder, agent, group, occupant.conversation
+                            transcripts.working_folder, agent, group, running_agent.conversation
                         )
-                        occupant.works_in(folder)
+                        running_agent.works_in(folder)
             if usage != self.usage:
                 self.usage = usage
                 self.changed.emit()

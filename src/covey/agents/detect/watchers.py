@@ -8,6 +8,8 @@ from covey.workspace.panes import Panes
 
 
 class Watchers:
+    """The watchers of all open panes, and one signal for a change in any."""
+
     def __init__(self, panes: Panes, catalog: Catalog) -> None:
         self.changed: Signal[()] = Signal()
         self.left: Signal[Pane] = Signal()
@@ -22,6 +24,10 @@ class Watchers:
 
     def runs_agent(self, number: int) -> bool:
         return number in self._all and self._all[number].runs_agent
+
+    def changes_of(self, number: int) -> Signal[()]:
+        """Return the signal for changes in one pane's state. A pane that has closed has none to come."""
+        return self._all[number].changed if number in self._all else Signal()
 
     def _add(self, pane: Pane) -> None:
         watcher = self._all[pane.id] = Watcher(pane, self._catalog)

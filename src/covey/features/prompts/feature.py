@@ -11,9 +11,7 @@ from covey.workspace.panes import Panes
 
 
 def _wait_graph(panes: Panes, watchers: Watchers, receipts: CallReceipts) -> WaitGraph:
-    graph = WaitGraph(lambda pane: receipts.is_between_turns(panes.get(pane)))
-    watchers.changed.connect(graph.note_ended_turns)
-    return graph
+    return WaitGraph(lambda pane: receipts.is_between_turns(panes.get(pane)), watchers.changes_of)
 
 
 FEATURE = Feature(services=[_wait_graph, TurnWaiter], tools=[Interrupt, Prompt])
