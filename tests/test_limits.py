@@ -33,7 +33,7 @@ SOURCES = {
     "One `read`": "terminal.screen.excerpt MAX_TEXT",
     "A command's output in one answer": "terminal.screen.excerpt MAX_TEXT",
     "A pane's command log": "terminal.shell.command_log MAX_COMMANDS MAX_BYTES",
-    "A command's line in an answer": "features.shells.views SHOWN_LINE, features.shells.tools.run LISTED_LINE",
+    "A command's line in an answer": "features.shells.views SHOWN_LINE, features.shells.tools.commands LISTED_LINE",
     "Output while there is no host": "keeper.backlog LIMIT",
     "Closed panes for undo": "workspace.closing UNDO_COUNT HISTORY_LINES UNDO_SECONDS",
     "Values of [secret variables](security.md#secret-variables)": "workspace.secret_variables MAX_VALUES",

@@ -47,9 +47,9 @@ class Sentence(str):
         return sentence
 
 
-def listed(ids: Iterable[int]) -> Sentence:
-    """Return ids with commas between them, as a part of a `Sentence`."""
-    return Sentence(*[part for number in ids for part in (", ", number)][1:])
+def joined(separator: str, parts: Iterable[str | int]) -> Sentence:
+    """Join ids or sentences as `str.join` would, without losing the ids."""
+    return Sentence(*[piece for part in parts for piece in (separator, part)][1:])
 
 
 def parts_of(text: str | int) -> tuple[str | int, ...]:

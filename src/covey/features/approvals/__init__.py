@@ -6,8 +6,9 @@ from covey.features.approvals import topics
 from covey.features.approvals.policy_view import PolicyViews
 from covey.features.approvals.tools import policy
 from covey.features.approvals.tools.activity import ShowActivity
-from covey.features.approvals.tools.approvals import AnswerQuestion, Approve, Decide, Deny, ListApprovals
+from covey.features.approvals.tools.approvals import ListApprovals
 from covey.features.approvals.tools.ask import Ask
+from covey.features.approvals.tools.decide import AnswerQuestion, Approve, Decide, Deny
 
 FEATURE = Feature(
     services=[PolicyViews],

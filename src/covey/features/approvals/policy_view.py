@@ -10,7 +10,7 @@ from covey.access.policy.policy import Group, Policy
 from covey.access.policy.rules import ENABLED, GROUPS, PRESET, rule_of, tool_key
 from covey.api.feature import Features
 from covey.api.results import table
-from covey.features.settings.tools.settings import Unsettled
+from covey.features.settings.tools.settings import ConfigResult
 from covey.store.settings import Preset, Rule
 from covey.workspace.panes import Panes
 
@@ -45,7 +45,7 @@ class PairView(BaseModel):
     sentence: str
 
 
-class PolicyResult(Unsettled):
+class PolicyResult(ConfigResult):
     """The whole policy in force."""
 
     enabled: bool

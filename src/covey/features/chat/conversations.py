@@ -1,4 +1,4 @@
-"""Which conversation a call means."""
+"""Find the conversation that a call means."""
 
 import asyncio
 from dataclasses import dataclass
@@ -12,51 +12,55 @@ from covey.agents.transcripts import conversation_lookup, history
 from covey.agents.transcripts.source import Transcript
 from covey.api.scope import WorkspaceResolver
 from covey.api.tool import Call
-from covey.base.errors import CoveyError
+from covey.base.errors import NotFoundError, UnsupportedError, WrongStateError
 from covey.workspace.pane import Pane
-from covey.workspace.workspaces import real_folder
+from covey.workspace.workspaces import Workspaces, real_folder
 
 
 @dataclass
-class FindsConversations:
-    """A base for tools."""
+class ConversationFinder:
+    """Finds agents' transcripts by pane, by folder or by id."""
 
-    places: WorkspaceResolver
+    resolver: WorkspaceResolver
+    workspaces: Workspaces
     watchers: Watchers
     catalog: Catalog
 
     def agent_of(self, pane: Pane) -> Agent:
-        if (agent := self.watchers[pane].agent) is None:
-            raise CoveyError(f"{pane.handle} is not running an agent; `read` shows its screen.")
+        agent = self.watchers[pane].agent
+        if agent is None:
+            raise WrongStateError(f"{pane.handle} is not running an agent; `read` shows its screen.")
         if agent.transcript is None:
-            raise CoveyError(f"Covey cannot read the conversations of {agent.name}; `read` shows its screen.")
+            raise UnsupportedError(f"Covey cannot read the conversations of {agent.name}; `read` shows its screen.")
         return agent
 
     async def of_pane(self, pane: Pane, agent: Agent) -> Transcript | None:
-        record, workspaces = pane.record, self.places.workspaces
+        record = pane.record
         if not pane.ended:
             pid = pane.terminal.foreground or pane.pid
             return await asyncio.to_thread(transcripts.transcript_of, agent, pid, record.conversation)
         if record.conversation is None or agent.transcript is None:
             return None
-        env = await workspaces.environment(self.places.showing(pane))
+        env = await self.workspaces.environment(self.resolver.showing(pane))
         return await asyncio.to_thread(
             conversation_lookup.find, transcripts.load(agent.transcript), env, record.cwd, record.conversation
         )
 
     async def folder(self, call: Call, cwd: str | None) -> tuple[str, Risk]:
-        workspace = self.places.workspace(call)
-        folder = await asyncio.to_thread(real_folder, cwd or ".", self.places.here(call) or workspace.folder)
-        return folder, self.places.risk(call, workspace, folder)
+        """Return the folder that a call means, and the risk of reading its conversations."""
+        workspace = self.resolver.workspace(call)
+        folder = await asyncio.to_thread(real_folder, cwd or ".", self.resolver.here(call) or workspace.folder)
+        return folder, self.resolver.risk(call, workspace, folder)
 
     async def in_folder(self, folder: str) -> list[tuple[Agent, Transcript]]:
-        workspaces = self.places.workspaces
-        env = await workspaces.environment(workspaces.around(folder))
+        env = await self.workspaces.environment(self.workspaces.around(folder))
         return await asyncio.to_thread(history.in_folder, list(self.catalog), env, folder)
 
     async def by_id(self, folder: str, conversation: str) -> tuple[Agent, Transcript]:
-        """Only among the folder's own, since the folder is what the caller was allowed."""
+        """Find a conversation among the folder's own, since the folder is what the caller was allowed."""
         for agent, transcript in await self.in_folder(folder):
             if transcript.id == conversation:
                 return agent, transcript
-        raise CoveyError(f"There is no conversation {conversation!r} in {folder}; `transcript` lists those there are.")
+        raise NotFoundError(
+            f"There is no conversation {conversation!r} in {folder}; `transcript` lists those there are."
+        )

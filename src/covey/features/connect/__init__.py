@@ -3,19 +3,20 @@
 import os
 
 from covey.access.activity import Activity
-from covey.agents.catalog import Catalog
 from covey.api.feature import Feature
 from covey.features.connect import topics
 from covey.features.connect.confirmation import ProposalConfirmer
+from covey.features.connect.installations import Installations
 from covey.features.connect.installed_agents import InstalledAgents
 from covey.features.connect.last_calls import LastCalls
-from covey.features.connect.tools.connect import ConnectAgent, Installations, ListAgents
+from covey.features.connect.tools.agents import ListAgents
+from covey.features.connect.tools.connect import ConnectAgent
 from covey.home import COMMAND, Home
 from covey.workspace.workspaces import Workspaces
 
 
-def _installations(home: Home, catalog: Catalog, workspaces: Workspaces) -> Installations:
-    return Installations(catalog, workspaces, os.path.join(home.state, COMMAND))
+def _installations(home: Home, workspaces: Workspaces) -> Installations:
+    return Installations(workspaces, os.path.join(home.state, COMMAND))
 
 
 def _connect(activity: Activity, last_calls: LastCalls) -> None:

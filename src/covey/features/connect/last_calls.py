@@ -14,8 +14,11 @@ log = logging.getLogger(__name__)
 
 
 class LastCalls:
+    """The time of each agent's last call, by the agent's id."""
+
     def __init__(self, database: Database, watchers: Watchers) -> None:
-        self._database, self._watchers = database, watchers
+        self._database = database
+        self._watchers = watchers
         self.times: dict[str, float] = database.fact("last_calls") or {}
         self._saved = dict(self.times)
 

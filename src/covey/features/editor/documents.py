@@ -7,7 +7,7 @@ import stat
 from dataclasses import dataclass
 from pathlib import Path
 
-from covey.base.errors import CoveyError
+from covey.base.errors import FileError, LimitError
 from covey.base.files import replace_file
 
 MAX_DOCUMENT = 2 << 20
@@ -17,8 +17,10 @@ ABSENT = "absent"
 
 @dataclass(frozen=True)
 class Document:
+    """A text file's content, and the form in which the file has it."""
+
     text: str
-    """With plain line feeds, unless the file mixes line ends, in which case each carriage return stays in the text."""
+    """The text, with plain line feeds. If the file mixes line ends, each carriage return stays in it."""
     version: str
     encoding: str = "utf-8"
     mark: bytes = b""
@@ -29,22 +31,25 @@ def load(path: str) -> Document:
     try:
         found = os.stat(path)
         if not stat.S_ISREG(found.st_mode):
-            raise CoveyError(f"{path} is not a regular file.")
+            raise FileError(f"{path} is not a regular file.")
         if found.st_size > MAX_DOCUMENT:
-            raise CoveyError(f"{path} is over the limit of {MAX_DOCUMENT >> 20} MiB for a text file.")
+            raise LimitError(f"{path} is over the limit of {MAX_DOCUMENT >> 20} MiB for a text file.")
         data = Path(path).read_bytes()
     except FileNotFoundError:
         return Document("", ABSENT)
     except OSError as error:
-        raise CoveyError(f"{path} cannot be read: {error.strerror}.") from error
+        raise FileError(f"{path} cannot be read: {error.strerror}.") from error
     mark = next((mark for mark in _MARKS if data.startswith(mark)), b"")
+    encoding = _MARKS.get(mark, "utf-8")
     try:
-        text = data[len(mark) :].decode(encoding := _MARKS.get(mark, "utf-8"))
+        text = data[len(mark) :].decode(encoding)
     except UnicodeDecodeError:
         # Whatever its real encoding, each byte that is not edited is written back as it was.
-        text, mark = data.decode(encoding := "latin-1"), b""
+        encoding = "latin-1"
+        mark = b""
+        text = data.decode(encoding)
     if "\0" in text:
-        raise CoveyError(f"{path} is not a text file.")
+        raise FileError(f"{path} is not a text file.")
     crlf = 0 < text.count("\r\n") == text.count("\n")
     return Document(
         text.replace("\r\n", "\n") if crlf else text, hashlib.sha256(data).hexdigest(), encoding, mark, crlf
@@ -52,25 +57,25 @@ def load(path: str) -> Document:
 
 
 def encoded(path: str, old: Document, text: str) -> bytes:
-    """New text in the form that the file had."""
+    """Return new text in the form that the file had."""
     try:
         return old.mark + (text.replace("\n", "\r\n") if old.crlf else text).encode(old.encoding)
     except UnicodeEncodeError as error:
-        raise CoveyError(f"{path} is in {old.encoding}, which has no {error.object[error.start]!a}.") from error
+        raise FileError(f"{path} is in {old.encoding}, which has no {error.object[error.start]!a}.") from error
 
 
 def save(path: str, text: str, version: str) -> Document | None:
-    """The file as saved, or None if it is no longer the version that was edited."""
+    """Write a file and return it as saved. Return None if it is no longer the version that was edited."""
     old = load(path)
     if old.version != version:
         return None
     data = encoded(path, old, text)
     if len(data) > MAX_DOCUMENT:
-        raise CoveyError(f"The text is over the editor's limit of {MAX_DOCUMENT >> 20} MiB.")
+        raise LimitError(f"The text is over the editor's limit of {MAX_DOCUMENT >> 20} MiB.")
     if version != ABSENT and not os.access(path, os.W_OK):
-        raise CoveyError(f"{path} is read-only.")
+        raise FileError(f"{path} is read-only.")
     try:
         replace_file(Path(path), data, 0o644)
     except OSError as error:
-        raise CoveyError(f"{path} cannot be saved: {error.strerror}.") from error
+        raise FileError(f"{path} cannot be saved: {error.strerror}.") from error
     return Document(text, hashlib.sha256(data).hexdigest(), old.encoding, old.mark, old.crlf)

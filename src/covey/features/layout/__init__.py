@@ -3,7 +3,8 @@
 from covey.api.feature import Feature
 from covey.features.layout import topics
 from covey.features.layout.tools import tab, workspace
-from covey.features.layout.tools.move import Move, Resize
+from covey.features.layout.tools.move import Move
+from covey.features.layout.tools.resize import Resize
 from covey.features.layout.tools.workspaces import ListWorkspaces
 from covey.features.layout.views import WorkspaceViews
 

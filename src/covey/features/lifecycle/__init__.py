@@ -3,7 +3,10 @@
 from covey.api.feature import Feature
 from covey.base.signals import background
 from covey.features.lifecycle.open_app import OpenApp
-from covey.features.lifecycle.tools.host import Restart, Start, Stop, Url
+from covey.features.lifecycle.tools.restart import Restart
+from covey.features.lifecycle.tools.start import Start
+from covey.features.lifecycle.tools.stop import Stop
+from covey.features.lifecycle.tools.url import Url
 from covey.features.panes.starter import PaneStarter
 from covey.keeper.link import KeeperLink
 from covey.workspace.closing import Closer

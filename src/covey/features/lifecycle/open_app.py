@@ -4,7 +4,8 @@ import json
 
 from covey import wire
 from covey.api.socket_commands import CommandRun, SocketCommand
-from covey.features.lifecycle.tools.host import Start, Url
+from covey.features.lifecycle.tools.start import Start
+from covey.features.lifecycle.tools.url import Url
 
 
 class OpenApp(SocketCommand):

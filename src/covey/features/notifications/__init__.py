@@ -4,6 +4,7 @@ from covey.access.approvals.queue import Approvals
 from covey.api.feature import Feature
 from covey.features.notifications import topics
 from covey.features.notifications.alerts import Alerts
+from covey.features.notifications.tools.notify import Notify
 
 
 def _resume(approvals: Approvals) -> None:
@@ -11,4 +12,4 @@ def _resume(approvals: Approvals) -> None:
     approvals.changed.emit()
 
 
-FEATURE = Feature(services=[Alerts], resume=_resume, topics=[topics.ALERT])
+FEATURE = Feature(services=[Alerts], tools=[Notify], resume=_resume, topics=[topics.ALERT])

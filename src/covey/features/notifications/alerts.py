@@ -12,6 +12,7 @@ from covey.agents.detect.attention import Attention, AttentionMoment
 from covey.api.audience import Audience, InView
 from covey.api.lifecycle import HostUrl
 from covey.api.page_commands import PageCommands
+from covey.base.ids import PaneId
 from covey.base.redact import redact
 from covey.base.signals import Signal, Throttle
 from covey.features.notifications import desktop
@@ -31,22 +32,26 @@ _WORDS: dict[News, str] = {
 
 
 class Alert(BaseModel):
+    """The one notification that stands for all that is outstanding."""
+
     id: int
-    """It grows when there is news, which is when to notify and chime. The text can change without that."""
+    """A number that grows with each piece of news, which is when to chime. The text can change without that."""
     title: str
     body: str
-    pane: int | None
-    """Where a click leads."""
+    pane: PaneId | None
+    """The pane that a click leads to."""
 
 
 @dataclass(frozen=True)
 class AlertItem:
+    """One piece of news in an alert."""
+
     moment: News
     name: str
     pane: int | None
     detail: str
     title: str | None = None
-    """Set for another machine's alert, which comes in its own words."""
+    """The title of another machine's alert, which comes in its own words."""
 
 
 class Seating(Protocol):
@@ -57,12 +62,14 @@ class Seating(Protocol):
 
 
 class Alerts:
+    """Gathers what needs the person into one alert, and withdraws each item once it has been seen."""
+
     def __init__(
         self,
         attention: Attention,
         approvals: Approvals,
         settings: SettingsFile,
-        stage: PageCommands,
+        pages: PageCommands,
         workspaces: Workspaces,
         url: HostUrl,
         audience: Audience,
@@ -71,17 +78,21 @@ class Alerts:
         self.changed: Signal[()] = Signal()
         self.in_view = audience.in_view
         self._seating = seating
-        self._attention, self._approvals, self._settings = attention, approvals, settings
-        self._stage, self._workspaces, self._url = stage, workspaces, url
+        self._attention = attention
+        self._approvals = approvals
+        self._settings = settings
+        self._pages = pages
+        self._workspaces = workspaces
+        self._url = url
         self._on_desktop: asyncio.Task[None] | None = None
         self._waiting: dict[str, AlertItem] = {}
         self._shown: dict[str, AlertItem] = {}
         self._conflicts: set[str] = set()
         self._serial = self._own_serial = self._last_approval = 0
         self._merge = Throttle(self._publish)
-        attention.happened.connect(self._happened)
-        approvals.changed.connect(self._asked)
-        audience.looked.connect(self._looked)
+        attention.happened.connect(self._on_attention)
+        approvals.changed.connect(self._on_approvals_changed)
+        audience.looked.connect(self._on_looked)
 
     @property
     def current(self) -> Alert | None:
@@ -89,7 +100,7 @@ class Alerts:
 
     @property
     def own(self) -> Alert | None:
-        """Without what other machines have sent, or two that are linked both ways would pass it back and forth."""
+        """The alert without other machines' news, which two that are linked both ways would pass back and forth."""
         return self._alert([item for item in self._shown.values() if item.title is None], self._own_serial)
 
     def _alert(self, shown: list[AlertItem], serial: int) -> Alert | None:
@@ -97,26 +108,28 @@ class Alerts:
         if not items:
             return None
         lines = [item.title or f"{item.name} {_WORDS[item.moment]}" for item in items]
-        detail = items[0].detail or self._answer(items[0]) or self._asking(items[0].pane)
-        title, body = (lines[0], detail) if len(items) == 1 else (f"{len(items)} updates", "\n".join(lines))
+        detail = items[0].detail or self._answer(items[0]) or self._dialog_sentence(items[0].pane)
+        title = lines[0] if len(items) == 1 else f"{len(items)} updates"
+        body = detail if len(items) == 1 else "\n".join(lines)
         return Alert(id=serial, title=title, body=redact(body)[:300], pane=items[0].pane)
 
     def _answer(self, item: AlertItem) -> str | None:
-        """An agent without hooks comes to rest a moment before its answer is read from its transcript."""
+        """Return a finished agent's answer. Without hooks, that is read a moment after the agent comes to rest."""
         return self._attention.answer_of(item.pane) if item.moment == "finished" and item.pane is not None else None
 
-    def _asking(self, pane: int | None) -> str:
+    def _dialog_sentence(self, pane: int | None) -> str:
         cards = (approval.card for approval in self._approvals.pending.values() if approval.card.kind == "permission")
         return next((card.sentence for card in cards if card.target and card.target.id == pane), "")
 
-    def _happened(self, pane: Pane, moment: AttentionMoment | None) -> None:
+    def _on_attention(self, pane: Pane, moment: AttentionMoment | None) -> None:
         self._withdraw(f"pane {pane.id}")
         if moment and not self.in_view(pane.id) and not (moment == "finished" and self._seating.seats(pane.id)):
             self._raise(f"pane {pane.id}", AlertItem(moment, pane.handle, pane.id, ""))
 
     def relay(self, machine: str, alert: Alert | None) -> None:
-        """That machine has judged, by its own settings, that it is worth telling."""
-        self._withdraw(key := f"machine {machine}")
+        """Pass on another machine's alert. That machine has judged by its own settings that it is worth telling."""
+        key = f"machine {machine}"
+        self._withdraw(key)
         if alert:
             title = f"{machine}: {alert.title[:200]}"
             self._waiting[key] = AlertItem("needs_input", machine, alert.pane, alert.body[:1000], title)
@@ -130,31 +143,32 @@ class Alerts:
             )
 
     def news(self, key: str, item: AlertItem) -> None:
-        """Something that the app shows wherever in it the person is. It is told once, and the next alert drops it."""
+        """Tell once of something that the app shows on every view. The next alert drops it."""
         if not self.in_view(None):
             self._raise(f"news {key}", item)
 
     def conflicts(self, found: dict[str, AlertItem]) -> None:
-        """Each is news once, for as long as it lasts. It is told of even in view, since no terminal shows it."""
+        """Tell of each conflict once while it lasts, even one whose pane is in view, since no terminal shows it."""
         for key in self._conflicts - found.keys():
             self._withdraw(f"conflict {key}")
         for key in found.keys() - self._conflicts:
             self._raise(f"conflict {key}", found[key])
         self._conflicts = set(found)
 
-    def _asked(self) -> None:
+    def _on_approvals_changed(self) -> None:
         pending = {f"approval {number}": one for number, one in self._approvals.pending.items()}
         for key in [key for key in self._waiting | self._shown if key.startswith("approval") and key not in pending]:
             self._withdraw(key)
         for key, approval in pending.items():
             if approval.id > self._last_approval:
-                self._last_approval, caller = approval.id, approval.card.caller
+                self._last_approval = approval.id
+                caller = approval.card.caller
                 # An agent's own dialog blocks its pane, which is told of already.
                 if not self.in_view(None) and approval.card.kind != "permission":
                     pane = caller.pane.id if caller.pane else None
                     self._raise(key, AlertItem("needs_input", caller.name, pane, approval.card.sentence))
 
-    def _looked(self, in_view: InView) -> None:
+    def _on_looked(self, in_view: InView) -> None:
         """Withdraw what is now in view. A card is in view wherever in the app the person is."""
         for key, item in (self._waiting | self._shown).items():
             if self.in_view(None if key.startswith("approval") else item.pane):
@@ -174,13 +188,15 @@ class Alerts:
 
     def _publish(self) -> None:
         if self._waiting:
-            self._own_serial += any(item.title is None for item in self._waiting.values())
+            if any(item.title is None for item in self._waiting.values()):
+                self._own_serial += 1
             standing = {key: item for key, item in self._shown.items() if not key.startswith("news")}
-            self._shown, self._waiting = standing | self._waiting, {}
+            self._shown = standing | self._waiting
+            self._waiting = {}
             self._serial += 1
             self.changed.emit()
             self._clear_desktop()
-            if not self._stage.audience and (alert := self.current):
+            if not self._pages.audience and (alert := self.current):
                 self._on_desktop = self._announce(alert.title, alert.body, self._link)
 
     def _clear_desktop(self) -> None:
@@ -188,11 +204,11 @@ class Alerts:
             self._on_desktop.cancel()
 
     def _link(self) -> str:
-        pane = alert.pane if (alert := self.current) else None
-        return f"{self._url}/#pane={pane}" if pane else self._url
+        alert = self.current
+        return f"{self._url}/#pane={alert.pane}" if alert and alert.pane else self._url
 
     def tell_desktop(self, title: str, body: str) -> bool:
-        """Returns whether there is a program to do it with."""
+        """Show a notification on the desktop. Return whether there is a program to do it with."""
         return self._announce(title, body) is not None
 
     def _announce(self, title: str, body: str, link: Callable[[], str] | None = None) -> asyncio.Task[None] | None:

@@ -18,10 +18,13 @@ DESKTOP_SECONDS = 10.0
 
 
 def announce(title: str, body: str, env: dict[str, str], link: Callable[[], str] | None) -> asyncio.Task[None] | None:
-    """None if there is no program to do it with. With `link`, a click opens that, and cancelling withdraws it."""
-    title, body = f"Covey: {title}", redact(body)
-    name, *plain = system.notifier(title, body)
-    if not (program := shutil.which(name, path=env.get("PATH", os.defpath))):
+    """Show a notification, or return None if there is no program for that.
+
+    With `link`, a click opens that, and cancelling the task withdraws the notification.
+    """
+    name, *plain = system.notifier(f"Covey: {title}", redact(body))
+    program = shutil.which(name, path=env.get("PATH", os.defpath))
+    if not program:
         return None
 
     async def show() -> None:
@@ -37,7 +40,7 @@ def announce(title: str, body: str, env: dict[str, str], link: Callable[[], str]
 
 
 async def _until_gone(argv: list[str], env: dict[str, str]) -> bool | None:
-    """Whether it was clicked, or None if the program failed, as one too old for the option does."""
+    """Return whether a notification was clicked, or None if its program failed, as one too old for that does."""
     process = await asyncio.create_subprocess_exec(*argv, env=env, stdin=DEVNULL, stdout=PIPE, stderr=DEVNULL)
     try:
         chosen, _ = await process.communicate()

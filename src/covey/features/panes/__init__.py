@@ -6,17 +6,22 @@ from covey.api.viewers import Viewers
 from covey.features.panes import topics
 from covey.features.panes.attachments import Attachments
 from covey.features.panes.exec_in_place import ProgramExecutor
+from covey.features.panes.revealer import PaneRevealer
 from covey.features.panes.starter import PaneStarter
+from covey.features.panes.tools.action import Action
 from covey.features.panes.tools.attach import Attach
 from covey.features.panes.tools.close import Close
 from covey.features.panes.tools.explain import Explain
-from covey.features.panes.tools.keyboard import Key, Send
-from covey.features.panes.tools.launch import LaunchHere, Switch
+from covey.features.panes.tools.focus import Focus
+from covey.features.panes.tools.launch import LaunchHere
 from covey.features.panes.tools.mode import Mode
 from covey.features.panes.tools.new import New
+from covey.features.panes.tools.panes import ListPanes
 from covey.features.panes.tools.read import Read
-from covey.features.panes.tools.showing import Action, Focus, Notify, RenamePane
-from covey.features.panes.tools.status import ListPanes, ShowStatus
+from covey.features.panes.tools.rename import RenamePane
+from covey.features.panes.tools.send_keys import Key, Send
+from covey.features.panes.tools.status import ShowStatus
+from covey.features.panes.tools.switch import Switch
 from covey.features.panes.views import PaneViews
 from covey.workspace.panes import Panes
 from covey.workspace.workspaces import Workspaces
@@ -29,7 +34,7 @@ def _connect(views: PaneViews, panes: Panes, workspaces: Workspaces, turns: Turn
 
 
 FEATURE = Feature(
-    services=[PaneStarter, PaneViews, Attachments, ProgramExecutor],
+    services=[PaneStarter, PaneRevealer, PaneViews, Attachments, ProgramExecutor],
     tools=[
         Action,
         Attach,
@@ -41,7 +46,6 @@ FEATURE = Feature(
         ListPanes,
         Mode,
         New,
-        Notify,
         Read,
         RenamePane,
         Send,

@@ -1,7 +1,7 @@
 """Helpers: the agents that an agent starts. How many there may be, and what each is told."""
 
 from covey.access.identity.callers import Caller
-from covey.base.errors import CoveyError
+from covey.base.errors import LimitError
 from covey.workspace.pane import PaneRecord, Tile
 from covey.workspace.panes import Panes
 
@@ -15,7 +15,7 @@ def _helpers(panes: Panes) -> list[Tile]:
 
 
 def team_of(panes: Panes, record: PaneRecord) -> list[Tile]:
-    """The running helpers that share a record's starter."""
+    """Return the running helpers that share a record's starter."""
 
     def starter(one: PaneRecord) -> object:
         return one.starter_pane or one.started_by
@@ -24,14 +24,15 @@ def team_of(panes: Panes, record: PaneRecord) -> list[Tile]:
 
 
 def check_room(panes: Panes, record: PaneRecord) -> None:
+    """Refuse a new helper that would pass one of the limits."""
     if record.agent is None or record.started_by is None:
         return
     if record.depth > MAX_DEPTH:
-        raise CoveyError(f"Helpers go {MAX_DEPTH} deep at most, and you are at that depth; do the work yourself.")
+        raise LimitError(f"Helpers go {MAX_DEPTH} deep at most, and you are at that depth; do the work yourself.")
     if len(team_of(panes, record)) >= MAX_EACH:
-        raise CoveyError(f"You have {MAX_EACH} helpers, which is the limit; prompt or close one of them.")
+        raise LimitError(f"You have {MAX_EACH} helpers, which is the limit; prompt or close one of them.")
     if len(_helpers(panes)) >= MAX_IN_ALL:
-        raise CoveyError(f"Agents have started {MAX_IN_ALL} helpers in all, which is the limit.")
+        raise LimitError(f"Agents have started {MAX_IN_ALL} helpers in all, which is the limit.")
 
 
 def is_own_helper(caller: Caller, tile: Tile) -> bool:
@@ -39,6 +40,6 @@ def is_own_helper(caller: Caller, tile: Tile) -> bool:
 
 
 def introduction(handle: str, record: PaneRecord, team: list[Tile]) -> str:
-    """What follows a helper's first prompt."""
+    """Return the text that follows a helper's first prompt."""
     others = f" Its other helpers: {', '.join(pane.handle for pane in team)}." if team else ""
     return f"\n\n[Covey: you are {handle}, a helper of {record.started_by}, which gets your final message.{others}] "

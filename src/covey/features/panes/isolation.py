@@ -12,10 +12,10 @@ class Isolation:
     """What a request says about a pane's worktree."""
 
     wanted: bool | None
-    """None leaves it to the workspace."""
+    """Whether the pane gets a worktree. None leaves it to the workspace."""
     base: str | None = None
     hint: str | None = None
-    """Words to name it by."""
+    """The words to name the worktree by."""
 
 
 @dataclass(frozen=True)

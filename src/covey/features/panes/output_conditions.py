@@ -26,7 +26,8 @@ async def text(
     pane: Pane, search: Callable[[str], str | None], show: Show, since: int | None, seconds: float
 ) -> str | None:
     """Search the screen, or the output after `since`, and then all that comes, even if it scrolls straight past."""
-    terminal, deadline = pane.terminal, time.monotonic() + seconds
+    terminal = pane.terminal
+    deadline = time.monotonic() + seconds
     held = terminal.recent.copy(_HELD)
     floor = searched = terminal.cursor if since is None else since
     due = terminal.cursor
@@ -41,7 +42,8 @@ async def text(
             seen = held.end
             if searched < terminal.cursor:
                 found, searched = _search_on(held, pane, max(floor, held.line_start(searched - _OVERLAP)), search, show)
-            behind, left = searched < terminal.cursor, deadline - time.monotonic()
+            behind = searched < terminal.cursor
+            left = deadline - time.monotonic()
             # What had been written before the wait began is searched to its end, however short the wait.
             if found is not None or (left <= 0 and searched >= due) or (pane.ended and not behind):
                 break
@@ -58,6 +60,7 @@ async def text(
 def _search_on(
     held: RecentOutput, pane: Pane, start: int, search: Callable[[str], str | None], show: Show
 ) -> tuple[str | None, int]:
+    """Search the next stretch of output. Return the matching line, if any, and how far the search has got."""
     window = reading.OutputWindow.at(held, start, pane.terminal.cursor, 2 * _OVERLAP + _STEP)
     page, searched = window.page(pane.terminal.screen.size, show)
     # The line break after the last line does not begin an empty one.
@@ -77,7 +80,10 @@ async def quiet(pane: Pane, length: float, seconds: float, sooner: Callable[[], 
         return pane.ended or sooner()
 
     with pane.terminal.output.listening(heard):
-        while not over() and (now := time.monotonic()) < last + length:
+        while not over():
+            now = time.monotonic()
+            if now >= last + length:
+                break
             if now >= deadline:
                 return False
             await until(over, pane.terminal.output, pane.changed, timeout=min(last + length, deadline) - now)
@@ -86,7 +92,9 @@ async def quiet(pane: Pane, length: float, seconds: float, sooner: Callable[[], 
 
 async def response(pane: Pane, cursor: int, prompt: str, seconds: float) -> bool:
     """Wait until a program has answered the keys that it was sent at `cursor`, when it showed `prompt`."""
-    terminal, log, deadline = pane.terminal, pane.terminal.shell.log, time.monotonic() + seconds
+    deadline = time.monotonic() + seconds
+    terminal = pane.terminal
+    log = terminal.shell.log
     screen = terminal.screen
 
     def prompted() -> bool:
@@ -96,7 +104,7 @@ async def response(pane: Pane, cursor: int, prompt: str, seconds: float) -> bool
         return bool(prompt) and screen.around_cursor() == (prompt, "") and b"\n" in terminal.recent.since(cursor)
 
     def thinking() -> bool:
-        """A REPL has taken a line and not yet asked for the next."""
+        """Whether a REPL has taken a line and not yet asked for the next."""
         return bool(prompt) and not screen.alternate and screen.cursor[0] == 0 and not pane.ended
 
     while await quiet(pane, SETTLE_SECONDS, deadline - time.monotonic(), prompted):

@@ -7,7 +7,8 @@ from typing import TypeVar
 from covey.agents import transcripts
 from covey.agents.catalog.definition import Agent
 from covey.agents.launch import arguments
-from covey.base.errors import CoveyError
+from covey.base.errors import BusyError
+from covey.base.ids import Sentence
 from covey.workspace.closing import Closer
 from covey.workspace.pane import Pane, PaneRecord, Tile, running_agent
 from covey.workspace.panes import Panes
@@ -26,7 +27,7 @@ def _in_conversation(tiles: Iterable[AnyTile], agent: str, conversation: str) ->
 
 
 def holder(panes: Panes, agent: str | None, conversation: str | None, but: Pane | None = None) -> Pane | None:
-    """The pane in which this agent has this conversation open."""
+    """Return the pane in which this agent has this conversation open."""
     if agent is None or conversation is None:
         return None
     live = (pane for pane in panes if pane is not but and not pane.ended)
@@ -35,21 +36,25 @@ def holder(panes: Panes, agent: str | None, conversation: str | None, but: Pane 
 
 def check_free(panes: Panes, agent: str | None, conversation: str | None, but: Pane | None = None) -> None:
     if pane := holder(panes, agent, conversation, but):
-        raise CoveyError(
-            f"That conversation is open in pane {pane.id} ({pane.handle}); go on there, or close it first."
+        raise BusyError(
+            Sentence(
+                "That conversation is open in pane ", pane.id, f" ({pane.handle}); go on there, or close it first."
+            )
         )
 
 
 async def end_closed_holders(closer: Closer, agent: str, conversation: str | None) -> None:
     """End any agent in this conversation whose pane is closed, but which runs on in case that is undone."""
-    for closed in _in_conversation(closer.recent, agent, conversation) if conversation else []:
+    if not conversation:
+        return
+    for closed in _in_conversation(closer.recent, agent, conversation):
         await closer.end_now(closed)
 
 
 async def chosen_by(
     agent: Agent, args: Sequence[str], env: Mapping[str, str], cwd: str, tiles: Iterable[Tile]
 ) -> str | None:
-    """The conversation that an agent's own arguments take up, if it is the folder's latest or one of these panes'."""
+    """Return the conversation that an agent's arguments resume, if it is the folder's latest or one of these panes'."""
     if arguments.forks(args):
         return None
     if arguments.continues_latest(agent, args):

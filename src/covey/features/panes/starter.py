@@ -15,7 +15,7 @@ from covey.agents.catalog.definition import Agent
 from covey.agents.delivery.queue import TypingQueue
 from covey.agents.launch import arguments, asking_mode, headless
 from covey.agents.launch.launcher import Launcher, LaunchRequest, Wiring
-from covey.base.errors import CoveyError, UsageError
+from covey.base.errors import NotInstalledError, UnsupportedError, UsageError, WrongStateError
 from covey.features.panes import helpers, resuming
 from covey.features.panes.isolation import Isolation, MakeWorktree, NewWorktree, PaneIsolator
 from covey.features.panes.prose import prose_from
@@ -29,6 +29,7 @@ from covey.workspace.programs import Program
 from covey.workspace.tabs import Place
 from covey.workspace.workspaces import Workspaces
 
+SKIPS_WARNING = "It will run commands and edit files without asking."
 _GENERATED = {"shell", "editor", "web"}
 _RESUME = "covey launch"
 # Covey keeps its worktrees in a folder of this name, and so does each agent that makes its own.
@@ -36,6 +37,7 @@ _WORKTREES = "/worktrees/"
 
 
 def record_for(caller: Caller, workspace: int, cwd: str) -> PaneRecord:
+    """Return the record of a new pane, which says who started it."""
     if caller.is_owner:
         return PaneRecord(workspace, cwd)
     own = caller.pane
@@ -50,21 +52,24 @@ def _gains_from_launch(agent: Agent) -> bool:
 
 @dataclass(frozen=True)
 class PaneLaunch:
+    """All that is needed to start one pane, checked and not yet started."""
+
     record: PaneRecord
     env: Mapping[str, str]
     command: str
-    """As a person would type it."""
+    """The command line, as a person would type it."""
     argv: list[str]
     agent: Agent | None = None
     request: LaunchRequest = field(default_factory=LaunchRequest)
     wiring: Wiring | None = None
     make_worktree: MakeWorktree | None = None
-    """What makes its worktree, if that is still to be done."""
+    """The function that makes the pane's worktree, if that is still to be done."""
     worktree: NewWorktree | None = None
 
     @property
     def skips_approvals(self) -> bool:
-        agent, request = self.agent, self.request
+        agent = self.agent
+        request = self.request
         if agent is None:
             return False
         return request.skip_approvals or arguments.skips_approvals(agent, request.args) or asking_mode.cannot_ask(agent)
@@ -72,6 +77,8 @@ class PaneLaunch:
 
 @dataclass
 class PaneStarter:
+    """Prepares and starts the programs of terminal panes."""
+
     panes: Panes
     workspaces: Workspaces
     catalog: Catalog
@@ -79,26 +86,29 @@ class PaneStarter:
     queue: TypingQueue
     settings: SettingsFile
     isolator: PaneIsolator
-    taking_up: asyncio.Lock = field(default_factory=asyncio.Lock)
-    """It is held from the check that a conversation is free until the pane that takes it up is open."""
+    resume_lock: asyncio.Lock = field(default_factory=asyncio.Lock)
+    """The lock that is held from the check that a conversation is free until the pane that takes it up is open."""
 
     def pane_name(self, name: str) -> str:
+        """Return a name that a pane may be given, or refuse it."""
         name = checked_name(name)
         stem, _, number = name.casefold().rpartition("-")
         if poses(name) or (number.isdecimal() and (stem in _GENERATED or self.catalog.get(stem))):
             raise UsageError(f"The name {name!r} is reserved; choose another.")
         return name
 
-    def skipping(self, agent: Agent, workspace: int, args: list[str], chosen: bool | None = None) -> bool:
+    def should_skip(self, agent: Agent, workspace: int, args: list[str], chosen: bool | None = None) -> bool:
         """Whether to add what skips an agent's approvals. Without a choice, the workspace's counts."""
         wanted = self.workspaces[workspace].skips_approvals if chosen is None else chosen
         return wanted and arguments.can_skip(agent) and not arguments.skips_approvals(agent, args)
 
     def check_can_ask(self, agent: Agent) -> None:
         if asking_mode.cannot_ask(agent):
-            raise CoveyError(f"Covey knows no way to make {agent.name} ask for approval; see its own settings.")
+            raise UnsupportedError(f"Covey knows no way to make {agent.name} ask for approval; see its own settings.")
         if agent.never_asks and not self.settings.current.gate:
-            raise CoveyError(f"{agent.name} asks only through Covey's gate; `covey settings gate true` turns that on.")
+            raise WrongStateError(
+                f"{agent.name} asks only through Covey's gate; `covey settings gate true` turns that on."
+            )
 
     async def prepare(
         self,
@@ -110,38 +120,40 @@ class PaneStarter:
         once: bool = False,
         skip_approvals: bool | None = None,
     ) -> PaneLaunch:
-        """`words` are the command to run, or the extra arguments of the record's agent."""
+        """Check and work out a launch. `words` are the command to run, or more arguments for the record's agent."""
         env = await self.workspaces.environment(self.workspaces[record.workspace])
-        if (agent := self.catalog.get(record.agent)) is None:
+        agent = self.catalog.get(record.agent)
+        if agent is None:
             argv = words or [self.settings.current.shell or default_shell(env)]
             program = os.path.join(record.cwd, argv[0]) if os.sep in argv[0] else argv[0]
             if program != "covey" and not shutil.which(program, path=env.get("PATH", os.defpath)):
-                raise CoveyError(f"There is no program {argv[0]!r} to run in this workspace.")
+                raise NotInstalledError(f"There is no program {argv[0]!r} to run in this workspace.")
             return PaneLaunch(record, env, shlex.join(argv), argv)
         if once and record.address:
-            raise CoveyError("A headless task runs only in a pane of Covey's own; leave out once, or the place.")
+            raise UnsupportedError("A headless task runs only in a pane of Covey's own; leave out once, or the place.")
         if once and not agent.launch.once:
-            raise CoveyError(f"Covey knows no way to run {agent.name} headless; leave out once.")
+            raise UnsupportedError(f"Covey knows no way to run {agent.name} headless; leave out once.")
         if record.conversation and not agent.launch.resume:
-            raise CoveyError(f"Covey knows no way to resume a conversation in {agent.name}.")
+            raise UnsupportedError(f"Covey knows no way to resume a conversation in {agent.name}.")
         helpers.check_room(self.panes, record)
-        skips = self.skipping(agent, record.workspace, words, skip_approvals)
+        skips = self.should_skip(agent, record.workspace, words, skip_approvals)
         prompt = None if prompt is None else prose_from(caller, prompt, agent)
         answer_file = headless.new_file() if once else None
         record = replace(record, args=tuple(words), skips_approvals=skips, answer_file=answer_file)
         request = LaunchRequest(words, prompt, once, record.conversation, skips)
         wiring = None if record.address else await self.launcher.wiring(agent, env)
-        introduced = self._introduced(request, record, record.name or "⟨its handle⟩")
+        introduced = self._with_introduction(request, record, record.name or "⟨its handle⟩")
         argv = self.launcher.program(agent, env, introduced, wiring).argv
         return PaneLaunch(record, env, shlex.join(argv), argv, agent, request, wiring)
 
-    async def isolating(self, launch: PaneLaunch, asked: Isolation) -> PaneLaunch:
-        """Check that it can have the worktree that it should have. `isolated` makes that."""
+    async def plan_worktree(self, launch: PaneLaunch, asked: Isolation) -> PaneLaunch:
+        """Check that a pane can have the worktree that it should have. `with_worktree` makes that."""
         workspace = self.workspaces[launch.record.workspace]
         make = await self.isolator.plan(workspace, launch.record.cwd, launch.agent is not None, asked)
         return replace(launch, make_worktree=make)
 
-    async def isolated(self, launch: PaneLaunch) -> PaneLaunch:
+    async def with_worktree(self, launch: PaneLaunch) -> PaneLaunch:
+        """Make the worktree that was planned, if any, and return the launch as it is in there."""
         if launch.make_worktree is None:
             return launch
         worktree = await launch.make_worktree()
@@ -152,7 +164,7 @@ class PaneStarter:
         record = replace(launch.record, cwd=worktree.cwd)
         return replace(launch, record=record, request=request, make_worktree=None, worktree=worktree)
 
-    def _introduced(self, request: LaunchRequest, record: PaneRecord, handle: str) -> LaunchRequest:
+    def _with_introduction(self, request: LaunchRequest, record: PaneRecord, handle: str) -> LaunchRequest:
         if request.prompt is None or record.started_by is None:
             return request
         team = helpers.team_of(self.panes, record)
@@ -177,13 +189,14 @@ class PaneStarter:
         return headless.capturing(program, launch.record.answer_file) if launch.record.answer_file else program
 
     async def start(self, caller: Caller, launch: PaneLaunch, place: Place) -> tuple[Pane, int | None]:
-        """The pane, and the turn of its first prompt."""
-        request, began = launch.request, time.time()
+        """Open the pane. Return it, and the turn of its first prompt."""
+        request = launch.request
+        began = time.time()
 
         def program(tile: Tile) -> Program:
             nonlocal request
             helpers.check_room(self.panes, tile.record)
-            request = self._introduced(request, tile.record, tile.handle)
+            request = self._with_introduction(request, tile.record, tile.handle)
             return self._program(launch, request)
 
         if launch.wiring:
@@ -196,17 +209,18 @@ class PaneStarter:
         return pane, turn.id
 
     async def where_it_ran(self, agent: Agent, conversation: str, env: Mapping[str, str], cwd: str) -> str:
-        """The folder that a conversation's record names, or else `cwd`."""
+        """Return the folder that a conversation's record names, or else `cwd`."""
         folder = await asyncio.to_thread(transcripts.folder_of, agent, env, cwd, conversation)
         return cwd if folder is None or os.path.realpath(folder) == os.path.realpath(cwd) else folder
 
     async def resumption(self, agent: Agent, record: PaneRecord, env: Mapping[str, str]) -> tuple[LaunchRequest, str]:
-        """How to start an agent again as it was, without its first prompt, and the folder to do that in."""
+        """Return how to start an agent again as it was, without its first prompt, and the folder to do that in."""
         conversation = record.conversation if agent.launch.resume else None
         # One in which nothing was said has no record, and the agent would refuse it.
         if conversation and not await asyncio.to_thread(transcripts.exists, agent, env, record.cwd, conversation):
             conversation = None
-        args, folder = arguments.lasting(agent, record.args, record.cwd), record.cwd
+        args = arguments.lasting(agent, record.args, record.cwd)
+        folder = record.cwd
         # A shell's folder is not its agent's, and a pane that still has the flag for a worktree has not followed it.
         if conversation and (record.agent is None or arguments.has_own_worktree(args)):
             folder = await self.where_it_ran(agent, conversation, env, record.cwd)
@@ -214,10 +228,11 @@ class PaneStarter:
         return LaunchRequest(args, conversation=conversation, skip_approvals=record.skips_approvals), folder
 
     async def relaunch(self, record: PaneRecord, replacing: Pane | None = None) -> tuple[PaneRecord, Program]:
-        """An agent takes up its conversation. A command is not run again: its pane gets a shell."""
+        """Work out the program for a pane that comes back. An agent resumes, and a command's pane gets a shell."""
         workspace = self.workspaces[record.workspace]
         env = await self.workspaces.environment(workspace)
-        if (agent := self.catalog.get(record.agent)) and agent.find(env):
+        agent = self.catalog.get(record.agent)
+        if agent and agent.find(env):
             request, folder = await self.resumption(agent, record, env)
             record = replace(record, cwd=folder, args=tuple(request.args), conversation=request.conversation)
         if _WORKTREES in record.cwd and not os.path.isdir(record.cwd):

@@ -55,7 +55,7 @@ class PaneViews:
     settings: SettingsFile
     checkouts: FolderCheckouts
     changed: Signal[()] = field(default_factory=Signal[()])
-    """Something in a pane's view may have changed, other than its mail."""
+    """Emitted when anything in a pane's view may have changed, other than its mail."""
 
     async def read_branches(self, tiles: Iterable[Tile]) -> None:
         """Bring these panes' branches up to date. Without this, their views have the last that were known."""
@@ -90,8 +90,9 @@ class PaneViews:
         return PaneView.model_validate(fields | terminal)
 
     def _terminal(self, pane: Pane, redacted: bool) -> dict[str, object]:
-        watcher, history = self.watchers[pane], self.attention[pane]
-        verdict = watcher.current()
+        watcher = self.watchers[pane]
+        history = self.attention[pane]
+        judgement = watcher.current()
         # Before anything is cut short, since a secret is recognised only whole.
         shown: Callable[[str], str] = mask_prose if redacted else str
         cols, rows = pane.terminal.screen.size
@@ -107,8 +108,8 @@ class PaneViews:
             "conversation": watcher.occupant.conversation,
             "has_transcript": bool(watcher.agent and watcher.agent.transcript),
             "chat": pane.record.chat,
-            "state": verdict.state,
-            "reason": "usage limit" if limited and verdict.state == "idle" else verdict.reason,
+            "state": judgement.state,
+            "reason": "usage limit" if limited and judgement.state == "idle" else judgement.reason,
             "since": history.since,
             "unseen": watcher.unseen,
             "pid": pane.pid,

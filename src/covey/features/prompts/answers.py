@@ -12,6 +12,7 @@ from covey.agents.status import TurnStatus
 from covey.api.redaction_kinds import Prose
 from covey.api.results import Waited
 from covey.base.errors import StorageError
+from covey.base.ids import PaneHandle, PaneId, SentenceField, TurnId
 from covey.base.redact import mask
 from covey.base.signals import Signal, until
 from covey.features.prompts.deadlock import Edge, WaitGraph
@@ -19,15 +20,17 @@ from covey.store.database import Database
 
 
 class TurnResult(Waited, Prose):
-    turn: int
-    pane: int
-    handle: str
+    """A turn's status, and its answer if it has one."""
+
+    turn: TurnId
+    pane: PaneId
+    handle: PaneHandle
     status: TurnStatus
     reply: str | None
-    reason: str | None
+    reason: SentenceField | None
     ended: bool
     joined: bool = False
-    """The request repeated this turn's, so nothing new was sent."""
+    """Whether the request repeated this turn's, so nothing new was sent."""
     asked_to_cancel: bool = Field(default=False, exclude=True)
 
     @classmethod
@@ -43,7 +46,7 @@ class TurnResult(Waited, Prose):
         )
 
     def with_output_masked(self) -> Self:
-        """The reason for a failure may be an error that the agent's program printed."""
+        """Mask the reason for a failure, which may be an error that the agent's program printed."""
         return self.model_copy(update={"reason": mask(self.reason)}) if self.reason else self
 
     def plain(self) -> str:
@@ -67,11 +70,13 @@ class TurnResult(Waited, Prose):
 
 @dataclass
 class TurnWaiter:
+    """Waits for turns to end, and gives up a wait that would be a deadlock."""
+
     turns: Turns
     graph: WaitGraph
     database: Database
     collected: Signal[str, Turn] = field(default_factory=Signal)
-    """The caller with this key has been told how it ended."""
+    """Emitted when the caller with this key has been told how a turn ended."""
     _waiting: list[tuple[str, int]] = field(default_factory=list)
 
     def is_awaited(self, turn: Turn) -> bool:

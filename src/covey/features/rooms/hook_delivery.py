@@ -9,6 +9,7 @@ from covey.access.policy.rules import Group
 from covey.agents.hooks.requests import ContextRequest, PreEdit
 from covey.agents.json_access import Record
 from covey.api.hook_extension import HookExtension
+from covey.base.files import real_paths
 from covey.base.redact import count_masks, mask_prose, replaced_sentence
 from covey.features.rooms import mail_format
 from covey.features.rooms.claims import Claims

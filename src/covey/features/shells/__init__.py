@@ -1,6 +1,7 @@
 """Shells: running a command at a prompt, and the log of commands that have run."""
 
 from covey.api.feature import Feature
-from covey.features.shells.tools.run import ListCommands, Run
+from covey.features.shells.tools.commands import ListCommands
+from covey.features.shells.tools.run import Run
 
 FEATURE = Feature(tools=[ListCommands, Run])

@@ -4,7 +4,7 @@ import secrets
 import time
 
 from covey.agents.detect.watcher import Watcher
-from covey.base.errors import CoveyError
+from covey.base.errors import CoveyError, TimedOutError, WrongStateError
 from covey.base.signals import until
 from covey.features.panes import output_conditions
 from covey.features.panes.dialog_guard import DialogGuard
@@ -17,36 +17,43 @@ from covey.terminal.terminal import Terminal
 from covey.workspace.pane import Pane
 
 # Start-up files that load version managers take seconds. Later prompts are quicker, but a theme may ask git.
-FIRST_PROMPT_SECONDS, PROMPT_SECONDS = 30.0, 3.0
+FIRST_PROMPT_SECONDS = 30.0
+PROMPT_SECONDS = 3.0
 # After a key such as Ctrl-C, or the pane's opening, a shell gets this long to answer before it is judged.
 GRACE_SECONDS = 0.5
 # Keys that were typed ahead show just after the prompt does.
 SETTLE_SECONDS = 0.1
 START_SECONDS = 5.0
-INTERRUPT_TRIES, INTERRUPT_SECONDS = 4, 1.0
+INTERRUPT_TRIES = 4
+INTERRUPT_SECONDS = 1.0
 
 
 def check(watcher: Watcher) -> None:
-    """Refuse what no waiting would mend, on the verdict that the guard has just asked for."""
-    standing = _standing(watcher, fresh=False)
-    if not (standing.way or standing.passing or _grace(watcher.pane.terminal) > 0):
-        raise _refusal(watcher, standing)
+    """Refuse what no waiting would mend, by the judgement that the guard has just asked for."""
+    state = _prompt_state(watcher, fresh=False)
+    if not (state.way or state.passing or _grace_left(watcher.pane.terminal) > 0):
+        raise _refusal(watcher, state)
 
 
 async def enter(watcher: Watcher, guard: DialogGuard, text: str, seconds: float) -> Command:
-    pane, terminal = watcher.pane, watcher.pane.terminal
+    """Type a command at an empty prompt, and return it once the shell has taken it."""
+    pane = watcher.pane
+    terminal = pane.terminal
     # The keyboard stays free meanwhile: a start-up file may be asking the person something.
-    await _prompt(watcher, max(PROMPT_SECONDS, min(seconds, FIRST_PROMPT_SECONDS) if terminal.typed is None else 0))
+    await _wait_for_prompt(
+        watcher, max(PROMPT_SECONDS, min(seconds, FIRST_PROMPT_SECONDS) if terminal.typed is None else 0)
+    )
     async with pane.keyboard():
-        standing = await _empty_prompt(watcher, guard)
-        if standing.way == "marked":
+        state = await _empty_prompt(watcher, guard)
+        if state.way == "marked":
             return await _enter_marked(watcher, guard, text)
-        nonce, screen = secrets.token_hex(4), terminal.screen
-        keys = command_keys.wrapped(text, nonce, standing.way == "fish", screen.cursor[0], screen.size[0])
+        nonce = secrets.token_hex(4)
+        screen = terminal.screen
+        keys = command_keys.wrapped(text, nonce, state.way == "fish", screen.cursor[0], screen.size[0])
         command = await _type(watcher, keys, text, nonce)
         if not command.started and command.ended is None:
             terminal.shell.withdraw(command)
-            raise CoveyError(f"The command was typed, but {pane.handle} has not started it; `read` shows why.")
+            raise TimedOutError(f"The command was typed, but {pane.handle} has not started it; `read` shows why.")
         return command
 
 
@@ -55,17 +62,19 @@ async def _empty_prompt(watcher: Watcher, guard: DialogGuard) -> PromptState:
 
     def look() -> PromptState:
         guard.check()
-        return _standing(watcher, fresh=False)
+        return _prompt_state(watcher, fresh=False)
 
-    standing = await make_empty(watcher.pane.terminal, look)
-    if standing.way is None:
-        raise _refusal(watcher, standing)
-    return standing
+    state = await make_empty(watcher.pane.terminal, look)
+    if state.way is None:
+        raise _refusal(watcher, state)
+    return state
 
 
 async def _enter_marked(watcher: Watcher, guard: DialogGuard, text: str) -> Command:
+    """Type a command into a shell that marks its prompts and commands."""
     terminal = watcher.pane.terminal
-    log, paste = terminal.shell.log, terminal.screen.bracketed_paste
+    log = terminal.shell.log
+    paste = terminal.screen.bracketed_paste
     dialect = log.dialect or ""
     command = await _type(watcher, command_keys.marked(text, dialect, paste), text)
     if log.phase != "more" or command.started:
@@ -78,13 +87,16 @@ async def _enter_marked(watcher: Watcher, guard: DialogGuard, text: str) -> Comm
         if await until(lambda: log.phase == "ready", terminal.shell.changed, timeout=INTERRUPT_SECONDS):
             break
     else:
-        raise CoveyError(f"The command is incomplete, and {watcher.pane.handle} waits for more; press C-c with `key`.")
+        raise WrongStateError(
+            f"The command is incomplete, and {watcher.pane.handle} waits for more; press C-c with `key`."
+        )
     await _empty_prompt(watcher, guard)
     return await _type(watcher, command_keys.marked(text, dialect, paste, force_eval=True), text)
 
 
 async def _type(watcher: Watcher, keys: bytes, text: str, nonce: str | None = None) -> Command:
-    pane, shell = watcher.pane, watcher.pane.terminal.shell
+    pane = watcher.pane
+    shell = pane.terminal.shell
     # In the journal first, so that a host that dies here leaves no command that its successor cannot explain.
     command = shell.typed(text, pane.record.cwd if nonce else shell.log.folder, nonce)
     try:
@@ -100,45 +112,49 @@ async def _type(watcher: Watcher, keys: bytes, text: str, nonce: str | None = No
     return command
 
 
-async def _prompt(watcher: Watcher, seconds: float) -> None:
+async def _wait_for_prompt(watcher: Watcher, seconds: float) -> None:
     """Wait until the shell has drawn its prompt and used up whatever was typed ahead, or plainly will not."""
-    pane, terminal = watcher.pane, watcher.pane.terminal
+    pane = watcher.pane
+    terminal = pane.terminal
     changes = terminal.output, pane.changed
-    deadline = time.monotonic() + _grace(terminal) + seconds
+    deadline = time.monotonic() + _grace_left(terminal) + seconds
     while True:
-        if _standing(watcher, fresh=False).way is None:
-            await until(lambda: _standing(watcher).way, *changes, timeout=_grace(terminal))
-            await until(lambda: not _standing(watcher).passing, *changes, timeout=deadline - time.monotonic())
+        if _prompt_state(watcher, fresh=False).way is None:
+            await until(lambda: _prompt_state(watcher).way, *changes, timeout=_grace_left(terminal))
+            await until(lambda: not _prompt_state(watcher).passing, *changes, timeout=deadline - time.monotonic())
         # Any keys but those of Covey's last command may still be on their way to the shell.
         if terminal.typed is None or terminal.typed.command is not None:
             return
-        await _keys_taken(pane, terminal.typed)
-        found = _standing(watcher)
+        await _wait_for_keys(pane, terminal.typed)
+        found = _prompt_state(watcher)
         if found.way or not found.passing or time.monotonic() >= deadline:
             return
 
 
-async def _keys_taken(pane: Pane, typed: LastKeys) -> None:
+async def _wait_for_keys(pane: Pane, typed: LastKeys) -> None:
     """Wait for the shell to respond to these keys, and then to fall quiet."""
     terminal = pane.terminal
-    await until(lambda: terminal.recent.end > typed.offset, terminal.output, pane.changed, timeout=_grace(terminal))
+    await until(
+        lambda: terminal.recent.end > typed.offset, terminal.output, pane.changed, timeout=_grace_left(terminal)
+    )
     if time.time() - terminal.active < SETTLE_SECONDS:
         await output_conditions.quiet(pane, SETTLE_SECONDS, GRACE_SECONDS)
 
 
-def _grace(terminal: Terminal) -> float:
+def _grace_left(terminal: Terminal) -> float:
+    """Return the seconds that the shell still has to answer the last keys, or to start."""
     last = terminal.typed.time if terminal.typed else terminal.opened
     return 0.0 if last is None else max(0.0, last + GRACE_SECONDS - time.monotonic())
 
 
-def _standing(watcher: Watcher, fresh: bool = True) -> PromptState:
+def _prompt_state(watcher: Watcher, fresh: bool = True) -> PromptState:
     if fresh:
         watcher.now()
     watcher.pane.check_running()
     if watcher.agent:
-        raise CoveyError(f"{watcher.pane.handle} is running an agent, not a shell; use `prompt`.")
+        raise WrongStateError(f"{watcher.pane.handle} is running an agent, not a shell; use `prompt`.")
     return watcher.front.standing()
 
 
-def _refusal(watcher: Watcher, standing: PromptState) -> CoveyError:
-    return CoveyError(f"Nothing was typed: {watcher.pane.handle} {standing.obstacle}.")
+def _refusal(watcher: Watcher, state: PromptState) -> WrongStateError:
+    return WrongStateError(f"Nothing was typed: {watcher.pane.handle} {state.obstacle}.")

@@ -7,7 +7,8 @@ from pydantic import BaseModel, Field
 
 from covey.api.redaction_kinds import PartlyMasked
 from covey.api.results import Waited
-from covey.base.errors import CoveyError
+from covey.base.errors import NotFoundError, WrongStateError
+from covey.base.ids import PaneHandle, PaneId, Sentence, SentenceField, joined
 from covey.base.signals import until
 from covey.terminal.screen.excerpt import Show, excerpt, forward, off_loop
 from covey.terminal.shell.command_log import MAX_COMMANDS, Command
@@ -18,6 +19,8 @@ SHOWN_LINE = 2000
 
 
 class CommandView(BaseModel):
+    """One command that a shell has run, or is running."""
+
     command: int
     line: str
     cwd: str
@@ -26,14 +29,14 @@ class CommandView(BaseModel):
     started: float
     duration: float
     full_screen: bool
-    """It drew on the alternate screen, and none of that is in its output."""
+    """Whether it drew on the alternate screen, and none of that is in its output."""
 
     @classmethod
     def of(cls, command: Command, show: Show, room: int, **more: object) -> Self:
         stop = forward(command.line, 0, len(command.line), room)
         return cls(
             command=command.id,
-            line=show(command.line, 0, stop) + "…" * (stop < len(command.line)),
+            line=show(command.line, 0, stop) + ("…" if stop < len(command.line) else ""),
             cwd=show(command.folder, 0, len(command.folder)),
             status="running" if command.ended is None else "finished",
             code=command.exit_code,
@@ -49,18 +52,20 @@ class CommandView(BaseModel):
 
 
 class CommandResult(CommandView, Waited, PartlyMasked):
-    pane: int
-    handle: str
+    """A command with its output."""
+
+    pane: PaneId
+    handle: PaneHandle
     output: str
     cursor: int
     """Where its output begins, for `wait --since`."""
     more: int | None
     """The offset at which `commands` gives what was left out."""
-    note: str | None
+    note: SentenceField | None
 
     @classmethod
     def begun(cls, pane: Pane, command: Command, show: Show) -> Self:
-        """All but the output."""
+        """Return the result without its output."""
         return cls.of(
             command,
             show,
@@ -74,44 +79,49 @@ class CommandResult(CommandView, Waited, PartlyMasked):
         )
 
     def plain(self) -> str:
-        output = self.output + "\n" * (self.output[-1:] not in ("", "\n"))
-        cursor = f"; cursor {self.cursor}" * (self.status == "running")
+        output = self.output
+        if output and not output.endswith("\n"):
+            output += "\n"
+        cursor = f"; cursor {self.cursor}" if self.status == "running" else ""
         return f"{output}[command {self.command}: {self.ending}{cursor}{f'. {self.note}' if self.note else ''}]"
 
     def source(self) -> str:
         return self.handle
 
 
-def logged(pane: Pane, number: int) -> Command:
+def find_command(pane: Pane, number: int) -> Command:
     if command := pane.terminal.shell.log.get(number):
         return command
-    raise CoveyError(f"{pane.handle} has no command {number}; `commands` lists its last {MAX_COMMANDS}.")
+    raise NotFoundError(f"{pane.handle} has no command {number}; `commands` lists its last {MAX_COMMANDS}.")
 
 
-async def report(pane: Pane, command: Command, show: Show, offset: int | None = None) -> CommandResult:
-    capture, size = pane.terminal.shell.output(command), pane.terminal.screen.size
+async def read_command(pane: Pane, command: Command, show: Show, offset: int | None = None) -> CommandResult:
+    capture = pane.terminal.shell.output(command)
+    size = pane.terminal.screen.size
     # The command may end while its output is rendered, and the answer must be of one moment.
-    ran = CommandResult.begun(pane, command, show)
+    result = CommandResult.begun(pane, command, show)
     found = await off_loop(len(capture), lambda: excerpt(as_text(capture, *size), show, offset))
-    ran.full_screen |= capture.full_screen
+    result.full_screen |= capture.full_screen
     notes = []
-    if ran.full_screen:
+    if result.full_screen:
         notes.append("A full-screen program leaves no output; `read` shows the screen.")
     if found.more is not None:
-        notes.append(f"`commands {pane.id} --id {command.id} --offset {found.more}` reads on.")
-    if ran.status == "running":
-        notes.append(f"`wait {pane.id} --command {command.id}` waits for its end.")
-    elif ran.code is None:
+        notes.append(Sentence("`commands ", pane.id, f" --id {command.id} --offset {found.more}` reads on."))
+    if result.status == "running":
+        notes.append(Sentence("`wait ", pane.id, f" --command {command.id}` waits for its end."))
+    elif result.code is None:
         notes.append("The shell's report of its end was missed, so its exit code is not known.")
-    ran.output, ran.more, ran.note = found.text, found.more, " ".join(notes) or None
-    return ran
+    result.output = found.text
+    result.more = found.more
+    result.note = joined(" ", notes) or None
+    return result
 
 
-async def await_end(pane: Pane, command: Command, show: Show, seconds: float) -> CommandResult:
+async def wait_for_command(pane: Pane, command: Command, show: Show, seconds: float) -> CommandResult:
     changes = pane.terminal.shell.changed, pane.changed
     await until(lambda: command.ended is not None or pane.closed, *changes, timeout=seconds)
     if pane.closed and command.exit_code is None:
-        raise CoveyError(f"{pane.handle} was closed before command {command.id} ended.")
-    ran = await report(pane, command, show)
-    ran.timed_out = ran.status == "running"
-    return ran
+        raise WrongStateError(f"{pane.handle} was closed before command {command.id} ended.")
+    result = await read_command(pane, command, show)
+    result.timed_out = result.status == "running"
+    return result

@@ -1,4 +1,4 @@
-"""`activity`."""
+"""`activity`: show the record of requests."""
 
 from dataclasses import dataclass
 from typing import Annotated
@@ -20,6 +20,8 @@ class ActivityArgs(Args):
 
 
 class ActivityResult(Result):
+    """Entries of the record, with the counts for its filters."""
+
     activity: list[ActivityEntry]
     counts: dict[Filter, int]
     """How many entries each value of `only` would give for this caller."""

@@ -13,6 +13,7 @@ from covey.api.owner_approval import Acted, Undecided, await_owner
 from covey.api.redaction_kinds import Prose
 from covey.api.results import Result
 from covey.api.tool import Call, Plan, Tool, giving
+from covey.base.ids import ApprovalId
 
 Label = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
 
@@ -24,10 +25,14 @@ class AskArgs(Args):
 
 
 class Asked(Result):
-    approval: int
+    """A question that has been put to the person."""
+
+    approval: ApprovalId
 
 
 class Answered(Asked, Prose):
+    """The person's answer to a question."""
+
     status: str = "answered"
     answer: str
 

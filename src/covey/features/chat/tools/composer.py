@@ -13,19 +13,16 @@ from covey.agents.catalog.definition import Agent
 from covey.agents.delivery.interrupting import draft_refusal, interrupt
 from covey.agents.delivery.prompt_text import checked_prompt
 from covey.agents.delivery.queue import TypingQueue
+from covey.agents.delivery.turns import Turns
 from covey.agents.detect.watchers import Watchers
-from covey.api.arguments import (
-    Args,
-    PaneIdRef,
-    TurnRef,
-)
+from covey.api.arguments import Args, PaneIdRef, TurnRef
 from covey.api.results import Done, Result
 from covey.api.tool import A, AnyTool, Call, Plan, R, Tool, giving
 from covey.base.errors import TimedOutError, UnsupportedError, WrongStateError
 from covey.base.ids import TurnId
 from covey.features.chat.composers import Composers
 from covey.features.panes.prose import prose_from
-from covey.features.prompts.answers import TurnResult, TurnWaiter
+from covey.features.prompts.answers import TurnResult
 from covey.workspace.pane import Pane
 from covey.workspace.panes import Panes
 
@@ -44,10 +41,14 @@ class ComposerTextArgs(ComposerArgs):
 
 
 class ChatDraft(Result):
+    """A chat's unsent text."""
+
     draft: str
 
 
 class QueuedMessage(Result):
+    """The turn that a chat's message was queued as."""
+
     turn: TurnId
 
 
@@ -173,7 +174,7 @@ class ChatSent(Tool[SentArgs, TurnResult]):
     over_mcp = False
     for_devices = (may_look("type", "turn"),)
 
-    answers: TurnWaiter
+    turns: Turns
 
     async def plan(self, call: Call, args: SentArgs) -> Plan[TurnResult]:
-        return Plan(f"look at turn {args.turn}", giving(lambda: TurnResult.of(self.answers.turns.get(args.turn))))
+        return Plan(f"look at turn {args.turn}", giving(lambda: TurnResult.of(self.turns.get(args.turn))))

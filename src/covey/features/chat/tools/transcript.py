@@ -1,4 +1,4 @@
-"""`transcript`."""
+"""`transcript`: read an agent's conversation, or list a folder's."""
 
 import asyncio
 from dataclasses import dataclass
@@ -8,22 +8,20 @@ from typing import Annotated, Self
 from pydantic import ConfigDict, Field, model_validator
 
 from covey.access.policy.policy import Group
+from covey.agents.detect.watchers import Watchers
 from covey.agents.transcripts import derive, history, paging
 from covey.agents.transcripts.history import Conversation
 from covey.agents.transcripts.source import Transcript
-from covey.api.arguments import (
-    Args,
-    FilePath,
-    PaneRef,
-)
+from covey.api.arguments import Args, FilePath, PaneRef
 from covey.api.redaction_kinds import Prose
 from covey.api.results import table
 from covey.api.tool import Call, Plan, Tool
 from covey.base.redact import mask_prose_part
 from covey.base.text import dated, valid
-from covey.features.chat.conversations import FindsConversations
+from covey.features.chat.conversations import ConversationFinder
 from covey.features.panes.tools.read import shown_to
 from covey.terminal.screen.excerpt import MAX_TEXT, Show, forward, unmasked
+from covey.workspace.panes import Panes
 
 LISTED = 50
 # A page can run to twice its size and one message more, which is within MAX_TEXT.
@@ -51,6 +49,8 @@ class TranscriptArgs(Args):
 
 
 class TranscriptResult(Prose):
+    """A list of conversations, or text from one."""
+
     model_config = ConfigDict(json_schema_serialization_defaults_required=True)
 
     conversations: list[Conversation] = Field(default_factory=list)
@@ -58,13 +58,15 @@ class TranscriptResult(Prose):
     agent: str | None = None
     text: str = ""
     cursor: int | None = None
-    """Given again, it gets what did not fit."""
+    """The cursor that gets what did not fit."""
     note: str | None = None
 
     def plain(self) -> str:
         rows = [[one.id, one.agent, dated(one.updated), one.title] for one in self.conversations]
         body = table([["ID", "AGENT", "UPDATED", "TITLE"], *rows]) if rows else self.text
-        return "\n".join(filter(None, [body, self.note and (f"[{self.note}]" if body else self.note)]))
+        if body and self.note:
+            return f"{body}\n[{self.note}]"
+        return body or self.note or ""
 
     def source(self) -> str | None:
         return "agents' conversations" if self.conversations or self.text else None
@@ -72,18 +74,22 @@ class TranscriptResult(Prose):
 
 def _line(item: paging.Item) -> str:
     if item.kind == "tool":
-        return f"[tool{' failed' * item.failed}] {item.tool} {item.text}".rstrip()
+        return f"[tool{' failed' if item.failed else ''}] {item.tool} {item.text}".rstrip()
     return f"[{item.kind}] {item.text}"
 
 
-def _read(transcript: Transcript, cursor: int | None, show_output: Show, show_prose: Show) -> TranscriptResult:
+def _read_page(transcript: Transcript, cursor: int | None, show_output: Show, show_prose: Show) -> TranscriptResult:
     page = paging.page(transcript.rows(cursor), LIMITS, show_output, show_prose=show_prose)
-    note = f"`--cursor {page.before}` reads what came before." if page.before else None
     text = "\n".join(map(_line, page.items))
-    return TranscriptResult(text=text, cursor=page.before, note=note or (None if text else "Nothing was said."))
+    note = None
+    if page.before:
+        note = f"`--cursor {page.before}` reads what came before."
+    elif not text:
+        note = "Nothing was said."
+    return TranscriptResult(text=text, cursor=page.before, note=note)
 
 
-def _last(transcript: Transcript, cursor: int | None, show: Show) -> TranscriptResult:
+def _read_last_answer(transcript: Transcript, cursor: int | None, show: Show) -> TranscriptResult:
     if (answer := derive.last_answer(transcript.rows())) is None:
         return TranscriptResult(note="There is no answer yet.")
     start = min(cursor or 0, len(answer))
@@ -95,39 +101,43 @@ def _last(transcript: Transcript, cursor: int | None, show: Show) -> TranscriptR
 
 
 @dataclass
-class ReadTranscript(FindsConversations, Tool[TranscriptArgs, TranscriptResult]):
+class ReadTranscript(Tool[TranscriptArgs, TranscriptResult]):
     name = "transcript"
     description = "Read an agent's conversation by pane or id. With neither, list a folder's."
     group = Group.READING
     positional = ("pane",)
+
+    conversations: ConversationFinder
+    panes: Panes
+    watchers: Watchers
 
     async def plan(self, call: Call, args: TranscriptArgs) -> Plan[TranscriptResult]:
         show: Show = unmasked if call.caller.is_owner else mask_prose_part
 
         async def read(agent: str, transcript: Transcript) -> TranscriptResult:
             if args.last:
-                result = await asyncio.to_thread(_last, transcript, args.cursor, show)
+                result = await asyncio.to_thread(_read_last_answer, transcript, args.cursor, show)
             else:
-                result = await asyncio.to_thread(_read, transcript, args.cursor, shown_to(call), show)
+                result = await asyncio.to_thread(_read_page, transcript, args.cursor, shown_to(call), show)
             return result.model_copy(update={"agent": agent, "conversation": transcript.id})
 
         if args.pane is not None:
-            pane = self.places.panes.find(args.pane)
-            agent = self.agent_of(pane)
+            pane = self.panes.find(args.pane)
+            agent = self.conversations.agent_of(pane)
             lag = self.watchers[pane].transcript_lag
 
             async def read_pane() -> TranscriptResult:
                 await lag.wait()
-                if transcript := await self.of_pane(pane, agent):
+                if transcript := await self.conversations.of_pane(pane, agent):
                     return await read(agent.id, transcript)
                 return TranscriptResult(agent=agent.id, note=f"No conversation of {pane.handle} is on record yet.")
 
             return Plan(f"read the conversation of {pane.handle}", read_pane, target=pane, risk=call.reaching(pane))
 
-        folder, risk = await self.folder(call, args.cwd)
+        folder, risk = await self.conversations.folder(call, args.cwd)
 
         async def read_by_id() -> TranscriptResult:
-            agent, transcript = await self.by_id(folder, args.id or "")
+            agent, transcript = await self.conversations.by_id(folder, args.id or "")
             return await read(agent.id, transcript)
 
         if args.id is not None:
@@ -136,7 +146,7 @@ class ReadTranscript(FindsConversations, Tool[TranscriptArgs, TranscriptResult])
 
     async def _list(self, folder: str, args: TranscriptArgs, show: Show) -> TranscriptResult:
         start = args.cursor or 0
-        matching = history.matching(await self.in_folder(folder), args.search, show)
+        matching = history.matching(await self.conversations.in_folder(folder), args.search, show)
         found = await asyncio.to_thread(lambda: list(islice(matching, start, start + LISTED + 1)))
         if len(found) > LISTED:
             cursor = start + LISTED

@@ -1,4 +1,4 @@
-"""`open`."""
+"""`open`: show a file in an editor, a folder in a terminal, or a URL in a preview."""
 
 import asyncio
 import os
@@ -10,26 +10,20 @@ from urllib.parse import urlsplit
 from pydantic import Field
 
 from covey.access.policy.policy import Group, Risk
-from covey.api.arguments import (
-    DEFAULT_WAIT,
-    MAX_WAIT,
-    NOT_MCP,
-    Args,
-    FilePath,
-    PaneIdRef,
-    WorkspaceRef,
-)
-from covey.api.page_commands import PageCommands
+from covey.api.arguments import DEFAULT_WAIT, MAX_WAIT, NOT_MCP, Args, FilePath, PaneIdRef, WorkspaceRef
 from covey.api.results import Waited
 from covey.api.scope import WorkspaceResolver
 from covey.api.tool import Call, Plan, Tool
-from covey.base.errors import CoveyError, UsageError
+from covey.base.errors import FileError, NotFoundError, UsageError
+from covey.base.ids import PaneHandle, PaneId
 from covey.base.signals import until
 from covey.base.text import valid
 from covey.features.editor import documents
+from covey.features.panes.revealer import PaneRevealer
 from covey.features.panes.starter import PaneStarter, record_for
-from covey.features.panes.tools.showing import Keyboard, reveal
+from covey.features.panes.tools.focus import Keyboard
 from covey.workspace.pane import PaneRecord, Tile
+from covey.workspace.panes import Panes
 from covey.workspace.tabs import Place
 from covey.workspace.workspaces import real_folder
 
@@ -50,8 +44,10 @@ class OpenArgs(Args):
 
 
 class Opened(Waited):
-    pane: int
-    handle: str
+    """The pane that shows what was opened."""
+
+    pane: PaneId
+    handle: PaneHandle
     waited: bool = Field(default=False, exclude=True)
 
     def plain(self) -> str:
@@ -76,29 +72,38 @@ class Open(Tool[OpenArgs, Opened]):
     group = Group.SHOWING
     positional = ("target",)
 
-    places: WorkspaceResolver
+    resolver: WorkspaceResolver
     starter: PaneStarter
-    stage: PageCommands
+    panes: Panes
+    revealer: PaneRevealer
 
     async def plan(self, call: Call, args: OpenArgs) -> Plan[Opened]:
-        near = self.places.panes.find_tile(str(args.beside)) if args.beside else call.caller.pane
-        workspace = self.places.showing(near) if near and args.beside else self.places.workspace(call, args.workspace)
-        here = near.record.cwd if near and args.beside else self.places.here(call) or workspace.folder
-        record, risk = record_for(call.caller, workspace.id, workspace.folder), self.places.risk(call, workspace)
+        near = self.panes.find_tile(str(args.beside)) if args.beside else call.caller.pane
+        if near and args.beside:
+            workspace = self.resolver.showing(near)
+            here = near.record.cwd
+        else:
+            workspace = self.resolver.workspace(call, args.workspace)
+            here = self.resolver.here(call) or workspace.folder
+        record = record_for(call.caller, workspace.id, workspace.folder)
         if re.match(r"[a-zA-Z][\w+.-]*://", args.target):
-            risk = Risk(elsewhere=_host_of(args.target) not in _LOCAL or risk.elsewhere)
+            risk = Risk(elsewhere=_host_of(args.target) not in _LOCAL or call.leaves(workspace.id))
             record = replace(record, kind="web", target=args.target)
         else:
             record = await asyncio.to_thread(
                 _record_for_path, record, os.path.join(here, os.path.expanduser(args.target))
             )
-            risk = self.places.risk(call, workspace, record.target or record.cwd)
+            risk = self.resolver.risk(call, workspace, record.target or record.cwd)
         launch = await self.starter.prepare(call.caller, record, []) if record.kind == "terminal" else None
         place = Place(anchor=near.id if near else None)
 
         async def act() -> Opened:
-            tile = (await self.starter.start(call.caller, launch, place))[0] if launch else self._show(record, place)
-            reveal(self.places, self.stage, tile, args.keyboard or args.wait or call.caller.is_owner)
+            tile: Tile
+            if launch:
+                tile, _ = await self.starter.start(call.caller, launch, place)
+            else:
+                tile = self._editor_or_preview(record, place)
+            self.revealer.reveal(tile, args.keyboard or args.wait or call.caller.is_owner)
             return Opened(pane=tile.id, handle=tile.handle)
 
         what = {"terminal": "a terminal", "editor": "an editor", "web": "a preview"}[record.kind]
@@ -106,17 +111,18 @@ class Open(Tool[OpenArgs, Opened]):
             f"open {what}", act, record.target or record.cwd, risk=replace(risk, amounts_to="new" if launch else None)
         )
 
-    def _show(self, record: PaneRecord, place: Place) -> Tile:
-        panes = self.places.panes
-        for tile in panes.tiles.values():
+    def _editor_or_preview(self, record: PaneRecord, place: Place) -> Tile:
+        """Return the pane that shows this target already, or else open one."""
+        for tile in self.panes.tiles.values():
             if (tile.record.workspace, tile.record.target) == (record.workspace, record.target):
                 if tile.record.line != record.line:
-                    panes.update(tile, replace(tile.record, line=record.line))
+                    self.panes.update(tile, replace(tile.record, line=record.line))
                 return tile
-        return panes.open_tile(record, place)
+        return self.panes.open_tile(record, place)
 
     async def follow(self, call: Call, args: OpenArgs, result: Opened, seconds: float) -> Opened:
-        if args.wait and (tile := self.places.panes.tiles.get(result.pane)):
+        tile = self.panes.tiles.get(result.pane)
+        if args.wait and tile:
             if tile.record.target:
                 call.on_loss(["open", "--wait", "--workspace", str(tile.record.workspace), tile.record.target])
             result.timed_out = not await until(lambda: tile.closed, tile.changed, timeout=seconds)
@@ -127,13 +133,16 @@ class Open(Tool[OpenArgs, Opened]):
 def _record_for_path(record: PaneRecord, path: str) -> PaneRecord:
     """Return the record of a pane that shows a file or a folder. This blocks."""
     line = None
-    if not os.path.exists(path) and (found := _LINE.fullmatch(path)):
-        path, line = found[1], int(found[2])
+    found = _LINE.fullmatch(path)
+    if found and not os.path.exists(path):
+        path = found[1]
+        line = int(found[2])
     if os.path.isdir(path):
         return replace(record, cwd=real_folder(path, "/"))
-    if not os.path.exists(path := os.path.realpath(path)):
-        raise CoveyError(f"There is no file {path}.")
+    path = os.path.realpath(path)
+    if not os.path.exists(path):
+        raise NotFoundError(f"There is no file {path}.")
     if valid(path) != path:
-        raise CoveyError(f"The name of the file {path!a} is not UTF-8; rename it.")
+        raise FileError(f"The name of the file {path!a} is not UTF-8; rename it.")
     documents.load(path)
     return replace(record, kind="editor", target=path, line=line, cwd=os.path.dirname(path))

@@ -7,19 +7,14 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from covey.access.policy.policy import Group, Risk
-from covey.api.arguments import (
-    Args,
-    Word,
-    WorkspaceRef,
-)
-from covey.api.page_commands import PageCommands
+from covey.api.arguments import Args, Word, WorkspaceRef
 from covey.api.results import Done, Result, table
 from covey.api.scope import WorkspaceResolver
 from covey.api.tool import Call, Plan, Tool, giving
 from covey.features.herdr.session import HerdrAgent
 from covey.features.herdr.sessions import HerdrSessions, attach_command
+from covey.features.panes.revealer import PaneRevealer
 from covey.features.panes.starter import PaneStarter, record_for
-from covey.features.panes.tools.showing import reveal
 from covey.workspace.tabs import Place
 
 
@@ -61,7 +56,7 @@ class Herdr(Tool[HerdrArgs, Result]):
     herdr: HerdrSessions
     places: WorkspaceResolver
     starter: PaneStarter
-    stage: PageCommands
+    revealer: PaneRevealer
 
     async def plan(self, call: Call, args: HerdrArgs) -> Plan[Result]:
         if args.action == "list":
@@ -77,7 +72,7 @@ class Herdr(Tool[HerdrArgs, Result]):
             async with session.opening:
                 shown = (one for one in places.panes if one.record.target == target and one.record.closes)
                 pane = next(shown, None) or (await self.starter.start(call.caller, launch, Place()))[0]
-            reveal(places, self.stage, pane, call.caller.is_owner)
+            self.revealer.reveal(pane, call.caller.is_owner)
             return Attached(done=f"Pane {pane.id} shows {agent.name}, via herdr.", pane=pane.id)
 
         return Plan(f"open herdr's agent {agent.name} in a pane", act, shlex.join(argv[4:]))

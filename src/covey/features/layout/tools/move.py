@@ -1,4 +1,4 @@
-"""`move` and `resize`: where panes are, and how much room each has."""
+"""`move`: put a pane beside another, or in another tab or workspace."""
 
 from dataclasses import dataclass, replace
 from typing import Annotated
@@ -6,16 +6,14 @@ from typing import Annotated
 from pydantic import Field
 
 from covey.access.policy.policy import Group
-from covey.api.arguments import (
-    NOT_MCP,
-    Args,
-    PaneRef,
-)
+from covey.api.arguments import NOT_MCP, PaneRef
 from covey.api.results import Done
 from covey.api.scope import PlaceArgs, WorkspaceResolver
 from covey.api.tool import Call, Plan, Tool, giving
-from covey.base.errors import CoveyError, UsageError
+from covey.base.errors import UnsupportedError, UsageError
 from covey.workspace import split_tree
+from covey.workspace.panes import Panes
+from covey.workspace.tabs import Tab, Tabs
 
 
 class MoveArgs(PlaceArgs):
@@ -30,60 +28,42 @@ class Move(Tool[MoveArgs, Done]):
     group = Group.WORKSPACES
     positional = ("pane",)
 
-    places: WorkspaceResolver
+    resolver: WorkspaceResolver
+    tabs: Tabs
+    panes: Panes
 
     async def plan(self, call: Call, args: MoveArgs) -> Plan[Done]:
-        tabs, panes = self.places.tabs, self.places.panes
-        tile = panes.find_tile(args.pane)
+        tile = self.panes.find_tile(args.pane)
         if not (args.beside or args.tab or args.workspace) or (args.swap and not args.beside):
             raise UsageError("`move` needs beside, tab or workspace, and swap needs beside.")
-        workspace, place = self.places.place(call, args)
+        workspace, place = self.resolver.place(call, args)
         if args.beside and place.anchor == tile.id:
             raise UsageError("A pane cannot be moved beside itself.")
 
         def act() -> Done:
-            tabs.check_room(workspace.id, place)
-            old, other = tabs.holding(tile.id), tabs.holding(place.anchor)
-            if args.swap and old and other and place.anchor:
-                if old.workspace != other.workspace:
-                    raise CoveyError("Only panes of one workspace can change places.")
-                pair = {tile.id: place.anchor, place.anchor: tile.id}
-                for tab in {old.id: old, other.id: other}.values():
-                    tabs.save(replace(tab, layout=split_tree.substitute(tab.layout, lambda pane: pair.get(pane, pane))))
-            elif not (old and old.id == place.tab and old.panes == [tile.id]):
+            self.tabs.check_room(workspace.id, place)
+            own_tab = self.tabs.holding(tile.id)
+            other_tab = self.tabs.holding(place.anchor)
+            is_there_alone = own_tab and own_tab.id == place.tab and own_tab.panes == [tile.id]
+            if args.swap and own_tab and other_tab and place.anchor:
+                self._swap(tile.id, own_tab, place.anchor, other_tab)
+            elif not is_there_alone:
                 if not tile.record.address:
-                    panes.update(tile, replace(tile.record, workspace=workspace.id))
-                tabs.take_out(tile.id)
-                tabs.put(tile.id, workspace.id, place)
+                    self.panes.update(tile, replace(tile.record, workspace=workspace.id))
+                self.tabs.take_out(tile.id)
+                self.tabs.put(tile.id, workspace.id, place)
             return Done(done=f"Moved {tile.handle}.")
 
-        where = f", beside {args.beside}" if args.beside else f", tab {args.tab}" if args.tab else ""
-        return Plan(f"move {tile.handle} to the workspace {workspace.name}{where}", giving(act), "", tile)
+        sentence = f"move {tile.handle} to the workspace {workspace.name}"
+        if args.beside:
+            sentence += f", beside {args.beside}"
+        elif args.tab:
+            sentence += f", tab {args.tab}"
+        return Plan(sentence, giving(act), target=tile)
 
-
-class ResizeArgs(Args):
-    tab: int
-    path: list[int] = Field(max_length=64, description="child indexes, from the tab's layout down to the split")
-    sizes: list[Annotated[float, Field(ge=0, le=1e6)]]
-
-
-@dataclass
-class Resize(Tool[ResizeArgs, Done]):
-    name = "resize"
-    description = "Give new shares to the children of one split."
-    group = Group.PAGE
-    over_mcp = False
-
-    places: WorkspaceResolver
-
-    async def plan(self, call: Call, args: ResizeArgs) -> Plan[Done]:
-        def act() -> Done:
-            tab = self.places.tabs[args.tab]
-            try:
-                layout = split_tree.resized(tab.layout, args.path, args.sizes)
-            except ValueError:
-                raise CoveyError("The tab's layout has changed meanwhile.") from None
-            self.places.tabs.save(replace(tab, layout=layout, tidy=False))
-            return Done(done="Resized.")
-
-        return Plan("resize a split", giving(act))
+    def _swap(self, pane: int, tab: Tab, other: int, other_tab: Tab) -> None:
+        if tab.workspace != other_tab.workspace:
+            raise UnsupportedError("Only panes of one workspace can change places.")
+        swapped = {pane: other, other: pane}
+        for each in {tab.id: tab, other_tab.id: other_tab}.values():
+            self.tabs.save(replace(each, layout=split_tree.substitute(each.layout, lambda one: swapped.get(one, one))))

@@ -1,4 +1,4 @@
-"""`workspaces`."""
+"""`workspaces`: list the workspaces and their tabs, on this machine and the linked ones."""
 
 from dataclasses import dataclass
 
@@ -13,34 +13,33 @@ from covey.api.tool import Call, Plan, Tool, giving
 from covey.api.views import TabView, WorkspaceView
 from covey.features.layout.topics import WORKSPACES
 from covey.features.layout.views import WorkspaceViews
-from covey.features.panes.tools.status import Tsv
+from covey.features.panes.tools.panes import Tsv
 
 
 class WorkspaceList(Result):
+    """Workspaces, each with its tabs."""
+
     workspaces: list[WorkspaceView]
     tsv: bool = Field(default=False, exclude=True)
 
     def plain(self) -> str:
         if self.tsv:
-            return tab_separated([row for workspace in self.workspaces for row in _records(workspace)])
+            return tab_separated([row for workspace in self.workspaces for row in _tsv_rows(workspace)])
         lines = []
         for one in self.workspaces:
-            lines.append(
-                f"{f'{one.machine}:' if one.machine else ''}{one.name}{' (closed)' * one.closed}  {one.folder}"
-            )
-            rows = [
-                ["", f"tab {tab.tab}{'*' * (tab.tab == one.current_tab)}", tab.name or "", _panes(tab)]
-                for tab in one.tabs
-            ]
-            lines += [table(rows)] if rows else []
+            name = f"{one.machine}:{one.name}" if one.machine else one.name
+            lines.append(f"{name}{' (closed)' if one.closed else ''}  {one.folder}")
+            if one.tabs:
+                lines.append(table([_tab_row(tab, tab.tab == one.current_tab) for tab in one.tabs]))
         return "\n".join(lines) or "No workspace is open; run `covey start` in a folder."
 
 
-def _panes(tab: TabView) -> str:
-    return f"panes {', '.join(map(str, tab.panes))}" if tab.panes else "empty"
+def _tab_row(tab: TabView, is_current: bool) -> list[str]:
+    panes = f"panes {', '.join(map(str, tab.panes))}" if tab.panes else "empty"
+    return ["", f"tab {tab.tab}{'*' if is_current else ''}", tab.name or "", panes]
 
 
-def _records(one: WorkspaceView) -> list[list[object]]:
+def _tsv_rows(one: WorkspaceView) -> list[list[object]]:
     count = sum(len(tab.panes) for tab in one.tabs)
     rows: list[list[object]] = [
         ["W", one.workspace, one.name, one.created, one.activity, count, not one.closed, one.folder]
@@ -62,12 +61,12 @@ class ListWorkspaces(Tool[WorkspacesArgs, WorkspaceList]):
     group = Group.READING
     for_devices = (may_look("watch"),)
 
-    lister: WorkspaceViews
+    views: WorkspaceViews
     linked: LinkedMachines
 
     async def plan(self, call: Call, args: WorkspacesArgs) -> Plan[WorkspaceList]:
         def listing() -> WorkspaceList:
-            afar = self.linked.shown_to(call, WORKSPACES)
-            return WorkspaceList(workspaces=self.lister.all() + afar, tsv=args.tsv)
+            remote = self.linked.shown_to(call, WORKSPACES)
+            return WorkspaceList(workspaces=self.views.all() + remote, tsv=args.tsv)
 
         return Plan("list the workspaces", giving(listing))

@@ -1,4 +1,4 @@
-"""`attach`: leave to show a pane in the caller's terminal. The socket's door does the showing."""
+"""`attach`: get permission to show a pane in the caller's terminal. The socket's server does the showing."""
 
 from dataclasses import dataclass
 
@@ -6,15 +6,11 @@ from pydantic import PrivateAttr
 
 from covey.access.identity.callers import Caller
 from covey.access.policy.policy import Group
-from covey.api.arguments import (
-    DEFAULT_WAIT,
-    Args,
-    PaneRef,
-    Timeout,
-)
+from covey.api.arguments import DEFAULT_WAIT, Args, PaneRef, Timeout
 from covey.api.results import Result
 from covey.api.tool import Call, Plan, Tool, giving
-from covey.base.errors import CoveyError
+from covey.base.errors import NotAllowedError, WrongStateError
+from covey.base.ids import PaneHandle, PaneId, Sentence
 from covey.workspace.panes import Panes
 
 
@@ -24,8 +20,10 @@ class AttachArgs(Args):
 
 
 class Attachable(Result):
-    pane: int
-    handle: str
+    """Permission for one caller to attach to a pane once."""
+
+    pane: PaneId
+    handle: PaneHandle
     _holder: str | None = PrivateAttr(None)
 
     def give_to(self, caller: Caller) -> "Attachable":
@@ -33,7 +31,7 @@ class Attachable(Result):
         return self
 
     def use(self, caller: Caller) -> bool:
-        """An approval's result can be asked for again, but one yes is good for one attachment."""
+        """Use up the permission. An approval's result can be asked for again, but one yes is for one attachment."""
         if self._holder != caller.key:
             return False
         self._holder = None
@@ -56,9 +54,9 @@ class Attach(Tool[AttachArgs, Attachable]):
     async def plan(self, call: Call, args: AttachArgs) -> Plan[Attachable]:
         pane = self.panes.find(args.pane)
         if pane is call.caller.pane:
-            raise CoveyError(f"{pane.handle} is the pane that you are in; attach to it from another terminal.")
+            raise NotAllowedError(f"{pane.handle} is the pane that you are in; attach to it from another terminal.")
         if pane.ended:
-            raise CoveyError(f"{pane.handle} has exited; `covey read {pane.id}` shows what it left.")
+            raise WrongStateError(Sentence(f"{pane.handle} has exited; `covey read ", pane.id, "` shows what it left."))
         return Plan(
             f"attach to {pane.handle}, which shows it with its secrets and types there as you",
             giving(lambda: Attachable(pane=pane.id, handle=pane.handle).give_to(call.caller)),

@@ -1,4 +1,4 @@
-"""`close`."""
+"""`close`: close a pane, or bring back one that has just been closed."""
 
 from dataclasses import dataclass, replace
 from typing import Annotated
@@ -6,14 +6,11 @@ from typing import Annotated
 from pydantic import Field
 
 from covey.access.policy.policy import Group, Risk
-from covey.api.arguments import (
-    NOT_MCP,
-    Args,
-    PaneRef,
-)
+from covey.api.arguments import NOT_MCP, Args, PaneRef
 from covey.api.results import Done
 from covey.api.tool import Call, Plan, Tool
-from covey.base.errors import CoveyError, UsageError
+from covey.base.errors import NotAllowedError, UsageError
+from covey.base.ids import Sentence
 from covey.features.panes import resuming
 from covey.features.panes.helpers import is_own_helper
 from covey.features.panes.starter import PaneStarter
@@ -29,9 +26,9 @@ Grace = Annotated[
 
 def check_closable(call: Call, tile: Tile) -> None:
     if tile is call.caller.pane:
-        raise CoveyError(f"{tile.handle} is your own pane, and you cannot close it.")
+        raise NotAllowedError(f"{tile.handle} is your own pane, and you cannot close it.")
     if tile.record.draft is not None and not call.caller.is_owner:
-        raise CoveyError(f"{tile.handle} has unsaved changes, so only the owner can close it.")
+        raise NotAllowedError(f"{tile.handle} has unsaved changes, so only the owner can close it.")
 
 
 class CloseArgs(Args):
@@ -80,9 +77,9 @@ class Close(Tool[CloseArgs, Done]):
         closed = self.closer.find(address)
 
         async def act() -> Done:
-            async with self.starter.taking_up:
+            async with self.starter.resume_lock:
                 resuming.check_free(self.panes, running_agent(closed.record), closed.record.conversation)
                 tile = await self.closer.undo(closed, self.starter.relaunch)
-            return Done(done=f"Brought back pane {tile.id} ({tile.handle}).")
+            return Done(done=Sentence("Brought back pane ", tile.id, f" ({tile.handle})."))
 
         return Plan(f"bring back {closed.handle}", act, risk=Risk(elsewhere=call.leaves(closed.record.workspace)))

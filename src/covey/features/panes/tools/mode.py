@@ -4,13 +4,12 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from covey.access.policy.policy import Group, Risk
-from covey.api.arguments import (
-    Args,
-    WorkspaceRef,
-)
+from covey.api.arguments import Args, WorkspaceRef
 from covey.api.results import Done
 from covey.api.scope import WorkspaceResolver
 from covey.api.tool import Call, Plan, Tool, giving
+from covey.base.ids import WorkspaceId
+from covey.workspace.workspaces import Workspaces
 
 
 class ModeArgs(Args):
@@ -19,7 +18,9 @@ class ModeArgs(Args):
 
 
 class ModeResult(Done):
-    workspace: int
+    """A workspace's mode."""
+
+    workspace: WorkspaceId
     mode: Literal["ask", "skip"]
 
 
@@ -31,15 +32,16 @@ class Mode(Tool[ModeArgs, ModeResult]):
     positional = ("mode",)
     over_mcp = False
 
-    places: WorkspaceResolver
+    resolver: WorkspaceResolver
+    workspaces: Workspaces
 
     async def plan(self, call: Call, args: ModeArgs) -> Plan[ModeResult]:
-        workspaces, chosen = self.places.workspaces, self.places.workspace(call, args.workspace)
+        chosen = self.resolver.workspace(call, args.workspace)
 
         def act() -> ModeResult:
             if args.mode:
-                workspaces.save(replace(workspaces[chosen.id], skips_approvals=args.mode == "skip"))
-            skips = workspaces[chosen.id].skips_approvals
+                self.workspaces.save(replace(self.workspaces[chosen.id], skips_approvals=args.mode == "skip"))
+            skips = self.workspaces[chosen.id].skips_approvals
             done = f"Agents that start in {chosen.name} {'skip approvals' if skips else 'ask for approval'}."
             return ModeResult(done=done, workspace=chosen.id, mode="skip" if skips else "ask")
 

@@ -1,4 +1,4 @@
-"""`new`."""
+"""`new`: open a pane with a shell, a command or an agent."""
 
 import asyncio
 import os
@@ -8,24 +8,21 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from covey.access.policy.policy import Group
+from covey.agents.catalog import Catalog
 from covey.agents.hooks.events import is_conversation
-from covey.api.arguments import (
-    NOT_MCP,
-    AgentName,
-    FilePath,
-    Word,
-)
+from covey.api.arguments import NOT_MCP, AgentName, FilePath, Word
 from covey.api.results import Result
 from covey.api.scope import PlaceArgs, WorkspaceResolver
 from covey.api.tool import Call, Plan, Tool
+from covey.base.ids import PaneHandle, PaneId, SentenceField, TurnId
 from covey.features.panes import resuming
-from covey.features.panes.isolation import Isolation
-from covey.features.panes.starter import PaneLaunch, PaneStarter, record_for
-from covey.features.panes.tools.launch import SKIPS
+from covey.features.panes.isolation import Isolation, PaneIsolator
+from covey.features.panes.starter import SKIPS_WARNING, PaneLaunch, PaneStarter, record_for
 from covey.workspace.closing import Closer
 from covey.workspace.pane import Pane
+from covey.workspace.panes import Panes
 from covey.workspace.tabs import Place
-from covey.workspace.workspaces import real_folder
+from covey.workspace.workspaces import Workspaces, real_folder
 
 
 class NewArgs(PlaceArgs):
@@ -60,16 +57,18 @@ class NewArgs(PlaceArgs):
 
 
 class NewResult(Result):
-    pane: int
-    handle: str
+    """The pane that was opened, and the turn of its first prompt."""
+
+    pane: PaneId
+    handle: PaneHandle
     command: str
-    turn: int | None
+    turn: TurnId | None
     cwd: str
     worktree: str | None
-    """The name of the one that was made for it."""
+    """The name of the worktree that was made for the pane."""
     branch: str | None
-    trouble: str | None
-    """Why that is not ready to use."""
+    trouble: SentenceField | None
+    """Why that worktree is not ready to use."""
 
     def plain(self) -> str:
         answer = f" Get its answer with `wait --turn {self.turn}`." if self.turn else ""
@@ -85,13 +84,17 @@ class New(Tool[NewArgs, NewResult]):
     positional = ("command",)
     from_stdin = ("prompt",)
 
-    places: WorkspaceResolver
+    resolver: WorkspaceResolver
+    workspaces: Workspaces
+    panes: Panes
+    catalog: Catalog
+    isolator: PaneIsolator
     starter: PaneStarter
     closer: Closer
 
     async def plan(self, call: Call, args: NewArgs) -> Plan[NewResult]:
-        workspace, place = self.places.place_to_start(call, args)
-        here = self.places.here(call)
+        workspace, place = self.resolver.place_to_start(call, args)
+        here = self.resolver.here(call)
         if args.cwd is not None:
             cwd = await asyncio.to_thread(real_folder, args.cwd, here or workspace.folder)
         else:
@@ -99,33 +102,32 @@ class New(Tool[NewArgs, NewResult]):
                 real_folder, here if here and workspace.contains(here) else workspace.folder, "/"
             )
         name = None if args.name is None else self.starter.pane_name(args.name)
-        agent = None if args.agent is None else self.starter.catalog.named(args.agent)
+        agent = None if args.agent is None else self.catalog.named(args.agent)
         if agent and args.resume and args.cwd is None:
-            env = await self.starter.workspaces.environment(workspace)
+            env = await self.workspaces.environment(workspace)
             folder = await self.starter.where_it_ran(agent, args.resume, env, cwd)
             if await asyncio.to_thread(os.path.isdir, folder):
                 cwd = await asyncio.to_thread(real_folder, folder, "/")
         record = replace(record_for(call.caller, workspace.id, cwd), name=name, agent=agent.id if agent else None)
         record = replace(record, conversation=args.resume, closes=args.once and not args.keep, address=place.address)
-        self.places.panes.check_room(record, place)
+        self.panes.check_room(record, place)
         launch = await self.starter.prepare(
             call.caller, record, args.command, args.prompt, once=args.once, skip_approvals=args.skip_approvals
         )
-        taken_up = args.resume
-        if agent and not taken_up:
-            known = [*self.places.panes, *self.closer.recent]
-            taken_up = await resuming.chosen_by(agent, args.command, launch.env, cwd, known)
-        resuming.check_free(self.places.panes, record.agent, taken_up)
+        resumed = args.resume
+        if agent and not resumed:
+            known = [*self.panes, *self.closer.recent]
+            resumed = await resuming.chosen_by(agent, args.command, launch.env, cwd, known)
+        resuming.check_free(self.panes, record.agent, resumed)
 
-        isolator = self.starter.isolator
         # A conversation belongs to its folder, and naming a worktree's folder is how to start another agent there.
-        placed = args.resume or (args.cwd is not None and isolator.is_in_worktree(cwd) and not args.base)
+        placed = args.resume or (args.cwd is not None and self.isolator.is_in_worktree(cwd) and not args.base)
         wanted = False if args.worktree is None and placed else args.worktree
-        launch = await self.starter.isolating(launch, Isolation(wanted, args.base, name or args.prompt))
+        launch = await self.starter.plan_worktree(launch, Isolation(wanted, args.base, name or args.prompt))
 
         async def act() -> NewResult:
-            ready = await self.starter.isolated(launch)
-            pane, turn = await self._start(call, ready, place, taken_up)
+            ready = await self.starter.with_worktree(launch)
+            pane, turn = await self._start(call, ready, place, resumed)
             made = ready.worktree
             return NewResult(
                 pane=pane.id,
@@ -138,31 +140,35 @@ class New(Tool[NewArgs, NewResult]):
                 trouble=made.trouble if made else None,
             )
 
-        what = agent.name if agent else "a command" if args.command else "a shell"
+        what = "a command" if args.command else "a shell"
+        if agent:
+            what = agent.name
         where = f"a new worktree of {cwd}" if launch.make_worktree else cwd
         sentence = f"start {what}{f' named {name}' if name else ''} in {where}"
-        sentence += f", in the workspace {workspace.name}" * call.leaves(workspace.id)
-        sentence += f", {'beside' if args.beside else 'under'} {place.address}" * bool(place.address)
+        if call.leaves(workspace.id):
+            sentence += f", in the workspace {workspace.name}"
+        if place.address:
+            sentence += f", {'beside' if args.beside else 'under'} {place.address}"
         if args.once:
             sentence += ", for one task"
         elif agent and call.caller.pane:
             sentence += ", as a helper that it may then prompt and close without asking"
-        risk = replace(self.places.risk(call, workspace, cwd), amounts_to="worktree" if wanted or args.base else None)
+        risk = replace(self.resolver.risk(call, workspace, cwd), amounts_to="worktree" if wanted or args.base else None)
         risk = replace(risk, elsewhere=risk.elsewhere or bool(place.address))
         if launch.skips_approvals:
             sentence += ", skipping approvals"
-            risk = risk if workspace.skips_approvals else replace(risk, warning=SKIPS)
+            risk = risk if workspace.skips_approvals else replace(risk, warning=SKIPS_WARNING)
         return Plan(sentence, act, launch.command, risk=risk)
 
     async def _start(
-        self, call: Call, launch: PaneLaunch, place: Place, taken_up: str | None
+        self, call: Call, launch: PaneLaunch, place: Place, resumed: str | None
     ) -> tuple[Pane, int | None]:
         """Open the pane, unless it takes up a conversation that another has opened since the request was checked."""
-        if launch.agent is None or taken_up is None:
+        if launch.agent is None or resumed is None:
             return await self.starter.start(call.caller, launch, place)
-        async with self.starter.taking_up:
-            await resuming.end_closed_holders(self.closer, launch.agent.id, taken_up)
-            resuming.check_free(self.places.panes, launch.agent.id, taken_up)
+        async with self.starter.resume_lock:
+            await resuming.end_closed_holders(self.closer, launch.agent.id, resumed)
+            resuming.check_free(self.panes, launch.agent.id, resumed)
             pane, turn = await self.starter.start(call.caller, launch, place)
-            pane.note(conversation=taken_up)
+            pane.note(conversation=resumed)
             return pane, turn

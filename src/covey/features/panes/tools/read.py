@@ -1,4 +1,4 @@
-"""`read`."""
+"""`read`: read a pane's screen, its last lines, or what is new since a cursor."""
 
 from dataclasses import dataclass
 from typing import Annotated, Self
@@ -9,13 +9,11 @@ from covey.access.identity.device_rights import may_look
 from covey.access.policy.policy import Group
 from covey.agents.detect.watcher import SYNC_LIMIT
 from covey.agents.detect.watchers import Watchers
-from covey.api.arguments import (
-    Args,
-    PaneRef,
-)
+from covey.api.arguments import Args, PaneRef
 from covey.api.redaction_kinds import Masked
 from covey.api.tool import Call, Plan, Tool
-from covey.base.errors import CoveyError
+from covey.base.errors import NotFoundError
+from covey.base.ids import PaneHandle, PaneId, SentenceField
 from covey.base.redact import mask_part
 from covey.base.signals import until
 from covey.terminal.screen import reading
@@ -27,12 +25,13 @@ Cursor = Annotated[int, Field(ge=0, description="cursor from an earlier answer: 
 
 
 def shown_to(call: Call) -> Show:
+    """Return the function that masks output for this caller."""
     return unmasked if call.caller.acts_for_owner else mask_part
 
 
 def checked_cursor(pane: Pane, cursor: int) -> int:
     if cursor > pane.terminal.recent.end:
-        raise CoveyError(f"{cursor} is not a cursor of {pane.handle}; take one from `read`.")
+        raise NotFoundError(f"{cursor} is not a cursor of {pane.handle}; take one from `read`.")
     return cursor
 
 
@@ -52,13 +51,15 @@ class ReadArgs(Args):
 
 
 class ReadResult(Masked):
-    pane: int
-    handle: str
+    """Text from a pane, and the cursor at which it ends."""
+
+    pane: PaneId
+    handle: PaneHandle
     text: str
     cursor: int
-    note: str | None
+    note: SentenceField | None
     more: bool
-    """The answer is full, and the note says how to get the rest."""
+    """Whether the answer is full. The note says how to get the rest."""
 
     @classmethod
     def of(cls, pane: Pane, found: reading.Reading, **fields: object) -> Self:
@@ -87,7 +88,8 @@ class Read(Tool[ReadArgs, ReadResult]):
         watcher = self.watchers[pane]
 
         async def act() -> ReadResult:
-            terminal, show = pane.terminal, shown_to(call)
+            terminal = pane.terminal
+            show = shown_to(call)
             if args.since is not None:
                 found = await reading.since(terminal, checked_cursor(pane, args.since), show)
             elif args.lines is not None:

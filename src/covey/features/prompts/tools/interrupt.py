@@ -32,16 +32,16 @@ class Interrupt(Tool[Args, Done]):
     machines: LinkedMachines
 
     async def follow(self, call: Call, args: Args, result: Done, seconds: float) -> Done:
-        """For the owner, every agent includes those on the linked machines."""
+        """For the owner, repeat the call on each linked machine."""
 
-        async def there(name: str) -> str:
+        async def interrupt_on(name: str) -> str:
             try:
                 return f"On {name}: {(await call.also(self.name, {'machine': name})).plain()}"
             except CoveyError as error:
                 return str(error)
 
         linked = self.machines.names() if call.caller.acts_for_owner and not call.relayed else []
-        return Done(done="\n".join([result.done, *await asyncio.gather(*map(there, linked))]))
+        return Done(done="\n".join([result.done, *await asyncio.gather(*map(interrupt_on, linked))]))
 
     async def plan(self, call: Call, args: Args) -> Plan[Done]:
         async def act() -> Done:

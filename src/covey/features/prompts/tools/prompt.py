@@ -11,18 +11,12 @@ from covey.access.policy.policy import Group, Risk
 from covey.agents.catalog.definition import Agent
 from covey.agents.delivery.prompt_text import checked_prompt
 from covey.agents.delivery.queue import TypingQueue
-from covey.agents.delivery.turns import Turn
+from covey.agents.delivery.turns import Turn, Turns
 from covey.agents.detect.watchers import Watchers
-from covey.api.arguments import (
-    DEFAULT_WAIT,
-    NOT_MCP,
-    Args,
-    PaneRef,
-    Timeout,
-    TurnRef,
-)
+from covey.api.arguments import DEFAULT_WAIT, NOT_MCP, Args, PaneRef, Timeout, TurnRef
 from covey.api.tool import Call, Plan, Tool, giving
-from covey.base.errors import CoveyError
+from covey.base.errors import NotAllowedError, NotFoundError, UnsupportedError, WrongStateError
+from covey.base.ids import Sentence
 from covey.base.signals import until
 from covey.features.panes.helpers import is_own_helper
 from covey.features.panes.prose import prose_from
@@ -63,23 +57,28 @@ class Prompt(Tool[PromptArgs, TurnResult]):
     panes: Panes
     watchers: Watchers
     queue: TypingQueue
-    answers: TurnWaiter
+    turns: Turns
+    waiter: TurnWaiter
     supervisor: PromptSupervisor
 
     async def plan(self, call: Call, args: PromptArgs) -> Plan[TurnResult]:
-        pane, caller = self.panes.find(args.pane), call.caller
+        pane = self.panes.find(args.pane)
+        caller = call.caller
         if args.cancel is not None:
-            return self._plan_cancel(caller, pane, self.answers.turns.get(args.cancel))
+            return self._plan_cancel(caller, pane, self.turns.get(args.cancel))
         if args.raw and not caller.acts_for_owner:
-            raise CoveyError("Only the owner can send a raw prompt.")
+            raise NotAllowedError("Only the owner can send a raw prompt.")
         if pane is caller.pane:
-            raise CoveyError(f"{pane.handle} is your own pane; prompt another.")
+            raise NotAllowedError(f"{pane.handle} is your own pane; prompt another.")
         if not is_own_helper(caller, pane):
             self.supervisor.check_may_prompt(caller)
         text = checked_prompt(args.text or "")
         agent = self._agent_in(pane)
-        # A space at the end of a command is what closes an agent's list of completions.
-        text = text + " " * (args.text or "").endswith(" ") if args.raw else prose_from(caller, text, agent)
+        if not args.raw:
+            text = prose_from(caller, text, agent)
+        elif args.text and args.text.endswith(" "):
+            # A space at the end of a command is what closes an agent's list of completions.
+            text += " "
 
         def add() -> TurnResult:
             self._agent_in(pane)
@@ -87,7 +86,8 @@ class Prompt(Tool[PromptArgs, TurnResult]):
             self.supervisor.prompted(caller, pane, args.text or "", args.record)
             return TurnResult.of(turn)
 
-        if not args.again and (same := self.queue.same(pane, caller.key, text)):
+        same = None if args.again else self.queue.same(pane, caller.key, text)
+        if same:
             joined = TurnResult.of(same).model_copy(update={"joined": True})
             return Plan(f"wait for turn {same.id}", giving(lambda: joined), risk=Risk(harmless=True))
         return Plan(
@@ -106,35 +106,36 @@ class Prompt(Tool[PromptArgs, TurnResult]):
         watcher = self.watchers[pane]
         watcher.now()
         if watcher.agent is None:
-            raise CoveyError(f"{pane.handle} is not running an agent; `send` types into other programs.")
+            raise WrongStateError(f"{pane.handle} is not running an agent; `send` types into other programs.")
         if watcher.agent.input is None:
-            raise CoveyError(f"{watcher.agent.why_untypeable}; `send` and `key` type into it regardless.")
+            raise UnsupportedError(f"{watcher.agent.why_untypeable}; `send` and `key` type into it regardless.")
         return watcher.agent
 
     def _plan_cancel(self, caller: Caller, pane: Pane, turn: Turn) -> Plan[TurnResult]:
         if turn.pane != pane.id:
-            raise CoveyError(f"Turn {turn.id} is for {turn.handle}, not {pane.handle}.")
+            raise NotFoundError(Sentence("Turn ", turn.id, f" is for {turn.handle}, not {pane.handle}."))
         if not caller.acts_for_owner and turn.sender_key != caller.key:
-            raise CoveyError(f"Turn {turn.id} is from {turn.sender}; only they or the owner can cancel it.")
+            raise NotAllowedError(
+                Sentence("Turn ", turn.id, f" is from {turn.sender}; only they or the owner can cancel it.")
+            )
 
         def cancel() -> TurnResult:
             self.queue.cancel(turn, f"{caller.name} took it back")
-            self.answers.collected.emit(caller.key, turn)
+            self.waiter.collected.emit(caller.key, turn)
             return TurnResult.of(turn).model_copy(update={"asked_to_cancel": True})
 
         return Plan(f"cancel turn {turn.id}", giving(cancel), risk=Risk(harmless=True))
 
     async def follow(self, call: Call, args: PromptArgs, result: TurnResult, seconds: float) -> TurnResult:
-        turns = self.answers.turns
-        turn = turns.get(result.turn)
+        turn = self.turns.get(result.turn)
         if args.cancel is not None:
             return result
         call.on_loss(["wait", "--turn", str(turn.id), "--timeout", "0" if args.no_wait else f"{seconds:.3f}"])
         if args.no_wait:
             # A prompt that can be typed now has its receipt within moments, and that is worth waiting for.
-            await until(lambda: turn.status != "queued" or turn.reason, turns.changed, timeout=seconds)
+            await until(lambda: turn.status != "queued" or turn.reason, self.turns.changed, timeout=seconds)
             latest = TurnResult.of(turn)
         else:
-            latest = await self.answers.wait(call.caller, turn, seconds)
+            latest = await self.waiter.wait(call.caller, turn, seconds)
         latest.joined = result.joined
         return latest

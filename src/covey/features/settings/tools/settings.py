@@ -1,4 +1,4 @@
-"""`settings`."""
+"""`settings`: show the settings, or change one."""
 
 from dataclasses import dataclass
 from typing import Annotated, Self
@@ -10,20 +10,26 @@ from covey.access.policy.policy import Group, Risk
 from covey.api.arguments import Args
 from covey.api.results import Result
 from covey.api.tool import Call, Plan, Tool
+from covey.base.ids import ApprovalId
 from covey.store.settings import Settings
 from covey.store.settings_file import SettingsFile
 
 
-class Unsettled(Result):
+class ConfigResult(Result):
+    """A result that also says whether all of config.toml is in force."""
+
     problem: str | None
     """Why config.toml cannot be read."""
-    waiting: int | None
+    waiting: ApprovalId | None
     """The approval for an edit that is not in force yet."""
 
     def notes(self) -> list[str]:
-        waiting = f"Part of config.toml is not in force until you confirm it: see approval {self.waiting}."
-        problem = f"Every agent's request is refused until this is mended: {self.problem}"
-        return [problem] * bool(self.problem) + [waiting] * bool(self.waiting)
+        notes = []
+        if self.problem:
+            notes.append(f"Every agent's request is refused until this is mended: {self.problem}")
+        if self.waiting:
+            notes.append(f"Part of config.toml is not in force until you confirm it: see approval {self.waiting}.")
+        return notes
 
 
 class SettingsArgs(Args):
@@ -37,7 +43,9 @@ class SettingsArgs(Args):
         return self
 
 
-class SettingsResult(Unsettled):
+class SettingsResult(ConfigResult):
+    """The settings in force."""
+
     settings: Settings
 
     def plain(self) -> str:
@@ -56,21 +64,21 @@ class ChangeSettings(Tool[SettingsArgs, SettingsResult]):
     over_mcp = False
 
     settings: SettingsFile
-    edits: ConfigGuard
+    guard: ConfigGuard
 
     async def plan(self, call: Call, args: SettingsArgs) -> Plan[SettingsResult]:
         async def act() -> SettingsResult:
             if args.key is not None and args.value is not None:
-                await self.settings.save({args.key: _typed(args.value)})
-            waiting = self.edits.waiting.id if self.edits.waiting else None
+                await self.settings.save({args.key: _as_toml_value(args.value)})
+            waiting = self.guard.waiting.id if self.guard.waiting else None
             return SettingsResult(settings=self.settings.current, problem=self.settings.problem, waiting=waiting)
 
         sentence = f"set {args.key} to {args.value}" if args.key else "show the settings"
         return Plan(sentence, act, risk=Risk(reads=not args.key))
 
 
-def _typed(word: str) -> object:
-    """`true` and `14` as TOML reads them, and anything else as text."""
+def _as_toml_value(word: str) -> object:
+    """Return `true` and `14` as TOML reads them, and anything else as text."""
     import tomlkit
 
     try:

@@ -12,20 +12,15 @@ from pydantic import Field
 
 from covey.access.policy.policy import Risk
 from covey.agents.catalog import Catalog
-from covey.api.arguments import (
-    Args,
-    FilePath,
-    Word,
-)
+from covey.api.arguments import Args, FilePath, Word
 from covey.api.page_commands import PageCommands
 from covey.api.results import Done
 from covey.api.scope import WorkspaceResolver
 from covey.api.tool import Call, Plan
 from covey.base.errors import CoveyError, UsageError
-from covey.base.ids import PaneId, Sentence, WorkspaceId, listed
+from covey.base.ids import PaneId, Sentence, WorkspaceId, joined
 from covey.features.panes.isolation import Isolation
-from covey.features.panes.starter import PaneLaunch, PaneStarter, record_for
-from covey.features.panes.tools.launch import SKIPS
+from covey.features.panes.starter import SKIPS_WARNING, PaneLaunch, PaneStarter, record_for
 from covey.features.teams.teams import TeamMember, agents_and_arguments
 from covey.features.teams.tools.team import Members, TeamTool
 from covey.workspace.tabs import Place, Tabs
@@ -87,15 +82,17 @@ class StartTeam(TeamTool[StartTeamArgs, TeamStarted]):
                     )
                     for agent, words in wanted
                 ]
-                launches = await self._isolated(launches, Isolation(args.worktree, args.base, task))
+                launches = await self._with_worktrees(launches, Isolation(args.worktree, args.base, task))
                 current = self.tabs.current(workspace.id)
                 tab = current if current and not current.panes else self.tabs.add(workspace.id)
                 self.tabs.show(tab)
                 panes = [(await self.starter.start(call.caller, launch, Place(tab.id)))[0].id for launch in launches]
             self.pages.show(workspace.id, tab.id)
-            done = Sentence("Started panes ", listed(panes), f" in {workspace.name}.")
+            done = Sentence("Started panes ", joined(", ", panes), f" in {workspace.name}.")
             for made in filter(None, (launch.worktree for launch in launches)):
-                done = Sentence(done, f"\n{made.name} is on {made.branch}. {made.trouble or ''}".rstrip())
+                done = Sentence(done, f"\n{made.name} is on {made.branch}.")
+                if made.trouble:
+                    done = Sentence(done, " ", made.trouble)
             return TeamStarted(done=done, workspace=workspace.id, panes=panes)
 
         detail = "\n".join(map(str, members))
@@ -105,7 +102,7 @@ class StartTeam(TeamTool[StartTeamArgs, TeamStarted]):
             f"start {len(wanted)} panes in {folder}{_ISOLATION[args.worktree]}",
             act,
             detail,
-            risk=Risk(SKIPS if args.skip_approvals else None, amounts_to="new"),
+            risk=Risk(SKIPS_WARNING if args.skip_approvals else None, amounts_to="new"),
         )
 
     def _members(self, name: str, members: list[TeamMember]) -> list[TeamMember]:
@@ -139,7 +136,7 @@ class StartTeam(TeamTool[StartTeamArgs, TeamStarted]):
                     self.workspaces.remove(workspace)
             raise
 
-    async def _isolated(self, launches: list[PaneLaunch], asked: Isolation) -> list[PaneLaunch]:
+    async def _with_worktrees(self, launches: list[PaneLaunch], asked: Isolation) -> list[PaneLaunch]:
         """Give each agent its worktree, running their set-up commands side by side. Shells stay in the folder."""
-        checked = [await self.starter.isolating(one, asked) if one.agent else one for one in launches]
-        return await asyncio.gather(*map(self.starter.isolated, checked))
+        checked = [await self.starter.plan_worktree(one, asked) if one.agent else one for one in launches]
+        return await asyncio.gather(*map(self.starter.with_worktree, checked))

@@ -1,4 +1,4 @@
-"""`wait`."""
+"""`wait`: wait for something in a pane, or for a turn, a command or an approval to end."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,33 +11,28 @@ from covey.access.approvals.queue import Approvals
 from covey.access.identity.device_rights import may_look
 from covey.access.policy.policy import Group, Risk
 from covey.agents.delivery.queue import TypingQueue
+from covey.agents.delivery.turns import Turns
 from covey.agents.detect.watcher import Watcher
 from covey.agents.detect.watchers import Watchers
 from covey.agents.status import State
-from covey.api.arguments import (
-    DEFAULT_WAIT,
-    ApprovalRef,
-    Args,
-    Id,
-    PaneRef,
-    Timeout,
-    TurnRef,
-)
+from covey.api.arguments import DEFAULT_WAIT, ApprovalRef, Args, Id, PaneRef, Timeout, TurnRef
 from covey.api.owner_approval import await_owner
 from covey.api.results import Result, Waited
 from covey.api.tool import Call, Plan, Tool, giving
 from covey.base import safe_regex
-from covey.base.errors import CoveyError, UsageError
+from covey.base.errors import NotAllowedError, NotFoundError, UsageError, WrongStateError
+from covey.base.ids import PaneHandle, PaneId, Sentence
 from covey.base.redact import count_masks
 from covey.base.signals import until
 from covey.base.text import valid
 from covey.features.panes import output_conditions
 from covey.features.panes.tools.read import Cursor, checked_cursor, shown_to
 from covey.features.prompts.answers import TurnResult, TurnWaiter
-from covey.features.prompts.deadlock import Edge
-from covey.features.shells.views import CommandResult, await_end, logged
+from covey.features.prompts.deadlock import Edge, WaitGraph
+from covey.features.shells.views import CommandResult, find_command, wait_for_command
 from covey.terminal.screen import reading
 from covey.workspace.names import answers_to
+from covey.workspace.pane import Pane
 from covey.workspace.panes import Panes
 
 Pattern = Annotated[str, Field(min_length=1, max_length=2000)]
@@ -78,8 +73,10 @@ class WaitArgs(Args):
 
 
 class WaitResult(Waited):
-    pane: int
-    handle: str
+    """How a wait for something in a pane ended."""
+
+    pane: PaneId
+    handle: PaneHandle
     outcome: str
     state: State
     code: int | None = Field(serialization_alias="exit_code")
@@ -96,15 +93,15 @@ class WaitResult(Waited):
         return self.handle
 
 
-class Begun(Result):
-    """A wait does nothing until it is followed, so that the owner's yes can be given before it runs out."""
+class WaitBegun(Result):
+    """A wait that has been allowed. Only `follow` waits, so that the owner's yes can come before time runs out."""
 
-    pane: int | None = None
-    """The one that was asked for. Its name may be another's by the time of that yes."""
+    pane: PaneId | None = None
+    """The pane that was asked for. Its name may be another's by the time of that yes."""
 
 
 @dataclass
-class Wait(Tool[WaitArgs, Begun]):
+class Wait(Tool[WaitArgs, WaitBegun]):
     name = "wait"
     description = (
         "Wait for one thing: a pane's text, regex, quiet, state or exit; or by its id from an earlier answer, a turn, "
@@ -119,21 +116,24 @@ class Wait(Tool[WaitArgs, Begun]):
     panes: Panes
     watchers: Watchers
     queue: TypingQueue
-    answers: TurnWaiter
+    turns: Turns
+    waiter: TurnWaiter
+    graph: WaitGraph
     approvals: Approvals
 
-    async def plan(self, call: Call, args: WaitArgs) -> Plan[Begun]:
-        caller, begin = call.caller, giving(Begun)
+    async def plan(self, call: Call, args: WaitArgs) -> Plan[WaitBegun]:
+        caller = call.caller
+        begin = giving(WaitBegun)
         if args.approval:
             if not caller.acts_for_owner and self.approvals.get(args.approval).card.caller.key != caller.key:
-                raise CoveyError(f"Approval {args.approval} is another caller's.")
+                raise NotAllowedError(Sentence("Approval ", args.approval, " is another caller's."))
             return Plan(f"wait for approval {args.approval}", begin, risk=Risk(harmless=True))
         if args.turn:
-            turn = self.answers.turns.get(args.turn)
+            turn = self.turns.get(args.turn)
             pane = self.panes.get(turn.pane)
             names = (turn.handle, pane.handle, pane.generated_handle) if pane else (turn.handle,)
             if args.pane and not answers_to(args.pane, turn.pane, *names):
-                raise CoveyError(f"Turn {turn.id} is for {turn.handle}, not {args.pane!r}.")
+                raise NotFoundError(Sentence("Turn ", turn.id, f" is for {turn.handle}, not {args.pane!r}."))
             risk = call.reaching(pane) if pane else Risk(elsewhere=True)
             own = turn.sender_key == caller.key
             return Plan(f"get the answer to turn {turn.id}", begin, "", pane, Risk(harmless=True) if own else risk)
@@ -141,42 +141,50 @@ class Wait(Tool[WaitArgs, Begun]):
         if args.regex:
             _compiled(args.regex)
         if args.command:
-            logged(pane, args.command)
+            find_command(pane, args.command)
         checked_cursor(pane, args.since or 0)
-        begin = giving(lambda: Begun(pane=pane.id))
+        begin = giving(lambda: WaitBegun(pane=pane.id))
         return Plan(f"watch {pane.handle}", begin, args.text or args.regex or "", pane, call.reaching(pane))
 
     async def follow(
-        self, call: Call, args: WaitArgs, result: Begun, seconds: float
+        self, call: Call, args: WaitArgs, result: WaitBegun, seconds: float
     ) -> WaitResult | TurnResult | CommandResult | Result:
         """Wait for the condition. An approval ends with the result of whichever tool asked for it."""
         if args.approval:
             return await await_owner(self.approvals, self.approvals.get(args.approval), call, seconds)
         if args.turn:
-            return await self.answers.wait(call.caller, self.answers.turns.get(args.turn), seconds)
+            return await self.waiter.wait(call.caller, self.turns.get(args.turn), seconds)
         pane = self.panes.find(str(result.pane))
         if args.command:
-            return await await_end(pane, logged(pane, args.command), shown_to(call), seconds)
-        watcher, match, stuck = self.watchers[pane], None, False
+            return await wait_for_command(pane, find_command(pane, args.command), shown_to(call), seconds)
+        return await self._wait_for_pane(call, args, pane, seconds)
+
+    async def _wait_for_pane(self, call: Call, args: WaitArgs, pane: Pane, seconds: float) -> WaitResult:
+        watcher = self.watchers[pane]
+        match = None
+        stuck = False
         if args.quiet:
-            met, goal = await output_conditions.quiet(pane, args.quiet, seconds), f"been quiet for {args.quiet:g} s"
+            met = await output_conditions.quiet(pane, args.quiet, seconds)
+            goal = f"been quiet for {args.quiet:g} s"
         elif args.text or args.regex:
             match = await output_conditions.text(pane, _searcher(args), shown_to(call), args.since, seconds)
-            met, goal = match is not None, "shown it"
+            met = match is not None
+            goal = "shown it"
         else:
             state = args.state or "exited"
-            met, stuck = await self._state(call, watcher, state, seconds)
+            met, stuck = await self._wait_for_state(call, watcher, state, seconds)
             goal = "exited" if state == "exited" else f"become {state}"
         if not met and pane.ended:
             how = "was closed" if pane.closed else f"exited with code {pane.exit_code}"
-            raise CoveyError(f"{pane.handle} {how} and had not {goal}.")
-        outcome = (
-            f"{pane.handle} has {goal}{f', with code {pane.exit_code}' * (pane.exit_code is not None and not match)}."
-        )
+            raise WrongStateError(f"{pane.handle} {how} and had not {goal}.")
         if stuck:
             outcome = f"{pane.handle} is itself waiting for you, so finish your own turn first."
         elif not met:
             outcome = f"The wait ran out: {pane.handle} has not {goal}. Call `wait` again to go on waiting."
+        elif pane.exit_code is not None and not match:
+            outcome = f"{pane.handle} has {goal}, with code {pane.exit_code}."
+        else:
+            outcome = f"{pane.handle} has {goal}."
         return WaitResult(
             timed_out=not met,
             pane=pane.id,
@@ -189,9 +197,10 @@ class Wait(Tool[WaitArgs, Begun]):
             cursor=pane.terminal.cursor,
         )
 
-    async def _state(self, call: Call, watcher: Watcher, state: State, seconds: float) -> tuple[bool, bool]:
-        """Whether the state was reached, and whether waiting for it would be a deadlock."""
-        pane, graph, own = watcher.pane, self.answers.graph, call.caller.pane
+    async def _wait_for_state(self, call: Call, watcher: Watcher, state: State, seconds: float) -> tuple[bool, bool]:
+        """Return whether the state was reached, and whether waiting for it would be a deadlock."""
+        pane = watcher.pane
+        own = call.caller.pane
         edge = Edge(own.id if own and own is not pane else None, pane.id, lambda: True)
 
         def reached() -> bool:
@@ -199,22 +208,25 @@ class Wait(Tool[WaitArgs, Begun]):
             starting = state == "idle" and any(turn.reason is None for turn in self.queue.of(pane))
             return watcher.refresh().state == state and not starting
 
-        with graph.waiting(edge):
+        with self.graph.waiting(edge):
             await until(
-                lambda: reached() or pane.ended or graph.must_give_way(edge),
-                *(watcher.changed, self.answers.turns.changed, graph.changed),
+                lambda: reached() or pane.ended or self.graph.must_give_way(edge),
+                *(watcher.changed, self.turns.changed, self.graph.changed),
                 timeout=seconds,
             )
-            return reached(), not reached() and graph.must_give_way(edge)
+            return reached(), not reached() and self.graph.must_give_way(edge)
 
 
 def _searcher(args: WaitArgs) -> Callable[[str], str | None]:
+    """Return a function that finds the line with the wanted text or regex."""
     regex = _compiled(args.regex or re2.escape(args.text))
 
     def search(text: str) -> str | None:
-        if (found := regex.search(count_masks(text)[0])) is None:
+        found = regex.search(count_masks(text)[0])
+        if found is None:
             return None
-        start, end = text.rfind("\n", 0, found.start()) + 1, text.find("\n", found.end())
+        start = text.rfind("\n", 0, found.start()) + 1
+        end = text.find("\n", found.end())
         return text[max(start, found.start() - 1000) : None if end < 0 else end][:4000]
 
     return search

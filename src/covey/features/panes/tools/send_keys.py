@@ -11,15 +11,11 @@ from covey.agents.delivery.pasting import landed
 from covey.agents.delivery.prompt_text import typeable
 from covey.agents.detect.watcher import Watcher
 from covey.agents.detect.watchers import Watchers
-from covey.api.arguments import (
-    DEFAULT_WAIT,
-    Args,
-    PaneRef,
-    Timeout,
-)
+from covey.api.arguments import DEFAULT_WAIT, Args, PaneRef, Timeout
 from covey.api.results import Result, Waited
 from covey.api.tool import Call, Plan, Tool
-from covey.base.errors import CoveyError, UsageError
+from covey.base.errors import LimitError, UnsupportedError, UsageError
+from covey.base.ids import PaneHandle, PaneId, Sentence, joined
 from covey.base.signals import until
 from covey.features.panes import output_conditions
 from covey.features.panes.dialog_guard import DialogGuard
@@ -40,8 +36,10 @@ KeyName = Annotated[str, Field(max_length=200)]
 
 
 class Typed(Result):
-    pane: int
-    handle: str
+    """The note that something was typed, with the cursor to read its response from."""
+
+    pane: PaneId
+    handle: PaneHandle
     cursor: int
     """Where the output stood before the typing."""
     prompt: str = Field(exclude=True)
@@ -49,7 +47,9 @@ class Typed(Result):
 
     @classmethod
     def before(cls, watcher: Watcher) -> Self:
-        pane, screen = watcher.pane, watcher.pane.terminal.screen
+        """Return the result of typing that is about to begin."""
+        pane = watcher.pane
+        screen = pane.terminal.screen
         # A shell may start something that never ends, and an agent or an editor has no prompt to come back to.
         asks = not (watcher.agent or watcher.evidence.foreground == "shell" or screen.alternate)
         prompt = screen.around_cursor()[0] if asks else ""
@@ -73,7 +73,9 @@ A = TypeVar("A", bound=TypingArgs)
 
 
 @dataclass
-class Typing(Tool[A, Typed]):
+class TypingTool(Tool[A, Typed]):
+    """What `send` and `key` share: waiting for the response."""
+
     group = Group.ACTING
 
     panes: Panes
@@ -85,12 +87,12 @@ class Typing(Tool[A, Typed]):
         pane = self.panes.find(str(result.pane))
         answered = await output_conditions.response(pane, result.cursor, result.prompt, seconds)
         found = await reading.since(pane.terminal, result.cursor, shown_to(call))
-        unfinished = f"The wait ran out; `read {pane.id} --since {found.cursor}` shows what follows."
+        unfinished: str = Sentence("The wait ran out; `read ", pane.id, f" --since {found.cursor}` shows what follows.")
         if answered and result.prompt and pane.terminal.screen.around_cursor()[0] != result.prompt:
             unfinished = "The prompt that it showed before is not back, so more may follow."
         elif answered:
             unfinished = ""
-        note = " ".join(filter(None, [found.note, unfinished])) or None
+        note = joined(" ", filter(None, [found.note, unfinished])) or None
         return Response.of(pane, found, note=note, timed_out=not answered)
 
 
@@ -102,12 +104,15 @@ class SendArgs(TypingArgs):
 def _check_fits(pane: Pane, text: str) -> None:
     terminal = pane.terminal
     if "\n" in text and not terminal.screen.bracketed_paste:
-        raise CoveyError(f"The program in {pane.handle} would run each line as it arrives; send one line at a time.")
-    if (limit := terminal.line_limit) and not terminal.screen.bracketed_paste and len(text.encode()) > limit:
-        raise CoveyError(f"The program in {pane.handle} takes lines of at most {limit} bytes.")
+        raise UnsupportedError(
+            f"The program in {pane.handle} would run each line as it arrives; send one line at a time."
+        )
+    limit = terminal.line_limit
+    if limit and not terminal.screen.bracketed_paste and len(text.encode()) > limit:
+        raise LimitError(f"The program in {pane.handle} takes lines of at most {limit} bytes.")
 
 
-class Send(Typing[SendArgs]):
+class Send(TypingTool[SendArgs]):
     name = "send"
     description = "Type text into a pane. For an agent use prompt instead."
     positional = ("pane", "text")
@@ -115,7 +120,8 @@ class Send(Typing[SendArgs]):
     for_devices = (may_act("type", "pane", "text", "enter"),)
 
     async def plan(self, call: Call, args: SendArgs) -> Plan[Typed]:
-        pane, text = self.panes.find(args.pane), typeable(args.text)
+        pane = self.panes.find(args.pane)
+        text = typeable(args.text)
         if not text and not args.enter:
             raise UsageError("There is nothing to send.")
         watcher = self.watchers[pane]
@@ -132,14 +138,16 @@ class Send(Typing[SendArgs]):
                     _type(watcher, text, into_box)
                 if args.enter:
                     if text:
-                        await _response(watcher, LANDING_SECONDS if into_box else ECHO_SECONDS, into_box)
+                        await _until_drawn(watcher, LANDING_SECONDS if into_box else ECHO_SECONDS, into_box)
                         guard.check("The text was typed but Enter was not pressed")
                     pane.type_as_tool(b"\r")
                 return typed
 
-        sentence = f"type into {pane.handle}{' and press Enter' * args.enter}"
-        if args.enter and (line := pane.terminal.screen.around_cursor()[0].strip()):
-            sentence += f", on a line that reads “{line}”"
+        sentence = f"type into {pane.handle}"
+        if args.enter:
+            sentence += " and press Enter"
+            if line := pane.terminal.screen.around_cursor()[0].strip():
+                sentence += f", on a line that reads “{line}”"
         return Plan(sentence, act, text, pane, guard.risk)
 
 
@@ -152,7 +160,7 @@ def _type(watcher: Watcher, text: str, into_box: bool) -> None:
         watcher.pane.type_as_tool(text.encode())
 
 
-async def _response(watcher: Watcher, seconds: float, in_box: bool = False) -> None:
+async def _until_drawn(watcher: Watcher, seconds: float, in_box: bool = False) -> None:
     """Wait until the program has drawn something in answer to what it was just sent."""
     terminal = watcher.pane.terminal
     end = terminal.recent.end
@@ -168,15 +176,16 @@ class KeyArgs(TypingArgs):
     keys: Annotated[list[KeyName], Field(min_length=1, max_length=200, description="such as Enter, Escape, C-c, Down")]
 
 
-class Key(Typing[KeyArgs]):
+class Key(TypingTool[KeyArgs]):
     name = "key"
     description = "Press keys in a pane."
     positional = ("pane", "keys")
     for_devices = (may_act("type", "pane", "keys"),)
 
     async def plan(self, call: Call, args: KeyArgs) -> Plan[Typed]:
-        pane, keys = self.panes.find(args.pane), list(map(parse_key, args.keys))
-        watcher, terminal = self.watchers[pane], pane.terminal
+        pane = self.panes.find(args.pane)
+        keys = list(map(parse_key, args.keys))
+        watcher = self.watchers[pane]
         guard = DialogGuard(call, watcher)
 
         async def act() -> Typed:
@@ -184,11 +193,11 @@ class Key(Typing[KeyArgs]):
                 typed = Typed.before(watcher)
                 for pressed, key in enumerate(keys):
                     guard.check(f"Only the first {pressed} of the keys were pressed" if pressed else None)
-                    data = terminal.screen.encode_key(key)
+                    data = pane.terminal.screen.encode_key(key)
                     pane.type_as_tool(data)
                     # One key can open a dialog for the next. And a bare Escape with a key on its heels reads as Alt.
                     if pressed + 1 < len(keys) and (watcher.agent or data == b"\x1b"):
-                        await _response(watcher, KEY_SECONDS)
+                        await _until_drawn(watcher, KEY_SECONDS)
                 return typed
 
         return Plan(f"press keys in {pane.handle}", act, " ".join(args.keys), pane, guard.risk)

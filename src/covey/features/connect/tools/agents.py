@@ -1,0 +1,125 @@
+"""`agents`: list the agents that Covey knows, and how each is installed."""
+
+import asyncio
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from covey.access.policy.policy import Group
+from covey.agents.catalog import Catalog
+from covey.agents.catalog.abilities import Ability, abilities, needs_connecting
+from covey.agents.catalog.definition import Agent
+from covey.agents.launch.connect.connection import AgentConnection, ConnectionState
+from covey.api.arguments import Args
+from covey.api.results import Result, table
+from covey.api.tool import Call, Plan, Tool
+from covey.base.errors import CoveyError
+from covey.base.text import dated
+from covey.features.connect.installations import Installations
+from covey.features.connect.last_calls import LastCalls
+
+_CONNECTED = {"connected": "yes", "absent": "no", None: "-"}
+
+
+class AgentsArgs(Args):
+    quick: bool = Field(default=False, description="leave out the versions, and so run no agent's program")
+
+
+class KnownAgent(BaseModel):
+    """One agent of the catalog, as it is installed here."""
+
+    agent: str
+    name: str
+    installed: bool
+    path: str | None
+    version: str | None
+    tested: str | None
+    """The version of the real program that Covey was run against."""
+    can: list[Ability]
+    connection: ConnectionState | Literal["unreadable"] | None
+    """Whether its settings name Covey. None where Covey does not know its settings."""
+    needs_connecting: bool
+    problem: str | None
+    last_call: float | None
+    install: str
+
+
+class AgentsResult(Result):
+    """The agents that Covey knows."""
+
+    agents: list[KnownAgent]
+    problems: list[str]
+    """What is wrong with the person's own files in the catalog."""
+
+    def plain(self) -> str:
+        rows = [
+            [
+                one.agent,
+                (one.version or "yes") if one.installed else "no",
+                one.tested or "untested",
+                ", ".join(one.can),
+                _CONNECTED.get(one.connection, str(one.connection)),
+                dated(one.last_call) if one.last_call else "-",
+            ]
+            for one in self.agents
+        ]
+        advice = [
+            f"{one.name} gets Covey's tools after `covey connect {one.agent}`."
+            for one in self.agents
+            if one.installed and one.needs_connecting and one.connection == "absent"
+        ]
+        notes = [*advice, *(one.problem for one in self.agents if one.problem), *self.problems]
+        listing = table([["AGENT", "INSTALLED", "TESTED", "COVEY CAN", "CONNECTED", "LAST CALL"], *rows])
+        return "\n\n".join(filter(None, [listing, "\n".join(notes)]))
+
+
+@dataclass
+class ListAgents(Tool[AgentsArgs, AgentsResult]):
+    name = "agents"
+    description = "List the agents that Covey knows: which are installed, and what it can do with each."
+    group = Group.READING
+    over_mcp = False
+
+    catalog: Catalog
+    installations: Installations
+    last_calls: LastCalls
+
+    async def plan(self, call: Call, args: AgentsArgs) -> Plan[AgentsResult]:
+        async def act() -> AgentsResult:
+            env = await self.installations.environment(call)
+            known = await asyncio.to_thread(lambda: [self._describe(agent, env) for agent in self.catalog])
+
+            async def read_version(one: KnownAgent) -> None:
+                if one.path and not args.quick:
+                    one.version = await self.installations.versions.of(one.path, env)
+
+            await asyncio.gather(*map(read_version, known))
+            known.sort(key=lambda one: (not one.installed, not one.tested, one.agent))
+            return AgentsResult(agents=known, problems=self.catalog.problems)
+
+        return Plan("list the installed agents", act)
+
+    def _describe(self, agent: Agent, env: Mapping[str, str]) -> KnownAgent:
+        path = agent.find(env)
+        state = None
+        problem = None
+        try:
+            state = AgentConnection(agent, env, self.installations.command).standing() if agent.connect else None
+        except CoveyError as error:
+            problem = str(error)
+        return KnownAgent(
+            agent=agent.id,
+            name=agent.name,
+            installed=path is not None,
+            path=path,
+            version=None,
+            tested=agent.tested,
+            can=abilities(agent, state == "connected"),
+            connection="unreadable" if problem else state,
+            needs_connecting=needs_connecting(agent),
+            problem=problem,
+            last_call=self.last_calls.times.get(agent.id),
+            install=agent.install,
+        )

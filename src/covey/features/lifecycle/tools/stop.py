@@ -1,0 +1,26 @@
+"""`stop`: end every program and the host."""
+
+from dataclasses import dataclass
+
+from covey.access.policy.policy import Group
+from covey.api.arguments import Args
+from covey.api.lifecycle import HostLifecycle
+from covey.api.results import Done
+from covey.api.tool import Call, Plan, Tool
+
+
+@dataclass
+class Stop(Tool[Args, Done]):
+    name = "stop"
+    description = "End every program and the host. The layout comes back at the next start."
+    group = Group.HOST
+    over_mcp = False
+
+    lifecycle: HostLifecycle
+
+    async def plan(self, call: Call, args: Args) -> Plan[Done]:
+        async def act() -> Done:
+            await self.lifecycle.stop()
+            return Done(done="Covey has stopped.")
+
+        return Plan("end every pane's program and stop Covey", act)

@@ -1,0 +1,52 @@
+"""`action`: change what the person's app shows."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from pydantic import Field
+
+from covey.access.policy.policy import Group, Risk
+from covey.api.arguments import Args, Word
+from covey.api.page_commands import ACTIONS, PageCommands, RunAction
+from covey.api.results import Done, Result, table
+from covey.api.tool import Call, Plan, Tool, giving
+from covey.base.errors import UsageError, WrongStateError
+
+
+class ActionArgs(Args):
+    name: Annotated[Word, Field(description="omit to list them")] | None = None
+
+
+class Actions(Result):
+    """The actions that the app has, each with what it does."""
+
+    actions: dict[str, str]
+
+    def plain(self) -> str:
+        return table([[name, about] for name, about in self.actions.items()])
+
+
+@dataclass
+class Action(Tool[ActionArgs, Actions | Done]):
+    name = "action"
+    description = "Change what the person's app shows, such as maximising a pane."
+    group = Group.ACTING
+    positional = ("name",)
+
+    pages: PageCommands
+
+    async def plan(self, call: Call, args: ActionArgs) -> Plan[Actions | Done]:
+        if args.name is None:
+            listing = Actions(actions={str(name): about for name, about in ACTIONS.items()})
+            return Plan("list the actions", giving(lambda: listing), risk=Risk(harmless=True))
+        action = next((name for name in ACTIONS if name == args.name), None)
+        if action is None:
+            raise UsageError(f"There is no action {args.name[:40]!r}; choose from {', '.join(ACTIONS)}.")
+
+        def act() -> Done:
+            if not self.pages.audience:
+                raise WrongStateError("The app is not open, so there is no view to change.")
+            self.pages.cued.emit(RunAction(type="action", action=action))
+            return Done(done=f"Ran {action}.")
+
+        return Plan(ACTIONS[action][0].lower() + ACTIONS[action][1:], giving(act))

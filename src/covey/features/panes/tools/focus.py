@@ -1,0 +1,42 @@
+"""`focus`: bring a pane into the person's view."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from pydantic import Field
+
+from covey.access.policy.policy import Group
+from covey.api.arguments import Args, PaneRef
+from covey.api.page_commands import PageCommands
+from covey.api.results import Done
+from covey.api.tool import Call, Plan, Tool, giving
+from covey.features.panes.revealer import PaneRevealer
+from covey.workspace.panes import Panes
+
+Keyboard = Annotated[bool, Field(description="take the person's keyboard too")]
+
+
+class FocusArgs(Args):
+    pane: PaneRef
+    keyboard: Keyboard = False
+
+
+@dataclass
+class Focus(Tool[FocusArgs, Done]):
+    name = "focus"
+    description = "Bring a pane into the person's view."
+    group = Group.SHOWING
+    positional = ("pane",)
+
+    panes: Panes
+    revealer: PaneRevealer
+    pages: PageCommands
+
+    async def plan(self, call: Call, args: FocusArgs) -> Plan[Done]:
+        tile = self.panes.find_tile(args.pane)
+
+        def act() -> Done:
+            self.revealer.reveal(tile, args.keyboard or call.caller.is_owner)
+            return Done(done=f"{tile.handle} is in view{'' if self.pages.audience else ', once the app is open'}.")
+
+        return Plan(f"bring {tile.handle} into view", giving(act), "", tile, call.reaching(tile))

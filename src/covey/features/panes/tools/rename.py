@@ -1,0 +1,46 @@
+"""`rename`: name a pane."""
+
+from dataclasses import dataclass, replace
+from typing import Annotated
+
+from pydantic import Field
+
+from covey.access.policy.policy import Group
+from covey.api.arguments import Args, PaneRef, Word
+from covey.api.results import Done
+from covey.api.tool import Call, Plan, Tool
+from covey.base.ids import Sentence
+from covey.features.panes.starter import PaneStarter
+from covey.workspace.linked_panes import LinkedPane
+from covey.workspace.panes import Panes
+
+
+class RenameArgs(Args):
+    pane: PaneRef
+    name: Annotated[Word, Field(description="empty for none")]
+
+
+@dataclass
+class RenamePane(Tool[RenameArgs, Done]):
+    name = "rename"
+    description = "Name a pane. The name becomes its handle."
+    group = Group.SHOWING
+    positional = ("pane", "name")
+
+    panes: Panes
+    starter: PaneStarter
+
+    async def plan(self, call: Call, args: RenameArgs) -> Plan[Done]:
+        tile = self.panes.find_tile(args.pane)
+        name = self.starter.pane_name(args.name) if args.name.strip() else None
+        self.panes.check_name(name, but=tile)
+
+        async def act() -> Done:
+            self.panes.check_name(name, but=tile)
+            self.panes.update(tile, replace(tile.record, name=name))
+            if isinstance(tile, LinkedPane):
+                await tile.show_name()
+            return Done(done=Sentence("Pane ", tile.id, f" is now {tile.handle}."))
+
+        sentence = f"rename {tile.handle} to {name or tile.generated_handle}"
+        return Plan(sentence, act, "", tile, call.reaching(tile))

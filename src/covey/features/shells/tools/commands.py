@@ -1,0 +1,79 @@
+"""`commands`: list a shell pane's commands, or get the output of one."""
+
+from dataclasses import dataclass
+from typing import Annotated, Self
+
+from pydantic import Field, model_validator
+
+from covey.access.policy.policy import Group
+from covey.api.arguments import Args, Id, PaneRef
+from covey.api.redaction_kinds import PartlyMasked
+from covey.api.results import table
+from covey.api.tool import Call, Plan, Tool
+from covey.base.ids import PaneHandle, PaneId
+from covey.base.redact import mask_part
+from covey.features.shells.views import CommandResult, CommandView, find_command, read_command
+from covey.terminal.screen.excerpt import off_loop
+from covey.workspace.panes import Panes
+
+LISTED_LINE = 160
+
+
+class CommandsArgs(Args):
+    pane: PaneRef
+    id: Id | None = None
+    offset: Annotated[int, Field(ge=0, description="with id: where to read on")] | None = None
+
+    @model_validator(mode="after")
+    def _offset_needs_id(self) -> Self:
+        if self.offset is not None and self.id is None:
+            raise ValueError("`commands` takes an offset only with an id.")
+        return self
+
+
+class CommandList(PartlyMasked):
+    """The commands that a shell pane has run."""
+
+    pane: PaneId
+    handle: PaneHandle
+    commands: list[CommandView]
+    marked: bool
+    """Whether the shell marks its commands, so those that the person types are here too."""
+
+    def plain(self) -> str:
+        rows = [
+            [str(one.command), one.ending, f"{one.duration:.1f}s", one.cwd, one.line.replace("\n", "⏎")]
+            for one in self.commands
+        ]
+        only_run = "" if self.marked else "\nThis pane has no shell integration, so only `run` is logged."
+        return (table(rows) or "No commands yet.") + only_run
+
+    def source(self) -> str:
+        return self.handle
+
+
+@dataclass
+class ListCommands(Tool[CommandsArgs, CommandList | CommandResult]):
+    name = "commands"
+    description = "List a shell pane's commands, or get one's output by id."
+    group = Group.READING
+    positional = ("pane",)
+
+    panes: Panes
+
+    async def plan(self, call: Call, args: CommandsArgs) -> Plan[CommandList | CommandResult]:
+        pane = self.panes.find(args.pane)
+
+        # The log is redacted for every reader, the owner too.
+        async def act() -> CommandList | CommandResult:
+            if args.id is not None:
+                return await read_command(pane, find_command(pane, args.id), mask_part, args.offset)
+            log = pane.terminal.shell.log
+            commands = list(log.commands)
+            entries = await off_loop(
+                sum(len(command.line) for command in commands),
+                lambda: [CommandView.of(command, mask_part, LISTED_LINE) for command in commands],
+            )
+            return CommandList(pane=pane.id, handle=pane.handle, commands=entries, marked=log.phase != "unmarked")
+
+        return Plan(f"read the commands of {pane.handle}", act, target=pane, risk=call.reaching(pane))
