@@ -111,7 +111,7 @@ SOURCES = {
     "One answer": "wire MAX_PAYLOAD",
     "Calls open at once on one link": "features.machines.channel MAX_OPEN",
     "A machine's list of panes and cards": "wire MAX_PAYLOAD",
-    "Ids on a linked machine": "features.machines.numbering SPAN",
+    "Ids on a linked machine": "api.numbering SPAN",
     "Data that the other end has not read": "features.machines.channel MAX_UNSENT",
 }
 

@@ -2,8 +2,8 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Iterable, Mapping
-from dataclasses import replace
+from collections.abc import Awaitable, Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 from pydantic import ValidationError
@@ -41,19 +41,19 @@ _NO_CHANGES = (*_LOOKING, Group.TALKING)
 log = logging.getLogger(__name__)
 
 
-class Route(Protocol):
+@dataclass(frozen=True)
+class Route:
     """The way to another machine, for a call that names something there."""
 
-    @property
-    def machine_name(self) -> str: ...
-
-    async def forward(self) -> Result: ...
+    machine_name: str
+    forward: Callable[[], Awaitable[Result]]
 
 
 class CallRouter(Protocol):
     """The service that tells whether a call is for another machine."""
 
-    def route(self, call: Call, tool: AnyTool, arguments: Mapping[str, object]) -> Route | None: ...
+    def route(self, call: Call, tool: AnyTool, arguments: Mapping[str, object]) -> Route | None:
+        """Return the way to the machine that a call is for, or None if it is for this one."""
 
 
 class Dispatch:

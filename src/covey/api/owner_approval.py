@@ -10,6 +10,11 @@ from covey.access.approvals.queue import Approval, Approvals
 from covey.api.results import Done, Result
 from covey.api.tool import Call
 from covey.base.errors import WAIT_RAN_OUT
+from covey.base.ids import (
+    ApprovalId,
+    Sentence,
+    SentenceField,
+)
 from covey.base.signals import until
 
 # Once allowed, an action takes moments, so even a call that is out of time gets its result.
@@ -25,8 +30,8 @@ class Undecided(Result):
     """The answer to a request that has not been carried out."""
 
     status: Literal["pending", "denied", "dismissed", "unanswered"]
-    approval: int
-    reason: str
+    approval: ApprovalId
+    reason: SentenceField
 
     def plain(self) -> str:
         return f"{self.status}: {self.reason}"
@@ -58,7 +63,9 @@ async def await_owner(approvals: Approvals, approval: Approval, call: Call, seco
     if not approval.finished:
         approval.told_pending = True
         stands = "was allowed, and is being carried out" if approval.granted else "waits for the owner"
-        reason = f"Approval {approval.id} {stands}. Go on waiting with `wait --approval {approval.id}`."
+        reason = Sentence(
+            "Approval ", approval.id, f" {stands}. Go on waiting with `wait --approval ", approval.id, "`."
+        )
         return Undecided(status="pending", approval=approval.id, reason=reason)
     approvals.collected.emit(call.caller.key, approval)
     if not approval.granted:
@@ -66,7 +73,7 @@ async def await_owner(approvals: Approvals, approval: Approval, call: Call, seco
     if approval.error:
         raise approval.error
     if approval.result is None:
-        return Done(done=f"Approval {approval.id} was {approval.status}.")
+        return Done(done=Sentence("Approval ", approval.id, f" was {approval.status}."))
     acted: Acted = approval.result
     return await acted.follow(call, max(0.0, deadline - time.monotonic()))
 

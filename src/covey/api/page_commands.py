@@ -4,6 +4,11 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from covey.base.ids import (
+    PaneId,
+    TabId,
+    WorkspaceId,
+)
 from covey.base.signals import Signal
 
 ActionName = Literal[
@@ -36,9 +41,9 @@ class ShowPane(BaseModel):
     """Bring a workspace, a tab or a pane into view. The keyboard stays where it is unless `keyboard` is set."""
 
     type: Literal["show"]
-    workspace: int
-    tab: int | None
-    pane: int | None
+    workspace: WorkspaceId
+    tab: TabId | None
+    pane: PaneId | None
     line: int | None
     keyboard: bool
 
@@ -49,7 +54,7 @@ class ShowNotice(BaseModel):
     type: Literal["notice"]
     text: str
     sender: str | None
-    pane: int | None
+    pane: PaneId | None
 
 
 class RunAction(BaseModel):

@@ -1,6 +1,6 @@
 """The extension points for commands that need more of the socket than one call and its printed answer."""
 
-from typing import Any, ClassVar, Protocol, TypeVar
+from typing import ClassVar, Protocol, TypeVar
 
 from covey.api.answer import Answer
 from covey.api.connection import Connection, Unconfirmed
@@ -41,10 +41,3 @@ class ResultHandler(Protocol[R]):
     handles: ClassVar[type[Result]]
 
     async def finish(self, run: CommandRun, result: R, answer: Answer) -> None: ...
-
-
-class CommandParser(Protocol):
-    """The command line's parser, for a feature that is handed a command line."""
-
-    def arguments(self, argv: list[str]) -> dict[str, Any]:
-        """Return the arguments that a command line gives its tool."""

@@ -31,8 +31,8 @@ class Call:
     """The folder, environment and interpreter of the calling command, when there is one."""
     workspace: int | None = None
     """The workspace that a pane is in, or that a guest's folder lies in. The dispatch fills it in."""
-    on_loss: Callable[[list[str]], None] = lambda command: None
-    """Tells the calling command what to run instead, should it lose the host before the answer."""
+    on_loss: Callable[[str, Mapping[str, object]], None] = lambda tool, arguments: None
+    """Tells the calling command which call to make instead, should it lose the host before the answer."""
     also: Callable[[str, Mapping[str, object]], Awaitable[Result]] = _no_dispatch
     """Calls another tool as the same caller, under that tool's own rule. The dispatch fills it in."""
     relayed: bool = False

@@ -1,7 +1,7 @@
 """The declarations of topics: the parts of the host's state that a page is sent, each whenever it changes."""
 
 import inspect
-from collections.abc import Awaitable, Callable, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Generic, TypeVar, get_args
@@ -42,8 +42,6 @@ class Crossing(Generic[T]):
     """The value as it is kept here, from the renumbered one that the named machine sent."""
     offline: Callable[[T], T] = lambda value: value
     """What remains of a machine's value while its link is down."""
-    ids: Callable[[T], Iterable[int]] = lambda value: ()
-    """The ids in a value, all of which must be small enough to be renumbered."""
     shortens: bool = False
     """Whether the value is a list from which items that do not fit in one message are left out."""
 

@@ -6,6 +6,14 @@ from pydantic import BaseModel, ConfigDict
 
 from covey.agents.status import State, TurnStatus
 from covey.agents.transcripts import Usage
+from covey.base.ids import (
+    PaneHandle,
+    PaneId,
+    RoomName,
+    TabId,
+    TurnId,
+    WorkspaceId,
+)
 from covey.workspace.pane import PaneKind
 from covey.workspace.split_tree import Node
 
@@ -13,7 +21,7 @@ from covey.workspace.split_tree import Node
 class QueuedPrompt(BaseModel):
     model_config = ConfigDict(json_schema_serialization_defaults_required=True)
 
-    turn: int
+    turn: TurnId
     sender: str
     status: TurnStatus
     held: str | None
@@ -58,15 +66,15 @@ class Held:
 class PaneView(BaseModel):
     model_config = ConfigDict(json_schema_serialization_defaults_required=True)
 
-    pane: int
-    handle: str
+    pane: PaneId
+    handle: PaneHandle
     name: str | None
     address: str | None
     """Where another program has it, if it is a linked pane."""
     kind: PaneKind
-    workspace: int
+    workspace: WorkspaceId
     """0 for a linked pane whose folder lies in none."""
-    tab: int | None
+    tab: TabId | None
     cwd: str
     branch: str | None
     target: str | None
@@ -74,7 +82,7 @@ class PaneView(BaseModel):
     line: int | None
     unsaved: bool
     started_by: str | None
-    starter_pane: int | None
+    starter_pane: PaneId | None
     created: float
     activity: float
     since: float
@@ -90,7 +98,7 @@ class PaneView(BaseModel):
     state: State = "idle"
     reason: str | None = None
     unseen: bool = False
-    room: str | None = None
+    room: RoomName | None = None
     unread: int = 0
     held: Held | None = None
     """Mail that should wake it, and cannot yet."""
@@ -109,10 +117,10 @@ class PaneView(BaseModel):
 
 
 class TabView(BaseModel):
-    tab: int
+    tab: TabId
     name: str | None
     layout: Node | None
-    panes: list[int]
+    panes: list[PaneId]
     created: float
     activity: float
 
@@ -120,13 +128,13 @@ class TabView(BaseModel):
 class WorkspaceView(BaseModel):
     model_config = ConfigDict(json_schema_serialization_defaults_required=True)
 
-    workspace: int
+    workspace: WorkspaceId
     name: str
     folder: str
     closed: bool
     skips_approvals: bool
     tabs: list[TabView]
-    current_tab: int | None
+    current_tab: TabId | None
     created: float
     opened: float
     """When it was last opened or brought into view."""
@@ -143,7 +151,7 @@ class AgentView(BaseModel):
 
 
 class ClosedView(BaseModel):
-    pane: int
-    handle: str
+    pane: PaneId
+    handle: PaneHandle
     conversation: str | None = None
     """The one that its agent would take up again."""

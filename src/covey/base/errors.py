@@ -16,6 +16,12 @@ class CoveyError(Exception):
     code: ClassVar[str] = "failed"
     exit_code: ClassVar[int] = 1
 
+    @property
+    def sentence(self) -> str:
+        """The sentence as it was given. `str` would turn a `Sentence` into plain text."""
+        given = self.args[0] if len(self.args) == 1 else None
+        return given if isinstance(given, str) else str(self)
+
     def fields(self) -> dict[str, str]:
         """Return the failure as `--json` and HTTP give it."""
         return {"error": str(self), "code": self.code}

@@ -7,14 +7,13 @@ from covey.server.mcp.loader import McpLoader
 from covey.server.page.pages import Pages
 from covey.server.page.state import StateSender
 from covey.server.socket.hooks import HookHandler
-from covey.server.socket.server import CommandLineParser, SocketServer
+from covey.server.socket.server import SocketServer
 
 TRANSPORTS = Feature(
     services=[
         TopicValues,
         StateSender,
         Pages,
-        CommandLineParser,
         HookHandler,
         McpLoader,
         CompletionValues,

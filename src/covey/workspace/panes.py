@@ -14,6 +14,9 @@ from covey.base.errors import (
     UnsupportedError,
     WrongStateError,
 )
+from covey.base.ids import (
+    Sentence,
+)
 from covey.base.shielding import shielded
 from covey.base.signals import Signal
 from covey.store.database import Database
@@ -107,7 +110,9 @@ class Panes:
 
     def check_name(self, name: str | None, but: Tile | None = None) -> None:
         if name and (tile := self._lookup(name)) and tile is not but:
-            raise AlreadyExistsError(f"Pane {tile.id} is already named {tile.handle!r}; choose another name.")
+            raise AlreadyExistsError(
+                Sentence("Pane ", tile.id, f" is already named {tile.handle!r}; choose another name.")
+            )
 
     def check_room(self, record: PaneRecord, place: Place) -> None:
         """Raise unless a pane with this record could be opened in this place."""

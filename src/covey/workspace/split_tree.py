@@ -6,6 +6,8 @@ from typing import Literal, TypeAlias
 
 from pydantic import BaseModel, ConfigDict
 
+from covey.base.ids import PaneId
+
 Direction = Literal["right", "down"]
 Side = Literal["right", "down", "left", "up"]
 SMALLEST_SHARE = 0.02
@@ -18,12 +20,12 @@ class Split(BaseModel):
 
     direction: Direction
     """The way in which its children follow one another."""
-    children: tuple["int | Split", ...]
+    children: tuple["PaneId | Split", ...]
     sizes: tuple[float, ...]
     """The share of each child. The shares add up to 1."""
 
 
-Node: TypeAlias = int | Split
+Node: TypeAlias = PaneId | Split
 
 
 def leaves(node: Node | None) -> list[int]:

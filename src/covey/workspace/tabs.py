@@ -7,6 +7,9 @@ from dataclasses import dataclass, replace
 from pydantic import TypeAdapter
 
 from covey.base.errors import AlreadyExistsError, LimitError, NotFoundError
+from covey.base.ids import (
+    Sentence,
+)
 from covey.base.signals import Signal
 from covey.store.database import Database
 from covey.workspace import split_tree
@@ -71,7 +74,7 @@ class Tabs:
     def __getitem__(self, number: int) -> Tab:
         if tab := self._all.get(number):
             return tab
-        raise NotFoundError(f"Tab {number} has been closed.")
+        raise NotFoundError(Sentence("Tab ", number, " has been closed."))
 
     def of(self, workspace: int) -> list[Tab]:
         return [tab for tab in self if tab.workspace == workspace]

@@ -11,13 +11,13 @@ from covey.access.approvals.cards import Card
 from covey.access.approvals.queue import Approval
 from covey.access.approvals.views import approval_view
 from covey.access.identity.callers import OWNER
+from covey.api.numbering import SPAN
 from covey.api.views import WorkspaceView
 from covey.base.errors import CoveyError
 from covey.features.approvals.topics import APPROVALS
 from covey.features.layout.topics import WORKSPACES
 from covey.features.machines.channel import MAX_BODY, MAX_OPEN, Channel
 from covey.features.machines.machines import MAX_MACHINES, Machine, Machines
-from covey.features.machines.numbering import SPAN
 from covey.features.machines.snapshots import SnapshotFormat
 from covey.features.registry import FEATURES
 from covey.home import DATABASE

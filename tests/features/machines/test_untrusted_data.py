@@ -2,28 +2,10 @@
 
 import json
 
-from hypothesis import given
-from hypothesis import strategies as st
-
-from covey.features.machines.numbering import SPAN, Numbering
 from tests.features.machines.links import BOX, link, member
 from tests.features.machines.stand_in import standing_in
 from tests.lab.page import open_page
 from tests.lab.waiting import eventually
-
-FIELDS = st.sampled_from(["pane", "panes", "children", "approvals", "id", "handle", "reason", "text", "since"])
-LEAVES = st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text(max_size=8)
-VALUES = st.recursive(LEAVES, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(FIELDS, inner, max_size=3))
-
-
-@given(VALUES, st.integers())
-def test_renumbering_twice_is_renumbering_once_and_no_id_leaves_its_machine(value, number):
-    numbering = Numbering(3, "box")
-    once = numbering.apply(value, tame=True)
-    assert numbering.apply(once, tame=True) == once
-    shifted = numbering.apply({"layout": {"children": [number]}, "approvals": [{"id": number}]})
-    assert numbering.apply({"tab": str(number)}) == {"tab": f"box:{number}"}
-    assert shifted["layout"]["children"][0] // SPAN == shifted["approvals"][0]["id"] // SPAN == 3
 
 
 def test_a_far_machine_can_leave_mail_and_be_shown_and_nothing_else(stopped_covey, other_machine):

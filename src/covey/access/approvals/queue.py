@@ -22,6 +22,9 @@ from covey.base.errors import (
     StorageError,
     WrongStateError,
 )
+from covey.base.ids import (
+    Sentence,
+)
 from covey.base.signals import Signal, background
 from covey.keeper.link import KeeperLink
 from covey.store.database import Database
@@ -128,8 +131,10 @@ class Approvals:
         if approval := self.pending.get(number) or self._decided.get(number):
             return approval
         if 0 < number <= self._last_id:
-            raise NotFoundError(f"Approval {number} is no longer known; it is old, or a restart has withdrawn it.")
-        raise NotFoundError(f"There is no approval {number}.")
+            raise NotFoundError(
+                Sentence("Approval ", number, " is no longer known; it is old, or a restart has withdrawn it.")
+            )
+        raise NotFoundError(Sentence("There is no approval ", number, "."))
 
     def decide(
         self, approval: Approval, name: str, answers: Sequence[str | Sequence[str]] = (), by: Caller = OWNER
@@ -138,7 +143,7 @@ class Approvals:
         if approval.status != "pending":
             why = f", because {approval.reason}" if approval.reason else ""
             error = NotApprovedError if approval.status in ("denied", "expired", "withdrawn") else WrongStateError
-            raise error(f"Approval {approval.id} is already {approval.status}{why}.")
+            raise error(Sentence("Approval ", approval.id, f" is already {approval.status}{why}."))
         choice = approval.card.choice(name)
         if by.device and (approval.card.kind == "settings" or choice.covers):
             raise NotAllowedError("A paired device cannot change the policy or the settings; do that on the computer.")

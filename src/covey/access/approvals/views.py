@@ -4,6 +4,10 @@ from pydantic import BaseModel
 
 from covey.access.approvals.cards import Card, CardKind, Decision, Question, spelled_out
 from covey.access.approvals.queue import Approval
+from covey.base.ids import (
+    ApprovalId,
+    PaneId,
+)
 
 
 class ChoiceView(BaseModel):
@@ -35,15 +39,15 @@ class QuestionView(BaseModel):
 class ApprovalView(BaseModel):
     """A pending card. In every text, control and invisible characters are spelled out."""
 
-    id: int
+    id: ApprovalId
     kind: CardKind
     tool: str
-    pane: int | None
+    pane: PaneId | None
     """The pane that the request would act on."""
     program: str | None
     """What ran in that pane when the card was raised."""
     caller: str
-    caller_pane: int | None
+    caller_pane: PaneId | None
     sentence: str
     detail: str
     """The full text, keys or command."""

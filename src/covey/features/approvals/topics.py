@@ -58,9 +58,7 @@ APPROVALS = Topic[list[ApprovalView]](
     _approvals,
     device=("approve",),
     for_device=_for_device,
-    crossing=Crossing(
-        [], joined, _adopt, offline=lambda cards: [], ids=lambda cards: [card.id for card in cards], shortens=True
-    ),
+    crossing=Crossing([], joined, _adopt, offline=lambda cards: [], shortens=True),
 )
 POLICY = StaleTopic("policy", _policy_changes)
 ACTIVITY = StaleTopic("activity", _activity_changes, only_if_followed=True)

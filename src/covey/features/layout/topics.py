@@ -1,7 +1,6 @@
 """What the page is sent of the workspaces."""
 
 import os
-from collections.abc import Iterator
 
 from covey.agents.detect.watchers import Watchers
 from covey.api.topics import Crossing, Source, Topic, joined
@@ -20,18 +19,12 @@ def _adopt(workspaces: list[WorkspaceView], machine: str) -> list[WorkspaceView]
     return [workspace.model_copy(update={"machine": machine, "opened": 0}) for workspace in workspaces]
 
 
-def _ids(workspaces: list[WorkspaceView]) -> Iterator[int]:
-    for workspace in workspaces:
-        yield workspace.workspace
-        yield from (tab.tab for tab in workspace.tabs)
-
-
 def _home() -> Source[str]:
     """The person's home folder, for shortening paths."""
     return Source(lambda: os.path.expanduser("~"))
 
 
 WORKSPACES = Topic[list[WorkspaceView]](
-    "workspaces", _workspaces, device=("watch",), crossing=Crossing([], joined, _adopt, ids=_ids)
+    "workspaces", _workspaces, device=("watch",), crossing=Crossing([], joined, _adopt)
 )
 HOME = Topic("home", _home, device=("watch",), crossing=Crossing(empty=""))

@@ -9,7 +9,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
 from covey import wire
-from covey.base.errors import CoveyError, UsageError
+from covey.base.errors import ERRORS_BY_CODE, CoveyError, LinkDownError
 from covey.base.signals import background
 from covey.base.text import one_line
 
@@ -24,7 +24,7 @@ TURN_SECONDS = 0.005
 log = logging.getLogger(__name__)
 
 
-class LinkDown(CoveyError):
+class LinkDown(LinkDownError):
     """The link was down, or went down before the answer came."""
 
 
@@ -134,7 +134,7 @@ class Channel:
         elif kind == ANSWER:
             waiting.set_result(heard.body)
         elif kind == FAILURE:
-            failure = UsageError if heard.subject == "usage" else CoveyError
+            failure = ERRORS_BY_CODE.get(heard.subject, CoveyError)
             waiting.set_exception(failure(one_line(heard.body.decode(errors="replace"))))
         elif progress:
             progress(heard.body)
@@ -143,9 +143,7 @@ class Channel:
         try:
             check_answer(len(body := await answer(heard)))
         except CoveyError as error:
-            self._send(
-                FAILURE, heard.number, "usage" * isinstance(error, UsageError), str(error).encode(errors="replace")
-            )
+            self._send(FAILURE, heard.number, error.code, str(error).encode(errors="replace"))
         except Exception as error:
             log.warning("A linked machine's %r failed", heard.subject, exc_info=not isinstance(error, ValueError))
             self._send(FAILURE, heard.number, body=b"The host could not answer; see its host.log.")

@@ -4,6 +4,7 @@ from covey.api.feature import Feature
 from covey.features.machines import topics
 from covey.features.machines.device_revocation import DeviceRevocation
 from covey.features.machines.dialer import Dialer
+from covey.features.machines.forwarding import Forwarder
 from covey.features.machines.link_server import LinkServer
 from covey.features.machines.machines import Machines
 from covey.features.machines.mail_receiver import RemoteMailReceiver
@@ -26,8 +27,8 @@ def _dialer(machines: Machines, keeper: KeeperLink, workspaces: Workspaces) -> D
     return Dialer(machines, keeper, workspaces.latest_environment)
 
 
-def _connect(rooms: Rooms, router: Router) -> None:
-    rooms.forgotten.connect(router.forget)
+def _connect(rooms: Rooms, forwarder: Forwarder) -> None:
+    rooms.forgotten.connect(forwarder.forget)
 
 
 def _resume(dialer: Dialer) -> None:
@@ -37,6 +38,7 @@ def _resume(dialer: Dialer) -> None:
 FEATURE = Feature(
     services=[
         Machines,
+        Forwarder,
         Router,
         _dialer,
         Outbox,

@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -10,8 +10,9 @@ from covey import __version__, wire
 from covey.api.answer import Answer
 from covey.api.disconnects import HungUp
 from covey.api.dispatch import Dispatch
+from covey.api.numbering import Numbering
 from covey.api.page_commands import PageCommand, PageCommands, RunAction
-from covey.api.socket_commands import CommandParser, CommandRun, SocketCommand
+from covey.api.socket_commands import CommandRun, SocketCommand
 from covey.api.streaming import StreamedResult
 from covey.api.tool import Call
 from covey.api.topic_values import TopicValues
@@ -20,7 +21,6 @@ from covey.base.errors import CoveyError, NotAllowedError
 from covey.base.signals import Throttle
 from covey.features.machines.channel import Breach, Channel, Heard, check_answer
 from covey.features.machines.machines import Machine, Machines
-from covey.features.machines.numbering import Numbering
 from covey.features.machines.protocol import MARK, Greeting, Hello, Invocation, Reply, Sequel
 from covey.features.machines.snapshots import SnapshotFormat
 from covey.features.panes.starter import PaneStarter
@@ -40,7 +40,6 @@ class LinkServer(SocketCommand):
 
     machines: Machines
     dispatch: Dispatch
-    parser: CommandParser
     topics: TopicValues
     snapshots: SnapshotFormat
     page_commands: PageCommands
@@ -72,7 +71,7 @@ class LinkServer(SocketCommand):
             except CoveyError as error:
                 await channel.refuse(error)
                 raise
-            machine.numbered_as = Numbering(hello.your_number, hello.your_name)
+            self.machines.set_numbering(machine, Numbering(hello.your_number, hello.your_name))
             if hello.start:
                 self._starting.add(machine)
             else:
@@ -135,18 +134,21 @@ class LinkServer(SocketCommand):
         channel = machine.channel
         numbering = machine.numbered_as
 
-        def on_loss(command: list[str]) -> None:
-            if channel and command[0] == Wait.name:
-                channel.report(heard, Sequel.model_validate(self.parser.arguments(command)).packed())
+        def on_loss(tool: str, arguments: Mapping[str, object]) -> None:
+            if channel and tool == Wait.name:
+                channel.report(heard, Sequel.model_validate(arguments).packed())
 
         caller = machine.caller(asked.who)
         call = Call(caller, on_loss=on_loss, relayed=True)
         result = (await self.dispatch.call(call, asked.tool, asked.arguments)).result
         if isinstance(result, StreamedResult):
             check_answer(result.characters())
-        result = numbering.apply(result) if numbering else result
+        result = numbering.model(result) if numbering else result
         answer = Answer(result, caller)
         fields = answer.fields()
         fields.pop("notice", None)
         self._catch_up()
-        return Reply(plain=answer.forwarded(), fields=fields, exit_code=result.exit_code()).packed()
+        reply = Reply(
+            result=type(result).__name__, plain=answer.forwarded(), fields=fields, exit_code=result.exit_code()
+        )
+        return reply.packed()

@@ -5,16 +5,16 @@ import re
 import secrets
 import time
 from collections.abc import Awaitable, Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Literal, TypeVar
 
 from covey.access.identity.callers import OWNER, Caller, on_device, pane_of_key
 from covey.access.identity.devices import Device
-from covey.access.identity.remote_callers import from_machine, machine_key
+from covey.access.identity.remote_callers import from_machine, machine_key, machine_of
+from covey.api.numbering import MAX_NUMBER, CallerNumberings, Numbering, machine_number
 from covey.base.errors import CoveyError, UsageError
 from covey.base.signals import Signal, until
 from covey.features.machines.channel import Breach, Channel, Heard, LinkDown
-from covey.features.machines.numbering import MAX_NUMBER, Numbering, machine_number
 from covey.features.machines.protocol import LinkMessage, Who
 from covey.store.database import Database
 
@@ -97,6 +97,10 @@ def known_as(key: str, name: str) -> Who:
     return Who(key=key[:300], name=name)
 
 
+def _numbering_fact(machine: Machine) -> str:
+    return f"numbering on {machine.key}"
+
+
 @dataclass
 class Subjects:
     """All that one kind of machine may ask or tell this one."""
@@ -105,7 +109,7 @@ class Subjects:
     notes: dict[str, Callable[[Machine, Heard], None]] = field(default_factory=dict)
 
 
-class Machines:
+class Machines(CallerNumberings):
     def __init__(self, database: Database) -> None:
         self.changed: Signal[()] = Signal()
         self.linked: Signal[Machine] = Signal()
@@ -114,6 +118,9 @@ class Machines:
         self.from_far, self.from_near = Subjects(), Subjects()
         self._database = database
         self._all = {row["id"]: Machine(**row) for row in database.load("machines")}
+        for machine in self._all.values():
+            if stored := database.fact(_numbering_fact(machine)):
+                machine.numbered_as = Numbering(**stored)
 
     def __iter__(self) -> Iterator[Machine]:
         return iter(list(self._all.values()))
@@ -174,6 +181,16 @@ class Machines:
         self.keep_number(machine)
         return machine
 
+    def set_numbering(self, machine: Machine, numbering: Numbering) -> None:
+        """Store how a machine that reaches this one shows its ids, for mail that is written while its link is down."""
+        if numbering != machine.numbered_as:
+            self._database.set_fact(_numbering_fact(machine), asdict(numbering))
+            machine.numbered_as = numbering
+
+    def numbering_for(self, caller_key: str) -> Numbering | None:
+        key = machine_of(caller_key)
+        return next((machine.numbered_as for machine in self._all.values() if machine.key == key), None)
+
     def save(self, machine: Machine) -> None:
         if machine in self:
             self._store(machine)
@@ -185,6 +202,8 @@ class Machines:
         if machine not in self:
             return
         self._database.execute("DELETE FROM machines WHERE id = ?", machine.id)
+        if machine.numbered_as:
+            self._database.set_fact(_numbering_fact(machine), None)
         del self._all[machine.id]
         self._unlink(machine)
         self.removed.emit(machine)
@@ -204,7 +223,10 @@ class Machines:
 
         async def answer(heard: Heard) -> bytes:
             if handler := subjects.questions.get(heard.subject):
-                body = await handler(machine, heard)
+                try:
+                    body = await handler(machine, heard)
+                except CoveyError as error:
+                    raise machine.numbered_as.error(error) if machine.numbered_as else error from None
                 # A call has waited in the dispatch already.
                 if heard.subject != "call":
                     await self._database.synced()
@@ -261,6 +283,6 @@ class Machines:
                 "check before you repeat it."
             ) from None
         except CoveyError as error:
-            raise type(error)(f"On {machine.name}: {machine.numbering.hints(str(error))}") from None
+            raise type(error)(f"On {machine.name}: {error}") from None
         except ValueError:
             raise CoveyError(f"The answer from {machine.name} cannot be read; upgrade Covey on both.") from None

@@ -1,6 +1,5 @@
 """Mail from other machines. Each letter is stored once, under this machine's policy."""
 
-import re
 import time
 
 from covey.access.approvals.queue import MAX_PENDING, Approvals
@@ -12,9 +11,9 @@ from covey.api.tool import Call
 from covey.base.errors import CoveyError, StorageError
 from covey.base.text import printable
 from covey.features.machines.channel import Heard
+from covey.features.machines.forwarding import Forwarder
 from covey.features.machines.machines import Machine, Machines
 from covey.features.machines.protocol import Letter, LetterReceipt, Reply
-from covey.features.machines.routing import Router
 from covey.features.rooms.late_results import LateResultMailer
 from covey.features.rooms.messages import Sender
 from covey.features.rooms.tools.message import Sent
@@ -24,23 +23,23 @@ class RemoteMailReceiver:
     def __init__(
         self,
         machines: Machines,
-        router: Router,
+        forwarder: Forwarder,
         dispatch: Dispatch,
         latecomers: LateResultMailer,
         policy: Policy,
         approvals: Approvals,
     ) -> None:
-        self._machines, self._router, self._dispatch = machines, router, dispatch
+        self._machines, self._forwarder, self._dispatch = machines, forwarder, dispatch
         self._latecomers, self._policy, self._approvals = latecomers, policy, approvals
         machines.from_far.questions["letter"] = machines.from_near.questions["letter"] = self._receive
-        router.collected.connect(lambda machine, key, about: latecomers.take_back(key, _once(machine, about)))
-        router.answered.connect(self._answered)
+        forwarder.collected.connect(lambda machine, key, about: latecomers.take_back(key, _once(machine, about)))
+        forwarder.answered.connect(self._answered)
 
     def _answered(self, machine: Machine, call: Call, about: str, reply: Reply) -> None:
         """Mail an outcome from another machine, if the call that waited for it is one that its agent has left."""
         reader = call.caller.key
         kind, _, number = about.partition(" ")
-        text = machine.numbering.hints(printable(reply.plain))
+        text = printable(reply.plain)
 
         def post() -> None:
             heading = f"[The outcome of your {kind} {machine.numbering.id(int(number))}]"
@@ -81,17 +80,14 @@ class RemoteMailReceiver:
 
     def _outcome(self, machine: Machine, letter: Letter) -> LetterReceipt:
         """It wakes its reader only if that reader did set something going there."""
-        caller, owed = machine.caller(letter.who), self._router.owed
+        caller, owed = machine.caller(letter.who), self._forwarder.owed
         if machine.target is None or machine_of(letter.to):
             raise CoveyError("Nobody here waits for that.")
         asked = owed[machine, letter.to] > 0
         if not asked and not self._policy.allows("message", Group.TALKING):
             raise CoveyError("The owner has turned `message` off.")
-        number = (letter.about or "").partition(" ")[2]
-        # The first number in it is the turn's or the approval's.
-        text = re.sub(rf"\b{number}\b", str(machine.numbering.id(int(number))), letter.text, count=1)
         sender, about = Sender(caller.name, caller.key, "guest"), _once(machine, letter.about or "")
-        self._latecomers.post(sender, letter.to, machine.numbering.hints(text), about, expected=asked)
+        self._latecomers.post(sender, letter.to, letter.text, about, expected=asked)
         if asked:
             owed[machine, letter.to] -= 1
         return LetterReceipt()

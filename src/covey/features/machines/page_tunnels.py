@@ -10,13 +10,13 @@ from pydantic import BaseModel, TypeAdapter
 
 from covey.access.approvals.cards import spelled_out
 from covey.api import page_messages as messages
+from covey.api.numbering import own_id
 from covey.api.open_page import OpenPage, PageTunnel, PageTunnels
 from covey.api.page_commands import PageCommands, ShowNotice, ShowPane
 from covey.base.text import one_line
 from covey.features.machines.channel import Breach, Heard
+from covey.features.machines.forwarding import Forwarder
 from covey.features.machines.machines import Machine, Machines, who_is
-from covey.features.machines.numbering import there
-from covey.features.machines.routing import Router
 from covey.features.notifications.alerts import Alerts
 from covey.terminal.terminal import MAX_SIZE
 
@@ -47,12 +47,12 @@ class Tunnel(PageTunnel):
                 self._watches[message.pane] = message
             elif isinstance(message, messages.Fit):
                 self._fits[message.pane] = message
-            self._say(machine, message, pane=there(message.pane))
+            self._say(machine, message, pane=own_id(message.pane))
 
     def type(self, pane: int, data: bytes) -> None:
         """Send keys, or drop them if the link is down: delivered later, they could answer a different question."""
         if (machine := self._machines.holding(pane)) and machine.state == "connected":
-            machine.tell("keys", messages.INPUT.pack(there(pane)) + data, self.number)
+            machine.tell("keys", messages.INPUT.pack(own_id(pane)) + data, self.number)
 
     def look(self, looking: messages.Looking) -> None:
         self._looking = looking
@@ -64,8 +64,8 @@ class Tunnel(PageTunnel):
 
     def _say_looking(self, machine: Machine) -> None:
         if looking := self._looking:
-            panes = [there(pane) for pane in looking.panes if self._machines.holding(pane) is machine]
-            self._say(machine, looking, tab=there(looking.tab or 0) if self.looks_at(machine) else None, panes=panes)
+            panes = [own_id(pane) for pane in looking.panes if self._machines.holding(pane) is machine]
+            self._say(machine, looking, tab=own_id(looking.tab or 0) if self.looks_at(machine) else None, panes=panes)
 
     def resume(self, machine: Machine) -> None:
         self._undrawn.pop(machine, None)
@@ -74,8 +74,8 @@ class Tunnel(PageTunnel):
         for pane, watch in self._watches.items():
             if watch.on and self._machines.holding(pane) is machine:
                 if fit := self._fits.get(pane):
-                    self._say(machine, fit, pane=there(pane))
-                self._say(machine, watch, pane=there(pane), resume=False)
+                    self._say(machine, fit, pane=own_id(pane))
+                self._say(machine, watch, pane=own_id(pane), resume=False)
 
     def draw(self, machine: Machine, frame: bytes) -> None:
         kind, pane = messages.OUTPUT.unpack_from(frame)
@@ -99,9 +99,9 @@ class Tunnel(PageTunnel):
 class Tunnels(PageTunnels):
     """The tunnels of all open pages, and the frames and commands that come back through them."""
 
-    def __init__(self, machines: Machines, router: Router, page_commands: PageCommands, alerts: Alerts) -> None:
+    def __init__(self, machines: Machines, forwarder: Forwarder, page_commands: PageCommands, alerts: Alerts) -> None:
         self._machines = machines
-        self._router = router
+        self._forwarder = forwarder
         self._page_commands = page_commands
         self._alerts = alerts
         self._open: dict[int, Tunnel] = {}
@@ -140,8 +140,8 @@ class Tunnels(PageTunnels):
         command = _commands().validate_json(heard.body)
         if isinstance(command, ShowPane):
             # Unasked, a machine may rearrange only a page that already shows it, and never moves the keyboard.
-            asked = self._router.showing[machine] > 0
-            shown = machine.numbering.apply(command, tame=True).model_copy(
+            asked = self._forwarder.showing[machine] > 0
+            shown = machine.numbering.model(command, tame=True).model_copy(
                 update={"keyboard": command.keyboard and asked}
             )
             for tunnel in self._open.values():

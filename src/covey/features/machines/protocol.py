@@ -58,6 +58,10 @@ class Invocation(LinkMessage):
 
 
 class Reply(LinkMessage):
+    """The answer to a call."""
+
+    result: Short = ""
+    """The name of the result's class, whose types say which of the fields are ids."""
     plain: str
     fields: dict[str, Any]
     exit_code: Annotated[int, Field(ge=0, le=4)]

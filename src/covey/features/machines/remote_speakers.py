@@ -7,13 +7,13 @@ from covey.agents.delivery.prompt_text import checked_prompt
 from covey.agents.delivery.queue import TypingQueue
 from covey.agents.delivery.turns import Turn, Turns
 from covey.agents.detect.watchers import Watchers
+from covey.api.numbering import own_id
 from covey.api.tool import Call
 from covey.base.errors import CoveyError
 from covey.base.signals import until
 from covey.base.text import one_line, printable
 from covey.features.machines.channel import Heard, LinkDown
 from covey.features.machines.machines import Machine, Machines, known_as, who_is
-from covey.features.machines.numbering import there
 from covey.features.machines.protocol import Floor, LinkMessage, SeatOffered, SeatWanted
 from covey.features.machines.routing import Router
 from covey.features.rooms.messages import MAX_TEXT, clipped
@@ -59,7 +59,7 @@ class RemoteSpeakerClient(RemoteSpeakers):
     async def speak(self, table: Table, text: str) -> Spoken:
         """It waits out a dropped link, and asks again."""
         seat = table.speaker
-        floor = Floor(key=_key(table), pane=there(seat.pane), conversation=seat.conversation, text=text)
+        floor = Floor(key=_key(table), pane=own_id(seat.pane), conversation=seat.conversation, text=text)
         while machine := self.machines.holding(seat.pane):
             if not await self.machines.await_link(machine, TURN_SECONDS):
                 raise machine.down()
@@ -77,7 +77,7 @@ class RemoteSpeakerClient(RemoteSpeakers):
 
     def hush(self, table: Table) -> None:
         if machine := self.machines.holding(table.speaker.pane):
-            machine.tell("hush", _key(table).encode(), there(table.speaker.pane))
+            machine.tell("hush", _key(table).encode(), own_id(table.speaker.pane))
 
 
 def _words(text: str) -> str:

@@ -7,13 +7,22 @@ from typing import Any
 from pydantic import BaseModel, create_model
 
 from covey.api.feature import Features
+from covey.api.numbering import SPAN, Numbering
 from covey.api.topics import StaleTopic, Topic
 from covey.base.errors import LimitError
 from covey.features.machines.channel import MAX_BODY
 from covey.features.machines.machines import Machine
-from covey.features.machines.numbering import SPAN
 
 TopicMap = dict[Topic[Any], Any]
+
+
+class _CheckedNumbering(Numbering):
+    """A numbering that refuses an id which is so large that, renumbered, it would be taken for a lower one."""
+
+    def id(self, number: int) -> int:
+        if number >= SPAN:
+            raise LimitError(f"Its ids have reached {SPAN:,}, which is the limit for a linked machine.")
+        return super().id(number)
 
 
 class SnapshotFormat:
@@ -56,10 +65,6 @@ class SnapshotFormat:
         """Return a snapshot's values, renumbered and safe to draw, and its stale topics. Raises ValueError too."""
         # Validated first, so that an id cannot escape being renumbered by passing as a string.
         sent = self._model.model_validate_json(body)
-        for topic, crossing in self.crossings.items():
-            if max(crossing.ids(getattr(sent, topic.name)), default=0) >= SPAN:
-                # Renumbered, it would be taken for a lower one.
-                raise LimitError(f"Its ids have reached {SPAN:,}, which is the limit for a linked machine.")
-        fields = vars(machine.numbering.apply(sent, tame=True))
+        fields = vars(_CheckedNumbering(machine.id, machine.name).model(sent, tame=True))
         values = {topic: crossing.adopt(fields[topic.name], machine.name) for topic, crossing in self.crossings.items()}
         return values, [topic for topic in self.stale_topics if topic.name in fields["stale"]]

@@ -1,7 +1,5 @@
 """What the page is sent of the panes."""
 
-from collections.abc import Iterator
-
 from covey.api.page_commands import ACTIONS, ActionName
 from covey.api.topics import Crossing, Source, Topic, joined
 from covey.api.views import ClosedView, PaneView
@@ -31,12 +29,6 @@ def _offline(panes: list[PaneView]) -> list[PaneView]:
     return [pane if pane.state == "exited" else pane.model_copy(update=unknown) for pane in panes]
 
 
-def _ids(panes: list[PaneView]) -> Iterator[int]:
-    for pane in panes:
-        yield pane.pane
-        yield from (prompt.turn for prompt in pane.prompts)
-
-
 def _closed_view(closed: Closed) -> ClosedView:
     conversation = closed.record.conversation if running_agent(closed.record) else None
     return ClosedView(pane=closed.id, handle=closed.handle, conversation=conversation)
@@ -56,6 +48,6 @@ def _actions() -> Source[dict[ActionName, str]]:
     return Source(lambda: ACTIONS)
 
 
-PANES = Topic[list[PaneView]]("panes", _panes, device=("watch",), crossing=Crossing([], joined, _adopt, _offline, _ids))
+PANES = Topic[list[PaneView]]("panes", _panes, device=("watch",), crossing=Crossing([], joined, _adopt, _offline))
 CLOSED = Topic[list[ClosedView]]("closed", _closed, crossing=Crossing([], _own_last, offline=lambda closed: []))
 PAGE_ACTIONS = Topic("actions", _actions)

@@ -8,6 +8,7 @@ from covey.access.identity.remote_callers import machine_of
 from covey.agents.delivery.call_receipts import CallReceipt, CallReceipts
 from covey.agents.delivery.turns import Turn
 from covey.api.answer import Answer
+from covey.api.numbering import CallerNumberings
 from covey.api.owner_approval import await_owner
 from covey.api.tool import Call
 from covey.base.errors import CoveyError
@@ -36,8 +37,10 @@ class LateResultMailer:
         approvals: Approvals,
         receipts: CallReceipts,
         panes: Panes,
+        numberings: CallerNumberings,
         database: Database,
     ) -> None:
+        self._numberings = numberings
         self._database = database
         self._rooms, self._history, self._mail, self._loops = rooms, history, mail, loops
         self._answers, self._approvals = answers, approvals
@@ -56,8 +59,11 @@ class LateResultMailer:
 
     def _report_turn(self, turn: Turn) -> None:
         sender = Sender(turn.handle, pane_key(turn.pane), "pane") if turn.reply else COVEY
-        heading = f"[The answer to your turn {turn.id}]\n" if turn.reply else ""
-        self.send(sender, turn.sender_key, heading + TurnResult.of(turn).plain(), f"turn {turn.id}")
+        result = TurnResult.of(turn)
+        if numbering := self._numberings.numbering_for(turn.sender_key):
+            result = numbering.model(result)
+        heading = f"[The answer to your turn {result.turn}]\n" if turn.reply else ""
+        self.send(sender, turn.sender_key, heading + result.plain(), f"turn {turn.id}")
 
     def _turn_collected(self, reader: str, turn: Turn) -> None:
         self.take_back(reader, f"turn {turn.id}")
@@ -91,19 +97,21 @@ class LateResultMailer:
 
     async def _report(self, approval: Approval) -> None:
         caller = approval.card.caller
+        numbering = self._numberings.numbering_for(caller.key)
         self._reporting.add(caller.key)
         try:
             result = await await_owner(self._approvals, approval, Call(caller), 0)
         except CoveyError as error:
-            outcome = redact(str(error))
+            outcome = redact(str(numbering.error(error) if numbering else error))
         else:
             if isinstance(result, TurnResult) and not result.ended:
                 return
             # Mail is prose, so what a program printed is redacted as output before it becomes mail.
-            outcome = Answer(result, caller).forwarded()
+            outcome = Answer(numbering.model(result) if numbering else result, caller).forwarded()
         finally:
             self._reporting.discard(caller.key)
-        text = f"[Approval {approval.id}, of your `{approval.card.tool}`, was {approval.status}]\n{outcome}"
+        number = numbering.id(approval.id) if numbering else approval.id
+        text = f"[Approval {number}, of your `{approval.card.tool}`, was {approval.status}]\n{outcome}"
         self.send(COVEY, caller.key, text, f"approval {approval.id}")
 
     def send(self, sender: Sender, reader: str, text: str, about: str) -> None:

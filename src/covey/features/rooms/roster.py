@@ -10,6 +10,10 @@ from covey.agents.detect.watchers import Watchers
 from covey.agents.status import State
 from covey.api.scope import WorkspaceResolver
 from covey.api.tool import Call
+from covey.base.ids import (
+    PaneHandle,
+    PaneId,
+)
 from covey.base.text import first_few
 from covey.features.rooms.claims import Claims
 from covey.features.rooms.mail import Mail
@@ -18,8 +22,8 @@ from covey.features.rooms.rooms import Member, Room, Rooms
 
 
 class Peer(BaseModel):
-    handle: str
-    pane: int | None
+    handle: PaneHandle
+    pane: PaneId | None
     agent: str | None
     state: State | None
     reason: str | None

@@ -8,6 +8,13 @@ from pydantic import BaseModel, Field
 from covey.access.identity.callers import OWNER, in_pane
 from covey.agents.delivery.turns import Turn
 from covey.api.views import Arrival
+from covey.base.ids import (
+    PaneHandle,
+    PaneId,
+    RoomId,
+    RoomName,
+    WorkspaceId,
+)
 from covey.base.redact import redact_prose
 from covey.base.signals import Signal
 from covey.features.panes.views import MailFields, PaneMail
@@ -43,8 +50,8 @@ class MessageView(BaseModel):
 
 
 class MemberView(BaseModel):
-    handle: str
-    pane: int | None
+    handle: PaneHandle
+    pane: PaneId | None
     connected: bool
     coordinator: bool
     unread: int
@@ -52,9 +59,9 @@ class MemberView(BaseModel):
 
 
 class RoomView(BaseModel):
-    room: int
-    name: str
-    workspace: int | None
+    room: RoomId
+    name: RoomName
+    workspace: WorkspaceId | None
     """The one whose main room it is."""
     members: list[MemberView]
     earliest: int

@@ -2,6 +2,10 @@
 
 from pydantic import BaseModel
 
+from covey.base.ids import (
+    PaneId,
+    RoomName,
+)
 from covey.features.rooms.rooms import Rooms
 from covey.features.round_tables.rules import Ending, Table
 
@@ -10,9 +14,9 @@ class TableView(BaseModel):
     """A round table, running or ended."""
 
     table: int
-    room: str
-    seats: list[int]
-    speaker: int | None
+    room: RoomName
+    seats: list[PaneId]
+    speaker: PaneId | None
     turns: int
     budget: int
     exchange: bool

@@ -1,6 +1,6 @@
 """Turn a command line into a tool's arguments, by that tool's declaration."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import cast
 
@@ -63,6 +63,22 @@ def takes_program(tool: type[AnyTool]) -> bool:
 
 def parse(command: Command, line: CommandLine) -> Parsed:
     return _Parser(command).parse(line)
+
+
+def words_for(command: Command, arguments: Mapping[str, object]) -> list[str]:
+    """Return the words that follow a command's name to give these arguments. This is the reverse of `parse`."""
+    tool = command.tool_for(arguments.get(ACTION))
+    positional = (ACTION, *tool.positional) if tool.action else tool.positional
+    options = []
+    for name, value in arguments.items():
+        if name not in positional:
+            options += [f"{flag(name)}={one}" for one in _as_list(value)]
+    words = [str(one) for name in positional if name in arguments for one in _as_list(arguments[name])]
+    return [*options, "--", *words]
+
+
+def _as_list(value: object) -> list[object]:
+    return value if isinstance(value, list) else [value]
 
 
 class _Parser:

@@ -83,7 +83,7 @@ class HookHandler(SocketCommand):
     async def _wake(self, connection: Connection, call: Call, watcher: Watcher) -> None:
         """Serve a hook that runs in the background until there is mail to wake its agent for."""
         connection.send(wire.PATIENCE)
-        call.on_loss(["hook", "wake"])
+        connection.send(wire.INSTEAD, b"hook\0wake")
         watcher.now()
         listens = not watcher.is_headless and watcher.occupant.ran(connection.peer)
         if listens and await unless_gone(self.extension.until_wake(watcher.pane), connection.gone):

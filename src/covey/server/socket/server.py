@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -14,25 +15,15 @@ from covey.api.answer import Answer
 from covey.api.connection import Connection, Unconfirmed
 from covey.api.disconnects import HungUp, unless_gone
 from covey.api.dispatch import Dispatch
-from covey.api.socket_commands import CommandParser, CommandRun, ResultHandler, SocketCommand
+from covey.api.socket_commands import CommandRun, ResultHandler, SocketCommand
 from covey.api.tool import Call
 from covey.base.errors import CoveyError, NoHostError, UsageError
-from covey.server.cli.arguments import CommandLine, parse
+from covey.server.cli.arguments import CommandLine, parse, words_for
 from covey.server.cli.completion_values import CompletionValues
 from covey.server.cli.help import guidance
 
 # The first two must work across versions, or there would be no way to upgrade. The others run on through an upgrade.
 _ANY_VERSION = {"restart", "stop", "hook", "mcp", "attach"}
-
-
-@dataclass
-class CommandLineParser(CommandParser):
-    """Parses a command line by the declaration of its tool."""
-
-    dispatch: Dispatch
-
-    def arguments(self, argv: list[str]) -> dict[str, Any]:
-        return parse(self.dispatch.command(argv[0]), CommandLine.split(argv)).arguments
 
 
 class _Run(CommandRun):
@@ -107,10 +98,11 @@ class SocketServer:
             raise HungUp from None
         line = CommandLine.split(argv)
 
-        def instead(command: list[str]) -> None:
-            flags = ["--json"] if line.json else []
+        def instead(name: str, arguments: Mapping[str, object]) -> None:
+            start = [name, "--json"] if line.json else [name]
+            argv = start + words_for(self.dispatch.command(name), arguments)
             with suppress(HungUp):
-                connection.send(wire.INSTEAD, "\0".join([*command[:1], *flags, *command[1:]]).encode())
+                connection.send(wire.INSTEAD, "\0".join(argv).encode())
 
         try:
             if version != __version__ and line.command not in _ANY_VERSION:

@@ -124,7 +124,9 @@ class Open(Tool[OpenArgs, Opened]):
         tile = self.panes.tiles.get(result.pane)
         if args.wait and tile:
             if tile.record.target:
-                call.on_loss(["open", "--wait", "--workspace", str(tile.record.workspace), tile.record.target])
+                call.on_loss(
+                    self.name, {"target": tile.record.target, "wait": True, "workspace": tile.record.workspace}
+                )
             result.timed_out = not await until(lambda: tile.closed, tile.changed, timeout=seconds)
             result.waited = True
         return result

@@ -130,7 +130,7 @@ class Prompt(Tool[PromptArgs, TurnResult]):
         turn = self.turns.get(result.turn)
         if args.cancel is not None:
             return result
-        call.on_loss(["wait", "--turn", str(turn.id), "--timeout", "0" if args.no_wait else f"{seconds:.3f}"])
+        call.on_loss("wait", {"turn": turn.id, "timeout": 0 if args.no_wait else seconds})
         if args.no_wait:
             # A prompt that can be typed now has its receipt within moments, and that is worth waiting for.
             await until(lambda: turn.status != "queued" or turn.reason, self.turns.changed, timeout=seconds)

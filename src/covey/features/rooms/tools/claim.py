@@ -18,7 +18,11 @@ from covey.api.scope import WorkspaceResolver
 from covey.api.tool import Call, Plan, Tool, giving
 from covey.base.errors import CoveyError
 from covey.base.files import real_paths
-from covey.base.ids import IdKind
+from covey.base.ids import (
+    IdKind,
+    PaneId,
+    RoomName,
+)
 from covey.features.rooms.claims import MAX_EACH, Claims
 from covey.features.rooms.presence import Presence
 from covey.features.rooms.rooms import Rooms
@@ -42,8 +46,8 @@ class ClaimArgs(Args):
 class ClaimView(BaseModel):
     path: str
     holder: str
-    pane: int | None
-    room: str | None
+    pane: PaneId | None
+    room: RoomName | None
     """The holder's. It can claim from outside every room too."""
 
 

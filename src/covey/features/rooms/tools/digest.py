@@ -6,6 +6,9 @@ from covey.access.policy.policy import Group
 from covey.api.arguments import Args
 from covey.api.redaction_kinds import PartlyMasked, Prose
 from covey.api.tool import Call, Plan, Tool, giving
+from covey.base.ids import (
+    RoomName,
+)
 from covey.base.redact import mask_prose
 from covey.features.rooms import mail_format
 from covey.features.rooms.claims import Claims
@@ -21,7 +24,7 @@ _LOOKED_BACK, _RECENT, _LISTED, _LENGTH = 200, 8, 10, 240
 
 
 class DigestResult(Prose, PartlyMasked):
-    room: str
+    room: RoomName
     unread: int
     unanswered: list[MessageView]
     """To the caller, with no later message from it to their sender."""

@@ -70,7 +70,7 @@ class Inbox(Tool[InboxArgs, Collected]):
         return Plan("read its mail", giving(Collected))
 
     async def follow(self, call: Call, args: InboxArgs, result: Collected, seconds: float) -> Collected:
-        call.on_loss(["inbox", "--timeout", f"{seconds:.3f}"])
+        call.on_loss(self.name, {"timeout": seconds})
         reader, pane = call.caller.key, call.caller.pane
         await self.receipts.conclude(pane)
         if pane and args.timeout and self.receipts.watcher_of(pane):

@@ -25,7 +25,12 @@ from covey.api.results import Result
 from covey.api.scope import WorkspaceResolver
 from covey.api.tool import Call, Plan, Tool, giving
 from covey.base.errors import CoveyError
-from covey.base.ids import IdKind
+from covey.base.ids import (
+    IdKind,
+    PaneId,
+    Sentence,
+    SentenceField,
+)
 from covey.features.rooms.mail import Mail
 from covey.features.rooms.messages import ALL, Message, MessageHistory, checked_text, said
 from covey.features.rooms.presence import Presence
@@ -51,8 +56,8 @@ class MessageArgs(Args):
 class Sent(Result):
     id: int
     to: list[str]
-    note: str | None = None
-    panes: list[int] = Field(default_factory=list, exclude=True)
+    note: SentenceField | None = None
+    panes: list[PaneId] = Field(default_factory=list, exclude=True)
 
     def plain(self) -> str:
         return (
@@ -115,8 +120,7 @@ class SendMessage(Tool[MessageArgs, Sent]):
             elif to.lower() != ALL:
                 message.addressee, message.addressee_key = self.rooms.handle(readers[0]), readers[0]
             if key:
-                extra = [f"--{name}={value}" for name in ("wake", "answers", "room") if (value := getattr(args, name))]
-                call.on_loss(["message", f"--key={key}", *extra, "--", args.to, text])
+                call.on_loss(self.name, args.model_dump(exclude_defaults=True) | {"key": key, "text": text})
             self._store(call.caller, message, key, readers, rooms)
             if afar:
                 refusal = self.outbox.ask_to_wake(call, afar, message.id) if args.wake else None
@@ -185,5 +189,7 @@ class SendMessage(Tool[MessageArgs, Sent]):
                 notes.append(f" Not woken: {error}")
             else:
                 if isinstance(woken, Undecided):
-                    notes.append(f" Waking pane {pane} waits for the owner, as approval {woken.approval}.")
-        return result.model_copy(update={"note": "".join(notes) or None})
+                    notes.append(
+                        Sentence(" Waking pane ", pane, " waits for the owner, as approval ", woken.approval, ".")
+                    )
+        return result.model_copy(update={"note": Sentence(*notes) or None})

@@ -9,6 +9,10 @@ from covey.access.policy.policy import Group
 from covey.api.arguments import Args
 from covey.api.results import Result, table
 from covey.api.tool import Call, Plan, Tool, giving
+from covey.base.ids import (
+    PaneHandle,
+    RoomName,
+)
 from covey.features.rooms import mail_format
 from covey.features.rooms.roster import Peer, Roster
 
@@ -18,8 +22,8 @@ class PeersArgs(Args):
 
 
 class PeersResult(Result):
-    you: str
-    room: str
+    you: PaneHandle
+    room: RoomName
     coordinator: str | None
     peers: list[Peer]
     left: list[str]

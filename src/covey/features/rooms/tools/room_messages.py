@@ -13,9 +13,13 @@ from covey.access.identity.callers import OWNER, Caller
 from covey.access.identity.device_rights import may_act, may_look
 from covey.access.policy.policy import Risk
 from covey.api.arguments import ONE_OR_MANY, Id, Word
+from covey.api.command import ACTION
 from covey.api.redaction_kinds import Prose
 from covey.api.streaming import StreamedResult, StreamedText
 from covey.api.tool import Call, Plan, giving
+from covey.base.ids import (
+    RoomName,
+)
 from covey.base.redact import redact_prose
 from covey.base.text import dated
 from covey.base.time_slices import paced
@@ -50,7 +54,7 @@ class PostArgs(RoomArgs):
 class Discussion(StreamedResult, Prose):
     bulk = "messages"
 
-    room: str
+    room: RoomName
     messages: list[MessageView]
     letters: list[str] = Field(exclude=True)
 
@@ -181,8 +185,8 @@ class PostInRoom(RoomTool[PostArgs, Sent]):
         key = args.key or secrets.token_hex(8)
 
         def act() -> Sent:
-            options = [f"--key={key}", *([] if args.label is None else [f"--from={args.label}"])]
-            call.on_loss(["room", *options, "--", "post", name, text])
+            again = args.model_dump(by_alias=True, exclude_defaults=True) | {ACTION: self.action, "key": key}
+            call.on_loss(self.name, again)
             return self._post(name, sender, text, key)
 
         return Plan(f"post in the room {name} as {sender.name}", giving(act), text)

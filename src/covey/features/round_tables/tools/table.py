@@ -74,7 +74,7 @@ class TableList(Result):
 
 
 @dataclass
-class RoundTable(Tool[TableArgs, Result]):
+class RoundTable(Tool[TableArgs, TableResult | TableList]):
     name = "table"
     description = "Have agents talk in turn until they agree or the turns run out."
     group = Group.HOST
@@ -106,13 +106,13 @@ class RoundTable(Tool[TableArgs, Result]):
         sentence = f"{outcome(table) if table.ended else going} Read it with `room read {view.room}`."
         return TableResult(**vars(view), sentence=sentence)
 
-    async def plan(self, call: Call, args: TableArgs) -> Plan[Result]:
+    async def plan(self, call: Call, args: TableArgs) -> Plan[TableResult | TableList]:
         if args.panes:
             return await self._plan_start(call, args)
         if number := args.stop or args.wait:
             table = self.tables.get(number)
 
-            def act() -> Result:
+            def act() -> TableResult:
                 if args.stop:
                     self.tables.stop(table)
                 return self._result(table)
@@ -122,7 +122,7 @@ class RoundTable(Tool[TableArgs, Result]):
         listing = TableList(tables=list(map(self._result, self.tables.running.values())))
         return Plan("list the round tables", giving(lambda: listing), risk=Risk(reads=True))
 
-    async def _plan_start(self, call: Call, args: TableArgs) -> Plan[Result]:
+    async def _plan_start(self, call: Call, args: TableArgs) -> Plan[TableResult | TableList]:
         offers = [await self._offer(call, address, index == 0) for index, address in enumerate(args.panes)]
         seats = [seat for seat, _ in offers]
         if len({seat.pane for seat in seats}) < len(seats):
@@ -136,7 +136,7 @@ class RoundTable(Tool[TableArgs, Result]):
         table = rules.Table(room=0, seats=seats, budget=2 if args.exchange else args.turns, exchange=args.exchange)
         self.tables.check_free(table)
 
-        def act() -> Result:
+        def act() -> TableResult:
             self.tables.check_free(table)
             fresh = time.strftime(f"{'exchange' if args.exchange else 'table'}-%Y-%m-%d-%H%M")
             table.room = self.rooms.open(name or self.rooms.free_name(fresh)).id
@@ -165,10 +165,12 @@ class RoundTable(Tool[TableArgs, Result]):
         sender = self.presence.sender(in_pane(pane)) if pane else Sender(first.handle, pane_key(first.pane), "pane")
         return said(sender, answer, "turn") if answer else None
 
-    async def follow(self, call: Call, args: TableArgs, result: Result, seconds: float) -> Result:
+    async def follow(
+        self, call: Call, args: TableArgs, result: TableResult | TableList, seconds: float
+    ) -> TableResult | TableList:
         if not isinstance(result, TableResult) or args.no_wait:
             return result
-        call.on_loss(["table", "--wait", str(result.table), "--timeout", f"{seconds:.3f}"])
+        call.on_loss(self.name, {"wait": result.table, "timeout": seconds})
         table = self.tables.get(result.table)
         over = await until(lambda: table.id not in self.tables.running, self.tables.changed, timeout=seconds)
         return self._result(table).model_copy(update={"timed_out": not over})

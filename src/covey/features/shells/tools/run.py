@@ -59,5 +59,5 @@ class Run(Tool[RunArgs, CommandResult]):
         command = find_command(pane, result.command)
         if args.no_wait:
             return await read_command(pane, command, shown_to(call))
-        call.on_loss(["wait", str(pane.id), "--command", str(command.id), "--timeout", f"{seconds:.3f}"])
+        call.on_loss("wait", {"pane": pane.id, "command": command.id, "timeout": seconds})
         return await wait_for_command(pane, command, shown_to(call), seconds)

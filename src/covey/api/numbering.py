@@ -1,0 +1,139 @@
+"""One space of ids for all machines: pane 3 of machine 1 is 10000003 here, and its handle is `NAME:handle`.
+
+So an id that a caller was given can never be taken for another machine's, and no id that a machine sends can name
+anything outside it. A value is renumbered because of its declared type, which is one of those in `base/ids.py`.
+"""
+
+from dataclasses import dataclass, field
+from functools import cache
+from types import UnionType
+from typing import Annotated, Any, Protocol, TypeVar, Union, get_args, get_origin
+
+from pydantic import BaseModel
+
+from covey.base.errors import ERRORS_BY_CODE, CoveyError
+from covey.base.ids import IdKind, Sentence, parts_of
+from covey.base.text import printable
+
+SPAN = 10_000_000
+# A pane's id must fit the 32 bits of a terminal frame.
+MAX_NUMBER = 400
+# As a time it is within what a browser can format.
+_LARGEST = 10**12
+Model = TypeVar("Model", bound=BaseModel)
+
+
+def machine_number(number: int) -> int:
+    """Return the number of the machine that an id belongs to, which is 0 for this one."""
+    return number // SPAN
+
+
+def own_id(number: int) -> int:
+    """Return an id as its own machine knows it."""
+    return number % SPAN
+
+
+@dataclass
+class _Shape:
+    """What a declared type says about where the ids are in a value."""
+
+    is_id: bool = False
+    """Whether a number or a text here is an id or a name. That holds for the items of a list too."""
+    models: list[type[BaseModel]] = field(default_factory=list)
+    """The models that an object here, or in a list here, may be."""
+    values: "_Shape | None" = None
+    """The shape of the values, if an object here is a mapping."""
+
+    def add(self, annotation: object) -> None:
+        origin = get_origin(annotation)
+        inner = get_args(annotation)
+        if isinstance(annotation, IdKind):
+            self.is_id = True
+        elif origin is dict:
+            self.values = self.values or _Shape()
+            self.values.add(inner[1])
+        elif origin in (Annotated, Union, UnionType, list, tuple):
+            for one in inner:
+                self.add(one)
+        elif isinstance(annotation, type) and issubclass(annotation, BaseModel):
+            self.models.append(annotation)
+
+
+_NO_IDS = _Shape()
+
+
+@cache
+def _field_shapes(model: type[BaseModel], as_json: bool) -> dict[str, _Shape]:
+    """Return the shapes of a model's fields, by the names that they have in Python or in JSON."""
+    # A model that refers to itself has its annotations only once it is built.
+    model.model_rebuild()
+    shapes = dict.fromkeys(model.model_computed_fields, _NO_IDS)
+    for name, declared in model.model_fields.items():
+        shape = _Shape()
+        for annotation in (declared.annotation, *declared.metadata):
+            shape.add(annotation)
+        shapes[(declared.serialization_alias or name) if as_json else name] = shape
+    return shapes
+
+
+@dataclass(frozen=True)
+class Numbering:
+    """The way in which one machine's ids and names are shown on another. Applying it twice changes nothing more."""
+
+    number: int
+    name: str
+
+    def id(self, number: int) -> int:
+        return self.number * SPAN + own_id(number)
+
+    def handle(self, handle: str) -> str:
+        return handle if handle.startswith(f"{self.name}:") else f"{self.name}:{handle}"
+
+    def sentence(self, text: str) -> str:
+        """Renumber the ids of a `Sentence`. Any other text is returned as it is."""
+        if not isinstance(text, Sentence):
+            return text
+        return Sentence(*(self.id(part) if isinstance(part, int) else part for part in parts_of(text)))
+
+    def error(self, error: CoveyError) -> CoveyError:
+        """Return a failure with the same code and a renumbered sentence."""
+        return ERRORS_BY_CODE[error.code](self.sentence(error.sentence))
+
+    def model(self, model: Model, tame: bool = False) -> Model:
+        """Return a renumbered copy. `tame` also takes out control characters, and numbers too large to show."""
+        shapes = _field_shapes(type(model), False)
+        fields = {name: self._value(value, shapes.get(name, _NO_IDS), tame) for name, value in vars(model).items()}
+        return model.model_copy(update=fields)
+
+    def json(self, fields: dict[str, Any], *models: type[BaseModel]) -> dict[str, Any]:
+        """Renumber JSON that is said to be one of these models. A field that none declares is left out."""
+        shapes = {name: shape for model in models for name, shape in _field_shapes(model, True).items()}
+        return {name: self._value(value, shapes[name], False) for name, value in fields.items() if name in shapes}
+
+    def _value(self, value: Any, shape: _Shape, tame: bool) -> Any:
+        if value is None or isinstance(value, bool):
+            return value
+        if isinstance(value, str):
+            text = printable(value) if tame and not value.isprintable() else value
+            # A text in the place of an id would be taken for a name, or for the id.
+            return self.handle(text) if shape.is_id else self.sentence(text)
+        if isinstance(value, int | float) and shape.is_id:
+            return self.id(value if isinstance(value, int) else 0)
+        if isinstance(value, int | float):
+            return 0 if tame and not abs(value) < _LARGEST else value
+        if isinstance(value, list | tuple):
+            return type(value)(self._value(item, shape, tame) for item in value)
+        if isinstance(value, BaseModel):
+            return self.model(value, tame)
+        if isinstance(value, dict) and shape.models:
+            return self.json(value, *shape.models)
+        if isinstance(value, dict):
+            return {key: self._value(item, shape.values or shape, tame) for key, item in value.items()}
+        return value
+
+
+class CallerNumberings(Protocol):
+    """The service that knows how this machine's ids are shown to callers on other machines."""
+
+    def numbering_for(self, caller_key: str) -> Numbering | None:
+        """Return the numbering of a caller's machine, or None for a caller on this one."""

@@ -1,0 +1,192 @@
+"""Send one call to another machine and bring its answer back, going on with a wait after the link has dropped."""
+
+import asyncio
+import time
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from functools import cache
+from typing import Any
+
+from pydantic import PrivateAttr, model_serializer
+
+from covey.access.policy.policy import Group
+from covey.api.answer import REDACTED
+from covey.api.arguments import DEFAULT_WAIT, MACHINE, MAX_WAIT
+from covey.api.redaction_kinds import Prose
+from covey.api.results import Result
+from covey.api.tool import AnyTool, Call
+from covey.base.errors import WAIT_RAN_OUT, TimedOutError
+from covey.base.signals import Signal
+from covey.base.text import one_line, printable
+from covey.features.machines import ssh
+from covey.features.machines.channel import LinkDown
+from covey.features.machines.machines import Machine, Machines, who_is
+from covey.features.machines.protocol import Invocation, Reply, Sequel
+from covey.features.panes.tools.attach import Attach
+from covey.features.panes.tools.launch import Executable
+from covey.features.waiting.tools.wait import Wait
+from covey.workspace.programs import Program
+
+# For an answer to come after the far end's own wait has run out.
+LATE_SECONDS = 60.0
+_OUTCOMES = ("turn", "approval")
+"""The arguments of `wait` that name something whose outcome can also come as mail."""
+
+
+class RemoteResult(Prose):
+    """Another machine's answer. It is only ever words and fields, so no door does anything on the strength of it.
+
+    That machine has applied the rules for output where they belong.
+    """
+
+    _reply: Reply = PrivateAttr()
+    _machine: str = PrivateAttr()
+
+    @classmethod
+    def of(cls, machine: Machine, reply: Reply) -> "RemoteResult":
+        answer = cls()
+        answer._reply = reply
+        answer._machine = machine.name
+        return answer
+
+    @model_serializer
+    def _fields(self) -> dict[str, Any]:
+        return self._reply.fields | {MACHINE: self._machine}
+
+    def plain(self) -> str:
+        return printable(self._reply.plain)
+
+    def source(self) -> str:
+        return f"the machine {self._machine}"
+
+    def exit_code(self) -> int:
+        return self._reply.exit_code
+
+
+class Forwarder:
+    """Sends calls to other machines, and keeps track of what those calls have set going there."""
+
+    def __init__(self, machines: Machines) -> None:
+        self.collected: Signal[Machine, str, str] = Signal()
+        """The caller with this key has been told how that turn or approval ended."""
+        self.answered: Signal[Machine, Call, str, Reply] = Signal()
+        """This call, which waited for that turn or approval, is about to return its outcome."""
+        self.owed: Counter[tuple[Machine, str]] = Counter()
+        """For each agent here, the number of calls whose outcomes may yet come as mail."""
+        self.showing: Counter[Machine] = Counter()
+        """For each machine, the number of the owner's calls that are bringing something there into view."""
+        self._machines = machines
+
+    def forget(self, caller_key: str) -> None:
+        for gone in [one for one in self.owed if one[1] == caller_key]:
+            del self.owed[gone]
+
+    async def forward(self, call: Call, tool: AnyTool, machine: Machine, arguments: dict[str, object]) -> Result:
+        """Make a call on another machine. The arguments have every address as that machine knows it."""
+        if isinstance(tool, Attach) and call.env:
+            argv = ssh.attach(machine.target or "", machine.command, str(arguments.get("pane", "")))
+            return Executable(program=Program(argv, call.env))
+        if not call.caller.acts_for_owner and tool.group is not Group.READING:
+            self.owed[machine, call.caller.key] += 1
+        shows = int(call.caller.acts_for_owner and tool.group is Group.SHOWING)
+        self.showing[machine] += shows
+        try:
+            return RemoteResult.of(machine, await self._ask_until_answered(call, machine, tool.name, arguments))
+        finally:
+            self.showing[machine] -= shows
+
+    async def _ask_until_answered(self, call: Call, machine: Machine, name: str, arguments: dict[str, object]) -> Reply:
+        """Send nothing twice that acts. Once a call is only waiting, the wait goes on when the link is back."""
+        deadline = call.began + _timeout_of(arguments)
+        wait = arguments if name == Wait.name else None
+
+        def hear_sequel(body: bytes) -> None:
+            nonlocal wait, deadline
+            sequel = Sequel.model_validate_json(body)
+            wait = sequel.model_dump(exclude_none=True)
+            deadline = min(deadline, time.monotonic() + sequel.timeout)
+            call.on_loss(Wait.name, _as_written_here(machine, wait) | {"timeout": sequel.timeout})
+
+        while True:
+            try:
+                if wait is None:
+                    await self._machines.channel(machine)
+                invocation = Invocation(who=who_is(call.caller), tool=name, arguments=arguments)
+                # The owner's command can be interrupted, and some, such as `open --wait`, have no end of their own.
+                is_owners_command = call.caller.is_owner and call.env
+                async with asyncio.timeout(None if is_owners_command else _timeout_of(arguments) + LATE_SECONDS):
+                    reply = await self._machines.ask(machine, "call", invocation.packed(), Reply, hear_sequel)
+            except TimeoutError:
+                raise TimedOutError(f"{machine.name} has not answered; the call may or may not have run.") from None
+            except LinkDown:
+                if wait is None or machine not in self._machines:
+                    raise
+                if not await self._machines.await_link(machine, deadline - time.monotonic()):
+                    return _link_still_down(machine, wait)
+                name = Wait.name
+                arguments = wait | {"timeout": max(0.0, deadline - time.monotonic())}
+                continue
+            reply = _renumbered(machine, reply)
+            if wait and reply.exit_code != WAIT_RAN_OUT:
+                self._announce_outcome(call, machine, wait, reply, collected=name == Wait.name)
+            return reply
+
+    def _announce_outcome(
+        self, call: Call, machine: Machine, wait: Mapping[str, object], reply: Reply, collected: bool
+    ) -> None:
+        for about in [f"{kind} {wait[kind]}" for kind in _OUTCOMES if kind in wait]:
+            if collected:
+                self.collected.emit(machine, call.caller.key, about)
+            if reply.fields.get("ended", True):
+                self.answered.emit(machine, call, about, reply)
+
+
+def _descendants(kind: type[Result]) -> Iterator[type[Result]]:
+    for child in kind.__subclasses__():
+        yield child
+        yield from _descendants(child)
+
+
+@cache
+def _result_classes() -> frozenset[type[Result]]:
+    return frozenset(_descendants(Result))
+
+
+def _renumbered(machine: Machine, reply: Reply) -> Reply:
+    """Renumber a reply's fields by the class of its result. The far end has done that already, unless it lies."""
+    classes = [kind for kind in _result_classes() if kind.__name__ == reply.result]
+    fields = machine.numbering.json(reply.fields, *classes)
+    if REDACTED in reply.fields:
+        fields[REDACTED] = reply.fields[REDACTED]
+    return reply.model_copy(update={"fields": fields})
+
+
+def _timeout_of(arguments: Mapping[str, object]) -> float:
+    """Return a call's timeout. One that is not valid is the far end's to refuse."""
+    with suppress(TypeError, ValueError, OverflowError):
+        seconds = float(str(arguments.get("timeout")))
+        if 0 <= seconds <= MAX_WAIT:
+            return seconds
+    return DEFAULT_WAIT
+
+
+def _as_written_here(machine: Machine, wait: Mapping[str, object]) -> dict[str, object]:
+    """Return what a `wait` on another machine is for, with the addresses that it has on this one."""
+    written: dict[str, object] = {"pane": f"{machine.name}:{wait['pane']}"} if "pane" in wait else {}
+    for name in (*_OUTCOMES, "command"):
+        number = str(wait.get(name))
+        if number.isdecimal():
+            written[name] = machine.numbering.id(int(number)) if name in _OUTCOMES else int(number)
+    return written
+
+
+def _link_still_down(machine: Machine, wait: Mapping[str, object]) -> Reply:
+    """Return the answer to a wait whose time ran out while the link was down."""
+    written = _as_written_here(machine, wait)
+    ids = {name: value for name, value in written.items() if name != "pane"}
+    words = [str(value) if name == "pane" else f"--{name} {value}" for name, value in written.items()]
+    again = f"`wait {one_line(' '.join(words))}`" if ids else "the same `wait`"
+    reason = f"The link to {machine.name} is down, and the work there goes on. Go on waiting with {again}."
+    fields = {"status": "link down", "timed_out": True, "reason": reason, **ids}
+    return Reply(plain=reason, fields=fields, exit_code=WAIT_RAN_OUT)
