@@ -10,11 +10,7 @@ from covey.access.approvals.queue import Approval, Approvals
 from covey.api.results import Done, Result
 from covey.api.tool import Call
 from covey.base.errors import WAIT_RAN_OUT
-from covey.base.ids import (
-    ApprovalId,
-    Sentence,
-    SentenceField,
-)
+from covey.base.ids import ApprovalId, Sentence, SentenceField
 from covey.base.signals import until
 
 # Once allowed, an action takes moments, so even a call that is out of time gets its result.

@@ -4,11 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from covey.base.ids import (
-    PaneId,
-    TabId,
-    WorkspaceId,
-)
+from covey.base.ids import PaneId, TabId, WorkspaceId
 from covey.base.signals import Signal
 
 ActionName = Literal[

@@ -9,12 +9,7 @@ from pydantic import Field
 from covey.access.identity.callers import PaneCaller
 from covey.access.identity.remote_callers import RemoteGuest
 from covey.access.policy.policy import Risk
-from covey.api.arguments import (
-    Args,
-    PaneRef,
-    TabRef,
-    WorkspaceRef,
-)
+from covey.api.arguments import Args, PaneRef, TabRef, WorkspaceRef
 from covey.api.tool import Call
 from covey.base.errors import UsageError
 from covey.workspace.pane import Tile

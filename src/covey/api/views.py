@@ -6,14 +6,7 @@ from pydantic import BaseModel, ConfigDict
 
 from covey.agents.status import State, TurnStatus
 from covey.agents.transcripts import Usage
-from covey.base.ids import (
-    PaneHandle,
-    PaneId,
-    RoomName,
-    TabId,
-    TurnId,
-    WorkspaceId,
-)
+from covey.base.ids import PaneHandle, PaneId, RoomName, TabId, TurnId, WorkspaceId
 from covey.workspace.pane import PaneKind
 from covey.workspace.split_tree import Node
 

@@ -14,9 +14,7 @@ from covey.base.errors import (
     UnsupportedError,
     WrongStateError,
 )
-from covey.base.ids import (
-    Sentence,
-)
+from covey.base.ids import Sentence
 from covey.base.shielding import shielded
 from covey.base.signals import Signal
 from covey.store.database import Database

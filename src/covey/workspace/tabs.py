@@ -7,9 +7,7 @@ from dataclasses import dataclass, replace
 from pydantic import TypeAdapter
 
 from covey.base.errors import AlreadyExistsError, LimitError, NotFoundError
-from covey.base.ids import (
-    Sentence,
-)
+from covey.base.ids import Sentence
 from covey.base.signals import Signal
 from covey.store.database import Database
 from covey.workspace import split_tree

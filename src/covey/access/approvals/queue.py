@@ -22,9 +22,7 @@ from covey.base.errors import (
     StorageError,
     WrongStateError,
 )
-from covey.base.ids import (
-    Sentence,
-)
+from covey.base.ids import Sentence
 from covey.base.signals import Signal, background
 from covey.keeper.link import KeeperLink
 from covey.store.database import Database

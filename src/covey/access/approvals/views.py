@@ -4,10 +4,7 @@ from pydantic import BaseModel
 
 from covey.access.approvals.cards import Card, CardKind, Decision, Question, spelled_out
 from covey.access.approvals.queue import Approval
-from covey.base.ids import (
-    ApprovalId,
-    PaneId,
-)
+from covey.base.ids import ApprovalId, PaneId
 
 
 class ChoiceView(BaseModel):

@@ -10,10 +10,7 @@ from covey.agents.detect.watchers import Watchers
 from covey.agents.status import State
 from covey.api.scope import WorkspaceResolver
 from covey.api.tool import Call
-from covey.base.ids import (
-    PaneHandle,
-    PaneId,
-)
+from covey.base.ids import PaneHandle, PaneId
 from covey.base.text import first_few
 from covey.features.rooms.claims import Claims
 from covey.features.rooms.mail import Mail

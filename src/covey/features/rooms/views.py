@@ -8,13 +8,7 @@ from pydantic import BaseModel, Field
 from covey.access.identity.callers import OWNER, in_pane
 from covey.agents.delivery.turns import Turn
 from covey.api.views import Arrival
-from covey.base.ids import (
-    PaneHandle,
-    PaneId,
-    RoomId,
-    RoomName,
-    WorkspaceId,
-)
+from covey.base.ids import PaneHandle, PaneId, RoomId, RoomName, WorkspaceId
 from covey.base.redact import redact_prose
 from covey.base.signals import Signal
 from covey.features.panes.views import MailFields, PaneMail

@@ -2,10 +2,7 @@
 
 from pydantic import BaseModel
 
-from covey.base.ids import (
-    PaneId,
-    RoomName,
-)
+from covey.base.ids import PaneId, RoomName
 from covey.features.rooms.rooms import Rooms
 from covey.features.round_tables.rules import Ending, Table
 

@@ -6,11 +6,7 @@ from typing import Annotated
 from pydantic import Field, TypeAdapter, model_validator
 
 from covey.agents.catalog import Catalog
-from covey.api.arguments import (
-    AgentName,
-    Args,
-    Word,
-)
+from covey.api.arguments import AgentName, Args, Word
 from covey.base.errors import NotFoundError, UsageError
 from covey.base.signals import Signal
 from covey.store.database import Database

@@ -8,10 +8,7 @@ from pydantic import Field
 
 from covey.access.outcomes import RAN, Report
 from covey.access.policy.policy import Group
-from covey.api.arguments import (
-    Args,
-    PaneIdRef,
-)
+from covey.api.arguments import Args, PaneIdRef
 from covey.api.results import Done, Result
 from covey.api.tool import A, AnyTool, Call, Plan, R, Tool, giving
 from covey.base.errors import UnsupportedError

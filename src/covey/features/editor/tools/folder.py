@@ -5,10 +5,7 @@ import os
 from dataclasses import dataclass
 
 from covey.access.policy.policy import Group
-from covey.api.arguments import (
-    Args,
-    FilePath,
-)
+from covey.api.arguments import Args, FilePath
 from covey.api.results import Result
 from covey.api.tool import Call, Plan, Tool
 from covey.base.errors import FileError

@@ -12,14 +12,7 @@ from covey.access.identity.callers import Caller
 from covey.access.policy.policy import Group, Risk
 from covey.agents.delivery.queue import TypingQueue
 from covey.agents.detect.watchers import Watchers
-from covey.api.arguments import (
-    NOT_MCP,
-    Args,
-    FilePath,
-    PaneRef,
-    Word,
-    WorkspaceRef,
-)
+from covey.api.arguments import NOT_MCP, Args, FilePath, PaneRef, Word, WorkspaceRef
 from covey.api.page_commands import PageCommands, ShowNotice
 from covey.api.scope import WorkspaceResolver
 from covey.api.tool import Call, Plan, Tool, giving

@@ -8,14 +8,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from covey.access.policy.policy import Group, Risk
-from covey.api.arguments import (
-    DEFAULT_WAIT,
-    Args,
-    FilePath,
-    Timeout,
-    Word,
-    WorkspaceRef,
-)
+from covey.api.arguments import DEFAULT_WAIT, Args, FilePath, Timeout, Word, WorkspaceRef
 from covey.api.results import Done, Result, table
 from covey.api.scope import WorkspaceResolver
 from covey.api.tool import Call, Plan, Tool, giving

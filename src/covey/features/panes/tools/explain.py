@@ -14,12 +14,7 @@ from covey.agents.detect import recording
 from covey.agents.detect.state import Evidence, Judgement
 from covey.agents.detect.watchers import Watchers
 from covey.agents.status import State
-from covey.api.arguments import (
-    AgentName,
-    Args,
-    FilePath,
-    PaneRef,
-)
+from covey.api.arguments import AgentName, Args, FilePath, PaneRef
 from covey.api.results import Result
 from covey.api.scope import WorkspaceResolver
 from covey.api.tool import Call, Plan, Tool, giving

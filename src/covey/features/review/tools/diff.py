@@ -8,14 +8,7 @@ from typing import Annotated
 from pydantic import Field
 
 from covey.access.policy.policy import Group
-from covey.api.arguments import (
-    DEFAULT_WAIT,
-    Args,
-    FilePath,
-    Timeout,
-    Word,
-    WorkspaceRef,
-)
+from covey.api.arguments import DEFAULT_WAIT, Args, FilePath, Timeout, Word, WorkspaceRef
 from covey.api.results import Result
 from covey.api.tool import Call, Plan, Tool
 from covey.base.errors import CoveyError

@@ -12,12 +12,7 @@ from covey.agents.delivery.pasting import paste_unsent
 from covey.agents.delivery.prompt_text import MAX_PROMPT, typeable
 from covey.agents.delivery.queue import TypingQueue
 from covey.agents.detect.watchers import Watchers
-from covey.api.arguments import (
-    Args,
-    PaneRef,
-    Word,
-    WorkspaceRef,
-)
+from covey.api.arguments import Args, PaneRef, Word, WorkspaceRef
 from covey.api.redaction_kinds import Prose
 from covey.api.tool import Call, Plan, Tool
 from covey.base.errors import CoveyError, UsageError

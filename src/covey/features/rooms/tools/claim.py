@@ -7,22 +7,13 @@ from typing import Annotated, Self
 from pydantic import BaseModel, Field, model_validator
 
 from covey.access.policy.policy import Group, Risk
-from covey.api.arguments import (
-    NOT_MCP,
-    Args,
-    FilePath,
-    Word,
-)
+from covey.api.arguments import NOT_MCP, Args, FilePath, Word
 from covey.api.results import Result, table
 from covey.api.scope import WorkspaceResolver
 from covey.api.tool import Call, Plan, Tool, giving
 from covey.base.errors import CoveyError
 from covey.base.files import real_paths
-from covey.base.ids import (
-    IdKind,
-    PaneId,
-    RoomName,
-)
+from covey.base.ids import IdKind, PaneId, RoomName
 from covey.features.rooms.claims import MAX_EACH, Claims
 from covey.features.rooms.presence import Presence
 from covey.features.rooms.rooms import Rooms

@@ -7,10 +7,7 @@ from pydantic import Field
 
 from covey.access.identity.device_rights import may_act
 from covey.access.policy.policy import Group
-from covey.api.arguments import (
-    Args,
-    PaneRef,
-)
+from covey.api.arguments import Args, PaneRef
 from covey.api.results import Done
 from covey.api.tool import Call, Plan, Tool
 from covey.features.rooms.waking import Waker

@@ -6,9 +6,7 @@ from covey.access.policy.policy import Group
 from covey.api.arguments import Args
 from covey.api.redaction_kinds import PartlyMasked, Prose
 from covey.api.tool import Call, Plan, Tool, giving
-from covey.base.ids import (
-    RoomName,
-)
+from covey.base.ids import RoomName
 from covey.base.redact import mask_prose
 from covey.features.rooms import mail_format
 from covey.features.rooms.claims import Claims

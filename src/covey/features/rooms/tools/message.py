@@ -12,25 +12,13 @@ from covey.access.identity.device_rights import may_act
 from covey.access.identity.remote_callers import RemoteGuest
 from covey.access.policy.policy import Group
 from covey.agents.detect.watchers import Watchers
-from covey.api.arguments import (
-    NOT_MCP,
-    Address,
-    Args,
-    Id,
-    PaneRef,
-    RoomRef,
-)
+from covey.api.arguments import NOT_MCP, Address, Args, Id, PaneRef, RoomRef
 from covey.api.owner_approval import Undecided
 from covey.api.results import Result
 from covey.api.scope import WorkspaceResolver
 from covey.api.tool import Call, Plan, Tool, giving
 from covey.base.errors import CoveyError
-from covey.base.ids import (
-    IdKind,
-    PaneId,
-    Sentence,
-    SentenceField,
-)
+from covey.base.ids import IdKind, PaneId, Sentence, SentenceField
 from covey.features.rooms.mail import Mail
 from covey.features.rooms.messages import ALL, Message, MessageHistory, checked_text, said
 from covey.features.rooms.presence import Presence

@@ -8,11 +8,7 @@ from pydantic import Field, model_validator
 
 from covey.access.identity.device_rights import may_act, may_look
 from covey.access.policy.policy import Group, Risk
-from covey.api.arguments import (
-    NOT_MCP,
-    Args,
-    WorkspaceRef,
-)
+from covey.api.arguments import NOT_MCP, Args, WorkspaceRef
 from covey.api.redaction_kinds import Prose
 from covey.api.scope import WorkspaceResolver
 from covey.api.streaming import StreamedResult

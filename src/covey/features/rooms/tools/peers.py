@@ -9,10 +9,7 @@ from covey.access.policy.policy import Group
 from covey.api.arguments import Args
 from covey.api.results import Result, table
 from covey.api.tool import Call, Plan, Tool, giving
-from covey.base.ids import (
-    PaneHandle,
-    RoomName,
-)
+from covey.base.ids import PaneHandle, RoomName
 from covey.features.rooms import mail_format
 from covey.features.rooms.roster import Peer, Roster
 

@@ -17,9 +17,7 @@ from covey.api.command import ACTION
 from covey.api.redaction_kinds import Prose
 from covey.api.streaming import StreamedResult, StreamedText
 from covey.api.tool import Call, Plan, giving
-from covey.base.ids import (
-    RoomName,
-)
+from covey.base.ids import RoomName
 from covey.base.redact import redact_prose
 from covey.base.text import dated
 from covey.base.time_slices import paced

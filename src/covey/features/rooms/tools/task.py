@@ -10,12 +10,7 @@ from pydantic import Field, field_validator
 
 from covey.access.identity.device_rights import may_act, may_look
 from covey.access.policy.policy import Group, Risk
-from covey.api.arguments import (
-    NOT_MCP,
-    Args,
-    Id,
-    RoomRef,
-)
+from covey.api.arguments import NOT_MCP, Args, Id, RoomRef
 from covey.api.redaction_kinds import Prose
 from covey.api.results import Done
 from covey.api.streaming import StreamedResult

@@ -8,13 +8,7 @@ from pydantic import Field
 from covey.access.identity.callers import Caller, in_pane
 from covey.access.identity.device_rights import may_act
 from covey.access.policy.policy import Group, Risk
-from covey.api.arguments import (
-    DEFAULT_WAIT,
-    Args,
-    Id,
-    PaneRef,
-    Timeout,
-)
+from covey.api.arguments import DEFAULT_WAIT, Args, Id, PaneRef, Timeout
 from covey.api.results import Done
 from covey.api.tool import Call, Plan, Tool, giving
 from covey.features.rooms.mail import Mail

@@ -6,10 +6,7 @@ from covey.access.policy.policy import Group, Risk
 from covey.agents.delivery.pasting import paste_unsent
 from covey.agents.delivery.prompt_text import MAX_PROMPT
 from covey.agents.detect.watchers import Watchers
-from covey.api.arguments import (
-    Args,
-    PaneRef,
-)
+from covey.api.arguments import Args, PaneRef
 from covey.api.results import Done
 from covey.api.tool import Call, Plan, Tool
 from covey.base.errors import CoveyError

@@ -10,13 +10,7 @@ from pydantic import Field, model_validator
 from covey.access.identity.callers import in_pane, pane_key
 from covey.access.identity.device_rights import DeviceRule, may_act, may_look
 from covey.access.policy.policy import Group, Risk
-from covey.api.arguments import (
-    MAX_WAIT,
-    Args,
-    Id,
-    PaneRef,
-    RoomRef,
-)
+from covey.api.arguments import MAX_WAIT, Args, Id, PaneRef, RoomRef
 from covey.api.results import Result
 from covey.api.tool import Call, Plan, Tool, giving
 from covey.base.errors import WAIT_RAN_OUT, UsageError

@@ -9,10 +9,7 @@ from pydantic import Field
 
 from covey.access.policy.policy import Group, Risk
 from covey.agents.catalog import Catalog
-from covey.api.arguments import (
-    Args,
-    Word,
-)
+from covey.api.arguments import Args, Word
 from covey.api.results import Done, Result, table
 from covey.api.scope import WorkspaceResolver
 from covey.api.tool import A, Call, Plan, R, Tool, giving

@@ -8,11 +8,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from covey.access.policy.policy import Group, Risk
-from covey.api.arguments import (
-    Args,
-    Word,
-    WorkspaceRef,
-)
+from covey.api.arguments import Args, Word, WorkspaceRef
 from covey.api.results import Done
 from covey.api.scope import WorkspaceResolver
 from covey.api.tool import Call, Plan, Tool, giving

@@ -7,11 +7,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from covey.access.policy.policy import Group, Risk
-from covey.api.arguments import (
-    Args,
-    FilePath,
-    WorkspaceRef,
-)
+from covey.api.arguments import Args, FilePath, WorkspaceRef
 from covey.api.results import Done, Result
 from covey.api.scope import WorkspaceResolver
 from covey.api.tool import Call, Plan, Tool, giving

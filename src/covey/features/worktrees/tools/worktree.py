@@ -7,12 +7,7 @@ from typing import Annotated, Literal, Self
 from pydantic import BaseModel, Field, model_validator
 
 from covey.access.policy.policy import Group, Risk
-from covey.api.arguments import (
-    NOT_MCP,
-    Args,
-    Word,
-    WorkspaceRef,
-)
+from covey.api.arguments import NOT_MCP, Args, Word, WorkspaceRef
 from covey.api.results import Done, Result, table
 from covey.api.scope import WorkspaceResolver
 from covey.api.tool import Call, Plan, Tool
