@@ -15,7 +15,10 @@ _HEAVY = (Group.ACTING, Group.WORKSPACES, Group.HOST)
 def card_for(
     policy: Policy, caller: Caller, tool: AnyTool, plan: Plan[Any], sentence: str, program: str | None
 ) -> Card:
-    name, source, target, choices = tool.name, caller.pane, plan.target, [DENY, ALLOW]
+    name = tool.name
+    source = caller.pane
+    target = plan.target
+    choices = [DENY, ALLOW]
     # Neither would stop the next such card, so neither is offered.
     if name in policy.governed and not plan.risk.warning and not plan.risk.reads:
         if source and target and source is not target:

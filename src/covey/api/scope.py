@@ -67,7 +67,8 @@ class WorkspaceResolver:
         return call.env if call.caller.is_owner or all(one.folder != folder for one in self.workspaces) else {}
 
     def place(self, call: Call, args: PlaceArgs) -> tuple[Workspace, Place]:
-        workspace, own = self.workspace(call, args.workspace), call.caller.pane
+        workspace = self.workspace(call, args.workspace)
+        own = call.caller.pane
         if args.beside is not None:
             if args.tab is not None or args.workspace is not None:
                 raise UsageError("Give either beside, or a tab or workspace.")

@@ -3,7 +3,8 @@
 import re
 
 NAME = "Ctrl-\\"
-_PASTE_START, _PASTE_END = b"\x1b[200~", b"\x1b[201~"
+_PASTE_START = b"\x1b[200~"
+_PASTE_END = b"\x1b[201~"
 _NOTABLE = re.compile(rb"\x1c|\x1b\[[0-9;:]{1,40}[u~]")
 _UNFINISHED = re.compile(rb"\x1b(?:\[[0-9;:]{0,40})?\Z")
 # The key, its shifted form and its place on a US keyboard; modifiers; pressed or repeated; text.
@@ -11,7 +12,8 @@ _KITTY = re.compile(rb"\x1b\[(?P<key>\d+)(?::\d*(?::(?P<place>\d+))?)?;(?P<held>
 _MODIFY_OTHER_KEYS = re.compile(rb"\x1b\[27;(?P<held>\d+);(?P<key>\d+)~")
 # Terminals have always sent Ctrl-4 as the same byte, which serves keyboards that have no key for a backslash.
 _KEYS = {b"92", b"52"}
-_CTRL, _LOCKS = 4, 64 | 128
+_CTRL = 4
+_LOCKS = 64 | 128
 
 
 def _is_detach(key: bytes) -> bool:

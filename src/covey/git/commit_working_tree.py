@@ -34,7 +34,8 @@ def edits_of(git: Git, entries: Iterable[StatusEntry], largest: int | None, hash
     unread: dict[str, tuple[str, tuple[int, ...]]] = {}
     object_format = cache(git.object_format)
     for entry in entries:
-        name, path = entry.path, os.path.join(git.folder, entry.path)
+        name = entry.path
+        path = os.path.join(git.folder, entry.path)
         edits[name] = entry.staged if entry.code[1] == "." else (ABSENT, "")
         if entry.code[1] in ".D" or not os.path.lexists(path):
             continue
@@ -55,7 +56,8 @@ def edits_of(git: Git, entries: Iterable[StatusEntry], largest: int | None, hash
         else:
             unread[name] = mode, stamp
     if unread:
-        began, paths = time.time_ns(), b"".join(_quoted(name) + b"\n" for name in unread)
+        began = time.time_ns()
+        paths = b"".join(_quoted(name) + b"\n" for name in unread)
         blobs = git.using("core.safecrlf=false").text("hash-object", "-w", "--stdin-paths", stdin=paths).split()
         for (name, (mode, kept)), blob in zip(unread.items(), blobs, strict=True):
             edits[name] = mode, blob

@@ -13,8 +13,12 @@ from covey.git.status import ABSENT, GITLINK
 
 MAX_FILES = 2000
 # A file with more changed lines or bytes is left out until it is asked for, and so is all past the budget.
-FILE_LINES, FILE_BYTES, BUDGET_LINES, BUDGET_BYTES = 1500, 1 << 20, 8000, 16 << 20
-ASKED_LINES, LINE_LENGTH = 20_000, 2000
+FILE_LINES = 1500
+FILE_BYTES = 1 << 20
+BUDGET_LINES = 8000
+BUDGET_BYTES = 16 << 20
+ASKED_LINES = 20_000
+LINE_LENGTH = 2000
 # The names of this many files fit on a command line, however long they are.
 _NAMED_AT_ONCE = 200
 Change = Literal["modified", "added", "untracked", "deleted", "renamed", "conflicted"]
@@ -59,7 +63,8 @@ def hunks_in(patch: str) -> dict[tuple[str, str], list[Hunk]]:
     lines: list[str] | None = None
     for line in patch.split("\n")[:-1]:
         if line.startswith("diff --git "):
-            hunks, lines = [], None
+            hunks = []
+            lines = None
         elif lines is None and (objects := _INDEX.match(line)):
             old, new = (one if one.strip("0") else "" for one in objects.groups())
             found[old, new] = hunks
@@ -77,11 +82,13 @@ def changed_files(snapshot: Snapshot, old: str | None) -> list[FileDiff]:
         return []
     fields = iter(_comparing(snapshot).names(*_DIFF, "-z", "--raw", "--numstat", *_range(snapshot, old)))
     codes = {entry.path: entry.code for entry in snapshot.status.entries}
-    files, counts = [], []
+    files = []
+    counts = []
     for record in fields:
         if record.startswith(":"):
             old_mode, new_mode, old_blob, new_blob, letter = record[1:].split()
-            old_path, path = next(fields) if letter[0] == "R" else None, next(fields)
+            old_path = next(fields) if letter[0] == "R" else None
+            path = next(fields)
             change = _CHANGES.get(letter[0], "modified")
             if codes.get(path) == "UU" or (change, codes.get(path)) == ("added", "??"):
                 change = "untracked" if codes[path] == "??" else "conflicted"
@@ -97,7 +104,8 @@ def changed_files(snapshot: Snapshot, old: str | None) -> list[FileDiff]:
         if added == "-":
             file.omitted = "binary"
         else:
-            file.added, file.removed = int(added), int(removed)
+            file.added = int(added)
+            file.removed = int(removed)
     return files
 
 
@@ -130,7 +138,9 @@ def _measure(snapshot: Snapshot, files: list[FileDiff]) -> None:
 def fill(snapshot: Snapshot, old: str | None, files: list[FileDiff], asked: bool) -> None:
     """Give files their hunks, as far as the bounds let, and names that can be shown."""
     _measure(snapshot, files)
-    wanted, lines_left, bytes_left = [], BUDGET_LINES, BUDGET_BYTES
+    wanted = []
+    lines_left = BUDGET_LINES
+    bytes_left = BUDGET_BYTES
     for file in files:
         lines = file.added + file.removed
         if file.size > LARGEST or lines > ASKED_LINES:
@@ -147,7 +157,8 @@ def fill(snapshot: Snapshot, old: str | None, files: list[FileDiff], asked: bool
         patch = git.run(*_DIFF, "-U3", "--full-index", "--submodule=short", *_range(snapshot, old), "--", *paths)
         hunks = hunks_in(patch.decode(errors="replace"))
         for file in batch:
-            before, after = file.old_blob or "", file.new_blob or ""
+            before = file.old_blob or ""
+            after = file.new_blob or ""
             # A file that became a link is a deletion and an addition.
             file.hunks = hunks.get((before, after)) or hunks.get((before, ""), []) + hunks.get(("", after), [])
             file.omitted = None if file.hunks else "large"

@@ -163,7 +163,8 @@ class Git:
 
 def _end(git: Popen[bytes]) -> None:
     """With its hooks and filters, also those in a process group of their own, such as `timeout` makes."""
-    family, deadline = processes.family(git.pid), time.monotonic() + _TIDY_SECONDS
+    family = processes.family(git.pid)
+    deadline = time.monotonic() + _TIDY_SECONDS
     # Asked first, each git among them takes away its locks. One that was left would stop every later command.
     processes.signal_each(family, signal.SIGTERM)
     with suppress(OSError):

@@ -11,7 +11,9 @@ from functools import cache
 from covey.git.checkout import Checkout
 from covey.git.program import Git
 
-GITLINK, SYMLINK, ABSENT = "160000", "120000", "000000"
+GITLINK = "160000"
+SYMLINK = "120000"
+ABSENT = "000000"
 
 
 @dataclass(frozen=True)
@@ -56,7 +58,8 @@ def read_status(git: Git, ignored: bool = False, leave_out: Collection[str] = ()
     options = ["--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "--ignore-submodules=dirty"]
     status = GitStatus()
     for line in git.using("status.showUntrackedFiles=all").names("status", *options, *["--ignored=matching"] * ignored):
-        kind, rest = line[0], line[2:]
+        kind = line[0]
+        rest = line[2:]
         if kind == "#":
             name, _, value = rest.partition(" ")
             if name == "branch.oid" and value != "(initial)":

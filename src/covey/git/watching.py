@@ -41,7 +41,8 @@ class TreeWatch:
         self.changed: Signal[bool] = Signal()
         """With True files may have changed, and with False only refs. It comes once when the watch is in place."""
         self.problem: str | None = None
-        self.checkout, self._snapshots = checkout, snapshots
+        self.checkout = checkout
+        self._snapshots = snapshots
         self.holders = 0
         self._folders: set[str] = set()
         self._ignored: dict[str, bool] = {}
@@ -54,7 +55,8 @@ class TreeWatch:
         self._wake.set()
 
     async def _follow(self) -> None:
-        loop, events = asyncio.get_running_loop(), None
+        loop = asyncio.get_running_loop()
+        events = None
         try:
             events = await off_loop(_open)
             await off_loop(self._place, events)
@@ -67,7 +69,8 @@ class TreeWatch:
                 # Under a flood this leaves most of the time to whatever is causing it.
                 await asyncio.sleep(max(GATHER_SECONDS, min(took, 1)))
                 self._wake.clear()
-                began, files = time.monotonic(), None if self._ended else await off_loop(self._sift, events)
+                began = time.monotonic()
+                files = None if self._ended else await off_loop(self._sift, events)
                 took = time.monotonic() - began
                 if files is not None:
                     self.changed.emit(files)
@@ -83,7 +86,8 @@ class TreeWatch:
                 await off_loop(events.close)
 
     def _place(self, events: "FolderEvents") -> None:
-        checkout, ignored = self.checkout, set()
+        checkout = self.checkout
+        ignored = set()
         # It may be half removed. What is left is watched all the same.
         with suppress(CoveyError):
             if os.path.exists(f"{checkout.top}/.git"):
@@ -105,7 +109,8 @@ class TreeWatch:
 
     def _sift(self, events: "FolderEvents") -> bool | None:
         """What to tell of the changes that wait, if anything."""
-        checkout, paths = self.checkout, events.read()
+        checkout = self.checkout
+        paths = events.read()
         own = {path for path in paths if inside(path, checkout.repository) or inside(path, checkout.gitdir)}
         refs = {path for path in own if _is_ref(path.removeprefix(checkout.repository))}
         # One that ignores itself still decides about its neighbours, and `git clean -x` deletes it.

@@ -16,7 +16,8 @@ from covey.keeper.backlog import Backlog
 from covey.keeper.spawn import spawn
 
 # A host that keeps dying would otherwise be started for ever.
-REVIVALS, REVIVAL_WINDOW = 20, 30.0
+REVIVALS = 20
+REVIVAL_WINDOW = 30.0
 # If no host has come by then, a refused connection tells its callers more than one that hangs.
 HOLD_SECONDS = 15.0
 

@@ -16,7 +16,8 @@ def _origin(written: str | None) -> str | None:
         return None
     try:
         url = urlsplit(written)
-        name, port = (url.hostname or "").encode("idna").decode(), url.port
+        name = (url.hostname or "").encode("idna").decode()
+        port = url.port
     except ValueError:
         raise PydanticCustomError("url", "its host or port is not valid") from None
     host = f"[{name}]" if ":" in name else name

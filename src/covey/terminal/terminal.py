@@ -15,7 +15,8 @@ from covey.terminal.shell.typed_input import InputLog, LastKeys
 
 DEFAULT_SIZE = (120, 40)
 # Below the first an agent's interface falls apart; the second bounds a screen's memory.
-MIN_SIZE, MAX_SIZE = (20, 5), (1000, 500)
+MIN_SIZE = (20, 5)
+MAX_SIZE = (1000, 500)
 QUIET_SECONDS = 2.0
 # More than the kernel holds for a terminal, so `catch_up` ends even beside a flood.
 CATCH_UP_READS = 64

@@ -50,7 +50,9 @@ class Devices:
         self.paired: Signal[Device] = Signal()
         self.cut: Signal[Device] = Signal()
         """What it may do has changed, so whatever it has open must end."""
-        self._database, self._settings, self._url = database, settings, settings.current.public_url
+        self._database = database
+        self._settings = settings
+        self._url = settings.current.public_url
         self._all = [Device(**row) for row in database.load("devices", rights=str.split)]
         for device in self._all:
             self._expire_later(device)
@@ -83,7 +85,8 @@ class Devices:
         self._check_free(name)
         if len(self._all) >= MAX_DEVICES:
             raise CoveyError(f"There are {MAX_DEVICES} devices, which is the limit; revoke one first.")
-        code, expires = new_token(), time.time() + self._settings.current.limits.pairing_seconds
+        code = new_token()
+        expires = time.time() + self._settings.current.limits.pairing_seconds
         device = Device(0, name, completed(rights), digest(code), expires)
         self._all.append(device)
         self._save(device)
@@ -94,7 +97,9 @@ class Devices:
         """Trade a link's code, once, for the device's token."""
         if (device := self._holder(code)) is None or (device.expires or 0) <= time.time():
             return None
-        device.hash, device.expires, device.seen = digest(token := new_token()), None, time.time()
+        device.hash = digest(token := new_token())
+        device.expires = None
+        device.seen = time.time()
         self._save(device)
         self.paired.emit(device)
         return token

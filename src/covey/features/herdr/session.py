@@ -15,7 +15,9 @@ from covey.features.herdr import api
 HerdrState = Literal["idle", "working", "blocked", "done", "unknown", "exited"]
 _STATES: dict[str, HerdrState] = {"idle": "idle", "working": "working", "blocked": "blocked", "done": "done"}
 # A socket is there before its server listens. After these, only another change to the socket brings another try.
-FIRST_RETRY, SLOWEST_RETRY, RETRIES = 1 / 16, 8.0, 8
+FIRST_RETRY = 1 / 16
+SLOWEST_RETRY = 8.0
+RETRIES = 8
 # A connection that lasted this long earns its retries back.
 STEADY_SECONDS = 1.0
 # Events come in bursts, and each snapshot is of the whole server.
@@ -43,7 +45,8 @@ def _text(text: str) -> str:
 
 def agents_in(snapshot: api.HerdrSnapshot, prefix: str, before: list[HerdrAgent], now: float) -> list[HerdrAgent]:
     """An agent that has exited stays for as long as its pane does."""
-    known, labels = {one.terminal: one for one in before}, {one.workspace_id: one.label for one in snapshot.workspaces}
+    known = {one.terminal: one for one in before}
+    labels = {one.workspace_id: one.label for one in snapshot.workspaces}
     running = {one.terminal_id: one for one in snapshot.agents}
     left = {one.terminal_id: one for one in snapshot.panes if one.terminal_id in known}
     found = []
@@ -74,7 +77,8 @@ class HerdrSession:
         self.agents: list[HerdrAgent] = []
         self.opening = asyncio.Lock()
         """Held while a pane is opened on one of them, so that a double click opens one."""
-        self._prefix, self._changed = prefix, changed
+        self._prefix = prefix
+        self._changed = changed
         self._knocked = asyncio.Event()
         self._heard = 0.0
         self._task = background(self._follow())
@@ -96,7 +100,8 @@ class HerdrSession:
         backoff = Backoff(FIRST_RETRY, SLOWEST_RETRY)
         while True:
             self._knocked.clear()
-            began, problem = time.monotonic(), "it ended its events"
+            began = time.monotonic()
+            problem = "it ended its events"
             try:
                 await self._listen()
             except (OSError, ValueError) as error:

@@ -47,7 +47,8 @@ class HerdrSessions:
         if (paths := self._paths | socket_paths(self._workspaces.latest_environment())) != self._paths:
             if self._watch:
                 self._watch.cancel()
-            self._paths, self._watch = paths, background(path_watch.follow(paths, self._look))
+            self._paths = paths
+            self._watch = background(path_watch.follow(paths, self._look))
 
     def _look(self) -> None:
         found = path_watch.existing(self._paths)

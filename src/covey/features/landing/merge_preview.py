@@ -46,7 +46,8 @@ def preview_merge(
     """Merge drivers run only if it is `approved`."""
     target, tip = _target(checkout.git, worktree, into)
     snapshot = snapshots.take(checkout, worktree.included)
-    status, git = snapshot.status, snapshot.git
+    status = snapshot.status
+    git = snapshot.git
     if (what := unfinished(checkout)) or any(entry.code == "UU" for entry in status.entries):
         raise CoveyError(f"{worktree.name} is in the middle of a {what or 'merge'}; finish or abort that first.")
     if status.head is None or target == f"refs/heads/{status.branch}":

@@ -139,7 +139,9 @@ class Languages:
             stamps = {one.path: stamp_of(one.stat()) for one in files if one.is_file()}
         if stamps == self._stamps:
             return
-        self._stamps, self._all, self.problems = stamps, dict(_bundled()), {}
+        self._stamps = stamps
+        self._all = dict(_bundled())
+        self.problems = {}
         for path in map(Path, sorted(stamps)):
             try:
                 self._all[path.stem.lower()] = _define(path, _bundled().get(path.stem.lower()))

@@ -28,12 +28,14 @@ class DiagnosticsReport:
 
 async def await_check(server: LanguageServer) -> None:
     """Have the server run its compiler, if it uses one, and wait for that to end. This needs no turn."""
-    process, work = server.process, server.process.work
+    process = server.process
+    work = server.process.work
     if server.kind.check is None:
         return
     await server.quiet()
     if not server.checked:
-        server.checked, server.checks_before = True, work.checks_begun
+        server.checked = True
+        server.checks_before = work.checks_begun
         process.notify(server.kind.check.notify, {"textDocument": None})
     if not await process.until(lambda: work.checks_begun > server.checks_before, _CHECK_BEGINS):
         server.checked = False
@@ -52,7 +54,8 @@ async def of_files(server: LanguageServer, paths: Iterable[str], lenient: bool) 
     # It has been restarted, or someone else has set off a check, since the caller waited for one.
     if work.checking or not work.checks_begun:
         await await_check(server)
-    sources, report = [], DiagnosticsReport()
+    sources = []
+    report = DiagnosticsReport()
     for path in paths:
         try:
             sources.append(await server.open(path))
@@ -110,7 +113,8 @@ def _hit(source: Source, item: Json) -> Hit:
 
 
 async def _await_pushed(server: LanguageServer, sources: list[Source]) -> None:
-    process, files = server.process, [server.files[source.path] for source in sources]
+    process = server.process
+    files = [server.files[source.path] for source in sources]
     waits = not server.kind.ready_published and not all(file.settled for file in files)
     await server.quiet()
     if not await process.until(lambda: all(file.published for file in files), process.patience()):

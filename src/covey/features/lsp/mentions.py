@@ -22,7 +22,8 @@ def _holds(path: str, word: str) -> bool:
 
 def standing_in(paths: Iterable[str], word: str) -> list[str]:
     """The real paths of the files in which it stands as a whole word. One that is too large for a server counts too."""
-    whole, found = re.compile(rb"(?<![\w$])%b(?![\w$])" % re.escape(word.encode())), set()
+    whole = re.compile(rb"(?<![\w$])%b(?![\w$])" % re.escape(word.encode()))
+    found = set()
     for path in filter(os.path.isfile, paths):
         stands = False
         try:
@@ -49,7 +50,8 @@ class Mentions:
     async def of(self, word: str, everything: Callable[[], Iterable[str]]) -> list[str]:
         """In any letter case. `note` must not be called meanwhile."""
         word = word.lower()
-        old, changed = self._found.get(word), set(self._changed.get(word, ()))
+        old = self._found.get(word)
+        changed = set(self._changed.get(word, ()))
         if old is not None and not changed:
             return old
 

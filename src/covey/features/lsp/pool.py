@@ -112,7 +112,8 @@ class Pool:
 
     def delay(self, launch: ServerLaunch) -> str:
         """Why an answer has not come yet."""
-        name, running = launch.program.name, self._running.get(launch.project.key)
+        name = launch.program.name
+        running = self._running.get(launch.project.key)
         if not self._has_room(launch):
             return f"{name} cannot start while {MAX_RUNNING} language servers are busy, which is the limit"
         if running is None or running.state == "starting":
@@ -140,7 +141,8 @@ class Pool:
         return launch.project.key in self._running or sum(bool(one.users) for one in self) < MAX_RUNNING
 
     def _running_for(self, launch: ServerLaunch) -> RunningProcess:
-        project, key = launch.project, launch.project.key
+        project = launch.project
+        key = launch.project.key
         if running := self._running.get(key):
             if running.server.program == launch.program:
                 running.server.project = project

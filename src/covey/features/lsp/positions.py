@@ -130,7 +130,8 @@ class CodePositions:
     def _plan_asking(
         self, lack: Untrusted, call: Call, tool: str, given: dict[str, object], again: Callable[[], Awaitable[Result]]
     ) -> Plan[Result]:
-        launch, grant = lack.launch, lack.why.grant
+        launch = lack.launch
+        grant = lack.why.grant
         sentence = f"start {launch.program.name} in {launch.project.root}"
         question = " ".join(f"{name}={value}" for name, value in given.items() if name != "timeout")
         label = "Allow in this folder" if grant.root else "Allow"

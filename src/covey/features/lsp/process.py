@@ -48,7 +48,8 @@ class RequestRefused(CoveyError):
 class Process:
     def __init__(self, program: ServerProgram, root: str, patience: Callable[[], float]) -> None:
         """`patience` gives the seconds after which a server that neither answers nor reports progress has hung."""
-        self.name, self.work = program.name, WorkProgress(program.kind)
+        self.name = program.name
+        self.work = WorkProgress(program.kind)
         self.heard: Signal[()] = Signal()
         self.published: Signal[Json] = Signal()
         self.capabilities: Json | None = None
@@ -56,7 +57,8 @@ class Process:
         self.gone: Gone | None = None
         self.pid: int | None = None
         self.patience = patience
-        self._program, self._root = program, root
+        self._program = program
+        self._root = root
         self._link: JsonRpcLink
         self._refusal: type[Any]
         self._waiting: set[asyncio.Future[Any]] = set()
@@ -66,8 +68,10 @@ class Process:
         """A caller that gives up does not stop the clock, so a hung server is replaced all the same."""
         if self.gone:
             raise self.gone
-        loop, sent = asyncio.get_running_loop(), time.monotonic()
-        answer, outcome = self._link.request(method, params), loop.create_future()
+        loop = asyncio.get_running_loop()
+        sent = time.monotonic()
+        answer = self._link.request(method, params)
+        outcome = loop.create_future()
 
         timer: asyncio.TimerHandle
 
@@ -151,7 +155,8 @@ class Process:
     async def live(self, folder: str, env: Mapping[str, str]) -> None:
         try:
             module = await asyncio.to_thread(importlib.import_module, "covey.features.lsp.json_rpc")
-            self._link, self._refusal = module.JsonRpcLink(self._handlers()), module.Refusal
+            self._link = module.JsonRpcLink(self._handlers())
+            self._refusal = module.Refusal
             if self.gone:
                 return
             start = partial(self._link.start, self._program.argv, as_guest(env))

@@ -39,7 +39,8 @@ class WorkProgress:
             self.announced.add(params["token"])
 
     def progress(self, params: Json) -> None:
-        token, value = params["token"], params["value"]
+        token = params["token"]
+        value = params["value"]
         self.heard = time.monotonic()
         self.announced.discard(token)
         if value.get("kind") == "end":

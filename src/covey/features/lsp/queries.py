@@ -77,7 +77,8 @@ async def about(server: LanguageServer, operation: str, target: Target, count: i
     method = _METHODS.get(operation, operation)
     source = await server.open(target.path)
     point = await locate(server, source, target)
-    params, subject = params_at(source, point), Hit.at(source, point, label=source.word_at(point))
+    params = params_at(source, point)
+    subject = Hit.at(source, point, label=source.word_at(point))
     if operation == "hover":
         answer = await server.ask("textDocument/hover", params)
         return Found(subject=subject, hover=_words(answer and answer["contents"]).strip() or None)
@@ -133,7 +134,8 @@ async def search(server: LanguageServer, query: str, some_file: str, within: str
     await server.open_mentions(name)
     spots = []
     for one in await server.ask("workspace/symbol", {"query": name}) or ():
-        path, label = path_of(one["location"]["uri"]), one["name"]
+        path = path_of(one["location"]["uri"])
+        label = one["name"]
         if (container := one.get("containerName")) and "/" not in container and "." not in label:
             label = f"{container}.{label}"
         if inside(path, within) and not is_installed(path, within):

@@ -73,7 +73,8 @@ def check_name(language: Language, name: str) -> None:
 
 
 async def work_out(server: LanguageServer, target: Target, new: str) -> Rename:
-    epoch, source = server.epoch, await server.open(target.path)
+    epoch = server.epoch
+    source = await server.open(target.path)
     point = await locate(server, source, target)
     source.position(point)
     if not (old := source.word_at(point)):
@@ -100,7 +101,8 @@ async def _declaration(server: LanguageServer, source: Source, point: Point) -> 
     if not server.offers("definition"):
         return source, point
     found = places(await server.ask("textDocument/definition", params_at(source, point)))
-    project, word = server.project, source.word_at(point)
+    project = server.project
+    word = source.word_at(point)
     sources = await server.read(path for path, _ in found)
     declared = [(one, one.point(position)) for path, position in found if (one := sources.get(path))]
     declared = [(one, there) for one, there in declared if one.word_at(there) == word]
@@ -139,7 +141,8 @@ def _by_file(answer: Json, project: Project) -> dict[str, list[Json]]:
     for change in changes:
         if "edits" not in change:
             raise CoveyError("That rename would move files, which Covey does not do; nothing was renamed.")
-        path, top = path_of(change["textDocument"]["uri"]), project.opened.folder
+        path = path_of(change["textDocument"]["uri"])
+        top = project.opened.folder
         real = os.path.realpath(path) if os.path.isabs(path) else path
         if not _may_change(real, project):
             raise CoveyError(f"Nothing was renamed: it would change {real}, which is outside the project.")

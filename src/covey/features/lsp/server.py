@@ -84,7 +84,10 @@ class LanguageServer:
     """Hold `turn` for all but `quiet` and the process's own methods."""
 
     def __init__(self, project: Project, program: ServerProgram, process: Process) -> None:
-        self.project, self.program, self.process, self.kind = project, program, process, program.kind
+        self.project = project
+        self.program = program
+        self.process = process
+        self.kind = program.kind
         self.turn = asyncio.Lock()
         self.epoch = 0
         """It grows when a source file changes."""
@@ -144,7 +147,8 @@ class LanguageServer:
             changes = await asyncio.to_thread(watch.changes)
         except CoveyError:
             return self.process.stop()
-        top, language = self.project.opened.folder, self.project.language
+        top = self.project.opened.folder
+        language = self.project.language
         own = {path: how for path, how in changes.items() if not is_installed(path, top)}
         sources = {path: how for path, how in own.items() if language.dialect(path)}
         unheard = {} if self.kind.follows_files else {p: how for p, how in sources.items() if self._is_own(p)}
@@ -254,7 +258,8 @@ class LanguageServer:
 
     async def ask(self, method: str, params: Json) -> Any:
         """An answer that was not given in the middle of indexing."""
-        work, tries = self.process.work, 0
+        work = self.process.work
+        tries = 0
         while True:
             await self.quiet()
             begun = work.begun
@@ -297,9 +302,11 @@ class LanguageServer:
         return self.project.language.dialect(path) is not None
 
     def _hand(self, stamp: Stamp | None, source: Source) -> None:
-        old, text = self.files.pop(source.path, None), source.document.text
+        old = self.files.pop(source.path, None)
+        text = source.document.text
         if old and old.source.document.text == text:
-            old.stamp, old.source = stamp, source
+            old.stamp = stamp
+            old.source = source
             self.files[source.path] = old
             return
         version = next(self._versions)
@@ -320,7 +327,8 @@ class LanguageServer:
 
     def _take_diagnostics(self, params: Json) -> None:
         path = path_of(params["uri"])
-        file, version = self.files.get(path), params.get("version")
+        file = self.files.get(path)
+        version = params.get("version")
         if file and (version == file.version or (version is None and not self.kind.ready_published)):
             file.published = True
         elif not self.kind.check:

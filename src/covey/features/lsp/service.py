@@ -20,13 +20,15 @@ from covey.workspace.workspaces import Workspaces
 class Missing(Exception):
     def __init__(self, sentence: str, project: Project, installs_itself: bool) -> None:
         super().__init__(sentence)
-        self.project, self.installs_itself = project, installs_itself
+        self.project = project
+        self.installs_itself = installs_itself
 
 
 class Untrusted(Exception):
     def __init__(self, launch: ServerLaunch, why: Concern) -> None:
         super().__init__(f"{launch.program.name} needs the owner's word first; ask about one of its files to get that.")
-        self.launch, self.why = launch, why
+        self.launch = launch
+        self.why = why
 
 
 @dataclass
@@ -60,7 +62,8 @@ class LanguageServers:
 
     def _grouped(self, paths: list[str], opened: Opened) -> list[tuple[Project, list[str]]]:
         project_in = cache(lambda folder, language: project_of(folder, self.languages.named(language), opened))
-        projects, files = {}, defaultdict(list)
+        projects = {}
+        files = defaultdict(list)
         for path in paths:
             if language := self.languages.of(path):
                 project = project_in(os.path.dirname(path), language.id)
@@ -70,7 +73,8 @@ class LanguageServers:
 
     async def launch(self, project: Project, by_owner: bool) -> ServerLaunch:
         """Raises Missing or Untrusted. It starts nothing."""
-        language, env = project.language, await self.workspaces.environment(project.opened.workspace)
+        language = project.language
+        env = await self.workspaces.environment(project.opened.workspace)
         if problem := self.languages.problems.get(language.id):
             raise CoveyError(problem)
         if running := self.pool.program_for(project):

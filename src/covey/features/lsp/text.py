@@ -40,7 +40,8 @@ class Unreadable(CoveyError):
 
 class Source:
     def __init__(self, path: str, document: Document) -> None:
-        self.path, self.document = path, document
+        self.path = path
+        self.document = document
 
     @classmethod
     def load(cls, path: str) -> "Source":
@@ -81,7 +82,8 @@ class Source:
         return {"line": line - 1, "character": len(text[: column - 1].encode("utf-16-le")) // 2}
 
     def point(self, position: Json) -> Point:
-        line, units = position["line"] + 1, position["character"]
+        line = position["line"] + 1
+        units = position["character"]
         before = self.line(line)[:units]
         if not before.isascii():
             before = before.encode("utf-16-le")[: 2 * units].decode("utf-16-le", "ignore")
@@ -99,7 +101,8 @@ class Source:
 
     def within(self, span: Json) -> str:
         """The text in one of the protocol's ranges, as far as its first line goes."""
-        (line, start), (last, end) = self.point(span["start"]), self.point(span["end"])
+        (line, start) = self.point(span["start"])
+        (last, end) = self.point(span["end"])
         return self.line(line)[start - 1 : end - 1 if last == line else None]
 
     def edited(self, edits: Iterable[Json]) -> str:

@@ -24,8 +24,10 @@ class Concern:
 
 
 def concern(launch: ServerLaunch, by_owner: bool) -> Concern | None:
-    project, program = launch.project, launch.program
-    language, name = project.language, program.name
+    project = launch.project
+    program = launch.program
+    language = project.language
+    name = program.name
     digest = None if language.is_bundled(name) else program.kind.digest
     here = ServerGrant(language.id, name, project.root, digest)
     if program.kind.runs:

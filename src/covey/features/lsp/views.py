@@ -9,7 +9,9 @@ from covey.base.text import valid
 from covey.features.lsp.diagnostics import SEVERITIES
 from covey.features.lsp.queries import Hit
 
-LINE_LENGTH, LABEL_LENGTH, HOVER_LENGTH = 160, 400, 3000
+LINE_LENGTH = 160
+LABEL_LENGTH = 400
+HOVER_LENGTH = 3000
 
 
 def shown_path(path: str, base: str) -> str:

@@ -48,7 +48,9 @@ class Channel:
     def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, limit: int) -> None:
         """`limit` is the largest frame that it accepts."""
         self.closed = False
-        self._reader, self._writer, self._limit = reader, writer, limit
+        self._reader = reader
+        self._writer = writer
+        self._limit = limit
         self._numbers = itertools.count(1)
         self._asked: dict[int, tuple[asyncio.Future[bytes], Callable[[bytes], None] | None]] = {}
         self._answering: dict[int, asyncio.Task[None]] = {}
@@ -74,7 +76,8 @@ class Channel:
 
     async def ask(self, subject: str, body: bytes = b"", progress: Callable[[bytes], None] | None = None) -> bytes:
         """Cancelling this cancels the work at the other end."""
-        number, answer = next(self._numbers), asyncio.Future[bytes]()
+        number = next(self._numbers)
+        answer = asyncio.Future[bytes]()
         self._asked[number] = answer, progress
         try:
             self._send(ASK, number, subject, body)

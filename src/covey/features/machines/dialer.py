@@ -23,7 +23,9 @@ from covey.keeper.link import KeeperLink
 
 # For logging in, and for the far host to start and bring its panes back.
 HANDSHAKE_SECONDS = 40.0
-FIRST_PAUSE, LONGEST_PAUSE, LASTING_PAUSE = 0.2, 30.0, 300.0
+FIRST_PAUSE = 0.2
+LONGEST_PAUSE = 30.0
+LASTING_PAUSE = 300.0
 # A link that held for this long was sound, and the pauses start again from the shortest.
 SOUND_SECONDS = 5.0
 log = logging.getLogger(__name__)
@@ -41,7 +43,9 @@ def own_name() -> str:
 
 class Dialer:
     def __init__(self, machines: Machines, keeper: KeeperLink, environment: Callable[[], Mapping[str, str]]) -> None:
-        self._machines, self._keeper, self._environment = machines, keeper, environment
+        self._machines = machines
+        self._keeper = keeper
+        self._environment = environment
         self._loops: dict[Machine, asyncio.Task[None]] = {}
         machines.removed.connect(self._forget)
 
@@ -68,7 +72,8 @@ class Dialer:
             self._loops[machine] = background(self._keep_linked(machine, start))
 
     def _forget(self, machine: Machine) -> None:
-        machine.state, machine.problem = "down", f"{machine.name} has been removed."
+        machine.state = "down"
+        machine.problem = f"{machine.name} has been removed."
         self._keeper.remember(machine.key, None)
         if loop := self._loops.pop(machine, None):
             loop.cancel()
@@ -172,7 +177,9 @@ class Dialer:
         if machine.identity is None:
             self._machines.keep_number(machine)
         # A Covey that was set up afresh counts its letters from the start.
-        machine.identity, machine.received, machine.receipt = greeting.identity, 0, None
+        machine.identity = greeting.identity
+        machine.received = 0
+        machine.receipt = None
         self._machines.save(machine)
 
 

@@ -115,7 +115,8 @@ class Machines(CallerNumberings):
         self.linked: Signal[Machine] = Signal()
         self.unlinked: Signal[Machine] = Signal()
         self.removed: Signal[Machine] = Signal()
-        self.from_far, self.from_near = Subjects(), Subjects()
+        self.from_far = Subjects()
+        self.from_near = Subjects()
         self._database = database
         self._all = {row["id"]: Machine(**row) for row in database.load("machines")}
         for machine in self._all.values():
@@ -212,7 +213,8 @@ class Machines(CallerNumberings):
     def mark(self, machine: Machine, state: LinkState, problem: str | None = None) -> None:
         if (machine.state == "connected") != (state == "connected"):
             machine.since = time.time()
-        machine.state, machine.problem = state, problem
+        machine.state = state
+        machine.problem = problem
         if state == "connected":
             self.linked.emit(machine)
         self.changed.emit()

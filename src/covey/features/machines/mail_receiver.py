@@ -29,8 +29,12 @@ class RemoteMailReceiver:
         policy: Policy,
         approvals: Approvals,
     ) -> None:
-        self._machines, self._forwarder, self._dispatch = machines, forwarder, dispatch
-        self._latecomers, self._policy, self._approvals = latecomers, policy, approvals
+        self._machines = machines
+        self._forwarder = forwarder
+        self._dispatch = dispatch
+        self._latecomers = latecomers
+        self._policy = policy
+        self._approvals = approvals
         machines.from_far.questions["letter"] = machines.from_near.questions["letter"] = self._receive
         forwarder.collected.connect(lambda machine, key, about: latecomers.take_back(key, _once(machine, about)))
         forwarder.answered.connect(self._answered)
@@ -80,13 +84,15 @@ class RemoteMailReceiver:
 
     def _outcome(self, machine: Machine, letter: Letter) -> LetterReceipt:
         """It wakes its reader only if that reader did set something going there."""
-        caller, owed = machine.caller(letter.who), self._forwarder.owed
+        caller = machine.caller(letter.who)
+        owed = self._forwarder.owed
         if machine.target is None or machine_of(letter.to):
             raise CoveyError("Nobody here waits for that.")
         asked = owed[machine, letter.to] > 0
         if not asked and not self._policy.allows("message", Group.TALKING):
             raise CoveyError("The owner has turned `message` off.")
-        sender, about = Sender(caller.name, caller.key, "guest"), _once(machine, letter.about or "")
+        sender = Sender(caller.name, caller.key, "guest")
+        about = _once(machine, letter.about or "")
         self._latecomers.post(sender, letter.to, letter.text, about, expected=asked)
         if asked:
             owed[machine, letter.to] -= 1

@@ -22,7 +22,8 @@ from covey.store.database import Database
 
 RECEIPT_SECONDS = 10.0
 # After a failure that is not the letter's fault, such as a full disk at either end.
-FIRST_RETRY, SLOWEST_RETRY = 0.01, 5.0
+FIRST_RETRY = 0.01
+SLOWEST_RETRY = 5.0
 log = logging.getLogger(__name__)
 
 
@@ -40,8 +41,12 @@ class Outbox(RemoteMail):
         database: Database,
     ) -> None:
         self._database = database
-        self._machines, self._router, self._mail, self._history = machines, router, mail, history
-        self._presence, self._policy = presence, policy
+        self._machines = machines
+        self._router = router
+        self._mail = mail
+        self._history = history
+        self._presence = presence
+        self._policy = policy
         self._carriers: dict[Machine, asyncio.Task[None]] = {}
         self._awaited: dict[int, LetterReceipt | None] = {}
         self._answered: Signal[()] = Signal()

@@ -46,7 +46,8 @@ class RemoteSpeakerClient(RemoteSpeakers):
         if call.relayed or machine.target is None or pane is None:
             raise CoveyError(f"{address!r} is not a pane that this machine can seat.")
         wanted = SeatWanted(who=who_is(call.caller), pane=str(pane))
-        offer, numbering = await self.machines.ask(machine, "seat", wanted.packed(), SeatOffered), machine.numbering
+        offer = await self.machines.ask(machine, "seat", wanted.packed(), SeatOffered)
+        numbering = machine.numbering
         seat = Seat(
             pane=numbering.id(offer.pane),
             handle=machine.caller(known_as(f"pane {offer.pane}", offer.handle)).name,
@@ -69,7 +70,8 @@ class RemoteSpeakerClient(RemoteSpeakers):
                 continue
             if spoken is None:
                 raise SpeechEnded("conversation changed", f"{seat.handle} is in another conversation than it began in")
-            reason, conversation = spoken.reason and one_line(spoken.reason, 200), spoken.conversation
+            reason = spoken.reason and one_line(spoken.reason, 200)
+            conversation = spoken.conversation
             return Spoken(
                 spoken.status, _words(spoken.reply or ""), reason, spoken.running, conversation and conversation[:300]
             )
@@ -104,7 +106,8 @@ class RemoteSpeakerServer:
         if refusal := self.policy.refusal(machine.caller(wanted.who), "table", Group.HOST, Risk(amounts_to="prompt")):
             raise CoveyError(refusal)
         watcher = self.speakers.find(wanted.pane)
-        seat, answer = self.speakers.seat(watcher), await self.speakers.last_answer(watcher)
+        seat = self.speakers.seat(watcher)
+        answer = await self.speakers.last_answer(watcher)
         fields = seat.model_dump(include={"pane", "handle", "agent", "conversation"})
         return SeatOffered(**fields, last_answer=answer).packed()
 
@@ -117,7 +120,8 @@ class RemoteSpeakerServer:
             pane = self.speakers.find(str(floor.pane)).pane
             if floor.conversation not in (None, pane.record.conversation):
                 return _Speech(spoken=None).packed()
-            sender, key = f"a round table on {machine.name}", f"{floor.key} of {machine.identity}"
+            sender = f"a round table on {machine.name}"
+            key = f"{floor.key} of {machine.identity}"
             turn = self.queue.add(pane, sender, key, checked_prompt(floor.text), raw=False)
         await until(lambda: turn.ended, self.turns.changed, timeout=None)
         return _Speech(spoken=Spoken.of(turn, self.speakers.panes.get(floor.pane), self.watchers)).packed()

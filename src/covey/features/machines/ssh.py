@@ -29,7 +29,9 @@ UNATTENDED = {"SSH_ASKPASS_REQUIRE": "never"}
 """The `ssh` for a jump host gets none of those options, and would put up a password dialog at each try."""
 # What follows the real reason when a jump host or a ProxyCommand has failed.
 _AFTERMATH = re.compile(r"UNKNOWN port 65535|^kex_exchange_identification: Connection closed|^stdio forwarding failed")
-NO_COMMAND, NO_HOST, SSH_FAILED = (126, 127), 3, 255
+NO_COMMAND = (126, 127)
+NO_HOST = 3
+SSH_FAILED = 255
 
 
 def checked_target(target: str) -> str:

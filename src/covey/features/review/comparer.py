@@ -52,7 +52,8 @@ class Comparer:
     review: Review
 
     def subject(self, call: Call, workspace_name: str | None, name: str | None) -> Subject:
-        workspace, here = self.places.workspace(call, workspace_name), self.places.here(call)
+        workspace = self.places.workspace(call, workspace_name)
+        here = self.places.here(call)
         folder = here if here and workspace.contains(here) else workspace.folder
         top = self.worktrees.named(workspace, name).path if name else checkout_of(folder) or folder
         worktree = next((one for one in self.worktrees if one.path == top), None)
@@ -75,7 +76,8 @@ class Comparer:
 
     def _compare(self, checkout: Checkout, worktree: Worktree | None, against: str | None) -> Comparison:
         snapshot = self.snapshots.take(checkout, worktree.included if worktree else ())
-        git, head = snapshot.git, snapshot.status.head
+        git = snapshot.git
+        head = snapshot.status.head
         if against is None or head is None:
             return Comparison(snapshot, head, "HEAD")
         if against == "base" and worktree:

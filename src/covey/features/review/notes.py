@@ -15,7 +15,9 @@ from covey.git.program import Git, shown
 from covey.git.snapshots.snapshots import Snapshot
 from covey.store.database import Database
 
-MAX_NOTES, MAX_TEXT, CODE_LENGTH = 200, 4000, 200
+MAX_NOTES = 200
+MAX_TEXT = 4000
+CODE_LENGTH = 200
 Side = Literal["new", "old"]
 
 
@@ -59,7 +61,8 @@ class Review:
     def __init__(self, database: Database, turns: Turns) -> None:
         self.changed: Signal[()] = Signal()
         self.revision = time.time_ns() // 1000
-        self._database, self._turns = database, turns
+        self._database = database
+        self._turns = turns
         self._notes = {row["id"]: StoredNote(**row) for row in database.load("review_notes")}
         turns.changed.connect(lambda: self._database.write_behind.add(self.settle))
 
@@ -132,7 +135,8 @@ def place(
     movers: dict[tuple[str, str, Side], Callable[[int], tuple[int, bool]]] = {}
     placed = []
     for note in notes:
-        file, key = by_path.get(note.path), (note.path, note.blob, note.side)
+        file = by_path.get(note.path)
+        key = (note.path, note.blob, note.side)
         if key not in movers:
             if file:
                 blob = file.new_blob if note.side == "new" else file.old_blob

@@ -18,7 +18,9 @@ class Claims:
         """`lapse` gives the time at which a holder's claims end, unless it is active before then."""
         self.changed: Signal[()] = Signal()
         self.holders: dict[str, str] = {row["path"]: row["holder"] for row in database.execute("SELECT * FROM claims")}
-        self._database, self._rooms, self._lapse = database, rooms, lapse
+        self._database = database
+        self._rooms = rooms
+        self._lapse = lapse
         self._timer: asyncio.TimerHandle | None = None
         self._warned: set[tuple[str, str, str]] = set()
         rooms.forgotten.connect(self._forget_warnings)

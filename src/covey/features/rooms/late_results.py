@@ -42,8 +42,12 @@ class LateResultMailer:
     ) -> None:
         self._numberings = numberings
         self._database = database
-        self._rooms, self._history, self._mail, self._loops = rooms, history, mail, loops
-        self._answers, self._approvals = answers, approvals
+        self._rooms = rooms
+        self._history = history
+        self._mail = mail
+        self._loops = loops
+        self._answers = answers
+        self._approvals = approvals
         self._receipts = receipts
         self._panes = panes
         self._reporting: set[str] = set()
@@ -120,12 +124,15 @@ class LateResultMailer:
 
     def post(self, sender: Sender, reader: str, text: str, about: str, expected: bool = True) -> None:
         """One that another machine sends, and that its reader is not known to expect, is mail like any other."""
-        member, outbox = self._rooms.members.get(reader), machine_of(reader)
+        member = self._rooms.members.get(reader)
+        outbox = machine_of(reader)
         reads = outbox or (member and member.talks and self._rooms.is_present(member))
         if not reads or self._history.sent_once(about):
             return
         message = said(sender, clipped(text, MAX_TEXT // 4), "outcome" if expected else "message")
-        message.addressee, message.addressee_key, message.once = self._rooms.handle(reader), reader, about
+        message.addressee = self._rooms.handle(reader)
+        message.addressee_key = reader
+        message.once = about
         self._mail.send(message, [outbox or reader], [])
         if expected and not outbox and not self._loops.warning(sender.key):
             self._loops.woke(sender.key, reader)

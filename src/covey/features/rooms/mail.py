@@ -81,7 +81,9 @@ class Mail:
         self.moved: Signal[str] = Signal()
         """This reader's inbox has changed."""
         self.arrived: Signal[str, Message] = Signal()
-        self._database, self._history, self._handle = database, history, handle
+        self._database = database
+        self._history = history
+        self._handle = handle
         self._boxes: defaultdict[str, dict[int, Unread]] = defaultdict(dict)
         self._bells: WeakValueDictionary[str, Signal[()]] = WeakValueDictionary()
         self._on_the_way: dict[str, HandOver] = {}
@@ -154,7 +156,8 @@ class Mail:
         """The oldest that fit. There is one hand-over at a time, which keeps the order."""
         if not self._is_free(reader):
             return None
-        box, letters = self.unread(reader), list[tuple[Message, bool]]()
+        box = self.unread(reader)
+        letters = list[tuple[Message, bool]]()
         for number, unread in box.items():
             message = self._history.get(number)
             characters -= len(message.text) + 2 * message.text.count("\n") + _HEADER

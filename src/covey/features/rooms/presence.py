@@ -46,8 +46,13 @@ class Presence:
     ) -> None:
         self.left: Signal[Member] = Signal()
         """It left its room, or its agent exited, so it holds nothing any more."""
-        self._rooms, self._history, self._mail = rooms, history, mail
-        self._panes, self._watchers, self._workspaces, self._settings = panes, watchers, workspaces, settings
+        self._rooms = rooms
+        self._history = history
+        self._mail = mail
+        self._panes = panes
+        self._watchers = watchers
+        self._workspaces = workspaces
+        self._settings = settings
         self._write_behind = database.write_behind
         panes.opened.connect(self._opened)
         panes.forgotten.connect(self._closed)
@@ -104,7 +109,8 @@ class Presence:
         return bool(pane and not pane.ended and (self._watchers[pane].agent or not pane.record.typed))
 
     def _opened(self, pane: Pane) -> None:
-        key, watcher = in_pane(pane).key, self._watchers[pane]
+        key = in_pane(pane).key
+        watcher = self._watchers[pane]
         known = key in self._rooms.members
         member = self._rooms.members.get(key) or Member(key, pane.id, talks=watcher.agent is not None)
         if not known:
@@ -164,14 +170,16 @@ class Presence:
         """A note from Covey to one member or the owner. It wakes nobody."""
         if key == OWNER.key or ((member := self._rooms.members.get(key)) and self._rooms.is_present(member)):
             message = said(sender, sentence)
-            message.addressee, message.addressee_key = self._rooms.handle(key), key
+            message.addressee = self._rooms.handle(key)
+            message.addressee_key = key
             self._mail.send(message, [key], [])
 
     def record_prompt(self, caller: Caller, pane: Pane, text: str) -> None:
         member = self._rooms.members[in_pane(pane).key]
         if member.room:
             message = said(self.sender(caller), clipped(text, MAX_TEXT // 4), "prompt")
-            message.addressee, message.addressee_key = pane.handle, member.key
+            message.addressee = pane.handle
+            message.addressee_key = member.key
             self._history.record(member.room, message)
 
     def move(self, member: Member, room: Room | None, by_hand: bool = False) -> None:
@@ -180,7 +188,8 @@ class Presence:
             self._event(member, f"left, for the room {room.name}" if room else "left")
             self._resign(member)
             self.left.emit(member)
-        member.room, member.by_hand = room.id if room else None, by_hand
+        member.room = room.id if room else None
+        member.by_hand = by_hand
         self._rooms.keep(member)
         if moves:
             self._event(member, "joined")
@@ -211,7 +220,8 @@ class Presence:
 
     def of(self, caller: Caller, cwd: str | None = None) -> Member:
         """The member that a pane or a guest is. A guest becomes one with its first call."""
-        member, automatic = self._rooms.members.get(caller.key), self._settings.current.rooms.join == "automatic"
+        member = self._rooms.members.get(caller.key)
+        automatic = self._settings.current.rooms.join == "automatic"
         if member is None:
             self.drop_gone_guests()
             stem = caller.name if caller.name.startswith("guest:") else "guest:anonymous"

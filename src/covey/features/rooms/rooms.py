@@ -59,7 +59,8 @@ class Rooms:
         """A room is about to be deleted."""
         self.forgotten: Signal[str] = Signal()
         """The member with this key will not be back."""
-        self._database, self._panes = database, panes
+        self._database = database
+        self._panes = panes
         self._rooms = {row["id"]: Room(**row) for row in database.load("rooms")}
         self.members = {row["key"]: Member(**row) for row in database.load("members", by_hand=bool, talks=bool)}
 

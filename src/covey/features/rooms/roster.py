@@ -71,8 +71,10 @@ class Roster:
         return self.watchers[pane].refresh() if pane else None
 
     def _peer(self, caller: Caller, room: Room, member: Member) -> Peer:
-        pane, own = self.places.panes.get(member.pane), caller.pane
-        verdict, agent = self.verdict(member), self.watchers[pane].agent if pane else None
+        pane = self.places.panes.get(member.pane)
+        own = caller.pane
+        verdict = self.verdict(member)
+        agent = self.watchers[pane].agent if pane else None
         roles = {
             "coordinator": room.coordinator == member.key,
             "your starter": own and pane and own.record.starter_pane == pane.id,

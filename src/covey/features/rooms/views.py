@@ -115,7 +115,8 @@ class RoomViews(PaneMail):
 
     def of_pane(self, pane: Pane, for_owner: bool) -> MailFields:
         key = in_pane(pane).key
-        member, last = self.rooms.members.get(key), self._arrivals.get(key) if for_owner else None
+        member = self.rooms.members.get(key)
+        last = self._arrivals.get(key) if for_owner else None
         room = self.rooms.get(member.room) if member else None
         return {
             "room": room.name if room else None,

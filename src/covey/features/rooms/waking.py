@@ -32,13 +32,18 @@ class Waker:
         self.changed: Signal[()] = Signal()
         self.stuck: Signal[Pane, Held | None] = Signal()
         """Mail has been held for long enough to tell the person, or is held no longer."""
-        self._mail, self._presence, self._panes, self._watchers, self._queue = mail, presence, panes, watchers, queue
+        self._mail = mail
+        self._presence = presence
+        self._panes = panes
+        self._watchers = watchers
+        self._queue = queue
         self._since: dict[int, float] = {}
         self._told: dict[int, Pane] = {}
         self._notices: dict[int, tuple[Turn, list[int]]] = {}
         self._channels: dict[int, asyncio.Future[bool]] = {}
         # Not from inside the queue's or the mail's own changes.
-        self._soon, self._later = Throttle(self._review), Throttle(self._review)
+        self._soon = Throttle(self._review)
+        self._later = Throttle(self._review)
         self._retry = Throttle(self._review)
         mail.moved.connect(self._moved)
         panes.opened.connect(lambda pane: self._moved(in_pane(pane).key))
@@ -62,7 +67,8 @@ class Waker:
     def held(self, pane: Pane) -> Held | None:
         if pane.id not in self._since or not (wanted := self._wanted(pane)):
             return None
-        watcher, turn = self._watchers[pane], self._notices.get(pane.id, (None,))[0]
+        watcher = self._watchers[pane]
+        turn = self._notices.get(pane.id, (None,))[0]
         reason = turn.reason if turn else f"{pane.handle} {watcher.verdict.obstacle or 'has a turn to finish'}"
         if watcher.agent is None:
             reason = f"{pane.handle} is not running an agent"
@@ -160,7 +166,8 @@ class Waker:
             raise CoveyError(problem)
 
     def dismiss(self, pane: Pane) -> None:
-        key, wanted = in_pane(pane).key, self._check_held(pane)
+        key = in_pane(pane).key
+        wanted = self._check_held(pane)
         senders = Counter(self._mail.unread(key)[number].sender_key for number in wanted)
         self._withdraw(pane)
         self._mail.mark(key, wanted, "done")

@@ -11,7 +11,9 @@ from covey.features.rooms.messages import Message, clipped
 MARKER = "ROUND-TABLE-DONE"
 MAX_SEATS = 8
 # What one speaker is handed. At four bytes to a character it still fits a prompt.
-RECORD_MESSAGES, RECORD_CHARACTERS, POST_CHARACTERS = 40, 20_000, 8_000
+RECORD_MESSAGES = 40
+RECORD_CHARACTERS = 20_000
+POST_CHARACTERS = 8_000
 Ending = Literal[
     "agreed", "turn limit", "stopped", "no answer", "nothing to pass on", "conversation changed", "unreachable"
 ]
@@ -56,7 +58,9 @@ class Table(BaseModel):
 
     def hear(self, reply: str) -> None:
         agreed = self.may_close and MARKER in (line.strip() for line in reply.splitlines())
-        self.speaker.spoken, self.turn, self.upto = True, None, None
+        self.speaker.spoken = True
+        self.turn = None
+        self.upto = None
         self.taken += 1
         if agreed or self.taken >= self.budget:
             self.ended = "agreed" if agreed else "turn limit"
@@ -64,7 +68,8 @@ class Table(BaseModel):
 
 def record(unseen: list[Message]) -> str:
     """The newest that fit, oldest first."""
-    blocks, room = list[str](), RECORD_CHARACTERS
+    blocks = list[str]()
+    room = RECORD_CHARACTERS
     for message in reversed(unseen[-RECORD_MESSAGES:]):
         block = f"--- {who(message)} ---\n{quoted(clipped(mask_prose(message.text), POST_CHARACTERS))}"
         if len(block) > room and blocks:

@@ -24,18 +24,22 @@ class Speakers:
     def find(self, address: str) -> Watcher:
         watcher = self.watchers[self.panes.find(address)]
         watcher.now()
-        pane, agent = watcher.pane, watcher.agent
+        pane = watcher.pane
+        agent = watcher.agent
         if pane.ended or agent is None or agent.input is None or pane.record.answer_file:
             raise CoveyError(f"{pane.handle} is not running an agent that Covey can prompt.")
         return watcher
 
     def seat(self, watcher: Watcher) -> Seat:
-        pane, agent = watcher.pane, watcher.agent.name if watcher.agent else ""
+        pane = watcher.pane
+        agent = watcher.agent.name if watcher.agent else ""
         return Seat(pane=pane.id, handle=pane.handle, agent=agent, conversation=pane.record.conversation)
 
     async def last_answer(self, watcher: Watcher) -> str | None:
         occupant = watcher.occupant
-        agent, group, conversation = occupant.agent, occupant.group, occupant.conversation
+        agent = occupant.agent
+        group = occupant.group
+        conversation = occupant.conversation
         history = self.attention[watcher.pane]
         heard = history.whole_answer
         if agent is None or group is None or (heard and time.time() < history.answered + MAX_LAG):

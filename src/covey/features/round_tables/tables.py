@@ -25,7 +25,8 @@ TURN_SECONDS = 30 * 60
 
 class SpeechEnded(Exception):
     def __init__(self, how: Ending, why: str = "") -> None:
-        self.how, self.why = how, why
+        self.how = how
+        self.why = why
 
 
 @dataclass(frozen=True)
@@ -74,8 +75,12 @@ class Tables(Seating):
         self.changed: Signal[()] = Signal()
         self.ended: Signal[Table] = Signal()
         self.running: dict[int, Table] = {}
-        self._database, self._history, self._panes = database, history, panes
-        self._watchers, self._queue, self._turns = watchers, queue, turns
+        self._database = database
+        self._history = history
+        self._panes = panes
+        self._watchers = watchers
+        self._queue = queue
+        self._turns = turns
         self._runners: dict[int, asyncio.Task[None]] = {}
 
     def take_over(self) -> None:
@@ -162,7 +167,8 @@ class Tables(Seating):
         return await self._remote.speak(table, self._briefing(table, table.upto))
 
     def _briefing(self, table: Table, upto: int) -> str:
-        seat, recent = table.speaker, self._history.page(table.room, 4 * RECORD_MESSAGES, before=upto + 1)
+        seat = table.speaker
+        recent = self._history.page(table.room, 4 * RECORD_MESSAGES, before=upto + 1)
         unseen = [one for one in recent if one.id > seat.seen and _is_news(one, pane_key(seat.pane), seat.spoken)]
         if not unseen:
             raise SpeechEnded("nothing to pass on", "there is no topic, and no answer to begin with")
@@ -177,7 +183,8 @@ class Tables(Seating):
         upto = self._history.latest(table.room)
         # Should the host have gone just after this, the same prompt joins that turn.
         turn = self._queue.add(pane, "the round table", f"table {table.id}", self._briefing(table, upto), raw=False)
-        table.turn, seat.seen = turn.id, upto
+        table.turn = turn.id
+        seat.seen = upto
         self._save(table)
         return turn
 
@@ -187,7 +194,8 @@ class Tables(Seating):
         self.changed.emit()
 
     def _end(self, table: Table, ended: SpeechEnded) -> None:
-        table.ended, table.why = ended.how, ended.why
+        table.ended = ended.how
+        table.why = ended.why
         del self.running[table.id], self._runners[table.id]
         if (turn := self._turns.open.get(table.turn or 0)) and turn.typed is None:
             self._queue.cancel(turn, "its round table has ended")

@@ -24,7 +24,8 @@ _FACTS = (*_NUMBERS.split(), *_MODES)
 _STYLE = re.compile(rb"\x1b\[[\d;:]*m|[\x0e\x0f]")
 _NOT_TEXT = re.compile(_STYLE.pattern + rb"|\x1b\].*?\x1b\\")
 # A capture shifts out for line drawing.
-_RESET, _PLAIN = b"\x18\x1bc\x1b[3J\x1b)0", b"\x1b[0m\x0f"
+_RESET = b"\x18\x1bc\x1b[3J\x1b)0"
+_PLAIN = b"\x1b[0m\x0f"
 
 
 def commands(pane: str) -> list[TmuxCommand]:
@@ -74,8 +75,10 @@ class Capture:
             saved = _move(facts.get("alternate_saved_x", 0), facts.get("alternate_saved_y", 0))
             screen.feed(saved + b"\x1b[?1049h\x1b[H" + b"\r\n".join(self.visible) + _PLAIN)
         self._mend(screen)
-        top, origin = facts["scroll_region_upper"], facts["origin_flag"]
-        x, y = facts["cursor_x"], facts["cursor_y"]
+        top = facts["scroll_region_upper"]
+        origin = facts["origin_flag"]
+        x = facts["cursor_x"]
+        y = facts["cursor_y"]
         cursor = _move(x, y - top * origin)
         if x >= self.size[0] and (last := "".join(screen.rows()[y : y + 1])[x - 1 :]).isascii():
             # Only writing the last cell leaves the cursor about to wrap.

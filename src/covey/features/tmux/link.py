@@ -28,9 +28,12 @@ T = TypeVar("T")
 ANSWER_SECONDS = 10.0
 # A socket is there a moment before its server listens. And nothing announces a server's first session, since a client
 # needs one, so a server that has none is asked again for as long as it runs.
-FIRST_RETRY, SLOWEST_RETRY, RETRIES = 0.05, 5.0, 5
+FIRST_RETRY = 0.05
+SLOWEST_RETRY = 5.0
+RETRIES = 5
 # A hook may detach each client as it comes. A session is attached no more than this often in this long.
-ATTACHES, ATTACH_SECONDS = 5, 30.0
+ATTACHES = 5
+ATTACH_SECONDS = 30.0
 _CHANGES = re.compile(r"(?:unlinked-)?window-(?:add|close|renamed)|sessions-changed|session-renamed|subscription-.*")
 log = logging.getLogger(__name__)
 
@@ -48,7 +51,8 @@ class LinkRecord:
 
 class TmuxLink:
     def __init__(self, record: LinkRecord, database: Database, roll: PaneRegistry) -> None:
-        self.record, self.roll = record, roll
+        self.record = record
+        self.roll = roll
         self.changed: Signal[()] = Signal()
         self.problem: str | None = None
         self.version: str | None = None
@@ -60,7 +64,8 @@ class TmuxLink:
         self._database = database
         self._server = TmuxServer(record.socket, record.pid, record.started, "tmux")
         self._clients: dict[str, Client] = {}
-        self._stale, self._knocked = asyncio.Event(), asyncio.Event()
+        self._stale = asyncio.Event()
+        self._knocked = asyncio.Event()
         self._tasks: list[asyncio.Task[None]] = []
         self._attached: list[tuple[str, float]] = []
         self._closed = False
@@ -199,7 +204,8 @@ class TmuxLink:
         refused: set[str] = set()
         # Attaching counts as using a session, and plain `tmux attach` should still go to the one that was used last.
         for pane in sorted(self.roll.panes.values(), key=lambda pane: pane.listed[0].used):
-            sessions, client = [one.session_id for one in pane.listed], pane.terminal.client
+            sessions = [one.session_id for one in pane.listed]
+            client = pane.terminal.client
             if (client is None or client.lost or client.session not in sessions) and sessions[0] not in refused:
                 known = next(filter(None, map(self._clients.get, sessions)), None)
                 try:
@@ -235,7 +241,8 @@ class TmuxLink:
         self.paste_flags = ("-S",) if re.search(rb"\[-\w*S", b"".join(usage)) else ()
 
     async def _attach(self, session: str) -> Client:
-        client, now = Client(session, self._heard), time.monotonic()
+        client = Client(session, self._heard)
+        now = time.monotonic()
         self._attached = [one for one in self._attached if one[1] > now - ATTACH_SECONDS]
         if sum(one[0] == session for one in self._attached) >= ATTACHES:
             raise CoveyError(f"tmux keeps detaching Covey from the session {session}, so its panes are left out.")
@@ -254,7 +261,8 @@ class TmuxLink:
 
     async def _draw(self, pane: TmuxPane, client: Client) -> None:
         """Output is paused around the picture, so that none of it is lost or drawn twice."""
-        terminal, flow = pane.terminal, ("refresh-client", "-A")
+        terminal = pane.terminal
+        flow = ("refresh-client", "-A")
         terminal.client = None
         await client.ask((*flow, f"{pane.tmux_id}:pause"))
         terminal.start_over(client)

@@ -47,7 +47,10 @@ class TmuxView(BaseModel):
 class TmuxLinks:
     def __init__(self, database: Database, panes: Panes, workspaces: Workspaces, watchers: Watchers) -> None:
         self.changed: Signal[()] = Signal()
-        self._database, self._panes, self._workspaces, self._watchers = database, panes, workspaces, watchers
+        self._database = database
+        self._panes = panes
+        self._workspaces = workspaces
+        self._watchers = watchers
         self._links: dict[str, TmuxLink] = {}
         for row in database.load("tmux_links"):
             self._add(LinkRecord(**row))

@@ -18,7 +18,8 @@ from covey.terminal.shell.command_tracker import CommandTracker
 from covey.terminal.terminal import DEFAULT_SIZE, MAX_SIZE, Terminal, line_limit_of
 
 # Each host starts a pane's cursors and command ids this much further on, so that an old one means nothing new.
-_CURSORS_PER_LIFE, _COMMANDS_PER_LIFE = 10**10, 10**4
+_CURSORS_PER_LIFE = 10**10
+_COMMANDS_PER_LIFE = 10**4
 # What the output is taken to begin with, so that a secret which was half there is still known for one.
 _OPENING_LINES = 200
 _GAP = b"\x18\r\n[Covey missed some output of this pane.]\r\n"
@@ -32,7 +33,8 @@ class Mirror(Terminal):
     def __init__(self, pid: int, lives: int, deliver: Callable[[bytes], Awaitable[None]]) -> None:
         """`lives` is how many hosts have had this pane before."""
         super().__init__()
-        self.screen, self.recent = Screen(*DEFAULT_SIZE), RecentOutput(lives * _CURSORS_PER_LIFE)
+        self.screen = Screen(*DEFAULT_SIZE)
+        self.recent = RecentOutput(lives * _CURSORS_PER_LIFE)
         self.shell = CommandTracker(self.screen, self.recent, None)
         self.shell.log.last_id = lives * _COMMANDS_PER_LIFE
         self.screen.on_osc = self._on_osc
@@ -44,7 +46,8 @@ class Mirror(Terminal):
         """Another program has the keyboard. A shell without Covey's marks writes nothing as it starts one."""
         self._front: int | None = None
         self._glance = Throttle(self._check_front)
-        self._pid, self._deliver = pid, deliver
+        self._pid = pid
+        self._deliver = deliver
         self._held: list[bytes] | None = None
         self._after_escape = False
         self._keys = bytearray()
@@ -79,7 +82,8 @@ class Mirror(Terminal):
 
     def start_over(self, client: Client) -> None:
         """All that this client says from now on follows the picture that is about to be taken."""
-        self.client, self._held = client, []
+        self.client = client
+        self._held = []
 
     def show(self, picture: Capture) -> None:
         self.fit(picture.size)
@@ -92,7 +96,8 @@ class Mirror(Terminal):
         self._after_escape = picture.unfinished.endswith(b"\x1b")
         if not self.drawn:
             self.drawn = True
-            text, typed = self.screen.tail(_OPENING_LINES)[0], self.screen.cursor[0] > 0
+            text = self.screen.tail(_OPENING_LINES)[0]
+            typed = self.screen.cursor[0] > 0
             self.recent.add((text + "\n" * bool(text and not typed)).replace("\n", "\r\n").encode())
         self.resized.emit()
         self.release()

@@ -39,7 +39,8 @@ class Spot:
 
     async def open(self, record: PaneRecord, program: Callable[[Tile], Program]) -> TmuxPane:
         """It first runs `cat`: the program may be told its address, and may end before it could be made to stay."""
-        link, folder = self.link, ("-c", literal(record.cwd))
+        link = self.link
+        folder = ("-c", literal(record.cwd))
         async with link.turn:
             (lines,) = await link.client.ask((*self.command, "-d", *folder, "-P", "-F", listing.LIST[-1], "cat", "-"))
             ((made, *_),) = listing.parse(lines, link.record.suffix).values()

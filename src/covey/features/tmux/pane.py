@@ -32,13 +32,15 @@ class TmuxPane(LinkedPane):
 
     def __init__(self, number: int, record: PaneRecord, host: Host, tmux_id: str, pid: int, lives: int = 0) -> None:
         super().__init__(number, record, pid, Mirror(pid, lives, self._deliver))
-        self.host, self.tmux_id = host, tmux_id
+        self.host = host
+        self.tmux_id = tmux_id
         self.listed: list[Listed] = []
         self._status_due = Throttle(lambda: self.note_exit(final=True))
         self.terminal.handed_on.connect(self.changed.emit)
 
     def update(self, listed: list[Listed]) -> None:
-        self.listed, first = listed, listed[0]
+        self.listed = listed
+        first = listed[0]
         self.terminal.tty = first.tty
         if not self.terminal.drawn:
             self.terminal.active = first.activity
@@ -79,7 +81,8 @@ class TmuxPane(LinkedPane):
                 raise
 
     async def show_name(self) -> None:
-        name, target = self.record.name, ("-t", self.tmux_id)
+        name = self.record.name
+        target = ("-t", self.tmux_id)
         if not (self.listed and self.listed[0].alone):
             await self.host.change(("select-pane", *target, "-T", literal(name) if name else "#{host}"))
         elif name:

@@ -16,8 +16,11 @@ class PaneRegistry:
     def __init__(self, link: int, database: Database, panes: Panes, workspaces: Workspaces, watchers: Watchers) -> None:
         self.panes: dict[str, TmuxPane] = {}
         """By tmux's id. One is here from just before its first picture is taken, and adopted after that."""
-        self._link, self._database, self._all = link, database, panes
-        self._workspaces, self._watchers = workspaces, watchers
+        self._link = link
+        self._database = database
+        self._all = panes
+        self._workspaces = workspaces
+        self._watchers = watchers
 
     def adopted(self) -> list[TmuxPane]:
         return [pane for pane in self.panes.values() if pane.id in self._all.tiles]
@@ -42,7 +45,8 @@ class PaneRegistry:
         if pane.id not in self._all.tiles:
             self._house(pane)
             self._all.bring_back(pane)
-        agent, screen = self._watchers[pane].agent, pane.terminal.screen
+        agent = self._watchers[pane].agent
+        screen = pane.terminal.screen
         if agent and agent.input and not screen.bracketed_paste and not screen.unfinished:
             # It asked for pastes before Covey was listening.
             screen.feed(b"\x1b[?2004h")

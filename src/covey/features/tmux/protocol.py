@@ -63,7 +63,9 @@ class Parser:
         if output := _OUTPUT.match(line):
             return Output((output[1] or output[2]).decode(), unescaped(line[output.end() :]))
         if begin := _BEGIN.fullmatch(line):
-            self._block, self._ends, self._asked = [], (b"%end " + begin[1], b"%error " + begin[1]), begin[2] != b"0"
+            self._block = []
+            self._ends = (b"%end " + begin[1], b"%error " + begin[1])
+            self._asked = begin[2] != b"0"
         elif line.startswith(b"%"):
             name, subject, *_ = *line[1:].decode(errors="replace").split(" ", 2), ""
             return Notification(name, subject)

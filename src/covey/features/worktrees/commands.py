@@ -55,7 +55,8 @@ def _from_file(path: str) -> dict[str, str]:
 
 class WorktreeCommands:
     def __init__(self, database: Database, worktrees: Worktrees, approvals: Approvals) -> None:
-        self._worktrees, self._approvals = worktrees, approvals
+        self._worktrees = worktrees
+        self._approvals = approvals
         self._trust = Trust(database, "trusted commands", _Grant)
 
     def find(self, worktree: Worktree, kind: CommandKind) -> WorktreeCommand | None:

@@ -23,11 +23,13 @@ log = logging.getLogger(__name__)
 
 class _Repository:
     def __init__(self, snapshots: Snapshots) -> None:
-        self.clashes, self.conflicts = RepositoryConflicts(snapshots), list[Conflict]()
+        self.clashes = RepositoryConflicts(snapshots)
+        self.conflicts = list[Conflict]()
         self.watched: dict[str, tuple[TreeWatch, ExitStack]] = {}
         self.dirty: set[str] = set()
         self.told: object = None
-        self.stirred, self.lock = asyncio.Event(), asyncio.Lock()
+        self.stirred = asyncio.Event()
+        self.lock = asyncio.Lock()
 
     def heard(self, path: str, files: bool) -> None:
         self.dirty |= {path} if files else set()
@@ -37,7 +39,9 @@ class _Repository:
 class ConflictRadar:
     def __init__(self, worktrees: Worktrees, snapshots: Snapshots, watches: TreeWatches) -> None:
         self.changed: Signal[()] = Signal()
-        self._worktrees, self._snapshots, self._watches = worktrees, snapshots, watches
+        self._worktrees = worktrees
+        self._snapshots = snapshots
+        self._watches = watches
         self._followed: dict[str, _Repository] = {}
         worktrees.changed.connect(self.follow)
         worktrees.removed.connect(self._let_go)
@@ -119,7 +123,8 @@ class ConflictRadar:
                 [(one.problem, heads.get(path)) for path, (one, _) in state.watched.items()],
             )
             if news != state.told:
-                state.conflicts, state.told = found, news
+                state.conflicts = found
+                state.told = news
                 self.changed.emit()
 
     def _watch(self, state: _Repository, checkout: Checkout) -> None:

@@ -41,7 +41,8 @@ class _Verdict:
 
 
 def _judge(drivers: Collection[str], git: Git, one: _Party, other: _Party) -> _Verdict:
-    trial, inherited = merge_without(drivers, git, one.commit, other.commit), set[str]()
+    trial = merge_without(drivers, git, one.commit, other.commit)
+    inherited = set[str]()
     if (trial.conflicts or trial.undecided) and one.fork and other.fork and one.fork != other.fork:
         # A clash with what the other merely inherited is a clash with the base, and is reported as that.
         both = git.differing(one.fork, one.commit) & git.differing(other.fork, other.commit)
@@ -75,7 +76,8 @@ class RepositoryConflicts:
         except UntrustedError as error:
             self.unseen = {one.path: _cannot_see(one, error) for one in members}
             return []
-        plain, store = checkouts[members[0].path].git, self._snapshots.store(members[0].repository)
+        plain = checkouts[members[0].path].git
+        store = self._snapshots.store(members[0].repository)
         at = heads(plain)
         tips = dict(line.split(" ") for line in plain.text("for-each-ref", _FORMAT, *_bases(members)).splitlines())
 
@@ -87,12 +89,16 @@ class RepositoryConflicts:
                 self._taken[path] = at.get(path), snapshot
             return self._taken[path][1]
 
-        gits, pairs, forks, unseen = {}, [], {}, {}
+        gits = {}
+        pairs = []
+        forks = {}
+        unseen = {}
         for one in members:
             hide_again(plain.at(one.origin), one.path)
             try:
                 snapshot = look(one.path, one.included)
-                git, key = snapshot.git, (one.path, snapshot.status.head, tips.get(one.base or ""))
+                git = snapshot.git
+                key = (one.path, snapshot.status.head, tips.get(one.base or ""))
                 forks[key] = self._forks.get(key) or one.fork(git, snapshot.status.head)
                 if snapshot.commit == forks[key]:
                     continue
@@ -108,7 +114,10 @@ class RepositoryConflicts:
         drivers = merge_drivers(plain) if pairs else frozenset()
         known = self._merged if drivers == self._drivers else {}
         merged = {pair: known.get(pair) or _judge(drivers, gits[pair[0]], *pair) for pair in pairs}
-        self._forks, self._drivers, self._merged, self.unseen = forks, drivers, merged, unseen
+        self._forks = forks
+        self._drivers = drivers
+        self._merged = merged
+        self.unseen = unseen
         return [
             Conflict((one.name, other.name), tuple(filter(None, (one.path, other.path))), files, undecided)
             for (one, other), verdict in merged.items()

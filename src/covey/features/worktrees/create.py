@@ -46,7 +46,8 @@ class WorktreeSpec:
 
 class WorktreeCreator:
     def __init__(self, worktrees: Worktrees, locks: RepositoryLocks) -> None:
-        self._worktrees, self._locks = worktrees, locks
+        self._worktrees = worktrees
+        self._locks = locks
 
     async def plan(
         self, workspace: Workspace, cwd: str, base: str | None, name: str | None = None, hint: str | None = None
@@ -65,7 +66,8 @@ class WorktreeCreator:
         return await shielded(self._make(plan), "the worktree was made")
 
     async def _make(self, plan: WorktreeSpec) -> Worktree:
-        worktrees, parent = self._worktrees, self._worktrees.holding(plan.source.top)
+        worktrees = self._worktrees
+        parent = self._worktrees.holding(plan.source.top)
         origin = parent.origin if parent and not inside(plan.workspace.folder, parent.path) else plan.source.top
         async with self._locks[plan.source.repository]:
             draft = await off_loop(_draft, plan, origin, {one.name.casefold() for one in worktrees.of(plan.workspace)})

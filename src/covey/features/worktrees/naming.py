@@ -14,7 +14,8 @@ _BIRDS = (
     "avocet crane curlew dunlin egret finch grouse heron ibis lark linnet oriole petrel plover quail robin tern wren"
 )
 _FILLERS = {"a", "an", "the", "please", "to", "of", "in", "and", "for", "on", "that", "you", "can"}
-_WORDS, _LENGTH = 4, 32
+_WORDS = 4
+_LENGTH = 32
 
 
 def checked(name: str) -> str:

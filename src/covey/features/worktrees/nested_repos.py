@@ -33,7 +33,8 @@ def seen_by_git(worktree: Worktree, git: Git, paths: Iterable[str]) -> list[Inne
     found = list(_among(worktree, git, paths))
     if worktree.registered:
         # A submodule's folder may have been emptied or deleted. Its commits are still in the worktree's git folder.
-        modules, known = f"{worktree.gitdir}/modules", {one.checkout.gitdir for one in found}
+        modules = f"{worktree.gitdir}/modules"
+        known = {one.checkout.gitdir for one in found}
         left = (folder for folder, has_files in _repositories_under(modules) if not has_files and folder not in known)
         found += [_bare(worktree, git, folder, os.path.relpath(folder, modules)) for folder in left]
     return found
@@ -41,7 +42,8 @@ def seen_by_git(worktree: Worktree, git: Git, paths: Iterable[str]) -> list[Inne
 
 def unseen_by_git(worktree: Worktree, git: Git, seen: list[Inner], ignored: Collection[str]) -> list[Inner]:
     """Those in ignored folders, or begun among tracked files. Only a walk through all its folders finds them."""
-    found, unlisted = list(seen), set(ignored)
+    found = list(seen)
+    unlisted = set(ignored)
     for folder, has_files in _repositories_under(worktree.path):
         path = os.path.relpath(folder, worktree.path)
         if path == "." or any(folder in (one.checkout.top, one.checkout.gitdir) for one in found):

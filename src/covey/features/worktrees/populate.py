@@ -51,10 +51,8 @@ def complete(draft: Worktree, env: Mapping[str, str]) -> Worktree | None:
     _furnish(draft, made, draft.origin)
     included = {}
     try:
-        wanted, untracked = (
-            worktreeinclude.to_copy(git, draft.prefix),
-            set(made.git.names("ls-files", "-z", "--others")),
-        )
+        wanted = worktreeinclude.to_copy(git, draft.prefix)
+        untracked = set(made.git.names("ls-files", "-z", "--others"))
         included = {
             name: worktreeinclude.digest(f"{draft.origin}/{name}") or "" for name in wanted if name in untracked
         }
@@ -83,7 +81,8 @@ def _fill_submodules(git: Git, source: str) -> None:
         return
     for entry in git.names("config", "-z", "-f", ".gitmodules", "--get-regexp", r"^submodule\..*\.path$", ok=(0, 1)):
         key, _, path = entry.partition("\n")
-        twin, here = os.path.normpath(os.path.join(source, path)), os.path.join(git.folder, path)
+        twin = os.path.normpath(os.path.join(source, path))
+        here = os.path.join(git.folder, path)
         if inside(twin, source) and os.path.exists(f"{twin}/.git") and os.path.isdir(here):
             local = git.using("protocol.file.allow=always").overriding({f"{key.removesuffix('path')}url": twin})
             # The commit may be one that the source lacks. The folder then stays empty, as git itself leaves it.

@@ -59,7 +59,8 @@ def check_removable(worktree: Worktree, found: Survey, consent: Consent) -> None
 
 def _record(git: Git, status: GitStatus, message: str) -> str:
     """A staged version that differs from the file is a commit of its own, below the files'."""
-    now, parent = int(time.time()), status.head
+    now = int(time.time())
+    parent = status.head
     if staged := {one.path: one.staged for one in status.entries if not set(one.code) & set(".?U")}:
         parent = commit_of(git, parent, staged, f"{message}, as staged\n", now)
     return commit_of(git, parent, edits_of(git, status.entries, None, {}), f"{message}\n", now)
@@ -69,7 +70,8 @@ def _save_inner(repository: Git, inner: Inner, ref: str) -> list[str]:
     git = inner.checkout.git
     tips = [_record(git, inner.status, f"Work in {inner.path}")]
     # As commits, since an annotated tag is an object of its own. The HEADs of its worktrees are among them.
-    named, only_there = git.text("rev-list", "--no-walk", "--all").split(), set(inner.commits)
+    named = git.text("rev-list", "--no-walk", "--all").split()
+    only_there = set(inner.commits)
     tips += [tip for tip in named if tip in only_there] + git.stashes()
     refs = {tip: f"{ref}.{number}" if number else ref for number, tip in enumerate(dict.fromkeys(tips))}
     options = ["-q", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--no-auto-maintenance"]
@@ -91,15 +93,18 @@ def _save(worktree: Worktree, checkout: Checkout, repository: Git, found: Survey
     stem = ref = f"{SAVED}/{worktree.name}-{time.strftime('%Y%m%d-%H%M%S')}"
     while repository.commit(ref):
         stem = ref = f"{stem}x"
-    commit, saved = found.adrift, {}
+    commit = found.adrift
+    saved = {}
     if found.status.entries or (found.present and found.uncommitted):
         commit = _record(checkout.git if found.present else repository, found.status, f"Work in {worktree.name}")
     for number, one in enumerate(filter(None, (commit, *found.private, *found.stashes))):
         repository.run("update-ref", name := f"{ref}.{number}" if number else ref, one, "")
         if one in found.stashes:
-            what, back = f"What its {found.unfinished} had stashed", "git stash apply"
+            what = f"What its {found.unfinished} had stashed"
+            back = "git stash apply"
         else:
-            what, back = "Its work", f"git worktree add --detach {shlex.quote(f'../{worktree.name}')}"
+            what = "Its work"
+            back = f"git worktree add --detach {shlex.quote(f'../{worktree.name}')}"
         saved[name] = f"{what} is saved; `{back} {shlex.quote(name)}` brings it back."
     for number, inner in enumerate((one for one in found.inner if one.has_work), 1):
         names = _save_inner(repository, inner, f"{stem}-inner-{number}")
@@ -109,7 +114,8 @@ def _save(worktree: Worktree, checkout: Checkout, repository: Git, found: Survey
 
 def remove(worktree: Worktree, checkout: Checkout, consent: Consent) -> Removal:
     """Only this worktree's entry goes: `git worktree prune` would take others' too."""
-    repository, ref = checkout.git.at(worktree.repository), f"refs/heads/{worktree.branch}"
+    repository = checkout.git.at(worktree.repository)
+    ref = f"refs/heads/{worktree.branch}"
     # Before the survey, so that a commit made after it keeps the branch.
     tip = repository.commit(ref)
     found = survey(worktree, checkout)

@@ -18,7 +18,9 @@ class Setups:
         self, worktrees: Worktrees, commands: WorktreeCommands, approvals: Approvals, database: Database
     ) -> None:
         self._database = database
-        self._worktrees, self._commands, self._approvals = worktrees, commands, approvals
+        self._worktrees = worktrees
+        self._commands = commands
+        self._approvals = approvals
         self._running: dict[int, asyncio.Task[None]] = {}
         self._details: dict[int, str] = {}
         self.outputs: dict[int, str] = {}
@@ -74,7 +76,8 @@ class Setups:
 
     def trouble(self, worktree: Worktree) -> str | None:
         """Why it is not ready to use."""
-        detail, again = self._details.get(worktree.id), f"`worktree setup {worktree.name}` runs it again."
+        detail = self._details.get(worktree.id)
+        again = f"`worktree setup {worktree.name}` runs it again."
         return {
             "waiting": f"Its set-up command has not run: it waits for the owner, as approval {detail}.",
             "running": "Its set-up command is still running.",

@@ -71,7 +71,8 @@ def _listed(worktree: Worktree, git: Git) -> set[str]:
 
 def _weigh_copies(worktree: Worktree, git: Git, status: GitStatus) -> None:
     """A copy that is as it was made is nothing to lose. One that has changed, or a new listed file, is work."""
-    copies, ignored = worktree.included, set(status.ignored)
+    copies = worktree.included
+    ignored = set(status.ignored)
     same = {name for name, digest in copies.items() if worktreeinclude.digest(f"{worktree.path}/{name}") == digest}
     listed = _listed(worktree, git) if ignored else set()
     opened = set[str]()
@@ -102,7 +103,8 @@ def stranded(worktree: Worktree, checkout: Checkout) -> list[str]:
 
 
 def survey(worktree: Worktree, checkout: Checkout) -> Survey:
-    found, git = Survey(worktree.present), checkout.git.at(worktree.origin)
+    found = Survey(worktree.present)
+    git = checkout.git.at(worktree.origin)
     if not os.path.isdir(worktree.repository):
         return Survey(False, keeps_branch=True)
     if not os.path.exists(f"{worktree.origin}/.git"):
@@ -120,7 +122,8 @@ def survey(worktree: Worktree, checkout: Checkout) -> Survey:
     known = heads(git)
     found.nested = [path for path in known if path != worktree.path and inside(path, worktree.path)]
     head = known.get(worktree.path) if worktree.registered else None
-    tip, base = git.commit(f"refs/heads/{worktree.branch}"), git.commit(worktree.base) or git.commit("HEAD")
+    tip = git.commit(f"refs/heads/{worktree.branch}")
+    base = git.commit(worktree.base) or git.commit("HEAD")
 
     def beyond(*revisions: str | None) -> int:
         return int(git.text("rev-list", "--count", *filter(None, revisions), "--"))
@@ -149,7 +152,8 @@ def survey(worktree: Worktree, checkout: Checkout) -> Survey:
 
 
 def size_of(folder: str) -> int:
-    total, left = 0, [folder]
+    total = 0
+    left = [folder]
     while left:
         with suppress(OSError), os.scandir(left.pop()) as entries:
             for entry in entries:

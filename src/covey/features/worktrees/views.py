@@ -55,7 +55,9 @@ class ConflictView(BaseModel):
 
     @classmethod
     def of(cls, conflict: Conflict, limit: int | None = None) -> Self:
-        names, paths, files = list(conflict.worktrees), list(conflict.paths), list(conflict.files[:limit])
+        names = list(conflict.worktrees)
+        paths = list(conflict.paths)
+        files = list(conflict.files[:limit])
         return cls(worktrees=names, paths=paths, files=files, undecided=conflict.undecided)
 
     def where(self, limit: int = 8) -> str:
@@ -153,7 +155,8 @@ class GitViews:
         return [one for one in tiles if isinstance(one, Pane) and not one.ended and self.watchers[one].agent]
 
     def recipient(self, pane: Pane) -> Recipient:
-        watcher, never = self.watchers[pane], None
+        watcher = self.watchers[pane]
+        never = None
         if pane.record.answer_file:
             never = f"{pane.handle} runs one task and takes no prompts"
         elif watcher.agent is None or watcher.agent.input is None:

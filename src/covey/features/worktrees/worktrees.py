@@ -94,7 +94,8 @@ class Worktrees:
         self.trust = trust
         self.changed: Signal[()] = Signal()
         self.removed: Signal[Worktree] = Signal()
-        self._database, self._workspaces = database, workspaces
+        self._database = database
+        self._workspaces = workspaces
         # A set-up command ends with the host that ran it.
         database.execute("UPDATE worktrees SET setup = 'failed' WHERE setup IN ('waiting', 'running')")
         stored = [Worktree(**row) for row in database.load("worktrees", included=json.loads)]

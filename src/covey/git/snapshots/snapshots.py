@@ -150,7 +150,8 @@ class Snapshots:
                 stamp = "none"
             if stamp != copy.copied or not os.path.exists(copy.index):
                 copy_index(checkout, copy.index)
-                copy.copied, copy.searched = stamp, _time_of(copy.index)
+                copy.copied = stamp
+                copy.searched = _time_of(copy.index)
             git = on_own_index(with_owners_filters(checkout), copy.index)
             try:
                 yield git.using("core.untrackedCache=true", GIT_OBJECT_DIRECTORY=f"{store.folder}/objects"), copy

@@ -58,7 +58,10 @@ def read_row(ref: Any, cols: int) -> list[Cell]:
         if not (raw := out[0]):
             continue
         # The bit layout is the one that ghostty_type_json() publishes. A call per field costs five times as much.
-        kind, content, style_id, wide = raw & 3, raw >> 2 & 0xFFFFFF, raw >> 26 & 0xFFFF, raw >> 42 & 3
+        kind = raw & 3
+        content = raw >> 2 & 0xFFFFFF
+        style_id = raw >> 26 & 0xFFFF
+        wide = raw >> 42 & 3
         if kind == _PALETTE_BACKGROUND:
             cells.append(Cell(column, 1, "", Style(background=content & 0xFF), b""))
         elif kind == _RGB_BACKGROUND:

@@ -23,7 +23,8 @@ from covey.terminal.screen.screen import Screen, ScreenError
 
 # A newer host reads an older one's journal, so only add kinds.
 FACTS, SNAPSHOT, REPLAY, OUTPUT, RESIZE, LOG, RECENT, CLOCK, EVENT, NEAR, OWED, ANSWERED = range(12)
-SIZE, TIME = struct.Struct(">HH"), struct.Struct(">d")
+SIZE = struct.Struct(">HH")
+TIME = struct.Struct(">d")
 # The plain replay is needed only when the engine's snapshot format has changed, and is slower to make.
 REPLAY_HISTORY = 1000
 # A checkpoint costs as much as a few MB of output, so a flood gets one rarely.
@@ -35,7 +36,8 @@ Record = tuple[int, bytes]
 
 _MAGIC = b"covey journal 2\n"
 # A record is a state, the payload's length, the time and the payload. The state is its kind plus one, or one of these.
-_EMPTY, _BEING_WRITTEN = 0, 255
+_EMPTY = 0
+_BEING_WRITTEN = 255
 _DETAILS = struct.Struct(">Id")
 _HEADER_SIZE = 1 + _DETAILS.size
 # Past the limit there is room for the records that come before the next read, such as a long command.

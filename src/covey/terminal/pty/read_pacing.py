@@ -16,7 +16,8 @@ REST_SECONDS = 0.001
 # Floods whose reads come this close together are in each other's way.
 RIVAL_SECONDS = 0.002
 # Output that has gone on for so long, without a gap like this, is an animation.
-ANIMATION_SECONDS, GAP_SECONDS = 1.0, 0.06
+ANIMATION_SECONDS = 1.0
+GAP_SECONDS = 0.06
 # Waking up costs more than reading a frame. This keeps a change of state within 50 ms of its evidence.
 BATCH_SECONDS = 0.03
 

@@ -11,7 +11,8 @@ from covey.terminal.screen.render import render
 from covey.terminal.shell.command_output import ALTERNATE, uncleared, whole_lines_start
 from covey.terminal.terminal import Terminal
 
-GLIMPSE_LINES, GLIMPSE_WIDTH = 10, 500
+GLIMPSE_LINES = 10
+GLIMPSE_WIDTH = 500
 # Lines above those asked for, in which a private key may begin.
 CONTEXT_LINES = 110
 _HERE = "\ufffc"

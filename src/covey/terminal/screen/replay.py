@@ -19,8 +19,13 @@ _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 # Modes that make a terminal send reports (2031, 2033, 2048) are left out: the host alone answers the program.
 _MODES_OFF_AT_RESET = (1, 5, 9, 12, 45, 67, 1000, 1002, 1003, 1004, 1005, 1015, 1006, 1016, 1045, 2004, 2026)
 _MODES_ON_AT_RESET = (7, 25, 1007, 1036)
-_INSERT, _NEW_LINE = 4, 20
-_ORIGIN, _CURSOR_BLINK, _KEYPAD, _SIDE_MARGINS, _GRAPHEMES = 6, 12, 66, 69, 2027
+_INSERT = 4
+_NEW_LINE = 20
+_ORIGIN = 6
+_CURSOR_BLINK = 12
+_KEYPAD = 66
+_SIDE_MARGINS = 69
+_GRAPHEMES = 2027
 
 _FLAGS = {
     "bold": 1,

@@ -17,7 +17,11 @@ NEAR_ROWS = 500
 # Up to this much output, such as the echo of keys, does not pay for bringing the rest back.
 NEAR_BYTES = 64 << 10
 
-_ORIGIN, _AUTOWRAP, _CURSOR_VISIBLE, _BRACKETED_PASTE, _SYNCHRONIZED = 6, 7, 25, 2004, 2026
+_ORIGIN = 6
+_AUTOWRAP = 7
+_CURSOR_VISIBLE = 25
+_BRACKETED_PASTE = 2004
+_SYNCHRONIZED = 2026
 
 # A page of the engine has room for about 100 styles, and grows only when nine tenths of them are on screen. Short of
 # that it copies itself whenever spent styles fill the room, so a full-screen program with 40 to 90 changing styles

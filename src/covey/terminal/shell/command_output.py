@@ -8,7 +8,8 @@ from covey.terminal.pty.recent_output import KEPT
 from covey.terminal.screen.render import render
 
 # The head is copied out of a pane's recent output, so it has to be well under what that holds.
-HEAD, TAIL = KEPT // 2, KEPT
+HEAD = KEPT // 2
+TAIL = KEPT
 
 ALTERNATE = re.compile(rb"\x1b\[\?(?:1049|1047|47)([hl])")
 # Colours, titles, links, modes, and the erasing of what follows the cursor: none moves or changes any text.

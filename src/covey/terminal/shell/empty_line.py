@@ -12,7 +12,8 @@ from covey.terminal.terminal import Terminal
 
 TRIES = 4
 # For an echo, which may cross a network, and for a new prompt, whose theme may ask git.
-ECHO_SECONDS, PROMPT_SECONDS = 1.0, 3.0
+ECHO_SECONDS = 1.0
+PROMPT_SECONDS = 3.0
 
 _CTRL_C = b"\x03"
 _NOT_READY = PromptState(

@@ -9,8 +9,11 @@ from pathlib import Path
 
 SCRIPTS = Path(__file__).parents[1] / "integration"
 # The scripts take these out of the environment, so that no program started from the shell has them.
-NONCE, SCRIPT, USER_ZDOTDIR = "_COVEY_NONCE", "_COVEY_SCRIPT", "_COVEY_ZDOTDIR"
-AGENTS, MEND = "_COVEY_AGENTS", "_COVEY_MEND"
+NONCE = "_COVEY_NONCE"
+SCRIPT = "_COVEY_SCRIPT"
+USER_ZDOTDIR = "_COVEY_ZDOTDIR"
+AGENTS = "_COVEY_AGENTS"
+MEND = "_COVEY_MEND"
 # For after a program that was killed. Saving the cursor first makes leaving the alternate screen harmless on the other.
 _MEND = "\x1b[?2026l\x1b[=0u\x1b7\x1b[?1049l\x1b[=0u\x1b[>4m\x1b[?1000;1002;1003;1004;1006;2031l\x1b[?25h\x1b[0m"
 

@@ -15,7 +15,8 @@ _LONGEST_LINE = 4096
 _EMPTIES_LINE = re.compile(rb"[\r\n\x03\x04\x15]")
 _SPECIAL_KEY = re.compile(rb"\x1b(?:\[[ -?]*|O)?.?")
 _LAST_WORD = re.compile(rb"\S*\s*\Z")
-_BACKSPACE, _ERASE_WORD = 0x7F, 0x17
+_BACKSPACE = 0x7F
+_ERASE_WORD = 0x17
 
 
 class LastKeys(NamedTuple):

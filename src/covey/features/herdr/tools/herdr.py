@@ -62,8 +62,10 @@ class Herdr(Tool[HerdrArgs, Result]):
         if args.action == "list":
             listing = giving(lambda: HerdrAgents(agents=self.herdr.agents()))
             return Plan("list herdr's agents", listing, risk=Risk(reads=True, elsewhere=True))
-        (session, agent), places = self.herdr.find(args.agent or ""), self.places
-        workspace, target = places.workspace(call, args.workspace), f"herdr {agent.terminal}"
+        (session, agent) = self.herdr.find(args.agent or "")
+        places = self.places
+        workspace = places.workspace(call, args.workspace)
+        target = f"herdr {agent.terminal}"
         argv = attach_command(session, agent, await places.workspaces.environment(workspace))
         record = replace(record_for(call.caller, workspace.id, workspace.folder), target=target, closes=True)
         launch = await self.starter.prepare(call.caller, record, argv)

@@ -89,7 +89,8 @@ class ManageLanguages(Tool[LanguagesArgs, Result]):
     places: WorkspaceResolver
 
     async def plan(self, call: Call, args: LanguagesArgs) -> Plan[Result]:
-        code, workspaces = self.code, self.places.workspaces
+        code = self.code
+        workspaces = self.places.workspaces
         code.languages.refresh()
         env = await workspaces.environment(self.places.workspace(call, args.workspace) if any(workspaces) else None)
         if args.language is None or args.action == "list":
@@ -118,7 +119,8 @@ class ManageLanguages(Tool[LanguagesArgs, Result]):
     async def _plan_install(
         self, call: Call, args: LanguagesArgs, language: Language, env: Mapping[str, str]
     ) -> Plan[Result]:
-        programs, how = self.code.programs, recipe(language, env)
+        programs = self.code.programs
+        how = recipe(language, env)
         if found := await programs.find(language, env):
             done = Done(done=f"{found.name} is already installed, at {found.path}.")
             return Plan("list the language servers", giving(lambda: done), risk=Risk(reads=True))
@@ -147,7 +149,8 @@ class ManageLanguages(Tool[LanguagesArgs, Result]):
         )
 
     async def _view(self, language: Language, env: Mapping[str, str]) -> LanguageView:
-        programs, how = self.code.programs, recipe(language, env)
+        programs = self.code.programs
+        how = recipe(language, env)
         found = await programs.find(language, env)
         running = [
             RunningServer(root=server.project.root, server=server.program.name, state=one.state, pid=server.process.pid)

@@ -82,7 +82,8 @@ class Lsp(Tool[LspArgs, Result]):
             projects = await self.code.projects(target.path)
         else:
             projects = [(await self.code.project(target.path), [target.path])]
-        parts, lacks = [], list[tuple[Project, Missing | Untrusted]]()
+        parts = []
+        lacks = list[tuple[Project, Missing | Untrusted]]()
         for project, files in projects[:MAX_PROJECTS]:
             try:
                 parts.append(_Part(await self.code.launch(project, call.caller.is_owner), files))
@@ -110,7 +111,9 @@ class Lsp(Tool[LspArgs, Result]):
         return await self.code_places.follow(call, result, seconds)
 
     async def _target(self, call: Call, args: LspArgs) -> Target:
-        places, file, symbol = self.code_places, args.file, args.symbol
+        places = self.code_places
+        file = args.file
+        symbol = args.symbol
         if args.operation == "search" and symbol is None:
             file, symbol = None, file
         if file:
@@ -143,7 +146,9 @@ class Lsp(Tool[LspArgs, Result]):
 
 
 async def _fill(pool: Pool, part: _Part, args: LspArgs, target: Target) -> None:
-    launch, count, whole = part.launch, args.skip + args.limit, target.is_folder
+    launch = part.launch
+    count = args.skip + args.limit
+    whole = target.is_folder
     if args.operation == "diagnostics":
         await pool.ask(launch, diagnostics.await_check, alone=False)
         for start in range(0, len(part.files), _BATCH):
@@ -156,7 +161,8 @@ async def _fill(pool: Pool, part: _Part, args: LspArgs, target: Target) -> None:
     elif args.operation == "symbols":
         part.found = await pool.ask(launch, partial(queries.symbols, path=target.path))
     elif args.operation == "search":
-        query, within = (target.symbol or "").strip(), target.path if whole else launch.project.root
+        query = (target.symbol or "").strip()
+        within = target.path if whole else launch.project.root
         part.found = await pool.ask(launch, lambda server: queries.search(server, query, part.files[0], within, count))
     else:
         part.found = await pool.ask(launch, lambda server: queries.about(server, args.operation, target, count))
@@ -166,8 +172,10 @@ def _answer(pool: Pool, parts: list[_Part], args: LspArgs, target: Target, base:
     late = [part for part in parts if not (part.finished or part.error)]
     if not any(part.finished or part.asked for part in parts):
         return NotYet(reason=pool.delay(late[0].launch))
-    hits, first = [hit for part in parts for hit in part.found.hits], parts[0].found
-    total, notes = sum(part.found.total for part in parts), []
+    hits = [hit for part in parts for hit in part.found.hits]
+    first = parts[0].found
+    total = sum(part.found.total for part in parts)
+    notes = []
     if args.operation == "diagnostics":
         hits.sort(key=lambda hit: (diagnostics.SEVERITIES.index(hit.kind or ""), hit.path, hit.line, hit.column))
         checked = sum(part.asked - len(part.unread) - len(part.excluded) for part in parts)
@@ -177,7 +185,8 @@ def _answer(pool: Pool, parts: list[_Part], args: LspArgs, target: Target, base:
     if not (total or first.hover or notes):
         notes.append(_nothing(args, target, first.subject, base))
     if first.hover and first.subject:
-        hits, total = [first.subject], 1
+        hits = [first.subject]
+        total = 1
     shown = hits[args.skip : args.skip + args.limit]
     if (seen := args.skip + len(shown)) < total:
         notes.append(f"{total - seen:,} more of {total:,}; go on with skip {seen}.")
@@ -189,7 +198,8 @@ def _answer(pool: Pool, parts: list[_Part], args: LspArgs, target: Target, base:
         if part.unread:
             notes.append(f"Left out {counted(len(part.unread), 'file')} that could not be read: {part.unread[0]}")
         if part.excluded:
-            names, server = [shown_path(path, base) for path in part.excluded], part.launch.program.name
+            names = [shown_path(path, base) for path in part.excluded]
+            server = part.launch.program.name
             what = f"{counted(len(names), 'file')} that {server}'s configuration excludes"
             notes.append(f"Not checked: {what} ({first_few(names, _NAMED)}).")
         if part in late:
@@ -213,5 +223,6 @@ def _summary(hits: list[Hit], files: int, target: Target, base: str) -> str:
 def _nothing(args: LspArgs, target: Target, subject: Hit | None, base: str) -> str:
     if subject is None:
         return f"No symbol matches {target.symbol!r}." if args.operation == "search" else "The file has no symbols."
-    place, what = CodePlace.of(subject, base).place, _NOTHING.get(args.operation, args.operation)
+    place = CodePlace.of(subject, base).place
+    what = _NOTHING.get(args.operation, args.operation)
     return f"No {what} for {subject.label} at {place}." if subject.label else f"There is no name at {place}."

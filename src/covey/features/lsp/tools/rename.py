@@ -161,7 +161,8 @@ async def _fail(error: CoveyError) -> Result:
 
 
 async def _result(rename: Rename, base: str, applied: bool) -> LspRenameResult:
-    files, edits = [shown_path(file.path, base) for file in rename.files], sum(file.places for file in rename.files)
+    files = [shown_path(file.path, base) for file in rename.files]
+    edits = sum(file.places for file in rename.files)
     spread = f"{counted(edits, 'place')} in {counted(len(files), 'file')}"
     return LspRenameResult(
         summary=f"{rename.old} to {rename.new} at {spread}",

@@ -120,7 +120,8 @@ class Explain(Tool[ExplainArgs, PaneExplanation | Markers]):
         return Plan(f"see why {pane.handle} is in its state", giving(explain), "", pane, call.reaching(pane))
 
     def _plan_recording(self, call: Call, args: ExplainArgs) -> Plan[PaneExplanation | Markers]:
-        agent, path = self.catalog.named(args.agent or ""), Path(call.cwd or "/", args.cast or "").resolve()
+        agent = self.catalog.named(args.agent or "")
+        path = Path(call.cwd or "/", args.cast or "").resolve()
 
         async def act() -> Markers:
             markers = []

@@ -77,7 +77,8 @@ class Diff(Tool[DiffArgs, DiffResult]):
 
         async def act() -> DiffResult:
             if args.since is None:
-                comparison, problem = await self.comparer.compare(subject, args.against), None
+                comparison = await self.comparer.compare(subject, args.against)
+                problem = None
             else:
                 comparison, problem = await self._next(subject, args, call.time_left(args))
             result = await self._result(subject, comparison, only)
@@ -93,7 +94,8 @@ class Diff(Tool[DiffArgs, DiffResult]):
         return f"{snapshot.commit} {comparison.old} {staging} {self.comparer.review.revision}"
 
     async def _next(self, subject: Subject, args: DiffArgs, seconds: float) -> tuple[Comparison, str | None]:
-        stirred, loop = asyncio.Event(), asyncio.get_running_loop()
+        stirred = asyncio.Event()
+        loop = asyncio.get_running_loop()
         deadline = loop.time() + seconds
         with (
             self.watches.holding(await self.comparer.checkout(subject)) as watch,
@@ -114,7 +116,8 @@ class Diff(Tool[DiffArgs, DiffResult]):
                     return comparison, None
 
     async def _result(self, subject: Subject, comparison: Comparison, only: str | None) -> DiffResult:
-        snapshot, revision = comparison.snapshot, self._revision(comparison)
+        snapshot = comparison.snapshot
+        revision = self._revision(comparison)
         files = await off_loop(diff.changed_files, snapshot, comparison.old)
         notes = await self.comparer.notes(subject, snapshot, files)
         if only and only != ".":

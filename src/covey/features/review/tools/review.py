@@ -109,7 +109,8 @@ class ManageReview(Tool[ReviewArgs, ReviewResult]):
     queue: TypingQueue
 
     async def plan(self, call: Call, args: ReviewArgs) -> Plan[ReviewResult]:
-        subject, review = self.comparer.subject(call, args.workspace, args.worktree), self.review
+        subject = self.comparer.subject(call, args.workspace, args.worktree)
+        review = self.review
         if args.action == "send":
             return await self._plan_send(call, args, subject)
         text = typeable(args.text or "").strip()
@@ -136,10 +137,8 @@ class ManageReview(Tool[ReviewArgs, ReviewResult]):
 
     async def _add(self, call: Call, args: ReviewArgs, subject: Subject, text: str) -> int:
         file, _, line = (args.note or "").rpartition(":")
-        path, comparison = (
-            self.comparer.path_in(call, subject, file),
-            await self.comparer.compare(subject, args.against),
-        )
+        path = self.comparer.path_in(call, subject, file)
+        comparison = await self.comparer.compare(subject, args.against)
         if args.blob and not re.fullmatch("[0-9a-f]{40,64}", args.blob):
             raise UsageError("A blob is the whole id of a git object.")
         name = args.blob or f"{comparison.old if args.old else comparison.snapshot.commit}:{path}"
@@ -156,11 +155,13 @@ class ManageReview(Tool[ReviewArgs, ReviewResult]):
         fitting = _fitting(placed, subject.top)
         placed, over = placed[:fitting], len(placed) - fitting
         rest = f" One prompt has no room for the other {over}; send again for those." * bool(over)
-        notes, caller = [self.review.get(subject.top, note.id) for note in placed], call.caller
+        notes = [self.review.get(subject.top, note.id) for note in placed]
+        caller = call.caller
         pane = self.git_viewer.agent_in(subject.top, args.pane)
         if (agent := self.watchers[pane].agent) is None or pane is caller.pane:
             raise CoveyError(f"{pane.handle} is your own pane; `review list` shows the notes.")
-        text, what = prose_from(caller, as_prompt(placed, subject.top), agent), counted(len(notes), "note")
+        text = prose_from(caller, as_prompt(placed, subject.top), agent)
+        what = counted(len(notes), "note")
 
         async def act() -> ReviewResult:
             self.git_viewer.agent_in(subject.top, str(pane.id))

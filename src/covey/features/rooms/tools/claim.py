@@ -63,7 +63,8 @@ class Claim(Tool[ClaimArgs, ClaimsResult]):
     places: WorkspaceResolver
 
     async def plan(self, call: Call, args: ClaimArgs) -> Plan[ClaimsResult]:
-        caller, here = call.caller, self.places.here(call) or "/"
+        caller = call.caller
+        here = self.places.here(call) or "/"
         paths = await real_paths(map(os.path.expanduser, args.paths), here)
         self.presence.drop_gone_guests()
         member = None if caller.is_owner else self.presence.of(caller, call.cwd)

@@ -18,7 +18,10 @@ from covey.features.rooms.tools.task import TaskView
 from covey.features.rooms.views import MessageView
 from covey.features.worktrees.views import ConflictView, GitViews
 
-_LOOKED_BACK, _RECENT, _LISTED, _LENGTH = 200, 8, 10, 240
+_LOOKED_BACK = 200
+_RECENT = 8
+_LISTED = 10
+_LENGTH = 240
 
 
 class DigestResult(Prose, PartlyMasked):
@@ -76,8 +79,10 @@ class Digest(Tool[Args, DigestResult]):
         return Plan("catch up on its room", giving(lambda: self._digest(call)))
 
     def _digest(self, call: Call) -> DigestResult:
-        key, room = call.caller.key, self.roster.room(call)
-        others, handle = self.roster.others(call.caller, room), self.roster.rooms.handle
+        key = call.caller.key
+        room = self.roster.room(call)
+        others = self.roster.others(call.caller, room)
+        handle = self.roster.rooms.handle
         verdicts = ((one, self.roster.verdict(one)) for one in others)
         blocked = [(one, verdict) for one, verdict in verdicts if verdict and verdict.state == "blocked"]
         holders = set(self.claims.holders.values())

@@ -71,7 +71,8 @@ class Inbox(Tool[InboxArgs, Collected]):
 
     async def follow(self, call: Call, args: InboxArgs, result: Collected, seconds: float) -> Collected:
         call.on_loss(self.name, {"timeout": seconds})
-        reader, pane = call.caller.key, call.caller.pane
+        reader = call.caller.key
+        pane = call.caller.pane
         await self.receipts.conclude(pane)
         if pane and args.timeout and self.receipts.watcher_of(pane):
             return await self._wait_as_agent(pane, reader, seconds)

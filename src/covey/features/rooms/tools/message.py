@@ -92,7 +92,8 @@ class SendMessage(Tool[MessageArgs, Sent]):
         return super().addresses(arguments)
 
     async def plan(self, call: Call, args: MessageArgs) -> Plan[Sent]:
-        text, to = checked_text(args.text), args.to.removeprefix("@")
+        text = checked_text(args.text)
+        to = args.to.removeprefix("@")
         if args.answers:
             self.history.check_existed(args.answers)
         route = self._route(call, args, to)
@@ -106,7 +107,8 @@ class SendMessage(Tool[MessageArgs, Sent]):
                 message.addressee = f"{afar.machine}:{afar.address}"
                 message.addressee_key = f"{afar.inbox} {afar.address}"
             elif to.lower() != ALL:
-                message.addressee, message.addressee_key = self.rooms.handle(readers[0]), readers[0]
+                message.addressee = self.rooms.handle(readers[0])
+                message.addressee_key = readers[0]
             if key:
                 call.on_loss(self.name, args.model_dump(exclude_defaults=True) | {"key": key, "text": text})
             self._store(call.caller, message, key, readers, rooms)
@@ -123,7 +125,8 @@ class SendMessage(Tool[MessageArgs, Sent]):
             return Sent(id=message.id, to=list(map(self.rooms.handle, readers)), note=note, panes=panes)
 
         target = self.places.panes.get(route.member.pane) if route.member else None
-        now, later = giving(lambda: send(route)), giving(lambda: send(self._route(call, args, to)))
+        now = giving(lambda: send(route))
+        later = giving(lambda: send(self._route(call, args, to)))
         return Plan(f"send a message to {to}", now, text, target, act_later=later)
 
     def _store(self, caller: Caller, message: Message, key: str | None, readers: list[str], rooms: set[int]) -> None:
@@ -140,7 +143,8 @@ class SendMessage(Tool[MessageArgs, Sent]):
             self.loops.owner_spoke(reader)
 
     def _route(self, call: Call, args: MessageArgs, to: str) -> _Route:
-        caller, presence = call.caller, self.presence
+        caller = call.caller
+        presence = self.presence
         if args.room is not None and not caller.acts_for_owner:
             raise CoveyError("Only the owner can choose the room.")
         own = (

@@ -99,7 +99,8 @@ class ManageNotes(Tool[NoteArgs, NoteList | NoteView]):
     places: WorkspaceResolver
 
     async def plan(self, call: Call, args: NoteArgs) -> Plan[NoteList | NoteView]:
-        workspace, key = self.places.workspace(call, args.workspace), args.key
+        workspace = self.places.workspace(call, args.workspace)
+        key = args.key
         if not call.caller.acts_for_owner:
             self.presence.of(call.caller, call.cwd)
         changes = args.value is not None or args.delete

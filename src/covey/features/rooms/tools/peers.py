@@ -49,12 +49,14 @@ class Peers(Tool[PeersArgs, PeersResult]):
         self.roster.rooms.forgotten.connect(lambda key: self._last.pop(key, None))
 
     async def plan(self, call: Call, args: PeersArgs) -> Plan[PeersResult]:
-        caller, rooms = call.caller, self.roster.rooms
+        caller = call.caller
+        rooms = self.roster.rooms
 
         def act() -> PeersResult:
             room = self.roster.room(call)
             now = {peer.handle: peer for peer in self.roster.peers(caller, room)}
-            last, self._last[caller.key] = self._last.get(caller.key, {}) if args.changes else {}, now
+            last = self._last.get(caller.key, {}) if args.changes else {}
+            self._last[caller.key] = now
             return PeersResult(
                 you=rooms.handle(caller.key),
                 room=room.name,

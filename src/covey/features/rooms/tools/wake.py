@@ -43,7 +43,8 @@ class Wake(Tool[WakeArgs, Done]):
     loops: WakeLimits
 
     async def plan(self, call: Call, args: WakeArgs) -> Plan[Done]:
-        pane, caller = self.panes.find(args.pane), call.caller
+        pane = self.panes.find(args.pane)
+        caller = call.caller
         reader = in_pane(pane).key
 
         mine = [number for number, one in self.mail.unread(reader).items() if one.sender_key == caller.key]

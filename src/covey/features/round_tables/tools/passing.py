@@ -34,7 +34,8 @@ class Pass(Tool[PassArgs, Done]):
     speakers: Speakers
 
     async def plan(self, call: Call, args: PassArgs) -> Plan[Done]:
-        source, watcher = self.panes.find(args.source), self.speakers.find(args.pane)
+        source = self.panes.find(args.source)
+        watcher = self.speakers.find(args.pane)
         if not (answer := await self.speakers.last_answer(self.watchers[source])):
             raise CoveyError(f"{source.handle} has no answer to pass on.")
         pane = watcher.pane

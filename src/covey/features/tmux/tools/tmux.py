@@ -50,7 +50,8 @@ class Tmux(Tool[TmuxArgs, TmuxResult]):
     workspaces: Workspaces
 
     async def plan(self, call: Call, args: TmuxArgs) -> Plan[TmuxResult]:
-        tmux, linked = self.tmux, self.tmux.views()
+        tmux = self.tmux
+        linked = self.tmux.views()
         env = call.env or self.workspaces.latest_environment()
         socket = await asyncio.to_thread(socket_path, args.socket, env, call.cwd or "/")
         if args.action == "unlink":

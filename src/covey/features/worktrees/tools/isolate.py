@@ -96,7 +96,8 @@ class Isolate(Tool[IsolateArgs, IsolateResult]):
     isolator: Isolator
 
     async def plan(self, call: Call, args: IsolateArgs) -> Plan[IsolateResult]:
-        workspace, worktrees = self.places.workspace(call, args.workspace), self.isolator.worktrees
+        workspace = self.places.workspace(call, args.workspace)
+        worktrees = self.isolator.worktrees
         commands = {kind: text for kind, text in (("setup", args.setup), ("check", args.check)) if text is not None}
         changes: dict[str, object] = {f"{kind}_command": text.strip() or None for kind, text in commands.items()}
         if args.state:
@@ -108,7 +109,8 @@ class Isolate(Tool[IsolateArgs, IsolateResult]):
             if changes:
                 worktrees.choose(workspace.id, **changes)
             now = worktrees.choices(workspace.id)
-            setup, check = now.setup_command, now.check_command
+            setup = now.setup_command
+            check = now.check_command
             how = "each get their own worktree" if now.isolates else "share its folder"
             lines = [f"Agents that start in {workspace.name} {how}.", setup and f"Set-up: {setup}"]
             done = "\n".join(filter(None, [*lines, check and f"Check: {check}"]))

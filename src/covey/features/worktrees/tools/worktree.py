@@ -183,12 +183,15 @@ class ManageWorktrees(Tool[WorktreeArgs, Result]):
             raise CoveyError(f"{error.filename} cannot be read: {error.strerror}.") from None
 
     async def _listed(self, worktree: Worktree, with_work: bool) -> ListedWorktree:
-        view, work = self.git_viewer.worktree(worktree), None
+        view = self.git_viewer.worktree(worktree)
+        work = None
         if with_work:
             try:
-                found, problem = await self._survey(worktree), None
+                found = await self._survey(worktree)
+                problem = None
             except CoveyError as error:
-                found, problem = Survey(True), str(error)
+                found = Survey(True)
+                problem = str(error)
             work = Work(
                 size=await off_loop(size_of, worktree.path),
                 uncommitted=list(map(shown, found.uncommitted[:LISTED_FILES])),
