@@ -93,11 +93,11 @@ async def show(request, tally: Tally):
 
 
 def connect(tally: Tally, panes: Panes):
-    tally.steps.append(f"connect with {len(panes.tiles)} panes")
+    tally.steps.append(f"connect with {len(panes.by_id)} panes")
 
 
 def resume(tally: Tally, panes: Panes):
-    tally.steps.append(f"resume with {len(panes.tiles)} panes")
+    tally.steps.append(f"resume with {len(panes.by_id)} panes")
 
 
 TALLY = Feature(

@@ -33,7 +33,7 @@ from covey.base.redact import count_masks, mask, redact, replaced_sentence
 from covey.base.retry import SHORTAGES
 from covey.base.signals import Signal
 from covey.store.database import Database
-from covey.workspace.pane import Pane, Tile
+from covey.workspace.pane import AnyPane, Pane
 
 _LOOKING = (Group.READING, Group.PAGE)
 # Mail and the boards are a record of themselves.
@@ -203,7 +203,7 @@ class Dispatch:
         self._policy.settings.refresh()
         self._policy.check(caller, command.name, command.group, risk)
 
-    def _program(self, target: Tile | None) -> str | None:
+    def _program(self, target: AnyPane | None) -> str | None:
         if not isinstance(target, Pane) or target.closed:
             return None
         watcher = self._watchers[target]

@@ -12,7 +12,7 @@ from covey.access.policy.policy import Risk
 from covey.api.arguments import Args, PaneRef, TabRef, WorkspaceRef
 from covey.api.tool import Call
 from covey.base.errors import UsageError
-from covey.workspace.pane import Tile
+from covey.workspace.pane import AnyPane
 from covey.workspace.panes import Panes
 from covey.workspace.split_tree import Side
 from covey.workspace.tabs import Place, Tabs
@@ -55,12 +55,12 @@ class WorkspaceResolver:
         own = call.caller.pane if isinstance(call.caller, PaneCaller) else None
         return self.workspaces[own.record.workspace] if own else self.workspaces.around(call.cwd)
 
-    def showing(self, tile: Tile) -> Workspace:
+    def showing(self, pane: AnyPane) -> Workspace:
         """The workspace that a pane is shown in, or would be. For a linked pane that need not be its own."""
-        if not tile.record.address:
-            return self.workspaces[tile.record.workspace]
-        tab = self.tabs.holding(tile.id)
-        return self.workspaces[tab.workspace] if tab else self.workspaces.around(tile.record.cwd)
+        if not pane.record.address:
+            return self.workspaces[pane.record.workspace]
+        tab = self.tabs.holding(pane.id)
+        return self.workspaces[tab.workspace] if tab else self.workspaces.around(pane.record.cwd)
 
     def environment(self, call: Call, folder: str) -> Mapping[str, str]:
         """What opening a folder gives its workspace. An agent does not replace the one that the owner's panes get."""
@@ -72,7 +72,7 @@ class WorkspaceResolver:
         if args.beside is not None:
             if args.tab is not None or args.workspace is not None:
                 raise UsageError("Give either beside, or a tab or workspace.")
-            anchor = self.panes.find_tile(args.beside)
+            anchor = self.panes.find_any(args.beside)
             return self.showing(anchor), Place(None, anchor.id, args.split or "right")
         if args.tab is not None:
             tab = self.tabs.find(args.tab, workspace.id)

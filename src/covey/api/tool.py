@@ -13,7 +13,7 @@ from covey.api.arguments import DEFAULT_WAIT, MACHINE, Args
 from covey.api.results import Result
 from covey.base.errors import InternalError
 from covey.base.ids import IdKind
-from covey.workspace.pane import Tile
+from covey.workspace.pane import AnyPane
 
 
 async def _no_dispatch(name: str, arguments: Mapping[str, object]) -> Result:
@@ -43,7 +43,7 @@ class Call:
         """Return the seconds that are left. One timeout covers the whole call, the wait for the owner included."""
         return max(0.0, self.began + getattr(args, "timeout", DEFAULT_WAIT) - time.monotonic())
 
-    def reaching(self, pane: Tile) -> Risk:
+    def reaching(self, pane: AnyPane) -> Risk:
         """Return the risk of reaching a pane. A caller's own workspace, pane and helpers are within its reach."""
         own = self.caller.pane
         is_its_own = own is not None and own.id in (pane.id, pane.record.starter_pane)
@@ -66,7 +66,7 @@ class Plan(Generic[R]):
     """What the caller wants, in words that follow "NAME wants to"."""
     act: Callable[[], Awaitable[R]]
     detail: str = ""
-    target: Tile | None = None
+    target: AnyPane | None = None
     risk: Risk = field(default_factory=Risk)
     queued: bool = False
     """Whether `act` puts up a card or decides one. That card then stands for this request in the record."""

@@ -14,7 +14,7 @@ from covey.base.shielding import shielded
 from covey.base.signals import Signal, Throttle, background, until
 from covey.store.database import Database
 from covey.workspace.names import answers_to
-from covey.workspace.pane import Pane, PaneRecord, Tile
+from covey.workspace.pane import AnyPane, Pane, PaneRecord
 from covey.workspace.panes import Panes
 from covey.workspace.programs import Program, Programs
 from covey.workspace.tabs import Tab, Tabs
@@ -39,7 +39,7 @@ class StoredClose:
 _STORED = TypeAdapter(list[StoredClose])
 
 
-class Closed(Tile):
+class Closed(AnyPane):
     """A pane that was closed lately, and can still be brought back."""
 
     def __init__(self, kept: StoredClose, running: Pane | None = None) -> None:
@@ -82,25 +82,25 @@ class Closer:
         if pane.record.closes:
             background(watch())
 
-    async def close(self, tiles: Iterable[Tile], grace: float = 0, tab: int | None = None) -> None:
+    async def close(self, panes: Iterable[AnyPane], grace: float = 0, tab: int | None = None) -> None:
         """Close panes, and return once all their processes have ended. With `grace`, they run on unseen that long.
 
         `tab` is closed with them. A linked pane only leaves its tab.
         """
         entries = []
         try:
-            for tile in [tile for tile in tiles if not tile.closed]:
-                if tile.record.address:
-                    self._tabs.take_out(tile.id)
+            for pane in [pane for pane in panes if not pane.closed]:
+                if pane.record.address:
+                    self._tabs.take_out(pane.id)
                 else:
-                    kept = StoredClose(tile.id, tile.record, self._tabs.holding(tile.id), time.time())
-                    entries.append(Closed(kept, tile if isinstance(tile, Pane) else None))
-                    self._panes.forget(tile.id)
+                    kept = StoredClose(pane.id, pane.record, self._tabs.holding(pane.id), time.time())
+                    entries.append(Closed(kept, pane if isinstance(pane, Pane) else None))
+                    self._panes.forget(pane.id)
             if tab is not None:
                 self._tabs.remove(tab)
         finally:
             # Should the disk fill half-way, nothing else would end the programs of the panes that have gone.
-            ended = self._start_ending([entry for entry in entries if entry.id not in self._panes.tiles], grace)
+            ended = self._start_ending([entry for entry in entries if entry.id not in self._panes.by_id], grace)
         if not grace:
             await shielded(ended, "the panes were closed")
 
@@ -163,7 +163,7 @@ class Closer:
     def _check_gone(self, number: int) -> None:
         if (
             number != self._returning
-            and number not in self._panes.tiles
+            and number not in self._panes.by_id
             and all(entry.id != number for entry in self.recent)
         ):
             self.gone.emit(number)
@@ -180,16 +180,16 @@ class Closer:
                 return entry
         raise NotFoundError(f"No pane {address!r} was closed in the last {UNDO_SECONDS / 60:g} minutes.")
 
-    async def undo(self, entry: Closed, relaunch: Relaunch) -> Tile:
+    async def undo(self, entry: Closed, relaunch: Relaunch) -> AnyPane:
         """Bring a closed pane back.
 
         Within its grace a pane comes back as it was. Later it gets its text and a new shell or agent.
         """
         return await shielded(self._undo(entry, relaunch), "the close was undone")
 
-    async def _undo(self, entry: Closed, relaunch: Relaunch) -> Tile:
+    async def _undo(self, entry: Closed, relaunch: Relaunch) -> AnyPane:
         async with self._undoing:
-            if entry not in self.recent or entry.id in self._panes.tiles:
+            if entry not in self.recent or entry.id in self._panes.by_id:
                 raise WrongStateError(f"{entry.handle} can no longer be brought back.")
             # Its time may run out while its program starts.
             self._returning = entry.id
@@ -199,22 +199,22 @@ class Closer:
                 self._returning = None
                 self._check_gone(entry.id)
 
-    async def _bring_back(self, entry: Closed, relaunch: Relaunch) -> Tile:
+    async def _bring_back(self, entry: Closed, relaunch: Relaunch) -> AnyPane:
         if entry.running:
-            tile: Tile = self._programs.again(entry.running)
+            pane: AnyPane = self._programs.again(entry.running)
         elif entry.record.kind == "terminal":
             if entry.ended:
                 await entry.ended
-            tile = await self._programs.start(entry.id, *await relaunch(entry.record), entry.history)
+            pane = await self._programs.start(entry.id, *await relaunch(entry.record), entry.history)
         else:
-            tile = Tile(entry.id, entry.record)
+            pane = AnyPane(entry.id, entry.record)
         if entry.kept.tab:
             self._tabs.put_back(entry.id, entry.kept.tab)
-        self._panes.bring_back(tile)
+        self._panes.bring_back(pane)
         # Only now, so that the program still ends with its grace if the pane could not be stored.
         entry.running = None
         self._drop([entry])
-        return tile
+        return pane
 
     async def wake_dormant(self, relaunch: Relaunch) -> None:
         """Start a program in each pane that a reboot or `covey stop` left without one."""

@@ -8,7 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
-from covey.workspace.pane import Pane, PaneRecord, Tile
+from covey.workspace.pane import AnyPane, Pane, PaneRecord
 from covey.workspace.programs import Program
 from covey.workspace.tabs import Place
 
@@ -48,7 +48,7 @@ class PaneSource(Protocol):
 
     def check_place(self, place: Place) -> None: ...
 
-    async def open(self, record: PaneRecord, program: Callable[[Tile], Program], place: Place) -> LinkedPane:
+    async def open(self, record: PaneRecord, program: Callable[[AnyPane], Program], place: Place) -> LinkedPane:
         """Open a pane in the hosting program.
 
         The program gets its host's environment, with only its own `env` added.

@@ -77,7 +77,7 @@ def running_agent(record: PaneRecord) -> str | None:
     return record.agent or (record.typed if record.typed_runs else None)
 
 
-class Tile:
+class AnyPane:
     """A pane of any kind. An editor or a preview is no more than this."""
 
     def __init__(self, number: int, record: PaneRecord) -> None:
@@ -102,7 +102,7 @@ class Tile:
         return self.record.created
 
 
-class Pane(Tile):
+class Pane(AnyPane):
     """A pane with a terminal and a program."""
 
     def __init__(self, number: int, record: PaneRecord, pid: int, terminal: Terminal) -> None:

@@ -20,7 +20,7 @@ from covey.base.signals import Signal
 from covey.store.database import Database
 from covey.workspace.linked_panes import LinkedPane, PaneSource
 from covey.workspace.names import answers_to
-from covey.workspace.pane import Pane, PaneRecord, Tile
+from covey.workspace.pane import AnyPane, Pane, PaneRecord
 from covey.workspace.pane_rows import record_columns, stored_records
 from covey.workspace.programs import Program, Programs
 from covey.workspace.tabs import Place, Tabs
@@ -29,7 +29,7 @@ MAX_PANES = 1000
 
 
 class Panes:
-    """The open panes. Iterating, `get`, `find`, `opened` and `closed` are about terminals; `tiles` has every kind."""
+    """The open panes. Iterating, `get`, `find`, `opened` and `closed` are about terminals; `by_id` has every kind."""
 
     def __init__(self, database: Database, programs: Programs, tabs: Tabs) -> None:
         self.opened: Signal[Pane] = Signal()
@@ -37,7 +37,7 @@ class Panes:
         self.forgotten: Signal[int, str] = Signal()
         """The pane with this id and handle has gone from the disk too, as it does not when Covey stops."""
         self.changed: Signal[()] = Signal()
-        self.tiles: dict[int, Tile] = {}
+        self.by_id: dict[int, AnyPane] = {}
         self.dormant: dict[int, PaneRecord] = {}
         """Terminals that are on disk and have no program, as after a reboot."""
         self.sources: dict[str, PaneSource] = {}
@@ -58,10 +58,10 @@ class Panes:
                     self.adopt(linked)
                 else:
                     self._delete(number)
-                if not (number in self.tiles and self._tabs.holding(number)):
+                if not (number in self.by_id and self._tabs.holding(number)):
                     del records[number]
             elif record.kind != "terminal":
-                self.adopt(Tile(number, record))
+                self.adopt(AnyPane(number, record))
             elif pane := self._programs.survivor(number, record):
                 self.adopt(pane)
             else:
@@ -70,23 +70,23 @@ class Panes:
         self._programs.end_unclaimed()
 
     def __iter__(self) -> Iterator[Pane]:
-        return (tile for tile in self.tiles.values() if isinstance(tile, Pane))
+        return (pane for pane in self.by_id.values() if isinstance(pane, Pane))
 
     def get(self, number: int | None) -> Pane | None:
-        tile = self.tiles.get(number or 0)
-        return tile if isinstance(tile, Pane) else None
+        pane = self.by_id.get(number or 0)
+        return pane if isinstance(pane, Pane) else None
 
     def find(self, address: str) -> Pane:
-        if isinstance(tile := self.find_tile(address), Pane):
-            return tile
-        raise UnsupportedError(f"{tile.handle} shows {tile.record.target}; it is not a terminal.")
+        if isinstance(pane := self.find_any(address), Pane):
+            return pane
+        raise UnsupportedError(f"{pane.handle} shows {pane.record.target}; it is not a terminal.")
 
-    def find_tile(self, address: str) -> Tile:
+    def find_any(self, address: str) -> AnyPane:
         """Return the pane with this id, handle or address."""
         if source := self.source_of(address):
             return source.find(address)
-        if tile := self._lookup(address):
-            return tile
+        if pane := self._lookup(address):
+            return pane
         raise NotFoundError(f"There is no pane {address!r}; `panes` lists them.")
 
     def source_of(self, address: str) -> PaneSource | None:
@@ -100,16 +100,16 @@ class Panes:
             if source in named or not source.has_looked:
                 await source.look()
 
-    def _lookup(self, address: str) -> Tile | None:
+    def _lookup(self, address: str) -> AnyPane | None:
         if address.isdecimal():
-            return self.tiles.get(int(address))
-        tiles = self.tiles.values()
-        return next((one for one in tiles if answers_to(address, one.id, one.record.name, one.generated_handle)), None)
+            return self.by_id.get(int(address))
+        panes = self.by_id.values()
+        return next((one for one in panes if answers_to(address, one.id, one.record.name, one.generated_handle)), None)
 
-    def check_name(self, name: str | None, but: Tile | None = None) -> None:
-        if name and (tile := self._lookup(name)) and tile is not but:
+    def check_name(self, name: str | None, but: AnyPane | None = None) -> None:
+        if name and (pane := self._lookup(name)) and pane is not but:
             raise AlreadyExistsError(
-                Sentence("Pane ", tile.id, f" is already named {tile.handle!r}; choose another name.")
+                Sentence("Pane ", pane.id, f" is already named {pane.handle!r}; choose another name.")
             )
 
     def check_room(self, record: PaneRecord, place: Place) -> None:
@@ -121,15 +121,15 @@ class Panes:
         self._check_count()
 
     def _check_count(self) -> None:
-        if len(self.tiles) >= MAX_PANES:
+        if len(self.by_id) >= MAX_PANES:
             raise LimitError(f"There are {MAX_PANES} panes, which is the limit; close some first.")
 
-    async def open(self, record: PaneRecord, program: Callable[[Tile], Program], place: Place) -> Pane:
+    async def open(self, record: PaneRecord, program: Callable[[AnyPane], Program], place: Place) -> Pane:
         """Store a pane, start its program and put it in a tab."""
         # A caller that goes away must not leave a program running that no pane shows.
         return await shielded(self._open(record, program, place), "a pane was opened")
 
-    async def _open(self, record: PaneRecord, program: Callable[[Tile], Program], place: Place) -> Pane:
+    async def _open(self, record: PaneRecord, program: Callable[[AnyPane], Program], place: Place) -> Pane:
         async with self._opening:
             self.check_room(record, place)
             if source := self.source_of(place.address or ""):
@@ -140,7 +140,7 @@ class Panes:
             number = self._database.insert("panes", **record_columns(record))
             pane = None
             try:
-                pane = await self._programs.start(number, record, program(Tile(number, record)))
+                pane = await self._programs.start(number, record, program(AnyPane(number, record)))
                 self._tabs.put(number, record.workspace, place)
             except (CoveyError, OSError):
                 self._database.write_behind.add(lambda: self._delete(number))
@@ -168,39 +168,39 @@ class Panes:
             self.bring_back(fresh)
             return fresh
 
-    def open_tile(self, record: PaneRecord, place: Place) -> Tile:
+    def open_without_terminal(self, record: PaneRecord, place: Place) -> AnyPane:
         """Open an editor or a preview."""
         self.check_room(record, place)
-        tile = Tile(self._database.insert("panes", **record_columns(record)), record)
-        self._tabs.put(tile.id, record.workspace, place)
-        self.adopt(tile)
-        return tile
+        pane = AnyPane(self._database.insert("panes", **record_columns(record)), record)
+        self._tabs.put(pane.id, record.workspace, place)
+        self.adopt(pane)
+        return pane
 
     def enrol(self, record: PaneRecord) -> int:
         """Store a linked pane's record, and return its id."""
         self._check_count()
         return self._database.insert("panes", **record_columns(record))
 
-    def adopt(self, tile: Tile) -> None:
+    def adopt(self, pane: AnyPane) -> None:
         """Add a pane that is already stored to the open ones."""
-        self.tiles[tile.id] = tile
-        if isinstance(tile, Pane):
-            tile.noted.connect(lambda: self._store_noted(tile))
-            self.opened.emit(tile)
+        self.by_id[pane.id] = pane
+        if isinstance(pane, Pane):
+            pane.noted.connect(lambda: self._store_noted(pane))
+            self.opened.emit(pane)
         self.changed.emit()
 
-    def bring_back(self, tile: Tile) -> None:
+    def bring_back(self, pane: AnyPane) -> None:
         """Adopt a pane again under its old id, and its old name unless another has taken that."""
-        if tile.record.name and self._lookup(tile.record.name):
-            tile.record = replace(tile.record, name=None)
-        self._store(tile.id, tile.record)
-        self.adopt(tile)
+        if pane.record.name and self._lookup(pane.record.name):
+            pane.record = replace(pane.record, name=None)
+        self._store(pane.id, pane.record)
+        self.adopt(pane)
 
-    def update(self, tile: Tile, record: PaneRecord) -> None:
-        if tile.closed:
-            raise WrongStateError(f"{tile.handle} has been closed.")
-        self._store(tile.id, record)
-        tile.record = record
+    def update(self, pane: AnyPane, record: PaneRecord) -> None:
+        if pane.closed:
+            raise WrongStateError(f"{pane.handle} has been closed.")
+        self._store(pane.id, record)
+        pane.record = record
         self.changed.emit()
 
     def _store_noted(self, pane: Pane) -> None:
@@ -217,16 +217,16 @@ class Panes:
         self._delete(number)
         self.dormant.pop(number, None)
         self._tabs.take_out(number)
-        if tile := self.tiles.get(number):
-            self._remove(tile)
-        self.forgotten.emit(number, tile.handle if tile else f"Pane {number}")
+        if pane := self.by_id.get(number):
+            self._remove(pane)
+        self.forgotten.emit(number, pane.handle if pane else f"Pane {number}")
 
-    def _remove(self, tile: Tile) -> None:
-        del self.tiles[tile.id]
-        tile.closed = True
-        tile.changed.emit()
-        if isinstance(tile, Pane):
-            self.closed.emit(tile)
+    def _remove(self, pane: AnyPane) -> None:
+        del self.by_id[pane.id]
+        pane.closed = True
+        pane.changed.emit()
+        if isinstance(pane, Pane):
+            self.closed.emit(pane)
         self.changed.emit()
 
     async def shut_down(self) -> None:

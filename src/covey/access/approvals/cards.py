@@ -10,7 +10,7 @@ from covey.access.identity.callers import Caller
 from covey.base.errors import UsageError
 from covey.base.redact import redact
 from covey.base.text import counted, shortened, valid
-from covey.workspace.pane import Tile
+from covey.workspace.pane import AnyPane
 
 CardKind = Literal["request", "question", "permission", "settings", "notice"]
 """A call of Covey's tools, an agent's question or own permission prompt, an edit to config.toml, or Covey's notice."""
@@ -97,7 +97,7 @@ class Card:
     detail: str = ""
     warning: str | None = None
     """Why the card must be read. Such a card is never allowed along with others."""
-    target: Tile | None = None
+    target: AnyPane | None = None
     kind: CardKind = "request"
     choices: tuple[Choice, ...] = (DENY, ALLOW)
     """The ways to decide it. With none, the card only leads to its pane until it is withdrawn or expires."""

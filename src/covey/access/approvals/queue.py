@@ -27,7 +27,7 @@ from covey.base.signals import Signal, background
 from covey.keeper.link import KeeperLink
 from covey.store.database import Database
 from covey.store.settings_file import SettingsFile
-from covey.workspace.pane import Tile
+from covey.workspace.pane import AnyPane
 
 MAX_PENDING = 50
 # In all of one caller's cards. Every page is sent each card whole, whenever anything changes.
@@ -176,7 +176,7 @@ class Approvals:
                 if pane and pane.closed:
                     self.withdraw(approval, f"{pane.handle} was closed")
 
-    def withdraw_from(self, pane: Tile) -> None:
+    def withdraw_from(self, pane: AnyPane) -> None:
         """Take down what a pane's agent asked for."""
         for approval in list(self.pending.values()):
             if approval.card.caller.pane is pane:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from covey.access.approvals.remembered import Remembered
 from covey.access.identity.callers import Caller
 from covey.store.database import Database
-from covey.workspace.pane import Tile
+from covey.workspace.pane import AnyPane
 from covey.workspace.panes import Panes
 
 _FACT = "pairs"
@@ -31,12 +31,12 @@ class PanePairs(Remembered[PanePair]):
         self._database = database
         self._panes = panes
 
-    def has(self, tool: str, caller: Caller, target: Tile | None) -> bool:
+    def has(self, tool: str, caller: Caller, target: AnyPane | None) -> bool:
         return bool(caller.pane and target and (tool, caller.pane.id, target.id) in self.all)
 
     def forget_closed(self) -> None:
         self._database.write_behind.add(
-            lambda: self.forget(lambda pair: not {pair.caller, pair.target} <= self._panes.tiles.keys())
+            lambda: self.forget(lambda pair: not {pair.caller, pair.target} <= self._panes.by_id.keys())
         )
 
     def _store(self, permissions: list[PanePair]) -> None:

@@ -14,7 +14,7 @@ from covey.agents.detect.watcher import Watcher
 from covey.agents.hooks.tool_call import AgentToolCall
 from covey.store.settings import Preset, Rule
 from covey.store.settings_file import SettingsFile
-from covey.workspace.pane import Tile
+from covey.workspace.pane import AnyPane
 
 __all__ = ["Group", "Policy", "Risk"]
 _NO_RISK = Risk()
@@ -66,7 +66,7 @@ class Policy:
         if refusal := self.refusal(caller, tool, group, risk):
             raise Refused(refusal)
 
-    def asks(self, caller: Caller, tool: str, group: Group, risk: Risk, target: Tile | None) -> bool:
+    def asks(self, caller: Caller, tool: str, group: Group, risk: Risk, target: AnyPane | None) -> bool:
         """Whether a request needs a card."""
         if caller.acts_for_owner:
             return False

@@ -126,5 +126,5 @@ class PolicyViews:
         return [*map(self._pair_view, self.policy.pairs.all), *grants]
 
     def _pair_view(self, pair: PanePair) -> PairView:
-        caller, target = (self.panes.tiles[number].handle for number in (pair.caller, pair.target))
+        caller, target = (self.panes.by_id[number].handle for number in (pair.caller, pair.target))
         return PairView(name=pair.name, sentence=f"{caller} may use {pair.tool} on {target}")

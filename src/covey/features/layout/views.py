@@ -38,8 +38,8 @@ class WorkspaceViews:
 
     def _tab(self, tab: Tab) -> TabView:
         layout = tab.layout
-        panes = [pane for pane in tab.panes if pane in self.panes.tiles]
+        panes = [pane for pane in tab.panes if pane in self.panes.by_id]
         if panes != tab.panes:
             layout = split_tree.substitute(layout, lambda pane: pane if pane in panes else None)
-        activity = max([tab.created, *(self.panes.tiles[pane].active for pane in panes)])
+        activity = max([tab.created, *(self.panes.by_id[pane].active for pane in panes)])
         return TabView(tab=tab.id, name=tab.name, layout=layout, panes=panes, created=tab.created, activity=activity)

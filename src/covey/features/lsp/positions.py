@@ -75,12 +75,14 @@ def seconds_for(call: Call, args: PositionArgs) -> float:
 @dataclass
 class CodePositions:
     code: LanguageServers
-    places: WorkspaceResolver
+    resolver: WorkspaceResolver
     approvals: Approvals
 
     async def base(self, call: Call) -> str:
         """The folder that paths are relative to, in questions and in answers."""
-        return await asyncio.to_thread(os.path.realpath, self.places.here(call) or self.places.workspace(call).folder)
+        return await asyncio.to_thread(
+            os.path.realpath, self.resolver.here(call) or self.resolver.workspace(call).folder
+        )
 
     async def target(self, call: Call, args: PositionArgs, file: str, symbol: str | None) -> Target:
         given = await asyncio.to_thread(parse_position, file, await self.base(call))
@@ -100,7 +102,7 @@ class CodePositions:
             raise UsageError(f"`{command}` needs a position: {FILE_FORMS}.{advice}")
 
     def is_elsewhere(self, call: Call, project: Project, path: str) -> bool:
-        own = next((one for one in self.places.workspaces if one.id == call.workspace), None)
+        own = next((one for one in self.resolver.workspaces if one.id == call.workspace), None)
         return call.leaves(project.opened.workspace.id) and not (own and inside(path, own.folder))
 
     def plan_without(self, lack: Missing | Untrusted, call: Call, tool: str, args: PositionArgs) -> Plan[Result]:
@@ -117,7 +119,7 @@ class CodePositions:
         project = lack.project
 
         async def install() -> Result:
-            env = await self.places.workspaces.environment(project.opened.workspace)
+            env = await self.resolver.workspaces.environment(project.opened.workspace)
             done, _ = await asyncio.wait(
                 [self.code.programs.install(project.language, env)], timeout=call.time_left(args)
             )

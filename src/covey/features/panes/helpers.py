@@ -2,7 +2,7 @@
 
 from covey.access.identity.callers import Caller
 from covey.base.errors import LimitError
-from covey.workspace.pane import PaneRecord, Tile
+from covey.workspace.pane import AnyPane, PaneRecord
 from covey.workspace.panes import Panes
 
 MAX_DEPTH = 3
@@ -10,11 +10,11 @@ MAX_EACH = 8
 MAX_IN_ALL = 40
 
 
-def _helpers(panes: Panes) -> list[Tile]:
+def _helpers(panes: Panes) -> list[AnyPane]:
     return [pane for pane in panes if pane.record.agent and pane.record.started_by and not pane.ended]
 
 
-def team_of(panes: Panes, record: PaneRecord) -> list[Tile]:
+def team_of(panes: Panes, record: PaneRecord) -> list[AnyPane]:
     """Return the running helpers that share a record's starter."""
 
     def starter(one: PaneRecord) -> object:
@@ -35,11 +35,11 @@ def check_room(panes: Panes, record: PaneRecord) -> None:
         raise LimitError(f"Agents have started {MAX_IN_ALL} helpers in all, which is the limit.")
 
 
-def is_own_helper(caller: Caller, tile: Tile) -> bool:
-    return bool(caller.pane and tile.record.agent and tile.record.starter_pane == caller.pane.id)
+def is_own_helper(caller: Caller, pane: AnyPane) -> bool:
+    return bool(caller.pane and pane.record.agent and pane.record.starter_pane == caller.pane.id)
 
 
-def introduction(handle: str, record: PaneRecord, team: list[Tile]) -> str:
+def introduction(handle: str, record: PaneRecord, team: list[AnyPane]) -> str:
     """Return the text that follows a helper's first prompt."""
     others = f" Its other helpers: {', '.join(pane.handle for pane in team)}." if team else ""
     return f"\n\n[Covey: you are {handle}, a helper of {record.started_by}, which gets your final message.{others}] "

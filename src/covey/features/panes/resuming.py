@@ -10,20 +10,20 @@ from covey.agents.launch import arguments
 from covey.base.errors import BusyError
 from covey.base.ids import Sentence
 from covey.workspace.closing import Closer
-from covey.workspace.pane import Pane, PaneRecord, Tile, running_agent
+from covey.workspace.pane import AnyPane, Pane, PaneRecord, running_agent
 from covey.workspace.panes import Panes
 
-AnyTile = TypeVar("AnyTile", bound=Tile)
+SomePane = TypeVar("SomePane", bound=AnyPane)
 
 
-def _in_conversation(tiles: Iterable[AnyTile], agent: str, conversation: str) -> list[AnyTile]:
+def _in_conversation(panes: Iterable[SomePane], agent: str, conversation: str) -> list[SomePane]:
     def is_in_it(record: PaneRecord) -> bool:
         if record.conversation:
             return record.conversation == conversation
         # An agent that has only just started has not said which conversation it is in.
         return arguments.names_conversation(record.args, conversation)
 
-    return [tile for tile in tiles if running_agent(tile.record) == agent and is_in_it(tile.record)]
+    return [pane for pane in panes if running_agent(pane.record) == agent and is_in_it(pane.record)]
 
 
 def holder(panes: Panes, agent: str | None, conversation: str | None, but: Pane | None = None) -> Pane | None:
@@ -52,12 +52,12 @@ async def end_closed_holders(closer: Closer, agent: str, conversation: str | Non
 
 
 async def chosen_by(
-    agent: Agent, args: Sequence[str], env: Mapping[str, str], cwd: str, tiles: Iterable[Tile]
+    agent: Agent, args: Sequence[str], env: Mapping[str, str], cwd: str, panes: Iterable[AnyPane]
 ) -> str | None:
     """Return the conversation that an agent's arguments resume, if it is the folder's latest or one of these panes'."""
     if arguments.forks(args):
         return None
     if arguments.continues_latest(agent, args):
         return await asyncio.to_thread(transcripts.latest, agent, env, cwd)
-    known = (tile.record.conversation for tile in tiles if running_agent(tile.record) == agent.id)
+    known = (pane.record.conversation for pane in panes if running_agent(pane.record) == agent.id)
     return next((one for one in known if one and arguments.names_conversation(args, one)), None)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from covey.api.page_commands import PageCommands
 from covey.api.scope import WorkspaceResolver
-from covey.workspace.pane import Tile
+from covey.workspace.pane import AnyPane
 from covey.workspace.tabs import Place, Tabs
 from covey.workspace.workspaces import Workspaces
 
@@ -18,13 +18,13 @@ class PaneRevealer:
     tabs: Tabs
     pages: PageCommands
 
-    def reveal(self, tile: Tile, keyboard: bool) -> None:
-        workspace = self.resolver.showing(tile)
-        if not (tile.closed or self.tabs.holding(tile.id)):
+    def reveal(self, pane: AnyPane, keyboard: bool) -> None:
+        workspace = self.resolver.showing(pane)
+        if not (pane.closed or self.tabs.holding(pane.id)):
             # A linked pane keeps the size that it has, so it gets a whole tab.
-            self.tabs.put(tile.id, workspace.id, Place(self.tabs.add(workspace.id).id))
-        tab = self.tabs.holding(tile.id)
+            self.tabs.put(pane.id, workspace.id, Place(self.tabs.add(workspace.id).id))
+        tab = self.tabs.holding(pane.id)
         self.workspaces.show(workspace)
         if tab:
             self.tabs.show(tab)
-        self.pages.show(workspace.id, tab.id if tab else None, tile.id, tile.record.line, keyboard)
+        self.pages.show(workspace.id, tab.id if tab else None, pane.id, pane.record.line, keyboard)

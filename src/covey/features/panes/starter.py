@@ -23,7 +23,7 @@ from covey.store.settings_file import SettingsFile
 from covey.terminal.shell import startup
 from covey.workspace.environment import default_shell
 from covey.workspace.names import checked_name, poses
-from covey.workspace.pane import Pane, PaneRecord, Tile
+from covey.workspace.pane import AnyPane, Pane, PaneRecord
 from covey.workspace.panes import Panes
 from covey.workspace.programs import Program
 from covey.workspace.tabs import Place
@@ -193,10 +193,10 @@ class PaneStarter:
         request = launch.request
         began = time.time()
 
-        def program(tile: Tile) -> Program:
+        def program(opened: AnyPane) -> Program:
             nonlocal request
-            helpers.check_room(self.panes, tile.record)
-            request = self._with_introduction(request, tile.record, tile.handle)
+            helpers.check_room(self.panes, opened.record)
+            request = self._with_introduction(request, opened.record, opened.handle)
             return self._program(launch, request)
 
         if launch.wiring:

@@ -13,10 +13,10 @@ def _panes(panes: Panes, views: PaneViews) -> Source[list[PaneView]]:
     """The open panes of this machine and the linked ones."""
 
     def read() -> list[PaneView]:
-        views.checkouts.refresh(folders_of(panes.tiles.values()))
-        return views.panes(panes.tiles.values())
+        views.checkouts.refresh(folders_of(panes.by_id.values()))
+        return views.panes(panes.by_id.values())
 
-    return Source(read, [views.changed, views.mail.changed], lambda: views.read_branches(panes.tiles.values()))
+    return Source(read, [views.changed, views.mail.changed], lambda: views.read_branches(panes.by_id.values()))
 
 
 def _adopt(panes: list[PaneView], machine: str) -> list[PaneView]:

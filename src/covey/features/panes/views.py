@@ -13,14 +13,14 @@ from covey.base.redact import mask, mask_prose
 from covey.base.signals import Signal
 from covey.git.current_branch import FolderCheckouts
 from covey.store.settings_file import SettingsFile
-from covey.workspace.pane import Pane, Tile
+from covey.workspace.pane import AnyPane, Pane
 from covey.workspace.tabs import Tabs
 
 LAST_LINE_LENGTH = 120
 
 
-def folders_of(tiles: Iterable[Tile]) -> set[str]:
-    return {tile.record.cwd for tile in tiles}
+def folders_of(panes: Iterable[AnyPane]) -> set[str]:
+    return {pane.record.cwd for pane in panes}
 
 
 class MailFields(TypedDict):
@@ -57,20 +57,20 @@ class PaneViews:
     changed: Signal[()] = field(default_factory=Signal[()])
     """Emitted when anything in a pane's view may have changed, other than its mail."""
 
-    async def read_branches(self, tiles: Iterable[Tile]) -> None:
+    async def read_branches(self, panes: Iterable[AnyPane]) -> None:
         """Bring these panes' branches up to date. Without this, their views have the last that were known."""
-        await self.checkouts.refreshed(folders_of(tiles))
+        await self.checkouts.refreshed(folders_of(panes))
 
-    def panes(self, tiles: Iterable[Tile], redacted: bool = False) -> list[PaneView]:
-        return [self._view(tile, redacted) for tile in list(tiles)]
+    def panes(self, panes: Iterable[AnyPane], redacted: bool = False) -> list[PaneView]:
+        return [self._view(pane, redacted) for pane in list(panes)]
 
-    def _view(self, tile: Tile, redacted: bool) -> PaneView:
-        terminal = self._terminal(tile, redacted) if isinstance(tile, Pane) else {}
-        record = tile.record
-        tab = self.tabs.holding(tile.id)
+    def _view(self, pane: AnyPane, redacted: bool) -> PaneView:
+        terminal = self._terminal(pane, redacted) if isinstance(pane, Pane) else {}
+        record = pane.record
+        tab = self.tabs.holding(pane.id)
         fields = {
-            "pane": tile.id,
-            "handle": tile.handle,
+            "pane": pane.id,
+            "handle": pane.handle,
             "name": record.name,
             "address": record.address,
             "kind": record.kind,
@@ -84,7 +84,7 @@ class PaneViews:
             "started_by": record.started_by,
             "starter_pane": record.starter_pane,
             "created": record.created,
-            "activity": tile.active,
+            "activity": pane.active,
             "since": record.created,
         }
         return PaneView.model_validate(fields | terminal)

@@ -46,18 +46,18 @@ class Comparison:
 
 @dataclass
 class Comparer:
-    places: WorkspaceResolver
+    resolver: WorkspaceResolver
     worktrees: Worktrees
     snapshots: Snapshots
     review: Review
 
     def subject(self, call: Call, workspace_name: str | None, name: str | None) -> Subject:
-        workspace = self.places.workspace(call, workspace_name)
-        here = self.places.here(call)
+        workspace = self.resolver.workspace(call, workspace_name)
+        here = self.resolver.here(call)
         folder = here if here and workspace.contains(here) else workspace.folder
         top = self.worktrees.named(workspace, name).path if name else checkout_of(folder) or folder
         worktree = next((one for one in self.worktrees if one.path == top), None)
-        return Subject(workspace, worktree, top, self.places.risk(call, workspace, top))
+        return Subject(workspace, worktree, top, self.resolver.risk(call, workspace, top))
 
     async def checkout(self, subject: Subject) -> Checkout:
         if subject.worktree:
@@ -97,7 +97,7 @@ class Comparer:
 
     def path_in(self, call: Call, subject: Subject, path: str) -> str:
         """From the caller's folder, if that is in the same working tree, and otherwise from its top."""
-        here = self.places.here(call)
+        here = self.resolver.here(call)
         whole = os.path.normpath(os.path.join(here if here and checkout_of(here) == subject.top else subject.top, path))
         if not inside(whole, subject.top):
             raise CoveyError(f"{whole} is not in {subject.top}.")

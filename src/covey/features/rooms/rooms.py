@@ -122,7 +122,7 @@ class Rooms:
 
     def is_present(self, member: Member) -> bool:
         """False for a pane that has closed, and may yet be brought back."""
-        return member.pane is None or member.pane in self._panes.tiles or member.pane in self._panes.dormant
+        return member.pane is None or member.pane in self._panes.by_id or member.pane in self._panes.dormant
 
     def within(self, room: Room) -> list[Member]:
         return [member for member in self.members.values() if member.room == room.id and self.is_present(member)]
@@ -131,5 +131,5 @@ class Rooms:
         if key == OWNER.key:
             return "owner"
         member = self.members.get(key)
-        tile = self._panes.tiles.get(member.pane or 0) if member else None
-        return tile.handle if tile else (member and member.guest) or key
+        pane = self._panes.by_id.get(member.pane or 0) if member else None
+        return pane.handle if pane else (member and member.guest) or key

@@ -50,13 +50,13 @@ class Roster:
     presence: Presence
     claims: Claims
     watchers: Watchers
-    places: WorkspaceResolver
+    resolver: WorkspaceResolver
 
     def room(self, call: Call, name: str | None = None) -> Room:
         if name is not None:
             return self.rooms.named(name)
         if call.caller.acts_for_owner:
-            return self.rooms.main(self.places.workspace(call))
+            return self.rooms.main(self.resolver.workspace(call))
         return self.presence.room_of(self.presence.of(call.caller, call.cwd))
 
     def others(self, caller: Caller, room: Room) -> list[Member]:
@@ -67,11 +67,11 @@ class Roster:
         return [self._peer(caller, room, member) for member in self.others(caller, room)]
 
     def verdict(self, member: Member) -> Judgement | None:
-        pane = self.places.panes.get(member.pane)
+        pane = self.resolver.panes.get(member.pane)
         return self.watchers[pane].refresh() if pane else None
 
     def _peer(self, caller: Caller, room: Room, member: Member) -> Peer:
-        pane = self.places.panes.get(member.pane)
+        pane = self.resolver.panes.get(member.pane)
         own = caller.pane
         verdict = self.verdict(member)
         agent = self.watchers[pane].agent if pane else None

@@ -22,7 +22,7 @@ from covey.features.tmux.pane_registry import PaneRegistry
 from covey.features.tmux.server import TmuxServer
 from covey.store.database import Database
 from covey.workspace.linked_panes import CallerLocation
-from covey.workspace.pane import PaneRecord, Tile
+from covey.workspace.pane import AnyPane, PaneRecord
 from covey.workspace.panes import Panes
 from covey.workspace.programs import Program
 from covey.workspace.tabs import Place
@@ -174,7 +174,7 @@ class TmuxLinks:
             raise CoveyError(link_.problem or "The connection to tmux was lost.")
         return Spot.new_session(link_, name.removesuffix(link_.record.suffix))
 
-    async def open(self, record: PaneRecord, program: Callable[[Tile], Program], place: Place) -> TmuxPane:
+    async def open(self, record: PaneRecord, program: Callable[[AnyPane], Program], place: Place) -> TmuxPane:
         spot = self._spot(place)
         pane = await spot.link.within_time(spot.open(record, program))
         pane.terminal.opened = time.monotonic()

@@ -10,7 +10,7 @@ from covey.features.tmux.link import TmuxLink
 from covey.features.tmux.pane import TmuxPane
 from covey.features.tmux.protocol import TmuxCommand, literal
 from covey.terminal.shell.startup import interactive_shell
-from covey.workspace.pane import PaneRecord, Tile
+from covey.workspace.pane import AnyPane, PaneRecord
 from covey.workspace.programs import Program
 from covey.workspace.split_tree import Side
 
@@ -37,7 +37,7 @@ class Spot:
         # Without -E the session would lose the variables, such as SSH_AUTH_SOCK, that Covey's client lacks.
         return cls(link, ("new-session", "-E", "-s", literal(name)))
 
-    async def open(self, record: PaneRecord, program: Callable[[Tile], Program]) -> TmuxPane:
+    async def open(self, record: PaneRecord, program: Callable[[AnyPane], Program]) -> TmuxPane:
         """It first runs `cat`: the program may be told its address, and may end before it could be made to stay."""
         link = self.link
         folder = ("-c", literal(record.cwd))
@@ -46,7 +46,7 @@ class Spot:
             ((made, *_),) = listing.parse(lines, link.record.suffix).values()
             target = ("-t", made.id)
             try:
-                wanted = program(Tile(0, replace(record, address=made.address)))
+                wanted = program(AnyPane(0, replace(record, address=made.address)))
                 env = [word for name, value in wanted.env.items() for word in ("-e", f"{name}={value}")]
                 argv = (*_AS_IT_IS * (len(wanted.argv) == 1), *wanted.argv)
                 commands: list[TmuxCommand] = [("respawn-pane", "-k", *target, *folder, *env, "--", *argv)]

@@ -23,7 +23,7 @@ class PaneRegistry:
         self._watchers = watchers
 
     def adopted(self) -> list[TmuxPane]:
-        return [pane for pane in self.panes.values() if pane.id in self._all.tiles]
+        return [pane for pane in self.panes.values() if pane.id in self._all.by_id]
 
     def revive(self, host: Host, number: int, record: PaneRecord) -> TmuxPane | None:
         statement = "UPDATE tmux_panes SET lives = lives + 1 WHERE id = ? AND link = ? RETURNING tmux_id, pid, lives"
@@ -42,7 +42,7 @@ class PaneRegistry:
         return pane
 
     def drawn(self, pane: TmuxPane) -> None:
-        if pane.id not in self._all.tiles:
+        if pane.id not in self._all.by_id:
             self._house(pane)
             self._all.bring_back(pane)
         agent = self._watchers[pane].agent

@@ -23,7 +23,7 @@ from covey.features.worktrees.setup import Setups
 from covey.features.worktrees.worktrees import SetupState, Worktree, Worktrees, is_present
 from covey.git.current_branch import FolderCheckouts, branch_of, checkout_of
 from covey.git.program import some
-from covey.workspace.pane import Pane, Tile
+from covey.workspace.pane import AnyPane, Pane
 
 LISTED_FILES = 200
 
@@ -103,7 +103,7 @@ def _is_present(worktree: tuple[str, str]) -> bool:
 class GitViews:
     """Builds the views of worktrees, and finds the agents that work in them."""
 
-    places: WorkspaceResolver
+    resolver: WorkspaceResolver
     worktrees: Worktrees
     setups: Setups
     radar: ConflictRadar
@@ -115,9 +115,9 @@ class GitViews:
         self.present = BackgroundReads(_is_present, unknown=True)
         """Whether each worktree, given by its path and its git folder, was still there at the last look."""
 
-    def occupants(self, worktree: Worktree) -> list[Tile]:
-        tiles = [tile for tile in self.places.panes.tiles.values() if inside(tile.record.cwd, worktree.path)]
-        return [tile for tile in tiles if not (isinstance(tile, Pane) and tile.ended)]
+    def occupants(self, worktree: Worktree) -> list[AnyPane]:
+        panes = [pane for pane in self.resolver.panes.by_id.values() if inside(pane.record.cwd, worktree.path)]
+        return [pane for pane in panes if not (isinstance(pane, Pane) and pane.ended)]
 
     def worktree(self, one: Worktree) -> WorktreeView:
         present = one.present
@@ -132,7 +132,7 @@ class GitViews:
             port=one.port,
             created=one.created,
             present=present,
-            panes=[tile.handle for tile in self.occupants(one)],
+            panes=[pane.handle for pane in self.occupants(one)],
             setup=one.setup,
             trouble=self.setups.trouble(one) or self.radar.problem(one.path),
             setup_output=self.setups.outputs.get(one.id),
@@ -140,19 +140,19 @@ class GitViews:
 
     def conflicts_for(self, call: Call) -> tuple[str | None, list[ConflictView]]:
         """The caller's worktree, and its workspace's conflicts with that one's first."""
-        own = self.worktrees.holding(self.places.here(call))
-        found = self.radar.conflicts(self.worktrees.of(self.places.workspace(call)))
+        own = self.worktrees.holding(self.resolver.here(call))
+        found = self.radar.conflicts(self.worktrees.of(self.resolver.workspace(call)))
         found.sort(key=lambda one: not (own and own.path in one.paths))
         return own.name if own else None, [ConflictView.of(one, LISTED_FILES) for one in found]
 
-    def _by_checkout(self, top_of: Callable[[str], str | None]) -> defaultdict[str | None, list[Tile]]:
-        found = defaultdict[str | None, list[Tile]](list)
-        for tile in self.places.panes.tiles.values():
-            found[top_of(tile.record.cwd)].append(tile)
+    def _by_checkout(self, top_of: Callable[[str], str | None]) -> defaultdict[str | None, list[AnyPane]]:
+        found = defaultdict[str | None, list[AnyPane]](list)
+        for pane in self.resolver.panes.by_id.values():
+            found[top_of(pane.record.cwd)].append(pane)
         return found
 
-    def _agents(self, tiles: list[Tile]) -> list[Pane]:
-        return [one for one in tiles if isinstance(one, Pane) and not one.ended and self.watchers[one].agent]
+    def _agents(self, panes: list[AnyPane]) -> list[Pane]:
+        return [one for one in panes if isinstance(one, Pane) and not one.ended and self.watchers[one].agent]
 
     def recipient(self, pane: Pane) -> Recipient:
         watcher = self.watchers[pane]
@@ -169,7 +169,7 @@ class GitViews:
     def agent_in(self, top: str, address: str | None) -> Pane:
         """The one that is named, or else the only one that works there."""
         if address is not None:
-            pane = self.places.panes.find(address)
+            pane = self.resolver.panes.find(address)
         elif len(agents := self._agents(self._by_checkout(cache(checkout_of))[top])) == 1:
             pane = agents[0]
         elif agents:
@@ -183,11 +183,15 @@ class GitViews:
         return pane
 
     def _shown_worktrees(self) -> list[tuple[str, str]]:
-        return [(one.path, one.gitdir) for workspace in self.places.workspaces for one in self.worktrees.of(workspace)]
+        return [
+            (one.path, one.gitdir) for workspace in self.resolver.workspaces for one in self.worktrees.of(workspace)
+        ]
 
     def _shown_folders(self) -> set[str]:
-        folders = folders_of(self.places.panes.tiles.values())
-        return folders | {one.folder for one in self.places.workspaces} | {path for path, _ in self._shown_worktrees()}
+        folders = folders_of(self.resolver.panes.by_id.values())
+        return (
+            folders | {one.folder for one in self.resolver.workspaces} | {path for path, _ in self._shown_worktrees()}
+        )
 
     async def read_folders(self) -> None:
         """Bring what `all` knows of the disk up to date."""
@@ -199,7 +203,7 @@ class GitViews:
         self.checkouts.refresh(self._shown_folders())
         self.present.refresh(self._shown_worktrees())
         known = self.checkouts.known
-        tiles = self._by_checkout(lambda folder: known(folder).top)
+        panes = self._by_checkout(lambda folder: known(folder).top)
         views = []
         granted = self.worktrees.trust.repositories()
 
@@ -213,11 +217,11 @@ class GitViews:
                 worktree=view,
                 path=top,
                 branch=branch,
-                agents=list(map(self.recipient, self._agents(tiles[top]))),
-                panes=[tile.id for tile in tiles[top]],
+                agents=list(map(self.recipient, self._agents(panes[top]))),
+                panes=[pane.id for pane in panes[top]],
             )
 
-        for workspace in self.places.workspaces:
+        for workspace in self.resolver.workspaces:
             own = self.worktrees.of(workspace)
             checkout = known(workspace.folder)
             top = checkout.top

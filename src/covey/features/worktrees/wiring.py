@@ -42,7 +42,7 @@ def _conflict_alerts(radar: ConflictRadar, worktrees: Worktrees, views: GitViews
     for (paths, names), group in groupby(radar.conflicts(), lambda one: (one.paths, " and ".join(one.worktrees))):
         conflicts = [ConflictView.of(conflict) for conflict in group]
         worktree = worktrees.holding(paths[0])
-        pane = next((tile.id for tile in views.occupants(worktree)), None) if worktree else None
+        pane = next((one.id for one in views.occupants(worktree)), None) if worktree else None
         where = " ".join(f"In {conflict.where()}." for conflict in conflicts)
         found[f"{paths[0]} {names} {conflicts[0].undecided}"] = AlertItem("conflict", names, pane, where)
     return found

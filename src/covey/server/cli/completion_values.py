@@ -16,7 +16,7 @@ from covey.server.cli.completion import Offers
 
 @dataclass
 class CompletionValues:
-    places: WorkspaceResolver
+    resolver: WorkspaceResolver
     catalog: Catalog
     policy: Policy
     linked: LinkedMachines
@@ -30,9 +30,9 @@ class CompletionValues:
         if not (caller.is_owner or self.policy.allows(f"{kind.value}s", Group.READING)):
             return {}
         if kind is IdKind.WORKSPACE:
-            return {workspace.name: "" for workspace in self.places.workspaces}
+            return {workspace.name: "" for workspace in self.resolver.workspaces}
         own = caller.pane.record.workspace if caller.pane else None
-        handles = [pane.handle for pane in self.places.panes if own in (None, pane.record.workspace)]
+        handles = [pane.handle for pane in self.resolver.panes if own in (None, pane.record.workspace)]
         afar = self.linked.pane_handles(Call(caller))
         # A shell may put it on the command line as it is, and another machine chose it.
         return dict.fromkeys([*handles, *filter(re.compile(r"[\w.:-]+").fullmatch, afar)], "")

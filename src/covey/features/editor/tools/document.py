@@ -13,7 +13,7 @@ from covey.api.results import Done, Result
 from covey.api.tool import A, AnyTool, Call, Plan, R, Tool, giving
 from covey.base.errors import UnsupportedError
 from covey.features.editor import documents
-from covey.workspace.pane import Tile
+from covey.workspace.pane import AnyPane
 from covey.workspace.panes import Panes
 
 
@@ -63,15 +63,15 @@ class DocumentTool(Tool[A, R]):
 
     panes: Panes
 
-    def editor(self, args: DocumentArgs) -> tuple[Tile, str]:
+    def editor(self, args: DocumentArgs) -> tuple[AnyPane, str]:
         """Return the editor pane that a call names, and the path of its file."""
-        tile = self.panes.find_tile(str(args.pane))
-        if tile.record.kind != "editor" or tile.record.target is None:
-            raise UnsupportedError(f"{tile.handle} is not an editor.")
-        return tile, tile.record.target
+        pane = self.panes.find_any(str(args.pane))
+        if pane.record.kind != "editor" or pane.record.target is None:
+            raise UnsupportedError(f"{pane.handle} is not an editor.")
+        return pane, pane.record.target
 
-    def set_draft(self, tile: Tile, draft: str | None, version: str) -> None:
-        self.panes.update(tile, replace(tile.record, draft=draft, draft_version=version))
+    def set_draft(self, pane: AnyPane, draft: str | None, version: str) -> None:
+        self.panes.update(pane, replace(pane.record, draft=draft, draft_version=version))
 
 
 class LoadDocument(DocumentTool[DocumentArgs, LoadedDocument]):
@@ -79,11 +79,11 @@ class LoadDocument(DocumentTool[DocumentArgs, LoadedDocument]):
     summary = "Read the file, and the unsaved text."
 
     async def plan(self, call: Call, args: DocumentArgs) -> Plan[LoadedDocument]:
-        tile, path = self.editor(args)
+        pane, path = self.editor(args)
 
         async def act() -> LoadedDocument:
             found = await asyncio.to_thread(documents.load, path)
-            return LoadedDocument(**vars(found), draft=tile.record.draft, draft_version=tile.record.draft_version)
+            return LoadedDocument(**vars(found), draft=pane.record.draft, draft_version=pane.record.draft_version)
 
         return Plan(f"load {path}", act)
 
@@ -93,10 +93,10 @@ class KeepDocumentDraft(DocumentTool[DocumentTextArgs, Done]):
     summary = "Keep the unsaved text."
 
     async def plan(self, call: Call, args: DocumentTextArgs) -> Plan[Done]:
-        tile, path = self.editor(args)
+        pane, path = self.editor(args)
 
         def act() -> Done:
-            self.set_draft(tile, args.text, args.version)
+            self.set_draft(pane, args.text, args.version)
             return Done(done="Kept the unsaved text.")
 
         return Plan(f"draft {path}", giving(act))
@@ -107,10 +107,10 @@ class DiscardDocumentDraft(DocumentTool[DocumentArgs, Done]):
     summary = "Discard the unsaved text."
 
     async def plan(self, call: Call, args: DocumentArgs) -> Plan[Done]:
-        tile, path = self.editor(args)
+        pane, path = self.editor(args)
 
         def act() -> Done:
-            self.set_draft(tile, None, "")
+            self.set_draft(pane, None, "")
             return Done(done="Discarded the unsaved text.")
 
         return Plan(f"discard {path}", giving(act))
@@ -121,14 +121,14 @@ class SaveDocument(DocumentTool[DocumentTextArgs, SavedDocument]):
     summary = "Save the text, unless the file has changed on disk."
 
     async def plan(self, call: Call, args: DocumentTextArgs) -> Plan[SavedDocument]:
-        tile, path = self.editor(args)
+        pane, path = self.editor(args)
 
         async def act() -> SavedDocument:
             # Kept first, so that a save that fails loses nothing.
-            self.set_draft(tile, args.text, args.version)
+            self.set_draft(pane, args.text, args.version)
             saved = await asyncio.to_thread(documents.save, path, args.text, args.version)
-            if saved and tile.record.draft == args.text and not tile.closed:
-                self.set_draft(tile, None, args.version)
+            if saved and pane.record.draft == args.text and not pane.closed:
+                self.set_draft(pane, None, args.version)
             return SavedDocument(version=saved.version if saved else None, conflict=saved is None)
 
         return Plan(f"save {path}", act, recorded=True)

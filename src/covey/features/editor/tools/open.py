@@ -22,7 +22,7 @@ from covey.features.editor import documents
 from covey.features.panes.revealer import PaneRevealer
 from covey.features.panes.starter import PaneStarter, record_for
 from covey.features.panes.tools.focus import Keyboard
-from covey.workspace.pane import PaneRecord, Tile
+from covey.workspace.pane import AnyPane, PaneRecord
 from covey.workspace.panes import Panes
 from covey.workspace.tabs import Place
 from covey.workspace.workspaces import real_folder
@@ -78,7 +78,7 @@ class Open(Tool[OpenArgs, Opened]):
     revealer: PaneRevealer
 
     async def plan(self, call: Call, args: OpenArgs) -> Plan[Opened]:
-        near = self.panes.find_tile(str(args.beside)) if args.beside else call.caller.pane
+        near = self.panes.find_any(str(args.beside)) if args.beside else call.caller.pane
         if near and args.beside:
             workspace = self.resolver.showing(near)
             here = near.record.cwd
@@ -98,36 +98,36 @@ class Open(Tool[OpenArgs, Opened]):
         place = Place(anchor=near.id if near else None)
 
         async def act() -> Opened:
-            tile: Tile
+            pane: AnyPane
             if launch:
-                tile, _ = await self.starter.start(call.caller, launch, place)
+                pane, _ = await self.starter.start(call.caller, launch, place)
             else:
-                tile = self._editor_or_preview(record, place)
-            self.revealer.reveal(tile, args.keyboard or args.wait or call.caller.is_owner)
-            return Opened(pane=tile.id, handle=tile.handle)
+                pane = self._editor_or_preview(record, place)
+            self.revealer.reveal(pane, args.keyboard or args.wait or call.caller.is_owner)
+            return Opened(pane=pane.id, handle=pane.handle)
 
         what = {"terminal": "a terminal", "editor": "an editor", "web": "a preview"}[record.kind]
         return Plan(
             f"open {what}", act, record.target or record.cwd, risk=replace(risk, amounts_to="new" if launch else None)
         )
 
-    def _editor_or_preview(self, record: PaneRecord, place: Place) -> Tile:
+    def _editor_or_preview(self, record: PaneRecord, place: Place) -> AnyPane:
         """Return the pane that shows this target already, or else open one."""
-        for tile in self.panes.tiles.values():
-            if (tile.record.workspace, tile.record.target) == (record.workspace, record.target):
-                if tile.record.line != record.line:
-                    self.panes.update(tile, replace(tile.record, line=record.line))
-                return tile
-        return self.panes.open_tile(record, place)
+        for pane in self.panes.by_id.values():
+            if (pane.record.workspace, pane.record.target) == (record.workspace, record.target):
+                if pane.record.line != record.line:
+                    self.panes.update(pane, replace(pane.record, line=record.line))
+                return pane
+        return self.panes.open_without_terminal(record, place)
 
     async def follow(self, call: Call, args: OpenArgs, result: Opened, seconds: float) -> Opened:
-        tile = self.panes.tiles.get(result.pane)
-        if args.wait and tile:
-            if tile.record.target:
+        pane = self.panes.by_id.get(result.pane)
+        if args.wait and pane:
+            if pane.record.target:
                 call.on_loss(
-                    self.name, {"target": tile.record.target, "wait": True, "workspace": tile.record.workspace}
+                    self.name, {"target": pane.record.target, "wait": True, "workspace": pane.record.workspace}
                 )
-            result.timed_out = not await until(lambda: tile.closed, tile.changed, timeout=seconds)
+            result.timed_out = not await until(lambda: pane.closed, pane.changed, timeout=seconds)
             result.waited = True
         return result
 

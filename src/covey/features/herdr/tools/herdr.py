@@ -54,7 +54,7 @@ class Herdr(Tool[HerdrArgs, Result]):
     over_mcp = False
 
     herdr: HerdrSessions
-    places: WorkspaceResolver
+    resolver: WorkspaceResolver
     starter: PaneStarter
     revealer: PaneRevealer
 
@@ -63,16 +63,16 @@ class Herdr(Tool[HerdrArgs, Result]):
             listing = giving(lambda: HerdrAgents(agents=self.herdr.agents()))
             return Plan("list herdr's agents", listing, risk=Risk(reads=True, elsewhere=True))
         (session, agent) = self.herdr.find(args.agent or "")
-        places = self.places
-        workspace = places.workspace(call, args.workspace)
+        resolver = self.resolver
+        workspace = resolver.workspace(call, args.workspace)
         target = f"herdr {agent.terminal}"
-        argv = attach_command(session, agent, await places.workspaces.environment(workspace))
+        argv = attach_command(session, agent, await resolver.workspaces.environment(workspace))
         record = replace(record_for(call.caller, workspace.id, workspace.folder), target=target, closes=True)
         launch = await self.starter.prepare(call.caller, record, argv)
 
         async def act() -> Result:
             async with session.opening:
-                shown = (one for one in places.panes if one.record.target == target and one.record.closes)
+                shown = (one for one in resolver.panes if one.record.target == target and one.record.closes)
                 pane = next(shown, None) or (await self.starter.start(call.caller, launch, Place()))[0]
             self.revealer.reveal(pane, call.caller.is_owner)
             return Attached(done=f"Pane {pane.id} shows {agent.name}, via herdr.", pane=pane.id)

@@ -81,18 +81,18 @@ class Finish(Tool[FinishArgs, Finished]):
     positional = ("name",)
     from_stdin = ("message",)
 
-    places: WorkspaceResolver
+    resolver: WorkspaceResolver
     worktrees: Worktrees
     finisher: Finisher
     git_commands: WorktreeCommands
     git_viewer: GitViews
     watchers: Watchers
     queue: TypingQueue
-    stage: PageCommands
+    page_commands: PageCommands
     alerts: Alerts
 
     async def plan(self, call: Call, args: FinishArgs) -> Plan[Finished]:
-        workspace = self.places.workspace(call, args.workspace)
+        workspace = self.resolver.workspace(call, args.workspace)
         request = self._request(self.worktrees.named(workspace, args.name), args)
         plan = await self.finisher.rehearse(request, call.caller.is_owner)
         job = _Job(request, call.caller, args.force, plan.snapshot.commit)
@@ -116,7 +116,7 @@ class Finish(Tool[FinishArgs, Finished]):
 
     def _turn_in_the_way(self, job: _Job, plan: MergePreview) -> str | None:
         """Why the worktree's files may be half-written, unless the caller has forced it."""
-        panes = [tile for tile in self.git_viewer.occupants(job.request.worktree) if isinstance(tile, Pane)]
+        panes = [one for one in self.git_viewer.occupants(job.request.worktree) if isinstance(one, Pane)]
         # An agent that asks for its own work to be finished is in a turn, but has said that these files are ready.
         vouching = job.caller.pane if plan.snapshot.commit == job.asked_for else None
         busy = [pane.handle for pane in panes if pane is not vouching and self._is_in_turn(pane)]
@@ -179,8 +179,8 @@ class Finish(Tool[FinishArgs, Finished]):
 
     def _tell_owner(self, text: str) -> None:
         text = spelled_out(redact(text))
-        self.stage.cued.emit(ShowNotice(type="notice", text=text, sender="Finish", pane=None))
-        if not self.stage.audience:
+        self.page_commands.cued.emit(ShowNotice(type="notice", text=text, sender="Finish", pane=None))
+        if not self.page_commands.audience:
             self.alerts.tell_desktop("Finish", text)
 
     async def _plan_hand_over(

@@ -33,33 +33,33 @@ class Move(Tool[MoveArgs, Done]):
     panes: Panes
 
     async def plan(self, call: Call, args: MoveArgs) -> Plan[Done]:
-        tile = self.panes.find_tile(args.pane)
+        pane = self.panes.find_any(args.pane)
         if not (args.beside or args.tab or args.workspace) or (args.swap and not args.beside):
             raise UsageError("`move` needs beside, tab or workspace, and swap needs beside.")
         workspace, place = self.resolver.place(call, args)
-        if args.beside and place.anchor == tile.id:
+        if args.beside and place.anchor == pane.id:
             raise UsageError("A pane cannot be moved beside itself.")
 
         def act() -> Done:
             self.tabs.check_room(workspace.id, place)
-            own_tab = self.tabs.holding(tile.id)
+            own_tab = self.tabs.holding(pane.id)
             other_tab = self.tabs.holding(place.anchor)
-            is_there_alone = own_tab and own_tab.id == place.tab and own_tab.panes == [tile.id]
+            is_there_alone = own_tab and own_tab.id == place.tab and own_tab.panes == [pane.id]
             if args.swap and own_tab and other_tab and place.anchor:
-                self._swap(tile.id, own_tab, place.anchor, other_tab)
+                self._swap(pane.id, own_tab, place.anchor, other_tab)
             elif not is_there_alone:
-                if not tile.record.address:
-                    self.panes.update(tile, replace(tile.record, workspace=workspace.id))
-                self.tabs.take_out(tile.id)
-                self.tabs.put(tile.id, workspace.id, place)
-            return Done(done=f"Moved {tile.handle}.")
+                if not pane.record.address:
+                    self.panes.update(pane, replace(pane.record, workspace=workspace.id))
+                self.tabs.take_out(pane.id)
+                self.tabs.put(pane.id, workspace.id, place)
+            return Done(done=f"Moved {pane.handle}.")
 
-        sentence = f"move {tile.handle} to the workspace {workspace.name}"
+        sentence = f"move {pane.handle} to the workspace {workspace.name}"
         if args.beside:
             sentence += f", beside {args.beside}"
         elif args.tab:
             sentence += f", tab {args.tab}"
-        return Plan(sentence, giving(act), target=tile)
+        return Plan(sentence, giving(act), target=pane)
 
     def _swap(self, pane: int, tab: Tab, other: int, other_tab: Tab) -> None:
         if tab.workspace != other_tab.workspace:

@@ -195,28 +195,28 @@ class CloseTab(TabTool[CloseTabArgs, TabResult]):
 
     async def plan(self, call: Call, args: CloseTabArgs) -> Plan[TabResult]:
         tab = self.find(call, args)
-        tiles = [self.panes.tiles[pane] for pane in tab.panes if pane in self.panes.tiles]
+        panes = [self.panes.by_id[pane] for pane in tab.panes if pane in self.panes.by_id]
 
         def check() -> None:
-            for tile in tiles:
-                check_closable(call, tile)
+            for one in panes:
+                check_closable(call, one)
 
         async def act() -> TabResult:
             if set(self.tabs[tab.id].panes) != set(tab.panes):
                 changed = " have changed since you asked, so it was not closed."
                 raise ChangedError(Sentence("The panes in ", tab.name or Sentence("tab ", tab.id), changed))
             check()
-            for dormant in set(tab.panes) - self.panes.tiles.keys():
+            for dormant in set(tab.panes) - self.panes.by_id.keys():
                 self.panes.forget(dormant)
-            await self.closer.close(tiles, args.grace, tab=tab.id)
+            await self.closer.close(panes, args.grace, tab=tab.id)
             return TabResult.of(tab, "Closed")
 
         check()
         return Plan(
             f"close {tab.title} and end everything in it",
             act,
-            ", ".join(tile.handle for tile in tiles),
-            risk=Risk(amounts_to="close" if tiles else None),
+            ", ".join(one.handle for one in panes),
+            risk=Risk(amounts_to="close" if panes else None),
         )
 
 

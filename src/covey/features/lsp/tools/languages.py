@@ -86,13 +86,13 @@ class ManageLanguages(Tool[LanguagesArgs, Result]):
     over_mcp = False
 
     code: LanguageServers
-    places: WorkspaceResolver
+    resolver: WorkspaceResolver
 
     async def plan(self, call: Call, args: LanguagesArgs) -> Plan[Result]:
         code = self.code
-        workspaces = self.places.workspaces
+        workspaces = self.resolver.workspaces
         code.languages.refresh()
-        env = await workspaces.environment(self.places.workspace(call, args.workspace) if any(workspaces) else None)
+        env = await workspaces.environment(self.resolver.workspace(call, args.workspace) if any(workspaces) else None)
         if args.language is None or args.action == "list":
             return Plan("list the language servers", lambda: self._list(env), risk=Risk(reads=True))
         language = code.languages.named(args.language)
@@ -100,7 +100,7 @@ class ManageLanguages(Tool[LanguagesArgs, Result]):
             return await self._plan_install(call, args, language, env)
         root = args.folder
         if root:
-            (root,) = await real_paths([root], self.places.here(call) or "/")
+            (root,) = await real_paths([root], self.resolver.here(call) or "/")
 
         def is_meant(grant: ServerGrant) -> bool:
             return grant.language == language.id and root in (None, grant.root)

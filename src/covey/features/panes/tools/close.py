@@ -16,7 +16,7 @@ from covey.features.panes.helpers import is_own_helper
 from covey.features.panes.starter import PaneStarter
 from covey.workspace.closing import Closer
 from covey.workspace.linked_panes import LinkedPane
-from covey.workspace.pane import Tile, running_agent
+from covey.workspace.pane import AnyPane, running_agent
 from covey.workspace.panes import Panes
 
 Grace = Annotated[
@@ -24,11 +24,11 @@ Grace = Annotated[
 ]
 
 
-def check_closable(call: Call, tile: Tile) -> None:
-    if tile is call.caller.pane:
-        raise NotAllowedError(f"{tile.handle} is your own pane, and you cannot close it.")
-    if tile.record.draft is not None and not call.caller.is_owner:
-        raise NotAllowedError(f"{tile.handle} has unsaved changes, so only the owner can close it.")
+def check_closable(call: Call, pane: AnyPane) -> None:
+    if pane is call.caller.pane:
+        raise NotAllowedError(f"{pane.handle} is your own pane, and you cannot close it.")
+    if pane.record.draft is not None and not call.caller.is_owner:
+        raise NotAllowedError(f"{pane.handle} has unsaved changes, so only the owner can close it.")
 
 
 class CloseArgs(Args):
@@ -54,24 +54,24 @@ class Close(Tool[CloseArgs, Done]):
     async def plan(self, call: Call, args: CloseArgs) -> Plan[Done]:
         if args.undo:
             return self._plan_undo(call, args.pane)
-        tile = self.panes.find_tile(args.pane)
-        check_closable(call, tile)
-        if args.hide and not tile.record.address:
-            raise UsageError(f"{tile.handle} is not a linked pane, so it cannot be hidden.")
-        if args.grace and tile.record.address:
-            raise UsageError(f"{tile.handle} is a linked pane and could not be brought back; leave out grace.")
+        pane = self.panes.find_any(args.pane)
+        check_closable(call, pane)
+        if args.hide and not pane.record.address:
+            raise UsageError(f"{pane.handle} is not a linked pane, so it cannot be hidden.")
+        if args.grace and pane.record.address:
+            raise UsageError(f"{pane.handle} is a linked pane and could not be brought back; leave out grace.")
 
         async def act() -> Done:
-            check_closable(call, tile)
-            if isinstance(tile, LinkedPane) and not args.hide:
-                await tile.end()
+            check_closable(call, pane)
+            if isinstance(pane, LinkedPane) and not args.hide:
+                await pane.end()
             else:
-                await self.closer.close([tile], args.grace)
-            return Done(done=f"{'Put away' if args.hide else 'Closed'} {tile.handle}.")
+                await self.closer.close([pane], args.grace)
+            return Done(done=f"{'Put away' if args.hide else 'Closed'} {pane.handle}.")
 
-        risk = replace(call.reaching(tile), harmless=is_own_helper(call.caller, tile))
-        sentence = f"put away {tile.handle}" if args.hide else f"close {tile.handle} and end everything in it"
-        return Plan(sentence, act, "", tile, risk)
+        risk = replace(call.reaching(pane), harmless=is_own_helper(call.caller, pane))
+        sentence = f"put away {pane.handle}" if args.hide else f"close {pane.handle} and end everything in it"
+        return Plan(sentence, act, "", pane, risk)
 
     def _plan_undo(self, call: Call, address: str) -> Plan[Done]:
         closed = self.closer.find(address)
@@ -79,7 +79,7 @@ class Close(Tool[CloseArgs, Done]):
         async def act() -> Done:
             async with self.starter.resume_lock:
                 resuming.check_free(self.panes, running_agent(closed.record), closed.record.conversation)
-                tile = await self.closer.undo(closed, self.starter.relaunch)
-            return Done(done=Sentence("Brought back pane ", tile.id, f" ({tile.handle})."))
+                pane = await self.closer.undo(closed, self.starter.relaunch)
+            return Done(done=Sentence("Brought back pane ", pane.id, f" ({pane.handle})."))
 
         return Plan(f"bring back {closed.handle}", act, risk=Risk(elsewhere=call.leaves(closed.record.workspace)))

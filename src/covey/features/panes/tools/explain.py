@@ -102,7 +102,7 @@ class Explain(Tool[ExplainArgs, PaneExplanation | Markers]):
     over_mcp = False
 
     panes: Panes
-    places: WorkspaceResolver
+    resolver: WorkspaceResolver
     watchers: Watchers
     catalog: Catalog
 
@@ -131,5 +131,5 @@ class Explain(Tool[ExplainArgs, PaneExplanation | Markers]):
             return Markers(markers=markers)
 
         return Plan(
-            f"read the recording {path}", act, risk=self.places.risk(call, self.places.workspace(call), str(path))
+            f"read the recording {path}", act, risk=self.resolver.risk(call, self.resolver.workspace(call), str(path))
         )

@@ -33,10 +33,10 @@ class Focus(Tool[FocusArgs, Done]):
     pages: PageCommands
 
     async def plan(self, call: Call, args: FocusArgs) -> Plan[Done]:
-        tile = self.panes.find_tile(args.pane)
+        pane = self.panes.find_any(args.pane)
 
         def act() -> Done:
-            self.revealer.reveal(tile, args.keyboard or call.caller.is_owner)
-            return Done(done=f"{tile.handle} is in view{'' if self.pages.audience else ', once the app is open'}.")
+            self.revealer.reveal(pane, args.keyboard or call.caller.is_owner)
+            return Done(done=f"{pane.handle} is in view{'' if self.pages.audience else ', once the app is open'}.")
 
-        return Plan(f"bring {tile.handle} into view", giving(act), "", tile, call.reaching(tile))
+        return Plan(f"bring {pane.handle} into view", giving(act), "", pane, call.reaching(pane))

@@ -17,7 +17,7 @@ from covey.api.views import PaneView
 from covey.base.ids import PaneId
 from covey.features.panes.topics import PANES
 from covey.features.panes.views import PaneViews
-from covey.workspace.pane import Tile
+from covey.workspace.pane import AnyPane
 from covey.workspace.panes import Panes
 from covey.workspace.workspaces import Workspaces
 
@@ -95,11 +95,11 @@ class ListPanes(Tool[PanesArgs, PanesResult]):
         everywhere = args.all or call.workspace == NOWHERE
         owner = call.caller.acts_for_owner
 
-        def chosen() -> list[Tile]:
-            tiles = sorted(self.panes.tiles.values(), key=lambda tile: tile.id)
+        def chosen() -> list[AnyPane]:
+            open_panes = sorted(self.panes.by_id.values(), key=lambda pane: pane.id)
             if named:
-                return [tile for tile in tiles if tile.record.workspace == named.id]
-            return [tile for tile in tiles if everywhere or tile is own or not call.reaching(tile).elsewhere]
+                return [pane for pane in open_panes if pane.record.workspace == named.id]
+            return [pane for pane in open_panes if everywhere or pane is own or not call.reaching(pane).elsewhere]
 
         async def listing() -> PanesResult:
             await self.views.read_branches(chosen())
@@ -114,5 +114,5 @@ class ListPanes(Tool[PanesArgs, PanesResult]):
             which = f" of {named.name}"
         elif everywhere:
             which = " of every workspace"
-        elsewhere = bool(which) and any(call.reaching(tile).elsewhere for tile in chosen())
+        elsewhere = bool(which) and any(call.reaching(pane).elsewhere for pane in chosen())
         return Plan(f"list the panes{which}", listing, risk=Risk(elsewhere=elsewhere))

@@ -31,16 +31,16 @@ class RenamePane(Tool[RenameArgs, Done]):
     starter: PaneStarter
 
     async def plan(self, call: Call, args: RenameArgs) -> Plan[Done]:
-        tile = self.panes.find_tile(args.pane)
+        pane = self.panes.find_any(args.pane)
         name = self.starter.pane_name(args.name) if args.name.strip() else None
-        self.panes.check_name(name, but=tile)
+        self.panes.check_name(name, but=pane)
 
         async def act() -> Done:
-            self.panes.check_name(name, but=tile)
-            self.panes.update(tile, replace(tile.record, name=name))
-            if isinstance(tile, LinkedPane):
-                await tile.show_name()
-            return Done(done=Sentence("Pane ", tile.id, f" is now {tile.handle}."))
+            self.panes.check_name(name, but=pane)
+            self.panes.update(pane, replace(pane.record, name=name))
+            if isinstance(pane, LinkedPane):
+                await pane.show_name()
+            return Done(done=Sentence("Pane ", pane.id, f" is now {pane.handle}."))
 
-        sentence = f"rename {tile.handle} to {name or tile.generated_handle}"
-        return Plan(sentence, act, "", tile, call.reaching(tile))
+        sentence = f"rename {pane.handle} to {name or pane.generated_handle}"
+        return Plan(sentence, act, "", pane, call.reaching(pane))

@@ -60,11 +60,11 @@ class Claim(Tool[ClaimArgs, ClaimsResult]):
     claims: Claims
     rooms: Rooms
     presence: Presence
-    places: WorkspaceResolver
+    resolver: WorkspaceResolver
 
     async def plan(self, call: Call, args: ClaimArgs) -> Plan[ClaimsResult]:
         caller = call.caller
-        here = self.places.here(call) or "/"
+        here = self.resolver.here(call) or "/"
         paths = await real_paths(map(os.path.expanduser, args.paths), here)
         self.presence.drop_gone_guests()
         member = None if caller.is_owner else self.presence.of(caller, call.cwd)
@@ -87,7 +87,7 @@ class Claim(Tool[ClaimArgs, ClaimsResult]):
             self.claims.claim(member.key, paths)
             return self._result(f"Claimed {', '.join(paths)}. Release when you have finished.")
 
-        workspace = self.places.workspace(call)
+        workspace = self.resolver.workspace(call)
         elsewhere = not all(workspace.contains(path) or path.startswith(f"{here}/") for path in paths)
         return Plan("claim files", giving(claim), "\n".join(paths), risk=Risk(elsewhere=elsewhere))
 

@@ -79,7 +79,7 @@ class SendMessage(Tool[MessageArgs, Sent]):
     presence: Presence
     retries: RepeatedSends
     loops: WakeLimits
-    places: WorkspaceResolver
+    resolver: WorkspaceResolver
     watchers: Watchers
     outbox: RemoteMail
 
@@ -124,7 +124,7 @@ class SendMessage(Tool[MessageArgs, Sent]):
             note = " It is disconnected, and gets the message when it is back." if away else None
             return Sent(id=message.id, to=list(map(self.rooms.handle, readers)), note=note, panes=panes)
 
-        target = self.places.panes.get(route.member.pane) if route.member else None
+        target = self.resolver.panes.get(route.member.pane) if route.member else None
         now = giving(lambda: send(route))
         later = giving(lambda: send(self._route(call, args, to)))
         return Plan(f"send a message to {to}", now, text, target, act_later=later)
@@ -168,7 +168,7 @@ class SendMessage(Tool[MessageArgs, Sent]):
         return _Route([member.key], {room.id for room in (own, presence.room_of(member)) if room}, member)
 
     def _owners_room(self, call: Call, name: str | None) -> Room:
-        return self.rooms.main(self.places.workspace(call)) if name is None else self.rooms.named(name)
+        return self.rooms.main(self.resolver.workspace(call)) if name is None else self.rooms.named(name)
 
     async def follow(self, call: Call, args: MessageArgs, result: Sent, seconds: float) -> Sent:
         notes = [result.note or ""]

@@ -96,10 +96,10 @@ class ManageNotes(Tool[NoteArgs, NoteList | NoteView]):
 
     notes: Notes
     presence: Presence
-    places: WorkspaceResolver
+    resolver: WorkspaceResolver
 
     async def plan(self, call: Call, args: NoteArgs) -> Plan[NoteList | NoteView]:
-        workspace = self.places.workspace(call, args.workspace)
+        workspace = self.resolver.workspace(call, args.workspace)
         key = args.key
         if not call.caller.acts_for_owner:
             self.presence.of(call.caller, call.cwd)

@@ -92,11 +92,11 @@ class Isolate(Tool[IsolateArgs, IsolateResult]):
     positional = ("state",)
     over_mcp = False
 
-    places: WorkspaceResolver
+    resolver: WorkspaceResolver
     isolator: Isolator
 
     async def plan(self, call: Call, args: IsolateArgs) -> Plan[IsolateResult]:
-        workspace = self.places.workspace(call, args.workspace)
+        workspace = self.resolver.workspace(call, args.workspace)
         worktrees = self.isolator.worktrees
         commands = {kind: text for kind, text in (("setup", args.setup), ("check", args.check)) if text is not None}
         changes: dict[str, object] = {f"{kind}_command": text.strip() or None for kind, text in commands.items()}

@@ -60,7 +60,7 @@ class TrustRepository(Tool[TrustArgs, Result]):
     positional = ("state", "folder")
     over_mcp = False
 
-    places: WorkspaceResolver
+    resolver: WorkspaceResolver
     worktrees: Worktrees
     repository_trust: RepositoryTrust
 
@@ -69,8 +69,8 @@ class TrustRepository(Tool[TrustArgs, Result]):
         if args.state == "list":
             listed = TrustedRepositories(repositories=list(map(folder_of, trust.repositories())))
             return Plan("list the trusted repositories", giving(lambda: listed), risk=Risk(elsewhere=True, reads=True))
-        workspace = self.places.workspace(call, args.workspace)
-        here = workspace.folder if args.workspace else self.places.here(call) or workspace.folder
+        workspace = self.resolver.workspace(call, args.workspace)
+        here = workspace.folder if args.workspace else self.resolver.here(call) or workspace.folder
         (folder,) = await real_paths([os.path.expanduser(args.folder or "")], here)
         if args.state == "off" and not await off_loop(os.path.isdir, folder):
             for repository in trust.repositories():
@@ -95,7 +95,7 @@ class TrustRepository(Tool[TrustArgs, Result]):
             return Plan(sentence, giving(act), listing(programs), risk=Risk(WARNING))
         if args.state == "off":
             return Plan(f"take back your trust in the repository {name}", giving(act))
-        elsewhere = self.places.risk(call, workspace, folder).elsewhere
+        elsewhere = self.resolver.risk(call, workspace, folder).elsewhere
         return Plan(f"see whether {name} is trusted", giving(act), risk=Risk(elsewhere=elsewhere, reads=True))
 
     def _plan_forget(self, repository: str) -> Plan[Result]:

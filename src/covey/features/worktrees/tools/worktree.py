@@ -25,7 +25,7 @@ from covey.features.worktrees.views import LISTED_FILES, ConflictView, GitViews,
 from covey.features.worktrees.worktrees import Worktree, Worktrees
 from covey.git.program import off_loop, shown
 from covey.workspace.closing import Closer
-from covey.workspace.pane import Tile
+from covey.workspace.pane import AnyPane
 from covey.workspace.workspaces import Workspace, real_folder
 
 
@@ -127,7 +127,7 @@ class ManageWorktrees(Tool[WorktreeArgs, Result]):
     group = Group.WORKSPACES
     positional = ("action", "name")
 
-    places: WorkspaceResolver
+    resolver: WorkspaceResolver
     worktrees: Worktrees
     isolator: Isolator
     git_viewer: GitViews
@@ -136,8 +136,8 @@ class ManageWorktrees(Tool[WorktreeArgs, Result]):
     closer: Closer
 
     async def plan(self, call: Call, args: WorktreeArgs) -> Plan[Result]:
-        workspace = self.places.workspace(call, args.workspace)
-        risk = self.places.risk(call, workspace)
+        workspace = self.resolver.workspace(call, args.workspace)
+        risk = self.resolver.risk(call, workspace)
         if args.action == "new":
             return await self._plan_new(call, args, workspace)
         chosen = [self.worktrees.named(workspace, args.name)] if args.name else self.worktrees.of(workspace)
@@ -166,7 +166,7 @@ class ManageWorktrees(Tool[WorktreeArgs, Result]):
         return Made(**vars(self.git_viewer.worktree(worktree)))
 
     async def _plan_new(self, call: Call, args: WorktreeArgs, workspace: Workspace) -> Plan[Result]:
-        here = self.places.here(call)
+        here = self.resolver.here(call)
         cwd = await asyncio.to_thread(real_folder, here if here and workspace.contains(here) else workspace.folder, "/")
         blueprint = await self.isolator.maker.plan(workspace, cwd, args.base, args.name)
 
@@ -174,7 +174,7 @@ class ManageWorktrees(Tool[WorktreeArgs, Result]):
             return self._made(await self.isolator.make(blueprint))
 
         sentence = f"make a worktree{f' named {args.name}' if args.name else ''} from {args.base or 'HEAD'} of {cwd}"
-        return Plan(sentence, act, risk=self.places.risk(call, workspace))
+        return Plan(sentence, act, risk=self.resolver.risk(call, workspace))
 
     async def _survey(self, worktree: Worktree) -> Survey:
         try:
@@ -204,43 +204,43 @@ class ManageWorktrees(Tool[WorktreeArgs, Result]):
             )
         return ListedWorktree(**vars(view), work=work)
 
-    def _in_the_way(self, call: Call, worktree: Worktree, may_close: bool) -> list[Tile]:
-        tiles = self.git_viewer.occupants(worktree)
-        for tile in tiles:
-            if tile.record.draft is not None:
-                raise CoveyError(f"{tile.handle} has unsaved changes to a file in {worktree.name}; save or close it.")
-            if tile.record.address:
+    def _in_the_way(self, call: Call, worktree: Worktree, may_close: bool) -> list[AnyPane]:
+        panes = self.git_viewer.occupants(worktree)
+        for pane in panes:
+            if pane.record.draft is not None:
+                raise CoveyError(f"{pane.handle} has unsaved changes to a file in {worktree.name}; save or close it.")
+            if pane.record.address:
                 raise CoveyError(
-                    f"The linked pane {tile.handle} is in {worktree.name}; close it, or leave that folder."
+                    f"The linked pane {pane.handle} is in {worktree.name}; close it, or leave that folder."
                 )
             if not may_close:
-                raise CoveyError(f"{tile.handle} is still open in {worktree.name}; close it first, or add --close.")
-            check_closable(call, tile)
-        return tiles
+                raise CoveyError(f"{pane.handle} is still open in {worktree.name}; close it first, or add --close.")
+            check_closable(call, pane)
+        return panes
 
     async def _plan_remove(self, call: Call, args: WorktreeArgs, worktree: Worktree, risk: Risk) -> Plan[Result]:
         found = await self._survey(worktree)
         named = set(args.named)
         consent = Consent(args.force, [name for name in found.ignored if args.ignored or shown(name) in named])
         remove.check_removable(worktree, found, consent)
-        tiles = self._in_the_way(call, worktree, args.close)
+        panes = self._in_the_way(call, worktree, args.close)
 
         async def act() -> Result:
-            if any(tile not in tiles for tile in self._in_the_way(call, worktree, args.close)):
+            if any(pane not in panes for pane in self._in_the_way(call, worktree, args.close)):
                 raise CoveyError(f"Another pane has opened in {worktree.name} meanwhile, so nothing was done.")
-            if tiles:
-                await self.closer.close(tiles)
+            if panes:
+                await self.closer.close(panes)
             return await shielded(self._remove(worktree, consent))
 
         lists = {
             "Uncommitted, and saved under a ref": list(map(shown, found.uncommitted)),
             "Ignored, and deleted": list(map(shown, found.ignored)),
-            "Panes that close": [tile.handle for tile in tiles],
+            "Panes that close": [pane.handle for pane in panes],
         }
         detail = "\n".join("\n  ".join([f"{title}:", *rows[:LISTED_FILES]]) for title, rows in lists.items() if rows)
         warning = f"It has {counted(len(found.uncommitted), 'uncommitted file')}." if found.uncommitted else None
         warning = f"It is in the middle of a {found.unfinished}." if found.unfinished else warning
-        risk = replace(risk, warning=warning or ("It closes panes." if tiles else None))
+        risk = replace(risk, warning=warning or ("It closes panes." if panes else None))
         return Plan(f"remove the worktree {worktree.name}", act, detail, risk=risk)
 
     async def _prune(self, worktree: Worktree) -> str:
