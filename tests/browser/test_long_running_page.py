@@ -7,6 +7,7 @@ from playwright.sync_api import Route, expect
 
 from tests.lab.browser.app import HOST_AWAY, App
 from tests.lab.clients import Web
+from tests.lab.repos import project
 from tests.lab.transcript_samples import write_turns
 from tests.lab.waiting import eventually
 
@@ -68,3 +69,42 @@ def test_midnight_a_slow_host_a_broken_answer_and_an_upgrade(app: App) -> None:
     with page.expect_navigation():
         app.notices.get_by_role("button", name="Reload").click()
     expect(page.get_by_role("button", name="New pane")).to_be_visible()
+
+
+def test_the_history_pages_back_to_older_conversations_and_searches_them(app: App) -> None:
+    for number in range(55):
+        write_turns(app.covey.user_home, app.covey.folder, f"talk{number}", [(f"Topic {number:02}", "Yes")])
+    app.lead("h")
+    rows, older = app.dialog.get_by_role("option"), app.dialog.get_by_text("Show older conversations")
+    expect(rows).to_have_count(50)
+    older.click()
+    expect(rows).to_have_count(55)
+    expect(older).to_have_count(0)
+    app.dialog.get_by_role("combobox").fill("Topic 07")
+    expect(rows).to_have_text([re.compile("Topic 07")])
+
+
+def test_open_panels_catch_up_after_a_restart(app: App) -> None:
+    covey, panel = app.covey, app.page.locator(".side-panel")
+    repo = project(covey, {"first.txt": "1"})
+    app.excuse(HOST_AWAY)
+
+    app.lead("e")
+    expect(panel.get_by_role("treeitem", name="first.txt")).to_be_visible()
+    repo.write({"second.txt": "2"})
+    covey.json("restart")
+    expect(panel.get_by_role("treeitem", name="second.txt")).to_be_visible()
+
+    app.lead("Shift+G")
+    expect(panel.get_by_role("region", name="second.txt")).to_be_visible()
+    covey.json("restart")
+    for name in "third.txt", "fourth.txt":
+        repo.write({name: "3"})
+        expect(panel.get_by_role("region", name=name)).to_be_visible()
+    expect(panel.get_by_role("alert")).to_have_count(0)
+
+    app.lead("Shift+R")
+    expect(panel).to_contain_text("Nothing has been said yet")
+    covey.json("restart")
+    covey.json("room", "post", repo.path.name, "--from", "ci", "Back again")
+    expect(panel.locator(".post")).to_contain_text("Back again")

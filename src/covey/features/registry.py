@@ -12,8 +12,10 @@ from covey.features import (
     layout,
     lifecycle,
     lsp,
+    machines,
     notifications,
     panes,
+    prompts,
     review,
     rooms,
     round_tables,
@@ -25,8 +27,6 @@ from covey.features import (
     waiting,
     worktrees,
 )
-from covey.features.machines import feature as machines
-from covey.features.prompts import feature as prompts
 
 FEATURES = Features(
     notifications.FEATURE,
