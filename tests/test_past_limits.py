@@ -34,7 +34,7 @@ def test_arguments_past_a_limit_are_refused_with_that_limit(agent, other):
         "status", **dict.fromkeys(map(str, range(10_001)))
     )
     assert "at most 200 characters" in agent.refused("key", pane=other.id, keys=["C-" * 100 + "x"])
-    assert "members for `team` have no field 'colour'" in agent.refused(
+    assert "members for `team start` have no field 'colour'" in agent.refused(
         "team", action="start", name="crew", members=[{"colour": "red"}]
     )
 

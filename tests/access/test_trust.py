@@ -113,7 +113,7 @@ def test_http_needs_a_credential_our_host_and_our_origin(covey):
     for body in b"[]", b"{", b"\xff":
         assert web.request("/api/tools/status", body, owner) == (
             400,
-            {"error": "The request's body must be a JSON object."},
+            {"error": "The request's body must be a JSON object.", "code": "usage"},
         )
 
 

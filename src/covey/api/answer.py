@@ -62,7 +62,7 @@ class Answer:
         return not self.caller.acts_for_owner or isinstance(self.result, PartlyMasked)
 
     def plain(self) -> str:
-        """The short answer. The owner's has no heading, since a script may read it; `remark` stands in for that."""
+        """Return the answer as text. The owner's has no heading, since a script may read it; see `remark`."""
         self.replaced = 0
         if self.caller.acts_for_owner:
             return self._counted(self.result.plain())
@@ -80,11 +80,11 @@ class Answer:
         return _headed(text, self._label(), replaced_sentence(self.replaced))
 
     def remark(self) -> str:
-        """What the owner is told beside a plain answer that has just been made."""
+        """Return what the owner is told beside a plain answer that has just been made."""
         return replaced_sentence(self.replaced) if self.caller.acts_for_owner else ""
 
     def forwarded(self) -> str:
-        """All of the plain answer, for mail or another machine to carry. Its label is added where it arrives."""
+        """Return all of the plain answer, for mail or another machine. Its label is added where it arrives."""
         self.replaced = 0
         text = self._counted(self._mask(self._shown().plain()))
         return _headed(text, replaced_sentence(self.replaced))
@@ -103,7 +103,7 @@ class Answer:
         return fields
 
     def chunks(self, as_json: bool) -> AsyncIterator[bytes] | None:
-        """The same as `plain`, or `fields` encoded, if that is too much to make in one turn of the loop."""
+        """Return `plain`, or `fields` encoded, in pieces. Return None if it is small enough to make at once."""
         if not isinstance(result := self.result, StreamedResult) or not (as_json or self.caller.acts_for_owner):
             return None
         if result.weight() <= 2 * CHUNK:

@@ -81,7 +81,7 @@ class CallRecord:
 
 
 def _report_of_cancelled(steps: list[ShieldedStep]) -> Report:
-    """What became of a change whose call was cancelled, given its shielded steps, which have all ended."""
+    """Return what became of a change whose call was cancelled, given its shielded steps, which have all ended."""
     achieved = []
     for step in steps:
         if step.task.cancelled():

@@ -1,4 +1,4 @@
-"""The one way in for every call, whichever door it came by: validate, authorise, run, record."""
+"""The one way in for every call, whichever transport it came by: validate, authorise, run, record."""
 
 import asyncio
 import logging

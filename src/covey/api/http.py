@@ -11,7 +11,8 @@ from starlette.types import Receive, Scope, Send
 
 from covey.access.identity.device_rights import Needs
 from covey.api.answer import Answer
-from covey.base.errors import UsageError
+from covey.base.errors import CoveyError, UsageError
+from covey.base.text import valid
 
 MAX_BODY = 16 << 20
 _POLICY_CLOSE = 1008
@@ -57,8 +58,14 @@ def response(answer: Answer) -> Response:
     return JSONResponse(answer.fields())
 
 
-async def refuse(status: int, sentence: str, scope: Scope, receive: Receive, send: Send) -> None:
+def failure(error: CoveyError, status: int) -> Response:
+    """Return the response to a request that failed, which has the failure's sentence and code."""
+    return JSONResponse({name: valid(text) for name, text in error.fields().items()}, status)
+
+
+async def refuse(error: CoveyError, status: int, scope: Scope, receive: Receive, send: Send) -> None:
+    """Answer a request with a failure, or close a WebSocket."""
     if scope["type"] == "websocket":
         await send({"type": "websocket.close", "code": _POLICY_CLOSE})
     else:
-        await JSONResponse({"error": sentence}, status)(scope, receive, send)
+        await failure(error, status)(scope, receive, send)

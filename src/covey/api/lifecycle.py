@@ -7,7 +7,7 @@ from functools import partial
 from typing import NewType
 
 from covey.base import processes
-from covey.base.errors import CoveyError, StorageError
+from covey.base.errors import StorageError, WrongStateError
 from covey.base.signals import background
 from covey.home import Home
 from covey.keeper.link import KeeperLink, out_of_reach_message
@@ -54,7 +54,7 @@ class HostLifecycle:
     def restart(self, python: str | None) -> None:
         """Exit and leave the panes to a new host, which this interpreter runs."""
         if self._keeper.is_out_of_reach:
-            raise CoveyError(out_of_reach_message(self._keeper.pid))
+            raise WrongStateError(out_of_reach_message(self._keeper.pid))
         self._keeper.revive_with(self._home.host_command(python or sys.executable))
         self._end_soon()
 

@@ -64,9 +64,11 @@ PageCommand = ShowPane | ShowNotice | RunAction
 
 
 class PageCommands:
+    """Passes commands from tools to the open pages."""
+
     def __init__(self) -> None:
-        self.cued: Signal[PageCommand] = Signal()
-        self.audience = 0
+        self.sent: Signal[PageCommand] = Signal()
+        self.open_pages = 0
         """How many pages are open."""
         self.links = 0
         """How many machines are linked to this one, each of which passes a notice on to its person."""
@@ -74,4 +76,4 @@ class PageCommands:
     def show(
         self, workspace: int, tab: int | None, pane: int | None = None, line: int | None = None, keyboard: bool = False
     ) -> None:
-        self.cued.emit(ShowPane(type="show", workspace=workspace, tab=tab, pane=pane, line=line, keyboard=keyboard))
+        self.sent.emit(ShowPane(type="show", workspace=workspace, tab=tab, pane=pane, line=line, keyboard=keyboard))

@@ -12,7 +12,7 @@ class Prose(Result):
     """A result that holds what agents or people wrote. It loses only known secrets, and those that have the shape."""
 
     def with_output_masked(self) -> Self:
-        """The result with the stricter rules applied to any part of it that is a program's output or a file's line."""
+        """Return the result with the stricter rules applied to any program's output or file's line in it."""
         return self
 
 

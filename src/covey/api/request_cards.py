@@ -7,7 +7,7 @@ from covey.access.identity.callers import Caller
 from covey.access.policy.pane_pairs import PanePair
 from covey.access.policy.policy import Group, Policy
 from covey.api.tool import AnyTool, Plan
-from covey.base.errors import CoveyError
+from covey.base.errors import ChangedError
 
 _HEAVY = (Group.ACTING, Group.WORKSPACES, Group.HOST)
 
@@ -42,11 +42,14 @@ def card_for(
 
 
 def check_unchanged(card: Card, program: str | None) -> None:
-    """A yes is for the program that the card named. Only looking at a pane holds for whatever runs there."""
+    """Refuse an approved call if its pane has closed, or runs another program than the card named.
+
+    A call that only looks at a pane is approved for whatever runs there.
+    """
     if card.target and card.target.closed:
-        raise CoveyError(f"{card.target.handle} has been closed, so nothing was done.")
+        raise ChangedError(f"{card.target.handle} has been closed, so nothing was done.")
     if card.target and card.heavy and program != card.program:
         now = f"it now runs {program}" if program else "it has exited"
-        raise CoveyError(
+        raise ChangedError(
             f"Nothing was done: {card.target.handle} ran {card.program} when this was asked, and {now}; ask again."
         )

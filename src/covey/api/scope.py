@@ -31,16 +31,18 @@ class PlaceArgs(Args):
 
 @dataclass
 class WorkspaceResolver:
+    """Works out the workspace, folder and place in the layout that a call means."""
+
     workspaces: Workspaces
     tabs: Tabs
     panes: Panes
 
     def here(self, call: Call) -> str | None:
-        """The caller's current folder."""
+        """Return the caller's current folder."""
         return call.cwd or (call.caller.pane.record.cwd if call.caller.pane else None)
 
     def scope(self, call: Call) -> int | None:
-        """The workspace that what is allowed by default is kept to. The owner is kept to none."""
+        """Return the workspace in which a caller has its default rights, or None for the owner, who has them in all."""
         if isinstance(call.caller, PaneCaller):
             return call.caller.pane.record.workspace
         if call.caller.acts_for_owner:
@@ -49,21 +51,21 @@ class WorkspaceResolver:
         return holding.id if holding else NOWHERE
 
     def workspace(self, call: Call, name: str | None = None) -> Workspace:
-        """The one that is named, or else the caller's."""
+        """Return the workspace of this name, or else the caller's."""
         if name is not None:
             return self.workspaces.named(name)
         own = call.caller.pane if isinstance(call.caller, PaneCaller) else None
         return self.workspaces[own.record.workspace] if own else self.workspaces.around(call.cwd)
 
     def showing(self, pane: AnyPane) -> Workspace:
-        """The workspace that a pane is shown in, or would be. For a linked pane that need not be its own."""
+        """Return the workspace that a pane is shown in, or would be. For a linked pane that need not be its own."""
         if not pane.record.address:
             return self.workspaces[pane.record.workspace]
         tab = self.tabs.holding(pane.id)
         return self.workspaces[tab.workspace] if tab else self.workspaces.around(pane.record.cwd)
 
     def environment(self, call: Call, folder: str) -> Mapping[str, str]:
-        """What opening a folder gives its workspace. An agent does not replace the one that the owner's panes get."""
+        """Return the environment that opening a folder gives its workspace. Only the owner can replace one."""
         return call.env if call.caller.is_owner or all(one.folder != folder for one in self.workspaces) else {}
 
     def place(self, call: Call, args: PlaceArgs) -> tuple[Workspace, Place]:
@@ -80,7 +82,7 @@ class WorkspaceResolver:
         return workspace, Place(None, own.id if own and own.record.workspace == workspace.id else None, args.split)
 
     def place_to_start(self, call: Call, args: PlaceArgs) -> tuple[Workspace, Place]:
-        """A new terminal can also go into a linked program: beside one of its panes, or where `tab` says."""
+        """Return the place for a new terminal, which can also be in a linked program such as tmux."""
         if args.tab is not None and args.beside is None and self.panes.source_of(args.tab):
             return self.workspace(call, args.workspace), Place(side=args.split, address=args.tab)
         workspace, place = self.place(call, args)
@@ -88,5 +90,5 @@ class WorkspaceResolver:
         return workspace, replace(place, address=anchor.record.address if anchor else None)
 
     def risk(self, call: Call, workspace: Workspace, path: str | None = None) -> Risk:
-        """What is allowed by default stays in the caller's own workspace and its folder."""
+        """Return the risk of reaching a workspace, or a path from it, which is whether it is not the caller's own."""
         return Risk(elsewhere=call.leaves(workspace.id) or (path is not None and not workspace.contains(path)))

@@ -1,4 +1,4 @@
-"""Results that grow with what is stored. A door writes a large one a piece at a time: see `Answer.chunks`."""
+"""Results that grow with what is stored. A transport writes a large one a piece at a time: see `Answer.chunks`."""
 
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
@@ -14,19 +14,19 @@ _ITEM = 200
 
 class StreamedResult(Result):
     bulk: ClassVar[str]
-    """The field that holds nearly all of it."""
+    """The field that holds nearly all of the result."""
 
     @abstractmethod
     def lines(self) -> Iterable[str]:
-        """The plain answer. None of them takes long to make."""
+        """Return the lines of the plain answer. No line takes long to make."""
 
     @abstractmethod
     def pieces(self) -> Sequence[BaseModel | str]:
-        """The items of `bulk`, or its lines if it is a text."""
+        """Return the items of `bulk`, or its lines if it is a text."""
 
     @abstractmethod
     def characters(self) -> int:
-        """Those of its long texts, together."""
+        """Return the total length of the long texts in the result."""
 
     def weight(self) -> int:
         return self.characters() + _ITEM * len(self.pieces())

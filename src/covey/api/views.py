@@ -1,4 +1,4 @@
-"""What callers see of workspaces, panes and turns, through any door."""
+"""What callers see of workspaces, panes and turns, by any transport."""
 
 from dataclasses import dataclass
 
@@ -18,21 +18,21 @@ class QueuedPrompt(BaseModel):
     sender: str
     status: TurnStatus
     held: str | None
-    """Why it has not been typed yet."""
+    """The reason why the prompt has not been typed yet."""
     text: str
-    """Its first few hundred characters."""
+    """The first few hundred characters of the prompt."""
     cancellable: bool
     held_by_chat: bool = False
-    """What holds it is the unsent text of the pane's chat view."""
+    """Whether the unsent text of the pane's chat view holds the prompt back."""
     announces_mail: bool = False
-    """It is Covey's own notice of mail."""
+    """Whether the prompt is Covey's own notice of mail."""
 
 
 class SubagentView(BaseModel):
     id: str
     kind: str
     tool: str | None
-    """The last that it took up."""
+    """The last tool that the subagent used."""
     since: float
 
 
@@ -42,7 +42,7 @@ class Arrival(BaseModel):
     id: int
     sender: str
     text: str
-    """Its start."""
+    """The start of the message."""
     time: float
 
 
@@ -63,10 +63,10 @@ class PaneView(BaseModel):
     handle: PaneHandle
     name: str | None
     address: str | None
-    """Where another program has it, if it is a linked pane."""
+    """A linked pane's address in the program that owns it."""
     kind: PaneKind
     workspace: WorkspaceId
-    """0 for a linked pane whose folder lies in none."""
+    """The workspace, or 0 for a linked pane whose folder lies in none."""
     tab: TabId | None
     cwd: str
     branch: str | None
@@ -79,7 +79,7 @@ class PaneView(BaseModel):
     created: float
     activity: float
     since: float
-    """When it entered its state."""
+    """The time at which the pane entered its state."""
     agent: str | None = None
     skips_approvals: bool = False
     usage: Usage | None = None
@@ -87,14 +87,13 @@ class PaneView(BaseModel):
     conversation: str | None = None
     has_transcript: bool = False
     chat: bool | None = None
-    """Whether it is shown as a chat. None leaves that to the setting."""
+    """Whether the pane is shown as a chat. None leaves that to the setting."""
     state: State = "idle"
     reason: str | None = None
     unseen: bool = False
     room: RoomName | None = None
     unread: int = 0
     held: Held | None = None
-    """Mail that should wake it, and cannot yet."""
     arrival: Arrival | None = None
     pid: int | None = None
     exit_code: int | None = None
@@ -106,7 +105,7 @@ class PaneView(BaseModel):
     prompts: list[QueuedPrompt] = []
     """Turns that have not ended, oldest first."""
     machine: str | None = None
-    """The one that it is on, if that is another."""
+    """The name of the machine that the pane is on, if that is another machine."""
 
 
 class TabView(BaseModel):
@@ -130,7 +129,7 @@ class WorkspaceView(BaseModel):
     current_tab: TabId | None
     created: float
     opened: float
-    """When it was last opened or brought into view."""
+    """The time at which the workspace was last opened or brought into view."""
     activity: float
     machine: str | None = None
 
@@ -140,11 +139,11 @@ class AgentView(BaseModel):
     name: str
     installed: bool
     install: str
-    """The command that installs it."""
+    """The command that installs the agent."""
 
 
 class ClosedView(BaseModel):
     pane: PaneId
     handle: PaneHandle
     conversation: str | None = None
-    """The one that its agent would take up again."""
+    """The conversation that the pane's agent would resume."""

@@ -41,6 +41,12 @@ class NoHostError(CoveyError):
     exit_code = 3
 
 
+class HostStartError(CoveyError):
+    """The host could not start."""
+
+    code = "host_start"
+
+
 class NotFoundError(CoveyError):
     """The pane, file, task or other thing that the request names does not exist."""
 

@@ -7,7 +7,7 @@ import subprocess
 import sys
 import time
 
-from covey.base.errors import CoveyError, FileError, NoHostError
+from covey.base.errors import CoveyError, FileError, HostStartError, NoHostError
 from covey.client import HOOK_TIMEOUT, WAKE_HOOK, connect, converse, fail, options_of, receive, request
 from covey.home import HOST_SOCKET, KEEPER_KILLED, KEEPER_LOCK, LOG, REVIVES, Home, is_locked, keeper_was_killed
 
@@ -166,7 +166,7 @@ def _start_host(home: Home) -> _socket.socket:
     os.close(errors)
     # The host closes its output when it is ready, after writing why if it cannot start.
     if host.stdout and (problem := host.stdout.read()):
-        raise CoveyError(problem.decode(errors="replace").strip())
+        raise HostStartError(problem.decode(errors="replace").strip())
     if (sock := connect(home)) is None:
-        raise CoveyError(f"The host did not start; see {log}.")
+        raise HostStartError(f"The host did not start; see {log}.")
     return sock

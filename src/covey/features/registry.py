@@ -55,4 +55,3 @@ FEATURES = Features(
     machines.FEATURE,
 )
 COMMANDS = FEATURES.commands
-GOVERNED = FEATURES.governed

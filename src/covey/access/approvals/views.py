@@ -1,4 +1,4 @@
-"""What callers see of the queue, through any door."""
+"""What callers see of the queue, by any transport."""
 
 from pydantic import BaseModel
 

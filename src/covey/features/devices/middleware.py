@@ -14,7 +14,7 @@ from covey.access.identity.devices import Device, Devices
 from covey.access.outcomes import Outcome
 from covey.api.device_guard import DeviceGuard
 from covey.api.http import refuse
-from covey.base.errors import NotAllowedError
+from covey.base.errors import ChangedError, NotAllowedError
 from covey.workspace.pane import Pane, is_typing
 
 # A run of keys, or of the same refusal, makes one entry in the record for each of these.
@@ -57,7 +57,7 @@ class DeviceMiddleware(DeviceGuard):
         what = f"{method} {scope['path'][:80]}"
         if refusal := device_rights.refusal(device.rights, needs, what):
             self._note(device, "http", what, "refused", refusal)
-            await refuse(403, refusal, scope, receive, send)
+            await refuse(NotAllowedError(refusal), 403, scope, receive, send)
             return
         if needs and method != "GET":
             self._note(device, "http", what, "ran")
@@ -90,4 +90,6 @@ class DeviceMiddleware(DeviceGuard):
             if socket or not answered:
                 # The device may have hung up at the same moment.
                 with suppress(OSError, RuntimeError):
-                    await refuse(409, "This device's rights have just been changed.", scope, receive, send)
+                    await refuse(
+                        ChangedError("This device's rights have just been changed."), 409, scope, receive, send
+                    )

@@ -53,7 +53,7 @@ class LinkServer(SocketCommand):
         self._later = Throttle(self._publish)
         self.machines.from_near.questions |= {"ready": self._ready, "call": self._call}
         self.topics.changed.connect(self._note)
-        self.page_commands.cued.connect(self._forward)
+        self.page_commands.sent.connect(self._forward)
 
     async def serve(self, run: CommandRun) -> None:
         """Serve one link. Whoever holds a relay says who each caller is, so it must be the owner's."""

@@ -147,7 +147,7 @@ class Tunnels(PageTunnels):
             for tunnel in self._open.values():
                 if asked or tunnel.looks_at(machine):
                     tunnel.page.command(shown)
-        elif self._page_commands.audience:
+        elif self._page_commands.open_pages:
             for tunnel in self._open.values():
                 tunnel.page.command(_signed(machine, command))
         else:

@@ -196,7 +196,7 @@ class Alerts:
             self._serial += 1
             self.changed.emit()
             self._clear_desktop()
-            if not self._pages.audience and (alert := self.current):
+            if not self._pages.open_pages and (alert := self.current):
                 self._on_desktop = self._announce(alert.title, alert.body, self._link)
 
     def _clear_desktop(self) -> None:

@@ -7,7 +7,8 @@ from typing import Protocol
 from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, Response
 
-from covey.api.http import HttpRoute, read_body
+from covey.api.http import HttpRoute, failure, read_body
+from covey.base.errors import NotAllowedError
 from covey.features.uploads.uploads import MAX_UPLOAD, Uploads
 
 
@@ -20,7 +21,7 @@ class RemoteUploads(Protocol):
 
 async def _receive(request: Request, uploads: Uploads, remote: RemoteUploads) -> Response:
     if not request.scope["caller"].acts_for_owner:
-        return JSONResponse({"error": "Only the owner can upload a file."}, 403)
+        return failure(NotAllowedError("Only the owner can upload a file."), 403)
     name = re.sub(r"[^\w.-]+", "-", request.query_params.get("name", ""))[-60:].lstrip(".-") or "file"
     data = await read_body(request, MAX_UPLOAD)
     if machine := request.query_params.get("machine"):
@@ -34,7 +35,7 @@ async def _receive(request: Request, uploads: Uploads, remote: RemoteUploads) ->
 async def _send(request: Request, uploads: Uploads) -> Response:
     """Answer with a copy that is still kept, for the page to show."""
     if not request.scope["caller"].acts_for_owner:
-        return JSONResponse({"error": "Only the owner can fetch an upload."}, 403)
+        return failure(NotAllowedError("Only the owner can fetch an upload."), 403)
     path = Path(request.query_params.get("path", ""))
     if not uploads.holds(path):
         return Response(status_code=204)

@@ -10,7 +10,7 @@ from covey.api.results import tab_separated
 from covey.api.tool import AnyTool
 from covey.base.errors import UsageError
 from covey.base.ids import IdKind
-from covey.features.registry import COMMANDS, GOVERNED
+from covey.features.registry import COMMANDS, FEATURES
 from covey.server.cli.arguments import flag, options_of, properties_of
 
 Offers = Mapping[str, str]
@@ -91,5 +91,5 @@ def _values(tool: type[AnyTool], name: str, names: Names) -> Offers:
         return dict.fromkeys(choices, "")
     kind = tool.args.marked(IdKind).get(name) or tool.args.marked(NameKind).get(name)
     if kind is NameKind.TOOL:
-        return {name: _COMMANDS[name].description for name in GOVERNED}
+        return {name: _COMMANDS[name].description for name in FEATURES.governed}
     return names(kind) if kind else {}

@@ -16,6 +16,8 @@ from covey.server.cli.completion import Offers
 
 @dataclass
 class CompletionValues:
+    """Lists the agents, workspaces and panes that a caller's shell may offer."""
+
     resolver: WorkspaceResolver
     catalog: Catalog
     policy: Policy
@@ -33,6 +35,6 @@ class CompletionValues:
             return {workspace.name: "" for workspace in self.resolver.workspaces}
         own = caller.pane.record.workspace if caller.pane else None
         handles = [pane.handle for pane in self.resolver.panes if own in (None, pane.record.workspace)]
-        afar = self.linked.pane_handles(Call(caller))
+        remote = self.linked.pane_handles(Call(caller))
         # A shell may put it on the command line as it is, and another machine chose it.
-        return dict.fromkeys([*handles, *filter(re.compile(r"[\w.:-]+").fullmatch, afar)], "")
+        return dict.fromkeys([*handles, *filter(re.compile(r"[\w.:-]+").fullmatch, remote)], "")

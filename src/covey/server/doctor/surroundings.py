@@ -38,7 +38,7 @@ def installation() -> Iterator[Finding]:
 def read_settings(home: Home) -> tuple[Settings, list[Finding]]:
     """Return the settings and the findings on them. The defaults stand in for settings that cannot be read."""
     try:
-        file = SettingsFile(home.settings, registry.GOVERNED, GROUPS)
+        file = SettingsFile(home.settings, registry.FEATURES.governed, GROUPS)
     except CoveyError as error:
         mend = "Correct the file. Until then no host starts, and one that runs refuses every agent."
         return Settings(), [Finding("problem", "settings", str(error), mend)]

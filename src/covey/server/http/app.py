@@ -15,11 +15,10 @@ from covey.access.identity.devices import Devices
 from covey.api.disconnects import HungUp, unless_gone
 from covey.api.dispatch import Dispatch
 from covey.api.feature import Features
-from covey.api.http import HttpRoute, read_object, response
+from covey.api.http import HttpRoute, failure, read_object, response
 from covey.api.services import Services
 from covey.api.tool import Call
-from covey.base.errors import CoveyError, UsageError
-from covey.base.text import valid
+from covey.base.errors import CoveyError, NotSignedInError, UsageError
 from covey.server.http.gate import SIGN_IN, Gate
 from covey.server.mcp.loader import McpLoader
 from covey.server.page.pages import Pages
@@ -29,8 +28,6 @@ from covey.store.database import Database
 STATIC = Path(__file__).parents[1] / "static"
 # Whoever can reach the proxy can send this much without a credential.
 MAX_SIGN_IN = 1 << 20
-# A page never retries a call, so a prompt from one is a new request whatever its text.
-PAGE_DEFAULTS: dict[str, dict[str, object]] = {"prompt": {"again": True}}
 PAGE_HEADERS = {
     "content-security-policy": (
         "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; "
@@ -55,8 +52,9 @@ class PageFiles(StaticFiles):
 
 async def _failure(request: Request, error: Exception) -> Response:
     """Answer a failure. It is async, since a host with no descriptors left may get no thread for a plain function."""
-    sentence = valid(str(error))
-    return JSONResponse({"error": sentence}, 400 if isinstance(error, UsageError) else 409)
+    if not isinstance(error, CoveyError):
+        error = CoveyError("The caller has hung up.")
+    return failure(error, 400 if isinstance(error, UsageError) else 409)
 
 
 async def _sign_in(request: Request, credentials: Credentials, devices: Devices, database: Database) -> Response:
@@ -67,13 +65,11 @@ async def _sign_in(request: Request, credentials: Credentials, devices: Devices,
         await database.synced()
         return JSONResponse({"token": token})
     command = "pair" if is_public else "url"
-    return JSONResponse({"error": f"That link has been used or has expired; `covey {command}` makes another."}, 401)
+    return failure(NotSignedInError(f"That link has been used or has expired; `covey {command}` makes another."), 401)
 
 
 async def _call_tool(request: Request, dispatch: Dispatch) -> Response:
-    name = request.path_params["name"]
-    arguments = PAGE_DEFAULTS.get(name, {}) | await read_object(request)
-    work = dispatch.call(Call(request.scope["caller"]), name, arguments)
+    work = dispatch.call(Call(request.scope["caller"]), request.path_params["name"], await read_object(request))
     return response(await unless_gone(work, request.receive))
 
 

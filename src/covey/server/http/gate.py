@@ -10,6 +10,7 @@ from covey.access.identity.devices import Devices
 from covey.access.identity.identifier import Identifier
 from covey.api.device_guard import DeviceGuard
 from covey.api.http import HttpRoute, refuse
+from covey.base.errors import CoveyError, NotAllowedError, NotSignedInError
 
 SIGN_IN = "/api/sign-in"
 
@@ -38,7 +39,7 @@ class Gate:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if refusal := self._admit(scope):
-            await refuse(*refusal, scope, receive, send)
+            await refuse(refusal, 401 if isinstance(refusal, NotSignedInError) else 403, scope, receive, send)
         elif "caller" in scope and scope["caller"].device:
             device = scope["caller"].device
             await self._guard.serve(self._app, device, self._device_needs(scope), scope, receive, send)
@@ -53,8 +54,8 @@ class Gate:
     def _is_for_scripts(self, path: str) -> bool:
         return any(path == top or path.startswith(f"{top}/") for top in self._script_paths)
 
-    def _admit(self, scope: Scope) -> tuple[int, str] | None:
-        """Put the caller in the scope, or return the status and the sentence that refuse the request."""
+    def _admit(self, scope: Scope) -> CoveyError | None:
+        """Put the caller in the scope, or return the failure that refuses the request."""
         headers = Headers(scope=scope)
         path = scope["path"]
         socket = scope["type"] == "websocket"
@@ -62,11 +63,11 @@ class Gate:
         origin = headers.get("origin")
         url = self._devices.url
         if host not in self._hosts and not (url and url in (f"https://{host}", f"https://{host}".removesuffix(":443"))):
-            return 403, "Covey answers only as 127.0.0.1, localhost, or the public_url in its settings."
+            return NotAllowedError("Covey answers only as 127.0.0.1, localhost, or the public_url in its settings.")
         # Some proxies put Covey's own address in Host.
         public = scope["public"] = host not in self._hosts or (url is not None and origin == url)
         if origin != (url if public else f"http://{host}") and (origin is not None or socket):
-            return 403, "Only Covey's own page may call it from a browser."
+            return NotAllowedError("Only Covey's own page may call it from a browser.")
         # The page's own files hold no data, and a browser must load them before it can sign in with its code.
         if not socket and (path == SIGN_IN or (scope["method"] in ("GET", "HEAD") and _is_page_file(path))):
             return None
@@ -79,15 +80,15 @@ class Gate:
             scope["caller"] = on_device(device)
             return None
         if public:
-            return 401, "This address takes only a paired device's token; `covey pair` pairs one."
+            return NotSignedInError("This address takes only a paired device's token; `covey pair` pairs one.")
         if (caller := self._identifier.by_token(token)) is None:
-            return 401, "The request has no valid token; `covey url` signs a browser in."
+            return NotSignedInError("The request has no valid token; `covey url` signs a browser in.")
         if caller is SCRIPT and (socket or not self._is_for_scripts(path)):
-            return 403, f"That token is for {' and '.join(self._script_paths)} alone."
+            return NotAllowedError(f"That token is for {' and '.join(self._script_paths)} alone.")
         if socket and not caller.acts_for_owner:
-            return 403, "Only the owner's browser may watch the panes."
+            return NotAllowedError("Only the owner's browser may watch the panes.")
         if path == "/mcp" and caller.acts_for_owner:
-            return 403, "MCP takes a pane's token; other clients run `covey mcp`."
+            return NotAllowedError("MCP takes a pane's token; other clients run `covey mcp`.")
         scope["caller"] = caller
         return None
 

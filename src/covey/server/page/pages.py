@@ -90,7 +90,7 @@ class Pages(PageServer):
         self._open: set[Page] = set()
         self._handlers = {one.message: self.services.bind(one.handle, given=2) for one in self.features.messages}
         self.panes.closed.connect(self._forget)
-        self.commands.cued.connect(self._command)
+        self.commands.sent.connect(self._command)
 
     @cached_property
     def _messages(self) -> TypeAdapter[PageMessage]:
@@ -123,12 +123,12 @@ class Pages(PageServer):
         self._open.add(page)
         # A phone in a pocket is no audience, and must not keep notifications from the desktop.
         if not page.caller.device:
-            self.commands.audience += 1
+            self.commands.open_pages += 1
 
     def _remove(self, page: Page) -> None:
         self._open.remove(page)
         if not page.caller.device:
-            self.commands.audience -= 1
+            self.commands.open_pages -= 1
         self.state.unsubscribe(page.subscription)
         self.viewers.leave(page)
         self.audience.leave(page)

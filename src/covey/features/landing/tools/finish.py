@@ -179,8 +179,8 @@ class Finish(Tool[FinishArgs, Finished]):
 
     def _tell_owner(self, text: str) -> None:
         text = spelled_out(redact(text))
-        self.page_commands.cued.emit(ShowNotice(type="notice", text=text, sender="Finish", pane=None))
-        if not self.page_commands.audience:
+        self.page_commands.sent.emit(ShowNotice(type="notice", text=text, sender="Finish", pane=None))
+        if not self.page_commands.open_pages:
             self.alerts.tell_desktop("Finish", text)
 
     async def _plan_hand_over(

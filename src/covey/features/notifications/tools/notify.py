@@ -35,12 +35,12 @@ class Notify(Tool[NotifyArgs, Done]):
         text = spelled_out(" ".join(args.text.split()))
 
         def act() -> Done:
-            if self.pages.audience or self.pages.links:
+            if self.pages.open_pages or self.pages.links:
                 pane = caller.pane.id if caller.pane else None
-                self.pages.cued.emit(ShowNotice(type="notice", text=text, sender=caller.name, pane=pane))
-                if not self.pages.audience:
+                self.pages.sent.emit(ShowNotice(type="notice", text=text, sender=caller.name, pane=pane))
+                if not self.pages.open_pages:
                     self.alerts.tell_desktop(caller.name, text)
-                return Done(done="Shown." if self.pages.audience else "The app is not open; a linked machine has it.")
+                return Done(done="Shown." if self.pages.open_pages else "The app is not open; a linked machine has it.")
             if self.alerts.tell_desktop(caller.name, text):
                 return Done(done="The app is not open, so it went to the desktop.")
             raise WrongStateError("The app is not open and there is no desktop to notify, so nobody saw it.")

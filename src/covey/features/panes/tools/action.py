@@ -44,9 +44,9 @@ class Action(Tool[ActionArgs, Actions | Done]):
             raise UsageError(f"There is no action {args.name[:40]!r}; choose from {', '.join(ACTIONS)}.")
 
         def act() -> Done:
-            if not self.pages.audience:
+            if not self.pages.open_pages:
                 raise WrongStateError("The app is not open, so there is no view to change.")
-            self.pages.cued.emit(RunAction(type="action", action=action))
+            self.pages.sent.emit(RunAction(type="action", action=action))
             return Done(done=f"Ran {action}.")
 
         return Plan(ACTIONS[action][0].lower() + ACTIONS[action][1:], giving(act))

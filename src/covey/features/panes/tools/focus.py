@@ -37,6 +37,6 @@ class Focus(Tool[FocusArgs, Done]):
 
         def act() -> Done:
             self.revealer.reveal(pane, args.keyboard or call.caller.is_owner)
-            return Done(done=f"{pane.handle} is in view{'' if self.pages.audience else ', once the app is open'}.")
+            return Done(done=f"{pane.handle} is in view{'' if self.pages.open_pages else ', once the app is open'}.")
 
         return Plan(f"bring {pane.handle} into view", giving(act), "", pane, call.reaching(pane))
