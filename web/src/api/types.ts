@@ -148,6 +148,9 @@ export interface Topics {
    */
   machines: MachineView[];
 }
+/**
+ * The one notification that stands for all that is outstanding.
+ */
 export interface Alert {
   id: number;
   title: string;
@@ -886,7 +889,7 @@ export interface Tools {
   };
   lsp: {
     args: LspArgs;
-    result: Result;
+    result: LspResult | NotYet | Undecided;
   };
   panes: {
     args: PanesArgs;
@@ -998,7 +1001,7 @@ export interface Tools {
   };
   lsp_rename: {
     args: LspRenameArgs;
-    result: Result;
+    result: LspRenameResult | NotYet | Undecided;
   };
   new: {
     args: NewArgs;
@@ -1104,9 +1107,13 @@ export interface Tools {
     args: FinishArgs;
     result: Finished;
   };
-  herdr: {
-    args: HerdrArgs;
-    result: Result;
+  "herdr list": {
+    args: Args;
+    result: HerdrAgents;
+  };
+  "herdr open": {
+    args: OpenHerdrArgs;
+    result: HerdrPane;
   };
   interrupt: {
     args: Args;
@@ -1116,9 +1123,21 @@ export interface Tools {
     args: IsolateArgs;
     result: IsolateResult;
   };
-  languages: {
-    args: LanguagesArgs;
-    result: Result;
+  "languages list": {
+    args: ListLanguagesArgs;
+    result: LanguagesResult;
+  };
+  "languages install": {
+    args: InstallLanguageArgs;
+    result: Done | NotYet;
+  };
+  "languages stop": {
+    args: LanguageArgs;
+    result: Done;
+  };
+  "languages forget": {
+    args: LanguageArgs;
+    result: Done;
   };
   "machine list": {
     args: Args;
@@ -1210,7 +1229,7 @@ export interface Tools {
   };
   table: {
     args: TableArgs;
-    result: Result;
+    result: TableResult | TableList;
   };
   "team list": {
     args: Args;
@@ -1228,9 +1247,17 @@ export interface Tools {
     args: TeamArgs;
     result: Done;
   };
-  tmux: {
-    args: TmuxArgs;
-    result: TmuxResult;
+  "tmux list": {
+    args: Args;
+    result: TmuxList;
+  };
+  "tmux link": {
+    args: SocketArgs;
+    result: TmuxChange;
+  };
+  "tmux unlink": {
+    args: SocketArgs;
+    result: TmuxChange;
   };
   trust: {
     args: TrustArgs;
@@ -1397,10 +1424,16 @@ export interface AgentsArgs {
    */
   quick?: boolean;
 }
+/**
+ * The agents that Covey knows.
+ */
 export interface AgentsResult {
   agents: KnownAgent[];
   problems: string[];
 }
+/**
+ * One agent of the catalog, as it is installed here.
+ */
 export interface KnownAgent {
   agent: string;
   name: string;
@@ -1421,6 +1454,9 @@ export interface KnownAgent {
 export interface Args {
   [k: string]: never;
 }
+/**
+ * The cards and the blocked panes that wait for the owner.
+ */
 export interface ApprovalsResult {
   approvals: ApprovalView[];
   blocked: BlockedPane[];
@@ -1448,12 +1484,18 @@ export interface CommandsArgs {
    */
   offset?: number | null;
 }
+/**
+ * The commands that a shell pane has run.
+ */
 export interface CommandList {
   pane: number;
   handle: string;
   commands: CommandView[];
   marked: boolean;
 }
+/**
+ * One command that a shell has run, or is running.
+ */
 export interface CommandView {
   command: number;
   line: string;
@@ -1464,6 +1506,9 @@ export interface CommandView {
   duration: number;
   full_screen: boolean;
 }
+/**
+ * A command with its output.
+ */
 export interface CommandResult {
   /**
    * @default false
@@ -1606,7 +1651,7 @@ export interface LaunchArgs {
   command?: string[];
 }
 /**
- * The command replaces itself with this program. Its environment is the caller's own, and is never shown.
+ * The program that the command replaces itself with. Its environment is the caller's own, and is never shown.
  */
 export interface Executable {
   [k: string]: never;
@@ -1656,11 +1701,38 @@ export interface LspArgs {
    */
   limit?: number;
 }
+export interface LspResult {
+  /**
+   * @default false
+   */
+  timed_out?: boolean;
+  results: CodePlace[];
+  total: number;
+  hover: string | null;
+  notes: string[];
+}
+export interface CodePlace {
+  path: string;
+  line: number;
+  column: number;
+  text: string;
+  kind: string | null;
+  label: string | null;
+}
+export interface NotYet {
+  /**
+   * @default true
+   */
+  timed_out?: boolean;
+  reason: string;
+}
 /**
- * What a tool answers. Its fields are the answer with `--json`, and `plain` is the answer without.
+ * The answer to a request that has not been carried out.
  */
-export interface Result {
-  [k: string]: never;
+export interface Undecided {
+  status: "pending" | "denied" | "dismissed" | "unanswered";
+  approval: number;
+  reason: string;
 }
 export interface PanesArgs {
   /**
@@ -1680,6 +1752,9 @@ export interface PanesArgs {
    */
   tsv?: boolean;
 }
+/**
+ * A list of panes.
+ */
 export interface PanesResult {
   panes: PaneView[];
   you: number | null;
@@ -1704,6 +1779,9 @@ export interface ReadArgs {
    */
   since?: number | null;
 }
+/**
+ * Text from a pane, and the cursor at which it ends.
+ */
 export interface ReadResult {
   pane: number;
   handle: string;
@@ -1712,6 +1790,9 @@ export interface ReadResult {
   note: string | null;
   more: boolean;
 }
+/**
+ * Who the caller is, and which host answered.
+ */
 export interface StatusResult {
   caller: "owner" | "device" | "script" | "pane" | "guest";
   name: string;
@@ -1752,6 +1833,9 @@ export interface TranscriptArgs {
    */
   cursor?: number | null;
 }
+/**
+ * A list of conversations, or text from one.
+ */
 export interface TranscriptResult {
   conversations: Conversation[];
   /**
@@ -1832,6 +1916,9 @@ export interface WaitArgs {
    */
   timeout?: number;
 }
+/**
+ * How a wait for something in a pane ended.
+ */
 export interface WaitResult {
   /**
    * @default false
@@ -1846,6 +1933,9 @@ export interface WaitResult {
   text: string;
   cursor: number;
 }
+/**
+ * A turn's status, and its answer if it has one.
+ */
 export interface TurnResult {
   /**
    * @default false
@@ -1863,6 +1953,12 @@ export interface TurnResult {
    */
   joined?: boolean;
 }
+/**
+ * What a tool answers. Its fields are the answer with `--json`, and `plain` is the answer without.
+ */
+export interface Result {
+  [k: string]: never;
+}
 export interface WorkspacesArgs {
   /**
    * tab-separated, for status bars
@@ -1871,6 +1967,9 @@ export interface WorkspacesArgs {
    */
   tsv?: boolean;
 }
+/**
+ * Workspaces, each with its tabs.
+ */
 export interface WorkspaceList {
   workspaces: WorkspaceView[];
 }
@@ -1890,6 +1989,9 @@ export interface AskArgs {
    */
   timeout?: number;
 }
+/**
+ * The person's answer to a question.
+ */
 export interface Answered {
   approval: number;
   /**
@@ -1897,14 +1999,6 @@ export interface Answered {
    */
   status?: string;
   answer: string;
-}
-/**
- * The answer to a request that has not been carried out.
- */
-export interface Undecided {
-  status: "pending" | "denied" | "dismissed" | "unanswered";
-  approval: number;
-  reason: string;
 }
 export interface FocusArgs {
   /**
@@ -1953,6 +2047,9 @@ export interface OpenArgs {
    */
   workspace?: string | null;
 }
+/**
+ * The pane that shows what was opened.
+ */
 export interface Opened {
   /**
    * @default false
@@ -2223,6 +2320,9 @@ export interface ActionArgs {
    */
   name?: string | null;
 }
+/**
+ * The actions that the app has, each with what it does.
+ */
 export interface Actions {
   actions: {
     [k: string]: string;
@@ -2277,6 +2377,9 @@ export interface KeyArgs {
    */
   keys: string[];
 }
+/**
+ * The note that something was typed, with the cursor to read its response from.
+ */
 export interface Typed {
   pane: number;
   handle: string;
@@ -2325,6 +2428,15 @@ export interface LspRenameArgs {
    * @default null
    */
   symbol?: string | null;
+}
+export interface LspRenameResult {
+  summary: string;
+  applied: boolean;
+  files: string[];
+  edits: number;
+  diff: string;
+  untouched: string[];
+  taken: string[];
 }
 export interface NewArgs {
   /**
@@ -2392,6 +2504,9 @@ export interface NewArgs {
    */
   command?: string[];
 }
+/**
+ * The pane that was opened, and the turn of its first prompt.
+ */
 export interface NewResult {
   pane: number;
   handle: string;
@@ -2730,6 +2845,9 @@ export interface AttachArgs {
    */
   timeout?: number;
 }
+/**
+ * Permission for one caller to attach to a pane once.
+ */
 export interface Attachable {
   pane: number;
   handle: string;
@@ -2780,6 +2898,9 @@ export interface ConnectArgs {
    */
   timeout?: number;
 }
+/**
+ * A change to an agent's settings, as shown or as made.
+ */
 export interface ConnectResult {
   /**
    * @default ""
@@ -2909,19 +3030,25 @@ export interface Finished {
    */
   turn?: number | null;
 }
-export interface HerdrArgs {
+export interface HerdrAgents {
+  agents: HerdrAgent[];
+}
+export interface OpenHerdrArgs {
   /**
-   * @default "list"
+   * an id or a name from the list
    */
-  action?: "list" | "open";
-  /**
-   * @default null
-   */
-  agent?: string | null;
+  agent: string;
   /**
    * @default null
    */
   workspace?: string | null;
+}
+/**
+ * The pane that shows an agent of herdr's.
+ */
+export interface HerdrPane {
+  done: string;
+  pane: number;
 }
 export interface IsolateArgs {
   /**
@@ -2948,29 +3075,54 @@ export interface IsolateResult {
   setup: string | null;
   check: string | null;
 }
-export interface LanguagesArgs {
-  /**
-   * @default "list"
-   */
-  action?: "list" | "install" | "stop" | "forget";
-  /**
-   * @default null
-   */
-  language?: string | null;
-  /**
-   * @default null
-   */
-  folder?: string | null;
+export interface ListLanguagesArgs {
   /**
    * @default null
    */
   workspace?: string | null;
+}
+export interface LanguagesResult {
+  languages: LanguageView[];
+  problems: string[];
+  folder: string;
+}
+export interface LanguageView {
+  language: string;
+  name: string;
+  server: string;
+  state: "missing" | "installing" | "installed" | "running";
+  install: string | null;
+  needs: string | null;
+  in_pane: boolean;
+  failure: string | null;
+  running: RunningServer[];
+  trusted: string[];
+}
+export interface RunningServer {
+  root: string;
+  server: string;
+  state: "starting" | "indexing" | "ready";
+  pid: number | null;
+}
+export interface InstallLanguageArgs {
+  /**
+   * @default null
+   */
+  workspace?: string | null;
+  language: string;
   /**
    * seconds, default 50
    *
    * @default 50
    */
   timeout?: number;
+}
+export interface LanguageArgs {
+  language: string;
+  /**
+   * @default null
+   */
+  folder?: string | null;
 }
 export interface MachineList {
   machines: MachineView[];
@@ -3013,6 +3165,9 @@ export interface ModeArgs {
    */
   workspace?: string | null;
 }
+/**
+ * A workspace's mode.
+ */
 export interface ModeResult {
   done: string;
   workspace: number;
@@ -3191,6 +3346,9 @@ export interface StartArgs {
    */
   as_owner?: boolean;
 }
+/**
+ * The workspace that was opened, and the host that has it.
+ */
 export interface StartResult {
   workspace: string;
   folder: string;
@@ -3256,6 +3414,32 @@ export interface TableArgs {
    */
   timeout?: number;
 }
+export interface TableResult {
+  table: number;
+  room: string;
+  seats: number[];
+  speaker: number | null;
+  turns: number;
+  budget: number;
+  exchange: boolean;
+  ended:
+    | "agreed"
+    | "turn limit"
+    | "stopped"
+    | "no answer"
+    | "nothing to pass on"
+    | "conversation changed"
+    | "unreachable"
+    | null;
+  why: string;
+  /**
+   * @default false
+   */
+  timed_out?: boolean;
+}
+export interface TableList {
+  tables: TableResult[];
+}
 /**
  * The saved teams.
  */
@@ -3316,22 +3500,23 @@ export interface SaveTeamArgs {
 export interface TeamArgs {
   name: string;
 }
-export interface TmuxArgs {
+export interface TmuxList {
+  links: TmuxView[];
+}
+export interface SocketArgs {
   /**
-   * @default "list"
-   */
-  action?: "list" | "link" | "unlink";
-  /**
+   * a path, or a name as for `tmux -L`; default as for `tmux`
+   *
    * @default null
    */
   socket?: string | null;
 }
-export interface TmuxResult {
+/**
+ * What was done to a link, and the links that there are now.
+ */
+export interface TmuxChange {
+  done: string;
   links: TmuxView[];
-  /**
-   * @default null
-   */
-  done?: string | null;
 }
 export interface TrustArgs {
   /**
@@ -3363,6 +3548,9 @@ export interface ActivityArgs {
    */
   last?: number | null;
 }
+/**
+ * Entries of the record, with the counts for its filters.
+ */
 export interface ActivityResult {
   activity: ActivityEntry[];
   counts: {
@@ -3640,6 +3828,9 @@ export interface SettingsArgs {
    */
   value?: string | null;
 }
+/**
+ * The settings in force.
+ */
 export interface SettingsResult {
   problem: string | null;
   waiting: number | null;
@@ -3657,6 +3848,9 @@ export interface TokenResult {
   token: string;
   url: string;
 }
+/**
+ * A link that signs one browser in.
+ */
 export interface SignInLink {
   url: string;
 }
@@ -3682,6 +3876,9 @@ export interface ChatArgs {
    */
   since?: number | null;
 }
+/**
+ * One page of a conversation.
+ */
 export interface ChatResult {
   conversation: string | null;
   items: Item[];
@@ -3719,6 +3916,9 @@ export interface ChangesArgs {
     [k: string]: string;
   };
 }
+/**
+ * The conversations that have changed.
+ */
 export interface ChangesResult {
   stamps: {
     [k: string]: string;
@@ -3727,6 +3927,9 @@ export interface ChangesResult {
 export interface ComposerArgs {
   pane: number;
 }
+/**
+ * A chat's unsent text.
+ */
 export interface ChatDraft {
   draft: string;
 }
@@ -3737,6 +3940,9 @@ export interface ComposerTextArgs {
    */
   text?: string;
 }
+/**
+ * The turn that a chat's message was queued as.
+ */
 export interface QueuedMessage {
   turn: number;
 }

@@ -3,6 +3,6 @@
 from covey.api.feature import Feature
 from covey.features.herdr import topics
 from covey.features.herdr.sessions import HerdrSessions
-from covey.features.herdr.tools.herdr import Herdr
+from covey.features.herdr.tools.herdr import ListHerdrAgents, OpenHerdrAgent
 
-FEATURE = Feature(services=[HerdrSessions], tools=[Herdr], topics=[topics.HERDR])
+FEATURE = Feature(services=[HerdrSessions], tools=[ListHerdrAgents, OpenHerdrAgent], topics=[topics.HERDR])

@@ -14,8 +14,6 @@ from covey.features.herdr.session import HerdrAgent, HerdrSession
 from covey.workspace.workspaces import Workspaces
 
 _SOCKET = "herdr.sock"
-# The pane closes when herdr detaches. If herdr refuses, its reason stays until it has been read.
-_ATTACH = '"$@" || { printf "Press Enter to close this pane."; read _; }'
 
 
 def socket_paths(env: Mapping[str, str]) -> set[Path]:
@@ -77,5 +75,4 @@ def attach_command(session: HerdrSession, agent: HerdrAgent, env: Mapping[str, s
         raise CoveyError("herdr is not on this workspace's PATH, so its agents can be seen here but not opened.")
     if not re.fullmatch(r"\w[\w:.-]*", agent.terminal):
         raise CoveyError(f"herdr gave {agent.name} a terminal id that Covey cannot pass on.")
-    attach = ["/usr/bin/env", f"HERDR_SOCKET_PATH={session.socket}", program, "terminal", "attach", agent.terminal]
-    return ["/bin/sh", "-c", _ATTACH, "sh", *attach]
+    return ["/usr/bin/env", f"HERDR_SOCKET_PATH={session.socket}", program, "terminal", "attach", agent.terminal]

@@ -9,7 +9,7 @@ from covey.features.lsp.pool import Pool
 from covey.features.lsp.positions import CodePositions
 from covey.features.lsp.programs import ServerPrograms
 from covey.features.lsp.service import LanguageServers
-from covey.features.lsp.tools.languages import ManageLanguages
+from covey.features.lsp.tools import languages
 from covey.features.lsp.tools.lsp import Lsp
 from covey.features.lsp.tools.rename import LspRename
 from covey.features.lsp.trust import stored_trust
@@ -27,7 +27,7 @@ def _connect(workspaces: Workspaces, servers: LanguageServers) -> None:
 
 FEATURE = Feature(
     services=[_languages, ServerPrograms, stored_trust, Pool, LanguageServers, CodePositions],
-    tools=[Lsp, LspRename, ManageLanguages],
+    tools=[Lsp, LspRename, *languages.SUBCOMMANDS],
     connect=_connect,
     topics=[topics.LANGUAGES],
 )

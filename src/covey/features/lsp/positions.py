@@ -19,6 +19,7 @@ from covey.api.results import Result, Waited
 from covey.api.scope import WorkspaceResolver
 from covey.api.tool import Call, Plan
 from covey.base.errors import CoveyError, UsageError
+from covey.base.ids import ApprovalId, Sentence
 from covey.base.paths import inside
 from covey.features.lsp.projects import Project
 from covey.features.lsp.service import LanguageServers, Missing, Untrusted
@@ -50,7 +51,7 @@ class NotYet(Waited):
 
 
 class _Asked(Result):
-    approval: int
+    approval: ApprovalId
 
 
 def parse_position(text: str, base: str) -> Target:
@@ -173,5 +174,5 @@ class CodePositions:
             return await await_owner(self.approvals, approval, call, seconds)
         # The owner is at this very prompt, and would only see it hang.
         approval.told_pending = True
-        reason = f"{approval.card.warning} `covey approve {approval.id}` allows it; then ask again."
+        reason = Sentence(f"{approval.card.warning} `covey approve ", approval.id, "` allows it; then ask again.")
         return Undecided(status="pending", approval=approval.id, reason=reason)

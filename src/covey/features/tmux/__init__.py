@@ -5,7 +5,7 @@ from covey.features.panes.views import PaneViews
 from covey.features.tmux import topics
 from covey.features.tmux.links import TmuxLinks
 from covey.features.tmux.listing import PREFIX
-from covey.features.tmux.tools.tmux import Tmux
+from covey.features.tmux.tools.tmux import LinkTmux, ListTmuxLinks, UnlinkTmux
 from covey.workspace.panes import Panes
 
 
@@ -14,4 +14,6 @@ def _connect(panes: Panes, links: TmuxLinks, pane_views: PaneViews) -> None:
     links.changed.connect(pane_views.changed.emit)
 
 
-FEATURE = Feature(services=[TmuxLinks], tools=[Tmux], connect=_connect, topics=[topics.TMUX])
+FEATURE = Feature(
+    services=[TmuxLinks], tools=[ListTmuxLinks, LinkTmux, UnlinkTmux], connect=_connect, topics=[topics.TMUX]
+)

@@ -12,7 +12,7 @@ const rank = ({ state }: HerdrAgent) => MOST_URGENT_FIRST.indexOf(state);
 async function open({ id }: HerdrAgent) {
   closeDialog();
   const { workspace } = useView.getState();
-  goToPane(await call("herdr", { action: "open", agent: id, workspace: workspace?.toString() }));
+  goToPane(await call("herdr open", { agent: id, workspace: workspace?.toString() }));
 }
 
 /** The agents that herdr hosts. A row only shows, and a click opens herdr's own view. */

@@ -1,7 +1,7 @@
 import "./languages.css";
 import { TriangleAlert } from "lucide-react";
 import { call } from "../../api/http";
-import type { LanguagesArgs } from "../../api/types";
+import type { LanguageView, RunningServer } from "../../api/types";
 import { closeDialog } from "../../state/dialog";
 import { attempt } from "../../state/notices";
 import { useToolQuery } from "../../state/queries";
@@ -22,13 +22,11 @@ const STATES: Record<LanguageView["state"] | RunningServer["state"], [words: str
   ready: ["Ready"],
 };
 
-const change = (args: LanguagesArgs) => attempt(call("languages", args));
-
 /** The settings section for installing, stopping and trusting language servers. */
 export function LanguageSettings() {
   const automatic = useView((view) => view.settings.install_language_servers);
   const workspace = useView((view) => view.workspace?.toString());
-  const answer = useToolQuery("languages", { workspace }, { staleOn: "languages" });
+  const answer = useToolQuery("languages list", { workspace }, { staleOn: "languages" });
   if (!answer) return null;
   const trusted = answer.languages.flatMap((one) => one.trusted.map((folder) => ({ ...one, folder })));
 
@@ -59,7 +57,7 @@ export function LanguageSettings() {
           <Row key={`${language} ${folder}`} label={<Path path={folder} />} note={name}>
             <Button
               aria-label={`Revoke: ${name} in ${folder}`}
-              onClick={() => change({ action: "forget", language, folder })}
+              onClick={() => attempt(call("languages forget", { language, folder }))}
             >
               Revoke
             </Button>
@@ -86,7 +84,7 @@ function Language({ view, workspace }: { view: LanguageView; workspace?: string 
   const { language, name, server, state, install, needs, in_pane, failure, running } = view;
 
   function begin() {
-    change({ action: "install", language, workspace });
+    attempt(call("languages install", { language, workspace }));
     if (in_pane) closeDialog();
   }
 
@@ -119,7 +117,7 @@ function Language({ view, workspace }: { view: LanguageView; workspace?: string 
             <State state={state} />
             <Button
               aria-label={`Stop ${server} in ${root}`}
-              onClick={() => change({ action: "stop", language, folder: root })}
+              onClick={() => attempt(call("languages stop", { language, folder: root }))}
             >
               Stop
             </Button>

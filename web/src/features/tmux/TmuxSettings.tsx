@@ -9,7 +9,7 @@ import { Button } from "../../ui/Button";
 import { literalInput, Problem, useRequest } from "../../ui/form";
 import { Row, Section } from "../settings/Section";
 
-function about({ version, sessions, panes, suffix, problem }: TmuxView) {
+function describeLink({ version, sessions, panes, suffix, problem }: TmuxView) {
   if (version === null) return `${problem ?? "Connecting."} Covey links it again when it is back.`;
   const facts = `tmux ${version}: ${counted(panes, "pane")} in ${counted(sessions, "session")}`;
   return `${facts}, as tmux:SESSION${suffix}:WINDOW.PANE. ${problem ?? ""}`;
@@ -25,7 +25,7 @@ export function TmuxSettings() {
     event.preventDefault();
     if (busy) return;
     send(async () => {
-      await call("tmux", { action: "link", socket: socket.trim() || null });
+      await call("tmux link", { socket: socket.trim() || null });
       setSocket("");
     });
   }
@@ -35,10 +35,10 @@ export function TmuxSettings() {
       <Section title="Linked tmux servers">
         {links.length === 0 && <Row label="None" note="Link one to see its panes here, and let agents use them." />}
         {links.map((one) => (
-          <Row key={one.socket} label={<span className="link-socket">{one.socket}</span>} note={about(one)}>
+          <Row key={one.socket} label={<span className="link-socket">{one.socket}</span>} note={describeLink(one)}>
             <Button
               aria-label={`Unlink ${one.socket}`}
-              onClick={() => attempt(call("tmux", { action: "unlink", socket: one.socket }))}
+              onClick={() => attempt(call("tmux unlink", { socket: one.socket }))}
             >
               Unlink
             </Button>

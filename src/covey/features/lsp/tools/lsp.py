@@ -4,12 +4,13 @@ import asyncio
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Annotated, Literal
+from typing import Annotated, Literal, cast
 
 from pydantic import Field
 
 from covey.access.policy.policy import Group, Risk
 from covey.api.arguments import NOT_MCP, FilePath
+from covey.api.owner_approval import Undecided
 from covey.api.results import Result
 from covey.api.tool import Call, Plan, Tool
 from covey.base.errors import CoveyError, UsageError
@@ -107,8 +108,8 @@ class Lsp(Tool[LspArgs, Result]):
         elsewhere = self.code_places.is_elsewhere(call, projects[0][0], target.path)
         return Plan(f"look up {args.operation.replace('_', ' ')} in {target.path}", act, risk=Risk(elsewhere=elsewhere))
 
-    async def follow(self, call: Call, args: LspArgs, result: Result, seconds: float) -> Result:
-        return await self.code_places.follow(call, result, seconds)
+    async def follow(self, call: Call, args: LspArgs, result: Result, seconds: float) -> LspResult | NotYet | Undecided:
+        return cast(LspResult | NotYet | Undecided, await self.code_places.follow(call, result, seconds))
 
     async def _target(self, call: Call, args: LspArgs) -> Target:
         places = self.code_places

@@ -3,12 +3,13 @@
 import asyncio
 from dataclasses import dataclass
 from functools import partial
-from typing import Annotated
+from typing import Annotated, cast
 
 from pydantic import Field
 
 from covey.access.policy.policy import Group, Risk
 from covey.api.arguments import DEFAULT_WAIT, NOT_MCP, FilePath
+from covey.api.owner_approval import Undecided
 from covey.api.results import Result
 from covey.api.tool import Call, Plan, Tool, giving
 from covey.base.errors import CoveyError
@@ -128,8 +129,10 @@ class LspRename(Tool[LspRenameArgs, Result]):
         diff = await asyncio.to_thread(rename.diff, project.root)
         return Plan(sentence, act, diff, risk=Risk(elsewhere=elsewhere), diff=True)
 
-    async def follow(self, call: Call, args: LspRenameArgs, result: Result, seconds: float) -> Result:
-        return await self.code_places.follow(call, result, seconds)
+    async def follow(
+        self, call: Call, args: LspRenameArgs, result: Result, seconds: float
+    ) -> LspRenameResult | NotYet | Undecided:
+        return cast(LspRenameResult | NotYet | Undecided, await self.code_places.follow(call, result, seconds))
 
     async def _work_out(
         self, launch: ServerLaunch, target: Target, args: LspRenameArgs, seconds: float
