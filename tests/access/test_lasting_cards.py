@@ -3,6 +3,7 @@
 import psutil
 import pytest
 
+from covey.access.agent_dialogs.machine import REDRAW_SECONDS
 from tests.lab.callers import Member, Owner
 from tests.lab.clients import crash
 from tests.lab.host import limited
@@ -16,68 +17,74 @@ FULL_DISK = 4096
 
 
 @pytest.fixture
-def agent(covey):
-    return busy_agent(covey)
+def agent(host):
+    return busy_agent(host)
 
 
-def show_dialog(covey, agent):
-    report(covey, agent, "state=blocked:kind=permission")
+def show_dialog(host, agent):
+    report(host, agent, "state=blocked:kind=permission")
 
 
-def dialog_entries(covey):
-    entries = covey.json("activity")["activity"]
+def hide_dialog(host, agent):
+    report(host, agent, "state=working")
+    host.advance(REDRAW_SECONDS)
+
+
+def dialog_entries(host):
+    entries = host.json("activity")["activity"]
     return [(entry["outcome"], entry["reason"]) for entry in entries if entry["tool"] == "permission"]
 
 
-def test_a_trust_dialog_has_a_card(covey):
-    script = covey.root / "codex"
+def test_a_trust_dialog_has_a_card(host):
+    script = host.root / "codex"
     script.write_text(f"echo '{TRUST_DIALOG}'; cat")
-    pane = covey.json("new", "--", "sh", script)["pane"]
-    card = only_card(covey)
+    pane = host.json("new", "--", "sh", script)["pane"]
+    host.settled()
+    card = only_card(host)
     assert (card["pane"], card["sentence"].partition(" ")[2]) == (pane, "asks for your trust.")
 
 
-def test_a_card_outlasts_its_time_and_keys_until_its_dialog_is_answered_in_the_pane(covey, agent):
-    covey.json("settings", "limits.approval_seconds", 0.05)
-    show_dialog(covey, agent)
-    card = only_card(covey)
-    covey.json("key", agent, "Down")
-    covey.json("wait", agent, "--quiet", 0.2)
-    assert (covey.json("approvals")["approvals"], card["expires"]) == ([card], None)
-    report(covey, agent, "state=working")
-    eventually(lambda: not covey.json("approvals")["approvals"])
-    assert dialog_entries(covey) == [("answered", "in the pane")]
+def test_a_card_outlasts_its_time_and_keys_until_its_dialog_is_answered_in_the_pane(host, agent):
+    show_dialog(host, agent)
+    card = only_card(host)
+    host.json("key", agent, "Down")
+    host.advance(3600)
+    assert (host.json("approvals")["approvals"], card["expires"]) == ([card], None)
+    hide_dialog(host, agent)
+    assert not host.json("approvals")["approvals"]
+    assert dialog_entries(host) == [("answered", "in the pane")]
 
 
-def test_a_dialog_that_goes_by_itself_is_not_recorded_as_answered(covey, agent):
-    show_dialog(covey, agent)
-    only_card(covey)
-    report(covey, agent, "state=working")
-    eventually(lambda: not covey.json("approvals")["approvals"])
-    assert dialog_entries(covey) == [("withdrawn", "its dialog has left the screen")]
+def test_a_dialog_that_goes_by_itself_is_not_recorded_as_answered(host, agent):
+    show_dialog(host, agent)
+    only_card(host)
+    hide_dialog(host, agent)
+    assert not host.json("approvals")["approvals"]
+    assert dialog_entries(host) == [("withdrawn", "its dialog has left the screen")]
 
 
-def test_a_dialog_with_no_card_is_listed_and_its_answer_recorded(covey, agent):
-    covey.json("settings", "agent_cards", "false")
-    show_dialog(covey, agent)
-    covey.json("wait", agent, "--state", "blocked")
-    handle = listed(covey, agent)["handle"]
-    assert covey.run("approvals").stdout == f"{handle} is blocked (permission); answer it in its pane.\n"
-    covey.json("key", agent, "Enter")
-    report(covey, agent, "state=working")
-    assert eventually(lambda: dialog_entries(covey)) == [("answered", "in the pane")]
-    assert covey.run("approvals").stdout == "Nothing waits for the owner.\n"
+def test_a_dialog_with_no_card_is_listed_and_its_answer_recorded(host, agent):
+    host.json("settings", "agent_cards", "false")
+    show_dialog(host, agent)
+    host.json("wait", agent, "--state", "blocked")
+    handle = listed(host, agent)["handle"]
+    assert host.run("approvals").stdout == f"{handle} is blocked (permission); answer it in its pane.\n"
+    host.json("key", agent, "Enter")
+    hide_dialog(host, agent)
+    assert dialog_entries(host) == [("answered", "in the pane")]
+    assert host.run("approvals").stdout == "Nothing waits for the owner.\n"
 
 
-def test_anyone_else_is_told_that_they_see_only_their_own(covey, agent):
-    show_dialog(covey, agent)
-    only_card(covey)
-    told = Shell(covey).run("covey approvals").out
+def test_anyone_else_is_told_that_they_see_only_their_own(host, agent):
+    show_dialog(host, agent)
+    only_card(host)
+    told = Shell(host).run("covey approvals").out
     assert told == "None of your requests waits. You see only your own; the owner sees all that waits.\n"
 
 
 @pytest.mark.linux
-def test_a_card_raised_on_a_full_disk_is_logged_and_its_id_never_used_again(covey, agent):
+def test_a_card_raised_on_a_full_disk_is_logged_and_its_id_never_used_again(covey):
+    agent = busy_agent(covey)
     owner = Owner(covey)
     host = covey.host()
     host.rlimit(psutil.RLIMIT_FSIZE, (FULL_DISK, psutil.RLIM_INFINITY))

@@ -33,20 +33,18 @@ def test_with_the_flag_that_agent_is_the_owner_until_covey_stops_and_no_other_is
     assert [status["caller"] for status in (restarted, other_session, after_stop)] == ["owner", "guest", "guest"]
 
 
-def test_the_flag_asks_the_owner_when_covey_runs_already(covey):
-    covey.env |= AS_AGENT
-    asking = covey.popen("start", "--as-owner")
-    del covey.env["CLAUDECODE"]
-    card = only_card(covey)
+def test_the_flag_asks_the_owner_when_covey_runs_already(host):
+    asking = host.begin("start", "--as-owner", env=AS_AGENT)
+    card = only_card(host)
     assert "approve its own requests" in card["warning"]
-    assert covey.json("status", env=AS_AGENT)["caller"] == "guest"
-    covey.json("approve", card["id"])
-    assert asking.wait() == 0
-    assert covey.json("status", env=AS_AGENT)["caller"] == "owner"
+    assert host.json("status", env=AS_AGENT)["caller"] == "guest"
+    host.json("approve", card["id"])
+    assert asking().returncode == 0
+    assert host.json("status", env=AS_AGENT)["caller"] == "owner"
 
 
-def test_a_pane_cannot_ask_to_be_the_owner(covey):
-    assert "outside every pane" in Shell(covey).run("covey start --as-owner").out
+def test_a_pane_cannot_ask_to_be_the_owner(host):
+    assert "outside every pane" in Shell(host).run("covey start --as-owner").out
 
 
 def test_the_starter_that_an_earlier_version_recorded_is_a_guest_after_a_restart(stopped_covey):
@@ -59,23 +57,21 @@ def test_the_starter_that_an_earlier_version_recorded_is_a_guest_after_a_restart
 
 
 @pytest.mark.parametrize("command", [["read", "1"], ["panes"], ["commands", "1"], ["wait", "1", "--text", "$"]])
-def test_a_guest_outside_every_workspace_asks_before_it_reads(covey, command):
-    Shell(covey)
-    covey.json(*command, env=AS_AGENT)
-    covey.folder = covey.user_home
-    covey.env |= AS_AGENT
-    asking = covey.popen(*command, "--json")
-    del covey.env["CLAUDECODE"]
-    covey.json("deny", only_card(covey)["id"])
-    assert json.loads(asking.communicate()[0])["status"] == "denied"
+def test_a_guest_outside_every_workspace_asks_before_it_reads(host, command):
+    Shell(host)
+    host.json(*command, env=AS_AGENT)
+    host.folder = host.user_home
+    asking = host.begin(*command, "--json", env=AS_AGENT)
+    host.json("deny", only_card(host)["id"])
+    assert json.loads(asking().stdout)["status"] == "denied"
 
 
-def test_the_variables_of_unknown_agents_make_a_guest_and_a_persons_own_do_not(covey):
+def test_the_variables_of_unknown_agents_make_a_guest_and_a_persons_own_do_not(host):
     guests = [{"AI_AGENT": "newcomer@2"}, {"AGENT": "1"}, {"OR_APP_NAME": "Aider"}]
     guests += [{"AGENT": "amp", "AMP_CURRENT_THREAD_ID": "T-1"}, {"AGENT": "goose", "GOOSE_TERMINAL": "1"}]
     owners = [{"AI_AGENT": ""}, {"AI_AGENT": "0"}, {"AGENT": "claude"}, {"AGENT": "/tmp/ssh-1/agent.7"}, {"CI": "1"}]
     owners += [{"AGENT": "amp"}, {"AGENT": "goose"}]
-    callers = [covey.json("status", env=env)["caller"] for env in guests + owners]
+    callers = [host.json("status", env=env)["caller"] for env in guests + owners]
     assert callers == ["guest"] * len(guests) + ["owner"] * len(owners)
 
 

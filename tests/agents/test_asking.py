@@ -64,24 +64,26 @@ def test_typed_at_a_shell(stopped_covey, programs, typed, words, skips):
     assert started(stopped_covey, pane) == (words, skips)
 
 
-def test_the_pane_of_a_gated_agent_follows_the_setting_also_after_a_restart(stopped_covey, programs):
-    covey = stopped_covey
-    pane = covey.json("new", "--agent", "pi")["pane"]
-    covey.json("restart")
-    assert not listed(covey, pane)["skips_approvals"]
-    covey.json("settings", "gate", "false")
-    assert listed(covey, pane)["skips_approvals"]
+def test_the_pane_of_a_gated_agent_follows_the_setting_also_after_a_restart(host):
+    host.install("pi")
+    pane = host.json("new", "--agent", "pi")["pane"]
+    host.json("restart")
+    assert not listed(host, pane)["skips_approvals"]
+    host.json("settings", "gate", "false")
+    assert listed(host, pane)["skips_approvals"]
 
 
-def test_an_agent_that_cannot_ask_is_started_by_another_only_on_a_card_with_a_warning(stopped_covey, programs):
-    stopped_covey.json("policy", "set", "new", "allow")
-    Shell(stopped_covey).begin("covey new --agent amp")
-    assert "without asking" in only_card(stopped_covey)["warning"]
+def test_an_agent_that_cannot_ask_is_started_by_another_only_on_a_card_with_a_warning(host):
+    host.install("amp")
+    host.json("policy", "set", "new", "allow")
+    Shell(host).begin("covey new --agent amp")
+    assert "without asking" in only_card(host)["warning"]
 
 
-def test_restarting_it_to_ask_says_that_this_cannot_be_done(stopped_covey, programs):
-    pane = stopped_covey.json("new", "--agent", "amp")["pane"]
-    assert "no way to make Amp ask" in stopped_covey.json("switch", pane, "--skip-approvals=false", code=1)["error"]
+def test_restarting_it_to_ask_says_that_this_cannot_be_done(host):
+    host.install("amp")
+    pane = host.json("new", "--agent", "amp")["pane"]
+    assert "no way to make Amp ask" in host.json("switch", pane, "--skip-approvals=false", code=1)["error"]
 
 
 @pytest.mark.timeout(400)

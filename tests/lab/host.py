@@ -77,6 +77,9 @@ class BaseCovey(ABC):
             "LANG": "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8",
             "TERM": "xterm-256color",
         }
+        # A login shell gets the machine's PATH from /etc/profile, and the machine's agents with it.
+        (self.user_home / ".bash_profile").write_text(f"export PATH={shlex.quote(self.env['PATH'])}\n. ~/.bashrc\n")
+        (self.user_home / ".bashrc").write_text("PS1='$ '\n")
 
     @abstractmethod
     def run(
@@ -123,9 +126,6 @@ class Covey(BaseCovey):
     def __init__(self, root: Path, path: list[Path]) -> None:
         super().__init__(root, path)
         self.exe = EXE
-        # A login shell gets the machine's PATH from /etc/profile, and the machine's agents with it.
-        (self.user_home / ".bash_profile").write_text(f"export PATH={shlex.quote(self.env['PATH'])}\n. ~/.bashrc\n")
-        (self.user_home / ".bashrc").write_text("PS1='$ '\n")
         self._children: list[subprocess.Popen[str]] = []
         self._script_numbers = itertools.count()
 
@@ -231,10 +231,8 @@ class Covey(BaseCovey):
         found = set()
         for process in psutil.process_iter():
             with contextlib.suppress(psutil.Error):
-                if any(
-                    Path(environment_of(process).get(name, "/")).is_relative_to(self.root)
-                    for name in ("HOME", "TMPDIR")
-                ):
+                env = environment_of(process)
+                if any(f"{env.get(name)}/".startswith(f"{self.root}/") for name in ("HOME", "TMPDIR")):
                     found |= {process, *process.children(recursive=True)}
         return found
 

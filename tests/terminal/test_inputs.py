@@ -38,6 +38,7 @@ def test_keys_make_the_unsent_text_and_reports_are_stray_until_a_line_ends(names
 
 @pytest.mark.parametrize("shell", ["bash", "zsh", "dash", "fish"])
 @pytest.mark.parametrize("ahead", ["", "touch draft", "\x1b[?62;22c", "touch draft; x"])
+@pytest.mark.usefixtures("system_programs")
 def test_a_line_without_marks_runs_nothing_if_unseen_text_is_ahead_of_it(tmp_path, tmp_path_factory, shell, ahead):
     keys = command_keys.wrapped("touch command", "n", shell == "fish", 2, 80)
     line = ahead + keys.decode().removesuffix("\r")

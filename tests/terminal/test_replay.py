@@ -125,8 +125,11 @@ def test_any_output_and_resizes_can_be_rebuilt(steps: list[str | tuple[int, int]
     [(["vim", "-u", "NONE", "-i", "NONE", "-n", "-N", "+syntax on", "+set number"], b":q\r"), (["less"], b"q")],
     ids=["vim", "less"],
 )
-def test_a_viewer_can_join_a_real_program_at_any_point(tmp_path: Path, command: list[str], quit_keys: bytes) -> None:
-    program = shutil.which(command[0]) or pytest.skip(f"{command[0]} is not installed")
+def test_a_viewer_can_join_a_real_program_at_any_point(
+    tmp_path: Path, system_programs: Path, command: list[str], quit_keys: bytes
+) -> None:
+    program = shutil.which(command[0], path=system_programs)
+    assert program, f"{command[0]} is not installed; run scripts/setup."
     source = tmp_path / "sample.py"
     source.write_text("".join(f'print("中文 {number}")  # {"long " * number}\n' for number in range(60)))
     screen = shown("$ earlier\r\n", 40, 12)

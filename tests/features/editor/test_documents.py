@@ -67,7 +67,7 @@ def test_unsaved_text_outlives_the_host_and_a_change_on_disk_is_never_overwritte
     host.json("restart")
     host.json("close", pane, "--undo")
     assert "only the owner can close it" in shell.run(f"covey close {pane}").out
-    assert "Only the owner" in shell.run(f"covey document --pane {pane} --action discard").out
+    assert "Only the owner" in shell.run(f"covey document discard --pane {pane}").out
     assert "not a terminal" in host.json("read", pane, code=1)["error"]
 
     file.write_text("theirs\n")

@@ -1,6 +1,9 @@
-"""The bounds on helpers, with an agent that the person has added: it only shows its token."""
+"""The bounds on helpers, with an agent that the person has added."""
+
+import pytest
 
 from tests.lab.clients import Web
+from tests.lab.files import write
 from tests.lab.panes import Shell, only_card
 
 PLAIN = """
@@ -12,30 +15,40 @@ skip_approvals = ["--yes"]
 """
 
 
-def test_helpers_are_bounded_and_know_their_team(stopped_covey):
-    covey, programs = stopped_covey, stopped_covey.user_home / ".local/bin"
-    for folder in programs, covey.home / "agents":
-        folder.mkdir(parents=True)
-    (covey.home / "agents/plain.toml").write_text(PLAIN)
-    (programs / "plain-agent").write_text('#!/bin/sh\necho "$1"; echo "<$COVEY_TOKEN>"; exec cat\n')
-    (programs / "plain-agent").chmod(0o700)
-    covey.start()
-    covey.json("policy", "set", "new", "allow")
-    web, first = Web(covey), Shell(covey).token
+@pytest.fixture
+def host(stopped_host):
+    write(stopped_host.home, {"agents/plain.toml": PLAIN})
+    stopped_host.install("plain-agent")
+    stopped_host.start()
+    stopped_host.json("policy", "set", "new", "allow")
+    return stopped_host
 
-    def new(token, **arguments):
-        return web.request("/api/tools/new", {"agent": "plain", **arguments}, token)[1]
 
-    token = first
+def new(host, token, **arguments):
+    return Web(host).request("/api/tools/new", {"agent": "plain", **arguments}, token)[1]
+
+
+def test_helpers_go_three_deep_at_most(host):
+    token = Shell(host).token
     for _ in range(3):
-        token = covey.json("wait", new(token)["pane"], "--text", "<covey_")["match"].strip("<>")
-    assert "3 deep at most" in new(token)["error"]
+        token = host.program(new(host, token)["pane"]).process.env["COVEY_TOKEN"]
+    assert "3 deep at most" in new(host, token)["error"]
 
-    told = covey.json("wait", new(first, prompt="Count")["pane"], "--text", "[Covey:")["match"]
-    assert "you are plain-5, a helper of shell-1" in told and "Its other helpers: plain-2." in told
-    asking = web.open("/api/tools/new", {"agent": "plain", "command": ["--yes"]}, first)
-    assert "without asking" in only_card(covey)["warning"]
-    asking.close()
-    assert ["pane" in new(first) for _ in range(7)] == [True] * 6 + [False]
-    covey.json("close", 5)
-    assert "pane" in new(first)
+
+def test_a_helper_is_told_of_its_team(host):
+    token = Shell(host).token
+    new(host, token)
+    told = host.program(new(host, token, prompt="Count")["pane"]).process.argv[1]
+    assert "you are plain-3, a helper of shell-1" in told and "Its other helpers: plain-2." in told
+
+
+def test_a_helper_that_would_skip_approvals_needs_a_card(host):
+    Shell(host).begin("covey new --agent plain -- --yes")
+    assert "without asking" in only_card(host)["warning"]
+
+
+def test_a_pane_has_only_so_many_helpers_at_a_time(host):
+    token = Shell(host).token
+    assert ["pane" in new(host, token) for _ in range(9)] == [True] * 8 + [False]
+    host.json("close", 5)
+    assert "pane" in new(host, token)

@@ -112,9 +112,9 @@ class InProcessCovey(BaseCovey):
             self.crash()
         return result
 
-    def begin(self, *args: object) -> Callable[[], CompletedProcess[str]]:
-        """Start the owner's `covey ARGS`, and return a function that waits for its end."""
-        process = self._processes.add(None, ["covey", *map(str, args)], self.env, str(self.folder))
+    def begin(self, *args: object, env: dict[str, str] | None = None) -> Callable[[], CompletedProcess[str]]:
+        """Start `covey ARGS` outside every pane, and return a function that waits for its end."""
+        process = self._processes.add(None, ["covey", *map(str, args)], self.env | (env or {}), str(self.folder))
         return self._begin(self._command(process), CompletedProcess(process.argv, HOST_WENT_AWAY, "", ""))
 
     def begin_in_pane(self, pane: int, line: str) -> Callable[[], Ran]:
