@@ -15,9 +15,9 @@ from covey.terminal.screen.reading import OutputWindow
 from covey.terminal.screen.screen import Screen
 from covey.terminal.shell import command_keys, marks
 from covey.terminal.shell.command_log import MAX_BYTES, MAX_COMMANDS, CommandLog
-from covey.terminal.shell.command_output import HEAD, TAIL, Capture, as_text
+from covey.terminal.shell.command_output import HEAD, TAIL, RawOutput, as_text
 from covey.terminal.shell.command_tracker import CommandTracker
-from covey.terminal.shell.prompt_detection import PromptEvidence, standing
+from covey.terminal.shell.prompt_detection import PromptEvidence, prompt_state
 from covey.terminal.shell.startup import integrate, interactive_shell
 
 TOKEN = "ghp_" + "a1B2c3D4e5" * 4
@@ -110,13 +110,13 @@ def test_the_log_is_bounded():
     commands = feeder.tracker.log.commands
     assert (len(commands), commands[-1].id) == (MAX_COMMANDS, MAX_COMMANDS + 8)
     assert sum(len(command.output) for command in commands) <= MAX_BYTES
-    assert commands[-1].output == Capture(b"o" * HEAD, 5, b"o" * TAIL)
+    assert commands[-1].output == RawOutput(b"o" * HEAD, 5, b"o" * TAIL)
 
 
 @given(st.integers(1, len(TOKEN) + 9), st.sampled_from(["\r\n", " "]))
 def test_a_secret_at_the_logs_cut_does_not_leak(at, gap):
     secret, filler = f"password: {TOKEN[4:]}".encode(), f"word{gap}".encode() * 3000
-    capture = Capture(filler + secret[:at], 100, secret[at:] + gap.encode() + filler)
+    capture = RawOutput(filler + secret[:at], 100, secret[at:] + gap.encode() + filler)
     head, _, tail = re.split(r"(\[….*…])", excerpt(as_text(capture, 80, 5), redact_part, None).text)
     assert "word" in head
     assert "word" in tail
@@ -181,7 +181,7 @@ THEMED = [
     ],
 )
 def test_a_prompt_without_marks_is_known_by_its_look(program, before, after, way):
-    assert standing(CommandLog(), PromptEvidence(program, None, True, before, after, True)).way == way
+    assert prompt_state(CommandLog(), PromptEvidence(program, None, True, before, after, True)).way == way
 
 
 def test_wrapped_shells_are_still_shells_and_other_programs_are_left_alone():

@@ -7,7 +7,7 @@ import pytest
 from covey import __version__
 from covey.terminal.screen.render import RENDER_CHUNK_BYTES, render
 from covey.terminal.screen.screen import HISTORY_ROWS, Screen, ScreenError
-from covey.terminal.screen.styles import solid
+from covey.terminal.screen.styles import has_solid_text
 
 Make = Callable[..., Screen]
 
@@ -107,12 +107,12 @@ def test_compressing_loses_nothing() -> None:
     ],
 )
 def test_solid_tells_a_draft_from_a_hint(row: str, expected: bool) -> None:
-    assert solid(shown(f"{numbered(9)}{row}\x1b[m\r\nbelow"), 2, 2) is expected
+    assert has_solid_text(shown(f"{numbered(9)}{row}\x1b[m\r\nbelow"), 2, 2) is expected
 
 
 @pytest.mark.parametrize(("row", "start"), [(-1, 0), (-4, 0), (4, 0), (0, 10)])
 def test_nothing_is_solid_outside_the_screen(row: int, start: int) -> None:
-    assert not solid(shown("x" * 40), row, start)
+    assert not has_solid_text(shown("x" * 40), row, start)
 
 
 def test_state() -> None:

@@ -50,7 +50,7 @@ class KeeperLink:
         """The keeper has gone as it was told to, so Covey has stopped. `lost` follows."""
         self._is_quitting = False
         self._spawning: dict[int, asyncio.Future[KeptProgram]] = {}
-        self._lent: dict[int, KeptProgram] = {}
+        self._just_spawned: dict[int, KeptProgram] = {}
         self._sock, self.fresh = _connect(find_keepers)
         self._socket_file = identity(home.KEEPER_SOCKET)
         self.replaces_killed = self.fresh and home.keeper_was_killed(os.curdir)
@@ -73,7 +73,7 @@ class KeeperLink:
         self.pid: int = hello["pid"]
         self.version: int = hello["version"]
         self.memory: dict[str, Any] = hello["memory"]
-        self._kept = set(self.survivors)
+        self._kept_panes = set(self.survivors)
         self._revives = False
         self._set_flags()
         self.remember(protocol.STATE_FOLDER, os.getcwd())
@@ -84,16 +84,16 @@ class KeeperLink:
         self, pane: int, argv: list[str], env: dict[str, str], cwd: str, size: tuple[int, int]
     ) -> KeptProgram:
         self._spawning[pane] = asyncio.get_running_loop().create_future()
-        if not self._kept:
+        if not self._kept_panes:
             home.set_flag(home.KEEPS, True)
-        self._kept.add(pane)
+        self._kept_panes.add(pane)
         self._send("spawn", pane=pane, argv=argv, env=env, cwd=cwd, size=size)
         try:
             return await self._spawning[pane]
         except OSError as error:
             raise ProgramError(f"Could not start {argv[0]}: {error}.") from error
         finally:
-            self._lent.pop(pane, None)
+            self._just_spawned.pop(pane, None)
 
     def listener(self, port: int | None, listen: Callable[[], socket.socket]) -> socket.socket:
         """Return the last host's listening socket, with whoever has called since, unless another port is wanted now."""
@@ -111,8 +111,8 @@ class KeeperLink:
     def release(self, pane: int) -> None:
         """Have the keeper forget a pane, and close its terminal."""
         self._send("release", pane=pane)
-        self._kept.discard(pane)
-        if not self._kept:
+        self._kept_panes.discard(pane)
+        if not self._kept_panes:
             home.set_flag(home.KEEPS, False)
 
     def remember(self, key: str, value: object) -> None:
@@ -142,7 +142,7 @@ class KeeperLink:
         return self.version == 1 and identity(home.KEEPER_SOCKET) != self._socket_file
 
     def _set_flags(self) -> None:
-        home.set_flag(home.KEEPS, bool(self._kept))
+        home.set_flag(home.KEEPS, bool(self._kept_panes))
         if self._revives:
             home.set_flag(home.REVIVES, True)
 
@@ -173,15 +173,15 @@ class KeeperLink:
         pane = message["pane"]
         if message["op"] == "exited":
             # A quick program can end before whoever awaits its start has run.
-            if lent := self._lent.get(pane):
-                lent.code = message["code"]
+            if kept := self._just_spawned.get(pane):
+                kept.code = message["code"]
             self.exited.emit(pane, message["code"])
         elif not fds:
             self.release(pane)
             self._spawning.pop(pane).set_exception(OSError(message.get("error", "too many open files")))
         else:
-            self._lent[pane] = KeptProgram(message["pid"], None, fds[0])
-            self._spawning.pop(pane).set_result(self._lent[pane])
+            self._just_spawned[pane] = KeptProgram(message["pid"], None, fds[0])
+            self._spawning.pop(pane).set_result(self._just_spawned[pane])
 
 
 def out_of_reach_message(pid: int) -> str:

@@ -7,12 +7,12 @@ import termios
 
 from covey import system
 
-Label = tuple[int, int]
+ProcessLabel = tuple[int, int]
 """The id of a pane, and the mark of its home."""
 
 
 def spawn(
-    label: Label, argv: list[str], env: dict[str, str], cwd: str, size: tuple[int, int], file_limit: int
+    label: ProcessLabel, argv: list[str], env: dict[str, str], cwd: str, size: tuple[int, int], file_limit: int
 ) -> tuple[int, int]:
     """Start a program, and return its pid and its terminal's master end. Raises OSError if it did not start."""
     master, slave = os.openpty()
@@ -41,7 +41,7 @@ def spawn(
 
 
 def _exec_in_child(
-    label: Label, argv: list[str], env: dict[str, str], cwd: str, slave: int, file_limit: int, report: int
+    label: ProcessLabel, argv: list[str], env: dict[str, str], cwd: str, slave: int, file_limit: int, report: int
 ) -> None:
     """Set up the forked child and run its program. A failure is written to `report`, and this never returns."""
     try:

@@ -201,7 +201,7 @@ class Closer:
 
     async def _bring_back(self, entry: Closed, relaunch: Relaunch) -> AnyPane:
         if entry.running:
-            pane: AnyPane = self._programs.again(entry.running)
+            pane: AnyPane = self._programs.reattach(entry.running)
         elif entry.record.kind == "terminal":
             if entry.ended:
                 await entry.ended

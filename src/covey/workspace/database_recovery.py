@@ -60,11 +60,11 @@ def _open_panes(database: Database, keeper: KeeperLink, agent_of: AgentOf) -> di
     # A host from before the keeper's copy left only this trace of the panes that it was closing.
     closed = {entry["id"] for entry in database.fact("closed") or []} if last_pane is None else range(last_pane + 1)
     found = {}
-    for number, lent in keeper.survivors.items():
+    for number, kept in keeper.survivors.items():
         if copy := keeper_copy.pane_copy(keeper, number):
             found[number] = copy
         elif number not in closed:
-            found[number] = _copy_from_process(number, lent, agent_of)
+            found[number] = _copy_from_process(number, kept, agent_of)
     return found
 
 
@@ -76,9 +76,9 @@ def _has_lost_something(database: Database, keeper: KeeperLink, open_panes: dict
     return any(number not in stored or copy.token_hash not in {None, *hashes} for number, copy in open_panes.items())
 
 
-def _environment_of(number: int, lent: KeptProgram) -> dict[str, str]:
+def _environment_of(number: int, kept: KeptProgram) -> dict[str, str]:
     """Return the environment that a pane was started with, from the first of its processes that still shows it."""
-    for process in _family_of(lent):
+    for process in _family_of(kept):
         with suppress(psutil.Error):
             environment = processes.environment_of(process)
             if "COVEY_TOKEN" in environment and pane_named_in(environment, os.getcwd()) == str(number):
@@ -86,29 +86,29 @@ def _environment_of(number: int, lent: KeptProgram) -> dict[str, str]:
     return {}
 
 
-def _family_of(lent: KeptProgram) -> Iterator[psutil.Process]:
+def _family_of(kept: KeptProgram) -> Iterator[psutil.Process]:
     """Yield a running program and then its descendants, which take far longer to find and are rarely needed."""
-    if lent.code is None:
+    if kept.code is None:
         with suppress(psutil.Error):
-            yield psutil.Process(lent.pid)
-        yield from processes.family(lent.pid)[1:]
+            yield psutil.Process(kept.pid)
+        yield from processes.family(kept.pid)[1:]
 
 
-def _copy_from_process(number: int, lent: KeptProgram, agent_of: AgentOf) -> PaneCopy:
+def _copy_from_process(number: int, kept: KeptProgram, agent_of: AgentOf) -> PaneCopy:
     """Return as much of a pane as its program shows. That lacks its name, and who started it."""
-    environment = _environment_of(number, lent)
+    environment = _environment_of(number, kept)
     record = PaneRecord(NO_WORKSPACE, environment.get("PWD") or os.path.expanduser("~"))
-    if lent.code is None:
+    if kept.code is None:
         with suppress(psutil.Error):
-            process = psutil.Process(lent.pid)
+            process = psutil.Process(kept.pid)
             record = replace(record, agent=agent_of(processes.command_line(process)), created=process.create_time())
     return PaneCopy(record, digest(environment["COVEY_TOKEN"]).hex() if environment else None)
 
 
 def _port_in_use(keeper: KeeperLink) -> int | None:
     """Return the port at which the running programs expect the host."""
-    for number, lent in keeper.survivors.items():
-        if url := _environment_of(number, lent).get("COVEY_MCP_URL"):
+    for number, kept in keeper.survivors.items():
+        if url := _environment_of(number, kept).get("COVEY_MCP_URL"):
             return urlsplit(url).port
     return None
 

@@ -54,7 +54,7 @@ class PaneSource(Protocol):
         The program gets its host's environment, with only its own `env` added.
         """
 
-    def seat(self, ancestors: Callable[[], Sequence[int]], env: Mapping[str, str]) -> CallerLocation | None:
+    def locate(self, ancestors: Callable[[], Sequence[int]], env: Mapping[str, str]) -> CallerLocation | None:
         """Return where a caller runs, if that is under this source.
 
         `ancestors` gives the caller's process, then its parent, and so on.

@@ -19,7 +19,7 @@ def checked_name(name: str) -> str:
     return name
 
 
-def poses(name: str) -> bool:
+def looks_like_role(name: str) -> bool:
     """Return whether a name could be taken for a role, or for Covey itself."""
     letters = re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name).casefold())
     return letters.removeprefix("the") in ("owner", "coordinator", "covey", "all", "aguest")

@@ -138,7 +138,7 @@ class Pane(AnyPane):
         # Listings ask for every pane's, and most have not changed.
         end, line = self._last_lines.get(redacted, (-1, ""))
         if end != self.terminal.recent.end:
-            text = reading.glimpse(self.terminal, mask_part) if redacted else self.terminal.screen.tail(1)[0]
+            text = reading.last_few_lines(self.terminal, mask_part) if redacted else self.terminal.screen.tail(1)[0]
             line = text.rpartition("\n")[2].strip()[:2000]
             self._last_lines[redacted] = self.terminal.recent.end, line
         return line

@@ -176,7 +176,7 @@ class Panes:
         self.adopt(pane)
         return pane
 
-    def enrol(self, record: PaneRecord) -> int:
+    def store_linked(self, record: PaneRecord) -> int:
         """Store a linked pane's record, and return its id."""
         self._check_count()
         return self._database.insert("panes", **record_columns(record))

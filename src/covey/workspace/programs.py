@@ -17,8 +17,8 @@ from covey.store.credentials import Credentials
 from covey.terminal.pty.pseudo_terminal import PseudoTerminal
 from covey.terminal.pty.read_pacing import ReadPacer
 from covey.terminal.shell.empty_line import make_empty
-from covey.terminal.shell.prompt_detection import PromptState, standing
-from covey.terminal.shell.prompt_evidence import sight_of
+from covey.terminal.shell.prompt_detection import PromptState, prompt_state
+from covey.terminal.shell.prompt_evidence import gather_evidence
 from covey.terminal.terminal import DEFAULT_SIZE
 from covey.workspace.environment import PaneEnvironment
 from covey.workspace.pane import Pane, PaneRecord
@@ -41,7 +41,7 @@ async def _enter_at_first_prompt(pane: Pane, line: str) -> None:
     def look() -> PromptState:
         terminal.catch_up()
         log = terminal.shell.log
-        return standing(log, sight_of(terminal, pane.program, log.dialect, leader=True))
+        return prompt_state(log, gather_evidence(terminal, pane.program, log.dialect, leader=True))
 
     async with pane.keyboard():
         # A start-up file may have left the answer to a query at the prompt.
@@ -74,16 +74,16 @@ class Programs:
         self._credentials.revoke_pane(number)
         env = self._environment.build(program.env, number, self._credentials.issue("pane", number), record.cwd)
         try:
-            lent = await self._keeper.spawn(number, program.argv, env, record.cwd, DEFAULT_SIZE)
+            kept = await self._keeper.spawn(number, program.argv, env, record.cwd, DEFAULT_SIZE)
         except CoveyError:
             self._credentials.revoke_pane(number)
             raise
         shown_first = f"{history}\n".replace("\n", "\r\n").encode() if history else b""
         try:
-            pane = self._build(number, record, lent, MissedOutput(shown_first, time.time()))
+            pane = self._build(number, record, kept, MissedOutput(shown_first, time.time()))
         except OSError as error:
-            os.close(lent.master)
-            await asyncio.shield(self._end({number: lent.pid}))
+            os.close(kept.master)
+            await asyncio.shield(self._end({number: kept.pid}))
             raise ProgramError(f"Could not start {program.argv[0]}: {error.strerror}.") from error
         if program.line:
             background(_enter_at_first_prompt(pane, program.line))
@@ -91,11 +91,11 @@ class Programs:
 
     def survivor(self, number: int, record: PaneRecord) -> Pane | None:
         """Return the pane for a program that outlived the last host, if there is one."""
-        lent = self._keeper.survivors.pop(number, None)
-        if lent is None:
+        kept = self._keeper.survivors.pop(number, None)
+        if kept is None:
             return None
-        missed = MissedOutput() if lent.backlog is None else backlog.take(lent.backlog, self._keeper.version)
-        return self._build(number, record, lent, missed)
+        missed = MissedOutput() if kept.backlog is None else backlog.take(kept.backlog, self._keeper.version)
+        return self._build(number, record, kept, missed)
 
     def end_unclaimed(self) -> None:
         """End the programs that outlived the last host and belong to no pane."""
@@ -104,19 +104,19 @@ class Programs:
         if panes:
             self._sweeping = background(self.end(list(filter(None, panes))))
 
-    def again(self, closed: Pane) -> Pane:
+    def reattach(self, closed: Pane) -> Pane:
         """Return a fresh pane on the program of one that was closed and has not been ended."""
         pane = self._running[closed.id] = Pane(closed.id, closed.record, closed.pid, closed.terminal)
         pane.exit_code = closed.exit_code
         return pane
 
-    def _build(self, number: int, record: PaneRecord, lent: KeptProgram, missed: MissedOutput) -> Pane:
+    def _build(self, number: int, record: PaneRecord, kept: KeptProgram, missed: MissedOutput) -> Pane:
         terminal = PseudoTerminal(
-            lent.master, self._pacer, partial(self._keeper.keep_journal, number), lent.journal, missed
+            kept.master, self._pacer, partial(self._keeper.keep_journal, number), kept.journal, missed
         )
-        self._running[number] = Pane(number, record, lent.pid, terminal)
-        if lent.code is not None:
-            self._exited(number, lent.code)
+        self._running[number] = Pane(number, record, kept.pid, terminal)
+        if kept.code is not None:
+            self._exited(number, kept.code)
         return self._running[number]
 
     def _exited(self, number: int, code: int) -> None:

@@ -102,7 +102,7 @@ class Identifier:
             return list(takewhile(self._keeper.__ne__, (process.pid for process in processes.ancestry(pid))))
 
         for prefix, source in self._panes.sources.items():
-            if seat := source.seat(ancestors, env):
+            if seat := source.locate(ancestors, env):
                 if seat.pane:
                     return Guest(pane_key(seat.pane.id), seat.pane.handle, seat.pane, seat.why)
                 return guest(f"{prefix} {pid}", prefix, seat.why)

@@ -24,16 +24,16 @@ class Policy:
     """The rules for every caller's requests, and the owner's ways to change them."""
 
     def __init__(
-        self, settings: SettingsFile, edits: ConfigGuard, pairs: PanePairs, governed: Mapping[str, Group]
+        self, settings: SettingsFile, config_guard: ConfigGuard, pairs: PanePairs, governed: Mapping[str, Group]
     ) -> None:
         self.settings = settings
-        self.edits = edits
+        self.config_guard = config_guard
         self.pairs = pairs
         self.governed = governed
         self.grants = Grants()
 
     def decide(self, tool: str, group: Group, risk: Risk = _NO_RISK, remembered: bool = False) -> Rule:
-        return rules.decide(self.edits.powers, tool, group, risk, remembered)
+        return rules.decide(self.config_guard.powers, tool, group, risk, remembered)
 
     def allows(self, tool: str, group: Group) -> bool:
         """Whether any agent may do this now, with no card."""
@@ -41,7 +41,11 @@ class Policy:
 
     def grant_for(self, watcher: Watcher, use: AgentToolCall) -> str | None:
         """Return the words of the grant that allows an agent's own tool call. None holds while agents are refused."""
-        return self.grants.covering(watcher, use) if self.edits.powers[ENABLED] and not self.settings.problem else None
+        return (
+            self.grants.covering(watcher, use)
+            if self.config_guard.powers[ENABLED] and not self.settings.problem
+            else None
+        )
 
     def refusal(self, caller: Caller, tool: str, group: Group, risk: Risk = _NO_RISK) -> str | None:
         """Return why a request is refused outright, if it is."""
@@ -54,12 +58,12 @@ class Policy:
         if group in (Group.OWNER, Group.PAGE):
             where = "from the app or a terminal outside Covey"
             return f"Only the owner can use `{tool}`, {where}; this call {caller.described()}."
-        if not self.edits.powers[ENABLED]:
+        if not self.config_guard.powers[ENABLED]:
             return "The owner has turned Covey off for agents."
         if risk.reads:
             return "The owner has turned reading off."
         names = " or ".join(f"`{one}`" for one in (risk.amounts_to, tool) if one)
-        preset = ", with the preset read-only" if self.edits.powers[PRESET] == "read-only" else ""
+        preset = ", with the preset read-only" if self.config_guard.powers[PRESET] == "read-only" else ""
         return f"The owner has turned {names} off{preset}."
 
     def check(self, caller: Caller, tool: str, group: Group, risk: Risk) -> None:

@@ -14,7 +14,7 @@ from covey.agents.launch import executables
 from covey.base import safe_regex
 from covey.base.errors import CoveyError
 from covey.terminal.screen.keys import parse_key
-from covey.terminal.screen.styles import Style
+from covey.terminal.screen.styles import StyleName
 
 AGENTS_PACKAGE = Path(__file__).parents[1]
 
@@ -140,7 +140,7 @@ class InputBox(_Table):
     """What lies under the box while a panel is open beside it."""
     hint: re.Pattern[str] | None = None
     """The text of an empty box. A faint or grey hint needs no pattern."""
-    hint_style: Style | None = None
+    hint_style: StyleName | None = None
     """A style that hints have and typed text lacks, for hints that vary."""
     folded: re.Pattern[str] | None = None
     """The label that stands for a long paste. Its groups count `lines`, `breaks`, `chars` or `kilobytes`."""

@@ -16,10 +16,10 @@ from covey.terminal.shell.prompt_detection import (
     PromptState,
     begins_with_prompt,
     marks_apply,
+    prompt_state,
     shows_prompt,
-    standing,
 )
-from covey.terminal.shell.prompt_evidence import sight_of
+from covey.terminal.shell.prompt_evidence import gather_evidence
 from covey.terminal.shell.startup import interactive_shell
 from covey.workspace.pane import Pane
 
@@ -115,7 +115,7 @@ class ForegroundProbe:
 
     def standing(self) -> PromptState:
         """Return whether a shell command can be typed, as of the last look."""
-        return standing(self._pane.terminal.shell.log, self._prompt_evidence())
+        return prompt_state(self._pane.terminal.shell.log, self._prompt_evidence())
 
     def _prompt_evidence(self) -> PromptEvidence:
         terminal = self._pane.terminal
@@ -123,7 +123,7 @@ class ForegroundProbe:
         if terminal.untouched:
             with suppress(psutil.Error):
                 booting = interactive_shell(processes.command_line(psutil.Process(self._pane.pid))) is not None
-        return sight_of(terminal, self._pane.program, self._shell, self._leader_in_front, booting)
+        return gather_evidence(terminal, self._pane.program, self._shell, self._leader_in_front, booting)
 
     def _notice_interruption(self) -> None:
         """End a command that Ctrl-C stopped. A shell then drops the rest of the line, with the closing mark there."""

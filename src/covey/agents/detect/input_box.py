@@ -6,7 +6,7 @@ from functools import cache
 
 from covey.agents.catalog.definition import InputBox
 from covey.terminal.screen.screen import Screen
-from covey.terminal.screen.styles import solid, text_without
+from covey.terminal.screen.styles import has_solid_text, text_without
 
 # The most rows that an edge can take, and that count as the header.
 NEAR_ROWS = 8
@@ -156,4 +156,4 @@ def _holds_nothing(screen: Screen, lines: list[str], inside: range, shape: Input
         # The cursor has its own style. One character under it may as well have been typed.
         typed = "".join(text_without(style, screen, row, start + 1 if row == inside[0] else start) for row in inside)
         return len(lines[0]) > 1 and not typed.strip(_BLANK + shape.side)
-    return not any(solid(screen, row, start) for row in inside)
+    return not any(has_solid_text(screen, row, start) for row in inside)

@@ -80,9 +80,9 @@ class PolicyViews:
 
     def current(self) -> PolicyResult:
         policy = self.policy
-        powers = policy.edits.powers
+        powers = policy.config_guard.powers
         written = policy.settings.written.policy
-        waiting = policy.edits.waiting
+        waiting = policy.config_guard.waiting
         rules = {tool: rule_of(powers[tool_key(tool)]) for tool in policy.governed}
         allowed, asking, off = (list(rules.values()).count(rule) for rule in ("allow", "ask", "off"))
         summary = f"Agents can use Covey. Tools that run on their own: {allowed}; that ask: {asking}; off: {off}."
@@ -100,7 +100,9 @@ class PolicyViews:
 
     def _group_rule(self, group: Group) -> GroupRule:
         policy = self.policy
-        levels = {tool: policy.edits.powers[tool_key(tool)] for tool, its in policy.governed.items() if its is group}
+        levels = {
+            tool: policy.config_guard.powers[tool_key(tool)] for tool, its in policy.governed.items() if its is group
+        }
         tools = [
             ToolRule(
                 name=tool,

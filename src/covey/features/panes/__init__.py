@@ -8,7 +8,7 @@ from covey.features.panes.attachments import Attachments
 from covey.features.panes.exec_in_place import ProgramExecutor
 from covey.features.panes.revealer import PaneRevealer
 from covey.features.panes.starter import PaneStarter
-from covey.features.panes.tools.action import Action
+from covey.features.panes.tools.action import RunPageAction
 from covey.features.panes.tools.attach import Attach
 from covey.features.panes.tools.close import Close
 from covey.features.panes.tools.explain import Explain
@@ -19,8 +19,8 @@ from covey.features.panes.tools.new import New
 from covey.features.panes.tools.panes import ListPanes
 from covey.features.panes.tools.read import Read
 from covey.features.panes.tools.rename import RenamePane
-from covey.features.panes.tools.send_keys import Key, Send
-from covey.features.panes.tools.status import ShowStatus
+from covey.features.panes.tools.send_keys import PressKeys, Send
+from covey.features.panes.tools.status import ShowCallerStatus
 from covey.features.panes.tools.switch import Switch
 from covey.features.panes.views import PaneViews
 from covey.workspace.panes import Panes
@@ -36,12 +36,12 @@ def _connect(views: PaneViews, panes: Panes, workspaces: Workspaces, turns: Turn
 FEATURE = Feature(
     services=[PaneStarter, PaneRevealer, PaneViews, Attachments, ProgramExecutor],
     tools=[
-        Action,
+        RunPageAction,
         Attach,
         Close,
         Explain,
         Focus,
-        Key,
+        PressKeys,
         LaunchHere,
         ListPanes,
         Mode,
@@ -49,7 +49,7 @@ FEATURE = Feature(
         Read,
         RenamePane,
         Send,
-        ShowStatus,
+        ShowCallerStatus,
         Switch,
     ],
     topics=[topics.PANES, topics.CLOSED, topics.PAGE_ACTIONS],

@@ -37,7 +37,7 @@ class Attachments(ResultHandler[Attachable]):
         self._panes = panes
         self._viewers = viewers
         self._audience = audience
-        self._open: set[Attachment] = set()
+        self._open: set[AttachedTerminal] = set()
 
     async def finish(self, run: CommandRun, result: Attachable, answer: Answer) -> None:
         if result.use(run.call.caller):
@@ -50,7 +50,7 @@ class Attachments(ResultHandler[Attachable]):
         pane = self._panes.find(str(allowed.pane))
         if caller.pane and self._shows(pane, caller.pane):
             raise WrongStateError(f"{pane.handle} is attached to the pane that you are in; detach there first.")
-        attachment = Attachment(connection, pane, caller.pane, self._viewers)
+        attachment = AttachedTerminal(connection, pane, caller.pane, self._viewers)
         self._open.add(attachment)
         self._audience.attach(attachment, pane)
         try:
@@ -67,7 +67,7 @@ class Attachments(ResultHandler[Attachable]):
         return outer is inner or any(self._shows(one.pane, inner) for one in self._open if one.inside is outer)
 
 
-class Attachment:
+class AttachedTerminal:
     """One attached terminal. `inside` is the pane that the terminal itself is in, if any."""
 
     def __init__(self, connection: Connection, pane: Pane, inside: Pane | None, viewers: Viewers) -> None:

@@ -23,7 +23,7 @@ def team_of(panes: Panes, record: PaneRecord) -> list[AnyPane]:
     return [pane for pane in _helpers(panes) if starter(pane.record) == starter(record)]
 
 
-def check_room(panes: Panes, record: PaneRecord) -> None:
+def check_limits(panes: Panes, record: PaneRecord) -> None:
     """Refuse a new helper that would pass one of the limits."""
     if record.agent is None or record.started_by is None:
         return

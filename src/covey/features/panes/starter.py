@@ -22,7 +22,7 @@ from covey.features.panes.prose import prose_from
 from covey.store.settings_file import SettingsFile
 from covey.terminal.shell import startup
 from covey.workspace.environment import default_shell
-from covey.workspace.names import checked_name, poses
+from covey.workspace.names import checked_name, looks_like_role
 from covey.workspace.pane import AnyPane, Pane, PaneRecord
 from covey.workspace.panes import Panes
 from covey.workspace.programs import Program
@@ -93,7 +93,7 @@ class PaneStarter:
         """Return a name that a pane may be given, or refuse it."""
         name = checked_name(name)
         stem, _, number = name.casefold().rpartition("-")
-        if poses(name) or (number.isdecimal() and (stem in _GENERATED or self.catalog.get(stem))):
+        if looks_like_role(name) or (number.isdecimal() and (stem in _GENERATED or self.catalog.get(stem))):
             raise UsageError(f"The name {name!r} is reserved; choose another.")
         return name
 
@@ -135,7 +135,7 @@ class PaneStarter:
             raise UnsupportedError(f"Covey knows no way to run {agent.name} headless; leave out once.")
         if record.conversation and not agent.launch.resume:
             raise UnsupportedError(f"Covey knows no way to resume a conversation in {agent.name}.")
-        helpers.check_room(self.panes, record)
+        helpers.check_limits(self.panes, record)
         skips = self.should_skip(agent, record.workspace, words, skip_approvals)
         prompt = None if prompt is None else prose_from(caller, prompt, agent)
         answer_file = headless.new_file() if once else None
@@ -195,7 +195,7 @@ class PaneStarter:
 
         def program(opened: AnyPane) -> Program:
             nonlocal request
-            helpers.check_room(self.panes, opened.record)
+            helpers.check_limits(self.panes, opened.record)
             request = self._with_introduction(request, opened.record, opened.handle)
             return self._program(launch, request)
 

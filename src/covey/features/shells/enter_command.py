@@ -9,7 +9,7 @@ from covey.base.signals import until
 from covey.features.panes import output_conditions
 from covey.features.panes.dialog_guard import DialogGuard
 from covey.terminal.shell import command_keys
-from covey.terminal.shell.command_log import Command
+from covey.terminal.shell.command_log import ShellCommand
 from covey.terminal.shell.empty_line import make_empty
 from covey.terminal.shell.prompt_detection import PromptState
 from covey.terminal.shell.typed_input import LastKeys
@@ -35,7 +35,7 @@ def check(watcher: Watcher) -> None:
         raise _refusal(watcher, state)
 
 
-async def enter(watcher: Watcher, guard: DialogGuard, text: str, seconds: float) -> Command:
+async def enter(watcher: Watcher, guard: DialogGuard, text: str, seconds: float) -> ShellCommand:
     """Type a command at an empty prompt, and return it once the shell has taken it."""
     pane = watcher.pane
     terminal = pane.terminal
@@ -70,7 +70,7 @@ async def _empty_prompt(watcher: Watcher, guard: DialogGuard) -> PromptState:
     return state
 
 
-async def _enter_marked(watcher: Watcher, guard: DialogGuard, text: str) -> Command:
+async def _enter_marked(watcher: Watcher, guard: DialogGuard, text: str) -> ShellCommand:
     """Type a command into a shell that marks its prompts and commands."""
     terminal = watcher.pane.terminal
     log = terminal.shell.log
@@ -94,7 +94,7 @@ async def _enter_marked(watcher: Watcher, guard: DialogGuard, text: str) -> Comm
     return await _type(watcher, command_keys.marked(text, dialect, paste, force_eval=True), text)
 
 
-async def _type(watcher: Watcher, keys: bytes, text: str, nonce: str | None = None) -> Command:
+async def _type(watcher: Watcher, keys: bytes, text: str, nonce: str | None = None) -> ShellCommand:
     pane = watcher.pane
     shell = pane.terminal.shell
     # In the journal first, so that a host that dies here leaves no command that its successor cannot explain.

@@ -10,8 +10,8 @@ from covey.api.results import Waited
 from covey.base.errors import NotFoundError, WrongStateError
 from covey.base.ids import PaneHandle, PaneId, Sentence, SentenceField, joined
 from covey.base.signals import until
-from covey.terminal.screen.excerpt import Show, excerpt, forward, off_loop
-from covey.terminal.shell.command_log import MAX_COMMANDS, Command
+from covey.terminal.screen.excerpt import Show, excerpt, off_loop, page_end
+from covey.terminal.shell.command_log import MAX_COMMANDS, ShellCommand
 from covey.terminal.shell.command_output import as_text
 from covey.workspace.pane import Pane
 
@@ -32,8 +32,8 @@ class CommandView(BaseModel):
     """Whether it drew on the alternate screen, and none of that is in its output."""
 
     @classmethod
-    def of(cls, command: Command, show: Show, room: int, **more: object) -> Self:
-        stop = forward(command.line, 0, len(command.line), room)
+    def of(cls, command: ShellCommand, show: Show, room: int, **more: object) -> Self:
+        stop = page_end(command.line, 0, len(command.line), room)
         return cls(
             command=command.id,
             line=show(command.line, 0, stop) + ("…" if stop < len(command.line) else ""),
@@ -64,7 +64,7 @@ class CommandResult(CommandView, Waited, PartlyMasked):
     note: SentenceField | None
 
     @classmethod
-    def begun(cls, pane: Pane, command: Command, show: Show) -> Self:
+    def begun(cls, pane: Pane, command: ShellCommand, show: Show) -> Self:
         """Return the result without its output."""
         return cls.of(
             command,
@@ -89,13 +89,13 @@ class CommandResult(CommandView, Waited, PartlyMasked):
         return self.handle
 
 
-def find_command(pane: Pane, number: int) -> Command:
+def find_command(pane: Pane, number: int) -> ShellCommand:
     if command := pane.terminal.shell.log.get(number):
         return command
     raise NotFoundError(f"{pane.handle} has no command {number}; `commands` lists its last {MAX_COMMANDS}.")
 
 
-async def read_command(pane: Pane, command: Command, show: Show, offset: int | None = None) -> CommandResult:
+async def read_command(pane: Pane, command: ShellCommand, show: Show, offset: int | None = None) -> CommandResult:
     capture = pane.terminal.shell.output(command)
     size = pane.terminal.screen.size
     # The command may end while its output is rendered, and the answer must be of one moment.
@@ -117,7 +117,7 @@ async def read_command(pane: Pane, command: Command, show: Show, offset: int | N
     return result
 
 
-async def wait_for_command(pane: Pane, command: Command, show: Show, seconds: float) -> CommandResult:
+async def wait_for_command(pane: Pane, command: ShellCommand, show: Show, seconds: float) -> CommandResult:
     changes = pane.terminal.shell.changed, pane.changed
     await until(lambda: command.ended is not None or pane.closed, *changes, timeout=seconds)
     if pane.closed and command.exit_code is None:

@@ -180,7 +180,7 @@ class TmuxLinks:
         pane.terminal.opened = time.monotonic()
         return pane
 
-    def seat(self, ancestors: Callable[[], Sequence[int]], env: Mapping[str, str]) -> CallerLocation | None:
+    def locate(self, ancestors: Callable[[], Sequence[int]], env: Mapping[str, str]) -> CallerLocation | None:
         links = list(self._links.values())
         for link in links:
             if link.record.pid in (line := ancestors()) and link.runs:

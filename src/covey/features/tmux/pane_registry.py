@@ -32,7 +32,7 @@ class PaneRegistry:
 
     def add(self, host: Host, listed: Listed, record: PaneRecord | None) -> TmuxPane:
         record = replace(record or PaneRecord(NO_WORKSPACE, "/"), address=listed.address)
-        number = self._all.enrol(record)
+        number = self._all.store_linked(record)
         self._database.insert("tmux_panes", id=number, link=self._link, tmux_id=listed.id, pid=listed.pid, lives=0)
         return self._enter(TmuxPane(number, record, host, listed.id, listed.pid))
 

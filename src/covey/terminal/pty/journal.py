@@ -32,7 +32,7 @@ LIMIT = 32 << 20
 # About the most that a kernel hands over in one read. It also bounds the search for the end of the last one.
 READ_LIMIT = 16 << 10
 
-Record = tuple[int, bytes]
+JournalRecord = tuple[int, bytes]
 
 _MAGIC = b"covey journal 2\n"
 # A record is a state, the payload's length, the time and the payload. The state is its kind plus one, or one of these.
@@ -185,7 +185,7 @@ def _page_of(position: int) -> int:
 class JournalContents:
     """What an earlier host left in a journal."""
 
-    records: list[Record]
+    records: list[JournalRecord]
     active: float
     """When the program last wrote anything."""
     end: int | None = None
@@ -202,7 +202,7 @@ def read(fd: int) -> JournalContents:
 
 
 def _read_shared(memory: mmap.mmap) -> JournalContents:
-    records: list[Record] = []
+    records: list[JournalRecord] = []
     position = len(_MAGIC)
     active = 0.0
     while (state := memory[position]) not in (_EMPTY, _BEING_WRITTEN):
@@ -224,7 +224,7 @@ def _read_shared(memory: mmap.mmap) -> JournalContents:
     return JournalContents(records, active, position)
 
 
-def _plain_records(memory: mmap.mmap) -> list[Record]:
+def _plain_records(memory: mmap.mmap) -> list[JournalRecord]:
     records = []
     position = 0
     while position + _PLAIN_HEADER.size <= len(memory):

@@ -91,7 +91,7 @@ class PseudoTerminal(Terminal):
         self.screen.on_reply = self._answers.add
         self.screen.on_osc = self._on_osc
 
-    def _replay(self, records: list[journal.Record]) -> None:
+    def _replay(self, records: list[journal.JournalRecord]) -> None:
         for (kind, payload), (next_kind, next_payload) in pairwise([*records, (journal.OUTPUT, b"")]):
             if kind == journal.OUTPUT:
                 self._feed(payload)

@@ -27,14 +27,14 @@ async def off_loop(size: int, work: Callable[[], T]) -> T:
     return work() if size <= INLINE else await asyncio.to_thread(work)
 
 
-def forward(text: str, start: int, stop: int, room: int = MAX_TEXT) -> int:
+def page_end(text: str, start: int, stop: int, room: int = MAX_TEXT) -> int:
     """Return where a page that begins at `start` ends: after a line, unless that would waste most of the page."""
     if stop - start <= room:
         return stop
     return text.rfind("\n", start + room // 2, start + room) + 1 or start + room
 
 
-def backward(text: str, start: int, stop: int, room: int = MAX_TEXT) -> int:
+def page_start(text: str, start: int, stop: int, room: int = MAX_TEXT) -> int:
     """Return where a page that ends at `stop` begins: at a line, unless one line fills it."""
     if stop - start <= room:
         return start
@@ -56,8 +56,8 @@ def excerpt(output: OutputText, show: Show, offset: int | None) -> Excerpt:
     first = output.parts[0]
     last = output.parts[-1]
     if offset is None and sum(map(len, output.parts)) > MAX_TEXT:
-        stop = forward(text, first.start, first.stop, MAX_TEXT // 3)
-        start = backward(text, last.start, last.stop, MAX_TEXT - stop)
+        stop = page_end(text, first.start, first.stop, MAX_TEXT // 3)
+        start = page_start(text, last.start, last.stop, MAX_TEXT - stop)
         left_out = sum(len(range(max(part.start, stop), min(part.stop, start))) for part in output.parts)
         gap = f"{left_out:,} characters left out"
         if output.cut:
@@ -69,7 +69,7 @@ def excerpt(output: OutputText, show: Show, offset: int | None) -> Excerpt:
     for part in output.parts:
         start = max(part.start, offset or 0)
         if more is None and (start <= part.stop or part is last):
-            stop = forward(text, start, part.stop, room)
+            stop = page_end(text, start, part.stop, room)
             pages.append(show(text, start, stop))
             room = room - (stop - start)
             more = stop if stop < part.stop else None

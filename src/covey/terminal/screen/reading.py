@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 from covey.base.redact import CONTEXT, needs_lines_above
 from covey.terminal.pty.recent_output import RecentOutput
-from covey.terminal.screen.excerpt import INLINE, MAX_TEXT, Show, backward, off_loop, unmasked
+from covey.terminal.screen.excerpt import INLINE, MAX_TEXT, Show, off_loop, page_start, unmasked
 from covey.terminal.screen.render import render
 from covey.terminal.shell.command_output import ALTERNATE, uncleared, whole_lines_start
 from covey.terminal.terminal import Terminal
 
-GLIMPSE_LINES = 10
-GLIMPSE_WIDTH = 500
+FEW_LINES = 10
+FEW_LINES_WIDTH = 500
 # Lines above those asked for, in which a private key may begin.
 CONTEXT_LINES = 110
 _HERE = "\ufffc"
@@ -53,7 +53,7 @@ async def last_lines(terminal: Terminal, lines: int, skip: int, show: Show) -> R
     text = terminal.screen.tail(lines + skip + CONTEXT_LINES)[0]
     stop = max(0, _lines_start(text, len(text), skip) - 1) if skip else len(text)
     wanted = _lines_start(text, stop, lines)
-    start = backward(text, wanted, stop)
+    start = page_start(text, wanted, stop)
     note = None
     if start > wanted:
         shown = text.count("\n", start, stop) + 1
@@ -69,12 +69,12 @@ def _lines_start(text: str, stop: int, lines: int) -> int:
     return len(before) + 1 if len(rest) == lines else 0
 
 
-def glimpse(terminal: Terminal, show: Show) -> str:
+def last_few_lines(terminal: Terminal, show: Show) -> str:
     """Return the last few lines that have anything on them."""
-    text = terminal.screen.tail(GLIMPSE_LINES + CONTEXT_LINES)[0]
-    shown = show(text, backward(text, 0, len(text), GLIMPSE_LINES * GLIMPSE_WIDTH), len(text))
+    text = terminal.screen.tail(FEW_LINES + CONTEXT_LINES)[0]
+    shown = show(text, page_start(text, 0, len(text), FEW_LINES * FEW_LINES_WIDTH), len(text))
     lines = [line for line in shown.split("\n") if line.strip()]
-    return "\n".join(line[:GLIMPSE_WIDTH] for line in lines[-GLIMPSE_LINES:])
+    return "\n".join(line[:FEW_LINES_WIDTH] for line in lines[-FEW_LINES:])
 
 
 async def since(terminal: Terminal, cursor: int, show: Show) -> Reading:
@@ -115,7 +115,7 @@ class OutputWindow:
         offset = recent.line_start(cursor - CONTEXT)
         data = recent.between(offset, min(end, cursor + room + CONTEXT))
         start = cursor - offset
-        stop = end - offset if end - cursor <= room else _page_end(data, start, room)
+        stop = end - offset if end - cursor <= room else _raw_page_end(data, start, room)
         return cls(data, offset, start, stop, offset == recent.start and recent.forgot)
 
     def page(self, size: tuple[int, int], show: Show) -> tuple[str, int]:
@@ -129,13 +129,13 @@ class OutputWindow:
         while True:
             end = len(whole) if stop == len(data) else _text_position(whole, data, stop, size)
             # Tabs and cursor movements make more text than they take bytes.
-            shorter = stop if end - start <= MAX_TEXT else _page_end(data, self.start, (stop - self.start) // 2)
+            shorter = stop if end - start <= MAX_TEXT else _raw_page_end(data, self.start, (stop - self.start) // 2)
             if shorter >= stop:
                 return show(whole, start, max(start, end)), self.offset + stop
             stop = shorter
 
 
-def _page_end(data: bytes, start: int, room: int) -> int:
+def _raw_page_end(data: bytes, start: int, room: int) -> int:
     stop = start + max(room, 1)
     if line_end := data.rfind(b"\n", start + room // 2, stop) + 1:
         return line_end

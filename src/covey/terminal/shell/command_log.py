@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from covey.terminal.pty.recent_output import RecentOutput
-from covey.terminal.shell.command_output import HEAD, TAIL, Capture
+from covey.terminal.shell.command_output import HEAD, TAIL, RawOutput
 from covey.terminal.shell.marks import Mark
 
 MAX_COMMANDS = 200
@@ -14,7 +14,7 @@ MAX_BYTES = 1 << 20
 MAX_LINE = 4000
 INTERRUPTED = 130
 
-Phase = Literal["unmarked", "starting", "prompting", "ready", "more", "running"]
+ShellPhase = Literal["unmarked", "starting", "prompting", "ready", "more", "running"]
 _EXIT_CODE = re.compile(r"[0-9]{1,3}")
 _HISTORY_ENTRY = re.compile(r" *(\d+)[ *] (.*)", re.DOTALL)
 # A line editor turns bracketed paste off when it hands a line over. One without that mode just ends the line.
@@ -22,7 +22,7 @@ _ECHO = re.compile(rb".*\x1b\[\?2004l\r*\n?|[^\n]*\n", re.DOTALL)
 
 
 @dataclass
-class Command:
+class ShellCommand:
     """One command in a pane's log. Its fields are saved in the journal by name."""
 
     id: int
@@ -38,7 +38,7 @@ class Command:
     ended: float | None = None
     exit_code: int | None = None
     full_screen: bool = False
-    output: Capture = field(default_factory=Capture)
+    output: RawOutput = field(default_factory=RawOutput)
     count: int | None = None
     """How many `done` marks its shell had sent when it started, if that shell counts them."""
     in_doubt: bool = False
@@ -65,7 +65,7 @@ class CommandLog:
     """The pane's own process. No other may say hello."""
     nonce: str | None = None
     dialect: str | None = None
-    phase: Phase = "unmarked"
+    phase: ShellPhase = "unmarked"
     folder: str = ""
     prompt: str = ""
     note: str = ""
@@ -79,13 +79,13 @@ class CommandLog:
     count_at: int = 0
     """Where that `count` mark begins in the output."""
     last_id: int = 0
-    commands: list[Command] = field(default_factory=list)
+    commands: list[ShellCommand] = field(default_factory=list)
 
-    def get(self, number: int) -> Command | None:
+    def get(self, number: int) -> ShellCommand | None:
         return next((command for command in reversed(self.commands) if command.id == number), None)
 
     @property
-    def unfinished(self) -> list[Command]:
+    def unfinished(self) -> list[ShellCommand]:
         """The commands that have not ended: the shell's own, and one typed into a shell that this has opened."""
         return [command for command in self.commands if command.ended is None]
 
@@ -98,11 +98,11 @@ class CommandLog:
         """Copy the start of each running command's output, before the pane's recent output loses it."""
         for command in self.unfinished:
             if not command.output and recent.end >= command.start + HEAD:
-                command.output = Capture(recent.between(command.start, command.start + HEAD))
+                command.output = RawOutput(recent.between(command.start, command.start + HEAD))
 
-    def add(self, line: str, folder: str, nonce: str | None, now: MarkContext) -> Command:
+    def add(self, line: str, folder: str, nonce: str | None, now: MarkContext) -> ShellCommand:
         self.last_id += 1
-        command = Command(self.last_id, line, folder, now.time, now.offset, nonce=nonce)
+        command = ShellCommand(self.last_id, line, folder, now.time, now.offset, nonce=nonce)
         self.commands.append(command)
         if len(self.commands) > MAX_COMMANDS:
             self.commands.remove(next(old for old in self.commands if old.ended is not None))
@@ -124,7 +124,7 @@ class CommandLog:
         for command in reversed(self.commands):
             room -= len(command.output)
             if room < 0 and command.output and command.ended is not None:
-                command.output = Capture(cut=command.output.cut + len(command.output))
+                command.output = RawOutput(cut=command.output.cut + len(command.output))
 
     def take(self, mark: Mark, now: MarkContext, recent: RecentOutput) -> None:
         """Apply one mark."""
@@ -180,7 +180,7 @@ class CommandLog:
                     last.line = entry[2]
                 self.read_off = 0
 
-    def _add_typed_by_hand(self, reported: str, now: MarkContext, recent: RecentOutput) -> Command:
+    def _add_typed_by_hand(self, reported: str, now: MarkContext, recent: RecentOutput) -> ShellCommand:
         # Whatever was typed with marks of its own did not get to run.
         self.finish(0, None, now, recent)
         shown = now.line[max(0, now.line.find(self.prompt)) :].removeprefix(self.prompt).strip()
@@ -189,17 +189,17 @@ class CommandLog:
         return command
 
 
-def _start(command: Command, now: MarkContext, count: int | None = None) -> None:
+def _start(command: ShellCommand, now: MarkContext, count: int | None = None) -> None:
     if not command.started:
         command.started = True
         command.began = now.time
         command.start = now.offset
-        command.output = Capture()
+        command.output = RawOutput()
         command.count = count
         command.in_doubt = False
 
 
-def captured(command: Command, recent: RecentOutput, offset: int) -> Capture:
+def captured(command: ShellCommand, recent: RecentOutput, offset: int) -> RawOutput:
     """Return a command's output, up to `offset` if it has not ended."""
     if command.ended is not None:
         return command.output
@@ -208,9 +208,9 @@ def captured(command: Command, recent: RecentOutput, offset: int) -> Capture:
     rest = command.start + len(head)
     resume = min(stop, max(rest, recent.start, stop - TAIL))
     if resume > rest:
-        return Capture(head, resume - rest, recent.between(resume, stop))
+        return RawOutput(head, resume - rest, recent.between(resume, stop))
     data = head + recent.between(rest, stop)
     if not command.started:
         # The shell refused the line, so all there is to keep is what it said after the echo.
         data = data[echo.end() :] if (echo := _ECHO.match(data)) else b""
-    return Capture(data)
+    return RawOutput(data)

@@ -21,7 +21,7 @@ _DRAWS = re.compile(rb"[\x00-\x08\x0b-\x1f\x7f]")
 
 
 @dataclass(frozen=True)
-class Capture:
+class RawOutput:
     """A command's raw output: all of it, or its two ends."""
 
     head: bytes = b""
@@ -47,7 +47,7 @@ class OutputText:
     cut: int
 
 
-def as_text(capture: Capture, cols: int, rows: int) -> OutputText:
+def as_text(capture: RawOutput, cols: int, rows: int) -> OutputText:
     head = _plain(capture.head, cols, rows)
     if not capture.cut:
         return OutputText(head, (range(len(head)),), 0)
@@ -69,7 +69,7 @@ def whole_lines_end(text: str) -> int:
     return text.rfind("\n", limit) + 1 or limit
 
 
-def _off_alternate(capture: Capture) -> bytes:
+def _off_alternate(capture: RawOutput) -> bytes:
     """Return the tail, without what was drawn on an alternate screen that was entered before it."""
     if first := ALTERNATE.search(capture.tail):
         return b"\n" + capture.tail[first.end() :] if first[1] == b"l" else capture.tail

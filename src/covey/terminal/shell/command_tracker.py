@@ -13,8 +13,8 @@ from covey.terminal.pty import journal
 from covey.terminal.pty.recent_output import RecentOutput
 from covey.terminal.screen.screen import Screen
 from covey.terminal.shell import marks
-from covey.terminal.shell.command_log import Command, CommandLog, MarkContext, captured
-from covey.terminal.shell.command_output import Capture
+from covey.terminal.shell.command_log import CommandLog, MarkContext, ShellCommand, captured
+from covey.terminal.shell.command_output import RawOutput
 
 NEVER = 1 << 62
 _LENGTH = struct.Struct(">I")
@@ -70,7 +70,7 @@ class CommandTracker:
         self.log.keep_heads(recent)
         self._changed()
 
-    def output(self, command: Command) -> Capture:
+    def output(self, command: ShellCommand) -> RawOutput:
         return captured(command, self._recent, self._recent.end - self._screen.unfinished)
 
     # What the host knows and the output does not say
@@ -79,14 +79,14 @@ class CommandTracker:
         if self.log.leader is None:
             self._record_event("leader", pid)
 
-    def typed(self, line: str, folder: str, nonce: str | None) -> Command:
+    def typed(self, line: str, folder: str, nonce: str | None) -> ShellCommand:
         self._record_event("typed", line, folder, nonce)
         return self.log.commands[-1]
 
-    def withdraw(self, command: Command) -> None:
+    def withdraw(self, command: ShellCommand) -> None:
         self._record_event("withdrawn", command.id)
 
-    def finish(self, command: Command, code: int | None, unsaid: int = 0) -> None:
+    def finish(self, command: ShellCommand, code: int | None, unsaid: int = 0) -> None:
         """End a command whose mark will never come. The last `unsaid` bytes are not its output."""
         self._record_event("finished", command.id, code, unsaid)
 
@@ -145,8 +145,8 @@ def _loaded(saved: bytes) -> CommandLog:
     commands = []
     for command in facts["commands"]:
         head, cut, tail = command["output"]
-        output = Capture(saved[at : at + head], cut, saved[at + head : at + head + tail])
-        commands.append(Command(**_known(Command, command | {"output": output})))
+        output = RawOutput(saved[at : at + head], cut, saved[at + head : at + head + tail])
+        commands.append(ShellCommand(**_known(ShellCommand, command | {"output": output})))
         at += head + tail
     return CommandLog(**_known(CommandLog, facts | {"commands": commands}))
 

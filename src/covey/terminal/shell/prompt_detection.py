@@ -96,7 +96,7 @@ def marks_apply(log: CommandLog, program: str, shell: str | None, leader: bool) 
     return same and not any(command.nonce is None and _EXEC.search(command.line) for command in log.unfinished)
 
 
-def standing(log: CommandLog, evidence: PromptEvidence) -> PromptState:
+def prompt_state(log: CommandLog, evidence: PromptEvidence) -> PromptState:
     """Return the state of a shell's prompt."""
     marked = marks_apply(log, evidence.program, evidence.shell, evidence.leader)
     if busy := [command for command in log.unfinished if marked or command.nonce]:

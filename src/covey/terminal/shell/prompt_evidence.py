@@ -6,7 +6,7 @@ from covey.terminal.terminal import Terminal
 _BRACKETED_PASTE_OFF = b"\x1b[?2004l"
 
 
-def sight_of(
+def gather_evidence(
     terminal: Terminal, program: str, shell: str | None, leader: bool, booting: bool = False
 ) -> PromptEvidence:
     """Gather the evidence from a terminal. The other arguments mean what the fields of `PromptEvidence` do."""

@@ -20,7 +20,7 @@ from covey.base.redact import mask_prose_part
 from covey.base.text import dated, valid
 from covey.features.chat.conversations import ConversationFinder
 from covey.features.panes.tools.read import shown_to
-from covey.terminal.screen.excerpt import MAX_TEXT, Show, forward, unmasked
+from covey.terminal.screen.excerpt import MAX_TEXT, Show, page_end, unmasked
 from covey.workspace.panes import Panes
 
 LISTED = 50
@@ -93,7 +93,7 @@ def _read_last_answer(transcript: Transcript, cursor: int | None, show: Show) ->
     if (answer := derive.last_answer(transcript.rows())) is None:
         return TranscriptResult(note="There is no answer yet.")
     start = min(cursor or 0, len(answer))
-    stop = forward(answer, start, len(answer))
+    stop = page_end(answer, start, len(answer))
     text = valid(show(answer, start, stop))
     if stop == len(answer):
         return TranscriptResult(text=text)

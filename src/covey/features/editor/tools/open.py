@@ -43,7 +43,7 @@ class OpenArgs(Args):
         return MAX_WAIT if self.wait else DEFAULT_WAIT
 
 
-class Opened(Waited):
+class OpenResult(Waited):
     """The pane that shows what was opened."""
 
     pane: PaneId
@@ -66,7 +66,7 @@ def _host_of(url: str) -> str:
 
 
 @dataclass
-class Open(Tool[OpenArgs, Opened]):
+class Open(Tool[OpenArgs, OpenResult]):
     name = "open"
     description = "Show the person a file in an editor, a folder in a terminal, or a URL in a preview."
     group = Group.SHOWING
@@ -77,7 +77,7 @@ class Open(Tool[OpenArgs, Opened]):
     panes: Panes
     revealer: PaneRevealer
 
-    async def plan(self, call: Call, args: OpenArgs) -> Plan[Opened]:
+    async def plan(self, call: Call, args: OpenArgs) -> Plan[OpenResult]:
         near = self.panes.find_any(str(args.beside)) if args.beside else call.caller.pane
         if near and args.beside:
             workspace = self.resolver.showing(near)
@@ -97,14 +97,14 @@ class Open(Tool[OpenArgs, Opened]):
         launch = await self.starter.prepare(call.caller, record, []) if record.kind == "terminal" else None
         place = Place(anchor=near.id if near else None)
 
-        async def act() -> Opened:
+        async def act() -> OpenResult:
             pane: AnyPane
             if launch:
                 pane, _ = await self.starter.start(call.caller, launch, place)
             else:
                 pane = self._editor_or_preview(record, place)
             self.revealer.reveal(pane, args.keyboard or args.wait or call.caller.is_owner)
-            return Opened(pane=pane.id, handle=pane.handle)
+            return OpenResult(pane=pane.id, handle=pane.handle)
 
         what = {"terminal": "a terminal", "editor": "an editor", "web": "a preview"}[record.kind]
         return Plan(
@@ -120,7 +120,7 @@ class Open(Tool[OpenArgs, Opened]):
                 return pane
         return self.panes.open_without_terminal(record, place)
 
-    async def follow(self, call: Call, args: OpenArgs, result: Opened, seconds: float) -> Opened:
+    async def follow(self, call: Call, args: OpenArgs, result: OpenResult, seconds: float) -> OpenResult:
         pane = self.panes.by_id.get(result.pane)
         if args.wait and pane:
             if pane.record.target:

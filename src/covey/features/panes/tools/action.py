@@ -27,7 +27,7 @@ class Actions(Result):
 
 
 @dataclass
-class Action(Tool[ActionArgs, Actions | Done]):
+class RunPageAction(Tool[ActionArgs, Actions | Done]):
     name = "action"
     description = "Change what the person's app shows, such as maximising a pane."
     group = Group.ACTING

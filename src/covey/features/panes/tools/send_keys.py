@@ -35,7 +35,7 @@ KEY_SECONDS = 0.1
 KeyName = Annotated[str, Field(max_length=200)]
 
 
-class Typed(Result):
+class TypingResult(Result):
     """The note that something was typed, with the cursor to read its response from."""
 
     pane: PaneId
@@ -59,7 +59,7 @@ class Typed(Result):
         return f"Typed into {self.handle}. `read {self.pane} --since {self.cursor}` shows what follows."
 
 
-class Response(ReadResult, Waited):
+class ProgramResponse(ReadResult, Waited):
     """What a program wrote in answer."""
 
 
@@ -73,7 +73,7 @@ A = TypeVar("A", bound=TypingArgs)
 
 
 @dataclass
-class TypingTool(Tool[A, Typed]):
+class TypingTool(Tool[A, TypingResult]):
     """What `send` and `key` share: waiting for the response."""
 
     group = Group.ACTING
@@ -81,7 +81,7 @@ class TypingTool(Tool[A, Typed]):
     panes: Panes
     watchers: Watchers
 
-    async def follow(self, call: Call, args: A, result: Typed, seconds: float) -> Typed | Response:
+    async def follow(self, call: Call, args: A, result: TypingResult, seconds: float) -> TypingResult | ProgramResponse:
         if not args.wait:
             return result
         pane = self.panes.find(str(result.pane))
@@ -93,7 +93,7 @@ class TypingTool(Tool[A, Typed]):
         elif answered:
             unfinished = ""
         note = joined(" ", filter(None, [found.note, unfinished])) or None
-        return Response.of(pane, found, note=note, timed_out=not answered)
+        return ProgramResponse.of(pane, found, note=note, timed_out=not answered)
 
 
 class SendArgs(TypingArgs):
@@ -119,7 +119,7 @@ class Send(TypingTool[SendArgs]):
     from_stdin = ("text",)
     for_devices = (may_act("type", "pane", "text", "enter"),)
 
-    async def plan(self, call: Call, args: SendArgs) -> Plan[Typed]:
+    async def plan(self, call: Call, args: SendArgs) -> Plan[TypingResult]:
         pane = self.panes.find(args.pane)
         text = typeable(args.text)
         if not text and not args.enter:
@@ -128,11 +128,11 @@ class Send(TypingTool[SendArgs]):
         guard = DialogGuard(call, watcher)
         _check_fits(pane, text)
 
-        async def act() -> Typed:
+        async def act() -> TypingResult:
             async with pane.keyboard():
                 guard.check()
                 _check_fits(pane, text)
-                typed = Typed.before(watcher)
+                typed = TypingResult.before(watcher)
                 into_box = watcher.verdict.box is not None
                 if text:
                     _type(watcher, text, into_box)
@@ -176,21 +176,21 @@ class KeyArgs(TypingArgs):
     keys: Annotated[list[KeyName], Field(min_length=1, max_length=200, description="such as Enter, Escape, C-c, Down")]
 
 
-class Key(TypingTool[KeyArgs]):
+class PressKeys(TypingTool[KeyArgs]):
     name = "key"
     description = "Press keys in a pane."
     positional = ("pane", "keys")
     for_devices = (may_act("type", "pane", "keys"),)
 
-    async def plan(self, call: Call, args: KeyArgs) -> Plan[Typed]:
+    async def plan(self, call: Call, args: KeyArgs) -> Plan[TypingResult]:
         pane = self.panes.find(args.pane)
         keys = list(map(parse_key, args.keys))
         watcher = self.watchers[pane]
         guard = DialogGuard(call, watcher)
 
-        async def act() -> Typed:
+        async def act() -> TypingResult:
             async with pane.keyboard():
-                typed = Typed.before(watcher)
+                typed = TypingResult.before(watcher)
                 for pressed, key in enumerate(keys):
                     guard.check(f"Only the first {pressed} of the keys were pressed" if pressed else None)
                     data = pane.terminal.screen.encode_key(key)

@@ -38,7 +38,7 @@ class StatusResult(Result):
 
 
 @dataclass
-class ShowStatus(Tool[Args, StatusResult]):
+class ShowCallerStatus(Tool[Args, StatusResult]):
     name = "status"
     description = "Who you are to Covey, and where it runs."
     group = Group.READING

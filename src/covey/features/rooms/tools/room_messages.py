@@ -29,7 +29,7 @@ from covey.features.rooms.tools.message import Sent
 from covey.features.rooms.tools.room import RoomArgs, RoomTool
 from covey.features.rooms.views import MessageView
 from covey.features.rooms.wake_limits import WakeLimits
-from covey.workspace.names import checked_name, poses
+from covey.workspace.names import checked_name, looks_like_role
 
 
 class ReadRoomArgs(RoomArgs):
@@ -206,4 +206,4 @@ class PostInRoom(RoomTool[PostArgs, Sent]):
 def _labelled(label: str) -> Sender:
     """Return the sender for a label that the poster chose, which must not pass for anyone's name."""
     name = checked_name(label)
-    return Sender(f"{name} (label)" if poses(name) else name, "label", "label")
+    return Sender(f"{name} (label)" if looks_like_role(name) else name, "label", "label")

@@ -193,7 +193,7 @@ class Wait(Tool[WaitArgs, WaitBegun]):
             state=watcher.refresh().state,
             code=pane.exit_code,
             match=match,
-            text=reading.glimpse(pane.terminal, shown_to(call)),
+            text=reading.last_few_lines(pane.terminal, shown_to(call)),
             cursor=pane.terminal.cursor,
         )
 
