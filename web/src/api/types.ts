@@ -1087,9 +1087,29 @@ export interface Tools {
     args: WorkspaceArgs;
     result: WorkspaceResult;
   };
-  worktree: {
-    args: WorktreeArgs;
-    result: Result;
+  "worktree list": {
+    args: ListWorktreesArgs;
+    result: WorktreeList;
+  };
+  "worktree new": {
+    args: NewWorktreeArgs;
+    result: WorktreeResult;
+  };
+  "worktree remove": {
+    args: RemoveWorktreeArgs;
+    result: RemovedWorktree;
+  };
+  "worktree conflicts": {
+    args: ConflictsArgs;
+    result: ConflictList;
+  };
+  "worktree setup": {
+    args: OneWorktreeArgs;
+    result: WorktreeResult;
+  };
+  "worktree prune": {
+    args: WorktreesArgs;
+    result: Done;
   };
   attach: {
     args: AttachArgs;
@@ -1167,9 +1187,29 @@ export interface Tools {
     args: Args;
     result: Done;
   };
-  review: {
+  "review list": {
     args: ReviewArgs;
-    result: ReviewResult;
+    result: ReviewNoteList;
+  };
+  "review add": {
+    args: AddReviewNoteArgs;
+    result: ReviewNoteSaved;
+  };
+  "review edit": {
+    args: EditReviewNoteArgs;
+    result: ReviewNoteSaved;
+  };
+  "review remove": {
+    args: ReviewNoteArgs;
+    result: Done;
+  };
+  "review clear": {
+    args: ReviewArgs;
+    result: Done;
+  };
+  "review send": {
+    args: SendReviewArgs;
+    result: ReviewSent;
   };
   "room list": {
     args: Args;
@@ -1261,7 +1301,7 @@ export interface Tools {
   };
   trust: {
     args: TrustArgs;
-    result: Result;
+    result: TrustResult | TrustedRepositories | Done;
   };
   activity: {
     args: ActivityArgs;
@@ -2787,11 +2827,56 @@ export interface MoveWorkspaceArgs {
    */
   position: number;
 }
-export interface WorktreeArgs {
+export interface ListWorktreesArgs {
   /**
-   * @default "list"
+   * @default null
    */
-  action?: "list" | "new" | "remove" | "conflicts" | "setup" | "prune";
+  workspace?: string | null;
+  /**
+   * each one's size, and the work in it
+   *
+   * @default false
+   */
+  work?: boolean;
+}
+export interface WorktreeList {
+  worktrees: ListedWorktree[];
+}
+export interface ListedWorktree {
+  name: string;
+  path: string;
+  branch: string | null;
+  base: string;
+  port: number;
+  created: number;
+  present: boolean;
+  panes: string[];
+  setup: "none" | "waiting" | "running" | "done" | "failed" | "denied";
+  trouble: string | null;
+  setup_output: string | null;
+  work: WorkView | null;
+}
+/**
+ * What would be lost with a worktree.
+ */
+export interface WorkView {
+  size: number;
+  uncommitted: string[];
+  uncommitted_count: number;
+  unmerged: number;
+  ignored: string[];
+  unfinished: string | null;
+  /**
+   * @default null
+   */
+  problem?: string | null;
+  spare: boolean;
+}
+export interface NewWorktreeArgs {
+  /**
+   * @default null
+   */
+  workspace?: string | null;
   /**
    * @default null
    */
@@ -2800,8 +2885,31 @@ export interface WorktreeArgs {
    * @default null
    */
   base?: string | null;
+}
+/**
+ * A worktree that has just been made or set up.
+ */
+export interface WorktreeResult {
+  name: string;
+  path: string;
+  branch: string | null;
+  base: string;
+  port: number;
+  created: number;
+  present: boolean;
+  panes: string[];
+  setup: "none" | "waiting" | "running" | "done" | "failed" | "denied";
+  trouble: string | null;
+  setup_output: string | null;
+}
+export interface RemoveWorktreeArgs {
   /**
-   * let remove delete ignored files
+   * @default null
+   */
+  workspace?: string | null;
+  name: string;
+  /**
+   * delete ignored files too
    *
    * @default false
    */
@@ -2813,21 +2921,45 @@ export interface WorktreeArgs {
    */
   force?: boolean;
   /**
-   * for remove: close the panes in it
+   * close the panes in it
    *
    * @default false
    */
   close?: boolean;
   /**
-   * for list: each one's size, and the work in it
-   *
-   * @default false
-   */
-  work?: boolean;
-  /**
-   * for remove: only these ignored files may go
+   * only these ignored files may go
    */
   named?: string[];
+}
+export interface RemovedWorktree {
+  done: string;
+  name: string;
+  path: string;
+  kept_branch: string | null;
+  saved: string[];
+}
+export interface ConflictsArgs {
+  /**
+   * @default null
+   */
+  workspace?: string | null;
+  /**
+   * @default null
+   */
+  name?: string | null;
+}
+export interface ConflictList {
+  conflicts: ConflictView[];
+  unseen: string[];
+}
+export interface OneWorktreeArgs {
+  /**
+   * @default null
+   */
+  workspace?: string | null;
+  name: string;
+}
+export interface WorktreesArgs {
   /**
    * @default null
    */
@@ -3185,27 +3317,9 @@ export interface PassArgs {
 }
 export interface ReviewArgs {
   /**
-   * @default "list"
-   */
-  action?: "list" | "add" | "edit" | "remove" | "clear" | "send";
-  /**
-   * @default null
-   */
-  note?: string | null;
-  /**
-   * @default null
-   */
-  text?: string | null;
-  /**
    * @default null
    */
   worktree?: string | null;
-  /**
-   * for add: the line is a removed one
-   *
-   * @default false
-   */
-  old?: boolean;
   /**
    * @default null
    */
@@ -3213,9 +3327,96 @@ export interface ReviewArgs {
   /**
    * @default null
    */
-  blob?: string | null;
+  workspace?: string | null;
+}
+export interface ReviewNoteList {
+  notes: ReviewNote[];
+}
+export interface AddReviewNoteArgs {
   /**
-   * for send: leave it in the agent's input box, unsent
+   * @default null
+   */
+  worktree?: string | null;
+  /**
+   * @default null
+   */
+  against?: string | null;
+  /**
+   * @default null
+   */
+  workspace?: string | null;
+  /**
+   * FILE:LINE
+   */
+  note: string;
+  text: string;
+  /**
+   * the line is a removed one
+   *
+   * @default false
+   */
+  old?: boolean;
+  /**
+   * @default null
+   */
+  blob?: string | null;
+}
+export interface ReviewNoteSaved {
+  done: string;
+  note: number;
+}
+export interface EditReviewNoteArgs {
+  /**
+   * @default null
+   */
+  worktree?: string | null;
+  /**
+   * @default null
+   */
+  against?: string | null;
+  /**
+   * @default null
+   */
+  workspace?: string | null;
+  /**
+   * ID
+   */
+  note: string;
+  text: string;
+}
+export interface ReviewNoteArgs {
+  /**
+   * @default null
+   */
+  worktree?: string | null;
+  /**
+   * @default null
+   */
+  against?: string | null;
+  /**
+   * @default null
+   */
+  workspace?: string | null;
+  /**
+   * ID
+   */
+  note: string;
+}
+export interface SendReviewArgs {
+  /**
+   * @default null
+   */
+  worktree?: string | null;
+  /**
+   * @default null
+   */
+  against?: string | null;
+  /**
+   * @default null
+   */
+  workspace?: string | null;
+  /**
+   * leave it in the agent's input box, unsent
    *
    * @default false
    */
@@ -3224,29 +3425,14 @@ export interface ReviewArgs {
    * @default null
    */
   pane?: string | null;
-  /**
-   * @default null
-   */
-  workspace?: string | null;
 }
-export interface ReviewResult {
-  notes?: ReviewNote[];
-  /**
-   * @default null
-   */
-  note?: number | null;
+export interface ReviewSent {
+  done: string;
+  pane: number;
   /**
    * @default null
    */
   turn?: number | null;
-  /**
-   * @default null
-   */
-  pane?: number | null;
-  /**
-   * @default null
-   */
-  done?: string | null;
 }
 export interface RoomList {
   rooms: RoomView[];
@@ -3531,6 +3717,14 @@ export interface TrustArgs {
    * @default null
    */
   workspace?: string | null;
+}
+export interface TrustResult {
+  repository: string;
+  trusted: boolean;
+  programs: string[];
+}
+export interface TrustedRepositories {
+  repositories: string[];
 }
 export interface ActivityArgs {
   /**

@@ -6,6 +6,7 @@ from covey.access.outcomes import Outcome as Recorded
 from covey.access.outcomes import Report
 from covey.api.results import Done
 from covey.base.errors import WAIT_RAN_OUT
+from covey.base.ids import ApprovalId, TurnId
 from covey.base.text import counted, first_few
 from covey.features.landing.finisher import FinishOutcome, FinishRequest, FinishVerdict
 from covey.features.landing.merge_preview import MergePreview
@@ -41,8 +42,8 @@ class Finished(Done):
     commit: str | None = None
     output: str | None = None
     """The end of what a failed check wrote."""
-    approval: int | None = None
-    turn: int | None = None
+    approval: ApprovalId | None = None
+    turn: TurnId | None = None
 
     def plain(self) -> str:
         return f"{self.output}\n{self.done}" if self.output else self.done

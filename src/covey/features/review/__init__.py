@@ -4,7 +4,7 @@ from covey.api.feature import Feature
 from covey.features.review.comparer import Comparer
 from covey.features.review.notes import Review
 from covey.features.review.tools.diff import Diff
-from covey.features.review.tools.review import ManageReview
+from covey.features.review.tools.review import SUBCOMMANDS
 from covey.features.worktrees.worktrees import Worktrees
 from covey.store.database import Database
 
@@ -18,4 +18,4 @@ def _resume(review: Review) -> None:
     review.settle()
 
 
-FEATURE = Feature(services=[Review, Comparer], tools=[Diff, ManageReview], connect=_connect, resume=_resume)
+FEATURE = Feature(services=[Review, Comparer], tools=[Diff, *SUBCOMMANDS], connect=_connect, resume=_resume)

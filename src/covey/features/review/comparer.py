@@ -10,7 +10,7 @@ from covey.access.policy.policy import Risk
 from covey.api.arguments import Word
 from covey.api.scope import WorkspaceResolver
 from covey.api.tool import Call
-from covey.base.errors import CoveyError
+from covey.base.errors import NotFoundError
 from covey.base.paths import inside
 from covey.features.review import notes as review
 from covey.features.review.notes import Review, ReviewNote
@@ -34,7 +34,16 @@ class Subject:
     workspace: Workspace
     worktree: Worktree | None
     top: str
+    cwd: str
+    """The caller's folder if that is in this working tree, and otherwise its top."""
     risk: Risk
+
+    def relative_path(self, path: str) -> str:
+        """Return a path that the caller gave, as it is from the top of the working tree."""
+        whole = os.path.normpath(os.path.join(self.cwd, path))
+        if not inside(whole, self.top):
+            raise NotFoundError(f"{whole} is not in {self.top}.")
+        return os.path.relpath(whole, self.top)
 
 
 @dataclass(frozen=True)
@@ -51,13 +60,16 @@ class Comparer:
     snapshots: Snapshots
     review: Review
 
-    def subject(self, call: Call, workspace_name: str | None, name: str | None) -> Subject:
+    async def subject(self, call: Call, workspace_name: str | None, name: str | None) -> Subject:
+        """Return the named worktree, or else the working tree that the caller is in, or else the workspace's."""
         workspace = self.resolver.workspace(call, workspace_name)
         here = self.resolver.here(call)
         folder = here if here and workspace.contains(here) else workspace.folder
-        top = self.worktrees.named(workspace, name).path if name else checkout_of(folder) or folder
+        found = self.worktrees.named(workspace, name).path if name else await off_loop(checkout_of, folder)
+        top = found or folder
+        cwd = here if here and await off_loop(checkout_of, here) == top else top
         worktree = next((one for one in self.worktrees if one.path == top), None)
-        return Subject(workspace, worktree, top, self.resolver.risk(call, workspace, top))
+        return Subject(workspace, worktree, top, cwd, self.resolver.risk(call, workspace, top))
 
     async def checkout(self, subject: Subject) -> Checkout:
         if subject.worktree:
@@ -87,18 +99,10 @@ class Comparer:
                 ref = git.maybe("rev-parse", "--verify", "--symbolic-full-name", "--end-of-options", name)
                 return Comparison(snapshot, fork, short_ref(ref or name))
         if against == "base":
-            raise CoveyError("This branch has no base: it has no upstream, and there is no main or master.")
-        raise CoveyError(f"There is no branch or commit {against[:80]!r} that shares history with this one.")
+            raise NotFoundError("This branch has no base: it has no upstream, and there is no main or master.")
+        raise NotFoundError(f"There is no branch or commit {against[:80]!r} that shares history with this one.")
 
     async def notes(self, subject: Subject, snapshot: Snapshot, files: list[FileDiff]) -> list[ReviewNote]:
         if not (notes := self.review.of(subject.top)):
             return []
         return await off_loop(review.place, snapshot, files, notes, self.review.contents(notes))
-
-    def path_in(self, call: Call, subject: Subject, path: str) -> str:
-        """From the caller's folder, if that is in the same working tree, and otherwise from its top."""
-        here = self.resolver.here(call)
-        whole = os.path.normpath(os.path.join(here if here and checkout_of(here) == subject.top else subject.top, path))
-        if not inside(whole, subject.top):
-            raise CoveyError(f"{whole} is not in {subject.top}.")
-        return os.path.relpath(whole, subject.top)

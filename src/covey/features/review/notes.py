@@ -1,18 +1,21 @@
 """Review notes. Each keeps the file as it was when the note was made, and a diff from that says where its line is."""
 
+import bisect
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Literal
 
 from covey.access.approvals.cards import spelled_out
+from covey.agents.delivery.prompt_text import MAX_PROMPT
 from covey.agents.delivery.turns import Turns
-from covey.base.errors import CoveyError
+from covey.base.errors import CoveyError, LimitError, NotFoundError
 from covey.base.signals import Signal
 from covey.features.review import line_anchors
+from covey.git.commit_working_tree import UNREAD
 from covey.git.diff import FileDiff, hunks_in
 from covey.git.program import Git, shown
-from covey.git.snapshots.snapshots import Snapshot
+from covey.git.snapshots.snapshots import LARGEST, Snapshot
 from covey.store.database import Database
 
 MAX_NOTES = 200
@@ -50,10 +53,22 @@ class ReviewNote:
     queued: bool
 
 
+def read_blob(git: Git, name: str, path: str) -> tuple[str, bytes]:
+    """Return the id and the content of the blob that git knows by `name`. `path` is for the errors. It blocks."""
+    blob = git.maybe("rev-parse", "-q", "--verify", "--end-of-options", name)
+    if not blob or git.maybe("cat-file", "-t", blob) != "blob":
+        raise NotFoundError(f"There is no file {path} there that git sees.")
+    if int(git.text("cat-file", "-s", blob)) <= LARGEST:
+        content = git.run("cat-file", "blob", blob)
+        if not content.startswith(UNREAD):
+            return blob, content
+    raise LimitError(f"{path} is larger than {LARGEST >> 20} MiB, which is the limit for notes, or cannot be read.")
+
+
 def code_at(content: bytes, line: int, path: str) -> str:
     lines = content.removesuffix(b"\n").split(b"\n")
     if line > len(lines) or b"\0" in content[:8000]:
-        raise CoveyError(f"{path} has no line {line} of text.")
+        raise NotFoundError(f"{path} has no line {line} of text.")
     return lines[line - 1].decode("utf-8-sig", errors="replace").strip()[:CODE_LENGTH]
 
 
@@ -72,11 +87,11 @@ class Review:
     def get(self, checkout: str, number: int) -> StoredNote:
         if (note := self._notes.get(number)) and note.checkout == checkout:
             return note
-        raise CoveyError(f"There is no note {number} here; `review list` lists them.")
+        raise NotFoundError(f"There is no note {number} here; `review list` lists them.")
 
     def add(self, note: StoredNote, content: bytes) -> int:
         if len(self.of(note.checkout)) >= MAX_NOTES:
-            raise CoveyError(f"There are {MAX_NOTES} notes here, which is the limit; send or remove some.")
+            raise LimitError(f"There are {MAX_NOTES} notes here, which is the limit; send or remove some.")
         self._database.insert("review_texts", blob=note.blob, content=content)
         return self.put(note)
 
@@ -157,3 +172,9 @@ def as_prompt(notes: Sequence[ReviewNote], top: str) -> str:
         remark = " (a removed line)" if note.side == "old" else " (the line has changed since)" * note.outdated
         parts.append(f"{spelled_out(note.path)}:{note.line}{remark}\n> {spelled_out(note.code)}\n{note.text}")
     return "\n\n".join(parts)
+
+
+def fitting_one_prompt(notes: list[ReviewNote], top: str) -> list[ReviewNote]:
+    """Return as many of the first notes as go into one prompt."""
+    counts = range(1, len(notes) + 1)
+    return notes[: bisect.bisect(counts, MAX_PROMPT, key=lambda count: len(as_prompt(notes[:count], top).encode()))]

@@ -5,10 +5,11 @@ from covey.features.worktrees import topics, wiring
 from covey.features.worktrees.commands import WorktreeCommands
 from covey.features.worktrees.conflict_radar import ConflictRadar
 from covey.features.worktrees.create import RepositoryLocks, WorktreeCreator
+from covey.features.worktrees.remover import WorktreeRemover
 from covey.features.worktrees.setup import Setups
+from covey.features.worktrees.tools import worktree
 from covey.features.worktrees.tools.isolate import Isolate, Isolator
 from covey.features.worktrees.tools.trust import TrustRepository
-from covey.features.worktrees.tools.worktree import ManageWorktrees
 from covey.features.worktrees.views import GitViews
 from covey.features.worktrees.worktrees import Worktrees
 from covey.git.snapshots.collector import SnapshotCollector
@@ -27,10 +28,11 @@ FEATURE = Feature(
         WorktreeCommands,
         Setups,
         WorktreeCreator,
+        WorktreeRemover,
         Isolator,
         GitViews,
     ],
-    tools=[Isolate, ManageWorktrees, TrustRepository],
+    tools=[Isolate, *worktree.SUBCOMMANDS, TrustRepository],
     connect=wiring.connect,
     resume=wiring.resume,
     topics=[topics.GIT],

@@ -4,6 +4,7 @@ import asyncio
 
 from covey.access.approvals.queue import Approval, Approvals
 from covey.base.errors import CoveyError
+from covey.base.ids import Sentence
 from covey.base.signals import background, until
 from covey.features.worktrees.commands import WorktreeCommand, WorktreeCommands
 from covey.features.worktrees.worktrees import SetupState, Worktree, Worktrees
@@ -34,7 +35,11 @@ class Setups:
             try:
                 if command := self._commands.find(worktree, "setup"):
                     approval = None if command.allowed else self._commands.ask(worktree, command)
-                    self._note(worktree, "waiting" if approval else "running", str(approval and approval.id))
+                    if approval:
+                        waits = "Its set-up command has not run: it waits for the owner, as approval "
+                        self._note(worktree, "waiting", Sentence(waits, approval.id, "."))
+                    else:
+                        self._note(worktree, "running")
                     self._running[worktree.id] = task = background(self._run(worktree, command, approval))
                     task.add_done_callback(lambda _: self._running.pop(worktree.id))
                 elif worktree.setup != "none":
@@ -79,7 +84,7 @@ class Setups:
         detail = self._details.get(worktree.id)
         again = f"`worktree setup {worktree.name}` runs it again."
         return {
-            "waiting": f"Its set-up command has not run: it waits for the owner, as approval {detail}.",
+            "waiting": detail,
             "running": "Its set-up command is still running.",
             "denied": "Its set-up command has not run: the owner did not allow it.",
             "failed": " ".join(filter(None, ("Its set-up command did not succeed.", detail, again))),

@@ -15,6 +15,7 @@ from covey.api.scope import WorkspaceResolver
 from covey.api.tool import Call
 from covey.base.background_reads import BackgroundReads
 from covey.base.errors import CoveyError
+from covey.base.ids import PaneHandle, PaneId, SentenceField, WorkspaceId
 from covey.base.paths import inside
 from covey.features.panes.views import folders_of
 from covey.features.worktrees.conflict_radar import ConflictRadar
@@ -22,7 +23,7 @@ from covey.features.worktrees.conflicts import Conflict
 from covey.features.worktrees.setup import Setups
 from covey.features.worktrees.worktrees import SetupState, Worktree, Worktrees, is_present
 from covey.git.current_branch import FolderCheckouts, branch_of, checkout_of
-from covey.git.program import some
+from covey.git.program import off_loop, some
 from covey.workspace.pane import AnyPane, Pane
 
 LISTED_FILES = 200
@@ -37,10 +38,10 @@ class WorktreeView(BaseModel):
     port: int
     created: float
     present: bool
-    panes: list[str]
+    panes: list[PaneHandle]
     """The handles of those that are open in it."""
     setup: SetupState
-    trouble: str | None
+    trouble: SentenceField | None
     """Why it is not ready to use, or is not followed."""
     setup_output: str | None
 
@@ -68,10 +69,10 @@ class ConflictView(BaseModel):
 
 
 class Recipient(BaseModel):
-    pane: int
-    handle: str
-    cannot_submit: str | None
-    cannot_paste: str | None
+    pane: PaneId
+    handle: PaneHandle
+    cannot_submit: SentenceField | None
+    cannot_paste: SentenceField | None
 
 
 class Workplace(BaseModel):
@@ -81,11 +82,11 @@ class Workplace(BaseModel):
     path: str
     branch: str | None
     agents: list[Recipient]
-    panes: list[int]
+    panes: list[PaneId]
 
 
 class GitView(BaseModel):
-    workspace: int
+    workspace: WorkspaceId
     isolates: bool
     places: list[Workplace]
     """Its folder comes first, if that is in a repository."""
@@ -119,9 +120,10 @@ class GitViews:
         panes = [pane for pane in self.resolver.panes.by_id.values() if inside(pane.record.cwd, worktree.path)]
         return [pane for pane in panes if not (isinstance(pane, Pane) and pane.ended)]
 
-    def worktree(self, one: Worktree) -> WorktreeView:
-        present = one.present
-        return self._worktree(one, present, branch_of(one.path) if present else None)
+    async def worktree(self, one: Worktree) -> WorktreeView:
+        """Return a worktree's view, from a fresh look at the disk."""
+        present, branch = await off_loop(lambda: (one.present, branch_of(one.path)))
+        return self._worktree(one, present, branch)
 
     def _worktree(self, one: Worktree, present: bool, branch: str | None) -> WorktreeView:
         return WorktreeView(

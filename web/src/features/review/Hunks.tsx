@@ -12,7 +12,7 @@ const walk = arrowKeys("ArrowUp", "ArrowDown", ".git-number:is(button)");
 const isAt = (line: Line | undefined, spot: LinePosition) => line?.[spot.side] === spot.line;
 
 function onKeyDown(event: KeyboardEvent<HTMLElement>) {
-  if ((event.target as Element).matches(".git-number")) walk(event);
+  if (event.target instanceof Element && event.target.matches(".git-number")) walk(event);
 }
 
 /** A file's lines with their notes. Notes whose lines are not among them come first. */

@@ -9,11 +9,11 @@ import { Problem, useRequest } from "../../ui/form";
 import { belongsToIme } from "../../ui/platform";
 import { keyOf, setDraft, useDrafts, type DiffTarget } from "./state";
 
-/** A review note. With `adrift`, its line is not on show, so the note says which that is. */
+/** A review note. With `lineHidden`, its line is not on show, so the note says which that is. */
 export function Note({ target, note, lineHidden }: { target: DiffTarget; note: ReviewNote; lineHidden?: boolean }) {
   const editing = useDrafts((drafts) => drafts[keyOf(target)]?.id === note.id);
   if (editing) return <NoteEditor target={target} />;
-  const remove = () => attempt(call("review", { ...target, action: "remove", note: String(note.id) }));
+  const remove = () => attempt(call("review remove", { ...target, note: String(note.id) }));
   return (
     <div className="git-note" role="note">
       <div>
@@ -45,11 +45,9 @@ export function NoteEditor({ target }: { target: DiffTarget }) {
   }
   function save() {
     if (busy || !text.trim()) return;
-    const what = id
-      ? ({ action: "edit", note: String(id) } as const)
-      : ({ action: "add", note: `${path}:${line}`, old: side === "old", blob } as const);
     send(async () => {
-      await call("review", { ...target, ...what, text });
+      if (id) await call("review edit", { ...target, note: String(id), text });
+      else await call("review add", { ...target, note: `${path}:${line}`, old: side === "old", blob, text });
       // The person may have begun another note meanwhile.
       const now = useDrafts.getState()[keyOf(target)];
       if (now && now.id === id && now.path === path && now.side === side && now.line === line) leave();

@@ -21,9 +21,9 @@ export function SendBar({ target, place, notes }: { target: DiffTarget; place: W
 
   const deliver = (paste: boolean) => () =>
     send(async () => {
-      const { done, pane } = await call("review", { ...target, action: "send", paste, pane: String(agent?.pane) });
-      showDone(done ?? "");
-      if (!paste || !pane) return;
+      const { done, pane } = await call("review send", { ...target, paste, pane: String(agent?.pane) });
+      showDone(done);
+      if (!paste) return;
       uncoverPanes();
       goToPane({ pane });
     });
@@ -32,7 +32,7 @@ export function SendBar({ target, place, notes }: { target: DiffTarget; place: W
       title: "Clear all notes?",
       description: `${counted(notes.length, "note")} will be thrown away.`,
       button: "Clear",
-      confirm: () => attempt(call("review", { ...target, action: "clear" })),
+      confirm: () => attempt(call("review clear", target)),
     });
 
   return (

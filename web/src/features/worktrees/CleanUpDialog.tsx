@@ -1,6 +1,7 @@
 import "./git.css";
 import { useCallback, useEffect, useRef, useState } from "react";
 import { call, errorMessage } from "../../api/http";
+import type { ListedWorktree } from "../../api/types";
 import { bytes, counted, firstFew } from "../../state/format";
 import { Age } from "../../ui/Age";
 import { Button } from "../../ui/Button";
@@ -8,13 +9,12 @@ import { Dialog, DialogActions } from "../../ui/Dialog";
 import { Problem, useRequest } from "../../ui/form";
 import { TrustCards, useTrusted } from "./TrustCards";
 
-/** `worktree` answers each action in its own way, and all but `list` with a sentence. */
-const sentence = (answer: unknown) => (answer as { done: string }).done;
-
+/** Forgets the worktrees whose folders are gone, and lists the others with their work. */
 async function listWorktrees(workspace: string) {
-  const { worktrees } = await call("worktree", { workspace });
-  const pruned = worktrees.some(({ present }) => !present) && (await call("worktree", { workspace, action: "prune" }));
-  return { said: pruned ? [sentence(pruned)] : [], ...(await call("worktree", { workspace, work: true })) };
+  const { worktrees } = await call("worktree list", { workspace });
+  const said: string[] = [];
+  if (worktrees.some(({ present }) => !present)) said.push((await call("worktree prune", { workspace })).done);
+  return { said, ...(await call("worktree list", { workspace, work: true })) };
 }
 
 /** The dialog that lists a workspace's worktrees with the work left in them, and removes those that are ticked. */
@@ -58,8 +58,8 @@ export function CleanUpDialog({ workspace, onClose }: { workspace: string; onClo
         close: panes.length > 0,
         named: work?.ignored,
       };
-      await call("worktree", { workspace, action: "remove", name: path, ...consent }).then(
-        (answer) => setReports((before) => [...before, sentence(answer)]),
+      await call("worktree remove", { workspace, name: path, ...consent }).then(
+        ({ done }) => setReports((before) => [...before, done]),
         (error: unknown) => refusals.push(errorMessage(error)),
       );
     }

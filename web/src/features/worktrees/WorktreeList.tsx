@@ -69,7 +69,7 @@ export function Conflicts({ git }: { git: GitView }) {
 
 export function SetupProblem({ workspace, worktree }: { workspace: number; worktree: WorktreeView }) {
   if (!worktree.trouble) return null;
-  const again = () => attempt(call("worktree", { workspace: String(workspace), action: "setup", name: worktree.name }));
+  const again = () => attempt(call("worktree setup", { workspace: String(workspace), name: worktree.name }));
   return (
     <div className="git-alerts" role="status">
       <p>{worktree.trouble}</p>

@@ -17,6 +17,7 @@ from covey.api.page_commands import PageCommands, ShowNotice
 from covey.api.scope import WorkspaceResolver
 from covey.api.tool import Call, Plan, Tool, giving
 from covey.base.errors import CoveyError
+from covey.base.ids import Sentence
 from covey.base.redact import redact
 from covey.features.landing.finisher import Finisher, FinishRequest
 from covey.features.landing.merge_preview import MergePreview
@@ -164,7 +165,8 @@ class Finish(Tool[FinishArgs, Finished]):
                 return foreseen
             if request.check and not request.check.allowed:
                 number = self.git_commands.ask(request.worktree, request.check).id
-                said = f"The repository's check command waits for the owner, as approval {number}; then finish again."
+                waits = "The repository's check command waits for the owner, as approval "
+                said = Sentence(waits, number, "; then finish again.")
                 return answer(request, plan, "pending", said, approval=number)
 
             def admit() -> None:
@@ -197,7 +199,7 @@ class Finish(Tool[FinishArgs, Finished]):
 
         def act() -> Finished:
             turn = self.queue.add(pane, caller.name, caller.key, text, False).id
-            said = f"Handed the conflict to {pane.handle} as turn {turn}."
+            said = Sentence(f"Handed the conflict to {pane.handle} as turn ", turn, ".")
             return answer(request, plan, "handed over", said, turn=turn)
 
         return Plan(f"hand a conflict to {pane.handle}", giving(act), text, pane, Risk(amounts_to="prompt"))

@@ -72,8 +72,8 @@ class Diff(Tool[DiffArgs, DiffResult]):
     watches: TreeWatches
 
     async def plan(self, call: Call, args: DiffArgs) -> Plan[DiffResult]:
-        subject = self.comparer.subject(call, args.workspace, args.worktree)
-        only = args.file and self.comparer.path_in(call, subject, args.file)
+        subject = await self.comparer.subject(call, args.workspace, args.worktree)
+        only = args.file and subject.relative_path(args.file)
 
         async def act() -> DiffResult:
             if args.since is None:

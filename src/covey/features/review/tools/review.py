@@ -1,182 +1,274 @@
-"""`review`."""
+"""`review`: leave notes on the lines of a diff, and send them to the agent that works there."""
 
-import bisect
 import re
 from dataclasses import dataclass, replace
-from typing import Annotated, Literal, Self
+from typing import Annotated, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field
 
 from covey.access.policy.policy import Group
 from covey.agents.delivery.pasting import paste_unsent
-from covey.agents.delivery.prompt_text import MAX_PROMPT, typeable
+from covey.agents.delivery.prompt_text import typeable
 from covey.agents.delivery.queue import TypingQueue
 from covey.agents.detect.watchers import Watchers
 from covey.api.arguments import Args, PaneRef, Word, WorkspaceRef
 from covey.api.redaction_kinds import Prose
-from covey.api.tool import Call, Plan, Tool
-from covey.base.errors import CoveyError, UsageError
+from covey.api.results import Done
+from covey.api.tool import A, AnyTool, Call, Plan, R, Tool, giving
+from covey.base.errors import BusyError, ChangedError, NotFoundError, UsageError, WrongStateError
+from covey.base.ids import PaneId, Sentence, TurnId
 from covey.base.redact import mask
 from covey.base.text import counted
 from covey.features.panes.prose import prose_from
 from covey.features.review.comparer import Comparer, Subject, WorktreeName
-from covey.features.review.notes import MAX_TEXT, Review, ReviewNote, StoredNote, as_prompt, code_at
+from covey.features.review.notes import (
+    MAX_TEXT,
+    Review,
+    ReviewNote,
+    StoredNote,
+    as_prompt,
+    code_at,
+    fitting_one_prompt,
+    read_blob,
+)
 from covey.features.worktrees.views import GitViews
 from covey.git import diff
-from covey.git.commit_working_tree import UNREAD
 from covey.git.program import off_loop
-from covey.git.snapshots.snapshots import LARGEST, Snapshot
 
 _PLACE = re.compile(r"(.+):([1-9]\d{0,8})", re.DOTALL)
 
 
+def _checked_place(place: str) -> str:
+    if not _PLACE.fullmatch(place):
+        raise ValueError("`review add` needs FILE:LINE.")
+    return place
+
+
+def _checked_number(number: str) -> str:
+    if not re.fullmatch(r"[0-9]{1,15}", number):
+        raise ValueError("That is not a note's id; `review list` lists them.")
+    return number
+
+
+def _checked_text(text: str) -> str:
+    if not text.strip():
+        raise ValueError("A note needs some text.")
+    return text
+
+
+NoteText = Annotated[str, Field(max_length=MAX_TEXT), AfterValidator(_checked_text)]
+
+
 class ReviewArgs(Args):
-    action: Literal["list", "add", "edit", "remove", "clear", "send"] = "list"
-    note: Annotated[Word, Field(description="FILE:LINE for add, and otherwise a note's id")] | None = None
-    text: Annotated[str, Field(max_length=MAX_TEXT)] | None = None
     worktree: WorktreeName | None = None
-    old: Annotated[bool, Field(description="for add: the line is a removed one")] = False
     against: Annotated[Word, Field(description="as for `diff`")] | None = None
-    blob: Annotated[str, Field(description="for add: the version of the file that the line is in")] | None = None
-    paste: Annotated[bool, Field(description="for send: leave it in the agent's input box, unsent")] = False
-    pane: Annotated[PaneRef, Field(description="for send; default the agent that works there")] | None = None
     workspace: WorkspaceRef | None = None
 
-    @model_validator(mode="after")
-    def _complete(self) -> Self:
-        if self.action == "add" and not _PLACE.fullmatch(self.note or ""):
-            raise ValueError("`review add` needs FILE:LINE.")
-        if self.action in ("edit", "remove") and not re.fullmatch(r"[0-9]{1,15}", self.note or ""):
-            raise ValueError(f"`review {self.action}` needs a note's id.")
-        if self.action in ("add", "edit") and not (self.text or "").strip():
-            raise ValueError(f"`review {self.action}` needs the note's text.")
-        if self.action in ("list", "clear", "send") and self.note:
-            raise ValueError(f"`review {self.action}` is for all the notes; name a worktree with --worktree.")
-        return self
+
+class AddReviewNoteArgs(ReviewArgs):
+    note: Annotated[Word, Field(title="FILE:LINE"), AfterValidator(_checked_place)]
+    text: NoteText
+    old: bool = Field(False, description="the line is a removed one")
+    blob: Annotated[str, Field(description="the version of the file that the line is in")] | None = None
 
 
-class ReviewResult(Prose):
-    notes: list[ReviewNote] = Field(default_factory=list)
-    note: int | None = None
-    turn: int | None = None
-    pane: int | None = None
-    done: str | None = None
+class ReviewNoteArgs(ReviewArgs):
+    note: Annotated[Word, Field(title="ID"), AfterValidator(_checked_number)]
+
+
+class EditReviewNoteArgs(ReviewNoteArgs):
+    text: NoteText
+
+
+class SendReviewArgs(ReviewArgs):
+    paste: bool = Field(False, description="leave it in the agent's input box, unsent")
+    pane: Annotated[PaneRef, Field(description="default the agent that works there")] | None = None
+
+
+class ReviewNoteList(Prose):
+    notes: list[ReviewNote]
 
     def with_output_masked(self) -> Self:
         return self.model_copy(update={"notes": [replace(note, code=mask(note.code)) for note in self.notes]})
 
     def plain(self) -> str:
-        def line(one: ReviewNote) -> str:
-            marks = " (removed line)" * (one.side == "old") + " (outdated)" * one.outdated + " (queued)" * one.queued
-            return f"{one.id} {one.path}:{one.line}{marks} {' '.join(one.text.split())}"
-
-        return (
-            self.done or "\n".join(map(line, self.notes)) or "There are no notes; `review add FILE:LINE TEXT` adds one."
-        )
+        return "\n".join(map(_line, self.notes)) or "There are no notes; `review add FILE:LINE TEXT` adds one."
 
 
-def _content(snapshot: Snapshot, name: str, path: str) -> tuple[str, bytes]:
-    git = snapshot.git
-    blob = git.maybe("rev-parse", "-q", "--verify", "--end-of-options", name)
-    if not blob or git.maybe("cat-file", "-t", blob) != "blob":
-        raise CoveyError(f"There is no file {path} there that git sees.")
-    if int(git.text("cat-file", "-s", blob)) > LARGEST or (data := git.run("cat-file", "blob", blob)).startswith(
-        UNREAD
-    ):
-        raise CoveyError(f"{path} is larger than {LARGEST >> 20} MiB, which is the limit for notes, or cannot be read.")
-    return blob, data
+def _line(note: ReviewNote) -> str:
+    marks = {"(removed line)": note.side == "old", "(outdated)": note.outdated, "(queued)": note.queued}
+    shown_marks = [mark for mark, applies in marks.items() if applies]
+    return " ".join([str(note.id), f"{note.path}:{note.line}", *shown_marks, *note.text.split()])
 
 
-def _fitting(notes: list[ReviewNote], top: str) -> int:
-    """How many of the first go into one prompt."""
-    counts = range(1, len(notes) + 1)
-    return bisect.bisect(counts, MAX_PROMPT, key=lambda count: len(as_prompt(notes[:count], top).encode()))
+class ReviewNoteSaved(Done):
+    note: int
+
+
+class ReviewSent(Done, Prose):
+    pane: PaneId
+    turn: TurnId | None = None
+    """The turn that carries the notes, unless they were pasted."""
 
 
 @dataclass
-class ManageReview(Tool[ReviewArgs, ReviewResult]):
+class ReviewTool(Tool[A, R]):
+    """What the subcommands of `review` share."""
+
     name = "review"
     description = "Leave notes on the lines of a diff, and send them to the agent that works there."
     group = Group.HOST
-    positional = ("action", "note", "text")
-    from_stdin = ("text",)
     over_mcp = False
 
     comparer: Comparer
     review: Review
-    git_viewer: GitViews
-    watchers: Watchers
-    queue: TypingQueue
 
-    async def plan(self, call: Call, args: ReviewArgs) -> Plan[ReviewResult]:
-        subject = self.comparer.subject(call, args.workspace, args.worktree)
-        review = self.review
-        if args.action == "send":
-            return await self._plan_send(call, args, subject)
-        text = typeable(args.text or "").strip()
-
-        async def act() -> ReviewResult:
-            if args.action == "list":
-                return ReviewResult(notes=await self._placed(subject, args.against))
-            if args.action == "add":
-                number = await self._add(call, args, subject, text)
-                return ReviewResult(note=number, done=f"Added note {number}.")
-            notes = [review.get(subject.top, int(args.note))] if args.note else review.of(subject.top)
-            if args.action == "edit":
-                return ReviewResult(note=review.put(replace(notes[0], text=text, turn=None)), done="Changed the note.")
-            review.remove(notes)
-            return ReviewResult(done=f"Removed {counted(len(notes), 'note')}.")
-
-        what = f"{args.action} the review note {args.note}" if args.note else f"{args.action} the review notes"
-        return Plan(f"{what} in {subject.top}", act, text, risk=replace(subject.risk, reads=args.action == "list"))
-
-    async def _placed(self, subject: Subject, against: str | None) -> list[ReviewNote]:
+    async def placed_notes(self, subject: Subject, against: str | None) -> list[ReviewNote]:
+        """Return a working tree's notes, each at the line where it now belongs."""
         comparison = await self.comparer.compare(subject, against or ("base" if subject.worktree else None))
         files = await off_loop(diff.changed_files, comparison.snapshot, comparison.old)
         return await self.comparer.notes(subject, comparison.snapshot, files)
 
-    async def _add(self, call: Call, args: ReviewArgs, subject: Subject, text: str) -> int:
-        file, _, line = (args.note or "").rpartition(":")
-        path = self.comparer.path_in(call, subject, file)
-        comparison = await self.comparer.compare(subject, args.against)
+
+class ListReviewNotes(ReviewTool[ReviewArgs, ReviewNoteList]):
+    action = "list"
+    summary = "List the notes."
+    is_default = True
+
+    async def plan(self, call: Call, args: ReviewArgs) -> Plan[ReviewNoteList]:
+        subject = await self.comparer.subject(call, args.workspace, args.worktree)
+
+        async def act() -> ReviewNoteList:
+            return ReviewNoteList(notes=await self.placed_notes(subject, args.against))
+
+        return Plan(f"list the review notes in {subject.top}", act, risk=replace(subject.risk, reads=True))
+
+
+class AddReviewNote(ReviewTool[AddReviewNoteArgs, ReviewNoteSaved]):
+    action = "add"
+    summary = "Leave a note on a line."
+    positional = ("note", "text")
+    from_stdin = ("text",)
+
+    async def plan(self, call: Call, args: AddReviewNoteArgs) -> Plan[ReviewNoteSaved]:
+        subject = await self.comparer.subject(call, args.workspace, args.worktree)
+        text = typeable(args.text).strip()
+        file, _, line = args.note.rpartition(":")
+        path = subject.relative_path(file)
         if args.blob and not re.fullmatch("[0-9a-f]{40,64}", args.blob):
             raise UsageError("A blob is the whole id of a git object.")
-        name = args.blob or f"{comparison.old if args.old else comparison.snapshot.commit}:{path}"
-        blob, content = await off_loop(_content, comparison.snapshot, name, path)
-        code = await off_loop(code_at, content, int(line), path)
-        return self.review.add(
-            StoredNote(0, subject.top, path, "old" if args.old else "new", int(line), blob, code, text), content
-        )
 
-    async def _plan_send(self, call: Call, args: ReviewArgs, subject: Subject) -> Plan[ReviewResult]:
-        placed = [note for note in await self._placed(subject, args.against) if not note.queued]
-        if not placed:
-            raise CoveyError("There are no notes to send; `review add FILE:LINE TEXT` adds one.")
-        fitting = _fitting(placed, subject.top)
-        placed, over = placed[:fitting], len(placed) - fitting
-        rest = f" One prompt has no room for the other {over}; send again for those." * bool(over)
-        notes = [self.review.get(subject.top, note.id) for note in placed]
+        async def act() -> ReviewNoteSaved:
+            comparison = await self.comparer.compare(subject, args.against)
+            commit = comparison.old if args.old else comparison.snapshot.commit
+            blob, content = await off_loop(read_blob, comparison.snapshot.git, args.blob or f"{commit}:{path}", path)
+            code = await off_loop(code_at, content, int(line), path)
+            note = StoredNote(0, subject.top, path, "old" if args.old else "new", int(line), blob, code, text)
+            number = self.review.add(note, content)
+            return ReviewNoteSaved(note=number, done=f"Added note {number}.")
+
+        return Plan(f"add the review note {args.note} in {subject.top}", act, text, risk=subject.risk)
+
+
+class EditReviewNote(ReviewTool[EditReviewNoteArgs, ReviewNoteSaved]):
+    action = "edit"
+    summary = "Change a note's text."
+    positional = ("note", "text")
+    from_stdin = ("text",)
+
+    async def plan(self, call: Call, args: EditReviewNoteArgs) -> Plan[ReviewNoteSaved]:
+        subject = await self.comparer.subject(call, args.workspace, args.worktree)
+        text = typeable(args.text).strip()
+
+        def act() -> ReviewNoteSaved:
+            note = replace(self.review.get(subject.top, int(args.note)), text=text, turn=None)
+            return ReviewNoteSaved(note=self.review.put(note), done="Changed the note.")
+
+        return Plan(f"edit the review note {args.note} in {subject.top}", giving(act), text, risk=subject.risk)
+
+
+class RemoveReviewNote(ReviewTool[ReviewNoteArgs, Done]):
+    action = "remove"
+    summary = "Remove a note."
+    positional = ("note",)
+
+    async def plan(self, call: Call, args: ReviewNoteArgs) -> Plan[Done]:
+        subject = await self.comparer.subject(call, args.workspace, args.worktree)
+
+        def act() -> Done:
+            self.review.remove([self.review.get(subject.top, int(args.note))])
+            return Done(done="Removed 1 note.")
+
+        return Plan(f"remove the review note {args.note} in {subject.top}", giving(act), risk=subject.risk)
+
+
+class ClearReviewNotes(ReviewTool[ReviewArgs, Done]):
+    action = "clear"
+    summary = "Remove all the notes."
+
+    async def plan(self, call: Call, args: ReviewArgs) -> Plan[Done]:
+        subject = await self.comparer.subject(call, args.workspace, args.worktree)
+
+        def act() -> Done:
+            notes = self.review.of(subject.top)
+            self.review.remove(notes)
+            return Done(done=f"Removed {counted(len(notes), 'note')}.")
+
+        return Plan(f"clear the review notes in {subject.top}", giving(act), risk=subject.risk)
+
+
+@dataclass
+class SendReviewNotes(ReviewTool[SendReviewArgs, ReviewSent]):
+    action = "send"
+    summary = "Send the notes to an agent, as one prompt."
+
+    git_viewer: GitViews
+    watchers: Watchers
+    queue: TypingQueue
+
+    async def plan(self, call: Call, args: SendReviewArgs) -> Plan[ReviewSent]:
+        subject = await self.comparer.subject(call, args.workspace, args.worktree)
         caller = call.caller
+        unsent = [note for note in await self.placed_notes(subject, args.against) if not note.queued]
+        if not unsent:
+            raise NotFoundError("There are no notes to send; `review add FILE:LINE TEXT` adds one.")
+        fitting = fitting_one_prompt(unsent, subject.top)
+        left_over = len(unsent) - len(fitting)
+        rest = f" One prompt has no room for the other {left_over}; send again for those." if left_over else ""
+        notes = [self.review.get(subject.top, note.id) for note in fitting]
         pane = self.git_viewer.agent_in(subject.top, args.pane)
-        if (agent := self.watchers[pane].agent) is None or pane is caller.pane:
-            raise CoveyError(f"{pane.handle} is your own pane; `review list` shows the notes.")
-        text = prose_from(caller, as_prompt(placed, subject.top), agent)
+        agent = self.watchers[pane].agent
+        if agent is None or pane is caller.pane:
+            raise WrongStateError(f"{pane.handle} is your own pane; `review list` shows the notes.")
+        text = prose_from(caller, as_prompt(fitting, subject.top), agent)
         what = counted(len(notes), "note")
 
-        async def act() -> ReviewResult:
+        async def act() -> ReviewSent:
             self.git_viewer.agent_in(subject.top, str(pane.id))
             if not set(notes) <= set(self.review.of(subject.top)):
-                raise CoveyError("Nothing was sent: the notes have changed meanwhile.")
+                raise ChangedError("Nothing was sent: the notes have changed meanwhile.")
             if args.paste:
-                if why := self.git_viewer.recipient(pane).cannot_paste or await paste_unsent(self.watchers[pane], text):
-                    raise CoveyError(f"The notes are kept, because {why}.")
+                why_not = self.git_viewer.recipient(pane).cannot_paste or await paste_unsent(self.watchers[pane], text)
+                if why_not:
+                    raise BusyError(Sentence("The notes are kept, because ", why_not, "."))
                 self.review.remove(notes)
-                done = f"Pasted {what} into {pane.handle}; press Enter there to send."
-                return ReviewResult(pane=pane.id, done=done + rest)
+                done = f"Pasted {what} into {pane.handle}; press Enter there to send.{rest}"
+                return ReviewSent(pane=pane.id, done=done)
             turn = self.queue.add(pane, caller.name, caller.key, text, False)
             for note in notes:
                 self.review.put(replace(note, turn=turn.id))
-            done = f"Queued {what} for {pane.handle} as turn {turn.id}{f': {turn.reason}' if turn.reason else ''}."
-            return ReviewResult(pane=pane.id, turn=turn.id, done=done + rest)
+            reason = Sentence(": ", turn.reason) if turn.reason else ""
+            done = Sentence(f"Queued {what} for {pane.handle} as turn ", turn.id, reason, ".", rest)
+            return ReviewSent(pane=pane.id, turn=turn.id, done=done)
 
         return Plan(f"send {what} to {pane.handle}", act, text, pane, replace(subject.risk, amounts_to="prompt"))
+
+
+SUBCOMMANDS: list[type[AnyTool]] = [
+    ListReviewNotes,
+    AddReviewNote,
+    EditReviewNote,
+    RemoveReviewNote,
+    ClearReviewNotes,
+    SendReviewNotes,
+]

@@ -12,6 +12,7 @@ from covey.api.arguments import Args, Word, WorkspaceRef
 from covey.api.results import Done
 from covey.api.scope import WorkspaceResolver
 from covey.api.tool import Call, Plan, Tool, giving
+from covey.base.ids import WorkspaceId
 from covey.base.redact import redact
 from covey.base.signals import background, until
 from covey.features.panes.isolation import Isolation, MakeWorktree, NewWorktree, PaneIsolator
@@ -78,7 +79,7 @@ class IsolateArgs(Args):
 
 
 class IsolateResult(Done):
-    workspace: int
+    workspace: WorkspaceId
     isolates: bool
     setup: str | None
     check: str | None

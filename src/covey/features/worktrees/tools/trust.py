@@ -52,8 +52,12 @@ class TrustedRepositories(Result):
         return "\n".join(self.repositories) or "No repository is trusted."
 
 
+TrustAnswer = TrustResult | TrustedRepositories | Done
+"""`list` gives the repositories, and `off` gives a sentence if the repository's folder has gone."""
+
+
 @dataclass
-class TrustRepository(Tool[TrustArgs, Result]):
+class TrustRepository(Tool[TrustArgs, TrustAnswer]):
     name = "trust"
     description = "Show or set whether git may run the hooks, filters and other programs that a repository names."
     group = Group.HOST
@@ -64,7 +68,7 @@ class TrustRepository(Tool[TrustArgs, Result]):
     worktrees: Worktrees
     repository_trust: RepositoryTrust
 
-    async def plan(self, call: Call, args: TrustArgs) -> Plan[Result]:
+    async def plan(self, call: Call, args: TrustArgs) -> Plan[TrustAnswer]:
         trust = self.repository_trust
         if args.state == "list":
             listed = TrustedRepositories(repositories=list(map(folder_of, trust.repositories())))
@@ -81,7 +85,7 @@ class TrustRepository(Tool[TrustArgs, Result]):
         programs = await off_loop(own_programs.for_changing, checkout)
         name = folder_of(checkout.repository)
 
-        def act() -> Result:
+        def act() -> TrustAnswer:
             if args.state == "on":
                 trust.give(checkout.repository)
                 trust.withdraw_cards(checkout.repository)
@@ -98,11 +102,11 @@ class TrustRepository(Tool[TrustArgs, Result]):
         elsewhere = self.resolver.risk(call, workspace, folder).elsewhere
         return Plan(f"see whether {name} is trusted", giving(act), risk=Risk(elsewhere=elsewhere, reads=True))
 
-    def _plan_forget(self, repository: str) -> Plan[Result]:
+    def _plan_forget(self, repository: str) -> Plan[TrustAnswer]:
         """For a trusted repository whose folder has gone."""
         name = folder_of(repository)
 
-        def act() -> Result:
+        def act() -> TrustAnswer:
             self.repository_trust.take_back(repository)
             return Done(done=f"{name} is gone, and a repository in its place will not be trusted.")
 

@@ -1,80 +1,98 @@
-"""`worktree`."""
+"""`worktree`: list, make, set up and remove worktrees, and show their conflicts."""
 
 import asyncio
 from dataclasses import dataclass, replace
-from typing import Annotated, Literal, Self
+from typing import Annotated
 
-from pydantic import BaseModel, Field, model_validator
+from pydantic import BaseModel, Field
 
-from covey.access.policy.policy import Group, Risk
+from covey.access.policy.policy import Group
 from covey.api.arguments import NOT_MCP, Args, Word, WorkspaceRef
 from covey.api.results import Done, Result, table
 from covey.api.scope import WorkspaceResolver
-from covey.api.tool import Call, Plan, Tool
-from covey.base.errors import CoveyError
+from covey.api.tool import A, AnyTool, Call, Plan, R, Tool
+from covey.base.errors import BusyError, ChangedError, CoveyError
 from covey.base.shielding import shielded
 from covey.base.text import counted
 from covey.features.panes.tools.close import check_closable
-from covey.features.worktrees import remove
 from covey.features.worktrees.conflict_radar import ConflictRadar
-from covey.features.worktrees.create import RepositoryLocks
-from covey.features.worktrees.remove import Consent
+from covey.features.worktrees.create import WorktreeCreator
+from covey.features.worktrees.remove import Consent, check_removable
+from covey.features.worktrees.remover import WorktreeRemover
+from covey.features.worktrees.setup import Setups
 from covey.features.worktrees.tools.isolate import Isolator
-from covey.features.worktrees.unsaved_work import Survey, size_of, survey
+from covey.features.worktrees.unsaved_work import Survey, size_of
 from covey.features.worktrees.views import LISTED_FILES, ConflictView, GitViews, WorktreeView
 from covey.features.worktrees.worktrees import Worktree, Worktrees
 from covey.git.program import off_loop, shown
 from covey.workspace.closing import Closer
 from covey.workspace.pane import AnyPane
-from covey.workspace.workspaces import Workspace, real_folder
+from covey.workspace.workspaces import real_folder
 
 
-class WorktreeArgs(Args):
-    action: Literal["list", "new", "remove", "conflicts", "setup", "prune"] = "list"
-    name: Word | None = None
-    base: Annotated[Word, Field(description="for new; default HEAD")] | None = None
-    ignored: Annotated[bool, Field(description="let remove delete ignored files")] = False
-    force: Annotated[
-        bool, Field(description="remove it with its uncommitted files, saved under a ref", json_schema_extra=NOT_MCP)
-    ] = False
-    close: Annotated[bool, Field(description="for remove: close the panes in it", json_schema_extra=NOT_MCP)] = False
-    work: Annotated[
-        bool, Field(description="for list: each one's size, and the work in it", json_schema_extra=NOT_MCP)
-    ] = False
-    named: list[Word] = Field(
-        default_factory=list, description="for remove: only these ignored files may go", json_schema_extra=NOT_MCP
-    )
+class WorktreesArgs(Args):
     workspace: Annotated[WorkspaceRef, Field(json_schema_extra=NOT_MCP)] | None = None
 
-    @model_validator(mode="after")
-    def _complete(self) -> Self:
-        if self.action in ("remove", "setup") and not self.name:
-            raise ValueError(f"`worktree {self.action}` needs name.")
-        if self.action in ("list", "prune") and self.name:
-            raise ValueError(f"`worktree {self.action}` takes no name.")
-        for name, action in ("base", "new"), ("force", "remove"), ("close", "remove"), ("ignored", "remove"):
-            if getattr(self, name) and self.action != action:
-                raise ValueError(f"`worktree` takes {name} only with {action}.")
-        return self
+
+class ListWorktreesArgs(WorktreesArgs):
+    work: bool = Field(False, description="each one's size, and the work in it", json_schema_extra=NOT_MCP)
 
 
-class Work(BaseModel):
+class NewWorktreeArgs(WorktreesArgs):
+    name: Word | None = None
+    base: Annotated[Word, Field(description="default HEAD")] | None = None
+
+
+class ConflictsArgs(WorktreesArgs):
+    name: Word | None = None
+
+
+class OneWorktreeArgs(WorktreesArgs):
+    name: Word
+
+
+class RemoveWorktreeArgs(OneWorktreeArgs):
+    ignored: bool = Field(False, description="delete ignored files too")
+    force: bool = Field(
+        False, description="remove it with its uncommitted files, saved under a ref", json_schema_extra=NOT_MCP
+    )
+    close: bool = Field(False, description="close the panes in it", json_schema_extra=NOT_MCP)
+    named: list[Word] = Field(
+        default_factory=list, description="only these ignored files may go", json_schema_extra=NOT_MCP
+    )
+
+
+class WorkView(BaseModel):
+    """What would be lost with a worktree."""
+
     size: int
     uncommitted: list[str]
-    """The first few hundred."""
+    """The first few hundred uncommitted files."""
     uncommitted_count: int
     unmerged: int
     ignored: list[str]
     unfinished: str | None
-    """What git is in the middle of there."""
+    """The operation that git is in the middle of there."""
     problem: str | None = None
     """Why git could not say."""
     spare: bool
-    """Nothing but ignored files would go with it, and no pane is open there."""
+    """Whether nothing but ignored files would go with the worktree, and no pane is open there."""
 
 
 class ListedWorktree(WorktreeView):
-    work: Work | None
+    work: WorkView | None
+
+    def state(self) -> str:
+        """Return the text of the STATE column."""
+        notes = [] if self.present else ["gone"]
+        if self.setup not in ("none", "done"):
+            notes.append(f"set-up {self.setup}")
+        if work := self.work:
+            notes.append(f"{work.size / 1e6:,.1f} MB")
+            notes.append(work.problem or f"{work.uncommitted_count} uncommitted, {work.unmerged} unmerged")
+            if work.unfinished:
+                notes.append(f"in a {work.unfinished}")
+        return ", ".join(notes)
 
 
 class WorktreeList(Result):
@@ -83,17 +101,14 @@ class WorktreeList(Result):
     def plain(self) -> str:
         rows = [["NAME", "BRANCH", "BASE", "PORT", "PANES", "STATE", "PATH"]]
         for one in self.worktrees:
-            state = [*["gone"] * (not one.present), *[f"set-up {one.setup}"] * (one.setup not in ("none", "done"))]
-            if work := one.work:
-                counts = f"{work.uncommitted_count} uncommitted, {work.unmerged} unmerged"
-                state += [f"{work.size / 1e6:,.1f} MB", work.problem or counts]
-                state += [f"in a {work.unfinished}"] * bool(work.unfinished)
-            cells = [one.name, one.branch or "", one.base, str(one.port), ", ".join(one.panes), ", ".join(state)]
-            rows.append([*cells, one.path])
+            panes = ", ".join(one.panes)
+            rows.append([one.name, one.branch or "", one.base, str(one.port), panes, one.state(), one.path])
         return table(rows) if self.worktrees else "There are no worktrees; `worktree new` makes one."
 
 
-class Made(WorktreeView, Result):
+class WorktreeResult(WorktreeView, Result):
+    """A worktree that has just been made or set up."""
+
     def plain(self) -> str:
         said = f"The worktree {self.name} is at {self.path}, on the branch {self.branch}, with port {self.port}."
         return "\n".join(filter(None, (said, self.trouble, self.setup_output)))
@@ -102,7 +117,7 @@ class Made(WorktreeView, Result):
         return "its set-up command" if self.setup_output else None
 
 
-class Removed(Done):
+class RemovedWorktree(Done):
     name: str
     path: str
     kept_branch: str | None
@@ -110,10 +125,10 @@ class Removed(Done):
     """The refs under which its work was saved."""
 
 
-class Conflicts(Result):
+class ConflictList(Result):
     conflicts: list[ConflictView]
     unseen: list[str]
-    """Why a worktree could not be looked at."""
+    """The reasons why some worktrees could not be looked at."""
 
     def plain(self) -> str:
         lines = [*(one.line(LISTED_FILES) for one in self.conflicts), *self.unseen]
@@ -121,147 +136,223 @@ class Conflicts(Result):
 
 
 @dataclass
-class ManageWorktrees(Tool[WorktreeArgs, Result]):
+class WorktreeTool(Tool[A, R]):
+    """What the subcommands of `worktree` share."""
+
     name = "worktree"
     description = "Git worktrees for parallel work. remove refuses uncommitted files; conflicts is a trial merge."
     group = Group.WORKSPACES
-    positional = ("action", "name")
 
     resolver: WorkspaceResolver
     worktrees: Worktrees
-    isolator: Isolator
-    git_viewer: GitViews
-    git_locks: RepositoryLocks
-    radar: ConflictRadar
-    closer: Closer
+    views: GitViews
 
-    async def plan(self, call: Call, args: WorktreeArgs) -> Plan[Result]:
+
+@dataclass
+class ListWorktrees(WorktreeTool[ListWorktreesArgs, WorktreeList]):
+    action = "list"
+    summary = "List the worktrees that Covey made in a workspace."
+    is_default = True
+
+    remover: WorktreeRemover
+
+    async def plan(self, call: Call, args: ListWorktreesArgs) -> Plan[WorktreeList]:
         workspace = self.resolver.workspace(call, args.workspace)
-        risk = self.resolver.risk(call, workspace)
-        if args.action == "new":
-            return await self._plan_new(call, args, workspace)
-        chosen = [self.worktrees.named(workspace, args.name)] if args.name else self.worktrees.of(workspace)
-        if args.action == "remove":
-            return await self._plan_remove(call, args, chosen[0], risk)
 
-        async def act() -> Result:
-            if args.action == "conflicts":
-                found = list(map(ConflictView.of, await self.radar.look_now(chosen)))
-                unseen = (self.radar.unseen(one.path) for one in self.worktrees.of(workspace))
-                return Conflicts(conflicts=found, unseen=list(filter(None, unseen)))
-            if args.action == "setup":
-                return self._made(await self.isolator.setups.run(chosen[0]))
-            if args.action == "prune":
-                gone = [await self._prune(one) for one in chosen if not one.present]
-                return Done(done="\n".join(gone) or "Every worktree is still there.")
-            return WorktreeList(worktrees=await asyncio.gather(*(self._listed(one, args.work) for one in chosen)))
+        async def listed(worktree: Worktree) -> ListedWorktree:
+            view = await self.views.worktree(worktree)
+            work = await self._work(worktree, has_panes=bool(view.panes)) if args.work else None
+            return ListedWorktree(**vars(view), work=work)
 
-        sentence = {
-            "setup": f"run the set-up command again in {args.name}",
-            "prune": "forget the worktrees whose folders are gone",
-        }.get(args.action)
-        return Plan(sentence or "look at the worktrees", act, risk=replace(risk, reads=not sentence))
+        async def act() -> WorktreeList:
+            return WorktreeList(worktrees=await asyncio.gather(*map(listed, self.worktrees.of(workspace))))
 
-    def _made(self, worktree: Worktree) -> Made:
-        return Made(**vars(self.git_viewer.worktree(worktree)))
+        return Plan("look at the worktrees", act, risk=replace(self.resolver.risk(call, workspace), reads=True))
 
-    async def _plan_new(self, call: Call, args: WorktreeArgs, workspace: Workspace) -> Plan[Result]:
+    async def _work(self, worktree: Worktree, has_panes: bool) -> WorkView:
+        problem = None
+        try:
+            found = await self.remover.unsaved_work(worktree)
+        except CoveyError as error:
+            found = Survey(present=True)
+            problem = str(error)
+        return WorkView(
+            size=await off_loop(size_of, worktree.path),
+            uncommitted=list(map(shown, found.uncommitted[:LISTED_FILES])),
+            uncommitted_count=len(found.uncommitted),
+            unmerged=found.unmerged,
+            ignored=list(map(shown, found.ignored)),
+            unfinished=found.unfinished,
+            problem=problem,
+            spare=not (problem or found.unfinished or found.uncommitted or found.unmerged or has_panes),
+        )
+
+
+@dataclass
+class CreateWorktree(WorktreeTool[NewWorktreeArgs, WorktreeResult]):
+    action = "new"
+    summary = "Make a worktree on a branch of its own, and run the set-up command in it."
+    positional = ("name",)
+
+    creator: WorktreeCreator
+    isolator: Isolator
+
+    async def plan(self, call: Call, args: NewWorktreeArgs) -> Plan[WorktreeResult]:
+        workspace = self.resolver.workspace(call, args.workspace)
         here = self.resolver.here(call)
         cwd = await asyncio.to_thread(real_folder, here if here and workspace.contains(here) else workspace.folder, "/")
-        blueprint = await self.isolator.maker.plan(workspace, cwd, args.base, args.name)
+        spec = await self.creator.plan(workspace, cwd, args.base, args.name)
 
-        async def act() -> Result:
-            return self._made(await self.isolator.make(blueprint))
+        async def act() -> WorktreeResult:
+            made = await self.isolator.make(spec)
+            return WorktreeResult(**vars(await self.views.worktree(made)))
 
-        sentence = f"make a worktree{f' named {args.name}' if args.name else ''} from {args.base or 'HEAD'} of {cwd}"
+        named = f" named {args.name}" if args.name else ""
+        sentence = f"make a worktree{named} from {args.base or 'HEAD'} of {cwd}"
         return Plan(sentence, act, risk=self.resolver.risk(call, workspace))
 
-    async def _survey(self, worktree: Worktree) -> Survey:
-        try:
-            return await off_loop(survey, worktree, await self.worktrees.checkout(worktree))
-        except OSError as error:
-            raise CoveyError(f"{error.filename} cannot be read: {error.strerror}.") from None
 
-    async def _listed(self, worktree: Worktree, with_work: bool) -> ListedWorktree:
-        view = self.git_viewer.worktree(worktree)
-        work = None
-        if with_work:
-            try:
-                found = await self._survey(worktree)
-                problem = None
-            except CoveyError as error:
-                found = Survey(True)
-                problem = str(error)
-            work = Work(
-                size=await off_loop(size_of, worktree.path),
-                uncommitted=list(map(shown, found.uncommitted[:LISTED_FILES])),
-                uncommitted_count=len(found.uncommitted),
-                unmerged=found.unmerged,
-                ignored=list(map(shown, found.ignored)),
-                unfinished=found.unfinished,
-                problem=problem,
-                spare=not (problem or found.unfinished or found.uncommitted or found.unmerged or view.panes),
-            )
-        return ListedWorktree(**vars(view), work=work)
+@dataclass
+class RemoveWorktree(WorktreeTool[RemoveWorktreeArgs, RemovedWorktree]):
+    action = "remove"
+    summary = "Remove a worktree. Its branch is kept if that has unmerged commits."
+    positional = ("name",)
 
-    def _in_the_way(self, call: Call, worktree: Worktree, may_close: bool) -> list[AnyPane]:
-        panes = self.git_viewer.occupants(worktree)
-        for pane in panes:
-            if pane.record.draft is not None:
-                raise CoveyError(f"{pane.handle} has unsaved changes to a file in {worktree.name}; save or close it.")
-            if pane.record.address:
-                raise CoveyError(
-                    f"The linked pane {pane.handle} is in {worktree.name}; close it, or leave that folder."
-                )
-            if not may_close:
-                raise CoveyError(f"{pane.handle} is still open in {worktree.name}; close it first, or add --close.")
-            check_closable(call, pane)
-        return panes
+    remover: WorktreeRemover
+    closer: Closer
 
-    async def _plan_remove(self, call: Call, args: WorktreeArgs, worktree: Worktree, risk: Risk) -> Plan[Result]:
-        found = await self._survey(worktree)
+    async def plan(self, call: Call, args: RemoveWorktreeArgs) -> Plan[RemovedWorktree]:
+        workspace = self.resolver.workspace(call, args.workspace)
+        worktree = self.worktrees.named(workspace, args.name)
+        found = await self.remover.unsaved_work(worktree)
         named = set(args.named)
         consent = Consent(args.force, [name for name in found.ignored if args.ignored or shown(name) in named])
-        remove.check_removable(worktree, found, consent)
-        panes = self._in_the_way(call, worktree, args.close)
+        check_removable(worktree, found, consent)
+        panes = self._panes_to_close(call, worktree, args.close)
 
-        async def act() -> Result:
-            if any(pane not in panes for pane in self._in_the_way(call, worktree, args.close)):
-                raise CoveyError(f"Another pane has opened in {worktree.name} meanwhile, so nothing was done.")
+        async def act() -> RemovedWorktree:
+            if any(pane not in panes for pane in self._panes_to_close(call, worktree, args.close)):
+                raise ChangedError(f"Another pane has opened in {worktree.name} meanwhile, so nothing was done.")
             if panes:
                 await self.closer.close(panes)
             return await shielded(self._remove(worktree, consent))
 
-        lists = {
-            "Uncommitted, and saved under a ref": list(map(shown, found.uncommitted)),
-            "Ignored, and deleted": list(map(shown, found.ignored)),
-            "Panes that close": [pane.handle for pane in panes],
-        }
-        detail = "\n".join("\n  ".join([f"{title}:", *rows[:LISTED_FILES]]) for title, rows in lists.items() if rows)
-        warning = f"It has {counted(len(found.uncommitted), 'uncommitted file')}." if found.uncommitted else None
-        warning = f"It is in the middle of a {found.unfinished}." if found.unfinished else warning
-        risk = replace(risk, warning=warning or ("It closes panes." if panes else None))
-        return Plan(f"remove the worktree {worktree.name}", act, detail, risk=risk)
+        risk = replace(self.resolver.risk(call, workspace), warning=_removal_warning(found, panes))
+        return Plan(f"remove the worktree {worktree.name}", act, _removal_detail(found, panes), risk=risk)
 
-    async def _prune(self, worktree: Worktree) -> str:
-        """What is left of its work is saved. One that git refuses does not stop the others."""
+    def _panes_to_close(self, call: Call, worktree: Worktree, may_close: bool) -> list[AnyPane]:
+        """Return the panes that are open in a worktree. Raise if any of them cannot be closed."""
+        name = worktree.name
+        panes = self.views.occupants(worktree)
+        for pane in panes:
+            if pane.record.draft is not None:
+                raise BusyError(f"{pane.handle} has unsaved changes to a file in {name}; save or close it.")
+            if pane.record.address:
+                raise BusyError(f"The linked pane {pane.handle} is in {name}; close it, or leave that folder.")
+            if not may_close:
+                raise BusyError(f"{pane.handle} is still open in {name}; close it first, or add --close.")
+            check_closable(call, pane)
+        return panes
+
+    async def _remove(self, worktree: Worktree, consent: Consent) -> RemovedWorktree:
+        removal = await self.remover.remove(worktree, consent)
+        return RemovedWorktree(
+            done=removal.said,
+            name=worktree.name,
+            path=worktree.path,
+            kept_branch=removal.kept_branch,
+            saved=removal.saved,
+        )
+
+
+def _removal_warning(found: Survey, panes: list[AnyPane]) -> str | None:
+    if found.unfinished:
+        return f"It is in the middle of a {found.unfinished}."
+    if found.uncommitted:
+        return f"It has {counted(len(found.uncommitted), 'uncommitted file')}."
+    return "It closes panes." if panes else None
+
+
+def _removal_detail(found: Survey, panes: list[AnyPane]) -> str:
+    lists = {
+        "Uncommitted, and saved under a ref": list(map(shown, found.uncommitted)),
+        "Ignored, and deleted": list(map(shown, found.ignored)),
+        "Panes that close": [pane.handle for pane in panes],
+    }
+    return "\n".join("\n  ".join([f"{title}:", *rows[:LISTED_FILES]]) for title, rows in lists.items() if rows)
+
+
+@dataclass
+class ListConflicts(WorktreeTool[ConflictsArgs, ConflictList]):
+    action = "conflicts"
+    summary = "Show which worktrees would conflict, with each other or with their base."
+    positional = ("name",)
+
+    radar: ConflictRadar
+
+    async def plan(self, call: Call, args: ConflictsArgs) -> Plan[ConflictList]:
+        workspace = self.resolver.workspace(call, args.workspace)
+        chosen = [self.worktrees.named(workspace, args.name)] if args.name else self.worktrees.of(workspace)
+
+        async def act() -> ConflictList:
+            found = list(map(ConflictView.of, await self.radar.look_now(chosen)))
+            unseen = (self.radar.unseen(one.path) for one in self.worktrees.of(workspace))
+            return ConflictList(conflicts=found, unseen=list(filter(None, unseen)))
+
+        return Plan("look at the worktrees", act, risk=replace(self.resolver.risk(call, workspace), reads=True))
+
+
+@dataclass
+class SetUpWorktree(WorktreeTool[OneWorktreeArgs, WorktreeResult]):
+    action = "setup"
+    summary = "Run the set-up command in a worktree again."
+    positional = ("name",)
+
+    setups: Setups
+
+    async def plan(self, call: Call, args: OneWorktreeArgs) -> Plan[WorktreeResult]:
+        workspace = self.resolver.workspace(call, args.workspace)
+        worktree = self.worktrees.named(workspace, args.name)
+
+        async def act() -> WorktreeResult:
+            set_up = await self.setups.run(worktree)
+            return WorktreeResult(**vars(await self.views.worktree(set_up)))
+
+        return Plan(f"run the set-up command again in {args.name}", act, risk=self.resolver.risk(call, workspace))
+
+
+@dataclass
+class PruneWorktrees(WorktreeTool[WorktreesArgs, Done]):
+    action = "prune"
+    summary = "Forget the worktrees whose folders are gone, and save what is left of their work."
+
+    remover: WorktreeRemover
+
+    async def plan(self, call: Call, args: WorktreesArgs) -> Plan[Done]:
+        workspace = self.resolver.workspace(call, args.workspace)
+
+        async def act() -> Done:
+            reports = [await self._prune(one) for one in self.worktrees.of(workspace)]
+            return Done(done="\n".join(filter(None, reports)) or "Every worktree is still there.")
+
+        return Plan("forget the worktrees whose folders are gone", act, risk=self.resolver.risk(call, workspace))
+
+    async def _prune(self, worktree: Worktree) -> str | None:
+        """Remove a worktree if its folder is gone, and say how that went. A refusal does not stop the others."""
+        if await off_loop(lambda: worktree.present):
+            return None
         try:
-            if self.worktrees.now(worktree).present:
-                return f"{worktree.name} is there again."
-            return (await shielded(self._remove(worktree, Consent(True, ())), f"{worktree.name} was pruned")).done
+            removing = self.remover.remove(worktree, Consent(force=True, ignored=()))
+            return (await shielded(removing, f"{worktree.name} was pruned")).said
         except CoveyError as error:
             return f"{worktree.name} is kept: {error}"
 
-    async def _remove(self, worktree: Worktree, consent: Consent) -> Removed:
-        async with self.git_locks[worktree.repository]:
-            worktree = self.worktrees.now(worktree)
-            await self.isolator.setups.stop(worktree)
-            try:
-                done = await off_loop(remove.remove, worktree, await self.worktrees.checkout(worktree), consent)
-            except OSError as error:
-                raise CoveyError(
-                    f"Nothing was removed, as {error.filename} cannot be read: {error.strerror}."
-                ) from None
-            self.worktrees.forget(worktree)
-        place = {"name": worktree.name, "path": worktree.path}
-        return Removed(done=done.said, kept_branch=done.kept_branch, saved=done.saved, **place)
+
+SUBCOMMANDS: list[type[AnyTool]] = [
+    ListWorktrees,
+    CreateWorktree,
+    RemoveWorktree,
+    ListConflicts,
+    SetUpWorktree,
+    PruneWorktrees,
+]
