@@ -32,7 +32,7 @@ class MissedOutput:
         self.written = written
         """When the last of it was written."""
         self.may_lack_marks = may_lack_marks
-        """The output's beginning may have been dropped, together with the shell's marks there."""
+        """Whether the output's beginning may have been dropped, together with the shell's marks there."""
 
 
 class Backlog:

@@ -54,7 +54,7 @@ class KeeperLink:
         self._sock, self.fresh = _connect(find_keepers)
         self._socket_file = identity(home.KEEPER_SOCKET)
         self.replaces_killed = self.fresh and home.keeper_was_killed(os.curdir)
-        """The keeper before this one was killed, and its panes with it."""
+        """Whether the keeper before this one was killed, and its panes with it."""
         try:
             self._send("hello")
             hello, self._held = protocol.receive(self._sock)
@@ -218,7 +218,7 @@ def _connect(find_keepers: Callable[[], list[int]]) -> tuple[socket.socket, bool
 
 
 def _has_ended() -> bool:
-    """Return whether the files are as a keeper leaves them when it ends, so that there is none to look for."""
+    """Whether the files are as a keeper leaves them when it ends, so that there is none to look for."""
     return all(map(os.path.exists, (home.KEEPER_SOCKET, home.KEEPER_LOCK))) and not home.is_locked(home.KEEPER_LOCK)
 
 

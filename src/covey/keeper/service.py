@@ -61,6 +61,7 @@ class Keeper:
         self._memory: dict[str, object] = {protocol.STATE_FOLDER: os.getcwd()}
         self._host: socket.socket | None = None
         self._held: list[int] = []
+        """The host's listening socket, which stays open between hosts."""
         self._hold_until: float | None = None
         self._revive: list[str] | None = None
         self._revived: list[float] = []
@@ -137,11 +138,9 @@ class Keeper:
     def _handle(self, message: protocol.Message, fds: list[int]) -> None:
         match message["op"]:
             case "hello":
-                self._send(
-                    {"version": protocol.VERSION, "pid": os.getpid(), "memory": self._memory}
-                    | {"panes": len(self._children)},
-                    self._held,
-                )
+                count = len(self._children)
+                hello = {"version": protocol.VERSION, "pid": os.getpid(), "memory": self._memory, "panes": count}
+                self._send(hello, self._held)
                 for pane, child in self._children.items():
                     self._send({"pane": pane, "pid": child.pid, "code": child.code}, child.descriptors())
             case "spawn":

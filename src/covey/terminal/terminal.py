@@ -1,4 +1,4 @@
-"""A program's terminal: its output goes to a screen, a command log and listeners, whatever it comes by."""
+"""A program's terminal: its output goes to a screen, a command log and listeners."""
 
 import asyncio
 import termios
@@ -55,10 +55,10 @@ class Terminal(ABC):
         self.active = time.time()
         """When the program last wrote anything."""
         self.promised_reports = False
-        """The program asked whether it may report, and was told yes."""
+        """Whether the program has asked if it may report its status, and been told yes."""
         self.inputs = InputLog()
         self.opened: float | None = None
-        """When its program started, if this host started it."""
+        """When the program started, if this host started it."""
         self._quiet = Throttle(self._check_quiet)
         self._end_when_busy = 0
 

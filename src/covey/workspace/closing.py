@@ -161,11 +161,8 @@ class Closer:
         self._set_recent([entry for entry in self.recent if entry.kept.at > due])
 
     def _check_gone(self, number: int) -> None:
-        if (
-            number != self._returning
-            and number not in self._panes.by_id
-            and all(entry.id != number for entry in self.recent)
-        ):
+        can_return = number == self._returning or any(entry.id == number for entry in self.recent)
+        if not can_return and number not in self._panes.by_id:
             self.gone.emit(number)
 
     def _store(self) -> None:

@@ -55,7 +55,7 @@ def recover(database: Database, keeper: KeeperLink, agent_of: AgentOf) -> int | 
 
 
 def _open_panes(database: Database, keeper: KeeperLink, agent_of: AgentOf) -> dict[int, PaneCopy]:
-    """What is known of each of the keeper's programs, apart from those whose panes the last host was closing."""
+    """Return what is known of each of the keeper's programs, apart from those that the last host was closing."""
     last_pane = keeper.memory.get(keeper_copy.LAST_PANE)
     # A host from before the keeper's copy left only this trace of the panes that it was closing.
     closed = {entry["id"] for entry in database.fact("closed") or []} if last_pane is None else range(last_pane + 1)

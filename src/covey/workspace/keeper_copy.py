@@ -79,7 +79,8 @@ class KeeperCopy:
                 copy = PaneCopy(pane.record, token_hash.hex() if token_hash else None)
                 self._keeper.remember(_key(pane.id), asdict(copy))
         # Only now, or a host that was killed in between would leave an open pane looking closed.
-        if (last := max(self._panes.by_id, default=0)) > self._keeper.memory.get(LAST_PANE, 0):
+        last = max(self._panes.by_id, default=0)
+        if last > self._keeper.memory.get(LAST_PANE, 0):
             self._keeper.remember(LAST_PANE, last)
 
     def _forget(self, pane: Pane) -> None:

@@ -20,7 +20,7 @@ def checked_name(name: str) -> str:
 
 
 def looks_like_role(name: str) -> bool:
-    """Return whether a name could be taken for a role, or for Covey itself."""
+    """Whether a name could be taken for a role, or for Covey itself."""
     letters = re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name).casefold())
     return letters.removeprefix("the") in ("owner", "coordinator", "covey", "all", "aguest")
 
@@ -31,6 +31,6 @@ def numbered(stem: str) -> Iterator[str]:
 
 
 def answers_to(wanted: str, number: int, *names: str | None) -> bool:
-    """Return whether a word is this id or one of these names, in any case."""
+    """Whether a word is this id or one of these names, in any case."""
     wanted = wanted.casefold()
     return wanted == str(number) or wanted in [name.casefold() for name in names if name]

@@ -27,7 +27,7 @@ _NOT_TYPING = re.compile(rb"(?:\x1b\[[IO]|\x1b\[<(?:3[2-9]|[4-9]\d);\d+;\d+[Mm])
 
 
 def is_typing(data: bytes) -> bool:
-    """Return whether some input is keys, and not only reports of the focus or the mouse."""
+    """Whether some input is keys, and not only reports of the focus or the mouse."""
     return not _NOT_TYPING.fullmatch(data)
 
 
@@ -43,32 +43,33 @@ class PaneRecord:
     args: tuple[str, ...] = ()
     """The agent's extra arguments."""
     typed: str | None = None
-    """The agent that was last typed at its shell. The facts about an agent here are then that one's."""
+    """The agent that was last typed at the pane's shell. The other fields about an agent then describe that one."""
     typed_runs: bool = False
-    """The agent that was typed at its shell is still running."""
+    """Whether the agent that was typed at the shell is still running."""
     skips_approvals: bool = False
     conversation: str | None = None
     """The id of the conversation that its agent is in, if that is known."""
     answer_file: str | None = None
     """Where a headless agent's answer goes."""
     closes: bool = False
-    """The pane closes when its program ends."""
+    """Whether the pane closes when its program ends."""
     chat: bool | None = None
-    """Whether it is shown as a chat. None leaves that to the setting."""
+    """Whether the pane is shown as a chat. None leaves that to the setting."""
     target: str | None = None
     """An editor's file, or a preview's URL."""
     line: int | None = None
     draft: str | None = None
-    """An editor's unsaved text, and the version of the file that it was edited from."""
+    """An editor's unsaved text."""
     draft_version: str | None = None
+    """The version of the file that the draft was edited from."""
     started_by: str | None = None
     starter_pane: int | None = None
     team: int | None = None
     """A number that is the same for the panes that the owner started together."""
     depth: int = 0
-    """How many starters stand between it and the owner."""
+    """How many starters stand between the pane and the owner."""
     address: str | None = None
-    """Where another program has it, if it is a linked pane."""
+    """The address of a linked pane in the program that hosts it."""
     created: float = field(default_factory=time.time)
 
 
@@ -144,16 +145,15 @@ class Pane(AnyPane):
         return line
 
     def note(self, **facts: Any) -> None:
-        """Keep what has been seen of its program, such as its folder."""
+        """Change fields of the record to what has been seen of the program, such as its folder."""
         if any(getattr(self.record, name) != value for name, value in facts.items()):
             self.record = replace(self.record, **facts)
             self.noted.emit()
 
     def check_running(self) -> None:
         if self.ended:
-            raise WrongStateError(
-                f"{self.handle} has {'been closed' if self.closed else 'exited'}, so nothing was typed."
-            )
+            how = "been closed" if self.closed else "exited"
+            raise WrongStateError(f"{self.handle} has {how}, so nothing was typed.")
 
     def type_as_person(self, data: bytes) -> None:
         if not is_typing(data):
@@ -193,7 +193,7 @@ class Pane(AnyPane):
 
     @asynccontextmanager
     async def keyboard(self) -> AsyncIterator[None]:
-        """Type without anyone's keys landing in between. The person's wait, in order, until it is given back."""
+        """Type without anyone's keys landing in between. The person's keys are held back until the block ends."""
         try:
             async with self._keyboard:
                 yield

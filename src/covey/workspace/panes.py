@@ -94,7 +94,7 @@ class Panes:
         return self.sources.get(prefix.casefold()) if colon else None
 
     async def settle(self, words: Iterable[object]) -> None:
-        """Have every address among some words mean what it does now. Linked panes can move without notice."""
+        """Look again at the sources that some words have addresses in, since linked panes move without notice."""
         named = [self.source_of(word) for word in words if isinstance(word, str)]
         for source in self.sources.values():
             if source in named or not source.has_looked:
@@ -108,9 +108,8 @@ class Panes:
 
     def check_name(self, name: str | None, but: AnyPane | None = None) -> None:
         if name and (pane := self._lookup(name)) and pane is not but:
-            raise AlreadyExistsError(
-                Sentence("Pane ", pane.id, f" is already named {pane.handle!r}; choose another name.")
-            )
+            taken = Sentence("Pane ", pane.id, f" is already named {pane.handle!r}; choose another name.")
+            raise AlreadyExistsError(taken)
 
     def check_room(self, record: PaneRecord, place: Place) -> None:
         """Raise unless a pane with this record could be opened in this place."""

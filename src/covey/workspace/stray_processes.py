@@ -63,7 +63,7 @@ def _is_stray(process: psutil.Process, state: str) -> bool:
 
 
 def _has_lost_its_session(process: psutil.Process) -> bool:
-    """Return whether a process's session leader has ended. An app that `open` started from a pane has one."""
+    """Whether a process's session leader has ended. An app that `open` started from a pane has one."""
     with suppress(OSError):
         return not psutil.pid_exists(os.getsid(process.pid))
     return False

@@ -31,7 +31,7 @@ class Tab:
     position: float
     layout: Node | None
     tidy: bool
-    """Nobody has arranged it, so it is kept as an even grid."""
+    """Whether the tab is kept as an even grid, as it is until somebody arranges it."""
     created: float
     shown: float
 
@@ -51,7 +51,7 @@ class Place:
     tab: int | None = None
     anchor: int | None = None
     side: Side | None = None
-    """With no side, the anchor only suggests its tab."""
+    """The side of the anchor to go on. With none, the anchor only suggests its tab."""
     address: str | None = None
     """The linked pane to split, or where else in a linked program it should go."""
 

@@ -33,9 +33,9 @@ class Workspace:
     created: float
     opened: float
     closed: bool
-    """The workspace is put away, and its panes keep running."""
+    """Whether the workspace is put away. Its panes keep running."""
     skips_approvals: bool = False
-    """The agents that start in it skip their approvals."""
+    """Whether the agents that start in it skip their approvals."""
 
     def contains(self, path: str) -> bool:
         return inside(path, self.folder)
@@ -85,7 +85,8 @@ class Workspaces:
     def open(self, folder: str, env: Mapping[str, str], name: str | None = None) -> Workspace:
         """Make a folder's workspace if need be, and show it. With no `env`, it keeps the one it has."""
         now = time.time()
-        if (workspace := next((known for known in self if known.folder == folder), None)) is None:
+        workspace = next((known for known in self if known.folder == folder), None)
+        if workspace is None:
             name = name or self.free_name(os.path.basename(folder))
             workspace = Workspace(0, name, folder, now, now, now, False)
         workspace = self.save(replace(workspace, name=name or workspace.name, opened=now, closed=False))
@@ -131,6 +132,7 @@ class Workspaces:
         return max(self._all.values(), key=lambda known: (not known.closed, known.opened), default=None)
 
     def holding(self, path: str | None) -> Workspace | None:
+        """Return the innermost workspace that holds a path."""
         holding = [known for known in self if path and known.contains(path)]
         return max(holding, key=lambda known: len(known.folder), default=None)
 

@@ -41,6 +41,11 @@ class ConfigGuard:
         settings.edited.connect(self._edited)
         self._edited(by_owner=False)
 
+    @property
+    def waiting_id(self) -> int | None:
+        """The id of the card for an edit that is not in force yet."""
+        return self.waiting.id if self.waiting else None
+
     def _wanted(self) -> tuple[Powers, dict[str, object]]:
         written = self._settings.written
         return powers_of(written.policy, self._governed), written.model_dump(mode="json", include=set(GUARDED))

@@ -32,6 +32,11 @@ class Policy:
         self.governed = governed
         self.grants = Grants()
 
+    @property
+    def is_on(self) -> bool:
+        """Whether agents can use Covey at all."""
+        return bool(self.config_guard.powers[ENABLED]) and not self.settings.problem
+
     def decide(self, tool: str, group: Group, risk: Risk = _NO_RISK, remembered: bool = False) -> Rule:
         return rules.decide(self.config_guard.powers, tool, group, risk, remembered)
 
@@ -41,11 +46,7 @@ class Policy:
 
     def grant_for(self, watcher: Watcher, use: AgentToolCall) -> str | None:
         """Return the words of the grant that allows an agent's own tool call. None holds while agents are refused."""
-        return (
-            self.grants.covering(watcher, use)
-            if self.config_guard.powers[ENABLED] and not self.settings.problem
-            else None
-        )
+        return self.grants.covering(watcher, use) if self.is_on else None
 
     def refusal(self, caller: Caller, tool: str, group: Group, risk: Risk = _NO_RISK) -> str | None:
         """Return why a request is refused outright, if it is."""

@@ -5,6 +5,7 @@ from typing import Literal, cast
 
 from pydantic import BaseModel
 
+from covey.access.policy.config_guard import ConfigGuard
 from covey.access.policy.pane_pairs import PanePair
 from covey.access.policy.policy import Group, Policy
 from covey.access.policy.rules import ENABLED, GROUPS, PRESET, rule_of, tool_key
@@ -12,6 +13,7 @@ from covey.api.feature import Features
 from covey.api.results import table
 from covey.features.settings.tools.settings import ConfigResult
 from covey.store.settings import Preset, Rule
+from covey.store.settings_file import SettingsFile
 from covey.workspace.panes import Panes
 
 
@@ -75,41 +77,41 @@ class PolicyViews:
     """Describes the policy in force."""
 
     policy: Policy
+    guard: ConfigGuard
+    settings: SettingsFile
     panes: Panes
     features: Features
 
     def current(self) -> PolicyResult:
-        policy = self.policy
-        powers = policy.config_guard.powers
-        written = policy.settings.written.policy
-        waiting = policy.config_guard.waiting
-        rules = {tool: rule_of(powers[tool_key(tool)]) for tool in policy.governed}
+        powers = self.guard.powers
+        written = self.settings.written.policy
+        governed = self.features.governed
+        rules = {tool: rule_of(powers[tool_key(tool)]) for tool in governed}
         allowed, asking, off = (list(rules.values()).count(rule) for rule in ("allow", "ask", "off"))
         summary = f"Agents can use Covey. Tools that run on their own: {allowed}; that ask: {asking}; off: {off}."
         return PolicyResult(
-            problem=policy.settings.problem,
-            waiting=waiting.id if waiting else None,
+            problem=self.settings.problem,
+            waiting=self.guard.waiting_id,
             enabled=bool(powers[ENABLED]),
             preset=cast(Preset, powers[PRESET]),
             customised=bool(written.groups or written.tools),
-            summary=summary if powers[ENABLED] and not policy.settings.problem else "Agents cannot use Covey.",
-            groups=[self._group_rule(group) for group in GROUPS.values() if group in policy.governed.values()],
+            summary=summary if self.policy.is_on else "Agents cannot use Covey.",
+            groups=[self._group_rule(group) for group in GROUPS.values() if group in governed.values()],
             tools=rules,
             pairs=self.pairs(),
         )
 
     def _group_rule(self, group: Group) -> GroupRule:
-        policy = self.policy
-        levels = {
-            tool: policy.config_guard.powers[tool_key(tool)] for tool, its in policy.governed.items() if its is group
-        }
+        written = self.settings.written.policy
+        members = [tool for tool, its_group in self.features.governed.items() if its_group is group]
+        levels = {tool: self.guard.powers[tool_key(tool)] for tool in members}
         tools = [
             ToolRule(
                 name=tool,
                 description=self.features.descriptions[tool],
                 rule=rule_of(level),
                 anywhere=level == "allow",
-                own=tool in policy.settings.written.policy.tools,
+                own=tool in written.tools,
             )
             for tool, level in levels.items()
         ]
@@ -119,7 +121,7 @@ class PolicyViews:
             title=group.value,
             rule="mixed" if mixed else tools[0].rule,
             anywhere=all(tool.anywhere for tool in tools),
-            own=group.key in policy.settings.written.policy.groups,
+            own=group.key in written.groups,
             tools=tools,
         )
 

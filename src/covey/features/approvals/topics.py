@@ -12,6 +12,7 @@ from covey.api.open_page import OpenPage
 from covey.api.page_messages import PageMessage
 from covey.api.topics import AnySignal, Crossing, Source, StaleTopic, Topic, joined
 from covey.base.text import one_line
+from covey.store.settings_file import SettingsFile
 
 
 def _approvals(approvals: Approvals) -> Source[list[ApprovalView]]:
@@ -45,8 +46,8 @@ def _from_machine(card: ApprovalView, machine: str) -> ApprovalView:
     return card.model_copy(update=changes)
 
 
-def _policy_changes(policy: Policy) -> list[AnySignal]:
-    return [policy.settings.changed, policy.pairs.changed, policy.grants.changed]
+def _policy_changes(policy: Policy, settings: SettingsFile) -> list[AnySignal]:
+    return [settings.changed, policy.pairs.changed, policy.grants.changed]
 
 
 def _activity_changes(activity: Activity) -> list[AnySignal]:

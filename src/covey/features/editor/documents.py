@@ -11,7 +11,7 @@ from covey.base.errors import FileError, LimitError
 from covey.base.files import replace_file
 
 MAX_DOCUMENT = 2 << 20
-_MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+_BYTE_ORDER_MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 ABSENT = "absent"
 
 
@@ -39,8 +39,8 @@ def load(path: str) -> Document:
         return Document("", ABSENT)
     except OSError as error:
         raise FileError(f"{path} cannot be read: {error.strerror}.") from error
-    mark = next((mark for mark in _MARKS if data.startswith(mark)), b"")
-    encoding = _MARKS.get(mark, "utf-8")
+    mark = next((mark for mark in _BYTE_ORDER_MARKS if data.startswith(mark)), b"")
+    encoding = _BYTE_ORDER_MARKS.get(mark, "utf-8")
     try:
         text = data[len(mark) :].decode(encoding)
     except UnicodeDecodeError:
@@ -50,10 +50,10 @@ def load(path: str) -> Document:
         text = data.decode(encoding)
     if "\0" in text:
         raise FileError(f"{path} is not a text file.")
-    crlf = 0 < text.count("\r\n") == text.count("\n")
-    return Document(
-        text.replace("\r\n", "\n") if crlf else text, hashlib.sha256(data).hexdigest(), encoding, mark, crlf
-    )
+    crlf = "\n" in text and text.count("\r\n") == text.count("\n")
+    if crlf:
+        text = text.replace("\r\n", "\n")
+    return Document(text, hashlib.sha256(data).hexdigest(), encoding, mark, crlf)
 
 
 def encoded(path: str, old: Document, text: str) -> bytes:

@@ -6,12 +6,17 @@ from covey.agents.detect.watchers import Watchers
 from covey.api.topics import Crossing, Source, Topic, joined
 from covey.api.views import WorkspaceView
 from covey.features.layout.views import WorkspaceViews
+from covey.workspace.panes import Panes
+from covey.workspace.tabs import Tabs
+from covey.workspace.workspaces import Workspaces
 
 
-def _workspaces(views: WorkspaceViews, watchers: Watchers) -> Source[list[WorkspaceView]]:
+def _workspaces(
+    views: WorkspaceViews, workspaces: Workspaces, tabs: Tabs, panes: Panes, watchers: Watchers
+) -> Source[list[WorkspaceView]]:
     """The workspaces of this machine and the linked ones, with their tabs."""
     # The time of a tab's last activity has no signal of its own, and is brought up to date with the panes' states.
-    return Source(views.all, [views.workspaces.changed, views.tabs.changed, views.panes.changed, watchers.changed])
+    return Source(views.all, [workspaces.changed, tabs.changed, panes.changed, watchers.changed])
 
 
 def _adopt(workspaces: list[WorkspaceView], machine: str) -> list[WorkspaceView]:

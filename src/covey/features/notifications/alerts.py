@@ -23,6 +23,7 @@ from covey.workspace.workspaces import Workspaces
 # Several agents given one prompt finish within moments of each other, and a dialog that a hook answers only flashes.
 MERGE_SECONDS = 0.75
 News = AttentionMoment | Literal["conflict"]
+# The most pressing comes first.
 _WORDS: dict[News, str] = {
     "needs_input": "needs you",
     "stopped": "stopped unexpectedly",
@@ -88,7 +89,8 @@ class Alerts:
         self._waiting: dict[str, AlertItem] = {}
         self._shown: dict[str, AlertItem] = {}
         self._conflicts: set[str] = set()
-        self._serial = self._own_serial = self._last_approval = 0
+        self._serial = self._own_serial = 0
+        self._last_approval = 0
         self._merge = Throttle(self._publish)
         attention.happened.connect(self._on_attention)
         approvals.changed.connect(self._on_approvals_changed)

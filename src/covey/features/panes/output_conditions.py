@@ -41,7 +41,8 @@ async def text(
         while (found := on_screen()) is None:
             seen = held.end
             if searched < terminal.cursor:
-                found, searched = _search_on(held, pane, max(floor, held.line_start(searched - _OVERLAP)), search, show)
+                start = max(floor, held.line_start(searched - _OVERLAP))
+                found, searched = _search_more(held, pane, start, search, show)
             behind = searched < terminal.cursor
             left = deadline - time.monotonic()
             # What had been written before the wait began is searched to its end, however short the wait.
@@ -57,7 +58,7 @@ async def text(
     return found
 
 
-def _search_on(
+def _search_more(
     held: RecentOutput, pane: Pane, start: int, search: Callable[[str], str | None], show: Show
 ) -> tuple[str | None, int]:
     """Search the next stretch of output. Return the matching line, if any, and how far the search has got."""

@@ -30,7 +30,7 @@ from covey.workspace.tabs import Place
 from covey.workspace.workspaces import Workspaces
 
 SKIPS_WARNING = "It will run commands and edit files without asking."
-_GENERATED = {"shell", "editor", "web"}
+_GENERATED_STEMS = {"shell", "editor", "web"}
 _RESUME = "covey launch"
 # Covey keeps its worktrees in a folder of this name, and so does each agent that makes its own.
 _WORKTREES = "/worktrees/"
@@ -48,6 +48,14 @@ def record_for(caller: Caller, workspace: int, cwd: str) -> PaneRecord:
 def _gains_from_launch(agent: Agent) -> bool:
     """Whether the agent's name, typed at a pane's shell, should go through `covey launch`."""
     return bool(agent.tested or agent.launch.args or agent.launch.env or asking_mode.has_asking_mode(agent))
+
+
+def _is_same_folder(one: str, other: str) -> bool:
+    return os.path.realpath(one) == os.path.realpath(other)
+
+
+def _first_existing(*folders: str) -> str:
+    return next(filter(os.path.isdir, folders), "/")
 
 
 @dataclass(frozen=True)
@@ -93,7 +101,7 @@ class PaneStarter:
         """Return a name that a pane may be given, or refuse it."""
         name = checked_name(name)
         stem, _, number = name.casefold().rpartition("-")
-        if looks_like_role(name) or (number.isdecimal() and (stem in _GENERATED or self.catalog.get(stem))):
+        if looks_like_role(name) or (number.isdecimal() and (stem in _GENERATED_STEMS or self.catalog.get(stem))):
             raise UsageError(f"The name {name!r} is reserved; choose another.")
         return name
 
@@ -126,7 +134,8 @@ class PaneStarter:
         if agent is None:
             argv = words or [self.settings.current.shell or default_shell(env)]
             program = os.path.join(record.cwd, argv[0]) if os.sep in argv[0] else argv[0]
-            if program != "covey" and not shutil.which(program, path=env.get("PATH", os.defpath)):
+            path = env.get("PATH", os.defpath)
+            if program != "covey" and not await asyncio.to_thread(shutil.which, program, path=path):
                 raise NotInstalledError(f"There is no program {argv[0]!r} to run in this workspace.")
             return PaneLaunch(record, env, shlex.join(argv), argv)
         if once and record.address:
@@ -143,7 +152,7 @@ class PaneStarter:
         request = LaunchRequest(words, prompt, once, record.conversation, skips)
         wiring = None if record.address else await self.launcher.wiring(agent, env)
         introduced = self._with_introduction(request, record, record.name or "⟨its handle⟩")
-        argv = self.launcher.program(agent, env, introduced, wiring).argv
+        argv = (await asyncio.to_thread(self.launcher.program, agent, env, introduced, wiring)).argv
         return PaneLaunch(record, env, shlex.join(argv), argv, agent, request, wiring)
 
     async def plan_worktree(self, launch: PaneLaunch, asked: Isolation) -> PaneLaunch:
@@ -211,7 +220,7 @@ class PaneStarter:
     async def where_it_ran(self, agent: Agent, conversation: str, env: Mapping[str, str], cwd: str) -> str:
         """Return the folder that a conversation's record names, or else `cwd`."""
         folder = await asyncio.to_thread(transcripts.folder_of, agent, env, cwd, conversation)
-        return cwd if folder is None or os.path.realpath(folder) == os.path.realpath(cwd) else folder
+        return cwd if folder is None or await asyncio.to_thread(_is_same_folder, folder, cwd) else folder
 
     async def resumption(self, agent: Agent, record: PaneRecord, env: Mapping[str, str]) -> tuple[LaunchRequest, str]:
         """Return how to start an agent again as it was, without its first prompt, and the folder to do that in."""
@@ -232,18 +241,20 @@ class PaneStarter:
         workspace = self.workspaces[record.workspace]
         env = await self.workspaces.environment(workspace)
         agent = self.catalog.get(record.agent)
-        if agent and agent.find(env):
+        if agent and not await asyncio.to_thread(agent.find, env):
+            agent = None
+        if agent:
             request, folder = await self.resumption(agent, record, env)
             record = replace(record, cwd=folder, args=tuple(request.args), conversation=request.conversation)
-        if _WORKTREES in record.cwd and not os.path.isdir(record.cwd):
+        cwd = await asyncio.to_thread(_first_existing, record.cwd, workspace.folder, os.path.expanduser("~"))
+        if _WORKTREES in record.cwd and cwd != record.cwd:
             # Its worktree has gone, and an agent that had one does not start in the shared folder.
             record = replace(record, agent=None, typed=None, typed_runs=False, conversation=None)
-        folders = (record.cwd, workspace.folder, os.path.expanduser("~"), "/")
-        record = replace(record, cwd=next(filter(os.path.isdir, folders)), answer_file=None, closes=False)
+        record = replace(record, cwd=cwd, answer_file=None, closes=False)
         if resuming.holder(self.panes, record.agent, record.conversation, but=replacing):
             # The pane gets a shell, at which `launch` says where the conversation is open.
             record = replace(record, typed_runs=True)
-        elif agent and record.agent and agent.find(env):
+        elif agent and record.agent:
             request = LaunchRequest(
                 record.args, conversation=record.conversation, skip_approvals=record.skips_approvals
             )

@@ -29,7 +29,7 @@ INTERRUPT_SECONDS = 1.0
 
 
 def check(watcher: Watcher) -> None:
-    """Refuse what no waiting would mend, by the judgement that the guard has just asked for."""
+    """Refuse a shell that no waiting would bring to an empty prompt. The guard has just had the pane judged."""
     state = _prompt_state(watcher, fresh=False)
     if not (state.way or state.passing or _grace_left(watcher.pane.terminal) > 0):
         raise _refusal(watcher, state)
@@ -40,9 +40,8 @@ async def enter(watcher: Watcher, guard: DialogGuard, text: str, seconds: float)
     pane = watcher.pane
     terminal = pane.terminal
     # The keyboard stays free meanwhile: a start-up file may be asking the person something.
-    await _wait_for_prompt(
-        watcher, max(PROMPT_SECONDS, min(seconds, FIRST_PROMPT_SECONDS) if terminal.typed is None else 0)
-    )
+    for_first_prompt = min(seconds, FIRST_PROMPT_SECONDS) if terminal.typed is None else 0
+    await _wait_for_prompt(watcher, max(PROMPT_SECONDS, for_first_prompt))
     async with pane.keyboard():
         state = await _empty_prompt(watcher, guard)
         if state.way == "marked":

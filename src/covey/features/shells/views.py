@@ -83,7 +83,8 @@ class CommandResult(CommandView, Waited, PartlyMasked):
         if output and not output.endswith("\n"):
             output += "\n"
         cursor = f"; cursor {self.cursor}" if self.status == "running" else ""
-        return f"{output}[command {self.command}: {self.ending}{cursor}{f'. {self.note}' if self.note else ''}]"
+        note = f". {self.note}" if self.note else ""
+        return f"{output}[command {self.command}: {self.ending}{cursor}{note}]"
 
     def source(self) -> str:
         return self.handle

@@ -1,5 +1,6 @@
 """The HTTP routes by which the page uploads a file and fetches it again."""
 
+import asyncio
 import re
 from pathlib import Path
 from typing import Protocol
@@ -37,7 +38,7 @@ async def _send(request: Request, uploads: Uploads) -> Response:
     if not request.scope["caller"].acts_for_owner:
         return failure(NotAllowedError("Only the owner can fetch an upload."), 403)
     path = Path(request.query_params.get("path", ""))
-    if not uploads.holds(path):
+    if not await asyncio.to_thread(uploads.holds, path):
         return Response(status_code=204)
     return FileResponse(path, media_type="application/octet-stream")
 

@@ -234,7 +234,7 @@ class Engine:
             count *= 8
 
     def wraps(self, row: int) -> bool:
-        """Return whether the row's line goes on in the next row."""
+        """Whether the row's line goes on in the next row."""
         raw = new("GhosttyRow*")
         wraps = new("bool*")
         lib.ghostty_grid_ref_row(self._ref(0, row), raw)
@@ -242,7 +242,7 @@ class Engine:
         return bool(wraps[0])
 
     def wraps_early(self, row: int) -> bool:
-        """Return whether the row's last column is empty because a wide character did not fit there."""
+        """Whether the row's last column is empty because a wide character did not fit there."""
         return width_kind(self._ref(self._number("COLS") - 1, row)) == SPACER_HEAD
 
     def cut_characters(self, row: int) -> list[int]:

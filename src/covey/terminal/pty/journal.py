@@ -141,8 +141,8 @@ class Journal:
         self._memory[start : start + len(payload)] = payload
         self._finish_record(kind, len(payload))
 
-    def add_near(self, screen: Screen) -> None:
-        """Spare the next host unpacking a quiet pane's history. That needs the screen as it was at the checkpoint."""
+    def add_near_snapshot(self, screen: Screen) -> None:
+        """Add a snapshot without the far history, for the next host to start from, unless the screen has changed."""
         with suppress(ScreenError):
             if not (self.size or self.has_near) and (near := screen.near_snapshot()):
                 self.add(NEAR, zlib.compress(near, 1))

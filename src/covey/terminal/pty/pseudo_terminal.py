@@ -149,7 +149,7 @@ class PseudoTerminal(Terminal):
         if self._journal.size > QUIET_JOURNAL_LIMIT or self._journal.hurried:
             self._checkpoint()
         super()._compact()
-        self._journal.add_near(self.screen)
+        self._journal.add_near_snapshot(self.screen)
 
     def _new_journal(self, hurry: journal.Journal | None = None) -> journal.Journal:
         more = self.shell.checkpoint() | {journal.OWED: bytes(self._answers.owed)}

@@ -71,9 +71,11 @@ def excerpt(output: OutputText, show: Show, offset: int | None) -> Excerpt:
         if more is None and (start <= part.stop or part is last):
             stop = page_end(text, start, part.stop, room)
             pages.append(show(text, start, stop))
-            room = room - (stop - start)
+            room -= stop - start
             more = stop if stop < part.stop else None
-    return Excerpt(_joined(pages[0], f"{output.cut:,} bytes cut", pages[1]) if pages[1:] else pages[0], more)
+    if len(pages) == 1:
+        return Excerpt(pages[0], more)
+    return Excerpt(_joined(pages[0], f"{output.cut:,} bytes cut", pages[1]), more)
 
 
 def _joined(head: str, gap: str, tail: str) -> str:

@@ -107,7 +107,7 @@ class OutputWindow:
     start: int
     stop: int
     lacks_start: bool
-    """What came before `data` is gone, and may have been the first half of a secret."""
+    """Whether what came before `data` is gone. It may have been the first half of a secret."""
 
     @classmethod
     def at(cls, recent: RecentOutput, cursor: int, end: int, room: int) -> "OutputWindow":

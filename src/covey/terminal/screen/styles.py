@@ -1,4 +1,4 @@
-"""Tell text by its style."""
+"""Read a screen's text by its style, as for telling a hint from what was typed."""
 
 import re
 from typing import Literal
@@ -25,5 +25,5 @@ def text_without(style: StyleName, screen: Screen, row: int, start: int) -> str:
 
 
 def has_solid_text(screen: Screen, row: int, start: int) -> bool:
-    """Return whether a visible row has text from column `start` on, other than the faint or grey text of a hint."""
+    """Whether a visible row has text from column `start` on, other than the faint or grey text of a hint."""
     return not all(_HINT.search(run) or _BLANK.fullmatch(_SEQUENCE.sub("", run)) for run in _runs(screen, row, start))

@@ -30,10 +30,10 @@ class ShellCommand:
     folder: str
     began: float
     start: int
-    """Where its output starts in the pane's, or until it has started, where its echo does."""
+    """The offset of the command's output in the pane's. Until it has started, that of its echo."""
     started: bool = False
     nonce: str | None = None
-    """Set when the marks were typed around the command, because its shell makes none."""
+    """The nonce of the marks that were typed around the command, if its shell makes none."""
     stop: int | None = None
     ended: float | None = None
     exit_code: int | None = None
@@ -42,7 +42,7 @@ class ShellCommand:
     count: int | None = None
     """How many `done` marks its shell had sent when it started, if that shell counts them."""
     in_doubt: bool = False
-    """The next `done` mark may not be its own, so it will get no exit code from that."""
+    """Whether the next `done` mark may be another command's, and so gives this one no exit code."""
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ class CommandLog:
     prompted: int = 0
     """Where the output stood when the shell last began a new prompt."""
     read_off: int = 0
-    """The id of a command whose line was read off the screen, until the history has had its say."""
+    """The id of a command whose line was read off the screen, until the shell has sent its history entry."""
     count: int | None = None
     """The number in a `count` mark, until the mark that it goes with has come."""
     count_at: int = 0

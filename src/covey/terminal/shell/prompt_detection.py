@@ -33,27 +33,28 @@ class PromptEvidence:
     shell: str | None
     """The kind of the foreground program, if it is an interactive shell."""
     leader: bool
-    """The foreground process is the pane's own."""
+    """Whether the foreground process is the pane's own."""
     before: str
+    """The cursor's row up to the cursor."""
     after: str
-    """The cursor's row up to the cursor, and all that follows on the screen."""
+    """All that follows the cursor on the screen."""
     entered: bool
-    """The last key was Enter or Ctrl-C and a prompt has come since, or there never was a key."""
+    """Whether the last key was Enter or Ctrl-C and a prompt has come since, or there never was a key."""
     alternate: bool = False
     booting: bool = False
-    """The pane's own process is a shell that has had no input yet, so its start-up files may be running."""
+    """Whether the pane's own process is a shell that has had no input yet, so its start-up files may be running."""
     line_ended: bool = False
-    """The last key was Enter or Ctrl-C, or there never was a key."""
+    """Whether the last key was Enter or Ctrl-C, or there never was a key."""
     returned: bool = False
-    """The last keys were a command that Covey typed, and it has ended, or there never was a key."""
+    """Whether the last keys were a command that Covey typed, and it has ended, or there never was a key."""
     stray: bool = False
-    """Answers to queries, or reports of the focus or mouse, were sent after the last line ended."""
+    """Whether answers to queries, or reports of the focus or mouse, were sent after the last line ended."""
     line_editor: bool = True
-    """The shell draws its own line. Otherwise the terminal driver may hold text that the prompt's row does not show."""
+    """Whether the shell draws its own line. If not, the terminal driver may hold text that the row does not show."""
     editor_has_stopped: bool = False
-    """The shell's line editor has handed over a line since the last prompt began."""
+    """Whether the shell's line editor has handed over a line since the last prompt began."""
     typed_ahead: bool = False
-    """The terminal driver holds such text, which somebody typed."""
+    """Whether the terminal driver holds text that somebody typed."""
 
 
 @dataclass(frozen=True)
@@ -65,29 +66,29 @@ class PromptState:
     obstacle: str = ""
     """Why none can, as it would follow the pane's name."""
     passing: bool = False
-    """The obstacle may go by itself in a moment."""
+    """Whether the obstacle may go by itself in a moment."""
     first: Literal["probe", "cancel", "flush"] | None = None
     """What must come before the command: a test of the line editor, or a Ctrl-C to discard stray input.
 
     It is `cancel` where a line editor has that input, and `flush` where the terminal driver does.
     """
     may_cancel: bool = False
-    """If that test fails, a Ctrl-C would destroy nothing that somebody typed."""
+    """Whether a Ctrl-C, should that test fail, would destroy nothing that somebody typed."""
 
 
 _DRAFT = PromptState(obstacle="has unsent text at its prompt; clear it with `key` C-c")
 _NO_PROMPT = PromptState(obstacle="is not at an empty shell prompt; `read` shows it, and `send` types into it")
-_STRANGE = PromptState(
+_UNKNOWN_FORM = PromptState(
     obstacle="is not at an empty shell prompt of a form that Covey knows, such as one that ends in `$ `; "
     "`read` shows it, and `send` types into it"
 )
 # The mark of a command's start comes after the person's own hooks, such as `PS0` and `preexec`, which may be slow.
 _LINE_TAKEN = PromptState(obstacle="is starting a command that was typed ahead; `read` shows it", passing=True)
-_SOON = PromptState(obstacle="has not shown a prompt yet; `read` shows what it is doing", passing=True)
+_NOT_YET = PromptState(obstacle="has not shown a prompt yet; `read` shows what it is doing", passing=True)
 
 
 def marks_apply(log: CommandLog, program: str, shell: str | None, leader: bool) -> bool:
-    """Return whether the marks tell of the foreground: not if there are none, or their shell has handed over."""
+    """Whether the marks tell of the foreground: not if there are none, or their shell has handed over."""
     if log.phase not in ("starting", "running"):
         return log.phase != "unmarked"
     if not leader:
@@ -102,10 +103,12 @@ def prompt_state(log: CommandLog, evidence: PromptEvidence) -> PromptState:
     if busy := [command for command in log.unfinished if marked or command.nonce]:
         return PromptState(obstacle=_running(busy[-1].id))
     found = _by_marks(log, evidence) if marked else _without_marks(evidence)
-    if found == _SOON and log.unfinished:
+    if found == _NOT_YET and log.unfinished:
         # `sudo` or `ssh` may yet show a prompt, or may only be running something.
         return PromptState(obstacle=_running(log.unfinished[-1].id), passing=True)
-    return _SOON if evidence.booting and found == _NO_PROMPT and not (evidence.before or evidence.alternate) else found
+    return (
+        _NOT_YET if evidence.booting and found == _NO_PROMPT and not (evidence.before or evidence.alternate) else found
+    )
 
 
 def _running(number: int) -> str:
@@ -113,11 +116,11 @@ def _running(number: int) -> str:
 
 
 def shows_prompt(evidence: PromptEvidence) -> bool:
-    return _by_looks(evidence).way is not None
+    return _by_screen(evidence).way is not None
 
 
 def begins_with_prompt(line: str) -> bool:
-    """Return whether a line of output looks like a shell's prompt, with or without a draft after it."""
+    """Whether a line of output looks like a shell's prompt, with or without a draft after it."""
     return _prompt_end(line, fish=False) is not None
 
 
@@ -129,7 +132,7 @@ def _prompt_end(line: str, fish: bool) -> int | None:
 
 def _by_marks(log: CommandLog, evidence: PromptEvidence) -> PromptState:
     if log.phase in ("starting", "prompting"):
-        return _SOON
+        return _NOT_YET
     if log.phase != "ready":
         return _DRAFT
     if not evidence.leader or evidence.alternate:
@@ -148,17 +151,17 @@ def _by_marks(log: CommandLog, evidence: PromptEvidence) -> PromptState:
 
 
 def _without_marks(evidence: PromptEvidence) -> PromptState:
-    found = _by_looks(evidence)
+    found = _by_screen(evidence)
     only_stray = evidence.stray and evidence.line_ended
     if found.way is None:
         # Stray input can look like a draft, put up vi's search prompt, or recall a line that fills its row.
         own_draft = found == _DRAFT and evidence.shell is not None
-        editing = found in (_DRAFT, _STRANGE) or (found == _SOON and evidence.line_editor)
+        editing = found in (_DRAFT, _UNKNOWN_FORM) or (found == _NOT_YET and evidence.line_editor)
         back_at_prompt = editing and evidence.returned and not evidence.booting
         if only_stray and (own_draft or back_at_prompt):
             # A blank row may be a prompt that is yet to be drawn, and fish abandons that on Ctrl-C.
             return PromptState(
-                _way(evidence), passing=found == _SOON, first="cancel" if evidence.line_editor else "flush"
+                _way(evidence), passing=found == _NOT_YET, first="cancel" if evidence.line_editor else "flush"
             )
         return found
     if evidence.typed_ahead:
@@ -176,12 +179,12 @@ def _way(evidence: PromptEvidence) -> Literal["posix", "fish"]:
     return "fish" if evidence.shell == "fish" else "posix"
 
 
-def _by_looks(evidence: PromptEvidence) -> PromptState:
+def _by_screen(evidence: PromptEvidence) -> PromptState:
     if evidence.alternate or not (evidence.shell in (*_POSIX, "fish") or evidence.program in GATEWAYS):
         return _NO_PROMPT
     end = _prompt_end(evidence.before, fish=evidence.shell == "fish")
     if end is None:
-        return _STRANGE if evidence.before else _SOON
+        return _UNKNOWN_FORM if evidence.before else _NOT_YET
     if end < len(evidence.before) or not _NOTHING_AFTER.fullmatch(evidence.after):
         return _DRAFT
     return PromptState(_way(evidence))

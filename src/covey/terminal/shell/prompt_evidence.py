@@ -37,7 +37,7 @@ def gather_evidence(
 
 
 def _editor_handed_over_a_line(terminal: Terminal) -> bool:
-    """Return whether a line editor has turned bracketed paste off since the shell began its last prompt."""
+    """Whether a line editor has turned bracketed paste off since the shell began its last prompt."""
     log = terminal.shell.log
     if log.phase != "ready":
         return False
@@ -45,7 +45,7 @@ def _editor_handed_over_a_line(terminal: Terminal) -> bool:
 
 
 def _unsent_keys_were_echoed(terminal: Terminal) -> bool:
-    """Return whether the terminal driver holds typed text.
+    """Whether the terminal driver holds typed text.
 
     The terminal driver echoes the keys that it collects for a line. A program that takes single keys does not.
     """

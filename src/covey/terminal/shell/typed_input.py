@@ -26,7 +26,7 @@ class LastKeys(NamedTuple):
     offset: int
     """Where the output stood."""
     ends_line: bool
-    """The last key was Enter or Ctrl-C."""
+    """Whether the last key was Enter or Ctrl-C."""
     command: int | None = None
     """The command in the log that these keys entered, if Covey typed one."""
 

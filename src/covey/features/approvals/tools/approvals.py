@@ -23,8 +23,7 @@ from covey.features.panes.views import PaneViews
 from covey.workspace.panes import Panes
 
 
-def _card(view: ApprovalView) -> str:
-    """Return a card as text."""
+def _card_text(view: ApprovalView) -> str:
     lines = [view.sentence]
     if view.warning:
         lines.append(f"Careful: {view.warning}")
@@ -35,8 +34,10 @@ def _card(view: ApprovalView) -> str:
         for option in question.options:
             lines.append(f"- {option.label} ({option.description})" if option.description else f"- {option.label}")
     choices = ", ".join(choice.id for choice in view.choices) or "none; answer it in its pane"
-    minutes, seconds = divmod(max(0, int((view.expires or 0) - time.time())), 60)
-    lines.append(f"Choices: {choices}.{f' Expires in {minutes}:{seconds:02}.' if view.expires else ''}")
+    lines.append(f"Choices: {choices}.")
+    if view.expires:
+        minutes, seconds = divmod(max(0, int(view.expires - time.time())), 60)
+        lines[-1] += f" Expires in {minutes}:{seconds:02}."
     lines += [f"--{choice.id}: {choice.label}" for choice in view.choices if choice.lasting]
     return f"{view.id}  " + "\n".join(filter(None, lines)).replace("\n", "\n   ")
 
@@ -67,7 +68,7 @@ class ApprovalsResult(Result):
     """Whether the caller is not the owner, and so is shown only its own requests."""
 
     def plain(self) -> str:
-        lines = [*map(_card, self.approvals), *(pane.line() for pane in self.blocked)]
+        lines = [*map(_card_text, self.approvals), *(pane.line() for pane in self.blocked)]
         if self.only_own:
             note = "You see only your own requests" if lines else "None of your requests waits. You see only your own"
             lines.append(f"{note}; the owner sees all that waits.")
@@ -92,7 +93,7 @@ class ListApprovals(Tool[Args, ApprovalsResult]):
         device = call.caller.device
         if not call.caller.acts_for_owner or (device and "watch" not in device.rights):
             return []
-        here = self.pane_views.panes(list(self.panes), False)
+        here = self.pane_views.panes(self.panes)
         return _blocked_without_card([*here, *self.linked.shown_to(call, PANES)], cards)
 
     async def plan(self, call: Call, args: Args) -> Plan[ApprovalsResult]:

@@ -20,7 +20,7 @@ from covey.base.ids import Sentence, joined
 from covey.base.signals import until
 from covey.features.approvals.topics import APPROVALS
 
-Text = Annotated[str, Field(max_length=20_000)]
+Words = Annotated[str, Field(max_length=20_000)]
 
 
 def _failure(failures: dict[int, CoveyError], numbered: bool) -> CoveyError:
@@ -53,7 +53,7 @@ class DecidingTool(Tool[A, Done]):
 
     def plan_all(self, call: Call, newest: int | None, choice: str) -> Plan[Done]:
         async def act() -> Done:
-            waiting = [one for one in self.approvals.pending.values() if one.id <= (newest or one.id)]
+            waiting = [one for one in self.approvals.pending.values() if newest is None or one.id <= newest]
             chosen = [one for one in waiting if choice in with_all(one.card)]
             for approval in chosen:
                 self.approvals.decide(approval, choice, by=call.caller)
@@ -78,7 +78,7 @@ class DecidingTool(Tool[A, Done]):
 class DecideArgs(Args):
     id: ApprovalRef
     choice: Annotated[str, Field(description="one that `approvals` lists for it", max_length=100)]
-    answers: list[Text | list[Text]] = Field(default=[], description="one for each question", max_length=50)
+    answers: list[Words | list[Words]] = Field(default=[], description="one for each question", max_length=50)
 
 
 class Decide(DecidingTool[DecideArgs]):
@@ -93,7 +93,7 @@ class Decide(DecidingTool[DecideArgs]):
 
 class AnswerArgs(Args):
     id: ApprovalRef
-    answers: Annotated[list[Text], Field(description="an option or your own words, for each question", max_length=50)]
+    answers: Annotated[list[Words], Field(description="an option or your own words, for each question", max_length=50)]
 
 
 class AnswerQuestion(DecidingTool[AnswerArgs]):
@@ -113,7 +113,7 @@ class DenyArgs(Args):
     all: Annotated[bool, Field(description="every request that waits; with an id, up to that one")] = False
 
     @model_validator(mode="after")
-    def _which(self) -> Self:
+    def _id_or_all(self) -> Self:
         if self.id is None and not self.all:
             raise ValueError(f"Use {self.forms}.")
         return self
@@ -140,8 +140,8 @@ class ApproveArgs(DenyArgs):
     here: Annotated[bool, Field(description="and allow this tool of the agent's own in this pane")] = False
 
     @model_validator(mode="after")
-    def _one_way(self) -> Self:
-        if self.all + self.always + self.pair + self.here > 1:
+    def _one_flag_at_most(self) -> Self:
+        if sum([self.all, self.always, self.pair, self.here]) > 1:
             raise ValueError(f"Use {self.forms}.")
         return self
 

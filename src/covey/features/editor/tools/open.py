@@ -90,9 +90,8 @@ class Open(Tool[OpenArgs, OpenResult]):
             risk = Risk(elsewhere=_host_of(args.target) not in _LOCAL or call.leaves(workspace.id))
             record = replace(record, kind="web", target=args.target)
         else:
-            record = await asyncio.to_thread(
-                _record_for_path, record, os.path.join(here, os.path.expanduser(args.target))
-            )
+            path = os.path.join(here, os.path.expanduser(args.target))
+            record = await asyncio.to_thread(_record_for_path, record, path)
             risk = self.resolver.risk(call, workspace, record.target or record.cwd)
         launch = await self.starter.prepare(call.caller, record, []) if record.kind == "terminal" else None
         place = Place(anchor=near.id if near else None)
@@ -107,9 +106,8 @@ class Open(Tool[OpenArgs, OpenResult]):
             return OpenResult(pane=pane.id, handle=pane.handle)
 
         what = {"terminal": "a terminal", "editor": "an editor", "web": "a preview"}[record.kind]
-        return Plan(
-            f"open {what}", act, record.target or record.cwd, risk=replace(risk, amounts_to="new" if launch else None)
-        )
+        risk = replace(risk, amounts_to="new" if launch else None)
+        return Plan(f"open {what}", act, record.target or record.cwd, risk=risk)
 
     def _editor_or_preview(self, record: PaneRecord, place: Place) -> AnyPane:
         """Return the pane that shows this target already, or else open one."""

@@ -105,7 +105,7 @@ class NewTab(TabTool[NewTabArgs, TabResult]):
         workspace = self.resolver.workspace(call, args.workspace)
         name = checked_name(args.tab) if args.tab else None
         self.tabs.check_free(name, workspace.id)
-        sentence = f"make a tab{f' named {name}' if name else ''} in {workspace.name}"
+        sentence = f"make a tab named {name} in {workspace.name}" if name else f"make a tab in {workspace.name}"
         return Plan(sentence, giving(lambda: TabResult.of(self.tabs.add(workspace.id, name), "Made")))
 
 

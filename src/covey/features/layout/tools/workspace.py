@@ -96,7 +96,9 @@ class NewWorkspace(WorkspaceTool[NewWorkspaceArgs, WorkspaceResult]):
             workspace = self.workspaces.open(folder, self.resolver.environment(call, folder), name)
             return WorkspaceResult.of(workspace, "Opened")
 
-        sentence = f"open {folder} as a workspace{f' named {name}' if name else ''}"
+        sentence = f"open {folder} as a workspace"
+        if name:
+            sentence += f" named {name}"
         if self.resolver.environment(call, folder):
             sentence += ", with its own environment"
         return Plan(sentence, giving(act))

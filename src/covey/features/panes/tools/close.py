@@ -35,9 +35,7 @@ class CloseArgs(Args):
     pane: PaneRef
     undo: Annotated[bool, Field(description="bring back a pane just closed")] = False
     grace: Grace = 0
-    hide: Annotated[bool, Field(description="only take a linked pane out of its tab", json_schema_extra=NOT_MCP)] = (
-        False
-    )
+    hide: bool = Field(default=False, description="only take a linked pane out of its tab", json_schema_extra=NOT_MCP)
 
 
 @dataclass

@@ -18,10 +18,13 @@ from covey.api.arguments import AgentName, Args, FilePath, PaneRef
 from covey.api.results import Result
 from covey.api.scope import WorkspaceResolver
 from covey.api.tool import Call, Plan, Tool, giving
+from covey.base.ids import PaneHandle, PaneId
 from covey.workspace.panes import Panes
 
 
 class Explanation(BaseModel):
+    """A state, with the evidence for it."""
+
     state: State
     reason: str | None
     can_type: bool
@@ -31,10 +34,9 @@ class Explanation(BaseModel):
     evidence: dict[str, str | None]
 
     def describe(self) -> str:
-        lines = [
-            f"{self.state}{f' ({self.reason})' if self.reason else ''}, because {self.because}",
-            f"  can type: {'yes' if self.can_type else f'no, {self.held}'}",
-        ]
+        state = f"{self.state} ({self.reason})" if self.reason else self.state
+        can_type = "yes" if self.can_type else f"no, {self.held}"
+        lines = [f"{state}, because {self.because}", f"  can type: {can_type}"]
         return "\n".join(lines + [f"  {name}: {value}" for name, value in self.evidence.items() if value])
 
 
@@ -58,8 +60,8 @@ def _explain(evidence: Evidence, verdict: Judgement, held: str | None) -> Explan
 
 
 class PaneExplanation(Explanation, Result):
-    pane: int
-    handle: str
+    pane: PaneId
+    handle: PaneHandle
 
     def plain(self) -> str:
         return f"{self.handle} is {self.describe()}"
@@ -68,13 +70,15 @@ class PaneExplanation(Explanation, Result):
         return self.handle
 
 
-class Marker(Explanation):
+class MarkerExplanation(Explanation):
+    """The state at one marker of a recording."""
+
     time: float
     label: str
 
 
-class Markers(Result):
-    markers: list[Marker]
+class RecordingExplanation(Result):
+    markers: list[MarkerExplanation]
 
     def plain(self) -> str:
         lines = (f"{marker.time:.2f} s, marked {marker.label!r}: {marker.describe()}" for marker in self.markers)
@@ -94,7 +98,7 @@ class ExplainArgs(Args):
 
 
 @dataclass
-class Explain(Tool[ExplainArgs, PaneExplanation | Markers]):
+class Explain(Tool[ExplainArgs, PaneExplanation | RecordingExplanation]):
     name = "explain"
     description = "Show the evidence for a pane's state, or for each marker of a recording."
     group = Group.READING
@@ -106,9 +110,9 @@ class Explain(Tool[ExplainArgs, PaneExplanation | Markers]):
     watchers: Watchers
     catalog: Catalog
 
-    async def plan(self, call: Call, args: ExplainArgs) -> Plan[PaneExplanation | Markers]:
+    async def plan(self, call: Call, args: ExplainArgs) -> Plan[PaneExplanation | RecordingExplanation]:
         if args.pane is None:
-            return self._plan_recording(call, args)
+            return await self._plan_recording(call, args)
         pane = self.panes.find(args.pane)
         watcher = self.watchers[pane]
 
@@ -119,16 +123,16 @@ class Explain(Tool[ExplainArgs, PaneExplanation | Markers]):
 
         return Plan(f"see why {pane.handle} is in its state", giving(explain), "", pane, call.reaching(pane))
 
-    def _plan_recording(self, call: Call, args: ExplainArgs) -> Plan[PaneExplanation | Markers]:
+    async def _plan_recording(self, call: Call, args: ExplainArgs) -> Plan[PaneExplanation | RecordingExplanation]:
         agent = self.catalog.named(args.agent or "")
-        path = Path(call.cwd or "/", args.cast or "").resolve()
+        path = await asyncio.to_thread(Path(call.cwd or "/", args.cast or "").resolve)
 
-        async def act() -> Markers:
+        async def act() -> RecordingExplanation:
             markers = []
             for when, label, evidence, verdict in await asyncio.to_thread(recording.markers, path, agent):
                 found = _explain(evidence, verdict, verdict.obstacle and f"it {verdict.obstacle}")
-                markers.append(Marker(time=when, label=label, **dict(found)))
-            return Markers(markers=markers)
+                markers.append(MarkerExplanation(time=when, label=label, **dict(found)))
+            return RecordingExplanation(markers=markers)
 
         return Plan(
             f"read the recording {path}", act, risk=self.resolver.risk(call, self.resolver.workspace(call), str(path))

@@ -1,5 +1,6 @@
 """`launch`: run an agent at a pane's shell, wired to Covey."""
 
+import asyncio
 import os
 import shlex
 from dataclasses import dataclass, replace
@@ -86,10 +87,10 @@ class LaunchHere(Tool[LaunchArgs, Executable]):
             resumed = request.conversation
         else:
             raise WrongStateError("No agent has run at this shell; name one, as in `covey launch -- claude`.")
-        if not os.path.isdir(folder):
+        if not await asyncio.to_thread(os.path.isdir, folder):
             raise NotFoundError(f"That conversation ran in {folder}, which has gone; start {agent.name} afresh.")
         wiring = await self.launcher.wiring(agent, call.env)
-        program = self.launcher.program(agent, call.env, request, wiring)
+        program = await asyncio.to_thread(self.launcher.program, agent, call.env, request, wiring)
         started = program if folder == cwd else replace(program, argv=[*_IN_FOLDER, folder, *program.argv])
 
         async def act() -> Executable:

@@ -24,6 +24,8 @@ from covey.workspace.panes import Panes
 from covey.workspace.tabs import Place
 from covey.workspace.workspaces import Workspaces, real_folder
 
+SkipApprovals = Annotated[bool, Field(description="default as `mode` has it", json_schema_extra=NOT_MCP)]
+
 
 class NewArgs(PlaceArgs):
     agent: Annotated[AgentName, Field(description="such as claude or codex; default a shell")] | None = None
@@ -35,13 +37,11 @@ class NewArgs(PlaceArgs):
     once: Annotated[bool, Field(description="run the prompt headless, then close")] = False
     keep: Annotated[bool, Field(description="with once: stay open")] = False
     resume: Annotated[str, Field(description="a conversation's id")] | None = None
-    skip_approvals: Annotated[bool, Field(description="default as `mode` has it", json_schema_extra=NOT_MCP)] | None = (
-        None
-    )
+    skip_approvals: SkipApprovals | None = None
     command: list[Word] = Field(default_factory=list, description="argv to run, or the agent's extra arguments")
 
     @model_validator(mode="after")
-    def _prompt_needs_agent(self) -> Self:
+    def _check_combinations(self) -> Self:
         for name in ("prompt", "once", "resume", "skip_approvals"):
             if self.agent is None and getattr(self, name) not in (None, False):
                 raise ValueError(f"`new` takes {'a prompt' if name == 'prompt' else name} only with an agent.")
@@ -71,9 +71,9 @@ class NewResult(Result):
     """Why that worktree is not ready to use."""
 
     def plain(self) -> str:
-        answer = f" Get its answer with `wait --turn {self.turn}`." if self.turn else ""
+        answer = f"Get its answer with `wait --turn {self.turn}`." if self.turn else None
         where = f" in the worktree {self.worktree}, on {self.branch}" if self.worktree else ""
-        return f"Opened pane {self.pane} ({self.handle}){where}.{f' {self.trouble}' if self.trouble else ''}{answer}"
+        return " ".join(filter(None, [f"Opened pane {self.pane} ({self.handle}){where}.", self.trouble, answer]))
 
 
 @dataclass
@@ -98,9 +98,8 @@ class New(Tool[NewArgs, NewResult]):
         if args.cwd is not None:
             cwd = await asyncio.to_thread(real_folder, args.cwd, here or workspace.folder)
         else:
-            cwd = await asyncio.to_thread(
-                real_folder, here if here and workspace.contains(here) else workspace.folder, "/"
-            )
+            default = here if here and workspace.contains(here) else workspace.folder
+            cwd = await asyncio.to_thread(real_folder, default, "/")
         name = None if args.name is None else self.starter.pane_name(args.name)
         agent = None if args.agent is None else self.catalog.named(args.agent)
         if agent and args.resume and args.cwd is None:
@@ -143,8 +142,9 @@ class New(Tool[NewArgs, NewResult]):
         what = "a command" if args.command else "a shell"
         if agent:
             what = agent.name
-        where = f"a new worktree of {cwd}" if launch.make_worktree else cwd
-        sentence = f"start {what}{f' named {name}' if name else ''} in {where}"
+        if name:
+            what += f" named {name}"
+        sentence = f"start {what} in a new worktree of {cwd}" if launch.make_worktree else f"start {what} in {cwd}"
         if call.leaves(workspace.id):
             sentence += f", in the workspace {workspace.name}"
         if place.address:

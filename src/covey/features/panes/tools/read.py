@@ -42,7 +42,7 @@ class ReadArgs(Args):
     since: Cursor | None = None
 
     @model_validator(mode="after")
-    def _one_way(self) -> Self:
+    def _check_combinations(self) -> Self:
         if self.lines is not None and self.since is not None:
             raise ValueError("`read` takes lines or since, not both.")
         if self.skip and self.lines is None:
@@ -66,7 +66,8 @@ class ReadResult(Masked):
         return cls.model_validate({"pane": pane.id, "handle": pane.handle, **vars(found), **fields})
 
     def plain(self) -> str:
-        return f"{self.text}\n[{self.note + ' ' if self.note else ''}cursor {self.cursor}]".lstrip("\n")
+        note = f"{self.note} " if self.note else ""
+        return f"{self.text}\n[{note}cursor {self.cursor}]".lstrip("\n")
 
     def source(self) -> str:
         return self.handle

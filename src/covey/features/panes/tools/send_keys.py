@@ -36,7 +36,7 @@ KeyName = Annotated[str, Field(max_length=200)]
 
 
 class TypingResult(Result):
-    """The note that something was typed, with the cursor to read its response from."""
+    """The result of typing into a pane, with the cursor to read the response from."""
 
     pane: PaneId
     handle: PaneHandle

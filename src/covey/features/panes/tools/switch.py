@@ -9,6 +9,7 @@ from covey.access.identity.callers import OWNER
 from covey.access.policy.policy import Group, Risk
 from covey.agents.catalog import Catalog
 from covey.agents.catalog.definition import Agent
+from covey.agents.detect.watcher import Watcher
 from covey.agents.detect.watchers import Watchers
 from covey.agents.launch import arguments
 from covey.api.arguments import AgentName, Args, PaneRef
@@ -19,7 +20,6 @@ from covey.base.ids import Sentence
 from covey.features.panes import resuming
 from covey.features.panes.isolation import Isolation, PaneIsolator
 from covey.features.panes.starter import SKIPS_WARNING, PaneStarter
-from covey.workspace.pane import Pane
 from covey.workspace.panes import Panes
 from covey.workspace.workspaces import Workspaces
 
@@ -52,7 +52,7 @@ class Switch(Tool[SwitchArgs, Done]):
         if pane.record.address:
             raise UnsupportedError(f"{pane.handle} is a linked pane, and its program is not Covey's to replace.")
         watcher = self.watchers[pane]
-        agent = self._agent_to_start(pane, args.agent)
+        agent = self._agent_to_start(watcher, args.agent)
         if agent is watcher.agent:
             # The agent resumes from its transcript.
             await watcher.transcript_lag.wait()
@@ -91,11 +91,11 @@ class Switch(Tool[SwitchArgs, Done]):
         risk = Risk(warning=SKIPS_WARNING if launch.skips_approvals else None, amounts_to="new")
         return Plan(f"end everything in {pane.handle} and start {what} there", act, launch.command, pane, risk)
 
-    def _agent_to_start(self, pane: Pane, name: str | None) -> Agent | None:
+    def _agent_to_start(self, watcher: Watcher, name: str | None) -> Agent | None:
         """Return the agent that is named, or else the one that runs in the pane. None stands for a shell."""
-        self.watchers[pane].now()
+        watcher.now()
         if name is not None:
             return None if name.casefold() == "shell" else self.catalog.named(name)
-        if agent := self.watchers[pane].agent:
-            return agent
-        raise WrongStateError(f"{pane.handle} is not running an agent; name the one to start.")
+        if watcher.agent:
+            return watcher.agent
+        raise WrongStateError(f"{watcher.pane.handle} is not running an agent; name the one to start.")

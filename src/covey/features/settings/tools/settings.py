@@ -37,7 +37,7 @@ class SettingsArgs(Args):
     value: str | None = None
 
     @model_validator(mode="after")
-    def _both(self) -> Self:
+    def _key_with_value(self) -> Self:
         if (self.key is None) != (self.value is None):
             raise ValueError("Use `settings`, or `settings KEY VALUE`.")
         return self
@@ -70,7 +70,7 @@ class ChangeSettings(Tool[SettingsArgs, SettingsResult]):
         async def act() -> SettingsResult:
             if args.key is not None and args.value is not None:
                 await self.settings.save({args.key: _as_toml_value(args.value)})
-            waiting = self.guard.waiting.id if self.guard.waiting else None
+            waiting = self.guard.waiting_id
             return SettingsResult(settings=self.settings.current, problem=self.settings.problem, waiting=waiting)
 
         sentence = f"set {args.key} to {args.value}" if args.key else "show the settings"
