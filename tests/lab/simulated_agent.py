@@ -14,9 +14,9 @@ from covey.agents.delivery.turns import Turns
 from covey.agents.detect.watchers import Watchers
 from covey.base.signals import Signal
 from covey.store.database import Database, migrations
-from covey.terminal.pty.recent_output import Recent
+from covey.terminal.pty.recent_output import RecentOutput
 from covey.terminal.screen.screen import Screen
-from covey.terminal.shell.command_tracker import Tracker
+from covey.terminal.shell.command_tracker import CommandTracker
 from covey.terminal.terminal import Terminal
 from covey.workspace.pane import Pane, PaneRecord
 
@@ -43,9 +43,9 @@ class SimulatedAgent(Terminal):
     def __init__(self):
         super().__init__()
         self.screen = Screen(60, 20)
-        self.recent = Recent()
-        self.shell = Tracker(self.screen, self.recent, None)
-        self.screen.on_osc = self._osc
+        self.recent = RecentOutput()
+        self.shell = CommandTracker(self.screen, self.recent, None)
+        self.screen.on_osc = self._on_osc
         self.hook = lambda payload: None
         self.lag = 0.005
         """How long it takes to read a key."""
@@ -79,7 +79,7 @@ class SimulatedAgent(Terminal):
         box = self.box.replace("\n", "\r\n  ")
         footer = "busy" if self._work else "resting"
         frame = self.cover or f"---\r\n> {box}\x1b7\r\n---\r\n{footer}\x1b8"
-        self._take(f"\x1b[2J\x1b[H{frame}".encode())
+        self._take_output(f"\x1b[2J\x1b[H{frame}".encode())
 
     def show(self, cover):
         """Draw a dialog or anything else in place of the box, or with None the box again."""
