@@ -1,20 +1,24 @@
 """An id crosses a link because of its type."""
 
+import ast
 import inspect
 import re
-from typing import get_args
+from dataclasses import dataclass, is_dataclass
+from pathlib import Path
+from typing import get_args, get_origin, get_type_hints
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import BaseModel, Field
 
+import covey
 from covey.api.arguments import NameKind
 from covey.api.numbering import SPAN, Numbering
 from covey.api.results import Done, Result
 from covey.api.topics import Topic
 from covey.base.errors import NotFoundError
-from covey.base.ids import IdKind, PaneHandle, PaneId, Sentence
+from covey.base.ids import IdKind, PaneHandle, PaneId, Sentence, TurnId
 from covey.features.registry import FEATURES
 
 BOX = Numbering(3, "box")
@@ -28,6 +32,12 @@ NOT_IDS = {
 }
 
 
+@dataclass(frozen=True, slots=True)
+class Remark:
+    turn: TurnId
+    tab: int = 0
+
+
 class Review(Result):
     reviewer_pane: PaneId | None = None
     helpers: list[PaneId] = Field(default_factory=list)
@@ -35,11 +45,14 @@ class Review(Result):
     author: PaneHandle = Field("", serialization_alias="from")
     pane: int = 0
     inner: "Review | None" = None
+    remarks: list[Remark] = Field(default_factory=list)
 
 
 def test_a_field_is_renumbered_by_its_type_and_never_by_its_name():
     review = Review(reviewer_pane=4, helpers=[5], by_name={"a": "x"}, author="lead", pane=6, inner=Review(helpers=[7]))
+    review.remarks = [Remark(turn=8, tab=9)]
     shown = BOX.model(review)
+    assert shown.remarks == [Remark(turn=30000008, tab=9)]
     assert (shown.reviewer_pane, shown.helpers, shown.inner.helpers) == (30000004, [30000005], [30000007])
     assert (shown.by_name, shown.author, shown.pane) == ({"a": "box:x"}, "box:lead", 6)
     assert BOX.json(review.model_dump(by_alias=True), Review) == shown.model_dump(by_alias=True)
@@ -56,7 +69,7 @@ def test_only_the_ids_of_a_sentence_are_renumbered_whatever_its_words():
     }
 
 
-NAMES = st.sampled_from(["reviewer_pane", "helpers", "by_name", "from", "inner", "undeclared"])
+NAMES = st.sampled_from(["reviewer_pane", "helpers", "by_name", "from", "inner", "remarks", "undeclared"])
 LEAVES = st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text(max_size=8)
 VALUES = st.recursive(LEAVES, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(NAMES, inner, max_size=3))
 
@@ -81,15 +94,23 @@ def parts(annotation):
     return [annotation, *(part for inner in get_args(annotation) for part in parts(inner))]
 
 
+def field_types(model):
+    """Each field of a model or a dataclass, with all the types and marks in it."""
+    if is_dataclass(model):
+        return {name: parts(hint) for name, hint in get_type_hints(model, include_extras=True).items()}
+    model.model_rebuild()
+    return {name: [*field.metadata, *parts(field.annotation)] for name, field in model.model_fields.items()}
+
+
 def models_in(annotations):
     found = set()
-    waiting = list(annotations)
+    waiting = [part for annotation in annotations for part in parts(annotation)]
     while waiting:
-        for part in parts(waiting.pop()):
-            if isinstance(part, type) and issubclass(part, BaseModel) and part not in found:
-                found.add(part)
-                part.model_rebuild()
-                waiting += [field.annotation for field in part.model_fields.values()]
+        part = waiting.pop()
+        is_model = isinstance(part, type) and (issubclass(part, BaseModel) or is_dataclass(part))
+        if is_model and part is not BaseModel and part not in found:
+            found.add(part)
+            waiting += [inner for types in field_types(part).values() for inner in types]
     return found
 
 
@@ -97,23 +118,65 @@ def subclasses(kind):
     return [one for child in kind.__subclasses__() for one in (child, *subclasses(child))]
 
 
+def results():
+    return [one for one in subclasses(Result) if one.__module__.startswith("covey.")]
+
+
+def crossing_topics():
+    return [one.value_type for one in FEATURES.topics if isinstance(one, Topic) and one.crossing]
+
+
 def untyped_ids(models):
     for model in models:
-        for name in inspect.get_annotations(model).keys() & model.model_fields.keys():
-            field = model.model_fields[name]
-            found = [*field.metadata, *parts(field.annotation)]
-            is_marked = any(isinstance(part, IdKind | NameKind) for part in found)
-            if LIKE_AN_ID.fullmatch(name) and (int in found or str in found) and not is_marked:
+        for name, types in field_types(model).items():
+            is_marked = any(isinstance(part, IdKind | NameKind) for part in types)
+            is_plain = (int in types or str in types) and not is_marked
+            if name in inspect.get_annotations(model) and LIKE_AN_ID.fullmatch(name) and is_plain:
                 yield f"{model.__name__}.{name}"
 
 
 def test_every_field_that_is_named_like_an_id_has_the_type_of_one():
-    results = [one for one in subclasses(Result) if one.__module__.startswith("covey.")]
-    topics = [one.value_type for one in FEATURES.topics if isinstance(one, Topic) and one.crossing]
-    arguments = [base for tool in FEATURES.tools for base in tool.args.__mro__]
-    bases = [base for result in results for base in result.__mro__]
-    assert set(untyped_ids(models_in([*bases, *topics, *arguments]) - {BaseModel})) == NOT_IDS.keys()
-    assert list(untyped_ids([Review])) == ["Review.pane"]
+    bases = [base for model in [*results(), *(tool.args for tool in FEATURES.tools)] for base in model.__mro__]
+    assert set(untyped_ids(models_in([*bases, *crossing_topics()]))) == NOT_IDS.keys()
+    assert set(untyped_ids(models_in([Review]))) == {"Review.pane", "Remark.tab"}
+
+
+def test_all_that_crosses_a_link_is_of_a_type_that_renumbering_looks_into():
+    for model in models_in([*results(), *crossing_topics()]):
+        assert BOX.json({}, model) == {}
+        for name, types in field_types(model).items():
+            hidden = [one for one in types if get_origin(one) in (set, frozenset) or hasattr(one, "_fields")]
+            assert not hidden, f"{model.__name__}.{name} must be a list, a model or a dataclass"
+
+
+SENTENCE_NAMES = {"done", "note", "reason", "trouble"}
+ID_IN_TEXT = re.compile(r"(?i)(\b(pane|tab|turn|approval)|`(wait|read|key|commands|approve)) \{([^}]*)\}")
+LIKE_A_NUMBER = re.compile(r"([\w.]+\.)?(id|pane|tab|turn|approval|number)")
+
+
+def sentences_in(tree):
+    """The expressions that are raised, or given the name of a result's sentence."""
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Raise):
+            yield node
+        elif (isinstance(node, ast.keyword) and node.arg in SENTENCE_NAMES) or (
+            isinstance(node, ast.Assign) and ast.unparse(node.targets[0]) in SENTENCE_NAMES
+        ):
+            yield node.value
+
+
+def formatted_ids(source):
+    texts = [
+        one for said in sentences_in(ast.parse(source)) for one in ast.walk(said) if isinstance(one, ast.JoinedStr)
+    ]
+    found = [match for text in texts for match in ID_IN_TEXT.finditer(ast.unparse(text))]
+    return [match[0] for match in found if LIKE_A_NUMBER.fullmatch(match[4])]
+
+
+def test_no_id_is_formatted_into_a_failure_or_a_results_sentence():
+    assert formatted_ids('raise CoveyError(f"Turn {turn.id} of the pane {pane.handle}")') == ["Turn {turn.id}"]
+    found = {str(path): formatted_ids(path.read_text()) for path in Path(covey.__file__).parent.rglob("*.py")}
+    assert {path: ids for path, ids in found.items() if ids} == {}
 
 
 @pytest.mark.parametrize("tool", FEATURES.tools, ids=lambda tool: tool.title())

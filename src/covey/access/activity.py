@@ -13,6 +13,7 @@ from covey.access.approvals.queue import Approval, Approvals
 from covey.access.identity.callers import Caller
 from covey.access.outcomes import Failure, Outcome, Report, report_of_error
 from covey.base.errors import StorageError
+from covey.base.ids import ApprovalId, PaneId
 from covey.base.signals import Signal, Throttle
 from covey.store.database import Database
 
@@ -46,13 +47,13 @@ class ActivityEntry:
     id: int
     time: float
     caller: str
-    pane: int | None
+    pane: PaneId | None
     """The caller's pane."""
     tool: str
     sentence: str
     outcome: Outcome
     reason: str | None
-    approval: int | None
+    approval: ApprovalId | None
 
 
 def _report_of_card(approval: Approval) -> Report:

@@ -29,6 +29,7 @@ from covey.api.scope import WorkspaceResolver
 from covey.api.tool import AnyTool, Call
 from covey.api.validation_errors import complaint, unknown_tool
 from covey.base.errors import CoveyError, InternalError, LimitError, UsageError
+from covey.base.ids import Sentence, parts_of
 from covey.base.redact import count_masks, mask, redact, replaced_sentence
 from covey.base.retry import SHORTAGES
 from covey.base.signals import Signal
@@ -213,7 +214,11 @@ class Dispatch:
 
 def _without_secrets(error: CoveyError) -> CoveyError:
     text, replaced = count_masks(mask(str(error)))
-    return type(error)(f"{text} [{replaced_sentence(replaced)}]") if replaced else error
+    if not replaced:
+        return error
+    # Masked part by part, a sentence keeps its ids. That will do only if it hides all that masking the whole does.
+    by_parts = Sentence(*(part if isinstance(part, int) else redact(part) for part in parts_of(error.sentence)))
+    return type(error)(Sentence(by_parts if by_parts == text else text, f" [{replaced_sentence(replaced)}]"))
 
 
 def _acted(tool: AnyTool, args: Args, result: Result, asked: Call) -> Acted:

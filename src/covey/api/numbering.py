@@ -4,10 +4,10 @@ So an id that a caller was given can never be taken for another machine's, and n
 anything outside it. A value is renumbered because of its declared type, which is one of those in `base/ids.py`.
 """
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, is_dataclass, replace
 from functools import cache
-from types import UnionType
-from typing import Annotated, Any, Protocol, TypeVar, Union, get_args, get_origin
+from typing import Any, Protocol, TypeVar, get_args, get_origin, get_type_hints
 
 from pydantic import BaseModel
 
@@ -39,40 +39,43 @@ class _Shape:
 
     is_id: bool = False
     """Whether a number or a text here is an id or a name. That holds for the items of a list too."""
-    models: list[type[BaseModel]] = field(default_factory=list)
-    """The models that an object here, or in a list here, may be."""
+    models: list[type] = field(default_factory=list)
+    """The models or dataclasses that an object here, or in a list here, may be."""
     values: "_Shape | None" = None
     """The shape of the values, if an object here is a mapping."""
 
     def add(self, annotation: object) -> None:
-        origin = get_origin(annotation)
-        inner = get_args(annotation)
         if isinstance(annotation, IdKind):
             self.is_id = True
-        elif origin is dict:
+        elif get_origin(annotation) in (dict, Mapping):
             self.values = self.values or _Shape()
-            self.values.add(inner[1])
-        elif origin in (Annotated, Union, UnionType, list, tuple):
-            for one in inner:
-                self.add(one)
-        elif isinstance(annotation, type) and issubclass(annotation, BaseModel):
+            self.values.add(get_args(annotation)[1])
+        elif isinstance(annotation, type) and (issubclass(annotation, BaseModel) or is_dataclass(annotation)):
             self.models.append(annotation)
+        else:
+            for inner in get_args(annotation):
+                self.add(inner)
 
-
-_NO_IDS = _Shape()
+    @classmethod
+    def of(cls, *annotations: object) -> "_Shape":
+        shape = cls()
+        for annotation in annotations:
+            shape.add(annotation)
+        return shape
 
 
 @cache
-def _field_shapes(model: type[BaseModel], as_json: bool) -> dict[str, _Shape]:
+def _field_shapes(model: type[Any], as_json: bool) -> dict[str, _Shape]:
     """Return the shapes of a model's fields, by the names that they have in Python or in JSON."""
+    if is_dataclass(model):
+        hints = get_type_hints(model, include_extras=True)
+        return {one.name: _Shape.of(hints[one.name]) for one in fields(model)}
     # A model that refers to itself has its annotations only once it is built.
     model.model_rebuild()
-    shapes = dict.fromkeys(model.model_computed_fields, _NO_IDS)
+    shapes = {name: _Shape() for name in model.model_computed_fields if as_json}
     for name, declared in model.model_fields.items():
-        shape = _Shape()
-        for annotation in (declared.annotation, *declared.metadata):
-            shape.add(annotation)
-        shapes[(declared.serialization_alias or name) if as_json else name] = shape
+        key = declared.serialization_alias if as_json and declared.serialization_alias else name
+        shapes[key] = _Shape.of(declared.annotation, *declared.metadata)
     return shapes
 
 
@@ -101,14 +104,16 @@ class Numbering:
 
     def model(self, model: Model, tame: bool = False) -> Model:
         """Return a renumbered copy. `tame` also takes out control characters, and numbers too large to show."""
-        shapes = _field_shapes(type(model), False)
-        fields = {name: self._value(value, shapes.get(name, _NO_IDS), tame) for name, value in vars(model).items()}
-        return model.model_copy(update=fields)
+        return model.model_copy(update=self._fields(model, tame))
 
-    def json(self, fields: dict[str, Any], *models: type[BaseModel]) -> dict[str, Any]:
+    def json(self, sent: dict[str, Any], *models: type) -> dict[str, Any]:
         """Renumber JSON that is said to be one of these models. A field that none declares is left out."""
         shapes = {name: shape for model in models for name, shape in _field_shapes(model, True).items()}
-        return {name: self._value(value, shapes[name], False) for name, value in fields.items() if name in shapes}
+        return {name: self._value(value, shapes[name], False) for name, value in sent.items() if name in shapes}
+
+    def _fields(self, model: Any, tame: bool) -> dict[str, Any]:
+        shapes = _field_shapes(model.__class__, False)
+        return {name: self._value(getattr(model, name), shape, tame) for name, shape in shapes.items()}
 
     def _value(self, value: Any, shape: _Shape, tame: bool) -> Any:
         if value is None or isinstance(value, bool):
@@ -125,6 +130,8 @@ class Numbering:
             return type(value)(self._value(item, shape, tame) for item in value)
         if isinstance(value, BaseModel):
             return self.model(value, tame)
+        if is_dataclass(value) and not isinstance(value, type):
+            return replace(value, **self._fields(value, tame))
         if isinstance(value, dict) and shape.models:
             return self.json(value, *shape.models)
         if isinstance(value, dict):

@@ -13,7 +13,7 @@ from covey.access.approvals.views import approval_view
 from covey.access.identity.callers import OWNER
 from covey.api.numbering import SPAN
 from covey.api.views import WorkspaceView
-from covey.base.errors import CoveyError
+from covey.base.errors import ERRORS_BY_CODE, CoveyError
 from covey.features.approvals.topics import APPROVALS
 from covey.features.layout.topics import WORKSPACES
 from covey.features.machines.channel import MAX_BODY, MAX_OPEN, Channel
@@ -55,6 +55,24 @@ def test_a_call_past_a_limit_fails_alone():
         with pytest.raises(CoveyError, match="at once, over a link's limit of 1 MiB"):
             await serving
         far.close()
+
+    asyncio.run(story())
+
+
+def test_a_failure_keeps_its_code_and_its_sentence():
+    async def story():
+        near, far = [Channel(*await asyncio.open_unix_connection(sock=end), 1 << 20) for end in socket.socketpair()]
+
+        async def answer(heard):
+            raise ERRORS_BY_CODE[heard.body.decode()]("It went wrong.")
+
+        serving = asyncio.gather(near.serve(answer, print), far.serve(answer, print))
+        for code in ERRORS_BY_CODE:
+            with pytest.raises(CoveyError) as failure:
+                await near.ask("call", code.encode())
+            assert failure.value.fields() == {"error": "It went wrong.", "code": code}
+        far.close()
+        await serving
 
     asyncio.run(story())
 

@@ -12,6 +12,7 @@ from covey.agents.detect.watcher import Watcher
 from covey.agents.detect.watchers import Watchers
 from covey.agents.launch import headless
 from covey.base.errors import LimitError, UnsupportedError, WrongStateError
+from covey.base.ids import Sentence
 from covey.base.signals import background, until
 from covey.workspace.pane import Pane
 from covey.workspace.panes import Panes
@@ -124,11 +125,10 @@ class TypingQueue:
 
     def cancel(self, turn: Turn, reason: str) -> None:
         if turn.ended is not None:
-            raise WrongStateError(f"Turn {turn.id} has already ended ({turn.status}).")
+            raise WrongStateError(Sentence("Turn ", turn.id, f" has already ended ({turn.status})."))
         if turn.typed is not None:
-            raise WrongStateError(
-                f"Turn {turn.id} has been typed already; `key {turn.pane} Escape` interrupts the agent."
-            )
+            advice = Sentence("`key ", turn.pane, " Escape` interrupts the agent.")
+            raise WrongStateError(Sentence("Turn ", turn.id, " has been typed already; ", advice))
         self._finish(turn, TurnOutcome("cancelled", reason))
 
     def cancel_waiting(self, pane: Pane, reason: str) -> int:
@@ -140,7 +140,7 @@ class TypingQueue:
         return len(waiting)
 
     def _held_behind(self, pane: Pane) -> str:
-        return f"{pane.handle} has turn {self.of(pane)[0].id} to finish first"
+        return Sentence(f"{pane.handle} has turn ", self.of(pane)[0].id, " to finish first")
 
     def _enqueue(self, pane: Pane, turn: Turn, resumed: bool = False) -> None:
         self._panes[pane.id] = pane
@@ -171,8 +171,8 @@ class TypingQueue:
 
     def _expire(self, turn: Turn, limit: float) -> None:
         if turn.typed is None:
-            held = f", while {turn.reason}" if turn.reason else ""
-            self._finish(turn, TurnOutcome("cancelled", f"it expired after {limit:g} s{held}"))
+            held = Sentence(", while ", turn.reason) if turn.reason else ""
+            self._finish(turn, TurnOutcome("cancelled", Sentence(f"it expired after {limit:g} s", held)))
 
     def _cancel_for_ended_agents(self) -> None:
         for pane in [pane for pane in self._panes.values() if pane.ended or self._agent_left(pane)]:

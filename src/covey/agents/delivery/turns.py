@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 
 from covey.agents.status import TurnStatus
 from covey.base.errors import NotFoundError, StorageError
+from covey.base.ids import Sentence
 from covey.base.signals import Signal
 from covey.base.text import valid
 from covey.store.database import Database
@@ -71,7 +72,7 @@ class Turns:
             return turn
         for row in self._database.execute("SELECT * FROM turns WHERE id = ?", number):
             return Turn(**row)
-        raise NotFoundError(f"There is no turn {number}.")
+        raise NotFoundError(Sentence("There is no turn ", number, "."))
 
     def sent_by(self, sender_key: str, pane: int) -> Turn | None:
         rows = self._database.execute("SELECT id FROM turns WHERE sender_key = ? AND pane = ?", sender_key, pane)

@@ -9,7 +9,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
 from covey import wire
-from covey.base.errors import ERRORS_BY_CODE, CoveyError, LinkDownError
+from covey.base.errors import ERRORS_BY_CODE, CoveyError, InternalError, LimitError, LinkDownError
 from covey.base.signals import background
 from covey.base.text import one_line
 
@@ -41,7 +41,7 @@ class Heard:
 
 def check_answer(size: int) -> None:
     if size > MAX_BODY:
-        raise CoveyError(f"The answer is over a link's limit of {wire.MAX_PAYLOAD >> 20} MiB; ask for less.")
+        raise LimitError(f"The answer is over a link's limit of {wire.MAX_PAYLOAD >> 20} MiB; ask for less.")
 
 
 class Channel:
@@ -98,7 +98,7 @@ class Channel:
                     turn_ends = time.monotonic() + TURN_SECONDS
                 kind, size = wire.read_header(await self._reader.readexactly(wire.HEADER))
                 if size > self._limit:
-                    raise CoveyError(f"It sent {size:,} bytes at once, over a link's limit of {self._limit >> 20} MiB.")
+                    raise LimitError(f"It sent {size:,} bytes at once, over a link's limit of {self._limit >> 20} MiB.")
                 if size < _HEAD.size:
                     raise Breach(f"a frame of {size:,} bytes")
                 payload = await self._reader.readexactly(size)
@@ -121,7 +121,7 @@ class Channel:
             hear(heard)
         elif kind == ASK and len(self._answering) >= MAX_OPEN:
             refusal = f"{MAX_OPEN:,} calls are already open on this link, which is the limit; nothing was done."
-            self._send(FAILURE, heard.number, body=refusal.encode())
+            self._fail(heard, LimitError(refusal))
         elif kind == ASK:
             if heard.number in self._answering:
                 raise Breach("the same question twice at once")
@@ -137,8 +137,8 @@ class Channel:
         elif kind == ANSWER:
             waiting.set_result(heard.body)
         elif kind == FAILURE:
-            failure = ERRORS_BY_CODE.get(heard.subject, CoveyError)
-            waiting.set_exception(failure(one_line(heard.body.decode(errors="replace"))))
+            code, _, sentence = heard.body.decode(errors="replace").partition(" ")
+            waiting.set_exception(ERRORS_BY_CODE.get(code, CoveyError)(one_line(sentence)))
         elif progress:
             progress(heard.body)
 
@@ -146,12 +146,15 @@ class Channel:
         try:
             check_answer(len(body := await answer(heard)))
         except CoveyError as error:
-            self._send(FAILURE, heard.number, error.code, str(error).encode(errors="replace"))
+            self._fail(heard, error)
         except Exception as error:
             log.warning("A linked machine's %r failed", heard.subject, exc_info=not isinstance(error, ValueError))
-            self._send(FAILURE, heard.number, body=b"The host could not answer; see its host.log.")
+            self._fail(heard, InternalError("The host could not answer; see its host.log."))
         else:
             self._send(ANSWER, heard.number, body=body)
+
+    def _fail(self, question: Heard, error: CoveyError) -> None:
+        self._send(FAILURE, question.number, body=f"{error.code} {error}".encode(errors="replace"))
 
     async def refuse(self, error: CoveyError) -> None:
         """Give this one answer to every question, until the other end hangs up."""

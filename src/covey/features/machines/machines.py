@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import asdict, dataclass, field
 from typing import Literal, TypeVar
 
-from covey.access.identity.callers import OWNER, Caller, on_device, pane_of_key
+from covey.access.identity.callers import OWNER, SCRIPT, Caller, on_device, pane_of_key
 from covey.access.identity.devices import Device
 from covey.access.identity.remote_callers import from_machine, machine_key, machine_of
 from covey.api.numbering import MAX_NUMBER, CallerNumberings, Numbering, machine_number
@@ -67,11 +67,14 @@ class Machine:
         return Numbering(self.id, self.name)
 
     def caller(self, who: Who | None) -> Caller:
-        """Only a machine that has logged in here speaks for the owner. Its agents, and all else, are guests."""
-        if who is None and self.target is None:
-            return OWNER
-        if who and who.rights is not None and self.target is None:
-            return on_device(Device(-self.id, f"{who.name} via {self.name}", who.rights, b"", None))
+        """Return what a caller of that machine is here. Only one that has logged in here speaks for the owner."""
+        if self.target is None:
+            if who is None:
+                return OWNER
+            if who.is_script:
+                return SCRIPT
+            if who.rights is not None:
+                return on_device(Device(-self.id, f"{who.name} via {self.name}", who.rights, b"", None))
         who = who or Who(key=OWNER.key, name="owner")
         return from_machine(self.id, self.name, who.key, who.name)
 
@@ -84,9 +87,14 @@ class Machine:
 
 
 def who_is(caller: Caller) -> Who | None:
+    """Describe a caller to another machine. None stands for the owner."""
+    if caller.is_owner:
+        return None
+    if caller is SCRIPT:
+        return Who(key=caller.key, name=caller.name, is_script=True)
     if device := caller.device:
         return Who(key=caller.key, name=device.name, rights=device.rights)
-    return None if caller.acts_for_owner else known_as(caller.key, caller.name)
+    return known_as(caller.key, caller.name)
 
 
 def known_as(key: str, name: str) -> Who:

@@ -9,6 +9,7 @@ from covey.api.arguments import DEFAULT_WAIT
 from covey.api.dispatch import Dispatch
 from covey.api.tool import Call
 from covey.base.errors import CoveyError, StorageError
+from covey.base.ids import Sentence
 from covey.base.text import printable
 from covey.features.machines.channel import Heard
 from covey.features.machines.forwarding import Forwarder
@@ -56,19 +57,25 @@ class RemoteMailReceiver:
     async def _receive(self, machine: Machine, heard: Heard) -> bytes:
         letter = Letter.model_validate_json(heard.body)
         if letter.id > machine.received:
+            refused = False
             try:
-                receipt = self._outcome(machine, letter) if letter.about else await self._message(machine, letter)
+                note = self._outcome(machine, letter) if letter.about else await self._message(machine, letter)
             except StorageError:
                 # Not a refusal: with no receipt, its sender keeps it and tries again.
                 raise
             except CoveyError as error:
-                receipt = LetterReceipt(refused=True, note=str(error))
+                refused = True
+                note = error.sentence
+            if machine.numbered_as:
+                note = machine.numbered_as.sentence(note)
             # A host that dies just before this knows the letter again by its key.
-            machine.received, machine.receipt = max(machine.received, letter.id), receipt.model_dump_json()
+            machine.received = max(machine.received, letter.id)
+            machine.receipt = LetterReceipt(refused=refused, note=note).model_dump_json()
             self._machines.save(machine)
         return (machine.receipt or "{}").encode()
 
-    async def _message(self, machine: Machine, letter: Letter) -> LetterReceipt:
+    async def _message(self, machine: Machine, letter: Letter) -> str:
+        """Deliver a message, and return the note for its receipt."""
         cards = (one for one in self._approvals.pending.values() if machine_of(one.card.caller.key) == machine.key)
         if machine.target and sum(1 for _ in cards) >= MAX_PENDING:
             raise CoveyError(f"{MAX_PENDING} of your machine's messages wait for the owner, which is the limit.")
@@ -78,12 +85,12 @@ class RemoteMailReceiver:
         call = Call(machine.caller(letter.who), relayed=True, began=time.monotonic() - DEFAULT_WAIT)
         result = (await self._dispatch.call(call, "message", arguments)).result
         if not isinstance(result, Sent):
-            return LetterReceipt(note="The message waits for the owner's approval.")
-        unwoken = " Not woken: a linked machine may only leave mail." * (letter.wake and not wake)
-        return LetterReceipt(note=f"{result.note or ''}{unwoken}".strip())
+            return "The message waits for the owner's approval."
+        unwoken = " Not woken: a linked machine may only leave mail." if letter.wake and not wake else ""
+        return Sentence(result.note or "", unwoken)
 
-    def _outcome(self, machine: Machine, letter: Letter) -> LetterReceipt:
-        """It wakes its reader only if that reader did set something going there."""
+    def _outcome(self, machine: Machine, letter: Letter) -> str:
+        """Deliver the outcome of a call. It wakes its reader only if that reader did set something going there."""
         caller = machine.caller(letter.who)
         owed = self._forwarder.owed
         if machine.target is None or machine_of(letter.to):
@@ -96,7 +103,7 @@ class RemoteMailReceiver:
         self._latecomers.post(sender, letter.to, letter.text, about, expected=asked)
         if asked:
             owed[machine, letter.to] -= 1
-        return LetterReceipt()
+        return ""
 
 
 def _once(machine: Machine, about: str) -> str:

@@ -48,7 +48,8 @@ class Who(LinkMessage):
     key: Short
     name: Short
     rights: list[Right] | None = None
-    """Those of a paired device, which it keeps to on every machine."""
+    """The rights of a paired device, which it keeps to on every machine."""
+    is_script: bool = False
 
 
 class Invocation(LinkMessage):
@@ -88,6 +89,8 @@ class Letter(LinkMessage):
 
 
 class LetterReceipt(LinkMessage):
+    """The answer to a letter."""
+
     refused: bool = False
     note: str = ""
 
