@@ -27,6 +27,8 @@ from tests.lab.model import Model
 CHECKOUT = Path(__file__).parent.parent
 # A test that uses one of these, itself or through another fixture, is left out of `scripts/test --quick`.
 REAL_FIXTURES = {"system_programs", "shared_chromium", "uv_pip_on_a_mac"}
+# Sharing compiled code saves a Node agent about half a second at each start. The isolation has a /tmp of its own.
+NODE_COMPILE_CACHE = "/tmp/node-compile-cache"
 HOSTS = pytest.StashKey[list[Covey]]()
 
 settings.register_profile("covey", derandomize=True, database=None, max_examples=50, deadline=None)
@@ -131,6 +133,7 @@ def covey(stopped_covey: Covey) -> Covey:
 def stopped_lab(request: pytest.FixtureRequest, system_programs: Path) -> Iterator[Lab]:
     require_isolation()
     with Model() as model, throwaway_covey(request.node, [PROGRAMS, system_programs]) as covey:
+        covey.env["NODE_COMPILE_CACHE"] = NODE_COMPILE_CACHE
         agents = {agent.name: agent(covey.user_home, covey.folder, model.url) for agent in AGENTS}
         for agent in agents.values():
             agent.configure()

@@ -75,19 +75,16 @@ def test_the_variables_of_unknown_agents_make_a_guest_and_a_persons_own_do_not(h
     assert callers == ["guest"] * len(guests) + ["owner"] * len(owners)
 
 
-@pytest.mark.parametrize(
-    ("program", "variables", "name"),
-    [
+def test_a_command_beneath_a_program(covey):
+    for program, variables, name in [
         ("droid", "", "guest:droid"),
         ("newcomer", "AGENT=newcomer", "guest:newcomer"),
         ("newcomer", "", "the owner"),
         ("agent", "", "the owner"),
         ("cmd", "", "the owner"),
-    ],
-)
-def test_a_command_beneath_a_program(covey, program, variables, name):
-    (status,) = under_agent(covey, f"{variables} {covey.exe} status --json", program)
-    assert status["name"] == name
+    ]:
+        (status,) = under_agent(covey, f"{variables} {covey.exe} status --json", program)
+        assert status["name"] == name, (program, variables)
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,6 @@ from tests.lab.callers import Member, Owner
 from tests.lab.clients import call, mcp_over_http
 from tests.lab.panes import only_card
 from tests.lab.transcript_samples import write_turns
-from tests.lab.waiting import eventually
 
 TOKEN = "ghp_" + "a1B2" * 9
 # No rule knows this by its shape.
@@ -17,6 +16,12 @@ VALUE = "q7Lw2" + "Zx9KpR4mT8vB3nY6"
 # On a screen, both of these values would go.
 CODE = 'USERS = [{"password": "tr0ub4dor"}, {"password": "hunter22"}]'
 TWO = "2 secret values were replaced."
+
+
+@pytest.fixture
+def host(stopped_host):
+    stopped_host.json("start", env={"BILLING_API_KEY": VALUE})
+    return stopped_host
 
 
 @pytest.fixture
@@ -35,22 +40,47 @@ def reader(owner):
     return Member(owner.web, "reader")
 
 
-def test_what_an_agent_wrote_loses_only_shapes_and_known_values(covey, owner, reader):
+def test_what_an_agent_wrote_loses_only_shapes_and_known_values(host):
+    owner = Owner(host)
+    reader = Member(owner.web, "reader")
     writer = Member(owner.web, "writer")
     text = f"{CODE} {TOKEN} {VALUE}"
     writer("inbox")
     writer("message", to="reader", text=text)
     writer("note", key="users", value=text)
     writer("task", action="add", task=text)
-    write_turns(covey.user_home, covey.folder, "talk", [("Write the test", text)])
+    write_turns(host.user_home, host.folder, "talk", [("Write the test", text)])
 
     for command in "digest", "room read project", "note", "note users", "task list", "transcript --id talk", "inbox":
-        heading, _, rest = covey.run(*command.split(), env={"COVEY_TOKEN": reader.token}).stdout.partition("\n")
+        heading, _, rest = host.run(*command.split(), env={"COVEY_TOKEN": reader.token}).stdout.partition("\n")
         assert f"{CODE} [redacted] [redacted]" in rest, command
         assert heading.endswith(" secret values were replaced.]"), command
     note = reader("note", key="users")
     assert (note["value"], note["redacted"]) == (f"{CODE} [redacted] [redacted]", 2)
     assert owner("note", key="users")["value"] == text
+
+
+def test_a_long_answer_ends_with_its_count(host):
+    owner = Owner(host)
+    reader = Member(owner.web, "reader")
+    for number in range(12):
+        owner("note", key=f"note-{number}", value=f"{TOKEN} {'x' * 60_000}")
+    assert reader("note")["redacted"] == 12
+
+
+def test_output_that_comes_late_as_mail_is_redacted_as_output(host):
+    owner = Owner(host)
+    reader = Member(owner.web, "reader")
+    pane = owner("new", command=["cat"])["pane"]
+    host.print_in_pane(pane, "DB_PASSWORD=hunter22\n")
+    reader("inbox")
+    host.json("policy", "set", "wait", "ask")
+    assert reader("wait", pane=pane, text="DB_", timeout=0)["status"] == "pending"
+    host.json("approve", only_card(host)["id"])
+    host.settled()
+    ((_, text),) = reader.mail()
+    assert "DB_PASSWORD=[redacted]" in text
+    assert "1 secret value was replaced." in text
 
 
 def test_an_answer_counts_what_it_replaced_and_not_the_word(covey, owner, reader):
@@ -77,24 +107,6 @@ def test_the_owner_is_told_of_replacements_beside_the_answer(covey, owner):
     assert ": [redacted] [redacted]" in listed.stdout
     assert listed.stderr == f"{TWO}\n"
     assert covey.json("commands", pane)["redacted"] == 2
-
-
-def test_a_long_answer_ends_with_its_count(owner, reader):
-    for number in range(12):
-        owner("note", key=f"note-{number}", value=f"{TOKEN} {'x' * 60_000}")
-    assert reader("note")["redacted"] == 12
-
-
-def test_output_that_comes_late_as_mail_is_redacted_as_output(covey, owner, reader):
-    pane = owner("new")["pane"]
-    owner.run(pane, "clear; echo DB_PASSWORD=hunter22")
-    reader("inbox")
-    covey.json("policy", "set", "wait", "ask")
-    assert reader("wait", pane=pane, text="DB_", timeout=0)["status"] == "pending"
-    covey.json("approve", only_card(covey)["id"])
-    ((_, text),) = eventually(reader.mail)
-    assert "DB_PASSWORD=[redacted]" in text
-    assert "1 secret value was replaced." in text
 
 
 def test_a_secret_variable_is_hidden_however_a_screen_is_read(owner, reader):

@@ -3,8 +3,9 @@
 import time
 
 SHORTEST_PAUSE = 0.02
-LONGEST_PAUSE = 0.1
+LONGEST_PAUSE = 0.25
 # A check that starts a command costs as much CPU as it takes time, and the program that it waits for needs that CPU.
+# On busy cores a check takes longer, so checks become rarer.
 PAUSE_PER_CHECK = 5
 
 

@@ -82,11 +82,11 @@ def test_settings_are_checked_kept_and_the_owners(host):
     assert "Only the owner" in Shell(host).run("covey settings policy.tools.run allow").out
 
 
-def test_a_full_reset_takes_back_the_reports_before_it(covey):
-    script = r"printf '\033]7501;state=blocked:id=a\033\\'; read _; printf '\033c\033]7501;state=working\033\\'; cat"
-    pane = covey.json("new", "--", "sh", "-c", script)["pane"]
-    covey.json("wait", pane, "--state", "blocked")
-    covey.json("key", pane, "Enter")
-    covey.json("wait", pane, "--state", "working")
-    covey.json("restart")
-    assert covey.json("explain", pane)["evidence"]["reports"] == "working"
+def test_a_full_reset_takes_back_the_reports_before_it(host):
+    pane = host.json("new", "--", "cat")["pane"]
+    report(host, pane, "state=blocked:id=a")
+    host.json("wait", pane, "--state", "blocked")
+    host.print_in_pane(pane, "\x1bc\x1b]7501;state=working\x1b\\")
+    host.json("wait", pane, "--state", "working")
+    host.json("restart")
+    assert host.json("explain", pane)["evidence"]["reports"] == "working"

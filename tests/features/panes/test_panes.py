@@ -1,4 +1,4 @@
-"""Panes, on real terminals."""
+"""Panes, most of them on real terminals."""
 
 import hashlib
 import json
@@ -15,14 +15,14 @@ from tests.lab.waiting import eventually
 RAW = "import os, sys, time, tty; tty.setraw(0); "
 
 
-@pytest.mark.parametrize(("script", "code"), [("exit 0", 0), ("exit 3", 3), ("kill -9 $$", 137)])
-def test_a_pane_keeps_its_last_words_and_exit_code(covey, script, code):
-    pane = covey.json("new", "--", "sh", "-c", f"seq 5000; printf last; {script}")["pane"]
-    assert covey.json("wait", pane, "--exit")["exit_code"] == code
-    assert covey.json("read", pane, "--lines", 2)["text"] == "5000\nlast"
-    assert listed(covey, pane)["state"] == "exited"
-    assert "has exited" in covey.json("send", pane, "x", code=1)["error"]
-    assert f"exited with code {code}" in covey.json("wait", pane, "--text", "never", code=1)["error"]
+def test_a_pane_keeps_its_last_words_and_exit_code(covey):
+    for script, code in ("exit 0", 0), ("exit 3", 3), ("kill -9 $$", 137):
+        pane = covey.json("new", "--", "sh", "-c", f"seq 5000; printf last; {script}")["pane"]
+        assert covey.json("wait", pane, "--exit")["exit_code"] == code
+        assert covey.json("read", pane, "--lines", 2)["text"] == "5000\nlast"
+        assert listed(covey, pane)["state"] == "exited"
+        assert "has exited" in covey.json("send", pane, "x", code=1)["error"]
+        assert f"exited with code {code}" in covey.json("wait", pane, "--text", "never", code=1)["error"]
 
 
 def test_a_program_that_cannot_start_leaves_no_pane(covey):
@@ -173,10 +173,14 @@ def test_reading_the_screen_the_history_and_what_is_new(covey):
     assert covey.json("read", shell.id, "--since", new["cursor"])["text"] == ""
 
 
-def test_the_screen_is_not_read_in_the_middle_of_a_frame(covey):
-    frame = r"os.write(1, b'\033[?2026h\033[2Jready'); time.sleep(0.5); os.write(1, b' and whole\033[?2026l')"
-    pane = python_pane(covey, f"{RAW}{frame}; time.sleep(600)")
-    assert covey.json("read", pane)["text"] == "ready and whole"
+def test_the_screen_is_not_read_in_the_middle_of_a_frame(host):
+    pane = host.json("new", "--", "cat")["pane"]
+    host.program(pane).print("\x1b[?2026h\x1b[2Jready")
+    host.json("wait", pane, "--text", "ready")
+    reading = host.begin("read", pane, "--json")
+    host.advance(0.5)
+    host.program(pane).print(" and whole\x1b[?2026l")
+    assert json.loads(reading().stdout)["text"] == "ready and whole"
 
 
 def test_waiting_for_text_that_scrolls_past_for_quiet_and_for_state(covey):
@@ -201,13 +205,13 @@ def test_waiting_for_text_that_scrolls_past_for_quiet_and_for_state(covey):
     covey.json("wait", noisy, "--quiet", 5, "--timeout", 0.2, code=4)
 
 
-def test_any_program_can_report_its_state(covey):
-    pane = covey.json("new", "--", "cat")["pane"]
-    assert listed(covey, pane)["state"] == "unknown"
+def test_any_program_can_report_its_state(host):
+    pane = host.json("new", "--", "cat")["pane"]
+    assert listed(host, pane)["state"] == "unknown"
     for body, state in ("working", "working"), ("blocked:kind=auth", "blocked"), ("done", "idle"), ("clear", "unknown"):
-        waiting = covey.popen("wait", pane, "--state", state)
-        report(covey, pane, f"state={body}")
-        assert waiting.wait() == 0
+        waiting = host.begin("wait", pane, "--state", state)
+        report(host, pane, f"state={body}")
+        assert waiting().returncode == 0
 
 
 def test_closed_panes_give_their_memory_back_though_old_cards_name_them(covey):

@@ -4,16 +4,16 @@ from tests.lab.panes import Shell
 from tests.lab.waiting import eventually
 
 
-def test_what_a_command_clears_away_is_still_its_output(covey):
-    assert covey.json("run", Shell(covey).id, "echo FAILED; clear; echo after")["output"].split() == ["FAILED", "after"]
+def test_what_a_command_clears_away_is_still_its_output(host):
+    assert host.shell("bash").run("echo FAILED; clear; echo after")["output"].split() == ["FAILED", "after"]
 
 
-def test_the_cursor_of_a_command_leaves_out_its_echo(covey):
-    pane = Shell(covey).id
-    cursor = covey.json("run", pane, "read; echo Listening", "--no-wait")["cursor"]
-    covey.json("wait", pane, "--text", "Listening", "--since", cursor, "--timeout", 0.2, code=4)
-    covey.json("key", pane, "Enter")
-    assert covey.json("wait", pane, "--text", "Listening", "--since", cursor)["match"] == "Listening"
+def test_the_cursor_of_a_command_leaves_out_its_echo(host):
+    pane = host.shell("bash")
+    cursor = pane.run("read; echo Listening", no_wait=True)["cursor"]
+    assert pane.call("wait", text="Listening", since=cursor, timeout=0.2)["timed_out"]
+    pane.call("key", keys=["Enter"])
+    assert pane.call("wait", text="Listening", since=cursor)["match"] == "Listening"
 
 
 def test_run_goes_on_waiting_under_a_new_host(covey):
