@@ -64,7 +64,7 @@ class FakeWatcher:
 
     def now(self):
         judgement, screen = self.unread
-        self.verdict = BLOCKED if self.holds else judgement
+        self.judgement = BLOCKED if self.holds else judgement
         self.evidence = Evidence("agent", look=Look(screen, "", None))
         self.changed.emit()
 
@@ -195,7 +195,7 @@ async def test_a_key_in_the_pane_takes_the_cards_keys_away_and_counts_as_the_ans
 
 async def test_a_hook_that_keeps_its_dialog_back_holds_the_pane_blocked_until_its_card_expires(rig):
     hook = await rig.asks("hidden")
-    assert (rig.card.card.holds, rig.watcher.verdict) == (True, BLOCKED)
+    assert (rig.card.card.holds, rig.watcher.judgement) == (True, BLOCKED)
     await advance(599)
     assert not hook.done()
     await advance(1)

@@ -11,7 +11,7 @@ from covey.agents.delivery.holds import Hold
 from covey.agents.delivery.own_text import OwnPrompt
 from covey.agents.delivery.paste_machine import PHASES, step
 from covey.agents.delivery.paste_machine.recovering import begin_recovery
-from covey.agents.delivery.paste_machine.states import Answer, PasteEvent, PasteState, Phase
+from covey.agents.delivery.paste_machine.states import PasteAnswer, PasteEvent, PastePhase, PasteState
 from tests.agents.delivery.snapshots import PLAIN, SLOW, pane
 
 TEXT = "Count the zebras"
@@ -303,7 +303,7 @@ def test_a_restored_prompt_is_taken_back_unless_the_person_has_typed():
 
 
 def test_every_phase_is_final_or_has_a_rule():
-    assert set(get_args(Phase)) - PHASES.keys() == {"done", "failed", "left alone"}
+    assert set(get_args(PastePhase)) - PHASES.keys() == {"done", "failed", "left alone"}
 
 
 # What a pane shows, roughly in the order of a prompt that goes well, and then all that can come between.
@@ -343,7 +343,7 @@ def random_events(chance, agent):
             scene = chance.choice(SCENES)
             dialogs += had_box and scene.box is None
         snapshot = replace(scene, now=now, agent=agent, touches=touches, dialogs=dialogs)
-        yield PasteEvent(chance.choice(["look"] * 4 + ["stored", "not on record", *get_args(Answer)]), snapshot)
+        yield PasteEvent(chance.choice(["look"] * 4 + ["stored", "not on record", *get_args(PasteAnswer)]), snapshot)
 
 
 @settings(max_examples=100)

@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 
 from covey.agents.delivery.progress import Progress
 from covey.agents.delivery.turn_machine import (
+    CheckTranscript,
     Entered,
-    Heard,
+    HookHeard,
     Judged,
-    Look,
-    ReadTranscript,
+    Looked,
     Reported,
     TranscriptRead,
     TurnState,
@@ -47,7 +47,7 @@ class Run:
     def step(self, event):
         self.state, effects = step(self.state, event)
         for effect in effects:
-            if isinstance(effect, ReadTranscript):
+            if isinstance(effect, CheckTranscript):
                 assert self._read_at is None, "There is one read at a time."
                 self._read_at = self.now + effect.after
             else:
@@ -55,7 +55,7 @@ class Run:
 
     def hear(self, *events):
         for event in events:
-            self.step(Heard(event))
+            self.step(HookHeard(event))
 
     def report(self, state, message=""):
         self.pane = replace(self.pane, report=StatusReport(state, message=message))
@@ -78,7 +78,7 @@ class Run:
                 found = Progress.replay(TEXT, self.transcript)
                 self.step(TranscriptRead(snapshot, found if found.received else None))
             else:
-                self.step(Look(snapshot))
+                self.step(Looked(snapshot))
             if self.state == before:
                 due = self.state.deadline if self._read_at is None else self._read_at
                 if due is None or due > end:
@@ -224,7 +224,7 @@ def test_a_turn_that_ended_while_no_host_listened_is_found_in_the_transcript():
 
 def test_what_the_agent_did_before_enter_is_not_this_turn():
     state = TurnState(Progress.replay(TEXT))
-    for event in Heard(STARTED), Heard(ANSWERED), Judged("idle"), Entered():
+    for event in HookHeard(STARTED), HookHeard(ANSWERED), Judged("idle"), Entered():
         state, _ = step(state, event)
     assert state.progress == Progress.replay(TEXT)
 
@@ -298,5 +298,11 @@ def test_every_turn_ends_once_and_with_no_reply_but_its_own(chance):
         # A start that comes before our end is heard of is, for all that anyone can tell, words added to our turn.
         assert outcome.reply in (None, "", "Three.") or "the person added" in outcome.reason
         ended = run.state
-        for event in Heard(HOOKS[-1]), Entered(), Judged("working"), Look(run.pane), TranscriptRead(run.pane, None):
+        for event in (
+            HookHeard(HOOKS[-1]),
+            Entered(),
+            Judged("working"),
+            Looked(run.pane),
+            TranscriptRead(run.pane, None),
+        ):
             assert step(ended, event) == (ended, [])

@@ -96,9 +96,9 @@ def test_removing_gives_back_every_byte(agent, text, windows, tmp_path):
     path.rename(kept := tmp_path / "dotfile")
     path.symlink_to(kept)
     kept.chmod(0o640)
-    assert ours.standing() == "absent"
+    assert ours.state() == "absent"
     change(ours)
-    assert (ours.standing(), list(ours.programs()), ours.propose(False).edits) == ("connected", [COMMAND], [])
+    assert (ours.state(), list(ours.programs()), ours.propose(False).edits) == ("connected", [COMMAND], [])
     assert path.is_symlink() and kept.stat().st_mode & 0o777 == 0o640
     after = iter(kept.read_bytes())
     assert all(byte in after for byte in before)
@@ -111,9 +111,9 @@ def test_a_file_that_was_made_goes_again(agent, tmp_path):
     change(ours := connection(tmp_path, agent))
     assert {path: path.read_text() for path in tmp_path.rglob("*") if path.is_file()} == ours.as_text()
     moved = connection(tmp_path, agent, "/new/covey")
-    assert moved.standing() == "stale"
+    assert moved.state() == "stale"
     change(moved)
-    assert (moved.standing(), list(moved.programs())) == ("connected", ["/new/covey"])
+    assert (moved.state(), list(moved.programs())) == ("connected", ["/new/covey"])
     change(ours, remove=True)
     assert not any(path.is_file() for path in tmp_path.rglob("*"))
 
@@ -130,16 +130,16 @@ def test_a_file_that_was_made_goes_again(agent, tmp_path):
 def test_an_empty_place_is_filled(agent, text, tmp_path):
     path, ours = write(tmp_path, agent, text), connection(tmp_path, agent)
     change(ours)
-    assert ours.standing() == "connected" and "mine" in path.read_text()
+    assert ours.state() == "connected" and "mine" in path.read_text()
     change(ours, remove=True)
-    assert ours.standing() == "absent" and "mine" in path.read_text()
+    assert ours.state() == "absent" and "mine" in path.read_text()
 
 
 def test_what_the_person_adds_later_stays(tmp_path):
     change(codex := connection(tmp_path, "codex", CODEX_HOME="~/elsewhere"))
     path = tmp_path / "elsewhere/config.toml"
     path.write_text(path.read_text().replace("86500.0", "5.0") + "\n# About the UI\n[tui]\na = 1\n")
-    assert codex.standing() == "connected"
+    assert codex.state() == "connected"
     change(codex, remove=True)
     assert path.read_text().strip() == "# About the UI\n[tui]\na = 1"
 

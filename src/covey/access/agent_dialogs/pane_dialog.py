@@ -73,7 +73,7 @@ class PaneDialog:
     def _notice_status(self) -> None:
         watcher = self._watcher
         agent = watcher.agent if watcher.runs_agent else None
-        status = events.StatusChanged(watcher.verdict, agent, watcher.evidence.hook == "started")
+        status = events.StatusChanged(watcher.judgement, agent, watcher.evidence.hook == "started")
         if status != self._status:
             self._status = status
             self._send(status)

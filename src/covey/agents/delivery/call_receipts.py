@@ -24,9 +24,9 @@ from covey.workspace.pane import Pane
 _QUOTED_CHARACTERS = 1000
 
 
-def has_stopped_listening(verdict: Judgement) -> bool:
+def has_stopped_listening(judgement: Judgement) -> bool:
     """Return whether an agent's turn is over, with nothing left running whose result it would be given."""
-    return verdict.state == "idle" and verdict.reason not in (BACKGROUND_JOB, SUBAGENT)
+    return judgement.state == "idle" and judgement.reason not in (BACKGROUND_JOB, SUBAGENT)
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,12 +79,12 @@ class CallReceipts:
 
     def is_between_turns(self, pane: Pane | None) -> bool:
         watcher = self.watcher_of(pane)
-        return watcher is not None and watcher.verdict.state == "idle" and watcher.evidence.hook != "started"
+        return watcher is not None and watcher.judgement.state == "idle" and watcher.evidence.hook != "started"
 
     def is_unheard(self, pane: Pane | None) -> bool:
         """Return whether a call from this pane would now be answered to nobody."""
         watcher = self.watcher_of(pane)
-        if watcher is None or not has_stopped_listening(watcher.verdict):
+        if watcher is None or not has_stopped_listening(watcher.judgement):
             return False
         return has_stopped_listening(watcher.now()) and watcher.evidence.hook != "started"
 
@@ -103,7 +103,7 @@ class CallReceipts:
             earlier.abandoned |= earlier.pane == pane.id and in_turn
 
         def turn_is_over() -> bool:
-            return has_stopped_listening(watcher.verdict) or not watcher.runs_agent
+            return has_stopped_listening(watcher.judgement) or not watcher.runs_agent
 
         self._waits.append(wait)
         try:
@@ -132,7 +132,7 @@ class CallReceipts:
 
     async def _settle_after_turn(self, receipt: CallReceipt, watcher: Watcher) -> None:
         def is_over() -> bool:
-            return receipt not in self._open or not watcher.runs_agent or has_stopped_listening(watcher.verdict)
+            return receipt not in self._open or not watcher.runs_agent or has_stopped_listening(watcher.judgement)
 
         await until(is_over, watcher.changed, receipt.pane.changed, timeout=None)
         await self._check(receipt, {"collected": True, "awaited": False, "left": False})

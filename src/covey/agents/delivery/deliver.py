@@ -63,7 +63,7 @@ async def _take_back_late(watcher: Watcher) -> None:
 
 def remember_leftover(watcher: Watcher, turns: Turns) -> None:
     """Let a new host know a draft for Covey's own, if it is exactly the pane's last prompt and that had no answer."""
-    if watcher.verdict.box != "draft":
+    if watcher.judgement.box != "draft":
         return
     turn = turns.last_typed(watcher.pane.id)
     if turn and turn.ended is not None:

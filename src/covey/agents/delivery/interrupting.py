@@ -30,19 +30,19 @@ def draft_refusal(handle: str) -> str:
 
 
 def _key_would_clear_draft(watcher: Watcher) -> bool:
-    return bool(watcher.agent and watcher.agent.interrupt_clears_draft and watcher.verdict.box == "draft")
+    return bool(watcher.agent and watcher.agent.interrupt_clears_draft and watcher.judgement.box == "draft")
 
 
 async def interrupt(watcher: Watcher) -> Interruption:
     """Stop the turn that a pane's agent is in."""
     if not watcher.pane.ended and watcher.now().state in _BUSY:
         await until(lambda: not _key_would_clear_draft(watcher), watcher.changed, timeout=EMPTYING_SECONDS)
-    if watcher.pane.ended or watcher.verdict.state not in _BUSY or watcher.agent is None:
+    if watcher.pane.ended or watcher.judgement.state not in _BUSY or watcher.agent is None:
         return "nothing to stop"
     if _key_would_clear_draft(watcher):
         return "has a draft"
     # At these dialogs there is no turn, and the same key would quit the agent.
-    if watcher.verdict.reason in ("trust", "auth"):
+    if watcher.judgement.reason in ("trust", "auth"):
         return "nothing to stop"
     watcher.stop_requested = True
     if await _Interrupter(watcher).run():
@@ -65,7 +65,7 @@ class _Interrupter:
         with watcher.changed.listening(self._check_stopped), watcher.heard.listening(self._on_turn_event):
             for _ in range(ATTEMPTS):
                 output_before = terminal.recent.end
-                if watcher.verdict.state in _BUSY and not _key_would_clear_draft(watcher):
+                if watcher.judgement.state in _BUSY and not _key_would_clear_draft(watcher):
                     await self._press()
                 if await self._stops_within(RETRY_SECONDS):
                     return True
@@ -81,7 +81,7 @@ class _Interrupter:
             return
         # An agent with no screen reads no keys, and stops on the terminal's signal.
         key = parse_key("C-c" if watcher.is_headless else agent.interrupt)
-        presses = agent.interrupt_presses if watcher.verdict.state == "working" and not watcher.is_headless else 1
+        presses = agent.interrupt_presses if watcher.judgement.state == "working" and not watcher.is_headless else 1
         for press in range(presses):
             if press and await self._stops_within(PRESS_PAUSE):
                 return
@@ -99,7 +99,7 @@ class _Interrupter:
 
     def _check_stopped(self) -> None:
         watcher = self._watcher
-        if not self._stopped.is_set() and (watcher.verdict.state == "idle" or not watcher.runs_agent):
+        if not self._stopped.is_set() and (watcher.judgement.state == "idle" or not watcher.runs_agent):
             self._stopped.set()
             if not self._told_of_end:
                 watcher.turn_ended("interrupted")

@@ -8,9 +8,9 @@ from typing import Any, assert_never
 import psutil
 
 from covey.agents.delivery.holds import Hold
-from covey.agents.delivery.paste_machine import PHASES, Wake, step
+from covey.agents.delivery.paste_machine import PHASES, LookSignal, step
 from covey.agents.delivery.paste_machine.recovering import begin_recovery
-from covey.agents.delivery.paste_machine.states import Answer, Effect, PasteEvent, PasteState
+from covey.agents.delivery.paste_machine.states import PasteAnswer, PasteEffect, PasteEvent, PasteState
 from covey.agents.delivery.snapshot import take_snapshot
 from covey.agents.delivery.turn_tracker import TurnTracker
 from covey.agents.detect.watcher import Watcher
@@ -65,7 +65,7 @@ def landed(watcher: Watcher) -> bool:
 def _is_starting(watcher: Watcher) -> bool:
     """Return whether an agent that shows a sign once it can use its box has yet to show it."""
     sign = watcher.shape.started if watcher.shape else None
-    group = watcher.occupant.group
+    group = watcher.running_agent.group
     if sign is None or group is None or watcher.pane.ended:
         return False
     with suppress(psutil.Error):
@@ -88,9 +88,9 @@ class _Driver:
         self._state = state
         self._tracker = tracker
         self._announce = announce
-        self._effects: list[Effect] = []
+        self._effects: list[PasteEffect] = []
         self._is_pasting = False
-        self._signals: dict[Wake, Signal[*tuple[Any, ...]]] = {
+        self._signals: dict[LookSignal, Signal[*tuple[Any, ...]]] = {
             "judgement": watcher.changed,
             "output": watcher.pane.terminal.output,
             "keys": watcher.pane.changed,
@@ -117,7 +117,7 @@ class _Driver:
                 self._stop_pasting()
         return self._state
 
-    def _step(self, answer: Answer | None = None) -> bool:
+    def _step(self, answer: PasteAnswer | None = None) -> bool:
         """Give the machine a look at the pane, or an answer. Return whether it has moved."""
         watcher = self._watcher
         before = self._state
@@ -137,7 +137,7 @@ class _Driver:
         watcher.transitions.add(subject, before.phase, self._state.phase, cause, event.pane.describe() + actions)
         return True
 
-    async def _perform(self, effect: Effect) -> Answer | None:
+    async def _perform(self, effect: PasteEffect) -> PasteAnswer | None:
         watcher = self._watcher
         terminal = watcher.pane.terminal
         match effect:

@@ -72,7 +72,7 @@ class TypingQueue:
         turn = self.of(pane)[0]
         if turn.typed is None or turn.status != "queued" or pane.ended:
             return False
-        return turn.entered is None or self._watchers[pane].verdict.box == "draft"
+        return turn.entered is None or self._watchers[pane].judgement.box == "draft"
 
     async def until_started(self, pane: Pane) -> None:
         """Wait for a prompt that is being typed to set its agent to work, since only then can it be interrupted."""

@@ -1,7 +1,7 @@
 """The state machine that follows a prompt from Enter to its receipt and its end. It does no I/O.
 
-What the agent does (`Heard`, `Reported`, `Judged`) only adds to the turn's `Progress`. Decisions are made at the next
-`Look`, so that news which arrives together is weighed together. `turn_tracker.py` is the driver.
+What the agent does (`HookHeard`, `Reported`, `Judged`) only adds to the turn's `Progress`. Decisions wait for the
+next `Looked`, so that news which arrives together is weighed together. `turn_tracker.py` is the driver.
 """
 
 from dataclasses import dataclass, replace
@@ -28,7 +28,7 @@ GAP_SECONDS = 15.0
 TRANSCRIPT_RETRIES = (0.0, 0.01, 0.04, 0.15, 0.5, 1.5)
 _RESTS: dict[str, Rest] = {"done": "done", "idle": "idle", "error": "error"}
 
-Phase = Literal[
+TurnPhase = Literal[
     "typing",  # The paste machine has the turn.
     "resuming",  # The transcript is asked about a turn whose hooks were missed, as when an earlier host typed it.
     "watching",  # The agent is at work or at a dialog, for as long as it likes.
@@ -48,7 +48,7 @@ class TurnState:
     progress: Progress
     raw: bool = False
     given_at_launch: bool = False
-    phase: Phase = "typing"
+    phase: TurnPhase = "typing"
     deadline: float | None = None
     entered: bool = False
     """This host has pressed Enter."""
@@ -71,7 +71,7 @@ class TurnState:
     because: str = ""
     """The rule that decided the outcome, for the transition log."""
 
-    def to(self, phase: Phase, deadline: float | None = None) -> Self:
+    def to(self, phase: TurnPhase, deadline: float | None = None) -> Self:
         return replace(self, phase=phase, deadline=deadline, reads=0)
 
     def is_due(self, pane: PaneSnapshot) -> bool:
@@ -84,7 +84,7 @@ class Entered:
 
 
 @dataclass(frozen=True)
-class Heard:
+class HookHeard:
     """A hook has told of a turn's start or end."""
 
     event: Event
@@ -114,7 +114,7 @@ class Typed:
 
 
 @dataclass(frozen=True)
-class Look:
+class Looked:
     """A look at the pane. The driver looks on entering a phase, after any news and at the deadline."""
 
     pane: PaneSnapshot
@@ -122,7 +122,7 @@ class Look:
 
 @dataclass(frozen=True)
 class TranscriptRead:
-    """The answer to `ReadTranscript`: what the agent's own record says of the prompt, if it is there."""
+    """The answer to `CheckTranscript`: what the agent's own record says of the prompt, if it is there."""
 
     pane: PaneSnapshot
     found: Progress | None
@@ -137,24 +137,24 @@ class ShowStatus:
 
 
 @dataclass(frozen=True)
-class ReadTranscript:
+class CheckTranscript:
     """The effect of reading the transcript, after some seconds."""
 
     after: float = 0
 
 
-TurnEvent = Entered | Heard | Reported | Judged | Typed | Look | TranscriptRead
-Step = tuple[TurnState, list[ShowStatus | ReadTranscript]]
+TurnEvent = Entered | HookHeard | Reported | Judged | Typed | Looked | TranscriptRead
+TurnStep = tuple[TurnState, list[ShowStatus | CheckTranscript]]
 
 
-def step(state: TurnState, event: TurnEvent) -> Step:
+def step(state: TurnState, event: TurnEvent) -> TurnStep:
     """Return the next state, and what the driver is to do. An event that the phase does not await changes nothing."""
     match state.phase, event:
         case "ended", _:
             return state, []
         case "typing", Entered():
             return replace(state, progress=Progress(state.progress.prompt), entered=True), []
-        case _, Heard(news):
+        case _, HookHeard(news):
             return replace(state, progress=state.progress.hear(news)), []
         case _, Reported(report):
             return _after_report(state, report), []
@@ -162,10 +162,10 @@ def step(state: TurnState, event: TurnEvent) -> Step:
             return _after_judgement(state, pane_state, report), []
         case "typing", Typed(pane, missed):
             return _begin(state, pane, missed)
-        case "watching" | "lull", Look(pane):
+        case "watching" | "lull", Looked(pane):
             after, effects = _watch(state, pane)
             return after, [_status(state, pane), *effects]
-        case "gap", Look(pane):
+        case "gap", Looked(pane):
             return _wait_out_gap(state, pane)
         case "resuming", TranscriptRead(pane, found):
             return _resume(state, pane, found or state.progress), []
@@ -241,16 +241,16 @@ def _status(state: TurnState, pane: PaneSnapshot) -> ShowStatus:
     return ShowStatus("queued", obstacle if is_held else None)
 
 
-def _end(state: TurnState, because: str, status: TurnStatus, reason: str | None, reply: str | None = None) -> Step:
+def _end(state: TurnState, because: str, status: TurnStatus, reason: str | None, reply: str | None = None) -> TurnStep:
     return replace(state.to("ended"), outcome=TurnOutcome(status, reason, reply), because=because), []
 
 
-def _begin(state: TurnState, pane: PaneSnapshot, missed: bool) -> Step:
+def _begin(state: TurnState, pane: PaneSnapshot, missed: bool) -> TurnStep:
     agent = pane.agent
     if agent and not (agent.input or agent.hooks or agent.transcript):
         reason = f"Covey gave it to {agent.name} at launch, and cannot follow its turns"
         return _end(state, "the agent cannot be followed", "unconfirmed", reason)
-    return (state.to("resuming"), [ReadTranscript()]) if missed else (state.to("watching"), [])
+    return (state.to("resuming"), [CheckTranscript()]) if missed else (state.to("watching"), [])
 
 
 def _resume(state: TurnState, pane: PaneSnapshot, progress: Progress) -> TurnState:
@@ -260,7 +260,7 @@ def _resume(state: TurnState, pane: PaneSnapshot, progress: Progress) -> TurnSta
     return state.to("watching")
 
 
-def _watch(state: TurnState, pane: PaneSnapshot) -> Step:
+def _watch(state: TurnState, pane: PaneSnapshot) -> TurnStep:
     if state.progress.over or pane.agent_is_gone:
         return _conclude(state, pane)
     if not _is_lull(state, pane):
@@ -275,10 +275,10 @@ def _watch(state: TurnState, pane: PaneSnapshot) -> Step:
         return replace(state, progress=state.progress.resting("looks idle")).to("watching"), []
     if state.raw:
         return _seek_receipt(state, pane, None)
-    return state.to("seeking receipt"), [ReadTranscript()]
+    return state.to("seeking receipt"), [CheckTranscript()]
 
 
-def _seek_receipt(state: TurnState, pane: PaneSnapshot, found: Progress | None) -> Step:
+def _seek_receipt(state: TurnState, pane: PaneSnapshot, found: Progress | None) -> TurnStep:
     if found:
         return _resume(state, pane, found), []
     if not state.overdue or _is_taken(state, pane):
@@ -290,31 +290,31 @@ def _seek_receipt(state: TurnState, pane: PaneSnapshot, found: Progress | None) 
     return _end(state, "no receipt came in time", "unconfirmed", reason)
 
 
-def _conclude(state: TurnState, pane: PaneSnapshot) -> Step:
+def _conclude(state: TurnState, pane: PaneSnapshot) -> TurnStep:
     """Begin to work out how the turn ended, now that the agent has come to rest or gone."""
     progress = state.progress
     if state.raw and pane.hooks_work and not progress.received and not pane.agent_is_gone:
         return _watch_again(state, pane)
     state = replace(state, taken=_is_taken(state, pane), on_record=False, ending=progress.ending)
     if progress.ending is None and not pane.agent_is_gone:
-        return state.to("seeking end"), [ReadTranscript(TRANSCRIPT_RETRIES[0])]
+        return state.to("seeking end"), [CheckTranscript(TRANSCRIPT_RETRIES[0])]
     return _decide_unless_gap(state, pane)
 
 
-def _watch_again(state: TurnState, pane: PaneSnapshot) -> Step:
+def _watch_again(state: TurnState, pane: PaneSnapshot) -> TurnStep:
     """Go back to watching, because whatever the agent has just finished was not this prompt."""
     was_busy = state.progress.received or pane.judgement.state == "working"
     return replace(state, progress=replace(state.progress, was_busy=was_busy, rest=None)).to("watching"), []
 
 
-def _read_again(state: TurnState) -> Step | None:
+def _read_again(state: TurnState) -> TurnStep | None:
     reads = state.reads + 1
     if reads == len(TRANSCRIPT_RETRIES):
         return None
-    return replace(state, reads=reads), [ReadTranscript(TRANSCRIPT_RETRIES[reads])]
+    return replace(state, reads=reads), [CheckTranscript(TRANSCRIPT_RETRIES[reads])]
 
 
-def _seek_end(state: TurnState, pane: PaneSnapshot, found: Progress | None) -> Step:
+def _seek_end(state: TurnState, pane: PaneSnapshot, found: Progress | None) -> TurnStep:
     progress = state.progress
     ending = progress.ending
     if found:
@@ -330,7 +330,7 @@ def _seek_end(state: TurnState, pane: PaneSnapshot, found: Progress | None) -> S
     return _read_again(state) or _decide_unless_gap(state, pane)
 
 
-def _decide_unless_gap(state: TurnState, pane: PaneSnapshot) -> Step:
+def _decide_unless_gap(state: TurnState, pane: PaneSnapshot) -> TurnStep:
     """Decide the outcome, unless this may be a gap in the work that a screen alone cannot tell from the end."""
     progress = state.progress
     if progress.rest != "looks idle" or progress.overtaken or pane.agent is None or pane.ended:
@@ -345,7 +345,7 @@ def _decide_unless_gap(state: TurnState, pane: PaneSnapshot) -> Step:
     return state.to("gap", pane.now + GAP_SECONDS), []
 
 
-def _wait_out_gap(state: TurnState, pane: PaneSnapshot) -> Step:
+def _wait_out_gap(state: TurnState, pane: PaneSnapshot) -> TurnStep:
     progress = state.progress
     if not _is_lull(state, pane) or progress.ending != state.hook_ending or progress.overtaken or pane.agent_is_gone:
         return _watch_again(state, pane)
@@ -356,13 +356,13 @@ def _wait_out_gap(state: TurnState, pane: PaneSnapshot) -> Step:
     return _decide(replace(state, progress=replace(progress, rest="looks idle")), pane)
 
 
-def _decide(state: TurnState, pane: PaneSnapshot) -> Step:
+def _decide(state: TurnState, pane: PaneSnapshot) -> TurnStep:
     ending = state.ending
     rest = state.progress.rest
     if ending and ending.how == "answered" and rest != "error":
         if reply := ending.text.rstrip():
             return _answer(state, pane, reply)
-        return state.to("seeking reply"), [ReadTranscript(TRANSCRIPT_RETRIES[0])]
+        return state.to("seeking reply"), [CheckTranscript(TRANSCRIPT_RETRIES[0])]
     if pane.agent_is_gone:
         return _end(state, "the agent is gone", "failed", f"the agent in {pane.handle} ended before it answered")
     if not state.taken or (state.raw and not state.progress.received and ending is None):
@@ -382,7 +382,7 @@ def _decide(state: TurnState, pane: PaneSnapshot) -> Step:
     return _end(state, "neither a hook nor the transcript has an end", "unconfirmed", reason)
 
 
-def _seek_reply(state: TurnState, pane: PaneSnapshot, found: Progress | None) -> Step:
+def _seek_reply(state: TurnState, pane: PaneSnapshot, found: Progress | None) -> TurnStep:
     if found is None:
         return _answer(state, pane, "")
     if found.ending is None:
@@ -390,7 +390,7 @@ def _seek_reply(state: TurnState, pane: PaneSnapshot, found: Progress | None) ->
     return _answer(state, pane, found.ending.text.rstrip() if found.ending.how == "answered" else "")
 
 
-def _answer(state: TurnState, pane: PaneSnapshot, reply: str) -> Step:
+def _answer(state: TurnState, pane: PaneSnapshot, reply: str) -> TurnStep:
     note = None
     if state.progress.joined:
         note = "the person added to this turn while it ran, so the answer may be to their words"

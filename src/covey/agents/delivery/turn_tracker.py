@@ -10,11 +10,11 @@ from covey.agents.delivery.holds import Hold
 from covey.agents.delivery.progress import Progress
 from covey.agents.delivery.snapshot import take_snapshot
 from covey.agents.delivery.turn_machine import (
+    CheckTranscript,
     Entered,
-    Heard,
+    HookHeard,
     Judged,
-    Look,
-    ReadTranscript,
+    Looked,
     Reported,
     TranscriptRead,
     TurnEvent,
@@ -38,7 +38,7 @@ class TurnTracker:
         self._turns = turns
         self._state = TurnState(Progress.replay(turn.text), turn.raw, turn.was_given_at_launch)
         self._news: Signal[()] = Signal()
-        self._read: ReadTranscript | None = None
+        self._read: CheckTranscript | None = None
 
     @contextmanager
     def listening(self) -> Iterator[None]:
@@ -53,9 +53,12 @@ class TurnTracker:
             if report.id == ROOT:
                 tell(Reported(report))
 
+        def judged() -> None:
+            tell(Judged(watcher.judgement.state, watcher.evidence.reports.get(ROOT)))
+
         with (
-            watcher.heard.listening(lambda event: tell(Heard(event))),
-            watcher.changed.listening(lambda: tell(Judged(watcher.verdict.state, watcher.evidence.reports.get(ROOT)))),
+            watcher.heard.listening(lambda event: tell(HookHeard(event))),
+            watcher.changed.listening(judged),
             watcher.pane.terminal.reported.listening(reported),
         ):
             yield
@@ -91,7 +94,7 @@ class TurnTracker:
             else:
                 deadline = self._state.deadline
                 timeout = None if deadline is None else deadline - time.monotonic()
-                await until(lambda: self._step(Look(take_snapshot(watcher))), self._news, timeout=timeout)
+                await until(lambda: self._step(Looked(take_snapshot(watcher))), self._news, timeout=timeout)
         return self._state.outcome
 
     def _step(self, event: TurnEvent) -> bool:
@@ -103,7 +106,7 @@ class TurnTracker:
         if has_moved:
             self._log(before, after, event)
         for effect in effects:
-            if isinstance(effect, ReadTranscript):
+            if isinstance(effect, CheckTranscript):
                 self._read = effect
             else:
                 self._turns.show(self.turn, effect.status, effect.reason)
@@ -113,13 +116,13 @@ class TurnTracker:
         evidence = [after.progress.describe()]
         if isinstance(event, TranscriptRead):
             evidence.append(f"transcript: {event.found.describe() if event.found else 'no such prompt'}")
-        if isinstance(event, Typed | Look | TranscriptRead):
+        if isinstance(event, Typed | Looked | TranscriptRead):
             evidence.append(event.pane.describe())
         phase: str = after.phase
         if after.outcome:
             phase = after.outcome.status
             evidence.insert(0, after.because)
-        cause = "deadline" if isinstance(event, Look) and before.is_due(event.pane) else type(event).__name__
+        cause = "deadline" if isinstance(event, Looked) and before.is_due(event.pane) else type(event).__name__
         self._watcher.transitions.add(f"turn {self.turn.id}", before.phase, phase, cause.lower(), "; ".join(evidence))
 
     async def _find_in_transcript(self) -> Progress | None:
@@ -140,5 +143,5 @@ class TurnTracker:
         elsewhere = await asyncio.to_thread(find_prompt.in_folder, agent, pid, turn.text, turn.typed, search == "any")
         if elsewhere:
             conversation, found = elsewhere
-            watcher.occupant.set_conversation(conversation)
+            watcher.running_agent.set_conversation(conversation)
         return found

@@ -98,7 +98,7 @@ class Attention:
 
     def _add(self, pane: Pane) -> None:
         watcher = self._watchers[pane]
-        history = self._all[pane.id] = PaneHistory(watcher.verdict.state, pane.active)
+        history = self._all[pane.id] = PaneHistory(watcher.judgement.state, pane.active)
 
         def heard(event: Event) -> None:
             if isinstance(event, Ended) and event.how == "answered":
@@ -114,7 +114,7 @@ class Attention:
         self.happened.emit(pane, None)
 
     def _on_judgement(self, watcher: Watcher, history: PaneHistory) -> None:
-        judgement = watcher.verdict
+        judgement = watcher.judgement
         pane = watcher.pane
         before = history.state
         now = time.time()
@@ -143,7 +143,7 @@ class Attention:
             return
         if history.moment == "finished" and watcher.unanswered_end == "interrupted":
             self._announce(watcher.pane, history, None)
-        elif history.moment != "stopped" and watcher.unanswered_end == "failed" and watcher.verdict.reason == "error":
+        elif history.moment != "stopped" and watcher.unanswered_end == "failed" and watcher.judgement.reason == "error":
             self._announce(watcher.pane, history, "stopped")
 
     def _announce(self, pane: Pane, history: PaneHistory, found: AttentionMoment | None) -> None:

@@ -113,7 +113,7 @@ class ForegroundProbe:
             self._at_prompt = (prompt, found)
         return found
 
-    def standing(self) -> PromptState:
+    def prompt_state(self) -> PromptState:
         """Return whether a shell command can be typed, as of the last look."""
         return prompt_state(self._pane.terminal.shell.log, self._prompt_evidence())
 

@@ -19,7 +19,7 @@ class ScreenDialog(NamedTuple):
     """The screen shows the whole command, or names every file."""
 
 
-def squeezed(text: str) -> str:
+def without_frames(text: str) -> str:
     """Return text without white space and frames, since a dialog wraps its text and draws a frame round it."""
     return re.sub(r"[\s\u2500-\u259f]+", "", text)
 
@@ -28,9 +28,9 @@ def _showing(call: ToolCallNotice, screen: str) -> Showing:
     if call.showing:
         return call.showing(screen)
     use = call.use
-    text = squeezed(screen)
+    text = without_frames(screen)
     names = [use.command] if use.command else [os.path.basename(path) for path in use.paths]
-    return "whole" if names and all(squeezed(name) in text for name in names) else "unsure"
+    return "whole" if names and all(without_frames(name) in text for name in names) else "unsure"
 
 
 def read_dialog(agent: Agent, calls: Sequence[ToolCallNotice], screen: str) -> ScreenDialog | None:

@@ -51,16 +51,16 @@ class Watcher:
 
     def __init__(self, pane: Pane, catalog: Catalog) -> None:
         self.pane = pane
-        self.occupant = RunningAgent(pane, catalog)
-        self.front = ForegroundProbe(pane, self.occupant)
+        self.running_agent = RunningAgent(pane, catalog)
+        self.foreground = ForegroundProbe(pane, self.running_agent)
         self.subagents = Subagents()
-        self.transcript_lag = TranscriptLag(self.occupant)
-        self.gauge = UsageTracker(self.occupant, self.transcript_lag)
+        self.transcript_lag = TranscriptLag(self.running_agent)
+        self.usage_tracker = UsageTracker(self.running_agent, self.transcript_lag)
         self.transitions = TransitionLog(pane.id)
         self.changed: Signal[()] = Signal()
         self.heard: Signal[Event] = Signal()
         """A hook has told of a turn's start or end."""
-        self.verdict = Judgement("unknown")
+        self.judgement = Judgement("unknown")
         self.evidence = Evidence("other")
         self.unseen = False
         """The agent has finished a turn, and the person has not looked since."""
@@ -84,7 +84,7 @@ class Watcher:
         self._drawing_since: float | None = None
         self._judge_timer = Throttle(self._judge_unless_streaming)
         self._promise_timer = Throttle(self._stop_expecting_reports)
-        self.gauge.changed.connect(self._on_usage)
+        self.usage_tracker.changed.connect(self._on_usage)
         self.heard.connect(self.transcript_lag.hear)
         pane.terminal.output.connect(self._judge_soon)
         pane.terminal.resized.connect(self._judge_soon)
@@ -103,7 +103,7 @@ class Watcher:
 
     @property
     def agent(self) -> Agent | None:
-        return self.occupant.agent
+        return self.running_agent.agent
 
     @property
     def shape(self) -> InputBox | None:
@@ -114,7 +114,7 @@ class Watcher:
     def box(self) -> Box | None:
         """The input box that the judgement is about."""
         look = self.evidence.look
-        return look.box if look and self.verdict.box else None
+        return look.box if look and self.judgement.box else None
 
     @property
     def runs_agent(self) -> bool:
@@ -172,12 +172,12 @@ class Watcher:
         self.changed.emit()
 
     def _on_usage(self) -> None:
-        if self.gauge.is_limited != self.evidence.usage_limited and not self.pane.ended:
+        if self.usage_tracker.is_limited != self.evidence.usage_limited and not self.pane.ended:
             self._judge_soon()
         self.changed.emit()
 
     def _on_keys_or_end(self) -> None:
-        self.leftover.notice_keys(self.verdict)
+        self.leftover.notice_keys(self.judgement)
         self._judge_soon()
         if self.pane.ended:
             self.refresh()
@@ -186,7 +186,7 @@ class Watcher:
         """Take in what a hook's process says, and return the requests in it that want a reply."""
         if self.agent is None:
             self.now()
-        if self.agent is None or self.agent.hooks is None or not self.occupant.ran(pid):
+        if self.agent is None or self.agent.hooks is None or not self.running_agent.ran(pid):
             return []
         # The agent waits for its hook, so whatever it wrote before is already there, and must be taken first.
         self.pane.terminal.catch_up()
@@ -196,9 +196,9 @@ class Watcher:
             if isinstance(news, Opening):
                 openings.append(news)
             elif isinstance(news, Conversing):
-                self.occupant.set_conversation(news.conversation)
+                self.running_agent.set_conversation(news.conversation)
                 # Only here, as a subagent may have a mode of its own.
-                self._set_skips(permission_mode.told(self.agent.approvals, payload, self.occupant.says_it_skips))
+                self._set_skips(permission_mode.told(self.agent.approvals, payload, self.running_agent.says_it_skips))
             elif isinstance(news, Subagent):
                 self._on_subagent(news)
             else:
@@ -207,7 +207,7 @@ class Watcher:
 
     def _on_turn_event(self, event: Event) -> None:
         if isinstance(event, Started):
-            self.occupant.drop_prompt_argument(event.prompt)
+            self.running_agent.drop_prompt_argument(event.prompt)
             self.unanswered_end = None
             self._hook = "started"
         else:
@@ -226,9 +226,9 @@ class Watcher:
             self.changed.emit()
 
     def _set_skips(self, says_it_skips: bool | None) -> None:
-        before = self.occupant.skips_approvals
-        self.occupant.says_it_skips = says_it_skips
-        if self.occupant.skips_approvals != before:
+        before = self.running_agent.skips_approvals
+        self.running_agent.says_it_skips = says_it_skips
+        if self.running_agent.skips_approvals != before:
             self.changed.emit()
 
     @contextmanager
@@ -259,19 +259,19 @@ class Watcher:
 
     def current(self) -> Judgement:
         """Return the judgement for a listing. A shell can start its next program without writing anything."""
-        if self.evidence.foreground == "command" and not self.pane.ended and self.front.may_have_changed():
+        if self.evidence.foreground == "command" and not self.pane.ended and self.foreground.may_have_changed():
             self._stale = True
         return self.refresh()
 
     def refresh(self) -> Judgement:
         """Judge any evidence that has come in since the last judgement, unless a frame is half drawn."""
         if not self._stale:
-            return self.verdict
+            return self.judgement
         if self.drawing:
             self._judge_timer.ask(AGENT_DELAY)
-            return self.verdict
+            return self.judgement
         self._stale = False
-        before = (self.verdict, self.agent, self.pane.record.cwd, self.pane.program)
+        before = (self.judgement, self.agent, self.pane.record.cwd, self.pane.program)
         try:
             self.evidence = self._gather()
             judgement = judge(self.agent, self.evidence)
@@ -282,15 +282,15 @@ class Watcher:
         self._adopt(judgement)
         look = self.evidence.look
         if self.agent and look and self.evidence.foreground == "agent":
-            self._set_skips(permission_mode.shown(self.agent.approvals, look, self.occupant.says_it_skips))
-        if (self.verdict, self.agent, self.pane.record.cwd, self.pane.program) != before:
+            self._set_skips(permission_mode.shown(self.agent.approvals, look, self.running_agent.says_it_skips))
+        if (self.judgement, self.agent, self.pane.record.cwd, self.pane.program) != before:
             self.changed.emit()
-        return self.verdict
+        return self.judgement
 
     def _adopt(self, judgement: Judgement) -> None:
         """Make a judgement the pane's, and remember what it says of the agent's turn."""
-        before = self.verdict
-        self.verdict = judgement
+        before = self.judgement
+        self.judgement = judgement
         if self.agent and judgement != before:
             evidence = f"{judgement.because}; last hook: {self._hook or 'none'}"
             self.transitions.add("state", before.describe(), judgement.describe(), "evidence", evidence)
@@ -299,10 +299,10 @@ class Watcher:
         if judgement.state == "working" and before.state == "idle" and not self.hooks_work:
             self.unanswered_end = None
         report = self.evidence.reports.get(ROOT)
-        if self.agent or self.gauge.usage:
+        if self.agent or self.usage_tracker.usage:
             look = self.evidence.look
             resting_title = look.title if look and judgement.state == "idle" else None
-            self.gauge.notice((judgement.state if self.agent else None, report, resting_title))
+            self.usage_tracker.notice((judgement.state if self.agent else None, report, resting_title))
         if judgement.state == "idle" and judgement.reason == BACKGROUND_JOB:
             # The screen has said what a hook would have, and a draft is about to hide that.
             self._hook = "jobs"
@@ -339,20 +339,20 @@ class Watcher:
             self._hook,
             look_at(terminal.screen, self.agent.input) if self.agent else None,
             promised_reports=terminal.promised_reports,
-            suspended=self.occupant.suspended,
+            suspended=self.running_agent.suspended,
             headless=bool(self.pane.record.answer_file),
             hook_waits=self._waiting_hooks > 0,
             has_subagents=bool(self.subagents.running),
             turn_failed=self.unanswered_end == "failed",
-            usage_limited=self.gauge.is_limited,
+            usage_limited=self.usage_tracker.is_limited,
         )
 
     def _look_at_foreground(self) -> Foreground:
-        group = self.occupant.group
+        group = self.running_agent.group
         try:
-            return self.front.look()
+            return self.foreground.look()
         finally:
-            if self.occupant.group != group:
+            if self.running_agent.group != group:
                 self._forget_agent_run()
 
     def _forget_agent_run(self) -> None:

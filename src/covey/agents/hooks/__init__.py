@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from typing import Protocol, cast, runtime_checkable
 
 from covey.agents.catalog.bundled import HOOK_DIALECTS
-from covey.agents.hooks.events import News
+from covey.agents.hooks.events import HookNews
 from covey.agents.json_access import Record
 
 
 class Dialect(Protocol):
     """The module that turns one agent's hook payloads into events and requests."""
 
-    def news(self, payload: Record) -> Iterator[News]: ...
+    def news(self, payload: Record) -> Iterator[HookNews]: ...
 
 
 @runtime_checkable

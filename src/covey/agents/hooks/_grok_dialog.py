@@ -4,7 +4,7 @@ import json
 import re
 from dataclasses import dataclass
 
-from covey.agents.detect.screen_dialog import squeezed
+from covey.agents.detect.screen_dialog import without_frames
 from covey.agents.hooks.requests import Showing
 from covey.agents.hooks.tool_call import AgentToolCall
 from covey.agents.json_access import Record, text_at
@@ -49,15 +49,15 @@ def _read(screen: str) -> _Dialog | None:
     folded = body[-1:] == [_FOLDED]
     if folded:
         body.pop()
-    return _Dialog(squeezed(title), squeezed("".join(body)), folded, for_command=bool(yes[1]))
+    return _Dialog(without_frames(title), without_frames("".join(body)), folded, for_command=bool(yes[1]))
 
 
 def _body_shows(dialog: _Dialog, text: str) -> Showing:
-    if dialog.body == squeezed(text):
+    if dialog.body == without_frames(text):
         return "whole"
     if not dialog.body:
         return "unsure"
-    return "start" if dialog.folded and squeezed(text).startswith(dialog.body) else "another"
+    return "start" if dialog.folded and without_frames(text).startswith(dialog.body) else "another"
 
 
 def _label(tool: str) -> str:
@@ -80,11 +80,11 @@ def showing(payload: Record, use: AgentToolCall, screen: str) -> Showing:
         return shown if use.command or use.tool == "monitor" or shown == "another" else "unsure"
     if use.paths and not use.command:
         path = text_at(arguments, "file_path")
-        if dialog.body or not squeezed(f"Allow Edit to {path}?").startswith(dialog.title):
+        if dialog.body or not without_frames(f"Allow Edit to {path}?").startswith(dialog.title):
             return "another"
-        return "whole" if squeezed(path.rpartition("/")[2]) in squeezed(screen) else "start"
+        return "whole" if without_frames(path.rpartition("/")[2]) in without_frames(screen) else "start"
     label = _label(use.tool)
-    if "__" in use.tool and squeezed(f"Allow {label}?").startswith(dialog.title):
+    if "__" in use.tool and without_frames(f"Allow {label}?").startswith(dialog.title):
         given = arguments.get("tool_input")
         return _body_shows(dialog, label + (json.dumps(given, ensure_ascii=False) if given else ""))
     return "another"

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Literal
 
 from covey.agents.hooks._tools import use_of
-from covey.agents.hooks.events import Conversing, Ended, News, Started, Subagent
+from covey.agents.hooks.events import Conversing, Ended, HookNews, Started, Subagent
 from covey.agents.hooks.requests import ContextRequest, Opening, PermissionRequest, PreEdit, ToolCallNotice
 from covey.agents.hooks.tool_call import AgentToolCall
 from covey.agents.json_access import Record, text_at
@@ -63,7 +63,7 @@ def common_requests(payload: Record, use: AgentToolCall) -> Iterator[Opening]:
         yield context_request(payload)
 
 
-def news(payload: Record) -> Iterator[News]:
+def news(payload: Record) -> Iterator[HookNews]:
     use = tool_call_in(payload)
     yield from common_requests(payload, use)
     if payload.get("hook_event_name") == "PermissionRequest":

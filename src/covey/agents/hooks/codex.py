@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from covey.agents.hooks.claude import common_requests, context_request, permission_request, subagent, tool_call_in
-from covey.agents.hooks.events import Conversing, Ended, News, Started
+from covey.agents.hooks.events import Conversing, Ended, HookNews, Started
 from covey.agents.hooks.requests import ToolCallNotice
 from covey.agents.json_access import Record, text_at
 from covey.agents.transcripts import derive
@@ -30,7 +30,7 @@ def completed(payload: Record) -> Record:
     return payload | {"reviews_itself": bool(reviewer and reviewer.automatic)}
 
 
-def news(payload: Record) -> Iterator[News]:
+def news(payload: Record) -> Iterator[HookNews]:
     use = tool_call_in(payload)
     yield from common_requests(payload, use)
     if payload.get("hook_event_name") == "PermissionRequest":

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from covey.agents.hooks._tools import use_of
-from covey.agents.hooks.events import Conversing, Ended, News, Started, Subagent
+from covey.agents.hooks.events import Conversing, Ended, HookNews, Started, Subagent
 from covey.agents.hooks.requests import ContextRequest, GateQuery, Opening, PermissionRequest, PreEdit, ToolCallNotice
 from covey.agents.json_access import Record, text_at
 
@@ -26,7 +26,7 @@ def _requests(payload: Record) -> Iterator[Opening]:
             yield PermissionRequest(use, payload["dialog"], lambda _: {"decision": "allow"}, _deny)
 
 
-def news(payload: Record) -> Iterator[News]:
+def news(payload: Record) -> Iterator[HookNews]:
     yield from _requests(payload)
     if conversation := text_at(payload, "conversation"):
         yield Conversing(conversation)

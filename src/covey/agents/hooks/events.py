@@ -53,4 +53,4 @@ def is_conversation(text: str) -> bool:
 
 
 Event = Started | Ended
-News = Event | Conversing | Subagent | Opening
+HookNews = Event | Conversing | Subagent | Opening

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from covey.agents.hooks.claude import context_request, tool_call_in
-from covey.agents.hooks.events import Conversing, News, Started
+from covey.agents.hooks.events import Conversing, HookNews, Started
 from covey.agents.hooks.requests import PreEdit, ToolCallNotice
 from covey.agents.json_access import Record, text_at
 
 
-def news(payload: Record) -> Iterator[News]:
+def news(payload: Record) -> Iterator[HookNews]:
     if conversation := text_at(payload, "session_id"):
         yield Conversing(conversation)
     match payload.get("hook_event_name"):

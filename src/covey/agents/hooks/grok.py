@@ -6,7 +6,7 @@ from functools import partial
 from covey.agents.hooks._grok_dialog import showing
 from covey.agents.hooks._tools import use_of
 from covey.agents.hooks.claude import context_request
-from covey.agents.hooks.events import Conversing, Ended, News, Started
+from covey.agents.hooks.events import Conversing, Ended, HookNews, Started
 from covey.agents.hooks.requests import Opening, PreEdit, ToolCallNotice
 from covey.agents.hooks.tool_call import AgentToolCall
 from covey.agents.json_access import Record, text_at
@@ -30,7 +30,7 @@ def _requests(payload: Record) -> Iterator[Opening]:
             yield ToolCallNotice(use, over=True)
 
 
-def news(payload: Record) -> Iterator[News]:
+def news(payload: Record) -> Iterator[HookNews]:
     yield from _requests(payload)
     if payload.get("subagentType"):
         return

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from covey.agents.hooks.claude import context_request, permission_request, pre_edit, subagent, tool_call_in
-from covey.agents.hooks.events import Conversing, Ended, News, Started
+from covey.agents.hooks.events import Conversing, Ended, HookNews, Started
 from covey.agents.hooks.requests import Opening, PreEdit, ToolCallNotice
 from covey.agents.json_access import Record, records_at, text_at
 from covey.agents.transcripts.qwen import own_words
@@ -36,7 +36,7 @@ def _requests(payload: Record) -> Iterator[Opening]:
             yield context_request(payload)
 
 
-def news(payload: Record) -> Iterator[News]:
+def news(payload: Record) -> Iterator[HookNews]:
     yield from _requests(payload)
     if text_at(payload, "agent_id"):
         yield subagent(payload)

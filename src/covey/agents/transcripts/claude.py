@@ -13,7 +13,7 @@ from covey.agents.transcripts.entries import (
     End,
     Entry,
     Limit,
-    Model,
+    ModelUsed,
     Said,
     Title,
     Tokens,
@@ -65,7 +65,7 @@ def _from_agent(record: Record) -> Iterator[Entry]:
             yield ToolUse(text_at(block, "id"), text_at(block, "name"), block.get("input"))
     if context := sum(count_at(message, "usage", name) for name in _COUNTED):
         yield Tokens(context)
-        yield Model(text_at(message, "model"))
+        yield ModelUsed(text_at(message, "model"))
     if dig(message, "stop_reason") not in (None, "tool_use", "pause_turn"):
         yield End("answered")
 

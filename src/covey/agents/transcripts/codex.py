@@ -17,8 +17,8 @@ from covey.agents.transcripts.entries import (
     Entry,
     Fate,
     Limit,
-    Model,
-    Proposal,
+    ModelUsed,
+    ProposedPlan,
     Reviewer,
     Said,
     Tokens,
@@ -65,7 +65,7 @@ def _from_event(event: object) -> Iterator[Entry]:
             yield Started(key, text)
             yield Said("user", text)
         case "item_completed" if dig(event, "item", "type") == "Plan":
-            yield Proposal(text_at(event, "item", "text"))
+            yield ProposedPlan(text_at(event, "item", "text"))
         case "thread_settings_applied":
             yield _reviewer(dig(event, "thread_settings"))
         case "user_message":
@@ -146,7 +146,7 @@ class Codex(JsonLinesFormat):
             case "response_item":
                 yield from _from_item(record.get("payload"))
             case "turn_context":
-                yield Model(text_at(record, "payload", "model"))
+                yield ModelUsed(text_at(record, "payload", "model"))
                 yield _reviewer(record.get("payload"))
             case "compacted":
                 yield COMPACTED

@@ -7,7 +7,7 @@ import psutil
 
 from covey.agents.hooks.events import Started
 from covey.agents.json_access import Record, count_at, dig, records_at, text_at, time_at
-from covey.agents.transcripts.entries import End, Entry, Model, Said, Tokens, ToolResult, ToolUse
+from covey.agents.transcripts.entries import End, Entry, ModelUsed, Said, Tokens, ToolResult, ToolUse
 from covey.agents.transcripts.lines import Header, JsonLinesFormat
 from covey.agents.transcripts.source import Env, configured, home, written_by
 from covey.base.processes import environment_of
@@ -22,7 +22,7 @@ def _from_agent(data: object) -> Iterator[Entry]:
     calls = records_at(data, "toolRequests")
     for call in calls:
         yield ToolUse(text_at(call, "toolCallId"), text_at(call, "name"), call.get("arguments"))
-    yield Model(text_at(data, "model"))
+    yield ModelUsed(text_at(data, "model"))
     if not calls:
         yield End("answered")
 

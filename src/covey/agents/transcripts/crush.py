@@ -9,7 +9,7 @@ from typing import Any
 from covey.agents.hooks.events import Started
 from covey.agents.json_access import Record, dig, parsed, parsed_list, records_at, text_at
 from covey.agents.transcripts.database import connect, select, stamp
-from covey.agents.transcripts.entries import COMPACTED, End, Entry, Model, Row, Said, Tokens, ToolResult, ToolUse
+from covey.agents.transcripts.entries import COMPACTED, End, Entry, ModelUsed, Row, Said, Tokens, ToolResult, ToolUse
 from covey.agents.transcripts.source import Env, Format, Summary, Transcript, configured, data_home, record_in
 
 _SESSIONS = """
@@ -65,7 +65,7 @@ def _entries(key: str, role: str, parts: list[Record]) -> Iterator[Entry]:
             yield ToolResult(text_at(result, "tool_call_id"), text_at(result, "content"), bool(dig(result, "is_error")))
 
 
-class Session(Transcript):
+class CrushSession(Transcript):
     """One conversation in Crush's database."""
 
     def __init__(self, path: Path, row: Any) -> None:
@@ -80,7 +80,7 @@ class Session(Transcript):
             messages = database.execute(_MESSAGES, (self.id, 1 << 62 if before is None else before))
             for at, created, role, model, compacts, data in messages:
                 entries: list[Entry] = [COMPACTED] if compacts else [*_entries(str(at), role, parsed_list(data))]
-                yield Row(at, created + _ROUNDING, [*counted, Model(model or ""), *entries])
+                yield Row(at, created + _ROUNDING, [*counted, ModelUsed(model or ""), *entries])
                 counted = []
 
     def stamp(self) -> str:
@@ -93,8 +93,8 @@ class Session(Transcript):
         return Summary(self._title, "" if self._first is None else _words(parsed_list(self._first)) or self._title)
 
 
-def _sessions(path: Path, condition: str, *values: str) -> list[Session]:
-    return [Session(path, row) for row in select(path, _SESSIONS + condition, *values)]
+def _sessions(path: Path, condition: str, *values: str) -> list[CrushSession]:
+    return [CrushSession(path, row) for row in select(path, _SESSIONS + condition, *values)]
 
 
 class Crush(Format):
@@ -102,7 +102,7 @@ class Crush(Format):
 
     begins = "at first prompt"
 
-    def in_folder(self, env: Env, folder: str) -> list[Session]:
+    def in_folder(self, env: Env, folder: str) -> list[CrushSession]:
         return _sessions(_database(env, folder), "parent_session_id IS NULL")
 
     def find(self, env: Env, folder: str, conversation: str) -> Transcript | None:

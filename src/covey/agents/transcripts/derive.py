@@ -11,8 +11,8 @@ from covey.agents.transcripts.entries import (
     End,
     Entry,
     Limit,
-    Model,
-    Proposal,
+    ModelUsed,
+    ProposedPlan,
     Reviewer,
     Row,
     Said,
@@ -75,7 +75,7 @@ def events(entries: Iterable[Entry]) -> Iterator[Event]:
                 if entry.text.strip():
                     words.append(entry.text)
                     last_words = "\n".join(words)
-            case Proposal():
+            case ProposedPlan():
                 proposal = entry.text
             case Tokens() | ToolResult():
                 counted = isinstance(entry, Tokens)
@@ -157,7 +157,7 @@ def last_answer(rows: Iterable[Row]) -> str | None:
 def last_proposal(rows: Iterable[Row]) -> str:
     """Return the plan that the agent has proposed since its last prompt or tool call, if there is one."""
     entries = in_order(next(_stretches(rows)))
-    return next((entry.text for entry in reversed(list(entries)) if isinstance(entry, Proposal)), "")
+    return next((entry.text for entry in reversed(list(entries)) if isinstance(entry, ProposedPlan)), "")
 
 
 def last_reviewer(rows: Iterable[Row]) -> Reviewer | None:
@@ -173,7 +173,7 @@ def usage(rows: Iterable[Row]) -> Usage | None:
         match entry:
             case Tokens() if entry.context and found.context is None:
                 found = replace(found, **vars(entry))
-            case Model() if entry.name and found.model is None:
+            case ModelUsed() if entry.name and found.model is None:
                 found = replace(found, model=valid(entry.name[:_NAME_LENGTH]))
             case End() if in_last_turn:
                 end = end or entry

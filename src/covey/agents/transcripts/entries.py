@@ -22,7 +22,7 @@ class Said:
 
 
 @dataclass(frozen=True)
-class Proposal:
+class ProposedPlan:
     """A plan that the agent keeps apart from its message. It is part of the turn's answer."""
 
     text: str
@@ -87,7 +87,7 @@ class Tokens:
 
 
 @dataclass(frozen=True)
-class Model:
+class ModelUsed:
     """The model that answers from this point on."""
 
     name: str
@@ -109,7 +109,7 @@ class Title:
     """Whether the person chose the title, which then outranks one that the agent made up."""
 
 
-Entry = Started | Said | Proposal | Reviewer | ToolUse | ToolResult | End | Tokens | Model | Limit | Title
+Entry = Started | Said | ProposedPlan | Reviewer | ToolUse | ToolResult | End | Tokens | ModelUsed | Limit | Title
 Fate = Literal["collected", "awaited", "left"]
 """What became of a call's result: the model has it, the model is waiting for it, or the model went on without it."""
 

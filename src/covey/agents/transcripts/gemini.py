@@ -6,7 +6,7 @@ from pathlib import Path
 from covey.agents.hooks.events import Started
 from covey.agents.json_access import Record, count_at, dig, records_at, text_at, time_at
 from covey.agents.transcripts import genai
-from covey.agents.transcripts.entries import End, Entry, Model, Said, Title, Tokens, ToolUse
+from covey.agents.transcripts.entries import End, Entry, ModelUsed, Said, Title, Tokens, ToolUse
 from covey.agents.transcripts.lines import Header, JsonLinesFormat
 from covey.agents.transcripts.source import Env, configured, home, record_in
 
@@ -32,7 +32,7 @@ def _from_agent(record: Record) -> Iterator[Entry]:
         yield from genai.tools(call, "result")
     if context := count_at(record, "tokens", "total"):
         yield Tokens(context)
-    yield Model(text_at(record, "model"))
+    yield ModelUsed(text_at(record, "model"))
     if text and not calls:
         yield End("answered")
 

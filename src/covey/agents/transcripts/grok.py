@@ -9,7 +9,7 @@ import psutil
 
 from covey.agents.hooks.events import Started
 from covey.agents.json_access import Record, count_at, dig, records_at, text_at, time_at
-from covey.agents.transcripts.entries import End, Entry, Model, Said, Tokens, ToolResult, ToolUse
+from covey.agents.transcripts.entries import End, Entry, ModelUsed, Said, Tokens, ToolResult, ToolUse
 from covey.agents.transcripts.lines import Header, JsonLinesFormat
 from covey.agents.transcripts.source import Env, configured, home, record_in, records_in
 from covey.base.processes import environment_of, in_life_of
@@ -82,7 +82,7 @@ class Grok(JsonLinesFormat):
                 yield Started(text_at(meta, "eventId"), text, automatic)
                 if not automatic:
                     yield Said("user", text)
-                yield Model(text_at(update, "_meta", "modelId"))
+                yield ModelUsed(text_at(update, "_meta", "modelId"))
             case "agent_message_chunk":
                 yield Said("agent", text, str(count_at(meta, "streamStartMs") or ""))
                 yield Tokens(count_at(meta, "totalTokens"))

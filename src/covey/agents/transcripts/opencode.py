@@ -9,7 +9,7 @@ from typing import Any
 from covey.agents.hooks.events import Started
 from covey.agents.json_access import Record, count_at, dig, parsed, text_at
 from covey.agents.transcripts.database import connect, select, stamp
-from covey.agents.transcripts.entries import COMPACTED, End, Entry, Model, Row, Said, Tokens, ToolResult, ToolUse
+from covey.agents.transcripts.entries import COMPACTED, End, Entry, ModelUsed, Row, Said, Tokens, ToolResult, ToolUse
 from covey.agents.transcripts.source import Env, Format, Summary, Transcript, data_home
 
 _COUNTED = (("input",), ("output",), ("reasoning",), ("cache", "read"), ("cache", "write"))
@@ -47,7 +47,7 @@ def _from_agent(message: Record, parts: list[Record]) -> Iterator[Entry]:
             rejected |= error.startswith("The user rejected permission")
             yield ToolResult(call, error or text_at(state, "output"), bool(error))
     yield Tokens(sum(count_at(message, "tokens", *name) for name in _COUNTED))
-    yield Model(text_at(message, "modelID"))
+    yield ModelUsed(text_at(message, "modelID"))
     if rejected or dig(message, "error", "name") == "MessageAbortedError":
         yield End("interrupted", "")
     elif error := text_at(message, "error", "data", "message") or text_at(message, "error", "name"):
@@ -64,7 +64,7 @@ def entries(key: str, message: Record, parts: list[Record]) -> Iterator[Entry]:
         yield from [COMPACTED] if message.get("summary") else _from_agent(message, parts)
 
 
-class Session(Transcript):
+class OpenCodeSession(Transcript):
     """One conversation in OpenCode's database."""
 
     def __init__(self, path: Path, row: Any) -> None:
@@ -89,8 +89,8 @@ class Session(Transcript):
         return Summary(prompt if self._title.startswith(_UNTITLED) else self._title, prompt)
 
 
-def _sessions(path: Path, condition: str, *values: str) -> list[Session]:
-    return [Session(path, row) for row in select(path, _SESSIONS + condition, *values)]
+def _sessions(path: Path, condition: str, *values: str) -> list[OpenCodeSession]:
+    return [OpenCodeSession(path, row) for row in select(path, _SESSIONS + condition, *values)]
 
 
 class OpenCode(Format):
@@ -98,7 +98,7 @@ class OpenCode(Format):
 
     begins = "at first prompt"
 
-    def in_folder(self, env: Env, folder: str) -> list[Session]:
+    def in_folder(self, env: Env, folder: str) -> list[OpenCodeSession]:
         return _sessions(_database(env, folder), "directory = ? AND parent_id IS NULL", folder)
 
     def find(self, env: Env, folder: str, conversation: str) -> Transcript | None:

@@ -49,7 +49,7 @@ class PageLimits:
 
 
 @dataclass(frozen=True)
-class Page:
+class ItemPage:
     """Some consecutive items of a conversation, oldest first."""
 
     items: list[Item]
@@ -119,7 +119,7 @@ def page(
     show: Show,
     enough: Callable[[int, int], bool] | None = None,
     show_prose: Show | None = None,
-) -> Page:
+) -> ItemPage:
     """Return the newest items that fit.
 
     `enough` can end the page sooner, given the number of items so far and the place that has been reached.
@@ -135,7 +135,7 @@ def page(
             full = size >= limits.page or (enough is not None and enough(len(items), reached))
             # A page does not part a result from its call, or a row from the earlier versions that it replaces.
             if (full and row.entries and not results) or size >= 2 * limits.page or count >= _MOST_ROWS:
-                return Page(items[::-1], reached)
+                return ItemPage(items[::-1], reached)
         for entry in reversed(row.entries):
             if isinstance(entry, ToolResult):
                 results[entry.id] = entry
@@ -143,4 +143,4 @@ def page(
                 items.append(item)
                 size += _ITEM_COST + len(item.text) + len(item.input) + len(item.output or "")
         reached = row.at
-    return Page(items[::-1], None)
+    return ItemPage(items[::-1], None)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from covey.agents.hooks.events import Started
 from covey.agents.json_access import Record, count_at, dig, records_at, text_at, time_at
-from covey.agents.transcripts.entries import COMPACTED, End, Entry, Model, Said, Title, Tokens, ToolResult, ToolUse
+from covey.agents.transcripts.entries import COMPACTED, End, Entry, ModelUsed, Said, Title, Tokens, ToolResult, ToolUse
 from covey.agents.transcripts.lines import Header, JsonLinesFormat
 from covey.agents.transcripts.source import Env, configured, home
 
@@ -25,7 +25,7 @@ def _from_agent(message: object) -> Iterator[Entry]:
         if block.get("type") == "toolCall":
             yield ToolUse(text_at(block, "id"), text_at(block, "name"), block.get("arguments"))
     yield Tokens(count_at(message, "usage", "totalTokens"))
-    yield Model(text_at(message, "model"))
+    yield ModelUsed(text_at(message, "model"))
     match dig(message, "stopReason"):
         case "stop" | "length":
             yield End("answered")
@@ -65,7 +65,7 @@ class Pi(JsonLinesFormat):
                 failed = bool(dig(message, "isError"))
                 yield ToolResult(text_at(message, "toolCallId"), text_at(message, "content"), failed)
             case "model_change", _:
-                yield Model(text_at(record, "modelId"))
+                yield ModelUsed(text_at(record, "modelId"))
             case "compaction", _:
                 yield COMPACTED
             case "session_info", _:

@@ -8,7 +8,7 @@ import psutil
 from covey.agents.hooks.events import Started
 from covey.agents.json_access import Record, count_at, dig, parsed, text_at, time_at
 from covey.agents.transcripts import genai
-from covey.agents.transcripts.entries import COMPACTED, End, Entry, Model, Said, Title, Tokens
+from covey.agents.transcripts.entries import COMPACTED, End, Entry, ModelUsed, Said, Title, Tokens
 from covey.agents.transcripts.lines import Header, JsonLinesFormat, dashed
 from covey.agents.transcripts.source import Env, configured, home, written_by
 from covey.base.processes import environment_of
@@ -74,7 +74,7 @@ class Qwen(JsonLinesFormat):
                 yield Started(text_at(record, "uuid"), text, automatic=not typed)
                 yield Said("user" if typed else "notice", text)
             case "assistant":
-                yield from (Said("agent", own_words(text)), *tools, Model(text_at(record, "model")))
+                yield from (Said("agent", own_words(text)), *tools, ModelUsed(text_at(record, "model")))
                 if not tools:
                     yield End("answered", if_counted=True)
             case "tool_result":

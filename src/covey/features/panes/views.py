@@ -98,14 +98,14 @@ class PaneViews:
         cols, rows = pane.terminal.screen.size
         agent = watcher.agent.id if watcher.agent else None
         ungated = bool(watcher.agent and watcher.agent.never_asks and not self.settings.current.gate)
-        limited = watcher.gauge.usage is not None and watcher.gauge.usage.limited
+        limited = watcher.usage_tracker.usage is not None and watcher.usage_tracker.usage.limited
         return {
             **self.mail.of_pane(pane, not redacted),
             "agent": agent,
-            "skips_approvals": watcher.occupant.skips_approvals or ungated,
+            "skips_approvals": watcher.running_agent.skips_approvals or ungated,
             "subagents": [SubagentView(id=key, **vars(child)) for key, child in watcher.subagents.running.items()],
-            "usage": watcher.gauge.usage,
-            "conversation": watcher.occupant.conversation,
+            "usage": watcher.usage_tracker.usage,
+            "conversation": watcher.running_agent.conversation,
             "has_transcript": bool(watcher.agent and watcher.agent.transcript),
             "chat": pane.record.chat,
             "state": judgement.state,

@@ -91,7 +91,7 @@ class Presence:
         if (member := self._rooms.members.get(key)) is None:
             return 0
         pane = self._panes.get(member.pane)
-        if pane and self._watchers[pane].agent and self._watchers[pane].verdict.state == "working":
+        if pane and self._watchers[pane].agent and self._watchers[pane].judgement.state == "working":
             member.active = time.time()
         return member.active
 

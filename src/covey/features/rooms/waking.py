@@ -69,7 +69,7 @@ class Waker:
             return None
         watcher = self._watchers[pane]
         turn = self._notices.get(pane.id, (None,))[0]
-        reason = turn.reason if turn else f"{pane.handle} {watcher.verdict.obstacle or 'has a turn to finish'}"
+        reason = turn.reason if turn else f"{pane.handle} {watcher.judgement.obstacle or 'has a turn to finish'}"
         if watcher.agent is None:
             reason = f"{pane.handle} is not running an agent"
         return Held(len(wanted), reason, self._since[pane.id], can_submit_now(watcher)) if reason else None
@@ -97,7 +97,7 @@ class Waker:
             return False
         watcher = self._watchers[pane]
         if turn is None and (channel := self._channels.get(pane.id)) and not channel.done():
-            if watcher.verdict.state == "idle" and not self._queue.of(pane):
+            if watcher.judgement.state == "idle" and not self._queue.of(pane):
                 channel.set_result(True)
         elif turn is None and watcher.agent and watcher.agent.input and not pane.record.answer_file:
             turn = self._queue_notice(pane)
@@ -124,7 +124,7 @@ class Waker:
     def _notify(self, pane: Pane) -> None:
         held = self.held(pane)
         # An agent that is working gets to its mail without the person.
-        if held is None or pane.id in self._told or self._watchers[pane].verdict.state == "working":
+        if held is None or pane.id in self._told or self._watchers[pane].judgement.state == "working":
             return
         if (left := held.since + NOTIFY_SECONDS - time.time()) > 0:
             self._later.ask(left)

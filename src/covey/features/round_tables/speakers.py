@@ -36,10 +36,10 @@ class Speakers:
         return Seat(pane=pane.id, handle=pane.handle, agent=agent, conversation=pane.record.conversation)
 
     async def last_answer(self, watcher: Watcher) -> str | None:
-        occupant = watcher.occupant
-        agent = occupant.agent
-        group = occupant.group
-        conversation = occupant.conversation
+        running_agent = watcher.running_agent
+        agent = running_agent.agent
+        group = running_agent.group
+        conversation = running_agent.conversation
         history = self.attention[watcher.pane]
         heard = history.whole_answer
         if agent is None or group is None or (heard and time.time() < history.answered + MAX_LAG):

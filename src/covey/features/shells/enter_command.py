@@ -152,7 +152,7 @@ def _prompt_state(watcher: Watcher, fresh: bool = True) -> PromptState:
     watcher.pane.check_running()
     if watcher.agent:
         raise WrongStateError(f"{watcher.pane.handle} is running an agent, not a shell; use `prompt`.")
-    return watcher.front.standing()
+    return watcher.foreground.prompt_state()
 
 
 def _refusal(watcher: Watcher, state: PromptState) -> WrongStateError:

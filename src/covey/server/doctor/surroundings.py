@@ -123,7 +123,7 @@ def _connection(agent: Agent, command: str, installed: bool) -> Iterator[Finding
     connection = AgentConnection(agent, os.environ, command)
     connect = f"`covey connect {agent.id}`"
     try:
-        standing = connection.standing()
+        standing = connection.state()
         named = list(connection.programs())
     except CoveyError as error:
         if installed:

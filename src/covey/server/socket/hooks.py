@@ -85,7 +85,7 @@ class HookHandler(SocketCommand):
         connection.send(wire.PATIENCE)
         connection.send(wire.INSTEAD, b"hook\0wake")
         watcher.now()
-        listens = not watcher.is_headless and watcher.occupant.ran(connection.peer)
+        listens = not watcher.is_headless and watcher.running_agent.ran(connection.peer)
         if listens and await unless_gone(self.extension.until_wake(watcher.pane), connection.gone):
             text, hand_over = self.extension.wake_text(watcher.pane)
             await connection.hand_over(hand_over, wire.WAKE, error=text)

@@ -8,17 +8,17 @@ from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 from covey.agents.delivery.paste_machine import clearing, preparing, recovering, submitting
-from covey.agents.delivery.paste_machine.states import PasteEvent, PasteState, Phase, Step
+from covey.agents.delivery.paste_machine.states import PasteEvent, PastePhase, PasteState, PasteStep
 from covey.agents.delivery.snapshot import PaneSnapshot
 
-Wake = Literal["judgement", "output", "keys"]
+LookSignal = Literal["judgement", "output", "keys"]
 
 
 class PhaseRule(NamedTuple):
     """What a phase makes of a look at the pane, and what the driver has to do meanwhile."""
 
-    look: Callable[[PasteState, PaneSnapshot], Step]
-    wakes: tuple[Wake, ...] = ()
+    look: Callable[[PasteState, PaneSnapshot], PasteStep]
+    wakes: tuple[LookSignal, ...] = ()
     """What leads to another look, besides the deadline."""
     keyboard: bool = False
     """The person's keys are held back."""
@@ -28,11 +28,11 @@ class PhaseRule(NamedTuple):
     """Why a phase may last with no deadline."""
 
 
-def _ignore(state: PasteState, pane: PaneSnapshot) -> Step:
+def _ignore(state: PasteState, pane: PaneSnapshot) -> PasteStep:
     return state, []
 
 
-PHASES: dict[Phase, PhaseRule] = {
+PHASES: dict[PastePhase, PhaseRule] = {
     "checking": PhaseRule(preparing.checking, keyboard=True),
     "held": PhaseRule(preparing.held, ("judgement",), fresh=False, waits_for="the hold to end, or the turn to expire"),
     "awaiting quiet": PhaseRule(preparing.awaiting_quiet, fresh=False),
@@ -68,7 +68,7 @@ PHASES: dict[Phase, PhaseRule] = {
 """Every phase that is not final."""
 
 
-def step(state: PasteState, event: PasteEvent) -> Step:
+def step(state: PasteState, event: PasteEvent) -> PasteStep:
     """Return the next state, and what the driver is to do. An event that the phase does not await changes nothing."""
     match state.phase, event.kind:
         case phase, "look" if phase in PHASES:

@@ -9,7 +9,7 @@ from covey.agents.delivery.paste_machine.states import (
     LANDING_SECONDS,
     REACTION_SECONDS,
     PasteState,
-    Step,
+    PasteStep,
 )
 from covey.agents.delivery.snapshot import PaneSnapshot
 from covey.agents.detect.watcher import SYNC_LIMIT
@@ -20,7 +20,7 @@ START_SECONDS = 20.0
 NOT_STORED = "Covey cannot write to its database, as when the disk is full"
 
 
-def checking(state: PasteState, pane: PaneSnapshot, may_focus: bool = True) -> Step:
+def checking(state: PasteState, pane: PaneSnapshot, may_focus: bool = True) -> PasteStep:
     """Decide, with the keyboard held, whether to paste now, to get the box ready first, or not to paste yet."""
     if state.purpose == "prompt":
         if wait := _wait_for_clear_moment(state, pane):
@@ -45,7 +45,7 @@ def _is_empty_with_cursor(pane: PaneSnapshot) -> bool:
     return pane.box is not None and pane.box.empty and pane.box.has_cursor
 
 
-def _wait_for_clear_moment(state: PasteState, pane: PaneSnapshot) -> Step | None:
+def _wait_for_clear_moment(state: PasteState, pane: PaneSnapshot) -> PasteStep | None:
     """Return the wait that a prompt has to make, if any."""
     hold = find_hold(pane)
     if pane.starting and not state.start_is_overdue and (pane.judgement.can_type or not hold.reason):
@@ -68,73 +68,73 @@ def _refusal(state: PasteState, pane: PaneSnapshot) -> str | None:
     return f"{pane.handle} is starting" if pane.starting else None
 
 
-def _refuse(state: PasteState, reason: str) -> Step:
+def _refuse(state: PasteState, reason: str) -> PasteStep:
     return state.fail(f"{reason}, so nothing was typed." if state.purpose == "forced" else reason), []
 
 
-def held(state: PasteState, pane: PaneSnapshot) -> Step:
+def held(state: PasteState, pane: PaneSnapshot) -> PasteStep:
     if find_hold(pane).reason == state.reason and not state.is_due(pane):
         return state, []
     return _settle(state, pane) if state.box_was_missing else (state.to("checking"), [])
 
 
-def awaiting_quiet(state: PasteState, pane: PaneSnapshot) -> Step:
+def awaiting_quiet(state: PasteState, pane: PaneSnapshot) -> PasteStep:
     """Let the last keys take effect, since whoever asks for a paste may have typed there a moment ago."""
     if state.is_due(pane):
         return state.to("awaiting frame", pane.now + SYNC_LIMIT), []
     return state, []
 
 
-def awaiting_frame(state: PasteState, pane: PaneSnapshot) -> Step:
+def awaiting_frame(state: PasteState, pane: PaneSnapshot) -> PasteStep:
     if pane.drawing and not state.is_due(pane):
         return state, []
     return state.to("checking"), []
 
 
-def awaiting_start(state: PasteState, pane: PaneSnapshot) -> Step:
+def awaiting_start(state: PasteState, pane: PaneSnapshot) -> PasteStep:
     if pane.starting and not state.is_due(pane):
         return state, []
     return _settle(replace(state, start_is_overdue=pane.starting), pane)
 
 
-def _settle(state: PasteState, pane: PaneSnapshot) -> Step:
+def _settle(state: PasteState, pane: PaneSnapshot) -> PasteStep:
     """Give a box that has just appeared the time in which it may yet go again."""
     if pane.box and pane.shape and pane.shape.settle:
         return state.to("settling", pane.now + pane.shape.settle), []
     return state.to("checking"), []
 
 
-def settling(state: PasteState, pane: PaneSnapshot) -> Step:
+def settling(state: PasteState, pane: PaneSnapshot) -> PasteStep:
     if pane.box and not state.is_due(pane):
         return state, []
     return state.to("checking"), []
 
 
-def focusing(state: PasteState, pane: PaneSnapshot) -> Step:
+def focusing(state: PasteState, pane: PaneSnapshot) -> PasteStep:
     if (pane.box and pane.box.has_cursor) or state.is_due(pane):
         return checking(state, pane, may_focus=False)
     return state, []
 
 
-def cursor_away(state: PasteState, pane: PaneSnapshot) -> Step:
+def cursor_away(state: PasteState, pane: PaneSnapshot) -> PasteStep:
     """Wait for a key, since the cursor can come back with no change of state and only the person brings that about."""
     if find_hold(pane).reason or pane.touches != state.touches or state.is_due(pane):
         return state.to("checking"), []
     return state, []
 
 
-def after_storing(state: PasteState, pane: PaneSnapshot, is_stored: bool) -> Step:
+def after_storing(state: PasteState, pane: PaneSnapshot, is_stored: bool) -> PasteStep:
     """Go on only once the disk says that the prompt is typed, so that no later host pastes it again."""
     if is_stored:
         return stored(state.to("stored", pane.now + SYNC_LIMIT), pane)
     return state.to("disk full", pane.now + RETRY_SECONDS), [Hold(NOT_STORED)]
 
 
-def disk_full(state: PasteState, pane: PaneSnapshot) -> Step:
+def disk_full(state: PasteState, pane: PaneSnapshot) -> PasteStep:
     return (state.to("checking") if state.is_due(pane) else state), []
 
 
-def stored(state: PasteState, pane: PaneSnapshot) -> Step:
+def stored(state: PasteState, pane: PaneSnapshot) -> PasteStep:
     """Paste, unless the agent has moved on while the disk was written."""
     if pane.drawing and not state.is_due(pane):
         return state, []
@@ -145,7 +145,7 @@ def stored(state: PasteState, pane: PaneSnapshot) -> Step:
     return _paste(state, pane)
 
 
-def _paste(state: PasteState, pane: PaneSnapshot) -> Step:
+def _paste(state: PasteState, pane: PaneSnapshot) -> PasteStep:
     state = replace(state, touches=pane.touches, dialogs=pane.dialogs, settle=pane.shape.settle if pane.shape else 0)
     if state.purpose == "unsent":
         return state.to("landing unsent", pane.now + LANDING_SECONDS), ["paste", "forget own text", "hand over"]

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from covey.agents.delivery.own_text import can_be_cut_off, may_be_cut_off
 from covey.agents.delivery.paste_machine.clearing import begin_clearing
-from covey.agents.delivery.paste_machine.states import KEYBOARD_SECONDS, Effect, PasteState, Step
+from covey.agents.delivery.paste_machine.states import KEYBOARD_SECONDS, PasteEffect, PasteState, PasteStep
 from covey.agents.delivery.snapshot import PaneSnapshot
 
 # How long a paste that the earlier host wrote gets to show in the box.
@@ -23,14 +23,14 @@ def begin_recovery(text: str, raw: bool, was_entered: bool, now: float) -> Paste
     return PasteState("recovery", "awaiting old paste", text, now + KEYBOARD_SECONDS, raw=raw)
 
 
-def awaiting_old_paste(state: PasteState, pane: PaneSnapshot) -> Step:
+def awaiting_old_paste(state: PasteState, pane: PaneSnapshot) -> PasteStep:
     """Wait for the paste to show in an idle agent's box. `awaiting paste end` is the longer second part of the wait."""
     has_draft = pane.judgement.state == "idle" and pane.judgement.box == "draft"
     if not (has_draft or pane.touches or pane.agent_is_gone):
         if not state.is_due(pane):
             return state, []
         if state.phase == "awaiting old paste":
-            effects: list[Effect] = []
+            effects: list[PasteEffect] = []
             if can_be_cut_off(state.text) and pane.judgement.box == "empty":
                 # Most agents show nothing of a paste until its end comes, and take every key for more of it.
                 effects.append("end paste")
@@ -43,13 +43,13 @@ def awaiting_old_paste(state: PasteState, pane: PaneSnapshot) -> Step:
     return state.to("left alone"), []
 
 
-def awaiting_old_enter(state: PasteState, pane: PaneSnapshot) -> Step:
+def awaiting_old_enter(state: PasteState, pane: PaneSnapshot) -> PasteStep:
     if not pane.likeness:
         return state.to("left alone"), []
     return (state.to("asking record"), ["ask record"]) if state.is_due(pane) else (state, [])
 
 
-def recovering(state: PasteState, pane: PaneSnapshot) -> Step:
+def recovering(state: PasteState, pane: PaneSnapshot) -> PasteStep:
     """Submit or delete the draft, now that neither a hook nor the transcript says that the agent has had the prompt."""
     if pane.touches:
         return state.to("left alone"), []

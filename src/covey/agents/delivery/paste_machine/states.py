@@ -21,7 +21,7 @@ left for the person to send. `recovery` finishes a prompt that an earlier host p
 that a stopped agent has put back in its box.
 """
 
-Phase = Literal[
+PastePhase = Literal[
     # preparing.py
     "checking", "held", "awaiting quiet", "awaiting frame", "awaiting start", "settling", "focusing", "cursor away",
     "storing", "disk full", "stored",
@@ -40,17 +40,17 @@ Action = Literal[
     "store typed", "store untyped", "ask record", "expect own text", "forget own text", "announce",
     "paste", "end paste", "hand over", "focus", "delete line", "enter",
 ]  # fmt: skip
-Effect = Action | Hold
+PasteEffect = Action | Hold
 """Something for the driver to do. A hold is shown as the reason why the turn is queued."""
 
-Answer = Literal["stored", "not stored", "on record", "not on record"]
+PasteAnswer = Literal["stored", "not stored", "on record", "not on record"]
 """The driver's answer to `store typed` or `ask record`."""
 
 
 class PasteEvent(NamedTuple):
     """A look at the pane, or an answer. The driver looks on entering a phase, at each signal and at the deadline."""
 
-    kind: Literal["look"] | Answer
+    kind: Literal["look"] | PasteAnswer
     pane: PaneSnapshot
 
 
@@ -59,7 +59,7 @@ class PasteState:
     """How far some text has come on its way into, or out of, an agent's input box."""
 
     purpose: Purpose
-    phase: Phase
+    phase: PastePhase
     text: str = ""
     deadline: float | None = None
     while_working: bool = False
@@ -87,7 +87,7 @@ class PasteState:
     cut_off: bool = False
     """What the box shows may be only the start of an earlier host's paste."""
 
-    def to(self, phase: Phase, deadline: float | None = None) -> Self:
+    def to(self, phase: PastePhase, deadline: float | None = None) -> Self:
         return replace(self, phase=phase, deadline=deadline)
 
     def fail(self, reason: str) -> Self:
@@ -101,4 +101,4 @@ class PasteState:
         return PasteState("prompt", "checking", self.text, raw=self.raw)
 
 
-Step = tuple[PasteState, list[Effect]]
+PasteStep = tuple[PasteState, list[PasteEffect]]

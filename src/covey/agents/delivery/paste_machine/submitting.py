@@ -10,7 +10,7 @@ from covey.agents.delivery.paste_machine.states import (
     LANDING_SECONDS,
     REACTION_SECONDS,
     PasteState,
-    Step,
+    PasteStep,
 )
 from covey.agents.delivery.snapshot import PaneSnapshot
 
@@ -28,7 +28,7 @@ def _note_if_shown(state: PasteState, pane: PaneSnapshot) -> PasteState:
     return replace(state, shown=True) if pane.shows_paste else state
 
 
-def landing(state: PasteState, pane: PaneSnapshot) -> Step:
+def landing(state: PasteState, pane: PaneSnapshot) -> PasteStep:
     """Wait for the paste to show, with the keyboard held. `confirming` is the same wait after the agent's delay."""
     state = _note_if_shown(state, pane)
     if state.late and pane.touches != state.touches:
@@ -43,11 +43,11 @@ def landing(state: PasteState, pane: PaneSnapshot) -> Step:
     return _press_enter(replace(state, touches=pane.touches), pane)
 
 
-def enter_delay(state: PasteState, pane: PaneSnapshot) -> Step:
+def enter_delay(state: PasteState, pane: PaneSnapshot) -> PasteStep:
     return (state.to("confirming", pane.now + KEYBOARD_SECONDS) if state.is_due(pane) else state), []
 
 
-def _not_landed(state: PasteState, pane: PaneSnapshot) -> Step:
+def _not_landed(state: PasteState, pane: PaneSnapshot) -> PasteStep:
     changed = f"{pane.handle} changed after the paste, so Enter was not pressed"
     if state.purpose == "recovery":
         return state.to("left alone"), []
@@ -58,7 +58,7 @@ def _not_landed(state: PasteState, pane: PaneSnapshot) -> Step:
     return replace(state, late=True).to("landing late", pane.now + LANDING_SECONDS), []
 
 
-def landing_unsent(state: PasteState, pane: PaneSnapshot) -> Step:
+def landing_unsent(state: PasteState, pane: PaneSnapshot) -> PasteStep:
     state = _note_if_shown(state, pane)
     if _has_landed(state, pane):
         return state.to("done"), []
@@ -67,7 +67,7 @@ def landing_unsent(state: PasteState, pane: PaneSnapshot) -> Step:
     return state, []
 
 
-def landing_late(state: PasteState, pane: PaneSnapshot) -> Step:
+def landing_late(state: PasteState, pane: PaneSnapshot) -> PasteStep:
     """Wait, without the keyboard, for an agent that is slow or began something of its own just then.
 
     Enter stays safe only while nobody else types.
@@ -84,13 +84,13 @@ def landing_late(state: PasteState, pane: PaneSnapshot) -> Step:
     return state.fail(f"the paste did not show in the input box of {pane.handle}, so Enter was not pressed"), []
 
 
-def box_gone(state: PasteState, pane: PaneSnapshot) -> Step:
+def box_gone(state: PasteState, pane: PaneSnapshot) -> PasteStep:
     if pane.box or pane.agent_is_gone:
         return state.to("box back", pane.now + state.settle), []
     return state, []
 
 
-def box_back(state: PasteState, pane: PaneSnapshot) -> Step:
+def box_back(state: PasteState, pane: PaneSnapshot) -> PasteStep:
     """Find out whether a box that went before the paste showed has come back without it."""
     if pane.judgement.box == "empty" and not state.is_due(pane):
         return state, []
@@ -100,7 +100,7 @@ def box_back(state: PasteState, pane: PaneSnapshot) -> Step:
     return state.afresh(), ["store untyped"]
 
 
-def _press_enter(state: PasteState, pane: PaneSnapshot) -> Step:
+def _press_enter(state: PasteState, pane: PaneSnapshot) -> PasteStep:
     """Press Enter. An agent that needs a delay before it takes it for a new line when overloaded, and is watched."""
     state = replace(state, enters=state.enters + 1, draft=pane.box.text if pane.box else "")
     may_repeat = state.purpose == "prompt" and not state.raw and state.enters <= len(ENTER_PAUSES)
@@ -109,7 +109,7 @@ def _press_enter(state: PasteState, pane: PaneSnapshot) -> Step:
     return state.to("done"), ["enter"]
 
 
-def awaiting_reaction(state: PasteState, pane: PaneSnapshot) -> Step:
+def awaiting_reaction(state: PasteState, pane: PaneSnapshot) -> PasteStep:
     is_undisturbed = pane.judgement.state == "idle" and pane.touches == state.touches
     looks_the_same = pane.box is not None and (pane.box.text == state.draft or pane.drawing)
     if is_undisturbed and looks_the_same and not state.is_due(pane):
@@ -124,7 +124,7 @@ def _made_new_line(state: PasteState, pane: PaneSnapshot) -> bool:
     return box.text != state.draft and box.text.endswith("\n") and pane.likeness is not None
 
 
-def reading_enter(state: PasteState, pane: PaneSnapshot) -> Step:
+def reading_enter(state: PasteState, pane: PaneSnapshot) -> PasteStep:
     """Wait for the screen to show what became of Enter. `repeating enter` is the same wait, with the keyboard held."""
     if _made_new_line(state, pane):
         if state.phase == "repeating enter":
@@ -134,5 +134,5 @@ def reading_enter(state: PasteState, pane: PaneSnapshot) -> Step:
     return (state.to("done") if was_taken or state.is_due(pane) else state), []
 
 
-def pausing_to_repeat(state: PasteState, pane: PaneSnapshot) -> Step:
+def pausing_to_repeat(state: PasteState, pane: PaneSnapshot) -> PasteStep:
     return (state.to("repeating enter", pane.now + REACTION_SECONDS) if state.is_due(pane) else state), []

@@ -11,10 +11,10 @@ SERVER = "covey"
 _REACHING = ("command", "args")
 _HOOK = re.compile(r"(COVEY_BIN\S*|\bcovey['\"]?) hook$")
 
-Key = tuple[str | int, ...]
+KeyPath = tuple[str | int, ...]
 
 
-def dotted(key: Key) -> str:
+def dotted(key: KeyPath) -> str:
     return ".".join(part for part in key if isinstance(part, str))
 
 
@@ -27,7 +27,7 @@ class SettingsChange:
     """One entry to set, append or remove."""
 
     how: Literal["set", "append", "remove"]
-    key: Key
+    key: KeyPath
     value: Any
     was: Any = None
 
@@ -41,7 +41,7 @@ class SettingsChange:
         return f"+ {name}: {value}" if self.how == "append" else f"+ {name} = {value}"
 
 
-def at(data: Any, key: Key) -> Any:
+def at(data: Any, key: KeyPath) -> Any:
     """Return the value at a key, or None."""
     for part in key:
         if isinstance(part, int):
@@ -51,7 +51,7 @@ def at(data: Any, key: Key) -> Any:
     return data
 
 
-def entries(ours: Mapping[str, Any], key: Key = ()) -> Iterator[tuple[Key, Any]]:
+def entries(ours: Mapping[str, Any], key: KeyPath = ()) -> Iterator[tuple[KeyPath, Any]]:
     """Yield the server, each list and each plain value among Covey's settings."""
     for name, value in ours.items():
         if isinstance(value, dict) and name != SERVER:
@@ -64,7 +64,7 @@ def _is_ours(server: Any) -> bool:
     return isinstance(server, dict) and bool(re.search(r"\bcovey'.*'mcp'", str([*map(server.get, _REACHING)])))
 
 
-def _our_positions(theirs: list[Any], ours: list[Any]) -> Iterator[Key]:
+def _our_positions(theirs: list[Any], ours: list[Any]) -> Iterator[KeyPath]:
     """Yield where Covey's entries are in a list, last first. A hook may share a group with the person's."""
     for index, entry in reversed(list(enumerate(theirs))):
         hooks = at(entry, ("hooks",))

@@ -98,7 +98,7 @@ class AgentConnection:
                 raise FileError(f"In {path}, {error}; rename or remove that first.") from None
         return [edit for edit in edits if edit.changes]
 
-    def standing(self) -> ConnectionState:
+    def state(self) -> ConnectionState:
         if not self._edits(remove=True):
             return "absent"
         return "stale" if self._edits(remove=False) else "connected"

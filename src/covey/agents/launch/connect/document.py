@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Protocol, cast
 
-from covey.agents.launch.connect.changes import Key, SettingsChange, at
+from covey.agents.launch.connect.changes import KeyPath, SettingsChange, at
 from covey.base.errors import FileError, LimitError
 from covey.base.files import read_start, replace_file
 
@@ -24,8 +24,8 @@ class Syntax(Protocol):
 
     def parse(self, text: str) -> Any: ...
     def has_comments(self, text: str) -> bool: ...
-    def put(self, text: str, key: Key, name: str | int, value: Any) -> str: ...
-    def drop(self, text: str, key: Key, name: str | int) -> str: ...
+    def put(self, text: str, key: KeyPath, name: str | int, value: Any) -> str: ...
+    def drop(self, text: str, key: KeyPath, name: str | int) -> str: ...
 
 
 def syntax_of(path: Path) -> Syntax:
@@ -66,7 +66,7 @@ def _put(syntax: Syntax, text: str, data: dict[str, Any], change: SettingsChange
     return text
 
 
-def _drop(syntax: Syntax, text: str, data: dict[str, Any], key: Key) -> str:
+def _drop(syntax: Syntax, text: str, data: dict[str, Any], key: KeyPath) -> str:
     """Remove an entry from the text and the data. What that leaves empty goes too, unless it holds a comment."""
     text = syntax.drop(text, key[:-1], key[-1])
     del at(data, key[:-1])[key[-1]]

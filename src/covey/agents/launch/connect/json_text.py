@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from covey.agents.launch.connect.changes import Key
+from covey.agents.launch.connect.changes import KeyPath
 
 _STRING = r'("(?:[^"\\]++|\\.)*+"?)'
 _COMMENT = re.compile(_STRING + r"|//[^\n]*|/\*.*?\*/|(/\*.*)", re.DOTALL)
@@ -51,7 +51,7 @@ def _past(pattern: re.Pattern[str], text: str, position: int) -> int:
     return found.end() if found else position
 
 
-def _container(text: str, key: Key) -> tuple[int, list[_Member], int]:
+def _container(text: str, key: KeyPath) -> tuple[int, list[_Member], int]:
     """Return where the object or array at a key opens, its members, and where it closes."""
     bare = strict(text)
     opening = _past(_GAP, bare, 0)
@@ -79,7 +79,7 @@ def _comma_after(text: str, member: _Member) -> int | None:
     return len(text) - len(rest) if rest.startswith(",") else None
 
 
-def put(text: str, key: Key, name: str | int, value: Any) -> str:
+def put(text: str, key: KeyPath, name: str | int, value: Any) -> str:
     if not strict(text).strip():
         text += "{}\n" if text[-1:] in ("", "\n") else "\n{}\n"
     opening, members, closing = _container(text, key)
@@ -105,7 +105,7 @@ def put(text: str, key: Key, name: str | int, value: Any) -> str:
     return f"{text[: last.end]},{text[last.end : end]}{entry}{text[end:]}"
 
 
-def drop(text: str, key: Key, name: str | int) -> str:
+def drop(text: str, key: KeyPath, name: str | int) -> str:
     _, members, _ = _container(text, key)
     index = {member.name: index for index, member in enumerate(members)}[name]
     member = members[index]

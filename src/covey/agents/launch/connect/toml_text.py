@@ -7,7 +7,7 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import InlineTable
 
-from covey.agents.launch.connect.changes import Key, at
+from covey.agents.launch.connect.changes import KeyPath, at
 
 
 def parse(text: str) -> Any:
@@ -25,7 +25,7 @@ def _document(text: str) -> tomlkit.TOMLDocument:
         raise ValueError(error) from error
 
 
-def put(text: str, key: Key, name: str | int, value: Any) -> str:
+def put(text: str, key: KeyPath, name: str | int, value: Any) -> str:
     document = _document(text)
     parent = at(document, key)
     if isinstance(name, int):
@@ -46,7 +46,7 @@ def _alike(one: list[str], other: list[str]) -> int:
     return next((index for index in range(shorter) if one[index] != other[index]), shorter)
 
 
-def drop(text: str, key: Key, name: str | int) -> str:
+def drop(text: str, key: KeyPath, name: str | int) -> str:
     document = _document(text)
     del at(document, key)[name]
     old = text.splitlines(keepends=True)

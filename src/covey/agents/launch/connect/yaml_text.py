@@ -7,7 +7,7 @@ from typing import Any
 import yaml
 from yaml.nodes import CollectionNode, MappingNode, Node
 
-from covey.agents.launch.connect.changes import Key
+from covey.agents.launch.connect.changes import KeyPath
 
 
 def parse(text: str) -> Any:
@@ -31,7 +31,7 @@ def _members(node: Node | None) -> dict[str | int, tuple[Node, Node]]:
     return {label.value: (label, value) for label, value in node.value}
 
 
-def _find(text: str, key: Key) -> tuple[Node | None, Any]:
+def _find(text: str, key: KeyPath) -> tuple[Node | None, Any]:
     """Return a key's own node, and its value's."""
     label = None
     node = yaml.compose(text, yaml.SafeLoader)
@@ -57,7 +57,7 @@ def _inserted(text: str, position: int, column: int, name: str | int, value: Any
     return before + textwrap.indent(block, " " * column) + text[position:]
 
 
-def put(text: str, key: Key, name: str | int, value: Any) -> str:
+def put(text: str, key: KeyPath, name: str | int, value: Any) -> str:
     label, node = _find(text, key)
     if label is None and not isinstance(node, MappingNode):
         return _inserted(text, len(text), 0, name, value)
@@ -81,7 +81,7 @@ def put(text: str, key: Key, name: str | int, value: Any) -> str:
     return _inserted(text, _next_line(text, _end(node)), indent, name, value)
 
 
-def drop(text: str, key: Key, name: str | int) -> str:
+def drop(text: str, key: KeyPath, name: str | int) -> str:
     _, node = _find(text, key)
     label, value = _members(node)[name]
     start = label.start_mark.index

@@ -106,7 +106,7 @@ class ListAgents(Tool[AgentsArgs, AgentsResult]):
         state = None
         problem = None
         try:
-            state = AgentConnection(agent, env, self.installations.command).standing() if agent.connect else None
+            state = AgentConnection(agent, env, self.installations.command).state() if agent.connect else None
         except CoveyError as error:
             problem = str(error)
         return KnownAgent(

@@ -101,7 +101,7 @@ class LaunchHere(Tool[LaunchArgs, Executable]):
                     resuming.check_free(self.panes, agent.id, resumed, but=pane)
                 except BusyError as error:
                     raise NotStarted(*error.args) from None
-                watcher.occupant.expect(agent, replace(request, conversation=resumed))
+                watcher.running_agent.expect(agent, replace(request, conversation=resumed))
             return Executable(program=started)
 
         return Plan(f"run {agent.name}", act, shlex.join(program.argv), risk=Risk(harmless=True))

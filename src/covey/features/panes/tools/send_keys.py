@@ -133,7 +133,7 @@ class Send(TypingTool[SendArgs]):
                 guard.check()
                 _check_fits(pane, text)
                 typed = TypingResult.before(watcher)
-                into_box = watcher.verdict.box is not None
+                into_box = watcher.judgement.box is not None
                 if text:
                     _type(watcher, text, into_box)
                 if args.enter:
