@@ -13,7 +13,7 @@ from covey.features.panes.topics import PANES
 from covey.features.registry import FEATURES
 from covey.features.settings.topics import SETTINGS
 from covey.features.worktrees.topics import GIT
-from covey.git import current_branch
+from covey.git import discovery
 from covey.server.page.feed import Feed
 from tests.lab.callers import Device
 from tests.lab.clients import Web
@@ -155,7 +155,7 @@ def test_a_command_comes_after_the_state_that_has_its_pane(host):
         assert [pane["pane"] for pane in page.topics["panes"]] == [opened]
 
 
-def test_panes_answers_with_the_current_branch_and_an_open_page_follows(host):
+def test_panes_answers_with_the_discovery_and_an_open_page_follows(host):
     Shell(host)
     with open_page(host) as page:
         for branch in "main", "other":
@@ -172,12 +172,12 @@ async def a_mount_stalls(host):
     os.mkfifo(root / "fifo")
     for folder in root, root / "mount":
         await host.call("new", cwd=str(folder), command=["cat"])
-    checkout_of = current_branch.checkout_of
+    checkout_of = discovery.checkout_of
 
     def stall(*arguments):
         (root / "fifo").read_text()
 
-    current_branch.checkout_of = lambda folder: stall() if folder.endswith("mount") else checkout_of(folder)
+    discovery.checkout_of = lambda folder: stall() if folder.endswith("mount") else checkout_of(folder)
     executables.find = stall
 
     values = host.services[TopicValues]

@@ -3,9 +3,10 @@
 import os
 
 from covey.base.errors import CoveyError
-from covey.git.checkout import Checkout, being_rebased, folders_of, heads, locate, unfinished
+from covey.git.checkout import Checkout, being_rebased, heads, locate, operation_in_progress
 from covey.git.drivers import with_owners_filters
-from covey.git.program import Git, GitError, short_ref, some
+from covey.git.names import name_list, parent_folders, short_ref
+from covey.git.program import Git, GitError
 from covey.git.status import GitStatus, read_status
 
 
@@ -24,7 +25,7 @@ def expect_at(git: Git, branch: str, commit: str) -> None:
         raise BaseMoved(f"{short_ref(branch)} is no longer at {commit[:7]}.")
 
 
-def _holder(git: Git, branch: str) -> Git | None:
+def _git_where_checked_out(git: Git, branch: str) -> Git | None:
     """Git in the working tree that has the branch checked out."""
     for path, head in heads(git).items():
         if head.branch == branch and os.path.isdir(path):
@@ -37,9 +38,9 @@ def _overwritten(top: str, status: GitStatus, coming: set[str]) -> set[str]:
     """Also a file where a folder is to come, a folder where a file is to, and a file in an ignored folder."""
     ignored = {name.removesuffix("/") for name in status.ignored if name.endswith("/")}
     local = {*(entry.path for entry in status.entries), *status.ignored}
-    needed = coming.union(*map(folders_of, coming))
-    found = {path for path in local if path in needed or coming.intersection(folders_of(path))}
-    hidden = (path for path in coming if ignored.intersection(folders_of(path)))
+    needed = coming.union(*map(parent_folders, coming))
+    found = {path for path in local if path in needed or coming.intersection(parent_folders(path))}
+    hidden = (path for path in coming if ignored.intersection(parent_folders(path)))
     return found | {path for path in hidden if os.path.lexists(f"{top}/{path}")}
 
 
@@ -49,14 +50,14 @@ def check_can_move(checkout: Checkout, branch: str, coming: set[str]) -> None:
     if being_rebased(checkout.repository, branch):
         # `rebase --abort` would put the branch back, and the merge would be gone.
         raise CoveyError(f"{name} is in the middle of a rebase; finish or abort that first.")
-    if git := _holder(checkout.git, branch):
+    if git := _git_where_checked_out(checkout.git, branch):
         holder = locate(os.path.normpath(git.folder), checkout.git.env)
-        if what := unfinished(holder):
+        if what := operation_in_progress(holder):
             raise CoveyError(f"{name} is in the middle of a {what} in {holder.top}; finish or abort that first.")
         status = read_status(with_owners_filters(holder), ignored=True)
         if in_the_way := _overwritten(holder.top, status, coming):
             raise CoveyError(
-                f"The merge would overwrite uncommitted changes in {holder.top} ({some(in_the_way)}); "
+                f"The merge would overwrite uncommitted changes in {holder.top} ({name_list(in_the_way)}); "
                 "commit or stash them first."
             )
 
@@ -68,7 +69,7 @@ def move_base(git: Git, branch: str, old: str, new: str, reason: str) -> None:
     """
     expect_at(git, branch, old)
     try:
-        if holder := _holder(git, branch):
+        if holder := _git_where_checked_out(git, branch):
             options = ("-q", "--ff-only", "--no-squash", "--no-autostash", "--no-overwrite-ignore")
             holder.using(GIT_REFLOG_ACTION=reason).run("merge", *options, new)
         else:

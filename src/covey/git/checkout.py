@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from covey.base.errors import CoveyError
-from covey.git.current_branch import checkout_of
+from covey.git.discovery import checkout_of
 from covey.git.program import Git
 
 # Where in a workspace Covey keeps its worktrees.
@@ -58,7 +58,7 @@ def heads(git: Git) -> dict[str, Head]:
     return found
 
 
-def unfinished(checkout: Checkout) -> str | None:
+def operation_in_progress(checkout: Checkout) -> str | None:
     """What git is in the middle of there."""
     signs = {
         "rebase-merge": "rebase",
@@ -85,12 +85,7 @@ def being_rebased(repository: str, ref: str) -> bool:
     return any(ref in _rebase_notes(gitdir, "head-name") for gitdir in gitdirs)
 
 
-def set_aside(checkout: Checkout) -> list[str]:
+def autostashes(checkout: Checkout) -> list[str]:
     """The uncommitted changes that a rebase or merge has stashed until it ends. They are in no list of stashes."""
     names = [*_rebase_notes(checkout.gitdir, "autostash"), "MERGE_AUTOSTASH"]
     return list(filter(None, map(checkout.git.commit, names)))
-
-
-def folders_of(path: str) -> list[str]:
-    """Those above a relative path, outermost first."""
-    return [path[:index] for index, letter in enumerate(path) if letter == "/"]

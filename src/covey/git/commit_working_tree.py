@@ -24,7 +24,9 @@ def _quoted(path: str) -> bytes:
     return b'"%s"' % re.sub(rb'["\\\x00-\x1f]', lambda found: b"\\%03o" % found[0][0], os.fsencode(path))
 
 
-def edits_of(git: Git, entries: Iterable[StatusEntry], largest: int | None, hashed: Hashed) -> dict[str, Edit]:
+def working_tree_edits(
+    git: Git, entries: Iterable[StatusEntry], largest: int | None, hashed: Hashed
+) -> dict[str, Edit]:
     """What turns HEAD into the working tree.
 
     With `largest`, a file that is larger or cannot be read gets a stand-in. `hashed` spares reading files again.
@@ -66,7 +68,7 @@ def edits_of(git: Git, entries: Iterable[StatusEntry], largest: int | None, hash
     return edits
 
 
-def commit_of(git: Git, parent: str | None, edits: Mapping[str, Edit], message: str = "", when: int = 0) -> str:
+def commit_edits(git: Git, parent: str | None, edits: Mapping[str, Edit], message: str = "", when: int = 0) -> str:
     """The same edits give the same commit."""
     if parent and not edits:
         return parent

@@ -11,15 +11,16 @@ from pathlib import Path
 
 from covey.base.errors import CoveyError
 from covey.git import interruptible
-from covey.git.checkout import Checkout, unfinished
-from covey.git.program import Git, off_loop, terminated
+from covey.git.checkout import Checkout, operation_in_progress
+from covey.git.names import nul_terminated
+from covey.git.program import Git, off_loop
 from covey.git.status import copy_index
 
 HOOKS = ("pre-commit", "prepare-commit-msg", "commit-msg")
 
 
 @dataclass(frozen=True)
-class Work:
+class WorkCommit:
     """All of a worktree's work, as a commit that may not be on its branch yet."""
 
     head: str
@@ -41,12 +42,14 @@ def stage(checkout: Checkout, head: str, changed: set[str], deleted: set[str], f
     copy_index(checkout, index := os.path.join(folder, "index"))
     git = checkout.git.using("core.splitIndex=false", GIT_INDEX_FILE=index)
     git.run("read-tree", "--reset", head)
-    git.run("update-index", "--force-remove", "-z", "--stdin", stdin=terminated(deleted))
-    git.run("update-index", "--add", "-z", "--stdin", stdin=terminated(changed - deleted))
+    git.run("update-index", "--force-remove", "-z", "--stdin", stdin=nul_terminated(deleted))
+    git.run("update-index", "--add", "-z", "--stdin", stdin=nul_terminated(changed - deleted))
     return git
 
 
-async def commit_staged(git: Git, head: str, message: str, hooks: Collection[str], folder: str, signed: bool) -> Work:
+async def commit_staged(
+    git: Git, head: str, message: str, hooks: Collection[str], folder: str, signed: bool
+) -> WorkCommit:
     """Run those of the commit hooks that are in `hooks`, and commit whatever they leave staged."""
     message_file = Path(folder, "COMMIT_EDITMSG")
     message_file.write_bytes(f"{message}\n".encode(errors="replace"))
@@ -54,7 +57,7 @@ async def commit_staged(git: Git, head: str, message: str, hooks: Collection[str
     for hook, args in zip(HOOKS, arguments, strict=True):
         if hook in hooks:
             await interruptible.run_hook(git.using(GIT_EDITOR=":"), hook, *args)
-    return Work(head, await off_loop(_commit_index, git, head, message_file.read_bytes(), signed))
+    return WorkCommit(head, await off_loop(_commit_index, git, head, message_file.read_bytes(), signed))
 
 
 def _commit_index(git: Git, head: str, message: bytes, signed: bool) -> str:
@@ -64,7 +67,7 @@ def _commit_index(git: Git, head: str, message: bytes, signed: bool) -> str:
     return commit_tree(git, tree, [head], git.run("stripspace", stdin=message), signed)
 
 
-def put_on_branch(checkout: Checkout, work: Work, branch: str | None, staged: Collection[str]) -> None:
+def put_on_branch(checkout: Checkout, work: WorkCommit, branch: str | None, staged: Collection[str]) -> None:
     """Move the worktree's HEAD to the commit. Its files stay as they are, so later edits remain uncommitted.
 
     `branch` and `staged` are its branch and its staged paths when its files were read. It blocks.
@@ -73,7 +76,7 @@ def put_on_branch(checkout: Checkout, work: Work, branch: str | None, staged: Co
     if work.commit == work.head:
         return
     same_branch = git.maybe("symbolic-ref", "-q", "HEAD") == (branch and f"refs/heads/{branch}")
-    if not same_branch or git.commit("HEAD") != work.head or unfinished(checkout):
+    if not same_branch or git.commit("HEAD") != work.head or operation_in_progress(checkout):
         raise CoveyError(
             f"A commit, merge or switch was made in {checkout.top} while it was being finished, so nothing was "
             "merged; finish again."
@@ -86,7 +89,7 @@ def put_on_branch(checkout: Checkout, work: Work, branch: str | None, staged: Co
         if path in paths:
             entries.append(f"{mode} {blob}\t{path}")
     # Sorting puts removals first, whose mode is zero, since a folder may take a file's place.
-    git.run("update-index", "-z", "--index-info", stdin=terminated(sorted(entries)))
+    git.run("update-index", "-z", "--index-info", stdin=nul_terminated(sorted(entries)))
     subject = git.text("log", "-1", "--no-show-signature", "--format=%s", work.commit, "--")
     git.run("update-ref", "-m", f"commit: {subject[:200]}", "HEAD", work.commit, work.head)
     git.attempt("update-index", "-q", "--refresh")

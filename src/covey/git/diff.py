@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from covey.base import redact
-from covey.git.program import Git, shown
+from covey.git.names import as_text
+from covey.git.program import Git
 from covey.git.snapshots.snapshots import LARGEST, Snapshot
 from covey.git.status import ABSENT, GITLINK
 
@@ -163,7 +164,7 @@ def fill(snapshot: Snapshot, old: str | None, files: list[FileDiff], asked: bool
             file.hunks = hunks.get((before, after)) or hunks.get((before, ""), []) + hunks.get(("", after), [])
             file.omitted = None if file.hunks else "large"
     for file in files:
-        file.path, file.old_path = shown(file.path), file.old_path and shown(file.old_path)
+        file.path, file.old_path = as_text(file.path), file.old_path and as_text(file.old_path)
 
 
 def mask(files: list[FileDiff]) -> None:

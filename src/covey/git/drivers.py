@@ -14,9 +14,9 @@ from pathlib import Path
 
 from covey.git import own_programs
 from covey.git.checkout import WORKTREES_FOLDER, Checkout
-from covey.git.current_branch import checkout_of
+from covey.git.discovery import checkout_of
 from covey.git.program import Git
-from covey.git.trial_merge import Trial, trial_merge
+from covey.git.trial_merge import TrialMerge, trial_merge
 
 # Such as git-lfs and git-crypt, which are installed programs and need to start in the working tree.
 _GITS_OWN = re.compile(r"""["']?(/\S*/)?git[- ]""")
@@ -67,7 +67,7 @@ def merge_drivers(git: Git) -> frozenset[str]:
     return frozenset(key for key, text in drivers.items() if not own_programs.NO_OP.fullmatch(text))
 
 
-def merge_without(drivers: Collection[str], git: Git, ours: str, theirs: str) -> Trial:
+def merge_without(drivers: Collection[str], git: Git, ours: str, theirs: str) -> TrialMerge:
     """The files of these drivers merge line by line. Where that fails, only the driver could decide."""
     if not drivers:
         return trial_merge(git, ours, theirs)

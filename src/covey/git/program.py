@@ -6,7 +6,7 @@ import re
 import signal
 import subprocess
 import time
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -19,7 +19,6 @@ from covey import system
 from covey.base import processes
 from covey.base.errors import CoveyError
 from covey.base.paths import inside
-from covey.base.text import first_few
 from covey.base.thread_pool import ThreadPool
 
 P = ParamSpec("P")
@@ -41,23 +40,6 @@ _new_enough: set[str | None] = set()
 
 async def off_loop(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
     return await asyncio.get_running_loop().run_in_executor(_THREADS, partial(work, *args, **kwargs))
-
-
-def shown(name: str) -> str:
-    """A file's name as text, though it may not be UTF-8."""
-    return os.fsencode(name).decode(errors="replace")
-
-
-def some(names: Collection[str], limit: int = 8) -> str:
-    return shown(first_few(sorted(names), limit))
-
-
-def terminated(names: Iterable[str]) -> bytes:
-    return b"".join(os.fsencode(name) + b"\0" for name in names)
-
-
-def short_ref(ref: str) -> str:
-    return re.sub(r"^refs/(heads|remotes|tags)/", "", ref)
 
 
 class GitError(CoveyError):

@@ -5,11 +5,11 @@ import tempfile
 
 from covey.git.checkout import Checkout
 from covey.git.drivers import with_owners_filters
-from covey.git.program import terminated
+from covey.git.names import nul_terminated
 from covey.git.status import GITLINK, GitStatus, StatusEntry, copy_index, on_own_index, read_status
 
 
-def thorough_status(checkout: Checkout) -> tuple[GitStatus, list[str]]:
+def strict_status(checkout: Checkout) -> tuple[GitStatus, list[str]]:
     """It sees files that git was told to take as unchanged too. Also gives the paths that may be repositories."""
     with tempfile.TemporaryDirectory() as folder:
         copy_index(checkout, f"{folder}/index")
@@ -17,7 +17,7 @@ def thorough_status(checkout: Checkout) -> tuple[GitStatus, list[str]]:
         listed = [line.split("\t", 1) for line in git.names("ls-files", "-z", "-v", "--stage")]
         hidden = [path for facts, path in listed if facts[0] in "hsS" and os.path.lexists(f"{checkout.top}/{path}")]
         for option in ["--no-assume-unchanged", "--no-skip-worktree"] * bool(hidden):
-            git.run("update-index", option, "-z", "--stdin", stdin=terminated(hidden))
+            git.run("update-index", option, "-z", "--stdin", stdin=nul_terminated(hidden))
         status = read_status(git.using(GIT_OPTIONAL_LOCKS="0"), ignored=True)
     linked = [path for facts, path in listed if facts[2:8] == GITLINK]
     untracked = [entry.path for entry in status.entries if entry.code == "??"]

@@ -7,14 +7,14 @@ from covey.git.program import Git, refusal
 
 
 @dataclass(frozen=True)
-class Trial:
+class TrialMerge:
     tree: str
     conflicts: list[str]
     undecided: list[str] = field(default_factory=list)
     """Files that are for a merge driver which was not run."""
 
 
-def trial_merge(git: Git, ours: str, theirs: str) -> Trial:
+def trial_merge(git: Git, ours: str, theirs: str) -> TrialMerge:
     done = git.attempt("merge-tree", "--write-tree", "-z", "--name-only", "--allow-unrelated-histories", ours, theirs)
     if done.returncode > 1 or not done.stdout:
         raise refusal("merge-tree", done)
@@ -24,4 +24,4 @@ def trial_merge(git: Git, ours: str, theirs: str) -> Trial:
         # Some clashes of renamed folders leave no file in conflict, and only a message names the place.
         names = [messages.split("\0")[1]]
     # A file that a folder has displaced is listed under a name that ends in its side's.
-    return Trial(tree, sorted({re.sub(f"~({ours}|{theirs})$", "", name) for name in names}))
+    return TrialMerge(tree, sorted({re.sub(f"~({ours}|{theirs})$", "", name) for name in names}))

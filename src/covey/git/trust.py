@@ -11,8 +11,9 @@ from covey.base.errors import CoveyError
 from covey.base.text import printable
 from covey.git import own_programs
 from covey.git.checkout import Checkout
+from covey.git.names import as_text, name_list
 from covey.git.own_programs import OwnProgram
-from covey.git.program import off_loop, shown, some
+from covey.git.program import off_loop
 from covey.store.database import Database
 
 WARNING = "They run as you, and so will any that it gets later. Trust it only if you set it up, or trust whoever did."
@@ -26,23 +27,23 @@ class _Grant:
     """The git folder that all its working trees share."""
 
 
-def folder_of(repository: str) -> str:
+def repository_name(repository: str) -> str:
     """The folder by which a person knows a repository."""
-    return shown(repository.removesuffix("/.git"))
+    return as_text(repository.removesuffix("/.git"))
 
 
 def listing(programs: Sequence[OwnProgram]) -> str:
     """One program a line, for the owner to read."""
-    return "\n".join(shown(str(program)).replace("\n", "\\n") for program in programs)
+    return "\n".join(as_text(str(program)).replace("\n", "\\n") for program in programs)
 
 
 class UntrustedError(CoveyError):
     """Git would run a repository's own programs. Going on without them would give a wrong result."""
 
     def __init__(self, checkout: Checkout, programs: Sequence[OwnProgram]) -> None:
-        names = printable(some({program.name[:80] for program in programs}, _NAMED_IN_ERRORS))
+        names = printable(name_list({program.name[:80] for program in programs}, _NAMED_IN_ERRORS))
         super().__init__(
-            f"Git would run programs that the repository {folder_of(checkout.repository)} names for itself ({names}), "
+            f"Git would run programs that the repository {repository_name(checkout.repository)} names for itself ({names}), "
             "and it is not trusted; `covey trust` there lists them, and `covey trust on` lets them run."
         )
 
@@ -100,7 +101,7 @@ class RepositoryTrust:
         card = Card(
             _SPEAKER,
             "trust",
-            f"The repository {folder_of(repository)} names these programs for git to run.",
+            f"The repository {repository_name(repository)} names these programs for git to run.",
             listing(programs),
             WARNING,
             choices=(DENY, Choice("allow", "Trust this repository", "allowed", then=lambda: self.give(repository))),

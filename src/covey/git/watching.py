@@ -12,7 +12,8 @@ from covey.base.errors import CoveyError
 from covey.base.paths import inside
 from covey.base.signals import Signal, background
 from covey.git.checkout import Checkout
-from covey.git.program import off_loop, terminated
+from covey.git.names import nul_terminated
+from covey.git.program import off_loop
 from covey.git.snapshots.snapshots import Snapshots
 
 if TYPE_CHECKING:
@@ -70,7 +71,7 @@ class TreeWatch:
                 await asyncio.sleep(max(GATHER_SECONDS, min(took, 1)))
                 self._wake.clear()
                 began = time.monotonic()
-                files = None if self._ended else await off_loop(self._sift, events)
+                files = None if self._ended else await off_loop(self._read_changes, events)
                 took = time.monotonic() - began
                 if files is not None:
                     self.changed.emit(files)
@@ -107,7 +108,7 @@ class TreeWatch:
             if folders <= known:
                 break
 
-    def _sift(self, events: "FolderEvents") -> bool | None:
+    def _read_changes(self, events: "FolderEvents") -> bool | None:
         """What to tell of the changes that wait, if anything."""
         checkout = self.checkout
         paths = events.read()
@@ -121,7 +122,7 @@ class TreeWatch:
         if 0 < len(unknown) <= _CHECKED and "/" not in paths:
             with suppress(CoveyError):
                 git = checkout.git.offline()
-                ignored = git.names("check-ignore", "-z", "--stdin", stdin=terminated(unknown), ok=(0, 1))
+                ignored = git.names("check-ignore", "-z", "--stdin", stdin=nul_terminated(unknown), ok=(0, 1))
                 if len(self._ignored) > _REMEMBERED:
                     self._ignored.clear()
                 self._ignored |= {path.rstrip("/"): path in ignored for path in unknown}

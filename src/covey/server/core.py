@@ -23,7 +23,7 @@ from covey.api.lifecycle import HostLifecycle, HostUrl
 from covey.api.page_commands import PageCommands
 from covey.api.scope import WorkspaceResolver
 from covey.api.viewers import Viewers
-from covey.git.current_branch import FolderCheckouts
+from covey.git.discovery import FolderCheckouts
 from covey.home import Home
 from covey.keeper.link import KeeperLink
 from covey.store.credentials import Credentials

@@ -10,7 +10,8 @@ from covey.features.worktrees.commands import WorktreeCommand
 from covey.features.worktrees.worktrees import Worktree
 from covey.git import interruptible
 from covey.git.checkout import Checkout
-from covey.git.program import off_loop, some
+from covey.git.names import name_list
+from covey.git.program import off_loop
 
 MERGE_HOOK = "pre-merge-commit"
 
@@ -50,6 +51,6 @@ async def _refuse_edits(tree: ScratchTree, author: str, worktree: Worktree) -> N
     """What passes after it has edited tracked files has passed on some other tree."""
     if edited := await off_loop(tree.edited):
         raise CoveyError(
-            f"{some(edited)} changed while {author} ran, so what passed is not what would be merged, and nothing was "
+            f"{name_list(edited)} changed while {author} ran, so what passed is not what would be merged, and nothing was "
             f"merged. Make those changes in {worktree.name} first, or have {author} leave tracked files alone."
         )

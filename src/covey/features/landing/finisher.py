@@ -24,8 +24,9 @@ from covey.features.worktrees.create import RepositoryLocks
 from covey.features.worktrees.worktrees import Worktree, Worktrees
 from covey.git import base_branch, committing, interruptible
 from covey.git.base_branch import BaseMoved
-from covey.git.committing import Work
-from covey.git.program import GitError, off_loop, short_ref
+from covey.git.committing import WorkCommit
+from covey.git.names import short_ref
+from covey.git.program import GitError, off_loop
 from covey.git.snapshots.snapshots import Snapshots
 from covey.git.trial_merge import trial_merge
 
@@ -69,9 +70,9 @@ class _Run:
     """One finish on its way."""
 
     request: FinishRequest
-    plan: MergePreview
+    preview: MergePreview
     hooks: set[str]
-    work: Work
+    work: WorkCommit
     is_on_branch: bool = False
     """The commit of `work` is on the worktree's branch."""
 
@@ -86,79 +87,85 @@ class Finisher:
     folders: ScratchFolders
     _locks: WeakValueDictionary[object, asyncio.Lock] = field(default_factory=WeakValueDictionary)
 
-    def turn_of(self, worktree: Worktree) -> asyncio.Lock:
+    def lock_for(self, worktree: Worktree) -> asyncio.Lock:
         """The lock to hold from the rehearsal to the end, so that one worktree is not finished twice at once."""
         return self._locks.setdefault(worktree.id, asyncio.Lock())
 
-    async def rehearse(self, request: FinishRequest, approved: bool) -> MergePreview:
+    async def preview(self, request: FinishRequest, approved: bool) -> MergePreview:
         """Work out the merge from the files as they are now. Merge drivers run only if it is `approved`."""
         checkout = await self.worktrees.existing(request.worktree)
         return await off_loop(
             merge_preview.preview_merge, request.worktree, checkout, self.snapshots, request.into, approved
         )
 
-    async def findings(self, request: FinishRequest, plan: MergePreview) -> list[Finding]:
+    async def findings(self, request: FinishRequest, preview: MergePreview) -> list[Finding]:
         """The conflict markers and secrets that the merge would bring."""
-        found = await off_loop(screen, plan.snapshot.git, plan.tip, plan.head, plan.trial.tree, request.allowed)
+        found = await off_loop(
+            screen, preview.snapshot.git, preview.tip, preview.head, preview.trial.tree, request.allowed
+        )
         # In a file whose merge driver was not run, the rehearsal has written markers of its own.
-        return [one for one in found if one.kind == "secret" or one.path not in plan.trial.undecided]
+        return [one for one in found if one.kind == "secret" or one.path not in preview.trial.undecided]
 
-    async def foresee(self, request: FinishRequest, plan: MergePreview) -> FinishOutcome:
+    async def predict(self, request: FinishRequest, preview: MergePreview) -> FinishOutcome:
         """All that can be told without running a hook or the check."""
-        if plan.trial.conflicts:
-            return FinishOutcome("conflict", plan.trial.conflicts)
-        if plan.brings_nothing:
+        if preview.trial.conflicts:
+            return FinishOutcome("conflict", preview.trial.conflicts)
+        if preview.brings_nothing:
             return FinishOutcome("nothing")
-        if findings := await self.findings(request, plan):
+        if findings := await self.findings(request, preview):
             return _held(findings)
-        await off_loop(merge_preview.check_clear, request.worktree, plan)
+        await off_loop(merge_preview.check_clear, request.worktree, preview)
         return FinishOutcome("ready")
 
-    async def hooks_for(self, plan: MergePreview) -> set[str]:
+    async def hooks_for(self, preview: MergePreview) -> set[str]:
         """The hooks that could stop this finish."""
-        hooks = [MERGE_HOOK, *committing.HOOKS] if plan.uncommitted else [MERGE_HOOK]
-        return await off_loop(interruptible.hooks_among, plan.checkout.git, hooks)
+        hooks = [MERGE_HOOK, *committing.HOOKS] if preview.uncommitted else [MERGE_HOOK]
+        return await off_loop(interruptible.hooks_among, preview.checkout.git, hooks)
 
-    async def finish(self, request: FinishRequest, plan: MergePreview, admit: Callable[[], None]) -> FinishOutcome:
-        """Carry out a rehearsal for which `foresee` found no obstacle.
+    async def finish(self, request: FinishRequest, preview: MergePreview, admit: Callable[[], None]) -> FinishOutcome:
+        """Carry out a rehearsal for which `predict` found no obstacle.
 
         `admit` is called once the worktree's files have been read for the last time, and may raise.
         """
-        run = _Run(request, plan, await self.hooks_for(plan), Work(plan.head, plan.head))
-        if plan.uncommitted:
+        run = _Run(request, preview, await self.hooks_for(preview), WorkCommit(preview.head, preview.head))
+        if preview.uncommitted:
             run.work = await self._commit(run, admit)
         return await self._merge(run)
 
-    async def _commit(self, run: _Run, admit: Callable[[], None]) -> Work:
+    async def _commit(self, run: _Run, admit: Callable[[], None]) -> WorkCommit:
         request = run.request
-        plan = run.plan
+        preview = run.preview
         async with self.folders.make(request.worktree.origin) as folder:
-            staging = off_loop(committing.stage, run.plan.checkout, plan.head, plan.uncommitted, plan.deleted, folder)
+            staging = off_loop(
+                committing.stage, run.preview.checkout, preview.head, preview.uncommitted, preview.deleted, folder
+            )
             git = await interruptible.completed(staging)
             admit()
             if not request.dry_run:
-                return await committing.commit_staged(git, plan.head, request.message, run.hooks, folder, signed=True)
-            work = await committing.commit_staged(git, plan.head, request.message, (), folder, signed=False)
+                return await committing.commit_staged(
+                    git, preview.head, request.message, run.hooks, folder, signed=True
+                )
+            work = await committing.commit_staged(git, preview.head, request.message, (), folder, signed=False)
             if run.hooks.isdisjoint(committing.HOOKS):
                 return work
             # A hook may rewrite files, and a dry run must leave the worktree's alone.
-            async with ScratchTrees(self.folders).of(work.commit, request.worktree, run.plan.checkout) as tree:
-                await off_loop(detach, tree.git, plan.head)
-                return await committing.commit_staged(tree.git, plan.head, request.message, run.hooks, folder, False)
+            async with ScratchTrees(self.folders).of(work.commit, request.worktree, run.preview.checkout) as tree:
+                await off_loop(detach, tree.git, preview.head)
+                return await committing.commit_staged(tree.git, preview.head, request.message, run.hooks, folder, False)
 
     async def _merge(self, run: _Run) -> FinishOutcome:
         async with AsyncExitStack() as held:
             for attempt in range(MAX_ATTEMPTS):
                 if attempt == 1:
                     # Those that have lost a race take turns, so that they do not go on overtaking each other.
-                    key = (run.plan.checkout.repository, run.plan.target)
+                    key = (run.preview.checkout.repository, run.preview.target)
                     await held.enter_async_context(self._locks.setdefault(key, asyncio.Lock()))
                 try:
                     return await self._attempt(run)
                 except BaseMoved:
                     continue
         raise CoveyError(
-            f"{short_ref(run.plan.target)} moved during each of {MAX_ATTEMPTS} checks, so nothing was merged; "
+            f"{short_ref(run.preview.target)} moved during each of {MAX_ATTEMPTS} checks, so nothing was merged; "
             "finish again when it is quieter."
         )
 
@@ -170,17 +177,17 @@ class Finisher:
         merge_hook = built.is_merge and MERGE_HOOK in run.hooks
         trees = ScratchTrees(self.folders)
         if failure := await check_commit(
-            trees, request.worktree, run.plan.checkout, built.commit, request.check, merge_hook
+            trees, request.worktree, run.preview.checkout, built.commit, request.check, merge_hook
         ):
             return replace(built, verdict="check failed", failure=failure)
         if request.dry_run:
             return built
         # It may have been removed during the check.
         await self.worktrees.existing(request.worktree)
-        async with self.repository_locks[run.plan.checkout.repository]:
+        async with self.repository_locks[run.preview.checkout.repository]:
             await off_loop(_check_unmoved, run, tip, built.commit)
             _, cancelled_late = await interruptible.despite_cancel(off_loop(_land, run, tip, built.commit))
-        self.worktrees.update(request.worktree, base=run.plan.target)
+        self.worktrees.update(request.worktree, base=run.preview.target)
         return replace(built, verdict="merged", cancelled_late=cancelled_late)
 
 
@@ -191,11 +198,11 @@ def _held(findings: list[Finding]) -> FinishOutcome:
 
 def _build(run: _Run) -> tuple[str, FinishOutcome]:
     """The base's tip, and the merge on top of it. The outcome has no commit if there can be none."""
-    git = run.plan.checkout.git
+    git = run.preview.checkout.git
     request = run.request
     head = run.work.commit
-    base = short_ref(run.plan.target)
-    if not (tip := base_branch.tip_of(git, run.plan.target)):
+    base = short_ref(run.preview.target)
+    if not (tip := base_branch.tip_of(git, run.preview.target)):
         raise CoveyError(f"The branch {base} has been deleted, so nothing was merged.")
     if git.maybe("merge-base", "--is-ancestor", head, tip) is not None:
         return tip, FinishOutcome("nothing")
@@ -203,33 +210,35 @@ def _build(run: _Run) -> tuple[str, FinishOutcome]:
     if trial.conflicts:
         return tip, FinishOutcome("conflict", trial.conflicts)
     # A hook or a later save may have brought what the rehearsal did not see.
-    if trial.tree != run.plan.trial.tree and (findings := screen(git, tip, head, trial.tree, request.allowed)):
+    if trial.tree != run.preview.trial.tree and (findings := screen(git, tip, head, trial.tree, request.allowed)):
         return tip, _held(findings)
-    message = f"Merge branch '{run.plan.snapshot.status.branch or request.worktree.branch}' into {base}"
+    message = f"Merge branch '{run.preview.snapshot.status.branch or request.worktree.branch}' into {base}"
     commit = merge_preview.merge_commit(git, tip, head, trial, message, signed=not request.dry_run)
     return tip, FinishOutcome("ready", commit=commit, is_merge=commit != head)
 
 
 def _check_unmoved(run: _Run, tip: str, commit: str) -> None:
-    git = run.plan.checkout.git
-    base_branch.expect_at(git, run.plan.target, tip)
-    base_branch.check_can_move(run.plan.checkout, run.plan.target, git.differing(tip, commit))
+    git = run.preview.checkout.git
+    base_branch.expect_at(git, run.preview.target, tip)
+    base_branch.check_can_move(run.preview.checkout, run.preview.target, git.differing(tip, commit))
 
 
 def _land(run: _Run, tip: str, commit: str) -> None:
     """The branch moves before the base. If the host ends between the two, the work is committed and not yet merged."""
-    git = run.plan.checkout.git
+    git = run.preview.checkout.git
     worktree = run.request.worktree
-    status = run.plan.snapshot.status
+    status = run.preview.snapshot.status
     commits_now = not run.is_on_branch and run.work.commit != run.work.head
     if commits_now:
-        committing.put_on_branch(run.plan.checkout, run.work, status.branch, [entry.path for entry in status.entries])
+        committing.put_on_branch(
+            run.preview.checkout, run.work, status.branch, [entry.path for entry in status.entries]
+        )
         run.is_on_branch = True
     try:
-        base_branch.move_base(git, run.plan.target, tip, commit, f"merge {worktree.branch}")
+        base_branch.move_base(git, run.preview.target, tip, commit, f"merge {worktree.branch}")
     except GitError as error:
         raise GitError(
-            f"{worktree.name} is committed, but {short_ref(run.plan.target)} is unchanged. {error}"
+            f"{worktree.name} is committed, but {short_ref(run.preview.target)} is unchanged. {error}"
         ) from None
     finally:
         # It runs after the move, so that a slow one cannot come between a cancel and the merge.

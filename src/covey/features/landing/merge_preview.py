@@ -3,15 +3,16 @@
 from dataclasses import dataclass
 
 from covey.base.errors import CoveyError
-from covey.features.worktrees.unsaved_work import stranded
+from covey.features.worktrees.unsaved_work import unpushed_nested_repos
 from covey.features.worktrees.worktrees import Worktree
 from covey.git.base_branch import check_can_move, tip_of
-from covey.git.checkout import Checkout, unfinished
+from covey.git.checkout import Checkout, operation_in_progress
 from covey.git.committing import commit_tree
 from covey.git.drivers import merge_drivers, merge_without
-from covey.git.program import Git, short_ref, some
+from covey.git.names import name_list, short_ref
+from covey.git.program import Git
 from covey.git.snapshots.snapshots import Snapshot, Snapshots
-from covey.git.trial_merge import Trial
+from covey.git.trial_merge import TrialMerge
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ class MergePreview:
     target: str
     """The whole ref."""
     tip: str
-    trial: Trial
+    trial: TrialMerge
     head: str
     """The worktree's last commit."""
     uncommitted: set[str]
@@ -48,7 +49,7 @@ def preview_merge(
     snapshot = snapshots.take(checkout, worktree.included)
     status = snapshot.status
     git = snapshot.git
-    if (what := unfinished(checkout)) or any(entry.code == "UU" for entry in status.entries):
+    if (what := operation_in_progress(checkout)) or any(entry.code == "UU" for entry in status.entries):
         raise CoveyError(f"{worktree.name} is in the middle of a {what or 'merge'}; finish or abort that first.")
     if status.head is None or target == f"refs/heads/{status.branch}":
         raise CoveyError(f"{worktree.name} is not on a branch that can be merged into {short_ref(target)}.")
@@ -61,14 +62,14 @@ def preview_merge(
     )
 
 
-def check_clear(worktree: Worktree, plan: MergePreview) -> None:
+def check_clear(worktree: Worktree, preview: MergePreview) -> None:
     """Refuse now what git would refuse after the check, and what would leave the base pointing at nothing."""
-    if inner := stranded(worktree, plan.checkout):
-        raise CoveyError(f"The work in {some(inner)} exists only in {worktree.name}; commit and push it first.")
-    check_can_move(plan.checkout, plan.target, plan.snapshot.git.differing(plan.tip, plan.trial.tree))
+    if inner := unpushed_nested_repos(worktree, preview.checkout):
+        raise CoveyError(f"The work in {name_list(inner)} exists only in {worktree.name}; commit and push it first.")
+    check_can_move(preview.checkout, preview.target, preview.snapshot.git.differing(preview.tip, preview.trial.tree))
 
 
-def merge_commit(git: Git, tip: str, head: str, trial: Trial, message: str, signed: bool) -> str:
+def merge_commit(git: Git, tip: str, head: str, trial: TrialMerge, message: str, signed: bool) -> str:
     """The commit that a branch at `tip` would be at once it had merged `head`. No ref moves."""
     if git.maybe("merge-base", "--is-ancestor", tip, head) is not None:
         return head

@@ -18,7 +18,8 @@ from covey.features.worktrees.worktrees import Worktree
 from covey.git import copier, interruptible
 from covey.git.checkout import WORKTREES_FOLDER, Checkout
 from covey.git.drivers import with_owners_filters
-from covey.git.program import Git, off_loop, shown
+from covey.git.names import as_text
+from covey.git.program import Git, off_loop
 from covey.git.relocation import Relocation
 from covey.git.status import GITLINK, on_own_index, read_status
 
@@ -141,7 +142,7 @@ def _clone_submodule(worktree: Worktree, git: Git, path: str, commit: str) -> Gi
     source = next((twin for twin in twins if twin.commit(commit)), None)
     if source is None and twins:
         raise CoveyError(
-            f"The check needs the commit {commit[:7]} of the submodule {shown(path)}, which is not on this machine; "
+            f"The check needs the commit {commit[:7]} of the submodule {as_text(path)}, which is not on this machine; "
             f"run `git submodule update` in {worktree.origin}."
         )
     if source is None:

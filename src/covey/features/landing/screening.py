@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from covey.base.redact import find_secret_shapes
-from covey.git.program import Git, shown
+from covey.git.names import as_text
+from covey.git.program import Git
 from covey.git.snapshots.snapshots import LARGEST
 
 # A line of equals signs alone also underlines a heading.
@@ -29,7 +30,7 @@ class Finding:
     """It is set for a secret that the merged files no longer have, but this commit of the branch does."""
 
     def __str__(self) -> str:
-        place = f"{shown(self.path)}:{self.line}"
+        place = f"{as_text(self.path)}:{self.line}"
         return f"{place} in the commit {self.commit[:7]}" if self.commit else place
 
 
@@ -66,7 +67,7 @@ def screen(git: Git, tip: str, head: str, tree: str, allowed: Collection[str]) -
     ]
     by_blob: dict[str, list[_Change]] = {}
     for change in changes:
-        if change.old != change.new and shown(change.path) not in allowed:
+        if change.old != change.new and as_text(change.path) not in allowed:
             by_blob.setdefault(change.new, []).append(change)
     findings: dict[tuple[FindingKind, str], Finding] = {}
     for blob, content in _text_blobs(git, by_blob):

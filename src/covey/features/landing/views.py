@@ -12,7 +12,7 @@ from covey.features.landing.finisher import FinishOutcome, FinishRequest, Finish
 from covey.features.landing.merge_preview import MergePreview
 from covey.features.landing.screening import Finding
 from covey.features.worktrees.views import LISTED_FILES
-from covey.git.program import short_ref, shown, some
+from covey.git.names import as_text, name_list, short_ref
 
 FinishStatus = FinishVerdict | Literal["in a turn", "pending", "handed over"]
 _RECORDED: dict[FinishStatus, Recorded] = {
@@ -60,47 +60,47 @@ class Finished(Done):
         return Report(_RECORDED.get(self.status, "ran"), self.done)
 
 
-def answer(request: FinishRequest, plan: MergePreview, status: FinishStatus, done: str, **more: object) -> Finished:
+def answer(request: FinishRequest, preview: MergePreview, status: FinishStatus, done: str, **more: object) -> Finished:
     """An answer with the facts that every answer has."""
     facts = {
         "status": status,
         "done": done,
         "name": request.worktree.name,
-        "into": short_ref(plan.target),
-        "files": list(map(shown, plan.trial.conflicts)),
+        "into": short_ref(preview.target),
+        "files": list(map(as_text, preview.trial.conflicts)),
         "findings": [],
-        "uncommitted": len(plan.uncommitted),
+        "uncommitted": len(preview.uncommitted),
         "check": request.check and request.check.text,
         "check_allowed": not request.check or request.check.allowed,
     }
     return Finished.model_validate(facts | more)
 
 
-def answer_for(request: FinishRequest, plan: MergePreview, outcome: FinishOutcome) -> Finished:
+def answer_for(request: FinishRequest, preview: MergePreview, outcome: FinishOutcome) -> Finished:
     """The answer that tells of an outcome."""
     findings = outcome.findings[:LISTED_FILES]
     files = outcome.conflicts or dict.fromkeys(finding.path for finding in findings)
     return answer(
         request,
-        plan,
+        preview,
         outcome.verdict,
-        _sentence(request, plan, outcome),
-        files=list(map(shown, files)),
+        _sentence(request, preview, outcome),
+        files=list(map(as_text, files)),
         findings=[f"{finding}: {finding.kind}" for finding in findings],
         commit=outcome.commit if outcome.verdict == "merged" else None,
         output=outcome.failure and outcome.failure.output,
     )
 
 
-def _sentence(request: FinishRequest, plan: MergePreview, outcome: FinishOutcome) -> str:
+def _sentence(request: FinishRequest, preview: MergePreview, outcome: FinishOutcome) -> str:
     name = request.worktree.name
-    into = short_ref(plan.target)
+    into = short_ref(preview.target)
     if outcome.failure:
         where = f" on the merge of {name} with the newer commits of {into}" if outcome.is_merge else ""
         return f"The check exited with {outcome.failure.code}{where}, so nothing was committed or merged."
     if outcome.verdict == "conflict":
         return (
-            f"{name} conflicts with {into} in {some(outcome.conflicts)}, so nothing was changed. "
+            f"{name} conflicts with {into} in {name_list(outcome.conflicts)}, so nothing was changed. "
             f"`finish {name} --hand-over` gives that to its agent."
         )
     if outcome.findings:
@@ -108,8 +108,8 @@ def _sentence(request: FinishRequest, plan: MergePreview, outcome: FinishOutcome
     if outcome.verdict == "nothing":
         return f"{name} has nothing that {into} lacks."
     if outcome.verdict == "ready":
-        return _ready(request, plan, outcome)
-    first = f"Committed {counted(len(plan.uncommitted), 'file')} and merged" if plan.uncommitted else "Merged"
+        return _ready(request, preview, outcome)
+    first = f"Committed {counted(len(preview.uncommitted), 'file')} and merged" if preview.uncommitted else "Merged"
     said = f"{first} {name} into {into}, now at {(outcome.commit or '')[:7]}. Nothing was pushed."
     return f"The cancel came when {into} was already moving. {said}" if outcome.cancelled_late else said
 
@@ -131,14 +131,14 @@ def _held(name: str, into: str, findings: list[Finding]) -> str:
     return f"{name} has {' and '.join(problems)}, so nothing was changed. {' '.join(remedies)}"
 
 
-def _ready(request: FinishRequest, plan: MergePreview, outcome: FinishOutcome) -> str:
-    what = f"the worktree {request.worktree.name} into {short_ref(plan.target)}"
+def _ready(request: FinishRequest, preview: MergePreview, outcome: FinishOutcome) -> str:
+    what = f"the worktree {request.worktree.name} into {short_ref(preview.target)}"
     if outcome.commit is None:
         said = f"No hook or check has run. Nothing else stands in the way of merging {what}"
     elif request.check:
         said = f"The check passed, and nothing stands in the way of merging {what}"
     else:
         said = f"Nothing stands in the way of merging {what}"
-    if undecided := plan.trial.undecided:
-        said += f", if the merge driver settles {some(undecided)}; it runs only when the owner agrees"
+    if undecided := preview.trial.undecided:
+        said += f", if the merge driver settles {name_list(undecided)}; it runs only when the owner agrees"
     return f"{said}."

@@ -11,7 +11,7 @@ from covey.agents.detect.watchers import Watchers
 from covey.api.views import Arrival, Held, PaneView, QueuedPrompt, SubagentView
 from covey.base.redact import mask, mask_prose
 from covey.base.signals import Signal
-from covey.git.current_branch import FolderCheckouts
+from covey.git.discovery import FolderCheckouts
 from covey.store.settings_file import SettingsFile
 from covey.workspace.pane import AnyPane, Pane
 from covey.workspace.tabs import Tabs

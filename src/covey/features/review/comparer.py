@@ -13,12 +13,13 @@ from covey.api.tool import Call
 from covey.base.errors import NotFoundError
 from covey.base.paths import inside
 from covey.features.review import notes as review
-from covey.features.review.notes import Review, ReviewNote
+from covey.features.review.notes import NoteStore, ReviewNote
 from covey.features.worktrees.worktrees import Worktree, Worktrees
 from covey.git.checkout import Checkout, locate
-from covey.git.current_branch import checkout_of
 from covey.git.diff import FileDiff
-from covey.git.program import off_loop, short_ref
+from covey.git.discovery import checkout_of
+from covey.git.names import short_ref
+from covey.git.program import off_loop
 from covey.git.snapshots.snapshots import Snapshot, Snapshots
 from covey.git.trust import UntrustedError
 from covey.workspace.workspaces import Workspace
@@ -28,7 +29,7 @@ WorktreeName = Annotated[Word, Field(description="a worktree; default the one yo
 
 
 @dataclass(frozen=True)
-class Subject:
+class DiffTarget:
     """The working tree that a call is about."""
 
     workspace: Workspace
@@ -58,9 +59,9 @@ class Comparer:
     resolver: WorkspaceResolver
     worktrees: Worktrees
     snapshots: Snapshots
-    review: Review
+    review: NoteStore
 
-    async def subject(self, call: Call, workspace_name: str | None, name: str | None) -> Subject:
+    async def target(self, call: Call, workspace_name: str | None, name: str | None) -> DiffTarget:
         """Return the named worktree, or else the working tree that the caller is in, or else the workspace's."""
         workspace = self.resolver.workspace(call, workspace_name)
         here = self.resolver.here(call)
@@ -69,17 +70,17 @@ class Comparer:
         top = found or folder
         cwd = here if here and await off_loop(checkout_of, here) == top else top
         worktree = next((one for one in self.worktrees if one.path == top), None)
-        return Subject(workspace, worktree, top, cwd, self.resolver.risk(call, workspace, top))
+        return DiffTarget(workspace, worktree, top, cwd, self.resolver.risk(call, workspace, top))
 
-    async def checkout(self, subject: Subject) -> Checkout:
-        if subject.worktree:
-            return await self.worktrees.existing(subject.worktree, changing=False)
-        return await off_loop(locate, subject.top, await self.worktrees.environment(subject.workspace.id))
+    async def checkout(self, target: DiffTarget) -> Checkout:
+        if target.worktree:
+            return await self.worktrees.existing(target.worktree, changing=False)
+        return await off_loop(locate, target.top, await self.worktrees.environment(target.workspace.id))
 
-    async def compare(self, subject: Subject, against: str | None) -> Comparison:
+    async def compare(self, target: DiffTarget, against: str | None) -> Comparison:
         """Against HEAD, or where it left `base` or a named branch."""
-        worktree = subject.worktree and self.worktrees.now(subject.worktree)
-        checkout = await self.checkout(subject)
+        worktree = target.worktree and self.worktrees.current(target.worktree)
+        checkout = await self.checkout(target)
         try:
             return await off_loop(self._compare, checkout, worktree, against)
         except UntrustedError:
@@ -102,7 +103,7 @@ class Comparer:
             raise NotFoundError("This branch has no base: it has no upstream, and there is no main or master.")
         raise NotFoundError(f"There is no branch or commit {against[:80]!r} that shares history with this one.")
 
-    async def notes(self, subject: Subject, snapshot: Snapshot, files: list[FileDiff]) -> list[ReviewNote]:
-        if not (notes := self.review.of(subject.top)):
+    async def notes(self, target: DiffTarget, snapshot: Snapshot, files: list[FileDiff]) -> list[ReviewNote]:
+        if not (notes := self.review.of(target.top)):
             return []
         return await off_loop(review.place, snapshot, files, notes, self.review.contents(notes))

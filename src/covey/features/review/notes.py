@@ -14,7 +14,8 @@ from covey.base.signals import Signal
 from covey.features.review import line_anchors
 from covey.git.commit_working_tree import UNREAD
 from covey.git.diff import FileDiff, hunks_in
-from covey.git.program import Git, shown
+from covey.git.names import as_text
+from covey.git.program import Git
 from covey.git.snapshots.snapshots import LARGEST, Snapshot
 from covey.store.database import Database
 
@@ -72,7 +73,7 @@ def code_at(content: bytes, line: int, path: str) -> str:
     return lines[line - 1].decode("utf-8-sig", errors="replace").strip()[:CODE_LENGTH]
 
 
-class Review:
+class NoteStore:
     def __init__(self, database: Database, turns: Turns) -> None:
         self.changed: Signal[()] = Signal()
         self.revision = time.time_ns() // 1000
@@ -146,7 +147,7 @@ def place(
     snapshot: Snapshot, files: Sequence[FileDiff], notes: Sequence[StoredNote], contents: Mapping[str, bytes]
 ) -> list[ReviewNote]:
     """It blocks. `files` are those of the diff that the notes are to be shown in."""
-    by_path = {shown(path): file for file in files for path in (file.old_path, file.path) if path}
+    by_path = {as_text(path): file for file in files for path in (file.old_path, file.path) if path}
     movers: dict[tuple[str, str, Side], Callable[[int], tuple[int, bool]]] = {}
     placed = []
     for note in notes:
@@ -160,7 +161,7 @@ def place(
             moved = blob and _mover(snapshot.git, note.blob, contents[note.blob], blob)
             movers[key] = moved or (lambda line: (line, False))
         line, same = movers[key](note.line)
-        path = shown(file.path) if file else note.path
+        path = as_text(file.path) if file else note.path
         placed.append(ReviewNote(note.id, path, note.side, line, note.code, note.text, not same, bool(note.turn)))
     return sorted(placed, key=lambda note: (note.path, note.line, note.id))
 

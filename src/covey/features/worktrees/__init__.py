@@ -6,7 +6,7 @@ from covey.features.worktrees.commands import WorktreeCommands
 from covey.features.worktrees.conflict_radar import ConflictRadar
 from covey.features.worktrees.create import RepositoryLocks, WorktreeCreator
 from covey.features.worktrees.remover import WorktreeRemover
-from covey.features.worktrees.setup import Setups
+from covey.features.worktrees.setup_runner import SetupRunner
 from covey.features.worktrees.tools import worktree
 from covey.features.worktrees.tools.isolate import Isolate, Isolator
 from covey.features.worktrees.tools.trust import TrustRepository
@@ -26,7 +26,7 @@ FEATURE = Feature(
         TreeWatches,
         ConflictRadar,
         WorktreeCommands,
-        Setups,
+        SetupRunner,
         WorktreeCreator,
         WorktreeRemover,
         Isolator,

@@ -61,7 +61,7 @@ class WorktreeCommands:
 
     def find(self, worktree: Worktree, kind: CommandKind) -> WorktreeCommand | None:
         """The file is read from the person's own folder, so that an agent's edit does not change its own check."""
-        choices = self._worktrees.choices(worktree.workspace)
+        choices = self._worktrees.settings(worktree.workspace)
         if own := choices.setup_command if kind == "setup" else choices.check_command:
             return WorktreeCommand(kind, own, True)
         paths = (os.path.normpath(os.path.join(worktree.origin, folder, FILE)) for folder in (worktree.prefix, ""))

@@ -11,7 +11,7 @@ from covey.base.signals import Signal, background
 from covey.features.worktrees.conflicts import Conflict, RepositoryConflicts
 from covey.features.worktrees.worktrees import Worktree, Worktrees
 from covey.git.checkout import Checkout, locate
-from covey.git.current_branch import branch_of, checkout_of
+from covey.git.discovery import branch_of, checkout_of
 from covey.git.program import off_loop
 from covey.git.snapshots.snapshots import Snapshots
 from covey.git.watching import TreeWatch, TreeWatches
@@ -21,19 +21,19 @@ REST_SECONDS = 0.5
 log = logging.getLogger(__name__)
 
 
-class _Repository:
+class _FollowedRepository:
     def __init__(self, snapshots: Snapshots) -> None:
-        self.clashes = RepositoryConflicts(snapshots)
+        self.finder = RepositoryConflicts(snapshots)
         self.conflicts = list[Conflict]()
         self.watched: dict[str, tuple[TreeWatch, ExitStack]] = {}
         self.dirty: set[str] = set()
         self.told: object = None
-        self.stirred = asyncio.Event()
+        self.woken = asyncio.Event()
         self.lock = asyncio.Lock()
 
     def heard(self, path: str, files: bool) -> None:
         self.dirty |= {path} if files else set()
-        self.stirred.set()
+        self.woken.set()
 
 
 class ConflictRadar:
@@ -42,9 +42,9 @@ class ConflictRadar:
         self._worktrees = worktrees
         self._snapshots = snapshots
         self._watches = watches
-        self._followed: dict[str, _Repository] = {}
+        self._followed: dict[str, _FollowedRepository] = {}
         worktrees.changed.connect(self.follow)
-        worktrees.removed.connect(self._let_go)
+        worktrees.removed.connect(self._on_removed)
         worktrees.trust.changed.connect(self.follow)
         snapshots.replaced.connect(self.follow)
 
@@ -57,7 +57,7 @@ class ConflictRadar:
         for repository in {one.repository for one in among} & self._followed.keys():
             state = self._followed[repository]
             state.dirty.update(state.watched)
-            await asyncio.shield(self._sweep(repository, state))
+            await asyncio.shield(self._check_now(repository, state))
         return self.conflicts(among)
 
     def problem(self, path: str) -> str | None:
@@ -66,16 +66,16 @@ class ConflictRadar:
         return self.unseen(path) or next((watch.problem for watch in watches), None)
 
     def unseen(self, path: str) -> str | None:
-        return next(filter(None, (state.clashes.unseen.get(path) for state in self._followed.values())), None)
+        return next(filter(None, (state.finder.unseen.get(path) for state in self._followed.values())), None)
 
     def follow(self) -> None:
         for repository in {one.repository for one in self._worktrees} - self._followed.keys():
-            self._followed[repository] = state = _Repository(self._snapshots)
+            self._followed[repository] = state = _FollowedRepository(self._snapshots)
             background(self._run(repository, state))
         for state in self._followed.values():
-            state.stirred.set()
+            state.woken.set()
 
-    def _let_go(self, worktree: Worktree) -> None:
+    def _on_removed(self, worktree: Worktree) -> None:
         self._watches.drop(worktree.path)
         if state := self._followed.get(worktree.repository):
             state.conflicts, state.told = [one for one in state.conflicts if worktree.path not in one.paths], None
@@ -86,13 +86,13 @@ class ConflictRadar:
     def _members(self, repository: str) -> list[Worktree]:
         return [one for one in self._worktrees if one.repository == repository]
 
-    async def _run(self, repository: str, state: _Repository) -> None:
+    async def _run(self, repository: str, state: _FollowedRepository) -> None:
         while self._members(repository):
-            await state.stirred.wait()
-            state.stirred.clear()
+            await state.woken.wait()
+            state.woken.clear()
             began = time.monotonic()
             try:
-                await self._sweep(repository, state)
+                await self._check_now(repository, state)
             except (CoveyError, OSError) as error:
                 log.warning("The radar cannot look at %s: %s", repository, error)
             await asyncio.sleep(min(time.monotonic() - began, REST_SECONDS))
@@ -100,7 +100,7 @@ class ConflictRadar:
         for _, holding in state.watched.values():
             holding.close()
 
-    async def _sweep(self, repository: str, state: _Repository) -> None:
+    async def _check_now(self, repository: str, state: _FollowedRepository) -> None:
         async with state.lock:
             members = [one for one in self._members(repository) if one.present]
             for one in members:
@@ -113,13 +113,13 @@ class ConflictRadar:
             members = [one for one in members if one.path in state.watched]
             checkouts = {path: watch.checkout for path, (watch, _) in state.watched.items()}
             dirty, state.dirty = state.dirty, set()
-            found = await off_loop(state.clashes.find, members, checkouts, dirty)
+            found = await off_loop(state.finder.find, members, checkouts, dirty)
             heads = await off_loop(_heads, list(checkouts))
             found = [one for one in found if state.watched.keys() >= set(one.paths)]
             # It is also the first to learn that a worktree has gone or changed branch, or cannot be followed.
             news = (
                 found,
-                state.clashes.unseen,
+                state.finder.unseen,
                 [(one.problem, heads.get(path)) for path, (one, _) in state.watched.items()],
             )
             if news != state.told:
@@ -127,7 +127,7 @@ class ConflictRadar:
                 state.told = news
                 self.changed.emit()
 
-    def _watch(self, state: _Repository, checkout: Checkout) -> None:
+    def _watch(self, state: _FollowedRepository, checkout: Checkout) -> None:
         holding = ExitStack()
         watch = holding.enter_context(self._watches.holding(checkout))
         holding.enter_context(watch.changed.listening(partial(state.heard, checkout.top)))

@@ -9,7 +9,8 @@ from covey.features.worktrees.git_exclude import hide_again
 from covey.features.worktrees.worktrees import Worktree
 from covey.git.checkout import Checkout, Head, heads
 from covey.git.drivers import merge_drivers, merge_without
-from covey.git.program import Git, shown
+from covey.git.names import as_text
+from covey.git.program import Git
 from covey.git.snapshots.snapshots import Snapshot, Snapshots
 from covey.git.trust import UntrustedError
 
@@ -26,7 +27,7 @@ class Conflict:
 
 
 @dataclass(frozen=True)
-class _Party:
+class _MergeSide:
     name: str
     path: str | None
     commit: str
@@ -35,12 +36,12 @@ class _Party:
 
 
 @dataclass(frozen=True)
-class _Verdict:
+class _PairConflicts:
     conflicts: tuple[str, ...]
     undecided: tuple[str, ...]
 
 
-def _judge(drivers: Collection[str], git: Git, one: _Party, other: _Party) -> _Verdict:
+def _find_conflicts(drivers: Collection[str], git: Git, one: _MergeSide, other: _MergeSide) -> _PairConflicts:
     trial = merge_without(drivers, git, one.commit, other.commit)
     inherited = set[str]()
     if (trial.conflicts or trial.undecided) and one.fork and other.fork and one.fork != other.fork:
@@ -48,7 +49,7 @@ def _judge(drivers: Collection[str], git: Git, one: _Party, other: _Party) -> _V
         both = git.differing(one.fork, one.commit) & git.differing(other.fork, other.commit)
         inherited = git.differing(one.fork, other.fork) - both
     kinds = trial.conflicts, trial.undecided
-    return _Verdict(*(tuple(shown(name) for name in names if name not in inherited) for names in kinds))
+    return _PairConflicts(*(tuple(as_text(name) for name in names if name not in inherited) for names in kinds))
 
 
 class RepositoryConflicts:
@@ -60,7 +61,7 @@ class RepositoryConflicts:
         self._snapshots = snapshots
         self._taken: dict[str, tuple[Head | None, Snapshot]] = {}
         self._forks: dict[tuple[str, str | None, str | None], str] = {}
-        self._merged: dict[tuple[_Party, _Party], _Verdict] = {}
+        self._merged: dict[tuple[_MergeSide, _MergeSide], _PairConflicts] = {}
         self._drivers = frozenset[str]()
 
     def find(
@@ -102,18 +103,18 @@ class RepositoryConflicts:
                 forks[key] = self._forks.get(key) or one.fork(git, snapshot.status.head)
                 if snapshot.commit == forks[key]:
                     continue
-                gits[party := _Party(one.name, one.path, snapshot.commit, forks[key])] = git
+                gits[party := _MergeSide(one.name, one.path, snapshot.commit, forks[key])] = git
                 if one.origin in checkouts and one.origin in at and at[one.origin].branch == one.base:
                     name = one.base_name if one.base else "HEAD"
-                    pairs.append((party, _Party(name, one.origin, look(one.origin).commit)))
+                    pairs.append((party, _MergeSide(name, one.origin, look(one.origin).commit)))
                 elif one.base in tips and all(one.base != f"refs/heads/{other.branch}" for other in members):
-                    pairs.append((party, _Party(one.base_name, None, tips[one.base])))
+                    pairs.append((party, _MergeSide(one.base_name, None, tips[one.base])))
             except CoveyError as error:
                 unseen[one.path] = _cannot_see(one, error)
         pairs = [*itertools.combinations(gits, 2), *pairs]
         drivers = merge_drivers(plain) if pairs else frozenset()
         known = self._merged if drivers == self._drivers else {}
-        merged = {pair: known.get(pair) or _judge(drivers, gits[pair[0]], *pair) for pair in pairs}
+        merged = {pair: known.get(pair) or _find_conflicts(drivers, gits[pair[0]], *pair) for pair in pairs}
         self._forks = forks
         self._drivers = drivers
         self._merged = merged

@@ -61,21 +61,21 @@ class WorktreeCreator:
             raise CoveyError(f"No worktree can be made: {error}") from None
         return WorktreeSpec(workspace, source, os.path.relpath(cwd, source.top), ref, start, name, hint)
 
-    async def make(self, plan: WorktreeSpec) -> Worktree:
+    async def make(self, spec: WorktreeSpec) -> Worktree:
         # A caller that goes away must not leave a worktree that Covey does not know.
-        return await shielded(self._make(plan), "the worktree was made")
+        return await shielded(self._make(spec), "the worktree was made")
 
-    async def _make(self, plan: WorktreeSpec) -> Worktree:
+    async def _make(self, spec: WorktreeSpec) -> Worktree:
         worktrees = self._worktrees
-        parent = self._worktrees.holding(plan.source.top)
-        origin = parent.origin if parent and not inside(plan.workspace.folder, parent.path) else plan.source.top
-        async with self._locks[plan.source.repository]:
-            draft = await off_loop(_draft, plan, origin, {one.name.casefold() for one in worktrees.of(plan.workspace)})
+        parent = self._worktrees.holding(spec.source.top)
+        origin = parent.origin if parent and not inside(spec.workspace.folder, parent.path) else spec.source.top
+        async with self._locks[spec.source.repository]:
+            draft = await off_loop(_draft, spec, origin, {one.name.casefold() for one in worktrees.of(spec.workspace)})
             port = _free_port({one.port for one in (*worktrees, *worktrees.drafts.values())})
             draft = worktrees.save(replace(draft, port=port))
             try:
                 await worktrees.synced()
-                made = await off_loop(populate.build, draft, plan.source.git, plan.within)
+                made = await off_loop(populate.build, draft, spec.source.git, spec.within)
             except (CoveyError, OSError) as error:
                 worktrees.forget(draft)
                 if isinstance(error, OSError):
@@ -117,11 +117,11 @@ def _free_port(taken: Collection[int]) -> int:
     raise CoveyError("No port is left for another worktree; remove some.")
 
 
-def _choose_name(plan: WorktreeSpec, home: str, taken: Collection[str]) -> tuple[str, str]:
-    refs = plan.source.git.text("for-each-ref", "--format=%(refname:strip=2)", "refs/heads").casefold().split("\n")
+def _choose_name(spec: WorktreeSpec, home: str, taken: Collection[str]) -> tuple[str, str]:
+    refs = spec.source.git.text("for-each-ref", "--format=%(refname:strip=2)", "refs/heads").casefold().split("\n")
     # No branch can lie under another's name.
     stem = f"{_BRANCHES}-" if _BRANCHES in refs else f"{_BRANCHES}/"
-    for name in [plan.name] if plan.name else naming.candidates(plan.hint):
+    for name in [spec.name] if spec.name else naming.candidates(spec.hint):
         if name.casefold() in taken:
             why = f"There is already a worktree {name}; choose another name."
         elif os.path.lexists(f"{home}/{name}"):
@@ -133,12 +133,12 @@ def _choose_name(plan: WorktreeSpec, home: str, taken: Collection[str]) -> tuple
     raise CoveyError(why)
 
 
-def _draft(plan: WorktreeSpec, origin: str, taken: Collection[str]) -> Worktree:
+def _draft(spec: WorktreeSpec, origin: str, taken: Collection[str]) -> Worktree:
     """It has no port yet."""
-    prefix = os.path.relpath(plan.workspace.folder, origin) if inside(plan.workspace.folder, origin) else "."
+    prefix = os.path.relpath(spec.workspace.folder, origin) if inside(spec.workspace.folder, origin) else "."
     home = os.path.normpath(os.path.join(origin, prefix, WORKTREES_FOLDER))
     if os.path.realpath(home) != home:
         raise CoveyError(f"No worktree can be made: {home} leads elsewhere through a link.")
-    name, branch = _choose_name(plan, home, taken)
-    where = (f"{home}/{name}", prefix, "", plan.source.repository, origin)
-    return Worktree(0, plan.workspace.id, name, *where, branch, plan.base, plan.start, 0, time.time())
+    name, branch = _choose_name(spec, home, taken)
+    where = (f"{home}/{name}", prefix, "", spec.source.repository, origin)
+    return Worktree(0, spec.workspace.id, name, *where, branch, spec.base, spec.start, 0, time.time())

@@ -8,15 +8,16 @@ from pathlib import Path
 from covey.base.errors import CoveyError
 from covey.base.paths import inside
 from covey.features.worktrees.worktrees import Worktree
-from covey.git.checkout import Checkout, folders_of, locate
+from covey.git.checkout import Checkout, locate
 from covey.git.drivers import without_own_programs
-from covey.git.program import Git, GitError, shown
+from covey.git.names import as_text, parent_folders
+from covey.git.program import Git, GitError
 from covey.git.status import GitStatus
-from covey.git.strict_status import thorough_status
+from covey.git.strict_status import strict_status
 
 
 @dataclass(frozen=True)
-class Inner:
+class NestedRepo:
     path: str
     checkout: Checkout
     status: GitStatus
@@ -28,8 +29,8 @@ class Inner:
         return bool(self.commits or self.status.entries)
 
 
-def seen_by_git(worktree: Worktree, git: Git, paths: Iterable[str]) -> list[Inner]:
-    """Submodules and untracked repositories, at any depth. `paths` are those that `thorough_status` gives."""
+def seen_by_git(worktree: Worktree, git: Git, paths: Iterable[str]) -> list[NestedRepo]:
+    """Submodules and untracked repositories, at any depth. `paths` are those that `strict_status` gives."""
     found = list(_among(worktree, git, paths))
     if worktree.registered:
         # A submodule's folder may have been emptied or deleted. Its commits are still in the worktree's git folder.
@@ -40,7 +41,7 @@ def seen_by_git(worktree: Worktree, git: Git, paths: Iterable[str]) -> list[Inne
     return found
 
 
-def unseen_by_git(worktree: Worktree, git: Git, seen: list[Inner], ignored: Collection[str]) -> list[Inner]:
+def unseen_by_git(worktree: Worktree, git: Git, seen: list[NestedRepo], ignored: Collection[str]) -> list[NestedRepo]:
     """Those in ignored folders, or begun among tracked files. Only a walk through all its folders finds them."""
     found = list(seen)
     unlisted = set(ignored)
@@ -54,7 +55,9 @@ def unseen_by_git(worktree: Worktree, git: Git, seen: list[Inner], ignored: Coll
             else:
                 more = [_bare(worktree, git, folder, path)] if _is_hidden(path, unlisted) else []
         except GitError as error:
-            raise CoveyError(f"The repository in {shown(folder)} cannot be read; move or delete it. {error}") from None
+            raise CoveyError(
+                f"The repository in {as_text(folder)} cannot be read; move or delete it. {error}"
+            ) from None
         found += more
         unlisted.update(f"{one.path}/{name}" for one in more for name in one.status.ignored)
     return found[len(seen) :]
@@ -65,7 +68,7 @@ def _is_hidden(path: str, ignored: Collection[str]) -> bool:
     history = f"{path}/objects/", f"{path}/refs/", f"{path}/reftable/", f"{path}/packed-refs"
     return (
         "/.git/" in path
-        or any(f"{above}/" in ignored for above in folders_of(f"{path}/"))
+        or any(f"{above}/" in ignored for above in parent_folders(f"{path}/"))
         or any(name.startswith(history) for name in ignored)
     )
 
@@ -82,7 +85,7 @@ def _repositories_under(top: str) -> Iterator[tuple[str, bool]]:
                 yield folder, False
 
 
-def _among(worktree: Worktree, git: Git, paths: Iterable[str]) -> Iterator[Inner]:
+def _among(worktree: Worktree, git: Git, paths: Iterable[str]) -> Iterator[NestedRepo]:
     for path in dict.fromkeys(paths):
         top = f"{worktree.path}/{path}"
         if os.path.islink(top) or not os.path.exists(f"{top}/.git"):
@@ -92,12 +95,12 @@ def _among(worktree: Worktree, git: Git, paths: Iterable[str]) -> Iterator[Inner
             checkout = locate(top, git.env)
             if checkout.repository != worktree.repository:
                 checkout = without_own_programs(checkout)
-            status, deeper = thorough_status(checkout)
-            yield Inner(path, checkout, status, _only_there(checkout, [f"{worktree.origin}/{path}/.git"]))
+            status, deeper = strict_status(checkout)
+            yield NestedRepo(path, checkout, status, _only_there(checkout, [f"{worktree.origin}/{path}/.git"]))
             yield from _among(worktree, git, (f"{path}/{name}" for name in deeper))
 
 
-def _bare(worktree: Worktree, git: Git, folder: str, path: str) -> Inner:
+def _bare(worktree: Worktree, git: Git, folder: str, path: str) -> NestedRepo:
     # Its settings may name a working tree that has gone.
     checkout = Checkout(git.at(folder).using(GIT_DIR=folder, GIT_WORK_TREE=folder), folder, folder)
     checkout = without_own_programs(checkout)
@@ -109,7 +112,7 @@ def _bare(worktree: Worktree, git: Git, folder: str, path: str) -> Inner:
     if commits and (source := _source(worktree, checkout.git)):
         kept = _kept(source, commits)
         commits = [commit for commit in commits if commit not in kept]
-    return Inner(path, checkout, GitStatus(checkout.git.commit("HEAD")), commits)
+    return NestedRepo(path, checkout, GitStatus(checkout.git.commit("HEAD")), commits)
 
 
 def _source(worktree: Worktree, git: Git) -> Git | None:

@@ -29,7 +29,7 @@ def build(draft: Worktree, source: Git, within: str) -> Worktree:
         # From the person's own folder, since with `core.hooksPath` a worktree has hooks that its agent can write.
         adding.at(draft.origin).run("worktree", "add", "-q", "--no-track", "-b", draft.branch, draft.path, draft.start)
         made = locate(draft.path, source.env)
-        _furnish(draft, made, source.folder)
+        _finish_checkout(draft, made, source.folder)
         os.makedirs(os.path.join(draft.path, within), exist_ok=True)
         return replace(draft, gitdir=made.gitdir, included=worktreeinclude.copy(wanted, source.folder, draft.path))
     except (CoveyError, OSError):
@@ -48,7 +48,7 @@ def complete(draft: Worktree, env: Mapping[str, str]) -> Worktree | None:
     if made is None or not os.path.exists(f"{made.gitdir}/index"):
         _undo(draft, git)
         return None
-    _furnish(draft, made, draft.origin)
+    _finish_checkout(draft, made, draft.origin)
     included = {}
     try:
         wanted = worktreeinclude.to_copy(git, draft.prefix)
@@ -62,7 +62,7 @@ def complete(draft: Worktree, env: Mapping[str, str]) -> Worktree | None:
     return replace(draft, gitdir=made.gitdir, included=included)
 
 
-def _furnish(draft: Worktree, made: Checkout, source: str) -> None:
+def _finish_checkout(draft: Worktree, made: Checkout, source: str) -> None:
     Path(made.gitdir, MARK).touch()
     _fill_submodules(made.git, source)
     os.makedirs(draft.folder, exist_ok=True)

@@ -9,12 +9,13 @@ from dataclasses import dataclass
 
 from covey.base.errors import CoveyError
 from covey.base.text import counted, first_few
-from covey.features.worktrees.nested_repos import Inner
-from covey.features.worktrees.unsaved_work import Survey, survey
+from covey.features.worktrees.nested_repos import NestedRepo
+from covey.features.worktrees.unsaved_work import UnsavedWork, find_unsaved_work
 from covey.features.worktrees.worktrees import Worktree
 from covey.git.checkout import Checkout, heads
-from covey.git.commit_working_tree import commit_of, edits_of
-from covey.git.program import Git, GitError, some
+from covey.git.commit_working_tree import commit_edits, working_tree_edits
+from covey.git.names import name_list
+from covey.git.program import Git, GitError
 from covey.git.status import GitStatus
 
 SAVED = "refs/covey/saved"
@@ -32,29 +33,29 @@ class Removal:
     saved: list[str]
     """Refs."""
     kept_branch: str | None
-    said: str
+    sentence: str
 
 
-def check_removable(worktree: Worktree, found: Survey, consent: Consent) -> None:
+def check_removable(worktree: Worktree, found: UnsavedWork, consent: Consent) -> None:
     name = worktree.name
-    if found.nested:
-        raise CoveyError(f"{name} holds another worktree, {found.nested[0]}; remove that first.")
-    if found.foreign:
+    if found.nested_worktrees:
+        raise CoveyError(f"{name} holds another worktree, {found.nested_worktrees[0]}; remove that first.")
+    if found.unsavable_repos:
         raise CoveyError(
-            f"The work in {some(found.foreign)} cannot be saved, since git does not mix SHA-1 and SHA-256 "
+            f"The work in {name_list(found.unsavable_repos)} cannot be saved, since git does not mix SHA-1 and SHA-256 "
             f"repositories; move it out of {name}, or delete it."
         )
     if found.unfinished and not consent.force:
         what = f"is in the middle of a {found.unfinished}"
         raise CoveyError(f"{name} {what}; finish or abort that, or have the owner remove it with --force.")
     if found.uncommitted and not consent.force:
-        if set(found.uncommitted) <= {one.path for one in found.inner if one.commits}:
-            what = f"holds commits that may exist nowhere else, in {some(found.uncommitted)}"
+        if set(found.uncommitted) <= {one.path for one in found.nested_repos if one.commits}:
+            what = f"holds commits that may exist nowhere else, in {name_list(found.uncommitted)}"
             raise CoveyError(f"{name} {what}; move or delete that, or have the owner remove it with --force.")
-        what = f"{counted(len(found.uncommitted), 'uncommitted file')} ({some(found.uncommitted)})"
+        what = f"{counted(len(found.uncommitted), 'uncommitted file')} ({name_list(found.uncommitted)})"
         raise CoveyError(f"{name} has {what}; commit or delete them, or have the owner remove it with --force.")
     if unnamed := set(found.ignored) - set(consent.ignored):
-        raise CoveyError(f"Ignored files would go with {name}: {some(unnamed, 50)}. To let them, add --ignored.")
+        raise CoveyError(f"Ignored files would go with {name}: {name_list(unnamed, 50)}. To let them, add --ignored.")
 
 
 def _record(git: Git, status: GitStatus, message: str) -> str:
@@ -62,11 +63,11 @@ def _record(git: Git, status: GitStatus, message: str) -> str:
     now = int(time.time())
     parent = status.head
     if staged := {one.path: one.staged for one in status.entries if not set(one.code) & set(".?U")}:
-        parent = commit_of(git, parent, staged, f"{message}, as staged\n", now)
-    return commit_of(git, parent, edits_of(git, status.entries, None, {}), f"{message}\n", now)
+        parent = commit_edits(git, parent, staged, f"{message}, as staged\n", now)
+    return commit_edits(git, parent, working_tree_edits(git, status.entries, None, {}), f"{message}\n", now)
 
 
-def _save_inner(repository: Git, inner: Inner, ref: str) -> list[str]:
+def _save_inner(repository: Git, inner: NestedRepo, ref: str) -> list[str]:
     git = inner.checkout.git
     tips = [_record(git, inner.status, f"Work in {inner.path}")]
     # As commits, since an annotated tag is an object of its own. The HEADs of its worktrees are among them.
@@ -88,12 +89,12 @@ def _save_inner(repository: Git, inner: Inner, ref: str) -> list[str]:
     return list(refs.values())
 
 
-def _save(worktree: Worktree, checkout: Checkout, repository: Git, found: Survey) -> dict[str, str]:
+def _save(worktree: Worktree, checkout: Checkout, repository: Git, found: UnsavedWork) -> dict[str, str]:
     """Each ref that was made, with a sentence that says how to get its work back."""
     stem = ref = f"{SAVED}/{worktree.name}-{time.strftime('%Y%m%d-%H%M%S')}"
     while repository.commit(ref):
         stem = ref = f"{stem}x"
-    commit = found.adrift
+    commit = found.detached_commit
     saved = {}
     if found.status.entries or (found.present and found.uncommitted):
         commit = _record(checkout.git if found.present else repository, found.status, f"Work in {worktree.name}")
@@ -106,7 +107,7 @@ def _save(worktree: Worktree, checkout: Checkout, repository: Git, found: Survey
             what = "Its work"
             back = f"git worktree add --detach {shlex.quote(f'../{worktree.name}')}"
         saved[name] = f"{what} is saved; `{back} {shlex.quote(name)}` brings it back."
-    for number, inner in enumerate((one for one in found.inner if one.has_work), 1):
+    for number, inner in enumerate((one for one in found.nested_repos if one.has_work), 1):
         names = _save_inner(repository, inner, f"{stem}-inner-{number}")
         saved |= dict.fromkeys(names, f"The work in {inner.path} is saved as {first_few(names, 3)}.")
     return saved
@@ -116,15 +117,15 @@ def remove(worktree: Worktree, checkout: Checkout, consent: Consent) -> Removal:
     """Only this worktree's entry goes: `git worktree prune` would take others' too."""
     repository = checkout.git.at(worktree.repository)
     ref = f"refs/heads/{worktree.branch}"
-    # Before the survey, so that a commit made after it keeps the branch.
+    # Before the search for unsaved work, so that a commit made after it keeps the branch.
     tip = repository.commit(ref)
-    found = survey(worktree, checkout)
+    found = find_unsaved_work(worktree, checkout)
     check_removable(worktree, found, consent)
     saved = _save(worktree, checkout, repository, found)
     ways_back = list(dict.fromkeys(saved.values()))
     if found.present:
         # Unforced, git checks once more itself, but it will not for one with submodules or untracked copies.
-        insists = found.uncommitted or found.inner or found.has_loose_copies
+        insists = found.uncommitted or found.nested_repos or found.has_loose_copies
         try:
             repository.run("worktree", "remove", *["--force"] * bool(insists), worktree.path)
         except GitError as error:
@@ -142,7 +143,7 @@ def remove(worktree: Worktree, checkout: Checkout, consent: Consent) -> Removal:
     if kept and tip:
         said.append(f"The branch {worktree.branch} is kept, with {counted(found.unmerged, 'unmerged commit')}.")
     if found.ignored:
-        said.append(f"These ignored files went with it: {some(found.ignored, 50)}.")
+        said.append(f"These ignored files went with it: {name_list(found.ignored, 50)}.")
     said += ways_back
     return Removal(list(saved), worktree.branch if kept and tip else None, " ".join(said))
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from covey.base.errors import FileError
 from covey.features.worktrees.create import RepositoryLocks
 from covey.features.worktrees.remove import Consent, Removal, remove
-from covey.features.worktrees.setup import Setups
-from covey.features.worktrees.unsaved_work import Survey, survey
+from covey.features.worktrees.setup_runner import SetupRunner
+from covey.features.worktrees.unsaved_work import UnsavedWork, find_unsaved_work
 from covey.features.worktrees.worktrees import Worktree, Worktrees
 from covey.git.program import off_loop
 
@@ -16,18 +16,18 @@ class WorktreeRemover:
     """Finds what would be lost with a worktree, and removes it. Closing its panes is the caller's task."""
 
     worktrees: Worktrees
-    setups: Setups
+    setups: SetupRunner
     locks: RepositoryLocks
 
-    async def unsaved_work(self, worktree: Worktree) -> Survey:
+    async def unsaved_work(self, worktree: Worktree) -> UnsavedWork:
         try:
-            return await off_loop(survey, worktree, await self.worktrees.checkout(worktree))
+            return await off_loop(find_unsaved_work, worktree, await self.worktrees.checkout(worktree))
         except OSError as error:
             raise FileError(f"{error.filename} cannot be read: {error.strerror}.") from None
 
     async def remove(self, worktree: Worktree, consent: Consent) -> Removal:
         async with self.locks[worktree.repository]:
-            worktree = self.worktrees.now(worktree)
+            worktree = self.worktrees.current(worktree)
             await self.setups.stop(worktree)
             try:
                 removal = await off_loop(remove, worktree, await self.worktrees.checkout(worktree), consent)

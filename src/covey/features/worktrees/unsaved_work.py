@@ -6,25 +6,26 @@ from dataclasses import dataclass, field, replace
 
 from covey.base.paths import inside
 from covey.features.worktrees import worktreeinclude
-from covey.features.worktrees.nested_repos import Inner, seen_by_git, unseen_by_git
+from covey.features.worktrees.nested_repos import NestedRepo, seen_by_git, unseen_by_git
 from covey.features.worktrees.worktrees import Worktree
-from covey.git.checkout import Checkout, folders_of, heads, set_aside, unfinished
+from covey.git.checkout import Checkout, autostashes, heads, operation_in_progress
+from covey.git.names import parent_folders
 from covey.git.program import Git
 from covey.git.status import GitStatus, StatusEntry
-from covey.git.strict_status import thorough_status
+from covey.git.strict_status import strict_status
 
 
 @dataclass
-class Survey:
+class UnsavedWork:
     present: bool
     status: GitStatus = field(default_factory=GitStatus)
     """Changed copies of included files are among its entries, and no copies are among its ignored files."""
-    inner: list[Inner] = field(default_factory=list)
-    foreign: list[str] = field(default_factory=list)
+    nested_repos: list[NestedRepo] = field(default_factory=list)
+    unsavable_repos: list[str] = field(default_factory=list)
     """Those of them whose work cannot be saved, as they have the other object format."""
     unmerged: int = 0
     keeps_branch: bool = False
-    adrift: str | None = None
+    detached_commit: str | None = None
     """A detached HEAD that no branch or tag leads to."""
     unfinished: str | None = None
     """What git is in the middle of there."""
@@ -32,7 +33,7 @@ class Survey:
     """What that has set aside."""
     private: list[str] = field(default_factory=list)
     """Commits that only its own `refs/worktree/` lead to."""
-    nested: list[str] = field(default_factory=list)
+    nested_worktrees: list[str] = field(default_factory=list)
     """Other worktrees inside it."""
     has_loose_copies: bool = False
     """Git takes an included file that it does not ignore for work, even if it is unchanged."""
@@ -40,15 +41,20 @@ class Survey:
     @property
     def uncommitted(self) -> list[str]:
         paths = {entry.path for entry in self.status.entries}
-        for one in self.inner:
+        for one in self.nested_repos:
             paths |= {f"{one.path}/{entry.path}" for entry in one.status.entries}
             paths |= {one.path} if one.commits else set()
         return sorted(paths)
 
     @property
     def ignored(self) -> list[str]:
-        names = {*self.status.ignored, *(f"{one.path}/{name}" for one in self.inner for name in one.status.ignored)}
-        return sorted(name for name in names if all(f"{above}/" not in names for above in folders_of(name.rstrip("/"))))
+        names = {
+            *self.status.ignored,
+            *(f"{one.path}/{name}" for one in self.nested_repos for name in one.status.ignored),
+        }
+        return sorted(
+            name for name in names if all(f"{above}/" not in names for above in parent_folders(name.rstrip("/")))
+        )
 
 
 def _left_staged(own: Checkout, head: str) -> GitStatus:
@@ -69,7 +75,7 @@ def _listed(worktree: Worktree, git: Git) -> set[str]:
     return set(worktreeinclude.matching(git) if worktreeinclude.lists(git.folder, worktree.prefix) else ())
 
 
-def _weigh_copies(worktree: Worktree, git: Git, status: GitStatus) -> None:
+def _count_changed_copies(worktree: Worktree, git: Git, status: GitStatus) -> None:
     """A copy that is as it was made is nothing to lose. One that has changed, or a new listed file, is work."""
     copies = worktree.included
     ignored = set(status.ignored)
@@ -88,39 +94,39 @@ def _weigh_copies(worktree: Worktree, git: Git, status: GitStatus) -> None:
     work = {name for name in work if not name.endswith("/")}
     status.entries = [entry for entry in status.entries if entry.code != "??" or entry.path not in same]
     status.entries += [StatusEntry(name, "??") for name in sorted(work)]
-    spared = {folder for name in same | work for folder in folders_of(name)}
+    spared = {folder for name in same | work for folder in parent_folders(name)}
 
     def outermost(name: str) -> str:
         """A folder with no copy in it is named in place of all its files."""
-        return next((f"{folder}/" for folder in folders_of(name) if folder not in spared), name)
+        return next((f"{folder}/" for folder in parent_folders(name) if folder not in spared), name)
 
     status.ignored = sorted({outermost(name) if name in opened else name for name in ignored - same - work})
 
 
-def stranded(worktree: Worktree, checkout: Checkout) -> list[str]:
+def unpushed_nested_repos(worktree: Worktree, checkout: Checkout) -> list[str]:
     """The repositories that a commit of the worktree would point into, and that hold work which is nowhere else."""
-    return [one.path for one in seen_by_git(worktree, checkout.git, thorough_status(checkout)[1]) if one.has_work]
+    return [one.path for one in seen_by_git(worktree, checkout.git, strict_status(checkout)[1]) if one.has_work]
 
 
-def survey(worktree: Worktree, checkout: Checkout) -> Survey:
-    found = Survey(worktree.present)
+def find_unsaved_work(worktree: Worktree, checkout: Checkout) -> UnsavedWork:
+    found = UnsavedWork(worktree.present)
     git = checkout.git.at(worktree.origin)
     if not os.path.isdir(worktree.repository):
-        return Survey(False, keeps_branch=True)
+        return UnsavedWork(False, keeps_branch=True)
     if not os.path.exists(f"{worktree.origin}/.git"):
         git = git.at(worktree.repository)
     if found.present:
-        found.status, paths = thorough_status(checkout)
-        found.inner = seen_by_git(worktree, git, paths)
-        found.inner += unseen_by_git(worktree, git, found.inner, found.ignored)
+        found.status, paths = strict_status(checkout)
+        found.nested_repos = seen_by_git(worktree, git, paths)
+        found.nested_repos += unseen_by_git(worktree, git, found.nested_repos, found.ignored)
         found.has_loose_copies = any(entry.path in worktree.included for entry in found.status.entries)
-        _weigh_copies(worktree, checkout.git, found.status)
+        _count_changed_copies(worktree, checkout.git, found.status)
     else:
-        found.inner = seen_by_git(worktree, git, ())
-    working = (one for one in found.inner if one.has_work)
-    found.foreign = [one.path for one in working if one.checkout.git.object_format() != git.object_format()]
+        found.nested_repos = seen_by_git(worktree, git, ())
+    working = (one for one in found.nested_repos if one.has_work)
+    found.unsavable_repos = [one.path for one in working if one.checkout.git.object_format() != git.object_format()]
     known = heads(git)
-    found.nested = [path for path in known if path != worktree.path and inside(path, worktree.path)]
+    found.nested_worktrees = [path for path in known if path != worktree.path and inside(path, worktree.path)]
     head = known.get(worktree.path) if worktree.registered else None
     tip = git.commit(f"refs/heads/{worktree.branch}")
     base = git.commit(worktree.base) or git.commit("HEAD")
@@ -140,12 +146,12 @@ def survey(worktree: Worktree, checkout: Checkout) -> Survey:
         found.keeps_branch = elsewhere or beyond(tip, "--not", base) > 0
     if head and head.commit:
         if not head.branch and beyond(head.commit, "--not", "--branches", "--tags"):
-            found.adrift = head.commit
+            found.detached_commit = head.commit
         own = replace(checkout, git=git.at(worktree.gitdir).using(GIT_DIR=".", GIT_WORK_TREE="."))
         if not os.path.lexists(worktree.path):
             found.status = _left_staged(own, head.commit)
-        found.unfinished = unfinished(own)
-        found.stashes = set_aside(own) if found.unfinished else []
+        found.unfinished = operation_in_progress(own)
+        found.stashes = autostashes(own) if found.unfinished else []
         private = own.git.text("for-each-ref", "--format=%(objectname)", "refs/worktree").split()
         found.private = [one for one in private if beyond(one, "--not", "--branches", "--tags")]
     return found

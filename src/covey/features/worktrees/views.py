@@ -20,10 +20,11 @@ from covey.base.paths import inside
 from covey.features.panes.views import folders_of
 from covey.features.worktrees.conflict_radar import ConflictRadar
 from covey.features.worktrees.conflicts import Conflict
-from covey.features.worktrees.setup import Setups
+from covey.features.worktrees.setup_runner import SetupRunner
 from covey.features.worktrees.worktrees import SetupState, Worktree, Worktrees, is_present
-from covey.git.current_branch import FolderCheckouts, branch_of, checkout_of
-from covey.git.program import off_loop, some
+from covey.git.discovery import FolderCheckouts, branch_of, checkout_of
+from covey.git.names import name_list
+from covey.git.program import off_loop
 from covey.workspace.pane import AnyPane, Pane
 
 LISTED_FILES = 200
@@ -62,7 +63,7 @@ class ConflictView(BaseModel):
         return cls(worktrees=names, paths=paths, files=files, undecided=conflict.undecided)
 
     def where(self, limit: int = 8) -> str:
-        return some(self.files, limit) + ", unless a merge driver settles it" * self.undecided
+        return name_list(self.files, limit) + ", unless a merge driver settles it" * self.undecided
 
     def line(self, limit: int = 8) -> str:
         return f"{' and '.join(self.worktrees)}: {self.where(limit)}"
@@ -106,7 +107,7 @@ class GitViews:
 
     resolver: WorkspaceResolver
     worktrees: Worktrees
-    setups: Setups
+    setups: SetupRunner
     radar: ConflictRadar
     watchers: Watchers
     queue: TypingQueue
@@ -175,7 +176,9 @@ class GitViews:
         elif len(agents := self._agents(self._by_checkout(cache(checkout_of))[top])) == 1:
             pane = agents[0]
         elif agents:
-            raise CoveyError(f"Several agents work there ({some([one.handle for one in agents])}); choose with --pane.")
+            raise CoveyError(
+                f"Several agents work there ({name_list([one.handle for one in agents])}); choose with --pane."
+            )
         else:
             raise CoveyError(f"No agent is working in {top}; start one there, or name a pane with --pane.")
         pane.check_running()
@@ -230,7 +233,7 @@ class GitViews:
             places = [place(top, checkout.branch, None)] if top and all(one.path != top for one in own) else []
             places += [place(view.path, view.branch, view) for view in map(view_of, own)]
             conflicts = [ConflictView.of(one, LISTED_FILES) for one in self.radar.conflicts(own)]
-            isolates = self.worktrees.choices(workspace.id).isolates
+            isolates = self.worktrees.settings(workspace.id).isolates
             trusted = checkout.repository in granted
             views.append(
                 GitView(workspace=workspace.id, isolates=isolates, places=places, conflicts=conflicts, trusted=trusted)

@@ -8,7 +8,8 @@ from collections.abc import Iterable
 from covey.base.errors import CoveyError
 from covey.base.paths import inside
 from covey.git.checkout import WORKTREES_FOLDER
-from covey.git.program import Git, shown
+from covey.git.names import as_text
+from covey.git.program import Git
 from covey.store.text_file import read_text
 
 LIST = ".worktreeinclude"
@@ -60,5 +61,5 @@ def copy(names: Iterable[str], source: str, target: str) -> dict[str, str]:
             shutil.copy2(os.path.join(source, name), path, follow_symlinks=False)
             copied[name] = digest(path) or ""
         except OSError as error:
-            raise CoveyError(f"{shown(name)}, which {LIST} lists, cannot be copied: {error.strerror}.") from None
+            raise CoveyError(f"{as_text(name)}, which {LIST} lists, cannot be copied: {error.strerror}.") from None
     return copied

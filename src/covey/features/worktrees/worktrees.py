@@ -10,7 +10,8 @@ from covey.base.errors import CoveyError
 from covey.base.paths import inside
 from covey.base.signals import Signal
 from covey.git.checkout import Checkout
-from covey.git.program import Git, short_ref
+from covey.git.names import short_ref
+from covey.git.program import Git
 from covey.git.trust import RepositoryTrust
 from covey.store.database import Database
 from covey.workspace.workspaces import Workspace, Workspaces
@@ -80,7 +81,7 @@ class Worktree:
 
 
 @dataclass(frozen=True)
-class Choices:
+class IsolationSettings:
     id: int
     """The workspace's."""
     isolates: bool = False
@@ -101,7 +102,7 @@ class Worktrees:
         stored = [Worktree(**row) for row in database.load("worktrees", included=json.loads)]
         self._all = {one.id: one for one in stored if one.gitdir}
         self.drafts = {one.id: one for one in stored if not one.gitdir}
-        self._choices = {row["id"]: Choices(**row) for row in database.load("isolation", isolates=bool)}
+        self._choices = {row["id"]: IsolationSettings(**row) for row in database.load("isolation", isolates=bool)}
 
     def __iter__(self) -> Iterator[Worktree]:
         return iter(list(self._all.values()))
@@ -116,7 +117,7 @@ class Worktrees:
                 return one
         raise CoveyError(f"Covey made no worktree {name[:80]!r} in {workspace.name}; `worktree list` lists them.")
 
-    def now(self, worktree: Worktree) -> Worktree:
+    def current(self, worktree: Worktree) -> Worktree:
         if worktree.id not in self._all:
             raise CoveyError(f"The worktree {worktree.name} has been removed.")
         return self._all[worktree.id]
@@ -150,11 +151,11 @@ class Worktrees:
             self.removed.emit(worktree)
             self.changed.emit()
 
-    def choices(self, workspace: int) -> Choices:
-        return self._choices.get(workspace, Choices(workspace))
+    def settings(self, workspace: int) -> IsolationSettings:
+        return self._choices.get(workspace, IsolationSettings(workspace))
 
-    def choose(self, workspace: int, **changes: Any) -> None:
-        choices = replace(self.choices(workspace), **changes)
+    def change_settings(self, workspace: int, **changes: Any) -> None:
+        choices = replace(self.settings(workspace), **changes)
         self._database.insert("isolation", **asdict(choices))
         self._choices[workspace] = choices
         self.changed.emit()
@@ -175,6 +176,6 @@ class Worktrees:
 
     async def existing(self, worktree: Worktree, *, changing: bool = True) -> Checkout:
         """Git would otherwise take what is left of its folder for part of the working tree around it."""
-        if not self.now(worktree).present:
+        if not self.current(worktree).present:
             raise CoveyError(f"The worktree {worktree.name} is gone from the disk; `worktree prune` forgets it.")
         return await self.checkout(worktree, changing=changing)

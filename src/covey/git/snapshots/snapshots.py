@@ -16,10 +16,10 @@ from dataclasses import dataclass, field
 from covey.base.errors import CoveyError
 from covey.base.signals import Signal
 from covey.git.checkout import Checkout
-from covey.git.commit_working_tree import commit_of, edits_of
+from covey.git.commit_working_tree import commit_edits, working_tree_edits
 from covey.git.drivers import with_owners_filters
 from covey.git.program import Git, GitError
-from covey.git.snapshots.store import SnapshotHold, Store
+from covey.git.snapshots.store import SnapshotHold, SnapshotStore
 from covey.git.status import GitStatus, copy_index, on_own_index, read_status
 from covey.git.trust import refuse_own_programs
 
@@ -35,7 +35,7 @@ _CLOCK_LAG = 0.05
 
 
 @dataclass
-class _Copy:
+class _IndexCopy:
     """The copy of one working tree's index. It holds no file's content, so it outlasts the stores."""
 
     index: str
@@ -51,7 +51,7 @@ class Snapshot:
 
     git: Git
     """It can read the snapshots in the same store."""
-    store: Store
+    store: SnapshotStore
     status: GitStatus
     commit: str
     hold: SnapshotHold
@@ -68,8 +68,8 @@ class Snapshots:
         self.on_release: Callable[[], object] = lambda: None
         """It is called, on any thread, when a snapshot goes out of use."""
         self._folder = folder
-        self._stores: dict[str, Store] = {}
-        self._copies: dict[str, _Copy] = {}
+        self._stores: dict[str, SnapshotStore] = {}
+        self._copies: dict[str, _IndexCopy] = {}
         self._numbers = itertools.count()
         self._lock = threading.Lock()
         self._cleared = False
@@ -121,7 +121,7 @@ class Snapshots:
                 os.unlink(copy.index)
         return store is not None
 
-    def store(self, repository: str) -> Store:
+    def store(self, repository: str) -> SnapshotStore:
         """The repository's current store."""
         self.clear_leftovers()
         with self._lock:
@@ -130,16 +130,16 @@ class Snapshots:
             if store is None or store.is_overgrown or not os.path.isdir(store.folder):
                 self._outgrown |= store is not None
                 os.makedirs(self._folder, mode=0o700, exist_ok=True)
-                self._stores[repository] = Store(self._folder, repository)
+                self._stores[repository] = SnapshotStore(self._folder, repository)
             return self._stores[repository]
 
     @contextmanager
-    def _looking(self, checkout: Checkout, store: Store) -> Iterator[tuple[Git, _Copy]]:
+    def _looking(self, checkout: Checkout, store: SnapshotStore) -> Iterator[tuple[Git, _IndexCopy]]:
         # Each time, since a checkout can be held for days, and an archive can be unpacked over it.
         self.check(checkout)
         with self._lock:
             if checkout.top not in self._copies:
-                self._copies[checkout.top] = _Copy(f"{self._folder}/index-{next(self._numbers)}")
+                self._copies[checkout.top] = _IndexCopy(f"{self._folder}/index-{next(self._numbers)}")
             copy = self._copies[checkout.top]
         with copy.lock:
             self._check_open()
@@ -165,16 +165,16 @@ class Snapshots:
         with self._looking(checkout, self.store(checkout.repository)) as (git, _):
             return read_status(git, ignored=True).ignored
 
-    def take(self, checkout: Checkout, leave_out: Collection[str] = (), store: Store | None = None) -> Snapshot:
+    def take(self, checkout: Checkout, leave_out: Collection[str] = (), store: SnapshotStore | None = None) -> Snapshot:
         """Snapshots that will be compared must be given the same `store`."""
         store = store or self.store(checkout.repository)
         with self._looking(checkout, store) as (git, copy):
             copy.searched = time.time() - _CLOCK_LAG
-            last = store.recorded(checkout.top)
+            last = store.latest(checkout.top)
             for tries_left in reversed(range(_TRIES)):
                 status = read_status(git, leave_out=leave_out)
                 try:
-                    edits = edits_of(git.using(_LOOSE), status.entries, LARGEST, last.hashed)
+                    edits = working_tree_edits(git.using(_LOOSE), status.entries, LARGEST, last.hashed)
                     break
                 except (GitError, OSError) as error:
                     # A file can go between being listed and being read. Those before it have been stored by then.
@@ -184,7 +184,7 @@ class Snapshots:
                         raise GitError(f"The files in {checkout.top} cannot be read: {error}") from None
             commit = last.commit
             if commit is None or (last.head, last.edits) != (status.head, edits):
-                commit = commit_of(git, status.head, edits)
+                commit = commit_edits(git, status.head, edits)
                 store.record(checkout.top, commit, status.head, edits)
             return Snapshot(git, store, status, commit, store.hold(commit, self.on_release))
 

@@ -21,7 +21,7 @@ _COMMIT_BYTES = 16 << 10
 
 
 @dataclass
-class Recorded:
+class LatestSnapshot:
     """The latest snapshot of one working tree in a store."""
 
     commit: str | None = None
@@ -43,7 +43,7 @@ class SnapshotHold:
     """While one of these is alive, its commit is in use."""
 
 
-class Store:
+class SnapshotStore:
     """A folder of objects. It is deleted when nothing refers to this object any more."""
 
     def __init__(self, parent: str, repository: str) -> None:
@@ -53,25 +53,25 @@ class Store:
             Path(self.folder, "objects", name).mkdir(parents=True)
         Path(self.folder, "objects/info/alternates").write_bytes(os.fsencode(f"{repository}/objects\n"))
         self._lock = threading.Lock()
-        self._recorded: dict[str, Recorded] = {}
+        self._latest: dict[str, LatestSnapshot] = {}
         self._commits: set[str] = set()
         self._holds: weakref.WeakValueDictionary[str, SnapshotHold] = weakref.WeakValueDictionary()
         self._has_strays = False
         self._current_bytes = 0
         self._superseded_bytes = 0
 
-    def recorded(self, top: str) -> Recorded:
-        return self._recorded.setdefault(top, Recorded())
+    def latest(self, top: str) -> LatestSnapshot:
+        return self._latest.setdefault(top, LatestSnapshot())
 
     def record(self, top: str, commit: str, head: str | None, edits: dict[str, Edit]) -> None:
         """Note a working tree's new snapshot, and what of its previous one that leaves unused."""
-        before = self.recorded(top)
+        before = self.latest(top)
         new = {path: self._size_of(edit) for path, edit in edits.items() if before.edits.get(path) != edit}
         kept = {path: size for path, size in before.sizes.items() if path in edits and path not in new}
         superseded = sum(before.sizes.values()) - sum(kept.values())
         hashed = {path: known for path, known in before.hashed.items() if path in edits}
         with self._lock:
-            self._recorded[top] = Recorded(commit, head, edits, {**kept, **new}, hashed)
+            self._latest[top] = LatestSnapshot(commit, head, edits, {**kept, **new}, hashed)
             self._current_bytes += sum(new.values()) - superseded
             self._superseded_bytes += superseded + _COMMIT_BYTES
 

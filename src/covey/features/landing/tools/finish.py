@@ -27,7 +27,7 @@ from covey.features.panes.prose import prose_from
 from covey.features.worktrees.commands import WorktreeCommand, WorktreeCommands
 from covey.features.worktrees.views import LISTED_FILES, GitViews
 from covey.features.worktrees.worktrees import Worktree, Worktrees
-from covey.git.program import short_ref, shown, some
+from covey.git.names import as_text, name_list, short_ref
 from covey.workspace.pane import Pane
 
 MAX_ALLOWED = 200
@@ -85,7 +85,7 @@ class Finish(Tool[FinishArgs, Finished]):
     resolver: WorkspaceResolver
     worktrees: Worktrees
     finisher: Finisher
-    git_commands: WorktreeCommands
+    commands: WorktreeCommands
     git_viewer: GitViews
     watchers: Watchers
     queue: TypingQueue
@@ -95,13 +95,13 @@ class Finish(Tool[FinishArgs, Finished]):
     async def plan(self, call: Call, args: FinishArgs) -> Plan[Finished]:
         workspace = self.resolver.workspace(call, args.workspace)
         request = self._request(self.worktrees.named(workspace, args.name), args)
-        plan = await self.finisher.rehearse(request, call.caller.is_owner)
-        job = _Job(request, call.caller, args.force, plan.snapshot.commit)
-        what = f"the worktree {request.worktree.name} into {short_ref(plan.target)}"
+        preview = await self.finisher.preview(request, call.caller.is_owner)
+        job = _Job(request, call.caller, args.force, preview.snapshot.commit)
+        what = f"the worktree {request.worktree.name} into {short_ref(preview.target)}"
         if args.hand_over:
-            return await self._plan_hand_over(call, request, plan, args.pane)
-        if args.preview or (args.dry_run and not request.check and not await self.finisher.hooks_for(plan)):
-            result = await self._foresee(job, plan)
+            return await self._plan_hand_over(call, request, preview, args.pane)
+        if args.preview or (args.dry_run and not request.check and not await self.finisher.hooks_for(preview)):
+            result = await self._predict(job, preview)
             risk = Risk(elsewhere=call.leaves(workspace.id), reads=True)
             return Plan(f"try merging {what}", giving(lambda: result), risk=risk)
         sentence = f"run the hooks and the check for merging {what}" if args.dry_run else f"commit and merge {what}"
@@ -110,21 +110,21 @@ class Finish(Tool[FinishArgs, Finished]):
     def _request(self, worktree: Worktree, args: FinishArgs) -> FinishRequest:
         check = WorktreeCommand("check", args.check, True) if args.check else None
         if not (check or args.no_check or args.hand_over):
-            check = self.git_commands.find(worktree, "check")
+            check = self.commands.find(worktree, "check")
         message = (args.message or "").strip() or f"Finish {worktree.name}"
         allowed = {name.removeprefix(f"{worktree.path}/").removeprefix("./") for name in args.allow or ()}
         return FinishRequest(worktree, args.into, message, check, allowed, args.dry_run)
 
-    def _turn_in_the_way(self, job: _Job, plan: MergePreview) -> str | None:
+    def _turn_in_the_way(self, job: _Job, preview: MergePreview) -> str | None:
         """Why the worktree's files may be half-written, unless the caller has forced it."""
         panes = [one for one in self.git_viewer.occupants(job.request.worktree) if isinstance(one, Pane)]
         # An agent that asks for its own work to be finished is in a turn, but has said that these files are ready.
-        vouching = job.caller.pane if plan.snapshot.commit == job.asked_for else None
+        vouching = job.caller.pane if preview.snapshot.commit == job.asked_for else None
         busy = [pane.handle for pane in panes if pane is not vouching and self._is_in_turn(pane)]
         if job.force or not busy:
             return None
         return (
-            f"{some(busy)} {'is' if len(busy) == 1 else 'are'} in a turn in {job.request.worktree.name}, so its files "
+            f"{name_list(busy)} {'is' if len(busy) == 1 else 'are'} in a turn in {job.request.worktree.name}, so its files "
             "may be half-written, and nothing was changed. Wait for the turn to end, or add --force."
         )
 
@@ -138,11 +138,11 @@ class Finish(Tool[FinishArgs, Finished]):
         has_prompt = any(turn.status == "submitted" for turn in self.queue.of(pane))
         return verdict.state == "working" or is_at_dialog or has_prompt or watcher.is_headless
 
-    async def _foresee(self, job: _Job, plan: MergePreview) -> Finished:
+    async def _predict(self, job: _Job, preview: MergePreview) -> Finished:
         """The answer as far as it can be told without running a hook or the check."""
-        if not plan.trial.conflicts and (obstacle := self._turn_in_the_way(job, plan)):
-            return answer(job.request, plan, "in a turn", obstacle)
-        return answer_for(job.request, plan, await self.finisher.foresee(job.request, plan))
+        if not preview.trial.conflicts and (obstacle := self._turn_in_the_way(job, preview)):
+            return answer(job.request, preview, "in a turn", obstacle)
+        return answer_for(job.request, preview, await self.finisher.predict(job.request, preview))
 
     async def _finish_and_tell(self, job: _Job) -> Finished:
         """The card on which the owner allowed another's request has long gone when that fails, so they are told."""
@@ -158,23 +158,23 @@ class Finish(Tool[FinishArgs, Finished]):
 
     async def _finish(self, job: _Job) -> Finished:
         request = job.request
-        async with self.finisher.turn_of(request.worktree):
-            plan = await self.finisher.rehearse(request, approved=True)
-            foreseen = await self._foresee(job, plan)
-            if foreseen.status != "ready":
-                return foreseen
+        async with self.finisher.lock_for(request.worktree):
+            preview = await self.finisher.preview(request, approved=True)
+            predicted = await self._predict(job, preview)
+            if predicted.status != "ready":
+                return predicted
             if request.check and not request.check.allowed:
-                number = self.git_commands.ask(request.worktree, request.check).id
+                number = self.commands.ask(request.worktree, request.check).id
                 waits = "The repository's check command waits for the owner, as approval "
                 said = Sentence(waits, number, "; then finish again.")
-                return answer(request, plan, "pending", said, approval=number)
+                return answer(request, preview, "pending", said, approval=number)
 
             def admit() -> None:
-                if obstacle := self._turn_in_the_way(job, plan):
+                if obstacle := self._turn_in_the_way(job, preview):
                     raise CoveyError(obstacle)
 
-            outcome = await self.finisher.finish(request, plan, admit)
-        result = answer_for(request, plan, outcome)
+            outcome = await self.finisher.finish(request, preview, admit)
+        result = answer_for(request, preview, outcome)
         if outcome.cancelled_late:
             self._tell_owner(result.done)
         return result
@@ -186,12 +186,12 @@ class Finish(Tool[FinishArgs, Finished]):
             self.alerts.tell_desktop("Finish", text)
 
     async def _plan_hand_over(
-        self, call: Call, request: FinishRequest, plan: MergePreview, address: str | None
+        self, call: Call, request: FinishRequest, preview: MergePreview, address: str | None
     ) -> Plan[Finished]:
         worktree = request.worktree
         caller = call.caller
-        into = short_ref(plan.target)
-        task = await self._task_for_agent(request, plan)
+        into = short_ref(preview.target)
+        task = await self._task_for_agent(request, preview)
         pane = self.git_viewer.agent_in(worktree.path, address)
         if (agent := self.watchers[pane].agent) is None or pane is caller.pane:
             raise CoveyError(f"{pane.handle} is your own pane; merge {into} there, and resolve the conflicts.")
@@ -200,23 +200,23 @@ class Finish(Tool[FinishArgs, Finished]):
         def act() -> Finished:
             turn = self.queue.add(pane, caller.name, caller.key, text, False).id
             said = Sentence(f"Handed the conflict to {pane.handle} as turn ", turn, ".")
-            return answer(request, plan, "handed over", said, turn=turn)
+            return answer(request, preview, "handed over", said, turn=turn)
 
         return Plan(f"hand a conflict to {pane.handle}", giving(act), text, pane, Risk(amounts_to="prompt"))
 
-    async def _task_for_agent(self, request: FinishRequest, plan: MergePreview) -> str:
+    async def _task_for_agent(self, request: FinishRequest, preview: MergePreview) -> str:
         worktree = request.worktree
-        into = short_ref(plan.target)
-        if plan.trial.conflicts:
-            files = _as_list(map(shown, plan.trial.conflicts))
+        into = short_ref(preview.target)
+        if preview.trial.conflicts:
+            files = _as_list(map(as_text, preview.trial.conflicts))
             return (
                 f"The work in {worktree.path} conflicts with the branch {into} in these files:{files}\n\n"
                 f"Commit that work, merge {into} into it, resolve the conflicts so that both sides' intent is kept, "
                 "run the tests and commit the merge. Do not push."
             )
-        if undecided := plan.trial.undecided:
-            raise CoveyError(f"A merge driver may settle {some(undecided)}; `finish {worktree.name}` tries that.")
-        findings = await self.finisher.findings(request, plan)
+        if undecided := preview.trial.undecided:
+            raise CoveyError(f"A merge driver may settle {name_list(undecided)}; `finish {worktree.name}` tries that.")
+        findings = await self.finisher.findings(request, preview)
         if markers := [str(finding) for finding in findings if finding.kind == "conflict markers"]:
             return (
                 f"The work in {worktree.path} still has conflict markers at these places:{_as_list(markers)}\n\n"

@@ -14,11 +14,12 @@ from covey.api.tool import Call, Plan, Tool
 from covey.base.errors import CoveyError
 from covey.base.paths import inside
 from covey.base.text import counted, printable
-from covey.features.review.comparer import Comparer, Comparison, Subject, WorktreeName
+from covey.features.review.comparer import Comparer, Comparison, DiffTarget, WorktreeName
 from covey.features.review.notes import ReviewNote
 from covey.git import diff
 from covey.git.diff import MAX_FILES, FileDiff
-from covey.git.program import off_loop, shown
+from covey.git.names import as_text
+from covey.git.program import off_loop
 from covey.git.watching import TreeWatches
 
 
@@ -72,63 +73,65 @@ class Diff(Tool[DiffArgs, DiffResult]):
     watches: TreeWatches
 
     async def plan(self, call: Call, args: DiffArgs) -> Plan[DiffResult]:
-        subject = await self.comparer.subject(call, args.workspace, args.worktree)
-        only = args.file and subject.relative_path(args.file)
+        target = await self.comparer.target(call, args.workspace, args.worktree)
+        only = args.file and target.relative_path(args.file)
 
         async def act() -> DiffResult:
             if args.since is None:
-                comparison = await self.comparer.compare(subject, args.against)
+                comparison = await self.comparer.compare(target, args.against)
                 problem = None
             else:
-                comparison, problem = await self._next(subject, args, call.time_left(args))
-            result = await self._result(subject, comparison, only)
+                comparison, problem = await self._next(target, args, call.time_left(args))
+            result = await self._result(target, comparison, only)
             if not call.caller.is_owner:
                 await off_loop(diff.mask, result.files)
             return result.model_copy(update={"problem": problem})
 
-        return Plan(f"see the changes in {subject.top}", act, risk=replace(subject.risk, reads=True))
+        return Plan(f"see the changes in {target.top}", act, risk=replace(target.risk, reads=True))
 
     def _revision(self, comparison: Comparison) -> str:
         snapshot = comparison.snapshot
         staging = hash((snapshot.status.branch, *((entry.path, entry.code) for entry in snapshot.status.entries)))
         return f"{snapshot.commit} {comparison.old} {staging} {self.comparer.review.revision}"
 
-    async def _next(self, subject: Subject, args: DiffArgs, seconds: float) -> tuple[Comparison, str | None]:
-        stirred = asyncio.Event()
+    async def _next(self, target: DiffTarget, args: DiffArgs, seconds: float) -> tuple[Comparison, str | None]:
+        woken = asyncio.Event()
         loop = asyncio.get_running_loop()
         deadline = loop.time() + seconds
         with (
-            self.watches.holding(await self.comparer.checkout(subject)) as watch,
-            watch.changed.listening(lambda files: stirred.set()),
-            self.comparer.review.changed.listening(stirred.set),
-            self.comparer.worktrees.changed.listening(stirred.set),
-            self.comparer.worktrees.trust.changed.listening(stirred.set),
-            self.comparer.snapshots.replaced.listening(stirred.set),
+            self.watches.holding(await self.comparer.checkout(target)) as watch,
+            watch.changed.listening(lambda files: woken.set()),
+            self.comparer.review.changed.listening(woken.set),
+            self.comparer.worktrees.changed.listening(woken.set),
+            self.comparer.worktrees.trust.changed.listening(woken.set),
+            self.comparer.snapshots.replaced.listening(woken.set),
         ):
             while True:
-                stirred.clear()
-                comparison = await self.comparer.compare(subject, args.against)
+                woken.clear()
+                comparison = await self.comparer.compare(target, args.against)
                 if watch.problem or self._revision(comparison) != args.since:
                     return comparison, watch.problem
                 try:
-                    await asyncio.wait_for(stirred.wait(), deadline - loop.time())
+                    await asyncio.wait_for(woken.wait(), deadline - loop.time())
                 except TimeoutError:
                     return comparison, None
 
-    async def _result(self, subject: Subject, comparison: Comparison, only: str | None) -> DiffResult:
+    async def _result(self, target: DiffTarget, comparison: Comparison, only: str | None) -> DiffResult:
         snapshot = comparison.snapshot
         revision = self._revision(comparison)
         files = await off_loop(diff.changed_files, snapshot, comparison.old)
-        notes = await self.comparer.notes(subject, snapshot, files)
+        notes = await self.comparer.notes(target, snapshot, files)
         if only and only != ".":
-            within = [one for one in files if any(inside(shown(name or ""), only) for name in (one.path, one.old_path))]
-            files = [one for one in within if shown(one.path) == only] or within
-            if not files and not await off_loop(os.path.lexists, os.path.join(subject.top, only)):
-                raise CoveyError(f"There is no file {only} in {subject.top}.")
+            within = [
+                one for one in files if any(inside(as_text(name or ""), only) for name in (one.path, one.old_path))
+            ]
+            files = [one for one in within if as_text(one.path) == only] or within
+            if not files and not await off_loop(os.path.lexists, os.path.join(target.top, only)):
+                raise CoveyError(f"There is no file {only} in {target.top}.")
         await off_loop(diff.fill, snapshot, comparison.old, files[:MAX_FILES], bool(only) and len(files) == 1)
         return DiffResult(
-            path=subject.top,
-            branch=snapshot.status.branch and shown(snapshot.status.branch),
+            path=target.top,
+            branch=snapshot.status.branch and as_text(snapshot.status.branch),
             against=comparison.against,
             files=files[:MAX_FILES],
             more_files=max(0, len(files) - MAX_FILES),

@@ -20,10 +20,10 @@ from covey.base.ids import PaneId, Sentence, TurnId
 from covey.base.redact import mask
 from covey.base.text import counted
 from covey.features.panes.prose import prose_from
-from covey.features.review.comparer import Comparer, Subject, WorktreeName
+from covey.features.review.comparer import Comparer, DiffTarget, WorktreeName
 from covey.features.review.notes import (
     MAX_TEXT,
-    Review,
+    NoteStore,
     ReviewNote,
     StoredNote,
     as_prompt,
@@ -121,13 +121,13 @@ class ReviewTool(Tool[A, R]):
     over_mcp = False
 
     comparer: Comparer
-    review: Review
+    review: NoteStore
 
-    async def placed_notes(self, subject: Subject, against: str | None) -> list[ReviewNote]:
+    async def placed_notes(self, target: DiffTarget, against: str | None) -> list[ReviewNote]:
         """Return a working tree's notes, each at the line where it now belongs."""
-        comparison = await self.comparer.compare(subject, against or ("base" if subject.worktree else None))
+        comparison = await self.comparer.compare(target, against or ("base" if target.worktree else None))
         files = await off_loop(diff.changed_files, comparison.snapshot, comparison.old)
-        return await self.comparer.notes(subject, comparison.snapshot, files)
+        return await self.comparer.notes(target, comparison.snapshot, files)
 
 
 class ListReviewNotes(ReviewTool[ReviewArgs, ReviewNoteList]):
@@ -136,12 +136,12 @@ class ListReviewNotes(ReviewTool[ReviewArgs, ReviewNoteList]):
     is_default = True
 
     async def plan(self, call: Call, args: ReviewArgs) -> Plan[ReviewNoteList]:
-        subject = await self.comparer.subject(call, args.workspace, args.worktree)
+        target = await self.comparer.target(call, args.workspace, args.worktree)
 
         async def act() -> ReviewNoteList:
-            return ReviewNoteList(notes=await self.placed_notes(subject, args.against))
+            return ReviewNoteList(notes=await self.placed_notes(target, args.against))
 
-        return Plan(f"list the review notes in {subject.top}", act, risk=replace(subject.risk, reads=True))
+        return Plan(f"list the review notes in {target.top}", act, risk=replace(target.risk, reads=True))
 
 
 class AddReviewNote(ReviewTool[AddReviewNoteArgs, ReviewNoteSaved]):
@@ -151,23 +151,23 @@ class AddReviewNote(ReviewTool[AddReviewNoteArgs, ReviewNoteSaved]):
     from_stdin = ("text",)
 
     async def plan(self, call: Call, args: AddReviewNoteArgs) -> Plan[ReviewNoteSaved]:
-        subject = await self.comparer.subject(call, args.workspace, args.worktree)
+        target = await self.comparer.target(call, args.workspace, args.worktree)
         text = typeable(args.text).strip()
         file, _, line = args.note.rpartition(":")
-        path = subject.relative_path(file)
+        path = target.relative_path(file)
         if args.blob and not re.fullmatch("[0-9a-f]{40,64}", args.blob):
             raise UsageError("A blob is the whole id of a git object.")
 
         async def act() -> ReviewNoteSaved:
-            comparison = await self.comparer.compare(subject, args.against)
+            comparison = await self.comparer.compare(target, args.against)
             commit = comparison.old if args.old else comparison.snapshot.commit
             blob, content = await off_loop(read_blob, comparison.snapshot.git, args.blob or f"{commit}:{path}", path)
             code = await off_loop(code_at, content, int(line), path)
-            note = StoredNote(0, subject.top, path, "old" if args.old else "new", int(line), blob, code, text)
+            note = StoredNote(0, target.top, path, "old" if args.old else "new", int(line), blob, code, text)
             number = self.review.add(note, content)
             return ReviewNoteSaved(note=number, done=f"Added note {number}.")
 
-        return Plan(f"add the review note {args.note} in {subject.top}", act, text, risk=subject.risk)
+        return Plan(f"add the review note {args.note} in {target.top}", act, text, risk=target.risk)
 
 
 class EditReviewNote(ReviewTool[EditReviewNoteArgs, ReviewNoteSaved]):
@@ -177,14 +177,14 @@ class EditReviewNote(ReviewTool[EditReviewNoteArgs, ReviewNoteSaved]):
     from_stdin = ("text",)
 
     async def plan(self, call: Call, args: EditReviewNoteArgs) -> Plan[ReviewNoteSaved]:
-        subject = await self.comparer.subject(call, args.workspace, args.worktree)
+        target = await self.comparer.target(call, args.workspace, args.worktree)
         text = typeable(args.text).strip()
 
         def act() -> ReviewNoteSaved:
-            note = replace(self.review.get(subject.top, int(args.note)), text=text, turn=None)
+            note = replace(self.review.get(target.top, int(args.note)), text=text, turn=None)
             return ReviewNoteSaved(note=self.review.put(note), done="Changed the note.")
 
-        return Plan(f"edit the review note {args.note} in {subject.top}", giving(act), text, risk=subject.risk)
+        return Plan(f"edit the review note {args.note} in {target.top}", giving(act), text, risk=target.risk)
 
 
 class RemoveReviewNote(ReviewTool[ReviewNoteArgs, Done]):
@@ -193,13 +193,13 @@ class RemoveReviewNote(ReviewTool[ReviewNoteArgs, Done]):
     positional = ("note",)
 
     async def plan(self, call: Call, args: ReviewNoteArgs) -> Plan[Done]:
-        subject = await self.comparer.subject(call, args.workspace, args.worktree)
+        target = await self.comparer.target(call, args.workspace, args.worktree)
 
         def act() -> Done:
-            self.review.remove([self.review.get(subject.top, int(args.note))])
+            self.review.remove([self.review.get(target.top, int(args.note))])
             return Done(done="Removed 1 note.")
 
-        return Plan(f"remove the review note {args.note} in {subject.top}", giving(act), risk=subject.risk)
+        return Plan(f"remove the review note {args.note} in {target.top}", giving(act), risk=target.risk)
 
 
 class ClearReviewNotes(ReviewTool[ReviewArgs, Done]):
@@ -207,14 +207,14 @@ class ClearReviewNotes(ReviewTool[ReviewArgs, Done]):
     summary = "Remove all the notes."
 
     async def plan(self, call: Call, args: ReviewArgs) -> Plan[Done]:
-        subject = await self.comparer.subject(call, args.workspace, args.worktree)
+        target = await self.comparer.target(call, args.workspace, args.worktree)
 
         def act() -> Done:
-            notes = self.review.of(subject.top)
+            notes = self.review.of(target.top)
             self.review.remove(notes)
             return Done(done=f"Removed {counted(len(notes), 'note')}.")
 
-        return Plan(f"clear the review notes in {subject.top}", giving(act), risk=subject.risk)
+        return Plan(f"clear the review notes in {target.top}", giving(act), risk=target.risk)
 
 
 @dataclass
@@ -227,25 +227,25 @@ class SendReviewNotes(ReviewTool[SendReviewArgs, ReviewSent]):
     queue: TypingQueue
 
     async def plan(self, call: Call, args: SendReviewArgs) -> Plan[ReviewSent]:
-        subject = await self.comparer.subject(call, args.workspace, args.worktree)
+        target = await self.comparer.target(call, args.workspace, args.worktree)
         caller = call.caller
-        unsent = [note for note in await self.placed_notes(subject, args.against) if not note.queued]
+        unsent = [note for note in await self.placed_notes(target, args.against) if not note.queued]
         if not unsent:
             raise NotFoundError("There are no notes to send; `review add FILE:LINE TEXT` adds one.")
-        fitting = fitting_one_prompt(unsent, subject.top)
+        fitting = fitting_one_prompt(unsent, target.top)
         left_over = len(unsent) - len(fitting)
         rest = f" One prompt has no room for the other {left_over}; send again for those." if left_over else ""
-        notes = [self.review.get(subject.top, note.id) for note in fitting]
-        pane = self.git_viewer.agent_in(subject.top, args.pane)
+        notes = [self.review.get(target.top, note.id) for note in fitting]
+        pane = self.git_viewer.agent_in(target.top, args.pane)
         agent = self.watchers[pane].agent
         if agent is None or pane is caller.pane:
             raise WrongStateError(f"{pane.handle} is your own pane; `review list` shows the notes.")
-        text = prose_from(caller, as_prompt(fitting, subject.top), agent)
+        text = prose_from(caller, as_prompt(fitting, target.top), agent)
         what = counted(len(notes), "note")
 
         async def act() -> ReviewSent:
-            self.git_viewer.agent_in(subject.top, str(pane.id))
-            if not set(notes) <= set(self.review.of(subject.top)):
+            self.git_viewer.agent_in(target.top, str(pane.id))
+            if not set(notes) <= set(self.review.of(target.top)):
                 raise ChangedError("Nothing was sent: the notes have changed meanwhile.")
             if args.paste:
                 why_not = self.git_viewer.recipient(pane).cannot_paste or await paste_unsent(self.watchers[pane], text)
@@ -261,7 +261,7 @@ class SendReviewNotes(ReviewTool[SendReviewArgs, ReviewSent]):
             done = Sentence(f"Queued {what} for {pane.handle} as turn ", turn.id, reason, ".", rest)
             return ReviewSent(pane=pane.id, turn=turn.id, done=done)
 
-        return Plan(f"send {what} to {pane.handle}", act, text, pane, replace(subject.risk, amounts_to="prompt"))
+        return Plan(f"send {what} to {pane.handle}", act, text, pane, replace(target.risk, amounts_to="prompt"))
 
 
 SUBCOMMANDS: list[type[AnyTool]] = [

@@ -17,7 +17,7 @@ from covey.base.redact import redact
 from covey.base.signals import background, until
 from covey.features.panes.isolation import Isolation, MakeWorktree, NewWorktree, PaneIsolator
 from covey.features.worktrees.create import WorktreeCreator, WorktreeSpec
-from covey.features.worktrees.setup import Setups
+from covey.features.worktrees.setup_runner import SetupRunner
 from covey.features.worktrees.worktrees import Worktree, Worktrees
 from covey.git.trust import UntrustedError
 from covey.workspace.workspaces import Workspace
@@ -28,15 +28,15 @@ class Isolator(PaneIsolator):
     """Makes worktrees and runs their set-up."""
 
     worktrees: Worktrees
-    maker: WorktreeCreator
-    setups: Setups
+    creator: WorktreeCreator
+    setups: SetupRunner
 
     async def plan(self, workspace: Workspace, cwd: str, agent: bool, asked: Isolation) -> MakeWorktree | None:
-        by_default = asked.base is not None or (agent and self.worktrees.choices(workspace.id).isolates)
+        by_default = asked.base is not None or (agent and self.worktrees.settings(workspace.id).isolates)
         if by_default if asked.wanted is None else asked.wanted:
-            blueprint = await self.maker.plan(workspace, cwd, asked.base, hint=asked.hint and redact(asked.hint))
-            await self.worktrees.trust.check_changing(blueprint.source)
-            return partial(self._make_for_pane, blueprint)
+            spec = await self.creator.plan(workspace, cwd, asked.base, hint=asked.hint and redact(asked.hint))
+            await self.worktrees.trust.check_changing(spec.source)
+            return partial(self._make_for_pane, spec)
         return None
 
     async def _make_for_pane(self, spec: WorktreeSpec) -> NewWorktree:
@@ -44,9 +44,9 @@ class Isolator(PaneIsolator):
         cwd = os.path.normpath(os.path.join(made.path, spec.within))
         return NewWorktree(made.name, made.path, made.branch, cwd, self.setups.trouble(made))
 
-    async def make(self, blueprint: WorktreeSpec) -> Worktree:
-        await self.worktrees.trust.check_changing(blueprint.source)
-        return await self.setups.run(await self.maker.make(blueprint))
+    async def make(self, spec: WorktreeSpec) -> Worktree:
+        await self.worktrees.trust.check_changing(spec.source)
+        return await self.setups.run(await self.creator.make(spec))
 
     def resume(self) -> None:
         """Go on with the worktrees that an earlier host was making."""
@@ -58,7 +58,7 @@ class Isolator(PaneIsolator):
                 await self.worktrees.checkout(draft)
             except UntrustedError:
                 await until(lambda: draft.repository in trust, trust.changed, timeout=None)
-            if worktree := await self.maker.complete(draft):
+            if worktree := await self.creator.complete(draft):
                 await self.setups.run(worktree)
 
         for draft in self.worktrees.drafts.values():
@@ -104,12 +104,12 @@ class Isolate(Tool[IsolateArgs, IsolateResult]):
         if args.state:
             changes["isolates"] = args.state == "on"
         if args.state == "on":
-            await self.isolator.maker.plan(workspace, workspace.folder, None)
+            await self.isolator.creator.plan(workspace, workspace.folder, None)
 
         def act() -> IsolateResult:
             if changes:
-                worktrees.choose(workspace.id, **changes)
-            now = worktrees.choices(workspace.id)
+                worktrees.change_settings(workspace.id, **changes)
+            now = worktrees.settings(workspace.id)
             setup = now.setup_command
             check = now.check_command
             how = "each get their own worktree" if now.isolates else "share its folder"

@@ -17,7 +17,7 @@ from covey.features.worktrees.worktrees import Worktrees
 from covey.git import own_programs
 from covey.git.checkout import locate
 from covey.git.program import off_loop
-from covey.git.trust import WARNING, RepositoryTrust, folder_of, listing
+from covey.git.trust import WARNING, RepositoryTrust, listing, repository_name
 
 
 class TrustArgs(Args):
@@ -71,19 +71,19 @@ class TrustRepository(Tool[TrustArgs, TrustAnswer]):
     async def plan(self, call: Call, args: TrustArgs) -> Plan[TrustAnswer]:
         trust = self.repository_trust
         if args.state == "list":
-            listed = TrustedRepositories(repositories=list(map(folder_of, trust.repositories())))
+            listed = TrustedRepositories(repositories=list(map(repository_name, trust.repositories())))
             return Plan("list the trusted repositories", giving(lambda: listed), risk=Risk(elsewhere=True, reads=True))
         workspace = self.resolver.workspace(call, args.workspace)
         here = workspace.folder if args.workspace else self.resolver.here(call) or workspace.folder
         (folder,) = await real_paths([os.path.expanduser(args.folder or "")], here)
         if args.state == "off" and not await off_loop(os.path.isdir, folder):
             for repository in trust.repositories():
-                if folder_of(repository) == folder:
+                if repository_name(repository) == folder:
                     return self._plan_forget(repository)
 
         checkout = await off_loop(locate, folder, await self.worktrees.environment(workspace.id))
         programs = await off_loop(own_programs.for_changing, checkout)
-        name = folder_of(checkout.repository)
+        name = repository_name(checkout.repository)
 
         def act() -> TrustAnswer:
             if args.state == "on":
@@ -104,7 +104,7 @@ class TrustRepository(Tool[TrustArgs, TrustAnswer]):
 
     def _plan_forget(self, repository: str) -> Plan[TrustAnswer]:
         """For a trusted repository whose folder has gone."""
-        name = folder_of(repository)
+        name = repository_name(repository)
 
         def act() -> TrustAnswer:
             self.repository_trust.take_back(repository)

@@ -19,12 +19,13 @@ from covey.features.worktrees.conflict_radar import ConflictRadar
 from covey.features.worktrees.create import WorktreeCreator
 from covey.features.worktrees.remove import Consent, check_removable
 from covey.features.worktrees.remover import WorktreeRemover
-from covey.features.worktrees.setup import Setups
+from covey.features.worktrees.setup_runner import SetupRunner
 from covey.features.worktrees.tools.isolate import Isolator
-from covey.features.worktrees.unsaved_work import Survey, size_of
+from covey.features.worktrees.unsaved_work import UnsavedWork, size_of
 from covey.features.worktrees.views import LISTED_FILES, ConflictView, GitViews, WorktreeView
 from covey.features.worktrees.worktrees import Worktree, Worktrees
-from covey.git.program import off_loop, shown
+from covey.git.names import as_text
+from covey.git.program import off_loop
 from covey.workspace.closing import Closer
 from covey.workspace.pane import AnyPane
 from covey.workspace.workspaces import real_folder
@@ -174,14 +175,14 @@ class ListWorktrees(WorktreeTool[ListWorktreesArgs, WorktreeList]):
         try:
             found = await self.remover.unsaved_work(worktree)
         except CoveyError as error:
-            found = Survey(present=True)
+            found = UnsavedWork(present=True)
             problem = str(error)
         return WorkView(
             size=await off_loop(size_of, worktree.path),
-            uncommitted=list(map(shown, found.uncommitted[:LISTED_FILES])),
+            uncommitted=list(map(as_text, found.uncommitted[:LISTED_FILES])),
             uncommitted_count=len(found.uncommitted),
             unmerged=found.unmerged,
-            ignored=list(map(shown, found.ignored)),
+            ignored=list(map(as_text, found.ignored)),
             unfinished=found.unfinished,
             problem=problem,
             spare=not (problem or found.unfinished or found.uncommitted or found.unmerged or has_panes),
@@ -226,7 +227,7 @@ class RemoveWorktree(WorktreeTool[RemoveWorktreeArgs, RemovedWorktree]):
         worktree = self.worktrees.named(workspace, args.name)
         found = await self.remover.unsaved_work(worktree)
         named = set(args.named)
-        consent = Consent(args.force, [name for name in found.ignored if args.ignored or shown(name) in named])
+        consent = Consent(args.force, [name for name in found.ignored if args.ignored or as_text(name) in named])
         check_removable(worktree, found, consent)
         panes = self._panes_to_close(call, worktree, args.close)
 
@@ -257,7 +258,7 @@ class RemoveWorktree(WorktreeTool[RemoveWorktreeArgs, RemovedWorktree]):
     async def _remove(self, worktree: Worktree, consent: Consent) -> RemovedWorktree:
         removal = await self.remover.remove(worktree, consent)
         return RemovedWorktree(
-            done=removal.said,
+            done=removal.sentence,
             name=worktree.name,
             path=worktree.path,
             kept_branch=removal.kept_branch,
@@ -265,7 +266,7 @@ class RemoveWorktree(WorktreeTool[RemoveWorktreeArgs, RemovedWorktree]):
         )
 
 
-def _removal_warning(found: Survey, panes: list[AnyPane]) -> str | None:
+def _removal_warning(found: UnsavedWork, panes: list[AnyPane]) -> str | None:
     if found.unfinished:
         return f"It is in the middle of a {found.unfinished}."
     if found.uncommitted:
@@ -273,10 +274,10 @@ def _removal_warning(found: Survey, panes: list[AnyPane]) -> str | None:
     return "It closes panes." if panes else None
 
 
-def _removal_detail(found: Survey, panes: list[AnyPane]) -> str:
+def _removal_detail(found: UnsavedWork, panes: list[AnyPane]) -> str:
     lists = {
-        "Uncommitted, and saved under a ref": list(map(shown, found.uncommitted)),
-        "Ignored, and deleted": list(map(shown, found.ignored)),
+        "Uncommitted, and saved under a ref": list(map(as_text, found.uncommitted)),
+        "Ignored, and deleted": list(map(as_text, found.ignored)),
         "Panes that close": [pane.handle for pane in panes],
     }
     return "\n".join("\n  ".join([f"{title}:", *rows[:LISTED_FILES]]) for title, rows in lists.items() if rows)
@@ -308,7 +309,7 @@ class SetUpWorktree(WorktreeTool[OneWorktreeArgs, WorktreeResult]):
     summary = "Run the set-up command in a worktree again."
     positional = ("name",)
 
-    setups: Setups
+    setups: SetupRunner
 
     async def plan(self, call: Call, args: OneWorktreeArgs) -> Plan[WorktreeResult]:
         workspace = self.resolver.workspace(call, args.workspace)
@@ -343,7 +344,7 @@ class PruneWorktrees(WorktreeTool[WorktreesArgs, Done]):
             return None
         try:
             removing = self.remover.remove(worktree, Consent(force=True, ignored=()))
-            return (await shielded(removing, f"{worktree.name} was pruned")).said
+            return (await shielded(removing, f"{worktree.name} was pruned")).sentence
         except CoveyError as error:
             return f"{worktree.name} is kept: {error}"
 

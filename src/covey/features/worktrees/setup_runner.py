@@ -14,7 +14,7 @@ from covey.store.database import Database
 PATIENCE = 40.0
 
 
-class Setups:
+class SetupRunner:
     def __init__(
         self, worktrees: Worktrees, commands: WorktreeCommands, approvals: Approvals, database: Database
     ) -> None:
@@ -46,9 +46,9 @@ class Setups:
                     self._note(worktree, "none")
             except CoveyError as error:
                 self._note(worktree, "failed", str(error))
-        if self._worktrees.now(worktree).setup == "running" and worktree.id in self._running:
+        if self._worktrees.current(worktree).setup == "running" and worktree.id in self._running:
             await asyncio.wait([self._running[worktree.id]], timeout=PATIENCE)
-        return self._worktrees.now(worktree)
+        return self._worktrees.current(worktree)
 
     async def _run(self, worktree: Worktree, command: WorktreeCommand, approval: Approval | None) -> None:
         if approval:
