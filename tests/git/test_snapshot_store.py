@@ -4,8 +4,9 @@ import asyncio
 import contextlib
 import os
 import random
+import threading
 import zlib
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
 import pytest
@@ -16,6 +17,7 @@ from covey.git.checkout import locate
 from covey.git.snapshots.collector import SnapshotCollector
 from covey.git.snapshots.snapshots import Snapshots
 from covey.git.snapshots.store import SPARE_BYTES
+from covey.git.trust import UntrustedError, refuse_own_programs
 from tests.lab.repos import POEM, Repo, project, worktree
 from tests.lab.waiting import eventually
 
@@ -149,3 +151,29 @@ def test_the_size_follows_the_present_work_however_often_a_file_is_saved(repo, c
         snapshots.take(checkout)
         sizes.append(sum(map(len, files_in(folder))))
     assert max(sizes) < SPARE_BYTES + 9 * MEGABYTE
+
+
+def test_a_snapshot_that_waited_for_another_is_refused_if_trust_went_meanwhile(repo, checkout, folder, tmp_path):
+    started, gate = tmp_path / "started", tmp_path / "gate"
+    repo.git("config", "filter.slow.clean", f"touch {started}; until [ -e {gate} ]; do sleep 0.02; done; cat")
+    repo.write({".gitattributes": "new.txt filter=slow\n", "new.txt": "new"})
+    trusted = threading.Event()
+    trusted.set()
+
+    def check(checkout):
+        if not trusted.is_set():
+            refuse_own_programs(checkout)
+
+    snapshots = Snapshots(str(folder), check)
+    with ThreadPoolExecutor() as pool:
+        try:
+            first = pool.submit(snapshots.take, checkout)
+            eventually(started.exists)
+            second = pool.submit(snapshots.take, checkout)
+            assert not wait([second], timeout=0.2).done
+            trusted.clear()
+        finally:
+            gate.touch()
+        assert first.result().commit
+        with pytest.raises(UntrustedError):
+            second.result()

@@ -2,7 +2,7 @@
 
 import os
 
-from covey.base.errors import CoveyError
+from covey.base.errors import ChangedError, WrongStateError
 from covey.git.checkout import Checkout, being_rebased, heads, locate, operation_in_progress
 from covey.git.drivers import with_owners_filters
 from covey.git.names import name_list, parent_folders, short_ref
@@ -10,7 +10,7 @@ from covey.git.program import Git, GitError
 from covey.git.status import GitStatus, read_status
 
 
-class BaseMoved(CoveyError):
+class BaseMoved(ChangedError):
     """The branch is no longer at the commit that the merge was built on."""
 
 
@@ -26,7 +26,7 @@ def expect_at(git: Git, branch: str, commit: str) -> None:
 
 
 def _git_where_checked_out(git: Git, branch: str) -> Git | None:
-    """Git in the working tree that has the branch checked out."""
+    """Return git in the working tree that has the branch checked out."""
     for path, head in heads(git).items():
         if head.branch == branch and os.path.isdir(path):
             # For a repository that is itself a submodule, git lists its git folder in place of its working tree.
@@ -35,7 +35,7 @@ def _git_where_checked_out(git: Git, branch: str) -> Git | None:
 
 
 def _overwritten(top: str, status: GitStatus, coming: set[str]) -> set[str]:
-    """Also a file where a folder is to come, a folder where a file is to, and a file in an ignored folder."""
+    """Return the uncommitted and ignored files that the paths in `coming` would replace, as files or as folders."""
     ignored = {name.removesuffix("/") for name in status.ignored if name.endswith("/")}
     local = {*(entry.path for entry in status.entries), *status.ignored}
     needed = coming.union(*map(parent_folders, coming))
@@ -49,14 +49,14 @@ def check_can_move(checkout: Checkout, branch: str, coming: set[str]) -> None:
     name = short_ref(branch)
     if being_rebased(checkout.repository, branch):
         # `rebase --abort` would put the branch back, and the merge would be gone.
-        raise CoveyError(f"{name} is in the middle of a rebase; finish or abort that first.")
+        raise WrongStateError(f"{name} is in the middle of a rebase; finish or abort that first.")
     if git := _git_where_checked_out(checkout.git, branch):
         holder = locate(os.path.normpath(git.folder), checkout.git.env)
         if what := operation_in_progress(holder):
-            raise CoveyError(f"{name} is in the middle of a {what} in {holder.top}; finish or abort that first.")
+            raise WrongStateError(f"{name} is in the middle of a {what} in {holder.top}; finish or abort that first.")
         status = read_status(with_owners_filters(holder), ignored=True)
         if in_the_way := _overwritten(holder.top, status, coming):
-            raise CoveyError(
+            raise WrongStateError(
                 f"The merge would overwrite uncommitted changes in {holder.top} ({name_list(in_the_way)}); "
                 "commit or stash them first."
             )

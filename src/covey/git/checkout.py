@@ -1,4 +1,4 @@
-"""Where a folder stands in its repository."""
+"""A working tree as git itself describes it: its git folders, its HEAD and any operation in progress."""
 
 import os
 from collections.abc import Mapping
@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from covey.base.errors import CoveyError
+from covey.base.errors import NotFoundError, UnsupportedError
 from covey.git.discovery import checkout_of
 from covey.git.program import Git
 
@@ -29,27 +29,30 @@ class Checkout:
 
 
 def locate(folder: str, env: Mapping[str, str]) -> Checkout:
+    """Return the checkout that holds a folder, or raise if there is none. It blocks."""
     if not os.path.isdir(folder):
-        raise CoveyError(f"There is no folder {folder}.")
+        raise NotFoundError(f"There is no folder {folder}.")
     if (top := checkout_of(folder)) is None:
-        raise CoveyError(f"{folder} is not in a git repository; `git init` makes one.")
+        raise NotFoundError(f"{folder} is not in a git repository; `git init` makes one.")
     git = Git.of(top, env)
     git.check_version()
     folders = git.text("rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir").split("\n")
     if len(folders) != 2:
-        raise CoveyError(f"The path of the repository at {top!r} holds a line break; rename it.")
+        raise UnsupportedError(f"The path of the repository at {top!r} holds a line break; rename it.")
     return Checkout(git, *map(os.path.realpath, folders))
 
 
 @dataclass(frozen=True)
 class Head:
+    """The HEAD of one working tree."""
+
     commit: str | None
     branch: str | None
-    """Its whole ref."""
+    """The branch's whole ref, or None if HEAD is detached."""
 
 
 def heads(git: Git) -> dict[str, Head]:
-    """Each working tree that the repository knows, by path."""
+    """Return the HEAD of each working tree that the repository knows, by path."""
     found = {}
     for record in git.text("worktree", "list", "--porcelain", "-z").split("\0\0")[:-1]:
         facts = dict(line.partition(" ")[::2] for line in record.split("\0"))
@@ -59,7 +62,7 @@ def heads(git: Git) -> dict[str, Head]:
 
 
 def operation_in_progress(checkout: Checkout) -> str | None:
-    """What git is in the middle of there."""
+    """Return what git is in the middle of there, such as `rebase`."""
     signs = {
         "rebase-merge": "rebase",
         "rebase-apply": "rebase",
@@ -80,12 +83,12 @@ def _rebase_notes(gitdir: str, name: str) -> list[str]:
 
 
 def being_rebased(repository: str, ref: str) -> bool:
-    """Git lists the working tree that does it as detached."""
+    """Whether any working tree is rebasing a branch. Git lists that working tree as detached."""
     gitdirs = [repository, *map(str, Path(repository, "worktrees").glob("*"))]
     return any(ref in _rebase_notes(gitdir, "head-name") for gitdir in gitdirs)
 
 
 def autostashes(checkout: Checkout) -> list[str]:
-    """The uncommitted changes that a rebase or merge has stashed until it ends. They are in no list of stashes."""
+    """Return the changes that a rebase or merge has stashed until it ends. They are in no list of stashes."""
     names = [*_rebase_notes(checkout.gitdir, "autostash"), "MERGE_AUTOSTASH"]
     return list(filter(None, map(checkout.git.commit, names)))

@@ -13,6 +13,7 @@ from covey.git.status import ABSENT, GITLINK, SYMLINK, StatusEntry
 Edit = tuple[str, str | bytes]
 """A mode, and an object's id or the content itself."""
 Hashed = dict[str, tuple[tuple[int, ...], str]]
+"""The blob of each file that has been read, with the times, size and inode that the file had then."""
 UNREAD = b"\0unread "
 """How the stand-in for a file begins."""
 # A file written this recently could be written again without its times changing.
@@ -27,10 +28,10 @@ def _quoted(path: str) -> bytes:
 def working_tree_edits(
     git: Git, entries: Iterable[StatusEntry], largest: int | None, hashed: Hashed
 ) -> dict[str, Edit]:
-    """What turns HEAD into the working tree.
+    """Return the edits that turn HEAD into the working tree.
 
-    With `largest`, a file that is larger or cannot be read gets a stand-in. `hashed` spares reading files again.
-    A repository with the other object format is left out.
+    With `largest`, a file that is larger or cannot be read gets a stand-in. `hashed` spares reading files again. A
+    repository with the other object format is left out.
     """
     edits: dict[str, Edit] = {}
     unread: dict[str, tuple[str, tuple[int, ...]]] = {}
@@ -43,7 +44,8 @@ def working_tree_edits(
             continue
         found = os.lstat(path)
         stamp = found.st_ctime_ns, found.st_mtime_ns, found.st_size, found.st_ino
-        mode = entry.mode if entry.mode.startswith("100") else "100755" if found.st_mode & stat.S_IXUSR else "100644"
+        mode_on_disk = "100755" if found.st_mode & stat.S_IXUSR else "100644"
+        mode = entry.mode if entry.mode.startswith("100") else mode_on_disk
         if stat.S_ISLNK(found.st_mode):
             edits[name] = SYMLINK, os.fsencode(os.readlink(path))
         elif os.path.exists(f"{path}/.git") and (head := Git.of(path, git.env).offline().commit("HEAD")):
@@ -52,7 +54,7 @@ def working_tree_edits(
         elif not stat.S_ISREG(found.st_mode):
             continue
         elif largest is not None and (found.st_size > largest or not os.access(path, os.R_OK)):
-            edits[name] = mode, UNREAD + b"%d %d" % stamp[1:3]
+            edits[name] = mode, UNREAD + b"%d %d" % (found.st_mtime_ns, found.st_size)
         elif name in hashed and hashed[name][0] == stamp:
             edits[name] = mode, hashed[name][1]
         else:
@@ -69,12 +71,14 @@ def working_tree_edits(
 
 
 def commit_edits(git: Git, parent: str | None, edits: Mapping[str, Edit], message: str = "", when: int = 0) -> str:
-    """The same edits give the same commit."""
+    """Return a commit of some edits on top of `parent`. The same edits give the same commit."""
     if parent and not edits:
         return parent
     words = message.encode()
     script = [b"commit refs/covey/none", b"mark :1", b"committer Covey <> %d +0000" % when, b"data %d" % len(words)]
-    script += [words, *([b"from " + parent.encode()] if parent else [])]
+    script.append(words)
+    if parent:
+        script.append(b"from " + parent.encode())
     # Deletions first, since a folder may take a file's place.
     for path, (mode, content) in sorted(edits.items(), key=lambda edit: edit[1][0] != ABSENT):
         if mode == ABSENT:

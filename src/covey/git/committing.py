@@ -9,7 +9,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
-from covey.base.errors import CoveyError
+from covey.base.errors import ChangedError
 from covey.git import interruptible
 from covey.git.checkout import Checkout, operation_in_progress
 from covey.git.names import nul_terminated
@@ -26,7 +26,7 @@ class WorkCommit:
     head: str
     """The worktree's HEAD when its files were read."""
     commit: str
-    """This is `head` if nothing was uncommitted."""
+    """The commit with the uncommitted files, which is `head` if there were none."""
 
 
 def commit_tree(git: Git, tree: str, parents: Collection[str], message: bytes, signed: bool) -> str:
@@ -39,7 +39,8 @@ def commit_tree(git: Git, tree: str, parents: Collection[str], message: bytes, s
 
 def stage(checkout: Checkout, head: str, changed: set[str], deleted: set[str], folder: str) -> Git:
     """Stage the changes to `head` on a private index in `folder`, and return git on that index. It blocks."""
-    copy_index(checkout, index := os.path.join(folder, "index"))
+    index = os.path.join(folder, "index")
+    copy_index(checkout, index)
     git = checkout.git.using("core.splitIndex=false", GIT_INDEX_FILE=index)
     git.run("read-tree", "--reset", head)
     git.run("update-index", "--force-remove", "-z", "--stdin", stdin=nul_terminated(deleted))
@@ -75,9 +76,9 @@ def put_on_branch(checkout: Checkout, work: WorkCommit, branch: str | None, stag
     git = checkout.git
     if work.commit == work.head:
         return
-    same_branch = git.maybe("symbolic-ref", "-q", "HEAD") == (branch and f"refs/heads/{branch}")
+    same_branch = git.maybe("symbolic-ref", "-q", "HEAD") == (f"refs/heads/{branch}" if branch else None)
     if not same_branch or git.commit("HEAD") != work.head or operation_in_progress(checkout):
-        raise CoveyError(
+        raise ChangedError(
             f"A commit, merge or switch was made in {checkout.top} while it was being finished, so nothing was "
             "merged; finish again."
         )

@@ -32,16 +32,20 @@ _DIFF = ("diff-tree", "-r", "-M", "-l1000", "--no-ext-diff", "--no-textconv", "-
 
 @dataclass
 class Hunk:
+    """One run of changed lines, with its context."""
+
     old: int
     new: int
-    """The number of its first line on each side, or of the line that follows where it has none."""
+    """The number of the hunk's first line on each side, or of the line that follows where it has none."""
     heading: str
     lines: list[str]
-    """Each begins with a space, `-`, `+`, or a backslash for a remark about the line before."""
+    """The lines. Each begins with a space, `-`, `+`, or a backslash for a remark about the line before."""
 
 
 @dataclass
 class FileDiff:
+    """The change to one file."""
+
     path: str
     old_path: str | None
     change: Change
@@ -53,12 +57,12 @@ class FileDiff:
     removed: int
     size: int
     omitted: Literal["binary", "large", "huge"] | None
-    """Why it has no hunks. A large one's can be asked for."""
+    """Why the file has no hunks. A large one's can be asked for."""
     hunks: list[Hunk]
 
 
 def hunks_in(patch: str) -> dict[tuple[str, str], list[Hunk]]:
-    """By the two objects, where an absent one is empty. Names in a patch are ambiguous, and these are not."""
+    """Return a patch's hunks by their old and new objects, since its names are ambiguous. An absent one is empty."""
     found: dict[tuple[str, str], list[Hunk]] = {}
     hunks: list[Hunk] = []
     lines: list[str] | None = None
@@ -71,14 +75,19 @@ def hunks_in(patch: str) -> dict[tuple[str, str], list[Hunk]]:
             found[old, new] = hunks
         elif head := _HUNK.match(line):
             lines = []
-            hunks.append(Hunk(int(head[1]) + (head[2] == "0"), int(head[3]) + (head[4] == "0"), head[5], lines))
+            hunks.append(Hunk(_first_line(head[1], head[2]), _first_line(head[3], head[4]), head[5], lines))
         elif lines is not None:
             lines.append(f"{line[: 1 + LINE_LENGTH]}…" if len(line) > 1 + LINE_LENGTH else line or " ")
     return found
 
 
+def _first_line(start: str, count: str | None) -> int:
+    """Return where one side of a hunk begins. For a side with no lines, git gives the line before."""
+    return int(start) + 1 if count == "0" else int(start)
+
+
 def changed_files(snapshot: Snapshot, old: str | None) -> list[FileDiff]:
-    """Without sizes or hunks. Their names are as the system gives them."""
+    """Return the changed files without sizes or hunks, under the names that the system gives them."""
     if old == snapshot.commit:
         return []
     fields = iter(_comparing(snapshot).names(*_DIFF, "-z", "--raw", "--numstat", *_range(snapshot, old)))
@@ -91,8 +100,10 @@ def changed_files(snapshot: Snapshot, old: str | None) -> list[FileDiff]:
             old_path = next(fields) if letter[0] == "R" else None
             path = next(fields)
             change = _CHANGES.get(letter[0], "modified")
-            if codes.get(path) == "UU" or (change, codes.get(path)) == ("added", "??"):
-                change = "untracked" if codes[path] == "??" else "conflicted"
+            if codes.get(path) == "UU":
+                change = "conflicted"
+            elif codes.get(path) == "??" and change == "added":
+                change = "untracked"
             before = (None, None) if old_mode == ABSENT else (old_blob, old_mode)
             after = (None, None) if new_mode == ABSENT else (new_blob, new_mode)
             files.append(FileDiff(path, old_path, change, before[0], after[0], before[1], after[1], 0, 0, 0, None, []))
@@ -100,7 +111,9 @@ def changed_files(snapshot: Snapshot, old: str | None) -> list[FileDiff]:
             added, removed, name = record.split("\t", 2)
             counts.append((added, removed))
             if not name:
-                next(fields), next(fields)
+                # A renamed file's two names follow.
+                next(fields)
+                next(fields)
     for file, (added, removed) in zip(files, counts, strict=True):
         if added == "-":
             file.omitted = "binary"
@@ -111,7 +124,7 @@ def changed_files(snapshot: Snapshot, old: str | None) -> list[FileDiff]:
 
 
 def _comparing(snapshot: Snapshot) -> Git:
-    """Comparing commits needs no index, though git would read all of one."""
+    """Return git with no index. Comparing commits needs none, though git would read all of one."""
     return snapshot.git.using(f"core.bigFileThreshold={LARGEST}", GIT_INDEX_FILE=f"{snapshot.store.folder}/no-index")
 
 
@@ -120,7 +133,7 @@ def _range(snapshot: Snapshot, old: str | None) -> list[str]:
 
 
 def _measure(snapshot: Snapshot, files: list[FileDiff]) -> None:
-    """The size is the new file's, unless that is gone or only the old one is too large to compare."""
+    """Give each file the size of its new version, or of its old if it is gone or only that is too large to compare."""
     for file in files:
         if file.new_blob:
             try:
@@ -128,7 +141,8 @@ def _measure(snapshot: Snapshot, files: list[FileDiff]) -> None:
             except OSError:
                 continue
     unsure = [file for file in files if not file.new_blob or (file.omitted and file.old_blob)]
-    if unsure := [file for file in unsure if file.old_mode != GITLINK]:
+    unsure = [file for file in unsure if file.old_mode != GITLINK]
+    if unsure:
         asked = "".join(f"{file.old_blob}\n" for file in unsure).encode()
         sizes = snapshot.git.text("cat-file", "--batch-check=%(objectsize)", stdin=asked).split("\n")
         for file, size in zip(unsure, sizes, strict=True):
@@ -147,7 +161,8 @@ def fill(snapshot: Snapshot, old: str | None, files: list[FileDiff], asked: bool
         if file.size > LARGEST or lines > ASKED_LINES:
             file.omitted = "huge"
         elif lines and (asked or (lines <= min(FILE_LINES, lines_left) and file.size <= min(FILE_BYTES, bytes_left))):
-            lines_left, bytes_left = lines_left - lines, bytes_left - file.size
+            lines_left -= lines
+            bytes_left -= file.size
             wanted.append(file)
         elif lines:
             file.omitted = "large"
@@ -164,7 +179,8 @@ def fill(snapshot: Snapshot, old: str | None, files: list[FileDiff], asked: bool
             file.hunks = hunks.get((before, after)) or hunks.get((before, ""), []) + hunks.get(("", after), [])
             file.omitted = None if file.hunks else "large"
     for file in files:
-        file.path, file.old_path = as_text(file.path), file.old_path and as_text(file.old_path)
+        file.path = as_text(file.path)
+        file.old_path = as_text(file.old_path) if file.old_path else None
 
 
 def mask(files: list[FileDiff]) -> None:
@@ -173,7 +189,9 @@ def mask(files: list[FileDiff]) -> None:
         masked: dict[int, str] = {}
         for side in "-+":
             rows = {index: line[1:] for index, line in enumerate(hunk.lines) if line[0] in f" {side}"}
-            if (clean := redact.mask(text := "\n".join(rows.values()))) == text:
+            text = "\n".join(rows.values())
+            clean = redact.mask(text)
+            if clean == text:
                 continue
             lines = clean.split("\n")
             if len(lines) != len(rows):

@@ -1,4 +1,7 @@
-"""Which git branch a folder is on. It is shown for every pane, so it is read from HEAD without running git."""
+"""Finding the working tree, repository and branch of a folder, by reading `.git` and without running git.
+
+That is cheap enough for every pane, though it blocks. Code that goes on to run git uses `checkout.locate`.
+"""
 
 import os
 from contextlib import suppress
@@ -6,64 +9,71 @@ from dataclasses import dataclass
 
 from covey.base.background_reads import BackgroundReads
 from covey.base.files import read_start
-
-
-def _first_line(path: str) -> str:
-    return read_start(path, 4096).decode(errors="replace").partition("\n")[0].strip()
-
-
-def checkout_of(folder: str) -> str | None:
-    """The top of the working tree that holds a folder."""
-    while not os.path.exists(os.path.join(folder, ".git")):
-        if folder == (folder := os.path.dirname(folder)):
-            return None
-    return folder
-
-
-def _git_folder_of(top: str) -> str:
-    if os.path.isdir(git := os.path.join(top, ".git")):
-        return git
-    return os.path.join(top, _first_line(git).removeprefix("gitdir: "))
-
-
-def repository_of(top: str) -> str | None:
-    """The git folder that a working tree shares with the repository's others."""
-    with suppress(OSError, ValueError):
-        git = _git_folder_of(top)
-        if os.path.exists(pointer := os.path.join(git, "commondir")):
-            git = os.path.join(git, _first_line(pointer))
-        return os.path.realpath(git)
-    return None
-
-
-def branch_of(folder: str) -> str | None:
-    if (top := checkout_of(folder)) is None:
-        return None
-    with suppress(OSError, ValueError):
-        head = _first_line(os.path.join(_git_folder_of(top), "HEAD"))
-        # With reftable storage, HEAD is only a placeholder.
-        if head != "ref: refs/heads/.invalid":
-            return head.removeprefix("ref: refs/heads/") if head.startswith("ref: ") else head[:7]
-    return None
+from covey.git.names import as_text
 
 
 @dataclass(frozen=True)
 class FolderCheckout:
-    """Where a folder stands in git. Every field is None for a folder that is in no repository."""
+    """Where a folder stands in git. The defaults are for a folder that is in no repository."""
 
     top: str | None = None
     branch: str | None = None
     repository: str | None = None
+    """The git folder that all the repository's working trees share."""
+    is_linked: bool = False
+    """Whether the working tree is a worktree that its repository lists."""
 
 
-def _read_folder(folder: str) -> FolderCheckout:
-    if (top := checkout_of(folder)) is None:
+def checkout_of(folder: str) -> str | None:
+    """Return the top of the working tree that holds a folder."""
+    while not os.path.exists(os.path.join(folder, ".git")):
+        parent = os.path.dirname(folder)
+        if parent == folder:
+            return None
+        folder = parent
+    return folder
+
+
+def discover(folder: str) -> FolderCheckout:
+    """Return where a folder stands in git, as far as that can be read."""
+    top = checkout_of(folder)
+    if top is None:
         return FolderCheckout()
-    return FolderCheckout(top, branch_of(top), repository_of(top))
+    dot_git = os.path.join(top, ".git")
+    gitdir = os.path.realpath(dot_git) if os.path.isdir(dot_git) else _target_of(dot_git)
+    if gitdir is None:
+        return FolderCheckout(top)
+    repository = _target_of(f"{gitdir}/commondir") or gitdir
+    # Any folder can point at a repository. Only for a worktree does the repository point back.
+    is_linked = os.path.dirname(gitdir) == f"{repository}/worktrees" and _target_of(f"{gitdir}/gitdir") == dot_git
+    return FolderCheckout(top, _branch_in(gitdir), repository, is_linked)
+
+
+def _first_line(path: str) -> str:
+    """Return a file's first line, which is empty if it cannot be read."""
+    with suppress(OSError, ValueError):
+        return os.fsdecode(read_start(path, 4096)).partition("\n")[0].strip()
+    return ""
+
+
+def _target_of(pointer: str) -> str | None:
+    """Return the real path that one of git's one-line files names."""
+    path = _first_line(pointer).removeprefix("gitdir: ")
+    if not path or "\0" in path:
+        return None
+    return os.path.realpath(os.path.join(os.path.dirname(pointer), path))
+
+
+def _branch_in(gitdir: str) -> str | None:
+    head = as_text(_first_line(f"{gitdir}/HEAD"))
+    # With reftable storage, HEAD is only a placeholder.
+    if head in ("", "ref: refs/heads/.invalid"):
+        return None
+    return head.removeprefix("ref: refs/heads/") if head.startswith("ref: ") else head[:7]
 
 
 class FolderCheckouts(BackgroundReads[str, FolderCheckout]):
     """The last known checkout and branch of each folder that a view shows."""
 
     def __init__(self) -> None:
-        super().__init__(_read_folder, FolderCheckout())
+        super().__init__(discover, FolderCheckout())

@@ -1,6 +1,7 @@
-"""Filters and merge drivers are the person's own settings, but git runs them in the working tree that it looks at.
+"""Keeping filters and merge drivers from running an agent's code.
 
-There `./tools/merge.sh` or `python -m strip` is whatever an agent has written. An unapproved look runs neither.
+They are the person's own settings, but git runs them in the working tree that it looks at. There `./tools/merge.sh` or
+`python -m strip` is whatever an agent has written. An unapproved look runs neither.
 """
 
 import os
@@ -30,7 +31,7 @@ def _settings(git: Git, pattern: str) -> dict[str, str]:
 
 
 def with_owners_filters(checkout: Checkout) -> Git:
-    """In a worktree, filters start in the person's own folder. Without them, files would seem changed that are not."""
+    """Return git whose filters start in the person's own folder. With none, unchanged files would seem changed."""
     workspace, isolated, _ = checkout.top.partition(f"/{WORKTREES_FOLDER}/")
     if not isolated:
         return checkout.git
@@ -43,7 +44,7 @@ def with_owners_filters(checkout: Checkout) -> Git:
 
 
 def without_own_programs(checkout: Checkout) -> Checkout:
-    """For a repository that lies inside a worktree with its settings, which are then anybody's.
+    """Return a nested repository's checkout with its own programs turned off, since anybody may have set them.
 
     Without its filters a file may seem changed that is not, which can only keep a worktree from being removed.
     """
@@ -62,23 +63,25 @@ def without_own_programs(checkout: Checkout) -> Checkout:
 
 
 def merge_drivers(git: Git) -> frozenset[str]:
-    """The keys of those that would run a program. One that only keeps a side does not."""
+    """Return the keys of the merge drivers that would run a program. One that only keeps a side does not."""
     drivers = _settings(git, r"^merge\..*\.driver$")
     return frozenset(key for key, text in drivers.items() if not own_programs.NO_OP.fullmatch(text))
 
 
 def merge_without(drivers: Collection[str], git: Git, ours: str, theirs: str) -> TrialMerge:
-    """The files of these drivers merge line by line. Where that fails, only the driver could decide."""
+    """Try a merge in which these drivers' files merge line by line. Where that fails, they are left undecided."""
     if not drivers:
         return trial_merge(git, ours, theirs)
     # Git hands any driver its files in the working tree, so it gets one with nothing but the attributes.
     with tempfile.TemporaryDirectory() as scratch:
-        os.mkdir(folder := f"{scratch}/tree")
+        folder = f"{scratch}/tree"
+        os.mkdir(folder)
         for name in git.names("ls-files", "-z", "-c", "-o", "--exclude-standard", "--", ":(glob)**/.gitattributes"):
             with suppress(OSError):
                 os.makedirs(os.path.dirname(f"{folder}/{name}"), exist_ok=True)
                 shutil.copyfile(f"{git.folder}/{name}", f"{folder}/{name}", follow_symlinks=False)
-        (notes := Path(scratch, "undecided")).touch()
+        notes = Path(scratch, "undecided")
+        notes.touch()
         aside = git.at(folder).using(GIT_DIR=git.text("rev-parse", "--absolute-git-dir"), GIT_WORK_TREE=folder)
         trial = trial_merge(aside.overriding(dict.fromkeys(drivers, _BY_LINES)), ours, theirs)
         undecided = set(os.fsdecode(notes.read_bytes()).split("\0")[:-1])

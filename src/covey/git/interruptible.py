@@ -39,7 +39,7 @@ async def run_hook(git: Git, hook: str, *args: str) -> None:
 
 
 def hooks_among(git: Git, hooks: Collection[str]) -> set[str]:
-    """Those of some hooks that git would run in this working tree. It blocks."""
+    """Return which of some hooks git would run in this working tree. It blocks."""
     folder = os.path.join(git.folder, git.text("rev-parse", "--git-path", "hooks"))
     # Newer versions of git also take hooks from the settings.
     settings = git.names("config", "-z", "--get-regexp", r"^hook\..*\.event$", ok=(0, 1))

@@ -52,18 +52,22 @@ _LARGEST_HOOK = 1 << 20
 
 @dataclass(frozen=True)
 class Setting:
+    """One line of git's settings."""
+
     key: str
     value: str
     is_own: bool
-    """It comes from the repository, and not from the person or the system."""
+    """Whether the setting comes from the repository, and not from the person or the system."""
 
 
 @dataclass(frozen=True)
 class OwnProgram:
+    """A hook, or a setting that names a command."""
+
     name: str
     """A setting's key, or a hook's path within the git folder."""
     command: str
-    """Empty for a hook."""
+    """The setting's value, which is empty for a hook."""
 
     def __str__(self) -> str:
         return f"{self.name} = {self.command}" if self.command else self.name
@@ -131,7 +135,7 @@ def _distinct(programs: Iterable[OwnProgram]) -> list[OwnProgram]:
 
 
 def _hooks(checkout: Checkout) -> list[OwnProgram]:
-    """Those that neither git-lfs nor the person's template for new repositories put there."""
+    """Return the hooks that neither git-lfs nor the person's template for new repositories put there."""
     folder = Path(checkout.repository, "hooks")
     # No hook has a dot in its name, as git's samples do.
     candidates = [path for path in sorted(folder.glob("*")) if "." not in path.name]
@@ -146,7 +150,7 @@ def _hooks(checkout: Checkout) -> list[OwnProgram]:
 
 
 def _script(path: Path) -> bytes | None:
-    """None if it cannot be read whole."""
+    """Return a file's content, or None if it cannot be read whole."""
     with suppress(OSError):
         if len(script := read_start(path, _LARGEST_HOOK)) < _LARGEST_HOOK:
             return script
@@ -159,5 +163,5 @@ def _is_copy(path: Path, original: Path) -> bool:
 
 
 def _template(git: Git) -> str | None:
-    """It is asked for outside the repository, which could otherwise name itself."""
+    """Return the template folder. It is asked for outside the repository, which could otherwise name itself."""
     return git.env.get("GIT_TEMPLATE_DIR") or git.at("/").maybe("config", "--type=path", "init.templateDir")

@@ -17,14 +17,14 @@ import psutil
 
 from covey import system
 from covey.base import processes
-from covey.base.errors import CoveyError
+from covey.base.errors import NotInstalledError, ProgramError
 from covey.base.paths import inside
 from covey.base.thread_pool import ThreadPool
 
 P = ParamSpec("P")
 T = TypeVar("T")
 # `merge-tree --write-tree`, which merges without an index, came with it.
-NEEDED = (2, 38)
+OLDEST_VERSION = (2, 38)
 # Hooks and filters may be slow, but one that waits for an answer must not hold a repository's queue for ever.
 LIMIT_SECONDS = 1800
 # Left by a hook or an editor in the environment of the command that opened the workspace.
@@ -39,15 +39,18 @@ _new_enough: set[str | None] = set()
 
 
 async def off_loop(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+    """Run blocking work on one of the threads that are kept for git."""
     return await asyncio.get_running_loop().run_in_executor(_THREADS, partial(work, *args, **kwargs))
 
 
-class GitError(CoveyError):
-    """Git refused, and this is what it said."""
+class GitError(ProgramError):
+    """A git command failed or took too long."""
 
 
 @dataclass(frozen=True)
 class Git:
+    """The `git` program as it runs in one folder, with one environment and some options."""
+
     folder: str
     env: Mapping[str, str] = field(repr=False)
     options: tuple[str, ...] = ()
@@ -56,7 +59,7 @@ class Git:
 
     @classmethod
     def of(cls, folder: str, env: Mapping[str, str]) -> Self:
-        """With a token that no host knows, what a repository runs is a guest to Covey, and never the owner."""
+        """Return git in a folder. Its token is one that no host knows, so what a repository runs is only a guest."""
         kept = {name: value for name, value in env.items() if not _AIMED_ELSEWHERE.fullmatch(name)}
         own = {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", "COVEY_TOKEN": "none"}
         return cls(folder, kept | own).using(_NO_MONITOR)
@@ -65,27 +68,29 @@ class Git:
         return replace(self, folder=os.path.join(self.folder, folder))
 
     def using(self, *settings: str, **env: str) -> Self:
+        """Return git with more `key=value` settings and environment variables."""
         options = (*self.options, *(word for setting in settings for word in ("-c", setting)))
         return replace(self, env={**self.env, **env}, options=options)
 
     def offline(self) -> Self:
-        """Git that fetches nothing. A partial clone would fetch what it lacks, with any program that it names."""
+        """Return git that fetches nothing. A partial clone would fetch what it lacks, with any program it names."""
         return self.using(GIT_ALLOW_PROTOCOL="", GIT_NO_LAZY_FETCH="1")
 
     def overriding(self, settings: Mapping[str, str]) -> Self:
-        """For keys with a name in them, which may hold an equals sign that -c would split at."""
+        """Return git with more settings, whose keys may hold an equals sign that `-c` would split at."""
         names = {key: f"COVEY_GIT_{number}" for number, key in enumerate(settings, len(self.options))}
         options = (*self.options, *(f"--config-env={key}={name}" for key, name in names.items()))
         return replace(self, env={**self.env, **{names[key]: settings[key] for key in names}}, options=options)
 
     def attempt(self, *args: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+        """Run a command, and return how it ended whatever its exit code."""
         command = ["git", "-C", self.folder, *self.options, *args]
         # Not a pipe, whose end would also wait for whatever a hook has left running in the background.
         with open(system.anonymous_file(), "a+b") as said:
             try:
                 git = Popen(command, stdin=PIPE, stdout=PIPE, stderr=said, env=self.env, start_new_session=True)
             except FileNotFoundError:
-                raise CoveyError("There is no `git` on this workspace's PATH; install it.") from None
+                raise NotInstalledError("There is no `git` on this workspace's PATH; install it.") from None
             with git:
                 try:
                     output, _ = git.communicate(stdin, self.seconds or LIMIT_SECONDS)
@@ -100,6 +105,7 @@ class Git:
             return subprocess.CompletedProcess(command, git.returncode, output, said.read(_SAID_BYTES))
 
     def run(self, *args: str, stdin: bytes = b"", ok: Collection[int] = (0,)) -> bytes:
+        """Run a command and return its output. Raise unless its exit code is in `ok`."""
         done = self.attempt(*args, stdin=stdin)
         if done.returncode not in ok:
             if copy := self.env.get("GIT_INDEX_FILE"):
@@ -111,40 +117,53 @@ class Git:
         return os.fsdecode(self.run(*args, stdin=stdin)).removesuffix("\n")
 
     def names(self, *args: str, stdin: bytes = b"", ok: Collection[int] = (0,)) -> list[str]:
-        """For a command with `-z`."""
+        """Run a command with `-z`, and return the fields of its output."""
         return os.fsdecode(self.run(*args, stdin=stdin, ok=ok)).split("\0")[:-1]
 
     def maybe(self, *args: str) -> str | None:
-        """The answer to a question that may have none."""
+        """Run a command, and return its output, or None if it fails."""
         done = self.attempt(*args)
         return None if done.returncode else os.fsdecode(done.stdout).removesuffix("\n")
 
     def commit(self, name: str | None) -> str | None:
-        found = name and self.maybe("rev-parse", "-q", "--verify", "--end-of-options", f"{name}^{{commit}}")
+        """Return the id of the commit that a name stands for, if any."""
+        if not name:
+            return None
+        found = self.maybe("rev-parse", "-q", "--verify", "--end-of-options", f"{name}^{{commit}}")
         # Git also verifies `^main`, which means all but that commit.
         return found if found and found.isalnum() else None
 
+    def is_ancestor(self, older: str, newer: str) -> bool:
+        return self.maybe("merge-base", "--is-ancestor", older, newer) is not None
+
+    def full_ref(self, name: str) -> str | None:
+        """Return the whole ref that a name stands for, such as `refs/heads/main`."""
+        return self.maybe("rev-parse", "--verify", "--symbolic-full-name", "--end-of-options", name)
+
     def object_format(self) -> str:
-        """`sha1` or `sha256`. No commit of one kind can be fetched into the other, or named in its trees."""
+        """Return `sha1` or `sha256`. No commit of one kind can be fetched into the other, or named in its trees."""
         return self.text("rev-parse", "--show-object-format")
 
     def stashes(self) -> list[str]:
         return (self.maybe("rev-list", "--walk-reflogs", "refs/stash", "--") or "").split()
 
     def differing(self, old: str, new: str, kinds: str = "AMDT") -> set[str]:
+        """Return the paths that differ between two commits or trees, in the ways that `kinds` names."""
         options = ("-r", "-z", "--name-only", "--ignore-submodules=none", f"--diff-filter={kinds}")
         return set(self.names("diff-tree", *options, old, new)) if old != new else set()
 
     def check_version(self) -> None:
         if (path := self.env.get("PATH")) not in _new_enough:
             version = tuple(map(int, re.findall(r"\d+", self.at("/").text("version"))[:2]))
-            if version < NEEDED:
-                raise CoveyError("This needs git {}.{} or later, and git is {}.{}.".format(*NEEDED, *version))
+            if version < OLDEST_VERSION:
+                raise NotInstalledError(
+                    "This needs git {}.{} or later, and git is {}.{}.".format(*OLDEST_VERSION, *version)
+                )
             _new_enough.add(path)
 
 
 def _end(git: Popen[bytes]) -> None:
-    """With its hooks and filters, also those in a process group of their own, such as `timeout` makes."""
+    """End git with its hooks and filters, also those in a process group of their own, such as `timeout` makes."""
     family = processes.family(git.pid)
     deadline = time.monotonic() + _TIDY_SECONDS
     # Asked first, each git among them takes away its locks. One that was left would stop every later command.
@@ -173,6 +192,8 @@ def await_strays(folder: str) -> None:
 
 
 def refusal(command: str, done: subprocess.CompletedProcess[bytes]) -> GitError:
+    """Return the error for a failed command, in git's own words."""
     lines = (done.stderr or done.stdout).decode(errors="replace").splitlines()
     said = " ".join(re.sub("^(fatal|error): ", "", line).strip() for line in lines if not line.startswith("hint:"))
-    return GitError(f"`git {command}` failed: {said.strip()[-1000:].rstrip('.') or f'exit code {done.returncode}'}.")
+    said = said.strip()[-1000:].rstrip(".") or f"exit code {done.returncode}"
+    return GitError(f"`git {command}` failed: {said}.")

@@ -28,7 +28,7 @@ class Relocation:
     copied: frozenset[str]
     """The worktree's untracked files and folders that the scratch tree gets."""
     untracked_in_origin: frozenset[str]
-    """The scratch tree has no counterpart of these, unless they are also `copied`."""
+    """The origin's untracked paths. The scratch tree has no counterpart of these, unless they are `copied`."""
 
     def path(self, path: str) -> str:
         """The counterpart of an absolute path in the scratch tree, or the path itself if it has none."""

@@ -18,22 +18,26 @@ ABSENT = "000000"
 
 @dataclass(frozen=True)
 class StatusEntry:
+    """One changed or untracked file."""
+
     path: str
     code: str
     """Git's two letters, for the index and the file. `??` is untracked, and `UU` stands for every conflict."""
     mode: str = ABSENT
-    """The file's."""
+    """The mode of the file on the disk."""
     staged: tuple[str, str] = (ABSENT, "")
     """The mode and the object in the index."""
 
 
 @dataclass
 class GitStatus:
+    """The state of a working tree."""
+
     head: str | None = None
     branch: str | None = None
     entries: list[StatusEntry] = field(default_factory=list)
     ignored: list[str] = field(default_factory=list)
-    """A folder that is ignored whole ends in a slash."""
+    """The ignored files. A folder that is ignored whole ends in a slash."""
 
 
 def on_own_index(git: Git, index: str) -> Git:
@@ -54,10 +58,15 @@ def copy_index(checkout: Checkout, copy: str) -> None:
 
 
 def read_status(git: Git, ignored: bool = False, leave_out: Collection[str] = ()) -> GitStatus:
-    """It does not look inside submodules, where git would take their index's lock. `leave_out` are untracked files."""
+    """Return the status without the untracked files in `leave_out`.
+
+    It does not look inside submodules, where git would take their index's lock.
+    """
     options = ["--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "--ignore-submodules=dirty"]
+    if ignored:
+        options.append("--ignored=matching")
     status = GitStatus()
-    for line in git.using("status.showUntrackedFiles=all").names("status", *options, *["--ignored=matching"] * ignored):
+    for line in git.using("status.showUntrackedFiles=all").names("status", *options):
         kind = line[0]
         rest = line[2:]
         if kind == "#":
@@ -76,11 +85,11 @@ def read_status(git: Git, ignored: bool = False, leave_out: Collection[str] = ()
             status.ignored.append(rest)
         elif rest not in leave_out:
             status.entries.append(StatusEntry(rest.removesuffix("/"), "??"))
-    status.entries += [StatusEntry(path, "??") for path in _respelled(git, status) if path not in leave_out]
+    status.entries += [StatusEntry(path, "??") for path in _renamed_by_case(git, status) if path not in leave_out]
     return status
 
 
-def _respelled(git: Git, status: GitStatus) -> list[str]:
+def _renamed_by_case(git: Git, status: GitStatus) -> list[str]:
     """The untracked files whose paths differ from a deleted file's only in case.
 
     With `core.ignorecase` git takes each for the tracked file and omits it, even where the disk tells them apart.

@@ -10,14 +10,15 @@ from covey.git.status import GITLINK, GitStatus, StatusEntry, copy_index, on_own
 
 
 def strict_status(checkout: Checkout) -> tuple[GitStatus, list[str]]:
-    """It sees files that git was told to take as unchanged too. Also gives the paths that may be repositories."""
+    """Return a status that has the files which git was told to take as unchanged, and the possible repositories."""
     with tempfile.TemporaryDirectory() as folder:
         copy_index(checkout, f"{folder}/index")
         git = on_own_index(with_owners_filters(checkout), f"{folder}/index")
         listed = [line.split("\t", 1) for line in git.names("ls-files", "-z", "-v", "--stage")]
         hidden = [path for facts, path in listed if facts[0] in "hsS" and os.path.lexists(f"{checkout.top}/{path}")]
-        for option in ["--no-assume-unchanged", "--no-skip-worktree"] * bool(hidden):
-            git.run("update-index", option, "-z", "--stdin", stdin=nul_terminated(hidden))
+        if hidden:
+            for option in "--no-assume-unchanged", "--no-skip-worktree":
+                git.run("update-index", option, "-z", "--stdin", stdin=nul_terminated(hidden))
         status = read_status(git.using(GIT_OPTIONAL_LOCKS="0"), ignored=True)
     linked = [path for facts, path in listed if facts[2:8] == GITLINK]
     untracked = [entry.path for entry in status.entries if entry.code == "??"]
@@ -26,7 +27,7 @@ def strict_status(checkout: Checkout) -> tuple[GitStatus, list[str]]:
 
 
 def _strays(top: str, submodule: str) -> list[str]:
-    """Git sees no file in the folder of a submodule that is not checked out."""
+    """Return the files in the folder of a submodule that is not checked out, which git does not see."""
     if os.path.exists(f"{top}/{submodule}/.git") or os.path.islink(f"{top}/{submodule}"):
         return []
     walk = os.walk(f"{top}/{submodule}")

@@ -8,6 +8,8 @@ from covey.git.program import Git, refusal
 
 @dataclass(frozen=True)
 class TrialMerge:
+    """The tree that a merge would give, and the files that would conflict."""
+
     tree: str
     conflicts: list[str]
     undecided: list[str] = field(default_factory=list)

@@ -7,7 +7,7 @@ from covey.access.approvals.cards import DENY, Card, Choice
 from covey.access.approvals.queue import Approvals
 from covey.access.approvals.trust import Trust
 from covey.access.identity.callers import Guest
-from covey.base.errors import CoveyError
+from covey.base.errors import NotAllowedError
 from covey.base.text import printable
 from covey.git import own_programs
 from covey.git.checkout import Checkout
@@ -23,6 +23,8 @@ _NAMED_IN_ERRORS = 3
 
 @dataclass(frozen=True)
 class _Grant:
+    """The owner's trust in one repository."""
+
     repository: str
     """The git folder that all its working trees share."""
 
@@ -32,18 +34,19 @@ def repository_name(repository: str) -> str:
     return as_text(repository.removesuffix("/.git"))
 
 
-def listing(programs: Sequence[OwnProgram]) -> str:
+def program_list(programs: Sequence[OwnProgram]) -> str:
     """One program a line, for the owner to read."""
     return "\n".join(as_text(str(program)).replace("\n", "\\n") for program in programs)
 
 
-class UntrustedError(CoveyError):
-    """Git would run a repository's own programs. Going on without them would give a wrong result."""
+class UntrustedError(NotAllowedError):
+    """A refusal, since git would run a repository's own programs, and going on without them would be wrong."""
 
     def __init__(self, checkout: Checkout, programs: Sequence[OwnProgram]) -> None:
         names = printable(name_list({program.name[:80] for program in programs}, _NAMED_IN_ERRORS))
+        repository = repository_name(checkout.repository)
         super().__init__(
-            f"Git would run programs that the repository {repository_name(checkout.repository)} names for itself ({names}), "
+            f"Git would run programs that the repository {repository} names for itself ({names}), "
             "and it is not trusted; `covey trust` there lists them, and `covey trust on` lets them run."
         )
 
@@ -102,7 +105,7 @@ class RepositoryTrust:
             _SPEAKER,
             "trust",
             f"The repository {repository_name(repository)} names these programs for git to run.",
-            listing(programs),
+            program_list(programs),
             WARNING,
             choices=(DENY, Choice("allow", "Trust this repository", "allowed", then=lambda: self.give(repository))),
             single=_Grant(repository),

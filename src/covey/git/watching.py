@@ -32,15 +32,18 @@ log = logging.getLogger(__name__)
 def _folders_under(top: str, enters: Callable[[str], bool]) -> Iterator[str]:
     left = [top]
     while left:
-        yield (folder := left.pop())
+        folder = left.pop()
+        yield folder
         with suppress(OSError), os.scandir(folder) as entries:
             left += [one.path for one in entries if one.is_dir(follow_symlinks=False) and enters(one.path)]
 
 
 class TreeWatch:
+    """The watch on one working tree's files and refs."""
+
     def __init__(self, checkout: Checkout, snapshots: Snapshots) -> None:
         self.changed: Signal[bool] = Signal()
-        """With True files may have changed, and with False only refs. It comes once when the watch is in place."""
+        """The signal of a change: True for files, False for refs alone. It also comes once the watch is in place."""
         self.problem: str | None = None
         self.checkout = checkout
         self._snapshots = snapshots
@@ -59,8 +62,8 @@ class TreeWatch:
         loop = asyncio.get_running_loop()
         events = None
         try:
-            events = await off_loop(_open)
-            await off_loop(self._place, events)
+            events = await off_loop(_open_events)
+            await off_loop(self._watch_folders, events)
             self.changed.emit(True)
             took = 0.0
             while not self._ended:
@@ -86,7 +89,7 @@ class TreeWatch:
             if events:
                 await off_loop(events.close)
 
-    def _place(self, events: "FolderEvents") -> None:
+    def _watch_folders(self, events: "FolderEvents") -> None:
         checkout = self.checkout
         ignored = set()
         # It may be half removed. What is left is watched all the same.
@@ -109,7 +112,7 @@ class TreeWatch:
                 break
 
     def _read_changes(self, events: "FolderEvents") -> bool | None:
-        """What to tell of the changes that wait, if anything."""
+        """Read the waiting events. Return True if files changed, False if only refs did, and otherwise None."""
         checkout = self.checkout
         paths = events.read()
         own = {path for path in paths if inside(path, checkout.repository) or inside(path, checkout.gitdir)}
@@ -128,8 +131,8 @@ class TreeWatch:
                 self._ignored |= {path.rstrip("/"): path in ignored for path in unknown}
                 paths -= set(ignored)
         if any(path.endswith(("/", "/.gitignore")) for path in paths | refs):
-            self._place(events)
-        return True if paths else False if refs else None
+            self._watch_folders(events)
+        return bool(paths) if paths or refs else None
 
 
 def _is_ref(path: str) -> bool:
@@ -137,7 +140,7 @@ def _is_ref(path: str) -> bool:
     return named and not path.endswith(".lock")
 
 
-def _open() -> "FolderEvents":
+def _open_events() -> "FolderEvents":
     # Imported here, and on a thread, so that the host does not take longer to start.
     from covey.base.file_watching.folder_events import folder_events
 
@@ -145,7 +148,7 @@ def _open() -> "FolderEvents":
 
 
 class TreeWatches:
-    """One for each working tree that the radar or a page is following."""
+    """The watches: one for each working tree that the radar or a page is following."""
 
     def __init__(self, snapshots: Snapshots) -> None:
         self._snapshots = snapshots
@@ -153,6 +156,7 @@ class TreeWatches:
 
     @contextmanager
     def holding(self, checkout: Checkout) -> Iterator[TreeWatch]:
+        """Keep a working tree watched during a block, and for a little longer."""
         if (watch := self._all.get(checkout.top)) is None:
             watch = self._all[checkout.top] = TreeWatch(checkout, self._snapshots)
         watch.holders += 1
@@ -167,6 +171,6 @@ class TreeWatches:
             self.drop(watch.checkout.top)
 
     def drop(self, top: str) -> None:
-        """Another working tree may come in its place."""
+        """End a watch at once, since another working tree may come in the same place."""
         if watch := self._all.pop(top, None):
             watch.end()

@@ -3,9 +3,10 @@
 import os
 from dataclasses import replace
 
-from covey.base.errors import CoveyError
+from covey.base.errors import ChangedError
 from covey.base.subprocesses import ProgramResult
-from covey.features.landing.scratch_tree import ScratchTree, ScratchTrees, detach
+from covey.features.landing.scratch_folders import ScratchFolders
+from covey.features.landing.scratch_tree import ScratchTree, detach, scratch_tree
 from covey.features.worktrees.commands import WorktreeCommand
 from covey.features.worktrees.worktrees import Worktree
 from covey.git import interruptible
@@ -17,7 +18,7 @@ MERGE_HOOK = "pre-merge-commit"
 
 
 async def check_commit(
-    trees: ScratchTrees,
+    folders: ScratchFolders,
     worktree: Worktree,
     checkout: Checkout,
     commit: str,
@@ -31,7 +32,7 @@ async def check_commit(
     """
     if not check and not merge_hook:
         return None
-    async with trees.of(commit, worktree, checkout, check.text if check else "") as tree:
+    async with scratch_tree(folders, commit, worktree, checkout, check.text if check else "") as tree:
         if merge_hook:
             # As in `git merge`, the hook finds the merge staged on top of its first parent.
             await off_loop(detach, tree.git, f"{commit}^")
@@ -39,7 +40,7 @@ async def check_commit(
             await off_loop(detach, tree.git, commit)
             await _refuse_edits(tree, f"the {MERGE_HOOK} hook", worktree)
         if check:
-            ran = await check.run_in(tree.folder, tree.git.env)
+            ran = await check.run(tree.folder, tree.git.env)
             if ran.code:
                 # The folder is about to go, so the paths in it are of use only as relative ones.
                 return replace(ran, output=ran.output.replace(tree.git.folder + os.sep, ""))
@@ -48,9 +49,10 @@ async def check_commit(
 
 
 async def _refuse_edits(tree: ScratchTree, author: str, worktree: Worktree) -> None:
-    """What passes after it has edited tracked files has passed on some other tree."""
+    """Raise if tracked files have been edited, since what passed is then some other tree."""
     if edited := await off_loop(tree.edited):
-        raise CoveyError(
-            f"{name_list(edited)} changed while {author} ran, so what passed is not what would be merged, and nothing was "
+        names = name_list(edited)
+        raise ChangedError(
+            f"{names} changed while {author} ran, so what passed is not what would be merged, and nothing was "
             f"merged. Make those changes in {worktree.name} first, or have {author} leave tracked files alone."
         )

@@ -11,13 +11,13 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 from weakref import WeakValueDictionary
 
-from covey.base.errors import CoveyError
+from covey.base.errors import BusyError, NotFoundError
 from covey.base.subprocesses import ProgramResult
 from covey.features.landing import merge_preview
 from covey.features.landing.check import MERGE_HOOK, check_commit
 from covey.features.landing.merge_preview import MergePreview
 from covey.features.landing.scratch_folders import ScratchFolders
-from covey.features.landing.scratch_tree import ScratchTrees, detach
+from covey.features.landing.scratch_tree import detach, scratch_tree
 from covey.features.landing.screening import Finding, screen
 from covey.features.worktrees.commands import WorktreeCommand
 from covey.features.worktrees.create import RepositoryLocks
@@ -60,9 +60,9 @@ class FinishOutcome:
     commit: str | None = None
     """The commit that was checked. After a merge, the base is at it."""
     is_merge: bool = False
-    """That commit holds changes of the base that the worktree lacks."""
+    """Whether the commit holds changes of the base that the worktree lacks."""
     cancelled_late: bool = False
-    """A cancel came when the base was already moving."""
+    """Whether a cancel came when the base was already moving."""
 
 
 @dataclass
@@ -74,12 +74,12 @@ class _Run:
     hooks: set[str]
     work: WorkCommit
     is_on_branch: bool = False
-    """The commit of `work` is on the worktree's branch."""
+    """Whether the commit of `work` is on the worktree's branch."""
 
 
 @dataclass
 class Finisher:
-    """Finishes worktrees."""
+    """Finishes worktrees. A caller holds `lock_for`, and calls `preview`, `predict` and `finish` in turn."""
 
     worktrees: Worktrees
     snapshots: Snapshots
@@ -88,7 +88,7 @@ class Finisher:
     _locks: WeakValueDictionary[object, asyncio.Lock] = field(default_factory=WeakValueDictionary)
 
     def lock_for(self, worktree: Worktree) -> asyncio.Lock:
-        """The lock to hold from the rehearsal to the end, so that one worktree is not finished twice at once."""
+        """Return the lock to hold from the preview to the end, so that one worktree is not finished twice at once."""
         return self._locks.setdefault(worktree.id, asyncio.Lock())
 
     async def preview(self, request: FinishRequest, approved: bool) -> MergePreview:
@@ -99,31 +99,31 @@ class Finisher:
         )
 
     async def findings(self, request: FinishRequest, preview: MergePreview) -> list[Finding]:
-        """The conflict markers and secrets that the merge would bring."""
+        """Return the conflict markers and secrets that the merge would bring."""
         found = await off_loop(
             screen, preview.snapshot.git, preview.tip, preview.head, preview.trial.tree, request.allowed
         )
-        # In a file whose merge driver was not run, the rehearsal has written markers of its own.
+        # In a file whose merge driver was not run, the preview has written markers of its own.
         return [one for one in found if one.kind == "secret" or one.path not in preview.trial.undecided]
 
     async def predict(self, request: FinishRequest, preview: MergePreview) -> FinishOutcome:
-        """All that can be told without running a hook or the check."""
+        """Return the outcome as far as it can be told without running a hook or the check."""
         if preview.trial.conflicts:
             return FinishOutcome("conflict", preview.trial.conflicts)
         if preview.brings_nothing:
             return FinishOutcome("nothing")
         if findings := await self.findings(request, preview):
-            return _held(findings)
+            return _outcome_for(findings)
         await off_loop(merge_preview.check_clear, request.worktree, preview)
         return FinishOutcome("ready")
 
     async def hooks_for(self, preview: MergePreview) -> set[str]:
-        """The hooks that could stop this finish."""
+        """Return the hooks that could stop this finish."""
         hooks = [MERGE_HOOK, *committing.HOOKS] if preview.uncommitted else [MERGE_HOOK]
         return await off_loop(interruptible.hooks_among, preview.checkout.git, hooks)
 
     async def finish(self, request: FinishRequest, preview: MergePreview, admit: Callable[[], None]) -> FinishOutcome:
-        """Carry out a rehearsal for which `predict` found no obstacle.
+        """Carry out a preview for which `predict` found no obstacle.
 
         `admit` is called once the worktree's files have been read for the last time, and may raise.
         """
@@ -137,7 +137,7 @@ class Finisher:
         preview = run.preview
         async with self.folders.make(request.worktree.origin) as folder:
             staging = off_loop(
-                committing.stage, run.preview.checkout, preview.head, preview.uncommitted, preview.deleted, folder
+                committing.stage, preview.checkout, preview.head, preview.uncommitted, preview.deleted, folder
             )
             git = await interruptible.completed(staging)
             admit()
@@ -149,7 +149,7 @@ class Finisher:
             if run.hooks.isdisjoint(committing.HOOKS):
                 return work
             # A hook may rewrite files, and a dry run must leave the worktree's alone.
-            async with ScratchTrees(self.folders).of(work.commit, request.worktree, run.preview.checkout) as tree:
+            async with scratch_tree(self.folders, work.commit, request.worktree, preview.checkout) as tree:
                 await off_loop(detach, tree.git, preview.head)
                 return await committing.commit_staged(tree.git, preview.head, request.message, run.hooks, folder, False)
 
@@ -164,54 +164,55 @@ class Finisher:
                     return await self._attempt(run)
                 except BaseMoved:
                     continue
-        raise CoveyError(
+        raise BusyError(
             f"{short_ref(run.preview.target)} moved during each of {MAX_ATTEMPTS} checks, so nothing was merged; "
             "finish again when it is quieter."
         )
 
     async def _attempt(self, run: _Run) -> FinishOutcome:
         request = run.request
-        tip, built = await off_loop(_build, run)
+        tip, built = await off_loop(_build_merge, run)
         if built.commit is None:
             return built
         merge_hook = built.is_merge and MERGE_HOOK in run.hooks
-        trees = ScratchTrees(self.folders)
-        if failure := await check_commit(
-            trees, request.worktree, run.preview.checkout, built.commit, request.check, merge_hook
-        ):
+        checkout = run.preview.checkout
+        failure = await check_commit(self.folders, request.worktree, checkout, built.commit, request.check, merge_hook)
+        if failure:
             return replace(built, verdict="check failed", failure=failure)
         if request.dry_run:
             return built
-        # It may have been removed during the check.
-        await self.worktrees.existing(request.worktree)
-        async with self.repository_locks[run.preview.checkout.repository]:
+        async with self.repository_locks[checkout.repository]:
+            # The worktree, or the trust in its repository, may have gone during the check or the wait for the lock.
+            await self.worktrees.existing(request.worktree)
             await off_loop(_check_unmoved, run, tip, built.commit)
             _, cancelled_late = await interruptible.despite_cancel(off_loop(_land, run, tip, built.commit))
         self.worktrees.update(request.worktree, base=run.preview.target)
         return replace(built, verdict="merged", cancelled_late=cancelled_late)
 
 
-def _held(findings: list[Finding]) -> FinishOutcome:
+def _outcome_for(findings: list[Finding]) -> FinishOutcome:
     has_markers = any(finding.kind == "conflict markers" for finding in findings)
     return FinishOutcome("conflict markers" if has_markers else "secret", findings=findings)
 
 
-def _build(run: _Run) -> tuple[str, FinishOutcome]:
-    """The base's tip, and the merge on top of it. The outcome has no commit if there can be none."""
+def _build_merge(run: _Run) -> tuple[str, FinishOutcome]:
+    """Return the base's tip, and the merge on top of it. The outcome has no commit if there can be none."""
     git = run.preview.checkout.git
     request = run.request
     head = run.work.commit
     base = short_ref(run.preview.target)
-    if not (tip := base_branch.tip_of(git, run.preview.target)):
-        raise CoveyError(f"The branch {base} has been deleted, so nothing was merged.")
-    if git.maybe("merge-base", "--is-ancestor", head, tip) is not None:
+    tip = base_branch.tip_of(git, run.preview.target)
+    if not tip:
+        raise NotFoundError(f"The branch {base} has been deleted, so nothing was merged.")
+    if git.is_ancestor(head, tip):
         return tip, FinishOutcome("nothing")
     trial = trial_merge(git, tip, head)
     if trial.conflicts:
         return tip, FinishOutcome("conflict", trial.conflicts)
-    # A hook or a later save may have brought what the rehearsal did not see.
-    if trial.tree != run.preview.trial.tree and (findings := screen(git, tip, head, trial.tree, request.allowed)):
-        return tip, _held(findings)
+    # A hook or a later save may have brought what the preview did not see.
+    findings = screen(git, tip, head, trial.tree, request.allowed) if trial.tree != run.preview.trial.tree else []
+    if findings:
+        return tip, _outcome_for(findings)
     message = f"Merge branch '{run.preview.snapshot.status.branch or request.worktree.branch}' into {base}"
     commit = merge_preview.merge_commit(git, tip, head, trial, message, signed=not request.dry_run)
     return tip, FinishOutcome("ready", commit=commit, is_merge=commit != head)
@@ -224,7 +225,7 @@ def _check_unmoved(run: _Run, tip: str, commit: str) -> None:
 
 
 def _land(run: _Run, tip: str, commit: str) -> None:
-    """The branch moves before the base. If the host ends between the two, the work is committed and not yet merged."""
+    """Move the worktree's branch and then the base. If the host ends in between, the work is committed and unmerged."""
     git = run.preview.checkout.git
     worktree = run.request.worktree
     status = run.preview.snapshot.status

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from covey.base.errors import CoveyError
+from covey.base.errors import NotFoundError, WrongStateError
 from covey.features.worktrees.unsaved_work import unpushed_nested_repos
 from covey.features.worktrees.worktrees import Worktree
 from covey.git.base_branch import check_can_move, tip_of
@@ -22,14 +22,14 @@ class MergePreview:
     checkout: Checkout
     snapshot: Snapshot
     target: str
-    """The whole ref."""
+    """The whole ref of the branch to merge into."""
     tip: str
     trial: TrialMerge
     head: str
     """The worktree's last commit."""
     uncommitted: set[str]
     deleted: set[str]
-    """Those of them that the snapshot lacks. One may still be on the disk, and ignored."""
+    """The uncommitted files that the snapshot lacks. One may still be on the disk, and ignored."""
     brings_nothing: bool
 
 
@@ -38,23 +38,24 @@ def _target(git: Git, worktree: Worktree, into: str | None) -> tuple[str, str]:
     if ref.startswith("refs/heads/") and (tip := tip_of(git, ref)):
         return ref, tip
     why = f"There is no branch {into[:80]!r}" if into else f"{worktree.name}'s base, {worktree.base_name}, is no branch"
-    raise CoveyError(f"{why}; name the one to merge into with --into.")
+    raise NotFoundError(f"{why}; name the one to merge into with --into.")
 
 
 def preview_merge(
     worktree: Worktree, checkout: Checkout, snapshots: Snapshots, into: str | None, approved: bool
 ) -> MergePreview:
-    """Merge drivers run only if it is `approved`."""
+    """Work out the merge from a snapshot of the worktree. Merge drivers run only if it is `approved`."""
     target, tip = _target(checkout.git, worktree, into)
     snapshot = snapshots.take(checkout, worktree.included)
     status = snapshot.status
     git = snapshot.git
-    if (what := operation_in_progress(checkout)) or any(entry.code == "UU" for entry in status.entries):
-        raise CoveyError(f"{worktree.name} is in the middle of a {what or 'merge'}; finish or abort that first.")
+    what = operation_in_progress(checkout)
+    if what or any(entry.code == "UU" for entry in status.entries):
+        raise WrongStateError(f"{worktree.name} is in the middle of a {what or 'merge'}; finish or abort that first.")
     if status.head is None or target == f"refs/heads/{status.branch}":
-        raise CoveyError(f"{worktree.name} is not on a branch that can be merged into {short_ref(target)}.")
+        raise WrongStateError(f"{worktree.name} is not on a branch that can be merged into {short_ref(target)}.")
     uncommitted = git.differing(status.head, snapshot.commit)
-    merged = git.maybe("merge-base", "--is-ancestor", status.head, tip) is not None
+    merged = git.is_ancestor(status.head, tip)
     trial = merge_without(() if approved else merge_drivers(git), git, tip, snapshot.commit)
     deleted = git.differing(status.head, snapshot.commit, "D")
     return MergePreview(
@@ -64,13 +65,15 @@ def preview_merge(
 
 def check_clear(worktree: Worktree, preview: MergePreview) -> None:
     """Refuse now what git would refuse after the check, and what would leave the base pointing at nothing."""
-    if inner := unpushed_nested_repos(worktree, preview.checkout):
-        raise CoveyError(f"The work in {name_list(inner)} exists only in {worktree.name}; commit and push it first.")
+    if nested := unpushed_nested_repos(worktree, preview.checkout):
+        raise WrongStateError(
+            f"The work in {name_list(nested)} exists only in {worktree.name}; commit and push it first."
+        )
     check_can_move(preview.checkout, preview.target, preview.snapshot.git.differing(preview.tip, preview.trial.tree))
 
 
 def merge_commit(git: Git, tip: str, head: str, trial: TrialMerge, message: str, signed: bool) -> str:
     """The commit that a branch at `tip` would be at once it had merged `head`. No ref moves."""
-    if git.maybe("merge-base", "--is-ancestor", tip, head) is not None:
+    if git.is_ancestor(tip, head):
         return head
     return commit_tree(git, trial.tree, [tip, head], f"{message}\n".encode(errors="surrogateescape"), signed)

@@ -9,7 +9,7 @@ from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
-from covey.base.errors import CoveyError
+from covey.base.errors import FileError
 from covey.base.paths import inside
 
 _PREFIX = "covey-check-"
@@ -33,7 +33,7 @@ def choose_parent(candidates: Iterable[str], project: str) -> str:
         has_packages = any((above / "node_modules").exists() for above in (Path(folder), *Path(folder).parents))
         if os.access(folder, os.W_OK) and not (has_packages or " " in folder or inside(folder, project)):
             return folder
-    raise CoveyError(
+    raise FileError(
         "There is no folder for the check: Covey's state folder and the temporary folders each lie in the project, "
         "beneath a node_modules or on a path with a space. Set TMPDIR to another, and restart Covey."
     )

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from covey.base import output_tail, subprocesses
-from covey.base.errors import CoveyError
+from covey.base.errors import FileError, NotFoundError
 from covey.features.landing import scratch_environment
 from covey.features.landing.scratch_folders import ScratchFolders
 from covey.features.worktrees.worktrees import Worktree
@@ -29,9 +29,9 @@ class _Part:
     """The scratch tree's own repository, or a submodule."""
 
     path: str
-    """Its folder within the tree, which is empty or ends in a slash."""
+    """The part's folder within the tree, which is empty or ends in a slash."""
     git: Git
-    """It reads a copy of the index as it was after the checkout, since a check may run `git add`."""
+    """Git on a copy of the index as it was after the checkout, since a check may run `git add`."""
 
 
 @dataclass(frozen=True)
@@ -56,30 +56,25 @@ class ScratchTree:
         return not os.path.lexists(path) or os.lstat(path).st_ctime_ns > self.filled
 
 
-class ScratchTrees:
-    """Makes scratch trees."""
-
-    def __init__(self, folders: ScratchFolders) -> None:
-        self._folders = folders
-
-    @asynccontextmanager
-    async def of(
-        self, commit: str, worktree: Worktree, checkout: Checkout, command: str = ""
-    ) -> AsyncIterator[ScratchTree]:
-        """A tree of any commit in the worktree's repository, for `command` to run in. It goes when the block ends."""
-        async with self._folders.make(worktree.origin) as folder:
-            # Tools such as Compose name things after the folder.
-            top = os.path.join(folder, "tree", worktree.name)
-            git = await interruptible.completed(off_loop(_attach, checkout, commit, top, os.path.join(folder, "git")))
-            parts = [await _check_out(git, "", os.path.join(folder, "index"))]
-            await _check_out_submodules(worktree, checkout.git.at(top), "", folder, parts)
-            filled = _stamp(os.path.join(folder, "filled"))
-            relocation = await off_loop(_relocation, worktree, checkout, top, [part.path for part in parts])
-            await _copy_dependencies(worktree, relocation, folder)
-            os.makedirs(start := os.path.normpath(os.path.join(top, worktree.prefix)), exist_ok=True)
-            env = {**checkout.git.env, **worktree.variables, "COVEY_WORKTREE": top}
-            env = await off_loop(scratch_environment.relocated, env, relocation, command)
-            yield ScratchTree(replace(checkout.git, folder=top, env=env), start, parts, filled)
+@asynccontextmanager
+async def scratch_tree(
+    folders: ScratchFolders, commit: str, worktree: Worktree, checkout: Checkout, command: str = ""
+) -> AsyncIterator[ScratchTree]:
+    """Check out any commit of the worktree's repository for `command` to run in, until the block ends."""
+    async with folders.make(worktree.origin) as folder:
+        # Tools such as Compose name things after the folder.
+        top = os.path.join(folder, "tree", worktree.name)
+        git = await interruptible.completed(off_loop(_attach, checkout, commit, top, os.path.join(folder, "git")))
+        parts = [await _check_out(git, "", os.path.join(folder, "index"))]
+        await _check_out_submodules(worktree, checkout.git.at(top), "", folder, parts)
+        filled = _stamp(os.path.join(folder, "filled"))
+        relocation = await off_loop(_relocation, worktree, checkout, top, [part.path for part in parts])
+        await _copy_dependencies(worktree, relocation, folder)
+        start = os.path.normpath(os.path.join(top, worktree.prefix))
+        os.makedirs(start, exist_ok=True)
+        env = {**checkout.git.env, **worktree.variables, "COVEY_WORKTREE": top}
+        env = await off_loop(scratch_environment.relocated, env, relocation, command)
+        yield ScratchTree(replace(checkout.git, folder=top, env=env), start, parts, filled)
 
 
 def _attach(checkout: Checkout, commit: str, top: str, gitdir: str) -> Git:
@@ -136,12 +131,12 @@ def _submodules(git: Git) -> dict[str, str]:
 
 
 def _clone_submodule(worktree: Worktree, git: Git, path: str, commit: str) -> Git | None:
-    """A repository of its own, since `git submodule update` in a check would change the settings of a shared one."""
+    """Clone a submodule, since `git submodule update` in a check would change the settings of a shared one."""
     twins = [git.at(os.path.join(top, path)).offline() for top in (worktree.path, worktree.origin)]
     twins = [twin for twin in twins if os.path.exists(f"{twin.folder}/.git")]
     source = next((twin for twin in twins if twin.commit(commit)), None)
     if source is None and twins:
-        raise CoveyError(
+        raise NotFoundError(
             f"The check needs the commit {commit[:7]} of the submodule {as_text(path)}, which is not on this machine; "
             f"run `git submodule update` in {worktree.origin}."
         )
@@ -157,7 +152,7 @@ def _clone_submodule(worktree: Worktree, git: Git, path: str, commit: str) -> Gi
 
 
 def _stamp(path: str) -> int:
-    """The present by the disk's own clock."""
+    """Return the present time by the disk's own clock."""
     Path(path).touch()
     return os.stat(path).st_ctime_ns
 
@@ -187,7 +182,7 @@ async def _copy_dependencies(worktree: Worktree, relocation: Relocation, folder:
     )
     ran = await subprocesses.run(command, folder, os.environ)
     if ran.code:
-        raise CoveyError(
+        raise FileError(
             f"The ignored files of {worktree.name} cannot be copied for the check: "
             f"{output_tail.last_output_line(ran.output)}. Make room, or keep large data outside the "
             "repository and link to it."

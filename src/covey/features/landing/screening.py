@@ -27,7 +27,7 @@ class Finding:
     path: str
     line: int
     commit: str | None
-    """It is set for a secret that the merged files no longer have, but this commit of the branch does."""
+    """The commit of the branch that has the secret, if the merged files no longer do."""
 
     def __str__(self) -> str:
         place = f"{as_text(self.path)}:{self.line}"
@@ -36,10 +36,11 @@ class Finding:
 
 @dataclass(frozen=True)
 class _Change:
+    """A file's change from one blob to another. The id of an absent file is all zeros."""
+
     path: str
     old: str
     new: str
-    """Two blobs. That of a file which was absent is all zeros."""
     commit: str | None
 
 
@@ -59,7 +60,7 @@ def new_secret(old: bytes, new: bytes) -> int | None:
 
 
 def screen(git: Git, tip: str, head: str, tree: str, allowed: Collection[str]) -> list[Finding]:
-    """What merging `head` into `tip` as `tree` would bring. Files whose paths are in `allowed` are not read."""
+    """Return what merging `head` into `tip` as `tree` would bring. Files in `allowed` are not read."""
     commits = git.run("rev-list", "--no-merges", head, f"^{tip}", "--")
     changes = [
         *_changes(git.names(*_DIFF, tip, tree)),
@@ -122,5 +123,6 @@ def _text_blobs(git: Git, ids: Collection[str]) -> Iterator[tuple[str, bytes]]:
             start = output.index(b"\n", position) + 1
             end = start + int(output[position:start])
             position = end + 1
-            if b"\0" not in (content := output[start:end])[:8000]:
+            content = output[start:end]
+            if b"\0" not in content[:8000]:
                 yield blob, content

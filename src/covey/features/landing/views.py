@@ -33,7 +33,7 @@ class Finished(Done):
     name: str
     into: str
     files: list[str]
-    """Those that conflict, or that hold conflict markers or a secret."""
+    """The files that conflict, or that hold conflict markers or a secret."""
     findings: list[str]
     """Each conflict marker and secret, as its place and its kind."""
     uncommitted: int
@@ -61,7 +61,7 @@ class Finished(Done):
 
 
 def answer(request: FinishRequest, preview: MergePreview, status: FinishStatus, done: str, **more: object) -> Finished:
-    """An answer with the facts that every answer has."""
+    """Return an answer with the facts that every answer has."""
     facts = {
         "status": status,
         "done": done,
@@ -70,14 +70,14 @@ def answer(request: FinishRequest, preview: MergePreview, status: FinishStatus, 
         "files": list(map(as_text, preview.trial.conflicts)),
         "findings": [],
         "uncommitted": len(preview.uncommitted),
-        "check": request.check and request.check.text,
+        "check": request.check.text if request.check else None,
         "check_allowed": not request.check or request.check.allowed,
     }
     return Finished.model_validate(facts | more)
 
 
 def answer_for(request: FinishRequest, preview: MergePreview, outcome: FinishOutcome) -> Finished:
-    """The answer that tells of an outcome."""
+    """Return the answer that tells of an outcome."""
     findings = outcome.findings[:LISTED_FILES]
     files = outcome.conflicts or dict.fromkeys(finding.path for finding in findings)
     return answer(
@@ -88,7 +88,7 @@ def answer_for(request: FinishRequest, preview: MergePreview, outcome: FinishOut
         files=list(map(as_text, files)),
         findings=[f"{finding}: {finding.kind}" for finding in findings],
         commit=outcome.commit if outcome.verdict == "merged" else None,
-        output=outcome.failure and outcome.failure.output,
+        output=outcome.failure.output if outcome.failure else None,
     )
 
 
@@ -104,17 +104,17 @@ def _sentence(request: FinishRequest, preview: MergePreview, outcome: FinishOutc
             f"`finish {name} --hand-over` gives that to its agent."
         )
     if outcome.findings:
-        return _held(name, into, outcome.findings)
+        return _findings_sentence(name, into, outcome.findings)
     if outcome.verdict == "nothing":
         return f"{name} has nothing that {into} lacks."
     if outcome.verdict == "ready":
-        return _ready(request, preview, outcome)
+        return _ready_sentence(request, preview, outcome)
     first = f"Committed {counted(len(preview.uncommitted), 'file')} and merged" if preview.uncommitted else "Merged"
     said = f"{first} {name} into {into}, now at {(outcome.commit or '')[:7]}. Nothing was pushed."
     return f"The cancel came when {into} was already moving. {said}" if outcome.cancelled_late else said
 
 
-def _held(name: str, into: str, findings: list[Finding]) -> str:
+def _findings_sentence(name: str, into: str, findings: list[Finding]) -> str:
     markers = [str(finding) for finding in findings if finding.kind == "conflict markers"]
     secrets = [str(finding) for finding in findings if finding.kind == "secret"]
     problems = []
@@ -131,7 +131,7 @@ def _held(name: str, into: str, findings: list[Finding]) -> str:
     return f"{name} has {' and '.join(problems)}, so nothing was changed. {' '.join(remedies)}"
 
 
-def _ready(request: FinishRequest, preview: MergePreview, outcome: FinishOutcome) -> str:
+def _ready_sentence(request: FinishRequest, preview: MergePreview, outcome: FinishOutcome) -> str:
     what = f"the worktree {request.worktree.name} into {short_ref(preview.target)}"
     if outcome.commit is None:
         said = f"No hook or check has run. Nothing else stands in the way of merging {what}"

@@ -4,11 +4,11 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from covey.base.errors import CoveyError
 from covey.base.paths import inside
 from covey.features.lsp.definitions import Language
+from covey.git.discovery import checkout_of, discover
 from covey.git.program import Git
 from covey.workspace.workspaces import Workspace
 
@@ -44,40 +44,18 @@ def _upwards(folder: str, top: str = "/") -> Iterator[str]:
         folder = os.path.dirname(folder)
 
 
-def _pointer(path: str) -> str:
-    if not os.path.isfile(path):
-        raise FileNotFoundError(path)
-    target = Path(path).read_text().strip().removeprefix("gitdir: ")
-    return os.path.realpath(os.path.join(os.path.dirname(path), target))
-
-
-def _repository(folder: str) -> tuple[str, str, bool] | None:
-    """The top of the checkout around a folder, the git folder that all its worktrees share, and if it is linked."""
-    for top in _upwards(folder):
-        if not os.access(git := f"{top.rstrip('/')}/.git", os.F_OK):
-            continue
-        if os.path.isdir(git):
-            return top, git, False
-        with suppress(OSError, ValueError):
-            own = _pointer(git)
-            shared, kind = os.path.split(os.path.dirname(own))
-            # Any folder can point at a repository. Only for a worktree does the repository point back.
-            if kind == "worktrees" and _pointer(os.path.join(own, "gitdir")) == git:
-                return top, shared, True
-            return top, own, False
-    return None
-
-
 def opened_around(path: str, workspaces: Iterable[Workspace]) -> Opened:
     """`path` is real. The innermost folder wins, so a worktree inside a workspace is apart from it."""
     known = list(workspaces)
     found = [Opened(workspace, workspace.folder) for workspace in known]
-    if (checkout := _repository(path)) and checkout[2]:
+    checkout = discover(path)
+    if checkout.is_linked and checkout.top and checkout.repository:
         for workspace in known:
-            if (its := _repository(workspace.folder)) and its[1] == checkout[1]:
-                found.append(Opened(workspace, checkout[0] + workspace.folder.removeprefix(its[0])))
-            elif inside(checkout[1], workspace.folder):
-                found.append(Opened(workspace, checkout[0]))
+            its = discover(workspace.folder)
+            if its.top and its.repository == checkout.repository:
+                found.append(Opened(workspace, checkout.top + workspace.folder.removeprefix(its.top)))
+            elif inside(checkout.repository, workspace.folder):
+                found.append(Opened(workspace, checkout.top))
     if holding := [one for one in found if inside(path, one.folder)]:
         return max(holding, key=lambda one: len(one.folder))
     raise CoveyError(
@@ -140,7 +118,7 @@ def own_files(folder: str, env: Mapping[str, str]) -> list[str]:
     for parent, folders, names in os.walk(folder):
         folders[:] = [name for name in folders if not name.startswith(".") and holds_sources(f"{parent}/{name}")]
         files += [path for name in names if not os.path.islink(path := os.path.join(parent, name))]
-    if _repository(folder):
+    if checkout_of(folder):
         git = replace(Git.of(folder, env).offline(), seconds=_LISTING_SECONDS)
         with suppress(OSError, CoveyError):
             listed = git.names("ls-files", "-zoi", "--exclude-standard", "--directory")
@@ -150,4 +128,4 @@ def own_files(folder: str, env: Mapping[str, str]) -> list[str]:
 
 
 def _is_worktree(folder: str) -> bool:
-    return os.path.isfile(f"{folder}/.git") and bool((checkout := _repository(folder)) and checkout[2])
+    return os.path.isfile(f"{folder}/.git") and discover(folder).is_linked

@@ -9,13 +9,13 @@ from covey.features.worktrees.worktrees import Worktrees
 from covey.store.database import Database
 
 
-def _connect(worktrees: Worktrees, review: NoteStore, database: Database) -> None:
-    remove_notes = database.write_behind.listener(lambda worktree: review.remove(review.of(worktree.path)))
+def _connect(worktrees: Worktrees, store: NoteStore, database: Database) -> None:
+    remove_notes = database.write_behind.listener(lambda worktree: store.remove(store.of(worktree.path)))
     worktrees.removed.connect(remove_notes)
 
 
-def _resume(review: NoteStore) -> None:
-    review.settle()
+def _resume(store: NoteStore) -> None:
+    store.settle()
 
 
 FEATURE = Feature(services=[NoteStore, Comparer], tools=[Diff, *SUBCOMMANDS], connect=_connect, resume=_resume)

@@ -12,8 +12,7 @@ from covey.api.scope import WorkspaceResolver
 from covey.api.tool import Call
 from covey.base.errors import NotFoundError
 from covey.base.paths import inside
-from covey.features.review import notes as review
-from covey.features.review.notes import NoteStore, ReviewNote
+from covey.features.review.notes import NoteStore, ReviewNote, place_notes
 from covey.features.worktrees.worktrees import Worktree, Worktrees
 from covey.git.checkout import Checkout, locate
 from covey.git.diff import FileDiff
@@ -21,7 +20,7 @@ from covey.git.discovery import checkout_of
 from covey.git.names import short_ref
 from covey.git.program import off_loop
 from covey.git.snapshots.snapshots import Snapshot, Snapshots
-from covey.git.trust import UntrustedError
+from covey.git.trust import RepositoryTrust, UntrustedError
 from covey.workspace.workspaces import Workspace
 
 _USUAL_BASES = ("origin/HEAD", "@{upstream}", "refs/heads/main", "refs/heads/master")
@@ -49,17 +48,23 @@ class DiffTarget:
 
 @dataclass(frozen=True)
 class Comparison:
+    """A snapshot of a working tree, and the commit that it is compared with."""
+
     snapshot: Snapshot
     old: str | None
     against: str
+    """The name of the `old` commit, for people."""
 
 
 @dataclass
 class Comparer:
+    """Finds the working tree that a call is about, and compares it with a commit."""
+
     resolver: WorkspaceResolver
     worktrees: Worktrees
     snapshots: Snapshots
-    review: NoteStore
+    trust: RepositoryTrust
+    store: NoteStore
 
     async def target(self, call: Call, workspace_name: str | None, name: str | None) -> DiffTarget:
         """Return the named worktree, or else the working tree that the caller is in, or else the workspace's."""
@@ -78,13 +83,13 @@ class Comparer:
         return await off_loop(locate, target.top, await self.worktrees.environment(target.workspace.id))
 
     async def compare(self, target: DiffTarget, against: str | None) -> Comparison:
-        """Against HEAD, or where it left `base` or a named branch."""
-        worktree = target.worktree and self.worktrees.current(target.worktree)
+        """Compare a working tree with HEAD, or with the commit where it left `base` or a named branch."""
+        worktree = self.worktrees.current(target.worktree) if target.worktree else None
         checkout = await self.checkout(target)
         try:
             return await off_loop(self._compare, checkout, worktree, against)
         except UntrustedError:
-            await self.worktrees.trust.ask_about(checkout)
+            await self.trust.ask_about(checkout)
             raise
 
     def _compare(self, checkout: Checkout, worktree: Worktree | None, against: str | None) -> Comparison:
@@ -97,13 +102,12 @@ class Comparer:
             return Comparison(snapshot, worktree.fork(git, head), worktree.base_name)
         for name in _USUAL_BASES if against == "base" else [against]:
             if (tip := git.commit(name)) and (fork := git.maybe("merge-base", tip, head)):
-                ref = git.maybe("rev-parse", "--verify", "--symbolic-full-name", "--end-of-options", name)
-                return Comparison(snapshot, fork, short_ref(ref or name))
+                return Comparison(snapshot, fork, short_ref(git.full_ref(name) or name))
         if against == "base":
             raise NotFoundError("This branch has no base: it has no upstream, and there is no main or master.")
         raise NotFoundError(f"There is no branch or commit {against[:80]!r} that shares history with this one.")
 
     async def notes(self, target: DiffTarget, snapshot: Snapshot, files: list[FileDiff]) -> list[ReviewNote]:
-        if not (notes := self.review.of(target.top)):
+        if not (notes := self.store.of(target.top)):
             return []
-        return await off_loop(review.place, snapshot, files, notes, self.review.contents(notes))
+        return await off_loop(place_notes, snapshot, files, notes, self.store.contents(notes))

@@ -6,7 +6,7 @@ from covey.git.diff import Hunk
 
 
 def follow(line: int, hunks: Sequence[Hunk]) -> tuple[int, bool]:
-    """Its number now, and whether it is still the same line. If it is not, the number is of what took its place."""
+    """Return a line's number now, and whether it is the same line. If not, the number is of what took its place."""
     shift = 0
     for hunk in hunks:
         removed = [text[1:] for text in hunk.lines if text[0] == "-"]
@@ -22,8 +22,10 @@ def follow(line: int, hunks: Sequence[Hunk]) -> tuple[int, bool]:
 
 
 def _reappearance(code: str, own: Hunk, hunks: Sequence[Hunk], near: int) -> int | None:
-    """It may have been indented where it was, or moved. A line as common as a lone bracket is not sought elsewhere."""
-    for searched in [own], hunks if sum(map(str.isalnum, code)) >= 4 else []:
+    """Return the number of the nearest added line with this code, which may have been indented or moved."""
+    # A line as common as a lone bracket is not sought in other hunks.
+    is_distinctive = sum(map(str.isalnum, code)) >= 4
+    for searched in ([own], hunks) if is_distinctive else ([own],):
         places = [
             hunk.new + offset
             for hunk in searched

@@ -27,6 +27,8 @@ Side = Literal["new", "old"]
 
 @dataclass(frozen=True)
 class StoredNote:
+    """A note as it was made, on a line of one version of a file."""
+
     id: int
     checkout: str
     path: str
@@ -36,7 +38,7 @@ class StoredNote:
     code: str
     text: str
     turn: int | None = None
-    """The prompt that carries it, while that waits."""
+    """The turn that carries the note, while that waits."""
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,7 @@ class ReviewNote:
     code: str
     text: str
     outdated: bool
-    """Its line has been changed or removed since."""
+    """Whether the note's line has been changed or removed since."""
     queued: bool
 
 
@@ -67,6 +69,7 @@ def read_blob(git: Git, name: str, path: str) -> tuple[str, bytes]:
 
 
 def code_at(content: bytes, line: int, path: str) -> str:
+    """Return the code on one line of a file, cut short."""
     lines = content.removesuffix(b"\n").split(b"\n")
     if line > len(lines) or b"\0" in content[:8000]:
         raise NotFoundError(f"{path} has no line {line} of text.")
@@ -74,6 +77,8 @@ def code_at(content: bytes, line: int, path: str) -> str:
 
 
 class NoteStore:
+    """The review notes of every working tree, with the files that they were made on."""
+
     def __init__(self, database: Database, turns: Turns) -> None:
         self.changed: Signal[()] = Signal()
         self.revision = time.time_ns() // 1000
@@ -99,7 +104,7 @@ class NoteStore:
     def put(self, note: StoredNote) -> int:
         number = self._database.insert("review_notes", **asdict(note) | {"id": note.id or None})
         self._notes[number] = replace(note, id=number)
-        self._count()
+        self._announce()
         return number
 
     def remove(self, notes: Sequence[StoredNote]) -> None:
@@ -109,14 +114,14 @@ class NoteStore:
             self._database.execute("DELETE FROM review_texts WHERE blob NOT IN (SELECT blob FROM review_notes)")
         for note in notes:
             self._notes.pop(note.id, None)
-        self._count()
+        self._announce()
 
     def contents(self, notes: Sequence[StoredNote]) -> dict[str, bytes]:
         query = "SELECT content FROM review_texts WHERE blob = ?"
         return {blob: self._database.execute(query, blob)[0][0] for blob in {note.blob for note in notes}}
 
     def settle(self) -> None:
-        """A note goes once the agent has it. If its prompt never arrives, it can be sent again."""
+        """Remove the notes that an agent has been given. Those whose prompt never arrived can be sent again."""
         for note in [note for note in self._notes.values() if note.turn]:
             try:
                 status = self._turns.get(note.turn or 0).status
@@ -127,14 +132,17 @@ class NoteStore:
             elif status != "queued":
                 self.remove([note])
 
-    def _count(self) -> None:
+    def _announce(self) -> None:
         self.revision += 1
         self.changed.emit()
 
 
-def _mover(git: Git, before: str, content: bytes, after: str) -> Callable[[int], tuple[int, bool]]:
+def _line_follower(git: Git, before: str, content: bytes, after: str | None) -> Callable[[int], tuple[int, bool]]:
+    """Return a function that follows a line from one blob to another, as `line_anchors.follow` does."""
     if before == after:
         return lambda line: (line, True)
+    if after is None:
+        return lambda line: (line, False)
     # The store of snapshots that had it may be gone.
     git.run("hash-object", "-w", "--stdin", stdin=content)
     options = ("-U0", "--inter-hunk-context=0", "--full-index", "--no-ext-diff", "--no-textconv", "--no-color")
@@ -143,34 +151,37 @@ def _mover(git: Git, before: str, content: bytes, after: str) -> Callable[[int],
     return lambda line: line_anchors.follow(line, hunks) if hunks else (line, False)
 
 
-def place(
+def place_notes(
     snapshot: Snapshot, files: Sequence[FileDiff], notes: Sequence[StoredNote], contents: Mapping[str, bytes]
 ) -> list[ReviewNote]:
-    """It blocks. `files` are those of the diff that the notes are to be shown in."""
+    """Return the notes at the lines where they now belong in a diff of `files`. It blocks."""
     by_path = {as_text(path): file for file in files for path in (file.old_path, file.path) if path}
-    movers: dict[tuple[str, str, Side], Callable[[int], tuple[int, bool]]] = {}
+    followers: dict[tuple[str, str, Side], Callable[[int], tuple[int, bool]]] = {}
     placed = []
     for note in notes:
         file = by_path.get(note.path)
         key = (note.path, note.blob, note.side)
-        if key not in movers:
+        if key not in followers:
             if file:
                 blob = file.new_blob if note.side == "new" else file.old_blob
             else:
                 blob = snapshot.git.maybe("rev-parse", "-q", "--verify", f"{snapshot.commit}:{note.path}")
-            moved = blob and _mover(snapshot.git, note.blob, contents[note.blob], blob)
-            movers[key] = moved or (lambda line: (line, False))
-        line, same = movers[key](note.line)
+            followers[key] = _line_follower(snapshot.git, note.blob, contents[note.blob], blob)
+        line, same = followers[key](note.line)
         path = as_text(file.path) if file else note.path
         placed.append(ReviewNote(note.id, path, note.side, line, note.code, note.text, not same, bool(note.turn)))
     return sorted(placed, key=lambda note: (note.path, note.line, note.id))
 
 
 def as_prompt(notes: Sequence[ReviewNote], top: str) -> str:
-    """Code is spelled out, since it may hold characters that would act as keys."""
+    """Return the prompt for some notes. Code is spelled out, since it may hold characters that act as keys."""
     parts = [f"Review notes on the changes in {top}. Please deal with each one."]
     for note in notes:
-        remark = " (a removed line)" if note.side == "old" else " (the line has changed since)" * note.outdated
+        remark = ""
+        if note.side == "old":
+            remark = " (a removed line)"
+        elif note.outdated:
+            remark = " (the line has changed since)"
         parts.append(f"{spelled_out(note.path)}:{note.line}{remark}\n> {spelled_out(note.code)}\n{note.text}")
     return "\n\n".join(parts)
 

@@ -1,27 +1,57 @@
 """Git worktrees for agents: making, listing and removing them, and warning of conflicts between them."""
 
+import os
+
 from covey.api.feature import Feature
-from covey.features.worktrees import topics, wiring
+from covey.features.notifications.alerts import Alerts
+from covey.features.worktrees import topics
+from covey.features.worktrees.agents import WorktreeAgents
 from covey.features.worktrees.commands import WorktreeCommands
+from covey.features.worktrees.conflict_alerts import conflict_alerts
 from covey.features.worktrees.conflict_radar import ConflictRadar
 from covey.features.worktrees.create import RepositoryLocks, WorktreeCreator
-from covey.features.worktrees.remover import WorktreeRemover
+from covey.features.worktrees.isolator import Isolator
+from covey.features.worktrees.remove import WorktreeRemover
 from covey.features.worktrees.setup_runner import SetupRunner
 from covey.features.worktrees.tools import worktree
-from covey.features.worktrees.tools.isolate import Isolate, Isolator
+from covey.features.worktrees.tools.isolate import Isolate
 from covey.features.worktrees.tools.trust import TrustRepository
 from covey.features.worktrees.views import GitViews
 from covey.features.worktrees.worktrees import Worktrees
 from covey.git.snapshots.collector import SnapshotCollector
+from covey.git.snapshots.snapshots import Snapshots
 from covey.git.trust import RepositoryTrust
 from covey.git.watching import TreeWatches
+from covey.home import Home
+from covey.keeper.link import KeeperLink
+
+
+def _snapshots(home: Home, trust: RepositoryTrust, keeper: KeeperLink) -> Snapshots:
+    snapshots = Snapshots(os.path.join(home.state, "snapshots"), trust.check_looking)
+    # The keeper goes when Covey stops, and the host with it.
+    keeper.lost.connect(snapshots.close)
+    return snapshots
+
+
+def _connect(
+    worktrees: Worktrees, collector: SnapshotCollector, radar: ConflictRadar, agents: WorktreeAgents, alerts: Alerts
+) -> None:
+    radar.changed.connect(lambda: alerts.conflicts(conflict_alerts(radar.conflicts(), worktrees, agents)))
+    worktrees.removed.connect(lambda removed: collector.forget(removed.repository, removed.path))
+
+
+def _resume(collector: SnapshotCollector, radar: ConflictRadar, isolator: Isolator) -> None:
+    collector.clear_leftovers()
+    radar.follow()
+    isolator.resume()
+
 
 FEATURE = Feature(
     services=[
         RepositoryTrust,
         Worktrees,
         RepositoryLocks,
-        wiring.snapshots,
+        _snapshots,
         SnapshotCollector,
         TreeWatches,
         ConflictRadar,
@@ -30,10 +60,11 @@ FEATURE = Feature(
         WorktreeCreator,
         WorktreeRemover,
         Isolator,
+        WorktreeAgents,
         GitViews,
     ],
     tools=[Isolate, *worktree.SUBCOMMANDS, TrustRepository],
-    connect=wiring.connect,
-    resume=wiring.resume,
+    connect=_connect,
+    resume=_resume,
     topics=[topics.GIT],
 )

@@ -10,9 +10,9 @@ from covey.access.approvals.queue import Approval, Approvals
 from covey.access.approvals.trust import Trust
 from covey.access.identity.callers import Guest
 from covey.base import subprocesses
-from covey.base.errors import CoveyError
+from covey.base.errors import FileError
 from covey.features.worktrees.worktrees import Worktree, Worktrees
-from covey.git.checkout import Checkout
+from covey.git.program import off_loop
 from covey.store.database import Database
 from covey.store.text_file import read_toml
 
@@ -25,20 +25,21 @@ _WHEN = {"setup": "in each new worktree", "check": "before a worktree is merged"
 
 @dataclass(frozen=True)
 class WorktreeCommand:
+    """A shell command for a worktree's set-up or check."""
+
     kind: CommandKind
     text: str
     allowed: bool
+    """Whether the command may run: it is the owner's own, or they have approved its text."""
 
-    async def run(self, worktree: Worktree, checkout: Checkout) -> subprocesses.ProgramResult:
-        """Run it in the worktree itself."""
-        return await self.run_in(worktree.folder, {**checkout.git.env, **worktree.variables})
-
-    async def run_in(self, folder: str, env: Mapping[str, str]) -> subprocesses.ProgramResult:
+    async def run(self, folder: str, env: Mapping[str, str]) -> subprocesses.ProgramResult:
         return await subprocesses.run(["/bin/sh", "-c", self.text], folder, env)
 
 
 @dataclass(frozen=True)
 class _Grant:
+    """The owner's approval of one command's text in one repository."""
+
     repository: str
     command: str
 
@@ -47,31 +48,42 @@ def _from_file(path: str) -> dict[str, str]:
     settings = read_toml(path, MAX_BYTES)
     table = settings.pop("worktree", {})
     if settings or not isinstance(table, dict) or table.keys() - _WHEN.keys():
-        raise CoveyError(f"{path} may hold only a [worktree] table, with setup and check.")
+        raise FileError(f"{path} may hold only a [worktree] table, with setup and check.")
     if not all(isinstance(text, str) and "\0" not in text for text in table.values()):
-        raise CoveyError(f"In {path}, setup and check must each be one string.")
+        raise FileError(f"In {path}, setup and check must each be one string.")
     return table
 
 
+def _repository_commands(worktree: Worktree) -> dict[str, str]:
+    """Read the file from the person's own folder, so that an agent's edit does not change its own check."""
+    for folder in worktree.prefix, "":
+        path = os.path.normpath(os.path.join(worktree.origin, folder, FILE))
+        if os.path.isfile(path):
+            return _from_file(path)
+    return {}
+
+
 class WorktreeCommands:
+    """Finds a worktree's commands, and asks the owner about those that come from the repository."""
+
     def __init__(self, database: Database, worktrees: Worktrees, approvals: Approvals) -> None:
         self._worktrees = worktrees
         self._approvals = approvals
         self._trust = Trust(database, "trusted commands", _Grant)
 
-    def find(self, worktree: Worktree, kind: CommandKind) -> WorktreeCommand | None:
-        """The file is read from the person's own folder, so that an agent's edit does not change its own check."""
-        choices = self._worktrees.settings(worktree.workspace)
-        if own := choices.setup_command if kind == "setup" else choices.check_command:
-            return WorktreeCommand(kind, own, True)
-        paths = (os.path.normpath(os.path.join(worktree.origin, folder, FILE)) for folder in (worktree.prefix, ""))
-        path = next(filter(os.path.isfile, paths), None)
-        if not (text := path and _from_file(path).get(kind, "").strip()):
+    async def find(self, worktree: Worktree, kind: CommandKind) -> WorktreeCommand | None:
+        """Return the owner's command for the workspace, or else the repository's."""
+        settings = self._worktrees.settings(worktree.workspace)
+        own = settings.setup_command if kind == "setup" else settings.check_command
+        if own:
+            return WorktreeCommand(kind, own, allowed=True)
+        text = (await off_loop(_repository_commands, worktree)).get(kind, "").strip()
+        if not text:
             return None
-        return WorktreeCommand(kind, text, _Grant(worktree.repository, text) in self._trust)
+        return WorktreeCommand(kind, text, allowed=_Grant(worktree.repository, text) in self._trust)
 
     def ask(self, worktree: Worktree, command: WorktreeCommand) -> Approval:
-        """Worktrees that wait for the same text share one card."""
+        """Put up a card for a command. Worktrees that wait for the same text share one."""
 
         def remember() -> None:
             self._trust.remember(_Grant(worktree.repository, command.text))

@@ -11,9 +11,10 @@ from covey.base.signals import Signal, background
 from covey.features.worktrees.conflicts import Conflict, RepositoryConflicts
 from covey.features.worktrees.worktrees import Worktree, Worktrees
 from covey.git.checkout import Checkout, locate
-from covey.git.discovery import branch_of, checkout_of
+from covey.git.discovery import discover
 from covey.git.program import off_loop
 from covey.git.snapshots.snapshots import Snapshots
+from covey.git.trust import RepositoryTrust
 from covey.git.watching import TreeWatch, TreeWatches
 
 # While changes keep coming, it rests as long as it worked, up to this.
@@ -22,22 +23,31 @@ log = logging.getLogger(__name__)
 
 
 class _FollowedRepository:
+    """The radar's state for one repository."""
+
     def __init__(self, snapshots: Snapshots) -> None:
         self.finder = RepositoryConflicts(snapshots)
         self.conflicts = list[Conflict]()
         self.watched: dict[str, tuple[TreeWatch, ExitStack]] = {}
         self.dirty: set[str] = set()
-        self.told: object = None
+        """The working trees whose files have changed since the last check."""
+        self.announced: object = None
+        """What was true when `changed` was last emitted."""
         self.woken = asyncio.Event()
         self.lock = asyncio.Lock()
 
-    def heard(self, path: str, files: bool) -> None:
-        self.dirty |= {path} if files else set()
+    def on_change(self, path: str, files: bool) -> None:
+        if files:
+            self.dirty.add(path)
         self.woken.set()
 
 
 class ConflictRadar:
-    def __init__(self, worktrees: Worktrees, snapshots: Snapshots, watches: TreeWatches) -> None:
+    """Keeps the list of conflicts up to date, by trial merges after each change to a worktree."""
+
+    def __init__(
+        self, worktrees: Worktrees, snapshots: Snapshots, watches: TreeWatches, trust: RepositoryTrust
+    ) -> None:
         self.changed: Signal[()] = Signal()
         self._worktrees = worktrees
         self._snapshots = snapshots
@@ -45,15 +55,16 @@ class ConflictRadar:
         self._followed: dict[str, _FollowedRepository] = {}
         worktrees.changed.connect(self.follow)
         worktrees.removed.connect(self._on_removed)
-        worktrees.trust.changed.connect(self.follow)
+        trust.changed.connect(self.follow)
         snapshots.replaced.connect(self.follow)
 
     def conflicts(self, among: list[Worktree] | None = None) -> list[Conflict]:
-        """As last seen."""
+        """Return the conflicts that the last check found, of some worktrees or of all."""
         paths = {one.path for one in (self._worktrees if among is None else among)}
         return [one for state in self._followed.values() for one in state.conflicts if paths.intersection(one.paths)]
 
     async def look_now(self, among: list[Worktree]) -> list[Conflict]:
+        """Check the repositories of some worktrees afresh, and return their conflicts."""
         for repository in {one.repository for one in among} & self._followed.keys():
             state = self._followed[repository]
             state.dirty.update(state.watched)
@@ -61,16 +72,19 @@ class ConflictRadar:
         return self.conflicts(among)
 
     def problem(self, path: str) -> str | None:
-        """Why it cannot look there, or does not hear of changes."""
+        """Return why the radar cannot check a worktree, or does not hear of its changes."""
         watches = (state.watched[path][0] for state in self._followed.values() if path in state.watched)
         return self.unseen(path) or next((watch.problem for watch in watches), None)
 
     def unseen(self, path: str) -> str | None:
+        """Return why the radar cannot check a worktree."""
         return next(filter(None, (state.finder.unseen.get(path) for state in self._followed.values())), None)
 
     def follow(self) -> None:
+        """Begin to follow any new repository, and have all of them checked."""
         for repository in {one.repository for one in self._worktrees} - self._followed.keys():
-            self._followed[repository] = state = _FollowedRepository(self._snapshots)
+            state = _FollowedRepository(self._snapshots)
+            self._followed[repository] = state
             background(self._run(repository, state))
         for state in self._followed.values():
             state.woken.set()
@@ -78,9 +92,11 @@ class ConflictRadar:
     def _on_removed(self, worktree: Worktree) -> None:
         self._watches.drop(worktree.path)
         if state := self._followed.get(worktree.repository):
-            state.conflicts, state.told = [one for one in state.conflicts if worktree.path not in one.paths], None
+            state.conflicts = [one for one in state.conflicts if worktree.path not in one.paths]
+            state.announced = None
             if worktree.path in state.watched:
-                state.watched.pop(worktree.path)[1].close()
+                _, holding = state.watched.pop(worktree.path)
+                holding.close()
             self.changed.emit()
 
     def _members(self, repository: str) -> list[Worktree]:
@@ -102,7 +118,10 @@ class ConflictRadar:
 
     async def _check_now(self, repository: str, state: _FollowedRepository) -> None:
         async with state.lock:
-            members = [one for one in self._members(repository) if one.present]
+            members = self._members(repository)
+            present = await off_loop(lambda: {one.id for one in members if one.is_present()})
+            # A worktree may have been removed meanwhile.
+            members = [one for one in self._members(repository) if one.id in present]
             for one in members:
                 if one.path not in state.watched:
                     self._watch(state, await self._worktrees.checkout(one, changing=False))
@@ -112,28 +131,22 @@ class ConflictRadar:
                         self._watch(state, await off_loop(locate, one.origin, env))
             members = [one for one in members if one.path in state.watched]
             checkouts = {path: watch.checkout for path, (watch, _) in state.watched.items()}
-            dirty, state.dirty = state.dirty, set()
+            dirty = state.dirty
+            state.dirty = set()
             found = await off_loop(state.finder.find, members, checkouts, dirty)
-            heads = await off_loop(_heads, list(checkouts))
+            heads = await off_loop(lambda: {path: discover(path) for path in checkouts})
             found = [one for one in found if state.watched.keys() >= set(one.paths)]
             # It is also the first to learn that a worktree has gone or changed branch, or cannot be followed.
-            news = (
-                found,
-                state.finder.unseen,
-                [(one.problem, heads.get(path)) for path, (one, _) in state.watched.items()],
-            )
-            if news != state.told:
+            trees = [(watch.problem, heads.get(path)) for path, (watch, _) in state.watched.items()]
+            news = (found, state.finder.unseen, trees)
+            if news != state.announced:
                 state.conflicts = found
-                state.told = news
+                state.announced = news
                 self.changed.emit()
 
     def _watch(self, state: _FollowedRepository, checkout: Checkout) -> None:
         holding = ExitStack()
         watch = holding.enter_context(self._watches.holding(checkout))
-        holding.enter_context(watch.changed.listening(partial(state.heard, checkout.top)))
+        holding.enter_context(watch.changed.listening(partial(state.on_change, checkout.top)))
         state.watched[checkout.top] = watch, holding
         state.dirty.add(checkout.top)
-
-
-def _heads(paths: list[str]) -> dict[str, tuple[str | None, str | None]]:
-    return {path: (checkout_of(path), branch_of(path)) for path in paths}

@@ -17,26 +17,32 @@ from covey.git.trust import UntrustedError
 
 @dataclass(frozen=True)
 class Conflict:
+    """The files in which two working trees would conflict."""
+
     worktrees: tuple[str, str]
-    """Their names. The second may be the first one's base."""
+    """The names of the two. The second may be the first one's base."""
     paths: tuple[str, ...]
-    """The folders of those that have one."""
+    """The folders of the two. A base may have none."""
     files: tuple[str, ...]
     undecided: bool
-    """Their lines clash, but they have a merge driver, which only `finish` runs. A pair may have one of each kind."""
+    """Whether the files have a merge driver, which only `finish` runs. A pair may have a conflict of each kind."""
 
 
 @dataclass(frozen=True)
 class _MergeSide:
+    """One side of a trial merge: a worktree's snapshot, or a base."""
+
     name: str
     path: str | None
     commit: str
     fork: str | None = None
-    """Where its own changes begin. A base has no such point."""
+    """The commit where a worktree's own changes begin. A base has none."""
 
 
 @dataclass(frozen=True)
 class _PairConflicts:
+    """The files that one trial merge left in conflict, and those that it left for a merge driver."""
+
     conflicts: tuple[str, ...]
     undecided: tuple[str, ...]
 
@@ -48,16 +54,18 @@ def _find_conflicts(drivers: Collection[str], git: Git, one: _MergeSide, other: 
         # A clash with what the other merely inherited is a clash with the base, and is reported as that.
         both = git.differing(one.fork, one.commit) & git.differing(other.fork, other.commit)
         inherited = git.differing(one.fork, other.fork) - both
-    kinds = trial.conflicts, trial.undecided
-    return _PairConflicts(*(tuple(as_text(name) for name in names if name not in inherited) for names in kinds))
+    return _PairConflicts(
+        conflicts=tuple(as_text(name) for name in trial.conflicts if name not in inherited),
+        undecided=tuple(as_text(name) for name in trial.undecided if name not in inherited),
+    )
 
 
 class RepositoryConflicts:
-    """It looks again only at the working trees that have changed, and merges again only the pairs that have."""
+    """Finds one repository's conflicts. It repeats only the snapshots and merges whose inputs have changed."""
 
     def __init__(self, snapshots: Snapshots) -> None:
         self.unseen: dict[str, str] = {}
-        """Why it could not look at a worktree, by path."""
+        """The reason why each worktree that could not be checked was not, by path."""
         self._snapshots = snapshots
         self._taken: dict[str, tuple[Head | None, Snapshot]] = {}
         self._forks: dict[tuple[str, str | None, str | None], str] = {}
@@ -67,10 +75,12 @@ class RepositoryConflicts:
     def find(
         self, members: list[Worktree], checkouts: Mapping[str, Checkout], dirty: Collection[str]
     ) -> list[Conflict]:
-        """`checkouts` has the members' and their origins', by path."""
+        """Return the conflicts of `members`. `checkouts` has their checkouts and their origins', by path."""
         # First, so that after a failure no snapshot that is out of date is kept.
-        taken, self._taken = self._taken, {}
-        if not (members := [one for one in members if one.present]):
+        taken = self._taken
+        self._taken = {}
+        members = [one for one in members if one.is_present()]
+        if not members:
             return []
         try:
             self._snapshots.check(checkouts[members[0].path])
@@ -79,15 +89,15 @@ class RepositoryConflicts:
             return []
         plain = checkouts[members[0].path].git
         store = self._snapshots.store(members[0].repository)
-        at = heads(plain)
-        tips = dict(line.split(" ") for line in plain.text("for-each-ref", _FORMAT, *_bases(members)).splitlines())
+        head_of = heads(plain)
+        tips = _base_tips(plain, members)
 
         def look(path: str, leave_out: Collection[str] = ()) -> Snapshot:
             if path not in self._taken:
                 head, snapshot = taken.get(path, (None, None))
-                if snapshot is None or path in dirty or head != at.get(path) or snapshot.store is not store:
+                if snapshot is None or path in dirty or head != head_of.get(path) or snapshot.store is not store:
                     snapshot = self._snapshots.take(checkouts[path], leave_out, store)
-                self._taken[path] = at.get(path), snapshot
+                self._taken[path] = head_of.get(path), snapshot
             return self._taken[path][1]
 
         gits = {}
@@ -103,12 +113,13 @@ class RepositoryConflicts:
                 forks[key] = self._forks.get(key) or one.fork(git, snapshot.status.head)
                 if snapshot.commit == forks[key]:
                     continue
-                gits[party := _MergeSide(one.name, one.path, snapshot.commit, forks[key])] = git
-                if one.origin in checkouts and one.origin in at and at[one.origin].branch == one.base:
+                side = _MergeSide(one.name, one.path, snapshot.commit, forks[key])
+                gits[side] = git
+                if one.origin in checkouts and one.origin in head_of and head_of[one.origin].branch == one.base:
                     name = one.base_name if one.base else "HEAD"
-                    pairs.append((party, _MergeSide(name, one.origin, look(one.origin).commit)))
+                    pairs.append((side, _MergeSide(name, one.origin, look(one.origin).commit)))
                 elif one.base in tips and all(one.base != f"refs/heads/{other.branch}" for other in members):
-                    pairs.append((party, _MergeSide(one.base_name, None, tips[one.base])))
+                    pairs.append((side, _MergeSide(one.base_name, None, tips[one.base])))
             except CoveyError as error:
                 unseen[one.path] = _cannot_see(one, error)
         pairs = [*itertools.combinations(gits, 2), *pairs]
@@ -127,13 +138,13 @@ class RepositoryConflicts:
         ]
 
 
-_FORMAT = "--format=%(refname) %(objectname)"
-
-
 def _cannot_see(worktree: Worktree, error: CoveyError) -> str:
     return f"The radar cannot see {worktree.name}: {error}"
 
 
-def _bases(members: list[Worktree]) -> set[str]:
-    """Never none, which would list every ref."""
-    return {one.base or "refs/covey/none" for one in members}
+def _base_tips(git: Git, members: list[Worktree]) -> dict[str, str]:
+    """Return the commit of each worktree's base, by its whole ref."""
+    # With no pattern at all, git would list every ref.
+    bases = {one.base or "refs/covey/none" for one in members}
+    lines = git.text("for-each-ref", "--format=%(refname) %(objectname)", *bases).splitlines()
+    return dict(line.split(" ") for line in lines)

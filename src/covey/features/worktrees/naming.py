@@ -19,6 +19,7 @@ _LENGTH = 32
 
 
 def checked(name: str) -> str:
+    """Return a worktree's name in its normal form, or raise if it cannot be one."""
     name = unicodedata.normalize("NFC", name)
     if not re.fullmatch(r"\w[\w-]*(\.[\w-]+)*", name) or len(name) > 60 or name.endswith(".lock"):
         raise UsageError("A worktree's name has up to 60 letters, digits, dots, - and _, and begins with no dot or -.")
@@ -26,7 +27,7 @@ def checked(name: str) -> str:
 
 
 def candidates(hint: str | None) -> Iterator[str]:
-    """From the first words of a pane's name or task, or else made up."""
+    """Return names without end, from the first words of a pane's name or task, or else made up."""
     found = re.findall(r"[^\W_]+", unicodedata.normalize("NFC", (hint or "")[:300].lower()))
     stem = "-".join([word for word in found if word not in _FILLERS][:_WORDS])[:_LENGTH].rstrip("-")
     if stem:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from covey.base.errors import CoveyError
+from covey.base.errors import ProgramError
 from covey.base.paths import inside
 from covey.features.worktrees.worktrees import Worktree
 from covey.git.checkout import Checkout, locate
@@ -18,11 +18,13 @@ from covey.git.strict_status import strict_status
 
 @dataclass(frozen=True)
 class NestedRepo:
+    """A submodule or any other repository inside a worktree."""
+
     path: str
     checkout: Checkout
     status: GitStatus
     commits: list[str]
-    """Those that no remote and no copy in the person's own folder has, newest first."""
+    """The commits that no remote and no copy in the person's own folder has, newest first."""
 
     @property
     def has_work(self) -> bool:
@@ -30,9 +32,9 @@ class NestedRepo:
 
 
 def seen_by_git(worktree: Worktree, git: Git, paths: Iterable[str]) -> list[NestedRepo]:
-    """Submodules and untracked repositories, at any depth. `paths` are those that `strict_status` gives."""
+    """Return the submodules and untracked repositories at any depth. `paths` come from `strict_status`."""
     found = list(_among(worktree, git, paths))
-    if worktree.registered:
+    if worktree.is_registered():
         # A submodule's folder may have been emptied or deleted. Its commits are still in the worktree's git folder.
         modules = f"{worktree.gitdir}/modules"
         known = {one.checkout.gitdir for one in found}
@@ -42,7 +44,7 @@ def seen_by_git(worktree: Worktree, git: Git, paths: Iterable[str]) -> list[Nest
 
 
 def unseen_by_git(worktree: Worktree, git: Git, seen: list[NestedRepo], ignored: Collection[str]) -> list[NestedRepo]:
-    """Those in ignored folders, or begun among tracked files. Only a walk through all its folders finds them."""
+    """Return the repositories in ignored folders or among tracked files, which only a walk of every folder finds."""
     found = list(seen)
     unlisted = set(ignored)
     for folder, has_files in _repositories_under(worktree.path):
@@ -55,7 +57,7 @@ def unseen_by_git(worktree: Worktree, git: Git, seen: list[NestedRepo], ignored:
             else:
                 more = [_bare(worktree, git, folder, path)] if _is_hidden(path, unlisted) else []
         except GitError as error:
-            raise CoveyError(
+            raise ProgramError(
                 f"The repository in {as_text(folder)} cannot be read; move or delete it. {error}"
             ) from None
         found += more
@@ -64,7 +66,7 @@ def unseen_by_git(worktree: Worktree, git: Git, seen: list[NestedRepo], ignored:
 
 
 def _is_hidden(path: str, ignored: Collection[str]) -> bool:
-    """Unless some of its history is ignored, a bare repository is files like any others, which git lists."""
+    """Whether some of a bare repository's history is ignored. If not, git lists its files like any others."""
     history = f"{path}/objects/", f"{path}/refs/", f"{path}/reftable/", f"{path}/packed-refs"
     return (
         "/.git/" in path
@@ -74,7 +76,7 @@ def _is_hidden(path: str, ignored: Collection[str]) -> bool:
 
 
 def _repositories_under(top: str) -> Iterator[tuple[str, bool]]:
-    """Each working tree, with True, and each git folder that is not a working tree's `.git`. Outer ones come first."""
+    """Yield each working tree with True, and each other git folder with False. Outer ones come first."""
     for folder, folders, files in os.walk(top):
         folders.sort()
         if ".git" in folders or ".git" in files:
@@ -96,7 +98,7 @@ def _among(worktree: Worktree, git: Git, paths: Iterable[str]) -> Iterator[Neste
             if checkout.repository != worktree.repository:
                 checkout = without_own_programs(checkout)
             status, deeper = strict_status(checkout)
-            yield NestedRepo(path, checkout, status, _only_there(checkout, [f"{worktree.origin}/{path}/.git"]))
+            yield NestedRepo(path, checkout, status, _commits_only_in(checkout, [f"{worktree.origin}/{path}/.git"]))
             yield from _among(worktree, git, (f"{path}/{name}" for name in deeper))
 
 
@@ -107,34 +109,36 @@ def _bare(worktree: Worktree, git: Git, folder: str, path: str) -> NestedRepo:
     twin = f"{worktree.origin}/{path}"
     # What a mirror has under `refs/remotes/` was copied or pushed to it like the rest.
     mirrors = checkout.git.maybe("config", "--bool", "remote.origin.mirror") == "true"
-    commits = _only_there(checkout, [f"{twin}/.git", twin], not mirrors)
+    commits = _commits_only_in(checkout, [f"{twin}/.git", twin], not mirrors)
     # A bare clone has no remote branches, so only its source could tell which of its branches are its own.
     if commits and (source := _source(worktree, checkout.git)):
-        kept = _kept(source, commits)
+        kept = _reachable_in(source, commits)
         commits = [commit for commit in commits if commit not in kept]
     return NestedRepo(path, checkout, GitStatus(checkout.git.commit("HEAD")), commits)
 
 
 def _source(worktree: Worktree, git: Git) -> Git | None:
-    """The repository that it was cloned from, if that is on this machine and will outlast the worktree."""
+    """Return the repository that one was cloned from, if that is on this machine and will outlast the worktree."""
     url = (git.maybe("config", "remote.origin.url") or "").removeprefix("file://")
-    for gitdir in (f"{url}/.git", url) if os.path.isabs(url) else ():
-        if found := _reading(gitdir, git).maybe("rev-parse", "--path-format=absolute", "--git-common-dir"):
+    if not os.path.isabs(url):
+        return None
+    for gitdir in f"{url}/.git", url:
+        if found := _read_only_git(gitdir, git).maybe("rev-parse", "--path-format=absolute", "--git-common-dir"):
             goes = any(inside(os.path.realpath(found), top) for top in (worktree.path, worktree.gitdir))
-            return None if goes else _reading(found, git)
+            return None if goes else _read_only_git(found, git)
     return None
 
 
-def _held(git: Git, commits: Collection[str]) -> set[str]:
-    """Those that a repository has. One that cannot be read has none."""
+def _commits_in(git: Git, commits: Collection[str]) -> set[str]:
+    """Return which of some commits a repository has. One that cannot be read has none."""
     answers = git.attempt("cat-file", "--batch-check=%(objectname)", stdin=_lines(commits))
     # The line for one that is missing says so after its name.
     return set(os.fsdecode(answers.stdout).split("\n")).intersection(commits)
 
 
-def _kept(git: Git, commits: Collection[str]) -> set[str]:
-    """Those that a ref leads to. A backup's source still holds what was deleted from it, but only until `git gc`."""
-    held = _held(git, commits)
+def _reachable_in(git: Git, commits: Collection[str]) -> set[str]:
+    """Return which of some commits a ref leads to. The others last only until `git gc`."""
+    held = _commits_in(git, commits)
     loose = git.attempt("rev-list", "--stdin", "--not", "--all", stdin=_lines(held))
     return set() if loose.returncode else held.difference(loose.stdout.decode().split())
 
@@ -143,19 +147,21 @@ def _lines(commits: Iterable[str]) -> bytes:
     return "".join(f"{commit}\n" for commit in commits).encode()
 
 
-def _reading(gitdir: str, git: Git) -> Git:
+def _read_only_git(gitdir: str, git: Git) -> Git:
     return Git.of("/", git.env).using(GIT_DIR=gitdir, GIT_WORK_TREE="/").offline()
 
 
-def _only_there(checkout: Checkout, copies: Iterable[str], has_remote_branches: bool = True) -> list[str]:
-    """`copies` are git folders that may have the same commits."""
+def _commits_only_in(checkout: Checkout, copies: Iterable[str], has_remote_branches: bool = True) -> list[str]:
+    """Return the commits that neither a remote nor any of the git folders in `copies` has."""
     # Where a shallow clone's history ends was fetched, though no remote branch may lead there.
     shallow = Path(checkout.repository, "shallow")
     fetched = b"".join(b"^%b\n" % commit for commit in shallow.read_bytes().split()) if shallow.is_file() else b""
-    options = ("--topo-order", "--stdin", "--all", *["--not", "--remotes"] * has_remote_branches)
+    options = ["--topo-order", "--stdin", "--all"]
+    if has_remote_branches:
+        options += ["--not", "--remotes"]
     commits = checkout.git.text("rev-list", *options, stdin=fetched).split()
     for gitdir in copies:
         if commits and os.path.exists(gitdir):
-            there = _held(_reading(gitdir, checkout.git), commits)
+            there = _commits_in(_read_only_git(gitdir, checkout.git), commits)
             commits = [commit for commit in commits if commit not in there]
     return commits

@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 
 
 def build(draft: Worktree, source: Git, within: str) -> Worktree:
-    """All of it or nothing. `within` is a folder of `source` that it must have too."""
+    """Make all of a worktree, or undo it. `within` is a folder of `source` that it must have too."""
     wanted = worktreeinclude.to_copy(source, draft.prefix)
     os.makedirs(os.path.dirname(draft.path), exist_ok=True)
     hide(draft.path)
@@ -38,7 +38,7 @@ def build(draft: Worktree, source: Git, within: str) -> Worktree:
 
 
 def complete(draft: Worktree, env: Mapping[str, str]) -> Worktree | None:
-    """One that a host was building when it ended. It is undone only if git never checked all of it out."""
+    """Complete a worktree that a host was making when it ended, or undo it if git never checked all of it out."""
     await_strays(draft.path)
     if not os.path.exists(f"{draft.origin}/.git"):
         return None
@@ -69,14 +69,14 @@ def _finish_checkout(draft: Worktree, made: Checkout, source: str) -> None:
 
 
 def _undo(draft: Worktree, git: Git) -> None:
-    """Nobody has been told of it, so it holds no work. A git that was killed leaves it locked."""
+    """Delete a draft's folder and branch. It holds no work yet, but a git that was killed leaves it locked."""
     if draft.path in heads(git):
         git.attempt("worktree", "remove", "--force", "--force", draft.path)
     git.attempt("update-ref", "-d", f"refs/heads/{draft.branch}", draft.start)
 
 
 def _fill_submodules(git: Git, source: str) -> None:
-    """Those that the source has checked out are cloned from there, which needs no network."""
+    """Clone the submodules that the source has checked out from there, which needs no network."""
     if not os.path.isfile(f"{git.folder}/.gitmodules"):
         return
     for entry in git.names("config", "-z", "-f", ".gitmodules", "--get-regexp", r"^submodule\..*\.path$", ok=(0, 1)):

@@ -11,10 +11,12 @@ from covey.features.worktrees.worktrees import SetupState, Worktree, Worktrees
 from covey.store.database import Database
 
 # How long a caller, and an agent that is to start there, wait for it. Agents give up on a call after 60 s.
-PATIENCE = 40.0
+WAIT_SECONDS = 40.0
 
 
 class SetupRunner:
+    """Runs set-up commands, and records how each is getting on."""
+
     def __init__(
         self, worktrees: Worktrees, commands: WorktreeCommands, approvals: Approvals, database: Database
     ) -> None:
@@ -25,39 +27,49 @@ class SetupRunner:
         self._running: dict[int, asyncio.Task[None]] = {}
         self._details: dict[int, str] = {}
         self.outputs: dict[int, str] = {}
-        """The end of what each failed one wrote. It may hold secrets, so it is not stored."""
+        """The end of what each failed command wrote. It may hold secrets, so it is not stored."""
         worktrees.removed.connect(self._forget)
 
     async def run(self, worktree: Worktree) -> Worktree:
-        """Start it unless it runs, and wait a while, but not for the owner."""
+        """Start the command unless it is running, and wait a while for it, but not for the owner's approval."""
         if worktree.id not in self._running:
-            self.outputs.pop(worktree.id, None)
             try:
-                if command := self._commands.find(worktree, "setup"):
-                    approval = None if command.allowed else self._commands.ask(worktree, command)
-                    if approval:
-                        waits = "Its set-up command has not run: it waits for the owner, as approval "
-                        self._note(worktree, "waiting", Sentence(waits, approval.id, "."))
-                    else:
-                        self._note(worktree, "running")
-                    self._running[worktree.id] = task = background(self._run(worktree, command, approval))
-                    task.add_done_callback(lambda _: self._running.pop(worktree.id))
-                elif worktree.setup != "none":
-                    self._note(worktree, "none")
+                self._start(worktree, await self._commands.find(worktree, "setup"))
             except CoveyError as error:
-                self._note(worktree, "failed", str(error))
+                self.outputs.pop(worktree.id, None)
+                self._set_state(worktree, "failed", str(error))
         if self._worktrees.current(worktree).setup == "running" and worktree.id in self._running:
-            await asyncio.wait([self._running[worktree.id]], timeout=PATIENCE)
+            await asyncio.wait([self._running[worktree.id]], timeout=WAIT_SECONDS)
         return self._worktrees.current(worktree)
+
+    def _start(self, worktree: Worktree, command: WorktreeCommand | None) -> None:
+        # Another call may have started it while the command was being read.
+        if worktree.id in self._running:
+            return
+        self.outputs.pop(worktree.id, None)
+        if command is None:
+            if worktree.setup != "none":
+                self._set_state(worktree, "none")
+            return
+        approval = None if command.allowed else self._commands.ask(worktree, command)
+        if approval:
+            waits = "Its set-up command has not run: it waits for the owner, as approval "
+            self._set_state(worktree, "waiting", Sentence(waits, approval.id, "."))
+        else:
+            self._set_state(worktree, "running")
+        task = background(self._run(worktree, command, approval))
+        self._running[worktree.id] = task
+        task.add_done_callback(lambda _: self._running.pop(worktree.id))
 
     async def _run(self, worktree: Worktree, command: WorktreeCommand, approval: Approval | None) -> None:
         if approval:
             await until(lambda: approval.finished, self._approvals.changed, timeout=None)
-            self._note(worktree, "running" if approval.granted else "denied")
+            self._set_state(worktree, "running" if approval.granted else "denied")
             if not approval.granted:
                 return
         try:
-            ran = await command.run(worktree, await self._worktrees.existing(worktree, changing=False))
+            checkout = await self._worktrees.existing(worktree, changing=False)
+            ran = await command.run(worktree.folder, {**checkout.git.env, **worktree.variables})
         except CoveyError as error:
             self._conclude(worktree, "failed", str(error))
             return
@@ -66,21 +78,21 @@ class SetupRunner:
         self._conclude(worktree, "failed" if ran.code else "done", f"It exited with {ran.code}.")
 
     def _conclude(self, worktree: Worktree, state: SetupState, detail: str) -> None:
-        """The command may have filled the disk. By the time that there is room, it may be running again."""
+        """Store how a command ended, once the disk has room, unless it is running again by then."""
         task = asyncio.current_task()
 
         def store() -> None:
             if self._running.get(worktree.id, task) is task:
-                self._note(worktree, state, detail)
+                self._set_state(worktree, state, detail)
 
         self._database.write_behind.add(store)
 
-    def _note(self, worktree: Worktree, state: SetupState, detail: str = "") -> None:
+    def _set_state(self, worktree: Worktree, state: SetupState, detail: str = "") -> None:
         self._details[worktree.id] = detail
         self._worktrees.update(worktree, setup=state)
 
     def trouble(self, worktree: Worktree) -> str | None:
-        """Why it is not ready to use."""
+        """Return why a worktree is not ready to use."""
         detail = self._details.get(worktree.id)
         again = f"`worktree setup {worktree.name}` runs it again."
         return {
@@ -94,7 +106,7 @@ class SetupRunner:
         if task := self._running.get(worktree.id):
             task.cancel()
             await asyncio.wait([task])
-            self._note(worktree, "failed", "It was stopped.")
+            self._set_state(worktree, "failed", "It was stopped.")
 
     def _forget(self, worktree: Worktree) -> None:
         self.outputs.pop(worktree.id, None)

@@ -2,19 +2,17 @@
 
 from covey.api.topics import Crossing, Source, Topic, joined
 from covey.features.panes.views import PaneViews
+from covey.features.worktrees.conflict_radar import ConflictRadar
 from covey.features.worktrees.views import GitView, GitViews
+from covey.features.worktrees.worktrees import Worktrees
+from covey.git.trust import RepositoryTrust
 
 
-def _git(views: GitViews, pane_views: PaneViews) -> Source[list[GitView]]:
+def _git(
+    views: GitViews, worktrees: Worktrees, trust: RepositoryTrust, radar: ConflictRadar, pane_views: PaneViews
+) -> Source[list[GitView]]:
     """The working trees of each workspace, with their agents and conflicts."""
-    worktrees = views.worktrees
-    changes = [
-        worktrees.changed,
-        worktrees.trust.changed,
-        views.radar.changed,
-        views.present.changed,
-        pane_views.changed,
-    ]
+    changes = [worktrees.changed, trust.changed, radar.changed, views.present.changed, pane_views.changed]
     return Source(views.all, changes, prepare=views.read_folders)
 
 

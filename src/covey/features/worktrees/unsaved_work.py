@@ -17,33 +17,35 @@ from covey.git.strict_status import strict_status
 
 @dataclass
 class UnsavedWork:
+    """All that would be lost with a worktree's folder."""
+
     present: bool
     status: GitStatus = field(default_factory=GitStatus)
-    """Changed copies of included files are among its entries, and no copies are among its ignored files."""
+    """The status, in which changed copies of included files are entries, and no copy counts as ignored."""
     nested_repos: list[NestedRepo] = field(default_factory=list)
     unsavable_repos: list[str] = field(default_factory=list)
-    """Those of them whose work cannot be saved, as they have the other object format."""
+    """The nested repositories whose work cannot be saved, as they have the other object format."""
     unmerged: int = 0
     keeps_branch: bool = False
     detached_commit: str | None = None
     """A detached HEAD that no branch or tag leads to."""
     unfinished: str | None = None
-    """What git is in the middle of there."""
+    """The operation that git is in the middle of there."""
     stashes: list[str] = field(default_factory=list)
-    """What that has set aside."""
+    """The changes that this operation has stashed."""
     private: list[str] = field(default_factory=list)
     """Commits that only its own `refs/worktree/` lead to."""
     nested_worktrees: list[str] = field(default_factory=list)
-    """Other worktrees inside it."""
     has_loose_copies: bool = False
-    """Git takes an included file that it does not ignore for work, even if it is unchanged."""
+    """Whether an included file is not ignored. Git takes such a file for work, even if it is unchanged."""
 
     @property
     def uncommitted(self) -> list[str]:
         paths = {entry.path for entry in self.status.entries}
         for one in self.nested_repos:
             paths |= {f"{one.path}/{entry.path}" for entry in one.status.entries}
-            paths |= {one.path} if one.commits else set()
+            if one.commits:
+                paths.add(one.path)
         return sorted(paths)
 
     @property
@@ -58,7 +60,7 @@ class UnsavedWork:
 
 
 def _left_staged(own: Checkout, head: str) -> GitStatus:
-    """The index outlives the folder."""
+    """Return what is staged in a worktree whose folder has gone. The index outlives the folder."""
     status = GitStatus(head)
     if os.path.exists(f"{own.gitdir}/index"):
         fields = own.git.names("diff-index", "--cached", "-z", "--no-renames", "--diff-filter=AMT", head, "--")
@@ -76,7 +78,7 @@ def _listed(worktree: Worktree, git: Git) -> set[str]:
 
 
 def _count_changed_copies(worktree: Worktree, git: Git, status: GitStatus) -> None:
-    """A copy that is as it was made is nothing to lose. One that has changed, or a new listed file, is work."""
+    """Correct a status for `.worktreeinclude`: a changed copy or a new listed file is work, and no other is."""
     copies = worktree.included
     ignored = set(status.ignored)
     same = {name for name, digest in copies.items() if worktreeinclude.digest(f"{worktree.path}/{name}") == digest}
@@ -97,19 +99,19 @@ def _count_changed_copies(worktree: Worktree, git: Git, status: GitStatus) -> No
     spared = {folder for name in same | work for folder in parent_folders(name)}
 
     def outermost(name: str) -> str:
-        """A folder with no copy in it is named in place of all its files."""
+        """Return the outermost folder above a file that has no copy in it, or else the file."""
         return next((f"{folder}/" for folder in parent_folders(name) if folder not in spared), name)
 
     status.ignored = sorted({outermost(name) if name in opened else name for name in ignored - same - work})
 
 
 def unpushed_nested_repos(worktree: Worktree, checkout: Checkout) -> list[str]:
-    """The repositories that a commit of the worktree would point into, and that hold work which is nowhere else."""
+    """Return the repositories that a commit of the worktree would point into, and whose work is nowhere else."""
     return [one.path for one in seen_by_git(worktree, checkout.git, strict_status(checkout)[1]) if one.has_work]
 
 
 def find_unsaved_work(worktree: Worktree, checkout: Checkout) -> UnsavedWork:
-    found = UnsavedWork(worktree.present)
+    found = UnsavedWork(worktree.is_present())
     git = checkout.git.at(worktree.origin)
     if not os.path.isdir(worktree.repository):
         return UnsavedWork(False, keeps_branch=True)
@@ -127,25 +129,25 @@ def find_unsaved_work(worktree: Worktree, checkout: Checkout) -> UnsavedWork:
     found.unsavable_repos = [one.path for one in working if one.checkout.git.object_format() != git.object_format()]
     known = heads(git)
     found.nested_worktrees = [path for path in known if path != worktree.path and inside(path, worktree.path)]
-    head = known.get(worktree.path) if worktree.registered else None
+    head = known.get(worktree.path) if worktree.is_registered() else None
     tip = git.commit(f"refs/heads/{worktree.branch}")
     base = git.commit(worktree.base) or git.commit("HEAD")
 
-    def beyond(*revisions: str | None) -> int:
+    def count_commits(*revisions: str | None) -> int:
         return int(git.text("rev-list", "--count", *filter(None, revisions), "--"))
 
-    tips = [one for one in (tip, head and head.commit) if one]
-    found.unmerged = beyond(*tips, "--not", base) if tips else 0
+    tips = [one for one in (tip, head.commit if head else None) if one]
+    found.unmerged = count_commits(*tips, "--not", base) if tips else 0
     elsewhere = any(one.branch == f"refs/heads/{worktree.branch}" for one in known.values() if one is not head)
     # What stands for its base may be a detached HEAD, which keeps no commit for long.
     others = (worktree.start, f"--exclude={worktree.branch}", "--branches", "--tags", "--remotes")
     if tip and not found.unmerged:
-        found.unmerged = beyond(tip, "--not", "--ignore-missing", *others)
+        found.unmerged = count_commits(tip, "--not", "--ignore-missing", *others)
         found.keeps_branch = elsewhere or found.unmerged > 0
     elif tip:
-        found.keeps_branch = elsewhere or beyond(tip, "--not", base) > 0
+        found.keeps_branch = elsewhere or count_commits(tip, "--not", base) > 0
     if head and head.commit:
-        if not head.branch and beyond(head.commit, "--not", "--branches", "--tags"):
+        if not head.branch and count_commits(head.commit, "--not", "--branches", "--tags"):
             found.detached_commit = head.commit
         own = replace(checkout, git=git.at(worktree.gitdir).using(GIT_DIR=".", GIT_WORK_TREE="."))
         if not os.path.lexists(worktree.path):
@@ -153,7 +155,7 @@ def find_unsaved_work(worktree: Worktree, checkout: Checkout) -> UnsavedWork:
         found.unfinished = operation_in_progress(own)
         found.stashes = autostashes(own) if found.unfinished else []
         private = own.git.text("for-each-ref", "--format=%(objectname)", "refs/worktree").split()
-        found.private = [one for one in private if beyond(one, "--not", "--branches", "--tags")]
+        found.private = [one for one in private if count_commits(one, "--not", "--branches", "--tags")]
     return found
 
 

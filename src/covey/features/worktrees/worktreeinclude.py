@@ -5,7 +5,7 @@ import os
 import shutil
 from collections.abc import Iterable
 
-from covey.base.errors import CoveyError
+from covey.base.errors import FileError, LimitError
 from covey.base.paths import inside
 from covey.git.checkout import WORKTREES_FOLDER
 from covey.git.names import as_text
@@ -17,30 +17,34 @@ MAX_FILES = 10_000
 
 
 def lists(top: str, prefix: str) -> list[str]:
+    """Return the `.worktreeinclude` files at the top of a working tree and in the workspace's folder."""
     return list(filter(os.path.isfile, {os.path.normpath(os.path.join(top, folder, LIST)) for folder in ("", prefix)}))
 
 
 def matching(git: Git, *options: str) -> list[str]:
-    """Git reads the lists as it reads `.gitignore`."""
+    """Return the untracked files that the lists match. Git reads them as it reads `.gitignore`."""
     names = git.names("ls-files", "-z", "--others", "--ignored", f"--exclude-per-directory={LIST}", *options)
     return [name for name in names if not name.endswith("/") and f"{WORKTREES_FOLDER}/" not in name]
 
 
 def to_copy(git: Git, prefix: str) -> list[str]:
-    for path in (found := lists(git.folder, prefix)):
+    """Return the files that a new worktree gets, or raise if a list is unusable."""
+    found = lists(git.folder, prefix)
+    for path in found:
         # Git would match nothing with a link, or with a file that is not plain text, and would not say so.
         if os.path.islink(path):
-            raise CoveyError(f"{path} is a link, which git does not follow; make it a file.")
+            raise FileError(f"{path} is a link, which git does not follow; make it a file.")
         read_text(path)
-    if len(names := matching(git) if found else []) > MAX_FILES:
-        raise CoveyError(
+    names = matching(git) if found else []
+    if len(names) > MAX_FILES:
+        raise LimitError(
             f"{LIST} matches {len(names):,} files, over the limit of {MAX_FILES:,}; have the set-up command make them."
         )
     return names
 
 
 def digest(path: str) -> str | None:
-    """None for what is neither a file nor a link."""
+    """Return a digest of a file or a link, or None for anything else."""
     if os.path.islink(path):
         return f"link {os.readlink(path)}"
     if not os.path.isfile(path):
@@ -50,7 +54,7 @@ def digest(path: str) -> str | None:
 
 
 def copy(names: Iterable[str], source: str, target: str) -> dict[str, str]:
-    """The digest of each copy. A file that the commit has is left as it is."""
+    """Copy files, and return the digest of each copy. A file that the commit has is left as it is."""
     copied = {}
     for name in names:
         path = os.path.join(target, name)
@@ -61,5 +65,5 @@ def copy(names: Iterable[str], source: str, target: str) -> dict[str, str]:
             shutil.copy2(os.path.join(source, name), path, follow_symlinks=False)
             copied[name] = digest(path) or ""
         except OSError as error:
-            raise CoveyError(f"{as_text(name)}, which {LIST} lists, cannot be copied: {error.strerror}.") from None
+            raise FileError(f"{as_text(name)}, which {LIST} lists, cannot be copied: {error.strerror}.") from None
     return copied

@@ -6,12 +6,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal
 
-from covey.base.errors import CoveyError
+from covey.base.errors import NotFoundError
 from covey.base.paths import inside
 from covey.base.signals import Signal
 from covey.git.checkout import Checkout
 from covey.git.names import short_ref
-from covey.git.program import Git
+from covey.git.program import Git, off_loop
 from covey.git.trust import RepositoryTrust
 from covey.store.database import Database
 from covey.workspace.workspaces import Workspace, Workspaces
@@ -21,17 +21,15 @@ MARK = "covey"
 SetupState = Literal["none", "waiting", "running", "done", "failed", "denied"]
 
 
-def _is_registered(gitdir: str) -> bool:
-    return os.path.exists(f"{gitdir}/{MARK}")
-
-
 def is_present(path: str, gitdir: str) -> bool:
     """Whether a worktree that Covey made is still on the disk."""
-    return os.path.exists(f"{path}/.git") and _is_registered(gitdir)
+    return os.path.exists(f"{path}/.git") and os.path.exists(f"{gitdir}/{MARK}")
 
 
 @dataclass(frozen=True)
 class Worktree:
+    """The record of a worktree that Covey made."""
+
     id: int
     workspace: int
     name: str
@@ -39,13 +37,13 @@ class Worktree:
     prefix: str
     """The workspace's folder within the repository."""
     gitdir: str
-    """Empty in a draft, which is on record from before git begins until the worktree is ready."""
+    """The worktree's own git folder. It is empty in a draft, which is the record of one that is being made."""
     repository: str
     origin: str
     """The person's own working tree."""
     branch: str
     base: str | None
-    """The whole ref that it began from. None for a bare commit."""
+    """The whole ref that the worktree began from, or None for a bare commit."""
     start: str
     port: int
     created: float
@@ -61,13 +59,13 @@ class Worktree:
     def base_name(self) -> str:
         return short_ref(self.base) if self.base else self.start[:7]
 
-    @property
-    def present(self) -> bool:
+    def is_present(self) -> bool:
+        """Whether the worktree is still on the disk. It blocks."""
         return is_present(self.path, self.gitdir)
 
-    @property
-    def registered(self) -> bool:
-        return _is_registered(self.gitdir)
+    def is_registered(self) -> bool:
+        """Whether the repository still has the worktree's git folder, though its files may be gone. It blocks."""
+        return os.path.exists(f"{self.gitdir}/{MARK}")
 
     @property
     def variables(self) -> dict[str, str]:
@@ -75,24 +73,27 @@ class Worktree:
         return {"PORT": port, "COVEY_PORT": port, "COVEY_WORKTREE": self.path, "COVEY_ORIGIN": self.origin}
 
     def fork(self, git: Git, head: str | None) -> str:
-        """The last commit that it shares with its base."""
+        """Return the last commit that the worktree shares with its base."""
         shared = (git.maybe("merge-base", base, head) for base in (self.base, self.start) if base and head)
         return next(filter(None, shared), self.start)
 
 
 @dataclass(frozen=True)
 class IsolationSettings:
+    """One workspace's settings for worktrees. Its commands are the owner's own, and replace the repository's."""
+
     id: int
-    """The workspace's."""
+    """The id of the workspace."""
     isolates: bool = False
     setup_command: str | None = None
     check_command: str | None = None
-    """These two are the owner's own, and stand in place of the repository's."""
 
 
 class Worktrees:
+    """The stored worktrees and settings, and the way to each worktree's checkout."""
+
     def __init__(self, database: Database, workspaces: Workspaces, trust: RepositoryTrust) -> None:
-        self.trust = trust
+        self._trust = trust
         self.changed: Signal[()] = Signal()
         self.removed: Signal[Worktree] = Signal()
         self._database = database
@@ -102,28 +103,31 @@ class Worktrees:
         stored = [Worktree(**row) for row in database.load("worktrees", included=json.loads)]
         self._all = {one.id: one for one in stored if one.gitdir}
         self.drafts = {one.id: one for one in stored if not one.gitdir}
-        self._choices = {row["id"]: IsolationSettings(**row) for row in database.load("isolation", isolates=bool)}
+        self._settings = {row["id"]: IsolationSettings(**row) for row in database.load("isolation", isolates=bool)}
 
     def __iter__(self) -> Iterator[Worktree]:
         return iter(list(self._all.values()))
 
     def of(self, workspace: Workspace) -> list[Worktree]:
-        """By place too, since a workspace can be removed and opened again."""
+        """Return a workspace's worktrees. Those in its folder count too, since it can be removed and opened again."""
         return [one for one in self if one.workspace == workspace.id or inside(one.path, workspace.folder)]
 
     def named(self, workspace: Workspace, name: str) -> Worktree:
         for one in sorted(self.of(workspace), key=lambda one: one.workspace != workspace.id):
             if name.casefold() in (one.name.casefold(), one.branch.casefold()) or name == one.path:
                 return one
-        raise CoveyError(f"Covey made no worktree {name[:80]!r} in {workspace.name}; `worktree list` lists them.")
+        raise NotFoundError(f"Covey made no worktree {name[:80]!r} in {workspace.name}; `worktree list` lists them.")
 
     def current(self, worktree: Worktree) -> Worktree:
+        """Return the latest record of a worktree, or raise if it has been removed."""
         if worktree.id not in self._all:
-            raise CoveyError(f"The worktree {worktree.name} has been removed.")
+            raise NotFoundError(f"The worktree {worktree.name} has been removed.")
         return self._all[worktree.id]
 
     def holding(self, path: str | None) -> Worktree | None:
-        return max((one for one in self if path and inside(path, one.path)), key=lambda one: one.path, default=None)
+        """Return the innermost worktree that a path lies in."""
+        around = [one for one in self if path and inside(path, one.path)]
+        return max(around, key=lambda one: one.path, default=None)
 
     def save(self, worktree: Worktree) -> Worktree:
         columns = asdict(worktree) | {"id": worktree.id or None, "included": json.dumps(worktree.included)}
@@ -140,9 +144,9 @@ class Worktrees:
         """Wait until what has been saved is on disk."""
         await self._database.synced()
 
-    def update(self, worktree: Worktree, **facts: Any) -> None:
+    def update(self, worktree: Worktree, **changes: Any) -> None:
         if worktree.id in self._all:
-            self.save(replace(self._all[worktree.id], **facts))
+            self.save(replace(self._all[worktree.id], **changes))
 
     def forget(self, worktree: Worktree) -> None:
         self._database.execute("DELETE FROM worktrees WHERE id = ?", worktree.id)
@@ -152,30 +156,30 @@ class Worktrees:
             self.changed.emit()
 
     def settings(self, workspace: int) -> IsolationSettings:
-        return self._choices.get(workspace, IsolationSettings(workspace))
+        return self._settings.get(workspace, IsolationSettings(workspace))
 
     def change_settings(self, workspace: int, **changes: Any) -> None:
-        choices = replace(self.settings(workspace), **changes)
-        self._database.insert("isolation", **asdict(choices))
-        self._choices[workspace] = choices
+        settings = replace(self.settings(workspace), **changes)
+        self._database.insert("isolation", **asdict(settings))
+        self._settings[workspace] = settings
         self.changed.emit()
 
     async def environment(self, workspace: int) -> Mapping[str, str]:
         return await self._workspaces.environment(next((one for one in self._workspaces if one.id == workspace), None))
 
     async def checkout(self, worktree: Worktree, *, changing: bool = True) -> Checkout:
-        """A worktree's checkout, if its repository is trusted or names no program.
+        """Return a worktree's checkout, if its repository is trusted or names no program.
 
-        Without `changing` that is not checked, and it is only fit for snapshots, which check for themselves.
+        Without `changing` that is not checked, and the checkout is fit only for snapshots, which check for themselves.
         """
         git = Git.of(worktree.path, await self.environment(worktree.workspace))
         checkout = Checkout(git, worktree.gitdir, worktree.repository)
         if changing:
-            await self.trust.check_changing(checkout)
+            await self._trust.check_changing(checkout)
         return checkout
 
     async def existing(self, worktree: Worktree, *, changing: bool = True) -> Checkout:
-        """Git would otherwise take what is left of its folder for part of the working tree around it."""
-        if not self.current(worktree).present:
-            raise CoveyError(f"The worktree {worktree.name} is gone from the disk; `worktree prune` forgets it.")
+        """Return a worktree's checkout, or raise if it is gone, when git would use the working tree around it."""
+        if not await off_loop(self.current(worktree).is_present):
+            raise NotFoundError(f"The worktree {worktree.name} is gone from the disk; `worktree prune` forgets it.")
         return await self.checkout(worktree, changing=changing)

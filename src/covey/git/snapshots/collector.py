@@ -13,7 +13,7 @@ KEPT_SECONDS = 30.0
 
 
 class SnapshotCollector:
-    """It collects a while after a snapshot has gone out of use, and at once when a worktree is removed."""
+    """Collects snapshots a while after one has gone out of use, and at once when a worktree is removed."""
 
     def __init__(self, snapshots: Snapshots, kept_seconds: float = KEPT_SECONDS) -> None:
         self._snapshots = snapshots

@@ -13,7 +13,7 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
-from covey.base.errors import CoveyError
+from covey.base.errors import WrongStateError
 from covey.base.signals import Signal
 from covey.git.checkout import Checkout
 from covey.git.commit_working_tree import commit_edits, working_tree_edits
@@ -47,10 +47,10 @@ class _IndexCopy:
 
 @dataclass(frozen=True)
 class Snapshot:
-    """While this object is alive, its commit and all that is written through its `git` stay on the disk."""
+    """A commit of a working tree. It and all that is written through `git` stay on the disk while this is alive."""
 
     git: Git
-    """It can read the snapshots in the same store."""
+    """Git in the working tree, which can read every snapshot in the same store."""
     store: SnapshotStore
     status: GitStatus
     commit: str
@@ -62,11 +62,11 @@ class Snapshots:
 
     def __init__(self, folder: str, check: Callable[[Checkout], None] = refuse_own_programs) -> None:
         self.check = check
-        """It raises where looking would run a program that is not trusted."""
+        """The function that raises where looking would run a program that is not trusted."""
         self.replaced: Signal[()] = Signal()
-        """A store has been replaced. Whoever keeps a snapshot for long takes it again, so that the old one goes."""
+        """The signal that a store was replaced. Whoever keeps a snapshot takes it again, so that the old one goes."""
         self.on_release: Callable[[], object] = lambda: None
-        """It is called, on any thread, when a snapshot goes out of use."""
+        """The function that is called, on any thread, when a snapshot goes out of use."""
         self._folder = folder
         self._stores: dict[str, SnapshotStore] = {}
         self._copies: dict[str, _IndexCopy] = {}
@@ -99,7 +99,7 @@ class Snapshots:
 
     def _check_open(self) -> None:
         if self._closed:
-            raise CoveyError("Covey is stopping.")
+            raise WrongStateError("Covey is stopping.")
 
     def collect(self) -> bool:
         """Replace each store that holds a snapshot which nobody uses. True if any was replaced since the last call."""
@@ -135,14 +135,15 @@ class Snapshots:
 
     @contextmanager
     def _looking(self, checkout: Checkout, store: SnapshotStore) -> Iterator[tuple[Git, _IndexCopy]]:
-        # Each time, since a checkout can be held for days, and an archive can be unpacked over it.
-        self.check(checkout)
         with self._lock:
             if checkout.top not in self._copies:
                 self._copies[checkout.top] = _IndexCopy(f"{self._folder}/index-{next(self._numbers)}")
             copy = self._copies[checkout.top]
         with copy.lock:
             self._check_open()
+            # Each time, since an archive can be unpacked over a checkout. Under the lock, since the wait for that can
+            # be long enough for the owner to take their trust back.
+            self.check(checkout)
             try:
                 found = os.stat(os.path.join(checkout.gitdir, "index"))
                 stamp: object = found.st_ino, found.st_ctime_ns, found.st_size
@@ -166,7 +167,7 @@ class Snapshots:
             return read_status(git, ignored=True).ignored
 
     def take(self, checkout: Checkout, leave_out: Collection[str] = (), store: SnapshotStore | None = None) -> Snapshot:
-        """Snapshots that will be compared must be given the same `store`."""
+        """Take a snapshot without the untracked files in `leave_out`. Those to be compared need the same `store`."""
         store = store or self.store(checkout.repository)
         with self._looking(checkout, store) as (git, copy):
             copy.searched = time.time() - _CLOCK_LAG
@@ -190,5 +191,5 @@ class Snapshots:
 
 
 def _time_of(index: str) -> float:
-    """1 if there is none, since git takes 0 to mean that everything can be trusted."""
+    """Return when an index was written, or 1 if there is none, since git takes 0 to mean that all is trusted."""
     return os.stat(index).st_mtime if os.path.exists(index) else 1

@@ -40,7 +40,7 @@ def _file_size(path: str) -> int:
 
 
 class SnapshotHold:
-    """While one of these is alive, its commit is in use."""
+    """A token that keeps one commit in use for as long as it is alive."""
 
 
 class SnapshotStore:
@@ -76,7 +76,7 @@ class SnapshotStore:
             self._superseded_bytes += superseded + _COMMIT_BYTES
 
     def _size_of(self, edit: Edit) -> int:
-        """The stored object is measured, since its file may have changed again. One that is borrowed takes no room."""
+        """Measure an edit's stored object, since its file may have changed again. A borrowed one takes no room."""
         _, content = edit
         if isinstance(content, bytes) or not content:
             return len(content)

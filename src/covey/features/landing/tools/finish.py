@@ -1,8 +1,6 @@
-"""`finish`."""
+"""`finish`: commit a worktree, check it and merge it into its base, or hand its conflict to its agent."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import islice
 from typing import Annotated, Self
 
 from pydantic import Field, model_validator
@@ -16,19 +14,19 @@ from covey.api.arguments import NOT_MCP, Args, FilePath, PaneRef, Word, Workspac
 from covey.api.page_commands import PageCommands, ShowNotice
 from covey.api.scope import WorkspaceResolver
 from covey.api.tool import Call, Plan, Tool, giving
-from covey.base.errors import CoveyError
+from covey.base.errors import BusyError, CoveyError, WrongStateError
 from covey.base.ids import Sentence
 from covey.base.redact import redact
 from covey.features.landing.finisher import Finisher, FinishRequest
+from covey.features.landing.hand_over import hand_over_prompt
 from covey.features.landing.merge_preview import MergePreview
 from covey.features.landing.views import Finished, answer, answer_for
 from covey.features.notifications.alerts import Alerts
 from covey.features.panes.prose import prose_from
+from covey.features.worktrees.agents import WorktreeAgents
 from covey.features.worktrees.commands import WorktreeCommand, WorktreeCommands
-from covey.features.worktrees.views import LISTED_FILES, GitViews
 from covey.features.worktrees.worktrees import Worktree, Worktrees
-from covey.git.names import as_text, name_list, short_ref
-from covey.workspace.pane import Pane
+from covey.git.names import name_list, short_ref
 
 MAX_ALLOWED = 200
 
@@ -86,7 +84,7 @@ class Finish(Tool[FinishArgs, Finished]):
     worktrees: Worktrees
     finisher: Finisher
     commands: WorktreeCommands
-    git_viewer: GitViews
+    agents: WorktreeAgents
     watchers: Watchers
     queue: TypingQueue
     page_commands: PageCommands
@@ -94,7 +92,7 @@ class Finish(Tool[FinishArgs, Finished]):
 
     async def plan(self, call: Call, args: FinishArgs) -> Plan[Finished]:
         workspace = self.resolver.workspace(call, args.workspace)
-        request = self._request(self.worktrees.named(workspace, args.name), args)
+        request = await self._request(self.worktrees.named(workspace, args.name), args)
         preview = await self.finisher.preview(request, call.caller.is_owner)
         job = _Job(request, call.caller, args.force, preview.snapshot.commit)
         what = f"the worktree {request.worktree.name} into {short_ref(preview.target)}"
@@ -107,45 +105,35 @@ class Finish(Tool[FinishArgs, Finished]):
         sentence = f"run the hooks and the check for merging {what}" if args.dry_run else f"commit and merge {what}"
         return Plan(sentence, lambda: self._finish_and_tell(job), _detail(request, args), stoppable=True)
 
-    def _request(self, worktree: Worktree, args: FinishArgs) -> FinishRequest:
-        check = WorktreeCommand("check", args.check, True) if args.check else None
+    async def _request(self, worktree: Worktree, args: FinishArgs) -> FinishRequest:
+        check = WorktreeCommand("check", args.check, allowed=True) if args.check else None
         if not (check or args.no_check or args.hand_over):
-            check = self.commands.find(worktree, "check")
+            check = await self.commands.find(worktree, "check")
         message = (args.message or "").strip() or f"Finish {worktree.name}"
         allowed = {name.removeprefix(f"{worktree.path}/").removeprefix("./") for name in args.allow or ()}
         return FinishRequest(worktree, args.into, message, check, allowed, args.dry_run)
 
     def _turn_in_the_way(self, job: _Job, preview: MergePreview) -> str | None:
-        """Why the worktree's files may be half-written, unless the caller has forced it."""
-        panes = [one for one in self.git_viewer.occupants(job.request.worktree) if isinstance(one, Pane)]
+        """Return why the worktree's files may be half-written, unless the caller has forced it."""
         # An agent that asks for its own work to be finished is in a turn, but has said that these files are ready.
         vouching = job.caller.pane if preview.snapshot.commit == job.asked_for else None
-        busy = [pane.handle for pane in panes if pane is not vouching and self._is_in_turn(pane)]
+        busy = [pane.handle for pane in self.agents.in_turn(job.request.worktree) if pane is not vouching]
         if job.force or not busy:
             return None
+        verb = "is" if len(busy) == 1 else "are"
         return (
-            f"{name_list(busy)} {'is' if len(busy) == 1 else 'are'} in a turn in {job.request.worktree.name}, so its files "
+            f"{name_list(busy)} {verb} in a turn in {job.request.worktree.name}, so its files "
             "may be half-written, and nothing was changed. Wait for the turn to end, or add --force."
         )
 
-    def _is_in_turn(self, pane: Pane) -> bool:
-        watcher = self.watchers[pane]
-        verdict = watcher.now()
-        if watcher.agent is None:
-            return False
-        # The question whether to trust the folder comes before any turn.
-        is_at_dialog = verdict.state == "blocked" and verdict.reason != "trust"
-        has_prompt = any(turn.status == "submitted" for turn in self.queue.of(pane))
-        return verdict.state == "working" or is_at_dialog or has_prompt or watcher.is_headless
-
     async def _predict(self, job: _Job, preview: MergePreview) -> Finished:
-        """The answer as far as it can be told without running a hook or the check."""
+        """Return the answer as far as it can be told without running a hook or the check."""
         if not preview.trial.conflicts and (obstacle := self._turn_in_the_way(job, preview)):
             return answer(job.request, preview, "in a turn", obstacle)
         return answer_for(job.request, preview, await self.finisher.predict(job.request, preview))
 
     async def _finish_and_tell(self, job: _Job) -> Finished:
-        """The card on which the owner allowed another's request has long gone when that fails, so they are told."""
+        """Finish, and tell the owner if another's request fails, since the card that allowed it has long gone."""
         try:
             result = await self._finish(job)
         except CoveyError as error:
@@ -171,7 +159,7 @@ class Finish(Tool[FinishArgs, Finished]):
 
             def admit() -> None:
                 if obstacle := self._turn_in_the_way(job, preview):
-                    raise CoveyError(obstacle)
+                    raise BusyError(obstacle)
 
             outcome = await self.finisher.finish(request, preview, admit)
         result = answer_for(request, preview, outcome)
@@ -191,10 +179,11 @@ class Finish(Tool[FinishArgs, Finished]):
         worktree = request.worktree
         caller = call.caller
         into = short_ref(preview.target)
-        task = await self._task_for_agent(request, preview)
-        pane = self.git_viewer.agent_in(worktree.path, address)
-        if (agent := self.watchers[pane].agent) is None or pane is caller.pane:
-            raise CoveyError(f"{pane.handle} is your own pane; merge {into} there, and resolve the conflicts.")
+        task = await hand_over_prompt(self.finisher, request, preview)
+        pane = await self.agents.choose(worktree.path, address)
+        agent = self.watchers[pane].agent
+        if agent is None or pane is caller.pane:
+            raise WrongStateError(f"{pane.handle} is your own pane; merge {into} there, and resolve the conflicts.")
         text = prose_from(caller, spelled_out(task), agent)
 
         def act() -> Finished:
@@ -204,33 +193,9 @@ class Finish(Tool[FinishArgs, Finished]):
 
         return Plan(f"hand a conflict to {pane.handle}", giving(act), text, pane, Risk(amounts_to="prompt"))
 
-    async def _task_for_agent(self, request: FinishRequest, preview: MergePreview) -> str:
-        worktree = request.worktree
-        into = short_ref(preview.target)
-        if preview.trial.conflicts:
-            files = _as_list(map(as_text, preview.trial.conflicts))
-            return (
-                f"The work in {worktree.path} conflicts with the branch {into} in these files:{files}\n\n"
-                f"Commit that work, merge {into} into it, resolve the conflicts so that both sides' intent is kept, "
-                "run the tests and commit the merge. Do not push."
-            )
-        if undecided := preview.trial.undecided:
-            raise CoveyError(f"A merge driver may settle {name_list(undecided)}; `finish {worktree.name}` tries that.")
-        findings = await self.finisher.findings(request, preview)
-        if markers := [str(finding) for finding in findings if finding.kind == "conflict markers"]:
-            return (
-                f"The work in {worktree.path} still has conflict markers at these places:{_as_list(markers)}\n\n"
-                "Resolve the conflicts so that both sides' intent is kept, run the tests and commit. Do not push."
-            )
-        raise CoveyError(f"{worktree.name} does not conflict with {into}, so there is nothing to hand over.")
-
-
-def _as_list(items: Iterable[str]) -> str:
-    return "".join(f"\n- {item}" for item in islice(items, LISTED_FILES))
-
 
 def _detail(request: FinishRequest, args: FinishArgs) -> str:
-    """What the card shows beneath its sentence."""
+    """Return what the card shows beneath its sentence."""
     lines = [args.message, f"First it runs: {request.check.text}" if request.check else "No check runs."]
     if args.force:
         lines.append("It goes ahead even if an agent there is in a turn.")

@@ -1,4 +1,4 @@
-"""`diff`."""
+"""`diff`: the changes in a working tree, now or as soon as they differ from those last seen."""
 
 import asyncio
 import os
@@ -11,15 +11,18 @@ from covey.access.policy.policy import Group
 from covey.api.arguments import DEFAULT_WAIT, Args, FilePath, Timeout, Word, WorkspaceRef
 from covey.api.results import Result
 from covey.api.tool import Call, Plan, Tool
-from covey.base.errors import CoveyError
+from covey.base.errors import NotFoundError
 from covey.base.paths import inside
 from covey.base.text import counted, printable
 from covey.features.review.comparer import Comparer, Comparison, DiffTarget, WorktreeName
-from covey.features.review.notes import ReviewNote
+from covey.features.review.notes import NoteStore, ReviewNote
+from covey.features.worktrees.worktrees import Worktrees
 from covey.git import diff
 from covey.git.diff import MAX_FILES, FileDiff
 from covey.git.names import as_text
 from covey.git.program import off_loop
+from covey.git.snapshots.snapshots import Snapshots
+from covey.git.trust import RepositoryTrust
 from covey.git.watching import TreeWatches
 
 
@@ -53,7 +56,8 @@ class DiffResult(Result):
                 lines += [f"@@ -{hunk.old} +{hunk.new} @@ {hunk.heading}".rstrip(), *hunk.lines]
         if any(file.omitted == "large" for file in self.files):
             lines.append("`diff --file PATH` shows a large file.")
-        lines += [f"And {counted(self.more_files, 'more file')}."] * bool(self.more_files)
+        if self.more_files:
+            lines.append(f"And {counted(self.more_files, 'more file')}.")
         text = printable("\n".join(line.removesuffix("\r") for line in lines))
         return text or f"Nothing differs from {self.against}."
 
@@ -70,18 +74,22 @@ class Diff(Tool[DiffArgs, DiffResult]):
     over_mcp = False
 
     comparer: Comparer
+    store: NoteStore
+    worktrees: Worktrees
+    trust: RepositoryTrust
+    snapshots: Snapshots
     watches: TreeWatches
 
     async def plan(self, call: Call, args: DiffArgs) -> Plan[DiffResult]:
         target = await self.comparer.target(call, args.workspace, args.worktree)
-        only = args.file and target.relative_path(args.file)
+        only = target.relative_path(args.file) if args.file else None
 
         async def act() -> DiffResult:
             if args.since is None:
                 comparison = await self.comparer.compare(target, args.against)
                 problem = None
             else:
-                comparison, problem = await self._next(target, args, call.time_left(args))
+                comparison, problem = await self._wait_for_change(target, args, call.time_left(args))
             result = await self._result(target, comparison, only)
             if not call.caller.is_owner:
                 await off_loop(diff.mask, result.files)
@@ -92,19 +100,21 @@ class Diff(Tool[DiffArgs, DiffResult]):
     def _revision(self, comparison: Comparison) -> str:
         snapshot = comparison.snapshot
         staging = hash((snapshot.status.branch, *((entry.path, entry.code) for entry in snapshot.status.entries)))
-        return f"{snapshot.commit} {comparison.old} {staging} {self.comparer.review.revision}"
+        return f"{snapshot.commit} {comparison.old} {staging} {self.store.revision}"
 
-    async def _next(self, target: DiffTarget, args: DiffArgs, seconds: float) -> tuple[Comparison, str | None]:
+    async def _wait_for_change(
+        self, target: DiffTarget, args: DiffArgs, seconds: float
+    ) -> tuple[Comparison, str | None]:
         woken = asyncio.Event()
         loop = asyncio.get_running_loop()
         deadline = loop.time() + seconds
         with (
             self.watches.holding(await self.comparer.checkout(target)) as watch,
             watch.changed.listening(lambda files: woken.set()),
-            self.comparer.review.changed.listening(woken.set),
-            self.comparer.worktrees.changed.listening(woken.set),
-            self.comparer.worktrees.trust.changed.listening(woken.set),
-            self.comparer.snapshots.replaced.listening(woken.set),
+            self.store.changed.listening(woken.set),
+            self.worktrees.changed.listening(woken.set),
+            self.trust.changed.listening(woken.set),
+            self.snapshots.replaced.listening(woken.set),
         ):
             while True:
                 woken.clear()
@@ -127,11 +137,11 @@ class Diff(Tool[DiffArgs, DiffResult]):
             ]
             files = [one for one in within if as_text(one.path) == only] or within
             if not files and not await off_loop(os.path.lexists, os.path.join(target.top, only)):
-                raise CoveyError(f"There is no file {only} in {target.top}.")
+                raise NotFoundError(f"There is no file {only} in {target.top}.")
         await off_loop(diff.fill, snapshot, comparison.old, files[:MAX_FILES], bool(only) and len(files) == 1)
         return DiffResult(
             path=target.top,
-            branch=snapshot.status.branch and as_text(snapshot.status.branch),
+            branch=as_text(snapshot.status.branch) if snapshot.status.branch else None,
             against=comparison.against,
             files=files[:MAX_FILES],
             more_files=max(0, len(files) - MAX_FILES),

@@ -31,7 +31,7 @@ from covey.features.review.notes import (
     fitting_one_prompt,
     read_blob,
 )
-from covey.features.worktrees.views import GitViews
+from covey.features.worktrees.agents import WorktreeAgents
 from covey.git import diff
 from covey.git.program import off_loop
 
@@ -121,7 +121,7 @@ class ReviewTool(Tool[A, R]):
     over_mcp = False
 
     comparer: Comparer
-    review: NoteStore
+    store: NoteStore
 
     async def placed_notes(self, target: DiffTarget, against: str | None) -> list[ReviewNote]:
         """Return a working tree's notes, each at the line where it now belongs."""
@@ -164,7 +164,7 @@ class AddReviewNote(ReviewTool[AddReviewNoteArgs, ReviewNoteSaved]):
             blob, content = await off_loop(read_blob, comparison.snapshot.git, args.blob or f"{commit}:{path}", path)
             code = await off_loop(code_at, content, int(line), path)
             note = StoredNote(0, target.top, path, "old" if args.old else "new", int(line), blob, code, text)
-            number = self.review.add(note, content)
+            number = self.store.add(note, content)
             return ReviewNoteSaved(note=number, done=f"Added note {number}.")
 
         return Plan(f"add the review note {args.note} in {target.top}", act, text, risk=target.risk)
@@ -181,8 +181,8 @@ class EditReviewNote(ReviewTool[EditReviewNoteArgs, ReviewNoteSaved]):
         text = typeable(args.text).strip()
 
         def act() -> ReviewNoteSaved:
-            note = replace(self.review.get(target.top, int(args.note)), text=text, turn=None)
-            return ReviewNoteSaved(note=self.review.put(note), done="Changed the note.")
+            note = replace(self.store.get(target.top, int(args.note)), text=text, turn=None)
+            return ReviewNoteSaved(note=self.store.put(note), done="Changed the note.")
 
         return Plan(f"edit the review note {args.note} in {target.top}", giving(act), text, risk=target.risk)
 
@@ -196,7 +196,7 @@ class RemoveReviewNote(ReviewTool[ReviewNoteArgs, Done]):
         target = await self.comparer.target(call, args.workspace, args.worktree)
 
         def act() -> Done:
-            self.review.remove([self.review.get(target.top, int(args.note))])
+            self.store.remove([self.store.get(target.top, int(args.note))])
             return Done(done="Removed 1 note.")
 
         return Plan(f"remove the review note {args.note} in {target.top}", giving(act), risk=target.risk)
@@ -210,8 +210,8 @@ class ClearReviewNotes(ReviewTool[ReviewArgs, Done]):
         target = await self.comparer.target(call, args.workspace, args.worktree)
 
         def act() -> Done:
-            notes = self.review.of(target.top)
-            self.review.remove(notes)
+            notes = self.store.of(target.top)
+            self.store.remove(notes)
             return Done(done=f"Removed {counted(len(notes), 'note')}.")
 
         return Plan(f"clear the review notes in {target.top}", giving(act), risk=target.risk)
@@ -222,7 +222,7 @@ class SendReviewNotes(ReviewTool[SendReviewArgs, ReviewSent]):
     action = "send"
     summary = "Send the notes to an agent, as one prompt."
 
-    git_viewer: GitViews
+    agents: WorktreeAgents
     watchers: Watchers
     queue: TypingQueue
 
@@ -235,8 +235,8 @@ class SendReviewNotes(ReviewTool[SendReviewArgs, ReviewSent]):
         fitting = fitting_one_prompt(unsent, target.top)
         left_over = len(unsent) - len(fitting)
         rest = f" One prompt has no room for the other {left_over}; send again for those." if left_over else ""
-        notes = [self.review.get(target.top, note.id) for note in fitting]
-        pane = self.git_viewer.agent_in(target.top, args.pane)
+        notes = [self.store.get(target.top, note.id) for note in fitting]
+        pane = await self.agents.choose(target.top, args.pane)
         agent = self.watchers[pane].agent
         if agent is None or pane is caller.pane:
             raise WrongStateError(f"{pane.handle} is your own pane; `review list` shows the notes.")
@@ -244,19 +244,19 @@ class SendReviewNotes(ReviewTool[SendReviewArgs, ReviewSent]):
         what = counted(len(notes), "note")
 
         async def act() -> ReviewSent:
-            self.git_viewer.agent_in(target.top, str(pane.id))
-            if not set(notes) <= set(self.review.of(target.top)):
+            self.agents.check_takes_prompts(pane)
+            if not set(notes) <= set(self.store.of(target.top)):
                 raise ChangedError("Nothing was sent: the notes have changed meanwhile.")
             if args.paste:
-                why_not = self.git_viewer.recipient(pane).cannot_paste or await paste_unsent(self.watchers[pane], text)
+                why_not = self.agents.recipient(pane).cannot_paste or await paste_unsent(self.watchers[pane], text)
                 if why_not:
                     raise BusyError(Sentence("The notes are kept, because ", why_not, "."))
-                self.review.remove(notes)
+                self.store.remove(notes)
                 done = f"Pasted {what} into {pane.handle}; press Enter there to send.{rest}"
                 return ReviewSent(pane=pane.id, done=done)
             turn = self.queue.add(pane, caller.name, caller.key, text, False)
             for note in notes:
-                self.review.put(replace(note, turn=turn.id))
+                self.store.put(replace(note, turn=turn.id))
             reason = Sentence(": ", turn.reason) if turn.reason else ""
             done = Sentence(f"Queued {what} for {pane.handle} as turn ", turn.id, reason, ".", rest)
             return ReviewSent(pane=pane.id, turn=turn.id, done=done)

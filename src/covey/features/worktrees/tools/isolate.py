@@ -1,8 +1,6 @@
-"""`isolate`, and giving a pane that is about to start a worktree of its own."""
+"""`isolate`: whether agents get worktrees of their own, and which commands run in those."""
 
-import os
 from dataclasses import dataclass
-from functools import partial
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -13,62 +11,8 @@ from covey.api.results import Done
 from covey.api.scope import WorkspaceResolver
 from covey.api.tool import Call, Plan, Tool, giving
 from covey.base.ids import WorkspaceId
-from covey.base.redact import redact
-from covey.base.signals import background, until
-from covey.features.panes.isolation import Isolation, MakeWorktree, NewWorktree, PaneIsolator
-from covey.features.worktrees.create import WorktreeCreator, WorktreeSpec
-from covey.features.worktrees.setup_runner import SetupRunner
-from covey.features.worktrees.worktrees import Worktree, Worktrees
-from covey.git.trust import UntrustedError
-from covey.workspace.workspaces import Workspace
-
-
-@dataclass
-class Isolator(PaneIsolator):
-    """Makes worktrees and runs their set-up."""
-
-    worktrees: Worktrees
-    creator: WorktreeCreator
-    setups: SetupRunner
-
-    async def plan(self, workspace: Workspace, cwd: str, agent: bool, asked: Isolation) -> MakeWorktree | None:
-        by_default = asked.base is not None or (agent and self.worktrees.settings(workspace.id).isolates)
-        if by_default if asked.wanted is None else asked.wanted:
-            spec = await self.creator.plan(workspace, cwd, asked.base, hint=asked.hint and redact(asked.hint))
-            await self.worktrees.trust.check_changing(spec.source)
-            return partial(self._make_for_pane, spec)
-        return None
-
-    async def _make_for_pane(self, spec: WorktreeSpec) -> NewWorktree:
-        made = await self.make(spec)
-        cwd = os.path.normpath(os.path.join(made.path, spec.within))
-        return NewWorktree(made.name, made.path, made.branch, cwd, self.setups.trouble(made))
-
-    async def make(self, spec: WorktreeSpec) -> Worktree:
-        await self.worktrees.trust.check_changing(spec.source)
-        return await self.setups.run(await self.creator.make(spec))
-
-    def resume(self) -> None:
-        """Go on with the worktrees that an earlier host was making."""
-
-        trust = self.worktrees.trust
-
-        async def complete(draft: Worktree) -> None:
-            try:
-                await self.worktrees.checkout(draft)
-            except UntrustedError:
-                await until(lambda: draft.repository in trust, trust.changed, timeout=None)
-            if worktree := await self.creator.complete(draft):
-                await self.setups.run(worktree)
-
-        for draft in self.worktrees.drafts.values():
-            background(complete(draft))
-
-    def is_in_worktree(self, cwd: str) -> bool:
-        return self.worktrees.holding(cwd) is not None
-
-    def variables(self, cwd: str) -> dict[str, str]:
-        return worktree.variables if (worktree := self.worktrees.holding(cwd)) else {}
+from covey.features.worktrees.create import WorktreeCreator
+from covey.features.worktrees.worktrees import Worktrees
 
 
 class IsolateArgs(Args):
@@ -94,28 +38,31 @@ class Isolate(Tool[IsolateArgs, IsolateResult]):
     over_mcp = False
 
     resolver: WorkspaceResolver
-    isolator: Isolator
+    worktrees: Worktrees
+    creator: WorktreeCreator
 
     async def plan(self, call: Call, args: IsolateArgs) -> Plan[IsolateResult]:
         workspace = self.resolver.workspace(call, args.workspace)
-        worktrees = self.isolator.worktrees
         commands = {kind: text for kind, text in (("setup", args.setup), ("check", args.check)) if text is not None}
         changes: dict[str, object] = {f"{kind}_command": text.strip() or None for kind, text in commands.items()}
         if args.state:
             changes["isolates"] = args.state == "on"
         if args.state == "on":
-            await self.isolator.creator.plan(workspace, workspace.folder, None)
+            await self.creator.plan(workspace, workspace.folder, None)
 
         def act() -> IsolateResult:
             if changes:
-                worktrees.change_settings(workspace.id, **changes)
-            now = worktrees.settings(workspace.id)
-            setup = now.setup_command
-            check = now.check_command
-            how = "each get their own worktree" if now.isolates else "share its folder"
-            lines = [f"Agents that start in {workspace.name} {how}.", setup and f"Set-up: {setup}"]
-            done = "\n".join(filter(None, [*lines, check and f"Check: {check}"]))
-            return IsolateResult(done=done, workspace=workspace.id, isolates=now.isolates, setup=setup, check=check)
+                self.worktrees.change_settings(workspace.id, **changes)
+            settings = self.worktrees.settings(workspace.id)
+            setup = settings.setup_command
+            check = settings.check_command
+            how = "each get their own worktree" if settings.isolates else "share its folder"
+            lines = [f"Agents that start in {workspace.name} {how}."]
+            lines += [f"{label}: {text}" for label, text in (("Set-up", setup), ("Check", check)) if text]
+            done = "\n".join(lines)
+            return IsolateResult(
+                done=done, workspace=workspace.id, isolates=settings.isolates, setup=setup, check=check
+            )
 
         if not changes:
             return Plan(f"see how {workspace.name} isolates agents", giving(act), risk=Risk(reads=True))

@@ -17,7 +17,7 @@ from covey.features.worktrees.worktrees import Worktrees
 from covey.git import own_programs
 from covey.git.checkout import locate
 from covey.git.program import off_loop
-from covey.git.trust import WARNING, RepositoryTrust, listing, repository_name
+from covey.git.trust import WARNING, RepositoryTrust, program_list, repository_name
 
 
 class TrustArgs(Args):
@@ -30,7 +30,7 @@ class TrustResult(Result):
     repository: str
     trusted: bool
     programs: list[str]
-    """Its own hooks, and its own settings that name a command."""
+    """The repository's own hooks, and its own settings that name a command."""
 
     def plain(self) -> str:
         if self.trusted:
@@ -53,7 +53,7 @@ class TrustedRepositories(Result):
 
 
 TrustAnswer = TrustResult | TrustedRepositories | Done
-"""`list` gives the repositories, and `off` gives a sentence if the repository's folder has gone."""
+"""The result of `trust`. It is a sentence when `off` names a repository whose folder has gone."""
 
 
 @dataclass
@@ -91,19 +91,19 @@ class TrustRepository(Tool[TrustArgs, TrustAnswer]):
                 trust.withdraw_cards(checkout.repository)
             elif args.state == "off":
                 trust.take_back(checkout.repository)
-            lines = [listing([program]) for program in programs]
+            lines = [program_list([program]) for program in programs]
             return TrustResult(repository=name, trusted=checkout.repository in trust, programs=lines)
 
         if args.state == "on":
             sentence = f"let git run the programs that the repository {name} names"
-            return Plan(sentence, giving(act), listing(programs), risk=Risk(WARNING))
+            return Plan(sentence, giving(act), program_list(programs), risk=Risk(WARNING))
         if args.state == "off":
             return Plan(f"take back your trust in the repository {name}", giving(act))
         elsewhere = self.resolver.risk(call, workspace, folder).elsewhere
         return Plan(f"see whether {name} is trusted", giving(act), risk=Risk(elsewhere=elsewhere, reads=True))
 
     def _plan_forget(self, repository: str) -> Plan[TrustAnswer]:
-        """For a trusted repository whose folder has gone."""
+        """Plan to take back the trust in a repository whose folder has gone."""
         name = repository_name(repository)
 
         def act() -> TrustAnswer:

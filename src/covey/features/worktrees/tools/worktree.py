@@ -15,12 +15,12 @@ from covey.base.errors import BusyError, ChangedError, CoveyError
 from covey.base.shielding import shielded
 from covey.base.text import counted
 from covey.features.panes.tools.close import check_closable
+from covey.features.worktrees.agents import WorktreeAgents
 from covey.features.worktrees.conflict_radar import ConflictRadar
 from covey.features.worktrees.create import WorktreeCreator
-from covey.features.worktrees.remove import Consent, check_removable
-from covey.features.worktrees.remover import WorktreeRemover
+from covey.features.worktrees.isolator import Isolator
+from covey.features.worktrees.remove import Consent, WorktreeRemover, check_removable
 from covey.features.worktrees.setup_runner import SetupRunner
-from covey.features.worktrees.tools.isolate import Isolator
 from covey.features.worktrees.unsaved_work import UnsavedWork, size_of
 from covey.features.worktrees.views import LISTED_FILES, ConflictView, GitViews, WorktreeView
 from covey.features.worktrees.worktrees import Worktree, Worktrees
@@ -220,6 +220,7 @@ class RemoveWorktree(WorktreeTool[RemoveWorktreeArgs, RemovedWorktree]):
     positional = ("name",)
 
     remover: WorktreeRemover
+    agents: WorktreeAgents
     closer: Closer
 
     async def plan(self, call: Call, args: RemoveWorktreeArgs) -> Plan[RemovedWorktree]:
@@ -244,7 +245,7 @@ class RemoveWorktree(WorktreeTool[RemoveWorktreeArgs, RemovedWorktree]):
     def _panes_to_close(self, call: Call, worktree: Worktree, may_close: bool) -> list[AnyPane]:
         """Return the panes that are open in a worktree. Raise if any of them cannot be closed."""
         name = worktree.name
-        panes = self.views.occupants(worktree)
+        panes = self.agents.panes_in(worktree)
         for pane in panes:
             if pane.record.draft is not None:
                 raise BusyError(f"{pane.handle} has unsaved changes to a file in {name}; save or close it.")
@@ -340,7 +341,7 @@ class PruneWorktrees(WorktreeTool[WorktreesArgs, Done]):
 
     async def _prune(self, worktree: Worktree) -> str | None:
         """Remove a worktree if its folder is gone, and say how that went. A refusal does not stop the others."""
-        if await off_loop(lambda: worktree.present):
+        if await off_loop(worktree.is_present):
             return None
         try:
             removing = self.remover.remove(worktree, Consent(force=True, ignored=()))

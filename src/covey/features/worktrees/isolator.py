@@ -1,0 +1,62 @@
+"""Making a worktree that is ready to use, as for a pane that is about to start."""
+
+import os
+from dataclasses import dataclass
+from functools import partial
+
+from covey.base.redact import redact
+from covey.base.signals import background, until
+from covey.features.panes.isolation import Isolation, MakeWorktree, NewWorktree, PaneIsolator
+from covey.features.worktrees.create import WorktreeCreator, WorktreeSpec
+from covey.features.worktrees.setup_runner import SetupRunner
+from covey.features.worktrees.worktrees import Worktree, Worktrees
+from covey.git.trust import RepositoryTrust, UntrustedError
+from covey.workspace.workspaces import Workspace
+
+
+@dataclass
+class Isolator(PaneIsolator):
+    """Makes worktrees and runs their set-up."""
+
+    worktrees: Worktrees
+    creator: WorktreeCreator
+    setups: SetupRunner
+    trust: RepositoryTrust
+
+    async def plan(self, workspace: Workspace, cwd: str, agent: bool, asked: Isolation) -> MakeWorktree | None:
+        wanted = asked.wanted
+        if wanted is None:
+            wanted = asked.base is not None or (agent and self.worktrees.settings(workspace.id).isolates)
+        if not wanted:
+            return None
+        spec = await self.creator.plan(workspace, cwd, asked.base, hint=redact(asked.hint or ""))
+        await self.trust.check_changing(spec.source)
+        return partial(self._make_for_pane, spec)
+
+    async def _make_for_pane(self, spec: WorktreeSpec) -> NewWorktree:
+        made = await self.make(spec)
+        cwd = os.path.normpath(os.path.join(made.path, spec.within))
+        return NewWorktree(made.name, made.path, made.branch, cwd, self.setups.trouble(made))
+
+    async def make(self, spec: WorktreeSpec) -> Worktree:
+        return await self.setups.run(await self.creator.make(spec))
+
+    def resume(self) -> None:
+        """Go on with the worktrees that an earlier host was making."""
+        for draft in self.worktrees.drafts.values():
+            background(self._complete(draft))
+
+    async def _complete(self, draft: Worktree) -> None:
+        try:
+            await self.worktrees.checkout(draft)
+        except UntrustedError:
+            await until(lambda: draft.repository in self.trust, self.trust.changed, timeout=None)
+        if worktree := await self.creator.complete(draft):
+            await self.setups.run(worktree)
+
+    def is_in_worktree(self, cwd: str) -> bool:
+        return self.worktrees.holding(cwd) is not None
+
+    def variables(self, cwd: str) -> dict[str, str]:
+        worktree = self.worktrees.holding(cwd)
+        return worktree.variables if worktree else {}
