@@ -81,6 +81,26 @@ def test_what_is_in_the_input_box(box, found):
     assert (verdict.box, verdict.can_type) == (found, found == "empty")
 
 
+@pytest.mark.parametrize(
+    ("report", "facts", "expected"),
+    [
+        ("idle", {"process_error": "Too many open files", "suspended": True}, ("unknown", None)),
+        ("idle", {"suspended": True, "headless": True}, ("unknown", "suspended")),
+        ("idle", {"headless": True}, ("working", None)),
+        ("working", {"hook_waits": True}, ("blocked", "permission")),
+        ("idle", {"hook_waits": True}, ("idle", None)),
+        ("idle", {"hook_waits": True, "has_subagents": True}, ("blocked", "permission")),
+        ("idle", {"has_subagents": True}, ("idle", "subagent")),
+        ("idle", {"has_subagents": True, "usage_limited": True}, ("idle", "usage limit")),
+        ("working", {"usage_limited": True}, ("working", None)),
+        ("idle", {"turn_failed": True}, ("idle", None)),
+    ],
+)
+def test_what_outranks_an_agents_own_report(report, facts, expected):
+    judgement = judge(CATALOG.named("claude"), Evidence("agent", {"": StatusReport(report)}, **facts))
+    assert (judgement.state, judgement.shown_reason) == expected
+
+
 RULE = "─" * 40
 
 

@@ -250,9 +250,9 @@ async def test_a_call_that_cannot_be_described_leaves_the_hook_with_no_decision(
 
 
 async def test_each_transition_is_logged_without_the_command(rig, caplog):
-    caplog.set_level(logging.DEBUG, "covey.access.agent_dialogs")
+    caplog.set_level(logging.DEBUG, "covey")
     rig.approvals.decide(await rig.key_card(), "allow")
     await advance(MOMENT)
     await rig.asks("shown")
-    assert "Dialog in codex-1: CARDED + KeyChosen -> UNCARDED (the owner has decided the card)" in caplog.messages
+    assert "Pane 1 dialog: CARDED -> UNCARDED, on KeyChosen (the owner has decided the card)" in caplog.messages
     assert "secret" not in caplog.text

@@ -10,6 +10,9 @@ from hypothesis import strategies as st
 
 from covey.agents.delivery.interrupting import interrupt
 from covey.agents.delivery.pasting import paste_unsent, submit_now
+from covey.agents.delivery.progress import Progress
+from covey.agents.delivery.snapshot import PaneSnapshot
+from covey.agents.detect.state import Judgement
 from covey.base.errors import CoveyError
 from tests.lab.clock import VirtualClock, advance
 from tests.lab.simulated_agent import EXPIRY_SECONDS, SimulatedHost
@@ -147,6 +150,24 @@ async def test_a_held_prompt_can_be_cancelled_or_expire_and_a_typed_one_cannot(s
     assert (typed.reply, host.agent.pastes) == ("Re: One", ["One"])
 
 
+async def test_a_prompt_whose_paste_is_lost_as_it_expires_still_expires(start):
+    host = start(settle=1)
+    host.agent.show("Loading")
+    await advance(0.1)
+    turn = host.prompt("One")
+    await advance(EXPIRY_SECONDS - 2)
+    host.agent.lag = 5
+    host.agent.show(None)
+    await advance(1.5)
+    host.agent.show("Loading")
+    await advance(10)
+    assert (host.agent.pastes, turn.ended) == (["One"], None)
+    host.pane.composed = "A message in the chat"
+    host.agent.show(None)
+    await advance(10)
+    assert (turn.status, host.agent.pastes) == ("cancelled", ["One"])
+
+
 async def test_a_pane_that_ends_fails_its_turn_and_cancels_the_rest(start):
     host = start()
     turns = [host.prompt(text) for text in ("One", "Two")]
@@ -207,9 +228,18 @@ async def test_the_log_says_why_and_holds_none_of_the_words(start, caplog):
     host.prompt("Zebras")
     await advance(3)
     assert "Pane 1 turn 1 typing: landing -> done, on look (idle with draft box" in caplog.text
-    assert "Pane 1 turn 1: watching -> answered, on look (a hook told of an answer; received" in caplog.text
+    assert "Pane 1 turn 1: watching -> answered, on Looked (a hook told of an answer; received" in caplog.text
     assert "Pane 1 state: working with empty box -> idle with empty box" in caplog.text
     assert "Zebras" not in caplog.text
+
+
+async def test_nothing_is_described_while_the_log_is_off(start, monkeypatch):
+    for described in Judgement, PaneSnapshot, Progress:
+        monkeypatch.delattr(described, "describe")
+    host = start()
+    turn = host.prompt("One")
+    await advance(3)
+    assert turn.reply == "Re: One"
 
 
 MOVES = ["prompt", "prompt", "draft", "delete", "dialog", "no dialog", "no dialog", "interrupt", "crash"]

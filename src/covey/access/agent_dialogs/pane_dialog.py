@@ -18,6 +18,7 @@ from covey.access.approvals.queue import Approval, Approvals
 from covey.access.identity.callers import in_pane
 from covey.access.outcomes import Report
 from covey.access.policy.policy import Policy
+from covey.agents import debug_log
 from covey.agents.detect.watcher import Watcher
 from covey.agents.hooks.requests import PermissionRequest, ToolCallNotice
 from covey.agents.hooks.tool_call import AgentToolCall
@@ -111,11 +112,11 @@ class PaneDialog:
     def _step(self, event: events.Event) -> list[effects.Effect]:
         before = self._state
         self._state, to_do = step(before, event)
-        if to_do or self._state.because:
+        if debug_log.is_on() and (to_do or self._state.because):
             # Only the names of the event and the effects, since their fields can hold a command or the screen.
             because = self._state.because or ", ".join(type(effect).__name__ for effect in to_do)
-            names = before.phase.name, type(event).__name__, self._state.phase.name
-            log.debug("Dialog in %s: %s + %s -> %s (%s)", self._pane.handle, *names, because)
+            cause = type(event).__name__
+            debug_log.transition(self._pane.id, "dialog", before.phase.name, self._state.phase.name, cause, because)
         return to_do
 
     def _carry_out(self, effect: effects.Effect) -> None:

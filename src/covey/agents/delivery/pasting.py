@@ -7,6 +7,7 @@ from typing import Any, assert_never
 
 import psutil
 
+from covey.agents import debug_log
 from covey.agents.delivery.holds import Hold
 from covey.agents.delivery.paste_machine import PHASES, LookSignal, step
 from covey.agents.delivery.paste_machine.recovering import begin_recovery
@@ -131,11 +132,15 @@ class _Driver:
         self._effects += effects
         if not effects and (self._state.phase, self._state.deadline) == (before.phase, before.deadline):
             return False
-        subject = f"turn {self._tracker.turn.id} typing" if self._tracker else f"{before.purpose} typing"
-        cause = "deadline" if not answer and before.is_due(event.pane) else event.kind
-        actions = "".join(f"; {effect}" for effect in effects if isinstance(effect, str))
-        watcher.transitions.add(subject, before.phase, self._state.phase, cause, event.pane.describe() + actions)
+        if debug_log.is_on():
+            self._log(before, event, effects)
         return True
+
+    def _log(self, before: PasteState, event: PasteEvent, effects: list[PasteEffect]) -> None:
+        subject = f"turn {self._tracker.turn.id} typing" if self._tracker else f"{before.purpose} typing"
+        cause = "deadline" if event.kind == "look" and before.is_due(event.pane) else event.kind
+        evidence = "; ".join([event.pane.describe(), *(effect for effect in effects if isinstance(effect, str))])
+        debug_log.transition(self._watcher.pane.id, subject, before.phase, self._state.phase, cause, evidence)
 
     async def _perform(self, effect: PasteEffect) -> PasteAnswer | None:
         watcher = self._watcher

@@ -78,7 +78,7 @@ class Progress:
         return replace(self, rest=how) if self.was_busy and self.rest is None else self
 
     def describe(self) -> str:
-        """Return the evidence for the transition log, with none of the turn's words."""
+        """Return the evidence for the debug log, with none of the turn's words."""
         facts = [flag for flag in ("received", "was_busy", "joined", "overtaken") if getattr(self, flag)]
         if self.rest:
             facts.append(f"rest {self.rest}")

@@ -22,6 +22,8 @@ MAX_QUEUED = 200
 FINISH_SECONDS = 5.0
 # How long a prompt that has just been pasted gets to set its agent to work.
 STARTING_SECONDS = 2.0
+# How often a prompt that is being typed when its time runs out is looked at again.
+OVERDUE_SECONDS = 1.0
 
 
 class TypingQueue:
@@ -173,6 +175,9 @@ class TypingQueue:
         if turn.typed is None:
             held = Sentence(", while ", turn.reason) if turn.reason else ""
             self._finish(turn, TurnOutcome("cancelled", Sentence(f"it expired after {limit:g} s", held)))
+        elif turn.entered is None:
+            # Its paste may yet be lost, and then it is waiting again.
+            self._expiries[turn.id] = asyncio.get_running_loop().call_later(OVERDUE_SECONDS, self._expire, turn, limit)
 
     def _cancel_for_ended_agents(self) -> None:
         for pane in [pane for pane in self._panes.values() if pane.ended or self._agent_left(pane)]:

@@ -75,7 +75,7 @@ class PaneSnapshot:
         return bool(self.may_get_leftover and self.shape and self.shape.clear and self.likeness)
 
     def describe(self) -> str:
-        """Return the evidence for the transition log, with none of the screen's text."""
+        """Return the evidence for the debug log, with none of the screen's text."""
         flags = ("ended", "drawing", "unwritten", "has_chat_draft", "awaits_paste", "starting", "hooks_work")
         facts = [self.judgement.describe(), f"touches {self.touches}", f"dialogs {self.dialogs}"]
         if self.box and not self.box.has_cursor:

@@ -69,7 +69,7 @@ class TurnState:
     """During a gap: the end that hooks had reported when the gap began."""
     outcome: TurnOutcome | None = None
     because: str = ""
-    """The rule that decided the outcome, for the transition log."""
+    """The rule that decided the outcome, for the debug log."""
 
     def to(self, phase: TurnPhase, deadline: float | None = None) -> Self:
         return replace(self, phase=phase, deadline=deadline, reads=0)

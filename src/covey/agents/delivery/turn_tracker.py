@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from covey.agents import debug_log
 from covey.agents.delivery import turn_machine
 from covey.agents.delivery.holds import Hold
 from covey.agents.delivery.progress import Progress
@@ -103,7 +104,7 @@ class TurnTracker:
         after, effects = turn_machine.step(before, event)
         self._state = after
         has_moved = after.phase != before.phase or after.progress != before.progress
-        if has_moved:
+        if has_moved and debug_log.is_on():
             self._log(before, after, event)
         for effect in effects:
             if isinstance(effect, CheckTranscript):
@@ -123,7 +124,7 @@ class TurnTracker:
             phase = after.outcome.status
             evidence.insert(0, after.because)
         cause = "deadline" if isinstance(event, Looked) and before.is_due(event.pane) else type(event).__name__
-        self._watcher.transitions.add(f"turn {self.turn.id}", before.phase, phase, cause.lower(), "; ".join(evidence))
+        debug_log.transition(self.turn.pane, f"turn {self.turn.id}", before.phase, phase, cause, "; ".join(evidence))
 
     async def _find_in_transcript(self) -> Progress | None:
         """Return what the agent's own record says of this prompt, if it is there."""

@@ -1,5 +1,6 @@
 """Which agent a pane holds: the one it was opened with, or one that was typed at its shell."""
 
+import asyncio
 import os
 from contextlib import suppress
 
@@ -71,17 +72,12 @@ class RunningAgent:
         if is_conversation(conversation):
             self._pane.note(conversation=conversation)
 
-    def works_in(self, folder: str | None) -> None:
+    async def follow_into(self, folder: str) -> None:
         """Follow the agent that the pane was opened with into another folder, such as a worktree of its own."""
-        record = self._pane.record
-        if (
-            self.launched
-            and folder
-            and not self._pane.ended
-            and os.path.realpath(record.cwd) != os.path.realpath(folder)
-        ):
-            args = arguments.moved(record.args, record.cwd, folder)
-            self._pane.note(cwd=valid(folder), args=tuple(args))
+        before = self._pane.record.cwd
+        is_same = await asyncio.to_thread(lambda: os.path.realpath(before) == os.path.realpath(folder))
+        if not is_same and not self._pane.ended:
+            self._pane.note(cwd=valid(folder), args=tuple(arguments.moved(self._pane.record.args, before, folder)))
 
     def drop_prompt_argument(self, prompt: str) -> None:
         """Forget an argument that the agent took for a prompt, so that it is not given again."""

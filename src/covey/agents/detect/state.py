@@ -46,6 +46,8 @@ class Evidence:
     turn_failed: bool = False
     """The latest turn is known to have failed."""
     usage_limited: bool = False
+    process_error: str | None = None
+    """Why the pane's processes could not be looked at. The rest of the evidence is then out of date."""
 
 
 @dataclass(frozen=True)
@@ -78,7 +80,7 @@ class Judgement:
         return {"working": "is working", "unknown": "is in an unknown state", "exited": "has exited"}[self.state]
 
     def describe(self) -> str:
-        """Return the state in a few words, for the transition log."""
+        """Return the state in a few words, for the debug log."""
         state = f"{self.state} ({self.shown_reason})" if self.shown_reason else self.state
         return f"{state} with {self.box or 'no'} box"
 
@@ -103,6 +105,8 @@ def _first_match(rules: list[ScreenRule], look: Look) -> ScreenRule | None:
 
 def judge(agent: Agent | None, evidence: Evidence) -> Judgement:
     """Return a pane's state. Nothing else has a say in it."""
+    if evidence.process_error:
+        return Judgement("unknown", because=f"its processes cannot be seen: {evidence.process_error}")
     if evidence.foreground == "gone":
         return Judgement("exited", because="its program has ended")
     if evidence.suspended:

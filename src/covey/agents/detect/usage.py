@@ -68,7 +68,8 @@ class UsageTracker:
                         folder = await asyncio.to_thread(
                             transcripts.working_folder, agent, group, running_agent.conversation
                         )
-                        running_agent.works_in(folder)
+                        if folder:
+                            await running_agent.follow_into(folder)
             if usage != self.usage:
                 self.usage = usage
                 self.changed.emit()

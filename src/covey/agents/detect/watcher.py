@@ -3,9 +3,10 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Literal
 
-from covey.agents import hooks
+from covey.agents import debug_log, hooks
 from covey.agents.catalog import Catalog
 from covey.agents.catalog.definition import Agent, InputBox
 from covey.agents.delivery.own_text import Leftover
@@ -16,7 +17,6 @@ from covey.agents.detect.input_box import Box
 from covey.agents.detect.running_agent import RunningAgent
 from covey.agents.detect.state import BACKGROUND_JOB, SUBAGENT, Evidence, Foreground, Hook, Judgement, judge, look_at
 from covey.agents.detect.subagents import Subagents
-from covey.agents.detect.transitions import TransitionLog
 from covey.agents.detect.usage import UsageTracker
 from covey.agents.hooks.events import Conversing, Event, Started, Subagent
 from covey.agents.hooks.requests import Opening
@@ -56,7 +56,6 @@ class Watcher:
         self.subagents = Subagents()
         self.transcript_lag = TranscriptLag(self.running_agent)
         self.usage_tracker = UsageTracker(self.running_agent, self.transcript_lag)
-        self.transitions = TransitionLog(pane.id)
         self.changed: Signal[()] = Signal()
         self.heard: Signal[Event] = Signal()
         """A hook has told of a turn's start or end."""
@@ -274,12 +273,11 @@ class Watcher:
         before = (self.judgement, self.agent, self.pane.record.cwd, self.pane.program)
         try:
             self.evidence = self._gather()
-            judgement = judge(self.agent, self.evidence)
         except OSError as error:
             self._stale = True
-            judgement = Judgement("unknown", because=f"its processes cannot be seen: {error.strerror}")
+            self.evidence = replace(self.evidence, process_error=str(error.strerror))
             self._judge_timer.ask(RETRY_SECONDS)
-        self._adopt(judgement)
+        self._adopt(judge(self.agent, self.evidence))
         look = self.evidence.look
         if self.agent and look and self.evidence.foreground == "agent":
             self._set_skips(permission_mode.shown(self.agent.approvals, look, self.running_agent.says_it_skips))
@@ -291,9 +289,9 @@ class Watcher:
         """Make a judgement the pane's, and remember what it says of the agent's turn."""
         before = self.judgement
         self.judgement = judgement
-        if self.agent and judgement != before:
+        if debug_log.is_on() and self.agent and judgement != before:
             evidence = f"{judgement.because}; last hook: {self._hook or 'none'}"
-            self.transitions.add("state", before.describe(), judgement.describe(), "evidence", evidence)
+            debug_log.transition(self.pane.id, "state", before.describe(), judgement.describe(), "evidence", evidence)
         if before.box and not judgement.box:
             self.dialogs += 1
         if judgement.state == "working" and before.state == "idle" and not self.hooks_work:

@@ -23,6 +23,7 @@ def new_file() -> str:
 
 
 def capturing(program: Program, file: str) -> Program:
+    """Return the program wrapped so that its standard output goes to `file`, and to the pane at the end."""
     os.makedirs(os.path.dirname(file), 0o700, exist_ok=True)
     return Program(["/bin/sh", "-c", _SCRIPT, file, *program.argv], program.env)
 
@@ -35,10 +36,9 @@ async def outcome(pane: Pane, file: str) -> TurnOutcome:
     if pane.exit_code is None:
         return TurnOutcome("interrupted", f"{pane.handle} was closed before it answered")
     if pane.exit_code:
+        reason = f"{pane.handle} exited with code {pane.exit_code}"
         said = pane.terminal.screen.tail(_LAST_LINES)[0].strip()
-        return TurnOutcome(
-            "failed", f"{pane.handle} exited with code {pane.exit_code}{f', after: {said}' * bool(said)}"
-        )
+        return TurnOutcome("failed", f"{reason}, after: {said}" if said else reason)
     note = f"the answer was cut at {MAX_ANSWER >> 20} MiB" if len(answer) > MAX_ANSWER else None
     return TurnOutcome("answered", note, answer[:MAX_ANSWER].decode(errors="replace").strip())
 
@@ -48,7 +48,7 @@ def discard(file: str) -> None:
 
 
 def discard_all_but(files: Collection[str]) -> None:
-    """A reboot leaves those of the tasks that it cut short."""
+    """Delete every other answer file. A reboot leaves those of the tasks that it cut short."""
     names = set(map(os.path.basename, files))
     for path in Path(_FOLDER).glob("*"):
         if path.name not in names:

@@ -98,7 +98,6 @@ class PaneViews:
         cols, rows = pane.terminal.screen.size
         agent = watcher.agent.id if watcher.agent else None
         ungated = bool(watcher.agent and watcher.agent.never_asks and not self.settings.current.gate)
-        limited = watcher.usage_tracker.usage is not None and watcher.usage_tracker.usage.limited
         return {
             **self.mail.of_pane(pane, not redacted),
             "agent": agent,
@@ -109,7 +108,7 @@ class PaneViews:
             "has_transcript": bool(watcher.agent and watcher.agent.transcript),
             "chat": pane.record.chat,
             "state": judgement.state,
-            "reason": "usage limit" if limited and judgement.state == "idle" else judgement.reason,
+            "reason": judgement.shown_reason,
             "since": history.since,
             "unseen": watcher.unseen,
             "pid": pane.pid,
