@@ -2,23 +2,23 @@
 
 import asyncio
 import os
-import socket
+from asyncio.subprocess import PIPE
 from collections import deque
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from contextlib import AsyncExitStack, ExitStack
 from dataclasses import dataclass, field
+from functools import partial
 
-from covey.base.errors import CoveyError
+from covey.base.errors import CoveyError, TimedOutError
+from covey.base.output_tail import OutputTail
+from covey.base.subprocesses import tied_to_host
 from covey.features.tmux.protocol import Notification, Output, Parser, TmuxCommand, TmuxReply, spelled
-from covey.features.tmux.server import TmuxServer, starting_tmux
+from covey.features.tmux.server import ANSWER_SECONDS, TmuxServer, starting_tmux
 from covey.terminal.pty.writer import QueuedWriter
 from covey.terminal.terminal import CATCH_UP_READS, READ_SIZE
 
 # Beside a client of the person's, tmux does not slow a flood for Covey. It drops what Covey is this far behind on.
 PAUSE_SECONDS = 5
-# A client whose reader has gone never finishes writing, and tmux would hold its session's programs back for it. So the
-# client is killed when its standard error, a socket, is closed: by `close`, or by the death of the host.
-_LIFELINE = '(read _ <&2; kill -KILL 0) >/dev/null & exec "$@"'
 GONE = Notification("exit", "")
 
 
@@ -27,14 +27,6 @@ class _Request:
     commands: int
     answer: asyncio.Future[list[list[bytes]]]
     replies: list[list[bytes]] = field(default_factory=list)
-
-
-def _pipe(reading: ExitStack, writing: ExitStack) -> tuple[int, int]:
-    """Each end closes with its stack."""
-    read, write = os.pipe()
-    reading.callback(os.close, read)
-    writing.callback(os.close, write)
-    return read, write
 
 
 class Client:
@@ -51,33 +43,34 @@ class Client:
     async def start(self, server: TmuxServer) -> None:
         """It has no size of its own, and leaves the session's environment as it is. Unless this fails, `close` it."""
         flags = f"ignore-size,pause-after={PAUSE_SECONDS}"
-        with starting_tmux(), ExitStack() as theirs, ExitStack() as ours:
-            their_input, self._input = _pipe(theirs, ours)
-            self._output, their_output = _pipe(ours, theirs)
-            near, far = socket.socketpair()
-            self._lifeline = ours.enter_context(near)
-            self._process = await asyncio.create_subprocess_exec(
-                *("/bin/sh", "-c", _LIFELINE, "sh"),
-                *server.command("-C", "attach-session", "-E", "-f", flags, "-t", self.session),
-                env={},
-                cwd="/",
-                stdin=their_input,
-                stdout=their_output,
-                stderr=theirs.enter_context(far).fileno(),
-                start_new_session=True,
-            )
-            self._descriptors = ours.pop_all()
-        for fd in self._input, self._output, self._lifeline.fileno():
+        argv = server.command("-C", "attach-session", "-E", "-f", flags, "-t", self.session)
+        async with AsyncExitStack() as ours:
+            with starting_tmux(), ExitStack() as theirs:
+                their_input, self._input = os.pipe()
+                theirs.callback(os.close, their_input)
+                ours.callback(os.close, self._input)
+                self._output, their_output = os.pipe()
+                theirs.callback(os.close, their_output)
+                ours.callback(os.close, self._output)
+                start = partial(
+                    asyncio.create_subprocess_exec, *argv, env={}, stdin=their_input, stdout=their_output, stderr=PIPE
+                )
+                # A client that outlived the host would never finish writing, and tmux would hold programs back for it.
+                self._process = await ours.enter_async_context(tied_to_host(start, "/"))
+            self._resources = ours.pop_all()
+        self._errors = OutputTail(self._process.stderr)
+        for fd in self._input, self._output:
             os.set_blocking(fd, False)
         self._writer = QueuedWriter(self._input)
         asyncio.get_running_loop().add_reader(self._output, self._read)
 
     async def await_attached(self) -> None:
-        await self._settled.wait()
+        try:
+            await asyncio.wait_for(self._settled.wait(), ANSWER_SECONDS)
+        except TimeoutError:
+            raise TimedOutError(f"tmux did not let Covey attach within {ANSWER_SECONDS:g} s.") from None
         if self.lost:
-            with suppress(OSError):
-                self._complaint += self._lifeline.recv(1000)
-            said = self._complaint.decode(errors="replace").strip() or "it gave no reason"
+            said = self._complaint.decode(errors="replace").strip() or await self._errors.text() or "it gave no reason"
             raise CoveyError(f"tmux did not let Covey attach: {said}.")
 
     async def ask(self, *commands: TmuxCommand) -> list[list[bytes]]:
@@ -149,5 +142,5 @@ class Client:
 
     async def close(self) -> None:
         self._lose()
-        self._descriptors.close()
+        await self._resources.aclose()
         await self._process.wait()

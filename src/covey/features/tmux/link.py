@@ -20,12 +20,11 @@ from covey.features.tmux.client import GONE, Client
 from covey.features.tmux.pane import TmuxPane
 from covey.features.tmux.pane_registry import PaneRegistry
 from covey.features.tmux.protocol import Notification, Output, TmuxCommand
-from covey.features.tmux.server import TmuxServer
+from covey.features.tmux.server import ANSWER_SECONDS, TmuxServer
 from covey.store.database import Database
 from covey.workspace.pane import PaneRecord
 
 T = TypeVar("T")
-ANSWER_SECONDS = 10.0
 # A socket is there a moment before its server listens. And nothing announces a server's first session, since a client
 # needs one, so a server that has none is asked again for as long as it runs.
 FIRST_RETRY = 0.05

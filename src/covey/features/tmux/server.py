@@ -15,7 +15,7 @@ from covey.base.subprocesses import capture
 
 # The first with `attach -f ignore-size,pause-after`.
 OLDEST = "3.2"
-LISTING_SECONDS = 10
+ANSWER_SECONDS = 10
 
 
 def socket_path(given: str | None, env: Mapping[str, str], cwd: str) -> str:
@@ -69,9 +69,9 @@ class TmuxServer:
         """Their ids, the least recently used first. Groups come last, each original before its copies."""
         command = self.command("list-sessions", "-F", "#{session_grouped} #{session_activity} #{session_id}")
         with starting_tmux():
-            listing = await capture(command, {}, LISTING_SECONDS)
+            listing = await capture(command, {}, ANSWER_SECONDS)
         if listing is None:
-            raise TimedOutError(f"The tmux server at {self.socket} did not list its sessions in {LISTING_SECONDS} s.")
+            raise TimedOutError(f"The tmux server at {self.socket} did not list its sessions in {ANSWER_SECONDS} s.")
         if b"usage:" in listing.stderr:
             raise CoveyError(f"The tmux at {self.socket} is too old; Covey needs {OLDEST} or newer.")
         if listing.code:
