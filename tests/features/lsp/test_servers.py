@@ -1,8 +1,5 @@
 """A server's life: installing, trust, sharing, indexing, crashes, hangs and its end."""
 
-import subprocess
-import sys
-
 from tests.lab.clients import crash
 from tests.lab.files import write
 from tests.lab.host import running
@@ -11,11 +8,6 @@ from tests.lab.panes import Shell, only_card
 from tests.lab.waiting import eventually
 
 HOVER = ("lsp", "hover", "a.py:1:1")
-
-
-def test_the_host_starts_without_the_protocols_library():
-    code = "import sys, covey.server.host; print('pygls' in sys.modules, 'covey.features.lsp.pool' in sys.modules)"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False True\n"
 
 
 def test_one_server_is_shared_replaced_and_never_left_behind(covey):

@@ -1,71 +1,91 @@
-"""The pipe to a server, and the one importer of pygls. That loads slowly, so import this late and on a thread."""
+"""JSON-RPC over a language server's standard input and output. Messages stay plain data."""
 
 import asyncio
 import itertools
+import json
 import logging
-from collections.abc import Callable, Mapping, Sequence
-from types import SimpleNamespace
+import re
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Any
 
-from pygls.client import JsonRPCClient
-from pygls.exceptions import JsonRpcException
-from pygls.protocol import JsonRPCProtocol
+from covey.base.errors import ProgramError
 
-# It warns of every notification that nobody listens for, and logs a traceback for a write to a server that has ended.
-logging.getLogger("pygls").setLevel(logging.CRITICAL)
+METHOD_NOT_FOUND = -32601
+_INTERNAL_ERROR = -32603
+_LENGTH = re.compile(rb"content-length: *(\d{1,12})\s*$", re.IGNORECASE)
+Handlers = Mapping[str, Callable[[Any], object]]
 log = logging.getLogger(__name__)
-Refusal = JsonRpcException
-"""A server's error, with its `code` and `message`."""
 
 
-class _PlainProtocol(JsonRPCProtocol):
-    """Messages stay plain data. As typed objects they take longer than the request, and some servers' are refused."""
+class RequestRefused(ProgramError):
+    """The server answered a request with an error."""
 
-    def structure_message(self, data: dict[str, Any]) -> Any:
-        if "jsonrpc" not in data:
-            return data
-        if "method" in data:
-            return SimpleNamespace(**{"params": None} | data)
-        if error := data.get("error"):
-            details = SimpleNamespace(**{"code": 0, "message": "", "data": None} | error)
-            return SimpleNamespace(jsonrpc=data["jsonrpc"], id=data.get("id"), error=details)
-        return SimpleNamespace(**{"result": None} | data)
-
-    def handle_message(self, message: Any) -> None:
-        # The stock way of telling that it is an answer takes longer than a quick server does.
-        if hasattr(message, "method"):
-            super().handle_message(message)
-        else:
-            self._handle_response(message.id, getattr(message, "result", None), getattr(message, "error", None))
-
-    def _serialize_message(self, data: Any) -> dict[str, Any]:
-        fields = {name: getattr(data, name) for name in data.__match_args__}
-        return {name: value for name, value in fields.items() if value is not None or name == "result"}
+    def __init__(self, sentence: str, rpc_code: object = 0) -> None:
+        super().__init__(sentence)
+        self.rpc_code = rpc_code
 
 
-class _Client(JsonRPCClient):
-    def report_server_error(self, error: Exception, source: object) -> None:
-        log.warning("A message to or from a language server failed: %.200s", error)
+class JsonRpcConnection:
+    """The pipes to one server. `handlers` take its requests and notifications, by method."""
 
+    def __init__(self, name: str, writer: asyncio.StreamWriter, handlers: Handlers) -> None:
+        self._name = name
+        self._writer = writer
+        self._handlers = handlers
+        self._ids = itertools.count(1)
+        self._unanswered: dict[int, asyncio.Future[Any]] = {}
 
-class JsonRpcLink:
-    def __init__(self, handlers: Mapping[str, Callable[[Any], object]]) -> None:
-        # Nothing is converted, and building the usual converter would hold up the loop.
-        self._client = _Client(_PlainProtocol, lambda: None)  # type: ignore[arg-type,return-value]
-        self._numbers = itertools.count(1)
-        for method, handler in handlers.items():
-            self._client.protocol.fm.add_builtin_feature(method, handler)
-
-    async def start(self, argv: Sequence[str], env: Mapping[str, str], **options: Any) -> asyncio.subprocess.Process:
-        await self._client.start_io(*argv, env=env, **options)
-        process: asyncio.subprocess.Process = self._client._server  # type: ignore[assignment]
-        return process
-
-    def request(self, method: str, params: object) -> asyncio.Future[Any]:
-        # Not a bare number, since pygls keeps these in one table with those of the server's own requests.
-        number = f"covey-{next(self._numbers)}"
-        answer: asyncio.Future[Any] = self._client.protocol.send_request_async(method, params, number)
+    def request(self, method: str, params: object = None) -> asyncio.Future[Any]:
+        """Send a request. Its future never ends if the server does not answer."""
+        number = next(self._ids)
+        answer = self._unanswered[number] = asyncio.get_running_loop().create_future()
+        self.notify(method, params, id=number)
         return answer
 
-    def notify(self, method: str, params: object) -> None:
-        self._client.protocol.notify(method, params)
+    def notify(self, method: str, params: object = None, **fields: object) -> None:
+        if params is not None:
+            fields["params"] = params
+        self._send(method=method, **fields)
+
+    def _send(self, **fields: object) -> None:
+        if not self._writer.is_closing():
+            body = json.dumps({"jsonrpc": "2.0", **fields}).encode()
+            self._writer.write(b"Content-Length: %d\r\n\r\n%b" % (len(body), body))
+
+    async def listen(self, reader: asyncio.StreamReader) -> None:
+        """Take the server's messages until its output ends. Stray output and bad messages are passed over."""
+        with suppress(asyncio.IncompleteReadError):
+            while not reader.at_eof():
+                try:
+                    if header := _LENGTH.search(await reader.readline()):
+                        while (await reader.readline()).strip():
+                            pass
+                        self._take(json.loads(await reader.readexactly(int(header[1]))))
+                except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+                    log.warning("%s sent a message that Covey cannot use: %.200r", self._name, error)
+
+    def _take(self, message: dict[str, Any]) -> None:
+        if "method" in message:
+            self._handle(message)
+            return
+        answer = self._unanswered.pop(message["id"])
+        if answer.cancelled():
+            return
+        if error := message.get("error"):
+            said = str(error.get("message", ""))[:600]
+            answer.set_exception(RequestRefused(f"{self._name} refused: {said}", error.get("code")))
+        else:
+            answer.set_result(message.get("result"))
+
+    def _handle(self, message: dict[str, Any]) -> None:
+        reply: dict[str, object] = {"error": {"code": _INTERNAL_ERROR, "message": "The request is malformed."}}
+        try:
+            if handler := self._handlers.get(message["method"]):
+                reply = {"result": handler(message.get("params"))}
+            else:
+                reply = {"error": {"code": METHOD_NOT_FOUND, "message": "Covey does not offer that."}}
+        finally:
+            # A server may wait for ever on a request that gets no reply.
+            if "id" in message:
+                self._send(id=message["id"], **reply)

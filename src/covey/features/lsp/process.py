@@ -1,25 +1,23 @@
 """One server's process: starting it, asking it things with a time limit, and its end."""
 
 import asyncio
-import importlib
 import logging
 import signal
 import time
+from asyncio.subprocess import PIPE
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from covey.base import output_tail, subprocesses
 from covey.base.errors import CoveyError
 from covey.base.signals import Signal, background, until
 from covey.features.lsp import handshake
+from covey.features.lsp.json_rpc import Handlers, JsonRpcConnection, RequestRefused
 from covey.features.lsp.programs import ServerProgram, as_guest
 from covey.features.lsp.progress import WorkProgress
 from covey.features.lsp.text import Json
-
-if TYPE_CHECKING:
-    from covey.features.lsp.json_rpc import JsonRpcLink
 
 FAREWELL_SECONDS = 1.0
 # Something that it started may hold the pipe open, and a question waits for the next server.
@@ -39,12 +37,6 @@ class FatalServerError(Gone):
     """Another must not be started for this question."""
 
 
-class RequestRefused(CoveyError):
-    def __init__(self, sentence: str, rpc_code: int = 0) -> None:
-        super().__init__(sentence)
-        self.rpc_code = rpc_code
-
-
 class Process:
     def __init__(self, program: ServerProgram, root: str, patience: Callable[[], float]) -> None:
         """`patience` gives the seconds after which a server that neither answers nor reports progress has hung."""
@@ -59,8 +51,7 @@ class Process:
         self.patience = patience
         self._program = program
         self._root = root
-        self._link: JsonRpcLink
-        self._refusal: type[Any]
+        self._connection: JsonRpcConnection
         self._waiting: set[asyncio.Future[Any]] = set()
         self._hung = False
 
@@ -70,7 +61,7 @@ class Process:
             raise self.gone
         loop = asyncio.get_running_loop()
         sent = time.monotonic()
-        answer = self._link.request(method, params)
+        answer = self._connection.request(method, params)
         outcome = loop.create_future()
 
         timer: asyncio.TimerHandle
@@ -94,9 +85,9 @@ class Process:
             error = answer.exception()
             if outcome.done():
                 return
-            if isinstance(error, self._refusal):
-                outcome.set_exception(RequestRefused(f"{self.name} refused: {error.message[:600]}", error.code))
-            elif error is None:
+            if error:
+                outcome.set_exception(error)
+            else:
                 outcome.set_result(answer.result())
 
         timer = loop.call_later(self.patience(), check)
@@ -109,7 +100,7 @@ class Process:
 
     def notify(self, method: str, params: object) -> None:
         if not self.gone:
-            self._link.notify(method, params)
+            self._connection.notify(method, params)
 
     async def ping(self) -> None:
         """It returns once the server has read all that was sent before. The protocol has it refuse this request."""
@@ -132,7 +123,7 @@ class Process:
                 outcome.set_exception(self.gone)
         self.heard.emit()
 
-    def _handlers(self) -> dict[str, Callable[[Any], object]]:
+    def _handlers(self) -> Handlers:
         def hearing(take: Callable[[Json], None]) -> Callable[[Json], None]:
             def hear(params: Json) -> None:
                 take(params)
@@ -154,13 +145,16 @@ class Process:
 
     async def live(self, folder: str, env: Mapping[str, str]) -> None:
         try:
-            module = await asyncio.to_thread(importlib.import_module, "covey.features.lsp.json_rpc")
-            self._link = module.JsonRpcLink(self._handlers())
-            self._refusal = module.Refusal
             if self.gone:
                 return
-            start = partial(self._link.start, self._program.argv, as_guest(env))
+            argv = self._program.argv
+            start = partial(
+                asyncio.create_subprocess_exec, *argv, env=as_guest(env), stdin=PIPE, stdout=PIPE, stderr=PIPE
+            )
             async with subprocesses.tied_to_host(start, folder) as process:
+                assert process.stdin and process.stdout
+                self._connection = JsonRpcConnection(self.name, process.stdin, self._handlers())
+                background(self._connection.listen(process.stdout))
                 self.pid = process.pid
                 log.info("%s starts in %s", self.name, self._root)
                 background(self._mourn(process))
@@ -169,8 +163,8 @@ class Process:
                 if process.returncode is None and self.capabilities is not None and not self._hung:
                     with suppress(Exception):
                         async with asyncio.timeout(FAREWELL_SECONDS):
-                            await self._link.request("shutdown", None)
-                            self._link.notify("exit", None)
+                            await self._connection.request("shutdown")
+                            self._connection.notify("exit")
                             await process.wait()
         except OSError as error:
             self.end(Crashed(f"{self._program.path} cannot be started in {self._root}: {error.strerror}."))

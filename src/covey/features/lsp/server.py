@@ -12,8 +12,9 @@ from covey.base.errors import CoveyError
 from covey.base.file_watching.folder_changes import Change, FolderChanges, Stamp, stamp_of
 from covey.base.paths import inside
 from covey.base.signals import background
+from covey.features.lsp.json_rpc import METHOD_NOT_FOUND, RequestRefused
 from covey.features.lsp.mentions import Mentions
-from covey.features.lsp.process import FatalServerError, Process, RequestRefused
+from covey.features.lsp.process import FatalServerError, Process
 from covey.features.lsp.programs import ServerProgram
 from covey.features.lsp.projects import PACKAGE_FOLDERS, Project, is_followed, is_hidden, is_installed, is_overlooked
 from covey.features.lsp.text import Json, Source, path_of, uri_of
@@ -25,7 +26,6 @@ MAX_HANDED = 32
 _CHANGE = {"created": 1, "changed": 2, "deleted": 3}
 # Cancelled, content modified, and cancelled by the server.
 _TRY_AGAIN = (-32800, -32801, -32802)
-_METHOD_NOT_FOUND = -32601
 _PAUSE = 0.05
 _TRIES = 3
 _KEPT_READ = 32
@@ -266,7 +266,7 @@ class LanguageServer:
             try:
                 answer = await self.process.request(method, params)
             except RequestRefused as refusal:
-                if refusal.rpc_code == _METHOD_NOT_FOUND:
+                if refusal.rpc_code == METHOD_NOT_FOUND:
                     raise CoveyError(f"{self.program.name} does not offer that ({method}).") from None
                 if refusal.rpc_code not in _TRY_AGAIN and not work.busy:
                     raise

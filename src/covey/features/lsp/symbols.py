@@ -8,7 +8,7 @@ from typing import Any
 
 from covey.base.errors import CoveyError
 from covey.base.time_slices import paced
-from covey.features.lsp.process import RequestRefused
+from covey.features.lsp.json_rpc import RequestRefused
 from covey.features.lsp.server import LanguageServer
 from covey.features.lsp.text import Json, Point, Source, path_of
 
