@@ -16,7 +16,7 @@ from benchmarks.probes import timed
 from benchmarks.sampling import expect, interleaved
 from benchmarks.table import Row
 from covey.features.lsp.definitions import ServerKind
-from covey.features.lsp.handshake import greeting
+from covey.features.lsp.handshake import initialize_params
 from tests.lab.files import write
 from tests.lab.languages import TY, provide, server
 
@@ -35,7 +35,7 @@ class Direct:
 
     def __init__(self, process: subprocess.Popen[bytes], folder: Path) -> None:
         self.process, self._document = process, {"uri": (folder / "main.py").as_uri()}
-        hello = greeting(str(folder), ServerKind(command=["ty"]))
+        hello = initialize_params(str(folder), ServerKind(command=["ty"]))
         del hello["capabilities"]["workspace"], hello["capabilities"]["window"]
         self._request("initialize", hello)
         self._send(method="initialized", params={})

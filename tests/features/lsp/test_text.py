@@ -8,10 +8,10 @@ from covey.base.errors import CoveyError
 from covey.features.editor.documents import Document
 from covey.features.lsp.definitions import Languages
 from covey.features.lsp.positions import parse_position
-from covey.features.lsp.projects import Opened, is_followed, project_of
+from covey.features.lsp.projects import OpenedFolder, is_followed, project_of
 from covey.features.lsp.symbols import Target
-from covey.features.lsp.text import Source, path_of, uri_of
-from covey.features.lsp.views import clipped
+from covey.features.lsp.text import SourceFile, path_of, uri_of
+from covey.features.lsp.views import excerpt
 from tests.lab.files import write
 
 PIECES = st.lists(st.sampled_from(["a", " ", "\t", "😀", "é", "e\u0301", "\f", "\u2028", "\n", "\r\n", "old"]))
@@ -24,7 +24,7 @@ def span(line, start, end, text, end_line=None):
 
 @given(PIECES)
 def test_positions_count_utf16_units_and_edits_touch_nothing_else(pieces):
-    source, edits, line, units, column = Source("f", Document("".join(pieces), "")), [], 0, 0, 1
+    source, edits, line, units, column = SourceFile("f", Document("".join(pieces), "")), [], 0, 0, 1
     for piece in pieces:
         position = {"line": line, "character": units}
         assert source.position((line + 1, column)) == position
@@ -38,7 +38,7 @@ def test_positions_count_utf16_units_and_edits_touch_nothing_else(pieces):
 
 
 def test_an_edit_of_the_whole_file_keeps_its_line_ends_and_overlaps_are_refused():
-    source = Source("f", Document("a\r\nb\nc\r\n", ""))
+    source = SourceFile("f", Document("a\r\nb\nc\r\n", ""))
     assert source.edited([span(0, 0, 0, "x\ny\nz\n", end_line=9)]) == "x\r\ny\nz\r\n"
     with pytest.raises(CoveyError, match="overlap"):
         source.edited([span(0, 0, 1, "x", end_line=1), span(1, 0, 1, "y")])
@@ -63,8 +63,8 @@ def test_the_forms_of_a_position(tmp_path):
 
 
 def test_a_long_line_is_cut_around_its_place_and_never_through_a_secret():
-    assert clipped(f"{'a ' * 500}HERE{' b' * 500}", 30, 1001) == "…a a a a HERE b b b b b b b b…"
-    assert "ghp_" not in clipped(f"token = 'ghp_{'aB3' * 12}' + more", 30)
+    assert excerpt(f"{'a ' * 500}HERE{' b' * 500}", 30, 1001) == "…a a a a HERE b b b b b b b b…"
+    assert "ghp_" not in excerpt(f"token = 'ghp_{'aB3' * 12}' + more", 30)
 
 
 def test_roots_and_what_is_followed(tmp_path):
@@ -76,7 +76,7 @@ def test_roots_and_what_is_followed(tmp_path):
     with pytest.raises(CoveyError, match=r"go\.toml: `files`"):
         languages.required_for("a.go")
     for folder, root in {"/crates/a/src": "", "/fuzz/src": "/fuzz", "": ""}.items():
-        assert project_of(top + folder, languages.named("rust"), Opened(None, top)).root == top + root
+        assert project_of(top + folder, languages.named("rust"), OpenedFolder(None, top)).root == top + root
     followed = [
         "src",
         ".github",

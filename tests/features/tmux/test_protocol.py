@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from covey.features.tmux import capture
-from covey.features.tmux.client import Client
-from covey.features.tmux.protocol import Notification, Output, Parser, TmuxReply, literal
+from covey.features.tmux.client import ControlClient
+from covey.features.tmux.protocol import ControlParser, Notification, Output, TmuxReply, literal
 from covey.features.tmux.server import TmuxServer, socket_path
 from covey.terminal.screen.keys import parse_key
 from covey.terminal.screen.screen import Screen
@@ -37,7 +37,7 @@ def written(event, number):
 
 
 def parsed(data, cuts):
-    parser, places = Parser(), sorted(cut % (len(data) + 1) for cut in cuts)
+    parser, places = ControlParser(), sorted(cut % (len(data) + 1) for cut in cuts)
     return [event for start, stop in pairwise([0, *places, len(data)]) for event in parser.feed(data[start:stop])]
 
 
@@ -78,14 +78,14 @@ def test_commands_and_pictures_agree_with_tmux(stopped_covey):
     covey = stopped_covey
 
     async def check(tmux):
-        client = Client("$0", lambda *_: None)
+        client = ControlClient("$0", lambda *_: None)
         await client.start(TmuxServer.at(str(tmux.socket)))
         await client.await_attached()
         every_byte = bytes(range(1, 256)) + b"~ $HOME ; #{pid} \\ -x"
         await client.ask(("set-buffer", "-b", "all", "--", every_byte), ("save-buffer", "-b", "all", str(saved)))
         for text in "#(touch ran) #{pid} ## #S", "#[x] ##[y] #":
             assert await client.ask(("display-message", "-p", literal(text))) == [[text.encode()]]
-        taken = [capture.Capture.of(await client.ask(*capture.commands(f"%{n}"))) for n in range(len(DRAWINGS))]
+        taken = [capture.PaneCapture.of(await client.ask(*capture.commands(f"%{n}"))) for n in range(len(DRAWINGS))]
         await client.close()
         assert saved.read_bytes() == every_byte
         return taken

@@ -39,7 +39,7 @@ class HerdrAgent(BaseModel):
     since: float
 
 
-def _text(text: str) -> str:
+def _safe_text(text: str) -> str:
     return "".join(letter if letter.isprintable() else " " for letter in text[:200])
 
 
@@ -57,13 +57,13 @@ def agents_in(snapshot: api.HerdrSnapshot, prefix: str, before: list[HerdrAgent]
         name = old.name if old and state == "exited" else one.name or kind or "agent"
         found.append(
             HerdrAgent(
-                id=_text(prefix + one.pane_id),
+                id=_safe_text(prefix + one.pane_id),
                 terminal=terminal,
-                name=_text(name),
-                agent=kind and _text(kind),
-                title=one.title and _text(one.title),
-                workspace=_text(labels.get(one.workspace_id, "")),
-                cwd=one.cwd and _text(one.cwd),
+                name=_safe_text(name),
+                agent=kind and _safe_text(kind),
+                title=one.title and _safe_text(one.title),
+                workspace=_safe_text(labels.get(one.workspace_id, "")),
+                cwd=one.cwd and _safe_text(one.cwd),
                 state=state,
                 since=old.since if old and old.state == state else now,
             )
@@ -79,19 +79,19 @@ class HerdrSession:
         """Held while a pane is opened on one of them, so that a double click opens one."""
         self._prefix = prefix
         self._changed = changed
-        self._knocked = asyncio.Event()
-        self._heard = 0.0
+        self._retry_now = asyncio.Event()
+        self._last_event = 0.0
         self._task = background(self._follow())
 
-    def knock(self) -> None:
+    def retry(self) -> None:
         """There may be a new server at the socket."""
-        self._knocked.set()
+        self._retry_now.set()
 
     def close(self) -> None:
         self._task.cancel()
-        self._show([])
+        self._set_agents([])
 
-    def _show(self, agents: list[HerdrAgent]) -> None:
+    def _set_agents(self, agents: list[HerdrAgent]) -> None:
         if agents != self.agents:
             self.agents = agents
             self._changed()
@@ -99,36 +99,36 @@ class HerdrSession:
     async def _follow(self) -> None:
         backoff = Backoff(FIRST_RETRY, SLOWEST_RETRY)
         while True:
-            self._knocked.clear()
+            self._retry_now.clear()
             began = time.monotonic()
             problem = "it ended its events"
             try:
                 await self._listen()
             except (OSError, ValueError) as error:
                 problem = str(error)
-                self._show([])
-            if self._heard - began > STEADY_SECONDS:
+                self._set_agents([])
+            if self._last_event - began > STEADY_SECONDS:
                 backoff.reset()
             if backoff.pauses >= RETRIES:
                 log.info("herdr at %s is not followed: %s", self.socket, problem)
-                self._show([])
-                await self._knocked.wait()
-            if await backoff.wait(self._knocked):
+                self._set_agents([])
+                await self._retry_now.wait()
+            if await backoff.wait(self._retry_now):
                 backoff.reset()
 
     async def _listen(self) -> None:
         """An event only says to look again: herdr promises no order between events and snapshots."""
-        panes = await self._look()
+        panes = await self._refresh()
         while True:
             async with api.events(self.socket, panes) as stream:
                 subscribed = panes
-                while (panes := await self._look()) == subscribed:
+                while (panes := await self._refresh()) == subscribed:
                     await asyncio.sleep(BURST_SECONDS)
-                    news, self._heard = await stream.read(api.MAX_LINE), time.monotonic()
+                    news, self._last_event = await stream.read(api.MAX_LINE), time.monotonic()
                     if not news:
                         return
 
-    async def _look(self) -> set[str]:
+    async def _refresh(self) -> set[str]:
         snapshot = await api.snapshot(self.socket)
-        self._show(agents_in(snapshot, self._prefix, self.agents, time.time()))
+        self._set_agents(agents_in(snapshot, self._prefix, self.agents, time.time()))
         return {one.pane_id for one in snapshot.agents}

@@ -37,24 +37,24 @@ class HerdrSessions:
         self._sessions: dict[Path, HerdrSession] = {}
         self._paths: set[Path] = set()
         self._watch: asyncio.Task[None] | None = None
-        workspaces.changed.connect(self._aim)
-        self._aim()
+        workspaces.changed.connect(self._watch_sockets)
+        self._watch_sockets()
 
-    def _aim(self) -> None:
+    def _watch_sockets(self) -> None:
         """Places are only added, so that rows do not come and go with the workspace in view."""
         if (paths := self._paths | socket_paths(self._workspaces.latest_environment())) != self._paths:
             if self._watch:
                 self._watch.cancel()
             self._paths = paths
-            self._watch = background(path_watch.follow(paths, self._look))
+            self._watch = background(path_watch.follow(paths, self._update_sessions))
 
-    def _look(self) -> None:
+    def _update_sessions(self) -> None:
         found = path_watch.existing(self._paths)
         for gone in self._sessions.keys() - found:
             self._sessions.pop(gone).close()
         for socket in sorted(found):
             if session := self._sessions.get(socket):
-                session.knock()
+                session.retry()
             else:
                 self._sessions[socket] = HerdrSession(str(socket), _prefix(socket), self.changed.emit)
 

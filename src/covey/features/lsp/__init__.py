@@ -5,10 +5,10 @@ from pathlib import Path
 from covey.api.feature import Feature
 from covey.features.lsp import topics
 from covey.features.lsp.definitions import Languages
-from covey.features.lsp.pool import Pool
+from covey.features.lsp.finder import ServerFinder
+from covey.features.lsp.pool import ServerPool
 from covey.features.lsp.positions import CodePositions
 from covey.features.lsp.programs import ServerPrograms
-from covey.features.lsp.service import LanguageServers
 from covey.features.lsp.tools import languages
 from covey.features.lsp.tools.lsp import Lsp
 from covey.features.lsp.tools.rename import LspRename
@@ -21,12 +21,12 @@ def _languages(home: Home) -> Languages:
     return Languages(Path(home.settings, "languages"))
 
 
-def _connect(workspaces: Workspaces, servers: LanguageServers) -> None:
+def _connect(workspaces: Workspaces, servers: ServerFinder) -> None:
     workspaces.changed.connect(servers.stop_where_removed)
 
 
 FEATURE = Feature(
-    services=[_languages, ServerPrograms, stored_trust, Pool, LanguageServers, CodePositions],
+    services=[_languages, ServerPrograms, stored_trust, ServerPool, ServerFinder, CodePositions],
     tools=[Lsp, LspRename, *languages.SUBCOMMANDS],
     connect=_connect,
     topics=[topics.LANGUAGES],

@@ -33,7 +33,7 @@ class _Data(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
 
-class Check(_Data):
+class CompilerCheck(_Data):
     """A compiler run, whose findings the server sends as they come."""
 
     notify: str
@@ -52,7 +52,7 @@ class ServerKind(_Data):
     options: dict[str, JsonValue] = {}
     settings: dict[str, JsonValue] = {}
     diagnostics: Literal["pull", "push", "tsserver"] | None = None
-    check: Check | None = None
+    check: CompilerCheck | None = None
     follows_files: bool = False
     sees_only_open: bool = False
     reads_only_utf8: bool = False

@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 from covey.base.errors import CoveyError
 from covey.features.lsp.queries import Hit
 from covey.features.lsp.server import LanguageServer
-from covey.features.lsp.text import Json, Source, Unreadable
+from covey.features.lsp.text import Json, SourceFile, UnreadableFile
 
 SEVERITIES = ["error", "warning", "note"]
 """From the gravest. Hints are an editor's greyed-out text, and are left out."""
 # A server that sends its findings unasked may send them in parts, with no word that it has finished.
-_LULL = 0.3
-_CHECK_BEGINS = 5.0
+_SILENCE_SECONDS = 0.3
+_CHECK_START_SECONDS = 5.0
 _TSSERVER = {"error": 1, "warning": 2, "message": 3}
 
 
@@ -32,18 +32,20 @@ async def await_check(server: LanguageServer) -> None:
     work = server.process.work
     if server.kind.check is None:
         return
-    await server.quiet()
+    await server.await_idle()
     if not server.checked:
         server.checked = True
         server.checks_before = work.checks_begun
         process.notify(server.kind.check.notify, {"textDocument": None})
-    if not await process.until(lambda: work.checks_begun > server.checks_before, _CHECK_BEGINS):
+    if not await process.until(lambda: work.checks_begun > server.checks_before, _CHECK_START_SECONDS):
         server.checked = False
-        raise CoveyError(f"{process.name} did not start its check. {work.trouble or 'Is this file part of a project?'}")
+        raise CoveyError(
+            f"{process.name} did not start its check. {work.load_problem or 'Is this file part of a project?'}"
+        )
     # One that was under way ends, cancelled, just before the new one begins.
     begun = None
     while work.checking or begun != work.checks_begun:
-        await process.until(lambda: not work.checking, process.patience())
+        await process.until(lambda: not work.checking, process.time_limit())
         begun = work.checks_begun
         await process.ping()
 
@@ -59,7 +61,7 @@ async def of_files(server: LanguageServer, paths: Iterable[str], lenient: bool) 
     for path in paths:
         try:
             sources.append(await server.open(path))
-        except Unreadable as error:
+        except UnreadableFile as error:
             if not lenient:
                 raise
             report.unread.append(str(error))
@@ -69,8 +71,8 @@ async def of_files(server: LanguageServer, paths: Iterable[str], lenient: bool) 
     for source in sources:
         items = list(server.pushed.get(source.path, ())) if server.diagnostics == "push" or server.kind.check else []
         if server.diagnostics == "pull":
-            items += _new_in(await _pull(server, source), items)
-            if not (items or await _is_heeded(server, source)):
+            items += _without_duplicates(await _pull(server, source), items)
+            if not (items or await _is_checked(server, source)):
                 if not lenient:
                     name = server.program.name
                     raise CoveyError(f"{name} does not check {source.path}, which its configuration excludes.")
@@ -83,55 +85,55 @@ async def of_files(server: LanguageServer, paths: Iterable[str], lenient: bool) 
     return report
 
 
-async def _pull(server: LanguageServer, source: Source) -> list[Json]:
+async def _pull(server: LanguageServer, source: SourceFile) -> list[Json]:
     report = await server.ask("textDocument/diagnostic", {"textDocument": source.identifier})
     return (report or {}).get("items") or []
 
 
-async def _is_heeded(server: LanguageServer, source: Source) -> bool:
+async def _is_checked(server: LanguageServer, source: SourceFile) -> bool:
     """A file that is passed over looks like a faultless one, until it is given a fault."""
-    if server.kind.sure_error is None or source.path in server.heeded:
+    if server.kind.sure_error is None or source.path in server.known_checked:
         return True
     # In place of all its text, which is quicker to check, and has no comment that silences the whole file.
-    with server.pretending(source, server.kind.sure_error):
+    with server.with_text(source, server.kind.sure_error):
         if await _pull(server, source):
-            server.heeded.add(source.path)
-    return source.path in server.heeded
+            server.known_checked.add(source.path)
+    return source.path in server.known_checked
 
 
-def _new_in(items: list[Json], known: list[Json]) -> list[Json]:
+def _without_duplicates(items: list[Json], known: list[Json]) -> list[Json]:
     """The server and its compiler often find the same fault, and word it differently."""
     seen = {(item["range"]["start"]["line"], item["code"]) for item in known if item.get("code")}
     return [item for item in items if (item["range"]["start"]["line"], item.get("code")) not in seen]
 
 
-def _hit(source: Source, item: Json) -> Hit:
+def _hit(source: SourceFile, item: Json) -> Hit:
     message = item["message"]["value"] if isinstance(item["message"], dict) else item["message"]
     lines = filter(None, (line.strip() for line in message.splitlines()))
     label = " | ".join(lines) + (f" [{item['code']}]" if item.get("code") else "")
     return Hit.at(source, source.point(item["range"]["start"]), SEVERITIES[(item.get("severity") or 1) - 1], label)
 
 
-async def _await_pushed(server: LanguageServer, sources: list[Source]) -> None:
+async def _await_pushed(server: LanguageServer, sources: list[SourceFile]) -> None:
     process = server.process
     files = [server.files[source.path] for source in sources]
     waits = not server.kind.ready_published and not all(file.settled for file in files)
-    await server.quiet()
-    if not await process.until(lambda: all(file.published for file in files), process.patience()):
+    await server.await_idle()
+    if not await process.until(lambda: all(file.published for file in files), process.time_limit()):
         await process.ping()
-        raise CoveyError(f"{process.name} sent no diagnostics within {process.patience():g} s, so none are known.")
+        raise CoveyError(f"{process.name} sent no diagnostics within {process.time_limit():g} s, so none are known.")
     while waits:
         before = [server.pushed[source.path] for source in sources]
-        await asyncio.sleep(_LULL)
+        await asyncio.sleep(_SILENCE_SECONDS)
         # On a busy machine a server is also silent because it has not had its turn.
         await process.ping()
-        await server.quiet()
+        await server.await_idle()
         waits = before != [server.pushed[source.path] for source in sources]
     for file in files:
         file.settled = True
 
 
-async def _from_tsserver(server: LanguageServer, source: Source) -> list[Json]:
+async def _from_tsserver(server: LanguageServer, source: SourceFile) -> list[Json]:
     items = []
     for kind in "syntactic", "semantic":
         arguments = [f"{kind}DiagnosticsSync", {"file": source.identifier["uri"]}]

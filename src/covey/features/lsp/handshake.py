@@ -20,7 +20,7 @@ def folders(root: str) -> list[Json]:
     return [{"uri": uri_of(root), "name": os.path.basename(root)}]
 
 
-def greeting(root: str, kind: ServerKind) -> Json:
+def initialize_params(root: str, kind: ServerKind) -> Json:
     # A server that is told that diagnostics can be pulled may stop sending them.
     pulls = {"diagnostic": {"dynamicRegistration": kind.diagnostics == "pull"}} if kind.diagnostics != "push" else {}
     return {

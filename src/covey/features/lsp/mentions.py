@@ -8,27 +8,27 @@ from contextlib import suppress
 from functools import partial
 
 from covey.features.editor.documents import MAX_DOCUMENT
-from covey.features.lsp.text import Source, Unreadable
+from covey.features.lsp.text import SourceFile, UnreadableFile
 
 _KEPT_WORDS = 64
 
 
 def _holds(path: str, word: str) -> bool:
-    with suppress(Unreadable):
+    with suppress(UnreadableFile):
         # Under a link's name as well as its own, a file would count twice.
-        return word in Source.load(path).document.text.lower() and os.path.realpath(path) == path
+        return word in SourceFile.load(path).document.text.lower() and os.path.realpath(path) == path
     return False
 
 
-def standing_in(paths: Iterable[str], word: str) -> list[str]:
+def files_with_word(paths: Iterable[str], word: str) -> list[str]:
     """The real paths of the files in which it stands as a whole word. One that is too large for a server counts too."""
     whole = re.compile(rb"(?<![\w$])%b(?![\w$])" % re.escape(word.encode()))
     found = set()
     for path in filter(os.path.isfile, paths):
         stands = False
         try:
-            stands = word in (source := Source.load(path)).document.text and any(source.occurrences(word))
-        except Unreadable:
+            stands = word in (source := SourceFile.load(path)).document.text and any(source.occurrences(word))
+        except UnreadableFile:
             with suppress(OSError), open(path, "rb") as file:
                 stands = any(map(whole.search, iter(partial(file.readline, MAX_DOCUMENT), b"")))
         if stands:

@@ -6,10 +6,10 @@ from typing import Literal, TypeVar
 
 from covey.base.errors import CoveyError
 from covey.base.signals import Signal, Throttle, background, until
-from covey.features.lsp.process import Crashed, FatalServerError, Gone, Process
-from covey.features.lsp.programs import ServerProgram, apart_from, is_projects_own, with_interpreters
+from covey.features.lsp.process import FatalServerError, ServerCrashed, ServerGone, ServerProcess
+from covey.features.lsp.programs import ServerProgram, is_projects_own, with_interpreters, without_project_paths
 from covey.features.lsp.projects import Project
-from covey.features.lsp.server import Again, LanguageServer
+from covey.features.lsp.server import AskAgain, LanguageServer
 from covey.store.settings_file import SettingsFile
 
 T = TypeVar("T")
@@ -36,7 +36,7 @@ class ServerLaunch:
     def is_projects_own(self) -> bool:
         return any(is_projects_own(self.program.path, folder, self.env) for folder in self.folders)
 
-    def surroundings(self) -> tuple[str, dict[str, str]]:
+    def folder_and_env(self) -> tuple[str, dict[str, str]]:
         """Its working folder and environment.
 
         One that starts without asking gets neither from the project, or a version manager's shim, a relative search
@@ -46,11 +46,11 @@ class ServerLaunch:
         if program.kind.runs or self.is_projects_own:
             return self.project.root, with_interpreters(program.path, self.env)
         folder = "/" if self.project.language.has_bundled_command(program.name) else self.project.root
-        return folder, with_interpreters(program.path, apart_from(self.folders, self.env))
+        return folder, with_interpreters(program.path, without_project_paths(self.folders, self.env))
 
 
 @dataclass
-class RunningProcess:
+class PooledServer:
     server: LanguageServer
     idle: Throttle
     users: int = 0
@@ -61,14 +61,14 @@ class RunningProcess:
         return "starting" if process.capabilities is None else "indexing" if process.work.busy else "ready"
 
 
-class Pool:
+class ServerPool:
     def __init__(self, settings: SettingsFile) -> None:
         self.changed: Signal[()] = Signal()
         self._settings = settings
-        self._running: dict[tuple[str, str], RunningProcess] = {}
+        self._running: dict[tuple[str, str], PooledServer] = {}
         self._freed: Signal[()] = Signal()
 
-    def __iter__(self) -> Iterator[RunningProcess]:
+    def __iter__(self) -> Iterator[PooledServer]:
         return iter(list(self._running.values()))
 
     def program_for(self, project: Project) -> ServerProgram | None:
@@ -89,20 +89,20 @@ class Pool:
             running.users += 1
             running.idle.cancel()
             try:
-                async with server.turn:
+                async with server.lock:
                     await server.catch_up()
                     if alone:
                         answer = await job(server)
-                        server.tidy()
+                        server.close_unused()
                         return answer
                 return await job(server)
             except FatalServerError:
                 raise
-            except Crashed as crash:
+            except ServerCrashed as crash:
                 if crashed:
                     raise CoveyError(f"Twice in a row, {crash}") from None
                 crashed = True
-            except (Gone, Again):
+            except (ServerGone, AskAgain):
                 pass
             finally:
                 running.users -= 1
@@ -110,7 +110,7 @@ class Pool:
                     running.idle.ask(self._settings.current.lsp.idle_seconds)
                     self._freed.emit()
 
-    def delay(self, launch: ServerLaunch) -> str:
+    def why_waiting(self, launch: ServerLaunch) -> str:
         """Why an answer has not come yet."""
         name = launch.program.name
         running = self._running.get(launch.project.key)
@@ -123,9 +123,9 @@ class Pool:
             return f"{name} is still indexing{work.detail}"
         return f"{name} is still checking the project" if work.checking else f"{name} has not answered yet"
 
-    def trouble(self, launch: ServerLaunch) -> str | None:
+    def load_problem(self, launch: ServerLaunch) -> str | None:
         running = self._running.get(launch.project.key)
-        said = running and running.server.process.work.trouble
+        said = running and running.server.process.work.load_problem
         return (
             f"{launch.program.name} could not load all of the project: {' '.join(said.split())[:400]}" if said else None
         )
@@ -140,7 +140,7 @@ class Pool:
     def _has_room(self, launch: ServerLaunch) -> bool:
         return launch.project.key in self._running or sum(bool(one.users) for one in self) < MAX_RUNNING
 
-    def _running_for(self, launch: ServerLaunch) -> RunningProcess:
+    def _running_for(self, launch: ServerLaunch) -> PooledServer:
         project = launch.project
         key = launch.project.key
         if running := self._running.get(key):
@@ -153,8 +153,8 @@ class Pool:
             )
         for spare in [one for one in self if not one.users][: max(0, len(self._running) + 1 - MAX_RUNNING)]:
             spare.server.process.stop()
-        process = Process(launch.program, project.root, lambda: self._settings.current.lsp.request_seconds)
-        new = self._running[key] = RunningProcess(
+        process = ServerProcess(launch.program, project.root, lambda: self._settings.current.lsp.request_seconds)
+        new = self._running[key] = PooledServer(
             LanguageServer(project, launch.program, process), Throttle(process.stop)
         )
         shown: ServerState | None = None
@@ -168,7 +168,7 @@ class Pool:
                 shown = state
                 self.changed.emit()
 
-        process.heard.connect(follow)
+        process.changed.connect(follow)
         follow()
-        background(new.server.live(*launch.surroundings()))
+        background(new.server.run(*launch.folder_and_env()))
         return new

@@ -21,8 +21,8 @@ from covey.api.tool import Call, Plan
 from covey.base.errors import CoveyError, UsageError
 from covey.base.ids import ApprovalId, Sentence
 from covey.base.paths import inside
+from covey.features.lsp.finder import ServerFinder, ServerMissing, ServerUntrusted
 from covey.features.lsp.projects import Project
-from covey.features.lsp.service import LanguageServers, Missing, Untrusted
 from covey.features.lsp.symbols import Target
 from covey.features.lsp.text import WORD
 
@@ -75,7 +75,7 @@ def seconds_for(call: Call, args: PositionArgs) -> float:
 
 @dataclass
 class CodePositions:
-    code: LanguageServers
+    code: ServerFinder
     resolver: WorkspaceResolver
     approvals: Approvals
 
@@ -106,14 +106,16 @@ class CodePositions:
         own = next((one for one in self.resolver.workspaces if one.id == call.workspace), None)
         return call.leaves(project.opened.workspace.id) and not (own and inside(path, own.folder))
 
-    def plan_without(self, lack: Missing | Untrusted, call: Call, tool: str, args: PositionArgs) -> Plan[Result]:
+    def plan_without(
+        self, lack: ServerMissing | ServerUntrusted, call: Call, tool: str, args: PositionArgs
+    ) -> Plan[Result]:
         """Get what is lacking, and then make the call again. A tool that uses this calls `follow`."""
         given = args.model_dump(exclude_defaults=True)
 
         def again() -> Awaitable[Result]:
             return call.also(tool, given)
 
-        if isinstance(lack, Untrusted):
+        if isinstance(lack, ServerUntrusted):
             return self._plan_asking(lack, call, tool, given, again)
         if not lack.installs_itself:
             raise CoveyError(str(lack))
@@ -131,7 +133,12 @@ class CodePositions:
         return Plan(f"install the language server for {project.language.name}", install, risk=Risk(harmless=True))
 
     def _plan_asking(
-        self, lack: Untrusted, call: Call, tool: str, given: dict[str, object], again: Callable[[], Awaitable[Result]]
+        self,
+        lack: ServerUntrusted,
+        call: Call,
+        tool: str,
+        given: dict[str, object],
+        again: Callable[[], Awaitable[Result]],
     ) -> Plan[Result]:
         launch = lack.launch
         grant = lack.why.grant

@@ -19,36 +19,36 @@ from covey.features.lsp.programs import ServerProgram, as_guest
 from covey.features.lsp.progress import WorkProgress
 from covey.features.lsp.text import Json
 
-FAREWELL_SECONDS = 1.0
+SHUTDOWN_SECONDS = 1.0
 # Something that it started may hold the pipe open, and a question waits for the next server.
-_LAST_WORDS_SECONDS = 0.2
+_STDERR_SECONDS = 0.2
 log = logging.getLogger(__name__)
 
 
-class Gone(CoveyError):
+class ServerGone(CoveyError):
     """The server has ended. Another may do better."""
 
 
-class Crashed(Gone):
+class ServerCrashed(ServerGone):
     """It ended by itself."""
 
 
-class FatalServerError(Gone):
+class FatalServerError(ServerGone):
     """Another must not be started for this question."""
 
 
-class Process:
-    def __init__(self, program: ServerProgram, root: str, patience: Callable[[], float]) -> None:
-        """`patience` gives the seconds after which a server that neither answers nor reports progress has hung."""
+class ServerProcess:
+    def __init__(self, program: ServerProgram, root: str, time_limit: Callable[[], float]) -> None:
+        """`time_limit` gives the seconds after which a server that neither answers nor reports progress has hung."""
         self.name = program.name
         self.work = WorkProgress(program.kind)
-        self.heard: Signal[()] = Signal()
+        self.changed: Signal[()] = Signal()
         self.published: Signal[Json] = Signal()
         self.capabilities: Json | None = None
         """None while it starts."""
-        self.gone: Gone | None = None
+        self.gone: ServerGone | None = None
         self.pid: int | None = None
-        self.patience = patience
+        self.time_limit = time_limit
         self._program = program
         self._root = root
         self._connection: JsonRpcConnection
@@ -68,16 +68,18 @@ class Process:
 
         def check() -> None:
             nonlocal timer
-            if (left := max(sent, self.work.heard) + self.patience() - time.monotonic()) > 0:
+            if (left := max(sent, self.work.last_report) + self.time_limit() - time.monotonic()) > 0:
                 timer = loop.call_later(left, check)
             elif not self.gone:
-                sentence = f"{self.name} did not answer within {self.patience():g} s, so it was stopped"
+                sentence = f"{self.name} did not answer within {self.time_limit():g} s, so it was stopped"
                 log.warning("%s, in %s", sentence, self._root)
                 if not outcome.done():
                     outcome.set_exception(CoveyError(f"{sentence}; the next request starts it afresh."))
                 self._hung = True
                 self.end(
-                    Gone(sentence) if self.capabilities is not None else FatalServerError(f"{sentence} as it started.")
+                    ServerGone(sentence)
+                    if self.capabilities is not None
+                    else FatalServerError(f"{sentence} as it started.")
                 )
 
         def answered(_: object) -> None:
@@ -90,7 +92,7 @@ class Process:
             else:
                 outcome.set_result(answer.result())
 
-        timer = loop.call_later(self.patience(), check)
+        timer = loop.call_later(self.time_limit(), check)
         answer.add_done_callback(answered)
         self._waiting.add(outcome)
         try:
@@ -108,26 +110,26 @@ class Process:
             await self.request("$/covey/ping", {})
 
     async def until(self, condition: Callable[[], object], seconds: float | None = None) -> bool:
-        met = await until(lambda: self.gone or condition(), self.heard, timeout=seconds)
+        met = await until(lambda: self.gone or condition(), self.changed, timeout=seconds)
         if self.gone:
             raise self.gone
         return met
 
     def stop(self) -> None:
-        self.end(Gone(f"{self.name} was stopped."))
+        self.end(ServerGone(f"{self.name} was stopped."))
 
-    def end(self, why: Gone) -> None:
+    def end(self, why: ServerGone) -> None:
         self.gone = self.gone or why
         for outcome in self._waiting:
             if not outcome.done():
                 outcome.set_exception(self.gone)
-        self.heard.emit()
+        self.changed.emit()
 
     def _handlers(self) -> Handlers:
         def hearing(take: Callable[[Json], None]) -> Callable[[Json], None]:
             def hear(params: Json) -> None:
                 take(params)
-                self.heard.emit()
+                self.changed.emit()
 
             return hear
 
@@ -143,7 +145,7 @@ class Process:
             "textDocument/publishDiagnostics": hearing(self.published.emit),
         }
 
-    async def live(self, folder: str, env: Mapping[str, str]) -> None:
+    async def run(self, folder: str, env: Mapping[str, str]) -> None:
         try:
             if self.gone:
                 return
@@ -157,38 +159,38 @@ class Process:
                 background(self._connection.listen(process.stdout))
                 self.pid = process.pid
                 log.info("%s starts in %s", self.name, self._root)
-                background(self._mourn(process))
-                background(self._greet())
-                await until(lambda: self.gone, self.heard, timeout=None)
+                background(self._report_exit(process))
+                background(self._initialize())
+                await until(lambda: self.gone, self.changed, timeout=None)
                 if process.returncode is None and self.capabilities is not None and not self._hung:
                     with suppress(Exception):
-                        async with asyncio.timeout(FAREWELL_SECONDS):
+                        async with asyncio.timeout(SHUTDOWN_SECONDS):
                             await self._connection.request("shutdown")
                             self._connection.notify("exit")
                             await process.wait()
         except OSError as error:
-            self.end(Crashed(f"{self._program.path} cannot be started in {self._root}: {error.strerror}."))
+            self.end(ServerCrashed(f"{self._program.path} cannot be started in {self._root}: {error.strerror}."))
         finally:
-            self.end(Crashed(f"{self.name} could not be started; see host.log."))
+            self.end(ServerCrashed(f"{self.name} could not be started; see host.log."))
 
-    async def _greet(self) -> None:
+    async def _initialize(self) -> None:
         try:
-            reply = await self.request("initialize", handshake.greeting(self._root, self._program.kind))
+            reply = await self.request("initialize", handshake.initialize_params(self._root, self._program.kind))
             self.capabilities = dict(reply["capabilities"])
         except (CoveyError, TypeError, KeyError, ValueError) as error:
             said = str(error) if isinstance(error, CoveyError) else f"{self.name} does not speak the protocol."
-            self.end(Crashed(said))
+            self.end(ServerCrashed(said))
             return
         self.notify("initialized", {})
         if self._program.kind.settings:
             self.notify("workspace/didChangeConfiguration", {"settings": self._program.kind.settings})
-        self.heard.emit()
+        self.changed.emit()
 
-    async def _mourn(self, process: asyncio.subprocess.Process) -> None:
+    async def _report_exit(self, process: asyncio.subprocess.Process) -> None:
         complaints = output_tail.OutputTail(process.stderr)
         code = await process.wait()
-        said = output_tail.last_output_line(await complaints.text(_LAST_WORDS_SECONDS))
+        said = output_tail.last_output_line(await complaints.text(_STDERR_SECONDS))
         if not self.gone:
             how = f"was ended by a signal ({signal.strsignal(-code)})" if code < 0 else f"ended with code {code}"
             log.warning("%s %s in %s", self.name, how, self._root)
-            self.end(Crashed(f"{self.name} {how}{f': {said}' if said else '.'}"))
+            self.end(ServerCrashed(f"{self.name} {how}{f': {said}' if said else '.'}"))

@@ -33,7 +33,7 @@ class ServerProgram:
 
 
 @dataclass(frozen=True)
-class Recipe:
+class InstallRecipe:
     server: str
     command: str | None
     needs: str | None
@@ -44,7 +44,7 @@ class Recipe:
         return bool(self.command and self.command.startswith("sudo "))
 
 
-def _absolute(env: Mapping[str, str]) -> dict[str, str]:
+def _without_relative_paths(env: Mapping[str, str]) -> dict[str, str]:
     """A relative entry of PATH would mean one folder here and the project there."""
     return {**env, "PATH": os.pathsep.join(filter(os.path.isabs, env.get("PATH", os.defpath).split(os.pathsep)))}
 
@@ -59,9 +59,9 @@ def is_projects_own(path: str, folder: str, env: Mapping[str, str]) -> bool:
     return not inside(env.get("HOME", "/"), folder) and (inside(path, folder) or inside(os.path.realpath(path), folder))
 
 
-def apart_from(folders: Collection[str], env: Mapping[str, str]) -> dict[str, str]:
+def without_project_paths(folders: Collection[str], env: Mapping[str, str]) -> dict[str, str]:
     """With a PATH that leads to none of these folders' programs, since a script finds its interpreter there."""
-    entries = _absolute(env)["PATH"].split(os.pathsep)
+    entries = _without_relative_paths(env)["PATH"].split(os.pathsep)
     kept = [entry for entry in entries if not any(is_projects_own(entry, folder, env) for folder in folders)]
     return {**env, "PATH": os.pathsep.join(kept) or os.defpath}
 
@@ -73,15 +73,15 @@ def with_interpreters(path: str, env: Mapping[str, str]) -> dict[str, str]:
     return executables.environment_for(node, env) if node else env
 
 
-def recipe(language: Language, env: Mapping[str, str]) -> Recipe:
+def install_recipe(language: Language, env: Mapping[str, str]) -> InstallRecipe:
     """The first way to install the language's first server for which this machine has the means."""
     server = language.candidates[0]
     ways = {way: way.removeprefix("sudo ").split()[0] for way in language.servers[server].install}
     for way, program in ways.items():
-        if executables.find([program], (), _absolute(env)):
+        if executables.find([program], (), _without_relative_paths(env)):
             # Root needs no sudo, and often has none.
-            return Recipe(server, way if os.geteuid() else way.removeprefix("sudo "), None)
-    return Recipe(server, *next(iter(ways.items()), (None, None)))
+            return InstallRecipe(server, way if os.geteuid() else way.removeprefix("sudo "), None)
+    return InstallRecipe(server, *next(iter(ways.items()), (None, None)))
 
 
 class ServerPrograms:
@@ -98,25 +98,25 @@ class ServerPrograms:
             kind = language.servers[name]
             # A command from the person's own file may not have been allowed yet, so it is not run for its version.
             version = kind.version if language.has_bundled_command(name) else None
-            for where in _absolute(env), self._apart(env), {**env, "PATH": ""}:
+            for where in _without_relative_paths(env), self._without_workspace_paths(env), {**env, "PATH": ""}:
                 path = await asyncio.to_thread(
                     executables.find, [os.path.expanduser(kind.command[0])], kind.folders, where
                 )
-                if path and (not version or await self._is_right(path, version, env)):
+                if path and (not version or await self._has_version(path, version, env)):
                     return ServerProgram(name, kind, path)
         return None
 
-    def _apart(self, env: Mapping[str, str]) -> dict[str, str]:
-        return apart_from([workspace.folder for workspace in self._workspaces], env)
+    def _without_workspace_paths(self, env: Mapping[str, str]) -> dict[str, str]:
+        return without_project_paths([workspace.folder for workspace in self._workspaces], env)
 
-    async def _is_right(self, path: str, version: str, env: Mapping[str, str]) -> bool:
+    async def _has_version(self, path: str, version: str, env: Mapping[str, str]) -> bool:
         # Nor is a project's own program.
         if any(is_projects_own(path, workspace.folder, env) for workspace in self._workspaces):
             return False
         with suppress(OSError, CoveyError):
             key = path, version, stamp_of(os.stat(path))
             if key not in self._verdicts:
-                safe = with_interpreters(path, self._apart(env))
+                safe = with_interpreters(path, self._without_workspace_paths(env))
                 ran = await subprocesses.run([path, "--version"], "/", as_guest(safe), VERSION_SECONDS)
                 # A failure is not remembered: what the program lacked may be installed without changing it.
                 if ran.code == 0:
@@ -125,7 +125,7 @@ class ServerPrograms:
         return False
 
     def missing(self, language: Language, env: Mapping[str, str]) -> str:
-        how = recipe(language, env)
+        how = install_recipe(language, env)
         lack = f"No language server for {language.name} is installed"
         if language.id in self.installing:
             return f"{how.server} is being installed; ask again in a moment."
@@ -138,7 +138,7 @@ class ServerPrograms:
     def install(self, language: Language, env: Mapping[str, str]) -> asyncio.Task[None]:
         """Start it, or join the one that is under way. It ends with the server found, or an entry in `failures`."""
         if language.id not in self.installing:
-            how = recipe(language, env)
+            how = install_recipe(language, env)
             if how.command is None or how.needs:
                 raise CoveyError(self.missing(language, env))
             self.failures.pop(language.id, None)
@@ -148,7 +148,7 @@ class ServerPrograms:
 
     async def _install(self, language: Language, command: str, env: Mapping[str, str]) -> None:
         # The installer may be in one of the usual folders and not on PATH. One that came with a project is not run.
-        apart = self._apart(env)
+        apart = self._without_workspace_paths(env)
         installer = executables.find(shlex.split(command)[:1], (), apart) or "/bin/sh"
         try:
             surroundings = as_guest(with_interpreters(installer, apart))

@@ -18,9 +18,9 @@ class WorkProgress:
     checking: set[object] = field(default_factory=set)
     begun: int = 0
     checks_begun: int = 0
-    heard: float = 0.0
+    last_report: float = 0.0
     """When it last reported progress."""
-    trouble: str | None = None
+    load_problem: str | None = None
     """Why it could not load all of the project."""
 
     def __post_init__(self) -> None:
@@ -41,7 +41,7 @@ class WorkProgress:
     def progress(self, params: Json) -> None:
         token = params["token"]
         value = params["value"]
-        self.heard = time.monotonic()
+        self.last_report = time.monotonic()
         self.announced.discard(token)
         if value.get("kind") == "end":
             self.indexing.pop(token, None)
@@ -57,7 +57,7 @@ class WorkProgress:
     def status(self, params: Json) -> None:
         self._loading = not params.get("quiescent")
         self.begun += self._loading
-        self.trouble = params.get("message") if params.get("health") == "error" else None
+        self.load_problem = params.get("message") if params.get("health") == "error" else None
 
     def log(self, params: Json) -> None:
         if self._loading and self.kind.ready_log and re.search(self.kind.ready_log, params.get("message", "")):

@@ -18,7 +18,7 @@ _LISTING_SECONDS = 20
 
 
 @dataclass(frozen=True)
-class Opened:
+class OpenedFolder:
     """A workspace's folder, or what stands for it in one of its repository's worktrees."""
 
     workspace: Workspace
@@ -29,7 +29,7 @@ class Opened:
 class Project:
     language: Language
     root: str
-    opened: Opened
+    opened: OpenedFolder
 
     @property
     def key(self) -> tuple[str, str]:
@@ -44,18 +44,18 @@ def _upwards(folder: str, top: str = "/") -> Iterator[str]:
         folder = os.path.dirname(folder)
 
 
-def opened_around(path: str, workspaces: Iterable[Workspace]) -> Opened:
+def opened_around(path: str, workspaces: Iterable[Workspace]) -> OpenedFolder:
     """`path` is real. The innermost folder wins, so a worktree inside a workspace is apart from it."""
     known = list(workspaces)
-    found = [Opened(workspace, workspace.folder) for workspace in known]
+    found = [OpenedFolder(workspace, workspace.folder) for workspace in known]
     checkout = discover(path)
     if checkout.is_linked and checkout.top and checkout.repository:
         for workspace in known:
             its = discover(workspace.folder)
             if its.top and its.repository == checkout.repository:
-                found.append(Opened(workspace, checkout.top + workspace.folder.removeprefix(its.top)))
+                found.append(OpenedFolder(workspace, checkout.top + workspace.folder.removeprefix(its.top)))
             elif inside(checkout.repository, workspace.folder):
-                found.append(Opened(workspace, checkout.top))
+                found.append(OpenedFolder(workspace, checkout.top))
     if holding := [one for one in found if inside(path, one.folder)]:
         return max(holding, key=lambda one: len(one.folder))
     raise CoveyError(
@@ -64,7 +64,7 @@ def opened_around(path: str, workspaces: Iterable[Workspace]) -> Opened:
     )
 
 
-def project_of(folder: str, language: Language, opened: Opened) -> Project:
+def project_of(folder: str, language: Language, opened: OpenedFolder) -> Project:
     """The project for the files in a folder. An installed package's belong to the project that installed it."""
     folders = [one for one in _upwards(folder, opened.folder) if not is_installed(one, opened.folder)]
 

@@ -11,7 +11,7 @@ from covey.base.time_slices import paced
 from covey.features.lsp.projects import is_installed
 from covey.features.lsp.server import LanguageServer
 from covey.features.lsp.symbols import KINDS, Target, locate, named_point, outline, params_at, places
-from covey.features.lsp.text import Json, Point, Source, Unreadable, path_of
+from covey.features.lsp.text import Json, Point, SourceFile, UnreadableFile, path_of
 
 _METHODS = {"type_definition": "typeDefinition", "callers": "callHierarchy", "callees": "callHierarchy"}
 _EVERYWHERE = ("references", "implementation", "callers")
@@ -29,12 +29,12 @@ class Hit:
     """A symbol's name, or a diagnostic's message."""
 
     @classmethod
-    def at(cls, source: Source, point: Point, kind: str | None = None, label: str | None = None) -> "Hit":
+    def at(cls, source: SourceFile, point: Point, kind: str | None = None, label: str | None = None) -> "Hit":
         return cls(source.path, *point, source.line(point[0]), kind, label)
 
 
 @dataclass(frozen=True)
-class Found:
+class QueryResult:
     hits: list[Hit] = field(default_factory=list)
     """No more than were asked for."""
     total: int = 0
@@ -43,7 +43,7 @@ class Found:
 
 
 @dataclass(frozen=True)
-class Spot:
+class RawHit:
     """A hit before its file has been read."""
 
     path: str
@@ -56,10 +56,10 @@ class Spot:
         return self.path, self.position["line"], self.position["character"]
 
 
-async def hits(server: LanguageServer, spots: list[Spot], by_name: bool = False) -> list[Hit]:
+async def hits(server: LanguageServer, spots: list[RawHit], by_name: bool = False) -> list[Hit]:
     sources = await server.read(spot.path for spot in spots)
 
-    def hit(spot: Spot) -> Hit:
+    def hit(spot: RawHit) -> Hit:
         if (source := sources.get(spot.path)) is None:
             return Hit(spot.path, spot.order[1] + 1, spot.order[2] + 1, "", spot.kind, spot.label)
         point = named_point(source, spot.position, spot.label or "") if by_name else source.point(spot.position)
@@ -68,11 +68,11 @@ async def hits(server: LanguageServer, spots: list[Spot], by_name: bool = False)
     return list(map(hit, spots))
 
 
-def _in_order(spots: Iterable[Spot]) -> list[Spot]:
+def _in_order(spots: Iterable[RawHit]) -> list[RawHit]:
     return sorted({spot.order: spot for spot in spots}.values(), key=lambda spot: spot.order)
 
 
-async def about(server: LanguageServer, operation: str, target: Target, count: int) -> Found:
+async def about_symbol(server: LanguageServer, operation: str, target: Target, count: int) -> QueryResult:
     """Any of the questions about one symbol."""
     method = _METHODS.get(operation, operation)
     source = await server.open(target.path)
@@ -81,24 +81,24 @@ async def about(server: LanguageServer, operation: str, target: Target, count: i
     subject = Hit.at(source, point, label=source.word_at(point))
     if operation == "hover":
         answer = await server.ask("textDocument/hover", params)
-        return Found(subject=subject, hover=_words(answer and answer["contents"]).strip() or None)
+        return QueryResult(subject=subject, hover=_hover_text(answer and answer["contents"]).strip() or None)
     if operation in _EVERYWHERE:
         await server.open_mentions(source.word_at(point))
     if method == "callHierarchy":
         spots = await _calls(server, params, operation == "callers")
     else:
         context = {"context": {"includeDeclaration": True}} if operation == "references" else {}
-        spots = _in_order(Spot(*one) for one in places(await server.ask(f"textDocument/{method}", params | context)))
-    return Found(await hits(server, spots[:count]), len(spots), subject)
+        spots = _in_order(RawHit(*one) for one in places(await server.ask(f"textDocument/{method}", params | context)))
+    return QueryResult(await hits(server, spots[:count]), len(spots), subject)
 
 
-def _words(contents: Any) -> str:
+def _hover_text(contents: Any) -> str:
     if isinstance(contents, list):
-        return "\n\n".join(map(_words, contents))
+        return "\n\n".join(map(_hover_text, contents))
     return str(contents["value"] if isinstance(contents, dict) else contents or "")
 
 
-async def _calls(server: LanguageServer, params: Json, incoming: bool) -> list[Spot]:
+async def _calls(server: LanguageServer, params: Json, incoming: bool) -> list[RawHit]:
     if not (items := await server.ask("textDocument/prepareCallHierarchy", params)):
         raise CoveyError("There is no function at that place, so it has no callers or callees.")
     spots = []
@@ -109,15 +109,15 @@ async def _calls(server: LanguageServer, params: Json, incoming: bool) -> list[S
             ranges = (incoming and call["fromRanges"]) or [other["selectionRange"]]
             kind = "in" if incoming else KINDS.get(other["kind"], "symbol")
             spots += [
-                Spot(path_of(other["uri"]), one["start"], kind, other["name"].rpartition("/")[2]) for one in ranges
+                RawHit(path_of(other["uri"]), one["start"], kind, other["name"].rpartition("/")[2]) for one in ranges
             ]
     return _in_order(spots)
 
 
-async def symbols(server: LanguageServer, path: str) -> Found:
+async def symbols(server: LanguageServer, path: str) -> QueryResult:
     source = await server.open(path)
     wanted = [one for one in await outline(server, source) if not one.local or one.kind in ("function", "class")]
-    return Found([Hit.at(source, one.point, one.kind, one.name) async for one in paced(wanted)], len(wanted))
+    return QueryResult([Hit.at(source, one.point, one.kind, one.name) async for one in paced(wanted)], len(wanted))
 
 
 def closeness(name: str, query: str) -> int:
@@ -126,9 +126,9 @@ def closeness(name: str, query: str) -> int:
     return [name == last, name.lower() == last.lower(), last.lower() in name.lower(), True].index(True)
 
 
-async def search(server: LanguageServer, query: str, some_file: str, within: str, count: int) -> Found:
+async def search(server: LanguageServer, query: str, some_file: str, within: str, count: int) -> QueryResult:
     # Several servers load a project only once one of its files is open.
-    with suppress(Unreadable):
+    with suppress(UnreadableFile):
         await server.open(some_file)
     *outer, name = query.replace("::", ".").split(".")
     await server.open_mentions(name)
@@ -140,7 +140,7 @@ async def search(server: LanguageServer, query: str, some_file: str, within: str
             label = f"{container}.{label}"
         if inside(path, within) and not is_installed(path, within):
             start = one["location"].get("range", {}).get("start", {"line": 0, "character": 0})
-            spots.append(Spot(path, start, KINDS.get(one["kind"], "symbol"), label))
+            spots.append(RawHit(path, start, KINDS.get(one["kind"], "symbol"), label))
     spots = [spot for spot in spots if outer and outer[-1] in (spot.label or "")] or spots
     spots = sorted(_in_order(spots), key=lambda spot: closeness(spot.label or "", name))
-    return Found(await hits(server, spots[:count], by_name=True), len(spots))
+    return QueryResult(await hits(server, spots[:count], by_name=True), len(spots))

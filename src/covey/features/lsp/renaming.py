@@ -14,11 +14,11 @@ from covey.base.paths import inside
 from covey.features.editor import documents
 from covey.features.editor.documents import Document
 from covey.features.lsp.definitions import Language
-from covey.features.lsp.mentions import standing_in
+from covey.features.lsp.mentions import files_with_word
 from covey.features.lsp.projects import Project, in_other_worktree, is_installed
-from covey.features.lsp.server import Again, LanguageServer
+from covey.features.lsp.server import AskAgain, LanguageServer
 from covey.features.lsp.symbols import Target, locate, params_at, places
-from covey.features.lsp.text import Json, Point, Source, path_of, split_lines
+from covey.features.lsp.text import Json, Point, SourceFile, path_of, split_lines
 
 MAX_FILES = 1000
 
@@ -88,15 +88,15 @@ async def work_out(server: LanguageServer, target: Target, new: str) -> Rename:
     # The edits are for the text that the server knew, which must be the text that was just read.
     await server.catch_up()
     if server.epoch != epoch:
-        raise Again
+        raise AskAgain
     if files := await asyncio.to_thread(_edited, edits, sources, old, new):
         paths = {file.path for file in files}
-        others = [path for path in await asyncio.to_thread(standing_in, server.sources(), old) if path not in paths]
-        return Rename(old, new, files, others, await asyncio.to_thread(standing_in, paths, new))
+        others = [path for path in await asyncio.to_thread(files_with_word, server.sources(), old) if path not in paths]
+        return Rename(old, new, files, others, await asyncio.to_thread(files_with_word, paths, new))
     raise CoveyError(f"{server.program.name} finds nothing that it can rename at {source.path}:{point[0]}:{point[1]}.")
 
 
-async def _declaration(server: LanguageServer, source: Source, point: Point) -> tuple[Source, Point]:
+async def _declaration(server: LanguageServer, source: SourceFile, point: Point) -> tuple[SourceFile, Point]:
     """Asked at a use, some servers only give the import another name, and some rename a library's symbol's uses."""
     if not server.offers("definition"):
         return source, point
@@ -122,7 +122,7 @@ def _may_change(path: str, project: Project) -> bool:
     return inside(path, project.opened.folder) and not is_installed(path, project.opened.folder)
 
 
-def _check_places(source: Source, edits: list[Json], old: str, new: str) -> None:
+def _check_places(source: SourceFile, edits: list[Json], old: str, new: str) -> None:
     """A server that has missed a change counts its places in some other text, and would write over what is there."""
     for edit in edits:
         if edit["newText"] == new and old not in (there := source.within(edit["range"])) and there:
@@ -154,11 +154,11 @@ def _by_file(answer: Json, project: Project) -> dict[str, list[Json]]:
     return edits
 
 
-def _edited(edits: dict[str, list[Json]], sources: dict[str, Source], old: str, new: str) -> list[FileEdit]:
+def _edited(edits: dict[str, list[Json]], sources: dict[str, SourceFile], old: str, new: str) -> list[FileEdit]:
     files: dict[str, FileEdit] = {}
     for path, its in sorted(edits.items()):
         # Loading it again says why it could not be read.
-        source = sources.get(path) or Source.load(path)
+        source = sources.get(path) or SourceFile.load(path)
         _check_places(source, its, old, new)
         edit = FileEdit(os.path.realpath(path), source.document, source.edited(its), len(its))
         documents.encoded(path, edit.old, edit.text)

@@ -14,31 +14,31 @@ from covey.base.paths import inside
 from covey.base.signals import background
 from covey.features.lsp.json_rpc import METHOD_NOT_FOUND, RequestRefused
 from covey.features.lsp.mentions import Mentions
-from covey.features.lsp.process import FatalServerError, Process
+from covey.features.lsp.process import FatalServerError, ServerProcess
 from covey.features.lsp.programs import ServerProgram
 from covey.features.lsp.projects import PACKAGE_FOLDERS, Project, is_followed, is_hidden, is_installed, is_overlooked
-from covey.features.lsp.text import Json, Source, path_of, uri_of
+from covey.features.lsp.text import Json, SourceFile, path_of, uri_of
 
 KEPT_OPEN = 64
 MAX_MENTIONS = 500
 # A server that is slow to hear of changes is handed this many changed files. After more, it starts afresh.
-MAX_HANDED = 32
+MAX_SENT = 32
 _CHANGE = {"created": 1, "changed": 2, "deleted": 3}
 # Cancelled, content modified, and cancelled by the server.
 _TRY_AGAIN = (-32800, -32801, -32802)
-_PAUSE = 0.05
+_RETRY_SECONDS = 0.05
 _TRIES = 3
 _KEPT_READ = 32
-Loaded = dict[str, tuple[Stamp | None, Source]]
+Loaded = dict[str, tuple[Stamp | None, SourceFile]]
 
 
-class Again(Exception):
+class AskAgain(Exception):
     """The server knows more than it did when it answered, so the question is put once more."""
 
 
 @dataclass
 class OpenFile:
-    source: Source
+    source: SourceFile
     stamp: Stamp | None
     version: int
     epoch: int
@@ -58,7 +58,7 @@ def _load(paths: Iterable[str]) -> Loaded:
     loaded = {}
     for path in filter(os.path.isabs, paths):
         with suppress(CoveyError):
-            loaded[path] = _stamp(path), Source.load(path)
+            loaded[path] = _stamp(path), SourceFile.load(path)
     return loaded
 
 
@@ -83,19 +83,19 @@ def _is_package(path: str) -> bool:
 class LanguageServer:
     """Hold `turn` for all but `quiet` and the process's own methods."""
 
-    def __init__(self, project: Project, program: ServerProgram, process: Process) -> None:
+    def __init__(self, project: Project, program: ServerProgram, process: ServerProcess) -> None:
         self.project = project
         self.program = program
         self.process = process
         self.kind = program.kind
-        self.turn = asyncio.Lock()
+        self.lock = asyncio.Lock()
         self.epoch = 0
         """It grows when a source file changes."""
         self.checked = False
         """Its compiler check has been asked for since anything last changed."""
         self.checks_before = 0
         """How many had begun by then."""
-        self.heeded: set[str] = set()
+        self.known_checked: set[str] = set()
         """Files that it is known to check."""
         self.pushed: dict[str, list[Json]] = {}
         self.files: dict[str, OpenFile] = {}
@@ -118,14 +118,14 @@ class LanguageServer:
     def offers(self, feature: str) -> bool:
         return (self.process.capabilities or {}).get(f"{feature}Provider") not in (None, False)
 
-    async def live(self, folder: str, env: Mapping[str, str]) -> None:
+    async def run(self, folder: str, env: Mapping[str, str]) -> None:
         """Run until the process ends. The watch comes first, so that no change falls between the two."""
         try:
             self._watch = await asyncio.to_thread(_watch, self.project)
         except CoveyError as error:
             return self.process.end(FatalServerError(str(error)))
         try:
-            return await self.process.live(folder, env)
+            return await self.process.run(folder, env)
         finally:
             if self._catching_up:
                 await asyncio.wait([self._catching_up])
@@ -153,7 +153,7 @@ class LanguageServer:
         sources = {path: how for path, how in own.items() if language.dialect(path)}
         unheard = {} if self.kind.follows_files else {p: how for p, how in sources.items() if self._is_own(p)}
         configs = any(language.is_config(path) and self._is_own(path) for path in own)
-        if len(unheard) > MAX_HANDED or "deleted" in unheard.values() or configs or any(map(_is_package, changes)):
+        if len(unheard) > MAX_SENT or "deleted" in unheard.values() or configs or any(map(_is_package, changes)):
             return self.process.stop()
         handed = [path for path in sources if path in self.files or path in unheard]
         loaded = await asyncio.to_thread(_load, handed)
@@ -164,9 +164,9 @@ class LanguageServer:
         self.epoch += bool(sources)
         self._recent = {path: read for path, read in self._recent.items() if path not in changes}
         self._mentions.note(sources)
-        return self._tell(own, loaded)
+        return self._send_changes(own, loaded)
 
-    def _tell(self, changes: Mapping[str, Change], loaded: Loaded) -> None:
+    def _send_changes(self, changes: Mapping[str, Change], loaded: Loaded) -> None:
         for path in changes.keys() - loaded.keys():
             self._close(path)
         if changes:
@@ -175,9 +175,9 @@ class LanguageServer:
             events = [{"uri": uri_of(path.rstrip("/")), "type": _CHANGE[how]} for path, how in changes.items()]
             self.process.notify("workspace/didChangeWatchedFiles", {"changes": events})
         for stamp, source in loaded.values():
-            self._hand(stamp, source)
+            self._send_text(stamp, source)
 
-    async def open(self, path: str) -> Source:
+    async def open(self, path: str) -> SourceFile:
         """Give the server a file as it is now, and have it look at it afresh if it would not by itself."""
         file = self.files.get(path)
         if file and self.diagnostics == "push" and (file.epoch != self.epoch or file.stamp != _stamp(path)):
@@ -188,7 +188,7 @@ class LanguageServer:
             self.files[path] = self.files.pop(path)
             return file.source
         stamp = _stamp(path)
-        self._hand(stamp, source := await asyncio.to_thread(Source.load, path))
+        self._send_text(stamp, source := await asyncio.to_thread(SourceFile.load, path))
         return source
 
     def sources(self) -> Iterator[str]:
@@ -210,9 +210,9 @@ class LanguageServer:
         if closed := sorted((set(paths) if thorough else needed) - self.files.keys()):
             for stamp, source in (await asyncio.to_thread(_load, closed)).values():
                 if source.path in needed or not source.is_plain:
-                    self._hand(stamp, source)
+                    self._send_text(stamp, source)
 
-    async def read(self, paths: Iterable[str]) -> dict[str, Source]:
+    async def read(self, paths: Iterable[str]) -> dict[str, SourceFile]:
         """The files that an answer refers to, without those that cannot be read.
 
         If the server may have counted its places in some other text, it is handed the file and asked again.
@@ -224,7 +224,7 @@ class LanguageServer:
         if not (rest := wanted - sources.keys()):
             return sources
 
-        def is_doubtful(source: Source) -> bool:
+        def is_doubtful(source: SourceFile) -> bool:
             unseen = source.path in self.files or is_overlooked(source.path, self.project.root)
             return self._knows(source.path) and (unseen or not source.is_plain)
 
@@ -234,23 +234,23 @@ class LanguageServer:
 
         loaded, doubtful = await asyncio.to_thread(load)
         for path in doubtful:
-            self._hand(*loaded[path])
+            self._send_text(*loaded[path])
         if doubtful:
-            raise Again
+            raise AskAgain
         self._recent = dict([*self._recent.items(), *loaded.items()][-_KEPT_READ:])
         return sources | {path: source for path, (_, source) in loaded.items()}
 
     @contextmanager
-    def pretending(self, source: Source, text: str) -> Iterator[None]:
+    def with_text(self, source: SourceFile, text: str) -> Iterator[None]:
         """For a moment, it takes an open file to hold some other text."""
         stamp = self.files[source.path].stamp
-        self._hand(None, Source(source.path, replace(source.document, text=text)))
+        self._send_text(None, SourceFile(source.path, replace(source.document, text=text)))
         try:
             yield
         finally:
-            self._hand(stamp, source)
+            self._send_text(stamp, source)
 
-    def tidy(self) -> None:
+    def close_unused(self) -> None:
         kept = KEPT_OPEN + MAX_MENTIONS * self.kind.sees_only_open
         for path in list(self.files)[:-kept] if len(self.files) > kept else ():
             if self.files[path].source.is_utf8 or not self.kind.reads_only_utf8:
@@ -261,7 +261,7 @@ class LanguageServer:
         work = self.process.work
         tries = 0
         while True:
-            await self.quiet()
+            await self.await_idle()
             begun = work.begun
             try:
                 answer = await self.process.request(method, params)
@@ -270,7 +270,7 @@ class LanguageServer:
                     raise CoveyError(f"{self.program.name} does not offer that ({method}).") from None
                 if refusal.rpc_code not in _TRY_AGAIN and not work.busy:
                     raise
-                await asyncio.sleep(_PAUSE)
+                await asyncio.sleep(_RETRY_SECONDS)
                 continue
             if work.begun == begun and not work.busy:
                 return answer
@@ -285,14 +285,14 @@ class LanguageServer:
         unparsed = self.kind.ready_published and not all(file.published for file in self.files.values())
         return self.process.work.busy or unparsed
 
-    async def quiet(self) -> None:
+    async def await_idle(self) -> None:
         process = self.process
         while self.busy:
             # This finds a server that hung in the middle of its work, and work that was announced and never begun.
             announced = set(process.work.announced)
             await process.ping()
             process.work.announced -= announced
-            await process.until(lambda: not self.busy, min(process.patience(), 1))
+            await process.until(lambda: not self.busy, min(process.time_limit(), 1))
 
     def _is_own(self, path: str) -> bool:
         root = self.project.root
@@ -301,7 +301,7 @@ class LanguageServer:
     def _knows(self, path: str) -> bool:
         return self.project.language.dialect(path) is not None
 
-    def _hand(self, stamp: Stamp | None, source: Source) -> None:
+    def _send_text(self, stamp: Stamp | None, source: SourceFile) -> None:
         old = self.files.pop(source.path, None)
         text = source.document.text
         if old and old.source.document.text == text:

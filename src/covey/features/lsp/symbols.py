@@ -10,7 +10,7 @@ from covey.base.errors import CoveyError
 from covey.base.time_slices import paced
 from covey.features.lsp.json_rpc import RequestRefused
 from covey.features.lsp.server import LanguageServer
-from covey.features.lsp.text import Json, Point, Source, path_of
+from covey.features.lsp.text import Json, Point, SourceFile, path_of
 
 KINDS = dict(
     enumerate(
@@ -20,7 +20,7 @@ KINDS = dict(
     )
 )
 _BODIES = {"method", "constructor", "function"}
-_TRIED = 40
+_MAX_USES_TRIED = 40
 
 
 @dataclass(frozen=True)
@@ -43,21 +43,21 @@ class Symbol:
     local: bool
 
 
-def _parts(name: str) -> list[str]:
+def _name_parts(name: str) -> list[str]:
     """`(*Server).Run`, `Server::run` and `impl Show for Server<T>` all come down to their plain names."""
     return re.findall(r"[\w$#]+", re.sub(r"<[^<>]*>|(?<=\w)\([^()]*\)", "", name))
 
 
-def named_point(source: Source, start: Json, name: str) -> Point:
+def named_point(source: SourceFile, start: Json, name: str) -> Point:
     """Some servers give where a declaration starts, and not where its name is."""
     point = source.point(start)
-    later = (found for word in _parts(name)[-1:] for found in source.occurrences(word, point[0]) if found >= point)
-    if source.word_at(point) in _parts(name)[-1:]:
+    later = (found for word in _name_parts(name)[-1:] for found in source.occurrences(word, point[0]) if found >= point)
+    if source.word_at(point) in _name_parts(name)[-1:]:
         return point
     return found if (found := next(later, None)) and found[0] - point[0] < 10 else point
 
 
-async def outline(server: LanguageServer, source: Source) -> list[Symbol]:
+async def outline(server: LanguageServer, source: SourceFile) -> list[Symbol]:
     def flattened(nodes: list[Json], outer: str | None, local: bool) -> Iterator[Symbol]:
         for node in nodes:
             name = ".".join(filter(None, [outer or node.get("containerName"), node["name"]]))
@@ -67,7 +67,7 @@ async def outline(server: LanguageServer, source: Source) -> list[Symbol]:
             else:
                 yield Symbol(name, kind, named_point(source, node["location"]["range"]["start"], node["name"]), local)
             # What is in `impl Show for Server` is the Server's.
-            holder = _parts(name)[-1] if kind == "object" and _parts(name) else name
+            holder = _name_parts(name)[-1] if kind == "object" and _name_parts(name) else name
             yield from flattened(node.get("children") or [], holder, local or kind in _BODIES)
 
     nodes = await server.ask("textDocument/documentSymbol", {"textDocument": source.identifier})
@@ -82,27 +82,27 @@ def places(answer: Any) -> list[tuple[str, Json]]:
     ]
 
 
-def params_at(source: Source, point: Point) -> Json:
+def params_at(source: SourceFile, point: Point) -> Json:
     return {"textDocument": source.identifier, "position": source.position(point)}
 
 
-async def locate(server: LanguageServer, source: Source, target: Target) -> Point:
+async def locate(server: LanguageServer, source: SourceFile, target: Target) -> Point:
     """A name that could mean several things is refused, not guessed."""
     if target.line and target.column:
         return target.line, target.column
-    if not (wanted := _parts(target.symbol or "")):
+    if not (wanted := _name_parts(target.symbol or "")):
         raise CoveyError(f"{(target.symbol or '')[:40]!r} is not a symbol's name.")
     points = []
     if target.line is None and server.offers("documentSymbol"):
         word, everything = wanted[-1].lstrip("#"), await outline(server, source)
         symbols = [one async for one in paced(everything) if source.word_at(one.point) == word]
-        exact = [one for one in symbols if _parts(one.name) == wanted]
-        inner = [one for one in symbols if _parts(one.name)[-len(wanted) :] == wanted]
+        exact = [one for one in symbols if _name_parts(one.name) == wanted]
+        inner = [one for one in symbols if _name_parts(one.name)[-len(wanted) :] == wanted]
         # An `impl` block or a second overload has the name too, and only its definition tells that it is the same.
         if len(points := [one.point for one in exact or inner]) == 1:
             return points[0]
     if not points:
-        points = list(islice(_uses(source, wanted, target.line), _TRIED))
+        points = list(islice(_uses(source, wanted, target.line), _MAX_USES_TRIED))
     if len(distinct := await _distinct(server, source, points)) == 1:
         return distinct[0]
     if not distinct:
@@ -116,15 +116,15 @@ async def locate(server: LanguageServer, source: Source, target: Target) -> Poin
     )
 
 
-def _uses(source: Source, parts: list[str], only_line: int | None) -> Iterator[Point]:
+def _uses(source: SourceFile, parts: list[str], only_line: int | None) -> Iterator[Point]:
     for line, column in source.occurrences(parts[-1], only_line or 1):
         if only_line not in (None, line):
             return
-        if len(parts) == 1 or _parts(source.line(line)[: column - 1])[1 - len(parts) :] == parts[:-1]:
+        if len(parts) == 1 or _name_parts(source.line(line)[: column - 1])[1 - len(parts) :] == parts[:-1]:
             yield line, column
 
 
-async def _distinct(server: LanguageServer, source: Source, points: list[Point]) -> list[Point]:
+async def _distinct(server: LanguageServer, source: SourceFile, points: list[Point]) -> list[Point]:
     """One point for each thing that these refer to. A word in a comment refers to nothing."""
     if len(points) < 2 or not server.offers("definition"):
         return points

@@ -34,23 +34,23 @@ def split_lines(text: str) -> list[str]:
     return _LINE_END.split(text)
 
 
-class Unreadable(CoveyError):
+class UnreadableFile(CoveyError):
     """A file is gone, too large, or not text."""
 
 
-class Source:
+class SourceFile:
     def __init__(self, path: str, document: Document) -> None:
         self.path = path
         self.document = document
 
     @classmethod
-    def load(cls, path: str) -> "Source":
+    def load(cls, path: str) -> "SourceFile":
         try:
             document = documents.load(path)
         except CoveyError as error:
-            raise Unreadable(str(error)) from None
+            raise UnreadableFile(str(error)) from None
         if document.version == documents.ABSENT:
-            raise Unreadable(f"There is no file {path}.")
+            raise UnreadableFile(f"There is no file {path}.")
         return cls(path, document)
 
     @cached_property

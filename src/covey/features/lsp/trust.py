@@ -18,12 +18,12 @@ class ServerGrant:
 
 
 @dataclass(frozen=True)
-class Concern:
+class TrustQuestion:
     grant: ServerGrant
     warning: str
 
 
-def concern(launch: ServerLaunch, by_owner: bool) -> Concern | None:
+def trust_question(launch: ServerLaunch, by_owner: bool) -> TrustQuestion | None:
     project = launch.project
     program = launch.program
     language = project.language
@@ -31,12 +31,16 @@ def concern(launch: ServerLaunch, by_owner: bool) -> Concern | None:
     digest = None if language.is_bundled(name) else program.kind.digest
     here = ServerGrant(language.id, name, project.root, digest)
     if program.kind.runs:
-        return Concern(here, f"{name} runs this project's {program.kind.runs}. Allow it only if you trust the folder.")
+        return TrustQuestion(
+            here, f"{name} runs this project's {program.kind.runs}. Allow it only if you trust the folder."
+        )
     if launch.is_projects_own:
-        return Concern(here, f"This {name} is a program inside the project. Allow it only if you trust the folder.")
+        return TrustQuestion(
+            here, f"This {name} is a program inside the project. Allow it only if you trust the folder."
+        )
     if digest and not by_owner:
         warning = f"This command comes from languages/{language.id}.toml, which any program can edit."
-        return Concern(ServerGrant(language.id, name, None, digest), f"{warning} Allow it only if you wrote it.")
+        return TrustQuestion(ServerGrant(language.id, name, None, digest), f"{warning} Allow it only if you wrote it.")
     return None
 
 

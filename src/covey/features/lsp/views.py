@@ -18,7 +18,7 @@ def shown_path(path: str, base: str) -> str:
     return valid(path.removeprefix(base.rstrip("/") + "/"))
 
 
-def clipped(text: str, length: int, focus: int = 0) -> str:
+def excerpt(text: str, length: int, focus: int = 0) -> str:
     """A long text is cut down to the part around `focus`. Secrets go first, since one is recognised only whole."""
     if len(text := text.rstrip()) > length:
         text = mask(text)
@@ -44,9 +44,9 @@ class CodePlace(BaseModel):
             path=shown_path(hit.path, base),
             line=hit.line,
             column=hit.column,
-            text=clipped(hit.text, LINE_LENGTH, hit.column),
+            text=excerpt(hit.text, LINE_LENGTH, hit.column),
             kind=hit.kind,
-            label=hit.label and clipped(hit.label, LABEL_LENGTH),
+            label=hit.label and excerpt(hit.label, LABEL_LENGTH),
         )
 
     @property

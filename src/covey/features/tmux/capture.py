@@ -42,7 +42,7 @@ def commands(pane: str) -> list[TmuxCommand]:
 
 
 @dataclass(frozen=True)
-class Capture:
+class PaneCapture:
     facts: dict[str, int]
     title: bytes
     primary: list[bytes]
@@ -54,7 +54,7 @@ class Capture:
     """A sequence that tmux has had only the start of."""
 
     @classmethod
-    def of(cls, replies: list[list[bytes]]) -> "Capture":
+    def of(cls, replies: list[list[bytes]]) -> "PaneCapture":
         told, history, everything, covered, visible, rows, unfinished = replies
         *values, title = b"".join(told).split(b",", len(_FACTS))
         facts = {name: int(value) for name, value in zip(_FACTS, values, strict=True) if value}
@@ -74,7 +74,7 @@ class Capture:
         if facts["alternate_on"]:
             saved = _move(facts.get("alternate_saved_x", 0), facts.get("alternate_saved_y", 0))
             screen.feed(saved + b"\x1b[?1049h\x1b[H" + b"\r\n".join(self.visible) + _PLAIN)
-        self._mend(screen)
+        self._redraw_misplaced_rows(screen)
         top = facts["scroll_region_upper"]
         origin = facts["origin_flag"]
         x = facts["cursor_x"]
@@ -92,7 +92,7 @@ class Capture:
             + self.unfinished
         )
 
-    def _mend(self, screen: Screen) -> None:
+    def _redraw_misplaced_rows(self, screen: Screen) -> None:
         """Joined lines keep their wraps, which redaction needs, but can land in other rows than tmux has them in."""
         style = b""
         for y, (row, shown) in enumerate(zip(self.rows, screen.rows(), strict=False)):

@@ -12,7 +12,7 @@ from functools import partial
 from covey.base.errors import CoveyError, TimedOutError
 from covey.base.output_tail import OutputTail
 from covey.base.subprocesses import tied_to_host
-from covey.features.tmux.protocol import Notification, Output, Parser, TmuxCommand, TmuxReply, spelled
+from covey.features.tmux.protocol import ControlParser, Notification, Output, TmuxCommand, TmuxReply, command_line
 from covey.features.tmux.server import ANSWER_SECONDS, TmuxServer, starting_tmux
 from covey.terminal.pty.writer import QueuedWriter
 from covey.terminal.terminal import CATCH_UP_READS, READ_SIZE
@@ -29,12 +29,12 @@ class _Request:
     replies: list[list[bytes]] = field(default_factory=list)
 
 
-class Client:
-    def __init__(self, session: str, heard: Callable[["Client", Output | Notification], None]) -> None:
+class ControlClient:
+    def __init__(self, session: str, on_event: Callable[["ControlClient", Output | Notification], None]) -> None:
         self.session = session
         self.lost = False
-        self._heard = heard
-        self._parser = Parser()
+        self._on_event = on_event
+        self._parser = ControlParser()
         self._requests: deque[_Request] = deque()
         self._reading = False
         self._settled = asyncio.Event()
@@ -77,7 +77,7 @@ class Client:
         """The lines with which each command answers."""
         if self.lost:
             raise CoveyError("The connection to tmux was lost.")
-        self._writer.write(spelled(commands))
+        self._writer.write(command_line(commands))
         self._requests.append(request := _Request(len(commands), asyncio.get_running_loop().create_future()))
         return await request.answer
 
@@ -114,9 +114,9 @@ class Client:
             # tmux may move a client to another session when its own ends.
             case Notification("exit" | "session-changed"):
                 self._lose()
-                self._heard(self, GONE)
+                self._on_event(self, GONE)
             case _:
-                self._heard(self, event)
+                self._on_event(self, event)
 
     def _answer(self, request: _Request, reply: TmuxReply) -> None:
         request.replies.append(reply.lines)

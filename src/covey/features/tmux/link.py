@@ -16,7 +16,7 @@ from covey.base.file_watching import path_watch
 from covey.base.processes import still_runs
 from covey.base.signals import Signal, background
 from covey.features.tmux import capture, listing
-from covey.features.tmux.client import GONE, Client
+from covey.features.tmux.client import GONE, ControlClient
 from covey.features.tmux.pane import TmuxPane
 from covey.features.tmux.pane_registry import PaneRegistry
 from covey.features.tmux.protocol import Notification, Output, TmuxCommand
@@ -49,9 +49,9 @@ class LinkRecord:
 
 
 class TmuxLink:
-    def __init__(self, record: LinkRecord, database: Database, roll: PaneRegistry) -> None:
+    def __init__(self, record: LinkRecord, database: Database, registry: PaneRegistry) -> None:
         self.record = record
-        self.roll = roll
+        self.registry = registry
         self.changed: Signal[()] = Signal()
         self.problem: str | None = None
         self.version: str | None = None
@@ -59,18 +59,18 @@ class TmuxLink:
         self.expected: dict[str, PaneRecord] = {}
         """The records for panes that Covey has just opened."""
         # One thing at a time. tmux can crash if it has news for a control client that is still connecting.
-        self.turn = asyncio.Lock()
+        self.lock = asyncio.Lock()
         self._database = database
         self._server = TmuxServer(record.socket, record.pid, record.started, "tmux")
-        self._clients: dict[str, Client] = {}
+        self._clients: dict[str, ControlClient] = {}
         self._stale = asyncio.Event()
-        self._knocked = asyncio.Event()
+        self._retry_now = asyncio.Event()
         self._tasks: list[asyncio.Task[None]] = []
         self._attached: list[tuple[str, float]] = []
         self._closed = False
 
     @property
-    def runs(self) -> bool:
+    def server_runs(self) -> bool:
         return still_runs(self.record.pid, self.record.started)
 
     @property
@@ -78,21 +78,21 @@ class TmuxLink:
         return any(not client.lost for client in self._clients.values())
 
     def start(self) -> None:
-        watch = path_watch.follow([Path(self.record.socket)], self._knock)
+        watch = path_watch.follow([Path(self.record.socket)], self._wake)
         self._tasks = [background(self._follow()), background(watch)]
 
     async def close(self) -> None:
         self._closed = True
         for task in self._tasks:
             task.cancel()
-        self.roll.clear()
+        self.registry.clear()
         while self._clients:
             await self._clients.popitem()[1].close()
 
     async def within_time(self, work: Coroutine[Any, Any, T]) -> T:
         """The work goes on when its caller gives up, since half of it would leave the link in disorder."""
         task = asyncio.create_task(work)
-        self._tasks.append(holder := background(_outlast(task)))
+        self._tasks.append(holder := background(_keep_alive(task)))
         holder.add_done_callback(self._tasks.remove)
         try:
             return await asyncio.wait_for(asyncio.shield(task), ANSWER_SECONDS)
@@ -100,11 +100,11 @@ class TmuxLink:
             raise CoveyError(f"tmux at {self.record.socket} does not answer; it may yet do what was asked.") from None
 
     async def look(self) -> None:
-        async with self.turn:
+        async with self.lock:
             await self.refresh()
 
     async def ask(self, *commands: TmuxCommand) -> list[list[bytes]]:
-        async with self.turn:
+        async with self.lock:
             if not self.connected:
                 await self.refresh()
             return await self.client.ask(*commands)
@@ -121,43 +121,43 @@ class TmuxLink:
         await self.within_time(work())
 
     @property
-    def client(self) -> Client:
+    def client(self) -> ControlClient:
         """Any client can speak for the whole server."""
         if client := next((client for client in self._clients.values() if not client.lost), None):
             return client
         raise CoveyError(self.problem or "The connection to tmux was lost.")
 
-    def _knock(self) -> None:
-        self._knocked.set()
+    def _wake(self) -> None:
+        self._retry_now.set()
         self._stale.set()
 
     async def _follow(self) -> None:
         backoff = Backoff(FIRST_RETRY, SLOWEST_RETRY)
         while True:
-            self._knocked.clear()
+            self._retry_now.clear()
             await self.look()
             if not self.problem:
                 backoff.reset()
                 await self._stale.wait()
                 continue
             # With some sessions attached, their news cannot wait.
-            news = self._stale if self.connected else self._knocked
-            if backoff.pauses >= RETRIES and not (self.connected or self.runs):
+            news = self._stale if self.connected else self._retry_now
+            if backoff.pauses >= RETRIES and not (self.connected or self.server_runs):
                 await news.wait()
             if await backoff.wait(news) and not self.connected:
                 backoff.reset()
 
-    def _heard(self, client: Client, event: Output | Notification) -> None:
+    def _on_event(self, client: ControlClient, event: Output | Notification) -> None:
         if isinstance(event, Output):
-            if (pane := self.roll.panes.get(event.pane)) and pane.terminal.client is client:
-                pane.terminal.hear(event.data)
+            if (pane := self.registry.panes.get(event.pane)) and pane.terminal.client is client:
+                pane.terminal.receive(event.data)
         elif event.name == "pause":
-            if (pane := self.roll.panes.get(event.subject)) and pane.terminal.client is client:
+            if (pane := self.registry.panes.get(event.subject)) and pane.terminal.client is client:
                 pane.terminal.client = None
                 self._stale.set()
         elif event.name == "layout-change":
             # What a program draws next is for its new size.
-            for pane in self.roll.panes.values():
+            for pane in self.registry.panes.values():
                 pane.terminal.hold()
             self._stale.set()
         elif event is GONE or _CHANGES.fullmatch(event.name):
@@ -180,13 +180,13 @@ class TmuxLink:
         except CoveyError as error:
             self.problem = str(error)
         finally:
-            for pane in self.roll.panes.values():
+            for pane in self.registry.panes.values():
                 pane.terminal.release()
         if self.problem and self.problem != before:
             log.info("The link to tmux at %s has a problem: %s", self.record.socket, self.problem)
         if bool(self.problem) != bool(before):
             # Whoever asked, `_follow` now has something else to wait for.
-            self._knock()
+            self._wake()
         self.changed.emit()
 
     async def _refresh(self) -> str | None:
@@ -197,12 +197,12 @@ class TmuxLink:
         (lines,) = await self.client.ask(listing.LIST)
         if self._closed:
             return None
-        problem = self.roll.take_in(self, listing.parse(lines, self.record.suffix), self.expected)
-        for pane in self.roll.panes.values():
+        problem = self.registry.update(self, listing.parse(lines, self.record.suffix), self.expected)
+        for pane in self.registry.panes.values():
             pane.terminal.release()
         refused: set[str] = set()
         # Attaching counts as using a session, and plain `tmux attach` should still go to the one that was used last.
-        for pane in sorted(self.roll.panes.values(), key=lambda pane: pane.listed[0].used):
+        for pane in sorted(self.registry.panes.values(), key=lambda pane: pane.listed[0].used):
             sessions = [one.session_id for one in pane.listed]
             client = pane.terminal.client
             if (client is None or client.lost or client.session not in sessions) and sessions[0] not in refused:
@@ -213,17 +213,17 @@ class TmuxLink:
                     problem = str(error)
                     refused |= {sessions[0]} - self._clients.keys()
             pane.note_exit()
-        for pane in self.roll.adopted():
+        for pane in self.registry.adopted():
             # Nothing may be typed on the strength of a screen that has stopped.
             if pane.listed[0].session_id in refused:
-                self.roll.drop(pane)
+                self.registry.drop(pane)
         return problem
 
     async def _connect(self) -> None:
         try:
             self._server = server = TmuxServer.at(self.record.socket)
-            if server.pid != self.record.pid or not self.runs:
-                self.roll.clear()
+            if server.pid != self.record.pid or not self.server_runs:
+                self.registry.clear()
                 self._attached.clear()
                 self.record = replace(self.record, pid=server.pid, started=server.started)
                 self._database.insert("tmux_links", **asdict(self.record))
@@ -232,15 +232,15 @@ class TmuxLink:
             client = await self._attach(sessions[0])
         except CoveyError:
             self.version = None
-            self.roll.clear()
+            self.registry.clear()
             raise
         version, usage = await client.ask(("display-message", "-p", "#{version}"), ("list-commands", "paste-buffer"))
         self.version = b"".join(version).decode(errors="replace")
         # A tmux that has this flag spells out control characters without it.
         self.paste_flags = ("-S",) if re.search(rb"\[-\w*S", b"".join(usage)) else ()
 
-    async def _attach(self, session: str) -> Client:
-        client = Client(session, self._heard)
+    async def _attach(self, session: str) -> ControlClient:
+        client = ControlClient(session, self._on_event)
         now = time.monotonic()
         self._attached = [one for one in self._attached if one[1] > now - ATTACH_SECONDS]
         if sum(one[0] == session for one in self._attached) >= ATTACHES:
@@ -258,7 +258,7 @@ class TmuxLink:
         self._clients[session] = client
         return client
 
-    async def _draw(self, pane: TmuxPane, client: Client) -> None:
+    async def _draw(self, pane: TmuxPane, client: ControlClient) -> None:
         """Output is paused around the picture, so that none of it is lost or drawn twice."""
         terminal = pane.terminal
         flow = ("refresh-client", "-A")
@@ -270,12 +270,12 @@ class TmuxLink:
         except CoveyError:
             terminal.client = None
             raise
-        if self.roll.panes.get(pane.tmux_id) is pane:
-            terminal.show(capture.Capture.of(replies))
-            self.roll.drawn(pane)
+        if self.registry.panes.get(pane.tmux_id) is pane:
+            terminal.show(capture.PaneCapture.of(replies))
+            self.registry.drawn(pane)
 
 
-async def _outlast(task: asyncio.Task[Any]) -> None:
+async def _keep_alive(task: asyncio.Task[Any]) -> None:
     """Keep a task alive. Its caller, if it is still there, is the one to hear of a refusal."""
     with suppress(CoveyError):
         await asyncio.shield(task)

@@ -16,7 +16,7 @@ from covey.base.errors import CoveyError, UsageError
 from covey.base.signals import Signal
 from covey.features.tmux.link import LinkRecord, TmuxLink
 from covey.features.tmux.listing import PREFIX
-from covey.features.tmux.opening import Spot
+from covey.features.tmux.opening import Placement
 from covey.features.tmux.pane import TmuxPane
 from covey.features.tmux.pane_registry import PaneRegistry
 from covey.features.tmux.server import TmuxServer
@@ -55,15 +55,15 @@ class TmuxLinks:
         for row in database.load("tmux_links"):
             self._add(LinkRecord(**row))
         self.has_looked = not self._links
-        workspaces.changed.connect(self._rehouse)
+        workspaces.changed.connect(self._assign_workspaces)
 
-    def _rehouse(self) -> None:
+    def _assign_workspaces(self) -> None:
         for link in self._links.values():
-            link.roll.rehouse()
+            link.registry.assign_workspaces()
 
     def _add(self, record: LinkRecord) -> TmuxLink:
-        roll = PaneRegistry(record.id, self._database, self._panes, self._workspaces, self._watchers)
-        link = self._links[record.socket] = TmuxLink(record, self._database, roll)
+        registry = PaneRegistry(record.id, self._database, self._panes, self._workspaces, self._watchers)
+        link = self._links[record.socket] = TmuxLink(record, self._database, registry)
         link.changed.connect(self.changed.emit)
         link.start()
         return link
@@ -73,7 +73,7 @@ class TmuxLinks:
 
     def view(self, socket: str) -> TmuxView:
         link = self._linked(socket)
-        panes = link.roll.adopted()
+        panes = link.registry.adopted()
         return TmuxView(
             socket=socket,
             suffix=link.record.suffix,
@@ -119,7 +119,7 @@ class TmuxLinks:
     # As a source of panes
 
     def revive(self, number: int, record: PaneRecord) -> TmuxPane | None:
-        revived = (link.roll.revive(link, number, record) for link in self._links.values() if link.runs)
+        revived = (link.registry.revive(link, number, record) for link in self._links.values() if link.server_runs)
         return next(filter(None, revived), None)
 
     async def look(self) -> None:
@@ -132,7 +132,7 @@ class TmuxLinks:
     def find(self, address: str) -> TmuxPane:
         self._check_linked()
         wanted = address.partition(":")[2]
-        linked = [(link, pane) for link in self._links.values() for pane in link.roll.adopted()]
+        linked = [(link, pane) for link in self._links.values() for pane in link.registry.adopted()]
         found = [
             pane
             for link, pane in linked
@@ -152,43 +152,43 @@ class TmuxLinks:
             raise CoveyError("No tmux server is linked; the owner can link one with `covey tmux link`.")
 
     def check_place(self, place: Place) -> None:
-        self._spot(place)
+        self._placement(place)
 
-    def _spot(self, place: Place) -> Spot:
+    def _placement(self, place: Place) -> Placement:
         self._check_linked()
         if place.anchor:
             anchor = self._panes.get(place.anchor)
-            if not (isinstance(anchor, TmuxPane) and isinstance(anchor.host, TmuxLink)):
+            if not (isinstance(anchor, TmuxPane) and isinstance(anchor.link, TmuxLink)):
                 raise CoveyError("The pane to split has closed.")
-            return Spot.beside(anchor.host, anchor, place.side or "right")
+            return Placement.beside(anchor.link, anchor, place.side or "right")
         name = (place.address or "").partition(":")[2]
         if place.side or not re.fullmatch(r"[^][:.\\$]+", name) or not name.isprintable():
             raise UsageError(f"Give tab as {PREFIX}:SESSION, with none of : . [ ] \\ $ in it; to split, give beside.")
         for link in self._links.values():
-            for one in (one for pane in link.roll.panes.values() for one in pane.listed if one.session == name):
-                return Spot.in_session(link, one.session_id)
+            for one in (one for pane in link.registry.panes.values() for one in pane.listed if one.session == name):
+                return Placement.in_session(link, one.session_id)
         fitting = [link for link in self._links.values() if name.endswith(link.record.suffix)]
         if not (link_ := max(fitting, key=lambda link: len(link.record.suffix), default=None)):
             raise CoveyError(f"End the session's name with its server's suffix, as `covey {PREFIX} list` shows it.")
         if not link_.connected:
             raise CoveyError(link_.problem or "The connection to tmux was lost.")
-        return Spot.new_session(link_, name.removesuffix(link_.record.suffix))
+        return Placement.new_session(link_, name.removesuffix(link_.record.suffix))
 
     async def open(self, record: PaneRecord, program: Callable[[AnyPane], Program], place: Place) -> TmuxPane:
-        spot = self._spot(place)
-        pane = await spot.link.within_time(spot.open(record, program))
+        placement = self._placement(place)
+        pane = await placement.link.within_time(placement.open(record, program))
         pane.terminal.opened = time.monotonic()
         return pane
 
     def locate(self, ancestors: Callable[[], Sequence[int]], env: Mapping[str, str]) -> CallerLocation | None:
         links = list(self._links.values())
         for link in links:
-            if link.record.pid in (line := ancestors()) and link.runs:
-                pane = next((pane for pane in link.roll.adopted() if pane.pid in line and not pane.ended), None)
+            if link.record.pid in (line := ancestors()) and link.server_runs:
+                pane = next((pane for pane in link.registry.adopted() if pane.pid in line and not pane.ended), None)
                 return CallerLocation(pane, "it runs under a linked tmux server")
         # A process that has detached still has its pane's variables.
         for link in links:
             if env.get("TMUX", "").split(",")[-2:-1] == [str(link.record.pid)]:
-                pane = next((pane for pane in link.roll.adopted() if pane.tmux_id == env.get("TMUX_PANE")), None)
+                pane = next((pane for pane in link.registry.adopted() if pane.tmux_id == env.get("TMUX_PANE")), None)
                 return CallerLocation(pane, "TMUX in its environment names a linked server")
         return None

@@ -17,7 +17,7 @@ _LINE = re.compile(r"\$\d+\t\d+\t\d+\t%\d+(?:\t\d+){7}\t\d*\t\w*(?:\t[^\t]*){2}\
 
 
 @dataclass(frozen=True)
-class Listed:
+class ListedPane:
     """A pane in one session. A window can be in several."""
 
     session_id: str
@@ -47,7 +47,7 @@ class Listed:
         return wanted in (self.session, *windows, *(f"{window}.{self.index}" for window in windows))
 
 
-def parse(lines: Iterable[bytes], suffix: str) -> dict[str, list[Listed]]:
+def parse(lines: Iterable[bytes], suffix: str) -> dict[str, list[ListedPane]]:
     """By pane id, with the oldest session first."""
     found = []
     for line in filter(_LINE.fullmatch, (line.decode(errors="replace") for line in lines)):
@@ -55,13 +55,17 @@ def parse(lines: Iterable[bytes], suffix: str) -> dict[str, list[Listed]]:
         pid, cols, rows, activity, panes, used = map(int, numbers)
         code = None if dead == "0" else int(status) if status else -int(signal) if signal.isdecimal() else UNKNOWN_CODE
         facts = pid, (cols, rows), activity, used, panes == 1, code, tty
-        found.append(Listed(session_id, int(window), int(index), pane, *facts, _shown(session) + suffix, _shown(name)))
-    by_id: dict[str, list[Listed]] = {}
+        found.append(
+            ListedPane(
+                session_id, int(window), int(index), pane, *facts, _safe_name(session) + suffix, _safe_name(name)
+            )
+        )
+    by_id: dict[str, list[ListedPane]] = {}
     for one in sorted(found, key=lambda one: (int(one.session_id[1:]), one.window, one.index)):
         by_id.setdefault(one.id, []).append(one)
     return by_id
 
 
-def _shown(name: str) -> str:
+def _safe_name(name: str) -> str:
     """A handle stands in cards and in a prompt's label, which a bracket would end."""
     return "".join(letter if letter.isprintable() and letter not in "[]" else "_" for letter in name)

@@ -9,8 +9,8 @@ from contextlib import suppress
 from covey import system
 from covey.base.errors import CoveyError
 from covey.base.signals import Signal, Throttle, background
-from covey.features.tmux.capture import Capture
-from covey.features.tmux.client import Client
+from covey.features.tmux.capture import PaneCapture
+from covey.features.tmux.client import ControlClient
 from covey.terminal.pty import writer
 from covey.terminal.pty.recent_output import RecentOutput
 from covey.terminal.screen.screen import Screen
@@ -29,7 +29,7 @@ _START_SECONDS = 0.15
 log = logging.getLogger(__name__)
 
 
-class Mirror(Terminal):
+class MirrorTerminal(Terminal):
     def __init__(self, pid: int, lives: int, deliver: Callable[[bytes], Awaitable[None]]) -> None:
         """`lives` is how many hosts have had this pane before."""
         super().__init__()
@@ -39,13 +39,13 @@ class Mirror(Terminal):
         self.shell.log.last_id = lives * _COMMANDS_PER_LIFE
         self.screen.on_osc = self._on_osc
         self.tty = ""
-        self.client: Client | None = None
+        self.client: ControlClient | None = None
         """The one whose output continues this screen. None while the screen is out of date."""
         self.drawn = False
-        self.handed_on: Signal[()] = Signal()
+        self.foreground_changed: Signal[()] = Signal()
         """Another program has the keyboard. A shell without Covey's marks writes nothing as it starts one."""
-        self._front: int | None = None
-        self._glance = Throttle(self._check_front)
+        self._last_foreground: int | None = None
+        self._foreground_check = Throttle(self._check_foreground)
         self._pid = pid
         self._deliver = deliver
         self._held: list[bytes] | None = None
@@ -53,7 +53,7 @@ class Mirror(Terminal):
         self._keys = bytearray()
         self._typing: asyncio.Task[None] | None = None
 
-    def hear(self, data: bytes) -> None:
+    def receive(self, data: bytes) -> None:
         if self._held is not None:
             self._held.append(data)
         elif data:
@@ -61,16 +61,16 @@ class Mirror(Terminal):
             whole = (b"\x1b" * self._after_escape + data).replace(b"\x1bk", b"\x1b^")
             data, self._after_escape = whole[self._after_escape :], data.endswith(b"\x1b")
             self._take_output(data)
-            self._glance.ask(_START_SECONDS)
+            self._foreground_check.ask(_START_SECONDS)
 
-    def _check_front(self) -> None:
-        before, self._front = self._front, self.foreground
-        if self._front != before:
-            self.handed_on.emit()
+    def _check_foreground(self) -> None:
+        before, self._last_foreground = self._last_foreground, self.foreground
+        if self._last_foreground != before:
+            self.foreground_changed.emit()
 
     def _compact(self) -> None:
         super()._compact()
-        self._check_front()
+        self._check_foreground()
 
     def hold(self) -> None:
         """Keep output back, until the size or the picture that it follows is known."""
@@ -78,22 +78,22 @@ class Mirror(Terminal):
 
     def release(self) -> None:
         held, self._held = self._held or [], None
-        self.hear(b"".join(held))
+        self.receive(b"".join(held))
 
-    def start_over(self, client: Client) -> None:
+    def start_over(self, client: ControlClient) -> None:
         """All that this client says from now on follows the picture that is about to be taken."""
         self.client = client
         self._held = []
 
-    def show(self, picture: Capture) -> None:
-        self.fit(picture.size)
+    def show(self, capture: PaneCapture) -> None:
+        self.fit(capture.size)
         if self.drawn:
             self._take_output(_GAP)
             if self.foreground == self._pid and (unfinished := self.shell.log.unfinished):
                 # The mark of its end went with the rest.
                 self.shell.finish(unfinished[0], None)
-        picture.draw(self.screen)
-        self._after_escape = picture.unfinished.endswith(b"\x1b")
+        capture.draw(self.screen)
+        self._after_escape = capture.unfinished.endswith(b"\x1b")
         if not self.drawn:
             self.drawn = True
             text = self.screen.tail(_OPENING_LINES)[0]
@@ -151,6 +151,6 @@ class Mirror(Terminal):
 
     def close(self) -> None:
         super().close()
-        self._glance.cancel()
+        self._foreground_check.cancel()
         self.client = None
         self._keys.clear()

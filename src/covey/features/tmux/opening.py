@@ -20,20 +20,20 @@ _AS_IT_IS = ("/bin/sh", "-c", 'exec "$@"', "sh")
 
 
 @dataclass(frozen=True)
-class Spot:
+class Placement:
     link: TmuxLink
     command: tuple[str, ...]
 
     @classmethod
-    def beside(cls, link: TmuxLink, pane: TmuxPane, side: Side) -> "Spot":
+    def beside(cls, link: TmuxLink, pane: TmuxPane, side: Side) -> "Placement":
         return cls(link, ("split-window", _SIDES[side], "-t", pane.tmux_id))
 
     @classmethod
-    def in_session(cls, link: TmuxLink, session_id: str) -> "Spot":
+    def in_session(cls, link: TmuxLink, session_id: str) -> "Placement":
         return cls(link, ("new-window", "-t", f"{session_id}:"))
 
     @classmethod
-    def new_session(cls, link: TmuxLink, name: str) -> "Spot":
+    def new_session(cls, link: TmuxLink, name: str) -> "Placement":
         # Without -E the session would lose the variables, such as SSH_AUTH_SOCK, that Covey's client lacks.
         return cls(link, ("new-session", "-E", "-s", literal(name)))
 
@@ -41,7 +41,7 @@ class Spot:
         """It first runs `cat`: the program may be told its address, and may end before it could be made to stay."""
         link = self.link
         folder = ("-c", literal(record.cwd))
-        async with link.turn:
+        async with link.lock:
             (lines,) = await link.client.ask((*self.command, "-d", *folder, "-P", "-F", listing.LIST[-1], "cat", "-"))
             ((made, *_),) = listing.parse(lines, link.record.suffix).values()
             target = ("-t", made.id)
@@ -59,7 +59,7 @@ class Spot:
                 raise
             link.expected[made.id] = record
             await link.refresh()
-        if (pane := link.roll.panes.get(made.id)) is None or pane not in link.roll.adopted():
+        if (pane := link.registry.panes.get(made.id)) is None or pane not in link.registry.adopted():
             raise CoveyError(link.problem or f"{made.address} was opened, and has closed already.")
         if pane.record.name:
             await pane.show_name()

@@ -6,8 +6,8 @@ from typing import Protocol
 
 from covey.base.errors import CoveyError
 from covey.base.signals import Throttle
-from covey.features.tmux.listing import UNKNOWN_CODE, Listed
-from covey.features.tmux.mirror import Mirror
+from covey.features.tmux.listing import UNKNOWN_CODE, ListedPane
+from covey.features.tmux.mirror import MirrorTerminal
 from covey.features.tmux.protocol import TmuxCommand, literal
 from covey.workspace.linked_panes import LinkedPane
 from covey.workspace.pane import PaneRecord
@@ -17,7 +17,7 @@ _BUFFER = f"covey-{os.getpid()}"
 STATUS_SECONDS = 3.0
 
 
-class Host(Protocol):
+class PaneLink(Protocol):
     """What a pane needs of the link to its server."""
 
     paste_flags: tuple[str, ...]
@@ -28,17 +28,17 @@ class Host(Protocol):
 
 
 class TmuxPane(LinkedPane):
-    terminal: Mirror
+    terminal: MirrorTerminal
 
-    def __init__(self, number: int, record: PaneRecord, host: Host, tmux_id: str, pid: int, lives: int = 0) -> None:
-        super().__init__(number, record, pid, Mirror(pid, lives, self._deliver))
-        self.host = host
+    def __init__(self, number: int, record: PaneRecord, link: PaneLink, tmux_id: str, pid: int, lives: int = 0) -> None:
+        super().__init__(number, record, pid, MirrorTerminal(pid, lives, self._deliver))
+        self.link = link
         self.tmux_id = tmux_id
-        self.listed: list[Listed] = []
+        self.listed: list[ListedPane] = []
         self._status_due = Throttle(lambda: self.note_exit(final=True))
-        self.terminal.handed_on.connect(self.changed.emit)
+        self.terminal.foreground_changed.connect(self.changed.emit)
 
-    def update(self, listed: list[Listed]) -> None:
+    def update(self, listed: list[ListedPane]) -> None:
         self.listed = listed
         first = listed[0]
         self.terminal.tty = first.tty
@@ -65,16 +65,16 @@ class TmuxPane(LinkedPane):
                 commands.append(("send-keys", "-t", self.tmux_id, "-H", "00"))
             else:
                 commands.append(("set-buffer", "-b", _BUFFER, "--", part))
-                commands.append(("paste-buffer", "-d", "-r", *self.host.paste_flags, "-b", _BUFFER, "-t", self.tmux_id))
+                commands.append(("paste-buffer", "-d", "-r", *self.link.paste_flags, "-b", _BUFFER, "-t", self.tmux_id))
         try:
-            await self.host.ask(*commands)
+            await self.link.ask(*commands)
         except CoveyError:
-            await self.host.ask(("set-buffer", "-b", _BUFFER, "-"), ("delete-buffer", "-b", _BUFFER))
+            await self.link.ask(("set-buffer", "-b", _BUFFER, "-"), ("delete-buffer", "-b", _BUFFER))
             raise
 
     async def end(self) -> None:
         try:
-            await self.host.change(("kill-pane", "-t", self.tmux_id))
+            await self.link.change(("kill-pane", "-t", self.tmux_id))
         except CoveyError:
             # The last pane takes its session along, and with that the connection.
             if not self.closed:
@@ -84,8 +84,8 @@ class TmuxPane(LinkedPane):
         name = self.record.name
         target = ("-t", self.tmux_id)
         if not (self.listed and self.listed[0].alone):
-            await self.host.change(("select-pane", *target, "-T", literal(name) if name else "#{host}"))
+            await self.link.change(("select-pane", *target, "-T", literal(name) if name else "#{host}"))
         elif name:
-            await self.host.change(("rename-window", *target, "--", literal(name)))
+            await self.link.change(("rename-window", *target, "--", literal(name)))
         else:
-            await self.host.change(("set-option", "-w", "-u", *target, "automatic-rename"))
+            await self.link.change(("set-option", "-w", "-u", *target, "automatic-rename"))

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from covey.agents.detect.watchers import Watchers
 from covey.base.errors import CoveyError
-from covey.features.tmux.listing import Listed
-from covey.features.tmux.pane import Host, TmuxPane
+from covey.features.tmux.listing import ListedPane
+from covey.features.tmux.pane import PaneLink, TmuxPane
 from covey.store.database import Database
 from covey.workspace.pane import PaneRecord
 from covey.workspace.panes import Panes
@@ -13,10 +13,12 @@ from covey.workspace.workspaces import NO_WORKSPACE, Workspaces
 
 
 class PaneRegistry:
-    def __init__(self, link: int, database: Database, panes: Panes, workspaces: Workspaces, watchers: Watchers) -> None:
+    def __init__(
+        self, link_id: int, database: Database, panes: Panes, workspaces: Workspaces, watchers: Watchers
+    ) -> None:
         self.panes: dict[str, TmuxPane] = {}
         """By tmux's id. One is here from just before its first picture is taken, and adopted after that."""
-        self._link = link
+        self._link_id = link_id
         self._database = database
         self._all = panes
         self._workspaces = workspaces
@@ -25,25 +27,25 @@ class PaneRegistry:
     def adopted(self) -> list[TmuxPane]:
         return [pane for pane in self.panes.values() if pane.id in self._all.by_id]
 
-    def revive(self, host: Host, number: int, record: PaneRecord) -> TmuxPane | None:
+    def revive(self, link: PaneLink, number: int, record: PaneRecord) -> TmuxPane | None:
         statement = "UPDATE tmux_panes SET lives = lives + 1 WHERE id = ? AND link = ? RETURNING tmux_id, pid, lives"
-        rows = self._database.execute(statement, number, self._link)
-        return self._enter(TmuxPane(number, record, host, *rows[0])) if rows else None
+        rows = self._database.execute(statement, number, self._link_id)
+        return self._enter(TmuxPane(number, record, link, *rows[0])) if rows else None
 
-    def add(self, host: Host, listed: Listed, record: PaneRecord | None) -> TmuxPane:
+    def add(self, link: PaneLink, listed: ListedPane, record: PaneRecord | None) -> TmuxPane:
         record = replace(record or PaneRecord(NO_WORKSPACE, "/"), address=listed.address)
         number = self._all.store_linked(record)
-        self._database.insert("tmux_panes", id=number, link=self._link, tmux_id=listed.id, pid=listed.pid, lives=0)
-        return self._enter(TmuxPane(number, record, host, listed.id, listed.pid))
+        self._database.insert("tmux_panes", id=number, link=self._link_id, tmux_id=listed.id, pid=listed.pid, lives=0)
+        return self._enter(TmuxPane(number, record, link, listed.id, listed.pid))
 
     def _enter(self, pane: TmuxPane) -> TmuxPane:
         self.panes[pane.tmux_id] = pane
-        pane.noted.connect(lambda: self._house(pane))
+        pane.noted.connect(lambda: self._assign_workspace(pane))
         return pane
 
     def drawn(self, pane: TmuxPane) -> None:
         if pane.id not in self._all.by_id:
-            self._house(pane)
+            self._assign_workspace(pane)
             self._all.bring_back(pane)
         agent = self._watchers[pane].agent
         screen = pane.terminal.screen
@@ -51,11 +53,11 @@ class PaneRegistry:
             # It asked for pastes before Covey was listening.
             screen.feed(b"\x1b[?2004h")
 
-    def rehouse(self) -> None:
+    def assign_workspaces(self) -> None:
         for pane in self.panes.values():
-            self._house(pane)
+            self._assign_workspace(pane)
 
-    def _house(self, pane: TmuxPane) -> None:
+    def _assign_workspace(self, pane: TmuxPane) -> None:
         workspace = self._workspaces.holding(pane.record.cwd)
         pane.note(workspace=workspace.id if workspace else NO_WORKSPACE)
 
@@ -69,9 +71,11 @@ class PaneRegistry:
     def clear(self) -> None:
         for pane in list(self.panes.values()):
             self.drop(pane)
-        self._database.execute("DELETE FROM tmux_panes WHERE link = ?", self._link)
+        self._database.execute("DELETE FROM tmux_panes WHERE link = ?", self._link_id)
 
-    def take_in(self, host: Host, listing: dict[str, list[Listed]], records: dict[str, PaneRecord]) -> str | None:
+    def update(
+        self, link: PaneLink, listing: dict[str, list[ListedPane]], records: dict[str, PaneRecord]
+    ) -> str | None:
         """Agree with what tmux has listed, or say why not. `records` are for the panes that Covey has just opened."""
         for pane in list(self.panes.values()):
             # A pane that was respawned runs another program, and what was allowed for the old one must not carry over.
@@ -80,7 +84,7 @@ class PaneRegistry:
         problem = None
         for tmux_id, listed in listing.items():
             try:
-                pane = self.panes.get(tmux_id) or self.add(host, listed[0], records.pop(tmux_id, None))
+                pane = self.panes.get(tmux_id) or self.add(link, listed[0], records.pop(tmux_id, None))
             except CoveyError as error:
                 problem = str(error)
             else:

@@ -34,17 +34,17 @@ class Notification:
     """The first word after the name, which is usually an id."""
 
 
-Event = Output | TmuxReply | Notification
+ControlEvent = Output | TmuxReply | Notification
 
 
-class Parser:
+class ControlParser:
     def __init__(self) -> None:
         self._partial = bytearray()
         self._block: list[bytes] | None = None
         self._ends: tuple[bytes, ...] = ()
         self._asked = False
 
-    def feed(self, data: bytes) -> list[Event]:
+    def feed(self, data: bytes) -> list[ControlEvent]:
         *lines, rest = data.split(b"\n")
         if lines:
             lines[0] = bytes(self._partial) + lines[0]
@@ -52,7 +52,7 @@ class Parser:
         self._partial += rest
         return [event for line in lines if (event := self._take(line))]
 
-    def _take(self, line: bytes) -> Event | None:
+    def _take(self, line: bytes) -> ControlEvent | None:
         if self._block is not None:
             # A captured screen can hold anything, so only the line with this block's own numbers ends it.
             if line not in self._ends:
@@ -77,7 +77,7 @@ def unescaped(text: bytes) -> bytes:
     return _STRAY_BACKSLASH.sub(rb"\\134", text).decode("unicode_escape").encode("latin-1")
 
 
-def spelled(commands: Sequence[TmuxCommand]) -> bytes:
+def command_line(commands: Sequence[TmuxCommand]) -> bytes:
     """One line, which tmux runs with no output of any pane in between. It stops at the first command that fails."""
     return (" ; ".join(" ".join(map(_quoted, command)) for command in commands) + "\n").encode()
 

@@ -17,9 +17,9 @@ from covey.base.errors import NotFoundError, NotInstalledError, ProgramError
 from covey.base.files import real_paths
 from covey.base.text import counted
 from covey.features.lsp.definitions import Language, Languages
-from covey.features.lsp.pool import Pool, ServerState
+from covey.features.lsp.pool import ServerPool, ServerState
 from covey.features.lsp.positions import NotYet
-from covey.features.lsp.programs import ServerPrograms, recipe
+from covey.features.lsp.programs import ServerPrograms, install_recipe
 from covey.features.lsp.trust import ServerGrant
 from covey.workspace.workspaces import Workspaces
 
@@ -91,7 +91,7 @@ class LanguagesTool(Tool[A, R]):
 
     languages: Languages
     programs: ServerPrograms
-    pool: Pool
+    pool: ServerPool
     trust: Trust[ServerGrant]
     resolver: WorkspaceResolver
     workspaces: Workspaces
@@ -136,7 +136,7 @@ class ListLanguages(LanguagesTool[ListLanguagesArgs, LanguagesResult]):
         return Plan("list the language servers", act, risk=Risk(reads=True))
 
     async def _view(self, language: Language, env: Mapping[str, str]) -> LanguageView:
-        how = await asyncio.to_thread(recipe, language, env)
+        how = await asyncio.to_thread(install_recipe, language, env)
         found = await self.programs.find(language, env)
         running = [
             RunningServer(root=server.project.root, server=server.program.name, state=one.state, pid=server.process.pid)
@@ -178,7 +178,7 @@ class InstallLanguage(LanguagesTool[InstallLanguageArgs, Done | NotYet]):
         if found := await self.programs.find(language, env):
             done = Done(done=f"{found.name} is already installed, at {found.path}.")
             return Plan("list the language servers", giving(lambda: done), risk=Risk(reads=True))
-        how = await asyncio.to_thread(recipe, language, env)
+        how = await asyncio.to_thread(install_recipe, language, env)
         if how.command is None or how.needs:
             raise NotInstalledError(self.programs.missing(language, env))
 

@@ -16,13 +16,13 @@ from covey.api.tool import Call, Plan, Tool
 from covey.base.errors import CoveyError, UsageError
 from covey.base.text import counted, first_few
 from covey.features.lsp import diagnostics, queries
-from covey.features.lsp.pool import Pool, ServerLaunch
+from covey.features.lsp.finder import ServerFinder, ServerMissing, ServerUntrusted
+from covey.features.lsp.pool import ServerLaunch, ServerPool
 from covey.features.lsp.positions import FILE_FORMS, CodePositions, Name, NotYet, PositionArgs, seconds_for
 from covey.features.lsp.projects import Project
-from covey.features.lsp.queries import Found, Hit
-from covey.features.lsp.service import LanguageServers, Missing, Untrusted
+from covey.features.lsp.queries import Hit, QueryResult
 from covey.features.lsp.symbols import Target
-from covey.features.lsp.views import HOVER_LENGTH, CodePlace, LspResult, clipped, shown_path
+from covey.features.lsp.views import HOVER_LENGTH, CodePlace, LspResult, excerpt, shown_path
 
 # For a question about a whole folder. One full of examples would otherwise start a server for each.
 MAX_PROJECTS = 8
@@ -53,12 +53,12 @@ class LspArgs(PositionArgs):
 
 
 @dataclass
-class _Part:
+class _ProjectQuery:
     """One project's share of a question, and as much of its answer as has come."""
 
     launch: ServerLaunch
     files: list[str]
-    found: Found = field(default_factory=Found)
+    found: QueryResult = field(default_factory=QueryResult)
     asked: int = 0
     """How many of its files' diagnostics have been asked for."""
     finished: bool = False
@@ -74,7 +74,7 @@ class Lsp(Tool[LspArgs, Result]):
     group = Group.READING
     positional = ("operation", "file", "symbol")
 
-    code: LanguageServers
+    code: ServerFinder
     code_places: CodePositions
 
     async def plan(self, call: Call, args: LspArgs) -> Plan[Result]:
@@ -84,13 +84,13 @@ class Lsp(Tool[LspArgs, Result]):
         else:
             projects = [(await self.code.project(target.path), [target.path])]
         parts = []
-        lacks = list[tuple[Project, Missing | Untrusted]]()
+        lacks = list[tuple[Project, ServerMissing | ServerUntrusted]]()
         for project, files in projects[:MAX_PROJECTS]:
             try:
-                parts.append(_Part(await self.code.launch(project, call.caller.is_owner), files))
-            except (Missing, Untrusted) as lack:
+                parts.append(_ProjectQuery(await self.code.launch(project, call.caller.is_owner), files))
+            except (ServerMissing, ServerUntrusted) as lack:
                 lacks.append((project, lack))
-        if not parts or (lacks and lacks[0][0] is projects[0][0] and isinstance(lacks[0][1], Untrusted)):
+        if not parts or (lacks and lacks[0][0] is projects[0][0] and isinstance(lacks[0][1], ServerUntrusted)):
             return self.code_places.plan_without(lacks[0][1], call, self.name, args)
         notes = [f"Left out {project.language.name} in {project.root}: {lack}" for project, lack in lacks]
         if more := projects[MAX_PROJECTS:]:
@@ -130,11 +130,11 @@ class Lsp(Tool[LspArgs, Result]):
             places.check_position(target, f"lsp {args.operation}")
         return target
 
-    async def _ask(self, parts: list[_Part], args: LspArgs, target: Target, seconds: float) -> None:
-        async def ask(part: _Part) -> None:
+    async def _ask(self, parts: list[_ProjectQuery], args: LspArgs, target: Target, seconds: float) -> None:
+        async def ask(part: _ProjectQuery) -> None:
             try:
                 async with asyncio.timeout(seconds):
-                    await _fill(self.code.pool, part, args, target)
+                    await _run_query(self.code.pool, part, args, target)
                 part.finished = True
             except TimeoutError:
                 pass
@@ -146,7 +146,7 @@ class Lsp(Tool[LspArgs, Result]):
             raise parts[0].error or CoveyError
 
 
-async def _fill(pool: Pool, part: _Part, args: LspArgs, target: Target) -> None:
+async def _run_query(pool: ServerPool, part: _ProjectQuery, args: LspArgs, target: Target) -> None:
     launch = part.launch
     count = args.skip + args.limit
     whole = target.is_folder
@@ -166,13 +166,15 @@ async def _fill(pool: Pool, part: _Part, args: LspArgs, target: Target) -> None:
         within = target.path if whole else launch.project.root
         part.found = await pool.ask(launch, lambda server: queries.search(server, query, part.files[0], within, count))
     else:
-        part.found = await pool.ask(launch, lambda server: queries.about(server, args.operation, target, count))
+        part.found = await pool.ask(launch, lambda server: queries.about_symbol(server, args.operation, target, count))
 
 
-def _answer(pool: Pool, parts: list[_Part], args: LspArgs, target: Target, base: str, left_out: list[str]) -> Result:
+def _answer(
+    pool: ServerPool, parts: list[_ProjectQuery], args: LspArgs, target: Target, base: str, left_out: list[str]
+) -> Result:
     late = [part for part in parts if not (part.finished or part.error)]
     if not any(part.finished or part.asked for part in parts):
-        return NotYet(reason=pool.delay(late[0].launch))
+        return NotYet(reason=pool.why_waiting(late[0].launch))
     hits = [hit for part in parts for hit in part.found.hits]
     first = parts[0].found
     total = sum(part.found.total for part in parts)
@@ -195,7 +197,9 @@ def _answer(pool: Pool, parts: list[_Part], args: LspArgs, target: Target, base:
         notes.append(f"There are only {total:,}.")
     for part in parts:
         where = f"{part.launch.project.language.name} in {part.launch.project.root}"
-        notes += filter(None, [pool.trouble(part.launch), f"Left out {where}: {part.error}" if part.error else None])
+        notes += filter(
+            None, [pool.load_problem(part.launch), f"Left out {where}: {part.error}" if part.error else None]
+        )
         if part.unread:
             notes.append(f"Left out {counted(len(part.unread), 'file')} that could not be read: {part.unread[0]}")
         if part.excluded:
@@ -205,11 +209,11 @@ def _answer(pool: Pool, parts: list[_Part], args: LspArgs, target: Target, base:
             notes.append(f"Not checked: {what} ({first_few(names, _NAMED)}).")
         if part in late:
             rest = f"{counted(len(part.files) - part.asked, 'file')} to go; ask about a smaller folder, or again"
-            notes.append(f"Incomplete for {where}: {rest if part.asked else pool.delay(part.launch)}.")
+            notes.append(f"Incomplete for {where}: {rest if part.asked else pool.why_waiting(part.launch)}.")
     return LspResult(
         results=[CodePlace.of(hit, base) for hit in shown],
         total=total,
-        hover=first.hover and clipped(first.hover, HOVER_LENGTH),
+        hover=first.hover and excerpt(first.hover, HOVER_LENGTH),
         notes=notes + left_out,
         timed_out=bool(late),
     )

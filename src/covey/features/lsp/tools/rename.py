@@ -16,10 +16,10 @@ from covey.base.errors import CoveyError
 from covey.base.shielding import shielded
 from covey.base.text import counted, first_few
 from covey.features.lsp import renaming
+from covey.features.lsp.finder import ServerFinder, ServerMissing, ServerUntrusted
 from covey.features.lsp.pool import ServerLaunch
 from covey.features.lsp.positions import FILE_FORMS, CodePositions, Name, NotYet, PositionArgs, seconds_for
 from covey.features.lsp.renaming import Rename
-from covey.features.lsp.service import LanguageServers, Missing, Untrusted
 from covey.features.lsp.symbols import Target
 from covey.features.lsp.views import shown_path
 from covey.features.rooms.claims import Claims
@@ -74,7 +74,7 @@ class LspRename(Tool[LspRenameArgs, Result]):
     group = Group.ACTING
     positional = ("file", "new_name")
 
-    code: LanguageServers
+    code: ServerFinder
     code_places: CodePositions
     claims: Claims
     rooms: Rooms
@@ -88,7 +88,7 @@ class LspRename(Tool[LspRenameArgs, Result]):
         renaming.check_name(project.language, args.new_name)
         try:
             launch = await self.code.launch(project, call.caller.is_owner)
-        except (Missing, Untrusted) as lack:
+        except (ServerMissing, ServerUntrusted) as lack:
             return places.plan_without(lack, call, self.name, args)
         elsewhere = places.is_elsewhere(call, project, target.path)
 
@@ -142,8 +142,8 @@ class LspRename(Tool[LspRenameArgs, Result]):
             async with asyncio.timeout(seconds):
                 rename = await pool.ask(launch, lambda server: renaming.work_out(server, target, args.new_name))
         except TimeoutError:
-            return NotYet(reason=pool.delay(launch))
-        if trouble := pool.trouble(launch):
+            return NotYet(reason=pool.why_waiting(launch))
+        if trouble := pool.load_problem(launch):
             raise CoveyError(f"Nothing was renamed, because {trouble}")
         return rename
 

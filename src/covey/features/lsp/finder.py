@@ -9,38 +9,38 @@ from functools import cache
 from covey.access.approvals.trust import Trust
 from covey.base.errors import CoveyError
 from covey.features.lsp.definitions import Languages
-from covey.features.lsp.pool import Pool, ServerLaunch
-from covey.features.lsp.programs import ServerPrograms, apart_from, recipe
-from covey.features.lsp.projects import Opened, Project, opened_around, own_files, project_of
-from covey.features.lsp.trust import Concern, ServerGrant, concern
+from covey.features.lsp.pool import ServerLaunch, ServerPool
+from covey.features.lsp.programs import ServerPrograms, install_recipe, without_project_paths
+from covey.features.lsp.projects import OpenedFolder, Project, opened_around, own_files, project_of
+from covey.features.lsp.trust import ServerGrant, TrustQuestion, trust_question
 from covey.store.settings_file import SettingsFile
 from covey.workspace.workspaces import Workspaces
 
 
-class Missing(Exception):
+class ServerMissing(Exception):
     def __init__(self, sentence: str, project: Project, installs_itself: bool) -> None:
         super().__init__(sentence)
         self.project = project
         self.installs_itself = installs_itself
 
 
-class Untrusted(Exception):
-    def __init__(self, launch: ServerLaunch, why: Concern) -> None:
+class ServerUntrusted(Exception):
+    def __init__(self, launch: ServerLaunch, why: TrustQuestion) -> None:
         super().__init__(f"{launch.program.name} needs the owner's word first; ask about one of its files to get that.")
         self.launch = launch
         self.why = why
 
 
 @dataclass
-class LanguageServers:
+class ServerFinder:
     languages: Languages
     programs: ServerPrograms
     trust: Trust[ServerGrant]
-    pool: Pool
+    pool: ServerPool
     workspaces: Workspaces
     settings: SettingsFile
 
-    async def opened_around(self, folder: str) -> Opened:
+    async def opened_around(self, folder: str) -> OpenedFolder:
         return await asyncio.to_thread(opened_around, folder, list(self.workspaces))
 
     async def project(self, path: str) -> Project:
@@ -55,12 +55,12 @@ class LanguageServers:
         opened = await self.opened_around(folder)
         self.languages.refresh()
         env = await self.workspaces.environment(opened.workspace)
-        env = apart_from([opened.folder, opened.workspace.folder], env)
+        env = without_project_paths([opened.folder, opened.workspace.folder], env)
         if found := await asyncio.to_thread(lambda: self._grouped(own_files(folder, env), opened)):
             return found
         raise CoveyError(f"{folder} holds no file in a language that Covey knows; `covey languages` lists them.")
 
-    def _grouped(self, paths: list[str], opened: Opened) -> list[tuple[Project, list[str]]]:
+    def _grouped(self, paths: list[str], opened: OpenedFolder) -> list[tuple[Project, list[str]]]:
         project_in = cache(lambda folder, language: project_of(folder, self.languages.named(language), opened))
         projects = {}
         files = defaultdict(list)
@@ -72,7 +72,7 @@ class LanguageServers:
         return sorted(((projects[key], its) for key, its in files.items()), key=lambda one: -len(one[1]))
 
     async def launch(self, project: Project, by_owner: bool) -> ServerLaunch:
-        """Raises Missing or Untrusted. It starts nothing."""
+        """Raises ServerMissing or ServerUntrusted. It starts nothing."""
         language = project.language
         env = await self.workspaces.environment(project.opened.workspace)
         if problem := self.languages.problems.get(language.id):
@@ -80,13 +80,13 @@ class LanguageServers:
         if running := self.pool.program_for(project):
             return ServerLaunch(project, running, env)
         if (program := await self.programs.find(language, env)) is None:
-            how = recipe(language, env)
+            how = install_recipe(language, env)
             can = how.command and not (how.needs or how.needs_terminal) and language.id not in self.programs.failures
             by_itself = bool(can and self.settings.current.install_language_servers and language.is_bundled(how.server))
-            raise Missing(self.programs.missing(language, env), project, by_itself)
+            raise ServerMissing(self.programs.missing(language, env), project, by_itself)
         launch = ServerLaunch(project, program, env)
-        if (why := concern(launch, by_owner)) and why.grant not in self.trust:
-            raise Untrusted(launch, why)
+        if (why := trust_question(launch, by_owner)) and why.grant not in self.trust:
+            raise ServerUntrusted(launch, why)
         return launch
 
     async def confirm(self, launch: ServerLaunch, by_owner: bool) -> None:
@@ -96,7 +96,7 @@ class LanguageServers:
         try:
             opened = replace(launch.project.opened, workspace=self.workspaces[launch.project.opened.workspace.id])
             await self.launch(replace(launch.project, opened=opened), by_owner)
-        except (Missing, Untrusted) as lack:
+        except (ServerMissing, ServerUntrusted) as lack:
             raise CoveyError(str(lack)) from None
 
     def stop_where_removed(self) -> None:
