@@ -41,7 +41,7 @@ class HerdrSnapshot(BaseModel):
 
 @asynccontextmanager
 async def _request(path: str, method: str, params: object) -> AsyncIterator[tuple[Any, asyncio.StreamReader]]:
-    """Raises OSError or ValueError, also for a refusal."""
+    """Send a request, and yield its result and the connection. Raises OSError or ValueError, also for a refusal."""
     reader, writer = await asyncio.open_unix_connection(path, limit=MAX_LINE)
     try:
         writer.write(json.dumps({"id": "covey", "method": method, "params": params}).encode() + b"\n")
@@ -60,7 +60,7 @@ async def snapshot(path: str) -> HerdrSnapshot:
 
 @asynccontextmanager
 async def events(path: str, panes: Collection[str]) -> AsyncIterator[asyncio.StreamReader]:
-    """The stream of changes. An agent's state has to be asked for pane by pane."""
+    """Yield the stream of changes. An agent's state has to be asked for pane by pane."""
     wanted = [{"type": kind} for kind in _CHANGES]
     wanted += [{"type": "pane.agent_status_changed", "pane_id": pane} for pane in sorted(panes)]
     async with _request(path, "events.subscribe", {"subscriptions": wanted}) as (_, reader):

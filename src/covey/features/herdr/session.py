@@ -29,7 +29,7 @@ class HerdrAgent(BaseModel):
     id: str
     """herdr's id for its pane, after the name of its session and a slash unless that is the default one."""
     terminal: str
-    """This stays the same when the pane moves."""
+    """herdr's id for its terminal, which stays the same when the pane moves."""
     name: str
     agent: str | None
     title: str | None
@@ -44,7 +44,7 @@ def _safe_text(text: str) -> str:
 
 
 def agents_in(snapshot: api.HerdrSnapshot, prefix: str, before: list[HerdrAgent], now: float) -> list[HerdrAgent]:
-    """An agent that has exited stays for as long as its pane does."""
+    """Return the agents in a snapshot. One that has exited stays for as long as its pane does."""
     known = {one.terminal: one for one in before}
     labels = {one.workspace_id: one.label for one in snapshot.workspaces}
     running = {one.terminal_id: one for one in snapshot.agents}
@@ -72,11 +72,13 @@ def agents_in(snapshot: api.HerdrSnapshot, prefix: str, before: list[HerdrAgent]
 
 
 class HerdrSession:
+    """One herdr server, whose agents are followed for as long as it answers."""
+
     def __init__(self, socket: str, prefix: str, changed: Callable[[], None]) -> None:
         self.socket = socket
         self.agents: list[HerdrAgent] = []
         self.opening = asyncio.Lock()
-        """Held while a pane is opened on one of them, so that a double click opens one."""
+        """The lock that is held while a pane is opened on an agent, so that a double click opens one."""
         self._prefix = prefix
         self._changed = changed
         self._retry_now = asyncio.Event()
@@ -84,7 +86,7 @@ class HerdrSession:
         self._task = background(self._follow())
 
     def retry(self) -> None:
-        """There may be a new server at the socket."""
+        """Connect again without delay, since there may be a new server at the socket."""
         self._retry_now.set()
 
     def close(self) -> None:
@@ -117,18 +119,20 @@ class HerdrSession:
                 backoff.reset()
 
     async def _listen(self) -> None:
-        """An event only says to look again: herdr promises no order between events and snapshots."""
+        """Take a snapshot after each burst of events. herdr promises no order between events and snapshots."""
         panes = await self._refresh()
         while True:
             async with api.events(self.socket, panes) as stream:
                 subscribed = panes
                 while (panes := await self._refresh()) == subscribed:
                     await asyncio.sleep(BURST_SECONDS)
-                    news, self._last_event = await stream.read(api.MAX_LINE), time.monotonic()
+                    news = await stream.read(api.MAX_LINE)
+                    self._last_event = time.monotonic()
                     if not news:
                         return
 
     async def _refresh(self) -> set[str]:
+        """Take a snapshot, and return the ids of the panes that have agents."""
         snapshot = await api.snapshot(self.socket)
         self._set_agents(agents_in(snapshot, self._prefix, self.agents, time.time()))
         return {one.pane_id for one in snapshot.agents}

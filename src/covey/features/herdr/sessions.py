@@ -7,7 +7,7 @@ import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
-from covey.base.errors import CoveyError
+from covey.base.errors import AmbiguousError, NotFoundError, NotInstalledError, ProgramError
 from covey.base.file_watching import path_watch
 from covey.base.signals import Signal, background
 from covey.features.herdr.session import HerdrAgent, HerdrSession
@@ -17,7 +17,7 @@ _SOCKET = "herdr.sock"
 
 
 def socket_paths(env: Mapping[str, str]) -> set[Path]:
-    """Where the default session and the named ones listen, and any other place that the environment names."""
+    """Return where the default session and the named ones listen, and any other socket that the environment names."""
     settings = env.get("XDG_CONFIG_HOME") or os.path.join(env.get("HOME") or os.path.expanduser("~"), ".config")
     folder = Path(settings, "herdr")
     paths = {folder / _SOCKET, folder / "sessions" / path_watch.ANY / _SOCKET, Path(env.get("HERDR_SOCKET_PATH", ""))}
@@ -31,6 +31,8 @@ def _prefix(socket: Path) -> str:
 
 
 class HerdrSessions:
+    """The herdr servers whose sockets exist now."""
+
     def __init__(self, workspaces: Workspaces) -> None:
         self.changed: Signal[()] = Signal()
         self._workspaces = workspaces
@@ -41,8 +43,9 @@ class HerdrSessions:
         self._watch_sockets()
 
     def _watch_sockets(self) -> None:
-        """Places are only added, so that rows do not come and go with the workspace in view."""
-        if (paths := self._paths | socket_paths(self._workspaces.latest_environment())) != self._paths:
+        """Watch for sockets. Paths are only added, so that rows do not come and go with the workspace in view."""
+        paths = self._paths | socket_paths(self._workspaces.latest_environment())
+        if paths != self._paths:
             if self._watch:
                 self._watch.cancel()
             self._paths = paths
@@ -62,17 +65,20 @@ class HerdrSessions:
         return [agent for session in self._sessions.values() for agent in session.agents]
 
     def find(self, wanted: str) -> tuple[HerdrSession, HerdrAgent]:
-        """By id, or by a name that only one has."""
+        """Return an agent and its session, by the agent's id or by a name that only one has."""
         every = [(session, agent) for session in self._sessions.values() for agent in session.agents]
-        found = [one for one in every if one[1].id == wanted] or [one for one in every if one[1].name == wanted]
+        by_id = [(session, agent) for session, agent in every if agent.id == wanted]
+        found = by_id or [(session, agent) for session, agent in every if agent.name == wanted]
         if len(found) != 1:
-            raise CoveyError(f"herdr has {len(found) or 'no'} agents {wanted!r}; `covey herdr` lists their ids.")
+            error = AmbiguousError if found else NotFoundError
+            raise error(f"herdr has {len(found) or 'no'} agents {wanted!r}; `covey herdr` lists their ids.")
         return found[0]
 
 
 def attach_command(session: HerdrSession, agent: HerdrAgent, env: Mapping[str, str]) -> list[str]:
+    """Return the command that shows an agent's terminal. It searches PATH, so call it on a thread."""
     if (program := shutil.which("herdr", path=env.get("PATH", os.defpath))) is None:
-        raise CoveyError("herdr is not on this workspace's PATH, so its agents can be seen here but not opened.")
+        raise NotInstalledError("herdr is not on this workspace's PATH, so its agents can be seen here but not opened.")
     if not re.fullmatch(r"\w[\w:.-]*", agent.terminal):
-        raise CoveyError(f"herdr gave {agent.name} a terminal id that Covey cannot pass on.")
+        raise ProgramError(f"herdr gave {agent.name} a terminal id that Covey cannot pass on.")
     return ["/usr/bin/env", f"HERDR_SOCKET_PATH={session.socket}", program, "terminal", "attach", agent.terminal]

@@ -7,7 +7,6 @@ from covey.features.lsp import topics
 from covey.features.lsp.definitions import Languages
 from covey.features.lsp.finder import ServerFinder
 from covey.features.lsp.pool import ServerPool
-from covey.features.lsp.positions import CodePositions
 from covey.features.lsp.programs import ServerPrograms
 from covey.features.lsp.tools import languages
 from covey.features.lsp.tools.lsp import Lsp
@@ -26,7 +25,7 @@ def _connect(workspaces: Workspaces, servers: ServerFinder) -> None:
 
 
 FEATURE = Feature(
-    services=[_languages, ServerPrograms, stored_trust, ServerPool, ServerFinder, CodePositions],
+    services=[_languages, ServerPrograms, stored_trust, ServerPool, ServerFinder],
     tools=[Lsp, LspRename, *languages.SUBCOMMANDS],
     connect=_connect,
     topics=[topics.LANGUAGES],

@@ -12,7 +12,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, JsonValue, model_validator
 
-from covey.base.errors import CoveyError
+from covey.base.errors import CoveyError, FileError, NotFoundError, UnsupportedError
 from covey.base.file_watching.folder_changes import stamp_of
 from covey.store.toml_overlay import read_over
 
@@ -42,7 +42,7 @@ class CompilerCheck(_Data):
 
 
 class ServerKind(_Data):
-    """docs/code.md explains the keys."""
+    """The definition of one language server. docs/code.md explains the keys."""
 
     command: Annotated[list[Annotated[str, Field(pattern=r"^[^\x00]+$")]], Field(min_length=1)]
     install: list[Annotated[str, Field(pattern=r"\S")]] = []
@@ -89,10 +89,11 @@ class Language(_Data):
 
     @property
     def candidates(self) -> list[str]:
-        """The first of these servers that is installed is used."""
+        """The names of the servers to look for. The first that is installed is used."""
         return [self.use] if self.use else list(self.servers)
 
-    def dialect(self, path: str) -> str | None:
+    def protocol_name(self, path: str) -> str | None:
+        """Return the protocol's name for a file's language, or None if the file is not in this language."""
         return self.files.get(os.path.splitext(path)[1].lower())
 
     def is_config(self, path: str) -> bool:
@@ -105,10 +106,10 @@ class Language(_Data):
         return bool(known and server in known.servers and known.servers[server].digest == self.servers[server].digest)
 
     def has_bundled_command(self, server: str) -> bool:
-        known = self.id in _bundled() and _bundled()[self.id].servers.get(server)
-        return bool(
-            known and (known.command, known.folders) == (self.servers[server].command, self.servers[server].folders)
-        )
+        language = _bundled().get(self.id)
+        bundled = language.servers.get(server) if language else None
+        current = self.servers[server]
+        return bundled is not None and (bundled.command, bundled.folders) == (current.command, current.folders)
 
 
 def _define(path: Path, base: Language | None) -> Language:
@@ -123,11 +124,12 @@ def _bundled() -> dict[str, Language]:
 
 
 class Languages:
+    """The bundled languages, and the person's own in `folder`. Nothing is read before the first `refresh`."""
+
     def __init__(self, folder: Path) -> None:
-        """`folder` holds the person's own files. Nothing is read before the first `refresh`."""
         self.folder = folder
         self.problems: dict[str, str] = {}
-        """What is wrong with each of those that was passed over."""
+        """What is wrong with each of the person's files that was passed over, by language."""
         self._all: dict[str, Language] = {}
         self._by_extension: dict[str, Language] = {}
         self._stamps: object = None
@@ -160,12 +162,13 @@ class Languages:
         if language and language.id not in self.problems:
             return language
         if language:
-            raise CoveyError(self.problems[language.id])
+            raise FileError(self.problems[language.id])
         advice = " ".join(self.problems.values()) or f"To add one, write a file in {self.folder}."
-        raise CoveyError(f"Covey knows no language server for {os.path.basename(path)}. {advice}")
+        raise UnsupportedError(f"Covey knows no language server for {os.path.basename(path)}. {advice}")
 
     def named(self, name: str) -> Language:
         if found := self._all.get(name.lower()):
             return found
-        unknown = f"There is no language {name[:40]!r}; Covey knows {', '.join(self._all)}."
-        raise CoveyError(self.problems.get(name.lower(), unknown))
+        if problem := self.problems.get(name.lower()):
+            raise FileError(problem)
+        raise NotFoundError(f"There is no language {name[:40]!r}; Covey knows {', '.join(self._all)}.")

@@ -4,13 +4,13 @@ import asyncio
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from covey.base.errors import CoveyError
+from covey.base.errors import ProgramError, TimedOutError, UnsupportedError
 from covey.features.lsp.queries import Hit
 from covey.features.lsp.server import LanguageServer
 from covey.features.lsp.text import Json, SourceFile, UnreadableFile
 
 SEVERITIES = ["error", "warning", "note"]
-"""From the gravest. Hints are an editor's greyed-out text, and are left out."""
+"""The severities, from the gravest. Hints are an editor's greyed-out text, and are left out."""
 # A server that sends its findings unasked may send them in parts, with no word that it has finished.
 _SILENCE_SECONDS = 0.3
 _CHECK_START_SECONDS = 5.0
@@ -19,6 +19,8 @@ _TSSERVER = {"error": 1, "warning": 2, "message": 3}
 
 @dataclass
 class DiagnosticsReport:
+    """The diagnostics of some files, and the files that were passed over."""
+
     hits: list[Hit] = field(default_factory=list)
     unread: list[str] = field(default_factory=list)
     """Why each file that could not be read was passed over."""
@@ -27,7 +29,7 @@ class DiagnosticsReport:
 
 
 async def await_check(server: LanguageServer) -> None:
-    """Have the server run its compiler, if it uses one, and wait for that to end. This needs no turn."""
+    """Have the server run its compiler, if it uses one, and wait for that to end. The server's lock is not needed."""
     process = server.process
     work = server.process.work
     if server.kind.check is None:
@@ -39,9 +41,8 @@ async def await_check(server: LanguageServer) -> None:
         process.notify(server.kind.check.notify, {"textDocument": None})
     if not await process.until(lambda: work.checks_begun > server.checks_before, _CHECK_START_SECONDS):
         server.checked = False
-        raise CoveyError(
-            f"{process.name} did not start its check. {work.load_problem or 'Is this file part of a project?'}"
-        )
+        why = work.load_problem or "Is this file part of a project?"
+        raise ProgramError(f"{process.name} did not start its check. {why}")
     # One that was under way ends, cancelled, just before the new one begins.
     begun = None
     while work.checking or begun != work.checks_begun:
@@ -51,7 +52,7 @@ async def await_check(server: LanguageServer) -> None:
 
 
 async def of_files(server: LanguageServer, paths: Iterable[str], lenient: bool) -> DiagnosticsReport:
-    """Unless it is `lenient`, a file that cannot be read or is not checked is an error."""
+    """Return the diagnostics of files. Unless `lenient`, one that cannot be read or is not checked is an error."""
     work = server.process.work
     # It has been restarted, or someone else has set off a check, since the caller waited for one.
     if work.checking or not work.checks_begun:
@@ -65,19 +66,21 @@ async def of_files(server: LanguageServer, paths: Iterable[str], lenient: bool) 
             if not lenient:
                 raise
             report.unread.append(str(error))
-    if server.diagnostics == "push":
+    if server.diagnostics_mode == "push":
         await _await_pushed(server, sources)
     found = []
     for source in sources:
-        items = list(server.pushed.get(source.path, ())) if server.diagnostics == "push" or server.kind.check else []
-        if server.diagnostics == "pull":
+        items: list[Json] = []
+        if server.diagnostics_mode == "push" or server.kind.check:
+            items += server.pushed.get(source.path, ())
+        if server.diagnostics_mode == "pull":
             items += _without_duplicates(await _pull(server, source), items)
             if not (items or await _is_checked(server, source)):
                 if not lenient:
                     name = server.program.name
-                    raise CoveyError(f"{name} does not check {source.path}, which its configuration excludes.")
+                    raise UnsupportedError(f"{name} does not check {source.path}, which its configuration excludes.")
                 report.excluded.append(source.path)
-        elif server.diagnostics == "tsserver":
+        elif server.diagnostics_mode == "tsserver":
             items = await _from_tsserver(server, source)
         items = [item | {"severity": 3} if item.get("code") in server.kind.kept_hints else item for item in items]
         found += [_hit(source, item) for item in items if (item.get("severity") or 1) <= len(SEVERITIES)]
@@ -91,7 +94,7 @@ async def _pull(server: LanguageServer, source: SourceFile) -> list[Json]:
 
 
 async def _is_checked(server: LanguageServer, source: SourceFile) -> bool:
-    """A file that is passed over looks like a faultless one, until it is given a fault."""
+    """Whether the server checks a file. One that it passes over looks faultless, so the file is given a fault."""
     if server.kind.sure_error is None or source.path in server.known_checked:
         return True
     # In place of all its text, which is quicker to check, and has no comment that silences the whole file.
@@ -102,7 +105,7 @@ async def _is_checked(server: LanguageServer, source: SourceFile) -> bool:
 
 
 def _without_duplicates(items: list[Json], known: list[Json]) -> list[Json]:
-    """The server and its compiler often find the same fault, and word it differently."""
+    """Return the items that are not known. A server and its compiler often find one fault, in different words."""
     seen = {(item["range"]["start"]["line"], item["code"]) for item in known if item.get("code")}
     return [item for item in items if (item["range"]["start"]["line"], item.get("code")) not in seen]
 
@@ -121,7 +124,7 @@ async def _await_pushed(server: LanguageServer, sources: list[SourceFile]) -> No
     await server.await_idle()
     if not await process.until(lambda: all(file.published for file in files), process.time_limit()):
         await process.ping()
-        raise CoveyError(f"{process.name} sent no diagnostics within {process.time_limit():g} s, so none are known.")
+        raise TimedOutError(f"{process.name} sent no diagnostics within {process.time_limit():g} s, so none are known.")
     while waits:
         before = [server.pushed[source.path] for source in sources]
         await asyncio.sleep(_SILENCE_SECONDS)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 from covey.access.approvals.trust import Trust
-from covey.base.errors import CoveyError
+from covey.base.errors import FileError, NotApprovedError, NotFoundError, NotInstalledError
 from covey.features.lsp.definitions import Languages
 from covey.features.lsp.pool import ServerLaunch, ServerPool
 from covey.features.lsp.programs import ServerPrograms, install_recipe, without_project_paths
@@ -18,21 +18,27 @@ from covey.workspace.workspaces import Workspaces
 
 
 class ServerMissing(Exception):
-    def __init__(self, sentence: str, project: Project, installs_itself: bool) -> None:
+    """A project's server is not installed. `command` installs it, if that may happen without asking."""
+
+    def __init__(self, sentence: str, project: Project, command: str | None) -> None:
         super().__init__(sentence)
         self.project = project
-        self.installs_itself = installs_itself
+        self.command = command
 
 
 class ServerUntrusted(Exception):
-    def __init__(self, launch: ServerLaunch, why: TrustQuestion) -> None:
+    """A server needs the owner's permission before it starts."""
+
+    def __init__(self, launch: ServerLaunch, question: TrustQuestion) -> None:
         super().__init__(f"{launch.program.name} needs the owner's word first; ask about one of its files to get that.")
         self.launch = launch
-        self.why = why
+        self.question = question
 
 
 @dataclass
 class ServerFinder:
+    """Finds the project that a path belongs to, and the server that may answer for it."""
+
     languages: Languages
     programs: ServerPrograms
     trust: Trust[ServerGrant]
@@ -44,21 +50,26 @@ class ServerFinder:
         return await asyncio.to_thread(opened_around, folder, list(self.workspaces))
 
     async def project(self, path: str) -> Project:
-        """That of a file, given by its real path."""
+        """Return the project of a file, which is given by its real path."""
         folder = os.path.dirname(path)
-        opened = await self.opened_around(folder)
+        workspaces = list(self.workspaces)
         self.languages.refresh()
-        return await asyncio.to_thread(project_of, folder, self.languages.required_for(path), opened)
+
+        def find() -> Project:
+            opened = opened_around(folder, workspaces)
+            return project_of(folder, self.languages.required_for(path), opened)
+
+        return await asyncio.to_thread(find)
 
     async def projects(self, folder: str) -> list[tuple[Project, list[str]]]:
-        """Those that have files in a folder, with those files. The largest comes first."""
+        """Return the projects that have files in a folder, each with those files. The largest comes first."""
         opened = await self.opened_around(folder)
         self.languages.refresh()
         env = await self.workspaces.environment(opened.workspace)
-        env = without_project_paths([opened.folder, opened.workspace.folder], env)
+        env = await asyncio.to_thread(without_project_paths, [opened.folder, opened.workspace.folder], env)
         if found := await asyncio.to_thread(lambda: self._grouped(own_files(folder, env), opened)):
             return found
-        raise CoveyError(f"{folder} holds no file in a language that Covey knows; `covey languages` lists them.")
+        raise NotFoundError(f"{folder} holds no file in a language that Covey knows; `covey languages` lists them.")
 
     def _grouped(self, paths: list[str], opened: OpenedFolder) -> list[tuple[Project, list[str]]]:
         project_in = cache(lambda folder, language: project_of(folder, self.languages.named(language), opened))
@@ -72,32 +83,37 @@ class ServerFinder:
         return sorted(((projects[key], its) for key, its in files.items()), key=lambda one: -len(one[1]))
 
     async def launch(self, project: Project, by_owner: bool) -> ServerLaunch:
-        """Raises ServerMissing or ServerUntrusted. It starts nothing."""
+        """Return what is needed to start a project's server, or raise ServerMissing or ServerUntrusted."""
         language = project.language
         env = await self.workspaces.environment(project.opened.workspace)
         if problem := self.languages.problems.get(language.id):
-            raise CoveyError(problem)
+            raise FileError(problem)
         if running := self.pool.program_for(project):
             return ServerLaunch(project, running, env)
-        if (program := await self.programs.find(language, env)) is None:
-            how = install_recipe(language, env)
-            can = how.command and not (how.needs or how.needs_terminal) and language.id not in self.programs.failures
-            by_itself = bool(can and self.settings.current.install_language_servers and language.is_bundled(how.server))
-            raise ServerMissing(self.programs.missing(language, env), project, by_itself)
+        program = await self.programs.find(language, env)
+        if program is None:
+            how = await asyncio.to_thread(install_recipe, language, env)
+            wanted = self.settings.current.install_language_servers and language.is_bundled(how.server)
+            hindered = how.needs or how.needs_terminal or language.id in self.programs.failures
+            command = how.command if wanted and not hindered else None
+            raise ServerMissing(self.programs.why_missing(language, how), project, command)
         launch = ServerLaunch(project, program, env)
-        if (why := trust_question(launch, by_owner)) and why.grant not in self.trust:
-            raise ServerUntrusted(launch, why)
+        question = await asyncio.to_thread(trust_question, launch, by_owner)
+        if question and question.grant not in self.trust:
+            raise ServerUntrusted(launch, question)
         return launch
 
     async def confirm(self, launch: ServerLaunch, by_owner: bool) -> None:
-        """The owner may have taken their trust back, or removed the workspace, while a card was up."""
+        """Check a launch again. The owner may have taken back trust, or removed the workspace, while a card was up."""
         if self.pool.program_for(launch.project) == launch.program:
             return
         try:
             opened = replace(launch.project.opened, workspace=self.workspaces[launch.project.opened.workspace.id])
             await self.launch(replace(launch.project, opened=opened), by_owner)
-        except (ServerMissing, ServerUntrusted) as lack:
-            raise CoveyError(str(lack)) from None
+        except ServerMissing as lack:
+            raise NotInstalledError(str(lack)) from None
+        except ServerUntrusted as lack:
+            raise NotApprovedError(str(lack)) from None
 
     def stop_where_removed(self) -> None:
         known = {workspace.id for workspace in self.workspaces}

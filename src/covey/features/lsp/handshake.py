@@ -57,10 +57,13 @@ def initialize_params(root: str, kind: ServerKind) -> Json:
 
 
 def configuration(kind: ServerKind, params: Json) -> list[object]:
+    """Return the sections of a server's settings that it asks for."""
+
     def section(name: str | None) -> object:
         found: Any = kind.settings
-        for key in name.split(".") if name else ():
-            found = found.get(key) if isinstance(found, dict) else None
+        if name:
+            for key in name.split("."):
+                found = found.get(key) if isinstance(found, dict) else None
         return found
 
     return [section(item.get("section")) for item in params["items"]]

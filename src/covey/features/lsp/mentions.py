@@ -21,13 +21,14 @@ def _holds(path: str, word: str) -> bool:
 
 
 def files_with_word(paths: Iterable[str], word: str) -> list[str]:
-    """The real paths of the files in which it stands as a whole word. One that is too large for a server counts too."""
+    """Return the real paths of the files that hold a whole word. One that is too large for a server counts too."""
     whole = re.compile(rb"(?<![\w$])%b(?![\w$])" % re.escape(word.encode()))
     found = set()
     for path in filter(os.path.isfile, paths):
         stands = False
         try:
-            stands = word in (source := SourceFile.load(path)).document.text and any(source.occurrences(word))
+            source = SourceFile.load(path)
+            stands = word in source.document.text and any(source.occurrences(word))
         except UnreadableFile:
             with suppress(OSError), open(path, "rb") as file:
                 stands = any(map(whole.search, iter(partial(file.readline, MAX_DOCUMENT), b"")))
@@ -37,7 +38,7 @@ def files_with_word(paths: Iterable[str], word: str) -> list[str]:
 
 
 class Mentions:
-    """A word that is asked for again is looked for only in the files that have changed."""
+    """A cache of the files that hold each word. A word that is asked for again is sought only in changed files."""
 
     def __init__(self) -> None:
         self._found: dict[str, list[str]] = {}
@@ -48,7 +49,7 @@ class Mentions:
             paths.update(changed)
 
     async def of(self, word: str, everything: Callable[[], Iterable[str]]) -> list[str]:
-        """In any letter case. `note` must not be called meanwhile."""
+        """Return the files that hold a word, in any letter case. `note` must not be called meanwhile."""
         word = word.lower()
         old = self._found.get(word)
         changed = set(self._changed.get(word, ()))

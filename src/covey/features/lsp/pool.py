@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal, TypeVar
 
-from covey.base.errors import CoveyError
+from covey.base.errors import ProgramError
 from covey.base.signals import Signal, Throttle, background, until
 from covey.features.lsp.process import FatalServerError, ServerCrashed, ServerGone, ServerProcess
 from covey.features.lsp.programs import ServerProgram, is_projects_own, with_interpreters, without_project_paths
@@ -29,15 +29,15 @@ class ServerLaunch:
 
     @property
     def folders(self) -> set[str]:
-        """What is in these is the project's."""
+        """The folders whose contents are the project's."""
         return {self.project.opened.folder, self.project.opened.workspace.folder}
 
     @property
     def is_projects_own(self) -> bool:
-        return any(is_projects_own(self.program.path, folder, self.env) for folder in self.folders)
+        return is_projects_own(self.program.path, self.folders, self.env)
 
     def folder_and_env(self) -> tuple[str, dict[str, str]]:
-        """Its working folder and environment.
+        """Return the server's working folder and environment. Call it on a thread.
 
         One that starts without asking gets neither from the project, or a version manager's shim, a relative search
         path or a `#!/usr/bin/env` line could lead to the project's own programs.
@@ -51,6 +51,8 @@ class ServerLaunch:
 
 @dataclass
 class PooledServer:
+    """A server in the pool, with the timer that stops it once nobody uses it."""
+
     server: LanguageServer
     idle: Throttle
     users: int = 0
@@ -58,10 +60,14 @@ class PooledServer:
     @property
     def state(self) -> ServerState:
         process = self.server.process
-        return "starting" if process.capabilities is None else "indexing" if process.work.busy else "ready"
+        if process.capabilities is None:
+            return "starting"
+        return "indexing" if process.work.busy else "ready"
 
 
 class ServerPool:
+    """Starts servers on demand, shares them, and stops those that are idle."""
+
     def __init__(self, settings: SettingsFile) -> None:
         self.changed: Signal[()] = Signal()
         self._settings = settings
@@ -72,7 +78,7 @@ class ServerPool:
         return iter(list(self._running.values()))
 
     def program_for(self, project: Project) -> ServerProgram | None:
-        """The one that runs there, unless its definition has changed since."""
+        """Return the program that runs for a project, unless its definition has changed since."""
         running = self._running.get(project.key)
         return running.server.program if running and running.server.project.language is project.language else None
 
@@ -100,7 +106,7 @@ class ServerPool:
                 raise
             except ServerCrashed as crash:
                 if crashed:
-                    raise CoveyError(f"Twice in a row, {crash}") from None
+                    raise ProgramError(f"Twice in a row, {crash}") from None
                 crashed = True
             except (ServerGone, AskAgain):
                 pass
@@ -111,7 +117,7 @@ class ServerPool:
                     self._freed.emit()
 
     def why_waiting(self, launch: ServerLaunch) -> str:
-        """Why an answer has not come yet."""
+        """Return why an answer has not come yet."""
         name = launch.program.name
         running = self._running.get(launch.project.key)
         if not self._has_room(launch):
@@ -126,12 +132,12 @@ class ServerPool:
     def load_problem(self, launch: ServerLaunch) -> str | None:
         running = self._running.get(launch.project.key)
         said = running and running.server.process.work.load_problem
-        return (
-            f"{launch.program.name} could not load all of the project: {' '.join(said.split())[:400]}" if said else None
-        )
+        if not said:
+            return None
+        return f"{launch.program.name} could not load all of the project: {' '.join(said.split())[:400]}"
 
     def stop(self, chosen: Callable[[Project], bool]) -> int:
-        """A question that is under way fails, since the reason may be that its server is no longer trusted."""
+        """Stop some projects' servers, and count them. A question under way fails: trust may have been taken back."""
         stopped = [running.server.process for running in self if chosen(running.server.project)]
         for process in stopped:
             process.end(FatalServerError(f"{process.name} was stopped; ask again."))
@@ -146,12 +152,14 @@ class ServerPool:
         if running := self._running.get(key):
             if running.server.program == launch.program:
                 running.server.project = project
+                # The one that was used last comes last.
                 self._running[key] = self._running.pop(key)
                 return running
             running.server.process.end(
                 FatalServerError(f"The definition of {running.server.program.name} changed; ask again.")
             )
-        for spare in [one for one in self if not one.users][: max(0, len(self._running) + 1 - MAX_RUNNING)]:
+        excess = max(0, len(self._running) + 1 - MAX_RUNNING)
+        for spare in [one for one in self if not one.users][:excess]:
             spare.server.process.stop()
         process = ServerProcess(launch.program, project.root, lambda: self._settings.current.lsp.request_seconds)
         new = self._running[key] = PooledServer(
@@ -164,11 +172,12 @@ class ServerPool:
             if process.gone and self._running.get(key) is new:
                 del self._running[key]
                 new.idle.cancel()
-            if shown != (state := None if process.gone else new.state):
+            state = None if process.gone else new.state
+            if state != shown:
                 shown = state
                 self.changed.emit()
 
         process.changed.connect(follow)
         follow()
-        background(new.server.run(*launch.folder_and_env()))
+        background(new.server.run(launch.folder_and_env))
         return new

@@ -11,7 +11,7 @@ from functools import partial
 from typing import Any
 
 from covey.base import output_tail, subprocesses
-from covey.base.errors import CoveyError
+from covey.base.errors import CoveyError, ProgramError, TimedOutError
 from covey.base.signals import Signal, background, until
 from covey.features.lsp import handshake
 from covey.features.lsp.json_rpc import Handlers, JsonRpcConnection, RequestRefused
@@ -25,19 +25,21 @@ _STDERR_SECONDS = 0.2
 log = logging.getLogger(__name__)
 
 
-class ServerGone(CoveyError):
+class ServerGone(ProgramError):
     """The server has ended. Another may do better."""
 
 
 class ServerCrashed(ServerGone):
-    """It ended by itself."""
+    """The server ended by itself."""
 
 
 class FatalServerError(ServerGone):
-    """Another must not be started for this question."""
+    """The server has ended, and another must not be started for this question."""
 
 
 class ServerProcess:
+    """A language server's process, and the requests that wait for it."""
+
     def __init__(self, program: ServerProgram, root: str, time_limit: Callable[[], float]) -> None:
         """`time_limit` gives the seconds after which a server that neither answers nor reports progress has hung."""
         self.name = program.name
@@ -45,7 +47,7 @@ class ServerProcess:
         self.changed: Signal[()] = Signal()
         self.published: Signal[Json] = Signal()
         self.capabilities: Json | None = None
-        """None while it starts."""
+        """What the server can do, or None while it starts."""
         self.gone: ServerGone | None = None
         self.pid: int | None = None
         self.time_limit = time_limit
@@ -56,31 +58,30 @@ class ServerProcess:
         self._hung = False
 
     async def request(self, method: str, params: object = None) -> Any:
-        """A caller that gives up does not stop the clock, so a hung server is replaced all the same."""
+        """Return a request's result. A server that hangs is stopped, even if the caller has given up."""
         if self.gone:
             raise self.gone
         loop = asyncio.get_running_loop()
         sent = time.monotonic()
         answer = self._connection.request(method, params)
         outcome = loop.create_future()
-
         timer: asyncio.TimerHandle
 
         def check() -> None:
             nonlocal timer
-            if (left := max(sent, self.work.last_report) + self.time_limit() - time.monotonic()) > 0:
+            left = max(sent, self.work.last_report) + self.time_limit() - time.monotonic()
+            if left > 0:
                 timer = loop.call_later(left, check)
             elif not self.gone:
                 sentence = f"{self.name} did not answer within {self.time_limit():g} s, so it was stopped"
                 log.warning("%s, in %s", sentence, self._root)
                 if not outcome.done():
-                    outcome.set_exception(CoveyError(f"{sentence}; the next request starts it afresh."))
+                    outcome.set_exception(TimedOutError(f"{sentence}; the next request starts it afresh."))
                 self._hung = True
-                self.end(
-                    ServerGone(sentence)
-                    if self.capabilities is not None
-                    else FatalServerError(f"{sentence} as it started.")
-                )
+                if self.capabilities is None:
+                    self.end(FatalServerError(f"{sentence} as it started."))
+                else:
+                    self.end(ServerGone(sentence))
 
         def answered(_: object) -> None:
             timer.cancel()
@@ -105,7 +106,7 @@ class ServerProcess:
             self._connection.notify(method, params)
 
     async def ping(self) -> None:
-        """It returns once the server has read all that was sent before. The protocol has it refuse this request."""
+        """Wait until the server has read all that was sent before. The protocol has it refuse this request."""
         with suppress(RequestRefused):
             await self.request("$/covey/ping", {})
 
@@ -126,26 +127,27 @@ class ServerProcess:
         self.changed.emit()
 
     def _handlers(self) -> Handlers:
-        def hearing(take: Callable[[Json], None]) -> Callable[[Json], None]:
-            def hear(params: Json) -> None:
+        def signalling(take: Callable[[Json], None]) -> Callable[[Json], None]:
+            def handle(params: Json) -> None:
                 take(params)
                 self.changed.emit()
 
-            return hear
+            return handle
 
         return {
             **dict.fromkeys(handshake.ACKNOWLEDGED, lambda params: None),
             "workspace/configuration": lambda params: handshake.configuration(self._program.kind, params),
             "workspace/workspaceFolders": lambda params: handshake.folders(self._root),
             "workspace/applyEdit": lambda params: {"applied": False},
-            "window/workDoneProgress/create": hearing(self.work.announce),
-            "$/progress": hearing(self.work.progress),
-            "experimental/serverStatus": hearing(self.work.status),
-            "window/logMessage": hearing(self.work.log),
-            "textDocument/publishDiagnostics": hearing(self.published.emit),
+            "window/workDoneProgress/create": signalling(self.work.announce),
+            "$/progress": signalling(self.work.progress),
+            "experimental/serverStatus": signalling(self.work.status),
+            "window/logMessage": signalling(self.work.log),
+            "textDocument/publishDiagnostics": signalling(self.published.emit),
         }
 
     async def run(self, folder: str, env: Mapping[str, str]) -> None:
+        """Start the process, and shut it down once `end` has been called."""
         try:
             if self.gone:
                 return

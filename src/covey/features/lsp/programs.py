@@ -23,6 +23,8 @@ INSTALL_SECONDS = 900
 
 @dataclass(frozen=True)
 class ServerProgram:
+    """A server's executable on this machine, with its definition."""
+
     name: str
     kind: ServerKind
     path: str
@@ -34,6 +36,8 @@ class ServerProgram:
 
 @dataclass(frozen=True)
 class InstallRecipe:
+    """The way to install a server on this machine."""
+
     server: str
     command: str | None
     needs: str | None
@@ -45,46 +49,58 @@ class InstallRecipe:
 
 
 def _without_relative_paths(env: Mapping[str, str]) -> dict[str, str]:
-    """A relative entry of PATH would mean one folder here and the project there."""
+    """Return an environment without PATH's relative entries, which would mean the project's folders to a server."""
     return {**env, "PATH": os.pathsep.join(filter(os.path.isabs, env.get("PATH", os.defpath).split(os.pathsep)))}
 
 
 def as_guest(env: Mapping[str, str]) -> dict[str, str]:
-    """With a token that the host does not know, a build script that calls `covey` is a guest and not the owner."""
+    """Return an environment with an unknown token, so that a build script that calls `covey` is not the owner."""
     return {**env, "COVEY_TOKEN": "language-server"}
 
 
-def is_projects_own(path: str, folder: str, env: Mapping[str, str]) -> bool:
-    """Whether a program came with an opened folder. With the home folder open, the person's own did not."""
-    return not inside(env.get("HOME", "/"), folder) and (inside(path, folder) or inside(os.path.realpath(path), folder))
+def is_projects_own(path: str, folders: Collection[str], env: Mapping[str, str]) -> bool:
+    """Whether a program came with one of the opened folders. With the home folder open, the person's own did not."""
+    real = os.path.realpath(path)
+    projects = [folder for folder in folders if not inside(env.get("HOME", "/"), folder)]
+    return any(inside(path, folder) or inside(real, folder) for folder in projects)
 
 
 def without_project_paths(folders: Collection[str], env: Mapping[str, str]) -> dict[str, str]:
-    """With a PATH that leads to none of these folders' programs, since a script finds its interpreter there."""
+    """Return an environment whose PATH has none of these folders' programs. A script finds its interpreter there."""
     entries = _without_relative_paths(env)["PATH"].split(os.pathsep)
-    kept = [entry for entry in entries if not any(is_projects_own(entry, folder, env) for folder in folders)]
+    kept = [entry for entry in entries if not is_projects_own(entry, folders, env)]
     return {**env, "PATH": os.pathsep.join(kept) or os.defpath}
 
 
 def with_interpreters(path: str, env: Mapping[str, str]) -> dict[str, str]:
-    """For a program that was found off PATH. Its Node may lie beside it, or in another of the usual folders."""
+    """Return the environment for a program found off PATH. Its Node may lie beside it, or in another usual folder."""
     env = executables.environment_for(path, env)
     node = executables.find(["node"], (), env)
     return executables.environment_for(node, env) if node else env
 
 
 def install_recipe(language: Language, env: Mapping[str, str]) -> InstallRecipe:
-    """The first way to install the language's first server for which this machine has the means."""
+    """Return the first way to install a language's first server for which this machine has the means."""
     server = language.candidates[0]
     ways = {way: way.removeprefix("sudo ").split()[0] for way in language.servers[server].install}
     for way, program in ways.items():
         if executables.find([program], (), _without_relative_paths(env)):
             # Root needs no sudo, and often has none.
             return InstallRecipe(server, way if os.geteuid() else way.removeprefix("sudo "), None)
-    return InstallRecipe(server, *next(iter(ways.items()), (None, None)))
+    command, needs = next(iter(ways.items()), (None, None))
+    return InstallRecipe(server, command, needs)
+
+
+def _installer_env(command: str, folders: Collection[str], env: Mapping[str, str]) -> dict[str, str]:
+    # The installer may be in one of the usual folders and not on PATH. One that came with a project is not run.
+    env = without_project_paths(folders, env)
+    installer = executables.find(shlex.split(command)[:1], (), env) or "/bin/sh"
+    return as_guest(with_interpreters(installer, env))
 
 
 class ServerPrograms:
+    """Finds servers' executables and installs them."""
+
     def __init__(self, workspaces: Workspaces) -> None:
         self.changed: Signal[()] = Signal()
         self.installing: dict[str, asyncio.Task[None]] = {}
@@ -94,38 +110,40 @@ class ServerPrograms:
         self._verdicts: dict[tuple[str, str, Stamp], bool] = {}
 
     async def find(self, language: Language, env: Mapping[str, str]) -> ServerProgram | None:
+        """Return the first of a language's servers that is installed."""
+        folders = self._workspace_folders()
+        safe_env = await asyncio.to_thread(without_project_paths, folders, env)
         for name in language.candidates:
             kind = language.servers[name]
+            program = os.path.expanduser(kind.command[0])
             # A command from the person's own file may not have been allowed yet, so it is not run for its version.
             version = kind.version if language.has_bundled_command(name) else None
-            for where in _without_relative_paths(env), self._without_workspace_paths(env), {**env, "PATH": ""}:
-                path = await asyncio.to_thread(
-                    executables.find, [os.path.expanduser(kind.command[0])], kind.folders, where
-                )
-                if path and (not version or await self._has_version(path, version, env)):
+            for where in _without_relative_paths(env), safe_env, {**env, "PATH": ""}:
+                path = await asyncio.to_thread(executables.find, [program], kind.folders, where)
+                if path and (not version or await self._has_version(path, version, safe_env)):
                     return ServerProgram(name, kind, path)
         return None
 
-    def _without_workspace_paths(self, env: Mapping[str, str]) -> dict[str, str]:
-        return without_project_paths([workspace.folder for workspace in self._workspaces], env)
+    def _workspace_folders(self) -> list[str]:
+        return [workspace.folder for workspace in self._workspaces]
 
     async def _has_version(self, path: str, version: str, env: Mapping[str, str]) -> bool:
-        # Nor is a project's own program.
-        if any(is_projects_own(path, workspace.folder, env) for workspace in self._workspaces):
+        """Whether a program's `--version` matches a pattern. A project's own program is never run to find out."""
+        if await asyncio.to_thread(is_projects_own, path, self._workspace_folders(), env):
             return False
         with suppress(OSError, CoveyError):
-            key = path, version, stamp_of(os.stat(path))
+            key = path, version, stamp_of(await asyncio.to_thread(os.stat, path))
             if key not in self._verdicts:
-                safe = with_interpreters(path, self._without_workspace_paths(env))
-                ran = await subprocesses.run([path, "--version"], "/", as_guest(safe), VERSION_SECONDS)
+                env = as_guest(await asyncio.to_thread(with_interpreters, path, env))
+                ran = await subprocesses.run([path, "--version"], "/", env, VERSION_SECONDS)
                 # A failure is not remembered: what the program lacked may be installed without changing it.
                 if ran.code == 0:
                     self._verdicts[key] = re.search(version, ran.output) is not None
             return self._verdicts.get(key, False)
         return False
 
-    def missing(self, language: Language, env: Mapping[str, str]) -> str:
-        how = install_recipe(language, env)
+    def why_missing(self, language: Language, how: InstallRecipe) -> str:
+        """Return the sentence that says that a server is missing, and how to get it."""
         lack = f"No language server for {language.name} is installed"
         if language.id in self.installing:
             return f"{how.server} is being installed; ask again in a moment."
@@ -135,24 +153,19 @@ class ServerPrograms:
         failure = f" {self.failures[language.id]}" if language.id in self.failures else ""
         return f"{lack}. Install {how.server} with `{how.command}`{first}, or from Settings > Languages.{failure}"
 
-    def install(self, language: Language, env: Mapping[str, str]) -> asyncio.Task[None]:
-        """Start it, or join the one that is under way. It ends with the server found, or an entry in `failures`."""
+    async def install(self, language: Language, command: str, env: Mapping[str, str], seconds: float) -> bool:
+        """Start an install or join the one under way, and return whether it ended in time. `failures` says how."""
         if language.id not in self.installing:
-            how = install_recipe(language, env)
-            if how.command is None or how.needs:
-                raise CoveyError(self.missing(language, env))
             self.failures.pop(language.id, None)
-            self.installing[language.id] = background(self._install(language, how.command, env))
+            self.installing[language.id] = background(self._install(language, command, env))
             self.changed.emit()
-        return self.installing[language.id]
+        done, _ = await asyncio.wait([self.installing[language.id]], timeout=seconds)
+        return bool(done)
 
     async def _install(self, language: Language, command: str, env: Mapping[str, str]) -> None:
-        # The installer may be in one of the usual folders and not on PATH. One that came with a project is not run.
-        apart = self._without_workspace_paths(env)
-        installer = executables.find(shlex.split(command)[:1], (), apart) or "/bin/sh"
         try:
-            surroundings = as_guest(with_interpreters(installer, apart))
-            ran = await subprocesses.run(["/bin/sh", "-c", command], "/", surroundings, INSTALL_SECONDS)
+            installer_env = await asyncio.to_thread(_installer_env, command, self._workspace_folders(), env)
+            ran = await subprocesses.run(["/bin/sh", "-c", command], "/", installer_env, INSTALL_SECONDS)
             if ran.code != 0:
                 how = "took too long" if ran.code is None else f"ended with code {ran.code}"
                 said = output_tail.last_output_line(ran.output) or "it said nothing."

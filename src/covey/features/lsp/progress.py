@@ -10,6 +10,8 @@ from covey.features.lsp.text import Json
 
 @dataclass
 class WorkProgress:
+    """The indexing and the checks that a server has reported."""
+
     kind: ServerKind
     indexing: dict[object, tuple[str, str]] = field(default_factory=dict)
     """The title and the latest report, by token."""
@@ -19,9 +21,9 @@ class WorkProgress:
     begun: int = 0
     checks_begun: int = 0
     last_report: float = 0.0
-    """When it last reported progress."""
+    """When the server last reported progress."""
     load_problem: str | None = None
-    """Why it could not load all of the project."""
+    """Why the server could not load all of the project."""
 
     def __post_init__(self) -> None:
         self._loading = self.kind.ready_status or self.kind.ready_log is not None
@@ -47,16 +49,19 @@ class WorkProgress:
             self.indexing.pop(token, None)
             self.checking.discard(token)
         elif self._is_check(token):
-            self.checks_begun += token not in self.checking
+            if token not in self.checking:
+                self.checks_begun += 1
             self.checking.add(token)
         elif value.get("kind") == "begin" or token in self.indexing:
-            self.begun += token not in self.indexing
+            if token not in self.indexing:
+                self.begun += 1
             title = value.get("title") or self.indexing.get(token, ("", ""))[0]
             self.indexing[token] = title, f"{value['percentage']}%" if value.get("percentage") else ""
 
     def status(self, params: Json) -> None:
         self._loading = not params.get("quiescent")
-        self.begun += self._loading
+        if self._loading:
+            self.begun += 1
         self.load_problem = params.get("message") if params.get("health") == "error" else None
 
     def log(self, params: Json) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from covey.base.errors import CoveyError
+from covey.base.errors import CoveyError, NotAllowedError
 from covey.base.paths import inside
 from covey.features.lsp.definitions import Language
 from covey.git.discovery import checkout_of, discover
@@ -27,6 +27,8 @@ class OpenedFolder:
 
 @dataclass(frozen=True)
 class Project:
+    """The files of one language under a root, which share a server."""
+
     language: Language
     root: str
     opened: OpenedFolder
@@ -45,7 +47,7 @@ def _upwards(folder: str, top: str = "/") -> Iterator[str]:
 
 
 def opened_around(path: str, workspaces: Iterable[Workspace]) -> OpenedFolder:
-    """`path` is real. The innermost folder wins, so a worktree inside a workspace is apart from it."""
+    """Return the innermost opened folder around a real path. So a worktree inside a workspace is apart from it."""
     known = list(workspaces)
     found = [OpenedFolder(workspace, workspace.folder) for workspace in known]
     checkout = discover(path)
@@ -58,14 +60,14 @@ def opened_around(path: str, workspaces: Iterable[Workspace]) -> OpenedFolder:
                 found.append(OpenedFolder(workspace, checkout.top))
     if holding := [one for one in found if inside(path, one.folder)]:
         return max(holding, key=lambda one: len(one.folder))
-    raise CoveyError(
+    raise NotAllowedError(
         f"{path} is in no folder that the owner has opened, so no language server starts for it. "
         "The owner opens one by running `covey start` there."
     )
 
 
 def project_of(folder: str, language: Language, opened: OpenedFolder) -> Project:
-    """The project for the files in a folder. An installed package's belong to the project that installed it."""
+    """Return the project of the files in a folder. An installed package's belong to the project that installed it."""
     folders = [one for one in _upwards(folder, opened.folder) if not is_installed(one, opened.folder)]
 
     def first(among: Iterable[str], markers: list[str]) -> str | None:
@@ -95,29 +97,31 @@ def is_overlooked(path: str, root: str) -> bool:
 
 
 def holds_sources(folder: str) -> bool:
-    """Not so installed packages, environments, caches and other worktrees."""
+    """Whether a folder may hold sources. Installed packages, environments, caches and other worktrees do not."""
     if os.path.basename(folder) in (*PACKAGE_FOLDERS, *_STORES) or _is_worktree(folder):
         return False
     return not (os.path.exists(f"{folder}/pyvenv.cfg") or os.path.exists(f"{folder}/CACHEDIR.TAG"))
 
 
 def is_followed(folder: str) -> bool:
-    """Sources, and the list of installed packages without what is in them."""
+    """Whether a folder is watched: sources are, and the list of installed packages without what is in them."""
     parent, name = os.path.split(folder)
     if os.path.basename(parent) in PACKAGE_FOLDERS:
         return False
-    for depth, above in zip(range(4), _upwards(folder), strict=False):
+    # In a virtual environment only the way to its packages is followed.
+    for prefix, above in zip(("", "lib", "py", "site-packages"), _upwards(folder), strict=False):
         if os.path.exists(f"{above}/pyvenv.cfg") or os.path.basename(above) == ".venv":
-            return name.startswith(("", "lib", "py", "site-packages")[depth])
+            return name.startswith(prefix)
     return name in PACKAGE_FOLDERS or holds_sources(folder)
 
 
 def own_files(folder: str, env: Mapping[str, str]) -> list[str]:
-    """The files that people edit there: in a repository, those that git does not ignore. It belongs on a thread."""
+    """Return the files that people edit in a folder, without those that git ignores. Call it on a thread."""
     files = []
     for parent, folders, names in os.walk(folder):
         folders[:] = [name for name in folders if not name.startswith(".") and holds_sources(f"{parent}/{name}")]
-        files += [path for name in names if not os.path.islink(path := os.path.join(parent, name))]
+        paths = (os.path.join(parent, name) for name in names)
+        files += [path for path in paths if not os.path.islink(path)]
     if checkout_of(folder):
         git = replace(Git.of(folder, env).offline(), seconds=_LISTING_SECONDS)
         with suppress(OSError, CoveyError):

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from covey.base.errors import CoveyError
+from covey.base.errors import NotFoundError
 from covey.base.paths import inside
 from covey.base.time_slices import paced
 from covey.features.lsp.projects import is_installed
@@ -19,6 +19,8 @@ _EVERYWHERE = ("references", "implementation", "callers")
 
 @dataclass(frozen=True)
 class Hit:
+    """A place in a file that an answer names."""
+
     path: str
     line: int
     column: int
@@ -35,8 +37,10 @@ class Hit:
 
 @dataclass(frozen=True)
 class QueryResult:
+    """A server's answer to one question."""
+
     hits: list[Hit] = field(default_factory=list)
-    """No more than were asked for."""
+    """The first hits, no more than were asked for."""
     total: int = 0
     subject: Hit | None = None
     hover: str | None = None
@@ -56,7 +60,7 @@ class RawHit:
         return self.path, self.position["line"], self.position["character"]
 
 
-async def hits(server: LanguageServer, spots: list[RawHit], by_name: bool = False) -> list[Hit]:
+async def _read_hits(server: LanguageServer, spots: list[RawHit], by_name: bool = False) -> list[Hit]:
     sources = await server.read(spot.path for spot in spots)
 
     def hit(spot: RawHit) -> Hit:
@@ -73,7 +77,7 @@ def _in_order(spots: Iterable[RawHit]) -> list[RawHit]:
 
 
 async def about_symbol(server: LanguageServer, operation: str, target: Target, count: int) -> QueryResult:
-    """Any of the questions about one symbol."""
+    """Ask any of the questions about one symbol."""
     method = _METHODS.get(operation, operation)
     source = await server.open(target.path)
     point = await locate(server, source, target)
@@ -89,7 +93,7 @@ async def about_symbol(server: LanguageServer, operation: str, target: Target, c
     else:
         context = {"context": {"includeDeclaration": True}} if operation == "references" else {}
         spots = _in_order(RawHit(*one) for one in places(await server.ask(f"textDocument/{method}", params | context)))
-    return QueryResult(await hits(server, spots[:count]), len(spots), subject)
+    return QueryResult(await _read_hits(server, spots[:count]), len(spots), subject)
 
 
 def _hover_text(contents: Any) -> str:
@@ -100,13 +104,13 @@ def _hover_text(contents: Any) -> str:
 
 async def _calls(server: LanguageServer, params: Json, incoming: bool) -> list[RawHit]:
     if not (items := await server.ask("textDocument/prepareCallHierarchy", params)):
-        raise CoveyError("There is no function at that place, so it has no callers or callees.")
+        raise NotFoundError("There is no function at that place, so it has no callers or callees.")
     spots = []
+    method = "callHierarchy/incomingCalls" if incoming else "callHierarchy/outgoingCalls"
     for item in items:
-        method = f"callHierarchy/{'incoming' if incoming else 'outgoing'}Calls"
         for call in await server.ask(method, {"item": item}) or ():
             other = call["from" if incoming else "to"]
-            ranges = (incoming and call["fromRanges"]) or [other["selectionRange"]]
+            ranges = call["fromRanges"] if incoming and call["fromRanges"] else [other["selectionRange"]]
             kind = "in" if incoming else KINDS.get(other["kind"], "symbol")
             spots += [
                 RawHit(path_of(other["uri"]), one["start"], kind, other["name"].rpartition("/")[2]) for one in ranges
@@ -121,9 +125,12 @@ async def symbols(server: LanguageServer, path: str) -> QueryResult:
 
 
 def closeness(name: str, query: str) -> int:
-    """0 for the very name, up to 3 for one that only has its letters in order."""
-    name, last = name.rpartition(".")[2], query.rpartition(".")[2]
-    return [name == last, name.lower() == last.lower(), last.lower() in name.lower(), True].index(True)
+    """Return how far a name is from a query: 0 for the very name, up to 3 if it only has its letters in order."""
+    name = name.rpartition(".")[2]
+    last = query.rpartition(".")[2]
+    if name.lower() == last.lower():
+        return 0 if name == last else 1
+    return 2 if last.lower() in name.lower() else 3
 
 
 async def search(server: LanguageServer, query: str, some_file: str, within: str, count: int) -> QueryResult:
@@ -136,11 +143,13 @@ async def search(server: LanguageServer, query: str, some_file: str, within: str
     for one in await server.ask("workspace/symbol", {"query": name}) or ():
         path = path_of(one["location"]["uri"])
         label = one["name"]
-        if (container := one.get("containerName")) and "/" not in container and "." not in label:
+        container = one.get("containerName")
+        if container and "/" not in container and "." not in label:
             label = f"{container}.{label}"
         if inside(path, within) and not is_installed(path, within):
             start = one["location"].get("range", {}).get("start", {"line": 0, "character": 0})
             spots.append(RawHit(path, start, KINDS.get(one["kind"], "symbol"), label))
-    spots = [spot for spot in spots if outer and outer[-1] in (spot.label or "")] or spots
+    if outer:
+        spots = [spot for spot in spots if outer[-1] in (spot.label or "")] or spots
     spots = sorted(_in_order(spots), key=lambda spot: closeness(spot.label or "", name))
-    return QueryResult(await hits(server, spots[:count], by_name=True), len(spots))
+    return QueryResult(await _read_hits(server, spots[:count], by_name=True), len(spots))

@@ -8,8 +8,18 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from covey.base.errors import CoveyError
-from covey.base.files import replace_files
+from covey.base.errors import (
+    AmbiguousError,
+    ChangedError,
+    FileError,
+    LimitError,
+    NotAllowedError,
+    NotFoundError,
+    ProgramError,
+    UnsupportedError,
+    WrongStateError,
+)
+from covey.base.files import real_paths, replace_files
 from covey.base.paths import inside
 from covey.features.editor import documents
 from covey.features.editor.documents import Document
@@ -25,8 +35,10 @@ MAX_FILES = 1000
 
 @dataclass(frozen=True)
 class FileEdit:
+    """One file before and after a rename."""
+
     path: str
-    """Its real one."""
+    """The file's real path."""
     old: Document
     text: str
     places: int
@@ -34,13 +46,15 @@ class FileEdit:
 
 @dataclass(frozen=True)
 class Rename:
+    """All the changes that rename a symbol."""
+
     old: str
     new: str
     files: list[FileEdit]
     untouched: list[str] = field(compare=False)
     """Other files in which the old name stands."""
     taken: list[str] = field(compare=False)
-    """Those of its files in which the new name stands already. Not every server looks for a clash."""
+    """The edited files in which the new name stands already. Not every server looks for a clash."""
 
     def diff(self, base: str) -> str:
         lines: list[str] = []
@@ -54,36 +68,38 @@ class Rename:
     def check_unchanged(self) -> None:
         for file in self.files:
             if os.path.realpath(file.path) != file.path or documents.load(file.path).version != file.old.version:
-                raise CoveyError(f"{file.path} has changed meanwhile, so nothing was renamed; ask again.")
+                raise ChangedError(f"{file.path} has changed meanwhile, so nothing was renamed; ask again.")
             if not os.access(file.path, os.W_OK):
-                raise CoveyError(f"{file.path} is read-only, so nothing was renamed.")
+                raise FileError(f"{file.path} is read-only, so nothing was renamed.")
 
     def apply(self) -> None:
         contents = {Path(file.path): documents.encoded(file.path, file.old, file.text) for file in self.files}
         try:
             replace_files(contents, self.check_unchanged)
         except OSError as error:
-            raise CoveyError(f"Nothing was renamed: {error.strerror} ({error.filename}).") from error
+            raise FileError(f"Nothing was renamed: {error.strerror} ({error.filename}).") from error
 
 
 def check_name(language: Language, name: str) -> None:
-    """Not every server does."""
+    """Refuse a name that the language does not allow. Not every server does."""
     if not re.fullmatch(language.identifier, name) or name in language.reserved.split():
-        raise CoveyError(f"{name[:60]!r} cannot be a name in {language.name}.")
+        raise UnsupportedError(f"{name[:60]!r} cannot be a name in {language.name}.")
 
 
-async def work_out(server: LanguageServer, target: Target, new: str) -> Rename:
+async def plan_rename(server: LanguageServer, target: Target, new: str) -> Rename:
     epoch = server.epoch
     source = await server.open(target.path)
     point = await locate(server, source, target)
+    # This refuses a point that is outside the file.
     source.position(point)
     if not (old := source.word_at(point)):
-        raise CoveyError(f"There is no name at {source.path}:{point[0]}:{point[1]}.")
+        raise NotFoundError(f"There is no name at {source.path}:{point[0]}:{point[1]}.")
     if old == new:
-        raise CoveyError(f"It is already named {new}.")
+        raise WrongStateError(f"It is already named {new}.")
     await server.open_mentions(old, thorough=True)
     params = params_at(*await _declaration(server, source, point)) | {"newName": new}
-    edits = _by_file(await server.ask("textDocument/rename", params) or {}, server.project)
+    answer = await server.ask("textDocument/rename", params)
+    edits = await asyncio.to_thread(_edits_by_file, answer or {}, server.project)
     sources = await server.read(edits)
     # The edits are for the text that the server knew, which must be the text that was just read.
     await server.catch_up()
@@ -93,11 +109,16 @@ async def work_out(server: LanguageServer, target: Target, new: str) -> Rename:
         paths = {file.path for file in files}
         others = [path for path in await asyncio.to_thread(files_with_word, server.sources(), old) if path not in paths]
         return Rename(old, new, files, others, await asyncio.to_thread(files_with_word, paths, new))
-    raise CoveyError(f"{server.program.name} finds nothing that it can rename at {source.path}:{point[0]}:{point[1]}.")
+    raise UnsupportedError(
+        f"{server.program.name} finds nothing that it can rename at {source.path}:{point[0]}:{point[1]}."
+    )
 
 
 async def _declaration(server: LanguageServer, source: SourceFile, point: Point) -> tuple[SourceFile, Point]:
-    """Asked at a use, some servers only give the import another name, and some rename a library's symbol's uses."""
+    """Return where to ask for a rename: the symbol's declaration, if the project has it.
+
+    Asked at a use, some servers only give the import another name, and some rename a library's symbol's uses.
+    """
     if not server.offers("definition"):
         return source, point
     found = places(await server.ask("textDocument/definition", params_at(source, point)))
@@ -108,12 +129,14 @@ async def _declaration(server: LanguageServer, source: SourceFile, point: Point)
     declared = [(one, there) for one, there in declared if one.word_at(there) == word]
     modules = {Path(path).parent.name if Path(path).stem == "__init__" else Path(path).stem for path, _ in found}
     if project.language.modules_are_files and not declared and word in modules:
-        raise CoveyError(f"Nothing was renamed: {word} is a module, and Covey does not move files.")
-    if declared and not any(_may_change(os.path.realpath(one.path), project) for one, _ in declared):
+        raise UnsupportedError(f"Nothing was renamed: {word} is a module, and Covey does not move files.")
+    real = await real_paths([one.path for one, _ in declared], "/")
+    if declared and not any(_may_change(path, project) for path in real):
         where = f"{declared[0][0].path}, which is outside the project"
-        raise CoveyError(f"Nothing was renamed: {word} is declared in {where}.")
-    for declaring, there in declared if len(found) == 1 else ():
-        if inside(declaring.path, project.root) and project.language.dialect(declaring.path):
+        raise NotAllowedError(f"Nothing was renamed: {word} is declared in {where}.")
+    if declared and len(found) == 1:
+        declaring, there = declared[0]
+        if inside(declaring.path, project.root) and project.language.protocol_name(declaring.path):
             return await server.open(declaring.path), there
     return source, point
 
@@ -123,34 +146,35 @@ def _may_change(path: str, project: Project) -> bool:
 
 
 def _check_places(source: SourceFile, edits: list[Json], old: str, new: str) -> None:
-    """A server that has missed a change counts its places in some other text, and would write over what is there."""
+    """Refuse edits that miss the old name. A server that has missed a change counts its places in another text."""
     for edit in edits:
-        if edit["newText"] == new and old not in (there := source.within(edit["range"])) and there:
+        there = source.within(edit["range"])
+        if edit["newText"] == new and there and old not in there:
             line, column = source.point(edit["range"]["start"])
-            raise CoveyError(
+            raise ProgramError(
                 f"Nothing was renamed: the server would overwrite {source.path}:{line}:{column}, where {old} does not "
                 "stand; `covey languages stop` gives it a fresh start."
             )
 
 
-def _by_file(answer: Json, project: Project) -> dict[str, list[Json]]:
+def _edits_by_file(answer: Json, project: Project) -> dict[str, list[Json]]:
     edits: dict[str, list[Json]] = defaultdict(list)
     changes = answer.get("documentChanges") or [
         {"textDocument": {"uri": uri}, "edits": its} for uri, its in (answer.get("changes") or {}).items()
     ]
     for change in changes:
         if "edits" not in change:
-            raise CoveyError("That rename would move files, which Covey does not do; nothing was renamed.")
+            raise UnsupportedError("That rename would move files, which Covey does not do; nothing was renamed.")
         path = path_of(change["textDocument"]["uri"])
         top = project.opened.folder
         real = os.path.realpath(path) if os.path.isabs(path) else path
         if not _may_change(real, project):
-            raise CoveyError(f"Nothing was renamed: it would change {real}, which is outside the project.")
+            raise NotAllowedError(f"Nothing was renamed: it would change {real}, which is outside the project.")
         # Its files are another branch's, which a server can take for this one's.
         if not in_other_worktree(real, top):
             edits[path] += change["edits"]
     if len(edits) > MAX_FILES:
-        raise CoveyError(f"Nothing was renamed: it would change {len(edits):,} files, and the limit is {MAX_FILES:,}.")
+        raise LimitError(f"Nothing was renamed: it would change {len(edits):,} files, and the limit is {MAX_FILES:,}.")
     return edits
 
 
@@ -161,7 +185,8 @@ def _edited(edits: dict[str, list[Json]], sources: dict[str, SourceFile], old: s
         source = sources.get(path) or SourceFile.load(path)
         _check_places(source, its, old, new)
         edit = FileEdit(os.path.realpath(path), source.document, source.edited(its), len(its))
+        # This refuses a name that the file's encoding cannot hold.
         documents.encoded(path, edit.old, edit.text)
         if edit.text != edit.old.text and files.setdefault(edit.path, edit) != edit:
-            raise CoveyError(f"Nothing was renamed: {edit.path} would be changed in two ways, through a link.")
+            raise AmbiguousError(f"Nothing was renamed: {edit.path} would be changed in two ways, through a link.")
     return list(files.values())

@@ -3,12 +3,12 @@
 import asyncio
 import itertools
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
-from covey.base.errors import CoveyError
+from covey.base.errors import CoveyError, UnsupportedError
 from covey.base.file_watching.folder_changes import Change, FolderChanges, Stamp, stamp_of
 from covey.base.paths import inside
 from covey.base.signals import background
@@ -21,7 +21,7 @@ from covey.features.lsp.text import Json, SourceFile, path_of, uri_of
 
 KEPT_OPEN = 64
 MAX_MENTIONS = 500
-# A server that is slow to hear of changes is handed this many changed files. After more, it starts afresh.
+# A server that is slow to hear of changes is sent this many changed files. After more, it starts afresh.
 MAX_SENT = 32
 _CHANGE = {"created": 1, "changed": 2, "deleted": 3}
 # Cancelled, content modified, and cancelled by the server.
@@ -38,13 +38,15 @@ class AskAgain(Exception):
 
 @dataclass
 class OpenFile:
+    """A file whose text the server has been sent."""
+
     source: SourceFile
     stamp: Stamp | None
     version: int
     epoch: int
     published: bool = False
     settled: bool = False
-    """The server has sent its diagnostics, and then been silent for a while."""
+    """Whether the server has sent its diagnostics, and then been silent for a while."""
 
 
 def _stamp(path: str) -> Stamp | None:
@@ -54,7 +56,7 @@ def _stamp(path: str) -> Stamp | None:
 
 
 def _load(paths: Iterable[str]) -> Loaded:
-    """Those that can be read. The stamp is taken first, so that a change during the read shows."""
+    """Load the files that can be read. Each stamp is taken first, so that a change during the read shows."""
     loaded = {}
     for path in filter(os.path.isabs, paths):
         with suppress(CoveyError):
@@ -67,7 +69,7 @@ def _not_utf8(paths: Iterable[str]) -> Loaded:
 
 
 def _watch(project: Project) -> FolderChanges:
-    """A project may import from its neighbours, so all of the opened folder is followed, unless that is too large."""
+    """Watch all of the opened folder, since a project may import from its neighbours. If too large, only the root."""
     if project.root != project.opened.folder:
         with suppress(CoveyError):
             return FolderChanges(project.opened.folder, is_followed)
@@ -81,7 +83,7 @@ def _is_package(path: str) -> bool:
 
 
 class LanguageServer:
-    """Hold `turn` for all but `quiet` and the process's own methods."""
+    """A server and the files that it knows. Hold `lock` for all but `await_idle` and the process's own methods."""
 
     def __init__(self, project: Project, program: ServerProgram, process: ServerProcess) -> None:
         self.project = project
@@ -90,37 +92,38 @@ class LanguageServer:
         self.kind = program.kind
         self.lock = asyncio.Lock()
         self.epoch = 0
-        """It grows when a source file changes."""
+        """A number that grows when a source file changes."""
         self.checked = False
-        """Its compiler check has been asked for since anything last changed."""
+        """Whether the compiler check has been asked for since anything last changed."""
         self.checks_before = 0
-        """How many had begun by then."""
+        """How many checks had begun by then."""
         self.known_checked: set[str] = set()
-        """Files that it is known to check."""
+        """The files that the server is known to check."""
         self.pushed: dict[str, list[Json]] = {}
         self.files: dict[str, OpenFile] = {}
-        """The one that was used last comes last."""
+        """The files that the server has been sent. The one that was used last comes last."""
         self._versions = itertools.count(1)
         self._mentions = Mentions()
         self._recent: Loaded = {}
-        """Files that were read for an answer's lines, and that the server was not handed."""
+        """Files that were read for an answer's lines, and that the server was not sent."""
         self._watch: FolderChanges | None = None
         self._all_read = not self.kind.reads_only_utf8
-        """It has been handed the files that it cannot read by itself."""
+        """Whether the server has been sent the files that it cannot read by itself."""
         self._catching_up: asyncio.Task[None] | None = None
         process.published.connect(self._take_diagnostics)
 
     @property
-    def diagnostics(self) -> str:
-        """How they are come by."""
+    def diagnostics_mode(self) -> str:
+        """The way in which the server gives its diagnostics."""
         return self.kind.diagnostics or ("pull" if self.offers("diagnostic") else "push")
 
     def offers(self, feature: str) -> bool:
         return (self.process.capabilities or {}).get(f"{feature}Provider") not in (None, False)
 
-    async def run(self, folder: str, env: Mapping[str, str]) -> None:
+    async def run(self, folder_and_env: Callable[[], tuple[str, Mapping[str, str]]]) -> None:
         """Run until the process ends. The watch comes first, so that no change falls between the two."""
         try:
+            folder, env = await asyncio.to_thread(folder_and_env)
             self._watch = await asyncio.to_thread(_watch, self.project)
         except CoveyError as error:
             return self.process.end(FatalServerError(str(error)))
@@ -150,18 +153,18 @@ class LanguageServer:
         top = self.project.opened.folder
         language = self.project.language
         own = {path: how for path, how in changes.items() if not is_installed(path, top)}
-        sources = {path: how for path, how in own.items() if language.dialect(path)}
-        unheard = {} if self.kind.follows_files else {p: how for p, how in sources.items() if self._is_own(p)}
+        sources = {path: how for path, how in own.items() if language.protocol_name(path)}
+        unheard = {path: how for path, how in sources.items() if not self.kind.follows_files and self._is_own(path)}
         configs = any(language.is_config(path) and self._is_own(path) for path in own)
         if len(unheard) > MAX_SENT or "deleted" in unheard.values() or configs or any(map(_is_package, changes)):
             return self.process.stop()
-        handed = [path for path in sources if path in self.files or path in unheard]
-        loaded = await asyncio.to_thread(_load, handed)
+        loaded = await asyncio.to_thread(_load, [path for path in sources if path in self.files or path in unheard])
         if self.kind.reads_only_utf8:
             candidates = list(sources) if self._all_read else self.sources()
             loaded |= await asyncio.to_thread(_not_utf8, candidates)
             self._all_read = True
-        self.epoch += bool(sources)
+        if sources:
+            self.epoch += 1
         self._recent = {path: read for path, read in self._recent.items() if path not in changes}
         self._mentions.note(sources)
         return self._send_changes(own, loaded)
@@ -179,48 +182,49 @@ class LanguageServer:
 
     async def open(self, path: str) -> SourceFile:
         """Give the server a file as it is now, and have it look at it afresh if it would not by itself."""
+        stamp = await asyncio.to_thread(_stamp, path)
         file = self.files.get(path)
-        if file and self.diagnostics == "push" and (file.epoch != self.epoch or file.stamp != _stamp(path)):
+        if file and self.diagnostics_mode == "push" and (file.epoch != self.epoch or file.stamp != stamp):
             self._close(path)
             # What it still has to say of the old text comes before this answer.
             await self.process.ping()
-        elif file and file.stamp == _stamp(path):
+        elif file and file.stamp == stamp:
             self.files[path] = self.files.pop(path)
             return file.source
-        stamp = _stamp(path)
-        self._send_text(stamp, source := await asyncio.to_thread(SourceFile.load, path))
+        source = await asyncio.to_thread(SourceFile.load, path)
+        self._send_text(stamp, source)
         return source
 
     def sources(self) -> Iterator[str]:
-        """Its language's files in all that is followed, the neighbouring projects included. Take them on a thread."""
-        for path in self._watch.files() if self._watch else ():
-            if self._knows(path) and not is_installed(path, self.project.opened.folder):
-                yield path
-
-    async def mentions(self, word: str) -> list[str]:
-        found = await self._mentions.of(word, lambda: filter(self._is_own, self.sources())) if word else []
-        return [path for path in found if self._is_own(path)]
+        """Yield the language's files in all that is watched, neighbouring projects too. Iterate on a thread."""
+        if self._watch:
+            for path in self._watch.files():
+                if self._knows(path) and not is_installed(path, self.project.opened.folder):
+                    yield path
 
     async def open_mentions(self, word: str, thorough: bool = False) -> None:
-        """Some servers search only the programs that an open file is part of, and some skip what is not UTF-8."""
-        if not (self.kind.sees_only_open or thorough):
+        """Send the files that hold a word. Some servers search only around open files, or skip what is not UTF-8."""
+        if not word or not (self.kind.sees_only_open or thorough):
             return
-        paths = await self.mentions(word)
+        found = await self._mentions.of(word, lambda: filter(self._is_own, self.sources()))
+        paths = [path for path in found if self._is_own(path)]
         needed = set(paths[:MAX_MENTIONS] if self.kind.sees_only_open else ())
-        if closed := sorted((set(paths) if thorough else needed) - self.files.keys()):
+        wanted = set(paths) if thorough else needed
+        if closed := sorted(wanted - self.files.keys()):
             for stamp, source in (await asyncio.to_thread(_load, closed)).values():
                 if source.path in needed or not source.is_plain:
                     self._send_text(stamp, source)
 
     async def read(self, paths: Iterable[str]) -> dict[str, SourceFile]:
-        """The files that an answer refers to, without those that cannot be read.
+        """Return the files that an answer refers to, without those that cannot be read.
 
-        If the server may have counted its places in some other text, it is handed the file and asked again.
+        If the server may have counted its places in some other text, it is sent the file and asked again.
         """
         wanted = set(paths)
         held = {path: (file.stamp, file.source) for path in wanted if (file := self.files.get(path))}
         known = {path: self._recent[path] for path in wanted & self._recent.keys()} | held
-        sources = {path: source for path, (stamp, source) in known.items() if stamp == _stamp(path)}
+        stamps = await asyncio.to_thread(lambda: {path: _stamp(path) for path in known})
+        sources = {path: source for path, (stamp, source) in known.items() if stamp == stamps[path]}
         if not (rest := wanted - sources.keys()):
             return sources
 
@@ -242,7 +246,7 @@ class LanguageServer:
 
     @contextmanager
     def with_text(self, source: SourceFile, text: str) -> Iterator[None]:
-        """For a moment, it takes an open file to hold some other text."""
+        """Have the server take an open file to hold another text, until the block ends."""
         stamp = self.files[source.path].stamp
         self._send_text(None, SourceFile(source.path, replace(source.document, text=text)))
         try:
@@ -251,13 +255,13 @@ class LanguageServer:
             self._send_text(stamp, source)
 
     def close_unused(self) -> None:
-        kept = KEPT_OPEN + MAX_MENTIONS * self.kind.sees_only_open
-        for path in list(self.files)[:-kept] if len(self.files) > kept else ():
+        kept = KEPT_OPEN + MAX_MENTIONS if self.kind.sees_only_open else KEPT_OPEN
+        for path in list(self.files)[:-kept]:
             if self.files[path].source.is_utf8 or not self.kind.reads_only_utf8:
                 self._close(path)
 
     async def ask(self, method: str, params: Json) -> Any:
-        """An answer that was not given in the middle of indexing."""
+        """Send a request until its answer is not one that was given in the middle of indexing."""
         work = self.process.work
         tries = 0
         while True:
@@ -267,7 +271,7 @@ class LanguageServer:
                 answer = await self.process.request(method, params)
             except RequestRefused as refusal:
                 if refusal.rpc_code == METHOD_NOT_FOUND:
-                    raise CoveyError(f"{self.program.name} does not offer that ({method}).") from None
+                    raise UnsupportedError(f"{self.program.name} does not offer that ({method}).") from None
                 if refusal.rpc_code not in _TRY_AGAIN and not work.busy:
                     raise
                 await asyncio.sleep(_RETRY_SECONDS)
@@ -275,7 +279,8 @@ class LanguageServer:
             if work.begun == begun and not work.busy:
                 return answer
             # Some servers report each request as work. That is over by their next answer, and indexing is not.
-            if (tries := tries + 1) >= _TRIES:
+            tries += 1
+            if tries >= _TRIES:
                 await self.process.ping()
                 if answer or not work.busy:
                     return answer
@@ -299,7 +304,7 @@ class LanguageServer:
         return inside(path, root) and not is_installed(path, root) and not is_hidden(path, root)
 
     def _knows(self, path: str) -> bool:
-        return self.project.language.dialect(path) is not None
+        return self.project.language.protocol_name(path) is not None
 
     def _send_text(self, stamp: Stamp | None, source: SourceFile) -> None:
         old = self.files.pop(source.path, None)
@@ -318,7 +323,7 @@ class LanguageServer:
                 "textDocument/didChange", {"textDocument": document, "contentChanges": [{"text": text}]}
             )
         else:
-            document |= {"languageId": self.project.language.dialect(source.path), "text": text}
+            document |= {"languageId": self.project.language.protocol_name(source.path), "text": text}
             self.process.notify("textDocument/didOpen", {"textDocument": document})
 
     def _close(self, path: str) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from covey.base.errors import CoveyError
+from covey.base.errors import AmbiguousError, NotFoundError
 from covey.base.time_slices import paced
 from covey.features.lsp.json_rpc import RequestRefused
 from covey.features.lsp.server import LanguageServer
@@ -21,6 +21,7 @@ KINDS = dict(
 )
 _BODIES = {"method", "constructor", "function"}
 _MAX_USES_TRIED = 40
+_NAME_WITHIN_LINES = 10
 
 
 @dataclass(frozen=True)
@@ -36,25 +37,28 @@ class Target:
 
 @dataclass(frozen=True)
 class Symbol:
+    """An entry in a file's outline."""
+
     name: str
-    """With those of the symbols around it."""
+    """The name, after those of the symbols around it."""
     kind: str
     point: Point
     local: bool
 
 
 def _name_parts(name: str) -> list[str]:
-    """`(*Server).Run`, `Server::run` and `impl Show for Server<T>` all come down to their plain names."""
+    """Return the plain names in `(*Server).Run`, `Server::run` or `impl Show for Server<T>`."""
     return re.findall(r"[\w$#]+", re.sub(r"<[^<>]*>|(?<=\w)\([^()]*\)", "", name))
 
 
 def named_point(source: SourceFile, start: Json, name: str) -> Point:
-    """Some servers give where a declaration starts, and not where its name is."""
+    """Return where a declaration's name is. Some servers give only where the declaration starts."""
     point = source.point(start)
-    later = (found for word in _name_parts(name)[-1:] for found in source.occurrences(word, point[0]) if found >= point)
-    if source.word_at(point) in _name_parts(name)[-1:]:
+    parts = _name_parts(name)
+    if not parts or source.word_at(point) == parts[-1]:
         return point
-    return found if (found := next(later, None)) and found[0] - point[0] < 10 else point
+    found = next((one for one in source.occurrences(parts[-1], point[0]) if one >= point), point)
+    return found if found[0] - point[0] < _NAME_WITHIN_LINES else point
 
 
 async def outline(server: LanguageServer, source: SourceFile) -> list[Symbol]:
@@ -75,7 +79,7 @@ async def outline(server: LanguageServer, source: SourceFile) -> list[Symbol]:
 
 
 def places(answer: Any) -> list[tuple[str, Json]]:
-    """The paths and positions in any of the forms that an answer with locations can take."""
+    """Return the paths and positions in any of the forms that an answer with locations can take."""
     return [
         (path_of(one.get("targetUri") or one["uri"]), (one.get("targetSelectionRange") or one["range"])["start"])
         for one in ([answer] if isinstance(answer, dict) else answer or [])
@@ -87,31 +91,33 @@ def params_at(source: SourceFile, point: Point) -> Json:
 
 
 async def locate(server: LanguageServer, source: SourceFile, target: Target) -> Point:
-    """A name that could mean several things is refused, not guessed."""
+    """Return the point that a target means. A name that could mean several things is refused, not guessed."""
     if target.line and target.column:
         return target.line, target.column
     if not (wanted := _name_parts(target.symbol or "")):
-        raise CoveyError(f"{(target.symbol or '')[:40]!r} is not a symbol's name.")
+        raise NotFoundError(f"{(target.symbol or '')[:40]!r} is not a symbol's name.")
     points = []
     if target.line is None and server.offers("documentSymbol"):
-        word, everything = wanted[-1].lstrip("#"), await outline(server, source)
-        symbols = [one async for one in paced(everything) if source.word_at(one.point) == word]
+        word = wanted[-1].lstrip("#")
+        symbols = [one async for one in paced(await outline(server, source)) if source.word_at(one.point) == word]
         exact = [one for one in symbols if _name_parts(one.name) == wanted]
         inner = [one for one in symbols if _name_parts(one.name)[-len(wanted) :] == wanted]
         # An `impl` block or a second overload has the name too, and only its definition tells that it is the same.
-        if len(points := [one.point for one in exact or inner]) == 1:
+        points = [one.point for one in exact or inner]
+        if len(points) == 1:
             return points[0]
     if not points:
         points = list(islice(_uses(source, wanted, target.line), _MAX_USES_TRIED))
-    if len(distinct := await _distinct(server, source, points)) == 1:
+    distinct = await _distinct(server, source, points)
+    if len(distinct) == 1:
         return distinct[0]
     if not distinct:
         where = f"Line {target.line} of {source.path}" if target.line else source.path
-        raise CoveyError(
+        raise NotFoundError(
             f"{where} has no symbol {target.symbol!r}; `lsp symbols` lists a file's and `lsp search` finds one."
         )
     spots = ", ".join(f"{line}:{column}" for line, column in distinct[:10])
-    raise CoveyError(
+    raise AmbiguousError(
         f"{target.symbol!r} names several things in {source.path}, at {spots}; give FILE:LINE:COLUMN or Outer.name."
     )
 
@@ -125,7 +131,7 @@ def _uses(source: SourceFile, parts: list[str], only_line: int | None) -> Iterat
 
 
 async def _distinct(server: LanguageServer, source: SourceFile, points: list[Point]) -> list[Point]:
-    """One point for each thing that these refer to. A word in a comment refers to nothing."""
+    """Return one point for each thing that these refer to. A word in a comment refers to nothing."""
     if len(points) < 2 or not server.offers("definition"):
         return points
     known: set[tuple[str, int, int]] = set()
@@ -139,6 +145,7 @@ async def _distinct(server: LanguageServer, source: SourceFile, points: list[Poi
         if found:
             here = source.position(point)
             found.add((source.path, here["line"], here["character"]))
-            distinct += [point] * known.isdisjoint(found)
+            if known.isdisjoint(found):
+                distinct.append(point)
             known |= found
     return distinct

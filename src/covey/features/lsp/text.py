@@ -8,7 +8,7 @@ from itertools import accumulate, pairwise
 from typing import Any
 from urllib.parse import quote_from_bytes, unquote_to_bytes
 
-from covey.base.errors import CoveyError
+from covey.base.errors import CoveyError, FileError, NotFoundError, ProgramError
 from covey.features.editor import documents
 from covey.features.editor.documents import Document
 
@@ -26,7 +26,7 @@ def uri_of(path: str) -> str:
 
 
 def path_of(uri: str) -> str:
-    """What is no file, such as a library built into the server, stays as it is."""
+    """Return a URI's path. What is no file, such as a library built into the server, stays as it is."""
     return os.fsdecode(unquote_to_bytes(uri[uri.index("/", 7) :])) if uri.startswith("file://") else uri
 
 
@@ -34,11 +34,13 @@ def split_lines(text: str) -> list[str]:
     return _LINE_END.split(text)
 
 
-class UnreadableFile(CoveyError):
+class UnreadableFile(FileError):
     """A file is gone, too large, or not text."""
 
 
 class SourceFile:
+    """A file's text, which converts between the protocol's positions and people's points."""
+
     def __init__(self, path: str, document: Document) -> None:
         self.path = path
         self.document = document
@@ -67,7 +69,7 @@ class SourceFile:
 
     @property
     def is_plain(self) -> bool:
-        """Otherwise a server that reads it from the disk may count its columns in a way of its own."""
+        """Whether the file is UTF-8 with no mark. If not, a server that reads it may count columns in its own way."""
         return self.is_utf8 and not self.document.mark
 
     def line(self, number: int) -> str:
@@ -76,9 +78,11 @@ class SourceFile:
     def position(self, point: Point) -> Json:
         line, column = point
         if line > len(self.lines):
-            raise CoveyError(f"{self.path} ends at line {max(1, len(self.lines) - (not self.lines[-1]))}.")
-        if column > len(text := self.line(line)) + 1:
-            raise CoveyError(f"Line {line} of {self.path} has only {len(text)} characters; a tab counts as one.")
+            last = len(self.lines) if self.lines[-1] else len(self.lines) - 1
+            raise NotFoundError(f"{self.path} ends at line {max(1, last)}.")
+        text = self.line(line)
+        if column > len(text) + 1:
+            raise NotFoundError(f"Line {line} of {self.path} has only {len(text)} characters; a tab counts as one.")
         return {"line": line - 1, "character": len(text[: column - 1].encode("utf-16-le")) // 2}
 
     def point(self, position: Json) -> Point:
@@ -90,7 +94,7 @@ class SourceFile:
         return line, len(before) + 1
 
     def word_at(self, point: Point) -> str:
-        """A private name's `#` is part of its place, and not of the word."""
+        """Return the word at a point. A private name's `#` is part of its place, and not of the word."""
         words = _MARKED_WORD.finditer(self.line(point[0]))
         return next((word[0].lstrip("#") for word in words if word.start() < point[1] <= word.end() + 1), "")
 
@@ -100,13 +104,13 @@ class SourceFile:
             yield from ((number, found.start() + 1) for found in pattern.finditer(line))
 
     def within(self, span: Json) -> str:
-        """The text in one of the protocol's ranges, as far as its first line goes."""
-        (line, start) = self.point(span["start"])
-        (last, end) = self.point(span["end"])
+        """Return the text in one of the protocol's ranges, as far as its first line goes."""
+        line, start = self.point(span["start"])
+        last, end = self.point(span["end"])
         return self.line(line)[start - 1 : end - 1 if last == line else None]
 
     def edited(self, edits: Iterable[Json]) -> str:
-        """The text after the protocol's edits, all of which refer to the text as it is."""
+        """Return the text after the protocol's edits, all of which refer to the text as it is."""
         text = self.document.text
         ends = _LINE_END.findall(text)
         starts = [0, *accumulate(len(line) + len(end) for line, end in zip(self.lines, ends, strict=False))]
@@ -123,7 +127,7 @@ class SourceFile:
         parts = []
         for (_, done, _), (start, end, new) in pairwise(ordered):
             if start < done or end < start:
-                raise CoveyError(f"The server's edits to {self.path} overlap, so nothing was changed.")
+                raise ProgramError(f"The server's edits to {self.path} overlap, so nothing was changed.")
             old_ends = _LINE_END.findall(text, start, end)
             first, *rest = split_lines(new)
             new_ends = old_ends if len(old_ends) == len(rest) else (ends[:1] or ["\n"]) * len(rest)

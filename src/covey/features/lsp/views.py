@@ -19,13 +19,26 @@ def shown_path(path: str, base: str) -> str:
 
 
 def excerpt(text: str, length: int, focus: int = 0) -> str:
-    """A long text is cut down to the part around `focus`. Secrets go first, since one is recognised only whole."""
-    if len(text := text.rstrip()) > length:
+    """Cut a long text down to the part around `focus`. Secrets go first, since one is recognised only whole."""
+    text = text.rstrip()
+    if len(text) > length:
         text = mask(text)
     if len(text.lstrip()) <= length:
         return text.lstrip()
     start = max(0, min(focus - length // 3, len(text) - length))
-    return "…" * bool(text[:start].strip()) + text[start : start + length].strip() + "…" * (start + length < len(text))
+    before = "…" if text[:start].strip() else ""
+    after = "…" if start + length < len(text) else ""
+    return before + text[start : start + length].strip() + after
+
+
+class NotYet(Waited):
+    """The answer when a server, or its install, has not finished in time."""
+
+    timed_out: bool = True
+    reason: str
+
+    def plain(self) -> str:
+        return f"No answer yet: {self.reason}. Ask again; it goes on meanwhile."
 
 
 class CodePlace(BaseModel):
@@ -55,8 +68,10 @@ class CodePlace(BaseModel):
 
     def plain(self) -> str:
         if self.kind in SEVERITIES:
-            return f"{self.place}: {self.kind}: {self.label}" + f"\n    {self.text}" * bool(self.text)
-        return f"{self.place}: {f'[{self.kind} {self.label}] ' if self.kind else ''}{self.text}".rstrip()
+            heading = f"{self.place}: {self.kind}: {self.label}"
+            return f"{heading}\n    {self.text}" if self.text else heading
+        tag = f"[{self.kind} {self.label}] " if self.kind else ""
+        return f"{self.place}: {tag}{self.text}".rstrip()
 
 
 class LspResult(Waited, PartlyMasked):

@@ -29,6 +29,7 @@ _PLAIN = b"\x1b[0m\x0f"
 
 
 def commands(pane: str) -> list[TmuxCommand]:
+    """Return the commands whose replies `PaneCapture.of` takes."""
     capture = ("capture-pane", "-p", "-t", pane)
     return [
         ("display-message", "-p", "-t", pane, "".join(f"#{{{name}}}," for name in _FACTS) + "#{pane_title}"),
@@ -43,6 +44,8 @@ def commands(pane: str) -> list[TmuxCommand]:
 
 @dataclass(frozen=True)
 class PaneCapture:
+    """A pane's screen, history, cursor and modes, as tmux reports them."""
+
     facts: dict[str, int]
     title: bytes
     primary: list[bytes]
@@ -55,11 +58,11 @@ class PaneCapture:
 
     @classmethod
     def of(cls, replies: list[list[bytes]]) -> "PaneCapture":
-        told, history, everything, covered, visible, rows, unfinished = replies
-        *values, title = b"".join(told).split(b",", len(_FACTS))
+        report, history, everything, covered, visible, rows, unfinished = replies
+        *values, title = b"".join(report).split(b",", len(_FACTS))
         facts = {name: int(value) for name, value in zip(_FACTS, values, strict=True) if value}
         if facts["alternate_on"]:
-            everything = history * bool(facts["history_size"]) + covered
+            everything = history + covered if facts["history_size"] else covered
         return cls(facts, title, everything, visible, rows, unescaped(b"".join(unfinished)))
 
     @property
@@ -79,32 +82,30 @@ class PaneCapture:
         origin = facts["origin_flag"]
         x = facts["cursor_x"]
         y = facts["cursor_y"]
-        cursor = _move(x, y - top * origin)
-        if x >= self.size[0] and (last := "".join(screen.rows()[y : y + 1])[x - 1 :]).isascii():
+        cursor = _move(x, y - top if origin else y)
+        last_cell = "".join(screen.rows()[y : y + 1])[x - 1 :]
+        if x >= self.size[0] and last_cell.isascii():
             # Only writing the last cell leaves the cursor about to wrap.
-            cursor += last.encode()
+            cursor += last_cell.encode()
+        # Turning one mouse mode off turns them all off, so the modes that are off come first.
+        ordered = sorted(modes, key=modes.__getitem__)
         screen.feed(
-            b"\x1b[%d;%dr%b" % (top + 1, facts["scroll_region_lower"] + 1, b"\x1b[?6h" * origin)
+            b"\x1b[%d;%dr%b" % (top + 1, facts["scroll_region_lower"] + 1, b"\x1b[?6h" if origin else b"")
             + cursor
-            + b"".join(b"\x1b[?%d%b" % (mode, b"h" if on else b"l") for mode, on in sorted(modes.items(), key=_on))
-            + b"\x1b[4h" * facts["insert_flag"]
+            + b"".join(b"\x1b[?%d%b" % (mode, b"h" if modes[mode] else b"l") for mode in ordered)
+            + (b"\x1b[4h" if facts["insert_flag"] else b"")
             + b"\x1b)B\x1b]2;%b\x07" % re.sub(rb"[\x00-\x1f]", b"", self.title)
             + self.unfinished
         )
 
     def _redraw_misplaced_rows(self, screen: Screen) -> None:
-        """Joined lines keep their wraps, which redaction needs, but can land in other rows than tmux has them in."""
+        """Redraw the rows that differ from tmux's. Joined lines keep the wraps that redaction needs, but can shift."""
         style = b""
         for y, (row, shown) in enumerate(zip(self.rows, screen.rows(), strict=False)):
             if _NOT_TEXT.sub(b"", row).decode(errors="replace").split() != shown.split():
                 screen.feed(_move(0, y) + b"\x1b[2K\x1b[?7l" + style + row + _PLAIN + b"\x1b[?7h")
             # A capture gives each style once, for all the rows that it lasts.
             style = (style + b"".join(_STYLE.findall(row))).rpartition(b"\x1b[0m")[2]
-
-
-def _on(mode: tuple[int, int]) -> int:
-    """Turning one mouse mode off turns them all off, so that comes first."""
-    return mode[1]
 
 
 def _move(x: int, y: int) -> bytes:

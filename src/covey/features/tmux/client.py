@@ -9,27 +9,40 @@ from contextlib import AsyncExitStack, ExitStack
 from dataclasses import dataclass, field
 from functools import partial
 
-from covey.base.errors import CoveyError, TimedOutError
+from covey.base.errors import ProgramError, TimedOutError
 from covey.base.output_tail import OutputTail
 from covey.base.subprocesses import tied_to_host
-from covey.features.tmux.protocol import ControlParser, Notification, Output, TmuxCommand, TmuxReply, command_line
+from covey.features.tmux.protocol import (
+    ControlEvent,
+    ControlParser,
+    Notification,
+    Output,
+    TmuxCommand,
+    TmuxReply,
+    command_line,
+)
 from covey.features.tmux.server import ANSWER_SECONDS, TmuxServer, starting_tmux
 from covey.terminal.pty.writer import QueuedWriter
 from covey.terminal.terminal import CATCH_UP_READS, READ_SIZE
 
 # Beside a client of the person's, tmux does not slow a flood for Covey. It drops what Covey is this far behind on.
 PAUSE_SECONDS = 5
+CONNECTION_LOST = "The connection to tmux was lost."
 GONE = Notification("exit", "")
 
 
 @dataclass
 class _Request:
+    """A line of commands that has been sent, and the replies that have come so far."""
+
     commands: int
     answer: asyncio.Future[list[list[bytes]]]
     replies: list[list[bytes]] = field(default_factory=list)
 
 
 class ControlClient:
+    """A `tmux -C` process that is attached to one session."""
+
     def __init__(self, session: str, on_event: Callable[["ControlClient", Output | Notification], None]) -> None:
         self.session = session
         self.lost = False
@@ -41,7 +54,7 @@ class ControlClient:
         self._complaint = b""
 
     async def start(self, server: TmuxServer) -> None:
-        """It has no size of its own, and leaves the session's environment as it is. Unless this fails, `close` it."""
+        """Start the client, which changes neither the session's size nor its environment. If this works, `close` it."""
         flags = f"ignore-size,pause-after={PAUSE_SECONDS}"
         argv = server.command("-C", "attach-session", "-E", "-f", flags, "-t", self.session)
         async with AsyncExitStack() as ours:
@@ -71,17 +84,19 @@ class ControlClient:
             raise TimedOutError(f"tmux did not let Covey attach within {ANSWER_SECONDS:g} s.") from None
         if self.lost:
             said = self._complaint.decode(errors="replace").strip() or await self._errors.text() or "it gave no reason"
-            raise CoveyError(f"tmux did not let Covey attach: {said}.")
+            raise ProgramError(f"tmux did not let Covey attach: {said}.")
 
     async def ask(self, *commands: TmuxCommand) -> list[list[bytes]]:
-        """The lines with which each command answers."""
+        """Run commands, and return the lines with which each answers."""
         if self.lost:
-            raise CoveyError("The connection to tmux was lost.")
+            raise ProgramError(CONNECTION_LOST)
         self._writer.write(command_line(commands))
-        self._requests.append(request := _Request(len(commands), asyncio.get_running_loop().create_future()))
+        request = _Request(len(commands), asyncio.get_running_loop().create_future())
+        self._requests.append(request)
         return await request.answer
 
     def catch_up(self) -> None:
+        """Take what tmux has written already, without waiting."""
         for _ in range(CATCH_UP_READS):
             if not self._read():
                 break
@@ -103,12 +118,13 @@ class ControlClient:
             self._reading = False
         return True
 
-    def _take(self, event: Output | Notification | TmuxReply) -> None:
+    def _take(self, event: ControlEvent) -> None:
         match event:
             case TmuxReply(asked=True) if self._requests:
                 self._answer(self._requests[0], event)
             case TmuxReply():
-                self._complaint = b" ".join(event.lines) if event.failed else self._complaint
+                if event.failed:
+                    self._complaint = b" ".join(event.lines)
             case Notification("session-changed", self.session):
                 self._settled.set()
             # tmux may move a client to another session when its own ends.
@@ -126,7 +142,7 @@ class ControlClient:
                 return
             if reply.failed:
                 said = b" ".join(reply.lines).decode(errors="replace")
-                request.answer.set_exception(CoveyError(f"tmux says: {said}."))
+                request.answer.set_exception(ProgramError(f"tmux says: {said}."))
             else:
                 request.answer.set_result(request.replies)
 
@@ -137,8 +153,9 @@ class ControlClient:
             asyncio.get_running_loop().remove_reader(self._output)
             self._writer.close()
             while self._requests:
-                if not (answer := self._requests.popleft().answer).cancelled():
-                    answer.set_exception(CoveyError("The connection to tmux was lost."))
+                answer = self._requests.popleft().answer
+                if not answer.cancelled():
+                    answer.set_exception(ProgramError(CONNECTION_LOST))
 
     async def close(self) -> None:
         self._lose()

@@ -11,12 +11,12 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from covey.base.backoff import Backoff
-from covey.base.errors import CoveyError
+from covey.base.errors import CoveyError, ProgramError, TimedOutError, WrongStateError
 from covey.base.file_watching import path_watch
 from covey.base.processes import still_runs
 from covey.base.signals import Signal, background
 from covey.features.tmux import capture, listing
-from covey.features.tmux.client import GONE, ControlClient
+from covey.features.tmux.client import CONNECTION_LOST, GONE, ControlClient
 from covey.features.tmux.pane import TmuxPane
 from covey.features.tmux.pane_registry import PaneRegistry
 from covey.features.tmux.protocol import Notification, Output, TmuxCommand
@@ -39,16 +39,20 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class LinkRecord:
+    """A link as the database has it."""
+
     id: int
     socket: str
     suffix: str
-    """It follows its sessions' names, to tell them from another server's."""
+    """The text that follows its sessions' names, to tell them from another server's."""
     pid: int
+    """The pid of the server that was there last."""
     started: float
-    """These two are of the server that was there last."""
 
 
 class TmuxLink:
+    """The connection to one tmux server, which keeps that server's panes in the registry up to date."""
+
     def __init__(self, record: LinkRecord, database: Database, registry: PaneRegistry) -> None:
         self.record = record
         self.registry = registry
@@ -90,16 +94,20 @@ class TmuxLink:
             await self._clients.popitem()[1].close()
 
     async def within_time(self, work: Coroutine[Any, Any, T]) -> T:
-        """The work goes on when its caller gives up, since half of it would leave the link in disorder."""
+        """Await some work, for a limited time. It goes on after that, since half of it would leave disorder."""
         task = asyncio.create_task(work)
-        self._tasks.append(holder := background(_keep_alive(task)))
+        holder = background(_keep_alive(task))
+        self._tasks.append(holder)
         holder.add_done_callback(self._tasks.remove)
         try:
             return await asyncio.wait_for(asyncio.shield(task), ANSWER_SECONDS)
         except TimeoutError:
-            raise CoveyError(f"tmux at {self.record.socket} does not answer; it may yet do what was asked.") from None
+            raise TimedOutError(
+                f"tmux at {self.record.socket} does not answer; it may yet do what was asked."
+            ) from None
 
     async def look(self) -> None:
+        """Refresh the link, once the lock is free."""
         async with self.lock:
             await self.refresh()
 
@@ -110,7 +118,7 @@ class TmuxLink:
             return await self.client.ask(*commands)
 
     async def change(self, *commands: TmuxCommand) -> None:
-        """Return once the panes show the change."""
+        """Run commands, and return once the panes show the change."""
 
         async def work() -> None:
             try:
@@ -122,10 +130,10 @@ class TmuxLink:
 
     @property
     def client(self) -> ControlClient:
-        """Any client can speak for the whole server."""
+        """A client that is attached. Any one can speak for the whole server."""
         if client := next((client for client in self._clients.values() if not client.lost), None):
             return client
-        raise CoveyError(self.problem or "The connection to tmux was lost.")
+        raise ProgramError(self.problem or CONNECTION_LOST)
 
     def _wake(self) -> None:
         self._retry_now.set()
@@ -164,7 +172,7 @@ class TmuxLink:
             self._stale.set()
 
     async def refresh(self) -> None:
-        """Agree with the server as it is now. The caller has the turn."""
+        """Bring the clients and the panes into line with the server. The caller holds the lock."""
         if self._closed:
             return
         self._stale.clear()
@@ -190,6 +198,7 @@ class TmuxLink:
         self.changed.emit()
 
     async def _refresh(self) -> str | None:
+        """Do the work of `refresh`, and return any problem that leaves the link usable."""
         for session in [session for session, client in self._clients.items() if client.lost]:
             await self._clients.pop(session).close()
         if not self._clients:
@@ -211,7 +220,8 @@ class TmuxLink:
                     await self._draw(pane, known or await self._attach(sessions[0]))
                 except CoveyError as error:
                     problem = str(error)
-                    refused |= {sessions[0]} - self._clients.keys()
+                    if sessions[0] not in self._clients:
+                        refused.add(sessions[0])
             pane.note_exit()
         for pane in self.registry.adopted():
             # Nothing may be typed on the strength of a screen that has stopped.
@@ -221,14 +231,15 @@ class TmuxLink:
 
     async def _connect(self) -> None:
         try:
-            self._server = server = TmuxServer.at(self.record.socket)
+            self._server = server = await asyncio.to_thread(TmuxServer.at, self.record.socket)
+            self._check_linked()
             if server.pid != self.record.pid or not self.server_runs:
                 self.registry.clear()
                 self._attached.clear()
                 self.record = replace(self.record, pid=server.pid, started=server.started)
                 self._database.insert("tmux_links", **asdict(self.record))
             if not (sessions := await server.sessions()):
-                raise CoveyError(f"The tmux server at {server.socket} has no session.")
+                raise WrongStateError(f"The tmux server at {server.socket} has no session.")
             client = await self._attach(sessions[0])
         except CoveyError:
             self.version = None
@@ -239,18 +250,21 @@ class TmuxLink:
         # A tmux that has this flag spells out control characters without it.
         self.paste_flags = ("-S",) if re.search(rb"\[-\w*S", b"".join(usage)) else ()
 
+    def _check_linked(self) -> None:
+        if self._closed:
+            raise WrongStateError(f"The tmux server at {self.record.socket} has been unlinked.")
+
     async def _attach(self, session: str) -> ControlClient:
         client = ControlClient(session, self._on_event)
         now = time.monotonic()
-        self._attached = [one for one in self._attached if one[1] > now - ATTACH_SECONDS]
-        if sum(one[0] == session for one in self._attached) >= ATTACHES:
-            raise CoveyError(f"tmux keeps detaching Covey from the session {session}, so its panes are left out.")
+        self._attached = [(name, when) for name, when in self._attached if when > now - ATTACH_SECONDS]
+        if sum(name == session for name, _ in self._attached) >= ATTACHES:
+            raise ProgramError(f"tmux keeps detaching Covey from the session {session}, so its panes are left out.")
         await client.start(self._server)
         self._attached.append((session, now))
         try:
             await client.await_attached()
-            if self._closed:
-                raise CoveyError(f"The tmux server at {self.record.socket} has been unlinked.")
+            self._check_linked()
             await client.ask(listing.SUBSCRIBE)
         except BaseException:
             await client.close()
@@ -259,7 +273,7 @@ class TmuxLink:
         return client
 
     async def _draw(self, pane: TmuxPane, client: ControlClient) -> None:
-        """Output is paused around the picture, so that none of it is lost or drawn twice."""
+        """Draw a pane from a capture. Its output is paused meanwhile, so that none is lost or drawn twice."""
         terminal = pane.terminal
         flow = ("refresh-client", "-A")
         terminal.client = None

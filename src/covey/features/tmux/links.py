@@ -12,8 +12,9 @@ from dataclasses import asdict, replace
 from pydantic import BaseModel
 
 from covey.agents.detect.watchers import Watchers
-from covey.base.errors import CoveyError, UsageError
+from covey.base.errors import AmbiguousError, CoveyError, LimitError, NotFoundError, ProgramError, UsageError
 from covey.base.signals import Signal
+from covey.features.tmux.client import CONNECTION_LOST
 from covey.features.tmux.link import LinkRecord, TmuxLink
 from covey.features.tmux.listing import PREFIX
 from covey.features.tmux.opening import Placement
@@ -36,15 +37,17 @@ LOOK_SECONDS = 2.0
 class TmuxView(BaseModel):
     socket: str
     suffix: str
-    """It follows the names of this server's sessions in addresses."""
+    """The text that follows the names of this server's sessions in addresses."""
     version: str | None
-    """None while no server is there."""
+    """tmux's version, or None while no server is there."""
     sessions: int
     panes: int
     problem: str | None
 
 
 class TmuxLinks:
+    """The links to tmux servers. To the workspace it is a `PaneSource`."""
+
     def __init__(self, database: Database, panes: Panes, workspaces: Workspaces, watchers: Watchers) -> None:
         self.changed: Signal[()] = Signal()
         self._database = database
@@ -86,21 +89,23 @@ class TmuxLinks:
     def _linked(self, socket: str) -> TmuxLink:
         if link := self._links.get(socket):
             return link
-        raise CoveyError(f"No tmux server at {socket} is linked; `covey tmux list` shows those that are.")
+        raise NotFoundError(f"No tmux server at {socket} is linked; `covey tmux list` shows those that are.")
 
     async def link(self, socket: str) -> TmuxView:
-        if (link := self._links.get(socket)) is None:
-            if len(self._links) >= MAX_LINKS:
-                raise CoveyError(f"{MAX_LINKS} tmux servers are linked, which is the limit.")
-            server = TmuxServer.at(socket)
-            record = LinkRecord(0, socket, self._free_suffix(socket), server.pid, server.started)
-            link = self._add(replace(record, id=self._database.insert("tmux_links", **asdict(record) | {"id": None})))
+        server = None if socket in self._links else await asyncio.to_thread(TmuxServer.at, socket)
+        # Another call may have linked it meanwhile.
+        if server is None or socket in self._links:
+            link = self._linked(socket)
             await link.within_time(link.look())
-            if problem := link.version is None and link.problem:
-                await self.unlink(socket)
-                raise CoveyError(problem)
-        else:
-            await link.within_time(link.look())
+            return self.view(socket)
+        if len(self._links) >= MAX_LINKS:
+            raise LimitError(f"{MAX_LINKS} tmux servers are linked, which is the limit.")
+        record = LinkRecord(0, socket, self._free_suffix(socket), server.pid, server.started)
+        link = self._add(replace(record, id=self._database.insert("tmux_links", **asdict(record) | {"id": None})))
+        await link.within_time(link.look())
+        if link.version is None and (problem := link.problem):
+            await self.unlink(socket)
+            raise ProgramError(problem)
         return self.view(socket)
 
     def _free_suffix(self, socket: str) -> str:
@@ -139,17 +144,19 @@ class TmuxLinks:
             if wanted == pane.tmux_id + link.record.suffix
             or pane.record.address == f"{PREFIX}:{wanted}"
             or any(one.address == f"{PREFIX}:{wanted}" for one in pane.listed)
-        ] or [pane for _, pane in linked if any(one.answers_to(wanted) for one in pane.listed)]
+        ]
+        if not found:
+            found = [pane for _, pane in linked if any(one.answers_to(wanted) for one in pane.listed)]
         if len(found) > 1:
-            raise CoveyError(f"{address} means {len(found)} panes; give the window and the pane, as `panes` does.")
+            raise AmbiguousError(f"{address} means {len(found)} panes; give the window and the pane, as `panes` does.")
         if not found:
             problems = "".join(f" {link.problem}" for link in self._links.values() if link.problem)
-            raise CoveyError(f"There is no pane {address!r}; `panes` lists them.{problems}")
+            raise NotFoundError(f"There is no pane {address!r}; `panes` lists them.{problems}")
         return found[0]
 
     def _check_linked(self) -> None:
         if not self._links:
-            raise CoveyError("No tmux server is linked; the owner can link one with `covey tmux link`.")
+            raise NotFoundError("No tmux server is linked; the owner can link one with `covey tmux link`.")
 
     def check_place(self, place: Place) -> None:
         self._placement(place)
@@ -159,20 +166,23 @@ class TmuxLinks:
         if place.anchor:
             anchor = self._panes.get(place.anchor)
             if not (isinstance(anchor, TmuxPane) and isinstance(anchor.link, TmuxLink)):
-                raise CoveyError("The pane to split has closed.")
+                raise NotFoundError("The pane to split has closed.")
             return Placement.beside(anchor.link, anchor, place.side or "right")
         name = (place.address or "").partition(":")[2]
         if place.side or not re.fullmatch(r"[^][:.\\$]+", name) or not name.isprintable():
             raise UsageError(f"Give tab as {PREFIX}:SESSION, with none of : . [ ] \\ $ in it; to split, give beside.")
         for link in self._links.values():
-            for one in (one for pane in link.registry.panes.values() for one in pane.listed if one.session == name):
-                return Placement.in_session(link, one.session_id)
+            for pane in link.registry.panes.values():
+                for listed in pane.listed:
+                    if listed.session == name:
+                        return Placement.in_session(link, listed.session_id)
         fitting = [link for link in self._links.values() if name.endswith(link.record.suffix)]
-        if not (link_ := max(fitting, key=lambda link: len(link.record.suffix), default=None)):
-            raise CoveyError(f"End the session's name with its server's suffix, as `covey {PREFIX} list` shows it.")
-        if not link_.connected:
-            raise CoveyError(link_.problem or "The connection to tmux was lost.")
-        return Placement.new_session(link_, name.removesuffix(link_.record.suffix))
+        if not fitting:
+            raise NotFoundError(f"End the session's name with its server's suffix, as `covey {PREFIX} list` shows it.")
+        link = max(fitting, key=lambda link: len(link.record.suffix))
+        if not link.connected:
+            raise ProgramError(link.problem or CONNECTION_LOST)
+        return Placement.new_session(link, name.removesuffix(link.record.suffix))
 
     async def open(self, record: PaneRecord, program: Callable[[AnyPane], Program], place: Place) -> TmuxPane:
         placement = self._placement(place)
@@ -183,8 +193,9 @@ class TmuxLinks:
     def locate(self, ancestors: Callable[[], Sequence[int]], env: Mapping[str, str]) -> CallerLocation | None:
         links = list(self._links.values())
         for link in links:
-            if link.record.pid in (line := ancestors()) and link.server_runs:
-                pane = next((pane for pane in link.registry.adopted() if pane.pid in line and not pane.ended), None)
+            lineage = ancestors()
+            if link.record.pid in lineage and link.server_runs:
+                pane = next((pane for pane in link.registry.adopted() if pane.pid in lineage and not pane.ended), None)
                 return CallerLocation(pane, "it runs under a linked tmux server")
         # A process that has detached still has its pane's variables.
         for link in links:

@@ -30,11 +30,11 @@ class ListedPane:
     used: int
     """When its session was last attached to or typed in."""
     alone: bool
-    """Its window has no other pane."""
+    """Whether its window has no other pane."""
     exit_code: int | None
     tty: str
     session: str
-    """With its server's suffix."""
+    """The session's name, with its server's suffix."""
     window_name: str
 
     @property
@@ -42,30 +42,45 @@ class ListedPane:
         return f"{PREFIX}:{self.session}:{self.window}.{self.index}"
 
     def answers_to(self, wanted: str) -> bool:
-        """`wanted` follows the prefix. It may leave out the pane, or the window too, or name the window."""
+        """Whether an address, without its prefix, fits. It may leave out the pane or the window, or name the window."""
         windows = [f"{self.session}:{window}" for window in (self.window, self.window_name)]
         return wanted in (self.session, *windows, *(f"{window}.{self.index}" for window in windows))
 
 
 def parse(lines: Iterable[bytes], suffix: str) -> dict[str, list[ListedPane]]:
-    """By pane id, with the oldest session first."""
+    """Return the panes that `LIST` printed, by id. Each has an entry for each of its sessions, the oldest first."""
     found = []
     for line in filter(_LINE.fullmatch, (line.decode(errors="replace") for line in lines)):
         session_id, window, index, pane, *numbers, dead, status, signal, tty, session, name = line.split("\t", 15)
         pid, cols, rows, activity, panes, used = map(int, numbers)
-        code = None if dead == "0" else int(status) if status else -int(signal) if signal.isdecimal() else UNKNOWN_CODE
-        facts = pid, (cols, rows), activity, used, panes == 1, code, tty
-        found.append(
-            ListedPane(
-                session_id, int(window), int(index), pane, *facts, _safe_name(session) + suffix, _safe_name(name)
-            )
+        listed = ListedPane(
+            session_id=session_id,
+            window=int(window),
+            index=int(index),
+            id=pane,
+            pid=pid,
+            size=(cols, rows),
+            activity=activity,
+            used=used,
+            alone=panes == 1,
+            exit_code=None if dead == "0" else _exit_code(status, signal),
+            tty=tty,
+            session=_safe_name(session) + suffix,
+            window_name=_safe_name(name),
         )
+        found.append(listed)
     by_id: dict[str, list[ListedPane]] = {}
     for one in sorted(found, key=lambda one: (int(one.session_id[1:]), one.window, one.index)):
         by_id.setdefault(one.id, []).append(one)
     return by_id
 
 
+def _exit_code(status: str, signal: str) -> int:
+    if status:
+        return int(status)
+    return -int(signal) if signal.isdecimal() else UNKNOWN_CODE
+
+
 def _safe_name(name: str) -> str:
-    """A handle stands in cards and in a prompt's label, which a bracket would end."""
+    """Return a name that is fit for a handle, which stands in a prompt's label, where a bracket would end it."""
     return "".join(letter if letter.isprintable() and letter not in "[]" else "_" for letter in name)

@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 from covey import system
-from covey.base.errors import CoveyError
+from covey.base.errors import CoveyError, LimitError
 from covey.base.signals import Signal, Throttle, background
 from covey.features.tmux.capture import PaneCapture
 from covey.features.tmux.client import ControlClient
@@ -40,10 +40,10 @@ class MirrorTerminal(Terminal):
         self.screen.on_osc = self._on_osc
         self.tty = ""
         self.client: ControlClient | None = None
-        """The one whose output continues this screen. None while the screen is out of date."""
+        """The client whose output continues this screen, or None while the screen is out of date."""
         self.drawn = False
         self.foreground_changed: Signal[()] = Signal()
-        """Another program has the keyboard. A shell without Covey's marks writes nothing as it starts one."""
+        """Emitted when another program has the keyboard. A shell without Covey's marks says nothing of that."""
         self._last_foreground: int | None = None
         self._foreground_check = Throttle(self._check_foreground)
         self._pid = pid
@@ -58,9 +58,10 @@ class MirrorTerminal(Terminal):
             self._held.append(data)
         elif data:
             # In tmux, ESC k starts a window's name. A screen would print that, and ignores it as a privacy message.
-            whole = (b"\x1b" * self._after_escape + data).replace(b"\x1bk", b"\x1b^")
-            data, self._after_escape = whole[self._after_escape :], data.endswith(b"\x1b")
-            self._take_output(data)
+            if self._after_escape and data.startswith(b"k"):
+                data = b"^" + data[1:]
+            self._after_escape = data.endswith(b"\x1b")
+            self._take_output(data.replace(b"\x1bk", b"\x1b^"))
             self._foreground_check.ask(_START_SECONDS)
 
     def _check_foreground(self) -> None:
@@ -73,7 +74,7 @@ class MirrorTerminal(Terminal):
         self._check_foreground()
 
     def hold(self) -> None:
-        """Keep output back, until the size or the picture that it follows is known."""
+        """Keep output back, until the size or the capture that it follows is known."""
         self._held = self._held or []
 
     def release(self) -> None:
@@ -81,7 +82,7 @@ class MirrorTerminal(Terminal):
         self.receive(b"".join(held))
 
     def start_over(self, client: ControlClient) -> None:
-        """All that this client says from now on follows the picture that is about to be taken."""
+        """Hold a client's output from now on, since it follows the capture that is about to be taken."""
         self.client = client
         self._held = []
 
@@ -97,8 +98,9 @@ class MirrorTerminal(Terminal):
         if not self.drawn:
             self.drawn = True
             text = self.screen.tail(_OPENING_LINES)[0]
-            typed = self.screen.cursor[0] > 0
-            self.recent.add((text + "\n" * bool(text and not typed)).replace("\n", "\r\n").encode())
+            if text and self.screen.cursor[0] == 0:
+                text += "\n"
+            self.recent.add(text.replace("\n", "\r\n").encode())
         self.resized.emit()
         self.release()
 
@@ -109,7 +111,7 @@ class MirrorTerminal(Terminal):
             self.resized.emit()
 
     def resize(self, cols: int, rows: int) -> None:
-        """No viewer has a say."""
+        """Do nothing, since tmux owns the size."""
 
     def catch_up(self) -> None:
         if self.client:
@@ -135,7 +137,7 @@ class MirrorTerminal(Terminal):
 
     def _send(self, data: bytes) -> None:
         if len(self._keys) + len(data) > writer.LIMIT:
-            raise CoveyError(f"tmux is not taking input, and no more than {writer.LIMIT >> 20} MiB can wait.")
+            raise LimitError(f"tmux is not taking input, and no more than {writer.LIMIT >> 20} MiB can wait.")
         self._keys += data
         if self._typing is None or self._typing.done():
             self._typing = background(self._type())

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from covey.base.errors import CoveyError
+from covey.base.errors import CoveyError, ProgramError
 from covey.features.tmux import listing
 from covey.features.tmux.link import TmuxLink
 from covey.features.tmux.pane import TmuxPane
@@ -21,6 +21,8 @@ _AS_IT_IS = ("/bin/sh", "-c", 'exec "$@"', "sh")
 
 @dataclass(frozen=True)
 class Placement:
+    """Where a new pane goes: a link, and the tmux command that makes a pane there."""
+
     link: TmuxLink
     command: tuple[str, ...]
 
@@ -38,7 +40,10 @@ class Placement:
         return cls(link, ("new-session", "-E", "-s", literal(name)))
 
     async def open(self, record: PaneRecord, program: Callable[[AnyPane], Program]) -> TmuxPane:
-        """It first runs `cat`: the program may be told its address, and may end before it could be made to stay."""
+        """Open a pane and start a program in it.
+
+        The pane first runs `cat`: the program may be told its address, and may end before it could be made to stay.
+        """
         link = self.link
         folder = ("-c", literal(record.cwd))
         async with link.lock:
@@ -48,7 +53,7 @@ class Placement:
             try:
                 wanted = program(AnyPane(0, replace(record, address=made.address)))
                 env = [word for name, value in wanted.env.items() for word in ("-e", f"{name}={value}")]
-                argv = (*_AS_IT_IS * (len(wanted.argv) == 1), *wanted.argv)
+                argv = (*_AS_IT_IS, *wanted.argv) if len(wanted.argv) == 1 else wanted.argv
                 commands: list[TmuxCommand] = [("respawn-pane", "-k", *target, *folder, *env, "--", *argv)]
                 if not interactive_shell(wanted.argv):
                     commands.insert(0, ("set-option", "-p", *target, "remain-on-exit", "on"))
@@ -59,8 +64,9 @@ class Placement:
                 raise
             link.expected[made.id] = record
             await link.refresh()
-        if (pane := link.registry.panes.get(made.id)) is None or pane not in link.registry.adopted():
-            raise CoveyError(link.problem or f"{made.address} was opened, and has closed already.")
+        pane = link.registry.panes.get(made.id)
+        if pane is None or pane not in link.registry.adopted():
+            raise ProgramError(link.problem or f"{made.address} was opened, and has closed already.")
         if pane.record.name:
             await pane.show_name()
         return pane

@@ -57,7 +57,7 @@ class TmuxPane(LinkedPane):
             self.changed.emit()
 
     async def _deliver(self, keys: bytes) -> None:
-        """As a buffer. `send-keys` would go to copy mode, and to every pane of a synchronized window."""
+        """Type keys through a buffer. `send-keys` would go to copy mode, and to each pane of a synchronized window."""
         commands: list[TmuxCommand] = []
         for part in filter(None, re.split(rb"(\0)", keys)):
             if part == b"\0":

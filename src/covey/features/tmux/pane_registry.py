@@ -13,11 +13,13 @@ from covey.workspace.workspaces import NO_WORKSPACE, Workspaces
 
 
 class PaneRegistry:
+    """The panes of one link."""
+
     def __init__(
         self, link_id: int, database: Database, panes: Panes, workspaces: Workspaces, watchers: Watchers
     ) -> None:
         self.panes: dict[str, TmuxPane] = {}
-        """By tmux's id. One is here from just before its first picture is taken, and adopted after that."""
+        """The panes by tmux's id. Each is here from just before its first capture, and is adopted after that."""
         self._link_id = link_id
         self._database = database
         self._all = panes
@@ -25,6 +27,7 @@ class PaneRegistry:
         self._watchers = watchers
 
     def adopted(self) -> list[TmuxPane]:
+        """Return the panes that have been drawn, and so are among Covey's own."""
         return [pane for pane in self.panes.values() if pane.id in self._all.by_id]
 
     def revive(self, link: PaneLink, number: int, record: PaneRecord) -> TmuxPane | None:
@@ -44,6 +47,7 @@ class PaneRegistry:
         return pane
 
     def drawn(self, pane: TmuxPane) -> None:
+        """Adopt a pane whose screen has been drawn."""
         if pane.id not in self._all.by_id:
             self._assign_workspace(pane)
             self._all.bring_back(pane)
@@ -76,7 +80,7 @@ class PaneRegistry:
     def update(
         self, link: PaneLink, listing: dict[str, list[ListedPane]], records: dict[str, PaneRecord]
     ) -> str | None:
-        """Agree with what tmux has listed, or say why not. `records` are for the panes that Covey has just opened."""
+        """Match what tmux has listed, and return any problem. `records` are for panes that Covey has just opened."""
         for pane in list(self.panes.values()):
             # A pane that was respawned runs another program, and what was allowed for the old one must not carry over.
             if pane.tmux_id not in listing or listing[pane.tmux_id][0].pid != pane.pid:

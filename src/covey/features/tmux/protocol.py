@@ -15,20 +15,26 @@ _SPELLED = [chr(byte) if re.fullmatch(rb"[\w %@#{}:./=-]", bytes([byte])) else f
 
 @dataclass(frozen=True)
 class Output:
+    """Bytes that a pane's program wrote."""
+
     pane: str
     data: bytes
 
 
 @dataclass(frozen=True)
 class TmuxReply:
+    """The lines with which tmux answers one command."""
+
     lines: list[bytes]
     failed: bool
     asked: bool
-    """It answers a command that this client wrote, and not its command line or a hook."""
+    """Whether it answers a command that this client wrote, and not its command line or a hook."""
 
 
 @dataclass(frozen=True)
 class Notification:
+    """A change that tmux announces."""
+
     name: str
     subject: str
     """The first word after the name, which is usually an id."""
@@ -38,6 +44,8 @@ ControlEvent = Output | TmuxReply | Notification
 
 
 class ControlParser:
+    """Turns a control client's output, in pieces of any size, into events."""
+
     def __init__(self) -> None:
         self._partial = bytearray()
         self._block: list[bytes] | None = None
@@ -67,18 +75,18 @@ class ControlParser:
             self._ends = (b"%end " + begin[1], b"%error " + begin[1])
             self._asked = begin[2] != b"0"
         elif line.startswith(b"%"):
-            name, subject, *_ = *line[1:].decode(errors="replace").split(" ", 2), ""
-            return Notification(name, subject)
+            name, _, rest = line[1:].decode(errors="replace").partition(" ")
+            return Notification(name, rest.partition(" ")[0])
         return None
 
 
 def unescaped(text: bytes) -> bytes:
-    """tmux writes control characters and the backslash as three octal digits."""
+    """Decode the three octal digits that tmux writes for a control character or a backslash."""
     return _STRAY_BACKSLASH.sub(rb"\\134", text).decode("unicode_escape").encode("latin-1")
 
 
 def command_line(commands: Sequence[TmuxCommand]) -> bytes:
-    """One line, which tmux runs with no output of any pane in between. It stops at the first command that fails."""
+    """Return commands as one line. tmux runs them with no pane's output in between, and stops at the first failure."""
     return (" ; ".join(" ".join(map(_quoted, command)) for command in commands) + "\n").encode()
 
 
@@ -90,5 +98,5 @@ def _quoted(word: str | bytes) -> str:
 
 
 def literal(text: str) -> str:
-    """For an argument that tmux expands as a format, where `#(…)` would run a command. It leaves `#[` as it is."""
+    """Escape an argument that tmux expands as a format, where `#(…)` would run a command. `#[` needs no escape."""
     return re.sub(r"#+(\[?)", lambda found: found[0] if found[1] else found[0] * 2, text)

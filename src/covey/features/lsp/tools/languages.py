@@ -18,9 +18,9 @@ from covey.base.files import real_paths
 from covey.base.text import counted
 from covey.features.lsp.definitions import Language, Languages
 from covey.features.lsp.pool import ServerPool, ServerState
-from covey.features.lsp.positions import NotYet
 from covey.features.lsp.programs import ServerPrograms, install_recipe
 from covey.features.lsp.trust import ServerGrant
+from covey.features.lsp.views import NotYet
 from covey.workspace.workspaces import Workspaces
 
 LanguageState = Literal["missing", "installing", "installed", "running"]
@@ -38,6 +38,7 @@ class InstallLanguageArgs(ListLanguagesArgs):
 class LanguageArgs(Args):
     language: Word
     folder: Annotated[FilePath, Field(description="only this project")] | None = None
+    timeout: Timeout = DEFAULT_WAIT
 
 
 class RunningServer(Result):
@@ -179,20 +180,21 @@ class InstallLanguage(LanguagesTool[InstallLanguageArgs, Done | NotYet]):
             done = Done(done=f"{found.name} is already installed, at {found.path}.")
             return Plan("list the language servers", giving(lambda: done), risk=Risk(reads=True))
         how = await asyncio.to_thread(install_recipe, language, env)
-        if how.command is None or how.needs:
-            raise NotInstalledError(self.programs.missing(language, env))
+        command = how.command
+        if command is None or how.needs:
+            raise NotInstalledError(self.programs.why_missing(language, how))
 
         async def act() -> Done | NotYet:
             if how.needs_terminal:
-                await call.also("new", {"command": ["sh", "-c", how.command], "workspace": args.workspace})
+                await call.also("new", {"command": ["sh", "-c", command], "workspace": args.workspace})
                 return Done(done=f"The install of {how.server} needs your password, so it runs in a new pane.")
-            if not (await asyncio.wait([self.programs.install(language, env)], timeout=call.time_left(args)))[0]:
+            if not await self.programs.install(language, command, env, call.time_left(args)):
                 return NotYet(reason=f"{how.server} is being installed")
             if failure := self.programs.failures.get(language.id):
                 raise ProgramError(failure)
             return Done(done=f"Installed {how.server}.")
 
-        return Plan(f"install {how.server}", act, how.command)
+        return Plan(f"install {how.server}", act, command)
 
 
 class StopLanguage(LanguagesTool[LanguageArgs, Done]):

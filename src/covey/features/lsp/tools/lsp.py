@@ -1,7 +1,8 @@
-"""`lsp`."""
+"""`lsp`: ask a language server about code."""
 
 import asyncio
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Annotated, Literal, cast
@@ -12,17 +13,18 @@ from covey.access.policy.policy import Group, Risk
 from covey.api.arguments import NOT_MCP, FilePath
 from covey.api.owner_approval import Undecided
 from covey.api.results import Result
-from covey.api.tool import Call, Plan, Tool
+from covey.api.tool import Call, Plan
 from covey.base.errors import CoveyError, UsageError
 from covey.base.text import counted, first_few
 from covey.features.lsp import diagnostics, queries
-from covey.features.lsp.finder import ServerFinder, ServerMissing, ServerUntrusted
+from covey.features.lsp.finder import ServerMissing, ServerUntrusted
 from covey.features.lsp.pool import ServerLaunch, ServerPool
-from covey.features.lsp.positions import FILE_FORMS, CodePositions, Name, NotYet, PositionArgs, seconds_for
+from covey.features.lsp.positions import FILE_FORMS, Name, PositionArgs, check_position, find_target
 from covey.features.lsp.projects import Project
 from covey.features.lsp.queries import Hit, QueryResult
 from covey.features.lsp.symbols import Target
-from covey.features.lsp.views import HOVER_LENGTH, CodePlace, LspResult, excerpt, shown_path
+from covey.features.lsp.tools.code_tool import CodeTool, seconds_for
+from covey.features.lsp.views import HOVER_LENGTH, CodePlace, LspResult, NotYet, excerpt, shown_path
 
 # For a question about a whole folder. One full of examples would otherwise start a server for each.
 MAX_PROJECTS = 8
@@ -67,74 +69,72 @@ class _ProjectQuery:
     excluded: list[str] = field(default_factory=list)
 
 
-@dataclass
-class Lsp(Tool[LspArgs, Result]):
+class Lsp(CodeTool[LspArgs]):
     name = "lsp"
     description = "Ask the language server about the code on disk."
     group = Group.READING
     positional = ("operation", "file", "symbol")
 
-    code: ServerFinder
-    code_places: CodePositions
-
     async def plan(self, call: Call, args: LspArgs) -> Plan[Result]:
-        target = await self._target(call, args)
+        base = await self.base_folder(call)
+        target = await self._target(args, base)
         if target.is_folder:
-            projects = await self.code.projects(target.path)
+            projects = await self.finder.projects(target.path)
         else:
-            projects = [(await self.code.project(target.path), [target.path])]
+            projects = [(await self.finder.project(target.path), [target.path])]
         parts = []
         lacks = list[tuple[Project, ServerMissing | ServerUntrusted]]()
         for project, files in projects[:MAX_PROJECTS]:
             try:
-                parts.append(_ProjectQuery(await self.code.launch(project, call.caller.is_owner), files))
+                parts.append(_ProjectQuery(await self.finder.launch(project, call.caller.is_owner), files))
             except (ServerMissing, ServerUntrusted) as lack:
                 lacks.append((project, lack))
-        if not parts or (lacks and lacks[0][0] is projects[0][0] and isinstance(lacks[0][1], ServerUntrusted)):
-            return self.code_places.plan_without(lacks[0][1], call, self.name, args)
+        if lacks:
+            project, first_lack = lacks[0]
+            largest_is_untrusted = project is projects[0][0] and isinstance(first_lack, ServerUntrusted)
+            if largest_is_untrusted or not parts:
+                return self.plan_without_server(first_lack, call, args)
         notes = [f"Left out {project.language.name} in {project.root}: {lack}" for project, lack in lacks]
         if more := projects[MAX_PROJECTS:]:
             notes.append(
                 f"Left out {counted(len(more), 'smaller project')}, such as {more[0][0].root}; name its folder."
             )
-        base = await self.code_places.base(call)
 
         async def act() -> Result:
             for part in parts:
-                await self.code.confirm(part.launch, call.caller.is_owner)
+                await self.finder.confirm(part.launch, call.caller.is_owner)
             await self._ask(parts, args, target, seconds_for(call, args))
-            return _answer(self.code.pool, parts, args, target, base, notes)
+            return _answer(self.pool, parts, args, target, base, notes)
 
-        elsewhere = self.code_places.is_elsewhere(call, projects[0][0], target.path)
+        elsewhere = self.is_elsewhere(call, projects[0][0], target.path)
         return Plan(f"look up {args.operation.replace('_', ' ')} in {target.path}", act, risk=Risk(elsewhere=elsewhere))
 
     async def follow(self, call: Call, args: LspArgs, result: Result, seconds: float) -> LspResult | NotYet | Undecided:
-        return cast(LspResult | NotYet | Undecided, await self.code_places.follow(call, result, seconds))
+        return cast(LspResult | NotYet | Undecided, await self.await_trust(call, result, seconds))
 
-    async def _target(self, call: Call, args: LspArgs) -> Target:
-        places = self.code_places
+    async def _target(self, args: LspArgs, base: str) -> Target:
         file = args.file
         symbol = args.symbol
         if args.operation == "search" and symbol is None:
             file, symbol = None, file
         if file:
-            target = await places.target(call, args, file, symbol)
+            target = await asyncio.to_thread(find_target, args, file, symbol, base)
         else:
-            opened = await self.code.opened_around(await places.base(call))
+            opened = await self.finder.opened_around(base)
             target = Target(opened.folder, symbol=symbol, is_folder=True)
         if args.operation == "search" and not (symbol or "").strip(". :"):
             raise UsageError("`lsp search` needs a symbol's name, or a part of one.")
         if args.operation == "symbols" and target.is_folder:
             raise UsageError("`lsp symbols` needs a file; `lsp search` looks through a project.")
         if args.operation not in ("search", "symbols", "diagnostics"):
-            places.check_position(target, f"lsp {args.operation}")
+            check_position(target, f"lsp {args.operation}")
         return target
 
     async def _ask(self, parts: list[_ProjectQuery], args: LspArgs, target: Target, seconds: float) -> None:
         async def ask(part: _ProjectQuery) -> None:
             try:
                 async with asyncio.timeout(seconds):
-                    await _run_query(self.code.pool, part, args, target)
+                    await _run_query(self.pool, part, args, target)
                 part.finished = True
             except TimeoutError:
                 pass
@@ -142,8 +142,9 @@ class Lsp(Tool[LspArgs, Result]):
                 part.error = error
 
         await (ask(parts[0]) if len(parts) == 1 else asyncio.gather(*map(ask, parts)))
-        if all(part.error for part in parts):
-            raise parts[0].error or CoveyError
+        errors = [part.error for part in parts if part.error]
+        if len(errors) == len(parts):
+            raise errors[0]
 
 
 async def _run_query(pool: ServerPool, part: _ProjectQuery, args: LspArgs, target: Target) -> None:
@@ -158,7 +159,8 @@ async def _run_query(pool: ServerPool, part: _ProjectQuery, args: LspArgs, targe
             part.found.hits.extend(report.hits)
             part.unread += report.unread
             part.excluded += report.excluded
-            part.found, part.asked = replace(part.found, total=len(part.found.hits)), part.asked + len(batch)
+            part.found = replace(part.found, total=len(part.found.hits))
+            part.asked += len(batch)
     elif args.operation == "symbols":
         part.found = await pool.ask(launch, partial(queries.symbols, path=target.path))
     elif args.operation == "search":
@@ -182,11 +184,11 @@ def _answer(
     if args.operation == "diagnostics":
         hits.sort(key=lambda hit: (diagnostics.SEVERITIES.index(hit.kind or ""), hit.path, hit.line, hit.column))
         checked = sum(part.asked - len(part.unread) - len(part.excluded) for part in parts)
-        notes.append(_summary(hits, checked, target, base) if checked else "No file was checked.")
+        notes.append(_diagnostics_summary(hits, checked, target, base) if checked else "No file was checked.")
     elif args.operation == "search":
         hits.sort(key=lambda hit: queries.closeness(hit.label or "", target.symbol or ""))
     if not (total or first.hover or notes):
-        notes.append(_nothing(args, target, first.subject, base))
+        notes.append(_nothing_found(args, target, first.subject, base))
     if first.hover and first.subject:
         hits = [first.subject]
         total = 1
@@ -196,20 +198,7 @@ def _answer(
     elif total and not shown:
         notes.append(f"There are only {total:,}.")
     for part in parts:
-        where = f"{part.launch.project.language.name} in {part.launch.project.root}"
-        notes += filter(
-            None, [pool.load_problem(part.launch), f"Left out {where}: {part.error}" if part.error else None]
-        )
-        if part.unread:
-            notes.append(f"Left out {counted(len(part.unread), 'file')} that could not be read: {part.unread[0]}")
-        if part.excluded:
-            names = [shown_path(path, base) for path in part.excluded]
-            server = part.launch.program.name
-            what = f"{counted(len(names), 'file')} that {server}'s configuration excludes"
-            notes.append(f"Not checked: {what} ({first_few(names, _NAMED)}).")
-        if part in late:
-            rest = f"{counted(len(part.files) - part.asked, 'file')} to go; ask about a smaller folder, or again"
-            notes.append(f"Incomplete for {where}: {rest if part.asked else pool.why_waiting(part.launch)}.")
+        notes += _project_notes(pool, part, base)
     return LspResult(
         results=[CodePlace.of(hit, base) for hit in shown],
         total=total,
@@ -219,13 +208,31 @@ def _answer(
     )
 
 
-def _summary(hits: list[Hit], files: int, target: Target, base: str) -> str:
+def _project_notes(pool: ServerPool, part: _ProjectQuery, base: str) -> Iterator[str]:
+    """Yield a sentence for each thing that is missing from a project's share of the answer."""
+    where = f"{part.launch.project.language.name} in {part.launch.project.root}"
+    if problem := pool.load_problem(part.launch):
+        yield problem
+    if part.error:
+        yield f"Left out {where}: {part.error}"
+    if part.unread:
+        yield f"Left out {counted(len(part.unread), 'file')} that could not be read: {part.unread[0]}"
+    if part.excluded:
+        names = [shown_path(path, base) for path in part.excluded]
+        what = f"{counted(len(names), 'file')} that {part.launch.program.name}'s configuration excludes"
+        yield f"Not checked: {what} ({first_few(names, _NAMED)})."
+    if not (part.finished or part.error):
+        rest = f"{counted(len(part.files) - part.asked, 'file')} to go; ask about a smaller folder, or again"
+        yield f"Incomplete for {where}: {rest if part.asked else pool.why_waiting(part.launch)}."
+
+
+def _diagnostics_summary(hits: list[Hit], files: int, target: Target, base: str) -> str:
     counts = ", ".join(counted(number, kind or "") for kind, number in Counter(hit.kind for hit in hits).items())
     where = counted(files, "file") if target.is_folder else shown_path(target.path, base)
     return f"{counts or 'No errors or warnings'} in {where}."
 
 
-def _nothing(args: LspArgs, target: Target, subject: Hit | None, base: str) -> str:
+def _nothing_found(args: LspArgs, target: Target, subject: Hit | None, base: str) -> str:
     if subject is None:
         return f"No symbol matches {target.symbol!r}." if args.operation == "search" else "The file has no symbols."
     place = CodePlace.of(subject, base).place

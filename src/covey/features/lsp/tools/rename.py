@@ -1,4 +1,4 @@
-"""`lsp_rename`."""
+"""`lsp_rename`: rename a symbol in all of a project's files."""
 
 import asyncio
 from dataclasses import dataclass
@@ -11,17 +11,18 @@ from covey.access.policy.policy import Group, Risk
 from covey.api.arguments import DEFAULT_WAIT, NOT_MCP, FilePath
 from covey.api.owner_approval import Undecided
 from covey.api.results import Result
-from covey.api.tool import Call, Plan, Tool, giving
-from covey.base.errors import CoveyError
+from covey.api.tool import Call, Plan, giving
+from covey.base.errors import BusyError, ChangedError, CoveyError, ProgramError, TimedOutError
 from covey.base.shielding import shielded
 from covey.base.text import counted, first_few
 from covey.features.lsp import renaming
-from covey.features.lsp.finder import ServerFinder, ServerMissing, ServerUntrusted
+from covey.features.lsp.finder import ServerMissing, ServerUntrusted
 from covey.features.lsp.pool import ServerLaunch
-from covey.features.lsp.positions import FILE_FORMS, CodePositions, Name, NotYet, PositionArgs, seconds_for
+from covey.features.lsp.positions import FILE_FORMS, Name, PositionArgs, check_position, find_target
 from covey.features.lsp.renaming import Rename
 from covey.features.lsp.symbols import Target
-from covey.features.lsp.views import shown_path
+from covey.features.lsp.tools.code_tool import CodeTool, seconds_for
+from covey.features.lsp.views import NotYet, shown_path
 from covey.features.rooms.claims import Claims
 from covey.features.rooms.rooms import Rooms
 
@@ -46,19 +47,14 @@ class LspRenameResult(Result):
     untouched: list[str]
     """Other files with the old name in them, as another symbol's, in a comment, or where the server cannot tell."""
     taken: list[str]
-    """Those of its files that had the new name in them already."""
-
-    @property
-    def clash(self) -> str | None:
-        return (
-            f"The new name is already in use in {first_few(self.taken, _LISTED)}, and may clash."
-            if self.taken
-            else None
-        )
+    """The edited files that had the new name in them already."""
 
     def plain(self) -> str:
-        rest = f" The old name also stands, unchanged, in {first_few(self.untouched, _LISTED)}." * bool(self.untouched)
-        rest += f" {self.clash}" if self.clash else ""
+        rest = ""
+        if self.untouched:
+            rest += f" The old name also stands, unchanged, in {first_few(self.untouched, _LISTED)}."
+        if self.taken:
+            rest += f" The new name is already in use in {first_few(self.taken, _LISTED)}, and may clash."
         if self.applied:
             return f"Renamed {self.summary}: {first_few(self.files, _LISTED)}.{rest}"
         return f"Nothing has been changed. This would rename {self.summary}.{rest}\n{self.diff}"
@@ -68,32 +64,29 @@ class LspRenameResult(Result):
 
 
 @dataclass
-class LspRename(Tool[LspRenameArgs, Result]):
+class LspRename(CodeTool[LspRenameArgs]):
     name = "lsp_rename"
     description = "Rename a symbol in all files."
     group = Group.ACTING
     positional = ("file", "new_name")
 
-    code: ServerFinder
-    code_places: CodePositions
     claims: Claims
     rooms: Rooms
 
     async def plan(self, call: Call, args: LspRenameArgs) -> Plan[Result]:
-        places = self.code_places
-        target = await places.target(call, args, args.file, args.symbol)
-        places.check_position(target, self.name)
-        project = await self.code.project(target.path)
-        base = await places.base(call)
+        base = await self.base_folder(call)
+        target = await asyncio.to_thread(find_target, args, args.file, args.symbol, base)
+        check_position(target, self.name)
+        project = await self.finder.project(target.path)
         renaming.check_name(project.language, args.new_name)
         try:
-            launch = await self.code.launch(project, call.caller.is_owner)
+            launch = await self.finder.launch(project, call.caller.is_owner)
         except (ServerMissing, ServerUntrusted) as lack:
-            return places.plan_without(lack, call, self.name, args)
-        elsewhere = places.is_elsewhere(call, project, target.path)
+            return self.plan_without_server(lack, call, args)
+        elsewhere = self.is_elsewhere(call, project, target.path)
 
         async def preview() -> Result:
-            await self.code.confirm(launch, call.caller.is_owner)
+            await self.finder.confirm(launch, call.caller.is_owner)
             found = await self._work_out(launch, target, args, seconds_for(call, args))
             return found if isinstance(found, NotYet) else await _result(found, base, applied=False)
 
@@ -113,38 +106,38 @@ class LspRename(Tool[LspRenameArgs, Result]):
         result = await _result(rename, base, applied=True)
 
         async def act() -> Result:
-            await self.code.confirm(launch, call.caller.is_owner)
+            await self.finder.confirm(launch, call.caller.is_owner)
             await asyncio.to_thread(rename.check_unchanged)
             # While the card was up, another file may have begun to use the name.
             now = rename if call.caller.is_owner else await self._work_out(launch, target, args, DEFAULT_WAIT)
             if isinstance(now, NotYet):
-                raise CoveyError(f"Nothing was renamed, because {now.reason}; ask again.")
+                raise TimedOutError(f"Nothing was renamed, because {now.reason}; ask again.")
             if now != rename:
-                raise CoveyError("The symbol's uses have changed meanwhile, so nothing was renamed; ask again.")
+                raise ChangedError("The symbol's uses have changed meanwhile, so nothing was renamed; ask again.")
             await shielded(self._write(call, rename), "the symbol was renamed")
             return result
 
         sentence = f"rename {result.summary} of {project.root}"
-        sentence += f", where {rename.new} is already in use" * bool(rename.taken)
+        if rename.taken:
+            sentence += f", where {rename.new} is already in use"
         diff = await asyncio.to_thread(rename.diff, project.root)
         return Plan(sentence, act, diff, risk=Risk(elsewhere=elsewhere), diff=True)
 
     async def follow(
         self, call: Call, args: LspRenameArgs, result: Result, seconds: float
     ) -> LspRenameResult | NotYet | Undecided:
-        return cast(LspRenameResult | NotYet | Undecided, await self.code_places.follow(call, result, seconds))
+        return cast(LspRenameResult | NotYet | Undecided, await self.await_trust(call, result, seconds))
 
     async def _work_out(
         self, launch: ServerLaunch, target: Target, args: LspRenameArgs, seconds: float
     ) -> Rename | NotYet:
-        pool = self.code.pool
         try:
             async with asyncio.timeout(seconds):
-                rename = await pool.ask(launch, lambda server: renaming.work_out(server, target, args.new_name))
+                rename = await self.pool.ask(launch, lambda server: renaming.plan_rename(server, target, args.new_name))
         except TimeoutError:
-            return NotYet(reason=pool.why_waiting(launch))
-        if trouble := pool.load_problem(launch):
-            raise CoveyError(f"Nothing was renamed, because {trouble}")
+            return NotYet(reason=self.pool.why_waiting(launch))
+        if problem := self.pool.load_problem(launch):
+            raise ProgramError(f"Nothing was renamed, because {problem}")
         return rename
 
     async def _write(self, call: Call, rename: Rename) -> None:
@@ -155,8 +148,9 @@ class LspRename(Tool[LspRenameArgs, Result]):
     def _check_claims(self, call: Call, rename: Rename) -> None:
         for file in rename.files:
             if claim := self.claims.against(call.caller.key, file.path):
-                held = f"{self.rooms.handle(claim[1])} has claimed {claim[0]}"
-                raise CoveyError(f"Nothing was renamed, because {held}; send a `message` and agree who edits it.")
+                claimed, holder = claim
+                held = f"{self.rooms.handle(holder)} has claimed {claimed}"
+                raise BusyError(f"Nothing was renamed, because {held}; send a `message` and agree who edits it.")
 
 
 async def _fail(error: CoveyError) -> Result:
