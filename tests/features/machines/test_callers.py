@@ -5,8 +5,8 @@ import pytest
 from covey.access.identity.callers import OWNER, SCRIPT, guest, on_device
 from covey.access.identity.device_rights import RIGHTS
 from covey.access.identity.devices import Device
-from covey.features.machines.machines import Machine, who_is
-from covey.features.machines.protocol import Invocation
+from covey.features.machines.machines import Machine, describe_caller
+from covey.features.machines.protocol import RemoteCall
 from tests.lab.clients import Web
 
 CALLERS = [
@@ -19,8 +19,8 @@ CALLERS = [
 
 
 def across(caller, machine):
-    sent = Invocation(who=who_is(caller), tool="status", arguments={}).packed()
-    return machine.caller(Invocation.model_validate_json(sent).who)
+    sent = RemoteCall(who=describe_caller(caller), tool="status", arguments={}).packed()
+    return machine.caller(RemoteCall.model_validate_json(sent).who)
 
 
 @pytest.mark.parametrize("caller", CALLERS, ids=lambda caller: caller.name)

@@ -38,9 +38,9 @@ def test_a_call_past_a_limit_fails_alone():
         near, far = [Channel(*await asyncio.open_unix_connection(sock=end), 1 << 20) for end in socket.socketpair()]
         gate = asyncio.Event()
 
-        async def answer(heard):
+        async def answer(incoming):
             await gate.wait()
-            return b"x" * int(heard.body)
+            return b"x" * int(incoming.body)
 
         serving = asyncio.gather(near.serve(answer, print), far.serve(answer, print))
         calls = asyncio.gather(*(near.ask("call", b"1") for _ in range(MAX_OPEN)))
@@ -51,7 +51,7 @@ def test_a_call_past_a_limit_fails_alone():
         assert await calls == [b"x"] * MAX_OPEN
         with pytest.raises(CoveyError, match="The answer is over a link's limit"):
             await near.ask("call", b"%d" % (MAX_BODY + 1))
-        far.tell("overview", bytes(1 << 20))
+        far.tell("snapshot", bytes(1 << 20))
         with pytest.raises(CoveyError, match="at once, over a link's limit of 1 MiB"):
             await serving
         far.close()
@@ -63,8 +63,8 @@ def test_a_failure_keeps_its_code_and_its_sentence():
     async def story():
         near, far = [Channel(*await asyncio.open_unix_connection(sock=end), 1 << 20) for end in socket.socketpair()]
 
-        async def answer(heard):
-            raise ERRORS_BY_CODE[heard.body.decode()]("It went wrong.")
+        async def answer(incoming):
+            raise ERRORS_BY_CODE[incoming.body.decode()]("It went wrong.")
 
         serving = asyncio.gather(near.serve(answer, print), far.serve(answer, print))
         for code in ERRORS_BY_CODE:

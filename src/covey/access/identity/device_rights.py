@@ -11,7 +11,7 @@ Needs = tuple[Right, ...]
 """All of them. With none, any paired device may."""
 
 
-def completed(rights: Iterable[Right]) -> list[Right]:
+def with_included(rights: Iterable[Right]) -> list[Right]:
     """In order, and with those that they are no use without."""
     wanted = {each for right in rights for each in (right, _INCLUDES.get(right))}
     return [right for right in RIGHTS if right in wanted]

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel
 
-from covey.access.identity.device_rights import Right, completed
+from covey.access.identity.device_rights import Right, with_included
 from covey.base.errors import CoveyError
 from covey.base.signals import Signal
 from covey.store.credentials import digest, new_token
@@ -48,7 +48,7 @@ class Devices:
     def __init__(self, database: Database, settings: SettingsFile) -> None:
         self.changed: Signal[()] = Signal()
         self.paired: Signal[Device] = Signal()
-        self.cut: Signal[Device] = Signal()
+        self.access_changed: Signal[Device] = Signal()
         """What it may do has changed, so whatever it has open must end."""
         self._database = database
         self._settings = settings
@@ -87,7 +87,7 @@ class Devices:
             raise CoveyError(f"There are {MAX_DEVICES} devices, which is the limit; revoke one first.")
         code = new_token()
         expires = time.time() + self._settings.current.limits.pairing_seconds
-        device = Device(0, name, completed(rights), digest(code), expires)
+        device = Device(0, name, with_included(rights), digest(code), expires)
         self._all.append(device)
         self._save(device)
         self._expire_later(device)
@@ -107,19 +107,19 @@ class Devices:
     def rename(self, device: Device, name: str) -> None:
         self._check_free(name := checked_name(name), device)
         device.name = name
-        self.cut.emit(device)
+        self.access_changed.emit(device)
         self._save(device)
 
     def set_rights(self, device: Device, rights: Iterable[Right]) -> None:
-        device.rights = completed(rights)
-        self.cut.emit(device)
+        device.rights = with_included(rights)
+        self.access_changed.emit(device)
         self._save(device)
 
     def revoke(self, device: Device) -> None:
         self._database.execute("DELETE FROM devices WHERE id = ?", device.id)
         self._all.remove(device)
         device.rights = []
-        self.cut.emit(device)
+        self.access_changed.emit(device)
         self.changed.emit()
 
     @contextmanager
@@ -161,4 +161,4 @@ class Devices:
         if self._url != self.url:
             self._url = self.url
             for device in self:
-                self.cut.emit(device)
+                self.access_changed.emit(device)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from covey.access.identity.device_rights import RIGHTS, Right, completed
+from covey.access.identity.device_rights import RIGHTS, Right, with_included
 from covey.api.arguments import ONE_OR_MANY
 from covey.base.errors import UsageError
 
@@ -18,7 +18,7 @@ def parse_rights(words: list[str]) -> list[Right]:
     wanted = {word for each in words for word in each.lower().replace(",", " ").split()}
     if unknown := wanted - {*RIGHTS, "all"}:
         raise UsageError(f"There is no right {min(unknown)[:40]!r}; choose from {RIGHTS_HELP}.")
-    return completed(right for right in RIGHTS if wanted & {right, "all"})
+    return with_included(right for right in RIGHTS if wanted & {right, "all"})
 
 
 def list_rights(rights: list[Right]) -> str:

@@ -80,7 +80,7 @@ class DeviceMiddleware(DeviceGuard):
         try:
             async with asyncio.timeout(None) as allowed:
                 with ExitStack() as stack:
-                    stack.enter_context(self._devices.cut.listening(end))
+                    stack.enter_context(self._devices.access_changed.listening(end))
                     if socket:
                         stack.enter_context(self._devices.connected(device))
                     await app(scope, receive, sending)

@@ -24,16 +24,16 @@ TURN_SECONDS = 0.005
 log = logging.getLogger(__name__)
 
 
-class LinkDown(LinkDownError):
+class LinkLost(LinkDownError):
     """The link was down, or went down before the answer came."""
 
 
-class Breach(Exception):
+class ProtocolViolation(Exception):
     """The other end does not keep to the protocol, so the link is dropped."""
 
 
 @dataclass(frozen=True)
-class Heard:
+class Incoming:
     subject: str
     number: int
     body: bytes
@@ -64,7 +64,7 @@ class Channel:
     def tell(self, subject: str, body: bytes = b"", number: int = 0) -> None:
         self._send(TELL, number, subject, body)
 
-    def report(self, question: Heard, body: bytes) -> None:
+    def report(self, question: Incoming, body: bytes) -> None:
         """Say something about a question before it is answered."""
         self._send(PROGRESS, question.number, body=body)
 
@@ -88,8 +88,8 @@ class Channel:
         finally:
             del self._asked[number]
 
-    async def serve(self, answer: Callable[[Heard], Awaitable[bytes]], hear: Callable[[Heard], None]) -> None:
-        """Until the stream ends. Raises Breach, or CoveyError."""
+    async def serve(self, answer: Callable[[Incoming], Awaitable[bytes]], hear: Callable[[Incoming], None]) -> None:
+        """Until the stream ends. Raises ProtocolViolation, or CoveyError."""
         turn_ends = 0.0
         try:
             while not self.closed:
@@ -100,69 +100,73 @@ class Channel:
                 if size > self._limit:
                     raise LimitError(f"It sent {size:,} bytes at once, over a link's limit of {self._limit >> 20} MiB.")
                 if size < _HEAD.size:
-                    raise Breach(f"a frame of {size:,} bytes")
+                    raise ProtocolViolation(f"a frame of {size:,} bytes")
                 payload = await self._reader.readexactly(size)
                 number, subject = _HEAD.unpack_from(payload)
-                self._take(kind, Heard(subject.rstrip(b"\0").decode(), number, payload[_HEAD.size :]), answer, hear)
+                self._take(kind, Incoming(subject.rstrip(b"\0").decode(), number, payload[_HEAD.size :]), answer, hear)
         except (asyncio.IncompleteReadError, OSError):
             pass
         except (ValueError, struct.error) as error:
-            raise Breach("a message that cannot be read") from error
+            raise ProtocolViolation("a message that cannot be read") from error
         finally:
             self.close()
 
     def _take(
-        self, kind: int, heard: Heard, answer: Callable[[Heard], Awaitable[bytes]], hear: Callable[[Heard], None]
+        self,
+        kind: int,
+        incoming: Incoming,
+        answer: Callable[[Incoming], Awaitable[bytes]],
+        hear: Callable[[Incoming], None],
     ) -> None:
-        waiting, progress = self._asked.get(heard.number, (None, None))
+        waiting, progress = self._asked.get(incoming.number, (None, None))
         if self.closed:
             return
         if kind == TELL:
-            hear(heard)
+            hear(incoming)
         elif kind == ASK and len(self._answering) >= MAX_OPEN:
             refusal = f"{MAX_OPEN:,} calls are already open on this link, which is the limit; nothing was done."
-            self._fail(heard, LimitError(refusal))
+            self._fail(incoming, LimitError(refusal))
         elif kind == ASK:
-            if heard.number in self._answering:
-                raise Breach("the same question twice at once")
-            task = self._answering[heard.number] = background(self._answer(heard, answer))
-            task.add_done_callback(lambda _: self._answering.pop(heard.number))
+            if incoming.number in self._answering:
+                raise ProtocolViolation("the same question twice at once")
+            task = self._answering[incoming.number] = background(self._answer(incoming, answer))
+            task.add_done_callback(lambda _: self._answering.pop(incoming.number))
         elif kind == CANCEL:
-            if work := self._answering.get(heard.number):
+            if work := self._answering.get(incoming.number):
                 work.cancel()
         elif kind not in (ANSWER, FAILURE, PROGRESS):
-            raise Breach("a frame of an unknown kind")
+            raise ProtocolViolation("a frame of an unknown kind")
         elif waiting is None or waiting.done():
             return
         elif kind == ANSWER:
-            waiting.set_result(heard.body)
+            waiting.set_result(incoming.body)
         elif kind == FAILURE:
-            code, _, sentence = heard.body.decode(errors="replace").partition(" ")
+            code, _, sentence = incoming.body.decode(errors="replace").partition(" ")
             waiting.set_exception(ERRORS_BY_CODE.get(code, CoveyError)(one_line(sentence)))
         elif progress:
-            progress(heard.body)
+            progress(incoming.body)
 
-    async def _answer(self, heard: Heard, answer: Callable[[Heard], Awaitable[bytes]]) -> None:
+    async def _answer(self, incoming: Incoming, answer: Callable[[Incoming], Awaitable[bytes]]) -> None:
         try:
-            check_answer(len(body := await answer(heard)))
+            check_answer(len(body := await answer(incoming)))
         except CoveyError as error:
-            self._fail(heard, error)
+            self._fail(incoming, error)
         except Exception as error:
-            log.warning("A linked machine's %r failed", heard.subject, exc_info=not isinstance(error, ValueError))
-            self._fail(heard, InternalError("The host could not answer; see its host.log."))
+            log.warning("A linked machine's %r failed", incoming.subject, exc_info=not isinstance(error, ValueError))
+            self._fail(incoming, InternalError("The host could not answer; see its host.log."))
         else:
-            self._send(ANSWER, heard.number, body=body)
+            self._send(ANSWER, incoming.number, body=body)
 
-    def _fail(self, question: Heard, error: CoveyError) -> None:
+    def _fail(self, question: Incoming, error: CoveyError) -> None:
         self._send(FAILURE, question.number, body=f"{error.code} {error}".encode(errors="replace"))
 
     async def refuse(self, error: CoveyError) -> None:
         """Give this one answer to every question, until the other end hangs up."""
 
-        async def answer(heard: Heard) -> bytes:
+        async def answer(incoming: Incoming) -> bytes:
             raise error
 
-        await self.serve(answer, lambda heard: None)
+        await self.serve(answer, lambda incoming: None)
 
     def close(self) -> None:
         if not self.closed:
@@ -171,6 +175,6 @@ class Channel:
             self._reader.set_exception(ConnectionResetError())
         for waiting, _ in self._asked.values():
             if not waiting.done():
-                waiting.set_exception(LinkDown("The link dropped."))
+                waiting.set_exception(LinkLost("The link dropped."))
         for work in self._answering.values():
             work.cancel()

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from covey.access.identity.devices import Devices
 from covey.agents.delivery.queue import TypingQueue
 from covey.agents.delivery.turns import Turns
-from covey.features.machines.channel import Heard
+from covey.features.machines.channel import Incoming
 from covey.features.machines.machines import Machine, Machines
-from covey.features.machines.protocol import Who
+from covey.features.machines.protocol import CallerDescription
 
 
 @dataclass
@@ -21,17 +21,19 @@ class DeviceRevocation:
     queue: TypingQueue
 
     def __post_init__(self) -> None:
-        self.machines.from_near.notes["typists"] = self._hear
+        self.machines.from_near.notes["may-type"] = self._receive
         self.machines.linked.connect(lambda _: self._tell())
         self.devices.changed.connect(self._tell)
 
     def _tell(self) -> None:
         names = json.dumps([device.name for device in self.devices if "type" in device.rights]).encode()
         for machine in self.machines.far():
-            machine.tell("typists", names)
+            machine.tell("may-type", names)
 
-    def _hear(self, machine: Machine, heard: Heard) -> None:
-        allowed = {machine.caller(Who(key="", name=name, rights=[])).name for name in json.loads(heard.body)}
+    def _receive(self, machine: Machine, incoming: Incoming) -> None:
+        allowed = {
+            machine.caller(CallerDescription(key="", name=name, rights=[])).name for name in json.loads(incoming.body)
+        }
         # From the back, so that none is started in place of the one before it.
         for turn in reversed(list(self.turns.open.values())):
             theirs = turn.sender.startswith("device:") and turn.sender.endswith(f" via {machine.name}")

@@ -15,9 +15,9 @@ from covey.base.errors import CoveyError
 from covey.base.output_tail import OutputTail
 from covey.base.signals import background, until
 from covey.features.machines import ssh
-from covey.features.machines.channel import Breach, Channel
+from covey.features.machines.channel import Channel, ProtocolViolation
 from covey.features.machines.machines import RESERVED, Machine, Machines
-from covey.features.machines.protocol import MARK, Greeting, Hello
+from covey.features.machines.protocol import MARK, FarGreeting, NearGreeting
 from covey.features.machines.ssh import SshFailure
 from covey.keeper.link import KeeperLink
 
@@ -25,13 +25,13 @@ from covey.keeper.link import KeeperLink
 HANDSHAKE_SECONDS = 40.0
 FIRST_PAUSE = 0.2
 LONGEST_PAUSE = 30.0
-LASTING_PAUSE = 300.0
+NEEDS_PERSON_PAUSE = 300.0
 # A link that held for this long was sound, and the pauses start again from the shortest.
-SOUND_SECONDS = 5.0
+STABLE_SECONDS = 5.0
 log = logging.getLogger(__name__)
 
 
-class _Failed(Exception):
+class _LinkFailed(Exception):
     def __init__(self, failure: SshFailure) -> None:
         self.failure = failure
 
@@ -82,12 +82,12 @@ class Dialer:
         backoff = Backoff(FIRST_PAUSE, LONGEST_PAUSE, growth=1.5)
         while True:
             try:
-                if await self._link(machine, start) > SOUND_SECONDS:
+                if await self._link(machine, start) > STABLE_SECONDS:
                     backoff.reset()
                 # A Covey that is stopped there from now on was stopped on purpose.
                 start = False
                 failure = SshFailure("It dropped, and Covey is trying again.")
-            except _Failed as failed:
+            except _LinkFailed as failed:
                 failure = failed.failure
             except Exception:
                 log.exception("The link to %s failed", machine.name)
@@ -95,7 +95,7 @@ class Dialer:
             if failure.sentence != machine.problem:
                 log.info("The link to %s is down. %s", machine.name, failure.sentence)
             self._machines.mark(machine, "down", failure.sentence)
-            await (asyncio.sleep(LASTING_PAUSE) if failure.lasting else backoff.wait())
+            await (asyncio.sleep(NEEDS_PERSON_PAUSE) if failure.needs_person else backoff.wait())
 
     async def _link(self, machine: Machine, start: bool) -> float:
         """One link from beginning to end. Returns how long it held."""
@@ -116,32 +116,32 @@ class Dialer:
             except BaseException as error:
                 writer.close()
                 if isinstance(error, OSError):
-                    raise _Failed(SshFailure(f"`ssh` cannot be run: {error.strerror}.")) from error
+                    raise _LinkFailed(SshFailure(f"`ssh` cannot be run: {error.strerror}.")) from error
                 raise
         errors = OutputTail(process.stderr)
         try:
-            return await self._converse(machine, reader, writer, start)
+            return await self._greet_and_serve(machine, reader, writer, start)
         except (asyncio.IncompleteReadError, ConnectionError):
-            raise _Failed(await _why(machine, process, errors)) from None
+            raise _LinkFailed(await _ssh_failure(machine, process, errors)) from None
         except TimeoutError:
-            raise _Failed(SshFailure(f"{machine.name} did not answer in {HANDSHAKE_SECONDS:.0f} s.")) from None
-        except (Breach, ValueError, asyncio.LimitOverrunError) as error:
-            what = error if isinstance(error, Breach) else "a greeting that cannot be read"
-            raise _Failed(SshFailure(f"{machine.name} sent {what}; upgrade Covey on both machines.")) from None
+            raise _LinkFailed(SshFailure(f"{machine.name} did not answer in {HANDSHAKE_SECONDS:.0f} s.")) from None
+        except (ProtocolViolation, ValueError, asyncio.LimitOverrunError) as error:
+            what = error if isinstance(error, ProtocolViolation) else "a greeting that cannot be read"
+            raise _LinkFailed(SshFailure(f"{machine.name} sent {what}; upgrade Covey on both machines.")) from None
         except CoveyError as error:
-            raise _Failed(SshFailure(f"On {machine.name}: {error}")) from None
+            raise _LinkFailed(SshFailure(f"On {machine.name}: {error}")) from None
         finally:
             writer.close()
             with suppress(ProcessLookupError):
                 process.terminate()
 
-    async def _converse(
+    async def _greet_and_serve(
         self, machine: Machine, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, start: bool
     ) -> float:
         async with asyncio.timeout(HANDSHAKE_SECONDS):
             await reader.readuntil(MARK)
-            self._recognise(machine, Greeting.model_validate_json(await reader.readuntil()))
-        hello = Hello(
+            self._recognise(machine, FarGreeting.model_validate_json(await reader.readuntil()))
+        hello = NearGreeting(
             identity=self._machines.identity,
             name=machine.alias or own_name(),
             your_name=machine.name,
@@ -165,15 +165,15 @@ class Dialer:
             channel.close()
             await serving
 
-    def _recognise(self, machine: Machine, greeting: Greeting) -> None:
+    def _recognise(self, machine: Machine, greeting: FarGreeting) -> None:
         if greeting.version != __version__:
-            raise _Failed(ssh.other_version(machine.name, greeting.version))
+            raise _LinkFailed(ssh.other_version(machine.name, greeting.version))
         if greeting.identity == machine.identity:
             return
         if greeting.identity == self._machines.identity:
-            raise _Failed(SshFailure(f"{machine.target} leads back to this very Covey.", lasting=True))
+            raise _LinkFailed(SshFailure(f"{machine.target} leads back to this very Covey.", needs_person=True))
         if twin := next((one for one in self._machines.far() if one.identity == greeting.identity), None):
-            raise _Failed(SshFailure(f"{machine.target} is already linked, as {twin.name}.", lasting=True))
+            raise _LinkFailed(SshFailure(f"{machine.target} is already linked, as {twin.name}.", needs_person=True))
         if machine.identity is None:
             self._machines.keep_number(machine)
         # A Covey that was set up afresh counts its letters from the start.
@@ -183,11 +183,11 @@ class Dialer:
         self._machines.save(machine)
 
 
-async def _why(machine: Machine, process: Process, errors: OutputTail) -> SshFailure:
+async def _ssh_failure(machine: Machine, process: Process, errors: OutputTail) -> SshFailure:
     with suppress(TimeoutError):
         async with asyncio.timeout(2):
             await process.wait()
     said = await errors.text()
     if said.startswith(("env: ", "/usr/bin/env: ")):
-        return SshFailure("There is no `ssh` on this machine's PATH; install OpenSSH's client.", lasting=True)
+        return SshFailure("There is no `ssh` on this machine's PATH; install OpenSSH's client.", needs_person=True)
     return ssh.failure(machine.name, machine.target or "", process.returncode, said)

@@ -20,9 +20,9 @@ from covey.base.errors import WAIT_RAN_OUT, TimedOutError
 from covey.base.signals import Signal
 from covey.base.text import one_line, printable
 from covey.features.machines import ssh
-from covey.features.machines.channel import LinkDown
-from covey.features.machines.machines import Machine, Machines, who_is
-from covey.features.machines.protocol import Invocation, Reply, Sequel
+from covey.features.machines.channel import LinkLost
+from covey.features.machines.machines import Machine, Machines, describe_caller
+from covey.features.machines.protocol import FollowUpWait, RemoteCall, RemoteReply
 from covey.features.panes.tools.attach import Attach
 from covey.features.panes.tools.launch import Executable
 from covey.features.waiting.tools.wait import Wait
@@ -40,11 +40,11 @@ class RemoteResult(Prose):
     That machine has applied the rules for output where they belong.
     """
 
-    _reply: Reply = PrivateAttr()
+    _reply: RemoteReply = PrivateAttr()
     _machine: str = PrivateAttr()
 
     @classmethod
-    def of(cls, machine: Machine, reply: Reply) -> "RemoteResult":
+    def of(cls, machine: Machine, reply: RemoteReply) -> "RemoteResult":
         answer = cls()
         answer._reply = reply
         answer._machine = machine.name
@@ -70,7 +70,7 @@ class Forwarder:
     def __init__(self, machines: Machines) -> None:
         self.collected: Signal[Machine, str, str] = Signal()
         """The caller with this key has been told how that turn or approval ended."""
-        self.answered: Signal[Machine, Call, str, Reply] = Signal()
+        self.answered: Signal[Machine, Call, str, RemoteReply] = Signal()
         """This call, which waited for that turn or approval, is about to return its outcome."""
         self.owed: Counter[tuple[Machine, str]] = Counter()
         """For each agent here, the number of calls whose outcomes may yet come as mail."""
@@ -96,30 +96,32 @@ class Forwarder:
         finally:
             self.showing[machine] -= shows
 
-    async def _ask_until_answered(self, call: Call, machine: Machine, name: str, arguments: dict[str, object]) -> Reply:
+    async def _ask_until_answered(
+        self, call: Call, machine: Machine, name: str, arguments: dict[str, object]
+    ) -> RemoteReply:
         """Send nothing twice that acts. Once a call is only waiting, the wait goes on when the link is back."""
         deadline = call.began + _timeout_of(arguments)
         wait = arguments if name == Wait.name else None
 
-        def hear_sequel(body: bytes) -> None:
+        def note_follow_up(body: bytes) -> None:
             nonlocal wait, deadline
-            sequel = Sequel.model_validate_json(body)
-            wait = sequel.model_dump(exclude_none=True)
-            deadline = min(deadline, time.monotonic() + sequel.timeout)
-            call.on_loss(Wait.name, _as_written_here(machine, wait) | {"timeout": sequel.timeout})
+            follow_up = FollowUpWait.model_validate_json(body)
+            wait = follow_up.model_dump(exclude_none=True)
+            deadline = min(deadline, time.monotonic() + follow_up.timeout)
+            call.on_loss(Wait.name, _as_written_here(machine, wait) | {"timeout": follow_up.timeout})
 
         while True:
             try:
                 if wait is None:
                     await self._machines.channel(machine)
-                invocation = Invocation(who=who_is(call.caller), tool=name, arguments=arguments)
+                invocation = RemoteCall(who=describe_caller(call.caller), tool=name, arguments=arguments)
                 # The owner's command can be interrupted, and some, such as `open --wait`, have no end of their own.
                 is_owners_command = call.caller.is_owner and call.env
                 async with asyncio.timeout(None if is_owners_command else _timeout_of(arguments) + LATE_SECONDS):
-                    reply = await self._machines.ask(machine, "call", invocation.packed(), Reply, hear_sequel)
+                    reply = await self._machines.ask(machine, "call", invocation.packed(), RemoteReply, note_follow_up)
             except TimeoutError:
                 raise TimedOutError(f"{machine.name} has not answered; the call may or may not have run.") from None
-            except LinkDown:
+            except LinkLost:
                 if wait is None or machine not in self._machines:
                     raise
                 if not await self._machines.await_link(machine, deadline - time.monotonic()):
@@ -133,7 +135,7 @@ class Forwarder:
             return reply
 
     def _announce_outcome(
-        self, call: Call, machine: Machine, wait: Mapping[str, object], reply: Reply, collected: bool
+        self, call: Call, machine: Machine, wait: Mapping[str, object], reply: RemoteReply, collected: bool
     ) -> None:
         for about in [f"{kind} {wait[kind]}" for kind in _OUTCOMES if kind in wait]:
             if collected:
@@ -153,7 +155,7 @@ def _result_classes() -> frozenset[type[Result]]:
     return frozenset(_descendants(Result))
 
 
-def _renumbered(machine: Machine, reply: Reply) -> Reply:
+def _renumbered(machine: Machine, reply: RemoteReply) -> RemoteReply:
     """Renumber a reply's fields by the class of its result. The far end has done that already, unless it lies."""
     classes = [kind for kind in _result_classes() if kind.__name__ == reply.result]
     fields = machine.numbering.json(reply.fields, *classes)
@@ -181,7 +183,7 @@ def _as_written_here(machine: Machine, wait: Mapping[str, object]) -> dict[str, 
     return written
 
 
-def _link_still_down(machine: Machine, wait: Mapping[str, object]) -> Reply:
+def _link_still_down(machine: Machine, wait: Mapping[str, object]) -> RemoteReply:
     """Return the answer to a wait whose time ran out while the link was down."""
     written = _as_written_here(machine, wait)
     ids = {name: value for name, value in written.items() if name != "pane"}
@@ -189,4 +191,4 @@ def _link_still_down(machine: Machine, wait: Mapping[str, object]) -> Reply:
     again = f"`wait {one_line(' '.join(words))}`" if ids else "the same `wait`"
     reason = f"The link to {machine.name} is down, and the work there goes on. Go on waiting with {again}."
     fields = {"status": "link down", "timed_out": True, "reason": reason, **ids}
-    return Reply(plain=reason, fields=fields, exit_code=WAIT_RAN_OUT)
+    return RemoteReply(plain=reason, fields=fields, exit_code=WAIT_RAN_OUT)

@@ -19,9 +19,9 @@ from covey.api.topic_values import TopicValues
 from covey.api.topics import AnyTopic, StaleTopic
 from covey.base.errors import CoveyError, NotAllowedError
 from covey.base.signals import Throttle
-from covey.features.machines.channel import Breach, Channel, Heard, check_answer
+from covey.features.machines.channel import Channel, Incoming, ProtocolViolation, check_answer
 from covey.features.machines.machines import Machine, Machines
-from covey.features.machines.protocol import MARK, Greeting, Hello, Invocation, Reply, Sequel
+from covey.features.machines.protocol import MARK, FarGreeting, FollowUpWait, NearGreeting, RemoteCall, RemoteReply
 from covey.features.machines.snapshots import SnapshotFormat
 from covey.features.panes.starter import PaneStarter
 from covey.features.uploads.uploads import MAX_UPLOAD
@@ -62,9 +62,13 @@ class LinkServer(SocketCommand):
         if not caller.is_owner:
             raise NotAllowedError(f"Only the owner can link a machine, and this call is from {caller.name}.")
         connection.send(wire.RELAY)
-        connection.writer.write(MARK + Greeting(version=__version__, identity=self.machines.identity).packed() + b"\n")
-        with suppress(asyncio.IncompleteReadError, asyncio.LimitOverrunError, ValueError, Breach, CoveyError):
-            hello = Hello.model_validate_json(await connection.reader.readuntil())
+        connection.writer.write(
+            MARK + FarGreeting(version=__version__, identity=self.machines.identity).packed() + b"\n"
+        )
+        with suppress(
+            asyncio.IncompleteReadError, asyncio.LimitOverrunError, ValueError, ProtocolViolation, CoveyError
+        ):
+            hello = NearGreeting.model_validate_json(await connection.reader.readuntil())
             channel = Channel(connection.reader, connection.writer, MAX_UPLOAD + 4096)
             try:
                 machine = self.machines.admit(hello.identity, hello.name)
@@ -83,7 +87,7 @@ class LinkServer(SocketCommand):
                 self.page_commands.links -= 1
         raise HungUp
 
-    async def _ready(self, machine: Machine, heard: Heard) -> bytes:
+    async def _ready(self, machine: Machine, incoming: Incoming) -> bytes:
         if machine in self._starting:
             if not list(self.starter.workspaces):
                 self.starter.workspaces.open(os.path.realpath(os.path.expanduser("~")), {})
@@ -115,7 +119,7 @@ class LinkServer(SocketCommand):
         if stale or body != self._last:
             self._last = body
             for machine in self._linked():
-                machine.tell("overview", body)
+                machine.tell("snapshot", body)
 
     def _catch_up(self) -> None:
         """Send any change now, before saying anything about a pane that the near end may not have heard of."""
@@ -127,16 +131,16 @@ class LinkServer(SocketCommand):
             return
         for machine in self._linked():
             self._catch_up()
-            machine.tell("cue", command.model_dump_json().encode())
+            machine.tell("command", command.model_dump_json().encode())
 
-    async def _call(self, machine: Machine, heard: Heard) -> bytes:
-        asked = Invocation.model_validate_json(heard.body)
+    async def _call(self, machine: Machine, incoming: Incoming) -> bytes:
+        asked = RemoteCall.model_validate_json(incoming.body)
         channel = machine.channel
         numbering = machine.numbered_as
 
         def on_loss(tool: str, arguments: Mapping[str, object]) -> None:
             if channel and tool == Wait.name:
-                channel.report(heard, Sequel.model_validate(arguments).packed())
+                channel.report(incoming, FollowUpWait.model_validate(arguments).packed())
 
         caller = machine.caller(asked.who)
         call = Call(caller, on_loss=on_loss, relayed=True)
@@ -148,7 +152,7 @@ class LinkServer(SocketCommand):
         fields = answer.fields()
         fields.pop("notice", None)
         self._catch_up()
-        reply = Reply(
+        reply = RemoteReply(
             result=type(result).__name__, plain=answer.forwarded(), fields=fields, exit_code=result.exit_code()
         )
         return reply.packed()

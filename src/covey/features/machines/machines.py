@@ -14,8 +14,8 @@ from covey.access.identity.remote_callers import from_machine, machine_key, mach
 from covey.api.numbering import MAX_NUMBER, CallerNumberings, Numbering, machine_number
 from covey.base.errors import CoveyError, UsageError
 from covey.base.signals import Signal, until
-from covey.features.machines.channel import Breach, Channel, Heard, LinkDown
-from covey.features.machines.protocol import LinkMessage, Who
+from covey.features.machines.channel import Channel, Incoming, LinkLost, ProtocolViolation
+from covey.features.machines.protocol import CallerDescription, LinkMessage
 from covey.store.database import Database
 
 RESERVED = ("tmux", "herdr", "guest")
@@ -66,7 +66,7 @@ class Machine:
     def numbering(self) -> Numbering:
         return Numbering(self.id, self.name)
 
-    def caller(self, who: Who | None) -> Caller:
+    def caller(self, who: CallerDescription | None) -> Caller:
         """Return what a caller of that machine is here. Only one that has logged in here speaks for the owner."""
         if self.target is None:
             if who is None:
@@ -75,34 +75,34 @@ class Machine:
                 return SCRIPT
             if who.rights is not None:
                 return on_device(Device(-self.id, f"{who.name} via {self.name}", who.rights, b"", None))
-        who = who or Who(key=OWNER.key, name="owner")
+        who = who or CallerDescription(key=OWNER.key, name="owner")
         return from_machine(self.id, self.name, who.key, who.name)
 
     def tell(self, subject: str, body: bytes = b"", number: int = 0) -> None:
         if self.channel:
             self.channel.tell(subject, body, number)
 
-    def down(self) -> LinkDown:
-        return LinkDown(f"The link to {self.name} is down. {self.problem or ''}".strip())
+    def down(self) -> LinkLost:
+        return LinkLost(f"The link to {self.name} is down. {self.problem or ''}".strip())
 
 
-def who_is(caller: Caller) -> Who | None:
+def describe_caller(caller: Caller) -> CallerDescription | None:
     """Describe a caller to another machine. None stands for the owner."""
     if caller.is_owner:
         return None
     if caller is SCRIPT:
-        return Who(key=caller.key, name=caller.name, is_script=True)
+        return CallerDescription(key=caller.key, name=caller.name, is_script=True)
     if device := caller.device:
-        return Who(key=caller.key, name=device.name, rights=device.rights)
-    return known_as(caller.key, caller.name)
+        return CallerDescription(key=caller.key, name=device.name, rights=device.rights)
+    return describe_guest(caller.key, caller.name)
 
 
-def known_as(key: str, name: str) -> Who:
+def describe_guest(key: str, name: str) -> CallerDescription:
     """A pane or a guest, under a name at which mail reaches it."""
     pane = pane_of_key(key)
     if pane is not None and not re.fullmatch(r"[\w.:-]{1,64}", name, re.ASCII):
         name = str(pane)
-    return Who(key=key[:300], name=name)
+    return CallerDescription(key=key[:300], name=name)
 
 
 def _numbering_fact(machine: Machine) -> str:
@@ -110,11 +110,11 @@ def _numbering_fact(machine: Machine) -> str:
 
 
 @dataclass
-class Subjects:
+class LinkHandlers:
     """All that one kind of machine may ask or tell this one."""
 
-    questions: dict[str, Callable[[Machine, Heard], Awaitable[bytes]]] = field(default_factory=dict)
-    notes: dict[str, Callable[[Machine, Heard], None]] = field(default_factory=dict)
+    questions: dict[str, Callable[[Machine, Incoming], Awaitable[bytes]]] = field(default_factory=dict)
+    notes: dict[str, Callable[[Machine, Incoming], None]] = field(default_factory=dict)
 
 
 class Machines(CallerNumberings):
@@ -123,8 +123,8 @@ class Machines(CallerNumberings):
         self.linked: Signal[Machine] = Signal()
         self.unlinked: Signal[Machine] = Signal()
         self.removed: Signal[Machine] = Signal()
-        self.from_far = Subjects()
-        self.from_near = Subjects()
+        self.from_far = LinkHandlers()
+        self.from_near = LinkHandlers()
         self._database = database
         self._all = {row["id"]: Machine(**row) for row in database.load("machines")}
         for machine in self._all.values():
@@ -155,19 +155,19 @@ class Machines(CallerNumberings):
             return machine
         raise CoveyError(f"There is no machine {name[:40]!r}; `machine list` lists them.")
 
-    def holding(self, number: int) -> Machine | None:
+    def by_remote_id(self, number: int) -> Machine | None:
         """The far machine whose id this is."""
         machine = self._all.get(machine_number(number))
         return machine if machine and machine.target else None
 
-    def check_room(self, name: str) -> None:
+    def check_can_add(self, name: str) -> None:
         if self.find(name):
             raise CoveyError(f"There is already a machine named {name}; remove it, or choose another name.")
         if len(self._all) >= MAX_MACHINES:
             raise CoveyError(f"There are {MAX_MACHINES} machines, which is the limit; remove one first.")
 
     def add(self, machine: Machine) -> Machine:
-        self.check_room(machine.name)
+        self.check_can_add(machine.name)
         # A number rests for as long as can be, so that an id from a machine that was removed leads nowhere.
         last = self._database.fact("last machine") or 0
         numbers = ((last + step) % MAX_NUMBER + 1 for step in range(MAX_NUMBER))
@@ -231,22 +231,22 @@ class Machines(CallerNumberings):
         """Until the link ends. It takes the place of any earlier one, which may not yet be known to be dead."""
         subjects = self.from_far if machine.target else self.from_near
 
-        async def answer(heard: Heard) -> bytes:
-            if handler := subjects.questions.get(heard.subject):
+        async def answer(incoming: Incoming) -> bytes:
+            if handler := subjects.questions.get(incoming.subject):
                 try:
-                    body = await handler(machine, heard)
+                    body = await handler(machine, incoming)
                 except CoveyError as error:
                     raise machine.numbered_as.error(error) if machine.numbered_as else error from None
                 # A call has waited in the dispatch already.
-                if heard.subject != "call":
+                if incoming.subject != "call":
                     await self._database.synced()
                 return body
             raise CoveyError("A linked machine may leave mail here, and nothing else.")
 
-        def hear(heard: Heard) -> None:
-            if (handler := subjects.notes.get(heard.subject)) is None:
-                raise Breach("a message that it may not send")
-            handler(machine, heard)
+        def hear(incoming: Incoming) -> None:
+            if (handler := subjects.notes.get(incoming.subject)) is None:
+                raise ProtocolViolation("a message that it may not send")
+            handler(machine, incoming)
 
         self._unlink(machine)
         machine.channel = channel
@@ -287,8 +287,8 @@ class Machines(CallerNumberings):
         channel = await self.channel(machine)
         try:
             return expected.model_validate_json(await channel.ask(subject, body, progress))
-        except LinkDown:
-            raise LinkDown(
+        except LinkLost:
+            raise LinkLost(
                 f"The link to {machine.name} dropped during this call, which may or may not have run; "
                 "check before you repeat it."
             ) from None

@@ -11,10 +11,10 @@ from covey.api.tool import Call
 from covey.base.errors import CoveyError, StorageError
 from covey.base.ids import Sentence
 from covey.base.text import printable
-from covey.features.machines.channel import Heard
+from covey.features.machines.channel import Incoming
 from covey.features.machines.forwarding import Forwarder
 from covey.features.machines.machines import Machine, Machines
-from covey.features.machines.protocol import Letter, LetterReceipt, Reply
+from covey.features.machines.protocol import Letter, LetterReceipt, RemoteReply
 from covey.features.rooms.late_results import LateResultMailer
 from covey.features.rooms.messages import Sender
 from covey.features.rooms.tools.message import Sent
@@ -26,21 +26,23 @@ class RemoteMailReceiver:
         machines: Machines,
         forwarder: Forwarder,
         dispatch: Dispatch,
-        latecomers: LateResultMailer,
+        late_results: LateResultMailer,
         policy: Policy,
         approvals: Approvals,
     ) -> None:
         self._machines = machines
         self._forwarder = forwarder
         self._dispatch = dispatch
-        self._latecomers = latecomers
+        self.late_results = late_results
         self._policy = policy
         self._approvals = approvals
         machines.from_far.questions["letter"] = machines.from_near.questions["letter"] = self._receive
-        forwarder.collected.connect(lambda machine, key, about: latecomers.take_back(key, _once(machine, about)))
+        forwarder.collected.connect(
+            lambda machine, key, about: late_results.take_back(key, _outcome_key(machine, about))
+        )
         forwarder.answered.connect(self._answered)
 
-    def _answered(self, machine: Machine, call: Call, about: str, reply: Reply) -> None:
+    def _answered(self, machine: Machine, call: Call, about: str, reply: RemoteReply) -> None:
         """Mail an outcome from another machine, if the call that waited for it is one that its agent has left."""
         reader = call.caller.key
         kind, _, number = about.partition(" ")
@@ -49,13 +51,13 @@ class RemoteMailReceiver:
         def post() -> None:
             heading = f"[The outcome of your {kind} {machine.numbering.id(int(number))}]"
             sender = Sender(machine.name, machine.key, "guest")
-            self._latecomers.send(sender, reader, f"{heading}\n{text}", _once(machine, about))
+            self.late_results.send(sender, reader, f"{heading}\n{text}", _outcome_key(machine, about))
 
         asked = time.time() - (time.monotonic() - call.began)
-        self._latecomers.unless_read(reader, asked, text, post)
+        self.late_results.unless_read(reader, asked, text, post)
 
-    async def _receive(self, machine: Machine, heard: Heard) -> bytes:
-        letter = Letter.model_validate_json(heard.body)
+    async def _receive(self, machine: Machine, incoming: Incoming) -> bytes:
+        letter = Letter.model_validate_json(incoming.body)
         if letter.id > machine.received:
             refused = False
             try:
@@ -99,12 +101,12 @@ class RemoteMailReceiver:
         if not asked and not self._policy.allows("message", Group.TALKING):
             raise CoveyError("The owner has turned `message` off.")
         sender = Sender(caller.name, caller.key, "guest")
-        about = _once(machine, letter.about or "")
-        self._latecomers.post(sender, letter.to, letter.text, about, expected=asked)
+        about = _outcome_key(machine, letter.about or "")
+        self.late_results.post(sender, letter.to, letter.text, about, expected=asked)
         if asked:
             owed[machine, letter.to] -= 1
         return ""
 
 
-def _once(machine: Machine, about: str) -> str:
+def _outcome_key(machine: Machine, about: str) -> str:
     return f"{machine.key} {machine.identity} {about}"

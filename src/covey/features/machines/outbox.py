@@ -10,7 +10,7 @@ from covey.base.backoff import Backoff
 from covey.base.errors import CoveyError, StorageError, UsageError
 from covey.base.signals import Signal, background, until
 from covey.base.text import one_line
-from covey.features.machines.machines import Machine, Machines, known_as
+from covey.features.machines.machines import Machine, Machines, describe_guest
 from covey.features.machines.protocol import Letter, LetterReceipt
 from covey.features.machines.routing import Router
 from covey.features.rooms.mail import Mail
@@ -47,10 +47,10 @@ class Outbox(RemoteMail):
         self._history = history
         self._presence = presence
         self._policy = policy
-        self._carriers: dict[Machine, asyncio.Task[None]] = {}
+        self._senders: dict[Machine, asyncio.Task[None]] = {}
         self._awaited: dict[int, LetterReceipt | None] = {}
         self._answered: Signal[()] = Signal()
-        machines.linked.connect(self._carry)
+        machines.linked.connect(self._start_sending)
         machines.removed.connect(self._database.write_behind.listener(self._give_up))
         mail.arrived.connect(self._arrived)
 
@@ -94,13 +94,13 @@ class Outbox(RemoteMail):
     def _arrived(self, reader: str, message: Message) -> None:
         for machine in self._machines:
             if machine.key == reader:
-                self._carry(machine)
+                self._start_sending(machine)
 
-    def _carry(self, machine: Machine) -> None:
-        if machine not in self._carriers:
-            self._carriers[machine] = background(self._empty(machine))
+    def _start_sending(self, machine: Machine) -> None:
+        if machine not in self._senders:
+            self._senders[machine] = background(self._send_all(machine))
 
-    async def _empty(self, machine: Machine) -> None:
+    async def _send_all(self, machine: Machine) -> None:
         """One letter at a time, which keeps their order."""
         backoff = Backoff(FIRST_RETRY, SLOWEST_RETRY)
         try:
@@ -119,7 +119,7 @@ class Outbox(RemoteMail):
                         log.info("Mail for %s has to wait. %s", machine.name, error)
                     await backoff.wait()
         finally:
-            del self._carriers[machine]
+            del self._senders[machine]
 
     def _settle(self, machine: Machine, message: Message, receipt: LetterReceipt) -> None:
         if message.id in self._awaited:
@@ -149,7 +149,7 @@ class Outbox(RemoteMail):
 def _letter(machine: Machine, message: Message, wake: bool) -> Letter:
     return Letter(
         id=message.id,
-        who=None if message.role == "owner" else known_as(message.sender_key, message.sender),
+        who=None if message.role == "owner" else describe_guest(message.sender_key, message.sender),
         to=(message.addressee_key or "").removeprefix(f"{machine.key} "),
         text=message.text,
         wake=wake,

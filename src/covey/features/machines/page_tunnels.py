@@ -14,9 +14,9 @@ from covey.api.numbering import own_id
 from covey.api.open_page import OpenPage, PageTunnel, PageTunnels
 from covey.api.page_commands import PageCommands, ShowNotice, ShowPane
 from covey.base.text import one_line
-from covey.features.machines.channel import Breach, Heard
+from covey.features.machines.channel import Incoming, ProtocolViolation
 from covey.features.machines.forwarding import Forwarder
-from covey.features.machines.machines import Machine, Machines, who_is
+from covey.features.machines.machines import Machine, Machines, describe_caller
 from covey.features.notifications.alerts import Alerts
 from covey.terminal.terminal import MAX_SIZE
 
@@ -30,61 +30,61 @@ class Tunnel(PageTunnel):
     def __init__(self, number: int, page: OpenPage, machines: Machines) -> None:
         self.number = number
         self.page = page
-        self._who = who_is(page.caller)
+        self._who = describe_caller(page.caller)
         self._machines = machines
         self._looking: messages.Looking | None = None
         self._watches: dict[int, messages.Watch] = {}
         self._fits: dict[int, messages.Fit] = {}
         self._undrawn: Counter[Machine] = Counter()
 
-    def _say(self, machine: Machine, message: BaseModel, **changes: object) -> None:
+    def _send(self, machine: Machine, message: BaseModel, **changes: object) -> None:
         if machine.state == "connected":
             machine.tell("page", message.model_copy(update=changes).model_dump_json().encode(), self.number)
 
     def obey(self, message: messages.Watch | messages.Fit | messages.Seen) -> None:
-        if machine := self._machines.holding(message.pane):
+        if machine := self._machines.by_remote_id(message.pane):
             if isinstance(message, messages.Watch):
                 self._watches[message.pane] = message
             elif isinstance(message, messages.Fit):
                 self._fits[message.pane] = message
-            self._say(machine, message, pane=own_id(message.pane))
+            self._send(machine, message, pane=own_id(message.pane))
 
     def type(self, pane: int, data: bytes) -> None:
         """Send keys, or drop them if the link is down: delivered later, they could answer a different question."""
-        if (machine := self._machines.holding(pane)) and machine.state == "connected":
+        if (machine := self._machines.by_remote_id(pane)) and machine.state == "connected":
             machine.tell("keys", messages.INPUT.pack(own_id(pane)) + data, self.number)
 
     def look(self, looking: messages.Looking) -> None:
         self._looking = looking
         for machine in self._machines.far():
-            self._say_looking(machine)
+            self._send_looking(machine)
 
     def looks_at(self, machine: Machine) -> bool:
-        return bool(self._looking and self._machines.holding(self._looking.tab or 0) is machine)
+        return bool(self._looking and self._machines.by_remote_id(self._looking.tab or 0) is machine)
 
-    def _say_looking(self, machine: Machine) -> None:
+    def _send_looking(self, machine: Machine) -> None:
         if looking := self._looking:
-            panes = [own_id(pane) for pane in looking.panes if self._machines.holding(pane) is machine]
-            self._say(machine, looking, tab=own_id(looking.tab or 0) if self.looks_at(machine) else None, panes=panes)
+            panes = [own_id(pane) for pane in looking.panes if self._machines.by_remote_id(pane) is machine]
+            self._send(machine, looking, tab=own_id(looking.tab or 0) if self.looks_at(machine) else None, panes=panes)
 
     def resume(self, machine: Machine) -> None:
         self._undrawn.pop(machine, None)
         machine.tell("page-opened", self._who.packed() if self._who else b"", self.number)
-        self._say_looking(machine)
+        self._send_looking(machine)
         for pane, watch in self._watches.items():
-            if watch.on and self._machines.holding(pane) is machine:
+            if watch.on and self._machines.by_remote_id(pane) is machine:
                 if fit := self._fits.get(pane):
-                    self._say(machine, fit, pane=own_id(pane))
-                self._say(machine, watch, pane=own_id(pane), resume=False)
+                    self._send(machine, fit, pane=own_id(pane))
+                self._send(machine, watch, pane=own_id(pane), resume=False)
 
     def draw(self, machine: Machine, frame: bytes) -> None:
         kind, pane = messages.OUTPUT.unpack_from(frame)
         cols, rows = messages.SCREEN.unpack_from(frame)[2:] if kind else (1, 1)
         if kind > 1 or not (0 < cols <= MAX_SIZE[0] and 0 < rows <= MAX_SIZE[1]):
-            raise Breach("a screen that cannot be drawn")
+            raise ProtocolViolation("a screen that cannot be drawn")
         self._undrawn[machine] += len(frame)
         if self._undrawn[machine] > MAX_UNDRAWN:
-            raise Breach("output faster than it was asked for")
+            raise ProtocolViolation("output faster than it was asked for")
         self.page.pass_on(messages.OUTPUT.pack(kind, machine.numbering.id(pane)) + frame[messages.OUTPUT.size :])
 
     def drawn(self, size: int) -> None:
@@ -93,7 +93,7 @@ class Tunnel(PageTunnel):
             if (share := min(size, undrawn)) > 0:
                 self._undrawn[machine] = undrawn - share
                 size -= share
-                self._say(machine, messages.Drawn(type="drawn", bytes=share))
+                self._send(machine, messages.Drawn(type="drawn", bytes=share))
 
 
 class Tunnels(PageTunnels):
@@ -106,7 +106,7 @@ class Tunnels(PageTunnels):
         self._alerts = alerts
         self._open: dict[int, Tunnel] = {}
         self._numbers = itertools.count(1)
-        machines.from_far.notes |= {"frame": self._frame, "notice": self._complaint, "cue": self._command}
+        machines.from_far.notes |= {"frame": self._frame, "notice": self._notice, "command": self._command}
         machines.linked.connect(self._resume)
 
     @contextmanager
@@ -128,16 +128,16 @@ class Tunnels(PageTunnels):
             for tunnel in self._open.values():
                 tunnel.resume(machine)
 
-    def _frame(self, machine: Machine, heard: Heard) -> None:
-        if tunnel := self._open.get(heard.number):
-            tunnel.draw(machine, heard.body)
+    def _frame(self, machine: Machine, incoming: Incoming) -> None:
+        if tunnel := self._open.get(incoming.number):
+            tunnel.draw(machine, incoming.body)
 
-    def _complaint(self, machine: Machine, heard: Heard) -> None:
-        if tunnel := self._open.get(heard.number):
-            tunnel.page.complain(_signed(machine, ShowNotice.model_validate_json(heard.body)))
+    def _notice(self, machine: Machine, incoming: Incoming) -> None:
+        if tunnel := self._open.get(incoming.number):
+            tunnel.page.complain(_with_sender(machine, ShowNotice.model_validate_json(incoming.body)))
 
-    def _command(self, machine: Machine, heard: Heard) -> None:
-        command = _commands().validate_json(heard.body)
+    def _command(self, machine: Machine, incoming: Incoming) -> None:
+        command = _commands().validate_json(incoming.body)
         if isinstance(command, ShowPane):
             # Unasked, a machine may rearrange only a page that already shows it, and never moves the keyboard.
             asked = self._forwarder.showing[machine] > 0
@@ -149,9 +149,9 @@ class Tunnels(PageTunnels):
                     tunnel.page.command(shown)
         elif self._page_commands.open_pages:
             for tunnel in self._open.values():
-                tunnel.page.command(_signed(machine, command))
+                tunnel.page.command(_with_sender(machine, command))
         else:
-            notice = _signed(machine, command)
+            notice = _with_sender(machine, command)
             self._alerts.tell_desktop(notice.sender or machine.name, notice.text)
 
 
@@ -160,7 +160,7 @@ def _commands() -> TypeAdapter[ShowPane | ShowNotice]:
     return TypeAdapter(ShowPane | ShowNotice)
 
 
-def _signed(machine: Machine, notice: ShowNotice) -> ShowNotice:
+def _with_sender(machine: Machine, notice: ShowNotice) -> ShowNotice:
     sender = f"{one_line(notice.sender, 80)} on {machine.name}" if notice.sender else machine.name
     pane = notice.pane and machine.numbering.id(notice.pane)
     return ShowNotice(

@@ -1,6 +1,6 @@
 """What two hosts say to each other. The near one ran `machine add`, and the far one is reached through SSH.
 
-A link opens with MARK and a `Greeting` from the far end and a `Hello` from the near end, each on a line. Frames follow.
+A link opens with MARK and a `FarGreeting` from the far end and a `NearGreeting` from the near end, each on a line. Frames follow.
 
     near asks far   ready, call, upload, seat, speak, letter
     near tells far  hush, typists, and for each open page: page-opened, page, keys, page-closed
@@ -25,14 +25,14 @@ class LinkMessage(BaseModel):
         return self.model_dump_json().encode()
 
 
-class Greeting(LinkMessage):
+class FarGreeting(LinkMessage):
     """Every version must be able to read this one."""
 
     version: Annotated[str, Field(pattern=r"^[\w.+-]{1,40}$")]
     identity: Annotated[str, Field(pattern=r"^\w{1,64}$")]
 
 
-class Hello(LinkMessage):
+class NearGreeting(LinkMessage):
     identity: Short
     name: Short
     """What the near machine would like to be called."""
@@ -42,7 +42,7 @@ class Hello(LinkMessage):
     """The person asked for this link just now, so it does what `covey start` would."""
 
 
-class Who(LinkMessage):
+class CallerDescription(LinkMessage):
     """A caller other than the owner at the computer, as its own host knows it."""
 
     key: Short
@@ -52,13 +52,13 @@ class Who(LinkMessage):
     is_script: bool = False
 
 
-class Invocation(LinkMessage):
-    who: Who | None
+class RemoteCall(LinkMessage):
+    who: CallerDescription | None
     tool: Short
     arguments: dict[str, Any]
 
 
-class Reply(LinkMessage):
+class RemoteReply(LinkMessage):
     """The answer to a call."""
 
     result: Short = ""
@@ -68,7 +68,7 @@ class Reply(LinkMessage):
     exit_code: Annotated[int, Field(ge=0, le=4)]
 
 
-class Sequel(LinkMessage):
+class FollowUpWait(LinkMessage):
     """The arguments of the `wait` that carries on with a call, should its answer be lost."""
 
     pane: Number | None = None
@@ -80,7 +80,7 @@ class Sequel(LinkMessage):
 class Letter(LinkMessage):
     id: Number
     """It grows with each letter on a link, which is how one that is sent again is known."""
-    who: Who | None
+    who: CallerDescription | None
     to: Short
     text: str
     wake: bool = False
@@ -95,12 +95,12 @@ class LetterReceipt(LinkMessage):
     note: str = ""
 
 
-class SeatWanted(LinkMessage):
-    who: Who | None
+class SeatRequest(LinkMessage):
+    who: CallerDescription | None
     pane: Short
 
 
-class SeatOffered(LinkMessage):
+class SeatOffer(LinkMessage):
     pane: Number
     handle: Short
     agent: Short
@@ -108,7 +108,7 @@ class SeatOffered(LinkMessage):
     last_answer: str | None
 
 
-class Floor(LinkMessage):
+class SpeakRequest(LinkMessage):
     """A seat's turn to speak. Asking again with the same key never prompts again."""
 
     key: Short
@@ -117,7 +117,7 @@ class Floor(LinkMessage):
     text: str
 
 
-class Stored(LinkMessage):
+class StoredUpload(LinkMessage):
     """Where an uploaded file is."""
 
     path: Annotated[str, Field(pattern=r"^/[^\x00-\x1f\x7f-\x9f]*$", max_length=4096)]

@@ -12,9 +12,9 @@ from covey.api.tool import Call
 from covey.base.errors import CoveyError
 from covey.base.signals import until
 from covey.base.text import one_line, printable
-from covey.features.machines.channel import Heard, LinkDown
-from covey.features.machines.machines import Machine, Machines, known_as, who_is
-from covey.features.machines.protocol import Floor, LinkMessage, SeatOffered, SeatWanted
+from covey.features.machines.channel import Incoming, LinkLost
+from covey.features.machines.machines import Machine, Machines, describe_caller, describe_guest
+from covey.features.machines.protocol import LinkMessage, SeatOffer, SeatRequest, SpeakRequest
 from covey.features.machines.routing import Router
 from covey.features.rooms.messages import MAX_TEXT, clipped
 from covey.features.round_tables.rules import Seat, Table
@@ -45,44 +45,48 @@ class RemoteSpeakerClient(RemoteSpeakers):
             return None
         if call.relayed or machine.target is None or pane is None:
             raise CoveyError(f"{address!r} is not a pane that this machine can seat.")
-        wanted = SeatWanted(who=who_is(call.caller), pane=str(pane))
-        offer = await self.machines.ask(machine, "seat", wanted.packed(), SeatOffered)
+        wanted = SeatRequest(who=describe_caller(call.caller), pane=str(pane))
+        offer = await self.machines.ask(machine, "seat", wanted.packed(), SeatOffer)
         numbering = machine.numbering
         seat = Seat(
             pane=numbering.id(offer.pane),
-            handle=machine.caller(known_as(f"pane {offer.pane}", offer.handle)).name,
+            handle=machine.caller(describe_guest(f"pane {offer.pane}", offer.handle)).name,
             agent=one_line(offer.agent, 40).replace("]", ""),
             conversation=offer.conversation,
             far=True,
         )
-        return seat, offer.last_answer and _words(offer.last_answer)
+        return seat, offer.last_answer and _printable_answer(offer.last_answer)
 
     async def speak(self, table: Table, text: str) -> Spoken:
         """It waits out a dropped link, and asks again."""
         seat = table.speaker
-        floor = Floor(key=_key(table), pane=own_id(seat.pane), conversation=seat.conversation, text=text)
-        while machine := self.machines.holding(seat.pane):
+        request = SpeakRequest(key=_key(table), pane=own_id(seat.pane), conversation=seat.conversation, text=text)
+        while machine := self.machines.by_remote_id(seat.pane):
             if not await self.machines.await_link(machine, TURN_SECONDS):
                 raise machine.down()
             try:
-                spoken = (await self.machines.ask(machine, "speak", floor.packed(), _Speech)).spoken
-            except LinkDown:
+                spoken = (await self.machines.ask(machine, "speak", request.packed(), _Speech)).spoken
+            except LinkLost:
                 continue
             if spoken is None:
                 raise SpeechEnded("conversation changed", f"{seat.handle} is in another conversation than it began in")
             reason = spoken.reason and one_line(spoken.reason, 200)
             conversation = spoken.conversation
             return Spoken(
-                spoken.status, _words(spoken.reply or ""), reason, spoken.running, conversation and conversation[:300]
+                spoken.status,
+                _printable_answer(spoken.reply or ""),
+                reason,
+                spoken.running,
+                conversation and conversation[:300],
             )
         raise CoveyError(f"The machine of {seat.handle} has been removed.")
 
     def hush(self, table: Table) -> None:
-        if machine := self.machines.holding(table.speaker.pane):
-            machine.tell("hush", _key(table).encode(), own_id(table.speaker.pane))
+        if machine := self.machines.by_remote_id(table.speaker.pane):
+            machine.tell("cancel-turn", _key(table).encode(), own_id(table.speaker.pane))
 
 
-def _words(text: str) -> str:
+def _printable_answer(text: str) -> str:
     return printable(clipped(text, MAX_TEXT))
 
 
@@ -99,34 +103,34 @@ class RemoteSpeakerServer:
 
     def __post_init__(self) -> None:
         self.machines.from_near.questions |= {"seat": self._offer, "speak": self._speak}
-        self.machines.from_near.notes["hush"] = self._hush
+        self.machines.from_near.notes["cancel-turn"] = self._cancel_turn
 
-    async def _offer(self, machine: Machine, heard: Heard) -> bytes:
-        wanted = SeatWanted.model_validate_json(heard.body)
+    async def _offer(self, machine: Machine, incoming: Incoming) -> bytes:
+        wanted = SeatRequest.model_validate_json(incoming.body)
         if refusal := self.policy.refusal(machine.caller(wanted.who), "table", Group.HOST, Risk(amounts_to="prompt")):
             raise CoveyError(refusal)
         watcher = self.speakers.find(wanted.pane)
         seat = self.speakers.seat(watcher)
         answer = await self.speakers.last_answer(watcher)
         fields = seat.model_dump(include={"pane", "handle", "agent", "conversation"})
-        return SeatOffered(**fields, last_answer=answer).packed()
+        return SeatOffer(**fields, last_answer=answer).packed()
 
     def _turn(self, machine: Machine, pane: int, key: str) -> Turn | None:
         return self.turns.sent_by(f"{key} of {machine.identity}", pane)
 
-    async def _speak(self, machine: Machine, heard: Heard) -> bytes:
-        floor = Floor.model_validate_json(heard.body)
-        if (turn := self._turn(machine, floor.pane, floor.key)) is None:
-            pane = self.speakers.find(str(floor.pane)).pane
-            if floor.conversation not in (None, pane.record.conversation):
+    async def _speak(self, machine: Machine, incoming: Incoming) -> bytes:
+        request = SpeakRequest.model_validate_json(incoming.body)
+        if (turn := self._turn(machine, request.pane, request.key)) is None:
+            pane = self.speakers.find(str(request.pane)).pane
+            if request.conversation not in (None, pane.record.conversation):
                 return _Speech(spoken=None).packed()
             sender = f"a round table on {machine.name}"
-            key = f"{floor.key} of {machine.identity}"
-            turn = self.queue.add(pane, sender, key, checked_prompt(floor.text), raw=False)
+            key = f"{request.key} of {machine.identity}"
+            turn = self.queue.add(pane, sender, key, checked_prompt(request.text), raw=False)
         await until(lambda: turn.ended, self.turns.changed, timeout=None)
-        return _Speech(spoken=Spoken.of(turn, self.speakers.panes.get(floor.pane), self.watchers)).packed()
+        return _Speech(spoken=Spoken.of(turn, self.speakers.panes.get(request.pane), self.watchers)).packed()
 
-    def _hush(self, machine: Machine, heard: Heard) -> None:
-        turn = self._turn(machine, heard.number, heard.body.decode())
+    def _cancel_turn(self, machine: Machine, incoming: Incoming) -> None:
+        turn = self._turn(machine, incoming.number, incoming.body.decode())
         if turn and turn.ended is None and turn.typed is None:
             self.queue.cancel(turn, "its round table has ended")

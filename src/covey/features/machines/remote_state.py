@@ -11,7 +11,7 @@ from covey.api.topics import AnyTopic, StaleTopic, Topic, joined
 from covey.base.signals import Signal
 from covey.features.connect.topics import AGENTS
 from covey.features.layout.topics import HOME
-from covey.features.machines.channel import Heard
+from covey.features.machines.channel import Incoming
 from covey.features.machines.machines import LinkState, Machine, Machines
 from covey.features.machines.snapshots import SnapshotFormat, TopicMap
 from covey.features.notifications.alerts import Alert, Alerts
@@ -51,7 +51,7 @@ class RemoteState(LinkedMachines):
         self._mail = mail
         self._alerts = alerts
         self._values: dict[Machine, TopicMap] = {}
-        machines.from_far.notes["overview"] = self._hear
+        machines.from_far.notes["snapshot"] = self._receive
         machines.unlinked.connect(self._go_offline)
         machines.removed.connect(self._forget)
         machines.changed.connect(self.changed.emit)
@@ -85,8 +85,8 @@ class RemoteState(LinkedMachines):
         value: T = (self._values.get(machine) or self._snapshots.empty())[topic]
         return value
 
-    def _hear(self, machine: Machine, heard: Heard) -> None:
-        self._replace(machine, *self._snapshots.read(machine, heard.body))
+    def _receive(self, machine: Machine, incoming: Incoming) -> None:
+        self._replace(machine, *self._snapshots.read(machine, incoming.body))
 
     def _go_offline(self, machine: Machine) -> None:
         if values := self._values.get(machine):

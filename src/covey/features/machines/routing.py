@@ -35,7 +35,7 @@ class Router(CallRouter):
         is_number = isinstance(address, str) and address.isdecimal() and len(address) <= _LONGEST_ID
         if is_number or type(address) is int:
             number = int(str(address))
-            if machine := self.machines.holding(number):
+            if machine := self.machines.by_remote_id(number):
                 return machine, own_id(number) if isinstance(address, int) else str(own_id(number))
         return None, address
 

@@ -76,7 +76,7 @@ def shell(target: str) -> list[str]:
 @dataclass(frozen=True)
 class SshFailure:
     sentence: str
-    lasting: bool = False
+    needs_person: bool = False
     """Only the person can mend it, and trying often could get this machine banned."""
 
 
@@ -88,7 +88,7 @@ def other_version(name: str, version: str) -> SshFailure:
     return SshFailure(
         f"{name} runs Covey {version} and this machine runs {__version__}. Upgrade the older one, or {_install(name)}; "
         "then `covey restart` there keeps its panes.",
-        lasting=True,
+        needs_person=True,
     )
 
 
@@ -99,7 +99,7 @@ def failure(name: str, target: str, code: int | None, errors: str) -> SshFailure
     said = one_line(last, 300).removeprefix("covey: ").rstrip(".")
     if code in NO_COMMAND:
         where = "If it is there, give its path with --command."
-        return SshFailure(f"Covey is not installed on {name}: {_install(name)}. {where}", lasting=True)
+        return SshFailure(f"Covey is not installed on {name}: {_install(name)}. {where}", needs_person=True)
     if code == NO_HOST and "not running" in said:
         return SshFailure(f"Covey is not running on {name}; `covey machine reconnect {name}` starts it.")
     if "'relay'" in said:
@@ -111,5 +111,5 @@ def failure(name: str, target: str, code: int | None, errors: str) -> SshFailure
         return SshFailure(f"SSH does not trust the host key of {whose}; run `ssh {target}` once to check it.", True)
     if "Permission denied (" in errors or "Too many authentication failures" in errors:
         advice = f"`ssh {target}` must work with no prompt, by a key or an agent"
-        return SshFailure(f"SSH could not log in to {name} ({said}); {advice}.", lasting=True)
+        return SshFailure(f"SSH could not log in to {name} ({said}); {advice}.", needs_person=True)
     return SshFailure(f"SSH could not reach {name}: {said or 'the connection closed'}.")

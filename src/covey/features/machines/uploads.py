@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from covey.features.machines.channel import Heard
+from covey.features.machines.channel import Incoming
 from covey.features.machines.machines import Machine, Machines
-from covey.features.machines.protocol import Stored
+from covey.features.machines.protocol import StoredUpload
 from covey.features.uploads.http_api import RemoteUploads
 from covey.features.uploads.uploads import Uploads
 
@@ -21,8 +21,8 @@ class MachineUploads(RemoteUploads):
 
     async def store_on(self, machine: str, name: str, data: bytes) -> str:
         body = name.encode() + b"\0" + data
-        return (await self.machines.ask(self.machines.named(machine), "upload", body, Stored)).path
+        return (await self.machines.ask(self.machines.named(machine), "upload", body, StoredUpload)).path
 
-    async def _receive(self, machine: Machine, heard: Heard) -> bytes:
-        name, _, data = heard.body.partition(b"\0")
-        return Stored(path=await self.uploads.store(name.decode(), data)).packed()
+    async def _receive(self, machine: Machine, incoming: Incoming) -> bytes:
+        name, _, data = incoming.body.partition(b"\0")
+        return StoredUpload(path=await self.uploads.store(name.decode(), data)).packed()

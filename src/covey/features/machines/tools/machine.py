@@ -82,7 +82,7 @@ class AddMachine(MachineTool[AddMachineArgs, Done]):
         target = ssh.checked_target(args.target)
         command = None if args.command is None else ssh.checked_command(args.command)
         alias = None if args.alias is None else checked_machine_name(args.alias)
-        self.machines.check_room(name)
+        self.machines.check_can_add(name)
 
         async def act() -> Done:
             machine = self.machines.add(Machine(0, name, target, command, alias))
