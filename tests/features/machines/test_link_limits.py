@@ -70,7 +70,9 @@ def test_a_failure_keeps_its_code_and_its_sentence():
         for code in ERRORS_BY_CODE:
             with pytest.raises(CoveyError) as failure:
                 await near.ask("call", code.encode())
-            assert failure.value.fields() == {"error": "It went wrong.", "code": code}
+            # These two would be taken to be about this host.
+            expected = "failed" if code in ("no_host", "not_signed_in") else code
+            assert failure.value.fields() == {"error": "It went wrong.", "code": expected}
         far.close()
         await serving
 

@@ -1,6 +1,6 @@
 // An id says which machine it is on. A path does not, so a call that has only a path goes to the machine in view.
 
-/** The number of ids that each machine has, as in covey/features/machines/numbering.py. */
+/** The number of ids that each machine has, as in covey/api/numbering.py. */
 export const IDS_PER_MACHINE = 10_000_000;
 
 const PATHS = ["path", "cwd", "folder"];

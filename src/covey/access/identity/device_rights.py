@@ -8,17 +8,17 @@ Right = Literal["watch", "rooms", "manage-rooms", "approve", "type"]
 RIGHTS: tuple[Right, ...] = get_args(Right)
 _INCLUDES: dict[Right, Right] = {"type": "watch", "manage-rooms": "rooms"}
 Needs = tuple[Right, ...]
-"""All of them. With none, any paired device may."""
+"""The rights that a device must all have. With none, any paired device may."""
 
 
 def with_included(rights: Iterable[Right]) -> list[Right]:
-    """In order, and with those that they are no use without."""
+    """Return the rights in order, with those that they include."""
     wanted = {each for right in rights for each in (right, _INCLUDES.get(right))}
     return [right for right in RIGHTS if right in wanted]
 
 
 def without(rights: Iterable[Right], taken: Collection[Right]) -> list[Right]:
-    """Those that include one that is taken go with it."""
+    """Return the rights that are left. A right that includes a taken one is taken too."""
     return [right for right in rights if right not in taken and _INCLUDES.get(right) not in taken]
 
 
@@ -43,7 +43,7 @@ def may_act(right: Right, *arguments: str) -> DeviceRule:
 
 
 def refusal(rights: Collection[Right], needs: Needs | None, what: str) -> str | None:
-    """`what` follows the word "cannot"."""
+    """Return the sentence that refuses a device, or None if it may. `what` follows the word "cannot"."""
     if needs is None:
         return f"A paired device cannot {what}; do that on the computer."
     if missing := " and ".join(f"`{right}`" for right in needs if right not in rights):

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pydantic import BaseModel
 
 from covey.access.identity.device_rights import Right, with_included
-from covey.base.errors import CoveyError
+from covey.base.errors import AlreadyExistsError, LimitError, NotFoundError
 from covey.base.signals import Signal
 from covey.store.credentials import digest, new_token
 from covey.store.database import Database
@@ -20,6 +20,8 @@ MAX_DEVICES = 50
 
 
 class DeviceView(BaseModel):
+    """A paired device, or an unused link that pairs one."""
+
     device: int
     name: str
     rights: list[Right]
@@ -27,11 +29,13 @@ class DeviceView(BaseModel):
     """When its link runs out. None once it is paired."""
     connected: bool
     seen: float | None
-    """When a page of its last came or went."""
+    """When it last opened or closed a page."""
 
 
 @dataclass(eq=False)
 class Device:
+    """A device as it is stored. Until it is paired, `hash` is of its link's code and `expires` is set."""
+
     id: int
     name: str
     rights: list[Right]
@@ -45,11 +49,13 @@ class Device:
 
 
 class Devices:
+    """The stored devices: pairing them, finding one by its token, and changing its rights."""
+
     def __init__(self, database: Database, settings: SettingsFile) -> None:
         self.changed: Signal[()] = Signal()
         self.paired: Signal[Device] = Signal()
         self.access_changed: Signal[Device] = Signal()
-        """What it may do has changed, so whatever it has open must end."""
+        """Emitted when what a device may do has changed, so that whatever it has open must end."""
         self._database = database
         self._settings = settings
         self._url = settings.current.public_url
@@ -63,20 +69,20 @@ class Devices:
 
     @property
     def url(self) -> str | None:
-        """Where devices reach Covey. Without it, none does."""
+        """The address at which devices reach Covey. Without it, none does."""
         return self._settings.current.public_url
 
     def find(self, address: str) -> Device:
         if device := next((one for one in self._all if answers_to(address, one.id, one.name)), None):
             return device
-        raise CoveyError(f"There is no device {address[:64]!r}; `covey devices` lists them.")
+        raise NotFoundError(f"There is no device {address[:64]!r}; `covey devices` lists them.")
 
     def by_token(self, token: str) -> Device | None:
         device = self._holder(token)
         return device if device and device.expires is None else None
 
     def invite(self, name: str | None, rights: Iterable[Right]) -> tuple[Device, str]:
-        """A device that waits to be paired, and its link's code. It takes the place of an unused link of that name."""
+        """Return a device that waits to be paired, and its link's code. It replaces an unused link of that name."""
         paired = {one.name.casefold() for one in self._all if one.expires is None}
         name = next(one for one in numbered("phone") if one not in paired) if name is None else checked_name(name)
         for unused in self:
@@ -84,7 +90,7 @@ class Devices:
                 self.revoke(unused)
         self._check_free(name)
         if len(self._all) >= MAX_DEVICES:
-            raise CoveyError(f"There are {MAX_DEVICES} devices, which is the limit; revoke one first.")
+            raise LimitError(f"There are {MAX_DEVICES} devices, which is the limit; revoke one first.")
         code = new_token()
         expires = time.time() + self._settings.current.limits.pairing_seconds
         device = Device(0, name, with_included(rights), digest(code), expires)
@@ -95,9 +101,11 @@ class Devices:
 
     def redeem(self, code: str) -> str | None:
         """Trade a link's code, once, for the device's token."""
-        if (device := self._holder(code)) is None or (device.expires or 0) <= time.time():
+        device = self._holder(code)
+        if device is None or device.expires is None or device.expires <= time.time():
             return None
-        device.hash = digest(token := new_token())
+        token = new_token()
+        device.hash = digest(token)
         device.expires = None
         device.seen = time.time()
         self._save(device)
@@ -105,7 +113,8 @@ class Devices:
         return token
 
     def rename(self, device: Device, name: str) -> None:
-        self._check_free(name := checked_name(name), device)
+        name = checked_name(name)
+        self._check_free(name, device)
         device.name = name
         self.access_changed.emit(device)
         self._save(device)
@@ -131,7 +140,8 @@ class Devices:
             self._count_page(device, -1)
 
     def _count_page(self, device: Device, more: int) -> None:
-        device.pages, device.seen = device.pages + more, time.time()
+        device.pages += more
+        device.seen = time.time()
         with self._database.batch():
             self._database.execute("UPDATE devices SET seen = ? WHERE id = ?", device.seen, device.id)
         self.changed.emit()
@@ -142,7 +152,7 @@ class Devices:
 
     def _check_free(self, name: str, but: Device | None = None) -> None:
         if any(one.name.casefold() == name.casefold() and one is not but for one in self._all):
-            raise CoveyError(f"A device is already named {name}; choose another name, or revoke that one.")
+            raise AlreadyExistsError(f"A device is already named {name}; choose another name, or revoke that one.")
 
     def _save(self, device: Device) -> None:
         columns = {name: getattr(device, name) for name in ("name", "hash", "expires", "seen")}

@@ -99,7 +99,8 @@ class Identifier:
 
         @cache
         def ancestors() -> list[int]:
-            return list(takewhile(self._keeper.__ne__, (process.pid for process in processes.ancestry(pid))))
+            pids = (process.pid for process in processes.ancestry(pid))
+            return list(takewhile(lambda one: one != self._keeper, pids))
 
         for prefix, source in self._panes.sources.items():
             if seat := source.locate(ancestors, env):
@@ -109,6 +110,7 @@ class Identifier:
         return None
 
     def _trace(self, pid: int, env: Mapping[str, str]) -> Caller | Origin:
+        """Return the caller if the process descends from a pane, and otherwise the signs of an agent above it."""
         if pid <= 0:
             raise psutil.NoSuchProcess(0)
         first_processes = {pane.pid: pane for pane in self._panes if pane.exit_code is None}
@@ -118,8 +120,9 @@ class Identifier:
             if process.pid == self._keeper:
                 pane = first_processes.get(child) or self._panes.get(system.process_label(child))
                 return in_pane(pane) if pane else guest(str(child), None, "it was started from a pane")
-            if agent is None and (agent := self._signs.agent_running_as(processes.command_line(process), env)):
-                started = processes.identity(process)
+            if agent is None:
+                agent = self._signs.agent_running_as(processes.command_line(process), env)
+                started = processes.identity(process) if agent else None
             child = process.pid
         names = self._signs.markers_in(env)
         if env.get(_TOKEN):

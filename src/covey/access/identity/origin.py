@@ -14,7 +14,7 @@ class Origin:
     """Hashes of the variables that agents set, which a detached process still has."""
 
     def same_session(self, other: "Origin") -> bool:
-        """Several sessions can share one server process, and then only their variables tell them apart."""
+        """Whether both are one session. Sessions that share a server process differ only in their variables."""
         if self.process is None:
             return self.markers == other.markers
         shared = self.markers.keys() & other.markers.keys()

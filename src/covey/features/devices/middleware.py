@@ -61,9 +61,11 @@ class DeviceMiddleware(DeviceGuard):
             return
         if needs and method != "GET":
             self._note(device, "http", what, "ran")
-        await self._serve_until_cut(app, device, scope, receive, send)
+        await self._serve_until_access_changes(app, device, scope, receive, send)
 
-    async def _serve_until_cut(self, app: ASGIApp, device: Device, scope: Scope, receive: Receive, send: Send) -> None:
+    async def _serve_until_access_changes(
+        self, app: ASGIApp, device: Device, scope: Scope, receive: Receive, send: Send
+    ) -> None:
         """Serve a request, and end it if the device's rights are changed."""
         socket = scope["type"] == "websocket"
         answered = False
@@ -73,8 +75,8 @@ class DeviceMiddleware(DeviceGuard):
             answered = True
             await send(message)
 
-        def end(cut: Device) -> None:
-            if cut is device and not allowed.expired():
+        def end(changed: Device) -> None:
+            if changed is device and not allowed.expired():
                 allowed.reschedule(0)
 
         try:

@@ -32,7 +32,7 @@ def _connect(rooms: Rooms, forwarder: Forwarder) -> None:
 
 
 def _resume(dialer: Dialer) -> None:
-    dialer.take_over()
+    dialer.dial_all()
 
 
 FEATURE = Feature(

@@ -9,7 +9,15 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
 from covey import wire
-from covey.base.errors import ERRORS_BY_CODE, CoveyError, InternalError, LimitError, LinkDownError
+from covey.base.errors import (
+    ERRORS_BY_CODE,
+    CoveyError,
+    InternalError,
+    LimitError,
+    LinkDownError,
+    NoHostError,
+    NotSignedInError,
+)
 from covey.base.signals import background
 from covey.base.text import one_line
 
@@ -25,7 +33,7 @@ log = logging.getLogger(__name__)
 
 
 class LinkLost(LinkDownError):
-    """The link was down, or went down before the answer came."""
+    """This end found the link down, or lost it before the answer came. The other end cannot report this."""
 
 
 class ProtocolViolation(Exception):
@@ -34,19 +42,29 @@ class ProtocolViolation(Exception):
 
 @dataclass(frozen=True)
 class Incoming:
+    """A question, answer or note from the other end."""
+
     subject: str
     number: int
     body: bytes
 
 
+def remote_failure(code: str | None, sentence: str) -> CoveyError:
+    """Return a failure that the other end reports. It cannot say that this host is gone, or its caller signed out."""
+    kind = ERRORS_BY_CODE.get(code or "", CoveyError)
+    return CoveyError(sentence) if kind in (NoHostError, NotSignedInError) else kind(sentence)
+
+
 def check_answer(size: int) -> None:
+    """Refuse an answer that does not fit in one frame."""
     if size > MAX_BODY:
         raise LimitError(f"The answer is over a link's limit of {wire.MAX_PAYLOAD >> 20} MiB; ask for less.")
 
 
 class Channel:
+    """One end of a link. `limit` is the size of the largest frame that it accepts."""
+
     def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, limit: int) -> None:
-        """`limit` is the largest frame that it accepts."""
         self.closed = False
         self._reader = reader
         self._writer = writer
@@ -75,7 +93,7 @@ class Channel:
             self.close()
 
     async def ask(self, subject: str, body: bytes = b"", progress: Callable[[bytes], None] | None = None) -> bytes:
-        """Cancelling this cancels the work at the other end."""
+        """Ask a question and return its answer. Cancelling this cancels the work at the other end."""
         number = next(self._numbers)
         answer = asyncio.Future[bytes]()
         self._asked[number] = answer, progress
@@ -89,7 +107,7 @@ class Channel:
             del self._asked[number]
 
     async def serve(self, answer: Callable[[Incoming], Awaitable[bytes]], hear: Callable[[Incoming], None]) -> None:
-        """Until the stream ends. Raises ProtocolViolation, or CoveyError."""
+        """Read frames until the stream ends. Raises ProtocolViolation or LimitError."""
         turn_ends = 0.0
         try:
             while not self.closed:
@@ -142,7 +160,7 @@ class Channel:
             waiting.set_result(incoming.body)
         elif kind == FAILURE:
             code, _, sentence = incoming.body.decode(errors="replace").partition(" ")
-            waiting.set_exception(ERRORS_BY_CODE.get(code, CoveyError)(one_line(sentence)))
+            waiting.set_exception(remote_failure(code, one_line(sentence)))
         elif progress:
             progress(incoming.body)
 

@@ -13,7 +13,10 @@ from covey.features.machines.protocol import CallerDescription
 
 @dataclass
 class DeviceRevocation:
-    """The whole list is sent, and again on each new link, so a revocation is not lost while the link is down."""
+    """Tells far machines which devices may type, and cancels the queued prompts of the others.
+
+    The whole list is sent, and again on each new link, so a revocation is not lost while the link is down.
+    """
 
     machines: Machines
     devices: Devices

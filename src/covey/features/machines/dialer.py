@@ -11,7 +11,7 @@ from contextlib import suppress
 
 from covey import __version__, wire
 from covey.base.backoff import Backoff
-from covey.base.errors import CoveyError
+from covey.base.errors import CoveyError, LinkDownError
 from covey.base.output_tail import OutputTail
 from covey.base.signals import background, until
 from covey.features.machines import ssh
@@ -26,7 +26,7 @@ HANDSHAKE_SECONDS = 40.0
 FIRST_PAUSE = 0.2
 LONGEST_PAUSE = 30.0
 NEEDS_PERSON_PAUSE = 300.0
-# A link that held for this long was sound, and the pauses start again from the shortest.
+# A link that held for this long was stable, and the pauses start again from the shortest.
 STABLE_SECONDS = 5.0
 log = logging.getLogger(__name__)
 
@@ -37,11 +37,14 @@ class _LinkFailed(Exception):
 
 
 def own_name() -> str:
+    """Return this computer's host name, made into a valid name for a machine."""
     name = re.sub(r"[^a-z0-9]+", "-", socket.gethostname().partition(".")[0].lower()).strip("-")
     return (name if name[:1].isalpha() and name not in RESERVED else f"host-{name}")[:32].rstrip("-")
 
 
 class Dialer:
+    """Keeps a link open to each machine that this one reaches."""
+
     def __init__(self, machines: Machines, keeper: KeeperLink, environment: Callable[[], Mapping[str, str]]) -> None:
         self._machines = machines
         self._keeper = keeper
@@ -49,7 +52,7 @@ class Dialer:
         self._loops: dict[Machine, asyncio.Task[None]] = {}
         machines.removed.connect(self._forget)
 
-    def take_over(self) -> None:
+    def dial_all(self) -> None:
         for machine in self._machines.far():
             self._dial(machine, start=self._keeper.fresh)
 
@@ -64,7 +67,7 @@ class Dialer:
             self._dial(machine, start=True)
         await until(lambda: machine.state != "connecting", self._machines.changed, timeout=None)
         if machine.state != "connected":
-            raise CoveyError(machine.problem or f"The link to {machine.name} dropped as soon as it was made.")
+            raise LinkDownError(machine.problem or f"The link to {machine.name} dropped as soon as it was made.")
 
     def _dial(self, machine: Machine, start: bool) -> None:
         self._machines.mark(machine, "connecting")
@@ -98,7 +101,7 @@ class Dialer:
             await (asyncio.sleep(NEEDS_PERSON_PAUSE) if failure.needs_person else backoff.wait())
 
     async def _link(self, machine: Machine, start: bool) -> float:
-        """One link from beginning to end. Returns how long it held."""
+        """Run one link from beginning to end, and return how long it held."""
         env = self._keeper.memory.get(machine.key) or self._environment()
         # A socket and not two pipes, so that both ends of a link are the same kind of stream.
         ours, theirs = socket.socketpair()

@@ -69,9 +69,9 @@ class Forwarder:
 
     def __init__(self, machines: Machines) -> None:
         self.collected: Signal[Machine, str, str] = Signal()
-        """The caller with this key has been told how that turn or approval ended."""
+        """Emitted when the caller with this key has been told how that turn or approval ended."""
         self.answered: Signal[Machine, Call, str, RemoteReply] = Signal()
-        """This call, which waited for that turn or approval, is about to return its outcome."""
+        """Emitted when a call that waited for that turn or approval is about to return its outcome."""
         self.owed: Counter[tuple[Machine, str]] = Counter()
         """For each agent here, the number of calls whose outcomes may yet come as mail."""
         self.showing: Counter[Machine] = Counter()
@@ -89,7 +89,7 @@ class Forwarder:
             return Executable(program=Program(argv, call.env))
         if not call.caller.acts_for_owner and tool.group is not Group.READING:
             self.owed[machine, call.caller.key] += 1
-        shows = int(call.caller.acts_for_owner and tool.group is Group.SHOWING)
+        shows = 1 if call.caller.acts_for_owner and tool.group is Group.SHOWING else 0
         self.showing[machine] += shows
         try:
             return RemoteResult.of(machine, await self._ask_until_answered(call, machine, tool.name, arguments))
@@ -99,7 +99,7 @@ class Forwarder:
     async def _ask_until_answered(
         self, call: Call, machine: Machine, name: str, arguments: dict[str, object]
     ) -> RemoteReply:
-        """Send nothing twice that acts. Once a call is only waiting, the wait goes on when the link is back."""
+        """Make a call, and never again if it acts. Once it is only waiting, the wait goes on when the link is back."""
         deadline = call.began + _timeout_of(arguments)
         wait = arguments if name == Wait.name else None
 

@@ -46,14 +46,14 @@ class LinkServer(SocketCommand):
     closer: Closer
     starter: PaneStarter
     _starting: set[Machine] = field(default_factory=set, init=False)
-    _last: bytes = field(default=b"", init=False)
+    _last_snapshot: bytes = field(default=b"", init=False)
     _changed: set[AnyTopic] = field(default_factory=set, init=False)
 
     def __post_init__(self) -> None:
-        self._later = Throttle(self._publish)
+        self._throttle = Throttle(self._publish)
         self.machines.from_near.questions |= {"ready": self._ready, "call": self._call}
-        self.topics.changed.connect(self._note)
-        self.page_commands.sent.connect(self._forward)
+        self.topics.changed.connect(self._note_changes)
+        self.page_commands.sent.connect(self._forward_command)
 
     async def serve(self, run: CommandRun) -> None:
         """Serve one link. Whoever holds a relay says who each caller is, so it must be the owner's."""
@@ -94,7 +94,7 @@ class LinkServer(SocketCommand):
             await asyncio.shield(self.closer.wake_dormant(self.starter.relaunch))
         await self.topics.prepare()
         self.machines.mark(machine, "connected")
-        self._last = b""
+        self._last_snapshot = b""
         self._changed.update(self.snapshots.stale_topics)
         self._publish()
         return b""
@@ -102,22 +102,22 @@ class LinkServer(SocketCommand):
     def _linked(self) -> list[Machine]:
         return [one for one in self.machines if one.target is None and one.state == "connected"]
 
-    def _note(self, topics: Collection[AnyTopic]) -> None:
+    def _note_changes(self, topics: Collection[AnyTopic]) -> None:
         if not self.page_commands.links:
             return
         self._changed.update(
             one for one in topics if one in self.snapshots.crossings or one in self.snapshots.stale_topics
         )
         if self._changed:
-            self._later.ask(SNAPSHOT_DELAY)
+            self._throttle.ask(SNAPSHOT_DELAY)
 
     def _publish(self) -> None:
-        self._later.cancel()
+        self._throttle.cancel()
         stale = [topic for topic in self._changed if isinstance(topic, StaleTopic)]
         self._changed.clear()
         body = self.snapshots.pack({topic: self.topics.for_link(topic) for topic in self.snapshots.crossings}, stale)
-        if stale or body != self._last:
-            self._last = body
+        if stale or body != self._last_snapshot:
+            self._last_snapshot = body
             for machine in self._linked():
                 machine.tell("snapshot", body)
 
@@ -126,7 +126,7 @@ class LinkServer(SocketCommand):
         if self._changed:
             self._publish()
 
-    def _forward(self, command: PageCommand) -> None:
+    def _forward_command(self, command: PageCommand) -> None:
         if isinstance(command, RunAction):
             return
         for machine in self._linked():

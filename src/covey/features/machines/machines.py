@@ -12,14 +12,22 @@ from covey.access.identity.callers import OWNER, SCRIPT, Caller, on_device, pane
 from covey.access.identity.devices import Device
 from covey.access.identity.remote_callers import from_machine, machine_key, machine_of
 from covey.api.numbering import MAX_NUMBER, CallerNumberings, Numbering, machine_number
-from covey.base.errors import CoveyError, UsageError
+from covey.base.errors import (
+    AlreadyExistsError,
+    CoveyError,
+    LimitError,
+    NotAllowedError,
+    NotFoundError,
+    UnsupportedError,
+    UsageError,
+)
 from covey.base.signals import Signal, until
 from covey.features.machines.channel import Channel, Incoming, LinkLost, ProtocolViolation
 from covey.features.machines.protocol import CallerDescription, LinkMessage
 from covey.store.database import Database
 
 RESERVED = ("tmux", "herdr", "guest")
-"""They stand before a colon in other addresses."""
+"""The words that stand before a colon in other addresses."""
 MAX_MACHINES = 50
 _NAME = re.compile(r"[a-z][a-z0-9-]{0,31}")
 _COLUMNS = ("id", "name", "target", "command", "alias", "identity", "received", "receipt")
@@ -30,7 +38,8 @@ S = TypeVar("S", bound=LinkMessage)
 
 
 def checked_machine_name(name: str) -> str:
-    if not _NAME.fullmatch(name := name.lower()):
+    name = name.lower()
+    if not _NAME.fullmatch(name):
         raise UsageError("A machine's name has 1 to 32 letters a-z, digits and dashes, and begins with a letter.")
     if name in RESERVED:
         raise UsageError(f"The name {name!r} is reserved; choose another.")
@@ -39,24 +48,27 @@ def checked_machine_name(name: str) -> str:
 
 @dataclass(eq=False)
 class Machine:
+    """A linked machine. It is far if this one reaches it through SSH, and near if it reaches this one."""
+
     id: int
     name: str
     target: str | None = None
     """What `ssh` is given. None for a machine that reaches this one."""
     command: str | None = None
-    """Its `covey`, if that is not on its PATH."""
+    """The path of `covey` there, if that is not on its PATH."""
     alias: str | None = None
-    """What it is asked to call this machine."""
+    """The name that it is asked to call this machine."""
     identity: str | None = None
     received: int = 0
+    """The id of its last letter."""
     receipt: str | None = None
-    """The id of its last letter, and the answer to that."""
+    """The answer to that letter."""
     state: LinkState = "down"
     problem: str | None = None
     since: float = field(default_factory=time.time)
     channel: Channel | None = None
     numbered_as: Numbering | None = None
-    """For one that reaches this machine: how it shows this one's ids."""
+    """The way in which a near machine shows this one's ids."""
 
     @property
     def key(self) -> str:
@@ -98,7 +110,7 @@ def describe_caller(caller: Caller) -> CallerDescription | None:
 
 
 def describe_guest(key: str, name: str) -> CallerDescription:
-    """A pane or a guest, under a name at which mail reaches it."""
+    """Describe a pane or a guest, under a name at which mail reaches it."""
     pane = pane_of_key(key)
     if pane is not None and not re.fullmatch(r"[\w.:-]{1,64}", name, re.ASCII):
         name = str(pane)
@@ -111,13 +123,15 @@ def _numbering_fact(machine: Machine) -> str:
 
 @dataclass
 class LinkHandlers:
-    """All that one kind of machine may ask or tell this one."""
+    """The handlers, by subject, of all that one kind of machine may ask or tell this one."""
 
     questions: dict[str, Callable[[Machine, Incoming], Awaitable[bytes]]] = field(default_factory=dict)
     notes: dict[str, Callable[[Machine, Incoming], None]] = field(default_factory=dict)
 
 
 class Machines(CallerNumberings):
+    """The stored list of linked machines, with the state and the channel of each link."""
+
     def __init__(self, database: Database) -> None:
         self.changed: Signal[()] = Signal()
         self.linked: Signal[Machine] = Signal()
@@ -139,10 +153,10 @@ class Machines(CallerNumberings):
 
     @property
     def identity(self) -> str:
-        """What tells this Covey from any other."""
-        if (known := self._database.fact("identity")) is None:
-            self._database.set_fact("identity", known := secrets.token_hex(16))
-        return str(known)
+        """The random text that tells this Covey from any other."""
+        if self._database.fact("identity") is None:
+            self._database.set_fact("identity", secrets.token_hex(16))
+        return str(self._database.fact("identity"))
 
     def far(self) -> list[Machine]:
         return [machine for machine in self._all.values() if machine.target]
@@ -153,18 +167,18 @@ class Machines(CallerNumberings):
     def named(self, name: str) -> Machine:
         if machine := self.find(name):
             return machine
-        raise CoveyError(f"There is no machine {name[:40]!r}; `machine list` lists them.")
+        raise NotFoundError(f"There is no machine {name[:40]!r}; `machine list` lists them.")
 
     def by_remote_id(self, number: int) -> Machine | None:
-        """The far machine whose id this is."""
+        """Return the far machine that the id of a pane, tab, turn or the like belongs to."""
         machine = self._all.get(machine_number(number))
         return machine if machine and machine.target else None
 
     def check_can_add(self, name: str) -> None:
         if self.find(name):
-            raise CoveyError(f"There is already a machine named {name}; remove it, or choose another name.")
+            raise AlreadyExistsError(f"There is already a machine named {name}; remove it, or choose another name.")
         if len(self._all) >= MAX_MACHINES:
-            raise CoveyError(f"There are {MAX_MACHINES} machines, which is the limit; remove one first.")
+            raise LimitError(f"There are {MAX_MACHINES} machines, which is the limit; remove one first.")
 
     def add(self, machine: Machine) -> Machine:
         self.check_can_add(machine.name)
@@ -178,11 +192,11 @@ class Machines(CallerNumberings):
         return machine
 
     def keep_number(self, machine: Machine) -> None:
-        """Once it has been linked. A failed try uses up no number."""
+        """Use up a machine's number, once it has been linked. A failed try uses up none."""
         self._database.set_fact("last machine", machine.id)
 
     def admit(self, identity: str, wish: str) -> Machine:
-        """A machine that has logged in here. It keeps the name that it first got."""
+        """Return the machine that has logged in here, added if it is new. It keeps the name that it first got."""
         if known := next((one for one in self if one.target is None and one.identity == identity), None):
             return known
         names = itertools.chain([checked_machine_name(wish)], (f"{wish[:28]}-{n}" for n in itertools.count(2)))
@@ -228,23 +242,23 @@ class Machines(CallerNumberings):
         self.changed.emit()
 
     async def serve(self, machine: Machine, channel: Channel) -> None:
-        """Until the link ends. It takes the place of any earlier one, which may not yet be known to be dead."""
-        subjects = self.from_far if machine.target else self.from_near
+        """Serve a link until it ends. It replaces any earlier one, which may not yet be known to be dead."""
+        handlers = self.from_far if machine.target else self.from_near
 
         async def answer(incoming: Incoming) -> bytes:
-            if handler := subjects.questions.get(incoming.subject):
-                try:
-                    body = await handler(machine, incoming)
-                except CoveyError as error:
-                    raise machine.numbered_as.error(error) if machine.numbered_as else error from None
-                # A call has waited in the dispatch already.
-                if incoming.subject != "call":
-                    await self._database.synced()
-                return body
-            raise CoveyError("A linked machine may leave mail here, and nothing else.")
+            if (handler := handlers.questions.get(incoming.subject)) is None:
+                raise NotAllowedError("A linked machine may leave mail here, and nothing else.")
+            try:
+                body = await handler(machine, incoming)
+            except CoveyError as error:
+                raise machine.numbered_as.error(error) if machine.numbered_as else error from None
+            # A call has waited in the dispatch already.
+            if incoming.subject != "call":
+                await self._database.synced()
+            return body
 
         def hear(incoming: Incoming) -> None:
-            if (handler := subjects.notes.get(incoming.subject)) is None:
+            if (handler := handlers.notes.get(incoming.subject)) is None:
                 raise ProtocolViolation("a message that it may not send")
             handler(machine, incoming)
 
@@ -270,6 +284,7 @@ class Machines(CallerNumberings):
         return machine.state == "connected"
 
     async def channel(self, machine: Machine) -> Channel:
+        """Return a machine's channel, waiting a little for a link that is being made."""
         await until(lambda: machine.state != "connecting" or machine.problem, self.changed, timeout=CONNECTING_SECONDS)
         if machine.channel is None or machine.state != "connected":
             raise machine.down()
@@ -283,7 +298,7 @@ class Machines(CallerNumberings):
         expected: type[S],
         progress: Callable[[bytes], None] | None = None,
     ) -> S:
-        """Every failure names the machine, since its words are that machine's."""
+        """Ask a machine a question. Every failure names the machine, since its words are that machine's."""
         channel = await self.channel(machine)
         try:
             return expected.model_validate_json(await channel.ask(subject, body, progress))
@@ -295,4 +310,4 @@ class Machines(CallerNumberings):
         except CoveyError as error:
             raise type(error)(f"On {machine.name}: {error}") from None
         except ValueError:
-            raise CoveyError(f"The answer from {machine.name} cannot be read; upgrade Covey on both.") from None
+            raise UnsupportedError(f"The answer from {machine.name} cannot be read; upgrade Covey on both.") from None

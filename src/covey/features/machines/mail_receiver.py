@@ -1,6 +1,7 @@
 """Mail from other machines. Each letter is stored once, under this machine's policy."""
 
 import time
+from dataclasses import dataclass
 
 from covey.access.approvals.queue import MAX_PENDING, Approvals
 from covey.access.identity.remote_callers import machine_of
@@ -8,7 +9,7 @@ from covey.access.policy.policy import Group, Policy
 from covey.api.arguments import DEFAULT_WAIT
 from covey.api.dispatch import Dispatch
 from covey.api.tool import Call
-from covey.base.errors import CoveyError, StorageError
+from covey.base.errors import CoveyError, LimitError, NotAllowedError, StorageError
 from covey.base.ids import Sentence
 from covey.base.text import printable
 from covey.features.machines.channel import Incoming
@@ -20,27 +21,24 @@ from covey.features.rooms.messages import Sender
 from covey.features.rooms.tools.message import Sent
 
 
+@dataclass
 class RemoteMailReceiver:
-    def __init__(
-        self,
-        machines: Machines,
-        forwarder: Forwarder,
-        dispatch: Dispatch,
-        late_results: LateResultMailer,
-        policy: Policy,
-        approvals: Approvals,
-    ) -> None:
-        self._machines = machines
-        self._forwarder = forwarder
-        self._dispatch = dispatch
-        self.late_results = late_results
-        self._policy = policy
-        self._approvals = approvals
-        machines.from_far.questions["letter"] = machines.from_near.questions["letter"] = self._receive
-        forwarder.collected.connect(
-            lambda machine, key, about: late_results.take_back(key, _outcome_key(machine, about))
+    """Delivers the letters that other machines send, and the outcomes of calls that were made there."""
+
+    machines: Machines
+    forwarder: Forwarder
+    dispatch: Dispatch
+    late_results: LateResultMailer
+    policy: Policy
+    approvals: Approvals
+
+    def __post_init__(self) -> None:
+        self.machines.from_far.questions["letter"] = self._receive
+        self.machines.from_near.questions["letter"] = self._receive
+        self.forwarder.collected.connect(
+            lambda machine, key, about: self.late_results.take_back(key, _outcome_key(machine, about))
         )
-        forwarder.answered.connect(self._answered)
+        self.forwarder.answered.connect(self._answered)
 
     def _answered(self, machine: Machine, call: Call, about: str, reply: RemoteReply) -> None:
         """Mail an outcome from another machine, if the call that waited for it is one that its agent has left."""
@@ -59,33 +57,33 @@ class RemoteMailReceiver:
     async def _receive(self, machine: Machine, incoming: Incoming) -> bytes:
         letter = Letter.model_validate_json(incoming.body)
         if letter.id > machine.received:
-            refused = False
+            refusal = None
             try:
                 note = self._outcome(machine, letter) if letter.about else await self._message(machine, letter)
             except StorageError:
                 # Not a refusal: with no receipt, its sender keeps it and tries again.
                 raise
             except CoveyError as error:
-                refused = True
+                refusal = error.code
                 note = error.sentence
             if machine.numbered_as:
                 note = machine.numbered_as.sentence(note)
             # A host that dies just before this knows the letter again by its key.
             machine.received = max(machine.received, letter.id)
-            machine.receipt = LetterReceipt(refused=refused, note=note).model_dump_json()
-            self._machines.save(machine)
+            machine.receipt = LetterReceipt(refused=bool(refusal), code=refusal, note=note).model_dump_json()
+            self.machines.save(machine)
         return (machine.receipt or "{}").encode()
 
     async def _message(self, machine: Machine, letter: Letter) -> str:
         """Deliver a message, and return the note for its receipt."""
-        cards = (one for one in self._approvals.pending.values() if machine_of(one.card.caller.key) == machine.key)
+        cards = (one for one in self.approvals.pending.values() if machine_of(one.card.caller.key) == machine.key)
         if machine.target and sum(1 for _ in cards) >= MAX_PENDING:
-            raise CoveyError(f"{MAX_PENDING} of your machine's messages wait for the owner, which is the limit.")
+            raise LimitError(f"{MAX_PENDING} of your machine's messages wait for the owner, which is the limit.")
         wake = letter.wake and machine.target is None
         arguments = {"to": letter.to, "text": letter.text, "wake": wake, "key": f"{machine.identity} {letter.id}"}
         # Its time is already up, so a card does not hold back the letters behind it.
         call = Call(machine.caller(letter.who), relayed=True, began=time.monotonic() - DEFAULT_WAIT)
-        result = (await self._dispatch.call(call, "message", arguments)).result
+        result = (await self.dispatch.call(call, "message", arguments)).result
         if not isinstance(result, Sent):
             return "The message waits for the owner's approval."
         unwoken = " Not woken: a linked machine may only leave mail." if letter.wake and not wake else ""
@@ -94,12 +92,12 @@ class RemoteMailReceiver:
     def _outcome(self, machine: Machine, letter: Letter) -> str:
         """Deliver the outcome of a call. It wakes its reader only if that reader did set something going there."""
         caller = machine.caller(letter.who)
-        owed = self._forwarder.owed
+        owed = self.forwarder.owed
         if machine.target is None or machine_of(letter.to):
-            raise CoveyError("Nobody here waits for that.")
+            raise NotAllowedError("Nobody here waits for that.")
         asked = owed[machine, letter.to] > 0
-        if not asked and not self._policy.allows("message", Group.TALKING):
-            raise CoveyError("The owner has turned `message` off.")
+        if not asked and not self.policy.allows("message", Group.TALKING):
+            raise NotAllowedError("The owner has turned `message` off.")
         sender = Sender(caller.name, caller.key, "guest")
         about = _outcome_key(machine, letter.about or "")
         self.late_results.post(sender, letter.to, letter.text, about, expected=asked)
@@ -109,4 +107,5 @@ class RemoteMailReceiver:
 
 
 def _outcome_key(machine: Machine, about: str) -> str:
+    """Return the key by which an outcome is mailed only once."""
     return f"{machine.key} {machine.identity} {about}"

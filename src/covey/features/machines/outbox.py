@@ -2,14 +2,16 @@
 
 import asyncio
 import logging
+from dataclasses import dataclass
 
 from covey.access.identity import device_rights
 from covey.access.policy.policy import Group, Policy
 from covey.api.tool import Call
 from covey.base.backoff import Backoff
-from covey.base.errors import CoveyError, StorageError, UsageError
+from covey.base.errors import CoveyError, NotAllowedError, StorageError, UsageError
 from covey.base.signals import Signal, background, until
 from covey.base.text import one_line
+from covey.features.machines.channel import remote_failure
 from covey.features.machines.machines import Machine, Machines, describe_guest
 from covey.features.machines.protocol import Letter, LetterReceipt
 from covey.features.machines.routing import Router
@@ -27,60 +29,53 @@ SLOWEST_RETRY = 5.0
 log = logging.getLogger(__name__)
 
 
+@dataclass
 class Outbox(RemoteMail):
     """Carries mail to other machines, and keeps it while their links are down."""
 
-    def __init__(
-        self,
-        machines: Machines,
-        router: Router,
-        mail: Mail,
-        history: MessageHistory,
-        presence: Presence,
-        policy: Policy,
-        database: Database,
-    ) -> None:
-        self._database = database
-        self._machines = machines
-        self._router = router
-        self._mail = mail
-        self._history = history
-        self._presence = presence
-        self._policy = policy
+    machines: Machines
+    router: Router
+    mail: Mail
+    history: MessageHistory
+    presence: Presence
+    policy: Policy
+    database: Database
+
+    def __post_init__(self) -> None:
         self._senders: dict[Machine, asyncio.Task[None]] = {}
         self._awaited: dict[int, LetterReceipt | None] = {}
         self._answered: Signal[()] = Signal()
-        machines.linked.connect(self._start_sending)
-        machines.removed.connect(self._database.write_behind.listener(self._give_up))
-        mail.arrived.connect(self._arrived)
+        self.machines.linked.connect(self._start_sending)
+        self.machines.removed.connect(self.database.write_behind.listener(self._return_to_senders))
+        self.mail.arrived.connect(self._arrived)
 
     def locate(self, call: Call, to: str) -> RemoteReader | None:
-        machine, address = self._router.locate_pane(to)
+        machine, address = self.router.locate_pane(to)
         if machine is None:
             return None
         if call.relayed:
-            raise CoveyError("Mail from another machine is not passed on to a third.")
+            raise NotAllowedError("Mail from another machine is not passed on to a third.")
         if address is None:
             raise UsageError(f"Name the reader too, as in {machine.name}:claude-1.")
         return RemoteReader(machine.name, machine.key, str(address))
 
     def ask_to_wake(self, call: Call, reader: RemoteReader, number: int) -> str | None:
-        refusal = self._policy.refusal(call.caller, "wake", Group.ACTING)
+        refusal = self.policy.refusal(call.caller, "wake", Group.ACTING)
         if device := call.caller.device:
             refusal = device_rights.refusal(device.rights, Wake.for_devices[0].needs, "use `wake`")
         if refusal is None:
-            self._mail.mark(reader.inbox, [number], "wanted")
+            self.mail.mark(reader.inbox, [number], "wanted")
         return refusal
 
     async def receipt(self, reader: RemoteReader, number: int, seconds: float) -> str:
-        machine = self._machines.named(reader.machine)
+        machine = self.machines.named(reader.machine)
 
         def settled() -> bool:
-            return number not in self._mail.unread(machine.key)
+            return number not in self.mail.unread(machine.key)
 
         self._awaited[number] = None
         try:
-            signals = self._answered, self._machines.changed
+            signals = self._answered, self.machines.changed
             await until(lambda: settled() or machine.state == "down", *signals, timeout=min(seconds, RECEIPT_SECONDS))
         finally:
             receipt = self._awaited.pop(number, None)
@@ -88,11 +83,11 @@ class Outbox(RemoteMail):
             why = "is down" if machine.state == "down" else "is slow"
             return "" if settled() else f" The link to {machine.name} {why}; the message is kept until it arrives."
         if receipt.refused:
-            raise CoveyError(f"On {machine.name}: {one_line(receipt.note)}")
-        return receipt.note and f" On {machine.name}: {one_line(receipt.note)}"
+            raise remote_failure(receipt.code, f"On {machine.name}: {one_line(receipt.note)}")
+        return f" On {machine.name}: {one_line(receipt.note)}" if receipt.note else ""
 
     def _arrived(self, reader: str, message: Message) -> None:
-        for machine in self._machines:
+        for machine in self.machines:
             if machine.key == reader:
                 self._start_sending(machine)
 
@@ -101,17 +96,17 @@ class Outbox(RemoteMail):
             self._senders[machine] = background(self._send_all(machine))
 
     async def _send_all(self, machine: Machine) -> None:
-        """One letter at a time, which keeps their order."""
+        """Send a machine's letters one at a time, which keeps their order."""
         backoff = Backoff(FIRST_RETRY, SLOWEST_RETRY)
         try:
-            while machine.state == "connected" and (box := self._mail.unread(machine.key)):
+            while machine.state == "connected" and (box := self.mail.unread(machine.key)):
                 number, unread = next(iter(box.items()))
-                message = self._history.get(number)
+                message = self.history.get(number)
                 letter = _letter(machine, message, unread.wake == "wanted")
                 try:
                     # A power cut must not give this letter's id to another, which that machine would take for a repeat.
-                    await self._database.synced()
-                    receipt = await self._machines.ask(machine, "letter", letter.packed(), LetterReceipt)
+                    await self.database.synced()
+                    receipt = await self.machines.ask(machine, "letter", letter.packed(), LetterReceipt)
                     self._settle(machine, message, receipt)
                     backoff.reset()
                 except CoveyError as error:
@@ -127,22 +122,22 @@ class Outbox(RemoteMail):
         elif receipt.refused and message.kind == "message":
             # Not in Covey's own name, since the reason is in that machine's words.
             news = f"Your message #{message.id} to {message.addressee} was not delivered: {one_line(receipt.note)}"
-            self._database.write_behind.add(lambda: self._tell_sender(message, news, machine))
-        self._mail.discard(machine.key, [message.id])
+            self.database.write_behind.add(lambda: self._tell_sender(message, news, machine))
+        self.mail.discard(machine.key, [message.id])
         self._answered.emit()
 
     def _tell_sender(self, message: Message, news: str, machine: Machine) -> None:
         try:
-            self._presence.tell(message.sender_key, news, Sender(f"{machine.name}:", machine.key, "guest"))
+            self.presence.tell(message.sender_key, news, Sender(f"{machine.name}:", machine.key, "guest"))
         except StorageError:
             raise
         except CoveyError as error:
             log.warning("The sender of message %d cannot be told that it was refused. %s", message.id, error)
 
-    def _give_up(self, machine: Machine) -> None:
-        for number in list(self._mail.unread(machine.key)):
+    def _return_to_senders(self, machine: Machine) -> None:
+        for number in list(self.mail.unread(machine.key)):
             self._settle(
-                machine, self._history.get(number), LetterReceipt(refused=True, note="The machine was removed.")
+                machine, self.history.get(number), LetterReceipt(refused=True, note="The machine was removed.")
             )
 
 

@@ -65,7 +65,8 @@ class Tunnel(PageTunnel):
     def _send_looking(self, machine: Machine) -> None:
         if looking := self._looking:
             panes = [own_id(pane) for pane in looking.panes if self._machines.by_remote_id(pane) is machine]
-            self._send(machine, looking, tab=own_id(looking.tab or 0) if self.looks_at(machine) else None, panes=panes)
+            tab = own_id(looking.tab or 0) if self.looks_at(machine) else None
+            self._send(machine, looking, tab=tab, panes=panes)
 
     def resume(self, machine: Machine) -> None:
         self._undrawn.pop(machine, None)

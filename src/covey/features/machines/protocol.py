@@ -1,11 +1,11 @@
 """What two hosts say to each other. The near one ran `machine add`, and the far one is reached through SSH.
 
-A link opens with MARK and a `FarGreeting` from the far end and a `NearGreeting` from the near end, each on a line. Frames follow.
+A link opens with MARK, a `FarGreeting` and a `NearGreeting`, each on a line. Frames follow.
 
     near asks far   ready, call, upload, seat, speak, letter
-    near tells far  hush, typists, and for each open page: page-opened, page, keys, page-closed
+    near tells far  cancel-turn, may-type, and for each open page: page-opened, page, keys, page-closed
     far asks near   letter, and nothing else
-    far tells near  overview, cue, and for each open page: frame, notice
+    far tells near  snapshot, command, and for each open page: frame, notice
 """
 
 from typing import Annotated, Any
@@ -15,31 +15,35 @@ from pydantic import BaseModel, Field
 from covey.access.identity.device_rights import Right
 
 MARK = b"\0covey link\n"
-"""Whatever comes before it is from a shell's start-up files."""
+"""The start of a link. Whatever comes before it is from a shell's start-up files."""
 Short = Annotated[str, Field(max_length=300)]
 Number = Annotated[int, Field(ge=0, lt=1 << 53)]
 
 
 class LinkMessage(BaseModel):
+    """A body that crosses a link as JSON."""
+
     def packed(self) -> bytes:
         return self.model_dump_json().encode()
 
 
 class FarGreeting(LinkMessage):
-    """Every version must be able to read this one."""
+    """The far end's first line. Every version must be able to read it, to say that the versions differ."""
 
     version: Annotated[str, Field(pattern=r"^[\w.+-]{1,40}$")]
     identity: Annotated[str, Field(pattern=r"^\w{1,64}$")]
 
 
 class NearGreeting(LinkMessage):
+    """The near end's first line."""
+
     identity: Short
     name: Short
-    """What the near machine would like to be called."""
+    """The name that the near machine would like."""
     your_name: Short
     your_number: Number
     start: bool
-    """The person asked for this link just now, so it does what `covey start` would."""
+    """Whether the person asked for this link just now, so that it does what `covey start` would."""
 
 
 class CallerDescription(LinkMessage):
@@ -53,6 +57,8 @@ class CallerDescription(LinkMessage):
 
 
 class RemoteCall(LinkMessage):
+    """A call of a tool. With no `who`, it is the owner's."""
+
     who: CallerDescription | None
     tool: Short
     arguments: dict[str, Any]
@@ -78,20 +84,24 @@ class FollowUpWait(LinkMessage):
 
 
 class Letter(LinkMessage):
+    """A message, or the late outcome of a call."""
+
     id: Number
-    """It grows with each letter on a link, which is how one that is sent again is known."""
+    """A number that grows with each letter on a link, which is how one that is sent again is known."""
     who: CallerDescription | None
     to: Short
     text: str
     wake: bool = False
     about: Annotated[str, Field(pattern=r"^(turn|approval) [0-9]{1,15}$")] | None = None
-    """It is the outcome of a call, and `to` is the key of its caller."""
+    """The turn or approval whose outcome this is, if any. Then `to` is the key of its caller."""
 
 
 class LetterReceipt(LinkMessage):
     """The answer to a letter."""
 
     refused: bool = False
+    code: Short | None = None
+    """The code of the failure, for a refusal."""
     note: str = ""
 
 

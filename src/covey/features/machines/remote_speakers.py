@@ -9,7 +9,7 @@ from covey.agents.delivery.turns import Turn, Turns
 from covey.agents.detect.watchers import Watchers
 from covey.api.numbering import own_id
 from covey.api.tool import Call
-from covey.base.errors import CoveyError
+from covey.base.errors import NotAllowedError, NotFoundError, UnsupportedError
 from covey.base.signals import until
 from covey.base.text import one_line, printable
 from covey.features.machines.channel import Incoming, LinkLost
@@ -24,7 +24,7 @@ from covey.features.round_tables.tables import TURN_SECONDS, RemoteSpeakers, Spe
 
 class _Speech(LinkMessage):
     spoken: Spoken | None
-    """None if the seat is in another conversation."""
+    """The outcome, or None if the seat is in another conversation."""
 
 
 def _key(table: Table) -> str:
@@ -33,18 +33,18 @@ def _key(table: Table) -> str:
 
 @dataclass
 class RemoteSpeakerClient(RemoteSpeakers):
-    """The table's end."""
+    """Seats and prompts the panes of far machines, for a table on this one."""
 
     machines: Machines
     router: Router
 
     async def offer(self, call: Call, address: str) -> tuple[Seat, str | None] | None:
-        """The seat and its last answer, if the address is on another machine."""
+        """Return the seat and its last answer, if the address is on another machine."""
         machine, pane = self.router.locate_pane(address)
         if machine is None:
             return None
         if call.relayed or machine.target is None or pane is None:
-            raise CoveyError(f"{address!r} is not a pane that this machine can seat.")
+            raise UnsupportedError(f"{address!r} is not a pane that this machine can seat.")
         wanted = SeatRequest(who=describe_caller(call.caller), pane=str(pane))
         offer = await self.machines.ask(machine, "seat", wanted.packed(), SeatOffer)
         numbering = machine.numbering
@@ -58,7 +58,7 @@ class RemoteSpeakerClient(RemoteSpeakers):
         return seat, offer.last_answer and _printable_answer(offer.last_answer)
 
     async def speak(self, table: Table, text: str) -> Spoken:
-        """It waits out a dropped link, and asks again."""
+        """Prompt the speaker and return its answer. After a dropped link, ask again."""
         seat = table.speaker
         request = SpeakRequest(key=_key(table), pane=own_id(seat.pane), conversation=seat.conversation, text=text)
         while machine := self.machines.by_remote_id(seat.pane):
@@ -71,15 +71,15 @@ class RemoteSpeakerClient(RemoteSpeakers):
             if spoken is None:
                 raise SpeechEnded("conversation changed", f"{seat.handle} is in another conversation than it began in")
             reason = spoken.reason and one_line(spoken.reason, 200)
-            conversation = spoken.conversation
+            conversation = spoken.conversation and spoken.conversation[:300]
             return Spoken(
                 spoken.status,
                 _printable_answer(spoken.reply or ""),
                 reason,
                 spoken.running,
-                conversation and conversation[:300],
+                conversation,
             )
-        raise CoveyError(f"The machine of {seat.handle} has been removed.")
+        raise NotFoundError(f"The machine of {seat.handle} has been removed.")
 
     def hush(self, table: Table) -> None:
         if machine := self.machines.by_remote_id(table.speaker.pane):
@@ -92,7 +92,7 @@ def _printable_answer(text: str) -> str:
 
 @dataclass
 class RemoteSpeakerServer:
-    """The seat's end."""
+    """Lets this machine's panes speak at the tables of near machines."""
 
     machines: Machines
     speakers: Speakers
@@ -108,7 +108,7 @@ class RemoteSpeakerServer:
     async def _offer(self, machine: Machine, incoming: Incoming) -> bytes:
         wanted = SeatRequest.model_validate_json(incoming.body)
         if refusal := self.policy.refusal(machine.caller(wanted.who), "table", Group.HOST, Risk(amounts_to="prompt")):
-            raise CoveyError(refusal)
+            raise NotAllowedError(refusal)
         watcher = self.speakers.find(wanted.pane)
         seat = self.speakers.seat(watcher)
         answer = await self.speakers.last_answer(watcher)

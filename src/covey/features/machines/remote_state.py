@@ -44,7 +44,7 @@ class RemoteState(LinkedMachines):
 
     def __init__(self, machines: Machines, snapshots: SnapshotFormat, mail: Mail, alerts: Alerts) -> None:
         self.changed: Signal[()] = Signal()
-        """The view of some machine may have changed."""
+        """Emitted when the view of some machine may have changed."""
         self.topics_changed: Signal[Collection[AnyTopic]] = Signal()
         self.machines = machines
         self._snapshots = snapshots

@@ -44,7 +44,8 @@ class Router(CallRouter):
         machine, local = self.locate(address)
         if not machine and isinstance(address, str) and ":" in address:
             prefix = address.partition(":")[0]
-            machine = None if prefix.lower() in RESERVED else self.machines.named(prefix)
+            if prefix.lower() not in RESERVED:
+                machine = self.machines.named(prefix)
         return machine, local
 
     def route(self, call: Call, tool: AnyTool, arguments: Mapping[str, object]) -> Route | None:

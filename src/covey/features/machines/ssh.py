@@ -26,7 +26,7 @@ _LINK = (
     "PermitLocalCommand=no",
 )
 UNATTENDED = {"SSH_ASKPASS_REQUIRE": "never"}
-"""The `ssh` for a jump host gets none of those options, and would put up a password dialog at each try."""
+"""The environment for a link. A jump host's `ssh` gets none of the options, and would ask for a password."""
 # What follows the real reason when a jump host or a ProxyCommand has failed.
 _AFTERMATH = re.compile(r"UNKNOWN port 65535|^kex_exchange_identification: Connection closed|^stdio forwarding failed")
 NO_COMMAND = (126, 127)
@@ -53,7 +53,7 @@ def _ssh(target: str, *options: str, flag: str) -> list[str]:
 
 
 def _covey(command: str | None, words: str) -> str:
-    """One line that means the same to every login shell. Without a terminal, none of them has ~/.local/bin on PATH."""
+    """Return a line that means the same to every login shell. Without a terminal, none has ~/.local/bin on PATH."""
     program = re.sub("^~/", "$HOME/", command or "covey")
     return "sh -c " + shlex.quote(f'PATH="$PATH:$HOME/.local/bin"; exec "{program}" {words}')
 
@@ -75,9 +75,11 @@ def shell(target: str) -> list[str]:
 
 @dataclass(frozen=True)
 class SshFailure:
+    """The reason why a link could not be made, or has ended."""
+
     sentence: str
     needs_person: bool = False
-    """Only the person can mend it, and trying often could get this machine banned."""
+    """Whether only the person can mend it, so that trying often could only get this machine banned."""
 
 
 def _install(name: str) -> str:
@@ -93,7 +95,7 @@ def other_version(name: str, version: str) -> SshFailure:
 
 
 def failure(name: str, target: str, code: int | None, errors: str) -> SshFailure:
-    """Why `ssh` ended before the far host had said a word."""
+    """Say why `ssh` ended before the far host had said a word."""
     lines = [line for line in errors.splitlines() if line.strip()]
     last = next((line for line in reversed(lines) if not _AFTERMATH.search(line)), "")
     said = one_line(last, 300).removeprefix("covey: ").rstrip(".")
@@ -108,7 +110,9 @@ def failure(name: str, target: str, code: int | None, errors: str) -> SshFailure
         return SshFailure(f"On {name}: {said}." if said else f"Covey on {name} did not answer.")
     if "Host key verification failed" in errors:
         whose = f"the jump host of {name}" if "UNKNOWN port 65535" in errors else name
-        return SshFailure(f"SSH does not trust the host key of {whose}; run `ssh {target}` once to check it.", True)
+        return SshFailure(
+            f"SSH does not trust the host key of {whose}; run `ssh {target}` once to check it.", needs_person=True
+        )
     if "Permission denied (" in errors or "Too many authentication failures" in errors:
         advice = f"`ssh {target}` must work with no prompt, by a key or an agent"
         return SshFailure(f"SSH could not log in to {name} ({said}); {advice}.", needs_person=True)

@@ -30,10 +30,10 @@ export function DeviceSettings() {
   const waiting = devices.some(({ device, expires }) => device === pairing?.device && expires !== null);
   return (
     <>
-      <Address key={url} url={url} />
+      <PublicAddress key={url} url={url} />
       {url && (pairing && waiting ? <PairingCode pairing={pairing} /> : <PairForm onPairing={setPairing} />)}
       {devices.toReversed().map((device) => (
-        <Device key={device.device} device={device} />
+        <DeviceRights key={device.device} device={device} />
       ))}
     </>
   );
@@ -45,7 +45,7 @@ const submitting = (use: (text: string) => void) => (event: SubmitEvent<HTMLForm
   use((new FormData(event.currentTarget).get("text") as string).trim());
 };
 
-function Address({ url }: { url: string | null }) {
+function PublicAddress({ url }: { url: string | null }) {
   const { problem, send } = useRequest();
   const save = (value: string) => send(() => call("settings", { key: "public_url", value }));
   return (
@@ -105,8 +105,8 @@ function PairingCode({ pairing: { qr, url, name, expires } }: { pairing: Pairing
   );
 }
 
-function Device({ device: { device, name, rights, expires, connected, seen } }: { device: DeviceView }) {
-  function flip(right: Right, on: boolean) {
+function DeviceRights({ device: { device, name, rights, expires, connected, seen } }: { device: DeviceView }) {
+  function setRight(right: Right, on: boolean) {
     attempt(call(on ? "devices grant" : "devices withhold", { device: String(device), words: [right] }));
   }
   const presence = connected ? (
@@ -126,7 +126,7 @@ function Device({ device: { device, name, rights, expires, connected, seen } }: 
         </Row>
         {RIGHTS.map(([right, label, note]) => (
           <Row key={right} label={label} note={note}>
-            <Switch label={label} on={rights.includes(right)} onChange={(on) => flip(right, on)} />
+            <Switch label={label} on={rights.includes(right)} onChange={(on) => setRight(right, on)} />
           </Row>
         ))}
       </Section>

@@ -10,7 +10,7 @@ import { useTheme } from "../../terminal/useTheme";
 // Smaller text cannot be read, so a wider pane pans instead.
 const SMALLEST_FONT = 8;
 // A cell's width as a share of the font's size, a little over that of the usual monospace fonts.
-const CELL = 0.61;
+const CELL_WIDTH = 0.61;
 const MARGINS = 14;
 
 /** A pane at the size that it has on the computer. The text shrinks to fit, and the pane is never asked to. */
@@ -34,7 +34,7 @@ export function DeviceTerminal({ pane: { pane, cols, created }, types }: { pane:
   useEffect(() => {
     if (!screen) return;
     const observer = new ResizeObserver(() => {
-      const fitting = (screen.element.clientWidth - MARGINS) / cols / CELL;
+      const fitting = (screen.element.clientWidth - MARGINS) / cols / CELL_WIDTH;
       screen.setFontSize(Math.max(SMALLEST_FONT, Math.min(largest, fitting)));
       requestAnimationFrame(() => screen.revealCursor());
     });

@@ -15,24 +15,24 @@ export function MachineSettings() {
   const machines = useView((view) => view.machines);
   return (
     <>
-      <Machines title="Linked machines" machines={machines.filter(({ target }) => target)} />
+      <MachineList title="Linked machines" machines={machines.filter(({ target }) => target)} />
       <AddMachine />
-      <Machines title="Machines that link to this one" machines={machines.filter(({ target }) => !target)} />
+      <MachineList title="Machines that link to this one" machines={machines.filter(({ target }) => !target)} />
     </>
   );
 }
 
-function about({ target, panes, unsent, problem }: MachineView) {
+function summaryOf({ target, panes, unsent, problem }: MachineView) {
   const facts = [target, target && counted(panes, "pane"), unsent > 0 && `${counted(unsent, "message")} unsent`];
   return [...facts, problem].filter(Boolean).join(" · ");
 }
 
-function Machines({ title, machines }: { title: string; machines: MachineView[] }) {
+function MachineList({ title, machines }: { title: string; machines: MachineView[] }) {
   if (machines.length === 0) return null;
   return (
     <Section title={title}>
       {machines.map((machine) => (
-        <Row key={machine.name} label={machine.name} note={about(machine)}>
+        <Row key={machine.name} label={machine.name} note={summaryOf(machine)}>
           <span className="machine-controls">
             <LinkState machine={machine} />
             {machine.target && <Reconnect machine={machine} />}

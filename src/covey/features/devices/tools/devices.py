@@ -59,9 +59,9 @@ class DeviceList(Result):
         rows = [[str(one.device), one.name, list_rights(one.rights), _presence(one)] for one in self.devices]
         if not rows:
             return "No device is paired; `covey pair` pairs one."
-        reach = (
-            f"They reach Covey at {self.public_url}." if self.public_url else "None can connect: public_url is unset."
-        )
+        reach = "None can connect: public_url is unset."
+        if self.public_url:
+            reach = f"They reach Covey at {self.public_url}."
         return f"{table([['ID', 'NAME', 'RIGHTS', 'STATE'], *rows])}\n{reach}"
 
 
