@@ -1,23 +1,25 @@
-"""Write docs/reference.md from the declarations of the tools and settings. With --check, fail if it would change."""
+"""Write the reference and the table of device rights from the declarations. With --check, fail if they would change."""
 
 import json
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 from pathlib import Path
 from typing import Any, get_args
 
 from pydantic import BaseModel
 
+from covey.access.identity.device_rights import RIGHTS, Needs
 from covey.access.policy.rules import Group
 from covey.api.command import Command
+from covey.api.page_messages import INPUT_NEEDS
 from covey.api.tool import AnyTool
 from covey.base.errors import ERRORS_BY_CODE
-from covey.features.registry import COMMANDS
+from covey.features.registry import COMMANDS, FEATURES
 from covey.server.cli import help
 from covey.store.settings import Settings
 
-PAGE = Path(__file__).resolve().parent.parent / "docs/reference.md"
+DOCS = Path(__file__).resolve().parent.parent / "docs"
 OPENING = """\
 # Reference
 
@@ -30,6 +32,26 @@ FAILURES = """\
 With `--json` and over HTTP, a failure is `{"error": SENTENCE, "code": CODE}`. The sentence is for people and may be
 reworded. The code stays the same, so programs should branch on that.
 """
+RIGHTS_OPENING = """\
+# Device rights
+
+All that a [paired device](phone.md#rights) or a script's token can reach, generated from the declarations by
+`scripts/reference`. Whatever is not on this page is refused.
+
+## Tools
+
+A call is allowed by the first row of its tool and subcommand that has all of its arguments. A call that only reads
+stays out of the activity record.
+
+| Tool | Subcommand | Needs | Allowed arguments | Only reads |
+|---|---|---|---|---|"""
+PAGE_RIGHTS_OPENING = """
+## Routes, page messages and topics
+
+Any paired device can reach `POST /api/tools/NAME` and the page's WebSocket, where each call and message is checked.
+
+| Needs | Routes | Messages that it may send | Topics that it is sent |
+|---|---|---|---|"""
 Schema = dict[str, Any]
 
 
@@ -107,7 +129,43 @@ def page() -> str:
     return "\n".join([OPENING, *commands(), *failures(), "## Settings\n", *table, ""])
 
 
-if sys.argv[1:] != ["--check"]:
-    PAGE.write_text(page())
-elif PAGE.read_text() != page():
-    sys.exit("docs/reference.md no longer matches the declarations. Run scripts/reference.")
+def quoted(names: Iterable[str]) -> str:
+    return ", ".join(f"`{name}`" for name in sorted(names))
+
+
+def rights_needed(needs: Needs) -> str:
+    return " and ".join(f"`{right}`" for right in needs) or "no right"
+
+
+def tool_rights() -> Iterator[str]:
+    for tool in sorted(FEATURES.tools, key=lambda tool: tool.title()):
+        action = f"`{tool.action}`" if tool.action else ""
+        for rule in tool.for_devices:
+            reads = "yes" if rule.looks else ""
+            yield f"| `{tool.name}` | {action} | {rights_needed(rule.needs)} | {quoted(rule.arguments)} | {reads} |"
+
+
+def page_rights() -> Iterator[str]:
+    columns: list[dict[str, Needs | None]] = [
+        {f"{route.method} {route.path}": route.device for route in FEATURES.routes},
+        {message.kind(): message.device for message in FEATURES.message_types} | {"input": INPUT_NEEDS},
+        {topic.name: topic.device for topic in FEATURES.topics},
+    ]
+    used = {needs for column in columns for needs in column.values() if needs is not None}
+    for needs in sorted(used, key=lambda needs: list(map(RIGHTS.index, needs))):
+        cells = [quoted(name for name in column if column[name] == needs) for column in columns]
+        yield f"| {rights_needed(needs)} | {' | '.join(cells)} |"
+
+
+def rights_page() -> str:
+    routes = quoted(f"{route.method} {route.path}" for route in FEATURES.routes if route.scripts)
+    tools = quoted(tool.title() for tool in FEATURES.tools if tool.for_scripts)
+    scripts = f"\n## Scripts\n\nThe rooms' token reaches {routes}, and through them {tools}.\n"
+    return "\n".join([RIGHTS_OPENING, *tool_rights(), PAGE_RIGHTS_OPENING, *page_rights(), scripts])
+
+
+for name, text in {"reference.md": page(), "device-rights.md": rights_page()}.items():
+    if sys.argv[1:] != ["--check"]:
+        (DOCS / name).write_text(text)
+    elif (DOCS / name).read_text() != text:
+        sys.exit(f"docs/{name} no longer matches the declarations. Run scripts/reference.")
