@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from covey.agents import hooks
 from covey.agents.catalog import Catalog
 from covey.agents.detect.screen_dialog import read_dialog
-from covey.agents.hooks._tools import use_of
+from covey.agents.hooks._tools import normalize_call
 from covey.agents.hooks.requests import PermissionRequest, ToolCallNotice
 from covey.agents.hooks.tool_call import AgentToolCall
 from tests.lab.page import open_page
@@ -41,7 +41,7 @@ SECRET = "ghp_" + "a1B2" * 9
 def test_every_argument_is_shown(tool, arguments, shown, tmp_path):
     (tmp_path / "old").write_text("one\ntwo\n")
     os.mkfifo(tmp_path / "pipe")
-    assert use_of(tool, arguments, str(tmp_path)).detail().replace(str(tmp_path), "") == shown
+    assert normalize_call(tool, arguments, str(tmp_path)).detail().replace(str(tmp_path), "") == shown
 
 
 NAMES = st.sampled_from("command path file_path content edits oldText newText questions question diff options".split())  # noqa: SIM905

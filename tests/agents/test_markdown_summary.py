@@ -2,7 +2,7 @@
 
 import pytest
 
-from covey.agents.markdown_summary import gist
+from covey.agents.markdown_summary import summary_line
 
 
 @pytest.mark.parametrize(
@@ -15,7 +15,7 @@ from covey.agents.markdown_summary import gist
     ],
 )
 def test_the_marks_go(markdown, plain):
-    assert gist(markdown) == plain
+    assert summary_line(markdown) == plain
 
 
 @pytest.mark.parametrize(
@@ -23,4 +23,4 @@ def test_the_marks_go(markdown, plain):
     ["2 * 3 * 4 and a*b*c", "__init__.py, *args, **kwargs", "*.py and src/**/*.ts", "#7 calls[0](x)", "**Cut of"],
 )
 def test_what_only_looks_like_a_mark_stays(text):
-    assert gist(text) == text
+    assert summary_line(text) == text

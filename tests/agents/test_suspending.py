@@ -28,8 +28,8 @@ async def the_host_is_held_up_after_each_write(host):
     pane = host.services[Panes].get(number)
     write = pane.terminal.write
 
-    def write_and_stall(data):
-        write(data)
+    def write_and_stall(*arguments):
+        write(*arguments)
         time.sleep(0.1)
 
     async def shows(text, seconds=10):

@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 from covey.agents import hooks, transcripts
-from covey.agents.hooks.events import Conversing, Ended, Started
+from covey.agents.hooks.events import Ended, InConversation, Started
 from covey.agents.hooks.requests import ToolCallNotice
 from covey.agents.transcripts import derive
 from covey.agents.transcripts.entries import ToolResult, ToolUse
@@ -107,4 +107,4 @@ def test_a_call_that_fails_in_grok_is_over():
     ],
 )
 def test_groks_hooks(payload, event):
-    assert list(hooks.load("grok").news(payload | {"sessionId": "s", "promptId": "p"})) == [Conversing("s"), event]
+    assert list(hooks.load("grok").news(payload | {"sessionId": "s", "promptId": "p"})) == [InConversation("s"), event]

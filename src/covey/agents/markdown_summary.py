@@ -18,7 +18,7 @@ def _words(span: re.Match[str]) -> str:
     return span["code"] or _SPAN.sub(_words, span["link"] or span["stressed"])
 
 
-def gist(markdown: str) -> str:
+def summary_line(markdown: str) -> str:
     """Return the words of some Markdown as one line. Code is kept as it is."""
     lines = []
     fenced = False

@@ -73,7 +73,7 @@ class FakeWatcher:
         self.now()
 
     @contextmanager
-    def holding(self):
+    def hook_waiting(self):
         self.holds += 1
         self.now()
         try:

@@ -9,7 +9,7 @@ from pydantic import TypeAdapter
 
 from covey.agents import hooks
 from covey.agents.catalog.bundled import HOOK_DIALECTS
-from covey.agents.hooks.events import Conversing, Started
+from covey.agents.hooks.events import InConversation, Started
 from covey.agents.hooks.requests import ContextRequest, GateQuery, PermissionRequest, PreEdit, ToolCallNotice
 from covey.agents.json_access import parsed
 
@@ -80,7 +80,7 @@ def test_any_payload_gives_sound_events_and_replies(dialect):
                     assert news.tell(None) != news.tell(5)
                 case _:
                     adapter(type(news)).validate_json(json.dumps(vars(news)), strict=True)
-    assert reached >= {Conversing, Started, ContextRequest, PreEdit, ToolCallNotice}
+    assert reached >= {InConversation, Started, ContextRequest, PreEdit, ToolCallNotice}
 
 
 def test_half_an_emoji_is_replaced_and_nothing_else_is():

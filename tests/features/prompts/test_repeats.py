@@ -16,14 +16,14 @@ def from_page(covey, tool, **arguments):
 def test_each_prompt_from_a_page_is_a_turn_of_its_own(host):
     pane = busy_agent(host)
     turns = [host.json("prompt", pane, "Go on", "--no-wait")["turn"]]
-    turns += [from_page(host, "prompt", pane=str(pane), text="Go on", no_wait=True) for _ in range(2)]
+    turns += [from_page(host, "prompt", pane=str(pane), text="Go on", no_wait=True, again=True) for _ in range(2)]
     turns += [from_page(host, "chat_compose", pane=pane, action="send", text="Go on") for _ in range(2)]
     assert turns == [prompt["turn"] for prompt in listed(host, pane)["prompts"]] == [1, 2, 3, 4, 5]
 
 
 def test_a_command_is_no_retry_of_a_pages_prompt_even_after_a_restart(host):
     pane = busy_agent(host)
-    first = from_page(host, "prompt", pane=str(pane), text="Go on", no_wait=True)
+    first = from_page(host, "prompt", pane=str(pane), text="Go on", no_wait=True, again=True)
     host.json("restart")
     assert host.json("prompt", pane, "Go on", "--no-wait")["turn"] != first
 

@@ -203,7 +203,7 @@ class PaneDialog:
         background(self._follow_card(show.card, approval))
 
     async def _follow_card(self, card: int, approval: Approval) -> None:
-        with self._watcher.holding() if approval.card.holds else nullcontext():
+        with self._watcher.hook_waiting() if approval.card.holds else nullcontext():
             await until(lambda: approval.finished, self._approvals.changed, timeout=None)
         del self._cards[card]
         self._send(events.CardEnded(card, approval.status, approval.answers))

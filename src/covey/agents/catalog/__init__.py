@@ -59,7 +59,7 @@ class Catalog:
         raise NotFoundError(f"There is no agent {name!r}; Covey knows {', '.join(self._agents)}.")
 
     def recognise(self, argv: list[str], *, surely: bool = False) -> Agent | None:
-        """The agent that a process with this command line is, if any. With `surely`, a shared name is not enough."""
+        """Return the agent that this command line runs, if any. With `surely`, a shared name is not enough."""
         return next((agent for agent in self if agent.is_running_as(argv, surely)), None)
 
     def session_variables(self) -> set[str]:

@@ -39,7 +39,7 @@ def find_hold(pane: PaneSnapshot, while_working: bool = False) -> Hold:
     return Hold()
 
 
-def hold(watcher: Watcher) -> Hold:
+def current_hold(watcher: Watcher) -> Hold:
     """Return what would hold a prompt for this pane now."""
     watcher.refresh()
     return find_hold(take_snapshot(watcher))
@@ -47,7 +47,7 @@ def hold(watcher: Watcher) -> Hold:
 
 def obstacle(watcher: Watcher) -> str | None:
     """Return why a prompt cannot be typed into this pane now, if it cannot."""
-    return hold(watcher).reason
+    return current_hold(watcher).reason
 
 
 def can_submit_now(watcher: Watcher) -> bool:

@@ -32,12 +32,17 @@ def likeness(draft: str, prompt: str, shape: InputBox) -> Likeness | None:
         return "exact"
     label = _label_counts(draft, shape)
     if label is not None:
-        possible = _possible_counts(prompt)
-        agrees = all(count in possible.get(name, ()) for name, count in label.items()) if label else "\n" not in prompt
-        return "likely" if agrees else None
+        return "likely" if _label_fits(label, prompt) else None
     first, *others = draft.split("\n")
     visible = squeezed(first.rstrip(_SCROLL_MARKS) + "".join(others))
     return "likely" if len(others) + 1 >= _SCROLLED_ROWS and whole.endswith(visible) else None
+
+
+def _label_fits(label: dict[str, int], prompt: str) -> bool:
+    if not label:
+        return "\n" not in prompt
+    possible = _possible_counts(prompt)
+    return all(count in possible.get(name, ()) for name, count in label.items())
 
 
 def may_be_cut_off(draft: str, prompt: str, shape: InputBox) -> bool:

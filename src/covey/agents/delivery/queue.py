@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 from covey.agents.delivery.deliver import deliver, remember_leftover
-from covey.agents.delivery.holds import Hold, hold
+from covey.agents.delivery.holds import Hold, current_hold
 from covey.agents.delivery.turns import Turn, TurnOutcome, Turns
 from covey.agents.detect.watcher import Watcher
 from covey.agents.detect.watchers import Watchers
@@ -90,7 +90,7 @@ class TypingQueue:
         """Return a pane's open turns, oldest first."""
         return self._queues.get(pane.id, [])
 
-    def same(self, pane: Pane, sender_key: str, text: str) -> Turn | None:
+    def retried_turn(self, pane: Pane, sender_key: str, text: str) -> Turn | None:
         """Return the open turn whose request this sender would be retrying by sending this text."""
         joinable = (turn for turn in self.of(pane) if turn.joinable)
         return next((turn for turn in joinable if turn.sender_key == sender_key and turn.text == text), None)
@@ -110,7 +110,7 @@ class TypingQueue:
         `given` is when the agent got the prompt as an argument, in which case there is nothing to type.
         With `again` the request stands alone: it joins no open turn, and no later request joins it.
         """
-        retried = None if again else self.same(pane, sender_key, text)
+        retried = None if again else self.retried_turn(pane, sender_key, text)
         if retried:
             return retried
         if given is None:
@@ -121,7 +121,9 @@ class TypingQueue:
             raise LimitError(f"{pane.handle} already has {MAX_QUEUED} prompts waiting, which is the limit.")
         turn = Turn(0, pane.id, pane.handle, sender, sender_key, text, raw, "queued", time.time(), joinable=not again)
         turn.typed = turn.entered = given
-        turn.reason, turn.held_by_chat = Hold(self._held_behind(pane)) if self.of(pane) else hold(self._watchers[pane])
+        hold = Hold(self._held_behind(pane)) if self.of(pane) else current_hold(self._watchers[pane])
+        turn.reason = hold.reason
+        turn.held_by_chat = hold.by_chat
         self._enqueue(pane, self._turns.add(turn))
         return turn
 

@@ -8,7 +8,7 @@ from covey.agents.delivery.turns import Turn
 from covey.agents.detect.watcher import Watcher
 from covey.agents.detect.watchers import Watchers
 from covey.agents.hooks.events import Ended, Event
-from covey.agents.markdown_summary import gist
+from covey.agents.markdown_summary import summary_line
 from covey.agents.status import State
 from covey.base.signals import Signal
 from covey.base.text import valid
@@ -24,7 +24,7 @@ LATE_FRAME_SECONDS = 1.0
 _BUSY = ("working", "blocked")
 
 
-def moment(
+def moment_of(
     before: State, after: State, reason: str | None, unseen: bool, busy_for: float, code: int | None
 ) -> AttentionMoment | None:
     """Return what an agent's change of state means to the person, if anything."""
@@ -61,7 +61,7 @@ class PaneHistory:
 def _note_answer(history: PaneHistory, text: str) -> None:
     history.answered = time.time()
     history.whole_answer = valid(text)
-    history.answer = gist(history.whole_answer[: 4 * ANSWER_LENGTH])
+    history.answer = summary_line(history.whole_answer[: 4 * ANSWER_LENGTH])
 
 
 class Attention:
@@ -132,7 +132,7 @@ class Attention:
             history.answer = None
         elif judgement.state == "idle" and before in _BUSY:
             history.rested = now
-        found = moment(
+        found = moment_of(
             before, judgement.state, judgement.reason, watcher.unseen, now - history.busy_since, pane.exit_code
         )
         self._announce(pane, history, found if watcher.agent or found == "needs_input" else None)

@@ -74,10 +74,16 @@ class RunningAgent:
 
     async def follow_into(self, folder: str) -> None:
         """Follow the agent that the pane was opened with into another folder, such as a worktree of its own."""
-        before = self._pane.record.cwd
-        is_same = await asyncio.to_thread(lambda: os.path.realpath(before) == os.path.realpath(folder))
-        if not is_same and not self._pane.ended:
-            self._pane.note(cwd=valid(folder), args=tuple(arguments.moved(self._pane.record.args, before, folder)))
+        cwd = self._pane.record.cwd
+        args = self._pane.record.args
+        if await asyncio.to_thread(lambda: os.path.realpath(cwd) == os.path.realpath(folder)):
+            return
+        moved = await asyncio.to_thread(arguments.moved, args, cwd, folder)
+        if self._pane.record.args != args:
+            # A prompt was dropped from them meanwhile.
+            await self.follow_into(folder)
+        elif not self._pane.ended:
+            self._pane.note(cwd=valid(folder), args=tuple(moved))
 
     def drop_prompt_argument(self, prompt: str) -> None:
         """Forget an argument that the agent took for a prompt, so that it is not given again."""

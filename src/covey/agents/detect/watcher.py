@@ -18,8 +18,8 @@ from covey.agents.detect.running_agent import RunningAgent
 from covey.agents.detect.state import BACKGROUND_JOB, SUBAGENT, Evidence, Foreground, Hook, Judgement, judge, look_at
 from covey.agents.detect.subagents import Subagents
 from covey.agents.detect.usage import UsageTracker
-from covey.agents.hooks.events import Conversing, Event, Started, Subagent
-from covey.agents.hooks.requests import Opening
+from covey.agents.hooks.events import Event, InConversation, Started, Subagent
+from covey.agents.hooks.requests import HookRequest
 from covey.agents.json_access import Record
 from covey.agents.launch import arguments
 from covey.base.retry import RETRY_SECONDS
@@ -181,7 +181,7 @@ class Watcher:
         if self.pane.ended:
             self.refresh()
 
-    def hook(self, payload: Record, pid: int) -> list[Opening]:
+    def hook(self, payload: Record, pid: int) -> list[HookRequest]:
         """Take in what a hook's process says, and return the requests in it that want a reply."""
         if self.agent is None:
             self.now()
@@ -190,11 +190,11 @@ class Watcher:
         # The agent waits for its hook, so whatever it wrote before is already there, and must be taken first.
         self.pane.terminal.catch_up()
         self.hooks_work = True
-        openings = []
+        requests = []
         for news in hooks.load(self.agent.hooks).news(payload):
-            if isinstance(news, Opening):
-                openings.append(news)
-            elif isinstance(news, Conversing):
+            if isinstance(news, HookRequest):
+                requests.append(news)
+            elif isinstance(news, InConversation):
                 self.running_agent.set_conversation(news.conversation)
                 # Only here, as a subagent may have a mode of its own.
                 self._set_skips(permission_mode.told(self.agent.approvals, payload, self.running_agent.says_it_skips))
@@ -202,7 +202,7 @@ class Watcher:
                 self._on_subagent(news)
             else:
                 self._on_turn_event(news)
-        return openings
+        return requests
 
     def _on_turn_event(self, event: Event) -> None:
         if isinstance(event, Started):
@@ -231,7 +231,7 @@ class Watcher:
             self.changed.emit()
 
     @contextmanager
-    def holding(self) -> Iterator[None]:
+    def hook_waiting(self) -> Iterator[None]:
         """Count the pane as blocked while a hook waits for the person, though the agent looks as if it worked."""
         self._count_waiting_hooks(1)
         try:

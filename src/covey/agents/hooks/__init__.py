@@ -17,7 +17,7 @@ class Dialect(Protocol):
 
 
 @runtime_checkable
-class Completing(Protocol):
+class CompletingDialect(Protocol):
     """A dialect whose payloads leave out something that its agent's transcript says."""
 
     def is_incomplete(self, payload: Record) -> bool: ...
@@ -33,6 +33,6 @@ def load(name: str) -> Dialect:
 async def completed(name: str, payload: Record) -> Record:
     """Return a payload with whatever its dialect needs to look up before it can be turned into events."""
     dialect = load(name)
-    if isinstance(dialect, Completing) and dialect.is_incomplete(payload):
+    if isinstance(dialect, CompletingDialect) and dialect.is_incomplete(payload):
         return await asyncio.to_thread(dialect.completed, payload)
     return payload

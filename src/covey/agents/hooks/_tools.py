@@ -48,7 +48,7 @@ def _edit(tool: str, rest: Record, folder: str) -> AgentToolCall:
     return AgentToolCall(tool, paths=(path,), changes=tuple(filter(None, changes)), others=others)
 
 
-def use_of(tool: str, arguments: object, folder: str) -> AgentToolCall:
+def normalize_call(tool: str, arguments: object, folder: str) -> AgentToolCall:
     """Describe a call from its tool's name and arguments. Relative paths start from `folder`."""
     if not isinstance(arguments, dict):
         arguments = {"input": arguments} if arguments else {}

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Literal
 
-from covey.agents.hooks._tools import use_of
-from covey.agents.hooks.events import Conversing, Ended, HookNews, Started, Subagent
-from covey.agents.hooks.requests import ContextRequest, Opening, PermissionRequest, PreEdit, ToolCallNotice
+from covey.agents.hooks._tools import normalize_call
+from covey.agents.hooks.events import Ended, HookNews, InConversation, Started, Subagent
+from covey.agents.hooks.requests import ContextRequest, HookRequest, PermissionRequest, PreEdit, ToolCallNotice
 from covey.agents.hooks.tool_call import AgentToolCall
 from covey.agents.json_access import Record, text_at
 
@@ -26,7 +26,7 @@ def subagent(payload: Record) -> Subagent:
 
 
 def tool_call_in(payload: Record) -> AgentToolCall:
-    return use_of(text_at(payload, "tool_name"), payload.get("tool_input"), text_at(payload, "cwd"))
+    return normalize_call(text_at(payload, "tool_name"), payload.get("tool_input"), text_at(payload, "cwd"))
 
 
 def _reply(payload: Record, **fields: object) -> Record:
@@ -52,7 +52,7 @@ def permission_request(payload: Record, use: AgentToolCall, dialog: Literal["sho
     )
 
 
-def common_requests(payload: Record, use: AgentToolCall) -> Iterator[Opening]:
+def common_requests(payload: Record, use: AgentToolCall) -> Iterator[HookRequest]:
     """Yield the requests of that part of Claude's dialect which other agents speak too."""
     event = payload.get("hook_event_name")
     if event == "PreToolUse" and use.paths:
@@ -73,7 +73,7 @@ def news(payload: Record) -> Iterator[HookNews]:
         yield subagent(payload)
         return
     if conversation := text_at(payload, "session_id"):
-        yield Conversing(conversation)
+        yield InConversation(conversation)
     key = text_at(payload, "prompt_id")
     last_words = text_at(payload, "last_assistant_message")
     match payload.get("hook_event_name"):

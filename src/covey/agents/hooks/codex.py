@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from covey.agents.hooks.claude import common_requests, context_request, permission_request, subagent, tool_call_in
-from covey.agents.hooks.events import Conversing, Ended, HookNews, Started
+from covey.agents.hooks.events import Ended, HookNews, InConversation, Started
 from covey.agents.hooks.requests import ToolCallNotice
 from covey.agents.json_access import Record, text_at
 from covey.agents.transcripts import derive
@@ -45,7 +45,7 @@ def news(payload: Record) -> Iterator[HookNews]:
         # No hook follows a call that fails.
         yield context_request(payload)
     if conversation := text_at(payload, "session_id"):
-        yield Conversing(conversation)
+        yield InConversation(conversation)
     key = text_at(payload, "turn_id")
     match payload.get("hook_event_name"):
         case "UserPromptSubmit":

@@ -2,9 +2,16 @@
 
 from collections.abc import Iterator
 
-from covey.agents.hooks._tools import use_of
-from covey.agents.hooks.events import Conversing, Ended, HookNews, Started, Subagent
-from covey.agents.hooks.requests import ContextRequest, GateQuery, Opening, PermissionRequest, PreEdit, ToolCallNotice
+from covey.agents.hooks._tools import normalize_call
+from covey.agents.hooks.events import Ended, HookNews, InConversation, Started, Subagent
+from covey.agents.hooks.requests import (
+    ContextRequest,
+    GateQuery,
+    HookRequest,
+    PermissionRequest,
+    PreEdit,
+    ToolCallNotice,
+)
 from covey.agents.json_access import Record, text_at
 
 
@@ -12,8 +19,8 @@ def _deny(why: str) -> Record:
     return {"decision": "deny", "reason": why}
 
 
-def _requests(payload: Record) -> Iterator[Opening]:
-    use = use_of(text_at(payload, "tool"), payload.get("input"), text_at(payload, "cwd"))
+def _requests(payload: Record) -> Iterator[HookRequest]:
+    use = normalize_call(text_at(payload, "tool"), payload.get("input"), text_at(payload, "cwd"))
     match payload:
         case {"event": "listening"}:
             yield ContextRequest(lambda text: {"text": text})
@@ -29,7 +36,7 @@ def _requests(payload: Record) -> Iterator[Opening]:
 def news(payload: Record) -> Iterator[HookNews]:
     yield from _requests(payload)
     if conversation := text_at(payload, "conversation"):
-        yield Conversing(conversation)
+        yield InConversation(conversation)
     key = text_at(payload, "key")
     match payload:
         case {"event": "started"}:

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from covey.agents.hooks.requests import Opening
+from covey.agents.hooks.requests import HookRequest
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Ended:
 
 
 @dataclass(frozen=True)
-class Conversing:
+class InConversation:
     """The agent has said which conversation it is in."""
 
     conversation: str
@@ -53,4 +53,4 @@ def is_conversation(text: str) -> bool:
 
 
 Event = Started | Ended
-HookNews = Event | Conversing | Subagent | Opening
+HookNews = Event | InConversation | Subagent | HookRequest

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from covey.agents.hooks.claude import context_request, tool_call_in
-from covey.agents.hooks.events import Conversing, HookNews, Started
+from covey.agents.hooks.events import HookNews, InConversation, Started
 from covey.agents.hooks.requests import PreEdit, ToolCallNotice
 from covey.agents.json_access import Record, text_at
 
 
 def news(payload: Record) -> Iterator[HookNews]:
     if conversation := text_at(payload, "session_id"):
-        yield Conversing(conversation)
+        yield InConversation(conversation)
     match payload.get("hook_event_name"):
         case "BeforeAgent":
             yield Started(text_at(payload, "timestamp"), text_at(payload, "prompt"))

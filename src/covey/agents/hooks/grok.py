@@ -4,17 +4,17 @@ from collections.abc import Iterator
 from functools import partial
 
 from covey.agents.hooks._grok_dialog import showing
-from covey.agents.hooks._tools import use_of
+from covey.agents.hooks._tools import normalize_call
 from covey.agents.hooks.claude import context_request
-from covey.agents.hooks.events import Conversing, Ended, HookNews, Started
-from covey.agents.hooks.requests import Opening, PreEdit, ToolCallNotice
+from covey.agents.hooks.events import Ended, HookNews, InConversation, Started
+from covey.agents.hooks.requests import HookRequest, PreEdit, ToolCallNotice
 from covey.agents.hooks.tool_call import AgentToolCall
 from covey.agents.json_access import Record, text_at
 
 
-def _requests(payload: Record) -> Iterator[Opening]:
+def _requests(payload: Record) -> Iterator[HookRequest]:
     # No hook can answer Grok's dialog: in 1.0.41 a hook's "allow" only means that it does not deny.
-    use = use_of(text_at(payload, "toolName"), payload.get("toolInput"), text_at(payload, "cwd"))
+    use = normalize_call(text_at(payload, "toolName"), payload.get("toolInput"), text_at(payload, "cwd"))
     paths = use.paths
     if payload.get("toolInputTruncated"):
         use = AgentToolCall(use.tool)
@@ -35,7 +35,7 @@ def news(payload: Record) -> Iterator[HookNews]:
     if payload.get("subagentType"):
         return
     if conversation := text_at(payload, "sessionId"):
-        yield Conversing(conversation)
+        yield InConversation(conversation)
     key = text_at(payload, "promptId")
     match payload.get("hook_event_name"):
         case "UserPromptSubmit":

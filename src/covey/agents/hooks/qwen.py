@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from covey.agents.hooks.claude import context_request, permission_request, pre_edit, subagent, tool_call_in
-from covey.agents.hooks.events import Conversing, Ended, HookNews, Started
-from covey.agents.hooks.requests import Opening, PreEdit, ToolCallNotice
+from covey.agents.hooks.events import Ended, HookNews, InConversation, Started
+from covey.agents.hooks.requests import HookRequest, PreEdit, ToolCallNotice
 from covey.agents.json_access import Record, records_at, text_at
 from covey.agents.transcripts.qwen import own_words
 
@@ -18,7 +18,7 @@ def _prompt(payload: Record) -> str:
     return submitted if submitted and "[Pasted Content " not in submitted else text_at(payload, "prompt")
 
 
-def _requests(payload: Record) -> Iterator[Opening]:
+def _requests(payload: Record) -> Iterator[HookRequest]:
     use = tool_call_in(payload)
     match payload.get("hook_event_name"):
         # It takes no yes from a hook for these.
@@ -42,7 +42,7 @@ def news(payload: Record) -> Iterator[HookNews]:
         yield subagent(payload)
         return
     if conversation := text_at(payload, "session_id"):
-        yield Conversing(conversation)
+        yield InConversation(conversation)
     last_words = own_words(text_at(payload, "last_assistant_message"))
     match payload.get("hook_event_name"):
         # It fires again after each tool, with no prompt.

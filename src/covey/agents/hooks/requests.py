@@ -58,4 +58,4 @@ class GateQuery:
     tell: Callable[[float | None], Record]
 
 
-Opening = ContextRequest | PreEdit | PermissionRequest | ToolCallNotice | GateQuery
+HookRequest = ContextRequest | PreEdit | PermissionRequest | ToolCallNotice | GateQuery

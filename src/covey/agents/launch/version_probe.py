@@ -29,7 +29,7 @@ class Versions:
 
     async def of(self, program: str, env: Mapping[str, str]) -> str | None:
         try:
-            found = os.stat(program)
+            found = await asyncio.to_thread(os.stat, program)
         except OSError:
             return None
         # npm gives every file the same time of modification.

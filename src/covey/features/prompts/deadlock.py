@@ -31,8 +31,9 @@ class WaitGraph:
     """The waits of panes for each other."""
 
     def __init__(self, is_free: Callable[[int], bool], changes_of: Callable[[int], Signal[()]]) -> None:
-        """`is_free` says whether a pane's agent is between turns, and so is held up by no call that it has left open.
+        """Start with no waits.
 
+        `is_free` says whether a pane's agent is between turns, and so is held up by no call that it has left open.
         `changes_of` gives the signal after which that may be different.
         """
         self.changed: Signal[()] = Signal()

@@ -118,7 +118,7 @@ class Waker:
 
     def _withdraw(self, pane: Pane) -> None:
         self._notices.pop(pane.id, None)
-        if (turn := self._queue.same(pane, COVEY.key, NOTICE)) and turn.typed is None:
+        if (turn := self._queue.retried_turn(pane, COVEY.key, NOTICE)) and turn.typed is None:
             self._queue.cancel(turn, "the mail needs no notice any more")
 
     def _notify(self, pane: Pane) -> None:

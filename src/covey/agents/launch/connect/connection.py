@@ -35,7 +35,7 @@ class SettingsEdit:
 
 
 @dataclass(frozen=True)
-class Proposed:
+class ConnectionPlan:
     """All that connecting or disconnecting an agent would do."""
 
     edits: list[SettingsEdit]
@@ -122,7 +122,7 @@ class AgentConnection:
         words = self._connect.remove if remove else self._connect.add
         return [self._agent.executables[0], *(fill(word, values) for word in words)] if words else []
 
-    def propose(self, remove: bool) -> Proposed:
+    def propose(self, remove: bool) -> ConnectionPlan:
         """Return what would be done. This changes nothing, and refuses whatever `carry_out` would."""
         edits = self._edits(remove)
         program = self._agent.find(self._env)
@@ -132,10 +132,10 @@ class AgentConnection:
         # Agents' own commands write the file afresh.
         fitting = any(edit.document.plain and change.key[-1] == SERVER for edit in edits for change in edit.changes)
         if words and fitting and program and self._agent.is_running_as([program], surely=True):
-            return Proposed(edits, [program, *words])
-        return Proposed(edits, [])
+            return ConnectionPlan(edits, [program, *words])
+        return ConnectionPlan(edits, [])
 
-    async def carry_out(self, proposed: Proposed, remove: bool) -> None:
+    async def carry_out(self, proposed: ConnectionPlan, remove: bool) -> None:
         """Run the agent's own command, and make whatever changes that leaves undone, which is all if it fails."""
         if proposed.command:
             await version_probe.output_of(proposed.command, self._env)

@@ -13,7 +13,7 @@ from covey.access.policy.policy import Group, Risk
 from covey.agents.catalog import Catalog
 from covey.agents.catalog.definition import Agent
 from covey.agents.launch.connect.changes import SERVER
-from covey.agents.launch.connect.connection import AgentConnection, Proposed
+from covey.agents.launch.connect.connection import AgentConnection
 from covey.api.arguments import DEFAULT_WAIT, AgentName, Args, Timeout, Word
 from covey.api.results import Result
 from covey.api.tool import Call, Plan, Tool, giving
@@ -72,9 +72,8 @@ class ConnectAgent(Tool[ConnectArgs, ConnectResult]):
         if args.print and args.remove:
             raise UsageError("Give either print or remove.")
         if args.print or args.line:
-            return plan_showing(
-                "see how to connect a client", ConnectResult(change=self._by_hand(agent, env, args.line))
-            )
+            by_hand = await asyncio.to_thread(self._by_hand, agent, env, args.line)
+            return plan_showing("see how to connect a client", ConnectResult(change=by_hand))
         if agent is None:
             names = ", ".join(one.id for one in self.catalog if one.connect)
             raise UsageError(f"Name one of {names}; for any other client there is `covey connect --print`.")
@@ -94,13 +93,14 @@ class ConnectAgent(Tool[ConnectArgs, ConnectResult]):
         async def act() -> ConnectResult:
             editing = self._carry_out(connection, args.remove, args.shown or proposed.digest)
             await shielded(editing, f"{agent.name}'s settings were changed")
-            return preview.model_copy(update={"changed": True, "done": _done(agent, env, args.remove)})
+            done = await asyncio.to_thread(_done, agent, env, args.remove)
+            return preview.model_copy(update={"changed": True, "done": done})
 
         return Plan(sentence, act, str(proposed))
 
     async def _carry_out(self, connection: AgentConnection, remove: bool, shown: str) -> None:
         async with self.installations.editing:
-            proposed: Proposed = await asyncio.to_thread(connection.propose, remove)
+            proposed = await asyncio.to_thread(connection.propose, remove)
             if proposed.digest != shown:
                 raise ChangedError("The change is no longer the one that was shown, so nothing was done; try again.")
             await connection.carry_out(proposed, remove)

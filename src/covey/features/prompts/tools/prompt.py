@@ -86,7 +86,7 @@ class Prompt(Tool[PromptArgs, TurnResult]):
             self.supervisor.prompted(caller, pane, args.text or "", args.record)
             return TurnResult.of(turn)
 
-        same = None if args.again else self.queue.same(pane, caller.key, text)
+        same = None if args.again else self.queue.retried_turn(pane, caller.key, text)
         if same:
             joined = TurnResult.of(same).model_copy(update={"joined": True})
             return Plan(f"wait for turn {same.id}", giving(lambda: joined), risk=Risk(harmless=True))
