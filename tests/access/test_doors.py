@@ -90,7 +90,7 @@ class Door:
 
     def call(self, tool):
         """The text of the answer."""
-        sample = SAMPLES.get(tool.name, {})
+        sample = SAMPLES.get(tool.name, {} if tool.default else {"action": tool.actions[0]})
         message = rpc("tools/call", {"name": tool.name, "arguments": sample})
         if self.name == "command":
             return "".join(self.popen(tool.name, *command_words(tool, sample)).communicate())
