@@ -6,6 +6,7 @@ It has no process, so on the virtual clock its slowness costs nothing. Tests set
 import asyncio
 import os
 import tempfile
+import time
 from types import SimpleNamespace
 
 from covey.agents.catalog.definition import Agent
@@ -61,6 +62,8 @@ class SimulatedAgent(Terminal):
         self.pastes = []
         self.intrusions = []
         """The pastes and Enters of Covey's that were written while the screen showed a dialog or the person's text."""
+        self.keys_drawn_at = 0.0
+        """When the screen will show the person's latest keys."""
         self._has_persons_text = False
         self._work = None
         self.draw()
@@ -87,6 +90,7 @@ class SimulatedAgent(Terminal):
         self.draw()
 
     def write_keys(self, data):
+        self.keys_drawn_at = time.monotonic() + self.lag
         self._queue(data.decode(), by_person=True)
 
     def _send(self, data):
@@ -193,11 +197,14 @@ class SimulatedHost:
 
     async def crash(self):
         """Lose all that the host had in memory, and take over as the next host would."""
+        self.pane._deferred.clear()
         tasks = asyncio.all_tasks() - {asyncio.current_task()}
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
         self.watcher.close()
+        # The next host knows of the person's keys only from the screen, and takes longer to start than they to show.
+        await asyncio.sleep(self.agent.keys_drawn_at + 0.001 - time.monotonic())
         self._start()
         self.queue.take_over(self.panes)
 

@@ -5,7 +5,7 @@ import logging
 from contextlib import closing
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from covey.agents.delivery.interrupting import interrupt
@@ -248,6 +248,8 @@ moves = st.lists(st.tuples(st.sampled_from(MOVES), st.sampled_from([0, 0.02, 0.1
 
 @settings(max_examples=40)
 @given(moves, st.sampled_from([0.005, 0.1, 1.5]), st.sampled_from([0, 0.1]))
+@example([("draft", 0), ("prompt", 0), ("crash", 0)], 0.005, 0)
+@example([("prompt", 0), ("draft", 0.02), ("crash", 0.15)], 0.1, 0)
 def test_the_promises_hold_whatever_the_person_the_agent_and_the_host_do(moves, lag, enter_delay):
     async def story():
         with closing(SimulatedHost(enter_delay=enter_delay)) as host:
