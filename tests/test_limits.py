@@ -67,7 +67,7 @@ SOURCES = {
     "A note's key": "note: key",
     "A round table": "features.round_tables.rules MAX_SEATS, table: turns",
     "One `inbox`": "features.rooms.mail BATCH_CHARACTERS",
-    "An agent's list of tasks, or a plain list of notes": "features.rooms.abridging PAGE",
+    "An agent's list of tasks, or a plain list of notes": "features.rooms.listing PAGE",
     "Mail through a hook": "features.rooms.hook_delivery HOOK_CHARACTERS",
     "What a speaker at a table is handed": (
         "features.round_tables.rules RECORD_MESSAGES RECORD_CHARACTERS POST_CHARACTERS"

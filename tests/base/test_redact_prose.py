@@ -3,7 +3,7 @@
 import pytest
 
 from covey.base.redact import find_secret_shapes, redact_prose
-from covey.features.rooms.messages import COVEY, said
+from covey.features.rooms.messages import COVEY, new_message
 from covey.features.round_tables.rules import record
 from tests.base.test_redact import KEY, NOISE, TOKENS
 
@@ -37,5 +37,5 @@ def test_a_real_credential_in_a_url_or_a_header_leaves_prose_and_an_example_stay
 
 
 def test_a_round_tables_record_says_how_many_values_it_lost() -> None:
-    shown = record([said(COVEY, f"{CODE[-2]} {TOKENS[0]}")])
+    shown = record([new_message(COVEY, f"{CODE[-2]} {TOKENS[0]}")])
     assert shown.endswith(f"> {CODE[-2]} [redacted]\n\n(1 secret value was replaced.)")

@@ -25,8 +25,8 @@ from covey.base.signals import until
 from covey.features.panes.starter import PaneStarter
 from covey.features.rooms import notes, repeated_sends, wake_limits
 from covey.features.rooms.claims import Claims
-from covey.features.rooms.messages import COVEY, MessageHistory, said
-from covey.features.rooms.presence import Presence
+from covey.features.rooms.membership import Membership
+from covey.features.rooms.messages import COVEY, MessageHistory, new_message
 from covey.features.rooms.repeated_sends import RepeatedSends
 from covey.features.round_tables.rules import Seat, Table
 from covey.features.round_tables.tables import Tables
@@ -232,7 +232,7 @@ async def claims_that_end(host):
     host.fill_disk(False)
     await soon(lambda: len(claims.holders) == 1)
 
-    host.services[Presence].find("idles").active = time.time() - Limits().claim_seconds + 0.1
+    host.services[Membership].find("idles").active = time.time() - Limits().claim_seconds + 0.1
     claims.sweep()
     host.fill_disk()
     await asyncio.sleep(0.15)
@@ -262,7 +262,7 @@ async def the_same_words_twice(host):
     assert await send() != first
 
     # A crash left this one's key, and its sender never tried again.
-    history, message = host.services[MessageHistory], said(COVEY, "Left")
+    history, message = host.services[MessageHistory], new_message(COVEY, "Left")
     message.once = host.services[RepeatedSends].key_for(message)
     history.record(1, message)
     repeated_sends.RETRY_SECONDS = 0

@@ -10,7 +10,7 @@ from unittest.mock import Mock
 
 from covey.agents.detect.attention import PaneHistory
 from covey.client.lifecycle import next_host
-from covey.features.round_tables import speakers
+from covey.features.round_tables import local_speakers
 from covey.home import HOST_SOCKET, Home
 
 
@@ -28,9 +28,9 @@ def test_a_resumed_command_passes_over_a_host_that_is_dying(tmp_path, monkeypatc
 
 
 def test_an_answer_that_was_just_reported_counts_before_the_record_has_it(monkeypatch):
-    monkeypatch.setattr(speakers.transcripts, "transcript_of", Mock())
-    monkeypatch.setattr(speakers, "last_answer", lambda rows: "recorded")
+    monkeypatch.setattr(local_speakers.transcripts, "transcript_of", Mock())
+    monkeypatch.setattr(local_speakers, "last_answer", lambda rows: "recorded")
     watcher = SimpleNamespace(pane=1, running_agent=SimpleNamespace(agent="an agent", group=1, conversation=None))
-    for age, expected in (0, "reported"), (2 * speakers.MAX_LAG, "recorded"):
+    for age, expected in (0, "reported"), (2 * local_speakers.MAX_LAG, "recorded"):
         history = PaneHistory("idle", 0, whole_answer="reported", answered=time.time() - age)
-        assert asyncio.run(speakers.Speakers(None, None, {1: history}).last_answer(watcher)) == expected
+        assert asyncio.run(local_speakers.LocalSpeakers(None, None, {1: history}).last_answer(watcher)) == expected

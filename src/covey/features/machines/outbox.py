@@ -16,8 +16,8 @@ from covey.features.machines.machines import Machine, Machines, describe_guest
 from covey.features.machines.protocol import Letter, LetterReceipt
 from covey.features.machines.routing import Router
 from covey.features.rooms.mail import Mail
+from covey.features.rooms.membership import Membership
 from covey.features.rooms.messages import Message, MessageHistory, Sender
-from covey.features.rooms.presence import Presence
 from covey.features.rooms.remote_mail import RemoteMail, RemoteReader
 from covey.features.rooms.tools.wake import Wake
 from covey.store.database import Database
@@ -37,7 +37,7 @@ class Outbox(RemoteMail):
     router: Router
     mail: Mail
     history: MessageHistory
-    presence: Presence
+    membership: Membership
     policy: Policy
     database: Database
 
@@ -128,7 +128,7 @@ class Outbox(RemoteMail):
 
     def _tell_sender(self, message: Message, news: str, machine: Machine) -> None:
         try:
-            self.presence.tell(message.sender_key, news, Sender(f"{machine.name}:", machine.key, "guest"))
+            self.membership.tell(message.sender_key, news, Sender(f"{machine.name}:", machine.key, "guest"))
         except StorageError:
             raise
         except CoveyError as error:

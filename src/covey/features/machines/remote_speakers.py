@@ -17,8 +17,8 @@ from covey.features.machines.machines import Machine, Machines, describe_caller,
 from covey.features.machines.protocol import LinkMessage, SeatOffer, SeatRequest, SpeakRequest
 from covey.features.machines.routing import Router
 from covey.features.rooms.messages import MAX_TEXT, clipped
+from covey.features.round_tables.local_speakers import LocalSpeakers
 from covey.features.round_tables.rules import Seat, Table
-from covey.features.round_tables.speakers import Speakers
 from covey.features.round_tables.tables import TURN_SECONDS, RemoteSpeakers, SpeechEnded, Spoken
 
 
@@ -81,7 +81,7 @@ class RemoteSpeakerClient(RemoteSpeakers):
             )
         raise NotFoundError(f"The machine of {seat.handle} has been removed.")
 
-    def hush(self, table: Table) -> None:
+    def cancel(self, table: Table) -> None:
         if machine := self.machines.by_remote_id(table.speaker.pane):
             machine.tell("cancel-turn", _key(table).encode(), own_id(table.speaker.pane))
 
@@ -95,7 +95,7 @@ class RemoteSpeakerServer:
     """Lets this machine's panes speak at the tables of near machines."""
 
     machines: Machines
-    speakers: Speakers
+    speakers: LocalSpeakers
     watchers: Watchers
     queue: TypingQueue
     turns: Turns

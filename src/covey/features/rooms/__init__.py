@@ -5,9 +5,9 @@ from covey.features.rooms import http_api, topics, wiring
 from covey.features.rooms.hook_delivery import HookDelivery
 from covey.features.rooms.inbox_command import InboxPrinter
 from covey.features.rooms.late_results import LateResultMailer
+from covey.features.rooms.membership import Membership
 from covey.features.rooms.messages import MessageHistory
 from covey.features.rooms.notes import Notes
-from covey.features.rooms.presence import Presence
 from covey.features.rooms.prompt_supervisor import RoomPromptSupervisor
 from covey.features.rooms.repeated_sends import RepeatedSends
 from covey.features.rooms.rooms import Rooms
@@ -32,7 +32,7 @@ FEATURE = Feature(
         Rooms,
         MessageHistory,
         wiring.mail,
-        Presence,
+        Membership,
         wiring.claims,
         Tasks,
         Notes,

@@ -83,6 +83,6 @@ class HookDelivery(HookExtension):
         if member.introduced == standing:
             return None
         member.introduced = standing
-        self.rooms.keep(member)
+        self.rooms.save_member(member)
         coordinator = self.rooms.handle(room.coordinator) if room and room.coordinator else None
         return mail_format.introduction(pane.handle, room.name if room else None, coordinator)

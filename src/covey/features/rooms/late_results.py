@@ -16,7 +16,7 @@ from covey.base.redact import redact
 from covey.base.signals import background
 from covey.features.prompts.answers import TurnResult, TurnWaiter
 from covey.features.rooms.mail import Mail
-from covey.features.rooms.messages import COVEY, MAX_TEXT, MessageHistory, Sender, clipped, said
+from covey.features.rooms.messages import COVEY, MAX_TEXT, MessageHistory, Sender, clipped, new_message
 from covey.features.rooms.rooms import Rooms
 from covey.features.rooms.wake_limits import WakeLimits
 from covey.store.database import Database
@@ -32,8 +32,8 @@ class LateResultMailer:
         rooms: Rooms,
         history: MessageHistory,
         mail: Mail,
-        loops: WakeLimits,
-        answers: TurnWaiter,
+        wake_limits: WakeLimits,
+        turn_waiter: TurnWaiter,
         approvals: Approvals,
         receipts: CallReceipts,
         panes: Panes,
@@ -45,20 +45,20 @@ class LateResultMailer:
         self._rooms = rooms
         self._history = history
         self._mail = mail
-        self._loops = loops
-        self._answers = answers
+        self._wake_limits = wake_limits
+        self._turn_waiter = turn_waiter
         self._approvals = approvals
         self._receipts = receipts
         self._panes = panes
         self._reporting: set[str] = set()
         """The callers in whose name an outcome is being collected, to be mailed to them."""
-        answers.turns.ended.connect(self._turn_ended)
-        answers.collected.connect(self._turn_collected)
+        turn_waiter.turns.ended.connect(self._turn_ended)
+        turn_waiter.collected.connect(self._turn_collected)
         approvals.progressed.connect(self._approval_moved)
         approvals.collected.connect(self._approval_collected)
 
     def _turn_ended(self, turn: Turn) -> None:
-        if not self._answers.is_awaited(turn):
+        if not self._turn_waiter.is_awaited(turn):
             self._report_turn(turn)
 
     def _report_turn(self, turn: Turn) -> None:
@@ -129,13 +129,13 @@ class LateResultMailer:
         reads = outbox or (member and member.talks and self._rooms.is_present(member))
         if not reads or self._history.sent_once(about):
             return
-        message = said(sender, clipped(text, MAX_TEXT // 4), "outcome" if expected else "message")
+        message = new_message(sender, clipped(text, MAX_TEXT // 4), "outcome" if expected else "message")
         message.addressee = self._rooms.handle(reader)
         message.addressee_key = reader
         message.once = about
         self._mail.send(message, [outbox or reader], [])
-        if expected and not outbox and not self._loops.warning(sender.key):
-            self._loops.woke(sender.key, reader)
+        if expected and not outbox and not self._wake_limits.warning(sender.key):
+            self._wake_limits.woke(sender.key, reader)
             self._mail.mark(reader, [message.id], "wanted")
 
     def take_back(self, reader: str, about: str) -> None:

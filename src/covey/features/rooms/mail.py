@@ -51,12 +51,12 @@ class HandOver:
             self._presume.cancel()
         self._presume = None
 
-    def ask_second_word(self) -> Callable[[bool], None]:
+    def require_confirmation(self) -> Callable[[bool], None]:
         """Make their arrival depend on one more word besides the door's, and return the function that gives it."""
         self._words_due += 1
         return self._hear
 
-    def hurry(self) -> None:
+    def presume_arrived(self) -> None:
         """Its reader is back for more."""
         if self._presume:
             self.settle(True)
@@ -78,14 +78,14 @@ class HandOver:
 class Mail:
     def __init__(self, database: Database, history: MessageHistory, handle: Callable[[str], str]) -> None:
         self.changed: Signal[()] = Signal()
-        self.moved: Signal[str] = Signal()
+        self.inbox_changed: Signal[str] = Signal()
         """This reader's inbox has changed."""
         self.arrived: Signal[str, Message] = Signal()
         self._database = database
         self._history = history
         self._handle = handle
         self._boxes: defaultdict[str, dict[int, Unread]] = defaultdict(dict)
-        self._bells: WeakValueDictionary[str, Signal[()]] = WeakValueDictionary()
+        self._signals: WeakValueDictionary[str, Signal[()]] = WeakValueDictionary()
         self._on_the_way: dict[str, HandOver] = {}
         query = "SELECT unread.*, sender_key FROM unread JOIN messages ON id = message ORDER BY message"
         for message, reader, wake, handed, sender_key in database.execute(query):
@@ -118,7 +118,7 @@ class Mail:
         for reader in readers:
             self._boxes[reader][message.id] = Unread(message.sender_key)
             self.arrived.emit(reader, message)
-            self._ring(reader)
+            self._announce(reader)
         self._history.written(message, rooms)
         return message
 
@@ -128,7 +128,7 @@ class Mail:
         self._for_each(numbers, "UPDATE unread SET wake = ?3 WHERE message = ?1 AND reader = ?2", reader, wake)
         for number in numbers:
             box[number].wake = wake
-        self._ring(reader)
+        self._announce(reader)
 
     async def await_mail(self, reader: str, seconds: float) -> None:
         """Wait until there is mail to `take`. Waiting takes none, so a caller that has gone consumes none."""
@@ -136,20 +136,20 @@ class Mail:
         def ready() -> bool:
             return self._is_free(reader) and bool(self.unread(reader))
 
-        bell = self._bells.setdefault(reader, Signal())
+        signal = self._signals.setdefault(reader, Signal())
         # An earlier hand-over that is not settled yet is about to be, and must not hide what is behind it.
-        await until(lambda: self._is_free(reader), bell, timeout=max(seconds, 1.0))
-        await until(ready, bell, timeout=seconds)
+        await until(lambda: self._is_free(reader), signal, timeout=max(seconds, 1.0))
+        await until(ready, signal, timeout=seconds)
 
     async def await_arrival(self, reader: str, seconds: float) -> bool:
         """Wait for a message that is not in the inbox yet. False means that the time ran out."""
         newest = max(self.unread(reader), default=0)
-        bell = self._bells.setdefault(reader, Signal())
-        return await until(lambda: max(self.unread(reader), default=0) > newest, bell, timeout=seconds)
+        signal = self._signals.setdefault(reader, Signal())
+        return await until(lambda: max(self.unread(reader), default=0) > newest, signal, timeout=seconds)
 
     def _is_free(self, reader: str) -> bool:
         if going := self._on_the_way.get(reader):
-            going.hurry()
+            going.presume_arrived()
         return reader not in self._on_the_way
 
     def take(self, reader: str, characters: int = BATCH_CHARACTERS, at_least_one: bool = True) -> HandOver | None:
@@ -176,7 +176,7 @@ class Mail:
             self.discard(reader, numbers if arrived else [])
 
         going = self._on_the_way[reader] = HandOver(letters, len(box) - len(letters), settle)
-        self.moved.emit(reader)
+        self.inbox_changed.emit(reader)
         return going
 
     def discard(self, reader: str, numbers: Iterable[int]) -> None:
@@ -197,15 +197,15 @@ class Mail:
 
         if numbers:
             self._database.write_behind.add(store)
-        self._ring(reader)
+        self._announce(reader)
 
     def _for_each(self, numbers: list[int], statement: str, *values: object) -> None:
         with self._database.batch():
             for number in numbers:
                 self._database.execute(statement, number, *values)
 
-    def _ring(self, reader: str) -> None:
-        if bell := self._bells.get(reader):
-            bell.emit()
-        self.moved.emit(reader)
+    def _announce(self, reader: str) -> None:
+        if signal := self._signals.get(reader):
+            signal.emit()
+        self.inbox_changed.emit(reader)
         self.changed.emit()

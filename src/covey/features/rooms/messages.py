@@ -49,7 +49,7 @@ class Message:
         return self.addressee_key in (None, reader) or self.sender_key == reader
 
 
-def said(sender: Sender, text: str, kind: MessageKind = "message") -> Message:
+def new_message(sender: Sender, text: str, kind: MessageKind = "message") -> Message:
     return Message(kind, sender.name, sender.key, sender.role, text)
 
 
@@ -93,7 +93,7 @@ class MessageHistory:
         return message
 
     def event(self, room: int, sentence: str) -> None:
-        self.record(room, said(COVEY, sentence, "event"))
+        self.record(room, new_message(COVEY, sentence, "event"))
 
     def get(self, number: int) -> Message:
         for row in self._database.execute("SELECT * FROM messages WHERE id = ?", number):

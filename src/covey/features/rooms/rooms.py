@@ -108,7 +108,7 @@ class Rooms:
         del self._rooms[room.id]
         self.changed.emit()
 
-    def keep(self, member: Member) -> Member:
+    def save_member(self, member: Member) -> Member:
         member.id = self._database.insert("members", **asdict(member))
         self.members[member.key] = member
         self.changed.emit()
@@ -124,7 +124,7 @@ class Rooms:
         """False for a pane that has closed, and may yet be brought back."""
         return member.pane is None or member.pane in self._panes.by_id or member.pane in self._panes.dormant
 
-    def within(self, room: Room) -> list[Member]:
+    def members_of(self, room: Room) -> list[Member]:
         return [member for member in self.members.values() if member.room == room.id and self.is_present(member)]
 
     def handle(self, key: str) -> str:

@@ -14,7 +14,7 @@ from covey.base.ids import PaneHandle, PaneId
 from covey.base.text import first_few
 from covey.features.rooms.claims import Claims
 from covey.features.rooms.mail import Mail
-from covey.features.rooms.presence import Presence
+from covey.features.rooms.membership import Membership
 from covey.features.rooms.rooms import Member, Room, Rooms
 
 
@@ -47,7 +47,7 @@ class Peer(BaseModel):
 class Roster:
     rooms: Rooms
     mail: Mail
-    presence: Presence
+    membership: Membership
     claims: Claims
     watchers: Watchers
     resolver: WorkspaceResolver
@@ -57,23 +57,23 @@ class Roster:
             return self.rooms.named(name)
         if call.caller.acts_for_owner:
             return self.rooms.main(self.resolver.workspace(call))
-        return self.presence.room_of(self.presence.of(call.caller, call.cwd))
+        return self.membership.room_of(self.membership.of(call.caller, call.cwd))
 
     def others(self, caller: Caller, room: Room) -> list[Member]:
-        members = (one for one in self.rooms.within(room) if one.pane or self.presence.is_connected(one))
+        members = (one for one in self.rooms.members_of(room) if one.pane or self.membership.is_connected(one))
         return [member for member in members if member.key != caller.key]
 
     def peers(self, caller: Caller, room: Room) -> list[Peer]:
         return [self._peer(caller, room, member) for member in self.others(caller, room)]
 
-    def verdict(self, member: Member) -> Judgement | None:
+    def judgement(self, member: Member) -> Judgement | None:
         pane = self.resolver.panes.get(member.pane)
         return self.watchers[pane].refresh() if pane else None
 
     def _peer(self, caller: Caller, room: Room, member: Member) -> Peer:
         pane = self.resolver.panes.get(member.pane)
         own = caller.pane
-        verdict = self.verdict(member)
+        judgement = self.judgement(member)
         agent = self.watchers[pane].agent if pane else None
         roles = {
             "coordinator": room.coordinator == member.key,
@@ -84,10 +84,10 @@ class Roster:
             handle=self.rooms.handle(member.key),
             pane=member.pane,
             agent=agent.id if agent else None,
-            state=verdict.state if verdict else None,
-            reason=verdict.reason if verdict else None,
+            state=judgement.state if judgement else None,
+            reason=judgement.reason if judgement else None,
             # `others` has left out the guests that have gone.
-            connected=member.pane is None or self.presence.is_connected(member),
+            connected=member.pane is None or self.membership.is_connected(member),
             roles=[role for role, holds in roles.items() if holds],
             unread=sum(one.sender_key == caller.key for one in self.mail.unread(member.key).values()),
             claims=self.claims.of(member.key),

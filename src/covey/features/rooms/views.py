@@ -15,8 +15,8 @@ from covey.features.panes.views import MailFields, PaneMail
 from covey.features.rooms import mail_format
 from covey.features.rooms.claims import Claims
 from covey.features.rooms.mail import Mail
+from covey.features.rooms.membership import Membership
 from covey.features.rooms.messages import COVEY, Message, MessageHistory, MessageKind, Role
-from covey.features.rooms.presence import Presence
 from covey.features.rooms.rooms import Member, Room, Rooms
 from covey.features.rooms.waking import NOTICE, Waker
 from covey.workspace.pane import Pane
@@ -72,7 +72,7 @@ class RoomViews(PaneMail):
     rooms: Rooms
     history: MessageHistory
     mail: Mail
-    presence: Presence
+    membership: Membership
     claims: Claims
     waker: Waker
     _arrivals: dict[str, Message] = field(default_factory=dict, init=False)
@@ -82,14 +82,14 @@ class RoomViews(PaneMail):
         for shown in self.rooms, self.mail, self.waker:
             shown.changed.connect(self.changed.emit)
         self.mail.arrived.connect(self._arrivals.__setitem__)
-        self.presence.left.connect(lambda member: self._arrivals.pop(member.key, None))
+        self.membership.left.connect(lambda member: self._arrivals.pop(member.key, None))
 
     def all(self) -> list[RoomView]:
         for_owner = self.history.count_by_room(self.mail.unread(OWNER.key))
         return [self._room(room, for_owner.get(room.id, 0)) for room in self.rooms]
 
     def _room(self, room: Room, for_owner: int) -> RoomView:
-        members = (self._member(room, one) for one in self.rooms.within(room))
+        members = (self._member(room, one) for one in self.rooms.members_of(room))
         return RoomView(
             room=room.id,
             name=room.name,
@@ -104,7 +104,7 @@ class RoomViews(PaneMail):
         return MemberView(
             handle=self.rooms.handle(member.key),
             pane=member.pane,
-            connected=self.presence.is_connected(member),
+            connected=self.membership.is_connected(member),
             coordinator=room.coordinator == member.key,
             unread=len(self.mail.unread(member.key)),
             claims=self.claims.of(member.key),

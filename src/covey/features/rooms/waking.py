@@ -15,8 +15,8 @@ from covey.base.errors import CoveyError, StorageError
 from covey.base.retry import RETRY_SECONDS
 from covey.base.signals import Signal, Throttle
 from covey.features.rooms.mail import Mail
+from covey.features.rooms.membership import Membership
 from covey.features.rooms.messages import COVEY
-from covey.features.rooms.presence import Presence
 from covey.workspace.pane import Pane
 from covey.workspace.panes import Panes
 
@@ -27,13 +27,13 @@ NOTIFY_SECONDS = 10.0
 
 class Waker:
     def __init__(
-        self, mail: Mail, presence: Presence, panes: Panes, watchers: Watchers, queue: TypingQueue, turns: Turns
+        self, mail: Mail, membership: Membership, panes: Panes, watchers: Watchers, queue: TypingQueue, turns: Turns
     ) -> None:
         self.changed: Signal[()] = Signal()
         self.stuck: Signal[Pane, Held | None] = Signal()
         """Mail has been held for long enough to tell the person, or is held no longer."""
         self._mail = mail
-        self._presence = presence
+        self._membership = membership
         self._panes = panes
         self._watchers = watchers
         self._queue = queue
@@ -45,7 +45,7 @@ class Waker:
         self._soon = Throttle(self._review)
         self._later = Throttle(self._review)
         self._retry = Throttle(self._review)
-        mail.moved.connect(self._moved)
+        mail.inbox_changed.connect(self._moved)
         panes.opened.connect(lambda pane: self._moved(in_pane(pane).key))
         panes.forgotten.connect(lambda number, handle: self._review_soon())
         for signal in watchers.changed, turns.changed:
@@ -174,4 +174,4 @@ class Waker:
         for sender, count in senders.items():
             if sender != "owner":
                 news = f"The owner chose not to wake {pane.handle}; {count} of your messages stay in its inbox."
-                self._presence.tell(sender, news)
+                self._membership.tell(sender, news)

@@ -5,9 +5,9 @@ from covey.api.services import Services
 from covey.features.notifications.alerts import AlertItem, Alerts
 from covey.features.rooms.claims import Claims
 from covey.features.rooms.mail import Mail
+from covey.features.rooms.membership import Membership
 from covey.features.rooms.messages import Message, MessageHistory
 from covey.features.rooms.notes import Notes
-from covey.features.rooms.presence import Presence
 from covey.features.rooms.rooms import Member, Rooms
 from covey.features.rooms.tasks import Tasks
 from covey.features.rooms.wake_limits import WakeLimits
@@ -24,9 +24,9 @@ def mail(database: Database, history: MessageHistory, rooms: Rooms) -> Mail:
     return Mail(database, history, rooms.handle)
 
 
-def claims(database: Database, rooms: Rooms, presence: Presence, settings: SettingsFile) -> Claims:
+def claims(database: Database, rooms: Rooms, membership: Membership, settings: SettingsFile) -> Claims:
     def lapse(holder: str) -> float:
-        return presence.last_active(holder) + settings.current.limits.claim_seconds
+        return membership.last_active(holder) + settings.current.limits.claim_seconds
 
     made = Claims(database, rooms, lapse)
     settings.changed.connect(database.write_behind.listener(made.sweep))
@@ -38,13 +38,13 @@ def connect(services: Services) -> None:
         services.call(step)
 
 
-def resume(presence: Presence, closer: Closer, claims: Claims) -> None:
-    presence.take_over({closed.id for closed in closer.recent})
+def resume(membership: Membership, closer: Closer, claims: Claims) -> None:
+    membership.take_over({closed.id for closed in closer.recent})
     claims.sweep()
 
 
 def _release_what_leavers_hold(
-    presence: Presence,
+    membership: Membership,
     claims: Claims,
     tasks: Tasks,
     notes: Notes,
@@ -58,8 +58,8 @@ def _release_what_leavers_hold(
         for task in tasks.free(member.key):
             history.event(task.room, f"Task {task.id} is open again: its holder has gone.")
 
-    presence.left.connect(database.write_behind.listener(release))
-    closer.gone.connect(presence.drop_pane)
+    membership.left.connect(database.write_behind.listener(release))
+    closer.gone.connect(membership.drop_pane)
     workspaces.removed.connect(database.write_behind.listener(notes.clear))
 
 

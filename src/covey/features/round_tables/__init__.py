@@ -4,8 +4,8 @@ from covey.api.feature import Feature
 from covey.features.notifications.alerts import AlertItem, Alerts
 from covey.features.rooms.rooms import Room, Rooms
 from covey.features.round_tables import topics
+from covey.features.round_tables.local_speakers import LocalSpeakers
 from covey.features.round_tables.rules import Table
-from covey.features.round_tables.speakers import Speakers
 from covey.features.round_tables.tables import Tables, outcome
 from covey.features.round_tables.tools.passing import Pass
 from covey.features.round_tables.tools.table import RoundTable
@@ -30,5 +30,5 @@ def _resume(tables: Tables) -> None:
 
 
 FEATURE = Feature(
-    services=[Speakers, Tables], tools=[Pass, RoundTable], connect=_connect, resume=_resume, topics=[topics.TABLES]
+    services=[LocalSpeakers, Tables], tools=[Pass, RoundTable], connect=_connect, resume=_resume, topics=[topics.TABLES]
 )

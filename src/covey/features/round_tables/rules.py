@@ -56,7 +56,7 @@ class Table(BaseModel):
         """Whether the speaker's answer completes a lap."""
         return not self.exchange and all(seat.spoken or seat is self.speaker for seat in self.seats)
 
-    def hear(self, reply: str) -> None:
+    def record_reply(self, reply: str) -> None:
         agreed = self.may_close and MARKER in (line.strip() for line in reply.splitlines())
         self.speaker.spoken = True
         self.turn = None

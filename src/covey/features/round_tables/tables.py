@@ -14,7 +14,7 @@ from covey.base.errors import CoveyError
 from covey.base.signals import Signal, background, until
 from covey.base.text import counted
 from covey.features.notifications.alerts import Seating
-from covey.features.rooms.messages import Message, MessageHistory, Sender, said
+from covey.features.rooms.messages import Message, MessageHistory, Sender, new_message
 from covey.features.round_tables.rules import RECORD_MESSAGES, Ending, Seat, Table, briefing
 from covey.store.database import Database
 from covey.workspace.pane import Pane
@@ -54,7 +54,7 @@ class RemoteSpeakers(Protocol):
     async def speak(self, table: Table, text: str) -> Spoken:
         """Asking twice for the same turn of a table prompts once."""
 
-    def hush(self, table: Table) -> None:
+    def cancel(self, table: Table) -> None:
         """Take back the speaker's prompt, unless it has been typed."""
 
 
@@ -139,7 +139,7 @@ class Tables(Seating):
         seat = table.speaker
         try:
             async with asyncio.timeout(TURN_SECONDS):
-                turn = await (self._speak_afar(table) if seat.far else self._speak(table))
+                turn = await (self._speak_remotely(table) if seat.far else self._speak(table))
         except TimeoutError:
             raise SpeechEnded("no answer", f"{seat.handle} took over {TURN_SECONDS // 60} minutes") from None
         if turn.status != "answered":
@@ -148,11 +148,11 @@ class Tables(Seating):
         if not (reply := (turn.reply or "").strip()):
             raise SpeechEnded("nothing to pass on", f"{seat.handle} answered with no words")
         seat.conversation, seat.seen = seat.conversation or turn.conversation, table.upto or seat.seen
-        message = said(Sender(seat.handle, pane_key(seat.pane), "pane"), reply, "turn")
+        message = new_message(Sender(seat.handle, pane_key(seat.pane), "pane"), reply, "turn")
         message.once = f"turn {table.taken} at table {table.id}"
         if self._history.sent_once(message.once) is None:
             self._history.record(table.room, message)
-        table.hear(reply)
+        table.record_reply(reply)
         if table.ended is None:
             self._save(table)
 
@@ -161,7 +161,7 @@ class Tables(Seating):
         await until(lambda: turn.ended, self._turns.changed, timeout=None)
         return Spoken.of(turn, self._panes.get(turn.pane), self._watchers)
 
-    async def _speak_afar(self, table: Table) -> Spoken:
+    async def _speak_remotely(self, table: Table) -> Spoken:
         table.upto = table.upto or self._history.latest(table.room)
         self._save(table)
         return await self._remote.speak(table, self._briefing(table, table.upto))
@@ -200,7 +200,7 @@ class Tables(Seating):
         if (turn := self._turns.open.get(table.turn or 0)) and turn.typed is None:
             self._queue.cancel(turn, "its round table has ended")
         if table.upto:
-            self._remote.hush(table)
+            self._remote.cancel(table)
         self._database.write_behind.add(lambda: self._save(table))
         self._database.write_behind.add(lambda: self._history.event(table.room, outcome(table)))
         self.changed.emit()

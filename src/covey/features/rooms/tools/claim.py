@@ -15,7 +15,7 @@ from covey.base.errors import CoveyError
 from covey.base.files import real_paths
 from covey.base.ids import IdKind, PaneId, RoomName
 from covey.features.rooms.claims import MAX_EACH, Claims
-from covey.features.rooms.presence import Presence
+from covey.features.rooms.membership import Membership
 from covey.features.rooms.rooms import Rooms
 
 
@@ -59,19 +59,19 @@ class Claim(Tool[ClaimArgs, ClaimsResult]):
 
     claims: Claims
     rooms: Rooms
-    presence: Presence
+    membership: Membership
     resolver: WorkspaceResolver
 
     async def plan(self, call: Call, args: ClaimArgs) -> Plan[ClaimsResult]:
         caller = call.caller
         here = self.resolver.here(call) or "/"
         paths = await real_paths(map(os.path.expanduser, args.paths), here)
-        self.presence.drop_gone_guests()
-        member = None if caller.is_owner else self.presence.of(caller, call.cwd)
+        self.membership.drop_gone_guests()
+        member = None if caller.is_owner else self.membership.of(caller, call.cwd)
         if args.holder is not None and (member or not args.release):
             raise CoveyError("Only the owner can name a holder, and only to release its claims.")
         if args.release:
-            holder = member.key if member else None if args.holder is None else self.presence.find(args.holder).key
+            holder = member.key if member else None if args.holder is None else self.membership.find(args.holder).key
 
             def release() -> ClaimsResult:
                 gone = self.claims.release(holder, paths)

@@ -73,7 +73,7 @@ class Digest(Tool[Args, DigestResult]):
     mail: Mail
     tasks: Tasks
     claims: Claims
-    git_viewer: GitViews
+    git_views: GitViews
 
     async def plan(self, call: Call, args: Args) -> Plan[DigestResult]:
         return Plan("catch up on its room", giving(lambda: self._digest(call)))
@@ -83,8 +83,8 @@ class Digest(Tool[Args, DigestResult]):
         room = self.roster.room(call)
         others = self.roster.others(call.caller, room)
         handle = self.roster.rooms.handle
-        verdicts = ((one, self.roster.verdict(one)) for one in others)
-        blocked = [(one, verdict) for one, verdict in verdicts if verdict and verdict.state == "blocked"]
+        judgements = ((one, self.roster.judgement(one)) for one in others)
+        blocked = [(one, judgement) for one, judgement in judgements if judgement and judgement.state == "blocked"]
         holders = set(self.claims.holders.values())
         seen = [one for one in self.history.page(room.id, _LOOKED_BACK) if one.is_open_to(key)]
         replied = {one.addressee_key: one.id for one in seen if one.sender_key == key}
@@ -92,7 +92,7 @@ class Digest(Tool[Args, DigestResult]):
         to_me = (one for one in seen if one.addressee_key == key and one.id not in answered)
         unanswered = [one for one in to_me if one.id > replied.get(one.sender_key, 0)][-_LISTED:]
         tasks = [one for one in self.tasks.held_by(key) if one.room == room.id] + self.tasks.open(room.id, _LISTED)
-        worktree, conflicts = self.git_viewer.conflicts_for(call)
+        worktree, conflicts = self.git_views.conflicts_for(call)
         return DigestResult(
             conflicts=conflicts[:_LISTED],
             worktree=worktree,
@@ -100,7 +100,7 @@ class Digest(Tool[Args, DigestResult]):
             unread=len(self.mail.unread(key)),
             unanswered=list(map(_short, unanswered)),
             recent=[_short(one) for one in seen[-_RECENT:] if one not in unanswered],
-            blocked=[f"{handle(one.key)} ({verdict.reason})" for one, verdict in blocked],
+            blocked=[f"{handle(one.key)} ({judgement.reason})" for one, judgement in blocked],
             claims={handle(one.key): self.claims.of(one.key)[:_LISTED] for one in others if one.key in holders},
             tasks=list(map(TaskView.of, tasks[:_LISTED])),
         )

@@ -14,7 +14,7 @@ from covey.api.results import Waited
 from covey.api.tool import Call, Plan, Tool, giving
 from covey.features.rooms import mail_format
 from covey.features.rooms.mail import HandOver, Mail
-from covey.features.rooms.presence import Presence
+from covey.features.rooms.membership import Membership
 from covey.features.rooms.views import MessageView
 from covey.workspace.pane import Pane
 
@@ -61,12 +61,12 @@ class Inbox(Tool[InboxArgs, Collected]):
     group = Group.TALKING
 
     mail: Mail
-    presence: Presence
+    membership: Membership
     receipts: CallReceipts
 
     async def plan(self, call: Call, args: InboxArgs) -> Plan[Collected]:
         if not call.caller.is_owner:
-            self.presence.of(call.caller, call.cwd)
+            self.membership.of(call.caller, call.cwd)
         return Plan("read its mail", giving(Collected))
 
     async def follow(self, call: Call, args: InboxArgs, result: Collected, seconds: float) -> Collected:
@@ -95,5 +95,5 @@ class Inbox(Tool[InboxArgs, Collected]):
         if (hand_over := self.mail.take(reader)) is None:
             return Collected(timed_out=True)
         first, _ = hand_over.letters[0]
-        self.receipts.expect(CallReceipt(pane, asked, first.text, hand_over.ask_second_word()))
+        self.receipts.expect(CallReceipt(pane, asked, first.text, hand_over.require_confirmation()))
         return Collected.of(hand_over)

@@ -20,8 +20,8 @@ from covey.api.tool import Call, Plan, Tool, giving
 from covey.base.errors import CoveyError
 from covey.base.ids import IdKind, PaneId, Sentence, SentenceField
 from covey.features.rooms.mail import Mail
-from covey.features.rooms.messages import ALL, Message, MessageHistory, checked_text, said
-from covey.features.rooms.presence import Presence
+from covey.features.rooms.membership import Membership
+from covey.features.rooms.messages import ALL, Message, MessageHistory, checked_text, new_message
 from covey.features.rooms.remote_mail import RemoteMail, RemoteReader
 from covey.features.rooms.repeated_sends import RepeatedSends
 from covey.features.rooms.rooms import Member, Room, Rooms
@@ -59,7 +59,7 @@ class _Route(NamedTuple):
     """Those in whose history it stands."""
     member: Member | None = None
     """The one member that it is for."""
-    afar: RemoteReader | None = None
+    remote: RemoteReader | None = None
     """Or the reader on another machine."""
 
 
@@ -76,9 +76,9 @@ class SendMessage(Tool[MessageArgs, Sent]):
     rooms: Rooms
     history: MessageHistory
     mail: Mail
-    presence: Presence
-    retries: RepeatedSends
-    loops: WakeLimits
+    membership: Membership
+    repeated_sends: RepeatedSends
+    wake_limits: WakeLimits
     resolver: WorkspaceResolver
     watchers: Watchers
     outbox: RemoteMail
@@ -100,27 +100,27 @@ class SendMessage(Tool[MessageArgs, Sent]):
         key = args.key or (secrets.token_hex(8) if call.python else None)
 
         def send(route: _Route) -> Sent:
-            readers, rooms, member, afar = route
-            message = said(self.presence.sender(call.caller), text)
+            readers, rooms, member, remote = route
+            message = new_message(self.membership.sender(call.caller), text)
             message.answers = args.answers
-            if afar:
-                message.addressee = f"{afar.machine}:{afar.address}"
-                message.addressee_key = f"{afar.inbox} {afar.address}"
+            if remote:
+                message.addressee = f"{remote.machine}:{remote.address}"
+                message.addressee_key = f"{remote.inbox} {remote.address}"
             elif to.lower() != ALL:
                 message.addressee = self.rooms.handle(readers[0])
                 message.addressee_key = readers[0]
             if key:
                 call.on_loss(self.name, args.model_dump(exclude_defaults=True) | {"key": key, "text": text})
             self._store(call.caller, message, key, readers, rooms)
-            if afar:
-                refusal = self.outbox.ask_to_wake(call, afar, message.id) if args.wake else None
+            if remote:
+                refusal = self.outbox.ask_to_wake(call, remote, message.id) if args.wake else None
                 return Sent(id=message.id, to=[message.addressee], note=refusal and f" Not woken: {refusal}")
             panes = [one.pane for reader in readers if (one := self.rooms.members.get(reader)) and one.pane]
             if member is None:
                 # A shell cannot be woken, so a wake for all would stay held there for good.
                 panes = list(filter(self.watchers.runs_agent, panes))
             # A guest that had gone would not have been found.
-            away = member and member.pane and not self.presence.is_connected(member)
+            away = member and member.pane and not self.membership.is_connected(member)
             note = " It is disconnected, and gets the message when it is back." if away else None
             return Sent(id=message.id, to=list(map(self.rooms.handle, readers)), note=note, panes=panes)
 
@@ -130,50 +130,50 @@ class SendMessage(Tool[MessageArgs, Sent]):
         return Plan(f"send a message to {to}", now, text, target, act_later=later)
 
     def _store(self, caller: Caller, message: Message, key: str | None, readers: list[str], rooms: set[int]) -> None:
-        message.once = f"{caller.key} {key}" if key else self.retries.key_for(message)
+        message.once = f"{caller.key} {key}" if key else self.repeated_sends.key_for(message)
         if earlier := self.history.earlier_try(message):
             message.id = earlier.id
         else:
             if message.addressee_key is None and not caller.acts_for_owner:
-                self.loops.spend(caller.key, "messages to all")
+                self.wake_limits.spend(caller.key, "messages to all")
             self.mail.send(message, readers, rooms)
         if not key:
-            self.retries.answering(message.once)
+            self.repeated_sends.answering(message.once)
         for reader in readers if caller.acts_for_owner else ():
-            self.loops.owner_spoke(reader)
+            self.wake_limits.owner_spoke(reader)
 
     def _route(self, call: Call, args: MessageArgs, to: str) -> _Route:
         caller = call.caller
-        presence = self.presence
+        membership = self.membership
         if args.room is not None and not caller.acts_for_owner:
             raise CoveyError("Only the owner can choose the room.")
         own = (
             None
             if caller.acts_for_owner or isinstance(caller, RemoteGuest)
-            else presence.room_of(presence.of(caller, call.cwd))
+            else membership.room_of(membership.of(caller, call.cwd))
         )
-        if afar := self.outbox.locate(call, to):
-            return _Route([afar.inbox], {(own or self._owners_room(call, args.room)).id}, afar=afar)
+        if remote := self.outbox.locate(call, to):
+            return _Route([remote.inbox], {(own or self._owners_room(call, args.room)).id}, remote=remote)
         if isinstance(caller, RemoteGuest) and to.lower() == ALL:
             raise CoveyError("A message from another machine is for one pane, or the owner.")
         if to.lower() in (ALL, OWNER.key):
             room = own or self._owners_room(call, args.room)
             if to.lower() == OWNER.key:
                 return _Route([OWNER.key], {room.id})
-            presence.check_leads(caller, "message all")
-            return _Route(presence.audience(room, caller.key), {room.id})
-        member = presence.find(to)
+            membership.check_leads(caller, "message all")
+            return _Route(membership.readers_of_all(room, caller.key), {room.id})
+        member = membership.find(to)
         if member.key == caller.key:
             raise CoveyError(f"{to} is you; `note` keeps something for later.")
-        return _Route([member.key], {room.id for room in (own, presence.room_of(member)) if room}, member)
+        return _Route([member.key], {room.id for room in (own, membership.room_of(member)) if room}, member)
 
     def _owners_room(self, call: Call, name: str | None) -> Room:
         return self.rooms.main(self.resolver.workspace(call)) if name is None else self.rooms.named(name)
 
     async def follow(self, call: Call, args: MessageArgs, result: Sent, seconds: float) -> Sent:
         notes = [result.note or ""]
-        if afar := self.outbox.locate(call, args.to.removeprefix("@")):
-            notes.append(await self.outbox.receipt(afar, result.id, seconds))
+        if remote := self.outbox.locate(call, args.to.removeprefix("@")):
+            notes.append(await self.outbox.receipt(remote, result.id, seconds))
         for pane in result.panes if args.wake else ():
             try:
                 woken = await call.also("wake", {"pane": pane, "message": result.id, "timeout": 0})

@@ -15,9 +15,9 @@ from covey.api.streaming import StreamedResult
 from covey.api.tool import Call, Plan, Tool
 from covey.base.text import dated
 from covey.base.time_slices import paced
-from covey.features.rooms.abridging import PAGE, Text, abridged
+from covey.features.rooms.listing import PAGE, Text, abridged
+from covey.features.rooms.membership import Membership
 from covey.features.rooms.notes import Note, Notes
-from covey.features.rooms.presence import Presence
 
 
 class NoteArgs(Args):
@@ -95,14 +95,14 @@ class ManageNotes(Tool[NoteArgs, NoteList | NoteView]):
     )
 
     notes: Notes
-    presence: Presence
+    membership: Membership
     resolver: WorkspaceResolver
 
     async def plan(self, call: Call, args: NoteArgs) -> Plan[NoteList | NoteView]:
         workspace = self.resolver.workspace(call, args.workspace)
         key = args.key
         if not call.caller.acts_for_owner:
-            self.presence.of(call.caller, call.cwd)
+            self.membership.of(call.caller, call.cwd)
         changes = args.value is not None or args.delete
 
         async def act() -> NoteList | NoteView:
@@ -112,7 +112,7 @@ class ManageNotes(Tool[NoteArgs, NoteList | NoteView]):
                 note = self.notes.get(workspace.id, key)
             if changes:
                 note = self.notes.set(
-                    workspace.id, key, args.value, self.presence.sender(call.caller).name, args.version
+                    workspace.id, key, args.value, self.membership.sender(call.caller).name, args.version
                 )
             return _note_view(note)
 

@@ -14,8 +14,8 @@ from covey.api.tool import A, Call, Plan, R, Tool, giving
 from covey.base.errors import AlreadyExistsError, WrongStateError
 from covey.base.ids import IdKind
 from covey.features.rooms import mail_format
+from covey.features.rooms.membership import Membership
 from covey.features.rooms.messages import MessageHistory
-from covey.features.rooms.presence import Presence
 from covey.features.rooms.rooms import Member, Room, Rooms, checked_room_name
 from covey.features.rooms.tasks import Tasks
 from covey.features.rooms.views import RoomView, RoomViews
@@ -62,7 +62,7 @@ class RoomTool(Tool[A, R]):
 
     rooms: Rooms
     history: MessageHistory
-    presence: Presence
+    membership: Membership
 
 
 @dataclass
@@ -99,7 +99,7 @@ class ChangeRoom(RoomTool[ChangeArgs, Done]):
         return Plan(sentence, giving(lambda: Done(done=self.change(name, args))))
 
     def member_of(self, room: Room, address: str) -> Member:
-        member = self.presence.find(address)
+        member = self.membership.find(address)
         if member.room != room.id:
             raise WrongStateError(f"{self.rooms.handle(member.key)} is not in the room {room.name}.")
         return member
@@ -153,7 +153,7 @@ class DeleteRoom(ChangeRoom[RoomArgs]):
             raise WrongStateError(f"{name} is the main room of {workspace.name}; clear it instead.")
         self.rooms.deleting.emit(room)
         for member in [one for one in self.rooms.members.values() if one.room == room.id]:
-            self.presence.move(member, None)
+            self.membership.move(member, None)
         self.tasks.clear(room.id)
         self.history.clear(room.id)
         self.rooms.remove(room)
@@ -168,9 +168,9 @@ class AddMembers(ChangeRoom[MembersArgs]):
 
     def change(self, name: str, args: MembersArgs) -> str:
         room = self.rooms.named(name)
-        members = [self.presence.find(address) for address in dict.fromkeys(args.words)]
+        members = [self.membership.find(address) for address in dict.fromkeys(args.words)]
         for member in members:
-            self.presence.move(member, room, by_hand=True)
+            self.membership.move(member, room, by_hand=True)
         return f"Put {', '.join(self.rooms.handle(member.key) for member in members)} in {name}."
 
 
@@ -183,7 +183,7 @@ class RemoveMembers(ChangeRoom[MembersArgs]):
     def change(self, name: str, args: MembersArgs) -> str:
         members = [self.member_of(self.rooms.named(name), address) for address in dict.fromkeys(args.words)]
         for member in members:
-            self.presence.move(member, None)
+            self.membership.move(member, None)
         return f"Took {', '.join(self.rooms.handle(member.key) for member in members)} out of {name}."
 
 
@@ -195,5 +195,5 @@ class SetCoordinator(ChangeRoom[CoordinatorArgs]):
 
     def change(self, name: str, args: CoordinatorArgs) -> str:
         room = self.rooms.named(name)
-        self.presence.appoint(room, self.member_of(room, args.words[0]) if args.words else None)
+        self.membership.appoint(room, self.member_of(room, args.words[0]) if args.words else None)
         return mail_format.coordination(room.coordinator and self.rooms.handle(room.coordinator))

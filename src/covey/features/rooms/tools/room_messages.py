@@ -23,7 +23,7 @@ from covey.base.text import dated
 from covey.base.time_slices import paced
 from covey.features.rooms import mail_format
 from covey.features.rooms.mail import Mail
-from covey.features.rooms.messages import Message, Sender, checked_text, said
+from covey.features.rooms.messages import Message, Sender, checked_text, new_message
 from covey.features.rooms.rooms import Room, Rooms, checked_room_name
 from covey.features.rooms.tools.message import Sent
 from covey.features.rooms.tools.room import RoomArgs, RoomTool
@@ -179,7 +179,7 @@ class PostInRoom(RoomTool[PostArgs, Sent]):
     async def plan(self, call: Call, args: PostArgs) -> Plan[Sent]:
         name = checked_room_name(args.name)
         text = checked_text(" ".join(args.words))
-        sender = self.presence.sender(call.caller) if args.label is None else _labelled(args.label)
+        sender = self.membership.sender(call.caller) if args.label is None else _labelled(args.label)
         key = args.key or secrets.token_hex(8)
 
         def act() -> Sent:
@@ -191,9 +191,9 @@ class PostInRoom(RoomTool[PostArgs, Sent]):
 
     def _post(self, name: str, sender: Sender, text: str, key: str) -> Sent:
         room = self.rooms.open(name)
-        readers = self.presence.audience(room, sender.key)
+        readers = self.membership.readers_of_all(room, sender.key)
         handles = [self.rooms.handle(reader) for reader in readers]
-        message = said(sender, text)
+        message = new_message(sender, text)
         message.once = f"post {room.id} {key}"
         if earlier := self.history.earlier_try(message):
             return Sent(id=earlier.id, to=handles)

@@ -17,9 +17,9 @@ from covey.api.streaming import StreamedResult
 from covey.api.tool import A, AnyTool, Call, Plan, R, Tool, giving
 from covey.base.errors import NotAllowedError
 from covey.base.time_slices import paced
-from covey.features.rooms.abridging import PAGE, Text, abridged
+from covey.features.rooms.listing import PAGE, Text, abridged
+from covey.features.rooms.membership import Membership
 from covey.features.rooms.messages import MessageHistory
-from covey.features.rooms.presence import Presence
 from covey.features.rooms.roster import Roster
 from covey.features.rooms.tasks import Task, Tasks, TaskStatus
 
@@ -146,14 +146,14 @@ class TaskTool(Tool[A, R]):
 
     tasks: Tasks
     roster: Roster
-    presence: Presence
+    membership: Membership
     history: MessageHistory
 
     def room_id(self, call: Call, args: BoardArgs) -> int:
         """Return the room whose board a call means."""
         if args.room is not None and not call.caller.acts_for_owner:
             raise NotAllowedError(_OWNER_ONLY)
-        self.presence.drop_gone_guests()
+        self.membership.drop_gone_guests()
         return self.roster.room(call, args.room).id
 
     def find(self, call: Call, room: int, number: int) -> Task:
@@ -183,8 +183,8 @@ class AddTask(TaskTool[AddTaskArgs, TaskView]):
         room = self.room_id(call, args)
 
         def act() -> TaskView:
-            self.presence.check_leads(call.caller, "add tasks")
-            return TaskView.of(self.tasks.add(room, args.task, args.after, self.presence.sender(call.caller)))
+            self.membership.check_leads(call.caller, "add tasks")
+            return TaskView.of(self.tasks.add(room, args.task, args.after, self.membership.sender(call.caller)))
 
         return Plan("add a task", giving(act), args.task)
 
@@ -210,7 +210,7 @@ class ClaimTask(TaskTool[ClaimTaskArgs, TaskView]):
 
         def act() -> TaskView:
             task = self.find(call, room, args.task) if args.task else self.tasks.next_open(room)
-            return TaskView.of(self.tasks.claim(task, self.presence.sender(call.caller)))
+            return TaskView.of(self.tasks.claim(task, self.membership.sender(call.caller)))
 
         return Plan(f"claim task {args.task}" if args.task else "claim a task", giving(act))
 
@@ -224,7 +224,9 @@ class ReleaseTask(TaskTool[TaskArgs, TaskView]):
         room = self.room_id(call, args)
 
         def act() -> TaskView:
-            return TaskView.of(self.tasks.release(self.find(call, room, args.task), self.presence.sender(call.caller)))
+            return TaskView.of(
+                self.tasks.release(self.find(call, room, args.task), self.membership.sender(call.caller))
+            )
 
         return Plan(f"release task {args.task}", giving(act))
 
@@ -240,7 +242,7 @@ class FinishTask(TaskTool[FinishTaskArgs, TaskView]):
         room = self.room_id(call, args)
 
         def act() -> TaskView:
-            finisher = self.presence.sender(call.caller)
+            finisher = self.membership.sender(call.caller)
             task = self.tasks.finish(self.find(call, room, args.task), finisher, args.result)
             self.history.event(task.room, f"{finisher.name} finished task {task.id}.")
             return TaskView.of(task)

@@ -40,7 +40,7 @@ class Wake(Tool[WakeArgs, Done]):
     rooms: Rooms
     history: MessageHistory
     mail: Mail
-    loops: WakeLimits
+    wake_limits: WakeLimits
 
     async def plan(self, call: Call, args: WakeArgs) -> Plan[Done]:
         pane = self.panes.find(args.pane)
@@ -52,15 +52,17 @@ class Wake(Tool[WakeArgs, Done]):
             done = Done(done=f"{pane.handle} has no unread mail from you.")
             return Plan(f"wake {pane.handle}", giving(lambda: done), risk=Risk(harmless=True))
         if not caller.acts_for_owner:
-            self.loops.spend(caller.key, "wakes")
+            self.wake_limits.spend(caller.key, "wakes")
 
         def act() -> Done:
-            self.loops.woke(caller.key, reader)
+            self.wake_limits.woke(caller.key, reader)
             self.mail.mark(reader, numbers, "wanted")
             return Done(done=f"{pane.handle} is woken as soon as it can be.")
 
         detail = clipped(self.history.get(numbers[-1]).text, _SHOWN_ON_CARD)
-        risk = replace(call.reaching(pane), warning=self.loops.warning(caller.key), harmless=self._close(caller, pane))
+        risk = replace(
+            call.reaching(pane), warning=self.wake_limits.warning(caller.key), harmless=self._close(caller, pane)
+        )
         return Plan(f"wake {pane.handle} to read its mail", giving(act), detail, pane, risk)
 
     def _close(self, caller: Caller, pane: Pane) -> bool:

@@ -12,7 +12,7 @@ from covey.api.tool import Call, Plan, Tool
 from covey.base.errors import CoveyError
 from covey.features.rooms import mail_format
 from covey.features.rooms.messages import clipped
-from covey.features.round_tables.speakers import Speakers
+from covey.features.round_tables.local_speakers import LocalSpeakers
 from covey.workspace.panes import Panes
 
 
@@ -31,7 +31,7 @@ class Pass(Tool[PassArgs, Done]):
 
     panes: Panes
     watchers: Watchers
-    speakers: Speakers
+    speakers: LocalSpeakers
 
     async def plan(self, call: Call, args: PassArgs) -> Plan[Done]:
         source = self.panes.find(args.source)

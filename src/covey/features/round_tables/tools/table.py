@@ -16,12 +16,12 @@ from covey.api.tool import Call, Plan, Tool, giving
 from covey.base.errors import WAIT_RAN_OUT, UsageError
 from covey.base.ids import IdKind
 from covey.base.signals import until
-from covey.features.rooms.messages import Message, MessageHistory, Sender, checked_text, said
-from covey.features.rooms.presence import Presence
+from covey.features.rooms.membership import Membership
+from covey.features.rooms.messages import Message, MessageHistory, Sender, checked_text, new_message
 from covey.features.rooms.rooms import Rooms, checked_room_name
 from covey.features.round_tables import rules
+from covey.features.round_tables.local_speakers import LocalSpeakers
 from covey.features.round_tables.rules import MAX_SEATS, Seat
-from covey.features.round_tables.speakers import Speakers
 from covey.features.round_tables.tables import RemoteSpeakers, Tables, outcome
 from covey.features.round_tables.views import TableView, table_view
 
@@ -83,11 +83,11 @@ class RoundTable(Tool[TableArgs, TableResult | TableList]):
         ),
     )
 
-    speakers: Speakers
+    speakers: LocalSpeakers
     remote: RemoteSpeakers
     rooms: Rooms
     history: MessageHistory
-    presence: Presence
+    membership: Membership
     tables: Tables
 
     def addresses(self, arguments: Mapping[str, object]) -> Mapping[str, IdKind]:
@@ -141,8 +141,8 @@ class RoundTable(Tool[TableArgs, TableResult | TableList]):
 
     async def _offer(self, call: Call, address: str, first: bool) -> tuple[Seat, str | None]:
         """A seat, and for the first its last answer."""
-        if afar := await self.remote.offer(call, address):
-            return afar
+        if remote := await self.remote.offer(call, address):
+            return remote
         watcher = self.speakers.find(address)
         return self.speakers.seat(watcher), await self.speakers.last_answer(watcher) if first else None
 
@@ -151,13 +151,13 @@ class RoundTable(Tool[TableArgs, TableResult | TableList]):
     ) -> Message | None:
         """A room that has a history is continued as it stands."""
         if args.topic is not None:
-            return said(self.presence.sender(call.caller), checked_text(args.topic))
+            return new_message(self.membership.sender(call.caller), checked_text(args.topic))
         room = self.rooms.find(name) if name else None
         if room and not args.exchange and any(one.kind != "event" for one in self.history.page(room.id, 100)):
             return None
         pane = self.speakers.panes.get(first.pane)
-        sender = self.presence.sender(in_pane(pane)) if pane else Sender(first.handle, pane_key(first.pane), "pane")
-        return said(sender, answer, "turn") if answer else None
+        sender = self.membership.sender(in_pane(pane)) if pane else Sender(first.handle, pane_key(first.pane), "pane")
+        return new_message(sender, answer, "turn") if answer else None
 
     async def follow(
         self, call: Call, args: TableArgs, result: TableResult | TableList, seconds: float

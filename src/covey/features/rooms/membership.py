@@ -12,7 +12,7 @@ from covey.base.errors import CoveyError, StorageError
 from covey.base.signals import Signal
 from covey.features.rooms import mail_format
 from covey.features.rooms.mail import Mail
-from covey.features.rooms.messages import COVEY, MAX_TEXT, MessageHistory, Sender, clipped, said
+from covey.features.rooms.messages import COVEY, MAX_TEXT, MessageHistory, Sender, clipped, new_message
 from covey.features.rooms.rooms import Member, Room, Rooms
 from covey.store.database import Database
 from covey.store.settings_file import SettingsFile
@@ -32,7 +32,7 @@ def _guest_is_there(guest: Member) -> bool:
     return processes.still_runs(int(found[1]), int(found[2]))
 
 
-class Presence:
+class Membership:
     def __init__(
         self,
         rooms: Rooms,
@@ -124,7 +124,7 @@ class Presence:
             if pane.closed or running == watcher.runs_agent:
                 return
             running, member.talks = not running, True
-            self._write_behind.add(lambda: None if pane.closed else self._rooms.keep(member))
+            self._write_behind.add(lambda: None if pane.closed else self._rooms.save_member(member))
             self._event(member, "connected" if running else "disconnected: its agent exited")
             if not running:
                 self.left.emit(member)
@@ -144,7 +144,7 @@ class Presence:
             main = self._rooms.main(self._workspaces[pane.record.workspace])
             self.move(member, self._rooms.get(starter.room) if starter else main)
         else:
-            self._rooms.keep(member)
+            self._rooms.save_member(member)
 
     def _closed(self, number: int, handle: str) -> None:
         if member := self._rooms.members.get(pane_key(number)):
@@ -169,7 +169,7 @@ class Presence:
     def tell(self, key: str, sentence: str, sender: Sender = COVEY) -> None:
         """A note from Covey to one member or the owner. It wakes nobody."""
         if key == OWNER.key or ((member := self._rooms.members.get(key)) and self._rooms.is_present(member)):
-            message = said(sender, sentence)
+            message = new_message(sender, sentence)
             message.addressee = self._rooms.handle(key)
             message.addressee_key = key
             self._mail.send(message, [key], [])
@@ -177,7 +177,7 @@ class Presence:
     def record_prompt(self, caller: Caller, pane: Pane, text: str) -> None:
         member = self._rooms.members[in_pane(pane).key]
         if member.room:
-            message = said(self.sender(caller), clipped(text, MAX_TEXT // 4), "prompt")
+            message = new_message(self.sender(caller), clipped(text, MAX_TEXT // 4), "prompt")
             message.addressee = pane.handle
             message.addressee_key = member.key
             self._history.record(member.room, message)
@@ -190,7 +190,7 @@ class Presence:
             self.left.emit(member)
         member.room = room.id if room else None
         member.by_hand = by_hand
-        self._rooms.keep(member)
+        self._rooms.save_member(member)
         if moves:
             self._event(member, "joined")
 
@@ -209,13 +209,13 @@ class Presence:
                 raise
             if member:
                 member.talks = True
-                self._rooms.keep(member)
+                self._rooms.save_member(member)
             sentence = mail_format.coordination(self._rooms.handle(member.key) if member else None)
-            self._mail.send(said(COVEY, sentence), self.audience(room), [room.id])
+            self._mail.send(new_message(COVEY, sentence), self.readers_of_all(room), [room.id])
 
-    def audience(self, room: Room, but: str | None = None) -> list[str]:
+    def readers_of_all(self, room: Room, but: str | None = None) -> list[str]:
         """Who gets a message to all."""
-        members = (one for one in self._rooms.within(room) if one.talks or one.by_hand)
+        members = (one for one in self._rooms.members_of(room) if one.talks or one.by_hand)
         return [one.key for one in members if one.key != but and (one.pane or self.is_connected(one))]
 
     def of(self, caller: Caller, cwd: str | None = None) -> Member:
@@ -232,7 +232,7 @@ class Presence:
             # Linking alone puts no pane in a room, where mail would have it typed into.
             self.move(member, self._rooms.main(self._workspaces.around(cwd)))
         talked, member.talks, member.active = member.talks, True, time.time()
-        return member if talked else self._rooms.keep(member)
+        return member if talked else self._rooms.save_member(member)
 
     def room_of(self, member: Member) -> Room:
         if room := self._rooms.get(member.room):

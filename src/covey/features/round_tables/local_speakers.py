@@ -16,7 +16,7 @@ from covey.workspace.panes import Panes
 
 
 @dataclass
-class Speakers:
+class LocalSpeakers:
     panes: Panes
     watchers: Watchers
     attention: Attention
