@@ -41,6 +41,8 @@ class Features:
         self.commands = commands_of(self.tools)
         self.governed = {tool.name: tool.group for tool in self.tools if tool.group in DEFAULTS}
         """The tools that a policy can be set for."""
+        self.changing_nothing = {tool.name for tool in self.tools if tool.changes_nothing}
+        """The tools that the preset `ask-before-changes` does not ask about."""
         self.descriptions = {tool.name: tool.description for tool in self.tools}
         self.topics = [topic for feature in features for topic in feature.topics]
         self.routes = [route for feature in features for route in feature.routes]

@@ -4,7 +4,7 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Generic, TypeVar, get_args, get_origin, get_type_hints
+from typing import Any, ClassVar, Generic, Literal, TypeVar, get_args, get_origin, get_type_hints
 
 from covey.access.identity.callers import Caller
 from covey.access.identity.device_rights import DeviceRule
@@ -109,6 +109,11 @@ class Tool(ABC, Generic[A, R]):
     """Whether the token of the rooms' HTTP API reaches this tool."""
     local_only: ClassVar[bool] = False
     """Whether the tool cannot be sent to another machine."""
+    changes_nothing: ClassVar[bool] = False
+    """Whether the tool needs no card under the preset `ask-before-changes`, although it is not in the reading group."""
+    late_outcome: ClassVar[Literal["mailed", "turn", "dropped"]] = "mailed"
+    """What a caller is mailed if its card ends after it has stopped waiting: the result, the end of the turn that the
+    call began, or nothing."""
 
     args: ClassVar[type[Args]]
     """The class of the arguments, which is taken from the type parameters."""

@@ -58,7 +58,7 @@ def _approvals(database: Database, settings: SettingsFile, keeper: KeeperLink) -
 
 
 def _config_guard(settings: SettingsFile, database: Database, approvals: Approvals, features: Features) -> ConfigGuard:
-    return ConfigGuard(settings, database, approvals, features.governed)
+    return ConfigGuard(settings, database, approvals, features.governed, features.changing_nothing)
 
 
 def _policy(settings: SettingsFile, guard: ConfigGuard, pairs: PanePairs, features: Features) -> Policy:

@@ -28,7 +28,7 @@ risks = st.builds(Risk, st.none() | st.just("careful"), st.booleans(), st.boolea
 @given(sections, risks, st.booleans())
 def test_no_setting_or_request_gets_past_a_warning_or_an_off(section, risk, remembered):
     for tool, group in TOOLS.items():
-        decision = decide(powers_of(section, GOVERNED), tool, group, risk, remembered)
+        decision = decide(powers_of(section, GOVERNED, {"ask"}), tool, group, risk, remembered)
         chosen = section.tools.get(tool) or section.groups.get(group.key)
         if not section.enabled or chosen == "off" or group in (Group.OWNER, Group.PAGE):
             assert decision == "off"
@@ -41,7 +41,7 @@ def test_no_setting_or_request_gets_past_a_warning_or_an_off(section, risk, reme
 
 @given(sections, sections, risks)
 def test_an_edit_gains_nothing_until_it_is_confirmed(before, after, risk):
-    old, new = powers_of(before, GOVERNED), powers_of(after, GOVERNED)
+    old, new = powers_of(before, GOVERNED, {"ask"}), powers_of(after, GOVERNED, {"ask"})
     held = new | {key: old[key] for key in looser(new, old)}
     for tool, group in TOOLS.items():
         was, wanted, now = (ORDER.index(decide(powers, tool, group, risk)) for powers in (old, new, held))
@@ -50,7 +50,7 @@ def test_an_edit_gains_nothing_until_it_is_confirmed(before, after, risk):
 
 def test_the_presets_and_what_is_harmless():
     def decisions(risk=None, **section):
-        powers = powers_of(PolicySection(**section), GOVERNED)
+        powers = powers_of(PolicySection(**section), GOVERNED, {"ask"})
         return " ".join(decide(powers, tool, TOOLS[tool], risk or Risk()) for tool in [*GOVERNED, "stop"])
 
     assert decisions() == "allow allow allow ask ask"

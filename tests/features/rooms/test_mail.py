@@ -160,8 +160,8 @@ def test_members_of_a_room_wake_each_other_until_the_chain_is_too_long_or_too_fa
     assert [bool(note) for note in notes] == [False] * 11 + [True]
     assert "no word from you" in only_card(host)["warning"]
     host.json("message", "ann", "Carry on")
-    notes = [ann("message", to="bob", text="More", wake=True)["note"] for _ in range(14)]
-    assert (notes[0], "limit is 20 wakes a minute" in notes[-1]) == (None, True)
+    notes = [ann("message", to="bob", text="More", wake=True)["note"] for _ in range(15)]
+    assert (notes[:-1], "limit is 20 wakes a minute" in notes[-1]) == ([None] * 14, True)
     host.json("policy", "set", "wake", "off")
     assert "Not woken" in bob("message", to="ann", text="Off", wake=True)["note"]
 

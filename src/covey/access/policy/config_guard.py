@@ -5,7 +5,8 @@ being made while no host runs.
 """
 
 import json
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from functools import partial
 
 from covey.access.approvals.cards import Card, Choice
 from covey.access.approvals.queue import Approval, Approvals
@@ -23,12 +24,17 @@ class ConfigGuard:
     """The settings in force, with the card for any edit that would give more power."""
 
     def __init__(
-        self, settings: SettingsFile, database: Database, approvals: Approvals, governed: Mapping[str, Group]
+        self,
+        settings: SettingsFile,
+        database: Database,
+        approvals: Approvals,
+        governed: Mapping[str, Group],
+        changing_nothing: Collection[str],
     ) -> None:
         self._settings = settings
         self._database = database
         self._approvals = approvals
-        self._governed = governed
+        self._powers_of = partial(powers_of, governed=governed, changing_nothing=changing_nothing)
         self.waiting: Approval | None = None
         kept = database.fact(_FACT) or {"powers": {}, "guarded": {}}
         wanted, guarded = self._wanted()
@@ -48,7 +54,7 @@ class ConfigGuard:
 
     def _wanted(self) -> tuple[Powers, dict[str, object]]:
         written = self._settings.written
-        return powers_of(written.policy, self._governed), written.model_dump(mode="json", include=set(GUARDED))
+        return self._powers_of(written.policy), written.model_dump(mode="json", include=set(GUARDED))
 
     def _edited(self, by_owner: bool) -> None:
         powers, guarded = self._wanted()
@@ -106,7 +112,7 @@ class ConfigGuard:
         """Write back what is in force. The widest key goes first, as it may be all that the edit changed."""
         section = self._settings.read().policy.model_copy(deep=True)
         changes: dict[str, object] = {}
-        while keys := looser(powers_of(section, self._governed), self.powers):
+        while keys := looser(self._powers_of(section), self.powers):
             widest = keys[0]
             if widest in changes:
                 break

@@ -1,6 +1,6 @@
 """What a caller other than the owner may do, as pure functions over the settings."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from enum import Enum
 from typing import Literal
@@ -44,8 +44,6 @@ DEFAULTS: dict[Group, Level] = {
 GROUPS = {group.key: group for group in DEFAULTS}
 ENABLED = "policy.enabled"
 PRESET = "policy.preset"
-# These change nothing, and asking whether a question may be asked would put two cards where one does.
-_UNASKED = {"ask", "inbox", "peers", "digest"}
 _FROM_STRICT_TO_LOOSE = (
     *(False, True),
     *("read-only", "ask-before-changes", "default"),
@@ -88,7 +86,7 @@ def rule_of(level: object) -> Rule:
     return "ask" if level == "ask" else "allow"
 
 
-def powers_of(section: PolicySection, governed: Mapping[str, Group]) -> Powers:
+def powers_of(section: PolicySection, governed: Mapping[str, Group], changing_nothing: Collection[str]) -> Powers:
     def inherited(group: Group, tool: str | None = None) -> Level:
         if chosen := section.groups.get(group.key):
             return chosen
@@ -96,7 +94,7 @@ def powers_of(section: PolicySection, governed: Mapping[str, Group]) -> Powers:
             return DEFAULTS[group]
         if section.preset == "read-only":
             return "off"
-        return DEFAULTS[group] if tool in _UNASKED else "ask"
+        return DEFAULTS[group] if tool in changing_nothing else "ask"
 
     return {
         ENABLED: section.enabled,

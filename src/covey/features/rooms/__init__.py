@@ -2,16 +2,20 @@
 
 from covey.api.feature import Feature
 from covey.features.rooms import http_api, topics, wiring
+from covey.features.rooms.claims import Claims
 from covey.features.rooms.hook_delivery import HookDelivery
 from covey.features.rooms.inbox_command import InboxPrinter
 from covey.features.rooms.late_results import LateResultMailer
+from covey.features.rooms.mail import Mail
 from covey.features.rooms.membership import Membership
 from covey.features.rooms.messages import MessageHistory
 from covey.features.rooms.notes import Notes
 from covey.features.rooms.prompt_supervisor import RoomPromptSupervisor
 from covey.features.rooms.repeated_sends import RepeatedSends
+from covey.features.rooms.room_deletion import RoomDeleter
 from covey.features.rooms.rooms import Rooms
 from covey.features.rooms.roster import Roster
+from covey.features.rooms.sending import MessageSender
 from covey.features.rooms.tasks import Tasks
 from covey.features.rooms.tools import room, room_messages, task
 from covey.features.rooms.tools.claim import Claim
@@ -31,14 +35,16 @@ FEATURE = Feature(
     services=[
         Rooms,
         MessageHistory,
-        wiring.mail,
+        Mail,
         Membership,
-        wiring.claims,
+        Claims,
         Tasks,
         Notes,
         WakeLimits,
         Waker,
         RepeatedSends,
+        MessageSender,
+        RoomDeleter,
         HookDelivery,
         LateResultMailer,
         Roster,

@@ -65,6 +65,7 @@ class HookDelivery(HookExtension):
         return request.add(text) if text else None, hand_over
 
     def _letters(self, member: Member) -> tuple[str | None, HandOver | None]:
+        """Take the mail that fits a hook's answer, and return it as text."""
         if not self._may_deliver():
             return None, None
         if hand_over := self.mail.take(member.key, HOOK_CHARACTERS, at_least_one=False):
@@ -77,12 +78,13 @@ class HookDelivery(HookExtension):
         return None, None
 
     def _introduction(self, pane: Pane, member: Member) -> str | None:
-        """Once for each conversation, and again when its name or room has changed."""
+        """Return an agent's introduction, once for each conversation and again when its name or room changes."""
         room = self.rooms.get(member.room)
         standing = f"{pane.record.conversation} {pane.handle} {room and room.name}"
         if member.introduced == standing:
             return None
         member.introduced = standing
         self.rooms.save_member(member)
-        coordinator = self.rooms.handle(room.coordinator) if room and room.coordinator else None
-        return mail_format.introduction(pane.handle, room.name if room else None, coordinator)
+        if room is None:
+            return mail_format.introduction(pane.handle, None, None)
+        return mail_format.introduction(pane.handle, room.name, self.rooms.coordinator_handle(room))

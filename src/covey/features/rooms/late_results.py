@@ -8,6 +8,7 @@ from covey.access.identity.remote_callers import machine_of
 from covey.agents.delivery.call_receipts import CallReceipt, CallReceipts
 from covey.agents.delivery.turns import Turn
 from covey.api.answer import Answer
+from covey.api.feature import Features
 from covey.api.numbering import CallerNumberings
 from covey.api.owner_approval import await_owner
 from covey.api.tool import Call
@@ -22,11 +23,10 @@ from covey.features.rooms.wake_limits import WakeLimits
 from covey.store.database import Database
 from covey.workspace.panes import Panes
 
-# Whoever asked for a wake has nothing to do about its outcome, and mail is collected by its reader alone.
-_UNREPORTED = ("wake", "inbox")
-
 
 class LateResultMailer:
+    """Mails the outcomes that their callers did not wait for."""
+
     def __init__(
         self,
         rooms: Rooms,
@@ -39,7 +39,9 @@ class LateResultMailer:
         panes: Panes,
         numberings: CallerNumberings,
         database: Database,
+        features: Features,
     ) -> None:
+        self._late_outcomes = {tool.name: tool.late_outcome for tool in features.tools}
         self._numberings = numberings
         self._database = database
         self._rooms = rooms
@@ -54,7 +56,7 @@ class LateResultMailer:
         """The callers in whose name an outcome is being collected, to be mailed to them."""
         turn_waiter.turns.ended.connect(self._turn_ended)
         turn_waiter.collected.connect(self._turn_collected)
-        approvals.progressed.connect(self._approval_moved)
+        approvals.progressed.connect(self._approval_progressed)
         approvals.collected.connect(self._approval_collected)
 
     def _turn_ended(self, turn: Turn) -> None:
@@ -76,9 +78,9 @@ class LateResultMailer:
 
     def _approval_collected(self, reader: str, approval: Approval) -> None:
         self.take_back(reader, f"approval {approval.id}")
-        # The call of a prompt that is allowed goes on to wait for its turn, whose end is the outcome.
-        goes_on = approval.card.tool == "prompt" and approval.granted and not approval.error
-        if reader == approval.card.caller.key and approval.card.tool not in _UNREPORTED and not goes_on:
+        late_outcome = self._late_outcomes.get(approval.card.tool)
+        began_turn = late_outcome == "turn" and approval.granted and not approval.error
+        if reader == approval.card.caller.key and late_outcome != "dropped" and not began_turn:
             answer = approval.answers[0][0] if approval.answers and approval.answers[0] else ""
             self.unless_read(reader, approval.created, answer, lambda: background(self._report(approval)))
 
@@ -94,8 +96,8 @@ class LateResultMailer:
         if pane and reader not in self._reporting:
             self._receipts.expect(CallReceipt(pane, asked, text, settle))
 
-    def _approval_moved(self, approval: Approval) -> None:
-        reported = approval.card.tool not in _UNREPORTED
+    def _approval_progressed(self, approval: Approval) -> None:
+        reported = self._late_outcomes.get(approval.card.tool) != "dropped"
         if reported and approval.finished and approval.told_pending and not approval.waiters:
             background(self._report(approval))
 
@@ -123,15 +125,14 @@ class LateResultMailer:
         self._database.write_behind.add(lambda: self.post(sender, reader, text, about))
 
     def post(self, sender: Sender, reader: str, text: str, about: str, expected: bool = True) -> None:
-        """One that another machine sends, and that its reader is not known to expect, is mail like any other."""
+        """Put an outcome in its reader's inbox, once. One that is not `expected` is ordinary mail, and wakes nobody."""
         member = self._rooms.members.get(reader)
         outbox = machine_of(reader)
         reads = outbox or (member and member.talks and self._rooms.is_present(member))
         if not reads or self._history.sent_once(about):
             return
         message = new_message(sender, clipped(text, MAX_TEXT // 4), "outcome" if expected else "message")
-        message.addressee = self._rooms.handle(reader)
-        message.addressee_key = reader
+        message.address_to(self._rooms.handle(reader), reader)
         message.once = about
         self._mail.send(message, [outbox or reader], [])
         if expected and not outbox and not self._wake_limits.warning(sender.key):
@@ -139,6 +140,7 @@ class LateResultMailer:
             self._mail.mark(reader, [message.id], "wanted")
 
     def take_back(self, reader: str, about: str) -> None:
+        """Remove a mailed outcome from the inbox of a reader that has collected it by a call."""
         reader = machine_of(reader) or reader
         if self._mail.unread(reader) and (message := self._history.sent_once(about)):
             self._mail.discard(reader, [message.id])

@@ -1,4 +1,4 @@
-"""What tasks and notes have in common."""
+"""The limits and the one-line form that lists of tasks and of notes share."""
 
 from typing import Annotated
 
@@ -16,5 +16,6 @@ Text = Annotated[str, Field(max_length=MAX_TEXT)]
 
 
 def abridged(text: str) -> str:
+    """Return the start of a text as one line, with its secrets masked."""
     start = mask_prose_part(text, 0, _LOOKED_AT)
     return clipped(" ".join(start.split()), _LISTED_LENGTH, max(0, len(text) - _LOOKED_AT))

@@ -8,82 +8,89 @@ from typing import Literal
 from weakref import WeakValueDictionary
 
 from covey.access.identity.remote_callers import machine_of
-from covey.base.errors import CoveyError
+from covey.base.errors import LimitError
 from covey.base.signals import Signal, until
 from covey.features.rooms.messages import COVEY, Message, MessageHistory
+from covey.features.rooms.rooms import Rooms
 from covey.store.database import Database
 
 MAX_UNREAD = 1000
 # One hand-over fits a model's context with room to spare, unless it is a single message.
 BATCH_CHARACTERS = 32_000
 _HEADER = 100
-# By then a door that gets no word back from its client has written the answer.
+# By then a transport that gets no word back from its client has written the answer.
 PRESUMED_SECONDS = 0.1
-Wake = Literal["no", "wanted", "done"]
+WakeState = Literal["no", "wanted", "done"]
+"""Whether a message is to wake its reader, and whether it has."""
 
 
 @dataclass
 class Unread:
+    """One message in one inbox."""
+
     sender_key: str
-    wake: Wake = "no"
+    wake: WakeState = "no"
     handed: bool = False
-    """It may have reached its reader already."""
+    """Whether the message may have reached its reader already."""
     pointed_out: bool = False
-    """Its reader has been told that it waits."""
+    """Whether the reader has been told that the message is too long for a hook."""
 
 
 class HandOver:
-    """Messages on their way to a reader. Unless the door says that it will find out, they are taken to arrive."""
+    """Messages on their way to a reader. They are presumed to arrive, unless the transport will report on that."""
 
     def __init__(self, letters: list[tuple[Message, bool]], more: int, settle: Callable[[bool], None]) -> None:
         self.letters = letters
-        """Each with whether it is a repeat."""
+        """The messages, each with whether it is a repeat."""
         self.more = more
         self._settle: Callable[[bool], None] | None = settle
-        self._words_due = 1
-        self._door_spoke = False
+        self._reports_due = 1
+        self._transport_reported = False
         self._presume: asyncio.TimerHandle | None = asyncio.get_running_loop().call_later(
             PRESUMED_SECONDS, self.settle, True
         )
 
     def await_word(self) -> None:
+        """Stop presuming that the messages arrive, because the transport will call `settle`."""
         if self._presume:
             self._presume.cancel()
         self._presume = None
 
     def require_confirmation(self) -> Callable[[bool], None]:
-        """Make their arrival depend on one more word besides the door's, and return the function that gives it."""
-        self._words_due += 1
-        return self._hear
+        """Make the arrival depend on one more report besides the transport's. Return the function that gives it."""
+        self._reports_due += 1
+        return self._take_report
 
     def presume_arrived(self) -> None:
-        """Its reader is back for more."""
+        """Count the messages as arrived without waiting, because their reader is back for more."""
         if self._presume:
             self.settle(True)
 
     def settle(self, arrived: bool) -> None:
-        """Take the door's word on whether they arrived. Only its first word counts."""
+        """Take the transport's report on whether the messages arrived. Only its first report counts."""
         self.await_word()
-        if not self._door_spoke:
-            self._door_spoke = True
-            self._hear(arrived)
+        if not self._transport_reported:
+            self._transport_reported = True
+            self._take_report(arrived)
 
-    def _hear(self, arrived: bool) -> None:
-        self._words_due -= 1
-        if self._settle and not (arrived and self._words_due):
+    def _take_report(self, arrived: bool) -> None:
+        self._reports_due -= 1
+        if self._settle and not (arrived and self._reports_due):
             settle, self._settle = self._settle, None
             settle(arrived)
 
 
 class Mail:
-    def __init__(self, database: Database, history: MessageHistory, handle: Callable[[str], str]) -> None:
+    """Every reader's inbox, by the reader's key."""
+
+    def __init__(self, database: Database, history: MessageHistory, rooms: Rooms) -> None:
         self.changed: Signal[()] = Signal()
         self.inbox_changed: Signal[str] = Signal()
-        """This reader's inbox has changed."""
+        """The inbox of the reader with this key has changed."""
         self.arrived: Signal[str, Message] = Signal()
         self._database = database
         self._history = history
-        self._handle = handle
+        self._rooms = rooms
         self._boxes: defaultdict[str, dict[int, Unread]] = defaultdict(dict)
         self._signals: WeakValueDictionary[str, Signal[()]] = WeakValueDictionary()
         self._on_the_way: dict[str, HandOver] = {}
@@ -92,25 +99,25 @@ class Mail:
             self._boxes[reader][message] = Unread(sender_key, wake, bool(handed))
 
     def unread(self, reader: str) -> dict[int, Unread]:
-        """By id, oldest first."""
+        """Return a reader's unread messages by id, oldest first."""
         return self._boxes.get(reader, {})
 
     def waiting(self, reader: str) -> dict[int, Unread]:
-        """The same, less what is on its way to the reader."""
+        """Return a reader's unread messages, without those that are on their way to it."""
         going = self._on_the_way.get(reader)
         gone = {message.id for message, _ in going.letters} if going else ()
         return {number: one for number, one in self.unread(reader).items() if number not in gone}
 
     def send(self, message: Message, readers: Collection[str], rooms: Collection[int]) -> Message:
-        """To all of the readers or to none."""
+        """Store a message in the rooms' history, and in the inboxes of all the readers or of none."""
         for reader in readers:
             # Outcomes and Covey's own notes each follow from something that their reader did, and must not be lost.
             if len(self.unread(reader)) >= MAX_UNREAD and message.role != COVEY.role and message.kind != "outcome":
                 if machine_of(reader):
                     link = f"the link to {message.addressee.partition(':')[0]}"
-                    raise CoveyError(f"{MAX_UNREAD:,} messages wait for {link}, which is the limit; nothing was sent.")
-                who = self._handle(reader)
-                raise CoveyError(f"The inbox of {who} is full, with {MAX_UNREAD:,} unread; nothing was sent.")
+                    raise LimitError(f"{MAX_UNREAD:,} messages wait for {link}, which is the limit; nothing was sent.")
+                who = self._rooms.handle(reader)
+                raise LimitError(f"The inbox of {who} is full, with {MAX_UNREAD:,} unread; nothing was sent.")
         with self._database.transaction():
             self._history.write(message, rooms)
             for reader in readers:
@@ -122,7 +129,7 @@ class Mail:
         self._history.written(message, rooms)
         return message
 
-    def mark(self, reader: str, numbers: Iterable[int], wake: Wake) -> None:
+    def mark(self, reader: str, numbers: Iterable[int], wake: WakeState) -> None:
         box = self.unread(reader)
         numbers = [number for number in numbers if number in box]
         self._for_each(numbers, "UPDATE unread SET wake = ?3 WHERE message = ?1 AND reader = ?2", reader, wake)
@@ -153,7 +160,7 @@ class Mail:
         return reader not in self._on_the_way
 
     def take(self, reader: str, characters: int = BATCH_CHARACTERS, at_least_one: bool = True) -> HandOver | None:
-        """The oldest that fit. There is one hand-over at a time, which keeps the order."""
+        """Hand over the oldest messages that fit. There is one hand-over at a time, which keeps the order."""
         if not self._is_free(reader):
             return None
         box = self.unread(reader)
@@ -180,7 +187,7 @@ class Mail:
         return going
 
     def discard(self, reader: str, numbers: Iterable[int]) -> None:
-        """Its reader has these, by whatever way."""
+        """Remove messages from an inbox. One that is in no room and no other inbox is deleted."""
         numbers = [number for number in numbers if self.unread(reader).pop(number, None)]
         if not self.unread(reader):
             self._boxes.pop(reader, None)

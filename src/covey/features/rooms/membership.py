@@ -1,4 +1,4 @@
-"""Comings and goings: panes and guests join and leave rooms, and agents connect and disconnect."""
+"""Membership of rooms: panes and guests join and leave, and their agents connect and disconnect."""
 
 import re
 import time
@@ -7,12 +7,13 @@ from functools import partial
 
 from covey.access.identity.callers import OWNER, Caller, Guest, in_pane, pane_key
 from covey.agents.detect.watchers import Watchers
+from covey.api.tool import Call
 from covey.base import processes
-from covey.base.errors import CoveyError, StorageError
+from covey.base.errors import NotFoundError, StorageError, WrongStateError
 from covey.base.signals import Signal
 from covey.features.rooms import mail_format
 from covey.features.rooms.mail import Mail
-from covey.features.rooms.messages import COVEY, MAX_TEXT, MessageHistory, Sender, clipped, new_message
+from covey.features.rooms.messages import COVEY, MAX_TEXT, OWNER_HANDLE, MessageHistory, Sender, clipped, new_message
 from covey.features.rooms.rooms import Member, Room, Rooms
 from covey.store.database import Database
 from covey.store.settings_file import SettingsFile
@@ -32,7 +33,13 @@ def _guest_is_there(guest: Member) -> bool:
     return processes.still_runs(int(found[1]), int(found[2]))
 
 
+def in_no_room(handle: str) -> WrongStateError:
+    return WrongStateError(f"{handle} is in no room; the owner can add it with `room add`.")
+
+
 class Membership:
+    """Keeps the members up to date with the panes and guests, and tells their rooms who comes and goes."""
+
     def __init__(
         self,
         rooms: Rooms,
@@ -45,7 +52,7 @@ class Membership:
         database: Database,
     ) -> None:
         self.left: Signal[Member] = Signal()
-        """It left its room, or its agent exited, so it holds nothing any more."""
+        """A member left its room, or its agent exited, so it holds nothing any more."""
         self._rooms = rooms
         self._history = history
         self._mail = mail
@@ -67,13 +74,13 @@ class Membership:
                 self._forget(member)
 
     def drop_gone_guests(self) -> None:
-        """Nothing announces that a guest has gone, so this comes before whatever depends on who is there."""
+        """Drop the guests that have gone. Nothing announces that, so call this before what depends on who is there."""
         for guest in [one for one in self._rooms.members.values() if one.guest and not _guest_is_there(one)]:
             self._depart(guest, guest.guest or "", "left")
             self._forget(guest)
 
     def drop_pane(self, number: int) -> None:
-        """Until a pane has closed for good, it keeps its room and its inbox."""
+        """Drop the member of a pane that has closed for good. Until then it keeps its room and its inbox."""
 
         def drop() -> None:
             if member := self._rooms.members.get(pane_key(number)):
@@ -87,7 +94,7 @@ class Membership:
         self._rooms.forget(member)
 
     def last_active(self, key: str) -> float:
-        """An agent is active for as long as it works, whether or not it calls."""
+        """Return when a member was last active. An agent is active for as long as it works, even with no calls."""
         if (member := self._rooms.members.get(key)) is None:
             return 0
         pane = self._panes.get(member.pane)
@@ -120,10 +127,12 @@ class Membership:
 
         def changed() -> None:
             nonlocal running
-            member.active = time.time() if running else member.active
+            if running:
+                member.active = time.time()
             if pane.closed or running == watcher.runs_agent:
                 return
-            running, member.talks = not running, True
+            running = not running
+            member.talks = True
             self._write_behind.add(lambda: None if pane.closed else self._rooms.save_member(member))
             self._event(member, "connected" if running else "disconnected: its agent exited")
             if not running:
@@ -167,19 +176,18 @@ class Membership:
             )
 
     def tell(self, key: str, sentence: str, sender: Sender = COVEY) -> None:
-        """A note from Covey to one member or the owner. It wakes nobody."""
-        if key == OWNER.key or ((member := self._rooms.members.get(key)) and self._rooms.is_present(member)):
+        """Mail a note from Covey to one member or the owner. It wakes nobody."""
+        member = self._rooms.members.get(key)
+        if key == OWNER.key or (member and self._rooms.is_present(member)):
             message = new_message(sender, sentence)
-            message.addressee = self._rooms.handle(key)
-            message.addressee_key = key
+            message.address_to(self._rooms.handle(key), key)
             self._mail.send(message, [key], [])
 
     def record_prompt(self, caller: Caller, pane: Pane, text: str) -> None:
         member = self._rooms.members[in_pane(pane).key]
         if member.room:
             message = new_message(self.sender(caller), clipped(text, MAX_TEXT // 4), "prompt")
-            message.addressee = pane.handle
-            message.addressee_key = member.key
+            message.address_to(pane.handle, member.key)
             self._history.record(member.room, message)
 
     def move(self, member: Member, room: Room | None, by_hand: bool = False) -> None:
@@ -195,72 +203,87 @@ class Membership:
             self._event(member, "joined")
 
     def _resign(self, member: Member) -> None:
-        if (room := self._rooms.get(member.room)) and room.coordinator == member.key:
+        room = self._rooms.get(member.room)
+        if room and room.coordinator == member.key:
             self.appoint(room, None)
 
     def appoint(self, room: Room, member: Member | None) -> None:
-        if room.coordinator != (member.key if member else None):
-            before = room.coordinator
-            room.coordinator = member.key if member else None
-            try:
-                self._rooms.save(room)
-            except StorageError:
-                room.coordinator = before
-                raise
-            if member:
-                member.talks = True
-                self._rooms.save_member(member)
-            sentence = mail_format.coordination(self._rooms.handle(member.key) if member else None)
-            self._mail.send(new_message(COVEY, sentence), self.readers_of_all(room), [room.id])
+        """Give a room its coordinator, or none, and tell its members."""
+        before = room.coordinator
+        room.coordinator = member.key if member else None
+        if room.coordinator == before:
+            return
+        try:
+            self._rooms.save(room)
+        except StorageError:
+            room.coordinator = before
+            raise
+        if member:
+            member.talks = True
+            self._rooms.save_member(member)
+        sentence = mail_format.coordination(self._rooms.coordinator_handle(room))
+        self._mail.send(new_message(COVEY, sentence), self.readers_of_all(room), [room.id])
 
     def readers_of_all(self, room: Room, but: str | None = None) -> list[str]:
-        """Who gets a message to all."""
+        """Return the keys of the members that get a message to all."""
         members = (one for one in self._rooms.members_of(room) if one.talks or one.by_hand)
         return [one.key for one in members if one.key != but and (one.pane or self.is_connected(one))]
 
-    def of(self, caller: Caller, cwd: str | None = None) -> Member:
-        """The member that a pane or a guest is. A guest becomes one with its first call."""
-        member = self._rooms.members.get(caller.key)
-        automatic = self._settings.current.rooms.join == "automatic"
+    def enrol(self, call: Call) -> None:
+        """Count a call as its member's activity. A guest becomes a member with the first that is carried out."""
+        if call.caller.acts_for_owner:
+            return
+        room = self._room_to_join(call)
+        member = self._rooms.members.get(call.caller.key)
         if member is None:
             self.drop_gone_guests()
-            stem = caller.name if caller.name.startswith("guest:") else "guest:anonymous"
-            taken = {one.guest for one in self._rooms.members.values()}
-            member = Member(caller.key, None, next(name for name in numbered(stem) if name not in taken), talks=True)
-            self.move(member, self._rooms.main(self._workspaces.around(cwd)) if automatic else None)
-        elif automatic and isinstance(caller, Guest) and member.pane and not (member.room or member.by_hand):
-            # Linking alone puts no pane in a room, where mail would have it typed into.
-            self.move(member, self._rooms.main(self._workspaces.around(cwd)))
-        talked, member.talks, member.active = member.talks, True, time.time()
-        return member if talked else self._rooms.save_member(member)
+            member = Member(call.caller.key, None, self._free_guest_name(call.caller), talks=True)
+            self.move(member, room)
+        elif room:
+            self.move(member, room)
+        member.active = time.time()
+        if not member.talks:
+            member.talks = True
+            self._rooms.save_member(member)
 
-    def room_of(self, member: Member) -> Room:
-        if room := self._rooms.get(member.room):
+    def room_for(self, call: Call) -> Room:
+        """Return the room that a pane or guest is in, or that `enrol` would put it in. This changes nothing."""
+        if room := self._room_to_join(call) or self._rooms.room_of(call.caller.key):
             return room
-        raise CoveyError(f"{self._rooms.handle(member.key)} is in no room; the owner can add it with `room add`.")
+        is_member = call.caller.key in self._rooms.members
+        raise in_no_room(self._rooms.handle(call.caller.key) if is_member else self._free_guest_name(call.caller))
+
+    def _room_to_join(self, call: Call) -> Room | None:
+        """Return the room that a guest joins by calling, unless it has been placed already."""
+        if self._settings.current.rooms.join != "automatic" or not isinstance(call.caller, Guest):
+            return None
+        member = self._rooms.members.get(call.caller.key)
+        # Linking alone puts no pane in a room, where mail would have it typed into. Its first call does.
+        if member is None or (member.pane and not member.room and not member.by_hand):
+            return self._rooms.main(self._workspaces.around(call.cwd))
+        return None
+
+    def _free_guest_name(self, caller: Caller) -> str:
+        stem = caller.name if caller.name.startswith("guest:") else "guest:anonymous"
+        taken = {one.guest for one in self._rooms.members.values()}
+        return next(name for name in numbered(stem) if name not in taken)
 
     def find(self, address: str) -> Member:
+        """Return the member that a guest's handle or a pane's address names."""
         address = address.removeprefix("@")
-        guests = (one for one in self._rooms.members.values() if one.guest and one.guest.lower() == address.lower())
-        if (guest := next(guests, None)) and not _guest_is_there(guest):
-            raise CoveyError(f"{guest.guest} has gone.")
-        return guest or self._rooms.members[in_pane(self._panes.find(address)).key]
+        for member in self._rooms.members.values():
+            if member.guest and member.guest.lower() == address.lower():
+                if not _guest_is_there(member):
+                    raise NotFoundError(f"{member.guest} has gone.")
+                return member
+        return self._rooms.members[in_pane(self._panes.find(address)).key]
 
     def sender(self, caller: Caller) -> Sender:
+        """Return the name and role that a caller's messages are stamped with."""
         if caller.acts_for_owner:
-            return Sender("owner", caller.key, "owner")
+            return Sender(OWNER_HANDLE, caller.key, "owner")
         name = self._rooms.handle(caller.key) if caller.key in self._rooms.members else caller.name
-        if self._coordinator_of(caller) == caller.key:
+        room = self._rooms.room_of(caller.key)
+        if room and room.coordinator == caller.key:
             return Sender(name, caller.key, "coordinator")
         return Sender(name, caller.key, "guest" if isinstance(caller, Guest) else "pane")
-
-    def _coordinator_of(self, caller: Caller) -> str | None:
-        member = self._rooms.members.get(caller.key)
-        room = self._rooms.get(member.room) if member else None
-        return room.coordinator if room else None
-
-    def check_leads(self, caller: Caller, doing: str) -> None:
-        """Where there is a coordinator, some things are for it and the owner alone."""
-        if (coordinator := self._coordinator_of(caller)) and coordinator != caller.key:
-            handle = self._rooms.handle(coordinator)
-            raise CoveyError(f"Only the coordinator, {handle}, and the owner may {doing}; send {handle} a message.")

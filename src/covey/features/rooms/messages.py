@@ -1,4 +1,4 @@
-"""What has been said, in rooms and out of them."""
+"""Messages, and the history of what has been said in each room."""
 
 import json
 import time
@@ -6,12 +6,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
-from covey.base.errors import CoveyError, UsageError
+from covey.base.errors import AlreadyExistsError, NotFoundError, UsageError
 from covey.base.signals import Signal
 from covey.store.database import STRIDE, Database
 
 MAX_TEXT = 64 << 10
 ALL = "all"
+OWNER_HANDLE = "owner"
 Role = Literal["owner", "coordinator", "pane", "guest", "label", "covey"]
 MessageKind = Literal["message", "prompt", "event", "turn", "outcome"]
 """A turn is what a seat said at a round table. An outcome is that of a call which its caller stopped waiting for."""
@@ -19,7 +20,7 @@ MessageKind = Literal["message", "prompt", "event", "turn", "outcome"]
 
 @dataclass(frozen=True)
 class Sender:
-    """Stamped by the host. Only `role` says who it is: a name can be anything."""
+    """The sender of a message, as the host stamps it. Only `role` says who it is: a name can be anything."""
 
     name: str
     key: str
@@ -31,6 +32,8 @@ COVEY = Sender("Covey", "covey", "covey")
 
 @dataclass
 class Message:
+    """One message as it is stored. It can stand in several rooms and inboxes."""
+
     kind: MessageKind
     sender: str
     sender_key: str
@@ -40,12 +43,16 @@ class Message:
     addressee_key: str | None = None
     answers: int | None = None
     once: str | None = None
-    """No two messages have the same, which is how a send that is tried again is known."""
+    """A key that no two messages share, by which a send that is tried again is known."""
     created: float = field(default_factory=time.time)
     id: int = 0
 
+    def address_to(self, handle: str, key: str) -> None:
+        self.addressee = handle
+        self.addressee_key = key
+
     def is_open_to(self, reader: str) -> bool:
-        """One that is addressed to somebody is between those two, and the owner."""
+        """Whether a member may read the message. One with an addressee is between that and its sender."""
         return self.addressee_key in (None, reader) or self.sender_key == reader
 
 
@@ -62,12 +69,14 @@ def checked_text(text: str) -> str:
 
 
 def clipped(text: str, length: int, beyond: int = 0) -> str:
-    """`beyond` counts the characters that were cut off already."""
+    """Cut a text, and say how much is left out. `beyond` counts the characters that were cut off already."""
     more = max(0, len(text) - length) + beyond
     return f"{text[:length]}… [{more:,} more characters]" if more else text
 
 
 class MessageHistory:
+    """The stored messages, and the rooms that each stands in."""
+
     def __init__(self, database: Database) -> None:
         self.changed: Signal[()] = Signal()
         self._database = database
@@ -75,7 +84,7 @@ class MessageHistory:
         self._earliest: dict[int, int] = {}
 
     def write(self, message: Message, rooms: Iterable[int]) -> Message:
-        """Part of the caller's transaction, which then calls `written`."""
+        """Store a message as part of the caller's transaction. The caller calls `written` once that has ended."""
         message.id = self._database.insert("messages", **vars(message) | {"id": None})
         for room in rooms:
             self._database.execute("INSERT INTO posts VALUES (?, ?)", room, message.id)
@@ -86,7 +95,7 @@ class MessageHistory:
         self.changed.emit()
 
     def record(self, room: int, message: Message) -> Message:
-        """Put it in a room's history and in nobody's inbox."""
+        """Put a message in a room's history and in nobody's inbox."""
         with self._database.transaction():
             self.write(message, [room])
         self.written(message, [room])
@@ -98,17 +107,18 @@ class MessageHistory:
     def get(self, number: int) -> Message:
         for row in self._database.execute("SELECT * FROM messages WHERE id = ?", number):
             return Message(**row)
-        raise CoveyError(f"There is no message {number}.")
+        raise NotFoundError(f"There is no message {number}.")
 
     def check_existed(self, number: int) -> None:
-        """One that stood in no room, or in one since cleared, is gone once it is read. It can still be answered."""
+        """Refuse an id that no message ever had. A message that has since been deleted can still be answered."""
         if not self._database.execute("SELECT 1 FROM sqlite_sequence WHERE name = 'messages' AND seq >= ?", number):
-            raise CoveyError(f"There is no message {number}.")
+            raise NotFoundError(f"There is no message {number}.")
 
     def earlier_try(self, message: Message) -> Message | None:
-        """What an earlier try at this very send stored."""
-        if (earlier := self.sent_once(message.once or "")) and earlier.text != message.text:
-            raise CoveyError(f"Message {earlier.id} has that key and another text.")
+        """Return the message that an earlier try at this very send stored."""
+        earlier = self.sent_once(message.once or "")
+        if earlier and earlier.text != message.text:
+            raise AlreadyExistsError(f"Message {earlier.id} has that key and another text.")
         return earlier
 
     def sent_once(self, once: str) -> Message | None:
@@ -116,7 +126,7 @@ class MessageHistory:
         return Message(**rows[0]) if rows else None
 
     def latest(self, room: int) -> int:
-        """The id of its newest message, or 0."""
+        """Return the id of a room's newest message, or 0."""
         if room not in self._latest:
             self._latest[room] = (
                 self._database.execute("SELECT max(message) FROM posts WHERE room = ?", room)[0][0] or 0
@@ -124,7 +134,7 @@ class MessageHistory:
         return self._latest[room]
 
     def earliest(self, room: int) -> int:
-        """The id of its oldest message, or 0."""
+        """Return the id of a room's oldest message, or 0."""
         if self.latest(room) and room not in self._earliest:
             self._earliest[room] = self._database.execute("SELECT min(message) FROM posts WHERE room = ?", room)[0][0]
         return self._earliest.get(room, 0)
@@ -134,7 +144,7 @@ class MessageHistory:
         return {row[0]: row[1] for row in self._database.execute(query, json.dumps(list(numbers)))}
 
     def page(self, room: int, count: int, after: int | None = None, before: int | None = None) -> list[Message]:
-        """Oldest first: those that follow `after`, or else the last ones."""
+        """Return the messages that follow `after`, or else the last ones, oldest first."""
         rows = self._database.execute(
             "SELECT messages.* FROM posts JOIN messages ON id = message WHERE room = ? AND message > ? AND message < ? "
             f"ORDER BY message {'DESC' if after is None else 'ASC'} LIMIT ?",
@@ -143,7 +153,7 @@ class MessageHistory:
         return sorted((Message(**row) for row in rows), key=lambda message: message.id)
 
     def backwards(self, room: int, before: int | None = None, after: int | None = None) -> Iterator[Message]:
-        """It reads a little at a time, as does `forwards`, and so suits `paced`."""
+        """Yield a room's messages, newest first. Like `forwards`, this reads a little at a time, to suit `paced`."""
         while page := self.page(room, STRIDE, before=before):
             for message in reversed(page):
                 if message.id <= (after or 0):
@@ -157,7 +167,7 @@ class MessageHistory:
             after = page[-1].id
 
     def clear(self, room: int) -> None:
-        """What somebody has yet to read stays in their inbox."""
+        """Delete a room's history. What somebody has yet to read stays in their inbox."""
         with self._database.transaction():
             self._database.execute(
                 "DELETE FROM messages WHERE id IN (SELECT message FROM posts WHERE room = ?1) "

@@ -17,7 +17,10 @@ RETRY_SECONDS = 600.0
 
 
 class RepeatedSends:
-    """For the moment between storing a message and answering, its content is its key. A crash then leaves it so."""
+    """Gives a message a key made from its content, from when it is stored until its sender has been answered.
+
+    A crash in between leaves the key in place, so the sender's next try is known for a repeat.
+    """
 
     def __init__(self, database: Database) -> None:
         self._database = database

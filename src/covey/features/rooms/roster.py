@@ -16,9 +16,12 @@ from covey.features.rooms.claims import Claims
 from covey.features.rooms.mail import Mail
 from covey.features.rooms.membership import Membership
 from covey.features.rooms.rooms import Member, Room, Rooms
+from covey.workspace.panes import Panes
 
 
 class Peer(BaseModel):
+    """Another member of the caller's room."""
+
     handle: PaneHandle
     pane: PaneId | None
     agent: str | None
@@ -45,19 +48,23 @@ class Peer(BaseModel):
 
 @dataclass
 class Roster:
+    """Finds the room that a call means, and describes the others in it."""
+
     rooms: Rooms
     mail: Mail
     membership: Membership
     claims: Claims
     watchers: Watchers
+    panes: Panes
     resolver: WorkspaceResolver
 
     def room(self, call: Call, name: str | None = None) -> Room:
-        if name is not None:
-            return self.rooms.named(name)
-        if call.caller.acts_for_owner:
-            return self.rooms.main(self.resolver.workspace(call))
-        return self.membership.room_of(self.membership.of(call.caller, call.cwd))
+        """Return the caller's room. Only the owner can name one."""
+        return self.owners_room(call, name) if call.caller.acts_for_owner else self.membership.room_for(call)
+
+    def owners_room(self, call: Call, name: str | None) -> Room:
+        """Return the room of a name, or else the main room of the call's workspace."""
+        return self.rooms.main(self.resolver.workspace(call)) if name is None else self.rooms.named(name)
 
     def others(self, caller: Caller, room: Room) -> list[Member]:
         members = (one for one in self.rooms.members_of(room) if one.pane or self.membership.is_connected(one))
@@ -67,11 +74,11 @@ class Roster:
         return [self._peer(caller, room, member) for member in self.others(caller, room)]
 
     def judgement(self, member: Member) -> Judgement | None:
-        pane = self.resolver.panes.get(member.pane)
+        pane = self.panes.get(member.pane)
         return self.watchers[pane].refresh() if pane else None
 
     def _peer(self, caller: Caller, room: Room, member: Member) -> Peer:
-        pane = self.resolver.panes.get(member.pane)
+        pane = self.panes.get(member.pane)
         own = caller.pane
         judgement = self.judgement(member)
         agent = self.watchers[pane].agent if pane else None

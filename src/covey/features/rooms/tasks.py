@@ -6,9 +6,9 @@ import time
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from covey.base.errors import CoveyError
+from covey.base.errors import BusyError, LimitError, NotAllowedError, NotFoundError, WrongStateError
 from covey.base.signals import Signal
-from covey.features.rooms.messages import Sender
+from covey.features.rooms.messages import MessageHistory, Sender
 from covey.store.database import STRIDE, Database
 
 MAX_OPEN = 5000
@@ -21,21 +21,29 @@ _SELECT = """
 
 
 class Task(NamedTuple):
+    """One task of a room."""
+
     id: int
     room: int
     title: str
     after: list[int]
+    """The ids of the tasks that must be done first."""
     waits_for: list[int]
-    """Those of `after` that are not done."""
+    """The ids in `after` whose tasks are not done."""
     added_by: str
     holder: str | None
     holder_key: str | None
     result: str | None
     done: float | None
+    """The time at which the task was finished."""
 
     @property
     def status(self) -> TaskStatus:
-        return "done" if self.done else "claimed" if self.holder_key else "waiting" if self.waits_for else "open"
+        if self.done:
+            return "done"
+        if self.holder_key:
+            return "claimed"
+        return "waiting" if self.waits_for else "open"
 
 
 def _ids(text: str) -> list[int]:
@@ -49,15 +57,18 @@ def _task(row: sqlite3.Row) -> Task:
 
 
 class Tasks:
-    def __init__(self, database: Database) -> None:
+    """The tasks of every room, and the rules for claiming and finishing them."""
+
+    def __init__(self, database: Database, history: MessageHistory) -> None:
         self.changed: Signal[()] = Signal()
         self._database = database
+        self._history = history
 
     def _select(self, condition: str, *values: object) -> list[Task]:
         return list(map(_task, self._database.execute(f"{_SELECT} WHERE {condition}", *values)))
 
     def unfinished(self, room: int, after: int) -> Iterator[Task]:
-        """Oldest first, from the one that follows an id. It reads a little at a time, and so suits `paced`."""
+        """Yield the tasks after an id that are not done, oldest first, reading a little at a time to suit `paced`."""
         while page := self._select("room = ? AND done IS NULL AND id > ? ORDER BY id LIMIT ?", room, after, STRIDE):
             yield from page
             after = page[-1].id
@@ -67,11 +78,11 @@ class Tasks:
         return int(self._database.execute(query, room, after)[0][0])
 
     def finished(self, room: int, most: int) -> list[Task]:
-        """Latest first."""
+        """Return the tasks that are done, latest first."""
         return self._select("room = ? AND done IS NOT NULL ORDER BY done DESC LIMIT ?", room, most)
 
     def open(self, room: int, most: int) -> list[Task]:
-        """Those that can be claimed now, oldest first."""
+        """Return the tasks that can be claimed now, oldest first."""
         condition = "room = ? AND done IS NULL AND holder_key IS NULL AND waits_for = '[]' ORDER BY id LIMIT ?"
         return self._select(condition, room, most)
 
@@ -79,15 +90,17 @@ class Tasks:
         return self._select("holder_key = ? AND done IS NULL ORDER BY id", holder)
 
     def get(self, number: int, room: int | None) -> Task:
+        """Return a task of a room, or of any room if that is None."""
         for task in self._select("id = ? AND coalesce(?, room) = room", number, room):
             return task
-        raise CoveyError(f"There is no task {number}{' in this room' * (room is not None)}; `task list` lists them.")
+        where = "" if room is None else " in this room"
+        raise NotFoundError(f"There is no task {number}{where}; `task list` lists them.")
 
     def add(self, room: int, title: str, after: list[int], by: Sender) -> Task:
-        """A task can only follow older ones, so there is never a cycle."""
+        """Add a task. It can only follow older ones, so there is never a cycle."""
         after = [self.get(number, room).id for number in dict.fromkeys(after)]
         if self.count_unfinished(room) >= MAX_OPEN:
-            raise CoveyError(f"The room has {MAX_OPEN:,} tasks that are not done, which is the limit.")
+            raise LimitError(f"The room has {MAX_OPEN:,} tasks that are not done, which is the limit.")
         number = self._database.insert("tasks", room=room, title=title, after=json.dumps(after), added_by=by.name)
         self.changed.emit()
         return self.get(number, room)
@@ -95,14 +108,14 @@ class Tasks:
     def next_open(self, room: int) -> Task:
         for task in self.open(room, 1):
             return task
-        raise CoveyError("No task is open.")
+        raise NotFoundError("No task is open.")
 
     def claim(self, task: Task, by: Sender) -> Task:
         _check_not_done(task)
         if task.holder_key not in (None, by.key):
-            raise CoveyError(f"{task.holder} holds task {task.id}.")
+            raise BusyError(f"{task.holder} holds task {task.id}.")
         if task.waits_for:
-            raise CoveyError(f"Task {task.id} waits for {', '.join(map(str, task.waits_for))} to be done.")
+            raise WrongStateError(f"Task {task.id} waits for {', '.join(map(str, task.waits_for))} to be done.")
         return self._set(task, holder=by.name, holder_key=by.key)
 
     def release(self, task: Task, by: Sender) -> Task:
@@ -111,14 +124,18 @@ class Tasks:
 
     def finish(self, task: Task, by: Sender, result: str | None) -> Task:
         _check_holds(task, by)
-        return self._set(task, holder=task.holder or by.name, result=result, done=time.time())
+        task = self._set(task, holder=task.holder or by.name, result=result, done=time.time())
+        self._history.event(task.room, f"{by.name} finished task {task.id}.")
+        return task
 
     def remove(self, task: Task) -> None:
         self._change("DELETE FROM tasks WHERE id = ?", task.id)
 
-    def free(self, holder: str) -> list[Task]:
-        """Put back all that a member holds."""
-        return [self._set(task, holder=None, holder_key=None) for task in self.held_by(holder)]
+    def release_all(self, holder: str) -> None:
+        """Open again every task of a holder that has gone."""
+        for task in self.held_by(holder):
+            self._set(task, holder=None, holder_key=None)
+            self._history.event(task.room, f"Task {task.id} is open again: its holder has gone.")
 
     def clear(self, room: int) -> None:
         self._change("DELETE FROM tasks WHERE room = ?", room)
@@ -135,10 +152,10 @@ class Tasks:
 
 def _check_not_done(task: Task) -> None:
     if task.done:
-        raise CoveyError(f"Task {task.id} is already done, by {task.holder}.")
+        raise WrongStateError(f"Task {task.id} is already done, by {task.holder}.")
 
 
 def _check_holds(task: Task, by: Sender) -> None:
     _check_not_done(task)
     if by.role != "owner" and task.holder_key != by.key:
-        raise CoveyError(f"{task.holder} holds task {task.id}." if task.holder else f"Claim task {task.id} first.")
+        raise NotAllowedError(f"{task.holder} holds task {task.id}." if task.holder else f"Claim task {task.id} first.")

@@ -29,13 +29,13 @@ class MessageView(BaseModel):
     kind: MessageKind
     sender: str = Field(serialization_alias="from")
     role: Role
-    """Who the sender is. A name alone proves nothing."""
+    """The kind of sender. A name alone proves nothing."""
     to: str
     text: str
     answers: int | None
     time: float
     repeat: bool
-    """It may have been handed over before."""
+    """Whether the message may have been handed over before."""
 
     @classmethod
     def of(cls, message: Message, repeat: bool = False) -> Self:
@@ -56,7 +56,7 @@ class RoomView(BaseModel):
     room: RoomId
     name: RoomName
     workspace: WorkspaceId | None
-    """The one whose main room it is."""
+    """The workspace whose main room this is."""
     members: list[MemberView]
     earliest: int
     latest: int
@@ -115,9 +115,8 @@ class RoomViews(PaneMail):
 
     def of_pane(self, pane: Pane, for_owner: bool) -> MailFields:
         key = in_pane(pane).key
-        member = self.rooms.members.get(key)
         last = self._arrivals.get(key) if for_owner else None
-        room = self.rooms.get(member.room) if member else None
+        room = self.rooms.room_of(key)
         return {
             "room": room.name if room else None,
             "unread": len(self.mail.unread(key)),

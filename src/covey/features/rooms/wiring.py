@@ -1,4 +1,4 @@
-"""Build the services of rooms, and connect them to one another."""
+"""Connect the services of rooms to one another, and to the rest of the host."""
 
 from covey.access.identity.callers import OWNER, in_pane
 from covey.api.services import Services
@@ -6,31 +6,17 @@ from covey.features.notifications.alerts import AlertItem, Alerts
 from covey.features.rooms.claims import Claims
 from covey.features.rooms.mail import Mail
 from covey.features.rooms.membership import Membership
-from covey.features.rooms.messages import Message, MessageHistory
+from covey.features.rooms.messages import Message
 from covey.features.rooms.notes import Notes
 from covey.features.rooms.rooms import Member, Rooms
 from covey.features.rooms.tasks import Tasks
 from covey.features.rooms.wake_limits import WakeLimits
 from covey.features.rooms.waking import Waker
 from covey.store.database import Database
-from covey.store.settings_file import SettingsFile
 from covey.workspace.closing import Closer
 from covey.workspace.pane import Pane
 from covey.workspace.panes import Panes
 from covey.workspace.workspaces import Workspaces
-
-
-def mail(database: Database, history: MessageHistory, rooms: Rooms) -> Mail:
-    return Mail(database, history, rooms.handle)
-
-
-def claims(database: Database, rooms: Rooms, membership: Membership, settings: SettingsFile) -> Claims:
-    def lapse(holder: str) -> float:
-        return membership.last_active(holder) + settings.current.limits.claim_seconds
-
-    made = Claims(database, rooms, lapse)
-    settings.changed.connect(database.write_behind.listener(made.sweep))
-    return made
 
 
 def connect(services: Services) -> None:
@@ -48,15 +34,13 @@ def _release_what_leavers_hold(
     claims: Claims,
     tasks: Tasks,
     notes: Notes,
-    history: MessageHistory,
     closer: Closer,
     workspaces: Workspaces,
     database: Database,
 ) -> None:
     def release(member: Member) -> None:
         claims.release(member.key)
-        for task in tasks.free(member.key):
-            history.event(task.room, f"Task {task.id} is open again: its holder has gone.")
+        tasks.release_all(member.key)
 
     membership.left.connect(database.write_behind.listener(release))
     closer.gone.connect(membership.drop_pane)
@@ -65,9 +49,9 @@ def _release_what_leavers_hold(
 
 def _reset_wake_limits(limits: WakeLimits, rooms: Rooms, panes: Panes) -> None:
     def follow(pane: Pane) -> None:
-        pane.person_typed.connect(lambda: limits.owner_spoke(in_pane(pane).key))
+        pane.person_typed.connect(lambda: limits.end_chain(in_pane(pane).key))
 
-    rooms.forgotten.connect(limits.forget)
+    rooms.forgotten.connect(limits.end_chain)
     panes.opened.connect(follow)
 
 

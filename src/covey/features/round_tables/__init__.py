@@ -2,7 +2,7 @@
 
 from covey.api.feature import Feature
 from covey.features.notifications.alerts import AlertItem, Alerts
-from covey.features.rooms.rooms import Room, Rooms
+from covey.features.rooms.rooms import Rooms
 from covey.features.round_tables import topics
 from covey.features.round_tables.local_speakers import LocalSpeakers
 from covey.features.round_tables.rules import Table
@@ -17,12 +17,8 @@ def _connect(tables: Tables, rooms: Rooms, alerts: Alerts) -> None:
         if table.ended != "stopped":
             alerts.news("table", AlertItem("finished", name, None, outcome(table)))
 
-    def stop_in(room: Room) -> None:
-        for table in [one for one in tables.running.values() if one.room == room.id]:
-            tables.stop(table)
-
     tables.ended.connect(ended)
-    rooms.deleting.connect(stop_in)
+    rooms.deleting.connect(tables.stop_in)
 
 
 def _resume(tables: Tables) -> None:

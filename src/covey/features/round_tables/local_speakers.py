@@ -10,13 +10,15 @@ from covey.agents.detect.attention import Attention
 from covey.agents.detect.watcher import Watcher
 from covey.agents.detect.watchers import Watchers
 from covey.agents.transcripts.derive import last_answer
-from covey.base.errors import CoveyError
+from covey.base.errors import UnsupportedError
 from covey.features.round_tables.rules import Seat
 from covey.workspace.panes import Panes
 
 
 @dataclass
 class LocalSpeakers:
+    """Finds the agents here that can be prompted, and reads their last answers."""
+
     panes: Panes
     watchers: Watchers
     attention: Attention
@@ -27,7 +29,7 @@ class LocalSpeakers:
         pane = watcher.pane
         agent = watcher.agent
         if pane.ended or agent is None or agent.input is None or pane.record.answer_file:
-            raise CoveyError(f"{pane.handle} is not running an agent that Covey can prompt.")
+            raise UnsupportedError(f"{pane.handle} is not running an agent that Covey can prompt.")
         return watcher
 
     def seat(self, watcher: Watcher) -> Seat:
@@ -36,6 +38,7 @@ class LocalSpeakers:
         return Seat(pane=pane.id, handle=pane.handle, agent=agent, conversation=pane.record.conversation)
 
     async def last_answer(self, watcher: Watcher) -> str | None:
+        """Return an agent's last answer: from its hook while the transcript may lag, and then from that."""
         running_agent = watcher.running_agent
         agent = running_agent.agent
         group = running_agent.group

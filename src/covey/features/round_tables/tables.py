@@ -10,11 +10,12 @@ from covey.agents.delivery.turns import Turn, Turns
 from covey.agents.detect.watchers import Watchers
 from covey.agents.status import TurnStatus
 from covey.api.tool import Call
-from covey.base.errors import CoveyError
+from covey.base.errors import BusyError, CoveyError, NotFoundError, WrongStateError
 from covey.base.signals import Signal, background, until
 from covey.base.text import counted
 from covey.features.notifications.alerts import Seating
 from covey.features.rooms.messages import Message, MessageHistory, Sender, new_message
+from covey.features.rooms.rooms import Room
 from covey.features.round_tables.rules import RECORD_MESSAGES, Ending, Seat, Table, briefing
 from covey.store.database import Database
 from covey.workspace.pane import Pane
@@ -24,6 +25,8 @@ TURN_SECONDS = 30 * 60
 
 
 class SpeechEnded(Exception):
+    """The reason why a table cannot go on."""
+
     def __init__(self, how: Ending, why: str = "") -> None:
         self.how = how
         self.why = why
@@ -52,7 +55,7 @@ class RemoteSpeakers(Protocol):
         """Return the seat and its last answer, if the address is on another machine."""
 
     async def speak(self, table: Table, text: str) -> Spoken:
-        """Asking twice for the same turn of a table prompts once."""
+        """Prompt the speaker, and wait for its answer. Asking twice for the same turn of a table prompts once."""
 
     def cancel(self, table: Table) -> None:
         """Take back the speaker's prompt, unless it has been typed."""
@@ -92,7 +95,7 @@ class Tables(Seating):
             return table
         for (state,) in self._database.execute("SELECT state FROM round_tables WHERE id = ?", number):
             return Table.model_validate_json(state).model_copy(update={"id": number})
-        raise CoveyError(f"There is no table {number}.")
+        raise NotFoundError(f"There is no table {number}.")
 
     def seats(self, pane: int) -> bool:
         return any(seat.pane == pane for table in self.running.values() for seat in table.seats)
@@ -101,7 +104,7 @@ class Tables(Seating):
         for other in self.running.values():
             for seat in table.seats:
                 if any(seat.pane == taken.pane for taken in other.seats):
-                    raise CoveyError(f"{seat.handle} is at table {other.id}; stop that with `table --stop {other.id}`.")
+                    raise BusyError(f"{seat.handle} is at table {other.id}; stop that with `table --stop {other.id}`.")
 
     def start(self, table: Table, opening: Message | None) -> Table:
         self.check_free(table)
@@ -115,9 +118,13 @@ class Tables(Seating):
 
     def stop(self, table: Table) -> None:
         if table.ended:
-            raise CoveyError(f"Table {table.id} has already ended ({table.ended}).")
+            raise WrongStateError(f"Table {table.id} has already ended ({table.ended}).")
         self._runners[table.id].cancel()
         self._end(table, SpeechEnded("stopped"))
+
+    def stop_in(self, room: Room) -> None:
+        for table in [one for one in self.running.values() if one.room == room.id]:
+            self.stop(table)
 
     def _run(self, table: Table) -> None:
         self.running[table.id] = table
@@ -147,7 +154,8 @@ class Tables(Seating):
             raise SpeechEnded("no answer" if reached else "unreachable", (turn.reason or turn.status).rstrip("."))
         if not (reply := (turn.reply or "").strip()):
             raise SpeechEnded("nothing to pass on", f"{seat.handle} answered with no words")
-        seat.conversation, seat.seen = seat.conversation or turn.conversation, table.upto or seat.seen
+        seat.conversation = seat.conversation or turn.conversation
+        seat.seen = table.upto or seat.seen
         message = new_message(Sender(seat.handle, pane_key(seat.pane), "pane"), reply, "turn")
         message.once = f"turn {table.taken} at table {table.id}"
         if self._history.sent_once(message.once) is None:
@@ -176,7 +184,8 @@ class Tables(Seating):
 
     def _prompt(self, table: Table) -> Turn:
         seat = table.speaker
-        if (pane := self._panes.get(seat.pane)) is None or not self._watchers.runs_agent(seat.pane):
+        pane = self._panes.get(seat.pane)
+        if pane is None or not self._watchers.runs_agent(seat.pane):
             raise SpeechEnded("unreachable", f"{seat.handle} is not running an agent")
         if seat.conversation not in (None, pane.record.conversation):
             raise SpeechEnded("conversation changed", f"{seat.handle} is in another conversation than it began in")
@@ -197,7 +206,8 @@ class Tables(Seating):
         table.ended = ended.how
         table.why = ended.why
         del self.running[table.id], self._runners[table.id]
-        if (turn := self._turns.open.get(table.turn or 0)) and turn.typed is None:
+        turn = self._turns.open.get(table.turn or 0)
+        if turn and turn.typed is None:
             self._queue.cancel(turn, "its round table has ended")
         if table.upto:
             self._remote.cancel(table)
@@ -208,7 +218,7 @@ class Tables(Seating):
 
 
 def _is_news(message: Message, seat: str, spoken: bool) -> bool:
-    """Not what others said in private, nor what the seat itself has said at this table."""
+    """Whether a seat is handed a message. It gets neither others' private mail nor its own words at this table."""
     public = message.kind != "event" and message.addressee_key in (None, seat)
     return public and not (spoken and message.sender_key == seat)
 
@@ -216,4 +226,5 @@ def _is_news(message: Message, seat: str, spoken: bool) -> bool:
 def outcome(table: Table) -> str:
     turns = counted(table.taken, "turn")
     what = "exchange" if table.exchange else "round table"
-    return f"The {what} ended after {turns}: {table.ended}{f' ({table.why})' * bool(table.why)}."
+    why = f" ({table.why})" if table.why else ""
+    return f"The {what} ended after {turns}: {table.ended}{why}."

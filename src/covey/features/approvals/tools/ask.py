@@ -45,6 +45,8 @@ class Ask(Tool[AskArgs, Asked]):
     name = "ask"
     description = "Ask the person a question. They pick an option, write an answer, or dismiss it."
     group = Group.SHOWING
+    # Asking whether a question may be asked would put two cards where one does.
+    changes_nothing = True
     positional = ("question", "options")
     from_stdin = ("question",)
 

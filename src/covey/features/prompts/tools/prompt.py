@@ -50,6 +50,7 @@ class Prompt(Tool[PromptArgs, TurnResult]):
     name = "prompt"
     description = "Give another pane's agent a task and get its final answer. Queues while it is busy."
     group = Group.ACTING
+    late_outcome = "turn"
     positional = ("pane", "text")
     from_stdin = ("text",)
     for_devices = (may_act("type", "pane", "text", "timeout", "no_wait", "again", "cancel", "record"),)

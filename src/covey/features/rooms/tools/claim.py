@@ -1,6 +1,7 @@
-"""`claim`."""
+"""`claim`: reserve, release and list files and folders."""
 
 import os
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Annotated, Self
 
@@ -10,10 +11,10 @@ from covey.access.policy.policy import Group, Risk
 from covey.api.arguments import NOT_MCP, Args, FilePath, Word
 from covey.api.results import Result, table
 from covey.api.scope import WorkspaceResolver
-from covey.api.tool import Call, Plan, Tool, giving
-from covey.base.errors import CoveyError
+from covey.api.tool import Call, Plan, Tool
+from covey.base.errors import NotAllowedError
 from covey.base.files import real_paths
-from covey.base.ids import IdKind, PaneId, RoomName
+from covey.base.ids import IdKind, PaneHandle, PaneId, RoomName
 from covey.features.rooms.claims import MAX_EACH, Claims
 from covey.features.rooms.membership import Membership
 from covey.features.rooms.rooms import Rooms
@@ -36,10 +37,10 @@ class ClaimArgs(Args):
 
 class ClaimView(BaseModel):
     path: str
-    holder: str
+    holder: PaneHandle
     pane: PaneId | None
     room: RoomName | None
-    """The holder's. It can claim from outside every room too."""
+    """The holder's room. A member that is in none can claim too."""
 
 
 class ClaimsResult(Result):
@@ -66,33 +67,41 @@ class Claim(Tool[ClaimArgs, ClaimsResult]):
         caller = call.caller
         here = self.resolver.here(call) or "/"
         paths = await real_paths(map(os.path.expanduser, args.paths), here)
-        self.membership.drop_gone_guests()
-        member = None if caller.is_owner else self.membership.of(caller, call.cwd)
-        if args.holder is not None and (member or not args.release):
-            raise CoveyError("Only the owner can name a holder, and only to release its claims.")
+        if args.holder is not None and not (caller.is_owner and args.release):
+            raise NotAllowedError("Only the owner can name a holder, and only to release its claims.")
+
+        def acting(change: Callable[[], str | None]) -> Callable[[], Awaitable[ClaimsResult]]:
+            async def act() -> ClaimsResult:
+                self.membership.drop_gone_guests()
+                self.membership.enrol(call)
+                done = change()
+                claims = [self._view(path, holder) for path, holder in sorted(self.claims.holders.items())]
+                return ClaimsResult(claims=claims, done=done)
+
+            return act
+
         if args.release:
-            holder = member.key if member else None if args.holder is None else self.membership.find(args.holder).key
+            holder = None if caller.is_owner else caller.key
+            if args.holder is not None:
+                holder = self.membership.find(args.holder).key
 
-            def release() -> ClaimsResult:
+            def release() -> str:
                 gone = self.claims.release(holder, paths)
-                return self._result(f"Released {', '.join(gone)}." if gone else "There was no such claim to release.")
+                return f"Released {', '.join(gone)}." if gone else "There was no such claim to release."
 
-            return Plan("release claims", giving(release), "\n".join(paths), risk=Risk(harmless=True))
+            return Plan("release claims", acting(release), "\n".join(paths), risk=Risk(harmless=True))
         if not paths:
-            return Plan("list the claims", giving(self._result), risk=Risk(reads=True))
-        if member is None:
-            raise CoveyError("Claims are for panes and guests; from here you can list and release them.")
+            return Plan("list the claims", acting(lambda: None), risk=Risk(reads=True))
+        if caller.is_owner:
+            raise NotAllowedError("Claims are for panes and guests; from here you can list and release them.")
 
-        def claim() -> ClaimsResult:
-            self.claims.claim(member.key, paths)
-            return self._result(f"Claimed {', '.join(paths)}. Release when you have finished.")
+        def claim() -> str:
+            self.claims.claim(caller.key, paths)
+            return f"Claimed {', '.join(paths)}. Release when you have finished."
 
         workspace = self.resolver.workspace(call)
         elsewhere = not all(workspace.contains(path) or path.startswith(f"{here}/") for path in paths)
-        return Plan("claim files", giving(claim), "\n".join(paths), risk=Risk(elsewhere=elsewhere))
-
-    def _result(self, done: str | None = None) -> ClaimsResult:
-        return ClaimsResult(claims=[self._view(*held) for held in sorted(self.claims.holders.items())], done=done)
+        return Plan("claim files", acting(claim), "\n".join(paths), risk=Risk(elsewhere=elsewhere))
 
     def _view(self, path: str, holder: str) -> ClaimView:
         member = self.rooms.members[holder]

@@ -1,4 +1,4 @@
-"""`digest`."""
+"""`digest`: a summary of what a member missed in its room."""
 
 from dataclasses import dataclass
 
@@ -11,7 +11,9 @@ from covey.base.redact import mask_prose
 from covey.features.rooms import mail_format
 from covey.features.rooms.claims import Claims
 from covey.features.rooms.mail import Mail
+from covey.features.rooms.membership import Membership
 from covey.features.rooms.messages import Message, MessageHistory, clipped
+from covey.features.rooms.rooms import Rooms
 from covey.features.rooms.roster import Roster
 from covey.features.rooms.tasks import Tasks
 from covey.features.rooms.tools.task import TaskView
@@ -28,14 +30,14 @@ class DigestResult(Prose, PartlyMasked):
     room: RoomName
     unread: int
     unanswered: list[MessageView]
-    """To the caller, with no later message from it to their sender."""
+    """The messages to the caller with no later message from it to their sender."""
     recent: list[MessageView]
     blocked: list[str]
     claims: dict[str, list[str]]
     tasks: list[TaskView]
-    """The caller's own, then some that are open."""
+    """The caller's own tasks, then some that are open."""
     conflicts: list[ConflictView]
-    """Between the workspace's worktrees. Those of the caller's own come first."""
+    """The conflicts between the workspace's worktrees, beginning with those of the caller's own."""
     worktree: str | None
 
     def plain(self) -> str:
@@ -45,13 +47,12 @@ class DigestResult(Prose, PartlyMasked):
                 for one in messages
             ]
 
+        yours = f" (yours is {self.worktree})" if self.worktree else ""
         sections = {
             "To you, not answered": lines(self.unanswered),
             "Recent": lines(self.recent),
             "Blocked": self.blocked,
-            f"Worktrees that would conflict{f' (yours is {self.worktree})' if self.worktree else ''}": [
-                one.line() for one in self.conflicts
-            ],
+            f"Worktrees that would conflict{yours}": [one.line() for one in self.conflicts],
             "Claims": [f"{handle}: {', '.join(paths)}" for handle, paths in self.claims.items()],
             "Tasks": [task.line() for task in self.tasks],
         }
@@ -67,7 +68,10 @@ class Digest(Tool[Args, DigestResult]):
     name = "digest"
     description = "Summarise what you missed in your room. Changes nothing."
     group = Group.TALKING
+    changes_nothing = True
 
+    rooms: Rooms
+    membership: Membership
     roster: Roster
     history: MessageHistory
     mail: Mail
@@ -79,10 +83,11 @@ class Digest(Tool[Args, DigestResult]):
         return Plan("catch up on its room", giving(lambda: self._digest(call)))
 
     def _digest(self, call: Call) -> DigestResult:
+        self.membership.enrol(call)
         key = call.caller.key
         room = self.roster.room(call)
         others = self.roster.others(call.caller, room)
-        handle = self.roster.rooms.handle
+        handle = self.rooms.handle
         judgements = ((one, self.roster.judgement(one)) for one in others)
         blocked = [(one, judgement) for one, judgement in judgements if judgement and judgement.state == "blocked"]
         holders = set(self.claims.holders.values())

@@ -1,4 +1,4 @@
-"""`inbox`."""
+"""`inbox`: collect mail, or wait for some."""
 
 import time
 from dataclasses import dataclass
@@ -59,15 +59,20 @@ class Inbox(Tool[InboxArgs, Collected]):
     name = "inbox"
     description = "Collect your messages, or wait for one."
     group = Group.TALKING
+    changes_nothing = True
+    # Mail is collected by its reader alone.
+    late_outcome = "dropped"
 
     mail: Mail
     membership: Membership
     receipts: CallReceipts
 
     async def plan(self, call: Call, args: InboxArgs) -> Plan[Collected]:
-        if not call.caller.is_owner:
-            self.membership.of(call.caller, call.cwd)
-        return Plan("read its mail", giving(Collected))
+        def act() -> Collected:
+            self.membership.enrol(call)
+            return Collected()
+
+        return Plan("read its mail", giving(act))
 
     async def follow(self, call: Call, args: InboxArgs, result: Collected, seconds: float) -> Collected:
         call.on_loss(self.name, {"timeout": seconds})

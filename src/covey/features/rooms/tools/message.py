@@ -1,4 +1,4 @@
-"""`message`."""
+"""`message`: send mail to a member, a room or the owner."""
 
 import secrets
 from collections.abc import Mapping
@@ -7,7 +7,7 @@ from typing import Annotated, NamedTuple
 
 from pydantic import Field
 
-from covey.access.identity.callers import OWNER, Caller
+from covey.access.identity.callers import OWNER
 from covey.access.identity.device_rights import may_act
 from covey.access.identity.remote_callers import RemoteGuest
 from covey.access.policy.policy import Group
@@ -15,17 +15,17 @@ from covey.agents.detect.watchers import Watchers
 from covey.api.arguments import NOT_MCP, Address, Args, Id, PaneRef, RoomRef
 from covey.api.owner_approval import Undecided
 from covey.api.results import Result
-from covey.api.scope import WorkspaceResolver
 from covey.api.tool import Call, Plan, Tool, giving
-from covey.base.errors import CoveyError
+from covey.base.errors import CoveyError, NotAllowedError
 from covey.base.ids import IdKind, PaneId, Sentence, SentenceField
-from covey.features.rooms.mail import Mail
-from covey.features.rooms.membership import Membership
-from covey.features.rooms.messages import ALL, Message, MessageHistory, checked_text, new_message
+from covey.features.rooms.membership import Membership, in_no_room
+from covey.features.rooms.messages import ALL, OWNER_HANDLE, MessageHistory, checked_text, new_message
 from covey.features.rooms.remote_mail import RemoteMail, RemoteReader
-from covey.features.rooms.repeated_sends import RepeatedSends
-from covey.features.rooms.rooms import Member, Room, Rooms
-from covey.features.rooms.wake_limits import WakeLimits
+from covey.features.rooms.rooms import Member, Rooms
+from covey.features.rooms.roster import Roster
+from covey.features.rooms.sending import MessageSender
+from covey.features.rooms.tools.wake import Wake
+from covey.workspace.panes import Panes
 
 
 class MessageArgs(Args):
@@ -40,6 +40,10 @@ class MessageArgs(Args):
         Annotated[Address, Field(description="a send with this key is stored once", json_schema_extra=NOT_MCP)] | None
     ) = None
 
+    @property
+    def address(self) -> str:
+        return self.to.removeprefix("@")
+
 
 class Sent(Result):
     id: int
@@ -53,14 +57,15 @@ class Sent(Result):
         )
 
 
-class _Route(NamedTuple):
+class _Recipients(NamedTuple):
+    """The inboxes and rooms that one message goes to."""
+
     readers: list[str]
     rooms: set[int]
-    """Those in whose history it stands."""
+    """The rooms in whose history the message stands."""
     member: Member | None = None
-    """The one member that it is for."""
+    """The one member that the message is for, if it is on this machine."""
     remote: RemoteReader | None = None
-    """Or the reader on another machine."""
 
 
 @dataclass
@@ -75,113 +80,102 @@ class SendMessage(Tool[MessageArgs, Sent]):
 
     rooms: Rooms
     history: MessageHistory
-    mail: Mail
     membership: Membership
-    repeated_sends: RepeatedSends
-    wake_limits: WakeLimits
-    resolver: WorkspaceResolver
+    message_sender: MessageSender
+    roster: Roster
+    panes: Panes
     watchers: Watchers
     outbox: RemoteMail
 
     def addresses(self, arguments: Mapping[str, object]) -> Mapping[str, IdKind]:
-        """Mail for another machine goes by the outbox. Only the owner's word in a room there is sent as a call."""
+        """Route only the owner's word in another machine's room. All other mail for there goes by the outbox."""
         if ":" not in str(arguments.get("room")):
             return {}
-        if str(arguments.get("to")).lower() in (ALL, OWNER.key):
+        if str(arguments.get("to")).lower() in (ALL, OWNER_HANDLE):
             return {"room": IdKind.ROOM}
         return super().addresses(arguments)
 
     async def plan(self, call: Call, args: MessageArgs) -> Plan[Sent]:
-        text = checked_text(args.text)
-        to = args.to.removeprefix("@")
+        checked_text(args.text)
         if args.answers:
             self.history.check_existed(args.answers)
-        route = self._route(call, args, to)
-        key = args.key or (secrets.token_hex(8) if call.python else None)
+        recipients = self._recipients(call, args)
+        target = self.panes.get(recipients.member.pane) if recipients.member else None
+        now = giving(lambda: self._send(call, args, recipients))
+        later = giving(lambda: self._send(call, args, self._recipients(call, args)))
+        return Plan(f"send a message to {args.address}", now, args.text, target, act_later=later)
 
-        def send(route: _Route) -> Sent:
-            readers, rooms, member, remote = route
-            message = new_message(self.membership.sender(call.caller), text)
-            message.answers = args.answers
-            if remote:
-                message.addressee = f"{remote.machine}:{remote.address}"
-                message.addressee_key = f"{remote.inbox} {remote.address}"
-            elif to.lower() != ALL:
-                message.addressee = self.rooms.handle(readers[0])
-                message.addressee_key = readers[0]
-            if key:
-                call.on_loss(self.name, args.model_dump(exclude_defaults=True) | {"key": key, "text": text})
-            self._store(call.caller, message, key, readers, rooms)
-            if remote:
-                refusal = self.outbox.ask_to_wake(call, remote, message.id) if args.wake else None
-                return Sent(id=message.id, to=[message.addressee], note=refusal and f" Not woken: {refusal}")
-            panes = [one.pane for reader in readers if (one := self.rooms.members.get(reader)) and one.pane]
-            if member is None:
-                # A shell cannot be woken, so a wake for all would stay held there for good.
-                panes = list(filter(self.watchers.runs_agent, panes))
-            # A guest that had gone would not have been found.
-            away = member and member.pane and not self.membership.is_connected(member)
-            note = " It is disconnected, and gets the message when it is back." if away else None
-            return Sent(id=message.id, to=list(map(self.rooms.handle, readers)), note=note, panes=panes)
-
-        target = self.resolver.panes.get(route.member.pane) if route.member else None
-        now = giving(lambda: send(route))
-        later = giving(lambda: send(self._route(call, args, to)))
-        return Plan(f"send a message to {to}", now, text, target, act_later=later)
-
-    def _store(self, caller: Caller, message: Message, key: str | None, readers: list[str], rooms: set[int]) -> None:
-        message.once = f"{caller.key} {key}" if key else self.repeated_sends.key_for(message)
-        if earlier := self.history.earlier_try(message):
-            message.id = earlier.id
-        else:
-            if message.addressee_key is None and not caller.acts_for_owner:
-                self.wake_limits.spend(caller.key, "messages to all")
-            self.mail.send(message, readers, rooms)
-        if not key:
-            self.repeated_sends.answering(message.once)
-        for reader in readers if caller.acts_for_owner else ():
-            self.wake_limits.owner_spoke(reader)
-
-    def _route(self, call: Call, args: MessageArgs, to: str) -> _Route:
+    def _recipients(self, call: Call, args: MessageArgs) -> _Recipients:
         caller = call.caller
-        membership = self.membership
+        to = args.address
         if args.room is not None and not caller.acts_for_owner:
-            raise CoveyError("Only the owner can choose the room.")
-        own = (
-            None
-            if caller.acts_for_owner or isinstance(caller, RemoteGuest)
-            else membership.room_of(membership.of(caller, call.cwd))
-        )
+            raise NotAllowedError("Only the owner can choose the room.")
+        is_remote = isinstance(caller, RemoteGuest)
+        own_room = None if caller.acts_for_owner or is_remote else self.membership.room_for(call)
         if remote := self.outbox.locate(call, to):
-            return _Route([remote.inbox], {(own or self._owners_room(call, args.room)).id}, remote=remote)
-        if isinstance(caller, RemoteGuest) and to.lower() == ALL:
-            raise CoveyError("A message from another machine is for one pane, or the owner.")
-        if to.lower() in (ALL, OWNER.key):
-            room = own or self._owners_room(call, args.room)
-            if to.lower() == OWNER.key:
-                return _Route([OWNER.key], {room.id})
-            membership.check_leads(caller, "message all")
-            return _Route(membership.readers_of_all(room, caller.key), {room.id})
-        member = membership.find(to)
+            room = own_room or self.roster.owners_room(call, args.room)
+            return _Recipients([remote.inbox], {room.id}, remote=remote)
+        if is_remote and to.lower() == ALL:
+            raise NotAllowedError("A message from another machine is for one pane, or the owner.")
+        if to.lower() in (ALL, OWNER_HANDLE):
+            room = own_room or self.roster.owners_room(call, args.room)
+            if to.lower() == OWNER_HANDLE:
+                return _Recipients([OWNER.key], {room.id})
+            self.rooms.check_leads(caller, room, "message all")
+            return _Recipients(self.membership.readers_of_all(room, caller.key), {room.id})
+        member = self.membership.find(to)
         if member.key == caller.key:
-            raise CoveyError(f"{to} is you; `note` keeps something for later.")
-        return _Route([member.key], {room.id for room in (own, membership.room_of(member)) if room}, member)
+            raise NotAllowedError(f"{to} is you; `note` keeps something for later.")
+        if member.room is None:
+            raise in_no_room(self.rooms.handle(member.key))
+        return _Recipients([member.key], {member.room, own_room.id} if own_room else {member.room}, member)
 
-    def _owners_room(self, call: Call, name: str | None) -> Room:
-        return self.rooms.main(self.resolver.workspace(call)) if name is None else self.rooms.named(name)
+    def _send(self, call: Call, args: MessageArgs, recipients: _Recipients) -> Sent:
+        caller = call.caller
+        readers, rooms, member, remote = recipients
+        if not isinstance(caller, RemoteGuest):
+            self.membership.enrol(call)
+        message = new_message(self.membership.sender(caller), args.text)
+        message.answers = args.answers
+        if remote:
+            message.address_to(f"{remote.machine}:{remote.address}", f"{remote.inbox} {remote.address}")
+        elif args.address.lower() != ALL:
+            message.address_to(self.rooms.handle(readers[0]), readers[0])
+        # A command tries again by itself if it loses the host, so it can be given a key for that.
+        if args.key or call.python:
+            key = args.key or secrets.token_hex(8)
+            message.once = f"{caller.key} {key}"
+            call.on_loss(self.name, args.model_dump(exclude_defaults=True) | {"key": key})
+        limited = message.addressee_key is None and not caller.acts_for_owner
+        number = self.message_sender.send(message, readers, rooms, limited)
+        if remote:
+            refusal = self.outbox.ask_to_wake(call, remote, number) if args.wake else None
+            return Sent(id=number, to=[message.addressee], note=refusal and f" Not woken: {refusal}")
+        members = filter(None, map(self.rooms.members.get, readers))
+        panes = [one.pane for one in members if one.pane]
+        if member is None:
+            # A shell cannot be woken, so a wake for all would stay held there for good.
+            panes = list(filter(self.watchers.runs_agent, panes))
+        # A guest that had gone would not have been found.
+        away = member and member.pane and not self.membership.is_connected(member)
+        note = " It is disconnected, and gets the message when it is back." if away else None
+        return Sent(id=number, to=list(map(self.rooms.handle, readers)), note=note, panes=panes)
 
     async def follow(self, call: Call, args: MessageArgs, result: Sent, seconds: float) -> Sent:
         notes = [result.note or ""]
-        if remote := self.outbox.locate(call, args.to.removeprefix("@")):
+        if remote := self.outbox.locate(call, args.address):
             notes.append(await self.outbox.receipt(remote, result.id, seconds))
-        for pane in result.panes if args.wake else ():
-            try:
-                woken = await call.also("wake", {"pane": pane, "message": result.id, "timeout": 0})
-            except CoveyError as error:
-                notes.append(f" Not woken: {error}")
-            else:
-                if isinstance(woken, Undecided):
-                    notes.append(
-                        Sentence(" Waking pane ", pane, " waits for the owner, as approval ", woken.approval, ".")
-                    )
+        if args.wake:
+            notes += [await _wake(call, pane, result.id) for pane in result.panes]
         return result.model_copy(update={"note": Sentence(*notes) or None})
+
+
+async def _wake(call: Call, pane: int, message: int) -> str:
+    """Wake a reader under the rule of `wake`, and return what the sender has to be told of that."""
+    try:
+        woken = await call.also(Wake.name, {"pane": pane, "message": message, "timeout": 0})
+    except CoveyError as error:
+        return Sentence(" Not woken: ", error.sentence)
+    if isinstance(woken, Undecided):
+        return Sentence(" Waking pane ", pane, " waits for the owner, as approval ", woken.approval, ".")
+    return ""

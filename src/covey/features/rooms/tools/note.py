@@ -1,4 +1,4 @@
-"""`note`."""
+"""`note`: read, set and list a workspace's notes."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -101,11 +101,10 @@ class ManageNotes(Tool[NoteArgs, NoteList | NoteView]):
     async def plan(self, call: Call, args: NoteArgs) -> Plan[NoteList | NoteView]:
         workspace = self.resolver.workspace(call, args.workspace)
         key = args.key
-        if not call.caller.acts_for_owner:
-            self.membership.of(call.caller, call.cwd)
         changes = args.value is not None or args.delete
 
         async def act() -> NoteList | NoteView:
+            self.membership.enrol(call)
             if key is None:
                 return NoteList(notes=[_note_view(note) async for note in paced(self.notes.of(workspace.id))])
             if args.value is None:
@@ -116,6 +115,7 @@ class ManageNotes(Tool[NoteArgs, NoteList | NoteView]):
                 )
             return _note_view(note)
 
-        sentence = f"{'delete' if args.delete else 'set'} the note {key}" if changes else "read the notes"
+        verb = "delete" if args.delete else "set"
+        sentence = f"{verb} the note {key}" if changes else "read the notes"
         risk = Risk(elsewhere=call.leaves(workspace.id), reads=not changes)
         return Plan(sentence, act, args.value or "", risk=risk)

@@ -1,4 +1,4 @@
-"""`peers`."""
+"""`peers`: the others in the caller's room."""
 
 from dataclasses import dataclass, field
 from typing import Annotated
@@ -11,6 +11,8 @@ from covey.api.results import Result, table
 from covey.api.tool import Call, Plan, Tool, giving
 from covey.base.ids import PaneHandle, RoomName
 from covey.features.rooms import mail_format
+from covey.features.rooms.membership import Membership
+from covey.features.rooms.rooms import Rooms
 from covey.features.rooms.roster import Peer, Roster
 
 
@@ -21,9 +23,9 @@ class PeersArgs(Args):
 class PeersResult(Result):
     you: PaneHandle
     room: RoomName
-    coordinator: str | None
+    coordinator: PaneHandle | None
     peers: list[Peer]
-    left: list[str]
+    left: list[PaneHandle]
     changes: bool = Field(exclude=True)
 
     def plain(self) -> str:
@@ -41,26 +43,29 @@ class Peers(Tool[PeersArgs, PeersResult]):
     name = "peers"
     description = "Who is in your room: state, role, claims, unread mail."
     group = Group.TALKING
+    changes_nothing = True
 
+    rooms: Rooms
+    membership: Membership
     roster: Roster
     _last: dict[str, dict[str, Peer]] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
-        self.roster.rooms.forgotten.connect(lambda key: self._last.pop(key, None))
+        self.rooms.forgotten.connect(lambda key: self._last.pop(key, None))
 
     async def plan(self, call: Call, args: PeersArgs) -> Plan[PeersResult]:
         caller = call.caller
-        rooms = self.roster.rooms
 
         def act() -> PeersResult:
+            self.membership.enrol(call)
             room = self.roster.room(call)
             now = {peer.handle: peer for peer in self.roster.peers(caller, room)}
             last = self._last.get(caller.key, {}) if args.changes else {}
             self._last[caller.key] = now
             return PeersResult(
-                you=rooms.handle(caller.key),
+                you=self.rooms.handle(caller.key),
                 room=room.name,
-                coordinator=room.coordinator and rooms.handle(room.coordinator),
+                coordinator=self.rooms.coordinator_handle(room),
                 peers=[peer for peer in now.values() if peer != last.get(peer.handle)],
                 left=[handle for handle in last if handle not in now],
                 changes=args.changes,

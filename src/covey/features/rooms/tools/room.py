@@ -16,10 +16,9 @@ from covey.base.ids import IdKind
 from covey.features.rooms import mail_format
 from covey.features.rooms.membership import Membership
 from covey.features.rooms.messages import MessageHistory
+from covey.features.rooms.room_deletion import RoomDeleter
 from covey.features.rooms.rooms import Member, Room, Rooms, checked_room_name
-from covey.features.rooms.tasks import Tasks
 from covey.features.rooms.views import RoomView, RoomViews
-from covey.workspace.workspaces import Workspaces
 
 
 class RoomArgs(Args):
@@ -143,20 +142,10 @@ class DeleteRoom(ChangeRoom[RoomArgs]):
     summary = "Delete a room with its discussion and its tasks."
     for_devices = (may_act("manage-rooms", "name"),)
 
-    tasks: Tasks
-    workspaces: Workspaces
+    deleter: RoomDeleter
 
     def change(self, name: str, args: RoomArgs) -> str:
-        room = self.rooms.named(name)
-        if room.workspace is not None:
-            workspace = self.workspaces[room.workspace]
-            raise WrongStateError(f"{name} is the main room of {workspace.name}; clear it instead.")
-        self.rooms.deleting.emit(room)
-        for member in [one for one in self.rooms.members.values() if one.room == room.id]:
-            self.membership.move(member, None)
-        self.tasks.clear(room.id)
-        self.history.clear(room.id)
-        self.rooms.remove(room)
+        self.deleter.delete(self.rooms.named(name))
         return f"Deleted the room {name}."
 
 
@@ -196,4 +185,4 @@ class SetCoordinator(ChangeRoom[CoordinatorArgs]):
     def change(self, name: str, args: CoordinatorArgs) -> str:
         room = self.rooms.named(name)
         self.membership.appoint(room, self.member_of(room, args.words[0]) if args.words else None)
-        return mail_format.coordination(room.coordinator and self.rooms.handle(room.coordinator))
+        return mail_format.coordination(self.rooms.coordinator_handle(room))

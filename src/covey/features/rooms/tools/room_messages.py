@@ -25,10 +25,10 @@ from covey.features.rooms import mail_format
 from covey.features.rooms.mail import Mail
 from covey.features.rooms.messages import Message, Sender, checked_text, new_message
 from covey.features.rooms.rooms import Room, Rooms, checked_room_name
+from covey.features.rooms.sending import MessageSender
 from covey.features.rooms.tools.message import Sent
 from covey.features.rooms.tools.room import RoomArgs, RoomTool
 from covey.features.rooms.views import MessageView
-from covey.features.rooms.wake_limits import WakeLimits
 from covey.workspace.names import checked_name, looks_like_role
 
 
@@ -74,7 +74,7 @@ class Export(StreamedText, Prose):
         return "a room"
 
 
-def _shows(message: Message, caller: Caller, words: Sequence[str] = ()) -> bool:
+def _is_shown(message: Message, caller: Caller, words: Sequence[str] = ()) -> bool:
     def has_words(text: str) -> bool:
         text = f"{message.sender} {text}".casefold()
         return all(word in text for word in words)
@@ -103,8 +103,7 @@ def _json_line(message: Message) -> str:
 
 
 def _reading_risk(rooms: Rooms, caller: Caller, room: Room) -> Risk:
-    member = rooms.members.get(caller.key)
-    return Risk(reads=True, elsewhere=not (member and member.room == room.id))
+    return Risk(reads=True, elsewhere=rooms.room_of(caller.key) is not room)
 
 
 @dataclass
@@ -129,7 +128,7 @@ class ReadRoom(RoomTool[ReadRoomArgs, Discussion]):
         walk = self.history.forwards if args.after is not None and not words else self.history.backwards
         async with aclosing(paced(walk(room.id, args.before, args.after))) as found:
             async for message in found:
-                if _shows(message, caller, words):
+                if _is_shown(message, caller, words):
                     messages.append(message)
                 if len(messages) == args.limit:
                     break
@@ -156,11 +155,12 @@ class ExportRoom(RoomTool[ExportRoomArgs, Export]):
 
     async def _export(self, caller: Caller, room: Room, args: ExportRoomArgs) -> Export:
         form = _markdown if args.format == "markdown" else _json_line
-        parts = [form(one) async for one in paced(self.history.backwards(room.id)) if _shows(one, caller)]
+        parts = [form(one) async for one in paced(self.history.backwards(room.id)) if _is_shown(one, caller)]
         if args.format == "markdown":
             parts.append(f"# Room {room.name}\n")
         parts.reverse()
-        parts[-1:] = map(str.rstrip, parts[-1:])
+        if parts:
+            parts[-1] = parts[-1].rstrip()
         return Export(parts=parts)
 
 
@@ -173,8 +173,7 @@ class PostInRoom(RoomTool[PostArgs, Sent]):
     for_devices = (may_act("rooms", "name", "words", "key"),)
     for_scripts = True
 
-    mail: Mail
-    wake_limits: WakeLimits
+    message_sender: MessageSender
 
     async def plan(self, call: Call, args: PostArgs) -> Plan[Sent]:
         name = checked_room_name(args.name)
@@ -185,22 +184,14 @@ class PostInRoom(RoomTool[PostArgs, Sent]):
         def act() -> Sent:
             again = args.model_dump(by_alias=True, exclude_defaults=True) | {ACTION: self.action, "key": key}
             call.on_loss(self.name, again)
-            return self._post(name, sender, text, key)
+            room = self.rooms.open(name)
+            readers = self.membership.readers_of_all(room, sender.key)
+            message = new_message(sender, text)
+            message.once = f"post {room.id} {key}"
+            number = self.message_sender.send(message, readers, [room.id])
+            return Sent(id=number, to=[self.rooms.handle(reader) for reader in readers])
 
         return Plan(f"post in the room {name} as {sender.name}", giving(act), text)
-
-    def _post(self, name: str, sender: Sender, text: str, key: str) -> Sent:
-        room = self.rooms.open(name)
-        readers = self.membership.readers_of_all(room, sender.key)
-        handles = [self.rooms.handle(reader) for reader in readers]
-        message = new_message(sender, text)
-        message.once = f"post {room.id} {key}"
-        if earlier := self.history.earlier_try(message):
-            return Sent(id=earlier.id, to=handles)
-        if sender.role == "owner":
-            for reader in readers:
-                self.wake_limits.owner_spoke(reader)
-        return Sent(id=self.mail.send(message, readers, [room.id]).id, to=handles)
 
 
 def _labelled(label: str) -> Sender:

@@ -1,8 +1,7 @@
 """`task`: a room's shared task board."""
 
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import dataclass
-from functools import partial
 from itertools import islice
 from typing import Annotated, ClassVar, Self
 
@@ -19,7 +18,8 @@ from covey.base.errors import NotAllowedError
 from covey.base.time_slices import paced
 from covey.features.rooms.listing import PAGE, Text, abridged
 from covey.features.rooms.membership import Membership
-from covey.features.rooms.messages import MessageHistory
+from covey.features.rooms.messages import Sender
+from covey.features.rooms.rooms import Room, Rooms
 from covey.features.rooms.roster import Roster
 from covey.features.rooms.tasks import Task, Tasks, TaskStatus
 
@@ -86,11 +86,13 @@ class TaskView(Prose):
         )
 
     def _heading(self) -> str:
-        waits = f" for {', '.join(map(str, self.waits_for))}" * (self.status == "waiting")
-        return f"{self.task} [{self.status}{f' by {self.holder}' * bool(self.holder)}{waits}]"
+        holder = f" by {self.holder}" if self.holder else ""
+        waits = f" for {', '.join(map(str, self.waits_for))}" if self.status == "waiting" else ""
+        return f"{self.task} [{self.status}{holder}{waits}]"
 
     def line(self) -> str:
-        return f"{self._heading()} {abridged(self.title)}{f' => {abridged(self.result)}' if self.result else ''}"
+        result = f" => {abridged(self.result)}" if self.result else ""
+        return f"{self._heading()} {abridged(self.title)}{result}"
 
     def plain(self) -> str:
         return f"Task {self._heading()} {self.title}" + (f"\nResult: {self.result}" if self.result else "")
@@ -104,14 +106,15 @@ class TaskList(StreamedResult, Prose):
 
     tasks: list[TaskView]
     more: int = 0
-    """How many that are not done follow the last of these."""
+    """The number of unfinished tasks that follow the last of these."""
 
     @classmethod
     async def of(cls, board: Tasks, room: int, after: int, whole: bool) -> Self:
-        """Those that are done come on the last page."""
+        """Return a page of a room's tasks, or all of them. Those that are done come on the last page."""
         unfinished = islice(board.unfinished(room, after), None if whole else PAGE)
         views = {task.id: TaskView.of(task) async for task in paced(unfinished)}
-        if not (more := board.count_unfinished(room, max(views)) if views else 0):
+        more = board.count_unfinished(room, max(views)) if views else 0
+        if not more:
             for task in board.finished(room, _DONE_LISTED):
                 # It may have been finished since it was read.
                 views.pop(task.id, None)
@@ -147,18 +150,26 @@ class TaskTool(Tool[A, R]):
     tasks: Tasks
     roster: Roster
     membership: Membership
-    history: MessageHistory
 
-    def room_id(self, call: Call, args: BoardArgs) -> int:
+    def room(self, call: Call, args: BoardArgs) -> Room:
         """Return the room whose board a call means."""
         if args.room is not None and not call.caller.acts_for_owner:
             raise NotAllowedError(_OWNER_ONLY)
-        self.membership.drop_gone_guests()
-        return self.roster.room(call, args.room).id
+        return self.roster.room(call, args.room)
 
-    def find(self, call: Call, room: int, number: int) -> Task:
+    def begin(self, call: Call) -> Sender:
+        """Bring the members up to date, as every `act` does first, and return the caller as a sender."""
+        self.membership.drop_gone_guests()
+        self.membership.enrol(call)
+        return self.membership.sender(call.caller)
+
+    def acting(self, call: Call, change: Callable[[Sender], Task]) -> Callable[[], Awaitable[TaskView]]:
+        """Return an `act` that answers with the task that `change` returns."""
+        return giving(lambda: TaskView.of(change(self.begin(call))))
+
+    def find(self, call: Call, room: Room, number: int) -> Task:
         """Return a task by its id. The owner reaches those of every room."""
-        return self.tasks.get(number, None if call.caller.acts_for_owner else room)
+        return self.tasks.get(number, None if call.caller.acts_for_owner else room.id)
 
 
 class ListTasks(TaskTool[ListTasksArgs, TaskList]):
@@ -168,25 +179,32 @@ class ListTasks(TaskTool[ListTasksArgs, TaskList]):
     for_devices = (may_look("rooms", "task", "room"),)
 
     async def plan(self, call: Call, args: ListTasksArgs) -> Plan[TaskList]:
-        room = self.room_id(call, args)
-        listing = partial(TaskList.of, self.tasks, room, args.task, call.caller.acts_for_owner)
-        return Plan("list the tasks", listing, risk=Risk(reads=True))
+        room = self.room(call, args)
+
+        async def act() -> TaskList:
+            self.begin(call)
+            return await TaskList.of(self.tasks, room.id, args.task, call.caller.acts_for_owner)
+
+        return Plan("list the tasks", act, risk=Risk(reads=True))
 
 
+@dataclass
 class AddTask(TaskTool[AddTaskArgs, TaskView]):
     action = "add"
     summary = "Add a task."
     from_stdin = ("task",)
     for_devices = (may_act("rooms", "task", "after", "room"),)
 
+    rooms: Rooms
+
     async def plan(self, call: Call, args: AddTaskArgs) -> Plan[TaskView]:
-        room = self.room_id(call, args)
+        room = self.room(call, args)
 
-        def act() -> TaskView:
-            self.membership.check_leads(call.caller, "add tasks")
-            return TaskView.of(self.tasks.add(room, args.task, args.after, self.membership.sender(call.caller)))
+        def add(by: Sender) -> Task:
+            self.rooms.check_leads(call.caller, room, "add tasks")
+            return self.tasks.add(room.id, args.task, args.after, by)
 
-        return Plan("add a task", giving(act), args.task)
+        return Plan("add a task", self.acting(call, add), args.task)
 
 
 class ShowTask(TaskTool[TaskArgs, TaskView]):
@@ -195,8 +213,8 @@ class ShowTask(TaskTool[TaskArgs, TaskView]):
     for_devices = (may_look("rooms", "task", "room"),)
 
     async def plan(self, call: Call, args: TaskArgs) -> Plan[TaskView]:
-        room = self.room_id(call, args)
-        act = giving(lambda: TaskView.of(self.find(call, room, args.task)))
+        room = self.room(call, args)
+        act = self.acting(call, lambda _: self.find(call, room, args.task))
         return Plan(f"show task {args.task}", act, risk=Risk(reads=True))
 
 
@@ -206,13 +224,13 @@ class ClaimTask(TaskTool[ClaimTaskArgs, TaskView]):
     for_devices = (may_act("rooms", "task", "room"),)
 
     async def plan(self, call: Call, args: ClaimTaskArgs) -> Plan[TaskView]:
-        room = self.room_id(call, args)
+        room = self.room(call, args)
 
-        def act() -> TaskView:
-            task = self.find(call, room, args.task) if args.task else self.tasks.next_open(room)
-            return TaskView.of(self.tasks.claim(task, self.membership.sender(call.caller)))
+        def claim(by: Sender) -> Task:
+            task = self.find(call, room, args.task) if args.task else self.tasks.next_open(room.id)
+            return self.tasks.claim(task, by)
 
-        return Plan(f"claim task {args.task}" if args.task else "claim a task", giving(act))
+        return Plan(f"claim task {args.task}" if args.task else "claim a task", self.acting(call, claim))
 
 
 class ReleaseTask(TaskTool[TaskArgs, TaskView]):
@@ -221,14 +239,9 @@ class ReleaseTask(TaskTool[TaskArgs, TaskView]):
     for_devices = (may_act("rooms", "task", "room"),)
 
     async def plan(self, call: Call, args: TaskArgs) -> Plan[TaskView]:
-        room = self.room_id(call, args)
-
-        def act() -> TaskView:
-            return TaskView.of(
-                self.tasks.release(self.find(call, room, args.task), self.membership.sender(call.caller))
-            )
-
-        return Plan(f"release task {args.task}", giving(act))
+        room = self.room(call, args)
+        act = self.acting(call, lambda by: self.tasks.release(self.find(call, room, args.task), by))
+        return Plan(f"release task {args.task}", act)
 
 
 class FinishTask(TaskTool[FinishTaskArgs, TaskView]):
@@ -239,15 +252,9 @@ class FinishTask(TaskTool[FinishTaskArgs, TaskView]):
     for_devices = (may_act("rooms", "task", "result", "room"),)
 
     async def plan(self, call: Call, args: FinishTaskArgs) -> Plan[TaskView]:
-        room = self.room_id(call, args)
-
-        def act() -> TaskView:
-            finisher = self.membership.sender(call.caller)
-            task = self.tasks.finish(self.find(call, room, args.task), finisher, args.result)
-            self.history.event(task.room, f"{finisher.name} finished task {task.id}.")
-            return TaskView.of(task)
-
-        return Plan(f"finish task {args.task}", giving(act), args.result or "")
+        room = self.room(call, args)
+        act = self.acting(call, lambda by: self.tasks.finish(self.find(call, room, args.task), by, args.result))
+        return Plan(f"finish task {args.task}", act, args.result or "")
 
 
 class RemoveTask(TaskTool[TaskArgs, Done]):
@@ -258,9 +265,10 @@ class RemoveTask(TaskTool[TaskArgs, Done]):
     async def plan(self, call: Call, args: TaskArgs) -> Plan[Done]:
         if not call.caller.acts_for_owner:
             raise NotAllowedError(_OWNER_ONLY)
-        room = self.room_id(call, args)
+        room = self.room(call, args)
 
         def act() -> Done:
+            self.begin(call)
             self.tasks.remove(self.find(call, room, args.task))
             return Done(done=f"Removed task {args.task}.")
 

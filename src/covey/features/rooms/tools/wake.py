@@ -1,4 +1,4 @@
-"""`wake`."""
+"""`wake`: set an idle agent to work on its mail."""
 
 from dataclasses import dataclass, replace
 from typing import Annotated
@@ -34,6 +34,8 @@ class Wake(Tool[WakeArgs, Done]):
     group = Group.ACTING
     positional = ("pane",)
     over_mcp = False
+    # Whoever asked for a wake has nothing to do about its outcome.
+    late_outcome = "dropped"
     for_devices = (may_act("type", "pane", "message", "timeout"),)
 
     panes: Panes
@@ -48,25 +50,32 @@ class Wake(Tool[WakeArgs, Done]):
         reader = in_pane(pane).key
 
         mine = [number for number, one in self.mail.unread(reader).items() if one.sender_key == caller.key]
-        if not (numbers := [number for number in mine if args.message in (None, number)]):
+        numbers = [number for number in mine if args.message in (None, number)]
+        if not numbers:
             done = Done(done=f"{pane.handle} has no unread mail from you.")
             return Plan(f"wake {pane.handle}", giving(lambda: done), risk=Risk(harmless=True))
-        if not caller.acts_for_owner:
-            self.wake_limits.spend(caller.key, "wakes")
+        self.wake_limits.check_rate(caller.key, "wakes")
 
-        def act() -> Done:
+        def wake() -> Done:
+            if not caller.acts_for_owner:
+                self.wake_limits.count(caller.key, "wakes")
             self.wake_limits.woke(caller.key, reader)
             self.mail.mark(reader, numbers, "wanted")
             return Done(done=f"{pane.handle} is woken as soon as it can be.")
 
-        detail = clipped(self.history.get(numbers[-1]).text, _SHOWN_ON_CARD)
-        risk = replace(
-            call.reaching(pane), warning=self.wake_limits.warning(caller.key), harmless=self._close(caller, pane)
-        )
-        return Plan(f"wake {pane.handle} to read its mail", giving(act), detail, pane, risk)
+        def wake_within_limit() -> Done:
+            # Calls that were planned side by side have all passed the check above.
+            self.wake_limits.check_rate(caller.key, "wakes")
+            return wake()
 
-    def _close(self, caller: Caller, pane: Pane) -> bool:
-        """Whether the two belong together: one started the other, or the owner put them side by side."""
+        detail = clipped(self.history.get(numbers[-1]).text, _SHOWN_ON_CARD)
+        warning = self.wake_limits.warning(caller.key)
+        risk = replace(call.reaching(pane), warning=warning, harmless=self._belong_together(caller, pane))
+        sentence = f"wake {pane.handle} to read its mail"
+        return Plan(sentence, giving(wake_within_limit), detail, pane, risk, act_later=giving(wake))
+
+    def _belong_together(self, caller: Caller, pane: Pane) -> bool:
+        """Whether one of two panes started the other, or the owner put them in one room or team."""
         if (own := caller.pane) is None:
             return False
         if own.record.starter_pane == pane.id or pane.record.starter_pane == own.id:

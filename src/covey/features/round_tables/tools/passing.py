@@ -1,4 +1,4 @@
-"""`pass`."""
+"""`pass`: put one pane's last answer into another's input box."""
 
 from dataclasses import dataclass
 
@@ -9,7 +9,7 @@ from covey.agents.detect.watchers import Watchers
 from covey.api.arguments import Args, PaneRef
 from covey.api.results import Done
 from covey.api.tool import Call, Plan, Tool
-from covey.base.errors import CoveyError
+from covey.base.errors import WrongStateError
 from covey.features.rooms import mail_format
 from covey.features.rooms.messages import clipped
 from covey.features.round_tables.local_speakers import LocalSpeakers
@@ -37,13 +37,13 @@ class Pass(Tool[PassArgs, Done]):
         source = self.panes.find(args.source)
         watcher = self.speakers.find(args.pane)
         if not (answer := await self.speakers.last_answer(self.watchers[source])):
-            raise CoveyError(f"{source.handle} has no answer to pass on.")
+            raise WrongStateError(f"{source.handle} has no answer to pass on.")
         pane = watcher.pane
         text = f"[{source.handle} answered:]\n{mail_format.quoted(clipped(answer, MAX_PROMPT // 4))}\n"
 
         async def act() -> Done:
             if reason := await paste_unsent(watcher, text, while_working=True):
-                raise CoveyError(f"The answer was not passed on, because {reason}.")
+                raise WrongStateError(f"The answer was not passed on, because {reason}.")
             return Done(done=f"The last answer of {source.handle} is in the input box of {pane.handle}, unsent.")
 
         sentence = f"put the last answer of {source.handle} into {pane.handle}"

@@ -24,6 +24,7 @@ from covey.features.round_tables.local_speakers import LocalSpeakers
 from covey.features.round_tables.rules import MAX_SEATS, Seat
 from covey.features.round_tables.tables import RemoteSpeakers, Tables, outcome
 from covey.features.round_tables.views import TableView, table_view
+from covey.workspace.panes import Panes
 
 _COST = "Every turn is a full turn of an agent, on your account."
 
@@ -57,7 +58,9 @@ class TableResult(TableView, Result):
         return self.sentence
 
     def exit_code(self) -> int:
-        return WAIT_RAN_OUT if self.timed_out else int(self.ended not in (None, "agreed", "turn limit", "stopped"))
+        if self.timed_out:
+            return WAIT_RAN_OUT
+        return 0 if self.ended in (None, "agreed", "turn limit", "stopped") else 1
 
 
 class TableList(Result):
@@ -85,13 +88,14 @@ class RoundTable(Tool[TableArgs, TableResult | TableList]):
 
     speakers: LocalSpeakers
     remote: RemoteSpeakers
+    panes: Panes
     rooms: Rooms
     history: MessageHistory
     membership: Membership
     tables: Tables
 
     def addresses(self, arguments: Mapping[str, object]) -> Mapping[str, IdKind]:
-        """A table is held here, wherever its seats are."""
+        """Route no call, because a table is held here wherever its seats are."""
         return {}
 
     def _result(self, table: rules.Table) -> TableResult:
@@ -140,7 +144,7 @@ class RoundTable(Tool[TableArgs, TableResult | TableList]):
         return Plan(sentence, giving(act), opening.text if opening else "", risk=Risk(_COST, amounts_to="prompt"))
 
     async def _offer(self, call: Call, address: str, first: bool) -> tuple[Seat, str | None]:
-        """A seat, and for the first its last answer."""
+        """Return the seat for an address, with its last answer if it is the first."""
         if remote := await self.remote.offer(call, address):
             return remote
         watcher = self.speakers.find(address)
@@ -149,13 +153,13 @@ class RoundTable(Tool[TableArgs, TableResult | TableList]):
     def _opening(
         self, call: Call, args: TableArgs, first: Seat, answer: str | None, name: str | None
     ) -> Message | None:
-        """A room that has a history is continued as it stands."""
+        """Return the message that a table begins with. A room that has a history is continued with none."""
         if args.topic is not None:
             return new_message(self.membership.sender(call.caller), checked_text(args.topic))
         room = self.rooms.find(name) if name else None
         if room and not args.exchange and any(one.kind != "event" for one in self.history.page(room.id, 100)):
             return None
-        pane = self.speakers.panes.get(first.pane)
+        pane = self.panes.get(first.pane)
         sender = self.membership.sender(in_pane(pane)) if pane else Sender(first.handle, pane_key(first.pane), "pane")
         return new_message(sender, answer, "turn") if answer else None
 
