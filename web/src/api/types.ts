@@ -704,6 +704,9 @@ export interface WorktreeView {
   trouble: string | null;
   setup_output: string | null;
 }
+/**
+ * An agent that review notes or a conflict could be sent to, with the reasons why they cannot be.
+ */
 export interface Recipient {
   pane: number;
   handle: string;
@@ -777,6 +780,9 @@ export interface HerdrAgent {
   state: "idle" | "working" | "blocked" | "done" | "unknown" | "exited";
   since: number;
 }
+/**
+ * A paired device, or an unused link that pairs one.
+ */
 export interface DeviceView {
   device: number;
   name: string;
@@ -881,7 +887,7 @@ export interface Tools {
   };
   explain: {
     args: ExplainArgs;
-    result: PaneExplanation | Markers;
+    result: PaneExplanation | RecordingExplanation;
   };
   launch: {
     args: LaunchArgs;
@@ -929,7 +935,7 @@ export interface Tools {
   };
   open: {
     args: OpenArgs;
-    result: Opened;
+    result: OpenResult;
   };
   rename: {
     args: RenameArgs;
@@ -997,7 +1003,7 @@ export interface Tools {
   };
   key: {
     args: KeyArgs;
-    result: Typed | Response;
+    result: TypingResult | ProgramResponse;
   };
   lsp_rename: {
     args: LspRenameArgs;
@@ -1017,7 +1023,7 @@ export interface Tools {
   };
   send: {
     args: SendArgs;
-    result: Typed | Response;
+    result: TypingResult | ProgramResponse;
   };
   ssh: {
     args: SshArgs;
@@ -1610,6 +1616,9 @@ export interface DiffResult {
    */
   problem?: string | null;
 }
+/**
+ * The change to one file.
+ */
 export interface FileDiff {
   path: string;
   old_path: string | null;
@@ -1624,6 +1633,9 @@ export interface FileDiff {
   omitted: "binary" | "large" | "huge" | null;
   hunks: Hunk[];
 }
+/**
+ * One run of changed lines, with its context.
+ */
 export interface Hunk {
   old: number;
   new: number;
@@ -1669,10 +1681,13 @@ export interface PaneExplanation {
   pane: number;
   handle: string;
 }
-export interface Markers {
-  markers: Marker[];
+export interface RecordingExplanation {
+  markers: MarkerExplanation[];
 }
-export interface Marker {
+/**
+ * The state at one marker of a recording.
+ */
+export interface MarkerExplanation {
   state: "idle" | "working" | "blocked" | "unknown" | "exited";
   reason: string | null;
   can_type: boolean;
@@ -1759,6 +1774,9 @@ export interface CodePlace {
   kind: string | null;
   label: string | null;
 }
+/**
+ * The answer when a server, or its install, has not finished in time.
+ */
 export interface NotYet {
   /**
    * @default true
@@ -2090,7 +2108,7 @@ export interface OpenArgs {
 /**
  * The pane that shows what was opened.
  */
-export interface Opened {
+export interface OpenResult {
   /**
    * @default false
    */
@@ -2272,6 +2290,9 @@ export interface PeersResult {
   peers: Peer[];
   left: string[];
 }
+/**
+ * Another member of the caller's room.
+ */
 export interface Peer {
   handle: string;
   pane: number | null;
@@ -2418,9 +2439,9 @@ export interface KeyArgs {
   keys: string[];
 }
 /**
- * The note that something was typed, with the cursor to read its response from.
+ * The result of typing into a pane, with the cursor to read the response from.
  */
-export interface Typed {
+export interface TypingResult {
   pane: number;
   handle: string;
   cursor: number;
@@ -2428,7 +2449,7 @@ export interface Typed {
 /**
  * What a program wrote in answer.
  */
-export interface Response {
+export interface ProgramResponse {
   /**
    * @default false
    */
@@ -3255,6 +3276,12 @@ export interface LanguageArgs {
    * @default null
    */
   folder?: string | null;
+  /**
+   * seconds, default 50
+   *
+   * @default 50
+   */
+  timeout?: number;
 }
 export interface MachineList {
   machines: MachineView[];
