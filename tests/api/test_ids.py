@@ -3,6 +3,7 @@
 import ast
 import inspect
 import re
+from collections import Counter
 from dataclasses import dataclass, is_dataclass
 from pathlib import Path
 from typing import get_args, get_origin, get_type_hints
@@ -147,6 +148,11 @@ def test_all_that_crosses_a_link_is_of_a_type_that_renumbering_looks_into():
         for name, types in field_types(model).items():
             hidden = [one for one in types if get_origin(one) in (set, frozenset) or hasattr(one, "_fields")]
             assert not hidden, f"{model.__name__}.{name} must be a list, a model or a dataclass"
+
+
+def test_no_two_results_have_one_name_since_a_reply_is_read_by_the_name_of_its_class():
+    names = Counter(one.__name__ for one in set(results()))
+    assert [name for name, count in names.items() if count > 1] == []
 
 
 SENTENCE_NAMES = {"done", "note", "reason", "trouble"}

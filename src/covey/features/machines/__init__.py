@@ -19,12 +19,6 @@ from covey.features.machines.tools import machine
 from covey.features.machines.tools.ssh_pane import Ssh
 from covey.features.machines.uploads import MachineUploads
 from covey.features.rooms.rooms import Rooms
-from covey.keeper.link import KeeperLink
-from covey.workspace.workspaces import Workspaces
-
-
-def _dialer(machines: Machines, keeper: KeeperLink, workspaces: Workspaces) -> Dialer:
-    return Dialer(machines, keeper, workspaces.latest_environment)
 
 
 def _connect(rooms: Rooms, forwarder: Forwarder) -> None:
@@ -40,7 +34,7 @@ FEATURE = Feature(
         Machines,
         Forwarder,
         Router,
-        _dialer,
+        Dialer,
         Outbox,
         RemoteSpeakerClient,
         RemoteSpeakerServer,

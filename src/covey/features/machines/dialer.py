@@ -6,7 +6,7 @@ import re
 import socket
 import time
 from asyncio.subprocess import PIPE, Process
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 
 from covey import __version__, wire
@@ -20,6 +20,7 @@ from covey.features.machines.machines import RESERVED, Machine, Machines
 from covey.features.machines.protocol import MARK, FarGreeting, NearGreeting
 from covey.features.machines.ssh import SshFailure
 from covey.keeper.link import KeeperLink
+from covey.workspace.workspaces import Workspaces
 
 # For logging in, and for the far host to start and bring its panes back.
 HANDSHAKE_SECONDS = 40.0
@@ -45,10 +46,10 @@ def own_name() -> str:
 class Dialer:
     """Keeps a link open to each machine that this one reaches."""
 
-    def __init__(self, machines: Machines, keeper: KeeperLink, environment: Callable[[], Mapping[str, str]]) -> None:
+    def __init__(self, machines: Machines, keeper: KeeperLink, workspaces: Workspaces) -> None:
         self._machines = machines
         self._keeper = keeper
-        self._environment = environment
+        self._workspaces = workspaces
         self._loops: dict[Machine, asyncio.Task[None]] = {}
         machines.removed.connect(self._forget)
 
@@ -102,7 +103,7 @@ class Dialer:
 
     async def _link(self, machine: Machine, start: bool) -> float:
         """Run one link from beginning to end, and return how long it held."""
-        env = self._keeper.memory.get(machine.key) or self._environment()
+        env = self._keeper.memory.get(machine.key) or self._workspaces.latest_environment()
         # A socket and not two pipes, so that both ends of a link are the same kind of stream.
         ours, theirs = socket.socketpair()
         with theirs:

@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache
 from typing import Any
@@ -144,21 +144,16 @@ class Forwarder:
                 self.answered.emit(machine, call, about, reply)
 
 
-def _descendants(kind: type[Result]) -> Iterator[type[Result]]:
-    for child in kind.__subclasses__():
-        yield child
-        yield from _descendants(child)
-
-
 @cache
-def _result_classes() -> frozenset[type[Result]]:
-    return frozenset(_descendants(Result))
+def _classes_by_name(kind: type[Result]) -> dict[str, type[Result]]:
+    """Return a class of result and all that descend from it."""
+    below = (_classes_by_name(child) for child in kind.__subclasses__())
+    return {kind.__name__: kind} | {name: one for classes in below for name, one in classes.items()}
 
 
 def _renumbered(machine: Machine, reply: RemoteReply) -> RemoteReply:
     """Renumber a reply's fields by the class of its result. The far end has done that already, unless it lies."""
-    classes = [kind for kind in _result_classes() if kind.__name__ == reply.result]
-    fields = machine.numbering.json(reply.fields, *classes)
+    fields = machine.numbering.json(reply.fields, _classes_by_name(Result).get(reply.result, Result))
     if REDACTED in reply.fields:
         fields[REDACTED] = reply.fields[REDACTED]
     return reply.model_copy(update={"fields": fields})

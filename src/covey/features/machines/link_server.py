@@ -27,9 +27,11 @@ from covey.features.panes.starter import PaneStarter
 from covey.features.uploads.uploads import MAX_UPLOAD
 from covey.features.waiting.tools.wait import Wait
 from covey.workspace.closing import Closer
+from covey.workspace.workspaces import Workspaces
 
 # The near host reads and checks each snapshot whole, so it gets fewer than a page does.
 SNAPSHOT_DELAY = 0.05
+_LINK_ENDS = (asyncio.IncompleteReadError, asyncio.LimitOverrunError, ValueError, ProtocolViolation, CoveyError)
 
 
 @dataclass
@@ -45,7 +47,7 @@ class LinkServer(SocketCommand):
     page_commands: PageCommands
     closer: Closer
     starter: PaneStarter
-    _starting: set[Machine] = field(default_factory=set, init=False)
+    workspaces: Workspaces
     _last_snapshot: bytes = field(default=b"", init=False)
     _changed: set[AnyTopic] = field(default_factory=set, init=False)
 
@@ -62,12 +64,9 @@ class LinkServer(SocketCommand):
         if not caller.is_owner:
             raise NotAllowedError(f"Only the owner can link a machine, and this call is from {caller.name}.")
         connection.send(wire.RELAY)
-        connection.writer.write(
-            MARK + FarGreeting(version=__version__, identity=self.machines.identity).packed() + b"\n"
-        )
-        with suppress(
-            asyncio.IncompleteReadError, asyncio.LimitOverrunError, ValueError, ProtocolViolation, CoveyError
-        ):
+        greeting = FarGreeting(version=__version__, identity=self.machines.identity)
+        connection.writer.write(MARK + greeting.packed() + b"\n")
+        with suppress(*_LINK_ENDS):
             hello = NearGreeting.model_validate_json(await connection.reader.readuntil())
             channel = Channel(connection.reader, connection.writer, MAX_UPLOAD + 4096)
             try:
@@ -76,10 +75,7 @@ class LinkServer(SocketCommand):
                 await channel.refuse(error)
                 raise
             self.machines.set_numbering(machine, Numbering(hello.your_number, hello.your_name))
-            if hello.start:
-                self._starting.add(machine)
-            else:
-                self._starting.discard(machine)
+            machine.asked_to_start = hello.start
             self.page_commands.links += 1
             try:
                 await self.machines.serve(machine, channel)
@@ -88,9 +84,10 @@ class LinkServer(SocketCommand):
         raise HungUp
 
     async def _ready(self, machine: Machine, incoming: Incoming) -> bytes:
-        if machine in self._starting:
-            if not list(self.starter.workspaces):
-                self.starter.workspaces.open(os.path.realpath(os.path.expanduser("~")), {})
+        if machine.asked_to_start:
+            home = await asyncio.to_thread(os.path.realpath, os.path.expanduser("~"))
+            if not list(self.workspaces):
+                self.workspaces.open(home, {})
             await asyncio.shield(self.closer.wake_dormant(self.starter.relaunch))
         await self.topics.prepare()
         self.machines.mark(machine, "connected")
@@ -105,9 +102,8 @@ class LinkServer(SocketCommand):
     def _note_changes(self, topics: Collection[AnyTopic]) -> None:
         if not self.page_commands.links:
             return
-        self._changed.update(
-            one for one in topics if one in self.snapshots.crossings or one in self.snapshots.stale_topics
-        )
+        crossing = [*self.snapshots.crossings, *self.snapshots.stale_topics]
+        self._changed.update(one for one in topics if one in crossing)
         if self._changed:
             self._throttle.ask(SNAPSHOT_DELAY)
 

@@ -69,6 +69,8 @@ class Machine:
     channel: Channel | None = None
     numbered_as: Numbering | None = None
     """The way in which a near machine shows this one's ids."""
+    asked_to_start: bool = False
+    """Whether a near machine's latest link asked for what `covey start` does."""
 
     @property
     def key(self) -> str:

@@ -35,10 +35,11 @@ class RemoteMailReceiver:
     def __post_init__(self) -> None:
         self.machines.from_far.questions["letter"] = self._receive
         self.machines.from_near.questions["letter"] = self._receive
-        self.forwarder.collected.connect(
-            lambda machine, key, about: self.late_results.take_back(key, _outcome_key(machine, about))
-        )
+        self.forwarder.collected.connect(self._collected)
         self.forwarder.answered.connect(self._answered)
+
+    def _collected(self, machine: Machine, reader: str, about: str) -> None:
+        self.late_results.take_back(reader, _outcome_key(machine, about))
 
     def _answered(self, machine: Machine, call: Call, about: str, reply: RemoteReply) -> None:
         """Mail an outcome from another machine, if the call that waited for it is one that its agent has left."""

@@ -135,10 +135,9 @@ class Outbox(RemoteMail):
             log.warning("The sender of message %d cannot be told that it was refused. %s", message.id, error)
 
     def _return_to_senders(self, machine: Machine) -> None:
+        refusal = LetterReceipt(refused=True, note="The machine was removed.")
         for number in list(self.mail.unread(machine.key)):
-            self._settle(
-                machine, self.history.get(number), LetterReceipt(refused=True, note="The machine was removed.")
-            )
+            self._settle(machine, self.history.get(number), refusal)
 
 
 def _letter(machine: Machine, message: Message, wake: bool) -> Letter:

@@ -142,9 +142,8 @@ class Tunnels(PageTunnels):
         if isinstance(command, ShowPane):
             # Unasked, a machine may rearrange only a page that already shows it, and never moves the keyboard.
             asked = self._forwarder.showing[machine] > 0
-            shown = machine.numbering.model(command, tame=True).model_copy(
-                update={"keyboard": command.keyboard and asked}
-            )
+            shown = machine.numbering.model(command, tame=True)
+            shown.keyboard = command.keyboard and asked
             for tunnel in self._open.values():
                 if asked or tunnel.looks_at(machine):
                     tunnel.page.command(shown)
@@ -163,7 +162,5 @@ def _commands() -> TypeAdapter[ShowPane | ShowNotice]:
 
 def _with_sender(machine: Machine, notice: ShowNotice) -> ShowNotice:
     sender = f"{one_line(notice.sender, 80)} on {machine.name}" if notice.sender else machine.name
-    pane = notice.pane and machine.numbering.id(notice.pane)
-    return ShowNotice(
-        type="notice", text=spelled_out(one_line(notice.text)), sender=spelled_out(sender), pane=pane or None
-    )
+    pane = machine.numbering.id(notice.pane) if notice.pane else None
+    return ShowNotice(type="notice", text=spelled_out(one_line(notice.text)), sender=spelled_out(sender), pane=pane)
