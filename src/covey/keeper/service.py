@@ -37,10 +37,7 @@ class Child:
         self.code: int | None = None
 
     def descriptors(self) -> list[int]:
-        descriptors = [self.master, self.backlog.fd]
-        if self.journal is not None:
-            descriptors.append(self.journal)
-        return descriptors
+        return [fd for fd in (self.master, self.backlog.fd, self.journal) if fd is not None]
 
     def close(self) -> None:
         os.close(self.master)

@@ -136,7 +136,7 @@ class Panes:
                 if tab := self._tabs.holding(place.anchor):
                     self._tabs.put(linked.id, tab.workspace, place)
                 return linked
-            number = self._database.insert("panes", **record_columns(record))
+            number = self.store_new(record)
             pane = None
             try:
                 pane = await self._programs.start(number, record, program(AnyPane(number, record)))
@@ -170,13 +170,13 @@ class Panes:
     def open_without_terminal(self, record: PaneRecord, place: Place) -> AnyPane:
         """Open an editor or a preview."""
         self.check_room(record, place)
-        pane = AnyPane(self._database.insert("panes", **record_columns(record)), record)
+        pane = AnyPane(self.store_new(record), record)
         self._tabs.put(pane.id, record.workspace, place)
         self.adopt(pane)
         return pane
 
-    def store_linked(self, record: PaneRecord) -> int:
-        """Store a linked pane's record, and return its id."""
+    def store_new(self, record: PaneRecord) -> int:
+        """Store a new pane's record, and return its id."""
         self._check_count()
         return self._database.insert("panes", **record_columns(record))
 

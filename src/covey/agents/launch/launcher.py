@@ -33,6 +33,8 @@ class LaunchRequest:
     conversation: str | None = None
     """The conversation to resume."""
     skip_approvals: bool = False
+    executable: str | None = None
+    """The agent's program, if it has been found already. The search for it can block."""
 
 
 @dataclass(frozen=True)
@@ -81,7 +83,8 @@ class Launcher:
 
     def program(self, agent: Agent, env: Mapping[str, str], request: LaunchRequest, wiring: Wiring | None) -> Program:
         """Return the program that starts an agent. A linked pane has no wiring, and its host's environment."""
-        if (executable := agent.find(env)) is None:
+        executable = request.executable or agent.find(env)
+        if executable is None:
             advice = f"; install it with `{agent.install}`" if agent.install else ""
             raise NotInstalledError(f"{agent.name} is not on this workspace's PATH{advice}.")
         launch = agent.launch

@@ -5,6 +5,7 @@ from typing import Literal, cast
 
 from pydantic import BaseModel
 
+from covey.access.approvals.cards import spelled_out
 from covey.access.policy.config_guard import ConfigGuard
 from covey.access.policy.pane_pairs import PanePair
 from covey.access.policy.policy import Group, Policy
@@ -126,7 +127,7 @@ class PolicyViews:
         )
 
     def pairs(self) -> list[PairView]:
-        grants = [PairView(name=grant.name, sentence=words) for grant, words in self.policy.grants.all.items()]
+        grants = [PairView(name=grant.name, sentence=spelled_out(grant.words)) for grant in self.policy.grants]
         return [*map(self._pair_view, self.policy.pairs.all), *grants]
 
     def _pair_view(self, pair: PanePair) -> PairView:

@@ -140,9 +140,8 @@ class Alerts:
     def mail_held(self, pane: Pane, reason: str | None) -> None:
         self._withdraw(f"mail {pane.id}")
         if reason and not self.in_view(pane.id):
-            self._raise(
-                f"mail {pane.id}", AlertItem("needs_input", pane.handle, pane.id, f"Its mail is held: {reason}.")
-            )
+            item = AlertItem("needs_input", pane.handle, pane.id, f"Its mail is held: {reason}.")
+            self._raise(f"mail {pane.id}", item)
 
     def news(self, key: str, item: AlertItem) -> None:
         """Tell once of something that the app shows on every view. The next alert drops it."""

@@ -36,11 +36,8 @@ def holder(panes: Panes, agent: str | None, conversation: str | None, but: Pane 
 
 def check_free(panes: Panes, agent: str | None, conversation: str | None, but: Pane | None = None) -> None:
     if pane := holder(panes, agent, conversation, but):
-        raise BusyError(
-            Sentence(
-                "That conversation is open in pane ", pane.id, f" ({pane.handle}); go on there, or close it first."
-            )
-        )
+        advice = f" ({pane.handle}); go on there, or close it first."
+        raise BusyError(Sentence("That conversation is open in pane ", pane.id, advice))
 
 
 async def end_closed_holders(closer: Closer, agent: str, conversation: str | None) -> None:

@@ -50,10 +50,6 @@ def _gains_from_launch(agent: Agent) -> bool:
     return bool(agent.tested or agent.launch.args or agent.launch.env or asking_mode.has_asking_mode(agent))
 
 
-def _is_same_folder(one: str, other: str) -> bool:
-    return os.path.realpath(one) == os.path.realpath(other)
-
-
 def _first_existing(*folders: str) -> str:
     return next(filter(os.path.isdir, folders), "/")
 
@@ -153,7 +149,7 @@ class PaneStarter:
         wiring = None if record.address else await self.launcher.wiring(agent, env)
         introduced = self._with_introduction(request, record, record.name or "⟨its handle⟩")
         argv = (await asyncio.to_thread(self.launcher.program, agent, env, introduced, wiring)).argv
-        return PaneLaunch(record, env, shlex.join(argv), argv, agent, request, wiring)
+        return PaneLaunch(record, env, shlex.join(argv), argv, agent, replace(request, executable=argv[0]), wiring)
 
     async def plan_worktree(self, launch: PaneLaunch, asked: Isolation) -> PaneLaunch:
         """Check that a pane can have the worktree that it should have. `with_worktree` makes that."""
@@ -219,8 +215,12 @@ class PaneStarter:
 
     async def where_it_ran(self, agent: Agent, conversation: str, env: Mapping[str, str], cwd: str) -> str:
         """Return the folder that a conversation's record names, or else `cwd`."""
-        folder = await asyncio.to_thread(transcripts.folder_of, agent, env, cwd, conversation)
-        return cwd if folder is None or await asyncio.to_thread(_is_same_folder, folder, cwd) else folder
+
+        def find() -> str:
+            folder = transcripts.folder_of(agent, env, cwd, conversation)
+            return cwd if folder is None or os.path.realpath(folder) == os.path.realpath(cwd) else folder
+
+        return await asyncio.to_thread(find)
 
     async def resumption(self, agent: Agent, record: PaneRecord, env: Mapping[str, str]) -> tuple[LaunchRequest, str]:
         """Return how to start an agent again as it was, without its first prompt, and the folder to do that in."""
@@ -228,12 +228,12 @@ class PaneStarter:
         # One in which nothing was said has no record, and the agent would refuse it.
         if conversation and not await asyncio.to_thread(transcripts.exists, agent, env, record.cwd, conversation):
             conversation = None
-        args = arguments.lasting(agent, record.args, record.cwd)
+        args = await asyncio.to_thread(arguments.lasting, agent, record.args, record.cwd)
         folder = record.cwd
         # A shell's folder is not its agent's, and a pane that still has the flag for a worktree has not followed it.
         if conversation and (record.agent is None or arguments.has_own_worktree(args)):
             folder = await self.where_it_ran(agent, conversation, env, record.cwd)
-            args = arguments.moved(args, record.cwd, folder)
+            args = await asyncio.to_thread(arguments.moved, args, record.cwd, folder)
         return LaunchRequest(args, conversation=conversation, skip_approvals=record.skips_approvals), folder
 
     async def relaunch(self, record: PaneRecord, replacing: Pane | None = None) -> tuple[PaneRecord, Program]:
@@ -241,9 +241,8 @@ class PaneStarter:
         workspace = self.workspaces[record.workspace]
         env = await self.workspaces.environment(workspace)
         agent = self.catalog.get(record.agent)
-        if agent and not await asyncio.to_thread(agent.find, env):
-            agent = None
-        if agent:
+        executable = await asyncio.to_thread(agent.find, env) if agent else None
+        if agent and executable:
             request, folder = await self.resumption(agent, record, env)
             record = replace(record, cwd=folder, args=tuple(request.args), conversation=request.conversation)
         cwd = await asyncio.to_thread(_first_existing, record.cwd, workspace.folder, os.path.expanduser("~"))
@@ -254,10 +253,8 @@ class PaneStarter:
         if resuming.holder(self.panes, record.agent, record.conversation, but=replacing):
             # The pane gets a shell, at which `launch` says where the conversation is open.
             record = replace(record, typed_runs=True)
-        elif agent and record.agent:
-            request = LaunchRequest(
-                record.args, conversation=record.conversation, skip_approvals=record.skips_approvals
-            )
+        elif agent and executable and record.agent:
+            request = replace(request, executable=executable)
             wiring = await self.launcher.wiring(agent, env)
             await wiring.write_files()
             return record, self._program(PaneLaunch(record, env, "", [], agent, request, wiring), request)

@@ -66,17 +66,8 @@ class CommandResult(CommandView, Waited, PartlyMasked):
     @classmethod
     def begun(cls, pane: Pane, command: ShellCommand, show: Show) -> Self:
         """Return the result without its output."""
-        return cls.of(
-            command,
-            show,
-            SHOWN_LINE,
-            pane=pane.id,
-            handle=pane.handle,
-            output="",
-            cursor=command.start,
-            more=None,
-            note=None,
-        )
+        no_output = {"output": "", "more": None, "note": None}
+        return cls.of(command, show, SHOWN_LINE, pane=pane.id, handle=pane.handle, cursor=command.start, **no_output)
 
     def plain(self) -> str:
         output = self.output

@@ -37,7 +37,7 @@ class PaneRegistry:
 
     def add(self, link: PaneLink, listed: ListedPane, record: PaneRecord | None) -> TmuxPane:
         record = replace(record or PaneRecord(NO_WORKSPACE, "/"), address=listed.address)
-        number = self._all.store_linked(record)
+        number = self._all.store_new(record)
         self._database.insert("tmux_panes", id=number, link=self._link_id, tmux_id=listed.id, pid=listed.pid, lives=0)
         return self._enter(TmuxPane(number, record, link, listed.id, listed.pid))
 

@@ -178,10 +178,8 @@ class Screen:
             found = text.rsplit("\n", lines) if text else []
             if len(found) > lines:
                 return text[len(found[0]) + 1 :], True
-            if start == 0 and self._unpack_history():
-                return self.tail(lines)
             if start == 0:
-                return text, False
+                return self.tail(lines) if self._unpack_history() else (text, False)
             count *= 3
 
     def around_cursor(self) -> tuple[str, str]:

@@ -212,12 +212,9 @@ class CloseTab(TabTool[CloseTabArgs, TabResult]):
             return TabResult.of(tab, "Closed")
 
         check()
-        return Plan(
-            f"close {tab.title} and end everything in it",
-            act,
-            ", ".join(one.handle for one in panes),
-            risk=Risk(amounts_to="close" if panes else None),
-        )
+        risk = Risk(amounts_to="close" if panes else None)
+        handles = ", ".join(one.handle for one in panes)
+        return Plan(f"close {tab.title} and end everything in it", act, handles, risk=risk)
 
 
 SUBCOMMANDS: list[type[AnyTool]] = [ListTabs, NewTab, OpenTab, RenameTab, MoveTab, TidyTab, CloseTab]

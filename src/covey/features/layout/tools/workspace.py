@@ -75,9 +75,8 @@ class ListLocalWorkspaces(WorkspaceTool[Args, WorkspaceList]):
     views: WorkspaceViews
 
     async def plan(self, call: Call, args: Args) -> Plan[WorkspaceList]:
-        return Plan(
-            "list the workspaces", giving(lambda: WorkspaceList(workspaces=self.views.all())), risk=Risk(reads=True)
-        )
+        act = giving(lambda: WorkspaceList(workspaces=self.views.all()))
+        return Plan("list the workspaces", act, risk=Risk(reads=True))
 
 
 @dataclass

@@ -74,7 +74,7 @@ class LaunchHere(Tool[LaunchArgs, Executable]):
         if args.command:
             agent = self._agent(args.command[0])
             words = args.command[1:]
-            if nested or not arguments.opens_session(agent, words, cwd):
+            if nested or not await asyncio.to_thread(arguments.opens_session, agent, words, cwd):
                 plain = Executable(program=Program(args.command, call.env))
                 return Plan(f"run {agent.name}", giving(lambda: plain), risk=Risk(harmless=True))
             own = words[len(agent.launch.subcommand) :] if words[:1] == agent.launch.subcommand[:1] else words

@@ -87,11 +87,11 @@ class TypingTool(Tool[A, TypingResult]):
         pane = self.panes.find(str(result.pane))
         answered = await output_conditions.response(pane, result.cursor, result.prompt, seconds)
         found = await reading.since(pane.terminal, result.cursor, shown_to(call))
-        unfinished: str = Sentence("The wait ran out; `read ", pane.id, f" --since {found.cursor}` shows what follows.")
-        if answered and result.prompt and pane.terminal.screen.around_cursor()[0] != result.prompt:
+        unfinished = ""
+        if not answered:
+            unfinished = Sentence("The wait ran out; `read ", pane.id, f" --since {found.cursor}` shows what follows.")
+        elif result.prompt and pane.terminal.screen.around_cursor()[0] != result.prompt:
             unfinished = "The prompt that it showed before is not back, so more may follow."
-        elif answered:
-            unfinished = ""
         note = joined(" ", filter(None, [found.note, unfinished])) or None
         return ProgramResponse.of(pane, found, note=note, timed_out=not answered)
 
