@@ -83,7 +83,7 @@ SOURCES = {
     "The record of activity": "access.activity KEPT",
     "A sentence in the record": "access.activity MAX_TEXT",
     "A file in the editor, or for a language server": "features.editor.documents MAX_DOCUMENT",
-    "A dropped, pasted or attached file": "server.http.uploads MAX_UPLOAD",
+    "A dropped, pasted or attached file": "features.uploads.uploads MAX_UPLOAD",
     "`.covey.toml`": "features.worktrees.commands MAX_BYTES",
     "Files that `.worktreeinclude` matches": "features.worktrees.worktreeinclude MAX_FILES",
     "Review notes": "features.review.notes MAX_NOTES MAX_TEXT, git.snapshots.snapshots LARGEST",
