@@ -74,8 +74,6 @@ def put_on_branch(checkout: Checkout, work: WorkCommit, branch: str | None, stag
     `branch` and `staged` are its branch and its staged paths when its files were read. It blocks.
     """
     git = checkout.git
-    if work.commit == work.head:
-        return
     same_branch = git.maybe("symbolic-ref", "-q", "HEAD") == (f"refs/heads/{branch}" if branch else None)
     if not same_branch or git.commit("HEAD") != work.head or operation_in_progress(checkout):
         raise ChangedError(

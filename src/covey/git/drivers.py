@@ -26,17 +26,13 @@ _FILTERS = r"^filter\..*\.(clean|smudge|process)$"
 _BY_LINES = r"git merge-file -q %A %O %B || printf '%%s\0' %P >> ../undecided"
 
 
-def _settings(git: Git, pattern: str) -> dict[str, str]:
-    return dict(one.partition("\n")[::2] for one in git.names("config", "-z", "--get-regexp", pattern, ok=(0, 1)))
-
-
 def with_owners_filters(checkout: Checkout) -> Git:
     """Return git whose filters start in the person's own folder. With none, unchanged files would seem changed."""
     workspace, isolated, _ = checkout.top.partition(f"/{WORKTREES_FOLDER}/")
     if not isolated:
         return checkout.git
     moved = {}
-    for key, command in _settings(checkout.git, _FILTERS).items():
+    for key, command in dict(checkout.git.settings(_FILTERS)).items():
         if command and not _GITS_OWN.match(command):
             moved[key] = 'cd "$COVEY_ORIGIN" || exit; ' + command.replace("%f", '"$COVEY_WORKTREE"/%f')
     origin = checkout_of(workspace) or workspace
@@ -64,7 +60,7 @@ def without_own_programs(checkout: Checkout) -> Checkout:
 
 def merge_drivers(git: Git) -> frozenset[str]:
     """Return the keys of the merge drivers that would run a program. One that only keeps a side does not."""
-    drivers = _settings(git, r"^merge\..*\.driver$")
+    drivers = dict(git.settings(r"^merge\..*\.driver$"))
     return frozenset(key for key, text in drivers.items() if not own_programs.NO_OP.fullmatch(text))
 
 

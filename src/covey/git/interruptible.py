@@ -42,8 +42,7 @@ def hooks_among(git: Git, hooks: Collection[str]) -> set[str]:
     """Return which of some hooks git would run in this working tree. It blocks."""
     folder = os.path.join(git.folder, git.text("rev-parse", "--git-path", "hooks"))
     # Newer versions of git also take hooks from the settings.
-    settings = git.names("config", "-z", "--get-regexp", r"^hook\..*\.event$", ok=(0, 1))
-    configured = {setting.partition("\n")[2] for setting in settings}
+    configured = {event for _, event in git.settings(r"^hook\..*\.event$")}
     return {hook for hook in hooks if hook in configured or os.access(os.path.join(folder, hook), os.X_OK)}
 
 

@@ -133,6 +133,15 @@ class Git:
         # Git also verifies `^main`, which means all but that commit.
         return found if found and found.isalnum() else None
 
+    def settings(self, pattern: str, *options: str) -> list[tuple[str, str]]:
+        """Return the key and the value of each setting whose key matches a regular expression."""
+        entries = self.names("config", "-z", *options, "--get-regexp", pattern, ok=(0, 1))
+        return [entry.partition("\n")[::2] for entry in entries]
+
+    def with_parallel_checkout(self) -> Self:
+        """Return git that writes many files at a time, unless the person has chosen how many."""
+        return self if self.maybe("config", "checkout.workers") else self.using("checkout.workers=0")
+
     def is_ancestor(self, older: str, newer: str) -> bool:
         return self.maybe("merge-base", "--is-ancestor", older, newer) is not None
 

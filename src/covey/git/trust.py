@@ -22,7 +22,7 @@ _NAMED_IN_ERRORS = 3
 
 
 @dataclass(frozen=True)
-class _Grant:
+class _TrustedRepository:
     """The owner's trust in one repository."""
 
     repository: str
@@ -61,18 +61,18 @@ class RepositoryTrust:
     """The repositories that the owner trusts. One that names no program of its own needs no trust."""
 
     def __init__(self, database: Database, approvals: Approvals) -> None:
-        self._grants = Trust(database, "trusted repositories", _Grant)
+        self._grants = Trust(database, "trusted repositories", _TrustedRepository)
         self._approvals = approvals
         self.changed = self._grants.changed
 
     def __contains__(self, repository: str) -> bool:
-        return _Grant(repository) in self._grants
+        return _TrustedRepository(repository) in self._grants
 
     def repositories(self) -> list[str]:
         return sorted(grant.repository for grant in self._grants)
 
     def give(self, repository: str) -> None:
-        self._grants.remember(_Grant(repository))
+        self._grants.remember(_TrustedRepository(repository))
 
     def take_back(self, repository: str) -> None:
         self._grants.forget(lambda grant: grant.repository == repository)
@@ -80,7 +80,7 @@ class RepositoryTrust:
     def withdraw_cards(self, repository: str) -> None:
         """Take down the cards that ask about a repository, once the owner has answered in another way."""
         for approval in list(self._approvals.pending.values()):
-            if approval.card.single == _Grant(repository):
+            if approval.card.single == _TrustedRepository(repository):
                 self._approvals.withdraw(approval, "the repository was trusted")
 
     def check_looking(self, checkout: Checkout) -> None:
@@ -108,6 +108,6 @@ class RepositoryTrust:
             program_list(programs),
             WARNING,
             choices=(DENY, Choice("allow", "Trust this repository", "allowed", then=lambda: self.give(repository))),
-            single=_Grant(repository),
+            single=_TrustedRepository(repository),
         )
         self._approvals.ask(card)

@@ -18,7 +18,7 @@ from covey.features.landing.check import MERGE_HOOK, check_commit
 from covey.features.landing.merge_preview import MergePreview
 from covey.features.landing.scratch_folders import ScratchFolders
 from covey.features.landing.scratch_tree import detach, scratch_tree
-from covey.features.landing.screening import Finding, screen
+from covey.features.landing.screening import MergeFinding, screen
 from covey.features.worktrees.commands import WorktreeCommand
 from covey.features.worktrees.create import RepositoryLocks
 from covey.features.worktrees.worktrees import Worktree, Worktrees
@@ -54,7 +54,7 @@ class FinishOutcome:
 
     verdict: FinishVerdict
     conflicts: list[str] = field(default_factory=list)
-    findings: list[Finding] = field(default_factory=list)
+    findings: list[MergeFinding] = field(default_factory=list)
     failure: ProgramResult | None = None
     """The run of the check that failed."""
     commit: str | None = None
@@ -66,7 +66,7 @@ class FinishOutcome:
 
 
 @dataclass
-class _Run:
+class _FinishRun:
     """One finish on its way."""
 
     request: FinishRequest
@@ -98,7 +98,7 @@ class Finisher:
             merge_preview.preview_merge, request.worktree, checkout, self.snapshots, request.into, approved
         )
 
-    async def findings(self, request: FinishRequest, preview: MergePreview) -> list[Finding]:
+    async def findings(self, request: FinishRequest, preview: MergePreview) -> list[MergeFinding]:
         """Return the conflict markers and secrets that the merge would bring."""
         found = await off_loop(
             screen, preview.snapshot.git, preview.tip, preview.head, preview.trial.tree, request.allowed
@@ -127,12 +127,12 @@ class Finisher:
 
         `admit` is called once the worktree's files have been read for the last time, and may raise.
         """
-        run = _Run(request, preview, await self.hooks_for(preview), WorkCommit(preview.head, preview.head))
+        run = _FinishRun(request, preview, await self.hooks_for(preview), WorkCommit(preview.head, preview.head))
         if preview.uncommitted:
             run.work = await self._commit(run, admit)
         return await self._merge(run)
 
-    async def _commit(self, run: _Run, admit: Callable[[], None]) -> WorkCommit:
+    async def _commit(self, run: _FinishRun, admit: Callable[[], None]) -> WorkCommit:
         request = run.request
         preview = run.preview
         async with self.folders.make(request.worktree.origin) as folder:
@@ -153,7 +153,7 @@ class Finisher:
                 await off_loop(detach, tree.git, preview.head)
                 return await committing.commit_staged(tree.git, preview.head, request.message, run.hooks, folder, False)
 
-    async def _merge(self, run: _Run) -> FinishOutcome:
+    async def _merge(self, run: _FinishRun) -> FinishOutcome:
         async with AsyncExitStack() as held:
             for attempt in range(MAX_ATTEMPTS):
                 if attempt == 1:
@@ -169,7 +169,7 @@ class Finisher:
             "finish again when it is quieter."
         )
 
-    async def _attempt(self, run: _Run) -> FinishOutcome:
+    async def _attempt(self, run: _FinishRun) -> FinishOutcome:
         request = run.request
         tip, built = await off_loop(_build_merge, run)
         if built.commit is None:
@@ -190,12 +190,12 @@ class Finisher:
         return replace(built, verdict="merged", cancelled_late=cancelled_late)
 
 
-def _outcome_for(findings: list[Finding]) -> FinishOutcome:
+def _outcome_for(findings: list[MergeFinding]) -> FinishOutcome:
     has_markers = any(finding.kind == "conflict markers" for finding in findings)
     return FinishOutcome("conflict markers" if has_markers else "secret", findings=findings)
 
 
-def _build_merge(run: _Run) -> tuple[str, FinishOutcome]:
+def _build_merge(run: _FinishRun) -> tuple[str, FinishOutcome]:
     """Return the base's tip, and the merge on top of it. The outcome has no commit if there can be none."""
     git = run.preview.checkout.git
     request = run.request
@@ -218,13 +218,13 @@ def _build_merge(run: _Run) -> tuple[str, FinishOutcome]:
     return tip, FinishOutcome("ready", commit=commit, is_merge=commit != head)
 
 
-def _check_unmoved(run: _Run, tip: str, commit: str) -> None:
+def _check_unmoved(run: _FinishRun, tip: str, commit: str) -> None:
     git = run.preview.checkout.git
     base_branch.expect_at(git, run.preview.target, tip)
     base_branch.check_can_move(run.preview.checkout, run.preview.target, git.differing(tip, commit))
 
 
-def _land(run: _Run, tip: str, commit: str) -> None:
+def _land(run: _FinishRun, tip: str, commit: str) -> None:
     """Move the worktree's branch and then the base. If the host ends in between, the work is committed and unmerged."""
     git = run.preview.checkout.git
     worktree = run.request.worktree

@@ -107,12 +107,10 @@ def detach(git: Git, commit: str) -> None:
 async def _check_out(git: Git, path: str, kept_index: str) -> _Part:
     """Write the files of HEAD."""
     index = os.path.join(git.env["GIT_DIR"], "index")
-    git = git.using("core.ignoreStat=false", "core.trustctime=true")
-    if not await off_loop(git.maybe, "config", "checkout.workers"):
-        git = git.using("checkout.workers=0")
+    git = await off_loop(git.using("core.ignoreStat=false", "core.trustctime=true").with_parallel_checkout)
     await interruptible.run(on_own_index(git, index), "read-tree", "--reset", "-u", "--no-recurse-submodules", "HEAD")
     # With its time, by which git knows the entries that it must compare by content.
-    shutil.copy2(index, kept_index)
+    await interruptible.completed(off_loop(shutil.copy2, index, kept_index))
     return _Part(path, on_own_index(git, kept_index))
 
 

@@ -20,7 +20,7 @@ FindingKind = Literal["conflict markers", "secret"]
 
 
 @dataclass(frozen=True)
-class Finding:
+class MergeFinding:
     """A file that should not be merged as it is. It never holds the secret itself."""
 
     kind: FindingKind
@@ -59,7 +59,7 @@ def new_secret(old: bytes, new: bytes) -> int | None:
     return None
 
 
-def screen(git: Git, tip: str, head: str, tree: str, allowed: Collection[str]) -> list[Finding]:
+def screen(git: Git, tip: str, head: str, tree: str, allowed: Collection[str]) -> list[MergeFinding]:
     """Return what merging `head` into `tip` as `tree` would bring. Files in `allowed` are not read."""
     commits = git.run("rev-list", "--no-merges", head, f"^{tip}", "--")
     changes = [
@@ -70,7 +70,7 @@ def screen(git: Git, tip: str, head: str, tree: str, allowed: Collection[str]) -
     for change in changes:
         if change.old != change.new and as_text(change.path) not in allowed:
             by_blob.setdefault(change.new, []).append(change)
-    findings: dict[tuple[FindingKind, str], Finding] = {}
+    findings: dict[tuple[FindingKind, str], MergeFinding] = {}
     for blob, content in _text_blobs(git, by_blob):
         if new_marker(b"", content) is not None or new_secret(b"", content) is not None:
             for change in by_blob[blob]:
@@ -79,7 +79,7 @@ def screen(git: Git, tip: str, head: str, tree: str, allowed: Collection[str]) -
     return list(findings.values())
 
 
-def _findings(git: Git, change: _Change, content: bytes) -> Iterator[Finding]:
+def _findings(git: Git, change: _Change, content: bytes) -> Iterator[MergeFinding]:
     old = dict(_text_blobs(git, [change.old])).get(change.old, b"")
     offsets: dict[FindingKind, int | None] = {"secret": new_secret(old, content)}
     # Markers that a later commit resolved do no harm, while a secret stays in the history.
@@ -87,7 +87,7 @@ def _findings(git: Git, change: _Change, content: bytes) -> Iterator[Finding]:
         offsets["conflict markers"] = new_marker(old, content)
     for kind, offset in offsets.items():
         if offset is not None:
-            yield Finding(kind, change.path, content.count(b"\n", 0, offset) + 1, change.commit)
+            yield MergeFinding(kind, change.path, content.count(b"\n", 0, offset) + 1, change.commit)
 
 
 def _changes(fields: list[str]) -> Iterator[_Change]:

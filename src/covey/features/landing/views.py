@@ -10,7 +10,7 @@ from covey.base.ids import ApprovalId, TurnId
 from covey.base.text import counted, first_few
 from covey.features.landing.finisher import FinishOutcome, FinishRequest, FinishVerdict
 from covey.features.landing.merge_preview import MergePreview
-from covey.features.landing.screening import Finding
+from covey.features.landing.screening import MergeFinding
 from covey.features.worktrees.views import LISTED_FILES
 from covey.git.names import as_text, name_list, short_ref
 
@@ -114,7 +114,7 @@ def _sentence(request: FinishRequest, preview: MergePreview, outcome: FinishOutc
     return f"The cancel came when {into} was already moving. {said}" if outcome.cancelled_late else said
 
 
-def _findings_sentence(name: str, into: str, findings: list[Finding]) -> str:
+def _findings_sentence(name: str, into: str, findings: list[MergeFinding]) -> str:
     markers = [str(finding) for finding in findings if finding.kind == "conflict markers"]
     secrets = [str(finding) for finding in findings if finding.kind == "secret"]
     problems = []

@@ -4,12 +4,14 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel
 
+from covey.access.identity.callers import Caller
 from covey.agents.delivery.holds import obstacle
 from covey.agents.delivery.queue import TypingQueue
 from covey.agents.detect.watchers import Watchers
-from covey.base.errors import AmbiguousError, NotFoundError, UnsupportedError
+from covey.base.errors import AmbiguousError, NotFoundError, UnsupportedError, WrongStateError
 from covey.base.ids import PaneHandle, PaneId, Sentence, SentenceField
 from covey.base.paths import inside
+from covey.features.panes.prose import prose_from
 from covey.features.worktrees.worktrees import Worktree
 from covey.git.discovery import checkout_of
 from covey.git.names import name_list
@@ -99,3 +101,10 @@ class WorktreeAgents:
         self.watchers[pane].now()
         if why := self._cannot_submit(pane):
             raise UnsupportedError(Sentence("Nothing was sent: ", why, "."))
+
+    def prompt_from(self, caller: Caller, pane: Pane, text: str, advice: str) -> str:
+        """Return text as a caller's prompt for an agent. If that is the caller itself, raise with the `advice`."""
+        agent = self.watchers[pane].agent
+        if agent is None or pane is caller.pane:
+            raise WrongStateError(f"{pane.handle} is your own pane; {advice}.")
+        return prose_from(caller, text, agent)

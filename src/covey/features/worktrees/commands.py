@@ -37,7 +37,7 @@ class WorktreeCommand:
 
 
 @dataclass(frozen=True)
-class _Grant:
+class _TrustedCommand:
     """The owner's approval of one command's text in one repository."""
 
     repository: str
@@ -69,7 +69,7 @@ class WorktreeCommands:
     def __init__(self, database: Database, worktrees: Worktrees, approvals: Approvals) -> None:
         self._worktrees = worktrees
         self._approvals = approvals
-        self._trust = Trust(database, "trusted commands", _Grant)
+        self._trust = Trust(database, "trusted commands", _TrustedCommand)
 
     async def find(self, worktree: Worktree, kind: CommandKind) -> WorktreeCommand | None:
         """Return the owner's command for the workspace, or else the repository's."""
@@ -80,13 +80,13 @@ class WorktreeCommands:
         text = (await off_loop(_repository_commands, worktree)).get(kind, "").strip()
         if not text:
             return None
-        return WorktreeCommand(kind, text, allowed=_Grant(worktree.repository, text) in self._trust)
+        return WorktreeCommand(kind, text, allowed=_TrustedCommand(worktree.repository, text) in self._trust)
 
     def ask(self, worktree: Worktree, command: WorktreeCommand) -> Approval:
         """Put up a card for a command. Worktrees that wait for the same text share one."""
 
         def remember() -> None:
-            self._trust.remember(_Grant(worktree.repository, command.text))
+            self._trust.remember(_TrustedCommand(worktree.repository, command.text))
 
         card = Card(
             _SPEAKER,

@@ -24,10 +24,9 @@ def build(draft: Worktree, source: Git, within: str) -> Worktree:
     os.makedirs(os.path.dirname(draft.path), exist_ok=True)
     hide(draft.path)
     try:
-        # Git writes one file at a time unless it is told otherwise, and a person who has told it is not overruled.
-        adding = source if source.maybe("config", "checkout.workers") else source.using("checkout.workers=0")
         # From the person's own folder, since with `core.hooksPath` a worktree has hooks that its agent can write.
-        adding.at(draft.origin).run("worktree", "add", "-q", "--no-track", "-b", draft.branch, draft.path, draft.start)
+        origin = source.with_parallel_checkout().at(draft.origin)
+        origin.run("worktree", "add", "-q", "--no-track", "-b", draft.branch, draft.path, draft.start)
         made = locate(draft.path, source.env)
         _finish_checkout(draft, made, source.folder)
         os.makedirs(os.path.join(draft.path, within), exist_ok=True)
@@ -79,8 +78,7 @@ def _fill_submodules(git: Git, source: str) -> None:
     """Clone the submodules that the source has checked out from there, which needs no network."""
     if not os.path.isfile(f"{git.folder}/.gitmodules"):
         return
-    for entry in git.names("config", "-z", "-f", ".gitmodules", "--get-regexp", r"^submodule\..*\.path$", ok=(0, 1)):
-        key, _, path = entry.partition("\n")
+    for key, path in git.settings(r"^submodule\..*\.path$", "-f", ".gitmodules"):
         twin = os.path.normpath(os.path.join(source, path))
         here = os.path.join(git.folder, path)
         if inside(twin, source) and os.path.exists(f"{twin}/.git") and os.path.isdir(here):

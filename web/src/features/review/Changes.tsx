@@ -45,6 +45,7 @@ export function Changes({ workspace, place, against }: { workspace: number; plac
   const drafted = useDrafts((drafts) => (drafts[keyOf(target)]?.id ? undefined : drafts[keyOf(target)]?.path));
   const paths = new Set(diff?.files.map(({ path }) => path));
   const total = (count: "added" | "removed") => diff?.files.reduce((sum, file) => sum + file[count], 0) ?? 0;
+  const whatShows = against ? "Edits" : "Commits show against the base, and edits";
 
   return (
     <>
@@ -62,7 +63,7 @@ export function Changes({ workspace, place, against }: { workspace: number; plac
             <p className="git-omitted muted" role="status">
               {diff.files.length > 0
                 ? `${counted(diff.files.length + diff.more_files, "file")} changed since ${diff.against}`
-                : `Nothing has changed since ${diff.against}. ${against ? "Edits" : "Commits show against the base, and edits"} show here as they are saved.`}
+                : `Nothing has changed since ${diff.against}. ${whatShows} show here as they are saved.`}
               <Counts added={total("added")} removed={total("removed")} />
             </p>
             {diff.files.map((file) => (

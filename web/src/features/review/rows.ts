@@ -13,14 +13,14 @@ export interface Line {
 
 export function linesOf(hunk: Hunk) {
   const lines: Line[] = [];
-  let old = hunk.old;
-  let now = hunk.new;
+  let oldNumber = hunk.old;
+  let newNumber = hunk.new;
   for (const raw of hunk.lines) {
     const text = revealHidden(raw.slice(1).replace(/\r$/, ""));
     const last = lines.at(-1);
-    if (raw.startsWith("-")) lines.push({ kind: "removed", old: old++, text });
-    else if (raw.startsWith("+")) lines.push({ kind: "added", new: now++, text });
-    else if (raw.startsWith(" ")) lines.push({ kind: "same", old: old++, new: now++, text });
+    if (raw.startsWith("-")) lines.push({ kind: "removed", old: oldNumber++, text });
+    else if (raw.startsWith("+")) lines.push({ kind: "added", new: newNumber++, text });
+    else if (raw.startsWith(" ")) lines.push({ kind: "same", old: oldNumber++, new: newNumber++, text });
     else if (last) last.unended = true;
   }
   return lines;
@@ -29,6 +29,7 @@ export function linesOf(hunk: Hunk) {
 /** Returns the rows of a side-by-side diff. Each added line stands beside the removed one whose place it takes. */
 export function pairLines(lines: Line[]) {
   const rows: [Line | undefined, Line | undefined][] = [];
+  // The first row whose removed line has no added one beside it yet.
   let free = 0;
   for (const line of lines) {
     const row = rows[free];
@@ -36,7 +37,10 @@ export function pairLines(lines: Line[]) {
     else if (line.kind === "added" && row) {
       row[1] = line;
       free++;
-    } else free = rows.push([line.kind === "same" ? line : undefined, line]);
+    } else {
+      rows.push([line.kind === "same" ? line : undefined, line]);
+      free = rows.length;
+    }
   }
   return rows;
 }

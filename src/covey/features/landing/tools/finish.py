@@ -9,12 +9,11 @@ from covey.access.approvals.cards import spelled_out
 from covey.access.identity.callers import Caller
 from covey.access.policy.policy import Group, Risk
 from covey.agents.delivery.queue import TypingQueue
-from covey.agents.detect.watchers import Watchers
 from covey.api.arguments import NOT_MCP, Args, FilePath, PaneRef, Word, WorkspaceRef
 from covey.api.page_commands import PageCommands, ShowNotice
 from covey.api.scope import WorkspaceResolver
 from covey.api.tool import Call, Plan, Tool, giving
-from covey.base.errors import BusyError, CoveyError, WrongStateError
+from covey.base.errors import BusyError, CoveyError
 from covey.base.ids import Sentence
 from covey.base.redact import redact
 from covey.features.landing.finisher import Finisher, FinishRequest
@@ -22,7 +21,6 @@ from covey.features.landing.hand_over import hand_over_prompt
 from covey.features.landing.merge_preview import MergePreview
 from covey.features.landing.views import Finished, answer, answer_for
 from covey.features.notifications.alerts import Alerts
-from covey.features.panes.prose import prose_from
 from covey.features.worktrees.agents import WorktreeAgents
 from covey.features.worktrees.commands import WorktreeCommand, WorktreeCommands
 from covey.features.worktrees.worktrees import Worktree, Worktrees
@@ -85,7 +83,6 @@ class Finish(Tool[FinishArgs, Finished]):
     finisher: Finisher
     commands: WorktreeCommands
     agents: WorktreeAgents
-    watchers: Watchers
     queue: TypingQueue
     page_commands: PageCommands
     alerts: Alerts
@@ -176,15 +173,13 @@ class Finish(Tool[FinishArgs, Finished]):
     async def _plan_hand_over(
         self, call: Call, request: FinishRequest, preview: MergePreview, address: str | None
     ) -> Plan[Finished]:
-        worktree = request.worktree
         caller = call.caller
         into = short_ref(preview.target)
         task = await hand_over_prompt(self.finisher, request, preview)
-        pane = await self.agents.choose(worktree.path, address)
-        agent = self.watchers[pane].agent
-        if agent is None or pane is caller.pane:
-            raise WrongStateError(f"{pane.handle} is your own pane; merge {into} there, and resolve the conflicts.")
-        text = prose_from(caller, spelled_out(task), agent)
+        pane = await self.agents.choose(request.worktree.path, address)
+        text = self.agents.prompt_from(
+            caller, pane, spelled_out(task), f"merge {into} there, and resolve the conflicts"
+        )
 
         def act() -> Finished:
             turn = self.queue.add(pane, caller.name, caller.key, text, False).id

@@ -15,11 +15,10 @@ from covey.api.arguments import Args, PaneRef, Word, WorkspaceRef
 from covey.api.redaction_kinds import Prose
 from covey.api.results import Done
 from covey.api.tool import A, AnyTool, Call, Plan, R, Tool, giving
-from covey.base.errors import BusyError, ChangedError, NotFoundError, UsageError, WrongStateError
+from covey.base.errors import BusyError, ChangedError, NotFoundError, UsageError
 from covey.base.ids import PaneId, Sentence, TurnId
 from covey.base.redact import mask
 from covey.base.text import counted
-from covey.features.panes.prose import prose_from
 from covey.features.review.comparer import Comparer, DiffTarget, WorktreeName
 from covey.features.review.notes import (
     MAX_TEXT,
@@ -237,10 +236,7 @@ class SendReviewNotes(ReviewTool[SendReviewArgs, ReviewSent]):
         rest = f" One prompt has no room for the other {left_over}; send again for those." if left_over else ""
         notes = [self.store.get(target.top, note.id) for note in fitting]
         pane = await self.agents.choose(target.top, args.pane)
-        agent = self.watchers[pane].agent
-        if agent is None or pane is caller.pane:
-            raise WrongStateError(f"{pane.handle} is your own pane; `review list` shows the notes.")
-        text = prose_from(caller, as_prompt(fitting, target.top), agent)
+        text = self.agents.prompt_from(caller, pane, as_prompt(fitting, target.top), "`review list` shows the notes")
         what = counted(len(notes), "note")
 
         async def act() -> ReviewSent:
