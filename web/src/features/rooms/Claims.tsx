@@ -36,14 +36,12 @@ export function Claims({ holder, paths }: { holder: Member; paths: string[] }) {
 
 /** The claims of panes and guests that are in no room. They hold up every room's members alike. */
 export function ClaimsFromOutside() {
-  const panes = useView((view) => view.panes);
   const claims = useToolQuery("claim", {}, { staleOn: "board" })?.claims.filter(({ room }) => room === null) ?? [];
   const holders = new Map(claims.map(({ pane, holder }) => [holder, pane]));
-  return [...holders].map(([name, pane]) => {
-    const handle = panes.find((one) => one.pane === pane)?.handle ?? name;
-    const paths = claims.filter(({ holder }) => holder === name).map(({ path }) => path);
+  return [...holders].map(([handle, pane]) => {
+    const paths = claims.filter(({ holder }) => holder === handle).map(({ path }) => path);
     return (
-      <div key={name}>
+      <div key={handle}>
         <h3 className="caption">Claimed by {handle}, in no room</h3>
         <Claims holder={{ pane, handle }} paths={paths} />
       </div>

@@ -20,8 +20,8 @@ export function Discussion({ room }: { room: RoomView }) {
   const [seen, setSeen] = useState(last);
   if (!away && seen !== last) setSeen(last);
   // What was there already when it opened at an old message is no news.
-  const [old] = useState(place ? room.latest : 0);
-  const missed = messages?.filter(({ id }) => id > Math.max(seen, old)).length ?? 0;
+  const [latestAtOpening] = useState(place ? room.latest : 0);
+  const missed = messages?.filter(({ id }) => id > Math.max(seen, latestAtOpening)).length ?? 0;
 
   const ready = !!messages;
   useLayoutEffect(() => {
@@ -40,7 +40,7 @@ export function Discussion({ room }: { room: RoomView }) {
     toEnd();
   }
 
-  const write = () => area.current?.querySelector("textarea")?.focus();
+  const focusComposer = () => area.current?.querySelector("textarea")?.focus();
   const id = room.room;
   const reply = useCallback(
     (message: MessageView) => {
@@ -55,7 +55,7 @@ export function Discussion({ room }: { room: RoomView }) {
   );
 
   /** Moves the keyboard with the arrows: up from an empty box through the messages, and back down. */
-  function walk(event: KeyboardEvent) {
+  function moveFocus(event: KeyboardEvent) {
     const by = { ArrowUp: -1, ArrowDown: 1 }[event.key];
     const stops = [...event.currentTarget.querySelectorAll<HTMLElement>(".post, textarea")];
     const here = event.target as HTMLElement;
@@ -65,7 +65,7 @@ export function Discussion({ room }: { room: RoomView }) {
   }
 
   return (
-    <div ref={area} className="chat" onKeyDown={walk}>
+    <div ref={area} className="chat" onKeyDown={moveFocus}>
       <div ref={scroller} className="messages" role="log" aria-label="Discussion" aria-busy={!messages} tabIndex={0}>
         <div ref={content}>
           {showEarlier && (
@@ -92,7 +92,7 @@ export function Discussion({ room }: { room: RoomView }) {
             data-jump
             onClick={() => {
               jump();
-              if (matchMedia("(pointer: fine)").matches) write();
+              if (matchMedia("(pointer: fine)").matches) focusComposer();
             }}
           >
             <ArrowDown /> Jump to latest {missed > 0 && <span className="badge">{missed}</span>}

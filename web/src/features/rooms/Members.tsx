@@ -28,7 +28,7 @@ export function Members({ room }: { room: RoomView }) {
       )}
       <ul aria-label="Members">
         {room.members.map((member) => (
-          <Member key={addressOf(member)} member={member} room={room.name} />
+          <MemberRow key={addressOf(member)} member={member} room={room.name} />
         ))}
       </ul>
       <ClaimsFromOutside />
@@ -36,7 +36,7 @@ export function Members({ room }: { room: RoomView }) {
   );
 }
 
-function Member({ member, room }: { member: MemberView; room: string }) {
+function MemberRow({ member, room }: { member: MemberView; room: string }) {
   const { handle, connected, coordinator, unread, claims } = member;
   const pane = useView((view) => paneById(view, member.pane));
   const agent = useView((view) => agentName(view, pane?.agent ?? null));

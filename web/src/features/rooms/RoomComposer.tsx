@@ -50,13 +50,14 @@ export function RoomComposer({ room: { room, name, members }, area, onSent }: Pr
   const box = useRef<HTMLTextAreaElement>(null);
   const [inOrder] = useState(serialQueue);
   const list = useId();
-  const types = useView((view) => may(view, "type"));
+  const mayType = useView((view) => may(view, "type"));
   const write = (text: string, kept = files) => store.setState({ text: joinAttachments(text, kept) });
   const mentions = useMentions(box, [...members.map(({ handle }) => handle), "owner"], write);
   const recipient = members.find((member) => addressOf(member) === draft.to);
-  // One that has left stays chosen: what was meant for one member must not go to all.
+  // A member that has left stays chosen: what was meant for one member must not go to all.
   const outsider = useView((view) => view.panes.find((pane) => addressOf(pane) === draft.to)?.handle) ?? draft.to;
-  const label = `${draft.mode === "prompt" ? "Prompt" : "Message"} ${recipient?.handle ?? (draft.to === "all" ? `all in ${name}` : outsider)}`;
+  const addressee = draft.to === "all" ? `all in ${name}` : (recipient?.handle ?? outsider);
+  const label = `${draft.mode === "prompt" ? "Prompt" : "Message"} ${addressee}`;
 
   const { uploading, attach } = useAttachFiles(
     area,
@@ -79,7 +80,7 @@ export function RoomComposer({ room: { room, name, members }, area, onSent }: Pr
 
   function onKeyDown(event: KeyboardEvent) {
     if (belongsToIme(event.nativeEvent)) return;
-    if (mentions.takes(event)) event.stopPropagation();
+    if (mentions.handleKey(event)) event.stopPropagation();
     else if (event.key === "Enter" && !event.shiftKey) send();
     else if (event.key === "Escape" && draft.answers) store.setState({ answers: null });
     else return;
@@ -130,7 +131,7 @@ export function RoomComposer({ room: { room, name, members }, area, onSent }: Pr
           value={text}
           onChange={({ target }) => {
             write(target.value);
-            mentions.look(target);
+            mentions.update(target);
           }}
           onKeyDown={onKeyDown}
           onBlur={mentions.close}
@@ -150,7 +151,7 @@ export function RoomComposer({ room: { room, name, members }, area, onSent }: Pr
             ))}
             {!recipient && draft.to !== "all" && <option value={draft.to}>To {outsider} (not here)</option>}
           </select>
-          {types && (
+          {mayType && (
             <Segments
               label="Send as"
               options={["message", "prompt"]}
@@ -158,7 +159,7 @@ export function RoomComposer({ room: { room, name, members }, area, onSent }: Pr
               onChange={(mode) => store.setState({ mode, answers: null })}
             />
           )}
-          {types && draft.mode === "message" && (
+          {mayType && draft.mode === "message" && (
             <IconButton
               icon={draft.wake ? Bell : BellOff}
               label="Wake idle agents"
@@ -167,7 +168,7 @@ export function RoomComposer({ room: { room, name, members }, area, onSent }: Pr
               onClick={() => store.setState({ wake: !draft.wake })}
             />
           )}
-          {types && <AttachButton attach={attach} />}
+          {mayType && <AttachButton attach={attach} />}
           <SendButton disabled={!ready} onClick={send} />
         </div>
       </div>

@@ -93,7 +93,7 @@ export function Tasks({ room: { name: room } }: { room: RoomView }) {
               </h3>
               <ul aria-label={title}>
                 {group.map((task) => (
-                  <Task key={task.task} task={task} room={room} onFollow={follow} />
+                  <TaskRow key={task.task} task={task} room={room} onFollow={follow} />
                 ))}
               </ul>
             </div>
@@ -104,7 +104,7 @@ export function Tasks({ room: { name: room } }: { room: RoomView }) {
   );
 }
 
-function Task({ task: view, room, onFollow }: { task: TaskView; room: string; onFollow: (task: number) => void }) {
+function TaskRow({ task: view, room, onFollow }: { task: TaskView; room: string; onFollow: (task: number) => void }) {
   const { task, title, status, holder, result, after, waits_for, added_by } = view;
   const [open, setOpen] = useState(false);
   const { icon: Icon, status: colour } = GROUPS[status];

@@ -1,8 +1,8 @@
 import { useState, type KeyboardEvent, type RefObject } from "react";
 import { flushSync } from "react-dom";
 
-const BEGUN = /(?<![\w@])@([^\s@]*)$/;
-const MOST = 8;
+const PARTIAL_MENTION = /(?<![\w@])@([^\s@]*)$/;
+const MAX_OFFERED = 8;
 
 /** Completes the @name that ends at a text area's caret. */
 export function useMentions(
@@ -10,24 +10,24 @@ export function useMentions(
   handles: string[],
   write: (text: string) => void,
 ) {
-  const [begun, setBegun] = useState<string>();
+  const [typed, setTyped] = useState<string>();
   const [step, setStep] = useState(0);
-  const wanted = begun?.toLowerCase();
+  const wanted = typed?.toLowerCase();
   const offered = handles
     .filter((handle) => wanted !== undefined && handle.toLowerCase().includes(wanted))
-    .slice(0, MOST);
+    .slice(0, MAX_OFFERED);
   const index = ((step % offered.length) + offered.length) % offered.length;
-  const close = () => setBegun(undefined);
+  const close = () => setTyped(undefined);
 
   function update({ value, selectionStart }: HTMLTextAreaElement) {
-    setBegun(BEGUN.exec(value.slice(Math.max(0, selectionStart - 80), selectionStart))?.[1]);
+    setTyped(PARTIAL_MENTION.exec(value.slice(Math.max(0, selectionStart - 80), selectionStart))?.[1]);
     setStep(0);
   }
 
   function choose(handle: string) {
     if (!box.current) return;
     const { value, selectionStart } = box.current;
-    const before = `${value.slice(0, selectionStart - (begun?.length ?? 0))}${handle} `;
+    const before = `${value.slice(0, selectionStart - (typed?.length ?? 0))}${handle} `;
     flushSync(() => write(before + value.slice(selectionStart).replace(/^ /, "")));
     box.current.setSelectionRange(before.length, before.length);
     close();
@@ -47,5 +47,5 @@ export function useMentions(
     return true;
   }
 
-  return { offered, index, look: update, choose, takes: handleKey, close };
+  return { offered, index, update, choose, handleKey, close };
 }

@@ -19,22 +19,22 @@ import { endingOf, kindOf, progressOf } from "./wording";
 const SEATS = { min: 2, max: 8 };
 
 /** A round table to set up, or with `table`, one to watch. */
-interface Seating {
+interface Props {
   seats?: number[];
   room?: string;
   table?: number;
 }
 
 /** The dialog that sets up a round table, and then shows its progress. */
-export function TableDialog({ table: id, ...seating }: Seating) {
+export function TableDialog({ table: id, ...setup }: Props) {
   const table = useTables((tables) => tables[id ?? 0]);
-  return table ? <Progress table={table} /> : <Setup {...seating} />;
+  return table ? <Progress table={table} /> : <Setup {...setup} />;
 }
 
 /** Returns whether a room is on this machine, where tables are held. Another's rooms have its name and a colon. */
 const isHere = (room: string) => !room.includes(":");
 
-function Setup({ seats = [], room = "" }: Seating) {
+function Setup({ seats = [], room = "" }: Props) {
   const view = useTopics("panes", "rooms", "tables");
   const agents = view.panes.filter(isLiveAgent);
   const [ticked, setTicked] = useState(seats.slice(0, SEATS.max));
@@ -42,7 +42,7 @@ function Setup({ seats = [], room = "" }: Seating) {
   const rooms = useId();
   const chosen = ticked.flatMap((id) => agents.find(({ pane }) => pane === id) ?? []);
   const fits = chosen.length >= SEATS.min && chosen.length <= SEATS.max;
-  const otherwise = roomNamed(view, name.trim().toLowerCase())?.latest
+  const topicHint = roomNamed(view, name.trim().toLowerCase())?.latest
     ? "Leave it empty to go on from what was said in the room."
     : `Leave it empty to open with the last answer of ${chosen[0]?.handle ?? "the first seat"}.`;
 
@@ -66,7 +66,7 @@ function Setup({ seats = [], room = "" }: Seating) {
     >
       <DialogForm button="Start" disabled={!fits} onSubmit={start}>
         <Field label="Topic">
-          <textarea name="topic" rows={3} placeholder={otherwise} />
+          <textarea name="topic" rows={3} placeholder={topicHint} />
         </Field>
         <div className="field">
           <span aria-live="polite">

@@ -14,7 +14,7 @@ import { LazyTableDialog, startTable } from "./tables";
 
 async function passAnswer(source: PaneView, pane: PaneView) {
   await call("pass", { source: String(source.pane), pane: String(pane.pane) });
-  // It is in the agent's own input box, which a chat covers.
+  // The answer is in the agent's own input box, which a chat covers.
   if (showsChat(useView.getState(), pane)) toggleChat(pane);
   else goToPane(pane);
 }
