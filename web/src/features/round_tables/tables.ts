@@ -27,7 +27,14 @@ function remember(table: TableView) {
   toast({ key: `table ${table.table}`, tone: "news", title: `${kindOf(table)} ended`, text, buttons });
 }
 
-const fetchTable = (table: number) => attempt(call("table", { wait: table, no_wait: true }).then(remember));
+/** Starts or looks up one table, and returns its state without waiting for its end. */
+async function requestTable(args: TableArgs) {
+  const result = await call("table", { ...args, no_wait: true });
+  if ("tables" in result) throw new Error("Choose the seats of the round table.");
+  return result;
+}
+
+const fetchTable = (table: number) => attempt(requestTable({ wait: table }).then(remember));
 
 export function followTables() {
   useView.subscribe(({ loaded, tables }, before) => {
@@ -39,7 +46,7 @@ export function followTables() {
 }
 
 export async function startTable(args: TableArgs) {
-  const table = await call("table", { ...args, no_wait: true });
+  const table = await requestTable(args);
   if (!(table.table in useTables.getState())) remember(table);
   // One that ends at once is never in the host's state.
   fetchTable(table.table);
