@@ -14,7 +14,7 @@ from covey.api.lifecycle import HostUrl
 from covey.api.page_commands import PageCommands
 from covey.base.ids import PaneId
 from covey.base.redact import redact
-from covey.base.signals import Signal, Throttle
+from covey.base.signals import Signal, Throttle, background
 from covey.features.notifications import desktop
 from covey.store.settings_file import SettingsFile
 from covey.workspace.pane import Pane
@@ -198,7 +198,7 @@ class Alerts:
             self.changed.emit()
             self._clear_desktop()
             if not self._pages.open_pages and (alert := self.current):
-                self._on_desktop = self._announce(alert.title, alert.body, self._link)
+                self._on_desktop = self.tell_desktop(alert.title, alert.body, self._link)
 
     def _clear_desktop(self) -> None:
         if self._on_desktop:
@@ -208,10 +208,11 @@ class Alerts:
         alert = self.current
         return f"{self._url}/#pane={alert.pane}" if alert and alert.pane else self._url
 
-    def tell_desktop(self, title: str, body: str) -> bool:
-        """Show a notification on the desktop. Return whether there is a program to do it with."""
-        return self._announce(title, body) is not None
+    async def has_desktop(self) -> bool:
+        """Whether there is a program with which to show a notification on the desktop."""
+        return await desktop.find_notifier(self._workspaces.latest_environment()) is not None
 
-    def _announce(self, title: str, body: str, link: Callable[[], str] | None = None) -> asyncio.Task[None] | None:
+    def tell_desktop(self, title: str, body: str, link: Callable[[], str] | None = None) -> asyncio.Task[None]:
+        """Show a notification on the desktop, in the background."""
         # The desktop's address is in the environment of the command that the person ran last.
-        return desktop.announce(title, body, self._workspaces.latest_environment(), link)
+        return background(desktop.announce(title, body, self._workspaces.latest_environment(), link))

@@ -10,33 +10,34 @@ from contextlib import suppress
 
 from covey import system
 from covey.base.redact import redact
-from covey.base.signals import background
 from covey.base.subprocesses import capture_output
 from covey.browser import open_link
 
 DESKTOP_SECONDS = 10.0
 
 
-def announce(title: str, body: str, env: dict[str, str], link: Callable[[], str] | None) -> asyncio.Task[None] | None:
-    """Show a notification, or return None if there is no program for that.
+async def find_notifier(env: dict[str, str]) -> str | None:
+    """Return the program that shows notifications, if there is one."""
+    name, *_ = system.notifier("", "")
+    return await asyncio.to_thread(shutil.which, name, path=env.get("PATH", os.defpath))
 
-    With `link`, a click opens that, and cancelling the task withdraws the notification.
+
+async def announce(title: str, body: str, env: dict[str, str], link: Callable[[], str] | None) -> None:
+    """Show a notification, if there is a program for that.
+
+    With `link`, a click opens that, and a cancel withdraws the notification.
     """
-    name, *plain = system.notifier(f"Covey: {title}", redact(body))
-    program = shutil.which(name, path=env.get("PATH", os.defpath))
+    program = await find_notifier(env)
     if not program:
-        return None
-
-    async def show() -> None:
-        if link and system.CLICKABLE:
-            clicked = await _until_gone([program, *system.CLICKABLE, *plain], env)
-            if clicked:
-                await asyncio.to_thread(open_link, link(), env)
-            if clicked is not None:
-                return
-        await capture_output([program, *plain], env, DESKTOP_SECONDS)
-
-    return background(show())
+        return
+    _, *plain = system.notifier(f"Covey: {title}", redact(body))
+    if link and system.CLICKABLE:
+        clicked = await _until_gone([program, *system.CLICKABLE, *plain], env)
+        if clicked:
+            await asyncio.to_thread(open_link, link(), env)
+        if clicked is not None:
+            return
+    await capture_output([program, *plain], env, DESKTOP_SECONDS)
 
 
 async def _until_gone(argv: list[str], env: dict[str, str]) -> bool | None:
