@@ -75,17 +75,17 @@ def test_setting_a_rule_keeps_comments_and_links(tmp_path, before):
     file = settings_file(tmp_path, f"# Mine.\n{before}".encode())
     expected = file.read()
     expected.policy.tools["send"] = "off"
-    file.set({"policy.tools.send": "off"})
+    asyncio.run(file.save({"policy.tools.send": "off"}))
     assert file.read() == expected
     assert (tmp_path / "dotfiles/covey.toml").read_text().startswith("# Mine.\n")
-    file.set({"policy.tools.send": None, "policy.groups.acting": None})
+    asyncio.run(file.save({"policy.tools.send": None, "policy.groups.acting": None}))
     assert "send" not in file.read().policy.tools
 
 
 def test_a_change_never_takes_the_file_past_its_limit(tmp_path):
     file = settings_file(tmp_path, full := b"#" * ((256 << 10) - 1) + b"\n")
     with pytest.raises(CoveyError, match="over its limit of 256 KiB"):
-        file.set({"app.theme": "dark"})
+        asyncio.run(file.save({"app.theme": "dark"}))
     assert ((tmp_path / "config.toml").read_bytes(), file.read().app.theme) == (full, "system")
 
 

@@ -26,7 +26,7 @@ def card_for(
             label = f"Allow {name} from {source.handle} to {target.handle} until either closes"
             choices.append(Choice("pair", label, "allowed", repr(pair), lambda: policy.pairs.remember(pair)))
         label = f"Always allow {name}, for every agent and workspace"
-        choices.append(Choice("always", label, "allowed", f"tool {name}", lambda: policy.always_allow(name)))
+        choices.append(Choice("always", label, "allowed", f"tool {name}", saves=lambda: policy.set_tool(name, "allow")))
     return Card(
         caller,
         name,

@@ -13,7 +13,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from covey.base.errors import CoveyError, FileError, UsageError
-from covey.base.files import replace_file, replacement
+from covey.base.files import replacement
 from covey.base.retry import SHORTAGES
 from covey.base.signals import Signal, Throttle
 from covey.store.settings import Settings
@@ -106,8 +106,8 @@ class SettingsFile:
                 self.problem = str(error)
                 self.changed.emit()
 
-    async def save(self, changes: Mapping[str, object]) -> None:
-        """Change dotted keys for the owner, in the file and at once. None removes one."""
+    async def save(self, changes: Mapping[str, object], trusted: bool = True) -> None:
+        """Change dotted keys in the file and at once. None removes one. Untrusted, it counts as an edit by hand."""
         while True:
             old = self._text()
             text, settings = self._edited(old, changes)
@@ -117,13 +117,6 @@ class SettingsFile:
                 if self._text() == old:
                     put_in_place()
                     break
-        self._apply(settings, by_owner=True)
-
-    def set(self, changes: Mapping[str, object], trusted: bool = True) -> None:
-        """Do as `save` does, and block meanwhile. Untrusted, the change counts as an edit by hand."""
-        text, settings = self._edited(self._text(), changes)
-        with self._writing():
-            replace_file(self.path, text.encode())
         self._apply(settings, by_owner=trusted)
 
     def _edited(self, text: str, changes: Mapping[str, object]) -> tuple[str, Settings]:

@@ -90,7 +90,7 @@ class Rig:
         settings = SettingsFile(folder, (), ())
         self.approvals = Approvals(database, settings)
         self.activity = Activity(database, self.approvals)
-        guard = ConfigGuard(settings, database, self.approvals, {})
+        guard = ConfigGuard(settings, database, self.approvals, {}, ())
         policy = Policy(settings, guard, PanePairs(database, None), {})
         self.watcher = FakeWatcher()
         self.pane = self.watcher.pane

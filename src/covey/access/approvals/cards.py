@@ -1,7 +1,7 @@
 """What an entry of the queue says, and the ways in which it can be decided. The page only draws this."""
 
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
@@ -45,6 +45,8 @@ class Choice:
     """A name for all that a lasting choice allows. Waiting cards that offer the same are decided too."""
     then: Callable[[], object] | None = field(default=None, compare=False)
     """What else the choice does. If that fails, the card stays."""
+    saves: Callable[[], Awaitable[None]] | None = field(default=None, compare=False)
+    """A change to `config.toml` that `Approvals.choose` makes first. If that fails, the card stays."""
 
 
 DENY = Choice("deny", "Deny", "denied")

@@ -134,17 +134,17 @@ class Approvals:
             )
         raise NotFoundError(Sentence("There is no approval ", number, "."))
 
+    async def choose(self, approval: Approval, name: str, answers: Sequence[str | Sequence[str]], by: Caller) -> None:
+        """Save what a choice changes in the settings, and then decide the card."""
+        if save := _allowed_choice(approval, name, by).saves:
+            await save()
+        self.decide(approval, name, answers, by)
+
     def decide(
         self, approval: Approval, name: str, answers: Sequence[str | Sequence[str]] = (), by: Caller = OWNER
     ) -> None:
         """End a card with the owner's choice, along with every other that a lasting choice covers."""
-        if approval.status != "pending":
-            why = f", because {approval.reason}" if approval.reason else ""
-            error = NotApprovedError if approval.status in ("denied", "expired", "withdrawn") else WrongStateError
-            raise error(Sentence("Approval ", approval.id, f" is already {approval.status}{why}."))
-        choice = approval.card.choice(name)
-        if by.device and (approval.card.kind == "settings" or choice.covers):
-            raise NotAllowedError("A paired device cannot change the policy or the settings; do that on the computer.")
+        choice = _allowed_choice(approval, name, by)
         approval.answers = approval.card.checked(choice, answers)
         if choice.then:
             choice.then()
@@ -226,3 +226,15 @@ class Approvals:
     def _announce(self, approval: Approval) -> None:
         self.progressed.emit(approval)
         self.changed.emit()
+
+
+def _allowed_choice(approval: Approval, name: str, by: Caller) -> Choice:
+    """Return a waiting card's choice, if this caller may make it."""
+    if approval.status != "pending":
+        why = f", because {approval.reason}" if approval.reason else ""
+        error = NotApprovedError if approval.status in ("denied", "expired", "withdrawn") else WrongStateError
+        raise error(Sentence("Approval ", approval.id, f" is already {approval.status}{why}."))
+    choice = approval.card.choice(name)
+    if by.device and (approval.card.kind == "settings" or choice.covers):
+        raise NotAllowedError("A paired device cannot change the policy or the settings; do that on the computer.")
+    return choice

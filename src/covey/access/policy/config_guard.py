@@ -96,7 +96,7 @@ class ConfigGuard:
             kind="settings",
             diff=True,
             choices=(
-                Choice("deny", "Undo the edit", "denied", then=self._undo),
+                Choice("deny", "Undo the edit", "denied", saves=self._undo),
                 Choice("allow", "Apply", "allowed", then=apply),
             ),
         )
@@ -108,7 +108,7 @@ class ConfigGuard:
             # The same words may now stand for a file that differs elsewhere.
             self.waiting.card = card
 
-    def _undo(self) -> None:
+    async def _undo(self) -> None:
         """Write back what is in force. The widest key goes first, as it may be all that the edit changed."""
         section = self._settings.read().policy.model_copy(deep=True)
         changes: dict[str, object] = {}
@@ -127,7 +127,7 @@ class ConfigGuard:
         waiting = self.waiting
         self.waiting = None
         try:
-            self._settings.set(changes, trusted=False)
+            await self._settings.save(changes, trusted=False)
         except BaseException:
             self.waiting = self.waiting or waiting
             raise

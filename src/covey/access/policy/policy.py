@@ -86,10 +86,6 @@ class Policy:
     async def set_tool(self, tool: str, rule: Rule | None) -> None:
         await self.settings.save({tool_key(tool): rule})
 
-    def always_allow(self, tool: str) -> None:
-        """Allow a tool as a card is decided, which cannot wait."""
-        self.settings.set({tool_key(tool): "allow"})
-
     async def set_group(self, group: Group, rule: Rule | None) -> None:
         members = [tool for tool, its_group in self.governed.items() if its_group is group]
         await self.settings.save({group_key(group): rule} | dict.fromkeys(map(tool_key, members)))

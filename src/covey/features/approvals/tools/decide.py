@@ -46,7 +46,7 @@ class DecidingTool(Tool[A, Done]):
         approval = self.approvals.get(number)
 
         async def act() -> Done:
-            self.approvals.decide(approval, choice, answers, call.caller)
+            await self.approvals.choose(approval, choice, answers, call.caller)
             return await self._outcome([approval])
 
         return Plan(f"choose {choice} for approval {number}", act, queued=True)
