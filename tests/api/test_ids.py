@@ -19,7 +19,7 @@ from covey.api.numbering import SPAN, Numbering
 from covey.api.results import Done, Result
 from covey.api.topics import Topic
 from covey.base.errors import NotFoundError
-from covey.base.ids import IdKind, PaneHandle, PaneId, Sentence, TurnId
+from covey.base.ids import KEEP_PARTS, IdKind, PaneHandle, PaneId, Sentence, TurnId
 from covey.features.registry import FEATURES
 
 BOX = Numbering(3, "box")
@@ -68,6 +68,16 @@ def test_only_the_ids_of_a_sentence_are_renumbered_whatever_its_words():
         "error": "That was pane 30000003, named 'Pane 4'.",
         "code": "not_found",
     }
+
+
+def test_a_sentence_that_is_sent_in_parts_is_renumbered_where_it_arrives():
+    waiting = Done(done=Sentence("It waits\x07, as approval ", 5, "."))
+    assert waiting.model_dump_json() == '{"done":"It waits\\u0007, as approval 5."}'
+    arrived = BOX.model(Done.model_validate_json(waiting.model_dump_json(context=KEEP_PARTS)), tame=True)
+    assert arrived.done.endswith(", as approval 30000005.")
+    assert arrived.done.isprintable()
+    with pytest.raises(ValueError, match="a list of texts and ids"):
+        Done.model_validate_json('{"done": [{}]}')
 
 
 NAMES = st.sampled_from(["reviewer_pane", "helpers", "by_name", "from", "inner", "remarks", "undeclared"])

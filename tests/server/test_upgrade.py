@@ -52,10 +52,10 @@ input()
 
 
 def missing(before, after, path=""):
-    """Where `after` differs from `before`. A later version may add fields."""
+    """Where `after` differs from `before`. A later version may add fields, and drop one that held nothing."""
     if isinstance(before, dict) and isinstance(after, dict):
         for key in before.keys() - NOT_STORED:
-            yield from missing(before[key], after.get(key, "nothing"), f"{path}/{key}")
+            yield from missing(before[key], after.get(key), f"{path}/{key}")
     elif isinstance(before, list) and isinstance(after, list) and len(before) == len(after):
         for index, pair in enumerate(zip(before, after, strict=True)):
             yield from missing(*pair, f"{path}/{index}")

@@ -119,9 +119,9 @@ class Numbering:
         if value is None or isinstance(value, bool):
             return value
         if isinstance(value, str):
-            text = printable(value) if tame and not value.isprintable() else value
             # A text in the place of an id would be taken for a name, or for the id.
-            return self.handle(text) if shape.is_id else self.sentence(text)
+            text = self.handle(value) if shape.is_id else self.sentence(value)
+            return printable(text) if tame and not text.isprintable() else text
         if isinstance(value, int | float) and shape.is_id:
             return self.id(value if isinstance(value, int) else 0)
         if isinstance(value, int | float):

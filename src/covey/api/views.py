@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict
 
 from covey.agents.status import State, TurnStatus
 from covey.agents.transcripts import Usage
-from covey.base.ids import PaneHandle, PaneId, RoomName, TabId, TurnId, WorkspaceId
+from covey.base.ids import PaneHandle, PaneId, RoomName, SentenceField, TabId, TurnId, WorkspaceId
 from covey.workspace.pane import PaneKind
 from covey.workspace.split_tree import Node
 
@@ -17,7 +17,7 @@ class QueuedPrompt(BaseModel):
     turn: TurnId
     sender: str
     status: TurnStatus
-    held: str | None
+    held: SentenceField | None
     """The reason why the prompt has not been typed yet."""
     text: str
     """The first few hundred characters of the prompt."""

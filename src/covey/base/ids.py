@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from enum import Enum
 from typing import Annotated, Self
 
-from pydantic import SkipValidation
+from pydantic import PlainSerializer, PlainValidator, SerializationInfo, WithJsonSchema
 
 
 class IdKind(Enum):
@@ -56,5 +56,23 @@ def parts_of(text: str | int) -> tuple[str | int, ...]:
     return text.parts if isinstance(text, Sentence) else (text,)
 
 
-SentenceField = SkipValidation[str]
-"""The type of a model's field that may hold a `Sentence`, which validation would turn into a plain string."""
+KEEP_PARTS = "keep the parts of sentences"
+"""The context in which a model's `Sentence` is serialised as a list of its parts, for another machine to renumber."""
+
+
+def _read_sentence(value: object) -> str:
+    if isinstance(value, str):
+        return value
+    if isinstance(value, list) and all(type(part) in (str, int) for part in value):
+        return Sentence(*value)
+    raise ValueError("a sentence is a text, or a list of texts and ids")
+
+
+def _write_sentence(text: str, info: SerializationInfo) -> object:
+    return text.parts if isinstance(text, Sentence) and info.context == KEEP_PARTS else str(text)
+
+
+SentenceField = Annotated[
+    str, PlainValidator(_read_sentence), PlainSerializer(_write_sentence), WithJsonSchema({"type": "string"})
+]
+"""The type of a model's field that may hold a `Sentence`. A plain `str` field would lose its parts."""

@@ -1,6 +1,7 @@
 """Every id that comes over a link is the one that its reader knows: in results, failures, receipts and mail."""
 
 from tests.features.machines.links import BOX, member
+from tests.lab.page import open_page
 from tests.lab.panes import busy_agent
 
 
@@ -11,6 +12,9 @@ def test_ids_in_fields_and_in_sentences_are_those_of_the_machine_that_asked(box,
     first, second = (near.json("prompt", agent, text, "--no-wait") for text in ("One", "Two"))
     assert (first["turn"], second["turn"], second["pane"]) == (BOX + 1, BOX + 2, agent)
     assert second["reason"].endswith(f"has turn {BOX + 1} to finish first")
+    with open_page(near) as page:
+        shown = page.state(lambda topics: any(len(pane["prompts"]) == 2 for pane in topics["panes"]))["panes"]
+    assert [pane["prompts"][1]["held"] for pane in shown if pane["pane"] == agent] == [second["reason"]]
     for turn in second["turn"], first["turn"]:
         near.json("prompt", agent, "--cancel", turn)
     assert near.json("prompt", agent, "--cancel", BOX + 1, code=1) == {
