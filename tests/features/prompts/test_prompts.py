@@ -83,7 +83,7 @@ def test_prompts_sent_at_once_wait_their_turn_behind_one_the_person_began(lab, a
 def check_held(lab, pane, why, text="Zebra crossing"):
     """Send a prompt that must wait, and check that none of it reaches the pane. Returns its turn."""
     before = len(lab.model.requests)
-    held = lab.covey.json("prompt", pane, text, "--timeout", 1, code=4)
+    held = lab.covey.json("prompt", pane, text, "--timeout", 0.3, code=4)
     assert held["status"] == "queued"
     assert why in held["reason"]
     assert text not in lab.covey.json("read", pane)["text"]
