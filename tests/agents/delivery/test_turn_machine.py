@@ -119,6 +119,15 @@ def test_a_turn_that_is_over_between_two_frames_ends_after_a_lull():
     assert run.wait(0.1).reply == "Three."
 
 
+@pytest.mark.parametrize(("by_covey", "seconds", "status"), [(True, 0, "interrupted"), (False, 15, "unconfirmed")])
+def test_work_that_stops_before_any_receipt_is_ours_only_if_covey_stopped_it(by_covey, seconds, status):
+    run = Run()
+    run.report("working")
+    run.pane = replace(run.pane, stop_requested=by_covey)
+    run.report("idle")
+    assert run.wait(seconds).status == status
+
+
 def test_the_last_answer_counts_when_a_hook_sends_the_agent_back():
     run = working()
     run.hear(Ended("ours", "answered", "Two."))

@@ -116,7 +116,7 @@ def test_interrupt_stops_a_prompt_that_is_just_being_typed(stopped_lab):
     # On a busy machine, the whole delay can pass between two looks.
     eventually(lambda: input_box(covey, pane) == "draft" or step.seen.is_set())
     assert covey.json("interrupt")["done"] == ONE_STOPPED
-    assert covey.json("wait", "--turn", turn, code=1)["status"] != "answered"
+    assert covey.json("wait", "--turn", turn, code=1)["status"] == "interrupted"
 
 
 def test_interrupt_stops_an_agent_that_runs_one_task_with_no_screen(lab):

@@ -41,6 +41,8 @@ class PaneSnapshot:
     """The agent has drawn its box, but cannot use it yet. Only the paste machine is told this."""
     hooks_work: bool = False
     has_subagents: bool = False
+    stop_requested: bool = False
+    """Covey has pressed the key that stops the turn in hand."""
     report: StatusReport | None = None
     """The agent's latest report of its own state."""
 
@@ -106,5 +108,6 @@ def take_snapshot(watcher: Watcher, starting: bool = False) -> PaneSnapshot:
         starting=starting,
         hooks_work=watcher.hooks_work,
         has_subagents=bool(watcher.subagents.running),
+        stop_requested=watcher.stop_requested,
         report=pane.terminal.reports.get(ROOT),
     )

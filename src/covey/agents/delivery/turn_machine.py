@@ -365,6 +365,10 @@ def _decide(state: TurnState, pane: PaneSnapshot) -> TurnStep:
         return state.to("seeking reply"), [CheckTranscript(TRANSCRIPT_RETRIES[0])]
     if pane.agent_is_gone:
         return _end(state, "the agent is gone", "failed", f"the agent in {pane.handle} ended before it answered")
+    stopped = f"the turn was stopped in {pane.handle}, by Esc or a denial"
+    if not state.taken and state.entered and pane.stop_requested and rest == "idle":
+        # The agent went to work on our Enter, and Covey's key came before its hook, which now never will.
+        return _end(state, "Covey stopped it before its receipt", "interrupted", stopped)
     if not state.taken or (state.raw and not state.progress.received and ending is None):
         return _watch_again(state, pane)
     if rest == "error" or (ending and ending.how == "failed"):
@@ -376,8 +380,7 @@ def _decide(state: TurnState, pane: PaneSnapshot) -> TurnStep:
             return _end(state, "the agent reported that it is done", "answered", note, "")
         return _end(state, "only the screen says that the turn is over", "unconfirmed", note)
     if ending or rest == "idle" or (rest == "looks idle" and state.on_record):
-        reason = f"the turn was stopped in {pane.handle}, by Esc or a denial"
-        return _end(state, "the agent had the prompt and stopped short of an answer", "interrupted", reason)
+        return _end(state, "the agent had the prompt and stopped short of an answer", "interrupted", stopped)
     reason = f"{pane.handle} finished with no answer on record; a hook of its own may have refused it"
     return _end(state, "neither a hook nor the transcript has an end", "unconfirmed", reason)
 
