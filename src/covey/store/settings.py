@@ -108,6 +108,7 @@ class Settings(Section):
     )
     agent_cards: bool = Field(default=True, description="Agents' own permission prompts and questions join the queue.")
     gate: bool = Field(default=True, description="Covey asks before an agent that never asks runs or edits anything.")
+    debug_log: bool = Field(default=False, description="Write to `host.log` why each state and turn was judged so.")
     app: Appearance = Appearance()
     notifications: Notifications = Notifications()
     policy: PolicySection = PolicySection()

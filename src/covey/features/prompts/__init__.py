@@ -1,5 +1,6 @@
 """Prompts: handing an agent a task, waiting for its answer, and interrupting it."""
 
+from covey.agents import debug_log
 from covey.agents.delivery.call_receipts import CallReceipts
 from covey.agents.detect.watchers import Watchers
 from covey.api.feature import Feature
@@ -7,6 +8,7 @@ from covey.features.prompts.answers import TurnWaiter
 from covey.features.prompts.deadlock import WaitGraph
 from covey.features.prompts.tools.interrupt import Interrupt
 from covey.features.prompts.tools.prompt import Prompt
+from covey.store.settings_file import SettingsFile
 from covey.workspace.panes import Panes
 
 
@@ -14,4 +16,9 @@ def _wait_graph(panes: Panes, watchers: Watchers, receipts: CallReceipts) -> Wai
     return WaitGraph(lambda pane: receipts.is_between_turns(panes.get(pane)), watchers.changes_of)
 
 
-FEATURE = Feature(services=[_wait_graph, TurnWaiter], tools=[Interrupt, Prompt])
+def _connect(settings: SettingsFile) -> None:
+    debug_log.switch(settings.current.debug_log)
+    settings.changed.connect(lambda: debug_log.switch(settings.current.debug_log))
+
+
+FEATURE = Feature(services=[_wait_graph, TurnWaiter], tools=[Interrupt, Prompt], connect=_connect)
