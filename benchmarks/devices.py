@@ -1,4 +1,4 @@
-"""A paired device beside the owner's page: reading a pane, and getting the overview. No proxy or TLS is in between."""
+"""A paired device beside the owner's page: reading a pane, and getting the state. No proxy or TLS is in between."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -19,13 +19,13 @@ OWNER = "the owner's page"
 Opener = Callable[[], AbstractContextManager[Page]]
 
 
-def first_overview(opener: Opener, panes: int) -> float:
+def first_state(opener: Opener, panes: int) -> float:
     """From opening a page's socket until it has been sent everything."""
     start = time.perf_counter()
     with opener() as page:
         shown = len(page.state()["panes"])
         elapsed = time.perf_counter() - start
-    expect(shown == panes, f"The overview has {shown} panes.")
+    expect(shown == panes, f"The state has {shown} panes.")
     return elapsed * 1000
 
 
@@ -51,8 +51,8 @@ def rows(rounds: int) -> Iterator[Row]:
                 panes += [open_showing(covey, text) for _ in range(count - len(panes))]
                 measures = {
                     "`read`": {door: partial(timed, door, "read", workloads.LAST_LINE, 1, pane=1) for door in pages},
-                    "First overview": {door: partial(first_overview, page, count) for door, page in pages.items()},
-                    "Change to overview": {door: partial(change, page, owner) for door, page in pages.items()},
+                    "First state": {door: partial(first_state, page, count) for door, page in pages.items()},
+                    "Change to state": {door: partial(change, page, owner) for door, page in pages.items()},
                 }
                 for name, samplers in measures.items():
                     found = interleaved(samplers, rounds, turns=4, burst=10, warm_up=5)

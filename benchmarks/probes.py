@@ -34,7 +34,7 @@ def watch(page: Page, pane: int) -> None:
 
 
 def renaming(door: Door, page: Page) -> float:
-    """From a change through a door to the overview that shows it on a page."""
+    """From a change through a door to the state that shows it on a page."""
     name = f"n{time.perf_counter_ns()}"
     start = time.perf_counter()
     door.call("rename", pane="1", name=name)

@@ -47,7 +47,7 @@ def test_an_open_page_is_told_before_the_host_goes(covey):
     with open_page(covey) as page:
         page.state()
         kill_keeper(covey)
-        (card,) = page.state(lambda overview: overview["approvals"])["approvals"]
+        (card,) = page.state(lambda topics: topics["approvals"])["approvals"]
     assert KILLED in card["sentence"]
 
 

@@ -130,7 +130,7 @@ def test_the_page_hears_of_an_edit_however_it_was_saved(covey):
     with open_page(covey) as page:
 
         def shows(size):
-            page.state(lambda overview: overview["settings"]["app"]["font_size"] == size)
+            page.state(lambda topics: topics["settings"]["app"]["font_size"] == size)
 
         (draft := covey.home / "draft").write_text("app.font_size = 20")
         draft.rename(config)
@@ -140,6 +140,6 @@ def test_the_page_hears_of_an_edit_however_it_was_saved(covey):
         config.symlink_to(kept)
         shows(21)
         kept.write_text("app.font_size = 'big'")
-        page.state(lambda overview: "line 1" in (overview["settings_problem"] or ""))
+        page.state(lambda topics: "line 1" in (topics["settings_problem"] or ""))
         config.unlink()
         shows(13)

@@ -145,10 +145,10 @@ def test_a_page_gets_only_what_its_rights_cover(host):
     kinds = [message.kind() for message in FEATURES.message_types]
 
     with approver.page() as page:
-        overview = page.state()
-        assert set(overview) == {"approvals", "settings", "device"}
-        assert [choice["id"] for choice in overview["approvals"][0]["choices"]] == ["deny", "allow"]
-        assert overview["settings"]["public_url"] is None
+        topics = page.state()
+        assert set(topics) == {"approvals", "settings", "device"}
+        assert [choice["id"] for choice in topics["approvals"][0]["choices"]] == ["deny", "allow"]
+        assert topics["settings"]["public_url"] is None
         assert set(kinds) >= {"watch", "seen", "fit", "follow-activity"}
         for kind in set(kinds) - {"looking", "drawn"}:
             page.socket.send(json.dumps({"type": kind, **samples}))
@@ -174,8 +174,8 @@ def test_only_a_device_that_may_type_types_and_its_page_and_calls_end_with_its_r
     keys = struct.pack(">I", shell.id) + b"echo allowed\r"
     with watcher.page() as watching, typist.page() as typing, open_page(host) as desk:
         assert desk.state(lambda now: sum(one["connected"] for one in now["devices"]) == 2)
-        overview = watching.state()
-        assert (len(overview["panes"]), "approvals" in overview, "devices" in overview) == (2, False, False)
+        topics = watching.state()
+        assert (len(topics["panes"]), "approvals" in topics, "devices" in topics) == (2, False, False)
         watching.socket.send(keys.replace(b"allowed", b"refused"))
         assert "without `type`" in watching.next("notice")["text"]
         typing.socket.send(json.dumps({"type": "fit", "pane": shell.id, "cols": 30, "rows": 10}))

@@ -130,7 +130,7 @@ def test_calls_cross_the_link_as_their_own_callers(box, stopped_covey):
     pending = agent.shell.run("covey run box:build 'echo asked' --timeout 0")
     assert (pending.code, f"`wait --approval {BOX + 1}`" in pending.out) == (4, True)
     with open_page(near) as page:
-        alert = page.state(lambda overview: overview["alert"])["alert"]
+        alert = page.state(lambda topics: topics["alert"])["alert"]
     assert alert["title"] == "box: laptop:lead needs you"
     card = only_card(near)
     assert (card["id"], card["pane"], card["with_all"]) == (BOX + 1, BOX + 1, [])

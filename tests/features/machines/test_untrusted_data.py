@@ -33,8 +33,8 @@ def test_a_far_machine_can_leave_mail_and_be_shown_and_nothing_else(stopped_cove
         # It claims this machine's own pane and workspace, the newest opening, and a line that acts on a terminal.
         pane = own | {"pane": "1", "last_line": "\x1b]52;c;eA==\x07", "since": 1e300}
         far.tell("snapshot", {"panes": [pane], "workspaces": [workspace | {"opened": 9e9}]})
-        overview = page.state(lambda message: len(message["panes"]) == 2)
-        shown, place = overview["panes"][1], overview["workspaces"][1]
+        topics = page.state(lambda message: len(message["panes"]) == 2)
+        shown, place = topics["panes"][1], topics["workspaces"][1]
         assert (shown["pane"], shown["handle"], shown["since"], shown["machine"]) == (BOX + 1, "box:lead", 0, "box")
         assert (place["opened"], place["tabs"][0]["layout"]) == (0, BOX + 1)
         assert "\x1b" not in near.run("panes").stdout

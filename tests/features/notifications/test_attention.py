@@ -54,10 +54,10 @@ def test_a_page_is_never_alerted_to_the_pane_in_view_and_the_alert_goes_once_see
         host.json("settings", "notifications.needs_input", "true")
         for pane in watched, away:
             report(host, pane, "state=blocked")
-        alert = page.state(lambda overview: overview["alert"])["alert"]
+        alert = page.state(lambda topics: topics["alert"])["alert"]
         assert (alert["title"], alert["pane"]) == ("shell-2 needs you", away)
         page.look(away)
-        page.state(lambda overview: overview["alert"] is None)
+        page.state(lambda topics: topics["alert"] is None)
 
 
 def test_what_an_agent_shows_leaves_the_keyboard_alone_unless_it_asks(host):

@@ -75,10 +75,10 @@ def test_mail_for_the_owner_alerts_the_page_and_outlasts_its_sender(host, member
     bob("inbox")
     with open_page(host) as page:
         ann("message", to="owner", text="Signing off")
-        alert = page.state(lambda overview: overview["alert"])["alert"]
+        alert = page.state(lambda topics: topics["alert"])["alert"]
         assert (alert["title"], alert["body"]) == ("ann needs you", "Signing off")
         page.look()
-        page.state(lambda overview: overview["alert"] is None)
+        page.state(lambda topics: topics["alert"] is None)
     host.json("close", "ann")
     gone = bob("inbox")["messages"][0]
     assert (gone["from"], gone["text"]) == ("Covey", "The room has no coordinator.")
