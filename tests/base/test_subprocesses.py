@@ -67,6 +67,22 @@ def test_a_program_ends_with_a_host_that_dies_just_as_it_starts(loop):
     eventually(lambda: not any(process.pid == pid and running(process) for process in psutil.process_iter()))
 
 
+HOST_WITH_A_JOB = """
+import os, uvloop
+from covey.base import subprocesses
+
+job = "set -m; sleep 60 & echo $! > pid; kill -KILL $PPID; wait"
+uvloop.run(subprocesses.run(["bash", "-c", job], os.getcwd(), os.environ))
+"""
+
+
+@pytest.mark.linux
+def test_what_a_program_has_in_another_process_group_ends_with_a_killed_host(tmp_path):
+    subprocess.run([sys.executable, "-c", HOST_WITH_A_JOB], cwd=tmp_path, timeout=60)
+    pid = int((tmp_path / "pid").read_text())
+    eventually(lambda: not any(process.pid == pid and running(process) for process in psutil.process_iter()))
+
+
 @pytest.mark.parametrize("loop", [asyncio, uvloop])
 @pytest.mark.parametrize(("program", "folder"), [("/no/such/program", "/"), ("/bin/sh", "/no/such/folder")])
 def test_a_program_that_cannot_start_is_an_error(loop, program, folder):

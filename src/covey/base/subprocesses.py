@@ -1,4 +1,4 @@
-"""Running programs outside any pane. Each has a session of its own, which ends with its caller or with the host."""
+"""Running programs outside any pane. Each has a session of its own, and a long one ends with the host."""
 
 import asyncio
 import os
@@ -15,8 +15,18 @@ from covey.base.errors import ProgramError
 from covey.base.output_tail import OutputTail
 
 MAX_OUTPUT = 1 << 20
-# The first line is the program's process group. The pipe ends when the host does.
-_GUARD = 'read group && { read _; kill -KILL "-$group"; }'
+# The pipe's first line is the program's pid, which names its process group and its session. The pipe ends when the host
+# does. Only Linux lets a shell find the rest of a session: in `stat` it is the fourth field after the program's name.
+_GUARD = """
+read leader || exit
+read _
+kill -KILL "-$leader"
+for stat in /proc/[0-9]*/stat; do
+    read -r line <"$stat" || continue
+    set -- ${line##*) }
+    if [ "$4" = "$leader" ]; then kill -KILL "${line%% *}"; fi
+done
+"""
 _GUARD_NAME = "covey-lifeline"
 
 Start = Callable[..., Awaitable[Process]]
@@ -66,7 +76,8 @@ async def tied_to_host(start: Start, folder: str) -> AsyncIterator[Process]:
     """Start a program whose process group is killed when the block ends, or the host does, however it does.
 
     For the latter a shell waits on a pipe of the host's. That guard starts first, and the child gives it its own pid
-    before it runs the program, so there is no moment at which the program is unguarded.
+    before it runs the program, so there is no moment at which the program is unguarded. On Linux the guard kills
+    the rest of the program's session too.
     """
     guard_end, host_end = os.pipe()
     try:
