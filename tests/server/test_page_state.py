@@ -4,10 +4,15 @@ import asyncio
 import json
 import os
 from pathlib import Path
+from types import SimpleNamespace
 
 from covey.agents.launch import executables
+from covey.api.feature import Feature, Features
+from covey.api.services import Services
 from covey.api.topic_values import TopicValues
-from covey.api.topics import Topic
+from covey.api.topics import Source, Topic
+from covey.base.errors import StorageError
+from covey.base.signals import Signal
 from covey.features.connect.topics import AGENTS
 from covey.features.panes.topics import PANES
 from covey.features.registry import FEATURES
@@ -15,6 +20,7 @@ from covey.features.settings.topics import SETTINGS
 from covey.features.worktrees.topics import GIT
 from covey.git import discovery
 from covey.server.page.feed import Feed
+from covey.server.page.state import StateSender, Subscription
 from tests.lab.callers import Device
 from tests.lab.clients import Web
 from tests.lab.files import write
@@ -144,6 +150,30 @@ async def test_a_slow_page_gets_one_state_with_the_latest_values_before_its_comm
     await asyncio.sleep(0)
     sending.cancel()
     assert sent == [{"type": "state", "topics": {"home": "new", "panes": []}, "stale": ["board"]}, {"type": "action"}]
+
+
+async def test_a_topic_that_cannot_be_read_holds_up_no_other(caplog):
+    changed = Signal()
+    sent = []
+
+    def unreadable():
+        raise StorageError("Its table is damaged.")
+
+    def broken() -> Source[int]:
+        return Source(unreadable, [changed])
+
+    def sound() -> Source[int]:
+        return Source(lambda: len(sent), [changed])
+
+    linked = SimpleNamespace(topics_changed=Signal())
+    features = Features(Feature(topics=[Topic("broken", broken), Topic("sound", sound)]))
+    sender = StateSender(TopicValues(Services(), features, linked), linked)
+    await sender.subscribe(Subscription(SimpleNamespace(send_topic=lambda *topic: sent.append(topic)), None))
+    changed.emit()
+    sender.flush()
+    assert sent == [("sound", "0"), ("sound", "1")]
+    assert "`broken`" in caplog.text
+    caplog.clear()
 
 
 def test_a_command_comes_after_the_state_that_has_its_pane(host):

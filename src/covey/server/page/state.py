@@ -1,5 +1,6 @@
 """Send each open page the topics that have changed."""
 
+import logging
 from collections.abc import Collection
 from typing import Any
 
@@ -12,6 +13,7 @@ from covey.server.page.feed import Feed
 
 # Changes come in bursts, such as a turn's status and its pane's state.
 STATE_DELAY = 0.005
+log = logging.getLogger(__name__)
 
 
 class Subscription:
@@ -31,7 +33,12 @@ class Subscription:
             if topic in self.followed or not topic.only_if_followed:
                 self._feed.send_stale(topic.name)
             return
-        value = values.shown(topic).json_for(self._device)
+        try:
+            value = values.shown(topic).json_for(self._device)
+        except Exception:
+            # The page keeps the value that it has, and is still sent the other topics.
+            log.exception("The topic `%s` could not be read", topic.name)
+            return
         if self._sent.get(topic) != value:
             self._feed.send_topic(topic.name, value)
         # An equal text is replaced too, so that all pages share one.
