@@ -1,4 +1,4 @@
-"""The list of features. Each may import only those before it, and `pyproject.toml` has the same order."""
+"""The list of features. Each may import only those before it, and `pyproject.toml` has them in reverse."""
 
 from covey.api.feature import Features
 from covey.features import (

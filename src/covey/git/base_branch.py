@@ -1,4 +1,4 @@
-"""Moving a base branch to a given commit. All here blocks, and nothing here reaches a remote."""
+"""Moving a base branch to a given commit. Its I/O blocks. Nothing here reaches a remote."""
 
 import os
 

@@ -1,4 +1,4 @@
-"""The difference between a commit and a snapshot, file by file, within bounds. All here blocks."""
+"""The difference between a commit and a snapshot, file by file, within bounds. Its I/O blocks."""
 
 import itertools
 import os

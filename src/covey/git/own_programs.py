@@ -1,7 +1,7 @@
 """The programs that a repository's own git folder names: its hooks, and the commands among its settings.
 
 A clone has none, since git copies neither. A folder that came whole, as in an archive, has whatever its author put
-there. Reading them runs nothing. All here blocks.
+there. Reading them runs nothing. Its I/O blocks.
 """
 
 import os
@@ -84,7 +84,7 @@ def read_settings(git: Git) -> list[Setting]:
 
 
 def among_settings(settings: list[Setting], changing: bool) -> list[OwnProgram]:
-    """The repository's own programs that looking at its files could run, or with `changing`, that anything could."""
+    """Return the repository's own programs that a read could run. `changing` adds those that a change could."""
     personal = {(setting.key, setting.value) for setting in settings if not setting.is_own}
     return [
         OwnProgram(setting.key, setting.value)

@@ -1,4 +1,4 @@
-"""Running the `git` program. All here blocks, and belongs on a thread: see `off_loop`."""
+"""Running the `git` program. Its I/O blocks, so it belongs on a thread: see `off_loop`."""
 
 import asyncio
 import os

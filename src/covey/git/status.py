@@ -41,7 +41,7 @@ class GitStatus:
 
 
 def on_own_index(git: Git, index: str) -> Git:
-    """Git as it may use a copy of an index: it refreshes the copy, and starts no hook."""
+    """Return a `Git` that works on a copy of the index. It refreshes that copy, and starts no hook."""
     settings = ("core.hooksPath=/dev/null", "core.splitIndex=false", "core.fsync=none")
     return git.using(*settings, GIT_INDEX_FILE=index, GIT_OPTIONAL_LOCKS="1")
 

@@ -1,4 +1,4 @@
-"""Working out the merge of a worktree into its base. All here blocks, and nothing here moves a ref."""
+"""Working out the merge of a worktree into its base. Its I/O blocks. Nothing here moves a ref."""
 
 from dataclasses import dataclass
 

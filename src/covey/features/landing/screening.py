@@ -1,4 +1,4 @@
-"""Finding what nobody means to merge: conflict markers and secrets that the base does not have yet. All here blocks."""
+"""Finding what nobody means to merge: conflict markers and secrets that the base does not have yet. Its I/O blocks."""
 
 import re
 from collections.abc import Collection, Iterator

@@ -1,4 +1,4 @@
-"""Which of one repository's worktrees would conflict, with each other or with their base. All here blocks."""
+"""Which of one repository's worktrees would conflict, with each other or with their base. Its I/O blocks."""
 
 import itertools
 from collections.abc import Collection, Mapping

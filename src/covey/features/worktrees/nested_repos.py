@@ -1,4 +1,4 @@
-"""The repositories inside a worktree, whose history would go with it. All here blocks."""
+"""The repositories inside a worktree, whose history would go with it. Its I/O blocks."""
 
 import os
 from collections.abc import Collection, Iterable, Iterator

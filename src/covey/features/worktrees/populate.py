@@ -1,4 +1,4 @@
-"""Turning a draft into a worktree on the disk. All here blocks."""
+"""Turning a draft into a worktree on the disk. Its I/O blocks."""
 
 import logging
 import os
