@@ -155,3 +155,24 @@ async def test_a_write_to_a_damaged_table_holds_up_no_other(database):
     database.write_behind.add(store_in_damaged_table)
     database.write_behind.add(partial(database.set_fact, "port", 1))
     assert database.fact("port") == 1
+
+
+async def test_what_a_waiting_write_adds_keeps_its_place_when_the_disk_fills_again(database):
+    stored = []
+
+    def store(name):
+        database.set_fact(name, "x" * 10_000)
+        stored.append(name)
+
+    def store_and_add_more():
+        store("first")
+        fill_disk(database, True)
+        database.write_behind.add(partial(store, "added"))
+
+    fill_disk(database, True)
+    database.write_behind.add(store_and_add_more)
+    database.write_behind.add(partial(store, "last"))
+    for expected in ["first"], ["first", "added", "last"]:
+        fill_disk(database, False)
+        database.write_behind.flush()
+        assert stored == expected

@@ -20,14 +20,16 @@ class WriteBehind:
 
     def __init__(self) -> None:
         self._waiting: dict[Write, None] = {}
-        self._is_flushing = False
+        self._added: dict[Write, None] | None = None
+        """While a waiting write runs, the writes that it has added and that have found no room."""
         self._retry = Throttle(self.flush)
 
     def add(self, write: Write) -> None:
         """Run a write now or later. It has to take the facts as they are by then. One that waits is not added twice."""
         # What a waiting write adds is part of it, and so goes before the others.
-        if (self._waiting and not self._is_flushing) or not self._attempt(write):
-            self._waiting[write] = None
+        queue = self._waiting if self._added is None else self._added
+        if queue or not self._attempt(write):
+            queue[write] = None
             self._retry.ask(RETRY_SECONDS)
 
     def listener(self, write: Callable[P, object]) -> Callable[P, None]:
@@ -40,18 +42,22 @@ class WriteBehind:
 
     def flush(self) -> None:
         """Run the waiting writes, as far as there is room for them."""
-        while self._waiting and not self._is_flushing:
+        while self._waiting and self._added is None:
             write = next(iter(self._waiting))
-            self._is_flushing = True
+            added = self._added = {}
             try:
                 if not self._attempt(write):
+                    self._waiting = added | self._waiting
                     self._retry.ask(RETRY_SECONDS)
                     return
             except Exception:
                 log.exception("A write that had waited for room failed: %r", write)
             finally:
-                self._is_flushing = False
+                self._added = None
             del self._waiting[write]
+            if added:
+                self._waiting = added | self._waiting
+                return
 
     def _attempt(self, write: Write) -> bool:
         """Run a write, and return whether it is done with."""
