@@ -103,3 +103,10 @@ def test_a_brief_program_that_hangs_or_floods_is_given_up(command, seconds):
             await asyncio.sleep(0.01)
 
     uvloop.run(asyncio.wait_for(capture_and_see_it_end(), 60))
+
+
+def test_a_child_that_holds_the_output_of_a_brief_program_is_ended(tmp_path):
+    command = f"sleep 600 & echo $! >{tmp_path}/child"
+    assert uvloop.run(subprocesses.capture(["/bin/sh", "-c", command], os.environ, 1)) is None
+    child = int((tmp_path / "child").read_text())
+    eventually(lambda: not psutil.pid_exists(child) or not running(psutil.Process(child)))

@@ -139,6 +139,8 @@ async def capture(argv: Sequence[str], env: Mapping[str, str], seconds: float, s
                 code = await process.wait()
                 if output is not None and errors is not None:
                     return Captured(code, output, errors)
+        # The program itself may have ended, and left a child that holds its output open.
+        _kill_group(process.pid)
     return None
 
 
