@@ -46,7 +46,7 @@ class SocketAddress:
         self._socket_name = socket_name
         self._socket = identity(socket_name)
 
-    def mend(self) -> int | None:
+    def recreate_files(self) -> int | None:
         """Make whichever file has gone. If that is the socket, this returns the descriptor to listen on from now on."""
         if identity(self._lock_name) != identity(self._lock):
             lock = self._lock_again()

@@ -14,7 +14,7 @@ import pytest
 from covey.agents import hooks, transcripts
 from covey.agents.hooks.events import Ended, InConversation, Started
 from covey.agents.hooks.requests import ToolCallNotice
-from covey.agents.transcripts import derive
+from covey.agents.transcripts import conclusions
 from covey.agents.transcripts.entries import ToolResult, ToolUse
 
 RECORDINGS = Path(__file__).with_name("recordings")
@@ -44,7 +44,7 @@ def test_a_transcript_says_how_each_turn_ended(name, place, denied, tmp_path):
     lay_out(name, tmp_path / place)
     folder = str(tmp_path / "project") if name == "crush" else "/project"
     (found,) = transcripts.load(name).in_folder({"HOME": str(tmp_path)}, folder)
-    events = derive.events_since(found.rows(), 0)
+    events = conclusions.events_since(found.rows(), 0)
     ends = {event.key: event for event in events if isinstance(event, Ended)}
     turns = {event.prompt: ends[event.key] for event in events if isinstance(event, Started)}
     assert [turns[prompt].how for prompt in ("This fails", "Take your time", "Zebra")] == [
@@ -68,7 +68,7 @@ def test_crush_says_where_a_folders_database_went(tmp_path):
     assert (found.summary().title, found.summary().prompt) == ("Test task", "Recall")
     newest, second, *_ = crush.find(env, "/project", found.id).rows()
     assert next(found.rows(before=newest.at)) == second
-    assert derive.usage(found.rows()).context == 15
+    assert conclusions.usage(found.rows()).context == 15
 
 
 def test_groks_conversations_are_found_by_folder_and_by_process(tmp_path, monkeypatch):

@@ -208,7 +208,7 @@ class Dispatch:
         if not isinstance(target, Pane) or target.closed:
             return None
         watcher = self._watchers[target]
-        watcher.now()
+        watcher.judge_now()
         return None if target.ended else watcher.agent.id if watcher.agent else target.program
 
 

@@ -1,10 +1,11 @@
 """What a tool is. Its MCP schema, command, browser call and help all come from one such declaration."""
 
+import inspect
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Generic, Literal, TypeVar, get_args, get_origin, get_type_hints
+from typing import Any, ClassVar, Generic, Literal, TypeVar, dataclass_transform, get_args, get_origin, get_type_hints
 
 from covey.access.identity.callers import Caller
 from covey.access.identity.device_rights import DeviceRule
@@ -80,10 +81,11 @@ class Plan(Generic[R]):
     """The action to run in place of `act` after a wait for the owner, when what was looked up may have changed."""
 
 
+@dataclass_transform(eq_default=False)
 class Tool(ABC, Generic[A, R]):
     """One thing that a caller can ask for, declared as `Tool[ItsArgs, ItsResult]`.
 
-    A subclass is a dataclass whose fields are the services that it needs, which are found by their types.
+    A subclass is made a dataclass. Its fields are the services that it needs, which are found by their types.
 
     Tools with the same `name` are the subcommands of one command. They inherit the name, description, group and
     `over_mcp` from one base class, and each has its own `action`, `summary`, arguments and result.
@@ -121,6 +123,10 @@ class Tool(ABC, Generic[A, R]):
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
+        if inspect.get_annotations(cls):
+            # Each method that is generated, and a docstring made from the signature, would slow every host's start.
+            cls.__doc__ = cls.__doc__ or cls.__name__
+            dataclass(cls, repr=False, eq=False)
         for base in vars(cls).get("__orig_bases__", ()):
             parent = get_origin(base)
             if issubclass(parent or object, Tool):

@@ -128,7 +128,7 @@ class KeeperLink:
         self._revives = command is not None
         self._send("revive", command=command)
 
-    def mend(self) -> None:
+    def recreate_files(self) -> None:
         """Have the keeper's files made again, if any have been deleted."""
         if self._is_quitting:
             return

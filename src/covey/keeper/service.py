@@ -96,14 +96,14 @@ class Keeper:
 
     def _read_signals(self, woken: int) -> None:
         if protocol.MEND in os.read(woken, 4096):
-            self._mend()
+            self._recreate_files()
         self._reap()
 
-    def _mend(self) -> None:
+    def _recreate_files(self) -> None:
         """Make again whichever of the keeper's files have been deleted. If that fails, the next host asks again."""
         with contextlib.suppress(OSError):
             enter_state_folder(str(self._memory[protocol.STATE_FOLDER]))
-            if (listener := self._address.mend()) is not None:
+            if (listener := self._address.recreate_files()) is not None:
                 self._selector.unregister(self._listener)
                 self._listener.close()
                 self._listener = socket.socket(fileno=listener)
@@ -235,7 +235,7 @@ class Keeper:
         self._hold_until = now
         if self._revive and len(self._revived) < REVIVALS:
             self._revived.append(now)
-            self._mend()
+            self._recreate_files()
             with contextlib.suppress(OSError):
                 self._successor = os.posix_spawn(self._revive[0], self._revive, os.environ)
                 self._hold_until += HOLD_SECONDS

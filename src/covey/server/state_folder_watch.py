@@ -38,8 +38,8 @@ class StateFolderWatch:
         self._address = address
         self._keeper = keeper
         self._checkpoints = checkpoints
-        self._soon = Throttle(self._mend)
-        self._retry = Throttle(self._mend)
+        self._soon = Throttle(self._recreate_files)
+        self._retry = Throttle(self._recreate_files)
 
     async def follow(self) -> None:
         """Watch until cancelled. The system reports each change, so an idle host is never woken."""
@@ -49,13 +49,13 @@ class StateFolderWatch:
         self._checkpoints.leave_if_replaced()
         self._soon.ask(SETTLE_SECONDS)
 
-    def _mend(self) -> None:
+    def _recreate_files(self) -> None:
         try:
             enter_state_folder(self._home.state)
-            if (listener := self._address.mend()) is not None:
+            if (listener := self._address.recreate_files()) is not None:
                 log.warning("%s had gone, and has been made again", home.HOST_SOCKET)
                 self.listening.emit(listener)
-            self._keeper.mend()
+            self._keeper.recreate_files()
             if not Path(home.COMMAND).exists():
                 install_command(self._home)
             self._checkpoints.inspect()

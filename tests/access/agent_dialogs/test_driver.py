@@ -60,9 +60,9 @@ class FakeWatcher:
         self.changed = Signal()
         self.holds = 0
         self.unread = WORKING, ""
-        self.now()
+        self.judge_now()
 
-    def now(self):
+    def judge_now(self):
         judgement, screen = self.unread
         self.judgement = BLOCKED if self.holds else judgement
         self.evidence = Evidence("agent", look=Look(screen, "", None))
@@ -70,17 +70,17 @@ class FakeWatcher:
 
     def draws(self, judgement, screen=""):
         self.unread = judgement, screen
-        self.now()
+        self.judge_now()
 
     @contextmanager
     def hook_waiting(self):
         self.holds += 1
-        self.now()
+        self.judge_now()
         try:
             yield
         finally:
             self.holds -= 1
-            self.now()
+            self.judge_now()
 
 
 class Rig:
@@ -126,7 +126,7 @@ def rig(clock, tmp_path):
         rig.pane.ended = rig.pane.closed = True
         rig.watcher.runs_agent = False
         rig.approvals.withdraw_for_closed()
-        rig.watcher.now()
+        rig.watcher.judge_now()
         await advance(60)
         assert asyncio.all_tasks() == {asyncio.current_task()}, "a task outlives its pane"
 

@@ -41,7 +41,9 @@ SKIP = "--dangerously-skip-permissions"
     ],
 )
 def test_a_later_start_keeps_the_flags_and_not_the_opening(agent, given_at_first, kept, tmp_path):
-    assert arguments.lasting(CATALOG.get(agent), shlex.split(given_at_first), str(tmp_path)) == shlex.split(kept)
+    assert arguments.for_later_starts(CATALOG.get(agent), shlex.split(given_at_first), str(tmp_path)) == shlex.split(
+        kept
+    )
 
 
 @pytest.mark.parametrize(
@@ -76,7 +78,7 @@ def test_skipping_is_seen_and_can_be_taken_out(args):
     claude = CATALOG.get("claude")
     options = args[: args.index("--")] if "--" in args else args
     assert arguments.skips_approvals(claude, args) == (SKIP in options)
-    assert arguments.skips_approvals(claude, arguments.lasting(claude, args, "/nowhere")) == (SKIP in options)
+    assert arguments.skips_approvals(claude, arguments.for_later_starts(claude, args, "/nowhere")) == (SKIP in options)
     assert not arguments.skips_approvals(claude, arguments.without_skipping(claude, args))
 
 
@@ -94,7 +96,7 @@ def test_arguments_in_the_folder_that_an_agent_moved_to_make_no_further_move(lin
     for name in "sub", "sub2":
         (tmp_path / name).mkdir()
     (tmp_path / "tools.json").touch()
-    moved = arguments.moved(shlex.split(line), str(tmp_path), str(tmp_path / "sub"))
+    moved = arguments.for_new_folder(shlex.split(line), str(tmp_path), str(tmp_path / "sub"))
     assert moved == shlex.split(after.format(tmp_path))
 
 

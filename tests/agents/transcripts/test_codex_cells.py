@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from covey.agents.transcripts import derive
+from covey.agents.transcripts import conclusions
 from covey.agents.transcripts.codex_cells import fate_of_calls
 from covey.agents.transcripts.entries import Row, ToolResult, ToolUse
 
@@ -45,6 +45,6 @@ def test_an_answer_is_found_in_a_result_however_often_it_was_encoded(words, enco
     for _ in range(encodings):
         result = json.dumps({"text": result}, ensure_ascii=False)
     rows = [Row(0, 10.0, [ToolResult("a", result)])]
-    assert derive.result_quotes(rows, 9.0, text)
-    assert not derive.result_quotes(rows, 11.0, text)
-    assert not derive.result_quotes(rows, 9.0, f"Another {words}")
+    assert conclusions.is_quoted_in_result(rows, 9.0, text)
+    assert not conclusions.is_quoted_in_result(rows, 11.0, text)
+    assert not conclusions.is_quoted_in_result(rows, 9.0, f"Another {words}")

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from covey.agents import transcripts
 from covey.agents.catalog import Catalog
 from covey.agents.hooks.events import Started
-from covey.agents.transcripts import Usage, conversation_lookup, derive, history, paging
+from covey.agents.transcripts import Usage, conclusions, conversation_lookup, history, paging
 from covey.agents.transcripts.entries import MAX_LINE, Row
 from covey.base.errors import CoveyError
 from covey.terminal.screen.excerpt import unmasked
@@ -46,14 +46,14 @@ def test_every_format_tells_the_same_story(name, tmp_path):
     install(name, tmp_path, tmp_path)
     agent, env, transcript = agent_for(name), {"HOME": str(tmp_path)}, opened(name, tmp_path)
 
-    events = derive.events_since(transcript.rows(), 0)
+    events = conclusions.events_since(transcript.rows(), 0)
     assert [event.prompt if isinstance(event, Started) else event.how for event in events] == [
         *("create a.txt", "answered", "refactor it", "interrupted", "fail now", "failed")
     ]
     assert [event.key for event in events[::2]] == [event.key for event in events[1::2]]
-    assert events[1].text == derive.last_answer(transcript.rows()) == "Created **a.txt**."
+    assert events[1].text == conclusions.last_answer(transcript.rows()) == "Created **a.txt**."
     assert "scripted failure" in events[-1].text
-    usage = derive.usage(transcript.rows())
+    usage = conclusions.usage(transcript.rows())
     assert (usage.context, usage.limited) == (15, False)
 
     items = paging.page(transcript.rows(), WHOLE, unmasked).items
@@ -125,10 +125,10 @@ def test_no_value_in_any_record_breaks_a_reader(name, tmp_path):
         for variant in variants:
             format.header(variant)
         rows = [Row(at, 1, list(format.entries(variant))) for at, variant in enumerate(variants)]
-        assert all(isinstance(event.key, str) for event in derive.events_since(rows, 0))
+        assert all(isinstance(event.key, str) for event in conclusions.events_since(rows, 0))
         assert all(item.model_dump_json() for item in paging.page(rows, WHOLE, unmasked).items)
         for row in rows:
-            json.dumps(vars(derive.usage([row]) or Usage()), ensure_ascii=False, allow_nan=False).encode()
+            json.dumps(vars(conclusions.usage([row]) or Usage()), ensure_ascii=False, allow_nan=False).encode()
 
 
 noise = st.binary(max_size=40) | st.sampled_from([b"[" * 5000, b"[]", b'{"type": "new"}', b"9" * 5000, b"x" * 200_000])
@@ -144,7 +144,7 @@ def test_noise_and_a_half_written_line_change_nothing(name, tmp_path_factory, da
     def story():
         transcript = opened(name, home)
         items = paging.page(transcript.rows(), WHOLE, unmasked).items
-        events = derive.events_since(transcript.rows(), 0)
+        events = conclusions.events_since(transcript.rows(), 0)
         return [(item.kind, item.text) for item in items], events, transcript.summary().prompt
 
     before, half = story(), data.draw(st.sampled_from(rows))
@@ -159,11 +159,11 @@ def test_a_huge_line_is_left_out_and_only_the_end_of_a_file_is_read(tmp_path):
     path = write_turns(tmp_path, tmp_path, "c", [("First", "Old")])
     os.truncate(path, MAX_LINE * 2)
     with pytest.raises(CoveyError, match="last answer cannot be told"):
-        derive.last_answer(opened("claude", tmp_path, "c").rows())
+        conclusions.last_answer(opened("claude", tmp_path, "c").rows())
     append(path, {}, {"type": "user", "message": {"content": "Second"}})
     append(path, {"type": "assistant", "message": {"content": "New", "stop_reason": "end_turn"}})
     rows = opened("claude", tmp_path, "c").rows()
-    assert derive.last_answer(rows) == "New"
+    assert conclusions.last_answer(rows) == "New"
     assert [item.text for item in paging.page(rows, WHOLE, unmasked).items] == [
         *("First", "Old", "A record of over 16 MiB is left out.")
     ]
@@ -171,7 +171,7 @@ def test_a_huge_line_is_left_out_and_only_the_end_of_a_file_is_read(tmp_path):
 
 def test_rows_a_little_out_of_order_are_found_and_older_ones_are_not_read():
     rows = iter([Row(0, at, [Started(str(at), "")]) for at in (1001, 998, None, 1000, 999, 10, 2000)])
-    assert [event.key for event in derive.events_since(rows, 1000)] == ["1000", "1001"]
+    assert [event.key for event in conclusions.events_since(rows, 1000)] == ["1000", "1001"]
     assert next(rows).time == 2000
 
 
@@ -183,9 +183,11 @@ def test_a_usage_limit_lasts_until_the_next_prompt(tmp_path):
         {"type": "task_complete", "error": {"message": "You've hit your usage limit."}},
     ]
     append(path, *({"type": "event_msg", "payload": event} for event in events))
-    assert derive.usage(opened("codex", tmp_path).rows()) == Usage(15, 258400, 20, 10, "scripted-model", True, 1.9e9)
+    assert conclusions.usage(opened("codex", tmp_path).rows()) == Usage(
+        15, 258400, 20, 10, "scripted-model", True, 1.9e9
+    )
     append(path, {"type": "event_msg", "payload": {"type": "item_completed", "item": {"type": "UserMessage"}}})
-    assert not derive.usage(opened("codex", tmp_path).rows()).limited
+    assert not conclusions.usage(opened("codex", tmp_path).rows()).limited
 
 
 @contextmanager

@@ -106,11 +106,3 @@ def test_open_wait_returns_when_the_editor_is_closed(covey):
     assert waiting.poll() is None
     covey.json("close", editor["pane"])
     assert (waiting.communicate(), waiting.returncode) == (("", ""), 0)
-
-
-def test_only_the_owner_uploads_and_the_name_stays_a_name(host):
-    web = Web(host)
-    status, stored = web.request("/api/upload?name=../../a%20b$(x).png", b"\x89PNG", web.sign_in())
-    assert (status, os.path.basename(stored["path"])) == (200, "a-b-x-.png")
-    assert [file.read_bytes() for file in host.home.glob("uploads/*/*")] == [b"\x89PNG"]
-    assert web.request("/api/upload?name=x", b"x", Shell(host).token)[0] == 403

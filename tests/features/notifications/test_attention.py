@@ -2,7 +2,7 @@
 
 import pytest
 
-from covey.agents.detect.attention import moment_of
+from covey.agents.detect.attention import attention_moment
 from tests.lab.page import open_page
 from tests.lab.panes import Shell, report
 from tests.lab.waiting import eventually
@@ -23,7 +23,7 @@ from tests.lab.waiting import eventually
     ],
 )
 def test_what_a_change_of_state_means(change, expected):
-    assert moment_of(*change) == expected
+    assert attention_moment(*change) == expected
 
 
 def test_with_no_page_open_the_desktop_is_told_once_for_several(stopped_covey):

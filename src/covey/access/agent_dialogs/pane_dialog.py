@@ -87,7 +87,7 @@ class PaneDialog:
     def _read_screen(self) -> str:
         """Return the screen's text, once the machine has been sent the status that goes with it."""
         if not self._pane.ended:
-            self._watcher.now()
+            self._watcher.judge_now()
         self._notice_status()
         look = self._watcher.evidence.look
         return look.text if look else ""

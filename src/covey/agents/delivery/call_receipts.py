@@ -86,7 +86,7 @@ class CallReceipts:
         watcher = self.watcher_of(pane)
         if watcher is None or not has_stopped_listening(watcher.judgement):
             return False
-        return has_stopped_listening(watcher.now()) and watcher.evidence.hook != "started"
+        return has_stopped_listening(watcher.judge_now()) and watcher.evidence.hook != "started"
 
     def leaves_calls(self, pane: Pane | None) -> bool:
         """Return whether this pane's agent can walk away from a call in the middle of a turn."""

@@ -29,7 +29,7 @@ async def deliver(watcher: Watcher, turn: Turn, turns: Turns, resumed: bool) -> 
         watcher.leftover.turn_ended("failed")
         raise
     watcher.leftover.turn_ended(outcome.status)
-    if outcome.status in ("interrupted", "failed") and watcher.runs_agent and watcher.now().state == "idle":
+    if outcome.status in ("interrupted", "failed") and watcher.runs_agent and watcher.judge_now().state == "idle":
         watcher.turn_ended(outcome.status)
     # After their own Esc, the person may want to edit the prompt that comes back to the box.
     stopped_by_covey = outcome.status == "interrupted" and watcher.stop_requested
@@ -45,7 +45,7 @@ async def _type_and_follow(watcher: Watcher, turn: Turn, turns: Turns, resumed: 
             typing = await type_prompt(watcher, tracker)
         else:
             # Once Enter has been pressed, the box is the person's to use.
-            exact_only = turn.entered is not None and watcher.now().box == "draft"
+            exact_only = turn.entered is not None and watcher.judge_now().box == "draft"
             watcher.leftover.expect(turn.text, exact_only)
             if turn.was_given_at_launch or not resumed:
                 return await tracker.outcome(missed=resumed)

@@ -35,7 +35,7 @@ def _key_would_clear_draft(watcher: Watcher) -> bool:
 
 async def interrupt(watcher: Watcher) -> Interruption:
     """Stop the turn that a pane's agent is in."""
-    if not watcher.pane.ended and watcher.now().state in _BUSY:
+    if not watcher.pane.ended and watcher.judge_now().state in _BUSY:
         await until(lambda: not _key_would_clear_draft(watcher), watcher.changed, timeout=EMPTYING_SECONDS)
     if watcher.pane.ended or watcher.judgement.state not in _BUSY or watcher.agent is None:
         return "nothing to stop"
@@ -93,7 +93,7 @@ class _Interrupter:
             await asyncio.wait_for(self._stopped.wait(), seconds)
         except TimeoutError:
             if not self._watcher.pane.ended:
-                self._watcher.now()
+                self._watcher.judge_now()
             self._check_stopped()
         return self._stopped.is_set()
 

@@ -59,7 +59,7 @@ async def submit_now(watcher: Watcher, text: str, before_paste: Callable[[], Non
 
 def landed(watcher: Watcher) -> bool:
     """Return whether the agent has drawn pasted text in its box, and nothing has come up over it."""
-    watcher.now()
+    watcher.judge_now()
     return take_snapshot(watcher).shows_paste
 
 
@@ -123,7 +123,7 @@ class _Driver:
         watcher = self._watcher
         before = self._state
         if PHASES[before.phase].fresh:
-            watcher.now()
+            watcher.judge_now()
         else:
             watcher.refresh()
         may_await_start = before.phase in ("checking", "focusing", "awaiting start")

@@ -15,7 +15,7 @@ import psutil
 from covey.agents import transcripts
 from covey.agents.detect.running_agent import RunningAgent
 from covey.agents.hooks.events import Ended, Event, Started
-from covey.agents.transcripts.derive import events_since
+from covey.agents.transcripts.conclusions import events_since
 from covey.base.backoff import Backoff
 
 # Claude Code takes up to about a tenth of a second. The rest is for a busy machine.

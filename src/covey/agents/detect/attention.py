@@ -24,7 +24,7 @@ LATE_FRAME_SECONDS = 1.0
 _BUSY = ("working", "blocked")
 
 
-def moment_of(
+def attention_moment(
     before: State, after: State, reason: str | None, unseen: bool, busy_for: float, code: int | None
 ) -> AttentionMoment | None:
     """Return what an agent's change of state means to the person, if anything."""
@@ -132,7 +132,7 @@ class Attention:
             history.answer = None
         elif judgement.state == "idle" and before in _BUSY:
             history.rested = now
-        found = moment_of(
+        found = attention_moment(
             before, judgement.state, judgement.reason, watcher.unseen, now - history.busy_since, pane.exit_code
         )
         self._announce(pane, history, found if watcher.agent or found == "needs_input" else None)

@@ -78,7 +78,7 @@ class RunningAgent:
         args = self._pane.record.args
         if await asyncio.to_thread(lambda: os.path.realpath(cwd) == os.path.realpath(folder)):
             return
-        moved = await asyncio.to_thread(arguments.moved, args, cwd, folder)
+        moved = await asyncio.to_thread(arguments.for_new_folder, args, cwd, folder)
         if self._pane.record.args != args:
             # A prompt was dropped from them meanwhile.
             await self.follow_into(folder)

@@ -24,7 +24,7 @@ def _conversation(agent: Agent, group: int, known: str | None) -> str | None:
     if known is None:
         return transcripts.current_conversation(agent, group)
     running = transcripts.running_at(agent, group)
-    return next(running.held(), None) if running else None
+    return next(running.open_conversations(), None) if running else None
 
 
 class UsageTracker:
@@ -44,7 +44,7 @@ class UsageTracker:
         """Whether the agent has reached its usage limit."""
         return self.usage is not None and self.usage.limited
 
-    def notice(self, sign: object) -> None:
+    def read_if_changed(self, sign: object) -> None:
         """Read the record soon if `sign`, which is whatever shows that it may have changed, is new."""
         if sign != self._sign:
             self._sign = sign

@@ -184,7 +184,7 @@ class Watcher:
     def hook(self, payload: Record, pid: int) -> list[HookRequest]:
         """Take in what a hook's process says, and return the requests in it that want a reply."""
         if self.agent is None:
-            self.now()
+            self.judge_now()
         if self.agent is None or self.agent.hooks is None or not self.running_agent.ran(pid):
             return []
         # The agent waits for its hook, so whatever it wrote before is already there, and must be taken first.
@@ -250,13 +250,13 @@ class Watcher:
             self.unseen = False
             self.changed.emit()
 
-    def now(self) -> Judgement:
+    def judge_now(self) -> Judgement:
         """Read all that the program has written so far and judge it, for whoever is about to type."""
         self.pane.terminal.catch_up()
         self._stale = True
         return self.refresh()
 
-    def current(self) -> Judgement:
+    def judge_for_listing(self) -> Judgement:
         """Return the judgement for a listing. A shell can start its next program without writing anything."""
         if self.evidence.foreground == "command" and not self.pane.ended and self.foreground.may_have_changed():
             self._stale = True
@@ -300,7 +300,7 @@ class Watcher:
         if self.agent or self.usage_tracker.usage:
             look = self.evidence.look
             resting_title = look.title if look and judgement.state == "idle" else None
-            self.usage_tracker.notice((judgement.state if self.agent else None, report, resting_title))
+            self.usage_tracker.read_if_changed((judgement.state if self.agent else None, report, resting_title))
         if judgement.state == "idle" and judgement.reason == BACKGROUND_JOB:
             # The screen has said what a hook would have, and a draft is about to hide that.
             self._hook = "jobs"

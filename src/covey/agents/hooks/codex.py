@@ -7,7 +7,7 @@ from covey.agents.hooks.claude import common_requests, context_request, permissi
 from covey.agents.hooks.events import Ended, HookNews, InConversation, Started
 from covey.agents.hooks.requests import ToolCallNotice
 from covey.agents.json_access import Record, text_at
-from covey.agents.transcripts import derive
+from covey.agents.transcripts import conclusions
 from covey.agents.transcripts.codex import FORMAT
 
 
@@ -22,11 +22,11 @@ def completed(payload: Record) -> Record:
     if transcript is None:
         return payload
     if payload.get("hook_event_name") == "Stop":
-        answer = derive.with_proposal(
-            text_at(payload, "last_assistant_message"), derive.last_proposal(transcript.rows())
+        answer = conclusions.with_proposal(
+            text_at(payload, "last_assistant_message"), conclusions.last_proposal(transcript.rows())
         )
         return payload | {"last_assistant_message": answer}
-    reviewer = derive.last_reviewer(transcript.rows())
+    reviewer = conclusions.last_reviewer(transcript.rows())
     return payload | {"reviews_itself": bool(reviewer and reviewer.automatic)}
 
 

@@ -43,7 +43,7 @@ Showing = Literal["whole", "start", "unsure", "another"]
 
 @dataclass(frozen=True, eq=False)
 class ToolCallNotice:
-    """A notice that a call may come to a dialog that no hook can answer, or is over. It takes no reply."""
+    """A hook's report that a tool call is starting, or is over. A dialog for that call cannot be answered by a hook."""
 
     use: AgentToolCall
     over: bool = False
@@ -53,9 +53,10 @@ class ToolCallNotice:
 
 @dataclass(frozen=True)
 class GateQuery:
-    """The question from an agent that never asks: how many seconds does a gate give the person? None is no gate."""
+    """A request from an agent with no dialogs of its own, to learn whether Covey's gate will ask in its place."""
 
     tell: Callable[[float | None], Record]
+    """Makes the reply, from the seconds that the person gets to decide, or from None if there is no gate."""
 
 
 HookRequest = ContextRequest | PreEdit | PermissionRequest | ToolCallNotice | GateQuery

@@ -14,8 +14,8 @@ _FORKS = {"fork", "--fork", "--fork-session"}
 _WORKTREE = {"-w", "--worktree", "--worktree-ref", "--worktree-base"}
 
 
-def _names(*forms: list[str] | None) -> set[str]:
-    """Return the flags and subcommands in some forms."""
+def _flags_in(*forms: list[str] | None) -> set[str]:
+    """Return the flags and subcommands in argument templates from an agent's file."""
     names = {word.partition("=")[0] for form in forms for word in form or []}
     return {name for name in names if name != "--" and "{" not in name}
 
@@ -54,7 +54,7 @@ def without_skipping(agent: Agent, args: Sequence[str]) -> list[str]:
 
 
 def runs_once(agent: Agent, args: Sequence[str]) -> bool:
-    words = _names(agent.launch.once)
+    words = _flags_in(agent.launch.once)
     return any(word.partition("=")[0] in words for word in args)
 
 
@@ -86,7 +86,7 @@ def continues_latest(agent: Agent, args: Sequence[str]) -> bool:
     launch = agent.launch
     if _LATEST.intersection(launch.opening_flags, before_separator(args)):
         return True
-    return any(_find(args, [option, "latest"]) for option in _names(launch.resume, launch.opening_options))
+    return any(_find(args, [option, "latest"]) for option in _flags_in(launch.resume, launch.opening_options))
 
 
 def names_conversation(args: Sequence[str], conversation: str) -> bool:
@@ -99,7 +99,7 @@ def has_own_worktree(args: Sequence[str]) -> bool:
     return any(word.partition("=")[0] in _WORKTREE for word in before_separator(args))
 
 
-def moved(args: Sequence[str], before: str, after: str) -> list[str]:
+def for_new_folder(args: Sequence[str], before: str, after: str) -> list[str]:
     """Return the arguments that start an agent in the folder that it has moved to, with no further move.
 
     They make no worktree, and the paths in them mean what they did in the folder before.
@@ -121,13 +121,13 @@ def _with_absolute_path(word: str, before: str, after: str) -> str:
     return f"{flag}{equals}{path}" if value and is_path and os.path.exists(path) else word
 
 
-def lasting(agent: Agent, args: Sequence[str], cwd: str) -> list[str]:
+def for_later_starts(agent: Agent, args: Sequence[str], cwd: str) -> list[str]:
     """Return the arguments that hold for a later start too: not a first prompt, nor the choice of a conversation.
 
     Which flags take a value is unknown, so a word counts as a prompt only where it can hardly be anything else.
     """
     launch = agent.launch
-    opening = _names(launch.first_prompt, launch.resume, launch.once, launch.opening_options)
+    opening = _flags_in(launch.first_prompt, launch.resume, launch.once, launch.opening_options)
     bare = {*launch.opening_flags, *(form[0] for form in (launch.skip_approvals, *launch.also_skips) if len(form) == 1)}
     words = before_separator(args)
     kept: list[str] = []

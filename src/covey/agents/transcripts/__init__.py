@@ -10,9 +10,9 @@ from typing import cast
 from covey.agents.catalog.bundled import TRANSCRIPT_FORMATS
 from covey.agents.catalog.definition import Agent
 from covey.agents.hooks.events import Event
-from covey.agents.transcripts import conversation_lookup, derive
+from covey.agents.transcripts import conclusions, conversation_lookup
+from covey.agents.transcripts.conclusions import Usage
 from covey.agents.transcripts.conversation_lookup import AgentProcess
-from covey.agents.transcripts.derive import Usage
 from covey.agents.transcripts.entries import Fate
 from covey.agents.transcripts.source import Env, Format, Transcript
 
@@ -70,7 +70,7 @@ def transcript_of(agent: Agent, pid: int, conversation: str | None) -> Transcrip
 
 def usage_of(agent: Agent, pid: int, conversation: str | None) -> Usage | None:
     transcript = transcript_of(agent, pid, conversation)
-    return derive.usage(transcript.rows()) if transcript else None
+    return conclusions.usage(transcript.rows()) if transcript else None
 
 
 def writes_late(agent: Agent) -> bool:
@@ -88,16 +88,16 @@ def fate_of_answer(agent: Agent, pid: int, conversation: str | None, asked: floa
     transcript = transcript_of(agent, pid, conversation)
     if transcript is None or agent.transcript is None:
         return "awaited"
-    rows = derive.turns_since(transcript.rows(), asked)
-    if derive.result_quotes(rows, answered, text):
+    rows = conclusions.turns_since(transcript.rows(), asked)
+    if conclusions.is_quoted_in_result(rows, answered, text):
         return "collected"
-    return load(agent.transcript).fate_of_calls(derive.in_order(rows))
+    return load(agent.transcript).fate_of_calls(conclusions.in_order(rows))
 
 
 def conversations_since(agent: Agent, pid: int, conversation: str | None, moment: float) -> list[list[Event]]:
     """Return what happened since a moment, in each conversation of the agent at or beneath this process."""
     if (running := running_at(agent, pid)) is None:
         return []
-    names = dict.fromkeys(filter(None, [conversation, *running.held()])) or [running.conversation() or ""]
-    found = list(filter(None, map(running.find, names))) or running.written_alone(moment)
-    return [derive.events_since(transcript.rows(), moment) for transcript in found]
+    names = dict.fromkeys(filter(None, [conversation, *running.open_conversations()])) or [running.conversation() or ""]
+    found = list(filter(None, map(running.find, names))) or running.changed_by_it_alone(moment)
+    return [conclusions.events_since(transcript.rows(), moment) for transcript in found]

@@ -1,4 +1,7 @@
-"""What follows from a conversation's rows, given newest first. Each takes no more of them than it needs. No I/O."""
+"""What can be concluded from a conversation's rows: its turns, its last answer and its usage. No I/O.
+
+Each function is given the rows newest first, and reads back only as far as it needs.
+"""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -118,7 +121,7 @@ def turns_since(rows: Iterable[Row], moment: float) -> list[Row]:
     return recent
 
 
-def result_quotes(rows: Iterable[Row], moment: float, text: str) -> bool:
+def is_quoted_in_result(rows: Iterable[Row], moment: float, text: str) -> bool:
     """Whether a tool's result since a moment holds the start of a text, however that has been escaped or wrapped."""
     start = _NOT_WORDS.sub("", text)[:_QUOTED_LENGTH]
     entries = (entry for row in rows if row.time is not None and row.time >= moment for entry in row.entries)
@@ -126,7 +129,7 @@ def result_quotes(rows: Iterable[Row], moment: float, text: str) -> bool:
     return bool(start) and any(start in _NOT_WORDS.sub("", result) for result in results)
 
 
-def _stretches(rows: Iterable[Row]) -> Iterator[list[Row]]:
+def _rows_by_prompt_or_result(rows: Iterable[Row]) -> Iterator[list[Row]]:
     """Yield the rows from each prompt or tool result to the next. An answer nearly always lies within the last."""
     stretch = []
     for row in rows:
@@ -140,7 +143,7 @@ def _stretches(rows: Iterable[Row]) -> Iterator[list[Row]]:
 
 def last_answer(rows: Iterable[Row]) -> str | None:
     held: list[Row] = []
-    for stretch in _stretches(rows):
+    for stretch in _rows_by_prompt_or_result(rows):
         held += stretch
         answers = [event for event in events(in_order(held)) if isinstance(event, Ended) and event.how == "answered"]
         if text := next((answer.text for answer in reversed(answers) if answer.text), None):
@@ -156,7 +159,7 @@ def last_answer(rows: Iterable[Row]) -> str | None:
 
 def last_proposal(rows: Iterable[Row]) -> str:
     """Return the plan that the agent has proposed since its last prompt or tool call, if there is one."""
-    entries = in_order(next(_stretches(rows)))
+    entries = in_order(next(_rows_by_prompt_or_result(rows)))
     return next((entry.text for entry in reversed(list(entries)) if isinstance(entry, ProposedPlan)), "")
 
 

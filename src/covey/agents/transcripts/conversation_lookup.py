@@ -22,7 +22,7 @@ def find(format: Format, env: Env, folder: str, conversation: str) -> Transcript
     return format.find(env, os.path.realpath(folder), conversation) if _ID.fullmatch(conversation) else None
 
 
-def begun_by(launched: float, other_launches: Iterable[float], begun: float | None) -> bool:
+def is_from_launch(launched: float, other_launches: Iterable[float], begun: float | None) -> bool:
     """Whether a conversation that is dated at launch can only be from this launch."""
 
     def fits(start: float) -> bool:
@@ -72,7 +72,7 @@ class AgentProcess:
                     folder = process.cwd()
         return folder
 
-    def held(self) -> Iterator[str]:
+    def open_conversations(self) -> Iterator[str]:
         """Yield the conversations that the processes hold, the agent's own before those of any that it started."""
         for process in self.family:
             with suppress(psutil.Error, OSError):
@@ -80,7 +80,7 @@ class AgentProcess:
 
     def conversation(self) -> str | None:
         """Return the id of the conversation that the agent is in, if that is certain."""
-        if held := next(self.held(), None):
+        if held := next(self.open_conversations(), None):
             return held
         if self.format.begins != "at launch":
             return None
@@ -88,11 +88,11 @@ class AgentProcess:
             one for one in self._written_since(self.launched) if (one.begun() or 0) >= self.launched - START_SLACK
         ]
         # A second one may be this agent's after /clear, or that of another which has ended.
-        if len(recent) == 1 and begun_by(self.launched, self._other_launches(), recent[0].begun()):
+        if len(recent) == 1 and is_from_launch(self.launched, self._other_launches(), recent[0].begun()):
             return recent[0].id
         return None
 
-    def written_alone(self, moment: float) -> list[Transcript]:
+    def changed_by_it_alone(self, moment: float) -> list[Transcript]:
         """Return the folder's conversations that changed since a moment, if no other agent is there to change them."""
         recent = self._written_since(moment) if self.format.begins else []
         return recent if recent and not self._other_launches() else []

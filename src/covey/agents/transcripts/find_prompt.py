@@ -3,7 +3,7 @@
 from covey.agents import transcripts
 from covey.agents.catalog.definition import Agent
 from covey.agents.delivery.progress import Progress
-from covey.agents.transcripts import derive
+from covey.agents.transcripts import conclusions
 
 # A file's time can be a tick of the kernel's clock behind.
 _SLACK = 1.0
@@ -23,8 +23,8 @@ def in_folder(agent: Agent, pid: int, prompt: str, typed: float, worked: bool) -
     """
     if (running := transcripts.running_at(agent, pid)) is None:
         return None
-    listed = running.format.in_folder(running.env, running.folder) if worked else running.written_alone(typed)
+    listed = running.format.in_folder(running.env, running.folder) if worked else running.changed_by_it_alone(typed)
     recent = (one for one in listed if one.updated >= typed - _SLACK)
-    replayed = ((one.id, Progress.replay(prompt, derive.events_since(one.rows(), typed))) for one in recent)
+    replayed = ((one.id, Progress.replay(prompt, conclusions.events_since(one.rows(), typed))) for one in recent)
     found = [(conversation, progress) for conversation, progress in replayed if progress.received]
     return found[0] if len(found) == 1 else None

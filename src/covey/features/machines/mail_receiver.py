@@ -53,7 +53,7 @@ class RemoteMailReceiver:
             self.late_results.send(sender, reader, f"{heading}\n{text}", _outcome_key(machine, about))
 
         asked = time.time() - (time.monotonic() - call.began)
-        self.late_results.unless_read(reader, asked, text, post)
+        self.late_results.report_if_unread(reader, asked, text, post)
 
     async def _receive(self, machine: Machine, incoming: Incoming) -> bytes:
         letter = Letter.model_validate_json(incoming.body)

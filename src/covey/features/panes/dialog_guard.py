@@ -10,7 +10,7 @@ from covey.base.errors import BusyError, ChangedError, NotAllowedError
 
 def _warning(watcher: Watcher) -> str | None:
     """Return why typing into a pane could answer a dialog, if it could."""
-    judgement = watcher.now()
+    judgement = watcher.judge_now()
     handle = watcher.pane.handle
     if judgement.state == "blocked":
         return f"{handle} is blocked ({judgement.reason}), so this could answer its dialog for you."

@@ -228,12 +228,12 @@ class PaneStarter:
         # One in which nothing was said has no record, and the agent would refuse it.
         if conversation and not await asyncio.to_thread(transcripts.exists, agent, env, record.cwd, conversation):
             conversation = None
-        args = await asyncio.to_thread(arguments.lasting, agent, record.args, record.cwd)
+        args = await asyncio.to_thread(arguments.for_later_starts, agent, record.args, record.cwd)
         folder = record.cwd
         # A shell's folder is not its agent's, and a pane that still has the flag for a worktree has not followed it.
         if conversation and (record.agent is None or arguments.has_own_worktree(args)):
             folder = await self.where_it_ran(agent, conversation, env, record.cwd)
-            args = await asyncio.to_thread(arguments.moved, args, record.cwd, folder)
+            args = await asyncio.to_thread(arguments.for_new_folder, args, record.cwd, folder)
         return LaunchRequest(args, conversation=conversation, skip_approvals=record.skips_approvals), folder
 
     async def relaunch(self, record: PaneRecord, replacing: Pane | None = None) -> tuple[PaneRecord, Program]:

@@ -92,7 +92,7 @@ class PaneViews:
     def _terminal(self, pane: Pane, redacted: bool) -> dict[str, object]:
         watcher = self.watchers[pane]
         history = self.attention[pane]
-        judgement = watcher.current()
+        judgement = watcher.judge_for_listing()
         # Before anything is cut short, since a secret is recognised only whole.
         shown: Callable[[str], str] = mask_prose if redacted else str
         cols, rows = pane.terminal.screen.size

@@ -74,7 +74,9 @@ class LateResultMailer:
     def _turn_collected(self, reader: str, turn: Turn) -> None:
         self.take_back(reader, f"turn {turn.id}")
         if reader == turn.sender_key:
-            self.unless_read(reader, turn.created, turn.reply or turn.reason or "", lambda: self._report_turn(turn))
+            self.report_if_unread(
+                reader, turn.created, turn.reply or turn.reason or "", lambda: self._report_turn(turn)
+            )
 
     def _approval_collected(self, reader: str, approval: Approval) -> None:
         self.take_back(reader, f"approval {approval.id}")
@@ -82,9 +84,9 @@ class LateResultMailer:
         began_turn = late_outcome == "turn" and approval.granted and not approval.error
         if reader == approval.card.caller.key and late_outcome != "dropped" and not began_turn:
             answer = approval.answers[0][0] if approval.answers and approval.answers[0] else ""
-            self.unless_read(reader, approval.created, answer, lambda: background(self._report(approval)))
+            self.report_if_unread(reader, approval.created, answer, lambda: background(self._report(approval)))
 
-    def unless_read(self, reader: str, asked: float, text: str, report: Callable[[], object]) -> None:
+    def report_if_unread(self, reader: str, asked: float, text: str, report: Callable[[], object]) -> None:
         """Report an outcome after all, if the call that is given it turns out to be one that its agent has left."""
 
         def settle(was_read: bool) -> None:

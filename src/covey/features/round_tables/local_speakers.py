@@ -9,7 +9,7 @@ from covey.agents.delivery.transcript_lag import MAX_LAG
 from covey.agents.detect.attention import Attention
 from covey.agents.detect.watcher import Watcher
 from covey.agents.detect.watchers import Watchers
-from covey.agents.transcripts.derive import last_answer
+from covey.agents.transcripts.conclusions import last_answer
 from covey.base.errors import UnsupportedError
 from covey.features.round_tables.rules import Seat
 from covey.workspace.panes import Panes
@@ -25,7 +25,7 @@ class LocalSpeakers:
 
     def find(self, address: str) -> Watcher:
         watcher = self.watchers[self.panes.find(address)]
-        watcher.now()
+        watcher.judge_now()
         pane = watcher.pane
         agent = watcher.agent
         if pane.ended or agent is None or agent.input is None or pane.record.answer_file:

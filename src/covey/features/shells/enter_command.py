@@ -148,7 +148,7 @@ def _grace_left(terminal: Terminal) -> float:
 
 def _prompt_state(watcher: Watcher, fresh: bool = True) -> PromptState:
     if fresh:
-        watcher.now()
+        watcher.judge_now()
     watcher.pane.check_running()
     if watcher.agent:
         raise WrongStateError(f"{watcher.pane.handle} is running an agent, not a shell; use `prompt`.")

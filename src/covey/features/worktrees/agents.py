@@ -53,7 +53,7 @@ class WorktreeAgents:
 
     def _is_in_turn(self, pane: Pane) -> bool:
         watcher = self.watchers[pane]
-        verdict = watcher.now()
+        verdict = watcher.judge_now()
         if watcher.agent is None:
             return False
         # The question whether to trust the folder comes before any turn.
@@ -98,7 +98,7 @@ class WorktreeAgents:
 
     def check_takes_prompts(self, pane: Pane) -> None:
         pane.check_running()
-        self.watchers[pane].now()
+        self.watchers[pane].judge_now()
         if why := self._cannot_submit(pane):
             raise UnsupportedError(Sentence("Nothing was sent: ", why, "."))
 

@@ -84,7 +84,7 @@ class HookHandler(SocketCommand):
         """Serve a hook that runs in the background until there is mail to wake its agent for."""
         connection.send(wire.PATIENCE)
         connection.send(wire.INSTEAD, b"hook\0wake")
-        watcher.now()
+        watcher.judge_now()
         listens = not watcher.is_headless and watcher.running_agent.ran(connection.peer)
         if listens and await unless_gone(self.extension.until_wake(watcher.pane), connection.gone):
             text, hand_over = self.extension.wake_text(watcher.pane)

@@ -1,6 +1,5 @@
 """`activity`: show the record of requests."""
 
-from dataclasses import dataclass
 from typing import Annotated
 
 from pydantic import Field
@@ -35,7 +34,6 @@ class ActivityResult(Result):
         return table(list(map(row, self.activity))) or "No such request has been recorded."
 
 
-@dataclass
 class ShowActivity(Tool[ActivityArgs, ActivityResult]):
     name = "activity"
     description = "Show the record of requests and how each went, oldest first."

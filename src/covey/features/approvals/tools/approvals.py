@@ -3,7 +3,6 @@
 import textwrap
 import time
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 from pydantic import BaseModel
 
@@ -75,7 +74,6 @@ class ApprovalsResult(Result):
         return "\n".join(lines) or "Nothing waits for the owner."
 
 
-@dataclass
 class ListApprovals(Tool[Args, ApprovalsResult]):
     name = "approvals"
     description = "List the requests that wait for the owner. Anyone else sees only their own."

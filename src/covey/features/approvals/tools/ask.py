@@ -1,6 +1,5 @@
 """`ask`: an agent's own question for the person."""
 
-from dataclasses import dataclass
 from typing import Annotated, cast
 
 from pydantic import Field, StringConstraints
@@ -40,7 +39,6 @@ class Answered(Asked, Prose):
         return self.answer
 
 
-@dataclass
 class Ask(Tool[AskArgs, Asked]):
     name = "ask"
     description = "Ask the person a question. They pick an option, write an answer, or dismiss it."

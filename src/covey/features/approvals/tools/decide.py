@@ -1,7 +1,6 @@
 """`decide`, `answer`, `deny` and `approve`: settle the cards that wait for the owner."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Annotated, ClassVar, Self
 
 from pydantic import Field, model_validator
@@ -32,7 +31,6 @@ def _failure(failures: dict[int, CoveyError], numbered: bool) -> CoveyError:
     return kind(joined(" ", (Sentence("Approval ", number, ": ", *error.args) for number, error in failures.items())))
 
 
-@dataclass
 class DecidingTool(Tool[A, Done]):
     """What the tools that settle cards share."""
 

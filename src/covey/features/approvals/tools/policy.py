@@ -2,7 +2,6 @@
 
 import difflib
 from abc import abstractmethod
-from dataclasses import dataclass
 from typing import Annotated, get_args
 
 from pydantic import BeforeValidator, Field
@@ -49,7 +48,6 @@ class ForgetPairArgs(Args):
     name: Annotated[Word, _SHORT, Field(title="PAIR", description="as `policy` lists it, or all")]
 
 
-@dataclass
 class PolicyTool(Tool[A, PolicyResult]):
     """What the subcommands of `policy` share."""
 

@@ -3,7 +3,7 @@
 import asyncio
 import time
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Annotated, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -50,7 +50,6 @@ class _Found(NamedTuple):
     transcript: Transcript | None
 
 
-@dataclass
 class ChatChanges(Tool[ChangesArgs, ChangesResult]):
     name = "chat_changes"
     description = "Wait until the conversation in any of some panes changes."

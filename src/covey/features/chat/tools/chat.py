@@ -1,7 +1,7 @@
 """`chat` and `chat_show`: read a page of a conversation, and show a pane as a chat."""
 
 import asyncio
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Annotated
 
 from pydantic import Field
@@ -10,7 +10,7 @@ from covey.access.identity.device_rights import may_look
 from covey.access.policy.policy import Group
 from covey.agents.catalog.definition import Agent
 from covey.agents.delivery.prompt_text import as_written
-from covey.agents.transcripts import Usage, derive, paging
+from covey.agents.transcripts import Usage, conclusions, paging
 from covey.agents.transcripts.source import Transcript
 from covey.api.arguments import Args, FilePath, PaneIdRef, Word
 from covey.api.results import Done, Result
@@ -61,11 +61,10 @@ def _chat(agent: Agent, transcript: Transcript | None, args: ChatArgs) -> ChatRe
     for item in page.items:
         if item.kind == "user":
             item.text = as_written(item.text)
-    usage = derive.usage(transcript.rows())
+    usage = conclusions.usage(transcript.rows())
     return ChatResult(conversation=transcript.id, items=page.items, before=page.before, usage=usage, models=models)
 
 
-@dataclass
 class Chat(Tool[ChatArgs, ChatResult]):
     name = "chat"
     description = "Read one page of a conversation."
@@ -93,7 +92,6 @@ class ShowChatArgs(Args):
     chat: bool
 
 
-@dataclass
 class ShowChat(Tool[ShowChatArgs, Done]):
     name = "chat_show"
     description = "Show a pane as a chat, or as a terminal."

@@ -1,7 +1,6 @@
 """A chat's composer: its unsent text, its messages, its model menu and its Stop button."""
 
 import re
-from dataclasses import dataclass
 from typing import Annotated
 
 from pydantic import Field
@@ -52,7 +51,6 @@ class QueuedMessage(Result):
     turn: TurnId
 
 
-@dataclass
 class ComposeTool(Tool[A, R]):
     """What the subcommands of `chat_compose` share."""
 
@@ -69,7 +67,7 @@ class ComposeTool(Tool[A, R]):
     def agent_in(self, pane: Pane) -> Agent:
         pane.check_running()
         watcher = self.watchers[pane]
-        watcher.now()
+        watcher.judge_now()
         if watcher.agent is None:
             raise WrongStateError(f"{pane.handle} is not running an agent any more.")
         return watcher.agent
@@ -166,7 +164,6 @@ class SentArgs(Args):
     turn: TurnRef
 
 
-@dataclass
 class ChatSent(Tool[SentArgs, TurnResult]):
     name = "chat_sent"
     description = "Say what has become of a chat's message."

@@ -1,7 +1,6 @@
 """`transcript`: read an agent's conversation, or list a folder's."""
 
 import asyncio
-from dataclasses import dataclass
 from itertools import islice
 from typing import Annotated, Self
 
@@ -9,7 +8,7 @@ from pydantic import ConfigDict, Field, model_validator
 
 from covey.access.policy.policy import Group
 from covey.agents.detect.watchers import Watchers
-from covey.agents.transcripts import derive, history, paging
+from covey.agents.transcripts import conclusions, history, paging
 from covey.agents.transcripts.history import Conversation
 from covey.agents.transcripts.source import Transcript
 from covey.api.arguments import Args, FilePath, PaneRef
@@ -90,7 +89,7 @@ def _read_page(transcript: Transcript, cursor: int | None, show_output: Show, sh
 
 
 def _read_last_answer(transcript: Transcript, cursor: int | None, show: Show) -> TranscriptResult:
-    if (answer := derive.last_answer(transcript.rows())) is None:
+    if (answer := conclusions.last_answer(transcript.rows())) is None:
         return TranscriptResult(note="There is no answer yet.")
     start = min(cursor or 0, len(answer))
     stop = page_end(answer, start, len(answer))
@@ -100,7 +99,6 @@ def _read_last_answer(transcript: Transcript, cursor: int | None, show: Show) ->
     return TranscriptResult(text=text, cursor=stop, note=f"`--last --cursor {stop}` reads on.")
 
 
-@dataclass
 class ReadTranscript(Tool[TranscriptArgs, TranscriptResult]):
     name = "transcript"
     description = "Read an agent's conversation by pane or id. With neither, list a folder's."

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Literal
 
 from pydantic import BaseModel, Field
@@ -75,7 +74,6 @@ class AgentsResult(Result):
         return "\n\n".join(filter(None, [listing, "\n".join(notes)]))
 
 
-@dataclass
 class ListAgents(Tool[AgentsArgs, AgentsResult]):
     name = "agents"
     description = "List the agents that Covey knows: which are installed, and what it can do with each."

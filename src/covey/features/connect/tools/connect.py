@@ -4,7 +4,6 @@ import asyncio
 import json
 import shlex
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Annotated
 
 from pydantic import Field
@@ -52,7 +51,6 @@ class Proposal(ConnectResult):
     asks: bool = Field(exclude=True)
 
 
-@dataclass
 class ConnectAgent(Tool[ConnectArgs, ConnectResult]):
     name = "connect"
     description = "Add Covey to an agent's own settings, after showing the change; or take it out again."

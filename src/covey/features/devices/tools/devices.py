@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Annotated, Self
 
 from pydantic import Field, model_validator
@@ -65,7 +64,6 @@ class DeviceList(Result):
         return f"{table([['ID', 'NAME', 'RIGHTS', 'STATE'], *rows])}\n{reach}"
 
 
-@dataclass
 class DevicesTool(Tool[A, DeviceList]):
     """What the subcommands of `devices` share. Each answers with the list of devices."""
 

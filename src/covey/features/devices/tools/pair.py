@@ -1,7 +1,6 @@
 """`pair`: make the link that pairs a phone or tablet."""
 
 import time
-from dataclasses import dataclass
 from typing import Annotated
 
 from pydantic import Field
@@ -45,7 +44,6 @@ class Pairing(Result):
         )
 
 
-@dataclass
 class PairDevice(Tool[PairArgs, Pairing]):
     name = "pair"
     description = "Show a QR code that pairs one phone or tablet. It works once, for a few minutes."

@@ -1,7 +1,7 @@
 """`document`: load and save the file of an editor pane, and keep its unsaved text."""
 
 import asyncio
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Annotated
 
 from pydantic import Field
@@ -52,7 +52,6 @@ class SavedDocument(Result):
         return Report("conflict", "the file had changed on disk, so nothing was saved") if self.conflict else RAN
 
 
-@dataclass
 class DocumentTool(Tool[A, R]):
     """What the subcommands of `document` share."""
 

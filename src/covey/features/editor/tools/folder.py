@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-from dataclasses import dataclass
 
 from covey.access.policy.policy import Group
 from covey.api.arguments import Args, FilePath
@@ -28,7 +27,6 @@ class FolderResult(Result):
     more: bool
 
 
-@dataclass
 class ListFolder(Tool[FolderArgs, FolderResult]):
     name = "folder"
     description = "List a folder, for the explorer and for completion."

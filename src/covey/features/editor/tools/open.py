@@ -3,7 +3,7 @@
 import asyncio
 import os
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Annotated
 from urllib.parse import urlsplit
 
@@ -65,7 +65,6 @@ def _host_of(url: str) -> str:
     raise UsageError("A preview needs a plain http or https URL.")
 
 
-@dataclass
 class Open(Tool[OpenArgs, OpenResult]):
     name = "open"
     description = "Show the person a file in an editor, a folder in a terminal, or a URL in a preview."

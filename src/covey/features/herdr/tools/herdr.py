@@ -2,7 +2,7 @@
 
 import asyncio
 import shlex
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Annotated
 
 from pydantic import Field
@@ -47,7 +47,6 @@ class HerdrPane(Done):
     pane: PaneId
 
 
-@dataclass
 class HerdrTool(Tool[A, R]):
     """What the subcommands of `herdr` share."""
 
@@ -69,7 +68,6 @@ class ListHerdrAgents(HerdrTool[Args, HerdrAgents]):
         return Plan("list herdr's agents", act, risk=Risk(reads=True, elsewhere=True))
 
 
-@dataclass
 class OpenHerdrAgent(HerdrTool[OpenHerdrArgs, HerdrPane]):
     action = "open"
     summary = "Open herdr's own view of an agent in a pane, or go to the pane that has it."

@@ -70,7 +70,6 @@ class _Job:
     """The snapshot of the worktree at the time of the call."""
 
 
-@dataclass
 class Finish(Tool[FinishArgs, Finished]):
     name = "finish"
     description = "Commit a worktree and merge it into its base, after its check. It never pushes."

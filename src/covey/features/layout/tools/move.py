@@ -1,6 +1,6 @@
 """`move`: put a pane beside another, or in another tab or workspace."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Annotated
 
 from pydantic import Field
@@ -21,7 +21,6 @@ class MoveArgs(PlaceArgs):
     swap: Annotated[bool, Field(description="change places with beside", json_schema_extra=NOT_MCP)] = False
 
 
-@dataclass
 class Move(Tool[MoveArgs, Done]):
     name = "move"
     description = "Move a pane beside another, or to a tab or workspace."

@@ -1,6 +1,6 @@
 """`resize`: change how much room each child of a split has."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Annotated
 
 from pydantic import Field
@@ -21,7 +21,6 @@ class ResizeArgs(Args):
     sizes: list[Annotated[float, Field(ge=0, le=1e6)]]
 
 
-@dataclass
 class Resize(Tool[ResizeArgs, Done]):
     name = "resize"
     description = "Give new shares to the children of one split."

@@ -1,7 +1,7 @@
 """`tab`: list, make, arrange and close the tabs of a workspace."""
 
 from abc import abstractmethod
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Annotated, ClassVar, Self, TypeVar
 
 from pydantic import AliasChoices, Field
@@ -65,7 +65,6 @@ class TabResult(Done):
         return cls(done=done, tab=tab.id, name=tab.name)
 
 
-@dataclass
 class TabTool(Tool[A, R]):
     """What the subcommands of `tab` share."""
 
@@ -80,7 +79,6 @@ class TabTool(Tool[A, R]):
         return self.tabs.find(args.tab, self.resolver.workspace(call, args.workspace).id)
 
 
-@dataclass
 class ListTabs(TabTool[ListTabsArgs, WorkspaceList]):
     action = "list"
     summary = "List a workspace's tabs."
@@ -133,7 +131,6 @@ class ChangeTab(TabTool[ChangeArgs, TabResult]):
         return Plan(sentence, giving(lambda: self.change(self.tabs[tab.id], args)))
 
 
-@dataclass
 class OpenTab(ChangeTab[TabArgs]):
     action = "open"
     summary = "Show a tab."
@@ -184,7 +181,6 @@ class TidyTab(ChangeTab[TabArgs]):
         return TabResult.of(self.tabs.save(replace(tab, layout=split_tree.grid(tab.panes), tidy=True)), "Tidied")
 
 
-@dataclass
 class CloseTab(TabTool[CloseTabArgs, TabResult]):
     action = "close"
     summary = "Close a tab, and end everything in it."

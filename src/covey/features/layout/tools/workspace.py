@@ -2,7 +2,7 @@
 
 import asyncio
 from abc import abstractmethod
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Annotated, ClassVar, Self, TypeVar
 
 from pydantic import Field
@@ -55,7 +55,6 @@ class WorkspaceResult(Done):
         return cls(done=done, workspace=workspace.id, name=workspace.name, path=workspace.folder)
 
 
-@dataclass
 class WorkspaceTool(Tool[A, R]):
     """What the subcommands of `workspace` share."""
 
@@ -66,7 +65,6 @@ class WorkspaceTool(Tool[A, R]):
     workspaces: Workspaces
 
 
-@dataclass
 class ListLocalWorkspaces(WorkspaceTool[Args, WorkspaceList]):
     action = "list"
     summary = "List this machine's workspaces and their tabs."
@@ -79,7 +77,6 @@ class ListLocalWorkspaces(WorkspaceTool[Args, WorkspaceList]):
         return Plan("list the workspaces", act, risk=Risk(reads=True))
 
 
-@dataclass
 class NewWorkspace(WorkspaceTool[NewWorkspaceArgs, WorkspaceResult]):
     action = "new"
     summary = "Open a folder as a workspace."
@@ -127,7 +124,6 @@ class ChangeWorkspace(WorkspaceTool[ChangeArgs, WorkspaceResult]):
         return Plan(sentence, giving(lambda: self.change(self.workspaces[workspace.id], args)))
 
 
-@dataclass
 class OpenWorkspace(ChangeWorkspace[WorkspaceArgs]):
     action = "open"
     summary = "Show a workspace, even one that is closed."
@@ -174,7 +170,6 @@ class CloseWorkspace(ChangeWorkspace[WorkspaceArgs]):
         return WorkspaceResult.of(self.workspaces.save(replace(workspace, closed=True)), "Closed")
 
 
-@dataclass
 class RemoveWorkspace(ChangeWorkspace[WorkspaceArgs]):
     action = "remove"
     summary = "Forget a workspace that has no panes. Its folder stays."

@@ -1,7 +1,5 @@
 """`workspaces`: list the workspaces and their tabs, on this machine and the linked ones."""
 
-from dataclasses import dataclass
-
 from pydantic import Field
 
 from covey.access.identity.device_rights import may_look
@@ -54,7 +52,6 @@ class WorkspacesArgs(Args):
     tsv: Tsv = False
 
 
-@dataclass
 class ListWorkspaces(Tool[WorkspacesArgs, WorkspaceList]):
     name = "workspaces"
     description = "List the workspaces and their tabs."

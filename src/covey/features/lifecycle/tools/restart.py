@@ -1,7 +1,5 @@
 """`restart`: replace the host while every pane keeps running."""
 
-from dataclasses import dataclass
-
 from covey.access.policy.policy import Group
 from covey.api.arguments import Args
 from covey.api.lifecycle import HostLifecycle
@@ -10,7 +8,6 @@ from covey.api.tool import Call, Plan, Tool, giving
 from covey.store.settings_file import SettingsFile
 
 
-@dataclass
 class Restart(Tool[Args, Done]):
     name = "restart"
     description = "Replace the host, as after an upgrade. Every pane keeps running."

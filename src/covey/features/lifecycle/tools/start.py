@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-from dataclasses import dataclass
 from typing import Annotated
 
 from pydantic import Field
@@ -39,7 +38,6 @@ class StartResult(Result):
         return f"Covey is running, with {self.folder} open as the workspace {self.workspace}."
 
 
-@dataclass
 class Start(Tool[StartArgs, StartResult]):
     name = "start"
     description = "Start the host if needed and open this folder as a workspace, without a browser."

@@ -1,7 +1,5 @@
 """`stop`: end every program and the host."""
 
-from dataclasses import dataclass
-
 from covey.access.policy.policy import Group
 from covey.api.arguments import Args
 from covey.api.lifecycle import HostLifecycle
@@ -9,7 +7,6 @@ from covey.api.results import Done
 from covey.api.tool import Call, Plan, Tool
 
 
-@dataclass
 class Stop(Tool[Args, Done]):
     name = "stop"
     description = "End every program and the host. The layout comes back at the next start."

@@ -1,7 +1,5 @@
 """`url`: make a link that signs a browser in."""
 
-from dataclasses import dataclass
-
 from covey.access.policy.policy import Group
 from covey.api.arguments import Args
 from covey.api.lifecycle import HostLifecycle
@@ -19,7 +17,6 @@ class SignInLink(Result):
         return self.url
 
 
-@dataclass
 class Url(Tool[Args, SignInLink]):
     name = "url"
     description = "Print a link that signs one browser in. It works once, for 15 minutes."

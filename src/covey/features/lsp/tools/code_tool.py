@@ -3,7 +3,6 @@
 import asyncio
 import os
 import shlex
-from dataclasses import dataclass
 
 from covey.access.approvals.cards import DENY, Card, Choice
 from covey.access.approvals.queue import Approvals
@@ -40,7 +39,6 @@ def seconds_for(call: Call, args: PositionArgs) -> float:
     return max(call.time_left(args), min(args.timeout or _LEAST_SECONDS, _LEAST_SECONDS))
 
 
-@dataclass
 class CodeTool(Tool[A, Result]):
     """A tool that asks a language server. Its `follow` calls `await_trust`, and declares the result."""
 

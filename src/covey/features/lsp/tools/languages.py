@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -81,7 +80,6 @@ class LanguagesResult(Result):
         return "\n".join([table(rows), *self.problems])
 
 
-@dataclass
 class LanguagesTool(Tool[A, R]):
     """What the subcommands of `languages` share."""
 

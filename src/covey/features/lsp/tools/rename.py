@@ -1,7 +1,6 @@
 """`lsp_rename`: rename a symbol in all of a project's files."""
 
 import asyncio
-from dataclasses import dataclass
 from functools import partial
 from typing import Annotated, cast
 
@@ -63,7 +62,6 @@ class LspRenameResult(Result):
         return None if self.applied else "the project's files"
 
 
-@dataclass
 class LspRename(CodeTool[LspRenameArgs]):
     name = "lsp_rename"
     description = "Rename a symbol in all files."

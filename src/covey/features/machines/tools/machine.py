@@ -1,6 +1,5 @@
 """`machine`: list, link, remove and reconnect other machines."""
 
-from dataclasses import dataclass
 from typing import Annotated
 
 from pydantic import Field
@@ -42,7 +41,6 @@ class MachineList(Result):
         return "\n".join([table([["NAME", "TARGET", "LINK", "PANES", "UNSENT"], *rows]), *problems])
 
 
-@dataclass
 class MachineTool(Tool[A, R]):
     """What the subcommands of `machine` share."""
 

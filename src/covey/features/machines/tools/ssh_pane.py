@@ -1,6 +1,5 @@
 """`ssh`: open a pane with a plain SSH session."""
 
-from dataclasses import dataclass
 from typing import Annotated, cast
 
 from pydantic import Field
@@ -20,7 +19,6 @@ class SshArgs(PlaceArgs):
     name: Word | None = None
 
 
-@dataclass
 class Ssh(Tool[SshArgs, Result]):
     name = "ssh"
     description = "Open a pane with a plain SSH session, which needs no Covey at the other end."

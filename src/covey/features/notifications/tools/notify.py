@@ -1,6 +1,5 @@
 """`notify`: show the person a short notice."""
 
-from dataclasses import dataclass
 from typing import Annotated
 
 from pydantic import Field
@@ -19,7 +18,6 @@ class NotifyArgs(Args):
     text: Annotated[str, Field(min_length=1, max_length=500)]
 
 
-@dataclass
 class Notify(Tool[NotifyArgs, Done]):
     name = "notify"
     description = "Show the person a short notice."

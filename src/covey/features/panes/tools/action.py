@@ -1,6 +1,5 @@
 """`action`: change what the person's app shows."""
 
-from dataclasses import dataclass
 from typing import Annotated
 
 from pydantic import Field
@@ -26,7 +25,6 @@ class Actions(Result):
         return table([[name, about] for name, about in self.actions.items()])
 
 
-@dataclass
 class RunPageAction(Tool[ActionArgs, Actions | Done]):
     name = "action"
     description = "Change what the person's app shows, such as maximising a pane."

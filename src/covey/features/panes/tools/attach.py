@@ -1,7 +1,5 @@
 """`attach`: get permission to show a pane in the caller's terminal. The socket's server does the showing."""
 
-from dataclasses import dataclass
-
 from pydantic import PrivateAttr
 
 from covey.access.identity.callers import Caller
@@ -41,7 +39,6 @@ class Attachable(Result):
         return f"Run `covey attach {self.pane}` in a terminal to see {self.handle}."
 
 
-@dataclass
 class Attach(Tool[AttachArgs, Attachable]):
     name = "attach"
     description = "Show a pane in this terminal and type into it. Ctrl-\\ detaches."

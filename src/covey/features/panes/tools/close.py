@@ -1,6 +1,6 @@
 """`close`: close a pane, or bring back one that has just been closed."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Annotated
 
 from pydantic import Field
@@ -38,7 +38,6 @@ class CloseArgs(Args):
     hide: bool = Field(default=False, description="only take a linked pane out of its tab", json_schema_extra=NOT_MCP)
 
 
-@dataclass
 class Close(Tool[CloseArgs, Done]):
     name = "close"
     description = "Close a pane and end everything running in it."

@@ -1,7 +1,6 @@
 """`explain`: why Covey thinks what it does of a pane, or of a recording."""
 
 import asyncio
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Self
 
@@ -97,7 +96,6 @@ class ExplainArgs(Args):
         return self
 
 
-@dataclass
 class Explain(Tool[ExplainArgs, PaneExplanation | RecordingExplanation]):
     name = "explain"
     description = "Show the evidence for a pane's state, or for each marker of a recording."
@@ -117,7 +115,7 @@ class Explain(Tool[ExplainArgs, PaneExplanation | RecordingExplanation]):
         watcher = self.watchers[pane]
 
         def explain() -> PaneExplanation:
-            verdict = watcher.now()
+            verdict = watcher.judge_now()
             found = _explain(watcher.evidence, verdict, obstacle(watcher))
             return PaneExplanation(pane=pane.id, handle=pane.handle, **dict(found))
 

@@ -1,6 +1,5 @@
 """`focus`: bring a pane into the person's view."""
 
-from dataclasses import dataclass
 from typing import Annotated
 
 from pydantic import Field
@@ -21,7 +20,6 @@ class FocusArgs(Args):
     keyboard: Keyboard = False
 
 
-@dataclass
 class Focus(Tool[FocusArgs, Done]):
     name = "focus"
     description = "Bring a pane into the person's view."

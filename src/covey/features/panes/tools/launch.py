@@ -3,7 +3,7 @@
 import asyncio
 import os
 import shlex
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from pydantic import Field
 
@@ -43,7 +43,6 @@ class Executable(Result):
     program: Program = Field(exclude=True)
 
 
-@dataclass
 class LaunchHere(Tool[LaunchArgs, Executable]):
     name = "launch"
     description = "At a pane's shell: run an agent wired to Covey. With no command, resume the last one there."
@@ -67,7 +66,7 @@ class LaunchHere(Tool[LaunchArgs, Executable]):
             )
         watcher = self.watchers[pane]
         cwd = call.cwd or pane.record.cwd
-        watcher.now()
+        watcher.judge_now()
         # A command that an agent runs is not the pane's agent.
         nested = watcher.evidence.foreground == "agent"
         last = self.catalog.get(pane.record.typed)

@@ -1,6 +1,6 @@
 """`mode`: whether a workspace's agents ask for approval."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Literal
 
 from covey.access.policy.policy import Group, Risk
@@ -24,7 +24,6 @@ class ModeResult(Done):
     mode: Literal["ask", "skip"]
 
 
-@dataclass
 class Mode(Tool[ModeArgs, ModeResult]):
     name = "mode"
     description = "Show or set whether the agents that start in a workspace ask for approval, or skip it."

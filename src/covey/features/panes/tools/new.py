@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Annotated, Self
 
 from pydantic import Field, model_validator
@@ -76,7 +76,6 @@ class NewResult(Result):
         return " ".join(filter(None, [f"Opened pane {self.pane} ({self.handle}){where}.", self.trouble, answer]))
 
 
-@dataclass
 class New(Tool[NewArgs, NewResult]):
     name = "new"
     description = "Open a pane with a shell, a command or an agent. A prompt's answer comes by `wait`."

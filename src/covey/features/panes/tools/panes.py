@@ -1,6 +1,5 @@
 """`panes`: list the panes, with each one's program, state and last line."""
 
-from dataclasses import dataclass
 from typing import Annotated
 
 from pydantic import Field
@@ -77,7 +76,6 @@ class PanesResult(Prose):
         ]
 
 
-@dataclass
 class ListPanes(Tool[PanesArgs, PanesResult]):
     name = "panes"
     description = "List the panes, with each one's program, state and last line."

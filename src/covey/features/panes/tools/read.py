@@ -1,6 +1,5 @@
 """`read`: read a pane's screen, its last lines, or what is new since a cursor."""
 
-from dataclasses import dataclass
 from typing import Annotated, Self
 
 from pydantic import Field, model_validator
@@ -73,7 +72,6 @@ class ReadResult(Masked):
         return self.handle
 
 
-@dataclass
 class Read(Tool[ReadArgs, ReadResult]):
     name = "read"
     description = "Read a pane's screen, its last lines, or what is new since a cursor."

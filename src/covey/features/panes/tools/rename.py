@@ -1,6 +1,6 @@
 """`rename`: name a pane."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Annotated
 
 from pydantic import Field
@@ -20,7 +20,6 @@ class RenameArgs(Args):
     name: Annotated[Word, Field(description="empty for none")]
 
 
-@dataclass
 class RenamePane(Tool[RenameArgs, Done]):
     name = "rename"
     description = "Name a pane. The name becomes its handle."

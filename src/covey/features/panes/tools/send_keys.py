@@ -1,6 +1,5 @@
 """`send` and `key`: type into a pane directly."""
 
-from dataclasses import dataclass
 from typing import Annotated, Self, TypeVar
 
 from pydantic import Field
@@ -72,7 +71,6 @@ class TypingArgs(Args):
 A = TypeVar("A", bound=TypingArgs)
 
 
-@dataclass
 class TypingTool(Tool[A, TypingResult]):
     """What `send` and `key` share: waiting for the response."""
 

@@ -1,7 +1,6 @@
 """`status`: who the caller is to Covey, and where Covey runs."""
 
 import os
-from dataclasses import dataclass
 
 from covey import __version__
 from covey.access.identity.callers import CallerKind
@@ -37,7 +36,6 @@ class StatusResult(Result):
         return f"You are {self.name}{where}.\nCovey {self.version} is process {self.host_pid}; MCP: {self.mcp_url}"
 
 
-@dataclass
 class ShowCallerStatus(Tool[Args, StatusResult]):
     name = "status"
     description = "Who you are to Covey, and where it runs."

@@ -1,6 +1,6 @@
 """`switch`: start another agent in a pane, or the same one again."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Annotated
 
 from pydantic import Field
@@ -30,7 +30,6 @@ class SwitchArgs(Args):
     skip_approvals: Annotated[bool, Field(description="default as it was, or as the workspace has it")] | None = None
 
 
-@dataclass
 class Switch(Tool[SwitchArgs, Done]):
     name = "switch"
     description = "End what runs in a pane and start another agent there, or the same one again."
@@ -93,7 +92,7 @@ class Switch(Tool[SwitchArgs, Done]):
 
     def _agent_to_start(self, watcher: Watcher, name: str | None) -> Agent | None:
         """Return the agent that is named, or else the one that runs in the pane. None stands for a shell."""
-        watcher.now()
+        watcher.judge_now()
         if name is not None:
             return None if name.casefold() == "shell" else self.catalog.named(name)
         if watcher.agent:

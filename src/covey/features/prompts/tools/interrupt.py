@@ -1,7 +1,6 @@
 """`interrupt`: stop every agent at once."""
 
 import asyncio
-from dataclasses import dataclass
 
 from covey.access.identity.device_rights import may_act
 from covey.access.policy.policy import Group
@@ -17,7 +16,6 @@ from covey.workspace.pane import Pane
 from covey.workspace.panes import Panes
 
 
-@dataclass
 class Interrupt(Tool[Args, Done]):
     name = "interrupt"
     description = "Stop the turn of every agent in every workspace, and cancel all queued prompts."

@@ -1,6 +1,6 @@
 """`prompt`: hand an agent a task and get its answer."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Annotated, Self
 
 from pydantic import Field, model_validator
@@ -45,7 +45,6 @@ class PromptArgs(Args):
         return self
 
 
-@dataclass
 class Prompt(Tool[PromptArgs, TurnResult]):
     name = "prompt"
     description = "Give another pane's agent a task and get its final answer. Queues while it is busy."
@@ -105,7 +104,7 @@ class Prompt(Tool[PromptArgs, TurnResult]):
     def _agent_in(self, pane: Pane) -> Agent:
         pane.check_running()
         watcher = self.watchers[pane]
-        watcher.now()
+        watcher.judge_now()
         if watcher.agent is None:
             raise WrongStateError(f"{pane.handle} is not running an agent; `send` types into other programs.")
         if watcher.agent.input is None:

@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Annotated
 
 from pydantic import Field
@@ -65,7 +65,6 @@ class DiffResult(Result):
         return f"the files in {self.path}" if self.files else None
 
 
-@dataclass
 class Diff(Tool[DiffArgs, DiffResult]):
     name = "diff"
     description = "Show the changes in a worktree or the workspace's folder, untracked files included."

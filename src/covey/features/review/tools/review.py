@@ -1,7 +1,7 @@
 """`review`: leave notes on the lines of a diff, and send them to the agent that works there."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field
@@ -110,7 +110,6 @@ class ReviewSent(Done, Prose):
     """The turn that carries the notes, unless they were pasted."""
 
 
-@dataclass
 class ReviewTool(Tool[A, R]):
     """What the subcommands of `review` share."""
 
@@ -216,7 +215,6 @@ class ClearReviewNotes(ReviewTool[ReviewArgs, Done]):
         return Plan(f"clear the review notes in {target.top}", giving(act), risk=target.risk)
 
 
-@dataclass
 class SendReviewNotes(ReviewTool[SendReviewArgs, ReviewSent]):
     action = "send"
     summary = "Send the notes to an agent, as one prompt."

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
 from typing import Annotated, Self
 
 from pydantic import BaseModel, Field, model_validator
@@ -51,7 +50,6 @@ class ClaimsResult(Result):
         return self.done or table([[claim.holder, claim.path] for claim in self.claims]) or "Nothing is claimed."
 
 
-@dataclass
 class Claim(Tool[ClaimArgs, ClaimsResult]):
     name = "claim"
     description = "Reserve files or folders before editing them: all or none."

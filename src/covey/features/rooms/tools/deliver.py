@@ -1,6 +1,5 @@
 """`deliver`: what the owner does about mail that is held."""
 
-from dataclasses import dataclass
 from typing import Annotated
 
 from pydantic import Field
@@ -19,7 +18,6 @@ class DeliverArgs(Args):
     dismiss: Annotated[bool, Field(description="do not wake it, and tell the senders")] = False
 
 
-@dataclass
 class Deliver(Tool[DeliverArgs, Done]):
     name = "deliver"
     description = "Tell an agent of its held mail now, though it is busy."

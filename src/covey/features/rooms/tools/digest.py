@@ -1,7 +1,5 @@
 """`digest`: a summary of what a member missed in its room."""
 
-from dataclasses import dataclass
-
 from covey.access.policy.policy import Group
 from covey.api.arguments import Args
 from covey.api.redaction_kinds import PartlyMasked, Prose
@@ -63,7 +61,6 @@ class DigestResult(Prose, PartlyMasked):
         return f"the room {self.room}" if self.recent or self.unanswered or self.tasks else None
 
 
-@dataclass
 class Digest(Tool[Args, DigestResult]):
     name = "digest"
     description = "Summarise what you missed in your room. Changes nothing."

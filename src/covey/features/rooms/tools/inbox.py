@@ -1,7 +1,6 @@
 """`inbox`: collect mail, or wait for some."""
 
 import time
-from dataclasses import dataclass
 from typing import Annotated
 
 from pydantic import Field, PrivateAttr
@@ -54,7 +53,6 @@ class Collected(Waited, Prose):
         return ", ".join(list(others)[:5]) or None
 
 
-@dataclass
 class Inbox(Tool[InboxArgs, Collected]):
     name = "inbox"
     description = "Collect your messages, or wait for one."

@@ -2,7 +2,6 @@
 
 import secrets
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Annotated, NamedTuple
 
 from pydantic import Field
@@ -68,7 +67,6 @@ class _Recipients(NamedTuple):
     remote: RemoteReader | None = None
 
 
-@dataclass
 class SendMessage(Tool[MessageArgs, Sent]):
     name = "message"
     description = "Leave a message for a peer, your room or the owner (the person). For an answer now, use `prompt`."

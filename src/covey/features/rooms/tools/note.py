@@ -1,7 +1,6 @@
 """`note`: read, set and list a workspace's notes."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Annotated, Self
 
 from pydantic import Field, model_validator
@@ -82,7 +81,6 @@ def _note_view(note: Note) -> NoteView:
     return NoteView(**vars(note))
 
 
-@dataclass
 class ManageNotes(Tool[NoteArgs, NoteList | NoteView]):
     name = "note"
     description = "Read or set the workspace's shared notes."

@@ -1,6 +1,6 @@
 """`peers`: the others in the caller's room."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Annotated
 
 from pydantic import Field
@@ -38,7 +38,6 @@ class PeersResult(Result):
         return "\n".join([where, *(lines or ["Nobody else is here."])])
 
 
-@dataclass
 class Peers(Tool[PeersArgs, PeersResult]):
     name = "peers"
     description = "Who is in your room: state, role, claims, unread mail."

@@ -1,7 +1,7 @@
 """`room`: what its subcommands share, and those that manage rooms and their members."""
 
 from abc import abstractmethod
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Annotated, ClassVar, TypeVar
 
 from pydantic import Field
@@ -50,7 +50,6 @@ class RoomList(Result):
         return table([[room.name, members(room)] for room in self.rooms]) or "There are no rooms."
 
 
-@dataclass
 class RoomTool(Tool[A, R]):
     """What the subcommands of `room` share."""
 
@@ -64,7 +63,6 @@ class RoomTool(Tool[A, R]):
     membership: Membership
 
 
-@dataclass
 class ListRooms(RoomTool[Args, RoomList]):
     action = "list"
     summary = "List the rooms and their members."
@@ -136,7 +134,6 @@ class ClearRoom(ChangeRoom[RoomArgs]):
         return f"Cleared the discussion of {name}."
 
 
-@dataclass
 class DeleteRoom(ChangeRoom[RoomArgs]):
     action = "delete"
     summary = "Delete a room with its discussion and its tasks."

@@ -4,7 +4,6 @@ import json
 import secrets
 from collections.abc import Sequence
 from contextlib import aclosing
-from dataclasses import dataclass
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -106,7 +105,6 @@ def _reading_risk(rooms: Rooms, caller: Caller, room: Room) -> Risk:
     return Risk(reads=True, elsewhere=rooms.room_of(caller.key) is not room)
 
 
-@dataclass
 class ReadRoom(RoomTool[ReadRoomArgs, Discussion]):
     action = "read"
     summary = "Show a room's last messages, or search them."
@@ -164,7 +162,6 @@ class ExportRoom(RoomTool[ExportRoomArgs, Export]):
         return Export(parts=parts)
 
 
-@dataclass
 class PostInRoom(RoomTool[PostArgs, Sent]):
     action = "post"
     summary = "Say something to all in a room. A room that does not exist is made."

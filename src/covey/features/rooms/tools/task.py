@@ -1,7 +1,6 @@
 """`task`: a room's shared task board."""
 
 from collections.abc import Awaitable, Callable, Iterator
-from dataclasses import dataclass
 from itertools import islice
 from typing import Annotated, ClassVar, Self
 
@@ -138,7 +137,6 @@ class TaskList(StreamedResult, Prose):
         return "the task board" if self.tasks else None
 
 
-@dataclass
 class TaskTool(Tool[A, R]):
     """What the subcommands of `task` share."""
 
@@ -188,7 +186,6 @@ class ListTasks(TaskTool[ListTasksArgs, TaskList]):
         return Plan("list the tasks", act, risk=Risk(reads=True))
 
 
-@dataclass
 class AddTask(TaskTool[AddTaskArgs, TaskView]):
     action = "add"
     summary = "Add a task."

@@ -1,6 +1,5 @@
 """`token`: the credential of the rooms' HTTP API."""
 
-from dataclasses import dataclass
 from typing import Annotated
 
 from pydantic import Field
@@ -25,7 +24,6 @@ class TokenResult(Result):
         return f"{self.token}\nSend it as a bearer token to {self.url}. It is not shown again."
 
 
-@dataclass
 class Token(Tool[TokenArgs, TokenResult | Done]):
     name = "token"
     description = "Make a token with which a script can read rooms and post to them over HTTP."

@@ -1,6 +1,6 @@
 """`wake`: set an idle agent to work on its mail."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Annotated
 
 from pydantic import Field
@@ -27,7 +27,6 @@ class WakeArgs(Args):
     timeout: Timeout = DEFAULT_WAIT
 
 
-@dataclass
 class Wake(Tool[WakeArgs, Done]):
     name = "wake"
     description = "Set an idle agent to work on your mail, as `message --wake` does."

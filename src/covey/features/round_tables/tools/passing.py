@@ -1,7 +1,5 @@
 """`pass`: put one pane's last answer into another's input box."""
 
-from dataclasses import dataclass
-
 from covey.access.policy.policy import Group, Risk
 from covey.agents.delivery.pasting import paste_unsent
 from covey.agents.delivery.prompt_text import MAX_PROMPT
@@ -21,7 +19,6 @@ class PassArgs(Args):
     pane: PaneRef
 
 
-@dataclass
 class Pass(Tool[PassArgs, Done]):
     name = "pass"
     description = "Put one pane's last answer into another's input box, unsent."

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Annotated, Self
 
 from pydantic import Field, model_validator
@@ -70,7 +69,6 @@ class TableList(Result):
         return "\n".join(table.plain() for table in self.tables) or "No round table is running."
 
 
-@dataclass
 class RoundTable(Tool[TableArgs, TableResult | TableList]):
     name = "table"
     description = "Have agents talk in turn until they agree or the turns run out."

@@ -1,6 +1,5 @@
 """`settings`: show the settings, or change one."""
 
-from dataclasses import dataclass
 from typing import Annotated, Self
 
 from pydantic import Field, model_validator
@@ -55,7 +54,6 @@ class SettingsResult(ConfigResult):
         return "\n".join([*(f"# {note}" for note in self.notes()), settings])
 
 
-@dataclass
 class ChangeSettings(Tool[SettingsArgs, SettingsResult]):
     name = "settings"
     description = "Show the settings, or change one in config.toml."

@@ -1,6 +1,5 @@
 """`commands`: list a shell pane's commands, or get the output of one."""
 
-from dataclasses import dataclass
 from typing import Annotated, Self
 
 from pydantic import Field, model_validator
@@ -52,7 +51,6 @@ class CommandList(PartlyMasked):
         return self.handle
 
 
-@dataclass
 class ListCommands(Tool[CommandsArgs, CommandList | CommandResult]):
     name = "commands"
     description = "List a shell pane's commands, or get one's output by id."

@@ -1,6 +1,5 @@
 """`run`: run a command in a shell pane, and get its output and exit code."""
 
-from dataclasses import dataclass
 from typing import Annotated
 
 from pydantic import Field
@@ -28,7 +27,6 @@ class RunArgs(Args):
     no_wait: Annotated[bool, Field(description="return once it has started, as for a server")] = False
 
 
-@dataclass
 class Run(Tool[RunArgs, CommandResult]):
     name = "run"
     description = "Run a command in a shell pane; get its output and exit code."

@@ -5,7 +5,7 @@ import os
 import secrets
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Annotated
 
 from pydantic import Field
@@ -46,7 +46,6 @@ class TeamStarted(Done):
     panes: list[PaneId]
 
 
-@dataclass
 class StartTeam(TeamTool[StartTeamArgs, TeamStarted]):
     action = "start"
     summary = "Start a saved team, or these members, in a tab of its own."

@@ -1,7 +1,6 @@
 """`team`: what its subcommands share, and those that list, save and remove teams."""
 
 import shlex
-from dataclasses import dataclass
 from itertools import groupby
 from typing import Annotated
 
@@ -42,7 +41,6 @@ class TeamList(Result):
         return table(rows) or "No team is saved; `team save NAME` saves this workspace's agents."
 
 
-@dataclass
 class TeamTool(Tool[A, R]):
     """What the subcommands of `team` share."""
 
@@ -63,7 +61,6 @@ class ListTeams(TeamTool[Args, TeamList]):
         return Plan("list the teams", giving(lambda: TeamList(teams=self.teams.saved)), risk=Risk(reads=True))
 
 
-@dataclass
 class SaveTeam(TeamTool[SaveTeamArgs, Done]):
     action = "save"
     summary = "Save these members, or else this workspace's agents, as a team."

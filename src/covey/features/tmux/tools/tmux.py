@@ -1,7 +1,6 @@
 """`tmux`: link and unlink tmux servers, and list the links."""
 
 import asyncio
-from dataclasses import dataclass
 
 from pydantic import Field
 
@@ -40,7 +39,6 @@ class TmuxChange(Done):
     links: list[TmuxView]
 
 
-@dataclass
 class TmuxTool(Tool[A, R]):
     """What the subcommands of `tmux` share."""
 

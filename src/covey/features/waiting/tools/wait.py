@@ -1,7 +1,6 @@
 """`wait`: wait for something in a pane, or for a turn, a command or an approval to end."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Annotated, Self
 
 import re2
@@ -100,7 +99,6 @@ class WaitBegun(Result):
     """The pane that was asked for. Its name may be another's by the time of that yes."""
 
 
-@dataclass
 class Wait(Tool[WaitArgs, WaitBegun]):
     name = "wait"
     description = (

@@ -1,6 +1,5 @@
 """`isolate`: whether agents get worktrees of their own, and which commands run in those."""
 
-from dataclasses import dataclass
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -29,7 +28,6 @@ class IsolateResult(Done):
     check: str | None
 
 
-@dataclass
 class Isolate(Tool[IsolateArgs, IsolateResult]):
     name = "isolate"
     description = "Show or set whether each agent that starts in a workspace gets its own git worktree."

@@ -1,7 +1,6 @@
 """`trust`: whether git may run a repository's own hooks, filters and other programs."""
 
 import os
-from dataclasses import dataclass
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -56,7 +55,6 @@ TrustAnswer = TrustResult | TrustedRepositories | Done
 """The result of `trust`. It is a sentence when `off` names a repository whose folder has gone."""
 
 
-@dataclass
 class TrustRepository(Tool[TrustArgs, TrustAnswer]):
     name = "trust"
     description = "Show or set whether git may run the hooks, filters and other programs that a repository names."

@@ -1,7 +1,7 @@
 """`worktree`: list, make, set up and remove worktrees, and show their conflicts."""
 
 import asyncio
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Annotated
 
 from pydantic import BaseModel, Field
@@ -136,7 +136,6 @@ class ConflictList(Result):
         return "\n".join(lines) or "No worktrees conflict."
 
 
-@dataclass
 class WorktreeTool(Tool[A, R]):
     """What the subcommands of `worktree` share."""
 
@@ -149,7 +148,6 @@ class WorktreeTool(Tool[A, R]):
     views: GitViews
 
 
-@dataclass
 class ListWorktrees(WorktreeTool[ListWorktreesArgs, WorktreeList]):
     action = "list"
     summary = "List the worktrees that Covey made in a workspace."
@@ -189,7 +187,6 @@ class ListWorktrees(WorktreeTool[ListWorktreesArgs, WorktreeList]):
         )
 
 
-@dataclass
 class CreateWorktree(WorktreeTool[NewWorktreeArgs, WorktreeResult]):
     action = "new"
     summary = "Make a worktree on a branch of its own, and run the set-up command in it."
@@ -213,7 +210,6 @@ class CreateWorktree(WorktreeTool[NewWorktreeArgs, WorktreeResult]):
         return Plan(sentence, act, risk=self.resolver.risk(call, workspace))
 
 
-@dataclass
 class RemoveWorktree(WorktreeTool[RemoveWorktreeArgs, RemovedWorktree]):
     action = "remove"
     summary = "Remove a worktree. Its branch is kept if that has unmerged commits."
@@ -284,7 +280,6 @@ def _removal_detail(found: UnsavedWork, panes: list[AnyPane]) -> str:
     return "\n".join("\n  ".join([f"{title}:", *rows[:LISTED_FILES]]) for title, rows in lists.items() if rows)
 
 
-@dataclass
 class ListConflicts(WorktreeTool[ConflictsArgs, ConflictList]):
     action = "conflicts"
     summary = "Show which worktrees would conflict, with each other or with their base."
@@ -304,7 +299,6 @@ class ListConflicts(WorktreeTool[ConflictsArgs, ConflictList]):
         return Plan("look at the worktrees", act, risk=replace(self.resolver.risk(call, workspace), reads=True))
 
 
-@dataclass
 class SetUpWorktree(WorktreeTool[OneWorktreeArgs, WorktreeResult]):
     action = "setup"
     summary = "Run the set-up command in a worktree again."
@@ -323,7 +317,6 @@ class SetUpWorktree(WorktreeTool[OneWorktreeArgs, WorktreeResult]):
         return Plan(f"run the set-up command again in {args.name}", act, risk=self.resolver.risk(call, workspace))
 
 
-@dataclass
 class PruneWorktrees(WorktreeTool[WorktreesArgs, Done]):
     action = "prune"
     summary = "Forget the worktrees whose folders are gone, and save what is left of their work."
