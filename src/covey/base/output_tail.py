@@ -8,7 +8,7 @@ from covey.base.signals import background
 
 KEPT_BYTES = 8000
 # Something that left the program's process group may hold its output open.
-_DRAIN_SECONDS = 1.0
+DRAIN_SECONDS = 1.0
 _ESCAPES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")
 
 
@@ -23,7 +23,7 @@ class OutputTail:
         while stream and (data := await stream.read(1 << 16)):
             self._kept = (self._kept + data)[-(KEPT_BYTES + CONTEXT) :]
 
-    async def text(self, seconds: float = _DRAIN_SECONDS) -> str:
+    async def text(self, seconds: float = DRAIN_SECONDS) -> str:
         """Return the end of the output, once the program has ended."""
         await asyncio.wait([self._reading], timeout=seconds)
         return end_of(self._kept)

@@ -12,7 +12,7 @@ from functools import partial
 import psutil
 
 from covey.base.errors import ProgramError
-from covey.base.output_tail import OutputTail
+from covey.base.output_tail import DRAIN_SECONDS, OutputTail
 
 MAX_OUTPUT = 1 << 20
 # The pipe's first line is the program's pid, which names its process group and its session. The pipe ends when the host
@@ -134,14 +134,22 @@ async def capture(argv: Sequence[str], env: Mapping[str, str], seconds: float, s
     start = partial(asyncio.create_subprocess_exec, *argv, stdin=DEVNULL, stdout=PIPE, stderr=stderr, env=dict(env))
     async with _started(start, "/") as process:
         with suppress(TimeoutError):
-            async with asyncio.timeout(seconds):
-                output, errors = await asyncio.gather(_read(process, process.stdout), _read(process, process.stderr))
-                code = await process.wait()
-                if output is not None and errors is not None:
-                    return Captured(code, output, errors)
+            return await asyncio.wait_for(_read_to_exit(process), seconds)
         # The program itself may have ended, and left a child that holds its output open.
         _kill_group(process.pid)
+        # A pipe is closed only once it has been read to its end.
+        with suppress(TimeoutError):
+            await asyncio.wait_for(_read_to_exit(process), DRAIN_SECONDS)
     return None
+
+
+async def _read_to_exit(process: Process) -> Captured | None:
+    """Return a program's exit code and outputs, or None if it floods one of them."""
+    output, errors = await asyncio.gather(_read(process, process.stdout), _read(process, process.stderr))
+    code = await process.wait()
+    if output is None or errors is None:
+        return None
+    return Captured(code, output, errors)
 
 
 async def _read(process: Process, stream: asyncio.StreamReader | None) -> bytes | None:
@@ -153,7 +161,6 @@ async def _read(process: Process, stream: asyncio.StreamReader | None) -> bytes 
     except asyncio.IncompleteReadError as whole:
         return whole.partial
     _kill_group(process.pid)
-    # A pipe is closed only once it has been read to its end.
     while await stream.read(MAX_OUTPUT):
         pass
     return None
