@@ -204,6 +204,12 @@ export interface Settings {
    */
   gate: boolean;
   /**
+   * Write to `host.log` why each state and turn was judged so.
+   *
+   * @default false
+   */
+  debug_log: boolean;
+  /**
    * @default {"theme":"system","font_size":13,"chat":false}
    */
   app: Appearance;
