@@ -69,7 +69,8 @@ def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestR
     report = yield
     refuse_skip(report)
     if report.failed:
-        report.sections += [("host.log", covey.log) for covey in item.stash.get(HOSTS, []) if covey.log]
+        for covey in item.stash.get(HOSTS, []):
+            report.sections += [(title, text) for title, text in covey.evidence().items() if text]
     return report
 
 
@@ -147,6 +148,8 @@ def lab(stopped_lab: Lab) -> Lab:
     stopped_lab.covey.start()
     # Stories that run a command with every agent expect no dialog of pi. The tests of its gate turn that on.
     stopped_lab.covey.json("settings", "gate", "false")
+    # A failed test shows the host's log, which then says why each state and turn was judged as it was.
+    stopped_lab.covey.json("settings", "debug_log", "true")
     return stopped_lab
 
 

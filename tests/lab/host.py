@@ -30,6 +30,8 @@ EXE = Path(sys.executable).with_name("covey")
 COMMAND_TIMEOUT = 90
 # How long processes get to end after `covey stop` has returned.
 EXIT_GRACE = 5
+# How many panes' screens the report of a failed test shows.
+SCREENS_SHOWN = 4
 
 SYSTEM_FOLDERS = [Path("/usr/bin"), Path("/bin")]
 # Agents, and Node, which an installed Covey must not need.
@@ -210,6 +212,16 @@ class Covey(BaseCovey):
     def log(self) -> str:
         path = self.home / "host.log"
         return path.read_text(errors="replace") if path.exists() else ""
+
+    def evidence(self) -> dict[str, str]:
+        """Return what helps to explain a failed test, by title: the host's log, and the screens of its first panes."""
+        found = {"host.log": self.log}
+        # The host may be gone or stuck, and that must not hide the test's own failure.
+        with contextlib.suppress(AssertionError, OSError, subprocess.TimeoutExpired):
+            self.json("status")
+            for pane in self.json("panes")["panes"][:SCREENS_SHOWN]:
+                found[f"pane {pane['pane']}"] = self.run("read", pane["pane"]).stdout
+        return found
 
     def close(self) -> None:
         """Stop the host if there is one. Fail if anything outlives that, or if any host logged a traceback."""

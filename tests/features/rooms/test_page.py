@@ -245,7 +245,7 @@ def test_the_owner_runs_conversations_between_real_agents(lab: Lab, chromium: Br
     with page(chromium, covey) as app:
         panel, keys = Panel(app), app.page.keyboard
         ann, bob = (app.pane(start(lab, "claude", "--name", name)) for name in ("ann", "bob"))
-        model.say("Tabs, **surely**.", when="turn 1 of 6")
+        first = model.say("Tabs, **surely**.", hold="before", when="turn 1 of 6")
         second = model.say(f"Agreed.\n{MARKER}", hold="before", when="turn 2 of 6")
         expect(bob.header.get_by_title("Switch agent")).to_be_visible()
         ann.keyboard.focus()
@@ -255,10 +255,26 @@ def test_the_owner_runs_conversations_between_real_agents(lab: Lab, chromium: Br
         app.dialog.get_by_role("combobox", name="Room").fill("style")
         app.page.screenshot(path=out / "table-setup.png")
         expect_accessible(app, ".dialog")
+
+        # An answer about the first turn that reaches the page during the second does not set the page back.
+        late = []
+
+        def hold_lookup(route):
+            if "wait" in route.request.post_data_json and not late:
+                late.append((route, route.fetch()))
+            else:
+                route.fallback()
+
+        app.page.route("**/api/tools/table", hold_lookup)
         app.dialog.get_by_role("button", name="Start").click()
+        eventually(lambda: app.page.wait_for_timeout(10) or late)
+        first.release.set()
         expect(app.dialog.get_by_role("status")).to_have_text("Turn 2 of 6 · bob")
+        [(route, answer)] = late
+        route.fulfill(response=answer)
         app.page.screenshot(path=out / "table-progress.png")
         expect_accessible(app, ".dialog")
+        expect(app.dialog.get_by_role("status")).to_have_text("Turn 2 of 6 · bob")
         second.release.set()
         expect(app.dialog.get_by_role("status")).to_have_text("They agreed after 2 turns.")
         app.dialog.get_by_role("button", name="Read the discussion").click()

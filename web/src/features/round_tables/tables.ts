@@ -34,7 +34,12 @@ async function requestTable(args: TableArgs) {
   return result;
 }
 
-const fetchTable = (table: number) => attempt(requestTable({ wait: table }).then(remember));
+/** Remembers a call's answer, unless the table still runs and is known: the host's state may be newer than the answer. */
+function rememberAnswer(table: TableView) {
+  if (table.ended || !(table.table in useTables.getState())) remember(table);
+}
+
+const fetchTable = (table: number) => attempt(requestTable({ wait: table }).then(rememberAnswer));
 
 export function followTables() {
   useView.subscribe(({ loaded, tables }, before) => {
@@ -47,7 +52,7 @@ export function followTables() {
 
 export async function startTable(args: TableArgs) {
   const table = await requestTable(args);
-  if (!(table.table in useTables.getState())) remember(table);
+  rememberAnswer(table);
   // One that ends at once is never in the host's state.
   fetchTable(table.table);
   return table.table;
