@@ -20,7 +20,7 @@ FEW, MANY = 10, 100
 def timed(page: Page, terminal: int, states: Iterator[str]) -> float:
     state, start = next(states), time.perf_counter()
     os.write(terminal, f"\x1b]7501;state={state}\x1b\\".encode())
-    page.state(lambda state: state["panes"][0]["state"] == state)
+    page.state(lambda topics: topics["panes"][0]["state"] == state)
     return (time.perf_counter() - start) * 1000
 
 
