@@ -4,9 +4,10 @@ import asyncio
 import os
 import re
 import shlex
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from covey.agents.launch import executables
 from covey.base import output_tail, subprocesses
@@ -98,6 +99,27 @@ def _installer_env(command: str, folders: Collection[str], env: Mapping[str, str
     return as_guest(with_interpreters(installer, env))
 
 
+class _Candidate(NamedTuple):
+    """A server's executable, and the pattern that its `--version` has yet to match, if any."""
+
+    program: ServerProgram
+    version: str | None
+
+
+def _candidates(language: Language, env: Mapping[str, str], safe_env: Mapping[str, str]) -> Iterator[_Candidate]:
+    """Yield a language's executables in order of preference, up to the first whose version does not matter."""
+    for name in language.candidates:
+        kind = language.servers[name]
+        program = os.path.expanduser(kind.command[0])
+        # A command from the person's own file may not have been allowed yet, so it is not run for its version.
+        version = kind.version if language.has_bundled_command(name) else None
+        for where in _without_relative_paths(env), safe_env, {**env, "PATH": ""}:
+            if path := executables.find([program], kind.folders, where):
+                yield _Candidate(ServerProgram(name, kind, path), version)
+                if not version:
+                    return
+
+
 class ServerPrograms:
     """Finds servers' executables and installs them."""
 
@@ -111,17 +133,23 @@ class ServerPrograms:
 
     async def find(self, language: Language, env: Mapping[str, str]) -> ServerProgram | None:
         """Return the first of a language's servers that is installed."""
+        return (await self.find_each([language], env))[0]
+
+    async def find_each(self, languages: Sequence[Language], env: Mapping[str, str]) -> list[ServerProgram | None]:
+        """Return the first installed server of each language. One trip to a thread looks for them all."""
         folders = self._workspace_folders()
-        safe_env = await asyncio.to_thread(without_project_paths, folders, env)
-        for name in language.candidates:
-            kind = language.servers[name]
-            program = os.path.expanduser(kind.command[0])
-            # A command from the person's own file may not have been allowed yet, so it is not run for its version.
-            version = kind.version if language.has_bundled_command(name) else None
-            for where in _without_relative_paths(env), safe_env, {**env, "PATH": ""}:
-                path = await asyncio.to_thread(executables.find, [program], kind.folders, where)
-                if path and (not version or await self._has_version(path, version, safe_env)):
-                    return ServerProgram(name, kind, path)
+
+        def search() -> tuple[dict[str, str], list[list[_Candidate]]]:
+            safe_env = without_project_paths(folders, env)
+            return safe_env, [list(_candidates(language, env, safe_env)) for language in languages]
+
+        safe_env, found = await asyncio.to_thread(search)
+        return await asyncio.gather(*(self._first_that_fits(candidates, safe_env) for candidates in found))
+
+    async def _first_that_fits(self, candidates: list[_Candidate], env: Mapping[str, str]) -> ServerProgram | None:
+        for program, version in candidates:
+            if not version or await self._has_version(program.path, version, env):
+                return program
         return None
 
     def _workspace_folders(self) -> list[str]:

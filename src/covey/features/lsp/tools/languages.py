@@ -17,7 +17,7 @@ from covey.base.files import real_paths
 from covey.base.text import counted
 from covey.features.lsp.definitions import Language, Languages
 from covey.features.lsp.pool import ServerPool, ServerState
-from covey.features.lsp.programs import ServerPrograms, install_recipe
+from covey.features.lsp.programs import InstallRecipe, ServerProgram, ServerPrograms, install_recipe
 from covey.features.lsp.trust import ServerGrant
 from covey.features.lsp.views import NotYet
 from covey.workspace.workspaces import Workspaces
@@ -125,7 +125,9 @@ class ListLanguages(LanguagesTool[ListLanguagesArgs, LanguagesResult]):
 
         async def act() -> LanguagesResult:
             self.languages.refresh()
-            views = await asyncio.gather(*(self._view(language, env) for language in self.languages))
+            languages = list(self.languages)
+            recipes = await asyncio.to_thread(lambda: [install_recipe(language, env) for language in languages])
+            views = map(self._view, languages, recipes, await self.programs.find_each(languages, env))
             return LanguagesResult(
                 languages=sorted(views, key=lambda view: view.name.casefold()),
                 problems=list(self.languages.problems.values()),
@@ -134,9 +136,7 @@ class ListLanguages(LanguagesTool[ListLanguagesArgs, LanguagesResult]):
 
         return Plan("list the language servers", act, risk=Risk(reads=True))
 
-    async def _view(self, language: Language, env: Mapping[str, str]) -> LanguageView:
-        how = await asyncio.to_thread(install_recipe, language, env)
-        found = await self.programs.find(language, env)
+    def _view(self, language: Language, how: InstallRecipe, found: ServerProgram | None) -> LanguageView:
         running = [
             RunningServer(root=server.project.root, server=server.program.name, state=one.state, pid=server.process.pid)
             for one in self.pool
