@@ -3,8 +3,10 @@
 import asyncio
 import os
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
+from typing import NamedTuple
 
 from covey.access.approvals.trust import Trust
 from covey.base.errors import FileError, NotApprovedError, NotFoundError, NotInstalledError
@@ -12,6 +14,7 @@ from covey.features.lsp.definitions import Languages
 from covey.features.lsp.pool import ServerLaunch, ServerPool
 from covey.features.lsp.programs import ServerPrograms, install_recipe, without_project_paths
 from covey.features.lsp.projects import OpenedFolder, Project, opened_around, own_files, project_of
+from covey.features.lsp.symbols import Target
 from covey.features.lsp.trust import ServerGrant, TrustQuestion, trust_question
 from covey.store.settings_file import SettingsFile
 from covey.workspace.workspaces import Workspaces
@@ -35,6 +38,16 @@ class ServerUntrusted(Exception):
         self.question = question
 
 
+class Location(NamedTuple):
+    """What a call names."""
+
+    base: str
+    """The folder that paths are relative to, in questions and in answers."""
+    target: Target
+    project: Project | None
+    """The project of a file. A folder may hold several."""
+
+
 @dataclass
 class ServerFinder:
     """Finds the project that a path belongs to, and the server that may answer for it."""
@@ -46,24 +59,26 @@ class ServerFinder:
     workspaces: Workspaces
     settings: SettingsFile
 
-    async def opened_around(self, folder: str) -> OpenedFolder:
-        return await asyncio.to_thread(opened_around, folder, list(self.workspaces))
-
-    async def project(self, path: str) -> Project:
-        """Return the project of a file, which is given by its real path."""
-        folder = os.path.dirname(path)
+    async def locate(self, folder: str, find_target: Callable[[str], Target]) -> Location:
+        """Resolve what a call from a folder names. `find_target` is given that folder's real path, on a thread."""
         workspaces = list(self.workspaces)
         self.languages.refresh()
 
-        def find() -> Project:
-            opened = opened_around(folder, workspaces)
-            return project_of(folder, self.languages.required_for(path), opened)
+        def look() -> Location:
+            base = os.path.realpath(folder)
+            target = find_target(base)
+            if target.is_folder:
+                return Location(base, target, None)
+            parent = os.path.dirname(target.path)
+            opened = opened_around(parent, workspaces)
+            return Location(base, target, project_of(parent, self.languages.required_for(target.path), opened))
 
-        return await asyncio.to_thread(find)
+        # Each trip to a thread costs about as much as a warm server's answer, so one trip does it all.
+        return await asyncio.to_thread(look)
 
     async def projects(self, folder: str) -> list[tuple[Project, list[str]]]:
         """Return the projects that have files in a folder, each with those files. The largest comes first."""
-        opened = await self.opened_around(folder)
+        opened = await asyncio.to_thread(opened_around, folder, list(self.workspaces))
         self.languages.refresh()
         env = await self.workspaces.environment(opened.workspace)
         env = await asyncio.to_thread(without_project_paths, [opened.folder, opened.workspace.folder], env)

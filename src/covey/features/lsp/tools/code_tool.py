@@ -1,7 +1,5 @@
 """What `lsp` and `lsp_rename` share: getting a server that is installed and allowed."""
 
-import asyncio
-import os
 import shlex
 
 from covey.access.approvals.cards import DENY, Card, Choice
@@ -50,10 +48,8 @@ class CodeTool(Tool[A, Result]):
     workspaces: Workspaces
     approvals: Approvals
 
-    async def base_folder(self, call: Call) -> str:
-        """Return the folder that paths are relative to, in questions and in answers."""
-        folder = self.resolver.here(call) or self.resolver.workspace(call).folder
-        return await asyncio.to_thread(os.path.realpath, folder)
+    def callers_folder(self, call: Call) -> str:
+        return self.resolver.here(call) or self.resolver.workspace(call).folder
 
     def is_elsewhere(self, call: Call, project: Project, path: str) -> bool:
         """Whether a path is outside the caller's workspace."""

@@ -20,11 +20,12 @@ from covey.features.lsp import diagnostics, queries
 from covey.features.lsp.finder import ServerMissing, ServerUntrusted
 from covey.features.lsp.pool import ServerLaunch, ServerPool
 from covey.features.lsp.positions import FILE_FORMS, Name, PositionArgs, check_position, find_target
-from covey.features.lsp.projects import Project
+from covey.features.lsp.projects import Project, opened_around
 from covey.features.lsp.queries import Hit, QueryResult
 from covey.features.lsp.symbols import Target
 from covey.features.lsp.tools.code_tool import CodeTool, seconds_for
 from covey.features.lsp.views import HOVER_LENGTH, CodePlace, LspResult, NotYet, excerpt, shown_path
+from covey.workspace.workspaces import Workspace
 
 # For a question about a whole folder. One full of examples would otherwise start a server for each.
 MAX_PROJECTS = 8
@@ -76,12 +77,9 @@ class Lsp(CodeTool[LspArgs]):
     positional = ("operation", "file", "symbol")
 
     async def plan(self, call: Call, args: LspArgs) -> Plan[Result]:
-        base = await self.base_folder(call)
-        target = await self._target(args, base)
-        if target.is_folder:
-            projects = await self.finder.projects(target.path)
-        else:
-            projects = [(await self.finder.project(target.path), [target.path])]
+        checked_target = partial(_checked_target, args, list(self.workspaces))
+        base, target, its_project = await self.finder.locate(self.callers_folder(call), checked_target)
+        projects = [(its_project, [target.path])] if its_project else await self.finder.projects(target.path)
         parts = []
         lacks = list[tuple[Project, ServerMissing | ServerUntrusted]]()
         for project, files in projects[:MAX_PROJECTS]:
@@ -112,24 +110,6 @@ class Lsp(CodeTool[LspArgs]):
     async def follow(self, call: Call, args: LspArgs, result: Result, seconds: float) -> LspResult | NotYet | Undecided:
         return cast(LspResult | NotYet | Undecided, await self.await_trust(call, result, seconds))
 
-    async def _target(self, args: LspArgs, base: str) -> Target:
-        file = args.file
-        symbol = args.symbol
-        if args.operation == "search" and symbol is None:
-            file, symbol = None, file
-        if file:
-            target = await asyncio.to_thread(find_target, args, file, symbol, base)
-        else:
-            opened = await self.finder.opened_around(base)
-            target = Target(opened.folder, symbol=symbol, is_folder=True)
-        if args.operation == "search" and not (symbol or "").strip(". :"):
-            raise UsageError("`lsp search` needs a symbol's name, or a part of one.")
-        if args.operation == "symbols" and target.is_folder:
-            raise UsageError("`lsp symbols` needs a file; `lsp search` looks through a project.")
-        if args.operation not in ("search", "symbols", "diagnostics"):
-            check_position(target, f"lsp {args.operation}")
-        return target
-
     async def _ask(self, parts: list[_ProjectQuery], args: LspArgs, target: Target, seconds: float) -> None:
         async def ask(part: _ProjectQuery) -> None:
             try:
@@ -145,6 +125,25 @@ class Lsp(CodeTool[LspArgs]):
         errors = [part.error for part in parts if part.error]
         if len(errors) == len(parts):
             raise errors[0]
+
+
+def _checked_target(args: LspArgs, workspaces: list[Workspace], base: str) -> Target:
+    """Return what a question is about, if that suits its operation. Call it on a thread."""
+    file = args.file
+    symbol = args.symbol
+    if args.operation == "search" and symbol is None:
+        file, symbol = None, file
+    if file:
+        target = find_target(args, file, symbol, base)
+    else:
+        target = Target(opened_around(base, workspaces).folder, symbol=symbol, is_folder=True)
+    if args.operation == "search" and not (symbol or "").strip(". :"):
+        raise UsageError("`lsp search` needs a symbol's name, or a part of one.")
+    if args.operation == "symbols" and target.is_folder:
+        raise UsageError("`lsp symbols` needs a file; `lsp search` looks through a project.")
+    if args.operation not in ("search", "symbols", "diagnostics"):
+        check_position(target, f"lsp {args.operation}")
+    return target
 
 
 async def _run_query(pool: ServerPool, part: _ProjectQuery, args: LspArgs, target: Target) -> None:

@@ -72,10 +72,13 @@ class LspRename(CodeTool[LspRenameArgs]):
     rooms: Rooms
 
     async def plan(self, call: Call, args: LspRenameArgs) -> Plan[Result]:
-        base = await self.base_folder(call)
-        target = await asyncio.to_thread(find_target, args, args.file, args.symbol, base)
-        check_position(target, self.name)
-        project = await self.finder.project(target.path)
+        def checked_target(base: str) -> Target:
+            target = find_target(args, args.file, args.symbol, base)
+            check_position(target, self.name)
+            return target
+
+        base, target, project = await self.finder.locate(self.callers_folder(call), checked_target)
+        assert project, "A position is in a file."
         renaming.check_name(project.language, args.new_name)
         try:
             launch = await self.finder.launch(project, call.caller.is_owner)
