@@ -63,14 +63,13 @@ def main(settings: str, state: str, starter: str | None = None) -> None:
         # Listening before the slow imports lets commands wait in line instead of failing.
         listener = home.listen(home.HOST_SOCKET)
         address = SocketAddress(home.HOST_LOCK, lock, home.HOST_SOCKET)
-        # What is imported never becomes garbage later, so it is looked through just once.
+        # What is imported holds next to no garbage, so the collector never looks through it.
         gc.disable()
         models.defer_building()
         import uvloop
 
         from covey.server import host
 
-        gc.collect()
         gc.freeze()
         gc.enable()
         system.raise_file_limit()
