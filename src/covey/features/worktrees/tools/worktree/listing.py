@@ -1,0 +1,105 @@
+"""`worktree list`: the worktrees of a workspace, and the work in each."""
+
+import asyncio
+from dataclasses import replace
+
+from pydantic import BaseModel, Field
+
+from covey.api.arguments import NOT_MCP
+from covey.api.results import Result, table
+from covey.api.tool import Call, Plan
+from covey.base.errors import CoveyError
+from covey.features.worktrees.remove import WorktreeRemover
+from covey.features.worktrees.tools.worktree.base import WorktreesArgs, WorktreeTool
+from covey.features.worktrees.unsaved_work import UnsavedWork, size_of
+from covey.features.worktrees.views import LISTED_FILES, WorktreeView
+from covey.features.worktrees.worktrees import Worktree
+from covey.git.names import as_text
+from covey.git.program import off_loop
+
+
+class ListWorktreesArgs(WorktreesArgs):
+    work: bool = Field(False, description="each one's size, and the work in it", json_schema_extra=NOT_MCP)
+
+
+class WorkView(BaseModel):
+    """What would be lost with a worktree."""
+
+    size: int
+    uncommitted: list[str]
+    """The first few hundred uncommitted files."""
+    uncommitted_count: int
+    unmerged: int
+    ignored: list[str]
+    unfinished: str | None
+    """The operation that git is in the middle of there."""
+    problem: str | None = None
+    """Why git could not say."""
+    spare: bool
+    """Whether nothing but ignored files would go with the worktree, and no pane is open there."""
+
+
+class ListedWorktree(WorktreeView):
+    work: WorkView | None
+
+    def state(self) -> str:
+        """Return the text of the STATE column."""
+        notes = [] if self.present else ["gone"]
+        if self.setup not in ("none", "done"):
+            notes.append(f"set-up {self.setup}")
+        if work := self.work:
+            notes.append(f"{work.size / 1e6:,.1f} MB")
+            notes.append(work.problem or f"{work.uncommitted_count} uncommitted, {work.unmerged} unmerged")
+            if work.unfinished:
+                notes.append(f"in a {work.unfinished}")
+        return ", ".join(notes)
+
+
+class WorktreeList(Result):
+    worktrees: list[ListedWorktree]
+
+    def plain(self) -> str:
+        rows = [["NAME", "BRANCH", "BASE", "PORT", "PANES", "STATE", "PATH"]]
+        for one in self.worktrees:
+            panes = ", ".join(one.panes)
+            rows.append([one.name, one.branch or "", one.base, str(one.port), panes, one.state(), one.path])
+        return table(rows) if self.worktrees else "There are no worktrees; `worktree new` makes one."
+
+
+class ListWorktrees(WorktreeTool[ListWorktreesArgs, WorktreeList]):
+    action = "list"
+    summary = "List the worktrees that Covey made in a workspace."
+    is_default = True
+
+    remover: WorktreeRemover
+
+    async def plan(self, call: Call, args: ListWorktreesArgs) -> Plan[WorktreeList]:
+        workspace = self.resolver.workspace(call, args.workspace)
+
+        async def listed(worktree: Worktree) -> ListedWorktree:
+            view = await self.views.worktree(worktree)
+            work = await self._work(worktree, has_panes=bool(view.panes)) if args.work else None
+            return ListedWorktree(**vars(view), work=work)
+
+        async def act() -> WorktreeList:
+            return WorktreeList(worktrees=await asyncio.gather(*map(listed, self.worktrees.of(workspace))))
+
+        return Plan("look at the worktrees", act, risk=replace(self.resolver.risk(call, workspace), reads=True))
+
+    async def _work(self, worktree: Worktree, has_panes: bool) -> WorkView:
+        problem = None
+        try:
+            found = await self.remover.unsaved_work(worktree)
+        except CoveyError as error:
+            found = UnsavedWork(present=True)
+            problem = str(error)
+        return WorkView(
+            size=await off_loop(size_of, worktree.path),
+            uncommitted=list(map(as_text, found.uncommitted[:LISTED_FILES])),
+            uncommitted_count=len(found.uncommitted),
+            unmerged=found.unmerged,
+            ignored=list(map(as_text, found.ignored)),
+            unfinished=found.unfinished,
+            problem=problem,
+            spare=not (problem or found.unfinished or found.uncommitted or found.unmerged or has_panes),
+        )
