@@ -18,6 +18,7 @@ import asyncio
 import logging
 import re
 import shlex
+import shutil
 from collections import defaultdict
 from collections.abc import Callable, Coroutine
 from contextlib import ExitStack, chdir
@@ -62,6 +63,7 @@ class InProcessCovey(BaseCovey):
         write(root, {"page/index.html": "The page need not have been built."})
         for name in PROGRAMS:
             self.install(name)
+        (root / "bin/git").symlink_to(shutil.which("git"))
         self._clock = virtual
         self._processes = ProcessTable()
         self._keeper: Keeper | None = None

@@ -699,6 +699,10 @@ export interface Workplace {
 }
 export interface WorktreeView {
   name: string;
+  /**
+   * @default null
+   */
+  title?: string | null;
   path: string;
   branch: string | null;
   base: string;
@@ -2871,6 +2875,10 @@ export interface WorktreeList {
 }
 export interface ListedWorktree {
   name: string;
+  /**
+   * @default null
+   */
+  title?: string | null;
   path: string;
   branch: string | null;
   base: string;
@@ -2918,6 +2926,10 @@ export interface NewWorktreeArgs {
  */
 export interface WorktreeResult {
   name: string;
+  /**
+   * @default null
+   */
+  title?: string | null;
   path: string;
   branch: string | null;
   base: string;

@@ -43,6 +43,11 @@ def as_prose(text: str, sender: str | None, bare_commands: Collection[str]) -> s
     return text if _PLAIN_END.search(text[-200:]) else text + " "
 
 
+def without_label(prompt: str) -> str:
+    """Return a prompt without the label of its sender, whoever that is."""
+    return re.sub(r"\A\[from [^\]\n]*\] ", "", prompt)
+
+
 def as_written(prompt: str) -> str:
     """Return a prompt without the label that `as_prose` may have given the owner's words."""
     return prompt.removeprefix(f"[from {_OWNER}] ")

@@ -11,6 +11,8 @@ from covey.base.text import valid
 from covey.store.database import Database
 
 KEPT_SECONDS = 30 * 86400
+COVEY_KEY = "covey"
+"""The sender's key of the prompts that Covey itself sends, such as a notice of mail."""
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,7 @@ class Turns:
 
     def __init__(self, database: Database) -> None:
         self.changed: Signal[()] = Signal()
+        self.added: Signal[Turn] = Signal()
         self.ended: Signal[Turn] = Signal()
         self._database = database
         self._unstored: dict[int, Turn] = {}
@@ -89,6 +92,7 @@ class Turns:
         del columns["id"], columns["held_by_chat"]
         turn.id = self._database.insert("turns", **columns)
         self.open[turn.id] = turn
+        self.added.emit(turn)
         self.changed.emit()
         return turn
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
+from covey.agents.delivery.turns import COVEY_KEY
 from covey.base.errors import AlreadyExistsError, NotFoundError, UsageError
 from covey.base.signals import Signal
 from covey.store.database import STRIDE, Database
@@ -27,7 +28,7 @@ class Sender:
     role: Role
 
 
-COVEY = Sender("Covey", "covey", "covey")
+COVEY = Sender("Covey", COVEY_KEY, "covey")
 
 
 @dataclass

@@ -13,6 +13,7 @@ from covey.features.worktrees.create import RepositoryLocks, WorktreeCreator
 from covey.features.worktrees.isolator import Isolator
 from covey.features.worktrees.remove import WorktreeRemover
 from covey.features.worktrees.setup_runner import SetupRunner
+from covey.features.worktrees.titles import WorktreeTitles
 from covey.features.worktrees.tools import worktree
 from covey.features.worktrees.tools.isolate import Isolate
 from covey.features.worktrees.tools.trust import TrustRepository
@@ -60,6 +61,7 @@ FEATURE = Feature(
         WorktreeCreator,
         WorktreeRemover,
         Isolator,
+        WorktreeTitles,
         WorktreeAgents,
         GitViews,
     ],

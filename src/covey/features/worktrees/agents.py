@@ -12,6 +12,7 @@ from covey.base.errors import AmbiguousError, NotFoundError, UnsupportedError, W
 from covey.base.ids import PaneHandle, PaneId, Sentence, SentenceField
 from covey.base.paths import inside
 from covey.features.panes.prose import prose_from
+from covey.features.worktrees.titles import WorktreeTitles
 from covey.features.worktrees.worktrees import Worktree
 from covey.git.discovery import checkout_of
 from covey.git.names import name_list
@@ -36,6 +37,7 @@ class WorktreeAgents:
     panes: Panes
     watchers: Watchers
     queue: TypingQueue
+    titles: WorktreeTitles
 
     def panes_in(self, worktree: Worktree) -> list[AnyPane]:
         """Return the panes that are open in a worktree, apart from terminals whose program has ended."""
@@ -107,4 +109,6 @@ class WorktreeAgents:
         agent = self.watchers[pane].agent
         if agent is None or pane is caller.pane:
             raise WrongStateError(f"{pane.handle} is your own pane; {advice}.")
-        return prose_from(caller, text, agent)
+        prompt = prose_from(caller, text, agent)
+        self.titles.disregard(prompt)
+        return prompt

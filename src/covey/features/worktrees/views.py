@@ -31,6 +31,8 @@ P = TypeVar("P", bound=AnyPane)
 
 class WorktreeView(BaseModel):
     name: str
+    title: str | None = None
+    """The first line of the worktree's first task."""
     path: str
     branch: str | None
     """The branch that the worktree is on now."""
@@ -115,6 +117,7 @@ class GitViews:
     def _worktree(self, one: Worktree, present: bool, branch: str | None) -> WorktreeView:
         return WorktreeView(
             name=one.name,
+            title=one.title,
             path=one.path,
             branch=branch if present else one.branch,
             base=one.base_name,

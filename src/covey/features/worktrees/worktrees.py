@@ -50,6 +50,8 @@ class Worktree:
     included: Mapping[str, str] = field(default_factory=dict)
     """The files that were copied in, with a digest of each."""
     setup: SetupState = "none"
+    title: str | None = None
+    """The redacted first line of the task that the worktree was made for, or was first given."""
 
     @property
     def folder(self) -> str:
