@@ -58,7 +58,7 @@ def test_the_tool_list_is_small_and_leaves_out_what_is_off_or_the_owners(covey):
             listing = await session.list_tools()
             assert [tool.name for tool in listing.tools] == TOOLS
             size = len(listing.model_dump_json(by_alias=True, exclude_none=True))
-            assert size < 13_000
+            assert size < 15_000
             assert "owner only" not in listing.model_dump_json()
             assert len(listing.tools[TOOLS.index("ask")].model_dump_json(by_alias=True, exclude_none=True)) <= 400
             # About thirty tools will share that.

@@ -4,7 +4,7 @@ from typing import Any
 
 from covey.access.approvals.cards import ALLOW, DENY, Card, Choice
 from covey.access.identity.callers import Caller
-from covey.access.policy.pane_pairs import PanePair
+from covey.access.policy.pane_pairs import LEAD_RIGHT, PanePair
 from covey.access.policy.policy import Group, Policy
 from covey.api.tool import AnyTool, Plan
 from covey.base.errors import ChangedError
@@ -27,6 +27,10 @@ def card_for(
             choices.append(Choice("pair", label, "allowed", repr(pair), lambda: policy.pairs.remember(pair)))
         label = f"Always allow {name}, for every agent and workspace"
         choices.append(Choice("always", label, "allowed", f"tool {name}", saves=lambda: policy.set_tool(name, "allow")))
+    if source and plan.risk.for_leads:
+        lead = PanePair.for_lead(source.id)
+        label = f"Let {source.handle} {LEAD_RIGHT}, until it closes"
+        choices.append(Choice("lead", label, "allowed", repr(lead), lambda: policy.pairs.remember(lead)))
     return Card(
         caller,
         name,

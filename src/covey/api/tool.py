@@ -34,6 +34,8 @@ class Call:
     """The workspace that a pane is in, or that a guest's folder lies in. The dispatch fills it in."""
     on_loss: Callable[[str, Mapping[str, object]], None] = lambda tool, arguments: None
     """Tells the calling command which call to make instead, should it lose the host before the answer."""
+    progress: Callable[[str], Awaitable[None]] | None = None
+    """Prints text on the calling command's standard error, if there is such a command and it does not want JSON."""
     also: Callable[[str, Mapping[str, object]], Awaitable[Result]] = _no_dispatch
     """Calls another tool as the same caller, under that tool's own rule. The dispatch fills it in."""
     relayed: bool = False

@@ -12,7 +12,7 @@ from functools import partial
 import psutil
 
 from covey.base.errors import ProgramError
-from covey.base.output_tail import DRAIN_SECONDS, OutputTail
+from covey.base.output_tail import DRAIN_SECONDS, OutputSink, OutputTail
 
 MAX_OUTPUT = 1 << 20
 # The pipe's first line is the program's pid, which names its process group and its session. The pipe ends when the host
@@ -109,13 +109,19 @@ def _kill_session(session: int) -> None:
                 os.kill(pid, signal.SIGKILL)
 
 
-async def run(argv: Sequence[str], folder: str, env: Mapping[str, str], seconds: float | None = None) -> ProgramResult:
+async def run(
+    argv: Sequence[str],
+    folder: str,
+    env: Mapping[str, str],
+    seconds: float | None = None,
+    sink: OutputSink | None = None,
+) -> ProgramResult:
     """Run a program that may take long, tied to the host. Whatever it leaves running ends with it, or with a cancel."""
     env = {**env, "PWD": folder}
     start = partial(asyncio.create_subprocess_exec, *argv, stdin=DEVNULL, stdout=PIPE, stderr=STDOUT, env=env)
     try:
         async with tied_to_host(start, folder) as process:
-            output = OutputTail(process.stdout)
+            output = OutputTail(process.stdout, sink)
             try:
                 code = await asyncio.wait_for(process.wait(), seconds)
             except TimeoutError:

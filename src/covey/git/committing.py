@@ -16,7 +16,8 @@ from covey.git.names import nul_terminated
 from covey.git.program import Git, off_loop
 from covey.git.status import copy_index
 
-HOOKS = ("pre-commit", "prepare-commit-msg", "commit-msg")
+MESSAGE_HOOKS = ("prepare-commit-msg", "commit-msg")
+HOOKS = ("pre-commit", *MESSAGE_HOOKS)
 
 
 @dataclass(frozen=True)
@@ -29,12 +30,12 @@ class WorkCommit:
     """The commit with the uncommitted files, which is `head` if there were none."""
 
 
-def commit_tree(git: Git, tree: str, parents: Collection[str], message: bytes, signed: bool) -> str:
+def commit_tree(git: Git, tree: str, parents: Collection[str], message: str, signed: bool) -> str:
     """Make a commit that no ref leads to. With `signed`, the person's settings say whether it is. It blocks."""
     options = [word for parent in parents for word in ("-p", parent)]
     if signed and git.maybe("config", "--bool", "commit.gpgSign") == "true":
         options.append("-S")
-    return git.text("commit-tree", *options, tree, stdin=message)
+    return git.text("commit-tree", *options, tree, stdin=os.fsencode(f"{message}\n"))
 
 
 def stage(checkout: Checkout, head: str, changed: set[str], deleted: set[str], folder: str) -> Git:
@@ -52,34 +53,57 @@ async def commit_staged(
     git: Git, head: str, message: str, hooks: Collection[str], folder: str, signed: bool
 ) -> WorkCommit:
     """Run those of the commit hooks that are in `hooks`, and commit whatever they leave staged."""
+    if "pre-commit" in hooks:
+        await interruptible.run_hook(git.using(GIT_EDITOR=":"), "pre-commit")
+    final = await through_message_hooks(git, message, hooks, folder)
+    return WorkCommit(head, await off_loop(_commit_index, git, head, final, signed))
+
+
+async def through_message_hooks(git: Git, message: str, hooks: Collection[str], folder: str) -> str:
+    """Return a commit message as those of the message hooks that are in `hooks` leave it."""
     message_file = Path(folder, "COMMIT_EDITMSG")
     message_file.write_bytes(f"{message}\n".encode(errors="replace"))
-    arguments = ((), (str(message_file), "message"), (str(message_file),))
-    for hook, args in zip(HOOKS, arguments, strict=True):
+    arguments = ((str(message_file), "message"), (str(message_file),))
+    for hook, args in zip(MESSAGE_HOOKS, arguments, strict=True):
         if hook in hooks:
             await interruptible.run_hook(git.using(GIT_EDITOR=":"), hook, *args)
-    return WorkCommit(head, await off_loop(_commit_index, git, head, message_file.read_bytes(), signed))
+    return await off_loop(git.text, "stripspace", stdin=message_file.read_bytes())
 
 
-def _commit_index(git: Git, head: str, message: bytes, signed: bool) -> str:
+def message_of(git: Git, commit: str) -> str:
+    return git.text("log", "-1", "--no-show-signature", "--format=%B", commit, "--").rstrip("\n")
+
+
+def _commit_index(git: Git, head: str, message: str, signed: bool) -> str:
     tree = git.text("write-tree")
     if tree == git.text("rev-parse", f"{head}^{{tree}}"):
         return head
-    return commit_tree(git, tree, [head], git.run("stripspace", stdin=message), signed)
+    return commit_tree(git, tree, [head], message, signed)
 
 
-def put_on_branch(checkout: Checkout, work: WorkCommit, branch: str | None, staged: Collection[str]) -> None:
-    """Move the worktree's HEAD to the commit. Its files stay as they are, so later edits remain uncommitted.
+def awaits_branch(checkout: Checkout, work: WorkCommit, branch: str | None) -> bool:
+    """Whether the commit has yet to be put on the worktree's branch. Raise if it no longer can be. It blocks.
 
-    `branch` and `staged` are its branch and its staged paths when its files were read. It blocks.
+    `branch` is the worktree's branch when its files were read.
     """
     git = checkout.git
+    if work.commit == work.head or git.is_ancestor(work.commit, "HEAD"):
+        return False
     same_branch = git.maybe("symbolic-ref", "-q", "HEAD") == (f"refs/heads/{branch}" if branch else None)
     if not same_branch or git.commit("HEAD") != work.head or operation_in_progress(checkout):
         raise ChangedError(
             f"A commit, merge or switch was made in {checkout.top} while it was being finished, so nothing was "
             "merged; finish again."
         )
+    return True
+
+
+def put_on_branch(checkout: Checkout, work: WorkCommit, staged: Collection[str]) -> None:
+    """Move the worktree's HEAD to the commit. Its files stay as they are, so later edits remain uncommitted.
+
+    `staged` are its staged paths when its files were read. It blocks.
+    """
+    git = checkout.git
     paths = git.differing(work.head, work.commit).union(staged)
     fields = git.names("diff-index", "--cached", "-z", "--no-renames", "--ignore-submodules=none", work.commit, "--")
     entries = []

@@ -187,16 +187,18 @@ def _end(git: Popen[bytes]) -> None:
         os.killpg(git.pid, signal.SIGKILL)
 
 
-def await_strays(folder: str) -> None:
-    """Wait for what an earlier host had git do to a folder. Nothing announces the end of another's child."""
+def await_strays(*folders: str) -> None:
+    """Wait for what an earlier host had git do to some folders. Nothing announces the end of another's child."""
 
     def is_stray(words: list[str] | None) -> bool:
-        return words is not None and _NO_MONITOR in words and any(inside(word, folder) for word in words)
+        if words is None or _NO_MONITOR not in words:
+            return False
+        return any(inside(word, folder) for word in words for folder in folders)
 
     deadline = time.monotonic() + LIMIT_SECONDS
     while any(is_stray(one.info["cmdline"]) for one in psutil.process_iter(["cmdline"])):
         if time.monotonic() > deadline:
-            raise GitError(f"Git is still at work in {folder} after {LIMIT_SECONDS // 60} minutes.")
+            raise GitError(f"Git is still at work in {folders[0]} after {LIMIT_SECONDS // 60} minutes.")
         time.sleep(_STRAY_SECONDS)
 
 

@@ -45,6 +45,9 @@ class Limits(Section):
     queue_seconds: float = Field(
         default=3600, gt=0, le=7 * 86400, description="A prompt that could not be typed is cancelled after this long."
     )
+    check_seconds: float = Field(
+        default=3600, gt=0, le=86400, description="A worktree's check is ended after this long, and has failed."
+    )
     pairing_seconds: float = Field(
         default=300, gt=0, le=3600, description="A link from `covey pair` works for this long."
     )

@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 from covey.base.processes import environment_of
-from covey.features.landing.finisher import MAX_ATTEMPTS
+from covey.features.landing.batch import MAX_ATTEMPTS
 from tests.features.landing.finishing import Gate, agent_in, hook, last_record, scratch_left, state
 from tests.lab.callers import Caller
 from tests.lab.clients import Web

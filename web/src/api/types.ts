@@ -120,6 +120,14 @@ export interface Topics {
    */
   git: GitView[];
   /**
+   * The entries that are in a landing queue, and those that have stopped and need the person.
+   */
+  landings: EntryView[];
+  /**
+   * The last lines of each check that is running for a landing queue.
+   */
+  check_outputs: CheckOutput[];
+  /**
    * The rooms of this machine and the linked ones, with their members.
    */
   rooms: RoomView[];
@@ -229,9 +237,6 @@ export interface Settings {
    * @default {"idle_seconds":600,"request_seconds":30}
    */
   lsp: LspSection;
-  /**
-   * @default {"approval_seconds":600,"queue_seconds":3600,"pairing_seconds":300,"claim_seconds":900}
-   */
   limits: Limits;
 }
 /**
@@ -369,6 +374,12 @@ export interface Limits {
    * @default 3600
    */
   queue_seconds: number;
+  /**
+   * A worktree's check is ended after this long, and has failed.
+   *
+   * @default 3600
+   */
+  check_seconds: number;
   /**
    * A link from `covey pair` works for this long.
    *
@@ -682,6 +693,9 @@ export interface GitView {
   isolates: boolean;
   places: Workplace[];
   conflicts: ConflictView[];
+  breaks: Break[];
+  checks_together: boolean;
+  breaks_trouble: string | null;
   /**
    * @default false
    */
@@ -731,6 +745,74 @@ export interface ConflictView {
    * @default false
    */
   undecided?: boolean;
+}
+/**
+ * Worktrees whose merge fails the check, although it passes with any one of them left out.
+ */
+export interface Break {
+  worktrees: string[];
+  paths: string[];
+  output: string;
+}
+/**
+ * An entry that is in the queue, or that has stopped and needs the person.
+ */
+export interface EntryView {
+  name: string;
+  into: string;
+  strategy: "merge" | "squash" | "rebase";
+  files: string[];
+  findings: string[];
+  uncommitted: number;
+  check: string | null;
+  check_allowed: boolean;
+  /**
+   * @default null
+   */
+  commit?: string | null;
+  /**
+   * @default null
+   */
+  output?: string | null;
+  /**
+   * @default null
+   */
+  turn?: number | null;
+  workspace: number;
+  path: string;
+  status:
+    | "committing"
+    | "pending"
+    | "queued"
+    | "checking"
+    | "landing"
+    | "handed over"
+    | "in a turn"
+    | "removing"
+    | "merged"
+    | "ready"
+    | "nothing"
+    | "conflict"
+    | "conflict markers"
+    | "secret"
+    | "check failed"
+    | "failed"
+    | "cancelled";
+  sentence: string;
+  needs_you: boolean;
+  since: number;
+  asked_by: string;
+  message: string | null;
+  hand_over: boolean;
+  remove: boolean;
+  log: string | null;
+}
+/**
+ * The last lines of a check that is running.
+ */
+export interface CheckOutput {
+  log: string;
+  text: string;
 }
 export interface RoomView {
   room: number;
@@ -1141,7 +1223,7 @@ export interface Tools {
   };
   finish: {
     args: FinishArgs;
-    result: Finished;
+    result: Finished | FinishedSeveral | QueueListing | CheckLog;
   };
   "herdr list": {
     args: Args;
@@ -1393,6 +1475,10 @@ export interface Tools {
   };
   "policy reset-group": {
     args: PolicyGroupArgs;
+    result: PolicyResult;
+  };
+  "policy lead": {
+    args: LeadArgs;
     result: PolicyResult;
   };
   "policy forget": {
@@ -2178,6 +2264,7 @@ export interface DigestResult {
   };
   tasks: TaskView[];
   conflicts: ConflictView[];
+  breaks: string[];
   worktree: string | null;
 }
 export interface MessageView {
@@ -2986,10 +3073,19 @@ export interface ConflictsArgs {
    * @default null
    */
   name?: string | null;
+  /**
+   * also run the check on their merge
+   *
+   * @default false
+   */
+  check?: boolean;
 }
 export interface ConflictList {
   conflicts: ConflictView[];
   unseen: string[];
+  checked: boolean;
+  breaks: Break[];
+  failing: Break[];
 }
 export interface OneWorktreeArgs {
   /**
@@ -3104,7 +3200,10 @@ export interface DeliverArgs {
   dismiss?: boolean;
 }
 export interface FinishArgs {
-  name: string;
+  /**
+   * @maxItems 200
+   */
+  name?: string[];
   /**
    * @default null
    */
@@ -3123,6 +3222,20 @@ export interface FinishArgs {
    * @default false
    */
   no_check?: boolean;
+  /**
+   * keep its commits as they are; the default, unless the repository has one
+   *
+   * @default false
+   */
+  merge?: boolean;
+  /**
+   * @default false
+   */
+  squash?: boolean;
+  /**
+   * @default false
+   */
+  rebase?: boolean;
   /**
    * check, but change nothing
    *
@@ -3148,37 +3261,72 @@ export interface FinishArgs {
    */
   allow?: string[] | null;
   /**
-   * merge nothing; have its agent resolve the conflict
+   * have its agent mend a conflict or failed check, then retry
    *
    * @default false
    */
   hand_over?: boolean;
   /**
-   * with hand_over; default the agent that works there
+   * hand over to this agent, not the one that works there
    *
    * @default null
    */
   pane?: string | null;
   /**
+   * hand over, and start this agent if none works there
+   *
+   * @default null
+   */
+  agent?: string | null;
+  /**
+   * the worktree, once it has landed
+   *
+   * @default false
+   */
+  remove?: boolean;
+  /**
+   * @default false
+   */
+  no_wait?: boolean;
+  /**
+   * the queue
+   *
+   * @default false
+   */
+  list?: boolean;
+  /**
+   * @default false
+   */
+  cancel?: boolean;
+  /**
+   * wait for what is queued
+   *
+   * @default false
+   */
+  follow?: boolean;
+  /**
+   * of its last check
+   *
+   * @default false
+   */
+  log?: boolean;
+  /**
    * @default null
    */
   workspace?: string | null;
 }
+/**
+ * How the finish of one worktree ended, or how it stands.
+ */
 export interface Finished {
+  /**
+   * @default false
+   */
+  timed_out?: boolean;
   done: string;
-  status:
-    | "merged"
-    | "ready"
-    | "nothing"
-    | "conflict"
-    | "conflict markers"
-    | "secret"
-    | "check failed"
-    | "in a turn"
-    | "pending"
-    | "handed over";
   name: string;
   into: string;
+  strategy: "merge" | "squash" | "rebase";
   files: string[];
   findings: string[];
   uncommitted: number;
@@ -3195,11 +3343,48 @@ export interface Finished {
   /**
    * @default null
    */
-  approval?: number | null;
+  turn?: number | null;
+  status:
+    | "merged"
+    | "ready"
+    | "nothing"
+    | "conflict"
+    | "conflict markers"
+    | "secret"
+    | "check failed"
+    | "in a turn"
+    | "failed"
+    | "cancelled"
+    | "queued"
+    | "pending"
+    | "handed over";
   /**
    * @default null
    */
-  turn?: number | null;
+  code?: string | null;
+  /**
+   * @default null
+   */
+  approval?: number | null;
+}
+/**
+ * How the finish of each of several worktrees ended, in the order in which they were named.
+ */
+export interface FinishedSeveral {
+  results: Finished[];
+}
+/**
+ * Entries of the queue, in their order.
+ */
+export interface QueueListing {
+  queue: EntryView[];
+}
+/**
+ * The output of a worktree's latest check.
+ */
+export interface CheckLog {
+  name: string;
+  log: string;
 }
 export interface HerdrAgents {
   agents: HerdrAgent[];
@@ -3237,6 +3422,18 @@ export interface IsolateArgs {
   /**
    * @default null
    */
+  strategy?:
+    /**
+     * how work lands; empty for the repository's
+     */
+    ("merge" | "squash" | "rebase" | "") | null;
+  /**
+   * @default null
+   */
+  check_together?: boolean | null;
+  /**
+   * @default null
+   */
   workspace?: string | null;
 }
 export interface IsolateResult {
@@ -3245,6 +3442,8 @@ export interface IsolateResult {
   isolates: boolean;
   setup: string | null;
   check: string | null;
+  strategy: "merge" | "squash" | "rebase" | null;
+  check_together: boolean;
 }
 export interface ListLanguagesArgs {
   /**
@@ -4048,6 +4247,12 @@ export interface PolicyGroupArgs {
    * reading, showing, talking, acting, workspaces
    */
   name: string;
+}
+export interface LeadArgs {
+  /**
+   * id or handle
+   */
+  pane: string;
 }
 export interface ForgetPairArgs {
   /**

@@ -45,6 +45,8 @@ const emptyTopics: Omit<Topics, "settings"> = {
   rooms: [],
   tables: [],
   git: [],
+  landings: [],
+  check_outputs: [],
   machines: [],
   tmux: [],
   herdr: [],

@@ -9,6 +9,8 @@ from covey.workspace.pane import AnyPane
 from covey.workspace.panes import Panes
 
 _FACT = "pairs"
+LEAD_TOOL = "finish"
+LEAD_RIGHT = "land work whose check passes"
 
 
 class PanePair(NamedTuple):
@@ -17,6 +19,11 @@ class PanePair(NamedTuple):
     tool: str
     caller: int
     target: int
+
+    @classmethod
+    def for_lead(cls, pane: int) -> "PanePair":
+        """Return the pair that makes a pane a lead."""
+        return cls(LEAD_TOOL, pane, pane)
 
     @property
     def name(self) -> str:

@@ -78,7 +78,8 @@ class Policy:
         if risk.reads and isinstance(caller, RemoteGuest):
             # It has no workspace here, so whatever it lists is outside its own.
             risk = replace(risk, elsewhere=True)
-        return self.decide(tool, group, risk, self.pairs.has(tool, caller, target)) != "allow"
+        remembered = self.pairs.has(tool, caller, caller.pane if risk.for_leads else target)
+        return self.decide(tool, group, risk, remembered) != "allow"
 
     async def switch(self, on: bool) -> None:
         await self.settings.save({ENABLED: on})

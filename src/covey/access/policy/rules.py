@@ -70,6 +70,8 @@ class Risk:
     """Whether the request completes the start of a Covey that was not running, so there is nobody to ask yet."""
     reads: bool = False
     """Whether the request is the listing form of a tool that can also change things."""
+    for_leads: bool = False
+    """Whether a lead, which is a pane that the owner has chosen for it, needs no card for the request."""
 
 
 def group_key(group: Group) -> str:
@@ -123,7 +125,7 @@ def decide(powers: Powers, tool: str, group: Group, risk: Risk = Risk(), remembe
         return "off"
     if risk.starts_covey:
         return "allow"
-    if group is Group.HOST or risk.warning:
+    if risk.warning or (group is Group.HOST and not (remembered and risk.for_leads)):
         return "ask"
     if remembered or (risk.harmless and (group is Group.READING or not read_only)):
         return "allow"

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from covey.access.approvals.cards import spelled_out
 from covey.access.policy.config_guard import ConfigGuard
-from covey.access.policy.pane_pairs import PanePair
+from covey.access.policy.pane_pairs import LEAD_RIGHT, PanePair
 from covey.access.policy.policy import Group, Policy
 from covey.access.policy.rules import ENABLED, GROUPS, PRESET, rule_of, tool_key
 from covey.api.feature import Features
@@ -132,4 +132,6 @@ class PolicyViews:
 
     def _pair_view(self, pair: PanePair) -> PairView:
         caller, target = (self.panes.by_id[number].handle for number in (pair.caller, pair.target))
+        if pair == PanePair.for_lead(pair.caller):
+            return PairView(name=pair.name, sentence=f"{caller} may {LEAD_RIGHT}")
         return PairView(name=pair.name, sentence=f"{caller} may use {pair.tool} on {target}")

@@ -7,11 +7,12 @@ from covey.features.worktrees.unsaved_work import unpushed_nested_repos
 from covey.features.worktrees.worktrees import Worktree
 from covey.git.base_branch import check_can_move, tip_of
 from covey.git.checkout import Checkout, operation_in_progress
-from covey.git.committing import commit_tree
 from covey.git.drivers import merge_drivers, merge_without
+from covey.git.merged import is_merged
 from covey.git.names import name_list, short_ref
 from covey.git.program import Git
 from covey.git.snapshots.snapshots import Snapshot, Snapshots
+from covey.git.strategies import Replayed, knowing_replayed, tree_of
 from covey.git.trial_merge import TrialMerge
 
 
@@ -24,6 +25,8 @@ class MergePreview:
     target: str
     """The whole ref of the branch to merge into."""
     tip: str
+    ours: str
+    """The tip, as a commit that also descends from the worktree's work which was squashed or rebased onto it."""
     trial: TrialMerge
     head: str
     """The worktree's last commit."""
@@ -42,7 +45,12 @@ def _target(git: Git, worktree: Worktree, into: str | None) -> tuple[str, str]:
 
 
 def preview_merge(
-    worktree: Worktree, checkout: Checkout, snapshots: Snapshots, into: str | None, approved: bool
+    worktree: Worktree,
+    checkout: Checkout,
+    snapshots: Snapshots,
+    into: str | None,
+    replayed: Replayed | None,
+    approved: bool,
 ) -> MergePreview:
     """Work out the merge from a snapshot of the worktree. Merge drivers run only if it is `approved`."""
     target, tip = _target(checkout.git, worktree, into)
@@ -55,12 +63,18 @@ def preview_merge(
     if status.head is None or target == f"refs/heads/{status.branch}":
         raise WrongStateError(f"{worktree.name} is not on a branch that can be merged into {short_ref(target)}.")
     uncommitted = git.differing(status.head, snapshot.commit)
-    merged = git.is_ancestor(status.head, tip)
-    trial = merge_without(() if approved else merge_drivers(git), git, tip, snapshot.commit)
     deleted = git.differing(status.head, snapshot.commit, "D")
-    return MergePreview(
-        checkout, snapshot, target, tip, trial, status.head, uncommitted, deleted, merged and not uncommitted
-    )
+    ours = knowing_replayed(git, tip, status.head, replayed)
+    trial = merge_without(() if approved else merge_drivers(git), git, ours, snapshot.commit)
+    brings_nothing = not uncommitted and _has_landed(checkout.git, git, status.head, tip, ours, trial)
+    return MergePreview(checkout, snapshot, target, tip, ours, trial, status.head, uncommitted, deleted, brings_nothing)
+
+
+def _has_landed(plain: Git, git: Git, head: str, tip: str, ours: str, trial: TrialMerge) -> bool:
+    """Whether the base has the work already. Work that the base has taken out again merges cleanly, and has not."""
+    if git.is_ancestor(head, ours):
+        return True
+    return bool(trial.conflicts or trial.tree == tree_of(git, tip)) and is_merged(plain, head, tip)
 
 
 def check_clear(worktree: Worktree, preview: MergePreview) -> None:
@@ -70,10 +84,3 @@ def check_clear(worktree: Worktree, preview: MergePreview) -> None:
             f"The work in {name_list(nested)} exists only in {worktree.name}; commit and push it first."
         )
     check_can_move(preview.checkout, preview.target, preview.snapshot.git.differing(preview.tip, preview.trial.tree))
-
-
-def merge_commit(git: Git, tip: str, head: str, trial: TrialMerge, message: str, signed: bool) -> str:
-    """The commit that a branch at `tip` would be at once it had merged `head`. No ref moves."""
-    if git.is_ancestor(tip, head):
-        return head
-    return commit_tree(git, trial.tree, [tip, head], f"{message}\n".encode(errors="surrogateescape"), signed)

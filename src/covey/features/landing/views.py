@@ -1,37 +1,44 @@
-"""The answer of `finish`, and the sentence for each way in which it can end."""
+"""The answers of `finish`, and what the page is sent of the queue."""
 
-from typing import Literal
+from typing import Literal, Self
+
+from pydantic import BaseModel
 
 from covey.access.outcomes import Outcome as Recorded
 from covey.access.outcomes import Report
-from covey.api.results import Done
-from covey.base.errors import WAIT_RAN_OUT
-from covey.base.ids import ApprovalId, TurnId
-from covey.base.text import counted, first_few
-from covey.features.landing.finisher import FinishOutcome, FinishRequest, FinishVerdict
-from covey.features.landing.merge_preview import MergePreview
-from covey.features.landing.screening import MergeFinding
-from covey.features.worktrees.views import LISTED_FILES
-from covey.git.names import as_text, name_list, short_ref
+from covey.api.results import Done, Result, Waited, table
+from covey.base.errors import ERRORS_BY_CODE, WAIT_RAN_OUT
+from covey.base.ids import ApprovalId, Sentence, SentenceField, TurnId, WorkspaceId
+from covey.base.text import counted, valid
+from covey.features.landing.entry import Entry, Outcome, Stage, Verdict
+from covey.git.names import name_list
+from covey.git.strategies import Strategy
 
-FinishStatus = FinishVerdict | Literal["in a turn", "pending", "handed over"]
+FinishStatus = Verdict | Literal["queued", "pending", "handed over"]
 _RECORDED: dict[FinishStatus, Recorded] = {
     "nothing": "nothing done",
-    "pending": "nothing done",
     "in a turn": "refused",
     "secret": "refused",
     "conflict markers": "conflict",
     "conflict": "conflict",
     "check failed": "check failed",
+    "failed": "failed",
+    "cancelled": "interrupted",
 }
-_SUCCESSES = ("merged", "ready", "nothing", "handed over")
-_NAMED_FINDINGS = 8
+_SUCCESSES = ("merged", "ready", "nothing", "handed over", "queued")
+_CHECK = "the check command"
 
 
-class Finished(Done):
-    status: FinishStatus
+def report_of(outcome: Outcome) -> Report:
+    return Report(_RECORDED.get(outcome.verdict, "ran"), outcome.said)
+
+
+class EntryFacts(BaseModel):
+    """What both an answer and a row of the queue say of an entry."""
+
     name: str
     into: str
+    strategy: Strategy
     files: list[str]
     """The files that conflict, or that hold conflict markers or a secret."""
     findings: list[str]
@@ -42,17 +49,62 @@ class Finished(Done):
     commit: str | None = None
     output: str | None = None
     """The end of what a failed check wrote."""
-    approval: ApprovalId | None = None
     turn: TurnId | None = None
 
+
+def _facts(entry: Entry) -> dict[str, object]:
+    outcome = entry.outcome if entry.ended or entry.turn else None
+    check = entry.options.check
+    return {
+        "name": entry.name,
+        "into": entry.into,
+        "strategy": entry.options.strategy,
+        "files": outcome.files if outcome else [],
+        "findings": outcome.findings if outcome else [],
+        "uncommitted": entry.uncommitted,
+        "check": entry.check,
+        "check_allowed": not check or check.allowed,
+        "commit": outcome.commit if outcome else None,
+        "output": outcome.output if outcome else None,
+        "turn": entry.turn,
+    }
+
+
+class Finished(EntryFacts, Done, Waited):
+    """How the finish of one worktree ended, or how it stands."""
+
+    status: FinishStatus
+    code: str | None = None
+    """The code of the error, when the status is `failed`."""
+    approval: ApprovalId | None = None
+
+    @classmethod
+    def of(cls, entry: Entry, timed_out: bool = False) -> Self:
+        progress = entry.progress
+        if entry.ended and entry.outcome:
+            state = {"status": entry.outcome.verdict, "done": valid(entry.outcome.said), "code": entry.outcome.code}
+            return cls.model_validate(_facts(entry) | state)
+        if progress.approval:
+            status = "pending"
+            done = progress.sentence
+        elif entry.turn:
+            status = "handed over"
+            done = progress.sentence
+        else:
+            status = "queued"
+            follow = f" `finish {entry.name} --follow` waits for the outcome."
+            done = Sentence(f"{entry.name} is in the queue for {entry.into}. ", progress.sentence, follow)
+        more = {"status": status, "done": done, "approval": progress.approval, "timed_out": timed_out}
+        return cls.model_validate(_facts(entry) | more)
+
     def plain(self) -> str:
-        return f"{self.output}\n{self.done}" if self.output else self.done
+        return f"{self.output}\n{self.done}" if self.output and self.status == "check failed" else self.done
 
     def source(self) -> str | None:
-        return "the check command" if self.output else None
+        return _CHECK if self.output else None
 
     def exit_code(self) -> int:
-        if self.status == "pending":
+        if self.timed_out or self.status == "pending":
             return WAIT_RAN_OUT
         return 0 if self.status in _SUCCESSES else 1
 
@@ -60,85 +112,114 @@ class Finished(Done):
         return Report(_RECORDED.get(self.status, "ran"), self.done)
 
 
-def answer(request: FinishRequest, preview: MergePreview, status: FinishStatus, done: str, **more: object) -> Finished:
-    """Return an answer with the facts that every answer has."""
-    facts = {
-        "status": status,
-        "done": done,
-        "name": request.worktree.name,
-        "into": short_ref(preview.target),
-        "files": list(map(as_text, preview.trial.conflicts)),
-        "findings": [],
-        "uncommitted": len(preview.uncommitted),
-        "check": request.check.text if request.check else None,
-        "check_allowed": not request.check or request.check.allowed,
-    }
-    return Finished.model_validate(facts | more)
+class FinishedSeveral(Result):
+    """How the finish of each of several worktrees ended, in the order in which they were named."""
 
+    results: list[Finished]
 
-def answer_for(request: FinishRequest, preview: MergePreview, outcome: FinishOutcome) -> Finished:
-    """Return the answer that tells of an outcome."""
-    findings = outcome.findings[:LISTED_FILES]
-    files = outcome.conflicts or dict.fromkeys(finding.path for finding in findings)
-    return answer(
-        request,
-        preview,
-        outcome.verdict,
-        _sentence(request, preview, outcome),
-        files=list(map(as_text, files)),
-        findings=[f"{finding}: {finding.kind}" for finding in findings],
-        commit=outcome.commit if outcome.verdict == "merged" else None,
-        output=outcome.failure.output if outcome.failure else None,
-    )
+    def plain(self) -> str:
+        failed = [one for one in self.results if one.output and one.status == "check failed"]
+        outputs = [f"The check of {one.name} ended with:\n{one.output}\n" for one in failed]
+        return "\n".join([*outputs, table([[one.name, one.status, one.done] for one in self.results])])
 
+    def source(self) -> str | None:
+        return _CHECK if any(one.output for one in self.results) else None
 
-def _sentence(request: FinishRequest, preview: MergePreview, outcome: FinishOutcome) -> str:
-    name = request.worktree.name
-    into = short_ref(preview.target)
-    if outcome.failure:
-        where = f" on the merge of {name} with the newer commits of {into}" if outcome.is_merge else ""
-        return f"The check exited with {outcome.failure.code}{where}, so nothing was committed or merged."
-    if outcome.verdict == "conflict":
-        return (
-            f"{name} conflicts with {into} in {name_list(outcome.conflicts)}, so nothing was changed. "
-            f"`finish {name} --hand-over` gives that to its agent."
+    def exit_code(self) -> int:
+        codes = {one.exit_code() for one in self.results}
+        return 1 if 1 in codes else max(codes)
+
+    def report(self) -> Report:
+        statuses = dict.fromkeys(one.status for one in self.results)
+        groups = (
+            f"{status}: {name_list([one.name for one in self.results if one.status == status])}" for status in statuses
         )
-    if outcome.findings:
-        return _findings_sentence(name, into, outcome.findings)
-    if outcome.verdict == "nothing":
-        return f"{name} has nothing that {into} lacks."
-    if outcome.verdict == "ready":
-        return _ready_sentence(request, preview, outcome)
-    first = f"Committed {counted(len(preview.uncommitted), 'file')} and merged" if preview.uncommitted else "Merged"
-    said = f"{first} {name} into {into}, now at {(outcome.commit or '')[:7]}. Nothing was pushed."
-    return f"The cancel came when {into} was already moving. {said}" if outcome.cancelled_late else said
+        worst = next((one for one in self.results if one.exit_code() == 1), None)
+        return Report(worst.report().outcome if worst else "ran", "; ".join(groups))
 
 
-def _findings_sentence(name: str, into: str, findings: list[MergeFinding]) -> str:
-    markers = [str(finding) for finding in findings if finding.kind == "conflict markers"]
-    secrets = [str(finding) for finding in findings if finding.kind == "secret"]
-    problems = []
-    remedies = []
-    if markers:
-        problems.append(f"conflict markers at {first_few(markers, _NAMED_FINDINGS)}")
-        remedies.append(f"Resolve the conflicts, or give them to its agent with `finish {name} --hand-over`.")
-    if secrets:
-        problems.append(f"what looks like a secret at {first_few(secrets, _NAMED_FINDINGS)}")
-        remedies.append("Take the secret out, or have git ignore its file.")
-    if any(finding.commit for finding in findings):
-        remedies.append(f"To take it out of the history, run `git reset $(git merge-base HEAD {into})` in {name}.")
-    remedies.append("To merge a file as it is, add --allow FILE.")
-    return f"{name} has {' and '.join(problems)}, so nothing was changed. {' '.join(remedies)}"
+class EntryView(EntryFacts):
+    """An entry that is in the queue, or that has stopped and needs the person."""
+
+    workspace: WorkspaceId
+    path: str
+    status: Stage | Verdict
+    sentence: SentenceField
+    """What the entry waits for, or why it stopped."""
+    needs_you: bool
+    since: float
+    asked_by: str
+    message: str | None
+    hand_over: bool
+    remove: bool
+    log: str | None
+    """The name of the log of the entry's latest check."""
+
+    @classmethod
+    def of(cls, entry: Entry) -> Self:
+        outcome = entry.outcome if entry.ended else None
+        more = {
+            "workspace": entry.workspace,
+            "path": entry.path,
+            "status": outcome.verdict if outcome else entry.progress.stage,
+            "sentence": valid(outcome.said) if outcome else entry.progress.sentence,
+            "needs_you": entry.needs_person,
+            "since": entry.ended or entry.created,
+            "asked_by": entry.asker.name,
+            "message": entry.options.message,
+            "hand_over": entry.options.hand_over,
+            "remove": entry.options.remove,
+            "log": entry.log,
+        }
+        return cls.model_validate(_facts(entry) | more)
 
 
-def _ready_sentence(request: FinishRequest, preview: MergePreview, outcome: FinishOutcome) -> str:
-    what = f"the worktree {request.worktree.name} into {short_ref(preview.target)}"
-    if outcome.commit is None:
-        said = f"No hook or check has run. Nothing else stands in the way of merging {what}"
-    elif request.check:
-        said = f"The check passed, and nothing stands in the way of merging {what}"
-    else:
-        said = f"Nothing stands in the way of merging {what}"
-    if undecided := preview.trial.undecided:
-        said += f", if the merge driver settles {name_list(undecided)}; it runs only when the owner agrees"
-    return f"{said}."
+class QueueListing(Result):
+    """Entries of the queue, in their order."""
+
+    queue: list[EntryView]
+
+    def plain(self) -> str:
+        if not self.queue:
+            return "Nothing is in the queue. `finish NAME` puts a worktree there."
+        lines = table([[one.name, one.into, one.status, one.sentence] for one in self.queue])
+        if stopped := sum(one.needs_you for one in self.queue):
+            advice = "`finish NAME` tries again, and `finish --cancel NAME` dismisses it"
+            return f"{lines}\n{counted(stopped, 'landing')} stopped, and needs the owner; {advice}."
+        return lines
+
+    def source(self) -> str | None:
+        return _CHECK if any(one.output for one in self.queue) else None
+
+
+class CheckLog(Result):
+    """The output of a worktree's latest check."""
+
+    name: str
+    log: str
+
+    def plain(self) -> str:
+        return self.log
+
+    def source(self) -> str | None:
+        return _CHECK
+
+
+class CheckOutput(BaseModel):
+    """The last lines of a check that is running."""
+
+    log: str
+    text: str
+
+
+FinishAnswer = Finished | FinishedSeveral | QueueListing | CheckLog
+
+
+def answer_for(entries: list[Entry], is_several: bool, timed_out: bool = False) -> FinishAnswer:
+    """Return the answer for the entries of one call. The error that stopped a single worktree is raised."""
+    results = [Finished.of(entry, timed_out) for entry in entries]
+    if is_several:
+        return FinishedSeveral(results=results)
+    if code := results[0].code:
+        raise ERRORS_BY_CODE[code](results[0].done)
+    return results[0]

@@ -22,12 +22,13 @@ from covey.workspace.workspaces import Workspaces
 
 # Several agents given one prompt finish within moments of each other, and a dialog that a hook answers only flashes.
 MERGE_SECONDS = 0.75
-News = AttentionMoment | Literal["conflict"]
+News = AttentionMoment | Literal["conflict", "break"]
 # The most pressing comes first.
 _WORDS: dict[News, str] = {
     "needs_input": "needs you",
     "stopped": "stopped unexpectedly",
     "conflict": "would conflict",
+    "break": "break together",
     "finished": "finished",
 }
 
@@ -176,7 +177,7 @@ class Alerts:
                 self._withdraw(key)
 
     def _raise(self, key: str, item: AlertItem) -> None:
-        if getattr(self._settings.current.notifications, item.moment):
+        if getattr(self._settings.current.notifications, "conflict" if item.moment == "break" else item.moment):
             self._waiting[key] = item
             self._merge.ask(MERGE_SECONDS)
 

@@ -6,8 +6,9 @@ from covey.api.feature import Feature
 from covey.features.notifications.alerts import Alerts
 from covey.features.worktrees import topics
 from covey.features.worktrees.agents import WorktreeAgents
+from covey.features.worktrees.breaks import BreakFinder
 from covey.features.worktrees.commands import WorktreeCommands
-from covey.features.worktrees.conflict_alerts import conflict_alerts
+from covey.features.worktrees.conflict_alerts import break_alerts, conflict_alerts
 from covey.features.worktrees.conflict_radar import ConflictRadar
 from covey.features.worktrees.create import RepositoryLocks, WorktreeCreator
 from covey.features.worktrees.isolator import Isolator
@@ -35,9 +36,19 @@ def _snapshots(home: Home, trust: RepositoryTrust, keeper: KeeperLink) -> Snapsh
 
 
 def _connect(
-    worktrees: Worktrees, collector: SnapshotCollector, radar: ConflictRadar, agents: WorktreeAgents, alerts: Alerts
+    worktrees: Worktrees,
+    collector: SnapshotCollector,
+    radar: ConflictRadar,
+    agents: WorktreeAgents,
+    alerts: Alerts,
+    breaks: BreakFinder,
 ) -> None:
-    radar.changed.connect(lambda: alerts.conflicts(conflict_alerts(radar.conflicts(), worktrees, agents)))
+    def alert() -> None:
+        found = conflict_alerts(radar.conflicts(), worktrees, agents)
+        alerts.conflicts(found | break_alerts(breaks.known(list(worktrees)), worktrees, agents))
+
+    radar.changed.connect(alert)
+    breaks.changed.connect(alert)
     worktrees.removed.connect(lambda removed: collector.forget(removed.repository, removed.path))
 
 

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 from covey.access.approvals.cards import DENY, Card, Choice
 from covey.access.approvals.queue import Approval, Approvals
@@ -11,8 +11,11 @@ from covey.access.approvals.trust import Trust
 from covey.access.identity.callers import Guest
 from covey.base import subprocesses
 from covey.base.errors import FileError
+from covey.base.output_tail import OutputSink
+from covey.base.text import alternatives
 from covey.features.worktrees.worktrees import Worktree, Worktrees
 from covey.git.program import off_loop
+from covey.git.strategies import Strategy
 from covey.store.database import Database
 from covey.store.text_file import read_toml
 
@@ -21,6 +24,7 @@ MAX_BYTES = 16 << 10
 CommandKind = Literal["setup", "check"]
 _SPEAKER = Guest(FILE, FILE)
 _WHEN = {"setup": "in each new worktree", "check": "before a worktree is merged"}
+_STRATEGIES: dict[str, Strategy] = {name: name for name in get_args(Strategy)}
 
 
 @dataclass(frozen=True)
@@ -32,8 +36,10 @@ class WorktreeCommand:
     allowed: bool
     """Whether the command may run: it is the owner's own, or they have approved its text."""
 
-    async def run(self, folder: str, env: Mapping[str, str]) -> subprocesses.ProgramResult:
-        return await subprocesses.run(["/bin/sh", "-c", self.text], folder, env)
+    async def run(
+        self, folder: str, env: Mapping[str, str], seconds: float | None = None, sink: OutputSink | None = None
+    ) -> subprocesses.ProgramResult:
+        return await subprocesses.run(["/bin/sh", "-c", self.text], folder, env, seconds, sink)
 
 
 @dataclass(frozen=True)
@@ -47,10 +53,12 @@ class _TrustedCommand:
 def _from_file(path: str) -> dict[str, str]:
     settings = read_toml(path, MAX_BYTES)
     table = settings.pop("worktree", {})
-    if settings or not isinstance(table, dict) or table.keys() - _WHEN.keys():
-        raise FileError(f"{path} may hold only a [worktree] table, with setup and check.")
+    if settings or not isinstance(table, dict) or table.keys() - {*_WHEN, "strategy"}:
+        raise FileError(f"{path} may hold only a [worktree] table, with setup, check and strategy.")
     if not all(isinstance(text, str) and "\0" not in text for text in table.values()):
-        raise FileError(f"In {path}, setup and check must each be one string.")
+        raise FileError(f"In {path}, setup, check and strategy must each be one string.")
+    if table.get("strategy", "merge").lower() not in _STRATEGIES:
+        raise FileError(f"In {path}, strategy must be {alternatives(list(_STRATEGIES))}.")
     return table
 
 
@@ -80,7 +88,16 @@ class WorktreeCommands:
         text = (await off_loop(_repository_commands, worktree)).get(kind, "").strip()
         if not text:
             return None
-        return WorktreeCommand(kind, text, allowed=_TrustedCommand(worktree.repository, text) in self._trust)
+        return WorktreeCommand(kind, text, allowed=self.is_approved(worktree, text))
+
+    def is_approved(self, worktree: Worktree, text: str) -> bool:
+        return _TrustedCommand(worktree.repository, text) in self._trust
+
+    async def strategy(self, worktree: Worktree) -> Strategy:
+        """Return how work lands by default: the owner's choice for the workspace, or else the repository's."""
+        if own := self._worktrees.settings(worktree.workspace).strategy:
+            return own
+        return _STRATEGIES[(await off_loop(_repository_commands, worktree)).get("strategy", "merge").lower()]
 
     def ask(self, worktree: Worktree, command: WorktreeCommand) -> Approval:
         """Put up a card for a command. Worktrees that wait for the same text share one."""

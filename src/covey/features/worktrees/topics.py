@@ -13,7 +13,7 @@ def _git(
 ) -> Source[list[GitView]]:
     """The working trees of each workspace, with their agents and conflicts."""
     changes = [worktrees.changed, trust.changed, radar.changed, views.present.changed, pane_views.changed]
-    return Source(views.all, changes, prepare=views.read_folders)
+    return Source(views.all, [*changes, views.breaks.changed], prepare=views.read_folders)
 
 
 GIT = Topic[list[GitView]]("git", _git, crossing=Crossing([], joined))

@@ -13,6 +13,7 @@ from covey.base.background_reads import BackgroundReads
 from covey.base.ids import PaneHandle, PaneId, SentenceField, WorkspaceId
 from covey.features.panes.views import folders_of
 from covey.features.worktrees.agents import Recipient, WorktreeAgents
+from covey.features.worktrees.breaks import Break, BreakFinder
 from covey.features.worktrees.conflict_radar import ConflictRadar
 from covey.features.worktrees.conflicts import Conflict
 from covey.features.worktrees.setup_runner import SetupRunner
@@ -87,6 +88,10 @@ class GitView(BaseModel):
     places: list[Workplace]
     """The working trees. The workspace's folder comes first, if that is in a repository."""
     conflicts: list[ConflictView]
+    breaks: list[Break]
+    checks_together: bool
+    breaks_trouble: str | None
+    """Why the last search for worktrees that break together was not complete."""
     trusted: bool = False
     """Whether the owner lets git run the programs that the repository names."""
 
@@ -104,6 +109,7 @@ class GitViews:
     workspaces: Workspaces
     trust: RepositoryTrust
     checkouts: FolderCheckouts
+    breaks: BreakFinder
 
     def __post_init__(self) -> None:
         self.present = BackgroundReads[tuple[str, str], bool](lambda folders: is_present(*folders), unknown=True)
@@ -136,6 +142,10 @@ class GitViews:
         found = self.radar.conflicts(self.worktrees.of(self.resolver.workspace(call)))
         found.sort(key=lambda one: not (own and own.path in one.paths))
         return own.name if own else None, [ConflictView.of(one, LISTED_FILES) for one in found]
+
+    def breaks_for(self, call: Call) -> list[str]:
+        """Return the names in each set of the workspace's worktrees that is known to break together."""
+        return [one.names() for one in self.breaks.known(self.worktrees.of(self.resolver.workspace(call)))]
 
     def _shown_worktrees(self) -> list[tuple[str, str]]:
         return [(one.path, one.gitdir) for workspace in self.workspaces for one in self.worktrees.of(workspace)]
@@ -173,6 +183,9 @@ class GitViews:
                 isolates=self.worktrees.settings(workspace.id).isolates,
                 places=places,
                 conflicts=[ConflictView.of(one, LISTED_FILES) for one in self.radar.conflicts(worktrees)],
+                breaks=self.breaks.known(worktrees),
+                checks_together=self.worktrees.settings(workspace.id).checks_together,
+                breaks_trouble=self.breaks.trouble(workspace.id),
                 trusted=checkout.repository is not None and checkout.repository in self.trust,
             )
             views.append(view)

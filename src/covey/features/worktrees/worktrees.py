@@ -12,6 +12,7 @@ from covey.base.signals import Signal
 from covey.git.checkout import Checkout
 from covey.git.names import short_ref
 from covey.git.program import Git, off_loop
+from covey.git.strategies import Strategy
 from covey.git.trust import RepositoryTrust
 from covey.store.database import Database
 from covey.workspace.workspaces import Workspace, Workspaces
@@ -89,6 +90,9 @@ class IsolationSettings:
     isolates: bool = False
     setup_command: str | None = None
     check_command: str | None = None
+    strategy: Strategy | None = None
+    checks_together: bool = False
+    """Whether the check runs on the trial merge of the worktrees whenever an agent comes to rest."""
 
 
 class Worktrees:
@@ -105,7 +109,8 @@ class Worktrees:
         stored = [Worktree(**row) for row in database.load("worktrees", included=json.loads)]
         self._all = {one.id: one for one in stored if one.gitdir}
         self.drafts = {one.id: one for one in stored if not one.gitdir}
-        self._settings = {row["id"]: IsolationSettings(**row) for row in database.load("isolation", isolates=bool)}
+        settings = database.load("isolation", isolates=bool, checks_together=bool)
+        self._settings = {row["id"]: IsolationSettings(**row) for row in settings}
 
     def __iter__(self) -> Iterator[Worktree]:
         return iter(list(self._all.values()))
@@ -122,9 +127,13 @@ class Worktrees:
 
     def current(self, worktree: Worktree) -> Worktree:
         """Return the latest record of a worktree, or raise if it has been removed."""
-        if worktree.id not in self._all:
-            raise NotFoundError(f"The worktree {worktree.name} has been removed.")
-        return self._all[worktree.id]
+        return self.with_id(worktree.id, worktree.name)
+
+    def with_id(self, number: int, name: str) -> Worktree:
+        """Return the worktree with an id, or raise if it has been removed. `name` is for that error."""
+        if number not in self._all:
+            raise NotFoundError(f"The worktree {name} has been removed.")
+        return self._all[number]
 
     def holding(self, path: str | None) -> Worktree | None:
         """Return the innermost worktree that a path lies in."""

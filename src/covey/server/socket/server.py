@@ -104,6 +104,11 @@ class SocketServer:
             with suppress(HungUp):
                 connection.send(wire.INSTEAD, "\0".join(argv).encode())
 
+        async def progress(text: str) -> None:
+            with suppress(HungUp, OSError):
+                connection.send(wire.STDERR, text.encode(errors="replace"))
+                await connection.writer.drain()
+
         try:
             if version != __version__ and line.command not in _ANY_VERSION:
                 raise NoHostError(
@@ -111,7 +116,8 @@ class SocketServer:
                     "`covey restart` replaces the host and keeps the panes."
                 )
             caller = self.identifier.by_process(connection.peer, env)
-            await self._obey(connection, line, Call(caller, cwd or None, env, python, on_loss=instead))
+            call = Call(caller, cwd or None, env, python, on_loss=instead, progress=None if line.json else progress)
+            await self._obey(connection, line, call)
         except CoveyError as error:
             out = json.dumps(error.fields()) if line.json else ""
             connection.finish(error.exit_code, out, f"covey: {error}")

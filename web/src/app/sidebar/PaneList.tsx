@@ -1,8 +1,9 @@
 import { Clock } from "lucide-react";
 import { memo } from "react";
 import { withShortcut } from "../../actions/keymap";
-import type { PaneView } from "../../api/types";
+import type { EntryView, PaneView } from "../../api/types";
 import { HerdrRows } from "../../features/herdr/HerdrRows";
+import { StoppedRows } from "../../features/landing/StoppedRows";
 import { draggable } from "../../features/layout/dragging";
 import { paneActions } from "../../features/panes/actions";
 import { closeDialog } from "../../state/dialog";
@@ -28,10 +29,11 @@ export function PaneList() {
   const agents = byUrgency(quiet.filter(({ agent }) => agent));
   const others = quiet.filter((pane) => !pane.agent && !pane.address && pane.workspace === workspace);
   const linked = quiet.filter((pane) => !pane.agent && pane.address).toSorted(byAddress);
+  const stopped = useView((view) => view.landings).filter(({ needs_you }) => needs_you);
   const inHerdr = useView((view) => view.herdr.length > 0);
   return (
     <nav className="pane-list" aria-label="Panes">
-      <Group title="Needs you" tip={withShortcut("Go to the next", "next-needing")} panes={urgent} />
+      <Group title="Needs you" tip={withShortcut("Go to the next", "next-needing")} panes={urgent} stopped={stopped} />
       <Group title="Agents" panes={agents} />
       <HerdrRows />
       <Group title="Other panes" panes={others} />
@@ -43,17 +45,20 @@ export function PaneList() {
   );
 }
 
-function Group({ title, tip, panes }: { title: string; tip?: string; panes: PaneView[] }) {
-  if (panes.length === 0) return null;
+function Group(props: { title: string; tip?: string; panes: PaneView[]; stopped?: EntryView[] }) {
+  const { title, tip, panes, stopped = [] } = props;
+  const count = panes.length + stopped.length;
+  if (count === 0) return null;
   return (
     <>
       <div className="sidebar-heading caption" title={tip}>
-        <h2>{title}</h2> <span>{panes.length}</span>
+        <h2>{title}</h2> <span>{count}</span>
       </div>
       <ul aria-label={title}>
         {panes.map((pane) => (
           <Row key={pane.pane} pane={pane} />
         ))}
+        <StoppedRows entries={stopped} />
       </ul>
     </>
   );

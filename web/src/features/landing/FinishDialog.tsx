@@ -1,24 +1,32 @@
+import "../worktrees/git.css";
 import "./finish.css";
-import { useEffect, useRef, useState, type ReactNode, type SubmitEvent } from "react";
-import { call, errorMessage } from "../../api/http";
-import type { Finished, Workplace, WorktreeView } from "../../api/types";
+import { useEffect, useState, type SubmitEvent } from "react";
+import { errorMessage } from "../../api/http";
+import type { EntryView, Finished, Workplace, WorktreeView } from "../../api/types";
+import { closeDialog, openDialog } from "../../state/dialog";
 import { counted } from "../../state/format";
-import { showDone } from "../../state/notices";
+import { attempt, showDone, toast } from "../../state/notices";
+import { gitOf, useView } from "../../state/view";
 import { Button } from "../../ui/Button";
 import { Dialog, DialogActions } from "../../ui/Dialog";
-import { Field, literalInput, Problem, Switch, useRequest } from "../../ui/form";
-import { CommandOutput } from "../worktrees/CommandOutput";
+import { Field, literalInput, Problem } from "../../ui/form";
+import { CleanUpDialog } from "../worktrees/CleanUpDialog";
 import { TrustCards, useTrusted } from "../worktrees/TrustCards";
-import { useRecipient } from "../worktrees/useRecipient";
-import { markSeen, startFinishing, unseenOutcome, type Finishing } from "./finishing";
+import { LiveOutput } from "./CheckOutput";
+import { HandOverButton } from "./HandOverButton";
+import { argumentsFor, LandingChoices, type Choices } from "./LandingChoices";
+import { Obstacle, type Overrides, type Standing } from "./Obstacles";
+import { cancelEntry, finishOne, isInQueue, type FinishArgs } from "./requests";
+import { useFinishing } from "./useFinishing";
 
-interface Props {
-  workspace: number;
-  place: Workplace;
-  worktree: WorktreeView;
-  onClose: () => void;
-  onCleanUp: () => void;
-}
+const FOR_AGENTS: Partial<Record<string, string>> = {
+  conflict: "the conflict",
+  "conflict markers": "the markers",
+  "check failed": "the failure",
+};
+
+/** The message that was typed for each worktree, until its work has landed. */
+const messages = new Map<string, string>();
 
 function checkArguments(check: string | undefined) {
   // A command that the person has not touched is left to the host, which knows whether it needs approval.
@@ -26,69 +34,86 @@ function checkArguments(check: string | undefined) {
   return check.trim() ? { check } : { no_check: true };
 }
 
-/** The dialog that commits a worktree's work, checks the merge and merges it. */
-export function FinishDialog({ workspace, place, worktree: { name, base, path }, onClose, onCleanUp }: Props) {
-  const [earlier] = useState(() => unseenOutcome(path));
-  const [outcome, setOutcome] = useState<Finished | undefined>(earlier?.outcome);
-  const [refusal, setRefusal] = useState<string>();
-  const [into, setInto] = useState(earlier?.args.into ?? base);
-  const [message, setMessage] = useState(earlier?.args.message ?? "");
-  const [check, setCheck] = useState(earlier?.args.check ?? undefined);
-  const [force, setForce] = useState(false);
-  const [allowed, setAllowed] = useState<string[]>([]);
-  const finishing = useRef<Finishing>(undefined);
-  const { agent, chooser, whyNot } = useRecipient(place);
-  const { busy, problem, send } = useRequest();
+/** The dialog that puts a worktree in the landing queue, and shows how that goes. */
+export function FinishDialog({ workspace, path }: { workspace: number; path: string }) {
+  const current = useView((view) => gitOf(view, workspace)?.places.find((one) => one.path === path));
+  // The worktree may be removed as it lands, a moment before the outcome comes.
+  const [first] = useState(current);
+  const place = current ?? first;
+  const entry = useView((view) => view.landings.find((one) => one.workspace === workspace && one.path === path));
+  return place?.worktree && <FinishForm workspace={workspace} place={place} worktree={place.worktree} entry={entry} />;
+}
+
+function FinishForm(props: { workspace: number; place: Workplace; worktree: WorktreeView; entry?: EntryView }) {
+  const { workspace, place, entry } = props;
+  const { name, base, path, title } = props.worktree;
+  const [earlier] = useState(entry);
+  const [standing, setStanding] = useState<Standing | undefined>(
+    earlier?.needs_you ? { ...earlier, done: earlier.sentence } : undefined,
+  );
+  const [into, setInto] = useState(earlier?.into ?? base);
+  const [message, setMessage] = useState(messages.get(path) ?? earlier?.message ?? "");
+  const [check, setCheck] = useState(earlier?.check_allowed ? (earlier.check ?? "") : undefined);
+  const [overrides, setOverrides] = useState<Overrides>({ force: false, allow: [] });
+  const [choices, setChoices] = useState<Choices>({
+    strategy: earlier?.strategy,
+    handOver: earlier?.hand_over,
+    remove: earlier?.remove,
+  });
+  const subject = { workspace, name };
+  const { busy, problem, setProblem, start, cancelOwn } = useFinishing(subject, isInQueue(earlier), answered);
   const trusted = useTrusted(workspace);
-  const subject = { workspace: String(workspace), name, into: into === base ? undefined : into.trim() };
 
   useEffect(() => {
-    markSeen(path);
     if (earlier) return;
-    call("finish", { workspace: String(workspace), name, preview: true }).then(
+    finishOne({ workspace, name }, { preview: true }).then(
       (preview) => {
-        setRefusal(undefined);
-        setOutcome((newer) => newer ?? preview);
+        setProblem(undefined);
+        setStanding((newer) => newer ?? preview);
       },
-      (error: unknown) => setRefusal(errorMessage(error)),
+      (error: unknown) => setProblem(errorMessage(error)),
     );
-  }, [workspace, name, path, earlier, trusted]);
-  useEffect(() => () => finishing.current?.leave(), []);
+  }, [workspace, name, earlier, trusted, setProblem]);
 
-  function finish(event: SubmitEvent) {
-    event.preventDefault();
+  function answered(answer: Finished) {
+    if (answer.status === "merged") {
+      messages.delete(path);
+      const run = () => openDialog(CleanUpDialog, { workspace: String(workspace), onClose: closeDialog });
+      toast({ key: path, tone: "done", text: answer.done, buttons: choices.remove ? [] : [{ label: "Clean up", run }] });
+    } else if (["pending", "handed over", "cancelled"].includes(answer.status)) {
+      // The card for a check command lies under this dialog, and so does the agent's pane.
+      showDone(answer.done);
+    } else {
+      setStanding(answer);
+      return;
+    }
+    closeDialog();
+  }
+  function finish(more: FinishArgs = {}) {
     if (busy) return;
-    setRefusal(undefined);
-
-    const started = startFinishing(
-      path,
-      { ...subject, ...checkArguments(check), message, force, allow: allowed },
-      onCleanUp,
-    );
-    finishing.current = started;
-    send(async () => {
-      const result = await started.outcome;
-      if (!result) return;
-      setOutcome(result);
-      // The card for a check command lies under this dialog.
-      if (result.status === "pending") showDone(result.done);
-      if (["merged", "pending"].includes(result.status)) onClose();
-    });
+    const target = into === base ? undefined : into.trim();
+    start({ into: target, message, ...checkArguments(check), ...overrides, ...argumentsFor(choices), ...more });
+  }
+  function submit(event: SubmitEvent) {
+    event.preventDefault();
+    finish();
   }
   function cancel() {
-    finishing.current?.cancel();
-    onClose();
+    cancelOwn();
+    closeDialog();
   }
-  const handOver = () =>
-    send(async () => {
-      showDone((await call("finish", { ...subject, hand_over: true, pane: String(agent?.pane) })).done);
-      onClose();
-    });
+  function takeOut() {
+    attempt(cancelEntry(subject));
+    closeDialog();
+  }
+  function type(text: string) {
+    messages.set(path, text);
+    setMessage(text);
+  }
 
-  const conflict = outcome?.status === "conflict" && outcome.into === into.trim();
-  const marked = outcome?.status === "conflict markers";
-  const held = outcome && outcome.findings.length > 0 ? outcome.files : [];
-  const allow = (on: boolean) => setAllowed([...allowed.filter((file) => !held.includes(file)), ...(on ? held : [])]);
+  const shown = !busy && standing?.into === into.trim() ? standing : undefined;
+  const forAgent = shown && FOR_AGENTS[shown.status];
+  const needsApproval = (standing ?? earlier)?.check_allowed === false && check === undefined;
   return (
     <Dialog
       title={`Finish ${name}`}
@@ -96,92 +121,50 @@ export function FinishDialog({ workspace, place, worktree: { name, base, path },
       wide
       onClose={cancel}
     >
-      <form className="git-finish" onSubmit={finish} autoComplete="off">
+      <form className="git-finish" onSubmit={submit} autoComplete="off">
         <Field
-          label={outcome?.uncommitted ? `Message for ${counted(outcome.uncommitted, "uncommitted file")}` : "Message"}
-        >
-          <input value={message} placeholder={`Finish ${name}`} onChange={(event) => setMessage(event.target.value)} />
-        </Field>
-        <Field label="Merge into">
-          <input value={into} onChange={(event) => setInto(event.target.value)} {...literalInput} />
-        </Field>
-        <Field
-          label={
-            outcome?.check_allowed === false && check === undefined
-              ? "Check, from the repository. You will be asked to approve it."
-              : "Check"
-          }
+          label={standing?.uncommitted ? `Message for ${counted(standing.uncommitted, "uncommitted file")}` : "Message"}
         >
           <input
-            value={check ?? outcome?.check ?? ""}
+            value={message}
+            readOnly={busy}
+            placeholder={title ?? `Finish ${name}`}
+            onChange={(event) => type(event.target.value)}
+          />
+        </Field>
+        <Field label="Merge into">
+          <input value={into} readOnly={busy} onChange={(event) => setInto(event.target.value)} {...literalInput} />
+        </Field>
+        <Field label={needsApproval ? "Check, from the repository. You will be asked to approve it." : "Check"}>
+          <input
+            value={check ?? (standing ?? earlier)?.check ?? ""}
+            readOnly={busy}
             placeholder="Optional. A command that must succeed first."
             onChange={(event) => setCheck(event.target.value)}
             {...literalInput}
           />
         </Field>
-        {conflict && (
-          <div role="alert">
-            <p className="problem">It conflicts with {outcome.into} in these files. Nothing was changed.</p>
-            <CommandOutput text={outcome.files.join("\n")} />
+        {!busy && <LandingChoices choices={choices} usual={standing?.strategy} onChange={setChoices} />}
+        {busy && (
+          <div className="landing-log">
+            <p role="status">{isInQueue(entry) ? entry?.sentence : "It is joining the queue."}</p>
+            <LiveOutput entry={entry} />
           </div>
         )}
-        {!busy && outcome?.status === "in a turn" && (
-          <Obstacle override="Finish it anyway" overridden={force} onOverride={setForce}>
-            <Problem text={`An agent is in a turn in ${name}, so its files may be half-written.`} />
-          </Obstacle>
-        )}
-        {!busy && outcome && held.length > 0 && (
-          <Obstacle
-            override="Merge these files as they are"
-            overridden={held.every((file) => allowed.includes(file))}
-            onOverride={allow}
-          >
-            <Problem
-              text={
-                marked
-                  ? "It has conflict markers. Resolve them, and finish again."
-                  : "It has what looks like a secret. Take that out of the files and commits, or have git ignore the file."
-              }
-            />
-            <CommandOutput text={outcome.findings.join("\n")} />
-          </Obstacle>
-        )}
-        {!busy && outcome && ["nothing", "check failed"].includes(outcome.status) && <Problem text={outcome.done} />}
-        {!busy && outcome?.output && <CommandOutput text={outcome.output} />}
-        <Problem text={problem ?? refusal} />
+        {shown && <Obstacle subject={subject} standing={shown} overrides={overrides} onOverride={setOverrides} />}
+        <Problem text={problem} />
         <TrustCards />
         <DialogActions>
-          {(conflict || marked) && chooser}
-          {marked && !busy && !whyNot && <Button onClick={handOver}>Hand them to {agent?.handle}</Button>}
-          {busy && !conflict && <Button onClick={onClose}>Go on in the background</Button>}
-          {conflict ? (
-            <Button key="hand" kind="primary" disabled={!!whyNot} aria-busy={busy} onClick={handOver}>
-              {whyNot ? `Cannot hand it over: ${whyNot}` : `Hand the conflict to ${agent?.handle ?? ""}`}
-            </Button>
-          ) : (
-            <Button key="merge" kind="primary" type="submit" aria-busy={busy}>
-              {busy ? "Checking and merging…" : "Commit and merge"}
-            </Button>
+          {entry && earlier && <Button onClick={takeOut}>{busy ? "Take it out of the queue" : "Dismiss"}</Button>}
+          {busy && <Button onClick={closeDialog}>Go on in the background</Button>}
+          {forAgent && (
+            <HandOverButton place={place} what={forAgent} primary={shown.status === "conflict"} onHandOver={finish} />
           )}
+          <Button kind={shown?.status === "conflict" ? undefined : "primary"} type="submit" aria-busy={busy}>
+            {busy ? "Checking and merging…" : "Commit and merge"}
+          </Button>
         </DialogActions>
       </form>
     </Dialog>
-  );
-}
-
-/** Something that stops a finish, with the switch that overrides it. */
-function Obstacle(props: {
-  override: string;
-  overridden: boolean;
-  onOverride: (on: boolean) => void;
-  children: ReactNode;
-}) {
-  return (
-    <div className="git-obstacle">
-      {props.children}
-      <label>
-        <Switch label={props.override} on={props.overridden} onChange={props.onOverride} /> {props.override}
-      </label>
-    </div>
   );
 }

@@ -1,7 +1,6 @@
 import "../review/diff.css";
 import "./git.css";
 import { BrushCleaning, GitBranch, GitMerge, Plus, ShieldCheck } from "lucide-react";
-import { useState } from "react";
 import { call } from "../../api/http";
 import type { GitView, Workplace, WorkspaceView } from "../../api/types";
 import { closeDialog, openDialog } from "../../state/dialog";
@@ -10,7 +9,8 @@ import { gitOf, useView } from "../../state/view";
 import { Button, IconButton } from "../../ui/Button";
 import { Empty } from "../../ui/Empty";
 import { Switch } from "../../ui/form";
-import { FinishDialog } from "../landing/FinishDialog";
+import { openFinish } from "../landing/dialogs";
+import { LandingPanel } from "../landing/LandingPanel";
 import { NewPaneDialog } from "../panes/NewPaneDialog";
 import { Changes, DiffOptions } from "../review/Changes";
 import { useGitOptions } from "../review/state";
@@ -35,7 +35,6 @@ export function GitPanel({ workspace: { workspace, folder } }: { workspace: Work
   const [place, choose] = useWorkingTree(workspace, git);
   const against = useGitOptions(({ range }) => (range === "uncommitted" ? undefined : "base"));
 
-  const [finishing, setFinishing] = useState<string>();
   if (!git || !place) {
     return (
       <Empty icon={<GitBranch />} title="No repository">
@@ -51,7 +50,6 @@ export function GitPanel({ workspace: { workspace, folder } }: { workspace: Work
     openDialog(NewPaneDialog, { place: { workspace: String(workspace), cwd: folder, worktree: true } });
   const distrust = () => attempt(call("trust", { workspace: String(workspace), state: "off" }));
   const cleanUp = () => openDialog(CleanUpDialog, { workspace: String(workspace), onClose: closeDialog });
-  const finished = git.places.find(({ path }) => path === finishing);
   return (
     <div className="git-panel">
       <div className="git-head">
@@ -72,11 +70,12 @@ export function GitPanel({ workspace: { workspace, folder } }: { workspace: Work
       </div>
       <WorktreeList git={git} current={place} onChoose={choose} />
       <Conflicts git={git} />
+      <LandingPanel git={git} />
       {place.worktree && <SetupProblem workspace={workspace} worktree={place.worktree} />}
       <div className="git-bar">
         <DiffOptions />
         {place.worktree?.present && (
-          <Button onClick={() => setFinishing(place.path)}>
+          <Button onClick={() => openFinish(workspace, place.path)}>
             <GitMerge /> Finish…
           </Button>
         )}
@@ -89,16 +88,6 @@ export function GitPanel({ workspace: { workspace, folder } }: { workspace: Work
           workspace={workspace}
           place={place}
           against={against}
-        />
-      )}
-
-      {finished?.worktree && (
-        <FinishDialog
-          workspace={workspace}
-          place={finished}
-          worktree={finished.worktree}
-          onClose={() => setFinishing(undefined)}
-          onCleanUp={cleanUp}
         />
       )}
     </div>

@@ -18,7 +18,10 @@ export const worktrees: Feature = {
       action: { id: "toggle-git", title: "Show or hide Git: changes, worktrees and conflicts" },
       width: 600,
       aboutSelectedPane: true,
-      count: (view) => gitOf(view, view.workspace)?.conflicts.length ?? 0,
+      count(view) {
+        const git = gitOf(view, view.workspace);
+        return git ? git.conflicts.length + git.breaks.length : 0;
+      },
       component: GitPanel,
     },
   ],

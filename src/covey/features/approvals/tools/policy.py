@@ -6,13 +6,15 @@ from typing import Annotated, get_args
 
 from pydantic import BeforeValidator, Field
 
+from covey.access.policy.pane_pairs import LEAD_RIGHT, PanePair
 from covey.access.policy.policy import Group, Policy, Risk
 from covey.access.policy.rules import GROUPS
-from covey.api.arguments import Args, ToolName, Word
+from covey.api.arguments import Args, PaneRef, ToolName, Word
 from covey.api.tool import A, AnyTool, Call, Plan, Tool, giving
 from covey.base.errors import NotFoundError, UsageError
 from covey.features.approvals.policy_view import PolicyResult, PolicyViews
 from covey.store.settings import Preset, Rule
+from covey.workspace.panes import Panes
 
 _PRESETS = get_args(get_args(Preset)[0])
 _SHORT = Field(max_length=300)
@@ -46,6 +48,10 @@ class GroupRuleArgs(PolicyGroupArgs):
 
 class ForgetPairArgs(Args):
     name: Annotated[Word, _SHORT, Field(title="PAIR", description="as `policy` lists it, or all")]
+
+
+class LeadArgs(Args):
+    pane: PaneRef
 
 
 class PolicyTool(Tool[A, PolicyResult]):
@@ -163,6 +169,17 @@ class ResetGroupRule(ChangePolicy[PolicyGroupArgs]):
         await self.policy.set_group(_group_named(args.name), None)
 
 
+class MakeLead(ChangePolicy[LeadArgs]):
+    action = "lead"
+    summary = f"Let a pane {LEAD_RIGHT}, with no card, until it closes."
+    positional = ("pane",)
+
+    panes: Panes
+
+    async def change(self, args: LeadArgs) -> None:
+        self.policy.pairs.remember(PanePair.for_lead(self.panes.find(args.pane).id))
+
+
 class ForgetPair(ChangePolicy[ForgetPairArgs]):
     action = "forget"
     summary = "Revoke a remembered pair, or all of them."
@@ -184,5 +201,6 @@ SUBCOMMANDS: list[type[AnyTool]] = [
     SetGroupRule,
     ResetToolRule,
     ResetGroupRule,
+    MakeLead,
     ForgetPair,
 ]

@@ -36,6 +36,8 @@ class DigestResult(Prose, PartlyMasked):
     """The caller's own tasks, then some that are open."""
     conflicts: list[ConflictView]
     """The conflicts between the workspace's worktrees, beginning with those of the caller's own."""
+    breaks: list[str]
+    """The names in each set of worktrees that merge cleanly and fail the check together."""
     worktree: str | None
 
     def plain(self) -> str:
@@ -51,6 +53,7 @@ class DigestResult(Prose, PartlyMasked):
             "Recent": lines(self.recent),
             "Blocked": self.blocked,
             f"Worktrees that would conflict{yours}": [one.line() for one in self.conflicts],
+            "Worktrees that fail the check together": self.breaks,
             "Claims": [f"{handle}: {', '.join(paths)}" for handle, paths in self.claims.items()],
             "Tasks": [task.line() for task in self.tasks],
         }
@@ -97,6 +100,7 @@ class Digest(Tool[Args, DigestResult]):
         worktree, conflicts = self.git_views.conflicts_for(call)
         return DigestResult(
             conflicts=conflicts[:_LISTED],
+            breaks=self.git_views.breaks_for(call)[:_LISTED],
             worktree=worktree,
             room=room.name,
             unread=len(self.mail.unread(key)),

@@ -12,12 +12,19 @@ from covey.api.tool import Call, Plan, Tool, giving
 from covey.base.ids import WorkspaceId
 from covey.features.worktrees.create import WorktreeCreator
 from covey.features.worktrees.worktrees import Worktrees
+from covey.git.strategies import Strategy
 
 
 class IsolateArgs(Args):
     state: Literal["on", "off"] | None = None
     setup: Annotated[Word, Field(description="run this in each new worktree; empty for the repository's")] | None = None
     check: Annotated[Word, Field(description="run this before `finish`; empty for the repository's")] | None = None
+    strategy: (
+        Annotated[Literal[Strategy, ""], Field(description="how work lands; empty for the repository's")] | None
+    ) = None
+    check_together: (
+        Annotated[bool, Field(description="check the worktrees' trial merge whenever an agent comes to rest")] | None
+    ) = None
     workspace: WorkspaceRef | None = None
 
 
@@ -26,6 +33,8 @@ class IsolateResult(Done):
     isolates: bool
     setup: str | None
     check: str | None
+    strategy: Strategy | None
+    check_together: bool
 
 
 class Isolate(Tool[IsolateArgs, IsolateResult]):
@@ -43,6 +52,10 @@ class Isolate(Tool[IsolateArgs, IsolateResult]):
         workspace = self.resolver.workspace(call, args.workspace)
         commands = {kind: text for kind, text in (("setup", args.setup), ("check", args.check)) if text is not None}
         changes: dict[str, object] = {f"{kind}_command": text.strip() or None for kind, text in commands.items()}
+        if args.strategy is not None:
+            changes["strategy"] = args.strategy or None
+        if args.check_together is not None:
+            changes["checks_together"] = args.check_together
         if args.state:
             changes["isolates"] = args.state == "on"
         if args.state == "on":
@@ -56,15 +69,25 @@ class Isolate(Tool[IsolateArgs, IsolateResult]):
             check = settings.check_command
             how = "each get their own worktree" if settings.isolates else "share its folder"
             lines = [f"Agents that start in {workspace.name} {how}."]
-            lines += [f"{label}: {text}" for label, text in (("Set-up", setup), ("Check", check)) if text]
-            done = "\n".join(lines)
+            labelled = {"Set-up": setup, "Check": check, "Strategy": settings.strategy}
+            lines += [f"{label}: {text}" for label, text in labelled.items() if text]
+            if settings.checks_together:
+                lines.append("Its worktrees are checked together whenever an agent comes to rest.")
             return IsolateResult(
-                done=done, workspace=workspace.id, isolates=settings.isolates, setup=setup, check=check
+                done="\n".join(lines),
+                workspace=workspace.id,
+                isolates=settings.isolates,
+                setup=setup,
+                check=check,
+                strategy=settings.strategy,
+                check_together=settings.checks_together,
             )
 
         if not changes:
             return Plan(f"see how {workspace.name} isolates agents", giving(act), risk=Risk(reads=True))
-        sentence = f"turn isolation {args.state}" if args.state else "set the commands for worktrees"
-        detail = "\n".join(f"{kind}: {text}" for kind, text in commands.items())
-        warning = "Covey will run this as you, without asking again." if any(commands.values()) else None
+        sentence = f"turn isolation {args.state}" if args.state else "change the settings for worktrees"
+        given = args.model_dump(exclude={"state", "workspace"}, exclude_none=True)
+        detail = "\n".join(f"{name}: {value}" for name, value in given.items())
+        runs = any(commands.values()) or args.check_together
+        warning = "Covey will run this as you, without asking again." if runs else None
         return Plan(f"{sentence} in {workspace.name}", giving(act), detail, risk=Risk(warning))

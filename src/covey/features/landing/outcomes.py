@@ -1,0 +1,106 @@
+"""Each way in which an attempt to land can end, with its sentence."""
+
+from covey.base.errors import CoveyError
+from covey.base.subprocesses import ProgramResult
+from covey.base.text import counted, first_few
+from covey.features.landing.entry import Entry, Outcome
+from covey.features.landing.screening import MergeFinding
+from covey.features.worktrees.views import LISTED_FILES
+from covey.git.names import as_text, name_list
+
+_NAMED_FINDINGS = 8
+_LANDED = {"merge": "merged", "squash": "squashed", "rebase": "rebased"}
+
+
+def merged(entry: Entry, commit: str) -> Outcome:
+    verb = _LANDED[entry.options.strategy]
+    first = f"Committed {counted(entry.uncommitted, 'file')} and {verb}" if entry.uncommitted else verb.capitalize()
+    where = "onto" if entry.options.strategy == "rebase" else "into"
+    sentence = f"{first} {entry.name} {where} {entry.into}, now at {commit[:7]}. Nothing was pushed."
+    return Outcome("merged", sentence, commit=commit)
+
+
+def nothing(entry: Entry) -> Outcome:
+    return Outcome("nothing", f"{entry.name} has nothing that {entry.into} lacks.")
+
+
+def passed_dry_run(entry: Entry) -> Outcome:
+    first = "The check passed, and nothing" if entry.check else "Nothing"
+    return Outcome("ready", f"{first} stands in the way of merging the worktree {entry.name} into {entry.into}.")
+
+
+def passed_preview(entry: Entry, undecided: list[str]) -> Outcome:
+    said = "No hook or check has run. Nothing else stands in the way of merging "
+    said += f"the worktree {entry.name} into {entry.into}"
+    if undecided:
+        said += f", if the merge driver settles {name_list(undecided)}; it runs only when the owner agrees"
+    return Outcome("ready", f"{said}.")
+
+
+def conflict(entry: Entry, files: list[str]) -> Outcome:
+    return Outcome(
+        "conflict",
+        f"{entry.name} conflicts with {entry.into} in {name_list(files)}, so nothing was changed.",
+        f"`finish {entry.name} --hand-over` gives that to its agent, and `--agent AGENT` starts one if it has none.",
+        files=list(map(as_text, files)),
+    )
+
+
+def screened(entry: Entry, findings: list[MergeFinding]) -> Outcome:
+    """Return the outcome for conflict markers and secrets."""
+    name = entry.name
+    markers = [str(finding) for finding in findings if finding.kind == "conflict markers"]
+    secrets = [str(finding) for finding in findings if finding.kind == "secret"]
+    problems = []
+    remedies = []
+    if markers:
+        problems.append(f"conflict markers at {first_few(markers, _NAMED_FINDINGS)}")
+        remedies.append(f"Resolve the conflicts, or give them to its agent with `finish {name} --hand-over`.")
+    if secrets:
+        problems.append(f"what looks like a secret at {first_few(secrets, _NAMED_FINDINGS)}")
+        remedies.append("Take the secret out, or have git ignore its file.")
+    if any(finding.commit for finding in findings):
+        remedies.append(
+            f"To take it out of the history, run `git reset $(git merge-base HEAD {entry.into})` in {name}."
+        )
+    remedies.append("To merge a file as it is, add --allow FILE.")
+    listed = findings[:LISTED_FILES]
+    return Outcome(
+        "conflict markers" if markers else "secret",
+        f"{name} has {' and '.join(problems)}, so nothing was changed.",
+        " ".join(remedies),
+        files=list(dict.fromkeys(as_text(finding.path) for finding in listed)),
+        findings=[f"{finding}: {finding.kind}" for finding in listed],
+    )
+
+
+def check_failed(entry: Entry, ran: ProgramResult, is_merge: bool) -> Outcome:
+    """Return the outcome for a failed check. `is_merge` says that the base had commits which the worktree lacks."""
+    where = f" on the merge of {entry.name} with the newer commits of {entry.into}" if is_merge else ""
+    advice = f"`finish {entry.name} --log` prints all of its output." if ran.output and entry.id else ""
+    if ran.code is None:
+        how = "was ended at its time limit"
+        advice = f"The setting limits.check_seconds sets that limit. {advice}".rstrip()
+    else:
+        how = f"exited with {ran.code}"
+    sentence = f"The check {how}{where}, so nothing was committed or merged."
+    return Outcome("check failed", sentence, advice, output=ran.output)
+
+
+def in_a_turn(entry: Entry, handles: list[str]) -> Outcome:
+    verb = "is" if len(handles) == 1 else "are"
+    return Outcome(
+        "in a turn",
+        f"{name_list(handles)} {verb} in a turn in {entry.name}, so its files may be half-written, and nothing was "
+        "changed.",
+        "Wait for the turn to end, or add --force.",
+    )
+
+
+def failed(error: CoveyError) -> Outcome:
+    return Outcome("failed", str(error), code=error.code)
+
+
+def cancelled(entry: Entry, why: str) -> Outcome:
+    """Return the outcome of an entry that was taken out of the queue. `why` follows the word "because"."""
+    return Outcome("cancelled", f"{entry.name} was not merged, because {why}.")

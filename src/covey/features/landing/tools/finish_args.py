@@ -1,0 +1,79 @@
+"""The arguments of `finish`."""
+
+from typing import Annotated, Self
+
+from pydantic import Field, model_validator
+
+from covey.api.arguments import NOT_MCP, ONE_OR_MANY, AgentName, Args, FilePath, PaneRef, Word, WorkspaceRef
+from covey.base.text import alternatives
+from covey.git.strategies import Strategy
+
+MAX_NAMES = 200
+MAX_ALLOWED = 200
+_ABOUT_THE_QUEUE = ("show_list", "cancel", "follow", "log")
+_EITHER = (
+    _ABOUT_THE_QUEUE,
+    ("check", "no_check"),
+    ("merge", "squash", "rebase"),
+    *((trial, other) for trial in ("dry_run", "preview") for other in ("hand_over", "agent", "remove", "no_wait")),
+)
+
+
+def _not_over_mcp(description: str | None = None) -> object:
+    return Field(description=description, json_schema_extra=NOT_MCP)
+
+
+def _as_given(name: str) -> str:
+    return "list" if name == "show_list" else name
+
+
+class FinishArgs(Args):
+    name: Annotated[list[Word], ONE_OR_MANY, Field(max_length=MAX_NAMES, default_factory=list)]
+    message: Annotated[Word, Field(description="for the commit")] | None = None
+    into: Annotated[Word | None, _not_over_mcp("the branch; default its base")] = None
+    check: Annotated[Word, Field(description="must pass on the merge; default the workspace's")] | None = None
+    no_check: Annotated[bool, _not_over_mcp()] = False
+    merge: Annotated[
+        bool, _not_over_mcp("keep its commits as they are; the default, unless the repository has one")
+    ] = False
+    squash: bool = False
+    rebase: bool = False
+    dry_run: Annotated[bool, Field(description="check, but change nothing")] = False
+    preview: Annotated[bool, _not_over_mcp("a dry run in which neither hooks nor the check run")] = False
+    force: Annotated[bool, Field(description="even mid-turn")] = False
+    allow: Annotated[
+        Annotated[list[FilePath], Field(max_length=MAX_ALLOWED)] | None,
+        _not_over_mcp("a file, from the top of the worktree, that may hold conflict markers or a secret"),
+    ] = None
+    hand_over: Annotated[bool, Field(description="have its agent mend a conflict or failed check, then retry")] = False
+    pane: Annotated[PaneRef | None, _not_over_mcp("hand over to this agent, not the one that works there")] = None
+    agent: Annotated[AgentName | None, _not_over_mcp("hand over, and start this agent if none works there")] = None
+    remove: Annotated[bool, Field(description="the worktree, once it has landed")] = False
+    no_wait: bool = False
+    show_list: Annotated[bool, Field(alias="list", description="the queue")] = False
+    cancel: bool = False
+    follow: Annotated[bool, Field(description="wait for what is queued")] = False
+    log: Annotated[bool, Field(description="of its last check")] = False
+    workspace: Annotated[WorkspaceRef | None, _not_over_mcp()] = None
+
+    @property
+    def strategy(self) -> Strategy | None:
+        chosen: dict[Strategy, bool] = {"merge": self.merge, "squash": self.squash, "rebase": self.rebase}
+        return next((name for name, is_chosen in chosen.items() if is_chosen), None)
+
+    @model_validator(mode="after")
+    def _check_combinations(self) -> Self:
+        given = [name for name, value in self if value and name not in ("name", "workspace")]
+        for choices in _EITHER:
+            if len(clash := [_as_given(name) for name in choices if name in given]) > 1:
+                raise ValueError(f"`finish` takes only one of {alternatives(clash)}.")
+        if (mode := next((name for name in _ABOUT_THE_QUEUE if name in given), None)) and len(given) > 1:
+            other = next(name for name in given if name != mode)
+            raise ValueError(f"`finish` with {_as_given(mode)} does not take {other}.")
+        if self.check is not None and not self.check.strip():
+            raise ValueError("The check command is empty; name one, or use no_check to merge without a check.")
+        if not (self.name or self.show_list):
+            raise ValueError("`finish` needs the name of a worktree; `worktree list` lists them.")
+        if len(self.name) > 1 and (one := next((name for name in ("message", "pane", "log") if name in given), None)):
+            raise ValueError(f"`finish` takes {one} only with one worktree.")
+        return self
