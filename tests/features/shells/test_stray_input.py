@@ -47,6 +47,20 @@ def keys(fd):
 
 pty.spawn(sys.argv[1:], output, keys)
 """
+# A busy zsh can keep a Ctrl-C for later. This one keeps the first until it has drawn the prompt after the second.
+LATE_INTERRUPT = r"""
+TRAPINT() { unfunction TRAPINT; first=kept; return 0 }
+keep_until_key() {
+    [[ $first == kept ]] || return 0
+    first=late
+    zle -R
+    zmodload zsh/zselect && zselect -r 0 </dev/tty
+    kill -INT $$
+}
+zle -N keep_until_key
+add_last() { add-zle-hook-widget line-init keep_until_key }
+preexec_functions+=(add_last)
+"""
 
 
 @pytest.fixture
@@ -107,6 +121,15 @@ def test_an_answer_is_cleared_from_an_editor_that_loses_ctrl_c_whenever_it_is_bu
     (shell.home / "sub").mkdir()
     leave_unread(shell, QUERIES["version"])
     assert_runs_exactly(shell)
+
+
+def test_a_ctrl_c_that_takes_effect_late_does_not_end_the_next_command(host):
+    shell = host.shell("zsh", "bindkey -e" + LATE_INTERRUPT)
+    (shell.home / "ask").write_text(ASK)
+    (shell.home / "sub").mkdir()
+    leave_unread(shell, QUERIES["version"])
+    assert_runs_exactly(shell)
+    assert shell.outcome("echo $first") == ("late\n", 0)
 
 
 @on(["bash-vi", "bash-vi-unmarked"])

@@ -89,7 +89,8 @@ async def _cancel_line(terminal: Terminal, look: Callable[[], PromptState], by_d
     """Cancel the line with Ctrl-C, which empties the driver's input and starts the editor afresh, in any mode."""
     offset = terminal.recent.end
     stray = terminal.inputs.stray
-    if not await _press_ctrl_c(terminal):
+    presses = await _press_ctrl_c(terminal)
+    if not presses:
         if look().first == "cancel":
             # fish ignores Ctrl-C in vi's replace mode, which Escape leaves.
             terminal.write_unnoted(b"\x1b")
@@ -102,19 +103,23 @@ async def _cancel_line(terminal: Terminal, look: Callable[[], PromptState], by_d
         return found.way is not None and (found.first != "cancel" or terminal.shell.log.prompted > offset)
 
     await until(new_prompt, terminal.output, timeout=PROMPT_SECONDS)
+    if presses > 1 and terminal.shell.log.prompted > offset:
+        # The first press may have been kept and not lost, and the prompt that it brings would pass for the end of the
+        # command. The editor deals with it before it echoes a key.
+        await _takes_text(terminal)
     # A line editor that is busy can lose the signal. Without a mark to show that it has not, it is tested again.
     if (by_driver or terminal.shell.log.prompted > offset) and terminal.inputs.stray == stray:
         terminal.inputs.add(_CTRL_C, offset)
 
 
-async def _press_ctrl_c(terminal: Terminal) -> bool:
-    """Press Ctrl-C, and return whether the shell then began a new line.
+async def _press_ctrl_c(terminal: Terminal) -> int | None:
+    """Press Ctrl-C, and return after how many presses the shell began a new line, if it did.
 
     readline loses the signal while it is echoing a key. So a second press follows a silence, with no key before it.
     """
     offset = terminal.recent.end
-    for _ in range(2):
+    for presses in 1, 2:
         terminal.write_unnoted(_CTRL_C)
         if await until(lambda: b"\n" in terminal.recent.since(offset), terminal.output, timeout=ECHO_SECONDS):
-            return True
-    return False
+            return presses
+    return None
