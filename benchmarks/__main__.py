@@ -13,6 +13,7 @@ from benchmarks import (
     devices,
     every_tool,
     hooks,
+    landing,
     lsp,
     machine,
     machines,
@@ -54,6 +55,7 @@ BENCHMARKS: dict[str, Callable[[int], Iterable[Row | str]]] = {
     "redaction": redaction.rows,
     "lsp": lsp.rows,
     "worktrees": worktrees.rows,
+    "landing": landing.rows,
     "browser": browser.rows,
 }
 

@@ -61,9 +61,9 @@ def test_a_call_that_was_cancelled_too_late_is_recorded_with_what_it_did(covey):
 def test_a_change_is_in_the_record_although_the_host_dies_while_it_is_made(covey, repo, caller):
     host = covey.host()
     if caller == "owner":
-        covey.popen("finish", "one", "--check", hold(covey))
+        covey.popen("finish", "one", "--dry-run", "--check", hold(covey))
     else:
-        Shell(covey).begin(f"covey finish one --check '{hold(covey)}'")
+        Shell(covey).begin(f"covey finish one --dry-run --check '{hold(covey)}'")
         covey.popen("approve", only_card(covey)["id"])
     eventually((covey.root / "begun").exists)
     host.kill()

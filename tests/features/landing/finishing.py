@@ -1,8 +1,10 @@
 """What the tests of `finish` share."""
 
+import json
 import shlex
 
-from tests.lab.repos import trust
+from tests.lab.callers import Owner
+from tests.lab.repos import Repo, trust
 from tests.lab.waiting import eventually
 
 
@@ -26,6 +28,9 @@ class Gate:
 
     def open(self):
         self._opened.touch()
+
+    def close(self):
+        self._opened.unlink()
 
 
 def hook(covey, repo, name, script):
@@ -60,3 +65,45 @@ def agent_in(covey, tree):
     pane = covey.json("new", "--cwd", tree.path, "--", "sh", script)["pane"]
     covey.json("wait", pane, "--text", "ready")
     return pane
+
+
+class CountedCheck:
+    """A check that fails if the tree has a file whose name begins with `bad`, and notes each commit that it ran on."""
+
+    def __init__(self, covey, before="true"):
+        self._runs = covey.root / "check-runs"
+        self._passes = covey.root / "check-passes"
+        self.command = (
+            f"git rev-parse HEAD >> {self._runs}; {before}; "
+            f"if ls bad* 2>/dev/null; then exit 1; fi; git rev-parse HEAD >> {self._passes}"
+        )
+
+    @property
+    def runs(self):
+        return len(self._runs.read_text().split()) if self._runs.exists() else 0
+
+    def passed_all_of(self, repo, start):
+        """Whether every commit that main has been at since `start` has passed."""
+        tips = repo.git("reflog", "--format=%H", "main").split()
+        return set(tips[: tips.index(start)]) <= set(self._passes.read_text().split())
+
+
+def with_one_file_each(covey, *names):
+    """Worktrees that each have an uncommitted file of their own name."""
+    owner = Owner(covey)
+    trees = [Repo(owner("worktree", action="new", name=name)["path"], covey.user_home) for name in names]
+    for name, tree in zip(names, trees, strict=True):
+        tree.write({name: f"{name}\n"})
+    return trees
+
+
+def answer_of(command):
+    return json.loads(command.communicate()[0])
+
+
+def statuses(answer):
+    return {one["name"]: one["status"] for one in answer.get("results", answer.get("queue"))}
+
+
+def queue(covey):
+    return covey.json("finish", "--list")["queue"]

@@ -32,6 +32,7 @@ def test_finish_merges_what_was_checked_or_changes_nothing(covey):
     two.edit("a.txt", "line 3\n", "drei\n")
     assert unchanged("one", code=4)["status"] == "pending"
     covey.json("approve", only_card(covey)["id"])
+    assert unchanged("one", "--follow")["output"] == "it is broken"
     assert unchanged("one")["output"] == "it is broken"
     (one.path / "broken").unlink()
     assert "changed while the check ran" in unchanged("one", "--check", "echo more >> a.txt")["error"]

@@ -1,13 +1,14 @@
 """Cancelling a finish by each door, and ending the host in the middle of one."""
 
 import asyncio
+import os
 import signal
 from contextlib import suppress
 
 import psutil
 import pytest
 
-from tests.features.landing.finishing import Gate, hook, last_record, scratch_left, state
+from tests.features.landing.finishing import Gate, hook, last_record, queue, scratch_left, state
 from tests.lab.clients import call, crash, mcp_over_stdio
 from tests.lab.host import running
 from tests.lab.page import open_page
@@ -99,19 +100,36 @@ def test_an_agents_dry_run_waits_for_the_owner_who_is_told_that_its_check_failed
 
 
 @pytest.mark.parametrize("end", [crash, lambda covey: covey.stop()], ids=["crash", "stop"])
-def test_a_host_that_ends_during_the_check_leaves_nothing(covey, repo, tree, end):
+def test_a_check_ends_with_its_host_and_the_next_host_runs_it_again(covey, repo, tree, end):
     gate = Gate(covey)
     before = state(repo, tree)
-    covey.popen("finish", "one", "--check", gate.command)
+    covey.json("finish", "one", "--no-wait", "--check", gate.command)
     waiting = process_at(gate)
-    assert scratch_left(covey)
+    left = scratch_left(covey)
     end(covey)
-    eventually(lambda: not running(waiting) and not scratch_left(covey))
+    eventually(lambda: not running(waiting) and not any(map(os.path.lexists, left)))
+    assert (len(left), state(repo, tree)) == (2, before)
+    covey.start()
+    gate.arrivals(2)
+    gate.open()
+    assert covey.json("finish", "one", "--follow")["status"] == "merged"
+
+
+def test_ctrl_c_still_cancels_after_the_command_has_gone_on_with_the_next_host(covey, repo, tree):
+    gate = Gate(covey)
+    before = state(repo, tree)
+    finishing = covey.popen("finish", "one", "--check", gate.command)
+    assert finishing.stderr.readline().startswith("Checking one on main")
+    gate.arrivals()
+    crash(covey)
+    assert finishing.stderr.readline().startswith("Checking one on main")
+    finishing.send_signal(signal.SIGINT)
+    eventually(lambda: not queue(covey))
     assert state(repo, tree) == before
 
 
 def test_the_next_host_removes_what_a_power_cut_left(covey, tree):
-    covey.popen("finish", "one", "--check", f"echo > {covey.root}/checking; exec sleep 60")
+    covey.json("finish", "one", "--no-wait", "--check", f"mkdir {covey.root}/checking && exec sleep 60")
     eventually((covey.root / "checking").exists)
     covey.cut_power()
     assert scratch_left(covey)

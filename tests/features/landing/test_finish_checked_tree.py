@@ -1,6 +1,5 @@
 """The base only ever moves to a commit whose exact tree has passed the check."""
 
-import json
 from concurrent.futures import ThreadPoolExecutor
 
 import psutil
@@ -8,11 +7,12 @@ import pytest
 
 from covey.base.processes import environment_of
 from covey.features.landing.batch import MAX_ATTEMPTS
-from tests.features.landing.finishing import Gate, agent_in, hook, last_record, scratch_left, state
+from tests.features.landing.finishing import Gate, agent_in, answer_of, hook, last_record, scratch_left, state
 from tests.lab.callers import Caller
 from tests.lab.clients import Web
 from tests.lab.panes import listed, only_card, report
 from tests.lab.repos import project, worktree
+from tests.lab.waiting import eventually
 
 
 @pytest.fixture
@@ -25,10 +25,6 @@ def tree(covey, repo):
     tree = worktree(covey, "one")
     tree.write({"a.txt": "changed\n"})
     return tree
-
-
-def answer_of(command):
-    return json.loads(command.communicate()[0])
 
 
 def test_an_empty_check_as_from_an_unset_variable_merges_nothing(covey, repo, tree):
@@ -112,7 +108,7 @@ def test_worktrees_that_are_finished_at_once_all_land_on_checked_commits(covey, 
         covey.popen("finish", name, "--json", "--check", f"{gate.command}; git rev-parse HEAD >> {passed}")
         for name in names
     ]
-    gate.arrivals(len(names))
+    eventually(lambda: len(covey.json("finish", "--list")["queue"]) == len(names))
     gate.open()
     assert {answer_of(command)["status"] for command in commands} == {"merged"}
     assert repo.git("ls-files", "tree-*").split() == names

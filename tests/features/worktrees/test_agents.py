@@ -31,6 +31,7 @@ def test_an_isolated_team_gets_its_task_its_review_notes_and_its_conflict(lab):
     repo.commit({"poem.txt": POEM.replace("line 3\n", "drei\n")})
     covey.json("wait", "--turn", covey.json("finish", "fix-poem", "--hand-over")["turn"])
     assert "conflicts with the branch main in these files:\n- poem.txt" in prompts_seen(lab)[-1]
+    assert "changed nothing" in covey.json("finish", "fix-poem", "--follow", code=1)["done"]
 
     until_ready(covey, agent)
     sent = len(prompts_seen(lab))

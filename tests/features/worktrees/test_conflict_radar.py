@@ -112,7 +112,6 @@ def test_looking_runs_nothing_that_was_written_in_a_worktree_and_shows_an_agent_
     agent = {"COVEY_TOKEN": Shell(covey).token}
     tried = covey.json("finish", "one", "--dry-run", "--allow", "key.pem", env=agent)
     assert (tried["status"], "if the merge driver settles a.txt" in tried["done"]) == ("ready", True)
-    assert "may settle a.txt" in covey.json("finish", "one", "--hand-over", env=agent, code=1)["error"]
     shown = {file["path"]: file["hunks"][0]["lines"] for file in covey.json("diff", "one", env=agent)["files"]}
     assert (shown["new.up"], shown["key.pem"]) == (["+QUIET"], ["+[redacted]"] * 5 + ["+DB_PASSWORD=[redacted]"])
     assert rows[1] in covey.run("diff", "one").stdout

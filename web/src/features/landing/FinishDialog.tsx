@@ -79,7 +79,12 @@ function FinishForm(props: { workspace: number; place: Workplace; worktree: Work
     if (answer.status === "merged") {
       messages.delete(path);
       const run = () => openDialog(CleanUpDialog, { workspace: String(workspace), onClose: closeDialog });
-      toast({ key: path, tone: "done", text: answer.done, buttons: choices.remove ? [] : [{ label: "Clean up", run }] });
+      toast({
+        key: path,
+        tone: "done",
+        text: answer.done,
+        buttons: choices.remove ? [] : [{ label: "Clean up", run }],
+      });
     } else if (["pending", "handed over", "cancelled"].includes(answer.status)) {
       // The card for a check command lies under this dialog, and so does the agent's pane.
       showDone(answer.done);
