@@ -113,7 +113,7 @@ def test_worktrees_are_checked_together_and_several_land_at_once(covey, chromium
         app.dialog.get_by_role("radio", name="squash").click()
         app.page.screenshot(path=out / "finish-several.png")
         expect_accessible(app, "[role=dialog]")
-        app.dialog.get_by_role("button", name="Finish 3 worktrees").click()
+        app.dialog.get_by_role("button", name="Land 3 worktrees").click()
         rows = panel.get_by_role("region", name="Landing queue")
         expect(rows.locator("pre")).to_have_text("testing")
         app.page.screenshot(path=out / "landing-queue.png")

@@ -112,13 +112,15 @@ def test_a_newer_finish_takes_the_place_of_one_with_other_files(covey, repo):
 
 def test_a_stop_that_nobody_waited_for_needs_the_person_until_it_is_dealt_with(covey, repo):
     [tree] = with_one_file_each(covey, "bad")
-    covey.json("finish", "bad", "--no-wait", "--message", "Mend it", "--check", CountedCheck(covey).command)
+    covey.json("isolate", "--check", "ls bad; false")
+    covey.json("finish", "bad", "--no-wait", "--message", "Mend it")
     assert "bad was not merged. The check exited with 1" in only_card(covey)["sentence"]
     crash(covey)
     covey.start()
     card = only_card(covey)
     assert (card["detail"], card["expires"], [one["needs_you"] for one in queue(covey)]) == ("bad", None, [True])
     (tree.path / "bad").rename(tree.path / "good")
+    covey.json("isolate", "--check", "ls good")
     covey.json("decide", card["id"], "retry")
     assert covey.json("finish", "bad", "--follow")["status"] == "merged"
     assert (repo.git("log", "-1", "--format=%s"), covey.json("approvals")["approvals"]) == ("Mend it", [])
@@ -157,7 +159,9 @@ def test_output_is_shown_as_it_comes_and_the_log_is_kept_past_the_time_limit(cov
 
 def test_a_shell_in_a_pane_is_shown_the_output_without_its_secrets(covey, repo):
     [tree] = with_one_file_each(covey, "a")
-    (script := covey.root / "check.sh").write_text("printf ghp_Zq7Lm2Xv9; sleep 0.1; echo Zq7Lm2Xv9Zq7Lm2Xv9Zq7Lm2Xv9 x")
+    (script := covey.root / "check.sh").write_text(
+        "printf ghp_Zq7Lm2Xv9; sleep 0.1; echo Zq7Lm2Xv9Zq7Lm2Xv9Zq7Lm2Xv9 x"
+    )
     finishing = Shell(covey).begin(f"covey finish a --check 'sh {script}'")
     covey.json("approve", only_card(covey)["id"])
     assert "\n[redacted] x\n" in finishing().out
@@ -168,7 +172,9 @@ def test_remove_takes_a_landed_worktree_and_its_idle_panes_but_never_work(covey,
     idle, edited, busy = with_one_file_each(covey, "idle", "edited", "busy")
     Shell(covey, "--cwd", idle.path)
     report(covey, agent_in(covey, busy), "state=working")
-    answer = covey.json("finish", "idle", "edited", "busy", "--remove", "--force", "--check", f"touch {edited.path}/new")
+    answer = covey.json(
+        "finish", "idle", "edited", "busy", "--remove", "--force", "--check", f"touch {edited.path}/new"
+    )
     assert set(statuses(answer).values()) == {"merged"}
     assert [tree.path.exists() for tree in (idle, edited, busy)] == [False, True, True]
     assert ["is kept" in one["done"] for one in answer["results"]] == [False, True, True]

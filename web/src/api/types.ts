@@ -803,6 +803,7 @@ export interface EntryView {
   since: number;
   asked_by: string;
   message: string | null;
+  is_check_given: boolean;
   hand_over: boolean;
   remove: boolean;
   log: string | null;

@@ -36,6 +36,8 @@ class FinishOptions:
     into: str | None = None
     message: str | None = None
     check: WorktreeCommand | None = None
+    is_check_given: bool = False
+    """Whether the request named the check, or said that none runs. Otherwise it is the workspace's."""
     strategy: Strategy = "merge"
     allowed: tuple[str, ...] = ()
     """The files that may hold conflict markers or secrets."""

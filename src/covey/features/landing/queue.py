@@ -150,6 +150,8 @@ class LandingQueue:
         return await self.lanes.land(entry, work)
 
     async def _prepare(self, entry: Entry, begun: MergePreview | Outcome | None) -> Work | Outcome:
+        if begun is None:
+            await self._take_current_check(entry)
         while not isinstance(begun, Outcome):
             self.entries.show(entry, "committing", "Its files are being committed.")
             with self.lanes.expecting(entry):
@@ -162,6 +164,14 @@ class LandingQueue:
             del preview
             await self._await_rest(entry)
         return begun
+
+    async def _take_current_check(self, entry: Entry) -> None:
+        """Use the workspace's check as it is now, since mending that may be why the entry is tried again."""
+        if not entry.options.is_check_given:
+            check = await self.commands.find(self.worktrees.with_id(entry.worktree, entry.name), "check")
+            # Another's request was allowed on the understanding that a check would run.
+            if check or entry.asker.is_owner:
+                entry.options = replace(entry.options, check=check)
 
     async def _await_rest(self, entry: Entry) -> None:
         def is_at_rest() -> bool:

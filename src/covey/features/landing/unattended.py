@@ -23,6 +23,7 @@ from covey.workspace.panes import Panes
 _SPEAKER = Guest("covey landing", "the landing queue")
 # The entries of one batch end together, and a caller may be about to ask how.
 _GATHER_SECONDS = 0.3
+_OUTPUT_LINES = 8
 
 
 def not_merged(entry: Entry) -> str:
@@ -91,8 +92,7 @@ class UnattendedEntries:
     def _card(self, entry: Entry) -> Card:
         dismiss = replace(DISMISS, then=lambda: self.entries.mark_told(entry))
         retry = Choice("retry", "Try again", "allowed", then=lambda: self.queue.add(entry.repeated()))
-        output = entry.outcome.output if entry.outcome else None
+        output = redact(entry.outcome.output or "") if entry.outcome else ""
+        detail = "\n".join(output.split("\n")[-_OUTPUT_LINES:])
         sentence = redact(not_merged(entry))
-        return Card(
-            _SPEAKER, "finish", sentence, redact(output or ""), kind="notice", choices=(dismiss, retry), single=entry.id
-        )
+        return Card(_SPEAKER, "finish", sentence, detail, kind="notice", choices=(dismiss, retry), single=entry.id)

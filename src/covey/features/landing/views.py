@@ -150,6 +150,8 @@ class EntryView(EntryFacts):
     since: float
     asked_by: str
     message: str | None
+    is_check_given: bool
+    """Whether the request chose the check, and did not leave it to the workspace."""
     hand_over: bool
     remove: bool
     log: str | None
@@ -167,6 +169,7 @@ class EntryView(EntryFacts):
             "since": entry.ended or entry.created,
             "asked_by": entry.asker.name,
             "message": entry.options.message,
+            "is_check_given": entry.options.is_check_given,
             "hand_over": entry.options.hand_over,
             "remove": entry.options.remove,
             "log": entry.log,

@@ -8,6 +8,7 @@ from covey.base.errors import CoveyError
 from covey.features.worktrees.git_exclude import hide_again
 from covey.features.worktrees.worktrees import Worktree
 from covey.git.checkout import Checkout, Head, heads
+from covey.git.changed_paths import ChangedPaths
 from covey.git.drivers import merge_drivers, merge_without
 from covey.git.names import as_text
 from covey.git.program import Git
@@ -70,6 +71,7 @@ class RepositoryConflicts:
         self._taken: dict[str, tuple[Head | None, Snapshot]] = {}
         self._forks: dict[tuple[str, str | None, str | None], str] = {}
         self._merged: dict[tuple[_MergeSide, _MergeSide], _PairConflicts] = {}
+        self._changes: dict[_MergeSide, ChangedPaths] = {}
         self._drivers = frozenset[str]()
 
     def find(
@@ -122,7 +124,7 @@ class RepositoryConflicts:
                     pairs.append((side, _MergeSide(one.base_name, None, tips[one.base])))
             except CoveyError as error:
                 unseen[one.path] = _cannot_see(one, error)
-        pairs = [*itertools.combinations(gits, 2), *pairs]
+        pairs = [*self._pairs_that_overlap(gits), *pairs]
         drivers = merge_drivers(plain) if pairs else frozenset()
         known = self._merged if drivers == self._drivers else {}
         merged = {pair: known.get(pair) or _find_conflicts(drivers, gits[pair[0]], *pair) for pair in pairs}
@@ -136,6 +138,16 @@ class RepositoryConflicts:
             for files, undecided in ((verdict.conflicts, False), (verdict.undecided, True))
             if files
         ]
+
+    def _pairs_that_overlap(self, gits: Mapping[_MergeSide, Git]) -> list[tuple[_MergeSide, _MergeSide]]:
+        """Return the worktrees that need a trial merge with each other. All pairs would be 190 among 20."""
+        known = self._changes
+        changes = self._changes = {
+            side: known.get(side) or ChangedPaths.between(git, side.fork, side.commit)
+            for side, git in gits.items()
+            if side.fork and len(gits) > 1
+        }
+        return [(one, other) for one, other in itertools.combinations(changes, 2) if changes[one].meet(changes[other])]
 
 
 def _cannot_see(worktree: Worktree, error: CoveyError) -> str:

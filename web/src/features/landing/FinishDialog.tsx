@@ -48,12 +48,13 @@ function FinishForm(props: { workspace: number; place: Workplace; worktree: Work
   const { workspace, place, entry } = props;
   const { name, base, path, title } = props.worktree;
   const [earlier] = useState(entry);
-  const [standing, setStanding] = useState<Standing | undefined>(
+  const [outcome, setOutcome] = useState<Standing | undefined>(
     earlier?.needs_you ? { ...earlier, done: earlier.sentence } : undefined,
   );
+  const [preview, setPreview] = useState<Finished>();
   const [into, setInto] = useState(earlier?.into ?? base);
   const [message, setMessage] = useState(messages.get(path) ?? earlier?.message ?? "");
-  const [check, setCheck] = useState(earlier?.check_allowed ? (earlier.check ?? "") : undefined);
+  const [check, setCheck] = useState(earlier?.is_check_given ? (earlier.check ?? "") : undefined);
   const [overrides, setOverrides] = useState<Overrides>({ force: false, allow: [] });
   const [choices, setChoices] = useState<Choices>({
     strategy: earlier?.strategy,
@@ -65,13 +66,14 @@ function FinishForm(props: { workspace: number; place: Workplace; worktree: Work
   const trusted = useTrusted(workspace);
 
   useEffect(() => {
-    if (earlier) return;
     finishOne({ workspace, name }, { preview: true }).then(
-      (preview) => {
+      (answer) => {
         setProblem(undefined);
-        setStanding((newer) => newer ?? preview);
+        setPreview(answer);
       },
-      (error: unknown) => setProblem(errorMessage(error)),
+      (error: unknown) => {
+        if (!earlier) setProblem(errorMessage(error));
+      },
     );
   }, [workspace, name, earlier, trusted, setProblem]);
 
@@ -89,7 +91,7 @@ function FinishForm(props: { workspace: number; place: Workplace; worktree: Work
       // The card for a check command lies under this dialog, and so does the agent's pane.
       showDone(answer.done);
     } else {
-      setStanding(answer);
+      setOutcome(answer);
       return;
     }
     closeDialog();
@@ -116,9 +118,11 @@ function FinishForm(props: { workspace: number; place: Workplace; worktree: Work
     setMessage(text);
   }
 
+  const standing = outcome ?? preview;
+  const usual = preview ?? standing ?? earlier;
   const shown = !busy && standing?.into === into.trim() ? standing : undefined;
   const forAgent = shown && FOR_AGENTS[shown.status];
-  const needsApproval = (standing ?? earlier)?.check_allowed === false && check === undefined;
+  const needsApproval = usual?.check_allowed === false && check === undefined;
   return (
     <Dialog
       title={`Finish ${name}`}
@@ -142,14 +146,14 @@ function FinishForm(props: { workspace: number; place: Workplace; worktree: Work
         </Field>
         <Field label={needsApproval ? "Check, from the repository. You will be asked to approve it." : "Check"}>
           <input
-            value={check ?? (standing ?? earlier)?.check ?? ""}
+            value={check ?? usual?.check ?? ""}
             readOnly={busy}
             placeholder="Optional. A command that must succeed first."
             onChange={(event) => setCheck(event.target.value)}
             {...literalInput}
           />
         </Field>
-        {!busy && <LandingChoices choices={choices} usual={standing?.strategy} onChange={setChoices} />}
+        {!busy && <LandingChoices choices={choices} usual={usual?.strategy} onChange={setChoices} />}
         {busy && (
           <div className="landing-log">
             <p role="status">{isInQueue(entry) ? entry?.sentence : "It is joining the queue."}</p>

@@ -13,10 +13,9 @@ import { finishSeveral } from "./requests";
 
 const JOINED = ["queued", "pending", "handed over", "merged"];
 
-function describe({ status, uncommitted, into, check, done }: Finished) {
+function describe({ status, uncommitted, into, done }: Finished) {
   if (status !== "ready") return withoutCommands(done);
-  const files = uncommitted > 0 ? `Commits ${counted(uncommitted, "file")}. ` : "";
-  return `${files}Into ${into}, ${check ? `after ${check}` : "with no check"}.`;
+  return uncommitted > 0 ? `Into ${into}, with ${counted(uncommitted, "uncommitted file")}.` : `Into ${into}.`;
 }
 
 /** The dialog that puts several worktrees in the queue at once. Those that are ready are ticked. */
@@ -50,7 +49,7 @@ export function FinishSeveralDialog({ workspace, names }: { workspace: number; n
   }
   return (
     <Dialog
-      title="Finish several worktrees"
+      title="Land several worktrees"
       description="They are stacked and checked together. One that fails is left out, and the rest land."
       wide
       onClose={closeDialog}
@@ -58,7 +57,7 @@ export function FinishSeveralDialog({ workspace, names }: { workspace: number; n
       <form className="git-finish" onSubmit={submit}>
         {!rows && !refusal && <p className="muted">Looking at the worktrees…</p>}
         {rows && (
-          <ul className="git-spares" aria-label="Worktrees to finish">
+          <ul className="git-spares" aria-label="Worktrees to land">
             {rows.map((row) => (
               <li key={row.name}>
                 <label>
@@ -75,12 +74,23 @@ export function FinishSeveralDialog({ workspace, names }: { workspace: number; n
             ))}
           </ul>
         )}
+        {rows?.[0] && (
+          <p className="clip muted" title={rows[0].check ?? undefined}>
+            {rows[0].check ? (
+              <>
+                Check: <code>{rows[0].check}</code>
+              </>
+            ) : (
+              "This workspace has no check."
+            )}
+          </p>
+        )}
         <LandingChoices choices={choices} usual={rows?.[0]?.strategy} onChange={setChoices} />
         <Problem text={problem ?? refusal} />
         <TrustCards />
         <DialogActions>
           <Button kind="primary" type="submit" disabled={chosen.length === 0} aria-busy={busy}>
-            Finish {counted(chosen.length, "worktree")}
+            Land {counted(chosen.length, "worktree")}
           </Button>
         </DialogActions>
       </form>

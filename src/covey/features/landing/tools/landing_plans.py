@@ -87,6 +87,7 @@ class LandingPlans:
             into=args.into,
             message=(args.message or "").strip() or None,
             check=check,
+            is_check_given=bool(args.check or args.no_check),
             strategy=args.strategy or await self.commands.strategy(worktree),
             allowed=tuple(name.removeprefix(f"{worktree.path}/").removeprefix("./") for name in args.allow or ()),
             force=args.force,
