@@ -3280,7 +3280,7 @@ export interface FinishArgs {
    */
   agent?: string | null;
   /**
-   * the worktree, once it has landed
+   * remove the worktree once it has landed
    *
    * @default false
    */
@@ -3290,12 +3290,14 @@ export interface FinishArgs {
    */
   no_wait?: boolean;
   /**
-   * the queue
+   * show the queue
    *
    * @default false
    */
   list?: boolean;
   /**
+   * take it out of the queue
+   *
    * @default false
    */
   cancel?: boolean;
@@ -3306,7 +3308,7 @@ export interface FinishArgs {
    */
   follow?: boolean;
   /**
-   * of its last check
+   * print its last check's output
    *
    * @default false
    */

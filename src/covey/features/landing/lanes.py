@@ -43,8 +43,9 @@ class _Lane:
     batch: list[Candidate] = field(default_factory=list)
     task: asyncio.Task[None] | None = None
 
-    def expected_with(self, entry: Entry) -> list[str]:
-        return [other.name for other in self.expected if other.group == entry.group]
+    def expected_by_group(self) -> dict[str, str]:
+        groups = {entry.group for entry in self.expected}
+        return {group: name_list([one.name for one in self.expected if one.group == group]) for group in groups}
 
 
 def _key(entry: Entry) -> _LaneKey:
@@ -102,7 +103,8 @@ class Lanes:
         if (lane := self._lanes.get(key)) is None:
             return
         waiting = sorted((one for one in lane.waiting if not one.outcome.done()), key=lambda one: one.entry.created)
-        ready = [one for one in waiting if not lane.expected_with(one.entry)]
+        expected = lane.expected_by_group()
+        ready = [one for one in waiting if one.entry.group not in expected]
         if lane.task is None and ready:
             lane.batch = [one for one in ready if self._kind(one.entry) == self._kind(ready[0].entry)]
             for candidate in lane.batch:
@@ -111,9 +113,9 @@ class Lanes:
             lane.task.add_done_callback(lambda _: self._after_batch(key, lane))
         ahead = name_list([one.entry.name for one in lane.batch if not one.outcome.done()])
         groups = {one.entry.group for one in lane.batch}
-        for entry in (one.entry for one in waiting if one not in lane.batch):
-            if others := lane.expected_with(entry):
-                self.entries.show(entry, "queued", f"It waits for the commit of {name_list(others)}.")
+        for entry in (one.entry for one in set(waiting).difference(lane.batch)):
+            if others := expected.get(entry.group):
+                self.entries.show(entry, "queued", f"It waits for the commit of {others}.")
             elif ahead:
                 self.entries.show(entry, "queued", f"It waits behind {ahead}.", entry.group not in groups)
         if not (lane.task or lane.waiting or lane.expected):

@@ -18,12 +18,14 @@ class Narration:
         self._said: dict[Entry, str] = {}
         self._shown: dict[CheckRun, int] = {}
         """How many bytes of each run have been shown."""
+        self._over = {run for entry in entries if (run := entry.progress.run) and run.has_ended}
+        """The runs that had ended before the caller came."""
         self._context = ""
         self._is_mid_line = False
 
     def output(self) -> str:
         runs = dict.fromkeys([*self._shown, *(run for entry in self._entries if (run := entry.progress.run))])
-        return "".join(map(self._output_of, runs))
+        return "".join(self._output_of(run) for run in runs if run not in self._over)
 
     def states(self) -> str:
         lines = []

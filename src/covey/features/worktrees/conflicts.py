@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from covey.base.errors import CoveyError
 from covey.features.worktrees.git_exclude import hide_again
 from covey.features.worktrees.worktrees import Worktree
-from covey.git.checkout import Checkout, Head, heads
 from covey.git.changed_paths import ChangedPaths
+from covey.git.checkout import Checkout, Head, heads
 from covey.git.drivers import merge_drivers, merge_without
 from covey.git.names import as_text
 from covey.git.program import Git

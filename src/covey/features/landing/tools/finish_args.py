@@ -48,12 +48,12 @@ class FinishArgs(Args):
     hand_over: Annotated[bool, Field(description="have its agent mend a conflict or failed check, then retry")] = False
     pane: Annotated[PaneRef | None, _not_over_mcp("hand over to this agent, not the one that works there")] = None
     agent: Annotated[AgentName | None, _not_over_mcp("hand over, and start this agent if none works there")] = None
-    remove: Annotated[bool, Field(description="the worktree, once it has landed")] = False
+    remove: Annotated[bool, Field(description="remove the worktree once it has landed")] = False
     no_wait: bool = False
-    show_list: Annotated[bool, Field(alias="list", description="the queue")] = False
-    cancel: bool = False
+    show_list: Annotated[bool, Field(alias="list", description="show the queue")] = False
+    cancel: Annotated[bool, Field(description="take it out of the queue")] = False
     follow: Annotated[bool, Field(description="wait for what is queued")] = False
-    log: Annotated[bool, Field(description="of its last check")] = False
+    log: Annotated[bool, Field(description="print its last check's output")] = False
     workspace: Annotated[WorkspaceRef | None, _not_over_mcp()] = None
 
     @property

@@ -39,9 +39,7 @@ class ConflictList(Result):
             )
             lines.append(f"{one.names()} {what}{':' if one.output else '.'}")
             lines += [f"  {line}" for line in one.output.splitlines()[-_OUTPUT_LINES:]]
-        nothing = (
-            "No worktrees conflict, and they pass the check together." if self.checked else "No worktrees conflict."
-        )
+        nothing = "No worktrees conflict, and none break together." if self.checked else "No worktrees conflict."
         return "\n".join([*lines, *self.unseen]) or nothing
 
     def source(self) -> str | None:
