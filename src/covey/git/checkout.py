@@ -12,6 +12,7 @@ from covey.git.program import Git
 
 # Where in a workspace Covey keeps its worktrees.
 WORKTREES_FOLDER = ".covey/worktrees"
+_REFS_IN_REFTABLE = ("CHERRY_PICK_HEAD", "REVERT_HEAD")
 
 
 @dataclass(frozen=True)
@@ -62,16 +63,24 @@ def heads(git: Git) -> dict[str, Head]:
 
 
 def operation_in_progress(checkout: Checkout) -> str | None:
-    """Return what git is in the middle of there, such as `rebase`."""
+    """Return what git is in the middle of there, such as `rebase`. It blocks."""
     signs = {
         "rebase-merge": "rebase",
         "rebase-apply": "rebase",
         "MERGE_HEAD": "merge",
         "CHERRY_PICK_HEAD": "cherry-pick",
         "REVERT_HEAD": "revert",
+        # All that is left of a series of them between two commits.
+        "sequencer": "cherry-pick or revert",
         "BISECT_LOG": "bisect",
     }
-    return next((what for name, what in signs.items() if os.path.exists(os.path.join(checkout.gitdir, name))), None)
+    has_reftable = os.path.isdir(os.path.join(checkout.gitdir, "reftable"))
+    for name, what in signs.items():
+        if os.path.exists(os.path.join(checkout.gitdir, name)):
+            return what
+        if has_reftable and name in _REFS_IN_REFTABLE and checkout.git.commit(name):
+            return what
+    return None
 
 
 def _rebase_notes(gitdir: str, name: str) -> list[str]:

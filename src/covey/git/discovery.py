@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from covey.base.background_reads import BackgroundReads
 from covey.base.files import read_start
+from covey.git import reftable
 from covey.git.names import as_text
 
 
@@ -65,9 +66,10 @@ def _target_of(pointer: str) -> str | None:
 
 
 def _branch_in(gitdir: str) -> str | None:
-    head = as_text(_first_line(f"{gitdir}/HEAD"))
-    # With reftable storage, HEAD is only a placeholder.
-    if head in ("", "ref: refs/heads/.invalid"):
+    head = _first_line(f"{gitdir}/HEAD")
+    if head == "ref: refs/heads/.invalid":
+        head = reftable.head_in(gitdir)
+    if not (head := as_text(head)):
         return None
     return head.removeprefix("ref: refs/heads/") if head.startswith("ref: ") else head[:7]
 

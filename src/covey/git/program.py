@@ -31,8 +31,13 @@ LIMIT_SECONDS = 1800
 _AIMED_ELSEWHERE = re.compile(r"GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX|CONFIG|\w+_PATHSPECS)")
 # Whatever reads an index would otherwise start that program, even `check-ignore`.
 _NO_MONITOR = "core.fsmonitor=false"
+_SIGNING_ADVICE = (
+    "Covey has no terminal to ask for a passphrase on, so unlock the key first, with `ssh-add` or by signing something "
+    "in a terminal, or use a graphical pinentry."
+)
 _STRAY_SECONDS = 0.1
 _TIDY_SECONDS = 5
+_ASIDES = ("hint:", "[GNUPG:]")
 _SAID_BYTES = 64 << 10
 _THREADS = ThreadPool("git", 16)
 _new_enough: set[str | None] = set()
@@ -62,10 +67,16 @@ class Git:
         """Return git in a folder. Its token is one that no host knows, so what a repository runs is only a guest."""
         kept = {name: value for name, value in env.items() if not _AIMED_ELSEWHERE.fullmatch(name)}
         own = {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", "COVEY_TOKEN": "none"}
+        # Gpg would wait for a passphrase on the terminal that the workspace, or its own agent, was started from.
+        own["GPG_TTY"] = os.devnull
         return cls(folder, kept | own).using(_NO_MONITOR)
 
     def at(self, folder: str) -> Self:
         return replace(self, folder=os.path.join(self.folder, folder))
+
+    def in_git_folder(self, gitdir: str) -> Self:
+        """Return git in a git folder. Under `safe.bareRepository=explicit` it has to be told that this is one."""
+        return replace(self, folder=gitdir, options=(*self.options, f"--git-dir={gitdir}"))
 
     def using(self, *settings: str, **env: str) -> Self:
         """Return git with more `key=value` settings and environment variables."""
@@ -203,6 +214,8 @@ def await_strays(folder: str) -> None:
 def refusal(command: str, done: subprocess.CompletedProcess[bytes]) -> GitError:
     """Return the error for a failed command, in git's own words."""
     lines = (done.stderr or done.stdout).decode(errors="replace").splitlines()
-    said = " ".join(re.sub("^(fatal|error): ", "", line).strip() for line in lines if not line.startswith("hint:"))
+    said = " ".join(re.sub("^(fatal|error): ", "", line).strip() for line in lines if not line.startswith(_ASIDES))
     said = said.strip()[-1000:].rstrip(".") or f"exit code {done.returncode}"
+    if command == "commit-tree" and "-S" in done.args:
+        return GitError(f"The commit could not be signed: {said}. {_SIGNING_ADVICE}")
     return GitError(f"`git {command}` failed: {said}.")

@@ -46,6 +46,11 @@ def on_own_index(git: Git, index: str) -> Git:
     return git.using(*settings, GIT_INDEX_FILE=index, GIT_OPTIONAL_LOCKS="1")
 
 
+def with_lfs_in(git: Git, folder: str) -> Git:
+    """Return a `Git` whose git-lfs keeps its copy of each file that it reads in a folder, and not in the repository."""
+    return git.using(f"lfs.storage={folder}")
+
+
 def copy_index(checkout: Checkout, copy: str) -> None:
     with suppress(FileNotFoundError):
         os.unlink(copy)

@@ -6,14 +6,14 @@ import tempfile
 from covey.git.checkout import Checkout
 from covey.git.drivers import with_owners_filters
 from covey.git.names import nul_terminated
-from covey.git.status import GITLINK, GitStatus, StatusEntry, copy_index, on_own_index, read_status
+from covey.git.status import GITLINK, GitStatus, StatusEntry, copy_index, on_own_index, read_status, with_lfs_in
 
 
 def strict_status(checkout: Checkout) -> tuple[GitStatus, list[str]]:
     """Return a status that has the files which git was told to take as unchanged, and the possible repositories."""
     with tempfile.TemporaryDirectory() as folder:
         copy_index(checkout, f"{folder}/index")
-        git = on_own_index(with_owners_filters(checkout), f"{folder}/index")
+        git = with_lfs_in(on_own_index(with_owners_filters(checkout), f"{folder}/index"), f"{folder}/lfs")
         listed = [line.split("\t", 1) for line in git.names("ls-files", "-z", "-v", "--stage")]
         hidden = [path for facts, path in listed if facts[0] in "hsS" and os.path.lexists(f"{checkout.top}/{path}")]
         if hidden:

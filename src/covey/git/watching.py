@@ -106,6 +106,7 @@ class TreeWatch:
             folders = {checkout.gitdir, checkout.repository, *_folders_under(checkout.top, enters)}
             for name in "refs/heads", "refs/remotes", "reftable":
                 folders.update(_folders_under(f"{checkout.repository}/{name}", bool))
+            folders.update(filter(os.path.isdir, [f"{checkout.gitdir}/reftable"]))
             known, self._folders = self._folders, folders
             events.watch(folders)
             if folders <= known:
@@ -136,7 +137,7 @@ class TreeWatch:
 
 
 def _is_ref(path: str) -> bool:
-    named = path.endswith(("/HEAD", "/packed-refs")) or path.startswith(("/refs/", "/reftable/"))
+    named = path.endswith(("/HEAD", "/packed-refs")) or path.startswith("/refs/") or "/reftable/" in path
     return named and not path.endswith(".lock")
 
 

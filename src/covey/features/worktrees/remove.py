@@ -153,7 +153,7 @@ def _save(worktree: Worktree, checkout: Checkout, repository: Git, found: Unsave
 
 def _remove(worktree: Worktree, checkout: Checkout, consent: Consent) -> Removal:
     """Save a worktree's work and remove it. It blocks, and never runs `git worktree prune`, which takes others too."""
-    repository = checkout.git.at(worktree.repository)
+    repository = checkout.git.in_git_folder(worktree.repository)
     ref = f"refs/heads/{worktree.branch}"
     # Before the search for unsaved work, so that a commit made after it keeps the branch.
     tip = repository.commit(ref)

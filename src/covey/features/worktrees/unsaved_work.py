@@ -116,7 +116,7 @@ def find_unsaved_work(worktree: Worktree, checkout: Checkout) -> UnsavedWork:
     if not os.path.isdir(worktree.repository):
         return UnsavedWork(False, keeps_branch=True)
     if not os.path.exists(f"{worktree.origin}/.git"):
-        git = git.at(worktree.repository)
+        git = git.in_git_folder(worktree.repository)
     if found.present:
         found.status, paths = strict_status(checkout)
         found.nested_repos = seen_by_git(worktree, git, paths)
@@ -149,7 +149,7 @@ def find_unsaved_work(worktree: Worktree, checkout: Checkout) -> UnsavedWork:
     if head and head.commit:
         if not head.branch and count_commits(head.commit, "--not", "--branches", "--tags"):
             found.detached_commit = head.commit
-        own = replace(checkout, git=git.at(worktree.gitdir).using(GIT_DIR=".", GIT_WORK_TREE="."))
+        own = replace(checkout, git=checkout.git.in_git_folder(worktree.gitdir))
         if not os.path.lexists(worktree.path):
             found.status = _left_staged(own, head.commit)
         found.unfinished = operation_in_progress(own)

@@ -20,7 +20,7 @@ from covey.git.commit_working_tree import commit_edits, working_tree_edits
 from covey.git.drivers import with_owners_filters
 from covey.git.program import Git, GitError
 from covey.git.snapshots.store import SnapshotHold, SnapshotStore
-from covey.git.status import GitStatus, copy_index, on_own_index, read_status
+from covey.git.status import GitStatus, copy_index, on_own_index, read_status, with_lfs_in
 from covey.git.trust import refuse_own_programs
 
 # Reading a larger file again at every save would cost more than its diff is worth.
@@ -153,10 +153,13 @@ class Snapshots:
                 copy_index(checkout, copy.index)
                 copy.copied = stamp
                 copy.searched = _time_of(copy.index)
-            git = on_own_index(with_owners_filters(checkout), copy.index)
+            # A snapshot holds only the pointers to files in LFS.
+            lfs = f"{copy.index}-lfs"
+            git = with_lfs_in(on_own_index(with_owners_filters(checkout), copy.index), lfs)
             try:
                 yield git.using("core.untrackedCache=true", GIT_OBJECT_DIRECTORY=f"{store.folder}/objects"), copy
             finally:
+                shutil.rmtree(lfs, ignore_errors=True)
                 # Git trusts what it knows of a folder that is older, in whole seconds, than the index. Writing the
                 # index in a later second would hide for good a file that was made just after the search.
                 if _time_of(copy.index) > copy.searched:
