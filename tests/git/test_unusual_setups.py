@@ -20,7 +20,7 @@ from tests.lab.repos import Repo
 # Git 2.56 wrote these. The oldest git that Covey supports has no reftable.
 REFTABLES = Path(__file__).with_name("reftables")
 # What git-lfs does: it keeps a copy of the file, and gives git a pointer.
-LFS_CLEAN = '''store="$(git config lfs.storage || echo .git/lfs)"; mkdir -p "$store"; tee "$store/$$" | cksum'''
+LFS_CLEAN = """store="$(git config lfs.storage || echo .git/lfs)"; mkdir -p "$store"; tee "$store/$$" | cksum"""
 
 
 @pytest.fixture
@@ -70,16 +70,16 @@ def test_looking_at_files_in_lfs_stores_none_of_them(repo, tmp_path):
 
 
 def test_a_key_that_needs_a_terminal_fails_at_once_and_says_what_to_do(repo):
-    # Like gpg with a terminal pinentry, this waits for a line on the terminal that it is told of.
+    # Like gpg with a terminal pinentry, this waits for ever on any terminal that it can open.
     gpg = repo.home / "gpg"
-    gpg.write_text('#!/bin/sh\nread passphrase < "$GPG_TTY"\n')
+    gpg.write_text('#!/bin/sh\nexec < "$GPG_TTY"\nsleep 600\n')
     gpg.chmod(0o755)
     repo.git("config", "gpg.program", gpg)
     repo.git("config", "commit.gpgSign", "true")
     terminal, device = pty.openpty()
     git = replace(locate(str(repo.path), repo.env | {"GPG_TTY": os.ttyname(device)}).git, seconds=20)
     try:
-        with pytest.raises(GitError, match="could not be signed: .* unlock the key first"):
+        with pytest.raises(GitError, match=r"could not be signed: .* unlock the key first"):
             commit_tree(git, "HEAD^{tree}", ["HEAD"], b"Signed", signed=True)
     finally:
         os.close(terminal)

@@ -38,7 +38,8 @@ class Repo:
         return Repo(self.path / path, self.home)
 
     def git(self, *args):
-        done = subprocess.run(["git", *map(str, args)], cwd=self.path, env=self.env, capture_output=True, text=True)
+        command = ["git", *map(str, args)]
+        done = subprocess.run(command, cwd=self.path, env=self.env, capture_output=True, text=True, errors="replace")
         assert done.returncode == 0, done.stderr
         return done.stdout.rstrip("\n")
 
@@ -78,3 +79,8 @@ def trust(covey, repo):
 
 def worktree(covey, *args, **options):
     return Repo(covey.json("worktree", "new", *args, **options)["path"], covey.user_home)
+
+
+def worktree_named(covey, name):
+    (path,) = (one["path"] for one in covey.json("worktree", "list")["worktrees"] if one["name"] == name)
+    return Repo(path, covey.user_home)

@@ -27,7 +27,7 @@ class Command:
         self.name = first.name
         self.description = first.description
         self.group = first.group
-        self.over_mcp = first.over_mcp
+        self.over_mcp = any(tool.over_mcp for tool in self.tools.values())
         self.actions = [action for action in self.tools if action]
         self.default = next((tool for tool in self.tools.values() if tool.is_default or not tool.action), None)
         """The tool that runs when no action is given."""
@@ -81,12 +81,13 @@ def commands_of(tools: Iterable[type[AnyTool]]) -> dict[str, Command]:
 
 @cache
 def _joint_schema(command: Command, for_mcp: bool) -> Schema:
-    schemas = {action: input_schema(command.tools[action].args, for_mcp) for action in command.actions}
+    actions = [action for action in command.actions if command.tools[action].over_mcp or not for_mcp]
+    schemas = {action: input_schema(command.tools[action].args, for_mcp) for action in actions}
     uses: dict[str, dict[str, Schema]] = defaultdict(dict)
     for action, schema in schemas.items():
         for name, declared in schema["properties"].items():
             uses[name][action] = declared
-    properties = {ACTION: {"type": "string", "enum": command.actions}}
+    properties = {ACTION: {"type": "string", "enum": actions}}
     properties |= {name: _joint_property(by_action) for name, by_action in uses.items()}
     required = [name for name in uses if all(name in one.get("required", ()) for one in schemas.values())]
     if command.default is None:

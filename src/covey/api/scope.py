@@ -41,6 +41,11 @@ class WorkspaceResolver:
         """Return the caller's current folder."""
         return call.cwd or (call.caller.pane.record.cwd if call.caller.pane else None)
 
+    def folder_in(self, call: Call, workspace: Workspace) -> str:
+        """Return the caller's current folder if that belongs to a workspace, and otherwise the workspace's own."""
+        here = self.here(call)
+        return here if here and self.workspaces.contains(workspace, here) else workspace.folder
+
     def scope(self, call: Call) -> int | None:
         """Return the workspace in which a caller has its default rights, or None for the owner, who has them in all."""
         if isinstance(call.caller, PaneCaller):
@@ -91,4 +96,5 @@ class WorkspaceResolver:
 
     def risk(self, call: Call, workspace: Workspace, path: str | None = None) -> Risk:
         """Return the risk of reaching a workspace, or a path from it, which is whether it is not the caller's own."""
-        return Risk(elsewhere=call.leaves(workspace.id) or (path is not None and not workspace.contains(path)))
+        is_outside = path is not None and not self.workspaces.contains(workspace, path)
+        return Risk(elsewhere=call.leaves(workspace.id) or is_outside)

@@ -87,8 +87,8 @@ class Tool(ABC, Generic[A, R]):
 
     A subclass is made a dataclass. Its fields are the services that it needs, which are found by their types.
 
-    Tools with the same `name` are the subcommands of one command. They inherit the name, description, group and
-    `over_mcp` from one base class, and each has its own `action`, `summary`, arguments and result.
+    Tools with the same `name` are the subcommands of one command. They inherit the name, description and group
+    from one base class, and each has its own `action`, `summary`, arguments and result. `over_mcp` can differ too.
     """
 
     name: ClassVar[str]
@@ -101,6 +101,8 @@ class Tool(ABC, Generic[A, R]):
     """What this subcommand does, for its help."""
     is_default: ClassVar[bool] = False
     """Whether this is the subcommand that runs when no action is given."""
+    chosen_by: ClassVar[str | None] = None
+    """An option that chooses this subcommand on the command line, so that its action can be left out."""
     positional: ClassVar[tuple[str, ...]] = ()
     """The arguments that the command takes without a flag. A list takes all that are left."""
     from_stdin: ClassVar[tuple[str, ...]] = ()

@@ -10,7 +10,7 @@ from covey.base.errors import NotFoundError, UnsupportedError
 from covey.git.discovery import checkout_of
 from covey.git.program import Git
 
-# Where in a workspace Covey keeps its worktrees.
+# The usual place for those worktrees that lie inside their workspace.
 WORKTREES_FOLDER = ".covey/worktrees"
 _REFS_IN_REFTABLE = ("CHERRY_PICK_HEAD", "REVERT_HEAD")
 

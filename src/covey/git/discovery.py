@@ -12,6 +12,9 @@ from covey.base.files import read_start
 from covey.git import reftable
 from covey.git.names import as_text
 
+MARK = "covey"
+"""The file in a worktree's git folder that makes the worktree Covey's. It names the person's own working tree."""
+
 
 @dataclass(frozen=True)
 class FolderCheckout:
@@ -40,14 +43,30 @@ def discover(folder: str) -> FolderCheckout:
     top = checkout_of(folder)
     if top is None:
         return FolderCheckout()
-    dot_git = os.path.join(top, ".git")
-    gitdir = os.path.realpath(dot_git) if os.path.isdir(dot_git) else _target_of(dot_git)
+    gitdir = gitdir_of(top)
     if gitdir is None:
         return FolderCheckout(top)
     repository = _target_of(f"{gitdir}/commondir") or gitdir
     # Any folder can point at a repository. Only for a worktree does the repository point back.
-    is_linked = os.path.dirname(gitdir) == f"{repository}/worktrees" and _target_of(f"{gitdir}/gitdir") == dot_git
+    is_linked = os.path.dirname(gitdir) == f"{repository}/worktrees" and listed_path(gitdir) == top
     return FolderCheckout(top, _branch_in(gitdir), repository, is_linked)
+
+
+def gitdir_of(top: str) -> str | None:
+    """Return the git folder that a working tree has or points at."""
+    dot_git = os.path.join(top, ".git")
+    return os.path.realpath(dot_git) if os.path.isdir(dot_git) else _target_of(dot_git)
+
+
+def listed_path(gitdir: str) -> str | None:
+    """Return where the repository believes the worktree with this git folder to be."""
+    dot_git = _target_of(f"{gitdir}/gitdir")
+    return os.path.dirname(dot_git) if dot_git and dot_git.endswith("/.git") else None
+
+
+def marked_origin(gitdir: str) -> str | None:
+    """Return the person's own working tree that a git folder's mark names."""
+    return _first_line(f"{gitdir}/{MARK}") or None
 
 
 def _first_line(path: str) -> str:

@@ -15,7 +15,7 @@ from pathlib import Path
 
 from covey.git import own_programs
 from covey.git.checkout import WORKTREES_FOLDER, Checkout
-from covey.git.discovery import checkout_of
+from covey.git.discovery import checkout_of, gitdir_of, marked_origin
 from covey.git.program import Git
 from covey.git.trial_merge import TrialMerge, trial_merge
 
@@ -26,16 +26,28 @@ _FILTERS = r"^filter\..*\.(clean|smudge|process)$"
 _BY_LINES = r"git merge-file -q %A %O %B || printf '%%s\0' %P >> ../undecided"
 
 
+def _origin_of(checkout: Checkout) -> str | None:
+    """Return the person's own working tree, if a checkout is one of Covey's worktrees or lies inside one."""
+    top: str | None = checkout.top
+    gitdir: str | None = checkout.gitdir
+    while top and top != "/":
+        if gitdir and (origin := marked_origin(gitdir)):
+            return origin
+        top = checkout_of(os.path.dirname(top))
+        gitdir = gitdir_of(top) if top else None
+    # The mark of a worktree from Covey 0.1.0 is empty.
+    workspace, isolated, _ = checkout.top.partition(f"/{WORKTREES_FOLDER}/")
+    return (checkout_of(workspace) or workspace) if isolated else None
+
+
 def with_owners_filters(checkout: Checkout) -> Git:
     """Return git whose filters start in the person's own folder. With none, unchanged files would seem changed."""
-    workspace, isolated, _ = checkout.top.partition(f"/{WORKTREES_FOLDER}/")
-    if not isolated:
+    if (origin := _origin_of(checkout)) is None:
         return checkout.git
     moved = {}
     for key, command in dict(checkout.git.settings(_FILTERS)).items():
         if command and not _GITS_OWN.match(command):
             moved[key] = 'cd "$COVEY_ORIGIN" || exit; ' + command.replace("%f", '"$COVEY_WORKTREE"/%f')
-    origin = checkout_of(workspace) or workspace
     return checkout.git.overriding(moved).using(COVEY_ORIGIN=origin, COVEY_WORKTREE=checkout.top)
 
 

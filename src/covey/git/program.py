@@ -31,6 +31,8 @@ LIMIT_SECONDS = 1800
 _AIMED_ELSEWHERE = re.compile(r"GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX|CONFIG|\w+_PATHSPECS)")
 # Whatever reads an index would otherwise start that program, even `check-ignore`.
 _NO_MONITOR = "core.fsmonitor=false"
+# A pinentry gives up only if it cannot open its terminal, and /dev/null can be opened.
+_NO_TERMINAL = "/dev/null/no-terminal"
 _SIGNING_ADVICE = (
     "Covey has no terminal to ask for a passphrase on, so unlock the key first, with `ssh-add` or by signing something "
     "in a terminal, or use a graphical pinentry."
@@ -68,7 +70,7 @@ class Git:
         kept = {name: value for name, value in env.items() if not _AIMED_ELSEWHERE.fullmatch(name)}
         own = {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", "COVEY_TOKEN": "none"}
         # Gpg would wait for a passphrase on the terminal that the workspace, or its own agent, was started from.
-        own["GPG_TTY"] = os.devnull
+        own["GPG_TTY"] = _NO_TERMINAL
         return cls(folder, kept | own).using(_NO_MONITOR)
 
     def at(self, folder: str) -> Self:

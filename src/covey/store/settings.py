@@ -103,6 +103,12 @@ class Settings(Section):
     )
     shell: str | None = Field(default=None, description="The program of a shell pane. Unset, it is `$SHELL`.")
     shell_integration: bool = Field(default=True, description="Follow shells' commands and folder.")
+    worktree_folder: str = Field(
+        default="~/.covey/worktrees",
+        pattern=r"^[^\x00-\x1f]+$",
+        max_length=1000,
+        description="Where new worktrees go. A relative path starts from each workspace's folder.",
+    )
     install_language_servers: bool = Field(
         default=False, description="Install a missing language server at its first use."
     )

@@ -37,9 +37,6 @@ class Workspace:
     skips_approvals: bool = False
     """Whether the agents that start in it skip their approvals."""
 
-    def contains(self, path: str) -> bool:
-        return inside(path, self.folder)
-
 
 def environment_key(workspace: int) -> str:
     """Return the key of a workspace's environment in the keeper's memory."""
@@ -66,6 +63,8 @@ class Workspaces:
     def __init__(self, database: Database, keeper: KeeperLink) -> None:
         self.changed: Signal[()] = Signal()
         self.removed: Signal[int] = Signal()
+        self.worktree_sources: Mapping[str, str] = {}
+        """For each worktree's path, the workspace's folder that it was made for. It counts as lying in that folder."""
         self._database = database
         self._keeper = keeper
         self._all = {
@@ -131,9 +130,32 @@ class Workspaces:
     def _latest(self) -> Workspace | None:
         return max(self._all.values(), key=lambda known: (not known.closed, known.opened), default=None)
 
+    def _worktree_around(self, path: str) -> str | None:
+        return max((top for top in self.worktree_sources if inside(path, top)), default=None)
+
+    def contains(self, workspace: Workspace, path: str) -> bool:
+        """Whether a path lies in a workspace's folder, or in one of its worktrees."""
+        if inside(path, workspace.folder):
+            return True
+        top = self._worktree_around(path)
+        return top is not None and inside(self.worktree_sources[top], workspace.folder)
+
+    def folders(self) -> list[str]:
+        """Return the folders of all workspaces and worktrees."""
+        return [*(known.folder for known in self), *self.worktree_sources]
+
     def holding(self, path: str | None) -> Workspace | None:
         """Return the innermost workspace that holds a path."""
-        holding = [known for known in self if path and known.contains(path)]
+        if not path:
+            return None
+        direct = self._innermost(path)
+        top = self._worktree_around(path)
+        if top is None or (direct and inside(direct.folder, top)):
+            return direct
+        return self._innermost(self.worktree_sources[top]) or direct
+
+    def _innermost(self, path: str) -> Workspace | None:
+        holding = [known for known in self if inside(path, known.folder)]
         return max(holding, key=lambda known: len(known.folder), default=None)
 
     def around(self, path: str | None) -> Workspace:

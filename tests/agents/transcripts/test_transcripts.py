@@ -73,10 +73,12 @@ def test_every_format_tells_the_same_story(name, tmp_path):
         paged, before = page.items + paged, page.before
     assert paged == items
 
-    (listed,) = history.matching(history.in_folder([agent], env, str(tmp_path)), "CREATE", unmasked)
+    (listed,) = history.matching(history.in_folder([agent], env, str(tmp_path), {}), "CREATE", unmasked)
     titled = name in ("claude", "codex", "opencode")
     assert (listed.id, listed.title) == (IDS[name], "Test task" if titled else "create a.txt")
-    assert history.in_folder([agent], env, str(tmp_path / "other")) == []
+    assert history.in_folder([agent], env, str(tmp_path / "other"), {}) == []
+    (in_worktree,) = history.in_folder([agent], env, str(tmp_path / "other"), {str(tmp_path): "fix"})
+    assert (in_worktree.transcript.id, in_worktree.worktree) == (listed.id, "fix")
     assert transcripts.exists(agent, env, str(tmp_path), IDS[name])
     assert not any(transcripts.exists(agent, env, str(tmp_path), other) for other in ("*", "../x", "", IDS[name][:-1]))
 

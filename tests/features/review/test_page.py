@@ -8,7 +8,7 @@ from tests.lab.agent_panes import prompts_seen, until_ready
 from tests.lab.browser.app import MARKUP, PHONE, page
 from tests.lab.browser.axe import expect_accessible
 from tests.lab.model import Step
-from tests.lab.repos import POEM, project, worktree
+from tests.lab.repos import POEM, project, worktree, worktree_named
 from tests.lab.waiting import eventually
 
 CODE = 'def greet(name):\n    """Say hello."""\n    return "Hello, " + name\n\n\nprint(greet("world"))\n'
@@ -34,7 +34,7 @@ def test_review_an_isolated_agents_work_hand_it_a_conflict_and_finish(lab, chrom
         app.dialog.get_by_role("button", name="Start 1 pane").click()
         expect(app.pane(1).header).to_contain_text("covey/greet-politely")
         covey.json("wait", "--turn", 1)
-        tree = repo.at(".covey/worktrees/greet-politely")
+        tree = worktree_named(covey, "greet-politely")
 
         app.lead("Shift+G")
         expect(panel.get_by_role("switch", name="Isolate new agents")).not_to_be_checked()

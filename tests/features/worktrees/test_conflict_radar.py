@@ -15,6 +15,7 @@ from tests.lab.waiting import eventually
 
 
 def test_the_radar_hears_of_real_conflicts_and_touches_nothing(covey):
+    covey.json("settings", "worktree_folder", ".covey/worktrees")
     repo = project(covey, {"pöem one.txt": POEM, "other.txt": POEM, ".gitignore": "*.log\n"})
     one, two = worktree(covey, "one"), worktree(covey, "two")
     shell = Shell(covey, "--cwd", two.path)

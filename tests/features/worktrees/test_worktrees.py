@@ -6,7 +6,6 @@ import os
 import re
 import shutil
 import signal
-import subprocess
 from contextlib import closing
 from pathlib import Path
 
@@ -17,12 +16,16 @@ from covey.store.database import Database, migrations
 from tests.lab.clients import call, crash, mcp_over_http
 from tests.lab.host import limited
 from tests.lab.panes import Shell, listed, only_card
-from tests.lab.repos import POEM, Repo, project, trust, worktree
+from tests.lab.repos import POEM, Repo, project, trust, worktree, worktree_named
 from tests.lab.waiting import eventually
 
 
 def refusal(covey, *args, code=1):
     return covey.json(*args, code=code)["error"]
+
+
+def restore(covey, name):
+    return Repo(covey.json("worktree", "restore", name)["path"], covey.user_home)
 
 
 def setups(covey):
@@ -55,11 +58,11 @@ def test_ten_at_once_from_a_subfolder_with_a_submodule_and_an_awkward_path(stopp
 
     opened = covey.json("new", "--worktree", "--name", "Fix the Café", "--", "sh", "-c", "echo on $PORT; cat")
     own = covey.json("worktree", "list")["worktrees"][-1]
-    assert (opened["worktree"], opened["cwd"]) == ("fix-café", f"{own['path']}/äpp dir")
-    assert listed(covey, opened["pane"])["branch"] == "covey/fix-café"
+    assert (opened["worktree"], opened["cwd"]) == ("fix-the-café", f"{own['path']}/äpp dir")
+    assert listed(covey, opened["pane"])["branch"] == "covey/fix-the-café"
     covey.json("wait", opened["pane"], "--text", f"on {own['port']}")
-    assert "Fix the Café is still open" in refusal(covey, "worktree", "remove", "fix-café")
-    covey.json("worktree", "remove", "fix-café", "--close")
+    assert "Fix the Café is still open" in refusal(covey, "worktree", "remove", "Fix the Café")
+    covey.json("worktree", "remove", "Fix the Café", "--close")
     assert covey.json("panes")["panes"] == []
 
     # A submodule's commits live in the worktree's git folder, and would go with it.
@@ -69,20 +72,26 @@ def test_ten_at_once_from_a_subfolder_with_a_submodule_and_an_awkward_path(stopp
     inner.write({"more.txt": "more\n"})
     assert "third party, third party/more.txt" in refusal(covey, "worktree", "remove", made[0]["name"])
     assert "exists only in" in refusal(covey, "finish", made[0]["name"])
-    saved = covey.json("worktree", "remove", made[0]["name"], "--force")["saved"][1]
-    assert (repo.git("show", f"{saved}:more.txt"), repo.git("rev-parse", f"{saved}^")) == ("more", commit)
+    covey.json("worktree", "remove", made[0]["name"], "--force")
+    # With its place taken, it comes back in another.
+    first.path.mkdir()
+    inner = restore(covey, made[0]["name"]).at("third party")
+    assert (inner.status(), inner.git("rev-parse", "HEAD")) == ("?? more.txt", commit)
+    first.path.rmdir()
 
     # They are there even when the folder is not.
     commit = repo.at(made[1]["path"]).at("third party").commit({"lib.txt": "best\n"})
     shutil.rmtree(made[1]["path"])
-    said = covey.json("worktree", "prune")["done"]
-    assert (saved := re.search(r"The work in third party is saved as (\S+)\.", said)), said
-    assert repo.git("rev-parse", saved[1]) == commit
+    assert "Its work is saved in" in covey.json("worktree", "prune")["done"]
+    inner = restore(covey, made[1]["name"]).at("third party")
+    assert (inner.git("rev-parse", "HEAD"), inner.read("lib.txt"), inner.status()) == (commit, "best\n", "")
+    for name in f"{made[0]['name']}-2", made[1]["name"]:
+        covey.json("worktree", "remove", name, "--force")
 
     for one in made[2:]:
         assert covey.json("worktree", "remove", one["name"])["kept_branch"] is None
     assert repo.branches() == [made[0]["branch"], "main"]
-    assert not (covey.folder / ".covey").exists()
+    assert os.listdir(covey.user_home / ".covey/worktrees") == []
 
 
 def test_what_cannot_be_isolated_says_why_and_starts_nothing(covey):
@@ -180,7 +189,7 @@ def test_removal_never_loses_work(covey):
     repo.git("worktree", "add", "-q", covey.root / "theirs")
     repo.git("worktree", "add", "-q", covey.root / "theirs-gone")
     shutil.rmtree(covey.root / "theirs-gone")
-    assert "made no worktree" in refusal(covey, "worktree", "remove", "theirs")
+    assert "no worktree 'theirs'" in refusal(covey, "worktree", "remove", "theirs")
 
     tree = worktree(covey, "busy")
     commit = tree.commit({"done.txt": "done\n"})
@@ -196,9 +205,14 @@ def test_removal_never_loses_work(covey):
     removed = covey.json("worktree", "remove", "busy", "--force", "--ignored")
     assert (removed["kept_branch"], repo.git("rev-parse", "covey/busy")) == ("covey/busy", commit)
     assert not tree.path.exists()
-    subprocess.run(re.search("`(.*)`", removed["done"])[1], shell=True, cwd=repo.path, env=repo.env, check=True)
-    assert {name: repo.at("../busy").read(name) for name in work} == work
-    assert repo.git("show", f"{removed['saved'][0]}^:a.txt") == "staged"
+    assert "KEY=2" not in repo.git("cat-file", "--batch-all-objects", "--batch")
+    (saved,) = map(Path, removed["saved"])
+    assert ((saved / "files/.env").read_text(), saved.stat().st_mode & 0o777) == ("KEY=2\n", 0o700)
+    repo.git("gc", "-q", "--prune=now")
+    covey.json(*re.search("`covey (.*)`", removed["done"])[1].split())
+    assert {name: tree.read(name) for name in work} == work
+    assert (tree.git("show", ":a.txt"), tree.git("rev-parse", "HEAD"), saved.exists()) == ("staged", commit, False)
+    covey.json("worktree", "remove", "busy", "--force")
 
     # A rebase that has stopped leaves a clean folder, and the uncommitted changes in a stash that no list shows.
     tree = worktree(covey, "rebasing")
@@ -207,8 +221,11 @@ def test_removal_never_loses_work(covey):
     tree.write({"b.txt": "set aside\n"})
     tree.git("-c", "sequence.editor=echo break >>", "rebase", "-i", "--autostash", "main")
     assert "middle of a rebase" in refusal(covey, "worktree", "remove", "rebasing")
-    private, stash = covey.json("worktree", "remove", "rebasing", "--force")["saved"]
-    assert (repo.git("rev-parse", private), repo.git("show", f"{stash}:b.txt")) == (idea, "set aside")
+    covey.json("worktree", "remove", "rebasing", "--force")
+    repo.git("gc", "-q", "--prune=now")
+    restore(covey, "rebasing").git("rebase", "--continue")
+    assert (tree.git("rev-parse", "refs/worktree/idea^{commit}"), tree.read("b.txt")) == (idea, "set aside\n")
+    covey.json("worktree", "remove", "rebasing", "--force")
 
     # Git sees nothing in a submodule that is not checked out. An ignored folder is work only if it is listed.
     repo.write({"build/pkg/.env": "P\n", ".worktreeinclude": ".env*\nkeys/\n", ".git/info/exclude": "keys/\n"})
@@ -219,15 +236,15 @@ def test_removal_never_loses_work(covey):
     (facts,) = (one["work"] for one in covey.json("worktree", "list", "--work")["worktrees"])
     assert (facts["uncommitted"], facts["ignored"]) == (["keys/new.pem", "lib/new.c"], ["build/deps/"])
     repo.git("worktree", "lock", tree.path)
-    said = refusal(covey, "worktree", "remove", "unseen", "--force", "--ignored")
-    assert repo.git("show", re.search(r"locked.* (refs/\S+)`", said)[1] + ":lib/new.c") == "new"
+    assert "is locked" in refusal(covey, "worktree", "remove", "unseen", "--force", "--ignored")
     repo.git("worktree", "remove", "-ff", tree.path)
 
     # Commits on a detached HEAD are on no branch that could be kept.
     adrift, gone = worktree(covey, "adrift"), worktree(covey, "gone")
     adrift.git("checkout", "-q", "--detach")
     commits = [tree.commit({"x.txt": tree.path.name}) for tree in (adrift, gone)]
-    assert repo.git("rev-parse", covey.json("worktree", "remove", "adrift")["saved"][0]) == commits[0]
+    covey.json("worktree", "remove", "adrift")
+    repo.git("gc", "-q", "--prune=now")
     gone.write({"x.txt": "only staged"})
     gone.git("add", "x.txt")
     shutil.rmtree(gone.path)
@@ -237,14 +254,17 @@ def test_removal_never_loses_work(covey):
     assert "gone from the disk" in refusal(covey, "diff", "gone")
     said = covey.json("worktree", "prune")["done"]
     assert "covey/gone is kept, with 1 unmerged commit" in said
-    assert repo.git("show", re.search(r"(refs/\S+/gone\S+)`", said)[1] + ":x.txt") == "only staged"
     assert covey.json("worktree", "list")["worktrees"] == []
     known = re.findall(r"^worktree .*/(.*)", repo.git("worktree", "list", "--porcelain"), re.MULTILINE)
-    assert set(known) == {"project", "theirs", "theirs-gone", "busy", "replaced"}
+    assert set(known) == {"project", "theirs", "theirs-gone", "replaced"}
+    assert restore(covey, "adrift").git("rev-parse", "HEAD") == commits[0]
+    assert (restore(covey, "gone").status(), gone.read("x.txt")) == ("M  x.txt", "only staged")
+    assert repo.git("for-each-ref", "refs/covey") == ""
 
 
 def test_a_repository_that_git_does_not_list_is_work_too(covey):
-    repo, home = project(covey, {".gitignore": "vendor/\n", "src/a.txt": POEM}), covey.user_home
+    project(covey, {".gitignore": "vendor/\n", "src/a.txt": POEM})
+    home = covey.user_home
     library = Repo.make(covey.root / "library", home, {"lib.txt": "library\n", ".gitignore": "*.o\n"})
     library.git("tag", "v1")
     tree = worktree(covey, "tree")
@@ -269,9 +289,12 @@ def test_a_repository_that_git_does_not_list_is_work_too(covey):
     # None of it would be part of a merge.
     tree.write({"b.txt": "new\n"})
     assert covey.json("finish", "tree")["status"] == "merged"
-    saved = covey.json("worktree", "remove", "tree", "--ignored", "--force")["saved"]
-    first, bare, edited, last = (repo.git("rev-parse", ref) for ref in saved[1:])
-    assert (first, bare, last, repo.git("show", f"{edited}:lib.txt")) == (begun, begun, tagged, "edited")
+    shallow = tree.at("vendor/deep/shallow").commit({"lib.txt": "on a shallow history\n"})
+    covey.json("worktree", "remove", "tree", "--ignored", "--force")
+    restore(covey, "tree")
+    heads = [tree.at(path).git("rev-parse", "HEAD") for path in ("src", "vendor/bare.git", "vendor/deep/shallow")]
+    assert heads == [begun, begun, shallow]
+    assert (clone.git("rev-parse", "idea^{commit}"), clone.read("lib.txt")) == (tagged, "edited\n")
 
 
 def test_a_bare_clone_is_work_unless_its_commits_are_seen_elsewhere(covey):
@@ -302,20 +325,22 @@ def test_a_bare_clone_is_work_unless_its_commits_are_seen_elsewhere(covey):
     tree.git("clone", "-q", "--bare", f"file://{library.path}", "half.git")
     later = library.git("rev-parse", "HEAD")
     shutil.rmtree(library.path)
-    saved = covey.json("worktree", "remove", "tree", "--ignored", "--force")["saved"]
-    assert {own, old, later} <= set(repo.git("rev-parse", *saved).split())
+    covey.json("worktree", "remove", "tree", "--ignored", "--force")
+    restore(covey, "tree")
+    for path, commit in ("vendor/own", own), ("vendor/backup", old), ("half.git", later):
+        assert commit in tree.at(path).git("rev-list", "--all")
 
 
-def test_a_repository_with_the_other_object_format_is_named_and_kept(covey):
+def test_a_repository_with_the_other_object_format_is_saved_too(covey):
     repo = project(covey, {"a.txt": POEM})
     tree = worktree(covey, "tree")
     tree.git("init", "-q", "--object-format=sha256", "other")
     (other := tree.at("other")).commit({"b.txt": "b\n"})
     tree.write({"c.txt": "c\n"})
     assert [file["path"] for file in covey.json("diff", "tree")["files"]] == ["c.txt"]
-    said = refusal(covey, "worktree", "remove", "tree", "--force")
-    assert "The work in other cannot be saved, since git does not mix SHA-1 and SHA-256" in said
-    assert (other.read("b.txt"), repo.git("for-each-ref", "refs/covey")) == ("b\n", "")
+    covey.json("worktree", "remove", "tree", "--force")
+    restore(covey, "tree")
+    assert other.git("show", "HEAD:b.txt") == "b"
 
     other.git("clone", "-q", "--bare", ".", remote := covey.root / "remote.git")
     other.git("remote", "add", "-f", "origin", remote)
@@ -351,8 +376,8 @@ def test_a_worktree_is_not_lost_with_the_host_that_was_making_it(covey):
     assert setups(covey) == []
     gate.write_text("")
     eventually(lambda: setups(covey) == ["done"])
-    assert set(os.listdir(repo.path / ".covey/worktrees")) == {".gitignore", "whole"}
-    assert repo.at(".covey/worktrees/whole").read("local.cfg") == "mine\n"
+    whole = worktree_named(covey, "whole")
+    assert (os.listdir(whole.path.parent), whole.read("local.cfg")) == (["whole"], "mine\n")
     assert [file["path"] for file in covey.json("diff", "whole")["files"]] == ["ready"]
 
 
@@ -363,7 +388,7 @@ def test_an_agent_asks_first_and_git_is_asked_again_when_the_owner_agrees(covey)
     async def agent():
         async with mcp_over_http(covey, token) as session:
             (tool,) = (one for one in (await session.list_tools()).tools if one.name == "worktree")
-            assert len(tool.model_dump_json(by_alias=True, exclude_none=True)) <= 450
+            assert len(tool.model_dump_json(by_alias=True, exclude_none=True)) <= 700
 
             async def allowed(meanwhile=dict, **arguments):
                 asking = asyncio.create_task(call(session, "worktree", **arguments))
@@ -375,7 +400,7 @@ def test_an_agent_asks_first_and_git_is_asked_again_when_the_owner_agrees(covey)
             assert "no worktrees" in await call(session, "worktree")
             assert "covey/mine" in (await allowed(action="new", name="mine"))[1]
             assert await call(session, "worktree", action="conflicts") == "No worktrees conflict."
-            (log := covey.folder / ".covey/worktrees/mine/a.log").touch()
+            (log := worktree_named(covey, "mine").path / "a.log").touch()
             late, removal = log.with_name("late.txt"), {"action": "remove", "name": "mine", "ignored": True}
             card, answer = await allowed(late.touch, error=True, **removal)
             assert (card["detail"], "late.txt" in answer) == ("Ignored, and deleted:\n  a.log", True)

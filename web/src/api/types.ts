@@ -186,6 +186,12 @@ export interface Settings {
    */
   shell_integration: boolean;
   /**
+   * Where new worktrees go. A relative path starts from each workspace's folder.
+   *
+   * @default "~/.covey/worktrees"
+   */
+  worktree_folder: string;
+  /**
    * Install a missing language server at its first use.
    *
    * @default false
@@ -1113,7 +1119,15 @@ export interface Tools {
   };
   "worktree remove": {
     args: RemoveWorktreeArgs;
-    result: RemovedWorktree;
+    result: WorktreesRemoved;
+  };
+  "worktree restore": {
+    args: OneWorktreeArgs;
+    result: WorktreeResult;
+  };
+  "worktree adopt": {
+    args: AdoptWorktreeArgs;
+    result: WorktreeResult;
   };
   "worktree conflicts": {
     args: ConflictsArgs;
@@ -1226,6 +1240,10 @@ export interface Tools {
   "review send": {
     args: SendReviewArgs;
     result: ReviewSent;
+  };
+  "review ask": {
+    args: AskReviewArgs;
+    result: ReviewOutcome;
   };
   "room list": {
     args: Args;
@@ -1664,6 +1682,7 @@ export interface ReviewNote {
   text: string;
   outdated: boolean;
   queued: boolean;
+  author: string | null;
 }
 export interface ExplainArgs {
   /**
@@ -1935,6 +1954,8 @@ export interface Conversation {
   agent: string;
   title: string;
   updated: number;
+  cwd: string;
+  worktree: string | null;
 }
 export interface WaitArgs {
   /**
@@ -2160,6 +2181,7 @@ export interface ClaimsResult {
    * @default null
    */
   done?: string | null;
+  overlaps?: string[];
 }
 export interface ClaimView {
   path: string;
@@ -2869,9 +2891,20 @@ export interface ListWorktreesArgs {
    * @default false
    */
   work?: boolean;
+  /**
+   * those that can be restored too
+   *
+   * @default false
+   */
+  removed?: boolean;
 }
 export interface WorktreeList {
   worktrees: ListedWorktree[];
+  others: string[];
+  /**
+   * @default null
+   */
+  removed?: RemovedView[] | null;
 }
 export interface ListedWorktree {
   name: string;
@@ -2899,6 +2932,7 @@ export interface WorkView {
   uncommitted: string[];
   uncommitted_count: number;
   unmerged: number;
+  merged: boolean;
   ignored: string[];
   unfinished: string | null;
   /**
@@ -2906,6 +2940,17 @@ export interface WorkView {
    */
   problem?: string | null;
   spare: boolean;
+}
+/**
+ * A worktree that can be restored.
+ */
+export interface RemovedView {
+  name: string;
+  title: string | null;
+  path: string;
+  branch: string;
+  removed: number;
+  saved: string | null;
 }
 export interface NewWorktreeArgs {
   /**
@@ -2920,9 +2965,13 @@ export interface NewWorktreeArgs {
    * @default null
    */
   base?: string | null;
+  /**
+   * @default null
+   */
+  branch?: string | null;
 }
 /**
- * A worktree that has just been made or set up.
+ * A worktree that has just been made, adopted or set up.
  */
 export interface WorktreeResult {
   name: string;
@@ -2946,7 +2995,16 @@ export interface RemoveWorktreeArgs {
    * @default null
    */
   workspace?: string | null;
-  name: string;
+  /**
+   * @default null
+   */
+  name?: string | null;
+  /**
+   * all that are merged
+   *
+   * @default false
+   */
+  merged?: boolean;
   /**
    * delete ignored files too
    *
@@ -2954,7 +3012,7 @@ export interface RemoveWorktreeArgs {
    */
   ignored?: boolean;
   /**
-   * remove it with its uncommitted files, saved under a ref
+   * remove it with its uncommitted files, which are saved
    *
    * @default false
    */
@@ -2970,12 +3028,54 @@ export interface RemoveWorktreeArgs {
    */
   named?: string[];
 }
-export interface RemovedWorktree {
+/**
+ * What was removed. Where that is exactly one worktree, the answer itself has that one's fields too.
+ */
+export interface WorktreesRemoved {
   done: string;
+  removed: OneRemoval[];
+  kept: string[];
+  /**
+   * @default null
+   */
+  name?: string | null;
+  /**
+   * @default null
+   */
+  path?: string | null;
+  /**
+   * @default null
+   */
+  kept_branch?: string | null;
+  saved?: string[];
+}
+export interface OneRemoval {
   name: string;
   path: string;
   kept_branch: string | null;
   saved: string[];
+}
+export interface OneWorktreeArgs {
+  /**
+   * @default null
+   */
+  workspace?: string | null;
+  name: string;
+}
+export interface AdoptWorktreeArgs {
+  /**
+   * @default null
+   */
+  workspace?: string | null;
+  path: string;
+  /**
+   * @default null
+   */
+  name?: string | null;
+  /**
+   * @default null
+   */
+  base?: string | null;
 }
 export interface ConflictsArgs {
   /**
@@ -2990,13 +3090,6 @@ export interface ConflictsArgs {
 export interface ConflictList {
   conflicts: ConflictView[];
   unseen: string[];
-}
-export interface OneWorktreeArgs {
-  /**
-   * @default null
-   */
-  workspace?: string | null;
-  name: string;
 }
 export interface WorktreesArgs {
   /**
@@ -3478,6 +3571,56 @@ export interface ReviewSent {
    * @default null
    */
   turn?: number | null;
+}
+export interface AskReviewArgs {
+  /**
+   * @default null
+   */
+  worktree?: string | null;
+  /**
+   * @default null
+   */
+  against?: string | null;
+  /**
+   * @default null
+   */
+  workspace?: string | null;
+  /**
+   * @default null
+   */
+  by?: string | null;
+  /**
+   * @default null
+   */
+  turn?: number | null;
+  /**
+   * seconds, default 50
+   *
+   * @default 50
+   */
+  timeout?: number;
+  /**
+   * answer once it has started
+   *
+   * @default false
+   */
+  no_wait?: boolean;
+}
+/**
+ * An agent's review, with the notes that it has left.
+ */
+export interface ReviewOutcome {
+  /**
+   * @default false
+   */
+  timed_out?: boolean;
+  notes: ReviewNote[];
+  status: "reviewing" | "failed" | "approved" | "changes requested" | "no verdict";
+  agent: string;
+  turn: number;
+  pane: number;
+  summary: string;
+  unread: number;
 }
 export interface RoomList {
   rooms: RoomView[];

@@ -68,6 +68,8 @@ class Risk:
     """Another tool whose work the request does. The request is refused while that one is off."""
     starts_covey: bool = False
     """Whether the request completes the start of a Covey that was not running, so there is nobody to ask yet."""
+    delegated: bool = False
+    """Whether the request is the very job that its caller was started for, such as a reviewer's note."""
     reads: bool = False
     """Whether the request is the listing form of a tool that can also change things."""
 
@@ -121,7 +123,7 @@ def decide(powers: Powers, tool: str, group: Group, risk: Risk = Risk(), remembe
         level = powers[group_key(Group.READING)]
     if level == "off":
         return "off"
-    if risk.starts_covey:
+    if risk.starts_covey or risk.delegated:
         return "allow"
     if group is Group.HOST or risk.warning:
         return "ask"

@@ -8,7 +8,7 @@ from covey.agents.delivery.turns import Turn, TurnOutcome, Turns
 from covey.agents.detect.watcher import Watcher
 from covey.agents.launch import headless
 from covey.base.errors import CoveyError
-from covey.base.signals import background
+from covey.base.signals import background, until
 
 # An agent may say that it has stopped a frame before it puts the prompt back in its box.
 RESTORING_SECONDS = 0.25
@@ -23,6 +23,10 @@ async def deliver(watcher: Watcher, turn: Turn, turns: Turns, resumed: bool) -> 
         turns.show(turn, "submitted")
         outcome = await headless.outcome(watcher.pane, file)
         return TurnOutcome("interrupted", f"{watcher.pane.handle} was stopped") if watcher.stop_requested else outcome
+    while turn.typed is None and (reason := watcher.prompts_wait_for):
+        turns.show(turn, "queued", reason)
+        await until(lambda: watcher.prompts_wait_for != turn.reason, watcher.changed, timeout=None)
+        turns.show(turn, "queued")
     try:
         outcome = await _type_and_follow(watcher, turn, turns, resumed)
     except Exception:

@@ -117,6 +117,12 @@ class Turns:
         turn.typed = None
         self._store_progress(turn)
 
+    def reword(self, turn: Turn, text: str) -> None:
+        """Change the text of a turn whose typing has not begun."""
+        turn.text = text
+        statement = "UPDATE turns SET text = ? WHERE id = ?"
+        self._database.write_behind.add(lambda: self._database.execute(statement, text, turn.id))
+
     def mark_entered(self, turn: Turn) -> None:
         turn.entered = time.time()
         self._store_progress(turn)

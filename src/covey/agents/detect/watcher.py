@@ -69,6 +69,8 @@ class Watcher:
         self.leftover = Leftover(pane)
         self.awaits_paste = False
         """Text has been pasted, and its box may still look empty."""
+        self.prompts_wait_for: str | None = None
+        """Why no prompt may be typed here yet, for a reason that lies outside the pane."""
         self.stop_requested = False
         """Covey has pressed the key that stops the turn in hand."""
         self.unanswered_end: Literal["interrupted", "failed"] | None = None

@@ -98,6 +98,7 @@ def _from_item(item: object) -> Iterator[Entry]:
 class Codex(JsonLinesFormat):
     """Codex's format: one rollout file for each conversation, in folders by date."""
 
+    has_files_by_folder = False
     writes_late = True
     begins = "at first prompt"
     leaves_calls = True

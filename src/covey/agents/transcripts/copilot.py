@@ -30,6 +30,8 @@ def _from_agent(data: object) -> Iterator[Entry]:
 class Copilot(JsonLinesFormat):
     """Copilot's format: a folder for each conversation, with its events in one file."""
 
+    has_files_by_folder = False
+
     def files(self, env: Env, folder: str) -> Iterable[Path]:
         return _sessions(env, folder).glob("*/events.jsonl")
 

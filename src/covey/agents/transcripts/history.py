@@ -1,6 +1,7 @@
 """The conversations that every agent has had in a folder."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
 
 from pydantic import BaseModel
 
@@ -19,30 +20,60 @@ class Conversation(BaseModel):
     agent: str
     title: str
     updated: float
+    cwd: str
+    """The folder in which it began."""
+    worktree: str | None
+    """The name of the worktree that it was in."""
 
 
-def in_folder(agents: Iterable[Agent], env: Env, folder: str) -> list[tuple[Agent, Transcript]]:
-    """Return a folder's conversations, newest first. Those of a shared format go to the agent it is named after."""
+@dataclass(frozen=True)
+class Recorded:
+    """A conversation that has been found in a folder."""
+
+    agent: Agent
+    transcript: Transcript
+    folder: str
+    worktree: str | None
+
+
+def in_folder(agents: Iterable[Agent], env: Env, folder: str, in_worktrees: Mapping[str, str]) -> list[Recorded]:
+    """Return a folder's conversations, newest first. Those of a shared format go to the agent it is named after.
+
+    `in_worktrees` has the same folder in each of its worktrees, with that worktree's name.
+    """
     readers: dict[str, Agent] = {}
     for agent in agents:
         if agent.transcript and (agent.transcript not in readers or agent.id == agent.transcript):
             readers[agent.transcript] = agent
-    found = [(agent, one) for name, agent in readers.items() for one in transcripts.load(name).in_folder(env, folder)]
+    found = [
+        Recorded(agent, transcript, where, in_worktrees.get(where))
+        for name, agent in readers.items()
+        for where, transcript in transcripts.load(name).in_folders(env, [folder, *in_worktrees])
+    ]
+    found.sort(key=lambda one: one.transcript.updated)
     # An agent can leave two files for one conversation.
-    newest = {(agent.id, one.id): (agent, one) for agent, one in sorted(found, key=lambda pair: pair[1].updated)}
-    return sorted(newest.values(), key=lambda pair: -pair[1].updated)
+    newest = {(one.agent.id, one.transcript.id): one for one in found}
+    return sorted(newest.values(), key=lambda one: -one.transcript.updated)
 
 
-def matching(found: Iterable[tuple[Agent, Transcript]], search: str, show: Show) -> Iterator[Conversation]:
-    """Yield the conversations with every word in their title, first prompt or agent's name, as the reader sees them."""
+def matching(found: Iterable[Recorded], search: str, show: Show) -> Iterator[Conversation]:
+    """Yield the conversations with every word in their title, first prompt, agent or worktree, as these are shown."""
     words = search.casefold().split()
 
     def has_all(text: str) -> bool:
         return all(word in text.casefold() for word in words)
 
-    for agent, transcript in found:
+    for one in found:
+        transcript = one.transcript
         summary = transcript.summary()
-        text = "\n".join([summary.title, summary.prompt, agent.name])
+        text = "\n".join([summary.title, summary.prompt, one.agent.name, one.worktree or ""])
         if summary.prompt and has_all(text) and (not words or has_all(show(text, 0, len(text)))):
             title = one_line(summary.title, show)
-            yield Conversation(id=valid(transcript.id), agent=agent.id, title=title, updated=transcript.updated)
+            yield Conversation(
+                id=valid(transcript.id),
+                agent=one.agent.id,
+                title=title,
+                updated=transcript.updated,
+                cwd=one.folder,
+                worktree=one.worktree,
+            )

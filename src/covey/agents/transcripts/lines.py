@@ -3,7 +3,7 @@
 import os
 import re
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
@@ -81,6 +81,8 @@ class JsonLinesFormat(Format):
     """The bytes that a line must have to hold a title."""
     folder_mark: ClassVar[bytes | None] = None
     """The bytes that a line must have to name a folder that takes the place of the header's."""
+    has_files_by_folder: ClassVar[bool] = True
+    """Whether `files` depends on the folder. If not, one pass over them serves any number of folders."""
 
     @abstractmethod
     def entries(self, record: Record) -> Iterator[Entry]: ...
@@ -120,6 +122,15 @@ class JsonLinesFormat(Format):
         for file in self.opened(self.files(env, folder)):
             if file.header.listed and file.header.folder in (None, folder):
                 yield file
+
+    def in_folders(self, env: Env, folders: Sequence[str]) -> Iterator[tuple[str, Transcript]]:
+        if self.has_files_by_folder:
+            yield from super().in_folders(env, folders)
+            return
+        wanted = set(folders)
+        for file in self.opened(self.files(env, folders[0])):
+            if file.header.listed and (folder := file.header.folder or folders[0]) in wanted:
+                yield folder, file
 
     def find(self, env: Env, folder: str, conversation: str) -> Transcript | None:
         files = self.opened(self.files_of(env, folder, conversation))

@@ -14,6 +14,8 @@ def _sessions(env: Env, folder: str) -> Path:
 class Omp(Pi):
     """OMP's format, which is pi's in other folders."""
 
+    has_files_by_folder = False
+
     def files(self, env: Env, folder: str) -> Iterable[Path]:
         return _sessions(env, folder).glob("*/*.jsonl")
 

@@ -2,7 +2,7 @@
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar, Literal
@@ -66,6 +66,10 @@ class Format(ABC):
     @abstractmethod
     def in_folder(self, env: Env, folder: str) -> Iterable[Transcript]:
         """Return the conversations that people began in a folder, given by its real path."""
+
+    def in_folders(self, env: Env, folders: Sequence[str]) -> Iterator[tuple[str, Transcript]]:
+        """Yield the conversations of several folders, each with its folder."""
+        return ((folder, transcript) for folder in folders for transcript in self.in_folder(env, folder))
 
     @abstractmethod
     def find(self, env: Env, folder: str, conversation: str) -> Transcript | None:

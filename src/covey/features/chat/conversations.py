@@ -13,6 +13,7 @@ from covey.agents.transcripts.source import Transcript
 from covey.api.scope import WorkspaceResolver
 from covey.api.tool import Call
 from covey.base.errors import NotFoundError, UnsupportedError, WrongStateError
+from covey.features.panes.isolation import PaneIsolator
 from covey.workspace.pane import Pane
 from covey.workspace.workspaces import Workspaces, real_folder
 
@@ -25,6 +26,7 @@ class ConversationFinder:
     workspaces: Workspaces
     watchers: Watchers
     catalog: Catalog
+    isolator: PaneIsolator
 
     def agent_of(self, pane: Pane) -> Agent:
         agent = self.watchers[pane].agent
@@ -52,15 +54,18 @@ class ConversationFinder:
         folder = await asyncio.to_thread(real_folder, cwd or ".", self.resolver.here(call) or workspace.folder)
         return folder, self.resolver.risk(call, workspace, folder)
 
-    async def in_folder(self, folder: str) -> list[tuple[Agent, Transcript]]:
+    async def in_folder(self, folder: str) -> list[history.Recorded]:
+        """Return the conversations in a folder, and in its present and removed worktrees."""
         env = await self.workspaces.environment(self.workspaces.around(folder))
-        return await asyncio.to_thread(history.in_folder, list(self.catalog), env, folder)
+        return await asyncio.to_thread(
+            history.in_folder, list(self.catalog), env, folder, self.isolator.counterparts(folder)
+        )
 
     async def by_id(self, folder: str, conversation: str) -> tuple[Agent, Transcript]:
         """Find a conversation among the folder's own, since the folder is what the caller was allowed."""
-        for agent, transcript in await self.in_folder(folder):
-            if transcript.id == conversation:
-                return agent, transcript
+        for one in await self.in_folder(folder):
+            if one.transcript.id == conversation:
+                return one.agent, one.transcript
         raise NotFoundError(
             f"There is no conversation {conversation!r} in {folder}; `transcript` lists those there are."
         )

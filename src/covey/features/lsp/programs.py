@@ -137,7 +137,7 @@ class ServerPrograms:
 
     async def find_each(self, languages: Sequence[Language], env: Mapping[str, str]) -> list[ServerProgram | None]:
         """Return the first installed server of each language. One trip to a thread looks for them all."""
-        folders = self._workspace_folders()
+        folders = self._workspaces.folders()
 
         def search() -> tuple[dict[str, str], list[list[_Candidate]]]:
             safe_env = without_project_paths(folders, env)
@@ -152,12 +152,9 @@ class ServerPrograms:
                 return program
         return None
 
-    def _workspace_folders(self) -> list[str]:
-        return [workspace.folder for workspace in self._workspaces]
-
     async def _has_version(self, path: str, version: str, env: Mapping[str, str]) -> bool:
         """Whether a program's `--version` matches a pattern. A project's own program is never run to find out."""
-        if await asyncio.to_thread(is_projects_own, path, self._workspace_folders(), env):
+        if await asyncio.to_thread(is_projects_own, path, self._workspaces.folders(), env):
             return False
         with suppress(OSError, CoveyError):
             key = path, version, stamp_of(await asyncio.to_thread(os.stat, path))
@@ -192,7 +189,7 @@ class ServerPrograms:
 
     async def _install(self, language: Language, command: str, env: Mapping[str, str]) -> None:
         try:
-            installer_env = await asyncio.to_thread(_installer_env, command, self._workspace_folders(), env)
+            installer_env = await asyncio.to_thread(_installer_env, command, self._workspaces.folders(), env)
             ran = await subprocesses.run(["/bin/sh", "-c", command], "/", installer_env, INSTALL_SECONDS)
             if ran.code != 0:
                 how = "took too long" if ran.code is None else f"ended with code {ran.code}"

@@ -17,7 +17,7 @@ from covey.agents.launch import arguments, asking_mode, headless
 from covey.agents.launch.launcher import Launcher, LaunchRequest, Wiring
 from covey.base.errors import NotInstalledError, UnsupportedError, UsageError, WrongStateError
 from covey.features.panes import helpers, resuming
-from covey.features.panes.isolation import Isolation, MakeWorktree, NewWorktree, PaneIsolator
+from covey.features.panes.isolation import Isolation, MakeWorktree, NewWorktree, PaneIsolator, with_setup_trouble
 from covey.features.panes.prose import prose_from
 from covey.store.settings_file import SettingsFile
 from covey.terminal.shell import startup
@@ -32,8 +32,10 @@ from covey.workspace.workspaces import Workspaces
 SKIPS_WARNING = "It will run commands and edit files without asking."
 _GENERATED_STEMS = {"shell", "editor", "web"}
 _RESUME = "covey launch"
-# Covey keeps its worktrees in a folder of this name, and so does each agent that makes its own.
+# Each agent that makes its own worktrees keeps them in a folder of this name.
 _WORKTREES = "/worktrees/"
+# A shell has no way to wait for a file to go, and a pipe or a signal would not outlast the host.
+_AFTER_SETUP = 'echo "Waiting for the set-up of this worktree." >&2; while [ -e "$0" ]; do sleep 0.2; done; exec "$@"'
 
 
 def record_for(caller: Caller, workspace: int, cwd: str) -> PaneRecord:
@@ -69,6 +71,12 @@ class PaneLaunch:
     make_worktree: MakeWorktree | None = None
     """The function that makes the pane's worktree, if that is still to be done."""
     worktree: NewWorktree | None = None
+
+    @property
+    def types_prompt_later(self) -> bool:
+        """Whether the first prompt waits in the queue for a set-up. Otherwise the agent's start waits."""
+        is_unready = self.worktree is not None and self.worktree.unready_file is not None
+        return is_unready and not self.request.once and self.agent is not None and self.agent.input is not None
 
     @property
     def skips_approvals(self) -> bool:
@@ -163,9 +171,8 @@ class PaneStarter:
             return launch
         worktree = await launch.make_worktree()
         request = launch.request
-        if request.prompt is not None and worktree.trouble:
-            note = f"[Covey: this is a new worktree. {worktree.trouble}]"
-            request = replace(request, prompt=f"{request.prompt.rstrip()}\n\n{note} ")
+        if request.prompt is not None and worktree.trouble and not worktree.unready_file:
+            request = replace(request, prompt=with_setup_trouble(request.prompt, worktree.trouble))
         record = replace(launch.record, cwd=worktree.cwd)
         return replace(launch, record=record, request=request, make_worktree=None, worktree=worktree)
 
@@ -191,6 +198,10 @@ class PaneStarter:
             names = [name for agent in agents for name in agent.executables]
             return Program(*startup.integrate(launch.argv, launch.env, names))
         program = self.launcher.program(launch.agent, launch.env, request, launch.wiring)
+        if launch.worktree and launch.worktree.unready_file and request.prompt is not None:
+            program = replace(
+                program, argv=["/bin/sh", "-c", _AFTER_SETUP, launch.worktree.unready_file, *program.argv]
+            )
         return headless.capturing(program, launch.record.answer_file) if launch.record.answer_file else program
 
     async def start(self, caller: Caller, launch: PaneLaunch, place: Place) -> tuple[Pane, int | None]:
@@ -202,7 +213,7 @@ class PaneStarter:
             nonlocal request
             helpers.check_limits(self.panes, opened.record)
             request = self._with_introduction(request, opened.record, opened.handle)
-            return self._program(launch, request)
+            return self._program(launch, replace(request, prompt=None) if launch.types_prompt_later else request)
 
         if launch.wiring:
             await launch.wiring.write_files()
@@ -210,7 +221,8 @@ class PaneStarter:
         if launch.agent is None or request.prompt is None:
             return pane, None
         by_argument = request.once or (launch.agent.launch.first_prompt and request.conversation is None)
-        turn = self.queue.add(pane, caller.name, caller.key, request.prompt, False, began if by_argument else None)
+        given = began if by_argument and not launch.types_prompt_later else None
+        turn = self.queue.add(pane, caller.name, caller.key, request.prompt, False, given)
         return pane, turn.id
 
     async def where_it_ran(self, agent: Agent, conversation: str, env: Mapping[str, str], cwd: str) -> str:
@@ -236,6 +248,9 @@ class PaneStarter:
             args = await asyncio.to_thread(arguments.for_new_folder, args, record.cwd, folder)
         return LaunchRequest(args, conversation=conversation, skip_approvals=record.skips_approvals), folder
 
+    def _was_in_worktree(self, cwd: str) -> bool:
+        return _WORKTREES in cwd or self.isolator.is_in_worktree(cwd) or bool(self.isolator.removed_worktree(cwd))
+
     async def relaunch(self, record: PaneRecord, replacing: Pane | None = None) -> tuple[PaneRecord, Program]:
         """Work out the program for a pane that comes back. An agent resumes, and a command's pane gets a shell."""
         workspace = self.workspaces[record.workspace]
@@ -246,7 +261,7 @@ class PaneStarter:
             request, folder = await self.resumption(agent, record, env)
             record = replace(record, cwd=folder, args=tuple(request.args), conversation=request.conversation)
         cwd = await asyncio.to_thread(_first_existing, record.cwd, workspace.folder, os.path.expanduser("~"))
-        if _WORKTREES in record.cwd and cwd != record.cwd:
+        if cwd != record.cwd and self._was_in_worktree(record.cwd):
             # Its worktree has gone, and an agent that had one does not start in the shared folder.
             record = replace(record, agent=None, typed=None, typed_runs=False, conversation=None)
         record = replace(record, cwd=cwd, answer_file=None, closes=False)

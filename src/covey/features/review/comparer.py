@@ -1,7 +1,7 @@
 """What `diff` and `review` share: which working tree a call is about, and what it is compared with."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated
 
 from pydantic import Field
@@ -70,12 +70,15 @@ class Comparer:
         """Return the named worktree, or else the working tree that the caller is in, or else the workspace's."""
         workspace = self.resolver.workspace(call, workspace_name)
         here = self.resolver.here(call)
-        folder = here if here and workspace.contains(here) else workspace.folder
-        found = self.worktrees.named(workspace, name).path if name else await off_loop(checkout_of, folder)
+        folder = self.resolver.folder_in(call, workspace)
+        found = (await self.worktrees.find(workspace, name)).path if name else await off_loop(checkout_of, folder)
         top = found or folder
         cwd = here if here and await off_loop(checkout_of, here) == top else top
-        worktree = next((one for one in self.worktrees if one.path == top), None)
-        return DiffTarget(workspace, worktree, top, cwd, self.resolver.risk(call, workspace, top))
+        return replace(self.target_at(workspace, top), cwd=cwd, risk=self.resolver.risk(call, workspace, top))
+
+    def target_at(self, workspace: Workspace, top: str) -> DiffTarget:
+        """Return the working tree at a path, for work that Covey does by itself."""
+        return DiffTarget(workspace, next((one for one in self.worktrees if one.path == top), None), top, top, Risk())
 
     async def checkout(self, target: DiffTarget) -> Checkout:
         if target.worktree:

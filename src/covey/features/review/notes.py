@@ -39,6 +39,7 @@ class StoredNote:
     text: str
     turn: int | None = None
     """The turn that carries the note, while that waits."""
+    author: str | None = None
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,8 @@ class ReviewNote:
     outdated: bool
     """Whether the note's line has been changed or removed since."""
     queued: bool
+    author: str | None
+    """The agent that wrote the note. The person's own have none."""
 
 
 def read_blob(git: Git, name: str, path: str) -> tuple[str, bytes]:
@@ -101,11 +104,21 @@ class NoteStore:
         self._database.insert("review_texts", blob=note.blob, content=content)
         return self.put(note)
 
+    def add_once(self, note: StoredNote, content: bytes) -> int:
+        """Add a note, or return the same one if that is there already."""
+        same = next((one for one in self.of(note.checkout) if replace(one, id=0, turn=None) == note), None)
+        return same.id if same else self.add(note, content)
+
     def put(self, note: StoredNote) -> int:
         number = self._database.insert("review_notes", **asdict(note) | {"id": note.id or None})
         self._notes[number] = replace(note, id=number)
         self._announce()
         return number
+
+    def move(self, checkout: str, to: str) -> None:
+        """Take a working tree's notes to its new path."""
+        for note in self.of(checkout):
+            self.put(replace(note, checkout=to))
 
     def remove(self, notes: Sequence[StoredNote]) -> None:
         with self._database.transaction():
@@ -169,7 +182,9 @@ def place_notes(
             followers[key] = _line_follower(snapshot.git, note.blob, contents[note.blob], blob)
         line, same = followers[key](note.line)
         path = as_text(file.path) if file else note.path
-        placed.append(ReviewNote(note.id, path, note.side, line, note.code, note.text, not same, bool(note.turn)))
+        placed.append(
+            ReviewNote(note.id, path, note.side, line, note.code, note.text, not same, bool(note.turn), note.author)
+        )
     return sorted(placed, key=lambda note: (note.path, note.line, note.id))
 
 
@@ -182,6 +197,8 @@ def as_prompt(notes: Sequence[ReviewNote], top: str) -> str:
             remark = " (a removed line)"
         elif note.outdated:
             remark = " (the line has changed since)"
+        if note.author:
+            remark += f" (from {note.author}, an agent)"
         parts.append(f"{spelled_out(note.path)}:{note.line}{remark}\n> {spelled_out(note.code)}\n{note.text}")
     return "\n\n".join(parts)
 

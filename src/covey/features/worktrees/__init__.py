@@ -1,17 +1,23 @@
-"""Git worktrees for agents: making, listing and removing them, and warning of conflicts between them."""
+"""Git worktrees for agents: making, following and removing them, and warning of conflicts between them."""
 
 import os
 
 from covey.api.feature import Feature
 from covey.features.notifications.alerts import Alerts
 from covey.features.worktrees import topics
+from covey.features.worktrees.adopt import WorktreeAdopter
 from covey.features.worktrees.agents import WorktreeAgents
 from covey.features.worktrees.commands import WorktreeCommands
 from covey.features.worktrees.conflict_alerts import conflict_alerts
 from covey.features.worktrees.conflict_radar import ConflictRadar
 from covey.features.worktrees.create import RepositoryLocks, WorktreeCreator
+from covey.features.worktrees.follower import WorktreeFollower
 from covey.features.worktrees.isolator import Isolator
+from covey.features.worktrees.overlaps import Overlaps
 from covey.features.worktrees.remove import WorktreeRemover
+from covey.features.worktrees.removed import RemovedWorktrees
+from covey.features.worktrees.restore import WorktreeRestorer
+from covey.features.worktrees.setup_holds import SetupHolds
 from covey.features.worktrees.setup_runner import SetupRunner
 from covey.features.worktrees.titles import WorktreeTitles
 from covey.features.worktrees.tools import worktree
@@ -39,11 +45,13 @@ def _connect(
 ) -> None:
     radar.changed.connect(lambda: alerts.conflicts(conflict_alerts(radar.conflicts(), worktrees, agents)))
     worktrees.removed.connect(lambda removed: collector.forget(removed.repository, removed.path))
+    worktrees.moved.connect(lambda before, _: collector.forget(before.repository, before.path))
 
 
-def _resume(collector: SnapshotCollector, radar: ConflictRadar, isolator: Isolator) -> None:
+def _resume(collector: SnapshotCollector, radar: ConflictRadar, isolator: Isolator, holds: SetupHolds) -> None:
     collector.clear_leftovers()
     radar.follow()
+    holds.resume()
     isolator.resume()
 
 
@@ -60,6 +68,12 @@ FEATURE = Feature(
         SetupRunner,
         WorktreeCreator,
         WorktreeRemover,
+        RemovedWorktrees,
+        WorktreeRestorer,
+        WorktreeAdopter,
+        WorktreeFollower,
+        SetupHolds,
+        Overlaps,
         Isolator,
         WorktreeTitles,
         WorktreeAgents,

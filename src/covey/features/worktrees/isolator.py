@@ -4,11 +4,15 @@ import os
 from dataclasses import dataclass
 from functools import partial
 
+from covey.base.paths import inside
 from covey.base.redact import redact
 from covey.base.signals import background, until
 from covey.features.panes.isolation import Isolation, MakeWorktree, NewWorktree, PaneIsolator
+from covey.features.worktrees import naming
 from covey.features.worktrees.create import WorktreeCreator, WorktreeSpec
-from covey.features.worktrees.setup_runner import SetupRunner
+from covey.features.worktrees.removed import RemovedWorktrees
+from covey.features.worktrees.restore import WorktreeRestorer
+from covey.features.worktrees.setup_runner import UNDER_WAY, SetupRunner, unready_file
 from covey.features.worktrees.worktrees import Worktree, Worktrees
 from covey.git.trust import RepositoryTrust, UntrustedError
 from covey.workspace.workspaces import Workspace
@@ -22,6 +26,8 @@ class Isolator(PaneIsolator):
     creator: WorktreeCreator
     setups: SetupRunner
     trust: RepositoryTrust
+    removed: RemovedWorktrees
+    restorer: WorktreeRestorer
 
     async def plan(self, workspace: Workspace, cwd: str, agent: bool, asked: Isolation) -> MakeWorktree | None:
         wanted = asked.wanted
@@ -29,14 +35,16 @@ class Isolator(PaneIsolator):
             wanted = asked.base is not None or (agent and self.worktrees.settings(workspace.id).isolates)
         if not wanted:
             return None
-        spec = await self.creator.plan(workspace, cwd, asked.base, hint=redact(asked.hint or ""))
+        hint = naming.from_name(redact(asked.name or "")) or naming.from_task(redact(asked.hint or ""))
+        spec = await self.creator.plan(workspace, cwd, asked.base, hint=hint)
         await self.trust.check_changing(spec.source)
         return partial(self._make_for_pane, spec)
 
     async def _make_for_pane(self, spec: WorktreeSpec) -> NewWorktree:
         made = await self.make(spec)
         cwd = os.path.normpath(os.path.join(made.path, spec.within))
-        return NewWorktree(made.name, made.path, made.branch, cwd, self.setups.trouble(made))
+        unready = str(unready_file(made)) if made.setup in UNDER_WAY else None
+        return NewWorktree(made.name, made.path, made.branch, cwd, self.setups.trouble(made), unready)
 
     async def make(self, spec: WorktreeSpec) -> Worktree:
         return await self.setups.run(await self.creator.make(spec))
@@ -52,10 +60,24 @@ class Isolator(PaneIsolator):
         except UntrustedError:
             await until(lambda: draft.repository in self.trust, self.trust.changed, timeout=None)
         if worktree := await self.creator.complete(draft):
+            for restored in [one for one in self.removed if one.saved and one.saved == draft.restoring]:
+                await self.restorer.discard(restored)
             await self.setups.run(worktree)
 
     def is_in_worktree(self, cwd: str) -> bool:
         return self.worktrees.holding(cwd) is not None
+
+    def removed_worktree(self, cwd: str) -> str | None:
+        removed = self.removed.holding(cwd)
+        return removed.worktree.name if removed else None
+
+    def counterparts(self, folder: str) -> dict[str, str]:
+        found: dict[str, str] = {}
+        for one in (*self.worktrees, *(removed.worktree for removed in self.removed)):
+            if inside(folder, one.origin) and not inside(folder, one.path):
+                for top in (one.path, *one.earlier_paths):
+                    found.setdefault(top + folder.removeprefix(one.origin), one.name)
+        return found
 
     def variables(self, cwd: str) -> dict[str, str]:
         worktree = self.worktrees.holding(cwd)

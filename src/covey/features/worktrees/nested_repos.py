@@ -38,7 +38,7 @@ def seen_by_git(worktree: Worktree, git: Git, paths: Iterable[str]) -> list[Nest
         # A submodule's folder may have been emptied or deleted. Its commits are still in the worktree's git folder.
         modules = f"{worktree.gitdir}/modules"
         known = {one.checkout.gitdir for one in found}
-        left = (folder for folder, has_files in _repositories_under(modules) if not has_files and folder not in known)
+        left = (folder for folder, has_files in repositories_under(modules) if not has_files and folder not in known)
         found += [_bare(worktree, git, folder, os.path.relpath(folder, modules)) for folder in left]
     return found
 
@@ -47,7 +47,7 @@ def unseen_by_git(worktree: Worktree, git: Git, seen: list[NestedRepo], ignored:
     """Return the repositories in ignored folders or among tracked files, which only a walk of every folder finds."""
     found = list(seen)
     unlisted = set(ignored)
-    for folder, has_files in _repositories_under(worktree.path):
+    for folder, has_files in repositories_under(worktree.path):
         path = os.path.relpath(folder, worktree.path)
         if path == "." or any(folder in (one.checkout.top, one.checkout.gitdir) for one in found):
             continue
@@ -75,7 +75,7 @@ def _is_hidden(path: str, ignored: Collection[str]) -> bool:
     )
 
 
-def _repositories_under(top: str) -> Iterator[tuple[str, bool]]:
+def repositories_under(top: str) -> Iterator[tuple[str, bool]]:
     """Yield each working tree with True, and each other git folder with False. Outer ones come first."""
     for folder, folders, files in os.walk(top):
         folders.sort()

@@ -5,32 +5,35 @@ import os
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 
 from covey.base.errors import CoveyError
 from covey.base.paths import inside
-from covey.features.worktrees import worktreeinclude
-from covey.features.worktrees.git_exclude import hide
-from covey.features.worktrees.worktrees import MARK, Worktree
+from covey.features.worktrees import places, saved_work, worktreeinclude
+from covey.features.worktrees.worktrees import Worktree
 from covey.git.checkout import Checkout, heads, locate
 from covey.git.program import Git, GitError, await_strays
 
 log = logging.getLogger(__name__)
 
 
-def build(draft: Worktree, source: Git, within: str) -> Worktree:
-    """Make all of a worktree, or undo it. `within` is a folder of `source` that it must have too."""
+def build(draft: Worktree, source: Git, within: str, from_ref: str) -> Worktree:
+    """Make all of a worktree, or undo it.
+
+    `within` is a folder of `source` that it must have too. `from_ref` is its own branch, or else the commit or the
+    remote branch that this is made from.
+    """
     wanted = worktreeinclude.to_copy(source, draft.prefix)
-    os.makedirs(os.path.dirname(draft.path), exist_ok=True)
-    hide(draft.path)
+    places.make_room(draft.path)
+    checkout = ["--no-track" if draft.owns_branch else "--track", "-b", draft.branch, "--", draft.path, from_ref]
+    if from_ref == f"refs/heads/{draft.branch}":
+        checkout = ["--", draft.path, draft.branch]
     try:
         # From the person's own folder, since with `core.hooksPath` a worktree has hooks that its agent can write.
-        origin = source.with_parallel_checkout().at(draft.origin)
-        origin.run("worktree", "add", "-q", "--no-track", "-b", draft.branch, draft.path, draft.start)
+        source.with_parallel_checkout().at(draft.origin).run("worktree", "add", "-q", *checkout)
         made = locate(draft.path, source.env)
         _finish_checkout(draft, made, source.folder)
         os.makedirs(os.path.join(draft.path, within), exist_ok=True)
-        return replace(draft, gitdir=made.gitdir, included=worktreeinclude.copy(wanted, source.folder, draft.path))
+        return _completed(draft, made, worktreeinclude.copy(wanted, source.folder, draft.path))
     except (CoveyError, OSError):
         _undo(draft, source)
         raise
@@ -58,11 +61,17 @@ def complete(draft: Worktree, env: Mapping[str, str]) -> Worktree | None:
         included |= worktreeinclude.copy(wanted, draft.origin, draft.path)
     except (CoveyError, OSError) as error:
         log.warning("The worktree %s lacks some of its untracked files: %s", draft.path, error)
-    return replace(draft, gitdir=made.gitdir, included=included)
+    return _completed(draft, made, included)
+
+
+def _completed(draft: Worktree, made: Checkout, included: Mapping[str, str]) -> Worktree:
+    if draft.restoring and saved_work.is_saved(draft.restoring):
+        saved_work.put_back(draft.restoring, made, draft.branch)
+    return replace(draft, gitdir=made.gitdir, included=included, restoring=None)
 
 
 def _finish_checkout(draft: Worktree, made: Checkout, source: str) -> None:
-    Path(made.gitdir, MARK).touch()
+    replace(draft, gitdir=made.gitdir).mark()
     _fill_submodules(made.git, source)
     os.makedirs(draft.folder, exist_ok=True)
 
@@ -71,7 +80,9 @@ def _undo(draft: Worktree, git: Git) -> None:
     """Delete a draft's folder and branch. It holds no work yet, but a git that was killed leaves it locked."""
     if draft.path in heads(git):
         git.attempt("worktree", "remove", "--force", "--force", draft.path)
-    git.attempt("update-ref", "-d", f"refs/heads/{draft.branch}", draft.start)
+    if draft.owns_branch:
+        git.attempt("update-ref", "-d", f"refs/heads/{draft.branch}", draft.start)
+    places.tidy_after(draft)
 
 
 def _fill_submodules(git: Git, source: str) -> None:

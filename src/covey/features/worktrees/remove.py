@@ -1,26 +1,20 @@
 """Removing a worktree, and saving whatever in it exists nowhere else."""
 
 import os
-import shlex
-import time
 from collections.abc import Collection
-from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from covey.base.errors import FileError, UnsupportedError, WrongStateError
-from covey.base.text import counted, first_few
+from covey.base.errors import FileError, WrongStateError
+from covey.base.text import counted
+from covey.features.worktrees import places, saved_work
 from covey.features.worktrees.create import RepositoryLocks
-from covey.features.worktrees.nested_repos import NestedRepo
+from covey.features.worktrees.removed import RemovedWorktrees
 from covey.features.worktrees.setup_runner import SetupRunner
 from covey.features.worktrees.unsaved_work import UnsavedWork, find_unsaved_work
 from covey.features.worktrees.worktrees import Worktree, Worktrees
 from covey.git.checkout import Checkout, heads
-from covey.git.commit_working_tree import commit_edits, working_tree_edits
-from covey.git.names import name_list
+from covey.git.names import name_list, short_ref
 from covey.git.program import Git, GitError, off_loop
-from covey.git.status import GitStatus
-
-SAVED = "refs/covey/saved"
 
 
 @dataclass(frozen=True)
@@ -28,9 +22,10 @@ class Consent:
     """What the caller has agreed to lose with a worktree."""
 
     force: bool
-    """Whether uncommitted work may go, once it has been saved under a ref."""
+    """Whether uncommitted work may go, once it has been saved."""
     ignored: Collection[str]
     """The ignored files that the caller has been told of."""
+    only_if_merged: bool = False
 
 
 @dataclass(frozen=True)
@@ -38,7 +33,7 @@ class Removal:
     """What removing a worktree did."""
 
     saved: list[str]
-    """The refs under which its work was saved."""
+    """The folder in which its work was saved, if it had any."""
     kept_branch: str | None
     sentence: str
 
@@ -50,6 +45,7 @@ class WorktreeRemover:
     worktrees: Worktrees
     setups: SetupRunner
     locks: RepositoryLocks
+    removed: RemovedWorktrees
 
     async def unsaved_work(self, worktree: Worktree) -> UnsavedWork:
         try:
@@ -61,12 +57,27 @@ class WorktreeRemover:
         async with self.locks[worktree.repository]:
             worktree = self.worktrees.current(worktree)
             await self.setups.stop(worktree)
-            try:
-                removal = await off_loop(_remove, worktree, await self.worktrees.checkout(worktree), consent)
-            except OSError as error:
-                raise FileError(f"Nothing was removed, as {error.filename} cannot be read: {error.strerror}.") from None
-            self.worktrees.forget(worktree)
+            with self.worktrees.removing(worktree):
+                removal = await self._save_and_delete(self.worktrees.current(worktree), consent)
+                self.worktrees.forget(worktree)
         return removal
+
+    async def _save_and_delete(self, worktree: Worktree, consent: Consent) -> Removal:
+        checkout = await self.worktrees.checkout(worktree)
+        try:
+            secured = await off_loop(_secure, worktree, checkout, consent)
+        except OSError as error:
+            raise FileError(f"Nothing was removed, as {error.filename} cannot be saved: {error.strerror}.") from None
+        record = self.removed.add(*_as_last_seen(worktree, secured), secured.saved)
+        await self.worktrees.synced()
+        try:
+            return await off_loop(_delete, worktree, checkout.git.in_git_folder(worktree.repository), secured)
+        except GitError as error:
+            if secured.saved is None:
+                self.removed.forget(record)
+                raise
+            # It may have deleted half of the files.
+            raise GitError(f"{error} Its work is saved in {secured.saved}.") from None
 
 
 def check_removable(worktree: Worktree, found: UnsavedWork, consent: Consent) -> None:
@@ -74,11 +85,8 @@ def check_removable(worktree: Worktree, found: UnsavedWork, consent: Consent) ->
     name = worktree.name
     if found.nested_worktrees:
         raise WrongStateError(f"{name} holds another worktree, {found.nested_worktrees[0]}; remove that first.")
-    if found.unsavable_repos:
-        raise UnsupportedError(
-            f"The work in {name_list(found.unsavable_repos)} cannot be saved, since git does not mix SHA-1 and SHA-256 "
-            f"repositories; move it out of {name}, or delete it."
-        )
+    if consent.only_if_merged and not found.merged:
+        raise WrongStateError(f"{name} has work that is not merged.")
     if found.unfinished and not consent.force:
         what = f"is in the middle of a {found.unfinished}"
         raise WrongStateError(f"{name} {what}; finish or abort that, or have the owner remove it with --force.")
@@ -94,102 +102,59 @@ def check_removable(worktree: Worktree, found: UnsavedWork, consent: Consent) ->
         )
 
 
-def _commit_work(git: Git, status: GitStatus, message: str) -> str:
-    """Commit the uncommitted files. A staged version that differs from its file gets a commit below that."""
-    now = int(time.time())
-    parent = status.head
-    if staged := {one.path: one.staged for one in status.entries if not set(one.code) & set(".?U")}:
-        parent = commit_edits(git, parent, staged, f"{message}, as staged\n", now)
-    return commit_edits(git, parent, working_tree_edits(git, status.entries, None, {}), f"{message}\n", now)
+@dataclass(frozen=True)
+class _Secured:
+    """A worktree whose folder can now go."""
+
+    found: UnsavedWork
+    tip: str | None
+    """The commit that its branch was at before the search for unsaved work. One made since then keeps the branch."""
+    saved: str | None
 
 
-def _save_nested(repository: Git, inner: NestedRepo, ref: str) -> list[str]:
-    """Fetch a nested repository's work into the outer one, and return the refs that hold it."""
-    git = inner.checkout.git
-    tips = [_commit_work(git, inner.status, f"Work in {inner.path}")]
-    # As commits, since an annotated tag is an object of its own. The HEADs of its worktrees are among them.
-    named = git.text("rev-list", "--no-walk", "--all").split()
-    only_there = set(inner.commits)
-    tips += [tip for tip in named if tip in only_there] + git.stashes()
-    refs = {tip: f"{ref}.{number}" if number else ref for number, tip in enumerate(dict.fromkeys(tips))}
-    options = ["-q", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--no-auto-maintenance"]
-    # Its settings may name a working tree that has gone.
-    options.append("--upload-pack=GIT_WORK_TREE=. git upload-pack")
-    fetching = repository.using("protocol.file.allow=always", "protocol.version=2")
-    # A mirror can have more refs than a command line takes.
-    wanted = [f"{tip}:{name}" for tip, name in refs.items()]
-    fetching.run("fetch", *options, "--stdin", inner.checkout.gitdir, stdin="\n".join(wanted).encode())
-    stored = repository.text("for-each-ref", "--format=%(objectname):%(refname)", SAVED).split("\n")
-    # Git declines the history of a shallow clone with no more than a warning.
-    if not set(wanted) <= set(stored):
-        raise UnsupportedError(f"The work in {inner.path} cannot be saved, so nothing was removed; push or copy it.")
-    return list(refs.values())
-
-
-def _save(worktree: Worktree, checkout: Checkout, repository: Git, found: UnsavedWork) -> dict[str, str]:
-    """Save all unsaved work, and return each new ref with a sentence that says how to get its work back."""
-    ref = f"{SAVED}/{worktree.name}-{time.strftime('%Y%m%d-%H%M%S')}"
-    while repository.commit(ref):
-        ref += "x"
-    commit = found.detached_commit
-    saved = {}
-    if found.status.entries or (found.present and found.uncommitted):
-        commit = _commit_work(checkout.git if found.present else repository, found.status, f"Work in {worktree.name}")
-    for number, one in enumerate(filter(None, (commit, *found.private, *found.stashes))):
-        name = f"{ref}.{number}" if number else ref
-        repository.run("update-ref", name, one, "")
-        if one in found.stashes:
-            what = f"What its {found.unfinished} had stashed"
-            back = "git stash apply"
-        else:
-            what = "Its work"
-            back = f"git worktree add --detach {shlex.quote(f'../{worktree.name}')}"
-        saved[name] = f"{what} is saved; `{back} {shlex.quote(name)}` brings it back."
-    for number, inner in enumerate((one for one in found.nested_repos if one.has_work), 1):
-        names = _save_nested(repository, inner, f"{ref}-inner-{number}")
-        saved |= dict.fromkeys(names, f"The work in {inner.path} is saved as {first_few(names, 3)}.")
-    return saved
-
-
-def _remove(worktree: Worktree, checkout: Checkout, consent: Consent) -> Removal:
-    """Save a worktree's work and remove it. It blocks, and never runs `git worktree prune`, which takes others too."""
-    repository = checkout.git.in_git_folder(worktree.repository)
-    ref = f"refs/heads/{worktree.branch}"
-    # Before the search for unsaved work, so that a commit made after it keeps the branch.
-    tip = repository.commit(ref)
+def _secure(worktree: Worktree, checkout: Checkout, consent: Consent) -> _Secured:
+    tip = checkout.git.in_git_folder(worktree.repository).commit(f"refs/heads/{worktree.branch}")
     found = find_unsaved_work(worktree, checkout)
     check_removable(worktree, found, consent)
-    saved = _save(worktree, checkout, repository, found)
-    ways_back = list(dict.fromkeys(saved.values()))
+    if os.path.exists(f"{worktree.gitdir}/locked") and worktree.is_registered():
+        raise WrongStateError(f"{worktree.name} is locked; `git worktree unlock {worktree.path}` lets it be removed.")
+    return _Secured(found, tip, saved_work.save(worktree, checkout, found) if found.needs_saving else None)
+
+
+def _as_last_seen(worktree: Worktree, secured: _Secured) -> tuple[Worktree, str | None]:
+    """Return a worktree's record with the branch that it is on, and that branch's commit."""
+    head = secured.found.head
+    if head and head.branch and head.branch != f"refs/heads/{worktree.branch}":
+        return replace(worktree, branch=short_ref(head.branch), owns_branch=False), head.commit
+    return worktree, secured.tip or (head.commit if head else None)
+
+
+def _delete(worktree: Worktree, repository: Git, secured: _Secured) -> Removal:
+    """Delete a worktree's folder and branch. It never runs `git worktree prune`, which takes others too."""
+    found = secured.found
+    tip = secured.tip
+    saved = [secured.saved] if secured.saved else []
+    way_back = [
+        f"Its work is saved in {one}; `covey worktree restore {worktree.name}` brings it back." for one in saved
+    ]
     if found.present:
         # Unforced, git checks once more itself, but it will not for one with submodules or untracked copies.
         force = ["--force"] if found.uncommitted or found.nested_repos or found.has_loose_copies else []
-        try:
-            repository.run("worktree", "remove", *force, worktree.path)
-        except GitError as error:
-            # It may have deleted half of the files.
-            raise GitError(" ".join([str(error), *ways_back])) from None
+        repository.run("worktree", "remove", *force, worktree.path)
     elif worktree.is_registered() and not os.path.lexists(worktree.path) and worktree.path in heads(repository):
         repository.run("worktree", "remove", worktree.path)
     elif worktree.is_registered() or os.path.lexists(worktree.path):
         left = f"{worktree.name} was moved or replaced outside Covey, which now leaves it alone."
-        return Removal(list(saved), None, " ".join([left, *ways_back]))
+        return Removal(saved, None, " ".join([left, *way_back]))
+    ref = f"refs/heads/{worktree.branch}"
     kept = found.keeps_branch or (tip is not None and repository.maybe("update-ref", "-d", ref, tip) is None)
-    _remove_if_empty(os.path.dirname(worktree.path))
+    places.tidy_after(worktree)
 
     branch_too = " and its branch" if tip and not kept else ""
     said = [f"Removed the worktree {worktree.name}{branch_too}."]
     if kept and tip:
-        said.append(f"The branch {worktree.branch} is kept, with {counted(found.unmerged, 'unmerged commit')}.")
+        commits = f", with {counted(found.unmerged, 'unmerged commit')}" if found.unmerged else ""
+        said.append(f"The branch {worktree.branch} is kept{commits}.")
     if found.ignored:
         said.append(f"These ignored files went with it: {name_list(found.ignored, 50)}.")
-    said += ways_back
-    return Removal(list(saved), worktree.branch if kept and tip else None, " ".join(said))
-
-
-def _remove_if_empty(home: str) -> None:
-    with suppress(OSError):
-        if os.listdir(home) == [".gitignore"]:
-            os.unlink(f"{home}/.gitignore")
-            os.rmdir(home)
-            os.rmdir(os.path.dirname(home))
+    return Removal(saved, worktree.branch if kept and tip else None, " ".join([*said, *way_back]))

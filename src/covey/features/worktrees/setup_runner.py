@@ -1,17 +1,32 @@
 """Running each new worktree's set-up command."""
 
 import asyncio
+from pathlib import Path
 
 from covey.access.approvals.queue import Approval, Approvals
 from covey.base.errors import CoveyError
 from covey.base.ids import Sentence
 from covey.base.signals import background, until
+from covey.features.worktrees import disposable
 from covey.features.worktrees.commands import WorktreeCommand, WorktreeCommands
 from covey.features.worktrees.worktrees import SetupState, Worktree, Worktrees
+from covey.git.discovery import MARK
+from covey.git.program import off_loop
+from covey.home import set_flag
 from covey.store.database import Database
 
 # How long a caller, and an agent that is to start there, wait for it. Agents give up on a call after 60 s.
 WAIT_SECONDS = 40.0
+UNDER_WAY = ("waiting", "running")
+
+
+def unready_file(worktree: Worktree) -> Path:
+    """Return the file that is there while a worktree's set-up is under way, for the programs that wait for that."""
+    return Path(worktree.gitdir, f"{MARK}-setup")
+
+
+def _set_unready(worktree: Worktree, unready: bool) -> None:
+    set_flag(str(unready_file(worktree)), unready)
 
 
 class SetupRunner:
@@ -32,15 +47,21 @@ class SetupRunner:
 
     async def run(self, worktree: Worktree) -> Worktree:
         """Start the command unless it is running, and wait a while for it, but not for the owner's approval."""
-        if worktree.id not in self._running:
-            try:
-                self._start(worktree, await self._commands.find(worktree, "setup"))
-            except CoveyError as error:
-                self.outputs.pop(worktree.id, None)
-                self._set_state(worktree, "failed", str(error))
+        await self.start(worktree)
         if self._worktrees.current(worktree).setup == "running" and worktree.id in self._running:
             await asyncio.wait([self._running[worktree.id]], timeout=WAIT_SECONDS)
         return self._worktrees.current(worktree)
+
+    async def start(self, worktree: Worktree) -> None:
+        if worktree.id not in self._running:
+            try:
+                command = await self._commands.find(worktree, "setup")
+                await off_loop(_set_unready, worktree, command is not None)
+                self._start(worktree, command)
+            except CoveyError as error:
+                await off_loop(_set_unready, worktree, False)
+                self.outputs.pop(worktree.id, None)
+                self._set_state(worktree, "failed", str(error))
 
     def _start(self, worktree: Worktree, command: WorktreeCommand | None) -> None:
         # Another call may have started it while the command was being read.
@@ -57,9 +78,15 @@ class SetupRunner:
             self._set_state(worktree, "waiting", Sentence(waits, approval.id, "."))
         else:
             self._set_state(worktree, "running")
-        task = background(self._run(worktree, command, approval))
+        task = background(self._run_and_release(worktree, command, approval))
         self._running[worktree.id] = task
         task.add_done_callback(lambda _: self._running.pop(worktree.id))
+
+    async def _run_and_release(self, worktree: Worktree, command: WorktreeCommand, approval: Approval | None) -> None:
+        try:
+            await self._run(worktree, command, approval)
+        finally:
+            await off_loop(_set_unready, worktree, False)
 
     async def _run(self, worktree: Worktree, command: WorktreeCommand, approval: Approval | None) -> None:
         if approval:
@@ -69,10 +96,16 @@ class SetupRunner:
                 return
         try:
             checkout = await self._worktrees.existing(worktree, changing=False)
+            worktree = self._worktrees.current(worktree)
+            ignored = await off_loop(disposable.ignored_in, checkout.git)
+            # What an earlier run made, and nothing else has changed, this one may make again.
+            ignored -= await off_loop(disposable.among, worktree, ignored & worktree.made_by_setup.keys())
             ran = await command.run(worktree.folder, {**checkout.git.env, **worktree.variables})
+            made = await off_loop(disposable.made_since, checkout.git, ignored)
         except CoveyError as error:
             self._conclude(worktree, "failed", str(error))
             return
+        self._database.write_behind.add(lambda: self._worktrees.update(worktree, made_by_setup=made))
         if ran.code:
             self.outputs[worktree.id] = ran.output
         self._conclude(worktree, "failed" if ran.code else "done", f"It exited with {ran.code}.")
@@ -107,6 +140,11 @@ class SetupRunner:
             task.cancel()
             await asyncio.wait([task])
             self._set_state(worktree, "failed", "It was stopped.")
+
+    async def give_up(self, worktree: Worktree) -> None:
+        """Record that a set-up which an earlier host was running will not be run again."""
+        self._conclude(worktree, "failed", "Covey was restarted meanwhile.")
+        await off_loop(_set_unready, worktree, False)
 
     def _forget(self, worktree: Worktree) -> None:
         self.outputs.pop(worktree.id, None)

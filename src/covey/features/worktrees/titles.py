@@ -16,12 +16,18 @@ from covey.workspace.panes import Panes
 
 MAX_TITLE = 72
 _REMEMBERED_ERRANDS = 200
+_KEY_LENGTH = 300
 
 
 def title_of(task: str | None) -> str | None:
     """Return the title for a task or prompt. It is redacted before it is cut, so that no part of a secret is left."""
     first_line = redact(without_label(valid(task or ""))).strip().partition("\n")[0]
     return shortened(one_line(first_line).lstrip("# "), MAX_TITLE) or None
+
+
+def _key(prompt: str) -> int:
+    """Return what a prompt is recognised by. A helper's first prompt gets more text at its end."""
+    return hash(prompt.rstrip()[:_KEY_LENGTH])
 
 
 class WorktreeTitles:
@@ -46,11 +52,11 @@ class WorktreeTitles:
 
     def disregard(self, prompt: str) -> None:
         """Note a prompt that is about the work and does not describe it, such as review notes."""
-        self._errands.append(hash(prompt))
+        self._errands.append(_key(prompt))
 
     def _on_turn(self, turn: Turn) -> None:
         pane = self._panes.get(turn.pane)
-        if pane and not (turn.raw or turn.sender_key == COVEY_KEY or hash(turn.text) in self._errands):
+        if pane and not (turn.raw or turn.sender_key == COVEY_KEY or _key(turn.text) in self._errands):
             self._offer(pane, turn.text)
 
     def _on_hook(self, pane: Pane, event: Event) -> None:

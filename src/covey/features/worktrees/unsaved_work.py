@@ -5,11 +5,12 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from covey.base.paths import inside
-from covey.features.worktrees import worktreeinclude
+from covey.features.worktrees import disposable, worktreeinclude
 from covey.features.worktrees.nested_repos import NestedRepo, seen_by_git, unseen_by_git
 from covey.features.worktrees.worktrees import Worktree
-from covey.git.checkout import Checkout, autostashes, heads, operation_in_progress
-from covey.git.names import parent_folders
+from covey.git.checkout import Checkout, Head, autostashes, heads, operation_in_progress
+from covey.git.merged import is_merged
+from covey.git.names import parent_folders, short_ref
 from covey.git.program import Git
 from covey.git.status import GitStatus, StatusEntry
 from covey.git.strict_status import strict_status
@@ -23,9 +24,12 @@ class UnsavedWork:
     status: GitStatus = field(default_factory=GitStatus)
     """The status, in which changed copies of included files are entries, and no copy counts as ignored."""
     nested_repos: list[NestedRepo] = field(default_factory=list)
-    unsavable_repos: list[str] = field(default_factory=list)
-    """The nested repositories whose work cannot be saved, as they have the other object format."""
+    disposable: set[str] = field(default_factory=set)
+    """The ignored files that are caches, or are as the set-up made them."""
+    head: Head | None = None
     unmerged: int = 0
+    merged: bool = False
+    """Whether the worktree has commits of its own, and its base has all their changes."""
     keeps_branch: bool = False
     detached_commit: str | None = None
     """A detached HEAD that no branch or tag leads to."""
@@ -49,7 +53,16 @@ class UnsavedWork:
         return sorted(paths)
 
     @property
+    def needs_saving(self) -> bool:
+        return bool(self.uncommitted or self.unfinished or self.detached_commit or self.private)
+
+    @property
     def ignored(self) -> list[str]:
+        """The ignored files that somebody may miss."""
+        return [name for name in self.all_ignored if name not in self.disposable]
+
+    @property
+    def all_ignored(self) -> list[str]:
         names = {
             *self.status.ignored,
             *(f"{one.path}/{name}" for one in self.nested_repos for name in one.status.ignored),
@@ -110,6 +123,31 @@ def unpushed_nested_repos(worktree: Worktree, checkout: Checkout) -> list[str]:
     return [one.path for one in seen_by_git(worktree, checkout.git, strict_status(checkout)[1]) if one.has_work]
 
 
+def _count(git: Git, *revisions: str) -> int:
+    return int(git.text("rev-list", "--count", *revisions, "--"))
+
+
+def _count_unmerged(worktree: Worktree, git: Git, found: UnsavedWork) -> None:
+    """Work out how much of a worktree's branch and HEAD its base lacks, and whether the branch must be kept."""
+    tip = git.commit(f"refs/heads/{worktree.branch}")
+    tips = {one for one in (tip, found.head.commit if found.head else None) if one}
+    base = git.commit(worktree.base)
+    # A forge merges into the remote's branch, and the person's own may be behind.
+    upstream = git.commit(f"{short_ref(worktree.base)}@{{upstream}}") if worktree.base and base else None
+    bases = [one for one in dict.fromkeys([base or git.commit("HEAD"), upstream]) if one]
+    merged = {one for one in tips if any(is_merged(git, one, other, worktree.start) for other in bases)}
+    found.unmerged = _count(git, *tips - merged, "--not", *bases) if tips - merged else 0
+    if tip and not base and not found.unmerged:
+        # What stands for its base may be a detached HEAD, which keeps no commit for long.
+        others = (worktree.start, f"--exclude={worktree.branch}", "--branches", "--tags", "--remotes")
+        is_on_branch = tip in merged and git.maybe("symbolic-ref", "-q", "HEAD") is not None
+        found.unmerged = 0 if is_on_branch else _count(git, tip, "--not", "--ignore-missing", *others)
+        found.keeps_branch = found.unmerged > 0
+    elif tip and tip not in merged:
+        found.keeps_branch = _count(git, tip, "--not", *bases) > 0
+    found.merged = bool(merged) and not found.unmerged
+
+
 def find_unsaved_work(worktree: Worktree, checkout: Checkout) -> UnsavedWork:
     found = UnsavedWork(worktree.is_present())
     git = checkout.git.at(worktree.origin)
@@ -120,34 +158,20 @@ def find_unsaved_work(worktree: Worktree, checkout: Checkout) -> UnsavedWork:
     if found.present:
         found.status, paths = strict_status(checkout)
         found.nested_repos = seen_by_git(worktree, git, paths)
-        found.nested_repos += unseen_by_git(worktree, git, found.nested_repos, found.ignored)
+        found.nested_repos += unseen_by_git(worktree, git, found.nested_repos, found.all_ignored)
         found.has_loose_copies = any(entry.path in worktree.included for entry in found.status.entries)
         _count_changed_copies(worktree, checkout.git, found.status)
+        found.disposable = disposable.among(worktree, found.all_ignored)
     else:
         found.nested_repos = seen_by_git(worktree, git, ())
-    working = (one for one in found.nested_repos if one.has_work)
-    found.unsavable_repos = [one.path for one in working if one.checkout.git.object_format() != git.object_format()]
     known = heads(git)
     found.nested_worktrees = [path for path in known if path != worktree.path and inside(path, worktree.path)]
-    head = known.get(worktree.path) if worktree.is_registered() else None
-    tip = git.commit(f"refs/heads/{worktree.branch}")
-    base = git.commit(worktree.base) or git.commit("HEAD")
-
-    def count_commits(*revisions: str | None) -> int:
-        return int(git.text("rev-list", "--count", *filter(None, revisions), "--"))
-
-    tips = [one for one in (tip, head.commit if head else None) if one]
-    found.unmerged = count_commits(*tips, "--not", base) if tips else 0
+    head = found.head = known.get(worktree.path) if worktree.is_registered() else None
+    _count_unmerged(worktree, git, found)
     elsewhere = any(one.branch == f"refs/heads/{worktree.branch}" for one in known.values() if one is not head)
-    # What stands for its base may be a detached HEAD, which keeps no commit for long.
-    others = (worktree.start, f"--exclude={worktree.branch}", "--branches", "--tags", "--remotes")
-    if tip and not found.unmerged:
-        found.unmerged = count_commits(tip, "--not", "--ignore-missing", *others)
-        found.keeps_branch = elsewhere or found.unmerged > 0
-    elif tip:
-        found.keeps_branch = elsewhere or count_commits(tip, "--not", base) > 0
+    found.keeps_branch |= elsewhere or not worktree.owns_branch
     if head and head.commit:
-        if not head.branch and count_commits(head.commit, "--not", "--branches", "--tags"):
+        if not head.branch and _count(git, head.commit, "--not", "--branches", "--tags"):
             found.detached_commit = head.commit
         own = replace(checkout, git=checkout.git.in_git_folder(worktree.gitdir))
         if not os.path.lexists(worktree.path):
@@ -155,7 +179,7 @@ def find_unsaved_work(worktree: Worktree, checkout: Checkout) -> UnsavedWork:
         found.unfinished = operation_in_progress(own)
         found.stashes = autostashes(own) if found.unfinished else []
         private = own.git.text("for-each-ref", "--format=%(objectname)", "refs/worktree").split()
-        found.private = [one for one in private if count_commits(one, "--not", "--branches", "--tags")]
+        found.private = [one for one in private if _count(git, one, "--not", "--branches", "--tags")]
     return found
 
 

@@ -1,83 +1,25 @@
-"""The worktrees that Covey made, and each workspace's choices about them. Others' worktrees are not known here."""
+"""The worktrees that Covey made or adopted, and each workspace's choices about them."""
 
 import json
-import os
-from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass, field, replace
-from typing import Any, Literal
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass, replace
+from typing import Any
 
 from covey.base.errors import NotFoundError
 from covey.base.paths import inside
 from covey.base.signals import Signal
+from covey.features.worktrees import following
+from covey.features.worktrees.record import SetupState, Worktree, is_present
 from covey.git.checkout import Checkout
-from covey.git.names import short_ref
 from covey.git.program import Git, off_loop
 from covey.git.trust import RepositoryTrust
 from covey.store.database import Database
+from covey.workspace.panes import Panes
 from covey.workspace.workspaces import Workspace, Workspaces
 
-# In a worktree's git folder. It tells Covey's own from one that was made later in the same place.
-MARK = "covey"
-SetupState = Literal["none", "waiting", "running", "done", "failed", "denied"]
-
-
-def is_present(path: str, gitdir: str) -> bool:
-    """Whether a worktree that Covey made is still on the disk."""
-    return os.path.exists(f"{path}/.git") and os.path.exists(f"{gitdir}/{MARK}")
-
-
-@dataclass(frozen=True)
-class Worktree:
-    """The record of a worktree that Covey made."""
-
-    id: int
-    workspace: int
-    name: str
-    path: str
-    prefix: str
-    """The workspace's folder within the repository."""
-    gitdir: str
-    """The worktree's own git folder. It is empty in a draft, which is the record of one that is being made."""
-    repository: str
-    origin: str
-    """The person's own working tree."""
-    branch: str
-    base: str | None
-    """The whole ref that the worktree began from, or None for a bare commit."""
-    start: str
-    port: int
-    created: float
-    included: Mapping[str, str] = field(default_factory=dict)
-    """The files that were copied in, with a digest of each."""
-    setup: SetupState = "none"
-    title: str | None = None
-    """The redacted first line of the task that the worktree was made for, or was first given."""
-
-    @property
-    def folder(self) -> str:
-        return os.path.normpath(os.path.join(self.path, self.prefix))
-
-    @property
-    def base_name(self) -> str:
-        return short_ref(self.base) if self.base else self.start[:7]
-
-    def is_present(self) -> bool:
-        """Whether the worktree is still on the disk. It blocks."""
-        return is_present(self.path, self.gitdir)
-
-    def is_registered(self) -> bool:
-        """Whether the repository still has the worktree's git folder, though its files may be gone. It blocks."""
-        return os.path.exists(f"{self.gitdir}/{MARK}")
-
-    @property
-    def variables(self) -> dict[str, str]:
-        port = str(self.port)
-        return {"PORT": port, "COVEY_PORT": port, "COVEY_WORKTREE": self.path, "COVEY_ORIGIN": self.origin}
-
-    def fork(self, git: Git, head: str | None) -> str:
-        """Return the last commit that the worktree shares with its base."""
-        shared = (git.maybe("merge-base", base, head) for base in (self.base, self.start) if base and head)
-        return next(filter(None, shared), self.start)
+__all__ = ["IsolationSettings", "SetupState", "Worktree", "Worktrees", "is_present"]
+_JSON_COLUMNS = ("included", "made_by_setup", "earlier_paths")
 
 
 @dataclass(frozen=True)
@@ -94,31 +36,82 @@ class IsolationSettings:
 class Worktrees:
     """The stored worktrees and settings, and the way to each worktree's checkout."""
 
-    def __init__(self, database: Database, workspaces: Workspaces, trust: RepositoryTrust) -> None:
+    def __init__(self, database: Database, workspaces: Workspaces, trust: RepositoryTrust, panes: Panes) -> None:
         self._trust = trust
         self.changed: Signal[()] = Signal()
         self.removed: Signal[Worktree] = Signal()
+        self.vanished: Signal[Worktree] = Signal()
+        """The signal that a worktree was removed without Covey. `removed` follows it."""
+        self.moved: Signal[Worktree, Worktree] = Signal()
+        """The signal that a worktree was found at another path, with its records from before and after."""
         self._database = database
         self._workspaces = workspaces
-        # A set-up command ends with the host that ran it.
-        database.execute("UPDATE worktrees SET setup = 'failed' WHERE setup IN ('waiting', 'running')")
-        stored = [Worktree(**row) for row in database.load("worktrees", included=json.loads)]
+        self._panes = panes
+        rows = database.load("worktrees", owns_branch=bool, **dict.fromkeys(_JSON_COLUMNS, json.loads))
+        stored = [Worktree(**row) for row in rows]
         self._all = {one.id: one for one in stored if one.gitdir}
         self.drafts = {one.id: one for one in stored if not one.gitdir}
+        self._being_removed: set[int] = set()
         self._settings = {row["id"]: IsolationSettings(**row) for row in database.load("isolation", isolates=bool)}
+        self._tell_workspaces()
 
     def __iter__(self) -> Iterator[Worktree]:
         return iter(list(self._all.values()))
 
     def of(self, workspace: Workspace) -> list[Worktree]:
-        """Return a workspace's worktrees. Those in its folder count too, since it can be removed and opened again."""
-        return [one for one in self if one.workspace == workspace.id or inside(one.path, workspace.folder)]
+        return [one for one in self if one.belongs_to(workspace)]
 
     def named(self, workspace: Workspace, name: str) -> Worktree:
+        """Return a workspace's worktree by its name, branch or path, or by the handle of a pane in it."""
         for one in sorted(self.of(workspace), key=lambda one: one.workspace != workspace.id):
-            if name.casefold() in (one.name.casefold(), one.branch.casefold()) or name == one.path:
+            if one.answers_to(name):
                 return one
-        raise NotFoundError(f"Covey made no worktree {name[:80]!r} in {workspace.name}; `worktree list` lists them.")
+        unknown = f"There is no worktree {name[:80]!r} in {workspace.name}"
+        try:
+            pane = self._panes.find_any(name)
+        except NotFoundError:
+            raise NotFoundError(f"{unknown}; `worktree list` lists them.") from None
+        worktree = self.holding(pane.record.cwd)
+        if worktree is None or not worktree.belongs_to(workspace):
+            raise NotFoundError(f"{unknown}, and the pane {pane.handle} is in none there; `worktree list` lists them.")
+        return worktree
+
+    async def find(self, workspace: Workspace, name: str) -> Worktree:
+        """Return what `named` does, once Covey has caught up with whatever was done to it on the disk."""
+        suspects = list(self)
+        with suppress(NotFoundError):
+            suspects = [self.named(workspace, name)]
+        await self.follow(suspects)
+        return self.named(workspace, name)
+
+    async def follow(self, among: Iterable[Worktree] | None = None, seen_at: Iterable[str] = ()) -> None:
+        """Catch up with worktrees, or with all, that were moved, renamed or deleted without Covey.
+
+        `seen_at` are more folders in which one that has gone may be.
+        """
+        folders = {*seen_at, *(pane.record.cwd for pane in self._panes.by_id.values())}
+        leads = following.Leads(folders, list(self._workspaces))
+        for before in self if among is None else among:
+            env = await self.environment(before.workspace)
+            changes = await off_loop(following.changes_to, before, env, leads)
+            if before.id in self._being_removed or not _is_same_place(before, self._all.get(before.id)):
+                continue
+            if changes is None:
+                self.vanished.emit(before)
+                self.forget(before)
+            elif changes:
+                self.update(before, **changes)
+                if "path" in changes:
+                    self.moved.emit(before, self.current(before))
+
+    @contextmanager
+    def removing(self, worktree: Worktree) -> Iterator[None]:
+        """Keep `follow` from a worktree while Covey itself removes it."""
+        self._being_removed.add(worktree.id)
+        try:
+            yield
+        finally:
+            self._being_removed.discard(worktree.id)
 
     def current(self, worktree: Worktree) -> Worktree:
         """Return the latest record of a worktree, or raise if it has been removed."""
@@ -132,11 +125,13 @@ class Worktrees:
         return max(around, key=lambda one: one.path, default=None)
 
     def save(self, worktree: Worktree) -> Worktree:
-        columns = asdict(worktree) | {"id": worktree.id or None, "included": json.dumps(worktree.included)}
+        columns = asdict(worktree) | {"id": worktree.id or None}
+        columns |= {name: json.dumps(columns[name]) for name in _JSON_COLUMNS}
         worktree = replace(worktree, id=self._database.insert("worktrees", **columns))
         if worktree.gitdir:
             self.drafts.pop(worktree.id, None)
             self._all[worktree.id] = worktree
+            self._tell_workspaces()
             self.changed.emit()
         else:
             self.drafts[worktree.id] = worktree
@@ -154,8 +149,12 @@ class Worktrees:
         self._database.execute("DELETE FROM worktrees WHERE id = ?", worktree.id)
         self.drafts.pop(worktree.id, None)
         if self._all.pop(worktree.id, None):
+            self._tell_workspaces()
             self.removed.emit(worktree)
             self.changed.emit()
+
+    def _tell_workspaces(self) -> None:
+        self._workspaces.worktree_sources = {one.path: one.source_folder for one in self}
 
     def settings(self, workspace: int) -> IsolationSettings:
         return self._settings.get(workspace, IsolationSettings(workspace))
@@ -181,7 +180,16 @@ class Worktrees:
         return checkout
 
     async def existing(self, worktree: Worktree, *, changing: bool = True) -> Checkout:
-        """Return a worktree's checkout, or raise if it is gone, when git would use the working tree around it."""
+        """Return a worktree's checkout, or raise if it is gone, when git might use a working tree around it."""
         if not await off_loop(self.current(worktree).is_present):
-            raise NotFoundError(f"The worktree {worktree.name} is gone from the disk; `worktree prune` forgets it.")
-        return await self.checkout(worktree, changing=changing)
+            await self.follow([self.current(worktree)])
+            if not await off_loop(self.current(worktree).is_present):
+                raise NotFoundError(
+                    f"The worktree {worktree.name} is gone from the disk. If it was moved, `worktree adopt PATH` finds "
+                    "it again; `worktree prune` forgets it."
+                )
+        return await self.checkout(self.current(worktree), changing=changing)
+
+
+def _is_same_place(one: Worktree, other: Worktree | None) -> bool:
+    return other is not None and (one.path, one.gitdir) == (other.path, other.gitdir)

@@ -94,7 +94,10 @@ class _Parser:
     def parse(self, line: CommandLine) -> Parsed:
         words = self._read_options(iter(line.words))
         literal = line.literal
-        if self._command.actions and (words or literal):
+        implied = next((one.action for one in self._command.tools.values() if one.chosen_by in self._arguments), None)
+        if implied and (words or literal)[:1] != [implied]:
+            self._arguments[ACTION] = implied
+        elif self._command.actions and (words or literal):
             self._arguments[ACTION] = (words or literal)[0]
             if words:
                 words = words[1:]

@@ -19,7 +19,7 @@ import { useHistory } from "./useHistory";
 
 const keyOf = ({ agent, id }: Conversation) => `${agent} ${id}`;
 
-/** The dialog for reading and resuming the conversations that agents have had in a workspace's folder. */
+/** The dialog for reading and resuming the conversations that agents have had in a workspace and its worktrees. */
 export function HistoryDialog({ workspace }: { workspace: WorkspaceView }) {
   const [search, setSearch] = useState("");
   const [key, setKey] = useState("");
@@ -38,7 +38,8 @@ export function HistoryDialog({ workspace }: { workspace: WorkspaceView }) {
     if (!chosen || busy) return;
     setBusy(true);
     try {
-      const place = { workspace: String(workspace.workspace), cwd: workspace.folder };
+      // The host finds the folder of one from a worktree, and says what to do if that has been removed.
+      const place = { workspace: String(workspace.workspace), cwd: chosen.worktree ? undefined : workspace.folder };
       const pane = open ?? (await call("new", { ...place, agent: chosen.agent, resume: chosen.id }));
       closeDialog();
       goToPane(pane);
@@ -92,7 +93,8 @@ export function HistoryDialog({ workspace }: { workspace: WorkspaceView }) {
             >
               <p className="clip">{one.title}</p>
               <p className="muted">
-                {agentName(view, one.agent)} · <Age since={one.updated} /> ago{paneOf(one) && " · open"}
+                {agentName(view, one.agent)} · <Age since={one.updated} /> ago{one.worktree && ` · ${one.worktree}`}
+                {paneOf(one) && " · open"}
               </p>
             </div>
           ))}

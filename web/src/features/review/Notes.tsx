@@ -24,6 +24,7 @@ export function Note({ target, note, lineHidden }: { target: DiffTarget; note: R
           </small>
         )}
         <p>{note.text}</p>
+        {note.author && <small className="muted">From {note.author}. </small>}
         {note.queued && <small className="muted">Queued for the agent</small>}
       </div>
       <IconButton icon={Pencil} label="Edit note" onClick={() => setDraft(target, note)} />

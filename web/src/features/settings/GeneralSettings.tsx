@@ -1,7 +1,7 @@
 import type { Notifications } from "../../api/types";
 import { useView } from "../../state/view";
 import { Button } from "../../ui/Button";
-import { Segments, Stepper, Switch } from "../../ui/form";
+import { literalInput, Segments, Stepper, Switch } from "../../ui/form";
 import { chime } from "../notifications/chime";
 import { askPermission, usePermission } from "../notifications/permission";
 import { changeSetting, FONT_SIZES } from "./change";
@@ -21,14 +21,18 @@ const PERMISSIONS = {
   unsupported: "Not available in this browser, so they show in the page",
 };
 
-/** The settings section for appearance, rooms and notifications. */
+/** The settings section for appearance, rooms, worktrees and notifications. */
 export function GeneralSettings() {
-  const { app, notifications, rooms } = useView((view) => view.settings);
+  const { app, notifications, rooms, worktree_folder } = useView((view) => view.settings);
   const permission = usePermission();
 
   function flip(key: keyof Notifications, on: boolean) {
     changeSetting(`notifications.${key}`, on);
     if (key === "chime" && on) chime();
+  }
+
+  function chooseFolder(folder: string) {
+    if (folder && folder !== worktree_folder) changeSetting("worktree_folder", folder);
   }
 
   return (
@@ -62,6 +66,20 @@ export function GeneralSettings() {
             value={rooms.join}
             onChange={(join) => changeSetting("rooms.join", join)}
           />
+        </Row>
+      </Section>
+      <Section title="Worktrees">
+        <Row label="Folder for new worktrees" note="A relative path starts from each workspace's folder">
+          <span className="field">
+            <input
+              key={worktree_folder}
+              aria-label="Folder for new worktrees"
+              defaultValue={worktree_folder}
+              onBlur={({ target }) => chooseFolder(target.value.trim())}
+              onKeyDown={({ key, currentTarget }) => key === "Enter" && currentTarget.blur()}
+              {...literalInput}
+            />
+          </span>
         </Row>
       </Section>
       <Section title="Notifications">

@@ -11,6 +11,7 @@ type Key =
   | "rooms.join"
   | "agent_cards"
   | "gate"
+  | "worktree_folder"
   | "install_language_servers";
 
 export function changeSetting(key: Key, value: string | number | boolean) {

@@ -121,14 +121,14 @@ function Row({ worktree, on, onChange }: { worktree: ListedWorktree; on: boolean
         <input type="checkbox" aria-label={name} checked={on} onChange={(event) => onChange(event.target.checked)} />
         <b className="clip">{name}</b>
         <small className="muted">
-          {bytes(work?.size ?? 0)} · <Age since={created} /> old
+          {bytes(work?.size ?? 0)} · <Age since={created} /> old{work?.merged && " · merged"}
         </small>
       </label>
       {work?.problem && <small className="problem">{work.problem}</small>}
       {work && files > 0 && (
         <small className="git-warning" title={work.uncommitted.join("\n")}>
           {counted(files, "uncommitted file")}
-          {on && ", to be saved under a ref"}: {firstFew(work.uncommitted)}
+          {on && ", to be saved"}: {firstFew(work.uncommitted)}
         </small>
       )}
       {work?.unfinished && <small className="git-warning">In the middle of a {work.unfinished}</small>}

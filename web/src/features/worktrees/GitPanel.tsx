@@ -1,6 +1,6 @@
 import "../review/diff.css";
 import "./git.css";
-import { BrushCleaning, GitBranch, GitMerge, Plus, ShieldCheck } from "lucide-react";
+import { BrushCleaning, GitBranch, GitBranchPlus, GitMerge, Plus, ShieldCheck } from "lucide-react";
 import { useState } from "react";
 import { call } from "../../api/http";
 import type { GitView, Workplace, WorkspaceView } from "../../api/types";
@@ -12,8 +12,10 @@ import { Empty } from "../../ui/Empty";
 import { Switch } from "../../ui/form";
 import { FinishDialog } from "../landing/FinishDialog";
 import { NewPaneDialog } from "../panes/NewPaneDialog";
+import { ReviewButton } from "../review/AskForReview";
 import { Changes, DiffOptions } from "../review/Changes";
 import { useGitOptions } from "../review/state";
+import { AddWorktreeDialog } from "./AddWorktreeDialog";
 import { CleanUpDialog } from "./CleanUpDialog";
 import { Conflicts, SetupProblem, WorktreeList } from "./WorktreeList";
 
@@ -49,6 +51,7 @@ export function GitPanel({ workspace: { workspace, folder } }: { workspace: Work
   const isolate = (on: boolean) => attempt(call("isolate", { workspace: String(workspace), state: on ? "on" : "off" }));
   const start = () =>
     openDialog(NewPaneDialog, { place: { workspace: String(workspace), cwd: folder, worktree: true } });
+  const add = () => openDialog(AddWorktreeDialog, { workspace: String(workspace) });
   const distrust = () => attempt(call("trust", { workspace: String(workspace), state: "off" }));
   const cleanUp = () => openDialog(CleanUpDialog, { workspace: String(workspace), onClose: closeDialog });
   const finished = git.places.find(({ path }) => path === finishing);
@@ -63,6 +66,7 @@ export function GitPanel({ workspace: { workspace, folder } }: { workspace: Work
           <IconButton icon={ShieldCheck} label="Stop trusting this repository's hooks and filters" onClick={distrust} />
         )}
         <IconButton icon={Plus} label="Start an agent in a new worktree…" onClick={start} />
+        <IconButton icon={GitBranchPlus} label="Add, adopt or restore a worktree…" onClick={add} />
         <IconButton
           icon={BrushCleaning}
           label="Clean up worktrees…"
@@ -75,6 +79,7 @@ export function GitPanel({ workspace: { workspace, folder } }: { workspace: Work
       {place.worktree && <SetupProblem workspace={workspace} worktree={place.worktree} />}
       <div className="git-bar">
         <DiffOptions />
+        <ReviewButton workspace={workspace} place={place} />
         {place.worktree?.present && (
           <Button onClick={() => setFinishing(place.path)}>
             <GitMerge /> Finish…

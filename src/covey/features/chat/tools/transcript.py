@@ -61,8 +61,11 @@ class TranscriptResult(Prose):
     note: str | None = None
 
     def plain(self) -> str:
-        rows = [[one.id, one.agent, dated(one.updated), one.title] for one in self.conversations]
-        body = table([["ID", "AGENT", "UPDATED", "TITLE"], *rows]) if rows else self.text
+        rows = [["ID", "AGENT", "UPDATED", "WORKTREE", "TITLE"]]
+        rows += [[one.id, one.agent, dated(one.updated), one.worktree or "", one.title] for one in self.conversations]
+        if not any(one.worktree for one in self.conversations):
+            rows = [[*row[:3], row[4]] for row in rows]
+        body = table(rows) if self.conversations else self.text
         if body and self.note:
             return f"{body}\n[{self.note}]"
         return body or self.note or ""

@@ -12,7 +12,6 @@ from covey.api.scope import WorkspaceResolver
 from covey.api.tool import A, Call, Plan, Tool
 from covey.base.errors import NotInstalledError
 from covey.base.ids import ApprovalId, Sentence
-from covey.base.paths import inside
 from covey.features.lsp.finder import ServerFinder, ServerMissing, ServerUntrusted
 from covey.features.lsp.pool import ServerPool
 from covey.features.lsp.positions import PositionArgs
@@ -54,7 +53,7 @@ class CodeTool(Tool[A, Result]):
     def is_elsewhere(self, call: Call, project: Project, path: str) -> bool:
         """Whether a path is outside the caller's workspace."""
         own = next((one for one in self.workspaces if one.id == call.workspace), None)
-        return call.leaves(project.opened.workspace.id) and not (own and inside(path, own.folder))
+        return call.leaves(project.opened.workspace.id) and not (own and self.workspaces.contains(own, path))
 
     def plan_without_server(self, lack: ServerMissing | ServerUntrusted, call: Call, args: A) -> Plan[Result]:
         """Plan to install the server or to ask whether it may start, and then to make the call again."""

@@ -14,6 +14,7 @@ from covey.api.arguments import NOT_MCP, AgentName, FilePath, Word
 from covey.api.results import Result
 from covey.api.scope import PlaceArgs, WorkspaceResolver
 from covey.api.tool import Call, Plan, Tool
+from covey.base.errors import NotFoundError
 from covey.base.ids import PaneHandle, PaneId, SentenceField, TurnId
 from covey.features.panes import resuming
 from covey.features.panes.isolation import Isolation, PaneIsolator
@@ -97,8 +98,7 @@ class New(Tool[NewArgs, NewResult]):
         if args.cwd is not None:
             cwd = await asyncio.to_thread(real_folder, args.cwd, here or workspace.folder)
         else:
-            default = here if here and workspace.contains(here) else workspace.folder
-            cwd = await asyncio.to_thread(real_folder, default, "/")
+            cwd = await asyncio.to_thread(real_folder, self.resolver.folder_in(call, workspace), "/")
         name = None if args.name is None else self.starter.pane_name(args.name)
         agent = None if args.agent is None else self.catalog.named(args.agent)
         if agent and args.resume and args.cwd is None:
@@ -106,6 +106,11 @@ class New(Tool[NewArgs, NewResult]):
             folder = await self.starter.where_it_ran(agent, args.resume, env, cwd)
             if await asyncio.to_thread(os.path.isdir, folder):
                 cwd = await asyncio.to_thread(real_folder, folder, "/")
+            elif removed := self.isolator.removed_worktree(folder):
+                raise NotFoundError(
+                    f"That conversation ran in the worktree {removed}, which has been removed; "
+                    f"`worktree restore {removed}` brings it back."
+                )
         record = replace(record_for(call.caller, workspace.id, cwd), name=name, agent=agent.id if agent else None)
         record = replace(record, conversation=args.resume, closes=args.once and not args.keep, address=place.address)
         self.panes.check_room(record, place)
@@ -121,7 +126,7 @@ class New(Tool[NewArgs, NewResult]):
         # A conversation belongs to its folder, and naming a worktree's folder is how to start another agent there.
         placed = args.resume or (args.cwd is not None and self.isolator.is_in_worktree(cwd) and not args.base)
         wanted = False if args.worktree is None and placed else args.worktree
-        launch = await self.starter.plan_worktree(launch, Isolation(wanted, args.base, name or args.prompt))
+        launch = await self.starter.plan_worktree(launch, Isolation(wanted, args.base, args.prompt, name))
 
         async def act() -> NewResult:
             ready = await self.starter.with_worktree(launch)

@@ -78,7 +78,7 @@ class Switch(Tool[SwitchArgs, Done]):
         resuming.check_free(self.panes, record.agent, record.conversation, but=pane)
         launch = await self.starter.prepare(OWNER, replace(record, started_by=None), words, skip_approvals=skip)
         if agent is not watcher.agent and not self.isolator.is_in_worktree(record.cwd):
-            launch = await self.starter.plan_worktree(launch, Isolation(None, hint=record.name))
+            launch = await self.starter.plan_worktree(launch, Isolation(None, name=record.name))
         what = agent.name if agent else "a shell"
 
         async def act() -> Done:

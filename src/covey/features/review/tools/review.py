@@ -11,7 +11,7 @@ from covey.agents.delivery.pasting import paste_unsent
 from covey.agents.delivery.prompt_text import typeable
 from covey.agents.delivery.queue import TypingQueue
 from covey.agents.detect.watchers import Watchers
-from covey.api.arguments import Args, PaneRef, Word, WorkspaceRef
+from covey.api.arguments import NOT_MCP, Args, PaneRef, Word, WorkspaceRef
 from covey.api.redaction_kinds import Prose
 from covey.api.results import Done
 from covey.api.tool import A, AnyTool, Call, Plan, R, Tool, giving
@@ -19,6 +19,7 @@ from covey.base.errors import BusyError, ChangedError, NotFoundError, UsageError
 from covey.base.ids import PaneId, Sentence, TurnId
 from covey.base.redact import mask
 from covey.base.text import counted
+from covey.features.review.agent_reviews import AgentReviews
 from covey.features.review.comparer import Comparer, DiffTarget, WorktreeName
 from covey.features.review.notes import (
     MAX_TEXT,
@@ -59,16 +60,19 @@ NoteText = Annotated[str, Field(max_length=MAX_TEXT), AfterValidator(_checked_te
 
 
 class ReviewArgs(Args):
-    worktree: WorktreeName | None = None
-    against: Annotated[Word, Field(description="as for `diff`")] | None = None
-    workspace: WorkspaceRef | None = None
+    worktree: Annotated[WorktreeName, Field(description="default yours")] | None = None
+    against: Annotated[Word, Field(description="as for `diff`", json_schema_extra=NOT_MCP)] | None = None
+    workspace: Annotated[WorkspaceRef, Field(json_schema_extra=NOT_MCP)] | None = None
 
 
 class AddReviewNoteArgs(ReviewArgs):
-    note: Annotated[Word, Field(title="FILE:LINE"), AfterValidator(_checked_place)]
+    note: Annotated[Word, Field(title="FILE:LINE", description="FILE:LINE"), AfterValidator(_checked_place)]
     text: NoteText
-    old: bool = Field(False, description="the line is a removed one")
-    blob: Annotated[str, Field(description="the version of the file that the line is in")] | None = None
+    old: bool = Field(False, description="the line is a removed one", json_schema_extra=NOT_MCP)
+    blob: (
+        Annotated[str, Field(description="the version of the file that the line is in", json_schema_extra=NOT_MCP)]
+        | None
+    ) = None
 
 
 class ReviewNoteArgs(ReviewArgs):
@@ -91,12 +95,14 @@ class ReviewNoteList(Prose):
         return self.model_copy(update={"notes": [replace(note, code=mask(note.code)) for note in self.notes]})
 
     def plain(self) -> str:
-        return "\n".join(map(_line, self.notes)) or "There are no notes; `review add FILE:LINE TEXT` adds one."
+        return "\n".join(map(note_line, self.notes)) or "There are no notes; `review add FILE:LINE TEXT` adds one."
 
 
-def _line(note: ReviewNote) -> str:
+def note_line(note: ReviewNote) -> str:
     marks = {"(removed line)": note.side == "old", "(outdated)": note.outdated, "(queued)": note.queued}
     shown_marks = [mark for mark, applies in marks.items() if applies]
+    if note.author:
+        shown_marks.append(f"({note.author})")
     return " ".join([str(note.id), f"{note.path}:{note.line}", *shown_marks, *note.text.split()])
 
 
@@ -114,7 +120,7 @@ class ReviewTool(Tool[A, R]):
     """What the subcommands of `review` share."""
 
     name = "review"
-    description = "Leave notes on the lines of a diff, and send them to the agent that works there."
+    description = "Notes on the lines of a diff. With ask, another agent reads it and writes them."
     group = Group.HOST
     over_mcp = False
 
@@ -132,6 +138,7 @@ class ListReviewNotes(ReviewTool[ReviewArgs, ReviewNoteList]):
     action = "list"
     summary = "List the notes."
     is_default = True
+    over_mcp = True
 
     async def plan(self, call: Call, args: ReviewArgs) -> Plan[ReviewNoteList]:
         target = await self.comparer.target(call, args.workspace, args.worktree)
@@ -147,6 +154,9 @@ class AddReviewNote(ReviewTool[AddReviewNoteArgs, ReviewNoteSaved]):
     summary = "Leave a note on a line."
     positional = ("note", "text")
     from_stdin = ("text",)
+    over_mcp = True
+
+    reviews: AgentReviews
 
     async def plan(self, call: Call, args: AddReviewNoteArgs) -> Plan[ReviewNoteSaved]:
         target = await self.comparer.target(call, args.workspace, args.worktree)
@@ -156,16 +166,22 @@ class AddReviewNote(ReviewTool[AddReviewNoteArgs, ReviewNoteSaved]):
         if args.blob and not re.fullmatch("[0-9a-f]{40,64}", args.blob):
             raise UsageError("A blob is the whole id of a git object.")
 
+        review = self.reviews.by(call.caller, target.top)
+        author = None if call.caller.acts_for_owner else call.caller.name
+
         async def act() -> ReviewNoteSaved:
             comparison = await self.comparer.compare(target, args.against)
             commit = comparison.old if args.old else comparison.snapshot.commit
             blob, content = await off_loop(read_blob, comparison.snapshot.git, args.blob or f"{commit}:{path}", path)
             code = await off_loop(code_at, content, int(line), path)
             note = StoredNote(0, target.top, path, "old" if args.old else "new", int(line), blob, code, text)
-            number = self.store.add(note, content)
+            number = self.store.add(replace(note, author=review.agent if review else author), content)
+            if review:
+                self.reviews.credit(review, number)
             return ReviewNoteSaved(note=number, done=f"Added note {number}.")
 
-        return Plan(f"add the review note {args.note} in {target.top}", act, text, risk=target.risk)
+        risk = replace(target.risk, delegated=review is not None)
+        return Plan(f"add the review note {args.note} in {target.top}", act, text, risk=risk)
 
 
 class EditReviewNote(ReviewTool[EditReviewNoteArgs, ReviewNoteSaved]):

@@ -17,6 +17,9 @@ from covey.base.ids import IdKind, PaneHandle, PaneId, RoomName
 from covey.features.rooms.claims import MAX_EACH, Claims
 from covey.features.rooms.membership import Membership
 from covey.features.rooms.rooms import Rooms
+from covey.features.worktrees.agents import WorktreeAgents
+from covey.features.worktrees.overlaps import Overlaps
+from covey.git.names import name_list
 
 
 class ClaimArgs(Args):
@@ -45,8 +48,14 @@ class ClaimView(BaseModel):
 class ClaimsResult(Result):
     claims: list[ClaimView]
     done: str | None = None
+    overlaps: list[str] = Field(default_factory=list)
+    """Who else is working on the claimed files, in other working trees."""
 
     def plain(self) -> str:
+        if self.overlaps:
+            return "\n".join(
+                [self.done or "", *self.overlaps, "Your changes may conflict with those when they are merged."]
+            )
         return self.done or table([[claim.holder, claim.path] for claim in self.claims]) or "Nothing is claimed."
 
 
@@ -60,6 +69,8 @@ class Claim(Tool[ClaimArgs, ClaimsResult]):
     rooms: Rooms
     membership: Membership
     resolver: WorkspaceResolver
+    overlaps: Overlaps
+    agents: WorktreeAgents
 
     async def plan(self, call: Call, args: ClaimArgs) -> Plan[ClaimsResult]:
         caller = call.caller
@@ -97,9 +108,30 @@ class Claim(Tool[ClaimArgs, ClaimsResult]):
             self.claims.claim(caller.key, paths)
             return f"Claimed {', '.join(paths)}. Release when you have finished."
 
+        async def act() -> ClaimsResult:
+            result = await acting(claim)()
+            return result.model_copy(update={"overlaps": await self._overlaps(caller.key, paths)})
+
         workspace = self.resolver.workspace(call)
-        elsewhere = not all(workspace.contains(path) or path.startswith(f"{here}/") for path in paths)
-        return Plan("claim files", acting(claim), "\n".join(paths), risk=Risk(elsewhere=elsewhere))
+        contains = self.resolver.workspaces.contains
+        elsewhere = not all(contains(workspace, path) or path.startswith(f"{here}/") for path in paths)
+        return Plan("claim files", act, "\n".join(paths), risk=Risk(elsewhere=elsewhere))
+
+    async def _overlaps(self, claimant: str, paths: list[str]) -> list[str]:
+        """Return a sentence for each claim on the same files in another working tree, and each change to them there."""
+        twins = [twin for path in paths for twin in self.overlaps.twins(path)]
+        said = []
+        for twin in twins:
+            if found := self.claims.against(claimant, twin.path):
+                where = f"the worktree {twin.worktree.name}" if twin.worktree else twin.top
+                said.append(
+                    f"{self.rooms.handle(found[1])} has claimed {os.path.relpath(found[0], twin.top)} in {where}."
+                )
+        for worktree, files in await self.overlaps.changed(twins):
+            handles = [pane.handle for pane in self.agents.panes_in(worktree)]
+            who = f" ({name_list(handles)})" if handles else ""
+            said.append(f"The worktree {worktree.name}{who} has changed {name_list(files)}.")
+        return list(dict.fromkeys(said))
 
     def _view(self, path: str, holder: str) -> ClaimView:
         member = self.rooms.members[holder]

@@ -22,7 +22,7 @@ class OneWorktreeArgs(WorktreesArgs):
 
 
 class WorktreeResult(WorktreeView, Result):
-    """A worktree that has just been made or set up."""
+    """A worktree that has just been made, adopted or set up."""
 
     def plain(self) -> str:
         said = f"The worktree {self.name} is at {self.path}, on the branch {self.branch}, with port {self.port}."

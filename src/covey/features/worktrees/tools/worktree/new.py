@@ -16,11 +16,12 @@ from covey.workspace.workspaces import real_folder
 class NewWorktreeArgs(WorktreesArgs):
     name: Word | None = None
     base: Annotated[Word, Field(description="default HEAD")] | None = None
+    branch: Annotated[Word, Field(description="an existing one")] | None = None
 
 
 class CreateWorktree(WorktreeTool[NewWorktreeArgs, WorktreeResult]):
     action = "new"
-    summary = "Make a worktree on a branch of its own, and run the set-up command in it."
+    summary = "Make a worktree on a new or an existing branch, and run the set-up command in it."
     positional = ("name",)
 
     creator: WorktreeCreator
@@ -28,14 +29,14 @@ class CreateWorktree(WorktreeTool[NewWorktreeArgs, WorktreeResult]):
 
     async def plan(self, call: Call, args: NewWorktreeArgs) -> Plan[WorktreeResult]:
         workspace = self.resolver.workspace(call, args.workspace)
-        here = self.resolver.here(call)
-        cwd = await asyncio.to_thread(real_folder, here if here and workspace.contains(here) else workspace.folder, "/")
-        spec = await self.creator.plan(workspace, cwd, args.base, args.name)
+        cwd = await asyncio.to_thread(real_folder, self.resolver.folder_in(call, workspace), "/")
+        spec = await self.creator.plan(workspace, cwd, args.base, args.name, branch=args.branch)
 
         async def act() -> WorktreeResult:
             made = await self.isolator.make(spec)
             return WorktreeResult(**vars(await self.views.worktree(made)))
 
         named = f" named {args.name}" if args.name else ""
-        sentence = f"make a worktree{named} from {args.base or 'HEAD'} of {cwd}"
+        where = f"on the branch {spec.branch.name}" if spec.branch else f"from {args.base or 'HEAD'}"
+        sentence = f"make a worktree{named} {where} of {cwd}"
         return Plan(sentence, act, risk=self.resolver.risk(call, workspace))

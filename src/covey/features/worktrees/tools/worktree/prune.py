@@ -20,7 +20,13 @@ class PruneWorktrees(WorktreeTool[WorktreesArgs, Done]):
         workspace = self.resolver.workspace(call, args.workspace)
 
         async def act() -> Done:
-            reports = [await self._prune(one) for one in self.worktrees.of(workspace)]
+            before = self.worktrees.of(workspace)
+            await self.worktrees.follow(before)
+            left = {one.id: one for one in self.worktrees.of(workspace)}
+            reports: list[str | None] = [
+                f"{one.name} was removed outside Covey." for one in before if one.id not in left
+            ]
+            reports += [await self._prune(one) for one in left.values()]
             return Done(done="\n".join(filter(None, reports)) or "Every worktree is still there.")
 
         return Plan("forget the worktrees whose folders are gone", act, risk=self.resolver.risk(call, workspace))

@@ -14,10 +14,10 @@ class SetUpWorktree(WorktreeTool[OneWorktreeArgs, WorktreeResult]):
 
     async def plan(self, call: Call, args: OneWorktreeArgs) -> Plan[WorktreeResult]:
         workspace = self.resolver.workspace(call, args.workspace)
-        worktree = self.worktrees.named(workspace, args.name)
+        worktree = await self.worktrees.find(workspace, args.name)
 
         async def act() -> WorktreeResult:
             set_up = await self.setups.run(worktree)
             return WorktreeResult(**vars(await self.views.worktree(set_up)))
 
-        return Plan(f"run the set-up command again in {args.name}", act, risk=self.resolver.risk(call, workspace))
+        return Plan(f"run the set-up command again in {worktree.name}", act, risk=self.resolver.risk(call, workspace))

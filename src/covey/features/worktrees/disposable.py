@@ -1,0 +1,55 @@
+"""Ignored files that nobody would miss: caches, and what the set-up made and nothing has changed since. It blocks."""
+
+import os
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+
+from covey.features.worktrees.record import Worktree
+from covey.git.program import Git
+
+_PYTHON = ("__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", ".tox", ".nox", ".coverage")
+_JAVASCRIPT = ("node_modules", ".eslintcache", ".parcel-cache", ".turbo", ".vite", ".next", ".nuxt", ".svelte-kit")
+_OTHERS = (".sass-cache", ".gradle", ".dart_tool", ".zig-cache", ".DS_Store", "Thumbs.db")
+_NAMES = frozenset({*_PYTHON, *_JAVASCRIPT, *_OTHERS})
+_ENDINGS = (".pyc", ".pyo", ".egg-info", ".tsbuildinfo")
+# By these, Cargo and others mark a folder as a cache, and Python marks an environment.
+_TAGS = ("CACHEDIR.TAG", "pyvenv.cfg")
+MAX_REMEMBERED = 1000
+
+
+def _is_cache(path: str) -> bool:
+    name = os.path.basename(path)
+    return name in _NAMES or name.endswith(_ENDINGS) or any(os.path.isfile(f"{path}/{tag}") for tag in _TAGS)
+
+
+def last_change(path: str) -> int:
+    """Return when a file, or any file in a folder, last changed. Caches do not count, so it can be 0."""
+    if _is_cache(path):
+        return 0
+    if os.path.islink(path) or not os.path.isdir(path):
+        return os.lstat(path).st_ctime_ns
+    return max((last_change(os.path.join(path, name)) for name in os.listdir(path)), default=0)
+
+
+def among(worktree: Worktree, ignored: Iterable[str]) -> set[str]:
+    """Return which of a worktree's ignored files and folders are disposable."""
+    found = set()
+    for name in ignored:
+        with suppress(OSError, RecursionError):
+            if last_change(f"{worktree.path}/{name.rstrip('/')}") <= worktree.made_by_setup.get(name, 0):
+                found.add(name)
+    return found
+
+
+def ignored_in(git: Git) -> set[str]:
+    """Return a working tree's ignored files and folders. Unlike a status, this runs no filter."""
+    return set(git.offline().names("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"))
+
+
+def made_since(git: Git, before: Collection[str]) -> dict[str, int]:
+    """Return the ignored files and folders that are not among `before`, each with the time of its last change."""
+    made = {}
+    for name in sorted(ignored_in(git).difference(before))[:MAX_REMEMBERED]:
+        with suppress(OSError, RecursionError):
+            made[name] = last_change(f"{git.folder}/{name.rstrip('/')}")
+    return made

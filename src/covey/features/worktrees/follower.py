@@ -1,0 +1,46 @@
+"""Keeping up with worktrees that are moved, renamed or deleted while nobody asks about them."""
+
+import asyncio
+import logging
+
+from covey.base.errors import CoveyError
+from covey.base.paths import inside
+from covey.base.signals import background
+from covey.features.worktrees.conflict_radar import ConflictRadar
+from covey.features.worktrees.worktrees import Worktree, Worktrees
+from covey.workspace.pane import Pane
+from covey.workspace.panes import Panes
+from covey.workspace.workspaces import Workspaces
+
+log = logging.getLogger(__name__)
+
+
+class WorktreeFollower:
+    """Has the worktrees looked for whenever the radar has news or a folder is opened, and takes their panes along."""
+
+    def __init__(self, worktrees: Worktrees, radar: ConflictRadar, workspaces: Workspaces, panes: Panes) -> None:
+        self._worktrees = worktrees
+        self._panes = panes
+        self._is_due = False
+        self._looking: asyncio.Task[None] | None = None
+        radar.changed.connect(self.look_soon)
+        workspaces.changed.connect(self.look_soon)
+        worktrees.moved.connect(self._move_panes)
+
+    def look_soon(self) -> None:
+        self._is_due = any(self._worktrees)
+        if self._is_due and (self._looking is None or self._looking.done()):
+            self._looking = background(self._look())
+
+    async def _look(self) -> None:
+        while self._is_due:
+            self._is_due = False
+            try:
+                await self._worktrees.follow()
+            except CoveyError as error:
+                log.warning("The worktrees cannot be followed: %s", error)
+
+    def _move_panes(self, before: Worktree, after: Worktree) -> None:
+        for pane in list(self._panes.by_id.values()):
+            if isinstance(pane, Pane) and inside(pane.record.cwd, before.path):
+                pane.note(cwd=after.path + pane.record.cwd.removeprefix(before.path))
