@@ -84,6 +84,11 @@ def test_findings_become_notes_also_past_a_crash_and_a_failure_says_why(stopped_
     script.write_text("echo out of credit >&2; exit 3")
     failed = covey.json("review", "ask", "poem", "--by", "critic", code=1)
     assert (failed["status"], "out of credit" in failed["summary"]) == ("failed", True)
+    covey.json("review", "poem", "--by", "critic", "--no-wait")
+    assert (
+        "by critic failed. Its turn ended as failed"
+        in eventually(lambda: covey.json("approvals")["approvals"])[-1]["sentence"]
+    )
     assert "nothing to review" in covey.json("review", "--by", "critic", code=1)["error"]
 
 

@@ -106,3 +106,16 @@ def test_an_agent_finishes_its_own_worktree_in_mid_turn_once_the_owner_agrees(la
     assert covey.json("wait", "--turn", turn)["reply"] == "Merged."
     assert "into main" in last.request.tool_result
     assert repo.read("poem.txt") == POEM.replace("line 3\n", "three\n")
+
+
+def test_a_first_prompt_is_typed_once_the_set_up_has_run(lab):
+    covey = lab.covey
+    lab.model.respond = lambda request: Step("Done.")
+    project(covey, {".covey.toml": "[worktree]\nsetup = 'touch ready'"})
+    opened = covey.json("new", "--agent", "claude", "--worktree", "--name", "slow", "--prompt", "Build it")
+    until_ready(covey, opened["pane"])
+    (held,) = listed(covey, opened["pane"])["prompts"]
+    assert (held["held"], prompts_seen(lab)) == ("the set-up command of slow needs the owner's approval", [])
+    covey.json("approve", only_card(covey)["id"])
+    assert covey.json("wait", "--turn", opened["turn"])["reply"] == "Done."
+    assert prompts_seen(lab) == ["Build it"]

@@ -47,8 +47,13 @@ def test_all_that_is_merged_goes_and_nothing_else(host, repo):
 
 
 def test_caches_and_what_the_set_up_made_do_not_stand_in_the_way(host, repo):
-    host.json("isolate", "--setup", "echo seed > dev.db; /bin/mkdir deps; echo lib > deps/lib.py")
+    host.json(
+        "isolate",
+        "--setup",
+        "echo seed > dev.db; /bin/mkdir deps; echo lib > deps/lib.py; /bin/mkdir own; echo \\* > own/.gitignore",
+    )
     caches = {"b/__pycache__/b.pyc": "", "deps/__pycache__/lib.pyc": "", "target/CACHEDIR.TAG": "", "target/out": ""}
+    caches |= {".pytest_cache/.gitignore": "*", ".pytest_cache/v/cache/nodeids": "[]"}
     worktree(host, "plain").write(caches)
     assert host.json("worktree", "remove", "plain")["done"] == "Removed the worktree plain and its branch."
     worktree(host, "used").write(caches | {"dev.db": "a day's data", "mine.db": ""})

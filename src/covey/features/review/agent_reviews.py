@@ -1,18 +1,21 @@
 """Reviews by an agent: it reads a working tree's diff, and its findings become notes."""
 
 import json
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Literal
 
+from covey.access.approvals.notices import Notices
 from covey.access.identity.callers import Caller
 from covey.agents.catalog.definition import Agent
 from covey.agents.delivery.prompt_text import typeable
 from covey.agents.delivery.turns import Turn, Turns
 from covey.base.errors import BusyError, CoveyError, NotFoundError, UnsupportedError
 from covey.base.ids import Sentence
+from covey.base.redact import redact
 from covey.base.signals import Signal, background, until
-from covey.base.text import shortened
+from covey.base.text import one_line, shortened
 from covey.features.panes.starter import PaneLaunch, PaneStarter, record_for
 from covey.features.review.comparer import Comparer, Comparison, DiffTarget
 from covey.features.review.notes import MAX_NOTES, MAX_TEXT, NoteStore, StoredNote, code_at, read_blob
@@ -29,6 +32,7 @@ from covey.workspace.workspaces import Workspaces
 
 MAX_KEPT = 200
 MAX_SUMMARY = 8000
+_NOTICE_LENGTH = 500
 ReviewStatus = Literal["reviewing", "failed"] | Verdict
 
 
@@ -79,10 +83,12 @@ class AgentReviews:
     turns: Turns
     titles: WorktreeTitles
     workspaces: Workspaces
+    notices: Notices
 
     def __post_init__(self) -> None:
         self.changed: Signal[()] = Signal()
         self._all = {row["id"]: AgentReview(**row) for row in self.database.load("agent_reviews", notes=json.loads)}
+        self._waiters = Counter[int]()
         self._starting: set[tuple[str, str]] = set()
 
     def get(self, number: int) -> AgentReview:
@@ -142,7 +148,11 @@ class AgentReviews:
 
     async def outcome(self, number: int, seconds: float | None = None) -> AgentReview:
         """Wait for a review to end, and return it as it is then. Giving up here does not stop it."""
-        await until(lambda: self.get(number).status != "reviewing", self.changed, timeout=seconds)
+        self._waiters[number] += 1
+        try:
+            await until(lambda: self.get(number).status != "reviewing", self.changed, timeout=seconds)
+        finally:
+            self._waiters -= Counter([number])
         return self.get(number)
 
     def credit(self, review: AgentReview, note: int) -> None:
@@ -179,15 +189,23 @@ class AgentReviews:
         if pane and not pane.ended and not pane.record.closes:
             await self.closer.close([pane])
 
-    def _fail(self, number: int, reason: str) -> None:
-        summary = shortened(reason, MAX_SUMMARY)
-        self.database.write_behind.add(lambda: self._store(replace(self.get(number), status="failed", summary=summary)))
+    def _fail(self, number: int, reason: str, is_news: bool = True) -> None:
+        """Record a failure. The reviewer's pane closes, so the owner gets a notice unless somebody is waiting."""
+        is_awaited = self._waiters[number] > 0
+
+        def store() -> None:
+            review = replace(self.get(number), status="failed", summary=shortened(reason, MAX_SUMMARY))
+            self._store(review)
+            if is_news and not is_awaited:
+                said = shortened(one_line(redact(reason)), _NOTICE_LENGTH)
+                self.notices.give("review", f"The review of {review.checkout} by {review.agent} failed. {said}")
+
+        self.database.write_behind.add(store)
 
     async def _take_answer(self, turn: Turn, snapshot: Snapshot | None) -> None:
         if turn.status != "answered":
-            self._fail(
-                turn.id, f"The turn is {turn.status}: {turn.reason}" if turn.reason else f"The turn is {turn.status}."
-            )
+            because = f": {turn.reason}" if turn.reason else "."
+            self._fail(turn.id, f"Its turn ended as {turn.status}{because}", turn.status != "interrupted")
             return
         answer = await off_loop(read_answer, typeable(turn.reply or ""))
         review = self.get(turn.id)

@@ -79,7 +79,7 @@ def existing_branch(git: Git, name: str) -> ExistingBranch:
     if found[0] not in refs:
         found = [ref for ref, branch in remote.items() if name in (branch, short_ref(ref))]
     if not found:
-        raise NotFoundError(f"There is no branch {name[:80]!r}; fetch it, or leave out --branch for a new one.")
+        raise NotFoundError(f"There is no branch {name[:80]!r}; fetch it, or name no branch to get a new one.")
     if len(found) > 1:
         raise AmbiguousError(f"Several remotes have that branch ({name_list(list(map(short_ref, found)))}); name one.")
     branch = remote.get(found[0], name)

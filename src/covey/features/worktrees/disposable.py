@@ -1,10 +1,11 @@
 """Ignored files that nobody would miss: caches, and what the set-up made and nothing has changed since. It blocks."""
 
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from contextlib import suppress
 
 from covey.features.worktrees.record import Worktree
+from covey.git.names import parent_folders
 from covey.git.program import Git
 
 _PYTHON = ("__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", ".tox", ".nox", ".coverage")
@@ -31,12 +32,17 @@ def last_change(path: str) -> int:
     return max((last_change(os.path.join(path, name)) for name in os.listdir(path)), default=0)
 
 
-def among(worktree: Worktree, ignored: Iterable[str]) -> set[str]:
+def among(worktree: Worktree, ignored: Collection[str]) -> set[str]:
     """Return which of a worktree's ignored files and folders are disposable."""
+    # Git lists the contents of a folder that ignores itself, as many caches do, one by one.
+    folders = (name.removesuffix("/.gitignore") for name in ignored if name.endswith("/.gitignore"))
+    caches = {folder for folder in folders if _is_cache(f"{worktree.path}/{folder}")}
     found = set()
     for name in ignored:
+        above = list(parent_folders(name.rstrip("/")))
+        made = max(worktree.made_by_setup.get(one, 0) for one in (name, *(f"{folder}/" for folder in above)))
         with suppress(OSError, RecursionError):
-            if last_change(f"{worktree.path}/{name.rstrip('/')}") <= worktree.made_by_setup.get(name, 0):
+            if caches.intersection(above) or last_change(f"{worktree.path}/{name.rstrip('/')}") <= made:
                 found.add(name)
     return found
 

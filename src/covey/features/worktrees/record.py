@@ -70,7 +70,8 @@ class Worktree:
 
     def belongs_to(self, workspace: Workspace) -> bool:
         """Whether this is one of a workspace's worktrees. Its folder counts too, since it can be opened anew."""
-        return self.workspace == workspace.id or inside(self.source_folder, workspace.folder)
+        by_folder = inside(self.source_folder, workspace.folder) or workspace.folder == self.path
+        return self.workspace == workspace.id or by_folder
 
     def answers_to(self, name: str) -> bool:
         return name.casefold() in (self.name.casefold(), self.branch.casefold()) or name.rstrip("/") == self.path

@@ -6,7 +6,7 @@ import type { ReviewOutcome, Workplace } from "../../api/types";
 import { closeDialog, openDialog } from "../../state/dialog";
 import { counted } from "../../state/format";
 import { useAgents } from "../../state/machine";
-import { attempt, showDone, toast } from "../../state/notices";
+import { attempt, toast } from "../../state/notices";
 import { Button } from "../../ui/Button";
 import { Dialog } from "../../ui/Dialog";
 import { DialogForm } from "../../ui/DialogForm";
@@ -18,15 +18,17 @@ const SUMMARY_LENGTH = 400;
 
 /** Waits for a review to end, and shows its outcome until that is dismissed. */
 async function announce(started: ReviewOutcome, what: string) {
+  const key = `review ${started.turn}`;
+  toast({ key, tone: "done", text: `${started.agent} is reviewing ${what}.` });
   let review = started;
   while (review.status === "reviewing") review = await call("review ask", { turn: review.turn });
-  const { agent, status, notes, summary, turn } = review;
+  const { agent, status, notes, summary } = review;
   const failed = status === "failed";
   const outcome = failed
     ? `The review of ${what} by ${agent} failed.`
     : `${agent} reviewed ${what}: ${status}, with ${counted(notes.length, "note")}.`;
   const text = `${outcome} ${summary.slice(0, SUMMARY_LENGTH)}`.trim();
-  toast({ key: `review ${turn}`, tone: failed ? "problem" : "news", text }, null);
+  toast({ key, tone: failed ? "problem" : "news", text }, null);
 }
 
 function ReviewDialog({ workspace, place }: { workspace: number; place: Workplace }) {
@@ -41,7 +43,6 @@ function ReviewDialog({ workspace, place }: { workspace: number; place: Workplac
     const started = await call("review ask", { workspace: String(workspace), worktree, against, by, no_wait: true });
     // Its notes may be on committed lines.
     if (against) useGitOptions.setState({ range: "against base" });
-    showDone(`${started.agent} is reviewing ${what}.`);
     attempt(announce(started, what));
   }
 
@@ -63,10 +64,8 @@ function ReviewDialog({ workspace, place }: { workspace: number; place: Workplac
 export function ReviewButton({ workspace, place }: { workspace: number; place: Workplace }) {
   if (place.worktree?.present === false) return null;
   return (
-    <span className="git-review">
-      <Button onClick={() => openDialog(ReviewDialog, { workspace, place })}>
-        <ScanEye /> Review…
-      </Button>
-    </span>
+    <Button onClick={() => openDialog(ReviewDialog, { workspace, place })}>
+      <ScanEye /> Review…
+    </Button>
   );
 }
