@@ -1,5 +1,7 @@
 """Renames that change only the case of letters, in a repository with `core.ignorecase`, as every one on a Mac has."""
 
+from pathlib import Path
+
 import pytest
 
 from tests.lab.repos import POEM, project, worktree
@@ -29,6 +31,11 @@ def renamed(covey, repo):
     return tree
 
 
+def restored_files(covey):
+    top = Path(covey.json("worktree", "restore", "one")["path"])
+    return sorted(str(path.relative_to(top)) for path in top.rglob("*") if path.is_file() and path.name != ".git")
+
+
 def files_of(repo, commit):
     return repo.git("ls-tree", "-r", "--name-only", commit).split("\n")
 
@@ -56,8 +63,8 @@ def test_the_radar_sees_a_rename_of_case_conflict_with_another_rename(covey, ren
 
 
 def test_a_forced_removal_saves_a_rename_of_case(covey, repo, renamed):
-    (saved,) = covey.json("worktree", "remove", "one", "--force")["saved"]
-    assert files_of(repo, saved) == RENAMED
+    covey.json("worktree", "remove", "one", "--force")
+    assert restored_files(covey) == RENAMED
 
 
 @pytest.mark.linux
@@ -67,5 +74,5 @@ def test_a_file_that_was_renamed_without_git_is_not_taken_for_deleted(covey, rep
     (tree.path / "src/button.ts").rename(tree.path / "src/Button.ts")
     (tree.path / "lib").rename(tree.path / "Lib")
     assert [new for _, new in renames(covey)] == RENAMED
-    (saved,) = covey.json("worktree", "remove", "one", "--force")["saved"]
-    assert files_of(repo, saved) == RENAMED
+    covey.json("worktree", "remove", "one", "--force")
+    assert restored_files(covey) == RENAMED

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from covey.store.public_url import PublicUrl
 
@@ -19,6 +19,12 @@ GUARDED: dict[str, object] = {
 
 Any other new value from an edit by hand waits for the owner.
 """
+
+
+def _checked_folder(path: str) -> str:
+    if not path.strip() or not path.isprintable():
+        raise ValueError("it must be a folder's path, such as ~/worktrees")
+    return path
 
 
 class Section(BaseModel):
@@ -103,9 +109,8 @@ class Settings(Section):
     )
     shell: str | None = Field(default=None, description="The program of a shell pane. Unset, it is `$SHELL`.")
     shell_integration: bool = Field(default=True, description="Follow shells' commands and folder.")
-    worktree_folder: str = Field(
+    worktree_folder: Annotated[str, AfterValidator(_checked_folder)] = Field(
         default="~/.covey/worktrees",
-        pattern=r"^[^\x00-\x1f]+$",
         max_length=1000,
         description="Where new worktrees go. A relative path starts from each workspace's folder.",
     )

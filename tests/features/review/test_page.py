@@ -186,6 +186,6 @@ def test_the_clean_up_dialog_ticks_only_what_holds_no_work(app, out):
     app.dialog.get_by_role("button", name="Remove 5 worktrees").click()
     expect(app.dialog.get_by_role("alert")).to_contain_text("spare has 1 uncommitted file (late.txt)")
     expect(rows).to_have_count(1)
-    saved = app.dialog.locator("code").inner_text().split()[-1]
-    assert repo.git("show", f"{saved}:big.txt").count("x") == 2000
     assert (repo.branches(), covey.json("panes")["panes"]) == (["covey/ahead", "covey/spare", "main"], [])
+    covey.json(*app.dialog.locator("code").first.inner_text().split()[1:])
+    assert trees["dirty"].read("big.txt").count("x") == 2000

@@ -32,6 +32,7 @@ def test_the_setting_moves_only_new_ones(host, repo):
     beside = worktree(host, "beside")
     assert (beside.path.parent.parent, list(beside.path.parent.iterdir())) == (host.root, [beside.path])
     assert host.json("diff", "first")["path"] == str(first.path)
+    assert "must be a folder's path" in host.run("settings", "worktree_folder", "").stderr
     for setting, said in (".git/trees", "change the setting"), ("a.txt/trees", "Not a directory"):
         host.json("settings", "worktree_folder", setting)
         assert said in refusal(host, "worktree", "new")

@@ -3000,7 +3000,7 @@ export interface RemoveWorktreeArgs {
    */
   name?: string | null;
   /**
-   * all that are merged
+   * all merged ones
    *
    * @default false
    */

@@ -21,7 +21,9 @@ from covey.workspace.workspaces import Workspaces
 
 class AskReviewArgs(ReviewArgs):
     by: Annotated[AgentName, Field(description="an agent")] | None = None
-    turn: Annotated[TurnRef, Field(description="go on waiting for this review")] | None = None
+    turn: Annotated[TurnRef, Field(description="go on waiting for this review", json_schema_extra=NOT_MCP)] | None = (
+        None
+    )
     timeout: Annotated[Timeout, Field(json_schema_extra=NOT_MCP)] = DEFAULT_WAIT
     no_wait: Annotated[bool, Field(description="answer once it has started", json_schema_extra=NOT_MCP)] = False
 
@@ -58,7 +60,10 @@ class ReviewOutcome(ReviewNoteList, Waited):
 
     def plain(self) -> str:
         if self.status == "reviewing":
-            return f"{self.agent} is reviewing in pane {self.pane}; `review ask --turn {self.turn}` waits for it."
+            waits = (
+                f"`review ask --turn {self.turn}` waits for the outcome, and `wait --turn {self.turn}` for its words"
+            )
+            return f"{self.agent} is reviewing in pane {self.pane}; {waits}."
         if self.status == "failed":
             return f"The review by {self.agent} failed. {self.summary}"
         lines = [f"Reviewed by {self.agent}: {self.status}, with {counted(len(self.notes), 'note')}."]

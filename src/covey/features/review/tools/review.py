@@ -120,7 +120,7 @@ class ReviewTool(Tool[A, R]):
     """What the subcommands of `review` share."""
 
     name = "review"
-    description = "Notes on the lines of a diff. With ask, another agent reads it and writes them."
+    description = "Notes on a diff's lines; ask has an agent write them."
     group = Group.HOST
     over_mcp = False
 

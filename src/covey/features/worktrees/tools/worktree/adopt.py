@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from covey.api.arguments import FilePath, Word
+from covey.api.arguments import NOT_MCP, FilePath, Word
 from covey.api.tool import Call, Plan
 from covey.base.shielding import shielded
 from covey.features.worktrees.adopt import WorktreeAdopter
@@ -17,7 +17,7 @@ from covey.workspace.workspaces import real_folder
 class AdoptWorktreeArgs(WorktreesArgs):
     path: FilePath
     name: Word | None = None
-    base: Annotated[Word, Field(description="default HEAD")] | None = None
+    base: Annotated[Word, Field(description="default your own branch", json_schema_extra=NOT_MCP)] | None = None
 
 
 class AdoptWorktree(WorktreeTool[AdoptWorktreeArgs, WorktreeResult]):

@@ -36,7 +36,7 @@ class WorktreeTool(Tool[A, R]):
     """What the subcommands of `worktree` share."""
 
     name = "worktree"
-    description = "Git worktrees for parallel work. remove refuses uncommitted files; conflicts is a trial merge."
+    description = "Git worktrees. remove refuses uncommitted files; conflicts is a trial merge."
     group = Group.WORKSPACES
 
     resolver: WorkspaceResolver

@@ -16,7 +16,7 @@ from covey.workspace.workspaces import real_folder
 class NewWorktreeArgs(WorktreesArgs):
     name: Word | None = None
     base: Annotated[Word, Field(description="default HEAD")] | None = None
-    branch: Annotated[Word, Field(description="an existing one")] | None = None
+    branch: Annotated[Word, Field(description="existing")] | None = None
 
 
 class CreateWorktree(WorktreeTool[NewWorktreeArgs, WorktreeResult]):
