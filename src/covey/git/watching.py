@@ -161,10 +161,13 @@ class TreeWatches:
         if (watch := self._all.get(checkout.top)) is None:
             watch = self._all[checkout.top] = TreeWatch(checkout, self._snapshots)
         watch.holders += 1
+        loop = asyncio.get_running_loop()
         try:
             yield watch
         finally:
-            asyncio.get_running_loop().call_later(LINGER_SECONDS, self._release, watch)
+            # The radar holds its watches for as long as the host lasts, and so past the end of its loop.
+            if not loop.is_closed():
+                loop.call_later(LINGER_SECONDS, self._release, watch)
 
     def _release(self, watch: TreeWatch) -> None:
         watch.holders -= 1
