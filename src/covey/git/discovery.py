@@ -3,6 +3,7 @@
 That is cheap enough for every pane, though it blocks. Code that goes on to run git uses `checkout.locate`.
 """
 
+import glob
 import os
 from contextlib import suppress
 from dataclasses import dataclass
@@ -62,6 +63,14 @@ def listed_path(gitdir: str) -> str | None:
     """Return where the repository believes the worktree with this git folder to be."""
     dot_git = _target_of(f"{gitdir}/gitdir")
     return os.path.dirname(dot_git) if dot_git and dot_git.endswith("/.git") else None
+
+
+def other_worktrees(folder: str) -> list[str]:
+    """Return the linked worktrees of a folder's repository that are on the disk, apart from the one that it is in."""
+    found = discover(folder)
+    gitdirs = glob.glob(f"{glob.escape(found.repository)}/worktrees/*") if found.repository else []
+    paths = (path for gitdir in gitdirs if (path := listed_path(gitdir)) and gitdir_of(path) == gitdir)
+    return sorted(path for path in paths if path != found.top)
 
 
 def marked_origin(gitdir: str) -> str | None:

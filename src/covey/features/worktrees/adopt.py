@@ -4,14 +4,14 @@ import os
 import time
 from dataclasses import dataclass, replace
 
-from covey.base.errors import AlreadyExistsError, CoveyError, FileError, NotFoundError, UnsupportedError
+from covey.base.errors import AlreadyExistsError, FileError, NotFoundError, UnsupportedError
 from covey.base.paths import inside
 from covey.features.worktrees import naming
 from covey.features.worktrees.branches import Branches, fork_point, starting_point
 from covey.features.worktrees.create import RepositoryLocks, WorktreeCreator
 from covey.features.worktrees.worktrees import Worktree, Worktrees
-from covey.git.checkout import Checkout, heads, locate
-from covey.git.discovery import discover
+from covey.git.checkout import locate
+from covey.git.discovery import discover, other_worktrees
 from covey.git.names import short_ref
 from covey.git.program import Git, off_loop
 from covey.workspace.workspaces import Workspace
@@ -25,22 +25,14 @@ class WorktreeAdopter:
     creator: WorktreeCreator
     locks: RepositoryLocks
 
-    async def _source(self, workspace: Workspace) -> Checkout:
-        return await off_loop(locate, workspace.folder, await self.worktrees.environment(workspace.id))
-
     async def adoptable(self, workspace: Workspace) -> list[str]:
         """Return the paths of the worktrees that git lists in a workspace's repository, and Covey does not."""
-        try:
-            source = await self._source(workspace)
-            paths = await off_loop(lambda: [path for path in heads(source.git) if discover(path).is_linked])
-        except CoveyError:
-            return []
-        known = {source.top, *(one.path for one in (*self.worktrees, *self.worktrees.drafts.values()))}
-        return [path for path in paths if path not in known]
+        known = {one.path for one in (*self.worktrees, *self.worktrees.drafts.values())}
+        return [path for path in await off_loop(other_worktrees, workspace.folder) if path not in known]
 
     async def plan(self, workspace: Workspace, folder: str, name: str | None, base: str | None) -> Worktree:
         """Check that the worktree around a folder can be adopted, and return the record that it would have."""
-        source = await self._source(workspace)
+        source = await off_loop(locate, workspace.folder, await self.worktrees.environment(workspace.id))
         checkout = await off_loop(locate, folder, source.git.env)
         if checkout.repository != source.repository:
             raise NotFoundError(f"{checkout.top} is no worktree of the repository in {workspace.name}.")
