@@ -22,7 +22,7 @@ class OneWorktreeArgs(WorktreesArgs):
 
 
 class WorktreeResult(WorktreeView, Result):
-    """A worktree that has just been made or set up."""
+    """A worktree that has just been made, adopted or set up."""
 
     def plain(self) -> str:
         said = f"The worktree {self.name} is at {self.path}, on the branch {self.branch}, with port {self.port}."
@@ -36,7 +36,7 @@ class WorktreeTool(Tool[A, R]):
     """What the subcommands of `worktree` share."""
 
     name = "worktree"
-    description = "Git worktrees for parallel work. remove refuses uncommitted files; conflicts is a trial merge."
+    description = "Git worktrees. remove refuses uncommitted files; conflicts is a trial merge."
     group = Group.WORKSPACES
 
     resolver: WorkspaceResolver
