@@ -90,6 +90,7 @@ SOURCES = {
     "Checks in one `finish`, while the base keeps moving": "features.landing.batch MAX_ATTEMPTS",
     "Worktrees in one `finish`": "finish: name",
     "Hand-overs in one `finish`": "features.landing.hand_over MAX_HAND_OVERS EXCERPT_LENGTH",
+    "Squashed and rebased commits that are remembered as landed": "git.replayed KEPT_COMMITS",
     "The log of a check": "features.landing.check_run LOG_START_BYTES LOG_END_BYTES",
     "Logs of checks that are kept": "features.landing.check_run KEPT_LOGS KEPT_LOG_BYTES",
     "Runs of the check in one search for worktrees that break together": "features.landing.breaks MAX_RUNS",

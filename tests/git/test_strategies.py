@@ -16,7 +16,7 @@ def repo(tmp_path):
 
 def built(repo, strategy, message="Message"):
     tip, head = repo.git("rev-parse", "main", "work").split()
-    return build(Git.of(str(repo.path), repo.env), strategy, tip, head, message, replayed=None, signed=True)
+    return build(Git.of(str(repo.path), repo.env), strategy, tip, head, message, replayed={}, signed=True)
 
 
 def on_main(repo, files):

@@ -18,6 +18,7 @@ from covey.git.status import copy_index
 
 MESSAGE_HOOKS = ("prepare-commit-msg", "commit-msg")
 HOOKS = ("pre-commit", *MESSAGE_HOOKS)
+_NOBODY = {f"GIT_{role}_{fact}": "covey" for role in ("AUTHOR", "COMMITTER") for fact in ("NAME", "EMAIL")}
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,11 @@ def commit_tree(git: Git, tree: str, parents: Collection[str], message: str, sig
     if signed and git.maybe("config", "--bool", "commit.gpgSign") == "true":
         options.append("-S")
     return git.text("commit-tree", *options, tree, stdin=os.fsencode(f"{message}\n"))
+
+
+def stand_in(git: Git, commit: str, parents: list[str]) -> str:
+    """Return a commit with the same files and other parents, which is how git 2.38 is given a merge base. It blocks."""
+    return commit_tree(git.using(**_NOBODY), f"{commit}^{{tree}}", parents, "Stand-in", signed=False)
 
 
 def stage(checkout: Checkout, head: str, changed: set[str], deleted: set[str], folder: str) -> Git:

@@ -3,20 +3,12 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from covey.git.committing import commit_tree, message_of
+from covey.git.committing import commit_tree, message_of, stand_in
 from covey.git.program import Git
+from covey.git.replayed import Replayed, knowing_replayed
 from covey.git.trial_merge import trial_merge
 
 Strategy = Literal["merge", "squash", "rebase"]
-_NOBODY = {f"GIT_{role}_{fact}": "covey" for role in ("AUTHOR", "COMMITTER") for fact in ("NAME", "EMAIL")}
-
-
-@dataclass(frozen=True)
-class Replayed:
-    """Work that reached its base as other commits, by a squash or a rebase. Git itself has no record of that."""
-
-    work: str
-    landed: str
 
 
 @dataclass(frozen=True)
@@ -25,13 +17,8 @@ class Built:
 
     commit: str | None = None
     conflicts: list[str] = field(default_factory=list)
-
-
-def knowing_replayed(git: Git, tip: str, head: str, replayed: Replayed | None) -> str:
-    """Return what to merge `head` with in place of `tip`, so that work which has landed is not brought again."""
-    if replayed and git.is_ancestor(replayed.work, head) and git.is_ancestor(replayed.landed, tip):
-        return _stand_in(git, tip, [tip, replayed.work])
-    return tip
+    copied: list[str] = field(default_factory=list)
+    """The commits whose changes `commit` has, although it does not descend from them."""
 
 
 def own_commits(git: Git, ours: str, head: str) -> list[str]:
@@ -40,7 +27,7 @@ def own_commits(git: Git, ours: str, head: str) -> list[str]:
 
 
 def build(
-    git: Git, strategy: Strategy, tip: str, head: str, message: str, *, replayed: Replayed | None, signed: bool
+    git: Git, strategy: Strategy, tip: str, head: str, message: str, *, replayed: Replayed, signed: bool
 ) -> Built:
     """Build the commit that has the work of `head` on top of `tip`. `message` is for a merge or a squash."""
     ours = knowing_replayed(git, tip, head, replayed)
@@ -55,14 +42,15 @@ def build(
         return Built(commit_tree(git, trial.tree, [tip, head], message, signed))
     if trial.tree == tree_of(git, tip):
         return Built()
+    copied = git.text("rev-list", head, f"^{ours}", "--").split()
     if strategy == "squash":
-        return Built(commit_tree(git, trial.tree, [tip], message, signed))
+        return Built(commit_tree(git, trial.tree, [tip], message, signed), copied=copied)
     rebased = _rebase(git, tip, own_commits(git, ours, head), signed)
     if rebased.commit is None:
         return rebased
     # A rebase drops the branch's merge commits, and with them whatever was changed in those.
     lost = sorted(git.differing(rebased.commit, trial.tree))
-    return Built(conflicts=lost) if lost else rebased
+    return Built(conflicts=lost) if lost else Built(rebased.commit, copied=copied)
 
 
 def tree_of(git: Git, commit: str) -> str:
@@ -79,18 +67,13 @@ def _can_fast_forward(git: Git, strategy: Strategy, tip: str, head: str, message
     return strategy == "merge" or not git.text("rev-list", "-1", "--merges", head, f"^{tip}", "--")
 
 
-def _stand_in(git: Git, commit: str, parents: list[str]) -> str:
-    """Return a commit with the same files and other parents, which is how git 2.38 is given a merge base."""
-    return commit_tree(git.using(**_NOBODY), f"{commit}^{{tree}}", parents, "Stand-in", signed=False)
-
-
 def _rebase(git: Git, tip: str, commits: list[str], signed: bool) -> Built:
     for commit in commits:
         parents = _parents(git, commit)
         if parents == [tip]:
             tip = commit
             continue
-        trial = trial_merge(git, _stand_in(git, tip, parents), commit)
+        trial = trial_merge(git, stand_in(git, tip, parents), commit)
         if trial.conflicts:
             return Built(conflicts=trial.conflicts)
         if trial.tree != tree_of(git, tip):

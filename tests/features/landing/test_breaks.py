@@ -30,6 +30,10 @@ def test_each_set_that_breaks_is_named_apart_from_conflicts_and_lone_failures(co
     shell = Shell(covey)
     assert "fail the check together:\n  calls and renames\n" in shell.run("covey digest").out
 
+    repo.commit({"bad-base": ""})
+    found = covey.json("worktree", "conflicts", "--check")
+    assert (found["failing"], "main fails the check by itself" in found["unseen"][0]) == ([], True)
+
     covey.json("policy", "set", "worktree", "allow")
     asked = shell.begin("covey worktree conflicts --check")
     covey.json("deny", only_card(covey)["id"])

@@ -94,6 +94,10 @@ def test_each_entry_says_what_it_waits_for_and_can_be_taken_out(covey, repo):
     assert "merged c into main" in waiting.communicate()[0]
     assert (repo.git("ls-files").split(), scratch_left(covey)) == (["b", "c", "poem.txt"], [])
     assert "is not in the queue" in covey.json("finish", "--cancel", "a", code=1)["error"]
+    gate.close()
+    covey.json("finish", "a", "--no-wait")
+    assert statuses(covey.json("finish", "--cancel", "b", "a")) == {"b": "merged", "a": "cancelled"}
+    assert "Removed the worktree b" in covey.json("finish", "b", "--remove")["done"]
 
 
 def test_a_newer_finish_takes_the_place_of_one_with_other_files(covey, repo):
@@ -240,6 +244,7 @@ def test_the_strategy_comes_from_the_command_then_the_workspace_then_the_reposit
     tree.edit("poem.txt", "\n3\n", "\nthree\n")
     crash(covey)
     covey.start()
+    assert covey.json("worktree", "conflicts")["conflicts"] == []
     assert covey.json("finish", "one", "--message", "Spell it out")["strategy"] == "rebase"
     assert (repo.git("log", "-1", "--format=%s"), repo.git("rev-list", "--merges", "main")) == ("Spell it out", "")
     assert repo.read("poem.txt") == tree.read("poem.txt")

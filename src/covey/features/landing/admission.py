@@ -4,7 +4,7 @@ import asyncio
 import time
 from dataclasses import dataclass, replace
 
-from covey.base.errors import CoveyError
+from covey.base.errors import BusyError, CoveyError
 from covey.features.landing import outcomes
 from covey.features.landing.entries import Entries
 from covey.features.landing.entry import Entry, Outcome
@@ -17,12 +17,25 @@ from covey.features.landing.queue import LandingQueue
 def _asks_the_same(earlier: Entry, entry: Entry) -> bool:
     """Whether a request only repeats one that is in the queue."""
     same_options = replace(earlier.options, check=None) == replace(entry.options, check=None)
-    same_files = earlier.snapshot == entry.snapshot or earlier.work is None
-    return same_options and earlier.check == entry.check and same_files
+    will_read_files = earlier.progress.stage in ("handed over", "in a turn")
+    return same_options and earlier.check == entry.check and (will_read_files or earlier.snapshot == entry.snapshot)
 
 
 def _can_join(entry: Entry, found: MergePreview | Outcome) -> bool:
-    return isinstance(found, MergePreview) or (entry.options.hand_over and found.verdict in FOR_AGENTS)
+    """Whether the queue has anything to do for a request."""
+    if isinstance(found, MergePreview):
+        return True
+    return (
+        entry.options.remove if found.verdict == "nothing" else entry.options.hand_over and found.verdict in FOR_AGENTS
+    )
+
+
+@dataclass(frozen=True)
+class _Look:
+    """What was found in a worktree, and when the looking began."""
+
+    found: MergePreview | Outcome
+    began: float
 
 
 @dataclass
@@ -33,10 +46,29 @@ class Admission:
     preparer: Preparer
     queue: LandingQueue
 
-    async def admit(self, requests: list[Entry], previews: dict[Entry, MergePreview]) -> list[Entry]:
-        """Return the entry that answers each request. `previews` has those that are fresh and ran the merge drivers."""
-        found = await asyncio.gather(*(self._make_way(entry, previews.pop(entry, None)) for entry in requests))
-        return [self._enter(entry, one) for entry, one in zip(requests, found, strict=True)]
+    async def admit(self, requests: list[Entry], previews: dict[Entry, MergePreview], is_lead: bool) -> list[Entry]:
+        """Return the entry that answers each request. `previews` has those that are fresh and ran the merge drivers.
+
+        `is_lead` says that the owner has not seen the requests, which therefore displace nobody else's.
+        """
+        looks: dict[Entry, _Look] = {}
+
+        async def look_at(entry: Entry) -> None:
+            earlier = self._earlier(entry)
+            if entry in looks and earlier and not earlier.ended and not (is_lead and self.anothers_entry(entry)):
+                await self.queue.make_way(earlier, entry)
+            preview = previews.pop(entry, None)
+            began = entry.created if preview else time.time()
+            found = await self.look(entry, preview)
+            if is_lead and (other := self.anothers_entry(entry)):
+                refusal = BusyError(f"{other.asker.name} has put {entry.name} in the queue, so nothing was changed.")
+                found = outcomes.failed(refusal)
+            looks[entry] = _Look(found, began)
+
+        # All enter in one step, at a moment when the way is clear for each.
+        while due := [entry for entry in requests if entry not in looks or not self._is_clear(entry, looks[entry])]:
+            await asyncio.gather(*map(look_at, due))
+        return [self._enter(entry, looks[entry].found) for entry in requests]
 
     async def look(self, entry: Entry, preview: MergePreview | None) -> MergePreview | Outcome:
         """Return an entry's obstacle, or else its preview."""
@@ -46,27 +78,29 @@ class Admission:
         except CoveyError as error:
             return outcomes.failed(error)
 
+    def anothers_entry(self, entry: Entry) -> Entry | None:
+        """Return the entry of another caller's that a request would take the place of."""
+        earlier = self._earlier(entry)
+        is_outstanding = earlier and (earlier.needs_person or not earlier.ended)
+        return earlier if earlier and is_outstanding and earlier.asker.key != entry.asker.key else None
+
     def _earlier(self, entry: Entry) -> Entry | None:
         return None if entry.options.dry_run else self.entries.of(entry.worktree)
 
-    async def _make_way(self, entry: Entry, preview: MergePreview | None) -> MergePreview | Outcome:
-        """Look at a worktree, once no other entry of it can land and make that look stale."""
-        while True:
-            began = entry.created if preview else time.time()
-            found = await self.look(entry, preview)
-            preview = None
-            earlier = self._earlier(entry)
-            if earlier is None or (earlier.ended and earlier.ended < began):
-                return found
-            if not earlier.ended:
-                if _asks_the_same(earlier, entry) or not (_can_join(entry, found) or earlier.progress.is_past_cancel):
-                    return found
-                await self.queue.make_way(earlier)
+    def _is_clear(self, entry: Entry, look: _Look) -> bool:
+        """Whether no other entry of the worktree has to make way, or has landed and made the look stale."""
+        earlier = self._earlier(entry)
+        if earlier is None:
+            return True
+        if earlier.ended:
+            return earlier.ended <= look.began
+        is_refused = isinstance(look.found, Outcome) and look.found.verdict == "failed"
+        is_obstacle = is_refused or not (_can_join(entry, look.found) or earlier.progress.is_past_cancel)
+        return is_obstacle or _asks_the_same(earlier, entry)
 
     def _enter(self, entry: Entry, found: MergePreview | Outcome) -> Entry:
         earlier = self._earlier(entry)
-        is_queued = earlier is not None and not earlier.ended
-        if earlier and is_queued and (_asks_the_same(earlier, entry) or _can_join(entry, found)):
+        if earlier and not earlier.ended and _asks_the_same(earlier, entry):
             return earlier
         if isinstance(found, MergePreview) or _can_join(entry, found):
             self.queue.add(entry, found)
@@ -76,6 +110,6 @@ class Admission:
             self.entries.mark_told(earlier)
             return earlier
         entry.answer_at_once(found)
-        if not is_queued:
+        if earlier is None or (earlier.ended and (entry.asker.is_owner or not earlier.needs_person)):
             self.entries.add(entry)
         return entry

@@ -15,7 +15,7 @@ from covey.git import base_branch, committing
 from covey.git.checkout import Checkout, heads
 from covey.git.names import name_list
 from covey.git.program import Git, GitError, await_strays, off_loop
-from covey.git.strategies import Replayed
+from covey.git.replayed import ReplayedCommits
 from covey.workspace.panes import Panes
 
 
@@ -27,6 +27,7 @@ class Layer:
     work: Work
     below: str
     commit: str
+    copied: list[str]
 
 
 class CannotLand(Exception):
@@ -45,6 +46,7 @@ class BaseMover:
     locks: RepositoryLocks
     policy: Policy
     panes: Panes
+    replayed: ReplayedCommits
 
     async def land(self, layers: Sequence[Layer]) -> list[Outcome]:
         """Put each layer's work on its branch, and move the base to the top. It raises `BaseMoved` or `CannotLand`."""
@@ -53,7 +55,7 @@ class BaseMover:
             checkouts = await self._admit(layers)
             for layer in layers:
                 layer.entry.landing = layers[-1].commit
-                layer.entry.replayed_as = layer.commit
+                layer.entry.copied = layer.copied
                 self.entries.show(layer.entry, "landing", f"{layer.entry.into} is moving to the checked commit.")
             try:
                 await self.entries.save_durably(entries)
@@ -62,7 +64,7 @@ class BaseMover:
                 raise
             except CoveyError as error:
                 raise CannotLand(dict.fromkeys(entries, error)) from None
-        return [self._landed(layer.entry, layer.work, layers[-1].commit) for layer in layers]
+        return [self._landed(layer.entry, layers[-1].commit) for layer in layers]
 
     async def _admit(self, layers: Sequence[Layer]) -> list[Checkout]:
         """Return each layer's checkout. A worktree, the trust or the asker's rights may have gone during the check."""
@@ -83,19 +85,17 @@ class BaseMover:
 
     async def recover(self, entry: Entry) -> Outcome | None:
         """Return the outcome if an earlier host moved the base for this entry, and else None."""
-        if entry.landing is None or entry.work is None:
+        if entry.landing is None:
             return None
-        git = Git.of(entry.repository, await self.worktrees.environment(entry.workspace))
-        git = git.using(GIT_DIR=entry.repository)
+        git = Git.of("/", await self.worktrees.environment(entry.workspace)).in_git_folder(entry.repository)
         # Git runs on when its host is killed, and may be moving the base at this moment.
         await off_loop(lambda: await_strays(entry.path, *heads(git)))
         if await off_loop(git.is_ancestor, entry.landing, entry.target):
-            return self._landed(entry, entry.work, entry.landing)
+            return self._landed(entry, entry.landing)
         return None
 
-    def _landed(self, entry: Entry, work: Work, commit: str) -> Outcome:
-        if entry.options.strategy != "merge" and entry.replayed_as not in (None, work.commits.commit):
-            self.entries.note_replayed(entry, Replayed(work.commits.commit, commit))
+    def _landed(self, entry: Entry, commit: str) -> Outcome:
+        self.replayed.note(entry.copied, commit)
         with suppress(CoveyError):
             worktree = self.worktrees.with_id(entry.worktree, entry.name)
             if worktree.base != entry.target:

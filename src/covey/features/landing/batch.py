@@ -43,6 +43,8 @@ class BaseFacts:
 
     rehearsed_tip: str | None = None
     """Where a dry run would have moved the base to."""
+    stacked_copies: dict[str, str] = field(default_factory=dict)
+    """The commits that have been squashed or rebased into a stack, each with its layer's commit."""
     last_culprit_on: tuple[str, str | None] | None = None
     """The commit beneath the last culprit, with the check that it failed."""
     fails_alone: bool | None = None
@@ -121,14 +123,15 @@ class Batch:
             below,
             work.commits.commit,
             work.message,
-            replayed=self.entries.replayed(entry.worktree),
+            replayed={**self.mover.replayed.all, **self.facts.stacked_copies},
             signed=not entry.options.dry_run,
         )
         if built.commit is None:
             return outcomes.conflict(entry, built.conflicts) if built.conflicts else outcomes.nothing(entry)
         if work.has_merge_hook and built.commit != work.commits.commit:
             await self.checks.run_merge_hook(built.commit, self._worktree(entry))
-        return Layer(entry, work, below, built.commit)
+        self.facts.stacked_copies |= dict.fromkeys(built.copied, built.commit)
+        return Layer(entry, work, below, built.commit, built.copied)
 
     async def _check_and_land(self, part: Sequence[Layer]) -> bool:
         layers = part[self._landed :]

@@ -3,14 +3,13 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from covey.base.errors import CoveyError, NotApprovedError, NotFoundError
 from covey.base.ids import Sentence
 from covey.base.signals import Signal
 from covey.features.landing.bisection import failing_sets
 from covey.features.landing.check import Checks
-from covey.features.landing.entries import Entries
 from covey.features.landing.merge_preview import preview_merge
 from covey.features.landing.scratch_folders import ScratchFolders
 from covey.features.worktrees.breaks import Break, BreakFinder, BreakReport
@@ -19,6 +18,7 @@ from covey.features.worktrees.worktrees import Worktree, Worktrees
 from covey.git import committing, interruptible, strategies
 from covey.git.names import name_list
 from covey.git.program import Git, off_loop
+from covey.git.replayed import Replayed, ReplayedCommits
 from covey.git.snapshots.snapshots import Snapshots
 
 MAX_RUNS = 40
@@ -45,7 +45,7 @@ class _Search:
     """One search among the worktrees that share a base and a check."""
 
     checks: Checks
-    entries: Entries
+    replayed: Replayed
     check: WorktreeCommand
     results: dict[tuple[str, str], str | None]
     """The output of a check on a tree if it failed, and None if it passed."""
@@ -64,6 +64,11 @@ class _Search:
                     clean.append(work)
             uncovered = [work for work in uncovered if work not in clean]
             async for failing in failing_sets(clean, self._passes, found):
+                base = replace(failing[0], commit=failing[0].tip)
+                if len(failing) == 1 and not await self._passes([base]):
+                    name = base.worktree.base_name
+                    report.unchecked.append(f"{name} fails the check by itself, so its worktrees cannot be judged.")
+                    return
                 trees = [work.worktree for work in failing]
                 one = Break.of(trees, await self._failure(failing) or "")
                 (report.breaks if len(failing) > 1 else report.failing).append(one)
@@ -74,9 +79,8 @@ class _Search:
         for work in works:
             key = commit, work.commit
             if key not in self._merges:
-                replayed = self.entries.replayed(work.worktree.id)
                 built = await off_loop(
-                    strategies.build, work.git, "merge", *key, "Trial merge", replayed=replayed, signed=False
+                    strategies.build, work.git, "merge", *key, "Trial merge", replayed=self.replayed, signed=False
                 )
                 self._merges[key] = None if built.conflicts else built.commit or commit
             if (merged := self._merges[key]) is None:
@@ -109,7 +113,7 @@ class Breaks(BreakFinder):
     """Runs the check on trial merges of unfinished worktrees, and remembers what broke."""
 
     worktrees: Worktrees
-    entries: Entries
+    replayed: ReplayedCommits
     commands: WorktreeCommands
     checks: Checks
     snapshots: Snapshots
@@ -181,7 +185,7 @@ class Breaks(BreakFinder):
                 report.unchecked.append(f"{worktree.name} was not checked: {error}")
         for (_, _, check), works in groups.items():
             try:
-                await _Search(self.checks, self.entries, check, self._results).find(works, report)
+                await _Search(self.checks, self.replayed.all, check, self._results).find(works, report)
             except _OutOfRuns:
                 report.unchecked.append(f"The search ended after {MAX_RUNS} runs of the check, so there may be more.")
 
@@ -197,7 +201,7 @@ class Breaks(BreakFinder):
 
     async def _unfinished(self, worktree: Worktree) -> _Unfinished | None:
         checkout = await self.worktrees.existing(worktree)
-        replayed = self.entries.replayed(worktree.id)
+        replayed = self.replayed.all
         preview = await off_loop(preview_merge, worktree, checkout, self.snapshots, None, replayed, approved=True)
         if preview.brings_nothing:
             return None

@@ -11,7 +11,6 @@ from covey.features.landing.entry import Asker, Entry, FinishOptions, Outcome, S
 from covey.features.worktrees.commands import WorktreeCommand
 from covey.features.worktrees.worktrees import Worktree, Worktrees
 from covey.git.committing import WorkCommit
-from covey.git.strategies import Replayed
 from covey.store.database import Database
 
 KEPT_AFTER_REMOVAL = 100
@@ -46,8 +45,8 @@ class Entries:
         self._worktrees = worktrees
         stored = (_decoded(row["id"], row["entry"]) for row in database.load("landing_entries"))
         self._latest = {entry.worktree: entry for entry in stored}
-        self._replayed = {row.pop("id"): Replayed(**row) for row in database.load("replayed_work")}
         worktrees.removed.connect(database.write_behind.listener(self._forget_removed))
+        worktrees.changed.connect(self._follow_worktrees)
 
     def __iter__(self) -> Iterator[Entry]:
         return iter(list(self._latest.values()))
@@ -58,10 +57,6 @@ class Entries:
 
     def of(self, worktree: int) -> Entry | None:
         return self._latest.get(worktree)
-
-    def replayed(self, worktree: int) -> Replayed | None:
-        """Return the worktree's work that was last squashed or rebased onto a base."""
-        return self._replayed.get(worktree)
 
     def add(self, entry: Entry) -> None:
         """Store an entry in place of its worktree's last one, which must have ended."""
@@ -95,16 +90,12 @@ class Entries:
             entry.progress.sentence = sentence
             self.changed.emit()
 
-    def note_replayed(self, entry: Entry, replayed: Replayed) -> None:
-        self._replayed[entry.worktree] = replayed
-        store = partial(self._database.insert, "replayed_work", id=entry.worktree, **asdict(replayed))
-        self._database.write_behind.add(store)
-
     def end(self, entry: Entry, outcome: Outcome) -> None:
         entry.outcome = outcome
         entry.ended = time.time()
         entry.is_told = entry.progress.followers > 0
         entry.work = None
+        entry.copied = []
         entry.progress.approval = None
         self.save(entry)
         self.ended.emit(entry)
@@ -112,12 +103,6 @@ class Entries:
     def mark_told(self, entry: Entry) -> None:
         if entry.ended and not entry.is_told:
             entry.is_told = True
-            self.save(entry)
-
-    def mark_unawaited(self, entry: Entry) -> None:
-        """Note that the asker has had its answer, so that the entry goes on whatever becomes of a later wait."""
-        if entry.is_awaited and not entry.ended:
-            entry.is_awaited = False
             self.save(entry)
 
     def _update(self, entry: Entry) -> None:
@@ -128,9 +113,12 @@ class Entries:
         self._database.execute("DELETE FROM landing_entries WHERE id = ?", entry.id)
         del self._latest[entry.worktree]
 
+    def _follow_worktrees(self) -> None:
+        for worktree in self._worktrees:
+            if (entry := self.of(worktree.id)) and entry.follow(worktree):
+                self.save(entry)
+
     def _forget_removed(self, worktree: Worktree) -> None:
-        self._database.execute("DELETE FROM replayed_work WHERE id = ?", worktree.id)
-        self._replayed.pop(worktree.id, None)
         if entry := self.of(worktree.id):
             self.mark_told(entry)
         present = {one.id for one in self._worktrees}

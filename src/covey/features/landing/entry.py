@@ -63,10 +63,6 @@ class Asker:
     def of(cls, caller: Caller) -> Self:
         return cls(caller.key, caller.name, caller.is_owner)
 
-    def is_served_by(self, caller: Caller) -> bool:
-        """Whether a caller is this one or the owner, and so may stand for it in waiting for an outcome."""
-        return caller.is_owner or caller.key == self.key
-
     def caller(self, panes: Panes) -> Caller:
         if self.is_owner:
             return OWNER
@@ -127,7 +123,7 @@ class Progress:
     is_behind_others: bool = False
     """Whether the entry waits for those of another call."""
     followers: int = 0
-    """How many calls are waiting for the entry to end."""
+    """How many calls are waiting for the entry to end, whose answer makes a card for the person needless."""
     is_recorded_by_call: bool = False
     """Whether the call that asked for the entry is waiting, and will put its outcome in the activity record."""
 
@@ -152,8 +148,6 @@ class Entry:
     id: int = 0
     group: str = ""
     """A name that the entries of one call share. They wait for each other, so that they are checked together."""
-    is_awaited: bool = False
-    """Whether the asker waits for the outcome, so that interrupting that wait cancels the entry."""
     created: float = field(default_factory=time.time)
     snapshot: str | None = None
     """The worktree's files as they were last read."""
@@ -161,8 +155,8 @@ class Entry:
     work: Work | None = None
     landing: str | None = None
     """The checked commit that the base is moving to. It is on disk before any ref moves."""
-    replayed_as: str | None = None
-    """The entry's own last commit within `landing`."""
+    copied: list[str] = field(default_factory=list)
+    """The entry's commits that `landing` has as copies."""
     turn: int | None = None
     """The turn of the hand-over that the entry waits for."""
     hand_overs: int = 0
@@ -187,6 +181,14 @@ class Entry:
         """Return a new entry with the same request. It waits for any turn to end, whatever was forced before."""
         place = self.worktree, self.name, self.path, self.workspace, self.repository
         return Entry(*place, self.target, replace(self.options, force=False), self.asker, group=self.group)
+
+    def follow(self, worktree: Worktree) -> bool:
+        """Take on a worktree's present place, and return whether that has changed."""
+        before = self.path, self.workspace, self.repository
+        self.path = worktree.path
+        self.workspace = worktree.workspace
+        self.repository = worktree.repository
+        return before != (self.path, self.workspace, self.repository)
 
     def answer_at_once(self, outcome: Outcome) -> None:
         """End an entry that does not join the queue."""

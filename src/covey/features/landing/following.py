@@ -26,11 +26,20 @@ class Following:
     watchers: Watchers
 
     async def wait(
-        self, call: Call, entries: list[Entry], is_over: Callable[[Entry], object], seconds: float | None
+        self,
+        call: Call,
+        entries: list[Entry],
+        is_over: Callable[[Entry], object],
+        seconds: float | None,
+        *,
+        is_asker: bool,
     ) -> bool:
-        """Wait until each entry has ended, or `is_over` holds for it. False means that the time ran out."""
+        """Wait until each entry has ended, or `is_over` holds for it. False means that the time ran out.
+
+        An entry whose end is told to the owner, or to the call that asked for it, needs no card.
+        """
         caller = call.caller
-        own = [entry for entry in entries if entry.asker.is_served_by(caller)]
+        own = [entry for entry in entries if caller.is_owner or (is_asker and entry.asker.key == caller.key)]
         narration = Narration(entries, caller.is_owner)
         write = call.progress if self._wants_progress(call) else None
         printing = asyncio.create_task(self._print(write, narration)) if write else None

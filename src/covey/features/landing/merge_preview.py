@@ -11,8 +11,9 @@ from covey.git.drivers import merge_drivers, merge_without
 from covey.git.merged import is_merged
 from covey.git.names import name_list, short_ref
 from covey.git.program import Git
+from covey.git.replayed import Replayed, knowing_replayed
 from covey.git.snapshots.snapshots import Snapshot, Snapshots
-from covey.git.strategies import Replayed, knowing_replayed, tree_of
+from covey.git.strategies import tree_of
 from covey.git.trial_merge import TrialMerge
 
 
@@ -49,7 +50,7 @@ def preview_merge(
     checkout: Checkout,
     snapshots: Snapshots,
     into: str | None,
-    replayed: Replayed | None,
+    replayed: Replayed,
     approved: bool,
 ) -> MergePreview:
     """Work out the merge from a snapshot of the worktree. Merge drivers run only if it is `approved`."""

@@ -10,7 +10,6 @@ from dataclasses import dataclass, field
 from covey.base.errors import BusyError
 from covey.features.landing import merge_preview, outcomes
 from covey.features.landing.check import MERGE_HOOK
-from covey.features.landing.entries import Entries
 from covey.features.landing.entry import Entry, Outcome, Work
 from covey.features.landing.merge_preview import MergePreview
 from covey.features.landing.scratch_folders import ScratchFolders
@@ -21,6 +20,7 @@ from covey.features.worktrees.worktrees import Worktree, Worktrees
 from covey.git import committing, interruptible
 from covey.git.committing import WorkCommit
 from covey.git.program import off_loop
+from covey.git.replayed import ReplayedCommits
 from covey.git.snapshots.snapshots import Snapshots
 from covey.git.strategies import own_commits, tree_of
 from covey.git.trial_merge import trial_merge
@@ -39,7 +39,7 @@ class Preparer:
     """Takes an entry through `preview`, `obstacle` and `commit`, in that order."""
 
     worktrees: Worktrees
-    entries: Entries
+    replayed: ReplayedCommits
     snapshots: Snapshots
     folders: ScratchFolders
     agents: WorktreeAgents
@@ -50,7 +50,7 @@ class Preparer:
         """Work out the merge from the files as they are now. Merge drivers run only if it is `approved`."""
         worktree = self.worktrees.with_id(entry.worktree, entry.name)
         checkout = await self.worktrees.existing(worktree)
-        replayed = self.entries.replayed(worktree.id)
+        replayed = self.replayed.all
         preview = await off_loop(
             merge_preview.preview_merge, worktree, checkout, self.snapshots, entry.options.into, replayed, approved
         )

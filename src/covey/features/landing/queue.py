@@ -55,10 +55,10 @@ class LandingQueue:
     def add(self, entry: Entry, begun: MergePreview | Outcome | None = None) -> None:
         """Put an entry in the queue, where its worktree must have none.
 
-        `begun` is a fresh preview that has no obstacle, or the obstacle that is to be handed over.
+        `begun` is a fresh preview that has no obstacle, or the outcome that is to be acted on.
         """
         self.entries.add(entry)
-        if isinstance(begun, Outcome):
+        if isinstance(begun, Outcome) and begun.verdict in FOR_AGENTS:
             self.entries.show(entry, "handed over", "It is being handed over.")
         self._start(entry, begun)
 
@@ -68,10 +68,10 @@ class LandingQueue:
         if tasks:
             await interruptible.despite_cancel(asyncio.wait(tasks))
 
-    async def make_way(self, entry: Entry) -> None:
+    async def make_way(self, entry: Entry, newer: Entry) -> None:
         """End an entry so that a newer one can take its place, or let it end if it is landing."""
         if not entry.progress.is_past_cancel:
-            await self.cancel([entry], "a newer finish took its place")
+            await self.cancel([entry], f"a newer finish by {newer.asker.name} took its place")
         await until(lambda: entry.ended or not entry.progress.is_past_cancel, self.entries.changed, timeout=None)
 
     def _cancel(self, entry: Entry, why: str) -> asyncio.Task[None] | None:
@@ -97,7 +97,7 @@ class LandingQueue:
             if outcome.verdict == "merged" and entry in self._reasons:
                 late = f"The cancel came when {entry.into} was already moving."
                 outcome = replace(outcome, sentence=f"{late} {outcome.sentence}")
-            elif outcome.verdict == "merged" and entry.options.remove:
+            elif outcome.verdict in ("merged", "nothing") and entry.options.remove:
                 self.entries.show(entry, "removing", "It has landed, and its worktree is being removed.")
                 said, _ = await interruptible.despite_cancel(self.remover.remove(entry))
                 outcome = replace(outcome, advice=said)
@@ -169,8 +169,8 @@ class LandingQueue:
         """Use the workspace's check as it is now, since mending that may be why the entry is tried again."""
         if not entry.options.is_check_given:
             check = await self.commands.find(self.worktrees.with_id(entry.worktree, entry.name), "check")
-            # Another's request was allowed on the understanding that a check would run.
-            if check or entry.asker.is_owner:
+            # The file that names it may only be absent from the branch that the person has checked out.
+            if check:
                 entry.options = replace(entry.options, check=check)
 
     async def _await_rest(self, entry: Entry) -> None:

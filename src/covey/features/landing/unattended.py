@@ -71,7 +71,7 @@ class UnattendedEntries:
 
     def _on_ended(self, entry: Entry) -> None:
         outcome = entry.outcome
-        if outcome is None or outcome.verdict == "cancelled" or entry.options.dry_run:
+        if outcome is None or entry.options.dry_run:
             return
         if not entry.progress.is_recorded_by_call:
             report = report_of(outcome)

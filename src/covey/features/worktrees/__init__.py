@@ -26,6 +26,7 @@ from covey.features.worktrees.tools.isolate import Isolate
 from covey.features.worktrees.tools.trust import TrustRepository
 from covey.features.worktrees.views import GitViews
 from covey.features.worktrees.worktrees import Worktrees
+from covey.git.replayed import ReplayedCommits
 from covey.git.snapshots.collector import SnapshotCollector
 from covey.git.snapshots.snapshots import Snapshots
 from covey.git.trust import RepositoryTrust
@@ -69,6 +70,7 @@ def _resume(collector: SnapshotCollector, radar: ConflictRadar, isolator: Isolat
 FEATURE = Feature(
     services=[
         RepositoryTrust,
+        ReplayedCommits,
         Worktrees,
         RepositoryLocks,
         _snapshots,

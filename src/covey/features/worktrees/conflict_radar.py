@@ -13,6 +13,7 @@ from covey.features.worktrees.worktrees import Worktree, Worktrees
 from covey.git.checkout import Checkout, locate
 from covey.git.discovery import discover
 from covey.git.program import off_loop
+from covey.git.replayed import ReplayedCommits
 from covey.git.snapshots.snapshots import Snapshots
 from covey.git.trust import RepositoryTrust
 from covey.git.watching import TreeWatch, TreeWatches
@@ -46,15 +47,22 @@ class ConflictRadar:
     """Keeps the list of conflicts up to date, by trial merges after each change to a worktree."""
 
     def __init__(
-        self, worktrees: Worktrees, snapshots: Snapshots, watches: TreeWatches, trust: RepositoryTrust
+        self,
+        worktrees: Worktrees,
+        snapshots: Snapshots,
+        watches: TreeWatches,
+        trust: RepositoryTrust,
+        replayed: ReplayedCommits,
     ) -> None:
         self.changed: Signal[()] = Signal()
         self._worktrees = worktrees
         self._snapshots = snapshots
         self._watches = watches
+        self._replayed = replayed
         self._followed: dict[str, _FollowedRepository] = {}
         worktrees.changed.connect(self.follow)
         worktrees.removed.connect(self._on_removed)
+        replayed.changed.connect(self.follow)
         trust.changed.connect(self.follow)
         snapshots.replaced.connect(self.follow)
 
@@ -133,7 +141,7 @@ class ConflictRadar:
             checkouts = {path: watch.checkout for path, (watch, _) in state.watched.items()}
             dirty = state.dirty
             state.dirty = set()
-            found = await off_loop(state.finder.find, members, checkouts, dirty)
+            found = await off_loop(state.finder.find, members, checkouts, dirty, self._replayed.all)
             heads = await off_loop(lambda: {path: discover(path) for path in checkouts})
             found = [one for one in found if state.watched.keys() >= set(one.paths)]
             # It is also the first to learn that a worktree has gone or changed branch, or cannot be followed.

@@ -12,6 +12,7 @@ from covey.git.checkout import Checkout, Head, heads
 from covey.git.drivers import merge_drivers, merge_without
 from covey.git.names import as_text
 from covey.git.program import Git
+from covey.git.replayed import Replayed, knowing_replayed, landed_commits
 from covey.git.snapshots.snapshots import Snapshot, Snapshots
 from covey.git.trust import UntrustedError
 
@@ -48,8 +49,11 @@ class _PairConflicts:
     undecided: tuple[str, ...]
 
 
-def _find_conflicts(drivers: Collection[str], git: Git, one: _MergeSide, other: _MergeSide) -> _PairConflicts:
-    trial = merge_without(drivers, git, one.commit, other.commit)
+def _find_conflicts(
+    drivers: Collection[str], git: Git, one: _MergeSide, other: _MergeSide, replayed: Replayed
+) -> _PairConflicts:
+    ours = knowing_replayed(git, one.commit, other.commit, replayed)
+    trial = merge_without(drivers, git, ours, knowing_replayed(git, other.commit, one.commit, replayed))
     inherited = set[str]()
     if (trial.conflicts or trial.undecided) and one.fork and other.fork and one.fork != other.fork:
         # A clash with what the other merely inherited is a clash with the base, and is reported as that.
@@ -73,11 +77,16 @@ class RepositoryConflicts:
         self._merged: dict[tuple[_MergeSide, _MergeSide], _PairConflicts] = {}
         self._changes: dict[_MergeSide, ChangedPaths] = {}
         self._drivers = frozenset[str]()
+        self._replayed: Replayed = {}
 
     def find(
-        self, members: list[Worktree], checkouts: Mapping[str, Checkout], dirty: Collection[str]
+        self, members: list[Worktree], checkouts: Mapping[str, Checkout], dirty: Collection[str], replayed: Replayed
     ) -> list[Conflict]:
         """Return the conflicts of `members`. `checkouts` has their checkouts and their origins', by path."""
+        if replayed is not self._replayed:
+            self._replayed = replayed
+            self._forks = {}
+            self._merged = {}
         # First, so that after a failure no snapshot that is out of date is kept.
         taken = self._taken
         self._taken = {}
@@ -112,7 +121,7 @@ class RepositoryConflicts:
                 snapshot = look(one.path, one.included)
                 git = snapshot.git
                 key = (one.path, snapshot.status.head, tips.get(one.base or ""))
-                forks[key] = self._forks.get(key) or one.fork(git, snapshot.status.head)
+                forks[key] = self._forks.get(key) or _fork(one, git, *key[1:], replayed)
                 if snapshot.commit == forks[key]:
                     continue
                 side = _MergeSide(one.name, one.path, snapshot.commit, forks[key])
@@ -127,7 +136,7 @@ class RepositoryConflicts:
         pairs = [*self._pairs_that_overlap(gits), *pairs]
         drivers = merge_drivers(plain) if pairs else frozenset()
         known = self._merged if drivers == self._drivers else {}
-        merged = {pair: known.get(pair) or _find_conflicts(drivers, gits[pair[0]], *pair) for pair in pairs}
+        merged = {pair: known.get(pair) or _find_conflicts(drivers, gits[pair[0]], *pair, replayed) for pair in pairs}
         self._forks = forks
         self._drivers = drivers
         self._merged = merged
@@ -148,6 +157,12 @@ class RepositoryConflicts:
             if side.fork and len(gits) > 1
         }
         return [(one, other) for one, other in itertools.combinations(changes, 2) if changes[one].meet(changes[other])]
+
+
+def _fork(worktree: Worktree, git: Git, head: str | None, tip: str | None, replayed: Replayed) -> str:
+    """Return the commit after which a worktree's changes are not on its base."""
+    landed = landed_commits(git, tip, head, replayed) if tip and head else []
+    return landed[0] if landed else worktree.fork(git, head)
 
 
 def _cannot_see(worktree: Worktree, error: CoveyError) -> str:

@@ -15,6 +15,7 @@ from covey.features.worktrees.worktrees import Worktree, Worktrees
 from covey.git.checkout import Checkout, heads
 from covey.git.names import name_list, short_ref
 from covey.git.program import Git, GitError, off_loop
+from covey.git.replayed import Replayed, ReplayedCommits
 
 
 @dataclass(frozen=True)
@@ -45,11 +46,14 @@ class WorktreeRemover:
     worktrees: Worktrees
     setups: SetupRunner
     locks: RepositoryLocks
+    replayed: ReplayedCommits
     removed: RemovedWorktrees
 
     async def unsaved_work(self, worktree: Worktree) -> UnsavedWork:
         try:
-            return await off_loop(find_unsaved_work, worktree, await self.worktrees.checkout(worktree))
+            return await off_loop(
+                find_unsaved_work, worktree, await self.worktrees.checkout(worktree), self.replayed.all
+            )
         except OSError as error:
             raise FileError(f"{error.filename} cannot be read: {error.strerror}.") from None
 
@@ -65,7 +69,7 @@ class WorktreeRemover:
     async def _save_and_delete(self, worktree: Worktree, consent: Consent) -> Removal:
         checkout = await self.worktrees.checkout(worktree)
         try:
-            secured = await off_loop(_secure, worktree, checkout, consent)
+            secured = await off_loop(_secure, worktree, checkout, consent, self.replayed.all)
         except OSError as error:
             raise FileError(f"Nothing was removed, as {error.filename} cannot be saved: {error.strerror}.") from None
         record = self.removed.add(*_as_last_seen(worktree, secured), secured.saved)
@@ -112,9 +116,9 @@ class _Secured:
     saved: str | None
 
 
-def _secure(worktree: Worktree, checkout: Checkout, consent: Consent) -> _Secured:
+def _secure(worktree: Worktree, checkout: Checkout, consent: Consent, replayed: Replayed) -> _Secured:
     tip = checkout.git.in_git_folder(worktree.repository).commit(f"refs/heads/{worktree.branch}")
-    found = find_unsaved_work(worktree, checkout)
+    found = find_unsaved_work(worktree, checkout, replayed)
     check_removable(worktree, found, consent)
     if os.path.exists(f"{worktree.gitdir}/locked") and worktree.is_registered():
         raise WrongStateError(f"{worktree.name} is locked; `git worktree unlock {worktree.path}` lets it be removed.")

@@ -12,6 +12,7 @@ from covey.git.checkout import Checkout, Head, autostashes, heads, operation_in_
 from covey.git.merged import is_merged
 from covey.git.names import parent_folders, short_ref
 from covey.git.program import Git
+from covey.git.replayed import Replayed, landed_commits
 from covey.git.status import GitStatus, StatusEntry
 from covey.git.strict_status import strict_status
 
@@ -127,7 +128,7 @@ def _count(git: Git, *revisions: str) -> int:
     return int(git.text("rev-list", "--count", *revisions, "--"))
 
 
-def _count_unmerged(worktree: Worktree, git: Git, found: UnsavedWork) -> None:
+def _count_unmerged(worktree: Worktree, git: Git, found: UnsavedWork, replayed: Replayed) -> None:
     """Work out how much of a worktree's branch and HEAD its base lacks, and whether the branch must be kept."""
     tip = git.commit(f"refs/heads/{worktree.branch}")
     tips = {one for one in (tip, found.head.commit if found.head else None) if one}
@@ -135,7 +136,11 @@ def _count_unmerged(worktree: Worktree, git: Git, found: UnsavedWork) -> None:
     # A forge merges into the remote's branch, and the person's own may be behind.
     upstream = git.commit(f"{short_ref(worktree.base)}@{{upstream}}") if worktree.base and base else None
     bases = [one for one in dict.fromkeys([base or git.commit("HEAD"), upstream]) if one]
-    merged = {one for one in tips if any(is_merged(git, one, other, worktree.start) for other in bases)}
+
+    def has_landed(work: str, base: str) -> bool:
+        return work in landed_commits(git, base, work, replayed) or is_merged(git, work, base, worktree.start)
+
+    merged = {one for one in tips if any(has_landed(one, other) for other in bases)}
     found.unmerged = _count(git, *tips - merged, "--not", *bases) if tips - merged else 0
     if tip and not base and not found.unmerged:
         # What stands for its base may be a detached HEAD, which keeps no commit for long.
@@ -148,7 +153,7 @@ def _count_unmerged(worktree: Worktree, git: Git, found: UnsavedWork) -> None:
     found.merged = bool(merged) and not found.unmerged
 
 
-def find_unsaved_work(worktree: Worktree, checkout: Checkout) -> UnsavedWork:
+def find_unsaved_work(worktree: Worktree, checkout: Checkout, replayed: Replayed) -> UnsavedWork:
     found = UnsavedWork(worktree.is_present())
     git = checkout.git.at(worktree.origin)
     if not os.path.isdir(worktree.repository):
@@ -167,7 +172,7 @@ def find_unsaved_work(worktree: Worktree, checkout: Checkout) -> UnsavedWork:
     known = heads(git)
     found.nested_worktrees = [path for path in known if path != worktree.path and inside(path, worktree.path)]
     head = found.head = known.get(worktree.path) if worktree.is_registered() else None
-    _count_unmerged(worktree, git, found)
+    _count_unmerged(worktree, git, found, replayed)
     elsewhere = any(one.branch == f"refs/heads/{worktree.branch}" for one in known.values() if one is not head)
     found.keeps_branch |= elsewhere or not worktree.owns_branch
     if head and head.commit:

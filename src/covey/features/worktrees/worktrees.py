@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from typing import Any
 
 from covey.base.errors import NotFoundError
@@ -59,6 +60,15 @@ class Worktrees:
         settings = database.load("isolation", isolates=bool, checks_together=bool)
         self._settings = {row["id"]: IsolationSettings(**row) for row in settings}
         self._tell_workspaces()
+        workspaces.changed.connect(self._rejoin_workspaces)
+        self._rejoin_workspaces()
+
+    def _rejoin_workspaces(self) -> None:
+        """Give the worktrees of a workspace that was removed to the one that has been opened in its place."""
+        open_ids = {workspace.id for workspace in self._workspaces}
+        for one in self:
+            if one.workspace not in open_ids and (heir := next(filter(one.belongs_to, self._workspaces), None)):
+                self._database.write_behind.add(partial(self.update, one, workspace=heir.id))
 
     def __iter__(self) -> Iterator[Worktree]:
         return iter(list(self._all.values()))

@@ -7,9 +7,8 @@ CREATE TABLE landing_entries (
     entry TEXT NOT NULL
 );
 
--- The id is a worktree's.
-CREATE TABLE replayed_work (
-    id INTEGER PRIMARY KEY,
+CREATE TABLE replayed_commits (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
     work TEXT NOT NULL,
     landed TEXT NOT NULL
 );

@@ -53,6 +53,7 @@ class FinishArgs(Args):
     show_list: Annotated[bool, Field(alias="list", description="show the queue")] = False
     cancel: Annotated[bool, Field(description="take it out of the queue")] = False
     follow: Annotated[bool, Field(description="wait for what is queued")] = False
+    resumed: Annotated[bool, _not_over_mcp("with follow: Ctrl+C cancels, as it does for the finish itself")] = False
     log: Annotated[bool, Field(description="print its last check's output")] = False
     workspace: Annotated[WorkspaceRef | None, _not_over_mcp()] = None
 
@@ -63,7 +64,7 @@ class FinishArgs(Args):
 
     @model_validator(mode="after")
     def _check_combinations(self) -> Self:
-        given = [name for name, value in self if value and name not in ("name", "workspace")]
+        given = [name for name, value in self if value and name not in ("name", "workspace", "resumed")]
         for choices in _EITHER:
             if len(clash := [_as_given(name) for name in choices if name in given]) > 1:
                 raise ValueError(f"`finish` takes only one of {alternatives(clash)}.")

@@ -48,14 +48,14 @@ class LandingPlans:
 
     async def plan(self, call: Call, workspace: Workspace, args: FinishArgs) -> Plan[FinishAnswer]:
         caller = call.caller
-        chosen = {one.id: one for one in (self.worktrees.named(workspace, name) for name in args.name)}
+        chosen = {one.id: one for one in [await self.worktrees.find(workspace, name) for name in args.name]}
         group = secrets.token_hex(8)
         requests = [await self._request(call, worktree, args, group) for worktree in chosen.values()]
         previews, errors = await self._preview(requests, approved=caller.is_owner)
         if errors and len(args.name) == 1:
             raise errors[requests[0]]
         what = _what(requests)
-        if args.preview or (args.dry_run and not await self._would_run_anything(previews)):
+        if args.preview or (args.dry_run and not await self._goes_past_preview(previews)):
             answer = await self._predict(requests, previews, errors, len(args.name) > 1)
             risk = Risk(elsewhere=call.leaves(workspace.id), reads=True)
             return Plan(f"try merging {what}", giving(lambda: answer), risk=risk)
@@ -65,19 +65,20 @@ class LandingPlans:
             previews = {}
 
         async def act() -> FinishAnswer:
-            # A lead's call has no card to answer `pending` with, and its client may give up on a long silence.
-            seconds = None if caller.is_owner or args.dry_run else call.time_left(args)
-            return await self._land(call, args, requests, previews, seconds)
+            return await self._land(call, args, requests, previews, is_lead=not caller.is_owner)
 
         async def act_after_card() -> FinishAnswer:
-            return await self._land(call, args, requests, {}, None)
+            return await self._land(call, args, requests, {}, is_lead=False)
 
         sentence = f"run the hooks and the check for merging {what}" if args.dry_run else f"commit and merge {what}"
+        displaced = [other for entry in requests if (other := self.admission.anothers_entry(entry))]
+        lines = [f"It takes the place of the finish of {one.name} by {one.asker.name}." for one in displaced]
+        detail = "\n".join([self._detail(requests), *lines])
         risk = Risk(
             amounts_to="prompt" if requests[0].options.hand_over else None,
-            for_leads=not call.leaves(workspace.id) and _is_fit_for_lead(requests, args),
+            for_leads=not (call.leaves(workspace.id) or displaced) and _is_fit_for_lead(requests, args),
         )
-        return Plan(sentence, act, self._detail(requests), risk=risk, stoppable=True, act_later=act_after_card)
+        return Plan(sentence, act, detail, risk=risk, stoppable=True, act_later=act_after_card)
 
     async def _request(self, call: Call, worktree: Worktree, args: FinishArgs, group: str) -> Entry:
         check = WorktreeCommand("check", args.check, allowed=True) if args.check else None
@@ -112,9 +113,12 @@ class LandingPlans:
         await asyncio.gather(*map(preview, requests))
         return previews, errors
 
-    async def _would_run_anything(self, previews: _Previews) -> bool:
+    async def _goes_past_preview(self, previews: _Previews) -> bool:
+        """Whether a dry run has more to try than a preview does: a stack, a rebase, a check or a hook."""
         for entry, preview in previews.items():
-            if entry.check or await self.preparer.hooks_for(entry, preview):
+            if len(previews) > 1 or entry.options.strategy == "rebase" or entry.check:
+                return True
+            if await self.preparer.hooks_for(entry, preview):
                 return True
         return False
 
@@ -132,14 +136,12 @@ class LandingPlans:
         return answer_for(requests, is_several)
 
     async def _land(
-        self, call: Call, args: FinishArgs, requests: list[Entry], previews: _Previews, seconds: float | None
+        self, call: Call, args: FinishArgs, requests: list[Entry], previews: _Previews, is_lead: bool
     ) -> FinishAnswer:
         is_several = len(args.name) > 1
-        for request in requests:
-            request.is_awaited = not args.no_wait
-        entries = await self.admission.admit(requests, previews)
+        entries = await self.admission.admit(requests, previews, is_lead)
         if not args.dry_run and not args.no_wait:
-            follow_on_loss(call, entries)
+            follow_on_loss(call, entries, resumed=True)
         # A single worktree that is known to conflict is answered with the turn of its hand-over.
         ends_with_turn = not is_several and entries[0].progress.stage == "handed over"
 
@@ -152,19 +154,18 @@ class LandingPlans:
 
         for entry in entries:
             entry.progress.is_recorded_by_call = not args.no_wait
+        # A lead's call has no card to answer `pending` with, and its client may give up on a long silence.
+        seconds = call.time_left(args) if is_lead and not args.dry_run else None
         in_time = True
         try:
-            in_time = await self.following.wait(call, entries, is_over, seconds)
+            in_time = await self.following.wait(call, entries, is_over, seconds, is_asker=True)
         except asyncio.CancelledError:
-            own = [entry for entry in entries if entry.asker.is_served_by(call.caller)]
-            await self.queue.cancel([entry for entry in own if not entry.progress.followers], INTERRUPTED)
+            await self.queue.cancel([one for one in entries if one.asker.key == call.caller.key], INTERRUPTED)
             if not any(entry.outcome and entry.outcome.verdict == "merged" for entry in entries):
                 raise
         finally:
             for entry in entries:
                 entry.progress.is_recorded_by_call = False
-                if not entry.progress.followers:
-                    self.entries.mark_unawaited(entry)
         self._tell_owner_of_stops(call, entries)
         answer = answer_for(entries, is_several, timed_out=not in_time)
         if args.dry_run:

@@ -65,9 +65,9 @@ class QueuePlans:
 
     def cancelling(self, call: Call, workspace: Workspace, names: list[str]) -> Plan[FinishAnswer]:
         entries = self._named(workspace, names)
-        for entry in entries:
-            if entry.ended and entry.outcome and not entry.needs_person:
-                raise WrongStateError(f"{entry.name} is not in the queue; its finish ended as {entry.outcome.verdict}.")
+        first = entries[0]
+        if first.outcome and all(entry.ended and not entry.needs_person for entry in entries):
+            raise WrongStateError(f"{first.name} is not in the queue; its finish ended as {first.outcome.verdict}.")
 
         async def act() -> FinishAnswer:
             for entry in entries:
@@ -78,26 +78,23 @@ class QueuePlans:
                 self.entries.mark_told(entry)
             return QueueListing(queue=list(map(EntryView.of, entries)))
 
-        is_own = all(entry.asker.key == call.caller.key for entry in entries)
+        is_own = all(entry.asker.key == call.caller.key and not entry.needs_person for entry in entries)
         sentence = f"take {name_list([entry.name for entry in entries])} out of the landing queue"
         return Plan(sentence, act, risk=Risk(for_leads=is_own))
 
     def following(self, call: Call, workspace: Workspace, args: FinishArgs) -> Plan[FinishAnswer]:
         entries = self._named(workspace, args.name)
         caller = call.caller
-        # A command that has lost its host goes on with this call, and its Ctrl+C must still cancel.
-        resumed = [entry for entry in entries if entry.is_awaited and entry.asker.key == caller.key]
 
         async def act() -> FinishAnswer:
-            follow_on_loss(call, entries)
+            follow_on_loss(call, entries, args.resumed)
             try:
                 seconds = None if caller.is_owner else call.time_left(args)
-                in_time = await self.follower.wait(call, entries, lambda entry: False, seconds)
+                in_time = await self.follower.wait(call, entries, lambda entry: False, seconds, is_asker=args.resumed)
             except asyncio.CancelledError:
-                await self.queue.cancel([entry for entry in resumed if not entry.progress.followers], INTERRUPTED)
+                if args.resumed:
+                    await self.queue.cancel([entry for entry in entries if entry.asker.key == caller.key], INTERRUPTED)
                 raise
-            for entry in resumed:
-                self.entries.mark_unawaited(entry)
             return answer_for(entries, len(args.name) > 1, timed_out=not in_time)
 
         sentence = f"wait for the landing of {name_list([entry.name for entry in entries])}"
@@ -120,7 +117,7 @@ class QueuePlans:
         return Plan(sentence, lambda: asyncio.to_thread(read), risk=_looking(call, workspace))
 
 
-def follow_on_loss(call: Call, entries: list[Entry]) -> None:
+def follow_on_loss(call: Call, entries: list[Entry], resumed: bool) -> None:
     """Have the calling command go on waiting with the next host, should it lose this one."""
     names = [entry.name for entry in entries]
-    call.on_loss("finish", {"name": names, "follow": True, "workspace": entries[0].workspace})
+    call.on_loss("finish", {"name": names, "follow": True, "resumed": resumed, "workspace": entries[0].workspace})
