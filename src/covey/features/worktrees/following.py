@@ -41,8 +41,8 @@ def changes_to(worktree: Worktree, env: Mapping[str, str], leads: Leads) -> dict
             now = _at_present_path(now, git, leads.folders)
             if (now.path, now.origin) != (worktree.path, worktree.origin):
                 now.mark()
-            branch = _present_ref(git, _BRANCHES + now.branch).removeprefix(_BRANCHES)
-            now = replace(now, branch=branch, base=_present_ref(git, now.base) if now.base else None)
+            branch = _present_ref(git, _BRANCHES + now.branch, now.path).removeprefix(_BRANCHES)
+            now = replace(now, branch=branch, base=_present_ref(git, now.base, now.origin) if now.base else None)
     if now.path != worktree.path:
         now = replace(now, earlier_paths=[*now.earlier_paths, worktree.path][-_MAX_EARLIER_PATHS:])
     return {name: value for name, value in vars(now).items() if value != getattr(worktree, name)}
@@ -89,9 +89,12 @@ def _possible_paths(worktree: Worktree, listed: str | None, folders: Collection[
         yield from (os.path.join(parent, name) for name in sorted(os.listdir(parent)))
 
 
-def _present_ref(git: Git, ref: str) -> str:
-    """Return the ref that a branch has been renamed to, or else the ref itself. A branch's reflog tells of that."""
-    if not ref.startswith(_BRANCHES) or os.path.isfile(f"{git.folder}/{ref}") or git.commit(ref):
+def _present_ref(git: Git, ref: str, usually_in: str) -> str:
+    """Return the ref that a branch has been renamed to, or else the ref itself. A branch's reflog tells of that.
+
+    Git need not run while the branch is checked out in the working tree `usually_in`.
+    """
+    if not ref.startswith(_BRANCHES) or discover(usually_in).branch == ref.removeprefix(_BRANCHES) or git.commit(ref):
         return ref
     search = ("--fixed-strings", f"--grep-reflog=Branch: renamed {ref} to ")
     entry = git.maybe("log", "--walk-reflogs", "--branches", "--no-show-signature", *search, "-1", "--format=%gD")

@@ -30,7 +30,8 @@ class CreateWorktree(WorktreeTool[NewWorktreeArgs, WorktreeResult]):
     async def plan(self, call: Call, args: NewWorktreeArgs) -> Plan[WorktreeResult]:
         workspace = self.resolver.workspace(call, args.workspace)
         cwd = await asyncio.to_thread(real_folder, self.resolver.folder_in(call, workspace), "/")
-        await self.worktrees.follow(self.worktrees.of(workspace))
+        # The name may belong to one that has just been removed without Covey.
+        await self.worktrees.follow([one for one in self.worktrees if args.name and one.answers_to(args.name)])
         spec = await self.creator.plan(workspace, cwd, args.base, args.name, branch=args.branch)
 
         async def act() -> WorktreeResult:
