@@ -12,6 +12,8 @@ from covey.workspace.pane import Pane
 from covey.workspace.panes import Panes
 from covey.workspace.workspaces import Workspaces
 
+# The radar has news in bursts, as while a worktree is made. A call that names one does not wait for this look.
+GATHER_SECONDS = 0.5
 log = logging.getLogger(__name__)
 
 
@@ -34,6 +36,7 @@ class WorktreeFollower:
 
     async def _look(self) -> None:
         while self._is_due:
+            await asyncio.sleep(GATHER_SECONDS)
             self._is_due = False
             try:
                 await self._worktrees.follow()

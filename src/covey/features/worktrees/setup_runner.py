@@ -56,7 +56,8 @@ class SetupRunner:
         if worktree.id not in self._running:
             try:
                 command = await self._commands.find(worktree, "setup")
-                await off_loop(_set_unready, worktree, command is not None)
+                if command or worktree.setup != "none":
+                    await off_loop(_set_unready, worktree, command is not None)
                 self._start(worktree, command)
             except CoveyError as error:
                 await off_loop(_set_unready, worktree, False)
