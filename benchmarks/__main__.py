@@ -7,6 +7,7 @@ from functools import partial
 
 from benchmarks import (
     browser,
+    checkpoints,
     cli,
     cpu,
     crowd,
@@ -54,6 +55,7 @@ BENCHMARKS: dict[str, Callable[[int], Iterable[Row | str]]] = {
     "redaction": redaction.rows,
     "lsp": lsp.rows,
     "worktrees": worktrees.rows,
+    "checkpoints": checkpoints.rows,
     "browser": browser.rows,
 }
 
@@ -62,7 +64,7 @@ def arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="scripts/benchmark", description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(BENCHMARKS)}; default all")
     parser.add_argument("--rounds", type=int, default=5, help="how often to measure each side; default %(default)s")
-    parser.add_argument("--files", type=int, default=worktrees.FILES, help="for worktrees; default %(default)s")
+    parser.add_argument("--files", type=int, default=worktrees.FILES, help="in a repository; default %(default)s")
     args = parser.parse_args()
     if unknown := [name for name in args.names if name not in BENCHMARKS]:
         parser.error(f"there is no benchmark {unknown[0]!r}; choose from {', '.join(BENCHMARKS)}")
@@ -76,6 +78,7 @@ def arguments() -> argparse.Namespace:
 def main() -> int:
     args = arguments()
     BENCHMARKS["worktrees"] = partial(worktrees.rows, files=args.files)
+    BENCHMARKS["checkpoints"] = partial(checkpoints.rows, files=args.files)
     setting = machine.describe()
     found: list[Row | str] = []
     left_out = []

@@ -55,6 +55,7 @@ SAMPLES: dict[str, dict[str, object]] = {
     "task": {"action": "add", "task": "Build"},
     "team": {"action": "start", "name": "pair", "members": ["shell"]},
     "trust": {"state": "on"},
+    "undo": {"pane": "shell-5"},
     "wait": {"pane": SHELL, "text": "never"},
     "wake": {"pane": AGENT},
     "workspace": {"action": "rename", "workspace": "project", "name": "other"},
@@ -112,6 +113,10 @@ def test_every_tool_obeys_the_policy_through_every_door(covey):
     (covey.folder / "codex").write_text(f"echo '{answer}' | covey hook; echo ready; cat")
     for _ in range(2):
         covey.json("wait", covey.json("new", "--", "sh", "codex")["pane"], "--text", "ready")
+    # An agent that has changed a file in its one turn, and has gone.
+    start = json.dumps({"hook_event_name": "UserPromptSubmit", "prompt": "Note it"})
+    (covey.root / "codex").write_text(f"echo '{start}' | covey hook; echo noted > notes.txt")
+    covey.json("wait", covey.json("new", "--", "sh", covey.root / "codex")["pane"], "--exit")
     doors = [Door(covey, name, token) for name in ("command", "http", "mcp-http", "mcp-stdio")]
     web = Web(covey)
     signed_in = web.sign_in()

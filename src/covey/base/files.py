@@ -5,7 +5,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 
@@ -18,6 +18,16 @@ def read_start(path: str | Path, size: int) -> bytes:
     """Return up to `size` bytes of a file. A pipe in its place reads as empty, where `open` would hang."""
     with open(path, "rb", opener=lambda path, flags: os.open(path, flags | os.O_NONBLOCK)) as file:
         return file.read(size) or b""
+
+
+def folder_bytes(top: str) -> int:
+    """Return the room that a folder takes on the disk. What goes while it is measured counts as nothing."""
+    total = 0
+    for folder, _, names in os.walk(top):
+        for name in (".", *names):
+            with suppress(OSError):
+                total += os.lstat(os.path.join(folder, name)).st_blocks * 512
+    return total
 
 
 def sync_folder(path: str) -> None:

@@ -4,6 +4,7 @@ from covey.api.feature import Features
 from covey.features import (
     approvals,
     chat,
+    checkpoints,
     connect,
     devices,
     editor,
@@ -48,6 +49,7 @@ FEATURES = Features(
     landing.FEATURE,
     rooms.FEATURE,
     round_tables.FEATURE,
+    checkpoints.FEATURE,
     lsp.FEATURE,
     tmux.FEATURE,
     herdr.FEATURE,

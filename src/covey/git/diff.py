@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from covey.base import redact
+from covey.git.blobs import blob_sizes
 from covey.git.names import as_text
 from covey.git.program import Git
 from covey.git.snapshots.snapshots import LARGEST, Snapshot
@@ -61,6 +62,17 @@ class FileDiff:
     hunks: list[Hunk]
 
 
+@dataclass(frozen=True)
+class StoredCommit:
+    """A commit to compare in place of a snapshot. No working tree goes with it."""
+
+    git: Git
+    commit: str
+
+
+Compared = Snapshot | StoredCommit
+
+
 def hunks_in(patch: str) -> dict[tuple[str, str], list[Hunk]]:
     """Return a patch's hunks by their old and new objects, since its names are ambiguous. An absent one is empty."""
     found: dict[tuple[str, str], list[Hunk]] = {}
@@ -86,12 +98,12 @@ def _first_line(start: str, count: str | None) -> int:
     return int(start) + 1 if count == "0" else int(start)
 
 
-def changed_files(snapshot: Snapshot, old: str | None) -> list[FileDiff]:
+def changed_files(snapshot: Compared, old: str | None) -> list[FileDiff]:
     """Return the changed files without sizes or hunks, under the names that the system gives them."""
     if old == snapshot.commit:
         return []
     fields = iter(_comparing(snapshot).names(*_DIFF, "-z", "--raw", "--numstat", *_range(snapshot, old)))
-    codes = {entry.path: entry.code for entry in snapshot.status.entries}
+    codes = {entry.path: entry.code for entry in snapshot.status.entries} if isinstance(snapshot, Snapshot) else {}
     files = []
     counts = []
     for record in fields:
@@ -123,17 +135,32 @@ def changed_files(snapshot: Snapshot, old: str | None) -> list[FileDiff]:
     return files
 
 
-def _comparing(snapshot: Snapshot) -> Git:
+def _comparing(snapshot: Compared) -> Git:
     """Return git with no index. Comparing commits needs none, though git would read all of one."""
-    return snapshot.git.using(f"core.bigFileThreshold={LARGEST}", GIT_INDEX_FILE=f"{snapshot.store.folder}/no-index")
+    folder = snapshot.store.folder if isinstance(snapshot, Snapshot) else snapshot.git.folder
+    return snapshot.git.using(f"core.bigFileThreshold={LARGEST}", GIT_INDEX_FILE=f"{folder}/no-index")
 
 
-def _range(snapshot: Snapshot, old: str | None) -> list[str]:
+def raw_patch(snapshot: Compared, old: str | None, paths: list[str], binary: bool, as_binary: bool = False) -> bytes:
+    """Return git's own patch of some paths, or of all. With `as_binary`, it treats every file as a binary one."""
+    git = _comparing(snapshot).using("core.quotePath=true", "diff.suppressBlankEmpty=false", GIT_LITERAL_PATHSPECS="1")
+    if as_binary:
+        git = git.using("diff.default.binary=true")
+    options = ["-U3", "--full-index", "--submodule=short", *(["--binary"] if binary else [])]
+    return git.run(*_DIFF, *options, *_range(snapshot, old), "--", *paths)
+
+
+def _range(snapshot: Compared, old: str | None) -> list[str]:
     return [old, snapshot.commit] if old else ["--root", "--no-commit-id", snapshot.commit]
 
 
-def _measure(snapshot: Snapshot, files: list[FileDiff]) -> None:
+def _measure(snapshot: Compared, files: list[FileDiff]) -> None:
     """Give each file the size of its new version, or of its old if it is gone or only that is too large to compare."""
+    if isinstance(snapshot, StoredCommit):
+        known = blob_sizes(snapshot.git, [file.new_blob or file.old_blob or "" for file in files])
+        for file in files:
+            file.size = known.get(file.new_blob or file.old_blob or "", 0)
+        return
     for file in files:
         if file.new_blob:
             try:
@@ -142,15 +169,14 @@ def _measure(snapshot: Snapshot, files: list[FileDiff]) -> None:
                 continue
     unsure = [file for file in files if not file.new_blob or (file.omitted and file.old_blob)]
     unsure = [file for file in unsure if file.old_mode != GITLINK]
-    if unsure:
-        asked = "".join(f"{file.old_blob}\n" for file in unsure).encode()
-        sizes = snapshot.git.text("cat-file", "--batch-check=%(objectsize)", stdin=asked).split("\n")
-        for file, size in zip(unsure, sizes, strict=True):
-            if size.isdecimal() and (not file.new_blob or file.size <= LARGEST < int(size)):
-                file.size = int(size)
+    known = blob_sizes(snapshot.git, [file.old_blob or "" for file in unsure])
+    for file in unsure:
+        size = known.get(file.old_blob or "")
+        if size is not None and (not file.new_blob or file.size <= LARGEST < size):
+            file.size = size
 
 
-def fill(snapshot: Snapshot, old: str | None, files: list[FileDiff], asked: bool) -> None:
+def fill(snapshot: Compared, old: str | None, files: list[FileDiff], asked: bool) -> None:
     """Give files their hunks, as far as the bounds let, and names that can be shown."""
     _measure(snapshot, files)
     wanted = []
@@ -169,36 +195,52 @@ def fill(snapshot: Snapshot, old: str | None, files: list[FileDiff], asked: bool
     for start in range(0, len(wanted), _NAMED_AT_ONCE):
         batch = wanted[start : start + _NAMED_AT_ONCE]
         paths = [path for file in batch for path in (file.path, file.old_path) if path]
-        git = _comparing(snapshot).using(GIT_LITERAL_PATHSPECS="1")
-        patch = git.run(*_DIFF, "-U3", "--full-index", "--submodule=short", *_range(snapshot, old), "--", *paths)
-        hunks = hunks_in(patch.decode(errors="replace"))
+        hunks = hunks_in(raw_patch(snapshot, old, paths, binary=False).decode(errors="replace"))
         for file in batch:
             before = file.old_blob or ""
             after = file.new_blob or ""
             # A file that became a link is a deletion and an addition.
             file.hunks = hunks.get((before, after)) or hunks.get((before, ""), []) + hunks.get(("", after), [])
             file.omitted = None if file.hunks else "large"
+    _name_as_text(files)
+
+
+def fill_sizes(snapshot: Compared, files: list[FileDiff]) -> None:
+    """Give files their sizes and names that can be shown, and no hunks."""
+    _measure(snapshot, files)
+    for file in files:
+        if file.size > LARGEST:
+            file.omitted = "huge"
+    _name_as_text(files)
+
+
+def _name_as_text(files: list[FileDiff]) -> None:
     for file in files:
         file.path = as_text(file.path)
         file.old_path = as_text(file.old_path) if file.old_path else None
 
 
 def mask(files: list[FileDiff]) -> None:
-    """Redact each side of each hunk as the text that it is. Line by line, or behind a `+`, secrets go unrecognised."""
+    """Redact the hunks of some files."""
     for hunk in (hunk for file in files for hunk in file.hunks):
-        masked: dict[int, str] = {}
-        for side in "-+":
-            rows = {index: line[1:] for index, line in enumerate(hunk.lines) if line[0] in f" {side}"}
-            text = "\n".join(rows.values())
-            clean = redact.mask(text)
-            if clean == text:
-                continue
-            lines = clean.split("\n")
-            if len(lines) != len(rows):
-                ends = itertools.accumulate(len(row) + 1 for row in rows.values())
-                lines = [
-                    redact.mask_part(text, end - 1 - len(row), end - 1)
-                    for row, end in zip(rows.values(), ends, strict=True)
-                ]
-            masked |= {index: line for index, line in zip(rows, lines, strict=True) if line != rows[index]}
-        hunk.lines = [line[0] + masked[index] if index in masked else line for index, line in enumerate(hunk.lines)]
+        hunk.lines = masked_lines(hunk.lines)
+
+
+def masked_lines(hunk: list[str]) -> list[str]:
+    """Redact each side of a hunk as the text that it is. Line by line, or behind a `+`, secrets go unrecognised."""
+    masked: dict[int, str] = {}
+    for side in "-+":
+        rows = {index: line[1:] for index, line in enumerate(hunk) if line[0] in f" {side}"}
+        text = "\n".join(rows.values())
+        clean = redact.mask(text)
+        if clean == text:
+            continue
+        lines = clean.split("\n")
+        if len(lines) != len(rows):
+            ends = itertools.accumulate(len(row) + 1 for row in rows.values())
+            lines = [
+                redact.mask_part(text, end - 1 - len(row), end - 1)
+                for row, end in zip(rows.values(), ends, strict=True)
+            ]
+        masked |= {index: line for index, line in zip(rows, lines, strict=True) if line != rows[index]}
+    return [line[0] + masked[index] if index in masked else line for index, line in enumerate(hunk)]

@@ -72,6 +72,16 @@ class LspSection(Section):
     )
 
 
+class CheckpointsSection(Section):
+    """The `[checkpoints]` table: what is kept so that turns can be undone."""
+
+    enabled: bool = Field(default=True, description="Record the files before and after each turn of an agent.")
+    days: float = Field(default=14, gt=0, le=30, description="A turn can be undone for this long.")
+    megabytes: float = Field(
+        default=1024, gt=0, le=1 << 20, description="Beyond this much for all turns together, the oldest go."
+    )
+
+
 class Appearance(Section):
     """The `[app]` table: how the page looks."""
 
@@ -114,4 +124,5 @@ class Settings(Section):
     policy: PolicySection = PolicySection()
     rooms: RoomsSection = RoomsSection()
     lsp: LspSection = LspSection()
+    checkpoints: CheckpointsSection = CheckpointsSection()
     limits: Limits = Limits()

@@ -1,7 +1,7 @@
 // Generated from the Python models by `npm run types`. Do not edit.
 
 export type HostMessage = StateMessage | ShowPane | ShowNotice | RunAction;
-export type StaleTopic = "policy" | "activity" | "board" | "languages";
+export type StaleTopic = "policy" | "activity" | "board" | "turns" | "languages";
 export type PageMessage = Watch | Fit | Seen | Looking | Drawn | FollowActivity;
 export type PRESET = "default" | "ask-before-changes" | "read-only";
 
@@ -230,6 +230,10 @@ export interface Settings {
    */
   lsp: LspSection;
   /**
+   * @default {"enabled":true,"days":14,"megabytes":1024}
+   */
+  checkpoints: CheckpointsSection;
+  /**
    * @default {"approval_seconds":600,"queue_seconds":3600,"pairing_seconds":300,"claim_seconds":900}
    */
   limits: Limits;
@@ -352,6 +356,29 @@ export interface LspSection {
    * @default 30
    */
   request_seconds: number;
+}
+/**
+ * The `[checkpoints]` table: what is kept so that turns can be undone.
+ */
+export interface CheckpointsSection {
+  /**
+   * Record the files before and after each turn of an agent.
+   *
+   * @default true
+   */
+  enabled: boolean;
+  /**
+   * A turn can be undone for this long.
+   *
+   * @default 14
+   */
+  days: number;
+  /**
+   * Beyond this much for all turns together, the oldest go.
+   *
+   * @default 1024
+   */
+  megabytes: number;
 }
 /**
  * The `[limits]` table: how long things last.
@@ -923,6 +950,10 @@ export interface Tools {
     args: TranscriptArgs;
     result: TranscriptResult;
   };
+  turns: {
+    args: TurnsArgs;
+    result: TurnsResult;
+  };
   wait: {
     args: WaitArgs;
     result: WaitResult | TurnResult | CommandResult | Result;
@@ -1038,6 +1069,10 @@ export interface Tools {
   ssh: {
     args: SshArgs;
     result: NewResult;
+  };
+  undo: {
+    args: UndoArgs;
+    result: UndoResult;
   };
   wake: {
     args: WakeArgs;
@@ -1593,11 +1628,27 @@ export interface DiffArgs {
   /**
    * @default null
    */
+  turn?: number | null;
+  /**
+   * @default null
+   */
   against?: string | null;
   /**
    * @default null
    */
   file?: string | null;
+  /**
+   * only count lines
+   *
+   * @default false
+   */
+  stat?: boolean;
+  /**
+   * for git apply
+   *
+   * @default false
+   */
+  patch?: boolean;
   /**
    * @default null
    */
@@ -1613,6 +1664,9 @@ export interface DiffArgs {
    */
   workspace?: string | null;
 }
+/**
+ * The changes in a working tree, or those of one turn.
+ */
 export interface DiffResult {
   path: string;
   branch: string | null;
@@ -1625,6 +1679,12 @@ export interface DiffResult {
    * @default null
    */
   problem?: string | null;
+  left_out: string[];
+  cautions: string[];
+  /**
+   * @default null
+   */
+  patch?: string | null;
 }
 /**
  * The change to one file.
@@ -1935,6 +1995,54 @@ export interface Conversation {
   agent: string;
   title: string;
   updated: number;
+}
+export interface TurnsArgs {
+  /**
+   * @default null
+   */
+  pane?: string | null;
+  /**
+   * @default null
+   */
+  since?: string | null;
+  /**
+   * only those with no answer
+   *
+   * @default false
+   */
+  failed?: boolean;
+  /**
+   * the newest N, default 50
+   *
+   * @default 50
+   */
+  last?: number;
+}
+export interface TurnsResult {
+  turns: TurnView[];
+  more: boolean;
+}
+/**
+ * One turn, and what it changed.
+ */
+export interface TurnView {
+  turn: number;
+  pane: number;
+  handle: string;
+  sender: string;
+  prompt: string;
+  status: "queued" | "submitted" | "answered" | "blocked" | "interrupted" | "failed" | "cancelled" | "unconfirmed";
+  began: number;
+  ended: number | null;
+  files: string[];
+  more_files: number;
+  added: number;
+  removed: number;
+  left_out: string[];
+  undone: boolean;
+  can_undo: boolean;
+  problem: string | null;
+  cautions: string[];
 }
 export interface WaitArgs {
   /**
@@ -2701,6 +2809,36 @@ export interface SshArgs {
    * @default null
    */
   name?: string | null;
+}
+export interface UndoArgs {
+  /**
+   * id or handle
+   */
+  pane: string;
+  /**
+   * @default null
+   */
+  turn?: number | null;
+  /**
+   * @default false
+   */
+  redo?: boolean;
+  /**
+   * even if others worked there meanwhile
+   *
+   * @default false
+   */
+  force?: boolean;
+}
+export interface UndoResult {
+  status: "undone" | "conflict";
+  turn: number;
+  pane: number;
+  handle: string;
+  redo: boolean;
+  files: string[];
+  more_files: number;
+  notes: string[];
 }
 export interface WakeArgs {
   /**

@@ -1,6 +1,7 @@
 // The list of the features that add something to the frame of the page.
 import { approvals } from "./approvals/feature";
 import { chat } from "./chat/feature";
+import { checkpoints } from "./checkpoints/feature";
 import { connect } from "./connect/feature";
 import { devices } from "./devices/feature";
 import { editor } from "./editor/feature";
@@ -20,6 +21,7 @@ import { worktrees } from "./worktrees/feature";
 export const FEATURES = [
   approvals,
   chat,
+  checkpoints,
   connect,
   devices,
   editor,

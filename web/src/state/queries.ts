@@ -62,20 +62,22 @@ interface ToolQueryOptions {
   staleOn?: StaleTopic;
   /** A value besides the arguments whose change calls for a new answer. */
   version?: number;
+  /** With false, nothing is asked, and the last answer stays. */
+  enabled?: boolean;
 }
 
 /** Returns a tool's latest answer, which stays in place while the next one is on its way. */
 export function useToolQuery<Name extends keyof Tools>(
   name: Name,
   args: Tools[Name]["args"],
-  { staleOn, version }: ToolQueryOptions = {},
+  { staleOn, version, enabled = true }: ToolQueryOptions = {},
 ) {
   const connected = useSocket() !== undefined;
   const { data } = useQuery<Tools[Name]["result"]>(
     {
       queryKey: [name, args, version],
       queryFn: () => call(name, args),
-      enabled: connected,
+      enabled: connected && enabled,
       placeholderData: keepPreviousData,
       meta: { staleOn, notifies: true },
     },

@@ -45,7 +45,7 @@ class TypingQueue:
         headless.discard_all_but([pane.record.answer_file for pane in panes if pane.record.answer_file])
         for pane in list(panes):
             remember_leftover(self._watchers[pane], self._turns)
-        for turn in list(self._turns.open.values()):
+        for turn in [turn for turn in self._turns.open.values() if not turn.is_observed]:
             if its_pane := panes.get(turn.pane):
                 self._enqueue(its_pane, turn, resumed=True)
             elif turn.typed is None:
@@ -166,7 +166,9 @@ class TypingQueue:
 
     async def _deliver(self, watcher: Watcher, turn: Turn, resumed: bool) -> None:
         try:
-            self._finish(turn, await deliver(watcher, turn, self._turns, resumed))
+            outcome = await deliver(watcher, turn, self._turns, resumed)
+            await self._turns.gate.before_outcome(turn)
+            self._finish(turn, outcome)
         except Exception as error:
             self._finish(turn, TurnOutcome("failed", f"Covey could not carry the prompt through: {error}"))
             raise

@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 from covey.agents import debug_log
 from covey.agents.delivery import turn_machine
@@ -24,6 +25,7 @@ from covey.agents.delivery.turn_machine import (
 )
 from covey.agents.delivery.turns import Turn, TurnOutcome, Turns
 from covey.agents.detect.watcher import Watcher
+from covey.agents.hooks.events import Started
 from covey.agents.transcripts import find_prompt
 from covey.base.retry import retry_on_fd_limit
 from covey.base.signals import Signal, until
@@ -62,12 +64,22 @@ class TurnTracker:
             watcher.changed.listening(judged),
             watcher.pane.terminal.reported.listening(reported),
         ):
-            yield
+            self._turns.progress[self.turn.id] = self._state.progress
+            try:
+                yield
+            finally:
+                del self._turns.progress[self.turn.id]
+
+    def already_begun(self, start: Started) -> None:
+        """Take up a turn that nobody has to type, from the hook that told of its start."""
+        self._step(Entered())
+        self._step(HookHeard(replace(start, automatic=False)))
 
     def show_hold(self, hold: Hold) -> None:
         self._turns.show(self.turn, "queued", hold.reason, hold.by_chat)
 
     async def store_typed(self) -> None:
+        await self._turns.gate.before_typing(self._watcher.pane, self.turn)
         await self._turns.mark_typed(self.turn)
 
     def store_untyped(self) -> None:
@@ -103,6 +115,7 @@ class TurnTracker:
         before = self._state
         after, effects = turn_machine.step(before, event)
         self._state = after
+        self._turns.progress[self.turn.id] = after.progress
         has_moved = after.phase != before.phase or after.progress != before.progress
         if has_moved and debug_log.is_on():
             self._log(before, after, event)

@@ -3,6 +3,8 @@
 import time
 from dataclasses import asdict, dataclass
 
+from covey.agents.delivery.progress import Progress
+from covey.agents.delivery.turn_gate import TurnGate
 from covey.agents.status import TurnStatus
 from covey.base.errors import NotFoundError, StorageError
 from covey.base.ids import Sentence
@@ -11,8 +13,11 @@ from covey.base.text import valid
 from covey.store.database import Database
 
 KEPT_SECONDS = 30 * 86400
+MAX_SEARCHED = 2000
 COVEY_KEY = "covey"
 """The sender's key of the prompts that Covey itself sends, such as a notice of mail."""
+OBSERVED_KEY = "observed"
+"""The sender's key of the turns that Covey did not send and only follows, such as those that the person types."""
 
 
 @dataclass(frozen=True)
@@ -51,6 +56,11 @@ class Turn:
     """What holds the turn is the unsent text of the pane's chat view. This is not stored."""
 
     @property
+    def is_observed(self) -> bool:
+        """Whether the turn began in the pane itself, so that it is in no typing queue and has no caller."""
+        return self.sender_key == OBSERVED_KEY
+
+    @property
     def was_given_at_launch(self) -> bool:
         """Whether the agent got the prompt as an argument, so that there was nothing to type."""
         return self.typed is not None and self.typed < self.created
@@ -63,6 +73,10 @@ class Turns:
         self.changed: Signal[()] = Signal()
         self.added: Signal[Turn] = Signal()
         self.ended: Signal[Turn] = Signal()
+        """Like `added`, this is only for the turns that Covey sends."""
+        self.gate = TurnGate()
+        self.progress: dict[int, Progress] = {}
+        """What is known of each turn that a tracker is following."""
         self._database = database
         self._unstored: dict[int, Turn] = {}
         self._forget_old()
@@ -82,9 +96,33 @@ class Turns:
         return self.get(rows[0][0]) if rows else None
 
     def last_typed(self, pane: int) -> Turn | None:
-        query = "SELECT id FROM turns WHERE pane = ? AND typed IS NOT NULL ORDER BY id DESC LIMIT 1"
-        rows = self._database.execute(query, pane)
+        query = "SELECT id FROM turns WHERE pane = ? AND typed IS NOT NULL AND sender_key != ? ORDER BY id DESC LIMIT 1"
+        rows = self._database.execute(query, pane, OBSERVED_KEY)
         return self.get(rows[0][0]) if rows else None
+
+    def latest_to(self, address: str) -> Turn | None:
+        """Return the latest turn of the pane that had this id or handle."""
+        query = (
+            "SELECT id FROM turns WHERE CAST(pane AS TEXT) = ?1 OR handle = ?1 COLLATE NOCASE ORDER BY id DESC LIMIT 1"
+        )
+        rows = self._database.execute(query, valid(address))
+        return self.get(rows[0][0]) if rows else None
+
+    def newest_first(self, pane: int | None, since: float, unanswered: bool) -> list[tuple[int, int]]:
+        """Return the id and the pane of the latest turns that were open at or after a time, of one pane or of all."""
+        query = (
+            "SELECT id, pane FROM turns WHERE (?1 IS NULL OR pane = ?1) AND (ended IS NULL OR ended >= ?2) "
+            "AND (NOT ?3 OR (ended IS NOT NULL AND status != 'answered')) ORDER BY id DESC LIMIT ?4"
+        )
+        return [(row[0], row[1]) for row in self._database.execute(query, pane, since, unanswered, MAX_SEARCHED)]
+
+    def set_text(self, turn: Turn, text: str) -> None:
+        """Give an observed turn its prompt, which has become known after its start."""
+        turn.text = text
+        self._database.write_behind.add(
+            lambda: self._database.execute("UPDATE turns SET text = ? WHERE id = ?", text, turn.id)
+        )
+        self.changed.emit()
 
     def add(self, turn: Turn) -> Turn:
         self._forget_old()
@@ -92,7 +130,8 @@ class Turns:
         del columns["id"], columns["held_by_chat"]
         turn.id = self._database.insert("turns", **columns)
         self.open[turn.id] = turn
-        self.added.emit(turn)
+        if not turn.is_observed:
+            self.added.emit(turn)
         self.changed.emit()
         return turn
 
@@ -152,4 +191,5 @@ class Turns:
 
         self._database.write_behind.add(store)
         self.changed.emit()
-        self.ended.emit(turn)
+        if not turn.is_observed:
+            self.ended.emit(turn)

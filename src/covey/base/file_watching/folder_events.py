@@ -18,13 +18,15 @@ if TYPE_CHECKING:
     from watchdog.events import FileSystemEvent
     from watchdog.observers.api import ObservedWatch
 
-Heard = Literal["names", "saves", "writes"]
-"""What a watch reports: what comes and goes; also each write's end; or also every write and change of mode."""
+Heard = Literal["names", "saves", "writes", "all"]
+"""What a watch reports: what comes and goes; also each write's end; also every write and change of mode; or all."""
 LOST = "/"
 """The path that stands for changes which the system had no room to keep."""
 _SELF = flags.MOVE_SELF | flags.DELETE_SELF
 _NAMES = flags.CREATE | flags.DELETE | flags.MOVED_FROM | flags.MOVED_TO | _SELF
 _MASKS = {"names": _NAMES, "saves": _NAMES | flags.CLOSE_WRITE, "writes": _NAMES | flags.MODIFY | flags.ATTRIB}
+# A write through a memory map shows only as the file is closed.
+_MASKS["all"] = _MASKS["saves"] | _MASKS["writes"]
 
 
 class LinuxEvents:

@@ -13,6 +13,7 @@ from covey.agents import transcripts
 from covey.agents.catalog import Catalog
 from covey.agents.catalog.definition import Agent
 from covey.agents.delivery.queue import TypingQueue
+from covey.agents.delivery.turns import Turns
 from covey.agents.launch import arguments, asking_mode, headless
 from covey.agents.launch.launcher import Launcher, LaunchRequest, Wiring
 from covey.base.errors import NotInstalledError, UnsupportedError, UsageError, WrongStateError
@@ -88,6 +89,7 @@ class PaneStarter:
     catalog: Catalog
     launcher: Launcher
     queue: TypingQueue
+    turns: Turns
     settings: SettingsFile
     isolator: PaneIsolator
     resume_lock: asyncio.Lock = field(default_factory=asyncio.Lock)
@@ -206,11 +208,17 @@ class PaneStarter:
 
         if launch.wiring:
             await launch.wiring.write_files()
+        launched = None
+        agent = launch.agent if request.prompt is not None else None
+        if agent and (request.once or (agent.launch.first_prompt and request.conversation is None)):
+            # The prompt is an argument, so the agent may set to work at once.
+            launched = await self.turns.gate.before_launch(launch.record)
         pane = await self.panes.open(launch.record, program, place)
-        if launch.agent is None or request.prompt is None:
+        if agent is None or request.prompt is None:
             return pane, None
-        by_argument = request.once or (launch.agent.launch.first_prompt and request.conversation is None)
-        turn = self.queue.add(pane, caller.name, caller.key, request.prompt, False, began if by_argument else None)
+        turn = self.queue.add(pane, caller.name, caller.key, request.prompt, False, began if launched else None)
+        if launched:
+            launched(turn)
         return pane, turn.id
 
     async def where_it_ran(self, agent: Agent, conversation: str, env: Mapping[str, str], cwd: str) -> str:

@@ -135,7 +135,11 @@ class Snapshots:
 
     @contextmanager
     def _looking(self, checkout: Checkout, store: SnapshotStore) -> Iterator[tuple[Git, _IndexCopy]]:
+        self.clear_leftovers()
         with self._lock:
+            self._check_open()
+            # The store may be one that lies elsewhere.
+            os.makedirs(self._folder, mode=0o700, exist_ok=True)
             if checkout.top not in self._copies:
                 self._copies[checkout.top] = _IndexCopy(f"{self._folder}/index-{next(self._numbers)}")
             copy = self._copies[checkout.top]
@@ -166,14 +170,24 @@ class Snapshots:
         with self._looking(checkout, self.store(checkout.repository)) as (git, _):
             return read_status(git, ignored=True).ignored
 
-    def take(self, checkout: Checkout, leave_out: Collection[str] = (), store: SnapshotStore | None = None) -> Snapshot:
-        """Take a snapshot without the untracked files in `leave_out`. Those to be compared need the same `store`."""
+    def take(
+        self,
+        checkout: Checkout,
+        leave_out: Collection[str] = (),
+        store: SnapshotStore | None = None,
+        check_size: Callable[[GitStatus], None] = lambda status: None,
+    ) -> Snapshot:
+        """Take a snapshot without the untracked files in `leave_out`. Those to be compared need the same `store`.
+
+        `check_size` may raise, before any file is read.
+        """
         store = store or self.store(checkout.repository)
         with self._looking(checkout, store) as (git, copy):
             copy.searched = time.time() - _CLOCK_LAG
             last = store.latest(checkout.top)
             for tries_left in reversed(range(_TRIES)):
                 status = read_status(git, leave_out=leave_out)
+                check_size(status)
                 try:
                     edits = working_tree_edits(git.using(_LOOSE), status.entries, LARGEST, last.hashed)
                     break

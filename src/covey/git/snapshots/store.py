@@ -48,7 +48,7 @@ class SnapshotStore:
 
     def __init__(self, parent: str, repository: str) -> None:
         self.folder = tempfile.mkdtemp(dir=parent)
-        weakref.finalize(self, shutil.rmtree, self.folder, ignore_errors=True)
+        self._deletion = weakref.finalize(self, shutil.rmtree, self.folder, ignore_errors=True)
         for name in "info", "pack":
             Path(self.folder, "objects", name).mkdir(parents=True)
         Path(self.folder, "objects/info/alternates").write_bytes(os.fsencode(f"{repository}/objects\n"))
@@ -59,6 +59,10 @@ class SnapshotStore:
         self._has_strays = False
         self._current_bytes = 0
         self._superseded_bytes = 0
+
+    def keep(self) -> None:
+        """Leave the folder on the disk when this object goes. Deleting it is then up to the caller."""
+        self._deletion.detach()
 
     def latest(self, top: str) -> LatestSnapshot:
         return self._latest.setdefault(top, LatestSnapshot())

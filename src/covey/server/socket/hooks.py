@@ -8,6 +8,7 @@ from covey import wire
 from covey.access.agent_dialogs.dialogs import Dialogs
 from covey.agents import hooks
 from covey.agents.delivery.call_receipts import CallReceipts
+from covey.agents.delivery.turns import Turns
 from covey.agents.detect.watcher import Watcher
 from covey.agents.detect.watchers import Watchers
 from covey.agents.hooks.requests import ContextRequest, GateQuery, PermissionRequest, PreEdit, ToolCallNotice
@@ -32,6 +33,7 @@ class HookHandler(SocketCommand):
     dialogs: Dialogs
     receipts: CallReceipts
     database: Database
+    turns: Turns
 
     async def serve(self, run: CommandRun) -> None:
         connection = run.connection
@@ -61,6 +63,9 @@ class HookHandler(SocketCommand):
             return None, None
         requests = watcher.hook(payload, connection.peer) if payload else []
         self.extension.heard(pane)
+        await self.turns.gate.before_hook_reply(pane)
+        if pane.closed:
+            return None, None
         for request in requests:
             match request:
                 case ToolCallNotice():

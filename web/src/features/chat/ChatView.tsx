@@ -15,6 +15,7 @@ import { usePageVisible } from "../../ui/hooks";
 import { openMenu } from "../../ui/Menu";
 import { PaneMark } from "../../ui/StatusLabel";
 import { ChatCards } from "../approvals/PaneCards";
+import { useChatTurns } from "../checkpoints/useChatTurns";
 import { followChat } from "./changes";
 import { ChatComposer } from "./ChatComposer";
 import { Messages } from "./Messages";
@@ -30,11 +31,12 @@ export function ChatView({ pane, shown }: { pane: PaneView; shown: boolean }) {
   const types = useView((view) => may(view, "type"));
   const live = usePageVisible() && shown;
   useEffect(() => (live && socket ? followChat(pane.pane, refresh) : undefined), [live, socket, pane.pane, refresh]);
+  const turnAfter = useChatTurns(pane, chat?.items, live);
 
   return (
     <div className="chat" ref={area}>
       {chat && (
-        <Messages key={chat.conversation} chat={chat} earlier={earlier} shorten={shorten}>
+        <Messages key={chat.conversation} chat={chat} earlier={earlier} shorten={shorten} after={turnAfter}>
           {chat.items.length === 0 && pane.state === "idle" && (
             <p className="chat-empty muted">No messages yet.{types && " Write the first one below."}</p>
           )}

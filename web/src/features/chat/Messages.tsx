@@ -1,6 +1,6 @@
 import "./messages.css";
 import { ChevronRight, CircleX } from "lucide-react";
-import { memo, useEffect, useState, type ReactNode } from "react";
+import { Fragment, memo, useEffect, useState, type ReactNode } from "react";
 import type { ChatResult, Item } from "../../api/types";
 import { Button } from "../../ui/Button";
 import { FileChip } from "./Attachment";
@@ -59,12 +59,14 @@ interface Props {
   chat: ChatResult;
   earlier: () => Promise<void>;
   shorten: () => Promise<void>;
+  /** What follows the item with this index, if anything. */
+  after?: (index: number) => ReactNode;
   /** What follows the last message. */
   children?: ReactNode;
 }
 
 /** The scrolling list of a conversation's prompts, answers and tool calls. */
-export function Messages({ chat, earlier, shorten, children }: Props) {
+export function Messages({ chat, earlier, shorten, after, children }: Props) {
   const { scroller, content, keepPlace, away } = useStickyEnd();
   const count = chat.items.length;
   useEffect(() => {
@@ -75,8 +77,11 @@ export function Messages({ chat, earlier, shorten, children }: Props) {
     <div className="messages" ref={scroller} role="log" aria-label="Conversation" tabIndex={0}>
       <div ref={content}>
         {chat.before !== null && <Button onClick={() => void keepPlace(earlier)}>Show earlier messages</Button>}
-        {keyed(chat.items).map(({ item, key }) => (
-          <Message key={key} item={item} />
+        {keyed(chat.items).map(({ item, key }, index) => (
+          <Fragment key={key}>
+            <Message item={item} />
+            {after?.(index)}
+          </Fragment>
         ))}
         {children}
       </div>

@@ -1,4 +1,4 @@
-// One file of a diff, with its heading and its counts of lines.
+// One file of a diff, with its heading.
 import { ChevronDown, ChevronRight, FilePen } from "lucide-react";
 import { memo, useEffect, useMemo, useRef, useState } from "react";
 import { call } from "../../api/http";
@@ -7,6 +7,7 @@ import { bytes, revealHidden } from "../../state/format";
 import { attempt } from "../../state/notices";
 import { uncoverPanes } from "../../state/panels";
 import { Button, IconButton } from "../../ui/Button";
+import { Counts } from "./Counts";
 import { Hunks } from "./Hunks";
 import type { DiffTarget } from "./state";
 
@@ -91,11 +92,3 @@ export const FileChange = memo(function FileChange({ target, top, file, notes, s
     </section>
   );
 });
-
-export function Counts({ added, removed }: { added: number; removed: number }) {
-  return (
-    <span className="git-counts">
-      {added > 0 && <ins>+{added}</ins>} {removed > 0 && <del>−{removed}</del>}
-    </span>
-  );
-}

@@ -14,11 +14,12 @@ export const useGitOptions = create(
   persist((): Options => ({ range: "uncommitted", layout: "unified", chosen: {} }), { name: "covey.git" }),
 );
 
-/** The arguments that name a working tree. */
+/** The arguments that name a working tree, or a turn. A turn's diff takes no notes. */
 export interface DiffTarget {
   workspace: string;
   worktree?: string;
   against?: string;
+  turn?: number;
 }
 
 export const titleOf = (place: Workplace) => place.worktree?.name ?? "Folder";
@@ -33,5 +34,5 @@ export interface Draft extends Pick<ReviewNote, "path" | "side" | "line" | "text
 /** The note that is being written in each working tree. It outlasts a change of the diff, and of the panel. */
 export const useDrafts = create<Record<string, Draft | undefined>>(() => ({}));
 
-export const keyOf = ({ workspace, worktree }: DiffTarget) => `${workspace} ${worktree ?? ""}`;
+export const keyOf = ({ workspace, worktree, turn }: DiffTarget) => `${workspace} ${turn ?? worktree ?? ""}`;
 export const setDraft = (target: DiffTarget, draft?: Draft) => useDrafts.setState({ [keyOf(target)]: draft });

@@ -21,9 +21,9 @@ const PERMISSIONS = {
   unsupported: "Not available in this browser, so they show in the page",
 };
 
-/** The settings section for appearance, rooms and notifications. */
+/** The settings section for appearance, rooms, checkpoints and notifications. */
 export function GeneralSettings() {
-  const { app, notifications, rooms } = useView((view) => view.settings);
+  const { app, checkpoints, notifications, rooms } = useView((view) => view.settings);
   const permission = usePermission();
 
   function flip(key: keyof Notifications, on: boolean) {
@@ -61,6 +61,15 @@ export function GeneralSettings() {
             options={["automatic", "manual"]}
             value={rooms.join}
             onChange={(join) => changeSetting("rooms.join", join)}
+          />
+        </Row>
+      </Section>
+      <Section title="Checkpoints">
+        <Row label="Record each turn's changes" note={`So that a turn can be undone, for ${checkpoints.days} days`}>
+          <Switch
+            label="Record each turn's changes"
+            on={checkpoints.enabled}
+            onChange={(on) => changeSetting("checkpoints.enabled", on)}
           />
         </Row>
       </Section>

@@ -9,6 +9,7 @@ type Key =
   | `app.${keyof Appearance}`
   | `notifications.${keyof Notifications}`
   | "rooms.join"
+  | "checkpoints.enabled"
   | "agent_cards"
   | "gate"
   | "install_language_servers";

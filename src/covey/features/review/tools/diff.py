@@ -1,76 +1,63 @@
-"""`diff`: the changes in a working tree, now or as soon as they differ from those last seen."""
+"""`diff`: the changes in a working tree, now or as soon as they differ from those last seen, or those of one turn."""
 
 import asyncio
 import os
 from dataclasses import replace
-from typing import Annotated
+from typing import Annotated, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from covey.access.policy.policy import Group
-from covey.api.arguments import DEFAULT_WAIT, Args, FilePath, Timeout, Word, WorkspaceRef
-from covey.api.results import Result
+from covey.api.answer import MAX_PLAIN
+from covey.api.arguments import DEFAULT_WAIT, MAX_WAIT, NOT_MCP, Args, FilePath, TurnRef, Word, WorkspaceRef
 from covey.api.tool import Call, Plan, Tool
-from covey.base.errors import NotFoundError
+from covey.base.errors import LimitError, NotFoundError
+from covey.base.ids import Sentence
 from covey.base.paths import inside
-from covey.base.text import counted, printable
-from covey.features.review.comparer import Comparer, Comparison, DiffTarget, WorktreeName
-from covey.features.review.notes import NoteStore, ReviewNote
+from covey.features.review.comparer import Comparer, Comparison, DiffTarget
+from covey.features.review.diff_views import DiffResult
+from covey.features.review.notes import NoteStore
+from covey.features.review.turn_changes import TurnChanges
 from covey.features.worktrees.worktrees import Worktrees
-from covey.git import diff
-from covey.git.diff import MAX_FILES, FileDiff
-from covey.git.names import as_text
+from covey.git import diff, patch
+from covey.git.diff import MAX_FILES, Compared, FileDiff
+from covey.git.names import as_text, name_list
 from covey.git.program import off_loop
 from covey.git.snapshots.snapshots import Snapshots
 from covey.git.trust import RepositoryTrust
 from covey.git.watching import TreeWatches
 
+Revision = Annotated[
+    str, Field(description="wait until the revision is no longer this", max_length=300, json_schema_extra=NOT_MCP)
+]
+Seconds = Annotated[float, Field(ge=0, le=MAX_WAIT, description="seconds, default 50", json_schema_extra=NOT_MCP)]
+
 
 class DiffArgs(Args):
-    worktree: WorktreeName | None = None
-    against: Annotated[Word, Field(description="base, or a branch; default only what is uncommitted")] | None = None
-    file: Annotated[FilePath, Field(description="this folder alone, or this file even if it is large")] | None = None
-    since: Annotated[str, Field(description="wait until the revision is no longer this", max_length=300)] | None = None
-    timeout: Timeout = DEFAULT_WAIT
-    workspace: WorkspaceRef | None = None
+    worktree: Annotated[Word, Field(description="default where you are")] | None = None
+    turn: TurnRef | None = None
+    against: Annotated[Word, Field(description="base, or a branch; default HEAD")] | None = None
+    file: Annotated[FilePath, Field(description="only this folder or file, even if large")] | None = None
+    stat: Annotated[bool, Field(description="only count lines")] = False
+    patch: Annotated[bool, Field(description="for git apply")] = False
+    since: Revision | None = None
+    timeout: Seconds = DEFAULT_WAIT
+    workspace: Annotated[WorkspaceRef, Field(json_schema_extra=NOT_MCP)] | None = None
 
-
-class DiffResult(Result):
-    path: str
-    branch: str | None
-    against: str
-    files: list[FileDiff]
-    more_files: int
-    notes: list[ReviewNote]
-    revision: str
-    problem: str | None = None
-    """Why waiting for a change would be in vain."""
-
-    def plain(self) -> str:
-        lines = []
-        for file in self.files:
-            name = f"{file.old_path} -> {file.path}" if file.old_path else file.path
-            size = f"{file.omitted}, {file.size:,} bytes" if file.omitted else f"+{file.added} -{file.removed}"
-            lines.append(f"=== {name} ({file.change}, {size})")
-            for hunk in file.hunks:
-                lines += [f"@@ -{hunk.old} +{hunk.new} @@ {hunk.heading}".rstrip(), *hunk.lines]
-        if any(file.omitted == "large" for file in self.files):
-            lines.append("`diff --file PATH` shows a large file.")
-        if self.more_files:
-            lines.append(f"And {counted(self.more_files, 'more file')}.")
-        text = printable("\n".join(line.removesuffix("\r") for line in lines))
-        return text or f"Nothing differs from {self.against}."
-
-    def source(self) -> str | None:
-        return f"the files in {self.path}" if self.files else None
+    @model_validator(mode="after")
+    def _fit_together(self) -> Self:
+        if self.stat and self.patch:
+            raise ValueError("`diff` takes either stat or patch.")
+        if self.turn and (self.against or self.since):
+            raise ValueError("A turn is compared with its own start, so `diff` takes turn without against or since.")
+        return self
 
 
 class Diff(Tool[DiffArgs, DiffResult]):
     name = "diff"
-    description = "Show the changes in a worktree or the workspace's folder, untracked files included."
+    description = "Show the changes in a working tree, untracked files included, or one turn's."
     group = Group.READING
     positional = ("worktree",)
-    over_mcp = False
 
     comparer: Comparer
     store: NoteStore
@@ -78,8 +65,12 @@ class Diff(Tool[DiffArgs, DiffResult]):
     trust: RepositoryTrust
     snapshots: Snapshots
     watches: TreeWatches
+    turns: TurnChanges
 
     async def plan(self, call: Call, args: DiffArgs) -> Plan[DiffResult]:
+        if (turn := args.turn) is not None:
+            risk = replace(self.turns.risk(call, turn, args.worktree), reads=True)
+            return Plan(f"see what turn {turn} changed", lambda: self._of_turn(call, args, turn), risk=risk)
         target = await self.comparer.target(call, args.workspace, args.worktree)
         only = target.relative_path(args.file) if args.file else None
 
@@ -89,9 +80,7 @@ class Diff(Tool[DiffArgs, DiffResult]):
                 problem = None
             else:
                 comparison, problem = await self._wait_for_change(target, args, call.time_left(args))
-            result = await self._result(target, comparison, only)
-            if not call.caller.is_owner:
-                await off_loop(diff.mask, result.files)
+            result = await self._of_working_tree(call, args, target, comparison, only)
             return result.model_copy(update={"problem": problem})
 
         return Plan(f"see the changes in {target.top}", act, risk=replace(target.risk, reads=True))
@@ -125,19 +114,18 @@ class Diff(Tool[DiffArgs, DiffResult]):
                 except TimeoutError:
                     return comparison, None
 
-    async def _result(self, target: DiffTarget, comparison: Comparison, only: str | None) -> DiffResult:
+    async def _of_working_tree(
+        self, call: Call, args: DiffArgs, target: DiffTarget, comparison: Comparison, only: str | None
+    ) -> DiffResult:
         snapshot = comparison.snapshot
         revision = self._revision(comparison)
         files = await off_loop(diff.changed_files, snapshot, comparison.old)
         notes = await self.comparer.notes(target, snapshot, files)
         if only and only != ".":
-            within = [
-                one for one in files if any(inside(as_text(name or ""), only) for name in (one.path, one.old_path))
-            ]
-            files = [one for one in within if as_text(one.path) == only] or within
+            files = _within(files, only)
             if not files and not await off_loop(os.path.lexists, os.path.join(target.top, only)):
                 raise NotFoundError(f"There is no file {only} in {target.top}.")
-        await off_loop(diff.fill, snapshot, comparison.old, files[:MAX_FILES], bool(only) and len(files) == 1)
+        text = await off_loop(_complete, call, args, snapshot, comparison.old, files, only)
         return DiffResult(
             path=target.top,
             branch=as_text(snapshot.status.branch) if snapshot.status.branch else None,
@@ -146,4 +134,81 @@ class Diff(Tool[DiffArgs, DiffResult]):
             more_files=max(0, len(files) - MAX_FILES),
             notes=notes,
             revision=revision,
+            left_out=[],
+            cautions=[],
+            patch=text,
+            is_stat=args.stat,
         )
+
+    async def _of_turn(self, call: Call, args: DiffArgs, turn: int) -> DiffResult:
+        found = await self.turns.compare(turn)
+        files = await off_loop(diff.changed_files, found.new, found.old) if found.new else []
+        left_out = found.left_out
+        only = None
+        if args.file:
+            folder = call.cwd if call.cwd and inside(call.cwd, found.top) else found.top
+            only = os.path.relpath(os.path.join(folder, args.file), found.top)
+        if only and only != ".":
+            files = _within(files, only)
+            left_out = [name for name in left_out if inside(name, only)]
+            if not files and not left_out:
+                raise NotFoundError(Sentence("Turn ", turn, f" did not change {only}."))
+        if args.patch and left_out:
+            raise LimitError(
+                f"A patch cannot hold {name_list(left_out)}, being too large or unreadable; "
+                "`file` gives the patch of one folder or file."
+            )
+        text = "" if args.patch else None
+        if found.new:
+            text = await off_loop(_complete, call, args, found.new, found.old, files, only)
+        return DiffResult(
+            path=as_text(found.top),
+            branch=None,
+            against="the start of the turn",
+            files=files[:MAX_FILES],
+            more_files=max(0, len(files) - MAX_FILES),
+            notes=[],
+            revision=found.new.commit if found.new else "",
+            left_out=left_out,
+            cautions=found.cautions,
+            patch=text,
+            is_stat=args.stat,
+        )
+
+
+def _within(files: list[FileDiff], only: str) -> list[FileDiff]:
+    """Return the file of this name, or else those in the folder of this name."""
+    within = [one for one in files if any(inside(as_text(name or ""), only) for name in (one.path, one.old_path))]
+    return [one for one in within if as_text(one.path) == only] or within
+
+
+def _complete(
+    call: Call, args: DiffArgs, new: Compared, old: str | None, files: list[FileDiff], only: str | None
+) -> str | None:
+    """Give files what the caller has asked for and may see, and return the patch if that is what it is. It blocks."""
+    text = _patch(call, new, old, files, only) if args.patch else None
+    shown = files[:MAX_FILES]
+    if args.stat or args.patch:
+        diff.fill_sizes(new, shown)
+    else:
+        diff.fill(new, old, shown, bool(only) and len(files) == 1)
+    if not call.caller.is_owner:
+        diff.mask(shown)
+    return text
+
+
+def _patch(call: Call, new: Compared, old: str | None, files: list[FileDiff], only: str | None) -> str:
+    if not files:
+        return ""
+    paths = []
+    if only and only != ".":
+        # A rename can lead into the folder or out of it.
+        names = [name for file in files for name in (file.path, file.old_path) if name]
+        paths = [only, *(name for name in names if not inside(name, only))]
+    if call.caller.is_owner:
+        return patch.whole_patch(new, old, files, paths)
+    text = patch.redacted_patch(new, old, files, paths)
+    if len(text) > MAX_PLAIN:
+        # A patch that was cut between two files would apply without a complaint.
+        raise LimitError(f"The patch has over {MAX_PLAIN:,} characters; `file` gives that of one folder or file.")
+    return text
