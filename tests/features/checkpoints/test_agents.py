@@ -4,20 +4,11 @@ import json
 
 from playwright.sync_api import expect
 
-from tests.lab.agent_panes import review_hooks, until_ready, with_agents
+from tests.lab.agent_panes import answer_dialog, start, with_agents
 from tests.lab.browser.app import page
 from tests.lab.browser.axe import expect_accessible
 from tests.lab.panes import only_card
 from tests.lab.repos import POEM, project
-
-
-def start_unasked(lab, agent):
-    """Open an agent that runs commands with no dialog."""
-    pane = lab.covey.json("new", "--agent", agent, *([] if agent == "pi" else ["--skip-approvals"]))["pane"]
-    if agent == "codex":
-        review_hooks(lab.covey, pane)
-    until_ready(lab.covey, pane)
-    return pane
 
 
 def type_as_person(covey, pane, text):
@@ -31,24 +22,34 @@ def type_as_person(covey, pane, text):
 def test_turns_are_recorded_whoever_types_them_and_the_agent_hears_of_an_undo(lab, agent):
     covey, model, cli = lab.covey, lab.model, lab.agent(agent)
     repo = project(covey, {"poem.txt": POEM, "old.txt": "old\n"})
-    pane = start_unasked(lab, agent)
+    pane = start(lab, agent)
+
+    def allow():
+        if cli.asks:
+            answer_dialog(covey, pane, "Enter")
+
     model.say("", cli.shell("rm old.txt; echo typed > typed.txt"), when="Tidy up")
     model.say("Tidied.")
     type_as_person(covey, pane, "Tidy up")
+    allow()
     covey.json("wait", pane, "--text", "Tidied.")
     model.say("", cli.shell("echo more >> poem.txt"), when="Add a line")
     model.say("Added.")
-    prompted = covey.json("prompt", pane, "Add a line")
+    prompted = covey.json("prompt", pane, "Add a line", "--no-wait")
+    allow()
+    covey.json("wait", "--turn", prompted["turn"])
     typed, sent = covey.json("turns", pane)["turns"]
     assert (typed["status"], typed["prompt"], typed["files"]) == ("answered", "Tidy up", ["old.txt", "typed.txt"])
     assert (sent["turn"], sent["files"], sent["cautions"]) == (prompted["turn"], ["poem.txt"], [])
 
-    covey.json("undo", pane, "--turn", typed["turn"])
+    notes = covey.json("undo", pane, "--turn", typed["turn"])["notes"]
     assert repo.status() == " M poem.txt"
     asked = model.say("", cli.mcp("diff", {"turn": sent["turn"]}), when="Look back")
     shown = model.say("Seen.")
     covey.json("prompt", pane, "Look back")
-    assert "The owner undid the changes of one of your turns" in json.dumps(asked.request.body)
+    is_told = "The owner undid the changes of one of your turns" in json.dumps(asked.request.body)
+    # Gemini CLI takes no hooks from Covey until it has been connected.
+    assert (is_told, "only from its inbox" in "".join(notes)) == (agent != "gemini", agent == "gemini")
     assert "+more" in shown.request.tool_result
 
 
@@ -56,10 +57,12 @@ def test_the_chat_shows_what_each_turn_changed_and_undoes_it(lab, chromium, out)
     covey, model = lab.covey, lab.model
     repo = project(covey, {"poem.txt": POEM})
     with page(chromium, covey) as app:
-        pane = app.pane(start_unasked(lab, "claude"))
+        pane = app.pane(start(lab, "claude"))
         model.say("", lab.claude.shell("sed -i 's/^line 3$/three/' poem.txt; echo 'x = 1' > new.py"), when="Reword")
         model.say("Reworded.")
-        pane.run("Reword it")
+        pane.keyboard.focus()
+        type_as_person(covey, pane.id, "Reword it")
+        answer_dialog(covey, pane.id, "Enter")
         covey.json("wait", pane.id, "--text", "Reworded.")
         app.command("Show as a chat")
         changes = pane.section.get_by_role("region", name="Changes of turn 1")
@@ -82,6 +85,7 @@ def test_the_chat_shows_what_each_turn_changed_and_undoes_it(lab, chromium, out)
         assert answer.seen.wait(30)
         changes.get_by_role("button", name="Redo").click()
         expect(changes).to_contain_text("is in turn 2")
+        app.excuse("409")
         model.say("", lab.claude.mcp("undo", {"pane": pane.id, "redo": True}), when="Redo")
         model.say("Redone.")
         answer.release.set()

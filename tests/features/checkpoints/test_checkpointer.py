@@ -142,7 +142,7 @@ def test_too_much_that_is_uncommitted_is_refused(tree, monkeypatch):
     monkeypatch.setattr(checkpointer, "MAX_FILES", 2)
     tree.repo.write({f"modules/{number}": "x" for number in range(3)})
     for _ in range(2):
-        with pytest.raises(LimitError, match="add them to .gitignore"):
+        with pytest.raises(LimitError, match="commit them"):
             tree.checkpoint()
     assert tree.scans <= 2
 

@@ -7,7 +7,9 @@ import pytest
 
 from tests.lab.coders import ShellAgent, files_in
 from tests.lab.files import write
+from tests.lab.host import running
 from tests.lab.repos import POEM, project
+from tests.lab.waiting import eventually
 
 SEED = int(os.environ.get("KILL_SEED", "1"))
 # Python loads this into the host. A step is each change of a name in the project, or with EVERY_CALL=1 each file that
@@ -63,8 +65,11 @@ class Scene:
     def undo_until(self, step):
         """Begin an undo, and return whether the host died at that step."""
         self.fuse.symlink_to(str(step))
+        host = self.covey.host()
         code = self.covey.run("undo", self.agent.id).returncode
         assert code == (0 if self.fuse.is_symlink() else HOST_WENT_AWAY)
+        # Until it is gone, its socket still takes the next command.
+        eventually(lambda: code == 0 or not running(host))
         return code != 0
 
     def is_undone(self):

@@ -5,6 +5,7 @@ Linux queues each report before the change returns, so the answer never lags beh
 
 import errno
 import os
+import select
 import weakref
 from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
@@ -44,6 +45,12 @@ class ChangedPaths:
         """Watch the folders of these files too, though they may be ignored."""
         for folder in {folder for file in files for folder in parent_folders(file)} - self._folders:
             self._watch(folder)
+
+    def is_quiet(self) -> bool:
+        """Whether nothing has been reported since the last `read`."""
+        waiting = select.poll()
+        waiting.register(self._events, select.POLLIN)
+        return not waiting.poll(0)
 
     def read(self, covered: Covered) -> set[str] | None:
         """Return the paths that may have changed since the last call. For a folder, all that is in it comes too.

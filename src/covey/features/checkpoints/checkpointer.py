@@ -62,6 +62,7 @@ class _Series:
     stamps: object
     last: Checkpoint
     watch: "ChangedPaths"
+    head_stamps: object
 
 
 def _stamps(checkout: Checkout) -> object:
@@ -70,9 +71,19 @@ def _stamps(checkout: Checkout) -> object:
     for path in checkout.top, f"{checkout.top}/.git":
         with suppress(OSError):
             stamps.append(os.lstat(path).st_ino)
-    for name in "config", "info/exclude", "objects/pack":
+    return stamps + _stamps_of(checkout.repository, "config", "info/exclude", "objects/pack")
+
+
+def _head_stamps(checkout: Checkout) -> object:
+    """Return what changes when a commit, a reset or a checkout moves HEAD."""
+    return _stamps_of(checkout.gitdir, "HEAD", "logs/HEAD", "index")
+
+
+def _stamps_of(folder: str, *names: str) -> list[object]:
+    stamps: list[object] = []
+    for name in names:
         with suppress(OSError):
-            found = os.stat(f"{checkout.repository}/{name}")
+            found = os.stat(f"{folder}/{name}")
             stamps.append((found.st_ino, found.st_size, found.st_mtime_ns))
     return stamps
 
@@ -94,7 +105,6 @@ class Checkpointer:
     def take(self, env: Mapping[str, str]) -> tuple[Checkout, Checkpoint]:
         """Take a checkpoint, or raise CoveyError or OSError."""
         if series := self._series:
-            self._snapshots.check(series.checkout)
             # A file can go as it is read. The reports are used up by then.
             with suppress(GitError, OSError):
                 if self._extend(series):
@@ -127,12 +137,18 @@ class Checkpointer:
         last = series.last
         if _stamps(series.checkout) != series.stamps or not os.path.isdir(last.store):
             return False
+        head_stamps = _head_stamps(series.checkout)
+        if series.watch.is_quiet() and head_stamps == series.head_stamps:
+            return True
+        self._snapshots.check(series.checkout)
         paths = series.watch.read(lambda paths: ignoring.covered(git, (last.commit, "HEAD"), paths))
         if paths is None:
             return False
         self._check_size(paths)
         commit = commit_edits(git, last.commit, read_files(git, paths))
-        series.last = replace(last, commit=commit, head=git.commit("HEAD"))
+        head = last.head if head_stamps == series.head_stamps else git.commit("HEAD")
+        series.last = replace(last, commit=commit, head=head)
+        series.head_stamps = head_stamps
         return True
 
     def _scan(self, env: Mapping[str, str]) -> tuple[Checkout, Checkpoint]:
@@ -150,6 +166,7 @@ class Checkpointer:
         store = self._store
         # Before the scan, so that nothing falls between the two.
         watch = self._watch(checkout)
+        head_stamps = _head_stamps(checkout)
         try:
             snapshot = self._snapshots.take(checkout, store=store, check_size=self._check_status)
             git = snapshot.git.offline().using(GIT_INDEX_FILE=f"{store.folder}/no-index")
@@ -159,7 +176,7 @@ class Checkpointer:
             if watch:
                 with suppress(OSError):
                     watch.include(entry.path for entry in snapshot.status.entries)
-                    self._series = _Series(checkout, git, stamps, checkpoint, watch)
+                    self._series = _Series(checkout, git, stamps, checkpoint, watch, head_stamps)
         finally:
             if watch and not self._series:
                 watch.close()

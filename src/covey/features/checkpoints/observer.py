@@ -3,22 +3,19 @@
 import asyncio
 import logging
 import time
-from collections.abc import Coroutine
+from collections.abc import Awaitable, Callable
 from contextlib import ExitStack
-from typing import Any
 
-from covey.agents.delivery.turn_machine import LULL_SECONDS
 from covey.agents.delivery.turn_tracker import TurnTracker
 from covey.agents.delivery.turns import OBSERVED_KEY, Turn, TurnOutcome, Turns
-from covey.agents.detect.state import SUBAGENT
 from covey.agents.detect.watcher import Watcher
 from covey.agents.detect.watchers import Watchers
 from covey.agents.hooks.events import Ended, Event, Started
 from covey.base.errors import StorageError
-from covey.base.signals import background, until
+from covey.base.signals import background
 from covey.base.text import valid
 from covey.features.checkpoints.recorder import PATIENCE_SECONDS, UNHELD_SECONDS, Recorder
-from covey.terminal.screen.program_status import ROOT
+from covey.features.checkpoints.unhooked import from_transcript, outcome_by_state, until_rest
 from covey.workspace.pane import Pane
 from covey.workspace.panes import Panes
 
@@ -101,7 +98,7 @@ class _PaneObserver:
                 self._turns.set_text(turn, prompt)
                 self._track(turn, event)
                 return
-            background(self._end(turn, self._outcome_by_state()))
+            background(self._end(turn, outcome_by_state(self._watcher, self._ending)))
         if new := self._begin(prompt, BY_ITSELF if event.automatic else IN_THE_PANE, PATIENCE_SECONDS):
             self._track(new, event)
 
@@ -138,47 +135,26 @@ class _PaneObserver:
             with listening:
                 return await tracker.outcome(missed=start is None)
 
-        background(self._follow(turn, outcome()))
+        background(self._follow(turn, outcome))
 
     def _follow_state(self, turn: Turn) -> None:
         self._ending = None
 
-        async def follow() -> None:
-            watcher = self._watcher
-            while watcher.runs_agent:
-                await until(self._rests, watcher.changed, timeout=None)
-                # A screen can look idle between two steps of the work.
-                if not await until(lambda: not self._rests(), watcher.changed, timeout=LULL_SECONDS):
-                    break
+        async def outcome() -> TurnOutcome:
+            await until_rest(self._watcher, self._turns, lambda: any(one is not turn for one in self._typed_turns()))
             self._by_state = None
-            await self._end(turn, self._outcome_by_state())
+            by_state = outcome_by_state(self._watcher, self._ending)
+            self._recorder.end(turn)
+            prompt, ending = await from_transcript(self._watcher, turn)
+            if prompt and not turn.text:
+                self._turns.set_text(turn, valid(prompt[:MAX_PROMPT]))
+            return outcome_by_state(self._watcher, ending) if ending else by_state
 
-        self._by_state = turn, background(follow())
+        self._by_state = turn, background(self._follow(turn, outcome))
 
-    def _rests(self) -> bool:
-        judgement = self._watcher.judgement
-        return not self._watcher.runs_agent or (judgement.state == "idle" and judgement.reason != SUBAGENT)
-
-    def _outcome_by_state(self) -> TurnOutcome:
-        handle = self._watcher.pane.handle
-        report = self._watcher.evidence.reports.get(ROOT)
-        if ending := self._ending:
-            if ending.how == "answered":
-                return TurnOutcome("answered", reply=ending.text)
-            return TurnOutcome(ending.how, ending.text or None)
-        if not self._watcher.runs_agent:
-            return TurnOutcome("failed", f"the agent in {handle} ended before it answered")
-        if report and report.state == "done":
-            return TurnOutcome("answered", f"{handle} reported that it is done; `read` shows its screen", "")
-        if report and report.state == "error":
-            return TurnOutcome("failed", report.message or f"{handle} reported an error")
-        if report and report.state == "idle":
-            return TurnOutcome("interrupted", f"the turn was stopped in {handle}, by Esc or a denial")
-        return TurnOutcome("unconfirmed", f"only the screen of {handle} says that the turn is over")
-
-    async def _follow(self, turn: Turn, outcome: Coroutine[Any, Any, TurnOutcome]) -> None:
+    async def _follow(self, turn: Turn, outcome: Callable[[], Awaitable[TurnOutcome]]) -> None:
         try:
-            await self._end(turn, await outcome)
+            await self._end(turn, await outcome())
         except Exception as error:
             await self._end(turn, TurnOutcome("unconfirmed", f"Covey could not follow the turn: {error}"))
             raise

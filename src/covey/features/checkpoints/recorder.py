@@ -10,7 +10,6 @@ from typing import Any
 
 from covey.agents.delivery.turn_gate import TurnGate
 from covey.agents.delivery.turns import Turn, Turns
-from covey.agents.detect.state import SUBAGENT
 from covey.agents.detect.watchers import Watchers
 from covey.base.errors import CoveyError, StorageError
 from covey.base.signals import background, until
@@ -20,6 +19,7 @@ from covey.features.checkpoints.checkpointer import Checkpoint
 from covey.features.checkpoints.followed_trees import FollowedTrees
 from covey.features.checkpoints.records import TurnRecord, TurnRecords
 from covey.features.checkpoints.sealing import seal
+from covey.features.checkpoints.unhooked import is_resting
 from covey.git.discovery import checkout_of
 from covey.git.program import off_loop
 from covey.store.settings_file import SettingsFile
@@ -160,10 +160,7 @@ class Recorder(TurnGate):
 
     def _is_ending(self, turn: Turn) -> bool:
         pane = self._panes.get(turn.pane)
-        if pane is None or turn.status == "queued":
-            return False
-        judgement = self._watchers[pane].judgement
-        return judgement.state in ("idle", "exited") and judgement.reason != SUBAGENT
+        return pane is not None and turn.status != "queued" and is_resting(self._watchers[pane])
 
     def _open_in(self, pane: int) -> list[_OpenTurn]:
         return [opened for opened in self._open.values() if opened.record.pane == pane and not opened.finishing]

@@ -129,7 +129,7 @@ class Undoer:
         if reversal.changed:
             what = "A redo" if record.undone else "An undo"
             self.recorder.caution_open_turns(
-                undo.top, f"{what} changed this folder during the turn, and counts as its."
+                undo.top, f"{what} changed this folder during the turn, so some of its changes are not the agent's."
             )
         await self._complete(replace(undo, news=news))
 

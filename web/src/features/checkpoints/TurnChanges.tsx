@@ -1,6 +1,6 @@
 import "./turns.css";
 import { ChevronDown, ChevronRight, Redo2, TriangleAlert, Undo2 } from "lucide-react";
-import { useState } from "react";
+import { useState, type MouseEvent } from "react";
 import { call, errorMessage } from "../../api/http";
 import type { TurnView, UndoResult } from "../../api/types";
 import { counted, firstFew, revealHidden } from "../../state/format";
@@ -11,6 +11,13 @@ import { Counts } from "../review/Counts";
 
 const TurnDiff = lazyComponent("The diff", async () => (await import("./TurnDiff")).TurnDiff);
 
+/** What there is to say of the last attempt. It holds for as long as the turn is, or is not, `undone`. */
+interface Outcome {
+  undone: boolean;
+  problem?: string;
+  notes?: string[];
+}
+
 const conflictText = ({ files }: UndoResult) =>
   `Nothing was changed, because later edits conflict in ${revealHidden(firstFew(files))}.`;
 
@@ -19,25 +26,33 @@ export function TurnChanges({ turn, workspace }: { turn: TurnView; workspace: nu
   const [open, setOpen] = useState(false);
   const [warned, setWarned] = useState(false);
   const [busy, setBusy] = useState(false);
-  const [outcome, setOutcome] = useState<{ problem?: string; notes?: string[] }>({});
+  const [outcome, setOutcome] = useState<Outcome>();
   const { undone, cautions } = turn;
 
   async function reverse() {
     if (busy) return;
     const force = warned;
     setWarned(false);
-    setOutcome({});
+    setOutcome(undefined);
     setBusy(true);
     try {
       const result = await call("undo", { pane: String(turn.pane), turn: turn.turn, redo: undone, force });
-      setOutcome(result.status === "conflict" ? { problem: conflictText(result) } : { notes: result.notes });
+      if (result.status === "conflict") setOutcome({ undone, problem: conflictText(result) });
+      else setOutcome({ undone: !undone, notes: result.notes });
     } catch (error) {
-      setOutcome({ problem: errorMessage(error) });
+      setOutcome({ undone, problem: errorMessage(error) });
     }
     setBusy(false);
   }
 
-  const warnsFirst = cautions.length > 0 && !undone && !warned;
+  function press(event: MouseEvent) {
+    // The second click of a double one would pass the warning, or redo what the first undid.
+    if (event.detail > 1) return;
+    if (cautions.length > 0 && !undone && !warned) setWarned(true);
+    else void reverse();
+  }
+
+  const { problem, notes = [] } = outcome?.undone === undone ? outcome : {};
   const undoLabel = warned ? "Undo anyway" : "Undo";
   return (
     <section className="turn-changes" aria-label={`Changes of turn ${turn.turn}`} data-undone={undone || undefined}>
@@ -50,11 +65,7 @@ export function TurnChanges({ turn, workspace }: { turn: TurnView; workspace: nu
         </button>
         {warned && <Button onClick={() => setWarned(false)}>Cancel</Button>}
         {turn.can_undo && (
-          <Button
-            kind={warned ? "danger" : "plain"}
-            aria-busy={busy}
-            onClick={() => (warnsFirst ? setWarned(true) : void reverse())}
-          >
+          <Button kind={warned ? "danger" : "plain"} aria-busy={busy} onClick={press}>
             {undone ? <Redo2 /> : <Undo2 />} {undone ? "Redo" : undoLabel}
           </Button>
         )}
@@ -65,7 +76,7 @@ export function TurnChanges({ turn, workspace }: { turn: TurnView; workspace: nu
             <TriangleAlert data-status="blocked" /> {caution}
           </p>
         ))}
-      {[turn.problem, ...(outcome.notes ?? [])].map(
+      {[turn.problem, ...notes].map(
         (note) =>
           note && (
             <p key={note} className="muted">
@@ -74,7 +85,7 @@ export function TurnChanges({ turn, workspace }: { turn: TurnView; workspace: nu
           ),
       )}
       {!turn.can_undo && !turn.problem && <p className="muted">Too large or unreadable to keep.</p>}
-      <Problem text={outcome.problem} />
+      <Problem text={problem} />
       {open && turn.can_undo && <TurnDiff turn={turn.turn} workspace={workspace} />}
     </section>
   );

@@ -35,7 +35,7 @@ export function TurnsDialog({ pane, handle, workspace }: { pane: number; handle:
   return (
     <Dialog title={`Turns of ${handle}`} description={DESCRIPTION} onClose={closeDialog} wide>
       {answer?.turns.length === 0 && <p className="muted">No turn yet. Prompt the agent, and it shows here.</p>}
-      <ol className="turns">
+      <ol className="turn-list">
         {answer?.turns.toReversed().map((turn) => (
           <Turn key={turn.turn} turn={turn} workspace={workspace} />
         ))}

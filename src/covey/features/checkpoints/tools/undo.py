@@ -8,6 +8,7 @@ from pydantic import Field
 from covey.access.outcomes import RAN, Report
 from covey.access.policy.policy import Group
 from covey.agents.delivery.turns import Turns
+from covey.agents.detect.watchers import Watchers
 from covey.api.arguments import Args, PaneRef, TurnRef
 from covey.api.results import Result
 from covey.api.tool import Call, Plan, Tool
@@ -44,7 +45,7 @@ class UndoResult(Result):
     """The files that were changed, or else those that conflict."""
     more_files: int
     notes: list[str]
-    """What was left as it is."""
+    """What the caller should know besides, such as what was left as it is."""
 
     def plain(self) -> str:
         count = len(self.files) + self.more_files
@@ -88,6 +89,7 @@ class Undo(Tool[UndoArgs, UndoResult]):
     positional = ("pane",)
 
     panes: Panes
+    watchers: Watchers
     turns: Turns
     records: TurnRecords
     recorder: Recorder
@@ -145,6 +147,11 @@ class Undo(Tool[UndoArgs, UndoResult]):
     async def _reverse(self, call: Call, record: TurnRecord, changes: Changes, handle: str, redo: bool) -> UndoResult:
         reversal = await self.undoer.reverse(record.id, record.top or "", redo, call.caller)
         files = reversal.conflicts or sorted(reversal.changed)
+        notes = [] if reversal.conflicts else _notes(changes, redo)
+        pane = self.panes.get(record.pane)
+        watcher = self.watchers[pane] if pane and reversal.changed and not reversal.conflicts else None
+        if watcher and watcher.runs_agent and not watcher.hooks_work:
+            notes.append(f"Covey has heard no hook from {handle}, so it may learn of this only from its inbox.")
         return UndoResult(
             status="conflict" if reversal.conflicts else "undone",
             turn=record.id,
@@ -153,5 +160,5 @@ class Undo(Tool[UndoArgs, UndoResult]):
             redo=redo,
             files=[as_text(name) for name in files[:MAX_FILES]],
             more_files=max(0, len(files) - MAX_FILES),
-            notes=[] if reversal.conflicts else _notes(changes, redo),
+            notes=notes,
         )
