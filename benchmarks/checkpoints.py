@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 from unittest.mock import patch
 
-from benchmarks import hooks
+from benchmarks import doors, hooks
 from benchmarks.hosts import fifo, receive, scratch, stopped_covey
 from benchmarks.sampling import expect, interleaved
 from benchmarks.table import Row
@@ -131,12 +131,23 @@ def rows(rounds: int, files: int = FILES) -> Iterator[Row]:
         timer.write_text('#!/bin/sh\nPYTHONPATH="$1" exec "$2" -m benchmarks.checkpoints "$3" "$4" "$5"\n')
         timer.chmod(0o755)
         covey.start()
-        covey.json("new", "--agent", "timer", "--", CHECKOUT, sys.executable, rounds, files, results)
+        pane = covey.json("new", "--agent", "timer", "--", CHECKOUT, sys.executable, rounds, files, results)["pane"]
         delays = json.loads(receive(results))
         recorded = covey.json("turns")["turns"]
         expect(recorded and all(turn["files"] == ["answer.txt"] for turn in recorded), "A turn's files are wrong.")
         for name, figures in delays.items():
             yield Row(f"A prompt's hook with its checkpoint, {name}, {size}", "ms", figures, limit=DELAY_LIMIT_MS)
+
+        with doors.browser(covey) as door:
+
+            def undo_and_redo() -> float:
+                answer = door.call("undo", pane=str(pane))
+                expect(json.loads(answer.text)["files"] == ["answer.txt"], f"The undo answered {answer.text}.")
+                door.call("undo", pane=str(pane), redo=True)
+                return answer.milliseconds
+
+            undone = interleaved({"covey": undo_and_redo}, rounds, turns=3)["covey"]
+            yield Row(f"Undo a turn that changed one file, {size}", "ms", undone)
 
 
 if __name__ == "__main__":

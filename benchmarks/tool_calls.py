@@ -40,6 +40,7 @@ SHARED: dict[str, Arguments] = {
     "claim": lambda scene: {"paths": ["notes.txt"]},
     "close": lambda scene: {"pane": scene.ask("new", command=["cat"])["pane"]},
     "commands": lambda scene: {"pane": "shell"},
+    "diff": _none,
     "digest": _none,
     "focus": lambda scene: {"pane": "shell"},
     "inbox": _none,
@@ -60,6 +61,7 @@ SHARED: dict[str, Arguments] = {
     "tab": _none,
     "task": lambda scene: {"action": "list"},
     "transcript": _none,
+    "turns": _none,
     "wait": lambda scene: {"pane": "log", "text": workloads.LAST_LINE},
     "workspace": _none,
     "workspaces": _none,
@@ -77,7 +79,6 @@ OWNERS: dict[str, Arguments] = {
     "deliver": lambda scene: _held_mail(scene) and {"pane": "first", "dismiss": True},
     "deny": lambda scene: {"id": _request(scene)},
     "devices": _none,
-    "diff": _none,
     "explain": lambda scene: {"pane": "shell"},
     "finish": _work_to_finish,
     "herdr": _none,
@@ -120,7 +121,7 @@ COMMANDS: dict[str, Arguments] = {
     "restart": _none,
     "stop": lambda scene: scene.covey.start() or {},
 }
-ELSEWHERE = {"prompt": "receipt", "lsp": "lsp", "lsp_rename": "lsp"}
+ELSEWHERE = {"prompt": "receipt", "lsp": "lsp", "lsp_rename": "lsp", "undo": "checkpoints"}
 """Tools that need a real agent or a server, and the benchmark that has one."""
 # The owner has no claims and is nobody's peer.
 MEMBERS = {"claim", "digest", "peers"}

@@ -6,11 +6,12 @@ import os
 import random
 import shutil
 from contextlib import closing, suppress
+from pathlib import Path
 
 import pytest
 
 from covey.base.errors import LimitError
-from covey.base.file_watching.folder_events import LOST, LinuxEvents
+from covey.base.file_watching.folder_events import LinuxEvents
 from covey.features.checkpoints import checkpointer
 from covey.features.checkpoints.checkpointer import Checkpointer
 from covey.features.checkpoints.stores import Stores
@@ -97,12 +98,13 @@ def test_random_changes_need_no_scan(tree, seed):
 
 
 @pytest.mark.linux
-def test_lost_reports_lead_to_a_scan_and_a_new_watch(tree, monkeypatch):
-    read = LinuxEvents.read
+def test_lost_reports_lead_to_a_scan_and_a_new_watch(tree):
+    room = int(Path("/proc/sys/fs/inotify/max_queued_events").read_text())
+    # Linux merges a report only with the one just before it.
+    for number in range(room + 1):
+        os.utime(tree.repo.path / ("b" if number % 2 else "a/a"))
     tree.repo.write({"new/folder/file": "new", "b": "changed"})
-    with monkeypatch.context() as patch:
-        patch.setattr(LinuxEvents, "read", lambda events: read(events) and {LOST})
-        assert tree.checkpoint() == tree.as_git_sees_it()
+    assert tree.checkpoint() == tree.as_git_sees_it()
     tree.repo.write({"new/folder/file": "again"})
     assert (tree.checkpoint(), tree.scans) == (tree.as_git_sees_it(), 2)
 

@@ -1638,8 +1638,6 @@ export interface DiffArgs {
    */
   file?: string | null;
   /**
-   * only count lines
-   *
    * @default false
    */
   stat?: boolean;
@@ -1685,6 +1683,7 @@ export interface DiffResult {
    * @default null
    */
   patch?: string | null;
+  stat: boolean;
 }
 /**
  * The change to one file.
@@ -2006,7 +2005,7 @@ export interface TurnsArgs {
    */
   since?: string | null;
   /**
-   * only those with no answer
+   * unanswered
    *
    * @default false
    */
@@ -2824,7 +2823,7 @@ export interface UndoArgs {
    */
   redo?: boolean;
   /**
-   * even if others worked there meanwhile
+   * despite warnings
    *
    * @default false
    */

@@ -89,7 +89,10 @@ class Undoer:
             checkout = await self._checkout(record, top)
             try:
                 reversal = await off_loop(plan_reversal, checkout, archive, old, new)
-                if not reversal.conflicts:
+                if reversal.conflicts:
+                    # Even so the files as they are now have joined the archive.
+                    self.records.save_when_possible(replace(record, bytes=await off_loop(archive.size)))
+                else:
                     await self._carry_out(record, checkout, archive, reversal, caller)
             except OSError as error:
                 raise FileError(valid(f"Nothing was changed, since a file cannot be replaced: {error}.")) from None

@@ -1,7 +1,5 @@
 """The answers of `diff`."""
 
-from pydantic import Field
-
 from covey.api.results import Result, table
 from covey.base.text import counted, printable
 from covey.features.review.notes import ReviewNote
@@ -27,13 +25,14 @@ class DiffResult(Result):
     """Why some of a turn's changes may not be its own."""
     patch: str | None = None
     """The patch, if it was asked for. The files then have no hunks."""
-    is_stat: bool = Field(default=False, exclude=True)
+    stat: bool
+    """Whether only the counts were asked for. The files then have no hunks either."""
 
     def plain(self) -> str:
         if self.patch is not None:
             # Printing adds the last line break.
             return self.patch.removesuffix("\n")
-        lines = self._stat() if self.is_stat else self._hunks()
+        lines = self._stat() if self.stat else self._hunks()
         if self.more_files:
             lines.append(f"And {counted(self.more_files, 'more file')}.")
         if self.left_out:

@@ -29,7 +29,7 @@ _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400}
 class TurnsArgs(Args):
     pane: PaneRef | None = None
     since: Annotated[str, Field(description="such as 2h", max_length=20)] | None = None
-    failed: Annotated[bool, Field(description="only those with no answer")] = False
+    failed: Annotated[bool, Field(description="unanswered")] = False
     last: Annotated[int, Field(ge=1, le=500, description="the newest N, default 50", json_schema_extra=NOT_MCP)] = 50
 
 
@@ -129,7 +129,7 @@ def _view(turn: Turn, record: TurnRecord | None, is_masked: bool) -> TurnView:
 
 class ListTurns(Tool[TurnsArgs, TurnsResult]):
     name = "turns"
-    description = "List agents' turns and the files that each changed."
+    description = "List agents' turns and their files."
     group = Group.READING
     positional = ("pane",)
 

@@ -29,9 +29,9 @@ _LISTED = 30
 
 class UndoArgs(Args):
     pane: PaneRef
-    turn: Annotated[TurnRef, Field(description="default its last that changed files")] | None = None
+    turn: Annotated[TurnRef, Field(description="default last")] | None = None
     redo: bool = False
-    force: Annotated[bool, Field(description="even if others worked there meanwhile")] = False
+    force: Annotated[bool, Field(description="despite warnings")] = False
 
 
 class UndoResult(Result):
@@ -84,7 +84,7 @@ def _notes(changes: Changes, redo: bool) -> list[str]:
 
 class Undo(Tool[UndoArgs, UndoResult]):
     name = "undo"
-    description = "Reverse one turn's changes to files, keeping later edits."
+    description = "Reverse a turn's edits, keeping later ones."
     group = Group.ACTING
     positional = ("pane",)
 

@@ -34,11 +34,11 @@ Seconds = Annotated[float, Field(ge=0, le=MAX_WAIT, description="seconds, defaul
 
 
 class DiffArgs(Args):
-    worktree: Annotated[Word, Field(description="default where you are")] | None = None
+    worktree: Word | None = None
     turn: TurnRef | None = None
-    against: Annotated[Word, Field(description="base, or a branch; default HEAD")] | None = None
-    file: Annotated[FilePath, Field(description="only this folder or file, even if large")] | None = None
-    stat: Annotated[bool, Field(description="only count lines")] = False
+    against: Annotated[Word, Field(description="base or a branch")] | None = None
+    file: Annotated[FilePath, Field(description="even a large one")] | None = None
+    stat: bool = False
     patch: Annotated[bool, Field(description="for git apply")] = False
     since: Revision | None = None
     timeout: Seconds = DEFAULT_WAIT
@@ -55,7 +55,7 @@ class DiffArgs(Args):
 
 class Diff(Tool[DiffArgs, DiffResult]):
     name = "diff"
-    description = "Show the changes in a working tree, untracked files included, or one turn's."
+    description = "Show a working tree's changes, or one turn's."
     group = Group.READING
     positional = ("worktree",)
 
@@ -137,7 +137,7 @@ class Diff(Tool[DiffArgs, DiffResult]):
             left_out=[],
             cautions=[],
             patch=text,
-            is_stat=args.stat,
+            stat=args.stat,
         )
 
     async def _of_turn(self, call: Call, args: DiffArgs, turn: int) -> DiffResult:
@@ -172,7 +172,7 @@ class Diff(Tool[DiffArgs, DiffResult]):
             left_out=left_out,
             cautions=found.cautions,
             patch=text,
-            is_stat=args.stat,
+            stat=args.stat,
         )
 
 
