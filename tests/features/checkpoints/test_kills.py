@@ -17,11 +17,15 @@ SEED = int(os.environ.get("KILL_SEED", "1"))
 KILLER = """
 import os, signal, sys
 
+def is_undoing(frame):
+    modules = ("reversal", "file_swap", "undoer")
+    return frame and (frame.f_globals["__name__"].endswith(modules) or is_undoing(frame.f_back))
+
 def count(event, args):
     global steps
     in_project = event in ("os.rename", "os.mkdir", "os.rmdir", "shutil.rmtree") and "/project/" in str(args[0])
     other = {every_call} and (event == "subprocess.Popen" or event == "open" and "/project/" in str(args[0]))
-    if (in_project or other) and os.path.lexists({fuse!r}):
+    if (in_project or other) and os.path.lexists({fuse!r}) and is_undoing(sys._getframe()):
         steps += 1
         if steps == int(os.readlink({fuse!r})):
             os.unlink({fuse!r})
@@ -64,8 +68,8 @@ class Scene:
 
     def undo_until(self, step):
         """Begin an undo, and return whether the host died at that step."""
-        self.fuse.symlink_to(str(step))
         host = self.covey.host()
+        self.fuse.symlink_to(str(step))
         code = self.covey.run("undo", self.agent.id).returncode
         assert code == (0 if self.fuse.is_symlink() else HOST_WENT_AWAY)
         # Until it is gone, its socket still takes the next command.
