@@ -1,8 +1,10 @@
 """Which turns there are, and what each is known to have changed."""
 
+import json
 import shutil
 
 from tests.lab.coders import BOX, Coder, files_in, install_coder
+from tests.lab.files import write
 from tests.lab.panes import Shell, report
 from tests.lab.repos import trust, worktree
 
@@ -84,6 +86,23 @@ def test_an_agent_without_hooks_is_followed_by_its_state(coder, repo):
     repo.write({"a": "a"})
     report(host, coder.id, "state=done")
     assert [(turn["status"], turn["prompt"], turn["files"]) for turn in coder.turns()] == [("answered", "", ["a"])]
+
+
+def test_an_agent_with_only_hooks_ends_its_turn_by_its_hook(coder, repo):
+    host = coder.host
+    write(host.home, {"agents/coder.toml": 'name = "Coder"\nexecutables = ["coder"]\nhooks = "covey"'})
+    host.crash()
+    env = host.program(host.json("new", "--agent", "coder")["pane"]).process.env
+    for name in "a", "b":
+        host.run("hook", stdin=json.dumps({"event": "started", "key": name, "prompt": name}), env=env)
+        host.advance(60)
+        repo.write({name: name})
+        host.run("hook", stdin=json.dumps({"event": "ended", "key": name, "how": "answered"}), env=env)
+        host.settled()
+    assert [(one["status"], one["files"]) for one in host.json("turns")["turns"]] == [
+        ("answered", ["a"]),
+        ("answered", ["b"]),
+    ]
 
 
 def test_a_turn_outlasts_a_crash_and_its_diff_outlasts_the_repository(coder, repo):

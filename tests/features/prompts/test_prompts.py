@@ -70,9 +70,9 @@ def test_prompts_sent_at_once_wait_their_turn_behind_one_the_person_began(lab, a
     turns = [covey.json("prompt", pane, f"Task {n}", "--no-wait") for n in range(4)]
     assert [turn["status"] for turn in turns] == ["queued"] * 4
     assert turns[0]["reason"] == f"{agent}-1 is working"
-    assert turns[1]["reason"] == f"{agent}-1 has turn 1 to finish first"
+    assert turns[1]["reason"] == f"{agent}-1 has turn {turns[0]['turn']} to finish first"
     waited = covey.json("prompt", pane, "Task 0", "--timeout", 0.2, code=4)
-    assert (waited["turn"], waited["status"]) == (1, "queued")
+    assert (waited["turn"], waited["status"]) == (turns[0]["turn"], "queued")
     assert covey.json("prompt", pane, "--cancel", 3)["status"] == "cancelled"
 
     running.release.set()

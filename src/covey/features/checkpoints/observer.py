@@ -12,10 +12,10 @@ from covey.agents.detect.watcher import Watcher
 from covey.agents.detect.watchers import Watchers
 from covey.agents.hooks.events import Ended, Event, Started
 from covey.base.errors import StorageError
-from covey.base.signals import background
+from covey.base.signals import background, until
 from covey.base.text import valid
 from covey.features.checkpoints.recorder import PATIENCE_SECONDS, UNHELD_SECONDS, Recorder
-from covey.features.checkpoints.unhooked import from_transcript, outcome_by_state, until_rest
+from covey.features.checkpoints.unhooked import from_transcript, outcome_by_state, rests_unseen, until_rest
 from covey.workspace.pane import Pane
 from covey.workspace.panes import Panes
 
@@ -125,15 +125,26 @@ class _PaneObserver:
 
     def _track(self, turn: Turn, start: Started | None) -> None:
         """Follow a turn as one of Covey's own is. The tracker listens at once, since the end can be the next hook."""
+        self._ending = None
         tracker = TurnTracker(self._watcher, turn, self._turns)
         listening = ExitStack()
         listening.enter_context(tracker.listening())
         if start:
             tracker.already_begun(start)
 
+        def ends_unseen() -> bool:
+            return self._ending is not None and rests_unseen(self._watcher)
+
         async def outcome() -> TurnOutcome:
             with listening:
-                return await tracker.outcome(missed=start is None)
+                async with asyncio.TaskGroup() as tasks:
+                    tracked = tasks.create_task(tracker.outcome(missed=start is None))
+                    # The turn machine is for agents that Covey can type to, and waits until those are idle.
+                    unseen = tasks.create_task(until(ends_unseen, self._watcher.changed, timeout=None))
+                    await asyncio.wait([tracked, unseen], return_when=asyncio.FIRST_COMPLETED)
+                    tracked.cancel()
+                    unseen.cancel()
+            return outcome_by_state(self._watcher, self._ending) if tracked.cancelled() else tracked.result()
 
         background(self._follow(turn, outcome))
 

@@ -151,6 +151,10 @@ class Recorder(TurnGate):
 
     async def settled(self) -> None:
         """Wait for the records of the turns that have ended, or are about to since their agents have come to rest."""
+        for turn in list(self._turns.open.values()):
+            if pane := self._panes.get(turn.pane):
+                # A hook or a frame that has just come may not have been judged yet.
+                self._watchers[pane].refresh()
         signals = (self._turns.changed, self._watchers.changed)
         await until(
             lambda: not any(map(self._is_ending, self._turns.open.values())), *signals, timeout=PATIENCE_SECONDS

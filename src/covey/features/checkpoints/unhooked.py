@@ -17,7 +17,14 @@ from covey.terminal.screen.program_status import ROOT
 
 def is_resting(watcher: Watcher) -> bool:
     """Whether a pane's agent has gone, or is idle with no subagent at work."""
-    return not watcher.runs_agent or (watcher.judgement.state == "idle" and watcher.judgement.reason != SUBAGENT)
+    is_idle = watcher.judgement.state == "idle" and watcher.judgement.reason != SUBAGENT
+    return not watcher.runs_agent or is_idle or rests_unseen(watcher)
+
+
+def rests_unseen(watcher: Watcher) -> bool:
+    """Whether a hook has told of a turn's end, and the agent has no input box or report that could show it idle."""
+    has_ended = watcher.evidence.hook in ("finished", "jobs")
+    return has_ended and watcher.shape is None and watcher.judgement.state == "unknown"
 
 
 async def until_rest(watcher: Watcher, turns: Turns, is_overtaken: Callable[[], bool]) -> None:
