@@ -73,10 +73,11 @@ def test_prompts_sent_at_once_wait_their_turn_behind_one_the_person_began(lab, a
     assert turns[1]["reason"] == f"{agent}-1 has turn {turns[0]['turn']} to finish first"
     waited = covey.json("prompt", pane, "Task 0", "--timeout", 0.2, code=4)
     assert (waited["turn"], waited["status"]) == (turns[0]["turn"], "queued")
-    assert covey.json("prompt", pane, "--cancel", 3)["status"] == "cancelled"
+    assert covey.json("prompt", pane, "--cancel", turns[2]["turn"])["status"] == "cancelled"
 
     running.release.set()
-    assert [covey.json("wait", "--turn", n)["reply"] for n in (1, 2, 4)] == ["Re: Task 0", "Re: Task 1", "Re: Task 3"]
+    replies = [covey.json("wait", "--turn", turns[n]["turn"])["reply"] for n in (0, 1, 3)]
+    assert replies == ["Re: Task 0", "Re: Task 1", "Re: Task 3"]
     assert prompts_seen(lab) == ["My own question", "Task 0", "Task 1", "Task 3"]
 
 
