@@ -105,7 +105,12 @@ class InUse:
         return cls(covey, repo, Owner(covey), ann, bob, Device(web, "phone", "watch"))
 
     def listings(self):
-        return {words: self.covey.json(*words.split()) for words in LISTINGS}
+        found = {words: self.covey.json(*words.split()) for words in LISTINGS}
+        # A later version has more tools, and other words for them. Each earlier one has to keep its rule.
+        del found["policy"]["summary"]
+        for group in found["policy"]["groups"]:
+            group["tools"] = {tool["name"]: tool | {"description": None} for tool in group["tools"]}
+        return found
 
     def assert_stored_things_work(self):
         assert self.owner("status")["caller"] == "owner"
