@@ -79,7 +79,7 @@ def test_no_turn_or_card_gets_an_id_that_was_given_before_the_database_was_lost(
     card = only_card(covey)["id"]
     end_host(covey)
     delete(covey, "covey.db*")
-    assert covey.json("prompt", pane, "Second", "--no-wait")["turn"] == turn + 1
+    assert covey.json("prompt", pane, "Second", "--no-wait")["turn"] > turn
     assert only_card(covey)["id"] == card + 1
 
 

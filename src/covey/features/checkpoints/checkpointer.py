@@ -4,6 +4,7 @@ The first is a snapshot. Each later one is the last with the paths that have cha
 repository of any size. Wherever that list of paths cannot be trusted, it is a snapshot again.
 """
 
+import errno
 import logging
 import os
 import re
@@ -195,8 +196,9 @@ class Checkpointer:
             # A folder has become a link meanwhile, for one. If git fails for good, the scan says why.
             return None
         except OSError as error:
-            log.info("%s cannot be watched (%s), so each of its checkpoints is a scan", self.top, error.strerror)
-            self._can_watch = False
+            log.info("%s cannot be watched (%s), so its checkpoint is a scan", self.top, error.strerror)
+            # A shortage of descriptors passes, and costs nothing to meet again. One of watches is found only late.
+            self._can_watch = error.errno != errno.ENOSPC
             return None
 
     def _check_status(self, status: GitStatus) -> None:

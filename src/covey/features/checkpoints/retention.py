@@ -56,9 +56,9 @@ class Retention:
         self._soon.ask(GATHER_SECONDS)
 
     async def _sweep(self) -> None:
-        on_disk = await off_loop(self._archives.listed)
-        # On a full disk the next turn's end tries again.
-        with suppress(StorageError):
+        # On a full disk, or with no descriptor to spare, the next turn's end tries again.
+        with suppress(StorageError, OSError):
+            on_disk = await off_loop(self._archives.listed)
             self._expire()
             unfinished = self._records.unfinished()
             needed = {turn for turn, _, _ in self._records.archived()} | {record.id for record in unfinished}
