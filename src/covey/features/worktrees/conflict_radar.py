@@ -62,6 +62,7 @@ class ConflictRadar:
         self._followed: dict[str, _FollowedRepository] = {}
         worktrees.changed.connect(self.follow)
         worktrees.removed.connect(self._on_removed)
+        worktrees.moved.connect(lambda before, after: self._on_removed(before))
         replayed.changed.connect(self.follow)
         trust.changed.connect(self.follow)
         snapshots.replaced.connect(self.follow)

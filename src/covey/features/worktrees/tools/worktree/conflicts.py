@@ -56,7 +56,7 @@ class ListConflicts(WorktreeTool[ConflictsArgs, ConflictList]):
 
     async def plan(self, call: Call, args: ConflictsArgs) -> Plan[ConflictList]:
         workspace = self.resolver.workspace(call, args.workspace)
-        chosen = [self.worktrees.named(workspace, args.name)] if args.name else self.worktrees.of(workspace)
+        chosen = [await self.worktrees.find(workspace, args.name)] if args.name else self.worktrees.of(workspace)
 
         async def act() -> ConflictList:
             found = list(map(ConflictView.of, await self.radar.look_now(chosen)))
