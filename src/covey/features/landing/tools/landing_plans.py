@@ -126,13 +126,12 @@ class LandingPlans:
         self, requests: list[Entry], previews: _Previews, errors: dict[Entry, CoveyError], is_several: bool
     ) -> FinishAnswer:
         """Return the answer as far as it can be told without running a hook or the check."""
-        for entry in requests:
-            found = (
-                outcomes.failed(errors[entry]) if entry in errors else await self.admission.look(entry, previews[entry])
-            )
-            entry.answer_at_once(
-                found if isinstance(found, Outcome) else outcomes.passed_preview(entry, found.trial.undecided)
-            )
+        for entry, error in errors.items():
+            entry.answer_at_once(outcomes.failed(error))
+        for entry, preview in previews.items():
+            found = await self.admission.look(entry, preview)
+            ready = outcomes.passed_preview(entry, preview.trial.undecided)
+            entry.answer_at_once(found if isinstance(found, Outcome) else ready)
         return answer_for(requests, is_several)
 
     async def _land(
