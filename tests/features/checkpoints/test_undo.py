@@ -9,7 +9,7 @@ from covey.features.checkpoints import undoer
 from covey.git.snapshots.snapshots import LARGEST
 from tests.lab.coders import Coder, files_in, install_coder
 from tests.lab.panes import Shell, only_card
-from tests.lab.repos import POEM, Repo
+from tests.lab.repos import POEM, Repo, worktree
 
 
 def change_everything(repo):
@@ -206,3 +206,29 @@ def test_a_repository_with_no_commit_and_long_object_ids(stopped_host):
     coder = Coder(stopped_host)
     coder.writes(repo, {"first.txt": "first\n"})
     assert (coder.undo()["files"], files_in(repo.path)) == (["first.txt"], {})
+
+
+def test_work_that_lands_during_a_turn_is_not_undone_without_a_warning(coder, repo):
+    worktree(coder.host, "fix").commit({"landed.txt": "another agent's\n"})
+    with coder.turn():
+        repo.write({"mine.txt": "1"})
+        coder.host.json("finish", "fix")
+    assert "came from commits" in coder.undo(code=1)["error"]
+    with coder.turn():
+        repo.git("switch", "-qc", "topic")
+        repo.commit({"mine.txt": "2"})
+    assert coder.last()["cautions"] == []
+    with coder.turn():
+        repo.git("switch", "-q", "main")
+    assert "came from commits" in coder.last()["cautions"][0]
+
+
+def test_a_file_that_no_checkpoint_held_is_not_deleted_without_a_warning(coder, repo):
+    repo.write({".env": "the only copy", "data/.gitignore": "*\n", "data/results": "a month's work"})
+    for name in ".env", "data/results", "run.sh":
+        os.utime(repo.path / name, (1, 1))
+    with coder.turn():
+        (repo.path / ".env").rename(repo.path / "settings")
+        (repo.path / "data/.gitignore").unlink()
+        (repo.path / "run.sh").rename(repo.path / "start.sh")
+    assert "only copy of data/results and settings," in coder.undo(code=1)["error"]

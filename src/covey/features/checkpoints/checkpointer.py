@@ -50,6 +50,8 @@ class Checkpoint:
     """The folder of the store that holds the commit."""
     commit: str
     head: str | None
+    taken_ns: int = 0
+    """When it was taken, to compare with the times of files."""
     hold: object = field(default=None, compare=False, repr=False)
     """What keeps that folder from being swept."""
 
@@ -109,7 +111,7 @@ class Checkpointer:
             # A file can go as it is read. The reports are used up by then.
             with suppress(GitError, OSError):
                 if self._extend(series):
-                    return series.checkout, series.last
+                    return series.checkout, replace(series.last, taken_ns=time.time_ns())
             self._end_series()
         return self._scan(env)
 
@@ -168,12 +170,13 @@ class Checkpointer:
         # Before the scan, so that nothing falls between the two.
         watch = self._watch(checkout)
         head_stamps = _head_stamps(checkout)
+        began = time.time_ns()
         try:
             snapshot = self._snapshots.take(checkout, store=store, check_size=self._check_status)
             git = snapshot.git.offline().using(GIT_INDEX_FILE=f"{store.folder}/no-index")
             unlooked = _unlooked(checkout)
             commit = commit_edits(git, snapshot.commit, read_files(git, unlooked))
-            checkpoint = Checkpoint(store.folder, commit, snapshot.status.head, store)
+            checkpoint = Checkpoint(store.folder, commit, snapshot.status.head, began, store)
             if watch:
                 with suppress(OSError):
                     watch.include(entry.path for entry in snapshot.status.entries)

@@ -237,5 +237,6 @@ class Recorder(TurnGate):
                 )
         archive = self._archives[record.id]
         most = min(MAX_TURN_BYTES, int(self._settings.current.checkpoints.megabytes * (1 << 20)))
-        changes = await off_loop(seal, checkout, start, after, archive, most)
+        changes, cautions = await off_loop(seal, checkout, start, after, archive, most)
+        record = replace(record, cautions=(*record.cautions, *cautions))
         return replace(record, changes=changes, bytes=await off_loop(archive.size) if changes.commits else 0)

@@ -79,7 +79,7 @@ def _columns(record: TurnRecord) -> dict[str, object]:
     start = record.start
     return vars(record) | {
         "top": os.fsencode(record.top) if record.top else None,
-        "start": json.dumps([start.store, start.commit, start.head]) if start else None,
+        "start": json.dumps([start.store, start.commit, start.head, start.taken_ns]) if start else None,
         "changes": json.dumps(asdict(record.changes)) if record.changes else None,
         "cautions": json.dumps(record.cautions),
         "undone": json.dumps(asdict(record.undone)) if record.undone else None,

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from covey.base.errors import LimitError, NotFoundError
 from covey.features.checkpoints import ignoring
 from covey.features.checkpoints.archive import Archive, Differences, differences, side
+from covey.features.checkpoints.cautions import cautions_about
 from covey.features.checkpoints.checkpointer import Checkpoint
 from covey.features.checkpoints.disk_files import NO_FILE, is_folder, reachable
 from covey.features.checkpoints.records import Changes
@@ -22,11 +23,13 @@ MAX_LISTED = 200
 """The most names that a turn's record holds."""
 
 
-def seal(checkout: Checkout, before: Checkpoint, after: Checkpoint, archive: Archive, most_bytes: int) -> Changes:
-    """Return what differs between two checkpoints. The archive is made only if there is something to keep."""
+def seal(
+    checkout: Checkout, before: Checkpoint, after: Checkpoint, archive: Archive, most_bytes: int
+) -> tuple[Changes, list[str]]:
+    """Return what differs between two checkpoints, with any cautions. With nothing to keep, no archive is made."""
     head_moved = before.head != after.head
     if before.commit == after.commit:
-        return Changes(head_moved=head_moved)
+        return Changes(head_moved=head_moved), []
     git = _reading_both(checkout, before, after)
     changed = _without_unseen(git, checkout, before, differences(git, before.commit, after.commit))
     blobs = {str(blob) for versions in changed.values() for _, blob in versions if blob}
@@ -37,14 +40,15 @@ def seal(checkout: Checkout, before: Checkpoint, after: Checkpoint, archive: Arc
     kept = {path: pair for path, pair in changed.items() if not any(blob in unkept for _, blob in pair)}
     names = Changes(_listed(changed), len(changed), _listed(changed.keys() - kept), head_moved)
     if not kept:
-        return names
+        return names, []
     if sum(size for blob, size in sizes.items() if blob not in unkept) > most_bytes:
         raise LimitError(f"The turn changed over {most_bytes / (1 << 20):g} MiB of files, which is too much to keep.")
     old = commit_edits(git, None, side(kept, 0))
     new = commit_edits(git, old, side(kept, 1))
     archive.fill(git, new)
     files = diff.changed_files(diff.StoredCommit(archive.git(git.env), new), old)
-    return names.kept_as(old, new, sum(file.added for file in files), sum(file.removed for file in files))
+    changes = names.kept_as(old, new, sum(file.added for file in files), sum(file.removed for file in files))
+    return changes, cautions_about(git, before, after, kept)
 
 
 def _reading_both(checkout: Checkout, before: Checkpoint, after: Checkpoint) -> Git:
