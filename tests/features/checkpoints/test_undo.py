@@ -1,5 +1,6 @@
 """Undoing and redoing turns."""
 
+import asyncio
 import os
 import shutil
 
@@ -232,3 +233,20 @@ def test_a_file_that_no_checkpoint_held_is_not_deleted_without_a_warning(coder, 
         (repo.path / "data/.gitignore").unlink()
         (repo.path / "run.sh").rename(repo.path / "start.sh")
     assert "only copy of data/results and settings," in coder.undo(code=1)["error"]
+
+
+def test_a_turn_that_ends_during_an_undo_is_warned_of_it(coder, repo, monkeypatch):
+    coder.writes(repo, {"a": "a"})
+    other = Coder(coder.host)
+    other.begin()
+    carry_out = undoer.Undoer._carry_out
+
+    async def end_the_turn_first(self, *args):
+        self.recorder.end(self.lookup.turns.get(2))
+        await asyncio.sleep(0)
+        await carry_out(self, *args)
+
+    monkeypatch.setattr(undoer.Undoer, "_carry_out", end_the_turn_first)
+    coder.undo()
+    assert other.last()["files"] == ["a"]
+    assert "An undo changed this folder" in "".join(other.last()["cautions"])

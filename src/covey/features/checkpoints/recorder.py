@@ -59,6 +59,7 @@ class _OpenTurn:
     started: asyncio.Event = field(default_factory=asyncio.Event)
     finishing: asyncio.Task[None] | None = None
     """The task that takes its second checkpoint and works out its changes."""
+    has_second_checkpoint: bool = False
 
 
 def _sentence(error: CoveyError | OSError) -> str:
@@ -136,9 +137,9 @@ class Recorder(TurnGate):
             self._end(opened)
 
     def caution_open_turns(self, top: str, caution: str) -> None:
-        """Note something that has changed a working tree, in the turns that are under way there."""
+        """Note something that has changed a working tree, in the turns whose second checkpoint will show it."""
         for opened in self._open.values():
-            if opened.record.top == top and not opened.finishing:
+            if opened.record.top == top and not opened.has_second_checkpoint:
                 opened.record = opened.record.with_caution(caution)
                 self._records.save_when_possible(opened.record)
 
@@ -211,32 +212,36 @@ class Recorder(TurnGate):
 
     async def _finish(self, opened: _OpenTurn, ended: float) -> None:
         await opened.started.wait()
-        record = opened.record
         try:
-            record = await self._with_changes(record, ended)
+            await self._add_changes(opened, ended)
         except (CoveyError, OSError) as error:
-            record = replace(record, problem=_sentence(error))
+            opened.record = replace(opened.record, problem=_sentence(error))
             # Its frames are in a cycle, and would keep the checkpoints' stores on the disk.
             traceback.clear_frames(error.__traceback__)
         finally:
-            del self._open[record.id]
+            del self._open[opened.record.id]
+        record = opened.record
         self._records.save_when_possible(replace(record, start=None, ended=ended))
         if record.top and record.start:
             background(self._trees.renew(record.top, record.workspace, is_broken=record.problem is not None))
 
-    async def _with_changes(self, record: TurnRecord, ended: float) -> TurnRecord:
-        start = record.start
-        if record.top is None or start is None:
-            return record
-        checkout, after = await self._trees.take(record.top, record.workspace)
+    async def _add_changes(self, opened: _OpenTurn, ended: float) -> None:
+        """Take a turn's second checkpoint, and add what differs to its record, which others can change meanwhile."""
+        top = opened.record.top
+        start = opened.record.start
+        if top is None or start is None:
+            return
+        checkout, after = await self._trees.take(top, opened.record.workspace)
+        opened.has_second_checkpoint = True
         with suppress(StorageError):
-            if others := self._records.others_during(record, ended):
-                record = record.with_caution(
+            if others := self._records.others_during(opened.record, ended):
+                opened.record = opened.record.with_caution(
                     f"{first_few(others, 5)} also worked in this folder during the turn, "
                     "so some of its changes may be theirs."
                 )
-        archive = self._archives[record.id]
+        archive = self._archives[opened.record.id]
         most = min(MAX_TURN_BYTES, int(self._settings.current.checkpoints.megabytes * (1 << 20)))
         changes, cautions = await off_loop(seal, checkout, start, after, archive, most)
-        record = replace(record, cautions=(*record.cautions, *cautions))
-        return replace(record, changes=changes, bytes=await off_loop(archive.size) if changes.commits else 0)
+        size = await off_loop(archive.size) if changes.commits else 0
+        record = opened.record
+        opened.record = replace(record, changes=changes, bytes=size, cautions=(*record.cautions, *cautions))
