@@ -250,3 +250,25 @@ def test_a_turn_that_ends_during_an_undo_is_warned_of_it(coder, repo, monkeypatc
     coder.undo()
     assert other.last()["files"] == ["a"]
     assert "An undo changed this folder" in "".join(other.last()["cautions"])
+
+
+def test_an_undo_follows_its_worktree_and_keeps_out_of_a_later_one(coder, repo):
+    tree = worktree(coder.host, "fix")
+    inside = Coder(coder.host, "--cwd", tree.path)
+    inside.writes(tree, {"a": "a"})
+    moved = tree.at(tree.path.parent / "moved")
+    with inside.turn():
+        tree.write({"b": "b"})
+        repo.git("worktree", "move", tree.path, moved.path)
+        coder.host.json("worktree", "list")
+    assert [inside.undo()["files"], inside.undo()["files"], moved.status()] == [["b"], ["a"], ""]
+
+    tree = worktree(coder.host, "again")
+    inside = Coder(coder.host, "--cwd", tree.path)
+    inside.writes(tree, {"c": "c"})
+    coder.host.json("close", inside.id)
+    coder.host.json("finish", "again", "--remove")
+    assert "`diff --turn` still shows" in inside.undo(code=1)["error"]
+    coder.host.advance(1)
+    assert worktree(coder.host, "again").path == tree.path
+    assert "`diff --turn` still shows" in inside.undo(code=1)["error"]

@@ -14,10 +14,12 @@ from covey.features.checkpoints.stores import Stores
 from covey.features.checkpoints.tools.turns import ListTurns
 from covey.features.checkpoints.tools.undo import Undo
 from covey.features.checkpoints.undoer import Undoer
+from covey.features.worktrees.worktrees import Worktrees
 
 
-def _connect(turns: Turns, recorder: Recorder) -> None:
+def _connect(turns: Turns, recorder: Recorder, worktrees: Worktrees) -> None:
     turns.gate = recorder
+    worktrees.moved.connect(lambda before, after: recorder.follow_move(before.path, after.path))
 
 
 def _resume(undoer: Undoer, recorder: Recorder, observer: TurnObserver, retention: Retention) -> None:

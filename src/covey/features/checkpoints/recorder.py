@@ -143,6 +143,13 @@ class Recorder(TurnGate):
                 opened.record = opened.record.with_caution(caution)
                 self._records.save_when_possible(opened.record)
 
+    def follow_move(self, old_top: str, new_top: str) -> None:
+        """Keep the turns of a working tree with it when it moves."""
+        self._records.move(old_top, new_top)
+        for opened in self._open.values():
+            if opened.record.top == old_top:
+                opened.record = replace(opened.record, top=new_top)
+
     def finish_first(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         """Start work that `settled` waits for."""
         task = background(work)

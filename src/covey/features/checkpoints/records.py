@@ -24,6 +24,8 @@ class Changes:
     """The archive's commits from before and after the turn, if it has an archive."""
     added: int = 0
     removed: int = 0
+    worktree_made: int | None = None
+    """What tells the turn's worktree from a later one in the same folder."""
 
     def kept_as(self, old: str, new: str, added: int, removed: int) -> Self:
         return replace(self, commits=(old, new), added=added, removed=removed)
@@ -135,6 +137,13 @@ class TurnRecords:
 
     def save_when_possible(self, record: TurnRecord) -> None:
         self._database.write_behind.add(lambda: self.save(record))
+
+    def move(self, old_top: str, new_top: str) -> None:
+        """Note that a working tree has moved."""
+        query = "UPDATE checkpoints SET top = ? WHERE top = ?"
+        self._database.write_behind.add(
+            lambda: self._database.execute(query, os.fsencode(new_top), os.fsencode(old_top))
+        )
 
     def remove(self, turn: int) -> None:
         self._database.write_behind.add(lambda: self._database.execute("DELETE FROM checkpoints WHERE id = ?", turn))

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from dataclasses import replace
 
 from covey.base.errors import LimitError, NotFoundError
 from covey.features.checkpoints import ignoring
@@ -48,7 +49,15 @@ def seal(
     archive.fill(git, new)
     files = diff.changed_files(diff.StoredCommit(archive.git(git.env), new), old)
     changes = names.kept_as(old, new, sum(file.added for file in files), sum(file.removed for file in files))
-    return changes, cautions_about(git, before, after, kept)
+    return replace(changes, worktree_made=worktree_made(checkout)), cautions_about(git, before, after, kept)
+
+
+def worktree_made(checkout: Checkout) -> int | None:
+    """Return when git made a worktree, which a move leaves as it is. It is None for a repository's own working tree."""
+    try:
+        return os.stat(f"{checkout.gitdir}/commondir").st_mtime_ns
+    except FileNotFoundError:
+        return None
 
 
 def _reading_both(checkout: Checkout, before: Checkpoint, after: Checkpoint) -> Git:

@@ -4,6 +4,7 @@ import os
 import secrets
 import tempfile
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from covey.access.approvals.notices import Notices
@@ -16,8 +17,9 @@ from covey.features.checkpoints.file_swap import KEPT_SUFFIX, FileSwap
 from covey.features.checkpoints.followed_trees import FollowedTrees
 from covey.features.checkpoints.lookup import TurnLookup
 from covey.features.checkpoints.recorder import Recorder
-from covey.features.checkpoints.records import TurnRecord, TurnRecords, Undone
+from covey.features.checkpoints.records import Changes, TurnRecord, TurnRecords, Undone
 from covey.features.checkpoints.reversal import Reversal, plan_reversal, write_out
+from covey.features.checkpoints.sealing import worktree_made
 from covey.features.rooms.late_results import LateResultMailer
 from covey.features.rooms.messages import COVEY
 from covey.features.worktrees.worktrees import Worktrees
@@ -86,7 +88,7 @@ class Undoer:
             check_state(record, redo)
             old, new = (record.undone.old, record.undone.new) if record.undone else record.changes.commits
             archive = await self.lookup.archive(turn)
-            checkout = await self._checkout(record, top)
+            checkout = await self._checkout(record, record.changes, top)
             try:
                 reversal = await off_loop(plan_reversal, checkout, archive, old, new)
                 if reversal.conflicts:
@@ -98,10 +100,10 @@ class Undoer:
                 raise FileError(valid(f"Nothing was changed, since a file cannot be replaced: {error}.")) from None
             return reversal
 
-    async def _checkout(self, record: TurnRecord, top: str) -> Checkout:
-        checkout = await off_loop(locate, top, await self.worktrees.environment(record.workspace))
-        if checkout.top != top:
-            raise NotFoundError(f"{as_text(top)} is no longer a working tree; `diff --turn` still shows the turn.")
+    async def _checkout(self, record: TurnRecord, changes: Changes, top: str) -> Checkout:
+        checkout = await off_loop(_same_checkout, top, changes, await self.worktrees.environment(record.workspace))
+        if checkout is None:
+            raise NotFoundError(f"The turn's working tree has gone from {as_text(top)}; `diff --turn` still shows it.")
         try:
             await off_loop(self.trust.check_looking, checkout)
         except UntrustedError:
@@ -170,6 +172,14 @@ class Undoer:
 
     def _forget(self, undo: _Undo) -> None:
         self.database.write_behind.add(lambda: self.database.execute("DELETE FROM undos WHERE id = ?", undo.id))
+
+
+def _same_checkout(top: str, changes: Changes, env: Mapping[str, str]) -> Checkout | None:
+    """Return the working tree in which some changes were made, unless it has gone or another has taken its place."""
+    if not os.path.lexists(f"{top}/.git"):
+        return None
+    checkout = locate(top, env)
+    return checkout if checkout.top == top and worktree_made(checkout) == changes.worktree_made else None
 
 
 def _swap_files(swap: FileSwap, checkout: Checkout, archive: Archive, reversal: Reversal) -> None:
