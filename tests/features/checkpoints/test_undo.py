@@ -3,6 +3,7 @@
 import asyncio
 import os
 import shutil
+from contextlib import suppress
 
 import pytest
 
@@ -272,3 +273,12 @@ def test_an_undo_follows_its_worktree_and_keeps_out_of_a_later_one(coder, repo):
     coder.host.advance(1)
     assert worktree(coder.host, "again").path == tree.path
     assert "`diff --turn` still shows" in inside.undo(code=1)["error"]
+
+
+def test_one_file_under_two_spellings_is_not_deleted(coder, repo):
+    with coder.turn():
+        repo.git("mv", "poem.txt", "Poem.txt")
+    # Where case does not count, both names lead to the file already.
+    with suppress(FileExistsError):
+        os.link(repo.path / "Poem.txt", repo.path / "poem.txt")
+    assert coder.undo(code=1)["files"] == ["Poem.txt", "poem.txt"]

@@ -1,7 +1,9 @@
 """Working out how to reverse a change in a working tree that has moved on since. It blocks, and changes no file."""
 
 import os
-from collections.abc import Collection
+import unicodedata
+from collections import defaultdict
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
 from covey.features.checkpoints.archive import Archive, Differences, differences, side
@@ -36,6 +38,8 @@ def plan_reversal(checkout: Checkout, archive: Archive, old: str, new: str) -> R
     changed = differences(git, old, new)
     stamps: dict[str, Stamp | None] = dict.fromkeys(changed)
     stamps |= {path: stamp_of(f"{top}/{path}") for path in reachable(top, changed)}
+    if twins := _spelled_twice(stamps):
+        return Reversal(twins)
     present = read_files(_in_working_tree(checkout, archive, f"{archive.folder}/no-index"), changed)
     if unread := [path for path, version in present.items() if not _is_stored(version)]:
         return Reversal(sorted(unread))
@@ -63,6 +67,15 @@ def write_out(checkout: Checkout, archive: Archive, reversal: Reversal, scratch:
 
 def _in_working_tree(checkout: Checkout, archive: Archive, index: str) -> Git:
     return archive.storing(on_own_index(with_owners_filters(checkout), index)).using("core.sparseCheckout=false")
+
+
+def _spelled_twice(stamps: Mapping[str, Stamp | None]) -> list[str]:
+    """Return the paths that are one file, as on a disk that ignores case. Deleting either would delete both."""
+    spellings = defaultdict(list)
+    for path, stamp in stamps.items():
+        if stamp:
+            spellings[unicodedata.normalize("NFC", path).casefold(), *stamp].append(path)
+    return sorted(path for paths in spellings.values() if len(paths) > 1 for path in paths)
 
 
 def _is_stored(version: Edit) -> bool:
