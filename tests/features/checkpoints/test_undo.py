@@ -8,6 +8,7 @@ from contextlib import suppress
 import pytest
 
 from covey.features.checkpoints import undoer
+from covey.features.checkpoints.retention import DAY
 from covey.git.snapshots.snapshots import LARGEST
 from tests.lab.coders import Coder, files_in, install_coder
 from tests.lab.panes import Shell, only_card
@@ -282,3 +283,12 @@ def test_one_file_under_two_spellings_is_not_deleted(coder, repo):
     with suppress(FileExistsError):
         os.link(repo.path / "Poem.txt", repo.path / "poem.txt")
     assert coder.undo(code=1)["files"] == ["Poem.txt", "poem.txt"]
+
+
+def test_a_redo_is_possible_for_as_long_as_an_undo_was(coder, repo):
+    coder.writes(repo, {"a": "a"})
+    coder.host.json("close", coder.id)
+    coder.host.advance(13 * DAY)
+    coder.undo()
+    coder.host.advance(2 * DAY)
+    assert coder.undo("--redo")["files"] == ["a"]

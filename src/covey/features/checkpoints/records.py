@@ -126,8 +126,12 @@ class TurnRecords:
         return [row[0] for row in rows]
 
     def archived(self) -> list[tuple[int, float, int]]:
-        """Return the id, the end and the size of each turn that has an archive, newest first."""
-        query = "SELECT id, ended, bytes FROM checkpoints WHERE bytes > 0 ORDER BY ended DESC"
+        """Return the id, the time and the size of each turn that has an archive, newest first.
+
+        An undone turn counts from its undo, since its archive is then the only copy of its work.
+        """
+        when = "coalesce(json_extract(undone, '$.when'), ended)"
+        query = f"SELECT id, {when}, bytes FROM checkpoints WHERE bytes > 0 ORDER BY 2 DESC"
         return [(row[0], row[1], row[2]) for row in self._database.execute(query)]
 
     def save(self, record: TurnRecord) -> None:
