@@ -292,3 +292,10 @@ def test_a_redo_is_possible_for_as_long_as_an_undo_was(coder, repo):
     coder.undo()
     coder.host.advance(2 * DAY)
     assert coder.undo("--redo")["files"] == ["a"]
+
+
+def test_an_undo_keeps_the_line_ends_that_git_does_not_store(coder, repo):
+    repo.commit({".gitattributes": "* text=auto\n", "table.csv": "one\r\ntwo\r\n"})
+    coder.writes(repo, {"table.csv": "one\r\nthree\r\n"})
+    coder.undo()
+    assert (repo.path / "table.csv").read_bytes() == b"one\r\ntwo\r\n"

@@ -5,6 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from covey.features.checkpoints.archive import Archive, Differences, differences, side
 from covey.features.checkpoints.disk_files import NO_FILE, is_folder, reachable, read_files
@@ -16,6 +17,9 @@ from covey.git.names import nul_terminated, parent_folders
 from covey.git.program import Git
 from covey.git.status import GITLINK, on_own_index
 from covey.git.trial_merge import trial_merge
+
+# How git's mode of a regular file begins.
+_REGULAR = "100"
 
 
 @dataclass(frozen=True)
@@ -62,7 +66,21 @@ def write_out(checkout: Checkout, archive: Archive, reversal: Reversal, scratch:
     if written:
         git.run("update-index", "-z", "--index-info", stdin=entries)
         git.run("checkout-index", "--all", f"--prefix={scratch}/files/")
+    for path in reachable(checkout.top, written):
+        (old_mode, old_blob), (new_mode, _) = reversal.changed[path]
+        if old_mode.startswith(_REGULAR) and new_mode.startswith(_REGULAR):
+            _keep_line_ends(git, str(old_blob), Path(checkout.top, path), Path(scratch, "files", path))
     return {path: f"{scratch}/files/{path}" if path in written else None for path in reversal.changed}
+
+
+def _keep_line_ends(git: Git, blob: str, present: Path, new: Path) -> None:
+    """Give a new file the CRLF of the one that it replaces, if git dropped those in storing that one as `blob`."""
+    text = present.read_bytes()
+    line_ends = text.count(b"\r\n")
+    if not line_ends or line_ends != text.count(b"\n") or b"\r" in (new_text := new.read_bytes()):
+        return
+    if git.run("cat-file", "blob", blob) == text.replace(b"\r\n", b"\n"):
+        new.write_bytes(new_text.replace(b"\n", b"\r\n"))
 
 
 def _in_working_tree(checkout: Checkout, archive: Archive, index: str) -> Git:
