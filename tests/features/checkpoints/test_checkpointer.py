@@ -155,3 +155,13 @@ def test_a_store_that_has_outgrown_its_files_says_so(tree, monkeypatch):
     tree.repo.write({"noise": random.Random(1).randbytes(300_000)})
     tree.checkpoint()
     assert tree.checkpointer.is_overgrown()
+
+
+def test_an_ignored_file_is_followed_once_it_is_committed(tree):
+    tree.repo.write({"d.log": "1", "build/deep/new": "1"})
+    tree.checkpoint()
+    tree.repo.git("add", "-f", "d.log", "build/deep/new")
+    tree.repo.commit()
+    assert tree.checkpoint() == tree.as_git_sees_it()
+    tree.repo.write({"build/deep/new": "2"})
+    assert tree.checkpoint() == tree.as_git_sees_it()

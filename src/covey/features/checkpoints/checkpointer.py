@@ -144,12 +144,14 @@ class Checkpointer:
         if series.watch.is_quiet() and head_stamps == series.head_stamps:
             return True
         self._snapshots.check(series.checkout)
+        head = last.head if head_stamps == series.head_stamps else git.commit("HEAD")
+        if head != last.head and _may_track_ignored_files(git, last.head, head):
+            return False
         paths = series.watch.read(lambda paths: ignoring.covered(git, (last.commit, "HEAD"), paths))
         if paths is None:
             return False
         self._check_size(paths)
         commit = commit_edits(git, last.commit, read_files(git, paths))
-        head = last.head if head_stamps == series.head_stamps else git.commit("HEAD")
         series.last = replace(last, commit=commit, head=head)
         series.head_stamps = head_stamps
         return True
@@ -224,6 +226,11 @@ class Checkpointer:
             f"{self.top} has over {MAX_FILES:,} uncommitted files or {MAX_BYTES >> 20} MiB of them; "
             "commit them, or add them to .gitignore."
         )
+
+
+def _may_track_ignored_files(git: Git, old: str | None, new: str | None) -> bool:
+    """Whether a move of HEAD may have added files that the ignore rules match, which no watch has followed."""
+    return old is None or new is None or bool(ignoring.ignored(git, git.differing(old, new, "A")))
 
 
 def _unlooked(checkout: Checkout) -> list[str]:
