@@ -216,3 +216,6 @@ def test_an_agent_sees_its_workspace_and_no_secret(coder, repo):
     for command in f"turns {coder.id}", "diff --turn 1":
         stranger.begin(f"covey {command}")
     assert [card["tool"] for card in host.json("approvals")["approvals"]] == ["turns", "diff"]
+    with coder.turn():
+        Coder(host, "--workspace", "project").writes(repo, {"plans.txt": "1"})
+    assert "Turn 2 changed 1 file." in Shell(host, "--workspace", "elsewhere").run(f"covey undo {coder.id}").out

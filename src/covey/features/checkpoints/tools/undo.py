@@ -102,16 +102,19 @@ class Undo(Tool[UndoArgs, UndoResult]):
         self._check_resting(call, pane, handle)
         record, changes = await self.lookup.finished(self._choose(args, pane, handle))
         check_state(record, args.redo)
+        risk = self.lookup.reaching(call, pane, record)
+        # A refusal comes before any card, so it names no file of another workspace.
+        files = counted(changes.count, "file") if risk.elsewhere else name_list(changes.files)
         if changes.commits is None:
-            kept = (
-                f"only {name_list(changes.left_out)}, too large or unreadable to keep" if changes.count else "no file"
-            )
-            raise WrongStateError(Sentence("Turn ", record.id, f" changed {kept}, so there is nothing to undo."))
+            kept = f"only {files}, too large or unreadable to keep" if changes.count else "no file"
+            rest = f" changed {kept}, so there is nothing to undo; `undo --turn` takes another turn."
+            raise WrongStateError(Sentence("Turn ", record.id, rest))
         # A redo brings back just what the undo took away, whoever had made it.
         caution = "" if args.redo else " ".join(record.cautions)
         if caution and not args.force:
-            rest = f" changed {name_list(changes.files)}. Nothing was undone; `undo --force` goes ahead."
-            raise WrongStateError(Sentence(f"{caution} Turn ", record.id, rest))
+            why = "Some of the changes may not be the turn's own." if risk.elsewhere else caution
+            rest = f" changed {files}. Nothing was undone; `undo --force` goes ahead."
+            raise WrongStateError(Sentence(f"{why} Turn ", record.id, rest))
 
         async def reverse() -> UndoResult:
             self._check_resting(call, pane, handle)
@@ -122,7 +125,7 @@ class Undo(Tool[UndoArgs, UndoResult]):
             lambda: shielded(reverse()),
             "\n".join(changes.files),
             self.panes.get(pane),
-            replace(self.lookup.reaching(call, pane, record), warning=caution or None),
+            replace(risk, warning=caution or None),
         )
 
     def _check_resting(self, call: Call, pane: int, handle: str) -> None:
