@@ -220,6 +220,7 @@ def test_work_that_lands_during_a_turn_is_not_undone_without_a_warning(coder, re
     with coder.turn():
         repo.git("switch", "-qc", "topic")
         repo.commit({"mine.txt": "2"})
+        repo.git("reset", "-q")
     assert coder.last()["cautions"] == []
     with coder.turn():
         repo.git("switch", "-q", "main")
@@ -234,7 +235,7 @@ def test_a_file_that_no_checkpoint_held_is_not_deleted_without_a_warning(coder, 
         (repo.path / ".env").rename(repo.path / "settings")
         (repo.path / "data/.gitignore").unlink()
         (repo.path / "run.sh").rename(repo.path / "start.sh")
-    assert "only copy of data/results and settings," in coder.undo(code=1)["error"]
+    assert "only copy of data/results, settings," in coder.undo(code=1)["error"]
 
 
 def test_a_turn_that_ends_during_an_undo_is_warned_of_it(coder, repo, monkeypatch):

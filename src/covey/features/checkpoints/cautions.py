@@ -2,6 +2,7 @@
 
 import os
 from contextlib import suppress
+from itertools import pairwise
 
 from covey.features.checkpoints.archive import Differences, side
 from covey.features.checkpoints.checkpointer import Checkpoint
@@ -36,11 +37,12 @@ def cautions_about(git: Git, before: Checkpoint, after: Checkpoint, changed: Dif
 def _only_committed(git: Git, since: str | None) -> bool:
     """Whether the reflog shows that nothing but new commits has moved HEAD since it was at some commit."""
     listed = git.attempt("log", "-g", f"-{_MOST_MOVES}", "--no-show-signature", "--format=%H %gs", "HEAD", "--")
-    for move in listed.stdout.decode(errors="replace").split("\n")[:-1]:
-        commit, _, how = move.partition(" ")
+    entries = [line.partition(" ") for line in listed.stdout.decode(errors="replace").split("\n")]
+    # The empty line at the end stands for the time before the first entry.
+    for (commit, _, how), (previous, _, _) in pairwise(entries):
         if commit == since:
             return True
-        if not how.startswith(_COMMITTED):
+        if commit != previous and not how.startswith(_COMMITTED):
             return False
     return since is None
 
