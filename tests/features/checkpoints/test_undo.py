@@ -300,3 +300,13 @@ def test_an_undo_keeps_the_line_ends_that_git_does_not_store(coder, repo):
     coder.writes(repo, {"table.csv": "one\r\nthree\r\n"})
     coder.undo()
     assert (repo.path / "table.csv").read_bytes() == b"one\r\ntwo\r\n"
+
+
+def test_a_mode_is_no_change_where_git_ignores_modes(coder, repo):
+    repo.git("config", "core.fileMode", "false")
+    for name in "run.sh", "poem.txt":
+        (repo.path / name).chmod(0o755)
+    before = files_in(repo.path)
+    assert coder.writes(repo, {"run.sh": "false\n", "poem.txt": POEM})["files"] == ["run.sh"]
+    coder.undo()
+    assert files_in(repo.path) == before

@@ -22,6 +22,7 @@ from covey.git.status import GITLINK
 
 MAX_LISTED = 200
 """The most names that a turn's record holds."""
+_FILE_MODES = {"100644", "100755"}
 
 
 def seal(
@@ -33,6 +34,7 @@ def seal(
         return Changes(head_moved=head_moved), []
     git = _reading_both(checkout, before, after)
     changed = _without_unseen(git, checkout, before, differences(git, before.commit, after.commit))
+    changed = _without_ignored_modes(git, changed)
     blobs = {str(blob) for versions in changed.values() for _, blob in versions if blob}
     sizes = blob_sizes(git, blobs)
     if len(sizes) < len(blobs):
@@ -86,6 +88,15 @@ def _without_unseen(git: Git, checkout: Checkout, before: Checkpoint, changed: D
         for path, (old, new) in changed.items()
         if path not in unseen and GITLINK not in (old[0], new[0])
     }
+
+
+def _without_ignored_modes(git: Git, changed: Differences) -> Differences:
+    """Leave out changes of the executable bit if git is told to ignore it, as a scan does and a watch does not."""
+    flipped = {path for path, (old, new) in changed.items() if {old[0], new[0]} == _FILE_MODES}
+    if not flipped or git.text("config", "--type=bool", "--default=true", "core.fileMode") == "true":
+        return changed
+    evened = {path: (old, (old[0], new[1]) if path in flipped else new) for path, (old, new) in changed.items()}
+    return {path: (old, new) for path, (old, new) in evened.items() if old != new}
 
 
 def _listed(paths: Iterable[str]) -> list[str]:
