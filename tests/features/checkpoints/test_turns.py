@@ -1,8 +1,11 @@
 """Which turns there are, and what each is known to have changed."""
 
+import asyncio
 import json
 import shutil
 
+from covey.features.checkpoints.followed_trees import FollowedTrees
+from covey.features.checkpoints.recorder import PATIENCE_SECONDS
 from tests.lab.coders import BOX, Coder, files_in, install_coder
 from tests.lab.files import write
 from tests.lab.panes import Shell, report
@@ -219,3 +222,19 @@ def test_an_agent_sees_its_workspace_and_no_secret(coder, repo):
     with coder.turn():
         Coder(host, "--workspace", "project").writes(repo, {"plans.txt": "1"})
     assert "Turn 2 changed 1 file." in Shell(host, "--workspace", "elsewhere").run(f"covey undo {coder.id}").out
+
+
+def test_an_agent_that_waits_for_a_slow_checkpoint_has_not_ended_its_turn(coder, repo, monkeypatch):
+    take = FollowedTrees.take
+
+    async def take_slowly(*args):
+        monkeypatch.setattr(FollowedTrees, "take", take)
+        await asyncio.sleep(PATIENCE_SECONDS - 0.1)
+        return await take(*args)
+
+    coder.writes(repo, {})
+    monkeypatch.setattr(FollowedTrees, "take", take_slowly)
+    with coder.turn():
+        coder.host.advance(1)
+        repo.write({"a": "a"})
+    assert [(turn["status"], turn["files"]) for turn in coder.turns()[1:]] == [("answered", ["a"])]

@@ -137,6 +137,8 @@ class _PaneObserver:
 
         async def outcome() -> TurnOutcome:
             with listening:
+                # An agent can look idle while it waits for its hook, and that is not the end of its turn.
+                await self._recorder.before_hook_reply(self._watcher.pane)
                 async with asyncio.TaskGroup() as tasks:
                     tracked = tasks.create_task(tracker.outcome(missed=start is None))
                     # The turn machine is for agents that Covey can type to, and waits until those are idle.
