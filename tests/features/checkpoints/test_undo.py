@@ -1,15 +1,18 @@
 """Undoing and redoing turns."""
 
+import asyncio
 import os
 import shutil
+from contextlib import suppress
 
 import pytest
 
 from covey.features.checkpoints import undoer
+from covey.features.checkpoints.retention import DAY
 from covey.git.snapshots.snapshots import LARGEST
 from tests.lab.coders import Coder, files_in, install_coder
 from tests.lab.panes import Shell, only_card
-from tests.lab.repos import POEM, Repo
+from tests.lab.repos import POEM, Repo, worktree
 
 
 def change_everything(repo):
@@ -206,3 +209,104 @@ def test_a_repository_with_no_commit_and_long_object_ids(stopped_host):
     coder = Coder(stopped_host)
     coder.writes(repo, {"first.txt": "first\n"})
     assert (coder.undo()["files"], files_in(repo.path)) == (["first.txt"], {})
+
+
+def test_work_that_lands_during_a_turn_is_not_undone_without_a_warning(coder, repo):
+    worktree(coder.host, "fix").commit({"landed.txt": "another agent's\n"})
+    with coder.turn():
+        repo.write({"mine.txt": "1"})
+        coder.host.json("finish", "fix")
+    assert "came from commits" in coder.undo(code=1)["error"]
+    with coder.turn():
+        repo.git("switch", "-qc", "topic")
+        repo.commit({"mine.txt": "2"})
+        repo.git("reset", "-q")
+    assert coder.last()["cautions"] == []
+    with coder.turn():
+        repo.git("switch", "-q", "main")
+    assert "came from commits" in coder.last()["cautions"][0]
+
+
+def test_a_file_that_no_checkpoint_held_is_not_deleted_without_a_warning(coder, repo):
+    repo.write({".env": "the only copy", "data/.gitignore": "*\n", "data/results": "a month's work"})
+    for name in ".env", "data/results", "run.sh":
+        os.utime(repo.path / name, (1, 1))
+    with coder.turn():
+        (repo.path / ".env").rename(repo.path / "settings")
+        (repo.path / "data/.gitignore").unlink()
+        (repo.path / "run.sh").rename(repo.path / "start.sh")
+    assert "only copy of data/results, settings," in coder.undo(code=1)["error"]
+
+
+def test_a_turn_that_ends_during_an_undo_is_warned_of_it(coder, repo, monkeypatch):
+    coder.writes(repo, {"a": "a"})
+    other = Coder(coder.host)
+    other.begin()
+    carry_out = undoer.Undoer._carry_out
+
+    async def end_the_turn_first(self, *args):
+        self.recorder.end(self.lookup.turns.get(2))
+        await asyncio.sleep(0)
+        await carry_out(self, *args)
+
+    monkeypatch.setattr(undoer.Undoer, "_carry_out", end_the_turn_first)
+    coder.undo()
+    assert other.last()["files"] == ["a"]
+    assert "An undo changed this folder" in "".join(other.last()["cautions"])
+
+
+def test_an_undo_follows_its_worktree_and_keeps_out_of_a_later_one(coder, repo):
+    tree = worktree(coder.host, "fix")
+    inside = Coder(coder.host, "--cwd", tree.path)
+    inside.writes(tree, {"a": "a"})
+    moved = tree.at(tree.path.parent / "moved")
+    with inside.turn():
+        tree.write({"b": "b"})
+        repo.git("worktree", "move", tree.path, moved.path)
+        coder.host.json("worktree", "list")
+    assert [inside.undo()["files"], inside.undo()["files"], moved.status()] == [["b"], ["a"], ""]
+
+    tree = worktree(coder.host, "again")
+    inside = Coder(coder.host, "--cwd", tree.path)
+    inside.writes(tree, {"c": "c"})
+    coder.host.json("close", inside.id)
+    coder.host.json("finish", "again", "--remove")
+    assert "`diff --turn` still shows" in inside.undo(code=1)["error"]
+    coder.host.advance(1)
+    assert worktree(coder.host, "again").path == tree.path
+    assert "`diff --turn` still shows" in inside.undo(code=1)["error"]
+
+
+def test_one_file_under_two_spellings_is_not_deleted(coder, repo):
+    with coder.turn():
+        repo.git("mv", "poem.txt", "Poem.txt")
+    # Where case does not count, both names lead to the file already.
+    with suppress(FileExistsError):
+        os.link(repo.path / "Poem.txt", repo.path / "poem.txt")
+    assert coder.undo(code=1)["files"] == ["Poem.txt", "poem.txt"]
+
+
+def test_a_redo_is_possible_for_as_long_as_an_undo_was(coder, repo):
+    coder.writes(repo, {"a": "a"})
+    coder.host.json("close", coder.id)
+    coder.host.advance(13 * DAY)
+    coder.undo()
+    coder.host.advance(2 * DAY)
+    assert coder.undo("--redo")["files"] == ["a"]
+
+
+def test_an_undo_keeps_the_line_ends_that_git_does_not_store(coder, repo):
+    repo.commit({".gitattributes": "* text=auto\n", "table.csv": "one\r\ntwo\r\n"})
+    coder.writes(repo, {"table.csv": "one\r\nthree\r\n"})
+    coder.undo()
+    assert (repo.path / "table.csv").read_bytes() == b"one\r\ntwo\r\n"
+
+
+def test_a_mode_is_no_change_where_git_ignores_modes(coder, repo):
+    repo.git("config", "core.fileMode", "false")
+    for name in "run.sh", "poem.txt":
+        (repo.path / name).chmod(0o755)
+    before = files_in(repo.path)
+    assert coder.writes(repo, {"run.sh": "false\n", "poem.txt": POEM})["files"] == ["run.sh"]
+    coder.undo()
+    assert files_in(repo.path) == before

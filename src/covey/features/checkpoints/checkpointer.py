@@ -50,6 +50,8 @@ class Checkpoint:
     """The folder of the store that holds the commit."""
     commit: str
     head: str | None
+    taken_ns: int = 0
+    """When it was taken, to compare with the times of files."""
     hold: object = field(default=None, compare=False, repr=False)
     """What keeps that folder from being swept."""
 
@@ -109,7 +111,7 @@ class Checkpointer:
             # A file can go as it is read. The reports are used up by then.
             with suppress(GitError, OSError):
                 if self._extend(series):
-                    return series.checkout, series.last
+                    return series.checkout, replace(series.last, taken_ns=time.time_ns())
             self._end_series()
         return self._scan(env)
 
@@ -142,12 +144,14 @@ class Checkpointer:
         if series.watch.is_quiet() and head_stamps == series.head_stamps:
             return True
         self._snapshots.check(series.checkout)
+        head = last.head if head_stamps == series.head_stamps else git.commit("HEAD")
+        if head != last.head and _may_track_ignored_files(git, last.head, head):
+            return False
         paths = series.watch.read(lambda paths: ignoring.covered(git, (last.commit, "HEAD"), paths))
         if paths is None:
             return False
         self._check_size(paths)
         commit = commit_edits(git, last.commit, read_files(git, paths))
-        head = last.head if head_stamps == series.head_stamps else git.commit("HEAD")
         series.last = replace(last, commit=commit, head=head)
         series.head_stamps = head_stamps
         return True
@@ -168,12 +172,13 @@ class Checkpointer:
         # Before the scan, so that nothing falls between the two.
         watch = self._watch(checkout)
         head_stamps = _head_stamps(checkout)
+        began = time.time_ns()
         try:
             snapshot = self._snapshots.take(checkout, store=store, check_size=self._check_status)
             git = snapshot.git.offline().using(GIT_INDEX_FILE=f"{store.folder}/no-index")
             unlooked = _unlooked(checkout)
             commit = commit_edits(git, snapshot.commit, read_files(git, unlooked))
-            checkpoint = Checkpoint(store.folder, commit, snapshot.status.head, store)
+            checkpoint = Checkpoint(store.folder, commit, snapshot.status.head, began, store)
             if watch:
                 with suppress(OSError):
                     watch.include(entry.path for entry in snapshot.status.entries)
@@ -221,6 +226,11 @@ class Checkpointer:
             f"{self.top} has over {MAX_FILES:,} uncommitted files or {MAX_BYTES >> 20} MiB of them; "
             "commit them, or add them to .gitignore."
         )
+
+
+def _may_track_ignored_files(git: Git, old: str | None, new: str | None) -> bool:
+    """Whether a move of HEAD may have added files that the ignore rules match, which no watch has followed."""
+    return old is None or new is None or bool(ignoring.ignored(git, git.differing(old, new, "A")))
 
 
 def _unlooked(checkout: Checkout) -> list[str]:

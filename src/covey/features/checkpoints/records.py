@@ -24,6 +24,8 @@ class Changes:
     """The archive's commits from before and after the turn, if it has an archive."""
     added: int = 0
     removed: int = 0
+    worktree_made: int | None = None
+    """What tells the turn's worktree from a later one in the same folder."""
 
     def kept_as(self, old: str, new: str, added: int, removed: int) -> Self:
         return replace(self, commits=(old, new), added=added, removed=removed)
@@ -79,7 +81,7 @@ def _columns(record: TurnRecord) -> dict[str, object]:
     start = record.start
     return vars(record) | {
         "top": os.fsencode(record.top) if record.top else None,
-        "start": json.dumps([start.store, start.commit, start.head]) if start else None,
+        "start": json.dumps([start.store, start.commit, start.head, start.taken_ns]) if start else None,
         "changes": json.dumps(asdict(record.changes)) if record.changes else None,
         "cautions": json.dumps(record.cautions),
         "undone": json.dumps(asdict(record.undone)) if record.undone else None,
@@ -124,8 +126,12 @@ class TurnRecords:
         return [row[0] for row in rows]
 
     def archived(self) -> list[tuple[int, float, int]]:
-        """Return the id, the end and the size of each turn that has an archive, newest first."""
-        query = "SELECT id, ended, bytes FROM checkpoints WHERE bytes > 0 ORDER BY ended DESC"
+        """Return the id, the time and the size of each turn that has an archive, newest first.
+
+        An undone turn counts from its undo, since its archive is then the only copy of its work.
+        """
+        when = "coalesce(json_extract(undone, '$.when'), ended)"
+        query = f"SELECT id, {when}, bytes FROM checkpoints WHERE bytes > 0 ORDER BY 2 DESC"
         return [(row[0], row[1], row[2]) for row in self._database.execute(query)]
 
     def save(self, record: TurnRecord) -> None:
@@ -135,6 +141,13 @@ class TurnRecords:
 
     def save_when_possible(self, record: TurnRecord) -> None:
         self._database.write_behind.add(lambda: self.save(record))
+
+    def move(self, old_top: str, new_top: str) -> None:
+        """Note that a working tree has moved."""
+        query = "UPDATE checkpoints SET top = ? WHERE top = ?"
+        self._database.write_behind.add(
+            lambda: self._database.execute(query, os.fsencode(new_top), os.fsencode(old_top))
+        )
 
     def remove(self, turn: int) -> None:
         self._database.write_behind.add(lambda: self._database.execute("DELETE FROM checkpoints WHERE id = ?", turn))
