@@ -88,3 +88,22 @@ def test_anothers_worktree_is_adopted_as_it_is(host, repo):
     assert (host.json("worktree", "list")["others"], list(host.root.glob(".gitignore"))) == ([], [])
     repo.git("merge", "-q", "feature")
     assert host.json("worktree", "remove", "their-tree")["kept_branch"] == "feature"
+
+
+def test_a_branch_that_the_person_has_renamed_is_never_deleted(host, repo):
+    commit = worktree(host, "one").commit({"b.txt": "b\n"})
+    repo.git("branch", "-m", "main", "before")
+    repo.git("branch", "-m", "covey/one", "main")
+    assert host.json("worktree", "remove", "one")["kept_branch"] == "main"
+    assert repo.git("rev-parse", "main") == commit
+
+
+def test_a_rename_from_before_the_worktree_is_not_followed(host, repo):
+    repo.git("branch", "covey/one")
+    repo.env["GIT_COMMITTER_DATE"] = "2020-01-01T00:00:00"
+    repo.git("branch", "-m", "covey/one", "release")
+    worktree(host, "one").git("switch", "-q", "--detach")
+    repo.git("branch", "-D", "covey/one")
+    host.json("worktree", "remove", "one")
+    assert repo.branches() == ["main", "release"]
+    assert host.json("worktree", "restore", "one")["branch"] == "covey/one"

@@ -41,8 +41,7 @@ def changes_to(worktree: Worktree, env: Mapping[str, str], leads: Leads) -> dict
             now = _at_present_path(now, git, leads.folders)
             if (now.path, now.origin) != (worktree.path, worktree.origin):
                 now.mark()
-            branch = _present_ref(git, _BRANCHES + now.branch, now.path).removeprefix(_BRANCHES)
-            now = replace(now, branch=branch, base=_present_ref(git, now.base, now.origin) if now.base else None)
+            now = _with_present_refs(now, git)
     if now.path != worktree.path:
         now = replace(now, earlier_paths=[*now.earlier_paths, worktree.path][-_MAX_EARLIER_PATHS:])
     return {name: value for name, value in vars(now).items() if value != getattr(worktree, name)}
@@ -89,13 +88,23 @@ def _possible_paths(worktree: Worktree, listed: str | None, folders: Collection[
         yield from (os.path.join(parent, name) for name in sorted(os.listdir(parent)))
 
 
-def _present_ref(git: Git, ref: str, usually_in: str) -> str:
-    """Return the ref that a branch has been renamed to, or else the ref itself. A branch's reflog tells of that.
+def _with_present_refs(worktree: Worktree, git: Git) -> Worktree:
+    """Return a record that follows its renamed branch and base. A branch that was renamed is the person's own."""
+    branch = _present_ref(git, _BRANCHES + worktree.branch, worktree.path, worktree.created).removeprefix(_BRANCHES)
+    base = _present_ref(git, worktree.base, worktree.origin, worktree.created) if worktree.base else None
+    return replace(worktree, branch=branch, base=base, owns_branch=worktree.owns_branch and branch == worktree.branch)
+
+
+def _present_ref(git: Git, ref: str, usually_in: str, since: float) -> str:
+    """Return the ref that a branch has been renamed to since a time, or else the ref itself. Reflogs tell of that.
 
     Git need not run while the branch is checked out in the working tree `usually_in`.
     """
     if not ref.startswith(_BRANCHES) or discover(usually_in).branch == ref.removeprefix(_BRANCHES) or git.commit(ref):
         return ref
     search = ("--fixed-strings", f"--grep-reflog=Branch: renamed {ref} to ")
-    entry = git.maybe("log", "--walk-reflogs", "--branches", "--no-show-signature", *search, "-1", "--format=%gD")
-    return _BRANCHES + entry.rpartition("@{")[0].removeprefix(_BRANCHES) if entry else ref
+    shown = ("--no-show-signature", "--date=unix", "--format=%gD")
+    entry = git.maybe("log", "--walk-reflogs", "--branches", *search, *shown, "-1") or ""
+    name, _, renamed = entry.removesuffix("}").rpartition("@{")
+    # An earlier branch may have had the same name.
+    return _BRANCHES + name.removeprefix(_BRANCHES) if name and int(renamed) >= int(since) else ref
