@@ -1,6 +1,7 @@
 """Whether some work is in its base already, however it got there: by a merge, a squash or a rebase."""
 
 import os
+import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,6 +14,8 @@ from covey.git.trial_merge import trial_merge
 # Each costs a trial merge. Work that is missed only counts as unmerged, which loses nothing.
 MAX_CANDIDATES = 24
 _BY_LINES = "git merge-file -q %A %O %B"
+# The entries of a branch's reflog that bring it no commit of its own.
+_ONLY_MOVES = re.compile(r"(?i)branch: |reset: |(rebase|pull)\b.* \(finish\): |(merge|pull)\b.*: Fast-forward")
 
 
 def is_merged(git: Git, work: str, base: str, start: str | None = None) -> bool:
@@ -35,6 +38,13 @@ def is_merged(git: Git, work: str, base: str, start: str | None = None) -> bool:
         return False
     with _aside(git) as aside:
         return any(_adds_nothing(aside, work, commit) for commit in dict.fromkeys([base, *candidates]))
+
+
+def has_only_caught_up(git: Git, branch: str, start: str) -> bool:
+    """Whether a branch's reflog shows that it began at `start`, and has only been moved to others' commits since."""
+    log = git.maybe("log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", f"refs/heads/{branch}", "--")
+    entries = [line.partition(" ") for line in (log or "").split("\n")]
+    return entries[-1][0] == start and all(_ONLY_MOVES.match(action) for _, _, action in entries)
 
 
 def _candidates(git: Git, work: str, fork: str, base: str, paths: set[str]) -> Iterator[str]:

@@ -129,3 +129,28 @@ def test_history_covers_present_and_removed_worktrees(host, repo):
     assert "`worktree restore gone` brings it back" in host.json(*resume, code=1)["error"]
     host.json("worktree", "restore", "gone")
     assert host.json(*resume)["cwd"] == str(folders["gone"])
+
+
+def test_a_folder_that_was_moved_in_among_what_the_set_up_made_is_not_disposable(host, repo):
+    write(host.root, {"data/results.csv": "a week's work"})
+    host.json("isolate", "--setup", "/bin/mkdir deps; echo lib > deps/lib.py")
+    tree = worktree(host, "one")
+    (host.root / "data").rename(tree.path / "deps/data")
+    tree.write({"deps/__pycache__/lib.pyc": ""})
+    assert "would go with one: deps/." in host.json("worktree", "remove", "one", code=1)["error"]
+
+
+def test_a_fresh_worktree_that_has_caught_up_with_its_base_is_not_merged(host, repo):
+    fresh = worktree(host, "fresh")
+    worktree(host, "landed").commit({"c.txt": "c\n"})
+    repo.git("merge", "-q", "--ff-only", "covey/landed")
+    fresh.git("rebase", "-q", "main")
+    assert [one["name"] for one in host.json("worktree", "remove", "--merged")["removed"]] == ["landed"]
+
+
+def test_saved_files_that_were_not_put_back_are_not_deleted(host, repo):
+    worktree(host, "one").write({"new.txt": "new\n"})
+    (saved,) = map(Path, host.json("worktree", "remove", "one", "--force")["saved"])
+    (saved / "saved.json").unlink()
+    host.json("worktree", "restore", "one")
+    assert (saved / "files/new.txt").read_text() == "new\n"

@@ -24,12 +24,17 @@ def _is_cache(path: str) -> bool:
 
 
 def last_change(path: str) -> int:
-    """Return when a file, or any file in a folder, last changed. Caches do not count, so it can be 0."""
+    """Return when a file, or any file in a folder, last changed or arrived. Caches do not count, so it can be 0."""
     if _is_cache(path):
         return 0
     if os.path.islink(path) or not os.path.isdir(path):
         return os.lstat(path).st_ctime_ns
-    return max((last_change(os.path.join(path, name)) for name in os.listdir(path)), default=0)
+    entries = [os.path.join(path, name) for name in os.listdir(path)]
+    changed = max(map(last_change, entries), default=0)
+    # The files of a folder that was moved here keep their times, and only the folders' own times tell of the move.
+    own = os.lstat(path)
+    may_be_from_cache = own.st_ctime_ns == own.st_mtime_ns and any(map(_is_cache, entries))
+    return max(changed, own.st_ctime_ns) if changed and not may_be_from_cache else changed
 
 
 def among(worktree: Worktree, ignored: Collection[str]) -> set[str]:

@@ -50,10 +50,10 @@ class WorktreeRestorer:
         return made
 
     async def discard(self, removed: RemovedWorktree) -> None:
-        """Forget a worktree that has been restored, and delete the copy of its work."""
+        """Forget a worktree that has been restored, and delete the copy of its work if that could be put back."""
         self.removed.forget(removed)
         await self.worktrees.synced()
-        if removed.saved:
+        if removed.saved and await off_loop(saved_work.is_saved, removed.saved):
             await off_loop(shutil.rmtree, removed.saved, ignore_errors=True)
 
 

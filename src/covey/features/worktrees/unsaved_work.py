@@ -9,7 +9,7 @@ from covey.features.worktrees import disposable, worktreeinclude
 from covey.features.worktrees.nested_repos import NestedRepo, seen_by_git, unseen_by_git
 from covey.features.worktrees.worktrees import Worktree
 from covey.git.checkout import Checkout, Head, autostashes, heads, operation_in_progress
-from covey.git.merged import is_merged
+from covey.git.merged import has_only_caught_up, is_merged
 from covey.git.names import parent_folders, short_ref
 from covey.git.program import Git
 from covey.git.replayed import Replayed, landed_commits
@@ -151,6 +151,8 @@ def _count_unmerged(worktree: Worktree, git: Git, found: UnsavedWork, replayed: 
     elif tip and tip not in merged:
         found.keeps_branch = _count(git, tip, "--not", *bases) > 0
     found.merged = bool(merged) and not found.unmerged
+    if found.merged and merged == {tip}:
+        found.merged = not has_only_caught_up(git, worktree.branch, worktree.start)
 
 
 def find_unsaved_work(worktree: Worktree, checkout: Checkout, replayed: Replayed) -> UnsavedWork:
