@@ -6,6 +6,20 @@ from typing import Protocol
 
 from covey.workspace.workspaces import Workspace
 
+TROUBLE_SUFFIX = "-trouble"
+"""What is added to an unready file's name for the file that holds `setup_note`, if the set-up did not succeed."""
+# A shell has no way to wait for a file to go, and a pipe or a signal would not outlast the host.
+_AFTER_SETUP = f"""
+echo "Waiting for the set-up of this worktree." >&2
+while [ -e "$0" ]; do sleep 0.2; done
+before_prompt=$1; shift
+for word do
+  if [ "$before_prompt" = 0 ]; then word=$word$(cat "$0{TROUBLE_SUFFIX}" 2>/dev/null); fi
+  before_prompt=$((before_prompt - 1)); shift; set -- "$@" "$word"
+done
+exec "$@"
+"""
+
 
 @dataclass(frozen=True)
 class Isolation:
@@ -31,16 +45,25 @@ class NewWorktree:
     """The folder in it where the pane starts."""
     trouble: str | None
     """Why its set-up has not succeeded."""
-    unready_file: str | None = None
-    """A file that is there until the set-up has ended, if that has not happened yet."""
 
 
 MakeWorktree = Callable[[], Awaitable[NewWorktree]]
 
 
+def setup_note(trouble: str) -> str:
+    """Return the end of a prompt that tells its agent why the worktree is not ready."""
+    return f"\n\n[Covey: this is a new worktree. {trouble}] "
+
+
 def with_setup_trouble(prompt: str, trouble: str) -> str:
     """Return a prompt that also tells its agent why the worktree is not ready."""
-    return f"{prompt.rstrip()}\n\n[Covey: this is a new worktree. {trouble}] "
+    return prompt.rstrip() + setup_note(trouble)
+
+
+def after_setup(argv: list[str], prompt: str, unready_file: str) -> list[str]:
+    """Return a command that waits for a set-up, and then runs `argv` with any trouble added to its prompt."""
+    position = max((index for index, word in enumerate(argv) if index and prompt in word), default=-1)
+    return ["/bin/sh", "-c", _AFTER_SETUP, unready_file, str(position), *argv]
 
 
 class PaneIsolator(Protocol):
@@ -50,6 +73,9 @@ class PaneIsolator(Protocol):
         """Check that a pane can have the worktree that it should have, if any, and return what makes that."""
 
     def is_in_worktree(self, cwd: str) -> bool: ...
+
+    def unready_file(self, cwd: str) -> str | None:
+        """Return a file that is there until the set-up of a folder's worktree has ended, if that is under way."""
 
     def removed_worktree(self, cwd: str) -> str | None:
         """Return the name of the removed worktree that a folder lay in."""

@@ -18,7 +18,14 @@ from covey.agents.launch import arguments, asking_mode, headless
 from covey.agents.launch.launcher import Launcher, LaunchRequest, Wiring
 from covey.base.errors import NotInstalledError, UnsupportedError, UsageError, WrongStateError
 from covey.features.panes import helpers, resuming
-from covey.features.panes.isolation import Isolation, MakeWorktree, NewWorktree, PaneIsolator, with_setup_trouble
+from covey.features.panes.isolation import (
+    Isolation,
+    MakeWorktree,
+    NewWorktree,
+    PaneIsolator,
+    after_setup,
+    with_setup_trouble,
+)
 from covey.features.panes.prose import prose_from
 from covey.store.settings_file import SettingsFile
 from covey.terminal.shell import startup
@@ -35,8 +42,6 @@ _GENERATED_STEMS = {"shell", "editor", "web"}
 _RESUME = "covey launch"
 # Each agent that makes its own worktrees keeps them in a folder of this name.
 _WORKTREES = "/worktrees/"
-# A shell has no way to wait for a file to go, and a pipe or a signal would not outlast the host.
-_AFTER_SETUP = 'echo "Waiting for the set-up of this worktree." >&2; while [ -e "$0" ]; do sleep 0.2; done; exec "$@"'
 
 
 def record_for(caller: Caller, workspace: int, cwd: str) -> PaneRecord:
@@ -72,11 +77,13 @@ class PaneLaunch:
     make_worktree: MakeWorktree | None = None
     """The function that makes the pane's worktree, if that is still to be done."""
     worktree: NewWorktree | None = None
+    unready_file: str | None = None
+    """A file that is there until the set-up of the worktree that the pane starts in has ended."""
 
     @property
     def types_prompt_later(self) -> bool:
         """Whether the first prompt waits in the queue for a set-up. Otherwise the agent's start waits."""
-        is_unready = self.worktree is not None and self.worktree.unready_file is not None
+        is_unready = self.unready_file is not None
         return is_unready and not self.request.once and self.agent is not None and self.agent.input is not None
 
     @property
@@ -170,10 +177,11 @@ class PaneStarter:
     async def with_worktree(self, launch: PaneLaunch) -> PaneLaunch:
         """Make the worktree that was planned, if any, and return the launch as it is in there."""
         if launch.make_worktree is None:
-            return launch
+            return replace(launch, unready_file=self.isolator.unready_file(launch.record.cwd))
         worktree = await launch.make_worktree()
+        launch = replace(launch, unready_file=self.isolator.unready_file(worktree.cwd))
         request = launch.request
-        if request.prompt is not None and worktree.trouble and not worktree.unready_file:
+        if request.prompt is not None and worktree.trouble and not launch.unready_file:
             request = replace(request, prompt=with_setup_trouble(request.prompt, worktree.trouble))
         record = replace(launch.record, cwd=worktree.cwd)
         return replace(launch, record=record, request=request, make_worktree=None, worktree=worktree)
@@ -200,10 +208,8 @@ class PaneStarter:
             names = [name for agent in agents for name in agent.executables]
             return Program(*startup.integrate(launch.argv, launch.env, names))
         program = self.launcher.program(launch.agent, launch.env, request, launch.wiring)
-        if launch.worktree and launch.worktree.unready_file and request.prompt is not None:
-            program = replace(
-                program, argv=["/bin/sh", "-c", _AFTER_SETUP, launch.worktree.unready_file, *program.argv]
-            )
+        if launch.unready_file and request.prompt is not None:
+            program = replace(program, argv=after_setup(program.argv, request.prompt, launch.unready_file))
         return headless.capturing(program, launch.record.answer_file) if launch.record.answer_file else program
 
     async def start(self, caller: Caller, launch: PaneLaunch, place: Place) -> tuple[Pane, int | None]:

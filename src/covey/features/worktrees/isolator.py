@@ -43,8 +43,7 @@ class Isolator(PaneIsolator):
     async def _make_for_pane(self, spec: WorktreeSpec) -> NewWorktree:
         made = await self.make(spec)
         cwd = os.path.normpath(os.path.join(made.path, spec.within))
-        unready = str(unready_file(made)) if made.setup in UNDER_WAY else None
-        return NewWorktree(made.name, made.path, made.branch, cwd, self.setups.trouble(made), unready)
+        return NewWorktree(made.name, made.path, made.branch, cwd, self.setups.trouble(made))
 
     async def make(self, spec: WorktreeSpec) -> Worktree:
         return await self.setups.run(await self.creator.make(spec))
@@ -66,6 +65,10 @@ class Isolator(PaneIsolator):
 
     def is_in_worktree(self, cwd: str) -> bool:
         return self.worktrees.holding(cwd) is not None
+
+    def unready_file(self, cwd: str) -> str | None:
+        worktree = self.worktrees.holding(cwd)
+        return str(unready_file(worktree)) if worktree and worktree.setup in UNDER_WAY else None
 
     def removed_worktree(self, cwd: str) -> str | None:
         removed = self.removed.holding(cwd)

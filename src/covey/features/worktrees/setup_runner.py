@@ -1,12 +1,14 @@
 """Running each new worktree's set-up command."""
 
 import asyncio
+from contextlib import suppress
 from pathlib import Path
 
 from covey.access.approvals.queue import Approval, Approvals
 from covey.base.errors import CoveyError
 from covey.base.ids import Sentence
 from covey.base.signals import background, until
+from covey.features.panes.isolation import TROUBLE_SUFFIX, setup_note
 from covey.features.worktrees import disposable
 from covey.features.worktrees.commands import WorktreeCommand, WorktreeCommands
 from covey.features.worktrees.worktrees import SetupState, Worktree, Worktrees
@@ -25,8 +27,29 @@ def unready_file(worktree: Worktree) -> Path:
     return Path(worktree.gitdir, f"{MARK}-setup")
 
 
-def _set_unready(worktree: Worktree, unready: bool) -> None:
-    set_flag(str(unready_file(worktree)), unready)
+def _hold(worktree: Worktree) -> None:
+    set_flag(str(unready_file(worktree)), True)
+
+
+def _release(worktree: Worktree, state: SetupState, detail: str = "") -> None:
+    """Let the programs that wait for a set-up start, and leave word for them if it did not succeed."""
+    note = Path(f"{unready_file(worktree)}{TROUBLE_SUFFIX}")
+    with suppress(OSError):
+        if trouble := _trouble(worktree.name, state, detail):
+            note.write_text(setup_note(trouble), "utf-8", "replace")
+        else:
+            note.unlink()
+    set_flag(str(unready_file(worktree)), False)
+
+
+def _trouble(name: str, state: SetupState, detail: str | None) -> str | None:
+    again = f"`worktree setup {name}` runs it again."
+    return {
+        "waiting": detail,
+        "running": "Its set-up command is still running.",
+        "denied": "Its set-up command has not run: the owner did not allow it.",
+        "failed": " ".join(filter(None, ("Its set-up command did not succeed.", detail, again))),
+    }.get(state)
 
 
 class SetupRunner:
@@ -56,11 +79,13 @@ class SetupRunner:
         if worktree.id not in self._running:
             try:
                 command = await self._commands.find(worktree, "setup")
-                if command or worktree.setup != "none":
-                    await off_loop(_set_unready, worktree, command is not None)
+                if command:
+                    await off_loop(_hold, worktree)
+                elif worktree.setup != "none":
+                    await off_loop(_release, worktree, "none")
                 self._start(worktree, command)
             except CoveyError as error:
-                await off_loop(_set_unready, worktree, False)
+                await off_loop(_release, worktree, "failed", str(error))
                 self.outputs.pop(worktree.id, None)
                 self._set_state(worktree, "failed", str(error))
 
@@ -84,17 +109,19 @@ class SetupRunner:
         task.add_done_callback(lambda _: self._running.pop(worktree.id))
 
     async def _run_and_release(self, worktree: Worktree, command: WorktreeCommand, approval: Approval | None) -> None:
-        try:
-            await self._run(worktree, command, approval)
-        finally:
-            await off_loop(_set_unready, worktree, False)
+        # A host that ends cancels this, and what waits must go on waiting for the next host's run.
+        state, detail = await self._run(worktree, command, approval)
+        await off_loop(_release, worktree, state, detail)
 
-    async def _run(self, worktree: Worktree, command: WorktreeCommand, approval: Approval | None) -> None:
+    async def _run(
+        self, worktree: Worktree, command: WorktreeCommand, approval: Approval | None
+    ) -> tuple[SetupState, str]:
+        """Run the command once it is allowed. Store how that ended, and return it."""
         if approval:
             await until(lambda: approval.finished, self._approvals.changed, timeout=None)
             self._set_state(worktree, "running" if approval.granted else "denied")
             if not approval.granted:
-                return
+                return "denied", ""
         try:
             checkout = await self._worktrees.existing(worktree, changing=False)
             worktree = self._worktrees.current(worktree)
@@ -104,15 +131,14 @@ class SetupRunner:
             ran = await command.run(worktree.folder, {**checkout.git.env, **worktree.variables})
             made = await off_loop(disposable.made_since, checkout.git, ignored)
         except CoveyError as error:
-            self._conclude(worktree, "failed", str(error))
-            return
+            return self._conclude(worktree, "failed", str(error))
         self._database.write_behind.add(lambda: self._worktrees.update(worktree, made_by_setup=made))
         if ran.code:
             self.outputs[worktree.id] = ran.output
-        self._conclude(worktree, "failed" if ran.code else "done", f"It exited with {ran.code}.")
+        return self._conclude(worktree, "failed" if ran.code else "done", f"It exited with {ran.code}.")
 
-    def _conclude(self, worktree: Worktree, state: SetupState, detail: str) -> None:
-        """Store how a command ended, once the disk has room, unless it is running again by then."""
+    def _conclude(self, worktree: Worktree, state: SetupState, detail: str) -> tuple[SetupState, str]:
+        """Return how a command ended. Store that once the disk has room, unless it is running again by then."""
         task = asyncio.current_task()
 
         def store() -> None:
@@ -120,6 +146,7 @@ class SetupRunner:
                 self._set_state(worktree, state, detail)
 
         self._database.write_behind.add(store)
+        return state, detail
 
     def _set_state(self, worktree: Worktree, state: SetupState, detail: str = "") -> None:
         self._details[worktree.id] = detail
@@ -127,25 +154,21 @@ class SetupRunner:
 
     def trouble(self, worktree: Worktree) -> str | None:
         """Return why a worktree is not ready to use."""
-        detail = self._details.get(worktree.id)
-        again = f"`worktree setup {worktree.name}` runs it again."
-        return {
-            "waiting": detail,
-            "running": "Its set-up command is still running.",
-            "denied": "Its set-up command has not run: the owner did not allow it.",
-            "failed": " ".join(filter(None, ("Its set-up command did not succeed.", detail, again))),
-        }.get(worktree.setup)
+        return _trouble(worktree.name, worktree.setup, self._details.get(worktree.id))
 
     async def stop(self, worktree: Worktree) -> None:
         if task := self._running.get(worktree.id):
             task.cancel()
             await asyncio.wait([task])
-            self._set_state(worktree, "failed", "It was stopped.")
+            await self._fail(worktree, "It was stopped.")
 
     async def give_up(self, worktree: Worktree) -> None:
         """Record that a set-up which an earlier host was running will not be run again."""
-        self._conclude(worktree, "failed", "Covey was restarted meanwhile.")
-        await off_loop(_set_unready, worktree, False)
+        await self._fail(worktree, "Covey was restarted meanwhile.")
+
+    async def _fail(self, worktree: Worktree, detail: str) -> None:
+        self._conclude(worktree, "failed", detail)
+        await off_loop(_release, worktree, "failed", detail)
 
     def _forget(self, worktree: Worktree) -> None:
         self.outputs.pop(worktree.id, None)
