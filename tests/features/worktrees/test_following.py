@@ -107,3 +107,17 @@ def test_a_rename_from_before_the_worktree_is_not_followed(host, repo):
     host.json("worktree", "remove", "one")
     assert repo.branches() == ["main", "release"]
     assert host.json("worktree", "restore", "one")["branch"] == "covey/one"
+
+
+def test_saved_work_is_restored_in_a_repository_that_was_moved_and_in_no_other(host, repo):
+    host.json("settings", "worktree_folder", ".covey/worktrees")
+    worktree(host, "one").write({"b.txt": "b\n"})
+    host.json("worktree", "remove", "one", "--force")
+    moved = repo.path.rename(host.root / "moved")
+    stranger = Repo.make(host.root / "stranger", host.user_home, {"a.txt": "a"}).path
+    for folder in stranger, moved:
+        host.json("start", cwd=folder)
+    assert host.json("worktree", "restore", "one", cwd=stranger, code=1)["code"] == "not_found"
+    assert [one["name"] for one in host.json("worktree", "list", "--removed", cwd=moved)["removed"]] == ["one"]
+    host.json("worktree", "restore", "one", cwd=moved)
+    assert ((moved / ".covey/worktrees/one/b.txt").read_text(), repo.path.exists()) == ("b\n", False)

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from covey.base.errors import CoveyError
-from covey.base.paths import inside
 from covey.features.worktrees.record import Worktree
 from covey.git.discovery import MARK, checkout_of, discover, gitdir_of, listed_path
 from covey.git.program import Git
@@ -58,12 +57,9 @@ def _in_moved_repository(worktree: Worktree, env: Mapping[str, str], workspaces:
             and listed_path(gitdir) == worktree.path
             and os.path.exists(f"{gitdir}/{MARK}")
         ):
-            path = worktree.path
-            if inside(path, worktree.origin):
-                path = found.top + path.removeprefix(worktree.origin)
-            Git.of(found.top, env).attempt("worktree", "repair", path)
-            moved = replace(worktree, path=path, gitdir=gitdir, repository=found.repository)
-            return replace(moved, workspace=workspace.id, origin=found.top)
+            moved = worktree.with_origin(found.top)
+            Git.of(found.top, env).attempt("worktree", "repair", moved.path)
+            return replace(moved, workspace=workspace.id, gitdir=gitdir, repository=found.repository)
     return worktree
 
 

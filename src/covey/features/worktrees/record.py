@@ -2,9 +2,9 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Self
 
 from covey.base.paths import inside
 from covey.git.discovery import MARK
@@ -75,6 +75,11 @@ class Worktree:
 
     def answers_to(self, name: str) -> bool:
         return name.casefold() in (self.name.casefold(), self.branch.casefold()) or name.rstrip("/") == self.path
+
+    def with_origin(self, origin: str) -> Self:
+        """Return the record after a move of the person's own working tree, which takes a worktree inside it along."""
+        path = origin + self.path.removeprefix(self.origin) if inside(self.path, self.origin) else self.path
+        return replace(self, origin=origin, path=path)
 
     def mark(self) -> None:
         """Mark the worktree as Covey's, which tells it from one that is made later in the same place. It blocks."""

@@ -1,13 +1,16 @@
 """The worktrees that have been removed, so that they can be restored and their conversations found."""
 
 import json
+import os
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, replace
 
 from covey.base.errors import NotFoundError
 from covey.base.paths import inside
 from covey.features.worktrees.worktrees import Worktree, Worktrees
+from covey.git.discovery import discover
+from covey.git.program import Git, off_loop
 from covey.store.database import Database
 from covey.workspace.workspaces import Workspace
 
@@ -34,6 +37,7 @@ class RemovedWorktrees:
 
     def __init__(self, database: Database, worktrees: Worktrees) -> None:
         self._database = database
+        self._worktrees = worktrees
         rows = database.load("removed_worktrees", worktree=lambda text: Worktree(**json.loads(text)))
         self._all = {row["id"]: RemovedWorktree(**row) for row in rows}
         worktrees.vanished.connect(database.write_behind.listener(self._on_vanished))
@@ -42,12 +46,17 @@ class RemovedWorktrees:
         """Yield them newest first."""
         return reversed(list(self._all.values()))
 
-    def of(self, workspace: Workspace) -> list[RemovedWorktree]:
-        return [one for one in self if one.worktree.belongs_to(workspace)]
+    async def of(self, workspace: Workspace) -> list[RemovedWorktree]:
+        """Return a workspace's own, and then those with saved work from where its repository lay before a move."""
+        own = [one for one in self if one.worktree.belongs_to(workspace)]
+        others = [one for one in self if one.saved and one not in own]
+        env = await self._worktrees.environment(workspace.id)
+        return own + await off_loop(_left_behind, others, workspace, env)
 
-    def named(self, workspace: Workspace, name: str) -> RemovedWorktree:
+    async def named(self, workspace: Workspace, name: str) -> RemovedWorktree:
         """Return the newest of a name, branch or saved folder. One with saved work comes before one without."""
-        found = [one for one in self.of(workspace) if one.worktree.answers_to(name) or one.saved == name.rstrip("/")]
+        known = await self.of(workspace)
+        found = [one for one in known if one.worktree.answers_to(name) or one.saved == name.rstrip("/")]
         if not found:
             raise NotFoundError(
                 f"No worktree {name[:80]!r} was removed from {workspace.name}; `worktree list --removed` lists them."
@@ -76,3 +85,16 @@ class RemovedWorktrees:
         # A host that ended in the middle of a removal has stored it already.
         if all(one.worktree.id != worktree.id for one in self):
             self.add(worktree)
+
+
+def _left_behind(among: list[RemovedWorktree], workspace: Workspace, env: Mapping[str, str]) -> list[RemovedWorktree]:
+    """Return those whose repository has gone and whose first commit a workspace's has, as they are there. It blocks."""
+    here = discover(workspace.folder)
+    found = []
+    for one in among:
+        old = one.worktree
+        if not here.top or os.path.isdir(old.repository):
+            continue
+        if Git.of(here.top, env).offline().commit(old.start):
+            found.append(replace(one, worktree=old.with_origin(here.top)))
+    return found

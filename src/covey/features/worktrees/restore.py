@@ -35,7 +35,7 @@ class WorktreeRestorer:
         source = await off_loop(locate, old.origin, await self.worktrees.environment(workspace.id))
         async with self.locks[source.repository]:
             await self.trust.check_changing(source)
-            if removed not in self.removed:
+            if all(one.id != removed.id for one in self.removed):
                 raise NotFoundError(f"The worktree {old.name} has been restored meanwhile.")
             folder = await self.creator.place(old.source_folder, source.repository)
             try:

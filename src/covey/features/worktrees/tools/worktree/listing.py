@@ -122,7 +122,7 @@ class ListWorktrees(WorktreeTool[ListWorktreesArgs, WorktreeList]):
             return WorktreeList(
                 worktrees=await asyncio.gather(*map(listed, self.worktrees.of(workspace))),
                 others=list(map(as_text, await self.adopter.adoptable(workspace))),
-                removed=await off_loop(_removed_views, self.removed.of(workspace)) if args.removed else None,
+                removed=await off_loop(_removed_views, await self.removed.of(workspace)) if args.removed else None,
             )
 
         return Plan("look at the worktrees", act, risk=replace(self.resolver.risk(call, workspace), reads=True))

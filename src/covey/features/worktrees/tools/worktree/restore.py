@@ -19,7 +19,7 @@ class RestoreWorktree(WorktreeTool[OneWorktreeArgs, WorktreeResult]):
 
     async def plan(self, call: Call, args: OneWorktreeArgs) -> Plan[WorktreeResult]:
         workspace = self.resolver.workspace(call, args.workspace)
-        removed = self.removed.named(workspace, args.name)
+        removed = await self.removed.named(workspace, args.name)
 
         async def act() -> WorktreeResult:
             restored = await shielded(self.restorer.restore(workspace, removed), "the worktree was restored")
