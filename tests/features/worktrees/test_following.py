@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from covey.workspace.panes import Panes
 from tests.lab.panes import listed
 from tests.lab.repos import POEM, Repo, project, worktree
 
@@ -22,11 +23,13 @@ def test_a_move_is_followed_with_its_notes_and_panes(host, repo):
     tree.edit("a.txt", "line 1\n", "one\n")
     host.json("review", "add", "a.txt:1", "Use digits", "--worktree", "one")
     pane = host.json("new", "--cwd", tree.path, "--", "cat")["pane"]
+    editor = host.json("open", tree.path / "a.txt")["pane"]
     repo.git("worktree", "move", tree.path, moved := host.root / "moved")
     host.program(pane).process.folder = str(moved)
     changes = host.json("diff", "one")
     assert (changes["path"], changes["notes"][0]["text"]) == (str(moved), "Use digits")
     assert listed(host, pane)["cwd"] == str(moved)
+    assert host.services[Panes].by_id[editor].record.target == str(moved / "a.txt")
 
     # Git knows nothing of a plain `mv`.
     renamed = moved.rename(host.root / "renamed")

@@ -2,12 +2,14 @@
 
 import asyncio
 import logging
+from dataclasses import replace
 
 from covey.base.errors import CoveyError
 from covey.base.paths import inside
 from covey.base.signals import background
 from covey.features.worktrees.conflict_radar import ConflictRadar
 from covey.features.worktrees.worktrees import Worktree, Worktrees
+from covey.store.database import Database
 from covey.workspace.pane import Pane
 from covey.workspace.panes import Panes
 from covey.workspace.workspaces import Workspaces
@@ -20,14 +22,17 @@ log = logging.getLogger(__name__)
 class WorktreeFollower:
     """Has the worktrees looked for whenever the radar has news or a folder is opened, and takes their panes along."""
 
-    def __init__(self, worktrees: Worktrees, radar: ConflictRadar, workspaces: Workspaces, panes: Panes) -> None:
+    def __init__(
+        self, worktrees: Worktrees, radar: ConflictRadar, workspaces: Workspaces, panes: Panes, database: Database
+    ) -> None:
         self._worktrees = worktrees
         self._panes = panes
         self._is_due = False
         self._looking: asyncio.Task[None] | None = None
         radar.changed.connect(self.look_soon)
         workspaces.changed.connect(self.look_soon)
-        worktrees.moved.connect(self._move_panes)
+        worktrees.moved.connect(self._move_terminals)
+        worktrees.moved.connect(database.write_behind.listener(self._move_editors))
 
     def look_soon(self) -> None:
         self._is_due = any(self._worktrees)
@@ -43,7 +48,20 @@ class WorktreeFollower:
             except CoveyError as error:
                 log.warning("The worktrees cannot be followed: %s", error)
 
-    def _move_panes(self, before: Worktree, after: Worktree) -> None:
+    def _move_terminals(self, before: Worktree, after: Worktree) -> None:
         for pane in list(self._panes.by_id.values()):
             if isinstance(pane, Pane) and inside(pane.record.cwd, before.path):
-                pane.note(cwd=after.path + pane.record.cwd.removeprefix(before.path))
+                pane.note(cwd=_moved(pane.record.cwd, before, after))
+
+    def _move_editors(self, before: Worktree, after: Worktree) -> None:
+        for pane in list(self._panes.by_id.values()):
+            record = pane.record
+            if record.kind == "editor" and record.target and inside(record.target, before.path):
+                moved = replace(
+                    record, cwd=_moved(record.cwd, before, after), target=_moved(record.target, before, after)
+                )
+                self._panes.update(pane, moved)
+
+
+def _moved(path: str, before: Worktree, after: Worktree) -> str:
+    return after.path + path.removeprefix(before.path) if inside(path, before.path) else path
