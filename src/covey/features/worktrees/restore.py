@@ -53,8 +53,13 @@ class WorktreeRestorer:
         """Forget a worktree that has been restored, and delete the copy of its work if that could be put back."""
         self.removed.forget(removed)
         await self.worktrees.synced()
-        if removed.saved and await off_loop(saved_work.is_saved, removed.saved):
-            await off_loop(shutil.rmtree, removed.saved, ignore_errors=True)
+        if removed.saved:
+            await off_loop(_delete_if_restorable, removed.saved)
+
+
+def _delete_if_restorable(folder: str) -> None:
+    if saved_work.is_saved(folder):
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def _draft(removed: RemovedWorktree, git: Git, folder: str, taken: Collection[str]) -> tuple[Worktree, str]:
