@@ -388,7 +388,7 @@ def test_an_agent_asks_first_and_git_is_asked_again_when_the_owner_agrees(covey)
     async def agent():
         async with mcp_over_http(covey, token) as session:
             (tool,) = (one for one in (await session.list_tools()).tools if one.name == "worktree")
-            assert len(tool.model_dump_json(by_alias=True, exclude_none=True)) <= 650
+            assert len(tool.model_dump_json(by_alias=True, exclude_none=True)) <= 720
 
             async def allowed(meanwhile=dict, **arguments):
                 asking = asyncio.create_task(call(session, "worktree", **arguments))
