@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from covey.workspace.panes import Panes
 from tests.lab.panes import listed
 from tests.lab.repos import POEM, Repo, project, worktree
 
@@ -22,11 +23,13 @@ def test_a_move_is_followed_with_its_notes_and_panes(host, repo):
     tree.edit("a.txt", "line 1\n", "one\n")
     host.json("review", "add", "a.txt:1", "Use digits", "--worktree", "one")
     pane = host.json("new", "--cwd", tree.path, "--", "cat")["pane"]
+    editor = host.json("open", tree.path / "a.txt")["pane"]
     repo.git("worktree", "move", tree.path, moved := host.root / "moved")
     host.program(pane).process.folder = str(moved)
     changes = host.json("diff", "one")
     assert (changes["path"], changes["notes"][0]["text"]) == (str(moved), "Use digits")
     assert listed(host, pane)["cwd"] == str(moved)
+    assert host.services[Panes].by_id[editor].record.target == str(moved / "a.txt")
 
     # Git knows nothing of a plain `mv`.
     renamed = moved.rename(host.root / "renamed")
@@ -88,3 +91,36 @@ def test_anothers_worktree_is_adopted_as_it_is(host, repo):
     assert (host.json("worktree", "list")["others"], list(host.root.glob(".gitignore"))) == ([], [])
     repo.git("merge", "-q", "feature")
     assert host.json("worktree", "remove", "their-tree")["kept_branch"] == "feature"
+
+
+def test_a_branch_that_the_person_has_renamed_is_never_deleted(host, repo):
+    commit = worktree(host, "one").commit({"b.txt": "b\n"})
+    repo.git("branch", "-m", "main", "before")
+    repo.git("branch", "-m", "covey/one", "main")
+    assert host.json("worktree", "remove", "one")["kept_branch"] == "main"
+    assert repo.git("rev-parse", "main") == commit
+
+
+def test_a_rename_from_before_the_worktree_is_not_followed(host, repo):
+    repo.git("branch", "covey/one")
+    repo.env["GIT_COMMITTER_DATE"] = "2020-01-01T00:00:00"
+    repo.git("branch", "-m", "covey/one", "release")
+    worktree(host, "one").git("switch", "-q", "--detach")
+    repo.git("branch", "-D", "covey/one")
+    host.json("worktree", "remove", "one")
+    assert repo.branches() == ["main", "release"]
+    assert host.json("worktree", "restore", "one")["branch"] == "covey/one"
+
+
+def test_saved_work_is_restored_in_a_repository_that_was_moved_and_in_no_other(host, repo):
+    host.json("settings", "worktree_folder", ".covey/worktrees")
+    worktree(host, "one").write({"b.txt": "b\n"})
+    host.json("worktree", "remove", "one", "--force")
+    moved = repo.path.rename(host.root / "moved")
+    stranger = Repo.make(host.root / "stranger", host.user_home, {"a.txt": "a"}).path
+    for folder in stranger, moved:
+        host.json("start", cwd=folder)
+    assert host.json("worktree", "restore", "one", cwd=stranger, code=1)["code"] == "not_found"
+    assert [one["name"] for one in host.json("worktree", "list", "--removed", cwd=moved)["removed"]] == ["one"]
+    host.json("worktree", "restore", "one", cwd=moved)
+    assert ((moved / ".covey/worktrees/one/b.txt").read_text(), repo.path.exists()) == ("b\n", False)

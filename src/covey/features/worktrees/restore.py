@@ -35,7 +35,7 @@ class WorktreeRestorer:
         source = await off_loop(locate, old.origin, await self.worktrees.environment(workspace.id))
         async with self.locks[source.repository]:
             await self.trust.check_changing(source)
-            if removed not in self.removed:
+            if all(one.id != removed.id for one in self.removed):
                 raise NotFoundError(f"The worktree {old.name} has been restored meanwhile.")
             folder = await self.creator.place(old.source_folder, source.repository)
             try:
@@ -50,11 +50,16 @@ class WorktreeRestorer:
         return made
 
     async def discard(self, removed: RemovedWorktree) -> None:
-        """Forget a worktree that has been restored, and delete the copy of its work."""
+        """Forget a worktree that has been restored, and delete the copy of its work if that could be put back."""
         self.removed.forget(removed)
         await self.worktrees.synced()
         if removed.saved:
-            await off_loop(shutil.rmtree, removed.saved, ignore_errors=True)
+            await off_loop(_delete_if_restorable, removed.saved)
+
+
+def _delete_if_restorable(folder: str) -> None:
+    if saved_work.is_saved(folder):
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def _draft(removed: RemovedWorktree, git: Git, folder: str, taken: Collection[str]) -> tuple[Worktree, str]:
