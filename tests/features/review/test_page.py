@@ -105,12 +105,11 @@ def test_review_an_isolated_agents_work_hand_it_a_conflict_and_finish(lab, chrom
         pictures(app, out, "conflict")
         app.dialog.get_by_role("button", name="Hand the conflict to claude-1").click()
         eventually(lambda: "conflicts with the branch main" in prompts_seen(lab)[-1])
-        # A finish is refused until that turn has ended.
-        until_ready(covey, 1)
+        expect(view.locator(".approval")).to_contain_text("was asked to mend that, and changed nothing")
 
         repo.git("reset", "-q", "--hard", "HEAD^")
         expect(panel.get_by_role("list", name="Conflicts")).to_have_count(0)
-        panel.get_by_role("button", name="Finish").click()
+        view.get_by_role("list", name="Needs you").get_by_role("button", name="greet-politely").click()
         app.dialog.get_by_label("Message for 3 uncommitted files").fill("Be polite")
         app.dialog.get_by_label("Check").fill("echo 1 test failed; false")
         view.keyboard.press("Enter")
