@@ -30,7 +30,7 @@ export function LandingChoices(props: {
         onChange={(strategy) => onChange({ ...choices, strategy })}
       />
       <LabelledSwitch
-        label="Hand a conflict or a failed check to its agent"
+        label="Hand a conflict or a failure to its agent"
         on={choices.handOver}
         onChange={(handOver) => onChange({ ...choices, handOver })}
       />
