@@ -39,10 +39,10 @@ def test_the_base_is_never_red_nothing_lands_twice_and_no_file_is_lost(stopped_c
     start = repo.git("rev-parse", "main")
     repo.write({"mine.txt": "unsaved\n"})
     covey.start()
-    names = ["a", "b", "c", "d", "bad"]
+    names = [*"abcdef", "bad"]
     trees = dict(zip(names, with_one_file_each(covey, *names), strict=True))
     for number, (name, tree) in enumerate(trees.items(), 1):
-        tree.edit("poem.txt", f"line {number * 6}\n", f"line {number * 6}\nadded by {name}\n")
+        tree.edit("poem.txt", f"line {number * 5}\n", f"line {number * 5}\nadded by {name}\n")
     chance.shuffle(names)
 
     planned = [steps / step / moment for step in MOVING_STEPS for moment in MOMENTS]
@@ -52,16 +52,17 @@ def test_the_base_is_never_red_nothing_lands_twice_and_no_file_is_lost(stopped_c
     check = CountedCheck(covey, before=f"rmdir {steps}/check 2>/dev/null && kill -KILL $PPID")
     options = "--json", "--remove", "--check", check.command
     results = {}
-    # One after the other, so that the second has the steps that the first left.
-    for part, strategy in zip((names[:3], names[3:]), chance.sample(["merge", "squash", "rebase"], 2), strict=True):
+    # One after the other, so that each has the steps that those before it left.
+    parts = names[:3], names[3:5], names[5:]
+    for part, strategy in zip(parts, chance.sample(["merge", "squash", "rebase"], 3), strict=True):
         results |= statuses(answer_of(covey.popen("finish", *part, f"--{strategy}", *options)))
 
     assert results == {name: "check failed" if name == "bad" else "merged" for name in names}
     assert [folder for folder in (*planned, steps / "check") if folder.exists()] == []
     assert check.passed_all_of(repo, start)
     subjects = repo.git("log", "--no-merges", "--format=%s", f"{start}..main").split("\n")
-    assert sorted(subjects) == [f"Finish {name}" for name in "abcd"]
-    assert [repo.read("poem.txt").count(f"added by {name}\n") for name in trees] == [1, 1, 1, 1, 0]
+    assert sorted(subjects) == [f"Finish {name}" for name in "abcdef"]
+    assert [repo.read("poem.txt").count(f"added by {name}\n") for name in trees] == [1, 1, 1, 1, 1, 1, 0]
     assert (repo.status(), repo.read("mine.txt")) == (" M mine.txt", "unsaved\n")
     assert trees["bad"].status() == " M poem.txt\n?? bad"
     assert [name for name, tree in trees.items() if tree.path.exists()] == ["bad"]
