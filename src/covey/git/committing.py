@@ -82,7 +82,7 @@ def message_of(git: Git, commit: str) -> str:
 
 def _commit_index(git: Git, head: str, message: str, signed: bool) -> str:
     tree = git.text("write-tree")
-    if tree == git.text("rev-parse", f"{head}^{{tree}}"):
+    if tree == git.tree_of(head):
         return head
     return commit_tree(git, tree, [head], message, signed)
 

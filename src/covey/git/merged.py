@@ -86,4 +86,4 @@ def _aside(git: Git) -> Iterator[Git]:
 
 def _adds_nothing(git: Git, work: str, commit: str) -> bool:
     trial = trial_merge(git, commit, work)
-    return not trial.conflicts and trial.tree == git.text("rev-parse", f"{commit}^{{tree}}")
+    return not trial.conflicts and trial.tree == git.tree_of(commit)

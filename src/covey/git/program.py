@@ -146,6 +146,9 @@ class Git:
         # Git also verifies `^main`, which means all but that commit.
         return found if found and found.isalnum() else None
 
+    def tree_of(self, commit: str) -> str:
+        return self.text("rev-parse", f"{commit}^{{tree}}")
+
     def settings(self, pattern: str, *options: str) -> list[tuple[str, str]]:
         """Return the key and the value of each setting whose key matches a regular expression."""
         entries = self.names("config", "-z", *options, "--get-regexp", pattern, ok=(0, 1))

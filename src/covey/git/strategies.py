@@ -40,7 +40,7 @@ def build(
         return Built(conflicts=trial.conflicts)
     if strategy == "merge":
         return Built(commit_tree(git, trial.tree, [tip, head], message, signed))
-    if trial.tree == tree_of(git, tip):
+    if trial.tree == git.tree_of(tip):
         return Built()
     copied = git.text("rev-list", head, f"^{ours}", "--").split()
     if strategy == "squash":
@@ -51,10 +51,6 @@ def build(
     # A rebase drops the branch's merge commits, and with them whatever was changed in those.
     lost = sorted(git.differing(rebased.commit, trial.tree))
     return Built(conflicts=lost) if lost else Built(rebased.commit, copied=copied)
-
-
-def tree_of(git: Git, commit: str) -> str:
-    return git.text("rev-parse", f"{commit}^{{tree}}")
 
 
 def _parents(git: Git, commit: str) -> list[str]:
@@ -76,7 +72,7 @@ def _rebase(git: Git, tip: str, commits: list[str], signed: bool) -> Built:
         trial = trial_merge(git, stand_in(git, tip, parents), commit)
         if trial.conflicts:
             return Built(conflicts=trial.conflicts)
-        if trial.tree != tree_of(git, tip):
+        if trial.tree != git.tree_of(tip):
             tip = commit_tree(_as_author_of(git, commit), trial.tree, [tip], message_of(git, commit), signed)
     return Built(tip)
 

@@ -117,7 +117,7 @@ class Turns:
         return [(row[0], row[1]) for row in self._database.execute(query, pane, since, unanswered, MAX_SEARCHED)]
 
     def set_text(self, turn: Turn, text: str) -> None:
-        """Give an observed turn its prompt, which has become known after its start."""
+        """Change the prompt of a turn whose typing has not begun, or give an observed turn the one that it had."""
         turn.text = text
         self._database.write_behind.add(
             lambda: self._database.execute("UPDATE turns SET text = ? WHERE id = ?", text, turn.id)
@@ -155,12 +155,6 @@ class Turns:
         """Put a turn back to waiting, once it is certain that the agent has not had it and the box is empty."""
         turn.typed = None
         self._store_progress(turn)
-
-    def reword(self, turn: Turn, text: str) -> None:
-        """Change the text of a turn whose typing has not begun."""
-        turn.text = text
-        statement = "UPDATE turns SET text = ? WHERE id = ?"
-        self._database.write_behind.add(lambda: self._database.execute(statement, text, turn.id))
 
     def mark_entered(self, turn: Turn) -> None:
         turn.entered = time.time()

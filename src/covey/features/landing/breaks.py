@@ -95,7 +95,7 @@ class _Search:
         if (commit := await self._merge(works)) is None:
             return None
         last = works[-1]
-        key = await off_loop(strategies.tree_of, last.git, commit), self.check.text
+        key = await off_loop(last.git.tree_of, commit), self.check.text
         if key not in self.results:
             if self.runs == MAX_RUNS:
                 raise _OutOfRuns

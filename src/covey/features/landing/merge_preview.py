@@ -13,7 +13,6 @@ from covey.git.names import name_list, short_ref
 from covey.git.program import Git
 from covey.git.replayed import Replayed, knowing_replayed
 from covey.git.snapshots.snapshots import Snapshot, Snapshots
-from covey.git.strategies import tree_of
 from covey.git.trial_merge import TrialMerge
 
 
@@ -75,7 +74,7 @@ def _has_landed(plain: Git, git: Git, head: str, tip: str, ours: str, trial: Tri
     """Whether the base has the work already. Work that the base has taken out again merges cleanly, and has not."""
     if git.is_ancestor(head, ours):
         return True
-    return bool(trial.conflicts or trial.tree == tree_of(git, tip)) and is_merged(plain, head, tip)
+    return bool(trial.conflicts or trial.tree == git.tree_of(tip)) and is_merged(plain, head, tip)
 
 
 def check_clear(worktree: Worktree, preview: MergePreview) -> None:

@@ -22,7 +22,7 @@ from covey.git.committing import WorkCommit
 from covey.git.program import off_loop
 from covey.git.replayed import ReplayedCommits
 from covey.git.snapshots.snapshots import Snapshots
-from covey.git.strategies import own_commits, tree_of
+from covey.git.strategies import own_commits
 from covey.git.trial_merge import trial_merge
 from covey.workspace.panes import Panes
 
@@ -131,7 +131,7 @@ class Preparer:
 def _screen_again(preview: MergePreview, commits: WorkCommit, allowed: Collection[str]) -> list[MergeFinding]:
     """Return what a hook or a later save has brought, and the preview did not see."""
     git = preview.snapshot.git
-    if commits.commit == commits.head or tree_of(git, commits.commit) == tree_of(git, preview.snapshot.commit):
+    if commits.commit == commits.head or git.tree_of(commits.commit) == git.tree_of(preview.snapshot.commit):
         return []
     trial = trial_merge(git, preview.ours, commits.commit)
     found = screen(git, preview.ours, commits.commit, trial.tree, allowed)

@@ -14,6 +14,7 @@ from covey.base import output_tail, subprocesses
 from covey.base.errors import FileError, NotFoundError
 from covey.features.landing import scratch_environment
 from covey.features.landing.scratch_folders import ScratchFolders
+from covey.features.worktrees.disposable import ignored_in
 from covey.features.worktrees.worktrees import Worktree
 from covey.git import copier, interruptible
 from covey.git.checkout import WORKTREES_FOLDER, Checkout
@@ -159,9 +160,7 @@ def _relocation(worktree: Worktree, checkout: Checkout, top: str, parts: list[st
     ignored = read_status(with_owners_filters(checkout), ignored=True).ignored
     for path in filter(None, parts):
         if os.path.exists(f"{worktree.path}/{path}.git"):
-            # Unlike a status, this runs none of the submodule's own filters.
-            options = ("-z", "--others", "--ignored", "--exclude-standard", "--directory")
-            ignored += [path + name for name in checkout.git.at(path).offline().names("ls-files", *options)]
+            ignored += [path + name for name in ignored_in(checkout.git.at(path))]
     names = {name.removesuffix("/") for name in (*ignored, *worktree.included)}
     # The folder of a package that the commit has dropped could still be imported if it kept its compiled files.
     copied = frozenset(name for name in names if "__pycache__" not in name.split("/"))

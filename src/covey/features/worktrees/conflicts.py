@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from covey.base.errors import CoveyError
 from covey.features.worktrees.git_exclude import hide_again
 from covey.features.worktrees.worktrees import Worktree
-from covey.git.changed_paths import ChangedPaths
 from covey.git.checkout import Checkout, Head, heads
 from covey.git.drivers import merge_drivers, merge_without
 from covey.git.names import as_text
 from covey.git.program import Git
 from covey.git.replayed import Replayed, knowing_replayed, landed_commits
 from covey.git.snapshots.snapshots import Snapshot, Snapshots
+from covey.git.touched_paths import TouchedPaths
 from covey.git.trust import UntrustedError
 
 
@@ -75,7 +75,7 @@ class RepositoryConflicts:
         self._taken: dict[str, tuple[Head | None, Snapshot]] = {}
         self._forks: dict[tuple[str, str | None, str | None], str] = {}
         self._merged: dict[tuple[_MergeSide, _MergeSide], _PairConflicts] = {}
-        self._changes: dict[_MergeSide, ChangedPaths] = {}
+        self._changes: dict[_MergeSide, TouchedPaths] = {}
         self._drivers = frozenset[str]()
         self._replayed: Replayed = {}
 
@@ -152,7 +152,7 @@ class RepositoryConflicts:
         """Return the worktrees that need a trial merge with each other. All pairs would be 190 among 20."""
         known = self._changes
         changes = self._changes = {
-            side: known.get(side) or ChangedPaths.between(git, side.fork, side.commit)
+            side: known.get(side) or TouchedPaths.between(git, side.fork, side.commit)
             for side, git in gits.items()
             if side.fork and len(gits) > 1
         }

@@ -60,6 +60,6 @@ class SetupHolds:
         first = next(iter(self._queue.of(pane)), None)
         trouble = self._setups.trouble(worktree) if worktree and not reason else None
         if trouble and first and first.reason == watcher.prompts_wait_for and not first.raw:
-            self._turns.reword(first, with_setup_trouble(first.text, trouble))
+            self._turns.set_text(first, with_setup_trouble(first.text, trouble))
         watcher.prompts_wait_for = reason
         watcher.changed.emit()

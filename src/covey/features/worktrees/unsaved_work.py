@@ -1,7 +1,6 @@
 """What would be lost with a worktree's folder. Git is asked afresh each time, and nothing here is remembered."""
 
 import os
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from covey.base.paths import inside
@@ -188,15 +187,3 @@ def find_unsaved_work(worktree: Worktree, checkout: Checkout, replayed: Replayed
         private = own.git.text("for-each-ref", "--format=%(objectname)", "refs/worktree").split()
         found.private = [one for one in private if _count(git, one, "--not", "--branches", "--tags")]
     return found
-
-
-def size_of(folder: str) -> int:
-    total = 0
-    left = [folder]
-    while left:
-        with suppress(OSError), os.scandir(left.pop()) as entries:
-            for entry in entries:
-                total += entry.stat(follow_symlinks=False).st_blocks * 512
-                if entry.is_dir(follow_symlinks=False):
-                    left.append(entry.path)
-    return total

@@ -9,13 +9,14 @@ from covey.api.arguments import NOT_MCP
 from covey.api.results import Result, table
 from covey.api.tool import Call, Plan
 from covey.base.errors import CoveyError
+from covey.base.files import folder_bytes
 from covey.base.text import dated
 from covey.features.worktrees.adopt import WorktreeAdopter
 from covey.features.worktrees.remove import WorktreeRemover
 from covey.features.worktrees.removed import RemovedWorktree, RemovedWorktrees
 from covey.features.worktrees.saved_work import is_saved
 from covey.features.worktrees.tools.worktree.base import WorktreesArgs, WorktreeTool
-from covey.features.worktrees.unsaved_work import UnsavedWork, size_of
+from covey.features.worktrees.unsaved_work import UnsavedWork
 from covey.features.worktrees.views import LISTED_FILES, WorktreeView
 from covey.features.worktrees.worktrees import Worktree
 from covey.git.names import as_text
@@ -135,7 +136,7 @@ class ListWorktrees(WorktreeTool[ListWorktreesArgs, WorktreeList]):
             found = UnsavedWork(present=True)
             problem = str(error)
         return WorkView(
-            size=await off_loop(size_of, worktree.path),
+            size=await off_loop(folder_bytes, worktree.path),
             uncommitted=list(map(as_text, found.uncommitted[:LISTED_FILES])),
             uncommitted_count=len(found.uncommitted),
             unmerged=found.unmerged,

@@ -8,7 +8,7 @@ from covey.git.program import Git
 
 
 @dataclass(frozen=True)
-class ChangedPaths:
+class TouchedPaths:
     """The paths that differ between two commits."""
 
     files: frozenset[str]

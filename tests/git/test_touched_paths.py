@@ -3,8 +3,8 @@
 import itertools
 import subprocess
 
-from covey.git.changed_paths import ChangedPaths
 from covey.git.program import Git
+from covey.git.touched_paths import TouchedPaths
 from covey.git.trial_merge import trial_merge
 from tests.lab.repos import POEM, Repo
 
@@ -30,7 +30,7 @@ def test_git_finds_no_conflict_between_changes_that_do_not_meet(tmp_path):
     )
     subprocess.run(["git", "fast-import", "--quiet"], cwd=repo.path, env=repo.env, input=script.encode(), check=True)
     git = Git.of(str(repo.path), repo.env)
-    paths = {name: ChangedPaths.between(git, "main", name) for name in names}
+    paths = {name: TouchedPaths.between(git, "main", name) for name in names}
     pairs = list(itertools.combinations(names, 2))
     apart = [(one, other) for one, other in pairs if not paths[one].meet(paths[other])]
     assert len(apart) > len(pairs) / 2
