@@ -21,10 +21,10 @@ def read_start(path: str | Path, size: int) -> bytes:
 
 
 def folder_bytes(top: str) -> int:
-    """Return the room that a folder takes on the disk. What goes while it is measured counts as nothing."""
+    """Return the room that a folder's contents take on the disk. What goes while it is measured counts as nothing."""
     total = 0
-    for folder, _, names in os.walk(top):
-        for name in (".", *names):
+    for folder, subfolders, files in os.walk(top):
+        for name in (*subfolders, *files):
             with suppress(OSError):
                 total += os.lstat(os.path.join(folder, name)).st_blocks * 512
     return total
