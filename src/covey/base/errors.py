@@ -149,6 +149,18 @@ class LinkDownError(CoveyError):
     code = "link_down"
 
 
+class ForgeRefusedError(CoveyError):
+    """A forge, such as GitHub, has answered that it will not do what was asked."""
+
+    code = "forge_refused"
+
+
+class ForgeUnreachableError(CoveyError):
+    """A forge cannot be reached, or is failing. A change that it was asked for may still have been made."""
+
+    code = "forge_unreachable"
+
+
 class InternalError(CoveyError):
     """The host has a fault of its own, which its log describes."""
 
