@@ -48,7 +48,10 @@ class Audience:
         """Whether the person is looking at a pane, or with None, at the app at all."""
         return any(view.attentive and (pane is None or pane in view.panes) for view in self._pages.values())
 
+    @property
+    def has_visible_page(self) -> bool:
+        return any(view.visible or view.attentive for view in self._pages.values())
+
     def sees_cards_of(self, pane: Pane) -> bool:
         """Whether the person would see a card for this pane. Someone who is attached from a terminal sees none."""
-        is_visible = any(view.visible or view.attentive for view in self._pages.values())
-        return is_visible and pane not in self._terminals.values()
+        return self.has_visible_page and pane not in self._terminals.values()

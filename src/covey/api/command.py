@@ -43,6 +43,11 @@ class Command:
             raise UsageError(f"`{self.name}` needs action: {choices}.")
         raise UsageError(f"`{self.name}` has no action {str(action)[:40]!r}; use {choices}.")
 
+    def is_action(self, first_word: str) -> bool:
+        """Whether the first word of a command line stands for a subcommand, even if it is a misspelt one."""
+        is_argument = self.default and self.default.takes_first_word and first_word not in self.actions
+        return bool(self.actions) and not is_argument
+
     def choose(self, arguments: Mapping[str, object]) -> tuple[type[AnyTool], dict[str, object]]:
         """Return the tool that a call is for, and the arguments that are that tool's to validate."""
         tool = self.tool_for(arguments.get(ACTION))

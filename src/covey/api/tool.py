@@ -103,6 +103,8 @@ class Tool(ABC, Generic[A, R]):
     """What this subcommand does, for its help."""
     is_default: ClassVar[bool] = False
     """Whether this is the subcommand that runs when no action is given."""
+    takes_first_word: ClassVar[bool] = False
+    """Whether the default subcommand takes a first word that is no action as its argument, as in `pr NAME`."""
     chosen_by: ClassVar[str | None] = None
     """An option that chooses this subcommand on the command line, so that its action can be left out."""
     positional: ClassVar[tuple[str, ...]] = ()

@@ -6,6 +6,7 @@ the index as they were. The person's identity, hooks and signature are used as `
 
 import os
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from covey.base.errors import ChangedError
 from covey.git import interruptible
 from covey.git.checkout import Checkout, operation_in_progress
 from covey.git.names import nul_terminated
-from covey.git.program import Git, off_loop
+from covey.git.program import Git, GitError, off_loop
 from covey.git.status import copy_index
 
 MESSAGE_HOOKS = ("prepare-commit-msg", "commit-msg")
@@ -98,8 +99,8 @@ def awaits_branch(checkout: Checkout, work: WorkCommit, branch: str | None) -> b
     same_branch = git.maybe("symbolic-ref", "-q", "HEAD") == (f"refs/heads/{branch}" if branch else None)
     if not same_branch or git.commit("HEAD") != work.head or operation_in_progress(checkout):
         raise ChangedError(
-            f"A commit, merge or switch was made in {checkout.top} while it was being finished, so nothing was "
-            "merged; finish again."
+            f"A commit, merge or switch was made in {checkout.top} while its work was being checked, so nothing was "
+            "done; try again."
         )
     return True
 
@@ -122,3 +123,9 @@ def put_on_branch(checkout: Checkout, work: WorkCommit, staged: Collection[str])
     subject = git.text("log", "-1", "--no-show-signature", "--format=%s", work.commit, "--")
     git.run("update-ref", "-m", f"commit: {subject[:200]}", "HEAD", work.commit, work.head)
     git.attempt("update-index", "-q", "--refresh")
+
+
+def run_post_commit_hook(git: Git) -> None:
+    """Run the hook that follows a commit. As in `git commit`, its failure changes nothing. It blocks."""
+    with suppress(GitError):
+        git.using(GIT_EDITOR=":").run("hook", "run", "--ignore-missing", "post-commit")

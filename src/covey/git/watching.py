@@ -41,12 +41,14 @@ def _folders_under(top: str, enters: Callable[[str], bool]) -> Iterator[str]:
 class TreeWatch:
     """The watch on one working tree's files and refs."""
 
-    def __init__(self, checkout: Checkout, snapshots: Snapshots) -> None:
+    def __init__(self, checkout: Checkout, snapshots: Snapshots, remotes_changed: Signal[str]) -> None:
         self.changed: Signal[bool] = Signal()
         """The signal of a change: True for files, False for refs alone. It also comes once the watch is in place."""
         self.problem: str | None = None
         self.checkout = checkout
         self._snapshots = snapshots
+        self._remotes_changed = remotes_changed
+        self._has_news_of_remotes = False
         self.holders = 0
         self._folders: set[str] = set()
         self._ignored: dict[str, bool] = {}
@@ -78,6 +80,8 @@ class TreeWatch:
                 took = time.monotonic() - began
                 if files is not None:
                     self.changed.emit(files)
+                    if self._has_news_of_remotes:
+                        self._remotes_changed.emit(self.checkout.repository)
         except OSError as error:
             self.problem = (
                 f"Changes in {self.checkout.top} cannot be followed ({error.strerror}), so they show only when asked"
@@ -118,6 +122,7 @@ class TreeWatch:
         paths = events.read()
         own = {path for path in paths if inside(path, checkout.repository) or inside(path, checkout.gitdir)}
         refs = {path for path in own if _is_ref(path.removeprefix(checkout.repository))}
+        self._has_news_of_remotes = any("/refs/remotes/" in path or "/reftable/" in path for path in refs)
         # One that ignores itself still decides about its neighbours, and `git clean -x` deletes it.
         paths = {
             path for path in paths - own if path.endswith("/.gitignore") or not self._ignored.get(path.rstrip("/"))
@@ -152,6 +157,8 @@ class TreeWatches:
     """The watches: one for each working tree that the radar or a page is following."""
 
     def __init__(self, snapshots: Snapshots) -> None:
+        self.remotes_changed: Signal[str] = Signal()
+        """The signal that a push or a fetch may have moved a remote's branch in the repository with this git folder."""
         self._snapshots = snapshots
         self._all: dict[str, TreeWatch] = {}
 
@@ -159,7 +166,7 @@ class TreeWatches:
     def holding(self, checkout: Checkout) -> Iterator[TreeWatch]:
         """Keep a working tree watched during a block, and for a little longer."""
         if (watch := self._all.get(checkout.top)) is None:
-            watch = self._all[checkout.top] = TreeWatch(checkout, self._snapshots)
+            watch = self._all[checkout.top] = TreeWatch(checkout, self._snapshots, self.remotes_changed)
         watch.holders += 1
         loop = asyncio.get_running_loop()
         try:

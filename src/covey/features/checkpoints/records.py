@@ -115,6 +115,14 @@ class TurnRecords:
         condition = "pane = ? AND undone IS NOT NULL ORDER BY json_extract(undone, '$.when') DESC LIMIT 1"
         return next(iter(self._where(condition, pane)), None)
 
+    def changing(self, top: str, since: float) -> list[int]:
+        """Return the turns since a time that changed files in a working tree and are not undone, oldest first."""
+        condition = "top = ? AND ended >= ? AND undone IS NULL AND json_extract(changes, '$.count') > 0"
+        rows = self._database.execute(
+            f"SELECT id FROM checkpoints WHERE {condition} ORDER BY id", os.fsencode(top), since
+        )
+        return [row[0] for row in rows]
+
     def others_during(self, record: TurnRecord, ended: float) -> list[str]:
         """Return the handles of the other agents that had a turn in the same working tree at the same time."""
         query = (

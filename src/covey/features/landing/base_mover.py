@@ -141,5 +141,4 @@ def _move(layers: Sequence[Layer], checkouts: list[Checkout]) -> None:
     finally:
         # They run after the move, so that a slow one cannot come between a cancel and the merge.
         for git in committed:
-            with suppress(GitError):
-                git.using(GIT_EDITOR=":").run("hook", "run", "--ignore-missing", "post-commit")
+            committing.run_post_commit_hook(git)

@@ -82,7 +82,8 @@ class BreakWatch:
             self._task = None
 
     async def _look(self, workspace: int) -> None:
-        at_rest = [one for one in self.worktrees if one.workspace == workspace and not self.agents.in_turn(one)]
+        own = [one for one in self.worktrees if one.workspace == workspace and not one.is_foreign]
+        at_rest = [one for one in own if not self.agents.in_turn(one)]
         if len(at_rest) < 2:
             return
         try:

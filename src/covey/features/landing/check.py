@@ -67,6 +67,6 @@ async def _refuse_edits(tree: ScratchTree, author: str, worktree: Worktree) -> N
     if edited := await off_loop(tree.edited):
         names = name_list(edited)
         raise ChangedError(
-            f"{names} changed while {author} ran, so what passed is not what would be merged, and nothing was "
-            f"merged. Make those changes in {worktree.name} first, or have {author} leave tracked files alone."
+            f"{names} changed while {author} ran, so what passed is not what was committed, and nothing was "
+            f"done. Make those changes in {worktree.name} first, or have {author} leave tracked files alone."
         )

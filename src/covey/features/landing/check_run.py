@@ -7,6 +7,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+from covey.base.output_tail import plain_text
 from covey.base.signals import Signal
 
 LOG_START_BYTES = 8 << 20
@@ -15,6 +16,7 @@ LOG_END_BYTES = 256 << 10
 KEPT_LOGS = 200
 KEPT_LOG_BYTES = 256 << 20
 LEFT_OUT = b"\n[Covey left out some of the output here.]\n"
+_SHOWN_BYTES = 4000
 log = logging.getLogger(__name__)
 
 
@@ -71,6 +73,10 @@ class CheckRun:
         """Return the output from an offset on, as far as it is still in memory."""
         wanted = self.size - offset
         return LEFT_OUT + self.latest if wanted > len(self.latest) else self.latest[len(self.latest) - wanted :]
+
+    def last_lines(self) -> str:
+        """Return as much of the end of the output as a page shows."""
+        return plain_text(self.latest[-_SHOWN_BYTES:]).rstrip()
 
     async def end(self) -> None:
         self.has_ended = True

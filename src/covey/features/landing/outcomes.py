@@ -2,13 +2,13 @@
 
 from covey.base.errors import CoveyError
 from covey.base.subprocesses import ProgramResult
-from covey.base.text import counted, first_few
+from covey.base.text import counted
 from covey.features.landing.entry import Entry, Outcome
-from covey.features.landing.screening import MergeFinding
+from covey.features.landing.screening import MergeFinding, in_words
 from covey.features.worktrees.views import LISTED_FILES
 from covey.git.names import as_text, name_list
 
-_NAMED_FINDINGS = 8
+IN_A_TURN_ADVICE = "Wait for the turn to end, or add --force."
 _LANDED = {"merge": "merged", "squash": "squashed", "rebase": "rebased"}
 
 
@@ -49,15 +49,11 @@ def conflict(entry: Entry, files: list[str]) -> Outcome:
 def screened(entry: Entry, findings: list[MergeFinding]) -> Outcome:
     """Return the outcome for conflict markers and secrets."""
     name = entry.name
-    markers = [str(finding) for finding in findings if finding.kind == "conflict markers"]
-    secrets = [str(finding) for finding in findings if finding.kind == "secret"]
-    problems = []
+    markers = any(finding.kind == "conflict markers" for finding in findings)
     remedies = []
     if markers:
-        problems.append(f"conflict markers at {first_few(markers, _NAMED_FINDINGS)}")
         remedies.append(f"Resolve the conflicts, or give them to its agent with `finish {name} --hand-over`.")
-    if secrets:
-        problems.append(f"what looks like a secret at {first_few(secrets, _NAMED_FINDINGS)}")
+    if any(finding.kind == "secret" for finding in findings):
         remedies.append("Take the secret out, or have git ignore its file.")
     if any(finding.commit for finding in findings):
         remedies.append(
@@ -67,7 +63,7 @@ def screened(entry: Entry, findings: list[MergeFinding]) -> Outcome:
     listed = findings[:LISTED_FILES]
     return Outcome(
         "conflict markers" if markers else "secret",
-        f"{name} has {' and '.join(problems)}, so nothing was changed.",
+        f"{name} has {in_words(findings)}, so nothing was changed.",
         " ".join(remedies),
         files=list(dict.fromkeys(as_text(finding.path) for finding in listed)),
         findings=[f"{finding}: {finding.kind}" for finding in listed],
@@ -88,13 +84,12 @@ def check_failed(entry: Entry, ran: ProgramResult, is_merge: bool) -> Outcome:
 
 
 def in_a_turn(entry: Entry, handles: list[str]) -> Outcome:
-    verb = "is" if len(handles) == 1 else "are"
-    return Outcome(
-        "in a turn",
-        f"{name_list(handles)} {verb} in a turn in {entry.name}, so its files may be half-written, and nothing was "
-        "changed.",
-        "Wait for the turn to end, or add --force.",
-    )
+    return Outcome("in a turn", in_a_turn_sentence(entry.name, handles), IN_A_TURN_ADVICE)
+
+
+def in_a_turn_sentence(name: str, handles: list[str]) -> str:
+    who = f"{name_list(handles)} {'is' if len(handles) == 1 else 'are'}"
+    return f"{who} in a turn in {name}, so its files may be half-written, and nothing was changed."
 
 
 def failed(error: CoveyError) -> Outcome:

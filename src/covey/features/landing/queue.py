@@ -3,10 +3,10 @@
 import asyncio
 from dataclasses import dataclass, field, replace
 
-from covey.access.approvals.queue import Approvals
+from covey.access.approvals.queue import Approval
 from covey.agents.delivery.turns import Turns
 from covey.agents.detect.watchers import Watchers
-from covey.base.errors import CoveyError, NotApprovedError
+from covey.base.errors import CoveyError
 from covey.base.ids import Sentence
 from covey.base.signals import background, until
 from covey.features.landing import outcomes
@@ -36,7 +36,6 @@ class LandingQueue:
     hand_overs: HandOvers
     remover: LandedRemover
     commands: WorktreeCommands
-    approvals: Approvals
     watchers: Watchers
     turns: Turns
     _tasks: dict[Entry, asyncio.Task[None]] = field(default_factory=dict)
@@ -184,16 +183,13 @@ class LandingQueue:
 
     async def _await_approval(self, entry: Entry) -> None:
         """Wait for the owner to allow a check that comes from the repository."""
-        check = entry.options.check
-        worktree = self.worktrees.with_id(entry.worktree, entry.name)
-        if check is None or check.allowed or self.commands.is_approved(worktree, check.text):
-            return
-        approval = self.commands.ask(worktree, check)
-        entry.progress.approval = approval.id
-        waits = "The repository's check command waits for the owner, as approval "
-        then = "." if entry.options.dry_run else ". The finish goes on once that is allowed."
-        self.entries.show(entry, "pending", Sentence(waits, approval.id, then))
-        await until(lambda: approval.finished, self.approvals.changed, timeout=None)
-        entry.progress.approval = None
-        if not approval.granted:
-            raise NotApprovedError(f"The card for the repository's check was {approval.status}, so nothing was merged.")
+
+        def show_card(approval: Approval) -> None:
+            entry.progress.approval = approval.id
+            waits = "The repository's check command waits for the owner, as approval "
+            then = "." if entry.options.dry_run else ". The finish goes on once that is allowed."
+            self.entries.show(entry, "pending", Sentence(waits, approval.id, then))
+
+        if check := entry.options.check:
+            await self.commands.await_approval(self.worktrees.with_id(entry.worktree, entry.name), check, show_card)
+            entry.progress.approval = None

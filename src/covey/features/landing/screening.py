@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from covey.base.redact import find_secret_shapes
+from covey.base.text import first_few
 from covey.git.names import as_text
 from covey.git.program import Git
 from covey.git.snapshots.snapshots import LARGEST
@@ -17,6 +18,8 @@ _PLACEHOLDER = re.compile(rb"(?i:example|placeholder|your[_-])|[xX]{8}|0{12}")
 _BATCH_BYTES = 32 << 20
 _DIFF = ("diff-tree", "-r", "-z", "--find-renames", "--diff-filter=AMRT")
 FindingKind = Literal["conflict markers", "secret"]
+_WORDS: dict[FindingKind, str] = {"conflict markers": "conflict markers", "secret": "what looks like a secret"}
+_NAMED_FINDINGS = 8
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,15 @@ class _Change:
     old: str
     new: str
     commit: str | None
+
+
+def in_words(findings: Collection[MergeFinding]) -> str:
+    """Return what was found and where, as words that can follow "has"."""
+    parts = []
+    for kind, words in _WORDS.items():
+        if places := [str(finding) for finding in findings if finding.kind == kind]:
+            parts.append(f"{words} at {first_few(places, _NAMED_FINDINGS)}")
+    return " and ".join(parts)
 
 
 def new_marker(old: bytes, new: bytes) -> int | None:

@@ -1,13 +1,11 @@
 """What the page is sent of the landing queues."""
 
 from covey.api.topics import Crossing, Source, Topic, joined
-from covey.base.output_tail import plain_text
 from covey.base.signals import Signal, Throttle
 from covey.features.landing.check import Checks
 from covey.features.landing.entries import Entries
 from covey.features.landing.views import CheckOutput, EntryView
 
-_SHOWN_BYTES = 4000
 _OUTPUT_SECONDS = 0.2
 
 
@@ -24,7 +22,7 @@ def _check_outputs(entries: Entries, checks: Checks) -> Source[list[CheckOutput]
 
     def read() -> list[CheckOutput]:
         runs = dict.fromkeys(run for entry in entries if (run := entry.progress.run) and not run.has_ended)
-        return [CheckOutput(log=run.log, text=plain_text(run.latest[-_SHOWN_BYTES:]).rstrip()) for run in runs]
+        return [CheckOutput(log=run.log, text=run.last_lines()) for run in runs]
 
     return Source(read, [changed])
 

@@ -5,10 +5,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from covey.access.activity import Activity
-from covey.access.approvals.cards import DISMISS, Card, Choice, spelled_out
+from covey.access.approvals.cards import DISMISS, Card, Choice
 from covey.access.approvals.queue import Approval, Approvals
 from covey.access.identity.callers import Guest
-from covey.api.page_commands import PageCommands, ShowNotice
 from covey.base.errors import LimitError
 from covey.base.redact import redact
 from covey.base.signals import Throttle
@@ -39,7 +38,6 @@ class UnattendedEntries:
     approvals: Approvals
     activity: Activity
     panes: Panes
-    page_commands: PageCommands
     alerts: Alerts
     _cards: dict[Entry, Approval] = field(default_factory=dict)
     _landed: list[Entry] = field(default_factory=list)
@@ -64,10 +62,7 @@ class UnattendedEntries:
             self.tell_owner(f"Merged {name_list([entry.name for entry in landed])}. Nothing was pushed.")
 
     def tell_owner(self, text: str) -> None:
-        text = spelled_out(redact(text))
-        self.page_commands.sent.emit(ShowNotice(type="notice", text=text, sender="Finish", pane=None))
-        if not self.page_commands.open_pages:
-            self.alerts.tell_desktop("Finish", text)
+        self.alerts.tell_owner("Finish", text)
 
     def _on_ended(self, entry: Entry) -> None:
         outcome = entry.outcome

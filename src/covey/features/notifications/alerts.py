@@ -7,11 +7,12 @@ from typing import Literal, Protocol
 
 from pydantic import BaseModel
 
+from covey.access.approvals.cards import spelled_out
 from covey.access.approvals.queue import Approvals
 from covey.agents.detect.attention import Attention, AttentionMoment
 from covey.api.audience import Audience, InView
 from covey.api.lifecycle import HostUrl
-from covey.api.page_commands import PageCommands
+from covey.api.page_commands import PageCommands, ShowNotice
 from covey.base.ids import PaneId
 from covey.base.redact import redact
 from covey.base.signals import Signal, Throttle, background
@@ -212,6 +213,13 @@ class Alerts:
     async def has_desktop(self) -> bool:
         """Whether there is a program with which to show a notification on the desktop."""
         return await desktop.find_notifier(self._workspaces.latest_environment()) is not None
+
+    def tell_owner(self, sender: str, text: str) -> None:
+        """Give a passing notice in the open pages, or on the desktop if there is none."""
+        text = spelled_out(redact(text))
+        self._pages.sent.emit(ShowNotice(type="notice", text=text, sender=sender, pane=None))
+        if not self._pages.open_pages:
+            self.tell_desktop(sender, text)
 
     def tell_desktop(self, title: str, body: str, link: Callable[[], str] | None = None) -> asyncio.Task[None]:
         """Show a notification on the desktop, in the background."""

@@ -15,7 +15,7 @@ from covey.base.paths import inside
 from covey.features.review.notes import NoteStore, ReviewNote, place_notes
 from covey.features.worktrees.worktrees import Worktree, Worktrees
 from covey.git.checkout import Checkout, locate
-from covey.git.diff import FileDiff
+from covey.git.diff import FileDiff, changed_files
 from covey.git.discovery import checkout_of
 from covey.git.names import short_ref
 from covey.git.program import off_loop
@@ -114,3 +114,9 @@ class Comparer:
         if not (notes := self.store.of(target.top)):
             return []
         return await off_loop(place_notes, snapshot, files, notes, self.store.contents(notes))
+
+    async def placed_notes(self, target: DiffTarget, against: str | None = None) -> list[ReviewNote]:
+        """Return a working tree's notes, each at the line where it now belongs."""
+        comparison = await self.compare(target, against or ("base" if target.worktree else None))
+        files = await off_loop(changed_files, comparison.snapshot, comparison.old)
+        return await self.notes(target, comparison.snapshot, files)

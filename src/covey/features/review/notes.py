@@ -1,13 +1,10 @@
 """Review notes. Each keeps the file as it was when the note was made, and a diff from that says where its line is."""
 
-import bisect
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Literal
 
-from covey.access.approvals.cards import spelled_out
-from covey.agents.delivery.prompt_text import MAX_PROMPT
 from covey.agents.delivery.turns import Turns
 from covey.base.errors import CoveyError, LimitError, NotFoundError
 from covey.base.signals import Signal
@@ -22,12 +19,13 @@ from covey.store.database import Database
 MAX_NOTES = 200
 MAX_TEXT = 4000
 CODE_LENGTH = 200
+WITHHELD = "[Withheld until the owner accepts it: its author has no write access.]"
 Side = Literal["new", "old"]
 
 
 @dataclass(frozen=True)
 class StoredNote:
-    """A note as it was made, on a line of one version of a file."""
+    """A note as it was made, on a line of one version of a file. One from a forge may have no blob, or no place."""
 
     id: int
     checkout: str
@@ -40,6 +38,8 @@ class StoredNote:
     turn: int | None = None
     """The turn that carries the note, while that waits."""
     author: str | None = None
+    url: str | None = None
+    is_held: bool = False
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,7 @@ class ReviewNote:
 
     id: int
     path: str
+    """The file, which is empty for a note on a pull request as a whole."""
     side: Side
     line: int
     code: str
@@ -56,7 +57,21 @@ class ReviewNote:
     """Whether the note's line has been changed or removed since."""
     queued: bool
     author: str | None
-    """The agent that wrote the note. The person's own have none."""
+    """The agent that wrote the note, or the login of its author on a forge. The person's own have none."""
+    url: str | None
+    """The address of the comment on a pull request that the note stands for."""
+    held: bool
+    """Whether no agent is given the note until the person accepts it, since its author has no write access."""
+
+    @property
+    def place(self) -> str:
+        if not self.path:
+            return "The pull request"
+        return f"{self.path}:{self.line}" if self.line else self.path
+
+    def for_agents(self) -> "ReviewNote":
+        """Return the note as anyone but the owner may read it."""
+        return replace(self, path="", line=0, code="", text=WITHHELD) if self.held else self
 
 
 def read_blob(git: Git, name: str, path: str) -> tuple[str, bytes]:
@@ -87,7 +102,7 @@ class NoteStore:
         self.revision = time.time_ns() // 1000
         self._database = database
         self._turns = turns
-        self._notes = {row["id"]: StoredNote(**row) for row in database.load("review_notes")}
+        self._notes = {row["id"]: StoredNote(**row) for row in database.load("review_notes", is_held=bool)}
         turns.changed.connect(lambda: self._database.write_behind.add(self.settle))
 
     def of(self, checkout: str) -> list[StoredNote]:
@@ -114,6 +129,11 @@ class NoteStore:
         self._notes[number] = replace(note, id=number)
         self._announce()
         return number
+
+    def hand_to(self, turn: int, notes: Sequence[StoredNote]) -> None:
+        """Note that a turn carries some notes. They go once the agent has been given it."""
+        for note in notes:
+            self.put(replace(note, turn=turn))
 
     def move(self, checkout: str, to: str) -> None:
         """Take a working tree's notes to its new path."""
@@ -174,6 +194,9 @@ def place_notes(
     for note in notes:
         file = by_path.get(note.path)
         key = (note.path, note.blob, note.side)
+        if not note.blob:
+            placed.append(_placed(note, note.path, note.line, outdated=note.line > 0))
+            continue
         if key not in followers:
             if file:
                 blob = file.new_blob if note.side == "new" else file.old_blob
@@ -181,29 +204,10 @@ def place_notes(
                 blob = snapshot.git.maybe("rev-parse", "-q", "--verify", f"{snapshot.commit}:{note.path}")
             followers[key] = _line_follower(snapshot.git, note.blob, contents[note.blob], blob)
         line, same = followers[key](note.line)
-        path = as_text(file.path) if file else note.path
-        placed.append(
-            ReviewNote(note.id, path, note.side, line, note.code, note.text, not same, bool(note.turn), note.author)
-        )
+        placed.append(_placed(note, as_text(file.path) if file else note.path, line, outdated=not same))
     return sorted(placed, key=lambda note: (note.path, note.line, note.id))
 
 
-def as_prompt(notes: Sequence[ReviewNote], top: str) -> str:
-    """Return the prompt for some notes. Code is spelled out, since it may hold characters that act as keys."""
-    parts = [f"Review notes on the changes in {top}. Please deal with each one."]
-    for note in notes:
-        remark = ""
-        if note.side == "old":
-            remark = " (a removed line)"
-        elif note.outdated:
-            remark = " (the line has changed since)"
-        if note.author:
-            remark += f" (from {note.author}, an agent)"
-        parts.append(f"{spelled_out(note.path)}:{note.line}{remark}\n> {spelled_out(note.code)}\n{note.text}")
-    return "\n\n".join(parts)
-
-
-def fitting_one_prompt(notes: list[ReviewNote], top: str) -> list[ReviewNote]:
-    """Return as many of the first notes as go into one prompt."""
-    counts = range(1, len(notes) + 1)
-    return notes[: bisect.bisect(counts, MAX_PROMPT, key=lambda count: len(as_prompt(notes[:count], top).encode()))]
+def _placed(note: StoredNote, path: str, line: int, outdated: bool) -> ReviewNote:
+    origin = note.author, note.url, note.is_held
+    return ReviewNote(note.id, path, note.side, line, note.code, note.text, outdated, bool(note.turn), *origin)

@@ -17,7 +17,7 @@ _SELECT = """
     SELECT id, room, title, after, CASE after WHEN '[]' THEN after ELSE (
         SELECT json_group_array(first.id) FROM json_each(task.after) JOIN tasks first ON first.id = value
         WHERE first.done IS NULL
-    ) END AS waits_for, added_by, holder, holder_key, result, done FROM tasks task"""
+    ) END AS waits_for, added_by, holder, holder_key, result, done, url FROM tasks task"""
 
 
 class Task(NamedTuple):
@@ -36,6 +36,8 @@ class Task(NamedTuple):
     result: str | None
     done: float | None
     """The time at which the task was finished."""
+    url: str | None
+    """The address of the issue that the task was made from."""
 
     @property
     def status(self) -> TaskStatus:
@@ -61,6 +63,8 @@ class Tasks:
 
     def __init__(self, database: Database, history: MessageHistory) -> None:
         self.changed: Signal[()] = Signal()
+        self.abandoned: Signal[Task] = Signal()
+        """The signal that a task's holder has gone. It is open again, unless a listener has another hold it."""
         self._database = database
         self._history = history
 
@@ -89,6 +93,19 @@ class Tasks:
     def held_by(self, holder: str) -> list[Task]:
         return self._select("holder_key = ? AND done IS NULL ORDER BY id", holder)
 
+    def latest_of(self, holders: list[str], done_since: float) -> Task | None:
+        """Return the newest task that one of some holders has, or else the last that one has finished since a time."""
+        condition = "holder_key IN (SELECT value FROM json_each(?)) AND coalesce(done >= ?, 1)"
+        order = "ORDER BY done IS NOT NULL, done DESC, id DESC LIMIT 1"
+        return next(iter(self._select(f"{condition} {order}", json.dumps(holders), done_since)), None)
+
+    def from_issue(self, room: int, url: str) -> Task | None:
+        return next(iter(self._select("url = ? AND room = ?", url, room)), None)
+
+    def body_of(self, task: Task) -> str | None:
+        """Return a task's long text. Lists leave that out, so it is not read with the rest."""
+        return next((row[0] for row in self._database.execute("SELECT body FROM tasks WHERE id = ?", task.id)), None)
+
     def get(self, number: int, room: int | None) -> Task:
         """Return a task of a room, or of any room if that is None."""
         for task in self._select("id = ? AND coalesce(?, room) = room", number, room):
@@ -96,12 +113,16 @@ class Tasks:
         where = "" if room is None else " in this room"
         raise NotFoundError(f"There is no task {number}{where}; `task list` lists them.")
 
-    def add(self, room: int, title: str, after: list[int], by: Sender) -> Task:
+    def add(
+        self, room: int, title: str, after: list[int], by: Sender, body: str | None = None, url: str | None = None
+    ) -> Task:
         """Add a task. It can only follow older ones, so there is never a cycle."""
         after = [self.get(number, room).id for number in dict.fromkeys(after)]
         if self.count_unfinished(room) >= MAX_OPEN:
             raise LimitError(f"The room has {MAX_OPEN:,} tasks that are not done, which is the limit.")
-        number = self._database.insert("tasks", room=room, title=title, after=json.dumps(after), added_by=by.name)
+        number = self._database.insert(
+            "tasks", room=room, title=title, after=json.dumps(after), added_by=by.name, body=body, url=url
+        )
         self.changed.emit()
         return self.get(number, room)
 
@@ -116,7 +137,11 @@ class Tasks:
             raise BusyError(f"{task.holder} holds task {task.id}.")
         if task.waits_for:
             raise WrongStateError(f"Task {task.id} waits for {', '.join(map(str, task.waits_for))} to be done.")
-        return self._set(task, holder=by.name, holder_key=by.key)
+        return self.give(task, by)
+
+    def give(self, task: Task, to: Sender) -> Task:
+        """Change a task's holder, whoever has it."""
+        return self._set(task, holder=to.name, holder_key=to.key)
 
     def release(self, task: Task, by: Sender) -> Task:
         _check_holds(task, by)
@@ -133,6 +158,8 @@ class Tasks:
 
     def release_all(self, holder: str) -> None:
         """Open again every task of a holder that has gone."""
+        for task in self.held_by(holder):
+            self.abandoned.emit(task)
         for task in self.held_by(holder):
             self._set(task, holder=None, holder_key=None)
             self._history.event(task.room, f"Task {task.id} is open again: its holder has gone.")

@@ -1,7 +1,7 @@
 """Which set-up and check commands a worktree has. One from the repository needs the owner's word on its exact text."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Literal, get_args
 
@@ -10,8 +10,9 @@ from covey.access.approvals.queue import Approval, Approvals
 from covey.access.approvals.trust import Trust
 from covey.access.identity.callers import Guest
 from covey.base import subprocesses
-from covey.base.errors import FileError
+from covey.base.errors import FileError, NotApprovedError
 from covey.base.output_tail import OutputSink
+from covey.base.signals import until
 from covey.base.text import alternatives
 from covey.features.worktrees.worktrees import Worktree, Worktrees
 from covey.git.program import off_loop
@@ -23,7 +24,7 @@ FILE = ".covey.toml"
 MAX_BYTES = 16 << 10
 CommandKind = Literal["setup", "check"]
 _SPEAKER = Guest(FILE, FILE)
-_WHEN = {"setup": "in each new worktree", "check": "before a worktree is merged"}
+_WHEN = {"setup": "in each new worktree", "check": "before a worktree is merged or pushed"}
 _STRATEGIES: dict[str, Strategy] = {name: name for name in get_args(Strategy)}
 
 
@@ -98,6 +99,18 @@ class WorktreeCommands:
         if own := self._worktrees.settings(worktree.workspace).strategy:
             return own
         return _STRATEGIES[(await off_loop(_repository_commands, worktree)).get("strategy", "merge").lower()]
+
+    async def await_approval(
+        self, worktree: Worktree, check: WorktreeCommand, on_card: Callable[[Approval], None]
+    ) -> None:
+        """Wait for the owner to allow a check that comes from the repository, and raise if they do not."""
+        if check.allowed or self.is_approved(worktree, check.text):
+            return
+        approval = self.ask(worktree, check)
+        on_card(approval)
+        await until(lambda: approval.finished, self._approvals.changed, timeout=None)
+        if not approval.granted:
+            raise NotApprovedError(f"The card for the repository's check was {approval.status}, so nothing was done.")
 
     def ask(self, worktree: Worktree, command: WorktreeCommand) -> Approval:
         """Put up a card for a command. Worktrees that wait for the same text share one."""

@@ -54,6 +54,8 @@ class WorktreeSpec:
     hint: str | None
     """The name to use if none is given. It is numbered if it is taken."""
     branch: ExistingBranch | None = None
+    title: str | None = None
+    is_foreign: bool = False
 
 
 class WorktreeCreator:
@@ -116,7 +118,9 @@ class WorktreeCreator:
                 start=spec.start,
                 port=0,
                 created=time.time(),
+                title=spec.title,
                 owns_branch=spec.branch is None,
+                is_foreign=spec.is_foreign,
             )
             from_ref = spec.branch.ref if spec.branch else spec.start
             return await self.build(

@@ -22,7 +22,7 @@ def build(draft: Worktree, source: Git, within: str, from_ref: str) -> Worktree:
     `within` is a folder of `source` that it must have too. `from_ref` is its own branch, or else the commit or the
     remote branch that this is made from.
     """
-    wanted = worktreeinclude.to_copy(source, draft.prefix)
+    wanted = _to_copy(draft, source)
     places.make_room(draft.path)
     checkout = ["--no-track" if draft.owns_branch else "--track", "-b", draft.branch, "--", draft.path, from_ref]
     if from_ref == f"refs/heads/{draft.branch}":
@@ -53,7 +53,7 @@ def complete(draft: Worktree, env: Mapping[str, str]) -> Worktree | None:
     _finish_checkout(draft, made, draft.origin)
     included = {}
     try:
-        wanted = worktreeinclude.to_copy(git, draft.prefix)
+        wanted = _to_copy(draft, git)
         untracked = set(made.git.names("ls-files", "-z", "--others"))
         included = {
             name: worktreeinclude.digest(f"{draft.origin}/{name}") or "" for name in wanted if name in untracked
@@ -62,6 +62,11 @@ def complete(draft: Worktree, env: Mapping[str, str]) -> Worktree | None:
     except (CoveyError, OSError) as error:
         log.warning("The worktree %s lacks some of its untracked files: %s", draft.path, error)
     return _completed(draft, made, included)
+
+
+def _to_copy(draft: Worktree, source: Git) -> list[str]:
+    """Return the untracked files that a worktree is given. They are often secrets, so a stranger's code gets none."""
+    return [] if draft.is_foreign else worktreeinclude.to_copy(source, draft.prefix)
 
 
 def _completed(draft: Worktree, made: Checkout, included: Mapping[str, str]) -> Worktree:

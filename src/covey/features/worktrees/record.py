@@ -1,7 +1,7 @@
 """What Covey knows of one worktree."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal, Self
@@ -54,6 +54,10 @@ class Worktree:
     """Where the worktree lay before it was moved."""
     restoring: str | None = None
     """In a draft, the folder of saved work that is to be put back in it."""
+    merged_on_forge: str | None = None
+    """The last commit of the worktree's pull request, once that has been merged. The local base may still lack it."""
+    is_foreign: bool = False
+    """Whether its code came from someone else's fork. Covey then runs none of it unasked, and copies no files in."""
 
     @property
     def folder(self) -> str:
@@ -75,6 +79,10 @@ class Worktree:
 
     def answers_to(self, name: str) -> bool:
         return name.casefold() in (self.name.casefold(), self.branch.casefold()) or name.rstrip("/") == self.path
+
+    def relative_names(self, paths: Iterable[str]) -> tuple[str, ...]:
+        """Return files that a caller has named, as git names them from the top of the worktree."""
+        return tuple(path.removeprefix(f"{self.path}/").removeprefix("./") for path in paths)
 
     def with_origin(self, origin: str) -> Self:
         """Return the record after a move of the person's own working tree, which takes a worktree inside it along."""

@@ -76,7 +76,7 @@ class SetupRunner:
         return self._worktrees.current(worktree)
 
     async def start(self, worktree: Worktree) -> None:
-        if worktree.id not in self._running:
+        if worktree.id not in self._running and not worktree.is_foreign:
             try:
                 command = await self._commands.find(worktree, "setup")
                 if command:
@@ -154,6 +154,11 @@ class SetupRunner:
 
     def trouble(self, worktree: Worktree) -> str | None:
         """Return why a worktree is not ready to use."""
+        if worktree.is_foreign:
+            return (
+                "Its code is from someone else's fork, so no set-up has run and no file was copied in. Once you have "
+                f"read it, `worktree setup {worktree.name}` runs the set-up."
+            )
         return _trouble(worktree.name, worktree.setup, self._details.get(worktree.id))
 
     async def stop(self, worktree: Worktree) -> None:

@@ -134,9 +134,12 @@ def _count_unmerged(worktree: Worktree, git: Git, found: UnsavedWork, replayed: 
     base = git.commit(worktree.base)
     # A forge merges into the remote's branch, and the person's own may be behind.
     upstream = git.commit(f"{short_ref(worktree.base)}@{{upstream}}") if worktree.base and base else None
-    bases = [one for one in dict.fromkeys([base or git.commit("HEAD"), upstream]) if one]
+    on_forge = git.commit(worktree.merged_on_forge)
+    bases = [one for one in dict.fromkeys([base or git.commit("HEAD"), upstream, on_forge]) if one]
 
     def has_landed(work: str, base: str) -> bool:
+        if on_forge and git.is_ancestor(work, on_forge):
+            return True
         return work in landed_commits(git, base, work, replayed) or is_merged(git, work, base, worktree.start)
 
     merged = {one for one in tips if any(has_landed(one, other) for other in bases)}
@@ -150,7 +153,7 @@ def _count_unmerged(worktree: Worktree, git: Git, found: UnsavedWork, replayed: 
     elif tip and tip not in merged:
         found.keeps_branch = _count(git, tip, "--not", *bases) > 0
     found.merged = bool(merged) and not found.unmerged
-    if found.merged and merged == {tip}:
+    if found.merged and merged == {tip} and not on_forge:
         found.merged = not has_only_caught_up(git, worktree.branch, worktree.start)
 
 

@@ -52,7 +52,7 @@ class Worktrees:
         self._database = database
         self._workspaces = workspaces
         self._panes = panes
-        rows = database.load("worktrees", owns_branch=bool, **dict.fromkeys(_JSON_COLUMNS, json.loads))
+        rows = database.load("worktrees", owns_branch=bool, is_foreign=bool, **dict.fromkeys(_JSON_COLUMNS, json.loads))
         stored = [Worktree(**row) for row in rows]
         self._all = {one.id: one for one in stored if one.gitdir}
         self.drafts = {one.id: one for one in stored if not one.gitdir}

@@ -47,11 +47,11 @@ def _offers(before: list[str], dashed: bool, others: Offers, names: Names) -> Of
         return {}
     words, awaited = _words_and_awaited_value(command, before[1:])
     tool = command.default
-    if command.actions and words:
+    if words and command.is_action(words[0]):
         tool = command.tools.get(words.pop(0))
     elif awaited:
         tool = next(iter(command.takers(awaited)), None)
-    elif command.actions and not dashed:
+    elif command.actions and not (dashed or words):
         return {action: command.tools[action].summary for action in command.actions}
     if tool is None:
         return {}

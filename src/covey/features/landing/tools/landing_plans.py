@@ -90,7 +90,7 @@ class LandingPlans:
             check=check,
             is_check_given=bool(args.check or args.no_check),
             strategy=args.strategy or await self.commands.strategy(worktree),
-            allowed=tuple(name.removeprefix(f"{worktree.path}/").removeprefix("./") for name in args.allow or ()),
+            allowed=worktree.relative_names(args.allow or ()),
             force=args.force,
             dry_run=args.dry_run,
             hand_over=bool(args.hand_over or args.agent or args.pane),

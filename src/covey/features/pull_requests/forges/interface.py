@@ -13,6 +13,7 @@ MAX_LOG_BYTES = 8 << 20
 MAX_COMMENTS = 1000
 PullStatus = Literal["open", "merged", "closed"]
 CheckStatus = Literal["pending", "passed", "failed"]
+WORST_FIRST: tuple[CheckStatus, ...] = ("failed", "pending", "passed")
 ReviewStatus = Literal["none", "requested", "approved", "changes requested"]
 
 

@@ -1,6 +1,8 @@
 """A forge's rate limit, and the share of it that Covey allows itself for following pull requests."""
 
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from covey.base.errors import LimitError
@@ -9,7 +11,7 @@ HOUR = 3600
 SHARE = 0.04
 """The part of the hourly limit that following may use in an hour."""
 BURST = 0.006
-"""The part that it may save up, for when the person asks."""
+"""The part that it may save up. The timer spends only half, and leaves the rest for comments and for being asked."""
 RESERVE = 0.25
 """With less than this part left, following waits for the next hour, whoever has used the rest."""
 # For a forge that states no limit. The share of it is one request a second.
@@ -36,10 +38,17 @@ class Quota:
             raise self._refusal()
 
     def spend(self, cost: int) -> None:
-        """Count a request. Call `observe` first, if its answer stated the limit."""
-        self._owed = self._owed_now() + cost / self.limit
-        self._owed_at = time.time()
         self.spent += cost
+
+    @contextmanager
+    def charging(self) -> Iterator[None]:
+        """Take what a block spends from the share for following. Opening a pull request is no part of that."""
+        before = self.spent
+        try:
+            yield
+        finally:
+            self._owed = self._owed_now() + (self.spent - before) / self.limit
+            self._owed_at = time.time()
 
     def observe(self, limit: int, remaining: int, reset: float) -> None:
         """Take note of the limit that an answer states."""
@@ -54,9 +63,14 @@ class Quota:
         self._refused_until = max(self._refused_until, _within_the_hour(moment))
         return self._refusal()
 
-    def free_at(self) -> float:
+    @property
+    def is_free(self) -> bool:
+        return self.free_at() <= time.time()
+
+    def free_at(self, by_timer: bool = False) -> float:
         """Return the moment from which following may make a request."""
-        earned_at = self._owed_at + (self._owed - BURST) / SHARE * HOUR
+        credit = BURST / 2 if by_timer else BURST
+        earned_at = self._owed_at + (self._owed - credit) / SHARE * HOUR
         return max(earned_at, self._low_until, self._refused_until)
 
     def _owed_now(self) -> float:

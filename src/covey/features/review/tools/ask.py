@@ -124,5 +124,6 @@ class AskForReview(ReviewTool[AskReviewArgs, ReviewOutcome]):
         outcome.timed_out = review.status == "reviewing" and not args.no_wait
         if review.notes:
             target = self.comparer.target_at(self.workspaces[review.workspace], review.checkout)
-            outcome.notes = [note for note in await self.placed_notes(target, args.against) if note.id in review.notes]
+            placed = await self.comparer.placed_notes(target, args.against)
+            outcome.notes = [note for note in placed if note.id in review.notes]
         return outcome

@@ -132,7 +132,7 @@ class Diff(Tool[DiffArgs, DiffResult]):
             against=comparison.against,
             files=files[:MAX_FILES],
             more_files=max(0, len(files) - MAX_FILES),
-            notes=notes,
+            notes=notes if call.caller.acts_for_owner else [note.for_agents() for note in notes],
             revision=revision,
             left_out=[],
             cautions=[],

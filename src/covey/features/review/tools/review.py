@@ -18,21 +18,12 @@ from covey.api.tool import A, AnyTool, Call, Plan, R, Tool, giving
 from covey.base.errors import BusyError, ChangedError, NotFoundError, UsageError
 from covey.base.ids import PaneId, Sentence, TurnId
 from covey.base.redact import mask
-from covey.base.text import counted
+from covey.base.text import counted, one_line
 from covey.features.review.agent_reviews import AgentReviews
-from covey.features.review.comparer import Comparer, DiffTarget, WorktreeName
-from covey.features.review.notes import (
-    MAX_TEXT,
-    NoteStore,
-    ReviewNote,
-    StoredNote,
-    as_prompt,
-    code_at,
-    fitting_one_prompt,
-    read_blob,
-)
+from covey.features.review.comparer import Comparer, WorktreeName
+from covey.features.review.note_prompt import as_prompt, fitting_one_prompt
+from covey.features.review.notes import MAX_TEXT, NoteStore, ReviewNote, StoredNote, code_at, read_blob
 from covey.features.worktrees.agents import WorktreeAgents
-from covey.git import diff
 from covey.git.program import off_loop
 
 _PLACE = re.compile(r"(.+):([1-9]\d{0,8})", re.DOTALL)
@@ -92,7 +83,11 @@ class ReviewNoteList(Prose):
     notes: list[ReviewNote]
 
     def with_output_masked(self) -> Self:
-        return self.model_copy(update={"notes": [replace(note, code=mask(note.code)) for note in self.notes]})
+        notes = [replace(note, code=mask(note.code)).for_agents() for note in self.notes]
+        return self.model_copy(update={"notes": notes})
+
+    def source(self) -> str | None:
+        return "a pull request" if any(note.url for note in self.notes) else None
 
     def plain(self) -> str:
         return "\n".join(map(note_line, self.notes)) or "There are no notes; `review add FILE:LINE TEXT` adds one."
@@ -100,10 +95,11 @@ class ReviewNoteList(Prose):
 
 def note_line(note: ReviewNote) -> str:
     marks = {"(removed line)": note.side == "old", "(outdated)": note.outdated, "(queued)": note.queued}
+    marks["(held)"] = note.held
     shown_marks = [mark for mark, applies in marks.items() if applies]
     if note.author:
         shown_marks.append(f"({note.author})")
-    return " ".join([str(note.id), f"{note.path}:{note.line}", *shown_marks, *note.text.split()])
+    return " ".join([str(note.id), one_line(note.place, 4096), *shown_marks, *note.text.split()])
 
 
 class ReviewNoteSaved(Done):
@@ -127,12 +123,6 @@ class ReviewTool(Tool[A, R]):
     comparer: Comparer
     store: NoteStore
 
-    async def placed_notes(self, target: DiffTarget, against: str | None) -> list[ReviewNote]:
-        """Return a working tree's notes, each at the line where it now belongs."""
-        comparison = await self.comparer.compare(target, against or ("base" if target.worktree else None))
-        files = await off_loop(diff.changed_files, comparison.snapshot, comparison.old)
-        return await self.comparer.notes(target, comparison.snapshot, files)
-
 
 class ListReviewNotes(ReviewTool[ReviewArgs, ReviewNoteList]):
     action = "list"
@@ -144,7 +134,7 @@ class ListReviewNotes(ReviewTool[ReviewArgs, ReviewNoteList]):
         target = await self.comparer.target(call, args.workspace, args.worktree)
 
         async def act() -> ReviewNoteList:
-            return ReviewNoteList(notes=await self.placed_notes(target, args.against))
+            return ReviewNoteList(notes=await self.comparer.placed_notes(target, args.against))
 
         return Plan(f"list the review notes in {target.top}", act, risk=replace(target.risk, reads=True))
 
@@ -201,6 +191,24 @@ class EditReviewNote(ReviewTool[EditReviewNoteArgs, ReviewNoteSaved]):
         return Plan(f"edit the review note {args.note} in {target.top}", giving(act), text, risk=target.risk)
 
 
+class AcceptReviewNote(ReviewTool[ReviewNoteArgs, ReviewNoteSaved]):
+    action = "accept"
+    summary = "Let agents have a note that is held, since it comes from someone without write access."
+    positional = ("note",)
+
+    async def plan(self, call: Call, args: ReviewNoteArgs) -> Plan[ReviewNoteSaved]:
+        target = await self.comparer.target(call, args.workspace, args.worktree)
+        note = self.store.get(target.top, int(args.note))
+
+        def act() -> ReviewNoteSaved:
+            if self.store.get(target.top, note.id).text != note.text:
+                raise ChangedError("The comment has been edited meanwhile, so it is still held.")
+            return ReviewNoteSaved(note=self.store.put(replace(note, is_held=False)), done="Accepted the note.")
+
+        sentence = f"accept the review note {note.id}, from {note.author}, in {target.top}"
+        return Plan(sentence, giving(act), note.text, risk=target.risk)
+
+
 class RemoveReviewNote(ReviewTool[ReviewNoteArgs, Done]):
     action = "remove"
     summary = "Remove a note."
@@ -242,12 +250,18 @@ class SendReviewNotes(ReviewTool[SendReviewArgs, ReviewSent]):
     async def plan(self, call: Call, args: SendReviewArgs) -> Plan[ReviewSent]:
         target = await self.comparer.target(call, args.workspace, args.worktree)
         caller = call.caller
-        unsent = [note for note in await self.placed_notes(target, args.against) if not note.queued]
+        placed = await self.comparer.placed_notes(target, args.against)
+        unsent = [note for note in placed if not (note.queued or note.held)]
+        held = sum(note.held for note in placed)
+        of_held = f"It leaves out {counted(held, 'held note')}; `review accept ID` lets one through." if held else ""
         if not unsent:
-            raise NotFoundError("There are no notes to send; `review add FILE:LINE TEXT` adds one.")
+            advice = f". {of_held}" if held else "; `review add FILE:LINE TEXT` adds one."
+            raise NotFoundError(f"There are no notes to send{advice}")
         fitting = fitting_one_prompt(unsent, target.top)
         left_over = len(unsent) - len(fitting)
         rest = f" One prompt has no room for the other {left_over}; send again for those." if left_over else ""
+        if held:
+            rest += f" {of_held}"
         notes = [self.store.get(target.top, note.id) for note in fitting]
         pane = await self.agents.choose(target.top, args.pane)
         text = self.agents.prompt_from(caller, pane, as_prompt(fitting, target.top), "`review list` shows the notes")
@@ -265,8 +279,7 @@ class SendReviewNotes(ReviewTool[SendReviewArgs, ReviewSent]):
                 done = f"Pasted {what} into {pane.handle}; press Enter there to send.{rest}"
                 return ReviewSent(pane=pane.id, done=done)
             turn = self.queue.add(pane, caller.name, caller.key, text, False)
-            for note in notes:
-                self.store.put(replace(note, turn=turn.id))
+            self.store.hand_to(turn.id, notes)
             reason = Sentence(": ", turn.reason) if turn.reason else ""
             done = Sentence(f"Queued {what} for {pane.handle} as turn ", turn.id, reason, ".", rest)
             return ReviewSent(pane=pane.id, turn=turn.id, done=done)
@@ -278,6 +291,7 @@ SUBCOMMANDS: list[type[AnyTool]] = [
     ListReviewNotes,
     AddReviewNote,
     EditReviewNote,
+    AcceptReviewNote,
     RemoveReviewNote,
     ClearReviewNotes,
     SendReviewNotes,

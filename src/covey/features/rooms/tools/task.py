@@ -70,9 +70,13 @@ class TaskView(Prose):
     waits_for: list[int]
     added_by: str
     result: str | None
+    url: str | None
+    """The address of the issue that the task was made from."""
+    body: str | None
+    """The text of that issue. Lists leave it out."""
 
     @classmethod
-    def of(cls, task: Task) -> Self:
+    def of(cls, task: Task, body: str | None = None) -> Self:
         return cls(
             task=task.id,
             title=task.title,
@@ -82,6 +86,8 @@ class TaskView(Prose):
             waits_for=task.waits_for,
             added_by=task.added_by,
             result=task.result,
+            url=task.url,
+            body=body,
         )
 
     def _heading(self) -> str:
@@ -94,9 +100,12 @@ class TaskView(Prose):
         return f"{self._heading()} {abridged(self.title)}{result}"
 
     def plain(self) -> str:
-        return f"Task {self._heading()} {self.title}" + (f"\nResult: {self.result}" if self.result else "")
+        result = self.result and f"Result: {self.result}"
+        return "\n".join(filter(None, [f"Task {self._heading()} {self.title}", self.url, self.body, result]))
 
     def source(self) -> str | None:
+        if self.url:
+            return "an issue on a forge"
         return None if self.added_by == "owner" and not self.result else "the task board"
 
 
@@ -163,7 +172,12 @@ class TaskTool(Tool[A, R]):
 
     def acting(self, call: Call, change: Callable[[Sender], Task]) -> Callable[[], Awaitable[TaskView]]:
         """Return an `act` that answers with the task that `change` returns."""
-        return giving(lambda: TaskView.of(change(self.begin(call))))
+
+        def act() -> TaskView:
+            task = change(self.begin(call))
+            return TaskView.of(task, self.tasks.body_of(task))
+
+        return giving(act)
 
     def find(self, call: Call, room: Room, number: int) -> Task:
         """Return a task by its id. The owner reaches those of every room."""

@@ -1,0 +1,1 @@
+"""Giving failed checks and reviewers' comments to an agent, and pushing what it makes of them."""

@@ -1,0 +1,1 @@
+"""Committing, checking and pushing a worktree, and opening or updating its pull request."""

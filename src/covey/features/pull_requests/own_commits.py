@@ -1,0 +1,72 @@
+"""Telling a worktree's own commits from other people's. Its I/O blocks."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from covey.base.text import one_line
+from covey.features.worktrees.worktrees import Worktree
+from covey.git.names import as_text
+from covey.git.program import Git
+
+_SUBJECT_LENGTH = 200
+
+
+@dataclass(frozen=True)
+class Commit:
+    """One commit, as a list shows it."""
+
+    id: str
+    email: str
+    author: str
+    subject: str
+
+    def __str__(self) -> str:
+        return f"{self.id[:7]} {self.subject}"
+
+
+def commits_of(git: Git, tip: str, without: Collection[str]) -> list[Commit]:
+    """Return the commits that lead to `tip` and to none of `without`, oldest first."""
+    revisions = "\n".join([tip, *(f"^{commit}" for commit in without)])
+    options = ("--reverse", "--no-commit-header", "--ignore-missing", "--format=%H%x00%ae%x00%an%x00%s", "--stdin")
+    lines = as_text(git.text("rev-list", *options, stdin=revisions.encode())).split("\n")
+    fields = (line.split("\0", 3) for line in lines if line)
+    return [Commit(*(one_line(field, _SUBJECT_LENGTH) for field in commit)) for commit in fields]
+
+
+def _reflog(git: Git, branch: str) -> list[tuple[str, str]]:
+    """Return each commit that a branch has been at, with the action that put it there."""
+    log = git.maybe("log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", f"refs/heads/{branch}", "--")
+    return [line.partition(" ")[::2] for line in (log or "").split("\n") if line]
+
+
+def others_among(git: Git, branch: str, commits: list[Commit], made: Collection[str]) -> list[Commit]:
+    """Return those of some commits, oldest first, that are not the person's own work on a local branch.
+
+    A commit is their own if it was made on the branch, or has been on it and has them as its author. One that they
+    made on another machine is not, since nothing here has its changes. `made` are Covey's own, which no branch has yet.
+    """
+    reflog = _reflog(git, branch)
+    made_here = {*made, *(commit for commit, action in reflog if action.startswith("commit"))}
+    email = (git.maybe("var", "GIT_AUTHOR_IDENT") or "").partition("<")[2].partition(">")[0].casefold()
+    never_here = {one.id for one in commits_of(git, commits[-1].id, [*made, *(commit for commit, _ in reflog)])}
+    return [
+        one for one in commits if one.id not in made_here and (one.id in never_here or one.email.casefold() != email)
+    ]
+
+
+def has_work_of(git: Git, commit: str, worktree: Worktree, branch: str) -> bool:
+    """Whether a commit holds some of the work on a worktree's branch. The same name alone may be a coincidence."""
+    if not git.commit(commit):
+        return False
+    if branch == worktree.branch and not worktree.owns_branch:
+        return not git.is_ancestor(commit, worktree.start)
+    made = {one for one, action in _reflog(git, branch) if action.startswith(("commit", "rebase", "cherry-pick"))}
+    on_branch = commits_of(git, f"refs/heads/{branch}", [worktree.start, *_bases(git, worktree)])
+    return not made.union(one.id for one in on_branch).isdisjoint(
+        one.id for one in commits_of(git, commit, [worktree.start])
+    )
+
+
+def _bases(git: Git, worktree: Worktree) -> list[str]:
+    names = [worktree.base, f"{worktree.base_name}@{{upstream}}"] if worktree.base else []
+    return list(filter(None, map(git.commit, names)))

@@ -1,0 +1,51 @@
+"""What the subcommands of `pr` share."""
+
+from typing import Annotated, ClassVar
+
+from pydantic import Field
+
+from covey.access.policy.policy import Group, Risk
+from covey.api.arguments import NOT_MCP, Args, Word, WorkspaceRef
+from covey.api.scope import WorkspaceResolver
+from covey.api.tool import A, Call, R, Tool
+from covey.base.errors import NotFoundError
+from covey.features.pull_requests.followed import FollowedPull, FollowedPulls
+from covey.features.worktrees.worktrees import Worktree, Worktrees
+
+FORGE = "a forge"
+
+
+def not_over_mcp(description: str | None = None) -> object:
+    return Field(description=description, json_schema_extra=NOT_MCP)
+
+
+class PullsArgs(Args):
+    workspace: Annotated[WorkspaceRef | None, not_over_mcp()] = None
+
+
+class OnePullArgs(PullsArgs):
+    name: Annotated[Word, Field(description="a worktree")]
+
+
+class PullTool(Tool[A, R]):
+    """What the subcommands of `pr` share."""
+
+    name = "pr"
+    description = "Commit, check and push a worktree, and open or update its pull request; follow its checks."
+    group = Group.HOST
+    positional: ClassVar[tuple[str, ...]] = ("name",)
+
+    resolver: WorkspaceResolver
+    worktrees: Worktrees
+    followed: FollowedPulls
+
+    async def worktree(self, call: Call, args: OnePullArgs) -> Worktree:
+        return await self.worktrees.find(self.resolver.workspace(call, args.workspace), args.name)
+
+    def pull_of(self, worktree: Worktree) -> FollowedPull:
+        if followed := self.followed.of(worktree):
+            return followed
+        raise NotFoundError(f"{worktree.name} has no pull request; `pr {worktree.name}` opens one.")
+
+    def looking(self, call: Call, worktree: Worktree) -> Risk:
+        return Risk(elsewhere=call.leaves(worktree.workspace), reads=True)
