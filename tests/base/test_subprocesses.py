@@ -95,6 +95,19 @@ def test_a_brief_program_gives_its_code_and_both_outputs():
     assert captured == subprocesses.Captured(3, b"out\n", b"error\n")
 
 
+@pytest.mark.parametrize("run", [asyncio.run, uvloop.run])
+def test_a_brief_program_may_read_its_input_or_leave_it(run):
+    text = b"more than a pipe holds\n" * 20_000
+    assert run(subprocesses.capture(["cat"], os.environ, 60, stdin=text)).stdout == text
+    assert run(subprocesses.capture(["true"], os.environ, 60, stdin=text)).code == 0
+
+
+def test_a_long_output_can_lose_its_middle():
+    start = b"s" * subprocesses.MAX_OUTPUT
+    captured = uvloop.run(subprocesses.capture(["cat"], os.environ, 60, stdin=start + b"m" * 500_000 + b"end", tail=4))
+    assert captured.stdout == start + b"mend"
+
+
 @pytest.mark.parametrize(("command", "seconds"), [("sleep 600", 0.05), ("yes", 60), ("yes >&2", 60)])
 def test_a_brief_program_that_hangs_or_floods_is_given_up(command, seconds):
     async def capture_and_see_it_end():

@@ -135,37 +135,60 @@ async def run(
     return ProgramResult(code, await output.text())
 
 
-async def capture(argv: Sequence[str], env: Mapping[str, str], seconds: float, stderr: int = PIPE) -> Captured | None:
-    """Run a brief program and keep all its output. Returns None if it floods or hangs, and raises OSError."""
-    start = partial(asyncio.create_subprocess_exec, *argv, stdin=DEVNULL, stdout=PIPE, stderr=stderr, env=dict(env))
+async def capture(
+    argv: Sequence[str],
+    env: Mapping[str, str],
+    seconds: float,
+    stderr: int = PIPE,
+    *,
+    stdin: bytes | None = None,
+    tail: int | None = None,
+) -> Captured | None:
+    """Run a brief program and keep all its output. Returns None if it floods or hangs, and raises OSError.
+
+    With `tail` no standard output is a flood. Its first `MAX_OUTPUT` bytes are kept, and the last `tail` of the rest.
+    """
+    source = DEVNULL if stdin is None else PIPE
+    start = partial(asyncio.create_subprocess_exec, *argv, stdin=source, stdout=PIPE, stderr=stderr, env=dict(env))
     async with _started(start, "/") as process:
+        if process.stdin and stdin is not None:
+            # The program may have ended already, and uvloop then raises RuntimeError.
+            with suppress(OSError, RuntimeError):
+                process.stdin.write(stdin)
+            process.stdin.close()
         with suppress(TimeoutError):
-            return await asyncio.wait_for(_read_to_exit(process), seconds)
+            return await asyncio.wait_for(_read_to_exit(process, tail), seconds)
         # The program itself may have ended, and left a child that holds its output open.
         _kill_group(process.pid)
         # A pipe is closed only once it has been read to its end.
         with suppress(TimeoutError):
-            await asyncio.wait_for(_read_to_exit(process), DRAIN_SECONDS)
+            await asyncio.wait_for(_read_to_exit(process, tail), DRAIN_SECONDS)
     return None
 
 
-async def _read_to_exit(process: Process) -> Captured | None:
+async def _read_to_exit(process: Process, tail: int | None) -> Captured | None:
     """Return a program's exit code and outputs, or None if it floods one of them."""
-    output, errors = await asyncio.gather(_read(process, process.stdout), _read(process, process.stderr))
+    output, errors = await asyncio.gather(_read(process, process.stdout, tail), _read(process, process.stderr))
     code = await process.wait()
     if output is None or errors is None:
         return None
     return Captured(code, output, errors)
 
 
-async def _read(process: Process, stream: asyncio.StreamReader | None) -> bytes | None:
+async def _read(process: Process, stream: asyncio.StreamReader | None, tail: int | None = None) -> bytes | None:
     """Return all of one of a program's outputs. A program that floods it is killed, and gives None."""
     if stream is None:
         return b""
     try:
-        await stream.readexactly(MAX_OUTPUT)
+        start = await stream.readexactly(MAX_OUTPUT)
     except asyncio.IncompleteReadError as whole:
         return whole.partial
+    if tail is not None:
+        end = bytearray()
+        while chunk := await stream.read(MAX_OUTPUT):
+            end += chunk
+            del end[: max(0, len(end) - tail)]
+        return start + end
     _kill_group(process.pid)
     while await stream.read(MAX_OUTPUT):
         pass
