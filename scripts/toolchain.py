@@ -13,6 +13,7 @@ WEB = CHECKOUT / "web"
 LAB = CHECKOUT / "tests/lab"
 TMUX_RELEASE = "3.6a"
 FORGE_PROGRAMS = {"gitea": "1.25", "tea": "0.12", "gh": "2.102"}
+GITHUB_SCHEMAS = TOOLS / "github-schemas"
 # The commits that people may be running. The tests upgrade from each of them.
 RELEASES = ["edfe2f6"]
 RELEASED = TOOLS / "released"
