@@ -29,6 +29,8 @@ class Program:
         """All the input that the program has had."""
         self.on_exit: Callable[[int], None]
         """What the keeper does with the exit code."""
+        self.on_keys: Callable[[bytes], None] | None = None
+        """What takes the input in place of the terminal's line editing, as a program in raw mode does."""
         self._is_shell = interactive_shell(process.argv) is not None
         self._copies_input = False
         self._line = bytearray()
@@ -51,6 +53,9 @@ class Program:
     def read(self) -> None:
         keys = self.terminal.recv(65536)
         self.typed += keys
+        if self.on_keys:
+            self.on_keys(keys)
+            return
         echo = bytearray()
         for key in keys:
             if key in ENTER or key == INTERRUPT:

@@ -75,7 +75,7 @@ class Errands:
         pane = await self._recipient(worktree, fixing)
         link = await self.links.to(worktree, followed.destination)
         await link.transfer.fetch_pull(followed.destination.repository, pull.number, pull.head)
-        notes = []
+        notes: list[StoredNote] = []
         if kind == "checks":
             failures = await failures_of(followed, link.forge, prompts.LOG_LENGTH)
             prompt = prompts.for_failures(pull.number, worktree.path, failures)

@@ -84,7 +84,7 @@ class Finder:
     _returned: float = 0
 
     def resume(self) -> None:
-        self._looking = Throttle(lambda: background(self.look(list(self.worktrees))))
+        self._looking = Throttle(lambda: background(self._look_at_all()))
         self.watches.remotes_changed.connect(lambda repository: self._look_soon())
         self.worktrees.changed.connect(self._on_worktrees_changed)
         self.worktrees.removed.connect(self._forget)
@@ -94,6 +94,10 @@ class Finder:
 
     def _look_soon(self) -> None:
         self._looking.ask(_GATHER_SECONDS)
+
+    async def _look_at_all(self) -> None:
+        # Nobody has asked, so a remote that cannot be searched is nobody's problem.
+        await self.look(list(self.worktrees))
 
     def _on_worktrees_changed(self) -> None:
         if any(worktree.id not in self._seen for worktree in self.worktrees):

@@ -158,7 +158,7 @@ class Submitted(Done, Waited):
         return cls.model_validate(known | state | {"done": done, "timed_out": timed_out})
 
     def plain(self) -> str:
-        return "\n".join(filter(None, (self.preview and self.preview.text, self.output, self.done)))
+        return "\n".join(filter(None, (self.preview.text if self.preview else None, self.output, self.done)))
 
     def source(self) -> str | None:
         return "the check command" if self.output else None
