@@ -15,7 +15,7 @@ from tests.lab.waiting import eventually
 ADMIN = "root-of-the-lab"
 PASSWORD = "made-up-password"
 SCOPES = ("write:repository", "read:issue", "read:user")
-"""All that Covey's token may do, which is what the manual asks for."""
+"""All that Covey's token may do. Only an organization's repository has a use for read:organization too."""
 VERDICTS = {"approve": "APPROVED", "changes": "REQUEST_CHANGES", "comment": "COMMENT"}
 STATES = {"pending": "pending", "passed": "success", "failed": "failure"}
 JOBS_BRANCH = "jobs-of-the-lab"

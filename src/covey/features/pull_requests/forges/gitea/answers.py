@@ -1,6 +1,5 @@
 """A server's answer, and the sentence for each way in which a request can fail."""
 
-import re
 import ssl
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -15,9 +14,8 @@ from covey.features.pull_requests.forges.gitea.connection import Login
 from covey.features.pull_requests.forges.gitea.shapes import Complaint
 
 T = TypeVar("T")
-SCOPES = "write:repository, read:issue and read:user"
+SCOPES = "write:repository, read:issue, read:user and read:organization"
 MAX_REASON = 200
-_MISSING_SCOPE = re.compile(r"required scope")
 
 
 @dataclass(frozen=True)
@@ -63,7 +61,7 @@ def failure(login: Login, answer: Answer, what: str) -> CoveyError:
         )
     if answer.status == 404:
         return NotFoundError(f"{site} does not have {what}, or hides it from this login; check the name and the token.")
-    if answer.status == 403 and _MISSING_SCOPE.search(complaint.message):
+    if answer.status == 403 and "required scope" in complaint.message:
         return NotSignedInError(f"The token for {site} lacks a scope; make one with {SCOPES}.")
     reason = _quoted(login, complaint.message) or f"HTTP {answer.status}"
     return ForgeRefusedError(

@@ -5,7 +5,7 @@ import re
 from contextlib import aclosing, suppress
 from urllib.parse import urljoin
 
-from covey.base.errors import NotFoundError
+from covey.base.errors import ForgeRefusedError, NotFoundError
 from covey.features.pull_requests.forges.gitea.api import ROOT, Session, repo_path
 from covey.features.pull_requests.forges.gitea.shapes import Job, Jobs, Repo, Runs, Status, Statuses
 from covey.features.pull_requests.forges.interface import MAX_LOG_BYTES, Check, CheckStatus
@@ -27,9 +27,9 @@ _TIMESTAMP = re.compile(rb"^\d{4}-\d\d-\d\dT[\d:.]+(?:Z|[+-]\d\d:\d\d) ", re.MUL
 
 async def read_checks(session: Session, repo: Repo, commit: str) -> tuple[Check, ...]:
     path = f"{repo_path(repo.full_name)}/commits/{commit}/status"
-    checks = {}
-    # The commit of a fork's branch reaches this repository a moment after it is pushed.
-    with suppress(NotFoundError):
+    checks: dict[str, Check] = {}
+    # The commit of a fork's branch reaches this repository a moment after it is pushed, and the code may be hidden.
+    with suppress(NotFoundError, ForgeRefusedError):
         async for page in session.pages(path, Statuses, repo.full_name, lambda one: len(one.statuses), MAX_CHECK_PAGES):
             checks |= {status.context: _check(repo, status) for status in page.content.statuses}
     return tuple(checks[name] for name in sorted(checks))

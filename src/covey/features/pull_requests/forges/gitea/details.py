@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from covey.base.errors import NotFoundError
+from covey.base.errors import ForgeRefusedError, NotFoundError
 from covey.features.pull_requests.forges.gitea.api import Session, each, repo_path
 from covey.features.pull_requests.forges.gitea.checks import read_checks
 from covey.features.pull_requests.forges.gitea.discussion import read_discussion
@@ -173,8 +173,8 @@ async def _read_discussion(session: Session, known: _Known, writers: Writers) ->
     pull = known.pull
     hints = known.hints
     repository = pull.base.repo.full_name
-    # The pull request may have been deleted since it was listed.
-    with suppress(NotFoundError):
+    # The pull request may have been deleted or hidden since it was listed.
+    with suppress(NotFoundError, ForgeRefusedError):
         discussion = await read_discussion(session, repository, pull.number, bool(pull.comments), known.has_reviews)
         known.review = await discussion.verdict(writers)
         known.activity = discussion.activity

@@ -52,8 +52,8 @@ def find_login(address: RemoteAddress, env: Mapping[str, str]) -> Login | None:
 
     def rank(login: _TeaLogin) -> tuple[bool, bool, bool]:
         # Several servers on one host differ by their ports.
-        has_same_port = address.scheme == "ssh" and _host_and_port(login.ssh_host) == (address.host, address.port)
-        return has_same_port, login.default, bool(login.token) and not login.has_expired
+        has_same_port = bool(address.port) and _host_and_port(login.ssh_host) == (address.host, address.port)
+        return address.scheme == "ssh" and has_same_port, login.default, bool(login.token) and not login.has_expired
 
     best = max(fitting, key=rank)
     site = _site(best.url)

@@ -48,7 +48,7 @@ class Writers:
         stated = await self._session.if_allowed(f"{self._path}/collaborators/{name}/permission", Permission)
         if stated and stated.permission in _ABOVE_WRITE:
             return True
-        # A team can have "write" for issues alone, and its members are then said to have it too.
+        # A team can have "write" for issues alone, and a server may then give that as its members' permission.
         is_ambiguous = any(team.permission == "write" and not _pushes(team) for team in teams)
         if stated and stated.permission == "write" and not is_ambiguous:
             return True
