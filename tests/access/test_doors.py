@@ -7,10 +7,11 @@ import pytest
 
 from covey.access.policy.rules import DEFAULTS, Group
 from covey.features.registry import COMMANDS
+from tests.features.pull_requests.hosted_project import HostedProject
 from tests.lab.clients import Web, command_words, rpc
+from tests.lab.forges.github import GitHubLab
 from tests.lab.languages import provide
 from tests.lab.panes import Shell
-from tests.lab.repos import project, worktree
 
 # The caller is pane 1. These are in its workspace, as is the file notes.txt:
 SHELL, AGENT = "shell-2", "shell-3"
@@ -41,6 +42,7 @@ SAMPLES: dict[str, dict[str, object]] = {
     "notify": {"text": "Hello"},
     "open": {"target": "notes.txt"},
     "pass": {"source": AGENT, "pane": "shell-4"},
+    "pr": {"name": "spare"},
     "prompt": {"pane": AGENT, "text": "Hello"},
     "read": {"pane": SHELL},
     "rename": {"pane": SHELL, "name": "other"},
@@ -103,10 +105,16 @@ class Door:
         return str(self.web.request(f"/api/tools/{tool.name}", sample, self.token)[1])
 
 
-def test_every_tool_obeys_the_policy_through_every_door(covey):
+@pytest.fixture
+def hosted(stopped_covey, tmp_path):
+    with GitHubLab(tmp_path / "github") as github:
+        yield HostedProject.start(stopped_covey, github, {"notes.txt": ""})
+
+
+def test_every_tool_obeys_the_policy_through_every_door(hosted):
+    covey = hosted.covey
     token, _ = Shell(covey).token, Shell(covey)
-    project(covey, {"notes.txt": ""})
-    worktree(covey, "spare")
+    hosted.worktree("spare")
     (covey.folder / "notes.py").write_text("note = 1")
     provide(covey, "ty")
     answer = json.dumps({"hook_event_name": "Stop", "last_assistant_message": "Done"})

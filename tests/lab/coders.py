@@ -61,8 +61,8 @@ class Coder:
         self.host.print_in_pane(self.id, BOX)
         report(self.host, self.id, "state=working")
 
-    def end(self, how="answered"):
-        self.hook(event="ended", how=how, text="Done")
+    def end(self, how="answered", answer="Done"):
+        self.hook(event="ended", how=how, text=answer)
         report(self.host, self.id, "state=error" if how == "failed" else "state=done")
 
     @contextmanager

@@ -5,6 +5,7 @@ import pytest
 from covey.features.pull_requests.fixing.rules import MAX_TRIES, OTHER_CHECKS_SECONDS
 from tests.features.pull_requests.hosted_project import TOKEN, PromptedCoder, in_time
 from tests.lab.forges import STRANGER
+from tests.lab.panes import report
 
 LOG = "".join(f"step {number}\n" for number in range(5000)) + f"FAILED test_poem with {TOKEN}\n" + "tidying\n" * 5000
 
@@ -21,7 +22,8 @@ def fail(here, name="tests"):
 
 
 def pushed(here, before):
-    in_time(here.covey, lambda: here.tip() != before and here.pull()["fix"] == "on")
+    in_time(here.covey, lambda: here.cards() or (here.tip() != before and here.pull()["fix"] == "on"))
+    assert [card["sentence"] for card in here.cards()] == []
 
 
 def stopped(here):
@@ -42,6 +44,8 @@ def test_each_failed_run_goes_to_the_idle_agent_once_and_after_three_the_person_
         assert ("> FAILED test_poem with [redacted]" in prompt, "> step 2000\n" in prompt) == (True, False)
         fail(here, "a later job")
         host.crash()
+        report(host, coder.id, "state=working")
+        host.settled()
         coder.tree.write({"fix": str(number)})
         coder.end()
         pushed(here, failed)
@@ -52,7 +56,7 @@ def test_each_failed_run_goes_to_the_idle_agent_once_and_after_three_the_person_
     assert "still fail after 3 turns" in card["sentence"]
     host.advance(3600)
     assert (len(coder.prompts), here.hosted.pulls()[1]["state"]) == (MAX_TRIES, "open")
-    host.json("approve", card["approval"], "--choice", "fix")
+    host.json("decide", card["id"], "fix")
     coder.answers({"fix": "at last"})
     pushed(here, failed)
     here.hosted.set_check(here.tip(), "tests", "passed")
@@ -148,7 +152,7 @@ def test_without_fix_nothing_goes_to_the_agent_until_the_card_says_so(here):
     here.covey.advance(600)
     assert coder.prompts == []
     assert "FAILED test_poem with [redacted]" in here.pr("log", "one")["log"]
-    here.covey.json("approve", card["approval"], "--choice", "fix")
+    here.covey.json("decide", card["id"], "fix")
     coder.answers({"fix": "x"})
     assert "| A remark" in coder.take()
     assert here.tip() != failed

@@ -253,7 +253,7 @@ def test_an_issue_becomes_one_task_whose_text_is_data(here):
     answer = shell.begin(f"covey task import {second} --json")
     (card,) = in_time(host, here.cards)
     assert "no write access" in card["warning"]
-    host.json("deny", card["approval"])
+    host.json("deny", card["id"])
     assert answer().json["status"] == "denied"
     assert host.json("task", "import", second, 99, code=1)["code"] == "not_found"
     assert len(host.json("task", "list")["tasks"]) == 1

@@ -44,8 +44,7 @@ def test_the_description_comes_from_the_task_the_turns_and_the_template(stopped_
     for files, answer in ({"a": "a"}, f"Wrote {tree.path}/a with {TOKEN}, see {host.user_home}/x."), ({}, "Just chat."):
         coder.begin("A private remark")
         tree.write(files)
-        coder.hook(event="ended", how="answered", text=answer)
-        coder.end()
+        coder.end(answer=answer)
     here.pr("one")
     pull = here.hosted.pulls()[2]
     assert pull["title"] == "The poem is too short"
@@ -145,15 +144,15 @@ def test_an_agent_gets_a_card_and_only_what_that_shows_is_pushed(here):
         assert shown in card["detail"]
     assert [choice["id"] for choice in card["choices"]] == ["deny", "allow"]
     tree.write({"smuggled": "x"})
-    here.covey.json("approve", card["approval"])
+    here.covey.json("approve", card["id"], code=1)
     assert (answer().json["code"], here.tip()) == ("changed", None)
     here.pr("cancel", "one")
 
     answer, card = ask()
-    here.covey.json("deny", card["approval"])
+    here.covey.json("deny", card["id"])
     assert (answer().json["status"], here.tip()) == ("denied", None)
     answer, card = ask()
-    here.covey.json("approve", card["approval"])
+    here.covey.json("approve", card["id"])
     assert (answer().json["number"], here.tip()) == (1, tree.git("rev-parse", "HEAD"))
 
 

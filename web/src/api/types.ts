@@ -136,6 +136,14 @@ export interface Topics {
    */
   tables: TableView[];
   /**
+   * The pull requests that Covey follows.
+   */
+  pulls: PullView[];
+  /**
+   * The pushes for pull requests that are under way, and those that have stopped and need the person.
+   */
+  submissions: SubmissionView[];
+  /**
    * The linked tmux servers. Their panes are among the others.
    */
   tmux: TmuxView[];
@@ -887,6 +895,68 @@ export interface TableView {
     | null;
   why: string;
 }
+/**
+ * A pull request as the forge last described it.
+ */
+export interface PullView {
+  name: string;
+  workspace: number;
+  path: string | null;
+  number: number;
+  url: string;
+  title: string;
+  author: string;
+  state: "open" | "merged" | "closed";
+  draft: boolean;
+  checks: "pending" | "passed" | "failed" | "none";
+  check_runs: CheckView[];
+  review: "none" | "requested" | "approved" | "changes requested";
+  conflicts: boolean;
+  repository: string;
+  branch: string;
+  base: string;
+  comments: number;
+  task: number | null;
+  fix: "off" | "on" | "working" | "stopped";
+  tries_left: number;
+  needs_you: string | null;
+  trouble: string | null;
+}
+export interface CheckView {
+  name: string;
+  status: "pending" | "passed" | "failed";
+  summary: string;
+  url: string | null;
+}
+/**
+ * A push that is under way, or that has stopped and needs the person.
+ */
+export interface SubmissionView {
+  name: string;
+  workspace: number;
+  path: string;
+  status:
+    | "committing"
+    | "pending"
+    | "checking"
+    | "pushing"
+    | "opening"
+    | "opened"
+    | "updated"
+    | "unchanged"
+    | "nothing"
+    | "in a turn"
+    | "conflict markers"
+    | "secret"
+    | "diverged"
+    | "check failed"
+    | "failed"
+    | "cancelled";
+  sentence: string;
+  needs_you: boolean;
+  approval: number | null;
+  output: string | null;
+}
 export interface TmuxView {
   socket: string;
   suffix: string;
@@ -1123,6 +1193,10 @@ export interface Tools {
     args: TaskArgs;
     result: Done;
   };
+  "task import": {
+    args: ImportIssuesArgs;
+    result: Imported;
+  };
   action: {
     args: ActionArgs;
     result: Actions | Done;
@@ -1331,6 +1405,42 @@ export interface Tools {
     args: PassArgs;
     result: Done;
   };
+  "pr open": {
+    args: OpenPullArgs;
+    result: Submitted;
+  };
+  "pr list": {
+    args: PullsArgs;
+    result: PullList;
+  };
+  "pr show": {
+    args: OnePullArgs;
+    result: OnePull;
+  };
+  "pr log": {
+    args: OnePullArgs;
+    result: FailureLogs;
+  };
+  "pr fix": {
+    args: FixPullArgs;
+    result: Done;
+  };
+  "pr wait": {
+    args: WaitForPushArgs;
+    result: Submitted;
+  };
+  "pr cancel": {
+    args: OnePullArgs;
+    result: Done;
+  };
+  "pr checkout": {
+    args: CheckOutPullArgs;
+    result: CheckedOut;
+  };
+  "pr fork": {
+    args: PullsArgs;
+    result: Forked;
+  };
   restart: {
     args: Args;
     result: Done;
@@ -1345,6 +1455,10 @@ export interface Tools {
   };
   "review edit": {
     args: EditReviewNoteArgs;
+    result: ReviewNoteSaved;
+  };
+  "review accept": {
+    args: ReviewNoteArgs;
     result: ReviewNoteSaved;
   };
   "review remove": {
@@ -1829,6 +1943,8 @@ export interface ReviewNote {
   outdated: boolean;
   queued: boolean;
   author: string | null;
+  url: string | null;
+  held: boolean;
 }
 export interface ExplainArgs {
   /**
@@ -2417,6 +2533,8 @@ export interface TaskView {
   waits_for: number[];
   added_by: string;
   result: string | null;
+  url: string | null;
+  body: string | null;
 }
 export interface InboxArgs {
   /**
@@ -2601,6 +2719,27 @@ export interface FinishTaskArgs {
    * @default null
    */
   result?: string | null;
+}
+export interface ImportIssuesArgs {
+  /**
+   * @default null
+   */
+  room?: string | null;
+  /**
+   * numbers or URLs
+   *
+   * @minItems 1
+   * @maxItems 50
+   */
+  issues: string[];
+  /**
+   * @default null
+   */
+  workspace?: string | null;
+}
+export interface Imported {
+  tasks: TaskView[];
+  known: number[];
 }
 export interface ActionArgs {
   /**
@@ -3797,6 +3936,305 @@ export interface PassArgs {
    * id or handle
    */
   pane: string;
+}
+export interface OpenPullArgs {
+  /**
+   * @default null
+   */
+  workspace?: string | null;
+  /**
+   * a worktree
+   */
+  name: string;
+  /**
+   * @default null
+   */
+  title?: string | null;
+  /**
+   * @default null
+   */
+  body?: string | null;
+  /**
+   * @default false
+   */
+  draft?: boolean;
+  /**
+   * mark a draft as ready for review
+   *
+   * @default false
+   */
+  ready?: boolean;
+  /**
+   * hand over failures and comments
+   *
+   * @default false
+   */
+  fix?: boolean;
+  /**
+   * show the title, body and commits, and change nothing
+   *
+   * @default false
+   */
+  preview?: boolean;
+  /**
+   * for the commit; default the title
+   *
+   * @default null
+   */
+  message?: string | null;
+  /**
+   * the branch to merge into; default the worktree's base
+   *
+   * @default null
+   */
+  base?: string | null;
+  /**
+   * the branch to push to; default the worktree's
+   *
+   * @default null
+   */
+  branch?: string | null;
+  /**
+   * the remote to push to; default the one that git would use
+   *
+   * @default null
+   */
+  remote?: string | null;
+  /**
+   * OWNER/NAME of the repository that gets the pull request
+   *
+   * @default null
+   */
+  repo?: string | null;
+  /**
+   * the task that its merge closes; default the one held there
+   *
+   * @default null
+   */
+  task?: number | null;
+  /**
+   * must pass before the push; default the workspace's
+   *
+   * @default null
+   */
+  check?: string | null;
+  /**
+   * @default false
+   */
+  no_check?: boolean;
+  /**
+   * even while an agent there is in a turn; it forces no push
+   *
+   * @default false
+   */
+  force?: boolean;
+  /**
+   * a file, from the top of the worktree, that may hold conflict markers or a secret
+   *
+   * @default null
+   */
+  allow?: string[] | null;
+  /**
+   * @default false
+   */
+  no_wait?: boolean;
+}
+/**
+ * How a run of `pr` ended, or how it stands.
+ */
+export interface Submitted {
+  /**
+   * @default false
+   */
+  timed_out?: boolean;
+  done: string;
+  name: string;
+  status:
+    | "opened"
+    | "updated"
+    | "unchanged"
+    | "nothing"
+    | "in a turn"
+    | "conflict markers"
+    | "secret"
+    | "diverged"
+    | "check failed"
+    | "failed"
+    | "cancelled"
+    | "ready"
+    | "which repository"
+    | "pending"
+    | "running";
+  /**
+   * @default null
+   */
+  number?: number | null;
+  /**
+   * @default null
+   */
+  url?: string | null;
+  files?: string[];
+  /**
+   * @default null
+   */
+  output?: string | null;
+  /**
+   * @default null
+   */
+  approval?: number | null;
+  /**
+   * @default null
+   */
+  preview?: Preview | null;
+  repositories?: string[];
+}
+/**
+ * What `pr` would do.
+ */
+export interface Preview {
+  title: string;
+  body: string | null;
+  draft: boolean;
+  repository: string;
+  base: string;
+  remote: string;
+  remote_url: string;
+  branch: string;
+  commits: string[];
+  more_commits: number;
+  replaced: string[];
+  uncommitted: string[];
+  more_uncommitted: number;
+  has_news: boolean;
+  check: string | null;
+  task: number | null;
+  text: string;
+}
+export interface PullsArgs {
+  /**
+   * @default null
+   */
+  workspace?: string | null;
+}
+export interface PullList {
+  pulls: PullView[];
+  pushes: SubmissionView[];
+  problems: string[];
+}
+export interface OnePullArgs {
+  /**
+   * @default null
+   */
+  workspace?: string | null;
+  /**
+   * a worktree
+   */
+  name: string;
+}
+export interface OnePull {
+  name: string;
+  workspace: number;
+  path: string | null;
+  number: number;
+  url: string;
+  title: string;
+  author: string;
+  state: "open" | "merged" | "closed";
+  draft: boolean;
+  checks: "pending" | "passed" | "failed" | "none";
+  check_runs: CheckView[];
+  review: "none" | "requested" | "approved" | "changes requested";
+  conflicts: boolean;
+  repository: string;
+  branch: string;
+  base: string;
+  comments: number;
+  task: number | null;
+  fix: "off" | "on" | "working" | "stopped";
+  tries_left: number;
+  needs_you: string | null;
+  trouble: string | null;
+  problems: string[];
+}
+export interface FailureLogs {
+  name: string;
+  log: string;
+}
+export interface FixPullArgs {
+  /**
+   * @default null
+   */
+  workspace?: string | null;
+  /**
+   * a worktree
+   */
+  name: string;
+  /**
+   * @default "on"
+   */
+  state?: "on" | "off";
+}
+export interface WaitForPushArgs {
+  /**
+   * @default null
+   */
+  workspace?: string | null;
+  /**
+   * a worktree
+   */
+  name: string;
+  /**
+   * Ctrl+C cancels, as it does for `pr NAME` itself
+   *
+   * @default false
+   */
+  resumed?: boolean;
+}
+export interface CheckOutPullArgs {
+  /**
+   * @default null
+   */
+  workspace?: string | null;
+  /**
+   * number or URL
+   */
+  pull: string;
+  /**
+   * the worktree's; default pr-NUMBER
+   *
+   * @default null
+   */
+  name?: string | null;
+  /**
+   * the remote whose pull request it is
+   *
+   * @default null
+   */
+  remote?: string | null;
+}
+export interface CheckedOut {
+  name: string;
+  /**
+   * @default null
+   */
+  title?: string | null;
+  path: string;
+  branch: string | null;
+  base: string;
+  port: number;
+  created: number;
+  present: boolean;
+  panes: string[];
+  setup: "none" | "waiting" | "running" | "done" | "failed" | "denied";
+  trouble: string | null;
+  setup_output: string | null;
+  number: number;
+  url: string;
+}
+export interface Forked {
+  done: string;
+  repository: string;
+  remote: string;
 }
 export interface ReviewArgs {
   /**

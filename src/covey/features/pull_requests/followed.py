@@ -63,7 +63,7 @@ class FollowedPull(Record):
     failed_at: float | None = None
     """When a check of the last commit was first seen to have failed."""
     handled_failure: str | None = None
-    """The last commit whose failed checks have been given to an agent or to the person."""
+    """The last failed run that has been given to an agent or to the person."""
     comments: dict[str, str] = field(default_factory=dict)
     """A digest of each comment that has been made a note, by its key."""
     notes: dict[str, int] = field(default_factory=dict)
@@ -96,6 +96,14 @@ def checks_with(pull: Pull, status: CheckStatus) -> list[Check]:
 def overall(pull: Pull) -> CheckStatus | Literal["none"]:
     """Return the worst status among a pull request's checks."""
     return next((status for status in WORST_FIRST if checks_with(pull, status)), "none")
+
+
+def failure_of(pull: Pull) -> str | None:
+    """Return a name for the failed run of a pull request's checks. More failures of the same commit are that run's."""
+    failed = checks_with(pull, "failed")
+    if not failed:
+        return None
+    return pull.head if any(check.has_verdict for check in failed) else f"{pull.head}, cancelled"
 
 
 class FollowedPulls(StoredRecords[FollowedPull]):

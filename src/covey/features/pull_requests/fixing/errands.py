@@ -16,7 +16,7 @@ from covey.features.landing.working_files import read_files
 from covey.features.pull_requests.fixing import prompts
 from covey.features.pull_requests.fixing.logs import failures_of
 from covey.features.pull_requests.fixing.rules import MAX_TRIES
-from covey.features.pull_requests.followed import Errand, ErrandKind, Fixing, FollowedPull, FollowedPulls
+from covey.features.pull_requests.followed import Errand, ErrandKind, Fixing, FollowedPull, FollowedPulls, failure_of
 from covey.features.pull_requests.links import Links
 from covey.features.pull_requests.opening.proposal import Proposer
 from covey.features.pull_requests.opening.request import Request
@@ -85,7 +85,8 @@ class Errands:
         git = link.checkout.git
         is_pushed = not files.uncommitted and await off_loop(git.is_ancestor, files.head, pull.head)
         newer = None if await off_loop(git.is_ancestor, pull.head, files.head) else pull.head
-        is_current = followed.is_open and followed.pull.head == pull.head and followed.fixing is fixing
+        is_current = followed.is_open and followed.pull.head == pull.head
+        is_current &= failure_of(followed.pull) == failure_of(pull) and followed.fixing is fixing
         if not (is_current and self.is_at_rest(worktree) and set(notes) <= set(self.unsent_comments(worktree))):
             return
         if kind == "comments" and not notes:
@@ -94,7 +95,8 @@ class Errands:
         self.notes.hand_to(turn.id, notes)
         if kind == "checks":
             fixing.tries += 1
-            followed.handled_failure = pull.head
+            followed.handled_failure = failure_of(pull)
+            followed.needs_you = None
         else:
             fixing.rounds += 1
         fixing.errand = Errand(kind, turn.id, files.snapshot.commit, is_pushed)

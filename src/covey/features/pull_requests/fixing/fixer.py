@@ -9,7 +9,7 @@ from covey.base.signals import background, until
 from covey.features.landing.lanes import unexpected
 from covey.features.pull_requests.fixing.errands import Errands
 from covey.features.pull_requests.fixing.rules import HandOver, NeedPerson, Step, Wait, next_step
-from covey.features.pull_requests.followed import Fixing, FollowedPull, FollowedPulls, overall
+from covey.features.pull_requests.followed import Fixing, FollowedPull, FollowedPulls, failure_of
 from covey.features.pull_requests.opening.submission import Submissions
 from covey.features.pull_requests.opening.submitter import Submitter
 from covey.features.review.notes import NoteStore
@@ -101,7 +101,6 @@ class Fixer:
         if followed.fixing and step.stops_fixing:
             followed.fixing.has_stopped = True
             followed.fixing.errand = None
-        if overall(followed.pull) == "failed":
-            followed.handled_failure = followed.pull.head
+        followed.handled_failure = failure_of(followed.pull)
         followed.needs_you = step.sentence if followed.is_open else None
         self.followed.save(followed)

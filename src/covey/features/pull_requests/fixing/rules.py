@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from covey.base.text import counted, first_few
-from covey.features.pull_requests.followed import ErrandKind, FollowedPull, checks_with
+from covey.features.pull_requests.followed import ErrandKind, FollowedPull, checks_with, failure_of
 
 MAX_TRIES = 3
 MAX_ROUNDS = 10
@@ -43,7 +43,7 @@ def next_step(followed: FollowedPull, has_comments: bool, now: float) -> Step:
     if not followed.is_open or followed.worktree is None or (followed.is_for_review and not fixing):
         return Wait()
     failed = checks_with(pull, "failed")
-    if failed and followed.handled_failure != pull.head:
+    if failed and followed.handled_failure not in (failure_of(pull), pull.head):
         due = (followed.failed_at or now) + OTHER_CHECKS_SECONDS
         if checks_with(pull, "pending") and now < due:
             return Wait(due)
