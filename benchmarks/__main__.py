@@ -22,6 +22,7 @@ from benchmarks import (
     mcp_calls,
     mirrored,
     panes,
+    pull_requests,
     receipt,
     redaction,
     shell,
@@ -58,6 +59,7 @@ BENCHMARKS: dict[str, Callable[[int], Iterable[Row | str]]] = {
     "worktrees": worktrees.rows,
     "landing": landing.rows,
     "checkpoints": checkpoints.rows,
+    "pulls": pull_requests.rows,
     "browser": browser.rows,
 }
 

@@ -25,14 +25,14 @@ def one_sentence(error):
 @each_forge
 def test_an_issue_goes_through_a_pull_request_and_its_review_to_a_merge(stopped_covey, forge):
     (stored := stopped_covey.root / "credentials").touch()
-    project = HostedProject.start(stopped_covey, forge, {".github/pull_request_template.md": "## Why\n\n## Tests\n"})
+    project = HostedProject.start(stopped_covey, forge, {".github/pull_request_template.md": "## What\n\n## Tests\n"})
     covey, hosted = project.covey, project.hosted
     project.repo.git("config", "--global", "credential.helper", f"store --file {stored}")
     (task,) = covey.json("task", "import", hosted.open_issue("Add one", "Please."))["tasks"]
     tree = project.worktree()
     number = project.pr("one", "--draft", "--task", task["task"], "--check", "test -f one.txt")["number"]
     facts = {"title": "Add one", "draft": True, "state": "open", "head": "maintainer:covey/one", "base": "main"}
-    assert hosted.pulls() == {number: facts | {"body": f"## Why\n\nCloses {task['url']}\n\n## Tests"}}
+    assert hosted.pulls() == {number: facts | {"body": f"## What\n\nCloses {task['url']}\n\n## Tests"}}
     # Git had no login of its own, and the forge's must not end up among the person's.
     assert stored.read_text() == ""
 
@@ -61,13 +61,13 @@ def test_a_contributor_forks_and_a_pull_request_from_outside_is_found_and_checke
     project = HostedProject.start(stopped_covey, forge, author_can_push=False)
     tree = project.worktree()
     assert project.pr("one", code=1)["code"] == "forge_refused"
-    project.pr("fork")
+    fork = project.hosted.fork()
+    assert project.pr("fork")["repository"] == fork.name
     number = project.pr("one")["number"]
     assert project.hosted.pulls()[number]["head"] == "author:covey/one"
 
     other = project.worktree("two")
     commit = other.commit()
-    fork = project.hosted.fork()
     fork.push(other, "HEAD:refs/heads/covey/two", "author")
     outside = project.hosted.open_pull("covey/two", "By hand", fork=fork)
     other.git("update-ref", "refs/remotes/fork/covey/two", commit)
@@ -122,14 +122,14 @@ def test_a_push_is_cancelled_by_ctrl_c_and_outlasts_the_host(stopped_covey, gith
     gate = Gate(covey)
     command = covey.popen("pr", "one", "--check", f"echo Testing; {gate.command}")
     assert (command.stderr.readline(), command.stderr.readline()) == ("Checking one\n", "Testing\n")
+    gate.arrivals()
     command.send_signal(signal.SIGINT)
     command.wait()
     eventually(lambda: project.pr("list")["pushes"] == [])
     assert (project.state(tree), project.cards()) == (before, [])
 
-    arrived = len(gate.arrivals())
     command = covey.popen("pr", "one", "--json", "--check", gate.command)
-    gate.arrivals(arrived + 1)
+    gate.arrivals(2)
     crash(covey)
     gate.open()
     assert (answer_of(command)["status"], project.tip()) == ("opened", tree.git("rev-parse", "HEAD"))
@@ -139,7 +139,14 @@ def test_a_real_agent_fixes_a_failed_check_on_a_real_gitea(stopped_lab, gitea):
     project = HostedProject.start(stopped_lab.covey, gitea)
     tree = project.worktree()
     start(stopped_lab, "claude", "--cwd", tree.path)
-    stopped_lab.model.respond = lambda request: tree.write({"one.txt": "mended\n"}) or Step("Mended.")
+
+    def respond(request):
+        if not (tree.path / "restarted").exists():
+            tree.write({"one.txt": "mended\n", "restarted": ""})
+            crash(project.covey)
+        return Step("Mended.")
+
+    stopped_lab.model.respond = respond
     project.pr("one", "--fix")
     failed = project.tip()
     project.hosted.set_check(failed, "tests", "failed", log="FAILED test_one: not mended\n")
