@@ -108,10 +108,22 @@ SOURCES = {
     "A file that a diff can show": "git.diff ASKED_LINES, git.snapshots.snapshots LARGEST",
     "A line in a diff": "git.diff LINE_LENGTH",
     "Earlier versions of files in `snapshots/`": "git.snapshots.store SPARE_BYTES",
-    "One `review send`": "agents.delivery.prompt_text MAX_PROMPT",
+    "One `review send`": "features.review.note_prompt MAX_NOTES_BYTES",
     "The text of `lsp hover`": "features.lsp.views HOVER_LENGTH",
     "Projects in one `lsp search` or `diagnostics`": "features.lsp.tools.lsp MAX_PROJECTS",
     "Running language servers": "features.lsp.pool MAX_RUNNING",
+    "A pull request's title and body": "features.pull_requests.opening.description MAX_TITLE MAX_BODY",
+    "A template for pull requests": "features.pull_requests.opening.template MAX_TEMPLATE_BYTES",
+    "Commits or files that a card for a push lists": "features.pull_requests.tools.answers LISTED",
+    "A look at a remote's branches": "features.pull_requests.transfer LOOKUP_SECONDS",
+    "Checks of a pull request": "features.pull_requests.forge_text MAX_CHECKS",
+    "Comments of a pull request": "features.pull_requests.forges.interface MAX_COMMENTS",
+    "Comments that are notes at one time": "features.pull_requests.following.comment_notes MAX_FROM_FORGE MAX_HELD",
+    "Logs for one fix": (
+        "features.pull_requests.fixing.prompts LOG_LENGTH, features.pull_requests.fixing.logs LOGS_READ, "
+        "features.pull_requests.forges.interface MAX_LOG_BYTES"
+    ),
+    "Issues in one `task import`": "task: issues",
     "Machines, those that link to this one included": "features.machines.machines MAX_MACHINES",
     "Unsent messages for one machine": "features.rooms.mail MAX_UNREAD",
     "One answer": "wire MAX_PAYLOAD",
