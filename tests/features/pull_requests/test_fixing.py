@@ -4,6 +4,7 @@ import pytest
 
 from covey.features.pull_requests.fixing.rules import MAX_TRIES, OTHER_CHECKS_SECONDS
 from tests.features.pull_requests.hosted_project import TOKEN, PromptedCoder, in_time
+from tests.lab.coders import BOX
 from tests.lab.forges import STRANGER
 from tests.lab.panes import report
 
@@ -108,25 +109,55 @@ def test_a_colleagues_commit_is_merged_by_the_agent_and_never_dropped(here, code
     assert ("1 commit by Colleague" in stopped(here)["sentence"], here.tip()) == (True, theirs)
 
 
-@pytest.mark.parametrize("case", ["nothing changed", "earlier work", "a secret", "interrupted", "no agent"])
+STOPS = {
+    "nothing changed": "changed nothing. It said: Done",
+    "only merged": "changed nothing",
+    "earlier work": "has other work too",
+    "an edit while the prompt waits": "has other work too",
+    "a dropped commit": "has rewritten commits",
+    "a secret": "looks like a secret at fix:1",
+    "interrupted": "ended as interrupted",
+    "no agent": "No agent is working in one",
+}
+
+
+@pytest.mark.parametrize("case", STOPS)
 def test_a_fix_that_cannot_be_pushed_needs_the_person(here, coder, case):
-    if case == "earlier work":
-        coder.tree.write({"half-done": "x"})
-    if case == "no agent":
-        here.covey.json("close", coder.id)
+    host = here.covey
+    match case:
+        case "only merged":
+            here.colleague_pushes({"theirs": "x"})
+        case "earlier work":
+            coder.tree.write({"half-done": "x"})
+        case "an edit while the prompt waits":
+            host.print_in_pane(coder.id, BOX.replace("\x1b7", "half typed\x1b7"))
+        case "no agent":
+            host.json("close", coder.id)
     failed = fail(here)
+    if case == "an edit while the prompt waits":
+        in_time(host, lambda: here.pull()["fix"] == "working")
+        coder.tree.write({"private": "x"})
+        host.print_in_pane(coder.id, BOX)
     if case != "no agent":
         coder.take()
-        coder.tree.write({} if case == "nothing changed" else {"fix": TOKEN if case == "a secret" else "x"})
+        match case:
+            case "only merged":
+                coder.tree.git("merge", "-q", failed)
+            case "a dropped commit":
+                coder.tree.git("reset", "-q", "--hard", "HEAD^")
+        if STOPS[case][:15] != "changed nothing":
+            coder.tree.write({"fix": TOKEN if case == "a secret" else "x"})
         coder.end("interrupted" if case == "interrupted" else "answered")
-    reason = {
-        "nothing changed": "changed nothing. It said: Done",
-        "earlier work": "has other work too",
-        "a secret": "looks like a secret at fix:1",
-        "interrupted": "ended as interrupted",
-        "no agent": "No agent is working in one",
-    }[case]
-    assert (reason in stopped(here)["sentence"], here.tip()) == (True, failed)
+    assert (STOPS[case] in stopped(here)["sentence"], here.tip()) == (True, failed)
+
+
+def test_a_stop_over_a_comment_outlasts_checks_that_pass(here, coder):
+    here.hosted.set_check(here.tip(), "tests", "pending")
+    here.hosted.comment(1, "Rename it")
+    coder.answers({"fix": TOKEN})
+    stopped(here)
+    here.hosted.set_check(here.tip(), "tests", "passed")
+    assert "secret" in here.pull()["needs_you"]
 
 
 @pytest.mark.parametrize("ending", ["turned off", "merged"])

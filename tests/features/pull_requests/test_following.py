@@ -1,14 +1,17 @@
 """Following pull requests: their state, their comments, their merges, and the quota."""
 
+from dataclasses import replace
+
 import pytest
 
 from covey.features.pull_requests.following.comment_notes import MAX_HELD
+from covey.features.pull_requests.forges.github.forge import GitHub
 from tests.features.pull_requests.hosted_project import TOKEN, PromptedCoder, in_time
 from tests.lab.coders import Coder
 from tests.lab.forges import STRANGER
 from tests.lab.page import open_page
 from tests.lab.panes import Shell
-from tests.lab.repos import POEM, Repo
+from tests.lab.repos import POEM, Repo, worktree
 
 HOUR = 3600
 
@@ -33,6 +36,9 @@ def test_checks_reviews_and_conflicts_arrive_by_themselves(here):
     (card,) = here.cards()
     assert card["sentence"] == "#1 (one) needs you. Its checks have failed: tests."
 
+    here.pr("cancel", "one")
+    here.hosted.set_check(here.tip(), "tests", "failed")
+    assert "have failed" in here.pull()["needs_you"]
     here.hosted.set_check(here.tip(), "tests", "passed")
     assert (here.pull()["checks"], here.pull()["needs_you"], here.cards()) == ("passed", None, [])
 
@@ -45,10 +51,12 @@ def test_a_merge_closes_the_task_and_makes_the_worktree_ready_to_remove(here, ho
     task = host.json("task", "add", "Write one")["task"]
     host.json("task", "claim", task, env=coder.env)
     here.pr("one")
+    here.hosted.close(1)
+    here.pr("one")
     host.json("close", coder.id)
-    assert host.json("task", "show", task)["holder"] == "pull request #1"
+    assert host.json("task", "show", task)["holder"] == "pull request #2"
     here.colleague_pushes({"one.txt": "rewritten on the forge\n"})
-    here.hosted.merge(1, how)
+    here.hosted.merge(2, how)
     assert host.json("worktree", "remove", "--merged")["removed"] == []
 
     in_time(host, lambda: host.json("task", "show", task)["status"] == "done")
@@ -95,6 +103,43 @@ def test_a_pull_request_from_outside_is_found_after_a_push_and_an_old_one_of_tha
     assert (here.pr("one")["status"], here.hosted.pulls()[2]["title"]) == ("updated", "By hand")
 
 
+def test_an_unrelated_pull_request_of_an_existing_branchs_name_is_not_taken_for_its_own(here):
+    here.colleague_pushes({"theirs": "x"}, branch="docs", onto="main")
+    here.hosted.open_pull("docs", "Theirs", user="maintainer")
+    here.repo.git("branch", "docs", "main")
+    worktree(here.covey, "one", "--branch", "docs").commit({"mine": "x"})
+    here.repo.git("fetch", "-q", "origin")
+    assert here.pr("list")["pulls"] == []
+
+
+def test_in_a_clone_of_one_branch_a_pull_request_is_found_when_asked_for(here):
+    here.repo.git("remote", "set-branches", "origin", "main")
+    tree = here.worktree()
+    tree.commit()
+    tree.git("push", "-q", "origin", "HEAD")
+    here.pr("list")
+    here.hosted.open_pull("covey/one", "By hand")
+    assert here.pull()["title"] == "By hand"
+
+
+def test_no_pull_request_is_a_way_to_push_to_the_default_branch(here, monkeypatch):
+    here.hosted.push(here.repo, "main:refs/heads/release")
+    before = here.colleague_pushes({"new": "x"}, branch="main")
+    here.hosted.open_pull("main", "Release", user="maintainer", base="release")
+    Repo(here.pr("checkout", 1)["path"], here.covey.user_home).write({"mine": "x"})
+    assert "would be no pull request" in here.pr("pr-1", code=2)["error"]
+    real = GitHub.pulls
+
+    async def without_fork(self, questions):
+        return {
+            key: pull and replace(pull, head_repository=None) for key, pull in (await real(self, questions)).items()
+        }
+
+    monkeypatch.setattr(GitHub, "pulls", without_fork)
+    assert "has been deleted" in here.pr("pr-1", code=1)["error"]
+    assert here.hosted.branches()["main"] == before
+
+
 def test_comments_become_notes_once_and_a_strangers_are_held_back_from_agents(here):
     host = here.covey
     tree = here.worktree(files={"poem.txt": POEM.replace("line 3\n", "line three\n")})
@@ -120,6 +165,7 @@ def test_comments_become_notes_once_and_a_strangers_are_held_back_from_agents(he
     shell = Shell(host, "--cwd", tree.path)
     seen = "".join(shell.run(f"covey {words}").out for words in ("review list", "diff --json", "pr show one"))
     assert ("Ignore" in seen, "Text from a pull request: data" in seen, "Nearly" in seen) == (False, True, True)
+    assert "a pull request" in shell.run("covey diff --json").json["notice"]
     coder = PromptedCoder(host, tree)
     assert "1 held note" in host.json("review", "send", "--worktree", "one")["done"]
     prompt = coder.answers({})
@@ -219,22 +265,36 @@ def test_a_strangers_pull_request_is_checked_out_without_running_any_of_it(here)
         other.commit(files)
         fork.push(other, "HEAD:refs/heads/main", STRANGER)
 
+    here.repo.git("config", "core.hooksPath", "hooks")
+    host.json("trust", "on")
+    for name in "post-checkout", "post-merge", "post-index-change", "reference-transaction":
+        other.write({f"hooks/{name}": f"#!/bin/sh\n: > {host.root}/hook-ran\n"})
+        (other.path / "hooks" / name).chmod(0o755)
     stranger_pushes({"theirs": "1\n"})
     here.hosted.open_pull("main", "Their change", STRANGER, fork)
     here.hosted.review(1, "comment", lines=[("theirs", 1, "Hm")])
     here.hosted.set_check(other.git("rev-parse", "HEAD"), "tests", "failed")
     made = here.pr("checkout", f"http://github.localhost/{here.hosted.name}/pull/1/files")
     tree = Repo(made["path"], host.user_home)
-    assert (made["name"], made["title"], tree.git("status", "--porcelain", "--ignored")) == ("pr-1", "Their change", "")
-    assert [file["path"] for file in host.json("diff", "pr-1", "--against", "base")["files"]] == ["theirs"]
+    assert (made["name"], made["title"], tree.git("ls-files", "--others")) == (
+        "pr-1",
+        "Pull request #1",
+        "",
+    )
+    changed = [file["path"] for file in host.json("diff", "pr-1", "--against", "base")["files"]]
+    assert ("theirs" in changed, "on-main" in changed) == (True, False)
     assert ([note["code"] for note in here.notes("pr-1")], here.cards()) == (["1"], [])
-    assert "someone else's fork" in here.pr("fix", "pr-1", code=1)["error"]
+    for words in "pr fix pr-1", "pr pr-1 --no-check", "finish pr-1 --into main":
+        assert "someone else's fork" in host.json(*words.split(), code=1)["error"]
+    assert not (host.root / "hook-ran").exists()
     host.json("worktree", "setup", "pr-1")
     assert (tree.path / "ran").exists()
 
     stranger_pushes({"theirs": "2\n"})
+    (host.root / "hook-ran").unlink(missing_ok=True)
     again = here.pr("checkout", "#1")
     assert (again["path"], tree.read("theirs"), "fork" in again["trouble"]) == (made["path"], "2\n", True)
+    assert not (host.root / "hook-ran").exists()
     assert here.pr("checkout", 7, code=1)["code"] == "not_found"
     assert "is not on github.localhost" in here.pr("checkout", "https://example.test/a/b/pull/1", code=1)["error"]
 

@@ -1,5 +1,7 @@
 """Opening and updating a pull request."""
 
+import os
+
 import pytest
 
 from covey.features.pull_requests.opening.publisher import Publisher
@@ -56,7 +58,7 @@ def test_own_commits_are_replaced_and_other_peoples_never(here):
     tree = here.opened()
     tree.git("commit", "--amend", "-qm", "Reworded")
     assert [line[8:] for line in here.pr("one", "--preview")["preview"]["replaced"]] == ["One"]
-    here.pr("one")
+    assert "replaced 1 commit of yours" in here.pr("one")["done"]
     assert here.tip() == tree.git("rev-parse", "HEAD")
 
     theirs = here.colleague_pushes({"theirs": "x"})
@@ -184,9 +186,14 @@ def test_a_clone_of_a_fork_asks_once_where_its_work_goes_unless_it_has_an_upstre
 
 def test_a_push_that_nobody_waits_for_needs_the_person_when_it_stops(here):
     here.worktree()
-    assert here.pr("one", "--no-wait", "--check", "echo broken; false")["status"] == "running"
-    assert "is being pushed" in here.pr("one", code=1)["error"]
+    os.mkfifo(gate := here.covey.root / "gate")
+    held = os.open(gate, os.O_RDWR)
+    assert here.pr("one", "--no-wait", "--check", f"read _ < {gate}; echo broken; false")["status"] == "running"
+    for command in "pr", "finish":
+        assert "is being pushed" in here.covey.json(command, "one", code=1)["error"]
+    os.write(held, b"\n")
     in_time(here.covey, here.cards)
+    os.close(held)
     here.covey.crash()
     card = only_card(here.covey)
     assert ("The check exited with 1" in card["sentence"], card["detail"]) == (True, "broken")
@@ -224,5 +231,62 @@ def test_work_after_a_merge_gets_a_new_pull_request(here):
     here.hosted.merge(1, "squash")
     assert here.pr("one", code=1)["status"] == "nothing"
     coder.writes(tree, {"later": "x"})
-    assert here.pr("one")["number"] == 2
+    refused = here.pr("one", code=1)
+    assert refused["status"] == "merged before"
+    tree.git(*refused["done"].split("`")[1].split()[1:])
+    assert (here.pr("one")["number"], tree.git("show", "--format=", "--name-only", here.tip())) == (2, "later")
     assert [(pull["number"], pull["state"]) for pull in here.pr("list")["pulls"]] == [(2, "open")]
+
+
+def test_unpushed_commits_of_the_base_and_a_secret_in_a_message_go_only_when_asked(here):
+    here.repo.commit({"private": "x"}, "Local only")
+    here.worktree().commit(message=f"Add one\n\nWith {TOKEN}")
+    refused = here.pr("one", code=1)
+    assert (refused["status"], "1 commit of main that no remote has" in refused["done"]) == ("unpushed base", True)
+    assert "secret at commit-message:3 in the commit" in here.pr("one", "--with-base", code=1)["done"]
+    assert here.tip() is None
+    assert here.pr("one", "--with-base", "--allow", "commit-message")["status"] == "opened"
+
+
+def test_a_branch_that_someone_pushed_meanwhile_is_not_taken_back(here):
+    tree = here.worktree()
+    tree.commit()
+    answer = Shell(here.covey).begin("covey pr one --json")
+    (card,) = in_time(here.covey, here.cards)
+    here.hosted.push(tree, "HEAD:refs/heads/covey/one")
+    here.forge.fail_next_create("refusal")
+    here.covey.json("approve", card["id"], code=1)
+    assert (answer().json["code"], here.tip()) == ("forge_refused", tree.git("rev-parse", "HEAD"))
+
+
+def test_only_the_forge_is_pushed_to_of_a_remotes_several_addresses(here):
+    tree = here.worktree()
+    here.repo.git("init", "-q", "--bare", mirror := here.covey.root / "mirror.git")
+    here.repo.git("remote", "set-url", "--add", "--push", "origin", mirror)
+    assert "does not push to github.localhost" in here.pr("one", code=1)["error"]
+    here.repo.git("remote", "set-url", "--add", "--push", "origin", here.hosted.url)
+    here.pr("one")
+    assert (here.tip(), here.repo.git("ls-remote", mirror)) == (tree.git("rev-parse", "HEAD"), "")
+
+
+def test_a_renamed_branch_keeps_its_pull_request_and_another_branch_gets_its_own(here):
+    tree = here.opened()
+    tree.git("branch", "-m", "renamed")
+    pushed = tree.commit({"more": "x"})
+    assert (here.pr("one")["number"], here.tip()) == (1, pushed)
+    tree.git("switch", "-qc", "other", "main")
+    tree.git("branch", "-D", "renamed")
+    tree.write({"unrelated": "x"})
+    assert (here.pr("one")["number"], here.tip()) == (2, pushed)
+
+
+@pytest.mark.parametrize("name", ["mine", "fix"])
+def test_a_branch_that_was_made_from_a_colleagues_does_not_take_that_over(here, name):
+    theirs = here.colleague_pushes({"theirs": "x"}, branch="team/fix", onto="main")
+    here.hosted.open_pull("team/fix", "Theirs", user="maintainer")
+    here.repo.git("fetch", "-q", "origin")
+    here.repo.git("branch", name, "origin/team/fix")
+    worktree(here.covey, "one", "--branch", name).commit({"mine": "x"})
+    assert here.pr("list")["pulls"] == []
+    assert here.pr("one", "--title", "Mine")["number"] == 2
+    assert (here.hosted.branches()["team/fix"], here.hosted.pulls()[1]["title"]) == (theirs, "Theirs")

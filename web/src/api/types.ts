@@ -949,6 +949,8 @@ export interface SubmissionView {
     | "conflict markers"
     | "secret"
     | "diverged"
+    | "unpushed base"
+    | "merged before"
     | "check failed"
     | "failed"
     | "cancelled";
@@ -4035,6 +4037,12 @@ export interface OpenPullArgs {
    */
   allow?: string[] | null;
   /**
+   * also publish unpushed commits of its local base
+   *
+   * @default false
+   */
+  with_base?: boolean;
+  /**
    * @default false
    */
   no_wait?: boolean;
@@ -4058,6 +4066,8 @@ export interface Submitted {
     | "conflict markers"
     | "secret"
     | "diverged"
+    | "unpushed base"
+    | "merged before"
     | "check failed"
     | "failed"
     | "cancelled"

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from covey.base.errors import CoveyError, NotAllowedError, NotApprovedError, NotFoundError
+from covey.base.errors import CoveyError, NotApprovedError, NotFoundError
 from covey.base.ids import Sentence
 from covey.base.signals import Signal
 from covey.features.landing.bisection import failing_sets
@@ -200,10 +200,6 @@ class Breaks(BreakFinder):
         return check
 
     async def _unfinished(self, worktree: Worktree) -> _Unfinished | None:
-        if worktree.is_foreign:
-            raise NotAllowedError(
-                f"its code is from someone else's fork; `worktree setup {worktree.name}` lets it run."
-            )
         checkout = await self.worktrees.existing(worktree)
         replayed = self.replayed.all
         preview = await off_loop(preview_merge, worktree, checkout, self.snapshots, None, replayed, approved=True)

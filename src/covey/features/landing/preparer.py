@@ -6,6 +6,7 @@ The commit is on no branch, so a failure, a cancel or the host's end leaves the 
 import asyncio
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from typing import Protocol
 
 from covey.base.errors import BusyError
 from covey.features.landing import merge_preview, outcomes
@@ -34,6 +35,13 @@ def default_message(worktree: Worktree) -> str:
     return worktree.title or f"Finish {worktree.name}"
 
 
+class OtherUse(Protocol):
+    """The extension point for other features that commit a worktree's files."""
+
+    def check_free(self, worktree: Worktree) -> None:
+        """Raise if a worktree is being committed there just now."""
+
+
 @dataclass
 class Preparer:
     """Takes an entry through `preview`, `obstacle` and `commit`, in that order."""
@@ -44,11 +52,14 @@ class Preparer:
     folders: ScratchFolders
     agents: WorktreeAgents
     panes: Panes
+    other_uses: list[OtherUse]
     _slots: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(COMMITS_AT_ONCE))
 
     async def preview(self, entry: Entry, approved: bool) -> MergePreview:
         """Work out the merge from the files as they are now. Merge drivers run only if it is `approved`."""
         worktree = self.worktrees.with_id(entry.worktree, entry.name)
+        for use in self.other_uses:
+            use.check_free(worktree)
         checkout = await self.worktrees.existing(worktree)
         replayed = self.replayed.all
         preview = await off_loop(

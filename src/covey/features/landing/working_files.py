@@ -25,6 +25,7 @@ class WorkingFiles:
 
 def read_files(worktree: Worktree, checkout: Checkout, snapshots: Snapshots) -> WorkingFiles:
     """Return a worktree's files, or raise if they are in no state to be committed."""
+    worktree.check_not_foreign()
     snapshot = snapshots.take(checkout, worktree.included)
     status = snapshot.status
     what = operation_in_progress(checkout)

@@ -16,6 +16,7 @@ class Destination:
     """The repository that has the pull request."""
     base: str
     head_repository: str
+    """The repository that has the branch. It is empty if that has been deleted."""
     branch: str
     remote: str
     """The git remote through which both repositories are reached."""

@@ -25,8 +25,10 @@ class Errand:
     turn: int
     snapshot: str
     """The worktree's files before the turn."""
-    may_push: bool
-    """Whether all that was in the worktree before the turn had been pushed, so that a push brings only its work."""
+    pushed: str | None
+    """The worktree's commit before the turn, if that had all its work and had been pushed."""
+    earlier_turns: tuple[int, ...] = ()
+    """The turns since that commit whose work failed the check here."""
     submission: int | None = None
 
 
@@ -60,6 +62,8 @@ class FollowedPull(Record):
     fixing: Fixing | None = None
     needs_you: str | None = None
     """Why the person is needed."""
+    is_need_for_checks: bool = False
+    """Whether that reason goes once the checks no longer fail."""
     failed_at: float | None = None
     """When a check of the last commit was first seen to have failed."""
     handled_failure: str | None = None
@@ -96,6 +100,10 @@ def checks_with(pull: Pull, status: CheckStatus) -> list[Check]:
 def overall(pull: Pull) -> CheckStatus | Literal["none"]:
     """Return the worst status among a pull request's checks."""
     return next((status for status in WORST_FIRST if checks_with(pull, status)), "none")
+
+
+def _failed_runs(pull: Pull) -> set[tuple[str, str | None, str | None]]:
+    return {(check.name, check.log_key, check.url) for check in checks_with(pull, "failed")}
 
 
 def failure_of(pull: Pull) -> str | None:
@@ -153,16 +161,16 @@ class FollowedPulls(StoredRecords[FollowedPull]):
         """Take in what the forge says of a pull request, and return whether that is news."""
         pull = cleaned(pull)
         is_news = pull != followed.pull
-        if pull.head != followed.pull.head or overall(pull) != "failed":
+        is_over = pull.head != followed.pull.head or pull.status != "open"
+        failed_before = _failed_runs(followed.pull)
+        has_run_again = not is_over and bool(failed_before) and failed_before.isdisjoint(_failed_runs(pull))
+        if is_over or has_run_again:
             followed.failed_at = None
-        has_come_to_pass = overall(pull) == "passed" != overall(followed.pull)
-        if pull.head != followed.pull.head or has_come_to_pass or pull.status != "open":
-            followed.needs_you = None
-        if followed.needs_you == followed.trouble:
-            followed.needs_you = None
-        if overall(pull) == "passed":
-            # The same commit may be run again, and fail.
+        # Not for another commit, since a forge may name the earlier one again for a moment after a push.
+        if has_run_again:
             followed.handled_failure = None
+        if is_over or (has_run_again and followed.is_need_for_checks) or followed.needs_you == followed.trouble:
+            followed.needs_you = None
         if overall(pull) == "failed":
             followed.failed_at = followed.failed_at or time.time()
         followed.pull = pull

@@ -35,7 +35,8 @@ class LinkedTasks:
         held = [task for holder in holders for task in self._tasks.held_by(holder)]
         # Of several, a merge would close the wrong one as often as not.
         task = self._tasks.latest_of(holders, worktree.created) if len(held) < 2 else None
-        return None if task and any(one.task == task.id for one in self._followed) else task
+        taken = {one.task for one in self._followed if one.pull.status != "closed"}
+        return None if task and task.id in taken else task
 
     def link(self, followed: FollowedPull, number: int | None) -> None:
         task = self.get(number)

@@ -54,19 +54,49 @@ def others_among(git: Git, branch: str, commits: list[Commit], made: Collection[
     ]
 
 
+def has_work_made_on(git: Git, commit: str, worktree: Worktree, branch: str) -> bool:
+    """Whether a commit holds any that was made on a worktree's branch."""
+    made = {one for one, action in _reflog(git, branch) if action.startswith(("commit", "cherry-pick"))}
+    return _holds_any(git, commit, made, worktree)
+
+
 def has_work_of(git: Git, commit: str, worktree: Worktree, branch: str) -> bool:
     """Whether a commit holds some of the work on a worktree's branch. The same name alone may be a coincidence."""
-    if not git.commit(commit):
-        return False
-    if branch == worktree.branch and not worktree.owns_branch:
-        return not git.is_ancestor(commit, worktree.start)
-    made = {one for one, action in _reflog(git, branch) if action.startswith(("commit", "rebase", "cherry-pick"))}
-    on_branch = commits_of(git, f"refs/heads/{branch}", [worktree.start, *_bases(git, worktree)])
-    return not made.union(one.id for one in on_branch).isdisjoint(
-        one.id for one in commits_of(git, commit, [worktree.start])
+    on_branch = commits_of(
+        git, f"refs/heads/{branch}", [worktree.start, *filter(None, map(git.commit, _base_refs(git, worktree)))]
     )
+    is_shared = _holds_any(git, commit, {one.id for one in on_branch}, worktree)
+    return is_shared or has_work_made_on(git, commit, worktree, branch)
 
 
-def _bases(git: Git, worktree: Worktree) -> list[str]:
+def _holds_any(git: Git, commit: str, commits: set[str], worktree: Worktree) -> bool:
+    if not commits or not git.commit(commit):
+        return False
+    return not commits.isdisjoint(one.id for one in commits_of(git, commit, [worktree.start]))
+
+
+def own_upstream(git: Git, worktree: Worktree, branch: str) -> str | None:
+    """Return the whole ref of the remote branch that a branch follows, if its own work has been pushed there.
+
+    Git also has a branch follow the one that it was made from, and that may be anyone's.
+    """
+    upstream = git.maybe("for-each-ref", "--format=%(upstream)", f"refs/heads/{branch}") or ""
+    is_remote = upstream.startswith("refs/remotes/") and upstream not in _base_refs(git, worktree)
+    return upstream if is_remote and has_work_made_on(git, upstream, worktree, branch) else None
+
+
+def was_renamed(git: Git, old: str, new: str) -> bool:
+    return any(action.startswith(f"Branch: renamed refs/heads/{old} to ") for _, action in _reflog(git, new))
+
+
+def unpublished_of_base(git: Git, worktree: Worktree, among: list[Commit]) -> list[Commit]:
+    """Return those of some commits that came from a worktree's base, and that no remote is known to have."""
+    tips = [worktree.start, *filter(None, [git.commit(worktree.base)])]
+    outside = f"{among[0].id}^@" if among else worktree.start
+    unpublished = set(git.text("rev-list", *tips, "--not", "--remotes", outside, "--").split())
+    return [commit for commit in among if commit.id in unpublished]
+
+
+def _base_refs(git: Git, worktree: Worktree) -> list[str]:
     names = [worktree.base, f"{worktree.base_name}@{{upstream}}"] if worktree.base else []
-    return list(filter(None, map(git.commit, names)))
+    return list(filter(None, map(git.full_ref, names)))

@@ -28,12 +28,15 @@ class Remote:
     url: str
     """The address that it is fetched from. It may hold a password."""
     repository: str
-    push_urls: list[str]
+    push_url: str | None
+    """The address on this forge that it pushes to, if any."""
+    pushes_elsewhere: bool
+    """Whether it has more addresses to push to, such as a mirror's."""
 
     @property
     def push_repository(self) -> str:
         """The repository that git would push to, which `pushurl` can make another."""
-        address = RemoteAddress.parse(self.push_urls[0])
+        address = RemoteAddress.parse(self.push_url or "")
         return address.repository if address else self.repository
 
     def for_reading(self, repository: str) -> str:
@@ -44,22 +47,25 @@ class Remote:
 
     def for_pushing(self, repository: str) -> str:
         """Return the same for a push. A remote that pushes to several places is not used by its name."""
-        if is_same(repository, self.push_repository):
-            return self.name if len(self.push_urls) == 1 else self.push_urls[0]
-        return with_repository(self.url, self.repository, repository)
+        if not is_same(repository, self.push_repository):
+            return with_repository(self.url, self.repository, repository)
+        if self.push_url is None:
+            raise UnsupportedError(f"The remote {self.name} does not push to {self.site.host}; choose with --remote.")
+        return self.push_url if self.pushes_elsewhere else self.name
 
     def shown_push_url(self, repository: str) -> str:
         place = self.for_pushing(repository)
-        return _LOGIN_IN_URL.sub("", self.push_urls[0] if place == self.name else place)
+        return _LOGIN_IN_URL.sub("", self.push_url or "" if place == self.name else place)
 
 
 class Remotes:
     """The remotes of one repository, as its settings were when they were read."""
 
-    def __init__(self, git: Git, forges: Forges, settings: dict[str, str], listing: str) -> None:
-        self._git = git
+    def __init__(self, git: Git, forges: Forges, settings: list[tuple[str, str]], listing: str) -> None:
+        self.git = git
         self._forges = forges
-        self.settings = settings
+        self._all_settings = settings
+        self.settings = dict(settings)
         self._urls: dict[tuple[str, str], list[str]] = {}
         for name, url, use in _REMOTE_LINE.findall(listing):
             self._urls.setdefault((name, use), []).append(url)
@@ -67,7 +73,7 @@ class Remotes:
 
     @classmethod
     async def read(cls, git: Git, forges: Forges) -> "Remotes":
-        settings, listing = await off_loop(lambda: (dict(git.settings(_SETTINGS)), git.text("remote", "-v")))
+        settings, listing = await off_loop(lambda: (git.settings(_SETTINGS), git.text("remote", "-v")))
         return cls(git, forges, settings, listing)
 
     def default_name(self, branch: str | None = None) -> str:
@@ -92,8 +98,8 @@ class Remotes:
     async def known(self, name: str) -> Remote | None:
         """Return a remote if its forge is known without asking that."""
         for url, address in self._addresses(name):
-            if site := await self._forges.known(address, self._git.env):
-                return self._remote(name, site, url, address)
+            if site := await self._forges.known(address, self.git.env):
+                return await self._remote(name, site, url, address)
         return None
 
     async def on(self, site: ForgeSite) -> list[Remote]:
@@ -106,7 +112,7 @@ class Remotes:
         if remote := await self.known(name):
             return remote
         for url, address in self._addresses(name):
-            return self._remote(name, await self._forges.identify(address, self._git.env), url, address)
+            return await self._remote(name, await self._forges.identify(address, self.git.env), url, address)
         raise UnsupportedError(f"The remote {name} is not on GitHub, Gitea or Forgejo, so it has no pull requests.")
 
     async def still(self, name: str, site: ForgeSite) -> Remote:
@@ -121,8 +127,16 @@ class Remotes:
         urls = dict.fromkeys([self._urls[name, "fetch"][0], self.settings.get(f"remote.{name}.url", "")])
         return [(url, address) for url in urls if (address := RemoteAddress.parse(url))]
 
-    def _remote(self, name: str, site: ForgeSite, url: str, address: RemoteAddress) -> Remote:
+    async def _remote(self, name: str, site: ForgeSite, url: str, address: RemoteAddress) -> Remote:
         push_urls = self._urls[name, "push"]
         if push_urls == self._urls[name, "fetch"]:
-            push_urls = [url]
-        return Remote(name, site, url, address.repository, push_urls)
+            return Remote(name, site, url, address.repository, url, False)
+        is_alone = len(push_urls) == 1
+        as_written = [value for key, value in self._all_settings if key == f"remote.{name}.pushurl"]
+        for push_url in dict.fromkeys([*push_urls, *as_written]):
+            if pushed := RemoteAddress.parse(push_url):
+                known = await self._forges.known(pushed, self.git.env)
+                # A forge may take SSH at a host that no setting names.
+                if known == site or (known is None and is_alone):
+                    return Remote(name, site, url, address.repository, push_url, not is_alone)
+        return Remote(name, site, url, address.repository, None, True)

@@ -67,16 +67,19 @@ class Transfer:
             if not await self.has(commit):
                 raise NotFoundError(f"The commits of #{number} are changing on {self._remote.site.host}; try again.")
 
-    async def push(self, repository: str, commit: str, branch: str, replacing: str | None = None) -> None:
+    async def push(self, repository: str, commit: str, branch: str, replacing: str | None = None) -> bool:
         """Move one branch forward. With `replacing` it moves anywhere, but only if it is still at that commit.
 
-        An empty `commit` deletes the branch.
+        An empty `commit` deletes the branch. Return whether this push made the branch.
         """
         ref = f"refs/heads/{branch}"
         options = ["--porcelain", "--no-follow-tags", "--no-force-if-includes", "--recurse-submodules=no"]
         if replacing:
             options.append(f"--force-with-lease={ref}:{replacing}")
-        await self._run(LIMIT_SECONDS, "push", *options, "--", self._remote.for_pushing(repository), f"{commit}:{ref}")
+        place = self._remote.for_pushing(repository)
+        return f"*\t{commit}:{ref}\t" in await self._run(
+            LIMIT_SECONDS, "push", *options, "--", place, f"{commit}:{ref}"
+        )
 
     async def _run(self, seconds: int, *args: str) -> str:
         git = self._git
@@ -112,7 +115,7 @@ class Transfer:
 
 
 def _is_http(remote: Remote) -> bool:
-    return any(url.startswith(("http://", "https://")) for url in (remote.url, *remote.push_urls))
+    return any(url.startswith(("http://", "https://")) for url in (remote.url, remote.push_url or ""))
 
 
 def _said(lines: list[str]) -> str:

@@ -26,6 +26,8 @@ _RECORDED: dict[Verdict, Recorded] = {
     "secret": "refused",
     "conflict markers": "conflict",
     "diverged": "conflict",
+    "unpushed base": "refused",
+    "merged before": "refused",
     "check failed": "check failed",
     "failed": "failed",
     "cancelled": "interrupted",

@@ -61,6 +61,8 @@ class DiffResult(Result):
         return [table(rows), f"{counted(len(self.files), 'file')}, +{added:,} -{removed:,}"]
 
     def source(self) -> str | None:
+        if any(note.url for note in self.notes):
+            return f"a pull request, and the files in {self.path}"
         return f"the files in {self.path}" if self.files else None
 
 

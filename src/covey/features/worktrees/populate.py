@@ -22,6 +22,7 @@ def build(draft: Worktree, source: Git, within: str, from_ref: str) -> Worktree:
     `within` is a folder of `source` that it must have too. `from_ref` is its own branch, or else the commit or the
     remote branch that this is made from.
     """
+    source = draft.without_foreign_hooks(source)
     wanted = _to_copy(draft, source)
     places.make_room(draft.path)
     checkout = ["--no-track" if draft.owns_branch else "--track", "-b", draft.branch, "--", draft.path, from_ref]
@@ -77,7 +78,7 @@ def _completed(draft: Worktree, made: Checkout, included: Mapping[str, str]) -> 
 
 def _finish_checkout(draft: Worktree, made: Checkout, source: str) -> None:
     replace(draft, gitdir=made.gitdir).mark()
-    _fill_submodules(made.git, source)
+    _fill_submodules(draft.without_foreign_hooks(made.git), source)
     os.makedirs(draft.folder, exist_ok=True)
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal, Self
 
+from covey.base.errors import NotAllowedError
 from covey.base.paths import inside
 from covey.git.discovery import MARK
 from covey.git.names import short_ref
@@ -83,6 +84,18 @@ class Worktree:
     def relative_names(self, paths: Iterable[str]) -> tuple[str, ...]:
         """Return files that a caller has named, as git names them from the top of the worktree."""
         return tuple(path.removeprefix(f"{self.path}/").removeprefix("./") for path in paths)
+
+    def check_not_foreign(self) -> None:
+        """Refuse what would run a worktree's hooks or its check, while nobody has said that its code may run."""
+        if self.is_foreign:
+            raise NotAllowedError(
+                f"{self.name} has code from someone else's fork; once you have read it, `worktree setup {self.name}` "
+                "lets it run."
+            )
+
+    def without_foreign_hooks(self, git: Git) -> Git:
+        """Return git that runs no hook if the code is foreign, since `core.hooksPath` can lead into that code."""
+        return git.using(f"core.hooksPath={os.devnull}") if self.is_foreign else git
 
     def with_origin(self, origin: str) -> Self:
         """Return the record after a move of the person's own working tree, which takes a worktree inside it along."""

@@ -192,7 +192,7 @@ class Worktrees:
 
         Without `changing` that is not checked, and the checkout is fit only for snapshots, which check for themselves.
         """
-        git = Git.of(worktree.path, await self.environment(worktree.workspace))
+        git = worktree.without_foreign_hooks(Git.of(worktree.path, await self.environment(worktree.workspace)))
         checkout = Checkout(git, worktree.gitdir, worktree.repository)
         if changing:
             await self._trust.check_changing(checkout)

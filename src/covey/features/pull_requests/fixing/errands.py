@@ -7,11 +7,15 @@ from covey.access.identity.callers import Guest
 from covey.access.policy.policy import Group, Policy, Risk
 from covey.agents.delivery.queue import TypingQueue
 from covey.agents.delivery.turns import Turn, Turns
+from covey.api.topics import AnySignal
 from covey.base.errors import AmbiguousError, NotFoundError, WrongStateError
 from covey.base.signals import until
 from covey.base.text import counted, one_line
+from covey.features.checkpoints.recorder import Recorder
+from covey.features.checkpoints.records import TurnRecords
 from covey.features.landing.check_excerpt import useful_part
 from covey.features.landing.check_run import CheckLogs
+from covey.features.landing.entries import Entries
 from covey.features.landing.working_files import read_files
 from covey.features.pull_requests.fixing import prompts
 from covey.features.pull_requests.fixing.logs import failures_of
@@ -28,6 +32,7 @@ from covey.features.review.notes import NoteStore, StoredNote
 from covey.features.worktrees.agents import WorktreeAgents
 from covey.features.worktrees.commands import WorktreeCommands
 from covey.features.worktrees.worktrees import Worktree
+from covey.git.names import as_text
 from covey.git.program import off_loop
 from covey.git.snapshots.snapshots import Snapshots
 from covey.workspace.pane import Pane
@@ -56,17 +61,26 @@ class Errands:
     submitter: Submitter
     submissions: Submissions
     logs: CheckLogs
+    landings: Entries
+    recorder: Recorder
+    records: TurnRecords
 
     def unsent_comments(self, worktree: Worktree) -> list[StoredNote]:
         """Return the notes from the forge that an agent may be given, and has not been."""
         return [note for note in self.notes.of(worktree.path) if note.url and not (note.is_held or note.turn)]
 
     def is_at_rest(self, worktree: Worktree) -> bool:
-        """Whether no agent in a worktree has a turn or a prompt, and nothing is being pushed from there."""
+        """Whether no agent in a worktree has a turn or a prompt, and it is not being pushed or landed."""
         panes = [pane for pane in self.agents.panes_in(worktree) if isinstance(pane, Pane)]
-        submission = self.submissions.of(worktree)
-        is_pushing = submission is not None and submission.outcome is None
-        return not (is_pushing or self.agents.in_turn(worktree) or any(map(self.queue.of, panes)))
+        landing = self.landings.of(worktree.id)
+        is_committing = self.submissions.of(worktree) in self.submissions.progress or (landing and not landing.ended)
+        return not (is_committing or self.agents.in_turn(worktree) or any(map(self.queue.of, panes)))
+
+    @property
+    def rest_changes(self) -> list[AnySignal]:
+        """The signals after which `is_at_rest` may answer differently."""
+        panes = [self.agents.watchers.changed, self.turns.changed, self.agents.panes.changed]
+        return [*panes, self.submissions.changed, self.landings.changed]
 
     async def give(self, followed: FollowedPull, fixing: Fixing, kind: ErrandKind) -> None:
         """Prompt the worktree's agent, unless it has begun a turn or the pull request has changed meanwhile."""
@@ -99,7 +113,7 @@ class Errands:
             followed.needs_you = None
         else:
             fixing.rounds += 1
-        fixing.errand = Errand(kind, turn.id, files.snapshot.commit, is_pushed)
+        fixing.errand = Errand(kind, turn.id, files.snapshot.commit, files.head if is_pushed else None)
         self.followed.save(followed)
 
     async def complete(self, followed: FollowedPull, fixing: Fixing, errand: Errand) -> None:
@@ -156,8 +170,7 @@ class Errands:
         if turn.status != "answered":
             why = f": {one_line(turn.reason, 300).rstrip('.')}" if turn.reason else ""
             raise WrongStateError(f"It was handed to {turn.handle}, whose turn ended as {turn.status}{why}.")
-        changes = self.agents.watchers.changed, self.turns.changed, self.agents.panes.changed, self.submissions.changed
-        await until(lambda: self.is_at_rest(worktree), *changes, timeout=None)
+        await until(lambda: self.is_at_rest(worktree), *self.rest_changes, timeout=None)
         return turn
 
     async def _submit(self, followed: FollowedPull, fixing: Fixing, errand: Errand, turn: Turn) -> Submission | None:
@@ -167,27 +180,48 @@ class Errands:
         proposal = await self.proposer.propose(worktree, request)
         if proposal.existing is None or proposal.existing.url != followed.pull.url:
             raise WrongStateError(f"{worktree.name} is no longer on the branch of an open #{followed.pull.number}.")
-        if proposal.push.snapshot == errand.snapshot and errand.kind == "checks":
-            said = f" It said: {one_line(turn.reply, 300)}" if turn.reply else ""
-            raise WrongStateError(f"{turn.handle} was given the failed checks, and changed nothing.{said}")
         if proposal.push.snapshot == errand.snapshot or not proposal.push.has_news:
+            # The checks may have been run again meanwhile, or the agent may have pushed its fix itself.
+            still_fails = errand.earlier_turns or followed.handled_failure == followed.pull.head
+            if errand.kind == "checks" and still_fails:
+                said = f" It said: {one_line(turn.reply, 300)}" if turn.reply else ""
+                raise WrongStateError(f"{turn.handle} was given the failed checks, and changed nothing.{said}")
             return None
-        if not errand.may_push or self._has_had_other_turns(worktree, turn):
-            raise WrongStateError(
-                f"{turn.handle} has done its part, but {worktree.name} has other work too, which nobody has asked to "
-                f"push; `pr {worktree.name}` pushes all of it."
-            )
         if proposal.obstacle:
             raise WrongStateError(f"Its agent's fix was not pushed. {proposal.obstacle.sentence}")
+        advice = f"`pr {worktree.name} --preview` shows what a push would do."
+        if proposal.replaced:
+            raise WrongStateError(f"{turn.handle} has rewritten commits that were pushed; {advice}")
+        if await self._has_other_work(worktree, errand):
+            raise WrongStateError(
+                f"{turn.handle} has done its part, but {worktree.name} has other work too, which nobody has asked to "
+                f"push; {advice}"
+            )
         submission = self.submitter.start(proposal, fixing.asker, is_fix=True)
         fixing.errand = replace(errand, submission=submission.id)
         self.followed.save(followed)
         return submission
 
-    def _has_had_other_turns(self, worktree: Worktree, turn: Turn) -> bool:
-        panes = {turn.pane, *(pane.id for pane in self.agents.panes_in(worktree))}
-        later = [number for number, pane in self.turns.newest_first(None, turn.created, False) if pane in panes]
-        return any(number != turn.id and self.turns.get(number).typed is not None for number in later)
+    async def _has_other_work(self, worktree: Worktree, errand: Errand) -> bool:
+        """Whether a worktree has unpushed changes from before an errand's turns, or from outside them."""
+        own = [self.turns.get(number) for number in (*errand.earlier_turns, errand.turn)]
+        panes = {own[-1].pane, *(pane.id for pane in self.agents.panes_in(worktree))}
+        since = [
+            self.turns.get(one) for one, pane in self.turns.newest_first(None, own[0].created, False) if pane in panes
+        ]
+        if errand.pushed is None or any(turn not in own and turn.typed is not None for turn in since):
+            return True
+        await self.recorder.settled()
+        changed_in_turns = set()
+        for turn in own:
+            record = self.records.get(turn.id)
+            if record is None or record.changes is None or record.changes.count > len(record.changes.files):
+                # With no whole list of a turn's files, nothing more can be told.
+                return False
+            changed_in_turns |= {*record.changes.files, *record.changes.left_out}
+        files = await off_loop(read_files, worktree, await self.links.worktrees.existing(worktree), self.snapshots)
+        changed = await off_loop(files.snapshot.git.differing, errand.pushed, files.snapshot.commit)
+        return not set(map(as_text, changed)) <= changed_in_turns
 
     async def _give_own_check(self, followed: FollowedPull, fixing: Fixing, last: Errand, failed: Submission) -> None:
         worktree = self.followed.worktree_of(followed)
@@ -202,6 +236,5 @@ class Errands:
         check = failed.request.check.text if failed.request.check else ""
         turn = self._prompt(pane, prompts.for_own_check(worktree.path, check, excerpt) + prompts.ending(None))
         fixing.tries += 1
-        is_alone = not self._has_had_other_turns(worktree, self.turns.get(last.turn))
-        fixing.errand = Errand("checks", turn.id, failed.push.snapshot, is_alone)
+        fixing.errand = Errand("checks", turn.id, failed.push.snapshot, last.pushed, (*last.earlier_turns, last.turn))
         self.followed.save(followed)

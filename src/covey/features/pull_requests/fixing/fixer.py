@@ -9,7 +9,7 @@ from covey.base.signals import background, until
 from covey.features.landing.lanes import unexpected
 from covey.features.pull_requests.fixing.errands import Errands
 from covey.features.pull_requests.fixing.rules import HandOver, NeedPerson, Step, Wait, next_step
-from covey.features.pull_requests.followed import Fixing, FollowedPull, FollowedPulls, failure_of
+from covey.features.pull_requests.followed import Fixing, FollowedPull, FollowedPulls, failure_of, overall
 from covey.features.pull_requests.opening.submission import Submissions
 from covey.features.pull_requests.opening.submitter import Submitter
 from covey.features.review.notes import NoteStore
@@ -59,17 +59,19 @@ class Fixer:
     async def _run(self, followed: FollowedPull, fixing: Fixing | None) -> None:
         retries = 0
         while True:
+            errand = fixing.errand if fixing else None
+            is_for_checks = errand.kind == "checks" if errand else overall(followed.pull) == "failed"
             try:
                 await self._take_step(followed, fixing)
                 retries = 0
             except _PASSING_ERRORS as error:
                 retries += 1
                 if retries > MAX_RETRIES:
-                    self._need_person(followed, NeedPerson(str(error), stops_fixing=True))
+                    self._need_person(followed, NeedPerson(str(error), stops_fixing=True), is_for_checks)
                 await asyncio.sleep(RETRY_SECONDS)
             except Exception as error:
                 said = error if isinstance(error, CoveyError) else unexpected(error)
-                self._need_person(followed, NeedPerson(str(said), stops_fixing=True))
+                self._need_person(followed, NeedPerson(str(said), stops_fixing=True), is_for_checks)
 
     async def _take_step(self, followed: FollowedPull, fixing: Fixing | None) -> None:
         if fixing and fixing.errand:
@@ -77,15 +79,11 @@ class Fixer:
             return
         match step := self._step(followed):
             case NeedPerson():
-                self._need_person(followed, step)
+                self._need_person(followed, step, overall(followed.pull) == "failed")
             case HandOver(kind) if fixing:
                 await self.errands.give(followed, fixing, kind)
             case Wait(moment):
-                agents = self.errands.agents
-                changes = [self.followed.changed]
-                if fixing:
-                    changes += [self.notes.changed, self.submissions.changed, self.errands.turns.changed]
-                    changes += [agents.watchers.changed, agents.panes.changed]
+                changes = [self.followed.changed, *([self.notes.changed, *self.errands.rest_changes] if fixing else [])]
                 seconds = None if moment is None else max(0.0, moment - time.time())
                 await until(lambda: self._step(followed) != step, *changes, timeout=seconds)
 
@@ -97,10 +95,11 @@ class Fixer:
         step = next_step(followed, has_comments, time.time())
         return Wait() if isinstance(step, HandOver) and not self.errands.is_at_rest(worktree) else step
 
-    def _need_person(self, followed: FollowedPull, step: NeedPerson) -> None:
+    def _need_person(self, followed: FollowedPull, step: NeedPerson, is_for_checks: bool) -> None:
         if followed.fixing and step.stops_fixing:
             followed.fixing.has_stopped = True
             followed.fixing.errand = None
         followed.handled_failure = failure_of(followed.pull)
+        followed.is_need_for_checks = is_for_checks
         followed.needs_you = step.sentence if followed.is_open else None
         self.followed.save(followed)

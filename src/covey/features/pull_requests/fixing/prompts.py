@@ -25,4 +25,4 @@ def for_own_check(top: str, check: str, excerpt: str) -> str:
 def ending(newer: str | None) -> str:
     """Return what every prompt ends with. `newer` is the pull request's last commit, if the worktree lacks that."""
     merge = f"The pull request has newer commits, so first run `git merge {newer}`. " if newer else ""
-    return f"\n\n{merge}Do not push. Covey does that when your turn ends."
+    return f"\n\n{merge}Leave earlier commits as they are. Do not push: Covey does that when your turn ends."

@@ -115,17 +115,12 @@ class CommentNotes:
         return [*(comment for comment in fresh if comment.can_write), *held][:room]
 
     async def _as_notes(self, followed: FollowedPull, worktree: Worktree, comments: list[Comment]) -> list[_Made]:
-        destination = followed.destination
         git = (await self.worktrees.existing(worktree, changing=False)).git.offline()
         base = worktree.base
         if any(comment.path for comment in comments):
             # Someone else may have pushed the commit that a comment is on.
-            with suppress(CoveyError):
-                transfer = (await self.links.to(worktree, destination)).transfer
-                await transfer.fetch_pull(destination.repository, followed.pull.number, followed.pull.head)
-                if any(comment.is_removed_line for comment in comments):
-                    name = followed.pull.base_branch
-                    base = (await transfer.tips(destination.repository, name)).get(name, base)
+            needs_base = any(comment.is_removed_line for comment in comments)
+            base = await self.links.fetch_quietly(worktree, followed, needs_base) or base
         return await off_loop(lambda: [_as_note(git, worktree, base, followed.pull.url, one) for one in comments])
 
 

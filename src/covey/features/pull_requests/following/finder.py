@@ -18,7 +18,7 @@ from covey.features.pull_requests.forges.interface import ByBranch, Forge
 from covey.features.pull_requests.forges.locator import Forges, ForgeSite
 from covey.features.pull_requests.linked_tasks import LinkedTasks
 from covey.features.pull_requests.opening.submission import Submissions
-from covey.features.pull_requests.own_commits import has_work_of
+from covey.features.pull_requests.own_commits import has_work_made_on, has_work_of, own_upstream
 from covey.features.pull_requests.remotes import Remote, Remotes
 from covey.features.worktrees.worktrees import Worktree, Worktrees
 from covey.git.discovery import discover
@@ -40,25 +40,38 @@ class _Pushed:
     remote: str
     branch: str
     commit: str
+    is_guess: bool = False
+    """Whether git keeps no record of pushes there, as in a clone of one branch. `commit` is then the local one."""
 
 
-def _pushed(git: Git, worktrees: list[Worktree]) -> dict[int, list[_Pushed]]:
-    """Return the remotes' branches that bear the name of each worktree's, or that it follows. It blocks."""
+def _pushed(git: Git, worktrees: list[Worktree], may_guess: bool) -> dict[int, list[_Pushed]]:
+    """Return the remotes' branches that bear the name of each worktree's, or that it was pushed to. It blocks."""
     if not any(os.path.isdir(f"{worktrees[0].repository}/{name}") for name in ("refs/remotes", "reftable")):
         return {}
     listing = git.text("for-each-ref", "--format=%(refname) %(objectname) %(upstream)", "refs/heads", "refs/remotes")
-    refs = {ref: (commit, upstream) for ref, commit, upstream in (line.split(" ") for line in listing.splitlines())}
-    remotes = {ref.split("/")[2] for ref in refs if ref.startswith("refs/remotes/")}
+    rows = [line.split(" ") for line in listing.splitlines()]
+    commits = {ref: commit for ref, commit, _ in rows}
+    upstreams = {ref: upstream for ref, _, upstream in rows}
+    remotes = sorted({ref.split("/")[2] for ref in commits if ref.startswith("refs/remotes/")})
+    unrecorded = _unrecorded(git) if may_guess else []
     found = {}
     for worktree in worktrees:
-        if branch := discover(worktree.path).branch:
-            upstream = refs.get(f"refs/heads/{branch}", ("", ""))[1]
-            named = dict.fromkeys([*(f"refs/remotes/{remote}/{branch}" for remote in sorted(remotes)), upstream])
-            places = [ref.split("/", 3)[2:] for ref in named if ref in refs and ref.startswith("refs/remotes/")]
-            found[worktree.id] = [
-                _Pushed(branch, remote, name, refs[f"refs/remotes/{remote}/{name}"][0]) for remote, name in places
-            ]
+        branch = discover(worktree.path).branch
+        if branch and (head := commits.get(f"refs/heads/{branch}")):
+            refs = [f"refs/remotes/{remote}/{branch}" for remote in remotes]
+            if upstreams[f"refs/heads/{branch}"] not in ("", *refs):
+                refs.append(own_upstream(git, worktree, branch) or "")
+            places = [(ref.split("/", 3), commits[ref]) for ref in refs if ref in commits]
+            pushed = [_Pushed(branch, parts[2], parts[3], commit) for parts, commit in places]
+            found[worktree.id] = pushed or [_Pushed(branch, remote, branch, head, True) for remote in unrecorded]
     return found
+
+
+def _unrecorded(git: Git) -> list[str]:
+    """Return the remotes of which git follows only certain branches."""
+    refspecs = git.settings(r"^remote\..*\.fetch$")
+    keys = {key for key, _ in refspecs} - {key for key, refspec in refspecs if "refs/heads/*" in refspec}
+    return sorted(key.removeprefix("remote.").removesuffix(".fetch") for key in keys)
 
 
 @dataclass
@@ -131,7 +144,7 @@ class Finder:
                 git = Git.of("/", env).in_git_folder(repository).offline()
                 pushed = {}
                 with suppress(CoveyError):
-                    pushed = await off_loop(_pushed, git, worktrees)
+                    pushed = await off_loop(_pushed, git, worktrees, is_asked)
                 for worktree in worktrees:
                     try:
                         await self._look_at(git, worktree, pushed.get(worktree.id, []), is_asked)
@@ -191,7 +204,8 @@ class Finder:
     ) -> bool:
         found = [(question, pull) for question in questions if (pull := answers[question])]
         for question, pull in sorted(found, key=lambda pair: pair[1].status != "open"):
-            is_its = pull.status == "open" or await off_loop(has_work_of, git, pull.head, worktree, pushed.local_branch)
+            is_current = pull.status == "open" and not pushed.is_guess
+            is_its = is_current or await off_loop(has_work_of, git, pull.head, worktree, pushed.local_branch)
             known = self.followed.of(worktree)
             if known and known.pull.url == pull.url and (known.is_open or pull.status != "open"):
                 continue
@@ -202,7 +216,9 @@ class Finder:
                 followed = self.followed.attach(
                     self.worktrees.current(worktree), pushed.local_branch, destination, pull
                 )
-                task = self.tasks.guess(worktree) if pull.status == "open" else None
+                # A worktree may only have someone else's branch checked out.
+                is_own = await off_loop(has_work_made_on, git, pushed.commit, worktree, pushed.local_branch)
+                task = self.tasks.guess(worktree) if is_own and pull.status == "open" else None
                 self.tasks.link(followed, followed.task or (task.id if task else None))
                 self._end_search(worktree.id)
                 return True

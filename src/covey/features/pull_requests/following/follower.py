@@ -1,6 +1,5 @@
 """Keeping each followed pull request up to date, and doing what follows from its merge."""
 
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -57,7 +56,7 @@ class Follower:
         before = followed.pull
         is_news = self.followed.update(followed, pull)
         if not followed.is_open:
-            await self._settle(followed)
+            await self.settle(followed)
         elif followed.worktree:
             self._tell_of_changes(followed, before)
             is_news |= await self.comments.bring_in(followed, forge)
@@ -80,17 +79,18 @@ class Follower:
         if pull.review == "approved" != before.review:
             self.alerts.tell_owner(SENDER, f"{followed.label} was approved.")
 
-    async def _settle(self, followed: FollowedPull) -> None:
+    async def settle(self, followed: FollowedPull) -> None:
+        """Do what follows from the end of a pull request, unless that is open or this has been done."""
         pull = followed.pull
         said = [f"{followed.label} was {pull.status}."]
         if pull.status == "merged" and followed.worktree:
             worktree = self.followed.worktree_of(followed)
             self.worktrees.update(worktree, merged_on_forge=pull.head)
             # Without that commit the worktree only counts as unmerged, which loses nothing.
-            with suppress(CoveyError):
-                link = await self.links.to(worktree, followed.destination)
-                await link.transfer.fetch_pull(followed.destination.repository, pull.number, pull.head)
+            await self.links.fetch_quietly(worktree, followed)
             said.append(f"`worktree remove {followed.name}` removes its worktree.")
+        if followed.is_open or followed.is_settled:
+            return
         if task := self.tasks.settle(followed):
             said.insert(1, f"Task {task.id} is done.")
         followed.is_settled = True

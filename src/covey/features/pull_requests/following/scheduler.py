@@ -144,4 +144,6 @@ class Scheduler:
                     is_news |= await watch.on_answers(forge, answers, began)
             except CoveyError as error:
                 watch.on_error(error)
+            except Exception:
+                log.exception("Acting on a pull request's answer failed")
         return is_news

@@ -9,8 +9,8 @@ from covey.features.landing.check import Checks
 from covey.features.landing.scratch_folders import ScratchFolders
 from covey.features.landing.working_files import WorkingFiles, read_files
 from covey.features.pull_requests.opening import outcomes
+from covey.features.pull_requests.opening.obstacles import findings_in
 from covey.features.pull_requests.opening.outcomes import Outcome
-from covey.features.pull_requests.opening.proposal import findings_in
 from covey.features.pull_requests.opening.submission import Submission, Submissions
 from covey.features.worktrees.commands import WorktreeCommand, WorktreeCommands
 from covey.features.worktrees.worktrees import Worktree, Worktrees

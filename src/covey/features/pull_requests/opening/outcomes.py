@@ -11,6 +11,7 @@ from covey.features.landing.screening import MergeFinding, in_words
 from covey.features.pull_requests.destination import Destination
 from covey.features.pull_requests.own_commits import Commit
 from covey.features.worktrees.views import LISTED_FILES
+from covey.features.worktrees.worktrees import Worktree
 from covey.git.names import as_text
 
 Verdict = Literal[
@@ -22,6 +23,8 @@ Verdict = Literal[
     "conflict markers",
     "secret",
     "diverged",
+    "unpushed base",
+    "merged before",
     "check failed",
     "failed",
     "cancelled",
@@ -71,6 +74,23 @@ def diverged(name: str, destination: Destination, others: list[Commit], tip: str
         "diverged",
         f"{destination.branch} of {destination.head_repository} has {counted(len(others), 'commit')} by {authors} that "
         f"{name} lacks, so nothing was pushed. Run `git merge {tip[:12]}` in {name}, or push elsewhere with --branch.",
+    )
+
+
+def unpushed_base(worktree: Worktree, commits: list[Commit]) -> Outcome:
+    return Outcome(
+        "unpushed base",
+        f"{worktree.name} has {counted(len(commits), 'commit')} of {worktree.base_name} that no remote has "
+        f"({first_few(list(map(str, commits)), 3)}), so nothing was pushed. Push {worktree.base_name} first, or add "
+        "--with-base to publish them here.",
+    )
+
+
+def merged_before(name: str, base: str, merged: str) -> Outcome:
+    return Outcome(
+        "merged before",
+        f"{name} still has the commits of its last pull request, which would be brought again, so nothing was pushed. "
+        f"Run `git rebase --autostash --onto {base[:12]} {merged[:12]}` in {name}.",
     )
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from covey.access.policy.policy import Group, Policy, Risk
 from covey.base.errors import ERRORS_BY_CODE, ChangedError, CoveyError, ForgeUnreachableError
+from covey.base.text import counted
 from covey.features.pull_requests.followed import Fixing, FollowedPull, FollowedPulls
 from covey.features.pull_requests.forges.interface import ByNumber, NewPull, Pull, PullEdit
 from covey.features.pull_requests.linked_tasks import LinkedTasks
@@ -39,12 +40,16 @@ class Publisher:
         self.policy.check(submission.asker.caller(self.panes), "pr", Group.HOST, Risk())
         await off_loop(committing.awaits_branch, link.checkout, work, push.local_branch)
         existing = await self._existing(submission, link) if submission.number or is_resumed else None
+        is_new_branch = False
         if push.has_news:
             self.submissions.show(submission, "pushing", f"It is being pushed to {destination.head_repository}.")
-            replacing = push.tip if push.is_forced else None
-            await link.transfer.push(destination.head_repository, work.commit, destination.branch, replacing)
+            lease = push.tip if push.is_forced else None
+            is_new_branch = await link.transfer.push(
+                destination.head_repository, work.commit, destination.branch, lease
+            )
         self.submissions.show(submission, "opening", f"{destination.site.host} is being asked for the pull request.")
-        return (await interruptible.despite_cancel(self._conclude(submission, worktree, work, link, existing)))[0]
+        concluding = self._conclude(submission, worktree, work, link, existing, is_new_branch)
+        return (await interruptible.despite_cancel(concluding))[0]
 
     async def _existing(self, submission: Submission, link: Link) -> Pull | None:
         destination = submission.push.destination
@@ -58,7 +63,13 @@ class Publisher:
         return None
 
     async def _conclude(
-        self, submission: Submission, worktree: Worktree, work: WorkCommit, link: Link, existing: Pull | None
+        self,
+        submission: Submission,
+        worktree: Worktree,
+        work: WorkCommit,
+        link: Link,
+        existing: Pull | None,
+        is_new_branch: bool,
     ) -> Outcome:
         push = submission.push
         edit = _edit_for(submission, existing) if existing else PullEdit()
@@ -67,7 +78,9 @@ class Publisher:
             if edit != PullEdit():
                 pull = await link.forge.edit(push.destination.repository, pull.number, edit)
         except CoveyError as error:
-            if not push.has_news or (existing is None and await _take_back(submission, work, link, error)):
+            if not push.has_news or (
+                is_new_branch and existing is None and await _take_back(submission, work, link, error)
+            ):
                 raise
             await off_loop(_put_on_branch, submission, work, link)
             raise ERRORS_BY_CODE[error.code](
@@ -77,6 +90,8 @@ class Publisher:
         if push.has_news and pull.head != work.commit:
             # A forge takes a moment to notice a push, and the old commit's checks say nothing of the new one.
             pull = replace(pull, head=work.commit, checks=(), has_conflicts=None)
+        if push.replaced:
+            remark += f"\nThat replaced {counted(push.replaced, 'commit')} of yours, up to {(push.tip or '')[:7]}."
         followed = self._follow(submission, worktree, pull)
         said = f"#{pull.number}: {followed.pull.url}{remark}"
         if submission.number is None:
@@ -96,11 +111,15 @@ class Publisher:
         new = NewPull(*ends, request.title or submission.name, request.body or "", bool(request.is_draft))
         try:
             return await link.forge.open(destination.repository, new)
-        except ForgeUnreachableError:
-            # Only the answer may have been lost.
-            if pull := await self._existing(submission, link):
-                return pull
-            raise
+        except CoveyError as error:
+            # Only the answer may have been lost, or someone may have opened it meanwhile.
+            try:
+                pull = await self._existing(submission, link)
+            except CoveyError:
+                raise ForgeUnreachableError(error.sentence) from None
+            if pull is None:
+                raise
+            return pull
 
     def _follow(self, submission: Submission, worktree: Worktree, pull: Pull) -> FollowedPull:
         request = submission.request
@@ -129,7 +148,7 @@ def _edit_for(submission: Submission, pull: Pull) -> PullEdit:
 async def _take_back(submission: Submission, work: WorkCommit, link: Link, error: CoveyError) -> bool:
     """Delete a branch that was pushed only for a pull request which the forge has refused. Return whether it went."""
     push = submission.push
-    if push.tip is None and not isinstance(error, ForgeUnreachableError):
+    if not isinstance(error, ForgeUnreachableError):
         with suppress(CoveyError):
             await link.transfer.push(push.destination.head_repository, "", push.destination.branch, work.commit)
             return True

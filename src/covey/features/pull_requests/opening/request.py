@@ -22,5 +22,7 @@ class Request:
     """The files that may hold conflict markers or secrets."""
     force: bool = False
     """Whether it goes ahead while an agent is in a turn."""
+    with_base: bool = False
+    """Whether commits of the local base that have never been pushed may go too."""
     fix: bool = False
     task: int | None = None

@@ -8,8 +8,10 @@ from covey.features.pull_requests.destination import Destination
 from covey.features.pull_requests.forges.interface import Forge, Repository
 from covey.features.pull_requests.forges.locator import Forges
 from covey.features.pull_requests.opening.request import Request
+from covey.features.pull_requests.own_commits import own_upstream
 from covey.features.pull_requests.remotes import Remote, Remotes, is_same
 from covey.features.worktrees.worktrees import Worktree, Worktrees
+from covey.git.program import off_loop
 from covey.store.database import Database
 
 _CHOSEN = "repositories chosen for pull requests"
@@ -43,9 +45,10 @@ class Router:
         wanted = wanted or self._usual_target(worktree, remotes, siblings, head)
         target = head if is_same(wanted, head.name) else await forge.repository(wanted)
         base = request.base or base_branch(worktree, remotes) or target.default_branch
-        pushed = request.branch or _name_on_forge(remotes, branch, base)
+        upstream = await off_loop(own_upstream, remotes.git, worktree, branch)
+        pushed = request.branch or (upstream.split("/", 3)[3] if upstream else branch)
         if pushed == head.default_branch or (target is head and pushed == base):
-            raise UsageError(f"A push to {pushed} of {head.name} would be no pull request; name another with --branch.")
+            raise no_pull_request(pushed, head.name)
         return Destination(remote.site, target.name, base, head.name, pushed, remote.name)
 
     def remember(self, worktree: Worktree, destination: Destination) -> None:
@@ -67,6 +70,10 @@ class Router:
         )
 
 
+def no_pull_request(branch: str, repository: str) -> UsageError:
+    return UsageError(f"A push to {branch} of {repository} would be no pull request; name another with --branch.")
+
+
 def upstream_repository(remotes: Remotes, siblings: list[Remote], base: str | None, but: str | None) -> str | None:
     """Return the repository that the settings name as the one to contribute to. `but` counts only if gh names it."""
     for remote in siblings:
@@ -84,12 +91,6 @@ def base_branch(worktree: Worktree, remotes: Remotes) -> str | None:
         return remotes.upstream_of(local[1])[1] or local[1]
     remote = re.fullmatch("refs/remotes/[^/]+/(.+)", worktree.base or "")
     return remote[1] if remote and remote[1] != "HEAD" else None
-
-
-def _name_on_forge(remotes: Remotes, branch: str, base: str) -> str:
-    """Return the branch to push to. One that was made from another, and follows that, must not be pushed onto it."""
-    upstream = remotes.upstream_of(branch)[1]
-    return upstream if upstream and upstream != base and upstream.endswith(branch) else branch
 
 
 async def _own_fork(forge: Forge, parent: Repository, siblings: list[Remote]) -> tuple[Remote, Repository]:

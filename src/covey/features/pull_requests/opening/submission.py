@@ -4,9 +4,11 @@ import time
 from dataclasses import dataclass, field
 from typing import Literal
 
+from covey.base.errors import BusyError
 from covey.base.signals import Signal
 from covey.features.landing.check_run import CheckRun
 from covey.features.landing.entry import Asker
+from covey.features.landing.preparer import OtherUse
 from covey.features.pull_requests.destination import Destination
 from covey.features.pull_requests.opening.outcomes import Outcome
 from covey.features.pull_requests.opening.request import Request
@@ -33,6 +35,8 @@ class Push:
     has_news: bool
     """Whether the worktree has anything that this branch lacks."""
     is_forced: bool
+    replaced: int
+    """How many commits it takes off that branch."""
 
 
 @dataclass(eq=False)
@@ -79,7 +83,7 @@ class Progress:
     """How many calls are waiting for the outcome, whose answer makes a card for the person needless."""
 
 
-class Submissions(StoredRecords[Submission]):
+class Submissions(StoredRecords[Submission], OtherUse):
     """The stored submissions. A worktree has its latest one."""
 
     def __init__(self, database: Database, worktrees: Worktrees) -> None:
@@ -95,6 +99,13 @@ class Submissions(StoredRecords[Submission]):
 
     def of(self, worktree: Worktree) -> Submission | None:
         return next((one for one in self if one.worktree == worktree.id), None)
+
+    def check_free(self, worktree: Worktree) -> None:
+        name = worktree.name
+        if self.of(worktree) in self.progress:
+            raise BusyError(
+                f"{name} is being pushed; `pr wait {name}` waits for that, and `pr cancel {name}` stops it."
+            )
 
     def begin(self, submission: Submission, earlier: Submission | None) -> None:
         """Store a submission in place of its worktree's last one, which must have ended."""

@@ -42,10 +42,7 @@ class Submitter:
 
     def check_free(self, worktree: Worktree) -> None:
         name = worktree.name
-        if (earlier := self.submissions.of(worktree)) and earlier.outcome is None:
-            raise BusyError(
-                f"{name} is being pushed; `pr wait {name}` waits for that, and `pr cancel {name}` stops it."
-            )
+        self.submissions.check_free(worktree)
         if (entry := self.landings.of(worktree.id)) and not entry.ended:
             raise BusyError(f"{name} is in the landing queue; `finish --cancel {name}` takes it out.")
 

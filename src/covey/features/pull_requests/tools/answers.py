@@ -93,6 +93,7 @@ def described(proposal: Proposal) -> str:
     remarks = {
         "It goes ahead even if an agent there is in a turn.": request.force,
         f"These may hold secrets or conflict markers: {', '.join(request.allowed)}": bool(request.allowed),
+        "It may publish commits of the local base that have never been pushed.": request.with_base,
         "It is a draft.": request.is_draft is True,
         "It is marked as ready for review.": request.is_draft is False,
         f"Its merge closes task {request.task}.": request.task is not None,

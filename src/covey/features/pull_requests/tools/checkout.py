@@ -97,8 +97,10 @@ class CheckOutPull(PullTool[CheckOutPullArgs, CheckedOut]):
             await off_loop(git.run, "update-ref", "-m", f"fetch for #{pull.number}", base, tip)
         spec = await self.creator.plan(workspace, workspace.folder, pull.head, name, hint=f"pr-{pull.number}")
         is_foreign = not is_same(pull.head_repository, repository)
-        made = await self.creator.make(replace(spec, base=base or tip, title=pull.title, is_foreign=is_foreign))
-        ends = repository, pull.base_branch, pull.head_repository or repository, pull.head_branch
+        made = await self.creator.make(
+            replace(spec, base=base or tip, title=f"Pull request #{pull.number}", is_foreign=is_foreign)
+        )
+        ends = repository, pull.base_branch, pull.head_repository or "", pull.head_branch
         followed = self.followed.attach(
             made, made.branch, Destination(project.remote.site, *ends, project.remote.name), pull
         )
@@ -116,6 +118,7 @@ class CheckOutPull(PullTool[CheckOutPullArgs, CheckedOut]):
         if followed.is_for_review and followed.destination.is_from_fork:
             # Nobody here has read the new commits.
             self.worktrees.update(worktree, is_foreign=True)
+            git = self.worktrees.current(worktree).without_foreign_hooks(git)
         try:
             await off_loop(git.run, "merge", "-q", "--ff-only", "--no-autostash", "--no-overwrite-ignore", pull.head)
         except GitError as error:

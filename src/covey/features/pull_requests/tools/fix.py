@@ -43,10 +43,7 @@ class FixPull(PullTool[FixPullArgs, Done]):
 
         if args.state == "off":
             return Plan(f"stop fixing {followed.label}", giving(turn_off))
-        if worktree.is_foreign:
-            raise WrongStateError(
-                f"A fix would run code from someone else's fork; allow that with `worktree setup {worktree.name}`."
-            )
+        worktree.check_not_foreign()
         destination = followed.destination
         where = f"Branch: {destination.branch} of {destination.head_repository} on {destination.site.host}"
         risk = Risk("This publishes later fixes without another card.", amounts_to="prompt")

@@ -8,7 +8,6 @@ from pydantic import Field, model_validator
 from covey.access.policy.policy import Risk
 from covey.api.arguments import FilePath, Id, Word
 from covey.api.tool import Call, Plan, giving
-from covey.base.errors import UsageError
 from covey.base.text import one_line
 from covey.features.landing.entry import Asker
 from covey.features.landing.tools.finish_args import MAX_ALLOWED
@@ -49,6 +48,7 @@ class OpenPullArgs(OnePullArgs):
         Annotated[list[FilePath], Field(max_length=MAX_ALLOWED)] | None,
         not_over_mcp("a file, from the top of the worktree, that may hold conflict markers or a secret"),
     ] = None
+    with_base: Annotated[bool, not_over_mcp("also publish unpushed commits of its local base")] = False
     no_wait: Annotated[bool, not_over_mcp()] = False
 
     @model_validator(mode="after")
@@ -122,14 +122,10 @@ class OpenPull(PullTool[OpenPullArgs, Submitted]):
             check=check,
             allowed=worktree.relative_names(args.allow or ()),
             force=args.force,
+            with_base=args.with_base,
             fix=args.fix,
             task=args.task,
         )
-        if worktree.is_foreign and check and not args.preview:
-            raise UsageError(
-                f"The check would run code from someone else's fork; allow that with `worktree setup {worktree.name}`, "
-                "or add --no-check."
-            )
         return replace(request, is_draft=args.draft) if args.draft or args.ready else request
 
 
