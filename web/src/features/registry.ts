@@ -11,6 +11,7 @@ import { machines } from "./machines/feature";
 import { notifications } from "./notifications/feature";
 import { panes } from "./panes/feature";
 import { prompts } from "./prompts/feature";
+import { pullRequests } from "./pull_requests/feature";
 import { rooms } from "./rooms/feature";
 import { roundTables } from "./round_tables/feature";
 import { settings } from "./settings/feature";
@@ -31,6 +32,7 @@ export const FEATURES = [
   notifications,
   panes,
   prompts,
+  pullRequests,
   rooms,
   roundTables,
   settings,

@@ -47,6 +47,8 @@ const emptyTopics: Omit<Topics, "settings"> = {
   git: [],
   landings: [],
   check_outputs: [],
+  pulls: [],
+  submissions: [],
   machines: [],
   tmux: [],
   herdr: [],

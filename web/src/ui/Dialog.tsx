@@ -51,12 +51,12 @@ export function Dialog(props: Closable & { title: string; description: string; w
   );
 }
 
-/** A dialog's last row: Cancel, then the buttons given. */
-export function DialogActions({ children }: { children: ReactNode }) {
+/** A dialog's last row: the button that closes it, then the buttons given. */
+export function DialogActions({ leave = "Cancel", children }: { leave?: string; children: ReactNode }) {
   return (
     <div className="dialog-actions">
       <Radix.Close asChild>
-        <Button>Cancel</Button>
+        <Button>{leave}</Button>
       </Radix.Close>
       {children}
     </div>

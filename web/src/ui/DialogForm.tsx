@@ -27,6 +27,9 @@ function submitFromRadio(event: KeyboardEvent<HTMLFormElement>) {
   if (event.key === "Enter" && (event.target as Element).role === "radio") event.currentTarget.requestSubmit();
 }
 
+/** The props with which a form is submitted from the keyboard, wherever in it that is. */
+export const submitKeys = { onKeyDown: submitOnEnter, onKeyDownCapture: submitFromRadio };
+
 /** A dialog's form, which shows its request's failure and closes the dialog on success. */
 export function DialogForm({ button, disabled, onSubmit, children }: Props) {
   const { busy, problem, send } = useRequest();
@@ -44,7 +47,7 @@ export function DialogForm({ button, disabled, onSubmit, children }: Props) {
   }
 
   return (
-    <form onSubmit={submit} onKeyDown={submitOnEnter} onKeyDownCapture={submitFromRadio} autoComplete="off">
+    <form onSubmit={submit} {...submitKeys} autoComplete="off">
       {children}
       <Problem text={problem} />
       <DialogActions>

@@ -1,11 +1,13 @@
 import { Clock } from "lucide-react";
-import { memo } from "react";
+import { memo, type ReactNode } from "react";
 import { withShortcut } from "../../actions/keymap";
-import type { EntryView, PaneView } from "../../api/types";
+import type { PaneView } from "../../api/types";
 import { HerdrRows } from "../../features/herdr/HerdrRows";
 import { StoppedRows } from "../../features/landing/StoppedRows";
 import { draggable } from "../../features/layout/dragging";
 import { paneActions } from "../../features/panes/actions";
+import { NeedingRows } from "../../features/pull_requests/NeedingRows";
+import { PanePull } from "../../features/pull_requests/PullMarks";
 import { closeDialog } from "../../state/dialog";
 import { compact, paneTitle } from "../../state/format";
 import { byUrgency, needsPerson, queuedPrompts, statusAndReason, statusOf, statusWord } from "../../state/status";
@@ -30,10 +32,20 @@ export function PaneList() {
   const others = quiet.filter((pane) => !pane.agent && !pane.address && pane.workspace === workspace);
   const linked = quiet.filter((pane) => !pane.agent && pane.address).toSorted(byAddress);
   const stopped = useView((view) => view.landings).filter(({ needs_you }) => needs_you);
+  const pushes = useView((view) => view.submissions).filter(({ needs_you }) => needs_you);
+  const pulls = useView((view) => view.pulls).filter(({ needs_you }) => needs_you);
   const inHerdr = useView((view) => view.herdr.length > 0);
   return (
     <nav className="pane-list" aria-label="Panes">
-      <Group title="Needs you" tip={withShortcut("Go to the next", "next-needing")} panes={urgent} stopped={stopped} />
+      <Group
+        title="Needs you"
+        tip={withShortcut("Go to the next", "next-needing")}
+        panes={urgent}
+        more={stopped.length + pushes.length + pulls.length}
+      >
+        <StoppedRows entries={stopped} />
+        <NeedingRows pushes={pushes} pulls={pulls} />
+      </Group>
       <Group title="Agents" panes={agents} />
       <HerdrRows />
       <Group title="Other panes" panes={others} />
@@ -45,9 +57,10 @@ export function PaneList() {
   );
 }
 
-function Group(props: { title: string; tip?: string; panes: PaneView[]; stopped?: EntryView[] }) {
-  const { title, tip, panes, stopped = [] } = props;
-  const count = panes.length + stopped.length;
+/** Panes under a heading. Its children are `more` rows that are not panes. */
+function Group(props: { title: string; tip?: string; panes: PaneView[]; more?: number; children?: ReactNode }) {
+  const { title, tip, panes, more = 0, children } = props;
+  const count = panes.length + more;
   if (count === 0) return null;
   return (
     <>
@@ -58,7 +71,7 @@ function Group(props: { title: string; tip?: string; panes: PaneView[]; stopped?
         {panes.map((pane) => (
           <Row key={pane.pane} pane={pane} />
         ))}
-        <StoppedRows entries={stopped} />
+        {children}
       </ul>
     </>
   );
@@ -120,6 +133,7 @@ const Row = memo(function Row({ pane }: { pane: PaneView }) {
           </small>
         )}
       </button>
+      <PanePull pane={pane} />
       <Subagents pane={pane} />
     </li>
   );

@@ -15,6 +15,20 @@ export function LiveOutput({ entry }: { entry: EntryView | undefined }) {
   return text ? <CommandOutput text={text} /> : null;
 }
 
+/** A whole log, or else its end with the command that prints all of it. */
+export function LogOutput({ log, command }: { log: string; command: string }) {
+  return (
+    <>
+      <CommandOutput text={log.slice(-SHOWN_CHARACTERS)} />
+      {log.length > SHOWN_CHARACTERS && (
+        <small className="muted">
+          This is its end. <code>{command}</code> prints all of it.
+        </small>
+      )}
+    </>
+  );
+}
+
 /** The end of a failed check's output, with a button for all of it. */
 export function FailedOutput({ subject, output }: { subject: Subject; output: string }) {
   const [log, setLog] = useState<string>();
@@ -22,16 +36,15 @@ export function FailedOutput({ subject, output }: { subject: Subject; output: st
   const showLog = () => send(async () => setLog((await readLog(subject)).log));
   return (
     <div className="landing-log">
-      <CommandOutput text={log?.slice(-SHOWN_CHARACTERS) ?? output} />
+      {log === undefined ? (
+        <CommandOutput text={output} />
+      ) : (
+        <LogOutput log={log} command={`covey finish ${subject.name} --log`} />
+      )}
       {log === undefined && (
         <Button aria-busy={busy} onClick={showLog}>
           Show the whole log
         </Button>
-      )}
-      {log && log.length > SHOWN_CHARACTERS && (
-        <small className="muted">
-          This is its end. <code>covey finish {subject.name} --log</code> prints all of it.
-        </small>
       )}
       <Problem text={problem} />
     </div>

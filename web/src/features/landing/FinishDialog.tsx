@@ -16,7 +16,7 @@ import { LiveOutput } from "./CheckOutput";
 import { HandOverButton } from "./HandOverButton";
 import { argumentsFor, LandingChoices, type Choices } from "./LandingChoices";
 import { Obstacle, type Overrides, type Standing } from "./Obstacles";
-import { cancelEntry, finishOne, isInQueue, type FinishArgs } from "./requests";
+import { cancelEntry, checkArguments, finishOne, isInQueue, type FinishArgs } from "./requests";
 import { useFinishing } from "./useFinishing";
 
 const FOR_AGENTS: Partial<Record<string, string>> = {
@@ -27,12 +27,6 @@ const FOR_AGENTS: Partial<Record<string, string>> = {
 
 /** The message that was typed for each worktree, until its work has landed. */
 const messages = new Map<string, string>();
-
-function checkArguments(check: string | undefined) {
-  // A command that the person has not touched is left to the host, which knows whether it needs approval.
-  if (check === undefined) return {};
-  return check.trim() ? { check } : { no_check: true };
-}
 
 /** The dialog that puts a worktree in the landing queue, and shows how that goes. */
 export function FinishDialog({ workspace, path }: { workspace: number; path: string }) {

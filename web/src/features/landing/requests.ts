@@ -14,6 +14,12 @@ export const STRATEGIES: Strategy[] = ["merge", "squash", "rebase"];
 
 const about = ({ workspace, name }: Subject) => ({ workspace: String(workspace), name: [name] });
 
+export function checkArguments(check: string | undefined) {
+  // A command that the person has not touched is left to the host, which knows whether it needs approval.
+  if (check === undefined) return {};
+  return check.trim() ? { check } : { no_check: true };
+}
+
 export const finishOne = async (subject: Subject, args: FinishArgs, signal?: AbortSignal) =>
   (await call("finish", { ...about(subject), ...args }, signal)) as Finished;
 

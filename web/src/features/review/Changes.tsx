@@ -13,15 +13,15 @@ import { SendBar } from "./SendBar";
 import { keyOf, useDrafts, useGitOptions } from "./state";
 import { useDiff } from "./useDiff";
 
-export function DiffOptions() {
-  const { range, layout } = useGitOptions();
+export function DiffOptions({ rangeOption }: { rangeOption: "range" | "pullRange" }) {
+  const { [rangeOption]: range, layout } = useGitOptions();
   return (
     <div className="git-options">
       <Segments
         label="Compare"
         options={["uncommitted", "against base"]}
         value={range}
-        onChange={(range) => useGitOptions.setState({ range })}
+        onChange={(range) => useGitOptions.setState({ [rangeOption]: range })}
       />
       <span className="if-wide">
         <Segments
@@ -45,6 +45,7 @@ export function Changes({ workspace, place, against }: { workspace: number; plac
   const split = layout === "side by side" && !narrow;
   const drafted = useDrafts((drafts) => (drafts[keyOf(target)]?.id ? undefined : drafts[keyOf(target)]?.path));
   const paths = new Set(diff?.files.map(({ path }) => path));
+  const apart = diff?.notes.filter(({ path }) => !paths.has(path)) ?? [];
   const total = (count: "added" | "removed") => diff?.files.reduce((sum, file) => sum + file[count], 0) ?? 0;
   const whatShows = against ? "Edits" : "Commits show against the base, and edits";
 
@@ -67,6 +68,8 @@ export function Changes({ workspace, place, against }: { workspace: number; plac
                 : `Nothing has changed since ${diff.against}. ${whatShows} show here as they are saved.`}
               <Counts added={total("added")} removed={total("removed")} />
             </p>
+            {/* A reviewer's comment would be missed below a long diff. */}
+            {apart.map((note) => note.url && <Note key={note.id} target={target} note={note} lineHidden />)}
             {diff.files.map((file) => (
               <FileChange
                 key={file.path}
@@ -80,9 +83,7 @@ export function Changes({ workspace, place, against }: { workspace: number; plac
             {diff.more_files > 0 && (
               <p className="git-omitted muted">{counted(diff.more_files, "more file")} not shown</p>
             )}
-            {diff.notes.map(
-              (note) => !paths.has(note.path) && <Note key={note.id} target={target} note={note} lineHidden />,
-            )}
+            {apart.map((note) => !note.url && <Note key={note.id} target={target} note={note} lineHidden />)}
             {drafted && !paths.has(drafted) && <NoteEditor target={target} />}
           </>
         )}

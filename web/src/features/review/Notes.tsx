@@ -3,8 +3,10 @@ import { Pencil, Trash2 } from "lucide-react";
 import type { KeyboardEvent } from "react";
 import { call } from "../../api/http";
 import type { ReviewNote } from "../../api/types";
+import { revealHidden } from "../../state/format";
 import { attempt } from "../../state/notices";
 import { Button, IconButton } from "../../ui/Button";
+import { ExternalLink } from "../../ui/ExternalLink";
 import { Problem, useRequest } from "../../ui/form";
 import { belongsToIme } from "../../ui/platform";
 import { keyOf, setDraft, useDrafts, type DiffTarget } from "./state";
@@ -14,22 +16,45 @@ export function Note({ target, note, lineHidden }: { target: DiffTarget; note: R
   const editing = useDrafts((drafts) => drafts[keyOf(target)]?.id === note.id);
   if (editing) return <NoteEditor target={target} />;
   const remove = () => attempt(call("review remove", { ...target, note: String(note.id) }));
+  const accept = () => attempt(call("review accept", { ...target, note: String(note.id) }));
   return (
-    <div className="git-note" role="note">
+    <div className="git-note" role="note" data-held={note.held || undefined}>
       <div>
-        {(lineHidden || note.outdated) && (
+        {(lineHidden || note.outdated) && <NotePlace note={note} />}
+        <p>{note.url ? note.text.split("\n").map(revealHidden).join("\n") : note.text}</p>
+        {(note.author || note.url) && (
           <small className="muted">
-            {note.path}:{note.line}
-            {note.outdated && " has changed. It was"} <code>{note.code}</code>
+            From {note.author || "someone"}
+            {note.url && (
+              <>
+                , <ExternalLink href={note.url}>on the pull request</ExternalLink>
+              </>
+            )}
+            .{" "}
           </small>
         )}
-        <p>{note.text}</p>
-        {note.author && <small className="muted">From {note.author}. </small>}
+        {note.held && (
+          <small className="git-warning">
+            Held: its author has no write access, so no agent gets it until you accept it.
+          </small>
+        )}
         {note.queued && <small className="muted">Queued for the agent</small>}
       </div>
-      <IconButton icon={Pencil} label="Edit note" onClick={() => setDraft(target, note)} />
+      {note.held && <Button onClick={accept}>Accept</Button>}
+      {!note.url && <IconButton icon={Pencil} label="Edit note" onClick={() => setDraft(target, note)} />}
       <IconButton icon={Trash2} label="Remove note" onClick={remove} />
     </div>
+  );
+}
+
+function NotePlace({ note: { path, line, code, outdated } }: { note: ReviewNote }) {
+  if (!path) return null;
+  return (
+    <small className="muted">
+      {revealHidden(path)}
+      {line > 0 && `:${line}`}
+      {outdated && (code ? " has changed. It was" : " may have changed.")} <code>{code}</code>
+    </small>
   );
 }
 

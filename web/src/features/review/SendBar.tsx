@@ -15,7 +15,7 @@ import type { DiffTarget } from "./state";
 export function SendBar({ target, place, notes }: { target: DiffTarget; place: Workplace; notes: ReviewNote[] }) {
   const { agent, chooser, whyNot } = useRecipient(place);
   const { busy, problem, send } = useRequest();
-  const unsent = notes.filter(({ queued }) => !queued).length;
+  const unsent = notes.filter(({ queued, held }) => !queued && !held).length;
   if (unsent === 0) return null;
   const what = counted(unsent, "note");
 

@@ -3,15 +3,21 @@ import { create } from "zustand";
 import { persist } from "zustand/middleware";
 import type { ReviewNote, Workplace } from "../../api/types";
 
+type Range = "uncommitted" | "against base";
+
 interface Options {
-  range: "uncommitted" | "against base";
+  range: Range;
+  /** The range for a worktree with an open pull request, whose reviewers comment on committed work. */
+  pullRange: Range;
   layout: "unified" | "side by side";
   /** The working tree that was chosen in each workspace, with the pane that was selected then. */
   chosen: Record<number, { path: string; pane?: number }>;
 }
 
 export const useGitOptions = create(
-  persist((): Options => ({ range: "uncommitted", layout: "unified", chosen: {} }), { name: "covey.git" }),
+  persist((): Options => ({ range: "uncommitted", pullRange: "against base", layout: "unified", chosen: {} }), {
+    name: "covey.git",
+  }),
 );
 
 /** The arguments that name a working tree, or a turn. A turn's diff takes no notes. */

@@ -21,6 +21,7 @@ import { Problem, useRequest } from "../../ui/form";
 import { arrowKeys } from "../../ui/keyboard";
 import { openMenu } from "../../ui/Menu";
 import { askForText, askToConfirm } from "../../ui/simpleDialogs";
+import { ImportButton, IssueDetail } from "./Issues";
 
 const GROUPS = {
   claimed: { title: "In progress", icon: Contrast, status: "working" },
@@ -32,7 +33,8 @@ const GROUPS = {
 const numbers = (tasks: number[]) => tasks.map((task) => `#${task}`).join(", ");
 
 /** A room's tasks by status, with a field for adding one. */
-export function Tasks({ room: { name: room } }: { room: RoomView }) {
+export function Tasks({ room: view }: { room: RoomView }) {
+  const room = view.name;
   const tasks = useToolQuery("task list", { room }, { staleOn: "board" })?.tasks;
   const [title, setTitle] = useState("");
   const [after, setAfter] = useState<number[]>([]);
@@ -76,6 +78,7 @@ export function Tasks({ room: { name: room } }: { room: RoomView }) {
             <IconButton icon={X} label="Wait for no task" onClick={() => setAfter([])} />
           </span>
         )}
+        <ImportButton room={view} />
       </form>
       <Problem text={problem} />
       {tasks?.length === 0 && (
@@ -105,7 +108,7 @@ export function Tasks({ room: { name: room } }: { room: RoomView }) {
 }
 
 function TaskRow({ task: view, room, onFollow }: { task: TaskView; room: string; onFollow: (task: number) => void }) {
-  const { task, title, status, holder, result, after, waits_for, added_by } = view;
+  const { task, title, status, holder, result, after, waits_for, added_by, url } = view;
   const [open, setOpen] = useState(false);
   const { icon: Icon, status: colour } = GROUPS[status];
 
@@ -148,6 +151,7 @@ function TaskRow({ task: view, room, onFollow }: { task: TaskView; room: string;
       {open ? (
         <div className="room-detail">
           <p className="as-typed">{title}</p>
+          {url && <IssueDetail room={room} task={task} url={url} />}
           {result && <p className="as-typed">Result: {result}</p>}
           <p className="muted">
             Added by {added_by}

@@ -4,17 +4,19 @@ import { call, errorMessage } from "../../api/http";
 import type { WorktreeList, WorktreeResult } from "../../api/types";
 import { closeDialog } from "../../state/dialog";
 import { showDone } from "../../state/notices";
-import { useView } from "../../state/view";
 import { Age } from "../../ui/Age";
 import { Button } from "../../ui/Button";
 import { Dialog } from "../../ui/Dialog";
 import { DialogForm } from "../../ui/DialogForm";
 import { Field, literalInput, Problem, useRequest } from "../../ui/form";
-import { useGitOptions } from "../review/state";
+import { chooseWorkingTree, showInGitPanel } from "./choosing";
 import { TrustCards } from "./TrustCards";
 
-/** The dialog that makes a worktree without a pane, adopts one that Covey did not make, or restores a removed one. */
-export function AddWorktreeDialog({ workspace }: { workspace: string }) {
+/**
+ * The dialog that makes a worktree without a pane, adopts one that Covey did not make, or restores a removed one.
+ * With `fromPull`, the keyboard starts in the field for a pull request.
+ */
+export function AddWorktreeDialog({ workspace, fromPull }: { workspace: string; fromPull?: boolean }) {
   const [listed, setListed] = useState<WorktreeList>();
   const [listProblem, setListProblem] = useState<string>();
   const { busy, problem, send } = useRequest();
@@ -25,12 +27,17 @@ export function AddWorktreeDialog({ workspace }: { workspace: string }) {
   }, [workspace]);
 
   function show({ name, path, branch }: WorktreeResult) {
-    const pane = useView.getState().selected;
-    useGitOptions.setState(({ chosen }) => ({ chosen: { ...chosen, [workspace]: { path, pane } } }));
+    if (fromPull) showInGitPanel(Number(workspace), path);
+    else chooseWorkingTree(Number(workspace), path);
     showDone(`The worktree ${name} is on ${branch ?? "no branch"}.`);
   }
-  const make = (filled: (field: string) => string | undefined) =>
-    call("worktree new", { workspace, name: filled("name"), branch: filled("branch") }).then(show);
+  async function make(filled: (field: string) => string | undefined) {
+    const [name, branch, pull] = ["name", "branch", "pull"].map(filled);
+    if (branch && pull) throw new Error("Give either a branch or a pull request.");
+    show(
+      await (pull ? call("pr checkout", { workspace, name, pull }) : call("worktree new", { workspace, name, branch })),
+    );
+  }
   const bring = (request: () => Promise<WorktreeResult>) => () => {
     if (!busy) send(() => request().then(show).then(closeDialog));
   };
@@ -44,6 +51,9 @@ export function AddWorktreeDialog({ workspace }: { workspace: string }) {
         </Field>
         <Field label="Existing branch">
           <input name="branch" placeholder="Leave empty for a new branch" {...literalInput} />
+        </Field>
+        <Field label="Or a pull request">
+          <input name="pull" placeholder="Its number or address" autoFocus={fromPull} {...literalInput} />
         </Field>
       </DialogForm>
       {listed && listed.others.length + removed.length > 0 && (

@@ -7,6 +7,7 @@ import { Age } from "../../ui/Age";
 import { Button } from "../../ui/Button";
 import { Dialog, DialogActions } from "../../ui/Dialog";
 import { Problem, useRequest } from "../../ui/form";
+import { WithCode } from "../../ui/WithCode";
 import { TrustCards, useTrusted } from "./TrustCards";
 
 /** Forgets the worktrees whose folders are gone, and lists the others with their work. */
@@ -17,8 +18,15 @@ async function listWorktrees(workspace: string) {
   return { said, ...(await call("worktree list", { workspace, work: true })) };
 }
 
+interface Props {
+  workspace: string;
+  /** The path of the one worktree to list. */
+  only?: string;
+  onClose: () => void;
+}
+
 /** The dialog that lists a workspace's worktrees with the work left in them, and removes those that are ticked. */
-export function CleanUpDialog({ workspace, onClose }: { workspace: string; onClose: () => void }) {
+export function CleanUpDialog({ workspace, only, onClose }: Props) {
   const [listed, setListed] = useState<ListedWorktree[]>();
   const [ticked, setTicked] = useState<string[]>([]);
   const [reports, setReports] = useState<string[]>([]);
@@ -32,7 +40,8 @@ export function CleanUpDialog({ workspace, onClose }: { workspace: string; onClo
     (tick: boolean) => {
       const mine = ++listings.current;
       return listWorktrees(workspace).then(
-        ({ worktrees, said }) => {
+        ({ worktrees: all, said }) => {
+          const worktrees = all.filter(({ path }) => !only || path === only);
           setReports((before) => [...before, ...said]);
           if (mine !== listings.current) return;
           setListed(worktrees);
@@ -44,7 +53,7 @@ export function CleanUpDialog({ workspace, onClose }: { workspace: string; onClo
         },
       );
     },
-    [workspace],
+    [workspace, only],
   );
   useEffect(() => void refresh(true), [refresh, trusted]);
 
@@ -73,7 +82,7 @@ export function CleanUpDialog({ workspace, onClose }: { workspace: string; onClo
   return (
     <Dialog title="Clean up worktrees" description={description} wide onClose={onClose}>
       {!listed && !listProblem && <p className="muted">Asking git…</p>}
-      {listed?.length === 0 && <p className="muted">No worktrees are left.</p>}
+      {listed?.length === 0 && !only && <p className="muted">No worktrees are left.</p>}
       {!!listed?.length && (
         <ul className="git-spares">
           {listed.map((one) => (
@@ -85,7 +94,7 @@ export function CleanUpDialog({ workspace, onClose }: { workspace: string; onClo
         <div className="git-said" role="status">
           {reports.map((text) => (
             <p key={text}>
-              {text.split("`").map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}
+              <WithCode text={text} />
             </p>
           ))}
         </div>

@@ -12,10 +12,13 @@ import { Switch } from "../../ui/form";
 import { openFinish } from "../landing/dialogs";
 import { LandingPanel } from "../landing/LandingPanel";
 import { NewPaneDialog } from "../panes/NewPaneDialog";
+import { pullAt } from "../pull_requests/lookup";
+import { PullButton, PullPanel } from "../pull_requests/PullPanel";
 import { ReviewButton } from "../review/AskForReview";
 import { Changes, DiffOptions } from "../review/Changes";
 import { useGitOptions } from "../review/state";
 import { AddWorktreeDialog } from "./AddWorktreeDialog";
+import { chooseWorkingTree } from "./choosing";
 import { CleanUpDialog } from "./CleanUpDialog";
 import { Conflicts, SetupProblem, WorktreeList } from "./WorktreeList";
 
@@ -26,8 +29,7 @@ function useWorkingTree(workspace: number, git: GitView | undefined) {
   const places = git?.places ?? [];
   const picked = places.find(({ path }) => path === chosen?.path);
   const selected = places.find(({ panes }) => pane !== undefined && panes.includes(pane));
-  const choose = ({ path }: Workplace) =>
-    useGitOptions.setState(({ chosen }) => ({ chosen: { ...chosen, [workspace]: { path, pane } } }));
+  const choose = ({ path }: Workplace) => chooseWorkingTree(workspace, path);
   return [(chosen?.pane === pane ? picked : undefined) ?? selected ?? picked ?? places[0], choose] as const;
 }
 
@@ -35,7 +37,9 @@ function useWorkingTree(workspace: number, git: GitView | undefined) {
 export function GitPanel({ workspace: { workspace, folder } }: { workspace: WorkspaceView }) {
   const git = useView((view) => gitOf(view, workspace));
   const [place, choose] = useWorkingTree(workspace, git);
-  const against = useGitOptions(({ range }) => (range === "uncommitted" ? undefined : "base"));
+  const hasPull = useView((view) => place && pullAt(view, workspace, place.path)?.state === "open");
+  const rangeOption = hasPull ? "pullRange" : "range";
+  const against = useGitOptions((options) => (options[rangeOption] === "uncommitted" ? undefined : "base"));
 
   if (!git || !place) {
     return (
@@ -76,14 +80,18 @@ export function GitPanel({ workspace: { workspace, folder } }: { workspace: Work
       <Conflicts git={git} />
       <LandingPanel git={git} />
       {place.worktree && <SetupProblem workspace={workspace} worktree={place.worktree} />}
+      <PullPanel workspace={workspace} path={place.path} />
       <div className="git-bar">
-        <DiffOptions />
-        <ReviewButton workspace={workspace} place={place} />
-        {place.worktree?.present && (
-          <Button onClick={() => openFinish(workspace, place.path)}>
-            <GitMerge /> Finish…
-          </Button>
-        )}
+        <DiffOptions rangeOption={rangeOption} />
+        <div className="git-actions">
+          <ReviewButton workspace={workspace} place={place} />
+          {place.worktree?.present && <PullButton workspace={workspace} path={place.path} />}
+          {place.worktree?.present && (
+            <Button onClick={() => openFinish(workspace, place.path)}>
+              <GitMerge /> Finish…
+            </Button>
+          )}
+        </div>
       </div>
       {place.worktree?.present === false ? (
         <p className="git-omitted muted">Its folder is gone. Cleaning up forgets it, and keeps any unmerged commits.</p>

@@ -6,6 +6,8 @@ import { firstFew } from "../../state/format";
 import { attempt } from "../../state/notices";
 import { Button } from "../../ui/Button";
 import { arrowKeys } from "../../ui/keyboard";
+import { WithCode } from "../../ui/WithCode";
+import { WorktreePull } from "../pull_requests/PullMarks";
 import { titleOf } from "../review/state";
 import { CommandOutput } from "./CommandOutput";
 import { conflictCaveat } from "./conflicts";
@@ -20,7 +22,7 @@ const SETUP: Partial<Record<WorktreeView["setup"], string>> = {
 export function WorktreeList(props: { git: GitView; current: Workplace; onChoose: (place: Workplace) => void }) {
   const { git, current, onChoose } = props;
   return (
-    <ul className="git-places" aria-label="Worktrees" onKeyDown={arrowKeys("ArrowUp", "ArrowDown", "button")}>
+    <ul className="git-places" aria-label="Worktrees" onKeyDown={arrowKeys("ArrowUp", "ArrowDown", "li > button")}>
       {git.places.map((place) => {
         const { worktree, path, branch, agents } = place;
         const state = worktree && (worktree.present ? SETUP[worktree.setup] : "gone from the disk");
@@ -43,6 +45,7 @@ export function WorktreeList(props: { git: GitView; current: Workplace; onChoose
                 {[state, ...agents.map(({ handle }) => handle)].filter(Boolean).join(" · ")}
               </small>
             </button>
+            <WorktreePull workspace={git.workspace} path={path} />
           </li>
         );
       })}
@@ -72,9 +75,13 @@ export function SetupProblem({ workspace, worktree }: { workspace: number; workt
   const again = () => attempt(call("worktree setup", { workspace: String(workspace), name: worktree.name }));
   return (
     <div className="git-alerts" role="status">
-      <p>{worktree.trouble}</p>
+      <p>
+        <WithCode text={worktree.trouble} />
+      </p>
       {worktree.setup_output && <CommandOutput text={worktree.setup_output} />}
       {["failed", "denied"].includes(worktree.setup) && <Button onClick={again}>Run the set-up again</Button>}
+      {/* Nothing went wrong, so the trouble is that its code is a stranger's. */}
+      {["none", "done"].includes(worktree.setup) && <Button onClick={again}>Trust this code and run the set-up</Button>}
     </div>
   );
 }
