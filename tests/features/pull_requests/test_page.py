@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from tests.features.landing.finishing import Gate
 from tests.features.pull_requests.hosted_project import TOKEN, HostedProject
-from tests.lab.browser.app import HOST_AWAY, MARKUP, PHONE, page
+from tests.lab.browser.app import HOST_AWAY, MARKUP, page
 from tests.lab.browser.axe import expect_accessible
 from tests.lab.clients import crash
 from tests.lab.forges import STRANGER
@@ -137,7 +137,6 @@ def test_checks_comments_and_issues_show_as_text_and_a_merge_offers_removal(stop
         pane.header.get_by_role("button", name=f"Show #{number}").click()
         detail.get_by_role("button", name="Refresh").click()
         expect(pane.header).to_contain_text("merged")
-        app.page.set_viewport_size(PHONE)
         detail.get_by_role("button", name="Remove the worktree").click()
         # The panel may ask for the diff while the worktree goes.
         app.excuse("404|409")
