@@ -58,11 +58,11 @@ def test_the_tool_list_is_small_and_leaves_out_what_is_off_or_the_owners(covey):
             listing = await session.list_tools()
             assert [tool.name for tool in listing.tools] == TOOLS
             size = len(listing.model_dump_json(by_alias=True, exclude_none=True))
-            assert size < 15_000
+            assert size < 16_000
             assert "owner only" not in listing.model_dump_json()
             assert len(listing.tools[TOOLS.index("ask")].model_dump_json(by_alias=True, exclude_none=True)) <= 400
             # About thirty tools will share that.
-            assert size / len(TOOLS) < 15_000 / 30
+            assert size / len(TOOLS) < 16_000 / 30
             covey.json("policy", "set", "close", "off")
             assert "close" not in [tool.name for tool in (await session.list_tools()).tools]
             assert "turned `close` off" in await call(session, "close", error=True, pane=1)

@@ -66,6 +66,7 @@ def test_own_commits_are_replaced_and_other_peoples_never(here):
     tree.write({"mine": "x"})
     refused = here.pr("one", "--force", code=1)
     assert (refused["status"], "1 commit by Colleague" in refused["done"]) == ("diverged", True)
+    assert here.pr("one", "--preview", code=1)["preview"]["replaced"] == []
     # Having had their commit here does not make it ours to drop.
     tree.git("merge", "-q", theirs)
     tree.git("reset", "-q", "--hard", "HEAD^")

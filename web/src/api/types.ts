@@ -768,6 +768,10 @@ export interface WorktreeView {
   setup: "none" | "waiting" | "running" | "done" | "failed" | "denied";
   trouble: string | null;
   setup_output: string | null;
+  /**
+   * @default false
+   */
+  foreign?: boolean;
 }
 /**
  * An agent that review notes or a conflict could be sent to, with the reasons why they cannot be.
@@ -3288,6 +3292,10 @@ export interface ListedWorktree {
   setup: "none" | "waiting" | "running" | "done" | "failed" | "denied";
   trouble: string | null;
   setup_output: string | null;
+  /**
+   * @default false
+   */
+  foreign?: boolean;
   work: WorkView | null;
 }
 /**
@@ -3355,6 +3363,10 @@ export interface WorktreeResult {
   setup: "none" | "waiting" | "running" | "done" | "failed" | "denied";
   trouble: string | null;
   setup_output: string | null;
+  /**
+   * @default false
+   */
+  foreign?: boolean;
 }
 export interface RemoveWorktreeArgs {
   /**
@@ -4238,6 +4250,10 @@ export interface CheckedOut {
   setup: "none" | "waiting" | "running" | "done" | "failed" | "denied";
   trouble: string | null;
   setup_output: string | null;
+  /**
+   * @default false
+   */
+  foreign?: boolean;
   number: number;
   url: string;
 }

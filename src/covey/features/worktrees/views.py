@@ -47,6 +47,8 @@ class WorktreeView(BaseModel):
     trouble: SentenceField | None
     """Why the worktree is not ready to use, or is not followed."""
     setup_output: str | None
+    foreign: bool = False
+    """Whether its code is from someone else's fork, and has not been let run."""
 
 
 class ConflictView(BaseModel):
@@ -134,6 +136,7 @@ class GitViews:
             setup=one.setup,
             trouble=self.setups.trouble(one) or self.radar.problem(one.path),
             setup_output=self.setups.outputs.get(one.id),
+            foreign=one.is_foreign,
         )
 
     def conflicts_for(self, call: Call) -> tuple[str | None, list[ConflictView]]:

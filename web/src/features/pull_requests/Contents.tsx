@@ -4,10 +4,8 @@ import { counted, revealHidden } from "../../state/format";
 const SHOWN_AT_ONCE = 5;
 
 /** What a push would publish, and what it would take off the branch. */
-export function Contents({ preview, hasDiverged }: { preview: Preview; hasDiverged: boolean }) {
-  const { commits, more_commits, uncommitted, more_uncommitted } = preview;
-  // Someone else's commits are never replaced.
-  const replaced = hasDiverged ? [] : preview.replaced;
+export function Contents({ preview }: { preview: Preview }) {
+  const { commits, more_commits, uncommitted, more_uncommitted, replaced } = preview;
   return (
     <section className="pull-contents" aria-label="What is pushed">
       <p className="muted">

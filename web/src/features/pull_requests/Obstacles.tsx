@@ -12,16 +12,20 @@ import { CommandOutput } from "../worktrees/CommandOutput";
 import { Logs } from "./Logs";
 import { Trouble } from "./Trouble";
 
+export interface PushOverrides extends Overrides {
+  with_base: boolean;
+}
+
 const FINDINGS: Partial<Record<Submitted["status"], string>> = {
   secret: "It has what looks like a secret. Take that out of the files and commits, or have git ignore the file.",
   "conflict markers": "It has conflict markers. Resolve them, and try again.",
 };
 
-/** The switches for a turn and for suspect files. One that is on stays in sight, though its obstacle has gone. */
+/** The switches that override obstacles. One that is on stays in sight, though its obstacle has gone. */
 export function Overridable(props: {
   standing: Submitted | undefined;
-  overrides: Overrides;
-  onOverride: (overrides: Overrides) => void;
+  overrides: PushOverrides;
+  onOverride: (overrides: PushOverrides) => void;
 }) {
   const { standing, overrides, onOverride } = props;
   const files = [...new Set([...overrides.allow, ...(standing?.files ?? [])])];
@@ -34,6 +38,16 @@ export function Overridable(props: {
             label="Push it anyway"
             on={overrides.force}
             onChange={(force) => onOverride({ ...overrides, force })}
+          />
+        </div>
+      )}
+      {(standing?.status === "unpushed base" || overrides.with_base) && (
+        <div className="git-obstacle">
+          {standing?.status === "unpushed base" && <Trouble text={standing.done} />}
+          <LabelledSwitch
+            label="Publish the base's unpushed commits too"
+            on={overrides.with_base}
+            onChange={(with_base) => onOverride({ ...overrides, with_base })}
           />
         </div>
       )}
@@ -55,7 +69,7 @@ export function Overridable(props: {
 /** Why a push has stopped or would stop, where no switch overrides that. */
 export function Stop({ subject, standing }: { subject: Subject; standing: Submitted }) {
   const { status, done, output } = standing;
-  if (["ready", "which repository", "in a turn"].includes(status) || FINDINGS[status]) return null;
+  if (["ready", "which repository", "in a turn", "unpushed base"].includes(status) || FINDINGS[status]) return null;
   if (status === "cancelled" || status === "nothing") return <p role="status">{done}</p>;
   return (
     <>

@@ -11,13 +11,12 @@ import { Button } from "../../ui/Button";
 import { Dialog, DialogActions } from "../../ui/Dialog";
 import { submitKeys } from "../../ui/DialogForm";
 import { Choice, Choices } from "../../ui/form";
-import type { Overrides } from "../landing/Obstacles";
 import { TrustCards } from "../worktrees/TrustCards";
 import { Contents } from "./Contents";
 import { openingArguments, routeArguments, updatingArguments, type Edits } from "./edits";
 import { Fields } from "./Fields";
 import { isUnderWay, pullAt, submissionAt } from "./lookup";
-import { ForkOffer, Overridable, Stop } from "./Obstacles";
+import { ForkOffer, Overridable, Stop, type PushOverrides } from "./Obstacles";
 import { Progress } from "./Progress";
 import { Pushed } from "./Pushed";
 import { about, cancelPush, setFixing } from "./requests";
@@ -34,7 +33,7 @@ export function PullDialog({ workspace, worktree }: { workspace: number; worktre
   const pull = useView((view) => pullAt(view, workspace, path));
   const submission = useView((view) => submissionAt(view, workspace, path));
   const { edits, edit, forget } = useEdits(worktree);
-  const [overrides, setOverrides] = useState<Overrides>({ force: false, allow: [] });
+  const [overrides, setOverrides] = useState<PushOverrides>({ force: false, allow: [], with_base: false });
   const [outcome, setOutcome] = useState<Submitted>();
   // A push that ended while the dialog was closed has been announced already.
   const [endedEarlier, setEndedEarlier] = useState(edits.isSent && !submission);
@@ -85,7 +84,7 @@ export function PullDialog({ workspace, worktree }: { workspace: number; worktre
     if ("base" in changed || "branch" in changed || "repo" in changed) setOutcome(undefined);
     edit(changed);
   }
-  function override(changed: Overrides) {
+  function override(changed: PushOverrides) {
     setOutcome(undefined);
     setOverrides(changed);
   }
@@ -143,7 +142,7 @@ export function PullDialog({ workspace, worktree }: { workspace: number; worktre
             </Choices>
           </div>
         )}
-        {preview && !problem && <Contents preview={preview} hasDiverged={answer?.status === "diverged"} />}
+        {preview && !problem && <Contents preview={preview} />}
         {busy ? (
           <Progress submission={isUnderWay(submission) ? submission : undefined} />
         ) : (

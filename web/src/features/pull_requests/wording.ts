@@ -14,8 +14,8 @@ const FOR_THE_PAGE: [RegExp, string][] = [
   [/push elsewhere with --branch/, "push to another branch"],
   [/(choose one|choose|name another) with --(?:base|branch)/, "$1 above"],
   [/, with --repo\./, "."],
-  [/allow that with `worktree setup [^`]*`/, "allow that in the Git panel"],
-  [/add --no-check/, "empty the check"],
+  [/`worktree setup [^`]*` lets it run/, "let it run in the Git panel"],
+  [/, or add --with-base to publish them here/, ""],
 ];
 
 /** Returns a sentence of the host's without its advice on options and commands for which the page has a control. */

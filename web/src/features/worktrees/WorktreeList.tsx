@@ -79,9 +79,10 @@ export function SetupProblem({ workspace, worktree }: { workspace: number; workt
         <WithCode text={worktree.trouble} />
       </p>
       {worktree.setup_output && <CommandOutput text={worktree.setup_output} />}
-      {["failed", "denied"].includes(worktree.setup) && <Button onClick={again}>Run the set-up again</Button>}
-      {/* Nothing went wrong, so the trouble is that its code is a stranger's. */}
-      {["none", "done"].includes(worktree.setup) && <Button onClick={again}>Trust this code and run the set-up</Button>}
+      {["failed", "denied"].includes(worktree.setup) && !worktree.foreign && (
+        <Button onClick={again}>Run the set-up again</Button>
+      )}
+      {worktree.foreign && <Button onClick={again}>Trust this code and run the set-up</Button>}
     </div>
   );
 }

@@ -88,12 +88,12 @@ class Proposer:
         last = self.submissions.of(worktree)
         made = last.made if last else []
         obstacle = await off_loop(first_obstacle, worktree, compared, request, existing is None, made)
+        replaced = compared.lacking if push.is_forced and not (obstacle and obstacle.verdict == "diverged") else []
         working = [pane.handle for pane in self.agents.in_turn(worktree) if pane is not asking]
         if working and push.has_news and not request.force:
             obstacle = outcomes.in_a_turn(worktree.name, working)
         if existing is None:
             request = await self._described(worktree, git, files.head, base, request)
-        replaced = compared.lacking if push.is_forced else []
         uncommitted = sorted(files.uncommitted)
         return Proposal(worktree, request, push, url, existing, compared.commits, replaced, uncommitted, obstacle)
 

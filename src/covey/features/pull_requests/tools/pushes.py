@@ -63,4 +63,5 @@ class CancelPush(PullTool[OnePullArgs, Done]):
                 self.followed.dismiss(followed)
             return Done(done=f"Dismissed what {worktree.name} needed you for.")
 
-        return Plan(f"stop the push of {worktree.name}", act)
+        sentence = f"stop the push of {worktree.name}" if is_running else f"dismiss the notice about {worktree.name}"
+        return Plan(sentence, act)
