@@ -12,7 +12,6 @@ from pathlib import Path
 
 from benchmarks.sampling import expect, interleaved
 from benchmarks.table import Row
-from benchmarks.worktrees import fill
 from scripts.toolchain import CHECKOUT, TOOLS
 from tests.features.pull_requests.hosted_project import HostedProject
 from tests.lab.forges.gitea import GiteaLab
@@ -38,8 +37,6 @@ def quota_rows() -> Iterator[Row]:
 def time_rows(project: HostedProject, gitea: GiteaLab, rounds: int) -> Iterator[Row]:
     repo = project.repo
     token = gitea.env["GITEA_TOKEN"]
-    fill(repo, FILES)
-    project.hosted.push(repo, "main")
     repo.git("config", "credential.helper", f"!echo username=author; echo password={token}; :")
     project.covey.json("trust", "on", repo.path)
     numbers = itertools.count()
@@ -71,8 +68,13 @@ def time_rows(project: HostedProject, gitea: GiteaLab, rounds: int) -> Iterator[
     measure = f"Commit, push and open a pull request on Gitea, {FILES:,} files"
     yield Row(measure, "s", figures["covey"], figures["tea"], "git and tea", limit=0.5)
 
-    while len(project.pr("list")["pulls"]) < PULLS:
+    for _ in range(PULLS - len(project.pr("list")["pulls"])):
         with_covey()
+
+    def listed_afresh() -> list[object]:
+        answer = project.pr("list")
+        expect(not answer["problems"], " ".join(answer["problems"]))
+        return answer["pulls"]
 
     def timed(listing) -> float:
         start = time.perf_counter()
@@ -82,9 +84,11 @@ def time_rows(project: HostedProject, gitea: GiteaLab, rounds: int) -> Iterator[
         return took
 
     sides = {
-        "covey": lambda: timed(lambda: project.pr("list")["pulls"]),
+        "covey": lambda: timed(listed_afresh),
         "tea": lambda: timed(lambda: json.loads(tea("pr", "list", "-l", "lab", "--limit", str(PULLS), "-o", "json"))),
     }
+    # A new host has its whole share of the quota, and so does ask.
+    project.covey.json("restart")
     figures = interleaved(sides, rounds, warm_up=1)
     yield Row(
         f"List {PULLS} pull requests afresh, with their checks", "s", figures["covey"], figures["tea"], "tea, without"
@@ -95,8 +99,9 @@ def rows(rounds: int) -> Iterator[Row]:
     yield from quota_rows()
     with tempfile.TemporaryDirectory(prefix="covey-", dir="/tmp") as folder:
         root = Path(folder).resolve()
-        for name in "bin", "gitea":
+        files = {f"part-{number % 30}/file-{number}.txt": f"{number}\n" * 100 for number in range(FILES)}
+        for name in "bin", "gitea", "user":
             (root / name).mkdir()
         link_system_programs(root / "bin")
-        with GiteaLab(root / "gitea") as gitea, closing(Covey(root, [root / "bin"])) as covey:
-            yield from time_rows(HostedProject.start(covey, gitea), gitea, rounds)
+        with GiteaLab(root / "gitea") as gitea, closing(Covey(root / "user", [root / "bin"])) as covey:
+            yield from time_rows(HostedProject.start(covey, gitea, files), gitea, rounds)

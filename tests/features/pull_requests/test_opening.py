@@ -6,6 +6,7 @@ import pytest
 
 from covey.features.pull_requests.opening.publisher import Publisher
 from covey.features.pull_requests.transfer import Transfer
+from tests.features.landing.finishing import hook
 from tests.features.pull_requests.hosted_project import TOKEN, HostedProject, PromptedCoder, in_time
 from tests.lab.coders import Coder
 from tests.lab.panes import Shell, only_card
@@ -291,3 +292,9 @@ def test_a_branch_that_was_made_from_a_colleagues_does_not_take_that_over(here, 
     assert here.pr("list")["pulls"] == []
     assert here.pr("one", "--title", "Mine")["number"] == 2
     assert (here.hosted.branches()["team/fix"], here.hosted.pulls()[1]["title"]) == (theirs, "Theirs")
+
+
+def test_a_secret_that_a_commit_hook_brings_is_not_pushed(here):
+    here.worktree()
+    hook(here.covey, here.repo, "pre-commit", f"echo {TOKEN} > key; git add key")
+    assert (here.pr("one", code=1)["status"], here.tip()) == ("secret", None)

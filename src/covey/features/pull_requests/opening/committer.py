@@ -7,6 +7,7 @@ from covey.base.errors import ChangedError
 from covey.base.ids import Sentence
 from covey.features.landing.check import Checks
 from covey.features.landing.scratch_folders import ScratchFolders
+from covey.features.landing.screening import MergeFinding
 from covey.features.landing.working_files import WorkingFiles, read_files
 from covey.features.pull_requests.opening import outcomes
 from covey.features.pull_requests.opening.obstacles import findings_in
@@ -37,10 +38,7 @@ class Committer:
         work = WorkCommit(files.head, files.head)
         if files.uncommitted:
             work = await self._commit(submission, worktree, files)
-            # A hook may have brought something, and so may a later save if the submission was forced.
-            git = files.checkout.git
-            allowed = submission.request.allowed
-            if found := await off_loop(findings_in, git, submission.push, work.commit, work.commit, allowed):
+            if found := await off_loop(_screen_again, submission, files, work):
                 return outcomes.screened(worktree.name, found)
         submission.staged = [entry.path for entry in files.snapshot.status.entries]
         check = submission.request.check
@@ -83,3 +81,12 @@ class Committer:
         self.submissions.show(submission, "checking", "The check is running.")
         ran = await self.checks.run(run, check, commit, worktree)
         return outcomes.check_failed(worktree.name, ran) if ran else None
+
+
+def _screen_again(submission: Submission, files: WorkingFiles, work: WorkCommit) -> list[MergeFinding]:
+    """Return what a hook has brought, or a later save if the submission was forced. It blocks."""
+    git = files.snapshot.git
+    is_as_proposed = files.snapshot.commit == submission.push.snapshot
+    if is_as_proposed and not git.differing(files.snapshot.commit, work.commit):
+        return []
+    return findings_in(git, submission.push, work.commit, work.commit, submission.request.allowed)

@@ -42,7 +42,8 @@ def findings_in(git: Git, push: Push, head: str, commit: str, allowed: Collectio
         known = filter(None, (push.fork_point, push.tip))
         messages = git.run("rev-list", "--no-commit-header", "--format=%H%B%x00", head, "--not", *known, "--")
         for message in messages.split(b"\0\n"):
-            name, text = message[: len(head)], message[len(head) :]
+            name = message[: len(head)]
+            text = message[len(head) :]
             if (offset := new_secret(b"", text)) is not None:
                 found.append(MergeFinding("secret", MESSAGE, text.count(b"\n", 0, offset) + 1, name.decode()))
     return found
