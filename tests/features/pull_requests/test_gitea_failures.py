@@ -12,7 +12,7 @@ import pytest
 
 from covey.base.errors import FileError, ForgeRefusedError, ForgeUnreachableError, LimitError, NotSignedInError
 from covey.features.pull_requests.forges.gitea import api, checks
-from covey.features.pull_requests.forges.gitea.logins import is_gitea
+from covey.features.pull_requests.forges.gitea.probe import is_gitea
 from covey.features.pull_requests.forges.interface import Check
 from tests.features.pull_requests.gitea_clients import TOKEN, Client, repo_json, serving
 from tests.lab.proxy import CERTIFICATE

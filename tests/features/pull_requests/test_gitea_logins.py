@@ -10,7 +10,8 @@ import pytest
 
 from covey.base.errors import FileError, NotSignedInError
 from covey.features.pull_requests.forges.addresses import RemoteAddress
-from covey.features.pull_requests.forges.gitea.logins import Login, find_login, is_gitea
+from covey.features.pull_requests.forges.gitea.logins import Login, find_login
+from covey.features.pull_requests.forges.gitea.probe import is_gitea
 
 TEA = which(str(Path(__file__).parents[3] / ".tools/tea/bin/tea")) or which("tea")
 CONFIG = """logins:

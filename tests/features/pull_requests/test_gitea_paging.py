@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 import pytest
 
 from covey.features.pull_requests.forges.gitea import finder
-from covey.features.pull_requests.forges.gitea.logins import is_gitea
+from covey.features.pull_requests.forges.gitea.probe import is_gitea
 from covey.features.pull_requests.forges.interface import ByBranch, ByNumber
 from tests.features.pull_requests.gitea_clients import Client, branch, poem_repo, repo_json, serving, signed_in
 from tests.lab.forges import AUTHOR, STRANGER

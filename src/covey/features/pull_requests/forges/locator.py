@@ -10,9 +10,7 @@ from urllib.parse import urlsplit
 from covey.base.errors import NotSignedInError, UnsupportedError
 from covey.base.subprocesses import capture_output
 from covey.features.pull_requests.forges.addresses import RemoteAddress
-from covey.features.pull_requests.forges.gitea.forge import Gitea
-from covey.features.pull_requests.forges.gitea.logins import Login, find_login, is_gitea
-from covey.features.pull_requests.forges.github.forge import GitHub
+from covey.features.pull_requests.forges.gitea.logins import Login, find_login
 from covey.features.pull_requests.forges.github.hosts import VARIABLES, github_host
 from covey.features.pull_requests.forges.interface import Forge
 from covey.features.pull_requests.forges.quota import Quota
@@ -50,6 +48,7 @@ class Forges:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._connections: dict[object, _Connection] = {}
+        self._lock = asyncio.Lock()
 
     async def known(self, address: RemoteAddress, env: Environment) -> ForgeSite | None:
         """Return the forge of a remote if the person's settings say which it is. This sends nothing anywhere."""
@@ -59,6 +58,9 @@ class Forges:
         """Return the forge of a remote that a caller has asked about, or raise with what is missing."""
         if site := await self.known(address, env):
             return site
+        # Imported here, so that the host does not take longer to start.
+        from covey.features.pull_requests.forges.gitea.probe import is_gitea
+
         address = await _without_alias(address, env)
         if not await is_gitea(address.site, env):
             raise UnsupportedError(
@@ -70,7 +72,8 @@ class Forges:
             raise _no_login(address.site, "GITEA_TOKEN is for another server" if env.get("GITEA_TOKEN") else None)
         site = ForgeSite("gitea", address.site)
         # A token that this server refuses is not this server's.
-        await Gitea(Login(site.address, token), env, Quota(site.host)).repository(address.repository)
+        forge = await asyncio.to_thread(_client, site, Login(site.address, token), env, Quota(site.host))
+        await forge.repository(address.repository)
         self._database.set_fact(_SERVERS_OF_TOKENS, self._servers_of_tokens() | {_digest(token): site.address})
         return site
 
@@ -83,11 +86,11 @@ class Forges:
             if login is None:
                 raise _no_login(site.address, None)
         key = site, login or tuple(map(env.get, VARIABLES))
-        known = self._connections.get(key)
-        if known is None or known.env != env:
-            quota = known.forge.quota if known else Quota(site.host)
-            forge = Gitea(login, env, quota) if login else GitHub(site.address, env, quota)
-            self._connections[key] = _Connection(forge, env)
+        async with self._lock:
+            known = self._connections.get(key)
+            if known is None or known.env != env:
+                quota = known.forge.quota if known else Quota(site.host)
+                self._connections[key] = _Connection(await asyncio.to_thread(_client, site, login, env, quota), env)
         return self._connections[key].forge
 
     async def _named(self, address: RemoteAddress, env: Environment) -> ForgeSite | None:
@@ -112,6 +115,14 @@ class Forges:
     def _server_of(self, token: str) -> str | None:
         """Return the server that first accepted a token which names none."""
         return self._servers_of_tokens().get(_digest(token))
+
+
+def _client(site: ForgeSite, login: Login | None, env: Environment, quota: Quota) -> Forge:
+    # Imported here, and on a thread, so that the host does not take longer to start.
+    from covey.features.pull_requests.forges.gitea.forge import Gitea
+    from covey.features.pull_requests.forges.github.forge import GitHub
+
+    return Gitea(login, env, quota) if login else GitHub(site.address, env, quota)
 
 
 def _bare_token(env: Environment) -> str | None:

@@ -11,16 +11,11 @@ from pydantic import BaseModel, ValidationError
 from covey.base.errors import FileError, NotSignedInError
 from covey.base.files import read_start
 from covey.features.pull_requests.forges.addresses import RemoteAddress
-from covey.features.pull_requests.forges.gitea.api import Api
 from covey.features.pull_requests.forges.gitea.connection import Login
-from covey.features.pull_requests.forges.gitea.shapes import Complaint, Settings
-from covey.features.pull_requests.forges.quota import Quota
 
-__all__ = ["Login", "find_login", "is_gitea"]
+__all__ = ["Login", "find_login"]
 
 MAX_CONFIG_BYTES = 1 << 20
-# What a server that shows nothing to visitors answers to every request.
-SIGN_IN_FIRST = "only signed in user is allowed to call apis"
 
 
 class _TeaLogin(BaseModel):
@@ -64,17 +59,6 @@ def find_login(address: RemoteAddress, env: Mapping[str, str]) -> Login | None:
     if best.has_expired:
         raise NotSignedInError(f"The login of tea for {site} has expired; run `tea login oauth-refresh`.")
     return Login(site, best.token, best.insecure)
-
-
-async def is_gitea(url: str, env: Mapping[str, str]) -> bool:
-    """Ask whether a site is a Gitea or a Forgejo, without sending any token."""
-    async with Api(Login(url, ""), env, Quota(urlsplit(url).netloc)).session() as session:
-        # Many other servers answer at /api/v1/version.
-        answer = await session.send("GET", "/api/v1/settings/api")
-    if answer.status == 200:
-        return answer.as_shape(Settings) is not None
-    complaint = answer.as_shape(Complaint)
-    return complaint is not None and SIGN_IN_FIRST in complaint.message.lower()
 
 
 def _serves(address: RemoteAddress, url: str, ssh_host: str) -> bool:
