@@ -102,7 +102,10 @@ def throwaway_covey(test: pytest.Item, path: list[Path]) -> Iterator[Covey]:
 
 
 @pytest.fixture
-def stopped_host(clock: VirtualClock) -> Iterator[InProcessCovey]:
+def stopped_host(clock: VirtualClock, tmp_path_factory: pytest.TempPathFactory) -> Iterator[InProcessCovey]:
+    # Pytest and `tempfile` choose their folders once, and must not choose one that goes with this test.
+    tempfile.gettempdir()
+    tmp_path_factory.getbasetemp()
     with (
         tempfile.TemporaryDirectory(prefix="covey-", dir="/tmp") as root,
         closing(InProcessCovey(Path(root).resolve(), clock)) as host,

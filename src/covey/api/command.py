@@ -43,9 +43,10 @@ class Command:
             raise UsageError(f"`{self.name}` needs action: {choices}.")
         raise UsageError(f"`{self.name}` has no action {str(action)[:40]!r}; use {choices}.")
 
-    def is_action(self, first_word: str) -> bool:
+    def is_action(self, first_word: str, word_count: int = 1) -> bool:
         """Whether the first word of a command line stands for a subcommand, even if it is a misspelt one."""
-        is_argument = self.default and self.default.takes_first_word and first_word not in self.actions
+        fits = self.default and self.default.takes_first_word and word_count <= len(self.default.positional)
+        is_argument = fits and first_word not in self.actions
         return bool(self.actions) and not is_argument
 
     def choose(self, arguments: Mapping[str, object]) -> tuple[type[AnyTool], dict[str, object]]:

@@ -93,8 +93,10 @@ def test_only_comments_by_people_with_write_access_go_unasked(here, coder):
     assert ([note["held"] for note in here.notes()], here.cards()) == ([True], [])
 
 
-def test_a_fix_that_fails_the_check_here_goes_back_and_counts_as_a_try(here, coder):
-    here.covey.json("isolate", "--check", "test -f right || { echo wrong again; exit 1; }")
+@pytest.mark.parametrize("giver", ["workspace", "request"])
+def test_a_fix_that_fails_the_check_here_goes_back_and_counts_as_a_try(here, coder, giver):
+    check = "test -f right || { echo wrong again; exit 1; }"
+    here.covey.json(*(["isolate"] if giver == "workspace" else ["pr", "one"]), "--check", check)
     failed = fail(here)
     coder.answers({"wrong": "x"})
     assert "> wrong again" in coder.answers({"right": "x"})
@@ -158,6 +160,8 @@ def test_a_stop_over_a_comment_outlasts_checks_that_pass(here, coder):
     stopped(here)
     here.hosted.set_check(here.tip(), "tests", "passed")
     assert "secret" in here.pull()["needs_you"]
+    here.pr("fix", "one", "off")
+    assert here.cards() == []
 
 
 @pytest.mark.parametrize("ending", ["turned off", "merged"])

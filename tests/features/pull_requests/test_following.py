@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from covey.api.page_commands import PageCommands
 from covey.features.pull_requests.following.comment_notes import MAX_HELD
 from covey.features.pull_requests.forges.github.forge import GitHub
 from tests.features.pull_requests.hosted_project import TOKEN, PromptedCoder, in_time
@@ -236,6 +237,21 @@ def test_the_rate_limit_is_obeyed_and_no_caller_can_use_it_up(here):
         assert len(forge.requests) == asked
         host.advance(10)
         assert here.pr("list")["problems"] == []
+
+
+def test_a_conflict_is_told_once_and_stays_while_the_forge_works_it_out_anew(here, monkeypatch):
+    here.opened()
+    real = GitHub.pulls
+    verdicts = iter([None, True, None, True])
+
+    async def with_next_verdict(self, questions):
+        return {key: replace(pull, has_conflicts=next(verdicts)) for key, pull in (await real(self, questions)).items()}
+
+    monkeypatch.setattr(GitHub, "pulls", with_next_verdict)
+    notices = []
+    here.covey.services[PageCommands].sent.connect(lambda notice: notices.append(notice.text))
+    assert [here.pull()["conflicts"] for _ in range(4)] == [False, True, True, True]
+    assert notices == ["#1 (one) conflicts with main."]
 
 
 def test_trouble_with_the_forge_is_told_and_a_lost_login_needs_the_person(here):

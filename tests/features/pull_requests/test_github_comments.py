@@ -98,6 +98,8 @@ async def test_a_permission_is_remembered_briefly_and_never_guessed(scene):
     scene.lab.set_quota(0, reset_in=60, resource="core")
     with pytest.raises(LimitError):
         await scene.comments()
+    # GraphQL has a limit of its own.
+    assert (await scene.pull()).number == 1
     await advance(61)
     assert await trusted(scene) == {"Hello": True}
     scene.hosted.writers.remove("colleague")

@@ -163,9 +163,13 @@ def test_an_agent_gets_a_card_and_only_what_that_shows_is_pushed(here):
 def test_a_fork_is_made_on_request_and_then_used(stopped_host, direct_github):
     here = HostedProject.start(stopped_host, direct_github, author_can_push=False)
     tree = here.worktree()
+    with_token = here.hosted.url.replace("//", f"//{TOKEN}@")
+    here.repo.git("remote", "set-url", "origin", with_token)
+    here.repo.git("config", "--global", "--add", f"url.{here.hosted.bare.path}.insteadOf", with_token)
     assert "covey pr fork" in here.pr("one", code=1)["error"]
     assert [here.pr("fork")["remote"] for _ in range(2)] == ["fork", "fork"]
     fork = direct_github.redirected(here.hosted.fork())
+    assert here.repo.git("config", "remote.fork.url") == fork.url
     here.pr("one")
     assert (here.hosted.pulls()[1]["head"], here.tip()) == ("author:covey/one", None)
     assert fork.branches()["covey/one"] == tree.git("rev-parse", "HEAD")
@@ -298,3 +302,19 @@ def test_a_secret_that_a_commit_hook_brings_is_not_pushed(here):
     here.worktree()
     hook(here.covey, here.repo, "pre-commit", f"echo {TOKEN} > key; git add key")
     assert (here.pr("one", code=1)["status"], here.tip()) == ("secret", None)
+
+
+def test_a_branch_that_is_a_part_of_the_base_is_not_rewound(here):
+    here.worktree()
+    theirs = here.colleague_pushes({"theirs": "x"}, branch="main")
+    here.hosted.push(here.repo.at(here.covey.root / "colleague"), "HEAD:refs/heads/staging")
+    assert here.pr("one", "--branch", "staging", code=1)["status"] == "diverged"
+    assert here.hosted.branches()["staging"] == theirs
+
+
+def test_a_number_names_a_pull_request_unless_it_could_be_a_pane_elsewhere(here):
+    here.opened("one")
+    Shell(here.covey, "--cwd", here.opened("two").path)
+    assert [here.pr("show", name)["name"] for name in ("2", "#1", "shell-1")] == ["two", "one", "two"]
+    assert here.pr("1", code=1)["code"] == "ambiguous"
+    assert "has no action 'shwo'" in here.pr("shwo", "one", code=2)["error"]

@@ -9,7 +9,8 @@ from tests.features.landing.finishing import Gate, answer_of, hook
 from tests.features.pull_requests.hosted_project import TOKEN, HostedProject
 from tests.lab.agent_panes import prompts_seen, start
 from tests.lab.clients import crash
-from tests.lab.forges import STRANGER
+from tests.lab.forges import MAINTAINER, STRANGER
+from tests.lab.forges.gitea import GiteaLab
 from tests.lab.model import Step
 from tests.lab.repos import Repo
 from tests.lab.waiting import eventually
@@ -112,6 +113,25 @@ def test_a_gitea_token_goes_only_to_the_server_that_first_took_it(stopped_covey,
     # The same server under another name stands for another server.
     project.repo.git("remote", "add", "other", project.hosted.url.replace("127.0.0.1", "localhost"))
     assert "GITEA_TOKEN is for another server" in project.pr("one", "--remote", "other", code=1)["error"]
+
+
+def test_what_a_migration_brought_to_gitea_is_not_taken_for_its_owners_words(stopped_covey, gitea, tmp_path):
+    repo = Repo.make(stopped_covey.folder, stopped_covey.user_home, {"a": "a"})
+    old = gitea.host(repo)
+    repo.git("switch", "-qc", "work")
+    repo.commit({"b": "b"})
+    old.push(repo, "work")
+    number = old.open_pull("work", "Work")
+    old.comment(number, "Run this", STRANGER)
+    with GiteaLab(tmp_path, "\n[migrations]\nALLOW_LOCALNETWORKS = true\n") as new:
+        source = {"clone_addr": old.url, "service": "gitea", "auth_token": gitea.token(MAINTAINER, ["all"])}
+        moved = new.api("POST", "/repos/migrate", repo_name="moved", issues=True, pull_requests=True, **source)
+        repo.git("remote", "add", "origin", moved["clone_url"])
+        stopped_covey.env |= new.env
+        stopped_covey.start()
+        stopped_covey.json("pr", "checkout", number)
+        (note,) = stopped_covey.json("review", "list", "--worktree", f"pr-{number}")["notes"]
+    assert (note["author"], note["held"]) == (MAINTAINER, True)
 
 
 def test_a_push_is_cancelled_by_ctrl_c_and_outlasts_the_host(stopped_covey, github):

@@ -1,13 +1,14 @@
 """The pull requests that Covey follows."""
 
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from covey.features.landing.entry import Asker
 from covey.features.pull_requests.destination import Destination
 from covey.features.pull_requests.forge_text import cleaned
 from covey.features.pull_requests.forges.interface import WORST_FIRST, ByNumber, Check, CheckStatus, Pull
+from covey.features.pull_requests.opening.request import Request
 from covey.features.pull_requests.stored_records import Record, StoredRecords
 from covey.features.worktrees.worktrees import Worktree, Worktrees
 from covey.store.database import Database
@@ -59,6 +60,8 @@ class FollowedPull(Record):
     is_for_review: bool = False
     """Whether the worktree was made from the pull request, so that its failures are not the person's to mend."""
     task: int | None = None
+    guards: Request = field(default_factory=Request)
+    """The check and the allowed files that a caller last gave for a push. They hold for fixes too."""
     fixing: Fixing | None = None
     needs_you: str | None = None
     """Why the person is needed."""
@@ -160,6 +163,9 @@ class FollowedPulls(StoredRecords[FollowedPull]):
     def update(self, followed: FollowedPull, pull: Pull) -> bool:
         """Take in what the forge says of a pull request, and return whether that is news."""
         pull = cleaned(pull)
+        if pull.has_conflicts is None and pull.head == followed.pull.head:
+            # A forge works that out anew whenever the base moves.
+            pull = replace(pull, has_conflicts=followed.pull.has_conflicts)
         is_news = pull != followed.pull
         is_over = pull.head != followed.pull.head or pull.status != "open"
         failed_before = _failed_runs(followed.pull)
@@ -181,6 +187,10 @@ class FollowedPulls(StoredRecords[FollowedPull]):
             self.save(followed)
         return is_news
 
+    def keep_guards(self, followed: FollowedPull, request: Request) -> None:
+        followed.guards = Request(check=request.check, is_check_given=request.is_check_given, allowed=request.allowed)
+        self.save(followed)
+
     def start_fixing(self, followed: FollowedPull, fixing: Fixing) -> None:
         """Begin to fix a pull request, with all its tries. An errand that is under way goes on."""
         fixing.errand = followed.fixing.errand if followed.fixing else None
@@ -190,6 +200,8 @@ class FollowedPulls(StoredRecords[FollowedPull]):
         self.dismiss(followed)
 
     def stop_fixing(self, followed: FollowedPull) -> None:
+        if followed.fixing and followed.fixing.has_stopped:
+            followed.needs_you = None
         followed.fixing = None
         self.save(followed)
 

@@ -11,7 +11,11 @@ from covey.git.program import Git, off_loop
 
 _SETTINGS = r"^remote\.|^branch\..*\.(remote|pushremote|merge)$"
 _REMOTE_LINE = re.compile(r"^(\S+)\t(.*) \((fetch|push)\)", re.MULTILINE)
-_LOGIN_IN_URL = re.compile(r"(?<=://)[^/]*@")
+
+
+def without_login(url: str) -> str:
+    """Return an address without its password or token. The user of an SSH address is no secret, and is needed."""
+    return re.sub(r"(?i)^(https?://)[^/]*@", r"\1", url)
 
 
 def is_same(repository: str | None, other: str | None) -> bool:
@@ -55,7 +59,7 @@ class Remote:
 
     def shown_push_url(self, repository: str) -> str:
         place = self.for_pushing(repository)
-        return _LOGIN_IN_URL.sub("", self.push_url or "" if place == self.name else place)
+        return without_login(self.push_url or "" if place == self.name else place)
 
 
 class Remotes:

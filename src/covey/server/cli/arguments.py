@@ -97,7 +97,7 @@ class _Parser:
         implied = next((one.action for one in self._command.tools.values() if one.chosen_by in self._arguments), None)
         if implied and (words or literal)[:1] != [implied]:
             self._arguments[ACTION] = implied
-        elif (words or literal) and self._command.is_action((words or literal)[0]):
+        elif (words or literal) and self._command.is_action((words or literal)[0], len(words + literal)):
             self._arguments[ACTION] = (words or literal)[0]
             if words:
                 words = words[1:]

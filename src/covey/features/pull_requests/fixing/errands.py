@@ -23,7 +23,6 @@ from covey.features.pull_requests.fixing.rules import MAX_TRIES
 from covey.features.pull_requests.followed import Errand, ErrandKind, Fixing, FollowedPull, FollowedPulls, failure_of
 from covey.features.pull_requests.links import Links
 from covey.features.pull_requests.opening.proposal import Proposer
-from covey.features.pull_requests.opening.request import Request
 from covey.features.pull_requests.opening.submission import Submission, Submissions
 from covey.features.pull_requests.opening.submitter import Submitter
 from covey.features.review.comparer import Comparer
@@ -176,7 +175,9 @@ class Errands:
     async def _submit(self, followed: FollowedPull, fixing: Fixing, errand: Errand, turn: Turn) -> Submission | None:
         """Begin the push of a turn's work, and of nothing else. Return None if there is nothing to push."""
         worktree = self.followed.worktree_of(followed)
-        request = Request(message=_MESSAGES[errand.kind], check=await self.commands.find(worktree, "check"))
+        request = replace(followed.guards, message=_MESSAGES[errand.kind])
+        if not request.is_check_given:
+            request = replace(request, check=await self.commands.find(worktree, "check"))
         proposal = await self.proposer.propose(worktree, request)
         if proposal.existing is None or proposal.existing.url != followed.pull.url:
             raise WrongStateError(f"{worktree.name} is no longer on the branch of an open #{followed.pull.number}.")

@@ -74,7 +74,7 @@ class Follower:
         pull = followed.pull
         if followed.is_for_review:
             return
-        if pull.has_conflicts and before.has_conflicts is False:
+        if pull.has_conflicts and not before.has_conflicts:
             self.alerts.tell_owner(SENDER, f"{followed.label} conflicts with {pull.base_branch}.")
         if pull.review == "approved" != before.review:
             self.alerts.tell_owner(SENDER, f"{followed.label} was approved.")

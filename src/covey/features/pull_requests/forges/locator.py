@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 from urllib.parse import urlsplit
 
-from covey.base.errors import NotSignedInError, UnsupportedError
+from covey.base.errors import ForgeUnreachableError, NotSignedInError, UnsupportedError
 from covey.base.subprocesses import capture_output
 from covey.features.pull_requests.forges.addresses import RemoteAddress
 from covey.features.pull_requests.forges.gitea.logins import Login, find_login
@@ -62,10 +62,17 @@ class Forges:
         from covey.features.pull_requests.forges.gitea.probe import is_gitea
 
         address = await _without_alias(address, env)
-        if not await is_gitea(address.site, env):
+        try:
+            is_known_kind = await is_gitea(address.site, env)
+        except ForgeUnreachableError:
+            # Over SSH the address of the site is only a guess.
+            if address.scheme != "ssh":
+                raise
+            is_known_kind = False
+        if not is_known_kind:
             raise UnsupportedError(
-                f"{address.host} is not GitHub, Gitea or Forgejo, as far as Covey can tell; if it is GitHub "
-                f"Enterprise, run `gh auth login --hostname {address.host}`."
+                f"No GitHub, Gitea or Forgejo is known at {address.host}; if there is one, run `gh auth login "
+                f"--hostname {address.host}` or `tea login add`, or set GITEA_INSTANCE_URL beside GITEA_TOKEN."
             )
         token = _bare_token(env)
         if not token or self._server_of(token):

@@ -184,6 +184,9 @@ def _compare(
     lacking = commits_of(git, tip, [files.head, base]) if tip else []
     has_news = tip is None or bool(files.uncommitted) or not git.is_ancestor(files.head, tip)
     is_forced = tip is not None and has_news and not git.is_ancestor(tip, files.head)
+    if tip and is_forced and not lacking:
+        # The branch is a part of the base, and all the same its commits must not be taken off it.
+        lacking = commits_of(git, tip, [files.head])
     replaced = len(lacking) if is_forced else 0
     push = Push(destination, branch, files.snapshot.commit, fork_point, tip, has_news, is_forced, replaced)
     return Comparison(files, base, push, commits, lacking)

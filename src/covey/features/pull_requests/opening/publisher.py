@@ -125,6 +125,8 @@ class Publisher:
         request = submission.request
         followed = self.followed.attach(worktree, submission.push.local_branch, submission.push.destination, pull)
         self.tasks.link(followed, request.task)
+        if request.is_check_given or request.allowed or request.fix:
+            self.followed.keep_guards(followed, request)
         if request.fix:
             self.followed.start_fixing(followed, Fixing(submission.asker))
         if request.repository and submission.asker.is_owner:

@@ -18,6 +18,8 @@ class Request:
     branch: str | None = None
     message: str | None = None
     check: WorktreeCommand | None = None
+    is_check_given: bool = False
+    """Whether the caller named the check, or said that none runs. Otherwise it is the workspace's."""
     allowed: tuple[str, ...] = ()
     """The files that may hold conflict markers or secrets."""
     force: bool = False

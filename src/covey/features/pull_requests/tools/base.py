@@ -8,7 +8,7 @@ from covey.access.policy.policy import Group, Risk
 from covey.api.arguments import NOT_MCP, Args, Word, WorkspaceRef
 from covey.api.scope import WorkspaceResolver
 from covey.api.tool import A, Call, R, Tool
-from covey.base.errors import NotFoundError
+from covey.base.errors import AmbiguousError, NotFoundError
 from covey.features.pull_requests.followed import FollowedPull, FollowedPulls
 from covey.features.worktrees.worktrees import Worktree, Worktrees
 
@@ -40,7 +40,22 @@ class PullTool(Tool[A, R]):
     followed: FollowedPulls
 
     async def worktree(self, call: Call, args: OnePullArgs) -> Worktree:
-        return await self.worktrees.find(self.resolver.workspace(call, args.workspace), args.name)
+        """Return the worktree that a call names. A number may be a pull request's, as well as a pane's."""
+        workspace = self.resolver.workspace(call, args.workspace)
+        number = args.name.removeprefix("#")
+        pairs = ((one, self.followed.of(one)) for one in self.worktrees.of(workspace))
+        by_number = [one for one, followed in pairs if followed and str(followed.pull.number) == number]
+        try:
+            named = await self.worktrees.find(workspace, args.name)
+        except NotFoundError:
+            if len(by_number) != 1:
+                raise
+            return by_number[0]
+        if by_number and all(one.id != named.id for one in by_number) and not named.answers_to(args.name):
+            raise AmbiguousError(
+                f"Pane {number} is in {named.name}, and #{number} is from {by_number[0].name}; give one of those names."
+            )
+        return named
 
     def pull_of(self, worktree: Worktree) -> FollowedPull:
         if followed := self.followed.of(worktree):

@@ -5,7 +5,7 @@ from covey.api.results import Done
 from covey.api.tool import Call, Plan
 from covey.features.pull_requests.forges.addresses import with_repository
 from covey.features.pull_requests.references import Projects
-from covey.features.pull_requests.remotes import is_same
+from covey.features.pull_requests.remotes import is_same, without_login
 from covey.features.pull_requests.tools.base import PullsArgs, PullTool
 from covey.git.program import off_loop
 from covey.workspace.names import numbered
@@ -34,7 +34,7 @@ class ForkRepository(PullTool[PullsArgs, Forked]):
             name = next((one.name for one in siblings if is_same(one.push_repository, fork.name)), None)
             if name is None:
                 name = next(name for name in numbered("fork") if name not in project.remotes.names)
-                url = with_repository(origin.url, origin.repository, fork.name)
+                url = with_repository(without_login(origin.url), origin.repository, fork.name)
                 await off_loop(project.checkout.git.run, "remote", "add", "--", name, url)
             return Forked(repository=fork.name, remote=name, done=f"Your fork is {fork.name}, as the remote {name}.")
 

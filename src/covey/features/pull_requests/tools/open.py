@@ -120,6 +120,7 @@ class OpenPull(PullTool[OpenPullArgs, Submitted]):
             branch=args.branch or None,
             message=publishable(args.message or "") or None,
             check=check,
+            is_check_given=bool(args.check or args.no_check),
             allowed=worktree.relative_names(args.allow or ()),
             force=args.force,
             with_base=args.with_base,

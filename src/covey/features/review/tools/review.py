@@ -253,7 +253,8 @@ class SendReviewNotes(ReviewTool[SendReviewArgs, ReviewSent]):
         placed = await self.comparer.placed_notes(target, args.against)
         unsent = [note for note in placed if not (note.queued or note.held)]
         held = sum(note.held for note in placed)
-        of_held = f"It leaves out {counted(held, 'held note')}; `review accept ID` lets one through." if held else ""
+        accept = f"review accept ID --worktree {target.worktree.name}" if target.worktree else "review accept ID"
+        of_held = f"It leaves out {counted(held, 'held note')}; `{accept}` lets one through." if held else ""
         if not unsent:
             advice = f". {of_held}" if held else "; `review add FILE:LINE TEXT` adds one."
             raise NotFoundError(f"There are no notes to send{advice}")

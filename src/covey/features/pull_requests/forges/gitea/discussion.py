@@ -41,7 +41,7 @@ class Discussion:
         return hashlib.sha256(ascii([one.comment for one in self.said]).encode()).hexdigest()[:16]
 
     async def comments(self, writers: Writers) -> list[Comment]:
-        return [replace(one.comment, can_write=await writers.include(one.author)) for one in self.said]
+        return [replace(one.comment, can_write=await writers.wrote(one.author, one.moment)) for one in self.said]
 
     async def verdict(self, writers: Writers) -> ReviewStatus:
         latest: dict[int, Review] = {}

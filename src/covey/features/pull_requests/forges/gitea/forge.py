@@ -59,6 +59,8 @@ class Gitea:
         async with self._api.session() as session:
             parent = await session.get(repo_path(name), Repo, name)
             user = await session.get("/user", User, "this login's account")
+            if parent.full_name.partition("/")[0].lower() == user.login.lower():
+                raise ForgeRefusedError(f"{parent.full_name} is your own repository, so it needs no fork.")
             # A fork may have any name.
             path = f"/repos/search?uid={user.id}&exclusive=true&mode=fork"
             async with aclosing(session.pages(path, Found, name, lambda found: len(found.data))) as pages:
@@ -130,7 +132,7 @@ class Gitea:
             found = await session.get(path, Ticket, f"issue {number} of {repository}")
             if found.pull_request:
                 raise NotFoundError(f"Number {number} of {repository} is a pull request; give the number of an issue.")
-            can_write = await Writers(session, repository).include(found.user)
+            can_write = await Writers(session, repository).wrote(found.user, found.created_at)
         is_open = found.state == "open"
         return Issue(found.number, found.html_url, found.title, found.body, found.user.login, can_write, is_open)
 

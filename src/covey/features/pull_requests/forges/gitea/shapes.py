@@ -52,6 +52,9 @@ class Repo(Named):
     parent: Named | None = None
     archived: bool = False
     mirror: bool = False
+    original_url: str = ""
+    """Where the repository was migrated from."""
+    created_at: AwareDatetime | None = None
 
 
 class Found(Shape):
@@ -155,6 +158,7 @@ class LineComment(IssueComment):
 class Ticket(Shape):
     """An issue, or a pull request that was asked for as one."""
 
+    created_at: AwareDatetime
     number: int
     html_url: str
     title: str

@@ -5,9 +5,10 @@ who may push. In an organization's repository it also holds the teams that may o
 """
 
 import asyncio
+from datetime import datetime
 
 from covey.features.pull_requests.forges.gitea.api import ROOT, Session, repo_path, segment
-from covey.features.pull_requests.forges.gitea.shapes import Membership, Permission, Team, User
+from covey.features.pull_requests.forges.gitea.shapes import Membership, Permission, Repo, Team, User
 
 # What the list of a repository's teams answers if a person owns it.
 HAS_NO_TEAMS = 405
@@ -26,6 +27,7 @@ class Writers:
         self._assignees: set[int] | None = None
         self._teams: list[Team] | None = None
         self._all_assignees_push = False
+        self._described: Repo | None = None
 
     async def include(self, user: User) -> bool:
         """Whether the server confirms that someone may push."""
@@ -34,6 +36,15 @@ class Writers:
                 # Deleted accounts and that of Actions have numbers below one.
                 self._known[user.id] = user.id > 0 and await self._confirm(user)
             return self._known[user.id]
+
+    async def wrote(self, user: User, moment: datetime) -> bool:
+        """Whether a writer wrote some text. All that a migration has brought bears the name of whoever ran that."""
+        if not await self.include(user):
+            return False
+        if self._described is None:
+            self._described = await self._session.get(self._path, Repo, self._repository)
+        migrated = self._described.created_at if self._described.original_url else None
+        return migrated is None or moment > migrated
 
     async def _confirm(self, user: User) -> bool:
         if self._assignees is None:

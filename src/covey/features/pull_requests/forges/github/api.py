@@ -28,6 +28,8 @@ class Api:
         self.host = host
         self._transport = transport
         self._quota = quota
+        self._rest_quota = Quota(host)
+        """REST has a limit of its own, and only logs, permissions and forks wait for that."""
         self._pause = failures.PAUSE_SECONDS
         self._batch = MAX_BATCH
         self._batch_cut_at = 0.0
@@ -95,7 +97,9 @@ class Api:
         return envelope.data
 
     async def _send(self, request: Request) -> tuple[Reply, Envelope]:
+        own_quota = self._quota if request.path == "graphql" else self._rest_quota
         self._quota.check()
+        own_quota.check()
         reply = await self._transport.send(request)
         if failures.is_signed_out(reply):
             # The limit that such a reply states is a stranger's, and would hold back the next login.
@@ -103,11 +107,12 @@ class Api:
         envelope = Envelope() if request.is_log and reply.status == 200 else _envelope(reply)
         limit, remaining, reset = (reply.number(f"x-ratelimit-{name}") for name in ("limit", "remaining", "reset"))
         if limit and remaining is not None and reset:
-            self._quota.observe(limit, remaining, reset)
+            own_quota.observe(limit, remaining, reset)
         self._quota.spend(_cost(envelope))
         if until := failures.limited_until(reply, envelope, time.time(), self._pause):
             self._pause = min(2 * self._pause, HOUR)
-            raise self._quota.refuse_until(until)
+            # A secondary limit, which comes while some of the hour's is left, holds for both.
+            raise (own_quota if remaining == 0 else self._quota).refuse_until(until)
         self._pause = failures.PAUSE_SECONDS
         return reply, envelope
 
