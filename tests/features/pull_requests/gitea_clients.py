@@ -3,7 +3,7 @@
 import asyncio
 import json
 import threading
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from covey.features.pull_requests.forges.gitea.forge import Gitea
@@ -65,7 +65,9 @@ def serving(answer, tls=None):
             for name, value in (headers | {"Content-Length": len(data)}).items():
                 self.send_header(name, str(value))
             self.end_headers()
-            self.wfile.write(data)
+            # A client may refuse an answer by its length.
+            with suppress(ConnectionError):
+                self.wfile.write(data)
 
         do_POST = do_PATCH = do_GET
 

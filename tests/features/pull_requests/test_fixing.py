@@ -96,7 +96,7 @@ def test_only_comments_by_people_with_write_access_go_unasked(here, coder):
 @pytest.mark.parametrize("giver", ["workspace", "request"])
 def test_a_fix_that_fails_the_check_here_goes_back_and_counts_as_a_try(here, coder, giver):
     check = "test -f right || { echo wrong again; exit 1; }"
-    here.covey.json(*(["isolate"] if giver == "workspace" else ["pr", "one"]), "--check", check)
+    here.covey.json(*(["isolate"] if giver == "workspace" else ["pr", "one", "--fix"]), "--check", check)
     failed = fail(here)
     coder.answers({"wrong": "x"})
     assert "> wrong again" in coder.answers({"right": "x"})

@@ -4,6 +4,7 @@ from covey.api.feature import Feature
 from covey.features.pull_requests import topics
 from covey.features.pull_requests.fixing.errands import Errands
 from covey.features.pull_requests.fixing.fixer import Fixer
+from covey.features.pull_requests.fixing.pusher import FixPusher
 from covey.features.pull_requests.followed import FollowedPulls
 from covey.features.pull_requests.following.comment_notes import CommentNotes
 from covey.features.pull_requests.following.finder import Finder
@@ -58,6 +59,7 @@ FEATURE = Feature(
         Finder,
         Refresher,
         Errands,
+        FixPusher,
         Fixer,
         NeedsYou,
         PullViews,

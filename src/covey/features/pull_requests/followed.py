@@ -61,7 +61,7 @@ class FollowedPull(Record):
     """Whether the worktree was made from the pull request, so that its failures are not the person's to mend."""
     task: int | None = None
     guards: Request = field(default_factory=Request)
-    """The check and the allowed files that a caller last gave for a push. They hold for fixes too."""
+    """The check and the allowed files that were given along with `--fix`. They hold for the fixes too."""
     fixing: Fixing | None = None
     needs_you: str | None = None
     """Why the person is needed."""

@@ -8,6 +8,7 @@ from covey.base.errors import CoveyError, ForgeUnreachableError, LimitError, Tim
 from covey.base.signals import background, until
 from covey.features.landing.lanes import unexpected
 from covey.features.pull_requests.fixing.errands import Errands
+from covey.features.pull_requests.fixing.pusher import FixPusher
 from covey.features.pull_requests.fixing.rules import HandOver, NeedPerson, Step, Wait, next_step
 from covey.features.pull_requests.followed import Fixing, FollowedPull, FollowedPulls, failure_of, overall
 from covey.features.pull_requests.opening.submission import Submissions
@@ -25,6 +26,7 @@ class Fixer:
 
     followed: FollowedPulls
     errands: Errands
+    pusher: FixPusher
     notes: NoteStore
     submissions: Submissions
     submitter: Submitter
@@ -75,7 +77,7 @@ class Fixer:
 
     async def _take_step(self, followed: FollowedPull, fixing: Fixing | None) -> None:
         if fixing and fixing.errand:
-            await self.errands.complete(followed, fixing, fixing.errand)
+            await self.pusher.complete(followed, fixing, fixing.errand)
             return
         match step := self._step(followed):
             case NeedPerson():

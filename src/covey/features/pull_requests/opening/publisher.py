@@ -78,9 +78,8 @@ class Publisher:
             if edit != PullEdit():
                 pull = await link.forge.edit(push.destination.repository, pull.number, edit)
         except CoveyError as error:
-            if not push.has_news or (
-                is_new_branch and existing is None and await _take_back(submission, work, link, error)
-            ):
+            is_taken_back = is_new_branch and existing is None and await _take_back(submission, work, link, error)
+            if is_taken_back or not push.has_news:
                 raise
             await off_loop(_put_on_branch, submission, work, link)
             raise ERRORS_BY_CODE[error.code](
@@ -125,9 +124,8 @@ class Publisher:
         request = submission.request
         followed = self.followed.attach(worktree, submission.push.local_branch, submission.push.destination, pull)
         self.tasks.link(followed, request.task)
-        if request.is_check_given or request.allowed or request.fix:
-            self.followed.keep_guards(followed, request)
         if request.fix:
+            self.followed.keep_guards(followed, request)
             self.followed.start_fixing(followed, Fixing(submission.asker))
         if request.repository and submission.asker.is_owner:
             self.router.remember(worktree, submission.push.destination)
