@@ -53,7 +53,7 @@ class PullTool(Tool[A, R]):
             return by_number[0]
         if by_number and all(one.id != named.id for one in by_number) and not named.answers_to(args.name):
             raise AmbiguousError(
-                f"Pane {number} is in {named.name}, and #{number} is from {by_number[0].name}; give one of those names."
+                f"That number fits a pane in {named.name} and the pull request of {by_number[0].name}; give the name."
             )
         return named
 
