@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from covey.agents.delivery.progress import Progress
 from covey.agents.delivery.turn_machine import (
+    LULL_SECONDS,
     CheckTranscript,
     Entered,
     HookHeard,
@@ -315,3 +316,23 @@ def test_every_turn_ends_once_and_with_no_reply_but_its_own(chance):
             TranscriptRead(run.pane, None),
         ):
             assert step(ended, event) == (ended, [])
+
+
+def test_a_first_report_of_work_just_before_a_lull_ends_is_not_taken_for_a_whole_turn():
+    run = Run(hooks_work=False)
+    run.wait(LULL_SECONDS - 0.001)
+    # The frame that comes with the report is half drawn, so the pane is still judged to be idle.
+    run.step(Reported(StatusReport("working")))
+    assert (run.wait(0.01), run.state.progress.rest) == (None, None)
+
+
+def test_an_agent_that_only_looked_idle_before_its_receipt_is_followed_on():
+    run = Run(hooks_work=False)
+    run.show("working")
+    run.show("idle")
+    run.wait()
+    assert run.state.phase == "seeking end"
+    run.show("working")
+    run.hear(STARTED)
+    run.show("blocked", None)
+    assert (run.wait(1000), run.shown.status) == (None, "blocked")

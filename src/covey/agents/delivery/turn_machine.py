@@ -194,6 +194,9 @@ def folder_search(state: TurnState, pane: PaneSnapshot, is_found: bool) -> Liter
 
 def _after_report(state: TurnState, report: StatusReport) -> TurnState:
     if report.state == "working":
+        if state.phase == "lull" and not state.progress.was_busy:
+            # The pane has yet to be judged by this report, and the lull before it says nothing of the turn's end.
+            state = state.to("watching")
         return replace(state, progress=state.progress.busy())
     if report.state in _RESTS:
         return replace(state, progress=state.progress.resting(_RESTS[report.state]), error=report.message)
@@ -325,7 +328,9 @@ def _seek_end(state: TurnState, pane: PaneSnapshot, found: Progress | None) -> T
     # After Esc an agent may record nothing, and its report has said all there is to say.
     if ending or progress.rest == "idle":
         return _decide_unless_gap(state, pane)
-    if progress.rest == "looks idle" and pane.judgement.state != "idle":
+    # Work that comes before the receipt takes the rest back.
+    is_at_work_again = not progress.over and not pane.agent_is_gone
+    if is_at_work_again or (progress.rest == "looks idle" and pane.judgement.state != "idle"):
         return _watch_again(state, pane)
     return _read_again(state) or _decide_unless_gap(state, pane)
 
