@@ -16,7 +16,7 @@ T = TypeVar("T")
 _SAID_CHARACTERS = 1000
 
 
-async def attempt(git: Git, what: str, *args: str) -> subprocesses.ProgramResult:
+async def _attempt(git: Git, what: str, *args: str) -> subprocesses.ProgramResult:
     """Run a git command, and return how it ended. `what` names it in the error if it never does."""
     ran = await subprocesses.run(["git", *git.options, *args], git.folder, git.env, program.LIMIT_SECONDS)
     if ran.code is None:
@@ -26,14 +26,14 @@ async def attempt(git: Git, what: str, *args: str) -> subprocesses.ProgramResult
 
 async def run(git: Git, *args: str) -> None:
     """Run a git command whose output is not needed."""
-    ran = await attempt(git, f"`git {args[0]}`", *args)
+    ran = await _attempt(git, f"`git {args[0]}`", *args)
     if ran.code:
         raise GitError(f"`git {args[0]}` failed: {output_tail.last_output_line(ran.output).rstrip('.')}.")
 
 
 async def run_hook(git: Git, hook: str, *args: str) -> None:
     """Run one of the repository's hooks, if it has that one."""
-    ran = await attempt(git, f"The {hook} hook", "hook", "run", "--ignore-missing", hook, "--", *args)
+    ran = await _attempt(git, f"The {hook} hook", "hook", "run", "--ignore-missing", hook, "--", *args)
     if ran.code:
         said = " ".join(ran.output.split())[-_SAID_CHARACTERS:].rstrip(".") or f"exit code {ran.code}"
         raise GitError(f"The {hook} hook refused, so nothing was committed: {said}.")

@@ -42,9 +42,8 @@ def is_merged(git: Git, work: str, base: str, start: str | None = None) -> bool:
 
 def has_only_caught_up(git: Git, branch: str, start: str) -> bool:
     """Whether a branch's reflog shows that it began at `start`, and has only been moved to others' commits since."""
-    log = git.maybe("log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", f"refs/heads/{branch}", "--")
-    entries = [line.partition(" ") for line in (log or "").split("\n")]
-    return entries[-1][0] == start and all(_ONLY_MOVES.match(action) for _, _, action in entries)
+    entries = git.reflog(branch)
+    return bool(entries) and entries[-1][0] == start and all(_ONLY_MOVES.match(action) for _, action in entries)
 
 
 def _candidates(git: Git, work: str, fork: str, base: str, paths: set[str]) -> Iterator[str]:

@@ -169,6 +169,12 @@ class Git:
         """Return `sha1` or `sha256`. No commit of one kind can be fetched into the other, or named in its trees."""
         return self.text("rev-parse", "--show-object-format")
 
+    def reflog(self, branch: str) -> list[tuple[str, str]]:
+        """Return each commit that a branch has been at, newest first, with the action that put it there."""
+        options = ("--walk-reflogs", "--no-show-signature", "--format=%H %gs")
+        log = self.maybe("log", *options, f"refs/heads/{branch}", "--")
+        return [line.partition(" ")[::2] for line in (log or "").split("\n") if line]
+
     def stashes(self) -> list[str]:
         return (self.maybe("rev-list", "--walk-reflogs", "refs/stash", "--") or "").split()
 

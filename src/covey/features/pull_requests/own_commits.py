@@ -33,19 +33,13 @@ def commits_of(git: Git, tip: str, without: Collection[str]) -> list[Commit]:
     return [Commit(*(one_line(field, _SUBJECT_LENGTH) for field in commit)) for commit in fields]
 
 
-def _reflog(git: Git, branch: str) -> list[tuple[str, str]]:
-    """Return each commit that a branch has been at, with the action that put it there."""
-    log = git.maybe("log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", f"refs/heads/{branch}", "--")
-    return [line.partition(" ")[::2] for line in (log or "").split("\n") if line]
-
-
 def others_among(git: Git, branch: str, commits: list[Commit], made: Collection[str]) -> list[Commit]:
     """Return those of some commits, oldest first, that are not the person's own work on a local branch.
 
     A commit is their own if it was made on the branch, or has been on it and has them as its author. One that they
     made on another machine is not, since nothing here has its changes. `made` are Covey's own, which no branch has yet.
     """
-    reflog = _reflog(git, branch)
+    reflog = git.reflog(branch)
     made_here = {*made, *(commit for commit, action in reflog if action.startswith("commit"))}
     email = (git.maybe("var", "GIT_AUTHOR_IDENT") or "").partition("<")[2].partition(">")[0].casefold()
     never_here = {one.id for one in commits_of(git, commits[-1].id, [*made, *(commit for commit, _ in reflog)])}
@@ -56,7 +50,7 @@ def others_among(git: Git, branch: str, commits: list[Commit], made: Collection[
 
 def has_work_made_on(git: Git, commit: str, worktree: Worktree, branch: str) -> bool:
     """Whether a commit holds any that was made on a worktree's branch."""
-    made = {one for one, action in _reflog(git, branch) if action.startswith(("commit", "cherry-pick"))}
+    made = {one for one, action in git.reflog(branch) if action.startswith(("commit", "cherry-pick"))}
     return _holds_any(git, commit, made, worktree)
 
 
@@ -86,7 +80,7 @@ def own_upstream(git: Git, worktree: Worktree, branch: str) -> str | None:
 
 
 def was_renamed(git: Git, old: str, new: str) -> bool:
-    return any(action.startswith(f"Branch: renamed refs/heads/{old} to ") for _, action in _reflog(git, new))
+    return any(action.startswith(f"Branch: renamed refs/heads/{old} to ") for _, action in git.reflog(new))
 
 
 def unpublished_of_base(git: Git, worktree: Worktree, among: list[Commit]) -> list[Commit]:

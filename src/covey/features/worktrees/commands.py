@@ -91,6 +91,12 @@ class WorktreeCommands:
             return None
         return WorktreeCommand(kind, text, allowed=self.is_approved(worktree, text))
 
+    async def choose_check(self, worktree: Worktree, given: str | None, *, no_check: bool) -> WorktreeCommand | None:
+        """Return the check that a caller gave, or else the worktree's usual one unless they asked for none."""
+        if given:
+            return WorktreeCommand("check", given, allowed=True)
+        return None if no_check else await self.find(worktree, "check")
+
     def is_approved(self, worktree: Worktree, text: str) -> bool:
         return _TrustedCommand(worktree.repository, text) in self._trust
 

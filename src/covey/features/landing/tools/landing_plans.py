@@ -21,7 +21,7 @@ from covey.features.landing.tools.finish_args import FinishArgs
 from covey.features.landing.tools.queue_plans import INTERRUPTED, follow_on_loss
 from covey.features.landing.unattended import UnattendedEntries, not_merged
 from covey.features.landing.views import FinishAnswer, answer_for
-from covey.features.worktrees.commands import WorktreeCommand, WorktreeCommands
+from covey.features.worktrees.commands import WorktreeCommands
 from covey.features.worktrees.worktrees import Worktree, Worktrees
 from covey.git.names import name_list
 from covey.workspace.panes import Panes
@@ -81,9 +81,7 @@ class LandingPlans:
         return Plan(sentence, act, detail, risk=risk, stoppable=True, act_later=act_after_card)
 
     async def _request(self, call: Call, worktree: Worktree, args: FinishArgs, group: str) -> Entry:
-        check = WorktreeCommand("check", args.check, allowed=True) if args.check else None
-        if not (check or args.no_check):
-            check = await self.commands.find(worktree, "check")
+        check = await self.commands.choose_check(worktree, args.check, no_check=args.no_check)
         options = FinishOptions(
             into=args.into,
             message=(args.message or "").strip() or None,

@@ -22,7 +22,7 @@ from covey.features.pull_requests.tools.base import OnePullArgs, PullTool, not_o
 from covey.features.pull_requests.tools.waiting import SubmissionWaits
 from covey.features.rooms.roster import Roster
 from covey.features.rooms.tasks import Tasks
-from covey.features.worktrees.commands import WorktreeCommand, WorktreeCommands
+from covey.features.worktrees.commands import WorktreeCommands
 from covey.features.worktrees.worktrees import Worktree
 
 Name = Annotated[Word, Field(max_length=250)]
@@ -106,9 +106,7 @@ class OpenPull(PullTool[OpenPullArgs, Submitted]):
         return Plan(_sentence(proposal), act, described(proposal), risk=Risk(_warning(proposal)), stoppable=True)
 
     async def _request(self, call: Call, worktree: Worktree, args: OpenPullArgs) -> Request:
-        check = WorktreeCommand("check", args.check, allowed=True) if args.check else None
-        if not (check or args.no_check):
-            check = await self.commands.find(worktree, "check")
+        check = await self.commands.choose_check(worktree, args.check, no_check=args.no_check)
         if args.task:
             self.tasks.get(args.task, None if call.caller.acts_for_owner else self.roster.room(call, None).id)
         request = Request(
