@@ -12,6 +12,7 @@ from tests.lab.clients import crash
 from tests.lab.forges import MAINTAINER, STRANGER
 from tests.lab.forges.gitea import GiteaLab
 from tests.lab.model import Step
+from tests.lab.panes import only_card
 from tests.lab.repos import Repo
 from tests.lab.waiting import eventually
 
@@ -174,3 +175,20 @@ def test_a_real_agent_fixes_a_failed_check_on_a_real_gitea(stopped_lab, gitea):
     (prompt,) = set(prompts_seen(stopped_lab))
     assert "> FAILED test_one: not mended" in prompt
     assert tree.git("show", f"{project.tip()}:one.txt") == "mended"
+
+
+def test_a_real_agent_opens_a_pull_request_over_mcp_once_the_person_allows_it(stopped_lab, gitea):
+    project = HostedProject.start(stopped_lab.covey, gitea)
+    covey, model = project.covey, stopped_lab.model
+    tree = project.worktree()
+    pane = start(stopped_lab, "claude", "--cwd", tree.path)
+    model.say(tool=stopped_lab.agent("claude").mcp("pr", {"name": "one", "title": "Add one"}))
+    told = model.say("It is open.")
+    turn = covey.json("prompt", pane, "Open a pull request", "--no-wait")["turn"]
+    card = only_card(covey)
+    assert ("Branch: covey/one, into main" in card["detail"], project.tip()) == (True, None)
+    covey.json("approve", card["id"])
+    assert covey.json("wait", "--turn", turn)["reply"] == "It is open."
+    assert project.pull()["url"] in told.request.tool_result
+    assert [pull["title"] for pull in project.hosted.pulls().values()] == ["Add one"]
+    assert tree.git("show", f"{project.tip()}:one.txt") == "one"
