@@ -14,13 +14,14 @@ from covey.agents.transcripts.entries import (
     Entry,
     Limit,
     ModelUsed,
+    Request,
     Said,
     Title,
     Tokens,
     ToolResult,
     ToolUse,
 )
-from covey.agents.transcripts.lines import Header, JsonLinesFormat, dashed
+from covey.agents.transcripts.lines import Header, JsonLinesFormat, dashed, newest_first
 from covey.agents.transcripts.source import Env, configured, home
 from covey.base.processes import environment_of
 
@@ -68,6 +69,21 @@ def _from_agent(record: Record) -> Iterator[Entry]:
         yield ModelUsed(text_at(message, "model"))
     if dig(message, "stop_reason") not in (None, "tool_use", "pause_turn"):
         yield End("answered")
+
+
+def _request(record: Record) -> Request:
+    usage = dig(record, "message", "usage")
+    return Request(
+        key=text_at(record, "message", "id"),
+        model=text_at(record, "message", "model"),
+        time=time_at(record, "timestamp"),
+        input=count_at(usage, "input_tokens"),
+        output=count_at(usage, "output_tokens"),
+        cache_read=count_at(usage, "cache_read_input_tokens"),
+        cache_write=count_at(usage, "cache_creation_input_tokens"),
+        cache_write_1h=count_at(usage, "cache_creation", "ephemeral_1h_input_tokens"),
+        fast=dig(usage, "speed") == "fast",
+    )
 
 
 class Claude(JsonLinesFormat):
@@ -119,6 +135,15 @@ class Claude(JsonLinesFormat):
             yield Title(text_at(record, "aiTitle"))
         elif kind == "custom-title":
             yield Title(text_at(record, "customTitle"), chosen=True)
+
+    def related_files(self, path: Path, conversation: str) -> Iterable[Path]:
+        return path.with_suffix("").glob("subagents/**/*.jsonl")
+
+    def requests(self, paths: Iterable[Path]) -> Iterator[Request]:
+        # Each block of a message has a row with the usage so far, so only the last row's is whole.
+        for record in newest_first(paths, b'"usage"'):
+            if record.get("type") == "assistant":
+                yield _request(record)
 
 
 FORMAT = Claude()

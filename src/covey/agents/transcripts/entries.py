@@ -1,7 +1,7 @@
 """What a conversation is made of, in no agent's own dialect."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from covey.agents.hooks.events import Started
@@ -112,6 +112,36 @@ class Title:
 Entry = Started | Said | ProposedPlan | Reviewer | ToolUse | ToolResult | End | Tokens | ModelUsed | Limit | Title
 Fate = Literal["collected", "awaited", "left"]
 """What became of a call's result: the model has it, the model is waiting for it, or the model went on without it."""
+
+
+@dataclass(frozen=True)
+class Request:
+    """The tokens of one request to a model. Subagents make requests too, so these are kept apart from the rows."""
+
+    key: str
+    """The id that all records of the request share. A request without one is recorded only once."""
+    model: str
+    time: float | None
+    input: int
+    """The input tokens that were neither read from a cache nor written to one."""
+    output: int
+    """The output tokens, with those of reasoning."""
+    cache_read: int = 0
+    cache_write: int = 0
+    cache_write_1h: int = 0
+    """The part of `cache_write` that is kept for an hour, which costs more."""
+    fast: bool = False
+    """Whether the model ran in its fast mode, which costs more."""
+    count: int = 1
+    """The number of requests in these figures, where an agent records only their sum."""
+
+    @property
+    def whole_input(self) -> int:
+        return self.input + self.cache_read + self.cache_write
+
+    def without_cached_input(self) -> "Request":
+        """Return the request with its cached tokens taken out of `input`, for an agent that counts them in both."""
+        return replace(self, input=max(0, self.input - self.cache_read - self.cache_write))
 
 
 @dataclass(frozen=True)

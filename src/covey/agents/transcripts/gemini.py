@@ -6,8 +6,8 @@ from pathlib import Path
 from covey.agents.hooks.events import Started
 from covey.agents.json_access import Record, count_at, dig, records_at, text_at, time_at
 from covey.agents.transcripts import genai
-from covey.agents.transcripts.entries import End, Entry, ModelUsed, Said, Title, Tokens, ToolUse
-from covey.agents.transcripts.lines import Header, JsonLinesFormat
+from covey.agents.transcripts.entries import End, Entry, ModelUsed, Request, Said, Title, Tokens, ToolUse
+from covey.agents.transcripts.lines import Header, JsonLinesFormat, newest_first
 from covey.agents.transcripts.source import Env, configured, home, record_in
 
 _OWN_WORDS = ("<session_context>", "<hook_context>")
@@ -35,6 +35,18 @@ def _from_agent(record: Record) -> Iterator[Entry]:
     yield ModelUsed(text_at(record, "model"))
     if text and not calls:
         yield End("answered")
+
+
+def _request(message: Record) -> Request:
+    tokens = message.get("tokens")
+    return Request(
+        key=text_at(message, "id"),
+        model=text_at(message, "model"),
+        time=time_at(message, "timestamp"),
+        input=count_at(tokens, "input") + count_at(tokens, "tool"),
+        output=count_at(tokens, "output") + count_at(tokens, "thoughts"),
+        cache_read=count_at(tokens, "cached"),
+    ).without_cached_input()
 
 
 class Gemini(JsonLinesFormat):
@@ -79,6 +91,18 @@ class Gemini(JsonLinesFormat):
                 yield End("failed", text)
             case None if title := text_at(record, "$set", "summary"):
                 yield Title(title)
+
+    def related_files(self, path: Path, conversation: str) -> Iterable[Path]:
+        # A conversation that was resumed can have a second file.
+        namesakes = self.opened(path.parent.glob("session-*.jsonl"))
+        yield from (file.path for file in namesakes if file.id == conversation and file.path != path)
+        yield from (file for file in path.parent.glob("*/*.jsonl") if file.parent.name == conversation)
+
+    def requests(self, paths: Iterable[Path]) -> Iterator[Request]:
+        for record in newest_first(paths, b'"tokens"'):
+            for message in records_at(record, "$set", "messages") or [record]:
+                if message.get("type") == "gemini":
+                    yield _request(message)
 
 
 FORMAT = Gemini()

@@ -13,7 +13,7 @@ from stat import S_ISREG
 from typing import BinaryIO, ClassVar
 
 from covey.agents.json_access import Record, parsed, time_at
-from covey.agents.transcripts.entries import MAX_LINE, TOO_LONG, Entry, Row, Said, Title
+from covey.agents.transcripts.entries import MAX_LINE, TOO_LONG, Entry, Request, Row, Said, Title
 from covey.agents.transcripts.source import Env, Format, Summary, Transcript, stamp_of
 
 _CHUNK = 1 << 16
@@ -57,6 +57,24 @@ def head(path: Path) -> Iterator[Record]:
         yield from map(parsed, islice(iter(lambda: file.readline(MAX_LINE), b""), _HEAD_LINES))
 
 
+def oldest_first(paths: Iterable[Path], *marks: bytes) -> Iterator[Record]:
+    """Yield each file's records from its start. Only a line that has one of the marks is parsed."""
+    for path in paths:
+        with suppress(OSError), path.open("rb") as file:
+            while line := file.readline(MAX_LINE):
+                if any(mark in line for mark in marks):
+                    yield parsed(line)
+
+
+def newest_first(paths: Iterable[Path], mark: bytes) -> Iterator[Record]:
+    """Yield each file's records from its end. Only a line that has the mark is parsed."""
+    for path in paths:
+        with suppress(OSError), path.open("rb") as file:
+            for _, line in _backwards(file, file.seek(0, os.SEEK_END)):
+                if line and mark in line:
+                    yield parsed(line)
+
+
 def dashed(folder: str) -> str:
     """Return a folder's name as JavaScript makes it, with a dash for each UTF-16 unit that is no letter or digit."""
     return re.sub(r"[^a-zA-Z0-9]", lambda found: "--" if found[0] > "\uffff" else "-", folder)
@@ -72,6 +90,8 @@ class Header:
     begun: float | None
     listed: bool = True
     """Whether the conversation is listed, as a subagent's is not."""
+    owner: str = ""
+    """The id of the conversation that a subagent works for, if its file says."""
 
 
 class JsonLinesFormat(Format):
@@ -98,6 +118,14 @@ class JsonLinesFormat(Format):
     @abstractmethod
     def header(self, record: Record) -> Header | None:
         """Return the file's header, or None if this record does not say."""
+
+    @abstractmethod
+    def requests(self, paths: Iterable[Path]) -> Iterator[Request]:
+        """Yield the requests in a conversation's files, as `Transcript.requests` gives them."""
+
+    def related_files(self, path: Path, conversation: str) -> Iterable[Path]:
+        """Return the other files that hold requests of the conversation in this one, such as its subagents'."""
+        return ()
 
     def time(self, record: Record) -> float | None:
         return time_at(record, "timestamp")
@@ -175,7 +203,7 @@ class JsonLinesTranscript(Transcript):
 
     def __init__(self, format: JsonLinesFormat, path: Path) -> None:
         self._format = format
-        self._path = path
+        self.path = path
         status = path.stat()
         if not S_ISREG(status.st_mode):
             raise LookupError(path)
@@ -185,7 +213,7 @@ class JsonLinesTranscript(Transcript):
 
     def rows(self, before: int | None = None) -> Iterator[Row]:
         replaced: set[str] = set()
-        with suppress(OSError), self._path.open("rb") as file:
+        with suppress(OSError), self.path.open("rb") as file:
             size = file.seek(0, os.SEEK_END)
             for at, line in _backwards(file, size if before is None else min(before, size)):
                 if line is None:
@@ -200,21 +228,24 @@ class JsonLinesTranscript(Transcript):
                         replaced.add(name)
                     yield Row(at, self._format.time(record), list(self._format.entries(record)))
 
+    def requests(self) -> Iterator[Request]:
+        related = self._format.related_files(self.path, self.id)
+        # Opening a pipe would block for ever.
+        return self._format.requests([self.path, *filter(os.path.isfile, related)])
+
     def stamp(self) -> str:
-        return stamp_of(self._path)
+        return stamp_of(self.path)
 
     def folder(self) -> str | None:
         if mark := self._format.folder_mark:
-            with suppress(OSError), self._path.open("rb") as file:
-                for _, line in _backwards(file, file.seek(0, os.SEEK_END)):
-                    folder = self._format.later_folder(parsed(line)) if line and mark in line else ""
-                    if folder:
-                        return folder
-        return self.header.folder or self._format.folder_beside(self._path)
+            for record in newest_first([self.path], mark):
+                if folder := self._format.later_folder(record):
+                    return folder
+        return self.header.folder or self._format.folder_beside(self.path)
 
     def begun(self) -> float | None:
         return self.header.begun
 
     def summary(self) -> Summary:
-        summary = _summary(self._format, self._path, self.stamp())
-        return Summary(self._format.title_beside(self._path, self.id) or summary.title, summary.prompt)
+        summary = _summary(self._format, self.path, self.stamp())
+        return Summary(self._format.title_beside(self.path, self.id) or summary.title, summary.prompt)

@@ -22,5 +22,8 @@ class Omp(Pi):
     def files_of(self, env: Env, folder: str, conversation: str) -> Iterable[Path]:
         return _sessions(env, folder).glob(f"*/*_{conversation}.jsonl")
 
+    def related_files(self, path: Path, conversation: str) -> Iterable[Path]:
+        return path.with_suffix("").glob("**/*.jsonl")
+
 
 FORMAT = Omp()

@@ -9,7 +9,18 @@ from typing import Any
 from covey.agents.hooks.events import Started
 from covey.agents.json_access import Record, count_at, dig, parsed, text_at
 from covey.agents.transcripts.database import connect, select, stamp
-from covey.agents.transcripts.entries import COMPACTED, End, Entry, ModelUsed, Row, Said, Tokens, ToolResult, ToolUse
+from covey.agents.transcripts.entries import (
+    COMPACTED,
+    End,
+    Entry,
+    ModelUsed,
+    Request,
+    Row,
+    Said,
+    Tokens,
+    ToolResult,
+    ToolUse,
+)
 from covey.agents.transcripts.source import Env, Format, Summary, Transcript, data_home
 
 _COUNTED = (("input",), ("output",), ("reasoning",), ("cache", "read"), ("cache", "write"))
@@ -23,6 +34,10 @@ _MESSAGES = """
     SELECT id, time_created, CAST(data AS BLOB) FROM message
     WHERE session_id = ? AND time_created < ? ORDER BY time_created DESC, id DESC"""
 _PARTS = "SELECT CAST(data AS BLOB) FROM part WHERE message_id = ? ORDER BY id"
+_MESSAGES_WITH_SUBAGENTS = """
+    WITH RECURSIVE family(id) AS (
+        SELECT ? UNION SELECT session.id FROM session JOIN family ON session.parent_id = family.id
+    ) SELECT id, CAST(data AS BLOB) FROM message WHERE session_id IN family"""
 _UNTITLED = "New session - "
 
 
@@ -64,6 +79,19 @@ def entries(key: str, message: Record, parts: list[Record]) -> Iterator[Entry]:
         yield from [COMPACTED] if message.get("summary") else _from_agent(message, parts)
 
 
+def _request(key: str, message: Record) -> Request:
+    tokens = message.get("tokens")
+    return Request(
+        key=key,
+        model=text_at(message, "modelID"),
+        time=count_at(message, "time", "created") / 1000 or None,
+        input=count_at(tokens, "input"),
+        output=count_at(tokens, "output") + count_at(tokens, "reasoning"),
+        cache_read=count_at(tokens, "cache", "read"),
+        cache_write=count_at(tokens, "cache", "write"),
+    )
+
+
 class OpenCodeSession(Transcript):
     """One conversation in OpenCode's database."""
 
@@ -77,6 +105,13 @@ class OpenCodeSession(Transcript):
             for key, created, data in database.execute(_MESSAGES, (self.id, 1 << 62 if before is None else before)):
                 parts = [parsed(part) for (part,) in database.execute(_PARTS, (key,))]
                 yield Row(created, created / 1000, list(entries(key, parsed(data), parts)))
+
+    def requests(self) -> Iterator[Request]:
+        with suppress(sqlite3.Error), connect(self._path) as database:
+            for key, data in database.execute(_MESSAGES_WITH_SUBAGENTS, (self.id,)):
+                message = parsed(data)
+                if message.get("role") == "assistant":
+                    yield _request(key, message)
 
     def stamp(self) -> str:
         return stamp(self._path)

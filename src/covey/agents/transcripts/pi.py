@@ -6,8 +6,19 @@ from pathlib import Path
 
 from covey.agents.hooks.events import Started
 from covey.agents.json_access import Record, count_at, dig, records_at, text_at, time_at
-from covey.agents.transcripts.entries import COMPACTED, End, Entry, ModelUsed, Said, Title, Tokens, ToolResult, ToolUse
-from covey.agents.transcripts.lines import Header, JsonLinesFormat
+from covey.agents.transcripts.entries import (
+    COMPACTED,
+    End,
+    Entry,
+    ModelUsed,
+    Request,
+    Said,
+    Title,
+    Tokens,
+    ToolResult,
+    ToolUse,
+)
+from covey.agents.transcripts.lines import Header, JsonLinesFormat, oldest_first
 from covey.agents.transcripts.source import Env, configured, home
 
 
@@ -33,6 +44,20 @@ def _from_agent(message: object) -> Iterator[Entry]:
             yield End("interrupted", "")
         case "error":
             yield End("failed", text_at(message, "errorMessage"))
+
+
+def _request(record: Record, model: str, usage: object) -> Request:
+    return Request(
+        # An id is unique only within its file.
+        key=text_at(record, "id") + text_at(record, "timestamp"),
+        model=model,
+        time=time_at(record, "timestamp"),
+        input=count_at(usage, "input"),
+        output=count_at(usage, "output"),
+        cache_read=count_at(usage, "cacheRead"),
+        cache_write=count_at(usage, "cacheWrite"),
+        cache_write_1h=count_at(usage, "cacheWrite1h"),
+    )
 
 
 class Pi(JsonLinesFormat):
@@ -70,6 +95,23 @@ class Pi(JsonLinesFormat):
                 yield COMPACTED
             case "session_info", _:
                 yield Title(text_at(record, "name"), chosen=True)
+
+    def requests(self, paths: Iterable[Path]) -> Iterator[Request]:
+        model = ""
+        for record in oldest_first(paths, b'"usage"', b'"model_change"'):
+            message = record.get("message")
+            match record.get("type"), dig(message, "role"):
+                case "model_change", _:
+                    model = text_at(record, "modelId") or model
+                case "message", "assistant":
+                    model = text_at(message, "model")
+                    yield _request(record, model, dig(message, "usage"))
+                case "message", _:
+                    # A tool that has asked a model does not say which.
+                    yield _request(record, "", dig(message, "usage"))
+                case _:
+                    # A summary names no model, as the conversation's own writes it.
+                    yield _request(record, text_at(record, "model") or model, record.get("usage"))
 
 
 FORMAT = Pi()

@@ -8,8 +8,8 @@ import psutil
 from covey.agents.hooks.events import Started
 from covey.agents.json_access import Record, count_at, dig, parsed, text_at, time_at
 from covey.agents.transcripts import genai
-from covey.agents.transcripts.entries import COMPACTED, End, Entry, ModelUsed, Said, Title, Tokens
-from covey.agents.transcripts.lines import Header, JsonLinesFormat, dashed
+from covey.agents.transcripts.entries import COMPACTED, End, Entry, ModelUsed, Request, Said, Title, Tokens
+from covey.agents.transcripts.lines import Header, JsonLinesFormat, dashed, oldest_first
 from covey.agents.transcripts.source import Env, configured, home, written_by
 from covey.base.processes import environment_of
 
@@ -39,6 +39,20 @@ def _from_system(record: Record) -> Iterator[Entry]:
             yield Tokens(count_at(event, "total_token_count"))
         case _, "qwen-code.api_error" if of_a_turn:
             yield End("failed", text_at(event, "error_message") or text_at(event, "error"))
+
+
+def _request(record: Record) -> Request:
+    event = dig(record, "systemPayload", "uiEvent")
+    whole_input = count_at(event, "input_token_count")
+    return Request(
+        key=text_at(record, "uuid"),
+        model=text_at(event, "model"),
+        time=time_at(record, "timestamp"),
+        input=whole_input,
+        # Some providers count thoughts as output and some apart, but each has them once in its total.
+        output=max(count_at(event, "output_token_count"), count_at(event, "total_token_count") - whole_input),
+        cache_read=count_at(event, "cached_content_token_count"),
+    ).without_cached_input()
 
 
 class Qwen(JsonLinesFormat):
@@ -83,6 +97,11 @@ class Qwen(JsonLinesFormat):
                     yield End("interrupted", "")
             case "system":
                 yield from _from_system(record)
+
+    def requests(self, paths: Iterable[Path]) -> Iterator[Request]:
+        for record in oldest_first(paths, b"api_response"):
+            if dig(record, "systemPayload", "uiEvent", "event.name") == "qwen-code.api_response":
+                yield _request(record)
 
 
 FORMAT = Qwen()

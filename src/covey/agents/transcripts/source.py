@@ -10,7 +10,7 @@ from typing import ClassVar, Literal
 import psutil
 
 from covey.agents.json_access import Record, parsed, parsed_list
-from covey.agents.transcripts.entries import Entry, Fate, Row
+from covey.agents.transcripts.entries import Entry, Fate, Request, Row
 from covey.base.processes import in_life_of
 
 Env = Mapping[str, str]
@@ -49,6 +49,10 @@ class Transcript(ABC):
     def folder(self) -> str | None:
         """Return the folder that the agent works in, if the record says."""
         return None
+
+    def requests(self) -> Iterable[Request]:
+        """Return the requests of the agent and its subagents. Of several with one key, the first is the right one."""
+        return ()
 
 
 class Format(ABC):
