@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.lab.agent_panes import start
+from tests.lab.agent_panes import check_spending, start
 from tests.lab.agents import QUESTION, Grok
 from tests.lab.model import ToolCall
 from tests.lab.page import open_page
@@ -306,6 +306,7 @@ def test_grok(lab):
     covey.json("approve", edit["id"])
     story.end()
     assert all(map(story.made, [*names, "new.txt"]))
+    check_spending(lab, "grok")
 
     # No key has gone astray into its input box, or this prompt would wait.
     story.touch("denied")

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from covey.agents.catalog import Catalog
-from tests.lab.agent_panes import prompts_seen
+from tests.lab.agent_panes import check_spending, prompts_seen
 from tests.lab.model import Step
 from tests.lab.panes import listed
 from tests.lab.waiting import eventually
@@ -204,6 +204,7 @@ def test_a_day_of_work(lab, name):
     lab.model.say("First answer.", when="hello")
     pane = Pane(lab, name, "--prompt", FIRST)
     assert pane.end(pane.opened["turn"]) == ("answered", "First answer.")
+    check_spending(lab, name)
     check_clearing(pane)
     check_prompts_arrive_whole(pane)
     if pane.agent.asks:

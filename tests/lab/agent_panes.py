@@ -5,6 +5,8 @@ import os
 
 import pytest
 
+from covey.agents import transcripts
+from covey.agents.transcripts.spending import spending_of
 from tests.lab.waiting import eventually
 
 each_agent = pytest.mark.parametrize("agent", ["claude", "codex"])
@@ -46,6 +48,18 @@ def start(lab, agent, *args, hooks=True):
 
 def prompts_seen(lab):
     return [request.prompt for request in lab.model.requests if request.prompt is not None]
+
+
+def check_spending(lab, agent):
+    """The agent's only conversation has spent what the model reported: 10 tokens in and 5 out for each request."""
+
+    def agrees():
+        found = transcripts.load(agent).in_folder({"HOME": str(lab.covey.user_home)}, str(lab.covey.folder))
+        totals = [(one.input, one.output, one.tokens) for one in map(spending_of, found) if one]
+        requests = len(lab.model.requests)
+        return totals == [(10 * requests, 5 * requests, 15 * requests)]
+
+    eventually(agrees)
 
 
 def set_for_claude(lab, **settings):

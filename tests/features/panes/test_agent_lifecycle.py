@@ -7,7 +7,7 @@ import signal
 import psutil
 import pytest
 
-from tests.lab.agent_panes import each_agent, prompts_seen, review_hooks, start, until_ready
+from tests.lab.agent_panes import check_spending, each_agent, prompts_seen, review_hooks, start, until_ready
 from tests.lab.host import running
 from tests.lab.model import Step, ToolCall
 from tests.lab.panes import listed, only_card
@@ -98,6 +98,7 @@ def test_after_a_reboot_an_agent_is_in_the_right_conversation(lab, agent):
     covey.json("wait", "--turn", opened["turn"])
     first = listed(covey, pane)["conversation"]
     assert eventually(lambda: (listed(covey, pane)["usage"] or {}).get("context")) > 0
+    check_spending(lab, agent)
     reboot(covey)
     assert remembers(lab, pane, "aardvark")
     assert (prompts_seen(lab), lab.model.requests[-1].body["model"]) == (["Remember the aardvark", "Recall"], "mine")
