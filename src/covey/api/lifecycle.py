@@ -34,6 +34,8 @@ class HostLifecycle:
         self.url = url
         self.over = asyncio.Event()
         """The sign for the host's process to exit."""
+        self.is_stopping = False
+        """Whether the panes are ending because Covey is, so that nothing new may be started."""
         self._home = home
         self._keeper = keeper
         self._panes = panes
@@ -43,6 +45,7 @@ class HostLifecycle:
 
     async def stop(self) -> None:
         """End every program, end the keeper, and then exit."""
+        self.is_stopping = True
         self._keeper.revive_with(None)
         await asyncio.shield(self._stop())
 

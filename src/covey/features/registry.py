@@ -3,6 +3,7 @@
 from covey.api.feature import Features
 from covey.features import (
     approvals,
+    board,
     chat,
     checkpoints,
     connect,
@@ -57,5 +58,6 @@ FEATURES = Features(
     herdr.FEATURE,
     devices.FEATURE,
     machines.FEATURE,
+    board.FEATURE,
 )
 COMMANDS = FEATURES.commands

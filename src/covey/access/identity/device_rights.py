@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-Right = Literal["watch", "rooms", "manage-rooms", "approve", "type"]
+Right = Literal["watch", "rooms", "manage-rooms", "board", "approve", "type"]
 RIGHTS: tuple[Right, ...] = get_args(Right)
 _INCLUDES: dict[Right, Right] = {"type": "watch", "manage-rooms": "rooms"}
 Needs = tuple[Right, ...]

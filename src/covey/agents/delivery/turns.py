@@ -95,6 +95,11 @@ class Turns:
         rows = self._database.execute("SELECT id FROM turns WHERE sender_key = ? AND pane = ?", sender_key, pane)
         return self.get(rows[0][0]) if rows else None
 
+    def later_in(self, pane: int, after: int) -> list[Turn]:
+        """Return a pane's turns that follow one of them, oldest first."""
+        rows = self._database.execute("SELECT id FROM turns WHERE pane = ? AND id > ? ORDER BY id", pane, after)
+        return [self.get(row[0]) for row in rows]
+
     def last_typed(self, pane: int) -> Turn | None:
         query = "SELECT id FROM turns WHERE pane = ? AND typed IS NOT NULL AND sender_key != ? ORDER BY id DESC LIMIT 1"
         rows = self._database.execute(query, pane, OBSERVED_KEY)

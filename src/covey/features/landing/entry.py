@@ -43,6 +43,8 @@ class FinishOptions:
     """The files that may hold conflict markers or secrets."""
     force: bool = False
     dry_run: bool = False
+    only_checks: bool = False
+    """Whether a dry run asks only how the work and the base go together. That base need not be one that can move."""
     hand_over: bool = False
     pane: int | None = None
     """The agent to hand over to, in place of the one that works in the worktree."""

@@ -19,6 +19,7 @@ from covey.features.landing.check_excerpt import quoted_output, useful_part
 from covey.features.landing.check_run import CheckLogs
 from covey.features.landing.entries import Entries
 from covey.features.landing.entry import Entry, Outcome
+from covey.features.landing.hand_over_prompt import hand_over_prompt
 from covey.features.panes.starter import PaneStarter, record_for
 from covey.features.worktrees.agents import WorktreeAgents
 from covey.features.worktrees.views import LISTED_FILES
@@ -28,34 +29,9 @@ from covey.workspace.panes import Panes
 from covey.workspace.tabs import Place
 
 MAX_HAND_OVERS = 3
-EXCERPT_LENGTH = 6000
 FOR_AGENTS = ("conflict", "conflict markers", "check failed")
 """The verdicts that an agent is asked to deal with."""
 _REPLY_LENGTH = 300
-
-
-def _as_list(items: Iterable[str]) -> str:
-    return "".join(f"\n- {item}" for item in islice(items, LISTED_FILES))
-
-
-def hand_over_prompt(entry: Entry, outcome: Outcome, excerpt: str) -> str:
-    """Return the prompt for an outcome that is for an agent. `excerpt` is of the output of a failed check."""
-    into = entry.into
-    catch_up = f"rebase it onto {into}" if entry.options.strategy == "rebase" else f"merge {into} into it"
-    if outcome.verdict == "conflict":
-        problem = f"The work in {entry.path} conflicts with the branch {into} in these files:{_as_list(outcome.files)}"
-        task = f"Commit that work, {catch_up}, resolve the conflicts so that both sides' intent is kept, run the tests"
-    elif outcome.verdict == "conflict markers":
-        places = (place for place, _, kind in (one.rpartition(": ") for one in outcome.findings) if kind != "secret")
-        problem = f"The work in {entry.path} still has conflict markers at these places:{_as_list(places)}"
-        task = "Resolve the conflicts so that both sides' intent is kept, run the tests"
-    else:
-        problem = f"The work in {entry.path} could not land on the branch {into}. {outcome.sentence}"
-        problem += f"\nThe check is: {redact(entry.check or '')}"
-        if excerpt:
-            problem += f"\n{quoted_output(excerpt)}"
-        task = f"Commit that work, {catch_up} if {into} has moved, fix the cause without weakening the check, run it"
-    return spelled_out(f"{problem}\n\n{task} and commit. Do not push. Covey tries again when your turn ends.")
 
 
 @dataclass
@@ -99,7 +75,7 @@ class HandOvers:
         try:
             pane = await self.recipient(entry)
             self.policy.check(caller, "finish", Group.HOST, Risk(amounts_to="prompt" if pane else "new"))
-            prompt = hand_over_prompt(entry, outcome, await asyncio.to_thread(self._excerpt, entry, outcome))
+            prompt = await hand_over_prompt(self.logs, entry, outcome, entry.path, entry.into)
             entry.turn = self._prompt(caller, pane, prompt) if pane else await self._start(caller, entry, prompt)
         except CoveyError as error:
             return _stopped(outcome, f"It could not be handed over. {error}")
@@ -110,12 +86,6 @@ class HandOvers:
             self.entries.show(entry, "handed over", _waiting_sentence(entry, outcome, self.turns.get(entry.turn)))
         self.entries.save(entry)
         return None
-
-    def _excerpt(self, entry: Entry, outcome: Outcome) -> str:
-        if not outcome.output:
-            return ""
-        whole = self.logs.read(entry.log) if entry.log else None
-        return useful_part(whole or outcome.output.encode(), EXCERPT_LENGTH)
 
     def _prompt(self, caller: Caller, pane: Pane, prompt: str) -> int:
         text = self.agents.prompt_from(caller, pane, prompt, "mend it yourself")

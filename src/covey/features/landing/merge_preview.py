@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from covey.base.errors import NotFoundError, WrongStateError
+from covey.features.landing.entry import FinishOptions
 from covey.features.landing.working_files import WorkingFiles, check_nested_repos, read_files
 from covey.features.worktrees.worktrees import Worktree
 from covey.git.base_branch import check_can_move, tip_of
@@ -29,9 +30,10 @@ class MergePreview(WorkingFiles):
     brings_nothing: bool
 
 
-def _target(git: Git, worktree: Worktree, into: str | None) -> tuple[str, str]:
+def _target(git: Git, worktree: Worktree, options: FinishOptions) -> tuple[str, str]:
+    into = options.into
     ref = f"refs/heads/{into}" if into else worktree.base or ""
-    if ref.startswith("refs/heads/") and (tip := tip_of(git, ref)):
+    if ref.startswith("refs/" if options.only_checks else "refs/heads/") and (tip := tip_of(git, ref)):
         return ref, tip
     why = f"There is no branch {into[:80]!r}" if into else f"{worktree.name}'s base, {worktree.base_name}, is no branch"
     raise NotFoundError(f"{why}; name the one to merge into with --into.")
@@ -41,12 +43,12 @@ def preview_merge(
     worktree: Worktree,
     checkout: Checkout,
     snapshots: Snapshots,
-    into: str | None,
+    options: FinishOptions,
     replayed: Replayed,
     approved: bool,
 ) -> MergePreview:
     """Work out the merge from a snapshot of the worktree. Merge drivers run only if it is `approved`."""
-    target, tip = _target(checkout.git, worktree, into)
+    target, tip = _target(checkout.git, worktree, options)
     files = read_files(worktree, checkout, snapshots)
     git = files.snapshot.git
     if target == f"refs/heads/{files.snapshot.status.branch}":
@@ -64,7 +66,9 @@ def _has_landed(plain: Git, git: Git, head: str, tip: str, ours: str, trial: Tri
     return bool(trial.conflicts or trial.tree == git.tree_of(tip)) and is_merged(plain, head, tip)
 
 
-def check_clear(worktree: Worktree, preview: MergePreview) -> None:
+def check_clear(worktree: Worktree, preview: MergePreview, options: FinishOptions) -> None:
     """Refuse now what git would refuse after the check, and what would leave the base pointing at nothing."""
     check_nested_repos(worktree, preview.checkout)
-    check_can_move(preview.checkout, preview.target, preview.snapshot.git.differing(preview.tip, preview.trial.tree))
+    if not options.only_checks:
+        coming = preview.snapshot.git.differing(preview.tip, preview.trial.tree)
+        check_can_move(preview.checkout, preview.target, coming)

@@ -63,7 +63,7 @@ class Preparer:
         checkout = await self.worktrees.existing(worktree)
         replayed = self.replayed.all
         preview = await off_loop(
-            merge_preview.preview_merge, worktree, checkout, self.snapshots, entry.options.into, replayed, approved
+            merge_preview.preview_merge, worktree, checkout, self.snapshots, entry.options, replayed, approved
         )
         entry.target = preview.target
         entry.uncommitted = len(preview.uncommitted)
@@ -93,7 +93,8 @@ class Preparer:
         # In a file whose merge driver was not run, the preview has written markers of its own.
         if found := [one for one in found if one.kind == "secret" or one.path not in preview.trial.undecided]:
             return outcomes.screened(entry, found)
-        await off_loop(merge_preview.check_clear, self.worktrees.with_id(entry.worktree, entry.name), preview)
+        worktree = self.worktrees.with_id(entry.worktree, entry.name)
+        await off_loop(merge_preview.check_clear, worktree, preview, entry.options)
         return None
 
     async def hooks_for(self, entry: Entry, preview: MergePreview) -> set[str]:

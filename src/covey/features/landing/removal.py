@@ -35,17 +35,25 @@ class LandedRemover:
         worktree = self.worktrees.with_id(entry.worktree, entry.name)
         try:
             self.policy.check(entry.asker.caller(self.panes), "finish", Group.HOST, Risk(amounts_to="worktree"))
-            check_removable(worktree, await self.remover.unsaved_work(worktree), _NOTHING_MAY_GO)
-            panes = self.agents.panes_in(worktree)
-            working = self.agents.in_turn(worktree)
-            for pane in panes:
-                if pane in working or self._is_in_use(pane):
-                    raise BusyError(f"{pane.handle} is in use there.")
-            if panes:
-                await self.closer.close(panes)
-            return (await self.remover.remove(worktree, _NOTHING_MAY_GO)).sentence
+            return await self.remove_if_unused(worktree)
         except CoveyError as error:
             return f"The worktree is kept: {error}"
+
+    async def remove_if_unused(self, worktree: Worktree) -> str:
+        """Return a sentence that says what was removed, or raise why nothing was."""
+        check_removable(worktree, await self.remover.unsaved_work(worktree), _NOTHING_MAY_GO)
+        await self.close_idle_panes(worktree)
+        return (await self.remover.remove(worktree, _NOTHING_MAY_GO)).sentence
+
+    async def close_idle_panes(self, worktree: Worktree) -> None:
+        """Close all of a worktree's panes, or raise and close none if one is in use."""
+        panes = self.agents.panes_in(worktree)
+        working = self.agents.in_turn(worktree)
+        for pane in panes:
+            if pane in working or self._is_in_use(pane):
+                raise BusyError(f"{pane.handle} is in use there.")
+        if panes:
+            await self.closer.close(panes)
 
     def _is_in_use(self, pane: AnyPane) -> bool:
         if pane.record.draft is not None or pane.record.address:

@@ -281,7 +281,7 @@ class Machines(CallerNumberings):
                 self.mark(machine, "down")
             self.unlinked.emit(machine)
 
-    async def await_link(self, machine: Machine, seconds: float) -> bool:
+    async def await_link(self, machine: Machine, seconds: float | None) -> bool:
         await until(lambda: machine.state == "connected" or machine not in self, self.changed, timeout=seconds)
         return machine.state == "connected"
 
@@ -300,10 +300,15 @@ class Machines(CallerNumberings):
         expected: type[S],
         progress: Callable[[bytes], None] | None = None,
     ) -> S:
+        return self.read_answer(machine, expected, await self.ask_bytes(machine, subject, body, progress))
+
+    async def ask_bytes(
+        self, machine: Machine, subject: str, body: bytes, progress: Callable[[bytes], None] | None = None
+    ) -> bytes:
         """Ask a machine a question. Every failure names the machine, since its words are that machine's."""
         channel = await self.channel(machine)
         try:
-            return expected.model_validate_json(await channel.ask(subject, body, progress))
+            return await channel.ask(subject, body, progress)
         except LinkLost:
             raise LinkLost(
                 f"The link to {machine.name} dropped during this call, which may or may not have run; "
@@ -311,5 +316,9 @@ class Machines(CallerNumberings):
             ) from None
         except CoveyError as error:
             raise type(error)(f"On {machine.name}: {error}") from None
+
+    def read_answer(self, machine: Machine, expected: type[S], body: bytes) -> S:
+        try:
+            return expected.model_validate_json(body)
         except ValueError:
             raise UnsupportedError(f"The answer from {machine.name} cannot be read; upgrade Covey on both.") from None

@@ -2,7 +2,7 @@
 
 A link opens with MARK, a `FarGreeting` and a `NearGreeting`, each on a line. Frames follow.
 
-    near asks far   ready, call, upload, seat, speak, letter
+    near asks far   ready, call, upload, seat, speak, letter, and what `board/remote/protocol.py` lists
     near tells far  cancel-turn, may-type, and for each open page: page-opened, page, keys, page-closed
     far asks near   letter, and nothing else
     far tells near  snapshot, command, and for each open page: frame, notice

@@ -25,7 +25,6 @@ from covey.features.pull_requests.references import Projects
 from covey.features.pull_requests.tools.checkout import CheckOutPull
 from covey.features.pull_requests.tools.fix import FixPull
 from covey.features.pull_requests.tools.fork import ForkRepository
-from covey.features.pull_requests.tools.import_issues import ImportIssues
 from covey.features.pull_requests.tools.listing import ListPulls, Refresher, ShowLogs, ShowPull
 from covey.features.pull_requests.tools.open import OpenPull
 from covey.features.pull_requests.tools.pushes import CancelPush, WaitForPush
@@ -74,7 +73,6 @@ FEATURE = Feature(
         CancelPush,
         CheckOutPull,
         ForkRepository,
-        ImportIssues,
     ],
     topics=[topics.PULLS, topics.SUBMISSIONS],
     resume=_resume,

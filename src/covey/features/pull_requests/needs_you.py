@@ -1,14 +1,12 @@
 """The cards for pull requests and pushes that need the person, and the record of pushes that nobody waited for."""
 
-from collections.abc import Hashable
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from covey.access.activity import Activity
 from covey.access.approvals.cards import DISMISS, Card, Choice
-from covey.access.approvals.queue import Approval, Approvals
+from covey.access.approvals.lasting_cards import LastingCards
+from covey.access.approvals.queue import Approvals
 from covey.access.identity.callers import OWNER, Guest
-from covey.base.errors import LimitError
 from covey.base.redact import redact
 from covey.base.signals import Throttle
 from covey.features.landing.entry import Asker
@@ -32,7 +30,9 @@ class NeedsYou:
     activity: Activity
     panes: Panes
     alerts: Alerts
-    _cards: dict[Hashable, Approval] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self._cards = LastingCards(self.approvals)
 
     def resume(self) -> None:
         # Later, since a change may be a card's own choice at work.
@@ -45,13 +45,7 @@ class NeedsYou:
     def _update_cards(self) -> None:
         cards = [self._of_pull(one, one.needs_you) for one in self.followed if one.needs_you]
         cards += [self._of_submission(one) for one in self.submissions if one.needs_person]
-        wanted = {(card.single, card.sentence): card for card in cards}
-        for key in self._cards.keys() - wanted.keys():
-            self.approvals.withdraw(self._cards.pop(key), "it has been dealt with")
-        for key in wanted.keys() - self._cards.keys():
-            # Past the limit of cards it is still listed, and gets its card when another's goes.
-            with suppress(LimitError):
-                self._cards[key] = self.approvals.ask(wanted[key], lasting=True)
+        self._cards.show_only(cards)
 
     def _of_pull(self, followed: FollowedPull, reason: str) -> Card:
         choices = [replace(DISMISS, then=lambda: self.followed.dismiss(followed))]

@@ -21,6 +21,11 @@ _REFERENCE = re.compile(
 )
 
 
+def is_reference(word: str) -> bool:
+    """Whether a word has the form of a number or an address on a forge."""
+    return bool(_REFERENCE.fullmatch(word.strip()))
+
+
 @dataclass(frozen=True)
 class Project:
     """A workspace's repository, and the forge that it is on."""

@@ -17,7 +17,7 @@ from covey.features.rooms.rooms import Rooms
 from covey.features.rooms.roster import Roster
 from covey.features.rooms.sending import MessageSender
 from covey.features.rooms.tasks import Tasks
-from covey.features.rooms.tools import room, room_messages, task
+from covey.features.rooms.tools import room, room_messages
 from covey.features.rooms.tools.claim import Claim
 from covey.features.rooms.tools.deliver import Deliver
 from covey.features.rooms.tools.digest import Digest
@@ -73,7 +73,6 @@ FEATURE = Feature(
         room.AddMembers,
         room.RemoveMembers,
         room.SetCoordinator,
-        *task.SUBCOMMANDS,
     ],
     connect=wiring.connect,
     resume=wiring.resume,

@@ -3,10 +3,10 @@
 import json
 import sqlite3
 import time
-from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from collections.abc import Collection, Iterator
+from typing import Any, Literal, NamedTuple
 
-from covey.base.errors import BusyError, LimitError, NotAllowedError, NotFoundError, WrongStateError
+from covey.base.errors import BusyError, LimitError, NotAllowedError, NotFoundError, UsageError, WrongStateError
 from covey.base.signals import Signal
 from covey.features.rooms.messages import MessageHistory, Sender
 from covey.store.database import STRIDE, Database
@@ -17,7 +17,13 @@ _SELECT = """
     SELECT id, room, title, after, CASE after WHEN '[]' THEN after ELSE (
         SELECT json_group_array(first.id) FROM json_each(task.after) JOIN tasks first ON first.id = value
         WHERE first.done IS NULL
-    ) END AS waits_for, added_by, holder, holder_key, result, done, url FROM tasks task"""
+    ) END AS waits_for, attachments, added_by, holder, holder_key, result, done, url, agent, position, run FROM tasks task"""
+_UNCLAIMED = "room = ? AND done IS NULL AND holder_key IS NULL AND waits_for = '[]'"
+_FOLLOWS = """
+    WITH RECURSIVE earlier (id) AS (
+        SELECT value FROM json_each(?)
+        UNION SELECT value FROM earlier JOIN tasks USING (id), json_each(tasks.after)
+    ) SELECT 1 FROM earlier WHERE id = ?"""
 
 
 class Task(NamedTuple):
@@ -30,7 +36,10 @@ class Task(NamedTuple):
     """The ids of the tasks that must be done first."""
     waits_for: list[int]
     """The ids in `after` whose tasks are not done."""
+    attachments: list[str]
+    """The names of the attached files."""
     added_by: str
+    """Whoever wrote the task, or else the agent that last changed its text."""
     holder: str | None
     holder_key: str | None
     result: str | None
@@ -38,6 +47,11 @@ class Task(NamedTuple):
     """The time at which the task was finished."""
     url: str | None
     """The address of the issue that the task was made from."""
+    agent: str | None
+    """The agent that the task prefers."""
+    position: int
+    run: int | None
+    """The run of the board that the task belongs to."""
 
     @property
     def status(self) -> TaskStatus:
@@ -48,14 +62,14 @@ class Task(NamedTuple):
         return "waiting" if self.waits_for else "open"
 
 
-def _ids(text: str) -> list[int]:
-    # Most tasks follow none, and parsing would be most of what a long board costs.
+def _items(text: str) -> list[Any]:
+    # Most lists are empty, and parsing would be most of what a long board costs.
     return [] if text == "[]" else list(json.loads(text))
 
 
 def _task(row: sqlite3.Row) -> Task:
-    number, room, title, after, waits_for, *rest = row
-    return Task(number, room, title, _ids(after), _ids(waits_for), *rest)
+    number, room, title, after, waits_for, attachments, *rest = row
+    return Task(number, room, title, _items(after), _items(waits_for), _items(attachments), *rest)
 
 
 class Tasks:
@@ -63,6 +77,9 @@ class Tasks:
 
     def __init__(self, database: Database, history: MessageHistory) -> None:
         self.changed: Signal[()] = Signal()
+        self.removed: Signal[list[int]] = Signal()
+        """The signal that the tasks with these ids have been deleted."""
+        self.finished_one: Signal[Task] = Signal()
         self.abandoned: Signal[Task] = Signal()
         """The signal that a task's holder has gone. It is open again, unless a listener has another hold it."""
         self._database = database
@@ -72,23 +89,38 @@ class Tasks:
         return list(map(_task, self._database.execute(f"{_SELECT} WHERE {condition}", *values)))
 
     def unfinished(self, room: int, after: int) -> Iterator[Task]:
-        """Yield the tasks after an id that are not done, oldest first, reading a little at a time to suit `paced`."""
-        while page := self._select("room = ? AND done IS NULL AND id > ? ORDER BY id LIMIT ?", room, after, STRIDE):
+        """Yield the tasks after a position that are not done, in order, reading a little at a time to suit `paced`."""
+        condition = "room = ? AND done IS NULL AND position > ? ORDER BY position LIMIT ?"
+        while page := self._select(condition, room, after, STRIDE):
             yield from page
-            after = page[-1].id
+            after = page[-1].position
+
+    def position_of(self, number: int) -> int:
+        """Return a task's position. One that has been removed is taken to have kept the place that it began with."""
+        return next((row[0] for row in self._database.execute("SELECT position FROM tasks WHERE id = ?", number)), number)
 
     def count_unfinished(self, room: int, after: int = 0) -> int:
-        query = "SELECT count(*) FROM tasks WHERE room = ? AND done IS NULL AND id > ?"
+        query = "SELECT count(*) FROM tasks WHERE room = ? AND done IS NULL AND position > ?"
         return int(self._database.execute(query, room, after)[0][0])
 
     def finished(self, room: int, most: int) -> list[Task]:
         """Return the tasks that are done, latest first."""
         return self._select("room = ? AND done IS NOT NULL ORDER BY done DESC LIMIT ?", room, most)
 
-    def open(self, room: int, most: int) -> list[Task]:
-        """Return the tasks that can be claimed now, oldest first."""
-        condition = "room = ? AND done IS NULL AND holder_key IS NULL AND waits_for = '[]' ORDER BY id LIMIT ?"
-        return self._select(condition, room, most)
+    def open(self, room: int, most: int, run: int | None = None) -> list[Task]:
+        """Return the first tasks that can be taken up now: those of one run of the board, or else those of none."""
+        return self._select(f"{_UNCLAIMED} AND run IS ? ORDER BY position LIMIT ?", room, run, most)
+
+    def of_run(self, room: int, run: int) -> list[Task]:
+        return self._select("room = ? AND run = ? ORDER BY position", room, run)
+
+    def has_unbegun(self, room: int, run: int) -> bool:
+        """Whether a run has tasks that nobody has taken up."""
+        query = "SELECT 1 FROM tasks WHERE room = ? AND done IS NULL AND holder_key IS NULL AND run = ? LIMIT 1"
+        return bool(self._database.execute(query, room, run))
+
+    def put_in_run(self, numbers: Collection[int], run: int | None) -> None:
+        self._change("UPDATE tasks SET run = ? WHERE id IN (SELECT value FROM json_each(?))", run, json.dumps([*numbers]))
 
     def held_by(self, holder: str) -> list[Task]:
         return self._select("holder_key = ? AND done IS NULL ORDER BY id", holder)
@@ -102,6 +134,12 @@ class Tasks:
     def from_issue(self, room: int, url: str) -> Task | None:
         return next(iter(self._select("url = ? AND room = ?", url, room)), None)
 
+    def from_list_item(self, room: int, item: str) -> Task | None:
+        return next(iter(self._select("list_item = ? AND room = ?", item, room)), None)
+
+    def find(self, number: int) -> Task | None:
+        return next(iter(self._select("id = ?", number)), None)
+
     def body_of(self, task: Task) -> str | None:
         """Return a task's long text. Lists leave that out, so it is not read with the rest."""
         return next((row[0] for row in self._database.execute("SELECT body FROM tasks WHERE id = ?", task.id)), None)
@@ -113,26 +151,62 @@ class Tasks:
         where = "" if room is None else " in this room"
         raise NotFoundError(f"There is no task {number}{where}; `task list` lists them.")
 
-    def add(
-        self, room: int, title: str, after: list[int], by: Sender, body: str | None = None, url: str | None = None
-    ) -> Task:
-        """Add a task. It can only follow older ones, so there is never a cycle."""
-        after = [self.get(number, room).id for number in dict.fromkeys(after)]
-        if self.count_unfinished(room) >= MAX_OPEN:
-            raise LimitError(f"The room has {MAX_OPEN:,} tasks that are not done, which is the limit.")
+    def check_room_for(self, room: int, count: int) -> None:
+        if self.count_unfinished(room) + count > MAX_OPEN:
+            raise LimitError(f"A room has at most {MAX_OPEN:,} tasks that are not done, which is the limit.")
+
+    def add(self, room: int, title: str, after: list[int], by: Sender, **columns: str | int | None) -> Task:
+        """Add a task at the end of the order. The caller has used `check_room_for`."""
         number = self._database.insert(
-            "tasks", room=room, title=title, after=json.dumps(after), added_by=by.name, body=body, url=url
+            "tasks",
+            room=room,
+            title=title,
+            after=self._as_after(room, after),
+            added_by=by.name,
+            position=self._next_position(room),
+            **columns,
         )
         self.changed.emit()
         return self.get(number, room)
 
-    def next_open(self, room: int) -> Task:
-        for task in self.open(room, 1):
-            return task
-        raise NotFoundError("No task is open.")
+    def _as_after(self, room: int, numbers: list[int]) -> str:
+        return json.dumps([self.get(number, room).id for number in dict.fromkeys(numbers)])
+
+    def _next_position(self, room: int) -> int:
+        """Return a position after all others. Until tasks are moved, that is the next id."""
+        query = (
+            "SELECT 1 + max(coalesce((SELECT seq FROM sqlite_sequence WHERE name = 'tasks'), 0), "
+            "coalesce((SELECT max(position) FROM tasks WHERE room = ? AND done IS NULL), 0))"
+        )
+        return int(self._database.execute(query, room)[0][0])
+
+    def edit(self, task: Task, after: list[int] | None = None, **columns: str | None) -> Task:
+        """Change some of a task's fields. It cannot come to follow itself, through however many others."""
+        check_not_done(task)
+        if after is not None:
+            columns["after"] = self._as_after(task.room, after)
+            if self._database.execute(_FOLLOWS, columns["after"], task.id):
+                raise UsageError(f"Task {task.id} would then wait for itself; leave out the task that follows it.")
+        return self._set(task, **columns) if columns else task
+
+    def set_attachments(self, task: Task, names: list[str]) -> Task:
+        return self._set(task, attachments=json.dumps(names))
+
+    def move(self, task: Task, before: Task | None) -> Task:
+        """Put a task just before another, or else last."""
+        check_not_done(task)
+        if before is None:
+            return self._set(task, position=self._next_position(task.room))
+        check_not_done(before)
+        self._change(
+            "UPDATE tasks SET position = iif(id = ?1, ?2, position + 1) "
+            "WHERE room = ?3 AND done IS NULL AND (position >= ?2 OR id = ?1)",
+            *(task.id, before.position, task.room),
+        )
+        return self.get(task.id, None)
 
     def claim(self, task: Task, by: Sender) -> Task:
-        _check_not_done(task)
+        check_not_done(task)
         if task.holder_key not in (None, by.key):
             raise BusyError(f"{task.holder} holds task {task.id}.")
         if task.waits_for:
@@ -151,10 +225,12 @@ class Tasks:
         _check_holds(task, by)
         task = self._set(task, holder=task.holder or by.name, result=result, done=time.time())
         self._history.event(task.room, f"{by.name} finished task {task.id}.")
+        self.finished_one.emit(task)
         return task
 
     def remove(self, task: Task) -> None:
         self._change("DELETE FROM tasks WHERE id = ?", task.id)
+        self.removed.emit([task.id])
 
     def release_all(self, holder: str) -> None:
         """Open again every task of a holder that has gone."""
@@ -165,7 +241,9 @@ class Tasks:
             self._history.event(task.room, f"Task {task.id} is open again: its holder has gone.")
 
     def clear(self, room: int) -> None:
+        numbers = [row[0] for row in self._database.execute("SELECT id FROM tasks WHERE room = ?", room)]
         self._change("DELETE FROM tasks WHERE room = ?", room)
+        self.removed.emit(numbers)
 
     def _set(self, task: Task, **columns: object) -> Task:
         assignments = ", ".join(f"{name} = ?" for name in columns)
@@ -177,12 +255,12 @@ class Tasks:
         self.changed.emit()
 
 
-def _check_not_done(task: Task) -> None:
+def check_not_done(task: Task) -> None:
     if task.done:
         raise WrongStateError(f"Task {task.id} is already done, by {task.holder}.")
 
 
 def _check_holds(task: Task, by: Sender) -> None:
-    _check_not_done(task)
+    check_not_done(task)
     if by.role != "owner" and task.holder_key != by.key:
         raise NotAllowedError(f"{task.holder} holds task {task.id}." if task.holder else f"Claim task {task.id} first.")

@@ -63,10 +63,10 @@ def _from_file(path: str) -> dict[str, str]:
     return table
 
 
-def _repository_commands(worktree: Worktree) -> dict[str, str]:
+def _repository_commands(origin: str, prefix: str) -> dict[str, str]:
     """Read the file from the person's own folder, so that an agent's edit does not change its own check."""
-    for folder in worktree.prefix, "":
-        path = os.path.normpath(os.path.join(worktree.origin, folder, FILE))
+    for folder in prefix, "":
+        path = os.path.normpath(os.path.join(origin, folder, FILE))
         if os.path.isfile(path):
             return _from_file(path)
     return {}
@@ -86,10 +86,15 @@ class WorktreeCommands:
         own = settings.setup_command if kind == "setup" else settings.check_command
         if own:
             return WorktreeCommand(kind, own, allowed=True)
-        text = (await off_loop(_repository_commands, worktree)).get(kind, "").strip()
+        text = (await off_loop(_repository_commands, worktree.origin, worktree.prefix)).get(kind, "").strip()
         if not text:
             return None
         return WorktreeCommand(kind, text, allowed=self.is_approved(worktree, text))
+
+    async def usual_check(self, workspace: int, origin: str, prefix: str) -> str | None:
+        """Return the text of the check that a worktree would have, if it were made from a folder now."""
+        own = self._worktrees.settings(workspace).check_command
+        return own or (await off_loop(_repository_commands, origin, prefix)).get("check", "").strip() or None
 
     async def choose_check(self, worktree: Worktree, given: str | None, *, no_check: bool) -> WorktreeCommand | None:
         """Return the check that a caller gave, or else the worktree's usual one unless they asked for none."""
@@ -104,7 +109,8 @@ class WorktreeCommands:
         """Return how work lands by default: the owner's choice for the workspace, or else the repository's."""
         if own := self._worktrees.settings(worktree.workspace).strategy:
             return own
-        return _STRATEGIES[(await off_loop(_repository_commands, worktree)).get("strategy", "merge").lower()]
+        commands = await off_loop(_repository_commands, worktree.origin, worktree.prefix)
+        return _STRATEGIES[commands.get("strategy", "merge").lower()]
 
     async def await_approval(
         self, worktree: Worktree, check: WorktreeCommand, on_card: Callable[[Approval], None]

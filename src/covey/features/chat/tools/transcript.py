@@ -80,7 +80,7 @@ def _line(item: paging.Item) -> str:
     return f"[{item.kind}] {item.text}"
 
 
-def _read_page(transcript: Transcript, cursor: int | None, show_output: Show, show_prose: Show) -> TranscriptResult:
+def read_page(transcript: Transcript, cursor: int | None, show_output: Show, show_prose: Show) -> TranscriptResult:
     page = paging.page(transcript.rows(cursor), LIMITS, show_output, show_prose=show_prose)
     text = "\n".join(map(_line, page.items))
     note = None
@@ -119,7 +119,7 @@ class ReadTranscript(Tool[TranscriptArgs, TranscriptResult]):
             if args.last:
                 result = await asyncio.to_thread(_read_last_answer, transcript, args.cursor, show)
             else:
-                result = await asyncio.to_thread(_read_page, transcript, args.cursor, shown_to(call), show)
+                result = await asyncio.to_thread(read_page, transcript, args.cursor, shown_to(call), show)
             return result.model_copy(update={"agent": agent, "conversation": transcript.id})
 
         if args.pane is not None:

@@ -1,6 +1,5 @@
 """A submission: one run of `pr` for one worktree, and how far it has come."""
 
-import time
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -12,7 +11,7 @@ from covey.features.landing.preparer import OtherUse
 from covey.features.pull_requests.destination import Destination
 from covey.features.pull_requests.opening.outcomes import Outcome
 from covey.features.pull_requests.opening.request import Request
-from covey.features.pull_requests.stored_records import Record, StoredRecords
+from covey.store.stored_records import Record, StoredRecords
 from covey.features.worktrees.worktrees import Worktree, Worktrees
 from covey.git.committing import WorkCommit
 from covey.store.database import Database
@@ -63,7 +62,6 @@ class Submission(Record):
     outcome: Outcome | None = None
     is_told: bool = False
     """Whether a caller has been given the outcome, or the owner has dismissed it."""
-    created: float = field(default_factory=time.time)
 
     @property
     def needs_person(self) -> bool:

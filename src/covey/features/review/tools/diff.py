@@ -122,10 +122,10 @@ class Diff(Tool[DiffArgs, DiffResult]):
         files = await off_loop(diff.changed_files, snapshot, comparison.old)
         notes = await self.comparer.notes(target, snapshot, files)
         if only and only != ".":
-            files = _within(files, only)
+            files = within(files, only)
             if not files and not await off_loop(os.path.lexists, os.path.join(target.top, only)):
                 raise NotFoundError(f"There is no file {only} in {target.top}.")
-        text = await off_loop(_complete, call, args, snapshot, comparison.old, files, only)
+        text = await off_loop(complete, call, args, snapshot, comparison.old, files, only)
         return DiffResult(
             path=target.top,
             branch=as_text(snapshot.status.branch) if snapshot.status.branch else None,
@@ -149,7 +149,7 @@ class Diff(Tool[DiffArgs, DiffResult]):
             folder = call.cwd if call.cwd and inside(call.cwd, found.top) else found.top
             only = os.path.relpath(os.path.join(folder, args.file), found.top)
         if only and only != ".":
-            files = _within(files, only)
+            files = within(files, only)
             left_out = [name for name in left_out if inside(name, only)]
             if not files and not left_out:
                 raise NotFoundError(Sentence("Turn ", turn, f" did not change {only}."))
@@ -160,7 +160,7 @@ class Diff(Tool[DiffArgs, DiffResult]):
             )
         text = "" if args.patch else None
         if found.new:
-            text = await off_loop(_complete, call, args, found.new, found.old, files, only)
+            text = await off_loop(complete, call, args, found.new, found.old, files, only)
         return DiffResult(
             path=as_text(found.top),
             branch=None,
@@ -176,13 +176,13 @@ class Diff(Tool[DiffArgs, DiffResult]):
         )
 
 
-def _within(files: list[FileDiff], only: str) -> list[FileDiff]:
+def within(files: list[FileDiff], only: str) -> list[FileDiff]:
     """Return the file of this name, or else those in the folder of this name."""
     within = [one for one in files if any(inside(as_text(name or ""), only) for name in (one.path, one.old_path))]
     return [one for one in within if as_text(one.path) == only] or within
 
 
-def _complete(
+def complete(
     call: Call, args: DiffArgs, new: Compared, old: str | None, files: list[FileDiff], only: str | None
 ) -> str | None:
     """Give files what the caller has asked for and may see, and return the patch if that is what it is. It blocks."""

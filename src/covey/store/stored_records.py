@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
+from functools import cached_property
 from typing import Generic, TypeVar
 
 from pydantic import TypeAdapter
@@ -24,17 +25,27 @@ R = TypeVar("R", bound=Record)
 class StoredRecords(Generic[R]):
     """The rows of one table. A change is made to the record itself, and then saved."""
 
-    def __init__(self, database: Database, table: str, kind: type[R]) -> None:
+    def __init__(self, database: Database, table: str, kind: type[R], in_memory: str = "1") -> None:
+        """`in_memory` is the SQL condition for the rows that are loaded now."""
         self.changed: Signal[()] = Signal()
         self._database = database
         self._table = table
-        self._all: dict[int, R] = {}
-        if rows := database.load(table, record=json.loads):
-            adapter = TypeAdapter(kind)
-            self._all = {row["id"]: adapter.validate_python(row["record"] | {"id": row["id"]}) for row in rows}
+        self._kind = kind
+        self._all = {record.id: record for record in self._read(in_memory)}
+
+    @cached_property
+    def _adapter(self) -> TypeAdapter[R]:
+        return TypeAdapter(self._kind)
+
+    def _read(self, condition: str, *values: object) -> list[R]:
+        rows = self._database.execute(f"SELECT id, record FROM {self._table} WHERE {condition} ORDER BY id", *values)
+        return [self._adapter.validate_python(json.loads(text) | {"id": number}) for number, text in rows]
 
     def __iter__(self) -> Iterator[R]:
         return iter(list(self._all.values()))
+
+    def __len__(self) -> int:
+        return len(self._all)
 
     def __contains__(self, record: R) -> bool:
         return self._all.get(record.id) is record

@@ -1,0 +1,129 @@
+"""The pane of an attempt's agent on this machine: starting it, prompting it, and waiting for its turns.
+
+Each call can be made again, after a crash or a cut link, and never sends a prompt twice.
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from covey.access.identity.callers import Caller
+from covey.agents.catalog import Catalog
+from covey.agents.delivery.queue import TypingQueue
+from covey.agents.delivery.turns import COVEY_KEY, Turn, Turns
+from covey.agents.detect.watchers import Watchers
+from covey.base.errors import CoveyError
+from covey.base.signals import until
+from covey.features.checkpoints.observer import BY_ITSELF
+from covey.features.panes.isolation import with_setup_trouble
+from covey.features.panes.prose import prose_from
+from covey.features.panes.starter import PaneStarter
+from covey.features.worktrees.agents import WorktreeAgents
+from covey.features.worktrees.setup_runner import UNDER_WAY, SetupRunner
+from covey.features.worktrees.worktrees import Worktree
+from covey.base.paths import inside
+from covey.workspace.pane import Pane, PaneRecord
+from covey.workspace.panes import Panes
+from covey.workspace.tabs import Place
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """One prompt of an attempt's."""
+
+    key: str
+    """What tells this prompt from any other."""
+    agent: str
+    pane: int | None
+    """The pane that the attempt has used so far."""
+    depth: int
+    task: str
+    """The task itself, which goes first to an agent that has not been given it."""
+    text: str
+
+
+@dataclass
+class AgentPanes:
+    """Starts and prompts the board's agents."""
+
+    panes: Panes
+    starter: PaneStarter
+    catalog: Catalog
+    queue: TypingQueue
+    turns: Turns
+    watchers: Watchers
+    agents: WorktreeAgents
+    setups: SetupRunner
+
+    async def prompt(self, caller: Caller, worktree: Worktree, prompt: Prompt) -> Turn:
+        agent = self.catalog.named(prompt.agent)
+        pane = await self._running(worktree, prompt) or await self._start(caller, worktree, prompt)
+        if turn := self.turns.sent_by(prompt.key, pane.id):
+            return turn
+        text = prompt.text
+        if not self._knows_task(pane):
+            text = "\n\n".join(filter(None, [prompt.task, text]))
+            if worktree.setup not in UNDER_WAY and (trouble := self.setups.trouble(worktree)):
+                text = with_setup_trouble(text, trouble)
+        return self.queue.add(pane, "the board", prompt.key, prose_from(caller, text or prompt.task, agent), raw=False)
+
+    def _knows_task(self, pane: Pane) -> bool:
+        """Whether a pane's agent has answered a prompt. One whose turn failed may have dropped that prompt."""
+        return any(turn.status == "answered" and not turn.is_observed for turn in self.turns.later_in(pane.id, 0))
+
+    async def _running(self, worktree: Worktree, prompt: Prompt) -> Pane | None:
+        """Return the attempt's pane. A host that ended before it had stored that has left it in the worktree."""
+        await until(lambda: prompt.pane not in self.panes.dormant, self.panes.changed, timeout=None)
+        own = [
+            pane
+            for pane in self.panes
+            if pane.record.agent == prompt.agent
+            and not (pane.ended or pane.record.answer_file)
+            and (pane.id == prompt.pane or inside(pane.record.cwd, worktree.path))
+        ]
+        return min(own, key=lambda pane: (pane.id != prompt.pane, pane.id), default=None)
+
+    async def _start(self, caller: Caller, worktree: Worktree, prompt: Prompt) -> Pane:
+        record = PaneRecord(worktree.workspace, worktree.folder, agent=prompt.agent, depth=prompt.depth)
+        with suppress(CoveyError):
+            self.panes.check_name(worktree.name)
+            record = replace(record, name=self.starter.pane_name(worktree.name))
+        launch = await self.starter.prepare(caller, record, [])
+        return (await self.starter.start(caller, launch, Place()))[0]
+
+    async def turn_end(self, number: int, on_wait: Callable[[str | None], None] = lambda why: None) -> Turn:
+        """Return a turn once it has ended. `on_wait` is told what holds it up meanwhile."""
+        turn = self.turns.get(number)
+
+        def has_ended() -> bool:
+            on_wait(self._held_up(turn))
+            return turn.ended is not None
+
+        await until(has_ended, self.turns.changed, timeout=None)
+        return turn
+
+    def _held_up(self, turn: Turn) -> str | None:
+        pane = self.panes.get(turn.pane)
+        # Every agent is in an unknown state for a moment as it starts.
+        is_starting = pane and self.watchers[pane].judgement.state == "unknown" and not self.watchers[pane].prompts_wait_for
+        return None if turn.ended or is_starting else turn.reason
+
+    async def next_turn(self, pane: int, after: int) -> int:
+        """Wait until someone has given a pane a later prompt, and return that turn. A notice of mail is no prompt."""
+
+        def prompted() -> list[int]:
+            later = self.turns.later_in(pane, after)
+            return [one.id for one in later if one.typed and one.sender_key != COVEY_KEY and one.sender != BY_ITSELF]
+
+        await until(prompted, self.turns.changed, timeout=None)
+        return prompted()[0]
+
+    async def until_at_rest(self, worktree: Worktree) -> None:
+        changes = self.watchers.changed, self.turns.changed, self.panes.changed
+        await until(lambda: not self.agents.in_turn(worktree), *changes, timeout=None)
+
+    def withdraw(self, number: int | None) -> None:
+        """Take back a prompt, unless the agent has it already."""
+        turn = self.turns.open.get(number or 0)
+        if turn and turn.typed is None:
+            self.queue.cancel(turn, "its task was taken off the board")

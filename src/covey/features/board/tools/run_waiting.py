@@ -1,0 +1,152 @@
+"""Waiting for a run on behalf of a call, printing how it goes meanwhile, and the answer at the end."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from covey.api.topics import AnySignal
+from dataclasses import dataclass
+
+from covey.agents.detect.watchers import Watchers
+from covey.api.results import Waited
+from covey.api.tool import Call
+from covey.base.signals import until
+from covey.base.text import counted, one_line
+from covey.base.time_slices import paced
+from covey.features.board.attempts import Attempt, Attempts
+from covey.features.board.runs import Runs
+from covey.features.board.scheduler import Scheduler
+from covey.features.board.tools.listing import TaskList
+from covey.features.board.views import BoardViews
+from covey.features.landing.check_printing import CheckPrinter, printing
+from covey.features.rooms.rooms import Room
+from covey.features.rooms.tasks import Tasks
+from covey.base.errors import NotFoundError
+
+_STANDINGS = {
+    "done": "done",
+    "ready": "ready to land",
+    "stuck": "stuck",
+    "open": "not begun",
+    "waiting": "waiting for others",
+    "claimed": "taken by someone else",
+}
+
+
+class RunResult(TaskList, Waited):
+    """How the tasks of a run stand."""
+
+    paused: str | None
+    """Why the run starts nothing new."""
+    is_at_rest: bool
+    """Whether nothing more will happen until the person, or a forge, does something."""
+    note: str = ""
+    """What the run has been started with."""
+
+    def lines(self) -> Iterator[str]:
+        yield from (task.line() for task in self.tasks)
+        counts = Counter(_STANDINGS.get(task.stage or task.status, "under way") for task in self.tasks)
+        yield f"Of {counted(len(self.tasks), 'task')}: {', '.join(f'{n:,} {how}' for how, n in counts.items()) or 'none'}."
+        stages = {task.stage for task in self.tasks}
+        if "ready" in stages:
+            yield "`task show ID` and `task diff ID` show work that is ready, and `task land ID` lands it."
+        if "stuck" in stages:
+            yield "`task retry ID [TEXT]` has a stuck task go on, and `task cancel ID` gives it up."
+        if self.paused:
+            yield f"The run has paused. {self.paused} `task resume` goes on."
+        if not self.is_at_rest:
+            yield f"{self.note} The run goes on; `task wait` waits for it, and `task pause` starts nothing new.".lstrip()
+
+    def exit_code(self) -> int:
+        is_stuck = any(task.stage == "stuck" for task in self.tasks)
+        return 1 if is_stuck and self.is_at_rest else super().exit_code()
+
+
+class Narration(CheckPrinter):
+    """Prints a line for each step of some attempts."""
+
+    def __init__(self, views: BoardViews, is_owner: bool) -> None:
+        super().__init__(tuple, is_owner)
+        self._views = views
+        self._lines: list[str] = []
+        self._said: dict[int, str] = {}
+
+    def say(self, text: str) -> None:
+        self._lines.append(self._line(text))
+
+    def hear(self, attempt: Attempt) -> None:
+        name = attempt.name if attempt.is_in_race else f"Task {attempt.task}"
+        text = f"{name} {attempt.stage or attempt.state.ending}: {one_line(self._views.sentence(attempt))}"
+        if self._said.get(attempt.id) != text:
+            self._said[attempt.id] = text
+            self.say(text)
+
+    def output(self) -> str:
+        text = "".join(self._lines)
+        self._lines.clear()
+        return text
+
+
+@dataclass
+class BoardWaits:
+    """Waits for the board to come to rest."""
+
+    tasks: Tasks
+    attempts: Attempts
+    runs: Runs
+    scheduler: Scheduler
+    views: BoardViews
+    watchers: Watchers
+
+    async def wait(
+        self,
+        call: Call,
+        is_about: Callable[[Attempt], bool],
+        is_over: Callable[[], object],
+        seconds: float | None,
+        *changes: AnySignal,
+        heading: str = "",
+    ) -> bool:
+        """Wait for a condition, and print the steps of some attempts meanwhile. False means that the time ran out."""
+        narration = Narration(self.views, call.caller.is_owner)
+
+        def hear(attempt: Attempt) -> None:
+            if is_about(attempt) and call.progress:
+                narration.hear(attempt)
+
+        if heading:
+            narration.say(heading)
+        for attempt in self.attempts:
+            hear(attempt)
+        with self.attempts.moved.listening(hear), self.attempts.noted.listening(hear):
+            async with printing(call, self.watchers, narration, self.attempts.changed):
+                return await until(is_over, self.attempts.changed, self.tasks.changed, *changes, timeout=seconds)
+
+    async def for_run(self, call: Call, room: Room, seconds: float | None, note: str = "") -> RunResult:
+        def is_at_rest() -> bool:
+            run = self.runs.of(room.id)
+            return run is None or self.scheduler.is_at_rest(run)
+
+        follow: dict[str, object] = {"action": "wait"} if seconds is None else {"action": "wait", "timeout": seconds}
+        call.on_loss("task", follow | {"room": room.name} if call.caller.acts_for_owner else follow)
+        heading = note and f"{note} Ctrl+C stops only this wait; `task pause` starts nothing new."
+        in_time = await self.wait(
+            call, lambda one: one.room == room.id and not one.is_in_race, is_at_rest, seconds, self.runs.changed, heading=heading
+        )
+        result = await self.result(room)
+        result.timed_out = not in_time
+        return result
+
+    async def for_task(self, call: Call, task: Task, seconds: float | None) -> bool:
+        """Wait until a task has landed and been cleared away, or needs the person."""
+
+        def is_at_rest() -> bool:
+            return not any(one.task == task.id and (one.is_busy or one.state.step == "ending") for one in self.attempts)
+
+        return await self.wait(call, lambda one: one.task == task.id, is_at_rest, seconds)
+
+    async def result(self, room: Room, note: str = "") -> RunResult:
+        run = self.runs.of(room.id)
+        if run is None:
+            raise NotFoundError(f"The board of {room.name} has had no run; `task run` starts one.")
+        is_at_rest = self.scheduler.is_at_rest(run)
+        views = [self.views.task(task) async for task in paced(self.tasks.of_run(room.id, run.id))]
+        return RunResult(tasks=views, paused=run.paused, is_at_rest=is_at_rest, note=note)

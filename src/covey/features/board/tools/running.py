@@ -1,0 +1,245 @@
+"""`task run`, `task wait`, `task pause` and `task resume`."""
+
+from dataclasses import replace
+from typing import Annotated
+
+from pydantic import Field
+
+from covey.access.identity.device_rights import may_act
+from covey.access.policy.policy import Group, Risk
+from covey.agents.catalog import Catalog
+from covey.api.arguments import ONE_OR_MANY, AgentName, Id, Word
+from covey.api.results import Done
+from covey.api.tool import A, Call, Plan, R, giving
+from covey.base.errors import ChangedError, LimitError, NotFoundError, NotInstalledError, UsageError, WrongStateError
+from covey.base.text import alternatives, counted, shortened
+from covey.base.time_slices import paced
+from covey.features.board import agent_choice
+from covey.features.board.options import (
+    DEFAULT_PARALLEL,
+    DEFAULT_TRIES,
+    DEFAULT_WAITING,
+    MAX_PARALLEL,
+    MAX_TRIES,
+    MAX_WAITING,
+    Land,
+    RunOptions,
+)
+from covey.features.board.remote.client import FarWorker
+from covey.features.board.runs import Run
+from covey.features.board.scheduler import Scheduler
+from covey.features.board.tools.base import BoardArgs, TaskTool, hidden
+from covey.features.board.tools.run_waiting import BoardWaits, RunResult
+from covey.features.board.tools.work_options import Groundwork, WaitArgs, WorkArgs, WorkPlanner
+from covey.features.board.views import HERE
+from covey.features.machines.machines import MAX_MACHINES, Machine, Machines
+from covey.features.pull_requests.references import Projects
+from covey.features.rooms.rooms import Room
+from covey.features.rooms.tasks import MAX_OPEN, Task, check_not_done
+from covey.git.names import name_list, short_ref
+from covey.workspace.panes import Panes
+
+MAX_ON_CARD = 200
+"""The most tasks that anyone but the owner can ask a run of, since the card shows them all."""
+_CARD_LENGTH = 4000
+_LANDS = {
+    "ask": "Work stops at ready, until you land it on {}.",
+    "merge": "Work that passes is merged into {}, with no further card.",
+    "pr": "Work that passes is pushed as a pull request for {}, as are later fixes to it, with no further card.",
+}
+AgentNames = Annotated[list[AgentName], ONE_OR_MANY, Field(default_factory=list, max_length=20)]
+
+
+class RunTasksArgs(WorkArgs):
+    tasks: Annotated[list[Id], Field(default_factory=list, max_length=MAX_OPEN), hidden("default all that nobody holds")]
+    agents: AgentNames
+    parallel: Annotated[int, Field(ge=1, le=MAX_PARALLEL)] = DEFAULT_PARALLEL
+    review: Annotated[AgentName, Field(description="an agent")] | None = None
+    land: Land = "ask"
+    machines: Annotated[
+        list[Word], ONE_OR_MANY, Field(default_factory=list, max_length=MAX_MACHINES), hidden(f"`{HERE}` is this one")
+    ]
+    tries: Annotated[int, Field(ge=0, le=MAX_TRIES), hidden("how often problems go back to an agent; default 3")] = (
+        DEFAULT_TRIES
+    )
+    max_waiting: Annotated[int, Field(ge=1, le=MAX_WAITING), hidden("the most that wait to land; default 10")] | None = None
+
+
+class RunTasks(TaskTool[RunTasksArgs, RunResult]):
+    action = "run"
+    summary = "Give each task a new agent and worktree, and take its work through the check to the base."
+    group = Group.HOST
+    positional = ("tasks",)
+
+    planner: WorkPlanner
+    scheduler: Scheduler
+    waits: BoardWaits
+    catalog: Catalog
+    machines: Machines
+    far: FarWorker
+    projects: Projects
+    panes: Panes
+
+    async def plan(self, call: Call, args: RunTasksArgs) -> Plan[RunResult]:
+        room = self.room(call, args)
+        self.rooms.check_leads(call.caller, room, "run the board")
+        ground = await self.planner.groundwork(call, room, args)
+        tasks = await self._chosen(room, args)
+        options = await self._options(args, ground, tasks)
+        if args.land == "pr":
+            await self.projects.of(ground.spec.workspace)
+        shown = None if call.caller.is_owner else self._as_shown(tasks)
+        note = f"{_LANDS[args.land].format(short_ref(ground.options.base))} {ground.check_sentence().rstrip('.')}."
+        note = f"It runs {counted(len(tasks), 'task')} with {name_list(options.agents)}, {args.parallel} at a time. {note}"
+
+        async def act() -> RunResult:
+            self.begin(call)
+            present = [task for task in [self.tasks.find(one.id) async for one in paced(tasks)] if task]
+            if shown is not None and self._as_shown(present) != shown:
+                raise ChangedError("The tasks have changed since the run was asked for, so nothing was started.")
+            self.scheduler.begin(room, options, list(filter(self._can_run, present)), takes_new=not args.tasks)
+            return await self.waits.result(room, note)
+
+        agents = [self.catalog.named(one) for one in {*options.agents, *(task.agent for task in tasks if task.agent)}]
+        lines = [note, args.review and f"{options.work.reviewers[0]} reviews the work."]
+        lines.append(f"The agents work on {name_list(args.machines)}." if args.machines else None)
+        risk = Risk(self.planner.warning(agents, ground.options.workspace), amounts_to="new")
+        detail = "\n\n".join(["\n".join(filter(None, lines)), *(shown or [])])
+        return Plan(f"have new agents do {counted(len(tasks), 'task')} of the board", act, detail, risk=risk)
+
+    async def follow(self, call: Call, args: RunTasksArgs, result: RunResult, seconds: float) -> RunResult:
+        if args.no_wait:
+            return result
+        return await self.waits.for_run(call, self.room(call, args), args.seconds(call, seconds), result.note)
+
+    def _can_run(self, task: Task) -> bool:
+        active = self.attempts.active(task.id)
+        return task.status in ("open", "waiting") or (bool(active) and not active[0].is_in_race)
+
+    async def _chosen(self, room: Room, args: RunTasksArgs) -> list[Task]:
+        """Return the tasks of the run. Those that are named join whatever a run has under way already."""
+        named = [self.tasks.get(number, room.id) for number in dict.fromkeys(args.tasks)]
+        for task in named:
+            check_not_done(task)
+            if not self._can_run(task):
+                raise WrongStateError(f"Task {task.id} is held by {task.holder}; `task release {task.id}` frees it.")
+        earlier = self.runs.of(room.id)
+        going = earlier.id if earlier and self.scheduler.is_going(earlier) else 0
+        wanted = {task.id for task in named}
+        unfinished = [task async for task in paced(self.tasks.unfinished(room.id, 0)) if self._can_run(task)]
+        chosen = [task for task in unfinished if not wanted or task.id in wanted or task.run == going]
+        if not chosen:
+            raise NotFoundError("No task is free to run; `task add TITLE` adds one, and `task import FILE` a list.")
+        return chosen
+
+    def _as_shown(self, tasks: list[Task]) -> list[str]:
+        if len(tasks) > MAX_ON_CARD:
+            raise LimitError(f"One card shows at most {MAX_ON_CARD} tasks; name fewer, or have the owner run them.")
+        shown = []
+        for task in tasks:
+            facts = [task.agent and f"by {task.agent}", *(f"after {number}" for number in task.after), *task.attachments]
+            remark = f" ({', '.join(filter(None, facts))})" if any(facts) else ""
+            text = f"{task.id}{remark}: {task.title}\n{self.tasks.body_of(task) or ''}".rstrip()
+            digest = f" [{len(text):,} characters in all]" if len(text) > _CARD_LENGTH else ""
+            shown.append(shortened(text, _CARD_LENGTH) + digest)
+        return shown
+
+    async def _options(self, args: RunTasksArgs, ground: Groundwork, tasks: list[Task]) -> RunOptions:
+        workspace = ground.spec.workspace
+        env = ground.spec.source.git.env
+        places = {name.lower(): self._machine(name) for name in args.machines} or {HERE: None}
+        here = [agent.id for agent in await agent_choice.usable_agents(self.catalog, env)]
+        usable = {name: here for name, machine in places.items() if machine is None}
+        for name, machine in places.items():
+            if machine:
+                usable[name] = (await self.far.clone_on(machine, workspace, ground.spec.source.git, ground.spec.start)).agents
+        everywhere = [agent.id for agent in self.catalog if all(agent.id in ids for ids in usable.values())]
+        names = args.agents or [agent_choice.default_agent(everywhere, self.panes, workspace.id)]
+        agents = tuple(dict.fromkeys(agent_choice.taking_prompts(self.catalog, name).id for name in names))
+        for agent in sorted({*agents, *(task.agent for task in tasks if task.agent)}.difference(everywhere)):
+            lacking = [name for name, ids in usable.items() if agent not in ids]
+            where = "in this workspace" if lacking == [HERE] else f"on {alternatives(lacking)}"
+            raise NotInstalledError(f"{self.catalog.named(agent).name} is not installed {where}; `agents` lists those that are.")
+        reviewers: tuple[str, ...] = ()
+        if args.review:
+            reviewer = self.planner.answering(args.review)
+            await agent_choice.check_installed([reviewer], env)
+            reviewers = tuple(dict.fromkeys([reviewer.id, *(one for one in agents if one in here)]))
+        work = replace(ground.options, land=args.land, reviewers=reviewers, tries=args.tries)
+        machines = tuple(machine and machine.name for machine in places.values())
+        return RunOptions(work, agents, args.parallel, args.max_waiting or max(DEFAULT_WAITING, args.parallel), machines)
+
+    def _machine(self, name: str) -> Machine | None:
+        if name.lower() == HERE and not self.machines.find(name):
+            return None
+        machine = self.machines.named(name)
+        if machine.target is None:
+            raise UsageError(f"{machine.name} has linked itself to this machine, and takes no tasks from it.")
+        return machine
+
+
+class RunTool(TaskTool[A, R]):
+    """What the subcommands about a room's latest run share."""
+
+    positional = ()
+
+    scheduler: Scheduler
+    waits: BoardWaits
+
+    def run_of(self, room: Room) -> Run:
+        if run := self.runs.of(room.id):
+            return run
+        raise NotFoundError(f"The board of {room.name} has had no run; `task run` starts one.")
+
+
+class WaitForRun(RunTool[WaitArgs, RunResult]):
+    action = "wait"
+    summary = "Wait until the run needs the person or has finished."
+
+    async def plan(self, call: Call, args: WaitArgs) -> Plan[RunResult]:
+        room = self.room(call, args)
+        self.run_of(room)
+        return Plan("wait for the board's run", lambda: self.waits.result(room), risk=Risk(reads=True))
+
+    async def follow(self, call: Call, args: WaitArgs, result: RunResult, seconds: float) -> RunResult:
+        return await self.waits.for_run(call, self.room(call, args), args.seconds(call, seconds))
+
+
+class PauseRun(RunTool[BoardArgs, Done]):
+    action = "pause"
+    summary = "Start no new task. Those that are under way go on."
+    for_devices = (may_act("board", "room"),)
+
+    async def plan(self, call: Call, args: BoardArgs) -> Plan[Done]:
+        room = self.room(call, args)
+        self.rooms.check_leads(call.caller, room, "pause the board")
+
+        def act() -> Done:
+            caller = call.caller
+            self.runs.pause(self.run_of(room), f"It was paused by {caller.name}.", not caller.acts_for_owner)
+            busy = sum(one.is_busy for one in self.attempts.in_room(room.id))
+            going = f" Work on {counted(busy, 'task')} goes on; `task cancel ID` gives one up." if busy else ""
+            return Done(done=f"The board starts nothing new until `task resume`.{going}")
+
+        return Plan("pause the board", giving(act))
+
+
+class ResumeRun(RunTool[BoardArgs, Done]):
+    action = "resume"
+    summary = "Go on with a run that has paused, as it was started."
+    group = Group.HOST
+    over_mcp = False
+    for_devices = (may_act("board", "room"),)
+
+    async def plan(self, call: Call, args: BoardArgs) -> Plan[Done]:
+        run = self.run_of(self.room(call, args))
+        if not run.paused:
+            raise WrongStateError("The run has not paused.")
+
+        def act() -> Done:
+            if run not in self.runs:
+                raise ChangedError("Another run has been started meanwhile, so nothing was done.")
+            self.scheduler.go_on(run)
+            return Done(done="The run goes on; `task wait` waits for it.")
+
+        return Plan("go on with the board's run", giving(act), run.paused, risk=Risk(amounts_to="new"))

@@ -1,0 +1,98 @@
+"""Each attempt's worktree on this machine, and the worker that goes with it."""
+
+from dataclasses import dataclass, replace
+
+from covey.base.errors import AlreadyExistsError, NotFoundError, WrongStateError
+from covey.base.signals import until
+from covey.features.board.attempts import Attempt, Attempts
+from covey.features.board.forge_base import ForgeBase
+from covey.features.board.remote.client import FarWorker
+from covey.features.board.workers import LocalWorker, Worker
+from covey.features.rooms.tasks import Task
+from covey.features.worktrees.commands import WorktreeCommand, WorktreeCommands
+from covey.features.worktrees.create import WorktreeCreator, WorktreeSpec
+from covey.features.worktrees.setup_runner import SetupRunner
+from covey.features.worktrees.worktrees import Worktree, Worktrees
+from covey.git.merged import is_merged
+from covey.git.names import short_ref
+from covey.git.program import off_loop
+from covey.workspace.names import numbered
+from covey.workspace.workspaces import Workspaces
+
+# A draft that fails is dropped without a signal.
+_DRAFT_SECONDS = 1.0
+
+
+@dataclass
+class Workplaces:
+    """Makes and finds attempts' worktrees."""
+
+    attempts: Attempts
+    worktrees: Worktrees
+    workspaces: Workspaces
+    creator: WorktreeCreator
+    setups: SetupRunner
+    commands: WorktreeCommands
+    forge_base: ForgeBase
+    local: LocalWorker
+    far: FarWorker
+
+    def worker(self, attempt: Attempt) -> Worker:
+        return self.far if attempt.far else self.local
+
+    def find(self, attempt: Attempt) -> Worktree | None:
+        """Return an attempt's worktree. A host that ended before it had stored the id has stored the name."""
+        if attempt.worktree:
+            return next((one for one in self.worktrees if one.id == attempt.worktree), None)
+        taken = {other.worktree for other in self.attempts}
+        return next((one for one in self.worktrees if _is_made_for(one, attempt) and one.id not in taken), None)
+
+    def worktree(self, attempt: Attempt) -> Worktree:
+        if worktree := self.find(attempt):
+            return worktree
+        raise NotFoundError(f"Its worktree has been removed; `task retry {attempt.task} --fresh` begins again.")
+
+    async def check_for(self, attempt: Attempt, worktree: Worktree) -> WorktreeCommand | None:
+        return await self.commands.choose_check(worktree, attempt.options.check, no_check=attempt.options.no_check)
+
+    async def ensure(self, attempt: Attempt, earlier: list[Task]) -> Worktree:
+        """Return an attempt's worktree, which is made from the base as it is now if need be."""
+        if attempt.worktree:
+            return self.worktree(attempt)
+        while any(_is_made_for(draft, attempt) for draft in self.worktrees.drafts.values()):
+            await until(lambda: self.find(attempt), self.worktrees.changed, timeout=_DRAFT_SECONDS)
+        worktree = self.find(attempt) or await self._make(attempt, earlier)
+        await self.setups.start(worktree)
+        attempt.worktree = worktree.id
+        self.attempts.save(attempt)
+        return self.worktrees.current(worktree)
+
+    async def _make(self, attempt: Attempt, earlier: list[Task]) -> Worktree:
+        options = attempt.options
+        workspace = self.workspaces[options.workspace]
+        base = await self.forge_base.fetch(workspace, options.base) if options.land == "pr" else options.base
+        spec = await self.creator.plan(workspace, workspace.folder, base)
+        if options.land != "pr":
+            await self._check_has_work_of(earlier, spec)
+        names = numbered(attempt.name)
+        while True:
+            if (name := next(names)) != attempt.name:
+                attempt.name = name
+                await self.attempts.save_durably(attempt)
+            try:
+                return await self.creator.make(replace(spec, name=name, title=attempt.title))
+            except AlreadyExistsError:
+                continue
+
+    async def _check_has_work_of(self, earlier: list[Task], spec: WorktreeSpec) -> None:
+        """Refuse a local base that lacks what has been merged on a forge."""
+        for task in earlier:
+            for done in self.attempts.all_of(task.id):
+                if done.pull and done.commit and not await off_loop(is_merged, spec.source.git, done.commit, spec.start):
+                    base = short_ref(spec.base or spec.start)
+                    raise WrongStateError(f"{base} lacks the work of task {task.id}, which was merged on the forge; pull.")
+
+
+def _is_made_for(worktree: Worktree, attempt: Attempt) -> bool:
+    is_named_so = (worktree.name, worktree.workspace) == (attempt.name, attempt.options.workspace)
+    return is_named_so and worktree.created >= attempt.created
