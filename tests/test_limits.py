@@ -89,7 +89,9 @@ SOURCES = {
     "Review notes": "features.review.notes MAX_NOTES MAX_TEXT, git.snapshots.snapshots LARGEST",
     "Checks in one `finish`, while the base keeps moving": "features.landing.batch MAX_ATTEMPTS",
     "Worktrees in one `finish`": "finish: name",
-    "Hand-overs in one `finish`": "features.landing.hand_over MAX_HAND_OVERS, features.landing.hand_over_prompt EXCERPT_LENGTH",
+    "Hand-overs in one `finish`": (
+        "features.landing.hand_over MAX_HAND_OVERS, features.landing.hand_over_prompt EXCERPT_LENGTH"
+    ),
     "Squashed and rebased commits that are remembered as landed": "git.replayed KEPT_COMMITS",
     "The log of a check": "features.landing.check_run LOG_START_BYTES LOG_END_BYTES",
     "Logs of checks that are kept": "features.landing.check_run KEPT_LOGS KEPT_LOG_BYTES",
@@ -123,7 +125,7 @@ SOURCES = {
         "features.pull_requests.fixing.prompts LOG_LENGTH, features.pull_requests.fixing.logs LOGS_READ, "
         "features.pull_requests.forges.interface MAX_LOG_BYTES"
     ),
-    "Issues in one `task import`": "task: issues",
+    "Issues in one `task import`": "task: sources",
     "Machines, those that link to this one included": "features.machines.machines MAX_MACHINES",
     "Unsent messages for one machine": "features.rooms.mail MAX_UNREAD",
     "One answer": "wire MAX_PAYLOAD",

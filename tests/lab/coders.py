@@ -2,10 +2,12 @@
 
 import json
 import os
+import re
 from contextlib import contextmanager
 
 from tests.lab.files import write
 from tests.lab.panes import install_stand_in, report
+from tests.lab.waiting import in_time
 
 DEFINITION = """name = "Coder"
 executables = ["coder"]
@@ -14,6 +16,7 @@ launch.first_prompt = ["{prompt}"]
 input = { first_row = "^>", column = 2, above = "^---", below = "---" }
 """
 BOX = "\x1b[2J\x1b[H---\n> \x1b7\n---\x1b8"
+_PASTE = re.compile(r"\x1b\[200~(.*?)\x1b\[201~", re.DOTALL)
 # Each line that is typed is a prompt, which it runs as a shell command.
 SHELL_AGENT = r"""
 import json, os, subprocess, sys
@@ -39,14 +42,18 @@ def install_coder(stopped_host):
 class Coder:
     """An agent in an in-process host. The test makes its changes for it, inside `turn`."""
 
-    def __init__(self, host, *args):
+    def __init__(self, host, *args, opened=None):
         self.host = host
-        self.opened = host.json("new", "--agent", "coder", *args)
+        self.opened = opened or host.json("new", "--agent", "coder", *args)
         self.id = self.opened["pane"]
         self.handle = f"coder-{self.id}"
         self._turns = 0
+        self._set_up()
         host.print_in_pane(self.id, BOX)
         report(host, self.id, "state=idle")
+
+    def _set_up(self):
+        """Get ready for keys, before the box is drawn."""
 
     @property
     def env(self):
@@ -85,6 +92,48 @@ class Coder:
 
     def undo(self, *args, code=0):
         return self.host.json("undo", self.id, *args, code=code)
+
+
+class PromptedCoder(Coder):
+    """An agent in an in-process host that takes the prompts which Covey types. It can take over an `opened` pane."""
+
+    def __init__(self, host, tree, opened=None):
+        super().__init__(host, "--cwd", tree.path, opened=opened)
+        self.tree = tree
+        self._taken = 0
+
+    def _set_up(self):
+        self._program = self.host.program(self.id)
+        self._program.on_keys = self._redraw
+        self._program.print("\x1b[?2004h")
+
+    def _redraw(self, keys):
+        if keys.endswith(b"\x1b[201~"):
+            self._program.print(BOX.replace("\x1b7", "[Pasted]\x1b7"))
+        elif keys == b"\r":
+            self._program.print(BOX)
+
+    @property
+    def prompts(self):
+        return [text.replace("\r", "\n") for text in _PASTE.findall(self._program.typed.decode())]
+
+    @property
+    def has_prompt(self):
+        return len(self.prompts) > self._taken and self._program.typed.endswith(b"\r")
+
+    def take(self):
+        """Begin the turn of the next prompt, and return that."""
+        in_time(self.host, lambda: self.has_prompt)
+        self._taken += 1
+        self.begin(self.prompts[self._taken - 1])
+        return self.prompts[self._taken - 1]
+
+    def answers(self, files, answer="Done"):
+        """Take the next prompt, write some files, and end the turn. Return the prompt."""
+        prompt = self.take()
+        self.tree.write(files)
+        self.end(answer=answer)
+        return prompt
 
 
 class ShellAgent:

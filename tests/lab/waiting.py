@@ -20,3 +20,14 @@ def eventually(check, seconds=30):
         ended = time.perf_counter()
         assert ended < deadline, "It never came about."
         time.sleep(min(max(PAUSE_PER_CHECK * (ended - began), SHORTEST_PAUSE), LONGEST_PAUSE))
+
+
+def in_time(host, check, seconds=300):
+    """Let an in-process host's time pass until a check holds, and return its result."""
+    deadline = time.time() + seconds
+    pause = 0.05
+    while not (result := check()):
+        assert time.time() < deadline, "It never came about."
+        host.advance(pause)
+        pause = min(2 * pause, 5)
+    return result

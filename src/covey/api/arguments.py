@@ -36,6 +36,11 @@ TurnRef = Annotated[Id, IdKind.TURN]
 ApprovalRef = Annotated[Id, IdKind.APPROVAL]
 
 
+def not_over_mcp(description: str | None = None) -> object:
+    """Return the declaration of an argument that no agent needs over MCP."""
+    return Field(description=description, json_schema_extra=NOT_MCP)
+
+
 class NameKind(Enum):
     """A kind of name that is the same on every machine. It marks an argument's type, for shell completion."""
 

@@ -112,7 +112,7 @@ class Tool(ABC, Generic[A, R]):
     from_stdin: ClassVar[tuple[str, ...]] = ()
     """The arguments for which the command reads `-` as standard input."""
     for_devices: ClassVar[tuple[DeviceRule, ...]] = ()
-    """The calls that a paired device may make. The first rule that covers a call counts, and all else is refused."""
+    """The calls that a paired device may make. A call needs the rights of one rule that covers it, or is refused."""
     for_scripts: ClassVar[bool] = False
     """Whether the token of the rooms' HTTP API reaches this tool."""
     local_only: ClassVar[bool] = False

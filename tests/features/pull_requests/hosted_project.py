@@ -1,29 +1,14 @@
 """A workspace whose repository is on a forge, for a real host or for one in the test's process."""
 
 import os
-import re
-import time
 from dataclasses import dataclass
 
-from tests.lab.coders import BOX, Coder
 from tests.lab.forges import ForgeLab, HostedRepo
 from tests.lab.forges.github import GitHubLab
 from tests.lab.host import BaseCovey
 from tests.lab.repos import POEM, Repo, project, worktree
 
 TOKEN = "ghp_" + "a1B2c3D4e5F6" * 3
-_PASTE = re.compile(r"\x1b\[200~(.*?)\x1b\[201~", re.DOTALL)
-
-
-def in_time(host, check, seconds=300):
-    """Let an in-process host's time pass until a check holds, and return its result."""
-    deadline = time.time() + seconds
-    pause = 0.05
-    while not (result := check()):
-        assert time.time() < deadline, "It never came about."
-        host.advance(pause)
-        pause = min(2 * pause, 5)
-    return result
 
 
 @dataclass
@@ -119,39 +104,3 @@ class DirectGitHub(GitHubLab):
             for hosted in set(self.repositories.values()):
                 hosted.notice_push()
         return super().answer(*args, **options)
-
-
-class PromptedCoder(Coder):
-    """An agent in an in-process host that takes the prompts which Covey types."""
-
-    def __init__(self, host, tree):
-        super().__init__(host, "--cwd", tree.path)
-        host.print_in_pane(self.id, "\x1b[?2004h")
-        self.tree = tree
-        self._taken = 0
-        self._program = host.program(self.id)
-        self._program.on_keys = self._redraw
-
-    def _redraw(self, keys):
-        if keys.endswith(b"\x1b[201~"):
-            self._program.print(BOX.replace("\x1b7", "[Pasted]\x1b7"))
-        elif keys == b"\r":
-            self._program.print(BOX)
-
-    @property
-    def prompts(self):
-        return [text.replace("\r", "\n") for text in _PASTE.findall(self._program.typed.decode())]
-
-    def take(self):
-        """Begin the turn of the next prompt, and return that."""
-        in_time(self.host, lambda: len(self.prompts) > self._taken and self._program.typed.endswith(b"\r"))
-        self._taken += 1
-        self.begin(self.prompts[self._taken - 1])
-        return self.prompts[self._taken - 1]
-
-    def answers(self, files):
-        """Take the next prompt, write some files, and end the turn. Return the prompt."""
-        prompt = self.take()
-        self.tree.write(files)
-        self.end()
-        return prompt

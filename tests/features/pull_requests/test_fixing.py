@@ -3,10 +3,11 @@
 import pytest
 
 from covey.features.pull_requests.fixing.rules import MAX_TRIES, OTHER_CHECKS_SECONDS
-from tests.features.pull_requests.hosted_project import TOKEN, PromptedCoder, in_time
-from tests.lab.coders import BOX
+from tests.features.pull_requests.hosted_project import TOKEN
+from tests.lab.coders import BOX, PromptedCoder
 from tests.lab.forges import STRANGER
 from tests.lab.panes import report
+from tests.lab.waiting import in_time
 
 LOG = "".join(f"step {number}\n" for number in range(5000)) + f"FAILED test_poem with {TOKEN}\n" + "tidying\n" * 5000
 

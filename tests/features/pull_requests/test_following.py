@@ -7,12 +7,13 @@ import pytest
 from covey.api.page_commands import PageCommands
 from covey.features.pull_requests.following.comment_notes import MAX_HELD
 from covey.features.pull_requests.forges.github.forge import GitHub
-from tests.features.pull_requests.hosted_project import TOKEN, PromptedCoder, in_time
-from tests.lab.coders import Coder
+from tests.features.pull_requests.hosted_project import TOKEN
+from tests.lab.coders import Coder, PromptedCoder
 from tests.lab.forges import STRANGER
 from tests.lab.page import open_page
 from tests.lab.panes import Shell
 from tests.lab.repos import POEM, Repo, worktree
+from tests.lab.waiting import in_time
 
 HOUR = 3600
 

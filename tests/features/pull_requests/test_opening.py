@@ -7,10 +7,11 @@ import pytest
 from covey.features.pull_requests.opening.publisher import Publisher
 from covey.features.pull_requests.transfer import Transfer
 from tests.features.landing.finishing import hook
-from tests.features.pull_requests.hosted_project import TOKEN, HostedProject, PromptedCoder, in_time
-from tests.lab.coders import Coder
+from tests.features.pull_requests.hosted_project import TOKEN, HostedProject
+from tests.lab.coders import Coder, PromptedCoder
 from tests.lab.panes import Shell, only_card
 from tests.lab.repos import worktree
+from tests.lab.waiting import in_time
 
 
 def test_a_worktree_is_committed_checked_pushed_and_then_updated(here):

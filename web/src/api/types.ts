@@ -1,7 +1,7 @@
 // Generated from the Python models by `npm run types`. Do not edit.
 
 export type HostMessage = StateMessage | ShowPane | ShowNotice | RunAction;
-export type StaleTopic = "policy" | "activity" | "board" | "turns" | "languages";
+export type StaleTopic = "policy" | "activity" | "board" | "turns" | "languages" | "tasks";
 export type PageMessage = Watch | Fit | Seen | Looking | Drawn | FollowActivity;
 export type PRESET = "default" | "ask-before-changes" | "read-only";
 
@@ -163,6 +163,10 @@ export interface Topics {
    * The linked machines. What is on them is in the other topics, under ids of its own.
    */
   machines: MachineView[];
+  /**
+   * What is under way on each board. The tasks themselves are many, so a page asks for those.
+   */
+  boards: BoardView[];
 }
 /**
  * The one notification that stands for all that is outstanding.
@@ -988,7 +992,7 @@ export interface HerdrAgent {
 export interface DeviceView {
   device: number;
   name: string;
-  rights: ("watch" | "rooms" | "manage-rooms" | "approve" | "type")[];
+  rights: ("watch" | "rooms" | "manage-rooms" | "board" | "approve" | "type")[];
   expires: number | null;
   connected: boolean;
   seen: number | null;
@@ -1006,6 +1010,100 @@ export interface MachineView {
   unsent: number;
   home: string;
   installed: string[];
+}
+/**
+ * What is under way on one room's board.
+ */
+export interface BoardView {
+  room: string;
+  workspace: number | null;
+  run: RunView | null;
+  attempts: AttemptView[];
+  races: RaceView[];
+}
+/**
+ * A room's latest run.
+ */
+export interface RunView {
+  is_going: boolean;
+  paused: string | null;
+  is_full: boolean;
+  asked_by: string;
+  base: string;
+  agents: string[];
+  parallel: number;
+  max_waiting: number;
+  land: "ask" | "merge" | "pr";
+  review: string | null;
+  machines: string[];
+}
+/**
+ * One attempt, as its card on the board shows it.
+ */
+export interface AttemptView {
+  attempt: number;
+  task: number;
+  name: string;
+  agent: string;
+  machine: string | null;
+  pane: number | null;
+  stage: "working" | "checking" | "review" | "ready" | "landing" | "stuck" | null;
+  ending: "landed" | "cancelled" | "released" | null;
+  cause: "turn" | "question" | "no change" | "takeover" | "problem" | "error" | "person" | null;
+  sentence: string;
+  is_in_race: boolean;
+  tries: number;
+  since: number;
+  seconds: number;
+  changed: number;
+  added: number;
+  removed: number;
+  check: "passed" | "failed" | "conflict" | "none" | null;
+  review: "reviewing" | "failed" | "approved" | "changes requested" | "no verdict" | null;
+  pull: string | null;
+  commit: string | null;
+  spending: Spending | null;
+}
+/**
+ * The tokens of some requests to models, and their cost.
+ */
+export interface Spending {
+  /**
+   * @default 0
+   */
+  input?: number;
+  /**
+   * @default 0
+   */
+  output?: number;
+  /**
+   * @default 0
+   */
+  cache_read?: number;
+  /**
+   * @default 0
+   */
+  cache_write?: number;
+  /**
+   * @default 0
+   */
+  cost?: number | null;
+}
+/**
+ * A race that nobody has won yet. Its entries are the attempts at its task.
+ */
+export interface RaceView {
+  task: number;
+  status: "racing" | "judging" | "finished" | "landing";
+  judge: string | null;
+  verdict: Verdict | null;
+}
+/**
+ * What a judge has said.
+ */
+export interface Verdict {
+  winner: string | null;
+  text: string;
 }
 /**
  * Start or stop a pane's stream. It opens with a SCREEN frame; more follow after a resize or a lag.
@@ -1120,7 +1218,7 @@ export interface Tools {
     result: TurnsResult;
   };
   wait: {
-    args: WaitArgs;
+    args: Covey_Features_Waiting_Tools_Wait__WaitArgs;
     result: WaitResult | TurnResult | CommandResult | Result;
   };
   workspaces: {
@@ -1177,31 +1275,55 @@ export interface Tools {
   };
   "task add": {
     args: AddTaskArgs;
-    result: TaskView;
+    result: BoardTask;
   };
   "task show": {
     args: TaskArgs;
-    result: TaskView;
+    result: ShownTask;
+  };
+  "task edit": {
+    args: EditTaskArgs;
+    result: BoardTask;
+  };
+  "task move": {
+    args: MoveTaskArgs;
+    result: BoardTask;
+  };
+  "task import": {
+    args: ImportTasksArgs;
+    result: Imported;
   };
   "task claim": {
     args: ClaimTaskArgs;
-    result: TaskView;
+    result: BoardTask;
   };
   "task release": {
     args: TaskArgs;
-    result: TaskView;
+    result: BoardTask;
   };
   "task done": {
     args: FinishTaskArgs;
-    result: TaskView;
+    result: BoardTask;
   };
   "task remove": {
     args: TaskArgs;
     result: Done;
   };
-  "task import": {
-    args: ImportIssuesArgs;
-    result: Imported;
+  "task diff": {
+    args: TaskDiffArgs;
+    result: DiffResult;
+  };
+  "task transcript": {
+    args: TaskTranscriptArgs;
+    result: TranscriptResult;
+  };
+  "task wait": {
+    args: Covey_Features_Board_Tools_WorkOptions__WaitArgs;
+    result: RunResult;
+  };
+  "task pause": {
+    args: BoardArgs;
+    result: Done;
   };
   action: {
     args: ActionArgs;
@@ -1447,6 +1569,18 @@ export interface Tools {
     args: PullsArgs;
     result: Forked;
   };
+  "race start": {
+    args: StartRaceArgs;
+    result: RaceResult;
+  };
+  "race show": {
+    args: ShowRaceArgs;
+    result: RaceResult;
+  };
+  "race pick": {
+    args: PickArgs;
+    result: RaceResult;
+  };
   restart: {
     args: Args;
     result: Done;
@@ -1542,6 +1676,26 @@ export interface Tools {
   table: {
     args: TableArgs;
     result: TableResult | TableList;
+  };
+  "task run": {
+    args: RunTasksArgs;
+    result: RunResult;
+  };
+  "task resume": {
+    args: BoardArgs;
+    result: Done;
+  };
+  "task land": {
+    args: LandTaskArgs;
+    result: Decided;
+  };
+  "task retry": {
+    args: RetryTaskArgs;
+    result: Decided;
+  };
+  "task cancel": {
+    args: TaskArgs;
+    result: Decided;
   };
   "team list": {
     args: Args;
@@ -2273,7 +2427,7 @@ export interface TurnView {
   problem: string | null;
   cautions: string[];
 }
-export interface WaitArgs {
+export interface Covey_Features_Waiting_Tools_Wait__WaitArgs {
   /**
    * @default null
    */
@@ -2541,6 +2695,8 @@ export interface TaskView {
   result: string | null;
   url: string | null;
   body: string | null;
+  agent: string | null;
+  attachments: string[];
 }
 export interface InboxArgs {
   /**
@@ -2668,11 +2824,31 @@ export interface ListTasksArgs {
   task?: number;
 }
 export interface TaskList {
-  tasks: TaskView[];
+  tasks: BoardTask[];
   /**
    * @default 0
    */
   more?: number;
+}
+/**
+ * A task, with how far the board has come with it.
+ */
+export interface BoardTask {
+  task: number;
+  title: string;
+  status: "open" | "waiting" | "claimed" | "done";
+  holder: string | null;
+  after: number[];
+  waits_for: number[];
+  added_by: string;
+  result: string | null;
+  url: string | null;
+  body: string | null;
+  agent: string | null;
+  attachments: string[];
+  stage: "working" | "checking" | "review" | "ready" | "landing" | "stuck" | null;
+  reason: string | null;
+  queued: boolean;
 }
 export interface AddTaskArgs {
   /**
@@ -2686,11 +2862,25 @@ export interface AddTaskArgs {
    */
   task: string;
   /**
+   * @default null
+   */
+  body?: string | null;
+  /**
    * ids that must be done first
    *
    * @maxItems 100
    */
   after?: number[];
+  /**
+   * @default null
+   */
+  agent?: string | null;
+  /**
+   * a file that its agent is given
+   *
+   * @maxItems 10
+   */
+  attach?: string[];
 }
 export interface TaskArgs {
   /**
@@ -2701,6 +2891,174 @@ export interface TaskArgs {
    * its id
    */
   task: number;
+}
+/**
+ * A task with all that the board has tried.
+ */
+export interface ShownTask {
+  task: number;
+  title: string;
+  status: "open" | "waiting" | "claimed" | "done";
+  holder: string | null;
+  after: number[];
+  waits_for: number[];
+  added_by: string;
+  result: string | null;
+  url: string | null;
+  body: string | null;
+  agent: string | null;
+  attachments: string[];
+  stage: "working" | "checking" | "review" | "ready" | "landing" | "stuck" | null;
+  reason: string | null;
+  queued: boolean;
+  attempts: AttemptDetail[];
+}
+/**
+ * All that is known of an attempt.
+ */
+export interface AttemptDetail {
+  attempt: number;
+  task: number;
+  name: string;
+  agent: string;
+  machine: string | null;
+  pane: number | null;
+  stage: "working" | "checking" | "review" | "ready" | "landing" | "stuck" | null;
+  ending: "landed" | "cancelled" | "released" | null;
+  cause: "turn" | "question" | "no change" | "takeover" | "problem" | "error" | "person" | null;
+  sentence: string;
+  is_in_race: boolean;
+  tries: number;
+  since: number;
+  seconds: number;
+  changed: number;
+  added: number;
+  removed: number;
+  check: "passed" | "failed" | "conflict" | "none" | null;
+  review: "reviewing" | "failed" | "approved" | "changes requested" | "no verdict" | null;
+  pull: string | null;
+  commit: string | null;
+  spending: Spending | null;
+  files: string[];
+  answer: string | null;
+  check_result: CheckResult | null;
+  review_result: ReviewResult | null;
+  history: HistoryLine[];
+  has_conversation: boolean;
+}
+/**
+ * How the latest check of an attempt ended. Its status is `none` if no check is set.
+ */
+export interface CheckResult {
+  status: "passed" | "failed" | "conflict" | "none";
+  command: string | null;
+  output: string | null;
+}
+/**
+ * The latest review of an attempt.
+ */
+export interface ReviewResult {
+  agent: string;
+  status: "reviewing" | "failed" | "approved" | "changes requested" | "no verdict";
+  text: string;
+}
+/**
+ * One thing that has happened to an attempt.
+ */
+export interface HistoryLine {
+  time: number;
+  text: string;
+}
+export interface EditTaskArgs {
+  /**
+   * @default null
+   */
+  room?: string | null;
+  /**
+   * its id
+   */
+  task: number;
+  /**
+   * @default null
+   */
+  title?: string | null;
+  /**
+   * @default null
+   */
+  body?: string | null;
+  /**
+   * ids that must be done first
+   *
+   * @maxItems 100
+   */
+  after?: number[];
+  /**
+   * @default null
+   */
+  agent?: string | null;
+  /**
+   * a file that its agent is given
+   *
+   * @maxItems 10
+   */
+  attach?: string[];
+  /**
+   * an attachment's name
+   *
+   * @maxItems 10
+   */
+  detach?: string[];
+  /**
+   * body, after or agent
+   */
+  clear?: ("body" | "after" | "agent")[];
+}
+export interface MoveTaskArgs {
+  /**
+   * @default null
+   */
+  room?: string | null;
+  /**
+   * its id
+   */
+  task: number;
+  /**
+   * @default null
+   */
+  before?: number | null;
+  /**
+   * @default false
+   */
+  first?: boolean;
+  /**
+   * @default false
+   */
+  last?: boolean;
+}
+export interface ImportTasksArgs {
+  /**
+   * @default null
+   */
+  room?: string | null;
+  /**
+   * Markdown files, issue numbers or URLs
+   *
+   * @maxItems 50
+   */
+  sources?: string[];
+  /**
+   * @default null
+   */
+  text?: string | null;
+  /**
+   * @default null
+   */
+  workspace?: string | null;
+}
+export interface Imported {
+  tasks: BoardTask[];
+  known: number[];
+  ticked: number;
 }
 export interface ClaimTaskArgs {
   /**
@@ -2726,26 +3084,93 @@ export interface FinishTaskArgs {
    */
   result?: string | null;
 }
-export interface ImportIssuesArgs {
+export interface TaskDiffArgs {
   /**
    * @default null
    */
   room?: string | null;
   /**
-   * numbers or URLs
-   *
-   * @minItems 1
-   * @maxItems 50
+   * its id
    */
-  issues: string[];
+  task: number;
   /**
    * @default null
    */
-  workspace?: string | null;
+  attempt?: number | null;
+  /**
+   * @default null
+   */
+  file?: string | null;
+  /**
+   * @default false
+   */
+  stat?: boolean;
+  /**
+   * for git apply
+   *
+   * @default false
+   */
+  patch?: boolean;
 }
-export interface Imported {
-  tasks: TaskView[];
-  known: number[];
+export interface TaskTranscriptArgs {
+  /**
+   * @default null
+   */
+  room?: string | null;
+  /**
+   * its id
+   */
+  task: number;
+  /**
+   * @default null
+   */
+  attempt?: number | null;
+  /**
+   * @default null
+   */
+  conversation?: number | null;
+  /**
+   * @default null
+   */
+  cursor?: number | null;
+}
+export interface Covey_Features_Board_Tools_WorkOptions__WaitArgs {
+  /**
+   * @default null
+   */
+  room?: string | null;
+  /**
+   * seconds; default none for the owner's command, and otherwise 50
+   *
+   * @default 50
+   */
+  timeout?: number;
+}
+/**
+ * How the tasks of a run stand.
+ */
+export interface RunResult {
+  /**
+   * @default false
+   */
+  timed_out?: boolean;
+  tasks: BoardTask[];
+  /**
+   * @default 0
+   */
+  more?: number;
+  paused: string | null;
+  is_at_rest: boolean;
+  /**
+   * @default ""
+   */
+  note?: string;
+}
+export interface BoardArgs {
+  /**
+   * @default null
+   */
+  room?: string | null;
 }
 export interface ActionArgs {
   /**
@@ -4262,6 +4687,115 @@ export interface Forked {
   repository: string;
   remote: string;
 }
+export interface StartRaceArgs {
+  /**
+   * @default null
+   */
+  room?: string | null;
+  /**
+   * seconds; default none for the owner's command, and otherwise 50
+   *
+   * @default 50
+   */
+  timeout?: number;
+  /**
+   * @default null
+   */
+  check?: string | null;
+  /**
+   * @default false
+   */
+  no_check?: boolean;
+  /**
+   * @default null
+   */
+  base?: string | null;
+  /**
+   * @default false
+   */
+  no_wait?: boolean;
+  /**
+   * @default null
+   */
+  workspace?: string | null;
+  /**
+   * @default null
+   */
+  prompt?: string | null;
+  /**
+   * @maxItems 8
+   */
+  agents: string[];
+  /**
+   * @default null
+   */
+  judge?: string | null;
+  /**
+   * @default null
+   */
+  task?: number | null;
+}
+/**
+ * The entries of a race, side by side.
+ */
+export interface RaceResult {
+  /**
+   * @default false
+   */
+  timed_out?: boolean;
+  task: number;
+  status: "racing" | "judging" | "finished" | "landing" | "over";
+  entries: AttemptDetail[];
+  judge: string | null;
+  verdict: Verdict | null;
+  /**
+   * @default false
+   */
+  has_failed?: boolean;
+}
+export interface ShowRaceArgs {
+  /**
+   * @default null
+   */
+  room?: string | null;
+  /**
+   * seconds; default none for the owner's command, and otherwise 50
+   *
+   * @default 50
+   */
+  timeout?: number;
+  /**
+   * @default null
+   */
+  task?: number | null;
+  /**
+   * @default false
+   */
+  no_wait?: boolean;
+}
+export interface PickArgs {
+  /**
+   * @default null
+   */
+  room?: string | null;
+  /**
+   * seconds; default none for the owner's command, and otherwise 50
+   *
+   * @default 50
+   */
+  timeout?: number;
+  name: string;
+  /**
+   * open a pull request, in place of merging
+   *
+   * @default false
+   */
+  pr?: boolean;
+  /**
+   * @default false
+   */
+  no_wait?: boolean;
+}
 export interface ReviewArgs {
   /**
    * @default null
@@ -4623,6 +5157,162 @@ export interface TableResult {
 export interface TableList {
   tables: TableResult[];
 }
+export interface RunTasksArgs {
+  /**
+   * @default null
+   */
+  room?: string | null;
+  /**
+   * seconds; default none for the owner's command, and otherwise 50
+   *
+   * @default 50
+   */
+  timeout?: number;
+  /**
+   * @default null
+   */
+  check?: string | null;
+  /**
+   * @default false
+   */
+  no_check?: boolean;
+  /**
+   * @default null
+   */
+  base?: string | null;
+  /**
+   * @default false
+   */
+  no_wait?: boolean;
+  /**
+   * @default null
+   */
+  workspace?: string | null;
+  /**
+   * default all that nobody holds
+   *
+   * @maxItems 5000
+   */
+  tasks?: number[];
+  /**
+   * @maxItems 20
+   */
+  agents?: string[];
+  /**
+   * @default 3
+   */
+  parallel?: number;
+  /**
+   * @default null
+   */
+  review?: string | null;
+  /**
+   * @default "ask"
+   */
+  land?: "ask" | "merge" | "pr";
+  /**
+   * `here` is this one
+   *
+   * @maxItems 50
+   */
+  machines?: string[];
+  /**
+   * how often problems go back to an agent; default 3
+   *
+   * @default 3
+   */
+  tries?: number;
+  /**
+   * @default null
+   */
+  max_waiting?: number | null;
+}
+export interface LandTaskArgs {
+  /**
+   * @default null
+   */
+  room?: string | null;
+  /**
+   * seconds; default none for the owner's command, and otherwise 50
+   *
+   * @default 50
+   */
+  timeout?: number;
+  /**
+   * its id
+   */
+  task: number;
+  /**
+   * @default null
+   */
+  attempt?: number | null;
+  /**
+   * open a pull request, in place of merging
+   *
+   * @default false
+   */
+  pr?: boolean;
+  /**
+   * @default null
+   */
+  seen?: string | null;
+  /**
+   * @default false
+   */
+  no_wait?: boolean;
+}
+/**
+ * A task after a decision about it.
+ */
+export interface Decided {
+  /**
+   * @default false
+   */
+  timed_out?: boolean;
+  task: number;
+  title: string;
+  status: "open" | "waiting" | "claimed" | "done";
+  holder: string | null;
+  after: number[];
+  waits_for: number[];
+  added_by: string;
+  result: string | null;
+  url: string | null;
+  body: string | null;
+  agent: string | null;
+  attachments: string[];
+  stage: "working" | "checking" | "review" | "ready" | "landing" | "stuck" | null;
+  reason: string | null;
+  queued: boolean;
+}
+export interface RetryTaskArgs {
+  /**
+   * @default null
+   */
+  room?: string | null;
+  /**
+   * its id
+   */
+  task: number;
+  /**
+   * @default null
+   */
+  attempt?: number | null;
+  /**
+   * @default null
+   */
+  text?: string | null;
+  /**
+   * give up the attempt, and begin another from the base
+   *
+   * @default false
+   */
+  fresh?: boolean;
+  /**
+   * @default null
+   */
+  agent?: string | null;
+}
 /**
  * The saved teams.
  */
@@ -4864,7 +5554,7 @@ export interface DeviceRightsArgs {
   /**
    * RIGHT
    *
-   * watch, rooms, manage-rooms, approve, type or all
+   * watch, rooms, manage-rooms, board, approve, type or all
    *
    * @minItems 1
    * @maxItems 20
@@ -4902,7 +5592,7 @@ export interface PairArgs {
    */
   name?: string | null;
   /**
-   * watch, rooms, manage-rooms, approve, type or all; default watch
+   * watch, rooms, manage-rooms, board, approve, type or all; default watch
    *
    * @maxItems 20
    * @default ["watch"]
@@ -4919,7 +5609,7 @@ export interface PairArgs {
 export interface Pairing {
   device: number;
   name: string;
-  rights: ("watch" | "rooms" | "manage-rooms" | "approve" | "type")[];
+  rights: ("watch" | "rooms" | "manage-rooms" | "board" | "approve" | "type")[];
   url: string;
   expires: number;
   qr: string[];

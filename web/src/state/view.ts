@@ -47,6 +47,7 @@ const emptyTopics: Omit<Topics, "settings"> = {
   git: [],
   landings: [],
   check_outputs: [],
+  boards: [],
   pulls: [],
   submissions: [],
   machines: [],

@@ -13,6 +13,7 @@ from covey.agents.delivery.queue import TypingQueue
 from covey.agents.delivery.turns import COVEY_KEY, Turn, Turns
 from covey.agents.detect.watchers import Watchers
 from covey.base.errors import CoveyError
+from covey.base.paths import inside
 from covey.base.signals import until
 from covey.features.checkpoints.observer import BY_ITSELF
 from covey.features.panes.isolation import with_setup_trouble
@@ -21,7 +22,6 @@ from covey.features.panes.starter import PaneStarter
 from covey.features.worktrees.agents import WorktreeAgents
 from covey.features.worktrees.setup_runner import UNDER_WAY, SetupRunner
 from covey.features.worktrees.worktrees import Worktree
-from covey.base.paths import inside
 from covey.workspace.pane import Pane, PaneRecord
 from covey.workspace.panes import Panes
 from covey.workspace.tabs import Place
@@ -105,7 +105,9 @@ class AgentPanes:
     def _held_up(self, turn: Turn) -> str | None:
         pane = self.panes.get(turn.pane)
         # Every agent is in an unknown state for a moment as it starts.
-        is_starting = pane and self.watchers[pane].judgement.state == "unknown" and not self.watchers[pane].prompts_wait_for
+        is_starting = (
+            pane and self.watchers[pane].judgement.state == "unknown" and not self.watchers[pane].prompts_wait_for
+        )
         return None if turn.ended or is_starting else turn.reason
 
     async def next_turn(self, pane: int, after: int) -> int:

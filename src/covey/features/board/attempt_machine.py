@@ -105,6 +105,8 @@ class TurnBegan:
 
 @dataclass(frozen=True)
 class TurnEnded:
+    """The agent's turn is over."""
+
     status: TurnStatus
     reason: str | None = None
     reply: str | None = None
@@ -112,6 +114,8 @@ class TurnEnded:
 
 @dataclass(frozen=True)
 class Checked:
+    """A revision has been merged with the base on trial, and checked."""
+
     revision: str
     problem: Problem | None = None
 
@@ -123,6 +127,8 @@ class NothingChanged:
 
 @dataclass(frozen=True)
 class Reviewed:
+    """The reviewer has given a verdict."""
+
     problem: Problem | None = None
 
 

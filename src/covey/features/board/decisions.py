@@ -6,7 +6,7 @@ from covey.base.errors import ChangedError, WrongStateError
 from covey.features.board.attempt_machine import Accepted, Retried
 from covey.features.board.attempts import Attempt, Attempts
 from covey.features.board.holds import Holds, new_attempt
-from covey.features.board.options import DEFAULT_TRIES, Land
+from covey.features.board.options import DEFAULT_TRIES
 from covey.features.board.remote.client import FarWorker
 from covey.features.board.runner import Runner
 from covey.features.board.steps.checking import CheckingStep
@@ -65,7 +65,9 @@ class Decisions:
     async def begin_again(self, task: Task, attempt: Attempt, agent: str) -> Attempt:
         """Give up an attempt, and return another that has been begun in its place."""
         if attempt.is_in_race or attempt.stage is None:
-            raise WrongStateError(f"That attempt at task {task.id} is over, or in a race; `task run {task.id}` begins one.")
+            raise WrongStateError(
+                f"That attempt at task {task.id} is over, or in a race; `task run {task.id}` begins one."
+            )
         machine = self.far.machine_of(attempt) if attempt.far else None
         await self.holds.give_up(task, "cancelled")
         task_now = self.tasks.get(task.id, None)

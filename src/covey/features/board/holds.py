@@ -5,25 +5,25 @@ import secrets
 from dataclasses import dataclass
 
 from covey.base.errors import WrongStateError
-from covey.git.names import name_list
+from covey.base.redact import redact
 from covey.base.signals import background
 from covey.features.board.attachments import Attachments
 from covey.features.board.attempt_machine import Ended, Ending
 from covey.features.board.attempts import Attempt, Attempts, FarWork
-from covey.base.redact import redact
-from covey.features.board.options import WorkOptions
-from covey.features.machines.machines import Machine
-from covey.features.worktrees import naming
-from covey.features.worktrees.titles import title_of
 from covey.features.board.kept_diffs import KeptDiffs
+from covey.features.board.options import WorkOptions
 from covey.features.board.runner import Runner
 from covey.features.board.steps.landing import LandingStep
 from covey.features.board.steps.pull_request import PullRequestSteps
 from covey.features.board.wording import describe
 from covey.features.landing.entries import Entries
 from covey.features.landing.entry import Entry
+from covey.features.machines.machines import Machine
 from covey.features.rooms.messages import MAX_TEXT, clipped
 from covey.features.rooms.tasks import Task, Tasks
+from covey.features.worktrees import naming
+from covey.features.worktrees.titles import title_of
+from covey.git.names import name_list
 from covey.store.database import Database
 
 _OPEN_TO_FINISH = ("ready", "stuck", "review", "pull request")
@@ -82,7 +82,7 @@ class Holds:
     async def release(self, task: Task) -> str:
         """Take a task off the board, if it is there. Return a sentence about what that leaves to the person."""
         names = [one.name for one in self.attempts.active(task.id) if one.worktree]
-        if task.run and not task.done or self.attempts.active(task.id):
+        if (task.run and not task.done) or self.attempts.active(task.id):
             await self.give_up(task, "released")
         return f"Its agent and the worktree {name_list(names)} are left as they are." if names else ""
 

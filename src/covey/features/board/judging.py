@@ -1,4 +1,4 @@
-"""What the judge of a race is asked, and the verdict in its answer. The entries are letters, so it favours no vendor."""
+"""What the judge of a race is asked, and the verdict in its answer. It is not told whose each entry is."""
 
 import re
 from collections.abc import Sequence

@@ -57,13 +57,17 @@ def _read_item(node: "SyntaxTreeNode", lines: list[str], place: int, name: str) 
     body = textwrap.dedent("\n".join(rest)).strip() or None
     item = ListItem(start + 1, text[box.end() :] if box else text, body, bool(box and box[1] != " "))
     if max(len(item.title), len(body or "")) > MAX_TEXT:
-        raise LimitError(f"{name}, line {item.line}: a task's title and body each have at most {MAX_TEXT:,} characters.")
+        raise LimitError(
+            f"{name}, line {item.line}: a task's title and body each have at most {MAX_TEXT:,} characters."
+        )
     while option := _OPTION.search(item.title[-600:]):
         item.title = item.title[: -len(option[0])]
         item.agent = option["agent"] or item.agent
         item.after += map(int, re.findall(r"\d+", option["after"] or ""))
     if wrong := [number for number in item.after if not 0 < number < place]:
-        raise UsageError(f"{name}, line {item.line}: item {place} can follow only earlier items, and not item {wrong[0]}.")
+        raise UsageError(
+            f"{name}, line {item.line}: item {place} can follow only earlier items, and not item {wrong[0]}."
+        )
     return item
 
 

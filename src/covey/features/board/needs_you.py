@@ -65,7 +65,9 @@ class BoardCards:
         ready = [one for one in alone if one.stage == "ready"]
         if not all(one.is_told for one in ready):
             yield self._of_ready(ready)
-        yield from (self._of_race(one) for one in self.races if self.races.status(one) == "finished" and not one.is_told)
+        yield from (
+            self._of_race(one) for one in self.races if self.races.status(one) == "finished" and not one.is_told
+        )
 
     def _card(self, single: object, sentence: str, detail: str, *choices: Choice) -> Card:
         return Card(_SPEAKER, "task", redact(sentence), redact(detail), kind="notice", choices=choices, single=single)
@@ -73,7 +75,9 @@ class BoardCards:
     def _of_run(self, run: Run) -> Card:
         dismiss = replace(DISMISS, then=partial(self.runs.dismiss, run))
         go_on = Choice("resume", "Go on", "allowed", then=partial(self.scheduler.go_on, run))
-        return self._card(("run", run.id), f"The board has paused, and starts nothing new. {run.paused}", "", dismiss, go_on)
+        return self._card(
+            ("run", run.id), f"The board has paused, and starts nothing new. {run.paused}", "", dismiss, go_on
+        )
 
     def _dismissal(self, attempts: list[Attempt]) -> Choice:
         def dismiss() -> None:

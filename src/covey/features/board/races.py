@@ -7,19 +7,16 @@ from covey.access.policy.policy import Group, Policy, Risk
 from covey.agents.catalog import Catalog
 from covey.agents.delivery.turns import Turns
 from covey.base.errors import CoveyError, WrongStateError
+from covey.base.redact import redact
 from covey.base.signals import Throttle, background, until
 from covey.base.text import shortened
 from covey.features.board import judging, prompts
-from covey.features.board.attempt_machine import Accepted
 from covey.features.board.attempts import Attempt, Attempts
 from covey.features.board.holds import Holds, new_attempt
 from covey.features.board.kept_diffs import KeptDiffs
-from covey.features.board.options import DEFAULT_TRIES, Land, WorkOptions
-from covey.features.board.runner import Runner
-from covey.features.landing.entry import Asker
+from covey.features.board.options import WorkOptions
 from covey.features.panes.starter import PaneStarter
 from covey.features.rooms.tasks import Task, Tasks
-from covey.base.redact import redact
 from covey.git import diff
 from covey.git.program import off_loop
 from covey.store.database import Database
@@ -108,7 +105,7 @@ class Races:
 
     def resume(self) -> None:
         looking = Throttle(self._look)
-        self.attempts.changed.connect(lambda: self.records and looking.ask(0))
+        self.attempts.changed.connect(lambda: looking.ask(0))
         self._look()
 
     def begin(self, task: Task, agents: list[str], options: WorkOptions, judge: str | None) -> Race:

@@ -101,7 +101,9 @@ class Runner:
             event = self._after_error(attempt, str(error))
         except Exception as error:
             log.exception("A step of the attempt at task %d failed", attempt.task)
-            event = self._after_error(attempt, f"The board failed inside the host ({type(error).__name__}); see host.log.")
+            event = self._after_error(
+                attempt, f"The board failed inside the host ({type(error).__name__}); see host.log."
+            )
         if event and attempt.state.serial == serial:
             self.apply(attempt, event)
 

@@ -8,7 +8,6 @@ from typing import TypeVar
 
 from covey.api.lifecycle import HostLifecycle
 from covey.base.errors import StorageError
-from covey.base.redact import redact
 from covey.base.retry import RETRY_SECONDS
 from covey.base.signals import Throttle
 from covey.features.board.attempt_machine import OptionsChanged, Retried
@@ -20,8 +19,6 @@ from covey.features.board.runs import Run, Runs
 from covey.features.machines.machines import Machines
 from covey.features.rooms.rooms import Room, Rooms
 from covey.features.rooms.tasks import Task, Tasks
-from covey.features.worktrees import naming
-from covey.features.worktrees.titles import title_of
 from covey.git.names import name_list
 from covey.keeper.link import KeeperLink
 

@@ -57,7 +57,9 @@ class UsageReader:
 
         def read() -> Usage:
             found = history.in_folder(agents, env, worktree.folder, top)[:MAX_CONVERSATIONS]
-            own = [one for one in found if one.transcript.updated >= worktree.created and one.transcript.summary().prompt]
+            own = [
+                one for one in found if one.transcript.updated >= worktree.created and one.transcript.summary().prompt
+            ]
             return Usage(
                 [
                     PastConversation(one.agent.id, one.transcript.id, one.folder, spending_of(one.transcript))

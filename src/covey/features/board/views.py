@@ -88,7 +88,9 @@ class AttemptDetail(AttemptView):
         check = self.check_result
         if check is None:
             return self
-        masked = replace(check, command=check.command and mask(check.command), output=check.output and mask(check.output))
+        masked = replace(
+            check, command=check.command and mask(check.command), output=check.output and mask(check.output)
+        )
         return self.model_copy(update={"check_result": masked})
 
     def lines(self) -> list[str]:

@@ -16,7 +16,8 @@ def _working(attempt: Attempt) -> str:
     if state.is_steered and state.step == "working":
         return f"{_who(attempt)} is working on a prompt from someone else."
     if state.problem and state.prompt == state.problem.prompt:
-        return f"{state.problem.sentence} That goes back to {_who(attempt)}, as try {state.tries} of {attempt.options.tries}."
+        count = f"{state.tries} of {attempt.options.tries}"
+        return f"{state.problem.sentence} That goes back to {_who(attempt)}, as try {count}."
     return f"{_who(attempt)} is working on it."
 
 

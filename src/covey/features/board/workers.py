@@ -10,10 +10,9 @@ from covey.features.board import attachments
 from covey.features.board.agent_panes import AgentPanes, Prompt
 from covey.features.board.attempt_machine import TurnEnded
 from covey.features.board.attempts import Attempt, Attempts
-from covey.features.worktrees.worktrees import Worktree
+from covey.features.worktrees.worktrees import Worktree, Worktrees
 from covey.git.checkout import operation_in_progress
 from covey.git.program import off_loop
-from covey.features.worktrees.worktrees import Worktrees
 from covey.workspace.panes import Panes
 
 

@@ -88,9 +88,15 @@ class Workplaces:
         """Refuse a local base that lacks what has been merged on a forge."""
         for task in earlier:
             for done in self.attempts.all_of(task.id):
-                if done.pull and done.commit and not await off_loop(is_merged, spec.source.git, done.commit, spec.start):
+                if (
+                    done.pull
+                    and done.commit
+                    and not await off_loop(is_merged, spec.source.git, done.commit, spec.start)
+                ):
                     base = short_ref(spec.base or spec.start)
-                    raise WrongStateError(f"{base} lacks the work of task {task.id}, which was merged on the forge; pull.")
+                    raise WrongStateError(
+                        f"{base} lacks the work of task {task.id}, which was merged on the forge; pull."
+                    )
 
 
 def _is_made_for(worktree: Worktree, attempt: Attempt) -> bool:

@@ -10,6 +10,7 @@ from covey.base.ids import Sentence
 from covey.base.signals import Signal
 from covey.features.landing.bisection import failing_sets
 from covey.features.landing.check import Checks
+from covey.features.landing.entry import FinishOptions
 from covey.features.landing.merge_preview import preview_merge
 from covey.features.landing.scratch_folders import ScratchFolders
 from covey.features.worktrees.breaks import Break, BreakFinder, BreakReport
@@ -202,7 +203,9 @@ class Breaks(BreakFinder):
     async def _unfinished(self, worktree: Worktree) -> _Unfinished | None:
         checkout = await self.worktrees.existing(worktree)
         replayed = self.replayed.all
-        preview = await off_loop(preview_merge, worktree, checkout, self.snapshots, None, replayed, approved=True)
+        preview = await off_loop(
+            preview_merge, worktree, checkout, self.snapshots, FinishOptions(), replayed, approved=True
+        )
         if preview.brings_nothing:
             return None
         commit = preview.head

@@ -1,28 +1,21 @@
 """Giving what stops a landing back to the worktree's agent, and waiting for that turn to end."""
 
-import asyncio
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from itertools import islice
 
-from covey.access.approvals.cards import spelled_out
 from covey.access.identity.callers import Caller
 from covey.access.policy.policy import Group, Policy, Risk
 from covey.agents.delivery.queue import TypingQueue
 from covey.agents.delivery.turns import Turn, Turns
 from covey.base.errors import CoveyError, NotFoundError, WrongStateError
 from covey.base.ids import Sentence
-from covey.base.redact import redact
 from covey.base.signals import until
 from covey.base.text import counted, one_line
-from covey.features.landing.check_excerpt import quoted_output, useful_part
 from covey.features.landing.check_run import CheckLogs
 from covey.features.landing.entries import Entries
 from covey.features.landing.entry import Entry, Outcome
 from covey.features.landing.hand_over_prompt import hand_over_prompt
 from covey.features.panes.starter import PaneStarter, record_for
 from covey.features.worktrees.agents import WorktreeAgents
-from covey.features.worktrees.views import LISTED_FILES
 from covey.features.worktrees.worktrees import Worktrees
 from covey.workspace.pane import Pane
 from covey.workspace.panes import Panes

@@ -24,7 +24,7 @@ def _excerpt(logs: CheckLogs, log: str | None, output: str) -> str:
 
 
 async def hand_over_prompt(logs: CheckLogs, entry: Entry, outcome: Outcome, place: str, into: str) -> str:
-    """Return the prompt for an outcome that is for an agent, which knows its folder as `place` and its base as `into`."""
+    """Return the prompt for an outcome that is for an agent. That knows its folder as `place`, its base as `into`."""
     catch_up = f"rebase it onto {into}" if entry.options.strategy == "rebase" else f"merge {into} into it"
     if outcome.verdict == "conflict":
         problem = f"The work in {place} conflicts with the branch {into} in these files:{_as_list(outcome.files)}"

@@ -8,7 +8,7 @@ from covey.base.errors import BusyError, CoveyError
 from covey.features.landing.entry import Entry
 from covey.features.worktrees.agents import WorktreeAgents
 from covey.features.worktrees.remove import Consent, WorktreeRemover, check_removable
-from covey.features.worktrees.worktrees import Worktrees
+from covey.features.worktrees.worktrees import Worktree, Worktrees
 from covey.workspace.closing import Closer
 from covey.workspace.pane import AnyPane, Pane
 from covey.workspace.panes import Panes

@@ -9,9 +9,9 @@ from covey.features.pull_requests.destination import Destination
 from covey.features.pull_requests.forge_text import cleaned
 from covey.features.pull_requests.forges.interface import WORST_FIRST, ByNumber, Check, CheckStatus, Pull
 from covey.features.pull_requests.opening.request import Request
-from covey.store.stored_records import Record, StoredRecords
 from covey.features.worktrees.worktrees import Worktree, Worktrees
 from covey.store.database import Database
+from covey.store.stored_records import Record, StoredRecords
 
 SENDER = "Pull request"
 """The heading of notices to the person."""

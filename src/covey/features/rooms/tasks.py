@@ -17,7 +17,8 @@ _SELECT = """
     SELECT id, room, title, after, CASE after WHEN '[]' THEN after ELSE (
         SELECT json_group_array(first.id) FROM json_each(task.after) JOIN tasks first ON first.id = value
         WHERE first.done IS NULL
-    ) END AS waits_for, attachments, added_by, holder, holder_key, result, done, url, agent, position, run FROM tasks task"""
+    ) END AS waits_for, attachments, added_by, holder, holder_key, result, done, url, agent, position, run
+    FROM tasks task"""
 _UNCLAIMED = "room = ? AND done IS NULL AND holder_key IS NULL AND waits_for = '[]'"
 _FOLLOWS = """
     WITH RECURSIVE earlier (id) AS (
@@ -97,7 +98,9 @@ class Tasks:
 
     def position_of(self, number: int) -> int:
         """Return a task's position. One that has been removed is taken to have kept the place that it began with."""
-        return next((row[0] for row in self._database.execute("SELECT position FROM tasks WHERE id = ?", number)), number)
+        return next(
+            (row[0] for row in self._database.execute("SELECT position FROM tasks WHERE id = ?", number)), number
+        )
 
     def count_unfinished(self, room: int, after: int = 0) -> int:
         query = "SELECT count(*) FROM tasks WHERE room = ? AND done IS NULL AND position > ?"
@@ -120,7 +123,9 @@ class Tasks:
         return bool(self._database.execute(query, room, run))
 
     def put_in_run(self, numbers: Collection[int], run: int | None) -> None:
-        self._change("UPDATE tasks SET run = ? WHERE id IN (SELECT value FROM json_each(?))", run, json.dumps([*numbers]))
+        self._change(
+            "UPDATE tasks SET run = ? WHERE id IN (SELECT value FROM json_each(?))", run, json.dumps([*numbers])
+        )
 
     def held_by(self, holder: str) -> list[Task]:
         return self._select("holder_key = ? AND done IS NULL ORDER BY id", holder)

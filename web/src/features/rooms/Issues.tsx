@@ -18,7 +18,7 @@ export function ImportButton({ room }: { room: RoomView }) {
   async function save(text: string) {
     const issues = text.split(/[\s,]+/).filter(Boolean);
     if (issues.length === 0) throw new Error("Give an issue's number or address.");
-    const { known } = await call("task import", { room: room.name, workspace: String(workspace), issues });
+    const { known } = await call("task import", { room: room.name, workspace: String(workspace), sources: issues });
     if (known.length > 0) showDone(`${counted(known.length, "issue")} had a task already.`);
   }
   const ask = () =>

@@ -13,7 +13,7 @@ from covey.features.board.attempt_machine import TurnEnded
 from covey.features.board.attempts import Attempt, Attempts, FarWork
 from covey.features.board.clearing import Cleared
 from covey.features.board.remote import packs, protocol
-from covey.features.board.remote.protocol import split_bytes, with_bytes
+from covey.features.board.remote.protocol import with_bytes
 from covey.features.board.usage import PastConversation
 from covey.features.board.workers import Worker
 from covey.features.machines.channel import LinkLost
@@ -74,7 +74,9 @@ class FarWorker(Worker):
 
     async def _ask(self, attempt: Attempt, subject: str, question: LinkMessage | bytes, expected: type[M]) -> M:
         body = question if isinstance(question, bytes) else question.packed()
-        return self.machines.read_answer(self.machine_of(attempt), expected, await self._ask_bytes(attempt, subject, body))
+        return self.machines.read_answer(
+            self.machine_of(attempt), expected, await self._ask_bytes(attempt, subject, body)
+        )
 
     async def clone_on(self, machine: Machine, workspace: Workspace, git: Git, commit: str) -> protocol.Clone:
         """Return a machine's clone of a repository, or raise if it has none or cannot be reached now."""
@@ -99,9 +101,13 @@ class FarWorker(Worker):
         base = protocol.Base(
             worktree=far.worktree, who=who, workspace=clone.workspace, branch=branch, commit=commit, title=attempt.title
         )
-        far.base_name = one_line((await self._ask(attempt, "task-base", with_bytes(base, pack), protocol.BaseTaken)).name)
+        far.base_name = one_line(
+            (await self._ask(attempt, "task-base", with_bytes(base, pack), protocol.BaseTaken)).name
+        )
         for file, data in files.items():
-            await self._ask(attempt, "task-file", with_bytes(protocol.File(worktree=far.worktree, name=file), data), protocol.Done)
+            await self._ask(
+                attempt, "task-file", with_bytes(protocol.File(worktree=far.worktree, name=file), data), protocol.Done
+            )
         request = protocol.PromptRequest(worktree=far.worktree, who=who, prompt=prompt)
         place = await self._ask(attempt, "task-prompt", request, protocol.TurnPlace)
         if far.brought is None:
@@ -110,7 +116,9 @@ class FarWorker(Worker):
         return place.pane, place.turn
 
     async def _await_setup(self, worktree: Worktree) -> None:
-        await until(lambda: self.worktrees.current(worktree).setup not in UNDER_WAY, self.worktrees.changed, timeout=None)
+        await until(
+            lambda: self.worktrees.current(worktree).setup not in UNDER_WAY, self.worktrees.changed, timeout=None
+        )
 
     async def _revision(self, worktree: Worktree) -> str:
         return (await off_loop(self.snapshots.take, await self.worktrees.existing(worktree), worktree.included)).commit
@@ -140,8 +148,8 @@ class FarWorker(Worker):
         far = _far(attempt)
         if far.mirrored and far.mirrored != await self._revision(worktree):
             raise ChangedError(
-                f"{worktree.name} has been edited here, so its agent's newer work on {far.machine_name} is not put over "
-                f"that. Finish it here and use `task land {attempt.task}`, or use `task retry {attempt.task} --fresh`."
+                f"{worktree.name} has been edited here, so the newer work from {far.machine_name} is not put over it. "
+                f"Finish it here and use `task land {attempt.task}`, or use `task retry {attempt.task} --fresh`."
             )
         git = (await self.worktrees.existing(worktree)).git
         await off_loop(packs.unpack, git, pack)
@@ -158,12 +166,16 @@ class FarWorker(Worker):
     async def end(self, attempt: Attempt) -> Cleared | None:
         far = _far(attempt)
         state = attempt.state
-        question = protocol.End(worktree=far.worktree, ending=state.ending or "released", turn=state.turn, brought=far.brought)
+        question = protocol.End(
+            worktree=far.worktree, ending=state.ending or "released", turn=state.turn, brought=far.brought
+        )
         answer = await self._ask(attempt, "task-end", question, protocol.Ended)
         far.usage = answer.usage or far.usage
         cleared = answer.cleared
         return cleared and replace(cleared, sentence=f"On {far.machine_name}: {one_line(cleared.sentence)}")
 
-    async def said(self, attempt: Attempt, conversation: PastConversation, cursor: int | None, is_masked: bool) -> protocol.Said:
+    async def said(
+        self, attempt: Attempt, conversation: PastConversation, cursor: int | None, is_masked: bool
+    ) -> protocol.Said:
         question = protocol.SaidQuestion(conversation=conversation, cursor=cursor, is_masked=is_masked)
         return await self.machines.ask(self.machine_of(attempt), "task-said", question.packed(), protocol.Said)

@@ -1,7 +1,6 @@
 """This machine's part in the boards of the machines that reach it: its agents work, and the work goes back there."""
 
 import asyncio
-from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -184,9 +183,10 @@ class FarBoardServer:
     async def _drop_landed_work(self, worktree: Worktree, landed: str | None) -> Cleared | None:
         """Take a worktree back to its start, if it has just what has landed on the other machine."""
         checkout, head, files = await self._files(worktree)
+        uncommitted = await off_loop(checkout.git.differing, head, files)
         if files == landed:
             await off_loop(packs.put_in_place, checkout.git, files, worktree.start, worktree.start)
-        elif head != worktree.start or await off_loop(checkout.git.differing, head, files):
+        elif head != worktree.start or uncommitted:
             return Cleared(f"The worktree {worktree.name} is kept: it has changed since its work landed.", is_kept=True)
         return None
 

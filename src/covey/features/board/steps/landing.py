@@ -43,7 +43,9 @@ class LandingStep:
         if outcome.verdict in ("merged", "nothing"):
             attempt.commit = outcome.commit
             return Ended("landed")
-        if outcome.verdict == "in a turn" or (outcome.verdict == "cancelled" and self.entries.of(entry.worktree) is not entry):
+        if outcome.verdict == "in a turn" or (
+            outcome.verdict == "cancelled" and self.entries.of(entry.worktree) is not entry
+        ):
             return FilesChanged()
         if outcome.verdict in ("failed", "cancelled"):
             return Failed(outcome.said, by_person=outcome.verdict == "cancelled")

@@ -17,7 +17,11 @@ from covey.features.worktrees.worktrees import Worktree
 
 PLACE = "this worktree"
 """What a prompt calls the agent's folder, which may be on another machine."""
-_STATUSES: dict[Verdict, CheckStatus] = {"check failed": "failed", "conflict": "conflict", "conflict markers": "conflict"}
+_STATUSES: dict[Verdict, CheckStatus] = {
+    "check failed": "failed",
+    "conflict": "conflict",
+    "conflict markers": "conflict",
+}
 
 
 @dataclass

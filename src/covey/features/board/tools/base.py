@@ -8,7 +8,7 @@ from pydantic import Field
 from covey.access.identity.callers import Caller
 from covey.access.identity.device_rights import DeviceRule, may_act, may_look, refusal
 from covey.access.policy.policy import Group
-from covey.api.arguments import NOT_MCP, Args, Id, RoomRef
+from covey.api.arguments import Args, Id, RoomRef, not_over_mcp
 from covey.api.tool import A, Call, R, Tool, giving
 from covey.base.errors import AmbiguousError, NotAllowedError, NotFoundError, WrongStateError
 from covey.features.board.attempts import Attempt, Attempts
@@ -26,13 +26,8 @@ OWNER_ONLY = "Only the owner can choose the room or remove a task."
 TaskNumber = Annotated[Id, Field(description="its id")]
 
 
-def hidden(description: str | None = None) -> object:
-    """Return the declaration of an argument that no agent needs over MCP."""
-    return Field(description=description, json_schema_extra=NOT_MCP)
-
-
 class BoardArgs(Args):
-    room: Annotated[RoomRef, hidden("owner only")] | None = None
+    room: Annotated[RoomRef, not_over_mcp("owner only")] | None = None
 
 
 class TaskArgs(BoardArgs):
@@ -40,7 +35,7 @@ class TaskArgs(BoardArgs):
 
 
 class AttemptArgs(TaskArgs):
-    attempt: Annotated[Id, hidden("one of its attempts; default the latest")] | None = None
+    attempt: Annotated[Id, not_over_mcp("one of its attempts; default the latest")] | None = None
 
 
 def with_either_right(*arguments: str, looks: bool = False) -> tuple[DeviceRule, ...]:
@@ -110,13 +105,17 @@ class TaskTool(Tool[A, R]):
         caller = call.caller
         if self.is_the_boards(task) and not may_direct(caller):
             why = caller.device and refusal(caller.device.rights, ("board",), "change a task that the board runs")
-            raise NotAllowedError(why or f"The board runs task {task.id}, and marks it as done once its work has landed.")
+            raise NotAllowedError(
+                why or f"The board runs task {task.id}, and marks it as done once its work has landed."
+            )
 
     def active_attempt(self, task: Task, number: int | None = None) -> Attempt:
         active = [one for one in self.attempts.active(task.id) if number in (None, one.id)]
         if len(active) > 1:
             names = name_list([f"{one.id} ({one.name})" for one in active])
-            raise AmbiguousError(f"Task {task.id} is in a race; choose among {names} with --attempt, or use `race pick`.")
+            raise AmbiguousError(
+                f"Task {task.id} is in a race; choose among {names} with --attempt, or use `race pick`."
+            )
         if not active:
             why = "it is done" if task.done else "`task run` starts it"
             raise WrongStateError(f"The board is not at work on task {task.id}; {why}.")

@@ -8,16 +8,15 @@ from covey.access.identity.device_rights import may_act
 from covey.access.policy.policy import Group, Risk
 from covey.agents.catalog import Catalog
 from covey.agents.delivery.prompt_text import typeable
-from covey.api.arguments import AgentName, Word
+from covey.api.arguments import AgentName, Word, not_over_mcp
 from covey.api.results import Waited
 from covey.api.tool import A, Call, Plan, R, giving
 from covey.base.errors import ChangedError, UsageError, WrongStateError
 from covey.features.board import agent_choice
-from covey.features.board.attempt_machine import Retried
 from covey.features.board.attempts import Attempt
 from covey.features.board.decisions import Decisions
 from covey.features.board.holds import Holds
-from covey.features.board.tools.base import AttemptArgs, TaskArgs, TaskTool, asker_for, hidden
+from covey.features.board.tools.base import AttemptArgs, TaskArgs, TaskTool, asker_for
 from covey.features.board.tools.run_waiting import BoardWaits
 from covey.features.board.tools.work_options import WaitArgs
 from covey.features.board.views import BoardTask
@@ -28,15 +27,20 @@ MAX_REPLY = 10_000
 
 
 class LandTaskArgs(AttemptArgs, WaitArgs):
-    pr: Annotated[bool, hidden("open a pull request, in place of merging")] = False
-    seen: Annotated[Word, Field(max_length=100), hidden("refuse unless this is the revision that `task diff` gives")] | None = None
-    no_wait: Annotated[bool, hidden()] = False
+    pr: Annotated[bool, not_over_mcp("open a pull request, in place of merging")] = False
+    seen: (
+        Annotated[
+            Word, Field(max_length=100), not_over_mcp("refuse unless this is the revision that `task diff` gives")
+        ]
+        | None
+    ) = None
+    no_wait: Annotated[bool, not_over_mcp()] = False
 
 
 class RetryTaskArgs(AttemptArgs):
-    text: Annotated[str, Field(max_length=MAX_REPLY), hidden("an answer, or what to change")] | None = None
-    fresh: Annotated[bool, hidden("give up the attempt, and begin another from the base")] = False
-    agent: Annotated[AgentName, hidden("with fresh: the new attempt's")] | None = None
+    text: Annotated[str, Field(max_length=MAX_REPLY), not_over_mcp("an answer, or what to change")] | None = None
+    fresh: Annotated[bool, not_over_mcp("give up the attempt, and begin another from the base")] = False
+    agent: Annotated[AgentName, not_over_mcp("with fresh: the new attempt's")] | None = None
 
 
 class Decided(BoardTask, Waited):
@@ -59,7 +63,7 @@ class DecidingTool(TaskTool[A, R]):
     def decided(self, task: Task, attempt: Attempt) -> Decided:
         task = self.tasks.get(task.id, None)
         progress = self.views.progress(task)
-        return Decided.of(task, **progress | {"reason": progress["reason"] or self.views.sentence(attempt)})
+        return Decided.of(task, None, **progress | {"reason": progress["reason"] or self.views.sentence(attempt)})
 
 
 class LandTask(DecidingTool[LandTaskArgs, Decided]):
@@ -107,7 +111,9 @@ class RetryTask(DecidingTool[RetryTaskArgs, Decided]):
         attempt = self.active_attempt(task, args.attempt)
         text = typeable(args.text or "").strip() or None
         if (args.agent and not args.fresh) or (args.fresh and text):
-            raise UsageError("`task retry` takes agent only with fresh, and text only without; `task edit` changes the task.")
+            raise UsageError(
+                "`task retry` takes agent only with fresh, and text only without; `task edit` changes the task."
+            )
         if args.fresh:
             agent = agent_choice.taking_prompts(self.catalog, args.agent or attempt.agent)
 
@@ -124,7 +130,9 @@ class RetryTask(DecidingTool[RetryTaskArgs, Decided]):
             self.decisions.retry(attempt, text)
             return self.decided(task, attempt)
 
-        return Plan(f"have task {task.id} ({attempt.title}) go on", giving(act), text or "", risk=Risk(amounts_to="prompt"))
+        return Plan(
+            f"have task {task.id} ({attempt.title}) go on", giving(act), text or "", risk=Risk(amounts_to="prompt")
+        )
 
 
 class CancelTask(DecidingTool[TaskArgs, Decided]):

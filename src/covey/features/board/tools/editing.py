@@ -8,10 +8,10 @@ from pydantic import AfterValidator, Field, model_validator
 from covey.access.identity.device_rights import may_act
 from covey.access.policy.policy import Risk
 from covey.agents.catalog import Catalog
-from covey.api.arguments import AgentName, FilePath, Id, Word
+from covey.api.arguments import AgentName, FilePath, Id, Word, not_over_mcp
 from covey.api.results import Done
 from covey.api.scope import WorkspaceResolver
-from covey.api.tool import A, Call, Plan, R, giving
+from covey.api.tool import A, Call, Plan, R
 from covey.base.errors import NotAllowedError, NotFoundError, UsageError
 from covey.base.files import real_paths
 from covey.features.board import attachments
@@ -19,7 +19,7 @@ from covey.features.board.agent_choice import taking_prompts
 from covey.features.board.attachments import MAX_ATTACHMENTS, Attachments
 from covey.features.board.holds import Holds
 from covey.features.board.scheduler import Scheduler
-from covey.features.board.tools.base import OWNER_ONLY, BoardArgs, TaskArgs, TaskTool, hidden, may_direct
+from covey.features.board.tools.base import OWNER_ONLY, BoardArgs, TaskArgs, TaskTool, may_direct
 from covey.features.board.views import BoardTask
 from covey.features.rooms.listing import Text
 from covey.features.rooms.rooms import Room
@@ -34,9 +34,11 @@ def _not_blank(title: str) -> str:
 
 After = Annotated[list[Id], Field(default_factory=list, max_length=100, description="ids that must be done first")]
 Attach = Annotated[
-    list[FilePath], Field(default_factory=list, max_length=MAX_ATTACHMENTS), hidden("a file that its agent is given")
+    list[FilePath],
+    Field(default_factory=list, max_length=MAX_ATTACHMENTS),
+    not_over_mcp("a file that its agent is given"),
 ]
-Preferred = Annotated[AgentName, hidden("the agent that a run gives it to")]
+Preferred = Annotated[AgentName, not_over_mcp("the agent that a run gives it to")]
 
 
 class AddTaskArgs(BoardArgs):
@@ -48,13 +50,17 @@ class AddTaskArgs(BoardArgs):
 
 
 class EditTaskArgs(TaskArgs):
-    title: Annotated[Text, hidden()] | None = None
+    title: Annotated[Text, not_over_mcp()] | None = None
     body: Text | None = None
     after: After
     agent: Preferred | None = None
     attach: Attach
-    detach: Annotated[list[Word], Field(default_factory=list, max_length=MAX_ATTACHMENTS), hidden("an attachment's name")]
-    clear: Annotated[list[Literal["body", "after", "agent"]], Field(default_factory=list), hidden("body, after or agent")]
+    detach: Annotated[
+        list[Word], Field(default_factory=list, max_length=MAX_ATTACHMENTS), not_over_mcp("an attachment's name")
+    ]
+    clear: Annotated[
+        list[Literal["body", "after", "agent"]], Field(default_factory=list), not_over_mcp("body, after or agent")
+    ]
 
     @model_validator(mode="after")
     def _changes_something(self) -> Self:

@@ -12,14 +12,14 @@ from pydantic import Field, model_validator
 
 from covey.access.approvals.cards import spelled_out
 from covey.access.policy.policy import Risk
-from covey.api.arguments import ONE_OR_MANY, Word, WorkspaceRef
+from covey.api.arguments import ONE_OR_MANY, Word, WorkspaceRef, not_over_mcp
 from covey.api.redaction_kinds import Prose
 from covey.api.tool import Call, Plan
 from covey.base.errors import ERRORS_BY_CODE, CoveyError, ForgeUnreachableError, LimitError
 from covey.base.text import counted, shortened
 from covey.base.time_slices import paced
 from covey.features.board.markdown_list import ListItem, read_list
-from covey.features.board.tools.base import BoardArgs, hidden
+from covey.features.board.tools.base import BoardArgs
 from covey.features.board.tools.editing import WritingTool
 from covey.features.board.views import BoardTask
 from covey.features.pull_requests.forge_text import as_line, as_link, as_paragraphs
@@ -39,8 +39,8 @@ class ImportTasksArgs(BoardArgs):
         ONE_OR_MANY,
         Field(default_factory=list, max_length=MAX_ISSUES, description="Markdown files, issue numbers or URLs"),
     ]
-    text: Annotated[str, Field(max_length=MAX_BYTES), hidden("a Markdown list itself")] | None = None
-    workspace: Annotated[WorkspaceRef, hidden()] | None = None
+    text: Annotated[str, Field(max_length=MAX_BYTES), not_over_mcp("a Markdown list itself")] | None = None
+    workspace: Annotated[WorkspaceRef, not_over_mcp()] | None = None
 
     @model_validator(mode="after")
     def _has_source(self) -> Self:
@@ -92,7 +92,9 @@ def _keys(name: str, items: list[ListItem]) -> list[str]:
     for item in items:
         title = item.title.casefold()
         seen[title] += 1
-        keys.append(hashlib.sha256(f"{name.casefold()}\0{title}\0{seen[title]}".encode(errors="replace")).hexdigest()[:32])
+        keys.append(
+            hashlib.sha256(f"{name.casefold()}\0{title}\0{seen[title]}".encode(errors="replace")).hexdigest()[:32]
+        )
     return keys
 
 
@@ -118,7 +120,12 @@ class ImportTasks(WritingTool[ImportTasksArgs, Imported]):
         wanted = [one for one in drafts if not one.is_ticked]
         what = counted(len(wanted), "issue" if references and not paths else "item")
         detail = "\n\n".join(one.card_text for one in drafts if one.card_text)
-        return Plan(f"import {what} as tasks", lambda: self._import(call, room, drafts), "\n".join([*paths, detail]).strip(), risk=risk)
+        return Plan(
+            f"import {what} as tasks",
+            lambda: self._import(call, room, drafts),
+            "\n".join([*paths, detail]).strip(),
+            risk=risk,
+        )
 
     async def _of_list(self, text: str, name: str) -> list[_Draft]:
         items = await asyncio.to_thread(read_list, text, name)
@@ -132,7 +139,11 @@ class ImportTasks(WritingTool[ImportTasksArgs, Imported]):
             except CoveyError as error:
                 raise ERRORS_BY_CODE[error.code](f"{name}, line {item.line}: {error}") from None
             if item.title:
-                drafts.append(_Draft(item.title, item.body, None, key, agent, [keys[one - 1] for one in item.after], item.is_ticked))
+                drafts.append(
+                    _Draft(
+                        item.title, item.body, None, key, agent, [keys[one - 1] for one in item.after], item.is_ticked
+                    )
+                )
         return drafts
 
     async def _of_issues(self, call: Call, args: ImportTasksArgs, references: list[str]) -> tuple[list[_Draft], Risk]:

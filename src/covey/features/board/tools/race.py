@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 from covey.access.identity.device_rights import may_act, may_look
 from covey.access.policy.policy import Group, Risk
 from covey.agents.catalog import Catalog
-from covey.api.arguments import ONE_OR_MANY, AgentName, Id, Word
+from covey.api.arguments import ONE_OR_MANY, AgentName, Id, Word, not_over_mcp
 from covey.api.redaction_kinds import Prose
 from covey.api.results import Waited, table
 from covey.api.tool import A, Call, Plan, R, giving
@@ -17,7 +17,7 @@ from covey.features.board import agent_choice
 from covey.features.board.attempts import Attempt
 from covey.features.board.decisions import Decisions
 from covey.features.board.races import MAX_ENTRIES, RaceRecords, Races, RaceStatus, Verdict
-from covey.features.board.tools.base import TaskTool, asker_for, hidden
+from covey.features.board.tools.base import TaskTool, asker_for
 from covey.features.board.tools.run_waiting import BoardWaits
 from covey.features.board.tools.work_options import WaitArgs, WorkArgs, WorkPlanner
 from covey.features.board.views import AttemptDetail, spent
@@ -32,7 +32,7 @@ class StartRaceArgs(WorkArgs):
     prompt: Text | None = None
     agents: Annotated[list[AgentName], ONE_OR_MANY, Field(max_length=MAX_ENTRIES)]
     judge: AgentName | None = None
-    task: Annotated[Id, hidden("a task of the board, in place of a prompt")] | None = None
+    task: Annotated[Id, not_over_mcp("a task of the board, in place of a prompt")] | None = None
 
     @model_validator(mode="after")
     def _one_task(self) -> Self:
@@ -44,14 +44,14 @@ class StartRaceArgs(WorkArgs):
 
 
 class ShowRaceArgs(WaitArgs):
-    task: Annotated[Id, hidden("the race's task; default the latest")] | None = None
-    no_wait: Annotated[bool, hidden()] = False
+    task: Annotated[Id, not_over_mcp("the race's task; default the latest")] | None = None
+    no_wait: Annotated[bool, not_over_mcp()] = False
 
 
 class PickArgs(WaitArgs):
     name: Annotated[Word, Field(max_length=200)]
-    pr: Annotated[bool, hidden("open a pull request, in place of merging")] = False
-    no_wait: Annotated[bool, hidden()] = False
+    pr: Annotated[bool, not_over_mcp("open a pull request, in place of merging")] = False
+    no_wait: Annotated[bool, not_over_mcp()] = False
 
 
 class RaceResult(Prose, Waited):
@@ -111,7 +111,9 @@ class RaceTool(TaskTool[A, R]):
         entries = [self.views.detail(one) for one in raced if one.hold == raced[-1].hold]
         if race is None or not self.records.entries(race):
             return RaceResult(task=task, status="over", entries=entries, judge=None, verdict=None)
-        return RaceResult(task=task, status=self.records.status(race), entries=entries, judge=race.judge, verdict=race.verdict)
+        return RaceResult(
+            task=task, status=self.records.status(race), entries=entries, judge=race.judge, verdict=race.verdict
+        )
 
     async def wait(self, call: Call, task: int, seconds: float | None) -> RaceResult:
         def is_over() -> bool:
@@ -230,6 +232,10 @@ class PickWinner(RaceTool[PickArgs, RaceResult]):
         found = [one for one in entries if one.name.casefold() == name.casefold()]
         found = found or [one for one in entries if one.agent == name.casefold() and one.room == room.id]
         if len(found) != 1:
-            known = f"choose among {name_list([one.name for one in found or entries], MAX_ENTRIES)}" if entries else "no race is under way"
+            known = (
+                f"choose among {name_list([one.name for one in found or entries], MAX_ENTRIES)}"
+                if entries
+                else "no race is under way"
+            )
             raise NotFoundError(f"{name[:80]!r} is not one entry of a race; {known}.")
         return found[0]

@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 
 from covey.access.identity.device_rights import may_look
 from covey.access.policy.policy import Risk
-from covey.api.arguments import FilePath
+from covey.api.arguments import FilePath, not_over_mcp
 from covey.api.tool import Call, Plan
 from covey.base.errors import NotFoundError
 from covey.base.redact import mask_prose_part
@@ -17,7 +17,7 @@ from covey.features.board.kept_diffs import KeptDiffs
 from covey.features.board.remote.client import FarWorker
 from covey.features.board.steps.checking import CheckingStep
 from covey.features.board.steps.ending import EndingStep
-from covey.features.board.tools.base import AttemptArgs, TaskTool, hidden
+from covey.features.board.tools.base import AttemptArgs, TaskTool
 from covey.features.board.usage import UsageReader
 from covey.features.board.workplaces import Workplaces
 from covey.features.chat.tools.transcript import TranscriptResult, read_page
@@ -32,9 +32,9 @@ from covey.terminal.screen.excerpt import unmasked
 
 
 class TaskDiffArgs(AttemptArgs):
-    file: Annotated[FilePath, hidden("from the top of the repository; even a large one")] | None = None
-    stat: Annotated[bool, hidden()] = False
-    patch: Annotated[bool, hidden("for git apply")] = False
+    file: Annotated[FilePath, not_over_mcp("from the top of the repository; even a large one")] | None = None
+    stat: Annotated[bool, not_over_mcp()] = False
+    patch: Annotated[bool, not_over_mcp("for git apply")] = False
 
     @model_validator(mode="after")
     def _one_form(self) -> Self:
@@ -44,7 +44,9 @@ class TaskDiffArgs(AttemptArgs):
 
 
 class TaskTranscriptArgs(AttemptArgs):
-    conversation: Annotated[int, Field(ge=1, description="which of the attempt's, from 1; default its agent's last")] | None = None
+    conversation: (
+        Annotated[int, Field(ge=1, description="which of the attempt's, from 1; default its agent's last")] | None
+    ) = None
     cursor: Annotated[int, Field(ge=0, lt=1 << 53, description="from an earlier answer: the next page")] | None = None
 
 
@@ -127,7 +129,9 @@ class ReadTaskTranscript(TaskTool[TaskTranscriptArgs, TranscriptResult]):
             note = said.cursor and f"`--cursor {said.cursor}` reads what came before."
             page = TranscriptResult(text=printable(said.text), cursor=said.cursor, note=note or None)
         else:
-            transcript = await self.usage.transcript(conversation, await self.worktrees.environment(attempt.options.workspace))
+            transcript = await self.usage.transcript(
+                conversation, await self.worktrees.environment(attempt.options.workspace)
+            )
             show = unmasked if is_owner else mask_prose_part
             page = await asyncio.to_thread(read_page, transcript, args.cursor, shown_to(call), show)
         if len(known) > 1:

@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from covey.api.topics import AnySignal
 from dataclasses import dataclass
 
 from covey.agents.detect.watchers import Watchers
 from covey.api.results import Waited
 from covey.api.tool import Call
+from covey.api.topics import AnySignal
+from covey.base.errors import NotFoundError
 from covey.base.signals import until
 from covey.base.text import counted, one_line
 from covey.base.time_slices import paced
@@ -18,8 +19,7 @@ from covey.features.board.tools.listing import TaskList
 from covey.features.board.views import BoardViews
 from covey.features.landing.check_printing import CheckPrinter, printing
 from covey.features.rooms.rooms import Room
-from covey.features.rooms.tasks import Tasks
-from covey.base.errors import NotFoundError
+from covey.features.rooms.tasks import Task, Tasks
 
 _STANDINGS = {
     "done": "done",
@@ -44,7 +44,8 @@ class RunResult(TaskList, Waited):
     def lines(self) -> Iterator[str]:
         yield from (task.line() for task in self.tasks)
         counts = Counter(_STANDINGS.get(task.stage or task.status, "under way") for task in self.tasks)
-        yield f"Of {counted(len(self.tasks), 'task')}: {', '.join(f'{n:,} {how}' for how, n in counts.items()) or 'none'}."
+        standings = ", ".join(f"{count:,} {standing}" for standing, count in counts.items())
+        yield f"Of {counted(len(self.tasks), 'task')}: {standings}." if standings else "The run has no tasks."
         stages = {task.stage for task in self.tasks}
         if "ready" in stages:
             yield "`task show ID` and `task diff ID` show work that is ready, and `task land ID` lands it."
@@ -53,7 +54,7 @@ class RunResult(TaskList, Waited):
         if self.paused:
             yield f"The run has paused. {self.paused} `task resume` goes on."
         if not self.is_at_rest:
-            yield f"{self.note} The run goes on; `task wait` waits for it, and `task pause` starts nothing new.".lstrip()
+            yield f"{self.note} The run goes on; `task wait` waits for it, and `task pause` pauses it.".lstrip()
 
     def exit_code(self) -> int:
         is_stuck = any(task.stage == "stuck" for task in self.tasks)
@@ -129,7 +130,12 @@ class BoardWaits:
         call.on_loss("task", follow | {"room": room.name} if call.caller.acts_for_owner else follow)
         heading = note and f"{note} Ctrl+C stops only this wait; `task pause` starts nothing new."
         in_time = await self.wait(
-            call, lambda one: one.room == room.id and not one.is_in_race, is_at_rest, seconds, self.runs.changed, heading=heading
+            call,
+            lambda one: one.room == room.id and not one.is_in_race,
+            is_at_rest,
+            seconds,
+            self.runs.changed,
+            heading=heading,
         )
         result = await self.result(room)
         result.timed_out = not in_time

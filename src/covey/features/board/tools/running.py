@@ -8,7 +8,7 @@ from pydantic import Field
 from covey.access.identity.device_rights import may_act
 from covey.access.policy.policy import Group, Risk
 from covey.agents.catalog import Catalog
-from covey.api.arguments import ONE_OR_MANY, AgentName, Id, Word
+from covey.api.arguments import ONE_OR_MANY, AgentName, Id, Word, not_over_mcp
 from covey.api.results import Done
 from covey.api.tool import A, Call, Plan, R, giving
 from covey.base.errors import ChangedError, LimitError, NotFoundError, NotInstalledError, UsageError, WrongStateError
@@ -28,7 +28,7 @@ from covey.features.board.options import (
 from covey.features.board.remote.client import FarWorker
 from covey.features.board.runs import Run
 from covey.features.board.scheduler import Scheduler
-from covey.features.board.tools.base import BoardArgs, TaskTool, hidden
+from covey.features.board.tools.base import BoardArgs, TaskTool
 from covey.features.board.tools.run_waiting import BoardWaits, RunResult
 from covey.features.board.tools.work_options import Groundwork, WaitArgs, WorkArgs, WorkPlanner
 from covey.features.board.views import HERE
@@ -51,18 +51,25 @@ AgentNames = Annotated[list[AgentName], ONE_OR_MANY, Field(default_factory=list,
 
 
 class RunTasksArgs(WorkArgs):
-    tasks: Annotated[list[Id], Field(default_factory=list, max_length=MAX_OPEN), hidden("default all that nobody holds")]
+    tasks: Annotated[
+        list[Id], Field(default_factory=list, max_length=MAX_OPEN), not_over_mcp("default all that nobody holds")
+    ]
     agents: AgentNames
     parallel: Annotated[int, Field(ge=1, le=MAX_PARALLEL)] = DEFAULT_PARALLEL
     review: Annotated[AgentName, Field(description="an agent")] | None = None
     land: Land = "ask"
     machines: Annotated[
-        list[Word], ONE_OR_MANY, Field(default_factory=list, max_length=MAX_MACHINES), hidden(f"`{HERE}` is this one")
+        list[Word],
+        ONE_OR_MANY,
+        Field(default_factory=list, max_length=MAX_MACHINES),
+        not_over_mcp(f"`{HERE}` is this one"),
     ]
-    tries: Annotated[int, Field(ge=0, le=MAX_TRIES), hidden("how often problems go back to an agent; default 3")] = (
-        DEFAULT_TRIES
-    )
-    max_waiting: Annotated[int, Field(ge=1, le=MAX_WAITING), hidden("the most that wait to land; default 10")] | None = None
+    tries: Annotated[
+        int, Field(ge=0, le=MAX_TRIES), not_over_mcp("how often problems go back to an agent; default 3")
+    ] = DEFAULT_TRIES
+    max_waiting: (
+        Annotated[int, Field(ge=1, le=MAX_WAITING), not_over_mcp("the most that wait to land; default 10")] | None
+    ) = None
 
 
 class RunTasks(TaskTool[RunTasksArgs, RunResult]):
@@ -90,7 +97,9 @@ class RunTasks(TaskTool[RunTasksArgs, RunResult]):
             await self.projects.of(ground.spec.workspace)
         shown = None if call.caller.is_owner else self._as_shown(tasks)
         note = f"{_LANDS[args.land].format(short_ref(ground.options.base))} {ground.check_sentence().rstrip('.')}."
-        note = f"It runs {counted(len(tasks), 'task')} with {name_list(options.agents)}, {args.parallel} at a time. {note}"
+        note = (
+            f"It runs {counted(len(tasks), 'task')} with {name_list(options.agents)}, {args.parallel} at a time. {note}"
+        )
 
         async def act() -> RunResult:
             self.begin(call)
@@ -137,7 +146,11 @@ class RunTasks(TaskTool[RunTasksArgs, RunResult]):
             raise LimitError(f"One card shows at most {MAX_ON_CARD} tasks; name fewer, or have the owner run them.")
         shown = []
         for task in tasks:
-            facts = [task.agent and f"by {task.agent}", *(f"after {number}" for number in task.after), *task.attachments]
+            facts = [
+                task.agent and f"by {task.agent}",
+                *(f"after {number}" for number in task.after),
+                *task.attachments,
+            ]
             remark = f" ({', '.join(filter(None, facts))})" if any(facts) else ""
             text = f"{task.id}{remark}: {task.title}\n{self.tasks.body_of(task) or ''}".rstrip()
             digest = f" [{len(text):,} characters in all]" if len(text) > _CARD_LENGTH else ""
@@ -152,22 +165,28 @@ class RunTasks(TaskTool[RunTasksArgs, RunResult]):
         usable = {name: here for name, machine in places.items() if machine is None}
         for name, machine in places.items():
             if machine:
-                usable[name] = (await self.far.clone_on(machine, workspace, ground.spec.source.git, ground.spec.start)).agents
+                usable[name] = (
+                    await self.far.clone_on(machine, workspace, ground.spec.source.git, ground.spec.start)
+                ).agents
         everywhere = [agent.id for agent in self.catalog if all(agent.id in ids for ids in usable.values())]
         names = args.agents or [agent_choice.default_agent(everywhere, self.panes, workspace.id)]
         agents = tuple(dict.fromkeys(agent_choice.taking_prompts(self.catalog, name).id for name in names))
         for agent in sorted({*agents, *(task.agent for task in tasks if task.agent)}.difference(everywhere)):
             lacking = [name for name, ids in usable.items() if agent not in ids]
             where = "in this workspace" if lacking == [HERE] else f"on {alternatives(lacking)}"
-            raise NotInstalledError(f"{self.catalog.named(agent).name} is not installed {where}; `agents` lists those that are.")
+            raise NotInstalledError(
+                f"{self.catalog.named(agent).name} is not installed {where}; `agents` lists those that are."
+            )
         reviewers: tuple[str, ...] = ()
         if args.review:
             reviewer = self.planner.answering(args.review)
             await agent_choice.check_installed([reviewer], env)
             reviewers = tuple(dict.fromkeys([reviewer.id, *(one for one in agents if one in here)]))
         work = replace(ground.options, land=args.land, reviewers=reviewers, tries=args.tries)
-        machines = tuple(machine and machine.name for machine in places.values())
-        return RunOptions(work, agents, args.parallel, args.max_waiting or max(DEFAULT_WAITING, args.parallel), machines)
+        machines = tuple(machine.name if machine else None for machine in places.values())
+        return RunOptions(
+            work, agents, args.parallel, args.max_waiting or max(DEFAULT_WAITING, args.parallel), machines
+        )
 
     def _machine(self, name: str) -> Machine | None:
         if name.lower() == HERE and not self.machines.find(name):

@@ -8,12 +8,12 @@ from pydantic import Field, model_validator
 from covey.agents.catalog import Catalog
 from covey.agents.catalog.definition import Agent
 from covey.agents.launch import asking_mode
-from covey.api.arguments import DEFAULT_WAIT, Timeout, Word, WorkspaceRef
+from covey.api.arguments import DEFAULT_WAIT, Timeout, Word, WorkspaceRef, not_over_mcp
 from covey.api.scope import WorkspaceResolver
 from covey.api.tool import Call
 from covey.base.errors import LimitError, UnsupportedError, WrongStateError
 from covey.features.board.options import WorkOptions
-from covey.features.board.tools.base import BoardArgs, asker_for, hidden
+from covey.features.board.tools.base import BoardArgs, asker_for
 from covey.features.panes.helpers import MAX_DEPTH
 from covey.features.panes.starter import SKIPS_WARNING, PaneStarter
 from covey.features.rooms.rooms import Room
@@ -24,7 +24,9 @@ from covey.workspace.workspaces import Workspaces
 
 
 class WaitArgs(BoardArgs):
-    timeout: Annotated[Timeout, hidden("seconds; default none for the owner's command, and otherwise 50")] = DEFAULT_WAIT
+    timeout: Annotated[Timeout, not_over_mcp("seconds; default none for the owner's command, and otherwise 50")] = (
+        DEFAULT_WAIT
+    )
 
     def seconds(self, call: Call, left: float) -> float | None:
         """Return how long to wait. The owner's command can be interrupted, so it needs no limit."""
@@ -32,11 +34,13 @@ class WaitArgs(BoardArgs):
 
 
 class WorkArgs(WaitArgs):
-    check: Annotated[Word, hidden("must pass before work lands; default the workspace's")] | None = None
-    no_check: Annotated[bool, hidden()] = False
-    base: Annotated[Word, Field(max_length=250), hidden("the branch to work for; default the current one")] | None = None
-    no_wait: Annotated[bool, hidden()] = False
-    workspace: Annotated[WorkspaceRef, hidden("for a room that belongs to none")] | None = None
+    check: Annotated[Word, not_over_mcp("must pass before work lands; default the workspace's")] | None = None
+    no_check: Annotated[bool, not_over_mcp()] = False
+    base: (
+        Annotated[Word, Field(max_length=250), not_over_mcp("the branch to work for; default the current one")] | None
+    ) = None
+    no_wait: Annotated[bool, not_over_mcp()] = False
+    workspace: Annotated[WorkspaceRef, not_over_mcp("for a room that belongs to none")] | None = None
 
     @model_validator(mode="after")
     def _one_check(self) -> Self:

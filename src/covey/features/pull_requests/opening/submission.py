@@ -11,10 +11,10 @@ from covey.features.landing.preparer import OtherUse
 from covey.features.pull_requests.destination import Destination
 from covey.features.pull_requests.opening.outcomes import Outcome
 from covey.features.pull_requests.opening.request import Request
-from covey.store.stored_records import Record, StoredRecords
 from covey.features.worktrees.worktrees import Worktree, Worktrees
 from covey.git.committing import WorkCommit
 from covey.store.database import Database
+from covey.store.stored_records import Record, StoredRecords
 
 Stage = Literal["committing", "pending", "checking", "pushing", "opening"]
 

@@ -5,7 +5,7 @@ from typing import Annotated, ClassVar
 from pydantic import Field
 
 from covey.access.policy.policy import Group, Risk
-from covey.api.arguments import NOT_MCP, Args, Word, WorkspaceRef
+from covey.api.arguments import Args, Word, WorkspaceRef, not_over_mcp
 from covey.api.scope import WorkspaceResolver
 from covey.api.tool import A, Call, R, Tool
 from covey.base.errors import AmbiguousError, NotFoundError
@@ -13,10 +13,6 @@ from covey.features.pull_requests.followed import FollowedPull, FollowedPulls
 from covey.features.worktrees.worktrees import Worktree, Worktrees
 
 FORGE = "a forge"
-
-
-def not_over_mcp(description: str | None = None) -> object:
-    return Field(description=description, json_schema_extra=NOT_MCP)
 
 
 class PullsArgs(Args):

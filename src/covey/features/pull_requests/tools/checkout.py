@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from covey.api.arguments import Word
+from covey.api.arguments import Word, not_over_mcp
 from covey.api.tool import Call, Plan
 from covey.base.errors import BusyError, NotFoundError, WrongStateError
 from covey.base.shielding import shielded
@@ -16,7 +16,7 @@ from covey.features.pull_requests.forge_text import cleaned
 from covey.features.pull_requests.forges.interface import ByNumber, Pull
 from covey.features.pull_requests.references import Project, Projects
 from covey.features.pull_requests.remotes import is_same
-from covey.features.pull_requests.tools.base import PullsArgs, PullTool, not_over_mcp
+from covey.features.pull_requests.tools.base import PullsArgs, PullTool
 from covey.features.pull_requests.transfer import Transfer
 from covey.features.worktrees.agents import WorktreeAgents
 from covey.features.worktrees.create import WorktreeCreator

@@ -6,7 +6,7 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from covey.access.policy.policy import Risk
-from covey.api.arguments import FilePath, Id, Word
+from covey.api.arguments import FilePath, Id, Word, not_over_mcp
 from covey.api.tool import Call, Plan, giving
 from covey.base.text import one_line
 from covey.features.landing.entry import Asker
@@ -18,7 +18,7 @@ from covey.features.pull_requests.opening.request import Request
 from covey.features.pull_requests.opening.routing import WhichRepository
 from covey.features.pull_requests.opening.submitter import Submitter
 from covey.features.pull_requests.tools.answers import Submitted, described
-from covey.features.pull_requests.tools.base import OnePullArgs, PullTool, not_over_mcp
+from covey.features.pull_requests.tools.base import OnePullArgs, PullTool
 from covey.features.pull_requests.tools.waiting import SubmissionWaits
 from covey.features.rooms.roster import Roster
 from covey.features.rooms.tasks import Tasks

@@ -2,13 +2,14 @@
 
 from typing import Annotated
 
+from covey.api.arguments import not_over_mcp
 from covey.api.results import Done
 from covey.api.tool import Call, Plan
 from covey.base.errors import NotFoundError, WrongStateError
 from covey.features.pull_requests.opening.submission import Submissions
 from covey.features.pull_requests.opening.submitter import Submitter
 from covey.features.pull_requests.tools.answers import Submitted
-from covey.features.pull_requests.tools.base import OnePullArgs, PullTool, not_over_mcp
+from covey.features.pull_requests.tools.base import OnePullArgs, PullTool
 from covey.features.pull_requests.tools.waiting import SubmissionWaits
 
 

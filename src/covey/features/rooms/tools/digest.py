@@ -13,8 +13,8 @@ from covey.features.rooms.membership import Membership
 from covey.features.rooms.messages import Message, MessageHistory, clipped
 from covey.features.rooms.rooms import Rooms
 from covey.features.rooms.roster import Roster
-from covey.features.rooms.tasks import Tasks
 from covey.features.rooms.task_view import TaskView
+from covey.features.rooms.tasks import Tasks
 from covey.features.rooms.views import MessageView
 from covey.features.worktrees.views import ConflictView, GitViews
 
