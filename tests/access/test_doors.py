@@ -44,6 +44,7 @@ SAMPLES: dict[str, dict[str, object]] = {
     "pass": {"source": AGENT, "pane": "shell-4"},
     "pr": {"name": "spare"},
     "prompt": {"pane": AGENT, "text": "Hello"},
+    "race": {"prompt": "Build", "agents": ["codex", "codex"]},
     "read": {"pane": SHELL},
     "rename": {"pane": SHELL, "name": "other"},
     "review": {"action": "clear"},

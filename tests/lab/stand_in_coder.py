@@ -27,7 +27,7 @@ def answer(prompt):
         return f"It is the clearest.\nWINNER: {entries[-1]}"
     later.extend(re.findall(r"^then\$ (.*)", prompt, re.M))
     commands = re.findall(r"^\$ (.*)", prompt, re.M) or [later.pop(0) for _ in later[:1]]
-    runs = [subprocess.run(one, shell=True, stdin=subprocess.DEVNULL, capture_output=True, text=True) for one in commands]
+    runs = [subprocess.run(one, shell=True, input="", capture_output=True, text=True) for one in commands]
     return "".join(run.stdout for run in runs).strip() or "Done."
 
 def turn(prompt):

@@ -54,6 +54,8 @@ class Place:
     """The side of the anchor to go on. With none, the anchor only suggests its tab."""
     address: str | None = None
     """The linked pane to split, or where else in a linked program it should go."""
+    alone: bool = False
+    """Whether the pane gets a new tab, so that nobody's panes change their size for it."""
 
 
 class Tabs:
@@ -135,7 +137,7 @@ class Tabs:
         tab = self._all.get(place.tab or 0) or self.holding(place.anchor) or self.current(workspace)
         if tab and not (place.tab or place.side) and len(tab.panes) >= FULL_TAB:
             tab = next((other for other in self.of(workspace) if other.tidy and len(other.panes) < FULL_TAB), None)
-        if tab is None or tab.workspace != workspace:
+        if tab is None or tab.workspace != workspace or place.alone:
             tab = self.add(workspace)
         if tab.layout is None or (tab.tidy and place.side is None):
             self.save(replace(tab, layout=split_tree.grid([*tab.panes, pane])))

@@ -1,5 +1,6 @@
 """`task run`: from a backlog to the base, with stand-in agents."""
 
+from covey.features.board.runner import Runner
 from covey.features.board.scheduler import MAX_FAILURES
 from tests.lab.panes import Shell, only_card, report
 from tests.lab.repos import POEM
@@ -36,7 +37,9 @@ def test_work_stops_at_ready_and_what_follows_it_begins_from_it_once_it_has_land
 def test_a_failed_check_and_a_conflict_go_back_to_the_agent_and_a_task_that_never_passes_is_stuck(bench):
     bench.add("Three", "Drei", "Hopeless", "Later")
     bench.run("--land", "merge", "--tries", 2)
-    assert in_time(bench.host, lambda: len(bench.panes()) == 3) and bench.standing()[4] == "open"
+    assert (
+        in_time(bench.host, lambda: len({pane["tab"] for pane in bench.panes()}) == 3) and bench.standing()[4] == "open"
+    )
     bench.coder(2).take()
     bench.does(1, {"poem.txt": POEM.replace("line 3\n", "three\n")})
     bench.until(1, "done")
@@ -197,23 +200,35 @@ def test_a_stale_attempt_cannot_close_its_task_and_its_work_is_saved(bench):
     assert [pane["handle"] for pane in bench.panes()] == ["task-2-kept"]
 
 
-def test_each_step_is_taken_up_after_a_crash_and_nothing_is_done_twice(bench):
+def test_a_step_whose_end_a_crash_has_lost_is_not_done_twice(bench, monkeypatch):
     host = bench.host
     bench.add("Sturdy")
+    lost = []
+    apply = Runner.apply
+
+    def lose_the_end_of_each_step_once(runner, attempt, event):
+        if (attempt.state.serial, attempt.state.step) in lost:
+            apply(runner, attempt, event)
+        else:
+            lost.append((attempt.state.serial, attempt.state.step))
+
+    def crash_after(*steps):
+        for step in steps:
+            in_time(host, lambda step=step: lost[-1:] and lost[-1][1] == step)
+            host.crash()
+
+    monkeypatch.setattr(Runner, "apply", lose_the_end_of_each_step_once)
     bench.run("--land", "merge")
-    host.crash()
+    crash_after("prompting")
     coder = bench.coder(1)
+    coder.answers({"bad": ""})
+    crash_after("working", "checking", "prompting")
     coder.take()
-    for files in {"bad": ""}, {"good": ""}:
-        host.crash()
-        (coder.tree.path / "bad").unlink(missing_ok=True)
-        coder.tree.write(files)
-        coder.end()
-        if "bad" in files:
-            coder.take()
-    host.crash()
-    bench.until(1, "done")
-    assert (len(coder.prompts), bench.subjects(), bench.worktrees()) == (2, ["Sturdy"], [])
+    (coder.tree.path / "bad").rename(coder.tree.path / "good")
+    coder.end()
+    crash_after("working", "checking", "landing", "ending")
+    assert bench.until(1, "done")["attempts"][0]["commit"] == bench.repo.git("rev-parse", "main")
+    assert (len(coder.prompts), bench.subjects(), bench.worktrees(), bench.cards()) == (2, ["Sturdy"], [], [])
 
 
 def test_after_a_stop_the_run_waits_for_the_person(bench):

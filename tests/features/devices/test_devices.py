@@ -25,6 +25,8 @@ EXPECTED = {
     "rooms": "room list, room read, room export, room post, message, note, table, task list, task show, task add, "
     "task claim, task release, task done, task remove",
     "manage-rooms": "room new, room rename, room clear, room delete, room add, room remove, room coordinator",
+    "board": "task list, task show, task add, task edit, task move, task release, task done, task remove, task diff, "
+    "task transcript, task pause, task resume, task land, task retry, task cancel, race show, race pick",
     "approve": "approvals, decide, answer, approve, deny",
     "type": "chat_compose send, chat_compose model, chat_compose stop, chat_sent, prompt, send, key, wake, deliver, "
     "interrupt, wait",
@@ -51,6 +53,7 @@ def test_a_device_reaches_only_the_topics_routes_and_messages_that_declare_a_rig
         "watch": "GET /api/upload, message seen, message watch, topic agents, topic home, topic light_until, "
         "topic machines, topic panes, topic workspaces",
         "rooms": "topic board, topic rooms, topic tables",
+        "board": "topic boards, topic tasks",
         "approve": "topic approvals",
         "type": "POST /api/upload",
     }

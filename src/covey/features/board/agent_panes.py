@@ -89,7 +89,7 @@ class AgentPanes:
             self.panes.check_name(worktree.name)
             record = replace(record, name=self.starter.pane_name(worktree.name))
         launch = await self.starter.prepare(caller, record, [])
-        return (await self.starter.start(caller, launch, Place()))[0]
+        return (await self.starter.start(caller, launch, Place(alone=True)))[0]
 
     async def turn_end(self, number: int, on_wait: Callable[[str | None], None] = lambda why: None) -> Turn:
         """Return a turn once it has ended. `on_wait` is told what holds it up meanwhile."""

@@ -6,7 +6,7 @@ from covey.base.text import one_line
 
 _LOOKED_AT = 4000
 _LIST_ITEM = re.compile(r"\s+|(?:[-*•+]|\(?\w{1,2}[.)])\s")
-_QUESTION = re.compile(r"[?？؟][\s*_`\"'”’)]*(?:\([^()]*\)\.?)?$")
+_QUESTION = re.compile(r"[?？؟][\s*_\"'”’)]*(?:\([^()]*\)\.?)?$")
 
 
 def closing_question(answer: str) -> str | None:

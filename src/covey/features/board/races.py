@@ -176,7 +176,7 @@ class Races:
         record = PaneRecord(workspace.id, workspace.folder, agent=agent.id, closes=once, depth=options.depth)
         launch = await self.starter.prepare(caller, record, [], prompt, once=once, skip_approvals=False)
         race.judged = [one.name for one in entries]
-        race.turn = (await self.starter.start(caller, launch, Place()))[1]
+        race.turn = (await self.starter.start(caller, launch, Place(alone=True)))[1]
         self.records.save(race)
         return race.turn or 0
 

@@ -128,7 +128,7 @@ class AgentReviews:
         self.titles.disregard(launch.request.prompt or "")
         return ReviewRequest(caller, target, agent, launch, comparison, len(files), unread)
 
-    async def start(self, request: ReviewRequest) -> AgentReview:
+    async def start(self, request: ReviewRequest, place: Place | None = None) -> AgentReview:
         """Open the reviewer's pane. If that agent is reviewing this working tree already, return that review."""
         target = request.target
         if review := self.of(target.top, request.agent):
@@ -138,7 +138,9 @@ class AgentReviews:
             raise BusyError(f"{request.agent.name} is just starting on a review of {target.top}.")
         self._starting.add(key)
         try:
-            pane, turn = await self.starter.start(request.caller, request.launch, _place(request.caller, target))
+            pane, turn = await self.starter.start(
+                request.caller, request.launch, place or _place(request.caller, target)
+            )
         finally:
             self._starting.discard(key)
         review = AgentReview(turn or 0, pane.id, request.agent.id, target.workspace.id, target.top, request.unread)

@@ -16,6 +16,7 @@ from covey.features.review.note_prompt import as_prompt
 from covey.features.review.notes import ReviewNote
 from covey.git import interruptible
 from covey.workspace.panes import Panes
+from covey.workspace.tabs import Place
 from covey.workspace.workspaces import Workspaces
 
 # The rest of a prompt's room is for the task, which a new agent is given first.
@@ -73,7 +74,7 @@ class ReviewingStep:
         request = await self.reviews.plan(caller, target, agent)
         if request.comparison.snapshot.commit != attempt.state.revision:
             return None
-        review = await self.reviews.start(request)
+        review = await self.reviews.start(request, Place(alone=True))
         attempt.reviewing = attempt.state.serial, review.id
         attempt.review = ReviewResult(agent.id, "reviewing", "")
         self.attempts.save(attempt)

@@ -35,8 +35,8 @@ class ClaimTask(TaskTool[ClaimTaskArgs, BoardTask]):
 
         def claim(by: Sender) -> Task:
             task = self.find(call, room, args.task) if args.task else self._next(room)
-            if self.runs.will_start(task):
-                raise BusyError(f"The board is going to run task {task.id}; the owner's `task release` frees it.")
+            if self.is_the_boards(task):
+                raise BusyError(f"The board runs task {task.id}; the owner's `task release` frees it.")
             claimed = self.tasks.claim(task, by)
             if claimed.run:
                 self.tasks.put_in_run([task.id], None)
