@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 
 from benchmarks import (
+    board,
     browser,
     checkpoints,
     cli,
@@ -58,6 +59,7 @@ BENCHMARKS: dict[str, Callable[[int], Iterable[Row | str]]] = {
     "lsp": lsp.rows,
     "worktrees": worktrees.rows,
     "landing": landing.rows,
+    "board": board.rows,
     "checkpoints": checkpoints.rows,
     "pulls": pull_requests.rows,
     "browser": browser.rows,

@@ -121,7 +121,14 @@ COMMANDS: dict[str, Arguments] = {
     "restart": _none,
     "stop": lambda scene: scene.covey.start() or {},
 }
-ELSEWHERE = {"prompt": "receipt", "lsp": "lsp", "lsp_rename": "lsp", "undo": "checkpoints"}
+ELSEWHERE = {
+    "prompt": "receipt",
+    "lsp": "lsp",
+    "lsp_rename": "lsp",
+    "undo": "checkpoints",
+    "pr": "pulls",
+    "race": "board",
+}
 """Tools that need a real agent or a server, and the benchmark that has one."""
 # The owner has no claims and is nobody's peer.
 MEMBERS = {"claim", "digest", "peers"}

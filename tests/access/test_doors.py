@@ -8,6 +8,7 @@ import pytest
 from covey.access.policy.rules import DEFAULTS, Group
 from covey.features.registry import COMMANDS
 from tests.features.pull_requests.hosted_project import HostedProject
+from tests.lab import stand_in_coder
 from tests.lab.clients import Web, command_words, rpc
 from tests.lab.forges.github import GitHubLab
 from tests.lab.languages import provide
@@ -44,7 +45,7 @@ SAMPLES: dict[str, dict[str, object]] = {
     "pass": {"source": AGENT, "pane": "shell-4"},
     "pr": {"name": "spare"},
     "prompt": {"pane": AGENT, "text": "Hello"},
-    "race": {"prompt": "Build", "agents": ["codex", "codex"]},
+    "race": {"prompt": "Build", "agents": ["coder", "coder"]},
     "read": {"pane": SHELL},
     "rename": {"pane": SHELL, "name": "other"},
     "review": {"action": "clear"},
@@ -109,6 +110,7 @@ class Door:
 @pytest.fixture
 def hosted(stopped_covey, tmp_path):
     with GitHubLab(tmp_path / "github") as github:
+        stand_in_coder.install(stopped_covey)
         yield HostedProject.start(stopped_covey, github, {"notes.txt": ""})
 
 

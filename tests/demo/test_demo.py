@@ -1,4 +1,4 @@
-"""The demo starts, says what it is, can be reached from outside its isolation, and ends cleanly."""
+"""The demo starts, says what it is, can be reached from outside its isolation, lands work, and ends cleanly."""
 
 import http.client
 import json
@@ -33,7 +33,13 @@ def test_the_demo():
 
             (card,) = eventually(requests)
             post("/api/tools/approve", {"id": card["id"]}, Authorization=owner)
-            assert "divides by zero" in post("/api/tools/wait", {"turn": 2}, Authorization=owner)["reply"]
+
+            def done():
+                return [
+                    one for one in post("/api/tools/task", {}, Authorization=owner)["tasks"] if one["status"] == "done"
+                ]
+
+            assert eventually(done, 90)[0]["result"].startswith("I added ")
         finally:
             demo.send_signal(signal.SIGINT)
     assert demo.returncode == 0

@@ -62,7 +62,8 @@ def command_words(command, arguments):
     """A command's arguments as a command line."""
     tool = command.tool_for(arguments.get("action"))
     positional = ("action", *tool.positional) if tool.action else tool.positional
-    options = [f"{flag(name)}={value}" for name, value in arguments.items() if name not in positional]
+    joined = {name: ",".join(value) if isinstance(value, list) else value for name, value in arguments.items()}
+    options = [f"{flag(name)}={value}" for name, value in joined.items() if name not in positional]
     given = [arguments[name] for name in positional if name in arguments]
     return [*options, "--", *(word for one in given for word in (one if isinstance(one, list) else [one]))]
 

@@ -5,6 +5,7 @@ import logging
 import time
 from collections.abc import Awaitable, Callable
 
+from covey.agents import debug_log
 from covey.api.lifecycle import HostLifecycle
 from covey.base.errors import CoveyError, StorageError
 from covey.base.retry import RETRY_SECONDS
@@ -74,7 +75,10 @@ class Runner:
         after = advance(before, event, attempt.options)
         if after is before or self._lifecycle.is_stopping:
             return
-        log.debug("Attempt %d at task %d: %s -> %s, at %s", attempt.id, attempt.task, before.step, after.step, event)
+        subject = f"attempt {attempt.id}"
+        debug_log.transition(
+            attempt.pane or 0, subject, before.step, after.step, type(event).__name__, after.cause or ""
+        )
         was = attempt.stage, describe(attempt)
         attempt.state = after
         if was != (attempt.stage, describe(attempt)) and after.step != "ended":

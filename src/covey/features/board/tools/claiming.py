@@ -18,11 +18,11 @@ from covey.features.rooms.tasks import Task
 
 
 class ClaimTaskArgs(BoardArgs):
-    task: Annotated[Id, Field(description="default the next")] | None = None
+    task: Annotated[Id, Field(description="default next")] | None = None
 
 
 class FinishTaskArgs(TaskArgs):
-    result: Annotated[Text, Field(description="what came of it")] | None = None
+    result: Text | None = None
 
 
 class ClaimTask(TaskTool[ClaimTaskArgs, BoardTask]):

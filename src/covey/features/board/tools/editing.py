@@ -32,7 +32,7 @@ def _not_blank(title: str) -> str:
     return title.strip()
 
 
-After = Annotated[list[Id], Field(default_factory=list, max_length=100, description="ids that must be done first")]
+After = Annotated[list[Id], Field(default_factory=list, max_length=100, description="ids to be done first")]
 Attach = Annotated[
     list[FilePath],
     Field(default_factory=list, max_length=MAX_ATTACHMENTS),
@@ -213,6 +213,7 @@ class MoveTask(TaskTool[MoveTaskArgs, BoardTask]):
 class RemoveTask(TaskTool[TaskArgs, Done]):
     action = "remove"
     summary = "Remove a task, with its attachments and its attempts' records. Only the owner can."
+    over_mcp = False
     for_devices = (may_act("rooms", "task", "room"), may_act("board", "task", "room"))
 
     holds: Holds

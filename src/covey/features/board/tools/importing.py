@@ -37,7 +37,7 @@ class ImportTasksArgs(BoardArgs):
     sources: Annotated[
         list[Annotated[Word, Field(max_length=2000)]],
         ONE_OR_MANY,
-        Field(default_factory=list, max_length=MAX_ISSUES, description="Markdown files, issue numbers or URLs"),
+        Field(default_factory=list, max_length=MAX_ISSUES, description="Markdown files or issues"),
     ]
     text: Annotated[str, Field(max_length=MAX_BYTES), not_over_mcp("a Markdown list itself")] | None = None
     workspace: Annotated[WorkspaceRef, not_over_mcp()] | None = None

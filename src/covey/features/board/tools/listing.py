@@ -19,7 +19,7 @@ _DONE_LISTED = 50
 
 
 class ListTasksArgs(BoardArgs):
-    task: Annotated[int, Field(ge=0, lt=1 << 53, description="start after this id")] = 0
+    task: Annotated[int, Field(ge=0, lt=1 << 53, description="start after this")] = 0
 
 
 class TaskList(StreamedResult, Prose):

@@ -96,7 +96,7 @@ class RaceTool(TaskTool[A, R]):
     """What the subcommands of `race` share."""
 
     name = "race"
-    description = "Give one task to several agents; pick lands one."
+    description = "Give several agents one task."
     group = Group.HOST
     positional: ClassVar[tuple[str, ...]] = ()
 
@@ -202,6 +202,7 @@ class PickWinner(RaceTool[PickArgs, RaceResult]):
     action = "pick"
     summary = "Land one entry. Once it has landed, the work of the others is saved, and they are removed."
     positional = ("name",)
+    over_mcp = False
     for_devices = (may_act("board", "name", "no_wait", "room"),)
 
     decisions: Decisions

@@ -56,7 +56,7 @@ class RunTasksArgs(WorkArgs):
     ]
     agents: AgentNames
     parallel: Annotated[int, Field(ge=1, le=MAX_PARALLEL)] = DEFAULT_PARALLEL
-    review: Annotated[AgentName, Field(description="an agent")] | None = None
+    review: Annotated[AgentName, Field(description="by whom")] | None = None
     land: Land = "ask"
     machines: Annotated[
         list[Word],

@@ -11,7 +11,7 @@ from covey.features.landing.views import FinishAnswer
 
 class Finish(Tool[FinishArgs, FinishAnswer]):
     name = "finish"
-    description = "Commit worktrees and land them on their base through its queue, after the check. It never pushes."
+    description = "Commit worktrees, and land them on their base once checked. It never pushes."
     group = Group.HOST
     positional = ("name",)
     from_stdin = ("message",)

@@ -45,16 +45,16 @@ class FinishArgs(Args):
         Annotated[list[FilePath], Field(max_length=MAX_ALLOWED)] | None,
         _not_over_mcp("a file, from the top of the worktree, that may hold conflict markers or a secret"),
     ] = None
-    hand_over: Annotated[bool, Field(description="have its agent mend a conflict or failed check, then retry")] = False
+    hand_over: Annotated[bool, Field(description="have its agent mend what stops it, then retry")] = False
     pane: Annotated[PaneRef | None, _not_over_mcp("hand over to this agent, not the one that works there")] = None
     agent: Annotated[AgentName | None, _not_over_mcp("hand over, and start this agent if none works there")] = None
-    remove: Annotated[bool, Field(description="remove the worktree once it has landed")] = False
+    remove: Annotated[bool, Field(description="remove it once landed")] = False
     no_wait: bool = False
     show_list: Annotated[bool, Field(alias="list", description="show the queue")] = False
     cancel: Annotated[bool, Field(description="take it out of the queue")] = False
     follow: Annotated[bool, Field(description="wait for what is queued")] = False
     resumed: Annotated[bool, _not_over_mcp("with follow: Ctrl+C cancels, as it does for the finish itself")] = False
-    log: Annotated[bool, Field(description="print its last check's output")] = False
+    log: Annotated[bool, Field(description="its last check's output")] = False
     workspace: Annotated[WorkspaceRef | None, _not_over_mcp()] = None
 
     @property

@@ -39,7 +39,7 @@ class NewArgs(PlaceArgs):
     keep: Annotated[bool, Field(description="with once: stay open")] = False
     resume: Annotated[str, Field(description="a conversation's id")] | None = None
     skip_approvals: SkipApprovals | None = None
-    command: list[Word] = Field(default_factory=list, description="argv to run, or the agent's extra arguments")
+    command: list[Word] = Field(default_factory=list, description="argv, or the agent's extra arguments")
 
     @model_validator(mode="after")
     def _check_combinations(self) -> Self:

@@ -20,7 +20,7 @@ from covey.terminal.screen.excerpt import Show, unmasked
 from covey.workspace.pane import Pane
 from covey.workspace.panes import Panes
 
-Cursor = Annotated[int, Field(ge=0, description="cursor from an earlier answer: only newer output")]
+Cursor = Annotated[int, Field(ge=0, description="an earlier answer's cursor: only newer output")]
 
 
 def shown_to(call: Call) -> Show:

@@ -31,7 +31,7 @@ class PromptArgs(Args):
     text: str | None = None
     timeout: Timeout = DEFAULT_WAIT
     no_wait: Annotated[bool, Field(description="return the turn's id at once")] = False
-    again: Annotated[bool, Field(description="send it even if the same text is still open")] = False
+    again: Annotated[bool, Field(description="even if the same text is still open")] = False
     cancel: Annotated[TurnRef, Field(description="take back this queued turn")] | None = None
     raw: Annotated[bool, Field(description="owner only: type it as given", json_schema_extra=NOT_MCP)] = False
     record: Annotated[bool, Field(description="show it in the room, as an agent's is", json_schema_extra=NOT_MCP)] = (

@@ -27,7 +27,7 @@ class PullTool(Tool[A, R]):
     """What the subcommands of `pr` share."""
 
     name = "pr"
-    description = "Commit, check and push a worktree, and open or update its pull request; follow its checks."
+    description = "Commit, check and push a worktree, and open or update its pull request."
     group = Group.HOST
     positional: ClassVar[tuple[str, ...]] = ("name",)
 

@@ -102,8 +102,7 @@ class WaitBegun(Result):
 class Wait(Tool[WaitArgs, WaitBegun]):
     name = "wait"
     description = (
-        "Wait for one thing: a pane's text, regex, quiet, state or exit; or by its id from an earlier answer, a turn, "
-        "an approval or a pane's command."
+        "Wait for one thing: a pane's text, regex, quiet, state or exit; or by id a turn, approval or command."
     )
     group = Group.READING
     positional = ("pane",)

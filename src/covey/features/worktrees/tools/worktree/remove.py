@@ -28,7 +28,7 @@ from covey.workspace.workspaces import Workspace
 class RemoveWorktreeArgs(WorktreesArgs):
     name: Word | None = None
     merged: bool = Field(False, description="all merged ones")
-    ignored: bool = Field(False, description="delete ignored files too")
+    ignored: bool = Field(False, description="ignored files too")
     force: bool = Field(
         False, description="remove it with its uncommitted files, which are saved", json_schema_extra=NOT_MCP
     )
