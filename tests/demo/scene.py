@@ -1,4 +1,4 @@
-"""The demo itself, inside the isolation: a small project, a lead that fills the board, and the script for the agents."""
+"""The demo itself, inside the isolation: a small project, a lead that fills the board, and the agents' script."""
 
 import contextlib
 import json

@@ -41,6 +41,11 @@ def not_over_mcp(description: str | None = None) -> object:
     return Field(description=description, json_schema_extra=NOT_MCP)
 
 
+def only_in_help(description: str) -> object:
+    """Return the declaration of an argument whose name is enough for an agent, so that MCP has no description of it."""
+    return Field(description=description, json_schema_extra={"terse": True})
+
+
 class NameKind(Enum):
     """A kind of name that is the same on every machine. It marks an argument's type, for shell completion."""
 

@@ -24,4 +24,7 @@ def input_schema(args: type[Args], for_mcp: bool) -> Schema:
     full = args.model_json_schema()
     given = {name: _when_given(one) for name, one in full["properties"].items()}
     shown = {name: _terse(one) for name, one in given.items() if not for_mcp or one.get("mcp", True)}
+    for name in shown:
+        if for_mcp and given[name].get("terse"):
+            del shown[name]["description"]
     return {"type": "object", "properties": shown} | ({"required": full["required"]} if "required" in full else {})

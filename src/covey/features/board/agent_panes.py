@@ -96,19 +96,11 @@ class AgentPanes:
         turn = self.turns.get(number)
 
         def has_ended() -> bool:
-            on_wait(self._held_up(turn))
+            on_wait(None if turn.ended else turn.reason)
             return turn.ended is not None
 
         await until(has_ended, self.turns.changed, timeout=None)
         return turn
-
-    def _held_up(self, turn: Turn) -> str | None:
-        pane = self.panes.get(turn.pane)
-        # Every agent is in an unknown state for a moment as it starts.
-        is_starting = (
-            pane and self.watchers[pane].judgement.state == "unknown" and not self.watchers[pane].prompts_wait_for
-        )
-        return None if turn.ended or is_starting else turn.reason
 
     async def next_turn(self, pane: int, after: int) -> int:
         """Wait until someone has given a pane a later prompt, and return that turn. A notice of mail is no prompt."""

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from covey.agents.delivery.turns import Turn
+from covey.base.ids import Sentence
+from covey.base.signals import Throttle
 from covey.features.board import attachments
 from covey.features.board.agent_panes import AgentPanes, Prompt
 from covey.features.board.attempt_machine import TurnEnded
@@ -14,6 +16,9 @@ from covey.features.worktrees.worktrees import Worktree, Worktrees
 from covey.git.checkout import operation_in_progress
 from covey.git.program import off_loop
 from covey.workspace.panes import Panes
+
+# Every prompt is held for a moment while its agent starts, which is not worth saying.
+_HELD_SECONDS = 3
 
 
 def ending_of(turn: Turn) -> tuple[TurnEnded, float]:
@@ -62,10 +67,22 @@ class LocalWorker(Worker):
         return turn.pane, turn.id
 
     async def turn_end(self, attempt: Attempt, turn: int) -> tuple[TurnEnded, float]:
-        def on_wait(why: str | None) -> None:
-            self.attempts.note(attempt, why and f"It waits, because {why}.")
+        held: str | None = None
+        noting = Throttle(lambda: self.attempts.note(attempt, Sentence("It waits, because ", held or "", ".")))
 
-        return ending_of(await self.agent_panes.turn_end(turn, on_wait))
+        def on_wait(why: str | None) -> None:
+            nonlocal held
+            held = why
+            if why:
+                noting.ask(_HELD_SECONDS)
+            else:
+                noting.cancel()
+                self.attempts.note(attempt, None)
+
+        try:
+            return ending_of(await self.agent_panes.turn_end(turn, on_wait))
+        finally:
+            noting.cancel()
 
     async def next_turn(self, attempt: Attempt, pane: int, after: int) -> int:
         return await self.agent_panes.next_turn(pane, after)

@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from covey.access.identity.device_rights import may_act
-from covey.api.arguments import Id
+from covey.api.arguments import Id, only_in_help
 from covey.api.tool import Call, Plan
 from covey.base.errors import BusyError, NotFoundError
 from covey.features.board.holds import Holds
@@ -22,7 +22,7 @@ class ClaimTaskArgs(BoardArgs):
 
 
 class FinishTaskArgs(TaskArgs):
-    result: Text | None = None
+    result: Annotated[Text, only_in_help("what came of it")] | None = None
 
 
 class ClaimTask(TaskTool[ClaimTaskArgs, BoardTask]):

@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 from covey.access.identity.device_rights import may_act, may_look
 from covey.access.policy.policy import Group, Risk
 from covey.agents.catalog import Catalog
-from covey.api.arguments import ONE_OR_MANY, AgentName, Id, Word, not_over_mcp
+from covey.api.arguments import ONE_OR_MANY, AgentName, Id, Word, not_over_mcp, only_in_help
 from covey.api.redaction_kinds import Prose
 from covey.api.results import Waited, table
 from covey.api.tool import A, Call, Plan, R, giving
@@ -30,8 +30,8 @@ from covey.git.names import name_list, short_ref
 
 class StartRaceArgs(WorkArgs):
     prompt: Text | None = None
-    agents: Annotated[list[AgentName], ONE_OR_MANY, Field(max_length=MAX_ENTRIES)]
-    judge: AgentName | None = None
+    agents: Annotated[list[AgentName], ONE_OR_MANY, Field(max_length=MAX_ENTRIES), only_in_help("two or more")]
+    judge: Annotated[AgentName, only_in_help("an agent that compares the entries")] | None = None
     task: Annotated[Id, not_over_mcp("a task of the board, in place of a prompt")] | None = None
 
     @model_validator(mode="after")

@@ -8,7 +8,7 @@ from pydantic import Field
 from covey.access.identity.device_rights import may_act
 from covey.access.policy.policy import Group, Risk
 from covey.agents.catalog import Catalog
-from covey.api.arguments import ONE_OR_MANY, AgentName, Id, Word, not_over_mcp
+from covey.api.arguments import ONE_OR_MANY, AgentName, Id, Word, not_over_mcp, only_in_help
 from covey.api.results import Done
 from covey.api.tool import A, Call, Plan, R, giving
 from covey.base.errors import ChangedError, LimitError, NotFoundError, NotInstalledError, UsageError, WrongStateError
@@ -47,17 +47,21 @@ _LANDS = {
     "merge": "Work that passes is merged into {}, with no further card.",
     "pr": "Work that passes is pushed as a pull request for {}, as are later fixes to it, with no further card.",
 }
-AgentNames = Annotated[list[AgentName], ONE_OR_MANY, Field(default_factory=list, max_length=20)]
 
 
 class RunTasksArgs(WorkArgs):
     tasks: Annotated[
         list[Id], Field(default_factory=list, max_length=MAX_OPEN), not_over_mcp("default all that nobody holds")
     ]
-    agents: AgentNames
-    parallel: Annotated[int, Field(ge=1, le=MAX_PARALLEL)] = DEFAULT_PARALLEL
-    review: Annotated[AgentName, Field(description="by whom")] | None = None
-    land: Land = "ask"
+    agents: Annotated[
+        list[AgentName],
+        ONE_OR_MANY,
+        Field(default_factory=list, max_length=20),
+        only_in_help("they take turns; default the one that you started last"),
+    ]
+    parallel: Annotated[int, Field(ge=1, le=MAX_PARALLEL), only_in_help("tasks at once; default 3")] = DEFAULT_PARALLEL
+    review: Annotated[AgentName, Field(description="an agent")] | None = None
+    land: Annotated[Land, only_in_help("default ask, which stops at ready")] = "ask"
     machines: Annotated[
         list[Word],
         ONE_OR_MANY,
