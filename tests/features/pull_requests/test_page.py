@@ -133,7 +133,9 @@ def test_checks_comments_and_issues_show_as_text_and_a_merge_offers_removal(stop
 
         app.lead("Shift+R")
         app.page.get_by_role("tab", name="Tasks").click()
-        app.page.get_by_role("button", name="Add tasks from issues").click()
+        app.page.get_by_role("button", name="Import tasks").click()
+        app.dialog.get_by_role("radio", name="issues").click()
+        app.dialog.get_by_role("textbox").focus()
         app.answer(str(hosted.open_issue("Add two", MARKUP)))
         app.page.get_by_role("button", name="Add two").click()
         expect(app.page.locator(".room-detail")).to_contain_text(MARKUP)

@@ -6,6 +6,8 @@ import type { ActionId } from "./keymap";
 export interface Action {
   /** The id of the action's shortcut, if it has one. */
   id?: ActionId;
+  /** The key that runs it in a view with keys of its own, such as the board. */
+  key?: string;
   title: string;
   icon: LucideIcon;
   /** A few words that tell the action from others of the same title. */

@@ -16,15 +16,18 @@ import { Button } from "../ui/Button";
 import { Empty } from "../ui/Empty";
 import { ErrorBoundary } from "../ui/ErrorBoundary";
 import { useNarrow } from "../ui/hooks";
+import { lazyComponent } from "../ui/lazyComponent";
 import { MenuHost } from "../ui/Menu";
 import { Sidebar } from "./sidebar/Sidebar";
 import { OpenSidePanel } from "./SidePanel";
+
+const Board = lazyComponent("The board", async () => (await import("../features/board/Board")).Board);
 
 /** The owner's page: sidebar, tabs, panes and side panel. */
 export function Workbench() {
   const workspace = useView(currentWorkspace);
   const connected = useSocket() !== undefined;
-  const { sidebar } = usePanels();
+  const { sidebar, board } = usePanels();
   const narrow = useNarrow();
   return (
     <div className="workbench" data-stale={!connected || undefined}>
@@ -34,15 +37,15 @@ export function Workbench() {
         {workspace ? (
           <>
             <TabBar workspace={workspace} />
-            {narrow && <PaneStrip />}
+            {narrow && !board && <PaneStrip />}
             <div className="work-area">
               <ErrorBoundary what="This workspace" showing={workspace.workspace}>
-                <Grid workspace={workspace} />
+                <Grid workspace={workspace} cover={board && <Board />} />
                 <OpenSidePanel workspace={workspace} />
               </ErrorBoundary>
               <LinkBanner />
             </div>
-            {narrow && <TerminalKeys />}
+            {narrow && !board && <TerminalKeys />}
           </>
         ) : (
           <NoWorkspace />

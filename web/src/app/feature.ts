@@ -15,6 +15,8 @@ interface Ordered {
 export interface ActionSource extends Ordered {
   heading: string;
   list: (view: View) => MaybeAction[];
+  /** Whether these act on panes or tabs, so that the board must not hide what they do. */
+  showsPanes?: boolean;
 }
 
 /** Rows of a pane's menu. Rows of one group stand together, between separators. */

@@ -1,5 +1,6 @@
 // The list of the features that add something to the frame of the page.
 import { approvals } from "./approvals/feature";
+import { board } from "./board/feature";
 import { chat } from "./chat/feature";
 import { checkpoints } from "./checkpoints/feature";
 import { connect } from "./connect/feature";
@@ -21,6 +22,7 @@ import { worktrees } from "./worktrees/feature";
 
 export const FEATURES = [
   approvals,
+  board,
   chat,
   checkpoints,
   connect,

@@ -10,11 +10,14 @@ export const may = ({ device }: { device: DeviceView | null }, right: Right) => 
 /** Whether the page came through the person's proxy. This is known before the host has said anything. */
 export const throughProxy = location.protocol === "https:";
 
-/** A screen of a paired device. With neither a pane nor a room, it is the list of them all. */
+/** A screen of a paired device. With no pane, room or board, it is the list of them all. */
 interface Screen {
   pane?: number;
   terminal?: boolean;
   room?: number;
+  /** The name of the room whose board is shown, and the task that is open on it. */
+  board?: string;
+  task?: number;
 }
 
 // Screens are entries of the history, so that the system's back gesture works and a reload stays put.
@@ -25,6 +28,7 @@ addEventListener("popstate", restoreScreen);
 
 export function showScreen(screen: Screen) {
   const { pane, room } = storedScreen();
+  // From a board, the way back leads through its task and the board itself.
   history[pane === undefined && room === undefined ? "pushState" : "replaceState"](screen, "");
   restoreScreen();
 }

@@ -1,6 +1,6 @@
 // What views fetch from the host, through TanStack Query. Import this only from code that is loaded lazily.
 import { keepPreviousData, QueryCache, QueryClient, useQuery, type QueryFilters } from "@tanstack/react-query";
-import { call, errorMessage } from "../api/http";
+import { ApiError, call, errorMessage } from "../api/http";
 import type { StaleTopic, Tools } from "../api/types";
 import { showProblem } from "./notices";
 import { useSession, useSocket } from "./session";
@@ -61,27 +61,46 @@ useSession.subscribe(({ socket }, before) => {
 interface ToolQueryOptions {
   staleOn?: StaleTopic;
   /** A value besides the arguments whose change calls for a new answer. */
-  version?: number;
+  version?: number | string;
   /** With false, nothing is asked, and the last answer stays. */
   enabled?: boolean;
+}
+
+function useTool<Name extends keyof Tools>(
+  name: Name,
+  args: Tools[Name]["args"],
+  { staleOn, version, enabled = true }: ToolQueryOptions,
+  notifies: boolean,
+) {
+  const connected = useSocket() !== undefined;
+  return useQuery<Tools[Name]["result"]>(
+    {
+      queryKey: [name, args, version],
+      queryFn: () => call(name, args),
+      enabled: connected && enabled,
+      placeholderData: keepPreviousData,
+      meta: { staleOn, notifies },
+    },
+    queryClient,
+  );
 }
 
 /** Returns a tool's latest answer, which stays in place while the next one is on its way. */
 export function useToolQuery<Name extends keyof Tools>(
   name: Name,
   args: Tools[Name]["args"],
-  { staleOn, version, enabled = true }: ToolQueryOptions = {},
+  options: ToolQueryOptions = {},
 ) {
-  const connected = useSocket() !== undefined;
-  const { data } = useQuery<Tools[Name]["result"]>(
-    {
-      queryKey: [name, args, version],
-      queryFn: () => call(name, args),
-      enabled: connected && enabled,
-      placeholderData: keepPreviousData,
-      meta: { staleOn, notifies: true },
-    },
-    queryClient,
-  );
-  return data;
+  return useTool(name, args, options, true).data;
+}
+
+/** Returns the same for a view that shows a failure itself, with whether the answer is for an earlier `version`. */
+export function useToolAnswer<Name extends keyof Tools>(
+  name: Name,
+  args: Tools[Name]["args"],
+  options: ToolQueryOptions = {},
+) {
+  const { data, error, isPlaceholderData, refetch } = useTool(name, args, options, false);
+  const code = error instanceof ApiError ? error.code : undefined;
+  return { answer: data, problem: error?.message, code, isOutdated: isPlaceholderData, askAgain: () => void refetch() };
 }

@@ -6,6 +6,7 @@ import type { Topics } from "../api/types";
 import { showScreen } from "./device";
 import { mayTakeOver, storedLastPane, storeLastPane, trackLastPane, type LastPane } from "./lastPane";
 import { attempt, dismiss, toast } from "./notices";
+import { hideBoard, usePanels } from "./panels";
 import { placeAfterChange, resolvePlace, type Place } from "./place";
 import { reuseUnchanged } from "./share";
 import { afterTyping, isTyping } from "./typing";
@@ -17,7 +18,7 @@ export interface View extends Topics, Place {
   visited: Place[];
   /** The tabs that their selected pane fills. */
   maximised: number[];
-  /** Whether the selected pane should take the keyboard. */
+  /** Whether the selected pane should take the keyboard, or the board while that covers it. */
   wantsKeyboard: boolean;
   /** The pane that last had the keyboard, until the person chooses another. */
   lastPane?: LastPane;
@@ -157,10 +158,11 @@ export function waitForView(holds: (view: View) => unknown) {
   });
 }
 
-/** Gives the keyboard to the selected pane, because the person has asked for that. */
+/** Gives the keyboard to the selected pane, or the board that covers it, because the person has asked for that. */
 export function focusSelected() {
   dismiss(NO_KEYBOARD_NOTICE);
-  useView.setState(({ selected }) => ({ wantsKeyboard: selected !== undefined, lastPane: undefined }));
+  const { board } = usePanels.getState();
+  useView.setState(({ selected }) => ({ wantsKeyboard: board || selected !== undefined, lastPane: undefined }));
 }
 
 /** Gives a keyboard that nobody has to the selected pane, unless the person could take that pane for their last one. */
@@ -168,7 +170,12 @@ export function offerKeyboard() {
   const view = useView.getState();
   const target = currentPane(view);
   const last = view.lastPane;
-  if (!target || view.device) return;
+  if (view.device) return;
+  if (usePanels.getState().board) {
+    focusSelected();
+    return;
+  }
+  if (!target) return;
   if (!last || mayTakeOver(target, last)) {
     focusSelected();
     return;
@@ -222,8 +229,10 @@ export function deferWhileTyping(change: () => void) {
   });
 }
 
+/** Goes to a place with the keyboard. The board stays for another workspace, and gives way to a tab or a pane. */
 export function goTo(wanted: Place) {
   moves++;
+  if (wanted.tab !== undefined || wanted.selected !== undefined) hideBoard();
   lookAt(wanted);
   focusSelected();
 }

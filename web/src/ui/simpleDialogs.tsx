@@ -19,6 +19,10 @@ interface Confirmation {
   title: string;
   description: string;
   button: string;
+  /** The button's look, where it is not that of a danger. */
+  kind?: "primary";
+  /** The words for not going ahead, where "Cancel" would be unclear. */
+  leave?: string;
   confirm: () => void;
 }
 
@@ -37,15 +41,15 @@ function TextDialog({ title, description, current, save, label = "Name", button 
   );
 }
 
-function ConfirmDialog({ title, description, button, confirm }: Confirmation) {
+function ConfirmDialog({ title, description, button, kind, leave, confirm }: Confirmation) {
   function proceed() {
     closeDialog();
     confirm();
   }
   return (
     <Dialog title={title} description={description} onClose={closeDialog}>
-      <DialogActions>
-        <Button kind="danger" onClick={proceed}>
+      <DialogActions leave={leave}>
+        <Button kind={kind ?? "danger"} onClick={proceed}>
           {button}
         </Button>
       </DialogActions>

@@ -2,6 +2,8 @@ import { Clock } from "lucide-react";
 import { memo, type ReactNode } from "react";
 import { withShortcut } from "../../actions/keymap";
 import type { PaneView } from "../../api/types";
+import { boardsThatWait } from "../../features/board/waiting";
+import { WaitingRows } from "../../features/board/WaitingRows";
 import { HerdrRows } from "../../features/herdr/HerdrRows";
 import { StoppedRows } from "../../features/landing/StoppedRows";
 import { draggable } from "../../features/layout/dragging";
@@ -34,6 +36,7 @@ export function PaneList() {
   const stopped = useView((view) => view.landings).filter(({ needs_you }) => needs_you);
   const pushes = useView((view) => view.submissions).filter(({ needs_you }) => needs_you);
   const pulls = useView((view) => view.pulls).filter(({ needs_you }) => needs_you);
+  const boards = boardsThatWait(useView((view) => view.boards));
   const inHerdr = useView((view) => view.herdr.length > 0);
   return (
     <nav className="pane-list" aria-label="Panes">
@@ -41,8 +44,9 @@ export function PaneList() {
         title="Needs you"
         tip={withShortcut("Go to the next", "next-needing")}
         panes={urgent}
-        more={stopped.length + pushes.length + pulls.length}
+        more={stopped.length + pushes.length + pulls.length + boards.length}
       >
+        <WaitingRows boards={boards} />
         <StoppedRows entries={stopped} />
         <NeedingRows pushes={pushes} pulls={pulls} />
       </Group>

@@ -6,6 +6,7 @@ import { agentName, goToPane, paneById, useView, workspaceById } from "../../sta
 import { Button, IconButton } from "../../ui/Button";
 import { keepFocus } from "../../ui/keyboard";
 import { Path } from "../../ui/Path";
+import { NoticeLink } from "../board/NoticeLink";
 import { Detail } from "./Detail";
 import { Expiry } from "./Expiry";
 import { ignoreEnter, leaveOnEscape } from "./keys";
@@ -111,6 +112,7 @@ function Card({ approval, inline, pager, list }: Props) {
         ))}
       <footer onMouseDown={keepFocus}>
         <Expiry at={approval.expires} />
+        <NoticeLink approval={approval} />
         {approval.choices.length === 0 && pane && <Button onClick={() => goToPane(pane)}>Go to {pane.handle}</Button>}
         {approval.choices
           .filter((choice) => !choice.lasting)

@@ -1,9 +1,11 @@
 import { ChevronLeft, ChevronRight, List } from "lucide-react";
 import { useLayoutEffect, useMemo, useRef, useState } from "react";
 import type { ApprovalView } from "../../api/types";
+import { usePanels } from "../../state/panels";
 import { currentApproval, showApproval, useView } from "../../state/view";
 import { IconButton } from "../../ui/Button";
 import { usePageVisible } from "../../ui/hooks";
+import { isBoardNotice } from "../board/waiting";
 import { SettingsProblem } from "../settings/SettingsProblem";
 import { ApprovalCard } from "./ApprovalCard";
 import { isDialogOf, useChats } from "./PaneCards";
@@ -14,14 +16,20 @@ import { useCardPosition } from "./useCardPosition";
 export function Approvals() {
   const all = useView((view) => view.approvals);
   const chats = useChats(({ panes }) => panes);
-  const approvals = useMemo(() => all.filter((approval) => !isDialogOf(chats, approval)), [all, chats]);
+  const board = usePanels(({ board }) => board);
+  const onBoard = useView((view) => board && !view.device && view.workspace !== undefined);
+  // The board says for itself what its notices say, and they would cover that.
+  const approvals = useMemo(
+    () => all.filter((approval) => !isDialogOf(chats, approval) && !(onBoard && isBoardNotice(approval))),
+    [all, chats, onBoard],
+  );
   const approval = useView((view) => currentApproval({ approval: view.approval, approvals }));
   // A card that came while the page was hidden is as new to the person as one that comes now.
   const visible = usePageVisible();
   const element = useRef<HTMLDivElement>(null);
   const place = useCardPosition(element, approval?.pane, approval !== undefined);
   return (
-    <div className="approvals" ref={element} data-place={place}>
+    <div className="approvals" ref={element} data-place={onBoard ? "bottom right" : place}>
       <SettingsProblem />
       {approval && visible && <Cards approval={approval} approvals={approvals} />}
     </div>

@@ -18,6 +18,7 @@ const RIGHTS: [right: Right, label: string, note: string][] = [
   ["watch", "Watch", "See who needs you, and read chats and terminals."],
   ["rooms", "Take part in rooms", "Read them, and write to agents as you."],
   ["manage-rooms", "Manage rooms", "Make and delete them, and choose their members. Includes taking part."],
+  ["board", "Use the board", "Add tasks, which a run gives to agents, and read and land their work."],
   ["approve", "Approve", "Decide requests and answer questions."],
   ["type", "Type", "Prompt agents and type into shells, and so run anything. Includes watching."],
 ];

@@ -1,6 +1,6 @@
-import { ChevronRight, Hash, OctagonPause, Plus, Smartphone } from "lucide-react";
+import { ChevronRight, Hash, OctagonPause, Plus, Smartphone, SquareKanban } from "lucide-react";
 import type { ReactNode } from "react";
-import type { PaneView, RoomView } from "../../api/types";
+import type { BoardView, PaneView, RoomView } from "../../api/types";
 import { may, showScreen } from "../../state/device";
 import { counted } from "../../state/format";
 import { byUrgency, needsPerson, statusAndReason, statusOf } from "../../state/status";
@@ -12,6 +12,7 @@ import { Logo } from "../../ui/Logo";
 import { askToConfirm } from "../../ui/simpleDialogs";
 import { PaneMark } from "../../ui/StatusLabel";
 import { Approvals } from "../approvals/Approvals";
+import { waitingOn, waitingWords } from "../board/waiting";
 import { useReportView } from "../notifications/visibility";
 import { interruptAll } from "../prompts/requests";
 import { newRoom } from "../rooms/actions";
@@ -24,9 +25,9 @@ const interrupt = () =>
     confirm: interruptAll,
   });
 
-/** A paired device's first screen: waiting cards, panes by urgency, and rooms. */
+/** A paired device's first screen: waiting cards, panes by urgency, boards and rooms. */
 export function HomeScreen() {
-  const view = useTopics("panes", "rooms", "approvals", "device");
+  const view = useTopics("panes", "rooms", "boards", "approvals", "device");
   useReportView();
   const panes = byUrgency(view.panes.filter(({ kind }) => kind === "terminal"));
   const quiet = panes.filter((pane) => !needsPerson(pane));
@@ -49,6 +50,12 @@ export function HomeScreen() {
       <div className="device-home">
         <Approvals />
         <Group title="Needs you" rows={rows(panes.filter(needsPerson))} />
+        <Group
+          title="Boards"
+          rows={view.boards.map((board) => (
+            <BoardRow key={board.room} board={board} />
+          ))}
+        />
         <Group title="Agents" rows={rows(quiet.filter(({ agent }) => agent))} />
         <Group
           title="Rooms"
@@ -58,7 +65,7 @@ export function HomeScreen() {
           button={canAdd}
         />
         <Group title="Terminals" rows={rows(quiet.filter(({ agent }) => !agent))} />
-        {panes.length + view.rooms.length + view.approvals.length === 0 && (
+        {panes.length + view.rooms.length + view.boards.length + view.approvals.length === 0 && (
           <Empty icon={<Smartphone />} title="Nothing to show">
             <p>
               {may(view, "watch") && "Agents that you start on the computer appear here. "}
@@ -101,6 +108,30 @@ function PaneRow({ pane }: { pane: PaneView }) {
           <span data-status={statusOf(pane)}>{statusAndReason(pane)}</span>
           {last && ` · ${last}`}
         </small>
+        <ChevronRight />
+      </button>
+    </li>
+  );
+}
+
+function BoardRow({ board }: { board: BoardView }) {
+  const waiting = waitingOn(board);
+  const underWay = new Set(board.attempts.map(({ task }) => task)).size;
+  const progress = underWay > 0 ? `${counted(underWay, "task")} under way` : "Nothing is under way";
+  return (
+    <li>
+      <button type="button" className="device-row" onClick={() => showScreen({ board: board.room })}>
+        <SquareKanban className="muted" />
+        <span>
+          <strong className="clip">{board.room}</strong>
+          <span />
+          {waiting.count > 0 && (
+            <span className="badge">
+              {waiting.count} <span className="unseen">for you</span>
+            </span>
+          )}
+        </span>
+        <small>{waitingWords(waiting) || progress}</small>
         <ChevronRight />
       </button>
     </li>

@@ -11,7 +11,7 @@ interface Props {
   children?: ReactNode;
 }
 
-/** The top of a pane's or a room's screen. The way back tells how many others need the person. */
+/** The top of any screen but the first. The way back tells how many others need the person. */
 export function ScreenHeader({ title, note, pane, children }: Props) {
   const waiting = useView(({ panes, approvals }) => {
     const askers = approvals.map(({ caller_pane, caller }) => caller_pane ?? caller);

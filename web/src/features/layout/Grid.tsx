@@ -1,6 +1,6 @@
 import "./grid.css";
 import { Plus, SquareTerminal } from "lucide-react";
-import { useEffect, useMemo, useRef, useState } from "react";
+import { useEffect, useMemo, useRef, useState, type ReactNode } from "react";
 import { run } from "../../actions/run";
 import { call } from "../../api/http";
 import type { TabView, WorkspaceView } from "../../api/types";
@@ -34,9 +34,9 @@ function useResizable(tab: TabView | undefined) {
 /**
  * The panes of the current tab, with the dividers between them. Every pane of every workspace is a child of this one
  * element, placed by coordinates. Nested boxes would be simpler, but then a split or a move would rebuild terminals,
- * reload previews and lose an editor's history.
+ * reload previews and lose an editor's history. Under a `cover` the panes are hidden, and keep their sizes.
  */
-export function Grid({ workspace }: { workspace: WorkspaceView }) {
+export function Grid({ workspace, cover }: { workspace: WorkspaceView; cover?: ReactNode }) {
   const panes = useView((view) => view.panes);
   const tab = useView(currentTab);
   const narrow = useNarrow();
@@ -46,8 +46,12 @@ export function Grid({ workspace }: { workspace: WorkspaceView }) {
   const [layout, resize] = useResizable(tab);
   const { rects, boundaries } = useMemo(() => arrange(alone ?? layout), [alone, layout]);
   const inTab = tab?.panes;
-  const shown = useMemo(() => (alone === undefined ? (inTab ?? []) : [alone]), [alone, inTab]);
-  useReportView(tab?.tab, shown);
+  const covered = Boolean(cover);
+  const shown = useMemo(() => {
+    if (covered) return [];
+    return alone === undefined ? (inTab ?? []) : [alone];
+  }, [covered, alone, inTab]);
+  useReportView(covered ? undefined : tab?.tab, shown);
   useEffect(rescueKeyboard, [shown]);
 
   // A hidden pane keeps the room that it will have, so that showing it takes no new layout.
@@ -66,19 +70,21 @@ export function Grid({ workspace }: { workspace: WorkspaceView }) {
           <Pane
             key={pane.pane}
             pane={pane}
-            shown={rects.has(pane.pane)}
+            shown={!covered && rects.has(pane.pane)}
             alone={rects.has(pane.pane) && rects.size === 1}
             {...(rects.get(pane.pane) ?? (narrow ? WHOLE : (hiddenRects.get(pane.pane) ?? WHOLE)))}
           />
         ))}
-      {boundaries.map((boundary) => (
-        <Divider
-          key={[...boundary.path, boundary.index].join()}
-          boundary={boundary}
-          onResize={(sizes, final) => resize(boundary.path, sizes, final)}
-        />
-      ))}
-      {shown.length === 0 && (
+      {cover}
+      {!covered &&
+        boundaries.map((boundary) => (
+          <Divider
+            key={[...boundary.path, boundary.index].join()}
+            boundary={boundary}
+            onResize={(sizes, final) => resize(boundary.path, sizes, final)}
+          />
+        ))}
+      {!covered && shown.length === 0 && (
         <Empty icon={<SquareTerminal />} title={`No panes in ${tab?.name ?? workspace.name}`}>
           <p>Start an agent or a shell. It keeps running when you close this page.</p>
           <Button kind="primary" onClick={() => run("new-pane")}>

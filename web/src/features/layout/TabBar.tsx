@@ -14,6 +14,7 @@ import { useNarrow } from "../../ui/hooks";
 import { arrowKeys } from "../../ui/keyboard";
 import { openMenu } from "../../ui/Menu";
 import { StatusMark } from "../../ui/StatusLabel";
+import { BoardButton } from "../board/BoardButton";
 import { closeTab } from "../panes/closing";
 import { draggable, useDropTarget } from "./dragging";
 import { movePane, moveToNewTab } from "./moving";
@@ -43,6 +44,7 @@ export function TabBar({ workspace }: { workspace: WorkspaceView }) {
         )}
       </span>
       <h1 className={away ? "clip" : "unseen"}>{workspace.name}</h1>
+      <BoardButton />
       <nav aria-label="Tabs" onKeyDown={arrowKeys("ArrowLeft", "ArrowRight", ".tab-title")}>
         <ul>
           {workspace.tabs.map((tab, index) => (
@@ -67,7 +69,8 @@ export function TabBar({ workspace }: { workspace: WorkspaceView }) {
 }
 
 function Tab({ tab, index, workspace }: { tab: TabView; index: number; workspace: WorkspaceView }) {
-  const current = useView((view) => view.tab === tab.tab);
+  const covered = usePanels(({ board }) => board);
+  const current = useView((view) => view.tab === tab.tab) && !covered;
   const title = useView((view) => tabTitle(tab, view.panes));
   const status = useView((view) => mostUrgent(view.panes.filter((pane) => pane.tab === tab.tab)));
   const target = useDropTarget({

@@ -1,9 +1,9 @@
-// Dragging panes, tabs and workspaces. Browsers hide a drag's data until the drop, so it is kept here.
+// Dragging panes, tabs, workspaces and tasks. Browsers hide a drag's data until the drop, so it is kept here.
 import { useState, type DragEvent } from "react";
 import { create } from "zustand";
 
 interface Dragged {
-  kind: "pane" | "tab" | "workspace";
+  kind: "pane" | "tab" | "workspace" | "task";
   id: number;
 }
 

@@ -97,9 +97,9 @@ function workspaceRows(view: View): Action[] {
 /** Workspaces, tabs and the arrangement of panes in them. */
 export const layout: Feature = {
   actions: [
-    { order: 210, heading: "Pane", list: neighbourActions },
-    { order: 230, heading: "Pane", list: paneSteps },
-    { order: 400, heading: "Tab", list: currentTabActions },
+    { order: 210, heading: "Pane", list: neighbourActions, showsPanes: true },
+    { order: 230, heading: "Pane", list: paneSteps, showsPanes: true },
+    { order: 400, heading: "Tab", list: currentTabActions, showsPanes: true },
     { order: 510, heading: "Workspace", list: currentWorkspaceActions },
   ],
   paletteRows: [

@@ -1,6 +1,6 @@
 import { BellRing } from "lucide-react";
 import type { Action } from "../../actions/action";
-import { viewAction } from "../../actions/run";
+import { showingPanes, viewAction } from "../../actions/run";
 import type { Feature } from "../../app/feature";
 import { showDone } from "../../state/notices";
 import { needsPerson } from "../../state/status";
@@ -12,7 +12,7 @@ import { followUrgency } from "./browserTab";
 
 function nextNeedingAction({ panes, approvals }: View): Action {
   const action = viewAction("next-needing", "Go to the next agent that needs you", BellRing, stepToNeedingPane);
-  if (panes.some(needsPerson)) return action;
+  if (panes.some(needsPerson)) return showingPanes(action);
   return { ...action, run: approvals.length > 0 ? focusCard : () => showDone("No agent needs you.") };
 }
 

@@ -50,7 +50,7 @@ function BuiltPane({ pane, shown, alone, ...rect }: Props) {
   const [focused, setFocused] = useState(false);
   const selected = useView((view) => view.selected === id);
   const targeted = useView((view) => currentApproval(view)?.pane === id);
-  const asked = useView((view) => view.wantsKeyboard && view.selected === id);
+  const asked = useView((view) => shown && view.wantsKeyboard && view.selected === id);
   const wanted = useDialog(({ open }) => asked && !open);
 
   useEffect(() => {

@@ -40,7 +40,7 @@ function paneRows(view: View): Action[] {
 /** Starting, naming, closing and showing panes. */
 export const panes: Feature = {
   actions: [
-    { order: 200, heading: "Pane", list: currentPaneActions },
+    { order: 200, heading: "Pane", list: currentPaneActions, showsPanes: true },
     { order: 220, heading: "Pane", list: undoCloseAction },
   ],
   paletteRows: [

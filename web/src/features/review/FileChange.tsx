@@ -48,8 +48,11 @@ export const FileChange = memo(function FileChange({ target, top, file, notes, s
   useEffect(() => {
     if (!asked || !large) return;
     let current = true;
+    const request = target.attempt
+      ? call("task diff", { ...target.attempt, file: file.path })
+      : call("diff", { ...target, file: file.path });
     attempt(
-      call("diff", { ...target, file: file.path }).then(({ files }) => {
+      request.then(({ files }) => {
         if (current) setFetched(files[0]);
       }),
     );
@@ -73,7 +76,7 @@ export const FileChange = memo(function FileChange({ target, top, file, notes, s
         {file.change !== "modified" && <small data-change={file.change}>{file.change}</small>}
         {before && after && before !== after && <small>{`${before} → ${after}`}</small>}
         <Counts added={file.added} removed={file.removed} />
-        {after && after !== "submodule" && !["binary", "huge"].includes(file.omitted ?? "") && (
+        {!target.attempt && after && after !== "submodule" && !["binary", "huge"].includes(file.omitted ?? "") && (
           <IconButton icon={FilePen} label={`Open ${file.path}`} onClick={edit} />
         )}
       </header>

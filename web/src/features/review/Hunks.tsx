@@ -42,7 +42,8 @@ export function Hunks(props: { target: DiffTarget; file: FileDiff; notes: Review
   function number(one: Line | undefined, side: LinePosition["side"]) {
     const line = one?.[side];
     const takesNotes = line && side === (one.kind === "removed" ? "old" : "new") && file.new_mode !== "160000";
-    if (!takesNotes || target.turn) return <span className="git-number" data-kind={one?.kind} data-number={line} />;
+    if (!takesNotes || target.turn || target.attempt)
+      return <span className="git-number" data-kind={one?.kind} data-number={line} />;
     const known = notes.find((note) => note.side === side && note.line === line && !note.outdated && !note.url);
     const blob = side === "old" ? file.old_blob : file.new_blob;
     return (

@@ -20,12 +20,13 @@ export const useGitOptions = create(
   }),
 );
 
-/** The arguments that name a working tree, or a turn. A turn's diff takes no notes. */
+/** The arguments that name a working tree, a turn, or an attempt at a task. Only the first takes notes. */
 export interface DiffTarget {
-  workspace: string;
+  workspace?: string;
   worktree?: string;
   against?: string;
   turn?: number;
+  attempt?: { room: string; task: number; attempt: number };
 }
 
 export const titleOf = (place: Workplace) => place.worktree?.name ?? "Folder";
@@ -40,5 +41,5 @@ export interface Draft extends Pick<ReviewNote, "path" | "side" | "line" | "text
 /** The note that is being written in each working tree. It outlasts a change of the diff, and of the panel. */
 export const useDrafts = create<Record<string, Draft | undefined>>(() => ({}));
 
-export const keyOf = ({ workspace, worktree, turn }: DiffTarget) => `${workspace} ${turn ?? worktree ?? ""}`;
+export const keyOf = ({ workspace, worktree, turn }: DiffTarget) => `${workspace ?? ""} ${turn ?? worktree ?? ""}`;
 export const setDraft = (target: DiffTarget, draft?: Draft) => useDrafts.setState({ [keyOf(target)]: draft });

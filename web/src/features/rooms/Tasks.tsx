@@ -6,7 +6,7 @@ import {
   CornerDownRight,
   Ellipsis,
   Plus,
-  Trash2,
+  SquareKanban,
   Undo2,
   X,
 } from "lucide-react";
@@ -14,14 +14,21 @@ import { useRef, useState, type MouseEvent, type SubmitEvent } from "react";
 import { available } from "../../actions/action";
 import { call } from "../../api/http";
 import type { RoomView, TaskView } from "../../api/types";
+import { may } from "../../state/device";
 import { attempt } from "../../state/notices";
 import { useToolQuery } from "../../state/queries";
+import { useView } from "../../state/view";
 import { IconButton } from "../../ui/Button";
 import { Problem, useRequest } from "../../ui/form";
 import { arrowKeys } from "../../ui/keyboard";
 import { openMenu } from "../../ui/Menu";
-import { askForText, askToConfirm } from "../../ui/simpleDialogs";
-import { ImportButton, IssueDetail } from "./Issues";
+import { ImportButton } from "../board/ImportButton";
+import { showBoard } from "../board/showing";
+import { STAGES } from "../board/stages";
+import { deleteAction, markDoneAction } from "../board/taskActions";
+import { leadingAttempt } from "../board/waiting";
+import { numbers, shortTitle } from "../board/wording";
+import { IssueDetail } from "./IssueDetail";
 
 const GROUPS = {
   claimed: { title: "In progress", icon: Contrast, status: "working" },
@@ -30,8 +37,6 @@ const GROUPS = {
   done: { title: "Done", icon: CircleCheck, status: "done" },
 };
 
-const numbers = (tasks: number[]) => tasks.map((task) => `#${task}`).join(", ");
-
 /** A room's tasks by status, with a field for adding one. */
 export function Tasks({ room: view }: { room: RoomView }) {
   const room = view.name;
@@ -39,6 +44,7 @@ export function Tasks({ room: view }: { room: RoomView }) {
   const [title, setTitle] = useState("");
   const [after, setAfter] = useState<number[]>([]);
   const { problem, send } = useRequest();
+  const hasBoard = useView((view) => may(view, "board"));
   const input = useRef<HTMLInputElement>(null);
 
   function add(event: SubmitEvent) {
@@ -78,7 +84,8 @@ export function Tasks({ room: view }: { room: RoomView }) {
             <IconButton icon={X} label="Wait for no task" onClick={() => setAfter([])} />
           </span>
         )}
-        <ImportButton room={view} />
+        <ImportButton room={room} />
+        {hasBoard && <IconButton icon={SquareKanban} label="Show on the board" onClick={() => showBoard(room)} />}
       </form>
       <Problem text={problem} />
       {tasks?.length === 0 && (
@@ -110,24 +117,18 @@ export function Tasks({ room: view }: { room: RoomView }) {
 function TaskRow({ task: view, room, onFollow }: { task: TaskView; room: string; onFollow: (task: number) => void }) {
   const { task, title, status, holder, result, after, waits_for, added_by, url } = view;
   const [open, setOpen] = useState(false);
-  const { icon: Icon, status: colour } = GROUPS[status];
+  const hasBoard = useView((view) => may(view, "board"));
+  const stage = useView(({ boards }) => {
+    const attempts = boards.find((board) => board.room === room)?.attempts;
+    return leadingAttempt(attempts?.filter((one) => one.task === task) ?? [])?.stage;
+  });
+  const { icon: Icon, status: colour } = stage ? STAGES[stage] : GROUPS[status];
 
-  const description = title.slice(0, 300);
-  const finish = () =>
-    askForText({
-      title: `Finish task #${task}`,
-      description,
-      label: "Result (optional)",
-      button: "Mark done",
-      current: "",
-      save: (result) => call("task done", { room, task, result: result || undefined }),
-    });
-  const confirm = () => attempt(call("task remove", { room, task }));
-  const remove = () => askToConfirm({ title: `Delete task #${task}?`, description, button: "Delete", confirm });
   const showMenu = (event: MouseEvent) =>
     openMenu(event, `Task ${task}`, [
       available(
-        status !== "done" && { title: "Mark done…", icon: CircleCheck, run: finish },
+        hasBoard && { title: "Show on the board", icon: SquareKanban, run: () => showBoard(room, task) },
+        status !== "done" && markDoneAction(room, view),
         status === "claimed" && {
           title: `Release from ${holder}`,
           icon: Undo2,
@@ -135,7 +136,7 @@ function TaskRow({ task: view, room, onFollow }: { task: TaskView; room: string;
         },
         status !== "done" && { title: "Add a task after this", icon: CornerDownRight, run: () => onFollow(task) },
       ),
-      [{ title: "Delete task…", icon: Trash2, run: remove }],
+      [{ ...deleteAction(room, view), key: undefined }],
     ]);
   return (
     <li>
@@ -143,8 +144,10 @@ function TaskRow({ task: view, room, onFollow }: { task: TaskView; room: string;
         <button type="button" className="room-row-main" aria-expanded={open} onClick={() => setOpen(!open)}>
           <Icon data-status={colour} />
           <span className="room-row-end muted">#{task}</span>
-          <span className="room-row-title clip">{description}</span>
-          <span className="room-row-end muted">{status === "waiting" ? `after ${numbers(waits_for)}` : holder}</span>
+          <span className="room-row-title clip">{shortTitle(title)}</span>
+          <span className="room-row-end muted">
+            {status === "waiting" ? `after ${numbers(waits_for)}` : (stage ?? holder)}
+          </span>
         </button>
         <IconButton icon={Ellipsis} label={`Actions for task ${task}`} aria-haspopup="menu" onClick={showMenu} />
       </div>
