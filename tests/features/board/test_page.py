@@ -133,7 +133,7 @@ def test_a_run_stops_for_the_person_who_reads_answers_and_lands(stopped_covey, c
         keys.press("l")
         for text in MARKUP, "All is well", "It looks right.", "unknown":
             expect(task).to_contain_text(text)
-        expect(task.get_by_role("region", name="greeting")).to_contain_text(MARKUP)
+        expect(task.get_by_role("group", name="greeting", exact=True)).to_contain_text(MARKUP)
         expect_accessible(app, ".board")
         app.page.screenshot(path=out / "board-task.png")
         keys.press("l")
@@ -145,7 +145,7 @@ def test_a_run_stops_for_the_person_who_reads_answers_and_lands(stopped_covey, c
         button(task, "Land").click()
         expect(task).to_contain_text("It has landed on main")
         assert repo.read("greeting") == f"{MARKUP}\n"
-        expect(task.get_by_role("region", name="greeting")).to_contain_text(MARKUP)
+        expect(task.get_by_role("group", name="greeting", exact=True)).to_contain_text(MARKUP)
         keys.press("Escape")
         expect(titles(app, "Done")).to_be_focused()
 
@@ -166,7 +166,7 @@ def test_a_race_on_a_linked_machine_is_compared_and_one_entry_picked(stopped_cov
         card(app, 1).click()
         expect(app.page.get_by_role("group", name="Verdict of critic")).to_contain_text("It is the clearest.")
         entry = app.page.get_by_role("group", name="race-1-coder", exact=True)
-        expect(entry.get_by_role("region", name="signed")).to_contain_text("race-1-coder")
+        expect(entry.get_by_role("group", name="signed", exact=True)).to_contain_text("race-1-coder")
         expect_accessible(app, ".board")
         app.page.screenshot(path=out / "board-race.png")
         button(entry, "Pick…").click()
@@ -202,7 +202,7 @@ def test_a_phone_with_only_the_boards_right_adds_reads_and_lands(stopped_covey, 
         screen.screenshot(path=out / "board-phone.png")
 
         card(phone, 1).tap()
-        expect(screen.get_by_role("region", name="greeting")).to_contain_text("Good morning")
+        expect(screen.get_by_role("group", name="greeting", exact=True)).to_contain_text("Good morning")
         screen.screenshot(path=out / "board-phone-task.png")
         button(screen, "Land").tap()
         expect(screen.get_by_role("main")).to_contain_text("It has landed on main")

@@ -1,11 +1,12 @@
 import { ChevronLeft, ChevronRight, List } from "lucide-react";
-import { useLayoutEffect, useMemo, useRef, useState } from "react";
+import { useLayoutEffect, useRef, useState } from "react";
+import { useShallow } from "zustand/react/shallow";
 import type { ApprovalView } from "../../api/types";
-import { usePanels } from "../../state/panels";
 import { currentApproval, showApproval, useView } from "../../state/view";
 import { IconButton } from "../../ui/Button";
 import { usePageVisible } from "../../ui/hooks";
-import { isBoardNotice } from "../board/waiting";
+import { useRoomOnBoard } from "../board/state";
+import { isBoardNotice, subjectOf } from "../board/waiting";
 import { SettingsProblem } from "../settings/SettingsProblem";
 import { ApprovalCard } from "./ApprovalCard";
 import { isDialogOf, useChats } from "./PaneCards";
@@ -14,22 +15,23 @@ import { useCardPosition } from "./useCardPosition";
 
 /** The cards that wait for the person, shown one at a time. */
 export function Approvals() {
-  const all = useView((view) => view.approvals);
   const chats = useChats(({ panes }) => panes);
-  const board = usePanels(({ board }) => board);
-  const onBoard = useView((view) => board && !view.device && view.workspace !== undefined);
-  // The board says for itself what its notices say, and they would cover that.
-  const approvals = useMemo(
-    () => all.filter((approval) => !isDialogOf(chats, approval) && !(onBoard && isBoardNotice(approval))),
-    [all, chats, onBoard],
+  const room = useRoomOnBoard();
+  const onBoard = room !== undefined;
+  const approvals = useView(
+    useShallow(({ approvals, boards }) => {
+      // The board in view says for itself what its notices say, and they would cover that.
+      const isOnBoard = (one: ApprovalView) => onBoard && isBoardNotice(one) && subjectOf(one, boards)?.room === room;
+      return approvals.filter((one) => !isDialogOf(chats, one) && !isOnBoard(one));
+    }),
   );
   const approval = useView((view) => currentApproval({ approval: view.approval, approvals }));
   // A card that came while the page was hidden is as new to the person as one that comes now.
   const visible = usePageVisible();
   const element = useRef<HTMLDivElement>(null);
-  const place = useCardPosition(element, approval?.pane, approval !== undefined);
+  const place = useCardPosition(element, onBoard ? undefined : approval?.pane, approval !== undefined);
   return (
-    <div className="approvals" ref={element} data-place={onBoard ? "bottom right" : place}>
+    <div className="approvals" ref={element} data-place={onBoard ? "bottom left" : place}>
       <SettingsProblem />
       {approval && visible && <Cards approval={approval} approvals={approvals} />}
     </div>

@@ -6,13 +6,12 @@ import { ErrorBoundary } from "../../ui/ErrorBoundary";
 import { giveKeyboard } from "../../ui/keyboard";
 import { BoardHeader } from "./BoardHeader";
 import { Columns } from "./columns/Columns";
-import { setOpened, shownRoom, useBoard } from "./state";
+import { setOpened, useBoard, useRoomOnBoard } from "./state";
 import { TaskPage } from "./task/TaskPage";
 
 /** The board of the current workspace, which stands in place of its panes. */
 export function Board() {
-  const chosen = useBoard(({ chosen }) => chosen);
-  const room = useView((view) => shownRoom(view, { chosen }));
+  const room = useRoomOnBoard();
   return (
     room && (
       <section className="board" aria-label="Board" key={room}>

@@ -1,6 +1,16 @@
 // The small signs on a card and in a task's view. Each has a shape and words, so that colour never carries it alone.
 import "./marks.css";
-import { Check, CircleSlash, Eye, FileDiff, GitPullRequest, OctagonX, ThumbsUp, TriangleAlert } from "lucide-react";
+import {
+  ArrowRight,
+  Check,
+  CircleSlash,
+  Eye,
+  FileDiff,
+  GitPullRequest,
+  OctagonX,
+  ThumbsUp,
+  TriangleAlert,
+} from "lucide-react";
 import type { AttemptView, BoardTask } from "../../api/types";
 import { statusAndReason } from "../../state/status";
 import { goToPane, paneById, useView } from "../../state/view";
@@ -90,7 +100,7 @@ export function BlockedPane({ attempt, tabIndex }: { attempt: AttemptView; tabIn
       tabIndex={tabIndex}
       onClick={() => goToPane(pane)}
     >
-      <PaneMark pane={pane} /> <span className="clip">Needs you{pane.reason && `: ${pane.reason}`}</span>
+      <PaneMark pane={pane} /> <span className="clip">Needs you</span> <ArrowRight />
     </button>
   );
 }

@@ -37,8 +37,8 @@ test.each([
   expect(orderAfter(moveByKey(columns.backlog, task, key))).toEqual(order);
 });
 
-test("a move that the list already shows changes nothing more", () => {
-  fc.assert(
+test("a move that the list already shows changes nothing more", async () => {
+  await fc.assert(
     fc.property(fc.integer({ min: 1, max: 3 }), fc.integer({ min: 0, max: 3 }), (task, gap) => {
       const move = moveToGap(columns.backlog, task, gap);
       if (move) expect(withMove(withMove(tasks, move), move)).toEqual(withMove(tasks, move));

@@ -1,7 +1,8 @@
 // What the board is showing. Each browser tab remembers its own.
 import { create } from "zustand";
 import { createJSONStorage, persist } from "zustand/middleware";
-import type { View } from "../../state/view";
+import { usePanels } from "../../state/panels";
+import { useView, type View } from "../../state/view";
 
 interface Shown {
   /** The room that was chosen in each workspace. A workspace with none shows its main room. */
@@ -23,6 +24,13 @@ export const useBoard = create(
 export function shownRoom(view: View, { chosen }: Pick<Shown, "chosen"> = useBoard.getState()) {
   const wanted = view.rooms.find(({ name }) => name === chosen[view.workspace ?? 0]);
   return (wanted ?? view.rooms.find(({ workspace }) => workspace === view.workspace))?.name;
+}
+
+/** Returns the name of the room whose board is on the screen, if one is. */
+export function useRoomOnBoard() {
+  const isOpen = usePanels(({ board }) => board);
+  const chosen = useBoard(({ chosen }) => chosen);
+  return useView((view) => (isOpen && !view.device ? shownRoom(view, { chosen }) : undefined));
 }
 
 /** Returns what is under way in a room. One that has had no run or race may have no entry. */

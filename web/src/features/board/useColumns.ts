@@ -2,16 +2,13 @@ import { useCallback, useMemo, useState } from "react";
 import { call } from "../../api/http";
 import { serialQueue } from "../../api/serialQueue";
 import { attempt } from "../../state/notices";
-import { queryClient, useToolAnswer } from "../../state/queries";
 import { useView } from "../../state/view";
 import { columnsOf, matching, restingCards } from "./cards";
 import { withMove, type Move } from "./movement";
 import { boardOf } from "./state";
+import { listCaughtUp, useTaskList } from "./taskList";
 
 const inOrder = serialQueue();
-
-/** Returns a room's tasks. All who ask share one answer. */
-export const useTaskList = (room: string) => useToolAnswer("task list", { room }, { staleOn: "tasks" });
 
 /** Returns the moves that the host's list does not show yet, and the way to make one. */
 function usePendingMoves(room: string) {
@@ -21,13 +18,8 @@ function usePendingMoves(room: string) {
       const { task, before } = wanted;
       setMoves((earlier) => [...earlier, wanted]);
       const sent = inOrder(() => call("task move", { room, task, ...(before === null ? { last: true } : { before }) }));
-      // An answer that is on its way may be from before the move, so this waits for it and then for another.
-      const listed = () => queryClient.refetchQueries({ queryKey: ["task list", { room }] }, { cancelRefetch: false });
       attempt(
-        sent
-          .then(listed)
-          .then(listed)
-          .finally(() => setMoves((all) => all.filter((one) => one !== wanted))),
+        sent.then(() => listCaughtUp(room)).finally(() => setMoves((all) => all.filter((one) => one !== wanted))),
       );
     },
     [room],

@@ -63,8 +63,9 @@ export const FileChange = memo(function FileChange({ target, top, file, notes, s
     attempt(call("open", { workspace: target.workspace, target: `${top}/${file.path}` }).then(uncoverPanes));
   const [before, after] = [file.old_mode, file.new_mode].map((mode) => KINDS[mode ?? ""]);
   const height = file.hunks.reduce((sum, { lines }) => sum + (lines.length + 1) * LINE_HEIGHT, 0);
+  // The entries of a race change the same files, and regions would need names of their own.
   return (
-    <section ref={ref} className="git-file" aria-label={file.path}>
+    <section ref={ref} className="git-file" role={target.attempt && "group"} aria-label={file.path}>
       <header>
         <button type="button" aria-expanded={open} title={file.path} onClick={() => setOpen(!open)}>
           {open ? <ChevronDown /> : <ChevronRight />}

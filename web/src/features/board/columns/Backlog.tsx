@@ -10,9 +10,9 @@ import { CardOfColumn, ColumnFrame, type ColumnProps } from "./Column";
 import { QuickAdd } from "./QuickAdd";
 
 /** Up to this many cards are all drawn, each as tall as it needs. Of more, only those near the screen are. */
-const MOST_DRAWN = 60;
+const MOST_DRAWN = 40;
 const ROW_PX = 78;
-const ROWS_ABOVE = 10;
+const ROWS_ABOVE = 8;
 /** About as many as a column shows without scrolling. */
 const ROWS_IN_VIEW = 8;
 

@@ -1,5 +1,5 @@
 import "./columns.css";
-import { useState, type PointerEvent, type RefObject } from "react";
+import { useEffect, useState, type PointerEvent, type RefObject } from "react";
 import { Button } from "../../../ui/Button";
 import { Problem } from "../../../ui/form";
 import { cardNumbered, firstCard } from "../movement";
@@ -26,7 +26,8 @@ const LATER_STAGES = STAGE_ORDER.filter((stage) => stage !== "backlog");
 export function Columns({ room, filter, view, onClearFilter }: Props) {
   const { columns, byNumber, total, problem, askAgain, move } = useColumns(room, filter);
   const chosen = useBoard(({ selected }) => selected[room]);
-  const selected = cardNumbered(columns, chosen) ?? firstCard(columns);
+  // A card is in no column for a moment after its attempt has ended, and keeps the selection meanwhile.
+  const selected = byNumber.has(chosen ?? 0) ? cardNumbered(columns, chosen) : firstCard(columns);
   const [pointed, setPointed] = useState<number>();
   useColumnKeys({ room, view, columns, selected, move, clearFilter: filter ? onClearFilter : undefined });
 
@@ -37,6 +38,11 @@ export function Columns({ room, filter, view, onClearFilter }: Props) {
 
   const shared = { room, selected: selected?.task.task, marked: byNumber.get(pointed ?? 0) ?? selected?.task };
   const isLoaded = total !== undefined;
+  // In a narrow window the selected card, which at first is one that waits for the person, may be far to the right.
+  useEffect(() => {
+    view.current?.querySelector("[data-selected]")?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  }, [view, isLoaded]);
+
   return (
     <>
       {problem && (

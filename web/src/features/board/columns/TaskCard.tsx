@@ -3,6 +3,7 @@ import { Clock, Flag, Paperclip, Repeat2, Trophy, UserRound } from "lucide-react
 import { memo, useLayoutEffect, useRef, type MouseEvent } from "react";
 import type { AttemptView, BoardTask } from "../../../api/types";
 import { counted } from "../../../state/format";
+import { reuseUnchanged } from "../../../state/share";
 import { Age } from "../../../ui/Age";
 import { openMenu } from "../../../ui/Menu";
 import { WithCode } from "../../../ui/WithCode";
@@ -25,6 +26,9 @@ interface Props {
   relatedTo?: number;
 }
 
+// Each list from the host has new objects for the tasks that have moved up, so these are compared by content.
+const isSame = (before: Props, next: Props) => reuseUnchanged(before, next) === before;
+
 /** One task on the board. A click anywhere on it opens the task. */
 export const TaskCard = memo(function TaskCard({ room, card, isSelected, relation, relatedTo }: Props) {
   const { task, attempts, race, stage } = card;
@@ -34,7 +38,8 @@ export const TaskCard = memo(function TaskCard({ room, card, isSelected, relatio
 
   // A card that moves to another column is made anew, and takes the keyboard along.
   useLayoutEffect(() => {
-    if (isSelected && hasKeyboard(null)) title.current?.focus({ preventScroll: true });
+    const isFree = hasKeyboard(null) || document.activeElement?.matches(".board-columns");
+    if (isSelected && isFree) title.current?.focus({ preventScroll: true });
   });
 
   function open({ target }: MouseEvent) {
@@ -82,7 +87,7 @@ export const TaskCard = memo(function TaskCard({ room, card, isSelected, relatio
       )}
     </div>
   );
-});
+}, isSame);
 
 /** What there is to say of a task in the backlog. */
 function Standing({ task }: { task: BoardTask }) {

@@ -35,9 +35,10 @@ export function useColumnKeys({ room, view, columns, selected, move, clearFilter
   }
 
   function cardKeys(card: Card) {
+    const run = () => showBoard(room, card.task.task);
     // Work is landed only with its diff on the screen, so the key leads there first.
-    const toDiff = card.attempts.some(waitsForPerson) ? [{ key: "L", run: () => showBoard(room, card.task.task) }] : [];
-    return [...toDiff, ...taskActions(room, card).flat()];
+    const toDiff = card.attempts.some(waitsForPerson) ? [{ key: "L", run }] : [];
+    return [{ key: "Enter", run }, ...toDiff, ...taskActions(room, card).flat()];
   }
 
   useKeys(view, (event) => {
@@ -45,6 +46,7 @@ export function useColumnKeys({ room, view, columns, selected, move, clearFilter
       step(event);
       return true;
     }
+    if (event.key === "Enter" && (event.target as Element).matches("button, a")) return false;
     return runByKey(event, [
       ...(selected ? cardKeys(selected) : []),
       { key: "N", run: () => element(".quick-add input")?.focus() },

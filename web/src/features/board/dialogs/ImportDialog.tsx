@@ -16,7 +16,9 @@ const SOURCES = ["list", "file", "issues"] as const;
 const BLANK = { source: "list" as (typeof SOURCES)[number], list: "", file: "", issues: "" };
 
 const EXAMPLE = `- Add the schema
-  Lines below an item are its text.
+
+  A paragraph below an item is its text.
+
 - Write the client (after 1)
 - Document it (after 1, 2) (agent: codex)`;
 

@@ -22,7 +22,7 @@ const KEYS: Record<string, [key: string, meaning: string][]> = {
     ["E", "Edit"],
     ["S", "Run this task"],
     ["V", "Race it"],
-    ["⇧↑ ⇧↓", "Reorder; also with Home and End"],
+    ["⇧↑ ⇧↓", "Move it in the backlog"],
     ["X", "Cancel the work"],
     ["Delete", "Delete it"],
   ],

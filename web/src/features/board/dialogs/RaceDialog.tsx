@@ -33,7 +33,7 @@ export function RaceDialog({ room, task }: { room: string; task?: number }) {
     selectTask(room, race.task);
   }
 
-  const description = "Each entry does the same task in a worktree of its own. You compare them, and land one.";
+  const description = "Each entry does the task in a worktree of its own, and you land one.";
   return (
     <Dialog
       wide

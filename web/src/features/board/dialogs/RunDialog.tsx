@@ -13,7 +13,7 @@ import { Choice, Choices, Stepper } from "../../../ui/form";
 import { InstallHints } from "../../connect/InstallHints";
 import { useDraft } from "../drafts";
 import { boardOf, workspaceFor } from "../state";
-import { useTaskList } from "../useColumns";
+import { useTaskList } from "../taskList";
 import { AgentSelect, CheckField, useInstalledAgents } from "./agentFields";
 
 // As in covey/features/board/options.py and views.py.
@@ -67,7 +67,7 @@ export function RunDialog({ room, task }: { room: string; task?: number }) {
   const title = task === undefined ? "Run the board" : `Run #${task}`;
   const description = last?.is_going
     ? "A run is going. These choices replace its own, for the work under way too."
-    : "Each task gets a new agent and worktree. A failed check or review goes back to that agent.";
+    : "Each task gets a new agent and worktree. What fails goes back to that agent.";
   const button = task === undefined && free ? `Run ${counted(free, "task")}` : "Run";
   return (
     <Dialog wide title={title} description={description} onClose={closeDialog}>

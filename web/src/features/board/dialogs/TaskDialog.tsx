@@ -14,7 +14,7 @@ import { DialogForm } from "../../../ui/DialogForm";
 import { Field, literalInput, Problem } from "../../../ui/form";
 import { AttachButton, useAttachFiles } from "../../chat/useAttachFiles";
 import { useDraft } from "../drafts";
-import { useTaskList } from "../useColumns";
+import { useTaskList } from "../taskList";
 import { shortTitle } from "../wording";
 import { AgentSelect } from "./agentFields";
 import { addArguments, editArguments, fieldsOf, numbersIn, type TaskFields } from "./taskFields";

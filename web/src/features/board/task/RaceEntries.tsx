@@ -23,7 +23,7 @@ export function RaceEntries({ room, card, entries, heading, onOpen }: Props) {
   const winner = race?.verdict?.winner;
   return (
     <>
-      <TaskBar heading={heading} actions={taskActions(room, card)} />
+      <TaskBar heading={heading} actions={taskActions(room, card, [])} />
       <div className="race" tabIndex={0} role="group" aria-label="The race" data-keyboard>
         <div className="race-top">
           <Part title="Race" mark={<span role="status">{race && RACE_WORDS[race.status]}</span>}>
@@ -59,7 +59,7 @@ function Entry(props: { room: string; entry: AttemptDetail; isWinner: boolean; o
       <header>
         <StageIcon stage={entry.stage ?? "done"} />
         <h3 className="clip">{entry.name}</h3>
-        {isWinner && <Sign mark={{ icon: Trophy, status: "done", words: "judge's choice" }} />}
+        {isWinner && <Sign brief mark={{ icon: Trophy, status: "done", words: "the judge's choice" }} />}
         <span />
         {toPane && <IconButton icon={toPane.icon} label={`Go to the pane of ${entry.name}`} onClick={toPane.run} />}
         <IconButton icon={Maximize2} label={`Show all of ${entry.name}`} onClick={() => onOpen(entry.attempt)} />

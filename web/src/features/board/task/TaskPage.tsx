@@ -1,12 +1,13 @@
 import "./task.css";
 import "./race.css";
 import { ArrowLeft, SearchX } from "lucide-react";
-import { useEffect, useRef, useState } from "react";
+import { useEffect, useEffectEvent, useRef, useState } from "react";
 import type { AttemptDetail } from "../../../api/types";
 import { useToolAnswer } from "../../../state/queries";
 import { useView } from "../../../state/view";
 import { Button, IconButton } from "../../../ui/Button";
 import { Empty } from "../../../ui/Empty";
+import { WithCode } from "../../../ui/WithCode";
 import { cardOf, type Card } from "../cards";
 import { StageIcon } from "../marks";
 import { STAGES } from "../stages";
@@ -36,9 +37,15 @@ export function TaskPage({ room, number, onClose }: { room: string; number: numb
   // The topic is ahead of the answer, so what it has comes from there.
   const attempts =
     task?.attempts.map((one) => ({ ...one, ...live.find(({ attempt }) => attempt === one.attempt) })) ?? [];
-  const card = task && code !== "not_found" ? cardOf(task, board) : undefined;
+  const card = task && cardOf(task, board);
   const main = card && mainAttempt(attempts, card);
   const attempt = attempts.find((one) => one.attempt === chosen) ?? main;
+
+  const isDeleted = task !== undefined && code === "not_found";
+  const leave = useEffectEvent(onClose);
+  useEffect(() => {
+    if (isDeleted) leave();
+  }, [isDeleted]);
 
   // What had the keyboard may have gone with the part that was shown before.
   useEffect(() => {
@@ -77,7 +84,9 @@ export function TaskPage({ room, number, onClose }: { room: string; number: numb
       {card && content(card)}
       {!card && problem && (
         <Empty icon={<SearchX />} title={`Task #${number} cannot be shown`}>
-          <p>{problem}</p>
+          <p>
+            <WithCode text={problem} />
+          </p>
           <Button data-keyboard onClick={onClose}>
             Back to the board
           </Button>

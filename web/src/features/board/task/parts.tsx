@@ -1,12 +1,16 @@
 // The parts that a task's view and a race's entries are made of.
+import "../../chat/messages.css";
 import type { ReactNode } from "react";
 import type { AttemptDetail, BoardTask } from "../../../api/types";
 import { ExternalLink } from "../../../ui/ExternalLink";
+import { lazyComponent } from "../../../ui/lazyComponent";
 import { WithCode } from "../../../ui/WithCode";
 import { CommandOutput } from "../../worktrees/CommandOutput";
 import { BlockedPane, CHECKS, PullLink, REVIEWS, Sign, Worker } from "../marks";
 import { showBoard } from "../showing";
 import { costOf, timeOf, tokensOf } from "../wording";
+
+const Markdown = lazyComponent("The answer", async () => (await import("../../chat/Markdown")).Markdown);
 
 const CLOCK = new Intl.DateTimeFormat(undefined, { hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
 
@@ -87,7 +91,9 @@ export function AnswerPart({ attempt: { answer, agent } }: { attempt: AttemptDet
   return (
     answer && (
       <Part title={`What ${agent} says`}>
-        <p className="task-prose">{answer}</p>
+        <div className="message" data-kind="agent">
+          <Markdown text={answer} />
+        </div>
       </Part>
     )
   );
