@@ -40,7 +40,7 @@ def test_a_backlog_is_written_and_ordered_and_no_typed_word_is_lost(app, out):
     pane.run("echo ready")
     expect(pane.line("ready")).to_be_visible()
     size = [listed(covey, pane.id)[one] for one in ("cols", "rows")]
-    app.lead("Y")
+    app.lead("L")
     expect(app.page.get_by_role("heading", name="From a backlog to your branch")).to_be_visible()
     keys.press("n")
     for title in f"Schema {MARKUP}", "Client":

@@ -40,7 +40,7 @@ const AFTER_LEADER = {
   interrupt: "⇧I",
   approval: "G",
   history: "H",
-  "toggle-board": "Y",
+  "toggle-board": "L",
   "toggle-rooms": "⇧R",
   "show-room": "⇧S",
   "move-to-room": "⇧M",

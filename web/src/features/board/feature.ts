@@ -1,6 +1,7 @@
 import { Flag, Import, Play, Plus, SquareKanban } from "lucide-react";
 import type { Action } from "../../actions/action";
 import type { Feature } from "../../app/feature";
+import { usePanels } from "../../state/panels";
 import type { View } from "../../state/view";
 import { openImport, openNewTask, openRace, openRun } from "./dialogs/open";
 import { showBoard, toggleBoard } from "./showing";
@@ -13,8 +14,9 @@ function boardActions(view: View): Action[] {
     showBoard(room);
     open(room);
   };
+  const toggleTitle = usePanels.getState().board ? "Hide the board" : "Show the board";
   return [
-    { id: "toggle-board", title: "Show or hide the board", icon: SquareKanban, run: toggleBoard },
+    { id: "toggle-board", title: toggleTitle, icon: SquareKanban, run: toggleBoard },
     { title: "New task…", icon: Plus, detail: room, run: () => openNewTask(room) },
     { title: "Import tasks…", icon: Import, detail: room, run: onBoard(openImport) },
     { title: "Run the board…", icon: Play, detail: room, run: onBoard(openRun) },
