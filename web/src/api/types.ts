@@ -2817,7 +2817,7 @@ export interface ListTasksArgs {
    */
   room?: string | null;
   /**
-   * start after this id
+   * start after this
    *
    * @default 0
    */
@@ -2866,7 +2866,7 @@ export interface AddTaskArgs {
    */
   body?: string | null;
   /**
-   * ids that must be done first
+   * ids to be done first
    *
    * @maxItems 100
    */
@@ -2987,7 +2987,7 @@ export interface EditTaskArgs {
    */
   body?: string | null;
   /**
-   * ids that must be done first
+   * ids to be done first
    *
    * @maxItems 100
    */
@@ -3041,7 +3041,7 @@ export interface ImportTasksArgs {
    */
   room?: string | null;
   /**
-   * Markdown files, issue numbers or URLs
+   * Markdown files or issues
    *
    * @maxItems 50
    */
@@ -3358,7 +3358,7 @@ export interface NewArgs {
    */
   skip_approvals?: boolean | null;
   /**
-   * argv to run, or the agent's extra arguments
+   * argv, or the agent's extra arguments
    */
   command?: string[];
 }
@@ -3397,7 +3397,7 @@ export interface PromptArgs {
    */
   no_wait?: boolean;
   /**
-   * send it even if the same text is still open
+   * even if the same text is still open
    *
    * @default false
    */
@@ -3809,7 +3809,7 @@ export interface RemoveWorktreeArgs {
    */
   merged?: boolean;
   /**
-   * delete ignored files too
+   * ignored files too
    *
    * @default false
    */
@@ -4070,7 +4070,7 @@ export interface FinishArgs {
    */
   allow?: string[] | null;
   /**
-   * have its agent mend a conflict or failed check, then retry
+   * have its agent mend what stops it, then retry
    *
    * @default false
    */
@@ -4088,7 +4088,7 @@ export interface FinishArgs {
    */
   agent?: string | null;
   /**
-   * remove the worktree once it has landed
+   * remove it once landed
    *
    * @default false
    */
@@ -4122,7 +4122,7 @@ export interface FinishArgs {
    */
   resumed?: boolean;
   /**
-   * print its last check's output
+   * its last check's output
    *
    * @default false
    */
@@ -4723,6 +4723,8 @@ export interface StartRaceArgs {
    */
   prompt?: string | null;
   /**
+   * two or more
+   *
    * @maxItems 8
    */
   agents: string[];
@@ -5195,10 +5197,14 @@ export interface RunTasksArgs {
    */
   tasks?: number[];
   /**
+   * they take turns; default the one that you started last
+   *
    * @maxItems 20
    */
   agents?: string[];
   /**
+   * tasks at once; default 3
+   *
    * @default 3
    */
   parallel?: number;
@@ -5207,6 +5213,8 @@ export interface RunTasksArgs {
    */
   review?: string | null;
   /**
+   * default ask, which stops at ready
+   *
    * @default "ask"
    */
   land?: "ask" | "merge" | "pr";
