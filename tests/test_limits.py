@@ -134,7 +134,7 @@ SOURCES = {
     "`task run --parallel`": "task: parallel",
     "`task run --tries`": "task: tries",
     "`task run --max-waiting`": "task: max_waiting",
-    "Tasks in a run that an agent asks for": "features.board.tools.running MAX_ON_CARD",
+    "Tasks in a run that an agent asks for": "features.board.tools.running MAX_ON_CARD MAX_CARD_LENGTH",
     "The text of `task retry`": "features.board.tools.deciding MAX_REPLY",
     "Entries in a race": "features.board.races MAX_ENTRIES",
     "The diffs that a judge is shown": "features.board.judging MAX_DIFFS_BYTES",

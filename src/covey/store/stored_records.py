@@ -1,7 +1,7 @@
 """A table whose rows are dataclasses, stored as JSON and kept in memory."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import Generic, TypeVar
@@ -55,6 +55,18 @@ class StoredRecords(Generic[R]):
         record.id = self._database.insert(self._table, record=json.dumps(asdict(record)))
         self._all[record.id] = record
         self.changed.emit()
+
+    def add_together(self, records: list[R], alongside: Callable[[], object]) -> None:
+        """Store new records in one transaction with other writes, or raise and store nothing."""
+        try:
+            with self._database.transaction():
+                for record in records:
+                    self.add(record)
+                alongside()
+        except BaseException:
+            for record in records:
+                self._all.pop(record.id, None)
+            raise
 
     def save(self, record: R) -> None:
         """Store what has become of a record, now or when the disk has room."""

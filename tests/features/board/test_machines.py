@@ -6,7 +6,7 @@ from tests.features.machines.conftest import other_machine  # noqa: F401
 from tests.features.machines.links import BOX, until_link
 from tests.lab import stand_in_coder
 from tests.lab.clients import crash
-from tests.lab.repos import POEM, Repo, project
+from tests.lab.repos import POEM, Repo, project, worktree_named
 from tests.lab.waiting import eventually
 
 
@@ -67,3 +67,17 @@ def test_work_comes_back_once_although_the_link_is_cut_and_both_hosts_are_killed
     for covey, its_repo in (near, repo), (far, clone):
         assert (covey.json("worktree", "list")["worktrees"], its_repo.branches()) == ([], ["main"])
     assert (near.json("panes")["panes"], near.json("approvals")["approvals"]) == ([], [])
+
+    # What the person sees and lands of a stuck task is its latest work, and their own edits are never written over.
+    asks = add("Asks", "$ echo one > asked; echo Which one?", "then$ echo two > asked; echo Sure?", "then$ touch more")
+    near.json(*run)
+    for answer in "one", "two":
+        near.json("task", "wait", code=1)
+        eventually(lambda answer=answer: f"+{answer}" in near.run("task", "diff", asks).stdout)
+        if answer == "two":
+            worktree_named(near, "task-4-asks").write({"poem.txt": "mine\n"})
+        near.json("task", "retry", asks, "Yes")
+    assert "has been edited here" in near.json("task", "wait", code=1)["tasks"][-1]["reason"]
+    assert near.json("task", "land", asks)["status"] == "done"
+    assert (repo.read("asked"), repo.read("poem.txt")) == ("two\n", "mine\n")
+    assert worktree_named(far, far.json("worktree", "list")["worktrees"][0]["name"]).read("more") == ""

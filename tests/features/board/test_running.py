@@ -27,7 +27,7 @@ def test_work_stops_at_ready_and_what_follows_it_begins_from_it_once_it_has_land
     assert host.json("task", "land", 1, "--seen", seen)["status"] == "done"
 
     assert (bench.subjects(), bench.show(1)["result"], bench.cards()) == (["Write the parser"], "I wrote parse().", [])
-    assert "Task 1: Write the parser\n> I wrote parse()." in bench.does(2)
+    assert "Task 1:\n> Write the parser\n> I wrote parse()." in bench.does(2)
     assert (bench.coder(2).tree.read("parser.py"), bench.attempt(2)["agent"]) == ("parse\n", "other")
     assert bench.worktrees() == [pane["handle"] for pane in bench.panes()] == ["task-2-use-parser"]
     bench.repo.git("branch", "-m", "main", "renamed")
@@ -89,7 +89,7 @@ def test_work_that_breaks_only_with_what_has_landed_since_goes_back_and_is_shown
     assert bench.subjects() == ["Left"]
 
     coder.tree.write({"unseen": ""})
-    assert bench.host.json("task", "land", 2)["stage"] == "ready"
+    assert bench.host.json("task", "land", 2, code=1)["stage"] == "ready"
     assert (bench.subjects(), bench.attempt(2)["files"]) == (["Left"], ["other", "unseen"])
 
 
@@ -135,7 +135,12 @@ def test_the_person_takes_over_a_pane_and_nothing_of_it_lands_unasked(bench):
     with bench.coder(2).turn("What have you done so far"):
         assert bench.until(2, "working")["reason"] == "coder is working on a prompt from someone else."
     assert "has had other prompts than the board's" in bench.until(2, "ready")["reason"]
-    bench.host.json("finish", "task-2-steered")
+    bench.run(2, "--land", "merge", "--tries", 5)
+    bench.until(2, "ready")
+    bench.repo.git("branch", "other")
+    bench.host.json("finish", "task-2-steered", "--into", "other")
+    assert bench.standing()[2] == "ready"
+    bench.host.json("finish", "task-2-steered", "--into", "main")
     bench.until(2, "done")
 
 
@@ -169,6 +174,7 @@ def test_a_run_pauses_after_failures_in_a_row_and_goes_on_with_the_turns_that_fa
     assert (ended["paused"], len(bench.panes())) == ("3 tasks in a row are stuck: 1, 2, 3.", MAX_FAILURES)
     paused = next(card for card in bench.cards() if "has paused" in card["sentence"])
     bench.host.json("decide", paused["id"], "resume")
+    assert [bench.until(1, "working")["stage"], bench.standing()[2]] == ["working", "stuck"]
     assert "Do task 1" in bench.does(1)
     bench.until(1, "ready")
 
@@ -271,13 +277,16 @@ def test_a_lead_fills_the_board_and_one_card_runs_just_what_it_shows(bench):
     assert (bench.standing()[3], bench.cards()) == ("open", [])
     assert lead.run("covey task claim; covey task done 3 Mine").code == 0
 
+    host.json("task", "add", "Queued", "--after", 2)
+    assert "The board runs task 5" in lead.run("covey task pause; covey task claim 5").out
+
     host.json("policy", "set", "prompt", "off")
     bench.does(2, {"bad": ""})
     assert "turned `prompt`" in bench.until(2, "stuck")["reason"]
 
 
 def test_review_notes_go_back_until_another_agent_approves(bench):
-    bench.add("Reviewed")
+    bench.host.json("task", "add", "Reviewed", "--body", "In full")
     bench.run("--review", "coder", agents="coder,other")
     coder = bench.coder(1)
     bench.does(1, {"code.py": "one\n"})
@@ -287,7 +296,8 @@ def test_review_notes_go_back_until_another_agent_approves(bench):
         (pane,) = in_time(bench.host, lambda: [one for one in bench.panes() if one["pane"] != coder.id])
         assert pane["agent"] == "other"
         reviewer = bench.in_pane(pane["pane"])
-        reviewer.begin(bench.host.program(pane["pane"]).process.argv[-1])
+        reviewer.begin(asked := bench.host.program(pane["pane"]).process.argv[-1])
+        assert "Reviewed\n\nIn full" in asked
         reviewer.end(answer=answer)
 
     review("code.py:1: say two\nVERDICT: changes")

@@ -57,7 +57,9 @@ def test_a_markdown_list_is_imported_once(bench, saved):
     host.json("task", "done", 3)
     file.write_text(BACKLOG.replace("* [ ] Tidy", "* [ ] New\n* [ ] Tidy"))
     again = host.json("task", "import", file, "TODO.md")
-    assert (again["known"], again["ticked"], len(titles(host))) == ([1, 2, 3, 4], 1, 5)
+    assert (again["known"], again["ticked"], again["unboxed"], len(titles(host))) == ([1, 2, 3, 4], 1, 1, 5)
+    bench.repo.write({"web/TODO.md": "- Tidy up"})
+    assert host.json("task", "import", "web/TODO.md")["known"] == []
     assert host.json("task", "import", "--text", "-", stdin="1. Plain\n2. Items")["known"] == []
 
 
@@ -82,7 +84,7 @@ def test_any_text_gives_items_or_a_reason(pieces):
     except UsageError as error:
         assert str(error).startswith("todo.md")
     else:
-        assert [item.line for item in items] == sorted({item.line for item in items})
+        assert len({item.line for item in items}) == len(items)
         assert all(number < place for place, item in enumerate(items, 1) for number in item.after)
 
 
@@ -97,10 +99,14 @@ def test_tasks_are_edited_and_ordered_and_never_wait_for_themselves(bench):
     assert host.json("task", "claim")["title"] == "d"
 
     host.json("task", "edit", 1, "--after", 2, "--body", "Text", "--agent", "Other")
-    host.json("task", "edit", 2, "--after", 3)
-    assert "would then wait for itself" in host.json("task", "edit", 3, "--after", "5,1", code=2)["error"]
+    host.json("task", "edit", 2, "--after", "3,5")
+    host.json("task", "done", 5)
+    assert host.json("task", "claim")["title"] == "c"
+    assert "would then wait for itself" in host.json("task", "edit", 3, "--after", "4,1", code=2)["error"]
     edited = host.json("task", "edit", 1, "--body", "", "--clear", "after")
     assert (edited["status"], edited["body"], edited["agent"]) == ("open", "Text", "other")
+    host.json("task", "remove", 3)
+    assert [host.json("task", "claim")["title"] for _ in range(2)] == ["b", "a"]
 
 
 def test_attachments_are_copies_that_go_with_their_task(bench):

@@ -1022,7 +1022,7 @@ export interface BoardView {
   races: RaceView[];
 }
 /**
- * A room's latest run.
+ * A room's run that has paused, or else its latest.
  */
 export interface RunView {
   is_going: boolean;
@@ -3059,6 +3059,8 @@ export interface Imported {
   tasks: BoardTask[];
   known: number[];
   ticked: number;
+  unboxed: number;
+  from_strangers: number[];
 }
 export interface ClaimTaskArgs {
   /**
@@ -3161,6 +3163,8 @@ export interface RunResult {
   more?: number;
   paused: string | null;
   is_at_rest: boolean;
+  is_full: boolean;
+  stranded: number[];
   /**
    * @default ""
    */

@@ -250,7 +250,7 @@ def _next(state: State, event: Event, options: WorkOptions) -> State | None:
         case "ready" | "stuck", Retried():
             return _retry(state, event.text)
         case "ready", OptionsChanged():
-            return replace(_go(state, "checking"), passed=None, is_steered=False)
+            return replace(_go(state, "checking"), passed=None)
     return None
 
 
@@ -314,8 +314,10 @@ def _check_again(state: State) -> State:
 
 
 def _retry(state: State, text: str | None) -> State:
-    prompt = text or _PROMPT_AFTER.get(state.cause)
+    # The agent may never have had the prompt of a turn that failed.
+    unanswered = state.prompt if state.cause == "turn" and not state.is_steered else None
+    prompt = text or unanswered or _PROMPT_AFTER.get(state.cause)
     anew = replace(state, tries=0, restarts=0, passed=None, handed=None, is_steered=False)
     if state.turn is None:
-        return replace(_go(anew, "prompting"), prompt=text or "")
+        return replace(_go(anew, "prompting"), prompt=text or state.prompt)
     return replace(_go(anew, "prompting"), prompt=prompt) if prompt else _go(anew, "checking")

@@ -64,6 +64,16 @@ class HistoryLine:
     text: str
 
 
+@dataclass(frozen=True)
+class Note:
+    """What an attempt waits for just now."""
+
+    text: str
+    is_silent: bool
+    """Whether no other card tells the person of that wait."""
+    since: float = field(default_factory=time.time, compare=False)
+
+
 @dataclass
 class FarWork:
     """What is known of the part of an attempt that is on another machine."""
@@ -105,6 +115,8 @@ class Attempt(Record):
     review: ReviewResult | None = None
     reviewing: tuple[int, int] | None = None
     """The serial of the step that has started a review, and that review's id."""
+    is_from_forge: bool = False
+    """Whether the worktree began from the forge's base, and so can land only by a pull request."""
     by_pull_request: bool = False
     """Whether the person has chosen a pull request for work that would otherwise be merged."""
     pull: str | None = None
@@ -118,6 +130,8 @@ class Attempt(Record):
     """How long the agent's turns have taken."""
     is_told: bool = False
     """Whether the person has dismissed the card for the present step."""
+    cleared: str = ""
+    """What has become of the worktree and its work, once the attempt is over."""
     history: list[HistoryLine] = field(default_factory=list)
     created: float = field(default_factory=time.time)
     since: float = field(default_factory=time.time)
@@ -136,7 +150,7 @@ class Attempt(Record):
 
     @property
     def needs_pull_request(self) -> bool:
-        return self.by_pull_request or self.options.land == "pr"
+        return self.is_from_forge or self.by_pull_request or self.options.land == "pr"
 
     @property
     def holder(self) -> Sender:
@@ -163,23 +177,14 @@ class Attempts(StoredRecords[Attempt]):
         self.moved: Signal[Attempt] = Signal()
         """The signal that an attempt has come to another step."""
         self.noted: Signal[Attempt] = Signal()
-        self._notes: dict[Attempt, str] = {}
+        self._notes: dict[Attempt, Note] = {}
         self._by_task: dict[int, list[Attempt]] = defaultdict(list)
         for attempt in self:
             self._by_task[attempt.task].append(attempt)
 
-    def begin(self, attempts: list[Attempt], alongside: Callable[[], object]) -> None:
-        """Store new attempts, in one transaction with another write."""
-        try:
-            with self._database.transaction():
-                for attempt in attempts:
-                    self.add(attempt)
-                alongside()
-        except BaseException:
-            for attempt in attempts:
-                self._all.pop(attempt.id, None)
-            raise
-        for attempt in attempts:
+    def add_together(self, records: list[Attempt], alongside: Callable[[], object]) -> None:
+        super().add_together(records, alongside)
+        for attempt in records:
             self._by_task[attempt.task].append(attempt)
 
     def active(self, task: int) -> list[Attempt]:
@@ -194,18 +199,22 @@ class Attempts(StoredRecords[Attempt]):
     def in_room(self, room: int) -> list[Attempt]:
         return [one for one in self if one.room == room]
 
-    def note_of(self, attempt: Attempt) -> str | None:
-        """Return what an attempt waits for just now, if that is worth saying."""
+    def note_of(self, attempt: Attempt) -> Note | None:
         return self._notes.get(attempt)
 
-    def note(self, attempt: Attempt, text: str | None) -> None:
+    def note(self, attempt: Attempt, text: str | None, is_silent: bool = False) -> None:
         """Say what an attempt waits for. A later host works this out again, so it is not stored."""
-        if text != self._notes.get(attempt):
+        note = Note(text, is_silent) if text else None
+        if note != self._notes.get(attempt):
             self._notes.pop(attempt, None)
-            if text:
-                self._notes[attempt] = text
+            if note:
+                self._notes[attempt] = note
                 self.noted.emit(attempt)
             self.changed.emit()
+
+    def is_at_work(self, attempt: Attempt) -> bool:
+        """Whether an attempt is worth a command's wait. A clean-up that waits for a link is not."""
+        return attempt.is_busy or (attempt.state.step == "ending" and attempt not in self._notes)
 
     def end(self, attempt: Attempt) -> None:
         """Store an attempt for the last time, and let it leave the memory."""

@@ -10,6 +10,7 @@ from covey.features.worktrees.agents import WorktreeAgents
 from covey.features.worktrees.remove import Consent, WorktreeRemover
 from covey.features.worktrees.worktrees import Worktree
 from covey.workspace.closing import Closer
+from covey.workspace.pane import Pane
 
 
 @dataclass(frozen=True)
@@ -17,7 +18,8 @@ class Cleared:
     """What has become of a worktree."""
 
     sentence: str
-    is_kept: bool = False
+    needs_person: bool = False
+    """Whether something is left that the person has to clear away."""
 
 
 @dataclass
@@ -29,13 +31,13 @@ class WorktreeClearer:
     agents: WorktreeAgents
     closer: Closer
 
-    async def close_panes(self, worktree: Worktree, has_landed: bool) -> Cleared | None:
-        """Close a worktree's panes. After a landing, one that is in use keeps them all, and the worktree too."""
+    async def close_panes(self, worktree: Worktree, has_landed: bool, own: int | None) -> Cleared | None:
+        """Close a worktree's panes, unless one is in use. Agents whose work is given up are ended even so."""
+        panes = [pane for pane in self.agents.panes_in(worktree) if isinstance(pane, Pane) and not pane.composed]
         try:
-            if has_landed:
-                await self.landed.close_idle_panes(worktree)
-            else:
-                await self.closer.close(self.agents.panes_in(worktree))
+            if not has_landed:
+                await self.closer.close([pane for pane in panes if pane.id == own or pane.record.answer_file])
+            await self.landed.close_idle_panes(worktree)
         except CoveyError as error:
             return _kept(worktree, error)
         return None
@@ -52,4 +54,4 @@ class WorktreeClearer:
 
 
 def _kept(worktree: Worktree, error: CoveyError) -> Cleared:
-    return Cleared(f"The worktree {worktree.name} is kept: {error}", is_kept=True)
+    return Cleared(f"The worktree {worktree.name} is kept: {error}", needs_person=True)

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, replace
 
-from covey.base.errors import ChangedError, WrongStateError
+from covey.base.errors import BusyError, ChangedError, WrongStateError
+from covey.base.signals import until
 from covey.features.board.attempt_machine import Accepted, Retried
 from covey.features.board.attempts import Attempt, Attempts
 from covey.features.board.holds import Holds, new_attempt
@@ -13,6 +14,8 @@ from covey.features.board.steps.checking import CheckingStep
 from covey.features.board.workplaces import Workplaces
 from covey.features.landing.entry import Asker
 from covey.features.rooms.tasks import Task, Tasks
+
+_BRING_SECONDS = 10
 
 
 @dataclass
@@ -40,6 +43,10 @@ class Decisions:
         self.check_waits(attempt)
         revision = attempt.state.revision if attempt.stage == "ready" else None
         if revision is None:
+            if attempt.far and not await until(
+                lambda: attempt.is_measured, self.attempts.changed, timeout=_BRING_SECONDS
+            ):
+                raise BusyError(f"Its latest work has yet to come from {attempt.far.machine_name}; try again later.")
             worktree = self.workplaces.worktree(attempt)
             snapshot = await self.checking.snapshot(worktree)
             if not await self.checking.keep_diff(attempt, worktree, snapshot):

@@ -8,14 +8,16 @@ from covey.base.errors import WrongStateError
 from covey.base.redact import redact
 from covey.base.signals import background
 from covey.features.board.attachments import Attachments
-from covey.features.board.attempt_machine import Ended, Ending
+from covey.features.board.attempt_machine import Ended, Ending, Failed
 from covey.features.board.attempts import Attempt, Attempts, FarWork
 from covey.features.board.kept_diffs import KeptDiffs
 from covey.features.board.options import WorkOptions
 from covey.features.board.runner import Runner
 from covey.features.board.steps.landing import LandingStep
 from covey.features.board.steps.pull_request import PullRequestSteps
+from covey.features.board.steps.queue_entries import QueueEntries
 from covey.features.board.wording import describe
+from covey.features.board.workplaces import why_removed
 from covey.features.landing.entries import Entries
 from covey.features.landing.entry import Entry
 from covey.features.machines.machines import Machine
@@ -23,8 +25,10 @@ from covey.features.rooms.messages import MAX_TEXT, clipped
 from covey.features.rooms.tasks import Task, Tasks
 from covey.features.worktrees import naming
 from covey.features.worktrees.titles import title_of
+from covey.features.worktrees.worktrees import Worktree, Worktrees
 from covey.git.names import name_list
 from covey.store.database import Database
+from covey.workspace.workspaces import Workspaces
 
 _OPEN_TO_FINISH = ("ready", "stuck", "review", "pull request")
 """The steps at which someone's own `finish` of the worktree ends the attempt at once. The others come to notice it."""
@@ -49,6 +53,9 @@ class Holds:
     landing: LandingStep
     pull_requests: PullRequestSteps
     entries: Entries
+    queue_entries: QueueEntries
+    worktrees: Worktrees
+    workspaces: Workspaces
     attachments: Attachments
     kept_diffs: KeptDiffs
     database: Database
@@ -59,6 +66,8 @@ class Holds:
         self.tasks.finished_one.connect(self._on_finished)
         self.tasks.removed.connect(later(self._on_removed))
         self.entries.ended.connect(self._on_landing)
+        self.worktrees.removed.connect(self._on_worktree_removed)
+        self.workspaces.removed.connect(self._on_workspace_removed)
 
     def resume(self) -> None:
         """Take up the attempts of an earlier host, which may have ended between a task's change and its attempt's."""
@@ -72,9 +81,12 @@ class Holds:
 
     def begin(self, task: Task, attempts: list[Attempt]) -> None:
         """Take a task, and start some attempts at it. They share one hold."""
+        earlier = len({one.hold for one in self.attempts.all_of(task.id)})
         for attempt in attempts:
+            # An earlier attempt's name still leads to its saved work.
+            attempt.name += f"-try{earlier + 1}" if earlier else ""
             attempt.record(describe(attempt))
-        self.attempts.begin(attempts, lambda: self.tasks.give(task, attempts[0].holder))
+        self.attempts.add_together(attempts, lambda: self.tasks.give(task, attempts[0].holder))
         for attempt in attempts:
             self.runner.start(attempt)
             self.attempts.moved.emit(attempt)
@@ -135,8 +147,18 @@ class Holds:
             self.kept_diffs.delete(attempt)
 
     def _on_landing(self, entry: Entry) -> None:
-        if entry.outcome and entry.outcome.verdict == "merged":
-            for attempt in self.attempts:
-                if attempt.worktree == entry.worktree and attempt.state.step in _OPEN_TO_FINISH:
-                    attempt.commit = entry.outcome.commit
-                    self.runner.apply(attempt, Ended("landed"))
+        for attempt in self.attempts:
+            is_open = attempt.worktree == entry.worktree and attempt.state.step in _OPEN_TO_FINISH
+            if is_open and not entry.options.dry_run and (commit := self.queue_entries.landed_commit(attempt)):
+                attempt.commit = commit
+                self.runner.apply(attempt, Ended("landed"))
+
+    def _on_worktree_removed(self, worktree: Worktree) -> None:
+        for attempt in self.attempts:
+            if attempt.worktree == worktree.id and attempt.stage == "ready":
+                self.runner.apply(attempt, Failed(why_removed(attempt), by_person=True))
+
+    def _on_workspace_removed(self, workspace: int) -> None:
+        for attempt in self.attempts:
+            if attempt.options.workspace == workspace:
+                self.runner.apply(attempt, Ended("released"))

@@ -3,7 +3,7 @@
 import re
 import textwrap
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from covey.base.errors import LimitError, UsageError
 from covey.features.rooms.messages import MAX_TEXT
@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 _BOX = re.compile(r"\[([ xX])\](?:\s+|$)")
 _OPTION = re.compile(r"\s*\((?:after:? +(?P<after>\d{1,5}(?: *, *\d{1,5})*)|agent: *(?P<agent>[\w .-]{1,40}))\)$", re.I)
 
+LeftOut = Literal["ticked", "unboxed"]
+
 
 @dataclass
 class ListItem:
@@ -22,7 +24,7 @@ class ListItem:
     line: int
     title: str
     body: str | None
-    is_ticked: bool
+    left_out: LeftOut | None
     after: list[int] = field(default_factory=list)
     """The earlier items that it follows, by their places in the file from 1."""
     agent: str | None = None
@@ -55,7 +57,7 @@ def _read_item(node: "SyntaxTreeNode", lines: list[str], place: int, name: str) 
     box = _BOX.match(text)
     rest = lines[paragraph.map[1] if paragraph and paragraph.map else start : stop]
     body = textwrap.dedent("\n".join(rest)).strip() or None
-    item = ListItem(start + 1, text[box.end() :] if box else text, body, bool(box and box[1] != " "))
+    item = ListItem(start + 1, text[box.end() :] if box else text, body, "ticked" if box and box[1] != " " else None)
     if max(len(item.title), len(body or "")) > MAX_TEXT:
         raise LimitError(
             f"{name}, line {item.line}: a task's title and body each have at most {MAX_TEXT:,} characters."
@@ -72,16 +74,19 @@ def _read_item(node: "SyntaxTreeNode", lines: list[str], place: int, name: str) 
 
 
 def read_list(text: str, name: str) -> list[ListItem]:
-    """Return the items of a file's lists. If any has a box to tick, only those count. `name` is for the errors."""
+    """Return the items of a file's lists. If any has a box, those with none come last. `name` is for the errors."""
     # Importing it would slow every host's start.
     from markdown_it import MarkdownIt
     from markdown_it.tree import SyntaxTreeNode
 
     text = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
     tree = SyntaxTreeNode(MarkdownIt("commonmark").disable("inline").parse(text))
-    nodes = _outermost(tree, needs_box=True) or _outermost(tree, needs_box=False)
+    outermost = _outermost(tree, needs_box=False)
+    boxed = _outermost(tree, needs_box=True)
+    nodes = boxed or outermost
     lines = text.split("\n")
     items = [_read_item(node, lines, place, name) for place, node in enumerate(nodes, 1)]
     if not any(item.title for item in items):
         raise UsageError(f"{name} has no Markdown list; write each task on a line that begins with `- `.")
-    return items
+    unboxed = [node for node in outermost if boxed and not (_BOX.match(_text_of(node)) or _outermost(node, True))]
+    return items + [ListItem((node.map or (0, 0))[0] + 1, _text_of(node), None, "unboxed") for node in unboxed]

@@ -1,5 +1,7 @@
 """The cards for what on a board waits for the person, and the notice that a run has finished."""
 
+import asyncio
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
@@ -18,12 +20,15 @@ from covey.features.board.runs import Run, Runs
 from covey.features.board.scheduler import Scheduler
 from covey.features.board.steps.ending import SENDER
 from covey.features.board.wording import describe
+from covey.features.machines.machines import Machines
 from covey.features.notifications.alerts import Alerts, PaneDriver
 from covey.features.rooms.tasks import Tasks
 from covey.git.names import name_list
 
 _SPEAKER = Guest("covey board", "the board")
 _OUTPUT_LINES = 8
+HELD_SECONDS = 60
+"""How long a task waits for a link, or for its agent's input box, before the person is told."""
 
 
 @dataclass
@@ -48,6 +53,7 @@ class BoardCards:
     scheduler: Scheduler
     approvals: Approvals
     alerts: Alerts
+    machines: Machines
 
     def resume(self) -> None:
         cards = LastingCards(self.approvals)
@@ -55,11 +61,23 @@ class BoardCards:
         updating = Throttle(lambda: cards.show_only(self._cards()))
         for changed in self.attempts.changed, self.runs.changed, self.races.changed:
             changed.connect(lambda: updating.ask(0))
+        self.machines.changed.connect(lambda: updating.ask(0))
+        self.attempts.noted.connect(lambda _: asyncio.get_running_loop().call_later(HELD_SECONDS + 1, updating.ask, 0))
         self.attempts.moved.connect(self._tell_if_finished)
         cards.show_only(self._cards())
 
     def _cards(self) -> Iterator[Card]:
         yield from (self._of_run(run) for run in self.runs if run.paused and run.needs_person)
+        for run in filter(self.scheduler.waits_for_links, self.runs):
+            sentence = (
+                f"The board starts nothing until it reaches {name_list(list(filter(None, run.options.machines)))}."
+            )
+            yield self._card(("links", run.id), sentence, "`machine list` says why.", DISMISS)
+        for attempt in self.attempts:
+            note = self.attempts.note_of(attempt)
+            if attempt.stage and note and note.is_silent and time.time() >= note.since + HELD_SECONDS:
+                sentence = f"Task {attempt.task} ({attempt.title}) is held up. {note.text}"
+                yield self._card(("held", attempt.id, note.since), sentence, "", DISMISS)
         alone = [one for one in self.attempts if not one.is_in_race]
         yield from (self._of_stuck(one) for one in alone if one.stage == "stuck" and not one.is_told)
         ready = [one for one in alone if one.stage == "ready"]
@@ -113,10 +131,10 @@ class BoardCards:
         return self._card(("race", race.id), sentence, detail, replace(DISMISS, then=partial(self.races.dismiss, race)))
 
     def _tell_if_finished(self, attempt: Attempt) -> None:
-        run = self.runs.of(attempt.room)
-        if run and attempt.state.step == "ended" and attempt.state.ending == "landed" and not attempt.is_in_race:
-            is_over = not any(one.stage != "stuck" for one in self.attempts.in_room(run.room))
-            if is_over and not run.paused and not self.scheduler.is_going(run):
-                tasks = self.tasks.of_run(run.room, run.id)
+        runs = self.runs.in_room(attempt.room)
+        if runs and attempt.state.step == "ended" and attempt.state.ending == "landed" and not attempt.is_in_race:
+            is_over = all(one.stage == "stuck" for one in self.attempts.in_room(attempt.room))
+            if is_over and not any(run.paused or self.scheduler.is_going(run) for run in runs):
+                tasks = self.tasks.in_runs(attempt.room)
                 done = sum(task.done is not None for task in tasks)
                 self.alerts.tell_owner(SENDER, f"The run has finished, with {done:,} of {len(tasks):,} tasks done.")

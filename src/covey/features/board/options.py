@@ -1,6 +1,6 @@
 """The choices that a run or a race is made with."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
 from covey.features.landing.entry import Asker
@@ -50,7 +50,3 @@ class RunOptions:
     """The most tasks that may wait for the person's decision, or in pull requests."""
     machines: tuple[str | None, ...] = (None,)
     """The names of the machines that the agents work on. None stands for this one."""
-
-    def work_for(self, begun: WorkOptions) -> WorkOptions:
-        """Return the options for an attempt that an earlier run began. It keeps its workspace and its base."""
-        return replace(self.work, workspace=begun.workspace, base=begun.base)

@@ -74,7 +74,7 @@ class RaceRecords(StoredRecords[Race]):
 
     def status(self, race: Race) -> RaceStatus:
         entries = self.entries(race)
-        if any(one.state.step == "landing" for one in entries):
+        if any(one.stage == "landing" for one in entries):
             return "landing"
         if any(one.is_busy or not one.is_measured for one in entries):
             return "racing"

@@ -84,8 +84,8 @@ class Runner:
         if was != (attempt.stage, describe(attempt)) and after.step != "ended":
             attempt.since = time.time()
             attempt.is_told = False
-            attempt.is_measured = False
             attempt.record(describe(attempt))
+        attempt.is_measured = False
         self._attempts.note(attempt, None)
         if after.step == "ended":
             self._attempts.end(attempt)

@@ -1,4 +1,4 @@
-"""Runs of the board. A room has its latest one, and each task says which run it belongs to."""
+"""Runs of the board. Each task says which run it belongs to, and a room can have several."""
 
 import time
 from dataclasses import dataclass, field
@@ -20,31 +20,39 @@ class Run(Record):
     paused: str | None = None
     """Why nothing new is started."""
     needs_person: bool = False
-    """Whether the run has paused by itself, and the person has yet to hear of that."""
+    """Whether the person has yet to hear of the pause."""
+    frees_tasks: bool = False
+    """Whether the pause is the owner's own, during which agents may claim the run's tasks."""
     failures: list[int] = field(default_factory=list)
     """The tasks that have failed since the last one that came through."""
+    retries: list[int] = field(default_factory=list)
+    """The attempts that are to be tried again, as places come free."""
     started: int = 0
     """How many tasks the run has started."""
     created: float = field(default_factory=time.time)
 
 
 class Runs(StoredRecords[Run]):
-    """The stored runs."""
+    """The stored runs, oldest first."""
 
     def __init__(self, database: Database) -> None:
         super().__init__(database, "board_runs", Run)
 
-    def of(self, room: int) -> Run | None:
-        return next((one for one in self if one.room == room), None)
+    def in_room(self, room: int) -> list[Run]:
+        return [one for one in self if one.room == room]
+
+    def of(self, task: Task | None) -> Run | None:
+        return self._all.get(task.run or 0) if task else None
 
     def will_start(self, task: Task) -> bool:
-        """Whether a run is going to take up a task, unless it is paused first."""
-        run = self.of(task.room) if task.run and task.status in ("open", "waiting") else None
-        return run is not None and run.id == task.run and not run.paused
+        """Whether a task is kept for a run to take up."""
+        run = self.of(task) if task.status in ("open", "waiting") else None
+        return run is not None and not run.frees_tasks
 
-    def pause(self, run: Run, why: str, needs_person: bool = False) -> None:
+    def pause(self, run: Run, why: str, by_owner: bool = False) -> None:
         run.paused = why
-        run.needs_person = needs_person
+        run.needs_person = not by_owner
+        run.frees_tasks = by_owner
         self.save(run)
 
     def dismiss(self, run: Run) -> None:

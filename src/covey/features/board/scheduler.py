@@ -2,8 +2,8 @@
 
 import logging
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from covey.api.lifecycle import HostLifecycle
@@ -21,6 +21,7 @@ from covey.features.rooms.rooms import Room, Rooms
 from covey.features.rooms.tasks import Task, Tasks
 from covey.git.names import name_list
 from covey.keeper.link import KeeperLink
+from covey.workspace.workspaces import Workspaces
 
 MAX_FAILURES = 3
 T = TypeVar("T")
@@ -35,7 +36,7 @@ def _least_used(choices: Sequence[T], in_use: Counter[T], turn: int) -> T:
 
 @dataclass
 class Scheduler:
-    """Keeps each run as busy as its options allow."""
+    """Keeps each run as busy as its options allow. All of a room's work counts towards each run's limits."""
 
     runs: Runs
     tasks: Tasks
@@ -44,79 +45,103 @@ class Scheduler:
     runner: Runner
     machines: Machines
     rooms: Rooms
+    workspaces: Workspaces
     lifecycle: HostLifecycle
     keeper: KeeperLink
 
     def __post_init__(self) -> None:
         self._filling = Throttle(self._fill)
         self.attempts.moved.connect(self._count_failure)
-        self.rooms.deleting.connect(self._forget)
+        self.rooms.deleting.connect(self._forget_room)
+        self.workspaces.removed.connect(self._forget_workspace)
         for signal in self.attempts.moved, self.tasks.changed, self.runs.changed, self.machines.changed:
             signal.connect(self._fill_soon)
 
     def resume(self) -> None:
         for run in self.runs:
             if self.keeper.fresh and self.is_going(run):
-                self.runs.pause(run, "Covey was stopped.", needs_person=True)
+                self.runs.pause(run, "Covey was stopped.")
         self._fill_soon()
 
-    def begin(self, room: Room, options: RunOptions, tasks: list[Task], takes_new: bool) -> Run:
-        """Start a run of some tasks. The attempts that they have already go on under its options."""
-        run = Run(room.id, options, takes_new)
-        earlier = self.runs.of(room.id)
-        kept = []
-        if earlier and self.is_going(earlier):
-            run.takes_new |= earlier.takes_new
-            kept = [task for task in self.tasks.of_run(room.id, earlier.id) if task.done]
-        self.runs.add(run)
-        if earlier:
-            self.tasks.put_in_run([task.id for task in self.tasks.of_run(room.id, earlier.id)], None)
-            self.runs.remove(earlier)
-        self.tasks.put_in_run([task.id for task in (*kept, *tasks)], run.id)
-        for attempt in [one for task in tasks for one in self.attempts.active(task.id)]:
-            if (work := options.work_for(attempt.options)) != attempt.options:
-                attempt.options = work
+    def begin(
+        self, room: Room, options: RunOptions, tasks: list[Task], takes_new: bool, given: Collection[str]
+    ) -> None:
+        """Start a run of some tasks. Those that are under way take on only the options that are named in `given`."""
+        earlier = self.runs.in_room(room.id)
+        is_afresh = not any(map(self.is_going, earlier))
+        begun = [one for task in tasks for one in self.attempts.active(task.id)]
+        # To name a task that is stuck is to want it tried again.
+        run = Run(
+            room.id, options, takes_new, retries=[one.id for one in begun if one.stage == "stuck" and not takes_new]
+        )
+
+        def take_tasks() -> None:
+            if is_afresh:
+                self.tasks.put_in_run([task.id for task in self.tasks.in_runs(room.id) if task.done], None)
+            self.tasks.put_in_run([task.id for task in tasks], run.id)
+
+        self.runs.add_together([run], take_tasks)
+        in_use = {task.run for task in self.tasks.in_runs(room.id)}
+        for old in earlier:
+            if old.id not in in_use:
+                self.runs.remove(old)
+            elif takes_new:
+                old.takes_new = False
+                old.paused = None
+                self.runs.save(old)
+        for attempt in begun:
+            names = {*given, "base"} if attempt.worktree is None else given
+            changes = {name: getattr(options.work, name) for name in names}
+            if (work := replace(attempt.options, **changes)) != attempt.options:
+                attempt.options = replace(work, asker=options.work.asker)
                 self.attempts.save(attempt)
                 self.runner.apply(attempt, OptionsChanged())
-        return run
 
     def go_on(self, run: Run) -> None:
         """End a run's pause. A task whose agent's turn was cut short, as by what paused the run, is tried again."""
+        cut_short = [one for one in self._attempts_in(run.room) if one.state.cause == "turn"]
+        run.retries = [one.id for one in cut_short if self.runs.of(self.tasks.find(one.task)) is run]
         run.paused = None
+        run.frees_tasks = False
         run.failures = []
         self.runs.dismiss(run)
-        for attempt in self._attempts_of(run):
-            if attempt.state.cause == "turn":
-                self.runner.apply(attempt, Retried())
 
     def is_going(self, run: Run) -> bool:
-        """Whether a run has work under way or waiting to land, or a task that it could start."""
-        is_under_way = any(one.stage != "stuck" for one in self._attempts_of(run))
-        return not run.paused and (is_under_way or bool(self.tasks.open(run.room, 1, run.id)))
+        """Whether a run's room has work under way or waiting to land, or the run has a task that it could start."""
+        is_under_way = any(one.stage != "stuck" for one in self._attempts_in(run.room))
+        return not run.paused and (is_under_way or bool(run.retries or self.tasks.open(run.room, 1, run.id)))
 
-    def is_at_rest(self, run: Run) -> bool:
-        """Whether nothing more will happen in a run until the person, or a forge, does something."""
-        for attempt in self.attempts.in_room(run.room):
-            if not attempt.is_in_race and (attempt.is_busy or attempt.state.step == "ending"):
-                return False
-        return not self._due(run)
+    def is_at_rest(self, room: int) -> bool:
+        """Whether nothing more will happen on a board until the person, or a forge, does something."""
+        if any(self.attempts.is_at_work(one) for one in self.attempts.in_room(room) if not one.is_in_race):
+            return False
+        return not any(self._has_place(run) and (run.retries or self._next(run)) for run in self.runs.in_room(room))
 
     def is_full(self, run: Run) -> bool:
-        """Whether a run starts nothing new, because as much work as it allows waits to land or is on its way there."""
-        unstuck = [one for one in self._attempts_of(run) if one.stage != "stuck"]
-        if run.options.work.land == "merge":
-            unstuck = [one for one in unstuck if not one.is_busy]
-        return len(unstuck) >= run.options.max_waiting
+        """Whether a run has tasks that it does not start, because as much work as it allows waits for the person."""
+        return self._is_capped(run) and bool(self.tasks.open(run.room, 1, run.id))
 
-    def _attempts_of(self, run: Run) -> list[Attempt]:
-        return [one for one in self.attempts.in_room(run.room) if one.stage and not one.is_in_race]
+    def waits_for_links(self, run: Run) -> bool:
+        """Whether a run would start a task, but none of its machines can be reached."""
+        machines = [self.machines.find(name) if name else None for name in run.options.machines]
+        return all(one and one.state == "down" for one in machines) and self._has_place(run) and bool(self._next(run))
 
-    def _due(self, run: Run) -> list[Task]:
-        """Return the next task, if the run may start one now."""
-        busy = sum(one.is_busy for one in self._attempts_of(run))
-        if run.paused or busy >= run.options.parallel or self.is_full(run) or self.lifecycle.is_stopping:
-            return []
-        return self.tasks.open(run.room, 1, run.id)
+    def _is_capped(self, run: Run) -> bool:
+        """Work that lands by itself does not count on its way there. Stuck work has a cap of its own."""
+        attempts = self._attempts_in(run.room)
+        stuck = sum(one.stage == "stuck" for one in attempts)
+        passing = sum(one.is_busy for one in attempts) if run.options.work.land == "merge" else 0
+        return max(stuck, len(attempts) - stuck - passing) >= run.options.max_waiting
+
+    def _attempts_in(self, room: int) -> list[Attempt]:
+        return [one for one in self.attempts.in_room(room) if one.stage and not one.is_in_race]
+
+    def _has_place(self, run: Run) -> bool:
+        busy = sum(one.is_busy for one in self._attempts_in(run.room))
+        return busy < run.options.parallel and not (run.paused or self.lifecycle.is_stopping)
+
+    def _next(self, run: Run) -> list[Task]:
+        return [] if self._is_capped(run) else self.tasks.open(run.room, 1, run.id)
 
     def _fill_soon(self, *cause: object) -> None:
         if self.runs:
@@ -124,24 +149,33 @@ class Scheduler:
 
     def _fill(self) -> None:
         try:
-            for run in self.runs:
-                while (due := self._due(run)) and (places := self._places(run)):
+            # The person's latest wish comes first.
+            for run in reversed(list(self.runs)):
+                while run.retries and self._has_place(run):
+                    self._retry(run, run.retries.pop(0))
+                while self._has_place(run) and (due := self._next(run)) and (places := self._places(run)):
                     self._start(run, due[0], places)
         except StorageError as error:
             log.info("The board starts its next task once there is room. %s", error)
             self._filling.cancel()
             self._filling.ask(RETRY_SECONDS)
 
+    def _retry(self, run: Run, number: int) -> None:
+        self.runs.save(run)
+        for attempt in self._attempts_in(run.room):
+            if attempt.id == number and attempt.stage == "stuck":
+                self.runner.apply(attempt, Retried())
+
     def _places(self, run: Run) -> list[str | None]:
         """Return the machines of a run that can be reached now."""
         known = {name: self.machines.find(name) for name in run.options.machines if name}
         if None not in run.options.machines and not any(known.values()):
-            self.runs.pause(run, f"The run's machines have been removed: {name_list(known)}.", needs_person=True)
+            self.runs.pause(run, f"The run's machines have been removed: {name_list(known)}.")
         linked = {name for name, machine in known.items() if machine and machine.state == "connected"}
         return [name for name in run.options.machines if name is None or name in linked]
 
     def _start(self, run: Run, task: Task, places: list[str | None]) -> None:
-        busy = [one for one in self._attempts_of(run) if one.is_busy]
+        busy = [one for one in self._attempts_in(run.room) if one.is_busy]
         agent = task.agent or _least_used(run.options.agents, Counter(one.agent for one in busy), run.started)
         place = _least_used(places, Counter(one.far.machine_name if one.far else None for one in busy), run.started)
         machine = self.machines.named(place) if place else None
@@ -150,8 +184,7 @@ class Scheduler:
         self.runs.save(run)
 
     def _count_failure(self, attempt: Attempt) -> None:
-        run = self.runs.of(attempt.room)
-        if run is None or attempt.is_in_race:
+        if (run := self.runs.of(self.tasks.find(attempt.task))) is None:
             return
         state = attempt.state
         if run.failures and (state.step in ("ready", "pull request") or state.ending == "landed"):
@@ -162,8 +195,14 @@ class Scheduler:
             self.runs.save(run)
             if len(run.failures) >= MAX_FAILURES and not run.paused and self.tasks.has_unbegun(run.room, run.id):
                 tasks = name_list(list(map(str, run.failures)))
-                self.runs.pause(run, f"{len(run.failures)} tasks in a row are stuck: {tasks}.", needs_person=True)
+                self.runs.pause(run, f"{len(run.failures)} tasks in a row are stuck: {tasks}.")
 
-    def _forget(self, room: Room) -> None:
-        if run := self.runs.of(room.id):
+    def _forget_room(self, room: Room) -> None:
+        for run in self.runs.in_room(room.id):
             self.runs.remove(run)
+
+    def _forget_workspace(self, workspace: int) -> None:
+        for run in self.runs:
+            if run.options.work.workspace == workspace:
+                self.tasks.put_in_run([task.id for task in self.tasks.in_runs(run.room) if task.run == run.id], None)
+                self.runs.remove(run)

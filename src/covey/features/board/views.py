@@ -131,13 +131,13 @@ class BoardTask(TaskView):
 
 
 class RunView(BaseModel):
-    """A room's latest run."""
+    """A room's run that has paused, or else its latest."""
 
     is_going: bool
     paused: str | None
     """Why the run starts nothing new."""
     is_full: bool
-    """Whether the run waits for some work to be landed before it starts more."""
+    """Whether the run waits for the person to land or mend some work before it starts more."""
     asked_by: str
     base: str
     agents: list[str]
@@ -181,7 +181,8 @@ class BoardViews:
     machines: Machines
 
     def sentence(self, attempt: Attempt) -> str:
-        return self.attempts.note_of(attempt) or valid(describe(attempt))
+        note = self.attempts.note_of(attempt) if attempt.is_busy else None
+        return note.text if note else valid(describe(attempt))
 
     def _pane(self, attempt: Attempt) -> int | None:
         if attempt.pane is None or attempt.ended:
@@ -244,7 +245,7 @@ class BoardViews:
         return RunView(
             is_going=self.scheduler.is_going(run),
             paused=run.paused,
-            is_full=self.scheduler.is_full(run) and bool(self.tasks.open(run.room, 1, run.id)),
+            is_full=self.scheduler.is_full(run),
             asked_by=options.work.asker.name,
             base=short_ref(options.work.base),
             agents=list(options.agents),
@@ -259,7 +260,7 @@ class BoardViews:
         return RaceView(task=race.task, status=self.races.status(race), judge=race.judge, verdict=race.verdict)
 
     def _board(self, room: Room) -> BoardView:
-        run = self.runs.of(room.id)
+        run = max(self.runs.in_room(room.id), key=lambda one: (bool(one.paused), one.id), default=None)
         return BoardView(
             room=room.name,
             workspace=room.workspace,

@@ -35,7 +35,7 @@ def _ended(attempt: Attempt) -> str:
     if attempt.state.ending == "released":
         return "It was taken off the board, which leaves its pane and its worktree alone."
     if attempt.state.ending == "cancelled":
-        return f"It was given up; `worktree restore {attempt.name}` brings back any work that it had."
+        return f"It was given up. {attempt.cleared}".rstrip()
     if attempt.pull:
         return f"Its pull request was merged: {attempt.pull}"
     base = short_ref(attempt.options.base)

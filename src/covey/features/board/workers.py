@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from covey.agents.delivery.turns import Turn
+from covey.agents.detect.watchers import Watchers
 from covey.base.ids import Sentence
 from covey.base.signals import Throttle
 from covey.features.board import attachments
@@ -56,6 +57,7 @@ class LocalWorker(Worker):
     attempts: Attempts
     worktrees: Worktrees
     panes: Panes
+    watchers: Watchers
 
     async def prompt(
         self, attempt: Attempt, worktree: Worktree, prompt: Prompt, files: Mapping[str, bytes]
@@ -68,7 +70,16 @@ class LocalWorker(Worker):
 
     async def turn_end(self, attempt: Attempt, turn: int) -> tuple[TurnEnded, float]:
         held: str | None = None
-        noting = Throttle(lambda: self.attempts.note(attempt, Sentence("It waits, because ", held or "", ".")))
+
+        def note() -> None:
+            pane = self.panes.get(attempt.pane)
+            is_blocked = pane is not None and self.watchers[pane].judgement.state == "blocked"
+            is_being_set_up = pane is not None and self.watchers[pane].prompts_wait_for is not None
+            self.attempts.note(
+                attempt, Sentence("It waits, because ", held or "", "."), not (is_blocked or is_being_set_up)
+            )
+
+        noting = Throttle(note)
 
         def on_wait(why: str | None) -> None:
             nonlocal held

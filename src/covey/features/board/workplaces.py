@@ -15,12 +15,17 @@ from covey.features.worktrees.setup_runner import SetupRunner
 from covey.features.worktrees.worktrees import Worktree, Worktrees
 from covey.git.merged import is_merged
 from covey.git.names import short_ref
-from covey.git.program import off_loop
+from covey.git.program import Git, off_loop
 from covey.workspace.names import numbered
 from covey.workspace.workspaces import Workspaces
 
 # A draft that fails is dropped without a signal.
 _DRAFT_SECONDS = 1.0
+
+
+def why_removed(attempt: Attempt) -> str:
+    again = f"`task retry {attempt.task} --fresh` begins again"
+    return f"Its worktree has been removed; `worktree restore {attempt.name}` brings it back, and {again}."
 
 
 @dataclass
@@ -41,16 +46,19 @@ class Workplaces:
         return self.far if attempt.far else self.local
 
     def find(self, attempt: Attempt) -> Worktree | None:
-        """Return an attempt's worktree. A host that ended before it had stored the id has stored the name."""
-        if attempt.worktree:
-            return next((one for one in self.worktrees if one.id == attempt.worktree), None)
+        """Return an attempt's worktree. It is known by its name if it has been restored, or its id was never stored."""
+        if own := next((one for one in self.worktrees if one.id == attempt.worktree), None):
+            return own
         taken = {other.worktree for other in self.attempts}
-        return next((one for one in self.worktrees if _is_made_for(one, attempt) and one.id not in taken), None)
+        found = next((one for one in self.worktrees if _is_made_for(one, attempt) and one.id not in taken), None)
+        if found and attempt.worktree and attempt.stage:
+            attempt.worktree = found.id
+        return found if attempt.stage or attempt.worktree is None else None
 
     def worktree(self, attempt: Attempt) -> Worktree:
         if worktree := self.find(attempt):
             return worktree
-        raise NotFoundError(f"Its worktree has been removed; `task retry {attempt.task} --fresh` begins again.")
+        raise NotFoundError(why_removed(attempt))
 
     async def check_for(self, attempt: Attempt, worktree: Worktree) -> WorktreeCommand | None:
         return await self.commands.choose_check(worktree, attempt.options.check, no_check=attempt.options.no_check)
@@ -64,6 +72,7 @@ class Workplaces:
         worktree = self.find(attempt) or await self._make(attempt, earlier)
         await self.setups.start(worktree)
         attempt.worktree = worktree.id
+        attempt.is_from_forge = (worktree.base or "").startswith("refs/remotes/")
         self.attempts.save(attempt)
         return self.worktrees.current(worktree)
 
@@ -72,8 +81,7 @@ class Workplaces:
         workspace = self.workspaces[options.workspace]
         base = await self.forge_base.fetch(workspace, options.base) if options.land == "pr" else options.base
         spec = await self.creator.plan(workspace, workspace.folder, base)
-        if options.land != "pr":
-            await self._check_has_work_of(earlier, spec)
+        await self._check_has_work_of(earlier, spec)
         names = numbered(attempt.name)
         while True:
             if (name := next(names)) != attempt.name:
@@ -85,18 +93,19 @@ class Workplaces:
                 continue
 
     async def _check_has_work_of(self, earlier: list[Task], spec: WorktreeSpec) -> None:
-        """Refuse a local base that lacks what has been merged on a forge."""
-        for task in earlier:
-            for done in self.attempts.all_of(task.id):
-                if (
-                    done.pull
-                    and done.commit
-                    and not await off_loop(is_merged, spec.source.git, done.commit, spec.start)
-                ):
-                    base = short_ref(spec.base or spec.start)
-                    raise WrongStateError(
-                        f"{base} lacks the work of task {task.id}, which was merged on the forge; pull."
-                    )
+        """Refuse a base that lacks what has landed elsewhere: on a forge, only here, or on another branch."""
+        for done in [one for task in earlier for one in self.attempts.all_of(task.id) if one.commit]:
+            if not await off_loop(_has, spec.source.git, spec.start, done.commit or ""):
+                where = "the forge" if done.pull else short_ref(done.options.base)
+                raise WrongStateError(
+                    f"{short_ref(spec.base or spec.start)} lacks the work of task {done.task}, which has landed on "
+                    f"{where}; pull, push or merge that first."
+                )
+
+
+def _has(git: Git, base: str, work: str) -> bool:
+    """Whether a base has some work, even rebased or squashed. It blocks."""
+    return git.commit(work) is not None and (git.is_ancestor(work, base) or is_merged(git, work, base))
 
 
 def _is_made_for(worktree: Worktree, attempt: Attempt) -> bool:

@@ -108,7 +108,9 @@ class AgentReviews:
         pane = caller.pane.id if caller.pane else None
         return next((one for one in self.under_way() if (one.pane, one.checkout) == (pane, checkout)), None)
 
-    async def plan(self, caller: Caller, target: DiffTarget, agent: Agent, against: str | None = None) -> ReviewRequest:
+    async def plan(
+        self, caller: Caller, target: DiffTarget, agent: Agent, against: str | None = None, task: str | None = None
+    ) -> ReviewRequest:
         """Read the diff and check that the agent can start. By default a worktree is compared with its base."""
         if not agent.launch.once and agent.input is None:
             raise UnsupportedError(f"Covey cannot get an answer from {agent.name}; choose another agent.")
@@ -119,7 +121,7 @@ class AgentReviews:
                 f"Nothing in {target.top} differs from {comparison.against}, so there is nothing to review."
             )
         prompt, unread = await off_loop(
-            review_prompt, files, comparison.against, target.worktree.title if target.worktree else None
+            review_prompt, files, comparison.against, task or (target.worktree.title if target.worktree else None)
         )
         once = bool(agent.launch.once)
         record = replace(record_for(caller, target.workspace.id, target.top), agent=agent.id, closes=once)

@@ -19,7 +19,7 @@ _SELECT = """
         WHERE first.done IS NULL
     ) END AS waits_for, attachments, added_by, holder, holder_key, result, done, url, agent, position, run
     FROM tasks task"""
-_UNCLAIMED = "room = ? AND done IS NULL AND holder_key IS NULL AND waits_for = '[]'"
+_UNCLAIMED = "room = ? AND done IS NULL AND holder_key IS NULL AND unmet = 0"
 _FOLLOWS = """
     WITH RECURSIVE earlier (id) AS (
         SELECT value FROM json_each(?)
@@ -114,8 +114,13 @@ class Tasks:
         """Return the first tasks that can be taken up now: those of one run of the board, or else those of none."""
         return self._select(f"{_UNCLAIMED} AND run IS ? ORDER BY position LIMIT ?", room, run, most)
 
-    def of_run(self, room: int, run: int) -> list[Task]:
-        return self._select("room = ? AND run = ? ORDER BY position", room, run)
+    def in_runs(self, room: int) -> list[Task]:
+        return self._select("room = ? AND run IS NOT NULL ORDER BY position", room)
+
+    def followers(self, task: Task) -> list[Task]:
+        """Return the tasks that wait for one."""
+        condition = "done IS NULL AND id IN (SELECT follower FROM task_followers WHERE first = ?)"
+        return [] if task.done else self._select(condition, task.id)
 
     def has_unbegun(self, room: int, run: int) -> bool:
         """Whether a run has tasks that nobody has taken up."""

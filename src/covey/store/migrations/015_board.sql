@@ -29,3 +29,35 @@ CREATE TABLE races (
 );
 
 CREATE INDEX turns_by_pane ON turns (pane);
+
+-- Which task follows which, and how many that are not done each waits for. Triggers keep both true to `after`, so that
+-- finding the next task to start does not go through all those that wait.
+CREATE TABLE task_followers (
+    first INTEGER NOT NULL,
+    follower INTEGER NOT NULL,
+    PRIMARY KEY (first, follower)
+) WITHOUT ROWID;
+CREATE INDEX task_followers_by_follower ON task_followers (follower);
+ALTER TABLE tasks ADD COLUMN unmet INTEGER NOT NULL DEFAULT 0;
+CREATE INDEX tasks_to_start ON tasks (room, run, position) WHERE done IS NULL AND holder_key IS NULL AND unmet = 0;
+
+CREATE TRIGGER task_follows AFTER UPDATE OF after ON tasks BEGIN
+    DELETE FROM task_followers WHERE follower = new.id;
+    INSERT OR IGNORE INTO task_followers SELECT value, new.id FROM json_each(new.after);
+    UPDATE tasks SET unmet = (
+        SELECT count(*) FROM task_followers JOIN tasks earlier ON earlier.id = first
+        WHERE follower = new.id AND earlier.done IS NULL
+    ) WHERE id = new.id;
+END;
+CREATE TRIGGER task_added AFTER INSERT ON tasks WHEN new.after != '[]' BEGIN
+    UPDATE tasks SET after = new.after WHERE id = new.id;
+END;
+CREATE TRIGGER task_done AFTER UPDATE OF done ON tasks WHEN old.done IS NULL AND new.done IS NOT NULL BEGIN
+    UPDATE tasks SET unmet = unmet - 1 WHERE id IN (SELECT follower FROM task_followers WHERE first = new.id);
+END;
+CREATE TRIGGER task_removed AFTER DELETE ON tasks BEGIN
+    UPDATE tasks SET unmet = unmet - 1
+    WHERE old.done IS NULL AND id IN (SELECT follower FROM task_followers WHERE first = old.id);
+    DELETE FROM task_followers WHERE first = old.id OR follower = old.id;
+END;
+UPDATE tasks SET after = after WHERE after != '[]';

@@ -63,7 +63,7 @@ class FarWorker(Worker):
         while True:
             machine = self.machine_of(attempt)
             if machine.state != "connected":
-                self.attempts.note(attempt, f"It waits for the link to {machine.name}.")
+                self.attempts.note(attempt, f"It waits for the link to {machine.name}.", is_silent=True)
                 await self.machines.await_link(machine, None)
                 self.attempts.note(attempt, None)
                 continue
@@ -87,9 +87,16 @@ class FarWorker(Worker):
         self, attempt: Attempt, worktree: Worktree, prompt: Prompt, files: Mapping[str, bytes]
     ) -> tuple[int, int]:
         far = _far(attempt)
+        if far.mirrored is None and attempt.state.turn is None:
+            await self._await_setup(worktree)
+            far.mirrored = await self._revision(worktree)
+            await self.attempts.save_durably(attempt)
         who = describe_caller(attempt.options.asker.caller(self.panes))
         git = (await self.worktrees.existing(worktree)).git
-        commit = await off_loop(git.commit, worktree.base) or worktree.start
+        commit = (
+            await off_loop(git.commit, worktree.base if attempt.is_from_forge else attempt.options.base)
+            or worktree.start
+        )
         name = self.workspaces[worktree.workspace].name
         question = protocol.CloneQuestion(name=name, commits=await off_loop(packs.landmarks, git, commit))
         clone = await self._ask(attempt, "task-clone", question, protocol.Clone)
@@ -110,9 +117,6 @@ class FarWorker(Worker):
             )
         request = protocol.PromptRequest(worktree=far.worktree, who=who, prompt=prompt)
         place = await self._ask(attempt, "task-prompt", request, protocol.TurnPlace)
-        if far.brought is None:
-            await self._await_setup(worktree)
-            far.mirrored = await self._revision(worktree)
         return place.pane, place.turn
 
     async def _await_setup(self, worktree: Worktree) -> None:
@@ -167,7 +171,11 @@ class FarWorker(Worker):
         far = _far(attempt)
         state = attempt.state
         question = protocol.End(
-            worktree=far.worktree, ending=state.ending or "released", turn=state.turn, brought=far.brought
+            worktree=far.worktree,
+            ending=state.ending or "released",
+            pane=attempt.pane,
+            turn=state.turn,
+            brought=far.brought,
         )
         answer = await self._ask(attempt, "task-end", question, protocol.Ended)
         far.usage = answer.usage or far.usage

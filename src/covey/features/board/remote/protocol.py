@@ -97,6 +97,7 @@ class Work(LinkMessage):
 
 class End(AboutWorktree):
     ending: Ending
+    pane: Number | None
     turn: Number | None
     brought: Commit | None
     """The `files` that have landed."""

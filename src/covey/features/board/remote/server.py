@@ -174,7 +174,7 @@ class FarBoardServer:
         if end.ending == "released":
             return protocol.Ended(cleared=None, usage=await self._usage(worktree)).packed()
         has_landed = end.ending == "landed"
-        cleared = await self.clearer.close_panes(worktree, has_landed)
+        cleared = await self.clearer.close_panes(worktree, has_landed, end.pane)
         usage = await self._usage(worktree)
         if cleared is None and has_landed:
             cleared = await self._drop_landed_work(worktree, end.brought)
@@ -187,7 +187,9 @@ class FarBoardServer:
         if files == landed:
             await off_loop(packs.put_in_place, checkout.git, files, worktree.start, worktree.start)
         elif head != worktree.start or uncommitted:
-            return Cleared(f"The worktree {worktree.name} is kept: it has changed since its work landed.", is_kept=True)
+            return Cleared(
+                f"The worktree {worktree.name} is kept: it has changed since its work landed.", needs_person=True
+            )
         return None
 
     async def _said(self, machine: Machine, incoming: Incoming) -> bytes:

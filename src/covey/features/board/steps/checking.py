@@ -19,11 +19,6 @@ from covey.git.snapshots.snapshots import Snapshot, Snapshots
 from covey.workspace.workspaces import Workspaces
 
 
-def is_for_forge(worktree: Worktree) -> bool:
-    """Whether a worktree began from the forge's base, and so can land only by a pull request."""
-    return (worktree.base or "").startswith("refs/remotes/")
-
-
 @dataclass
 class CheckingStep:
     """Has the landing queue rehearse an attempt's landing."""
@@ -51,7 +46,7 @@ class CheckingStep:
             prompt = f"The {unfinished} in {PLACE} is not finished. Finish it, run the tests and commit. Do not push."
             problem = Problem(f"Its agent has left a {unfinished} unfinished.", prompt)
             return Checked((await self.snapshot(worktree)).commit, problem)
-        if is_for_forge(worktree):
+        if attempt.is_from_forge:
             await self.forge_base.fetch(self.workspaces[worktree.workspace], attempt.options.base)
         request = await self.queue_entries.request(attempt, worktree, only_checks=True)
         preview = await self.preparer.preview(request, approved=True)

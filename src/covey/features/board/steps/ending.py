@@ -12,6 +12,7 @@ from covey.features.board.clearing import Cleared, WorktreeClearer
 from covey.features.board.remote.client import FarWorker
 from covey.features.board.steps.checking import CheckingStep
 from covey.features.board.steps.landing import LandingStep
+from covey.features.board.steps.pull_request import PullRequestSteps
 from covey.features.board.usage import UsageReader
 from covey.features.board.workplaces import Workplaces
 from covey.features.notifications.alerts import Alerts
@@ -32,6 +33,7 @@ class EndingStep:
     clearer: WorktreeClearer
     checking: CheckingStep
     landing: LandingStep
+    pull_requests: PullRequestSteps
     usage: UsageReader
     far: FarWorker
     panes: Panes
@@ -39,7 +41,10 @@ class EndingStep:
     alerts: Alerts
 
     async def measure(self, attempt: Attempt) -> None:
-        """Bring the figures of an attempt that has come to rest up to date."""
+        """Bring the figures of an attempt that has come to rest up to date, and the work of one that is stuck."""
+        if attempt.far and attempt.stage == "stuck" and attempt.state.turn:
+            with suppress(CoveyError):
+                await self.far.bring_work(attempt, self.workplaces.worktree(attempt))
         await self.read_usage(attempt)
         attempt.is_measured = True
         self.attempts.save(attempt)
@@ -58,6 +63,8 @@ class EndingStep:
             await self.landing.withdraw(attempt)
             if attempt.far is None:
                 self.agent_panes.withdraw(attempt.state.turn)
+        if ending == "cancelled" and (still_open := self.pull_requests.unlink(attempt)):
+            self._note(attempt, Cleared(still_open, needs_person=True))
         worktree = self.workplaces.find(attempt)
         if ending == "released":
             await self.measure(attempt)
@@ -71,7 +78,7 @@ class EndingStep:
         return CleanedUp()
 
     async def _clear(self, attempt: Attempt, worktree: Worktree, has_landed: bool) -> Cleared:
-        kept = await self.clearer.close_panes(worktree, has_landed)
+        kept = await self.clearer.close_panes(worktree, has_landed, None if attempt.far else attempt.pane)
         await self.measure(attempt)
         if not has_landed:
             with suppress(CoveyError):
@@ -81,5 +88,6 @@ class EndingStep:
     def _note(self, attempt: Attempt, cleared: Cleared | None) -> None:
         if cleared:
             attempt.record(cleared.sentence)
-            if cleared.is_kept:
+            attempt.cleared = f"{attempt.cleared} {cleared.sentence}".lstrip()
+            if cleared.needs_person:
                 self.alerts.tell_owner(SENDER, f"Task {attempt.task}: {cleared.sentence}")

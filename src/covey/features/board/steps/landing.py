@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from covey.base.errors import WrongStateError
 from covey.features.board.attempt_machine import Ended, Event, Failed, FilesChanged, Refused
 from covey.features.board.attempts import Attempt
-from covey.features.board.steps.checking import CheckingStep, is_for_forge
+from covey.features.board.steps.checking import CheckingStep
 from covey.features.board.steps.pull_request import PullRequestSteps
 from covey.features.board.steps.queue_entries import QueueEntries
 from covey.features.board.workplaces import Workplaces
@@ -33,9 +33,9 @@ class LandingStep:
     async def land(self, attempt: Attempt) -> Event:
         entry = self.entries.of(attempt.worktree or 0)
         # An earlier host may have put it in the queue, and someone's own `finish` may have.
-        if entry is None or (entry.ended and entry.group != attempt.key):
+        if entry is None or entry.target != attempt.options.base or (entry.ended and entry.group != attempt.key):
             worktree = self.workplaces.worktree(attempt)
-            if attempt.needs_pull_request or is_for_forge(worktree):
+            if attempt.needs_pull_request:
                 return await self.pull_requests.open(attempt, worktree)
             if (entry := await self._enter(attempt, worktree)) is None:
                 return FilesChanged()

@@ -61,7 +61,18 @@ class PullRequestSteps:
         return submission.outcome or Outcome("failed", "The push gave no outcome.")
 
     def pull_of(self, attempt: Attempt) -> FollowedPull | None:
-        return next((one for one in reversed(list(self.followed)) if one.task == attempt.task), None)
+        """Return an attempt's own pull request, which the person may have opened from its worktree."""
+        own = (one for one in self.followed if one.pull.url == attempt.pull or one.worktree == (attempt.worktree or 0))
+        return max(own, key=lambda one: one.id, default=None)
+
+    def unlink(self, attempt: Attempt) -> str | None:
+        """Keep the pull request of an attempt that is given up from closing the task, and say that it is still open."""
+        followed = self.pull_of(attempt)
+        if followed is None or not followed.is_open:
+            return None
+        followed.task = None
+        self.followed.stop_fixing(followed)
+        return f"Its pull request is still open, and its merge would not close the task: {followed.pull.url}"
 
     async def await_merge(self, attempt: Attempt) -> Event:
         def is_over() -> bool:
@@ -74,7 +85,7 @@ class PullRequestSteps:
     def merged(self, attempt: Attempt) -> Event | None:
         """Return the end of an attempt whose task's pull request has been merged."""
         followed = self.pull_of(attempt)
-        if followed is None or followed.pull.status != "merged" or followed.worktree not in (None, attempt.worktree):
+        if followed is None or followed.pull.status != "merged":
             return None
         attempt.pull = followed.pull.url
         attempt.commit = followed.pull.head

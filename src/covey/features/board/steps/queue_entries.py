@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from covey.base.errors import NotFoundError
 from covey.base.ids import Sentence
 from covey.base.signals import until
 from covey.features.board.attempt_machine import Problem
@@ -13,7 +14,10 @@ from covey.features.landing.entry import Entry, FinishOptions, Outcome, Verdict
 from covey.features.landing.hand_over import FOR_AGENTS
 from covey.features.landing.hand_over_prompt import hand_over_prompt
 from covey.features.worktrees.commands import WorktreeCommands
-from covey.features.worktrees.worktrees import Worktree
+from covey.features.worktrees.worktrees import Worktree, Worktrees
+from covey.git.base_branch import tip_of
+from covey.git.names import short_ref
+from covey.git.program import off_loop
 
 PLACE = "this worktree"
 """What a prompt calls the agent's folder, which may be on another machine."""
@@ -33,9 +37,16 @@ class QueueEntries:
     workplaces: Workplaces
     commands: WorktreeCommands
     logs: CheckLogs
+    worktrees: Worktrees
 
     async def request(self, attempt: Attempt, worktree: Worktree, only_checks: bool) -> Entry:
+        base = short_ref(attempt.options.base)
+        if not await off_loop(tip_of, (await self.worktrees.existing(worktree)).git, attempt.options.base):
+            raise NotFoundError(
+                f"There is no branch {base} now; `task run {attempt.task} --base BRANCH` names another."
+            )
         options = FinishOptions(
+            into=None if attempt.is_from_forge else base,
             check=await self.workplaces.check_for(attempt, worktree),
             is_check_given=bool(attempt.options.check or attempt.options.no_check),
             strategy=await self.commands.strategy(worktree),
@@ -75,6 +86,7 @@ class QueueEntries:
         return Problem(outcome.sentence, await hand_over_prompt(self.logs, entry, outcome, PLACE, base))
 
     def landed_commit(self, attempt: Attempt) -> str | None:
-        """Return the commit, if the queue has landed an attempt's worktree, whoever asked for that."""
+        """Return the commit, if the queue has landed an attempt's worktree on its base, whoever asked for that."""
         entry = self.entries.of(attempt.worktree or 0)
-        return entry.outcome.commit if entry and entry.ended and entry.outcome else None
+        is_on_base = entry is not None and entry.target == attempt.options.base
+        return entry.outcome.commit if entry and is_on_base and entry.ended and entry.outcome else None

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from covey.access.policy.policy import Group, Policy, Risk
 from covey.agents.catalog import Catalog
-from covey.base.text import counted, one_line
+from covey.base.text import counted, one_line, shortened
+from covey.features.board import prompts
 from covey.features.board.agent_panes import AgentPanes
 from covey.features.board.attempt_machine import Event, Failed, FilesChanged, Problem, Reviewed
 from covey.features.board.attempts import Attempt, Attempts, ReviewResult
@@ -14,6 +15,7 @@ from covey.features.review.agent_reviews import AgentReview, AgentReviews
 from covey.features.review.comparer import Comparer, DiffTarget
 from covey.features.review.note_prompt import as_prompt
 from covey.features.review.notes import ReviewNote
+from covey.features.rooms.tasks import Tasks
 from covey.git import interruptible
 from covey.workspace.panes import Panes
 from covey.workspace.tabs import Place
@@ -21,6 +23,7 @@ from covey.workspace.workspaces import Workspaces
 
 # The rest of a prompt's room is for the task, which a new agent is given first.
 MAX_NOTES_LENGTH = 12_000
+_TASK_LENGTH = 3000
 
 
 def _prompt(review: AgentReview, notes: list[ReviewNote]) -> str:
@@ -34,6 +37,7 @@ def _prompt(review: AgentReview, notes: list[ReviewNote]) -> str:
 class ReviewingStep:
     """Has an attempt reviewed, and turns the notes into a prompt."""
 
+    tasks: Tasks
     attempts: Attempts
     workplaces: Workplaces
     agent_panes: AgentPanes
@@ -71,7 +75,12 @@ class ReviewingStep:
         caller = attempt.options.asker.caller(self.panes)
         self.policy.check(caller, "task", Group.HOST, Risk(amounts_to="new"))
         agent = self.catalog.named(attempt.options.reviewer_for(attempt.agent) or attempt.agent)
-        request = await self.reviews.plan(caller, target, agent)
+        task = self.tasks.get(attempt.task, None)
+        text = shortened(prompts.task_text(task, self.tasks.body_of(task)), _TASK_LENGTH)
+        against = None if attempt.is_from_forge else attempt.options.base
+        request = await self.reviews.plan(
+            caller, target, agent, against, f"\n{text}\nSay so if that is not finished.\n"
+        )
         if request.comparison.snapshot.commit != attempt.state.revision:
             return None
         review = await self.reviews.start(request, Place(alone=True))

@@ -45,9 +45,8 @@ class ClaimTask(TaskTool[ClaimTaskArgs, BoardTask]):
         return Plan(f"claim task {args.task}" if args.task else "claim a task", self.acting(call, claim))
 
     def _next(self, room: Room) -> Task:
-        run = self.runs.of(room.id)
-        held_back = self.tasks.open(room.id, 1, run.id) if run and run.paused else []
-        if found := [*self.tasks.open(room.id, 1), *held_back]:
+        freed = [run.id for run in self.runs.in_room(room.id) if run.frees_tasks]
+        if found := [task for run in (None, *freed) for task in self.tasks.open(room.id, 1, run)]:
             return min(found, key=lambda task: task.position)
         raise NotFoundError("No task is open.")
 

@@ -1,5 +1,6 @@
 """`task land`, `task retry` and `task cancel`: the person's decisions about the board's work."""
 
+from dataclasses import replace
 from typing import Annotated
 
 from pydantic import Field
@@ -47,10 +48,11 @@ class Decided(BoardTask, Waited):
     """A task after a decision about it."""
 
     def plain(self) -> str:
-        return " ".join(filter(None, [f"Task {self._heading()}", self.reason]))
+        again = "Its files have changed since you looked, so it has not landed." if self.stage == "ready" else None
+        return " ".join(filter(None, [f"Task {self._heading()}", again, self.reason]))
 
     def exit_code(self) -> int:
-        return 1 if self.stage == "stuck" else super().exit_code()
+        return 1 if self.stage in ("ready", "stuck") else super().exit_code()
 
 
 class DecidingTool(TaskTool[A, R]):
@@ -59,6 +61,7 @@ class DecidingTool(TaskTool[A, R]):
     group = Group.HOST
 
     decisions: Decisions
+    waits: BoardWaits
 
     def decided(self, task: Task, attempt: Attempt) -> Decided:
         task = self.tasks.get(task.id, None)
@@ -71,8 +74,6 @@ class LandTask(DecidingTool[LandTaskArgs, Decided]):
     summary = "Land a task that is ready, or one that is stuck if it passes the check."
     for_devices = (may_act("board", "task", "attempt", "seen", "pr", "no_wait", "timeout", "room"),)
 
-    waits: BoardWaits
-
     async def plan(self, call: Call, args: LandTaskArgs) -> Plan[Decided]:
         task = self.task_of(call, args)
         attempt = self.active_attempt(task, args.attempt)
@@ -82,7 +83,7 @@ class LandTask(DecidingTool[LandTaskArgs, Decided]):
             self.decisions.accept(attempt, revision, asker_for(call.caller), args.pr)
             return self.decided(task, attempt)
 
-        by_pull = args.pr or attempt.options.land == "pr"
+        by_pull = args.pr or attempt.needs_pull_request
         how = "push it as a pull request for" if by_pull else "merge it into"
         sentence = f"land task {task.id} ({attempt.title}), and {how} {short_ref(attempt.options.base)}"
         return Plan(sentence, giving(act), "\n".join(self.views.detail(attempt).lines()))
@@ -153,6 +154,7 @@ class CancelTask(DecidingTool[TaskArgs, Decided]):
             if self.attempts.active(task.id) != attempts:
                 raise ChangedError(f"Task {task.id} has moved on meanwhile, so nothing was done.")
             await self.holds.give_up(task, "cancelled")
+            await self.waits.for_task(replace(call, progress=None), task, call.time_left(args))
             return self.decided(task, attempts[0])
 
         return Plan(f"give up the work on task {task.id} ({attempts[0].title}), and end its agent", act)

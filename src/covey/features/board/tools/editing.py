@@ -12,7 +12,7 @@ from covey.api.arguments import AgentName, FilePath, Id, Word, not_over_mcp
 from covey.api.results import Done
 from covey.api.scope import WorkspaceResolver
 from covey.api.tool import A, Call, Plan, R
-from covey.base.errors import NotAllowedError, NotFoundError, UsageError
+from covey.base.errors import NotAllowedError, NotFoundError, UsageError, WrongStateError
 from covey.base.files import real_paths
 from covey.features.board import attachments
 from covey.features.board.agent_choice import taking_prompts
@@ -24,6 +24,7 @@ from covey.features.board.views import BoardTask
 from covey.features.rooms.listing import Text
 from covey.features.rooms.rooms import Room
 from covey.features.rooms.tasks import Task, check_not_done
+from covey.git.names import name_list
 
 
 def _not_blank(title: str) -> str:
@@ -95,9 +96,8 @@ class WritingTool(TaskTool[A, R]):
 
     def run_to_join(self, call: Call, room: Room) -> int | None:
         """Return the run that a new task joins. An agent's waits for the next, since the owner has not seen it."""
-        run = self.runs.of(room.id)
-        is_open = run and run.takes_new and (run.paused or self.scheduler.is_going(run))
-        return run.id if run and is_open and may_direct(call.caller) else None
+        runs = [run for run in self.runs.in_room(room.id) if run.takes_new and may_direct(call.caller)]
+        return next((run.id for run in runs if run.paused or self.scheduler.is_going(run)), None)
 
     async def paths(self, call: Call, given: list[str]) -> tuple[list[str], Risk]:
         """Return the whole paths of some files, and the risk of reading them."""
@@ -187,6 +187,11 @@ class EditTask(WritingTool[EditTaskArgs, BoardTask]):
         self.check_may_take_off(call, task)
         if task.holder_key not in (None, call.caller.key) and not call.caller.acts_for_owner:
             raise NotAllowedError(f"{task.holder} holds task {task.id}; send them a message.")
+        unfinished = [number for number in args.after if not self.tasks.get(number, task.room).done]
+        if unfinished and self.attempts.active(task.id):
+            raise WrongStateError(
+                f"Task {task.id} has begun without {unfinished[0]}; `task cancel {task.id}` gives that up."
+            )
         if unknown := set(args.detach).difference(task.attachments):
             raise NotFoundError(f"Task {task.id} has no attachment {min(unknown)[:80]!r}; `task show` lists them.")
         return task
@@ -227,7 +232,10 @@ class RemoveTask(TaskTool[TaskArgs, Done]):
             task = self.task_of(call, args)
             self.check_may_take_off(call, task)
             left = await self.holds.release(task)
+            followers = [one.id for one in self.tasks.followers(task) if one.run and not one.holder_key]
+            self.tasks.put_in_run(followers, None)
             self.tasks.remove(task)
-            return Done(done=f"Removed task {args.task}. {left}".rstrip())
+            dropped = followers and f"What followed it waits for the next run: {name_list(list(map(str, followers)))}."
+            return Done(done=" ".join(filter(None, [f"Removed task {args.task}.", left, dropped or None])))
 
         return Plan(f"remove task {args.task}", act)

@@ -18,7 +18,7 @@ from covey.api.tool import Call, Plan
 from covey.base.errors import ERRORS_BY_CODE, CoveyError, ForgeUnreachableError, LimitError
 from covey.base.text import counted, shortened
 from covey.base.time_slices import paced
-from covey.features.board.markdown_list import ListItem, read_list
+from covey.features.board.markdown_list import LeftOut, ListItem, read_list
 from covey.features.board.tools.base import BoardArgs
 from covey.features.board.tools.editing import WritingTool
 from covey.features.board.views import BoardTask
@@ -27,6 +27,7 @@ from covey.features.pull_requests.references import Projects, is_reference
 from covey.features.rooms.messages import MAX_TEXT
 from covey.features.rooms.rooms import Room
 from covey.features.rooms.tasks import MAX_OPEN, Task
+from covey.git.discovery import checkout_of
 from covey.store.text_file import MAX_BYTES, read_text
 
 MAX_ISSUES = 50
@@ -55,6 +56,10 @@ class Imported(Prose):
     """The tasks among those that had been imported before."""
     ticked: int
     """How many items were left out, since their boxes are ticked."""
+    unboxed: int
+    """How many were left out, since they have no box while others do."""
+    from_strangers: list[int]
+    """The tasks whose issues are by someone without write access."""
 
     def plain(self) -> str:
         return "\n".join(self._lines())
@@ -63,6 +68,10 @@ class Imported(Prose):
         known = set(self.known)
         for task in self.tasks:
             yield f"{task.line()} (imported before)" if task.task in known else task.line()
+        for number in self.from_strangers:
+            yield f"Task {number} is by someone who has no write access; read `task show {number}` before you run it."
+        if self.unboxed:
+            yield f"Left out {counted(self.unboxed, 'item')} with no box, since others have one."
         if self.ticked:
             yield f"Left out {counted(self.ticked, 'ticked item')}."
 
@@ -81,12 +90,20 @@ class _Draft:
     agent: str | None = None
     after: list[str] = field(default_factory=list)
     """The `list_item` of each that it follows."""
-    is_ticked: bool = False
+    left_out: LeftOut | None = None
     card_text: str = ""
+    is_from_stranger: bool = False
+    """Whether its author has no write access, so that it joins no run unseen."""
+
+
+def _within_repository(path: str) -> str:
+    """Return a file's path from the top of its working tree, which is the same in each worktree. It blocks."""
+    top = checkout_of(os.path.dirname(path)) if os.path.isabs(path) else None
+    return os.path.relpath(path, top) if top else path
 
 
 def _keys(name: str, items: list[ListItem]) -> list[str]:
-    """Return what each item is known by: its file's name and its title, so that it may move within the file."""
+    """Return what each item is known by: its file and its title, so that it may move within the file."""
     seen = Counter[str]()
     keys = []
     for item in items:
@@ -117,7 +134,7 @@ class ImportTasks(WritingTool[ImportTasksArgs, Imported]):
             issues, of_issues = await self._of_issues(call, args, references)
             drafts += issues
             risk = Risk(of_issues.warning, elsewhere=risk.elsewhere or of_issues.elsewhere)
-        wanted = [one for one in drafts if not one.is_ticked]
+        wanted = [one for one in drafts if not one.left_out]
         what = counted(len(wanted), "issue" if references and not paths else "item")
         detail = "\n\n".join(one.card_text for one in drafts if one.card_text)
         return Plan(
@@ -131,17 +148,24 @@ class ImportTasks(WritingTool[ImportTasksArgs, Imported]):
         items = await asyncio.to_thread(read_list, text, name)
         if len(items) > 2 * MAX_OPEN:
             raise LimitError(f"{name} has {len(items):,} items, and a room has at most {MAX_OPEN:,} tasks.")
-        keys = _keys(os.path.basename(name), items)
+        keys = _keys(await asyncio.to_thread(_within_repository, name), items)
+        counted_keys = [key for item, key in zip(items, keys, strict=True) if item.left_out != "unboxed"]
         drafts = []
         for item, key in zip(items, keys, strict=True):
             try:
-                agent = None if item.is_ticked else self.preferred(item.agent)
+                agent = None if item.left_out else self.preferred(item.agent)
             except CoveyError as error:
                 raise ERRORS_BY_CODE[error.code](f"{name}, line {item.line}: {error}") from None
             if item.title:
                 drafts.append(
                     _Draft(
-                        item.title, item.body, None, key, agent, [keys[one - 1] for one in item.after], item.is_ticked
+                        item.title,
+                        item.body,
+                        None,
+                        key,
+                        agent,
+                        [counted_keys[one - 1] for one in item.after],
+                        item.left_out,
                     )
                 )
         return drafts
@@ -163,6 +187,7 @@ class ImportTasks(WritingTool[ImportTasksArgs, Imported]):
                 as_line(issue.title) or f"Issue {issue.number}",
                 as_paragraphs(issue.body, MAX_TEXT) or None,
                 issue.url,
+                is_from_stranger=not issue.can_write,
                 card_text=shortened(
                     spelled_out(f"{issue.url}, by {as_line(issue.author)}\n{issue.title}\n{issue.body}"), _CARD_LENGTH
                 ),
@@ -178,7 +203,7 @@ class ImportTasks(WritingTool[ImportTasksArgs, Imported]):
 
     async def _import(self, call: Call, room: Room, drafts: list[_Draft]) -> Imported:
         by = self.begin(call)
-        wanted = [one for one in drafts if not one.is_ticked]
+        wanted = [one for one in drafts if not one.left_out]
         self.tasks.check_room_for(room.id, sum([self._known(room, one) is None async for one in paced(wanted)]))
         views = []
         known = []
@@ -189,6 +214,19 @@ class ImportTasks(WritingTool[ImportTasksArgs, Imported]):
                 earlier = (self.tasks.from_list_item(room.id, key) for key in draft.after)
                 columns = {"body": draft.body, "url": draft.url, "list_item": draft.list_item, "agent": draft.agent}
                 after = [one.id for one in earlier if one]
-                task = self.tasks.add(room.id, draft.title, after, by, run=self.run_to_join(call, room), **columns)
+                task = self.tasks.add(
+                    room.id,
+                    draft.title,
+                    after,
+                    by,
+                    run=None if draft.is_from_stranger else self.run_to_join(call, room),
+                    **columns,
+                )
             views.append(self.views.task(task))
-        return Imported(tasks=views, known=known, ticked=len(drafts) - len(wanted))
+        return Imported(
+            tasks=views,
+            known=known,
+            ticked=sum(one.left_out == "ticked" for one in drafts),
+            unboxed=sum(one.left_out == "unboxed" for one in drafts),
+            from_strangers=[view.task for view, one in zip(views, wanted, strict=True) if one.is_from_stranger],
+        )

@@ -84,7 +84,7 @@ class RaceResult(Prose, Waited):
             attempts = name_list([f"{one.attempt} ({one.agent})" for one in self.entries], MAX_ENTRIES)
             lines.append(f"`task diff {self.task} --attempt N` shows the work of {attempts}.")
             lines.append(f"`race pick NAME` lands one, and `task cancel {self.task}` gives them all up.")
-        elif self.status != "over":
+        elif self.status in ("racing", "judging"):
             lines.append(f"The race is {self.status}; `race show {self.task}` waits for it.")
         return "\n".join(lines)
 
@@ -118,8 +118,8 @@ class RaceTool(TaskTool[A, R]):
     async def wait(self, call: Call, task: int, seconds: float | None) -> RaceResult:
         def is_over() -> bool:
             race = self.records.of(task)
-            is_clearing = any(one.task == task and one.state.step == "ending" for one in self.attempts)
-            return not is_clearing and (race is None or self.records.status(race) == "finished")
+            is_at_work = any(one.task == task and self.attempts.is_at_work(one) for one in self.attempts)
+            return not is_at_work and (race is None or self.records.status(race) not in ("racing", "judging"))
 
         call.on_loss("race", {"action": "show", "task": task} | ({} if seconds is None else {"timeout": seconds}))
         in_time = await self.waits.wait(call, lambda one: one.task == task, is_over, seconds, self.records.changed)
@@ -215,7 +215,7 @@ class PickWinner(RaceTool[PickArgs, RaceResult]):
             self.decisions.accept(entry, revision, asker_for(call.caller), args.pr)
             return self.result(entry.task)
 
-        how = "as a pull request" if args.pr else f"on {short_ref(entry.options.base)}"
+        how = "as a pull request" if args.pr or entry.needs_pull_request else f"on {short_ref(entry.options.base)}"
         sentence = f"land {entry.name} {how}, and then remove the other entries of its race"
         return Plan(sentence, giving(act), "\n".join(self.views.detail(entry).lines()))
 
@@ -223,7 +223,7 @@ class PickWinner(RaceTool[PickArgs, RaceResult]):
         if args.no_wait:
             return result
         answer = await self.wait(call, result.task, args.seconds(call, seconds))
-        answer.has_failed = answer.status == "finished" and not any(one.pull for one in answer.entries)
+        answer.has_failed = answer.status == "finished"
         return answer
 
     def _entry(self, call: Call, room: Room, name: str) -> Attempt:

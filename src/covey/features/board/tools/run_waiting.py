@@ -10,10 +10,10 @@ from covey.api.tool import Call
 from covey.api.topics import AnySignal
 from covey.base.errors import NotFoundError
 from covey.base.signals import until
-from covey.base.text import counted, one_line
+from covey.base.text import counted, first_few, one_line
 from covey.base.time_slices import paced
 from covey.features.board.attempts import Attempt, Attempts
-from covey.features.board.runs import Runs
+from covey.features.board.runs import Run, Runs
 from covey.features.board.scheduler import Scheduler
 from covey.features.board.tools.listing import TaskList
 from covey.features.board.views import BoardViews
@@ -38,6 +38,10 @@ class RunResult(TaskList, Waited):
     """Why the run starts nothing new."""
     is_at_rest: bool
     """Whether nothing more will happen until the person, or a forge, does something."""
+    is_full: bool
+    """Whether the run starts no more until some work has been landed or mended."""
+    stranded: list[int]
+    """The tasks that follow one which nobody is doing and no run has."""
     note: str = ""
     """What the run has been started with."""
 
@@ -51,14 +55,19 @@ class RunResult(TaskList, Waited):
             yield "`task show ID` and `task diff ID` show work that is ready, and `task land ID` lands it."
         if "stuck" in stages:
             yield "`task retry ID [TEXT]` has a stuck task go on, and `task cancel ID` gives it up."
+        if self.is_full:
+            yield "No more tasks start while this many wait for you; --max-waiting raises that."
+        if self.stranded:
+            numbers = first_few(list(map(str, self.stranded)), 8)
+            yield f"These follow a task that nobody is doing: {numbers}. `task run` runs that too."
         if self.paused:
             yield f"The run has paused. {self.paused} `task resume` goes on."
         if not self.is_at_rest:
-            yield f"{self.note} The run goes on; `task wait` waits for it, and `task pause` pauses it.".lstrip()
+            yield f"{self.note}\nThe run goes on; `task wait` waits for it, and `task pause` pauses it.".lstrip()
 
     def exit_code(self) -> int:
         is_stuck = any(task.stage == "stuck" for task in self.tasks)
-        return 1 if is_stuck and self.is_at_rest else super().exit_code()
+        return 1 if (is_stuck or self.stranded) and self.is_at_rest else super().exit_code()
 
 
 class Narration(CheckPrinter):
@@ -122,17 +131,13 @@ class BoardWaits:
                 return await until(is_over, self.attempts.changed, self.tasks.changed, *changes, timeout=seconds)
 
     async def for_run(self, call: Call, room: Room, seconds: float | None, note: str = "") -> RunResult:
-        def is_at_rest() -> bool:
-            run = self.runs.of(room.id)
-            return run is None or self.scheduler.is_at_rest(run)
-
         follow: dict[str, object] = {"action": "wait"} if seconds is None else {"action": "wait", "timeout": seconds}
         call.on_loss("task", follow | {"room": room.name} if call.caller.acts_for_owner else follow)
-        heading = note and f"{note} Ctrl+C stops only this wait; `task pause` starts nothing new."
+        heading = note and f"{note}\nCtrl+C stops only this wait; `task pause` starts nothing new."
         in_time = await self.wait(
             call,
             lambda one: one.room == room.id and not one.is_in_race,
-            is_at_rest,
+            lambda: self.scheduler.is_at_rest(room.id),
             seconds,
             self.runs.changed,
             heading=heading,
@@ -145,14 +150,27 @@ class BoardWaits:
         """Wait until a task has landed and been cleared away, or needs the person."""
 
         def is_at_rest() -> bool:
-            return not any(one.task == task.id and (one.is_busy or one.state.step == "ending") for one in self.attempts)
+            return not any(one.task == task.id and self.attempts.is_at_work(one) for one in self.attempts)
 
         return await self.wait(call, lambda one: one.task == task.id, is_at_rest, seconds)
 
+    def runs_in(self, room: Room) -> list[Run]:
+        if runs := self.runs.in_room(room.id):
+            return runs
+        raise NotFoundError(f"The board of {room.name} has had no run; `task run` starts one.")
+
     async def result(self, room: Room, note: str = "") -> RunResult:
-        run = self.runs.of(room.id)
-        if run is None:
-            raise NotFoundError(f"The board of {room.name} has had no run; `task run` starts one.")
-        is_at_rest = self.scheduler.is_at_rest(run)
-        views = [self.views.task(task) async for task in paced(self.tasks.of_run(room.id, run.id))]
-        return RunResult(tasks=views, paused=run.paused, is_at_rest=is_at_rest, note=note)
+        runs = self.runs_in(room)
+        is_at_rest = self.scheduler.is_at_rest(room.id)
+        tasks = self.tasks.in_runs(room.id)
+        members = {task.id for task in tasks}
+        outside = [self.tasks.get(one, None) for one in {one for task in tasks for one in task.waits_for} - members]
+        unattended = {task.id for task in outside if task.holder_key is None}
+        return RunResult(
+            tasks=[self.views.task(task) async for task in paced(tasks)],
+            paused=next((run.paused for run in runs if run.paused), None),
+            is_at_rest=is_at_rest,
+            is_full=any(map(self.scheduler.is_full, runs)),
+            stranded=[task.id for task in tasks if unattended.intersection(task.waits_for)],
+            note=note,
+        )

@@ -1,5 +1,7 @@
 """`task run`, `task wait`, `task pause` and `task resume`."""
 
+import asyncio
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Annotated
 
@@ -12,9 +14,10 @@ from covey.api.arguments import ONE_OR_MANY, AgentName, Id, Word, not_over_mcp, 
 from covey.api.results import Done
 from covey.api.tool import A, Call, Plan, R, giving
 from covey.base.errors import ChangedError, LimitError, NotFoundError, NotInstalledError, UsageError, WrongStateError
-from covey.base.text import alternatives, counted, shortened
+from covey.base.text import alternatives, counted
 from covey.base.time_slices import paced
 from covey.features.board import agent_choice
+from covey.features.board.attachments import Attachments
 from covey.features.board.options import (
     DEFAULT_PARALLEL,
     DEFAULT_TRIES,
@@ -26,7 +29,6 @@ from covey.features.board.options import (
     RunOptions,
 )
 from covey.features.board.remote.client import FarWorker
-from covey.features.board.runs import Run
 from covey.features.board.scheduler import Scheduler
 from covey.features.board.tools.base import BoardArgs, TaskTool
 from covey.features.board.tools.run_waiting import BoardWaits, RunResult
@@ -41,7 +43,16 @@ from covey.workspace.panes import Panes
 
 MAX_ON_CARD = 200
 """The most tasks that anyone but the owner can ask a run of, since the card shows them all."""
-_CARD_LENGTH = 4000
+MAX_CARD_LENGTH = 500_000
+_OPTIONS_OF = {
+    "land": ["land"],
+    "review": ["reviewers"],
+    "tries": ["tries"],
+    "base": ["base"],
+    "check": ["check", "no_check"],
+    "no_check": ["check", "no_check"],
+}
+"""The options of a task that is under way which each argument changes, if it is given."""
 _LANDS = {
     "ask": "Work stops at ready, until you land it on {}.",
     "merge": "Work that passes is merged into {}, with no further card.",
@@ -90,6 +101,7 @@ class RunTasks(TaskTool[RunTasksArgs, RunResult]):
     far: FarWorker
     projects: Projects
     panes: Panes
+    attachments: Attachments
 
     async def plan(self, call: Call, args: RunTasksArgs) -> Plan[RunResult]:
         room = self.room(call, args)
@@ -99,26 +111,32 @@ class RunTasks(TaskTool[RunTasksArgs, RunResult]):
         options = await self._options(args, ground, tasks)
         if args.land == "pr":
             await self.projects.of(ground.spec.workspace)
-        shown = None if call.caller.is_owner else self._as_shown(tasks)
-        note = f"{_LANDS[args.land].format(short_ref(ground.options.base))} {ground.check_sentence().rstrip('.')}."
-        note = (
-            f"It runs {counted(len(tasks), 'task')} with {name_list(options.agents)}, {args.parallel} at a time. {note}"
-        )
+        shown = None if call.caller.is_owner else await self._as_shown(tasks)
+        note = "\n".join(self._options_in_words(args, ground, options, len(tasks)))
+        given = {name for argument in args.model_fields_set for name in _OPTIONS_OF.get(argument, ())}
 
         async def act() -> RunResult:
             self.begin(call)
             present = [task for task in [self.tasks.find(one.id) async for one in paced(tasks)] if task]
-            if shown is not None and self._as_shown(present) != shown:
+            if shown is not None and await self._as_shown(present) != shown:
                 raise ChangedError("The tasks have changed since the run was asked for, so nothing was started.")
-            self.scheduler.begin(room, options, list(filter(self._can_run, present)), takes_new=not args.tasks)
+            self.scheduler.begin(room, options, list(filter(self._can_run, present)), not args.tasks, given)
             return await self.waits.result(room, note)
 
         agents = [self.catalog.named(one) for one in {*options.agents, *(task.agent for task in tasks if task.agent)}]
-        lines = [note, args.review and f"{options.work.reviewers[0]} reviews the work."]
-        lines.append(f"The agents work on {name_list(args.machines)}." if args.machines else None)
         risk = Risk(self.planner.warning(agents, ground.options.workspace), amounts_to="new")
-        detail = "\n\n".join(["\n".join(filter(None, lines)), *(shown or [])])
+        detail = "\n\n".join([note, *(shown[0] if shown else [])])
         return Plan(f"have new agents do {counted(len(tasks), 'task')} of the board", act, detail, risk=risk)
+
+    def _options_in_words(
+        self, args: RunTasksArgs, ground: Groundwork, options: RunOptions, count: int
+    ) -> Iterator[str]:
+        where = f" on {name_list(args.machines)}" if args.machines else ""
+        yield f"It runs {counted(count, 'task')} with {name_list(options.agents)}{where}, {args.parallel} at a time."
+        yield ground.check_sentence()
+        if args.review:
+            yield f"{options.work.reviewers[0]} reviews the work."
+        yield _LANDS[args.land].format(short_ref(ground.options.base))
 
     async def follow(self, call: Call, args: RunTasksArgs, result: RunResult, seconds: float) -> RunResult:
         if args.no_wait:
@@ -130,36 +148,41 @@ class RunTasks(TaskTool[RunTasksArgs, RunResult]):
         return task.status in ("open", "waiting") or (bool(active) and not active[0].is_in_race)
 
     async def _chosen(self, room: Room, args: RunTasksArgs) -> list[Task]:
-        """Return the tasks of the run. Those that are named join whatever a run has under way already."""
-        named = [self.tasks.get(number, room.id) for number in dict.fromkeys(args.tasks)]
-        for task in named:
+        """Return the tasks that are named, or else all that nobody else holds."""
+        if not args.tasks:
+            if chosen := [task async for task in paced(self.tasks.unfinished(room.id, 0)) if self._can_run(task)]:
+                return chosen
+            raise NotFoundError("No task is free to run; `task add TITLE` adds one, and `task import FILE` a list.")
+        named = {number: self.tasks.get(number, room.id) async for number in paced(args.tasks)}
+        for task in named.values():
             check_not_done(task)
             if not self._can_run(task):
                 raise WrongStateError(f"Task {task.id} is held by {task.holder}; `task release {task.id}` frees it.")
-        earlier = self.runs.of(room.id)
-        going = earlier.id if earlier and self.scheduler.is_going(earlier) else 0
-        wanted = {task.id for task in named}
-        unfinished = [task async for task in paced(self.tasks.unfinished(room.id, 0)) if self._can_run(task)]
-        chosen = [task for task in unfinished if not wanted or task.id in wanted or task.run == going]
-        if not chosen:
-            raise NotFoundError("No task is free to run; `task add TITLE` adds one, and `task import FILE` a list.")
-        return chosen
+            for first in (self.tasks.get(number, None) for number in task.waits_for if number not in named):
+                if not (first.holder_key or first.run):
+                    raise WrongStateError(f"Task {task.id} follows {first.id}, which nobody is doing; name that too.")
+        return list(named.values())
 
-    def _as_shown(self, tasks: list[Task]) -> list[str]:
+    async def _as_shown(self, tasks: list[Task]) -> tuple[list[str], list[str]]:
+        """Return each task's whole text for the card, and the stamps of the attachments."""
         if len(tasks) > MAX_ON_CARD:
             raise LimitError(f"One card shows at most {MAX_ON_CARD} tasks; name fewer, or have the owner run them.")
+        files = [(task.id, name) for task in tasks for name in task.attachments]
+        stamps = await asyncio.to_thread(self.attachments.stamps, files)
         shown = []
-        for task in tasks:
+        for task in [self.tasks.get(one.id, None) for one in tasks]:
             facts = [
                 task.agent and f"by {task.agent}",
                 *(f"after {number}" for number in task.after),
                 *task.attachments,
             ]
+            if self.attempts.active(task.id):
+                facts.append("begun already; its work goes on under these options")
             remark = f" ({', '.join(filter(None, facts))})" if any(facts) else ""
-            text = f"{task.id}{remark}: {task.title}\n{self.tasks.body_of(task) or ''}".rstrip()
-            digest = f" [{len(text):,} characters in all]" if len(text) > _CARD_LENGTH else ""
-            shown.append(shortened(text, _CARD_LENGTH) + digest)
-        return shown
+            shown.append(f"{task.id}{remark}: {task.title}\n{self.tasks.body_of(task) or ''}".rstrip())
+        if sum(map(len, shown)) > MAX_CARD_LENGTH:
+            raise LimitError(f"One card shows at most {MAX_CARD_LENGTH:,} characters; name fewer tasks.")
+        return shown, stamps
 
     async def _options(self, args: RunTasksArgs, ground: Groundwork, tasks: list[Task]) -> RunOptions:
         workspace = ground.spec.workspace
@@ -202,26 +225,21 @@ class RunTasks(TaskTool[RunTasksArgs, RunResult]):
 
 
 class RunTool(TaskTool[A, R]):
-    """What the subcommands about a room's latest run share."""
+    """What the subcommands about a room's runs share."""
 
     positional = ()
 
     scheduler: Scheduler
     waits: BoardWaits
 
-    def run_of(self, room: Room) -> Run:
-        if run := self.runs.of(room.id):
-            return run
-        raise NotFoundError(f"The board of {room.name} has had no run; `task run` starts one.")
-
 
 class WaitForRun(RunTool[WaitArgs, RunResult]):
     action = "wait"
-    summary = "Wait until the run needs the person or has finished."
+    summary = "Wait until nothing more can happen without the person."
 
     async def plan(self, call: Call, args: WaitArgs) -> Plan[RunResult]:
         room = self.room(call, args)
-        self.run_of(room)
+        self.waits.runs_in(room)
         return Plan("wait for the board's run", lambda: self.waits.result(room), risk=Risk(reads=True))
 
     async def follow(self, call: Call, args: WaitArgs, result: RunResult, seconds: float) -> RunResult:
@@ -239,7 +257,8 @@ class PauseRun(RunTool[BoardArgs, Done]):
 
         def act() -> Done:
             caller = call.caller
-            self.runs.pause(self.run_of(room), f"It was paused by {caller.name}.", not caller.acts_for_owner)
+            for run in self.waits.runs_in(room):
+                self.runs.pause(run, f"It was paused by {caller.name}.", caller.acts_for_owner)
             busy = sum(one.is_busy for one in self.attempts.in_room(room.id))
             going = f" Work on {counted(busy, 'task')} goes on; `task cancel ID` gives one up." if busy else ""
             return Done(done=f"The board starts nothing new until `task resume`.{going}")
@@ -255,14 +274,15 @@ class ResumeRun(RunTool[BoardArgs, Done]):
     for_devices = (may_act("board", "room"),)
 
     async def plan(self, call: Call, args: BoardArgs) -> Plan[Done]:
-        run = self.run_of(self.room(call, args))
-        if not run.paused:
+        paused = [run for run in self.waits.runs_in(self.room(call, args)) if run.paused]
+        if not paused:
             raise WrongStateError("The run has not paused.")
 
         def act() -> Done:
-            if run not in self.runs:
+            if not all(run in self.runs for run in paused):
                 raise ChangedError("Another run has been started meanwhile, so nothing was done.")
-            self.scheduler.go_on(run)
+            for run in paused:
+                self.scheduler.go_on(run)
             return Done(done="The run goes on; `task wait` waits for it.")
 
-        return Plan("go on with the board's run", giving(act), run.paused, risk=Risk(amounts_to="new"))
+        return Plan("go on with the board's run", giving(act), paused[0].paused or "", risk=Risk(amounts_to="new"))
