@@ -22,7 +22,7 @@ from tests.lab.agents import Claude, Codex
 from tests.lab.browser.app import page
 from tests.lab.host import Covey, Lab
 from tests.lab.isolation import require_isolation
-from tests.lab.model import Model, Request, Step
+from tests.lab.model import Model, Request, Step, ToolCall
 from tests.lab.panes import only_card
 from tests.lab.repos import project
 from tests.lab.waiting import eventually
@@ -61,7 +61,9 @@ def reply(lab: Lab, request: Request, land: str, pause: Pause) -> Step:
     pause(int(found[1]), "work" if is_first else "mending")
     if is_first and work.question:
         return Step(work.question)
-    return Step("", lab.agent(request.agent).shell(work.command(is_first)))
+    call = lab.agent(request.agent).shell(work.command(is_first))
+    # Where it skips its approvals, Codex refuses a call that asks for one.
+    return Step("", ToolCall(call.name, {"cmd": call.arguments["cmd"]}) if request.agent == "codex" else call)
 
 
 def set_up(lab: Lab) -> None:
@@ -90,7 +92,10 @@ def take_picture(lab: Lab, file: Path) -> None:
     covey.json("approve", only_card(covey)["id"])
 
     def until(task: int, stage: str) -> None:
-        eventually(lambda: covey.json("task", "show", task)["stage"] == stage, 120)
+        reached = eventually(
+            lambda: (shown := covey.json("task", "show", task))["stage"] in (stage, "stuck") and shown, 60
+        )
+        assert reached["stage"] == stage, reached
 
     for task in 1, 2, 3:
         until(task, "ready")
@@ -101,6 +106,7 @@ def take_picture(lab: Lab, file: Path) -> None:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         with page(browser, covey) as app:
             app.page.emulate_media(color_scheme="dark")
+            app.page.set_viewport_size({"width": 1440, "height": 600})
             app.command("Show the board")
             expect(app.page.get_by_text("Add z-scores")).to_be_visible()
             app.page.screenshot(path=file, animations="disabled")

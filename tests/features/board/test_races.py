@@ -10,7 +10,7 @@ def test_entries_are_compared_and_judged_and_the_others_are_saved_once_the_pick_
     host = bench.host
     host.json("race", "Make it faster\n\nIn any way", "--agents", "coder,other,coder", "--judge", "other", "--no-wait")
     coders = [bench.coder(1, number) for number in range(3)]
-    assert "Make it faster\n\nIn any way" in coders[0].answers({"slow": "one\ntwo\n"})
+    assert "Make it faster\n\nIn any way" in coders[0].answers({"slow": "one\ntwo\n", "fast": "other\n"})
     coders[1].answers({"fast": "one\n"})
     coders[2].answers({"bad": ""})
     (pane,) = in_time(host, lambda: bench.panes()[3:])
@@ -22,7 +22,7 @@ def test_entries_are_compared_and_judged_and_the_others_are_saved_once_the_pick_
 
     race = host.json("race", "show")
     assert [(one["name"], one["check"], one["files"]) for one in race["entries"]] == [
-        ("race-1-coder", "passed", ["slow"]),
+        ("race-1-coder", "passed", ["fast", "slow"]),
         ("race-1-other", "passed", ["fast"]),
         ("race-1-coder-2", "failed", ["bad"]),
     ]
@@ -30,6 +30,7 @@ def test_entries_are_compared_and_judged_and_the_others_are_saved_once_the_pick_
     assert [card["sentence"] for card in bench.cards()] == [
         "The race for task 1 has finished. The judge chose race-1-other."
     ]
+    assert host.json("worktree", "conflicts")["conflicts"] == []
     assert "is not one entry" in host.json("race", "pick", "coder", code=1)["error"]
     assert "is in a race" in host.json("task", "land", 1, code=1)["error"]
 

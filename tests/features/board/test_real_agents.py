@@ -137,4 +137,5 @@ def test_a_lead_asks_for_a_reviewed_run_over_mcp_with_one_card(lab):
     assert covey.json("wait", "--turn", turn, "--timeout", 90)["reply"] == "It waits for you."
     assert "1 [ready] Greet" in told.request.tool_result
     assert covey.json("task", "land", 1)["status"] == "done"
+    assert [member["unread"] for room in covey.json("room", "list")["rooms"] for member in room["members"]] == [0]
     assert (repo.read("greeting"), covey.json("task", "show", 1)["attempts"][0]["review"]) == ("hello\n", "approved")

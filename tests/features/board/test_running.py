@@ -20,7 +20,7 @@ def test_work_stops_at_ready_and_what_follows_it_begins_from_it_once_it_has_land
 
     shown = bench.until(1, "ready")
     assert (shown["status"], shown["reason"]) == ("claimed", "It changes 1 file. Its check has passed.")
-    assert (bench.subjects(), bench.standing()[2]) == ([], "waiting")
+    assert (bench.subjects(), bench.standing()[2], bench.panes()[0]["unseen"]) == ([], "waiting", False)
     assert [card["sentence"] for card in bench.cards()] == ["Task 1 (Write the parser) is ready to land."]
     assert "has changed since you looked" in host.json("task", "land", 1, "--seen", "0" * 40, code=1)["error"]
     seen = host.json("task", "diff", 1)["revision"]

@@ -1035,6 +1035,8 @@ export interface RunView {
   max_waiting: number;
   land: "ask" | "merge" | "pr";
   review: string | null;
+  check: string | null;
+  tries: number;
   machines: string[];
 }
 /**
@@ -1052,6 +1054,7 @@ export interface AttemptView {
   cause: "turn" | "question" | "no change" | "takeover" | "problem" | "error" | "person" | null;
   sentence: string;
   is_in_race: boolean;
+  needs_pull_request: boolean;
   tries: number;
   since: number;
   seconds: number;
@@ -2928,6 +2931,7 @@ export interface AttemptDetail {
   cause: "turn" | "question" | "no change" | "takeover" | "problem" | "error" | "person" | null;
   sentence: string;
   is_in_race: boolean;
+  needs_pull_request: boolean;
   tries: number;
   since: number;
   seconds: number;

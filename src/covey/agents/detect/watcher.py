@@ -63,6 +63,8 @@ class Watcher:
         self.evidence = Evidence("other")
         self.unseen = False
         """The agent has finished a turn, and the person has not looked since."""
+        self.is_answer_taken = False
+        """Covey itself goes on from the turn in hand, so its end is no news to the person."""
         self.hooks_work = False
         self.dialogs = 0
         """Counts each time the agent's input box goes, so that one dialog can be told from the next."""
@@ -314,6 +316,8 @@ class Watcher:
             if judgement.reason not in (BACKGROUND_JOB, SUBAGENT):
                 self._was_busy = False
                 self.unseen = report.state != "idle" if report else self.unanswered_end != "interrupted"
+                self.unseen &= not self.is_answer_taken
+                self.is_answer_taken = False
             if self._hook == "started":
                 # An interrupted turn may have no hook for its end.
                 self._hook = "finished"

@@ -6,11 +6,12 @@ from covey.features.board.agent_panes import AgentPanes
 from covey.features.board.attachments import Attachments
 from covey.features.board.attempts import Attempts
 from covey.features.board.clearing import WorktreeClearer
+from covey.features.board.conflicts import BoardConflicts
 from covey.features.board.decisions import Decisions
 from covey.features.board.forge_base import ForgeBase
 from covey.features.board.holds import Holds
 from covey.features.board.kept_diffs import KeptDiffs
-from covey.features.board.needs_you import BoardCards, BoardPanes
+from covey.features.board.needs_you import BoardCards
 from covey.features.board.races import RaceRecords, Races
 from covey.features.board.remote.client import FarWorker
 from covey.features.board.remote.server import FarBoardServer
@@ -46,7 +47,7 @@ FEATURE = Feature(
         Attachments,
         KeptDiffs,
         UsageReader,
-        BoardPanes,
+        BoardConflicts,
         AgentPanes,
         WorktreeClearer,
         ForgeBase,

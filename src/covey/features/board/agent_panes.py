@@ -99,7 +99,11 @@ class AgentPanes:
             on_wait(None if turn.ended else turn.reason)
             return turn.ended is not None
 
+        if turn.ended is None and (pane := self.panes.get(turn.pane)):
+            self.watchers[pane].is_answer_taken = True
         await until(has_ended, self.turns.changed, timeout=None)
+        if pane := self.panes.get(turn.pane):
+            self.watchers[pane].seen()
         return turn
 
     async def next_turn(self, pane: int, after: int) -> int:
@@ -117,7 +121,9 @@ class AgentPanes:
         await until(lambda: not self.agents.in_turn(worktree), *changes, timeout=None)
 
     def withdraw(self, number: int | None) -> None:
-        """Take back a prompt, unless the agent has it already."""
+        """Leave a turn to the person, and take back its prompt unless the agent has that already."""
         turn = self.turns.open.get(number or 0)
+        if turn and (pane := self.panes.get(turn.pane)):
+            self.watchers[pane].is_answer_taken = False
         if turn and turn.typed is None:
             self.queue.cancel(turn, "its task was taken off the board")

@@ -21,7 +21,7 @@ from covey.features.board.scheduler import Scheduler
 from covey.features.board.steps.ending import SENDER
 from covey.features.board.wording import describe
 from covey.features.machines.machines import Machines
-from covey.features.notifications.alerts import Alerts, PaneDriver
+from covey.features.notifications.alerts import Alerts
 from covey.features.rooms.tasks import Tasks
 from covey.git.names import name_list
 
@@ -29,16 +29,6 @@ _SPEAKER = Guest("covey board", "the board")
 _OUTPUT_LINES = 8
 HELD_SECONDS = 60
 """How long a task waits for a link, or for its agent's input box, before the person is told."""
-
-
-@dataclass
-class BoardPanes(PaneDriver):
-    """Keeps the end of each of the board's turns from being news, since the board goes on from there."""
-
-    attempts: Attempts
-
-    def drives(self, pane: int) -> bool:
-        return any(one.pane == pane and one.far is None and one.stage for one in self.attempts)
 
 
 @dataclass

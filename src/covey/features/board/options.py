@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from covey.access.identity.callers import OWNER, Caller, Guest
 from covey.features.landing.entry import Asker
 
 Land = Literal["ask", "merge", "pr"]
@@ -33,6 +34,10 @@ class WorkOptions:
     """How often a failed check, review notes or a conflict go back to the agent."""
     depth: int = 0
     """How many starters stand between the board's agents and the owner."""
+
+    def speaker(self, task: int) -> Caller:
+        """Return who asks a reviewer or a judge. An agent would be mailed the answer, and have them as its helpers."""
+        return OWNER if self.asker.is_owner else Guest(f"board task {task}", f"the board, for task {task}")
 
     def reviewer_for(self, agent: str) -> str | None:
         others = (one for one in self.reviewers if one != agent)

@@ -164,8 +164,8 @@ class Races:
         if not entries:
             raise WrongStateError("No entry has changed anything.")
         options = entries[0].options
-        caller = options.asker.caller(self.panes)
-        self.policy.check(caller, "race", Group.HOST, Risk(amounts_to="new"))
+        caller = options.speaker(race.task)
+        self.policy.check(options.asker.caller(self.panes), "race", Group.HOST, Risk(amounts_to="new"))
         workspace = self.workspaces[options.workspace]
         env = await self.workspaces.environment(workspace)
         task = self.tasks.get(race.task, None)

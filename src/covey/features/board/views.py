@@ -54,6 +54,8 @@ class AttemptView(BaseModel):
     sentence: SentenceField
     """What it is doing, why it is stuck, or how it has ended."""
     is_in_race: bool
+    needs_pull_request: bool
+    """Whether it lands by a pull request, whatever `task land` is told."""
     tries: int
     """How many problems have gone back to its agent."""
     since: float
@@ -98,7 +100,10 @@ class AttemptDetail(AttemptView):
         lines = [f"{self.name}, by {self.agent}{where}: {self.stage or self.ending}. {self.sentence}"]
         lines.append(f"  {self.size()}; {self.seconds:,.0f} s of work; {spent(self.spending)}")
         if (check := self.check_result) and check.command:
-            lines += [f"  Check {check.status}: {check.command}", *_indented(check.output)]
+            lines += [
+                f"  Check {check.status}: {check.command}",
+                *_indented(check.output if check.status != "passed" else None),
+            ]
         if review := self.review_result:
             lines += [f"  Review by {review.agent}: {review.status}", *_indented(review.text)]
         if self.answer and self.stage:
@@ -145,6 +150,9 @@ class RunView(BaseModel):
     max_waiting: int
     land: Land
     review: str | None
+    check: str | None
+    """The check that was given in place of the workspace's."""
+    tries: int
     machines: list[str]
 
 
@@ -206,6 +214,7 @@ class BoardViews:
             cause=attempt.state.cause,
             sentence=self.sentence(attempt),
             is_in_race=attempt.is_in_race,
+            needs_pull_request=attempt.is_from_forge or attempt.options.land == "pr",
             tries=attempt.state.tries,
             since=attempt.since,
             seconds=attempt.seconds,
@@ -253,6 +262,8 @@ class BoardViews:
             max_waiting=options.max_waiting,
             land=options.work.land,
             review=next(iter(options.work.reviewers), None),
+            check=options.work.check,
+            tries=options.work.tries,
             machines=[name or HERE for name in options.machines],
         )
 

@@ -57,11 +57,11 @@ class AlertItem:
     """The title of another machine's alert, which comes in its own words."""
 
 
-class PaneDriver(Protocol):
-    """The extension point for features that prompt panes by themselves, so that a finished turn there is no news."""
+class Seating(Protocol):
+    """The extension point through which round tables keep their turns from being news."""
 
-    def drives(self, pane: int) -> bool:
-        """Whether the feature goes on from the end of a pane's turn."""
+    def seats(self, pane: int) -> bool:
+        """Whether a pane is at a round table."""
 
 
 class Alerts:
@@ -76,11 +76,11 @@ class Alerts:
         workspaces: Workspaces,
         url: HostUrl,
         audience: Audience,
-        drivers: list[PaneDriver],
+        seating: Seating,
     ) -> None:
         self.changed: Signal[()] = Signal()
         self.in_view = audience.in_view
-        self._drivers = drivers
+        self._seating = seating
         self._attention = attention
         self._approvals = approvals
         self._settings = settings
@@ -127,8 +127,7 @@ class Alerts:
 
     def _on_attention(self, pane: Pane, moment: AttentionMoment | None) -> None:
         self._withdraw(f"pane {pane.id}")
-        is_taken_up = moment == "finished" and any(driver.drives(pane.id) for driver in self._drivers)
-        if moment and not self.in_view(pane.id) and not is_taken_up:
+        if moment and not self.in_view(pane.id) and not (moment == "finished" and self._seating.seats(pane.id)):
             self._raise(f"pane {pane.id}", AlertItem(moment, pane.handle, pane.id, ""))
 
     def relay(self, machine: str, alert: Alert | None) -> None:

@@ -13,7 +13,7 @@ from covey.api.tool import Call
 from covey.base.errors import BusyError, CoveyError, NotFoundError, WrongStateError
 from covey.base.signals import Signal, background, until
 from covey.base.text import counted
-from covey.features.notifications.alerts import PaneDriver
+from covey.features.notifications.alerts import Seating
 from covey.features.rooms.messages import Message, MessageHistory, Sender, new_message
 from covey.features.rooms.rooms import Room
 from covey.features.round_tables.rules import RECORD_MESSAGES, Ending, Seat, Table, briefing
@@ -61,7 +61,7 @@ class RemoteSpeakers(Protocol):
         """Take back the speaker's prompt, unless it has been typed."""
 
 
-class Tables(PaneDriver):
+class Tables(Seating):
     """The round tables that are running."""
 
     def __init__(
@@ -97,7 +97,7 @@ class Tables(PaneDriver):
             return Table.model_validate_json(state).model_copy(update={"id": number})
         raise NotFoundError(f"There is no table {number}.")
 
-    def drives(self, pane: int) -> bool:
+    def seats(self, pane: int) -> bool:
         return any(seat.pane == pane for table in self.running.values() for seat in table.seats)
 
     def check_free(self, table: Table) -> None:

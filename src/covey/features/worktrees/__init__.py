@@ -51,7 +51,7 @@ def _connect(
     breaks: BreakFinder,
 ) -> None:
     def alert() -> None:
-        found = conflict_alerts(radar.conflicts(), worktrees, agents)
+        found = conflict_alerts(radar.unhandled(), worktrees, agents)
         alerts.conflicts(found | break_alerts(breaks.known(list(worktrees)), worktrees, agents))
 
     radar.changed.connect(alert)

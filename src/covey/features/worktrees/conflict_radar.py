@@ -3,8 +3,10 @@
 import asyncio
 import logging
 import time
+from collections.abc import Collection
 from contextlib import ExitStack, suppress
 from functools import partial
+from typing import Protocol
 
 from covey.base.errors import CoveyError
 from covey.base.signals import Signal, background
@@ -21,6 +23,16 @@ from covey.git.watching import TreeWatch, TreeWatches
 # While changes keep coming, it rests as long as it worked, up to this.
 REST_SECONDS = 0.5
 log = logging.getLogger(__name__)
+
+
+class ConflictHandler(Protocol):
+    """The extension point for a feature that knows more of some worktrees than their files tell."""
+
+    def are_alternatives(self, worktrees: Collection[Worktree]) -> bool:
+        """Whether at most one of some worktrees will land, so that they cannot conflict."""
+
+    def resolves(self, worktrees: Collection[Worktree]) -> bool:
+        """Whether the feature deals with a conflict of some worktrees, so that the person need not be told."""
 
 
 class _FollowedRepository:
@@ -53,7 +65,9 @@ class ConflictRadar:
         watches: TreeWatches,
         trust: RepositoryTrust,
         replayed: ReplayedCommits,
+        handler: ConflictHandler,
     ) -> None:
+        self._handler = handler
         self.changed: Signal[()] = Signal()
         self._worktrees = worktrees
         self._snapshots = snapshots
@@ -71,6 +85,13 @@ class ConflictRadar:
         """Return the conflicts that the last check found, of some worktrees or of all."""
         paths = {one.path for one in (self._worktrees if among is None else among)}
         return [one for state in self._followed.values() for one in state.conflicts if paths.intersection(one.paths)]
+
+    def unhandled(self) -> list[Conflict]:
+        """Return the conflicts that are the person's to deal with."""
+        return [one for one in self.conflicts() if not self._handler.resolves(self._worktrees_in(one))]
+
+    def _worktrees_in(self, conflict: Conflict) -> list[Worktree]:
+        return [one for one in self._worktrees if one.path in conflict.paths]
 
     async def look_now(self, among: list[Worktree]) -> list[Conflict]:
         """Check the repositories of some worktrees afresh, and return their conflicts."""
@@ -145,6 +166,7 @@ class ConflictRadar:
             found = await off_loop(state.finder.find, members, checkouts, dirty, self._replayed.all)
             heads = await off_loop(lambda: {path: discover(path) for path in checkouts})
             found = [one for one in found if state.watched.keys() >= set(one.paths)]
+            found = [one for one in found if not self._handler.are_alternatives(self._worktrees_in(one))]
             # It is also the first to learn that a worktree has gone or changed branch, or cannot be followed.
             trees = [(watch.problem, heads.get(path)) for path, (watch, _) in state.watched.items()]
             news = (found, state.finder.unseen, trees)

@@ -76,7 +76,10 @@ class QueueEntries:
         if status := _STATUSES.get(outcome.verdict):
             attempt.check = CheckResult(status, entry.check, outcome.output)
         elif outcome.verdict in ("ready", "merged"):
-            attempt.check = CheckResult("passed" if entry.check else "none", entry.check, None)
+            run = entry.progress.run
+            attempt.check = CheckResult(
+                "passed" if entry.check else "none", entry.check, run.last_lines() if run else None
+            )
         return outcome
 
     async def problem(self, attempt: Attempt, worktree: Worktree, entry: Entry, outcome: Outcome) -> Problem:

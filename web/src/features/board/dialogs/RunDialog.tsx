@@ -44,8 +44,7 @@ export function RunDialog({ room, task }: { room: string; task?: number }) {
   const [land, setLand] = useState<RunView["land"]>("ask");
   const [ticked, setTicked] = useState(last?.machines ?? [HERE]);
   const machines = places.length > 1 ? places.filter((name) => ticked.includes(name)) : places;
-  // It is kept after the run too, since the host does not say which check the last one had.
-  const { fields, change } = useDraft(`check ${room}`, { check: "" });
+  const { fields, change } = useDraft(`check ${room}`, { check: last?.check ?? "" });
 
   async function start() {
     const { note } = await call("task run", {
@@ -58,14 +57,15 @@ export function RunDialog({ room, task }: { room: string; task?: number }) {
       land,
       machines: machines.some((name) => name !== HERE) ? machines : [],
       check: fields.check.trim() || undefined,
-      ...(last?.is_going && { base: last.base, max_waiting: last.max_waiting }),
+      ...(last?.is_going && { base: last.base, max_waiting: last.max_waiting, tries: last.tries }),
       no_wait: true,
     });
     if (note) toast({ key: "run", tone: "done", text: note });
   }
 
   const title = task === undefined ? "Run the board" : `Run #${task}`;
-  const description = last?.is_going
+  const takesOver = last?.is_going && task === undefined;
+  const description = takesOver
     ? "A run is going. These choices replace its own, for the work under way too."
     : "Each task gets a new agent and worktree. What fails goes back to that agent.";
   const button = task === undefined && free ? `Run ${counted(free, "task")}` : "Run";

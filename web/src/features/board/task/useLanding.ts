@@ -15,8 +15,7 @@ export function useLanding(room: string, attempt: AttemptView, { answer: diff, i
   const isRivalLanding = useView((view) =>
     boardOf(view, room)?.attempts.some(({ task, stage }) => task === attempt.task && stage === "landing"),
   );
-  // A run that lands by pull requests does so for whatever the person lands too.
-  const isAlwaysPull = useView((view) => !attempt.is_in_race && boardOf(view, room)?.run?.land === "pr");
+  const isAlwaysPull = attempt.needs_pull_request;
   const isOffered = waitsForPerson(attempt) && !isRivalLanding && (attempt.changed > 0 || !!diff?.files.length);
   const isEnabled = useArmed(diff?.revision) && isOffered && !!diff?.files.length && !isOutdated && !busy;
 
