@@ -100,6 +100,7 @@ class AgentPanes:
             return turn.ended is not None
 
         if turn.ended is None and (pane := self.panes.get(turn.pane)):
+            self.turns.taken.add(turn.id)
             self.watchers[pane].is_answer_taken = True
         await until(has_ended, self.turns.changed, timeout=None)
         if pane := self.panes.get(turn.pane):
@@ -124,6 +125,7 @@ class AgentPanes:
         """Leave a turn to the person, and take back its prompt unless the agent has that already."""
         turn = self.turns.open.get(number or 0)
         if turn and (pane := self.panes.get(turn.pane)):
+            self.turns.taken.discard(turn.id)
             self.watchers[pane].is_answer_taken = False
         if turn and turn.typed is None:
             self.queue.cancel(turn, "its task was taken off the board")

@@ -59,7 +59,7 @@ class _OpenTurn:
     started: asyncio.Event = field(default_factory=asyncio.Event)
     finishing: asyncio.Task[None] | None = None
     """The task that takes its second checkpoint and works out its changes."""
-    has_second_checkpoint: bool = False
+    second_checkpoint: asyncio.Future[None] = field(default_factory=asyncio.Future)
 
 
 def _sentence(error: CoveyError | OSError) -> str:
@@ -123,7 +123,11 @@ class Recorder(TurnGate):
     async def before_outcome(self, turn: Turn) -> None:
         self.end(turn)
         if (opened := self._open.get(turn.id)) and opened.finishing:
-            await asyncio.wait([opened.finishing], timeout=PATIENCE_SECONDS)
+            # Covey's own next step leaves the files alone for longer than their archive takes.
+            enough = (
+                [opened.finishing, opened.second_checkpoint] if turn.id in self._turns.taken else [opened.finishing]
+            )
+            await asyncio.wait(enough, timeout=PATIENCE_SECONDS, return_when=asyncio.FIRST_COMPLETED)
 
     def begin(self, turn: Turn, pane: PaneRecord, seconds: float) -> None:
         """Take the checkpoint before a turn. It is late if it takes longer than `seconds`."""
@@ -139,7 +143,7 @@ class Recorder(TurnGate):
     def caution_open_turns(self, top: str, caution: str) -> None:
         """Note something that has changed a working tree, in the turns whose second checkpoint will show it."""
         for opened in self._open.values():
-            if opened.record.top == top and not opened.has_second_checkpoint:
+            if opened.record.top == top and not opened.second_checkpoint.done():
                 opened.record = opened.record.with_caution(caution)
                 self._records.save_when_possible(opened.record)
 
@@ -239,7 +243,7 @@ class Recorder(TurnGate):
         if top is None or start is None:
             return
         checkout, after = await self._trees.take(top, opened.record.workspace)
-        opened.has_second_checkpoint = True
+        opened.second_checkpoint.set_result(None)
         with suppress(StorageError):
             if others := self._records.others_during(opened.record, ended):
                 opened.record = opened.record.with_caution(
