@@ -87,6 +87,12 @@ def test_with_no_host(stopped_covey):
     assert not stopped_covey.home.exists()
 
 
+def test_help_names_the_actions_that_have_a_stricter_rule_than_their_command(host):
+    general, stricter = host.json("help", "task")["help"].splitlines()[-2:]
+    assert general.endswith("For agents: allow by default.")
+    assert stricter == "For agents' `run`, `resume`, `land`, `retry`, `cancel`: always ask."
+
+
 def test_help_is_the_same_with_and_without_a_host(stopped_covey):
     ways = [["help"], ["--help"], ["help", "prompt"], ["prompt", "-h"]]
     without = [stopped_covey.run(*args).stdout for args in ways]

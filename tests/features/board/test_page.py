@@ -5,6 +5,8 @@ from urllib.parse import urlsplit
 from playwright.sync_api import expect
 
 from tests.features.machines.conftest import other_machine as other_machine
+from tests.features.pull_requests.conftest import github as github
+from tests.features.pull_requests.hosted_project import HostedProject
 from tests.lab import stand_in_coder
 from tests.lab.browser.app import HOST_AWAY, MARKUP, PHONE, App, page
 from tests.lab.browser.axe import expect_accessible
@@ -150,6 +152,38 @@ def test_a_run_stops_for_the_person_who_reads_answers_and_lands(stopped_covey, c
         expect(titles(app, "Done")).to_be_focused()
 
 
+def test_a_task_is_begun_again_or_taken_over_or_landed_as_a_pull_request(stopped_covey, github, chromium):
+    stand_in_coder.install(stopped_covey)
+    hosted = HostedProject.start(stopped_covey, github)
+    covey = hosted.covey
+    covey.json("task", "add", "Sign", "--body", '$ basename "$PWD" > signed')
+    covey.json("task", "add", "Paint", "--body", "$ echo blue > colour")
+    covey.json("task", "run", "--agents", "coder")
+    with page(chromium, covey) as app:
+        task = app.page.locator(".task-page")
+
+        def choose(action, confirmation):
+            button(task, "Actions for this task").click()
+            app.page.get_by_role("menuitem", name=action).click()
+            button(app.dialog, confirmation).click()
+
+        app.lead("L")
+        card(app, 2).click()
+        choose("Take over…", "Take over")
+        eventually(lambda: covey.json("task", "show", 2)["stage"] is None)
+        assert "task-2-paint" in [one["name"] for one in covey.json("worktree", "list")["worktrees"]]
+
+        button(task, "Back to the board").click()
+        card(app, 1).click()
+        choose("Begin again…", "Begin again")
+        eventually(lambda: [one["stage"] for one in covey.json("task", "show", 1)["attempts"]] == [None, "ready"])
+        name = covey.json("task", "show", 1)["attempts"][-1]["name"]
+        expect(task.get_by_role("group", name="signed", exact=True)).to_contain_text(name)
+        choose("Land as a pull request…", "Push it")
+        expect(task.get_by_role("link", name="Pull request 1")).to_be_visible()
+        assert [one["name"] for one in hosted.pr("list")["pulls"]] == [name]
+
+
 def test_a_race_on_a_linked_machine_is_compared_and_one_entry_picked(stopped_covey, other_machine, chromium, out):
     near, far = stopped_covey, other_machine(stopped_covey, "box.test").far
     stand_in_coder.install(near, "coder", "critic")
@@ -175,10 +209,10 @@ def test_a_race_on_a_linked_machine_is_compared_and_one_entry_picked(stopped_cov
         assert repo.read("signed") == "race-1-coder\n"
 
 
-def test_a_phone_with_only_the_boards_right_adds_reads_and_lands(stopped_covey, chromium, out):
+def test_a_phone_with_only_the_boards_right_adds_reads_lands_and_answers(stopped_covey, chromium, out):
     covey, repo = stopped_covey, start(stopped_covey)
     covey.json("task", "add", "Greet", "--body", "$ echo Good morning > greeting")
-    covey.json("task", "add", "Sign", "--after", 1)
+    covey.json("task", "add", "Sign", "--after", 1, "--body", "$ echo With which name?")
     covey.json("task", "run", "--agents", "coder", "--no-wait")
     with (
         https_proxy(covey) as url,
@@ -209,4 +243,13 @@ def test_a_phone_with_only_the_boards_right_adds_reads_and_lands(stopped_covey, 
         assert repo.read("greeting") == "Good morning\n"
         screen.go_back()
         expect(titles(phone, "Done")).to_have_text(["Greet"])
+
+        button(screen, "Resume").tap()
+        expect(card(phone, 2)).to_contain_text("With which name?")
+        card(phone, 2).tap()
+        screen.get_by_role("button", name="Answer").tap()
+        phone.dialog.get_by_label("Your answer").fill("With mine.\n$ echo Mine > signed")
+        screen.screenshot(path=out / "board-phone-question.png")
+        button(phone.dialog, "Send to coder").tap()
+        expect(screen.get_by_role("group", name="signed", exact=True)).to_contain_text("Mine")
         assert not phone.unexcused()

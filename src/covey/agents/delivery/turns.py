@@ -77,7 +77,7 @@ class Turns:
         self.gate = TurnGate()
         self.progress: dict[int, Progress] = {}
         """What is known of each turn that a tracker is following."""
-        self.taken: set[int] = set()
+        self.continued_by_covey: set[int] = set()
         """The open turns from whose end Covey itself goes on, as the board does."""
         self._database = database
         self._unstored: dict[int, Turn] = {}
@@ -188,7 +188,7 @@ class Turns:
         turn.reply = valid(reply) if reply else reply
         turn.ended = time.time()
         self._unstored[turn.id] = self.open.pop(turn.id)
-        self.taken.discard(turn.id)
+        self.continued_by_covey.discard(turn.id)
 
         def store() -> None:
             self._database.execute(

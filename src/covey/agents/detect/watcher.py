@@ -63,7 +63,7 @@ class Watcher:
         self.evidence = Evidence("other")
         self.unseen = False
         """The agent has finished a turn, and the person has not looked since."""
-        self.is_answer_taken = False
+        self.is_continued_by_covey = False
         """Covey itself goes on from the turn in hand, so its end is no news to the person."""
         self.hooks_work = False
         self.dialogs = 0
@@ -316,8 +316,8 @@ class Watcher:
             if judgement.reason not in (BACKGROUND_JOB, SUBAGENT):
                 self._was_busy = False
                 self.unseen = report.state != "idle" if report else self.unanswered_end != "interrupted"
-                self.unseen &= not self.is_answer_taken
-                self.is_answer_taken = False
+                self.unseen &= not self.is_continued_by_covey
+                self.is_continued_by_covey = False
             if self._hook == "started":
                 # An interrupted turn may have no hook for its end.
                 self._hook = "finished"

@@ -25,7 +25,17 @@ from covey.features.board.steps.pull_request import PullRequestSteps
 from covey.features.board.steps.queue_entries import QueueEntries
 from covey.features.board.steps.reviewing import ReviewingStep
 from covey.features.board.steps.working import WorkingSteps
-from covey.features.board.tools import claiming, deciding, editing, importing, listing, race, results, running
+from covey.features.board.tools import (
+    claiming,
+    deciding,
+    editing,
+    importing,
+    listing,
+    race,
+    results,
+    run_control,
+    running,
+)
 from covey.features.board.tools.run_waiting import BoardWaits
 from covey.features.board.tools.work_options import WorkPlanner
 from covey.features.board.usage import UsageReader
@@ -85,10 +95,10 @@ FEATURE = Feature(
         editing.RemoveTask,
         results.DiffTask,
         results.ReadTaskTranscript,
-        running.WaitForRun,
-        running.PauseRun,
+        run_control.WaitForRun,
+        run_control.PauseRun,
         running.RunTasks,
-        running.ResumeRun,
+        run_control.ResumeRun,
         deciding.LandTask,
         deciding.RetryTask,
         deciding.CancelTask,

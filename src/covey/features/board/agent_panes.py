@@ -100,8 +100,8 @@ class AgentPanes:
             return turn.ended is not None
 
         if turn.ended is None and (pane := self.panes.get(turn.pane)):
-            self.turns.taken.add(turn.id)
-            self.watchers[pane].is_answer_taken = True
+            self.turns.continued_by_covey.add(turn.id)
+            self.watchers[pane].is_continued_by_covey = True
         await until(has_ended, self.turns.changed, timeout=None)
         if pane := self.panes.get(turn.pane):
             self.watchers[pane].seen()
@@ -125,7 +125,7 @@ class AgentPanes:
         """Leave a turn to the person, and take back its prompt unless the agent has that already."""
         turn = self.turns.open.get(number or 0)
         if turn and (pane := self.panes.get(turn.pane)):
-            self.turns.taken.discard(turn.id)
-            self.watchers[pane].is_answer_taken = False
+            self.turns.continued_by_covey.discard(turn.id)
+            self.watchers[pane].is_continued_by_covey = False
         if turn and turn.typed is None:
             self.queue.cancel(turn, "its task was taken off the board")

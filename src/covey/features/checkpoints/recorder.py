@@ -123,10 +123,10 @@ class Recorder(TurnGate):
     async def before_outcome(self, turn: Turn) -> None:
         self.end(turn)
         if (opened := self._open.get(turn.id)) and opened.finishing:
-            # Covey's own next step leaves the files alone for longer than their archive takes.
-            enough = (
-                [opened.finishing, opened.second_checkpoint] if turn.id in self._turns.taken else [opened.finishing]
-            )
+            enough: list[asyncio.Future[None]] = [opened.finishing]
+            if turn.id in self._turns.continued_by_covey:
+                # Covey's own next step leaves the files alone for longer than their archive takes.
+                enough.append(opened.second_checkpoint)
             await asyncio.wait(enough, timeout=PATIENCE_SECONDS, return_when=asyncio.FIRST_COMPLETED)
 
     def begin(self, turn: Turn, pane: PaneRecord, seconds: float) -> None:

@@ -37,6 +37,15 @@ def for_agents(group: Group) -> str:
     return "always ask" if group is Group.HOST else "refused"
 
 
+def exceptions_for_agents(command: Command) -> list[str]:
+    """Return a sentence for each rule that some of a command's actions have in place of the command's own."""
+    actions: dict[str, list[str]] = {}
+    for tool in command.tools.values():
+        if (rule := for_agents(tool.group)) != for_agents(command.group):
+            actions.setdefault(rule, []).append(f"`{tool.action}`")
+    return [f"For agents' {', '.join(names)}: {rule}." for rule, names in actions.items()]
+
+
 def _indented(rows: list[list[str]]) -> str:
     return table([["", *row] for row in rows])
 
@@ -81,7 +90,7 @@ def _describe_command(command: Command, action: str | None) -> str:
         return _describe_tool(command.tool_for(action))
     lines = "\n".join(f"{usage(tool)[0]}\n  {tool.summary}" for tool in command.tools.values())
     ending = f"`covey help {command.name} ACTION` describes one. For agents: {for_agents(command.group)}."
-    return "\n\n".join([lines, command.description, ending])
+    return "\n\n".join([lines, command.description, "\n".join([ending, *exceptions_for_agents(command)])])
 
 
 def _list_commands() -> str:

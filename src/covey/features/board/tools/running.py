@@ -1,4 +1,4 @@
-"""`task run`, `task wait`, `task pause` and `task resume`."""
+"""`task run`, which chooses the tasks, agents and machines of a run and starts it."""
 
 import asyncio
 from collections.abc import Iterator
@@ -7,12 +7,10 @@ from typing import Annotated
 
 from pydantic import Field
 
-from covey.access.identity.device_rights import may_act
 from covey.access.policy.policy import Group, Risk
 from covey.agents.catalog import Catalog
 from covey.api.arguments import ONE_OR_MANY, AgentName, Id, Word, not_over_mcp, only_in_help
-from covey.api.results import Done
-from covey.api.tool import A, Call, Plan, R, giving
+from covey.api.tool import Call, Plan
 from covey.base.errors import ChangedError, LimitError, NotFoundError, NotInstalledError, UsageError, WrongStateError
 from covey.base.text import alternatives, counted
 from covey.base.time_slices import paced
@@ -30,9 +28,9 @@ from covey.features.board.options import (
 )
 from covey.features.board.remote.client import FarWorker
 from covey.features.board.scheduler import Scheduler
-from covey.features.board.tools.base import BoardArgs, TaskTool
+from covey.features.board.tools.base import TaskTool
 from covey.features.board.tools.run_waiting import BoardWaits, RunResult
-from covey.features.board.tools.work_options import Groundwork, WaitArgs, WorkArgs, WorkPlanner
+from covey.features.board.tools.work_options import Groundwork, WorkArgs, WorkPlanner
 from covey.features.board.views import HERE
 from covey.features.machines.machines import MAX_MACHINES, Machine, Machines
 from covey.features.pull_requests.references import Projects
@@ -222,67 +220,3 @@ class RunTasks(TaskTool[RunTasksArgs, RunResult]):
         if machine.target is None:
             raise UsageError(f"{machine.name} has linked itself to this machine, and takes no tasks from it.")
         return machine
-
-
-class RunTool(TaskTool[A, R]):
-    """What the subcommands about a room's runs share."""
-
-    positional = ()
-
-    scheduler: Scheduler
-    waits: BoardWaits
-
-
-class WaitForRun(RunTool[WaitArgs, RunResult]):
-    action = "wait"
-    summary = "Wait until nothing more can happen without the person."
-
-    async def plan(self, call: Call, args: WaitArgs) -> Plan[RunResult]:
-        room = self.room(call, args)
-        self.waits.runs_in(room)
-        return Plan("wait for the board's run", lambda: self.waits.result(room), risk=Risk(reads=True))
-
-    async def follow(self, call: Call, args: WaitArgs, result: RunResult, seconds: float) -> RunResult:
-        return await self.waits.for_run(call, self.room(call, args), args.seconds(call, seconds))
-
-
-class PauseRun(RunTool[BoardArgs, Done]):
-    action = "pause"
-    summary = "Start no new task. Those that are under way go on."
-    for_devices = (may_act("board", "room"),)
-
-    async def plan(self, call: Call, args: BoardArgs) -> Plan[Done]:
-        room = self.room(call, args)
-        self.rooms.check_leads(call.caller, room, "pause the board")
-
-        def act() -> Done:
-            caller = call.caller
-            for run in self.waits.runs_in(room):
-                self.runs.pause(run, f"It was paused by {caller.name}.", caller.acts_for_owner)
-            busy = sum(one.is_busy for one in self.attempts.in_room(room.id))
-            going = f" Work on {counted(busy, 'task')} goes on; `task cancel ID` gives one up." if busy else ""
-            return Done(done=f"The board starts nothing new until `task resume`.{going}")
-
-        return Plan("pause the board", giving(act))
-
-
-class ResumeRun(RunTool[BoardArgs, Done]):
-    action = "resume"
-    summary = "Go on with a run that has paused, as it was started."
-    group = Group.HOST
-    over_mcp = False
-    for_devices = (may_act("board", "room"),)
-
-    async def plan(self, call: Call, args: BoardArgs) -> Plan[Done]:
-        paused = [run for run in self.waits.runs_in(self.room(call, args)) if run.paused]
-        if not paused:
-            raise WrongStateError("The run has not paused.")
-
-        def act() -> Done:
-            if not all(run in self.runs for run in paused):
-                raise ChangedError("Another run has been started meanwhile, so nothing was done.")
-            for run in paused:
-                self.scheduler.go_on(run)
-            return Done(done="The run goes on; `task wait` waits for it.")
-
-        return Plan("go on with the board's run", giving(act), paused[0].paused or "", risk=Risk(amounts_to="new"))
