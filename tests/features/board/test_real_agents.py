@@ -7,9 +7,11 @@ import re
 import time
 
 import pytest
+from playwright.sync_api import expect
 
 from tests.features.landing.finishing import CountedCheck
 from tests.lab.agent_panes import start
+from tests.lab.browser.app import page
 from tests.lab.clients import crash
 from tests.lab.model import Step
 from tests.lab.panes import only_card
@@ -121,7 +123,7 @@ def test_twelve_tasks_go_to_main_with_one_command_and_main_is_never_red(lab):
         assert f"+{task}" in covey.run("task", "diff", task).stdout
 
 
-def test_a_lead_asks_for_a_reviewed_run_over_mcp_with_one_card(lab):
+def test_a_lead_asks_for_a_reviewed_run_over_mcp_with_one_card(lab, chromium, out):
     covey, model = lab.covey, lab.model
     repo = project(covey, {"poem.txt": POEM})
     lead = start(lab, "claude", "--name", "lead")
@@ -139,3 +141,13 @@ def test_a_lead_asks_for_a_reviewed_run_over_mcp_with_one_card(lab):
     assert covey.json("task", "land", 1)["status"] == "done"
     assert [member["unread"] for room in covey.json("room", "list")["rooms"] for member in room["members"]] == [0]
     assert (repo.read("greeting"), covey.json("task", "show", 1)["attempts"][0]["review"]) == ("hello\n", "approved")
+
+    with page(chromium, covey) as app:
+        app.lead("L")
+        app.page.locator('[data-task="1"]').click()
+        app.page.get_by_role("radio", name="conversation").click()
+        said = app.page.get_by_role("group", name="Conversation")
+        expect(said).to_contain_text("echo hello > greeting")
+        said.get_by_label("Whose conversation").select_option(label="2. claude")
+        expect(said).to_contain_text("[agent] VERDICT: approve")
+        app.page.screenshot(path=out / "board-conversation.png")

@@ -2948,7 +2948,7 @@ export interface AttemptDetail {
   check_result: CheckResult | null;
   review_result: ReviewResult | null;
   history: HistoryLine[];
-  has_conversation: boolean;
+  conversations: string[];
 }
 /**
  * How the latest check of an attempt ended. Its status is `none` if no check is set.

@@ -84,7 +84,8 @@ class AttemptDetail(AttemptView):
     check_result: CheckResult | None
     review_result: ReviewResult | None
     history: list[HistoryLine]
-    has_conversation: bool
+    conversations: list[str]
+    """The agent of each conversation that is on record, in the order in which `task transcript` counts them."""
 
     def masked(self) -> Self:
         check = self.check_result
@@ -236,7 +237,7 @@ class BoardViews:
             check_result=attempt.check,
             review_result=attempt.review,
             history=attempt.history,
-            has_conversation=bool(attempt.whole_usage.conversations),
+            conversations=[one.agent for one in attempt.whole_usage.conversations],
         )
 
     def progress(self, task: Task) -> dict[str, object]:

@@ -9,7 +9,7 @@ import { toast } from "../../../state/notices";
 import { useView } from "../../../state/view";
 import { Dialog } from "../../../ui/Dialog";
 import { DialogForm } from "../../../ui/DialogForm";
-import { Choice, Choices, Stepper } from "../../../ui/form";
+import { Choice, Choices, Field, literalInput, Stepper } from "../../../ui/form";
 import { InstallHints } from "../../connect/InstallHints";
 import { useDraft } from "../drafts";
 import { boardOf, workspaceFor } from "../state";
@@ -19,6 +19,8 @@ import { AgentSelect, CheckField, useInstalledAgents } from "./agentFields";
 // As in covey/features/board/options.py and views.py.
 const DEFAULT_PARALLEL = 3;
 const MAX_PARALLEL = 50;
+const DEFAULT_TRIES = 3;
+const MAX_TRIES = 10;
 const HERE = "here";
 
 const LANDS: Record<RunView["land"], [label: string, meaning: string]> = {
@@ -40,6 +42,8 @@ export function RunDialog({ room, task }: { room: string; task?: number }) {
   const known = (last?.agents ?? []).filter((agent) => installed.some((one) => one.agent === agent));
   const [agents, setAgents] = useState(known.length > 0 ? known : installed.slice(0, 1).map(({ agent }) => agent));
   const [parallel, setParallel] = useState(last?.parallel ?? DEFAULT_PARALLEL);
+  const [tries, setTries] = useState(last?.tries ?? DEFAULT_TRIES);
+  const [base, setBase] = useState(last?.is_going ? last.base : "");
   const [review, setReview] = useState(last?.review ?? "");
   const [land, setLand] = useState<RunView["land"]>("ask");
   const [ticked, setTicked] = useState(last?.machines ?? [HERE]);
@@ -57,7 +61,9 @@ export function RunDialog({ room, task }: { room: string; task?: number }) {
       land,
       machines: machines.some((name) => name !== HERE) ? machines : [],
       check: fields.check.trim() || undefined,
-      ...(last?.is_going && { base: last.base, max_waiting: last.max_waiting, tries: last.tries }),
+      tries,
+      base: base.trim() || undefined,
+      max_waiting: last?.is_going ? last.max_waiting : undefined,
       no_wait: true,
     });
     if (note) toast({ key: "run", tone: "done", text: note });
@@ -93,6 +99,20 @@ export function RunDialog({ room, task }: { room: string; task?: number }) {
             <Stepper label="At a time" value={parallel} min={1} max={MAX_PARALLEL} onChange={setParallel} />
           </div>
           <AgentSelect label="Reviewer" none="No review" value={review} onChange={setReview} />
+        </div>
+        <div className="field-pair">
+          <div className="field">
+            <span>Tries to mend a problem</span>
+            <Stepper label="Tries" value={tries} min={0} max={MAX_TRIES} onChange={setTries} />
+          </div>
+          <Field label="Base branch">
+            <input
+              value={base}
+              placeholder="The current one"
+              onChange={({ target }) => setBase(target.value)}
+              {...literalInput}
+            />
+          </Field>
         </div>
         <CheckField workspace={workspace} value={fields.check} onChange={(check) => change({ check })} />
         <div className="field land-choices">

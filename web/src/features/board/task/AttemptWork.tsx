@@ -36,7 +36,7 @@ export function AttemptWork({ room, card, attempt, heading }: WorkProps & { atte
   const actions = [landActions, ...taskActions(room, card, attempt.stage ? [attempt] : [])].filter(
     (group) => group.length > 0,
   );
-  const hasConversation = attempt.has_conversation || attempt.stage === "working";
+  const hasConversation = attempt.conversations.length > 0 || attempt.stage === "working";
 
   return (
     <>
@@ -97,7 +97,7 @@ export function AttemptWork({ room, card, attempt, heading }: WorkProps & { atte
               takesKeyboard
             />
           ) : (
-            <Conversation room={room} attempt={attempt} />
+            <Conversation key={attempt.attempt} room={room} attempt={attempt} />
           )}
         </div>
       </div>
