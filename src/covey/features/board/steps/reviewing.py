@@ -79,7 +79,7 @@ class ReviewingStep:
         text = shortened(prompts.task_text(task, self.tasks.body_of(task)), _TASK_LENGTH)
         against = None if attempt.is_from_forge else attempt.options.base
         request = await self.reviews.plan(
-            attempt.options.speaker(task.id), target, agent, against, f"\n{text}\nSay so if that is not finished.\n"
+            attempt.options.speaker(task.id), target, agent, against, f"\n{text}\n\nSay so if that is unfinished.\n"
         )
         if request.comparison.snapshot.commit != attempt.state.revision:
             return None
