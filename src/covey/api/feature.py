@@ -9,6 +9,7 @@ from covey.api.command import commands_of
 from covey.api.http import HttpRoute
 from covey.api.open_page import MessageHandler
 from covey.api.page_messages import TERMINAL_MESSAGES
+from covey.api.purposes import Purpose
 from covey.api.services import Provider
 from covey.api.tool import AnyTool
 from covey.api.topics import AnyTopic
@@ -18,6 +19,8 @@ from covey.api.topics import AnyTopic
 class Feature:
     """What a feature adds to the host. The parameters of every class and function here are filled by type."""
 
+    purpose: Purpose | None = None
+    """The heading under which help lists the tools, except those that declare their own."""
     services: Sequence[Provider] = ()
     """The objects that last as long as the host. They are built in this order, each after those that it takes."""
     tools: Sequence[type[AnyTool]] = ()
@@ -37,8 +40,10 @@ class Features:
         self._features = features
         tools = [tool for feature in features for tool in feature.tools]
         self.tools = sorted(tools, key=lambda tool: (list(Group).index(tool.group), tool.name))
-        """Every tool, in the order that help lists them."""
+        """Every tool, by its group and then its name."""
         self.commands = commands_of(self.tools)
+        self.purposes = {tool.name: tool.purpose or feature.purpose for feature in features for tool in feature.tools}
+        """The heading under which help lists each command."""
         self.governed = {tool.name: tool.group for tool in self.tools if tool.group in DEFAULTS}
         """The tools that a policy can be set for."""
         self.changing_nothing = {tool.name for tool in self.tools if tool.changes_nothing}

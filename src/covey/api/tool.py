@@ -11,6 +11,7 @@ from covey.access.identity.callers import Caller
 from covey.access.identity.device_rights import DeviceRule
 from covey.access.policy.policy import Group, Risk
 from covey.api.arguments import DEFAULT_WAIT, MACHINE, Args
+from covey.api.purposes import Purpose
 from covey.api.results import Result
 from covey.base.errors import InternalError
 from covey.base.ids import IdKind
@@ -101,6 +102,12 @@ class Tool(ABC, Generic[A, R]):
     """The word that chooses this subcommand."""
     summary: ClassVar[str] = ""
     """What this subcommand does, for its help."""
+    examples: ClassVar[tuple[str, ...]] = ()
+    """Command lines for its help, each without the word `covey`, and perhaps with a `# comment`."""
+    known_as: ClassVar[tuple[str, ...]] = ()
+    """Words that people bring from other programs. They run nothing, and the error names this tool."""
+    purpose: ClassVar[Purpose | None] = None
+    """The heading under which help lists the command, if that is not its feature's."""
     is_default: ClassVar[bool] = False
     """Whether this is the subcommand that runs when no action is given."""
     takes_first_word: ClassVar[bool] = False

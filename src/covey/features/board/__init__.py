@@ -1,6 +1,7 @@
 """The board: a room's tasks, and the runs and races that take them from a backlog to the base."""
 
 from covey.api.feature import Feature
+from covey.api.purposes import Purpose
 from covey.features.board import topics
 from covey.features.board.agent_panes import AgentPanes
 from covey.features.board.attachments import Attachments
@@ -50,6 +51,7 @@ def _resume(holds: Holds, scheduler: Scheduler, races: Races, cards: BoardCards)
 
 
 FEATURE = Feature(
+    purpose=Purpose.BACKLOG,
     services=[
         Attempts,
         Runs,

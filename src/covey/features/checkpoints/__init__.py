@@ -2,6 +2,7 @@
 
 from covey.agents.delivery.turns import Turns
 from covey.api.feature import Feature
+from covey.api.purposes import Purpose
 from covey.features.checkpoints import topics
 from covey.features.checkpoints.archive import Archives
 from covey.features.checkpoints.followed_trees import FollowedTrees
@@ -31,6 +32,7 @@ def _resume(undoer: Undoer, recorder: Recorder, observer: TurnObserver, retentio
 
 
 FEATURE = Feature(
+    purpose=Purpose.LANDING,
     services=[TurnRecords, Stores, Archives, FollowedTrees, Retention, Recorder, TurnObserver, TurnLookup, Undoer],
     tools=[ListTurns, Undo],
     topics=[topics.TURNS],

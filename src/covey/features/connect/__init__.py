@@ -4,6 +4,7 @@ import os
 
 from covey.access.activity import Activity
 from covey.api.feature import Feature
+from covey.api.purposes import Purpose
 from covey.features.connect import topics
 from covey.features.connect.confirmation import ProposalConfirmer
 from covey.features.connect.installations import Installations
@@ -24,6 +25,7 @@ def _connect(activity: Activity, last_calls: LastCalls) -> None:
 
 
 FEATURE = Feature(
+    purpose=Purpose.SETTING_UP,
     services=[_installations, LastCalls, InstalledAgents, ProposalConfirmer],
     tools=[ConnectAgent, ListAgents],
     connect=_connect,

@@ -3,6 +3,7 @@
 import os
 
 from covey.api.feature import Feature
+from covey.api.purposes import Purpose
 from covey.base.signals import background
 from covey.features.landing import topics
 from covey.features.landing.admission import Admission
@@ -42,6 +43,7 @@ def _resume(folders: ScratchFolders, queue: LandingQueue, unattended: Unattended
 
 
 FEATURE = Feature(
+    purpose=Purpose.LANDING,
     services=[
         _scratch_folders,
         _check_logs,

@@ -1,6 +1,7 @@
 """Starting, stopping and restarting the host, and signing a browser in."""
 
 from covey.api.feature import Feature
+from covey.api.purposes import Purpose
 from covey.base.signals import background
 from covey.features.lifecycle.open_app import OpenApp
 from covey.features.lifecycle.tools.restart import Restart
@@ -18,4 +19,4 @@ def _resume(keeper: KeeperLink, closer: Closer, starter: PaneStarter) -> None:
         background(closer.wake_dormant(starter.relaunch))
 
 
-FEATURE = Feature(tools=[Restart, Start, Stop, Url], resume=_resume, services=[OpenApp])
+FEATURE = Feature(purpose=Purpose.SETTING_UP, tools=[Restart, Start, Stop, Url], resume=_resume, services=[OpenApp])

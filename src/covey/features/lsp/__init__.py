@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from covey.api.feature import Feature
+from covey.api.purposes import Purpose
 from covey.features.lsp import topics
 from covey.features.lsp.definitions import Languages
 from covey.features.lsp.finder import ServerFinder
@@ -25,6 +26,7 @@ def _connect(workspaces: Workspaces, servers: ServerFinder) -> None:
 
 
 FEATURE = Feature(
+    purpose=Purpose.CODE,
     services=[_languages, ServerPrograms, stored_trust, ServerPool, ServerFinder],
     tools=[Lsp, LspRename, *languages.SUBCOMMANDS],
     connect=_connect,

@@ -1,6 +1,7 @@
 """Other machines: links over `ssh`, and their panes, cards and mail as if they were here."""
 
 from covey.api.feature import Feature
+from covey.api.purposes import Purpose
 from covey.features.machines import topics
 from covey.features.machines.device_revocation import DeviceRevocation
 from covey.features.machines.dialer import Dialer
@@ -30,6 +31,7 @@ def _resume(dialer: Dialer) -> None:
 
 
 FEATURE = Feature(
+    purpose=Purpose.REACHING,
     services=[
         Machines,
         Forwarder,

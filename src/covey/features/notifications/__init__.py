@@ -2,6 +2,7 @@
 
 from covey.access.approvals.queue import Approvals
 from covey.api.feature import Feature
+from covey.api.purposes import Purpose
 from covey.features.notifications import topics
 from covey.features.notifications.alerts import Alerts
 from covey.features.notifications.tools.notify import Notify
@@ -12,4 +13,4 @@ def _resume(approvals: Approvals) -> None:
     approvals.changed.emit()
 
 
-FEATURE = Feature(services=[Alerts], tools=[Notify], resume=_resume, topics=[topics.ALERT])
+FEATURE = Feature(purpose=Purpose.SHOWING, services=[Alerts], tools=[Notify], resume=_resume, topics=[topics.ALERT])

@@ -2,6 +2,7 @@
 
 from covey.agents.delivery.turns import Turns
 from covey.api.feature import Feature
+from covey.api.purposes import Purpose
 from covey.api.viewers import Viewers
 from covey.features.panes import topics
 from covey.features.panes.attachments import Attachments
@@ -34,6 +35,7 @@ def _connect(views: PaneViews, panes: Panes, workspaces: Workspaces, turns: Turn
 
 
 FEATURE = Feature(
+    purpose=Purpose.DIRECTING,
     services=[PaneStarter, PaneRevealer, PaneViews, Attachments, ProgramExecutor],
     tools=[
         RunPageAction,

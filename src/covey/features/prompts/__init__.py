@@ -4,6 +4,7 @@ from covey.agents import debug_log
 from covey.agents.delivery.call_receipts import CallReceipts
 from covey.agents.detect.watchers import Watchers
 from covey.api.feature import Feature
+from covey.api.purposes import Purpose
 from covey.features.prompts.answers import TurnWaiter
 from covey.features.prompts.deadlock import WaitGraph
 from covey.features.prompts.tools.interrupt import Interrupt
@@ -21,4 +22,6 @@ def _connect(settings: SettingsFile) -> None:
     settings.changed.connect(lambda: debug_log.switch(settings.current.debug_log))
 
 
-FEATURE = Feature(services=[_wait_graph, TurnWaiter], tools=[Interrupt, Prompt], connect=_connect)
+FEATURE = Feature(
+    purpose=Purpose.DIRECTING, services=[_wait_graph, TurnWaiter], tools=[Interrupt, Prompt], connect=_connect
+)

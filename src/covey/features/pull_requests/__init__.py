@@ -1,6 +1,7 @@
 """Pull requests: opening them, following their checks and reviews, and bringing both back to the agent."""
 
 from covey.api.feature import Feature
+from covey.api.purposes import Purpose
 from covey.features.pull_requests import topics
 from covey.features.pull_requests.fixing.errands import Errands
 from covey.features.pull_requests.fixing.fixer import Fixer
@@ -38,6 +39,7 @@ def _resume(submitter: Submitter, follower: Follower, finder: Finder, fixer: Fix
 
 
 FEATURE = Feature(
+    purpose=Purpose.LANDING,
     services=[
         Forges,
         Links,

@@ -1,6 +1,7 @@
 """Diffs of an agent's work, and review notes from the person or another agent that go back to it."""
 
 from covey.api.feature import Feature
+from covey.api.purposes import Purpose
 from covey.features.review.agent_reviews import AgentReviews
 from covey.features.review.comparer import Comparer
 from covey.features.review.notes import NoteStore
@@ -28,6 +29,7 @@ def _resume(store: NoteStore, reviews: AgentReviews) -> None:
 
 
 FEATURE = Feature(
+    purpose=Purpose.LANDING,
     services=[NoteStore, Comparer, AgentReviews],
     tools=[Diff, *SUBCOMMANDS, AskForReview],
     connect=_connect,

@@ -1,6 +1,7 @@
 """Rooms: members, mail, waking, claims on files, tasks and notes."""
 
 from covey.api.feature import Feature
+from covey.api.purposes import Purpose
 from covey.features.rooms import http_api, topics, wiring
 from covey.features.rooms.claims import Claims
 from covey.features.rooms.hook_delivery import HookDelivery
@@ -32,6 +33,7 @@ from covey.features.rooms.wake_limits import WakeLimits
 from covey.features.rooms.waking import Waker
 
 FEATURE = Feature(
+    purpose=Purpose.COOPERATING,
     services=[
         Rooms,
         MessageHistory,

@@ -1,6 +1,7 @@
 """Round tables: agents that take turns to speak in a room."""
 
 from covey.api.feature import Feature
+from covey.api.purposes import Purpose
 from covey.features.notifications.alerts import AlertItem, Alerts
 from covey.features.rooms.rooms import Rooms
 from covey.features.round_tables import topics
@@ -26,5 +27,10 @@ def _resume(tables: Tables) -> None:
 
 
 FEATURE = Feature(
-    services=[LocalSpeakers, Tables], tools=[Pass, RoundTable], connect=_connect, resume=_resume, topics=[topics.TABLES]
+    purpose=Purpose.COOPERATING,
+    services=[LocalSpeakers, Tables],
+    tools=[Pass, RoundTable],
+    connect=_connect,
+    resume=_resume,
+    topics=[topics.TABLES],
 )

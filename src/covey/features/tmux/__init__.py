@@ -1,6 +1,7 @@
 """Panes that a tmux server hosts, mirrored through its control mode."""
 
 from covey.api.feature import Feature
+from covey.api.purposes import Purpose
 from covey.features.panes.views import PaneViews
 from covey.features.tmux import topics
 from covey.features.tmux.links import TmuxLinks
@@ -15,5 +16,9 @@ def _connect(panes: Panes, links: TmuxLinks, pane_views: PaneViews) -> None:
 
 
 FEATURE = Feature(
-    services=[TmuxLinks], tools=[ListTmuxLinks, LinkTmux, UnlinkTmux], connect=_connect, topics=[topics.TMUX]
+    purpose=Purpose.REACHING,
+    services=[TmuxLinks],
+    tools=[ListTmuxLinks, LinkTmux, UnlinkTmux],
+    connect=_connect,
+    topics=[topics.TMUX],
 )

@@ -3,6 +3,7 @@
 import os
 
 from covey.api.feature import Feature
+from covey.api.purposes import Purpose
 from covey.features.notifications.alerts import Alerts
 from covey.features.worktrees import topics
 from covey.features.worktrees.adopt import WorktreeAdopter
@@ -68,6 +69,7 @@ def _resume(collector: SnapshotCollector, radar: ConflictRadar, isolator: Isolat
 
 
 FEATURE = Feature(
+    purpose=Purpose.LANDING,
     services=[
         RepositoryTrust,
         ReplayedCommits,

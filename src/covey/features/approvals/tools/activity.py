@@ -7,6 +7,7 @@ from pydantic import Field
 from covey.access.activity import Activity, ActivityEntry, Filter
 from covey.access.policy.policy import Group, Risk
 from covey.api.arguments import Args, Id
+from covey.api.purposes import Purpose
 from covey.api.results import Result, table
 from covey.api.tool import Call, Plan, Tool, giving
 from covey.base.text import dated
@@ -39,6 +40,9 @@ class ShowActivity(Tool[ActivityArgs, ActivityResult]):
     description = "Show the record of requests and how each went, oldest first."
     group = Group.OWNER
     over_mcp = False
+    examples = ("activity --only refused --last 20",)
+    known_as = ("audit",)
+    purpose = Purpose.WATCHING
 
     activity: Activity
 

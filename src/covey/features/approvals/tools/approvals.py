@@ -80,6 +80,8 @@ class ListApprovals(Tool[Args, ApprovalsResult]):
     group = Group.READING
     over_mcp = False
     for_devices = (may_look("approve"),)
+    examples = ("approvals",)
+    known_as = ("pending", "requests", "cards")
 
     approvals: Approvals
     linked: LinkedMachines

@@ -9,6 +9,7 @@ from covey.access.approvals.queue import Approvals
 from covey.access.policy.policy import Group
 from covey.api.arguments import DEFAULT_WAIT, Args, Timeout
 from covey.api.owner_approval import Acted, Undecided, await_owner
+from covey.api.purposes import Purpose
 from covey.api.redaction_kinds import Prose
 from covey.api.results import Result
 from covey.api.tool import Call, Plan, Tool, giving
@@ -47,6 +48,8 @@ class Ask(Tool[AskArgs, Asked]):
     changes_nothing = True
     positional = ("question", "options")
     from_stdin = ("question",)
+    examples = ("ask 'Which database?' Postgres SQLite",)
+    purpose = Purpose.SHOWING
 
     approvals: Approvals
 

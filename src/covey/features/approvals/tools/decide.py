@@ -84,6 +84,7 @@ class Decide(DecidingTool[DecideArgs]):
     description = "Decide anything that waits, by one of its choices."
     positional = ("id", "choice", "answers")
     for_devices = (may_act("approve", "id", "choice", "answers"),)
+    examples = ("decide 7 allow",)
 
     async def plan(self, call: Call, args: DecideArgs) -> Plan[Done]:
         return self.plan_one(call, args.id, args.choice, args.answers)
@@ -99,6 +100,8 @@ class AnswerQuestion(DecidingTool[AnswerArgs]):
     description = "Answer an agent's question."
     positional = ("id", "answers")
     for_devices = (may_act("approve", "id", "answers"),)
+    examples = ("answer 7 'Use Postgres'",)
+    known_as = ("reply",)
 
     async def plan(self, call: Call, args: AnswerArgs) -> Plan[Done]:
         return self.plan_one(call, args.id, "answer", args.answers)
@@ -122,6 +125,8 @@ class Deny(DecidingTool[DenyArgs]):
     description = "Deny a waiting request, or dismiss a question."
     positional = ("id",)
     for_devices = (may_act("approve", "id", "all"),)
+    examples = ("deny 7",)
+    known_as = ("reject", "refuse", "no")
 
     async def plan(self, call: Call, args: DenyArgs) -> Plan[Done]:
         if args.all or args.id is None:
@@ -149,6 +154,8 @@ class Approve(DecidingTool[ApproveArgs]):
     description = "Allow a waiting request."
     positional = ("id",)
     for_devices = (may_act("approve", "id", "all"),)
+    examples = ("approve 7", "approve 7 --always")
+    known_as = ("allow", "accept", "yes")
 
     async def plan(self, call: Call, args: ApproveArgs) -> Plan[Done]:
         if args.all or args.id is None:

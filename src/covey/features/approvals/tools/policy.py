@@ -10,6 +10,7 @@ from covey.access.policy.pane_pairs import LEAD_RIGHT, PanePair
 from covey.access.policy.policy import Group, Policy, Risk
 from covey.access.policy.rules import GROUPS
 from covey.api.arguments import Args, PaneRef, ToolName, Word
+from covey.api.purposes import Purpose
 from covey.api.tool import A, AnyTool, Call, Plan, Tool, giving
 from covey.base.errors import NotFoundError, UsageError
 from covey.features.approvals.policy_view import PolicyResult, PolicyViews
@@ -63,6 +64,7 @@ class PolicyTool(Tool[A, PolicyResult]):
     )
     group = Group.OWNER
     over_mcp = False
+    purpose = Purpose.SETTING_UP
 
     policy: Policy
     views: PolicyViews
@@ -72,6 +74,8 @@ class ShowPolicy(PolicyTool[Args]):
     action = "show"
     summary = "Show the rules in force, and the remembered pairs."
     is_default = True
+    examples = ("policy",)
+    known_as = ("permissions", "rules")
 
     async def plan(self, call: Call, args: Args) -> Plan[PolicyResult]:
         return Plan("show the policy", giving(self.views.current), risk=Risk(reads=True))
@@ -111,6 +115,7 @@ def _group_named(name: str) -> Group:
 class SwitchPolicyOn(ChangePolicy[Args]):
     action = "on"
     summary = "Let agents use Covey, under the rules."
+    examples = ("policy on",)
 
     async def change(self, args: Args) -> None:
         await self.policy.switch(True)
@@ -119,6 +124,7 @@ class SwitchPolicyOn(ChangePolicy[Args]):
 class SwitchPolicyOff(ChangePolicy[Args]):
     action = "off"
     summary = "Refuse every request from a pane or a guest."
+    examples = ("policy off",)
 
     async def change(self, args: Args) -> None:
         await self.policy.switch(False)
@@ -128,6 +134,7 @@ class ApplyPreset(ChangePolicy[PresetArgs]):
     action = "preset"
     summary = "Apply a preset, and drop every other rule and pair."
     positional = ("name",)
+    examples = ("policy preset ask-before-changes",)
 
     async def change(self, args: PresetArgs) -> None:
         await self.policy.set_preset(args.name)
@@ -137,6 +144,7 @@ class SetToolRule(ChangePolicy[ToolRuleArgs]):
     action = "set"
     summary = "Give a tool a rule of its own."
     positional = ("name", "rule")
+    examples = ("policy set prompt allow",)
 
     async def change(self, args: ToolRuleArgs) -> None:
         await self.policy.set_tool(self.governed_tool(args.name), args.rule)
@@ -146,6 +154,7 @@ class SetGroupRule(ChangePolicy[GroupRuleArgs]):
     action = "group"
     summary = "Set a group's rule, and drop its tools' own rules."
     positional = ("name", "rule")
+    examples = ("policy group acting ask",)
 
     async def change(self, args: GroupRuleArgs) -> None:
         await self.policy.set_group(_group_named(args.name), args.rule)
@@ -155,6 +164,7 @@ class ResetToolRule(ChangePolicy[PolicyToolArgs]):
     action = "reset"
     summary = "Take a tool's own rule away."
     positional = ("name",)
+    examples = ("policy reset prompt",)
 
     async def change(self, args: PolicyToolArgs) -> None:
         await self.policy.set_tool(self.governed_tool(args.name), None)
@@ -164,6 +174,7 @@ class ResetGroupRule(ChangePolicy[PolicyGroupArgs]):
     action = "reset-group"
     summary = "Return a group and its tools to the preset."
     positional = ("name",)
+    examples = ("policy reset-group acting",)
 
     async def change(self, args: PolicyGroupArgs) -> None:
         await self.policy.set_group(_group_named(args.name), None)
@@ -173,6 +184,7 @@ class MakeLead(ChangePolicy[LeadArgs]):
     action = "lead"
     summary = f"Let a pane {LEAD_RIGHT}, with no card, until it closes."
     positional = ("pane",)
+    examples = ("policy lead builder",)
 
     panes: Panes
 
@@ -184,6 +196,7 @@ class ForgetPair(ChangePolicy[ForgetPairArgs]):
     action = "forget"
     summary = "Revoke a remembered pair, or all of them."
     positional = ("name",)
+    examples = ("policy forget all",)
 
     async def change(self, args: ForgetPairArgs) -> None:
         if args.name not in ("all", *(pair.name for pair in self.views.pairs())):

@@ -29,6 +29,7 @@ class ClaimTask(TaskTool[ClaimTaskArgs, BoardTask]):
     action = "claim"
     summary = "Take a task that is open, and that no run is going to start."
     for_devices = (may_act("rooms", "task", "room"),)
+    examples = ("task claim 4",)
 
     async def plan(self, call: Call, args: ClaimTaskArgs) -> Plan[BoardTask]:
         room = self.room(call, args)
@@ -55,6 +56,7 @@ class ReleaseTask(TaskTool[TaskArgs, BoardTask]):
     action = "release"
     summary = "Give a claimed task back. The owner also takes one off the board so, and keeps its pane and worktree."
     for_devices = with_either_right("task", "room")
+    examples = ("task release 4",)
 
     holds: Holds
 
@@ -76,6 +78,7 @@ class FinishTask(TaskTool[FinishTaskArgs, BoardTask]):
     positional = ("task", "result")
     from_stdin = ("result",)
     for_devices = with_either_right("task", "result", "room")
+    examples = ("task done 4 'Checkout now answers 400'",)
 
     holds: Holds
 

@@ -73,6 +73,7 @@ class LandTask(DecidingTool[LandTaskArgs, Decided]):
     action = "land"
     summary = "Land a task that is ready, or one that is stuck if it passes the check."
     for_devices = (may_act("board", "task", "attempt", "seen", "pr", "no_wait", "timeout", "room"),)
+    examples = ("task land 4",)
 
     async def plan(self, call: Call, args: LandTaskArgs) -> Plan[Decided]:
         task = self.task_of(call, args)
@@ -104,6 +105,7 @@ class RetryTask(DecidingTool[RetryTaskArgs, Decided]):
     positional = ("task", "text")
     from_stdin = ("text",)
     for_devices = (may_act("board", "task", "attempt", "text", "fresh", "room"),)
+    examples = ("task retry 4 'Keep the old endpoint too'",)
 
     catalog: Catalog
 
@@ -141,6 +143,7 @@ class CancelTask(DecidingTool[TaskArgs, Decided]):
     summary = "Give up the board's work on a task. Its agent is ended, and its work saved. The task is open again."
     over_mcp = False
     for_devices = (may_act("board", "task", "room"),)
+    examples = ("task cancel 4",)
 
     holds: Holds
 

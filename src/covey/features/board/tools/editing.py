@@ -126,6 +126,7 @@ class AddTask(WritingTool[AddTaskArgs, BoardTask]):
         may_act("rooms", "task", "body", "after", "room"),
         may_act("board", "task", "body", "after", "agent", "room"),
     )
+    examples = ("task add 'Reject an empty cart' --body 'Checkout should answer 400.'",)
 
     async def plan(self, call: Call, args: AddTaskArgs) -> Plan[BoardTask]:
         room = self.room(call, args)
@@ -152,6 +153,7 @@ class EditTask(WritingTool[EditTaskArgs, BoardTask]):
     summary = "Change a task that is not done. An agent that has it already is not told."
     from_stdin = ("body",)
     for_devices = (may_act("board", "task", "title", "body", "after", "agent", "clear", "room"),)
+    examples = ("task edit 4 --after 2,3",)
 
     async def plan(self, call: Call, args: EditTaskArgs) -> Plan[BoardTask]:
         self._editable(call, args)
@@ -202,6 +204,7 @@ class MoveTask(TaskTool[MoveTaskArgs, BoardTask]):
     summary = "Change a task's place in the order, in which tasks are listed, claimed and started."
     over_mcp = False
     for_devices = (may_act("board", "task", "before", "first", "last", "room"),)
+    examples = ("task move 4 --first",)
 
     async def plan(self, call: Call, args: MoveTaskArgs) -> Plan[BoardTask]:
         def move(by: object) -> Task:
@@ -220,6 +223,7 @@ class RemoveTask(TaskTool[TaskArgs, Done]):
     summary = "Remove a task, with its attachments and its attempts' records. Only the owner can."
     over_mcp = False
     for_devices = (may_act("rooms", "task", "room"), may_act("board", "task", "room"))
+    examples = ("task remove 4",)
 
     holds: Holds
 

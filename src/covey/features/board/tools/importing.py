@@ -120,6 +120,7 @@ class ImportTasks(WritingTool[ImportTasksArgs, Imported]):
     summary = "Add a task for each item of a Markdown list, or each of some issues, unless it has one."
     positional = ("sources",)
     from_stdin = ("text",)
+    examples = ("task import TODO.md",)
 
     projects: Projects
 

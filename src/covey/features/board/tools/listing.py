@@ -51,6 +51,8 @@ class ListTasks(TaskTool[ListTasksArgs, TaskList]):
     summary = "List the tasks that are not done, in their order, and the last that are."
     is_default = True
     for_devices = with_either_right("task", "room", looks=True)
+    examples = ("task",)
+    known_as = ("board", "backlog", "todo", "issues")
 
     async def plan(self, call: Call, args: ListTasksArgs) -> Plan[TaskList]:
         room = self.room(call, args)
@@ -103,6 +105,7 @@ class ShowTask(TaskTool[TaskArgs, ShownTask]):
     action = "show"
     summary = "Show a task's whole text and result, and each attempt's check, review and cost."
     for_devices = with_either_right("task", "room", looks=True)
+    examples = ("task show 4",)
 
     async def plan(self, call: Call, args: TaskArgs) -> Plan[ShownTask]:
         room = self.room(call, args)

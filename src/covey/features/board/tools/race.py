@@ -135,6 +135,7 @@ class StartRace(RaceTool[StartRaceArgs, RaceResult]):
     takes_first_word = True
     positional = ("prompt",)
     from_stdin = ("prompt",)
+    examples = ("race 'Make the search faster' --agents claude,codex --judge gemini",)
 
     planner: WorkPlanner
     races: Races
@@ -185,6 +186,7 @@ class ShowRace(RaceTool[ShowRaceArgs, RaceResult]):
     summary = "Wait for a race to finish, and compare its entries."
     positional = ("task",)
     for_devices = (may_look("board", "task", "no_wait", "room"),)
+    examples = ("race show",)
 
     async def plan(self, call: Call, args: ShowRaceArgs) -> Plan[RaceResult]:
         room = self.room(call, args)
@@ -204,6 +206,7 @@ class PickWinner(RaceTool[PickArgs, RaceResult]):
     positional = ("name",)
     over_mcp = False
     for_devices = (may_act("board", "name", "no_wait", "room"),)
+    examples = ("race pick search-codex",)
 
     decisions: Decisions
 

@@ -54,6 +54,7 @@ class DiffTask(TaskTool[TaskDiffArgs, DiffResult]):
     action = "diff"
     summary = "Show what an attempt has changed: what will land, once it is ready, or what has landed."
     for_devices = (may_look("board", "task", "attempt", "file", "stat", "room"),)
+    examples = ("task diff 4 --stat",)
 
     workplaces: Workplaces
     worktrees: Worktrees
@@ -103,6 +104,7 @@ class ReadTaskTranscript(TaskTool[TaskTranscriptArgs, TranscriptResult]):
     summary = "Read the conversation of an attempt's agent, or of its reviewer."
     over_mcp = False
     for_devices = (may_look("board", "task", "attempt", "conversation", "cursor", "room"),)
+    examples = ("task transcript 4",)
 
     usage: UsageReader
     ending: EndingStep

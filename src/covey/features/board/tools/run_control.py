@@ -24,6 +24,7 @@ class RunTool(TaskTool[A, R]):
 class WaitForRun(RunTool[WaitArgs, RunResult]):
     action = "wait"
     summary = "Wait until nothing more can happen without the person."
+    examples = ("task wait",)
 
     async def plan(self, call: Call, args: WaitArgs) -> Plan[RunResult]:
         room = self.room(call, args)
@@ -38,6 +39,7 @@ class PauseRun(RunTool[BoardArgs, Done]):
     action = "pause"
     summary = "Start no new task. Those that are under way go on."
     for_devices = (may_act("board", "room"),)
+    examples = ("task pause",)
 
     async def plan(self, call: Call, args: BoardArgs) -> Plan[Done]:
         room = self.room(call, args)
@@ -60,6 +62,7 @@ class ResumeRun(RunTool[BoardArgs, Done]):
     group = Group.HOST
     over_mcp = False
     for_devices = (may_act("board", "room"),)
+    examples = ("task resume",)
 
     async def plan(self, call: Call, args: BoardArgs) -> Plan[Done]:
         paused = [run for run in self.waits.runs_in(self.room(call, args)) if run.paused]

@@ -90,6 +90,7 @@ class RunTasks(TaskTool[RunTasksArgs, RunResult]):
     summary = "Give each task a new agent and worktree, and take its work through the check to the base."
     group = Group.HOST
     positional = ("tasks",)
+    examples = ("task run --agents claude,codex --parallel 3 --check 'make test'",)
 
     planner: WorkPlanner
     scheduler: Scheduler

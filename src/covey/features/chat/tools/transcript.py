@@ -107,6 +107,8 @@ class ReadTranscript(Tool[TranscriptArgs, TranscriptResult]):
     description = "Read an agent's conversation by pane or id. With neither, list a folder's."
     group = Group.READING
     positional = ("pane",)
+    examples = ("transcript builder --last", "transcript --search 'empty cart'")
+    known_as = ("logs", "history", "conversation")
 
     conversations: ConversationFinder
     panes: Panes

@@ -12,6 +12,7 @@ from covey.agents.delivery.prompt_text import as_written
 from covey.agents.delivery.turns import Turn, Turns
 from covey.agents.status import TurnStatus
 from covey.api.arguments import NOT_MCP, Args, PaneRef
+from covey.api.purposes import Purpose
 from covey.api.results import Result, table
 from covey.api.tool import Call, Plan, Tool
 from covey.base.errors import UsageError
@@ -132,6 +133,9 @@ class ListTurns(Tool[TurnsArgs, TurnsResult]):
     description = "List agents' turns and their files."
     group = Group.READING
     positional = ("pane",)
+    examples = ("turns builder --since 2h",)
+    known_as = ("history", "checkpoints")
+    purpose = Purpose.WATCHING
 
     turns: Turns
     records: TurnRecords

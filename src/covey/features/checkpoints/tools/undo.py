@@ -87,6 +87,8 @@ class Undo(Tool[UndoArgs, UndoResult]):
     description = "Reverse a turn's edits, keeping later ones."
     group = Group.ACTING
     positional = ("pane",)
+    examples = ("undo builder", "undo builder --redo")
+    known_as = ("revert", "rollback", "rewind", "redo")
 
     panes: Panes
     watchers: Watchers

@@ -79,6 +79,8 @@ class ListAgents(Tool[AgentsArgs, AgentsResult]):
     description = "List the agents that Covey knows: which are installed, and what it can do with each."
     group = Group.READING
     over_mcp = False
+    examples = ("agents",)
+    known_as = ("models", "providers")
 
     catalog: Catalog
     installations: Installations

@@ -57,6 +57,8 @@ class ConnectAgent(Tool[ConnectArgs, ConnectResult]):
     group = Group.HOST
     positional = ("agent",)
     over_mcp = False
+    examples = ("connect claude", "connect --print  # for any other MCP client")
+    known_as = ("install", "setup")
 
     catalog: Catalog
     installations: Installations

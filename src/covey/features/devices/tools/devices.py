@@ -104,6 +104,7 @@ class ListDevices(DevicesTool[Args]):
     action = "list"
     summary = "List the devices and unused links, with their rights."
     is_default = True
+    examples = ("devices",)
 
     async def plan(self, call: Call, args: Args) -> Plan[DeviceList]:
         return Plan("list the devices", giving(self.listing), risk=Risk(reads=True))
@@ -113,6 +114,7 @@ class GrantRights(DevicesTool[DeviceRightsArgs]):
     action = "grant"
     summary = "Give a device more rights."
     positional = ("device", "words")
+    examples = ("devices grant phone approve type",)
 
     async def plan(self, call: Call, args: DeviceRightsArgs) -> Plan[DeviceList]:
         device = self.devices.find(args.device)
@@ -125,6 +127,7 @@ class WithholdRights(DevicesTool[DeviceRightsArgs]):
     action = "withhold"
     summary = "Take rights from a device."
     positional = ("device", "words")
+    examples = ("devices withhold phone type",)
 
     async def plan(self, call: Call, args: DeviceRightsArgs) -> Plan[DeviceList]:
         device = self.devices.find(args.device)
@@ -139,6 +142,7 @@ class RenameDevice(DevicesTool[RenameDeviceArgs]):
     action = "rename"
     summary = "Give a device another name."
     positional = ("device", "words")
+    examples = ("devices rename phone pixel",)
 
     async def plan(self, call: Call, args: RenameDeviceArgs) -> Plan[DeviceList]:
         def rename(device: Device) -> None:
@@ -155,6 +159,8 @@ class RevokeDevice(DevicesTool[RevokeDeviceArgs]):
     action = "revoke"
     summary = "End a device's credential, close its connections, and cancel its queued prompts."
     positional = ("device",)
+    examples = ("devices revoke phone",)
+    known_as = ("unpair",)
 
     async def plan(self, call: Call, args: RevokeDeviceArgs) -> Plan[DeviceList]:
         chosen = list(self.devices) if args.device is None else [self.devices.find(args.device)]

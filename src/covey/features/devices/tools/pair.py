@@ -50,6 +50,8 @@ class PairDevice(Tool[PairArgs, Pairing]):
     group = Group.OWNER
     positional = ("name",)
     over_mcp = False
+    examples = ("pair phone --rights watch,approve",)
+    known_as = ("phone", "mobile", "qr")
 
     devices: Devices
     settings: SettingsFile

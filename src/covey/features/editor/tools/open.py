@@ -70,6 +70,8 @@ class Open(Tool[OpenArgs, OpenResult]):
     description = "Show the person a file in an editor, a folder in a terminal, or a URL in a preview."
     group = Group.SHOWING
     positional = ("target",)
+    examples = ("open src/cart.py:42", "open http://localhost:3000")
+    known_as = ("edit", "view", "browse")
 
     resolver: WorkspaceResolver
     starter: PaneStarter

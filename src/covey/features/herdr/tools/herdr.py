@@ -62,6 +62,7 @@ class ListHerdrAgents(HerdrTool[Args, HerdrAgents]):
     action = "list"
     summary = "List the agents that run in herdr."
     is_default = True
+    examples = ("herdr",)
 
     async def plan(self, call: Call, args: Args) -> Plan[HerdrAgents]:
         act = giving(lambda: HerdrAgents(agents=self.sessions.agents()))
@@ -72,6 +73,7 @@ class OpenHerdrAgent(HerdrTool[OpenHerdrArgs, HerdrPane]):
     action = "open"
     summary = "Open herdr's own view of an agent in a pane, or go to the pane that has it."
     positional = ("agent",)
+    examples = ("herdr open reviewer",)
 
     resolver: WorkspaceResolver
     workspaces: Workspaces

@@ -15,6 +15,8 @@ class Finish(Tool[FinishArgs, FinishAnswer]):
     group = Group.HOST
     positional = ("name",)
     from_stdin = ("message",)
+    examples = ("finish cart --check 'make test' --remove", "finish cart search --squash", "finish cart --dry-run")
+    known_as = ("merge", "land", "commit", "rebase", "ship")
 
     resolver: WorkspaceResolver
     landing: LandingPlans

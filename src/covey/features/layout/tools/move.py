@@ -26,6 +26,8 @@ class Move(Tool[MoveArgs, Done]):
     description = "Move a pane beside another, or to a tab or workspace."
     group = Group.WORKSPACES
     positional = ("pane",)
+    examples = ("move builder --beside server --split right",)
+    known_as = ("mv", "join-pane", "swap-pane")
 
     resolver: WorkspaceResolver
     tabs: Tabs

@@ -83,6 +83,8 @@ class ListTabs(TabTool[ListTabsArgs, WorkspaceList]):
     action = "list"
     summary = "List a workspace's tabs."
     is_default = True
+    examples = ("tab",)
+    known_as = ("tabs", "windows", "list-windows")
 
     workspaces: Workspaces
     views: WorkspaceViews
@@ -98,6 +100,8 @@ class NewTab(TabTool[NewTabArgs, TabResult]):
     action = "new"
     summary = "Make an empty tab."
     positional = ("tab",)
+    examples = ("tab new tests",)
+    known_as = ("new-window",)
 
     async def plan(self, call: Call, args: NewTabArgs) -> Plan[TabResult]:
         workspace = self.resolver.workspace(call, args.workspace)
@@ -134,6 +138,8 @@ class ChangeTab(TabTool[ChangeArgs, TabResult]):
 class OpenTab(ChangeTab[TabArgs]):
     action = "open"
     summary = "Show a tab."
+    examples = ("tab open tests",)
+    known_as = ("select-window",)
 
     workspaces: Workspaces
     pages: PageCommands
@@ -149,6 +155,7 @@ class RenameTab(ChangeTab[RenameTabArgs]):
     action = "rename"
     summary = "Name a tab. An empty name takes its name away."
     positional = ("tab", "name")
+    examples = ("tab rename tests checks",)
 
     def new_value(self, args: RenameTabArgs) -> str | None:
         return checked_name(args.name) if args.name.strip() else None
@@ -162,6 +169,7 @@ class RenameTab(ChangeTab[RenameTabArgs]):
 class MoveTab(ChangeTab[MoveTabArgs]):
     action = "move"
     summary = "Put a tab at another place in its workspace's order."
+    examples = ("tab move tests --position 1",)
 
     def new_value(self, args: MoveTabArgs) -> int:
         return args.position
@@ -176,6 +184,7 @@ class MoveTab(ChangeTab[MoveTabArgs]):
 class TidyTab(ChangeTab[TabArgs]):
     action = "tidy"
     summary = "Lay a tab's panes out as an even grid."
+    examples = ("tab tidy tests",)
 
     def change(self, tab: Tab, args: TabArgs) -> TabResult:
         return TabResult.of(self.tabs.save(replace(tab, layout=split_tree.grid(tab.panes), tidy=True)), "Tidied")
@@ -185,6 +194,8 @@ class CloseTab(TabTool[CloseTabArgs, TabResult]):
     action = "close"
     summary = "Close a tab, and end everything in it."
     positional = ("tab",)
+    examples = ("tab close tests",)
+    known_as = ("kill-window",)
 
     panes: Panes
     closer: Closer

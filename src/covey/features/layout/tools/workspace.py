@@ -69,6 +69,7 @@ class ListLocalWorkspaces(WorkspaceTool[Args, WorkspaceList]):
     action = "list"
     summary = "List this machine's workspaces and their tabs."
     is_default = True
+    examples = ("workspace",)
 
     views: WorkspaceViews
 
@@ -81,6 +82,8 @@ class NewWorkspace(WorkspaceTool[NewWorkspaceArgs, WorkspaceResult]):
     action = "new"
     summary = "Open a folder as a workspace."
     positional = ("workspace", "name")
+    examples = ("workspace new ~/code/shop",)
+    known_as = ("new-session", "init")
 
     resolver: WorkspaceResolver
 
@@ -127,6 +130,8 @@ class ChangeWorkspace(WorkspaceTool[ChangeArgs, WorkspaceResult]):
 class OpenWorkspace(ChangeWorkspace[WorkspaceArgs]):
     action = "open"
     summary = "Show a workspace, even one that is closed."
+    examples = ("workspace open shop",)
+    known_as = ("cd",)
 
     pages: PageCommands
 
@@ -140,6 +145,7 @@ class RenameWorkspace(ChangeWorkspace[RenameWorkspaceArgs]):
     action = "rename"
     summary = "Give a workspace another name."
     positional = ("workspace", "name")
+    examples = ("workspace rename shop store",)
 
     def new_value(self, args: RenameWorkspaceArgs) -> str:
         return checked_name(args.name)
@@ -151,6 +157,7 @@ class RenameWorkspace(ChangeWorkspace[RenameWorkspaceArgs]):
 class MoveWorkspace(ChangeWorkspace[MoveWorkspaceArgs]):
     action = "move"
     summary = "Put a workspace at another place in the order."
+    examples = ("workspace move shop --position 1",)
 
     def new_value(self, args: MoveWorkspaceArgs) -> int:
         return args.position
@@ -165,6 +172,7 @@ class MoveWorkspace(ChangeWorkspace[MoveWorkspaceArgs]):
 class CloseWorkspace(ChangeWorkspace[WorkspaceArgs]):
     action = "close"
     summary = "Put a workspace away. Its panes keep running."
+    examples = ("workspace close shop",)
 
     def change(self, workspace: Workspace, args: WorkspaceArgs) -> WorkspaceResult:
         return WorkspaceResult.of(self.workspaces.save(replace(workspace, closed=True)), "Closed")
@@ -173,6 +181,7 @@ class CloseWorkspace(ChangeWorkspace[WorkspaceArgs]):
 class RemoveWorkspace(ChangeWorkspace[WorkspaceArgs]):
     action = "remove"
     summary = "Forget a workspace that has no panes. Its folder stays."
+    examples = ("workspace remove shop",)
 
     tabs: Tabs
     closer: Closer

@@ -57,6 +57,8 @@ class ListWorkspaces(Tool[WorkspacesArgs, WorkspaceList]):
     description = "List the workspaces and their tabs."
     group = Group.READING
     for_devices = (may_look("watch"),)
+    examples = ("workspaces",)
+    known_as = ("projects", "list-sessions")
 
     views: WorkspaceViews
     linked: LinkedMachines

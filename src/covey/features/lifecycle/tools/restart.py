@@ -13,6 +13,8 @@ class Restart(Tool[Args, Done]):
     description = "Replace the host, as after an upgrade. Every pane keeps running."
     group = Group.HOST
     over_mcp = False
+    examples = ("restart",)
+    known_as = ("reload", "upgrade", "update")
 
     lifecycle: HostLifecycle
     settings: SettingsFile

@@ -44,6 +44,8 @@ class Start(Tool[StartArgs, StartResult]):
     group = Group.HOST
     over_mcp = False
     local_only = True
+    examples = ("start",)
+    known_as = ("up", "serve", "daemon")
 
     workspaces: Workspaces
     closer: Closer

@@ -12,6 +12,8 @@ class Stop(Tool[Args, Done]):
     description = "End every program and the host. The layout comes back at the next start."
     group = Group.HOST
     over_mcp = False
+    examples = ("stop",)
+    known_as = ("quit", "exit", "down", "shutdown", "kill-server")
 
     lifecycle: HostLifecycle
 

@@ -22,6 +22,8 @@ class Url(Tool[Args, SignInLink]):
     description = "Print a link that signs one browser in. It works once, for 15 minutes."
     group = Group.OWNER
     over_mcp = False
+    examples = ("url",)
+    known_as = ("login", "link", "web")
 
     credentials: Credentials
     lifecycle: HostLifecycle

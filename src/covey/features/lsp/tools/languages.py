@@ -119,6 +119,7 @@ class ListLanguages(LanguagesTool[ListLanguagesArgs, LanguagesResult]):
     action = "list"
     summary = "List each language's state, its running servers and its trusted folders."
     is_default = True
+    examples = ("languages",)
 
     async def plan(self, call: Call, args: ListLanguagesArgs) -> Plan[LanguagesResult]:
         env = await self.environment(call, args)
@@ -170,6 +171,7 @@ class InstallLanguage(LanguagesTool[InstallLanguageArgs, Done | NotYet]):
     action = "install"
     summary = "Install a language's server. A command that needs `sudo` runs in a new pane."
     positional = ("language",)
+    examples = ("languages install python",)
 
     async def plan(self, call: Call, args: InstallLanguageArgs) -> Plan[Done | NotYet]:
         env = await self.environment(call, args)
@@ -199,6 +201,7 @@ class StopLanguage(LanguagesTool[LanguageArgs, Done]):
     action = "stop"
     summary = "Stop a language's servers. The next request starts one afresh."
     positional = ("language", "folder")
+    examples = ("languages stop python",)
 
     async def plan(self, call: Call, args: LanguageArgs) -> Plan[Done]:
         language, root = await self.language_and_root(call, args)
@@ -215,6 +218,7 @@ class ForgetLanguage(LanguagesTool[LanguageArgs, Done]):
     action = "forget"
     summary = "Take back your trust in a language's servers, and stop them."
     positional = ("language", "folder")
+    examples = ("languages forget python",)
 
     async def plan(self, call: Call, args: LanguageArgs) -> Plan[Done]:
         language, root = await self.language_and_root(call, args)

@@ -75,6 +75,7 @@ class Lsp(CodeTool[LspArgs]):
     description = "Ask the language server about the code on disk."
     group = Group.READING
     positional = ("operation", "file", "symbol")
+    examples = ("lsp references src/cart.py:Cart", "lsp diagnostics src/cart.py")
 
     async def plan(self, call: Call, args: LspArgs) -> Plan[Result]:
         checked_target = partial(_checked_target, args, list(self.workspaces))

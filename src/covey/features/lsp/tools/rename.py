@@ -67,6 +67,7 @@ class LspRename(CodeTool[LspRenameArgs]):
     description = "Rename a symbol in all files."
     group = Group.ACTING
     positional = ("file", "new_name")
+    examples = ("lsp_rename src/cart.py:Cart Basket --preview",)
 
     claims: Claims
     rooms: Rooms

@@ -64,6 +64,8 @@ class ListMachines(MachineTool[Args, MachineList]):
     action = "list"
     summary = "List the linked machines, and the state of each link."
     is_default = True
+    examples = ("machine",)
+    known_as = ("remote", "remotes", "hosts")
 
     async def plan(self, call: Call, args: Args) -> Plan[MachineList]:
         listing = MachineList(machines=list(map(self.remote_state.view, self.machines)))
@@ -74,6 +76,7 @@ class AddMachine(MachineTool[AddMachineArgs, Done]):
     action = "add"
     summary = "Link a machine that has Covey, and start Covey there."
     positional = ("name", "target")
+    examples = ("machine add big me@big.example.com",)
 
     async def plan(self, call: Call, args: AddMachineArgs) -> Plan[Done]:
         name = checked_machine_name(args.name)
@@ -98,6 +101,7 @@ class RemoveMachine(MachineTool[MachineArgs, Done]):
     action = "remove"
     summary = "Unlink a machine. Its panes keep running."
     positional = ("name",)
+    examples = ("machine remove big",)
 
     async def plan(self, call: Call, args: MachineArgs) -> Plan[Done]:
         machine = self.machines.named(args.name)
@@ -114,6 +118,7 @@ class ReconnectMachine(MachineTool[MachineArgs, Done]):
     action = "reconnect"
     summary = "Make a link again now, and start Covey there."
     positional = ("name",)
+    examples = ("machine reconnect big",)
 
     async def plan(self, call: Call, args: MachineArgs) -> Plan[Done]:
         machine = self.machines.named(args.name)

@@ -25,6 +25,7 @@ class Ssh(Tool[SshArgs, Result]):
     group = Group.ACTING
     positional = ("target",)
     over_mcp = False
+    examples = ("ssh me@big.example.com",)
 
     machines: Machines
 

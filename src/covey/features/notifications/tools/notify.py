@@ -24,6 +24,7 @@ class Notify(Tool[NotifyArgs, Done]):
     group = Group.SHOWING
     positional = ("text",)
     from_stdin = ("text",)
+    examples = ("notify 'The release build is ready'",)
 
     pages: PageCommands
     alerts: Alerts

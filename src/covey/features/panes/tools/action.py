@@ -7,6 +7,7 @@ from pydantic import Field
 from covey.access.policy.policy import Group, Risk
 from covey.api.arguments import Args, Word
 from covey.api.page_commands import ACTIONS, PageCommands, RunAction
+from covey.api.purposes import Purpose
 from covey.api.results import Done, Result, table
 from covey.api.tool import Call, Plan, Tool, giving
 from covey.base.errors import UsageError, WrongStateError
@@ -30,6 +31,8 @@ class RunPageAction(Tool[ActionArgs, Actions | Done]):
     description = "Change what the person's app shows, such as maximising a pane."
     group = Group.ACTING
     positional = ("name",)
+    examples = ("action  # list them", "action maximise")
+    purpose = Purpose.SHOWING
 
     pages: PageCommands
 

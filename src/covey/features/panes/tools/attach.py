@@ -5,6 +5,7 @@ from pydantic import PrivateAttr
 from covey.access.identity.callers import Caller
 from covey.access.policy.policy import Group
 from covey.api.arguments import DEFAULT_WAIT, Args, PaneRef, Timeout
+from covey.api.purposes import Purpose
 from covey.api.results import Result
 from covey.api.tool import Call, Plan, Tool, giving
 from covey.base.errors import NotAllowedError, WrongStateError
@@ -45,6 +46,9 @@ class Attach(Tool[AttachArgs, Attachable]):
     group = Group.HOST
     positional = ("pane",)
     over_mcp = False
+    examples = ("attach builder",)
+    known_as = ("a", "attach-session", "enter")
+    purpose = Purpose.WATCHING
 
     panes: Panes
 

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from covey.access.policy.policy import Group, Risk
 from covey.api.arguments import NOT_MCP, Args, PaneRef
+from covey.api.purposes import Purpose
 from covey.api.results import Done
 from covey.api.tool import Call, Plan, Tool
 from covey.base.errors import NotAllowedError, UsageError
@@ -43,6 +44,9 @@ class Close(Tool[CloseArgs, Done]):
     description = "Close a pane and end everything running in it."
     group = Group.ACTING
     positional = ("pane",)
+    examples = ("close builder",)
+    known_as = ("kill", "kill-pane", "rm", "remove", "delete")
+    purpose = Purpose.ARRANGING
 
     panes: Panes
     closer: Closer

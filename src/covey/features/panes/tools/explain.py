@@ -14,6 +14,7 @@ from covey.agents.detect.state import Evidence, Judgement
 from covey.agents.detect.watchers import Watchers
 from covey.agents.status import State
 from covey.api.arguments import AgentName, Args, FilePath, PaneRef
+from covey.api.purposes import Purpose
 from covey.api.results import Result
 from covey.api.scope import WorkspaceResolver
 from covey.api.tool import Call, Plan, Tool, giving
@@ -102,6 +103,9 @@ class Explain(Tool[ExplainArgs, PaneExplanation | RecordingExplanation]):
     group = Group.READING
     positional = ("pane",)
     over_mcp = False
+    examples = ("explain builder",)
+    known_as = ("why", "inspect", "describe")
+    purpose = Purpose.WATCHING
 
     panes: Panes
     resolver: WorkspaceResolver

@@ -7,6 +7,7 @@ from pydantic import Field
 from covey.access.policy.policy import Group
 from covey.api.arguments import Args, PaneRef
 from covey.api.page_commands import PageCommands
+from covey.api.purposes import Purpose
 from covey.api.results import Done
 from covey.api.tool import Call, Plan, Tool, giving
 from covey.features.panes.revealer import PaneRevealer
@@ -25,6 +26,9 @@ class Focus(Tool[FocusArgs, Done]):
     description = "Bring a pane into the person's view."
     group = Group.SHOWING
     positional = ("pane",)
+    examples = ("focus builder",)
+    known_as = ("select-pane", "goto")
+    purpose = Purpose.ARRANGING
 
     panes: Panes
     revealer: PaneRevealer

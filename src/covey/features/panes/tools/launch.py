@@ -50,6 +50,7 @@ class LaunchHere(Tool[LaunchArgs, Executable]):
     positional = ("command",)
     over_mcp = False
     local_only = True
+    examples = ("launch -- claude --model opus",)
 
     panes: Panes
     catalog: Catalog

@@ -30,6 +30,8 @@ class Mode(Tool[ModeArgs, ModeResult]):
     group = Group.HOST
     positional = ("mode",)
     over_mcp = False
+    examples = ("mode skip",)
+    known_as = ("yolo", "permissions")
 
     resolver: WorkspaceResolver
     workspaces: Workspaces

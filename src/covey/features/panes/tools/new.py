@@ -83,6 +83,12 @@ class New(Tool[NewArgs, NewResult]):
     group = Group.ACTING
     positional = ("command",)
     from_stdin = ("prompt",)
+    examples = (
+        "new --agent claude --name builder --prompt 'Fix the failing test'",
+        "new --agent codex --worktree  # on a branch of its own",
+        "new --name server -- npm run dev",
+    )
+    known_as = ("spawn", "create", "add", "split", "split-window")
 
     resolver: WorkspaceResolver
     workspaces: Workspaces

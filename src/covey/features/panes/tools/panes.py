@@ -8,6 +8,7 @@ from covey.access.identity.device_rights import may_look
 from covey.access.policy.policy import Group, Risk
 from covey.api.arguments import NOT_MCP, Args, WorkspaceRef
 from covey.api.linked_machines import LinkedMachines
+from covey.api.purposes import Purpose
 from covey.api.redaction_kinds import Prose
 from covey.api.results import tab_separated, table
 from covey.api.scope import NOWHERE
@@ -81,6 +82,9 @@ class ListPanes(Tool[PanesArgs, PanesResult]):
     description = "List the panes, with each one's program, state and last line."
     group = Group.READING
     for_devices = (may_look("watch", "all", "workspace"),)
+    examples = ("panes", "panes --all")
+    known_as = ("ls", "list", "ps", "top", "list-panes", "sessions")
+    purpose = Purpose.WATCHING
 
     panes: Panes
     workspaces: Workspaces

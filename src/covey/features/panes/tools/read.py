@@ -9,6 +9,7 @@ from covey.access.policy.policy import Group
 from covey.agents.detect.watcher import SYNC_LIMIT
 from covey.agents.detect.watchers import Watchers
 from covey.api.arguments import Args, PaneRef
+from covey.api.purposes import Purpose
 from covey.api.redaction_kinds import Masked
 from covey.api.tool import Call, Plan, Tool
 from covey.base.errors import NotFoundError
@@ -78,6 +79,9 @@ class Read(Tool[ReadArgs, ReadResult]):
     group = Group.READING
     positional = ("pane",)
     for_devices = (may_look("watch", "pane", "lines", "skip", "since"),)
+    examples = ("read builder --lines 100",)
+    known_as = ("logs", "log", "tail", "cat", "show", "output", "capture-pane")
+    purpose = Purpose.WATCHING
 
     panes: Panes
     watchers: Watchers

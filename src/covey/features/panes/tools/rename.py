@@ -7,6 +7,7 @@ from pydantic import Field
 
 from covey.access.policy.policy import Group
 from covey.api.arguments import Args, PaneRef, Word
+from covey.api.purposes import Purpose
 from covey.api.results import Done
 from covey.api.tool import Call, Plan, Tool
 from covey.base.ids import Sentence
@@ -25,6 +26,9 @@ class RenamePane(Tool[RenameArgs, Done]):
     description = "Name a pane. The name becomes its handle."
     group = Group.SHOWING
     positional = ("pane", "name")
+    examples = ("rename 3 builder",)
+    known_as = ("name", "label")
+    purpose = Purpose.ARRANGING
 
     panes: Panes
     starter: PaneStarter

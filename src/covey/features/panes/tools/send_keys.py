@@ -11,6 +11,7 @@ from covey.agents.delivery.prompt_text import typeable
 from covey.agents.detect.watcher import Watcher
 from covey.agents.detect.watchers import Watchers
 from covey.api.arguments import DEFAULT_WAIT, Args, PaneRef, Timeout
+from covey.api.purposes import Purpose
 from covey.api.results import Result, Waited
 from covey.api.tool import Call, Plan, Tool
 from covey.base.errors import LimitError, UnsupportedError, UsageError
@@ -116,6 +117,9 @@ class Send(TypingTool[SendArgs]):
     positional = ("pane", "text")
     from_stdin = ("text",)
     for_devices = (may_act("type", "pane", "text", "enter"),)
+    examples = ("send server 'yes' --enter",)
+    known_as = ("type", "write", "send-keys")
+    purpose = Purpose.TYPING
 
     async def plan(self, call: Call, args: SendArgs) -> Plan[TypingResult]:
         pane = self.panes.find(args.pane)
@@ -179,6 +183,9 @@ class PressKeys(TypingTool[KeyArgs]):
     description = "Press keys in a pane."
     positional = ("pane", "keys")
     for_devices = (may_act("type", "pane", "keys"),)
+    examples = ("key builder C-c", "key builder Down Down Enter")
+    known_as = ("press", "keys")
+    purpose = Purpose.TYPING
 
     async def plan(self, call: Call, args: KeyArgs) -> Plan[TypingResult]:
         pane = self.panes.find(args.pane)

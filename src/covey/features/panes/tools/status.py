@@ -7,6 +7,7 @@ from covey.access.identity.callers import CallerKind
 from covey.access.identity.device_rights import DeviceRule
 from covey.access.policy.policy import Group
 from covey.api.arguments import Args
+from covey.api.purposes import Purpose
 from covey.api.results import Result
 from covey.api.tool import Call, Plan, Tool, giving
 from covey.base.ids import PaneId, WorkspaceName
@@ -41,6 +42,9 @@ class ShowCallerStatus(Tool[Args, StatusResult]):
     description = "Who you are to Covey, and where it runs."
     group = Group.READING
     for_devices = (DeviceRule((), looks=True),)
+    examples = ("status",)
+    known_as = ("whoami", "info", "version")
+    purpose = Purpose.SETTING_UP
 
     workspaces: Workspaces
     environment: PaneEnvironment

@@ -36,6 +36,8 @@ class Switch(Tool[SwitchArgs, Done]):
     group = Group.HOST
     positional = ("pane", "agent")
     over_mcp = False
+    examples = ("switch builder codex",)
+    known_as = ("respawn", "respawn-pane")
 
     panes: Panes
     workspaces: Workspaces

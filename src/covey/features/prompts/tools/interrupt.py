@@ -23,6 +23,8 @@ class Interrupt(Tool[Args, Done]):
     over_mcp = False
     # The host itself repeats a device's call on each linked machine.
     for_devices = (may_act("type", "machine"),)
+    examples = ("interrupt",)
+    known_as = ("cancel", "abort")
 
     panes: Panes
     watchers: Watchers

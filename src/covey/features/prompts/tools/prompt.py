@@ -53,6 +53,8 @@ class Prompt(Tool[PromptArgs, TurnResult]):
     positional = ("pane", "text")
     from_stdin = ("text",)
     for_devices = (may_act("type", "pane", "text", "timeout", "no_wait", "again", "cancel", "record"),)
+    examples = ("prompt builder 'Add a test for the empty cart'", "prompt builder 'Update the docs' --no-wait")
+    known_as = ("tell", "say")
 
     panes: Panes
     watchers: Watchers

@@ -44,6 +44,7 @@ class CheckOutPull(PullTool[CheckOutPullArgs, CheckedOut]):
     action = "checkout"
     summary = "Make a worktree from a pull request, or bring its worktree up to date."
     positional = ("pull", "name")
+    examples = ("pr checkout 128",)
 
     projects: Projects
     trust: RepositoryTrust

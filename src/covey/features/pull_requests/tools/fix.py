@@ -22,6 +22,7 @@ class FixPull(PullTool[FixPullArgs, Done]):
     summary = "Have the agent fix failed checks and deal with comments, with three fresh tries, or stop that."
     positional = ("name", "state")
     over_mcp = False
+    examples = ("pr fix cart on",)
 
     refresher: Refresher
 

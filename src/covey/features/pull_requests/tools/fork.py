@@ -21,6 +21,7 @@ class ForkRepository(PullTool[PullsArgs, Forked]):
     summary = "Make your fork of the workspace's repository, and add a remote for it."
     positional = ()
     over_mcp = False
+    examples = ("pr fork",)
 
     projects: Projects
 

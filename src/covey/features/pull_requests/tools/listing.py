@@ -87,6 +87,8 @@ class ListPulls(PullTool[PullsArgs, PullList]):
     action = "list"
     summary = "List the worktrees' pull requests, with their checks and reviews."
     positional = ()
+    examples = ("pr list",)
+    known_as = ("prs", "pulls")
 
     refresher: Refresher
     views: PullViews
@@ -134,6 +136,8 @@ class OnePull(PullView, Prose):
 class ShowPull(PullTool[OnePullArgs, OnePull]):
     action = "show"
     summary = "Show a worktree's pull request, with each of its checks."
+    examples = ("pr show cart",)
+    known_as = ("checks",)
 
     refresher: Refresher
     views: PullViews
@@ -166,6 +170,7 @@ class FailureLogs(Result):
 class ShowLogs(PullTool[OnePullArgs, FailureLogs]):
     action = "log"
     summary = "Print the log of the check that stopped a push, or else those of the pull request's failed checks."
+    examples = ("pr log cart",)
 
     submissions: Submissions
     logs: CheckLogs

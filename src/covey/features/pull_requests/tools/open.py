@@ -68,6 +68,8 @@ class OpenPull(PullTool[OpenPullArgs, Submitted]):
     is_default = True
     takes_first_word = True
     from_stdin = ("body", "message")
+    examples = ("pr cart --draft",)
+    known_as = ("push", "publish", "mr")
 
     commands: WorktreeCommands
     proposer: Proposer

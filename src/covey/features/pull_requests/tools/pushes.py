@@ -20,6 +20,7 @@ class WaitForPushArgs(OnePullArgs):
 class WaitForPush(PullTool[WaitForPushArgs, Submitted]):
     action = "wait"
     summary = "Wait for a worktree's push to end, and say how it did."
+    examples = ("pr wait cart",)
 
     submissions: Submissions
     waits: SubmissionWaits
@@ -42,6 +43,7 @@ class CancelPush(PullTool[OnePullArgs, Done]):
     action = "cancel"
     summary = "Stop a worktree's push, or dismiss what it or its pull request needs you for."
     over_mcp = False
+    examples = ("pr cancel cart",)
 
     submissions: Submissions
     submitter: Submitter

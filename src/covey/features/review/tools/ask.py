@@ -85,6 +85,7 @@ class AskForReview(ReviewTool[AskReviewArgs, ReviewOutcome]):
     positional = ("worktree",)
     chosen_by = "by"
     over_mcp = True
+    examples = ("review ask cart --by codex",)
 
     reviews: AgentReviews
     catalog: Catalog

@@ -58,6 +58,8 @@ class Diff(Tool[DiffArgs, DiffResult]):
     description = "Show a working tree's changes, or one turn's."
     group = Group.READING
     positional = ("worktree",)
+    examples = ("diff cart --stat", "diff --turn 12")
+    known_as = ("changes",)
 
     comparer: Comparer
     store: NoteStore

@@ -129,6 +129,8 @@ class ListReviewNotes(ReviewTool[ReviewArgs, ReviewNoteList]):
     summary = "List the notes."
     is_default = True
     over_mcp = True
+    examples = ("review --worktree cart",)
+    known_as = ("comments",)
 
     async def plan(self, call: Call, args: ReviewArgs) -> Plan[ReviewNoteList]:
         target = await self.comparer.target(call, args.workspace, args.worktree)
@@ -145,6 +147,8 @@ class AddReviewNote(ReviewTool[AddReviewNoteArgs, ReviewNoteSaved]):
     positional = ("note", "text")
     from_stdin = ("text",)
     over_mcp = True
+    examples = ("review add src/cart.py:42 'This misses the empty cart' --worktree cart",)
+    known_as = ("comment",)
 
     reviews: AgentReviews
 
@@ -179,6 +183,7 @@ class EditReviewNote(ReviewTool[EditReviewNoteArgs, ReviewNoteSaved]):
     summary = "Change a note's text."
     positional = ("note", "text")
     from_stdin = ("text",)
+    examples = ("review edit 3 'This misses a cart of free items' --worktree cart",)
 
     async def plan(self, call: Call, args: EditReviewNoteArgs) -> Plan[ReviewNoteSaved]:
         target = await self.comparer.target(call, args.workspace, args.worktree)
@@ -195,6 +200,7 @@ class AcceptReviewNote(ReviewTool[ReviewNoteArgs, ReviewNoteSaved]):
     action = "accept"
     summary = "Let agents have a note that is held, since it comes from someone without write access."
     positional = ("note",)
+    examples = ("review accept 3 --worktree cart",)
 
     async def plan(self, call: Call, args: ReviewNoteArgs) -> Plan[ReviewNoteSaved]:
         target = await self.comparer.target(call, args.workspace, args.worktree)
@@ -213,6 +219,7 @@ class RemoveReviewNote(ReviewTool[ReviewNoteArgs, Done]):
     action = "remove"
     summary = "Remove a note."
     positional = ("note",)
+    examples = ("review remove 3 --worktree cart",)
 
     async def plan(self, call: Call, args: ReviewNoteArgs) -> Plan[Done]:
         target = await self.comparer.target(call, args.workspace, args.worktree)
@@ -227,6 +234,7 @@ class RemoveReviewNote(ReviewTool[ReviewNoteArgs, Done]):
 class ClearReviewNotes(ReviewTool[ReviewArgs, Done]):
     action = "clear"
     summary = "Remove all the notes."
+    examples = ("review clear --worktree cart",)
 
     async def plan(self, call: Call, args: ReviewArgs) -> Plan[Done]:
         target = await self.comparer.target(call, args.workspace, args.worktree)
@@ -242,6 +250,7 @@ class ClearReviewNotes(ReviewTool[ReviewArgs, Done]):
 class SendReviewNotes(ReviewTool[SendReviewArgs, ReviewSent]):
     action = "send"
     summary = "Send the notes to an agent, as one prompt."
+    examples = ("review send --worktree cart",)
 
     agents: WorktreeAgents
     watchers: Watchers

@@ -64,6 +64,8 @@ class Claim(Tool[ClaimArgs, ClaimsResult]):
     description = "Reserve files or folders before editing them: all or none."
     group = Group.TALKING
     positional = ("paths",)
+    examples = ("claim src/cart.py tests/cart/", "claim --release")
+    known_as = ("lock", "unlock")
 
     claims: Claims
     rooms: Rooms

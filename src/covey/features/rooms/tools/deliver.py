@@ -25,6 +25,7 @@ class Deliver(Tool[DeliverArgs, Done]):
     positional = ("pane",)
     over_mcp = False
     for_devices = (may_act("type", "pane", "dismiss"),)
+    examples = ("deliver builder",)
 
     panes: Panes
     waker: Waker

@@ -69,6 +69,8 @@ class Digest(Tool[Args, DigestResult]):
     description = "Summarise what you missed in your room. Changes nothing."
     group = Group.TALKING
     changes_nothing = True
+    examples = ("digest",)
+    known_as = ("summary", "catchup")
 
     rooms: Rooms
     membership: Membership

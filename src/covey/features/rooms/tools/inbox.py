@@ -60,6 +60,8 @@ class Inbox(Tool[InboxArgs, Collected]):
     changes_nothing = True
     # Mail is collected by its reader alone.
     late_outcome = "dropped"
+    examples = ("inbox --timeout 300",)
+    known_as = ("mail",)
 
     mail: Mail
     membership: Membership

@@ -75,6 +75,8 @@ class SendMessage(Tool[MessageArgs, Sent]):
     from_stdin = ("text",)
     # A wake is a call of `wake`, and so needs that tool's right too.
     for_devices = (may_act("rooms", "to", "text", "wake", "answers", "room", "key"),)
+    examples = ("message builder 'The schema has changed' --wake",)
+    known_as = ("msg", "dm", "broadcast")
 
     rooms: Rooms
     history: MessageHistory

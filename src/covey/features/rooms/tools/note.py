@@ -91,6 +91,7 @@ class ManageNotes(Tool[NoteArgs, NoteList | NoteView]):
         may_look("rooms", "key", "workspace"),
         may_act("rooms", "key", "value", "delete", "version", "workspace"),
     )
+    examples = ("note database 'Postgres 16, on port 5433'",)
 
     notes: Notes
     membership: Membership

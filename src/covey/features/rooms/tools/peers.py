@@ -43,6 +43,8 @@ class Peers(Tool[PeersArgs, PeersResult]):
     description = "Who is in your room: state, role, claims, unread mail."
     group = Group.TALKING
     changes_nothing = True
+    examples = ("peers",)
+    known_as = ("who", "members")
 
     rooms: Rooms
     membership: Membership

@@ -69,6 +69,8 @@ class ListRooms(RoomTool[Args, RoomList]):
     is_default = True
     for_devices = (may_look("rooms"),)
     for_scripts = True
+    examples = ("room",)
+    known_as = ("channels",)
 
     views: RoomViews
 
@@ -106,6 +108,7 @@ class NewRoom(ChangeRoom[RoomArgs]):
     action = "new"
     summary = "Make a room."
     for_devices = (may_act("manage-rooms", "name"),)
+    examples = ("room new design",)
 
     def change(self, name: str, args: RoomArgs) -> str:
         if self.rooms.find(name):
@@ -118,6 +121,7 @@ class RenameRoom(ChangeRoom[RenameRoomArgs]):
     summary = "Give a room another name."
     positional = ("name", "words")
     for_devices = (may_act("manage-rooms", "name", "words"),)
+    examples = ("room rename design planning",)
 
     def change(self, name: str, args: RenameRoomArgs) -> str:
         room = self.rooms.save(replace(self.rooms.named(name), name=checked_room_name(args.words[0])))
@@ -128,6 +132,7 @@ class ClearRoom(ChangeRoom[RoomArgs]):
     action = "clear"
     summary = "Delete all that has been said in a room."
     for_devices = (may_act("manage-rooms", "name"),)
+    examples = ("room clear design",)
 
     def change(self, name: str, args: RoomArgs) -> str:
         self.history.clear(self.rooms.named(name).id)
@@ -138,6 +143,7 @@ class DeleteRoom(ChangeRoom[RoomArgs]):
     action = "delete"
     summary = "Delete a room with its discussion and its tasks."
     for_devices = (may_act("manage-rooms", "name"),)
+    examples = ("room delete design",)
 
     deleter: RoomDeleter
 
@@ -151,6 +157,7 @@ class AddMembers(ChangeRoom[MembersArgs]):
     summary = "Move panes or guests into a room."
     positional = ("name", "words")
     for_devices = (may_act("manage-rooms", "name", "words"),)
+    examples = ("room add design builder tester",)
 
     def change(self, name: str, args: MembersArgs) -> str:
         room = self.rooms.named(name)
@@ -165,6 +172,7 @@ class RemoveMembers(ChangeRoom[MembersArgs]):
     summary = "Take members out of a room."
     positional = ("name", "words")
     for_devices = (may_act("manage-rooms", "name", "words"),)
+    examples = ("room remove design tester",)
 
     def change(self, name: str, args: MembersArgs) -> str:
         members = [self.member_of(self.rooms.named(name), address) for address in dict.fromkeys(args.words)]
@@ -178,6 +186,7 @@ class SetCoordinator(ChangeRoom[CoordinatorArgs]):
     summary = "Make a member the room's coordinator. With no member, the room has none."
     positional = ("name", "words")
     for_devices = (may_act("manage-rooms", "name", "words"),)
+    examples = ("room coordinator design builder",)
 
     def change(self, name: str, args: CoordinatorArgs) -> str:
         room = self.rooms.named(name)

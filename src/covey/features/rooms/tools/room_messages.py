@@ -111,6 +111,7 @@ class ReadRoom(RoomTool[ReadRoomArgs, Discussion]):
     positional = ("name",)
     for_devices = (may_look("rooms", "name", "after", "before", "limit", "search"),)
     for_scripts = True
+    examples = ("room read shop --search migration",)
 
     mail: Mail
 
@@ -144,6 +145,7 @@ class ExportRoom(RoomTool[ExportRoomArgs, Export]):
     summary = "Print a room's whole discussion."
     positional = ("name",)
     for_devices = (may_look("rooms", "name", "format"),)
+    examples = ("room export shop --format markdown",)
 
     async def plan(self, call: Call, args: ExportRoomArgs) -> Plan[Export]:
         name = checked_room_name(args.name)
@@ -169,6 +171,7 @@ class PostInRoom(RoomTool[PostArgs, Sent]):
     from_stdin = ("words",)
     for_devices = (may_act("rooms", "name", "words", "key"),)
     for_scripts = True
+    examples = ("room post shop 'Main is frozen until noon'",)
 
     message_sender: MessageSender
 

@@ -29,6 +29,7 @@ class Token(Tool[TokenArgs, TokenResult | Done]):
     description = "Make a token with which a script can read rooms and post to them over HTTP."
     group = Group.OWNER
     over_mcp = False
+    examples = ("token",)
 
     credentials: Credentials
     environment: PaneEnvironment

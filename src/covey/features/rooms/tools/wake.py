@@ -36,6 +36,8 @@ class Wake(Tool[WakeArgs, Done]):
     # Whoever asked for a wake has nothing to do about its outcome.
     late_outcome = "dropped"
     for_devices = (may_act("type", "pane", "message", "timeout"),)
+    examples = ("wake builder",)
+    known_as = ("nudge", "poke")
 
     panes: Panes
     rooms: Rooms

@@ -25,6 +25,8 @@ class Pass(Tool[PassArgs, Done]):
     group = Group.HOST
     positional = ("source", "pane")
     over_mcp = False
+    examples = ("pass builder tester",)
+    known_as = ("forward",)
 
     panes: Panes
     watchers: Watchers

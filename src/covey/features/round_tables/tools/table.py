@@ -83,6 +83,8 @@ class RoundTable(Tool[TableArgs, TableResult | TableList]):
             ("manage-rooms", "type"), frozenset(("panes", "turns", "room", "topic", "exchange", "no_wait", "timeout"))
         ),
     )
+    examples = ("table builder tester --topic 'Should the cart live in the session?'",)
+    known_as = ("debate", "discuss")
 
     speakers: LocalSpeakers
     remote: RemoteSpeakers

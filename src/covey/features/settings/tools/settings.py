@@ -60,6 +60,8 @@ class ChangeSettings(Tool[SettingsArgs, SettingsResult]):
     group = Group.OWNER
     positional = ("key", "value")
     over_mcp = False
+    examples = ("settings app.theme dark",)
+    known_as = ("config", "set", "get", "preferences")
 
     settings: SettingsFile
     guard: ConfigGuard

@@ -56,6 +56,8 @@ class ListCommands(Tool[CommandsArgs, CommandList | CommandResult]):
     description = "List a shell pane's commands, or get one's output by id."
     group = Group.READING
     positional = ("pane",)
+    examples = ("commands shell", "commands shell --id 4  # that command's output")
+    known_as = ("history",)
 
     panes: Panes
 

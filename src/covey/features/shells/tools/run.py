@@ -33,6 +33,8 @@ class Run(Tool[RunArgs, CommandResult]):
     group = Group.ACTING
     positional = ("pane", "command")
     from_stdin = ("command",)
+    examples = ("run shell 'make test' --timeout 600",)
+    known_as = ("exec", "sh")
 
     panes: Panes
     watchers: Watchers

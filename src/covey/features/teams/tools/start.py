@@ -51,6 +51,7 @@ class StartTeam(TeamTool[StartTeamArgs, TeamStarted]):
     summary = "Start a saved team, or these members, in a tab of its own."
     positional = ("name", "members")
     from_stdin = ("prompt",)
+    examples = ("team start backend --worktree",)
 
     resolver: WorkspaceResolver
     workspaces: Workspaces

@@ -56,6 +56,7 @@ class ListTeams(TeamTool[Args, TeamList]):
     action = "list"
     summary = "List the saved teams."
     is_default = True
+    examples = ("team",)
 
     async def plan(self, call: Call, args: Args) -> Plan[TeamList]:
         return Plan("list the teams", giving(lambda: TeamList(teams=self.teams.saved)), risk=Risk(reads=True))
@@ -65,6 +66,7 @@ class SaveTeam(TeamTool[SaveTeamArgs, Done]):
     action = "save"
     summary = "Save these members, or else this workspace's agents, as a team."
     positional = ("name", "members")
+    examples = ("team save backend '2 claude' codex shell",)
 
     resolver: WorkspaceResolver
     panes: Panes
@@ -98,6 +100,7 @@ class RemoveTeam(TeamTool[TeamArgs, Done]):
     action = "remove"
     summary = "Remove a saved team."
     positional = ("name",)
+    examples = ("team remove backend",)
 
     async def plan(self, call: Call, args: TeamArgs) -> Plan[Done]:
         name = checked_name(args.name)

@@ -59,6 +59,7 @@ class ListTmuxLinks(TmuxTool[Args, TmuxList]):
     action = "list"
     summary = "List the linked tmux servers."
     is_default = True
+    examples = ("tmux",)
 
     async def plan(self, call: Call, args: Args) -> Plan[TmuxList]:
         async def act() -> TmuxList:
@@ -72,6 +73,7 @@ class LinkTmux(TmuxTool[SocketArgs, TmuxChange]):
     action = "link"
     summary = "Link a running tmux server, so that its panes are panes here too."
     positional = ("socket",)
+    examples = ("tmux link",)
 
     async def plan(self, call: Call, args: SocketArgs) -> Plan[TmuxChange]:
         socket = await self.socket(call, args)
@@ -89,6 +91,7 @@ class UnlinkTmux(TmuxTool[SocketArgs, TmuxChange]):
     action = "unlink"
     summary = "Let go of a tmux server, whose panes keep running. The only linked one needs no socket."
     positional = ("socket",)
+    examples = ("tmux unlink",)
 
     async def plan(self, call: Call, args: SocketArgs) -> Plan[TmuxChange]:
         linked = self.links.views()

@@ -109,6 +109,8 @@ class Wait(Tool[WaitArgs, WaitBegun]):
     from_stdin = ("text",)
     # The host itself makes this call for a device, after a link has come back.
     for_devices = (may_look("type", "turn", "timeout"),)
+    examples = ("wait builder --state idle --timeout 600", "wait server --text 'Listening on'", "wait --turn 12")
+    known_as = ("await",)
 
     panes: Panes
     watchers: Watchers

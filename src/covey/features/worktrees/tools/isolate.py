@@ -43,6 +43,7 @@ class Isolate(Tool[IsolateArgs, IsolateResult]):
     group = Group.HOST
     positional = ("state",)
     over_mcp = False
+    examples = ("isolate on --setup 'npm ci' --check 'npm test'",)
 
     resolver: WorkspaceResolver
     worktrees: Worktrees

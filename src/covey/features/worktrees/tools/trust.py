@@ -61,6 +61,7 @@ class TrustRepository(Tool[TrustArgs, TrustAnswer]):
     group = Group.HOST
     positional = ("state", "folder")
     over_mcp = False
+    examples = ("trust on",)
 
     resolver: WorkspaceResolver
     worktrees: Worktrees

@@ -24,6 +24,7 @@ class AdoptWorktree(WorktreeTool[AdoptWorktreeArgs, WorktreeResult]):
     action = "adopt"
     summary = "Take on a worktree that Covey did not make, or find one that was moved."
     positional = ("path", "name")
+    examples = ("worktree adopt ../shop-hotfix",)
 
     adopter: WorktreeAdopter
 

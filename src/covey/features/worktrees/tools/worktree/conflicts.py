@@ -50,6 +50,7 @@ class ListConflicts(WorktreeTool[ConflictsArgs, ConflictList]):
     action = "conflicts"
     summary = "Show which worktrees would conflict, with each other or with their base."
     positional = ("name",)
+    examples = ("worktree conflicts --check",)
 
     radar: ConflictRadar
     finder: BreakFinder

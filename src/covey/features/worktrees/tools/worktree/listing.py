@@ -105,6 +105,8 @@ class ListWorktrees(WorktreeTool[ListWorktreesArgs, WorktreeList]):
     action = "list"
     summary = "List the worktrees of a workspace."
     is_default = True
+    examples = ("worktree --work",)
+    known_as = ("branch", "branches")
 
     remover: WorktreeRemover
     adopter: WorktreeAdopter

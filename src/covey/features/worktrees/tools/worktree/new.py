@@ -23,6 +23,7 @@ class CreateWorktree(WorktreeTool[NewWorktreeArgs, WorktreeResult]):
     action = "new"
     summary = "Make a worktree on a new or an existing branch, and run the set-up command in it."
     positional = ("name",)
+    examples = ("worktree new cart --base main",)
 
     creator: WorktreeCreator
     isolator: Isolator

@@ -13,6 +13,7 @@ from covey.git.program import off_loop
 class PruneWorktrees(WorktreeTool[WorktreesArgs, Done]):
     action = "prune"
     summary = "Forget the worktrees whose folders are gone, and save what is left of their work."
+    examples = ("worktree prune",)
 
     remover: WorktreeRemover
 

@@ -94,6 +94,8 @@ class RemoveWorktree(WorktreeTool[RemoveWorktreeArgs, WorktreesRemoved]):
     action = "remove"
     summary = "Remove a worktree, or all that are merged. A branch is kept if it has unmerged commits."
     positional = ("name",)
+    examples = ("worktree remove cart", "worktree remove --merged")
+    known_as = ("clean",)
 
     remover: WorktreeRemover
     agents: WorktreeAgents

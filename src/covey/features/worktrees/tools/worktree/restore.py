@@ -12,6 +12,7 @@ class RestoreWorktree(WorktreeTool[OneWorktreeArgs, WorktreeResult]):
     action = "restore"
     summary = "Bring back a removed worktree, with the work that was saved from it."
     positional = ("name",)
+    examples = ("worktree restore cart",)
 
     removed: RemovedWorktrees
     restorer: WorktreeRestorer

@@ -11,6 +11,7 @@ class SetUpWorktree(WorktreeTool[OneWorktreeArgs, WorktreeResult]):
     action = "setup"
     summary = "Run the set-up command in a worktree again."
     positional = ("name",)
+    examples = ("worktree setup cart",)
 
     setups: SetupRunner
 
