@@ -19,6 +19,7 @@ class IdKind(Enum):
     TURN = "turn"
     APPROVAL = "approval"
     ROOM = "room"
+    NEED = "need"
 
 
 PaneId = Annotated[int, IdKind.PANE]

@@ -15,6 +15,7 @@ from covey.features import (
     lifecycle,
     lsp,
     machines,
+    needs,
     notifications,
     panes,
     prompts,
@@ -32,6 +33,7 @@ from covey.features import (
 )
 
 FEATURES = Features(
+    needs.FEATURE,
     notifications.FEATURE,
     settings.FEATURE,
     panes.FEATURE,

@@ -58,6 +58,10 @@ export interface RunAction {
 }
 export interface Topics {
   /**
+   * All that needs the person, on this machine and the linked ones, most urgent first.
+   */
+  needs: NeedView[];
+  /**
    * The one notification to show. None withdraws it.
    */
   alert: Alert | null;
@@ -167,6 +171,63 @@ export interface Topics {
    * What is under way on each board. The tasks themselves are many, so a page asks for those.
    */
   boards: BoardView[];
+}
+/**
+ * One thing that needs the person.
+ */
+export interface NeedView {
+  id: string;
+  kind:
+    | "card"
+    | "question"
+    | "blocked"
+    | "failed"
+    | "expired"
+    | "done"
+    | "task"
+    | "landing"
+    | "pull_request"
+    | "mail"
+    | "notice";
+  title: string;
+  detail: string;
+  since: number;
+  /**
+   * @default null
+   */
+  pane?: number | null;
+  /**
+   * @default null
+   */
+  approval?: number | null;
+  /**
+   * @default null
+   */
+  turn?: number | null;
+  /**
+   * @default null
+   */
+  task?: number | null;
+  /**
+   * @default null
+   */
+  room?: string | null;
+  /**
+   * @default null
+   */
+  worktree?: string | null;
+  /**
+   * @default null
+   */
+  workspace?: number | null;
+  /**
+   * @default null
+   */
+  machine?: string | null;
+  /**
+   * @default false
+   */
+  can_dismiss?: boolean;
 }
 /**
  * The one notification that stands for all that is outstanding.
@@ -1771,6 +1832,10 @@ export interface Tools {
   "devices revoke": {
     args: RevokeDeviceArgs;
     result: DeviceList;
+  };
+  needs: {
+    args: NeedsArgs;
+    result: NeedsResult;
   };
   pair: {
     args: PairArgs;
@@ -5601,6 +5666,27 @@ export interface RevokeDeviceArgs {
    * @default false
    */
   all?: boolean;
+}
+export interface NeedsArgs {
+  /**
+   * the id of one that you have seen
+   *
+   * @maxItems 200
+   * @default []
+   */
+  dismiss?: string[];
+  /**
+   * dismiss all on this machine that only have to be seen
+   *
+   * @default false
+   */
+  clear?: boolean;
+}
+/**
+ * What needs the person, most urgent first.
+ */
+export interface NeedsResult {
+  needs: NeedView[];
 }
 export interface PairArgs {
   /**

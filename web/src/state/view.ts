@@ -41,6 +41,7 @@ const emptyTopics: Omit<Topics, "settings"> = {
   agents: [],
   teams: {},
   alert: null,
+  needs: [],
   light_until: 0,
   settings_problem: null,
   rooms: [],

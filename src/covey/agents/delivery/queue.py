@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from covey.agents.delivery.deliver import deliver, remember_leftover
 from covey.agents.delivery.holds import Hold, current_hold
-from covey.agents.delivery.turns import Turn, TurnOutcome, Turns
+from covey.agents.delivery.turns import EXPIRED, Turn, TurnOutcome, Turns
 from covey.agents.detect.watcher import Watcher
 from covey.agents.detect.watchers import Watchers
 from covey.agents.launch import headless
@@ -178,7 +178,7 @@ class TypingQueue:
     def _expire(self, turn: Turn, limit: float) -> None:
         if turn.typed is None:
             held = Sentence(", while ", turn.reason) if turn.reason else ""
-            self._finish(turn, TurnOutcome("cancelled", Sentence(f"it expired after {limit:g} s", held)))
+            self._finish(turn, TurnOutcome("cancelled", Sentence(f"{EXPIRED} {limit:g} s", held)))
         elif turn.entered is None:
             # Its paste may yet be lost, and then it is waiting again.
             self._expiries[turn.id] = asyncio.get_running_loop().call_later(OVERDUE_SECONDS, self._expire, turn, limit)

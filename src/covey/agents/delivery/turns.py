@@ -18,6 +18,8 @@ COVEY_KEY = "covey"
 """The sender's key of the prompts that Covey itself sends, such as a notice of mail."""
 OBSERVED_KEY = "observed"
 """The sender's key of the turns that Covey did not send and only follows, such as those that the person types."""
+EXPIRED = "it expired after"
+"""How the reason begins for a turn that was cancelled because it had waited too long to be typed."""
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,10 @@ class Turn:
         return self.sender_key == OBSERVED_KEY
 
     @property
+    def has_expired(self) -> bool:
+        return self.status == "cancelled" and (self.reason or "").startswith(EXPIRED)
+
+    @property
     def was_given_at_launch(self) -> bool:
         """Whether the agent got the prompt as an argument, so that there was nothing to type."""
         return self.typed is not None and self.typed < self.created
@@ -74,6 +80,9 @@ class Turns:
         self.added: Signal[Turn] = Signal()
         self.ended: Signal[Turn] = Signal()
         """Like `added`, this is only for the turns that Covey sends."""
+        self.any_added: Signal[Turn] = Signal()
+        self.any_ended: Signal[Turn] = Signal()
+        """Like `any_added`, this is for the observed turns too."""
         self.gate = TurnGate()
         self.progress: dict[int, Progress] = {}
         """What is known of each turn that a tracker is following."""
@@ -137,6 +146,7 @@ class Turns:
         del columns["id"], columns["held_by_chat"]
         turn.id = self._database.insert("turns", **columns)
         self.open[turn.id] = turn
+        self.any_added.emit(turn)
         if not turn.is_observed:
             self.added.emit(turn)
         self.changed.emit()
@@ -188,7 +198,6 @@ class Turns:
         turn.reply = valid(reply) if reply else reply
         turn.ended = time.time()
         self._unstored[turn.id] = self.open.pop(turn.id)
-        self.continued_by_covey.discard(turn.id)
 
         def store() -> None:
             self._database.execute(
@@ -198,6 +207,8 @@ class Turns:
             del self._unstored[turn.id]
 
         self._database.write_behind.add(store)
+        self.any_ended.emit(turn)
+        self.continued_by_covey.discard(turn.id)
         self.changed.emit()
         if not turn.is_observed:
             self.ended.emit(turn)

@@ -12,6 +12,7 @@ from covey.features.board.decisions import Decisions
 from covey.features.board.forge_base import ForgeBase
 from covey.features.board.holds import Holds
 from covey.features.board.kept_diffs import KeptDiffs
+from covey.features.board.needs import BoardNeeds
 from covey.features.board.needs_you import BoardCards
 from covey.features.board.races import RaceRecords, Races
 from covey.features.board.remote.client import FarWorker
@@ -83,6 +84,7 @@ FEATURE = Feature(
         BoardViews,
         BoardWaits,
         WorkPlanner,
+        BoardNeeds,
     ],
     tools=[
         listing.ListTasks,

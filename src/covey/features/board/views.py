@@ -193,7 +193,7 @@ class BoardViews:
         note = self.attempts.note_of(attempt) if attempt.is_busy else None
         return note.text if note else valid(describe(attempt))
 
-    def _pane(self, attempt: Attempt) -> int | None:
+    def pane_of(self, attempt: Attempt) -> int | None:
         if attempt.pane is None or attempt.ended:
             return None
         if attempt.far is None:
@@ -209,7 +209,7 @@ class BoardViews:
             name=attempt.name,
             agent=attempt.agent,
             machine=attempt.far.machine_name if attempt.far else None,
-            pane=self._pane(attempt),
+            pane=self.pane_of(attempt),
             stage=attempt.stage,
             ending=attempt.state.ending,
             cause=attempt.state.cause,

@@ -16,6 +16,7 @@ from covey.features.landing.entries import Entries
 from covey.features.landing.following import Following
 from covey.features.landing.hand_over import HandOvers
 from covey.features.landing.lanes import Lanes
+from covey.features.landing.needs import LandingNeeds
 from covey.features.landing.preparer import Preparer
 from covey.features.landing.queue import LandingQueue
 from covey.features.landing.removal import LandedRemover
@@ -62,6 +63,7 @@ FEATURE = Feature(
         QueuePlans,
         Breaks,
         BreakWatch,
+        LandingNeeds,
     ],
     tools=[Finish],
     topics=[topics.LANDINGS, topics.CHECK_OUTPUTS],

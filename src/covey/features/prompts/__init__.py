@@ -5,6 +5,7 @@ from covey.agents.delivery.call_receipts import CallReceipts
 from covey.agents.detect.watchers import Watchers
 from covey.api.feature import Feature
 from covey.api.purposes import Purpose
+from covey.features.needs.unseen import UnseenNeeds
 from covey.features.prompts.answers import TurnWaiter
 from covey.features.prompts.deadlock import WaitGraph
 from covey.features.prompts.tools.interrupt import Interrupt
@@ -17,7 +18,8 @@ def _wait_graph(panes: Panes, watchers: Watchers, receipts: CallReceipts) -> Wai
     return WaitGraph(lambda pane: receipts.is_between_turns(panes.get(pane)), watchers.changes_of)
 
 
-def _connect(settings: SettingsFile) -> None:
+def _connect(settings: SettingsFile, waiter: TurnWaiter, unseen: UnseenNeeds) -> None:
+    waiter.collected.connect(unseen.turn_collected)
     debug_log.switch(settings.current.debug_log)
     settings.changed.connect(lambda: debug_log.switch(settings.current.debug_log))
 

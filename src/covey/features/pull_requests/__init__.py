@@ -14,6 +14,7 @@ from covey.features.pull_requests.following.scheduler import Scheduler
 from covey.features.pull_requests.forges.locator import Forges
 from covey.features.pull_requests.linked_tasks import LinkedTasks
 from covey.features.pull_requests.links import Links
+from covey.features.pull_requests.needs import PullNeeds
 from covey.features.pull_requests.needs_you import NeedsYou
 from covey.features.pull_requests.opening.committer import Committer
 from covey.features.pull_requests.opening.describer import Describer
@@ -64,6 +65,7 @@ FEATURE = Feature(
         Fixer,
         NeedsYou,
         PullViews,
+        PullNeeds,
     ],
     tools=[
         OpenPull,

@@ -10,6 +10,7 @@ from covey.features.rooms.late_results import LateResultMailer
 from covey.features.rooms.mail import Mail
 from covey.features.rooms.membership import Membership
 from covey.features.rooms.messages import MessageHistory
+from covey.features.rooms.needs import MailNeeds
 from covey.features.rooms.notes import Notes
 from covey.features.rooms.prompt_supervisor import RoomPromptSupervisor
 from covey.features.rooms.repeated_sends import RepeatedSends
@@ -53,6 +54,7 @@ FEATURE = Feature(
         RoomViews,
         RoomPromptSupervisor,
         InboxPrinter,
+        MailNeeds,
     ],
     tools=[
         Claim,

@@ -87,6 +87,10 @@ class Waker:
             reason = f"{pane.handle} is not running an agent"
         return Held(len(wanted), reason, self._waiting_since[pane.id], can_submit_now(watcher)) if reason else None
 
+    def stuck_panes(self) -> list[Pane]:
+        """Return the panes whose mail has been held for long enough to tell the person."""
+        return list(self._reported_stuck.values())
+
     def _review(self) -> None:
         for number in list(self._waiting_since):
             pane = self._panes.get(number)

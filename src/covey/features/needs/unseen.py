@@ -1,0 +1,136 @@
+"""What has happened while the person was not looking: turns that failed or expired, and notices. It is stored."""
+
+import time
+from collections.abc import Callable
+
+from covey.access.identity.callers import OWNER
+from covey.agents.delivery.turns import COVEY_KEY, Turn, Turns
+from covey.agents.detect.watchers import Watchers
+from covey.api.audience import Audience, InView
+from covey.api.topics import AnySignal
+from covey.base.errors import NotFoundError
+from covey.base.signals import Signal
+from covey.base.text import shortened
+from covey.features.needs.needs import NeedSource
+from covey.features.needs.views import NeedKind, NeedView, detail_line
+from covey.store.database import Database
+from covey.workspace.pane import Pane
+from covey.workspace.panes import Panes
+
+MAX_KEPT = 50
+"""How many are kept of each kind, so that a flood of notices pushes out no failure."""
+_FACT = "unseen needs"
+_PROMPT_LENGTH = 80
+
+
+class UnseenNeeds(NeedSource):
+    """Keeps each until it has been seen or dealt with, also across a restart."""
+
+    def __init__(self, database: Database, turns: Turns, panes: Panes, watchers: Watchers, audience: Audience) -> None:
+        self._changed: Signal[()] = Signal()
+        self._database = database
+        self._turns = turns
+        self._panes = panes
+        self._watchers = watchers
+        self._audience = audience
+        stored = database.fact(_FACT) or {"notices": 0, "needs": []}
+        self._notices: int = stored["notices"]
+        self._kept = [NeedView.model_validate(one) for one in stored["needs"]]
+        self._cut_short: set[int] = set()
+        """The open turns whose panes have been closed, so that their failure is no news."""
+        panes.closed.connect(self._on_pane_closed)
+        turns.any_added.connect(self._on_turn_added)
+        turns.any_ended.connect(self._on_turn_ended)
+        audience.looked.connect(self._on_looked)
+
+    def need_changes(self) -> list[AnySignal]:
+        return [self._changed]
+
+    def needs(self) -> list[NeedView]:
+        return self._kept
+
+    def dismiss_need(self, need: NeedView) -> None:
+        self._drop(lambda one: one.id == need.id)
+        if need.kind == "failed" and (pane := self._panes.get(need.pane)):
+            self._watchers[pane].seen()
+
+    def keep_notice(self, sender: str, text: str, pane: int | None = None) -> None:
+        """Keep a notice, in place of an earlier one that says the same."""
+        detail = detail_line(text)
+        self._drop(lambda one: (one.kind, one.title, one.detail) == ("notice", sender, detail))
+        self._notices += 1
+        self._keep(f"notice-{self._notices}", "notice", sender, detail, pane)
+
+    def turn_collected(self, reader: str, turn: Turn) -> None:
+        """Take word that a caller has been told how a turn ended. That settles it, if it is the owner or the sender."""
+        if reader in (OWNER.key, turn.sender_key):
+            self._drop(lambda one: one.turn == turn.id)
+
+    def _on_pane_closed(self, pane: Pane) -> None:
+        self._cut_short |= {turn.id for turn in self._turns.open.values() if turn.pane == pane.id}
+
+    def _on_turn_ended(self, turn: Turn) -> None:
+        was_closed = turn.id in self._cut_short
+        self._cut_short.discard(turn.id)
+        # The board has needs of its own, and mail stays when its notice is lost.
+        if turn.id in self._turns.continued_by_covey or turn.sender_key == COVEY_KEY:
+            return
+        has_failed = turn.status == "failed" and not was_closed and not self._audience.in_view(turn.pane)
+        if has_failed or turn.has_expired:
+            kind: NeedKind = "failed" if has_failed else "expired"
+            prompt = f" “{shortened(detail_line(turn.text), _PROMPT_LENGTH)}”" if turn.text else ""
+            outcome = "failed" if has_failed else "was never typed"
+            detail = detail_line(f"The prompt{prompt} {outcome}: {turn.reason or 'the agent gave no reason'}")
+            self._keep(f"turn-{turn.id}", kind, turn.handle, detail, turn.pane, turn.id)
+
+    def _on_turn_added(self, turn: Turn) -> None:
+        """Drop what a new turn deals with: the same prompt again, or the person's own in a pane that had failed."""
+        is_the_persons = turn.is_observed or turn.sender_key == OWNER.key
+
+        def is_dealt_with(need: NeedView) -> bool:
+            if need.turn is None or need.pane != turn.pane:
+                return False
+            return (need.kind == "failed" and is_the_persons) or self._prompt_of(need.turn) == turn.text
+
+        self._drop(is_dealt_with)
+
+    def _prompt_of(self, turn: int) -> str | None:
+        try:
+            return self._turns.get(turn).text
+        except NotFoundError:
+            return None
+
+    def _on_looked(self, in_view: InView) -> None:
+        # A pane's screen shows its failure, but nothing of a notice or of a prompt that never reached it.
+        self._drop(lambda one: one.kind == "failed" and in_view.attentive and one.pane in in_view.panes)
+
+    def _keep(
+        self, name: str, kind: NeedKind, title: str, detail: str, pane: int | None, turn: int | None = None
+    ) -> None:
+        its_pane = self._panes.get(pane)
+        need = NeedView(
+            id=name,
+            kind=kind,
+            title=title,
+            detail=detail,
+            since=time.time(),
+            pane=pane,
+            turn=turn,
+            workspace=its_pane.record.workspace if its_pane else None,
+            can_dismiss=True,
+        )
+        same_kind = [*(one for one in self._kept if one.kind == kind), need]
+        self._replace([one for one in self._kept if one.kind != kind] + same_kind[-MAX_KEPT:])
+
+    def _drop(self, is_over: Callable[[NeedView], bool]) -> None:
+        kept = [one for one in self._kept if not is_over(one)]
+        if len(kept) < len(self._kept):
+            self._replace(kept)
+
+    def _replace(self, kept: list[NeedView]) -> None:
+        self._kept = kept
+        self._database.write_behind.add(self._store)
+        self._changed.emit()
+
+    def _store(self) -> None:
+        self._database.set_fact(_FACT, {"notices": self._notices, "needs": [one.model_dump() for one in self._kept]})

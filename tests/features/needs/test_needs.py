@@ -1,0 +1,125 @@
+"""The list of all that needs the person."""
+
+from types import SimpleNamespace
+
+import pytest
+
+from covey.features.needs.needs import Needs
+from tests.lab.coders import Coder, PromptedCoder, install_coder
+from tests.lab.page import open_page
+from tests.lab.panes import Shell, busy_agent, only_card, report
+
+SECRET = "ghp_" + "a1B2" * 9
+
+
+@pytest.fixture
+def host(stopped_host):
+    install_coder(stopped_host)
+    stopped_host.json("start")
+    return stopped_host
+
+
+def needs(host, *fields):
+    host.settled()
+    found = host.json("needs")["needs"]
+    return [tuple(need[name] for name in fields) for need in found] if fields else found
+
+
+def prompted_coder(host):
+    return PromptedCoder(host, SimpleNamespace(path=host.folder))
+
+
+def failed_turn(host, coder, text="Build it"):
+    turn = host.json("prompt", coder.id, text, "--timeout", 0, code=4)["turn"]
+    coder.take()
+    coder.end("failed", "The model is overloaded")
+    return turn
+
+
+def test_needs_are_listed_most_urgent_first_and_each_once(host):
+    assert host.run("needs").stdout == "Nothing needs you.\n"
+    done, blocked, asking = Coder(host), Coder(host), Shell(host)
+    with done.turn():
+        pass
+    blocked.begin()
+    report(host, blocked.id, "state=blocked:kind=permission")
+    host.advance(5)
+    card = only_card(host)["id"]
+    asking.begin("covey ask 'Which port?'")
+    Shell(host).run("covey message owner 'Look at this'; covey message owner 'And this'")
+    assert needs(host, "kind", "pane", "approval") == [
+        ("blocked", blocked.id, card),
+        ("question", asking.id, card + 1),
+        ("done", done.id, None),
+        ("mail", asking.id + 1, None),
+    ]
+    assert needs(host, "detail")[2:] == [("Done",), ("(2 messages) Look at this",)]
+    assert "dealt with" in host.json("needs", "--dismiss", f"blocked-{blocked.id}", code=1)["error"]
+    assert "is called 'x'" in host.json("needs", "--dismiss", "x", code=1)["error"]
+    host.json("inbox")
+    assert [need["kind"] for need in host.json("needs", "--clear")["needs"]] == ["blocked", "question"]
+    assert Shell(host).run("covey needs").code == 1
+
+
+def test_a_page_is_sent_the_needs_and_none_is_worked_out_without_one(host, monkeypatch):
+    coder = Coder(host)
+    with open_page(host) as page:
+        assert page.state()["needs"] == []
+        with coder.turn():
+            pass
+        assert page.state(lambda topics: topics["needs"])["needs"][0]["id"] == f"done-{coder.id}"
+    host.settled()
+    monkeypatch.setattr(Needs, "current", lambda _: pytest.fail("Nobody listens."))
+    with coder.turn():
+        pass
+
+
+def test_a_failed_and_an_expired_turn_stand_across_a_crash_until_they_are_dismissed(host):
+    coder = prompted_coder(host)
+    failed = failed_turn(host, coder)
+    busy = busy_agent(host)
+    expired = host.json("prompt", busy, f"Use {SECRET}", "--no-wait")["turn"]
+    host.advance(3601)
+    host.crash()
+    assert needs(host, "kind", "turn") == [("failed", failed), ("expired", expired)]
+    first, second = needs(host, "detail")
+    assert first[0].startswith("The prompt “Build it” failed: The model is overloaded")
+    assert second[0].startswith("The prompt “Use [redacted]” was never typed: it expired after 3600 s")
+    host.json("needs", "--dismiss", f"turn-{failed}")
+    host.crash()
+    assert needs(host, "kind") == [("expired",)]
+
+
+def test_looking_at_its_pane_settles_a_failure_but_not_a_prompt_that_never_got_there(host):
+    coder = prompted_coder(host)
+    failed_turn(host, coder)
+    busy = busy_agent(host)
+    host.json("prompt", busy, "Later", "--no-wait")
+    host.advance(3601)
+    with open_page(host) as page:
+        page.look(coder.id, busy)
+        assert [turn for (turn,) in needs(host, "turn") if turn] == [2]
+    host.json("prompt", busy, "Something else", "--no-wait")
+    assert (2,) in needs(host, "turn")
+    host.json("prompt", busy, "Later", "--no-wait")
+    assert (2,) not in needs(host, "turn")
+
+
+def test_a_failure_that_its_sender_was_told_of_or_that_a_close_caused_is_not_kept(host):
+    coder = prompted_coder(host)
+    host.json("wait", "--turn", failed_turn(host, coder), code=1)
+    assert needs(host, "turn") == [(None,)]
+    host.json("prompt", coder.id, "Again", "--timeout", 0, code=4)
+    coder.take()
+    host.json("close", coder.id)
+    host.advance(10)
+    assert needs(host) == []
+
+
+def test_a_turn_that_the_person_typed_stands_too_when_it_fails(host):
+    coder = Coder(host)
+    with coder.turn("By hand", how="failed"):
+        pass
+    host.advance(5)
+    host.crash()
+    assert needs(host, "kind", "pane") == [("failed", coder.id)]
