@@ -34,6 +34,9 @@ CANONICAL_LINE = 4095 if LINUX else 1023
 FULL_READ = 4000 if LINUX else 1000
 # With these, the notifier waits while its notification is up, and prints a word if that is clicked.
 CLICKABLE = ["--action=default=Show"] if LINUX else []
+# What proves that the other end of a unix socket closed before it had read all that was sent to it. Only Linux resets
+# a connection for unread data. An end of file proves nothing.
+UNREAD_ERRORS = (BrokenPipeError, ConnectionResetError) if LINUX else (BrokenPipeError,)
 
 
 def usual_folders() -> tuple[str, str]:

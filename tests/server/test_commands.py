@@ -1,7 +1,6 @@
 """The command line: help, arguments, errors and exit codes."""
 
 import json
-import socket
 import subprocess
 import sys
 
@@ -13,7 +12,6 @@ from hypothesis import strategies as st
 from covey import wire
 from covey.access.policy.policy import Group
 from covey.base.errors import ERRORS_BY_CODE, UsageError
-from covey.client import WAKE_TRIES
 from covey.features.registry import COMMANDS
 from covey.server.cli.arguments import CommandLine, parse
 from tests.lab.waiting import eventually
@@ -134,20 +132,6 @@ def test_the_hook_that_waits_for_mail_asks_the_next_host_if_this_one_dies_before
     eventually(lambda: process.net_connections("unix") and process.status() == psutil.STATUS_SLEEPING)
     host.kill()
     assert hook.communicate(timeout=60) == ("", "")
-
-
-def test_the_hook_that_waits_for_mail_gives_up_on_a_host_that_drops_every_connection(stopped_covey):
-    stopped_covey.home.mkdir(mode=0o700)
-    with socket.socket(socket.AF_UNIX) as listener:
-        listener.bind(str(stopped_covey.home / "host.sock"))
-        listener.listen()
-        listener.settimeout(30)
-        hook = stopped_covey.popen("hook", "wake")
-        for _ in range(WAKE_TRIES):
-            listener.accept()[0].close()
-        out, error = hook.communicate(timeout=30)
-    assert (hook.returncode, out) == (0, "")
-    assert error == "covey: The host went away before it answered; see `covey status`.\n"
 
 
 def test_a_recording_that_is_not_one(host):

@@ -7,16 +7,22 @@ import _socket
 import os
 import sys
 
-from covey import __version__, wire
+from covey import __version__, system, wire
 from covey.home import HOST_SOCKET, Home
 
 # An agent waits for its hooks, so a host that hangs must not hang the agent.
 HOOK_TIMEOUT = 5.0
 # No agent waits for this one, so it can wait for a host that is slow to come back.
 WAKE_HOOK = ["hook", "wake"]
-# A host may go before it has read that hook, and its agent would never be woken. So it asks this many times.
-WAKE_TRIES = 5
 CANNOT_RUN = 127
+
+
+class UnreadRequestError(Exception):
+    """The host went away without acting on a command, which can therefore go to the next host."""
+
+
+class HostClosedError(OSError):
+    """The host's end of the connection has closed."""
 
 
 def main(default_home: tuple[str, str] | None = None) -> None:
@@ -47,19 +53,26 @@ def _run(home: Home, argv: list[str]) -> int:
         cwd = ""
     if "doctor" in (argv[1:2] if argv[:1] == ["--json"] else argv[:1]) and not {"-h", "--help"} & set(argv):
         os.execv(sys.executable, [sys.executable, "-P", "-m", "covey.server.doctor", home.settings, home.state, *argv])
-    sock = connect(home)
-    if sock is None or "restart" in argv[:2] or "stop" in argv[:2]:
-        from covey.client import lifecycle
-
-        code = lifecycle.run(home, sock, cwd, argv)
-    else:
-        code = converse(home, sock, cwd, argv)
+    code = _send(home, cwd, argv)
     if argv[:2] == ["launch", "--"] and argv[2:] and code != CANNOT_RUN:
         from covey.client.exec_agent import exec_agent
 
         # Whatever is wrong with Covey, an agent that is typed at a shell starts.
         return exec_agent(argv[2:], os.environ, cwd)
     return code
+
+
+def _send(home: Home, cwd: str, argv: list[str]) -> int:
+    """Have a host run the command, by the quick way if one is there to read it."""
+    sock = connect(home)
+    if sock and "restart" not in argv[:2] and "stop" not in argv[:2]:
+        try:
+            return converse(home, sock, cwd, argv)
+        except UnreadRequestError:
+            sock = None
+    from covey.client import lifecycle
+
+    return lifecycle.run(home, sock, cwd, argv)
 
 
 def connect(home: Home) -> _socket.socket | None:
@@ -83,10 +96,11 @@ def request(cwd: str, argv: list[str]) -> bytes:
     return wire.frame(wire.REQUEST, wire.pack_request(__version__, sys.executable, cwd, argv, environment))
 
 
-def converse(home: Home, sock: _socket.socket, cwd: str, argv: list[str], tries: int = WAKE_TRIES) -> int:
-    """Send one command and do as the host says until it gives the exit code."""
+def converse(home: Home, sock: _socket.socket, cwd: str, argv: list[str]) -> int:
+    """Send one command and do as the host says until it gives the exit code, or raise `UnreadRequestError`."""
     outgoing = request(cwd, argv)
     instead = None
+    is_heard = False
     printing = False
     if argv[:1] == ["hook"] and argv != WAKE_HOOK:
         sock.settimeout(HOOK_TIMEOUT)
@@ -96,16 +110,16 @@ def converse(home: Home, sock: _socket.socket, cwd: str, argv: list[str], tries:
                 sock.sendall(outgoing)
             kind, payload = receive(sock)
             outgoing = b""
-        except OSError:
+            is_heard = True
+        except OSError as error:
             if instead:
                 from covey.client import lifecycle
 
                 return lifecycle.run(home, None, cwd, instead)
-            if argv == WAKE_HOOK and tries > 1:
-                from covey.client import lifecycle
-
+            # The hook that waits for mail does nothing before it has said what to run instead.
+            if argv == WAKE_HOOK or (not is_heard and isinstance(error, system.UNREAD_ERRORS)):
                 sock.close()
-                return lifecycle.wake_again(home, cwd, tries - 1)
+                raise UnreadRequestError from None
             if printing:
                 write(1, b"\n")
                 incomplete = "The host went away as it answered, so the output is incomplete; run this again."
@@ -177,7 +191,7 @@ def _exactly(sock: _socket.socket, size: int) -> bytes:
     data = bytearray()
     while len(data) < size:
         if not (more := sock.recv(size - len(data))):
-            raise ConnectionResetError
+            raise HostClosedError
         data += more
     return bytes(data)
 

@@ -8,7 +8,17 @@ import sys
 import time
 
 from covey.base.errors import CoveyError, FileError, HostStartError, NoHostError
-from covey.client import HOOK_TIMEOUT, WAKE_HOOK, connect, converse, fail, options_of, receive, request
+from covey.client import (
+    HOOK_TIMEOUT,
+    WAKE_HOOK,
+    UnreadRequestError,
+    connect,
+    converse,
+    fail,
+    options_of,
+    receive,
+    request,
+)
 from covey.home import HOST_SOCKET, KEEPER_KILLED, KEEPER_LOCK, LOG, REVIVES, Home, is_locked, keeper_was_killed
 
 # Nothing announces a new socket. It comes some 30 ms after the old one goes.
@@ -17,12 +27,24 @@ RETRY_SECONDS = 0.005
 REVIVAL_SECONDS = 15.0
 # A host makes a deleted socket again within a tenth of a second, unless the machine is very busy.
 MEND_SECONDS = 5.0
-# A host that is dying, or is out of descriptors, accepts connections and drops them.
-WAKE_PAUSE_SECONDS = 0.1
+# A host that is dying, or is out of descriptors, drops connections unread. So does the socket of a dead one, which a
+# child that it was just starting keeps open for a moment.
+UNREAD_TRIES = 5
+UNREAD_PAUSE_SECONDS = 0.1
 
 
 def run(home: Home, sock: _socket.socket | None, cwd: str, argv: list[str]) -> int:
     """Run a command that may have to start a host, wait for one, or do without. Returns its exit code."""
+    for _ in range(UNREAD_TRIES):
+        try:
+            return _run_once(home, sock, cwd, argv)
+        except UnreadRequestError:
+            sock = None
+            time.sleep(UNREAD_PAUSE_SECONDS)
+    return fail(argv, "no_host", "The host keeps dropping this command, so nothing was done; see `covey doctor`.")
+
+
+def _run_once(home: Home, sock: _socket.socket | None, cwd: str, argv: list[str]) -> int:
     if argv[:1] == ["hook"]:
         sock = sock or revived_host(home, REVIVAL_SECONDS if argv == WAKE_HOOK else HOOK_TIMEOUT)
         return converse(home, sock, cwd, argv) if sock else 0
@@ -44,13 +66,6 @@ def run(home: Home, sock: _socket.socket | None, cwd: str, argv: list[str]) -> i
         return code
     except CoveyError as error:
         return fail(options, error.code, str(error))
-
-
-def wake_again(home: Home, cwd: str, tries: int) -> int:
-    """Run the hook that waits for mail once more, after a host has dropped it unread."""
-    time.sleep(WAKE_PAUSE_SECONDS)
-    sock = revived_host(home, REVIVAL_SECONDS)
-    return converse(home, sock, cwd, WAKE_HOOK, tries) if sock else 0
 
 
 def _host_to_stop(home: Home, argv: list[str]) -> _socket.socket:

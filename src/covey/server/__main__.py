@@ -10,23 +10,38 @@ import os
 import socket
 import sys
 import time
+from contextlib import suppress
 
-from covey import home, system
+from covey import __version__, home, system, wire
 from covey.base.errors import BusyError, CoveyError
 from covey.home_files import SocketAddress
 from covey.server import log_file, models
 
-# Another host holds the lock without listening only while it starts or exits.
+# Another host holds the lock without answering only while it starts or exits.
 HANDOVER_SECONDS = 15.0
+
+
+def _host_answers() -> bool:
+    """Return whether a host answers at the socket.
+
+    A connection alone proves nothing: a child that a killed host was starting holds the socket and the lock until it
+    runs its program.
+    """
+    request = wire.pack_request(__version__, sys.executable, "", ["ready"], [])
+    with socket.socket(socket.AF_UNIX) as sock, suppress(OSError):
+        sock.settimeout(HANDOVER_SECONDS)
+        sock.connect(home.HOST_SOCKET)
+        sock.sendall(wire.frame(wire.REQUEST, request))
+        return bool(sock.recv(1))
+    return False
 
 
 def _take_lock() -> int | None:
     """Return the descriptor that holds the host's lock, or None if another host answers."""
     deadline = time.monotonic() + HANDOVER_SECONDS
     while (lock := home.try_lock(home.HOST_LOCK)) is None:
-        with socket.socket(socket.AF_UNIX) as sock:
-            if sock.connect_ex(home.HOST_SOCKET) == 0:
-                return None
+        if _host_answers():
+            return None
         if time.monotonic() > deadline:
             raise BusyError(f"Another host holds {os.path.abspath(home.HOST_LOCK)} and does not answer.")
         time.sleep(0.01)
