@@ -24,6 +24,8 @@ CONFIRM = 24  # from the host: a question for the person. From the command: one 
 
 # The exit code by which the host has a hook wake its agent. No failure can be taken for it.
 WAKE = 100
+# The entry among a request's environment that gives the width of the terminal that the command prints to, if it does.
+COLUMNS = "covey.columns"
 HEADER = 5
 MAX_PAYLOAD = 16 << 20
 

@@ -10,6 +10,8 @@ from covey.access.identity.callers import Caller
 from covey.api.redaction_kinds import Masked, PartlyMasked, Prose
 from covey.api.results import Result
 from covey.api.streaming import StreamedResult, StreamedText
+from covey.base.ids import worded
+from covey.base.readers import Reader, writing_for
 from covey.base.redact import count_masks, mask, mask_prose, replaced_sentence
 from covey.base.time_slices import paced
 
@@ -27,6 +29,7 @@ class Answer:
 
     result: Result
     caller: Caller
+    reader: Reader = field(default_factory=Reader)
     replaced: int = field(default=0, init=False)
     """How many values were replaced in the form of the answer that was made last."""
 
@@ -61,21 +64,26 @@ class Answer:
     def _fields_may_change(self) -> bool:
         return not self.caller.acts_for_owner or isinstance(self.result, PartlyMasked)
 
+    def _plain(self, result: Result) -> str:
+        with writing_for(self.reader):
+            return worded(result.plain(), self.reader)
+
     def plain(self) -> str:
         """Return the answer as text. The owner's has no heading, since a script may read it; see `remark`."""
         self.replaced = 0
         if self.caller.acts_for_owner:
-            return self._counted(self.result.plain())
+            return self._counted(self._plain(self.result))
         result = self._shown()
         lines = []
         length = -1
-        for line in result.lines() if isinstance(result, StreamedResult) else [result.plain()]:
-            lines.append(self._mask(line))
-            length += len(lines[-1]) + 1
-            if length > MAX_PLAIN and not result.whole:
-                cut = f"[Cut at {MAX_PLAIN:,} characters. The `covey` command with --json gives all.]"
-                lines = ["\n".join(lines)[:MAX_PLAIN], cut]
-                break
+        with writing_for(self.reader):
+            for line in result.lines() if isinstance(result, StreamedResult) else [result.plain()]:
+                lines.append(self._mask(worded(line, self.reader)))
+                length += len(lines[-1]) + 1
+                if length > MAX_PLAIN and not result.whole:
+                    cut = f"[Cut at {MAX_PLAIN:,} characters. At a shell, the `covey` command with --json gives all.]"
+                    lines = ["\n".join(lines)[:MAX_PLAIN], cut]
+                    break
         text = self._counted("\n".join(lines))
         return _headed(text, self._label(), replaced_sentence(self.replaced))
 
@@ -86,12 +94,13 @@ class Answer:
     def forwarded(self) -> str:
         """Return all of the plain answer, for mail or another machine. Its label is added where it arrives."""
         self.replaced = 0
-        text = self._counted(self._mask(self._shown().plain()))
+        text = self._counted(self._mask(self._plain(self._shown())))
         return _headed(text, replaced_sentence(self.replaced))
 
     def fields(self, without: set[str] | None = None) -> dict[str, Any]:
         self.replaced = 0
-        fields = self._shown().model_dump(mode="json", by_alias=True, exclude=without)
+        with writing_for(self.reader):
+            fields = self._shown().model_dump(mode="json", by_alias=True, exclude=without)
         if label := self._label():
             fields["notice"] = label
         if self._fields_may_change:

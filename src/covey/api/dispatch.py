@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Protocol
 
@@ -25,11 +25,13 @@ from covey.api.command import Command, commands_of
 from covey.api.owner_approval import Acted, await_owner
 from covey.api.request_cards import card_for, check_unchanged
 from covey.api.results import Result
+from covey.api.schema import input_schema
 from covey.api.scope import WorkspaceResolver
 from covey.api.tool import AnyTool, Call
 from covey.api.validation_errors import complaint, unknown_tool
 from covey.base.errors import CoveyError, InternalError, LimitError, UsageError
-from covey.base.ids import Sentence, parts_of
+from covey.base.ids import Sentence, changed, worded
+from covey.base.readers import Reader
 from covey.base.redact import count_masks, mask, redact, replaced_sentence
 from covey.base.retry import SHORTAGES
 from covey.base.signals import Signal
@@ -102,6 +104,18 @@ class Dispatch:
             raise unknown_tool(name, self.commands)
         return self.commands[name]
 
+    def reader(self, call: Call) -> Reader:
+        """Return the reader of a call's answer."""
+        return Reader(call.door, call.caller.acts_for_owner, call.columns, self._mcp_positional)
+
+    def _mcp_positional(self, title: str, options: Collection[str]) -> tuple[str, ...] | None:
+        name, _, action = title.partition(" ")
+        command = self.commands.get(name)
+        tool = command and (command.tools.get(action or None) or command.default)
+        if tool and tool.over_mcp and {*options} <= {*input_schema(tool.args, True)["properties"]}:
+            return tool.positional
+        return None
+
     async def call(self, call: Call, name: str, arguments: Mapping[str, object]) -> Answer:
         """Carry out a call. One that fails raises CoveyError, and nothing else."""
         command = self.command(name)
@@ -112,10 +126,11 @@ class Dispatch:
         try:
             if rule := admit(caller, command, arguments):
                 record.wanted = not rule.looks
-            return Answer(await self._run(call, command, arguments, record), caller)
+            return Answer(await self._run(call, command, arguments, record), caller, self.reader(call))
         except CoveyError as error:
             record.end(report_of_error(error))
-            raise error if caller.acts_for_owner else _without_secrets(error) from None
+            told = error.reworded(worded(error.sentence, self.reader(call)))
+            raise told if caller.acts_for_owner else _without_secrets(told) from None
         except Exception as error:
             log.exception("`%s` failed", name)
             failure: CoveyError = InternalError(
@@ -217,8 +232,8 @@ def _without_secrets(error: CoveyError) -> CoveyError:
     if not replaced:
         return error
     # Masked part by part, a sentence keeps its ids. That will do only if it hides all that masking the whole does.
-    by_parts = Sentence(*(part if isinstance(part, int) else redact(part) for part in parts_of(error.sentence)))
-    return type(error)(Sentence(by_parts if by_parts == text else text, f" [{replaced_sentence(replaced)}]"))
+    by_parts = changed(error.sentence, texts=redact)
+    return error.reworded(Sentence(by_parts if by_parts == text else text, f" [{replaced_sentence(replaced)}]"))
 
 
 def _acted(tool: AnyTool, args: Args, result: Result, asked: Call) -> Acted:

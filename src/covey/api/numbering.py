@@ -12,7 +12,7 @@ from typing import Any, Protocol, TypeVar, get_args, get_origin, get_type_hints
 from pydantic import BaseModel
 
 from covey.base.errors import ERRORS_BY_CODE, CoveyError
-from covey.base.ids import IdKind, Sentence, parts_of
+from covey.base.ids import IdKind, Sentence, changed
 from covey.base.text import printable
 
 SPAN = 10_000_000
@@ -94,9 +94,7 @@ class Numbering:
 
     def sentence(self, text: str) -> str:
         """Renumber the ids of a `Sentence`. Any other text is returned as it is."""
-        if not isinstance(text, Sentence):
-            return text
-        return Sentence(*(self.id(part) if isinstance(part, int) else part for part in parts_of(text)))
+        return changed(text, ids=self.id) if isinstance(text, Sentence) else text
 
     def error(self, error: CoveyError) -> CoveyError:
         """Return a failure with the same code and a renumbered sentence."""

@@ -1,13 +1,18 @@
 """The base classes of tools' results, and helpers for their plain text."""
 
 import re
+from collections.abc import Sequence
 from typing import ClassVar
 
 from pydantic import BaseModel
 
 from covey.access.outcomes import RAN, Report
+from covey.api.table_layout import GAP, fitted
+from covey.base import widths
 from covey.base.errors import WAIT_RAN_OUT
-from covey.base.ids import SentenceField
+from covey.base.ids import SentenceField, worded
+from covey.base.readers import current_reader
+from covey.base.redact import count_masks, redact
 
 
 class Result(BaseModel):
@@ -50,10 +55,33 @@ class Done(Result):
         return self.done
 
 
-def table(rows: list[list[str]]) -> str:
-    """Lay out rows in aligned columns."""
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+def table(rows: list[list[str]], cut: Sequence[str | int] = (), wrap: bool = False) -> str:
+    """Lay out rows in aligned columns, which fit the reader's terminal if there is one.
+
+    `cut` has the columns that may be shortened or left out, by heading or index, with the least important first. It
+    never has ids or names. With `wrap`, the last column goes on in further lines.
+    """
+    reader = current_reader()
+    rows = [[worded(cell, reader) for cell in row] for row in rows]
+    natural = [max(map(widths.width, column)) for column in zip(*rows, strict=True)]
+    shown = dict(enumerate(natural))
+    wrapping = len(natural) - 1 if wrap else None
+    if reader.columns and rows:
+        indexes = [one if isinstance(one, int) else rows[0].index(one) for one in cut]
+        shown = fitted(natural, reader.columns, indexes, wrapping)
+    indent = " " * sum(cells + GAP for cells in list(shown.values())[:-1])
+
+    def fit(text: str, index: int) -> str:
+        cells = shown[index]
+        if cells == natural[index] or widths.width(text) <= cells:
+            return widths.padded(text, cells)
+        # A part of a secret could not be recognised later.
+        text = count_masks(text)[0] if reader.is_owner else redact(text)
+        if index == wrapping:
+            return f"\n{indent}".join(widths.wrapped(text, cells))
+        return widths.padded(widths.cut(text, cells), cells)
+
+    return "\n".join((" " * GAP).join(fit(row[index], index) for index in shown).rstrip() for row in rows)
 
 
 def tab_separated(rows: list[list[object]]) -> str:

@@ -15,6 +15,7 @@ from covey.api.purposes import Purpose
 from covey.api.results import Result
 from covey.base.errors import InternalError
 from covey.base.ids import IdKind
+from covey.base.readers import Door
 from covey.workspace.pane import AnyPane
 
 
@@ -41,6 +42,10 @@ class Call:
     """Calls another tool as the same caller, under that tool's own rule. The dispatch fills it in."""
     relayed: bool = False
     """Whether the call came from another machine, and so goes to no third."""
+    door: Door = Door.COMMAND_LINE
+    """The way by which the call came, whose words the hints in its answer are in."""
+    columns: int | None = None
+    """The width of the terminal that the calling command prints to, if it prints to one."""
     began: float = field(default_factory=time.monotonic)
 
     def time_left(self, args: Args) -> float:

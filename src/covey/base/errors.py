@@ -4,7 +4,7 @@ Programs branch on the codes, so a code is never renamed or given another meanin
 docstring is that code's entry in the reference.
 """
 
-from typing import ClassVar
+from typing import ClassVar, Self
 
 WAIT_RAN_OUT = 4
 """The exit code of a command whose wait ran out. That is an answer and not a failure, so it has no class."""
@@ -21,6 +21,12 @@ class CoveyError(Exception):
         """The sentence as it was given. `str` would turn a `Sentence` into plain text."""
         given = self.args[0] if len(self.args) == 1 else None
         return given if isinstance(given, str) else str(self)
+
+    def reworded(self, sentence: str) -> Self:
+        """Return the same failure in other words. This one stays as it is, since others may be told of it too."""
+        other = BaseException.__new__(type(self), sentence)
+        vars(other).update(vars(self))
+        return other.with_traceback(self.__traceback__)
 
     def fields(self) -> dict[str, str]:
         """Return the failure as `--json` and HTTP give it."""

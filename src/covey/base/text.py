@@ -36,6 +36,11 @@ def first_few(names: Sequence[str], limit: int) -> str:
     return f"{listed} and {len(names) - limit:,} more" if len(names) > limit else listed
 
 
+def flag(name: str) -> str:
+    """Return the option that gives an argument on the command line."""
+    return "--" + name.replace("_", "-")
+
+
 def alternatives(choices: Sequence[str]) -> str:
     """Join choices as in "a, b or c"."""
     return " or ".join(filter(None, [", ".join(choices[:-1]), *choices[-1:]]))

@@ -93,6 +93,8 @@ def connect(home: Home) -> _socket.socket | None:
 def request(cwd: str, argv: list[str]) -> bytes:
     """Return the frame that opens a conversation with the host."""
     environment = [b"%s=%s" % entry for entry in os.environb.items()]
+    if os.isatty(1):
+        environment.append(f"{wire.COLUMNS}={os.get_terminal_size(1).columns}".encode())
     return wire.frame(wire.REQUEST, wire.pack_request(__version__, sys.executable, cwd, argv, environment))
 
 

@@ -69,7 +69,9 @@ class PolicyResult(ConfigResult):
         preset = f"{self.preset}, with changes" if self.customised else self.preset
         parts = [*self.notes(), f"{self.summary} Preset: {preset}.", table(rows)]
         if self.pairs:
-            parts.append("Remembered pairs\n" + table([[f"  {pair.name}", pair.sentence] for pair in self.pairs]))
+            parts.append(
+                "Remembered pairs\n" + table([[f"  {pair.name}", pair.sentence] for pair in self.pairs], wrap=True)
+            )
         return "\n\n".join(parts)
 
 

@@ -120,7 +120,7 @@ class FinishedSeveral(Result):
     def plain(self) -> str:
         failed = [one for one in self.results if one.output and one.status == "check failed"]
         outputs = [f"The check of {one.name} ended with:\n{one.output}\n" for one in failed]
-        return "\n".join([*outputs, table([[one.name, one.status, one.done] for one in self.results])])
+        return "\n".join([*outputs, table([[one.name, one.status, one.done] for one in self.results], wrap=True)])
 
     def source(self) -> str | None:
         return _CHECK if any(one.output for one in self.results) else None
@@ -185,7 +185,7 @@ class QueueListing(Result):
     def plain(self) -> str:
         if not self.queue:
             return "Nothing is in the queue. `finish NAME` puts a worktree there."
-        lines = table([[one.name, one.into, one.status, one.sentence] for one in self.queue])
+        lines = table([[one.name, one.into, one.status, one.sentence] for one in self.queue], wrap=True)
         if stopped := sum(one.needs_you for one in self.queue):
             advice = "`finish NAME` tries again, and `finish --cancel NAME` dismisses it"
             return f"{lines}\n{counted(stopped, 'landing')} stopped, and needs the owner; {advice}."

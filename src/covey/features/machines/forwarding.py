@@ -114,7 +114,13 @@ class Forwarder:
             try:
                 if wait is None:
                     await self._machines.channel(machine)
-                invocation = RemoteCall(who=describe_caller(call.caller), tool=name, arguments=arguments)
+                invocation = RemoteCall(
+                    who=describe_caller(call.caller),
+                    tool=name,
+                    arguments=arguments,
+                    door=call.door,
+                    columns=call.columns,
+                )
                 # The owner's command can be interrupted, and some, such as `open --wait`, have no end of their own.
                 is_owners_command = call.caller.is_owner and call.env
                 async with asyncio.timeout(None if is_owners_command else _timeout_of(arguments) + LATE_SECONDS):

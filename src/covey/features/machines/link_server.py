@@ -139,12 +139,12 @@ class LinkServer(SocketCommand):
                 channel.report(incoming, FollowUpWait.model_validate(arguments).packed())
 
         caller = machine.caller(asked.who)
-        call = Call(caller, on_loss=on_loss, relayed=True)
+        call = Call(caller, on_loss=on_loss, relayed=True, door=asked.door, columns=asked.columns)
         result = (await self.dispatch.call(call, asked.tool, asked.arguments)).result
         if isinstance(result, StreamedResult):
             check_answer(result.characters())
         result = numbering.model(result) if numbering else result
-        answer = Answer(result, caller)
+        answer = Answer(result, caller, self.dispatch.reader(call))
         fields = answer.fields()
         fields.pop("notice", None)
         self._catch_up()

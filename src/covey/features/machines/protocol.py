@@ -13,6 +13,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, Field
 
 from covey.access.identity.device_rights import Right
+from covey.base.readers import Door
 
 MARK = b"\0covey link\n"
 """The start of a link. Whatever comes before it is from a shell's start-up files."""
@@ -62,6 +63,8 @@ class RemoteCall(LinkMessage):
     who: CallerDescription | None
     tool: Short
     arguments: dict[str, Any]
+    door: Door = Door.COMMAND_LINE
+    columns: Annotated[int, Field(ge=1, lt=1 << 16)] | None = None
 
 
 class RemoteReply(LinkMessage):

@@ -9,6 +9,7 @@ from covey.api.command import ACTION, Command
 from covey.api.schema import Schema, input_schema
 from covey.api.tool import AnyTool
 from covey.base.errors import UsageError
+from covey.base.text import flag
 
 
 @dataclass(frozen=True)
@@ -38,10 +39,6 @@ class Parsed:
     arguments: dict[str, object] = field(default_factory=dict)
     from_stdin: str | None = None
     """The argument that was given as `-`."""
-
-
-def flag(name: str) -> str:
-    return "--" + name.replace("_", "-")
 
 
 def properties_of(tool: type[AnyTool]) -> dict[str, Schema]:

@@ -10,8 +10,9 @@ from covey.api.results import tab_separated
 from covey.api.tool import AnyTool
 from covey.base.errors import UsageError
 from covey.base.ids import IdKind
+from covey.base.text import flag
 from covey.features.registry import COMMANDS, FEATURES
-from covey.server.cli.arguments import flag, options_of, properties_of
+from covey.server.cli.arguments import options_of, properties_of
 
 Offers = Mapping[str, str]
 """The words that may come next, each with what it means."""

@@ -9,9 +9,10 @@ from covey.api.results import table
 from covey.api.schema import Schema, input_schema
 from covey.api.tool import AnyTool
 from covey.api.validation_errors import unknown_tool
+from covey.base.text import flag
 from covey.features.registry import COMMANDS
 from covey.server.cli import completion
-from covey.server.cli.arguments import CommandLine, flag, takes_program
+from covey.server.cli.arguments import CommandLine, takes_program
 
 _OTHERS = {
     "mcp": "Serve MCP on standard input and output, for any client.",

@@ -19,6 +19,7 @@ from covey.api.http import HttpRoute, failure, read_object, response
 from covey.api.services import Services
 from covey.api.tool import Call
 from covey.base.errors import CoveyError, NotSignedInError, UsageError
+from covey.base.readers import Door
 from covey.server.http.gate import SIGN_IN, Gate
 from covey.server.mcp.loader import McpLoader
 from covey.server.page.pages import Pages
@@ -69,7 +70,8 @@ async def _sign_in(request: Request, credentials: Credentials, devices: Devices,
 
 
 async def _call_tool(request: Request, dispatch: Dispatch) -> Response:
-    work = dispatch.call(Call(request.scope["caller"]), request.path_params["name"], await read_object(request))
+    call = Call(request.scope["caller"], door=Door.PAGE)
+    work = dispatch.call(call, request.path_params["name"], await read_object(request))
     return response(await unless_gone(work, request.receive))
 
 

@@ -28,6 +28,7 @@ from covey.api.tool import Call
 from covey.api.validation_errors import unknown_tool
 from covey.base import processes
 from covey.base.errors import CoveyError
+from covey.base.readers import Door
 from covey.base.signals import background
 from covey.server.mcp.sessions import LastingSessions
 from covey.workspace.pane import running_agent
@@ -88,7 +89,7 @@ class McpServer:
         self._bus = InMemorySubscriptionBus()
         dispatch.offer_changed.connect(lambda: background(self._bus.publish(ToolsListChanged())))
         self.sessions = StreamableHTTPSessionManager(
-            self._server(lambda context: Call(cast(Request, context.request).scope["caller"])),
+            self._server(lambda context: Call(cast(Request, context.request).scope["caller"], door=Door.MCP)),
             json_response=True,
             session_idle_timeout=None,
         )
@@ -105,7 +106,7 @@ class McpServer:
             caller = call.caller
             if client and isinstance(caller, Guest):
                 caller = caller.named(client.client_info.name)
-            return Call(caller, call.cwd)
+            return Call(caller, call.cwd, door=Door.MCP)
 
         # Whoever is at the keyboard, an MCP client is a program acting by itself.
         if call.caller.is_owner:

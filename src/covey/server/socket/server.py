@@ -24,6 +24,7 @@ from covey.server.cli.help import guidance
 
 # The first two must work across versions, or there would be no way to upgrade. The others run on through an upgrade.
 _ANY_VERSION = {"restart", "stop", "hook", "mcp", "attach"}
+MAX_COLUMNS = 0xFFFF
 
 
 class _Run(CommandRun):
@@ -94,6 +95,7 @@ class SocketServer:
     async def _converse(self, connection: Connection) -> None:
         try:
             version, python, cwd, argv, env = wire.unpack_request(await connection.receive(wire.REQUEST))
+            columns = min(max(int(env.pop(wire.COLUMNS, 0)), 0), MAX_COLUMNS) or None
         except ValueError:
             raise HungUp from None
         line = CommandLine.split(argv)
@@ -116,7 +118,15 @@ class SocketServer:
                     "`covey restart` replaces the host and keeps the panes."
                 )
             caller = self.identifier.by_process(connection.peer, env)
-            call = Call(caller, cwd or None, env, python, on_loss=instead, progress=None if line.json else progress)
+            call = Call(
+                caller,
+                cwd or None,
+                env,
+                python,
+                on_loss=instead,
+                progress=None if line.json else progress,
+                columns=columns,
+            )
             await self._obey(connection, line, call)
         except CoveyError as error:
             out = json.dumps(error.fields()) if line.json else ""

@@ -32,7 +32,7 @@ class ActivityResult(Result):
             when = dated(entry.time, seconds=True)
             return [when, entry.outcome, entry.sentence + (f" ({entry.reason})" if entry.reason else "")]
 
-        return table(list(map(row, self.activity))) or "No such request has been recorded."
+        return table(list(map(row, self.activity)), wrap=True) or "No such request has been recorded."
 
 
 class ShowActivity(Tool[ActivityArgs, ActivityResult]):

@@ -77,7 +77,7 @@ class RaceResult(Prose, Waited):
             says = one.sentence if one.stage != "ready" else one.answer or ""
             facts = [one.stage or one.ending or "", one.check or "-", one.size(), f"{one.seconds:,.0f} s"]
             rows.append([one.name, *facts, spent(one.spending), shortened(one_line(says), 100)])
-        lines = [table(rows)]
+        lines = [table(rows, cut=("SAYS", "USED", "TIME"))]
         if verdict := self.verdict:
             lines.append(f"{self.judge} chose {verdict.winner or 'none'}. {verdict.text}")
         if self.status == "finished":

@@ -65,7 +65,7 @@ class TranscriptResult(Prose):
         rows += [[one.id, one.agent, dated(one.updated), one.worktree or "", one.title] for one in self.conversations]
         if not any(one.worktree for one in self.conversations):
             rows = [[*row[:3], row[4]] for row in rows]
-        body = table(rows) if self.conversations else self.text
+        body = table(rows, cut=("TITLE", "UPDATED")) if self.conversations else self.text
         if body and self.note:
             return f"{body}\n[{self.note}]"
         return body or self.note or ""

@@ -85,7 +85,10 @@ class TurnsResult(Result):
             rows.append([str(one.turn), dated(one.began), one.handle, one.status, one.changed(), prompt])
             for note in filter(None, [one.problem, *(one.cautions if one.files else [])]):
                 notes.setdefault(note, []).append(str(one.turn))
-        lines = [table(rows), *(f"Turn {first_few(numbers, 8)}: {note}" for note, numbers in notes.items())]
+        lines = [
+            table(rows, cut=("BEGAN", "PROMPT", "CHANGED")),
+            *(f"Turn {first_few(numbers, 8)}: {note}" for note, numbers in notes.items()),
+        ]
         if self.more:
             lines.append("There are earlier turns; `turns --last N` lists more.")
         return printable("\n".join(lines))

@@ -61,7 +61,7 @@ class DeviceList(Result):
         reach = "None can connect: public_url is unset."
         if self.public_url:
             reach = f"They reach Covey at {self.public_url}."
-        return f"{table([['ID', 'NAME', 'RIGHTS', 'STATE'], *rows])}\n{reach}"
+        return f"{table([['ID', 'NAME', 'RIGHTS', 'STATE'], *rows], wrap=True)}\n{reach}"
 
 
 class DevicesTool(Tool[A, DeviceList]):

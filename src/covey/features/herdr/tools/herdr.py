@@ -35,7 +35,11 @@ class HerdrAgents(Result):
 
     def plain(self) -> str:
         rows = [[one.id, one.name, one.state, one.workspace, one.cwd or ""] for one in self.agents]
-        return table([["ID", "NAME", "STATE", "WORKSPACE", "FOLDER"], *rows]) if rows else "No agent runs in herdr."
+        return (
+            table([["ID", "NAME", "STATE", "WORKSPACE", "FOLDER"], *rows], cut=("FOLDER",))
+            if rows
+            else "No agent runs in herdr."
+        )
 
     def source(self) -> str:
         return "herdr"

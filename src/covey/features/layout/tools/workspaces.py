@@ -28,7 +28,7 @@ class WorkspaceList(Result):
             name = f"{one.machine}:{one.name}" if one.machine else one.name
             lines.append(f"{name}{' (closed)' if one.closed else ''}  {one.folder}")
             if one.tabs:
-                lines.append(table([_tab_row(tab, tab.tab == one.current_tab) for tab in one.tabs]))
+                lines.append(table([_tab_row(tab, tab.tab == one.current_tab) for tab in one.tabs], wrap=True))
         return "\n".join(lines) or "No workspace is open; run `covey start` in a folder."
 
 

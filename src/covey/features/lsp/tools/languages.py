@@ -77,7 +77,7 @@ class LanguagesResult(Result):
             rows.append([one.language, one.server, one.state, one.failure or how or ""])
             rows += [["", "", server.state, server.root] for server in one.running]
             rows += [["", "", "trusted", root] for root in one.trusted]
-        return "\n".join([table(rows), *self.problems])
+        return "\n".join([table(rows, wrap=True), *self.problems])
 
 
 class LanguagesTool(Tool[A, R]):

@@ -38,7 +38,7 @@ class MachineList(Result):
             for one in self.machines
         ]
         problems = [f"{one.name}: {one.problem}" for one in self.machines if one.problem]
-        return "\n".join([table([["NAME", "TARGET", "LINK", "PANES", "UNSENT"], *rows]), *problems])
+        return "\n".join([table([["NAME", "TARGET", "LINK", "PANES", "UNSENT"], *rows], cut=("TARGET",)), *problems])
 
 
 class MachineTool(Tool[A, R]):

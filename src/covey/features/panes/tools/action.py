@@ -23,7 +23,7 @@ class Actions(Result):
     actions: dict[str, str]
 
     def plain(self) -> str:
-        return table([[name, about] for name, about in self.actions.items()])
+        return table([[name, about] for name, about in self.actions.items()], wrap=True)
 
 
 class RunPageAction(Tool[ActionArgs, Actions | Done]):

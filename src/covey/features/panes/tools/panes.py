@@ -44,7 +44,9 @@ class PanesResult(Prose):
         if self.tsv:
             return tab_separated([[getattr(pane, name) for name in _TSV_FIELDS] for pane in self.panes])
         heading = ["PANE", "HANDLE", "TAB", "PROGRAM", "STATE", "SIZE", "FOLDER", "LAST"]
-        listed = table([heading, *map(self._row, self.panes)]) if self.panes else "There are no panes; `new` opens one."
+        listed = "There are no panes; `new` opens one."
+        if self.panes:
+            listed = table([heading, *map(self._row, self.panes)], cut=("SIZE", "FOLDER", "TAB", "LAST", "PROGRAM"))
         others = (f"\n`panes --workspace {name}:` lists those on the machine {name}." for name in self.unlisted)
         return listed + "".join(others)
 

@@ -74,7 +74,8 @@ class PullList(Prose):
             for one in self.pulls
         ]
         heading = ["NAME", "PR", "STATE", "CHECKS", "REVIEW", "MORE", "TITLE", "URL"]
-        lines = [table([heading, *rows]) if rows else "There are no pull requests; `pr NAME` opens one."]
+        cut = ("URL", "TITLE", "MORE")
+        lines = [table([heading, *rows], cut) if rows else "There are no pull requests; `pr NAME` opens one."]
         lines += [f"{one.name} needs you. {one.needs_you}" for one in self.pulls if one.needs_you]
         lines += [f"{one.name}: {one.sentence}" for one in self.pushes]
         return "\n".join(filter(None, [*lines, " ".join(self.problems)]))
@@ -119,7 +120,7 @@ class OnePull(PullView, Prose):
             self.url,
             f"By {self.author}, from {self.branch} into {self.base} of {self.repository}",
             ", ".join(filter(None, (f"State: {_state(self)}", f"review: {self.review}", self.remarks()))),
-            table([[one.status, one.name, one.summary] for one in self.check_runs]) or "It has no checks.",
+            table([[one.status, one.name, one.summary] for one in self.check_runs], wrap=True) or "It has no checks.",
         ]
         if self.checks == "failed":
             lines.append(f"`pr log {self.name}` prints the logs of those that failed.")

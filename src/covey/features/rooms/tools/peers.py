@@ -30,7 +30,7 @@ class PeersResult(Result):
 
     def plain(self) -> str:
         heading = ["HANDLE", "AGENT", "STATE", "ROLE", "UNREAD FROM YOU", "CLAIMS"]
-        lines = [table([heading, *map(Peer.row, self.peers)])] if self.peers else []
+        lines = [table([heading, *map(Peer.row, self.peers)], cut=("ROLE",), wrap=True)] if self.peers else []
         lines += [f"Left: {', '.join(self.left)}."] if self.left else []
         if self.changes:
             return "\n".join(lines) or "Nothing has changed."

@@ -47,7 +47,7 @@ class RoomList(Result):
             names = [f"{one.handle} (coordinator)" if one.coordinator else one.handle for one in room.members]
             return ", ".join(names) or "no members"
 
-        return table([[room.name, members(room)] for room in self.rooms]) or "There are no rooms."
+        return table([[room.name, members(room)] for room in self.rooms], wrap=True) or "There are no rooms."
 
 
 class RoomTool(Tool[A, R]):

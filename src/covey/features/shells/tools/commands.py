@@ -45,7 +45,7 @@ class CommandList(PartlyMasked):
             for one in self.commands
         ]
         only_run = "" if self.marked else "\nThis pane has no shell integration, so only `run` is logged."
-        return (table(rows) or "No commands yet.") + only_run
+        return (table(rows, cut=(3,), wrap=True) or "No commands yet.") + only_run
 
     def source(self) -> str:
         return self.handle

@@ -38,7 +38,7 @@ class TeamList(Result):
 
     def plain(self) -> str:
         rows = [[name, ", ".join(map(str, members))] for name, members in self.teams.items()]
-        return table(rows) or "No team is saved; `team save NAME` saves this workspace's agents."
+        return table(rows, wrap=True) or "No team is saved; `team save NAME` saves this workspace's agents."
 
 
 class TeamTool(Tool[A, R]):

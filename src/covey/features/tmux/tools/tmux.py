@@ -30,7 +30,7 @@ class TmuxList(Result):
             [one.socket, f"tmux:SESSION{one.suffix}", one.version or "-", str(one.panes), one.problem or "linked"]
             for one in self.links
         ]
-        return table([["SOCKET", "ADDRESSES", "VERSION", "PANES", "STATE"], *rows])
+        return table([["SOCKET", "ADDRESSES", "VERSION", "PANES", "STATE"], *rows], cut=("VERSION",), wrap=True)
 
 
 class TmuxChange(Done):

@@ -88,7 +88,7 @@ class WorktreeList(Result):
             parts.append("\n  ".join(["Covey did not make these; `worktree adopt PATH` takes one on:", *self.others]))
         if self.removed:
             rows = [[one.name, one.branch, dated(one.removed), one.saved or ""] for one in self.removed]
-            parts.append(table([["REMOVED", "BRANCH", "WHEN", "SAVED WORK"], *rows]))
+            parts.append(table([["REMOVED", "BRANCH", "WHEN", "SAVED WORK"], *rows], cut=("WHEN",)))
         elif self.removed is not None:
             parts.append("None has been removed.")
         return "\n\n".join(parts)
@@ -98,7 +98,9 @@ class WorktreeList(Result):
         for one in self.worktrees:
             panes = ", ".join(one.panes)
             rows.append([one.name, one.branch or "", one.base, str(one.port), panes, one.state(), one.path])
-        return table(rows) if self.worktrees else "There are no worktrees; `worktree new` makes one."
+        if not self.worktrees:
+            return "There are no worktrees; `worktree new` makes one."
+        return table(rows, cut=("PATH", "PORT", "STATE"))
 
 
 class ListWorktrees(WorktreeTool[ListWorktreesArgs, WorktreeList]):

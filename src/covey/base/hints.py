@@ -1,0 +1,122 @@
+"""The parts of a `Sentence` that tell of commands and arguments, which each door has its own words for.
+
+    use("wait", turn=12)    `wait --turn 12` at a command line, and `wait(turn=12)` over MCP
+    option("no_wait")       --no-wait at a command line, and `no_wait` over MCP
+    advice(...)             left out of the page, which has its own controls
+
+In a result's `plain` they can be formatted into any string. Elsewhere the reader is not known yet, so they are parts of
+a `Sentence`, which is raised in an error or kept in a `SentenceField`.
+"""
+
+import json
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from covey.base.ids import Hint, Part, Sentence, joined
+from covey.base.readers import Door, Reader
+from covey.base.text import flag
+
+
+def _typed(value: Part) -> Part:
+    """Return a value as it is typed at a shell."""
+    return shlex.quote(value) if isinstance(value, str) and (" " in value or not value) else value
+
+
+def _as_json(value: Part) -> Part:
+    """Return a value as a call has it. A word in capitals stands for one that the reader chooses."""
+    is_text = isinstance(value, str) and not value.isdecimal() and not value.isupper()
+    return json.dumps(value, ensure_ascii=False) if is_text else value
+
+
+@dataclass(frozen=True)
+class _Option(Hint):
+    """An argument. Its one part, if it has any, is its value."""
+
+    name: str
+    typed_as: str
+
+    def typed(self) -> Sentence:
+        return joined(" ", [self.typed_as, *map(_typed, self.parts)])
+
+    def called(self) -> Sentence:
+        return Sentence(f"{self.name}=", _as_json(self.parts[0]) if self.parts else "true")
+
+    def words(self, reader: Reader) -> Sequence[Part]:
+        if reader.door is Door.PAGE:
+            return [joined(" ", [self.name.replace("_", " "), *self.parts])]
+        if reader.door is Door.MCP:
+            return ["`", self.called() if self.parts else self.name, "`"]
+        return ["`", self.typed(), "`"] if self.parts else [self.typed_as]
+
+
+@dataclass(frozen=True)
+class _Use(Hint):
+    """A call of a tool. Its parts are the positional values and then the options."""
+
+    title: str
+
+    def words(self, reader: Reader) -> Sequence[Part]:
+        title = self.title.removeprefix("covey ")
+        options = [part for part in self.parts if isinstance(part, _Option)]
+        values = [part for part in self.parts if not isinstance(part, _Option)]
+        if reader.door is Door.PAGE:
+            return ["`", title, "`"]
+        typed = [*map(_typed, values), *(one.typed() for one in options)]
+        if reader.door is Door.COMMAND_LINE:
+            return ["`", joined(" ", [self.title, *typed]), "`"]
+        positional = reader.mcp_positional(title, [one.name for one in options])
+        if positional is None:
+            return ["`", joined(" ", [f"covey {title}", *typed]), "` at a shell"]
+        name, _, action = title.partition(" ")
+        given = [option("action", action)] if action else []
+        given += [*map(option, positional, values), *options]
+        return ["`", name, "(", joined(", ", [one.called() for one in given]), ")`"] if given else ["`", name, "`"]
+
+
+@dataclass(frozen=True)
+class _Advice(Hint):
+    """Words that are no use in the page."""
+
+    in_page: str
+
+    def words(self, reader: Reader) -> Sequence[Part]:
+        return [self.in_page] if reader.door is Door.PAGE else self.parts
+
+
+@dataclass(frozen=True)
+class _ForOthers(Hint):
+    """Words that are no use to the owner."""
+
+    for_owner: str
+
+    def words(self, reader: Reader) -> Sequence[Part]:
+        return [self.for_owner] if reader.is_owner else self.parts
+
+
+def option(name: str, value: Part | None = None, typed_as: str | None = None) -> _Option:
+    """Mention an argument by its name. `typed_as` is for one that has no flag, such as PANE."""
+    return _Option(() if value is None else (value,), name, typed_as or flag(name))
+
+
+def use(title: str, /, *values: Part, **options: Part) -> Hint:
+    """Mention a call, as in `use("worktree remove", name, force=True)`. As in any `Sentence`, an integer is an id.
+
+    A title that begins with `covey` keeps that word at a command line.
+    """
+    return _Use((*values, *(option(name, None if one is True else one) for name, one in options.items())), title)
+
+
+def advice(*parts: Part, in_page: str = "") -> Hint:
+    """Mark words that tell of commands or arguments. The page shows `in_page` in their place."""
+    return _Advice(Sentence(*parts).parts, in_page)
+
+
+def advised(fact: Part, *parts: Part, in_page: str = "") -> Sentence:
+    """Return the sentence "FACT; ADVICE.", which in the page is "FACT." or "FACT; IN_PAGE."."""
+    return Sentence(fact, advice("; ", *parts, in_page=in_page and f"; {in_page}"), ".")
+
+
+def for_others(*parts: Part, for_owner: str = "") -> Hint:
+    """Mark words that send the reader to the owner. The owner is shown `for_owner` in their place."""
+    return _ForOthers(Sentence(*parts).parts, for_owner)
