@@ -42,7 +42,11 @@ def test_a_pane_works_another_through_mcp(covey, transport):
             assert "The wait ran out" in await call(session, "wait", pane=2, text="never", timeout=0.05)
             assert await call(session, "read", error=True, pane=9) == "There is no pane '9'; `panes` lists them."
             misnamed = await call(session, "read", error=True, id=2)
-            assert misnamed == "`read` has no argument 'id'; it takes pane, lines, skip, since."
+            assert misnamed == "`read` has no argument 'id'; it takes pane, lines, skip, since, exact."
+            await call(session, "key", pane=2, keys=[*"echo", "Space", *"──;echo;seq", "Space", "9", "Enter"])
+            await call(session, "wait", pane=2, regex=r"^9\n\$")
+            assert "seq 9\n1\n" in await call(session, "read", pane=2)
+            assert "seq 9\n──\n\n1\n" in await call(session, "read", pane=2, exact=True)
             assert "keys as a list" in await call(session, "key", error=True, pane=2, keys="Enter")
             assert await call(session, "close", pane=2) == "Closed helper."
 
@@ -58,11 +62,16 @@ def test_the_tool_list_is_small_and_leaves_out_what_is_off_or_the_owners(covey):
             listing = await session.list_tools()
             assert [tool.name for tool in listing.tools] == TOOLS
             size = len(listing.model_dump_json(by_alias=True, exclude_none=True))
-            assert size < 16_000
+            assert size <= 15_000
             assert "owner only" not in listing.model_dump_json()
             assert len(listing.tools[TOOLS.index("ask")].model_dump_json(by_alias=True, exclude_none=True)) <= 400
-            # About thirty tools will share that.
-            assert size / len(TOOLS) < 16_000 / 30
+            hints = {
+                tool.name: tool.annotations and tool.annotations.model_dump(exclude_none=True) for tool in listing.tools
+            }
+            assert hints["diff"] == hints["wait"] == {"read_only_hint": True}
+            assert hints["close"] == hints["worktree"] == {"destructive_hint": True}
+            assert hints["message"] == hints["inbox"] == hints["notify"] == {"destructive_hint": False}
+            assert hints["run"] is hints["note"] is hints["task"] is None
             covey.json("policy", "set", "close", "off")
             assert "close" not in [tool.name for tool in (await session.list_tools()).tools]
             assert "turned `close` off" in await call(session, "close", error=True, pane=1)

@@ -13,14 +13,33 @@ from covey.base.ids import IdKind
 # Below the 60 s after which several agents give up on a silent call.
 DEFAULT_WAIT = 50.0
 MAX_WAIT = 86400.0
+MAX_NAMED_PANES = 200
 MACHINE = "machine"
 """The argument that every tool takes, which sends the call to that machine."""
 NOT_MCP: dict[str, Any] = {"mcp": False}
 """As a field's `json_schema_extra`, this keeps an argument that no agent needs out of the MCP schema."""
+BRIEF = "brief"
+"""The key of a field's schema that maps its description to MCP's. A description that replaces it is left as it is."""
 
-Address = Annotated[str, Field(description="id or handle", min_length=1, max_length=200)]
+
+def not_over_mcp(description: str | None = None) -> object:
+    """Return the declaration of an argument that no agent needs over MCP."""
+    return Field(description=description, json_schema_extra=NOT_MCP)
+
+
+def briefly(description: str, for_mcp: str) -> object:
+    """Return the declaration of an argument that MCP describes in fewer words than the help does."""
+    return Field(description=description, json_schema_extra={BRIEF: {description: for_mcp}})
+
+
+def only_in_help(description: str) -> object:
+    """Return the declaration of an argument whose name is enough for an agent, so that MCP has no description of it."""
+    return briefly(description, "")
+
+
+Address = Annotated[str, Field(min_length=1, max_length=200), only_in_help("id or handle")]
 Id = Annotated[int, Field(ge=1, lt=1 << 53)]
-Timeout = Annotated[float, Field(ge=0, le=MAX_WAIT, description="seconds, default 50")]
+Timeout = Annotated[float, Field(ge=0, le=MAX_WAIT), briefly("seconds, default 50", "seconds")]
 Word = Annotated[str, Field(pattern=r"^[^\x00]*$", max_length=100_000)]
 """Text that can be a program's argument."""
 FilePath = Annotated[Word, Field(max_length=4096)]
@@ -29,35 +48,29 @@ FilePath = Annotated[Word, Field(max_length=4096)]
 # An argument of one of these types can name something on another machine, and then the call is sent there.
 PaneRef = Annotated[Address, IdKind.PANE]
 PaneIdRef = Annotated[Id, IdKind.PANE]
-TabRef = Annotated[Address, Field(description="id or name"), IdKind.TAB]
+TabRef = Annotated[Address, only_in_help("id or name"), IdKind.TAB]
 WorkspaceRef = Annotated[Word, IdKind.WORKSPACE]
 RoomRef = Annotated[Word, IdKind.ROOM]
 TurnRef = Annotated[Id, IdKind.TURN]
 ApprovalRef = Annotated[Id, IdKind.APPROVAL]
 
 
-def not_over_mcp(description: str | None = None) -> object:
-    """Return the declaration of an argument that no agent needs over MCP."""
-    return Field(description=description, json_schema_extra=NOT_MCP)
-
-
-def only_in_help(description: str) -> object:
-    """Return the declaration of an argument whose name is enough for an agent, so that MCP has no description of it."""
-    return Field(description=description, json_schema_extra={"terse": True})
-
-
 class NameKind(Enum):
-    """A kind of name that is the same on every machine. It marks an argument's type, for shell completion."""
+    """A kind of name that sends no call to another machine. It marks an argument's type, for shell completion."""
 
     AGENT = "agent"
     TOOL = "tool"
+    WORKTREE = "worktree"
+    MODEL = "model"
 
 
 AgentName = Annotated[Word, NameKind.AGENT]
 ToolName = Annotated[Word, NameKind.TOOL]
+WorktreeRef = Annotated[Word, NameKind.WORKTREE]
 M = TypeVar("M")
-ONE_OR_MANY = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
-"""Lets a single word stand for a list of one."""
+ONE_OR_MANY = BeforeValidator(lambda value: [value] if isinstance(value, str | int) else value)
+"""Lets a single word or id stand for a list of one."""
+PaneRefs = Annotated[list[PaneRef], ONE_OR_MANY, Field(max_length=MAX_NAMED_PANES)]
 
 
 class Args(BaseModel):

@@ -94,15 +94,15 @@ def _joint_schema(command: Command, for_mcp: bool) -> Schema:
         for name, declared in schema["properties"].items():
             uses[name][action] = declared
     properties = {ACTION: {"type": "string", "enum": actions}}
-    properties |= {name: _joint_property(by_action) for name, by_action in uses.items()}
+    properties |= {name: _joint_property(by_action, for_mcp) for name, by_action in uses.items()}
     required = [name for name in uses if all(name in one.get("required", ()) for one in schemas.values())]
     if command.default is None:
         required.insert(0, ACTION)
     return {"type": "object", "properties": properties} | ({"required": required} if required else {})
 
 
-def _joint_property(by_action: dict[str, Schema]) -> Schema:
-    """Describe one argument for all the subcommands that take it."""
+def _joint_property(by_action: dict[str, Schema], for_mcp: bool) -> Schema:
+    """Describe one argument for all the subcommands that take it. MCP is spared a note that only names them."""
     shapes = [{key: value for key, value in one.items() if key != "description"} for one in by_action.values()]
     # A number is also taken as text.
     shape = shapes[0] if all(one == shapes[0] for one in shapes) else {"type": "string"}
@@ -111,7 +111,7 @@ def _joint_property(by_action: dict[str, Schema]) -> Schema:
         meanings[declared.get("description", "")].append(action)
     notes = []
     for meaning, actions in sorted(meanings.items(), key=lambda entry: -len(entry[1])):
-        if len(actions) <= _FEW:
+        if len(actions) <= _FEW and (meaning or not for_mcp):
             notes.append(f"for {', '.join(actions)}: {meaning}".removesuffix(": "))
         elif meaning:
             notes.append(meaning)

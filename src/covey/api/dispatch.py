@@ -179,7 +179,8 @@ class Dispatch:
                 log.info("%s called %s; %s: %s", caller.name, name, result.report().outcome, said)
             return _acted(tool, args, result, call)
 
-        if not self._policy.asks(caller, name, tool.group, plan.risk, plan.target):
+        asks = self._policy.asks(caller, name, tool.group, plan.risk, plan.target)
+        if not asks or self._policy.uses_allowance(caller, plan.risk):
             record.wanted |= plan.recorded
             if plan.queued or (caller.acts_for_owner and plan.risk.reads):
                 # Only its failure is recorded.

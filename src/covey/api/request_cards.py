@@ -6,6 +6,7 @@ from covey.access.approvals.cards import ALLOW, DENY, Card, Choice
 from covey.access.identity.callers import Caller
 from covey.access.policy.pane_pairs import LEAD_RIGHT, PanePair
 from covey.access.policy.policy import Group, Policy
+from covey.access.policy.rules import DEFAULTS
 from covey.api.tool import AnyTool, Plan
 from covey.base.errors import ChangedError
 
@@ -19,8 +20,10 @@ def card_for(
     source = caller.pane
     target = plan.target
     choices = [DENY, ALLOW]
+    if source and plan.risk.starts_helper:
+        choices.append(policy.allowances.choice(source))
     # Neither would stop the next such card, so neither is offered.
-    if name in policy.governed and not plan.risk.warning and not plan.risk.reads:
+    if tool.group in DEFAULTS and not plan.risk.warning and not plan.risk.reads:
         if source and target and source is not target:
             pair = PanePair(name, source.id, target.id)
             label = f"Allow {name} from {source.handle} to {target.handle} until either closes"

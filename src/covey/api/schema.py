@@ -3,7 +3,7 @@
 from functools import cache
 from typing import Any
 
-from covey.api.arguments import Args
+from covey.api.arguments import BRIEF, Args
 
 Schema = dict[str, Any]
 _KEPT = ("type", "enum", "description")
@@ -19,12 +19,21 @@ def _terse(schema: Schema) -> Schema:
     return terse | {"items": _terse(schema["items"])} if "items" in schema else terse
 
 
+def _for_mcp(schema: Schema) -> Schema:
+    terse = _terse(schema)
+    description = terse.pop("description", "")
+    description = schema.get(BRIEF, {}).get(description, description)
+    if "items" in schema:
+        terse["items"] = _for_mcp(schema["items"])
+    return terse | {"description": description} if description else terse
+
+
 @cache
 def input_schema(args: type[Args], for_mcp: bool) -> Schema:
     full = args.model_json_schema()
     given = {name: _when_given(one) for name, one in full["properties"].items()}
-    shown = {name: _terse(one) for name, one in given.items() if not for_mcp or one.get("mcp", True)}
-    for name in shown:
-        if for_mcp and given[name].get("terse"):
-            del shown[name]["description"]
+    if for_mcp:
+        shown = {name: _for_mcp(one) for name, one in given.items() if one.get("mcp", True)}
+    else:
+        shown = {name: _terse(one) for name, one in given.items()}
     return {"type": "object", "properties": shown} | ({"required": full["required"]} if "required" in full else {})

@@ -4,12 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Annotated
 
-from pydantic import Field
-
 from covey.access.identity.callers import PaneCaller
 from covey.access.identity.remote_callers import RemoteGuest
 from covey.access.policy.policy import Risk
-from covey.api.arguments import Args, PaneRef, TabRef, WorkspaceRef
+from covey.api.arguments import Args, PaneRef, TabRef, WorkspaceRef, only_in_help
 from covey.api.tool import Call
 from covey.base.errors import UsageError
 from covey.workspace.pane import AnyPane
@@ -24,9 +22,9 @@ NOWHERE = -1
 
 class PlaceArgs(Args):
     workspace: WorkspaceRef | None = None
-    tab: Annotated[TabRef, Field(description="id or name; for new, also tmux:SESSION")] | None = None
+    tab: Annotated[TabRef, only_in_help("id or name; for new, also tmux:SESSION")] | None = None
     split: Side | None = None
-    beside: Annotated[PaneRef, Field(description="the pane to split, default yours")] | None = None
+    beside: Annotated[PaneRef, only_in_help("the pane to split, default yours")] | None = None
 
 
 @dataclass

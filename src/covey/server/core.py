@@ -8,6 +8,7 @@ from covey.access.approvals.queue import Approvals
 from covey.access.identity.devices import Devices
 from covey.access.identity.identifier import Identifier
 from covey.access.policy.config_guard import ConfigGuard
+from covey.access.policy.helper_allowances import HelperAllowances
 from covey.access.policy.pane_pairs import PanePairs
 from covey.access.policy.policy import Policy
 from covey.agents.catalog import Catalog
@@ -61,8 +62,10 @@ def _config_guard(settings: SettingsFile, database: Database, approvals: Approva
     return ConfigGuard(settings, database, approvals, features.governed, features.changing_nothing)
 
 
-def _policy(settings: SettingsFile, guard: ConfigGuard, pairs: PanePairs, features: Features) -> Policy:
-    return Policy(settings, guard, pairs, features.governed)
+def _policy(
+    settings: SettingsFile, guard: ConfigGuard, pairs: PanePairs, allowances: HelperAllowances, features: Features
+) -> Policy:
+    return Policy(settings, guard, pairs, allowances, features.governed)
 
 
 def _dialogs(
@@ -88,15 +91,16 @@ def _connect(
     watchers.left.connect(approvals.withdraw_from)
 
 
-def _resume(keeper: KeeperLink, panes: Panes, queue: TypingQueue, pairs: PanePairs, launcher: Launcher) -> None:
+def _resume(keeper: KeeperLink, panes: Panes, queue: TypingQueue, policy: Policy, launcher: Launcher) -> None:
     panes.take_over()
     queue.take_over(panes)
 
-    # With a new keeper, every program that a pair was remembered for has ended.
-    pairs.forget(lambda pair: keeper.fresh)
-    pairs.forget_closed()
-    # Only now, or the first pane to be taken over would count all the others as closed.
-    panes.changed.connect(pairs.forget_closed)
+    for permissions in policy.pairs, policy.allowances:
+        # With a new keeper, every program that a permission was remembered for has ended.
+        permissions.forget(lambda one: keeper.fresh)
+        permissions.forget_closed()
+        # Only now, or the first pane to be taken over would count all the others as closed.
+        panes.changed.connect(permissions.forget_closed)
 
     # Agents read these files for as long as they run, and every agent ends with its keeper.
     keeper.lost.connect(launcher.discard_merged_settings)
@@ -125,6 +129,7 @@ CORE = Feature(
         Activity,
         _config_guard,
         PanePairs,
+        HelperAllowances,
         _policy,
         Audience,
         _dialogs,

@@ -15,6 +15,7 @@ from covey.access.agent_dialogs.pane_dialog import PaneDialog
 from covey.access.approvals import queue
 from covey.access.approvals.queue import Approvals
 from covey.access.policy.config_guard import ConfigGuard
+from covey.access.policy.helper_allowances import HelperAllowances
 from covey.access.policy.pane_pairs import PanePairs
 from covey.access.policy.policy import Policy
 from covey.agents.detect.state import Evidence, Look
@@ -91,7 +92,7 @@ class Rig:
         self.approvals = Approvals(database, settings)
         self.activity = Activity(database, self.approvals)
         guard = ConfigGuard(settings, database, self.approvals, {}, ())
-        policy = Policy(settings, guard, PanePairs(database, None), {})
+        policy = Policy(settings, guard, PanePairs(database, None), HelperAllowances(database, None), {})
         self.watcher = FakeWatcher()
         self.pane = self.watcher.pane
         self.dialog = PaneDialog(self.watcher, self.approvals, self.activity, policy, lambda: True)

@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from covey.base.errors import WAIT_RAN_OUT
 from tests.lab.panes import Shell
 from tests.lab.waiting import eventually
 
@@ -21,6 +22,21 @@ def shell(host, request):
 
 def on(kinds):
     return pytest.mark.parametrize("shell", kinds, indirect=True)
+
+
+def test_run_can_exit_with_the_code_of_its_command_even_across_a_restart(covey):
+    shell = Shell(covey)
+    assert covey.json("run", shell.id, "sh -c 'exit 7'")["exit_code"] == 7
+    assert covey.json("run", shell.id, "true", "--exit-code")["exit_code"] == 0
+    failed = covey.json("run", shell.id, "sh -c 'exit 7'", "--exit-code", code=7)
+    assert covey.json("commands", shell.id, "--id", failed["command"], "--exit-code", code=7)["exit_code"] == 7
+    running = covey.popen("run", shell.id, "echo be''gun; read line; false", "--exit-code")
+    covey.json("wait", shell.id, "--text", "begun")
+    covey.json("restart")
+    covey.json("key", shell.id, "Enter")
+    assert "exit 1]" in running.communicate()[0]
+    assert running.returncode == 1
+    assert covey.json("run", shell.id, "cat", "--exit-code", "--timeout", 0.3, code=WAIT_RAN_OUT)["timed_out"]
 
 
 @on(ALL)

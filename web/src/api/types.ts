@@ -1397,6 +1397,10 @@ export interface Tools {
     args: CloseArgs;
     result: Done;
   };
+  interrupt: {
+    args: InterruptArgs;
+    result: Done;
+  };
   key: {
     args: KeyArgs;
     result: TypingResult | ProgramResponse;
@@ -1412,6 +1416,14 @@ export interface Tools {
   prompt: {
     args: PromptArgs;
     result: TurnResult;
+  };
+  "review list": {
+    args: ReviewArgs;
+    result: ReviewNoteList;
+  };
+  "review add": {
+    args: AddReviewNoteArgs;
+    result: ReviewNoteSaved;
   };
   run: {
     args: RunArgs;
@@ -1549,10 +1561,6 @@ export interface Tools {
     args: OpenHerdrArgs;
     result: HerdrPane;
   };
-  interrupt: {
-    args: Args;
-    result: Done;
-  };
   isolate: {
     args: IsolateArgs;
     result: IsolateResult;
@@ -1648,14 +1656,6 @@ export interface Tools {
   restart: {
     args: Args;
     result: Done;
-  };
-  "review list": {
-    args: ReviewArgs;
-    result: ReviewNoteList;
-  };
-  "review add": {
-    args: AddReviewNoteArgs;
-    result: ReviewNoteSaved;
   };
   "review edit": {
     args: EditReviewNoteArgs;
@@ -1877,6 +1877,10 @@ export interface Tools {
     args: LeadArgs;
     result: PolicyResult;
   };
+  "policy helpers": {
+    args: AllowHelpersArgs;
+    result: PolicyResult;
+  };
   "policy forget": {
     args: ForgetPairArgs;
     result: PolicyResult;
@@ -2021,6 +2025,18 @@ export interface CommandsArgs {
    * @default null
    */
   offset?: number | null;
+  /**
+   * with id: wait for its end, and exit with its code
+   *
+   * @default false
+   */
+  exit_code?: boolean;
+  /**
+   * with exit_code: seconds, default 50
+   *
+   * @default 50
+   */
+  timeout?: number;
 }
 /**
  * The commands that a shell pane has run.
@@ -2126,6 +2142,10 @@ export interface DiffResult {
   problem?: string | null;
   left_out: string[];
   cautions: string[];
+  /**
+   * @default null
+   */
+  commits_since?: string | null;
   /**
    * @default null
    */
@@ -2355,6 +2375,12 @@ export interface ReadArgs {
    * @default null
    */
   since?: number | null;
+  /**
+   * over MCP, keep the frames and blank rows
+   *
+   * @default false
+   */
+  exact?: boolean;
 }
 /**
  * Text from a pane, and the cursor at which it ends.
@@ -2923,12 +2949,7 @@ export interface AddTaskArgs {
    * @default null
    */
   room?: string | null;
-  /**
-   * TITLE
-   *
-   * its title
-   */
-  task: string;
+  title: string;
   /**
    * @default null
    */
@@ -2949,6 +2970,10 @@ export interface AddTaskArgs {
    * @maxItems 10
    */
   attach?: string[];
+  /**
+   * @default null
+   */
+  task?: string | null;
 }
 export interface TaskArgs {
   /**
@@ -3261,11 +3286,14 @@ export interface Actions {
 }
 export interface CloseArgs {
   /**
-   * id or handle
+   * @minItems 1
+   * @maxItems 200
+   *
+   * Items: id or handle
    */
-  pane: string;
+  pane: string[];
   /**
-   * bring back a pane just closed
+   * bring back those just closed
    *
    * @default false
    */
@@ -3282,6 +3310,16 @@ export interface CloseArgs {
    * @default false
    */
   hide?: boolean;
+}
+export interface InterruptArgs {
+  /**
+   * default every agent, in every workspace
+   *
+   * @maxItems 200
+   *
+   * Items: id or handle
+   */
+  pane?: string[];
 }
 export interface KeyArgs {
   /**
@@ -3393,6 +3431,10 @@ export interface NewArgs {
   /**
    * @default null
    */
+  model?: string | null;
+  /**
+   * @default null
+   */
   cwd?: string | null;
   /**
    * @default null
@@ -3410,6 +3452,10 @@ export interface NewArgs {
    * @default null
    */
   base?: string | null;
+  /**
+   * @default null
+   */
+  in_worktree?: string | null;
   /**
    * run the prompt headless, then close
    *
@@ -3492,6 +3538,56 @@ export interface PromptArgs {
    */
   record?: boolean;
 }
+export interface ReviewArgs {
+  /**
+   * @default null
+   */
+  worktree?: string | null;
+  /**
+   * @default null
+   */
+  against?: string | null;
+  /**
+   * @default null
+   */
+  workspace?: string | null;
+}
+export interface ReviewNoteList {
+  notes: ReviewNote[];
+}
+export interface AddReviewNoteArgs {
+  /**
+   * @default null
+   */
+  worktree?: string | null;
+  /**
+   * @default null
+   */
+  against?: string | null;
+  /**
+   * @default null
+   */
+  workspace?: string | null;
+  /**
+   * FILE:LINE
+   */
+  note: string;
+  text: string;
+  /**
+   * the line is a removed one
+   *
+   * @default false
+   */
+  old?: boolean;
+  /**
+   * @default null
+   */
+  blob?: string | null;
+}
+export interface ReviewNoteSaved {
+  done: string;
+  note: number;
+}
 export interface RunArgs {
   /**
    * id or handle
@@ -3510,6 +3606,12 @@ export interface RunArgs {
    * @default false
    */
   no_wait?: boolean;
+  /**
+   * exit with the command's code
+   *
+   * @default false
+   */
+  exit_code?: boolean;
 }
 export interface SendArgs {
   /**
@@ -4083,6 +4185,8 @@ export interface DeliverArgs {
 }
 export interface FinishArgs {
   /**
+   * worktrees
+   *
    * @maxItems 200
    */
   name?: string[];
@@ -4871,56 +4975,6 @@ export interface PickArgs {
    */
   no_wait?: boolean;
 }
-export interface ReviewArgs {
-  /**
-   * @default null
-   */
-  worktree?: string | null;
-  /**
-   * @default null
-   */
-  against?: string | null;
-  /**
-   * @default null
-   */
-  workspace?: string | null;
-}
-export interface ReviewNoteList {
-  notes: ReviewNote[];
-}
-export interface AddReviewNoteArgs {
-  /**
-   * @default null
-   */
-  worktree?: string | null;
-  /**
-   * @default null
-   */
-  against?: string | null;
-  /**
-   * @default null
-   */
-  workspace?: string | null;
-  /**
-   * FILE:LINE
-   */
-  note: string;
-  text: string;
-  /**
-   * the line is a removed one
-   *
-   * @default false
-   */
-  old?: boolean;
-  /**
-   * @default null
-   */
-  blob?: string | null;
-}
-export interface ReviewNoteSaved {
-  done: string;
-  note: number;
-}
 export interface EditReviewNoteArgs {
   /**
    * @default null
@@ -5593,6 +5647,12 @@ export interface ApproveArgs {
    * @default false
    */
   here?: boolean;
+  /**
+   * and let its pane start 3 more helpers
+   *
+   * @default false
+   */
+  helpers?: boolean;
 }
 export interface DecideArgs {
   id: number;
@@ -5798,6 +5858,18 @@ export interface LeadArgs {
    * id or handle
    */
   pane: string;
+}
+export interface AllowHelpersArgs {
+  /**
+   * id or handle
+   */
+  pane: string;
+  /**
+   * default 4; 0 revokes it
+   *
+   * @default 4
+   */
+  count?: number;
 }
 export interface ForgetPairArgs {
   /**

@@ -47,6 +47,12 @@ class Choice:
     """What else the choice does. If that fails, the card stays."""
     saves: Callable[[], Awaitable[None]] | None = field(default=None, compare=False)
     """A change to `config.toml` that `Approvals.choose` makes first. If that fails, the card stays."""
+    covers_another: Callable[[], bool] = field(default=lambda: True, compare=False)
+    """Counts one more waiting card against a choice that has a bound, and says whether it was within that."""
+
+    def takes_in(self, card: "Card") -> bool:
+        """Whether this choice, once made, decides another waiting card too. That counts against any bound."""
+        return bool(self.covers) and any(one.covers == self.covers for one in card.choices) and self.covers_another()
 
 
 DENY = Choice("deny", "Deny", "denied")

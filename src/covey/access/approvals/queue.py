@@ -150,7 +150,7 @@ class Approvals:
             choice.then()
         # Oldest first, since text for one pane must arrive in the order in which it was sent.
         for other in list(self.pending.values()):
-            if other is approval or (choice.covers and any(c.covers == choice.covers for c in other.card.choices)):
+            if other is approval or choice.takes_in(other.card):
                 other.choice = choice
                 other.by = by
                 self._end(other, choice.decision)

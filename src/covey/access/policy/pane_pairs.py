@@ -2,13 +2,12 @@
 
 from typing import NamedTuple
 
-from covey.access.approvals.remembered import Remembered
 from covey.access.identity.callers import Caller
+from covey.access.policy.pane_permissions import PanePermissions
 from covey.store.database import Database
 from covey.workspace.pane import AnyPane
 from covey.workspace.panes import Panes
 
-_FACT = "pairs"
 LEAD_TOOL = "finish"
 LEAD_RIGHT = "land work whose check passes"
 
@@ -29,22 +28,16 @@ class PanePair(NamedTuple):
     def name(self) -> str:
         return f"{self.tool}:{self.caller}:{self.target}"
 
+    @property
+    def panes(self) -> set[int]:
+        return {self.caller, self.target}
 
-class PanePairs(Remembered[PanePair]):
-    """The pairs that the owner has allowed, which outlast the host."""
+
+class PanePairs(PanePermissions[PanePair]):
+    """The pairs that the owner has allowed."""
 
     def __init__(self, database: Database, panes: Panes) -> None:
-        super().__init__(PanePair(*pair) for pair in database.fact(_FACT) or ())
-        self._database = database
-        self._panes = panes
+        super().__init__(database, panes, "pairs", PanePair)
 
     def has(self, tool: str, caller: Caller, target: AnyPane | None) -> bool:
         return bool(caller.pane and target and (tool, caller.pane.id, target.id) in self.all)
-
-    def forget_closed(self) -> None:
-        self._database.write_behind.add(
-            lambda: self.forget(lambda pair: not {pair.caller, pair.target} <= self._panes.by_id.keys())
-        )
-
-    def _store(self, permissions: list[PanePair]) -> None:
-        self._database.set_fact(_FACT, permissions)

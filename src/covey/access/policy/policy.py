@@ -8,6 +8,7 @@ from covey.access.identity.remote_callers import RemoteGuest
 from covey.access.policy import rules
 from covey.access.policy.always_allowed import Grants
 from covey.access.policy.config_guard import ConfigGuard
+from covey.access.policy.helper_allowances import HelperAllowances
 from covey.access.policy.pane_pairs import PanePairs
 from covey.access.policy.rules import DEFAULTS, ENABLED, PRESET, Group, Refused, Risk, group_key, tool_key
 from covey.agents.detect.watcher import Watcher
@@ -24,11 +25,17 @@ class Policy:
     """The rules for every caller's requests, and the owner's ways to change them."""
 
     def __init__(
-        self, settings: SettingsFile, config_guard: ConfigGuard, pairs: PanePairs, governed: Mapping[str, Group]
+        self,
+        settings: SettingsFile,
+        config_guard: ConfigGuard,
+        pairs: PanePairs,
+        allowances: HelperAllowances,
+        governed: Mapping[str, Group],
     ) -> None:
         self.settings = settings
         self.config_guard = config_guard
         self.pairs = pairs
+        self.allowances = allowances
         self.governed = governed
         self.grants = Grants()
 
@@ -81,6 +88,15 @@ class Policy:
         remembered = self.pairs.has(tool, caller, caller.pane if risk.for_leads else target)
         return self.decide(tool, group, risk, remembered) != "allow"
 
+    def uses_allowance(self, caller: Caller, risk: Risk) -> bool:
+        """Count a request that would need a card against its caller's allowance of helpers, if that covers it."""
+        return caller.pane is not None and risk.starts_helper and self.allowances.take_one(caller.pane.id)
+
+    def forget(self, name: str) -> None:
+        """Revoke the remembered permission of this name, or `all`."""
+        for permissions in self.pairs, self.allowances, self.grants:
+            permissions.forget(lambda one: name in ("all", one.name))
+
     async def switch(self, on: bool) -> None:
         await self.settings.save({ENABLED: on})
 
@@ -94,5 +110,4 @@ class Policy:
     async def set_preset(self, preset: Preset) -> None:
         exceptions = [*map(group_key, DEFAULTS), *map(tool_key, self.governed)]
         await self.settings.save({PRESET: preset} | dict.fromkeys(exceptions))
-        self.pairs.forget(lambda pair: True)
-        self.grants.forget(lambda grant: True)
+        self.forget("all")

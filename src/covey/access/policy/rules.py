@@ -69,11 +69,13 @@ class Risk:
     starts_covey: bool = False
     """Whether the request completes the start of a Covey that was not running, so there is nobody to ask yet."""
     delegated: bool = False
-    """Whether the request is the very job that its caller was started for, such as a reviewer's note."""
+    """Whether the request is part of a job that the owner has allowed: a reviewer's note, or a lead's to its helper."""
     reads: bool = False
     """Whether the request is the listing form of a tool that can also change things."""
     for_leads: bool = False
     """Whether a lead, which is a pane that the owner has chosen for it, needs no card for the request."""
+    starts_helper: bool = False
+    """Whether the request starts a helper of the plain kind that an allowance covers."""
 
 
 def group_key(group: Group) -> str:

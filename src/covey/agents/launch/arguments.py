@@ -53,6 +53,15 @@ def without_skipping(agent: Agent, args: Sequence[str]) -> list[str]:
     return kept
 
 
+def with_model(agent: Agent, model: str | None, args: Sequence[str]) -> list[str]:
+    """Return the arguments with the choice of a model before them, if there is one."""
+    return [agent.launch.model_flag, model, *args] if model else list(args)
+
+
+def names_model(agent: Agent, args: Sequence[str]) -> bool:
+    return any(word.partition("=")[0] == agent.launch.model_flag for word in before_separator(args))
+
+
 def runs_once(agent: Agent, args: Sequence[str]) -> bool:
     words = _flags_in(agent.launch.once)
     return any(word.partition("=")[0] in words for word in args)

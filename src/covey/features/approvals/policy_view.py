@@ -7,11 +7,13 @@ from pydantic import BaseModel
 
 from covey.access.approvals.cards import spelled_out
 from covey.access.policy.config_guard import ConfigGuard
+from covey.access.policy.helper_allowances import HelperAllowance
 from covey.access.policy.pane_pairs import LEAD_RIGHT, PanePair
 from covey.access.policy.policy import Group, Policy
 from covey.access.policy.rules import ENABLED, GROUPS, PRESET, rule_of, tool_key
 from covey.api.feature import Features
 from covey.api.results import table
+from covey.base.text import counted
 from covey.features.settings.tools.settings import ConfigResult
 from covey.store.settings import Preset, Rule
 from covey.store.settings_file import SettingsFile
@@ -130,7 +132,11 @@ class PolicyViews:
 
     def pairs(self) -> list[PairView]:
         grants = [PairView(name=grant.name, sentence=spelled_out(grant.words)) for grant in self.policy.grants]
-        return [*map(self._pair_view, self.policy.pairs.all), *grants]
+        return [*map(self._pair_view, self.policy.pairs), *map(self._allowance_view, self.policy.allowances), *grants]
+
+    def _allowance_view(self, allowance: HelperAllowance) -> PairView:
+        lead = self.panes.by_id[allowance.pane].handle
+        return PairView(name=allowance.name, sentence=f"{lead} may start {counted(allowance.left, 'more helper')}")
 
     def _pair_view(self, pair: PanePair) -> PairView:
         caller, target = (self.panes.by_id[number].handle for number in (pair.caller, pair.target))

@@ -47,7 +47,7 @@ def _from_machine(card: ApprovalView, machine: str) -> ApprovalView:
 
 
 def _policy_changes(policy: Policy, settings: SettingsFile) -> list[AnySignal]:
-    return [settings.changed, policy.pairs.changed, policy.grants.changed]
+    return [settings.changed, policy.pairs.changed, policy.allowances.changed, policy.grants.changed]
 
 
 def _activity_changes(activity: Activity) -> list[AnySignal]:

@@ -1,6 +1,10 @@
 """Helpers: the agents that an agent starts. How many there may be, and what each is told."""
 
+from collections.abc import Sequence
+
 from covey.access.identity.callers import Caller
+from covey.access.policy.policy import Risk
+from covey.api.tool import Call
 from covey.base.errors import LimitError
 from covey.workspace.pane import AnyPane, PaneRecord
 from covey.workspace.panes import Panes
@@ -37,6 +41,14 @@ def check_limits(panes: Panes, record: PaneRecord) -> None:
 
 def is_own_helper(caller: Caller, pane: AnyPane) -> bool:
     return bool(caller.pane and pane.record.agent and pane.record.starter_pane == caller.pane.id)
+
+
+def risk_of_reaching(call: Call, panes: Sequence[AnyPane]) -> Risk:
+    """Return the risk of acting on some panes, which is none if all of them are the caller's own helpers."""
+    return Risk(
+        elsewhere=any(call.reaching(pane).elsewhere for pane in panes),
+        harmless=all(is_own_helper(call.caller, pane) for pane in panes),
+    )
 
 
 def introduction(handle: str, record: PaneRecord, team: list[AnyPane]) -> str:

@@ -72,6 +72,9 @@ class PaneIsolator(Protocol):
     async def plan(self, workspace: Workspace, cwd: str, agent: bool, asked: Isolation) -> MakeWorktree | None:
         """Check that a pane can have the worktree that it should have, if any, and return what makes that."""
 
+    async def folder_of(self, workspace: Workspace, name: str) -> str:
+        """Return the folder of the worktree with this name, or of the one that the pane with this handle is in."""
+
     def is_in_worktree(self, cwd: str) -> bool: ...
 
     def unready_file(self, cwd: str) -> str | None:

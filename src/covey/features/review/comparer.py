@@ -7,7 +7,7 @@ from typing import Annotated
 from pydantic import Field
 
 from covey.access.policy.policy import Risk
-from covey.api.arguments import Word
+from covey.api.arguments import WorktreeRef
 from covey.api.scope import WorkspaceResolver
 from covey.api.tool import Call
 from covey.base.errors import NotFoundError
@@ -24,7 +24,9 @@ from covey.git.trust import RepositoryTrust, UntrustedError
 from covey.workspace.workspaces import Workspace
 
 _USUAL_BASES = ("origin/HEAD", "@{upstream}", "refs/heads/main", "refs/heads/master")
-WorktreeName = Annotated[Word, Field(description="a worktree; default the one you are in, or the workspace's folder")]
+WorktreeName = Annotated[
+    WorktreeRef, Field(description="a worktree; default the one you are in, or the workspace's folder")
+]
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """The answers of `diff`."""
 
 from covey.api.results import Result, table
+from covey.base.hints import option
 from covey.base.text import counted, printable
 from covey.features.review.notes import ReviewNote
 from covey.git.diff import FileDiff
@@ -23,6 +24,8 @@ class DiffResult(Result):
     """The files that a turn changed and whose contents were not kept."""
     cautions: list[str]
     """Why some of a turn's changes may not be its own."""
+    commits_since: str | None = None
+    """The worktree's base, if the worktree has commits since that which the comparison leaves out."""
     patch: str | None = None
     """The patch, if it was asked for. The files then have no hunks."""
     stat: bool
@@ -37,9 +40,12 @@ class DiffResult(Result):
             lines.append(f"And {counted(self.more_files, 'more file')}.")
         if self.left_out:
             lines.append(f"Also changed, and too large or unreadable to keep: {name_list(self.left_out)}.")
+        cautions = self.cautions if lines else []
         if not lines:
-            return f"Nothing differs from {self.against}."
-        return printable("\n".join(line.removesuffix("\r") for line in [*self.cautions, *lines]))
+            lines.append(f"Nothing differs from {self.against}.")
+        if self.commits_since:
+            lines.append(f"Its commits since {self.commits_since} are left out; {option('against', 'base')} shows all.")
+        return printable("\n".join(line.removesuffix("\r") for line in [*cautions, *lines]))
 
     def _hunks(self) -> list[str]:
         lines = []

@@ -3,7 +3,7 @@
 import time
 from typing import Literal, Self
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, PrivateAttr
 
 from covey.api.redaction_kinds import PartlyMasked
 from covey.api.results import Waited
@@ -62,6 +62,7 @@ class CommandResult(CommandView, Waited, PartlyMasked):
     more: int | None
     """The offset at which `commands` gives what was left out."""
     note: SentenceField | None
+    _passes_code_on: bool = PrivateAttr(False)
 
     @classmethod
     def begun(cls, pane: Pane, command: ShellCommand, show: Show) -> Self:
@@ -76,6 +77,17 @@ class CommandResult(CommandView, Waited, PartlyMasked):
         cursor = f"; cursor {self.cursor}" if self.status == "running" else ""
         note = f". {self.note}" if self.note else ""
         return f"{output}[command {self.command}: {self.ending}{cursor}{note}]"
+
+    def passing_code_on(self) -> Self:
+        """Have the calling command exit with this one's code."""
+        self._passes_code_on = True
+        return self
+
+    def exit_code(self) -> int:
+        if self.timed_out or not self._passes_code_on:
+            return super().exit_code()
+        # A code that is not known must not read as success.
+        return 1 if self.code is None else self.code
 
     def source(self) -> str:
         return self.handle

@@ -6,6 +6,7 @@ from typing import Annotated
 from pydantic import Field, TypeAdapter, model_validator
 
 from covey.agents.catalog import Catalog
+from covey.agents.launch.arguments import with_model
 from covey.api.arguments import AgentName, Args, Word
 from covey.base.errors import NotFoundError, UsageError
 from covey.base.signals import Signal
@@ -79,8 +80,8 @@ def agents_and_arguments(members: list[TeamMember], catalog: Catalog) -> list[tu
             raise UsageError(f"The flags for {member.agent} cannot be split: {str(error).lower()}.") from None
         if agent is None and (words or member.model):
             raise UsageError("A shell in a team takes no model or flags.")
-        if agent and member.model:
-            words = [agent.launch.model_flag, member.model, *words]
+        if agent:
+            words = with_model(agent, member.model, words)
         launches += [(agent.id if agent else None, words)] * member.count
     if len(launches) > MAX_TEAM:
         raise UsageError(f"A team has at most {MAX_TEAM} members.")

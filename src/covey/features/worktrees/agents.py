@@ -88,9 +88,13 @@ class WorktreeAgents:
         self.check_takes_prompts(pane)
         return pane
 
-    async def _only_one_in(self, top: str) -> Pane:
+    async def working_in(self, top: str) -> list[Pane]:
+        """Return the agents that run in the working tree at `top`."""
         candidates = [pane for pane in self.running() if inside(pane.record.cwd, top)]
-        agents = [pane for pane in candidates if await off_loop(checkout_of, pane.record.cwd) == top]
+        return [pane for pane in candidates if await off_loop(checkout_of, pane.record.cwd) == top]
+
+    async def _only_one_in(self, top: str) -> Pane:
+        agents = await self.working_in(top)
         if not agents:
             raise NotFoundError(f"No agent is working in {top}; start one there, or name a pane with --pane.")
         if len(agents) > 1:

@@ -63,6 +63,9 @@ class Isolator(PaneIsolator):
                 await self.restorer.discard(restored)
             await self.setups.run(worktree)
 
+    async def folder_of(self, workspace: Workspace, name: str) -> str:
+        return (await self.worktrees.find(workspace, name)).path
+
     def is_in_worktree(self, cwd: str) -> bool:
         return self.worktrees.holding(cwd) is not None
 

@@ -11,22 +11,31 @@ from covey.api.linked_machines import LinkedMachines
 from covey.api.scope import WorkspaceResolver
 from covey.api.tool import Call
 from covey.base.ids import IdKind
+from covey.features.worktrees.worktrees import Worktrees
 from covey.server.cli.completion import Offers
 
 
 @dataclass
 class CompletionValues:
-    """Lists the agents, workspaces and panes that a caller's shell may offer."""
+    """Lists the agents, models, workspaces, worktrees and panes that a caller's shell may offer."""
 
     resolver: WorkspaceResolver
     catalog: Catalog
     policy: Policy
     linked: LinkedMachines
+    worktrees: Worktrees
 
     def names(self, caller: Caller, kind: IdKind | NameKind) -> Offers:
         """List the names of one kind. Tab raises no card, so what the caller could not list without one is left out."""
         if kind is NameKind.AGENT:
             return {agent.id: agent.name for agent in self.catalog}
+        if kind is NameKind.MODEL:
+            return {model: agent.name for agent in self.catalog for model in agent.models}
+        if kind is NameKind.WORKTREE and (
+            caller.is_owner or (caller.pane and self.policy.allows("diff", Group.READING))
+        ):
+            own = caller.pane.record.workspace if caller.pane else None
+            return {one.name: one.branch for one in self.worktrees if own in (None, one.workspace)}
         if kind not in (IdKind.PANE, IdKind.WORKSPACE):
             return {}
         if not (caller.is_owner or self.policy.allows(f"{kind.value}s", Group.READING)):

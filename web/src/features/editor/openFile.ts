@@ -112,7 +112,7 @@ export class OpenFile {
     if (!(await this.save())) return false;
     await this.runJob("asked", async () => {
       if (this.hasUnsentEdits) return;
-      await call("close", { pane: String(this.pane) });
+      await call("close", { pane: [String(this.pane)] });
       this.closed = true;
     });
     return this.closed;

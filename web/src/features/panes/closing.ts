@@ -29,7 +29,7 @@ async function reopenOne(pane: number) {
     toast({ key: text, tone: "news", text });
     return holder.pane;
   }
-  await call("close", { pane: String(pane), undo: true });
+  await call("close", { pane: [String(pane)], undo: true });
   return pane;
 }
 
@@ -54,8 +54,8 @@ function close(title: string, panes: PaneView[], request: () => Promise<unknown>
 export function closePane(pane: PaneView) {
   const id = String(pane.pane);
   const hidden = () => waitForView((view) => !paneById(view, pane.pane)?.tab).then(focusSelected);
-  if (pane.address) attempt(call("close", { pane: id, hide: true }).then(hidden));
-  else close(paneTitle(pane), [pane], () => call("close", { pane: id, grace: UNDO_SECONDS }));
+  if (pane.address) attempt(call("close", { pane: [id], hide: true }).then(hidden));
+  else close(paneTitle(pane), [pane], () => call("close", { pane: [id], grace: UNDO_SECONDS }));
 }
 
 export const closeWord = ({ address }: PaneView) => (address ? "Put away" : "Close");
@@ -68,7 +68,7 @@ export function endLinkedPane(pane: PaneView) {
     title: `Close ${pane.handle} in ${hostOf(pane)}?`,
     description: "What runs in it ends, and it cannot be brought back.",
     button: "Close it",
-    confirm: () => attempt(call("close", { pane: String(pane.pane) })),
+    confirm: () => attempt(call("close", { pane: [String(pane.pane)] })),
   });
 }
 

@@ -53,7 +53,7 @@ export function Tasks({ room: view }: { room: RoomView }) {
     setTitle("");
     setAfter([]);
     send(() =>
-      call("task add", { room, task: title, after }).catch((error: unknown) => {
+      call("task add", { room, title, after }).catch((error: unknown) => {
         setTitle((next) => next || title);
         setAfter(after);
         throw error;

@@ -7,7 +7,7 @@ from pydantic import Field, StringConstraints
 from covey.access.approvals.cards import ANSWER, DISMISS, Card, Option, Question
 from covey.access.approvals.queue import Approvals
 from covey.access.policy.policy import Group
-from covey.api.arguments import DEFAULT_WAIT, Args, Timeout
+from covey.api.arguments import DEFAULT_WAIT, Args, Timeout, only_in_help
 from covey.api.owner_approval import Acted, Undecided, await_owner
 from covey.api.purposes import Purpose
 from covey.api.redaction_kinds import Prose
@@ -20,7 +20,7 @@ Label = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, ma
 
 class AskArgs(Args):
     question: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=4000)]
-    options: list[Label] = Field(default=[], max_length=4, description="up to 4")
+    options: Annotated[list[Label], Field(default=[], max_length=4), only_in_help("up to 4")]
     timeout: Timeout = DEFAULT_WAIT
 
 
@@ -42,7 +42,7 @@ class Answered(Asked, Prose):
 
 class Ask(Tool[AskArgs, Asked]):
     name = "ask"
-    description = "Ask the person a question. They pick an option, write an answer, or dismiss it."
+    description = "Ask the person a question, with up to 4 options."
     group = Group.SHOWING
     # Asking whether a question may be asked would put two cards where one does.
     changes_nothing = True

@@ -9,6 +9,7 @@ from covey.access.approvals.cards import spelled_out
 from covey.access.approvals.queue import Approval, Approvals
 from covey.access.approvals.views import with_all
 from covey.access.identity.device_rights import may_act
+from covey.access.policy.helper_allowances import OFFERED_HELPERS
 from covey.access.policy.policy import Group
 from covey.api.arguments import ApprovalRef, Args
 from covey.api.linked_machines import LinkedMachines
@@ -136,15 +137,16 @@ class Deny(DecidingTool[DenyArgs]):
 
 
 class ApproveArgs(DenyArgs):
-    forms = "`approve ID [--always | --pair | --here]` or `approve --all`"
+    forms = "`approve ID [--always | --pair | --here | --helpers]` or `approve --all`"
 
     always: Annotated[bool, Field(description="and allow this tool from now on")] = False
     pair: Annotated[bool, Field(description="and allow it between these two panes until either closes")] = False
     here: Annotated[bool, Field(description="and allow this tool of the agent's own in this pane")] = False
+    helpers: Annotated[bool, Field(description=f"and let its pane start {OFFERED_HELPERS - 1} more helpers")] = False
 
     @model_validator(mode="after")
     def _one_flag_at_most(self) -> Self:
-        if sum([self.all, self.always, self.pair, self.here]) > 1:
+        if sum([self.all, self.always, self.pair, self.here, self.helpers]) > 1:
             raise ValueError(f"Use {self.forms}.")
         return self
 
@@ -160,5 +162,5 @@ class Approve(DecidingTool[ApproveArgs]):
     async def plan(self, call: Call, args: ApproveArgs) -> Plan[Done]:
         if args.all or args.id is None:
             return self.plan_all(call, args.id, "allow")
-        lasting = {"always": args.always, "pair": args.pair, "here": args.here}
+        lasting = {"always": args.always, "pair": args.pair, "here": args.here, "helpers": args.helpers}
         return self.plan_one(call, args.id, next((choice for choice, chosen in lasting.items() if chosen), "allow"))

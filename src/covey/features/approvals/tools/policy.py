@@ -6,6 +6,7 @@ from typing import Annotated, get_args
 
 from pydantic import BeforeValidator, Field
 
+from covey.access.policy.helper_allowances import OFFERED_HELPERS
 from covey.access.policy.pane_pairs import LEAD_RIGHT, PanePair
 from covey.access.policy.policy import Group, Policy, Risk
 from covey.access.policy.rules import GROUPS
@@ -14,6 +15,7 @@ from covey.api.purposes import Purpose
 from covey.api.tool import A, AnyTool, Call, Plan, Tool, giving
 from covey.base.errors import NotFoundError, UsageError
 from covey.features.approvals.policy_view import PolicyResult, PolicyViews
+from covey.features.panes.helpers import MAX_IN_ALL
 from covey.store.settings import Preset, Rule
 from covey.workspace.panes import Panes
 
@@ -55,6 +57,12 @@ class LeadArgs(Args):
     pane: PaneRef
 
 
+class AllowHelpersArgs(LeadArgs):
+    count: Annotated[int, Field(ge=0, le=MAX_IN_ALL, description=f"default {OFFERED_HELPERS}; 0 revokes it")] = (
+        OFFERED_HELPERS
+    )
+
+
 class PolicyTool(Tool[A, PolicyResult]):
     """What the subcommands of `policy` share."""
 
@@ -92,7 +100,7 @@ class ChangePolicy(PolicyTool[A]):
             await self.change(args)
             return self.views.current()
 
-        words = [str(self.action), *dict(args).values()]
+        words = [str(self.action), *map(str, dict(args).values())]
         return Plan(f"change the policy: {' '.join(words)}", act)
 
     def governed_tool(self, name: str) -> str:
@@ -192,6 +200,18 @@ class MakeLead(ChangePolicy[LeadArgs]):
         self.policy.pairs.remember(PanePair.for_lead(self.panes.find(args.pane).id))
 
 
+class AllowHelpers(ChangePolicy[AllowHelpersArgs]):
+    action = "helpers"
+    summary = "Let a pane start this many more helpers, with no card, until it closes."
+    positional = ("pane", "count")
+    examples = ("policy helpers lead 6",)
+
+    panes: Panes
+
+    async def change(self, args: AllowHelpersArgs) -> None:
+        self.policy.allowances.set(self.panes.find(args.pane).id, args.count)
+
+
 class ForgetPair(ChangePolicy[ForgetPairArgs]):
     action = "forget"
     summary = "Revoke a remembered pair, or all of them."
@@ -201,8 +221,7 @@ class ForgetPair(ChangePolicy[ForgetPairArgs]):
     async def change(self, args: ForgetPairArgs) -> None:
         if args.name not in ("all", *(pair.name for pair in self.views.pairs())):
             raise NotFoundError(f"No pair {args.name!r} is remembered; `policy` lists them.")
-        self.policy.pairs.forget(lambda pair: args.name in ("all", pair.name))
-        self.policy.grants.forget(lambda grant: args.name in ("all", grant.name))
+        self.policy.forget(args.name)
 
 
 SUBCOMMANDS: list[type[AnyTool]] = [
@@ -215,5 +234,6 @@ SUBCOMMANDS: list[type[AnyTool]] = [
     ResetToolRule,
     ResetGroupRule,
     MakeLead,
+    AllowHelpers,
     ForgetPair,
 ]

@@ -58,7 +58,7 @@ class TaskTool(Tool[A, R]):
     """A subcommand of `task`. Those that start agents or land work are in the group that always asks."""
 
     name = "task"
-    description = "Your room's tasks. Claim one before working on it; run has new agents do them."
+    description = "Your room's tasks: add, run (a new agent and worktree each), wait, diff, land. Or claim one."
     group = Group.TALKING
     positional: ClassVar[tuple[str, ...]] = ("task",)
 

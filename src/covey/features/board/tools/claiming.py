@@ -2,8 +2,6 @@
 
 from typing import Annotated
 
-from pydantic import Field
-
 from covey.access.identity.device_rights import may_act
 from covey.api.arguments import Id, only_in_help
 from covey.api.tool import Call, Plan
@@ -18,7 +16,7 @@ from covey.features.rooms.tasks import Task
 
 
 class ClaimTaskArgs(BoardArgs):
-    task: Annotated[Id, Field(description="default next")] | None = None
+    task: Annotated[Id, only_in_help("default next")] | None = None
 
 
 class FinishTaskArgs(TaskArgs):

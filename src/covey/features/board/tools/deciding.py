@@ -9,7 +9,7 @@ from covey.access.identity.device_rights import may_act
 from covey.access.policy.policy import Group, Risk
 from covey.agents.catalog import Catalog
 from covey.agents.delivery.prompt_text import typeable
-from covey.api.arguments import AgentName, Word, not_over_mcp
+from covey.api.arguments import AgentName, Word, briefly, not_over_mcp
 from covey.api.results import Waited
 from covey.api.tool import A, Call, Plan, R, giving
 from covey.base.errors import ChangedError, UsageError, WrongStateError
@@ -39,7 +39,9 @@ class LandTaskArgs(AttemptArgs, WaitArgs):
 
 
 class RetryTaskArgs(AttemptArgs):
-    text: Annotated[str, Field(max_length=MAX_REPLY), not_over_mcp("an answer, or what to change")] | None = None
+    text: (
+        Annotated[str, Field(max_length=MAX_REPLY), briefly("an answer, or what to change", "what to change")] | None
+    ) = None
     fresh: Annotated[bool, not_over_mcp("give up the attempt, and begin another from the base")] = False
     agent: Annotated[AgentName, not_over_mcp("with fresh: the new attempt's")] | None = None
 

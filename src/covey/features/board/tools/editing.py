@@ -8,7 +8,7 @@ from pydantic import AfterValidator, Field, model_validator
 from covey.access.identity.device_rights import may_act
 from covey.access.policy.policy import Risk
 from covey.agents.catalog import Catalog
-from covey.api.arguments import AgentName, FilePath, Id, Word, not_over_mcp
+from covey.api.arguments import AgentName, FilePath, Id, Word, not_over_mcp, only_in_help
 from covey.api.results import Done
 from covey.api.scope import WorkspaceResolver
 from covey.api.tool import A, Call, Plan, R
@@ -33,7 +33,7 @@ def _not_blank(title: str) -> str:
     return title.strip()
 
 
-After = Annotated[list[Id], Field(default_factory=list, max_length=100, description="ids to be done first")]
+After = Annotated[list[Id], Field(default_factory=list, max_length=100), only_in_help("ids to be done first")]
 Attach = Annotated[
     list[FilePath],
     Field(default_factory=list, max_length=MAX_ATTACHMENTS),
@@ -43,15 +43,23 @@ Preferred = Annotated[AgentName, not_over_mcp("the agent that a run gives it to"
 
 
 class AddTaskArgs(BoardArgs):
-    task: Annotated[Text, Field(title="TITLE", description="its title"), AfterValidator(_not_blank)]
+    title: Annotated[Text, AfterValidator(_not_blank)]
     body: Text | None = None
     after: After
     agent: Preferred | None = None
     attach: Attach
+    task: Annotated[Text, not_over_mcp("another name for title")] | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _title_from_task(cls, given: object) -> object:
+        if isinstance(given, dict) and "task" in given and not given.get("title"):
+            return given | {"title": given["task"]}
+        return given
 
 
 class EditTaskArgs(TaskArgs):
-    title: Annotated[Text, not_over_mcp()] | None = None
+    title: Text | None = None
     body: Text | None = None
     after: After
     agent: Preferred | None = None
@@ -121,10 +129,11 @@ def _body(text: str | None) -> str | None:
 class AddTask(WritingTool[AddTaskArgs, BoardTask]):
     action = "add"
     summary = "Add a task, at the end of the order."
-    from_stdin = ("task", "body")
+    positional = ("title",)
+    from_stdin = ("title", "body")
     for_devices = (
-        may_act("rooms", "task", "body", "after", "room"),
-        may_act("board", "task", "body", "after", "agent", "room"),
+        may_act("rooms", "title", "task", "body", "after", "room"),
+        may_act("board", "title", "task", "body", "after", "agent", "room"),
     )
     examples = ("task add 'Reject an empty cart' --body 'Checkout should answer 400.'",)
 
@@ -138,14 +147,14 @@ class AddTask(WritingTool[AddTaskArgs, BoardTask]):
             by = self.begin(call)
             self.rooms.check_leads(call.caller, room, "add tasks")
             self.tasks.check_room_for(room.id, 1)
-            task = self.tasks.add(room.id, args.task, args.after, by, body=_body(args.body), agent=agent)
+            task = self.tasks.add(room.id, args.title, args.after, by, body=_body(args.body), agent=agent)
             await self.attach(task, files)
             # Only now, so that no agent starts without the files.
             if run := self.run_to_join(call, room):
                 self.tasks.put_in_run([task.id], run)
             return self.view(task)
 
-        return Plan("add a task", act, "\n".join(filter(None, [args.task, args.body, *paths])), risk=risk)
+        return Plan("add a task", act, "\n".join(filter(None, [args.title, args.body, *paths])), risk=risk)
 
 
 class EditTask(WritingTool[EditTaskArgs, BoardTask]):

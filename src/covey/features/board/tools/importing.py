@@ -12,7 +12,7 @@ from pydantic import Field, model_validator
 
 from covey.access.approvals.cards import spelled_out
 from covey.access.policy.policy import Risk
-from covey.api.arguments import ONE_OR_MANY, Word, WorkspaceRef, not_over_mcp
+from covey.api.arguments import ONE_OR_MANY, Word, WorkspaceRef, not_over_mcp, only_in_help
 from covey.api.redaction_kinds import Prose
 from covey.api.tool import Call, Plan
 from covey.base.errors import ERRORS_BY_CODE, CoveyError, ForgeUnreachableError, LimitError
@@ -38,7 +38,8 @@ class ImportTasksArgs(BoardArgs):
     sources: Annotated[
         list[Annotated[Word, Field(max_length=2000)]],
         ONE_OR_MANY,
-        Field(default_factory=list, max_length=MAX_ISSUES, description="Markdown files or issues"),
+        Field(default_factory=list, max_length=MAX_ISSUES),
+        only_in_help("Markdown files or issues"),
     ]
     text: Annotated[str, Field(max_length=MAX_BYTES), not_over_mcp("a Markdown list itself")] | None = None
     workspace: Annotated[WorkspaceRef, not_over_mcp()] | None = None

@@ -7,6 +7,7 @@ from typing import Annotated, Self
 from pydantic import Field
 
 from covey.access.policy.policy import Risk
+from covey.api.arguments import only_in_help
 from covey.api.redaction_kinds import Prose
 from covey.api.streaming import StreamedResult
 from covey.api.tool import Call, Plan, giving
@@ -19,7 +20,7 @@ _DONE_LISTED = 50
 
 
 class ListTasksArgs(BoardArgs):
-    task: Annotated[int, Field(ge=0, lt=1 << 53, description="start after this")] = 0
+    task: Annotated[int, Field(ge=0, lt=1 << 53), only_in_help("start after this")] = 0
 
 
 class TaskList(StreamedResult, Prose):

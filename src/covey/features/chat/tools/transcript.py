@@ -11,7 +11,7 @@ from covey.agents.detect.watchers import Watchers
 from covey.agents.transcripts import conclusions, history, paging
 from covey.agents.transcripts.history import Conversation
 from covey.agents.transcripts.source import Transcript
-from covey.api.arguments import Args, FilePath, PaneRef
+from covey.api.arguments import Args, FilePath, PaneRef, only_in_help
 from covey.api.redaction_kinds import Prose
 from covey.api.results import table
 from covey.api.tool import Call, Plan, Tool
@@ -29,11 +29,11 @@ LIMITS = paging.PageLimits(page=MAX_TEXT // 3, message=MAX_TEXT // 4, detail=0)
 
 class TranscriptArgs(Args):
     pane: PaneRef | None = None
-    id: Annotated[str, Field(description="a listed conversation", min_length=1, max_length=200)] | None = None
-    last: Annotated[bool, Field(description="only the last answer")] = False
-    search: Annotated[str, Field(max_length=1000, description="words in a title or first prompt")] = ""
+    id: Annotated[str, Field(min_length=1, max_length=200), only_in_help("a listed conversation")] | None = None
+    last: Annotated[bool, only_in_help("only the last answer")] = False
+    search: Annotated[str, Field(max_length=1000), only_in_help("words in a title or first prompt")] = ""
     cwd: FilePath | None = None
-    cursor: Annotated[int, Field(ge=0, lt=1 << 53, description="from an earlier answer: the next page")] | None = None
+    cursor: Annotated[int, Field(ge=0, lt=1 << 53), only_in_help("from an earlier answer: the next page")] | None = None
 
     @model_validator(mode="after")
     def _one_way(self) -> Self:

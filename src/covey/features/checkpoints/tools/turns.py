@@ -11,7 +11,7 @@ from covey.access.policy.policy import Group, Risk
 from covey.agents.delivery.prompt_text import as_written
 from covey.agents.delivery.turns import Turn, Turns
 from covey.agents.status import TurnStatus
-from covey.api.arguments import NOT_MCP, Args, PaneRef
+from covey.api.arguments import NOT_MCP, Args, PaneRef, only_in_help
 from covey.api.purposes import Purpose
 from covey.api.results import Result, table
 from covey.api.tool import Call, Plan, Tool
@@ -30,7 +30,7 @@ _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400}
 class TurnsArgs(Args):
     pane: PaneRef | None = None
     since: Annotated[str, Field(description="such as 2h", max_length=20)] | None = None
-    failed: Annotated[bool, Field(description="unanswered")] = False
+    failed: Annotated[bool, only_in_help("unanswered")] = False
     last: Annotated[int, Field(ge=1, le=500, description="the newest N, default 50", json_schema_extra=NOT_MCP)] = 50
 
 

@@ -3,13 +3,12 @@
 from dataclasses import replace
 from typing import Annotated, Literal
 
-from pydantic import Field
-
 from covey.access.outcomes import RAN, Report
 from covey.access.policy.policy import Group
 from covey.agents.delivery.turns import Turns
 from covey.agents.detect.watchers import Watchers
-from covey.api.arguments import Args, PaneRef, TurnRef
+from covey.api.arguments import Args, PaneRef, TurnRef, only_in_help
+from covey.api.effects import Destroys
 from covey.api.results import Result
 from covey.api.tool import Call, Plan, Tool
 from covey.base.errors import BusyError, NotFoundError, WrongStateError
@@ -29,9 +28,9 @@ _LISTED = 30
 
 class UndoArgs(Args):
     pane: PaneRef
-    turn: Annotated[TurnRef, Field(description="default last")] | None = None
+    turn: Annotated[TurnRef, only_in_help("default last")] | None = None
     redo: bool = False
-    force: Annotated[bool, Field(description="despite warnings")] = False
+    force: Annotated[bool, only_in_help("despite warnings")] = False
 
 
 class UndoResult(Result):
@@ -82,9 +81,9 @@ def _notes(changes: Changes, redo: bool) -> list[str]:
     return notes
 
 
-class Undo(Tool[UndoArgs, UndoResult]):
+class Undo(Tool[UndoArgs, UndoResult], Destroys):
     name = "undo"
-    description = "Reverse a turn's edits, keeping later ones."
+    description = "Reverse the edits of an agent's last turn, or of another."
     group = Group.ACTING
     positional = ("pane",)
     examples = ("undo builder", "undo builder --redo")

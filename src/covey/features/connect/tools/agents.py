@@ -11,7 +11,7 @@ from covey.agents.catalog import Catalog
 from covey.agents.catalog.abilities import Ability, abilities, needs_connecting
 from covey.agents.catalog.definition import Agent
 from covey.agents.launch.connect.connection import AgentConnection, ConnectionState
-from covey.api.arguments import Args
+from covey.api.arguments import NOT_MCP, Args
 from covey.api.results import Result, table
 from covey.api.tool import Call, Plan, Tool
 from covey.base.errors import CoveyError
@@ -23,7 +23,9 @@ _CONNECTED = {"connected": "yes", "absent": "no", None: "-"}
 
 
 class AgentsArgs(Args):
-    quick: bool = Field(default=False, description="leave out the versions, and so run no agent's program")
+    quick: bool = Field(
+        default=False, description="leave out the versions, and so run no agent's program", json_schema_extra=NOT_MCP
+    )
 
 
 class KnownAgent(BaseModel):
@@ -76,9 +78,8 @@ class AgentsResult(Result):
 
 class ListAgents(Tool[AgentsArgs, AgentsResult]):
     name = "agents"
-    description = "List the agents that Covey knows: which are installed, and what it can do with each."
+    description = "List the agents, and which are installed."
     group = Group.READING
-    over_mcp = False
     examples = ("agents",)
     known_as = ("models", "providers")
 

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from pydantic import Field
 
 from covey.access.policy.policy import Group, Risk
-from covey.api.arguments import DEFAULT_WAIT, MAX_WAIT, NOT_MCP, Args, FilePath, PaneIdRef, WorkspaceRef
+from covey.api.arguments import DEFAULT_WAIT, MAX_WAIT, NOT_MCP, Args, FilePath, PaneIdRef, WorkspaceRef, only_in_help
 from covey.api.results import Waited
 from covey.api.scope import WorkspaceResolver
 from covey.api.tool import Call, Plan, Tool
@@ -32,7 +32,7 @@ _LINE = re.compile(r"(.*?):(\d{1,9})(?::\d+)?", re.DOTALL)
 
 
 class OpenArgs(Args):
-    target: Annotated[FilePath, Field(min_length=1, description="FILE, FILE:LINE, folder or URL")]
+    target: Annotated[FilePath, Field(min_length=1), only_in_help("FILE, FILE:LINE, folder or URL")]
     keyboard: Keyboard = False
     wait: Annotated[bool, Field(description="return when the pane is closed", json_schema_extra=NOT_MCP)] = False
     beside: Annotated[PaneIdRef, Field(description="as seen from this pane", json_schema_extra=NOT_MCP)] | None = None
@@ -67,7 +67,7 @@ def _host_of(url: str) -> str:
 
 class Open(Tool[OpenArgs, OpenResult]):
     name = "open"
-    description = "Show the person a file in an editor, a folder in a terminal, or a URL in a preview."
+    description = "Show the person a FILE[:LINE], folder or URL."
     group = Group.SHOWING
     positional = ("target",)
     examples = ("open src/cart.py:42", "open http://localhost:3000")

@@ -1,6 +1,7 @@
 """`finish`: put worktrees in the landing queue, and list, follow or cancel what is there."""
 
 from covey.access.policy.policy import Group
+from covey.api.effects import Destroys
 from covey.api.scope import WorkspaceResolver
 from covey.api.tool import Call, Plan, Tool
 from covey.features.landing.tools.finish_args import FinishArgs
@@ -9,9 +10,9 @@ from covey.features.landing.tools.queue_plans import QueuePlans
 from covey.features.landing.views import FinishAnswer
 
 
-class Finish(Tool[FinishArgs, FinishAnswer]):
+class Finish(Tool[FinishArgs, FinishAnswer], Destroys):
     name = "finish"
-    description = "Commit worktrees, and land them on their base once checked. It never pushes."
+    description = "Commit worktrees, check them and land them on their base. It never pushes."
     group = Group.HOST
     positional = ("name",)
     from_stdin = ("message",)

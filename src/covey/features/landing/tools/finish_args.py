@@ -4,7 +4,19 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from covey.api.arguments import NOT_MCP, ONE_OR_MANY, AgentName, Args, FilePath, PaneRef, Word, WorkspaceRef
+from covey.api.arguments import (
+    NOT_MCP,
+    ONE_OR_MANY,
+    AgentName,
+    Args,
+    FilePath,
+    PaneRef,
+    Word,
+    WorkspaceRef,
+    WorktreeRef,
+    briefly,
+    only_in_help,
+)
 from covey.base.text import alternatives
 from covey.git.strategies import Strategy
 
@@ -28,33 +40,42 @@ def _as_given(name: str) -> str:
 
 
 class FinishArgs(Args):
-    name: Annotated[list[Word], ONE_OR_MANY, Field(max_length=MAX_NAMES, default_factory=list)]
-    message: Annotated[Word, Field(description="for the commit")] | None = None
+    name: Annotated[
+        list[WorktreeRef], ONE_OR_MANY, Field(max_length=MAX_NAMES, default_factory=list, description="worktrees")
+    ]
+    message: Annotated[Word, only_in_help("for the commit")] | None = None
     into: Annotated[Word | None, _not_over_mcp("the branch; default its base")] = None
-    check: Annotated[Word, Field(description="must pass on the merge; default the workspace's")] | None = None
+    check: (
+        Annotated[
+            Word, briefly("must pass on the merge; default the workspace's", "a command; default the workspace's")
+        ]
+        | None
+    ) = None
     no_check: Annotated[bool, _not_over_mcp()] = False
     merge: Annotated[
         bool, _not_over_mcp("keep its commits as they are; the default, unless the repository has one")
     ] = False
     squash: bool = False
     rebase: bool = False
-    dry_run: Annotated[bool, Field(description="check, but change nothing")] = False
+    dry_run: Annotated[bool, only_in_help("check, but change nothing")] = False
     preview: Annotated[bool, _not_over_mcp("a dry run in which neither hooks nor the check run")] = False
-    force: Annotated[bool, Field(description="even mid-turn")] = False
+    force: Annotated[bool, only_in_help("even mid-turn")] = False
     allow: Annotated[
         Annotated[list[FilePath], Field(max_length=MAX_ALLOWED)] | None,
         _not_over_mcp("a file, from the top of the worktree, that may hold conflict markers or a secret"),
     ] = None
-    hand_over: Annotated[bool, Field(description="have its agent mend what stops it, then retry")] = False
+    hand_over: Annotated[
+        bool, briefly("have its agent mend what stops it, then retry", "its agent mends conflicts and failures")
+    ] = False
     pane: Annotated[PaneRef | None, _not_over_mcp("hand over to this agent, not the one that works there")] = None
     agent: Annotated[AgentName | None, _not_over_mcp("hand over, and start this agent if none works there")] = None
-    remove: Annotated[bool, Field(description="remove it once landed")] = False
+    remove: Annotated[bool, briefly("remove it once landed", "it and its agent, once landed")] = False
     no_wait: bool = False
-    show_list: Annotated[bool, Field(alias="list", description="show the queue")] = False
-    cancel: Annotated[bool, Field(description="take it out of the queue")] = False
-    follow: Annotated[bool, Field(description="wait for what is queued")] = False
+    show_list: Annotated[bool, Field(alias="list"), only_in_help("show the queue")] = False
+    cancel: Annotated[bool, only_in_help("take it out of the queue")] = False
+    follow: Annotated[bool, briefly("wait for what is queued", "go on waiting")] = False
     resumed: Annotated[bool, _not_over_mcp("with follow: Ctrl+C cancels, as it does for the finish itself")] = False
-    log: Annotated[bool, Field(description="its last check's output")] = False
+    log: Annotated[bool, only_in_help("its last check's output")] = False
     workspace: Annotated[WorkspaceRef | None, _not_over_mcp()] = None
 
     @property

@@ -7,7 +7,8 @@ from typing import Annotated, ClassVar, Self, TypeVar
 from pydantic import AliasChoices, Field
 
 from covey.access.policy.policy import Group, Risk
-from covey.api.arguments import Args, TabRef, Word, WorkspaceRef
+from covey.api.arguments import Args, TabRef, Word, WorkspaceRef, only_in_help
+from covey.api.effects import Destroys
 from covey.api.page_commands import PageCommands
 from covey.api.results import Done
 from covey.api.scope import WorkspaceResolver
@@ -24,7 +25,7 @@ from covey.workspace.panes import Panes
 from covey.workspace.tabs import Tab, Tabs
 from covey.workspace.workspaces import Workspaces
 
-Position = Annotated[int, Field(ge=1, description="from 1")]
+Position = Annotated[int, Field(ge=1), only_in_help("from 1")]
 
 
 class ListTabsArgs(Args):
@@ -32,7 +33,7 @@ class ListTabsArgs(Args):
 
 
 class NewTabArgs(ListTabsArgs):
-    tab: Annotated[TabRef, Field(description="its name")] | None = Field(
+    tab: Annotated[TabRef, only_in_help("its name")] | None = Field(
         default=None, title="NAME", validation_alias=AliasChoices("tab", "name")
     )
 
@@ -69,7 +70,7 @@ class TabTool(Tool[A, R]):
     """What the subcommands of `tab` share."""
 
     name = "tab"
-    description = "List, make, show, rename, reorder, even out or close tabs. `new` with tab puts a pane in one."
+    description = "List, make and arrange tabs."
     group = Group.WORKSPACES
 
     resolver: WorkspaceResolver
@@ -190,7 +191,7 @@ class TidyTab(ChangeTab[TabArgs]):
         return TabResult.of(self.tabs.save(replace(tab, layout=split_tree.grid(tab.panes), tidy=True)), "Tidied")
 
 
-class CloseTab(TabTool[CloseTabArgs, TabResult]):
+class CloseTab(TabTool[CloseTabArgs, TabResult], Destroys):
     action = "close"
     summary = "Close a tab, and end everything in it."
     positional = ("tab",)

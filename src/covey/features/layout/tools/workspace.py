@@ -9,6 +9,7 @@ from pydantic import Field
 
 from covey.access.policy.policy import Group, Risk
 from covey.api.arguments import Args, FilePath, Word, WorkspaceRef
+from covey.api.effects import Destroys
 from covey.api.page_commands import PageCommands
 from covey.api.results import Done
 from covey.api.scope import WorkspaceResolver
@@ -59,7 +60,7 @@ class WorkspaceTool(Tool[A, R]):
     """What the subcommands of `workspace` share."""
 
     name = "workspace"
-    description = "Make, show, rename, reorder, close or remove a workspace. A closed one's panes keep running."
+    description = "Make and arrange workspaces. A closed one's panes keep running."
     group = Group.WORKSPACES
 
     workspaces: Workspaces
@@ -178,7 +179,7 @@ class CloseWorkspace(ChangeWorkspace[WorkspaceArgs]):
         return WorkspaceResult.of(self.workspaces.save(replace(workspace, closed=True)), "Closed")
 
 
-class RemoveWorkspace(ChangeWorkspace[WorkspaceArgs]):
+class RemoveWorkspace(ChangeWorkspace[WorkspaceArgs], Destroys):
     action = "remove"
     summary = "Forget a workspace that has no panes. Its folder stays."
     examples = ("workspace remove shop",)

@@ -2,10 +2,8 @@
 
 from typing import Annotated
 
-from pydantic import Field
-
 from covey.access.policy.policy import Group, Risk
-from covey.api.arguments import Args, Word
+from covey.api.arguments import Args, Word, only_in_help
 from covey.api.page_commands import ACTIONS, PageCommands, RunAction
 from covey.api.purposes import Purpose
 from covey.api.results import Done, Result, table
@@ -14,7 +12,7 @@ from covey.base.errors import UsageError, WrongStateError
 
 
 class ActionArgs(Args):
-    name: Annotated[Word, Field(description="omit to list them")] | None = None
+    name: Annotated[Word, only_in_help("omit to list them")] | None = None
 
 
 class Actions(Result):
@@ -28,7 +26,7 @@ class Actions(Result):
 
 class RunPageAction(Tool[ActionArgs, Actions | Done]):
     name = "action"
-    description = "Change what the person's app shows, such as maximising a pane."
+    description = "List or run the app's actions, such as maximise."
     group = Group.ACTING
     positional = ("name",)
     examples = ("action  # list them", "action maximise")

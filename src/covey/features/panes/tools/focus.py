@@ -2,10 +2,8 @@
 
 from typing import Annotated
 
-from pydantic import Field
-
 from covey.access.policy.policy import Group
-from covey.api.arguments import Args, PaneRef
+from covey.api.arguments import Args, PaneRef, only_in_help
 from covey.api.page_commands import PageCommands
 from covey.api.purposes import Purpose
 from covey.api.results import Done
@@ -13,7 +11,7 @@ from covey.api.tool import Call, Plan, Tool, giving
 from covey.features.panes.revealer import PaneRevealer
 from covey.workspace.panes import Panes
 
-Keyboard = Annotated[bool, Field(description="take the person's keyboard too")]
+Keyboard = Annotated[bool, only_in_help("take the person's keyboard too")]
 
 
 class FocusArgs(Args):

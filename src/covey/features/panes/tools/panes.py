@@ -6,7 +6,7 @@ from pydantic import Field
 
 from covey.access.identity.device_rights import may_look
 from covey.access.policy.policy import Group, Risk
-from covey.api.arguments import NOT_MCP, Args, WorkspaceRef
+from covey.api.arguments import NOT_MCP, Args, WorkspaceRef, only_in_help
 from covey.api.linked_machines import LinkedMachines
 from covey.api.purposes import Purpose
 from covey.api.redaction_kinds import Prose
@@ -26,7 +26,7 @@ _TSV_FIELDS = ("pane", "handle", "workspace", "tab", "state", "unseen", "program
 
 
 class PanesArgs(Args):
-    all: Annotated[bool, Field(description="every workspace, not just yours")] = False
+    all: Annotated[bool, only_in_help("every workspace, not just yours")] = False
     workspace: WorkspaceRef | None = None
     tsv: Tsv = False
 
@@ -81,7 +81,7 @@ class PanesResult(Prose):
 
 class ListPanes(Tool[PanesArgs, PanesResult]):
     name = "panes"
-    description = "List the panes, with each one's program, state and last line."
+    description = "List the panes: id, handle, program, state and last line."
     group = Group.READING
     for_devices = (may_look("watch", "all", "workspace"),)
     examples = ("panes", "panes --all")

@@ -8,20 +8,22 @@ from covey.access.identity.device_rights import may_look
 from covey.access.policy.policy import Group
 from covey.agents.detect.watcher import SYNC_LIMIT
 from covey.agents.detect.watchers import Watchers
-from covey.api.arguments import Args, PaneRef
+from covey.api.arguments import Args, PaneRef, briefly, only_in_help
 from covey.api.purposes import Purpose
 from covey.api.redaction_kinds import Masked
 from covey.api.tool import Call, Plan, Tool
 from covey.base.errors import NotFoundError
 from covey.base.ids import PaneHandle, PaneId, SentenceField
+from covey.base.readers import Door
 from covey.base.redact import mask_part
 from covey.base.signals import until
+from covey.features.panes.frames import without_frames
 from covey.terminal.screen import reading
 from covey.terminal.screen.excerpt import Show, unmasked
 from covey.workspace.pane import Pane
 from covey.workspace.panes import Panes
 
-Cursor = Annotated[int, Field(ge=0, description="an earlier answer's cursor: only newer output")]
+Cursor = Annotated[int, Field(ge=0), only_in_help("an earlier answer's cursor: only newer output")]
 
 
 def shown_to(call: Call) -> Show:
@@ -37,9 +39,10 @@ def checked_cursor(pane: Pane, cursor: int) -> int:
 
 class ReadArgs(Args):
     pane: PaneRef
-    lines: Annotated[int, Field(ge=1, le=100_000, description="the last N lines, history included")] | None = None
-    skip: Annotated[int, Field(ge=0, le=100_000, description="with lines: leave off the last N")] = 0
+    lines: Annotated[int, Field(ge=1, le=100_000), only_in_help("the last N lines, history included")] | None = None
+    skip: Annotated[int, Field(ge=0, le=100_000), only_in_help("with lines: leave off the last N")] = 0
     since: Cursor | None = None
+    exact: Annotated[bool, briefly("over MCP, keep the frames and blank rows", "keep blank rows")] = False
 
     @model_validator(mode="after")
     def _check_combinations(self) -> Self:
@@ -100,6 +103,8 @@ class Read(Tool[ReadArgs, ReadResult]):
             else:
                 await until(lambda: not watcher.drawing, terminal.output, timeout=SYNC_LIMIT)
                 found = await reading.screen(terminal, show)
+            if call.door is Door.MCP and not args.exact:
+                return ReadResult.of(pane, found, text=without_frames(found.text))
             return ReadResult.of(pane, found)
 
         return Plan(f"read {pane.handle}", act, target=pane, risk=call.reaching(pane))

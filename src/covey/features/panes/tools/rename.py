@@ -3,10 +3,8 @@
 from dataclasses import replace
 from typing import Annotated
 
-from pydantic import Field
-
 from covey.access.policy.policy import Group
-from covey.api.arguments import Args, PaneRef, Word
+from covey.api.arguments import Args, PaneRef, Word, only_in_help
 from covey.api.purposes import Purpose
 from covey.api.results import Done
 from covey.api.tool import Call, Plan, Tool
@@ -18,12 +16,12 @@ from covey.workspace.panes import Panes
 
 class RenameArgs(Args):
     pane: PaneRef
-    name: Annotated[Word, Field(description="empty for none")]
+    name: Annotated[Word, only_in_help("empty for none")]
 
 
 class RenamePane(Tool[RenameArgs, Done]):
     name = "rename"
-    description = "Name a pane. The name becomes its handle."
+    description = "Give a pane a name as its handle."
     group = Group.SHOWING
     positional = ("pane", "name")
     examples = ("rename 3 builder",)

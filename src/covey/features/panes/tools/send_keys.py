@@ -10,7 +10,7 @@ from covey.agents.delivery.pasting import landed
 from covey.agents.delivery.prompt_text import typeable
 from covey.agents.detect.watcher import Watcher
 from covey.agents.detect.watchers import Watchers
-from covey.api.arguments import DEFAULT_WAIT, Args, PaneRef, Timeout
+from covey.api.arguments import DEFAULT_WAIT, Args, PaneRef, Timeout, only_in_help
 from covey.api.purposes import Purpose
 from covey.api.results import Result, Waited
 from covey.api.tool import Call, Plan, Tool
@@ -65,7 +65,7 @@ class ProgramResponse(ReadResult, Waited):
 
 class TypingArgs(Args):
     pane: PaneRef
-    wait: Annotated[bool, Field(description="return the response")] = False
+    wait: Annotated[bool, only_in_help("return the response")] = False
     timeout: Timeout = DEFAULT_WAIT
 
 
@@ -97,7 +97,7 @@ class TypingTool(Tool[A, TypingResult]):
 
 class SendArgs(TypingArgs):
     text: Annotated[str, Field(max_length=MAX_SEND)]
-    enter: Annotated[bool, Field(description="then press Enter")] = False
+    enter: Annotated[bool, only_in_help("then press Enter")] = False
 
 
 def _check_fits(pane: Pane, text: str) -> None:
@@ -113,7 +113,7 @@ def _check_fits(pane: Pane, text: str) -> None:
 
 class Send(TypingTool[SendArgs]):
     name = "send"
-    description = "Type text into a pane. For an agent use prompt instead."
+    description = "Type text into a pane. For an agent, use `prompt`."
     positional = ("pane", "text")
     from_stdin = ("text",)
     for_devices = (may_act("type", "pane", "text", "enter"),)
@@ -175,12 +175,14 @@ async def _until_drawn(watcher: Watcher, seconds: float, in_box: bool = False) -
 
 
 class KeyArgs(TypingArgs):
-    keys: Annotated[list[KeyName], Field(min_length=1, max_length=200, description="such as Enter, Escape, C-c, Down")]
+    keys: Annotated[
+        list[KeyName], Field(min_length=1, max_length=200), only_in_help("such as Enter, Escape, C-c, Down")
+    ]
 
 
 class PressKeys(TypingTool[KeyArgs]):
     name = "key"
-    description = "Press keys in a pane."
+    description = "Press keys in a pane, such as Enter, Down or C-c."
     positional = ("pane", "keys")
     for_devices = (may_act("type", "pane", "keys"),)
     examples = ("key builder C-c", "key builder Down Down Enter")

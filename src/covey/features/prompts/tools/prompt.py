@@ -13,7 +13,17 @@ from covey.agents.delivery.prompt_text import checked_prompt
 from covey.agents.delivery.queue import TypingQueue
 from covey.agents.delivery.turns import Turn, Turns
 from covey.agents.detect.watchers import Watchers
-from covey.api.arguments import DEFAULT_WAIT, NOT_MCP, Args, PaneRef, Timeout, TurnRef
+from covey.api.arguments import (
+    DEFAULT_WAIT,
+    NOT_MCP,
+    Args,
+    PaneRef,
+    Timeout,
+    TurnRef,
+    briefly,
+    not_over_mcp,
+    only_in_help,
+)
 from covey.api.tool import Call, Plan, Tool, giving
 from covey.base.errors import NotAllowedError, NotFoundError, UnsupportedError, WrongStateError
 from covey.base.ids import Sentence
@@ -30,9 +40,9 @@ class PromptArgs(Args):
     pane: PaneRef
     text: str | None = None
     timeout: Timeout = DEFAULT_WAIT
-    no_wait: Annotated[bool, Field(description="return the turn's id at once")] = False
-    again: Annotated[bool, Field(description="even if the same text is still open")] = False
-    cancel: Annotated[TurnRef, Field(description="take back this queued turn")] | None = None
+    no_wait: Annotated[bool, only_in_help("return the turn's id at once")] = False
+    again: Annotated[bool, not_over_mcp("even if the same text is still open")] = False
+    cancel: Annotated[TurnRef, briefly("take back this queued turn", "a queued turn")] | None = None
     raw: Annotated[bool, Field(description="owner only: type it as given", json_schema_extra=NOT_MCP)] = False
     record: Annotated[bool, Field(description="show it in the room, as an agent's is", json_schema_extra=NOT_MCP)] = (
         False
@@ -47,7 +57,7 @@ class PromptArgs(Args):
 
 class Prompt(Tool[PromptArgs, TurnResult]):
     name = "prompt"
-    description = "Give another pane's agent a task and get its final answer. Queues while it is busy."
+    description = "Give a pane's agent a task and get its answer. Queues while it is busy."
     group = Group.ACTING
     late_outcome = "turn"
     positional = ("pane", "text")

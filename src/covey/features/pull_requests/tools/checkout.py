@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from covey.api.arguments import Word, not_over_mcp
+from covey.api.arguments import Word, not_over_mcp, only_in_help
 from covey.api.tool import Call, Plan
 from covey.base.errors import BusyError, NotFoundError, WrongStateError
 from covey.base.shielding import shielded
@@ -30,7 +30,7 @@ from covey.workspace.workspaces import Workspace
 
 
 class CheckOutPullArgs(PullsArgs):
-    pull: Annotated[Word, Field(max_length=2000, description="number or URL")]
+    pull: Annotated[Word, Field(max_length=2000), only_in_help("number or URL")]
     name: Annotated[Word | None, not_over_mcp("the worktree's; default pr-NUMBER")] = None
     remote: Annotated[Word | None, not_over_mcp("the remote whose pull request it is")] = None
 

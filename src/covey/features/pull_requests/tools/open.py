@@ -6,7 +6,7 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from covey.access.policy.policy import Risk
-from covey.api.arguments import FilePath, Id, Word, not_over_mcp
+from covey.api.arguments import FilePath, Id, Word, not_over_mcp, only_in_help
 from covey.api.tool import Call, Plan, giving
 from covey.base.text import one_line
 from covey.features.landing.entry import Asker
@@ -33,7 +33,7 @@ class OpenPullArgs(OnePullArgs):
     body: Annotated[Word, Field(max_length=MAX_BODY)] | None = None
     draft: bool = False
     ready: Annotated[bool, not_over_mcp("mark a draft as ready for review")] = False
-    fix: Annotated[bool, Field(description="hand over failures and comments")] = False
+    fix: Annotated[bool, only_in_help("hand over failures and comments")] = False
     preview: Annotated[bool, not_over_mcp("show the title, body and commits, and change nothing")] = False
     message: Annotated[Word | None, not_over_mcp("for the commit; default the title")] = None
     base: Annotated[Name | None, not_over_mcp("the branch to merge into; default the worktree's base")] = None

@@ -9,7 +9,19 @@ from pydantic import Field, model_validator
 
 from covey.access.policy.policy import Group
 from covey.api.answer import MAX_PLAIN
-from covey.api.arguments import DEFAULT_WAIT, MAX_WAIT, NOT_MCP, Args, FilePath, TurnRef, Word, WorkspaceRef
+from covey.api.arguments import (
+    DEFAULT_WAIT,
+    MAX_WAIT,
+    NOT_MCP,
+    Args,
+    FilePath,
+    TurnRef,
+    Word,
+    WorkspaceRef,
+    WorktreeRef,
+    briefly,
+    only_in_help,
+)
 from covey.api.tool import Call, Plan, Tool
 from covey.base.errors import LimitError, NotFoundError
 from covey.base.ids import Sentence
@@ -23,7 +35,7 @@ from covey.git import diff, patch
 from covey.git.diff import MAX_FILES, Compared, FileDiff
 from covey.git.names import as_text, name_list
 from covey.git.program import off_loop
-from covey.git.snapshots.snapshots import Snapshots
+from covey.git.snapshots.snapshots import Snapshot, Snapshots
 from covey.git.trust import RepositoryTrust
 from covey.git.watching import TreeWatches
 
@@ -34,12 +46,23 @@ Seconds = Annotated[float, Field(ge=0, le=MAX_WAIT, description="seconds, defaul
 
 
 class DiffArgs(Args):
-    worktree: Word | None = None
+    worktree: (
+        Annotated[WorktreeRef, briefly("its name or its agent's; default yours", "or its agent's pane")] | None
+    ) = None
     turn: TurnRef | None = None
-    against: Annotated[Word, Field(description="base or a branch")] | None = None
-    file: Annotated[FilePath, Field(description="even a large one")] | None = None
+    against: (
+        Annotated[
+            Word,
+            briefly(
+                "base for all that would land, or a branch; default only what is uncommitted",
+                "base: all that would land; default only uncommitted",
+            ),
+        ]
+        | None
+    ) = None
+    file: Annotated[FilePath, only_in_help("even a large one")] | None = None
     stat: bool = False
-    patch: Annotated[bool, Field(description="for git apply")] = False
+    patch: Annotated[bool, only_in_help("for git apply")] = False
     since: Revision | None = None
     timeout: Seconds = DEFAULT_WAIT
     workspace: Annotated[WorkspaceRef, Field(json_schema_extra=NOT_MCP)] | None = None
@@ -138,6 +161,7 @@ class Diff(Tool[DiffArgs, DiffResult]):
             revision=revision,
             left_out=[],
             cautions=[],
+            commits_since=None if args.against or args.since else await off_loop(_base_left_behind, target, snapshot),
             patch=text,
             stat=args.stat,
         )
@@ -176,6 +200,13 @@ class Diff(Tool[DiffArgs, DiffResult]):
             patch=text,
             stat=args.stat,
         )
+
+
+def _base_left_behind(target: DiffTarget, snapshot: Snapshot) -> str | None:
+    """Return the name of a worktree's base, if the worktree has commits that it lacks. It blocks."""
+    worktree = target.worktree
+    head = snapshot.status.head
+    return worktree.base_name if worktree and head and worktree.fork(snapshot.git, head) != head else None
 
 
 def within(files: list[FileDiff], only: str) -> list[FileDiff]:

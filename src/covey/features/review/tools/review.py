@@ -11,7 +11,7 @@ from covey.agents.delivery.pasting import paste_unsent
 from covey.agents.delivery.prompt_text import typeable
 from covey.agents.delivery.queue import TypingQueue
 from covey.agents.detect.watchers import Watchers
-from covey.api.arguments import NOT_MCP, Args, PaneRef, Word, WorkspaceRef
+from covey.api.arguments import NOT_MCP, Args, PaneRef, Word, WorkspaceRef, not_over_mcp, only_in_help
 from covey.api.redaction_kinds import Prose
 from covey.api.results import Done
 from covey.api.tool import A, AnyTool, Call, Plan, R, Tool, giving
@@ -19,6 +19,7 @@ from covey.base.errors import BusyError, ChangedError, NotFoundError, UsageError
 from covey.base.ids import PaneId, Sentence, TurnId
 from covey.base.redact import mask
 from covey.base.text import counted, one_line
+from covey.features.panes.helpers import is_own_helper
 from covey.features.review.agent_reviews import AgentReviews
 from covey.features.review.comparer import Comparer, WorktreeName
 from covey.features.review.note_prompt import as_prompt, fitting_one_prompt
@@ -51,7 +52,7 @@ NoteText = Annotated[str, Field(max_length=MAX_TEXT), AfterValidator(_checked_te
 
 
 class ReviewArgs(Args):
-    worktree: Annotated[WorktreeName, Field(description="default yours")] | None = None
+    worktree: Annotated[WorktreeName, only_in_help("default yours")] | None = None
     against: Annotated[Word, Field(description="as for `diff`", json_schema_extra=NOT_MCP)] | None = None
     workspace: Annotated[WorkspaceRef, Field(json_schema_extra=NOT_MCP)] | None = None
 
@@ -75,8 +76,8 @@ class EditReviewNoteArgs(ReviewNoteArgs):
 
 
 class SendReviewArgs(ReviewArgs):
-    paste: bool = Field(False, description="leave it in the agent's input box, unsent")
-    pane: Annotated[PaneRef, Field(description="default the agent that works there")] | None = None
+    paste: bool = Field(False, description="leave it in the agent's input box, unsent", json_schema_extra=NOT_MCP)
+    pane: Annotated[PaneRef, not_over_mcp("default the agent that works there")] | None = None
 
 
 class ReviewNoteList(Prose):
@@ -113,10 +114,10 @@ class ReviewSent(Done, Prose):
 
 
 class ReviewTool(Tool[A, R]):
-    """What the subcommands of `review` share."""
+    """What the subcommands of `review` share. The policy has a rule for listing and adding; the rest always ask."""
 
     name = "review"
-    description = "Notes on a diff's lines; ask has an agent write them."
+    description = "Notes on a diff's lines. add some, then send them to its agent."
     group = Group.HOST
     over_mcp = False
 
@@ -128,6 +129,7 @@ class ListReviewNotes(ReviewTool[ReviewArgs, ReviewNoteList]):
     action = "list"
     summary = "List the notes."
     is_default = True
+    group = Group.ACTING
     over_mcp = True
     examples = ("review --worktree cart",)
     known_as = ("comments",)
@@ -146,11 +148,13 @@ class AddReviewNote(ReviewTool[AddReviewNoteArgs, ReviewNoteSaved]):
     summary = "Leave a note on a line."
     positional = ("note", "text")
     from_stdin = ("text",)
+    group = Group.ACTING
     over_mcp = True
     examples = ("review add src/cart.py:42 'This misses the empty cart' --worktree cart",)
     known_as = ("comment",)
 
     reviews: AgentReviews
+    agents: WorktreeAgents
 
     async def plan(self, call: Call, args: AddReviewNoteArgs) -> Plan[ReviewNoteSaved]:
         target = await self.comparer.target(call, args.workspace, args.worktree)
@@ -174,7 +178,8 @@ class AddReviewNote(ReviewTool[AddReviewNoteArgs, ReviewNoteSaved]):
                 self.reviews.credit(review, number)
             return ReviewNoteSaved(note=number, done=f"Added note {number}.")
 
-        risk = replace(target.risk, delegated=review is not None)
+        is_for_helper = any(is_own_helper(call.caller, pane) for pane in await self.agents.working_in(target.top))
+        risk = replace(target.risk, delegated=review is not None, harmless=is_for_helper)
         return Plan(f"add the review note {args.note} in {target.top}", act, text, risk=risk)
 
 
@@ -250,6 +255,7 @@ class ClearReviewNotes(ReviewTool[ReviewArgs, Done]):
 class SendReviewNotes(ReviewTool[SendReviewArgs, ReviewSent]):
     action = "send"
     summary = "Send the notes to an agent, as one prompt."
+    over_mcp = True
     examples = ("review send --worktree cart",)
 
     agents: WorktreeAgents
@@ -294,7 +300,10 @@ class SendReviewNotes(ReviewTool[SendReviewArgs, ReviewSent]):
             done = Sentence(f"Queued {what} for {pane.handle} as turn ", turn.id, reason, ".", rest)
             return ReviewSent(pane=pane.id, turn=turn.id, done=done)
 
-        return Plan(f"send {what} to {pane.handle}", act, text, pane, replace(target.risk, amounts_to="prompt"))
+        # Anyone else's notes may be drafts, which are not the lead's to send.
+        is_leads_own = is_own_helper(caller, pane) and all(one.author == caller.name and not one.url for one in fitting)
+        risk = replace(target.risk, amounts_to="prompt", delegated=is_leads_own and not args.paste)
+        return Plan(f"send {what} to {pane.handle}", act, text, pane, risk)
 
 
 SUBCOMMANDS: list[type[AnyTool]] = [

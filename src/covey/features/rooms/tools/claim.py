@@ -7,7 +7,8 @@ from typing import Annotated, Self
 from pydantic import BaseModel, Field, model_validator
 
 from covey.access.policy.policy import Group, Risk
-from covey.api.arguments import NOT_MCP, Args, FilePath, Word
+from covey.api.arguments import NOT_MCP, Args, FilePath, Word, only_in_help
+from covey.api.effects import OnlyAdds
 from covey.api.results import Result, table
 from covey.api.scope import WorkspaceResolver
 from covey.api.tool import Call, Plan, Tool
@@ -23,8 +24,10 @@ from covey.git.names import name_list
 
 
 class ClaimArgs(Args):
-    paths: list[FilePath] = Field(default_factory=list, max_length=MAX_EACH, description="none lists all claims")
-    release: Annotated[bool, Field(description="these, or all of yours")] = False
+    paths: Annotated[
+        list[FilePath], Field(default_factory=list, max_length=MAX_EACH), only_in_help("none lists all claims")
+    ]
+    release: Annotated[bool, only_in_help("these, or all of yours")] = False
     holder: (
         Annotated[Word, IdKind.PANE, Field(description="owner only: release this one's", json_schema_extra=NOT_MCP)]
         | None
@@ -59,9 +62,9 @@ class ClaimsResult(Result):
         return self.done or table([[claim.holder, claim.path] for claim in self.claims]) or "Nothing is claimed."
 
 
-class Claim(Tool[ClaimArgs, ClaimsResult]):
+class Claim(Tool[ClaimArgs, ClaimsResult], OnlyAdds):
     name = "claim"
-    description = "Reserve files or folders before editing them: all or none."
+    description = "Reserve paths before editing them, or list the claims."
     group = Group.TALKING
     positional = ("paths",)
     examples = ("claim src/cart.py tests/cart/", "claim --release")

@@ -7,7 +7,7 @@ from pydantic import Field, PrivateAttr
 
 from covey.access.policy.policy import Group
 from covey.agents.delivery.call_receipts import CallReceipt, CallReceipts
-from covey.api.arguments import MAX_WAIT, Args
+from covey.api.arguments import MAX_WAIT, Args, briefly
 from covey.api.redaction_kinds import Prose
 from covey.api.results import Waited
 from covey.api.tool import Call, Plan, Tool, giving
@@ -21,7 +21,7 @@ LEFT_IN_INBOX = "You have mail. It was not put in this answer, as you had stoppe
 
 
 class InboxArgs(Args):
-    timeout: Annotated[float, Field(ge=0, le=MAX_WAIT, description="seconds to wait, default 0")] = 0
+    timeout: Annotated[float, Field(ge=0, le=MAX_WAIT), briefly("seconds to wait, default 0", "seconds")] = 0
 
 
 class Collected(Waited, Prose):

@@ -11,7 +11,8 @@ from covey.access.identity.device_rights import may_act
 from covey.access.identity.remote_callers import RemoteGuest
 from covey.access.policy.policy import Group
 from covey.agents.detect.watchers import Watchers
-from covey.api.arguments import NOT_MCP, Address, Args, Id, PaneRef, RoomRef
+from covey.api.arguments import NOT_MCP, Address, Args, Id, PaneRef, RoomRef, briefly, only_in_help
+from covey.api.effects import OnlyAdds
 from covey.api.owner_approval import Undecided
 from covey.api.results import Result
 from covey.api.tool import Call, Plan, Tool, giving
@@ -30,8 +31,8 @@ from covey.workspace.panes import Panes
 class MessageArgs(Args):
     to: Annotated[PaneRef, Field(description="a handle, all or owner")]
     text: Annotated[str, Field(pattern=r"^[^\x00]*$")]
-    wake: Annotated[bool, Field(description="set it to work if idle")] = False
-    answers: Annotated[Id, Field(description="the id of the message that this replies to")] | None = None
+    wake: Annotated[bool, only_in_help("set it to work if idle")] = False
+    answers: Annotated[Id, briefly("the id of the message that this replies to", "a message's id")] | None = None
     room: Annotated[RoomRef, Field(description="owner only: whose all is meant", json_schema_extra=NOT_MCP)] | None = (
         None
     )
@@ -67,9 +68,9 @@ class _Recipients(NamedTuple):
     remote: RemoteReader | None = None
 
 
-class SendMessage(Tool[MessageArgs, Sent]):
+class SendMessage(Tool[MessageArgs, Sent], OnlyAdds):
     name = "message"
-    description = "Leave a message for a peer, your room or the owner (the person). For an answer now, use `prompt`."
+    description = "Leave mail. For an answer now, use `prompt`."
     group = Group.TALKING
     positional = ("to", "text")
     from_stdin = ("text",)

@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 
 from covey.access.identity.device_rights import may_act, may_look
 from covey.access.policy.policy import Group, Risk
-from covey.api.arguments import NOT_MCP, Args, WorkspaceRef
+from covey.api.arguments import NOT_MCP, Args, WorkspaceRef, briefly, only_in_help
 from covey.api.redaction_kinds import Prose
 from covey.api.scope import WorkspaceResolver
 from covey.api.streaming import StreamedResult
@@ -20,10 +20,13 @@ from covey.features.rooms.notes import Note, Notes
 
 
 class NoteArgs(Args):
-    key: Annotated[str, Field(min_length=1, max_length=200, description="none lists them")] | None = None
+    key: Annotated[str, Field(min_length=1, max_length=200), only_in_help("none lists them")] | None = None
     value: Text | None = None
     delete: bool = False
-    version: Annotated[int, Field(ge=0, description="change it only if still at this version; 0 if new")] | None = None
+    version: (
+        Annotated[int, Field(ge=0), briefly("change it only if still at this version; 0 if new", "expected; 0 if new")]
+        | None
+    ) = None
     workspace: Annotated[WorkspaceRef, Field(json_schema_extra=NOT_MCP)] | None = None
 
     @model_validator(mode="after")
@@ -83,7 +86,7 @@ def _note_view(note: Note) -> NoteView:
 
 class ManageNotes(Tool[NoteArgs, NoteList | NoteView]):
     name = "note"
-    description = "Read or set the workspace's shared notes."
+    description = "List, read or set shared notes."
     group = Group.TALKING
     positional = ("key", "value")
     from_stdin = ("value",)

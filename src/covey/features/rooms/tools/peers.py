@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import Field
 
 from covey.access.policy.policy import Group
-from covey.api.arguments import Args
+from covey.api.arguments import Args, only_in_help
 from covey.api.results import Result, table
 from covey.api.tool import Call, Plan, Tool, giving
 from covey.base.ids import PaneHandle, RoomName
@@ -17,7 +17,7 @@ from covey.features.rooms.roster import Peer, Roster
 
 
 class PeersArgs(Args):
-    changes: Annotated[bool, Field(description="only since your last call")] = False
+    changes: Annotated[bool, only_in_help("only since your last call")] = False
 
 
 class PeersResult(Result):

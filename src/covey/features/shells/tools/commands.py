@@ -5,13 +5,13 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from covey.access.policy.policy import Group
-from covey.api.arguments import Args, Id, PaneRef
+from covey.api.arguments import DEFAULT_WAIT, Args, Id, PaneRef, Timeout, not_over_mcp, only_in_help
 from covey.api.redaction_kinds import PartlyMasked
 from covey.api.results import table
 from covey.api.tool import Call, Plan, Tool
 from covey.base.ids import PaneHandle, PaneId
 from covey.base.redact import mask_part
-from covey.features.shells.views import CommandResult, CommandView, find_command, read_command
+from covey.features.shells.views import CommandResult, CommandView, find_command, read_command, wait_for_command
 from covey.terminal.screen.excerpt import off_loop
 from covey.workspace.panes import Panes
 
@@ -21,12 +21,16 @@ LISTED_LINE = 160
 class CommandsArgs(Args):
     pane: PaneRef
     id: Id | None = None
-    offset: Annotated[int, Field(ge=0, description="with id: where to read on")] | None = None
+    offset: Annotated[int, Field(ge=0), only_in_help("with id: where to read on")] | None = None
+    exit_code: Annotated[bool, not_over_mcp("with id: wait for its end, and exit with its code")] = False
+    timeout: Annotated[Timeout, not_over_mcp("with exit_code: seconds, default 50")] = DEFAULT_WAIT
 
     @model_validator(mode="after")
-    def _offset_needs_id(self) -> Self:
+    def _check_combinations(self) -> Self:
         if self.offset is not None and self.id is None:
             raise ValueError("`commands` takes an offset only with an id.")
+        if self.exit_code and (self.id is None or self.offset is not None):
+            raise ValueError("`commands` takes exit_code only with an id, and without an offset.")
         return self
 
 
@@ -77,3 +81,11 @@ class ListCommands(Tool[CommandsArgs, CommandList | CommandResult]):
             return CommandList(pane=pane.id, handle=pane.handle, commands=entries, marked=log.phase != "unmarked")
 
         return Plan(f"read the commands of {pane.handle}", act, target=pane, risk=call.reaching(pane))
+
+    async def follow(
+        self, call: Call, args: CommandsArgs, result: CommandList | CommandResult, seconds: float
+    ) -> CommandList | CommandResult:
+        if not (args.exit_code and args.id):
+            return result
+        pane = self.panes.find(str(result.pane))
+        return (await wait_for_command(pane, find_command(pane, args.id), mask_part, seconds)).passing_code_on()

@@ -1,13 +1,13 @@
 """`run`: run a command in a shell pane, and get its output and exit code."""
 
-from typing import Annotated
+from typing import Annotated, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from covey.access.policy.policy import Group
 from covey.agents.delivery.prompt_text import typeable
 from covey.agents.detect.watchers import Watchers
-from covey.api.arguments import DEFAULT_WAIT, Args, PaneRef, Timeout
+from covey.api.arguments import DEFAULT_WAIT, Args, PaneRef, Timeout, not_over_mcp, only_in_help
 from covey.api.tool import Call, Plan, Tool
 from covey.base.errors import UsageError
 from covey.features.panes.dialog_guard import DialogGuard
@@ -24,7 +24,14 @@ class RunArgs(Args):
     pane: PaneRef
     command: Annotated[str, Field(max_length=MAX_COMMAND)]
     timeout: Timeout = DEFAULT_WAIT
-    no_wait: Annotated[bool, Field(description="return once it has started, as for a server")] = False
+    no_wait: Annotated[bool, only_in_help("return once it has started, as for a server")] = False
+    exit_code: Annotated[bool, not_over_mcp("exit with the command's code")] = False
+
+    @model_validator(mode="after")
+    def _code_needs_waiting(self) -> Self:
+        if self.exit_code and self.no_wait:
+            raise ValueError("`run` takes either exit_code or no_wait, since only a command that has ended has a code.")
+        return self
 
 
 class Run(Tool[RunArgs, CommandResult]):
@@ -33,7 +40,7 @@ class Run(Tool[RunArgs, CommandResult]):
     group = Group.ACTING
     positional = ("pane", "command")
     from_stdin = ("command",)
-    examples = ("run shell 'make test' --timeout 600",)
+    examples = ("run shell 'make test' --timeout 600", "run shell 'make test' --exit-code  # fails if the tests do")
     known_as = ("exec", "sh")
 
     panes: Panes
@@ -59,5 +66,8 @@ class Run(Tool[RunArgs, CommandResult]):
         command = find_command(pane, result.command)
         if args.no_wait:
             return await read_command(pane, command, shown_to(call))
+        if args.exit_code:
+            call.on_loss("commands", {"pane": pane.id, "id": command.id, "exit_code": True, "timeout": seconds})
+            return (await wait_for_command(pane, command, shown_to(call), seconds)).passing_code_on()
         call.on_loss("wait", {"pane": pane.id, "command": command.id, "timeout": seconds})
         return await wait_for_command(pane, command, shown_to(call), seconds)

@@ -28,7 +28,7 @@ export function QuickAdd({ room, isEndHidden }: { room: string; isEndHidden: boo
     change({ title: "" });
     send(async () => {
       try {
-        const { task } = await inOrder(() => call("task add", { room, task: title }));
+        const { task } = await inOrder(() => call("task add", { room, title }));
         if (isEndHidden) showDone(`Added #${task} at the end of the backlog.`);
       } catch (error) {
         change((now) => ({ title: `${title} ${now.title}`.trim() }));

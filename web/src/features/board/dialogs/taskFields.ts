@@ -33,7 +33,7 @@ function readAfter(text: string) {
 const unlessEmpty = <Item>(items: Item[]) => (items.length > 0 ? items : undefined);
 
 export const addArguments = ({ title, body, after, agent, attach }: TaskFields): AddTaskArgs => ({
-  task: title.trim(),
+  title: title.trim(),
   body: body.trim() || undefined,
   after: unlessEmpty(readAfter(after)),
   agent: agent || undefined,

@@ -1,10 +1,9 @@
 """`worktree conflicts`: which worktrees would conflict, and which fail the check together."""
 
 from dataclasses import replace
+from typing import Annotated
 
-from pydantic import Field
-
-from covey.api.arguments import Word
+from covey.api.arguments import Word, only_in_help
 from covey.api.results import Result
 from covey.api.tool import Call, Plan
 from covey.features.worktrees.breaks import Break, BreakFinder, BreakReport
@@ -17,7 +16,7 @@ _OUTPUT_LINES = 15
 
 class ConflictsArgs(WorktreesArgs):
     name: Word | None = None
-    check: bool = Field(False, description="also run the check on their merge")
+    check: Annotated[bool, only_in_help("also run the check on their merge")] = False
 
 
 class ConflictList(Result):

@@ -3,9 +3,7 @@
 import asyncio
 from typing import Annotated
 
-from pydantic import Field
-
-from covey.api.arguments import Word
+from covey.api.arguments import Word, only_in_help
 from covey.api.tool import Call, Plan
 from covey.features.worktrees.create import WorktreeCreator
 from covey.features.worktrees.isolator import Isolator
@@ -15,8 +13,8 @@ from covey.workspace.workspaces import real_folder
 
 class NewWorktreeArgs(WorktreesArgs):
     name: Word | None = None
-    base: Annotated[Word, Field(description="default HEAD")] | None = None
-    branch: Annotated[Word, Field(description="existing")] | None = None
+    base: Annotated[Word, only_in_help("default HEAD")] | None = None
+    branch: Annotated[Word, only_in_help("existing")] | None = None
 
 
 class CreateWorktree(WorktreeTool[NewWorktreeArgs, WorktreeResult]):

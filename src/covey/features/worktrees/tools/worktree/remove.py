@@ -2,11 +2,12 @@
 
 import asyncio
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Annotated, Self
 
 from pydantic import BaseModel, Field, model_validator
 
-from covey.api.arguments import NOT_MCP, Word
+from covey.api.arguments import NOT_MCP, Word, not_over_mcp, only_in_help
+from covey.api.effects import Destroys
 from covey.api.results import Done
 from covey.api.tool import Call, Plan
 from covey.base.errors import BusyError, ChangedError, CoveyError
@@ -27,8 +28,8 @@ from covey.workspace.workspaces import Workspace
 
 class RemoveWorktreeArgs(WorktreesArgs):
     name: Word | None = None
-    merged: bool = Field(False, description="all merged ones")
-    ignored: bool = Field(False, description="ignored files too")
+    merged: Annotated[bool, only_in_help("all merged ones")] = False
+    ignored: Annotated[bool, not_over_mcp("ignored files too")] = False
     force: bool = Field(
         False, description="remove it with its uncommitted files, which are saved", json_schema_extra=NOT_MCP
     )
@@ -90,7 +91,7 @@ class _Checked:
     panes: list[AnyPane]
 
 
-class RemoveWorktree(WorktreeTool[RemoveWorktreeArgs, WorktreesRemoved]):
+class RemoveWorktree(WorktreeTool[RemoveWorktreeArgs, WorktreesRemoved], Destroys):
     action = "remove"
     summary = "Remove a worktree, or all that are merged. A branch is kept if it has unmerged commits."
     positional = ("name",)
