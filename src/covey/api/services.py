@@ -6,12 +6,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar, cast, get_args, get_origin
+from weakref import WeakKeyDictionary
 
 T = TypeVar("T")
 Provider = Callable[..., object]
 """A service's class, or a function whose return annotation names that class. Its parameters are filled by type."""
 # The constructor that a class inherits from a protocol has these.
 _VARIADIC = (inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD)
+# Reading a signature is slow, and a process that runs tests builds hundreds of hosts.
+_PARAMETERS: WeakKeyDictionary[Provider, list[inspect.Parameter]] = WeakKeyDictionary()
 
 
 class WiringError(Exception):
@@ -64,9 +67,9 @@ class Services:
     def bind(self, function: Callable[..., T], given: int) -> Callable[..., T]:
         """Fill a function's parameters with services, apart from the first few, which its caller gives."""
         arguments: dict[str, object] = {}
-        for name, parameter in list(inspect.signature(function, eval_str=True).parameters.items())[given:]:
+        for parameter in _parameters_of(function)[given:]:
             if parameter.default is parameter.empty and parameter.kind not in _VARIADIC:
-                arguments[name] = self._find(parameter.annotation, f"`{name}` of {_name(function)}")
+                arguments[parameter.name] = self._find(parameter.annotation, f"`{parameter.name}` of {_name(function)}")
         return partial(function, **arguments)
 
     def _declare(self, kind: Any, provider: Provider) -> None:
@@ -99,6 +102,12 @@ class Services:
         finally:
             self._building.pop()
         return entry.service
+
+
+def _parameters_of(function: Provider) -> list[inspect.Parameter]:
+    if (parameters := _PARAMETERS.get(function)) is None:
+        parameters = _PARAMETERS[function] = list(inspect.signature(function, eval_str=True).parameters.values())
+    return parameters
 
 
 def _provided_by(provider: Provider) -> object:

@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 from covey.agents.catalog.definition import Agent
@@ -25,11 +26,16 @@ def _load_agent(path: Path, base: Agent | None) -> Agent:
     return agent.model_copy(update={"rules": [*new, *rules.values()]})
 
 
+@cache
+def _shipped_agents() -> dict[str, Agent]:
+    return {path.stem: _load_agent(path, None) for path in sorted(Path(__file__).parent.glob("*.toml"))}
+
+
 class Catalog:
     """The agents that Covey ships, and those of the person's own files in `folder`."""
 
     def __init__(self, folder: Path | None = None) -> None:
-        self._agents = {path.stem: _load_agent(path, None) for path in sorted(Path(__file__).parent.glob("*.toml"))}
+        self._agents = dict(_shipped_agents())
         self._refused: dict[str, str] = {}
         own_files = sorted(folder.glob("[!.]*.toml")) if folder else []
         for path in own_files:
