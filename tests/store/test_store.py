@@ -17,6 +17,8 @@ def test_a_migration_keeps_the_data_and_a_failed_one_changes_nothing(tmp_path):
         database.set_fact("port", 1234)
     with pytest.raises(CoveyError, match="cannot be opened"):
         Database(path, [*first, "DELETE FROM facts; nonsense"])
+    with pytest.raises(CoveyError, match="cannot be opened"):
+        Database(path, [*first, "DELETE FROM facts -- This one works.", "nonsense"])
     with closing(Database(path, [*first, "ALTER TABLE facts ADD COLUMN since REAL"])) as database:
         assert database.fact("port") == 1234
     with pytest.raises(CoveyError, match="written by a newer Covey"):

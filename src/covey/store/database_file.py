@@ -134,8 +134,9 @@ class DatabaseFile:
             raise StorageError(f"{self.path} was written by a newer Covey; upgrade this one.")
         self.connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON")
         self.connection.execute("PRAGMA wal_autocheckpoint = 0")
-        for number, script in enumerate(self._scripts[version:], version + 1):
-            self.connection.executescript(f"BEGIN; {script}; PRAGMA user_version = {number}; COMMIT")
+        if missing := "\n;".join(self._scripts[version:]):
+            # One transaction waits for the disk once, and leaves the database as it was if any of them fails.
+            self.connection.executescript(f"BEGIN; {missing}\n; PRAGMA user_version = {len(self._scripts)}; COMMIT")
         if version and not self._pragma("application_id"):
             # An earlier Covey left what it deleted in free pages.
             _rebuild(self.connection)
