@@ -123,6 +123,23 @@ def foreground_group(pid: int) -> int | None:
     return group if group > 0 else None
 
 
+def await_exit(child: int, seconds: float) -> None:
+    """Block until a child that has not been collected ends, for at most this long. Only Linux waits at all."""
+    import contextlib
+    import select
+
+    # Some Pythons are built without the call, and kernels before 5.3 refuse it.
+    if pidfd_open := getattr(os, "pidfd_open", None):
+        with contextlib.suppress(OSError):
+            descriptor = pidfd_open(child)
+            try:
+                poll = select.poll()
+                poll.register(descriptor, select.POLLIN)
+                poll.poll(seconds * 1000)
+            finally:
+                os.close(descriptor)
+
+
 def own_session() -> None:
     """Leave the starter's session. `posix_spawn` could see to that, but not in every build of Python."""
     if os.getsid(0) != os.getpid():

@@ -39,6 +39,8 @@ _SIGNING_ADVICE = (
 )
 _STRAY_SECONDS = 0.1
 _TIDY_SECONDS = 5
+# Git ends within this time of closing its output, unless something holds it up.
+_EXIT_SECONDS = 0.1
 _ASIDES = ("hint:", "[GNUPG:]")
 _SAID_BYTES = 64 << 10
 _THREADS = ThreadPool("git", 16)
@@ -52,6 +54,15 @@ async def off_loop(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T
 
 class GitError(ProgramError):
     """A git command failed or took too long."""
+
+
+class _Process(Popen[bytes]):
+    """A run of git. With a time limit `Popen` polls for the end, and its first pause is as long as most commands."""
+
+    def wait(self, timeout: float | None = None) -> int:
+        if timeout and timeout > _EXIT_SECONDS and self.poll() is None:
+            system.await_exit(self.pid, _EXIT_SECONDS)
+        return super().wait(timeout)
 
 
 @dataclass(frozen=True)
@@ -101,7 +112,7 @@ class Git:
         # Not a pipe, whose end would also wait for whatever a hook has left running in the background.
         with open(system.anonymous_file(), "a+b") as said:
             try:
-                git = Popen(command, stdin=PIPE, stdout=PIPE, stderr=said, env=self.env, start_new_session=True)
+                git = _Process(command, stdin=PIPE, stdout=PIPE, stderr=said, env=self.env, start_new_session=True)
             except FileNotFoundError:
                 raise NotInstalledError("There is no `git` on this workspace's PATH; install it.") from None
             with git:
