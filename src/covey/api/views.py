@@ -140,6 +140,8 @@ class AgentView(BaseModel):
     installed: bool
     install: str
     """The command that installs the agent."""
+    models: list[str]
+    """The models that Covey knows of. The agent may take others."""
 
 
 class ClosedView(BaseModel):

@@ -2,12 +2,15 @@
 
 import shutil
 
+import psutil
 from playwright.sync_api import expect
 
+from tests.lab import stand_in_coder
 from tests.lab.agent_panes import prompts_seen, until_ready
 from tests.lab.browser.app import MARKUP, PHONE, page
 from tests.lab.browser.axe import expect_accessible
 from tests.lab.model import Step
+from tests.lab.panes import Shell, listed
 from tests.lab.repos import POEM, project, worktree, worktree_named
 from tests.lab.waiting import eventually
 
@@ -188,3 +191,30 @@ def test_the_clean_up_dialog_ticks_only_what_holds_no_work(app, out):
     assert (repo.branches(), covey.json("panes")["panes"]) == (["covey/ahead", "covey/spare", "main"], [])
     covey.json(*app.dialog.locator("code").first.inner_text().split()[1:])
     assert trees["dirty"].read("big.txt").count("x") == 2000
+
+
+def test_a_new_pane_takes_a_model_and_a_worktree_and_a_card_allows_four_helpers(stopped_covey, chromium, out):
+    covey = stopped_covey
+    stand_in_coder.install(covey)
+    covey.start()
+    project(covey, {"poem.txt": POEM})
+    tree = worktree(covey, "poem")
+    lead = Shell(covey, "--name", "lead")
+    with page(chromium, covey) as app:
+        app.lead("n")
+        app.dialog.get_by_role("radio", name="Coder").click()
+        app.dialog.get_by_label("Existing worktree").select_option("poem")
+        app.dialog.get_by_label("Model").fill("small")
+        expect_accessible(app, "[role=dialog]")
+        app.page.screenshot(path=out / "new-pane.png")
+        app.page.keyboard.press("Enter")
+        expect(app.dialog).to_have_count(0)
+        started = listed(covey, 2)
+        assert (started["cwd"], psutil.Process(started["pid"]).cmdline()[-2:]) == (str(tree.path), ["--model", "small"])
+
+        ended = lead.begin("covey new --agent coder")
+        app.page.get_by_role("checkbox", name="Let lead start 4 helpers").click()
+        app.page.screenshot(path=out / "helpers-card.png")
+        app.page.get_by_role("button", name="Allow").first.click()
+        assert "Opened pane 3" in ended().out
+        assert [pair["sentence"] for pair in covey.json("policy")["pairs"]] == ["lead may start 3 more helpers"]

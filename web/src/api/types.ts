@@ -728,6 +728,7 @@ export interface AgentView {
   name: string;
   installed: boolean;
   install: string;
+  models: string[];
 }
 /**
  * A pending card. In every text, control and invisible characters are spelled out.
@@ -1989,6 +1990,7 @@ export interface KnownAgent {
   problem: string | null;
   last_call: number | null;
   install: string;
+  models: string[];
 }
 /**
  * The arguments of one tool.

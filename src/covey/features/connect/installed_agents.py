@@ -30,7 +30,13 @@ class InstalledAgents:
         self._search_if_outdated()
         installed = self._installed or set()
         return [
-            AgentView(agent=agent.id, name=agent.name, install=agent.install, installed=agent.id in installed)
+            AgentView(
+                agent=agent.id,
+                name=agent.name,
+                install=agent.install,
+                installed=agent.id in installed,
+                models=agent.models,
+            )
             for agent in self._catalog
         ]
 

@@ -67,7 +67,10 @@ export function PermissionSettings() {
           </Row>
         ))}
         {policy.pairs.length === 0 && (
-          <Row label="None" note="A card can allow one tool from one pane to another, until either closes." />
+          <Row
+            label="None"
+            note="A card can allow one tool from one pane to another, or let one pane start a few helpers."
+          />
         )}
       </Section>
     </>

@@ -1,4 +1,4 @@
-import { useState } from "react";
+import { useId, useState } from "react";
 import { call } from "../../api/http";
 import type { NewArgs } from "../../api/types";
 import { closeDialog } from "../../state/dialog";
@@ -32,7 +32,12 @@ export function NewPaneDialog({ place }: { place: NewPlace }) {
   const git = useView((view) => gitOf(view, view.workspace));
   const [own, setOwn] = useState(place.worktree ?? git?.isolates ?? false);
   const isAgent = program !== SHELL && program !== SSH;
-  const isolated = own && isAgent;
+  const [existing, setExisting] = useState("");
+  const worktrees = git?.places.flatMap(({ worktree }) => (worktree ? [worktree.name] : [])) ?? [];
+  const joined = program !== SSH && worktrees.includes(existing) ? existing : undefined;
+  const isolated = own && isAgent && !joined;
+  const models = agents.find(({ agent }) => agent === program)?.models ?? [];
+  const modelList = useId();
   // Beside an agent in a worktree, a new one still branches from the workspace's folder.
   const inWorktree = git?.places.some(({ worktree, path }) => worktree && `${place.cwd}/`.startsWith(`${path}/`));
   const folder = useView((view) => (isolated && inWorktree && currentWorkspace(view)?.folder) || place.cwd);
@@ -48,9 +53,10 @@ export function NewPaneDialog({ place }: { place: NewPlace }) {
       return;
     }
     const agent = program === SHELL ? undefined : program;
-    const details = { agent, cwd: cwd.trim() || folder, name: filled("name"), prompt: filled("prompt") };
+    const details = { agent, model: filled("model"), name: filled("name"), prompt: filled("prompt") };
+    const where = joined ? { in_worktree: joined, cwd: undefined } : { cwd: cwd.trim() || folder };
     const how = { worktree: isolated, base: filled("base"), skip_approvals: agent === undefined ? undefined : skip };
-    const opened = await call("new", { ...place, ...details, ...how });
+    const opened = await call("new", { ...place, ...where, ...details, ...how });
     goToPane(opened);
     if (opened.trouble) showProblem(`${opened.worktree ?? ""} is not ready. ${opened.trouble}`);
   }
@@ -71,17 +77,37 @@ export function NewPaneDialog({ place }: { place: NewPlace }) {
             <input name="target" placeholder="me@box.example" required {...literalInput} />
           </Field>
         ) : (
-          <FolderField value={cwd} onChange={setCwd} />
+          !joined && <FolderField value={cwd} onChange={setCwd} />
+        )}
+        {program !== SSH && worktrees.length > 0 && (
+          <Field label="Existing worktree">
+            <select value={joined ?? ""} onChange={({ target }) => setExisting(target.value)}>
+              <option value="">None</option>
+              {worktrees.map((name) => (
+                <option key={name}>{name}</option>
+              ))}
+            </select>
+          </Field>
         )}
         <Field label="Name">
           <input name="name" placeholder="Optional" {...literalInput} />
         </Field>
         {isAgent && (
+          <Field label="Model" key={program}>
+            <input name="model" list={modelList} placeholder="The agent's default" {...literalInput} />
+            <datalist id={modelList}>
+              {models.map((model) => (
+                <option key={model} value={model} />
+              ))}
+            </datalist>
+          </Field>
+        )}
+        {isAgent && (
           <Field label="First prompt">
             <textarea name="prompt" rows={4} placeholder="Optional" />
           </Field>
         )}
-        {isAgent && <WorktreeSwitch label="Own worktree" on={own} onChange={setOwn} />}
+        {isAgent && !joined && <WorktreeSwitch label="Own worktree" on={own} onChange={setOwn} />}
         {isAgent && <SkipApprovalsSwitch who="It" on={skip} onChange={setSkip} />}
       </DialogForm>
     </Dialog>

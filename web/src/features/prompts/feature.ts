@@ -6,7 +6,7 @@ import { openDialog } from "../../state/dialog";
 import { isLiveAgent } from "../../state/status";
 import { PromptDialog } from "./PromptDialog";
 import { PromptQueue } from "./PromptQueue";
-import { interruptAll } from "./requests";
+import { interruptAll, interruptPane } from "./requests";
 
 const AGENT_ACTIONS: Action[] = [
   { id: "prompt", title: "Prompt agents…", icon: MessagesSquare, run: () => openDialog(PromptDialog, {}) },
@@ -18,9 +18,17 @@ function promptPaneAction(pane: PaneView): MaybeAction[] {
   return [isLiveAgent(pane) && { id: "prompt-pane", title: "Prompt this agent…", icon: MessageSquare, run }];
 }
 
+function interruptPaneAction(pane: PaneView): MaybeAction[] {
+  const isInTurn = isLiveAgent(pane) && (pane.state === "working" || pane.state === "blocked");
+  return [isInTurn && { title: "Interrupt this agent", icon: OctagonPause, run: () => interruptPane(pane.pane) }];
+}
+
 /** Prompting and interrupting agents. */
 export const prompts: Feature = {
   actions: [{ order: 120, heading: "Agents", list: () => AGENT_ACTIONS }],
-  paneMenu: [{ order: 110, group: "use", list: promptPaneAction }],
+  paneMenu: [
+    { order: 110, group: "use", list: promptPaneAction },
+    { order: 115, group: "use", list: interruptPaneAction },
+  ],
   paneNotes: [{ order: 30, component: PromptQueue }],
 };

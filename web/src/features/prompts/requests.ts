@@ -15,4 +15,7 @@ export async function sendPrompt({ pane, handle }: PaneView, text: string, recor
   }
 }
 
+export const interruptPane = (pane: number) =>
+  attempt(call("interrupt", { pane: [String(pane)] }).then(({ done }) => showDone(done)));
+
 export const interruptAll = () => attempt(call("interrupt", {}).then(({ done }) => showDone(done)));

@@ -45,6 +45,8 @@ class KnownAgent(BaseModel):
     problem: str | None
     last_call: float | None
     install: str
+    models: list[str]
+    """The models that Covey knows of. The agent may take others."""
 
 
 class AgentsResult(Result):
@@ -71,7 +73,10 @@ class AgentsResult(Result):
             for one in self.agents
             if one.installed and one.needs_connecting and one.connection == "absent"
         ]
-        notes = [*advice, *(one.problem for one in self.agents if one.problem), *self.problems]
+        models = [
+            f"Models of {one.agent}: {', '.join(one.models)}." for one in self.agents if one.installed and one.models
+        ]
+        notes = [*models, *advice, *(one.problem for one in self.agents if one.problem), *self.problems]
         listing = table([["AGENT", "INSTALLED", "TESTED", "COVEY CAN", "CONNECTED", "LAST CALL"], *rows])
         return "\n\n".join(filter(None, [listing, "\n".join(notes)]))
 
@@ -123,4 +128,5 @@ class ListAgents(Tool[AgentsArgs, AgentsResult]):
             problem=problem,
             last_call=self.last_calls.times.get(agent.id),
             install=agent.install,
+            models=agent.models,
         )
