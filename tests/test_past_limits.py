@@ -58,7 +58,7 @@ def test_a_long_inbox_comes_in_parts_and_says_how_many_remain(agent, other):
 
 def test_a_long_note_is_cut_for_an_agent_and_says_where_the_rest_is(agent):
     agent("note", key="long", value="x" * 65_536)
-    assert agent.shell.run("covey note long").out.endswith("characters. At a shell, the `covey` command with --json gives all.]\n")
+    assert agent.shell.run("covey note long").out.endswith("At a shell, the `covey` command with --json gives all.]\n")
     assert len(agent("note", key="long")["value"]) == 65_536
 
 

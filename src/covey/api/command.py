@@ -7,6 +7,7 @@ from functools import cache
 from covey.api.schema import Schema, input_schema
 from covey.api.tool import AnyTool
 from covey.base.errors import UsageError
+from covey.base.suggestions import did_you_mean
 from covey.base.text import alternatives
 
 ACTION = "action"
@@ -15,6 +16,16 @@ ACTION = "action"
 _BLANKS: tuple[object, ...] = (None, "", [])
 # An argument that only this many subcommands take says so in the joint schema.
 _FEW = 2
+# Programs differ in which of these words they use for the same action.
+_SAME_ACTIONS = (
+    ("list", "ls", "status", "show"),
+    ("show", "view", "get", "info", "cat", "read"),
+    ("new", "add", "create", "start", "open"),
+    ("remove", "rm", "delete", "del", "close", "revoke", "kill"),
+    ("rename", "mv"),
+    ("land", "merge", "finish"),
+    ("cancel", "abort", "stop", "kill"),
+)
 
 
 class Command:
@@ -40,8 +51,15 @@ class Command:
             return self.tools[action]
         choices = alternatives([f"'{one}'" for one in self.actions])
         if action is None:
-            raise UsageError(f"`{self.name}` needs action: {choices}.")
-        raise UsageError(f"`{self.name}` has no action {str(action)[:40]!r}; use {choices}.")
+            raise UsageError(f"`{self.name}` needs an action: {choices}.")
+        fact = f"`{self.name}` has no action {str(action)[:40]!r}"
+        same = [one for words in _SAME_ACTIONS if action in words for one in words if one in self.tools]
+        meant = same[0] if same else str(action)
+        raise UsageError(did_you_mean(fact, meant, self.actions) or f"{fact}; use {choices}.")
+
+    def action_among(self, words: Iterable[str]) -> str | None:
+        """Return the first of some words that is one of the actions."""
+        return next((word for word in words if word in self.actions), None)
 
     def is_action(self, first_word: str, word_count: int = 1) -> bool:
         """Whether the first word of a command line stands for a subcommand, even if it is a misspelt one."""

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Protocol
 
@@ -29,14 +29,16 @@ from covey.api.schema import input_schema
 from covey.api.scope import WorkspaceResolver
 from covey.api.tool import AnyTool, Call
 from covey.api.validation_errors import complaint, unknown_tool
-from covey.base.errors import CoveyError, InternalError, LimitError, UsageError
+from covey.base.errors import CoveyError, InternalError, LimitError
 from covey.base.ids import Sentence, changed, worded
-from covey.base.readers import Reader
+from covey.base.readers import McpForm, Reader
 from covey.base.redact import count_masks, mask, redact, replaced_sentence
 from covey.base.retry import SHORTAGES
 from covey.base.signals import Signal
+from covey.base.suggestions import did_you_mean
 from covey.store.database import Database
 from covey.workspace.pane import AnyPane, Pane
+from covey.workspace.panes import UnknownPaneError
 
 _LOOKING = (Group.READING, Group.PAGE)
 # Mail and the boards are a record of themselves.
@@ -106,15 +108,16 @@ class Dispatch:
 
     def reader(self, call: Call) -> Reader:
         """Return the reader of a call's answer."""
-        return Reader(call.door, call.caller.acts_for_owner, call.columns, self._mcp_positional)
+        return Reader(call.door, call.caller.acts_for_owner, call.columns, self._mcp_form)
 
-    def _mcp_positional(self, title: str, options: Collection[str]) -> tuple[str, ...] | None:
+    def _mcp_form(self, title: str) -> McpForm | None:
         name, _, action = title.partition(" ")
         command = self.commands.get(name)
         tool = command and (command.tools.get(action or None) or command.default)
-        if tool and tool.over_mcp and {*options} <= {*input_schema(tool.args, True)["properties"]}:
-            return tool.positional
-        return None
+        if not (tool and tool.over_mcp):
+            return None
+        properties = input_schema(tool.args, True)["properties"]
+        return McpForm(tool.positional, {name: one["type"] for name, one in properties.items()})
 
     async def call(self, call: Call, name: str, arguments: Mapping[str, object]) -> Answer:
         """Carry out a call. One that fails raises CoveyError, and nothing else."""
@@ -129,7 +132,7 @@ class Dispatch:
             return Answer(await self._run(call, command, arguments, record), caller, self.reader(call))
         except CoveyError as error:
             record.end(report_of_error(error))
-            told = error.reworded(worded(error.sentence, self.reader(call)))
+            told = error.reworded(worded(self._with_suggestion(call, error), self.reader(call)))
             raise told if caller.acts_for_owner else _without_secrets(told) from None
         except Exception as error:
             log.exception("`%s` failed", name)
@@ -165,7 +168,7 @@ class Dispatch:
         try:
             args = tool.args.model_validate(own_arguments)
         except ValidationError as error:
-            raise UsageError(complaint(command, chosen, error.errors(), not caller.acts_for_owner)) from None
+            raise complaint(command, chosen, error.errors(), not caller.acts_for_owner) from None
         await self._resolver.panes.settle(arguments.values())
         plan = await tool.plan(call, args)
         record.sentence = f"{caller.name} wants to {plan.sentence}."
@@ -215,6 +218,15 @@ class Dispatch:
             if approval.granted:
                 stopper.stop()
             raise
+
+    def _with_suggestion(self, call: Call, error: CoveyError) -> str:
+        """Return a failure's sentence. For a pane that was not found, name a like one that the caller could list."""
+        may_list = call.caller.is_owner or (not call.caller.device and self._policy.allows("panes", Group.READING))
+        if not (isinstance(error, UnknownPaneError) and may_list):
+            return error.sentence
+        call = replace(call, workspace=self._resolver.scope(call))
+        handles = [pane.handle for pane in self._resolver.panes.by_id.values() if not call.reaching(pane).elsewhere]
+        return did_you_mean(error.fact, error.address, handles) or error.sentence
 
     def _authorise(self, caller: Caller, command: Command, risk: Risk) -> None:
         self._policy.settings.refresh()

@@ -10,6 +10,7 @@ from covey.access.approvals.queue import Approval, Approvals
 from covey.api.results import Done, Result
 from covey.api.tool import Call
 from covey.base.errors import WAIT_RAN_OUT
+from covey.base.hints import advice, use
 from covey.base.ids import ApprovalId, Sentence, SentenceField
 from covey.base.signals import until
 
@@ -60,7 +61,10 @@ async def await_owner(approvals: Approvals, approval: Approval, call: Call, seco
         approval.told_pending = True
         stands = "was allowed, and is being carried out" if approval.granted else "waits for the owner"
         reason = Sentence(
-            "Approval ", approval.id, f" {stands}. Go on waiting with `wait --approval ", approval.id, "`."
+            "Approval ",
+            approval.id,
+            f" {stands}.",
+            advice(" Go on waiting with ", use("wait", approval=approval.id), "."),
         )
         return Undecided(status="pending", approval=approval.id, reason=reason)
     approvals.collected.emit(call.caller.key, approval)

@@ -163,6 +163,11 @@ class Tool(ABC, Generic[A, R]):
         return f"{cls.name} {cls.action}" if cls.action else cls.name
 
     @classmethod
+    def placeholder(cls, name: str) -> str:
+        """Return the word that stands for a positional argument in a usage line, such as PANE."""
+        return cls.args.by_name()[name].title or name.upper()
+
+    @classmethod
     def result_type(cls) -> Any:
         """Return the class, or the union of classes, that a call is answered with once it has run."""
         return cls._type_parameters[1] if cls.follow is Tool.follow else get_type_hints(cls.follow)["return"]

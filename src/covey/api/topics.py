@@ -10,6 +10,7 @@ from pydantic import TypeAdapter
 
 from covey.access.identity.device_rights import Needs
 from covey.access.identity.devices import Device
+from covey.base.readers import PAGE, writing_for
 from covey.base.signals import Signal
 
 T = TypeVar("T")
@@ -73,7 +74,8 @@ class Topic(Generic[T]):
         return TypeAdapter(self.value_type)
 
     def to_json(self, value: T) -> str:
-        return self._adapter.dump_json(value).decode()
+        with writing_for(PAGE):
+            return self._adapter.dump_json(value).decode()
 
 
 @dataclass(frozen=True, eq=False)

@@ -22,6 +22,10 @@ class CoveyError(Exception):
         given = self.args[0] if len(self.args) == 1 else None
         return given if isinstance(given, str) else str(self)
 
+    def printed(self, as_json: bool) -> str:
+        """Return the failure as the command prints it. Notes, such as a usage line, are for people alone."""
+        return "\n".join([f"covey: {self}", *([] if as_json else getattr(self, "__notes__", []))])
+
     def reworded(self, sentence: str) -> Self:
         """Return the same failure in other words. This one stays as it is, since others may be told of it too."""
         other = BaseException.__new__(type(self), sentence)

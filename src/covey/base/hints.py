@@ -10,11 +10,12 @@ a `Sentence`, which is raised in an error or kept in a `SentenceField`.
 
 import json
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from covey.base.ids import Hint, Part, Sentence, joined
 from covey.base.readers import Door, Reader
+from covey.base.suggestions import did_you_mean
 from covey.base.text import flag
 
 
@@ -23,10 +24,16 @@ def _typed(value: Part) -> Part:
     return shlex.quote(value) if isinstance(value, str) and (" " in value or not value) else value
 
 
-def _as_json(value: Part) -> Part:
-    """Return a value as a call has it. A word in capitals stands for one that the reader chooses."""
-    is_text = isinstance(value, str) and not value.isdecimal() and not value.isupper()
-    return json.dumps(value, ensure_ascii=False) if is_text else value
+def _as_json(value: Part, kind: str | None) -> Part:
+    """Return a value as JSON of this type has it. A word in capitals stands for one that the reader chooses."""
+    if kind == "array":
+        items = value.split(",") if isinstance(value, str) else [value]
+        return Sentence("[", joined(", ", [_as_json(item, None) for item in items]), "]")
+    if not isinstance(value, str):
+        return Sentence('"', value, '"') if kind == "string" else value
+    if value.isupper() or (value.isdecimal() and kind != "string"):
+        return value
+    return json.dumps(value, ensure_ascii=False)
 
 
 @dataclass(frozen=True)
@@ -39,8 +46,8 @@ class _Option(Hint):
     def typed(self) -> Sentence:
         return joined(" ", [self.typed_as, *map(_typed, self.parts)])
 
-    def called(self) -> Sentence:
-        return Sentence(f"{self.name}=", _as_json(self.parts[0]) if self.parts else "true")
+    def called(self, kind: str | None = None) -> Sentence:
+        return Sentence(f"{self.name}=", _as_json(self.parts[0], kind) if self.parts else "true")
 
     def words(self, reader: Reader) -> Sequence[Part]:
         if reader.door is Door.PAGE:
@@ -65,13 +72,14 @@ class _Use(Hint):
         typed = [*map(_typed, values), *(one.typed() for one in options)]
         if reader.door is Door.COMMAND_LINE:
             return ["`", joined(" ", [self.title, *typed]), "`"]
-        positional = reader.mcp_positional(title, [one.name for one in options])
-        if positional is None:
+        form = reader.mcp_form(title)
+        if form is None or any(one.name not in form.types for one in options):
             return ["`", joined(" ", [f"covey {title}", *typed]), "` at a shell"]
         name, _, action = title.partition(" ")
         given = [option("action", action)] if action else []
-        given += [*map(option, positional, values), *options]
-        return ["`", name, "(", joined(", ", [one.called() for one in given]), ")`"] if given else ["`", name, "`"]
+        given += [*map(option, form.positional, values), *options]
+        arguments = joined(", ", [one.called(form.types.get(one.name)) for one in given])
+        return ["`", name, "(", arguments, ")`"] if given else ["`", name, "`"]
 
 
 @dataclass(frozen=True)
@@ -115,6 +123,13 @@ def advice(*parts: Part, in_page: str = "") -> Hint:
 def advised(fact: Part, *parts: Part, in_page: str = "") -> Sentence:
     """Return the sentence "FACT; ADVICE.", which in the page is "FACT." or "FACT; IN_PAGE."."""
     return Sentence(fact, advice("; ", *parts, in_page=in_page and f"; {in_page}"), ".")
+
+
+def not_found(fact: str, word: str, names: Iterable[str], lister: str) -> Sentence:
+    """Return the sentence for a name that nothing has. Only the owner is told of a like name, as only they see all."""
+    where = advised("", use(lister), " lists them")
+    guess = did_you_mean("", word, names)
+    return Sentence(fact, for_others(where, for_owner=guess) if guess else where)
 
 
 def for_others(*parts: Part, for_owner: str = "") -> Hint:

@@ -1,10 +1,11 @@
 """The reader for whom an answer or a failure is being put into words."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from enum import Enum
+from typing import NamedTuple
 
 
 class Door(Enum):
@@ -15,6 +16,15 @@ class Door(Enum):
     PAGE = "page"
 
 
+class McpForm(NamedTuple):
+    """How a tool is called over MCP."""
+
+    positional: Sequence[str]
+    """The names of the arguments that the command line takes by their places."""
+    types: Mapping[str, str]
+    """The JSON type of each argument."""
+
+
 @dataclass(frozen=True)
 class Reader:
     """All that the words and the layout of a text depend on."""
@@ -23,10 +33,11 @@ class Reader:
     is_owner: bool = False
     columns: int | None = None
     """The width of the terminal that shows the text, if one does."""
-    mcp_positional: Callable[[str, Collection[str]], Sequence[str] | None] = lambda title, options: None
-    """Gives the names of a tool's positional arguments, or None if MCP lacks that tool or one of these options."""
+    mcp_form: Callable[[str], McpForm | None] = lambda title: None
+    """Gives the form of the tool that has a title such as `task add`, or None if MCP does not have it."""
 
 
+PAGE = Reader(Door.PAGE, is_owner=True)
 _ANYONE = Reader()
 _current = ContextVar("reader", default=_ANYONE)
 

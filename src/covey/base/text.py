@@ -10,7 +10,9 @@ CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 def valid(text: str) -> str:
     """Return text that can be stored and sent. JSON can hold half a surrogate pair, and a file's name any bytes."""
-    return text.encode(errors="replace").decode()
+    mended = text.encode(errors="replace").decode()
+    # A `Sentence` keeps its parts.
+    return text if mended == text else mended
 
 
 def printable(text: str) -> str:

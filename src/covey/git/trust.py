@@ -8,6 +8,7 @@ from covey.access.approvals.queue import Approvals
 from covey.access.approvals.trust import Trust
 from covey.access.identity.callers import Guest
 from covey.base.errors import NotAllowedError
+from covey.base.hints import advised, use
 from covey.base.text import printable
 from covey.git import own_programs
 from covey.git.checkout import Checkout
@@ -46,8 +47,15 @@ class UntrustedError(NotAllowedError):
         names = printable(name_list({program.name[:80] for program in programs}, _NAMED_IN_ERRORS))
         repository = repository_name(checkout.repository)
         super().__init__(
-            f"Git would run programs that the repository {repository} names for itself ({names}), "
-            "and it is not trusted; `covey trust` there lists them, and `covey trust on` lets them run."
+            advised(
+                f"Git would run programs that the repository {repository} names for itself ({names}), "
+                "and it is not trusted",
+                use("covey trust"),
+                " there lists them, and ",
+                use("covey trust", "on"),
+                " lets them run",
+                in_page="its card lets them run",
+            )
         )
 
 

@@ -11,5 +11,5 @@ def fail(argv: Sequence[str], error: CoveyError) -> int:
     """Print a failure as a host would, and return its exit code."""
     if "--json" in argv:
         print(json.dumps(error.fields()))
-    print(f"covey: {error}", file=sys.stderr)
+    print(error.printed("--json" in argv), file=sys.stderr)
     return error.exit_code

@@ -1,5 +1,6 @@
 """Help and completion while no host runs. Arguments: the command's own."""
 
+import os
 import sys
 
 from covey.base.errors import CoveyError
@@ -12,8 +13,9 @@ def main(argv: list[str]) -> int:
     from covey.server.cli.arguments import CommandLine
     from covey.server.cli.help import guidance
 
+    columns = os.get_terminal_size(1).columns if os.isatty(1) else 0
     try:
-        if told := guidance(CommandLine.split(argv)):
+        if told := guidance(CommandLine.split(argv), columns or None):
             print(told)
     except CoveyError as error:
         return fail(argv, error)

@@ -1,7 +1,6 @@
 """`config.toml`: followed as it changes, and edited in place so that comments stay."""
 
 import asyncio
-import difflib
 import os
 import re
 import tomllib
@@ -16,6 +15,9 @@ from covey.base.errors import CoveyError, FileError, UsageError
 from covey.base.files import replacement
 from covey.base.retry import SHORTAGES
 from covey.base.signals import Signal, Throttle
+from covey.base.suggestions import nearest
+from covey.base.text import alternatives
+from covey.base.validation import choices_of, problem
 from covey.store.settings import Settings
 from covey.store.text_file import parse_toml, read_text
 
@@ -27,17 +29,33 @@ BLANK_SECONDS = 0.5
 class _InvalidSetting(Exception):
     """A key or a value that `config.toml` may not have."""
 
-    def __init__(self, key: Sequence[str], problem: str) -> None:
-        super().__init__(f"{'.'.join(key)}: {problem}.")
+    def __init__(self, key: Sequence[str], fault: str, near: Sequence[str] = ()) -> None:
+        ending = f"; did you mean {alternatives(near)}?" if near else "."
+        super().__init__(f"{'.'.join(key)}: {fault}{ending}")
         self.key = key
 
 
-def _unknown(key: Sequence[str], kind: str, known: Collection[str]) -> _InvalidSetting:
-    hint = "".join(f"; did you mean {near}" for near in difflib.get_close_matches(key[-1].lower(), known, 1))
-    return _InvalidSetting(key, f"there is no such {kind}{hint}")
+def _keys(table: Mapping[str, Any], prefix: str = "") -> Iterator[str]:
+    """Yield the dotted key of each setting and each table of settings."""
+    for name, value in table.items():
+        yield prefix + name
+        if isinstance(value, dict):
+            yield from _keys(value, f"{prefix}{name}.")
 
 
-def _value_at(table: Any, key: Sequence[str]) -> Any:
+def _unknown_setting(key: Sequence[str]) -> _InvalidSetting:
+    """Return the fault of a key that no setting has. It may be misspelt, or in the wrong table."""
+    defaults = Settings().model_dump()
+    keys = list(_keys(defaults))
+    table = value_at(defaults, key[:-1])
+    names = nearest(key[-1], table) if isinstance(table, dict) else []
+    beside = [".".join([*key[:-1], name]) for name in names]
+    names = nearest(key[-1], dict.fromkeys(one.rpartition(".")[2] for one in keys))
+    elsewhere = [one for one in keys if one.rpartition(".")[2] in names]
+    return _InvalidSetting(key, "there is no such setting", beside or elsewhere[:3])
+
+
+def value_at(table: Any, key: Sequence[str]) -> Any:
     for name in key:
         table = table.get(name) if isinstance(table, dict) else None
     return table
@@ -51,7 +69,7 @@ def _line_of(text: str, key: Sequence[str]) -> int | None:
     for found in re.finditer(rf"(?<![\w-]){re.escape(key[-1])}(?=[\"']?[ \t]*[=.\]])", text):
         with suppress(tomllib.TOMLDecodeError):
             changed = tomllib.loads(f"{text[: found.end()]}-here{text[found.end() :]}")
-            if _value_at(changed, [*key[:-1], f"{key[-1]}-here"]) is not None:
+            if value_at(changed, [*key[:-1], f"{key[-1]}-here"]) is not None:
                 return text.count("\n", 0, found.end()) + 1
     return _line_of(text, key[:-1]) if len(key) > 1 else None
 
@@ -80,6 +98,14 @@ class SettingsFile:
 
     def read(self) -> Settings:
         return self._parsed(self._text())
+
+    def value(self, key: str) -> object:
+        """Return the value in force of a dotted key, which is None if it is unset."""
+        *path, name = key.split(".")
+        table = value_at(self.current.model_dump(), path)
+        if not isinstance(table, dict) or name not in table:
+            raise UsageError(str(_unknown_setting([*path, name])))
+        return table[name]
 
     def refresh(self) -> None:
         """Read the file again if it has changed. Every call does this, so none gets ahead of an edit."""
@@ -127,8 +153,8 @@ class SettingsFile:
         try:
             document = tomlkit.parse(text)
             for key, value in changes.items():
-                if not isinstance(_value_at(Settings().model_dump(), key.split(".")[:-1]), dict):
-                    raise _InvalidSetting(key.split("."), "there is no such setting")
+                if not isinstance(value_at(Settings().model_dump(), key.split(".")[:-1]), dict):
+                    raise _unknown_setting(key.split("."))
                 _put(document, key.split("."), value)
             text = tomlkit.dumps(document)
             if len(text.encode()) > MAX_BYTES:
@@ -183,20 +209,22 @@ class SettingsFile:
             first = error.errors()[0]
             key = list(map(str, first["loc"]))
             if first["type"] == "extra_forbidden":
-                raise _unknown(key, "setting", _value_at(Settings().model_dump(), key[:-1]) or ()) from None
-            problem = "it should be a table" if first["type"] == "model_type" else first["msg"].lower()
-            raise _InvalidSetting(key, problem) from None
+                raise _unknown_setting(key) from None
+            near = nearest(str(first["input"]), choices_of(first))
+            raise _InvalidSetting(key, problem(first), near) from None
         for kind, known in self._names.items():
             for name in getattr(settings.policy, f"{kind}s"):
                 if name not in known:
-                    raise _unknown(["policy", f"{kind}s", name], kind, known)
+                    raise _InvalidSetting(
+                        ["policy", f"{kind}s", name], f"there is no such {kind}", nearest(name, known)
+                    )
         return settings
 
 
 def _put(table: Any, key: Sequence[str], value: object) -> None:
     if value is None:
-        if _value_at(table, key) is not None:
-            del _value_at(table, key[:-1])[key[-1]]
+        if value_at(table, key) is not None:
+            del value_at(table, key[:-1])[key[-1]]
         return
     for name in key[:-1]:
         table = table.setdefault(name, {})

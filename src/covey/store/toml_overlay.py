@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from covey.base.errors import FileError
+from covey.base.validation import problem
 from covey.store.text_file import read_toml
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -32,4 +33,4 @@ def _describe_error(error: Mapping[str, Any]) -> str:
     key = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in error["loc"]).lstrip(".")
     if error["type"] in ("extra_forbidden", "missing"):
         return f"`{key}` is {'missing' if error['type'] == 'missing' else 'not a known key'}"
-    return (f"`{key}`: " if key else "") + str(error["msg"]).removeprefix("Value error, ")
+    return (f"`{key}`: " if key else "") + problem(error)

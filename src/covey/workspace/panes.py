@@ -14,6 +14,7 @@ from covey.base.errors import (
     UnsupportedError,
     WrongStateError,
 )
+from covey.base.hints import advised, use
 from covey.base.ids import Sentence
 from covey.base.shielding import shielded
 from covey.base.signals import Signal
@@ -26,6 +27,15 @@ from covey.workspace.programs import Program, Programs
 from covey.workspace.tabs import Place, Tabs
 
 MAX_PANES = 1000
+
+
+class UnknownPaneError(NotFoundError):
+    """No pane has the id or the handle that a request gives."""
+
+    def __init__(self, address: str) -> None:
+        self.address = address
+        self.fact = f"There is no pane {address!r}"
+        super().__init__(advised(self.fact, use("panes"), " lists them"))
 
 
 class Panes:
@@ -87,7 +97,7 @@ class Panes:
             return source.find(address)
         if pane := self._lookup(address):
             return pane
-        raise NotFoundError(f"There is no pane {address!r}; `panes` lists them.")
+        raise UnknownPaneError(address)
 
     def source_of(self, address: str) -> PaneSource | None:
         prefix, colon, _ = address.partition(":")

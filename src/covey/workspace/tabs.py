@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pydantic import TypeAdapter
 
 from covey.base.errors import AlreadyExistsError, LimitError, NotFoundError
+from covey.base.hints import advised, use
 from covey.base.ids import Sentence
 from covey.base.signals import Signal
 from covey.store.database import Database
@@ -90,7 +91,7 @@ class Tabs:
         for tab in self:
             if answers_to(name, tab.id, tab.name if tab.workspace == workspace else None):
                 return tab
-        raise NotFoundError(f"There is no tab {name!r}; `tab list` lists them.")
+        raise NotFoundError(advised(f"There is no tab {name!r}", use("tab list"), " lists them"))
 
     def check_free(self, name: str | None, workspace: int, but: int | None = None) -> None:
         if name and any(answers_to(name, tab.id, tab.name) and tab.id != but for tab in self.of(workspace)):

@@ -8,6 +8,7 @@ from dataclasses import asdict, dataclass, replace
 
 from covey import system
 from covey.base.errors import AlreadyExistsError, FileError, NotFoundError
+from covey.base.hints import advised, not_found, use
 from covey.base.paths import inside
 from covey.base.signals import Signal
 from covey.base.text import valid
@@ -125,7 +126,9 @@ class Workspaces:
     def named(self, name: str) -> Workspace:
         if workspace := self._find(name):
             return workspace
-        raise NotFoundError(f"There is no workspace {name!r}; `workspaces` lists them.")
+        raise NotFoundError(
+            not_found(f"There is no workspace {name!r}", name, [one.name for one in self], "workspaces")
+        )
 
     def _latest(self) -> Workspace | None:
         return max(self._all.values(), key=lambda known: (not known.closed, known.opened), default=None)
@@ -162,7 +165,9 @@ class Workspaces:
         """Return the innermost workspace that holds a path, or else the one opened last."""
         if found := self.holding(path) or self._latest():
             return found
-        raise NotFoundError("No workspace is open; run `covey start` in a folder.")
+        raise NotFoundError(
+            advised("No workspace is open", "run ", use("covey start"), " in a folder", in_page="open a folder as one")
+        )
 
     def _remembered(self, workspace: Workspace) -> dict[str, str] | None:
         return self._keeper.memory.get(environment_key(workspace.id))

@@ -10,6 +10,7 @@ from pydantic import BaseModel
 
 from covey.access.identity.device_rights import Right, with_included
 from covey.base.errors import AlreadyExistsError, LimitError, NotFoundError
+from covey.base.hints import advised, use
 from covey.base.signals import Signal
 from covey.store.credentials import digest, new_token
 from covey.store.database import Database
@@ -75,7 +76,7 @@ class Devices:
     def find(self, address: str) -> Device:
         if device := next((one for one in self._all if answers_to(address, one.id, one.name)), None):
             return device
-        raise NotFoundError(f"There is no device {address[:64]!r}; `covey devices` lists them.")
+        raise NotFoundError(advised(f"There is no device {address[:64]!r}", use("covey devices"), " lists them"))
 
     def by_token(self, token: str) -> Device | None:
         device = self._holder(token)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from covey.agents.catalog.definition import Agent
 from covey.base.errors import CoveyError, FileError, NotFoundError
+from covey.base.suggestions import did_you_mean
 from covey.store.toml_overlay import read_over
 
 log = logging.getLogger(__name__)
@@ -62,7 +63,8 @@ class Catalog:
                 return agent
         if problem := self._refused.get(name.casefold()):
             raise FileError(problem)
-        raise NotFoundError(f"There is no agent {name!r}; Covey knows {', '.join(self._agents)}.")
+        fact = f"There is no agent {name!r}"
+        raise NotFoundError(did_you_mean(fact, name, self._agents) or f"{fact}; Covey knows {', '.join(self._agents)}.")
 
     def recognise(self, argv: list[str], *, surely: bool = False) -> Agent | None:
         """Return the agent that this command line runs, if any. With `surely`, a shared name is not enough."""

@@ -12,6 +12,7 @@ from covey.agents.detect.watcher import Watcher
 from covey.agents.detect.watchers import Watchers
 from covey.agents.launch import headless
 from covey.base.errors import LimitError, UnsupportedError, WrongStateError
+from covey.base.hints import advised, use
 from covey.base.ids import Sentence
 from covey.base.signals import background, until
 from covey.workspace.pane import Pane
@@ -131,8 +132,8 @@ class TypingQueue:
         if turn.ended is not None:
             raise WrongStateError(Sentence("Turn ", turn.id, f" has already ended ({turn.status})."))
         if turn.typed is not None:
-            advice = Sentence("`key ", turn.pane, " Escape` interrupts the agent.")
-            raise WrongStateError(Sentence("Turn ", turn.id, " has been typed already; ", advice))
+            typed = Sentence("Turn ", turn.id, " has been typed already")
+            raise WrongStateError(advised(typed, use("key", turn.pane, "Escape"), " interrupts the agent"))
         self._finish(turn, TurnOutcome("cancelled", reason))
 
     def cancel_waiting(self, pane: Pane, reason: str) -> int:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from covey.base.errors import BusyError, ChangedError, WrongStateError
+from covey.base.hints import advised, use
 from covey.base.signals import until
 from covey.features.board.attempt_machine import Accepted, Retried
 from covey.features.board.attempts import Attempt, Attempts
@@ -73,7 +74,11 @@ class Decisions:
         """Give up an attempt, and return another that has been begun in its place."""
         if attempt.is_in_race or attempt.stage is None:
             raise WrongStateError(
-                f"That attempt at task {task.id} is over, or in a race; `task run {task.id}` begins one."
+                advised(
+                    f"That attempt at task {task.id} is over, or in a race",
+                    use("task run", str(task.id)),
+                    " begins one",
+                )
             )
         machine = self.far.machine_of(attempt) if attempt.far else None
         await self.holds.give_up(task, "cancelled")

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 
 from covey.base.errors import AlreadyExistsError, NotFoundError, WrongStateError
+from covey.base.hints import advised, use
+from covey.base.ids import Sentence
 from covey.base.signals import until
 from covey.features.board.attempts import Attempt, Attempts
 from covey.features.board.forge_base import ForgeBase
@@ -24,8 +26,14 @@ _DRAFT_SECONDS = 1.0
 
 
 def why_removed(attempt: Attempt) -> str:
-    again = f"`task retry {attempt.task} --fresh` begins again"
-    return f"Its worktree has been removed; `worktree restore {attempt.name}` brings it back, and {again}."
+    again = Sentence(use("task retry", str(attempt.task), fresh=True), " begins again")
+    return advised(
+        "Its worktree has been removed",
+        use("worktree restore", attempt.name),
+        " brings it back, and ",
+        again,
+        in_page="restore it, or begin again",
+    )
 
 
 @dataclass

@@ -6,6 +6,7 @@ from covey.access.policy.policy import Risk
 from covey.agents.delivery.turns import Turn, Turns
 from covey.api.tool import Call
 from covey.base.errors import BusyError, NotFoundError, UnsupportedError
+from covey.base.hints import advised, use
 from covey.base.ids import Sentence
 from covey.features.checkpoints.archive import Archive, Archives
 from covey.features.checkpoints.recorder import Recorder
@@ -70,7 +71,9 @@ class TurnLookup(TurnChanges):
         if record and record.changes:
             return record, record.changes
         if record or found.ended is None:
-            raise BusyError(Sentence("Turn ", turn, " has not ended; `wait --turn ", turn, "` waits for that."))
+            raise BusyError(
+                advised(Sentence("Turn ", turn, " has not ended"), use("wait", turn=turn), " waits for that")
+            )
         why = "it never reached the agent" if found.typed is None else "none were taken"
         raise NotFoundError(Sentence("Turn ", turn, f" has no checkpoints, since {why}."))
 

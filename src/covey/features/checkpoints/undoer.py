@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from covey.access.approvals.notices import Notices
 from covey.access.identity.callers import Caller, pane_key
 from covey.base.errors import CoveyError, FileError, NotFoundError, WrongStateError
+from covey.base.hints import advised, option, use
 from covey.base.ids import Sentence
 from covey.base.text import valid
 from covey.features.checkpoints.archive import Archive
@@ -55,7 +56,9 @@ def check_state(record: TurnRecord, redo: bool) -> None:
     if redo and not record.undone:
         raise WrongStateError(Sentence("Turn ", record.id, " is not undone, so there is nothing to redo."))
     if record.undone and not redo:
-        raise WrongStateError(Sentence("Turn ", record.id, " is undone already; `undo --redo` brings it back."))
+        raise WrongStateError(
+            advised(Sentence("Turn ", record.id, " is undone already"), option("redo"), " brings it back")
+        )
 
 
 @dataclass
@@ -103,7 +106,11 @@ class Undoer:
     async def _checkout(self, record: TurnRecord, changes: Changes, top: str) -> Checkout:
         checkout = await off_loop(_same_checkout, top, changes, await self.worktrees.environment(record.workspace))
         if checkout is None:
-            raise NotFoundError(f"The turn's working tree has gone from {as_text(top)}; `diff --turn` still shows it.")
+            raise NotFoundError(
+                advised(
+                    f"The turn's working tree has gone from {as_text(top)}", use("diff", turn="ID"), " still shows it"
+                )
+            )
         try:
             await off_loop(self.trust.check_looking, checkout)
         except UntrustedError:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from covey.base.errors import AmbiguousError, NotFoundError, NotInstalledError, ProgramError
 from covey.base.file_watching import path_watch
+from covey.base.hints import advised, use
 from covey.base.signals import Signal, background
 from covey.features.herdr.session import HerdrAgent, HerdrSession
 from covey.workspace.workspaces import Workspaces
@@ -71,7 +72,9 @@ class HerdrSessions:
         found = by_id or [(session, agent) for session, agent in every if agent.name == wanted]
         if len(found) != 1:
             error = AmbiguousError if found else NotFoundError
-            raise error(f"herdr has {len(found) or 'no'} agents {wanted!r}; `covey herdr` lists their ids.")
+            raise error(
+                advised(f"herdr has {len(found) or 'no'} agents {wanted!r}", use("covey herdr"), " lists their ids")
+            )
         return found[0]
 
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from covey.base.errors import CoveyError, NotApprovedError, NotFoundError
+from covey.base.hints import advised, use
 from covey.base.ids import Sentence
 from covey.base.signals import Signal
 from covey.features.landing.bisection import failing_sets
@@ -194,7 +195,9 @@ class Breaks(BreakFinder):
         """Return a worktree's check. Raise if it has none, or after asking the owner if it is not allowed."""
         check = await self.commands.find(worktree, "check")
         if check is None:
-            raise NotFoundError("This workspace has no check to run; `isolate --check COMMAND` gives it one.")
+            raise NotFoundError(
+                advised("This workspace has no check to run", use("isolate", check="COMMAND"), " gives it one")
+            )
         if not check.allowed:
             number = self.commands.ask(worktree, check).id
             raise NotApprovedError(Sentence("The repository's check waits for the owner, as approval ", number, "."))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, Self
 
 from covey.access.identity.callers import OWNER, Caller, Guest, in_pane, pane_of_key
+from covey.base.ids import joined
 from covey.features.landing.check_run import CheckRun
 from covey.features.worktrees.commands import WorktreeCommand
 from covey.features.worktrees.worktrees import Worktree
@@ -104,7 +105,7 @@ class Outcome:
 
     @property
     def said(self) -> str:
-        return f"{self.sentence} {self.advice}".rstrip()
+        return joined(" ", filter(None, [self.sentence, self.advice]))
 
     @property
     def is_stop(self) -> bool:

@@ -7,6 +7,7 @@ from covey.access.policy.policy import Group, Policy, Risk
 from covey.agents.delivery.queue import TypingQueue
 from covey.agents.delivery.turns import Turn, Turns
 from covey.base.errors import CoveyError, NotFoundError, WrongStateError
+from covey.base.hints import advised, use
 from covey.base.ids import Sentence
 from covey.base.signals import until
 from covey.base.text import counted, one_line
@@ -52,7 +53,11 @@ class HandOvers:
             if address:
                 raise
             raise NotFoundError(
-                f"No agent is working in {entry.name}; `finish {entry.name} --agent AGENT` starts one there."
+                advised(
+                    f"No agent is working in {entry.name}",
+                    use("finish", entry.name, agent="AGENT"),
+                    " starts one there",
+                )
             ) from None
         if pane is entry.asker.caller(self.panes).pane:
             raise WrongStateError(f"{pane.handle} is your own pane; leave out hand_over, and mend what stops it.")

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from covey.base.errors import NotFoundError, WrongStateError
+from covey.base.hints import advised, option
 from covey.features.landing.entry import FinishOptions
 from covey.features.landing.working_files import WorkingFiles, check_nested_repos, read_files
 from covey.features.worktrees.worktrees import Worktree
@@ -36,7 +37,9 @@ def _target(git: Git, worktree: Worktree, options: FinishOptions) -> tuple[str, 
     if ref.startswith("refs/" if options.only_checks else "refs/heads/") and (tip := tip_of(git, ref)):
         return ref, tip
     why = f"There is no branch {into[:80]!r}" if into else f"{worktree.name}'s base, {worktree.base_name}, is no branch"
-    raise NotFoundError(f"{why}; name the one to merge into with --into.")
+    raise NotFoundError(
+        advised(why, "name the one to merge into with ", option("into"), in_page="name the one to merge into")
+    )
 
 
 def preview_merge(

@@ -1,6 +1,8 @@
 """Each way in which an attempt to land can end, with its sentence."""
 
 from covey.base.errors import CoveyError
+from covey.base.hints import advice, option, use
+from covey.base.ids import Sentence, joined
 from covey.base.subprocesses import ProgramResult
 from covey.base.text import counted
 from covey.features.landing.entry import Entry, Outcome
@@ -8,7 +10,7 @@ from covey.features.landing.screening import MergeFinding, in_words
 from covey.features.worktrees.views import LISTED_FILES
 from covey.git.names import as_text, name_list
 
-IN_A_TURN_ADVICE = "Wait for the turn to end, or add --force."
+IN_A_TURN_ADVICE = Sentence("Wait for the turn to end", advice(", or add ", option("force")), ".")
 _LANDED = {"merge": "merged", "squash": "squashed", "rebase": "rebased"}
 
 
@@ -38,10 +40,13 @@ def passed_preview(entry: Entry, undecided: list[str]) -> Outcome:
 
 
 def conflict(entry: Entry, files: list[str]) -> Outcome:
+    hand_over = use("finish", entry.name, hand_over=True)
     return Outcome(
         "conflict",
         f"{entry.name} conflicts with {entry.into} in {name_list(files)}, so nothing was changed.",
-        f"`finish {entry.name} --hand-over` gives that to its agent, and `--agent AGENT` starts one if it has none.",
+        Sentence(
+            advice(hand_over, " gives that to its agent, and ", option("agent", "AGENT"), " starts one if it has none.")
+        ),
         files=list(map(as_text, files)),
     )
 
@@ -50,21 +55,22 @@ def screened(entry: Entry, findings: list[MergeFinding]) -> Outcome:
     """Return the outcome for conflict markers and secrets."""
     name = entry.name
     markers = any(finding.kind == "conflict markers" for finding in findings)
-    remedies = []
+    remedies: list[str] = []
     if markers:
-        remedies.append(f"Resolve the conflicts, or give them to its agent with `finish {name} --hand-over`.")
+        how = advice(" with ", use("finish", name, hand_over=True))
+        remedies.append(Sentence("Resolve the conflicts, or give them to its agent", how, "."))
     if any(finding.kind == "secret" for finding in findings):
         remedies.append("Take the secret out, or have git ignore its file.")
     if any(finding.commit for finding in findings):
         remedies.append(
             f"To take it out of the history, run `git reset $(git merge-base HEAD {entry.into})` in {name}."
         )
-    remedies.append("To merge a file as it is, add --allow FILE.")
+    as_it_is = advice(" To merge a file as it is, add ", option("allow", "FILE"), ".")
     listed = findings[:LISTED_FILES]
     return Outcome(
         "conflict markers" if markers else "secret",
         f"{name} has {in_words(findings)}, so nothing was changed.",
-        " ".join(remedies),
+        Sentence(joined(" ", remedies), as_it_is),
         files=list(dict.fromkeys(as_text(finding.path) for finding in listed)),
         findings=[f"{finding}: {finding.kind}" for finding in listed],
     )
@@ -73,14 +79,16 @@ def screened(entry: Entry, findings: list[MergeFinding]) -> Outcome:
 def check_failed(entry: Entry, ran: ProgramResult, is_merge: bool) -> Outcome:
     """Return the outcome for a failed check. `is_merge` says that the base had commits which the worktree lacks."""
     where = f" on the merge of {entry.name} with the newer commits of {entry.into}" if is_merge else ""
-    advice = f"`finish {entry.name} --log` prints all of its output." if ran.output and entry.id else ""
+    remedies = []
     if ran.code is None:
         how = "was ended at its time limit"
-        advice = f"The setting limits.check_seconds sets that limit. {advice}".rstrip()
+        remedies.append("The setting limits.check_seconds sets that limit.")
     else:
         how = f"exited with {ran.code}"
+    if ran.output and entry.id:
+        remedies.append(Sentence(advice(use("finish", entry.name, log=True), " prints all of its output.")))
     sentence = f"The check {how}{where}, so nothing was committed or merged."
-    return Outcome("check failed", sentence, advice, output=ran.output)
+    return Outcome("check failed", sentence, joined(" ", remedies), output=ran.output)
 
 
 def in_a_turn(entry: Entry, handles: list[str]) -> Outcome:
@@ -93,7 +101,7 @@ def in_a_turn_sentence(name: str, handles: list[str]) -> str:
 
 
 def failed(error: CoveyError) -> Outcome:
-    return Outcome("failed", str(error), code=error.code)
+    return Outcome("failed", error.sentence, code=error.code)
 
 
 def cancelled(entry: Entry, why: str) -> Outcome:

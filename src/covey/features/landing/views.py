@@ -8,6 +8,7 @@ from covey.access.outcomes import Outcome as Recorded
 from covey.access.outcomes import Report
 from covey.api.results import Done, Result, Waited, table
 from covey.base.errors import ERRORS_BY_CODE, WAIT_RAN_OUT
+from covey.base.hints import advice, for_others, use
 from covey.base.ids import ApprovalId, Sentence, SentenceField, TurnId, WorkspaceId
 from covey.base.text import counted, valid
 from covey.features.landing.entry import Entry, Outcome, Stage, Verdict
@@ -92,7 +93,7 @@ class Finished(EntryFacts, Done, Waited):
             done = progress.sentence
         else:
             status = "queued"
-            follow = f" `finish {entry.name} --follow` waits for the outcome."
+            follow = advice(" ", use("finish", entry.name, follow=True), " waits for the outcome.")
             done = Sentence(f"{entry.name} is in the queue for {entry.into}. ", progress.sentence, follow)
         more = {"status": status, "done": done, "approval": progress.approval, "timed_out": timed_out}
         return cls.model_validate(_facts(entry) | more)
@@ -184,11 +185,14 @@ class QueueListing(Result):
 
     def plain(self) -> str:
         if not self.queue:
-            return "Nothing is in the queue. `finish NAME` puts a worktree there."
+            return Sentence("Nothing is in the queue. ", use("finish", "NAME"), " puts a worktree there.")
         lines = table([[one.name, one.into, one.status, one.sentence] for one in self.queue], wrap=True)
         if stopped := sum(one.needs_you for one in self.queue):
-            advice = "`finish NAME` tries again, and `finish --cancel NAME` dismisses it"
-            return f"{lines}\n{counted(stopped, 'landing')} stopped, and needs the owner; {advice}."
+            remedy = Sentence(
+                use("finish", "NAME"), " tries again, and ", use("finish", "NAME", cancel=True), " dismisses it"
+            )
+            whom = for_others("the owner", for_owner="you")
+            return f"{lines}\n{counted(stopped, 'landing')} stopped, and needs {whom}; {remedy}."
         return lines
 
     def source(self) -> str | None:

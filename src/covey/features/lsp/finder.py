@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from covey.access.approvals.trust import Trust
 from covey.base.errors import FileError, NotApprovedError, NotFoundError, NotInstalledError
+from covey.base.hints import advised, use
 from covey.features.lsp.definitions import Languages
 from covey.features.lsp.pool import ServerLaunch, ServerPool
 from covey.features.lsp.programs import ServerPrograms, install_recipe, without_project_paths
@@ -84,7 +85,9 @@ class ServerFinder:
         env = await asyncio.to_thread(without_project_paths, [opened.folder, opened.workspace.folder], env)
         if found := await asyncio.to_thread(lambda: self._grouped(own_files(folder, env), opened)):
             return found
-        raise NotFoundError(f"{folder} holds no file in a language that Covey knows; `covey languages` lists them.")
+        raise NotFoundError(
+            advised(f"{folder} holds no file in a language that Covey knows", use("covey languages"), " lists them")
+        )
 
     def _grouped(self, paths: list[str], opened: OpenedFolder) -> list[tuple[Project, list[str]]]:
         project_in = cache(lambda folder, language: project_of(folder, self.languages.named(language), opened))

@@ -8,6 +8,8 @@ from pydantic import Field
 
 from covey.api.arguments import DEFAULT_WAIT, NOT_MCP, Args, Timeout, Word
 from covey.base.errors import NotFoundError, UsageError
+from covey.base.hints import use
+from covey.base.ids import Sentence
 from covey.features.lsp.symbols import Target
 from covey.features.lsp.text import WORD
 
@@ -47,8 +49,8 @@ def find_target(args: PositionArgs, file: str, symbol: str | None, base: str) ->
         raise UsageError("The position is given twice; give it either in the file or apart.")
     if not os.path.exists(given.path):
         named = WORD.fullmatch(file) and not symbol
-        advice = f" If {file} is a symbol, `lsp search` finds its position." if named else ""
-        raise NotFoundError(f"There is no file {given.path}.{advice}")
+        if_symbol = Sentence(f" If {file} is a symbol, ", use("lsp", "search"), " finds its position.")
+        raise NotFoundError(Sentence(f"There is no file {given.path}.", if_symbol if named else ""))
     line = given.line or args.line
     return Target(given.path, line, given.column or args.column, given.symbol or symbol, os.path.isdir(given.path))
 

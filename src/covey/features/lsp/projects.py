@@ -6,6 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from covey.base.errors import CoveyError, NotAllowedError
+from covey.base.hints import advice, for_others, use
+from covey.base.ids import Sentence
 from covey.base.paths import inside
 from covey.features.lsp.definitions import Language
 from covey.git.discovery import checkout_of, discover
@@ -61,8 +63,14 @@ def opened_around(path: str, workspaces: Iterable[Workspace]) -> OpenedFolder:
     if holding := [one for one in found if inside(path, one.folder)]:
         return max(holding, key=lambda one: len(one.folder))
     raise NotAllowedError(
-        f"{path} is in no folder that the owner has opened, so no language server starts for it. "
-        "The owner opens one by running `covey start` there."
+        Sentence(
+            f"{path} is in no folder that ",
+            for_others("the owner has", for_owner="you have"),
+            " opened, so no language server starts for it.",
+            advice(
+                " ", for_others("The owner opens", for_owner="Open"), " one by running ", use("covey start"), " there."
+            ),
+        )
     )
 
 

@@ -20,6 +20,7 @@ from covey.base.errors import (
     WrongStateError,
 )
 from covey.base.files import real_paths, replace_files
+from covey.base.hints import advised, use
 from covey.base.paths import inside
 from covey.features.editor import documents
 from covey.features.editor.documents import Document
@@ -152,8 +153,12 @@ def _check_places(source: SourceFile, edits: list[Json], old: str, new: str) -> 
         if edit["newText"] == new and there and old not in there:
             line, column = source.point(edit["range"]["start"])
             raise ProgramError(
-                f"Nothing was renamed: the server would overwrite {source.path}:{line}:{column}, where {old} does not "
-                "stand; `covey languages stop` gives it a fresh start."
+                advised(
+                    f"Nothing was renamed: the server would overwrite {source.path}:{line}:{column}, where {old} does "
+                    "not stand",
+                    use("covey languages stop"),
+                    " gives it a fresh start",
+                )
             )
 
 

@@ -7,6 +7,7 @@ from itertools import islice
 from typing import Any
 
 from covey.base.errors import AmbiguousError, NotFoundError
+from covey.base.hints import advised, use
 from covey.base.time_slices import paced
 from covey.features.lsp.json_rpc import RequestRefused
 from covey.features.lsp.server import LanguageServer
@@ -114,7 +115,13 @@ async def locate(server: LanguageServer, source: SourceFile, target: Target) -> 
     if not distinct:
         where = f"Line {target.line} of {source.path}" if target.line else source.path
         raise NotFoundError(
-            f"{where} has no symbol {target.symbol!r}; `lsp symbols` lists a file's and `lsp search` finds one."
+            advised(
+                f"{where} has no symbol {target.symbol!r}",
+                use("lsp", "symbols"),
+                " lists a file's and ",
+                use("lsp", "search"),
+                " finds one",
+            )
         )
     spots = ", ".join(f"{line}:{column}" for line, column in distinct[:10])
     raise AmbiguousError(

@@ -17,6 +17,8 @@ from covey.api.redaction_kinds import Prose
 from covey.api.results import Result
 from covey.api.tool import AnyTool, Call
 from covey.base.errors import WAIT_RAN_OUT, TimedOutError
+from covey.base.hints import advice, use
+from covey.base.ids import Sentence
 from covey.base.signals import Signal
 from covey.base.text import one_line, printable
 from covey.features.machines import ssh
@@ -55,7 +57,7 @@ class RemoteResult(Prose):
         return self._reply.fields | {MACHINE: self._machine}
 
     def plain(self) -> str:
-        return printable(self._reply.plain)
+        return printable(f"{self._reply.plain}")
 
     def source(self) -> str:
         return f"the machine {self._machine}"
@@ -188,8 +190,10 @@ def _link_still_down(machine: Machine, wait: Mapping[str, object]) -> RemoteRepl
     """Return the answer to a wait whose time ran out while the link was down."""
     written = _as_written_here(machine, wait)
     ids = {name: value for name, value in written.items() if name != "pane"}
-    words = [str(value) if name == "pane" else f"--{name} {value}" for name, value in written.items()]
-    again = f"`wait {one_line(' '.join(words))}`" if ids else "the same `wait`"
-    reason = f"The link to {machine.name} is down, and the work there goes on. Go on waiting with {again}."
-    fields = {"status": "link down", "timed_out": True, "reason": reason, **ids}
-    return RemoteReply(plain=reason, fields=fields, exit_code=WAIT_RAN_OUT)
+    pane = [one_line(str(written["pane"]))] if "pane" in written else []
+    again = use("wait", *pane, **{name: str(value) for name, value in ids.items()}) if ids else "the same `wait`"
+    reason = Sentence(
+        f"The link to {machine.name} is down, and the work there goes on.", advice(" Go on waiting with ", again, ".")
+    )
+    fields = {"status": "link down", "timed_out": True, "reason": str(reason), **ids}
+    return RemoteReply.model_construct(plain=reason, fields=fields, exit_code=WAIT_RAN_OUT)

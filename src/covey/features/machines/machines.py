@@ -21,6 +21,7 @@ from covey.base.errors import (
     UnsupportedError,
     UsageError,
 )
+from covey.base.hints import advised, use
 from covey.base.signals import Signal, until
 from covey.features.machines.channel import Channel, Incoming, LinkLost, ProtocolViolation
 from covey.features.machines.protocol import CallerDescription, LinkMessage
@@ -169,7 +170,7 @@ class Machines(CallerNumberings):
     def named(self, name: str) -> Machine:
         if machine := self.find(name):
             return machine
-        raise NotFoundError(f"There is no machine {name[:40]!r}; `machine list` lists them.")
+        raise NotFoundError(advised(f"There is no machine {name[:40]!r}", use("machine list"), " lists them"))
 
     def by_remote_id(self, number: int) -> Machine | None:
         """Return the far machine that the id of a pane, tab, turn or the like belongs to."""

@@ -11,6 +11,7 @@ from covey.api.dispatch import CallRouter, Route
 from covey.api.numbering import own_id
 from covey.api.tool import AnyTool, Call
 from covey.base.errors import NotAllowedError, UsageError
+from covey.base.hints import advised, use
 from covey.base.ids import IdKind
 from covey.features.machines.forwarding import Forwarder
 from covey.features.machines.machines import RESERVED, Machine, Machines
@@ -90,5 +91,5 @@ def _check_may_leave(call: Call, tool: AnyTool, machine: Machine) -> None:
     if tool.local_only:
         raise UsageError(f"`{tool.name}` is for this machine only.")
     if not call.caller.acts_for_owner and (tool.group is Group.TALKING or isinstance(tool, Attach)):
-        advice = "`message NAME:PANE` sends mail"
-        raise NotAllowedError(f"Only the owner can use `{tool.name}` on another machine; {advice}.")
+        fact = f"Only the owner can use `{tool.name}` on another machine"
+        raise NotAllowedError(advised(fact, use("message", "NAME:PANE"), " sends mail"))

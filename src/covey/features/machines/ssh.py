@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 from covey import __version__
 from covey.base.errors import UsageError
+from covey.base.hints import advice, advised, option, use
+from covey.base.ids import Sentence
 from covey.base.text import one_line
 
 # ssh puts the user and the host into a ProxyCommand as they are, and decodes `%` in a URI's user. So neither may begin
@@ -100,10 +102,17 @@ def failure(name: str, target: str, code: int | None, errors: str) -> SshFailure
     last = next((line for line in reversed(lines) if not _AFTERMATH.search(line)), "")
     said = one_line(last, 300).removeprefix("covey: ").rstrip(".")
     if code in NO_COMMAND:
-        where = "If it is there, give its path with --command."
-        return SshFailure(f"Covey is not installed on {name}: {_install(name)}. {where}", needs_person=True)
+        where = Sentence("If it is there, give its path", advice(" with ", option("command")), ".")
+        return SshFailure(Sentence(f"Covey is not installed on {name}: {_install(name)}. ", where), needs_person=True)
     if code == NO_HOST and "not running" in said:
-        return SshFailure(f"Covey is not running on {name}; `covey machine reconnect {name}` starts it.")
+        return SshFailure(
+            advised(
+                f"Covey is not running on {name}",
+                use("covey machine reconnect", name),
+                " starts it",
+                in_page="reconnecting starts it",
+            )
+        )
     if "'relay'" in said:
         return other_version(name, "from before machines could be linked")
     if code != SSH_FAILED:
@@ -114,6 +123,6 @@ def failure(name: str, target: str, code: int | None, errors: str) -> SshFailure
             f"SSH does not trust the host key of {whose}; run `ssh {target}` once to check it.", needs_person=True
         )
     if "Permission denied (" in errors or "Too many authentication failures" in errors:
-        advice = f"`ssh {target}` must work with no prompt, by a key or an agent"
-        return SshFailure(f"SSH could not log in to {name} ({said}); {advice}.", needs_person=True)
+        remedy = f"`ssh {target}` must work with no prompt, by a key or an agent"
+        return SshFailure(f"SSH could not log in to {name} ({said}); {remedy}.", needs_person=True)
     return SshFailure(f"SSH could not reach {name}: {said or 'the connection closed'}.")

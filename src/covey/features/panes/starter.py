@@ -17,6 +17,7 @@ from covey.agents.delivery.turns import Turns
 from covey.agents.launch import arguments, asking_mode, headless
 from covey.agents.launch.launcher import Launcher, LaunchRequest, Wiring
 from covey.base.errors import NotInstalledError, UnsupportedError, UsageError, WrongStateError
+from covey.base.hints import advised, use
 from covey.features.panes import helpers, resuming
 from covey.features.panes.isolation import (
     Isolation,
@@ -128,7 +129,12 @@ class PaneStarter:
             raise UnsupportedError(f"Covey knows no way to make {agent.name} ask for approval; see its own settings.")
         if agent.never_asks and not self.settings.current.gate:
             raise WrongStateError(
-                f"{agent.name} asks only through Covey's gate; `covey settings gate true` turns that on."
+                advised(
+                    f"{agent.name} asks only through Covey's gate",
+                    use("covey settings", "gate", "true"),
+                    " turns that on",
+                    in_page="turn that on in the settings",
+                )
             )
 
     async def prepare(

@@ -12,7 +12,8 @@ from covey.agents.status import TurnStatus
 from covey.api.redaction_kinds import Prose
 from covey.api.results import Waited
 from covey.base.errors import StorageError
-from covey.base.ids import PaneHandle, PaneId, SentenceField, TurnId
+from covey.base.hints import use
+from covey.base.ids import PaneHandle, PaneId, Sentence, SentenceField, TurnId
 from covey.base.redact import mask
 from covey.base.signals import Signal, until
 from covey.features.prompts.deadlock import Edge, WaitGraph
@@ -58,7 +59,11 @@ class TurnResult(Waited, Prose):
         if self.reply:
             return f"{self.reply}\n[{self.reason}]" if self.reason else self.reply
         said = f"Turn {self.turn} {self.status}{': ' + self.reason.rstrip('.') if self.reason else ''}."
-        return said if self.ended else f"{said} Get the answer with `wait --turn {self.turn}`; do not send it again."
+        return (
+            said
+            if self.ended
+            else Sentence(f"{said} Get the answer with ", use("wait", turn=self.turn), "; do not send it again.")
+        )
 
     def source(self) -> str | None:
         return self.handle if self.reply or self.status == "failed" else None

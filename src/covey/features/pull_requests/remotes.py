@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from covey.base.errors import ChangedError, NotFoundError, UnsupportedError
+from covey.base.hints import advised, option
 from covey.features.pull_requests.forges.addresses import RemoteAddress, with_repository
 from covey.features.pull_requests.forges.locator import Forges, ForgeSite
 from covey.git.names import name_list
@@ -54,7 +55,9 @@ class Remote:
         if not is_same(repository, self.push_repository):
             return with_repository(self.url, self.repository, repository)
         if self.push_url is None:
-            raise UnsupportedError(f"The remote {self.name} does not push to {self.site.host}; choose with --remote.")
+            raise UnsupportedError(
+                advised(f"The remote {self.name} does not push to {self.site.host}", "choose with ", option("remote"))
+            )
         return self.push_url if self.pushes_elsewhere else self.name
 
     def shown_push_url(self, repository: str) -> str:
@@ -90,7 +93,9 @@ class Remotes:
             return self.names[0]
         if not self.names:
             raise NotFoundError("The repository has no remote; `git remote add origin URL` gives it one.")
-        raise NotFoundError(f"None of the remotes ({name_list(self.names)}) is named origin; choose with --remote.")
+        raise NotFoundError(
+            advised(f"None of the remotes ({name_list(self.names)}) is named origin", "choose with ", option("remote"))
+        )
 
     def upstream_of(self, branch: str) -> tuple[str | None, str | None]:
         """Return the remote that a local branch follows, and the branch's name there."""

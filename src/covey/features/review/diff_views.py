@@ -1,7 +1,8 @@
 """The answers of `diff`."""
 
 from covey.api.results import Result, table
-from covey.base.hints import option
+from covey.base.hints import option, use
+from covey.base.ids import Sentence
 from covey.base.text import counted, printable
 from covey.features.review.notes import ReviewNote
 from covey.git.diff import FileDiff
@@ -55,7 +56,7 @@ class DiffResult(Result):
             for hunk in file.hunks:
                 lines += [f"@@ -{hunk.old} +{hunk.new} @@ {hunk.heading}".rstrip(), *hunk.lines]
         if any(file.omitted == "large" for file in self.files):
-            lines.append("`diff --file PATH` shows a large file.")
+            lines.append(Sentence(use("diff", file="PATH"), " shows a large file."))
         return lines
 
     def _stat(self) -> list[str]:

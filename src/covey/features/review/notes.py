@@ -7,6 +7,7 @@ from typing import Literal
 
 from covey.agents.delivery.turns import Turns
 from covey.base.errors import CoveyError, LimitError, NotFoundError
+from covey.base.hints import advised, use
 from covey.base.signals import Signal
 from covey.features.review import line_anchors
 from covey.git.commit_working_tree import UNREAD
@@ -111,7 +112,7 @@ class NoteStore:
     def get(self, checkout: str, number: int) -> StoredNote:
         if (note := self._notes.get(number)) and note.checkout == checkout:
             return note
-        raise NotFoundError(f"There is no note {number} here; `review list` lists them.")
+        raise NotFoundError(advised(f"There is no note {number} here", use("review list"), " lists them"))
 
     def add(self, note: StoredNote, content: bytes) -> int:
         if len(self.of(note.checkout)) >= MAX_NOTES:

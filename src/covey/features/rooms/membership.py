@@ -10,6 +10,7 @@ from covey.agents.detect.watchers import Watchers
 from covey.api.tool import Call
 from covey.base import processes
 from covey.base.errors import NotFoundError, StorageError, WrongStateError
+from covey.base.hints import advised, for_others, use
 from covey.base.signals import Signal
 from covey.features.rooms import mail_format
 from covey.features.rooms.mail import Mail
@@ -34,7 +35,9 @@ def _guest_is_there(guest: Member) -> bool:
 
 
 def in_no_room(handle: str) -> WrongStateError:
-    return WrongStateError(f"{handle} is in no room; the owner can add it with `room add`.")
+    return WrongStateError(
+        advised(f"{handle} is in no room", for_others("the owner can "), "add it with ", use("room add"))
+    )
 
 
 class Membership:

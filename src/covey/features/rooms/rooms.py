@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, field
 
 from covey.access.identity.callers import OWNER, Caller
 from covey.base.errors import AlreadyExistsError, LimitError, NotAllowedError, NotFoundError, UsageError
+from covey.base.hints import advised, use
 from covey.base.signals import Signal
 from covey.features.rooms.messages import OWNER_HANDLE
 from covey.store.database import Database
@@ -83,7 +84,7 @@ class Rooms:
     def named(self, name: str) -> Room:
         if room := self.find(checked_room_name(name)):
             return room
-        raise NotFoundError(f"There is no room {name!r}; `room list` lists them.")
+        raise NotFoundError(advised(f"There is no room {name!r}", use("room list"), " lists them"))
 
     def free_name(self, words: str) -> str:
         stem = re.sub(r"[^a-z0-9]+", "-", words.lower()).strip("-")[:56] or "main"

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator
 from typing import Any, Literal, NamedTuple
 
 from covey.base.errors import BusyError, LimitError, NotAllowedError, NotFoundError, UsageError, WrongStateError
+from covey.base.hints import advised, use
 from covey.base.signals import Signal
 from covey.features.rooms.messages import MessageHistory, Sender
 from covey.store.database import STRIDE, Database
@@ -159,7 +160,7 @@ class Tasks:
         for task in self._select("id = ? AND coalesce(?, room) = room", number, room):
             return task
         where = "" if room is None else " in this room"
-        raise NotFoundError(f"There is no task {number}{where}; `task list` lists them.")
+        raise NotFoundError(advised(f"There is no task {number}{where}", use("task list"), " lists them"))
 
     def check_room_for(self, room: int, count: int) -> None:
         if self.count_unfinished(room) + count > MAX_OPEN:

@@ -11,6 +11,7 @@ from covey.agents.detect.watchers import Watchers
 from covey.agents.status import TurnStatus
 from covey.api.tool import Call
 from covey.base.errors import BusyError, CoveyError, NotFoundError, WrongStateError
+from covey.base.hints import advised, use
 from covey.base.signals import Signal, background, until
 from covey.base.text import counted
 from covey.features.notifications.alerts import Seating
@@ -104,7 +105,11 @@ class Tables(Seating):
         for other in self.running.values():
             for seat in table.seats:
                 if any(seat.pane == taken.pane for taken in other.seats):
-                    raise BusyError(f"{seat.handle} is at table {other.id}; stop that with `table --stop {other.id}`.")
+                    raise BusyError(
+                        advised(
+                            f"{seat.handle} is at table {other.id}", "stop that with ", use("table", stop=str(other.id))
+                        )
+                    )
 
     def start(self, table: Table, opening: Message | None) -> Table:
         self.check_free(table)

@@ -5,6 +5,7 @@ import time
 
 from covey.agents.detect.watcher import Watcher
 from covey.base.errors import CoveyError, TimedOutError, WrongStateError
+from covey.base.ids import Sentence
 from covey.base.signals import until
 from covey.features.panes import output_conditions
 from covey.features.panes.dialog_guard import DialogGuard
@@ -156,4 +157,4 @@ def _prompt_state(watcher: Watcher, fresh: bool = True) -> PromptState:
 
 
 def _refusal(watcher: Watcher, state: PromptState) -> WrongStateError:
-    return WrongStateError(f"Nothing was typed: {watcher.pane.handle} {state.obstacle}.")
+    return WrongStateError(Sentence(f"Nothing was typed: {watcher.pane.handle} ", state.obstacle, "."))

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field, PrivateAttr
 from covey.api.redaction_kinds import PartlyMasked
 from covey.api.results import Waited
 from covey.base.errors import NotFoundError, WrongStateError
+from covey.base.hints import use
 from covey.base.ids import PaneHandle, PaneId, Sentence, SentenceField, joined
 from covey.base.signals import until
 from covey.terminal.screen.excerpt import Show, excerpt, off_loop, page_end
@@ -110,9 +111,9 @@ async def read_command(pane: Pane, command: ShellCommand, show: Show, offset: in
     if result.full_screen:
         notes.append("A full-screen program leaves no output; `read` shows the screen.")
     if found.more is not None:
-        notes.append(Sentence("`commands ", pane.id, f" --id {command.id} --offset {found.more}` reads on."))
+        notes.append(Sentence(use("commands", pane.id, id=str(command.id), offset=str(found.more)), " reads on."))
     if result.status == "running":
-        notes.append(Sentence("`wait ", pane.id, f" --command {command.id}` waits for its end."))
+        notes.append(Sentence(use("wait", pane.id, command=str(command.id)), " waits for its end."))
     elif result.code is None:
         notes.append("The shell's report of its end was missed, so its exit code is not known.")
     result.output = found.text

@@ -9,6 +9,7 @@ from covey.agents.catalog import Catalog
 from covey.agents.launch.arguments import with_model
 from covey.api.arguments import AgentName, Args, Word
 from covey.base.errors import NotFoundError, UsageError
+from covey.base.hints import advised, use
 from covey.base.signals import Signal
 from covey.store.database import Database
 
@@ -56,7 +57,7 @@ class Teams:
 
     def named(self, name: str) -> list[TeamMember]:
         if name not in self.saved:
-            raise NotFoundError(f"There is no team {name!r}; `team list` lists them.")
+            raise NotFoundError(advised(f"There is no team {name!r}", use("team list"), " lists them"))
         return self.saved[name]
 
     def put(self, name: str, members: list[TeamMember] | None) -> None:

@@ -13,6 +13,8 @@ from pydantic import BaseModel
 
 from covey.agents.detect.watchers import Watchers
 from covey.base.errors import AmbiguousError, CoveyError, LimitError, NotFoundError, ProgramError, UsageError
+from covey.base.hints import advice, advised, for_others, option, use
+from covey.base.ids import Sentence
 from covey.base.signals import Signal
 from covey.features.tmux.client import CONNECTION_LOST
 from covey.features.tmux.link import LinkRecord, TmuxLink
@@ -89,7 +91,9 @@ class TmuxLinks:
     def _linked(self, socket: str) -> TmuxLink:
         if link := self._links.get(socket):
             return link
-        raise NotFoundError(f"No tmux server at {socket} is linked; `covey tmux list` shows those that are.")
+        raise NotFoundError(
+            advised(f"No tmux server at {socket} is linked", use("covey tmux list"), " shows those that are")
+        )
 
     async def link(self, socket: str) -> TmuxView:
         server = None if socket in self._links else await asyncio.to_thread(TmuxServer.at, socket)
@@ -156,7 +160,11 @@ class TmuxLinks:
 
     def _check_linked(self) -> None:
         if not self._links:
-            raise NotFoundError("No tmux server is linked; the owner can link one with `covey tmux link`.")
+            raise NotFoundError(
+                advised(
+                    "No tmux server is linked", for_others("the owner can "), "link one with ", use("covey tmux link")
+                )
+            )
 
     def check_place(self, place: Place) -> None:
         self._placement(place)
@@ -170,7 +178,15 @@ class TmuxLinks:
             return Placement.beside(anchor.link, anchor, place.side or "right")
         name = (place.address or "").partition(":")[2]
         if place.side or not re.fullmatch(r"[^][:.\\$]+", name) or not name.isprintable():
-            raise UsageError(f"Give tab as {PREFIX}:SESSION, with none of : . [ ] \\ $ in it; to split, give beside.")
+            raise UsageError(
+                Sentence(
+                    "Give ",
+                    option("tab"),
+                    f" as {PREFIX}:SESSION, with none of : . [ ] \\ $ in it; to split, give ",
+                    option("beside"),
+                    ".",
+                )
+            )
         for link in self._links.values():
             for pane in link.registry.panes.values():
                 for listed in pane.listed:
@@ -178,7 +194,13 @@ class TmuxLinks:
                         return Placement.in_session(link, listed.session_id)
         fitting = [link for link in self._links.values() if name.endswith(link.record.suffix)]
         if not fitting:
-            raise NotFoundError(f"End the session's name with its server's suffix, as `covey {PREFIX} list` shows it.")
+            raise NotFoundError(
+                Sentence(
+                    "End the session's name with its server's suffix",
+                    advice(", as ", use("covey tmux list"), " shows it"),
+                    ".",
+                )
+            )
         link = max(fitting, key=lambda link: len(link.record.suffix))
         if not link.connected:
             raise ProgramError(link.problem or CONNECTION_LOST)

@@ -9,6 +9,7 @@ from covey.agents.delivery.holds import obstacle
 from covey.agents.delivery.queue import TypingQueue
 from covey.agents.detect.watchers import Watchers
 from covey.base.errors import AmbiguousError, NotFoundError, UnsupportedError, WrongStateError
+from covey.base.hints import advised, option
 from covey.base.ids import PaneHandle, PaneId, Sentence, SentenceField
 from covey.base.paths import inside
 from covey.features.panes.prose import prose_from
@@ -96,10 +97,19 @@ class WorktreeAgents:
     async def _only_one_in(self, top: str) -> Pane:
         agents = await self.working_in(top)
         if not agents:
-            raise NotFoundError(f"No agent is working in {top}; start one there, or name a pane with --pane.")
+            raise NotFoundError(
+                advised(
+                    f"No agent is working in {top}",
+                    "start one there, or name a pane with ",
+                    option("pane"),
+                    in_page="start one there",
+                )
+            )
         if len(agents) > 1:
             handles = name_list([pane.handle for pane in agents])
-            raise AmbiguousError(f"Several agents work there ({handles}); choose with --pane.")
+            raise AmbiguousError(
+                advised(f"Several agents work there ({handles})", "choose with ", option("pane"), in_page="choose one")
+            )
         return agents[0]
 
     def check_takes_prompts(self, pane: Pane) -> None:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from covey.base.errors import AmbiguousError, BusyError, NotFoundError, UsageError
+from covey.base.hints import advised, option
 from covey.git.checkout import heads
 from covey.git.names import name_list, short_ref
 from covey.git.program import Git
@@ -60,7 +61,14 @@ def starting_point(git: Git, base: str | None) -> tuple[str | None, str]:
 def fork_point(git: Git, work: str, base_ref: str | None, base_commit: str) -> str:
     """Return the commit at which work that exists already left its base."""
     if work == base_ref:
-        raise UsageError(f"{short_ref(work)} cannot be its own base; name another with --base.")
+        raise UsageError(
+            advised(
+                f"{short_ref(work)} cannot be its own base",
+                "name another with ",
+                option("base"),
+                in_page="name another",
+            )
+        )
     return git.maybe("merge-base", base_commit, work) or base_commit
 
 
@@ -85,6 +93,12 @@ def existing_branch(git: Git, name: str) -> ExistingBranch:
     branch = remote.get(found[0], name)
     if path := checked_out_in(git, branch):
         raise BusyError(
-            f"The branch {branch} is checked out in {path}; begin a new one from it with --base, or work there."
+            advised(
+                f"The branch {branch} is checked out in {path}",
+                "begin a new one from it with ",
+                option("base"),
+                ", or work there",
+                in_page="begin a new one from it, or work there",
+            )
         )
     return ExistingBranch(branch, f"refs/heads/{branch}" if f"refs/heads/{branch}" in refs else found[0])

@@ -11,6 +11,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from covey.base.errors import ERRORS_BY_CODE, AlreadyExistsError, CoveyError, FileError, LimitError
+from covey.base.hints import advice, option
+from covey.base.ids import Sentence
 from covey.base.paths import inside
 from covey.base.shielding import shielded
 from covey.features.worktrees import naming, places, populate
@@ -194,7 +196,8 @@ def _choose_name(spec: WorktreeSpec, folder: str, taken: Collection[str]) -> tup
         elif os.path.lexists(f"{folder}/{name}"):
             why = f"{folder}/{name} is there already, and Covey does not know it; adopt it, or choose another name."
         elif branch in branches and not spec.branch:
-            why = f"There is already a branch {branch}; choose another name, or add `--branch {branch}` to work on it."
+            existing = advice(", or add ", option("branch", branch), " to work on it")
+            why = Sentence(f"There is already a branch {branch}; choose another name", existing, ".")
         else:
             return name, branch
     raise AlreadyExistsError(why)

@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Literal, Self
 
 from covey.base.errors import NotAllowedError
+from covey.base.hints import advice, use
+from covey.base.ids import Sentence
 from covey.base.paths import inside
 from covey.git.discovery import MARK
 from covey.git.names import short_ref
@@ -89,8 +91,11 @@ class Worktree:
         """Refuse what would run a worktree's hooks or its check, while nobody has said that its code may run."""
         if self.is_foreign:
             raise NotAllowedError(
-                f"{self.name} has code from someone else's fork; once you have read it, `worktree setup {self.name}` "
-                "lets it run."
+                Sentence(
+                    f"{self.name} has code from someone else's fork; once you have read it, ",
+                    advice(use("worktree setup", self.name), in_page="running its set-up"),
+                    " lets it run.",
+                )
             )
 
     def without_foreign_hooks(self, git: Git) -> Git:

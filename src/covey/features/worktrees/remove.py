@@ -5,6 +5,8 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from covey.base.errors import FileError, WrongStateError
+from covey.base.hints import advice, advised, for_others, option, use
+from covey.base.ids import Sentence, joined
 from covey.base.text import counted
 from covey.features.worktrees import places, saved_work
 from covey.features.worktrees.create import RepositoryLocks
@@ -16,6 +18,8 @@ from covey.git.checkout import Checkout, heads
 from covey.git.names import name_list, short_ref
 from covey.git.program import Git, GitError, off_loop
 from covey.git.replayed import Replayed, ReplayedCommits
+
+_OR_FORCE = Sentence(advice(", or ", for_others("have the owner "), "remove it with ", option("force")), ".")
 
 
 @dataclass(frozen=True)
@@ -93,16 +97,19 @@ def check_removable(worktree: Worktree, found: UnsavedWork, consent: Consent) ->
         raise WrongStateError(f"{name} has work that is not merged.")
     if found.unfinished and not consent.force:
         what = f"is in the middle of a {found.unfinished}"
-        raise WrongStateError(f"{name} {what}; finish or abort that, or have the owner remove it with --force.")
+        raise WrongStateError(Sentence(f"{name} {what}; finish or abort that", _OR_FORCE))
     if found.uncommitted and not consent.force:
         if set(found.uncommitted) <= {one.path for one in found.nested_repos if one.commits}:
             what = f"holds commits that may exist nowhere else, in {name_list(found.uncommitted)}"
-            raise WrongStateError(f"{name} {what}; move or delete that, or have the owner remove it with --force.")
+            raise WrongStateError(Sentence(f"{name} {what}; move or delete that", _OR_FORCE))
         what = f"{counted(len(found.uncommitted), 'uncommitted file')} ({name_list(found.uncommitted)})"
-        raise WrongStateError(f"{name} has {what}; commit or delete them, or have the owner remove it with --force.")
+        raise WrongStateError(Sentence(f"{name} has {what}; commit or delete them", _OR_FORCE))
     if unnamed := set(found.ignored) - set(consent.ignored):
         raise WrongStateError(
-            f"Ignored files would go with {name}: {name_list(unnamed, 50)}. To let them, add --ignored."
+            Sentence(
+                f"Ignored files would go with {name}: {name_list(unnamed, 50)}.",
+                advice(" To let them, add ", option("ignored"), "."),
+            )
         )
 
 
@@ -139,7 +146,8 @@ def _delete(worktree: Worktree, repository: Git, secured: _Secured) -> Removal:
     tip = secured.tip
     saved = [secured.saved] if secured.saved else []
     way_back = [
-        f"Its work is saved in {one}; `covey worktree restore {worktree.name}` brings it back." for one in saved
+        advised(f"Its work is saved in {one}", use("covey worktree restore", worktree.name), " brings it back")
+        for one in saved
     ]
     if found.present:
         # Unforced, git checks once more itself, but it will not for one with submodules or untracked copies.
@@ -149,7 +157,7 @@ def _delete(worktree: Worktree, repository: Git, secured: _Secured) -> Removal:
         repository.run("worktree", "remove", worktree.path)
     elif worktree.is_registered() or os.path.lexists(worktree.path):
         left = f"{worktree.name} was moved or replaced outside Covey, which now leaves it alone."
-        return Removal(saved, None, " ".join([left, *way_back]))
+        return Removal(saved, None, joined(" ", [left, *way_back]))
     ref = f"refs/heads/{worktree.branch}"
     kept = found.keeps_branch or (tip is not None and repository.maybe("update-ref", "-d", ref, tip) is None)
     places.tidy_after(worktree)
@@ -161,4 +169,4 @@ def _delete(worktree: Worktree, repository: Git, secured: _Secured) -> Removal:
         said.append(f"The branch {worktree.branch} is kept{commits}.")
     if found.ignored:
         said.append(f"These ignored files went with it: {name_list(found.ignored, 50)}.")
-    return Removal(saved, worktree.branch if kept and tip else None, " ".join([*said, *way_back]))
+    return Removal(saved, worktree.branch if kept and tip else None, joined(" ", [*said, *way_back]))

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, replace
 
 from covey.base.errors import NotFoundError
+from covey.base.hints import advised, use
 from covey.base.paths import inside
 from covey.features.worktrees.worktrees import Worktree, Worktrees
 from covey.git.discovery import discover
@@ -59,7 +60,11 @@ class RemovedWorktrees:
         found = [one for one in known if one.worktree.answers_to(name) or one.saved == name.rstrip("/")]
         if not found:
             raise NotFoundError(
-                f"No worktree {name[:80]!r} was removed from {workspace.name}; `worktree list --removed` lists them."
+                advised(
+                    f"No worktree {name[:80]!r} was removed from {workspace.name}",
+                    use("worktree list", removed=True),
+                    " lists them",
+                )
             )
         return min(found, key=lambda one: one.saved is None)
 

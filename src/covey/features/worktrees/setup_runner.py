@@ -6,7 +6,8 @@ from pathlib import Path
 
 from covey.access.approvals.queue import Approval, Approvals
 from covey.base.errors import CoveyError
-from covey.base.ids import Sentence
+from covey.base.hints import advice, use
+from covey.base.ids import Sentence, joined
 from covey.base.signals import background, until
 from covey.features.panes.isolation import TROUBLE_SUFFIX, setup_note
 from covey.features.worktrees import disposable
@@ -43,12 +44,12 @@ def _release(worktree: Worktree, state: SetupState, detail: str = "") -> None:
 
 
 def _trouble(name: str, state: SetupState, detail: str | None) -> str | None:
-    again = f"`worktree setup {name}` runs it again."
+    again = Sentence(advice(use("worktree setup", name), " runs it again."))
     return {
         "waiting": detail,
         "running": "Its set-up command is still running.",
         "denied": "Its set-up command has not run: the owner did not allow it.",
-        "failed": " ".join(filter(None, ("Its set-up command did not succeed.", detail, again))),
+        "failed": joined(" ", filter(None, ("Its set-up command did not succeed.", detail, again))),
     }.get(state)
 
 
@@ -155,9 +156,11 @@ class SetupRunner:
     def trouble(self, worktree: Worktree) -> str | None:
         """Return why a worktree is not ready to use."""
         if worktree.is_foreign:
-            return (
+            return Sentence(
                 "Its code is from someone else's fork, so no set-up has run and no file was copied in. Once you have "
-                f"read it, `worktree setup {worktree.name}` runs the set-up."
+                "read it, ",
+                advice(use("worktree setup", worktree.name), " runs", in_page="run"),
+                " the set-up.",
             )
         return _trouble(worktree.name, worktree.setup, self._details.get(worktree.id))
 

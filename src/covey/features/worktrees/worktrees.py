@@ -8,6 +8,8 @@ from functools import partial
 from typing import Any
 
 from covey.base.errors import NotFoundError
+from covey.base.hints import advice, advised, not_found, use
+from covey.base.ids import Sentence
 from covey.base.paths import inside
 from covey.base.signals import Signal
 from covey.features.worktrees import following
@@ -85,10 +87,13 @@ class Worktrees:
         try:
             pane = self._panes.find_any(name)
         except NotFoundError:
-            raise NotFoundError(f"{unknown}; `worktree list` lists them.") from None
+            names = [one.name for one in self.of(workspace)]
+            raise NotFoundError(not_found(unknown, name, names, "worktree list")) from None
         worktree = self.holding(pane.record.cwd)
         if worktree is None or not worktree.belongs_to(workspace):
-            raise NotFoundError(f"{unknown}, and the pane {pane.handle} is in none there; `worktree list` lists them.")
+            raise NotFoundError(
+                advised(f"{unknown}, and the pane {pane.handle} is in none there", use("worktree list"), " lists them")
+            )
         return worktree
 
     async def find(self, workspace: Workspace, name: str) -> Worktree:
@@ -204,8 +209,17 @@ class Worktrees:
             await self.follow([self.current(worktree)])
             if not await off_loop(self.current(worktree).is_present):
                 raise NotFoundError(
-                    f"The worktree {worktree.name} is gone from the disk. If it was moved, `worktree adopt PATH` finds "
-                    "it again; `worktree prune` forgets it."
+                    Sentence(
+                        f"The worktree {worktree.name} is gone from the disk.",
+                        advice(
+                            " If it was moved, ",
+                            use("worktree adopt", "PATH"),
+                            " finds it again; ",
+                            use("worktree prune"),
+                            " forgets it.",
+                            in_page=" If it was moved, adopt it where it is now.",
+                        ),
+                    )
                 )
         return await self.checkout(self.current(worktree), changing=changing)
 

@@ -1,5 +1,6 @@
 """Turn a command line into a tool's arguments, by that tool's declaration."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import cast
@@ -8,8 +9,12 @@ from covey.api.arguments import MACHINE
 from covey.api.command import ACTION, Command
 from covey.api.schema import Schema, input_schema
 from covey.api.tool import AnyTool
-from covey.base.errors import UsageError
-from covey.base.text import flag
+from covey.api.validation_errors import ArgumentsError
+from covey.base.ids import IdKind
+from covey.base.suggestions import nearest
+from covey.base.text import alternatives, flag
+
+_LIKE_AN_OPTION = re.compile(r"--?[A-Za-z][\w-]*")
 
 
 @dataclass(frozen=True)
@@ -78,6 +83,23 @@ def _as_list(value: object) -> list[object]:
     return value if isinstance(value, list) else [value]
 
 
+def _meaning(fact: str, options: list[str]) -> str:
+    return f"{fact}; did you mean {alternatives(options)}?"
+
+
+def _extra_word(tool: type[AnyTool], word: str) -> ArgumentsError:
+    """Return the error for a word that comes after all of a tool's positional arguments."""
+    fact = f"`{tool.title()}` did not expect {word[:40]!r}"
+    if not tool.positional:
+        is_a_flag = flag(word) in map(flag, properties_of(tool))
+        return ArgumentsError(_meaning(fact, [flag(word)]) if is_a_flag else f"{fact}.")
+    last = tool.positional[-1]
+    schema = properties_of(tool)[last]
+    if last in tool.args.marked(IdKind) or schema["type"] != "string" or "enum" in schema:
+        return ArgumentsError(f"{fact}; it takes one {tool.placeholder(last)}.")
+    return ArgumentsError(f"{fact}; quote text that holds spaces.")
+
+
 class _Parser:
     """Reads one command line: first its options, and then its other words by their places."""
 
@@ -106,7 +128,7 @@ class _Parser:
 
     def _give(self, name: str, value: object, may_be_stdin: bool = False) -> None:
         if name in self._arguments:
-            raise UsageError(f"{flag(name)} is given twice.")
+            raise ArgumentsError(f"{flag(name)} is given twice.")
         self._arguments[name] = value
         if may_be_stdin and value == "-":
             self._dashes.append(name)
@@ -131,9 +153,7 @@ class _Parser:
         """Take in one option. Return its flag if it is a switch that was given no value."""
         option, equals, value = word.partition("=")
         if option not in self._options:
-            shown = option.split()[0][:40]
-            advice = "put `--` before words that begin with a dash"
-            raise UsageError(f"`{self._command.name}` has no option {shown!r}; {advice}.")
+            raise self._unknown_option(option)
         name, schema = self._options[option]
         if schema["type"] == "boolean" and not equals:
             self._give(name, True)
@@ -150,10 +170,10 @@ class _Parser:
         """Return an option's value. That is never another option, or `--prompt --worktree` would reach a model."""
         value = next(following, None)
         if value is None:
-            raise UsageError(f"{option} needs a value.")
+            raise ArgumentsError(f"{option} needs a value.")
         other = value.partition("=")[0]
         if other in self._options:
-            raise UsageError(f"{option} needs a value; if that does begin with {other}, write {option}=VALUE.")
+            raise ArgumentsError(f"{option} needs a value; if that does begin with {other}, write {option}=VALUE.")
         return value
 
     def _read_positional(self, tool: type[AnyTool], words: list[str], literal: list[str]) -> None:
@@ -168,9 +188,26 @@ class _Parser:
                 self._give(name, given[index:])
             return
         if extra := given[len(tool.positional) :]:
-            raise UsageError(f"`{tool.title()}` did not expect {extra[0][:40]!r}; quote text that holds spaces.")
+            raise _extra_word(tool, extra[0])
 
-    def _stray_word(self, word: str, last_switch: str | None) -> UsageError:
+    def _unknown_option(self, option: str) -> ArgumentsError:
+        fact = f"`{self._command.name}` has no option {option.split()[0][:40]!r}"
+        if not _LIKE_AN_OPTION.fullmatch(option):
+            return ArgumentsError(f"{fact}; put `--` before words that begin with a dash.")
+        name = option.lstrip("-").replace("-", "_")
+        tools = self._command.tools.values()
+        if taker := next((tool for tool in tools if name in tool.positional and not takes_program(tool)), None):
+            return ArgumentsError(f"{fact}; give {taker.placeholder(name)} without one.")
+        known = [*self._options, "--json", "--help"]
+        if near := nearest(name.replace("_", "-"), [one.removeprefix("--") for one in known]):
+            return ArgumentsError(_meaning(fact, [f"--{one}" for one in near]))
+        if len(name) == 1 and (same_letter := [one for one in known if one.startswith(f"--{name}")]):
+            return ArgumentsError(_meaning(fact, same_letter))
+        if any(takes_program(tool) or tool.from_stdin for tool in tools):
+            return ArgumentsError(f"{fact}; put `--` before words that begin with a dash.")
+        return ArgumentsError(f"{fact}.")
+
+    def _stray_word(self, word: str, last_switch: str | None) -> ArgumentsError:
         """Return the error for a word that would otherwise be run, or sent to an agent."""
         if last_switch is None:
             hint = "quote text that holds spaces"
@@ -179,4 +216,4 @@ class _Parser:
         else:
             hint = f"{last_switch} takes no value"
         advice = f"{hint}, and put `--` before a command or an agent's arguments"
-        return UsageError(f"`{self._command.name}` did not expect {word[:40]!r}; {advice}.")
+        return ArgumentsError(f"`{self._command.name}` did not expect {word[:40]!r}; {advice}.")

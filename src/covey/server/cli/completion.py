@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from covey.access.policy.rules import Group
 from covey.api.arguments import NameKind
 from covey.api.command import Command
 from covey.api.results import tab_separated
@@ -11,8 +10,9 @@ from covey.api.tool import AnyTool
 from covey.base.errors import UsageError
 from covey.base.ids import IdKind
 from covey.base.text import flag
-from covey.features.registry import COMMANDS, FEATURES
+from covey.features.registry import FEATURES
 from covey.server.cli.arguments import options_of, properties_of
+from covey.server.cli.commands import LISTED, OTHERS
 
 Offers = Mapping[str, str]
 """The words that may come next, each with what it means."""
@@ -21,7 +21,6 @@ Names = Callable[[IdKind | NameKind], Offers]
 
 _SCRIPTS = Path(__file__).with_name("completions")
 _SHELLS = ("bash", "zsh", "fish")
-_COMMANDS = {name: command for name, command in COMMANDS.items() if command.group is not Group.PAGE}
 
 
 def script(words: list[str]) -> str:
@@ -31,19 +30,19 @@ def script(words: list[str]) -> str:
     return (_SCRIPTS / f"covey.{words[0]}").read_text().rstrip()
 
 
-def complete(words: list[str], others: Offers, names: Names) -> str:
+def complete(words: list[str], names: Names) -> str:
     """Return a line for each way to finish the last of `words`. With none, the shell offers files."""
     *before, current = words or [""]
-    offers = _offers([word for word in before if word != "--json"], current.startswith("-"), others, names)
+    offers = _offers([word for word in before if word != "--json"], current.startswith("-"), names)
     return tab_separated([[word, about] for word, about in offers.items() if word.startswith(current)])
 
 
-def _offers(before: list[str], dashed: bool, others: Offers, names: Names) -> Offers:
+def _offers(before: list[str], dashed: bool, names: Names) -> Offers:
     if not before or before == ["help"]:
-        return {name: command.description for name, command in _COMMANDS.items()} | dict(others)
+        return {name: command.description for name, command in (LISTED | OTHERS).items()}
     if before == ["completion"]:
         return dict.fromkeys(_SHELLS, "")
-    command = _COMMANDS.get(before[0])
+    command = LISTED.get(before[0])
     if command is None or "--" in before:
         return {}
     words, awaited = _words_and_awaited_value(command, before[1:])
@@ -92,5 +91,5 @@ def _values(tool: type[AnyTool], name: str, names: Names) -> Offers:
         return dict.fromkeys(choices, "")
     kind = tool.args.marked(IdKind).get(name) or tool.args.marked(NameKind).get(name)
     if kind is NameKind.TOOL:
-        return {name: _COMMANDS[name].description for name in FEATURES.governed}
+        return {name: LISTED[name].description for name in FEATURES.governed}
     return names(kind) if kind else {}

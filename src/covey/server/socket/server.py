@@ -19,8 +19,10 @@ from covey.api.socket_commands import CommandRun, ResultHandler, SocketCommand
 from covey.api.tool import Call
 from covey.base.errors import CoveyError, NoHostError, UsageError
 from covey.server.cli.arguments import CommandLine, parse, words_for
+from covey.server.cli.commands import command_named
 from covey.server.cli.completion_values import CompletionValues
 from covey.server.cli.help import guidance
+from covey.server.cli.usage import reminding_of_usage
 
 # The first two must work across versions, or there would be no way to upgrade. The others run on through an upgrade.
 _ANY_VERSION = {"restart", "stop", "hook", "mcp", "attach"}
@@ -47,10 +49,12 @@ class _Run(CommandRun):
         if self.call.caller.is_owner and name != "attach":
             for text in self._notices.take_unprinted():
                 self.connection.send(wire.STDERR, f"covey: {text}\n".encode(errors="replace"))
-        parsed = parse(self._dispatch.command(name), replace(self._line, words=[*self.words, *more_words]))
-        if parsed.from_stdin:
-            parsed.arguments[parsed.from_stdin] = await self._read_stdin()
-        return await unless_gone(self._dispatch.call(self.call, name, parsed.arguments), self.connection.gone)
+        command = command_named(name)
+        with reminding_of_usage(command, self.words):
+            parsed = parse(command, replace(self._line, words=[*self.words, *more_words]))
+            if parsed.from_stdin:
+                parsed.arguments[parsed.from_stdin] = await self._read_stdin()
+            return await unless_gone(self._dispatch.call(self.call, name, parsed.arguments), self.connection.gone)
 
     async def _read_stdin(self) -> str:
         try:
@@ -130,10 +134,10 @@ class SocketServer:
             await self._obey(connection, line, call)
         except CoveyError as error:
             out = json.dumps(error.fields()) if line.json else ""
-            connection.finish(error.exit_code, out, f"covey: {error}")
+            connection.finish(error.exit_code, out, error.printed(line.json))
 
     async def _obey(self, connection: Connection, line: CommandLine, call: Call) -> None:
-        help_text = guidance(line, partial(self.completions.names, call.caller))
+        help_text = guidance(line, call.columns, partial(self.completions.names, call.caller))
         if help_text is not None:
             connection.finish(0, help_text)
             return

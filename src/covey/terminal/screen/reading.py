@@ -4,6 +4,8 @@ import os
 import re
 from dataclasses import dataclass
 
+from covey.base.hints import advised, option
+from covey.base.ids import Sentence, joined
 from covey.base.redact import CONTEXT, needs_lines_above
 from covey.terminal.pty.recent_output import RecentOutput
 from covey.terminal.screen.excerpt import INLINE, MAX_TEXT, Show, off_loop, page_start, unmasked
@@ -59,7 +61,8 @@ async def last_lines(terminal: Terminal, lines: int, skip: int, show: Show) -> R
         shown = text.count("\n", start, stop) + 1
         note = "Only the end of one long line is shown." if text[start - 1] != "\n" else f"{shown} lines fit."
         if text.find("\n", wanted, start) >= 0:
-            note += f" `--lines {lines - shown} --skip {skip + shown}` reads those before."
+            before = Sentence(option("lines", str(lines - shown)), " with ", option("skip", str(skip + shown)))
+            note = Sentence(note, " ", before, " reads those before.")
     return Reading(await off_loop(stop - start, lambda: show(text, start, stop)), cursor, note, start > wanted)
 
 
@@ -88,13 +91,15 @@ async def since(terminal: Terminal, cursor: int, show: Show) -> Reading:
         return Reading("", cursor)
     if terminal.screen.alternate:
         return await screen(terminal, show)
-    notes = ["Some earlier output has scrolled away; `--lines` reads the history."] if cursor < recent.start else []
+    notes = []
+    if cursor < recent.start:
+        notes.append(advised("Some earlier output has scrolled away", option("lines"), " reads the history"))
     window = OutputWindow.at(recent, cursor, end, MAX_TEXT)
     size = terminal.screen.size
     text, stop = await off_loop(window.stop - window.start, lambda: window.page(size, show))
     if stop < end:
-        notes.append(f"There is more; `--since {stop}` reads on.")
-    return Reading(text, stop, " ".join(notes) or None, stop < end)
+        notes.append(advised("There is more", option("since", str(stop)), " reads on"))
+    return Reading(text, stop, joined(" ", notes) or None, stop < end)
 
 
 @dataclass(frozen=True)

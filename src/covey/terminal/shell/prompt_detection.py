@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
+from covey.base.hints import use
+from covey.base.ids import Sentence
 from covey.terminal.shell.command_log import CommandLog
 
 # Programs behind which there is usually another shell.
@@ -112,7 +114,7 @@ def prompt_state(log: CommandLog, evidence: PromptEvidence) -> PromptState:
 
 
 def _running(number: int) -> str:
-    return f"is running command {number}; use `wait --command {number}`, or `key` C-c"
+    return Sentence(f"is running command {number}; use ", use("wait", command=str(number)), ", or `key` C-c")
 
 
 def shows_prompt(evidence: PromptEvidence) -> bool:

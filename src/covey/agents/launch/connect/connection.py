@@ -19,6 +19,7 @@ from covey.agents.launch.connect import changes
 from covey.agents.launch.connect.changes import SERVER, SettingsChange
 from covey.agents.launch.connect.document import SettingsDocument, edited, syntax_of
 from covey.base.errors import FileError, NotFoundError, UnsupportedError
+from covey.base.hints import advised, use
 
 # Outside a pane the variable is not set, and this runs the shell's own `true`.
 HOOK_COMMAND = '"${COVEY_BIN:-true}" hook'
@@ -59,7 +60,11 @@ class AgentConnection:
     def __init__(self, agent: Agent, env: Mapping[str, str], command: str) -> None:
         if agent.connect is None:
             raise UnsupportedError(
-                f"Covey does not know the settings of {agent.name}; `covey connect --print` helps by hand."
+                advised(
+                    f"Covey does not know the settings of {agent.name}",
+                    use("covey connect", print=True),
+                    " helps by hand",
+                )
             )
         self._agent = agent
         self._env = env

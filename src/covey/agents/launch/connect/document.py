@@ -11,9 +11,13 @@ from typing import Any, Protocol, cast
 from covey.agents.launch.connect.changes import KeyPath, SettingsChange, at
 from covey.base.errors import FileError, LimitError
 from covey.base.files import read_start, replace_file
+from covey.base.hints import advised, use
+from covey.base.ids import Sentence
 
 MAX_BYTES = 64 << 20
 _COMMENT_MARK = re.compile(r"#|/[/*]")
+
+_BY_HAND = Sentence(use("covey connect", print=True), " shows what to add by hand")
 
 
 class Syntax(Protocol):
@@ -137,12 +141,11 @@ class SettingsDocument:
     def after(self, changes: Iterable[SettingsChange]) -> str:
         """Return the file's text with these changes, or raise if they cannot be saved."""
         if self.path.exists() and not (self.path.is_file() and os.access(self.path, os.W_OK)):
-            raise FileError(f"{self.path} cannot be written; `covey connect --print` shows what to add by hand.")
+            raise FileError(advised(f"{self.path} cannot be written", _BY_HAND))
         try:
             return edited(self._syntax, self._text, changes)
         except (ValueError, LookupError, RecursionError) as error:
-            advice = "`covey connect --print` shows what to add by hand"
-            raise FileError(f"{self.path} cannot be edited safely ({error}); {advice}.") from error
+            raise FileError(advised(f"{self.path} cannot be edited safely ({error})", _BY_HAND)) from error
 
     def save(self, changes: Iterable[SettingsChange]) -> None:
         text = self.after(changes)

@@ -1,6 +1,5 @@
 """`policy`: show or change what agents may do."""
 
-import difflib
 from abc import abstractmethod
 from typing import Annotated, get_args
 
@@ -14,6 +13,8 @@ from covey.api.arguments import Args, PaneRef, ToolName, Word
 from covey.api.purposes import Purpose
 from covey.api.tool import A, AnyTool, Call, Plan, Tool, giving
 from covey.base.errors import NotFoundError, UsageError
+from covey.base.hints import advised, use
+from covey.base.suggestions import did_you_mean
 from covey.features.approvals.policy_view import PolicyResult, PolicyViews
 from covey.features.panes.helpers import MAX_IN_ALL
 from covey.store.settings import Preset, Rule
@@ -108,10 +109,12 @@ class ChangePolicy(PolicyTool[A]):
         if name in self.policy.governed:
             return name
         if name.lower() in GROUPS:
-            raise UsageError(f"{name} is a group; use `policy group {name} RULE`.")
-        near = difflib.get_close_matches(name.lower(), self.policy.governed, 1)
-        hint = f"did you mean `{near[0]}`?" if near else "`covey policy` lists the tools that have one."
-        raise UsageError(f"No policy can be set for {name!r}; {hint}")
+            raise UsageError(advised(f"{name} is a group", "use ", use("policy group", name, "RULE")))
+        fact = f"No policy can be set for {name!r}"
+        raise UsageError(
+            did_you_mean(fact, name, self.policy.governed)
+            or advised(fact, use("covey policy"), " lists the tools that have one")
+        )
 
 
 def _group_named(name: str) -> Group:

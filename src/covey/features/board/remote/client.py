@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from covey.base.errors import ChangedError, NotFoundError, UnsupportedError
+from covey.base.hints import advice, use
+from covey.base.ids import Sentence
 from covey.base.signals import until
 from covey.base.text import one_line, printable, valid
 from covey.features.board.agent_panes import Prompt
@@ -152,8 +154,17 @@ class FarWorker(Worker):
         far = _far(attempt)
         if far.mirrored and far.mirrored != await self._revision(worktree):
             raise ChangedError(
-                f"{worktree.name} has been edited here, so the newer work from {far.machine_name} is not put over it. "
-                f"Finish it here and use `task land {attempt.task}`, or use `task retry {attempt.task} --fresh`."
+                Sentence(
+                    f"{worktree.name} has been edited here, so the newer work from {far.machine_name} is not put "
+                    "over it.",
+                    advice(
+                        " Finish it here and use ",
+                        use("task land", str(attempt.task)),
+                        ", or use ",
+                        use("task retry", str(attempt.task), fresh=True),
+                        ".",
+                    ),
+                )
             )
         git = (await self.worktrees.existing(worktree)).git
         await off_loop(packs.unpack, git, pack)

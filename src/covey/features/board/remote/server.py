@@ -105,7 +105,7 @@ class FarBoardServer:
             if shared:
                 agents = await usable_agents(self.catalog, await self.workspaces.environment(workspace))
                 return protocol.Clone(workspace=workspace.id, shared=shared, agents=[one.id for one in agents]).packed()
-        raise NotFoundError("No workspace is a clone of this repository; run `covey start` in one there.")
+        raise NotFoundError("No workspace is a clone of this repository; open one as a workspace there.")
 
     async def _take_base(self, machine: Machine, incoming: Incoming) -> bytes:
         base, pack = split_bytes(protocol.Base, incoming.body)

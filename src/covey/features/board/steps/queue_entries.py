@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from covey.base.errors import NotFoundError
+from covey.base.hints import advised, use
 from covey.base.ids import Sentence
 from covey.base.signals import until
 from covey.features.board.attempt_machine import Problem
@@ -43,7 +44,11 @@ class QueueEntries:
         base = short_ref(attempt.options.base)
         if not await off_loop(tip_of, (await self.worktrees.existing(worktree)).git, attempt.options.base):
             raise NotFoundError(
-                f"There is no branch {base} now; `task run {attempt.task} --base BRANCH` names another."
+                advised(
+                    f"There is no branch {base} now",
+                    use("task run", str(attempt.task), base="BRANCH"),
+                    " names another",
+                )
             )
         options = FinishOptions(
             into=None if attempt.is_from_forge else base,

@@ -11,6 +11,7 @@ from covey.access.policy.policy import Group
 from covey.api.arguments import Args, Id, RoomRef, not_over_mcp
 from covey.api.tool import A, Call, R, Tool, giving
 from covey.base.errors import AmbiguousError, NotAllowedError, NotFoundError, WrongStateError
+from covey.base.hints import advised, option, use
 from covey.features.board.attempts import Attempt, Attempts
 from covey.features.board.runs import Runs
 from covey.features.board.views import BoardTask, BoardViews
@@ -114,11 +115,18 @@ class TaskTool(Tool[A, R]):
         if len(active) > 1:
             names = name_list([f"{one.id} ({one.name})" for one in active])
             raise AmbiguousError(
-                f"Task {task.id} is in a race; choose among {names} with --attempt, or use `race pick`."
+                advised(
+                    f"Task {task.id} is in a race",
+                    f"choose among {names} with ",
+                    option("attempt"),
+                    ", or use ",
+                    use("race pick"),
+                    in_page="choose one of its attempts",
+                )
             )
         if not active:
-            why = "it is done" if task.done else "`task run` starts it"
-            raise WrongStateError(f"The board is not at work on task {task.id}; {why}.")
+            fact = f"The board is not at work on task {task.id}"
+            raise WrongStateError(f"{fact}; it is done." if task.done else advised(fact, use("task run"), " starts it"))
         return active[0]
 
     def any_attempt(self, task: Task, number: int | None) -> Attempt:

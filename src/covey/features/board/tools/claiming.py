@@ -6,6 +6,7 @@ from covey.access.identity.device_rights import may_act
 from covey.api.arguments import Id, only_in_help
 from covey.api.tool import Call, Plan
 from covey.base.errors import BusyError, NotFoundError
+from covey.base.hints import advised, for_others, use
 from covey.features.board.holds import Holds
 from covey.features.board.tools.base import BoardArgs, TaskArgs, TaskTool, may_direct, with_either_right
 from covey.features.board.views import BoardTask
@@ -35,7 +36,11 @@ class ClaimTask(TaskTool[ClaimTaskArgs, BoardTask]):
         def claim(by: Sender) -> Task:
             task = self.find(call, room, args.task) if args.task else self._next(room)
             if self.is_the_boards(task):
-                raise BusyError(f"The board runs task {task.id}; the owner's `task release` frees it.")
+                raise BusyError(
+                    advised(
+                        f"The board runs task {task.id}", for_others("the owner's "), use("task release"), " frees it"
+                    )
+                )
             claimed = self.tasks.claim(task, by)
             if claimed.run:
                 self.tasks.put_in_run([task.id], None)

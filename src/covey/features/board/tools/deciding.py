@@ -13,6 +13,8 @@ from covey.api.arguments import AgentName, Word, briefly, not_over_mcp
 from covey.api.results import Waited
 from covey.api.tool import A, Call, Plan, R, giving
 from covey.base.errors import ChangedError, UsageError, WrongStateError
+from covey.base.hints import advised, option, use
+from covey.base.ids import Sentence
 from covey.features.board import agent_choice
 from covey.features.board.attempts import Attempt
 from covey.features.board.decisions import Decisions
@@ -117,7 +119,17 @@ class RetryTask(DecidingTool[RetryTaskArgs, Decided]):
         text = typeable(args.text or "").strip() or None
         if (args.agent and not args.fresh) or (args.fresh and text):
             raise UsageError(
-                "`task retry` takes agent only with fresh, and text only without; `task edit` changes the task."
+                advised(
+                    Sentence(
+                        "`task retry` takes ",
+                        option("agent"),
+                        " only with ",
+                        option("fresh"),
+                        ", and text only without",
+                    ),
+                    use("task edit"),
+                    " changes the task",
+                )
             )
         if args.fresh:
             agent = agent_choice.taking_prompts(self.catalog, args.agent or attempt.agent)
@@ -153,7 +165,9 @@ class CancelTask(DecidingTool[TaskArgs, Decided]):
         task = self.task_of(call, args)
         attempts = self.attempts.active(task.id)
         if not attempts:
-            raise WrongStateError(f"The board is not at work on task {task.id}; `task release` takes it out of a run.")
+            raise WrongStateError(
+                advised(f"The board is not at work on task {task.id}", use("task release"), " takes it out of a run")
+            )
 
         async def act() -> Decided:
             if self.attempts.active(task.id) != attempts:

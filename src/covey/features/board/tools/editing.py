@@ -14,6 +14,8 @@ from covey.api.scope import WorkspaceResolver
 from covey.api.tool import A, Call, Plan, R
 from covey.base.errors import NotAllowedError, NotFoundError, UsageError, WrongStateError
 from covey.base.files import real_paths
+from covey.base.hints import advised, option, use
+from covey.base.ids import Sentence, joined
 from covey.features.board import attachments
 from covey.features.board.agent_choice import taking_prompts
 from covey.features.board.attachments import MAX_ATTACHMENTS, Attachments
@@ -75,7 +77,9 @@ class EditTaskArgs(TaskArgs):
     def _changes_something(self) -> Self:
         texts = [text.strip() for text in (self.title, self.body, self.agent) if text]
         if not any([*texts, self.after, self.attach, self.detach, self.clear]):
-            raise ValueError("`task edit` needs something to change; --clear empties body, after or agent.")
+            raise ValueError(
+                advised("`task edit` needs something to change", option("clear"), " empties body, after or agent")
+            )
         return self
 
 
@@ -87,7 +91,15 @@ class MoveTaskArgs(TaskArgs):
     @model_validator(mode="after")
     def _one_place(self) -> Self:
         if [bool(self.before), self.first, self.last].count(True) != 1:
-            raise ValueError("`task move` needs one of --before ID, --first and --last.")
+            raise ValueError(
+                Sentence(
+                    "`task move` needs one of ",
+                    joined(", ", map(option, ("before", "first"))),
+                    " and ",
+                    option("last"),
+                    ".",
+                )
+            )
         return self
 
 
@@ -201,10 +213,16 @@ class EditTask(WritingTool[EditTaskArgs, BoardTask]):
         unfinished = [number for number in args.after if not self.tasks.get(number, task.room).done]
         if unfinished and self.attempts.active(task.id):
             raise WrongStateError(
-                f"Task {task.id} has begun without {unfinished[0]}; `task cancel {task.id}` gives that up."
+                advised(
+                    f"Task {task.id} has begun without {unfinished[0]}",
+                    use("task cancel", str(task.id)),
+                    " gives that up",
+                )
             )
         if unknown := set(args.detach).difference(task.attachments):
-            raise NotFoundError(f"Task {task.id} has no attachment {min(unknown)[:80]!r}; `task show` lists them.")
+            raise NotFoundError(
+                advised(f"Task {task.id} has no attachment {min(unknown)[:80]!r}", use("task show"), " lists them")
+            )
         return task
 
 

@@ -16,6 +16,8 @@ from covey.api.arguments import ONE_OR_MANY, Word, WorkspaceRef, not_over_mcp, o
 from covey.api.redaction_kinds import Prose
 from covey.api.tool import Call, Plan
 from covey.base.errors import ERRORS_BY_CODE, CoveyError, ForgeUnreachableError, LimitError
+from covey.base.hints import use
+from covey.base.ids import Sentence
 from covey.base.text import counted, shortened
 from covey.base.time_slices import paced
 from covey.features.board.markdown_list import LeftOut, ListItem, read_list
@@ -70,7 +72,11 @@ class Imported(Prose):
         for task in self.tasks:
             yield f"{task.line()} (imported before)" if task.task in known else task.line()
         for number in self.from_strangers:
-            yield f"Task {number} is by someone who has no write access; read `task show {number}` before you run it."
+            yield Sentence(
+                f"Task {number} is by someone who has no write access; read ",
+                use("task show", number),
+                " before you run it.",
+            )
         if self.unboxed:
             yield f"Left out {counted(self.unboxed, 'item')} with no box, since others have one."
         if self.ticked:

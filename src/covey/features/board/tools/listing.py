@@ -11,6 +11,8 @@ from covey.api.arguments import only_in_help
 from covey.api.redaction_kinds import Prose
 from covey.api.streaming import StreamedResult
 from covey.api.tool import Call, Plan, giving
+from covey.base.hints import use
+from covey.base.ids import Sentence
 from covey.base.time_slices import paced
 from covey.features.board.tools.base import BoardArgs, TaskArgs, TaskTool, may_direct, with_either_right
 from covey.features.board.views import AttemptDetail, BoardTask
@@ -33,9 +35,11 @@ class TaskList(StreamedResult, Prose):
     def lines(self) -> Iterator[str]:
         yield from (task.line() for task in self.tasks)
         if self.more:
-            yield f"{self.more:,} more are not done; `task list {self.tasks[-1].task}` lists the next."
+            yield Sentence(
+                f"{self.more:,} more are not done; ", use("task list", self.tasks[-1].task), " lists the next."
+            )
         if not self.tasks:
-            yield "There are no tasks; `task add TITLE` adds one."
+            yield Sentence("There are no tasks; ", use("task add", "TITLE"), " adds one.")
 
     def pieces(self) -> list[BoardTask]:
         return self.tasks
@@ -93,9 +97,23 @@ class ShownTask(BoardTask):
             first, *rest = attempt.lines()
             lines += [f"Attempt {attempt.attempt}: {first}", *rest]
         if self.attempts:
-            lines.append(f"`task diff {self.task}` shows the work, and `task transcript {self.task}` the conversation.")
+            lines.append(
+                Sentence(
+                    use("task diff", self.task),
+                    " shows the work, and ",
+                    use("task transcript", self.task),
+                    " the conversation.",
+                )
+            )
         if self.stage == "ready":
-            lines.append(f"`task land {self.task}` lands it, and `task retry {self.task} TEXT` asks for changes.")
+            lines.append(
+                Sentence(
+                    use("task land", self.task),
+                    " lands it, and ",
+                    use("task retry", self.task, "TEXT"),
+                    " asks for changes.",
+                )
+            )
         return "\n".join(lines)
 
     def source(self) -> str | None:

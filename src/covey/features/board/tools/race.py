@@ -12,6 +12,8 @@ from covey.api.redaction_kinds import Prose
 from covey.api.results import Waited, table
 from covey.api.tool import A, Call, Plan, R, giving
 from covey.base.errors import ChangedError, NotFoundError, WrongStateError
+from covey.base.hints import advised, option, use
+from covey.base.ids import Sentence
 from covey.base.text import one_line, shortened
 from covey.features.board import agent_choice
 from covey.features.board.attempts import Attempt
@@ -37,9 +39,15 @@ class StartRaceArgs(WorkArgs):
     @model_validator(mode="after")
     def _one_task(self) -> Self:
         if bool((self.prompt or "").strip()) == bool(self.task):
-            raise ValueError("`race` needs either a prompt or --task.")
+            raise ValueError(Sentence("`race` needs either a prompt or ", option("task"), "."))
         if len(self.agents) < 2:
-            raise ValueError("`race` needs at least two agents, as in --agents claude,codex; one may be named twice.")
+            raise ValueError(
+                Sentence(
+                    "`race` needs at least two agents, as in ",
+                    option("agents", "claude,codex"),
+                    "; one may be named twice.",
+                )
+            )
         return self
 
 
@@ -82,10 +90,14 @@ class RaceResult(Prose, Waited):
             lines.append(f"{self.judge} chose {verdict.winner or 'none'}. {verdict.text}")
         if self.status == "finished":
             attempts = name_list([f"{one.attempt} ({one.agent})" for one in self.entries], MAX_ENTRIES)
-            lines.append(f"`task diff {self.task} --attempt N` shows the work of {attempts}.")
-            lines.append(f"`race pick NAME` lands one, and `task cancel {self.task}` gives them all up.")
+            lines.append(Sentence(use("task diff", self.task, attempt="N"), f" shows the work of {attempts}."))
+            lines.append(
+                Sentence(
+                    use("race pick", "NAME"), " lands one, and ", use("task cancel", self.task), " gives them all up."
+                )
+            )
         elif self.status in ("racing", "judging"):
-            lines.append(f"The race is {self.status}; `race show {self.task}` waits for it.")
+            lines.append(Sentence(f"The race is {self.status}; ", use("race show", self.task), " waits for it."))
         return "\n".join(lines)
 
     def source(self) -> str | None:
@@ -192,7 +204,7 @@ class ShowRace(RaceTool[ShowRaceArgs, RaceResult]):
         room = self.room(call, args)
         latest = [one.task for one in self.records if one.room == room.id][-1:]
         if not (args.task or latest):
-            raise NotFoundError("No race is under way; `race PROMPT --agents A,B` starts one.")
+            raise NotFoundError(advised("No race is under way", use("race", "PROMPT", agents="A,B"), " starts one"))
         task = self.find(call, room, args.task or latest[0])
         return Plan(f"see the race for task {task.id}", giving(lambda: self.result(task.id)), risk=Risk(reads=True))
 

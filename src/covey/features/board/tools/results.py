@@ -10,6 +10,8 @@ from covey.access.policy.policy import Risk
 from covey.api.arguments import FilePath, not_over_mcp
 from covey.api.tool import Call, Plan
 from covey.base.errors import NotFoundError
+from covey.base.hints import advice, option
+from covey.base.ids import Sentence, joined
 from covey.base.redact import mask_prose_part
 from covey.base.text import printable
 from covey.features.board.attempts import Attempt
@@ -20,7 +22,7 @@ from covey.features.board.steps.ending import EndingStep
 from covey.features.board.tools.base import AttemptArgs, TaskTool
 from covey.features.board.usage import UsageReader
 from covey.features.board.workplaces import Workplaces
-from covey.features.chat.tools.transcript import TranscriptResult, read_page
+from covey.features.chat.tools.transcript import TranscriptResult, earlier_note, read_page
 from covey.features.panes.tools.read import shown_to
 from covey.features.review.diff_views import DiffResult
 from covey.features.review.tools.diff import DiffArgs, complete, within
@@ -39,7 +41,7 @@ class TaskDiffArgs(AttemptArgs):
     @model_validator(mode="after")
     def _one_form(self) -> Self:
         if self.stat and self.patch:
-            raise ValueError("`task diff` takes either stat or patch.")
+            raise ValueError(Sentence("`task diff` takes either ", option("stat"), " or ", option("patch"), "."))
         return self
 
 
@@ -128,7 +130,7 @@ class ReadTaskTranscript(TaskTool[TaskTranscriptArgs, TranscriptResult]):
         is_owner = call.caller.is_owner
         if attempt.far and conversation in attempt.far.usage.conversations:
             said = await self.far.said(attempt, conversation, args.cursor, is_masked=not is_owner)
-            note = said.cursor and f"`--cursor {said.cursor}` reads what came before."
+            note = said.cursor and earlier_note(said.cursor)
             page = TranscriptResult(text=printable(said.text), cursor=said.cursor, note=note or None)
         else:
             transcript = await self.usage.transcript(
@@ -138,5 +140,6 @@ class ReadTaskTranscript(TaskTool[TaskTranscriptArgs, TranscriptResult]):
             page = await asyncio.to_thread(read_page, transcript, args.cursor, shown_to(call), show)
         if len(known) > 1:
             listed = ", ".join(f"{number} {one.agent}" for number, one in enumerate(known, 1))
-            page.note = f"{page.note or ''} --conversation chooses among {listed}.".lstrip()
+            choice = advice(option("conversation"), f" chooses among {listed}.")
+            page.note = joined(" ", filter(None, [page.note, choice]))
         return page.model_copy(update={"agent": conversation.agent, "conversation": conversation.id})

@@ -5,6 +5,8 @@ from covey.access.policy.policy import Group, Risk
 from covey.api.results import Done
 from covey.api.tool import A, Call, Plan, R, giving
 from covey.base.errors import ChangedError, WrongStateError
+from covey.base.hints import advice, advised, use
+from covey.base.ids import Sentence
 from covey.base.text import counted
 from covey.features.board.scheduler import Scheduler
 from covey.features.board.tools.base import BoardArgs, TaskTool
@@ -50,8 +52,9 @@ class PauseRun(RunTool[BoardArgs, Done]):
             for run in self.waits.runs_in(room):
                 self.runs.pause(run, f"It was paused by {caller.name}.", caller.acts_for_owner)
             busy = sum(one.is_busy for one in self.attempts.in_room(room.id))
-            going = f" Work on {counted(busy, 'task')} goes on; `task cancel ID` gives one up." if busy else ""
-            return Done(done=f"The board starts nothing new until `task resume`.{going}")
+            going = advised(f" Work on {counted(busy, 'task')} goes on", use("task cancel", "ID"), " gives one up")
+            until = advice(use("task resume"), in_page="it is resumed")
+            return Done(done=Sentence("The board starts nothing new until ", until, ".", going if busy else ""))
 
         return Plan("pause the board", giving(act))
 
@@ -74,6 +77,6 @@ class ResumeRun(RunTool[BoardArgs, Done]):
                 raise ChangedError("Another run has been started meanwhile, so nothing was done.")
             for run in paused:
                 self.scheduler.go_on(run)
-            return Done(done="The run goes on; `task wait` waits for it.")
+            return Done(done=advised("The run goes on", use("task wait"), " waits for it"))
 
         return Plan("go on with the board's run", giving(act), paused[0].paused or "", risk=Risk(amounts_to="new"))

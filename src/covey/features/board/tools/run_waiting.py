@@ -9,6 +9,8 @@ from covey.api.results import Waited
 from covey.api.tool import Call
 from covey.api.topics import AnySignal
 from covey.base.errors import NotFoundError
+from covey.base.hints import advised, option, use
+from covey.base.ids import Sentence
 from covey.base.signals import until
 from covey.base.text import counted, first_few, one_line
 from covey.base.time_slices import paced
@@ -52,18 +54,36 @@ class RunResult(TaskList, Waited):
         yield f"Of {counted(len(self.tasks), 'task')}: {standings}." if standings else "The run has no tasks."
         stages = {task.stage for task in self.tasks}
         if "ready" in stages:
-            yield "`task show ID` and `task diff ID` show work that is ready, and `task land ID` lands it."
+            yield Sentence(
+                use("task show", "ID"),
+                " and ",
+                use("task diff", "ID"),
+                " show work that is ready, and ",
+                use("task land", "ID"),
+                " lands it.",
+            )
         if "stuck" in stages:
-            yield "`task retry ID [TEXT]` has a stuck task go on, and `task cancel ID` gives it up."
+            yield Sentence(
+                use("task retry", "ID", "TEXT"),
+                " has a stuck task go on, and ",
+                use("task cancel", "ID"),
+                " gives it up.",
+            )
         if self.is_full:
-            yield "No more tasks start while this many wait for you; --max-waiting raises that."
+            yield Sentence("No more tasks start while this many wait for you; ", option("max_waiting"), " raises that.")
         if self.stranded:
             numbers = first_few(list(map(str, self.stranded)), 8)
-            yield f"These follow a task that nobody is doing: {numbers}. `task run` runs that too."
+            yield Sentence(f"These follow a task that nobody is doing: {numbers}. ", use("task run"), " runs that too.")
         if self.paused:
-            yield f"The run has paused. {self.paused} `task resume` goes on."
+            yield Sentence(f"The run has paused. {self.paused} ", use("task resume"), " goes on.")
         if not self.is_at_rest:
-            yield f"{self.note}\nThe run goes on; `task wait` waits for it, and `task pause` pauses it.".lstrip()
+            yield Sentence(
+                f"{self.note}\nThe run goes on; ",
+                use("task wait"),
+                " waits for it, and ",
+                use("task pause"),
+                " pauses it.",
+            ).lstrip()
 
     def exit_code(self) -> int:
         is_stuck = any(task.stage == "stuck" for task in self.tasks)
@@ -157,7 +177,7 @@ class BoardWaits:
     def runs_in(self, room: Room) -> list[Run]:
         if runs := self.runs.in_room(room.id):
             return runs
-        raise NotFoundError(f"The board of {room.name} has had no run; `task run` starts one.")
+        raise NotFoundError(advised(f"The board of {room.name} has had no run", use("task run"), " starts one"))
 
     async def result(self, room: Room, note: str = "") -> RunResult:
         runs = self.runs_in(room)

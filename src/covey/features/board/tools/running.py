@@ -12,6 +12,7 @@ from covey.agents.catalog import Catalog
 from covey.api.arguments import ONE_OR_MANY, AgentName, Id, Word, not_over_mcp, only_in_help
 from covey.api.tool import Call, Plan
 from covey.base.errors import ChangedError, LimitError, NotFoundError, NotInstalledError, UsageError, WrongStateError
+from covey.base.hints import advised, use
 from covey.base.text import alternatives, counted
 from covey.base.time_slices import paced
 from covey.features.board import agent_choice
@@ -151,12 +152,23 @@ class RunTasks(TaskTool[RunTasksArgs, RunResult]):
         if not args.tasks:
             if chosen := [task async for task in paced(self.tasks.unfinished(room.id, 0)) if self._can_run(task)]:
                 return chosen
-            raise NotFoundError("No task is free to run; `task add TITLE` adds one, and `task import FILE` a list.")
+            raise NotFoundError(
+                advised(
+                    "No task is free to run",
+                    use("task add", "TITLE"),
+                    " adds one, and ",
+                    use("task import", "FILE"),
+                    " a list",
+                    in_page="add one first",
+                )
+            )
         named = {number: self.tasks.get(number, room.id) async for number in paced(args.tasks)}
         for task in named.values():
             check_not_done(task)
             if not self._can_run(task):
-                raise WrongStateError(f"Task {task.id} is held by {task.holder}; `task release {task.id}` frees it.")
+                raise WrongStateError(
+                    advised(f"Task {task.id} is held by {task.holder}", use("task release", str(task.id)), " frees it")
+                )
             for first in (self.tasks.get(number, None) for number in task.waits_for if number not in named):
                 if not (first.holder_key or first.run):
                     raise WrongStateError(f"Task {task.id} follows {first.id}, which nobody is doing; name that too.")

@@ -12,6 +12,8 @@ from covey.api.arguments import DEFAULT_WAIT, Timeout, Word, WorkspaceRef, not_o
 from covey.api.scope import WorkspaceResolver
 from covey.api.tool import Call
 from covey.base.errors import LimitError, UnsupportedError, WrongStateError
+from covey.base.hints import advised, option
+from covey.base.ids import Sentence
 from covey.features.board.options import WorkOptions
 from covey.features.board.tools.base import BoardArgs, asker_for
 from covey.features.panes.helpers import MAX_DEPTH
@@ -45,7 +47,7 @@ class WorkArgs(WaitArgs):
     @model_validator(mode="after")
     def _one_check(self) -> Self:
         if self.check is not None and (self.no_check or not self.check.strip()):
-            raise ValueError("Give either a check command that is not empty, or no_check.")
+            raise ValueError(Sentence("Give either a check command that is not empty, or ", option("no_check"), "."))
         return self
 
 
@@ -78,7 +80,9 @@ class WorkPlanner:
         spec = await self.creator.plan(workspace, workspace.folder, args.base)
         if not (spec.base and spec.base.startswith("refs/heads/")):
             what = f"{args.base} is no local branch" if args.base else f"{workspace.name} is on no branch"
-            raise WrongStateError(f"{what}, so work cannot land there; name one with --base.")
+            raise WrongStateError(
+                advised(f"{what}, so work cannot land there", "name one with ", option("base"), in_page="name one")
+            )
         await self.trust.check_changing(spec.source)
         own = call.caller.pane
         depth = 0 if call.caller.is_owner else 1 + (own.record.depth if own else 0)

@@ -15,6 +15,8 @@ from covey.api.arguments import Args, FilePath, PaneRef, only_in_help
 from covey.api.redaction_kinds import Prose
 from covey.api.results import table
 from covey.api.tool import Call, Plan, Tool
+from covey.base.hints import option
+from covey.base.ids import Sentence, SentenceField
 from covey.base.redact import mask_prose_part
 from covey.base.text import dated, valid
 from covey.features.chat.conversations import ConversationFinder
@@ -38,12 +40,14 @@ class TranscriptArgs(Args):
     @model_validator(mode="after")
     def _one_way(self) -> Self:
         if self.pane is not None and (self.id is not None or self.cwd is not None):
-            raise ValueError("`transcript` takes a pane, or else id and cwd.")
+            raise ValueError(Sentence("`transcript` takes a pane, or else ", option("id"), " and ", option("cwd"), "."))
         reads = self.pane is not None or self.id is not None
         if self.last and not reads:
-            raise ValueError("`transcript` takes last only with a pane or an id.")
+            raise ValueError(Sentence("`transcript` takes ", option("last"), " only with a pane or an id."))
         if self.search and reads:
-            raise ValueError("`transcript` takes search only to list, without a pane or an id.")
+            raise ValueError(
+                Sentence("`transcript` takes ", option("search"), " only to list, without a pane or an id.")
+            )
         return self
 
 
@@ -58,7 +62,7 @@ class TranscriptResult(Prose):
     text: str = ""
     cursor: int | None = None
     """The cursor that gets what did not fit."""
-    note: str | None = None
+    note: SentenceField | None = None
 
     def plain(self) -> str:
         rows = [["ID", "AGENT", "UPDATED", "WORKTREE", "TITLE"]]
@@ -80,12 +84,16 @@ def _line(item: paging.Item) -> str:
     return f"[{item.kind}] {item.text}"
 
 
+def earlier_note(cursor: int) -> str:
+    return Sentence(option("cursor", str(cursor)), " reads what came before.")
+
+
 def read_page(transcript: Transcript, cursor: int | None, show_output: Show, show_prose: Show) -> TranscriptResult:
     page = paging.page(transcript.rows(cursor), LIMITS, show_output, show_prose=show_prose)
     text = "\n".join(map(_line, page.items))
     note = None
     if page.before:
-        note = f"`--cursor {page.before}` reads what came before."
+        note = earlier_note(page.before)
     elif not text:
         note = "Nothing was said."
     return TranscriptResult(text=text, cursor=page.before, note=note)
@@ -99,7 +107,9 @@ def _read_last_answer(transcript: Transcript, cursor: int | None, show: Show) ->
     text = valid(show(answer, start, stop))
     if stop == len(answer):
         return TranscriptResult(text=text)
-    return TranscriptResult(text=text, cursor=stop, note=f"`--last --cursor {stop}` reads on.")
+    return TranscriptResult(
+        text=text, cursor=stop, note=Sentence(option("last"), " with ", option("cursor", str(stop)), " reads on.")
+    )
 
 
 class ReadTranscript(Tool[TranscriptArgs, TranscriptResult]):
@@ -154,7 +164,9 @@ class ReadTranscript(Tool[TranscriptArgs, TranscriptResult]):
         if len(found) > LISTED:
             cursor = start + LISTED
             return TranscriptResult(
-                conversations=found[:LISTED], cursor=cursor, note=f"`--cursor {cursor}` lists more."
+                conversations=found[:LISTED],
+                cursor=cursor,
+                note=Sentence(option("cursor", str(cursor)), " lists more."),
             )
         none = f"No conversation in {folder}{' matches' if args.search else ''}."
         return TranscriptResult(conversations=found, note=None if found else none)

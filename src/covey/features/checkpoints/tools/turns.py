@@ -16,7 +16,8 @@ from covey.api.purposes import Purpose
 from covey.api.results import Result, table
 from covey.api.tool import Call, Plan, Tool
 from covey.base.errors import UsageError
-from covey.base.ids import PaneHandle, PaneId, TurnId
+from covey.base.hints import use
+from covey.base.ids import PaneHandle, PaneId, Sentence, TurnId
 from covey.base.redact import mask_part
 from covey.base.text import counted, dated, first_few, printable, shortened
 from covey.features.checkpoints.lookup import TurnLookup
@@ -90,7 +91,7 @@ class TurnsResult(Result):
             *(f"Turn {first_few(numbers, 8)}: {note}" for note, numbers in notes.items()),
         ]
         if self.more:
-            lines.append("There are earlier turns; `turns --last N` lists more.")
+            lines.append(Sentence("There are earlier turns; ", use("turns", last="N"), " lists more."))
         return printable("\n".join(lines))
 
     def source(self) -> str | None:

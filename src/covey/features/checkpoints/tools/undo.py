@@ -12,6 +12,7 @@ from covey.api.effects import Destroys
 from covey.api.results import Result
 from covey.api.tool import Call, Plan, Tool
 from covey.base.errors import BusyError, NotFoundError, WrongStateError
+from covey.base.hints import advised, option, use
 from covey.base.ids import PaneHandle, PaneId, Sentence, TurnId
 from covey.base.shielding import shielded
 from covey.base.text import counted, printable
@@ -53,10 +54,12 @@ class UndoResult(Result):
             heading = (
                 f"Nothing was changed: {'redoing' if self.redo else 'undoing'} {turn} conflicts with later edits in"
             )
-            advice = [f"`diff --turn {self.turn}` shows the turn. Undo the later turns first, or edit by hand."]
+            advice = [
+                Sentence(use("diff", turn=self.turn), " shows the turn. Undo the later turns first, or edit by hand.")
+            ]
         elif self.files:
             heading = f"{'Redid' if self.redo else 'Undid'} {turn}, in {counted(count, 'file')}"
-            advice = [] if self.redo else [f"`undo {self.handle} --redo` brings it back."]
+            advice = [] if self.redo else [Sentence(use("undo", self.handle, redo=True), " brings it back.")]
         else:
             said = f"The files of {turn} were that way already, so it counts as {'redone' if self.redo else 'undone'}."
             return printable("\n".join([said, *self.notes]))
@@ -108,14 +111,14 @@ class Undo(Tool[UndoArgs, UndoResult], Destroys):
         files = counted(changes.count, "file") if risk.elsewhere else name_list(changes.files)
         if changes.commits is None:
             kept = f"only {files}, too large or unreadable to keep" if changes.count else "no file"
-            rest = f" changed {kept}, so there is nothing to undo; `undo --turn` takes another turn."
-            raise WrongStateError(Sentence("Turn ", record.id, rest))
+            fact = Sentence("Turn ", record.id, f" changed {kept}, so there is nothing to undo")
+            raise WrongStateError(advised(fact, option("turn"), " takes another turn"))
         # A redo brings back just what the undo took away, whoever had made it.
         caution = "" if args.redo else " ".join(record.cautions)
         if caution and not args.force:
             why = "Some of the changes may not be the turn's own." if risk.elsewhere else caution
-            rest = f" changed {files}. Nothing was undone; `undo --force` goes ahead."
-            raise WrongStateError(Sentence(f"{why} Turn ", record.id, rest))
+            fact = Sentence(f"{why} Turn ", record.id, f" changed {files}. Nothing was undone")
+            raise WrongStateError(advised(fact, use("undo", force=True), " goes ahead"))
 
         async def reverse() -> UndoResult:
             self._check_resting(call, pane, handle)

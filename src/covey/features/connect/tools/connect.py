@@ -17,6 +17,8 @@ from covey.api.arguments import DEFAULT_WAIT, AgentName, Args, Timeout, Word
 from covey.api.results import Result
 from covey.api.tool import Call, Plan, Tool, giving
 from covey.base.errors import ChangedError, UsageError
+from covey.base.hints import advised, option, use
+from covey.base.ids import Sentence
 from covey.base.shielding import shielded
 from covey.features.connect.installations import Installations
 
@@ -70,13 +72,15 @@ class ConnectAgent(Tool[ConnectArgs, ConnectResult]):
         env = await self.installations.environment(call)
         agent = None if args.agent is None else self.catalog.named(args.agent)
         if args.print and args.remove:
-            raise UsageError("Give either print or remove.")
+            raise UsageError(Sentence("Give either ", option("print"), " or ", option("remove"), "."))
         if args.print or args.line:
             by_hand = await asyncio.to_thread(self._by_hand, agent, env, args.line)
             return plan_showing("see how to connect a client", ConnectResult(change=by_hand))
         if agent is None:
             names = ", ".join(one.id for one in self.catalog if one.connect)
-            raise UsageError(f"Name one of {names}; for any other client there is `covey connect --print`.")
+            raise UsageError(
+                advised(f"Name one of {names}", "for any other client there is ", use("covey connect", print=True))
+            )
         connection = AgentConnection(agent, env, self.installations.command)
         proposed = await asyncio.to_thread(connection.propose, args.remove)
         sentence = f"take Covey out of {agent.name}'s settings" if args.remove else f"connect {agent.name} to Covey"

@@ -16,6 +16,8 @@ from covey.api.arguments import ONE_OR_MANY, Args
 from covey.api.results import Result, table
 from covey.api.tool import A, AnyTool, Call, Plan, Tool, giving
 from covey.base.errors import BusyError
+from covey.base.hints import option
+from covey.base.ids import Sentence
 from covey.features.devices.arguments import RIGHTS_HELP, DeviceName, RightWords, list_rights, parse_rights
 
 DeviceRef = Annotated[DeviceName, Field(description="its name or id")]
@@ -38,7 +40,7 @@ class RevokeDeviceArgs(Args):
     @model_validator(mode="after")
     def _one_or_all(self) -> Self:
         if (self.device is None) != self.all:
-            raise ValueError("Use `devices revoke DEVICE` or `devices revoke --all`.")
+            raise ValueError(Sentence("`devices revoke` needs either a device or ", option("all"), "."))
         return self
 
 

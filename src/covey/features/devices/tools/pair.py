@@ -13,6 +13,8 @@ from covey.api.lifecycle import HostLifecycle
 from covey.api.results import Result
 from covey.api.tool import Call, Plan, Tool
 from covey.base.errors import WrongStateError
+from covey.base.hints import advice, advised, use
+from covey.base.ids import Sentence
 from covey.features.devices import qr
 from covey.features.devices.arguments import RIGHTS_HELP, DeviceName, RightWords, list_rights, parse_rights
 from covey.store.settings_file import SettingsFile
@@ -74,11 +76,16 @@ class PairDevice(Tool[PairArgs, Pairing]):
     def _address(self) -> str:
         if self.settings.written.public_url != self.devices.url:
             raise WrongStateError(
-                "The new public_url in config.toml waits for you to confirm it; see `covey approvals`."
+                advised("The new public_url in config.toml waits for you to confirm it", "see ", use("covey approvals"))
             )
         if self.devices.url is None:
             raise WrongStateError(
-                f"A device reaches Covey through your own HTTPS proxy for {self.lifecycle.url}, such as "
-                f"`tailscale serve --bg {self.lifecycle.url}`; start one, then run `covey pair --url https://ITS-ADDRESS`."
+                Sentence(
+                    f"A device reaches Covey through your own HTTPS proxy for {self.lifecycle.url}",
+                    advice(f", such as `tailscale serve --bg {self.lifecycle.url}`"),
+                    "; start one, then ",
+                    advice("run ", use("covey pair", url="https://ITS-ADDRESS"), in_page="give its address"),
+                    ".",
+                )
             )
         return self.devices.url

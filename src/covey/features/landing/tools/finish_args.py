@@ -17,6 +17,7 @@ from covey.api.arguments import (
     briefly,
     only_in_help,
 )
+from covey.base.hints import advised, use
 from covey.base.text import alternatives
 from covey.git.strategies import Strategy
 
@@ -95,7 +96,7 @@ class FinishArgs(Args):
         if self.check is not None and not self.check.strip():
             raise ValueError("The check command is empty; name one, or use no_check to merge without a check.")
         if not (self.name or self.show_list):
-            raise ValueError("`finish` needs the name of a worktree; `worktree list` lists them.")
+            raise ValueError(advised("`finish` needs the name of a worktree", use("worktree list"), " lists them"))
         if len(self.name) > 1 and (one := next((name for name in ("message", "pane", "log") if name in given), None)):
             raise ValueError(f"`finish` takes {one} only with one worktree.")
         return self

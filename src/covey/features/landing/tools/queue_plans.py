@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from covey.access.policy.policy import Risk
 from covey.api.tool import Call, Plan, giving
 from covey.base.errors import NotFoundError, WrongStateError
+from covey.base.hints import advised, use
 from covey.base.output_tail import plain_text
 from covey.features.landing import outcomes
 from covey.features.landing.check_excerpt import useful_part
@@ -52,7 +53,9 @@ class QueuePlans:
             raise
         if entry := self.entries.of(worktree.id):
             return entry
-        raise NotFoundError(f"{worktree.name} has not been in the queue; `finish {worktree.name}` puts it there.")
+        raise NotFoundError(
+            advised(f"{worktree.name} has not been in the queue", use("finish", worktree.name), " puts it there")
+        )
 
     def listing(self, call: Call, workspace: Workspace, names: list[str]) -> Plan[FinishAnswer]:
         chosen = [self.worktrees.named(workspace, name) for name in names] or self.worktrees.of(workspace)

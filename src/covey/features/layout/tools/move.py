@@ -11,6 +11,8 @@ from covey.api.results import Done
 from covey.api.scope import PlaceArgs, WorkspaceResolver
 from covey.api.tool import Call, Plan, Tool, giving
 from covey.base.errors import UnsupportedError, UsageError
+from covey.base.hints import option
+from covey.base.ids import Sentence
 from covey.workspace import split_tree
 from covey.workspace.panes import Panes
 from covey.workspace.tabs import Tab, Tabs
@@ -36,7 +38,21 @@ class Move(Tool[MoveArgs, Done]):
     async def plan(self, call: Call, args: MoveArgs) -> Plan[Done]:
         pane = self.panes.find_any(args.pane)
         if not (args.beside or args.tab or args.workspace) or (args.swap and not args.beside):
-            raise UsageError("`move` needs beside, tab or workspace, and swap needs beside.")
+            raise UsageError(
+                Sentence(
+                    "`move` needs ",
+                    option("beside"),
+                    ", ",
+                    option("tab"),
+                    " or ",
+                    option("workspace"),
+                    ", and ",
+                    option("swap"),
+                    " needs ",
+                    option("beside"),
+                    ".",
+                )
+            )
         workspace, place = self.resolver.place(call, args)
         if args.beside and place.anchor == pane.id:
             raise UsageError("A pane cannot be moved beside itself.")

@@ -9,6 +9,8 @@ from covey.api.linked_machines import LinkedMachines
 from covey.api.results import Result, tab_separated, table
 from covey.api.tool import Call, Plan, Tool, giving
 from covey.api.views import TabView, WorkspaceView
+from covey.base.hints import use
+from covey.base.ids import Sentence
 from covey.features.layout.topics import WORKSPACES
 from covey.features.layout.views import WorkspaceViews
 from covey.features.panes.tools.panes import Tsv
@@ -29,7 +31,7 @@ class WorkspaceList(Result):
             lines.append(f"{name}{' (closed)' if one.closed else ''}  {one.folder}")
             if one.tabs:
                 lines.append(table([_tab_row(tab, tab.tab == one.current_tab) for tab in one.tabs], wrap=True))
-        return "\n".join(lines) or "No workspace is open; run `covey start` in a folder."
+        return "\n".join(lines) or Sentence("No workspace is open; run ", use("covey start"), " in a folder.")
 
 
 def _tab_row(tab: TabView, is_current: bool) -> list[str]:

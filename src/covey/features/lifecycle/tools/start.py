@@ -14,6 +14,7 @@ from covey.api.page_commands import PageCommands
 from covey.api.results import Result
 from covey.api.tool import Call, Plan, Tool
 from covey.base.errors import NotAllowedError, NotFoundError
+from covey.base.hints import advised, option
 from covey.base.ids import WorkspaceName
 from covey.base.shielding import shielded
 from covey.features.panes.starter import PaneStarter
@@ -62,7 +63,9 @@ class Start(Tool[StartArgs, StartResult]):
         origin = caller.origin if isinstance(caller, Guest) else None
         starts_covey = isinstance(caller, Guest) and caller.started_covey
         if promotes and origin is None:
-            raise NotAllowedError("Only an agent outside every pane can become the owner; leave out --as-owner.")
+            raise NotAllowedError(
+                advised("Only an agent outside every pane can become the owner", "leave out ", option("as_owner"))
+            )
 
         async def act() -> StartResult:
             if promotes:

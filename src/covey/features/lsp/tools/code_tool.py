@@ -11,6 +11,7 @@ from covey.api.results import Result
 from covey.api.scope import WorkspaceResolver
 from covey.api.tool import A, Call, Plan, Tool
 from covey.base.errors import NotInstalledError
+from covey.base.hints import advice, use
 from covey.base.ids import ApprovalId, Sentence
 from covey.features.lsp.finder import ServerFinder, ServerMissing, ServerUntrusted
 from covey.features.lsp.pool import ServerPool
@@ -117,5 +118,9 @@ class CodeTool(Tool[A, Result]):
             return await await_owner(self.approvals, approval, call, seconds)
         # The owner is at this very prompt, and would only see it hang.
         approval.told_pending = True
-        reason = Sentence(f"{approval.card.warning} `covey approve ", approval.id, "` allows it; then ask again.")
+        reason = Sentence(
+            f"{approval.card.warning} ",
+            advice(use("covey approve", approval.id), in_page="Its card"),
+            " allows it; then ask again.",
+        )
         return Undecided(status="pending", approval=approval.id, reason=reason)

@@ -15,6 +15,7 @@ from covey.api.owner_approval import Undecided
 from covey.api.results import Result
 from covey.api.tool import Call, Plan
 from covey.base.errors import CoveyError, UsageError
+from covey.base.hints import advised, use
 from covey.base.text import counted, first_few
 from covey.features.lsp import diagnostics, queries
 from covey.features.lsp.finder import ServerMissing, ServerUntrusted
@@ -141,7 +142,7 @@ def _checked_target(args: LspArgs, workspaces: list[Workspace], base: str) -> Ta
     if args.operation == "search" and not (symbol or "").strip(". :"):
         raise UsageError("`lsp search` needs a symbol's name, or a part of one.")
     if args.operation == "symbols" and target.is_folder:
-        raise UsageError("`lsp symbols` needs a file; `lsp search` looks through a project.")
+        raise UsageError(advised("`lsp symbols` needs a file", use("lsp", "search"), " looks through a project"))
     if args.operation not in ("search", "symbols", "diagnostics"):
         check_position(target, f"lsp {args.operation}")
     return target

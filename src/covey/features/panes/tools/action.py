@@ -9,6 +9,7 @@ from covey.api.purposes import Purpose
 from covey.api.results import Done, Result, table
 from covey.api.tool import Call, Plan, Tool, giving
 from covey.base.errors import UsageError, WrongStateError
+from covey.base.suggestions import did_you_mean
 
 
 class ActionArgs(Args):
@@ -40,7 +41,8 @@ class RunPageAction(Tool[ActionArgs, Actions | Done]):
             return Plan("list the actions", giving(lambda: listing), risk=Risk(harmless=True))
         action = next((name for name in ACTIONS if name == args.name), None)
         if action is None:
-            raise UsageError(f"There is no action {args.name[:40]!r}; choose from {', '.join(ACTIONS)}.")
+            fact = f"There is no action {args.name[:40]!r}"
+            raise UsageError(did_you_mean(fact, args.name, ACTIONS) or f"{fact}; choose from {', '.join(ACTIONS)}.")
 
         def act() -> Done:
             if not self.pages.open_pages:

@@ -9,7 +9,8 @@ from covey.api.purposes import Purpose
 from covey.api.results import Result
 from covey.api.tool import Call, Plan, Tool, giving
 from covey.base.errors import NotAllowedError, WrongStateError
-from covey.base.ids import PaneHandle, PaneId, Sentence
+from covey.base.hints import advised, use
+from covey.base.ids import PaneHandle, PaneId
 from covey.workspace.panes import Panes
 
 
@@ -57,7 +58,9 @@ class Attach(Tool[AttachArgs, Attachable]):
         if pane is call.caller.pane:
             raise NotAllowedError(f"{pane.handle} is the pane that you are in; attach to it from another terminal.")
         if pane.ended:
-            raise WrongStateError(Sentence(f"{pane.handle} has exited; `covey read ", pane.id, "` shows what it left."))
+            raise WrongStateError(
+                advised(f"{pane.handle} has exited", use("covey read", pane.id), " shows what it left")
+            )
         return Plan(
             f"attach to {pane.handle}, which shows it with its secrets and types there as you",
             giving(lambda: Attachable(pane=pane.id, handle=pane.handle).give_to(call.caller)),

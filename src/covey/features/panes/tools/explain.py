@@ -18,7 +18,8 @@ from covey.api.purposes import Purpose
 from covey.api.results import Result
 from covey.api.scope import WorkspaceResolver
 from covey.api.tool import Call, Plan, Tool, giving
-from covey.base.ids import PaneHandle, PaneId
+from covey.base.hints import option
+from covey.base.ids import PaneHandle, PaneId, Sentence
 from covey.workspace.panes import Panes
 
 
@@ -93,7 +94,9 @@ class ExplainArgs(Args):
     @model_validator(mode="after")
     def _pane_or_recording(self) -> Self:
         if (self.agent is None) != (self.cast is None) or (self.pane is None) == (self.cast is None):
-            raise ValueError("`explain` needs either a pane, or both agent and cast.")
+            raise ValueError(
+                Sentence("`explain` needs either a pane, or both ", option("agent"), " and ", option("cast"), ".")
+            )
         return self
 
 

@@ -27,7 +27,8 @@ from covey.api.results import Result
 from covey.api.scope import PlaceArgs, WorkspaceResolver
 from covey.api.tool import Call, Plan, Tool
 from covey.base.errors import NotFoundError, UsageError
-from covey.base.ids import PaneHandle, PaneId, SentenceField, TurnId
+from covey.base.hints import advised, use
+from covey.base.ids import PaneHandle, PaneId, Sentence, SentenceField, TurnId, joined
 from covey.base.paths import inside
 from covey.features.panes import resuming
 from covey.features.panes.isolation import Isolation, PaneIsolator
@@ -129,9 +130,9 @@ class NewResult(Result):
     """Why that worktree is not ready to use."""
 
     def plain(self) -> str:
-        answer = f"Get its answer with `wait --turn {self.turn}`." if self.turn else None
+        answer = Sentence("Get its answer with ", use("wait", turn=self.turn), ".") if self.turn else None
         where = f" in the worktree {self.worktree}, on {self.branch}" if self.worktree else ""
-        return " ".join(filter(None, [f"Opened pane {self.pane} ({self.handle}){where}.", self.trouble, answer]))
+        return joined(" ", filter(None, [f"Opened pane {self.pane} ({self.handle}){where}.", self.trouble, answer]))
 
 
 def _words(agent: Agent | None, args: NewArgs) -> list[str]:
@@ -191,8 +192,11 @@ class New(Tool[NewArgs, NewResult]):
                 cwd = await asyncio.to_thread(real_folder, folder, "/")
             elif removed := self.isolator.removed_worktree(folder):
                 raise NotFoundError(
-                    f"That conversation ran in the worktree {removed}, which has been removed; "
-                    f"`worktree restore {removed}` brings it back."
+                    advised(
+                        f"That conversation ran in the worktree {removed}, which has been removed",
+                        use("worktree restore", removed),
+                        " brings it back",
+                    )
                 )
         record = replace(record_for(call.caller, workspace.id, cwd), name=name, agent=agent.id if agent else None)
         record = replace(record, conversation=args.resume, closes=args.once and not args.keep, address=place.address)

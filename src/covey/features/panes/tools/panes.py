@@ -14,7 +14,8 @@ from covey.api.results import tab_separated, table
 from covey.api.scope import NOWHERE
 from covey.api.tool import Call, Plan, Tool
 from covey.api.views import PaneView
-from covey.base.ids import PaneId
+from covey.base.hints import use
+from covey.base.ids import PaneId, Sentence
 from covey.features.panes.topics import PANES
 from covey.features.panes.views import PaneViews
 from covey.workspace.pane import AnyPane
@@ -47,14 +48,23 @@ class PanesResult(Prose):
         listed = "There are no panes; `new` opens one."
         if self.panes:
             listed = table([heading, *map(self._row, self.panes)], cut=("SIZE", "FOLDER", "TAB", "LAST", "PROGRAM"))
-        others = (f"\n`panes --workspace {name}:` lists those on the machine {name}." for name in self.unlisted)
+        others = (
+            Sentence("\n", use("panes", workspace=f"{name}:"), f" lists those on the machine {name}.")
+            for name in self.unlisted
+        )
         return listed + "".join(others)
 
     def source(self) -> str | None:
         return "the panes" if any(pane.last_line or pane.last_answer for pane in self.panes) else None
 
     def _row(self, pane: PaneView) -> list[str]:
-        notes = [pane.reason, "done" if pane.unseen else None, "unsaved" if pane.unsaved else None]
+        state: str = pane.state
+        notes = [pane.reason, "done" if pane.unseen else None]
+        if pane.state == "idle" and pane.reason == "error":
+            state = "failed"
+            notes = ["idle", "unseen" if pane.unseen else None]
+        if pane.unsaved:
+            notes.append("unsaved")
         if pane.name and pane.address:
             notes.append(pane.address)
         if pane.unread:
@@ -72,7 +82,7 @@ class PanesResult(Prose):
             f"{pane.handle} (you)" if pane.pane == self.you else pane.handle,
             str(pane.tab or "-"),
             pane.program or pane.kind,
-            f"{pane.state} ({', '.join(filter(None, notes))})" if any(notes) else pane.state,
+            f"{state} ({', '.join(filter(None, notes))})" if any(notes) else state,
             f"{pane.cols}x{pane.rows}" if pane.cols else "-",
             pane.cwd,
             pane.target or (pane.last_answer or pane.last_line)[:60],

@@ -15,6 +15,7 @@ from covey.api.purposes import Purpose
 from covey.api.results import Result, Waited
 from covey.api.tool import Call, Plan, Tool
 from covey.base.errors import LimitError, UnsupportedError, UsageError
+from covey.base.hints import advised, use
 from covey.base.ids import PaneHandle, PaneId, Sentence, joined
 from covey.base.signals import until
 from covey.features.panes import output_conditions
@@ -56,7 +57,9 @@ class TypingResult(Result):
         return cls(pane=pane.id, handle=pane.handle, cursor=pane.terminal.cursor, prompt=prompt)
 
     def plain(self) -> str:
-        return f"Typed into {self.handle}. `read {self.pane} --since {self.cursor}` shows what follows."
+        return Sentence(
+            f"Typed into {self.handle}. ", use("read", self.pane, since=self.cursor), " shows what follows."
+        )
 
 
 class ProgramResponse(ReadResult, Waited):
@@ -88,7 +91,9 @@ class TypingTool(Tool[A, TypingResult]):
         found = await reading.since(pane.terminal, result.cursor, shown_to(call))
         unfinished = ""
         if not answered:
-            unfinished = Sentence("The wait ran out; `read ", pane.id, f" --since {found.cursor}` shows what follows.")
+            unfinished = advised(
+                "The wait ran out", use("read", pane.id, since=str(found.cursor)), " shows what follows"
+            )
         elif result.prompt and pane.terminal.screen.around_cursor()[0] != result.prompt:
             unfinished = "The prompt that it showed before is not back, so more may follow."
         note = joined(" ", filter(None, [found.note, unfinished])) or None

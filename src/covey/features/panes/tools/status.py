@@ -43,7 +43,7 @@ class ShowCallerStatus(Tool[Args, StatusResult]):
     group = Group.READING
     for_devices = (DeviceRule((), looks=True),)
     examples = ("status",)
-    known_as = ("whoami", "info", "version")
+    known_as = ("whoami", "info")
     purpose = Purpose.SETTING_UP
 
     workspaces: Workspaces

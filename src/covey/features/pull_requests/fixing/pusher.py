@@ -4,6 +4,8 @@ from dataclasses import dataclass, replace
 
 from covey.agents.delivery.turns import Turn, Turns
 from covey.base.errors import WrongStateError
+from covey.base.hints import advised, use
+from covey.base.ids import Sentence
 from covey.base.signals import until
 from covey.base.text import one_line
 from covey.features.checkpoints.recorder import Recorder
@@ -84,13 +86,16 @@ class FixPusher:
             return None
         if proposal.obstacle:
             raise WrongStateError(f"Its agent's fix was not pushed. {proposal.obstacle.sentence}")
-        advice = f"`pr {worktree.name} --preview` shows what a push would do."
+        preview = Sentence(use("pr", worktree.name, preview=True), " shows what a push would do")
         if proposal.replaced:
-            raise WrongStateError(f"{turn.handle} has rewritten commits that were pushed; {advice}")
+            raise WrongStateError(advised(f"{turn.handle} has rewritten commits that were pushed", preview))
         if await self._has_other_work(worktree, errand):
             raise WrongStateError(
-                f"{turn.handle} has done its part, but {worktree.name} has other work too, which nobody has asked to "
-                f"push; {advice}"
+                advised(
+                    f"{turn.handle} has done its part, but {worktree.name} has other work too, which nobody has asked "
+                    "to push",
+                    preview,
+                )
             )
         submission = self.submitter.start(proposal, fixing.asker, is_fix=True)
         fixing.errand = replace(errand, submission=submission.id)

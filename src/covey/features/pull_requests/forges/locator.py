@@ -8,6 +8,7 @@ from typing import Literal
 from urllib.parse import urlsplit
 
 from covey.base.errors import ForgeUnreachableError, NotSignedInError, UnsupportedError
+from covey.base.hints import advised, use
 from covey.base.subprocesses import capture_output
 from covey.features.pull_requests.forges.addresses import RemoteAddress
 from covey.features.pull_requests.forges.gitea.logins import Login, find_login
@@ -142,8 +143,13 @@ def _digest(token: str) -> str:
 
 def _no_login(server: str, why: str | None) -> NotSignedInError:
     return NotSignedInError(
-        f"There is no login for {server}{f', since {why}' if why else ''}; run `tea login add`, or set GITEA_TOKEN and "
-        "run `covey start` in the workspace's folder."
+        advised(
+            f"There is no login for {server}{f', since {why}' if why else ''}",
+            "run `tea login add`, or set GITEA_TOKEN and run ",
+            use("covey start"),
+            " in the workspace's folder",
+            in_page="sign in with tea, or start Covey with GITEA_TOKEN set",
+        )
     )
 
 

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from covey.base.errors import CoveyError
+from covey.base.hints import advice, option, use
+from covey.base.ids import Sentence, joined
 from covey.base.subprocesses import ProgramResult
 from covey.base.text import counted, first_few
 from covey.features.landing.outcomes import IN_A_TURN_ADVICE, in_a_turn_sentence
@@ -56,14 +58,18 @@ def nothing(name: str, destination: Destination) -> Outcome:
 
 
 def in_a_turn(name: str, handles: list[str]) -> Outcome:
-    return Outcome("in a turn", f"{in_a_turn_sentence(name, handles)} {IN_A_TURN_ADVICE}")
+    return Outcome("in a turn", joined(" ", [in_a_turn_sentence(name, handles), IN_A_TURN_ADVICE]))
 
 
 def screened(name: str, findings: list[MergeFinding]) -> Outcome:
     where = "the files and of the commits" if any(finding.commit for finding in findings) else "the files"
     return Outcome(
         "secret" if any(finding.kind == "secret" for finding in findings) else "conflict markers",
-        f"{name} has {in_words(findings)}, so nothing was pushed. Take that out of {where}, or add --allow FILE.",
+        Sentence(
+            f"{name} has {in_words(findings)}, so nothing was pushed. Take that out of {where}",
+            advice(", or add ", option("allow", "FILE")),
+            ".",
+        ),
         files=list(dict.fromkeys(as_text(finding.path) for finding in findings[:LISTED_FILES])),
     )
 
@@ -72,17 +78,24 @@ def diverged(name: str, destination: Destination, others: list[Commit], tip: str
     authors = first_few(list(dict.fromkeys(commit.author for commit in others)), 3)
     return Outcome(
         "diverged",
-        f"{destination.branch} of {destination.head_repository} has {counted(len(others), 'commit')} by {authors} that "
-        f"{name} lacks, so nothing was pushed. Run `git merge {tip[:12]}` in {name}, or push elsewhere with --branch.",
+        Sentence(
+            f"{destination.branch} of {destination.head_repository} has {counted(len(others), 'commit')} by {authors} "
+            f"that {name} lacks, so nothing was pushed. Run `git merge {tip[:12]}` in {name}, or push elsewhere",
+            advice(" with ", option("branch")),
+            ".",
+        ),
     )
 
 
 def unpushed_base(worktree: Worktree, commits: list[Commit]) -> Outcome:
     return Outcome(
         "unpushed base",
-        f"{worktree.name} has {counted(len(commits), 'commit')} of {worktree.base_name} that no remote has "
-        f"({first_few(list(map(str, commits)), 3)}), so nothing was pushed. Push {worktree.base_name} first, or add "
-        "--with-base to publish them here.",
+        Sentence(
+            f"{worktree.name} has {counted(len(commits), 'commit')} of {worktree.base_name} that no remote has "
+            f"({first_few(list(map(str, commits)), 3)}), so nothing was pushed. Push {worktree.base_name} first",
+            advice(", or add ", option("with_base"), " to publish them here"),
+            ".",
+        ),
     )
 
 
@@ -96,12 +109,14 @@ def merged_before(name: str, base: str, merged: str) -> Outcome:
 
 def check_failed(name: str, ran: ProgramResult) -> Outcome:
     how = "was ended at its time limit" if ran.code is None else f"exited with {ran.code}"
-    advice = f" `pr log {name}` prints all of its output." if ran.output else ""
-    return Outcome("check failed", f"The check {how}, so nothing was committed or pushed.{advice}", output=ran.output)
+    log = advice(" ", use("pr log", name), " prints all of its output.") if ran.output else ""
+    return Outcome(
+        "check failed", Sentence(f"The check {how}, so nothing was committed or pushed.", log), output=ran.output
+    )
 
 
 def failed(error: CoveyError) -> Outcome:
-    return Outcome("failed", str(error), code=error.code)
+    return Outcome("failed", error.sentence, code=error.code)
 
 
 def cancelled(name: str, why: str, was_pushing: bool) -> Outcome:

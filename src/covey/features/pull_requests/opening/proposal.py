@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from covey.base.errors import NotFoundError, UsageError, WrongStateError
+from covey.base.hints import advised, option
 from covey.features.landing.working_files import WorkingFiles, read_files
 from covey.features.pull_requests.destination import Destination
 from covey.features.pull_requests.followed import FollowedPull, FollowedPulls
@@ -157,7 +158,14 @@ async def _tips(transfer: Transfer, destination: Destination) -> tuple[str, str 
     else:
         bases = heads = await transfer.tips(destination.repository, destination.base, destination.branch)
     if destination.base not in bases:
-        raise NotFoundError(f"{destination.repository} has no branch {destination.base}; choose one with --base.")
+        raise NotFoundError(
+            advised(
+                f"{destination.repository} has no branch {destination.base}",
+                "choose one with ",
+                option("base"),
+                in_page="choose another",
+            )
+        )
     return bases[destination.base], heads.get(destination.branch)
 
 
@@ -165,7 +173,14 @@ async def _check_pushable(forge: Forge, followed: FollowedPull) -> None:
     """Refuse a push to a pull request that Covey did not open, if its branch is gone or is the project's own."""
     destination = followed.destination
     if not (followed.pull.head_repository and destination.head_repository):
-        raise WrongStateError(f"The fork of #{followed.pull.number} has been deleted; push elsewhere with --branch.")
+        raise WrongStateError(
+            advised(
+                f"The fork of #{followed.pull.number} has been deleted",
+                "push elsewhere with ",
+                option("branch"),
+                in_page="push to another branch",
+            )
+        )
     if followed.is_for_review and not destination.is_from_fork:
         default = (await forge.repository(destination.repository)).default_branch
         if destination.branch == default:
@@ -179,7 +194,14 @@ def _compare(
     git = files.snapshot.git
     fork_point = git.maybe("merge-base", base, files.head)
     if fork_point is None:
-        raise WrongStateError(f"{worktree.name} shares no history with {destination.base}; choose with --base.")
+        raise WrongStateError(
+            advised(
+                f"{worktree.name} shares no history with {destination.base}",
+                "choose with ",
+                option("base"),
+                in_page="choose another base",
+            )
+        )
     commits = commits_of(git, files.head, [base, *filter(None, [tip])])
     lacking = commits_of(git, tip, [files.head, base]) if tip else []
     has_news = tip is None or bool(files.uncommitted) or not git.is_ancestor(files.head, tip)

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from covey.base.errors import AmbiguousError, ForgeRefusedError, UsageError
+from covey.base.hints import advised, option, use
 from covey.features.pull_requests.destination import Destination
 from covey.features.pull_requests.forges.interface import Forge, Repository
 from covey.features.pull_requests.forges.locator import Forges
@@ -65,13 +66,25 @@ class Router:
         if chosen := (self.database.fact(_CHOSEN) or {}).get(worktree.repository):
             return str(chosen)
         raise WhichRepository(
-            f"{head.name} is a fork of {head.parent}; say which gets the pull request, with --repo.",
+            advised(
+                f"{head.name} is a fork of {head.parent}",
+                "say which gets the pull request, with ",
+                option("repo"),
+                in_page="say which gets the pull request",
+            ),
             choices=(head.parent, head.name),
         )
 
 
 def no_pull_request(branch: str, repository: str) -> UsageError:
-    return UsageError(f"A push to {branch} of {repository} would be no pull request; name another with --branch.")
+    return UsageError(
+        advised(
+            f"A push to {branch} of {repository} would be no pull request",
+            "name another with ",
+            option("branch"),
+            in_page="name another",
+        )
+    )
 
 
 def upstream_repository(remotes: Remotes, siblings: list[Remote], base: str | None, but: str | None) -> str | None:
@@ -99,4 +112,11 @@ async def _own_fork(forge: Forge, parent: Repository, siblings: list[Remote]) ->
             fork = await forge.repository(remote.push_repository)
             if fork.can_push and is_same(fork.parent, parent.name):
                 return remote, fork
-    raise ForgeRefusedError(f"You may not push to {parent.name}; `covey pr fork` makes your fork and adds its remote.")
+    raise ForgeRefusedError(
+        advised(
+            f"You may not push to {parent.name}",
+            use("covey pr fork"),
+            " makes your fork and adds its remote",
+            in_page="make your fork first",
+        )
+    )

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from covey.base.errors import BusyError
+from covey.base.hints import advised, use
 from covey.base.signals import Signal
 from covey.features.landing.check_run import CheckRun
 from covey.features.landing.entry import Asker
@@ -102,7 +103,13 @@ class Submissions(StoredRecords[Submission], OtherUse):
         name = worktree.name
         if self.of(worktree) in self.progress:
             raise BusyError(
-                f"{name} is being pushed; `pr wait {name}` waits for that, and `pr cancel {name}` stops it."
+                advised(
+                    f"{name} is being pushed",
+                    use("pr wait", name),
+                    " waits for that, and ",
+                    use("pr cancel", name),
+                    " stops it",
+                )
             )
 
     def begin(self, submission: Submission, earlier: Submission | None) -> None:

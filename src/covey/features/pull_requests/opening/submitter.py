@@ -4,6 +4,7 @@ import asyncio
 from dataclasses import dataclass, field
 
 from covey.base.errors import BusyError, CoveyError
+from covey.base.hints import advised, use
 from covey.base.signals import background
 from covey.features.landing.entries import Entries
 from covey.features.landing.entry import Asker
@@ -44,7 +45,9 @@ class Submitter:
         name = worktree.name
         self.submissions.check_free(worktree)
         if (entry := self.landings.of(worktree.id)) and not entry.ended:
-            raise BusyError(f"{name} is in the landing queue; `finish --cancel {name}` takes it out.")
+            raise BusyError(
+                advised(f"{name} is in the landing queue", use("finish", name, cancel=True), " takes it out")
+            )
 
     def start(self, proposal: Proposal, asker: Asker, is_fix: bool = False) -> Submission:
         worktree = self.worktrees.current(proposal.worktree)

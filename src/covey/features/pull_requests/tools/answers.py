@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 from covey.access.outcomes import RAN, Report
 from covey.api.results import Done, Waited
 from covey.base.errors import ERRORS_BY_CODE, WAIT_RAN_OUT
+from covey.base.hints import advice, use
 from covey.base.ids import ApprovalId, Sentence
 from covey.base.text import counted, valid
 from covey.features.pull_requests.fixing.rules import MAX_TRIES
@@ -154,7 +155,7 @@ class Submitted(Done, Waited):
             ended = {"status": outcome.verdict, "done": valid(outcome.sentence), "files": outcome.files}
             return cls.model_validate(known | ended | {"output": outcome.output})
         progress = progress or Progress()
-        done = Sentence(progress.sentence, f" `pr wait {name}` waits for the outcome.")
+        done = Sentence(progress.sentence, advice(" ", use("pr wait", name), " waits for the outcome."))
         state = {"status": "pending" if progress.approval else "running", "approval": progress.approval}
         return cls.model_validate(known | state | {"done": done, "timed_out": timed_out})
 

@@ -9,6 +9,7 @@ from covey.api.arguments import Args, Word, WorkspaceRef, not_over_mcp
 from covey.api.scope import WorkspaceResolver
 from covey.api.tool import A, Call, R, Tool
 from covey.base.errors import AmbiguousError, NotFoundError
+from covey.base.hints import advised, use
 from covey.features.pull_requests.followed import FollowedPull, FollowedPulls
 from covey.features.worktrees.worktrees import Worktree, Worktrees
 
@@ -56,7 +57,7 @@ class PullTool(Tool[A, R]):
     def pull_of(self, worktree: Worktree) -> FollowedPull:
         if followed := self.followed.of(worktree):
             return followed
-        raise NotFoundError(f"{worktree.name} has no pull request; `pr {worktree.name}` opens one.")
+        raise NotFoundError(advised(f"{worktree.name} has no pull request", use("pr", worktree.name), " opens one"))
 
     def looking(self, call: Call, worktree: Worktree) -> Risk:
         return Risk(elsewhere=call.leaves(worktree.workspace), reads=True)

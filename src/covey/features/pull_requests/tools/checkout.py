@@ -8,6 +8,8 @@ from pydantic import Field
 from covey.api.arguments import Word, not_over_mcp, only_in_help
 from covey.api.tool import Call, Plan
 from covey.base.errors import BusyError, NotFoundError, WrongStateError
+from covey.base.hints import advice, use
+from covey.base.ids import Sentence
 from covey.base.shielding import shielded
 from covey.features.pull_requests.destination import Destination
 from covey.features.pull_requests.followed import FollowedPull
@@ -123,6 +125,8 @@ class CheckOutPull(PullTool[CheckOutPullArgs, CheckedOut]):
         try:
             await off_loop(git.run, "merge", "-q", "--ff-only", "--no-autostash", "--no-overwrite-ignore", pull.head)
         except GitError as error:
-            advice = f"`pr checkout {pull.number} NAME` makes another worktree."
-            raise WrongStateError(f"{worktree.name} cannot move to the newest commit. {error} {advice}") from None
+            another = advice(" ", use("pr checkout", str(pull.number), "NAME"), " makes another worktree.")
+            raise WrongStateError(
+                Sentence(f"{worktree.name} cannot move to the newest commit. {error}", another)
+            ) from None
         return self.worktrees.current(worktree)

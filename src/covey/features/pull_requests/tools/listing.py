@@ -10,6 +10,8 @@ from covey.api.redaction_kinds import Prose
 from covey.api.results import Result, table
 from covey.api.tool import Call, Plan
 from covey.base.errors import NotFoundError
+from covey.base.hints import use
+from covey.base.ids import Sentence
 from covey.base.output_tail import plain_text
 from covey.base.text import dated
 from covey.features.landing.check_excerpt import useful_part
@@ -75,7 +77,11 @@ class PullList(Prose):
         ]
         heading = ["NAME", "PR", "STATE", "CHECKS", "REVIEW", "MORE", "TITLE", "URL"]
         cut = ("URL", "TITLE", "MORE")
-        lines = [table([heading, *rows], cut) if rows else "There are no pull requests; `pr NAME` opens one."]
+        lines = [
+            table([heading, *rows], cut)
+            if rows
+            else Sentence("There are no pull requests; ", use("pr", "NAME"), " opens one.")
+        ]
         lines += [f"{one.name} needs you. {one.needs_you}" for one in self.pulls if one.needs_you]
         lines += [f"{one.name}: {one.sentence}" for one in self.pushes]
         return "\n".join(filter(None, [*lines, " ".join(self.problems)]))
@@ -123,9 +129,9 @@ class OnePull(PullView, Prose):
             table([[one.status, one.name, one.summary] for one in self.check_runs], wrap=True) or "It has no checks.",
         ]
         if self.checks == "failed":
-            lines.append(f"`pr log {self.name}` prints the logs of those that failed.")
+            lines.append(Sentence(use("pr log", self.name), " prints the logs of those that failed."))
         if self.comments:
-            lines.append(f"`review list --worktree {self.name}` shows the comments.")
+            lines.append(Sentence(use("review list", worktree=self.name), " shows the comments."))
         if self.needs_you:
             lines.append(f"It needs you. {self.needs_you}")
         return "\n".join(filter(None, [*lines, " ".join(self.problems)]))

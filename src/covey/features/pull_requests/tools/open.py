@@ -8,6 +8,8 @@ from pydantic import Field, model_validator
 from covey.access.policy.policy import Risk
 from covey.api.arguments import FilePath, Id, Word, not_over_mcp, only_in_help
 from covey.api.tool import Call, Plan, giving
+from covey.base.hints import option
+from covey.base.ids import Sentence
 from covey.base.text import one_line
 from covey.features.landing.entry import Asker
 from covey.features.landing.tools.finish_args import MAX_ALLOWED
@@ -54,9 +56,11 @@ class OpenPullArgs(OnePullArgs):
     @model_validator(mode="after")
     def _check_combinations(self) -> Self:
         if self.draft and self.ready:
-            raise ValueError("`pr` takes only one of draft or ready.")
+            raise ValueError(Sentence("`pr` takes only one of ", option("draft"), " or ", option("ready"), "."))
         if self.check is not None and (self.no_check or not self.check.strip()):
-            raise ValueError("`pr` takes either a check command that is not empty, or no_check.")
+            raise ValueError(
+                Sentence("`pr` takes either a check command that is not empty, or ", option("no_check"), ".")
+            )
         if self.repo and not REPOSITORY_NAME.fullmatch(self.repo):
             raise ValueError("A repository is named as OWNER/NAME.")
         return self

@@ -6,6 +6,7 @@ from covey.api.arguments import not_over_mcp
 from covey.api.results import Done
 from covey.api.tool import Call, Plan
 from covey.base.errors import NotFoundError, WrongStateError
+from covey.base.hints import advised, use
 from covey.features.pull_requests.opening.submission import Submissions
 from covey.features.pull_requests.opening.submitter import Submitter
 from covey.features.pull_requests.tools.answers import Submitted
@@ -29,7 +30,9 @@ class WaitForPush(PullTool[WaitForPushArgs, Submitted]):
         worktree = await self.worktree(call, args)
         submission = self.submissions.of(worktree)
         if submission is None:
-            raise NotFoundError(f"Covey has not pushed {worktree.name}; `pr {worktree.name}` does that.")
+            raise NotFoundError(
+                advised(f"Covey has not pushed {worktree.name}", use("pr", worktree.name), " does that")
+            )
         is_asker = args.resumed and submission.asker.key == call.caller.key
 
         async def act() -> Submitted:

@@ -10,7 +10,8 @@ from covey.agents.catalog import Catalog
 from covey.api.arguments import DEFAULT_WAIT, NOT_MCP, AgentName, Timeout, TurnRef
 from covey.api.results import Waited
 from covey.api.tool import Call, Plan, giving
-from covey.base.ids import PaneId, TurnId
+from covey.base.hints import option, use
+from covey.base.ids import PaneId, Sentence, TurnId
 from covey.base.shielding import shielded
 from covey.base.text import counted
 from covey.features.panes.starter import SKIPS_WARNING
@@ -30,7 +31,15 @@ class AskReviewArgs(ReviewArgs):
     @model_validator(mode="after")
     def _agent_or_turn(self) -> Self:
         if (self.by is None) == (self.turn is None):
-            raise ValueError("`review ask` needs either --by AGENT, or --turn to go on waiting for a review.")
+            raise ValueError(
+                Sentence(
+                    "`review ask` needs either ",
+                    option("by"),
+                    ", or ",
+                    option("turn"),
+                    " to go on waiting for a review.",
+                )
+            )
         return self
 
 
@@ -60,8 +69,11 @@ class ReviewOutcome(ReviewNoteList, Waited):
 
     def plain(self) -> str:
         if self.status == "reviewing":
-            waits = (
-                f"`review ask --turn {self.turn}` waits for the outcome, and `wait --turn {self.turn}` for its words"
+            waits = Sentence(
+                use("review ask", turn=self.turn),
+                " waits for the outcome, and ",
+                use("wait", turn=self.turn),
+                " for its words",
             )
             return f"{self.agent} is reviewing in pane {self.pane}; {waits}."
         if self.status == "failed":

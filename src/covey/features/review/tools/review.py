@@ -16,6 +16,7 @@ from covey.api.redaction_kinds import Prose
 from covey.api.results import Done
 from covey.api.tool import A, AnyTool, Call, Plan, R, Tool, giving
 from covey.base.errors import BusyError, ChangedError, NotFoundError, UsageError
+from covey.base.hints import advised, use
 from covey.base.ids import PaneId, Sentence, TurnId
 from covey.base.redact import mask
 from covey.base.text import counted, one_line
@@ -38,7 +39,7 @@ def _checked_place(place: str) -> str:
 
 def _checked_number(number: str) -> str:
     if not re.fullmatch(r"[0-9]{1,15}", number):
-        raise ValueError("That is not a note's id; `review list` lists them.")
+        raise ValueError(advised("That is not a note's id", use("review list"), " lists them"))
     return number
 
 
@@ -91,7 +92,9 @@ class ReviewNoteList(Prose):
         return "a pull request" if any(note.url for note in self.notes) else None
 
     def plain(self) -> str:
-        return "\n".join(map(note_line, self.notes)) or "There are no notes; `review add FILE:LINE TEXT` adds one."
+        return "\n".join(map(note_line, self.notes)) or Sentence(
+            "There are no notes; ", use("review add", "FILE:LINE", "TEXT"), " adds one."
+        )
 
 
 def note_line(note: ReviewNote) -> str:
@@ -268,16 +271,17 @@ class SendReviewNotes(ReviewTool[SendReviewArgs, ReviewSent]):
         placed = await self.comparer.placed_notes(target, args.against)
         unsent = [note for note in placed if not (note.queued or note.held)]
         held = sum(note.held for note in placed)
-        accept = f"review accept ID --worktree {target.worktree.name}" if target.worktree else "review accept ID"
-        of_held = f"It leaves out {counted(held, 'held note')}; `{accept}` lets one through." if held else ""
+        accept = use("review accept", "ID", **({"worktree": target.worktree.name} if target.worktree else {}))
+        of_held = advised(f"It leaves out {counted(held, 'held note')}", accept, " lets one through") if held else ""
         if not unsent:
-            advice = f". {of_held}" if held else "; `review add FILE:LINE TEXT` adds one."
-            raise NotFoundError(f"There are no notes to send{advice}")
+            none = "There are no notes to send"
+            how = use("review add", "FILE:LINE", "TEXT")
+            raise NotFoundError(Sentence(f"{none}. ", of_held) if held else advised(none, how, " adds one"))
         fitting = fitting_one_prompt(unsent, target.top)
         left_over = len(unsent) - len(fitting)
         rest = f" One prompt has no room for the other {left_over}; send again for those." if left_over else ""
         if held:
-            rest += f" {of_held}"
+            rest = Sentence(rest, " ", of_held)
         notes = [self.store.get(target.top, note.id) for note in fitting]
         pane = await self.agents.choose(target.top, args.pane)
         text = self.agents.prompt_from(caller, pane, as_prompt(fitting, target.top), "`review list` shows the notes")
@@ -292,7 +296,7 @@ class SendReviewNotes(ReviewTool[SendReviewArgs, ReviewSent]):
                 if why_not:
                     raise BusyError(Sentence("The notes are kept, because ", why_not, "."))
                 self.store.remove(notes)
-                done = f"Pasted {what} into {pane.handle}; press Enter there to send.{rest}"
+                done = Sentence(f"Pasted {what} into {pane.handle}; press Enter there to send.", rest)
                 return ReviewSent(pane=pane.id, done=done)
             turn = self.queue.add(pane, caller.name, caller.key, text, False)
             self.store.hand_to(turn.id, notes)

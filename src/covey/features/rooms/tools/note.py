@@ -12,6 +12,8 @@ from covey.api.redaction_kinds import Prose
 from covey.api.scope import WorkspaceResolver
 from covey.api.streaming import StreamedResult
 from covey.api.tool import Call, Plan, Tool
+from covey.base.hints import option, use
+from covey.base.ids import Sentence
 from covey.base.text import dated
 from covey.base.time_slices import paced
 from covey.features.rooms.listing import PAGE, Text, abridged
@@ -33,9 +35,11 @@ class NoteArgs(Args):
     def _complete(self) -> Self:
         changes = self.value is not None or self.delete
         if (changes and self.key is None) or (self.value is not None and self.delete):
-            raise ValueError("`note` needs a key, and then either a value or delete.")
+            raise ValueError(Sentence("`note` needs a key, and then either a value or ", option("delete"), "."))
         if self.version is not None and not changes:
-            raise ValueError("`note` takes version only with a value or delete.")
+            raise ValueError(
+                Sentence("`note` takes ", option("version"), " only with a value or ", option("delete"), ".")
+            )
         if self.key and not self.key.isprintable():
             raise ValueError("A note's key is one line of printable characters.")
         return self
@@ -66,9 +70,9 @@ class NoteList(StreamedResult, Prose):
     def lines(self) -> Iterator[str]:
         yield from (f"{note.key} ({note.facts()}): {abridged(note.value or '')}" for note in self.notes[:PAGE])
         if rest := [note.key for note in self.notes[PAGE:]]:
-            yield f"{len(rest)} more, which `note KEY` reads: {', '.join(rest)}"
+            yield Sentence(f"{len(rest)} more, which ", use("note", "KEY"), f" reads: {', '.join(rest)}")
         if not self.notes:
-            yield "There are no notes; `note KEY VALUE` sets one."
+            yield Sentence("There are no notes; ", use("note", "KEY", "VALUE"), " sets one.")
 
     def pieces(self) -> list[NoteView]:
         return self.notes

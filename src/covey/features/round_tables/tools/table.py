@@ -13,7 +13,8 @@ from covey.api.arguments import MAX_WAIT, Args, Id, PaneRef, RoomRef
 from covey.api.results import Result
 from covey.api.tool import Call, Plan, Tool, giving
 from covey.base.errors import WAIT_RAN_OUT, UsageError
-from covey.base.ids import IdKind
+from covey.base.hints import option
+from covey.base.ids import IdKind, Sentence
 from covey.base.signals import until
 from covey.features.rooms.membership import Membership
 from covey.features.rooms.messages import Message, MessageHistory, Sender, checked_text, new_message
@@ -42,7 +43,9 @@ class TableArgs(Args):
     @model_validator(mode="after")
     def _complete(self) -> Self:
         if sum(map(bool, (self.panes, self.wait, self.stop))) > 1:
-            raise ValueError("`table` takes panes, wait or stop, and only one of them.")
+            raise ValueError(
+                Sentence("`table` takes panes, ", option("wait"), " or ", option("stop"), ", and only one of them.")
+            )
         starts = self.panes or self.exchange or self.topic is not None or self.room is not None
         if starts and not 2 <= len(self.panes) <= (2 if self.exchange else MAX_SEATS):
             raise ValueError(f"A round table has 2 to {MAX_SEATS} seats, and an exchange has 2.")

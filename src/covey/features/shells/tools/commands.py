@@ -9,7 +9,8 @@ from covey.api.arguments import DEFAULT_WAIT, Args, Id, PaneRef, Timeout, not_ov
 from covey.api.redaction_kinds import PartlyMasked
 from covey.api.results import table
 from covey.api.tool import Call, Plan, Tool
-from covey.base.ids import PaneHandle, PaneId
+from covey.base.hints import option
+from covey.base.ids import PaneHandle, PaneId, Sentence
 from covey.base.redact import mask_part
 from covey.features.shells.views import CommandResult, CommandView, find_command, read_command, wait_for_command
 from covey.terminal.screen.excerpt import off_loop
@@ -28,9 +29,11 @@ class CommandsArgs(Args):
     @model_validator(mode="after")
     def _check_combinations(self) -> Self:
         if self.offset is not None and self.id is None:
-            raise ValueError("`commands` takes an offset only with an id.")
+            raise ValueError(Sentence("`commands` takes ", option("offset"), " only with ", option("id"), "."))
         if self.exit_code and (self.id is None or self.offset is not None):
-            raise ValueError("`commands` takes exit_code only with an id, and without an offset.")
+            raise ValueError(
+                Sentence("`commands` takes ", option("exit_code"), " only with an id, and without an offset.")
+            )
         return self
 
 

@@ -17,7 +17,9 @@ from covey.api.page_commands import PageCommands
 from covey.api.results import Done
 from covey.api.scope import WorkspaceResolver
 from covey.api.tool import Call, Plan
+from covey.api.validation_errors import ArgumentsError
 from covey.base.errors import CoveyError, UsageError
+from covey.base.hints import option
 from covey.base.ids import PaneId, Sentence, WorkspaceId, joined
 from covey.features.panes.isolation import Isolation
 from covey.features.panes.starter import SKIPS_WARNING, PaneLaunch, PaneStarter, record_for
@@ -108,7 +110,7 @@ class StartTeam(TeamTool[StartTeamArgs, TeamStarted]):
     def _members(self, name: str, members: list[TeamMember]) -> list[TeamMember]:
         """Return the members that were given, or else the saved team's. A name that means something is not ignored."""
         if not (name or members):
-            raise UsageError("`team start` needs name.")
+            raise ArgumentsError(Sentence("`team start` needs ", option("name", typed_as="NAME"), "."))
         if not members:
             return self.teams.named(name)
         if name in self.teams.saved:

@@ -9,6 +9,7 @@ from covey.api.arguments import NOT_MCP, Args, Word, WorkspaceRef
 from covey.api.results import Result
 from covey.api.scope import WorkspaceResolver
 from covey.api.tool import A, R, Tool
+from covey.base.ids import joined
 from covey.features.worktrees.views import GitViews, WorktreeView
 from covey.features.worktrees.worktrees import Worktrees
 
@@ -26,7 +27,7 @@ class WorktreeResult(WorktreeView, Result):
 
     def plain(self) -> str:
         said = f"The worktree {self.name} is at {self.path}, on the branch {self.branch}, with port {self.port}."
-        return "\n".join(filter(None, (said, self.trouble, self.setup_output)))
+        return joined("\n", filter(None, (said, self.trouble, self.setup_output)))
 
     def source(self) -> str | None:
         return "its set-up command" if self.setup_output else None

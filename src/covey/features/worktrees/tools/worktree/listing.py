@@ -10,6 +10,8 @@ from covey.api.results import Result, table
 from covey.api.tool import Call, Plan
 from covey.base.errors import CoveyError
 from covey.base.files import folder_bytes
+from covey.base.hints import use
+from covey.base.ids import Sentence
 from covey.base.text import dated
 from covey.features.worktrees.adopt import WorktreeAdopter
 from covey.features.worktrees.remove import WorktreeRemover
@@ -85,7 +87,9 @@ class WorktreeList(Result):
     def plain(self) -> str:
         parts = [self._present()]
         if self.others:
-            parts.append("\n  ".join(["Covey did not make these; `worktree adopt PATH` takes one on:", *self.others]))
+            parts.append(
+                "\n  ".join([f"Covey did not make these; {use('worktree adopt', 'PATH')} takes one on:", *self.others])
+            )
         if self.removed:
             rows = [[one.name, one.branch, dated(one.removed), one.saved or ""] for one in self.removed]
             parts.append(table([["REMOVED", "BRANCH", "WHEN", "SAVED WORK"], *rows], cut=("WHEN",)))
@@ -99,7 +103,7 @@ class WorktreeList(Result):
             panes = ", ".join(one.panes)
             rows.append([one.name, one.branch or "", one.base, str(one.port), panes, one.state(), one.path])
         if not self.worktrees:
-            return "There are no worktrees; `worktree new` makes one."
+            return Sentence("There are no worktrees; ", use("worktree new"), " makes one.")
         return table(rows, cut=("PATH", "PORT", "STATE"))
 
 

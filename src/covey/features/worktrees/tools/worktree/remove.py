@@ -11,6 +11,8 @@ from covey.api.effects import Destroys
 from covey.api.results import Done
 from covey.api.tool import Call, Plan
 from covey.base.errors import BusyError, ChangedError, CoveyError
+from covey.base.hints import advised, option, use
+from covey.base.ids import Sentence, joined
 from covey.base.shielding import shielded
 from covey.base.text import counted
 from covey.features.panes.tools.close import check_closable
@@ -41,10 +43,17 @@ class RemoveWorktreeArgs(WorktreesArgs):
     @model_validator(mode="after")
     def _name_or_merged(self) -> Self:
         if (self.name is not None) == self.merged:
-            raise ValueError("`worktree remove` needs either a name or --merged.")
+            raise ValueError(Sentence("`worktree remove` needs either a name or ", option("merged"), "."))
         if self.merged and (self.force or self.named):
             raise ValueError(
-                "`worktree remove --merged` takes neither --force nor --named; name one worktree for those."
+                Sentence(
+                    use("worktree remove", merged=True),
+                    " takes neither ",
+                    option("force"),
+                    " nor ",
+                    option("named"),
+                    "; name one worktree for those.",
+                )
             )
         return self
 
@@ -75,10 +84,10 @@ class WorktreesRemoved(Done):
             for worktree, removal in removals
         ]
         lines = [removal.sentence for _, removal in removals] + [
-            f"Kept {name}: {why}" for name, why in refusals.items()
+            Sentence(f"Kept {name}: ", why) for name, why in refusals.items()
         ]
         only = vars(removed[0]) if len(removed) == 1 else {}
-        return cls(done="\n".join(lines) or "No worktree is merged.", removed=removed, kept=list(refusals), **only)
+        return cls(done=joined("\n", lines) or "No worktree is merged.", removed=removed, kept=list(refusals), **only)
 
 
 @dataclass(frozen=True)
@@ -130,7 +139,7 @@ class RemoveWorktree(WorktreeTool[RemoveWorktreeArgs, WorktreesRemoved], Destroy
                 found = await self.remover.unsaved_work(worktree)
                 return self._check(call, args, worktree, found) if found.merged else None
             except CoveyError as error:
-                refusals[worktree.name] = str(error)
+                refusals[worktree.name] = error.sentence
                 return None
 
         chosen = list(filter(None, await asyncio.gather(*map(check, self.worktrees.of(workspace)))))
@@ -143,7 +152,7 @@ class RemoveWorktree(WorktreeTool[RemoveWorktreeArgs, WorktreesRemoved], Destroy
                     removing = self.remover.remove(one.worktree, replace(one.consent, only_if_merged=True))
                     removals.append((one.worktree, await shielded(removing, f"{one.worktree.name} was removed")))
                 except CoveyError as error:
-                    refusals[one.worktree.name] = str(error)
+                    refusals[one.worktree.name] = error.sentence
             return WorktreesRemoved.of(removals, refusals)
 
         details = (f"{one.worktree.name}\n{_removal_detail(one.found, one.panes)}".strip() for one in chosen)
@@ -173,7 +182,14 @@ class RemoveWorktree(WorktreeTool[RemoveWorktreeArgs, WorktreesRemoved], Destroy
             if pane.record.address:
                 raise BusyError(f"The linked pane {pane.handle} is in {name}; close it, or leave that folder.")
             if not may_close:
-                raise BusyError(f"{pane.handle} is still open in {name}; close it first, or add --close.")
+                raise BusyError(
+                    advised(
+                        f"{pane.handle} is still open in {name}",
+                        "close it first, or add ",
+                        option("close"),
+                        in_page="close it first",
+                    )
+                )
             check_closable(call, pane)
         return panes
 
