@@ -33,7 +33,7 @@ MISTAKES = [
     (["new", "--name", "a] b"], 2, "A name has"),
     (["new", "--prompt", "hi"], 2, "only with an agent"),
     (["raed", "1"], 2, "did you mean `read`?"),
-    (["read"], 2, "`read` needs pane."),
+    (["read"], 2, "`read` needs PANE."),
     (["read", "1", "2"], 2, "did not expect '2'"),
     (["read", "1", "--lines"], 2, "--lines needs a value"),
     (["read", "1", "--lines", "many"], 2, "Bad lines"),
@@ -52,8 +52,8 @@ MISTAKES = [
     (["prompt", "1", "  "], 2, "is empty"),
     (["prompt", "1", "x" * 100_001], 2, "over the limit of 100,000"),
     (["prompt", "1", "a\x1b[201~b"], 2, "U+001B"),
-    (["claim", "a/" * 2049], 2, "at most 4,096 characters as paths"),
-    (["team", "save", "many", *["shell"] * 51], 2, "at most 50 items as members"),
+    (["claim", "a/" * 2049], 2, "at most 4,096 characters as PATHS"),
+    (["team", "save", "many", *["shell"] * 51], 2, "at most 50 items as MEMBERS"),
     (["send", "1", "\x03"], 2, "press keys with `key`"),
     (["send", "1", "caf\udce9"], 2, "not UTF-8"),
     (["key", "1", "Ennter"], 2, "Ennter"),
@@ -61,7 +61,7 @@ MISTAKES = [
     (["policy", "set", "url", "allow"], 2, "No policy can be set for 'url'"),
     (["policy", "set", "read", "maybe"], 2, "'allow', 'ask' or 'off'"),
     (["explain", "--agent", "claude", "--cast", "none.cast"], 1, "There is no file"),
-    (["help", "nothing"], 2, "There is no tool 'nothing'"),
+    (["help", "nothing"], 2, "There is no command 'nothing'"),
 ]
 
 

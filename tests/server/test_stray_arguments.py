@@ -58,7 +58,7 @@ def test_a_word_that_would_be_passed_over_is_refused_and_nothing_starts(host):
         "new --worktree dup --agent pi": "did not expect 'dup'",
         "team start crew --worktree shell": "is saved with its members",
         "team start shell shell": "takes a name for the team first",
-        "team save other shell --skip-approvals": "does not take skip_approvals, which is for start",
+        "team save other shell --skip-approvals": "does not take --skip-approvals, which is for start",
         "team remove crew other": "did not expect 'other'",
         "tab close my logs": "did not expect 'logs'",
         "workspace remove project two": "did not expect 'two'",

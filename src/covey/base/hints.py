@@ -58,6 +58,19 @@ class _Option(Hint):
 
 
 @dataclass(frozen=True)
+class _Options(Hint):
+    """Some arguments that are given together."""
+
+    def words(self, reader: Reader) -> Sequence[Part]:
+        given = [part for part in self.parts if isinstance(part, _Option)]
+        if reader.door is Door.PAGE:
+            return [joined(" and ", given)]
+        if reader.door is Door.MCP:
+            return ["`", joined(", ", [one.called() for one in given]), "`"]
+        return ["`", joined(" ", [one.typed() for one in given]), "`"]
+
+
+@dataclass(frozen=True)
 class _Use(Hint):
     """A call of a tool. Its parts are the positional values and then the options."""
 
@@ -65,19 +78,19 @@ class _Use(Hint):
 
     def words(self, reader: Reader) -> Sequence[Part]:
         title = self.title.removeprefix("covey ")
-        options = [part for part in self.parts if isinstance(part, _Option)]
+        named = [part for part in self.parts if isinstance(part, _Option)]
         values = [part for part in self.parts if not isinstance(part, _Option)]
         if reader.door is Door.PAGE:
             return ["`", title, "`"]
-        typed = [*map(_typed, values), *(one.typed() for one in options)]
+        typed = [*map(_typed, values), *(one.typed() for one in named)]
         if reader.door is Door.COMMAND_LINE:
             return ["`", joined(" ", [self.title, *typed]), "`"]
         form = reader.mcp_form(title)
-        if form is None or any(one.name not in form.types for one in options):
+        if form is None or any(one.name not in form.types for one in named):
             return ["`", joined(" ", [f"covey {title}", *typed]), "` at a shell"]
         name, _, action = title.partition(" ")
         given = [option("action", action)] if action else []
-        given += [*map(option, form.positional, values), *options]
+        given += [*map(option, form.positional, values), *named]
         arguments = joined(", ", [one.called(form.types.get(one.name)) for one in given])
         return ["`", name, "(", arguments, ")`"] if given else ["`", name, "`"]
 
@@ -107,12 +120,17 @@ def option(name: str, value: Part | None = None, typed_as: str | None = None) ->
     return _Option(() if value is None else (value,), name, typed_as or flag(name))
 
 
-def use(title: str, /, *values: Part, **options: Part) -> Hint:
+def options(**values: Part) -> Hint:
+    """Mention some arguments with their values. A switch has the value True."""
+    return _Options(tuple(option(name, None if one is True else one) for name, one in values.items()))
+
+
+def use(title: str, /, *values: Part, **named: Part) -> Hint:
     """Mention a call, as in `use("worktree remove", name, force=True)`. As in any `Sentence`, an integer is an id.
 
     A title that begins with `covey` keeps that word at a command line.
     """
-    return _Use((*values, *(option(name, None if one is True else one) for name, one in options.items())), title)
+    return _Use((*values, *options(**named).parts), title)
 
 
 def advice(*parts: Part, in_page: str = "") -> Hint:

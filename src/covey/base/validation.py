@@ -47,6 +47,8 @@ def expectation(error: Mapping[str, Any]) -> str:
         if "max_length" in context:
             return f"at most {counted(context['max_length'], unit)} long"
         return f"at least {counted(context['min_length'], unit)} long"
+    if kind.startswith("pattern_"):
+        return "a regular expression"
     if kind == "string_pattern_mismatch":
         return f"text that matches {context['pattern']}"
     return _KINDS.get(kind.partition("_")[0], "something else")

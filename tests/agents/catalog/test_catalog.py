@@ -66,10 +66,10 @@ def test_an_override_changes_only_the_keys_that_it_has(tmp_path):
     [
         (OWN + "[launch]\nresum = []", "`launch.resum` is not a known key"),
         ('name = "Mine"', "`executables` is missing"),
-        (OWN + 'markers = "ONE"', "`markers`: Input should be a valid list"),
+        (OWN + 'markers = "ONE"', "`markers`: it should be a list"),
         (OWN + RULE.format("a", "title", "(open"), "`rules[0].pattern`: this is not a regular expression"),
         (OWN + RULE.format("a", "footer", "x"), "need an [input] table"),
-        (OWN + "[input]\nfirst_row = '['\ncolumn = 2\nbelow = ''", "`input.first_row`: Input should be a valid reg"),
+        (OWN + "[input]\nfirst_row = '['\ncolumn = 2\nbelow = ''", "`input.first_row`: it should be a reg"),
         (OWN + 'hooks = "../mine"', "`hooks`: '../mine' is not one of claude, codex"),
         (OWN + 'transcript = "lines"', "`transcript`: 'lines' is not one of claude, codex"),
         (OWN + 'interrupt = "Escap"', "`interrupt`: "),

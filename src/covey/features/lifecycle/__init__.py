@@ -3,6 +3,7 @@
 from covey.api.feature import Feature
 from covey.api.purposes import Purpose
 from covey.base.signals import background
+from covey.features.lifecycle.next_step import NextStep
 from covey.features.lifecycle.open_app import OpenApp
 from covey.features.lifecycle.tools.restart import Restart
 from covey.features.lifecycle.tools.start import Start
@@ -19,4 +20,6 @@ def _resume(keeper: KeeperLink, closer: Closer, starter: PaneStarter) -> None:
         background(closer.wake_dormant(starter.relaunch))
 
 
-FEATURE = Feature(purpose=Purpose.SETTING_UP, tools=[Restart, Start, Stop, Url], resume=_resume, services=[OpenApp])
+FEATURE = Feature(
+    purpose=Purpose.SETTING_UP, tools=[Restart, Start, Stop, Url], resume=_resume, services=[NextStep, OpenApp]
+)

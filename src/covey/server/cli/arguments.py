@@ -95,7 +95,7 @@ def _extra_word(tool: type[AnyTool], word: str) -> ArgumentsError:
         return ArgumentsError(_meaning(fact, [flag(word)]) if is_a_flag else f"{fact}.")
     last = tool.positional[-1]
     schema = properties_of(tool)[last]
-    if last in tool.args.marked(IdKind) or schema["type"] != "string" or "enum" in schema:
+    if tool.args.marked(IdKind).get(last) is IdKind.PANE or schema["type"] != "string" or "enum" in schema:
         return ArgumentsError(f"{fact}; it takes one {tool.placeholder(last)}.")
     return ArgumentsError(f"{fact}; quote text that holds spaces.")
 

@@ -4,7 +4,7 @@ import os
 import re
 from dataclasses import dataclass
 
-from covey.base.hints import advised, option
+from covey.base.hints import advised, option, options
 from covey.base.ids import Sentence, joined
 from covey.base.redact import CONTEXT, needs_lines_above
 from covey.terminal.pty.recent_output import RecentOutput
@@ -61,7 +61,7 @@ async def last_lines(terminal: Terminal, lines: int, skip: int, show: Show) -> R
         shown = text.count("\n", start, stop) + 1
         note = "Only the end of one long line is shown." if text[start - 1] != "\n" else f"{shown} lines fit."
         if text.find("\n", wanted, start) >= 0:
-            before = Sentence(option("lines", str(lines - shown)), " with ", option("skip", str(skip + shown)))
+            before = options(lines=str(lines - shown), skip=str(skip + shown))
             note = Sentence(note, " ", before, " reads those before.")
     return Reading(await off_loop(stop - start, lambda: show(text, start, stop)), cursor, note, start > wanted)
 

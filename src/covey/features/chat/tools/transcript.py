@@ -15,7 +15,7 @@ from covey.api.arguments import Args, FilePath, PaneRef, only_in_help
 from covey.api.redaction_kinds import Prose
 from covey.api.results import table
 from covey.api.tool import Call, Plan, Tool
-from covey.base.hints import option
+from covey.base.hints import option, options
 from covey.base.ids import Sentence, SentenceField
 from covey.base.redact import mask_prose_part
 from covey.base.text import dated, valid
@@ -107,9 +107,7 @@ def _read_last_answer(transcript: Transcript, cursor: int | None, show: Show) ->
     text = valid(show(answer, start, stop))
     if stop == len(answer):
         return TranscriptResult(text=text)
-    return TranscriptResult(
-        text=text, cursor=stop, note=Sentence(option("last"), " with ", option("cursor", str(stop)), " reads on.")
-    )
+    return TranscriptResult(text=text, cursor=stop, note=Sentence(options(last=True, cursor=str(stop)), " reads on."))
 
 
 class ReadTranscript(Tool[TranscriptArgs, TranscriptResult]):
