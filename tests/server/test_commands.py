@@ -69,11 +69,13 @@ def test_each_mistake_gets_one_sentence_and_its_exit_code(host):
     host.json("new")
     for args, code, words in MISTAKES:
         done = host.run(*args)
-        assert (done.returncode, done.stdout, done.stderr.count("\n")) == (code, "", 1), (args[:3], done.stderr)
-        assert words in done.stderr
+        sentence, *notes = done.stderr.splitlines()
+        assert (done.returncode, done.stdout) == (code, ""), (args[:3], done.stderr)
+        assert [note.partition(":")[0] for note in notes] in ([], ["Usage", "Example"])
+        assert words in sentence
         failure = host.json(*args, code=code)
         assert ERRORS_BY_CODE[failure.pop("code")].exit_code == code
-        assert failure == {"error": done.stderr.removeprefix("covey: ").strip()}
+        assert failure == {"error": sentence.removeprefix("covey: ")}
     assert len(host.json("panes")["panes"]) == 1
 
 
@@ -98,8 +100,8 @@ def test_help_is_the_same_with_and_without_a_host(stopped_covey):
     assert [stopped_covey.run(*args).stdout for args in ways] == without
     assert without[2].startswith("covey prompt PANE [TEXT] [--timeout S] [--no-wait]")
     for tool in COMMANDS.values():
-        assert (tool.description in without[0]) == (tool.group is not Group.PAGE)
-        assert stopped_covey.json("help", tool.name)["help"].startswith(f"covey {tool.name}")
+        assert (f"\n  {tool.name}  " in without[0]) == (tool.group is not Group.PAGE)
+        assert stopped_covey.json("help", tool.name)["help"].count(f"covey {tool.name}")
 
 
 def test_text_from_standard_input_and_after_the_dashes(covey):

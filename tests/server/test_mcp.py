@@ -47,7 +47,7 @@ def test_a_pane_works_another_through_mcp(covey, transport):
             await call(session, "wait", pane=2, regex=r"^9\n\$")
             assert "seq 9\n1\n" in await call(session, "read", pane=2)
             assert "seq 9\n──\n\n1\n" in await call(session, "read", pane=2, exact=True)
-            assert "keys as a list" in await call(session, "key", error=True, pane=2, keys="Enter")
+            assert "`keys` as a list" in await call(session, "key", error=True, pane=2, keys="Enter")
             assert await call(session, "close", pane=2) == "Closed helper."
 
     async def both():

@@ -134,7 +134,7 @@ def _list_commands() -> list[str]:
 
 
 def _first_sentence(text: str) -> str:
-    return text.partition(". ")[0].removesuffix(".")
+    return text.partition(". ")[0].removesuffix(".") + "."
 
 
 def help_text(line: CommandLine, columns: int | None) -> str:

@@ -15,6 +15,7 @@ from covey.api.arguments import NOT_MCP, Args
 from covey.api.results import Result, table
 from covey.api.tool import Call, Plan, Tool
 from covey.base.errors import CoveyError
+from covey.base.hints import use
 from covey.base.text import dated
 from covey.features.connect.installations import Installations
 from covey.features.connect.last_calls import LastCalls
@@ -23,6 +24,7 @@ _CONNECTED = {"connected": "yes", "absent": "no", None: "-"}
 
 
 class AgentsArgs(Args):
+    all: bool = Field(default=False, description="those that are not installed too", json_schema_extra=NOT_MCP)
     quick: bool = Field(
         default=False, description="leave out the versions, and so run no agent's program", json_schema_extra=NOT_MCP
     )
@@ -55,8 +57,24 @@ class AgentsResult(Result):
     agents: list[KnownAgent]
     problems: list[str]
     """What is wrong with the person's own files in the catalog."""
+    all: bool = Field(default=False, exclude=True)
 
     def plain(self) -> str:
+        listed = [one for one in self.agents if self.all or one.installed]
+        parts = [self._table(listed) if listed else "No agent is installed.", self._how_to_install(), self._notes()]
+        return "\n\n".join(filter(None, parts))
+
+    def _how_to_install(self) -> str:
+        """Return the install commands of the agents that are missing: all, or for a newcomer the tested ones."""
+        missing = [one for one in self.agents if not one.installed and one.install]
+        is_newcomer = not any(one.installed for one in self.agents)
+        shown = [one for one in missing if self.all or (is_newcomer and one.tested)]
+        lines = ["To install one:", table([["", one.agent, one.install] for one in shown])] if shown else []
+        if rest := len(missing) - len(shown):
+            lines.append(f"Covey knows {rest} more; {use('covey agents', all=True)} says how to install them.")
+        return "\n".join(lines)
+
+    def _table(self, agents: list[KnownAgent]) -> str:
         rows = [
             [
                 one.agent,
@@ -66,10 +84,14 @@ class AgentsResult(Result):
                 _CONNECTED.get(one.connection, str(one.connection)),
                 dated(one.last_call) if one.last_call else "-",
             ]
-            for one in self.agents
+            for one in agents
         ]
+        heading = ["AGENT", "INSTALLED", "TESTED", "COVEY CAN", "CONNECTED", "LAST CALL"]
+        return table([heading, *rows], cut=("LAST CALL", "COVEY CAN", "TESTED"))
+
+    def _notes(self) -> str:
         advice = [
-            f"{one.name} gets Covey's tools after `covey connect {one.agent}`."
+            f"{one.name} gets Covey's tools after {use('covey connect', one.agent)}."
             for one in self.agents
             if one.installed and one.needs_connecting and one.connection == "absent"
         ]
@@ -77,15 +99,14 @@ class AgentsResult(Result):
             f"Models of {one.agent}: {', '.join(one.models)}." for one in self.agents if one.installed and one.models
         ]
         notes = [*models, *advice, *(one.problem for one in self.agents if one.problem), *self.problems]
-        listing = table([["AGENT", "INSTALLED", "TESTED", "COVEY CAN", "CONNECTED", "LAST CALL"], *rows])
-        return "\n\n".join(filter(None, [listing, "\n".join(notes)]))
+        return "\n".join(notes)
 
 
 class ListAgents(Tool[AgentsArgs, AgentsResult]):
     name = "agents"
     description = "List the agents, and which are installed."
     group = Group.READING
-    examples = ("agents",)
+    examples = ("agents", "agents --all  # with the install command of each")
     known_as = ("models", "providers")
 
     catalog: Catalog
@@ -103,7 +124,7 @@ class ListAgents(Tool[AgentsArgs, AgentsResult]):
 
             await asyncio.gather(*map(read_version, known))
             known.sort(key=lambda one: (not one.installed, not one.tested, one.agent))
-            return AgentsResult(agents=known, problems=self.catalog.problems)
+            return AgentsResult(agents=known, problems=self.catalog.problems, all=args.all)
 
         return Plan("list the installed agents", act)
 
