@@ -116,6 +116,9 @@ def test_calls_cross_the_link_as_their_own_callers(box, stopped_covey):
     home, secret = ran["output"].split()
     assert (home, len(secret)) == (str(far.user_home), 40)
     assert secret in near.json("read", BOX + 1)["text"]
+    assert near.json("run", "box:build", "sh -c 'exit 7'", "--exit-code", code=7)["exit_code"] == 7
+    assert "On box: build runs no agent" in near.json("interrupt", "box:build", code=1)["error"]
+    assert "within one machine" in near.json("close", "box:build", "lead", code=2)["error"]
     assert near.json("status", "--machine", "box")["caller"] == "owner"
     assert "within one machine" in near.json("move", "box:build", "--beside", "1", code=2)["error"]
     assert near.json("rename", "box:build", "build")["done"] == f"Pane {BOX + 1} is now build."

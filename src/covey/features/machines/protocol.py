@@ -74,7 +74,7 @@ class RemoteReply(LinkMessage):
     """The name of the result's class, whose types say which of the fields are ids."""
     plain: str
     fields: dict[str, Any]
-    exit_code: Annotated[int, Field(ge=0, le=4)]
+    exit_code: Annotated[int, Field(ge=0, le=255)]
 
 
 class FollowUpWait(LinkMessage):

@@ -87,8 +87,8 @@ class CommandResult(CommandView, Waited, PartlyMasked):
     def exit_code(self) -> int:
         if self.timed_out or not self._passes_code_on:
             return super().exit_code()
-        # A code that is not known must not read as success.
-        return 1 if self.code is None else self.code
+        # A code that is not known, or that no process can exit with, must not read as success.
+        return self.code if self.code is not None and 0 <= self.code <= 255 else 1
 
     def source(self) -> str:
         return self.handle

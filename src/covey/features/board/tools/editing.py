@@ -8,7 +8,7 @@ from pydantic import AfterValidator, Field, model_validator
 from covey.access.identity.device_rights import may_act
 from covey.access.policy.policy import Risk
 from covey.agents.catalog import Catalog
-from covey.api.arguments import AgentName, FilePath, Id, Word, not_over_mcp, only_in_help
+from covey.api.arguments import AgentName, FilePath, Id, Word, briefly, not_over_mcp
 from covey.api.results import Done
 from covey.api.scope import WorkspaceResolver
 from covey.api.tool import A, Call, Plan, R
@@ -35,7 +35,9 @@ def _not_blank(title: str) -> str:
     return title.strip()
 
 
-After = Annotated[list[Id], Field(default_factory=list, max_length=100), only_in_help("ids to be done first")]
+After = Annotated[
+    list[Id], Field(default_factory=list, max_length=100), briefly("ids to be done first", "ids that come first")
+]
 Attach = Annotated[
     list[FilePath],
     Field(default_factory=list, max_length=MAX_ATTACHMENTS),

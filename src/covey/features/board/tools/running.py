@@ -71,7 +71,7 @@ class RunTasksArgs(WorkArgs):
     ]
     parallel: Annotated[int, Field(ge=1, le=MAX_PARALLEL), only_in_help("tasks at once; default 3")] = DEFAULT_PARALLEL
     review: Annotated[AgentName, Field(description="an agent")] | None = None
-    land: Annotated[Land, only_in_help("default ask, which stops at ready")] = "ask"
+    land: Annotated[Land, Field(description="default ask, which stops at ready")] = "ask"
     machines: Annotated[
         list[Word],
         ONE_OR_MANY,

@@ -23,7 +23,7 @@ from covey.terminal.screen.excerpt import Show, unmasked
 from covey.workspace.pane import Pane
 from covey.workspace.panes import Panes
 
-Cursor = Annotated[int, Field(ge=0), only_in_help("an earlier answer's cursor: only newer output")]
+Cursor = Annotated[int, Field(ge=0), briefly("an earlier answer's cursor: only newer output", "a cursor")]
 
 
 def shown_to(call: Call) -> Show:
