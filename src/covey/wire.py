@@ -21,6 +21,10 @@ EXEC = 14  # become this program, which is packed like a request
 ACK = 15  # from the host: say when all before this has been written. From the command: it has.
 PATIENCE = 16  # a hook may now wait for as long as it takes
 CONFIRM = 24  # from the host: a question for the person. From the command: one byte, which is 1 for yes.
+STATUS = 26  # the words for what the command waits for, or none once the wait is over
+OFFER = 27  # a card that holds the command up, as JSON
+OFFER_OVER = 28  # why that card is no longer offered
+RESPONSE = 29  # from the command, at any time after an offer: that it shows the card, and then what became of it
 
 # The exit code by which the host has a hook wake its agent. No failure can be taken for it.
 WAKE = 100

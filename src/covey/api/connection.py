@@ -1,7 +1,7 @@
 """One command's connection to the socket, as frames."""
 
 import asyncio
-from collections.abc import AsyncIterable
+from collections.abc import AsyncIterable, Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Protocol
@@ -28,6 +28,8 @@ class Connection:
 
     reader: asyncio.StreamReader
     writer: asyncio.StreamWriter
+    on_response: Callable[[bytes], None] | None = None
+    """Takes the command's responses to offers, which may come before any other frame."""
     _reading: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     @property
@@ -37,18 +39,31 @@ class Connection:
 
     async def gone(self) -> None:
         async with self._reading:
-            await self.reader.read(1)
+            with suppress(HungUp):
+                await self._next_kind()
 
     async def next_frame(self) -> tuple[int, bytes]:
         # A reader that has just been cancelled keeps the lock until it has let go of the stream.
         async with self._reading:
-            try:
-                kind, size = wire.read_header(await self.reader.readexactly(wire.HEADER))
-                if size > wire.MAX_PAYLOAD:
-                    raise HungUp
-                return kind, await self.reader.readexactly(size)
-            except asyncio.IncompleteReadError:
-                raise HungUp from None
+            kind = await self._next_kind()
+            return kind, await self._payload()
+
+    async def _next_kind(self) -> int:
+        while (kind := (await self._exactly(1))[0]) == wire.RESPONSE and self.on_response:
+            self.on_response(await self._payload())
+        return kind
+
+    async def _payload(self) -> bytes:
+        size = int.from_bytes(await self._exactly(wire.HEADER - 1))
+        if size > wire.MAX_PAYLOAD:
+            raise HungUp
+        return await self._exactly(size)
+
+    async def _exactly(self, size: int) -> bytes:
+        try:
+            return await self.reader.readexactly(size)
+        except asyncio.IncompleteReadError:
+            raise HungUp from None
 
     async def receive(self, expected: int) -> bytes:
         kind, payload = await self.next_frame()

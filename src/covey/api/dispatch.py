@@ -29,6 +29,7 @@ from covey.api.schema import input_schema
 from covey.api.scope import WorkspaceResolver
 from covey.api.tool import AnyTool, Call
 from covey.api.validation_errors import complaint, unknown_tool
+from covey.base import waits
 from covey.base.errors import CoveyError, InternalError, LimitError
 from covey.base.ids import Sentence, changed, worded
 from covey.base.readers import McpForm, Reader
@@ -173,6 +174,7 @@ class Dispatch:
         plan = await tool.plan(call, args)
         record.sentence = f"{caller.name} wants to {plan.sentence}."
         self._policy.check(caller, name, tool.group, plan.risk)
+        waits.doing(f"Trying to {plan.sentence}")
 
         changes = plan.recorded or (tool.group not in _NO_CHANGES and not plan.risk.reads)
 

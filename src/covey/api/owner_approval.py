@@ -1,7 +1,6 @@
 """Wait for the owner's word on a request, and then for what the request set going."""
 
 import asyncio
-import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Literal
@@ -9,10 +8,12 @@ from typing import Literal
 from covey.access.approvals.queue import Approval, Approvals
 from covey.api.results import Done, Result
 from covey.api.tool import Call
+from covey.base import call_clock
 from covey.base.errors import WAIT_RAN_OUT
 from covey.base.hints import advice, use
 from covey.base.ids import ApprovalId, Sentence, SentenceField
 from covey.base.signals import until
+from covey.base.waits import Awaited, awaiting
 
 # Once allowed, an action takes moments, so even a call that is out of time gets its result.
 _ACTING_SECONDS = 5.0
@@ -45,10 +46,11 @@ class Acted:
 
 
 async def await_owner(approvals: Approvals, approval: Approval, call: Call, seconds: float) -> Result:
-    deadline = time.monotonic() + seconds
+    deadline = call_clock.now() + seconds
     approval.waiters += 1
     try:
-        await until(lambda: approval.finished, approvals.changed, timeout=seconds)
+        with awaiting(lambda: Awaited("Carrying out what the owner has allowed", cards=[approval.id])):
+            await until(lambda: approval.finished, approvals.changed, timeout=seconds)
         if approval.granted:
             await until(lambda: approval.finished, approvals.changed, timeout=_ACTING_SECONDS)
     except asyncio.CancelledError:
@@ -75,7 +77,7 @@ async def await_owner(approvals: Approvals, approval: Approval, call: Call, seco
     if approval.result is None:
         return Done(done=Sentence("Approval ", approval.id, f" was {approval.status}."))
     acted: Acted = approval.result
-    return await acted.follow(call, max(0.0, deadline - time.monotonic()))
+    return await acted.follow(call, max(0.0, deadline - call_clock.now()))
 
 
 def _not_granted(approval: Approval) -> Undecided:

@@ -13,6 +13,7 @@ from covey.access.policy.policy import Group, Risk
 from covey.api.arguments import DEFAULT_WAIT, MACHINE, Args
 from covey.api.purposes import Purpose
 from covey.api.results import Result
+from covey.base import call_clock
 from covey.base.errors import InternalError
 from covey.base.ids import IdKind
 from covey.base.readers import Door
@@ -50,7 +51,7 @@ class Call:
 
     def time_left(self, args: Args) -> float:
         """Return the seconds that are left. One timeout covers the whole call, the wait for the owner included."""
-        return max(0.0, self.began + getattr(args, "timeout", DEFAULT_WAIT) - time.monotonic())
+        return max(0.0, self.began + getattr(args, "timeout", DEFAULT_WAIT) - call_clock.now())
 
     def reaching(self, pane: AnyPane) -> Risk:
         """Return the risk of reaching a pane. A caller's own workspace, pane and helpers are within its reach."""

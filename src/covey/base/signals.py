@@ -7,6 +7,8 @@ from collections.abc import Callable, Coroutine, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any, Generic, TypeVarTuple
 
+from covey.base import call_clock
+
 Values = TypeVarTuple("Values")
 log = logging.getLogger(__name__)
 
@@ -55,7 +57,9 @@ async def until(condition: Callable[[], object], *signals: Signal[*tuple[Any, ..
         for signal in signals:
             stack.enter_context(signal.listening(lambda *_: woken.set()))
         try:
-            async with asyncio.timeout(timeout):
+            async with asyncio.timeout(timeout) as limit:
+                if timeout is not None and (clock := call_clock.current()):
+                    stack.enter_context(clock.driving(limit, timeout))
                 while True:
                     await woken.wait()
                     woken.clear()

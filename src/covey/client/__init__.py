@@ -6,6 +6,7 @@ Start-up time is nearly all of a call's cost, so this path imports only what the
 import _socket
 import os
 import sys
+import time
 
 from covey import __version__, system, wire
 from covey.home import HOST_SOCKET, Home
@@ -15,6 +16,7 @@ HOOK_TIMEOUT = 5.0
 # No agent waits for this one, so it can wait for a host that is slow to come back.
 WAKE_HOOK = ["hook", "wake"]
 CANNOT_RUN = 127
+BEGAN = time.monotonic()
 
 
 class UnreadRequestError(Exception):
@@ -101,9 +103,10 @@ def request(cwd: str, argv: list[str]) -> bytes:
 def converse(home: Home, sock: _socket.socket, cwd: str, argv: list[str]) -> int:
     """Send one command and do as the host says until it gives the exit code, or raise `UnreadRequestError`."""
     outgoing = request(cwd, argv)
-    instead = None
+    instead: list[str] = []
     is_heard = False
     printing = False
+    is_mid_line = False
     if argv[:1] == ["hook"] and argv != WAKE_HOOK:
         sock.settimeout(HOOK_TIMEOUT)
     while True:
@@ -113,6 +116,10 @@ def converse(home: Home, sock: _socket.socket, cwd: str, argv: list[str]) -> int
             kind, payload = receive(sock)
             outgoing = b""
             is_heard = True
+            if kind in (wire.STATUS, wire.OFFER, wire.OFFER_OVER):
+                from covey.client.waiting import Waiting
+
+                kind, payload = Waiting(sock, is_mid_line, instead).until_other(kind, payload)
         except OSError as error:
             if instead:
                 from covey.client import lifecycle
@@ -162,7 +169,7 @@ def converse(home: Home, sock: _socket.socket, cwd: str, argv: list[str]) -> int
         elif kind == wire.PATIENCE:
             sock.settimeout(None)
         elif kind == wire.INSTEAD:
-            instead = payload.decode().split("\0")
+            instead[:] = payload.decode().split("\0")
         elif kind == wire.BROWSE:
             from covey.browser import open_link
             from covey.system import has_desktop
@@ -171,11 +178,12 @@ def converse(home: Home, sock: _socket.socket, cwd: str, argv: list[str]) -> int
                 open_link(payload.decode())
         else:
             fd = 1 if kind == wire.STDOUT else 2
-            write(fd, _harmless(payload) if os.isatty(fd) else payload)
+            write(fd, harmless(payload) if os.isatty(fd) else payload)
             printing = kind == wire.STDOUT
+            is_mid_line = not payload.endswith(b"\n")
 
 
-def _harmless(text: bytes) -> bytes:
+def harmless(text: bytes) -> bytes:
     """Spell out the control characters in some text.
 
     An answer can hold an agent's words, and a terminal would act on control characters among them.

@@ -44,5 +44,5 @@ async def _converse(
             writer.write(wire.frame(wire.STDIN, os.fsencode(stdin)))
         elif kind == wire.ACK:
             writer.write(wire.frame(wire.ACK))
-        elif kind not in (wire.PATIENCE, wire.INSTEAD, wire.BROWSE):
+        elif kind not in (wire.PATIENCE, wire.INSTEAD, wire.BROWSE, wire.STATUS, wire.OFFER, wire.OFFER_OVER):
             raise NotImplementedError(f"{process.argv} needs a real command; use the `covey` fixture.")

@@ -1,5 +1,7 @@
 """What callers see of the queue, by any transport."""
 
+import textwrap
+
 from pydantic import BaseModel
 
 from covey.access.approvals.cards import Card, CardKind, Decision, Question, spelled_out
@@ -58,6 +60,19 @@ class ApprovalView(BaseModel):
     with_all: list[str]
     """The choices that `approve --all` and `deny --all` would make for this card."""
     expires: float | None
+
+    def lines(self) -> list[str]:
+        """Return all that the card says, apart from its choices. Some of the lines may hold several."""
+        lines = [self.sentence]
+        if self.warning:
+            lines.append(f"Careful: {self.warning}")
+        lines.append(textwrap.indent(self.detail, "| ", lambda _: True))
+        for question in self.questions:
+            if question.text not in self.sentence:
+                lines.append(question.text)
+            for option in question.options:
+                lines.append(f"- {option.label} ({option.description})" if option.description else f"- {option.label}")
+        return list(filter(None, lines))
 
 
 def with_all(card: Card) -> list[str]:

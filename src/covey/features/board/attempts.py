@@ -71,6 +71,8 @@ class Note:
     text: str
     is_silent: bool
     """Whether no other card tells the person of that wait."""
+    card: int | None = None
+    """The card that is waited for."""
     since: float = field(default_factory=time.time, compare=False)
 
 
@@ -202,9 +204,9 @@ class Attempts(StoredRecords[Attempt]):
     def note_of(self, attempt: Attempt) -> Note | None:
         return self._notes.get(attempt)
 
-    def note(self, attempt: Attempt, text: str | None, is_silent: bool = False) -> None:
+    def note(self, attempt: Attempt, text: str | None, is_silent: bool = False, card: int | None = None) -> None:
         """Say what an attempt waits for. A later host works this out again, so it is not stored."""
-        note = Note(text, is_silent) if text else None
+        note = Note(text, is_silent, card) if text else None
         if note != self._notes.get(attempt):
             self._notes.pop(attempt, None)
             if note:

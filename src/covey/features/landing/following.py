@@ -6,11 +6,22 @@ from dataclasses import dataclass
 from covey.agents.detect.watchers import Watchers
 from covey.api.tool import Call
 from covey.base.signals import until
+from covey.base.waits import Awaited, awaiting
 from covey.features.landing.check import Checks
 from covey.features.landing.check_printing import printing
 from covey.features.landing.entries import Entries
 from covey.features.landing.entry import Entry
 from covey.features.landing.narration import Narration
+
+
+def _awaited(entries: list[Entry]) -> Awaited:
+    left = [one for one in entries if not one.ended] or entries
+    count = f"{len(left):,} of {len(entries):,} left. " if len(entries) > 1 else ""
+    return Awaited(
+        f"{count}{left[0].name}: {left[0].progress.sentence}",
+        turns=[one.turn for one in left if one.turn],
+        cards=[one.progress.approval for one in left if one.progress.approval],
+    )
 
 
 @dataclass
@@ -41,9 +52,10 @@ class Following:
             for entry in own:
                 entry.progress.followers += 1
             try:
-                in_time = await until(
-                    lambda: all(one.ended or is_over(one) for one in entries), self.entries.changed, timeout=seconds
-                )
+                with awaiting(lambda: _awaited(entries), self.entries.changed):
+                    in_time = await until(
+                        lambda: all(one.ended or is_over(one) for one in entries), self.entries.changed, timeout=seconds
+                    )
             finally:
                 for entry in own:
                     entry.progress.followers -= 1

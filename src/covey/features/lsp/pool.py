@@ -72,6 +72,8 @@ class ServerPool:
         self.changed: Signal[()] = Signal()
         self._settings = settings
         self._running: dict[tuple[str, str], PooledServer] = {}
+        self.progressed: Signal[()] = Signal()
+        """A server has said something, so that `why_waiting` may differ."""
         self._freed: Signal[()] = Signal()
 
     def __iter__(self) -> Iterator[PooledServer]:
@@ -178,6 +180,7 @@ class ServerPool:
                 self.changed.emit()
 
         process.changed.connect(follow)
+        process.changed.connect(self.progressed.emit)
         follow()
         background(new.server.run(launch.folder_and_env))
         return new

@@ -15,6 +15,7 @@ from covey.base.errors import CoveyError
 from covey.base.file_watching.folder_changes import Stamp, stamp_of
 from covey.base.paths import inside
 from covey.base.signals import Signal, background
+from covey.base.waits import awaiting
 from covey.features.lsp.definitions import Language, ServerKind
 from covey.workspace.workspaces import Workspaces
 
@@ -184,7 +185,8 @@ class ServerPrograms:
             self.failures.pop(language.id, None)
             self.installing[language.id] = background(self._install(language, command, env))
             self.changed.emit()
-        done, _ = await asyncio.wait([self.installing[language.id]], timeout=seconds)
+        with awaiting(f"Installing the language server for {language.name}"):
+            done, _ = await asyncio.wait([self.installing[language.id]], timeout=seconds)
         return bool(done)
 
     async def _install(self, language: Language, command: str, env: Mapping[str, str]) -> None:

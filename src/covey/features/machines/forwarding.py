@@ -16,15 +16,17 @@ from covey.api.arguments import DEFAULT_WAIT, MACHINE, MAX_WAIT
 from covey.api.redaction_kinds import Prose
 from covey.api.results import Result
 from covey.api.tool import AnyTool, Call
+from covey.base import call_clock
 from covey.base.errors import WAIT_RAN_OUT, TimedOutError
 from covey.base.hints import advice, use
 from covey.base.ids import Sentence
 from covey.base.signals import Signal
 from covey.base.text import one_line, printable
+from covey.base.waits import Awaited, awaiting
 from covey.features.machines import ssh
 from covey.features.machines.channel import LinkLost
 from covey.features.machines.machines import Machine, Machines, describe_caller
-from covey.features.machines.protocol import FollowUpWait, RemoteCall, RemoteReply
+from covey.features.machines.protocol import CallReport, CallStanding, RemoteCall, RemoteReply
 from covey.features.panes.tools.attach import Attach
 from covey.features.panes.tools.launch import Executable
 from covey.features.waiting.tools.wait import Wait
@@ -32,6 +34,8 @@ from covey.workspace.programs import Program
 
 # For an answer to come after the far end's own wait has run out.
 LATE_SECONDS = 60.0
+# A wait that is made again and again, for as long as a card is shown, takes at least this.
+_SHORTEST_SECONDS = 1.0
 _OUTCOMES = ("turn", "approval")
 """The arguments of `wait` that name something whose outcome can also come as mail."""
 
@@ -104,15 +108,24 @@ class Forwarder:
         """Make a call, and never again if it acts. Once it is only waiting, the wait goes on when the link is back."""
         deadline = call.began + _timeout_of(arguments)
         wait = arguments if name == Wait.name else None
+        clock = call_clock.current()
+        awaited = Awaited(f"Waiting for {machine.name}")
+        reported: Signal[()] = Signal()
 
-        def note_follow_up(body: bytes) -> None:
-            nonlocal wait, deadline
-            follow_up = FollowUpWait.model_validate_json(body)
-            wait = follow_up.model_dump(exclude_none=True)
-            deadline = min(deadline, time.monotonic() + follow_up.timeout)
-            call.on_loss(Wait.name, _as_written_here(machine, wait) | {"timeout": follow_up.timeout})
+        def hear(body: bytes) -> None:
+            nonlocal wait, deadline, awaited
+            report = CallReport.model_validate_json(body).root
+            if isinstance(report, CallStanding):
+                cards = list(map(machine.numbering.id, report.cards))
+                awaited = Awaited(f"On {machine.name}: {report.words}", cards=cards)
+                reported.emit()
+                return
+            wait = report.model_dump(exclude_none=True)
+            deadline = min(deadline, (clock.now() if clock else time.monotonic()) + report.timeout)
+            call.on_loss(Wait.name, _as_written_here(machine, wait) | {"timeout": report.timeout})
 
         while True:
+            lost = clock.lost() if clock else 0.0
             try:
                 if wait is None:
                     await self._machines.channel(machine)
@@ -122,20 +135,29 @@ class Forwarder:
                     arguments=arguments,
                     door=call.door,
                     columns=call.columns,
+                    is_attended=clock is not None,
                 )
                 # The owner's command can be interrupted, and some, such as `open --wait`, have no end of their own.
                 is_owners_command = call.caller.is_owner and call.env
                 async with asyncio.timeout(None if is_owners_command else _timeout_of(arguments) + LATE_SECONDS):
-                    reply = await self._machines.ask(machine, "call", invocation.packed(), RemoteReply, note_follow_up)
+                    with awaiting(lambda: awaited, reported):
+                        reply = await self._machines.ask(machine, "call", invocation.packed(), RemoteReply, hear)
             except TimeoutError:
                 raise TimedOutError(f"{machine.name} has not answered; the call may or may not have run.") from None
             except LinkLost:
                 if wait is None or machine not in self._machines:
                     raise
-                if not await self._machines.await_link(machine, deadline - time.monotonic()):
+                with awaiting(f"Waiting for the link to {machine.name} to come back"):
+                    is_back = await self._machines.await_link(machine, deadline - call_clock.now())
+                if not is_back:
                     return _link_still_down(machine, wait)
                 name = Wait.name
-                arguments = wait | {"timeout": max(0.0, deadline - time.monotonic())}
+                arguments = wait | {"timeout": max(0.0, deadline - call_clock.now())}
+                continue
+            if wait and clock and reply.exit_code == WAIT_RAN_OUT and clock.lost() > lost + _SHORTEST_SECONDS / 2:
+                # The far end's time has run on while the person here was deciding a card.
+                name = Wait.name
+                arguments = wait | {"timeout": max(_SHORTEST_SECONDS, deadline - clock.now())}
                 continue
             reply = _renumbered(machine, reply)
             if wait and reply.exit_code != WAIT_RAN_OUT:

@@ -3,14 +3,15 @@
 import asyncio
 import os
 from collections.abc import Collection, Mapping
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 
 from covey import __version__, wire
 from covey.api.answer import Answer
 from covey.api.disconnects import HungUp
 from covey.api.dispatch import Dispatch
-from covey.api.numbering import Numbering
+from covey.api.hold_ups import MAX_WORDS, HoldUps, Standing, following
+from covey.api.numbering import SPAN, Numbering
 from covey.api.page_commands import PageCommand, PageCommands, RunAction
 from covey.api.socket_commands import CommandRun, SocketCommand
 from covey.api.streaming import StreamedResult
@@ -18,10 +19,22 @@ from covey.api.tool import Call
 from covey.api.topic_values import TopicValues
 from covey.api.topics import AnyTopic, StaleTopic
 from covey.base.errors import CoveyError, NotAllowedError
+from covey.base.redact import redact
 from covey.base.signals import Throttle
+from covey.base.text import one_line, valid
+from covey.base.waits import Waits
 from covey.features.machines.channel import Channel, Incoming, ProtocolViolation, check_answer
 from covey.features.machines.machines import Machine, Machines
-from covey.features.machines.protocol import MARK, FarGreeting, FollowUpWait, NearGreeting, RemoteCall, RemoteReply
+from covey.features.machines.protocol import (
+    MARK,
+    MAX_HOLDING_CARDS,
+    CallStanding,
+    FarGreeting,
+    FollowUpWait,
+    NearGreeting,
+    RemoteCall,
+    RemoteReply,
+)
 from covey.features.machines.snapshots import SnapshotFormat
 from covey.features.panes.starter import PaneStarter
 from covey.features.uploads.uploads import MAX_UPLOAD
@@ -48,6 +61,7 @@ class LinkServer(SocketCommand):
     closer: Closer
     starter: PaneStarter
     workspaces: Workspaces
+    hold_ups: HoldUps
     _last_snapshot: bytes = field(default=b"", init=False)
     _changed: set[AnyTopic] = field(default_factory=set, init=False)
 
@@ -138,9 +152,17 @@ class LinkServer(SocketCommand):
             if channel and tool == Wait.name:
                 channel.report(incoming, FollowUpWait.model_validate(arguments).packed())
 
+        def tell(standing: Standing) -> None:
+            if channel:
+                # The cards of a third machine do not cross this link.
+                cards = [card.id for card in standing.cards if card.id < SPAN][:MAX_HOLDING_CARDS]
+                words = standing.words if caller.is_owner else redact(standing.words)
+                channel.report(incoming, CallStanding(words=one_line(valid(words), MAX_WORDS), cards=cards).packed())
+
         caller = machine.caller(asked.who)
         call = Call(caller, on_loss=on_loss, relayed=True, door=asked.door, columns=asked.columns)
-        result = (await self.dispatch.call(call, asked.tool, asked.arguments)).result
+        with following(self.hold_ups, Waits(asked.tool), tell) if asked.is_attended else nullcontext():
+            result = (await self.dispatch.call(call, asked.tool, asked.arguments)).result
         if isinstance(result, StreamedResult):
             check_answer(result.characters())
         result = numbering.model(result) if numbering else result

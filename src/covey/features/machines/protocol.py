@@ -10,13 +10,14 @@ A link opens with MARK, a `FarGreeting` and a `NearGreeting`, each on a line. Fr
 
 from typing import Annotated, Any
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, RootModel
 
 from covey.access.identity.device_rights import Right
 from covey.base.readers import Door
 
 MARK = b"\0covey link\n"
 """The start of a link. Whatever comes before it is from a shell's start-up files."""
+MAX_HOLDING_CARDS = 50
 Short = Annotated[str, Field(max_length=300)]
 Number = Annotated[int, Field(ge=0, lt=1 << 53)]
 
@@ -65,6 +66,8 @@ class RemoteCall(LinkMessage):
     arguments: dict[str, Any]
     door: Door = Door.COMMAND_LINE
     columns: Annotated[int, Field(ge=1, lt=1 << 16)] | None = None
+    is_attended: bool = False
+    """Whether a command waits for it, which wants a `CallStanding` whenever that changes."""
 
 
 class RemoteReply(LinkMessage):
@@ -84,6 +87,17 @@ class FollowUpWait(LinkMessage):
     turn: Number | None = None
     command: Number | None = None
     timeout: Annotated[float, Field(ge=0, le=86400)]
+
+
+class CallStanding(LinkMessage):
+    """What a call waits for, and the first of the cards that hold it up."""
+
+    words: Short
+    cards: Annotated[list[Number], Field(max_length=MAX_HOLDING_CARDS)]
+
+
+class CallReport(RootModel[FollowUpWait | CallStanding]):
+    """What the far end says about a call before it answers."""
 
 
 class Letter(LinkMessage):

@@ -4,7 +4,9 @@ import asyncio
 import time
 from collections.abc import Callable
 
+from covey.base import call_clock
 from covey.base.signals import until
+from covey.base.waits import Awaited, awaiting
 from covey.terminal.pty.recent_output import RecentOutput
 from covey.terminal.screen import reading
 from covey.terminal.screen.excerpt import Show
@@ -27,7 +29,7 @@ async def text(
 ) -> str | None:
     """Search the screen, or the output after `since`, and then all that comes, even if it scrolls straight past."""
     terminal = pane.terminal
-    deadline = time.monotonic() + seconds
+    deadline = call_clock.now() + seconds
     held = terminal.recent.copy(_HELD)
     floor = searched = terminal.cursor if since is None else since
     due = terminal.cursor
@@ -36,7 +38,8 @@ async def text(
         drawn_since = terminal.screen.alternate and terminal.cursor > floor
         return search(reading.screen_text(terminal, show)) if since is None or drawn_since else None
 
-    with terminal.output.listening(held.add):
+    awaited = Awaited(f"Waiting for {pane.handle} to show the text", panes=[pane.id])
+    with terminal.output.listening(held.add), awaiting(lambda: awaited):
         began = time.thread_time()
         while (found := on_screen()) is None:
             seen = held.end
@@ -44,16 +47,16 @@ async def text(
                 start = max(floor, held.line_start(searched - _OVERLAP))
                 found, searched = _search_more(held, pane, start, search, show)
             behind = searched < terminal.cursor
-            left = deadline - time.monotonic()
+            left = deadline - call_clock.now()
             # What had been written before the wait began is searched to its end, however short the wait.
             if found is not None or (left <= 0 and searched >= due) or (pane.ended and not behind):
                 break
             if behind:
                 await asyncio.sleep(0)
             else:
-                rested = time.monotonic() + _REST * (time.thread_time() - began)
+                rested = call_clock.now() + _REST * (time.thread_time() - began)
                 await until(lambda: held.end > seen or pane.ended, terminal.output, pane.changed, timeout=left)  # noqa: B023
-                await asyncio.sleep(min(rested, deadline) - time.monotonic())
+                await asyncio.sleep(min(rested, deadline) - call_clock.now())
             began = time.thread_time()
     return found
 
@@ -80,7 +83,7 @@ async def quiet(pane: Pane, length: float, seconds: float, sooner: Callable[[], 
     def over() -> bool:
         return pane.ended or sooner()
 
-    with pane.terminal.output.listening(heard):
+    with pane.terminal.output.listening(heard), awaiting(f"Waiting for {pane.handle} to be quiet"):
         while not over():
             now = time.monotonic()
             if now >= last + length:

@@ -16,6 +16,7 @@ from covey.base.hints import use
 from covey.base.ids import PaneHandle, PaneId, Sentence, SentenceField, TurnId
 from covey.base.redact import mask
 from covey.base.signals import Signal, until
+from covey.base.waits import Awaited, awaiting
 from covey.features.prompts.deadlock import Edge, WaitGraph
 from covey.store.database import Database
 
@@ -73,6 +74,16 @@ class TurnResult(Waited, Prose):
         return 1 if unanswered else super().exit_code()
 
 
+def _awaited(turn: Turn) -> Awaited:
+    if turn.status == "queued":
+        words = f"The prompt for {turn.handle} is queued"
+    elif turn.status == "blocked":
+        words = f"{turn.handle} waits for an answer in its pane"
+    else:
+        words = f"Waiting for {turn.handle} to answer"
+    return Awaited(f"{words}: {turn.reason}" if turn.reason else words, panes=[turn.pane])
+
+
 @dataclass
 class TurnWaiter:
     """Waits for turns to end, and gives up a wait that would be a deadlock."""
@@ -93,7 +104,7 @@ class TurnWaiter:
         def stuck() -> bool:
             return turn.ended is None and self.graph.must_give_way(edge)
 
-        with self.graph.waiting(edge):
+        with self.graph.waiting(edge), awaiting(lambda: _awaited(turn), self.turns.changed):
             self._waiting.append((caller.key, turn.id))
             try:
                 await until(lambda: turn.ended or stuck(), self.turns.changed, self.graph.changed, timeout=seconds)

@@ -16,6 +16,7 @@ from covey.base.ids import Sentence
 from covey.base.redact import redact
 from covey.base.signals import Signal, background, until
 from covey.base.text import one_line, shortened
+from covey.base.waits import Awaited, awaiting
 from covey.features.panes.starter import PaneLaunch, PaneStarter, record_for
 from covey.features.review.comparer import Comparer, Comparison, DiffTarget
 from covey.features.review.notes import MAX_NOTES, MAX_TEXT, NoteStore, StoredNote, code_at, read_blob
@@ -154,7 +155,8 @@ class AgentReviews:
         """Wait for a review to end, and return it as it is then. Giving up here does not stop it."""
         self._waiters[number] += 1
         try:
-            await until(lambda: self.get(number).status != "reviewing", self.changed, timeout=seconds)
+            with awaiting(lambda: Awaited(f"Waiting for the review by {self.get(number).agent}", turns=[number])):
+                await until(lambda: self.get(number).status != "reviewing", self.changed, timeout=seconds)
         finally:
             self._waiters -= Counter([number])
         return self.get(number)

@@ -11,6 +11,7 @@ from covey.base.errors import NotFoundError, WrongStateError
 from covey.base.hints import use
 from covey.base.ids import PaneHandle, PaneId, Sentence, SentenceField, joined
 from covey.base.signals import until
+from covey.base.waits import Awaited, awaiting
 from covey.terminal.screen.excerpt import Show, excerpt, off_loop, page_end
 from covey.terminal.shell.command_log import MAX_COMMANDS, ShellCommand
 from covey.terminal.shell.command_output import as_text
@@ -124,7 +125,8 @@ async def read_command(pane: Pane, command: ShellCommand, show: Show, offset: in
 
 async def wait_for_command(pane: Pane, command: ShellCommand, show: Show, seconds: float) -> CommandResult:
     changes = pane.terminal.shell.changed, pane.changed
-    await until(lambda: command.ended is not None or pane.closed, *changes, timeout=seconds)
+    with awaiting(lambda: Awaited(f"Waiting for the command in {pane.handle} to end", panes=[pane.id])):
+        await until(lambda: command.ended is not None or pane.closed, *changes, timeout=seconds)
     if pane.closed and command.exit_code is None:
         raise WrongStateError(f"{pane.handle} was closed before command {command.id} ended.")
     result = await read_command(pane, command, show)

@@ -15,6 +15,7 @@ from covey.base.hints import advice, option
 from covey.base.ids import Sentence
 from covey.base.paths import inside
 from covey.base.shielding import shielded
+from covey.base.waits import awaiting
 from covey.features.worktrees import naming, places, populate
 from covey.features.worktrees.branches import (
     BRANCH_PREFIX,
@@ -98,7 +99,8 @@ class WorktreeCreator:
 
     async def make(self, spec: WorktreeSpec) -> Worktree:
         # A caller that goes away must not leave a worktree that Covey does not know.
-        return await shielded(self._make(spec), "the worktree was made")
+        with awaiting("Making the worktree"):
+            return await shielded(self._make(spec), "the worktree was made")
 
     async def _make(self, spec: WorktreeSpec) -> Worktree:
         async with self._locks[spec.source.repository]:

@@ -3,11 +3,12 @@
 from covey.agents.delivery.queue import TypingQueue
 from covey.agents.delivery.turns import Turns
 from covey.agents.detect.watchers import Watchers
+from covey.api.hold_ups import PaneHold
 from covey.base.signals import background
 from covey.features.panes.isolation import with_setup_trouble
 from covey.features.worktrees.setup_runner import UNDER_WAY, SetupRunner
 from covey.features.worktrees.worktrees import Worktrees
-from covey.workspace.pane import Pane
+from covey.workspace.pane import AnyPane, Pane
 from covey.workspace.panes import Panes
 
 _REASONS = {
@@ -16,7 +17,7 @@ _REASONS = {
 }
 
 
-class SetupHolds:
+class SetupHolds(PaneHold):
     """Keeps each pane's prompts waiting while its worktree is being set up, and tells its agent if that failed."""
 
     def __init__(
@@ -43,6 +44,11 @@ class SetupHolds:
         for worktree in self._worktrees:
             if worktree.setup in UNDER_WAY:
                 background(self._setups.start(worktree) if worktree in awaited else self._setups.give_up(worktree))
+
+    def cards_holding(self, pane: AnyPane) -> list[int]:
+        worktree = self._worktrees.holding(pane.record.cwd)
+        card = self._setups.cards.get(worktree.id) if worktree else None
+        return [card] if card else []
 
     def _terminals(self) -> list[Pane]:
         return [pane for pane in self._panes.by_id.values() if isinstance(pane, Pane) and not pane.ended]

@@ -9,6 +9,7 @@ from covey.base.errors import CoveyError
 from covey.base.hints import advice, use
 from covey.base.ids import Sentence, joined
 from covey.base.signals import background, until
+from covey.base.waits import awaiting
 from covey.features.panes.isolation import TROUBLE_SUFFIX, setup_note
 from covey.features.worktrees import disposable
 from covey.features.worktrees.commands import WorktreeCommand, WorktreeCommands
@@ -67,13 +68,16 @@ class SetupRunner:
         self._details: dict[int, str] = {}
         self.outputs: dict[int, str] = {}
         """The end of what each failed command wrote. It may hold secrets, so it is not stored."""
+        self.cards: dict[int, int] = {}
+        """The card that each worktree's command has waited for."""
         worktrees.removed.connect(self._forget)
 
     async def run(self, worktree: Worktree) -> Worktree:
         """Start the command unless it is running, and wait a while for it, but not for the owner's approval."""
         await self.start(worktree)
         if self._worktrees.current(worktree).setup == "running" and worktree.id in self._running:
-            await asyncio.wait([self._running[worktree.id]], timeout=WAIT_SECONDS)
+            with awaiting(f"Running the set-up command of {worktree.name}"):
+                await asyncio.wait([self._running[worktree.id]], timeout=WAIT_SECONDS)
         return self._worktrees.current(worktree)
 
     async def start(self, worktree: Worktree) -> None:
@@ -101,6 +105,7 @@ class SetupRunner:
             return
         approval = None if command.allowed else self._commands.ask(worktree, command)
         if approval:
+            self.cards[worktree.id] = approval.id
             waits = "Its set-up command has not run: it waits for the owner, as approval "
             self._set_state(worktree, "waiting", Sentence(waits, approval.id, "."))
         else:
@@ -181,3 +186,4 @@ class SetupRunner:
     def _forget(self, worktree: Worktree) -> None:
         self.outputs.pop(worktree.id, None)
         self._details.pop(worktree.id, None)
+        self.cards.pop(worktree.id, None)

@@ -3,7 +3,7 @@
 import asyncio
 import json
 from collections.abc import Mapping
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -15,6 +15,7 @@ from covey.api.answer import Answer
 from covey.api.connection import Connection, Unconfirmed
 from covey.api.disconnects import HungUp, unless_gone
 from covey.api.dispatch import Dispatch
+from covey.api.hold_ups import HoldUps
 from covey.api.socket_commands import CommandRun, ResultHandler, SocketCommand
 from covey.api.tool import Call
 from covey.base.errors import CoveyError, NoHostError, UsageError
@@ -23,6 +24,7 @@ from covey.server.cli.commands import command_named
 from covey.server.cli.completion_values import CompletionValues
 from covey.server.cli.help import guidance
 from covey.server.cli.usage import reminding_of_usage
+from covey.server.socket.attendant import Attendant
 
 # The first two must work across versions, or there would be no way to upgrade. The others run on through an upgrade.
 _ANY_VERSION = {"restart", "stop", "hook", "mcp", "attach"}
@@ -32,16 +34,15 @@ MAX_COLUMNS = 0xFFFF
 class _Run(CommandRun):
     """One command that the socket is serving."""
 
-    def __init__(
-        self, connection: Connection, call: Call, line: CommandLine, dispatch: Dispatch, notices: Notices
-    ) -> None:
+    def __init__(self, connection: Connection, call: Call, line: CommandLine, server: "SocketServer") -> None:
         self.connection = connection
         self.call = call
         self.words = line.words
         self.json = line.json
         self._line = line
-        self._dispatch = dispatch
-        self._notices = notices
+        self._dispatch = server.dispatch
+        self._notices = server.notices
+        self._hold_ups = server.hold_ups
 
     async def call_tool(self, name: str | None = None, *more_words: str) -> Answer:
         name = name or self._line.command or ""
@@ -54,7 +55,14 @@ class _Run(CommandRun):
             parsed = parse(command, replace(self._line, words=[*self.words, *more_words]))
             if parsed.from_stdin:
                 parsed.arguments[parsed.from_stdin] = await self._read_stdin()
-            return await unless_gone(self._dispatch.call(self.call, name, parsed.arguments), self.connection.gone)
+            with self._attended(name):
+                return await unless_gone(self._dispatch.call(self.call, name, parsed.arguments), self.connection.gone)
+
+    def _attended(self, name: str) -> AbstractContextManager[None]:
+        # A command of another version would take the attendant's frames for output.
+        if self.json or self._line.command in _ANY_VERSION:
+            return nullcontext()
+        return Attendant(self.connection, self.call, name, self._dispatch, self._hold_ups).attending()
 
     async def _read_stdin(self) -> str:
         try:
@@ -82,6 +90,7 @@ class SocketServer:
     dispatch: Dispatch
     identifier: Identifier
     notices: Notices
+    hold_ups: HoldUps
     completions: CompletionValues
     commands: list[SocketCommand]
     result_handlers: list[ResultHandler[Any]]
@@ -144,7 +153,7 @@ class SocketServer:
         if line.command == "ready":
             connection.finish(0)
             return
-        run = _Run(connection, call, line, self.dispatch, self.notices)
+        run = _Run(connection, call, line, self)
         for command in self.commands:
             if command.name == line.command:
                 await command.serve(run)

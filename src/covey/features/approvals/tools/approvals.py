@@ -1,6 +1,5 @@
 """`approvals`: list what waits for the owner."""
 
-import textwrap
 import time
 from collections.abc import Iterable
 
@@ -23,22 +22,14 @@ from covey.workspace.panes import Panes
 
 
 def _card_text(view: ApprovalView) -> str:
-    lines = [view.sentence]
-    if view.warning:
-        lines.append(f"Careful: {view.warning}")
-    lines.append(textwrap.indent(view.detail, "| ", lambda _: True))
-    for question in view.questions:
-        if question.text not in view.sentence:
-            lines.append(question.text)
-        for option in question.options:
-            lines.append(f"- {option.label} ({option.description})" if option.description else f"- {option.label}")
+    lines = view.lines()
     choices = ", ".join(choice.id for choice in view.choices) or "none; answer it in its pane"
     lines.append(f"Choices: {choices}.")
     if view.expires:
         minutes, seconds = divmod(max(0, int(view.expires - time.time())), 60)
         lines[-1] += f" Expires in {minutes}:{seconds:02}."
     lines += [f"--{choice.id}: {choice.label}" for choice in view.choices if choice.lasting]
-    return f"{view.id}  " + "\n".join(filter(None, lines)).replace("\n", "\n   ")
+    return f"{view.id}  " + "\n".join(lines).replace("\n", "\n   ")
 
 
 class BlockedPane(BaseModel):

@@ -66,7 +66,7 @@ class QueueEntries:
         def has_ended() -> bool:
             if entry.progress.approval:
                 waits = "The repository's check waits for the owner, as approval "
-                self.attempts.note(attempt, Sentence(waits, entry.progress.approval, "."))
+                self.attempts.note(attempt, Sentence(waits, entry.progress.approval, "."), card=entry.progress.approval)
             else:
                 self.attempts.note(attempt, None)
             return entry.ended is not None

@@ -14,7 +14,9 @@ from covey.base.ids import Sentence
 from covey.base.signals import until
 from covey.base.text import counted, first_few, one_line
 from covey.base.time_slices import paced
+from covey.base.waits import Awaited, awaiting
 from covey.features.board.attempts import Attempt, Attempts
+from covey.features.board.races import RaceRecords
 from covey.features.board.runs import Run, Runs
 from covey.features.board.scheduler import Scheduler
 from covey.features.board.tools.listing import TaskList
@@ -22,6 +24,7 @@ from covey.features.board.views import BoardViews
 from covey.features.landing.check_printing import CheckPrinter, printing
 from covey.features.rooms.rooms import Room
 from covey.features.rooms.tasks import Task, Tasks
+from covey.features.worktrees.setup_runner import SetupRunner
 
 _STANDINGS = {
     "done": "done",
@@ -125,6 +128,24 @@ class BoardWaits:
     scheduler: Scheduler
     views: BoardViews
     watchers: Watchers
+    races: RaceRecords
+    setups: SetupRunner
+
+    def _awaited(self, is_about: Callable[[Attempt], bool]) -> Awaited:
+        attempts = [one for one in self.attempts if is_about(one)]
+        at_work = [one for one in attempts if self.attempts.is_at_work(one)]
+        tasks = {one.task for one in attempts}
+        judges = [race.turn for race in self.races if race.task in tasks and race.turn and not race.verdict]
+        worktrees = [one.worktree for one in at_work if one.worktree]
+        checks = (note.card for note in filter(None, map(self.attempts.note_of, at_work)))
+        stages = Counter(one.stage or "ending" for one in at_work)
+        standing = ", ".join(f"{count:,} {stage}" for stage, count in stages.items())
+        return Awaited(
+            "Waiting for the judge" if judges else f"Waiting for the board: {standing or 'nothing is at work'}",
+            panes=list(filter(None, map(self.views.pane_of, at_work))),
+            turns=[*judges, *(one.reviewing[1] for one in at_work if one.reviewing)],
+            cards=list(filter(None, [*checks, *map(self.setups.cards.get, worktrees)])),
+        )
 
     async def wait(
         self,
@@ -148,7 +169,10 @@ class BoardWaits:
             hear(attempt)
         with self.attempts.moved.listening(hear), self.attempts.noted.listening(hear):
             async with printing(call, self.watchers, narration, self.attempts.changed):
-                return await until(is_over, self.attempts.changed, self.tasks.changed, *changes, timeout=seconds)
+                with awaiting(
+                    lambda: self._awaited(is_about), self.attempts.changed, self.attempts.noted, self.races.changed
+                ):
+                    return await until(is_over, self.attempts.changed, self.tasks.changed, *changes, timeout=seconds)
 
     async def for_run(self, call: Call, room: Room, seconds: float | None, note: str = "") -> RunResult:
         follow: dict[str, object] = {"action": "wait"} if seconds is None else {"action": "wait", "timeout": seconds}

@@ -17,6 +17,7 @@ from covey.api.tool import Call, Plan
 from covey.base.errors import CoveyError, UsageError
 from covey.base.hints import advised, use
 from covey.base.text import counted, first_few
+from covey.base.waits import Awaited, awaiting
 from covey.features.lsp import diagnostics, queries
 from covey.features.lsp.finder import ServerMissing, ServerUntrusted
 from covey.features.lsp.pool import ServerLaunch, ServerPool
@@ -123,7 +124,11 @@ class Lsp(CodeTool[LspArgs]):
             except CoveyError as error:
                 part.error = error
 
-        await (ask(parts[0]) if len(parts) == 1 else asyncio.gather(*map(ask, parts)))
+        def awaited() -> Awaited:
+            return Awaited(self.pool.why_waiting(next((one for one in parts if not one.finished), parts[0]).launch))
+
+        with awaiting(awaited, self.pool.changed, self.pool.progressed):
+            await (ask(parts[0]) if len(parts) == 1 else asyncio.gather(*map(ask, parts)))
         errors = [part.error for part in parts if part.error]
         if len(errors) == len(parts):
             raise errors[0]

@@ -9,6 +9,7 @@ from covey.api.arguments import Args, Word
 from covey.api.results import Done, Result, table
 from covey.api.tool import A, AnyTool, Call, Plan, R, Tool, giving
 from covey.base.errors import UnsupportedError
+from covey.base.waits import awaiting
 from covey.features.machines import ssh
 from covey.features.machines.dialer import Dialer
 from covey.features.machines.machines import Machine, Machines, checked_machine_name
@@ -56,7 +57,8 @@ class MachineTool(Tool[A, R]):
 
     async def connect(self, call: Call, machine: Machine) -> Done:
         # An agent does not choose which `ssh` the host runs.
-        await self.dialer.connect(machine, call.env if call.caller.is_owner else {})
+        with awaiting(f"Connecting to {machine.target or machine.name} by SSH, and starting Covey there"):
+            await self.dialer.connect(machine, call.env if call.caller.is_owner else {})
         return Done(done=f"{machine.name} is linked. Its panes are {machine.name}:PANE, and `panes` lists them.")
 
 

@@ -6,12 +6,17 @@ from dataclasses import dataclass
 from covey.agents.detect.watchers import Watchers
 from covey.api.tool import Call
 from covey.base.signals import until
+from covey.base.waits import Awaited, awaiting
 from covey.features.landing.check import Checks
 from covey.features.landing.check_printing import CheckPrinter, printing
-from covey.features.pull_requests.opening.submission import Submission, Submissions
+from covey.features.pull_requests.opening.submission import Progress, Submission, Submissions
 from covey.features.pull_requests.opening.submitter import Submitter
 from covey.features.pull_requests.tools.answers import Submitted
 from covey.features.worktrees.worktrees import Worktree
+
+
+def _awaited(worktree: Worktree, progress: Progress) -> Awaited:
+    return Awaited(f"{worktree.name}: {progress.sentence}", cards=[progress.approval] if progress.approval else [])
 
 
 @dataclass
@@ -42,11 +47,12 @@ class SubmissionWaits:
             progress.followers += followers
             try:
                 async with printing(call, self.watchers, printer, self.submissions.changed, self.checks.wrote):
-                    in_time = await until(
-                        lambda: submission.outcome or (is_asker and progress.approval),
-                        self.submissions.changed,
-                        timeout=seconds,
-                    )
+                    with awaiting(lambda: _awaited(worktree, progress), self.submissions.changed):
+                        in_time = await until(
+                            lambda: submission.outcome or (is_asker and progress.approval),
+                            self.submissions.changed,
+                            timeout=seconds,
+                        )
             except asyncio.CancelledError:
                 if is_asker:
                     await self.submitter.cancel(submission, "its command was interrupted")

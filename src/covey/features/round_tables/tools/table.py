@@ -16,6 +16,7 @@ from covey.base.errors import WAIT_RAN_OUT, UsageError
 from covey.base.hints import option
 from covey.base.ids import IdKind, Sentence
 from covey.base.signals import until
+from covey.base.waits import Awaited, awaiting
 from covey.features.rooms.membership import Membership
 from covey.features.rooms.messages import Message, MessageHistory, Sender, checked_text, new_message
 from covey.features.rooms.rooms import Rooms, checked_room_name
@@ -173,5 +174,12 @@ class RoundTable(Tool[TableArgs, TableResult | TableList]):
             return result
         call.on_loss(self.name, {"wait": result.table, "timeout": seconds})
         table = self.tables.get(result.table)
-        over = await until(lambda: table.id not in self.tables.running, self.tables.changed, timeout=seconds)
+
+        def awaited() -> Awaited:
+            now = self.tables.get(table.id)
+            words = f"{now.speaker.handle} speaks, in turn {now.taken + 1} of at most {now.budget}"
+            return Awaited(words, panes=[now.speaker.pane])
+
+        with awaiting(awaited, self.tables.changed):
+            over = await until(lambda: table.id not in self.tables.running, self.tables.changed, timeout=seconds)
         return self._result(table).model_copy(update={"timed_out": not over})

@@ -24,6 +24,7 @@ from covey.base.ids import PaneHandle, PaneId, Sentence
 from covey.base.redact import count_masks
 from covey.base.signals import until
 from covey.base.text import valid
+from covey.base.waits import Awaited, awaiting
 from covey.features.panes import output_conditions
 from covey.features.panes.tools.read import Cursor, checked_cursor, shown_to
 from covey.features.prompts.answers import TurnResult, TurnWaiter
@@ -207,7 +208,11 @@ class Wait(Tool[WaitArgs, WaitBegun]):
             starting = state == "idle" and any(turn.reason is None for turn in self.queue.of(pane))
             return watcher.refresh().state == state and not starting
 
-        with self.graph.waiting(edge):
+        def awaited() -> Awaited:
+            goal = "exit" if state == "exited" else f"be {state}"
+            return Awaited(f"Waiting for {pane.handle} to {goal}; it is {watcher.judgement.state}", panes=[pane.id])
+
+        with self.graph.waiting(edge), awaiting(awaited, watcher.changed):
             await until(
                 lambda: reached() or pane.ended or self.graph.must_give_way(edge),
                 *(watcher.changed, self.turns.changed, self.graph.changed),

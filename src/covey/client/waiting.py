@@ -1,0 +1,157 @@
+"""A command that has to wait: it shows its status line, and puts the cards that hold it up to the person."""
+
+import _socket
+import json
+import os
+import select
+import termios
+import time
+from contextlib import suppress
+from typing import Any
+
+from covey import wire
+from covey.client import harmless, receive, write
+from covey.client.card_prompt import CardPrompt, Decided, in_pane_advice, is_decidable
+from covey.client.status_line import StatusLine, is_foreground
+
+# A key that comes this soon after a card was aimed at whatever was there before. The page waits as long.
+ARMING_SECONDS = 0.4
+# Output would push a card off the screen, so it waits for the decision. Beyond this, its start is dropped.
+MAX_HELD = 1 << 20
+_MAX_LINE = 4096
+
+
+def _can_ask() -> bool:
+    """Return whether the command has a terminal to itself, in the mode in which it reads whole lines."""
+    try:
+        return all(map(is_foreground, (0, 1, 2))) and bool(termios.tcgetattr(0)[3] & termios.ICANON)
+    except termios.error:
+        return False
+
+
+def _drop_keys() -> None:
+    if is_foreground(0):
+        with suppress(termios.error):
+            termios.tcflush(0, termios.TCIFLUSH)
+
+
+def _where_to_decide(card: dict[str, Any]) -> str:
+    if is_decidable(card):
+        return f"`covey approvals` shows card {card['id']}, and `covey decide` settles it."
+    return in_pane_advice(card)
+
+
+class Waiting:
+    """Takes the host's frames for as long as they are about the wait. The terminal's modes are never changed."""
+
+    def __init__(self, sock: _socket.socket, is_mid_line: bool, instead: list[str]) -> None:
+        """`instead` is kept up to date with the arguments that carry on with the command, should the host go."""
+        self._instead = instead
+        self._sock = sock
+        self._is_mid_line = is_mid_line
+        self._status = StatusLine()
+        self._card: CardPrompt | None = None
+        self._armed_at: float | None = None
+        """When the prompt for the card that has just been shown is due."""
+        self._held = bytearray()
+
+    def until_other(self, kind: int, payload: bytes) -> tuple[int, bytes]:
+        """Go on from a frame until one comes that is for `converse`, and return that with the terminal tidy."""
+        try:
+            while self._take(kind, payload):
+                self._await_frame()
+                kind, payload = receive(self._sock)
+            return kind, payload
+        finally:
+            self._status.erase()
+            if self._card:
+                self._close_card("\n")
+
+    def _take(self, kind: int, payload: bytes) -> bool:
+        if kind == wire.STATUS:
+            self._status.words = payload.decode()
+        elif kind == wire.OFFER:
+            self._offer(json.loads(payload))
+        elif kind == wire.OFFER_OVER:
+            if self._card:
+                self._close_card(f"\n{payload.decode()}\n")
+        elif kind == wire.STDERR and self._card:
+            self._held += payload
+            del self._held[:-MAX_HELD]
+        elif kind == wire.STDERR:
+            self._print(payload)
+        elif kind == wire.INSTEAD:
+            self._instead[:] = payload.decode().split("\0")
+        else:
+            return False
+        return True
+
+    def _await_frame(self) -> None:
+        host = self._sock.fileno()
+        while True:
+            if self._card is None:
+                # A frame that is there already would only have the line erased again.
+                if not self._is_mid_line and not select.select([host], [], [], 0)[0]:
+                    self._status.draw()
+                ready = select.select([host], [], [], self._status.until_next_draw())[0]
+            elif self._armed_at is None:
+                ready = select.select([host, 0], [], [])[0]
+            else:
+                ready = select.select([host], [], [], max(0, self._armed_at - time.monotonic()))[0]
+            # The host comes first, since it may have taken the card back.
+            if host in ready:
+                return
+            if self._card:
+                self._go_on_with(self._card)
+
+    def _offer(self, card: dict[str, Any]) -> None:
+        start = "\n" if self._is_mid_line else ""
+        bell = b"\a" if is_foreground(2) else b""
+        if is_decidable(card) and _can_ask():
+            self._card = CardPrompt(card)
+            self._respond(card["id"], is_shown=True)
+            self._print(f"{start}{self._card.heading()}".encode())
+            self._armed_at = time.monotonic() + ARMING_SECONDS
+        else:
+            self._respond(card["id"])
+            self._print(f"{start}covey: This waits for you: {card['sentence']} {_where_to_decide(card)}\n".encode())
+        write(2, bell)
+
+    def _go_on_with(self, card: CardPrompt) -> None:
+        """Show the first prompt, which is due, or take the line that has been typed."""
+        if not _can_ask():
+            self._respond(card.id)
+            self._close_card("")
+        elif self._armed_at is not None:
+            self._armed_at = None
+            _drop_keys()
+            self._print(card.prompt().encode())
+        elif not (line := os.read(0, _MAX_LINE)).endswith(b"\n"):
+            # Ctrl+D.
+            self._respond(card.id)
+            self._close_card("\n")
+        elif isinstance(outcome := card.take(line.decode(errors="replace")), Decided):
+            self._respond(card.id, choice=outcome.choice, answers=outcome.answers)
+            self._is_mid_line = False
+            self._close_card(outcome.advice)
+        else:
+            self._print(f"{card.heading() if outcome else ''}{card.prompt()}".encode())
+
+    def _close_card(self, parting: str) -> None:
+        # Half an answer must reach neither the next card nor the shell.
+        _drop_keys()
+        self._card = None
+        self._armed_at = None
+        self._print(parting.encode() + self._held)
+        self._held.clear()
+
+    def _respond(self, card: int, **fields: object) -> None:
+        # A host that has gone is noticed when its socket is next read.
+        with suppress(OSError):
+            self._sock.sendall(wire.frame(wire.RESPONSE, json.dumps({"id": card, **fields}).encode()))
+
+    def _print(self, text: bytes) -> None:
+        if text:
+            self._status.erase()
+            write(2, harmless(text) if os.isatty(2) else text)
+            self._is_mid_line = not text.endswith(b"\n")
