@@ -271,10 +271,10 @@ def test_an_undo_follows_its_worktree_and_keeps_out_of_a_later_one(coder, repo):
     inside.writes(tree, {"c": "c"})
     coder.host.json("close", inside.id)
     coder.host.json("finish", "again", "--remove")
-    assert "`diff --turn` still shows" in inside.undo(code=1)["error"]
+    assert "`diff --turn ID` still shows" in inside.undo(code=1)["error"]
     coder.host.advance(1)
     assert worktree(coder.host, "again").path == tree.path
-    assert "`diff --turn` still shows" in inside.undo(code=1)["error"]
+    assert "`diff --turn ID` still shows" in inside.undo(code=1)["error"]
 
 
 def test_one_file_under_two_spellings_is_not_deleted(coder, repo):

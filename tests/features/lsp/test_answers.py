@@ -139,7 +139,7 @@ def test_every_question_in_python_and_each_kind_of_change(covey):
         assert places(covey, "diagnostics", "app/a.py") == found
     # It points at the repository as a worktree does, and is none.
     write(covey.root / "other", {".git": (tree / ".git").read_text(), "a.py": ""})
-    assert "in no folder that the owner has opened" in lsp(covey, "symbols", covey.root / "other/a.py", code=1)[0]
+    assert "in no folder that you have opened" in lsp(covey, "symbols", covey.root / "other/a.py", code=1)[0]
 
 
 TYPESCRIPT = {

@@ -121,7 +121,7 @@ def test_scripts_post_read_search_and_export(host, member):
     )
     assert read("--search", "tests", "--after", 1) == []
     assert host.run("room", "read", "standup", "--search", "zebra").stdout == "No such message is in standup.\n"
-    assert "does not take before" in host.json("room", "clear", "standup", "--before", 2, code=2)["error"]
+    assert "does not take --before" in host.json("room", "clear", "standup", "--before", 2, code=2)["error"]
     assert "2 to 8 seats" in host.json("table", "--topic", "Nobody", code=2)["error"]
     assert "\n> # Not a heading" in host.run("room", "export", "standup").stdout
     lines = host.run("room", "export", "standup", "--format", "jsonl").stdout.splitlines()

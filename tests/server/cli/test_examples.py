@@ -8,6 +8,7 @@ import pytest
 from covey.access.policy.rules import Group
 from covey.features.registry import COMMANDS, FEATURES
 from covey.server.cli.arguments import CommandLine, parse
+from covey.server.cli.help import TOUR
 
 TOOLS = [tool for tool in FEATURES.tools if tool.group is not Group.PAGE]
 
@@ -25,6 +26,10 @@ def test_a_tool_has_a_heading_and_examples_that_call_it(tool):
     assert FEATURES.purposes[tool.name], "Give the tool, or its feature, a `purpose`."
     assert tool.examples, "Give the tool `examples`."
     assert {tool_called_by(example) for example in tool.examples} == {tool}
+
+
+def test_the_help_begins_with_examples_that_parse():
+    assert all(map(tool_called_by, TOUR))
 
 
 def test_no_word_from_another_program_is_a_command_here():

@@ -51,6 +51,8 @@ def _known_as(word: str) -> list[type[AnyTool]]:
 def _unknown(word: str) -> UsageError:
     meant = {tool.name if tool.is_default else tool.title(): tool for tool in _known_as(word.lower())}
     near = list(meant)[:_MOST_SUGGESTIONS] or nearest(word, [*LISTED, *OTHERS, "--help", "--version"])
+    if word in ("-v", "-V"):
+        near = ["--version"]
     advice = f"did you mean {alternatives([f'`{one}`' for one in near])}?" if near else "`covey help` lists them."
     error = UsageError(f"There is no command {word[:40]!r}; {advice}")
     for tool in list(meant.values())[:_MOST_SUGGESTIONS]:

@@ -17,16 +17,16 @@ from covey.server.cli.commands import LISTED, OTHERS, command_named
 from covey.server.cli.usage import argument_notes, usage_words
 
 TOUR = (
-    "new --agent claude --name cart --worktree  # start an agent on its own branch",
-    "prompt cart 'Reject an empty cart'  # give it a task, and get its answer",
-    "panes  # see what every agent is doing",
+    "new --agent claude --name cart --worktree  # start an agent on a branch",
+    "prompt cart 'Reject an empty cart'  # give it a task",
+    "panes  # see what each is doing",
     "needs  # see what waits for you",
     "diff cart  # read its changes",
-    "finish cart --check 'make test'  # check them, and merge them",
+    "finish cart --check 'make test'  # check and merge them",
 )
 """The examples with which the help begins."""
 _OPENING = "Covey hosts coding agents and shells in terminal panes."
-_BARE = "  # start Covey in this folder, and open the app"
+_BARE = "  # open this folder in the app"
 _ENDING = (
     "`covey help COMMAND` has a command's options and examples.",
     "Every command takes --json. `-` as text reads standard input, and all after `--` is literal. PANE is a pane's id "

@@ -70,7 +70,9 @@ async def _sign_in(request: Request, credentials: Credentials, devices: Devices,
 
 
 async def _call_tool(request: Request, dispatch: Dispatch) -> Response:
-    call = Call(request.scope["caller"], door=Door.PAGE)
+    caller = request.scope["caller"]
+    # A program with a pane's token gives arguments by their names, as over MCP.
+    call = Call(caller, door=Door.PAGE if caller.acts_for_owner else Door.MCP)
     work = dispatch.call(call, request.path_params["name"], await read_object(request))
     return response(await unless_gone(work, request.receive))
 

@@ -92,7 +92,7 @@ def to_add(theirs: Mapping[str, Any], ours: Mapping[str, Any]) -> Iterator[Setti
             yield SettingsChange("set", key, value)
         elif key[-1] == SERVER:
             if not _is_ours(here):
-                raise SettingsConflictError(f"`{dotted(key)}` is a server that does not run `covey mcp`")
+                raise SettingsConflictError(f"`{dotted(key)}` is a server that is not Covey's")
             for name, wanted in value.items():
                 if here.get(name) is None or (name in _REACHING and here[name] != wanted):
                     yield SettingsChange("set", (*key, name), wanted, here.get(name))

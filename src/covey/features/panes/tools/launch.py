@@ -17,6 +17,7 @@ from covey.api.arguments import Args, Word
 from covey.api.results import Result
 from covey.api.tool import Call, Plan, Tool, giving
 from covey.base.errors import BusyError, NotFoundError, UnsupportedError, WrongStateError
+from covey.base.hints import advised, use
 from covey.features.panes import resuming
 from covey.features.panes.starter import PaneStarter
 from covey.workspace.closing import Closer
@@ -63,7 +64,12 @@ class LaunchHere(Tool[LaunchArgs, Executable]):
         pane = call.caller.pane
         if pane is None or pane.record.address or not call.env:
             raise UnsupportedError(
-                "`launch` is for the shell in a pane of Covey's own; from here, `new --agent` opens one."
+                advised(
+                    "`launch` is for the shell in a pane of Covey's own",
+                    "from here, ",
+                    use("new", agent="AGENT"),
+                    " opens one",
+                )
             )
         watcher = self.watchers[pane]
         cwd = call.cwd or pane.record.cwd
@@ -86,7 +92,9 @@ class LaunchHere(Tool[LaunchArgs, Executable]):
             request, folder = await self.starter.resumption(last, replace(pane.record, cwd=cwd), call.env)
             resumed = request.conversation
         else:
-            raise WrongStateError("No agent has run at this shell; name one, as in `covey launch -- claude`.")
+            raise WrongStateError(
+                advised("No agent has run at this shell", "name one, as in ", "`covey launch -- claude`")
+            )
         if not await asyncio.to_thread(os.path.isdir, folder):
             raise NotFoundError(f"That conversation ran in {folder}, which has gone; start {agent.name} afresh.")
         wiring = await self.launcher.wiring(agent, call.env)
