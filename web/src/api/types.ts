@@ -1961,6 +1961,12 @@ export interface Tools {
 }
 export interface AgentsArgs {
   /**
+   * those that are not installed too
+   *
+   * @default false
+   */
+  all?: boolean;
+  /**
    * leave out the versions, and so run no agent's program
    *
    * @default false

@@ -4,6 +4,7 @@ import os
 from dataclasses import dataclass
 from functools import partial
 
+from covey.api.worktree_names import WorktreeNames
 from covey.base.paths import inside
 from covey.base.redact import redact
 from covey.base.signals import background, until
@@ -19,7 +20,7 @@ from covey.workspace.workspaces import Workspace
 
 
 @dataclass
-class Isolator(PaneIsolator):
+class Isolator(PaneIsolator, WorktreeNames):
     """Makes worktrees and runs their set-up."""
 
     worktrees: Worktrees
@@ -65,6 +66,9 @@ class Isolator(PaneIsolator):
 
     async def folder_of(self, workspace: Workspace, name: str) -> str:
         return (await self.worktrees.find(workspace, name)).path
+
+    def branches_by_name(self, workspace: int | None) -> dict[str, str]:
+        return {one.name: one.branch for one in self.worktrees if workspace in (None, one.workspace)}
 
     def is_in_worktree(self, cwd: str) -> bool:
         return self.worktrees.holding(cwd) is not None

@@ -10,8 +10,8 @@ from covey.api.arguments import NameKind
 from covey.api.linked_machines import LinkedMachines
 from covey.api.scope import WorkspaceResolver
 from covey.api.tool import Call
+from covey.api.worktree_names import WorktreeNames
 from covey.base.ids import IdKind
-from covey.features.worktrees.worktrees import Worktrees
 from covey.server.cli.completion import Offers
 
 
@@ -23,7 +23,7 @@ class CompletionValues:
     catalog: Catalog
     policy: Policy
     linked: LinkedMachines
-    worktrees: Worktrees
+    worktrees: WorktreeNames
 
     def names(self, caller: Caller, kind: IdKind | NameKind) -> Offers:
         """List the names of one kind. Tab raises no card, so what the caller could not list without one is left out."""
@@ -34,8 +34,7 @@ class CompletionValues:
         if kind is NameKind.WORKTREE and (
             caller.is_owner or (caller.pane and self.policy.allows("diff", Group.READING))
         ):
-            own = caller.pane.record.workspace if caller.pane else None
-            return {one.name: one.branch for one in self.worktrees if own in (None, one.workspace)}
+            return self.worktrees.branches_by_name(caller.pane.record.workspace if caller.pane else None)
         if kind not in (IdKind.PANE, IdKind.WORKSPACE):
             return {}
         if not (caller.is_owner or self.policy.allows(f"{kind.value}s", Group.READING)):
