@@ -43,7 +43,7 @@ def state(screen: Screen) -> dict[str, object]:
     return {
         "cells": [looks(engine, row) for row in engine.visible],
         "wraps": [engine.wraps(row) for row in engine.visible[:-1]],
-        "cursor": (engine.cursor, engine.pending_wrap, engine.cursor_shape()),
+        "cursor": (engine.cursor, engine.pending_wrap, engine.cursor_style()),
         "modes": [mode for mode in MODES if engine.mode(mode)],
         "insert": engine.mode(4, ansi=True),
         "colors": (engine.changed_palette(), engine.changed_colors()),

@@ -9,8 +9,10 @@ from starlette.websockets import WebSocket
 
 from covey.access.identity.callers import Caller
 from covey.api.page_commands import PageCommand, ShowNotice
-from covey.api.page_messages import Fit, Looking, PageMessage, Seen, Watch
+from covey.api.page_messages import Looking, PageMessage, PaneMessage
+from covey.api.picture_stream import Requests
 from covey.api.topics import StaleTopic
+from covey.terminal.screen.picture import Picture
 
 M = TypeVar("M", bound=PageMessage)
 
@@ -45,7 +47,7 @@ class MessageHandler(Generic[M]):
 class PageTunnel(Protocol):
     """One page's way to the panes of other machines."""
 
-    def obey(self, message: Watch | Fit | Seen) -> None: ...
+    def obey(self, message: PaneMessage) -> None: ...
 
     def type(self, pane: int, data: bytes) -> None: ...
 
@@ -60,8 +62,32 @@ class PageTunnels(Protocol):
     def tunnel(self, page: OpenPage) -> AbstractContextManager[PageTunnel]: ...
 
 
+class HostedView(Protocol):
+    """A view that the host draws itself, such as the terminal UI."""
+
+    def command(self, command: PageCommand) -> None: ...
+
+    def pane_changed(self, pane: int) -> None:
+        """Hear that the picture of a watched pane may have changed."""
+
+    def pane_requested(self, pane: int, requests: Requests) -> None: ...
+
+
+class HostedPage(Protocol):
+    """What such a view has in place of a WebSocket."""
+
+    def send(self, message: PageMessage) -> None:
+        """Have the host obey a message. One that it cannot obey raises CoveyError."""
+
+    def picture(self, pane: int) -> Picture | None:
+        """Return a watched pane's picture, or None if its machine has sent none yet."""
+
+
 class PageServer(Protocol):
     """The transport of pages, for a feature that brings pages by another way than HTTP."""
 
     async def serve(self, socket: WebSocket, remote: bool = False) -> None:
         """Serve a page until it closes. A `remote` one is open on another machine, and is sent only terminals."""
+
+    def host(self, caller: Caller, view: HostedView) -> AbstractContextManager[HostedPage]:
+        """Count a view in this process as an open page, for the length of a block."""

@@ -8,6 +8,7 @@ Binary frames carry terminal bytes, with big-endian headers:
 
     host to page   OUTPUT    u8 0, u32 pane, bytes
                    SCREEN    u8 1, u32 pane, u16 cols, u16 rows, bytes that rebuild it in a freshly reset terminal
+                   PICTURE   u8 2, u32 pane, a `PictureChange` as JSON, to a page that asked for pictures
     page to host   input     u32 pane, bytes
 """
 
@@ -17,9 +18,11 @@ from typing import ClassVar, Literal, get_args
 from pydantic import BaseModel
 
 from covey.access.identity.device_rights import Needs
+from covey.terminal.screen.input_events import InputEvent
 
 OUTPUT = struct.Struct(">BI")
 SCREEN = struct.Struct(">BIHH")
+PICTURE_KIND = 2
 INPUT = struct.Struct(">I")
 INPUT_NEEDS: Needs = ("type",)
 
@@ -45,6 +48,16 @@ class Watch(PageMessage):
     on: bool
     resume: bool = False
     """The page has drawn every frame of this pane so far, so the stream may go on from where it stopped."""
+    pictures: bool = False
+    """The page has no terminal emulator, and wants the screen's rows in place of the output."""
+
+
+class Input(PageMessage):
+    """A key, a paste or the mouse from a page with no terminal emulator, which the pane's own host encodes."""
+
+    type: Literal["input"]
+    pane: int
+    event: InputEvent
 
 
 class Fit(PageMessage):
@@ -79,8 +92,8 @@ class Looking(PageMessage):
     visible: bool = False
     tab: int | None
     panes: list[int]
-    light: bool = False
-    """Whether the page has the light theme."""
+    light: bool | None = False
+    """Whether the page has the light theme, if it knows."""
 
 
 class Drawn(PageMessage):
@@ -95,5 +108,6 @@ class Drawn(PageMessage):
     bytes: int
 
 
-TERMINAL_MESSAGES = (Watch, Fit, Seen, Looking, Drawn)
+PaneMessage = Watch | Input | Fit | Seen
+TERMINAL_MESSAGES = (Watch, Input, Fit, Seen, Looking, Drawn)
 """The messages that the transport itself handles. Features declare the others."""

@@ -41,7 +41,7 @@ class Tunnel(PageTunnel):
         if machine.state == "connected":
             machine.tell("page", message.model_copy(update=changes).model_dump_json().encode(), self.number)
 
-    def obey(self, message: messages.Watch | messages.Fit | messages.Seen) -> None:
+    def obey(self, message: messages.PaneMessage) -> None:
         if machine := self._machines.by_remote_id(message.pane):
             if isinstance(message, messages.Watch):
                 self._watches[message.pane] = message
@@ -80,8 +80,10 @@ class Tunnel(PageTunnel):
 
     def draw(self, machine: Machine, frame: bytes) -> None:
         kind, pane = messages.OUTPUT.unpack_from(frame)
-        cols, rows = messages.SCREEN.unpack_from(frame)[2:] if kind else (1, 1)
-        if kind > 1 or not (0 < cols <= MAX_SIZE[0] and 0 < rows <= MAX_SIZE[1]):
+        cols, rows = messages.SCREEN.unpack_from(frame)[2:] if kind == 1 else (1, 1)
+        watch = self._watches.get(machine.numbering.id(pane))
+        last_kind = messages.PICTURE_KIND if watch and watch.pictures else 1
+        if kind > last_kind or not (0 < cols <= MAX_SIZE[0] and 0 < rows <= MAX_SIZE[1]):
             raise ProtocolViolation("a screen that cannot be drawn")
         self._undrawn[machine] += len(frame)
         if self._undrawn[machine] > MAX_UNDRAWN:

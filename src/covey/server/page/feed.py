@@ -9,6 +9,7 @@ from starlette.websockets import WebSocket
 
 from covey.api import page_messages
 from covey.api.pane_stream import Stream
+from covey.server.page.picture_frames import PictureFrames
 from covey.workspace.pane import Pane
 
 WINDOW = 1 << 20
@@ -91,7 +92,7 @@ class Feed:
 
     def __init__(self, socket: WebSocket) -> None:
         self._socket = socket
-        self._streams: dict[int, PageStream] = {}
+        self._streams: dict[int, PageStream | PictureFrames] = {}
         self._topics: dict[str, str] = {}
         self._stale: set[str] = set()
         self._commands: deque[str] = deque(maxlen=WAITING_COMMANDS)
@@ -118,13 +119,13 @@ class Feed:
         self._complaint = text
         self._ready.set()
 
-    def watch(self, pane: Pane, resume: bool = False) -> None:
+    def watch(self, pane: Pane, resume: bool = False, pictures: bool = False) -> None:
         """Stream a pane. With `resume`, the page has all that it was sent before `hide`, and needs only the rest."""
         if resume and (stream := self._streams.get(pane.id)):
             stream.shown = True
         else:
             self.unwatch(pane.id)
-            self._streams[pane.id] = PageStream(pane, self._ready.set)
+            self._streams[pane.id] = (PictureFrames if pictures else PageStream)(pane, self._ready.set)
         self._ready.set()
 
     def hide(self, pane: int) -> None:

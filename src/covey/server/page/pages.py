@@ -3,7 +3,8 @@
 import asyncio
 import operator
 import struct
-from contextlib import ExitStack, suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from typing import Annotated, Any
@@ -16,16 +17,17 @@ from covey.agents.detect.watchers import Watchers
 from covey.api.audience import Audience, InView
 from covey.api.device_guard import DeviceGuard
 from covey.api.feature import Features
-from covey.api.open_page import OpenPage, PageServer, PageTunnel, PageTunnels
+from covey.api.open_page import HostedPage, HostedView, PageServer, PageTunnels
 from covey.api.page_commands import PageCommand, PageCommands, ShowNotice
-from covey.api.page_messages import INPUT, INPUT_NEEDS, Drawn, Fit, Looking, PageMessage, Seen, Watch
+from covey.api.page_messages import INPUT, INPUT_NEEDS, Drawn, Fit, Input, Looking, PageMessage, PaneMessage, Seen, Watch
 from covey.api.services import Services
-from covey.api.topics import StaleTopic
 from covey.api.viewers import Viewers
 from covey.base.errors import CoveyError
 from covey.base.signals import background
-from covey.server.page.feed import Feed
-from covey.server.page.state import StateSender, Subscription
+from covey.server.page.hosted import PageInHost
+from covey.server.page.page import Page, SocketPage
+from covey.server.page.state import StateSender
+from covey.terminal.screen.input_encoding import encode_input
 from covey.workspace.pane import Pane
 from covey.workspace.panes import Panes
 from covey.workspace.tabs import Tabs
@@ -38,41 +40,9 @@ def message_union(features: Features) -> Any:
     return Annotated[reduce(operator.or_, features.message_types), Field(discriminator="type")]
 
 
-class Page(OpenPage):
-    """One open page."""
-
-    def __init__(self, socket: WebSocket, state: StateSender) -> None:
-        self.caller: Caller = socket.scope["caller"]
-        self.feed = Feed(socket)
-        self.subscription = Subscription(self.feed, self.caller.device)
-        self.tunnel: PageTunnel | None = None
-        """The way to other machines' panes. A page that is itself on another machine has none."""
-        self.looking: Looking | None = None
-        self._state = state
-
-    def command(self, command: PageCommand) -> None:
-        if not self.caller.device:
-            self._state.flush()
-            self.feed.send_command(command.model_dump_json())
-
-    def complain(self, notice: ShowNotice) -> None:
-        self.feed.send_complaint(notice.model_dump_json())
-
-    def pass_on(self, frame: bytes) -> None:
-        self.feed.pass_on(frame)
-
-    def follow(self, topic: StaleTopic, on: bool) -> None:
-        if on:
-            self.subscription.followed.add(topic)
-            # It may have changed since the page last asked.
-            self.feed.send_stale(topic.name)
-        else:
-            self.subscription.followed.discard(topic)
-
-
 @dataclass
 class Pages(PageServer):
-    """Serves the pages' WebSockets."""
+    """Serves the pages: those on WebSockets, and those that the host draws itself."""
 
     services: Services
     features: Features
@@ -98,7 +68,7 @@ class Pages(PageServer):
 
     async def serve(self, socket: WebSocket, remote: bool = False) -> None:
         await socket.accept("covey")
-        page = Page(socket, self.state)
+        page = SocketPage(socket, self.state)
         sending = None
         try:
             with ExitStack() as stack:
@@ -119,6 +89,16 @@ class Pages(PageServer):
                 with suppress(asyncio.CancelledError, WebSocketDisconnect, RuntimeError):
                     await sending
 
+    @contextmanager
+    def host(self, caller: Caller, view: HostedView) -> Iterator[HostedPage]:
+        page = PageInHost(caller, view, self._obey)
+        self._add(page)
+        try:
+            with self.tunnels.tunnel(page) as page.tunnel:
+                yield page
+        finally:
+            self._remove(page)
+
     def _add(self, page: Page) -> None:
         self._open.add(page)
         # A phone in a pocket is no audience, and must not keep notifications from the desktop.
@@ -129,10 +109,9 @@ class Pages(PageServer):
         self._open.remove(page)
         if not page.caller.device:
             self.commands.open_pages -= 1
-        self.state.unsubscribe(page.subscription)
+        page.close()
         self.viewers.leave(page)
         self.audience.leave(page)
-        page.feed.close()
 
     def _command(self, command: PageCommand) -> None:
         for page in self._open:
@@ -141,7 +120,7 @@ class Pages(PageServer):
 
     def _forget(self, pane: Pane) -> None:
         for page in self._open:
-            page.feed.unwatch(pane.id)
+            page.unwatch(pane.id)
 
     async def _listen(self, page: Page, socket: WebSocket) -> None:
         while True:
@@ -165,29 +144,32 @@ class Pages(PageServer):
             self.guard.check_message(device, message.device, f"send `{message.kind()}`")
         match message:
             case Drawn():
-                from_others = page.feed.drawn(message.bytes)
+                from_others = page.drawn(message.bytes)
                 if from_others and page.tunnel:
                     page.tunnel.drawn(from_others)
             case Looking():
                 self._look(page, message)
-            case Watch() | Fit() | Seen():
+            case Watch() | Fit() | Seen() | Input():
                 self._obey_for_pane(page, message)
             case _:
                 self._handlers[type(message)](page, message)
 
-    def _obey_for_pane(self, page: Page, message: Watch | Fit | Seen) -> None:
+    def _obey_for_pane(self, page: Page, message: PaneMessage) -> None:
         pane = self.panes.get(message.pane)
         if pane is None:
             if page.tunnel:
                 page.tunnel.obey(message)
+        elif isinstance(message, Input):
+            if data := encode_input(pane.terminal.screen, message.event):
+                self.viewers.type(page, pane, data)
         elif isinstance(message, Seen):
             self.watchers[pane].seen()
         elif isinstance(message, Fit):
             self.viewers.fit(page, pane, (message.cols, message.rows))
         elif message.on:
-            page.feed.watch(pane, message.resume)
+            page.watch(pane, message)
         else:
-            page.feed.hide(pane.id)
+            page.hide(pane.id)
             self.viewers.hide(page, pane)
 
     def _look(self, page: Page, looking: Looking) -> None:

@@ -1,6 +1,7 @@
-"""A row's cells as plain data."""
+"""A row's cells as plain data, and the sequences for their styles."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from covey.terminal.ghostty.calls import check, ffi, lib, new, sizeof
@@ -14,6 +15,16 @@ _RGB_BACKGROUND = lib.GHOSTTY_CELL_CONTENT_BG_COLOR_RGB
 _WIDE: int = lib.GHOSTTY_CELL_WIDE_WIDE
 SPACER_HEAD: int = lib.GHOSTTY_CELL_WIDE_SPACER_HEAD
 SPACER_TAIL: int = lib.GHOSTTY_CELL_WIDE_SPACER_TAIL
+_FLAGS = {
+    "bold": 1,
+    "faint": 2,
+    "italic": 3,
+    "blink": 5,
+    "inverse": 7,
+    "invisible": 8,
+    "strikethrough": 9,
+    "overline": 53,
+}
 
 
 class Style(NamedTuple):
@@ -89,6 +100,10 @@ def _color(color: Any) -> Color:
 def _style(ref: Any) -> Style:
     style = new("GhosttyStyle*", (sizeof("GhosttyStyle*"),))
     check(lib.ghostty_grid_ref_style(ref, style), "read a style")
+    return style_of(style)
+
+
+def style_of(style: Any) -> Style:
     colors = _color(style.fg_color), _color(style.bg_color), _color(style.underline_color)
     return Style(*colors, *(getattr(style, name) for name in Style._fields[len(colors) :]))
 
@@ -115,3 +130,21 @@ def _grapheme(ref: Any) -> str:
 
 def _link(ref: Any) -> bytes:
     return bytes(_read_array(lib.ghostty_grid_ref_hyperlink_uri, ref, "uint8_t[]"))
+
+
+@lru_cache(maxsize=1024)
+def sgr(style: Style) -> str:
+    """Return the sequence that sets a style, whichever was set before."""
+    codes = ["0", *(str(code) for name, code in _FLAGS.items() if getattr(style, name))]
+    if style.underline:
+        codes.append("4" if style.underline == 1 else f"4:{style.underline}")
+    for base, color in ((30, style.foreground), (40, style.background), (50, style.underline_color)):
+        if color is not None:
+            codes.append(_color_code(base, color))
+    return f"\x1b[{';'.join(codes)}m"
+
+
+def _color_code(base: int, color: int | Rgb) -> str:
+    if isinstance(color, tuple):
+        return f"{base + 8};2;{color[0]};{color[1]};{color[2]}"
+    return f"{base + 8};5;{color}"

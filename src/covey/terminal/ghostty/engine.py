@@ -7,8 +7,11 @@ from typing import Any, Literal
 from covey import __version__
 from covey.terminal.ghostty.calls import ScreenError, bytes_of, check, ffi, lib, new, sizeof, take
 from covey.terminal.ghostty.cells import SPACER_HEAD, SPACER_TAIL, Cell, Rgb, read_row, rgb_of, width_kind
-from covey.terminal.ghostty.encoder import encode_key
+from covey.terminal.ghostty.encoder import encode_key, encode_mouse
+from covey.terminal.ghostty.row_renderer import RowRenderer
+from covey.terminal.screen.input_events import Mouse
 from covey.terminal.screen.keys import Key
+from covey.terminal.screen.picture import MouseUse, Picture
 
 Extra = Literal[
     "scrolling_region", "tabstops", "keyboard", "style", "hyperlink", "protection", "kitty_keyboard", "charsets"
@@ -18,12 +21,14 @@ Extra = Literal[
 DARK: tuple[Rgb, Rgb] = (0xE5, 0xE5, 0xE5), (0x0F, 0x11, 0x15)
 LIGHT: tuple[Rgb, Rgb] = (0x1D, 0x20, 0x29), (0xFF, 0xFF, 0xFF)
 MAX_OSC_BYTES = 64 * 1024
+MAX_CLIPBOARD_BYTES = 1 << 20
 # A snapshot taken in the middle of a sequence has to carry the part seen so far.
 MAX_UNFINISHED_BYTES = 1024 * 1024
 # How far a wrapped line is followed upwards. It has to cover a secret that has half scrolled away.
 WRAP_REACH_ROWS = 100
 # Only size reports use this: no font is known here.
 CELL_PIXELS = (8, 16)
+_ALL_MOUSE_MOTION = 1003
 
 
 def _no_extra() -> Any:
@@ -43,9 +48,12 @@ class Engine:
     """The colours that a program is told if it asks. There is one person, so every terminal has the same."""
 
     def __init__(self, handle: Any) -> None:
-        # Both run inside `write`. They may read the terminal, but not change or close it.
+        # These run inside `write`. They may read the terminal, but not change or close it.
         self.on_reply: Callable[[bytes], None] | None = None
         self.on_osc: Callable[[bytes], None] | None = None
+        self.on_bell: Callable[[], None] | None = None
+        self.on_copy: Callable[[bytes], None] | None = None
+        self._renderer: RowRenderer | None = None
         self._failure: BaseException | None = None
         self._handle = handle
         self._free = weakref.finalize(self, lib.ghostty_terminal_free, handle)
@@ -84,7 +92,7 @@ class Engine:
     def close(self) -> None:
         # The library checks for a null terminal, so a late call fails cleanly.
         self._handle = ffi.NULL
-        self._userdata = self.on_reply = self.on_osc = None
+        self._userdata = self._renderer = self.on_reply = self.on_osc = self.on_bell = self.on_copy = None
         self._free()
 
     # Changing it
@@ -116,6 +124,7 @@ class Engine:
         self._set("SCROLLBACK_MAX_BYTES", new("size_t*", size))
 
     def compress(self) -> None:
+        self._renderer = None
         outcome = new("GhosttyTerminalCompressionResult*")
         check(
             lib.ghostty_terminal_compress(self._handle, lib.GHOSTTY_TERMINAL_COMPRESSION_MODE_FULL, outcome), "compress"
@@ -163,18 +172,11 @@ class Engine:
     def mode(self, number: int, *, ansi: bool = False) -> bool:
         return bool(self._get("MODE", "GhosttyTerminalModeConfig*", (number | ansi << 15,)).value)
 
-    def cursor_shape(self) -> Literal["block", "underline", "bar"]:
-        state = new("GhosttyRenderState*")
-        shape = new("int*")
-        check(lib.ghostty_render_state_new(ffi.NULL, state), "read the cursor")
-        try:
-            check(lib.ghostty_render_state_update(state[0], self._handle), "read the cursor")
-            lib.ghostty_render_state_get(state[0], lib.GHOSTTY_RENDER_STATE_DATA_CURSOR_VISUAL_STYLE, shape)
-        finally:
-            lib.ghostty_render_state_free(state[0])
-        if shape[0] == lib.GHOSTTY_RENDER_STATE_CURSOR_VISUAL_STYLE_BAR:
-            return "bar"
-        return "underline" if shape[0] == lib.GHOSTTY_RENDER_STATE_CURSOR_VISUAL_STYLE_UNDERLINE else "block"
+    def cursor_style(self) -> int:
+        # Only the renderer that draws the rows may hear which of them have changed.
+        renderer = self._renderer or RowRenderer()
+        renderer.update(self._handle)
+        return renderer.cursor_style
 
     def changed_palette(self) -> dict[int, Rgb]:
         now, default = (self._get(name, "GhosttyColorRgb[256]") for name in ("COLOR_PALETTE", "COLOR_PALETTE_DEFAULT"))
@@ -265,6 +267,19 @@ class Engine:
     def cells(self, row: int) -> list[Cell]:
         return read_row(self._ref(0, row), self._number("COLS"))
 
+    def picture(self) -> Picture:
+        renderer = self._renderer = self._renderer or RowRenderer()
+        renderer.update(self._handle)
+        cols, height = self.size
+        rows = renderer.rows(height, lambda row: self.cells(self.visible[row]))
+        mouse: MouseUse = "none"
+        if self._number("MOUSE_TRACKING"):
+            mouse = "motion" if self.mode(_ALL_MOUSE_MOTION) else "buttons"
+        return Picture(cols, rows, renderer.cursor, renderer.cursor_style, mouse, self.alternate)
+
+    def encode_mouse(self, mouse: Mouse) -> bytes:
+        return encode_mouse(self._handle, mouse, self.size, CELL_PIXELS)
+
     def encode_key(self, key: Key) -> bytes:
         return encode_key(self._handle, key)
 
@@ -353,6 +368,19 @@ def _on_unknown(_terminal: Any, userdata: Any, sequence: Any) -> None:
             engine._deliver(engine.on_osc, bytes_of(osc.content))
 
 
+def _on_bell(_terminal: Any, userdata: Any) -> None:
+    if listener := ffi.from_handle(userdata).on_bell:
+        listener()
+
+
+def _on_clipboard_write(_terminal: Any, userdata: Any, write: Any) -> None:
+    engine = ffi.from_handle(userdata)
+    for index in range(write.contents_len if engine.on_copy else 0):
+        content = write.contents[index]
+        if bytes_of(content.mime).startswith(b"text/plain") and 0 < content.data.len <= MAX_CLIPBOARD_BYTES:
+            engine._deliver(engine.on_copy, bytes_of(content.data))
+
+
 def _on_version(_terminal: Any, _userdata: Any) -> Any:
     return _VERSION, len(_VERSION)
 
@@ -388,6 +416,9 @@ _OPTIONS = [
     for name, value in {
         "WRITE_PTY": ffi.callback("GhosttyTerminalWritePtyFn", _on_reply),
         "UNKNOWN_SEQUENCE": ffi.callback("GhosttyTerminalUnknownSequenceFn", _on_unknown),
+        "BELL": ffi.callback("GhosttyTerminalBellFn", _on_bell),
+        "CLIPBOARD_WRITE": ffi.callback("GhosttyTerminalClipboardWriteFn", _on_clipboard_write),
+        "CLIPBOARD_WRITE_MAX_BYTES": new("size_t*", MAX_CLIPBOARD_BYTES),
         "XTVERSION": ffi.callback("GhosttyTerminalXtversionFn", _on_version),
         "SIZE": ffi.callback("GhosttyTerminalSizeFn", _on_size),
         "COLOR_SCHEME": ffi.callback("GhosttyTerminalColorSchemeFn", _on_color_scheme),

@@ -41,6 +41,11 @@ _MODIFIER = re.compile(
 )
 
 
+def key_of_character(character: str) -> Key:
+    """Return the key that types a printable character."""
+    return Key(character.lower(), shift=True) if "A" <= character <= "Z" else Key(character)
+
+
 def parse_key(name: str) -> Key:
     """Return the key that `name` spells, such as `C-c`, `Ctrl+C`, `Escape` or `y`."""
     held = set()

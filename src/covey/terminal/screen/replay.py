@@ -6,10 +6,9 @@ background, and it paints gaps in the style of the text before them, so the visi
 
 import re
 from contextlib import suppress
-from functools import lru_cache
 
 from covey.terminal.ghostty.calls import ScreenError
-from covey.terminal.ghostty.cells import PLAIN, Cell, Rgb, Style
+from covey.terminal.ghostty.cells import PLAIN, Cell, sgr
 from covey.terminal.ghostty.engine import Engine
 
 _RESET = b"\x1b[0m"
@@ -22,22 +21,10 @@ _MODES_ON_AT_RESET = (7, 25, 1007, 1036)
 _INSERT = 4
 _NEW_LINE = 20
 _ORIGIN = 6
-_CURSOR_BLINK = 12
 _KEYPAD = 66
 _SIDE_MARGINS = 69
 _GRAPHEMES = 2027
 
-_FLAGS = {
-    "bold": 1,
-    "faint": 2,
-    "italic": 3,
-    "blink": 5,
-    "inverse": 7,
-    "invisible": 8,
-    "strikethrough": 9,
-    "overline": 53,
-}
-_STEADY_CURSORS = {"block": 2, "underline": 4, "bar": 6}
 
 
 def replay(engine: Engine, history: int | None, copy: Engine | None = None) -> bytes:
@@ -107,7 +94,7 @@ def _paint(cells: list[Cell], column: int = 0) -> bytes:
             out.append(b"\x1b[%dG" % (cell.column + 1))
         if cell.style != style:
             style = cell.style
-            out.append(_sgr(style))
+            out.append(sgr(style).encode())
         if cell.link != link:
             link = cell.link
             out.append(b"\x1b]8;;%s\x1b\\" % link)
@@ -170,28 +157,11 @@ def _cursor(engine: Engine, origin: tuple[int, int] = (0, 0)) -> bytes:
 
 def _modes(engine: Engine) -> bytes:
     out = []
-    if (shape := engine.cursor_shape()) != "block":
-        out.append(b"\x1b[%d q" % (_STEADY_CURSORS[shape] - engine.mode(_CURSOR_BLINK)))
+    if style := engine.cursor_style():
+        out.append(b"\x1b[%d q" % style)
     out += (b"\x1b[?%dh" % mode for mode in _MODES_OFF_AT_RESET if engine.mode(mode))
     out += (b"\x1b[?%dl" % mode for mode in _MODES_ON_AT_RESET if not engine.mode(mode))
     out += (b"\x1b[%dh" % mode for mode in (_INSERT, _NEW_LINE) if engine.mode(mode, ansi=True))
     if engine.mode(_KEYPAD):
         out.append(b"\x1b=")
     return b"".join(out)
-
-
-@lru_cache(maxsize=1024)
-def _sgr(style: Style) -> bytes:
-    codes = ["0", *(str(code) for name, code in _FLAGS.items() if getattr(style, name))]
-    if style.underline:
-        codes.append("4" if style.underline == 1 else f"4:{style.underline}")
-    for base, color in ((30, style.foreground), (40, style.background), (50, style.underline_color)):
-        if color is not None:
-            codes.append(_color_code(base, color))
-    return f"\x1b[{';'.join(codes)}m".encode()
-
-
-def _color_code(base: int, color: int | Rgb) -> str:
-    if isinstance(color, tuple):
-        return f"{base + 8};2;{color[0]};{color[1]};{color[2]}"
-    return f"{base + 8};5;{color}"

@@ -6,8 +6,11 @@ from contextlib import closing, suppress
 
 from covey.terminal.ghostty.calls import ScreenError
 from covey.terminal.ghostty.engine import DARK, LIGHT, MAX_UNFINISHED_BYTES, Engine, history_bytes
+from covey.terminal.screen.input_events import Mouse
 from covey.terminal.screen.keys import Key
+from covey.terminal.screen.picture import History, Picture
 from covey.terminal.screen.replay import replay
+from covey.terminal.screen.whole_history import whole_history
 
 __all__ = ["Screen", "ScreenError", "set_theme"]
 
@@ -20,6 +23,7 @@ NEAR_BYTES = 64 << 10
 _ORIGIN = 6
 _AUTOWRAP = 7
 _CURSOR_VISIBLE = 25
+_FOCUS_REPORTS = 1004
 _BRACKETED_PASTE = 2004
 _SYNCHRONIZED = 2026
 
@@ -58,6 +62,12 @@ class Screen:
     def _adopt(self, engine: Engine) -> None:
         self.on_reply: Callable[[bytes], None] | None = None
         self.on_osc: Callable[[bytes], None] | None = None
+        self.bells = 0
+        """How often the program has rung the bell."""
+        self.copies = 0
+        """How often it has written the clipboard."""
+        self.copied = ""
+        """The text that it wrote there last."""
         self._feeding = False
         self._use(engine)
 
@@ -67,6 +77,8 @@ class Screen:
         """A snapshot with the whole history, and the output since."""
         engine.on_reply = self._reply
         engine.on_osc = self._osc
+        engine.on_bell = self._bell
+        engine.on_copy = self._copy
         self._raise_history_limit(engine.size[0])
 
     def _reply(self, data: bytes) -> None:
@@ -76,6 +88,13 @@ class Screen:
     def _osc(self, body: bytes) -> None:
         if self.on_osc is not None:
             self.on_osc(body)
+
+    def _bell(self) -> None:
+        self.bells += 1
+
+    def _copy(self, text: bytes) -> None:
+        self.copies += 1
+        self.copied = text.decode(errors="replace")
 
     def _raise_history_limit(self, cols: int) -> None:
         # The cap never shrinks: narrowing a pane for a moment must not cost it history.
@@ -142,6 +161,19 @@ class Screen:
         return self._engine.mode(_BRACKETED_PASTE)
 
     @property
+    def reports_focus(self) -> bool:
+        return self._engine.mode(_FOCUS_REPORTS)
+
+    @property
+    def kitty_flags(self) -> int:
+        return self._engine.kitty_flags
+
+    @property
+    def takes_extended_keys(self) -> bool:
+        """Whether the program has asked for the kitty keyboard protocol, or for xterm's modifyOtherKeys."""
+        return bool(self._engine.kitty_flags or self._engine.extra("keyboard"))
+
+    @property
     def synchronizing(self) -> bool:
         """Whether the program is in the middle of drawing a frame."""
         return self._engine.mode(_SYNCHRONIZED)
@@ -205,6 +237,13 @@ class Screen:
         line = self._engine.visible[row : row + 1]
         return self._engine.styled(line, max(start, 0), unwrap=False).decode(errors="replace")
 
+    def picture(self) -> Picture:
+        return self._engine.picture()
+
+    def history(self) -> History:
+        self._unpack_history()
+        return whole_history(self._engine)
+
     def snapshot(self) -> bytes:
         """Return the whole state, for `restore`. The format may change with the engine's version."""
         self._unpack_history()
@@ -265,6 +304,10 @@ class Screen:
         if key.ctrl and not key.shift and key.name in _CONTROL_CODES and not self._engine.kitty_flags:
             return b"\x1b" + _CONTROL_CODES[key.name] if key.alt else _CONTROL_CODES[key.name]
         return self._engine.encode_key(key)
+
+    def encode_mouse(self, mouse: Mouse) -> bytes:
+        """Return the bytes that report the mouse, which are none if the program does not want them."""
+        return self._engine.encode_mouse(mouse)
 
     def close(self) -> None:
         self._packed_history = None
