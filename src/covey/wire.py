@@ -25,6 +25,8 @@ STATUS = 26  # the words for what the command waits for, or none once the wait i
 OFFER = 27  # a card that holds the command up, as JSON
 OFFER_OVER = 28  # why that card is no longer offered
 RESPONSE = 29  # from the command, at any time after an offer: that it shows the card, and then what became of it
+UI = 30  # show the terminal UI here. The command answers with MEMORY and SIZE, and then all is as after ATTACH.
+MEMORY = 31  # what the terminal UI wants the next host to be given, should this one go
 
 # The exit code by which the host has a hook wake its agent. No failure can be taken for it.
 WAKE = 100

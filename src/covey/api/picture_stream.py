@@ -87,7 +87,7 @@ class PictureChange(BaseModel):
     def between(cls, old: Picture | None, new: Picture, requests: Requests | None) -> "PictureChange":
         known = old.rows if old and (old.cols, len(old.rows)) == (new.cols, len(new.rows)) else []
         rows = {index: row.text for index, row in enumerate(new.rows) if not known or row != known[index]}
-        return cls(**new._asdict() | {"rows": rows}, height=len(new.rows), requests=requests)
+        return cls.model_validate(new._asdict() | {"rows": rows, "height": len(new.rows), "requests": requests})
 
     def applied_to(self, old: Picture | None) -> Picture:
         """Return the new picture. Another machine wrote the rows, so nothing in them but text and styles is kept."""

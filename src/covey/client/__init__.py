@@ -56,6 +56,11 @@ def _run(home: Home, argv: list[str]) -> int:
     if "doctor" in (argv[1:2] if argv[:1] == ["--json"] else argv[:1]) and not {"-h", "--help"} & set(argv):
         os.execv(sys.executable, [sys.executable, "-P", "-m", "covey.server.doctor", home.settings, home.state, *argv])
     code = _send(home, cwd, argv)
+    if not argv and code == 0 and not system.has_desktop():
+        from covey.client.terminal_ui_offer import wants_terminal_ui
+
+        if wants_terminal_ui():
+            return _send(home, cwd, ["ui"])
     if argv[:2] == ["launch", "--"] and argv[2:] and code != CANNOT_RUN:
         from covey.client.exec_agent import exec_agent
 
@@ -153,6 +158,10 @@ def converse(home: Home, sock: _socket.socket, cwd: str, argv: list[str]) -> int
             from covey.client.attach import attach
 
             return attach(home, sock, cwd, argv, payload)
+        elif kind == wire.UI:
+            from covey.client.attach import attach
+
+            return attach(home, sock, cwd, argv, None)
         elif kind == wire.EXEC:
             from covey.client.exec_agent import exec_agent
 

@@ -1,4 +1,4 @@
-"""`covey attach`: draw what the host sends, send it keys and sizes, and find the next host when one goes."""
+"""`covey attach` and `covey ui`: draw what the host sends, send it keys and sizes, and outlast that host."""
 
 import _socket
 import json
@@ -27,10 +27,13 @@ class AttachEnded(Exception):
         self.sentence = sentence
 
 
-def attach(home: Home, sock: _socket.socket, cwd: str, argv: list[str], target: bytes) -> int:
+def attach(home: Home, sock: _socket.socket, cwd: str, argv: list[str], target: bytes | None) -> int:
+    """Show the pane whose id and handle are in `target`, or with None the terminal UI. Returns the exit code."""
     if not (os.isatty(0) and os.isatty(1)):
-        return fail(argv, "unsupported", "`attach` needs a terminal; over SSH, use `ssh -t`.")
-    pane, _, handle = target.decode().partition(" ")
+        return fail(argv, "unsupported", f"`{'attach' if target else 'ui'}` needs a terminal; over SSH, use `ssh -t`.")
+    if target is None and os.environ.get("TERM") == "dumb":
+        return fail(argv, "unsupported", "`ui` needs a terminal that can move its cursor, and TERM is `dumb`.")
+    pane, _, handle = (target or b"").decode().partition(" ")
     tty = Tty()
     try:
         try:
@@ -43,7 +46,8 @@ def attach(home: Home, sock: _socket.socket, cwd: str, argv: list[str], target: 
         return fail(argv, error.code, str(error))
     except AttachEnded as end:
         if end.sentence:
-            text = json.dumps({"pane": int(pane), "done": end.sentence}) if "--json" in argv else end.sentence
+            done = {"done": end.sentence}
+            text = json.dumps({"pane": int(pane)} | done if pane else done) if "--json" in argv else end.sentence
             write(1, f"{text}\n".encode())
         return end.code
     return 0
@@ -54,7 +58,7 @@ def _end_on_signal(number: int, frame: object) -> None:
 
 
 class Attachment:
-    """One pane shown on this terminal, across any number of hosts."""
+    """One pane shown on this terminal, or with no pane the terminal UI, across any number of hosts."""
 
     def __init__(self, home: Home, sock: _socket.socket, cwd: str, pane: str, handle: str, tty: Tty) -> None:
         self._home = home
@@ -67,6 +71,7 @@ class Attachment:
         self._incoming = bytearray()
         self._waiting_keys: bytearray | None = None
         """What is typed between two hosts."""
+        self._memory = b""
         self._last_output = ""
         self._last_error = ""
 
@@ -78,7 +83,7 @@ class Attachment:
         signal.signal(signal.SIGWINCH, lambda *_: None)
         for number in ENDING_SIGNALS:
             signal.signal(number, _end_on_signal)
-        self._send_size()
+        self._greet()
         while True:
             # Leaving the socket unread is what tells the host that this terminal is behind.
             sources = [woken] if self._tty.unwritten else [woken, self._sock.fileno()]
@@ -106,7 +111,8 @@ class Attachment:
         with suppress(BlockingIOError):
             if not (data := os.read(0, 65536)):
                 raise AttachEnded(128 + signal.SIGHUP)
-            self._type(self._key.sift(data))
+            # The terminal UI has its own key for detaching, and passes this one to its panes.
+            self._type(self._key.sift(data) if self._pane else data)
         if self._key.pressed:
             raise AttachEnded(0, f"Detached from {self._handle}, which keeps running.")
 
@@ -115,6 +121,11 @@ class Attachment:
             self._waiting_keys += keys
         elif keys:
             self._send(wire.frame(wire.KEYS, keys))
+
+    def _greet(self) -> None:
+        if not self._pane:
+            self._send(wire.frame(wire.MEMORY, self._memory))
+        self._send_size()
 
     def _send_size(self) -> None:
         if self._waiting_keys is None:
@@ -141,10 +152,12 @@ class Attachment:
             self._tty.draw(payload)
         elif kind == wire.FRAMING:
             self._tty.take(*payload.split(b"\0"))
-        elif kind == wire.ATTACH:
+        elif kind == wire.MEMORY:
+            self._memory = payload
+        elif kind in (wire.ATTACH, wire.UI):
             keys = bytes(self._waiting_keys or b"")
             self._waiting_keys = None
-            self._send_size()
+            self._greet()
             self._type(keys)
         elif kind == wire.STDOUT:
             self._last_output = payload.decode().strip()
@@ -165,6 +178,7 @@ class Attachment:
         self._sock.close()
         self._incoming.clear()
         self._waiting_keys = self._waiting_keys or bytearray()
-        self._tty.draw(f"\x1b[0m\x1b[H\x1b[7m Waiting for Covey; {NAME} detaches. \x1b[0m".encode())
+        waiting = f"Waiting for Covey; {NAME} detaches." if self._pane else "Waiting for Covey…"
+        self._tty.draw(f"\x1b[0m\x1b[H\x1b[7m {waiting} \x1b[0m".encode())
         self._sock = lifecycle.next_host(self._home)
-        self._send(request(self._cwd, ["attach", "--json", self._pane]))
+        self._send(request(self._cwd, ["attach", "--json", self._pane] if self._pane else ["ui", "--json"]))

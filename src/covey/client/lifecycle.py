@@ -54,7 +54,7 @@ def _run_once(home: Home, sock: _socket.socket | None, cwd: str, argv: list[str]
         if command in ("help", "completion", "complete") or {"-h", "--help"} & set(options):
             os.execv(sys.executable, [sys.executable, "-P", "-m", "covey.server.hostless_help", *argv])
         if sock is None:
-            first = command == "start" or argv == ["relay", "--start"]
+            first = command in ("start", "ui") or argv == ["relay", "--start"]
             sock = _host_to_stop(home, argv) if command == "stop" else next_host(home, first)
         code = converse(home, sock, cwd, argv)
         if command in ("restart", "stop") and code == 0:

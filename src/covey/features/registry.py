@@ -26,6 +26,7 @@ from covey.features import (
     settings,
     shells,
     teams,
+    terminal_ui,
     tmux,
     uploads,
     waiting,
@@ -61,5 +62,6 @@ FEATURES = Features(
     devices.FEATURE,
     machines.FEATURE,
     board.FEATURE,
+    terminal_ui.FEATURE,
 )
 COMMANDS = FEATURES.commands

@@ -101,6 +101,19 @@ class Appearance(Section):
     chat: bool = Field(default=False, description="Show agents as a chat, unless chosen for a pane.")
 
 
+class UiSection(Section):
+    """The `[ui]` table: the keys and habits of `covey ui`."""
+
+    prefix: str | None = Field(
+        default=None, max_length=40, description="The key that begins a command. Unset, it is C-b, or C-q inside tmux."
+    )
+    keys: dict[str, str | list[str]] = Field(
+        default={}, max_length=200, description='The keys of an action, such as `zoom = ["prefix z", "M-z"]`.'
+    )
+    mouse: bool = Field(default=True, description="Off leaves the mouse to your terminal, unless a program wants it.")
+    bell: bool = Field(default=True, description="Ring the terminal's bell, also in `attach`.")
+
+
 class Notifications(Section):
     """The `[notifications]` table: which events notify the owner."""
 
@@ -134,6 +147,7 @@ class Settings(Section):
     gate: bool = Field(default=True, description="Covey asks before an agent that never asks runs or edits anything.")
     debug_log: bool = Field(default=False, description="Write to `host.log` why each state and turn was judged so.")
     app: Appearance = Appearance()
+    ui: UiSection = UiSection()
     notifications: Notifications = Notifications()
     policy: PolicySection = PolicySection()
     rooms: RoomsSection = RoomsSection()

@@ -2,7 +2,7 @@
 
 export type HostMessage = StateMessage | ShowPane | ShowNotice | RunAction;
 export type StaleTopic = "policy" | "activity" | "board" | "turns" | "languages" | "tasks";
-export type PageMessage = Watch | Fit | Seen | Looking | Drawn | FollowActivity;
+export type PageMessage = Watch | Input | Fit | Seen | Looking | Drawn | FollowActivity;
 export type PRESET = "default" | "ask-before-changes" | "read-only";
 
 export interface Api {
@@ -301,6 +301,10 @@ export interface Settings {
    */
   app: Appearance;
   /**
+   * @default {"prefix":null,"keys":{},"mouse":true,"bell":true}
+   */
+  ui: UiSection;
+  /**
    * @default {"finished":true,"needs_input":true,"stopped":true,"conflict":true,"chime":false}
    */
   notifications: Notifications;
@@ -344,6 +348,37 @@ export interface Appearance {
    * @default false
    */
   chat: boolean;
+}
+/**
+ * The `[ui]` table: the keys and habits of `covey ui`.
+ */
+export interface UiSection {
+  /**
+   * The key that begins a command. Unset, it is C-b, or C-q inside tmux.
+   *
+   * @default null
+   */
+  prefix: string | null;
+  /**
+   * The keys of an action, such as `zoom = ["prefix z", "M-z"]`.
+   *
+   * @default {}
+   */
+  keys: {
+    [k: string]: string | string[];
+  };
+  /**
+   * Off leaves the mouse to your terminal, unless a program wants it.
+   *
+   * @default true
+   */
+  mouse: boolean;
+  /**
+   * Ring the terminal's bell, also in `attach`.
+   *
+   * @default true
+   */
+  bell: boolean;
 }
 /**
  * The `[notifications]` table: which events notify the owner.
@@ -1181,6 +1216,75 @@ export interface Watch {
    * @default false
    */
   resume?: boolean;
+  /**
+   * @default false
+   */
+  pictures?: boolean;
+}
+/**
+ * A key, a paste or the mouse from a page with no terminal emulator, which the pane's own host encodes.
+ */
+export interface Input {
+  type: "input";
+  pane: number;
+  event: Key | Typed | Paste | Mouse | Focus;
+}
+/**
+ * One key press. `name` is a character, with A to Z as their lower case plus shift, or a name such as `enter`.
+ */
+export interface Key {
+  name: string;
+  /**
+   * @default false
+   */
+  ctrl?: boolean;
+  /**
+   * @default false
+   */
+  alt?: boolean;
+  /**
+   * @default false
+   */
+  shift?: boolean;
+}
+/**
+ * Printable characters that were typed one after another.
+ */
+export interface Typed {
+  text: string;
+}
+/**
+ * Text that was pasted.
+ */
+export interface Paste {
+  pasted: string;
+}
+/**
+ * A press, a release or a movement of the mouse, at a column and a row that count from zero.
+ */
+export interface Mouse {
+  action: "press" | "release" | "motion";
+  button: "left" | "middle" | "right" | "wheel_up" | "wheel_down" | "wheel_left" | "wheel_right" | null;
+  x: number;
+  y: number;
+  /**
+   * @default false
+   */
+  ctrl?: boolean;
+  /**
+   * @default false
+   */
+  alt?: boolean;
+  /**
+   * @default false
+   */
+  shift?: boolean;
+}
+/**
+ * A terminal has gained or lost the keyboard.
+ */
+export interface Focus {
+  focused: boolean;
 }
 /**
  * The size this page has room for. It applies unless another open page typed there last.
@@ -1215,7 +1319,7 @@ export interface Looking {
   /**
    * @default false
    */
-  light?: boolean;
+  light?: boolean | null;
 }
 /**
  * The page has finished with this many more bytes of binary frames, headers included.
@@ -1894,6 +1998,10 @@ export interface Tools {
     args: TokenArgs;
     result: TokenResult | Done;
   };
+  ui: {
+    args: Args;
+    result: UiAllowed;
+  };
   url: {
     args: Args;
     result: SignInLink;
@@ -1957,6 +2065,10 @@ export interface Tools {
   resize: {
     args: ResizeArgs;
     result: Done;
+  };
+  scrollback: {
+    args: ScrollbackArgs;
+    result: ScrollbackResult;
   };
 }
 export interface AgentsArgs {
@@ -4098,7 +4210,7 @@ export interface AttachArgs {
    */
   pane: string;
   /**
-   * seconds, default 50
+   * seconds to wait for the owner's yes, if you are not the owner
    *
    * @default 50
    */
@@ -5918,6 +6030,12 @@ export interface TokenResult {
   url: string;
 }
 /**
+ * Permission to show the terminal UI.
+ */
+export interface UiAllowed {
+  [k: string]: never;
+}
+/**
  * A link that signs one browser in.
  */
 export interface SignInLink {
@@ -6072,4 +6190,17 @@ export interface ResizeArgs {
    */
   path: number[];
   sizes: number[];
+}
+export interface ScrollbackArgs {
+  /**
+   * id or handle
+   */
+  pane: string;
+}
+/**
+ * The rows of a pane's history and screen, oldest first.
+ */
+export interface ScrollbackResult {
+  rows: string[];
+  wrapped: number[];
 }

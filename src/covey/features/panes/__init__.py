@@ -5,7 +5,6 @@ from covey.api.feature import Feature
 from covey.api.purposes import Purpose
 from covey.api.viewers import Viewers
 from covey.features.panes import topics
-from covey.features.panes.attachments import Attachments
 from covey.features.panes.exec_in_place import ProgramExecutor
 from covey.features.panes.revealer import PaneRevealer
 from covey.features.panes.starter import PaneStarter
@@ -36,7 +35,7 @@ def _connect(views: PaneViews, panes: Panes, workspaces: Workspaces, turns: Turn
 
 FEATURE = Feature(
     purpose=Purpose.DIRECTING,
-    services=[PaneStarter, PaneRevealer, PaneViews, Attachments, ProgramExecutor],
+    services=[PaneStarter, PaneRevealer, PaneViews, ProgramExecutor],
     tools=[
         RunPageAction,
         Attach,

@@ -19,7 +19,18 @@ from covey.api.device_guard import DeviceGuard
 from covey.api.feature import Features
 from covey.api.open_page import HostedPage, HostedView, PageServer, PageTunnels
 from covey.api.page_commands import PageCommand, PageCommands, ShowNotice
-from covey.api.page_messages import INPUT, INPUT_NEEDS, Drawn, Fit, Input, Looking, PageMessage, PaneMessage, Seen, Watch
+from covey.api.page_messages import (
+    INPUT,
+    INPUT_NEEDS,
+    Drawn,
+    Fit,
+    Input,
+    Looking,
+    PageMessage,
+    PaneMessage,
+    Seen,
+    Watch,
+)
 from covey.api.services import Services
 from covey.api.viewers import Viewers
 from covey.base.errors import CoveyError

@@ -27,7 +27,7 @@ from covey.server.cli.usage import reminding_of_usage
 from covey.server.socket.attendant import Attendant
 
 # The first two must work across versions, or there would be no way to upgrade. The others run on through an upgrade.
-_ANY_VERSION = {"restart", "stop", "hook", "mcp", "attach"}
+_ANY_VERSION = {"restart", "stop", "hook", "mcp", "attach", "ui"}
 MAX_COLUMNS = 0xFFFF
 
 
@@ -47,7 +47,7 @@ class _Run(CommandRun):
     async def call_tool(self, name: str | None = None, *more_words: str) -> Answer:
         name = name or self._line.command or ""
         # An attached terminal would draw over a notice, or take it for a failure as it reconnects.
-        if self.call.caller.is_owner and name != "attach":
+        if self.call.caller.is_owner and name not in ("attach", "ui"):
             for text in self._notices.take_unprinted():
                 self.connection.send(wire.STDERR, f"covey: {text}\n".encode(errors="replace"))
         command = command_named(name)

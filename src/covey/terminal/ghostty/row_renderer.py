@@ -110,12 +110,14 @@ class RowRenderer:
         lib.ghostty_render_state_row_get(self._iterator[0], lib.GHOSTTY_RENDER_STATE_ROW_DATA_CELLS, self._cells)
         cells = self._cells[0]
         sequences = {"\0": RESET}
-        out = []
+        out: list[str] = []
         for run in _RUNS.finditer(style_ids):
             start, stop = run.span()
             if run[1] not in sequences:
                 lib.ghostty_render_state_row_cells_select(cells, start)
-                lib.ghostty_render_state_row_cells_get(cells, lib.GHOSTTY_RENDER_STATE_ROW_CELLS_DATA_STYLE, self._style)
+                lib.ghostty_render_state_row_cells_get(
+                    cells, lib.GHOSTTY_RENDER_STATE_ROW_CELLS_DATA_STYLE, self._style
+                )
                 sequences[run[1]] = _sgr_of(ffi.buffer(self._style)[:])
             out += sequences[run[1]], text[start:stop]
         return "".join(out) + RESET

@@ -26,7 +26,6 @@ _SIDE_MARGINS = 69
 _GRAPHEMES = 2027
 
 
-
 def replay(engine: Engine, history: int | None, copy: Engine | None = None) -> bytes:
     """Return the bytes that rebuild an engine's state.
 

@@ -1,6 +1,8 @@
-"""`attach`: get permission to show a pane in the caller's terminal. The socket's server does the showing."""
+"""`attach`: get permission to show a pane in the caller's terminal. The feature `terminal_ui` does the showing."""
 
-from pydantic import PrivateAttr
+from typing import Annotated
+
+from pydantic import Field, PrivateAttr
 
 from covey.access.identity.callers import Caller
 from covey.access.policy.policy import Group
@@ -16,7 +18,9 @@ from covey.workspace.panes import Panes
 
 class AttachArgs(Args):
     pane: PaneRef
-    timeout: Timeout = DEFAULT_WAIT
+    timeout: Annotated[Timeout, Field(description="seconds to wait for the owner's yes, if you are not the owner")] = (
+        DEFAULT_WAIT
+    )
 
 
 class Attachable(Result):
@@ -43,7 +47,7 @@ class Attachable(Result):
 
 class Attach(Tool[AttachArgs, Attachable]):
     name = "attach"
-    description = "Show a pane in this terminal and type into it. Ctrl-\\ detaches."
+    description = "Show a pane in this terminal and type into it. Ctrl-\\ detaches, and Shift+PgUp scrolls back."
     group = Group.HOST
     positional = ("pane",)
     over_mcp = False

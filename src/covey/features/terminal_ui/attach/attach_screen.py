@@ -55,6 +55,11 @@ def _defaults(cols: int) -> str:
     return keyboard + modes + pen + tab_stops
 
 
+def blank(cols: int) -> str:
+    """Return what clears the terminal for drawing that is not the pane's."""
+    return _defaults(cols) + _CLEAR
+
+
 def leave(cols: int) -> bytes:
     """Return what gives the terminal back. It works after half a sequence too."""
     return f"\x1b\\{_defaults(cols)}{_LASTING_OFF}\x1b[?2026l{_CLEAR}\x1b[?1049l\x1b[23;0t".encode()
@@ -89,7 +94,7 @@ class AttachScreen:
                 copy.resize(*size)
                 text = self._sift_replay(copy)
             self._modes = modes
-        return f"\x1b[?2026h{_defaults(size[0])}{_CLEAR}{self._changed_modes()}{text}\x1b[?2026l".encode()
+        return f"\x1b[?2026h{blank(size[0])}{self._changed_modes()}{text}\x1b[?2026l".encode()
 
     def _sift_replay(self, screen: Screen) -> str:
         self._decoder.reset()

@@ -13,7 +13,7 @@ from playwright.sync_api import expect
 
 from covey import wire
 from covey.client.detach_key import DetachKey
-from covey.features.panes import attach_screen
+from covey.features.terminal_ui.attach import attach_screen
 from covey.terminal.screen.screen import Screen
 from tests.lab.browser.app import page
 from tests.lab.clients import Outer, attached, crash

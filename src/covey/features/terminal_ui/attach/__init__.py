@@ -1,0 +1,1 @@
+"""`covey attach`: one pane on the whole terminal, with its output passed on as it is."""

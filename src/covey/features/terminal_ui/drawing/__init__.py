@@ -1,0 +1,1 @@
+"""Turning the state into what the terminal shows."""

@@ -1,0 +1,1 @@
+"""Reading the keys and the mouse, and deciding where each goes."""

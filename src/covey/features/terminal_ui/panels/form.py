@@ -1,0 +1,164 @@
+"""A form. What is typed into it is kept until it has been sent."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+from covey.base.errors import CoveyError
+from covey.features.terminal_ui.drawing.geometry import Rect
+from covey.features.terminal_ui.drawing.text import BAD, DIM, PLAIN, STRONG_ACCENT, Part, line, paragraphs, width_of
+from covey.features.terminal_ui.panels.panel import CANCEL_KEYS, Panel, Sheet, Work
+from covey.features.terminal_ui.panels.text_editor import TextEditor
+from covey.features.terminal_ui.ui import Ui
+
+MOST_TEXT_ROWS = 8
+MOST_ERROR_ROWS = 4
+NO_OR_YES = {"": "no", "yes": "yes"}
+
+
+@dataclass(frozen=True)
+class Field:
+    """One field of a form. With `options`, it is a choice among them, and otherwise it is text."""
+
+    name: str
+    label: str
+    initial: str = ""
+    placeholder: str = ""
+    multiline: bool = False
+    options: dict[str, str] = field(default_factory=dict)
+    """Each value with its label."""
+
+
+class Form(Panel):
+    """A form. `submit` gets the values by name. If that raises CoveyError, the form stays open with the reason."""
+
+    def __init__(
+        self,
+        ui: Ui,
+        title: str,
+        fields: Sequence[Field],
+        submit: Callable[[dict[str, str]], Awaitable[object]],
+        *,
+        verb: str,
+        draft: str,
+        action: str = "",
+        introduction: str = "",
+    ) -> None:
+        """`verb` says what Enter does, and `draft` is the key under which unsent values are kept."""
+        super().__init__(ui)
+        self.action = action
+        self.keeps_its_state = bool(action)
+        self._title = title
+        self._fields = fields
+        self._submit = submit
+        self._verb = verb
+        self._draft = draft
+        self._introduction = introduction
+        kept = ui.memory.drafts.get(draft, {})
+        self._editors = [TextEditor(_value(one, kept.get(one.name, one.initial)), one.multiline) for one in fields]
+        self._focus = next((index for index, one in enumerate(fields) if one.name == kept.get("")), 0)
+        self._error = ""
+        self._busy = False
+
+    @property
+    def values(self) -> dict[str, str]:
+        return {one.name: editor.text for one, editor in zip(self._fields, self._editors, strict=True)}
+
+    def draw(self, width: int, height: int) -> Sheet:
+        current = self._fields[self._focus]
+        hints = [("Enter", self._verb)]
+        if len(self._fields) > 1:
+            hints.append(("Tab", "next field"))
+        if current.options:
+            hints.append(("←→", "choose"))
+        if current.multiline:
+            hints.append(("Ctrl+J", "new line"))
+        sheet = Sheet(self._title, [], [*hints, ("Esc", "closes")], "Working…" if self._busy else "")
+        error = paragraphs(self._error, width, BAD)[:MOST_ERROR_ROWS] if self._error else []
+        if self._introduction:
+            sheet.rows += paragraphs(self._introduction, width, DIM)
+        spare = height - len(error) - len(sheet.rows) - len(self._fields)
+        text_rows = max(1, min(MOST_TEXT_ROWS, 1 + spare // max(1, sum(one.multiline for one in self._fields))))
+        for index in range(len(self._fields)):
+            self._draw_field(sheet, index, width, text_rows)
+        _keep_cursor_in_view(sheet, height - len(error))
+        sheet.rows += error
+        return sheet
+
+    def _draw_field(self, sheet: Sheet, index: int, width: int, text_rows: int) -> None:
+        one = self._fields[index]
+        editor = self._editors[index]
+        has_focus = index == self._focus
+        indent = min(max(width_of(other.label) for other in self._fields) + 3, width // 2)
+        if one.options:
+            values: list[Part] = [f"‹ {one.options[editor.text]} ›"]
+            column = row = 0
+        else:
+            lines, (column, row) = editor.lines(width - indent, text_rows if one.multiline else 1)
+            values = [*lines] if editor.text else [(one.placeholder, DIM)]
+        top = len(sheet.rows)
+        if has_focus:
+            sheet.cursor = indent + column, top + row
+        labels = [f" {one.label}"[: indent - 1], *[""] * (len(values) - 1)]
+        for label, value in zip(labels, values, strict=True):
+            sheet.rows.append(line([(label.ljust(indent), STRONG_ACCENT if has_focus else PLAIN), value], width))
+        sheet.clicks.append((Rect(0, top, width, len(values)), partial(self._click, index)))
+
+    def _click(self, index: int) -> Work:
+        self._focus = index
+        return self.press("Right") if self._fields[index].options else None
+
+    def press(self, key: str) -> Work:
+        if key in CANCEL_KEYS:
+            self.close()
+            return None
+        if self._busy:
+            return None
+        if key == "Enter":
+            self._busy = True
+            return self._send()
+        options = list(self._fields[self._focus].options)
+        editor = self._editors[self._focus]
+        if options and key in ("Left", "Right", "Space"):
+            editor.text = options[(options.index(editor.text) + (-1 if key == "Left" else 1)) % len(options)]
+        elif (options or not editor.press(key)) and key in ("Tab", "Down", "Shift+Tab", "Up"):
+            self._focus = (self._focus + (1 if key in ("Tab", "Down") else -1)) % len(self._fields)
+        self._keep()
+        return None
+
+    def paste(self, text: str) -> None:
+        if not (self._busy or self._fields[self._focus].options):
+            self._editors[self._focus].insert(text)
+            self._keep()
+
+    def _keep(self) -> None:
+        values = self.values
+        changed = {one.name: values[one.name] for one in self._fields if values[one.name] != _value(one, one.initial)}
+        # The field that has the cursor is kept under a name that no field has.
+        self.ui.memory.keep_draft(self._draft, changed and changed | {"": self._fields[self._focus].name})
+
+    async def _send(self) -> None:
+        try:
+            await self._submit(self.values)
+        except CoveyError as error:
+            if self not in self.ui.panels:
+                raise
+            self._error = str(error)
+        else:
+            self.ui.memory.keep_draft(self._draft, {})
+            self.close()
+        finally:
+            self._busy = False
+
+
+def _value(one: Field, wanted: str) -> str:
+    return wanted if not one.options or wanted in one.options else next(iter(one.options))
+
+
+def _keep_cursor_in_view(sheet: Sheet, height: int) -> None:
+    """Scroll a form that is taller than the terminal."""
+    column, row = sheet.cursor or (0, 0)
+    skipped = max(0, row - height + 1)
+    sheet.rows = sheet.rows[skipped : skipped + height]
+    sheet.cursor = column, row - skipped
+    sheet.clicks = [(area._replace(y=area.y - skipped), reaction) for area, reaction in sheet.clicks]
