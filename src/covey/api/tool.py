@@ -33,6 +33,8 @@ class Call:
     env: Mapping[str, str] = field(default_factory=dict)
     python: str | None = None
     """The folder, environment and interpreter of the calling command, when there is one."""
+    pid: int | None = None
+    """The calling command's process, when there is one."""
     workspace: int | None = None
     """The workspace that a pane is in, or that a guest's folder lies in. The dispatch fills it in."""
     on_loss: Callable[[str, Mapping[str, object]], None] = lambda tool, arguments: None

@@ -54,6 +54,9 @@ class PaneSource(Protocol):
         The program gets its host's environment, with only its own `env` added.
         """
 
+    def keep_for_owner(self, command: int, env: Mapping[str, str]) -> None:
+        """Leave out the pane that the owner's command with this pid runs in, if it is one of this source's."""
+
     def locate(self, ancestors: Callable[[], Sequence[int]], env: Mapping[str, str]) -> CallerLocation | None:
         """Return where a caller runs, if that is under this source.
 

@@ -1070,6 +1070,7 @@ export interface TmuxView {
   version: string | null;
   sessions: number;
   panes: number;
+  kept: string[];
   problem: string | null;
 }
 export interface HerdrAgent {
@@ -1892,6 +1893,14 @@ export interface Tools {
   };
   "tmux unlink": {
     args: SocketArgs;
+    result: TmuxChange;
+  };
+  "tmux keep": {
+    args: KeepArgs;
+    result: TmuxChange;
+  };
+  "tmux share": {
+    args: ShareArgs;
     result: TmuxChange;
   };
   trust: {
@@ -5645,6 +5654,22 @@ export interface SocketArgs {
 export interface TmuxChange {
   done: string;
   links: TmuxView[];
+}
+export interface KeepArgs {
+  /**
+   * default the pane that the command runs in
+   *
+   * @default null
+   */
+  pane?: string | null;
+}
+export interface ShareArgs {
+  /**
+   * as `tmux list` shows it; default the pane that the command runs in
+   *
+   * @default null
+   */
+  address?: string | null;
 }
 export interface TrustArgs {
   /**

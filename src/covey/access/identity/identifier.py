@@ -14,6 +14,7 @@ from covey.access.identity.origin import Origin
 from covey.agents.catalog import Catalog
 from covey.agents.catalog.signs import AgentSigns
 from covey.base import processes
+from covey.base.errors import StorageError
 from covey.store.credentials import Credentials, digest
 from covey.store.database import Database
 from covey.workspace.panes import Panes
@@ -72,6 +73,8 @@ class Identifier:
         if isinstance(origin, Caller):
             return origin
         if not (origin.process or origin.markers):
+            if self._is_starter(pid):
+                self._keep_pane_of(pid, env)
             return OWNER
         if self._owning_agent and origin.same_session(self._owning_agent):
             return OWNER
@@ -85,6 +88,13 @@ class Identifier:
         name = self._signs.agent_marked_by(origin.markers) or ("pane" if _TOKEN in origin.markers else None)
         why = f"{next(iter(origin.markers))} is set in its environment"
         return guest(" ".join(origin.markers.values()), name, why)
+
+    def _keep_pane_of(self, pid: int, env: Mapping[str, str]) -> None:
+        """Let the person who has started Covey from a linked pane stay the owner there."""
+        for source in self._panes.sources.values():
+            # A full disk must not keep Covey from starting.
+            with suppress(StorageError):
+                source.keep_for_owner(pid, env)
 
     def _is_starter(self, pid: int) -> bool:
         return self._starter is not None and self._starter.pid == pid and self._starter.is_running()

@@ -6,7 +6,7 @@ from covey.features.panes.views import PaneViews
 from covey.features.tmux import topics
 from covey.features.tmux.links import TmuxLinks
 from covey.features.tmux.listing import PREFIX
-from covey.features.tmux.tools.tmux import LinkTmux, ListTmuxLinks, UnlinkTmux
+from covey.features.tmux.tools.tmux import KeepTmuxPane, LinkTmux, ListTmuxLinks, ShareTmuxPane, UnlinkTmux
 from covey.workspace.panes import Panes
 
 
@@ -18,7 +18,7 @@ def _connect(panes: Panes, links: TmuxLinks, pane_views: PaneViews) -> None:
 FEATURE = Feature(
     purpose=Purpose.REACHING,
     services=[TmuxLinks],
-    tools=[ListTmuxLinks, LinkTmux, UnlinkTmux],
+    tools=[ListTmuxLinks, LinkTmux, UnlinkTmux, KeepTmuxPane, ShareTmuxPane],
     connect=_connect,
     topics=[topics.TMUX],
 )

@@ -1,6 +1,7 @@
 """The link to one tmux server: a client on each session, kept up as sessions and the server come and go."""
 
 import asyncio
+import itertools
 import logging
 import re
 import time
@@ -34,6 +35,7 @@ RETRIES = 5
 ATTACHES = 5
 ATTACH_SECONDS = 30.0
 _CHANGES = re.compile(r"(?:unlinked-)?window-(?:add|close|renamed)|sessions-changed|session-renamed|subscription-.*")
+_ATTACHED = "client-session-changed"
 log = logging.getLogger(__name__)
 
 
@@ -60,6 +62,8 @@ class TmuxLink:
         self.problem: str | None = None
         self.version: str | None = None
         self.paste_flags: tuple[str, ...] = ()
+        self.attached_clients: list[int] = []
+        """The pids of tmux's clients. They are followed only while a pane is kept."""
         self.expected: dict[str, PaneRecord] = {}
         """The records for panes that Covey has just opened."""
         # One thing at a time. tmux can crash if it has news for a control client that is still connecting.
@@ -82,7 +86,7 @@ class TmuxLink:
         return any(not client.lost for client in self._clients.values())
 
     def start(self) -> None:
-        watch = path_watch.follow([Path(self.record.socket)], self._wake)
+        watch = path_watch.follow([Path(self.record.socket)], self.wake)
         self._tasks = [background(self._follow()), background(watch)]
 
     async def close(self) -> None:
@@ -135,7 +139,8 @@ class TmuxLink:
             return client
         raise ProgramError(self.problem or CONNECTION_LOST)
 
-    def _wake(self) -> None:
+    def wake(self) -> None:
+        """Have the link look at its server soon."""
         self._retry_now.set()
         self._stale.set()
 
@@ -168,7 +173,7 @@ class TmuxLink:
             for pane in self.registry.panes.values():
                 pane.terminal.hold()
             self._stale.set()
-        elif event is GONE or _CHANGES.fullmatch(event.name):
+        elif event is GONE or _CHANGES.fullmatch(event.name) or (event.name == _ATTACHED and self.registry.left_out):
             self._stale.set()
 
     async def refresh(self) -> None:
@@ -194,7 +199,7 @@ class TmuxLink:
             log.info("The link to tmux at %s has a problem: %s", self.record.socket, self.problem)
         if bool(self.problem) != bool(before):
             # Whoever asked, `_follow` now has something else to wait for.
-            self._wake()
+            self.wake()
         self.changed.emit()
 
     async def _refresh(self) -> str | None:
@@ -223,11 +228,25 @@ class TmuxLink:
                     if sessions[0] not in self._clients:
                         refused.add(sessions[0])
             pane.note_exit()
+        try:
+            await self._pass_over_kept()
+        except CoveyError as error:
+            problem = str(error)
         for pane in self.registry.adopted():
             # Nothing may be typed on the strength of a screen that has stopped.
             if pane.listed[0].session_id in refused:
                 self.registry.drop(pane)
         return problem
+
+    async def _pass_over_kept(self) -> None:
+        """Follow the sessions that the kept panes are in, without those panes' output, and learn who can type there."""
+        for listed in itertools.chain(*self.registry.left_out):
+            client = self._clients.get(listed.session_id) or await self._attach(listed.session_id)
+            # With `off`, tmux would stop reading the pane while the person is detached.
+            await client.ask(("refresh-client", "-A", f"{listed.id}:pause"))
+        if self.registry.left_out:
+            (lines,) = await self.client.ask(("list-clients", "-F", "#{client_pid}"))
+            self.attached_clients = [int(line) for line in lines if line.isdigit()]
 
     async def _connect(self) -> None:
         try:

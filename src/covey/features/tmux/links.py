@@ -9,23 +9,26 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, replace
 
+import psutil
 from pydantic import BaseModel
 
 from covey.agents.detect.watchers import Watchers
 from covey.base.errors import AmbiguousError, CoveyError, LimitError, NotFoundError, ProgramError, UsageError
 from covey.base.hints import advice, advised, for_others, option, use
 from covey.base.ids import Sentence
+from covey.base.processes import ancestry
 from covey.base.signals import Signal
 from covey.features.tmux.client import CONNECTION_LOST
+from covey.features.tmux.kept_panes import KeptPanes, first_process
 from covey.features.tmux.link import LinkRecord, TmuxLink
-from covey.features.tmux.listing import PREFIX
+from covey.features.tmux.listing import PREFIX, ListedPane
 from covey.features.tmux.opening import Placement
 from covey.features.tmux.pane import TmuxPane
 from covey.features.tmux.pane_registry import PaneRegistry
 from covey.features.tmux.server import TmuxServer
 from covey.store.database import Database
 from covey.workspace.linked_panes import CallerLocation
-from covey.workspace.pane import AnyPane, PaneRecord
+from covey.workspace.pane import AnyPane, Pane, PaneRecord
 from covey.workspace.panes import Panes
 from covey.workspace.programs import Program
 from covey.workspace.tabs import Place
@@ -44,6 +47,8 @@ class TmuxView(BaseModel):
     """tmux's version, or None while no server is there."""
     sessions: int
     panes: int
+    kept: list[str]
+    """The addresses of the panes that the owner keeps out of the link."""
     problem: str | None
 
 
@@ -56,6 +61,7 @@ class TmuxLinks:
         self._panes = panes
         self._workspaces = workspaces
         self._watchers = watchers
+        self._kept = KeptPanes(database)
         self._links: dict[str, TmuxLink] = {}
         for row in database.load("tmux_links"):
             self._add(LinkRecord(**row))
@@ -67,7 +73,7 @@ class TmuxLinks:
             link.registry.assign_workspaces()
 
     def _add(self, record: LinkRecord) -> TmuxLink:
-        registry = PaneRegistry(record.id, self._database, self._panes, self._workspaces, self._watchers)
+        registry = PaneRegistry(record.id, self._database, self._panes, self._workspaces, self._watchers, self._kept)
         link = self._links[record.socket] = TmuxLink(record, self._database, registry)
         link.changed.connect(self.changed.emit)
         link.start()
@@ -85,6 +91,7 @@ class TmuxLinks:
             version=link.version,
             sessions=len({one.session_id for pane in panes for one in pane.listed}),
             panes=len(panes),
+            kept=[listed[0].address for listed in link.registry.left_out],
             problem=link.problem,
         )
 
@@ -95,7 +102,8 @@ class TmuxLinks:
             advised(f"No tmux server at {socket} is linked", use("covey tmux list"), " shows those that are")
         )
 
-    async def link(self, socket: str) -> TmuxView:
+    async def link(self, socket: str, owners_command: int | None = None) -> TmuxView:
+        """Link a server. If the owner's command with that pid runs in one of its panes, that pane is kept."""
         server = None if socket in self._links else await asyncio.to_thread(TmuxServer.at, socket)
         # Another call may have linked it meanwhile.
         if server is None or socket in self._links:
@@ -104,6 +112,8 @@ class TmuxLinks:
             return self.view(socket)
         if len(self._links) >= MAX_LINKS:
             raise LimitError(f"{MAX_LINKS} tmux servers are linked, which is the limit.")
+        if owners_command and (first := first_process(owners_command, server.pid)):
+            self._kept.add(first)
         record = LinkRecord(0, socket, self._free_suffix(socket), server.pid, server.started)
         link = self._add(replace(record, id=self._database.insert("tmux_links", **asdict(record) | {"id": None})))
         await link.within_time(link.look())
@@ -122,10 +132,39 @@ class TmuxLinks:
         link = self._linked(socket)
         self._database.execute("DELETE FROM tmux_links WHERE id = ?", link.record.id)
         del self._links[socket]
+        self._kept.remove(listed[0].pid for listed in link.registry.left_out)
         await asyncio.shield(link.close())
         self.changed.emit()
 
+    def keep(self, pid: int) -> None:
+        """Take the pane with this first process out of its link, at once."""
+        self._kept.add(pid)
+        for link in self._links.values():
+            link.registry.drop_kept()
+            link.wake()
+
+    def kept_at(self, address: str | None, command: int | None) -> ListedPane:
+        """Return the kept pane at an address, or without one the kept pane that a command runs in."""
+        for link in self._links.values():
+            own = None if address or not command else first_process(command, link.record.pid)
+            for listed in itertools.chain(*link.registry.left_out):
+                if listed.pid == own or address in (listed.address, f"{PREFIX}:{listed.id}{link.record.suffix}"):
+                    return listed
+        raise NotFoundError(f"{address or 'This'} is no kept pane; `covey tmux list` shows those that are.")
+
+    async def share(self, pid: int) -> None:
+        """Link the kept pane with this first process."""
+        self._kept.remove([pid])
+        await self.look()
+
     # As a source of panes
+
+    def keep_for_owner(self, command: int, env: Mapping[str, str]) -> None:
+        # The server may be one that has started since the link last looked, so it is known by its socket.
+        socket, server, _ = ["", "", *env.get("TMUX", "").rsplit(",", 2)][-3:]
+        is_linked = self._links and server.isdecimal() and os.path.realpath(socket) in self._links
+        if is_linked and (first := first_process(command, int(server))) and first not in self._kept:
+            self.keep(first)
 
     def revive(self, number: int, record: PaneRecord) -> TmuxPane | None:
         revived = (link.registry.revive(link, number, record) for link in self._links.values() if link.server_runs)
@@ -153,6 +192,12 @@ class TmuxLinks:
             found = [pane for _, pane in linked if any(one.answers_to(wanted) for one in pane.listed)]
         if len(found) > 1:
             raise AmbiguousError(f"{address} means {len(found)} panes; give the window and the pane, as `panes` does.")
+        if not found and any(
+            one.answers_to(wanted) or wanted == one.id + link.record.suffix
+            for link in self._links.values()
+            for one in itertools.chain(*link.registry.left_out)
+        ):
+            raise NotFoundError(f"The owner keeps {address} out of the link, so Covey cannot reach it.")
         if not found:
             problems = "".join(f" {link.problem}" for link in self._links.values() if link.problem)
             raise NotFoundError(f"There is no pane {address!r}; `panes` lists them.{problems}")
@@ -188,10 +233,9 @@ class TmuxLinks:
                 )
             )
         for link in self._links.values():
-            for pane in link.registry.panes.values():
-                for listed in pane.listed:
-                    if listed.session == name:
-                        return Placement.in_session(link, listed.session_id)
+            for listed in link.registry.listed():
+                if listed.session == name:
+                    return Placement.in_session(link, listed.session_id)
         fitting = [link for link in self._links.values() if name.endswith(link.record.suffix)]
         if not fitting:
             raise NotFoundError(
@@ -213,7 +257,14 @@ class TmuxLinks:
         return pane
 
     def locate(self, ancestors: Callable[[], Sequence[int]], env: Mapping[str, str]) -> CallerLocation | None:
-        links = list(self._links.values())
+        links = []
+        for link in self._links.values():
+            if not self._is_in_kept_pane(link, ancestors()):
+                links.append(link)
+            elif pane := self._pane_attached_to(link):
+                return CallerLocation(
+                    None, f"a tmux client runs in {pane.handle}, through which agents could type here"
+                )
         for link in links:
             lineage = ancestors()
             if link.record.pid in lineage and link.server_runs:
@@ -224,4 +275,19 @@ class TmuxLinks:
             if env.get("TMUX", "").split(",")[-2:-1] == [str(link.record.pid)]:
                 pane = next((pane for pane in link.registry.adopted() if pane.tmux_id == env.get("TMUX_PANE")), None)
                 return CallerLocation(pane, "TMUX in its environment names a linked server")
+        return None
+
+    def _is_in_kept_pane(self, link: TmuxLink, lineage: Sequence[int]) -> bool:
+        """Return whether a process descends from a kept pane of a link. No variable can show that."""
+        return any(parent == link.record.pid and pid in self._kept for pid, parent in itertools.pairwise(lineage))
+
+    def _pane_attached_to(self, link: TmuxLink) -> Pane | None:
+        """Return a pane in which a client of a server runs. What is typed into that pane can reach the kept ones."""
+        by_pid = {pane.pid: pane for pane in self._panes if not pane.ended}
+        for client in link.attached_clients:
+            with suppress(psutil.Error):
+                # The host's own clients do not count, wherever the host was started from.
+                lineage = itertools.takewhile(lambda one: one.pid != os.getpid(), ancestry(client))
+                if pane := next((by_pid[one.pid] for one in lineage if one.pid in by_pid), None):
+                    return pane
         return None

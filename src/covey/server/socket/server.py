@@ -130,12 +130,14 @@ class SocketServer:
                     f"The host is version {__version__} and this command is {version}; "
                     "`covey restart` replaces the host and keeps the panes."
                 )
-            caller = self.identifier.by_process(connection.peer, env)
+            peer = connection.peer
+            caller = self.identifier.by_process(peer, env)
             call = Call(
                 caller,
                 cwd or None,
                 env,
                 python,
+                pid=peer,
                 on_loss=instead,
                 progress=None if line.json else progress,
                 columns=columns,

@@ -60,7 +60,7 @@ export function TmuxSettings() {
       <Problem text={problem} />
       <p className="muted link-note">
         Linking resizes nothing. Your policy applies to its panes, and a <code>covey</code> command that is run in one
-        of them is a guest&apos;s, even if you type it.
+        of them is a guest&apos;s, even if you type it. <code>covey tmux keep</code> keeps a pane for you.
       </p>
     </>
   );
