@@ -70,6 +70,7 @@ SHARED: dict[str, Arguments] = {
 # The owner makes these, by command and through the browser's API.
 OWNERS: dict[str, Arguments] = {
     "activity": lambda scene: {"last": 100},
+    "needs": _none,
     "agents": lambda scene: {"quick": True},
     "answer": lambda scene: {"id": _question(scene), "answers": ["Because"]},
     "approvals": _none,

@@ -26,6 +26,7 @@ SAMPLES: dict[str, dict[str, object]] = {
     "commands": {"pane": SHELL},
     "connect": {"agent": "gemini"},
     "deliver": {"pane": AGENT},
+    "events": {},
     "explain": {"pane": SHELL},
     "finish": {"name": "spare"},
     "focus": {"pane": SHELL},

@@ -4,6 +4,7 @@ import json
 import os
 import re
 from contextlib import contextmanager
+from types import SimpleNamespace
 
 from tests.lab.files import write
 from tests.lab.panes import install_stand_in, report
@@ -134,6 +135,11 @@ class PromptedCoder(Coder):
         self.tree.write(files)
         self.end(answer=answer)
         return prompt
+
+
+def prompted_coder(host):
+    """Return a `PromptedCoder` in the host's own folder, for a test in which it writes no file."""
+    return PromptedCoder(host, SimpleNamespace(path=host.folder))
 
 
 class ShellAgent:

@@ -72,10 +72,14 @@ class Connection:
         return payload
 
     def send(self, kind: int, payload: bytes = b"") -> None:
+        self.send_together((kind, payload))
+
+    def send_together(self, *frames: tuple[int, bytes]) -> None:
+        """Send some frames in one write."""
         # uvloop raises RuntimeError for a write to a connection that it has already closed.
         if self.writer.is_closing():
             raise HungUp
-        self.writer.write(wire.frame(kind, payload))
+        self.writer.write(b"".join(wire.frame(*frame) for frame in frames))
 
     async def stream(self, out: AsyncIterable[bytes]) -> None:
         """Print a long text, no faster than it is read."""

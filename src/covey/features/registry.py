@@ -9,6 +9,7 @@ from covey.features import (
     connect,
     devices,
     editor,
+    events,
     herdr,
     landing,
     layout,
@@ -34,6 +35,7 @@ from covey.features import (
 )
 
 FEATURES = Features(
+    events.FEATURE,
     needs.FEATURE,
     notifications.FEATURE,
     settings.FEATURE,

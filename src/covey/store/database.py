@@ -39,6 +39,7 @@ class Database:
         self.abandoned = False
         self._is_damaged = False
         self._in_batch = False
+        self._after_commit: list[Callable[[], object]] = []
 
     def execute(self, statement: str, *values: object) -> list[sqlite3.Row]:
         """Run one statement and return its rows, or raise StorageError."""
@@ -69,12 +70,14 @@ class Database:
         self.file.measure_log()
         self.written.emit(self._in_batch)
 
-    async def synced(self) -> None:
+    async def synced(self, with_batches: bool = False) -> None:
         """Wait until all that has been written, except in batches, is on disk. Raises StorageError if it is not.
 
         Call this before acknowledging a write, or acting on it outside the host. It is free when nothing is pending.
         """
         self.write_behind.flush()
+        if with_batches:
+            self.disk.commits += 1
         await self.disk.wait()
 
     def _report_damage(self, error: sqlite3.DatabaseError) -> StorageError:
@@ -100,8 +103,19 @@ class Database:
             self.execute("COMMIT")
         finally:
             connection.rollback()
+            waiting = self._after_commit
+            self._after_commit = []
         if connection.total_changes != changes:
             self._note_commit()
+        for action in waiting:
+            action()
+
+    def after_commit(self, action: Callable[[], object]) -> None:
+        """Run an action once the open transaction has committed, and never if it fails. With none open, run it now."""
+        if not self.abandoned and self.file.connection.in_transaction:
+            self._after_commit.append(action)
+        else:
+            action()
 
     @contextmanager
     def batch(self) -> Iterator[None]:

@@ -14,8 +14,9 @@ GUARDED: dict[str, object] = {
     "shell": None,
     "gate": True,
     "install_language_servers": False,
+    "notifications.command": [],
 }
-"""The top-level settings besides the policy that give power, each with its value that gives none.
+"""The settings besides the policy that give power, each with its value that gives none.
 
 Any other new value from an edit by hand waits for the owner.
 """
@@ -25,6 +26,13 @@ def _checked_folder(path: str) -> str:
     if not path.strip() or not path.isprintable():
         raise ValueError("it must be a folder's path, such as ~/worktrees")
     return path
+
+
+def _checked_command(words: object) -> object:
+    is_list = isinstance(words, list) and all(isinstance(word, str) and "\0" not in word for word in words)
+    if not is_list or words == [""]:
+        raise ValueError('it must be a program and its arguments as a list, such as ["my-pager", "--loud"]')
+    return words
 
 
 class Section(BaseModel):
@@ -122,6 +130,9 @@ class Notifications(Section):
     stopped: bool = Field(default=True, description="Notify when one stops unexpectedly.")
     conflict: bool = Field(default=True, description="Notify when two worktrees would conflict.")
     chime: bool = Field(default=False, description="Play a sound with each.")
+    command: Annotated[list[str], BeforeValidator(_checked_command)] = Field(
+        default=[], max_length=100, description="A program to run for each, with its arguments. It is given the event."
+    )
 
 
 class Settings(Section):

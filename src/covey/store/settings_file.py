@@ -6,6 +6,7 @@ import re
 import tomllib
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -93,8 +94,16 @@ class SettingsFile:
         """What is in force: `written`, but for the GUARDED values that are held back."""
 
     def hold_back(self, values: Mapping[str, object]) -> None:
-        """Put these values in force in place of those that are written."""
-        self.current = self.written.model_copy(update=values)
+        """Put these values in force in place of those that are written at their dotted keys."""
+        self.current = self.written.model_copy(deep=True)
+        for key, value in values.items():
+            *tables, name = key.split(".")
+            setattr(reduce(getattr, tables, self.current), name, value)
+
+    def written_at(self, keys: Collection[str]) -> dict[str, object]:
+        """Return the values that are written at some dotted keys, as JSON has them."""
+        written = self.written.model_dump(mode="json")
+        return {key: _value_at(written, key.split(".")) for key in keys}
 
     def read(self) -> Settings:
         return self._parsed(self._text())

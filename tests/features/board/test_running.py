@@ -2,6 +2,7 @@
 
 from covey.features.board.runner import Runner
 from covey.features.board.scheduler import MAX_FAILURES
+from tests.lab.events import events, fields_of
 from tests.lab.panes import Shell, only_card, report
 from tests.lab.repos import POEM
 from tests.lab.waiting import in_time
@@ -22,6 +23,7 @@ def test_work_stops_at_ready_and_what_follows_it_begins_from_it_once_it_has_land
     assert (shown["status"], shown["reason"]) == ("claimed", "It changes 1 file. Its check has passed.")
     assert (bench.subjects(), bench.standing()[2], bench.panes()[0]["unseen"]) == ([], "waiting", False)
     assert [card["sentence"] for card in bench.cards()] == ["Task 1 (Write the parser) is ready to land."]
+    assert fields_of(host.json("needs")["needs"], "kind", "task", "approval") == [("task", 1, bench.cards()[0]["id"])]
     assert "has changed since you looked" in host.json("task", "land", 1, "--seen", "0" * 40, code=1)["error"]
     seen = host.json("task", "diff", 1)["revision"]
     assert host.json("task", "land", 1, "--seen", seen)["status"] == "done"
@@ -32,6 +34,8 @@ def test_work_stops_at_ready_and_what_follows_it_begins_from_it_once_it_has_land
     assert bench.worktrees() == [pane["handle"] for pane in bench.panes()] == ["task-2-use-parser"]
     bench.repo.git("branch", "-m", "main", "renamed")
     assert "+parse" in host.run("task", "diff", 1).stdout
+    stages = [one["stage"] or one["ending"] for one in events(host, "--kind", "task.stage") if one["task"] == 1]
+    assert stages == ["working", "checking", "ready", "landing", "landed"]
 
 
 def test_a_failed_check_and_a_conflict_go_back_to_the_agent_and_a_task_that_never_passes_is_stuck(bench):
@@ -64,6 +68,7 @@ def test_a_failed_check_and_a_conflict_go_back_to_the_agent_and_a_task_that_neve
     assert [(one["status"], one["stage"]) for one in ended["tasks"]].count(("done", None)) == 3
     (card,) = bench.cards()
     assert (card["sentence"][:27], "FAILED: a bad file" in card["detail"]) == ("Task 3 (Hopeless) is stuck.", True)
+    assert fields_of(bench.host.json("needs")["needs"], "task", "approval") == [(3, card["id"])]
     assert (sorted(bench.subjects()), "drei\n" in bench.repo.read("poem.txt")) == (["Drei", "Later", "Three"], True)
 
     (bench.coder(3).tree.path / "bad").rename(bench.coder(3).tree.path / "good")

@@ -15,6 +15,7 @@ from tests.features.landing.finishing import (
 )
 from tests.lab.clients import crash
 from tests.lab.host import running
+from tests.lab.events import events, fields_of
 from tests.lab.panes import Shell, only_card, report
 from tests.lab.repos import POEM, project, worktree
 from tests.lab.waiting import eventually
@@ -123,11 +124,18 @@ def test_a_stop_that_nobody_waited_for_needs_the_person_until_it_is_dealt_with(c
     covey.start()
     card = only_card(covey)
     assert (card["detail"], card["expires"], [one["needs_you"] for one in queue(covey)]) == ("bad", None, [True])
+    assert fields_of(covey.json("needs")["needs"], "kind", "worktree", "approval") == [("landing", "bad", card["id"])]
     (tree.path / "bad").rename(tree.path / "good")
     covey.json("isolate", "--check", "ls good")
     covey.json("decide", card["id"], "retry")
     assert covey.json("finish", "bad", "--follow")["status"] == "merged"
     assert (repo.git("log", "-1", "--format=%s"), covey.json("approvals")["approvals"]) == ("Mend it", [])
+    assert fields_of(events(covey, "--kind", "landing"), "kind", "status", "commit") == [
+        ("landing.queued", None, None),
+        ("landing.ended", "check failed", None),
+        ("landing.queued", None, None),
+        ("landing.ended", "merged", repo.git("rev-parse", "HEAD")),
+    ]
 
 
 def test_the_message_and_the_files_are_kept_while_the_repositorys_check_waits_for_its_card(covey, repo):

@@ -1,11 +1,12 @@
 """The list of all that needs the person."""
 
-from types import SimpleNamespace
+import json
 
 import pytest
 
 from covey.features.needs.needs import Needs
-from tests.lab.coders import Coder, PromptedCoder, install_coder
+from covey.features.needs.unseen import MAX_KEPT
+from tests.lab.coders import Coder, install_coder, prompted_coder
 from tests.lab.page import open_page
 from tests.lab.panes import Shell, busy_agent, only_card, report
 
@@ -23,10 +24,6 @@ def needs(host, *fields):
     host.settled()
     found = host.json("needs")["needs"]
     return [tuple(need[name] for name in fields) for need in found] if fields else found
-
-
-def prompted_coder(host):
-    return PromptedCoder(host, SimpleNamespace(path=host.folder))
 
 
 def failed_turn(host, coder, text="Build it"):
@@ -123,3 +120,54 @@ def test_a_turn_that_the_person_typed_stands_too_when_it_fails(host):
     host.advance(5)
     host.crash()
     assert needs(host, "kind", "pane") == [("failed", coder.id)]
+
+
+def test_a_notice_that_nobody_saw_is_kept_and_a_flood_of_them_pushes_out_no_failure(host):
+    turn = failed_turn(host, prompted_coder(host))
+    with open_page(host) as page:
+        page.look()
+        host.settled()
+        assert host.json("notify", "Seen at once")["done"] == "Shown."
+    host.settled()
+    for _ in range(2):
+        assert "stays under Needs you" in Shell(host, "--name", f"builder{_}").run("covey notify Built").out
+    host.crash()
+    assert needs(host, "title", "detail")[1:] == [("builder0", "Built"), ("builder1", "Built")]
+    for number in range(MAX_KEPT):
+        host.json("notify", f"Number {number}")
+    host.json("notify", "Number 0")
+    kept = needs(host, "turn", "detail")
+    assert (len(kept), kept[0][0], kept[1][1], kept[-1][1]) == (MAX_KEPT + 1, turn, "Number 1", "Number 0")
+
+
+def test_the_owners_digest_begins_with_what_needs_them(host):
+    turn = failed_turn(host, prompted_coder(host))
+    host.advance(3600)
+    first, second = host.run("digest").stdout.splitlines()[:2]
+    assert first == "Needs you:"
+    assert second.startswith(f"  turn-{turn}, 1 h ago: coder-1: The prompt “Build it” failed")
+    assert Shell(host).run("covey digest --json").json["needs"] == []
+
+
+def test_a_wait_ends_once_anything_needs_the_person_and_at_once_while_that_stands(host):
+    coder = Coder(host)
+    assert host.json("wait", "--needs-me", code=4) == {"needs": [], "timed_out": True}
+    finish = host.begin("wait", "--needs-me", "--json")
+    coder.begin()
+    report(host, coder.id, "state=blocked:kind=permission")
+    (need,) = json.loads(finish().stdout)["needs"]
+    assert (need["kind"], need["pane"]) == ("blocked", coder.id)
+    assert host.json("wait", "--needs-me", "--timeout", 0)["needs"][0]["id"] == need["id"]
+    assert "takes no pane" in host.json("wait", coder.id, "--needs-me", code=2)["error"]
+
+
+def test_an_agent_that_waits_hears_only_of_its_own_workspace_and_of_nobodys_mail(host):
+    (other := host.root / "other").mkdir()
+    host.json("start", cwd=other)
+    outsider = Shell(host, cwd=other)
+    coder, neighbour = Coder(host), Shell(host)
+    outsider.run("covey message owner Private; covey notify Private")
+    with coder.turn():
+        pass
+    assert outsider.run("covey wait --needs-me --timeout 1").code == 4
+    assert [need["kind"] for need in neighbour.run("covey wait --needs-me --json").json["needs"]] == ["done"]

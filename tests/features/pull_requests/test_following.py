@@ -9,6 +9,7 @@ from covey.features.pull_requests.following.comment_notes import MAX_HELD
 from covey.features.pull_requests.forges.github.forge import GitHub
 from tests.features.pull_requests.hosted_project import TOKEN
 from tests.lab.coders import Coder, PromptedCoder
+from tests.lab.events import events, fields_of
 from tests.lab.forges import STRANGER
 from tests.lab.page import open_page
 from tests.lab.panes import Shell
@@ -37,12 +38,19 @@ def test_checks_reviews_and_conflicts_arrive_by_themselves(here):
     assert "\x1b" not in here.covey.run("pr", "show", "one").stdout
     (card,) = here.cards()
     assert card["sentence"] == "#1 (one) needs you. Its checks have failed: tests."
+    assert fields_of(here.covey.json("needs")["needs"], "kind", "approval") == [("pull_request", card["id"])]
 
     here.pr("cancel", "one")
     here.hosted.set_check(here.tip(), "tests", "failed")
     assert "have failed" in here.pull()["needs_you"]
     here.hosted.set_check(here.tip(), "tests", "passed")
     assert (here.pull()["checks"], here.pull()["needs_you"], here.cards()) == ("passed", None, [])
+    assert fields_of(events(here.covey, "--kind", "pull_request.push"), "status", "number") == [("opened", 1)]
+    assert [one["checks"] for one in events(here.covey, "--kind", "pull_request.changed")] == [
+        "none",
+        "failed",
+        "passed",
+    ]
 
 
 @pytest.mark.parametrize("how", ["merge", "squash", "rebase"])

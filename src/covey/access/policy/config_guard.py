@@ -42,7 +42,9 @@ class ConfigGuard:
         inherited = {tool_key(tool): kept["powers"].get(group_key(group)) for tool, group in governed.items()}
         self.powers: Powers = {key: kept["powers"].get(key, inherited.get(key) or wanted[key]) for key in wanted}
         """The policy that is in force."""
-        self._guarded: dict[str, object] = {key: kept["guarded"].get(key, guarded[key]) for key in guarded}
+        # Nor has anyone confirmed a setting that an upgrade brought.
+        confirmed = GUARDED | kept["guarded"] if kept["guarded"] else guarded
+        self._guarded: dict[str, object] = {key: confirmed[key] for key in guarded}
         self._kept = kept
         settings.edited.connect(self._edited)
         self._edited(by_owner=False)
@@ -53,8 +55,7 @@ class ConfigGuard:
         return self.waiting.id if self.waiting else None
 
     def _wanted(self) -> tuple[Powers, dict[str, object]]:
-        written = self._settings.written
-        return self._powers_of(written.policy), written.model_dump(mode="json", include=set(GUARDED))
+        return self._powers_of(self._settings.written.policy), self._settings.written_at(GUARDED)
 
     def _edited(self, by_owner: bool) -> None:
         powers, guarded = self._wanted()

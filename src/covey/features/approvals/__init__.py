@@ -7,6 +7,7 @@ from covey.api.open_page import MessageHandler
 from covey.api.purposes import Purpose
 from covey.features.approvals import topics
 from covey.features.approvals.hold_ups import CardHoldUps
+from covey.features.approvals.events import CardEvents
 from covey.features.approvals.policy_view import PolicyViews
 from covey.features.approvals.tools import policy
 from covey.features.approvals.tools.activity import ShowActivity
@@ -21,7 +22,7 @@ def _resume(hold_ups: CardHoldUps, linked: LinkedMachines, holds: list[PaneHold]
 
 FEATURE = Feature(
     purpose=Purpose.DECIDING,
-    services=[PolicyViews, CardHoldUps],
+    services=[PolicyViews, CardHoldUps, CardEvents],
     resume=_resume,
     tools=[AnswerQuestion, Approve, Ask, Decide, Deny, ListApprovals, ShowActivity, *policy.SUBCOMMANDS],
     topics=[topics.APPROVALS, topics.POLICY, topics.ACTIVITY],

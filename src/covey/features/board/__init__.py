@@ -9,6 +9,7 @@ from covey.features.board.attempts import Attempts
 from covey.features.board.clearing import WorktreeClearer
 from covey.features.board.conflicts import BoardConflicts
 from covey.features.board.decisions import Decisions
+from covey.features.board.events import BoardEvents
 from covey.features.board.forge_base import ForgeBase
 from covey.features.board.holds import Holds
 from covey.features.board.kept_diffs import KeptDiffs
@@ -85,6 +86,7 @@ FEATURE = Feature(
         BoardWaits,
         WorkPlanner,
         BoardNeeds,
+        BoardEvents,
     ],
     tools=[
         listing.ListTasks,

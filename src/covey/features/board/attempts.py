@@ -176,6 +176,7 @@ class Attempts(StoredRecords[Attempt]):
 
     def __init__(self, database: Database) -> None:
         super().__init__(database, "attempts", Attempt, f"{_ENDED} IS NULL")
+        self.began: Signal[Attempt] = Signal()
         self.moved: Signal[Attempt] = Signal()
         """The signal that an attempt has come to another step."""
         self.noted: Signal[Attempt] = Signal()
@@ -188,6 +189,7 @@ class Attempts(StoredRecords[Attempt]):
         super().add_together(records, alongside)
         for attempt in records:
             self._by_task[attempt.task].append(attempt)
+            self.began.emit(attempt)
 
     def active(self, task: int) -> list[Attempt]:
         """Return the attempts at a task that have a stage. Only a race has several."""

@@ -13,6 +13,7 @@ from covey.features.landing.breaks import Breaks
 from covey.features.landing.check import Checks
 from covey.features.landing.check_run import CheckLogs
 from covey.features.landing.entries import Entries
+from covey.features.landing.events import LandingEvents
 from covey.features.landing.following import Following
 from covey.features.landing.hand_over import HandOvers
 from covey.features.landing.lanes import Lanes
@@ -64,6 +65,7 @@ FEATURE = Feature(
         Breaks,
         BreakWatch,
         LandingNeeds,
+        LandingEvents,
     ],
     tools=[Finish],
     topics=[topics.LANDINGS, topics.CHECK_OUTPUTS],

@@ -40,6 +40,7 @@ class Entries:
 
     def __init__(self, database: Database, worktrees: Worktrees) -> None:
         self.changed: Signal[()] = Signal()
+        self.added: Signal[Entry] = Signal()
         self.ended: Signal[Entry] = Signal()
         self._database = database
         self._worktrees = worktrees
@@ -68,6 +69,7 @@ class Entries:
                 self._delete(last)
         entry.id = number
         self._latest[entry.worktree] = entry
+        self.added.emit(entry)
         self.changed.emit()
 
     def save(self, entry: Entry) -> None:

@@ -8,11 +8,12 @@ from contextlib import suppress
 from functools import cache
 from typing import Any
 
-from pydantic import PrivateAttr, model_serializer
+from pydantic import PrivateAttr, ValidationError, model_serializer
 
 from covey.access.policy.policy import Group
 from covey.api.answer import REDACTED
 from covey.api.arguments import DEFAULT_WAIT, MACHINE, MAX_WAIT
+from covey.api.numbering import own_id
 from covey.api.redaction_kinds import Prose
 from covey.api.results import Result
 from covey.api.tool import AnyTool, Call
@@ -20,15 +21,17 @@ from covey.base import call_clock
 from covey.base.errors import WAIT_RAN_OUT, TimedOutError
 from covey.base.hints import advice, use
 from covey.base.ids import Sentence
-from covey.base.signals import Signal
+from covey.base.signals import Signal, until
 from covey.base.text import one_line, printable
 from covey.base.waits import Awaited, awaiting
+from covey.features.events.tools.events import LaterPage
 from covey.features.machines import ssh
 from covey.features.machines.channel import LinkLost
 from covey.features.machines.machines import Machine, Machines, describe_caller
 from covey.features.machines.protocol import CallReport, CallStanding, RemoteCall, RemoteReply
 from covey.features.panes.tools.attach import Attach
 from covey.features.panes.tools.launch import Executable
+from covey.features.waiting.several_turns import TurnsResult
 from covey.features.waiting.tools.wait import Wait
 from covey.workspace.programs import Program
 
@@ -36,6 +39,8 @@ from covey.workspace.programs import Program
 LATE_SECONDS = 60.0
 # A wait that is made again and again, for as long as a card is shown, takes at least this.
 _SHORTEST_SECONDS = 1.0
+# A call can learn that its link is lost a moment before the machine is marked so.
+LOST_SECONDS = 1.0
 _OUTCOMES = ("turn", "approval")
 """The arguments of `wait` that name something whose outcome can also come as mail."""
 
@@ -98,9 +103,25 @@ class Forwarder:
         shows = 1 if call.caller.acts_for_owner and tool.group is Group.SHOWING else 0
         self.showing[machine] += shows
         try:
+            if isinstance(call, LaterPage):
+                return RemoteResult.of(
+                    machine, await self._ask_for_as_long_as_linked(call, machine, tool.name, arguments)
+                )
             return RemoteResult.of(machine, await self._ask_until_answered(call, machine, tool.name, arguments))
         finally:
             self.showing[machine] -= shows
+
+    async def _ask_for_as_long_as_linked(
+        self, call: Call, machine: Machine, name: str, arguments: dict[str, object]
+    ) -> RemoteReply:
+        """Make a call that only reads, and make it again whenever the link is back."""
+        while True:
+            try:
+                return await self._ask_until_answered(call, machine, name, arguments)
+            except LinkLost:
+                await until(lambda: machine.state != "connected", self._machines.changed, timeout=LOST_SECONDS)
+                if not await self._machines.await_link(machine, None):
+                    raise
 
     async def _ask_until_answered(
         self, call: Call, machine: Machine, name: str, arguments: dict[str, object]
@@ -160,14 +181,24 @@ class Forwarder:
                 arguments = wait | {"timeout": max(_SHORTEST_SECONDS, deadline - clock.now())}
                 continue
             reply = _renumbered(machine, reply)
-            if wait and reply.exit_code != WAIT_RAN_OUT:
+            if wait and "turns" in reply.fields:
+                self._announce_turns(call, machine, wait, reply)
+            elif wait and reply.exit_code != WAIT_RAN_OUT:
                 self._announce_outcome(call, machine, wait, reply, collected=name == Wait.name)
             return reply
+
+    def _announce_turns(self, call: Call, machine: Machine, wait: Mapping[str, object], reply: RemoteReply) -> None:
+        """Announce the outcome of each of several turns that has ended."""
+        with suppress(ValidationError):
+            for turn in TurnsResult.model_validate(reply.fields).turns:
+                if turn.ended and own_id(turn.turn) in _ids(wait, "turn"):
+                    own = RemoteReply(plain=turn.plain(), fields={}, exit_code=turn.exit_code())
+                    self._announce_outcome(call, machine, {"turn": own_id(turn.turn)}, own, collected=True)
 
     def _announce_outcome(
         self, call: Call, machine: Machine, wait: Mapping[str, object], reply: RemoteReply, collected: bool
     ) -> None:
-        for about in [f"{kind} {wait[kind]}" for kind in _OUTCOMES if kind in wait]:
+        for about in [f"{kind} {number}" for kind in _OUTCOMES for number in _ids(wait, kind)]:
             if collected:
                 self.collected.emit(machine, call.caller.key, about)
             if reply.fields.get("ended", True):
@@ -198,13 +229,20 @@ def _timeout_of(arguments: Mapping[str, object]) -> float:
     return DEFAULT_WAIT
 
 
+def _ids(wait: Mapping[str, object], name: str) -> list[int]:
+    """Return the valid ids in an argument of `wait`, which has one or a list."""
+    given = wait.get(name)
+    words = map(str, given) if isinstance(given, list) else str(given).split(",")
+    return [int(word) for word in words if word.isdecimal() and len(word) < 16]
+
+
 def _as_written_here(machine: Machine, wait: Mapping[str, object]) -> dict[str, object]:
     """Return what a `wait` on another machine is for, with the addresses that it has on this one."""
     written: dict[str, object] = {"pane": f"{machine.name}:{wait['pane']}"} if "pane" in wait else {}
     for name in (*_OUTCOMES, "command"):
-        number = str(wait.get(name))
-        if number.isdecimal():
-            written[name] = machine.numbering.id(int(number)) if name in _OUTCOMES else int(number)
+        numbers = [machine.numbering.id(number) if name in _OUTCOMES else number for number in _ids(wait, name)]
+        if numbers:
+            written[name] = ",".join(map(str, numbers)) if numbers[1:] else numbers[0]
     return written
 
 

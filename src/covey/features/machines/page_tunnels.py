@@ -149,12 +149,11 @@ class Tunnels(PageTunnels):
             for tunnel in self._open.values():
                 if asked or tunnel.looks_at(machine):
                     tunnel.page.command(shown)
-        elif self._page_commands.open_pages:
-            for tunnel in self._open.values():
-                tunnel.page.command(_with_sender(machine, command))
         else:
             notice = _with_sender(machine, command)
-            self._alerts.tell_desktop(notice.sender or machine.name, notice.text)
+            for tunnel in self._open.values():
+                tunnel.page.command(notice)
+            self._alerts.tell_outside_pages(notice)
 
 
 @cache

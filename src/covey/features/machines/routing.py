@@ -56,11 +56,11 @@ class Router(CallRouter):
         found: set[Machine | None] = {chosen} if chosen else set()
         routed = {name: value for name, value in arguments.items() if name != MACHINE}
 
-        def as_known_there(kind: IdKind, address: object) -> object:
+        def as_known_there(kind: IdKind, address: object, is_alone: bool = True) -> object:
             machine, local = self.locate_pane(address) if kind is IdKind.PANE else self.locate(address)
             # `move box:1 --beside 2` must not act on a pane 2 that was never meant. A turn, or a tab's name, only
             # narrows down what another address has placed.
-            narrows = kind is IdKind.TURN or (kind is IdKind.TAB and not str(address).isdecimal())
+            narrows = (kind is IdKind.TURN and is_alone) or (kind is IdKind.TAB and not str(address).isdecimal())
             if machine or not (chosen or narrows):
                 found.add(machine)
             return local
@@ -68,7 +68,7 @@ class Router(CallRouter):
         for name, kind in tool.addresses(arguments).items():
             value = routed.get(name)
             if isinstance(value, list):
-                routed[name] = [as_known_there(kind, item) for item in value]
+                routed[name] = [as_known_there(kind, item, len(value) == 1) for item in value]
             elif value is not None:
                 routed[name] = as_known_there(kind, value)
         machine = next(filter(None, found), None)

@@ -11,7 +11,7 @@ def needs_for(call: Call, needs: Needs, linked: LinkedMachines) -> list[NeedView
     """Return every machine's needs to the owner. Others get those of the panes within their reach."""
     if call.caller.acts_for_owner:
         return by_urgency([*needs.current(), *linked.shown_to(call, NEEDS)])
-    return [need for need in needs.current() if _is_open_to(call, need)]
+    return [need.model_copy(update={"can_dismiss": False}) for need in needs.current() if _is_open_to(call, need)]
 
 
 def _is_open_to(call: Call, need: NeedView) -> bool:

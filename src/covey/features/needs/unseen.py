@@ -27,6 +27,8 @@ class UnseenNeeds(NeedSource):
     """Keeps each until it has been seen or dealt with, also across a restart."""
 
     def __init__(self, database: Database, turns: Turns, panes: Panes, watchers: Watchers, audience: Audience) -> None:
+        self.expired: Signal[NeedView] = Signal()
+        """A prompt has expired, which no change of state tells of."""
         self._changed: Signal[()] = Signal()
         self._database = database
         self._turns = turns
@@ -121,6 +123,8 @@ class UnseenNeeds(NeedSource):
         )
         same_kind = [*(one for one in self._kept if one.kind == kind), need]
         self._replace([one for one in self._kept if one.kind != kind] + same_kind[-MAX_KEPT:])
+        if kind == "expired":
+            self.expired.emit(need)
 
     def _drop(self, is_over: Callable[[NeedView], bool]) -> None:
         kept = [one for one in self._kept if not is_over(one)]

@@ -5,6 +5,7 @@ from covey.api.feature import Feature
 from covey.api.purposes import Purpose
 from covey.features.notifications import topics
 from covey.features.notifications.alerts import Alerts
+from covey.features.notifications.command import NotificationCommand
 from covey.features.notifications.tools.notify import Notify
 
 
@@ -13,4 +14,10 @@ def _resume(approvals: Approvals) -> None:
     approvals.changed.emit()
 
 
-FEATURE = Feature(purpose=Purpose.SHOWING, services=[Alerts], tools=[Notify], resume=_resume, topics=[topics.ALERT])
+FEATURE = Feature(
+    purpose=Purpose.SHOWING,
+    services=[NotificationCommand, Alerts],
+    tools=[Notify],
+    resume=_resume,
+    topics=[topics.ALERT],
+)

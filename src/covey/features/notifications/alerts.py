@@ -16,7 +16,11 @@ from covey.api.page_commands import PageCommands, ShowNotice
 from covey.base.ids import PaneId
 from covey.base.redact import redact
 from covey.base.signals import Signal, Throttle, background
+from covey.features.needs.unseen import UnseenNeeds
+from covey.features.needs.views import NeedView
 from covey.features.notifications import desktop
+from covey.features.notifications.command import NotificationCommand
+from covey.features.notifications.events import Notice, Notification
 from covey.store.settings_file import SettingsFile
 from covey.workspace.pane import Pane
 from covey.workspace.workspaces import Workspaces
@@ -56,6 +60,10 @@ class AlertItem:
     title: str | None = None
     """The title of another machine's alert, which comes in its own words."""
 
+    @property
+    def line(self) -> str:
+        return self.title or f"{self.name} {_WORDS[self.moment]}"
+
 
 class Seating(Protocol):
     """The extension point through which round tables keep their turns from being news."""
@@ -77,10 +85,13 @@ class Alerts:
         url: HostUrl,
         audience: Audience,
         seating: Seating,
+        command: NotificationCommand,
+        unseen: UnseenNeeds,
     ) -> None:
         self.changed: Signal[()] = Signal()
         self.in_view = audience.in_view
         self._seating = seating
+        self._command = command
         self._attention = attention
         self._approvals = approvals
         self._settings = settings
@@ -97,6 +108,7 @@ class Alerts:
         attention.happened.connect(self._on_attention)
         approvals.changed.connect(self._on_approvals_changed)
         audience.looked.connect(self._on_looked)
+        unseen.expired.connect(self._on_expired)
 
     @property
     def current(self) -> Alert | None:
@@ -111,11 +123,13 @@ class Alerts:
         items = sorted(shown, key=lambda item: list(_WORDS).index(item.moment))
         if not items:
             return None
-        lines = [item.title or f"{item.name} {_WORDS[item.moment]}" for item in items]
-        detail = items[0].detail or self._answer(items[0]) or self._dialog_sentence(items[0].pane)
+        lines = [item.line for item in items]
         title = lines[0] if len(items) == 1 else f"{len(items)} updates"
-        body = detail if len(items) == 1 else "\n".join(lines)
+        body = self._detail(items[0]) if len(items) == 1 else "\n".join(lines)
         return Alert(id=serial, title=title, body=redact(body)[:300], pane=items[0].pane)
+
+    def _detail(self, item: AlertItem) -> str:
+        return item.detail or self._answer(item) or self._dialog_sentence(item.pane)
 
     def _answer(self, item: AlertItem) -> str | None:
         """Return a finished agent's answer. Without hooks, that is read a moment after the agent comes to rest."""
@@ -129,6 +143,9 @@ class Alerts:
         self._withdraw(f"pane {pane.id}")
         if moment and not self.in_view(pane.id) and not (moment == "finished" and self._seating.seats(pane.id)):
             self._raise(f"pane {pane.id}", AlertItem(moment, pane.handle, pane.id, ""))
+
+    def _on_expired(self, need: NeedView) -> None:
+        self.news(f"expired {need.pane}", AlertItem("needs_input", need.title, need.pane, need.detail))
 
     def relay(self, machine: str, alert: Alert | None) -> None:
         """Pass on another machine's alert. That machine has judged by its own settings that it is worth telling."""
@@ -193,6 +210,9 @@ class Alerts:
         if self._waiting:
             if any(item.title is None for item in self._waiting.values()):
                 self._own_serial += 1
+            for item in self._waiting.values():
+                event = Notification(pane=item.pane, title=item.line, text=self._detail(item), reason=item.moment)
+                self._command.announce(event)
             standing = {key: item for key, item in self._shown.items() if not key.startswith("news")}
             self._shown = standing | self._waiting
             self._waiting = {}
@@ -200,7 +220,7 @@ class Alerts:
             self.changed.emit()
             self._clear_desktop()
             if not self._pages.open_pages and (alert := self.current):
-                self._on_desktop = self.tell_desktop(alert.title, alert.body, self._link)
+                self._on_desktop = self._tell_desktop(alert.title, alert.body, self._link)
 
     def _clear_desktop(self) -> None:
         if self._on_desktop:
@@ -216,12 +236,21 @@ class Alerts:
 
     def tell_owner(self, sender: str, text: str) -> None:
         """Give a passing notice in the open pages, or on the desktop if there is none."""
-        text = spelled_out(redact(text))
-        self._pages.sent.emit(ShowNotice(type="notice", text=text, sender=sender, pane=None))
-        if not self._pages.open_pages:
-            self.tell_desktop(sender, text)
+        self.show(ShowNotice(type="notice", text=spelled_out(redact(text)), sender=sender, pane=None))
 
-    def tell_desktop(self, title: str, body: str, link: Callable[[], str] | None = None) -> asyncio.Task[None]:
+    def show(self, notice: ShowNotice) -> None:
+        """Give a notice of this machine's in every way that there is."""
+        self._pages.sent.emit(notice)
+        self.tell_outside_pages(notice)
+
+    def tell_outside_pages(self, notice: ShowNotice) -> None:
+        """Give a notice to the events and the person's command, and to the desktop if no page is open."""
+        sender = notice.sender or "Covey"
+        self._command.announce(Notice(pane=notice.pane, title=sender, text=notice.text))
+        if not self._pages.open_pages:
+            self._tell_desktop(sender, notice.text)
+
+    def _tell_desktop(self, title: str, body: str, link: Callable[[], str] | None = None) -> asyncio.Task[None]:
         """Show a notification on the desktop, in the background."""
         # The desktop's address is in the environment of the command that the person ran last.
         return background(desktop.announce(title, body, self._workspaces.latest_environment(), link))

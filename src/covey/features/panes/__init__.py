@@ -5,6 +5,7 @@ from covey.api.feature import Feature
 from covey.api.purposes import Purpose
 from covey.api.viewers import Viewers
 from covey.features.panes import topics
+from covey.features.panes.events import PaneEvents
 from covey.features.panes.exec_in_place import ProgramExecutor
 from covey.features.panes.revealer import PaneRevealer
 from covey.features.panes.starter import PaneStarter
@@ -33,9 +34,13 @@ def _connect(views: PaneViews, panes: Panes, workspaces: Workspaces, turns: Turn
     viewers.resized.connect(views.changed.emit)
 
 
+def _resume(events: PaneEvents) -> None:
+    events.resume()
+
+
 FEATURE = Feature(
     purpose=Purpose.DIRECTING,
-    services=[PaneStarter, PaneRevealer, PaneViews, ProgramExecutor],
+    services=[PaneStarter, PaneRevealer, PaneViews, ProgramExecutor, PaneEvents],
     tools=[
         RunPageAction,
         Attach,
@@ -55,4 +60,5 @@ FEATURE = Feature(
     ],
     topics=[topics.PANES, topics.CLOSED, topics.PAGE_ACTIONS],
     connect=_connect,
+    resume=_resume,
 )

@@ -8,6 +8,7 @@ from covey.api.purposes import Purpose
 from covey.features.needs.unseen import UnseenNeeds
 from covey.features.prompts.answers import TurnWaiter
 from covey.features.prompts.deadlock import WaitGraph
+from covey.features.prompts.events import TurnEvents
 from covey.features.prompts.tools.interrupt import Interrupt
 from covey.features.prompts.tools.prompt import Prompt
 from covey.store.settings_file import SettingsFile
@@ -25,5 +26,8 @@ def _connect(settings: SettingsFile, waiter: TurnWaiter, unseen: UnseenNeeds) ->
 
 
 FEATURE = Feature(
-    purpose=Purpose.DIRECTING, services=[_wait_graph, TurnWaiter], tools=[Interrupt, Prompt], connect=_connect
+    purpose=Purpose.DIRECTING,
+    services=[_wait_graph, TurnWaiter, TurnEvents],
+    tools=[Interrupt, Prompt],
+    connect=_connect,
 )

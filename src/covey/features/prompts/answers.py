@@ -1,5 +1,6 @@
 """Waiting for a turn's end, and how that is reported."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Self
@@ -99,25 +100,36 @@ class TurnWaiter:
         return (turn.sender_key, turn.id) in self._waiting
 
     async def wait(self, caller: Caller, turn: Turn, seconds: float) -> TurnResult:
+        self._waiting.append((caller.key, turn.id))
+        try:
+            is_stuck = await self.until_ended(caller, turn, seconds)
+            (result,) = await self.collect(caller, [turn], [turn] if is_stuck else [])
+        finally:
+            self._waiting.remove((caller.key, turn.id))
+        return result
+
+    async def until_ended(self, caller: Caller, turn: Turn, seconds: float | None) -> bool:
+        """Wait for a turn to end. Return whether the wait has been given up as a deadlock."""
         edge = Edge(caller.pane.id if caller.pane else None, turn.pane, lambda: turn.status == "queued")
 
-        def stuck() -> bool:
+        def is_stuck() -> bool:
             return turn.ended is None and self.graph.must_give_way(edge)
 
         with self.graph.waiting(edge), awaiting(lambda: _awaited(turn), self.turns.changed):
-            self._waiting.append((caller.key, turn.id))
-            try:
-                await until(lambda: turn.ended or stuck(), self.turns.changed, self.graph.changed, timeout=seconds)
-                if turn.ended:
-                    # A disk that fails must not keep an answer from its caller.
-                    with suppress(StorageError):
-                        await self.database.synced()
-            finally:
-                self._waiting.remove((caller.key, turn.id))
-            result = TurnResult.of(turn)
-            if stuck():
+            await until(lambda: turn.ended or is_stuck(), self.turns.changed, self.graph.changed, timeout=seconds)
+            return is_stuck()
+
+    async def collect(self, caller: Caller, turns: Sequence[Turn], stuck: Sequence[Turn]) -> list[TurnResult]:
+        """Return how some turns stand, for a caller that is about to be told. `stuck` are those that wait for it."""
+        results = [TurnResult.of(turn) for turn in turns]
+        if any(result.ended for result in results):
+            # A disk that fails must not keep an answer from its caller.
+            with suppress(StorageError):
+                await self.database.synced()
+        for turn, result in zip(turns, results, strict=True):
+            result.timed_out = not result.ended
+            if result.ended:
+                self.collected.emit(caller.key, turn)
+            elif turn in stuck:
                 result.reason = f"{turn.handle} is itself waiting for you, so finish your own turn first"
-        result.timed_out = not result.ended
-        if result.ended:
-            self.collected.emit(caller.key, turn)
-        return result
+        return results

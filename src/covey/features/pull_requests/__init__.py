@@ -3,6 +3,7 @@
 from covey.api.feature import Feature
 from covey.api.purposes import Purpose
 from covey.features.pull_requests import topics
+from covey.features.pull_requests.events import PullEvents
 from covey.features.pull_requests.fixing.errands import Errands
 from covey.features.pull_requests.fixing.fixer import Fixer
 from covey.features.pull_requests.fixing.pusher import FixPusher
@@ -66,6 +67,7 @@ FEATURE = Feature(
         NeedsYou,
         PullViews,
         PullNeeds,
+        PullEvents,
     ],
     tools=[
         OpenPull,

@@ -4,6 +4,7 @@ from covey.api.feature import Feature
 from covey.api.purposes import Purpose
 from covey.features.rooms import http_api, topics, wiring
 from covey.features.rooms.claims import Claims
+from covey.features.rooms.events import RoomEvents
 from covey.features.rooms.hook_delivery import HookDelivery
 from covey.features.rooms.inbox_command import InboxPrinter
 from covey.features.rooms.late_results import LateResultMailer
@@ -55,6 +56,7 @@ FEATURE = Feature(
         RoomPromptSupervisor,
         InboxPrinter,
         MailNeeds,
+        RoomEvents,
     ],
     tools=[
         Claim,

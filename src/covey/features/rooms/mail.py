@@ -88,6 +88,8 @@ class Mail:
         self.inbox_changed: Signal[str] = Signal()
         """The inbox of the reader with this key has changed."""
         self.arrived: Signal[str, Message] = Signal()
+        self.sent: Signal[Message, list[str]] = Signal()
+        """A message is stored for the readers with these keys."""
         self._database = database
         self._history = history
         self._rooms = rooms
@@ -122,6 +124,7 @@ class Mail:
             self._history.write(message, rooms)
             for reader in readers:
                 self._database.execute("INSERT INTO unread VALUES (?, ?, 'no', 0)", message.id, reader)
+        self.sent.emit(message, list(readers))
         for reader in readers:
             self._boxes[reader][message.id] = Unread(message.sender_key)
             self.arrived.emit(reader, message)

@@ -79,6 +79,11 @@ class Tasks:
 
     def __init__(self, database: Database, history: MessageHistory) -> None:
         self.changed: Signal[()] = Signal()
+        self.added: Signal[Task] = Signal()
+        self.handed_on: Signal[Task] = Signal()
+        """The signal that a task has another holder, has none any more, or is done."""
+        self.removed_one: Signal[Task] = Signal()
+        """The signal that one task has been deleted, which clearing a room does not give."""
         self.removed: Signal[list[int]] = Signal()
         """The signal that the tasks with these ids have been deleted."""
         self.finished_one: Signal[Task] = Signal()
@@ -178,7 +183,9 @@ class Tasks:
             **columns,
         )
         self.changed.emit()
-        return self.get(number, room)
+        task = self.get(number, room)
+        self.added.emit(task)
+        return task
 
     def _as_after(self, room: int, numbers: list[int]) -> str:
         return json.dumps([self.get(number, room).id for number in dict.fromkeys(numbers)])
@@ -241,6 +248,7 @@ class Tasks:
 
     def remove(self, task: Task) -> None:
         self._change("DELETE FROM tasks WHERE id = ?", task.id)
+        self.removed_one.emit(task)
         self.removed.emit([task.id])
 
     def release_all(self, holder: str) -> None:
@@ -259,7 +267,10 @@ class Tasks:
     def _set(self, task: Task, **columns: object) -> Task:
         assignments = ", ".join(f"{name} = ?" for name in columns)
         self._change(f"UPDATE tasks SET {assignments} WHERE id = ?", *columns.values(), task.id)
-        return self.get(task.id, None)
+        changed = self.get(task.id, None)
+        if (changed.holder_key, changed.done) != (task.holder_key, task.done):
+            self.handed_on.emit(changed)
+        return changed
 
     def _change(self, statement: str, *values: object) -> None:
         self._database.execute(statement, *values)

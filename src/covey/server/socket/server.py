@@ -27,7 +27,7 @@ from covey.server.cli.usage import reminding_of_usage
 from covey.server.socket.attendant import Attendant
 
 # The first two must work across versions, or there would be no way to upgrade. The others run on through an upgrade.
-_ANY_VERSION = {"restart", "stop", "hook", "mcp", "attach", "ui"}
+_ANY_VERSION = {"restart", "stop", "hook", "mcp", "attach", "ui", "events"}
 MAX_COLUMNS = 0xFFFF
 
 

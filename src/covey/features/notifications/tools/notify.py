@@ -10,7 +10,7 @@ from covey.api.arguments import Args
 from covey.api.page_commands import PageCommands, ShowNotice
 from covey.api.results import Done
 from covey.api.tool import Call, Plan, Tool
-from covey.base.errors import WrongStateError
+from covey.features.needs.unseen import UnseenNeeds
 from covey.features.notifications.alerts import Alerts
 
 
@@ -28,21 +28,28 @@ class Notify(Tool[NotifyArgs, Done]):
 
     pages: PageCommands
     alerts: Alerts
+    unseen: UnseenNeeds
 
     async def plan(self, call: Call, args: NotifyArgs) -> Plan[Done]:
         caller = call.caller
         text = spelled_out(" ".join(args.text.split()))
+        pane = caller.pane.id if caller.pane else None
 
         async def act() -> Done:
-            if self.pages.open_pages or self.pages.links:
-                pane = caller.pane.id if caller.pane else None
-                self.pages.sent.emit(ShowNotice(type="notice", text=text, sender=caller.name, pane=pane))
-                if not self.pages.open_pages:
-                    self.alerts.tell_desktop(caller.name, text)
-                return Done(done="Shown." if self.pages.open_pages else "The app is not open; a linked machine has it.")
-            if await self.alerts.has_desktop():
-                self.alerts.tell_desktop(caller.name, text)
-                return Done(done="The app is not open, so it went to the desktop.")
-            raise WrongStateError("The app is not open and there is no desktop to notify, so nobody saw it.")
+            self.alerts.show(ShowNotice(type="notice", text=text, sender=caller.name, pane=pane))
+            if not self.alerts.in_view(None):
+                self.unseen.keep_notice(caller.name, text, pane)
+            return Done(done=await self._outcome())
 
         return Plan("show a notice", act, text)
+
+    async def _outcome(self) -> str:
+        if self.pages.open_pages:
+            return "Shown."
+        if self.pages.links:
+            where = "; a linked machine has it"
+        elif await self.alerts.has_desktop():
+            where = ", so it went to the desktop"
+        else:
+            where = ""
+        return f"The app is not open{where}. It stays under Needs you until the person has seen it."

@@ -2,10 +2,14 @@
 
 from covey.access.policy.policy import Group
 from covey.api.arguments import Args
+from covey.api.linked_machines import LinkedMachines
 from covey.api.redaction_kinds import PartlyMasked, Prose
 from covey.api.tool import Call, Plan, Tool, giving
 from covey.base.ids import RoomName
 from covey.base.redact import mask_prose
+from covey.features.needs.listing import needs_for
+from covey.features.needs.needs import Needs
+from covey.features.needs.views import NeedView
 from covey.features.rooms import mail_format
 from covey.features.rooms.claims import Claims
 from covey.features.rooms.mail import Mail
@@ -21,10 +25,13 @@ from covey.features.worktrees.views import ConflictView, GitViews
 _LOOKED_BACK = 200
 _RECENT = 8
 _LISTED = 10
+_NEEDS = 30
 _LENGTH = 240
 
 
 class DigestResult(Prose, PartlyMasked):
+    needs: list[NeedView]
+    """For the owner, all that needs them."""
     room: RoomName
     unread: int
     unanswered: list[MessageView]
@@ -58,7 +65,11 @@ class DigestResult(Prose, PartlyMasked):
             "Tasks": [task.line() for task in self.tasks],
         }
         parts = ["\n  ".join([f"{title}:", *rows]) for title, rows in sections.items() if rows]
-        return "\n".join([f"Room {self.room}. Unread in your inbox: {self.unread}.", *parts])
+        needs = [need.line() for need in self.needs[:_NEEDS]]
+        if len(self.needs) > _NEEDS:
+            needs.append(f"…and {len(self.needs) - _NEEDS:,} more, which `needs` lists.")
+        first = ["\n  ".join(["Needs you:", *needs])] if needs else []
+        return "\n".join([*first, f"Room {self.room}. Unread in your inbox: {self.unread}.", *parts])
 
     def source(self) -> str | None:
         return f"the room {self.room}" if self.recent or self.unanswered or self.tasks else None
@@ -80,6 +91,8 @@ class Digest(Tool[Args, DigestResult]):
     tasks: Tasks
     claims: Claims
     git_views: GitViews
+    needs: Needs
+    linked: LinkedMachines
 
     async def plan(self, call: Call, args: Args) -> Plan[DigestResult]:
         return Plan("catch up on its room", giving(lambda: self._digest(call)))
@@ -101,6 +114,7 @@ class Digest(Tool[Args, DigestResult]):
         tasks = [one for one in self.tasks.held_by(key) if one.room == room.id] + self.tasks.open(room.id, _LISTED)
         worktree, conflicts = self.git_views.conflicts_for(call)
         return DigestResult(
+            needs=needs_for(call, self.needs, self.linked) if call.caller.is_owner else [],
             conflicts=conflicts[:_LISTED],
             breaks=self.git_views.breaks_for(call)[:_LISTED],
             worktree=worktree,

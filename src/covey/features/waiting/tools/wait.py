@@ -1,42 +1,52 @@
-"""`wait`: wait for something in a pane, or for a turn, a command or an approval to end."""
+"""`wait`: wait for something in a pane, for turns, a command or an approval to end, or for a need."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Annotated, Self
 
 import re2
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
+from covey.access.approvals.cards import IN_PANE
 from covey.access.approvals.queue import Approvals
 from covey.access.identity.device_rights import may_look
 from covey.access.policy.policy import Group, Risk
 from covey.agents.delivery.queue import TypingQueue
-from covey.agents.delivery.turns import Turns
+from covey.agents.delivery.turns import Turn, Turns
 from covey.agents.detect.watcher import Watcher
 from covey.agents.detect.watchers import Watchers
 from covey.agents.status import State
 from covey.api.arguments import DEFAULT_WAIT, ApprovalRef, Args, Id, PaneRef, Timeout, TurnRef
+from covey.api.linked_machines import LinkedMachines
 from covey.api.owner_approval import await_owner
 from covey.api.results import Result, Waited
 from covey.api.tool import Call, Plan, Tool, giving
 from covey.base import safe_regex
 from covey.base.errors import NotAllowedError, NotFoundError, UsageError, WrongStateError
-from covey.base.ids import PaneHandle, PaneId, Sentence
+from covey.base.ids import PaneHandle, PaneId, Sentence, SentenceField
 from covey.base.redact import count_masks
 from covey.base.signals import until
 from covey.base.text import valid
 from covey.base.waits import Awaited, awaiting
+from covey.features.needs.listing import needs_for
+from covey.features.needs.needs import Needs
+from covey.features.needs.of_panes import dialog_card
+from covey.features.needs.tools.needs import NeedsResult
+from covey.features.needs.views import detail_line
 from covey.features.panes import output_conditions
 from covey.features.panes.tools.read import Cursor, checked_cursor, shown_to
 from covey.features.prompts.answers import TurnResult, TurnWaiter
 from covey.features.prompts.deadlock import Edge, WaitGraph
 from covey.features.shells.views import CommandResult, find_command, wait_for_command
+from covey.features.waiting.several_turns import TurnsResult, wait_for_turns
 from covey.terminal.screen import reading
 from covey.workspace.names import answers_to
 from covey.workspace.pane import Pane
 from covey.workspace.panes import Panes
 
 Pattern = Annotated[str, Field(min_length=1, max_length=2000)]
-_CONDITIONS = ("text", "regex", "quiet", "state", "exit", "turn", "command", "approval")
+_CONDITIONS = ("text", "regex", "quiet", "state", "exit", "turn", "command", "approval", "needs_me")
+MAX_TURNS = 100
 
 
 def _compiled(regex: str) -> re2._Regexp:
@@ -48,16 +58,28 @@ def _compiled(regex: str) -> re2._Regexp:
         raise UsageError(f"The regex is not valid RE2: {valid(str(error))}.") from None
 
 
+def _as_turns(value: object) -> object:
+    """Let one id, or several with commas between, stand for a list."""
+    if isinstance(value, str):
+        return value.split(",")
+    return [value] if isinstance(value, int | float) else value
+
+
+TurnRefs = Annotated[list[TurnRef], BeforeValidator(_as_turns), Field(min_length=1, max_length=MAX_TURNS)]
+
+
 class WaitArgs(Args):
     pane: PaneRef | None = None
-    text: Pattern | None = None
-    regex: Annotated[Pattern, Field(description="RE2")] | None = None
+    text: Pattern | None = Field(default=None, description="text that the pane shows")
+    regex: Pattern | None = Field(default=None, description="the same as RE2")
     quiet: Annotated[float, Field(gt=0, description="seconds without output")] | None = None
-    state: State | None = None
-    exit: bool = False
-    turn: TurnRef | None = None
-    command: Id | None = None
-    approval: ApprovalRef | None = None
+    state: State | None = Field(default=None, description="the pane's state")
+    exit: bool = Field(default=False, description="the end of its program")
+    turn: TurnRefs | None = Field(default=None, description="ids from new or prompt; waits for all")
+    any: bool = Field(default=False, description="stop at the first turn to end")
+    command: Id | None = Field(default=None, description="id from run")
+    approval: ApprovalRef | None = Field(default=None, description="id of a pending request")
+    needs_me: bool = Field(default=False, description="anything that needs the person")
     since: Cursor | None = None
     timeout: Timeout = DEFAULT_WAIT
 
@@ -65,11 +87,20 @@ class WaitArgs(Args):
     def _one_condition(self) -> Self:
         if sum(bool(getattr(self, name)) for name in _CONDITIONS) != 1:
             raise ValueError(f"`wait` needs exactly one of {', '.join(_CONDITIONS)}.")
-        if self.pane is None and not (self.turn or self.approval):
+        if self.pane is None and not (self.turn or self.approval or self.needs_me):
             raise ValueError("`wait` needs pane.")
+        if self.pane is not None and (self.needs_me or self.is_for_several):
+            raise ValueError("`wait` takes no pane with needs_me, or with several turns.")
         if self.since is not None and not (self.text or self.regex):
             raise ValueError("`wait` takes since only with text or regex.")
+        if self.any and not self.turn:
+            raise ValueError("`wait` takes any only with turn.")
         return self
+
+    @property
+    def is_for_several(self) -> bool:
+        """Whether the answer is a list of turns."""
+        return self.turn is not None and (len(self.turn) > 1 or self.any)
 
 
 class WaitResult(Waited):
@@ -77,7 +108,7 @@ class WaitResult(Waited):
 
     pane: PaneId
     handle: PaneHandle
-    outcome: str
+    outcome: SentenceField
     state: State
     code: int | None = Field(serialization_alias="exit_code")
     match: str | None
@@ -93,6 +124,16 @@ class WaitResult(Waited):
         return self.handle
 
 
+class NeedsWaited(NeedsResult, Waited):
+    """What needs the person, once anything does."""
+
+    def plain(self) -> str:
+        return "The wait ran out: nothing needs the person." if self.timed_out else super().plain()
+
+    def source(self) -> str | None:
+        return "other panes" if self.needs else None
+
+
 class WaitBegun(Result):
     """A wait that has been allowed. Only `follow` waits, so that the owner's yes can come before time runs out."""
 
@@ -103,14 +144,21 @@ class WaitBegun(Result):
 class Wait(Tool[WaitArgs, WaitBegun]):
     name = "wait"
     description = (
-        "Wait for one thing: a pane's text, regex, quiet, state or exit; or by id a turn, approval or command."
+        "Wait for one thing: a pane's text, regex, quiet, state or exit; or by id a turn, approval or command. "
+        "Give helpers' turns to get their answers."
     )
     group = Group.READING
     positional = ("pane",)
     from_stdin = ("text",)
     # The host itself makes this call for a device, after a link has come back.
     for_devices = (may_look("type", "turn", "timeout"),)
-    examples = ("wait builder --state idle --timeout 600", "wait server --text 'Listening on'", "wait --turn 12")
+    examples = (
+        "wait builder --state idle --timeout 600",
+        "wait server --text 'Listening on'",
+        "wait --turn 12",
+        "wait --turn 12,13,14 --any",
+        "wait --needs-me --timeout 3600",
+    )
     known_as = ("await",)
 
     panes: Panes
@@ -120,6 +168,8 @@ class Wait(Tool[WaitArgs, WaitBegun]):
     waiter: TurnWaiter
     graph: WaitGraph
     approvals: Approvals
+    needs: Needs
+    linked: LinkedMachines
 
     async def plan(self, call: Call, args: WaitArgs) -> Plan[WaitBegun]:
         caller = call.caller
@@ -128,15 +178,10 @@ class Wait(Tool[WaitArgs, WaitBegun]):
             if not caller.acts_for_owner and self.approvals.get(args.approval).card.caller.key != caller.key:
                 raise NotAllowedError(Sentence("Approval ", args.approval, " is another caller's."))
             return Plan(f"wait for approval {args.approval}", begin, risk=Risk(harmless=True))
+        if args.needs_me:
+            return Plan("wait until something needs the person", begin)
         if args.turn:
-            turn = self.turns.get(args.turn)
-            pane = self.panes.get(turn.pane)
-            names = (turn.handle, pane.handle, pane.generated_handle) if pane else (turn.handle,)
-            if args.pane and not answers_to(args.pane, turn.pane, *names):
-                raise NotFoundError(Sentence("Turn ", turn.id, f" is for {turn.handle}, not {args.pane!r}."))
-            risk = call.reaching(pane) if pane else Risk(elsewhere=True)
-            own = turn.sender_key == caller.key
-            return Plan(f"get the answer to turn {turn.id}", begin, "", pane, Risk(harmless=True) if own else risk)
+            return self._plan_for_turns(call, args, [self.turns.get(number) for number in args.turn])
         pane = self.panes.find(args.pane or "")
         if args.regex:
             _compiled(args.regex)
@@ -146,18 +191,47 @@ class Wait(Tool[WaitArgs, WaitBegun]):
         begin = giving(lambda: WaitBegun(pane=pane.id))
         return Plan(f"watch {pane.handle}", begin, args.text or args.regex or "", pane, call.reaching(pane))
 
+    def _plan_for_turns(self, call: Call, args: WaitArgs, turns: list[Turn]) -> Plan[WaitBegun]:
+        first = turns[0]
+        pane = None if args.is_for_several else self.panes.get(first.pane)
+        names = (first.handle, pane.handle, pane.generated_handle) if pane else (first.handle,)
+        if args.pane and not answers_to(args.pane, first.pane, *names):
+            raise NotFoundError(Sentence("Turn ", first.id, f" is for {first.handle}, not {args.pane!r}."))
+        of_others = [self.panes.get(turn.pane) for turn in turns if turn.sender_key != call.caller.key]
+        elsewhere = any(one is None or call.reaching(one).elsewhere for one in of_others)
+        which = (
+            f"answers to turns {', '.join(str(turn.id) for turn in turns)}"
+            if turns[1:]
+            else f"answer to turn {first.id}"
+        )
+        return Plan(f"get the {which}", giving(WaitBegun), "", pane, Risk(elsewhere=elsewhere, harmless=not of_others))
+
     async def follow(
         self, call: Call, args: WaitArgs, result: WaitBegun, seconds: float
-    ) -> WaitResult | TurnResult | CommandResult | Result:
+    ) -> WaitResult | TurnResult | TurnsResult | NeedsWaited | CommandResult | Result:
         """Wait for the condition. An approval ends with the result of whichever tool asked for it."""
         if args.approval:
             return await await_owner(self.approvals, self.approvals.get(args.approval), call, seconds)
+        # The machine that a call comes from asks again by itself.
+        if (args.turn or args.needs_me) and not call.relayed:
+            call.on_loss(self.name, args.model_dump(exclude_defaults=True) | {"timeout": seconds})
+        if args.needs_me:
+            return await self._wait_for_needs(call, seconds)
         if args.turn:
-            return await self.waiter.wait(call.caller, self.turns.get(args.turn), seconds)
+            turns = [self.turns.get(number) for number in dict.fromkeys(args.turn)]
+            if args.is_for_several:
+                return await wait_for_turns(self.waiter, call.caller, turns, args.any, seconds)
+            return await self.waiter.wait(call.caller, turns[0], seconds)
         pane = self.panes.find(str(result.pane))
         if args.command:
             return await wait_for_command(pane, find_command(pane, args.command), shown_to(call), seconds)
         return await self._wait_for_pane(call, args, pane, seconds)
+
+    async def _wait_for_needs(self, call: Call, seconds: float) -> NeedsWaited:
+        standing = partial(needs_for, call, self.needs, self.linked)
+        await until(standing, self.needs.changed, self.linked.topics_changed, timeout=seconds)
+        needs = standing()
+        return NeedsWaited(needs=needs, timed_out=not needs)
 
     async def _wait_for_pane(self, call: Call, args: WaitArgs, pane: Pane, seconds: float) -> WaitResult:
         watcher = self.watchers[pane]
@@ -179,6 +253,8 @@ class Wait(Tool[WaitArgs, WaitBegun]):
             raise WrongStateError(f"{pane.handle} {how} and had not {goal}.")
         if stuck:
             outcome = f"{pane.handle} is itself waiting for you, so finish your own turn first."
+        elif not met and watcher.refresh().state == "blocked":
+            outcome = Sentence(f"The wait ran out: {pane.handle} has not {goal}. ", self._blockage(call, watcher))
         elif not met:
             outcome = f"The wait ran out: {pane.handle} has not {goal}. Call `wait` again to go on waiting."
         elif pane.exit_code is not None and not match:
@@ -196,6 +272,17 @@ class Wait(Tool[WaitArgs, WaitBegun]):
             text=reading.last_few_lines(pane.terminal, shown_to(call)),
             cursor=pane.terminal.cursor,
         )
+
+    def _blockage(self, call: Call, watcher: Watcher) -> str:
+        """Say what a pane is blocked on, and what the caller can do about that."""
+        card = dialog_card(self.approvals, watcher.pane)
+        blocked = f"It is blocked ({watcher.judgement.shown_reason or 'dialog'})"
+        blocked += f": {detail_line(card.card.sentence).rstrip('.')}." if card else "."
+        if not call.caller.acts_for_owner:
+            return f"{blocked} The person has been told, and has to answer it. Do other work, and then `wait` again."
+        if card and card.card.choices != (IN_PANE,):
+            return Sentence(f"{blocked} Decide approval ", card.id, ", which `approvals` shows.")
+        return Sentence(f"{blocked} Answer it in its pane, as with `attach ", watcher.pane.id, "`.")
 
     async def _wait_for_state(self, call: Call, watcher: Watcher, state: State, seconds: float) -> tuple[bool, bool]:
         """Return whether the state was reached, and whether waiting for it would be a deadlock."""
