@@ -129,8 +129,9 @@ ELSEWHERE = {
     "undo": "checkpoints",
     "pr": "pulls",
     "race": "board",
+    "events": "events",
 }
-"""Tools that need a real agent or a server, and the benchmark that has one."""
+"""Tools that need a real agent, a server or a stream, and the benchmark that has one."""
 # The owner has no claims and is nobody's peer.
 MEMBERS = {"claim", "digest", "peers"}
 # What puts the scene back after a call.

@@ -111,7 +111,7 @@ def values(schema: Schema, whole: Schema) -> str:
         return ", ".join(f"`{one}`" for one in schema["enum"])
     if "maximum" in schema:
         return f"{schema['minimum']} to {schema['maximum']}" if "minimum" in schema else f"up to {schema['maximum']}"
-    return {"boolean": "true or false", "string": "text"}[schema["type"]]
+    return {"boolean": "true or false", "string": "text", "array": "a list of texts"}[schema["type"]]
 
 
 def settings(section: Schema, whole: Schema, prefix: str = "") -> Iterator[str]:

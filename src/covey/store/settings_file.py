@@ -103,7 +103,7 @@ class SettingsFile:
     def written_at(self, keys: Collection[str]) -> dict[str, object]:
         """Return the values that are written at some dotted keys, as JSON has them."""
         written = self.written.model_dump(mode="json")
-        return {key: _value_at(written, key.split(".")) for key in keys}
+        return {key: value_at(written, key.split(".")) for key in keys}
 
     def read(self) -> Settings:
         return self._parsed(self._text())

@@ -14,8 +14,8 @@ from tests.features.landing.finishing import (
     with_one_file_each,
 )
 from tests.lab.clients import crash
-from tests.lab.host import running
 from tests.lab.events import events, fields_of
+from tests.lab.host import running
 from tests.lab.panes import Shell, only_card, report
 from tests.lab.repos import POEM, project, worktree
 from tests.lab.waiting import eventually

@@ -195,39 +195,39 @@ export interface NeedView {
   /**
    * @default null
    */
-  pane?: number | null;
+  pane: number | null;
   /**
    * @default null
    */
-  approval?: number | null;
+  approval: number | null;
   /**
    * @default null
    */
-  turn?: number | null;
+  turn: number | null;
   /**
    * @default null
    */
-  task?: number | null;
+  task: number | null;
   /**
    * @default null
    */
-  room?: string | null;
+  room: string | null;
   /**
    * @default null
    */
-  worktree?: string | null;
+  worktree: string | null;
   /**
    * @default null
    */
-  workspace?: number | null;
+  workspace: number | null;
   /**
    * @default null
    */
-  machine?: string | null;
+  machine: string | null;
   /**
    * @default false
    */
-  can_dismiss?: boolean;
+  can_dismiss: boolean;
 }
 /**
  * The one notification that stands for all that is outstanding.
@@ -305,7 +305,7 @@ export interface Settings {
    */
   ui: UiSection;
   /**
-   * @default {"finished":true,"needs_input":true,"stopped":true,"conflict":true,"chime":false}
+   * @default {"finished":true,"needs_input":true,"stopped":true,"conflict":true,"chime":false,"command":[]}
    */
   notifications: Notifications;
   /**
@@ -414,6 +414,13 @@ export interface Notifications {
    * @default false
    */
   chime: boolean;
+  /**
+   * A program to run for each, with its arguments. It is given the event.
+   *
+   * @maxItems 100
+   * @default []
+   */
+  command: string[];
 }
 /**
  * The `[policy]` table: what agents may do.
@@ -1355,6 +1362,10 @@ export interface Tools {
     args: DiffArgs;
     result: DiffResult;
   };
+  events: {
+    args: EventsArgs;
+    result: EventPage;
+  };
   explain: {
     args: ExplainArgs;
     result: PaneExplanation | RecordingExplanation;
@@ -1389,7 +1400,7 @@ export interface Tools {
   };
   wait: {
     args: Covey_Features_Waiting_Tools_Wait__WaitArgs;
-    result: WaitResult | TurnResult | CommandResult | Result;
+    result: WaitResult | TurnResult | SeveralTurns | NeedsWaited | CommandResult | Result;
   };
   workspaces: {
     args: WorkspacesArgs;
@@ -2323,6 +2334,67 @@ export interface ReviewNote {
   url: string | null;
   held: boolean;
 }
+export interface EventsArgs {
+  /**
+   * @default null
+   */
+  after?: number | null;
+  /**
+   * go on printing as things happen; with no --after, from now
+   *
+   * @default false
+   */
+  follow?: boolean;
+  /**
+   * only these kinds, such as turn.ended, or card for all of card.*
+   *
+   * @maxItems 50
+   * @default []
+   */
+  kind?: string[];
+  /**
+   * for an agent: every workspace, not just its own
+   *
+   * @default false
+   */
+  all?: boolean;
+}
+/**
+ * Some events, oldest first. The command prints only the events, one on each line.
+ */
+export interface EventPage {
+  events: EventView[];
+  last: number;
+  more: boolean;
+}
+/**
+ * One event. The command prints it on one line, with its details among the other fields.
+ */
+export interface EventView {
+  id: number;
+  time: number;
+  kind: string;
+  pane: number | null;
+  /**
+   * @default null
+   */
+  handle?: string | null;
+  /**
+   * @default null
+   */
+  workspace?: number | null;
+  /**
+   * @default null
+   */
+  turn?: number | null;
+  /**
+   * @default null
+   */
+  approval?: number | null;
+  details: {
+    [k: string]: unknown;
+  };
+}
 export interface ExplainArgs {
   /**
    * @default null
@@ -2652,14 +2724,20 @@ export interface TurnView {
 }
 export interface Covey_Features_Waiting_Tools_Wait__WaitArgs {
   /**
+   * its id or handle
+   *
    * @default null
    */
   pane?: string | null;
   /**
+   * text to appear
+   *
    * @default null
    */
   text?: string | null;
   /**
+   * RE2 to appear
+   *
    * @default null
    */
   regex?: string | null;
@@ -2668,25 +2746,47 @@ export interface Covey_Features_Waiting_Tools_Wait__WaitArgs {
    */
   quiet?: number | null;
   /**
+   * state to reach
+   *
    * @default null
    */
   state?: "idle" | "working" | "blocked" | "unknown" | "exited" | null;
   /**
+   * its program's end
+   *
    * @default false
    */
   exit?: boolean;
   /**
+   * ids from new or prompt; waits for all
+   *
    * @default null
    */
-  turn?: number | null;
+  turn?: number[] | null;
   /**
+   * stop at the first turn to end
+   *
+   * @default false
+   */
+  any?: boolean;
+  /**
+   * id from run
+   *
    * @default null
    */
   command?: number | null;
   /**
+   * id of a pending request
+   *
    * @default null
    */
   approval?: number | null;
+  /**
+   * anything that needs the person
+   *
+   * @default false
+   */
+  needs_me?: boolean;
   /**
    * @default null
    */
@@ -2734,6 +2834,26 @@ export interface TurnResult {
    * @default false
    */
   joined?: boolean;
+}
+/**
+ * How each of several turns stands, in the order in which they were named.
+ */
+export interface SeveralTurns {
+  /**
+   * @default false
+   */
+  timed_out?: boolean;
+  turns: TurnResult[];
+}
+/**
+ * What needs the person, once anything does.
+ */
+export interface NeedsWaited {
+  /**
+   * @default false
+   */
+  timed_out?: boolean;
+  needs: NeedView[];
 }
 /**
  * What a tool answers. Its fields are the answer with `--json`, and `plain` is the answer without.
@@ -2883,6 +3003,7 @@ export interface ClaimView {
   room: string | null;
 }
 export interface DigestResult {
+  needs: NeedView[];
   room: string;
   unread: number;
   unanswered: MessageView[];

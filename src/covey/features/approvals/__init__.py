@@ -6,8 +6,8 @@ from covey.api.linked_machines import LinkedMachines
 from covey.api.open_page import MessageHandler
 from covey.api.purposes import Purpose
 from covey.features.approvals import topics
-from covey.features.approvals.hold_ups import CardHoldUps
 from covey.features.approvals.events import CardEvents
+from covey.features.approvals.hold_ups import CardHoldUps
 from covey.features.approvals.policy_view import PolicyViews
 from covey.features.approvals.tools import policy
 from covey.features.approvals.tools.activity import ShowActivity

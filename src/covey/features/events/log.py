@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from covey.base.errors import NotFoundError
+from covey.base.hints import advised, use
 from covey.base.redact import redact_part
 from covey.base.signals import Signal
 from covey.base.text import valid
@@ -134,8 +135,11 @@ class EventLog:
             raise NotFoundError(f"There is no event {after}; the latest on this machine is {self.last}.")
         if after < (start := self.before_oldest()):
             raise NotFoundError(
-                f"The events from {after + 1} to {start} are no longer kept, as only the last {KEPT:,} are; "
-                f"`events --after {start}` goes on with the oldest that is."
+                advised(
+                    f"The events from {after + 1} to {start} are no longer kept",
+                    use("events", after=str(start)),
+                    " goes on with the oldest that is",
+                )
             )
 
     def read(self, after: int, most: int) -> list[Stored]:

@@ -31,7 +31,7 @@ from covey.features.machines.machines import Machine, Machines, describe_caller
 from covey.features.machines.protocol import CallReport, CallStanding, RemoteCall, RemoteReply
 from covey.features.panes.tools.attach import Attach
 from covey.features.panes.tools.launch import Executable
-from covey.features.waiting.several_turns import TurnsResult
+from covey.features.waiting.several_turns import SeveralTurns
 from covey.features.waiting.tools.wait import Wait
 from covey.workspace.programs import Program
 
@@ -190,7 +190,7 @@ class Forwarder:
     def _announce_turns(self, call: Call, machine: Machine, wait: Mapping[str, object], reply: RemoteReply) -> None:
         """Announce the outcome of each of several turns that has ended."""
         with suppress(ValidationError):
-            for turn in TurnsResult.model_validate(reply.fields).turns:
+            for turn in SeveralTurns.model_validate(reply.fields).turns:
                 if turn.ended and own_id(turn.turn) in _ids(wait, "turn"):
                     own = RemoteReply(plain=turn.plain(), fields={}, exit_code=turn.exit_code())
                     self._announce_outcome(call, machine, {"turn": own_id(turn.turn)}, own, collected=True)

@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterable
 from typing import Annotated, Literal, get_args
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict
 
 from covey.access.approvals.cards import masked_line
 from covey.base.ids import ApprovalId, IdKind, PaneId, RoomName, TurnId, WorkspaceId
@@ -20,6 +20,8 @@ DETAIL_LENGTH = 500
 class NeedView(BaseModel):
     """One thing that needs the person."""
 
+    model_config = ConfigDict(json_schema_serialization_defaults_required=True)
+
     id: Annotated[str, IdKind.NEED]
     """A name that stays the same for as long as the need stands."""
     kind: NeedKind
@@ -34,7 +36,7 @@ class NeedView(BaseModel):
     turn: TurnId | None = None
     task: int | None = None
     room: RoomName | None = None
-    """The room of its task."""
+    """The room of its task, or of the sender of its mail."""
     worktree: str | None = None
     """The name of its worktree."""
     workspace: WorkspaceId | None = None

@@ -1,7 +1,7 @@
 """Waiting for a turn's end, and how that is reported."""
 
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from typing import Self
 
@@ -17,6 +17,7 @@ from covey.base.hints import use
 from covey.base.ids import PaneHandle, PaneId, Sentence, SentenceField, TurnId
 from covey.base.redact import mask
 from covey.base.signals import Signal, until
+from covey.base.text import first_few
 from covey.base.waits import Awaited, awaiting
 from covey.features.prompts.deadlock import Edge, WaitGraph
 from covey.store.database import Database
@@ -75,7 +76,15 @@ class TurnResult(Waited, Prose):
         return 1 if unanswered else super().exit_code()
 
 
-def _awaited(turn: Turn) -> Awaited:
+def _edge(caller: Caller, turn: Turn) -> Edge:
+    return Edge(caller.pane.id if caller.pane else None, turn.pane, lambda: turn.status == "queued")
+
+
+def _awaited(turns: Sequence[Turn]) -> Awaited:
+    turn, *others = turns
+    if others:
+        handles = list(dict.fromkeys(one.handle for one in turns))
+        return Awaited(f"Waiting for {first_few(handles, 5)} to answer", panes=[one.pane for one in turns])
     if turn.status == "queued":
         words = f"The prompt for {turn.handle} is queued"
     elif turn.status == "blocked":
@@ -102,22 +111,27 @@ class TurnWaiter:
     async def wait(self, caller: Caller, turn: Turn, seconds: float) -> TurnResult:
         self._waiting.append((caller.key, turn.id))
         try:
-            is_stuck = await self.until_ended(caller, turn, seconds)
-            (result,) = await self.collect(caller, [turn], [turn] if is_stuck else [])
+            stuck = await self.until_one_ends(caller, [turn], seconds)
+            (result,) = await self.collect(caller, [turn], stuck)
         finally:
             self._waiting.remove((caller.key, turn.id))
         return result
 
-    async def until_ended(self, caller: Caller, turn: Turn, seconds: float | None) -> bool:
-        """Wait for a turn to end. Return whether the wait has been given up as a deadlock."""
-        edge = Edge(caller.pane.id if caller.pane else None, turn.pane, lambda: turn.status == "queued")
+    async def until_one_ends(self, caller: Caller, turns: Sequence[Turn], seconds: float) -> list[Turn]:
+        """Wait for one of some turns to end. Return any for which the wait has been given up as a deadlock."""
+        edges = [_edge(caller, turn) for turn in turns]
 
-        def is_stuck() -> bool:
-            return turn.ended is None and self.graph.must_give_way(edge)
+        def stuck() -> list[Turn]:
+            waits = zip(turns, edges, strict=True)
+            return [turn for turn, edge in waits if turn.ended is None and self.graph.must_give_way(edge)]
 
-        with self.graph.waiting(edge), awaiting(lambda: _awaited(turn), self.turns.changed):
-            await until(lambda: turn.ended or is_stuck(), self.turns.changed, self.graph.changed, timeout=seconds)
-            return is_stuck()
+        with ExitStack() as stack:
+            for edge in edges:
+                stack.enter_context(self.graph.waiting(edge))
+            stack.enter_context(awaiting(lambda: _awaited(turns), self.turns.changed))
+            changes = self.turns.changed, self.graph.changed
+            await until(lambda: any(turn.ended for turn in turns) or stuck(), *changes, timeout=seconds)
+            return stuck()
 
     async def collect(self, caller: Caller, turns: Sequence[Turn], stuck: Sequence[Turn]) -> list[TurnResult]:
         """Return how some turns stand, for a caller that is about to be told. `stuck` are those that wait for it."""

@@ -11,6 +11,7 @@ from covey.features.needs.needs import NeedSource
 from covey.features.needs.views import NeedView, detail_line
 from covey.features.rooms.mail import Mail
 from covey.features.rooms.messages import COVEY, MessageHistory
+from covey.features.rooms.rooms import Rooms
 from covey.features.rooms.waking import Waker
 
 
@@ -19,6 +20,7 @@ class MailNeeds(NeedSource):
     """Lists each sender of unread mail once, with the oldest message."""
 
     mail: Mail
+    rooms: Rooms
     history: MessageHistory
     waker: Waker
     watchers: Watchers
@@ -32,6 +34,7 @@ class MailNeeds(NeedSource):
         for number, one in unread.items():
             if count := counts.pop(one.sender_key, 0):
                 message = self.history.get(number)
+                room = self.rooms.room_of(one.sender_key)
                 more = f"({count:,} messages) " if count > 1 else ""
                 yield NeedView(
                     id=f"mail-{number}",
@@ -40,6 +43,7 @@ class MailNeeds(NeedSource):
                     detail=detail_line(more + message.text),
                     since=message.created,
                     pane=pane_of_key(one.sender_key),
+                    room=room.name if room else None,
                 )
         for pane in self.waker.stuck_panes():
             # A blocked pane is listed already, and its mail goes once it is answered.

@@ -1,6 +1,5 @@
 """Waiting for all of several turns, or for the first of them."""
 
-import asyncio
 from collections.abc import Sequence
 from typing import Self
 
@@ -8,6 +7,8 @@ from covey.access.identity.callers import Caller
 from covey.agents.delivery.turns import Turn
 from covey.api.redaction_kinds import PartlyMasked, Prose
 from covey.api.results import Waited
+from covey.base import call_clock
+from covey.base.hints import use
 from covey.base.redact import mask_prose
 from covey.features.prompts.answers import TurnResult, TurnWaiter
 
@@ -15,7 +16,7 @@ from covey.features.prompts.answers import TurnResult, TurnWaiter
 PLAIN_CHARACTERS = 48_000
 
 
-class TurnsResult(Waited, Prose, PartlyMasked):
+class SeveralTurns(Waited, Prose, PartlyMasked):
     """How each of several turns stands, in the order in which they were named."""
 
     turns: list[TurnResult]
@@ -27,7 +28,7 @@ class TurnsResult(Waited, Prose, PartlyMasked):
         share = PLAIN_CHARACTERS // max(1, sum(1 for turn in self.turns if turn.reply))
         parts = [_section(turn, share) for turn in self.turns]
         if still_open := [str(turn.turn) for turn in self.turns if not turn.ended]:
-            parts.append(f"Go on waiting with `wait --turn {','.join(still_open)}`; do not send them again.")
+            parts.append(f"Go on waiting with {use('wait', turn=','.join(still_open))}; do not send them again.")
         return "\n\n".join(parts)
 
     def source(self) -> str | None:
@@ -42,33 +43,25 @@ def _section(turn: TurnResult, share: int) -> str:
     reply = turn.reply or ""
     if len(reply) > share:
         # A secret is recognised only whole.
-        reply = f"{mask_prose(reply)[:share]}… [`wait --turn {turn.turn}` gives all of it.]"
+        reply = f"{mask_prose(reply)[:share]}… [{use('wait', turn=turn.turn)} gives all of it.]"
     return f"{heading}\n{reply}" if reply else heading
 
 
 async def wait_for_turns(
     waiter: TurnWaiter, caller: Caller, turns: Sequence[Turn], for_any: bool, seconds: float
-) -> TurnsResult:
+) -> SeveralTurns:
     """Wait until the turns have ended, or waiting for one would be a deadlock.
 
     Meanwhile the end of each is mailed as if nobody waited, so a wait that is cancelled loses no answer. That mail is
     taken back with the result.
     """
-
-    def is_over() -> bool:
-        return (any if for_any else all)(turn.ended is not None for turn in turns)
-
-    waits = {asyncio.create_task(waiter.until_ended(caller, turn, None)): turn for turn in turns}
+    enough = any if for_any else all
+    deadline = call_clock.now() + seconds
     stuck: list[Turn] = []
-    try:
-        async with asyncio.timeout(seconds):
-            while not is_over() and not stuck:
-                await asyncio.wait([one for one in waits if not one.done()], return_when="FIRST_COMPLETED")
-                stuck = [waits[one] for one in waits if one.done() and one.result()]
-    except TimeoutError:
-        pass
-    finally:
-        for one in waits:
-            one.cancel()
+    while not enough(turn.ended for turn in turns) and not stuck:
+        still_open = [turn for turn in turns if turn.ended is None]
+        stuck = await waiter.until_one_ends(caller, still_open, max(0.0, deadline - call_clock.now()))
+        if not any(turn.ended for turn in still_open):
+            break
     results = await waiter.collect(caller, turns, stuck)
-    return TurnsResult(turns=results, timed_out=not (any if for_any else all)(one.ended for one in results))
+    return SeveralTurns(turns=results, timed_out=not enough(one.ended for one in results))

@@ -7,6 +7,8 @@ import { WaitingRows } from "../../features/board/WaitingRows";
 import { HerdrRows } from "../../features/herdr/HerdrRows";
 import { StoppedRows } from "../../features/landing/StoppedRows";
 import { draggable } from "../../features/layout/dragging";
+import { plainNeeds } from "../../features/needs/listed";
+import { NeedRows } from "../../features/needs/NeedRows";
 import { paneActions } from "../../features/panes/actions";
 import { NeedingRows } from "../../features/pull_requests/NeedingRows";
 import { PanePull } from "../../features/pull_requests/PullMarks";
@@ -37,6 +39,10 @@ export function PaneList() {
   const pushes = useView((view) => view.submissions).filter(({ needs_you }) => needs_you);
   const pulls = useView((view) => view.pulls).filter(({ needs_you }) => needs_you);
   const boards = boardsThatWait(useView((view) => view.boards));
+  const needs = plainNeeds(
+    useView((view) => view.needs),
+    panes,
+  );
   const inHerdr = useView((view) => view.herdr.length > 0);
   return (
     <nav className="pane-list" aria-label="Panes">
@@ -44,11 +50,12 @@ export function PaneList() {
         title="Needs you"
         tip={withShortcut("Go to the next", "next-needing")}
         panes={urgent}
-        more={stopped.length + pushes.length + pulls.length + boards.length}
+        more={stopped.length + pushes.length + pulls.length + boards.length + needs.length}
       >
         <WaitingRows boards={boards} />
         <StoppedRows entries={stopped} />
         <NeedingRows pushes={pushes} pulls={pulls} />
+        <NeedRows needs={needs} />
       </Group>
       <Group title="Agents" panes={agents} />
       <HerdrRows />

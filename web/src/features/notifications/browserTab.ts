@@ -3,6 +3,7 @@ import { useSession } from "../../state/session";
 import { mostUrgent, needingAttention, type Status } from "../../state/status";
 import { useView } from "../../state/view";
 import logo from "../../ui/logo.svg?raw";
+import { plainNeeds } from "../needs/listed";
 
 const BADGES: Partial<Record<Status, { colour: string; sign: string }>> = {
   blocked: { colour: "#f2b655", sign: "M22 16v6m0 5v.1" },
@@ -22,10 +23,11 @@ function icon(status: Status | undefined) {
 
 function update() {
   const known = useSession.getState().phase === "open";
-  const { panes, approvals } = known ? useView.getState() : { panes: [], approvals: [] };
+  const { panes, approvals, needs } = known ? useView.getState() : { panes: [], approvals: [], needs: [] };
   const status = approvals.length > 0 ? "blocked" : mostUrgent(panes);
   // An agent's own dialog is counted already, as its blocked pane.
-  const count = approvals.filter(({ kind }) => kind !== "permission").length + needingAttention(panes).length;
+  const cards = approvals.filter(({ kind }) => kind !== "permission");
+  const count = cards.length + needingAttention(panes).length + plainNeeds(needs, panes).length;
   const title = `${count > 0 ? `(${count}) ` : ""}${status ? `${status} · ` : ""}Covey`;
   if (title === document.title) return;
   document.title = title;

@@ -7,7 +7,9 @@ import { askPermission, usePermission } from "../notifications/permission";
 import { changeSetting, FONT_SIZES } from "./change";
 import { Row, Section } from "./Section";
 
-const SWITCHES: [keyof Notifications, string][] = [
+type Switchable = Exclude<keyof Notifications, "command">;
+
+const SWITCHES: [Switchable, string][] = [
   ["needs_input", "An agent needs input"],
   ["finished", "An agent finishes"],
   ["stopped", "An agent stops unexpectedly"],
@@ -26,7 +28,7 @@ export function GeneralSettings() {
   const { app, checkpoints, notifications, rooms, worktree_folder } = useView((view) => view.settings);
   const permission = usePermission();
 
-  function flip(key: keyof Notifications, on: boolean) {
+  function flip(key: Switchable, on: boolean) {
     changeSetting(`notifications.${key}`, on);
     if (key === "chime" && on) chime();
   }
@@ -102,6 +104,14 @@ export function GeneralSettings() {
             <Button onClick={askPermission}>Turn on notifications</Button>
           ) : (
             <span className="muted">{PERMISSIONS[permission]}</span>
+          )}
+        </Row>
+        <Row
+          label="Run a program for each"
+          note={notifications.command.join(" ") || "Name one as notifications.command in config.toml"}
+        >
+          {notifications.command.length > 0 && (
+            <Button onClick={() => changeSetting("notifications.command", "[]")}>Stop running it</Button>
           )}
         </Row>
       </Section>

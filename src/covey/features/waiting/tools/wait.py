@@ -23,6 +23,7 @@ from covey.api.results import Result, Waited
 from covey.api.tool import Call, Plan, Tool, giving
 from covey.base import safe_regex
 from covey.base.errors import NotAllowedError, NotFoundError, UsageError, WrongStateError
+from covey.base.hints import advice, use
 from covey.base.ids import PaneHandle, PaneId, Sentence, SentenceField
 from covey.base.redact import count_masks
 from covey.base.signals import until
@@ -34,11 +35,11 @@ from covey.features.needs.of_panes import dialog_card
 from covey.features.needs.tools.needs import NeedsResult
 from covey.features.needs.views import detail_line
 from covey.features.panes import output_conditions
-from covey.features.panes.tools.read import Cursor, checked_cursor, shown_to
+from covey.features.panes.tools.read import checked_cursor, shown_to
 from covey.features.prompts.answers import TurnResult, TurnWaiter
 from covey.features.prompts.deadlock import Edge, WaitGraph
 from covey.features.shells.views import CommandResult, find_command, wait_for_command
-from covey.features.waiting.several_turns import TurnsResult, wait_for_turns
+from covey.features.waiting.several_turns import SeveralTurns, wait_for_turns
 from covey.terminal.screen import reading
 from covey.workspace.names import answers_to
 from covey.workspace.pane import Pane
@@ -69,18 +70,18 @@ TurnRefs = Annotated[list[TurnRef], BeforeValidator(_as_turns), Field(min_length
 
 
 class WaitArgs(Args):
-    pane: PaneRef | None = None
-    text: Pattern | None = Field(default=None, description="text that the pane shows")
-    regex: Pattern | None = Field(default=None, description="the same as RE2")
+    pane: PaneRef | None = Field(default=None, description="its id or handle")
+    text: Pattern | None = Field(default=None, description="text to appear")
+    regex: Pattern | None = Field(default=None, description="RE2 to appear")
     quiet: Annotated[float, Field(gt=0, description="seconds without output")] | None = None
-    state: State | None = Field(default=None, description="the pane's state")
-    exit: bool = Field(default=False, description="the end of its program")
+    state: State | None = Field(default=None, description="state to reach")
+    exit: bool = Field(default=False, description="its program's end")
     turn: TurnRefs | None = Field(default=None, description="ids from new or prompt; waits for all")
     any: bool = Field(default=False, description="stop at the first turn to end")
     command: Id | None = Field(default=None, description="id from run")
     approval: ApprovalRef | None = Field(default=None, description="id of a pending request")
     needs_me: bool = Field(default=False, description="anything that needs the person")
-    since: Cursor | None = None
+    since: Annotated[int, Field(ge=0, description="only text after this cursor")] | None = None
     timeout: Timeout = DEFAULT_WAIT
 
     @model_validator(mode="after")
@@ -143,10 +144,7 @@ class WaitBegun(Result):
 
 class Wait(Tool[WaitArgs, WaitBegun]):
     name = "wait"
-    description = (
-        "Wait for one thing: a pane's text, regex, quiet, state or exit; or by id a turn, approval or command. "
-        "Give helpers' turns to get their answers."
-    )
+    description = "Wait for a pane's text, regex, quiet, state or exit, or by id. For helpers' answers, give turn."
     group = Group.READING
     positional = ("pane",)
     from_stdin = ("text",)
@@ -208,7 +206,7 @@ class Wait(Tool[WaitArgs, WaitBegun]):
 
     async def follow(
         self, call: Call, args: WaitArgs, result: WaitBegun, seconds: float
-    ) -> WaitResult | TurnResult | TurnsResult | NeedsWaited | CommandResult | Result:
+    ) -> WaitResult | TurnResult | SeveralTurns | NeedsWaited | CommandResult | Result:
         """Wait for the condition. An approval ends with the result of whichever tool asked for it."""
         if args.approval:
             return await await_owner(self.approvals, self.approvals.get(args.approval), call, seconds)
@@ -229,7 +227,8 @@ class Wait(Tool[WaitArgs, WaitBegun]):
 
     async def _wait_for_needs(self, call: Call, seconds: float) -> NeedsWaited:
         standing = partial(needs_for, call, self.needs, self.linked)
-        await until(standing, self.needs.changed, self.linked.topics_changed, timeout=seconds)
+        with awaiting("Waiting until something needs the person"):
+            await until(standing, self.needs.changed, self.linked.topics_changed, timeout=seconds)
         needs = standing()
         return NeedsWaited(needs=needs, timed_out=not needs)
 
@@ -281,8 +280,8 @@ class Wait(Tool[WaitArgs, WaitBegun]):
         if not call.caller.acts_for_owner:
             return f"{blocked} The person has been told, and has to answer it. Do other work, and then `wait` again."
         if card and card.card.choices != (IN_PANE,):
-            return Sentence(f"{blocked} Decide approval ", card.id, ", which `approvals` shows.")
-        return Sentence(f"{blocked} Answer it in its pane, as with `attach ", watcher.pane.id, "`.")
+            return Sentence(f"{blocked} Decide approval ", card.id, ".", advice(" ", use("approvals"), " shows it."))
+        return Sentence(f"{blocked} Answer it in its pane", advice(", as with ", use("attach", watcher.pane.id)), ".")
 
     async def _wait_for_state(self, call: Call, watcher: Watcher, state: State, seconds: float) -> tuple[bool, bool]:
         """Return whether the state was reached, and whether waiting for it would be a deadlock."""
