@@ -7,6 +7,7 @@ import asyncio
 import os
 import tempfile
 import time
+from pathlib import Path
 from types import SimpleNamespace
 
 from covey.agents.catalog.definition import Agent
@@ -14,12 +15,12 @@ from covey.agents.delivery.queue import TypingQueue
 from covey.agents.delivery.turns import Turns
 from covey.agents.detect.watchers import Watchers
 from covey.base.signals import Signal
-from covey.store.database import Database, migrations
 from covey.terminal.pty.recent_output import RecentOutput
 from covey.terminal.screen.screen import Screen
 from covey.terminal.shell.command_tracker import CommandTracker
 from covey.terminal.terminal import Terminal
 from covey.workspace.pane import Pane, PaneRecord
+from tests.lab.database import open_database
 
 PASTE_START = "\x1b[200~"
 PASTE_END = "\x1b[201~"
@@ -178,7 +179,7 @@ class SimulatedHost:
         self.agent.hook = lambda payload: self.watcher.hook(payload, os.getpid())
         self._loop = asyncio.get_running_loop()
         self._folder = tempfile.TemporaryDirectory()
-        self.database = Database(os.path.join(self._folder.name, "covey.db"), migrations())
+        self.database = open_database(Path(self._folder.name, "covey.db"))
         self.ended = []
         """The id of each turn that has ended, as often as that was announced."""
         entry = definition(**box)

@@ -2,9 +2,9 @@
 
 import asyncio
 import logging
-import os
 from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -23,10 +23,10 @@ from covey.agents.hooks.requests import PermissionRequest, ToolCallNotice
 from covey.agents.hooks.tool_call import AgentToolCall
 from covey.base.errors import ChangedError, LimitError
 from covey.base.signals import Signal
-from covey.store.database import Database, migrations
 from covey.store.settings_file import SettingsFile
 from tests.access.agent_dialogs.simulation import BLOCKED, CODEX, WORKING, bash, dialog_for, showing
 from tests.lab.clock import advance
+from tests.lab.database import open_database
 
 COMMAND = "touch secret"
 MOMENT = 0.01
@@ -86,7 +86,7 @@ class FakeWatcher:
 
 class Rig:
     def __init__(self, folder):
-        database = Database(os.path.join(folder, "covey.db"), migrations())
+        database = open_database(Path(folder, "covey.db"))
         self.close = database.close
         settings = SettingsFile(folder, (), ())
         self.approvals = Approvals(database, settings)

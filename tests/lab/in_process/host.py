@@ -35,10 +35,10 @@ from covey.home import DATABASE, Home
 from covey.server.build import build_host, read_settings
 from covey.server.http import app
 from covey.server.socket.server import SocketServer
-from covey.store.database import Database, migrations
 from covey.store.database_file import DatabaseFile
 from covey.store.settings_file import SettingsFile
 from tests.lab import clock
+from tests.lab.database import open_database
 from tests.lab.files import write
 from tests.lab.host import BaseCovey, Ran
 from tests.lab.in_process.command import HOST_WENT_AWAY, run_command
@@ -160,7 +160,7 @@ class InProcessCovey(BaseCovey):
         async def build() -> None:
             home = Home(str(self.home), str(self.home))
             self._link = KeeperLink(self._keeper, fresh)
-            self._database = Database(DATABASE, migrations())
+            self._database = open_database(self.home / DATABASE)
             self._settings_text = self._read_settings()
             url = f"http://127.0.0.1:{PORT}"
             services = self.services = build_host(home, url, read_settings(home), self._database, self._link)
