@@ -53,8 +53,6 @@ def pytest_collection_modifyitems(items: list[pytest.Function]) -> None:
             item.add_marker("agents")
         if REAL_FIXTURES.intersection(item.fixturenames) or any(map(item.get_closest_marker, ("agents", "namespaces"))):
             item.add_marker("real")
-    # A test with a time limit of its own is a long one. Begun last, it would leave the other workers idle.
-    items.sort(key=lambda item: item.get_closest_marker("timeout") is None)
 
 
 @pytest.hookimpl(wrapper=True)
