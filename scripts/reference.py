@@ -80,7 +80,7 @@ def usage_and_result(tool: type[AnyTool]) -> Iterator[str]:
 
 def entry(command: Command) -> Iterator[str]:
     over_mcp = ["Also an MCP tool."] if command.over_mcp else []
-    about = " ".join([command.description, *over_mcp, *help.exceptions_for_agents(command)])
+    about = " ".join([command.overview, *over_mcp, *help.exceptions_for_agents(command)])
     yield f"### {command.name}\n\n{about}\n"
     for tool in command.tools.values():
         if tool.action:

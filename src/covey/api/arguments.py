@@ -37,7 +37,7 @@ def only_in_help(description: str) -> object:
     return briefly(description, "")
 
 
-Address = Annotated[str, Field(min_length=1, max_length=200), only_in_help("id or handle")]
+Address = Annotated[str, Field(min_length=1, max_length=200), only_in_help("a pane's id or handle")]
 Id = Annotated[int, Field(ge=1, lt=1 << 53)]
 Timeout = Annotated[float, Field(ge=0, le=MAX_WAIT), briefly("seconds, default 50", "seconds")]
 Word = Annotated[str, Field(pattern=r"^[^\x00]*$", max_length=100_000)]
@@ -49,10 +49,10 @@ FilePath = Annotated[Word, Field(max_length=4096)]
 PaneRef = Annotated[Address, IdKind.PANE]
 PaneIdRef = Annotated[Id, IdKind.PANE]
 TabRef = Annotated[Address, only_in_help("id or name"), IdKind.TAB]
-WorkspaceRef = Annotated[Word, IdKind.WORKSPACE]
-RoomRef = Annotated[Word, IdKind.ROOM]
+WorkspaceRef = Annotated[Word, only_in_help("a workspace's name or id"), IdKind.WORKSPACE]
+RoomRef = Annotated[Word, only_in_help("a room's name"), IdKind.ROOM]
 TurnRef = Annotated[Id, IdKind.TURN]
-ApprovalRef = Annotated[Id, IdKind.APPROVAL]
+ApprovalRef = Annotated[Id, only_in_help("as `approvals` lists it"), IdKind.APPROVAL]
 
 
 class NameKind(Enum):

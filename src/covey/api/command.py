@@ -37,6 +37,8 @@ class Command:
         first = next(iter(self.tools.values()))
         self.name = first.name
         self.description = first.description
+        self.overview = first.overview or first.description
+        """What the command does, for people."""
         self.group = first.group
         self.over_mcp = any(tool.over_mcp for tool in self.tools.values())
         self.actions = [action for action in self.tools if action]

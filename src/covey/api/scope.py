@@ -23,7 +23,7 @@ NOWHERE = -1
 class PlaceArgs(Args):
     workspace: WorkspaceRef | None = None
     tab: Annotated[TabRef, only_in_help("id or name; for new, also tmux:SESSION")] | None = None
-    split: Side | None = None
+    split: Annotated[Side, only_in_help("on which side of its neighbour the pane goes")] | None = None
     beside: Annotated[PaneRef, only_in_help("the pane to split, default yours")] | None = None
 
 

@@ -104,6 +104,8 @@ class Tool(ABC, Generic[A, R]):
 
     name: ClassVar[str]
     description: ClassVar[str]
+    overview: ClassVar[str] = ""
+    """What help says of the command, if the description is too terse for people. MCP pays for each word of that."""
     group: ClassVar[Group]
     over_mcp: ClassVar[bool] = True
     action: ClassVar[str | None] = None
@@ -164,6 +166,11 @@ class Tool(ABC, Generic[A, R]):
     def title(cls) -> str:
         """Return the words that call the tool, such as `room post`."""
         return f"{cls.name} {cls.action}" if cls.action else cls.name
+
+    @classmethod
+    def about(cls) -> str:
+        """Return what the tool does, for people."""
+        return cls.summary or cls.overview or cls.description
 
     @classmethod
     def placeholder(cls, name: str) -> str:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from covey.api.arguments import DEFAULT_WAIT, NOT_MCP, Args, Timeout, Word
+from covey.api.arguments import DEFAULT_WAIT, NOT_MCP, Args, Timeout, Word, only_in_help
 from covey.base.errors import NotFoundError, UsageError
 from covey.base.hints import use
 from covey.base.ids import Sentence
@@ -19,8 +19,12 @@ FILE_FORMS = "FILE:LINE:COLUMN from 1, or FILE:SYMBOL"
 
 
 class PositionArgs(Args):
-    line: Annotated[Count | None, Field(json_schema_extra=NOT_MCP)] = None
-    column: Annotated[Count | None, Field(json_schema_extra=NOT_MCP)] = None
+    line: Annotated[
+        Count | None, Field(json_schema_extra=NOT_MCP), only_in_help("from 1, if FILE does not give it")
+    ] = None
+    column: Annotated[
+        Count | None, Field(json_schema_extra=NOT_MCP), only_in_help("from 1, if FILE does not give it")
+    ] = None
     timeout: Annotated[Timeout, Field(json_schema_extra=NOT_MCP)] = DEFAULT_WAIT
 
 

@@ -15,7 +15,7 @@ class OtherCommand(NamedTuple):
     """A command that is no tool."""
 
     arguments: str
-    description: str
+    overview: str
     example: str
 
 
@@ -56,5 +56,5 @@ def _unknown(word: str) -> UsageError:
     advice = f"did you mean {alternatives([f'`{one}`' for one in near])}?" if near else "`covey help` lists them."
     error = UsageError(f"There is no command {word[:40]!r}; {advice}")
     for tool in list(meant.values())[:_MOST_SUGGESTIONS]:
-        error.add_note(f"\n{tool.summary or tool.description}\n  covey {tool.examples[0]}")
+        error.add_note(f"\n{tool.about()}\n  covey {tool.examples[0]}")
     return error

@@ -39,7 +39,7 @@ def complete(words: list[str], names: Names) -> str:
 
 def _offers(before: list[str], dashed: bool, names: Names) -> Offers:
     if not before or before == ["help"]:
-        return {name: command.description for name, command in (LISTED | OTHERS).items()}
+        return {name: command.overview for name, command in (LISTED | OTHERS).items()}
     if before == ["completion"]:
         return dict.fromkeys(_SHELLS, "")
     command = LISTED.get(before[0])
@@ -91,5 +91,5 @@ def _values(tool: type[AnyTool], name: str, names: Names) -> Offers:
         return dict.fromkeys(choices, "")
     kind = tool.args.marked(IdKind).get(name) or tool.args.marked(NameKind).get(name)
     if kind is NameKind.TOOL:
-        return {name: LISTED[name].description for name in FEATURES.governed}
+        return {name: LISTED[name].overview for name in FEATURES.governed}
     return names(kind) if kind else {}

@@ -97,7 +97,7 @@ def usage(tool: type[AnyTool]) -> tuple[str, str]:
 
 def _describe_tool(tool: type[AnyTool]) -> list[str]:
     line, notes = usage(tool)
-    about = _paragraph(tool.summary or tool.description)
+    about = _paragraph(tool.about())
     return [line, about, f"Examples:\n{_examples(tool.examples)}", notes, f"For agents: {for_agents(tool.group)}."]
 
 
@@ -111,20 +111,20 @@ def _describe_command(command: Command, action: str | None) -> list[str]:
     examples = _examples(example for tool in command.tools.values() for example in tool.examples[:1])
     ending = f"`covey help {command.name} ACTION` describes one. For agents: {for_agents(command.group)}."
     endings = map(_paragraph, [ending, *exceptions_for_agents(command)])
-    return [_paragraph(command.description), "\n".join(actions), f"Examples:\n{examples}", "\n".join(endings)]
+    return [_paragraph(command.overview), "\n".join(actions), f"Examples:\n{examples}", "\n".join(endings)]
 
 
 def _describe_other(name: str) -> list[str]:
     other = OTHERS[name]
     line = f"covey {name} {other.arguments}".rstrip()
-    return [line, _paragraph(other.description), f"Examples:\n{_examples([other.example])}"]
+    return [line, _paragraph(other.overview), f"Examples:\n{_examples([other.example])}"]
 
 
 def _list_commands() -> list[str]:
     sections: dict[Purpose, dict[str, str]] = {purpose: {} for purpose in Purpose}
     for name, command in LISTED.items():
-        sections[FEATURES.purposes[name] or Purpose.SETTING_UP][name] = command.description
-    sections[Purpose.SETTING_UP] |= {name: other.description for name, other in OTHERS.items()}
+        sections[FEATURES.purposes[name] or Purpose.SETTING_UP][name] = command.overview
+    sections[Purpose.SETTING_UP] |= {name: other.overview for name, other in OTHERS.items()}
     column = max(map(len, LISTED))
     lists = []
     for purpose, members in sections.items():

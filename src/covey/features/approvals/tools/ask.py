@@ -20,7 +20,7 @@ Label = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, ma
 
 class AskArgs(Args):
     question: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=4000)]
-    options: Annotated[list[Label], Field(default=[], max_length=4), only_in_help("up to 4")]
+    options: Annotated[list[Label], Field(default=[], max_length=4), only_in_help("up to 4 answers to choose from")]
     timeout: Timeout = DEFAULT_WAIT
 
 

@@ -28,7 +28,7 @@ TaskNumber = Annotated[Id, Field(description="its id")]
 
 
 class BoardArgs(Args):
-    room: Annotated[RoomRef, not_over_mcp("owner only")] | None = None
+    room: Annotated[RoomRef, not_over_mcp("owner only: the room whose board is meant")] | None = None
 
 
 class TaskArgs(BoardArgs):
@@ -60,6 +60,9 @@ class TaskTool(Tool[A, R]):
 
     name = "task"
     description = "Your room's tasks: add, run (a new agent and worktree each), wait, diff, land. Or claim one."
+    overview = (
+        "Keep a list of tasks, and have agents take them from backlog to main. Each gets a new agent and worktree."
+    )
     group = Group.TALKING
     positional: ClassVar[tuple[str, ...]] = ("task",)
 

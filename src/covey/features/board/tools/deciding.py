@@ -37,7 +37,7 @@ class LandTaskArgs(AttemptArgs, WaitArgs):
         ]
         | None
     ) = None
-    no_wait: Annotated[bool, not_over_mcp()] = False
+    no_wait: Annotated[bool, not_over_mcp("return at once, while the work goes on")] = False
 
 
 class RetryTaskArgs(AttemptArgs):
@@ -45,7 +45,7 @@ class RetryTaskArgs(AttemptArgs):
         Annotated[str, Field(max_length=MAX_REPLY), briefly("an answer, or what to change", "what to change")] | None
     ) = None
     fresh: Annotated[bool, not_over_mcp("give up the attempt, and begin another from the base")] = False
-    agent: Annotated[AgentName, not_over_mcp("with fresh: the new attempt's")] | None = None
+    agent: Annotated[AgentName, not_over_mcp("with --fresh: the new attempt's agent")] | None = None
 
 
 class Decided(BoardTask, Waited):

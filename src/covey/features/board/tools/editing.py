@@ -8,7 +8,7 @@ from pydantic import AfterValidator, Field, model_validator
 from covey.access.identity.device_rights import may_act
 from covey.access.policy.policy import Risk
 from covey.agents.catalog import Catalog
-from covey.api.arguments import AgentName, FilePath, Id, Word, briefly, not_over_mcp
+from covey.api.arguments import AgentName, FilePath, Id, Word, briefly, not_over_mcp, only_in_help
 from covey.api.results import Done
 from covey.api.scope import WorkspaceResolver
 from covey.api.tool import A, Call, Plan, R
@@ -48,7 +48,7 @@ Preferred = Annotated[AgentName, not_over_mcp("the agent that a run gives it to"
 
 class AddTaskArgs(BoardArgs):
     title: Annotated[Text, AfterValidator(_not_blank)]
-    body: Text | None = None
+    body: Annotated[Text, only_in_help("the details, for its agent")] | None = None
     after: After
     agent: Preferred | None = None
     attach: Attach
@@ -63,8 +63,8 @@ class AddTaskArgs(BoardArgs):
 
 
 class EditTaskArgs(TaskArgs):
-    title: Text | None = None
-    body: Text | None = None
+    title: Annotated[Text, only_in_help("its new title")] | None = None
+    body: Annotated[Text, only_in_help("its new details")] | None = None
     after: After
     agent: Preferred | None = None
     attach: Attach
@@ -72,7 +72,9 @@ class EditTaskArgs(TaskArgs):
         list[Word], Field(default_factory=list, max_length=MAX_ATTACHMENTS), not_over_mcp("an attachment's name")
     ]
     clear: Annotated[
-        list[Literal["body", "after", "agent"]], Field(default_factory=list), not_over_mcp("body, after or agent")
+        list[Literal["body", "after", "agent"]],
+        Field(default_factory=list),
+        not_over_mcp("empty one of body, after or agent"),
     ]
 
     @model_validator(mode="after")
@@ -87,8 +89,8 @@ class EditTaskArgs(TaskArgs):
 
 class MoveTaskArgs(TaskArgs):
     before: Annotated[Id, Field(description="the task that it comes just before")] | None = None
-    first: bool = False
-    last: bool = False
+    first: Annotated[bool, only_in_help("put it before all others")] = False
+    last: Annotated[bool, only_in_help("put it after all others")] = False
 
     @model_validator(mode="after")
     def _one_place(self) -> Self:

@@ -31,7 +31,7 @@ from covey.git.names import name_list, short_ref
 
 
 class StartRaceArgs(WorkArgs):
-    prompt: Text | None = None
+    prompt: Annotated[Text, only_in_help("the task")] | None = None
     agents: Annotated[list[AgentName], ONE_OR_MANY, Field(max_length=MAX_ENTRIES), only_in_help("two or more")]
     judge: Annotated[AgentName, only_in_help("an agent that compares the entries")] | None = None
     task: Annotated[Id, not_over_mcp("a task of the board, in place of a prompt")] | None = None
@@ -57,7 +57,7 @@ class ShowRaceArgs(WaitArgs):
 
 
 class PickArgs(WaitArgs):
-    name: Annotated[Word, Field(max_length=200)]
+    name: Annotated[Word, Field(max_length=200), only_in_help("an entry, as `race show` lists it")]
     pr: Annotated[bool, not_over_mcp("open a pull request, in place of merging")] = False
     no_wait: Annotated[bool, not_over_mcp()] = False
 
@@ -109,6 +109,7 @@ class RaceTool(TaskTool[A, R]):
 
     name = "race"
     description = "Give several agents one task."
+    overview = "Give one task to several agents, compare their work, and land the best."
     group = Group.HOST
     positional: ClassVar[tuple[str, ...]] = ()
 

@@ -35,8 +35,8 @@ from covey.terminal.screen.excerpt import unmasked
 
 class TaskDiffArgs(AttemptArgs):
     file: Annotated[FilePath, not_over_mcp("from the top of the repository; even a large one")] | None = None
-    stat: Annotated[bool, not_over_mcp()] = False
-    patch: Annotated[bool, not_over_mcp("for git apply")] = False
+    stat: Annotated[bool, not_over_mcp("only the files and their counts of lines")] = False
+    patch: Annotated[bool, not_over_mcp("print a patch that `git apply` takes")] = False
 
     @model_validator(mode="after")
     def _one_form(self) -> Self:

@@ -9,10 +9,11 @@ from pydantic import Field
 
 from covey.access.policy.policy import Group, Risk
 from covey.agents.catalog import Catalog
-from covey.api.arguments import ONE_OR_MANY, AgentName, Id, Word, not_over_mcp, only_in_help
+from covey.api.arguments import ONE_OR_MANY, AgentName, Id, Word, briefly, not_over_mcp, only_in_help
 from covey.api.tool import Call, Plan
 from covey.base.errors import ChangedError, LimitError, NotFoundError, NotInstalledError, UsageError, WrongStateError
-from covey.base.hints import advised, use
+from covey.base.hints import advised, for_others, use
+from covey.base.ids import Sentence
 from covey.base.text import alternatives, counted
 from covey.base.time_slices import paced
 from covey.features.board import agent_choice
@@ -67,16 +68,25 @@ class RunTasksArgs(WorkArgs):
         list[AgentName],
         ONE_OR_MANY,
         Field(default_factory=list, max_length=20),
-        only_in_help("they take turns; default the one that you started last"),
+        only_in_help("the agents that take turns; default the one that you started last"),
     ]
     parallel: Annotated[int, Field(ge=1, le=MAX_PARALLEL), only_in_help("tasks at once; default 3")] = DEFAULT_PARALLEL
-    review: Annotated[AgentName, Field(description="an agent")] | None = None
-    land: Annotated[Land, Field(description="default ask, which stops at ready")] = "ask"
+    review: (
+        Annotated[AgentName, briefly("an agent that reviews each task's work before it lands", "an agent")] | None
+    ) = None
+    land: Annotated[
+        Land,
+        briefly(
+            "what becomes of work that has passed; default ask, which stops at ready",
+            "default ask, which stops at ready",
+        ),
+    ] = "ask"
     machines: Annotated[
         list[Word],
         ONE_OR_MANY,
         Field(default_factory=list, max_length=MAX_MACHINES),
         not_over_mcp(f"`{HERE}` is this one"),
+        only_in_help("the linked machines that share the tasks; `here` is this one"),
     ]
     tries: Annotated[
         int, Field(ge=0, le=MAX_TRIES), not_over_mcp("how often problems go back to an agent; default 3")
@@ -177,7 +187,13 @@ class RunTasks(TaskTool[RunTasksArgs, RunResult]):
     async def _as_shown(self, tasks: list[Task]) -> tuple[list[str], list[str]]:
         """Return each task's whole text for the card, and the stamps of the attachments."""
         if len(tasks) > MAX_ON_CARD:
-            raise LimitError(f"One card shows at most {MAX_ON_CARD} tasks; name fewer, or have the owner run them.")
+            raise LimitError(
+                Sentence(
+                    f"One card shows at most {MAX_ON_CARD} tasks; name fewer",
+                    for_others(", or have the owner run them"),
+                    ".",
+                )
+            )
         files = [(task.id, name) for task in tasks for name in task.attachments]
         stamps = await asyncio.to_thread(self.attachments.stamps, files)
         shown = []

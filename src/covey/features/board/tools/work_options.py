@@ -37,11 +37,11 @@ class WaitArgs(BoardArgs):
 
 class WorkArgs(WaitArgs):
     check: Annotated[Word, not_over_mcp("must pass before work lands; default the workspace's")] | None = None
-    no_check: Annotated[bool, not_over_mcp()] = False
+    no_check: Annotated[bool, not_over_mcp("land work without any check")] = False
     base: (
         Annotated[Word, Field(max_length=250), not_over_mcp("the branch to work for; default the current one")] | None
     ) = None
-    no_wait: Annotated[bool, not_over_mcp()] = False
+    no_wait: Annotated[bool, not_over_mcp("return at once, while the work goes on")] = False
     workspace: Annotated[WorkspaceRef, not_over_mcp("for a room that belongs to none")] | None = None
 
     @model_validator(mode="after")

@@ -31,10 +31,12 @@ LIMITS = paging.PageLimits(page=MAX_TEXT // 3, message=MAX_TEXT // 4, detail=0)
 
 class TranscriptArgs(Args):
     pane: PaneRef | None = None
-    id: Annotated[str, Field(min_length=1, max_length=200), only_in_help("a listed conversation")] | None = None
+    id: (
+        Annotated[str, Field(min_length=1, max_length=200), only_in_help("a conversation's id, from the list")] | None
+    ) = None
     last: Annotated[bool, only_in_help("only the last answer")] = False
     search: Annotated[str, Field(max_length=1000), only_in_help("words in a title or first prompt")] = ""
-    cwd: FilePath | None = None
+    cwd: Annotated[FilePath, only_in_help("the folder whose conversations are meant; default yours")] | None = None
     cursor: Annotated[int, Field(ge=0, lt=1 << 53), only_in_help("from an earlier answer: the next page")] | None = None
 
     @model_validator(mode="after")

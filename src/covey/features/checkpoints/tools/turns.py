@@ -11,7 +11,7 @@ from covey.access.policy.policy import Group, Risk
 from covey.agents.delivery.prompt_text import as_written
 from covey.agents.delivery.turns import Turn, Turns
 from covey.agents.status import TurnStatus
-from covey.api.arguments import NOT_MCP, Args, PaneRef, only_in_help
+from covey.api.arguments import NOT_MCP, Args, PaneRef, briefly, only_in_help
 from covey.api.purposes import Purpose
 from covey.api.results import Result, table
 from covey.api.tool import Call, Plan, Tool
@@ -30,8 +30,10 @@ _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400}
 
 class TurnsArgs(Args):
     pane: PaneRef | None = None
-    since: Annotated[str, Field(description="such as 2h", max_length=20)] | None = None
-    failed: Annotated[bool, only_in_help("unanswered")] = False
+    since: (
+        Annotated[str, Field(max_length=20), briefly("only those of the last while, such as 2h", "such as 2h")] | None
+    ) = None
+    failed: Annotated[bool, only_in_help("only those that ended without an answer")] = False
     last: Annotated[int, Field(ge=1, le=500, description="the newest N, default 50", json_schema_extra=NOT_MCP)] = 50
 
 
@@ -135,6 +137,7 @@ def _view(turn: Turn, record: TurnRecord | None, is_masked: bool) -> TurnView:
 class ListTurns(Tool[TurnsArgs, TurnsResult]):
     name = "turns"
     description = "List agents' turns and their files."
+    overview = "List agents' turns, with the files that each changed."
     group = Group.READING
     positional = ("pane",)
     examples = ("turns builder --since 2h",)

@@ -29,9 +29,9 @@ _LISTED = 30
 
 class UndoArgs(Args):
     pane: PaneRef
-    turn: Annotated[TurnRef, only_in_help("default last")] | None = None
-    redo: bool = False
-    force: Annotated[bool, only_in_help("despite warnings")] = False
+    turn: Annotated[TurnRef, only_in_help("a turn from `turns`; default its last")] | None = None
+    redo: Annotated[bool, only_in_help("bring back what an undo took away")] = False
+    force: Annotated[bool, only_in_help("go ahead although some changes may not be the turn's own")] = False
 
 
 class UndoResult(Result):
@@ -87,6 +87,7 @@ def _notes(changes: Changes, redo: bool) -> list[str]:
 class Undo(Tool[UndoArgs, UndoResult], Destroys):
     name = "undo"
     description = "Reverse the edits of an agent's last turn, or of another."
+    overview = "Reverse the edits of an agent's turn, and keep later ones."
     group = Group.ACTING
     positional = ("pane",)
     examples = ("undo builder", "undo builder --redo")

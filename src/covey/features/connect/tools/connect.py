@@ -13,7 +13,7 @@ from covey.agents.catalog import Catalog
 from covey.agents.catalog.definition import Agent
 from covey.agents.launch.connect.changes import SERVER
 from covey.agents.launch.connect.connection import AgentConnection
-from covey.api.arguments import DEFAULT_WAIT, AgentName, Args, Timeout, Word
+from covey.api.arguments import DEFAULT_WAIT, AgentName, Args, Timeout, Word, only_in_help
 from covey.api.results import Result
 from covey.api.tool import Call, Plan, Tool, giving
 from covey.base.errors import ChangedError, UsageError
@@ -24,7 +24,7 @@ from covey.features.connect.installations import Installations
 
 
 class ConnectArgs(Args):
-    agent: AgentName | None = None
+    agent: Annotated[AgentName, only_in_help("one that `agents` lists")] | None = None
     remove: bool = Field(default=False, description="take Covey out of its settings again")
     dry_run: bool = Field(default=False, description="only show the change")
     yes: bool = Field(default=False, description="do not ask at the terminal")

@@ -21,7 +21,7 @@ from covey.store.settings_file import SettingsFile
 
 
 class PairArgs(Args):
-    name: Annotated[DeviceName, Field(description="default phone")] | None = None
+    name: Annotated[DeviceName, Field(description="a name for the device; default phone")] | None = None
     rights: RightWords = Field(default=["watch"], description=f"{RIGHTS_HELP}; default watch")
     url: Annotated[str, Field(description="first set public_url to this", max_length=1000)] | None = None
 

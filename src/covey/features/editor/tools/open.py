@@ -68,6 +68,7 @@ def _host_of(url: str) -> str:
 class Open(Tool[OpenArgs, OpenResult]):
     name = "open"
     description = "Show the person a FILE[:LINE], folder or URL."
+    overview = "Show a file in an editor, a folder in a terminal, or a URL in a preview."
     group = Group.SHOWING
     positional = ("target",)
     examples = ("open src/cart.py:42", "open http://localhost:3000")

@@ -20,7 +20,9 @@ from covey.workspace.tabs import Tab, Tabs
 
 class MoveArgs(PlaceArgs):
     pane: PaneRef
-    swap: Annotated[bool, Field(description="change places with beside", json_schema_extra=NOT_MCP)] = False
+    swap: Annotated[
+        bool, Field(description="change places with the pane that --beside names", json_schema_extra=NOT_MCP)
+    ] = False
 
 
 class Move(Tool[MoveArgs, Done]):

@@ -61,6 +61,7 @@ class WorkspaceTool(Tool[A, R]):
 
     name = "workspace"
     description = "Make and arrange workspaces. A closed one's panes keep running."
+    overview = "List, open, close and arrange workspaces. A closed one's panes keep running."
     group = Group.WORKSPACES
 
     workspaces: Workspaces

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from covey.access.approvals.trust import Trust
 from covey.access.policy.policy import Group, Risk
-from covey.api.arguments import DEFAULT_WAIT, Args, FilePath, Timeout, Word, WorkspaceRef
+from covey.api.arguments import DEFAULT_WAIT, Args, FilePath, Timeout, Word, WorkspaceRef, only_in_help
 from covey.api.results import Done, Result, table
 from covey.api.scope import WorkspaceResolver
 from covey.api.tool import A, AnyTool, Call, Plan, R, Tool, giving
@@ -30,7 +30,7 @@ class ListLanguagesArgs(Args):
 
 
 class InstallLanguageArgs(ListLanguagesArgs):
-    language: Word
+    language: Annotated[Word, only_in_help("one that `languages` lists")]
     timeout: Timeout = DEFAULT_WAIT
 
 

@@ -10,7 +10,7 @@ from typing import Annotated, Literal, cast
 from pydantic import Field
 
 from covey.access.policy.policy import Group, Risk
-from covey.api.arguments import NOT_MCP, FilePath
+from covey.api.arguments import NOT_MCP, FilePath, briefly, only_in_help
 from covey.api.owner_approval import Undecided
 from covey.api.results import Result
 from covey.api.tool import Call, Plan
@@ -52,9 +52,11 @@ Operation = Literal[
 class LspArgs(PositionArgs):
     operation: Operation
     file: Annotated[FilePath, Field(description=f"{FILE_FORMS}; none for the project")] | None = None
-    symbol: Annotated[Name, Field(description="for search")] | None = None
-    skip: Annotated[int, Field(ge=0, le=1_000_000)] = 0
-    limit: Annotated[int, Field(ge=1, le=1000, description="default 50", json_schema_extra=NOT_MCP)] = 50
+    symbol: Annotated[Name, briefly("for search: a name, or a part of one", "for search")] | None = None
+    skip: Annotated[int, Field(ge=0, le=1000000), only_in_help("leave out the first N results")] = 0
+    limit: Annotated[
+        int, Field(ge=1, le=1000, description="the most results to show; default 50", json_schema_extra=NOT_MCP)
+    ] = 50
 
 
 @dataclass
@@ -75,6 +77,7 @@ class _ProjectQuery:
 class Lsp(CodeTool[LspArgs]):
     name = "lsp"
     description = "Ask the language server about the code on disk."
+    overview = "Find definitions, references, callers, symbols and errors, with a language server."
     group = Group.READING
     positional = ("operation", "file", "symbol")
     examples = ("lsp references src/cart.py:Cart", "lsp diagnostics src/cart.py")

@@ -7,7 +7,7 @@ from typing import Annotated, cast
 from pydantic import Field
 
 from covey.access.policy.policy import Group, Risk
-from covey.api.arguments import DEFAULT_WAIT, NOT_MCP, FilePath
+from covey.api.arguments import DEFAULT_WAIT, NOT_MCP, FilePath, only_in_help
 from covey.api.owner_approval import Undecided
 from covey.api.results import Result
 from covey.api.tool import Call, Plan, giving
@@ -32,9 +32,13 @@ _writing = asyncio.Lock()
 
 class LspRenameArgs(PositionArgs):
     file: Annotated[FilePath, Field(description=FILE_FORMS)]
-    new_name: Name
-    preview: bool = False
-    symbol: Annotated[Name | None, Field(json_schema_extra=NOT_MCP)] = None
+    new_name: Annotated[Name, only_in_help("the symbol's new name")]
+    preview: Annotated[bool, only_in_help("show the edits, and change nothing")] = False
+    symbol: Annotated[
+        Name | None,
+        Field(json_schema_extra=NOT_MCP),
+        only_in_help("the symbol's present name, if FILE does not give it"),
+    ] = None
 
 
 class LspRenameResult(Result):

@@ -5,7 +5,7 @@ from typing import Annotated, cast
 from pydantic import Field
 
 from covey.access.policy.policy import Group, Risk
-from covey.api.arguments import Word
+from covey.api.arguments import Word, only_in_help
 from covey.api.results import Result
 from covey.api.scope import PlaceArgs
 from covey.api.tool import Call, Plan, Tool, giving
@@ -16,7 +16,7 @@ from covey.features.panes.tools.new import New, NewResult
 
 class SshArgs(PlaceArgs):
     target: Annotated[Word, Field(description="what you would give `ssh`, or a machine's name")]
-    name: Word | None = None
+    name: Annotated[Word, only_in_help("the pane's name, which is then its handle")] | None = None
 
 
 class Ssh(Tool[SshArgs, Result]):

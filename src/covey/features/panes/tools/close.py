@@ -33,7 +33,7 @@ def check_closable(call: Call, pane: AnyPane) -> None:
 
 
 class CloseArgs(Args):
-    pane: Annotated[PaneRefs, Field(min_length=1)]
+    pane: Annotated[PaneRefs, Field(min_length=1), only_in_help("ids or handles")]
     undo: Annotated[bool, only_in_help("bring back those just closed")] = False
     grace: Grace = 0
     hide: bool = Field(default=False, description="only take a linked pane out of its tab", json_schema_extra=NOT_MCP)

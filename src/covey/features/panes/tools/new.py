@@ -71,8 +71,8 @@ Model = Annotated[Word, Field(max_length=MAX_MODEL), AfterValidator(_checked_mod
 class NewArgs(PlaceArgs):
     agent: Annotated[AgentName, briefly("one that `agents` lists; default a shell", "from `agents`")] | None = None
     model: Annotated[Model, only_in_help("as the agent names it, such as sonnet")] | None = None
-    cwd: FilePath | None = None
-    name: Word | None = None
+    cwd: Annotated[FilePath, only_in_help("the folder to start in; default yours")] | None = None
+    name: Annotated[Word, only_in_help("the pane's name, which is then its handle")] | None = None
     prompt: (
         Annotated[str, briefly("the agent's first task", "its task; `wait` for the turn that this returns")] | None
     ) = None
@@ -92,10 +92,16 @@ class NewArgs(PlaceArgs):
     ) = None
     in_worktree: Annotated[WorktreeRef, only_in_help("start in this worktree, which exists already")] | None = None
     once: Annotated[bool, briefly("run the prompt headless, then close", "headless, then close")] = False
-    keep: Annotated[bool, not_over_mcp("with once: stay open")] = False
-    resume: Annotated[str, Field(description="a conversation's id")] | None = None
+    keep: Annotated[bool, not_over_mcp("with --once: stay open afterwards")] = False
+    resume: (
+        Annotated[str, briefly("go on with a conversation, by its id from `transcript`", "a conversation's id")] | None
+    ) = None
     skip_approvals: SkipApprovals | None = None
-    command: Annotated[list[Word], Field(default_factory=list), briefly("argv, or the agent's extra arguments", "argv")]
+    command: Annotated[
+        list[Word],
+        Field(default_factory=list),
+        briefly("a program and its arguments, or with --agent that agent's own arguments", "argv"),
+    ]
 
     @model_validator(mode="after")
     def _check_combinations(self) -> Self:
@@ -161,6 +167,7 @@ def _what_starts(args: NewArgs, launch: PaneLaunch) -> str:
 class New(Tool[NewArgs, NewResult]):
     name = "new"
     description = "Open a pane with a shell, a command or a helper agent."
+    overview = "Open a pane with an agent, a shell or a command."
     group = Group.ACTING
     positional = ("command",)
     from_stdin = ("prompt",)

@@ -13,7 +13,8 @@ from covey.api.purposes import Purpose
 from covey.api.redaction_kinds import Masked
 from covey.api.tool import Call, Plan, Tool
 from covey.base.errors import NotFoundError
-from covey.base.ids import PaneHandle, PaneId, SentenceField
+from covey.base.hints import option
+from covey.base.ids import PaneHandle, PaneId, Sentence, SentenceField
 from covey.base.readers import Door
 from covey.base.redact import mask_part
 from covey.base.signals import until
@@ -40,16 +41,16 @@ def checked_cursor(pane: Pane, cursor: int) -> int:
 class ReadArgs(Args):
     pane: PaneRef
     lines: Annotated[int, Field(ge=1, le=100_000), only_in_help("the last N lines, history included")] | None = None
-    skip: Annotated[int, Field(ge=0, le=100_000), only_in_help("with lines: leave off the last N")] = 0
+    skip: Annotated[int, Field(ge=0, le=100_000), only_in_help("with --lines: leave off the last N")] = 0
     since: Cursor | None = None
     exact: Annotated[bool, briefly("over MCP, keep the frames and blank rows", "keep blank rows")] = False
 
     @model_validator(mode="after")
     def _check_combinations(self) -> Self:
         if self.lines is not None and self.since is not None:
-            raise ValueError("`read` takes lines or since, not both.")
+            raise ValueError(Sentence("`read` takes ", option("lines"), " or ", option("since"), ", not both."))
         if self.skip and self.lines is None:
-            raise ValueError("`read` takes skip only with lines.")
+            raise ValueError(Sentence("`read` takes ", option("skip"), " only with ", option("lines"), "."))
         return self
 
 

@@ -16,7 +16,7 @@ from covey.workspace.panes import Panes
 
 class RenameArgs(Args):
     pane: PaneRef
-    name: Annotated[Word, only_in_help("empty for none")]
+    name: Annotated[Word, only_in_help("its new name; empty takes its name away")]
 
 
 class RenamePane(Tool[RenameArgs, Done]):

@@ -68,7 +68,7 @@ class ProgramResponse(ReadResult, Waited):
 
 class TypingArgs(Args):
     pane: PaneRef
-    wait: Annotated[bool, only_in_help("return the response")] = False
+    wait: Annotated[bool, only_in_help("wait for what the program prints in response, and show it")] = False
     timeout: Timeout = DEFAULT_WAIT
 
 

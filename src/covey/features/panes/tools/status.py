@@ -40,6 +40,7 @@ class StatusResult(Result):
 class ShowCallerStatus(Tool[Args, StatusResult]):
     name = "status"
     description = "Who you are to Covey, and where it runs."
+    overview = "Show where Covey runs, and who you are to it."
     group = Group.READING
     for_devices = (DeviceRule((), looks=True),)
     examples = ("status",)

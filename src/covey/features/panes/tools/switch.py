@@ -27,7 +27,13 @@ from covey.workspace.workspaces import Workspaces
 class SwitchArgs(Args):
     pane: PaneRef
     agent: Annotated[AgentName, Field(description="an agent, or shell; default the same, which resumes")] | None = None
-    skip_approvals: Annotated[bool, Field(description="default as it was, or as the workspace has it")] | None = None
+    skip_approvals: (
+        Annotated[
+            bool,
+            Field(description="let it act without asking; default as before, or the workspace's `mode`"),
+        ]
+        | None
+    ) = None
 
 
 class Switch(Tool[SwitchArgs, Done]):

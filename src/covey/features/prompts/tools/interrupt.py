@@ -32,6 +32,7 @@ class InterruptArgs(Args):
 class Interrupt(Tool[InterruptArgs, Done]):
     name = "interrupt"
     description = "Stop agents' turns and queued prompts."
+    overview = "Stop agents' turns, and cancel their queued prompts."
     group = Group.ACTING
     positional = ("pane",)
     # The host itself repeats a device's call on each linked machine.

@@ -26,6 +26,7 @@ from covey.api.arguments import (
 )
 from covey.api.tool import Call, Plan, Tool, giving
 from covey.base.errors import NotAllowedError, NotFoundError, UnsupportedError, WrongStateError
+from covey.base.hints import option
 from covey.base.ids import Sentence
 from covey.base.signals import until
 from covey.features.panes.helpers import is_own_helper
@@ -38,7 +39,7 @@ from covey.workspace.panes import Panes
 
 class PromptArgs(Args):
     pane: PaneRef
-    text: str | None = None
+    text: Annotated[str, only_in_help("the task; `-` reads it from standard input")] | None = None
     timeout: Timeout = DEFAULT_WAIT
     no_wait: Annotated[bool, only_in_help("return the turn's id at once")] = False
     again: Annotated[bool, not_over_mcp("even if the same text is still open")] = False
@@ -51,7 +52,7 @@ class PromptArgs(Args):
     @model_validator(mode="after")
     def _text_or_cancel(self) -> Self:
         if (self.text is None) == (self.cancel is None):
-            raise ValueError("`prompt` needs either the text, or cancel with a turn's id.")
+            raise ValueError(Sentence("`prompt` needs either the text, or ", option("cancel"), " with a turn's id."))
         return self
 
 

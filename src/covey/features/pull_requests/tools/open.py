@@ -31,11 +31,11 @@ Name = Annotated[Word, Field(max_length=250)]
 
 
 class OpenPullArgs(OnePullArgs):
-    title: Annotated[Word, Field(max_length=MAX_TITLE)] | None = None
-    body: Annotated[Word, Field(max_length=MAX_BODY)] | None = None
-    draft: bool = False
+    title: Annotated[Word, Field(max_length=MAX_TITLE), only_in_help("the pull request's title")] | None = None
+    body: Annotated[Word, Field(max_length=MAX_BODY), only_in_help("the pull request's description")] | None = None
+    draft: Annotated[bool, only_in_help("open it as a draft")] = False
     ready: Annotated[bool, not_over_mcp("mark a draft as ready for review")] = False
-    fix: Annotated[bool, only_in_help("hand over failures and comments")] = False
+    fix: Annotated[bool, only_in_help("from now on, hand its failed checks and its comments to its agent")] = False
     preview: Annotated[bool, not_over_mcp("show the title, body and commits, and change nothing")] = False
     message: Annotated[Word | None, not_over_mcp("for the commit; default the title")] = None
     base: Annotated[Name | None, not_over_mcp("the branch to merge into; default the worktree's base")] = None
@@ -44,14 +44,14 @@ class OpenPullArgs(OnePullArgs):
     repo: Annotated[Name | None, not_over_mcp("OWNER/NAME of the repository that gets the pull request")] = None
     task: Annotated[Id | None, not_over_mcp("the task that its merge closes; default the one held there")] = None
     check: Annotated[Word | None, not_over_mcp("must pass before the push; default the workspace's")] = None
-    no_check: Annotated[bool, not_over_mcp()] = False
+    no_check: Annotated[bool, not_over_mcp("push without any check")] = False
     force: Annotated[bool, not_over_mcp("even while an agent there is in a turn; it forces no push")] = False
     allow: Annotated[
         Annotated[list[FilePath], Field(max_length=MAX_ALLOWED)] | None,
         not_over_mcp("a file, from the top of the worktree, that may hold conflict markers or a secret"),
     ] = None
     with_base: Annotated[bool, not_over_mcp("also publish unpushed commits of its local base")] = False
-    no_wait: Annotated[bool, not_over_mcp()] = False
+    no_wait: Annotated[bool, not_over_mcp("return at once, while the push goes on")] = False
 
     @model_validator(mode="after")
     def _check_combinations(self) -> Self:

@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 
 from covey.access.policy.policy import Risk
 from covey.agents.catalog import Catalog
-from covey.api.arguments import DEFAULT_WAIT, NOT_MCP, AgentName, Timeout, TurnRef
+from covey.api.arguments import DEFAULT_WAIT, NOT_MCP, AgentName, Timeout, TurnRef, briefly
 from covey.api.results import Waited
 from covey.api.tool import Call, Plan, giving
 from covey.base.hints import option, use
@@ -21,7 +21,7 @@ from covey.workspace.workspaces import Workspaces
 
 
 class AskReviewArgs(ReviewArgs):
-    by: Annotated[AgentName, Field(description="an agent")] | None = None
+    by: Annotated[AgentName, briefly("the agent that reviews, such as codex", "an agent")] | None = None
     turn: Annotated[TurnRef, Field(description="go on waiting for this review", json_schema_extra=NOT_MCP)] | None = (
         None
     )

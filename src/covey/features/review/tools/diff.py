@@ -24,6 +24,7 @@ from covey.api.arguments import (
 )
 from covey.api.tool import Call, Plan, Tool
 from covey.base.errors import LimitError, NotFoundError
+from covey.base.hints import option
 from covey.base.ids import Sentence
 from covey.base.paths import inside
 from covey.features.review.comparer import Comparer, Comparison, DiffTarget
@@ -49,7 +50,7 @@ class DiffArgs(Args):
     worktree: (
         Annotated[WorktreeRef, briefly("its name or its agent's; default yours", "or its agent's pane")] | None
     ) = None
-    turn: TurnRef | None = None
+    turn: Annotated[TurnRef, only_in_help("only what this turn changed, as `turns` lists it")] | None = None
     against: (
         Annotated[
             Word,
@@ -60,9 +61,9 @@ class DiffArgs(Args):
         ]
         | None
     ) = None
-    file: Annotated[FilePath, only_in_help("even a large one")] | None = None
-    stat: bool = False
-    patch: Annotated[bool, only_in_help("for git apply")] = False
+    file: Annotated[FilePath, only_in_help("only this file, even if it is large")] | None = None
+    stat: Annotated[bool, only_in_help("only the files and their counts of lines")] = False
+    patch: Annotated[bool, only_in_help("print a patch that `git apply` takes")] = False
     since: Revision | None = None
     timeout: Seconds = DEFAULT_WAIT
     workspace: Annotated[WorkspaceRef, Field(json_schema_extra=NOT_MCP)] | None = None
@@ -70,9 +71,19 @@ class DiffArgs(Args):
     @model_validator(mode="after")
     def _fit_together(self) -> Self:
         if self.stat and self.patch:
-            raise ValueError("`diff` takes either stat or patch.")
+            raise ValueError(Sentence("`diff` takes either ", option("stat"), " or ", option("patch"), "."))
         if self.turn and (self.against or self.since):
-            raise ValueError("A turn is compared with its own start, so `diff` takes turn without against or since.")
+            raise ValueError(
+                Sentence(
+                    "A turn is compared with its own start, so `diff` takes ",
+                    option("turn"),
+                    " without ",
+                    option("against"),
+                    " or ",
+                    option("since"),
+                    ".",
+                )
+            )
         return self
 
 

@@ -60,7 +60,7 @@ class ReviewArgs(Args):
 
 class AddReviewNoteArgs(ReviewArgs):
     note: Annotated[Word, Field(title="FILE:LINE", description="FILE:LINE"), AfterValidator(_checked_place)]
-    text: NoteText
+    text: Annotated[NoteText, only_in_help("the note")]
     old: bool = Field(False, description="the line is a removed one", json_schema_extra=NOT_MCP)
     blob: (
         Annotated[str, Field(description="the version of the file that the line is in", json_schema_extra=NOT_MCP)]
@@ -121,6 +121,7 @@ class ReviewTool(Tool[A, R]):
 
     name = "review"
     description = "Notes on a diff's lines. add some, then send them to its agent."
+    overview = "Leave notes on a diff's lines and send them to its agent, or have an agent review it."
     group = Group.HOST
     over_mcp = False
 

@@ -25,9 +25,11 @@ from covey.git.names import name_list
 
 class ClaimArgs(Args):
     paths: Annotated[
-        list[FilePath], Field(default_factory=list, max_length=MAX_EACH), only_in_help("none lists all claims")
+        list[FilePath],
+        Field(default_factory=list, max_length=MAX_EACH),
+        only_in_help("files or folders; with none, all claims are listed"),
     ]
-    release: Annotated[bool, only_in_help("these, or all of yours")] = False
+    release: Annotated[bool, only_in_help("give these up, or with no path all of yours")] = False
     holder: (
         Annotated[Word, IdKind.PANE, Field(description="owner only: release this one's", json_schema_extra=NOT_MCP)]
         | None

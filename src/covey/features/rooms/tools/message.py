@@ -71,6 +71,7 @@ class _Recipients(NamedTuple):
 class SendMessage(Tool[MessageArgs, Sent], OnlyAdds):
     name = "message"
     description = "Leave mail. For an answer now, use `prompt`."
+    overview = "Leave a message for an agent, your room or the owner. For an answer now, use `prompt`."
     group = Group.TALKING
     positional = ("to", "text")
     from_stdin = ("text",)

@@ -22,9 +22,12 @@ from covey.features.rooms.notes import Note, Notes
 
 
 class NoteArgs(Args):
-    key: Annotated[str, Field(min_length=1, max_length=200), only_in_help("none lists them")] | None = None
-    value: Text | None = None
-    delete: bool = False
+    key: (
+        Annotated[str, Field(min_length=1, max_length=200), only_in_help("the note's name; with none, all are listed")]
+        | None
+    ) = None
+    value: Annotated[Text, only_in_help("its new text; with none, it is shown")] | None = None
+    delete: Annotated[bool, only_in_help("delete the note")] = False
     version: (
         Annotated[int, Field(ge=0), briefly("change it only if still at this version; 0 if new", "expected; 0 if new")]
         | None
@@ -91,6 +94,7 @@ def _note_view(note: Note) -> NoteView:
 class ManageNotes(Tool[NoteArgs, NoteList | NoteView]):
     name = "note"
     description = "List, read or set shared notes."
+    overview = "List, read or set the notes that a workspace's agents share."
     group = Group.TALKING
     positional = ("key", "value")
     from_stdin = ("value",)

@@ -41,6 +41,7 @@ class PeersResult(Result):
 class Peers(Tool[PeersArgs, PeersResult]):
     name = "peers"
     description = "Who is in your room: state, role, claims, unread mail."
+    overview = "List who is in your room, with their state, role, claims and unread mail."
     group = Group.TALKING
     changes_nothing = True
     examples = ("peers",)

@@ -11,7 +11,7 @@ from pydantic import Field
 from covey.access.identity.callers import OWNER, Caller
 from covey.access.identity.device_rights import may_act, may_look
 from covey.access.policy.policy import Risk
-from covey.api.arguments import ONE_OR_MANY, Id, Word
+from covey.api.arguments import ONE_OR_MANY, Id, Word, only_in_help
 from covey.api.command import ACTION
 from covey.api.redaction_kinds import Prose
 from covey.api.streaming import StreamedResult, StreamedText
@@ -39,7 +39,7 @@ class ReadRoomArgs(RoomArgs):
 
 
 class ExportRoomArgs(RoomArgs):
-    format: Literal["markdown", "jsonl"] = "markdown"
+    format: Annotated[Literal["markdown", "jsonl"], only_in_help("default markdown")] = "markdown"
 
 
 class PostArgs(RoomArgs):

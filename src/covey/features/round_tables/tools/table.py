@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 from covey.access.identity.callers import in_pane, pane_key
 from covey.access.identity.device_rights import DeviceRule, may_act, may_look
 from covey.access.policy.policy import Group, Risk
-from covey.api.arguments import MAX_WAIT, Args, Id, PaneRef, RoomRef
+from covey.api.arguments import MAX_WAIT, Args, Id, PaneRef, RoomRef, only_in_help
 from covey.api.results import Result
 from covey.api.tool import Call, Plan, Tool, giving
 from covey.base.errors import WAIT_RAN_OUT, UsageError
@@ -32,11 +32,11 @@ _COST = "Every turn is a full turn of an agent, on your account."
 
 class TableArgs(Args):
     panes: list[PaneRef] = Field(default_factory=list, description="the seats, in order; none lists those that run")
-    turns: Annotated[int, Field(ge=1, le=100, description="default 6")] = 6
+    turns: Annotated[int, Field(ge=1, le=100, description="the most turns in all; default 6")] = 6
     room: Annotated[RoomRef, Field(description="made if need be, else continued; default a fresh one")] | None = None
-    topic: Annotated[str, Field(description="default the first seat's last answer")] | None = None
+    topic: Annotated[str, Field(description="what they talk about; default the first seat's last answer")] | None = None
     exchange: Annotated[bool, Field(description="the first's last answer to the second, and its reply back")] = False
-    no_wait: bool = False
+    no_wait: Annotated[bool, only_in_help("return at once, while they talk")] = False
     wait: Annotated[Id, Field(description="go on waiting for this table")] | None = None
     stop: Annotated[Id, Field(description="end this table")] | None = None
     timeout: Annotated[float, Field(ge=0, le=MAX_WAIT, description="seconds; default until it ends")] = MAX_WAIT

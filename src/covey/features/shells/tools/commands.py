@@ -21,10 +21,10 @@ LISTED_LINE = 160
 
 class CommandsArgs(Args):
     pane: PaneRef
-    id: Id | None = None
-    offset: Annotated[int, Field(ge=0), only_in_help("with id: where to read on")] | None = None
-    exit_code: Annotated[bool, not_over_mcp("with id: wait for its end, and exit with its code")] = False
-    timeout: Annotated[Timeout, not_over_mcp("with exit_code: seconds, default 50")] = DEFAULT_WAIT
+    id: Annotated[Id, only_in_help("show this command's output")] | None = None
+    offset: Annotated[int, Field(ge=0), only_in_help("with --id: the character to read on from")] | None = None
+    exit_code: Annotated[bool, not_over_mcp("with --id: wait for its end, and exit with its code")] = False
+    timeout: Annotated[Timeout, not_over_mcp("with --exit-code: seconds, default 50")] = DEFAULT_WAIT
 
     @model_validator(mode="after")
     def _check_combinations(self) -> Self:

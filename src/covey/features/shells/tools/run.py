@@ -22,7 +22,7 @@ MAX_COMMAND = 100_000
 
 class RunArgs(Args):
     pane: PaneRef
-    command: Annotated[str, Field(max_length=MAX_COMMAND)]
+    command: Annotated[str, Field(max_length=MAX_COMMAND), only_in_help("one line for the shell, in quotes")]
     timeout: Timeout = DEFAULT_WAIT
     no_wait: Annotated[bool, only_in_help("return once it has started, as for a server")] = False
     exit_code: Annotated[bool, not_over_mcp("exit with the command's code")] = False

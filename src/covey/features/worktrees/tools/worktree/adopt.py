@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from covey.api.arguments import NOT_MCP, FilePath, Word
+from covey.api.arguments import NOT_MCP, FilePath, Word, only_in_help
 from covey.api.tool import Call, Plan
 from covey.base.shielding import shielded
 from covey.features.worktrees.adopt import WorktreeAdopter
@@ -15,9 +15,12 @@ from covey.workspace.workspaces import real_folder
 
 
 class AdoptWorktreeArgs(WorktreesArgs):
-    path: FilePath
+    path: Annotated[FilePath, only_in_help("the worktree's folder")]
     name: Word | None = None
-    base: Annotated[Word, Field(description="default your own branch", json_schema_extra=NOT_MCP)] | None = None
+    base: (
+        Annotated[Word, Field(description="the branch that it lands on; default your own", json_schema_extra=NOT_MCP)]
+        | None
+    ) = None
 
 
 class AdoptWorktree(WorktreeTool[AdoptWorktreeArgs, WorktreeResult]):

@@ -38,6 +38,7 @@ class WorktreeTool(Tool[A, R]):
 
     name = "worktree"
     description = "Git worktrees. remove refuses uncommitted files; conflicts is a trial merge."
+    overview = "List, make, remove and restore git worktrees, and find their conflicts."
     group = Group.WORKSPACES
 
     resolver: WorkspaceResolver

@@ -12,9 +12,9 @@ from covey.workspace.workspaces import real_folder
 
 
 class NewWorktreeArgs(WorktreesArgs):
-    name: Word | None = None
-    base: Annotated[Word, only_in_help("default HEAD")] | None = None
-    branch: Annotated[Word, only_in_help("existing")] | None = None
+    name: Annotated[Word, only_in_help("default one that is made up, or the branch's")] | None = None
+    base: Annotated[Word, only_in_help("the branch to start from and land on; default the current one")] | None = None
+    branch: Annotated[Word, only_in_help("work on this existing branch, in place of a new one")] | None = None
 
 
 class CreateWorktree(WorktreeTool[NewWorktreeArgs, WorktreeResult]):

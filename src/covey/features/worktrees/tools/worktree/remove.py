@@ -30,8 +30,8 @@ from covey.workspace.workspaces import Workspace
 
 class RemoveWorktreeArgs(WorktreesArgs):
     name: Word | None = None
-    merged: Annotated[bool, only_in_help("all merged ones")] = False
-    ignored: Annotated[bool, not_over_mcp("ignored files too")] = False
+    merged: Annotated[bool, only_in_help("remove all whose work has been merged")] = False
+    ignored: Annotated[bool, not_over_mcp("let the files that git ignores go too")] = False
     force: bool = Field(
         False, description="remove it with its uncommitted files, which are saved", json_schema_extra=NOT_MCP
     )
