@@ -3,6 +3,7 @@
 import re
 
 from covey.base.errors import LimitError, UnsupportedError
+from covey.base.hints import advised, option
 from covey.git.blobs import blob_sizes, stand_ins
 from covey.git.diff import Compared, FileDiff, masked_lines, raw_patch
 from covey.git.names import name_list
@@ -43,7 +44,11 @@ def _check_files(snapshot: Compared, files: list[FileDiff]) -> None:
             "`file` gives the patch of one folder or file."
         )
     if sum(sizes.values()) > MAX_BYTES:
-        raise LimitError(f"The changed files hold over {MAX_BYTES >> 20} MiB; `file` gives the patch of some of them.")
+        raise LimitError(
+            advised(
+                f"The changed files hold over {MAX_BYTES >> 20} MiB", option("file"), " gives the patch of some of them"
+            )
+        )
 
 
 def _is_utf8(data: bytes) -> bool:

@@ -60,7 +60,7 @@ def test_git_applies_the_patch(coder, repo, of_turn):
     assert files_in(copy.path) == files_in(repo.path)
     stat = coder.host.run("diff", *of_turn, "--stat", "--file", "poem.txt").stdout
     assert stat == "poem.txt  modified  +1 -1\n1 file, +1 -1\n"
-    assert "either stat or patch" in coder.host.json("diff", *of_turn, "--stat", "--patch", code=2)["error"]
+    assert "either --stat or --patch" in coder.host.json("diff", *of_turn, "--stat", "--patch", code=2)["error"]
 
 
 def test_later_edits_stay_and_a_conflict_changes_nothing(coder, repo):

@@ -226,10 +226,10 @@ def test_a_request_that_makes_no_sense_is_refused_whole(covey, repo):
     with_one_file_each(covey, "a", "b")
     for words, said in {
         "": "needs the name",
-        "a --squash --rebase": "only one of squash or rebase",
+        "a --squash --rebase": "only one of --squash or --rebase",
         "a b --message Both": "message only with one worktree",
         "--list --force": "with --list does not take --force",
-        "a --dry-run --remove": "only one of dry_run or remove",
+        "a --dry-run --remove": "only one of --dry-run or --remove",
     }.items():
         assert said in covey.json("finish", *words.split(), code=2)["error"]
     assert covey.json("finish", "a", "typo", code=1)["code"] == "not_found"

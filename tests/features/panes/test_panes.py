@@ -8,6 +8,7 @@ import sys
 import psutil
 import pytest
 
+from tests.lab.coders import Coder, install_coder
 from tests.lab.host import running
 from tests.lab.panes import Shell, listed, python_pane, report
 from tests.lab.waiting import eventually
@@ -203,3 +204,15 @@ def test_closed_panes_give_their_memory_back_though_old_cards_name_them(covey):
         covey.json("close", pane)
     # Each history takes 10 MB.
     eventually(lambda: host.memory_info().rss < before + (9 << 20))
+
+
+def test_a_failed_turn_is_listed_as_a_failure_and_not_as_done(stopped_host):
+    install_coder(stopped_host)
+    stopped_host.start()
+    coder = Coder(stopped_host)
+    with coder.turn(how="failed"):
+        stopped_host.advance(30)
+    row = stopped_host.run("panes").stdout.splitlines()[1]
+    assert "  failed (idle, unseen" in row
+    assert "done" not in row
+    assert listed(stopped_host, coder.id)["state"] == "idle"

@@ -2154,7 +2154,7 @@ export interface BlockedPane {
 }
 export interface CommandsArgs {
   /**
-   * id or handle
+   * a pane's id or handle
    */
   pane: string;
   /**
@@ -2166,13 +2166,13 @@ export interface CommandsArgs {
    */
   offset?: number | null;
   /**
-   * with id: wait for its end, and exit with its code
+   * with --id: wait for its end, and exit with its code
    *
    * @default false
    */
   exit_code?: boolean;
   /**
-   * with exit_code: seconds, default 50
+   * with --exit-code: seconds, default 50
    *
    * @default 50
    */
@@ -2241,11 +2241,13 @@ export interface DiffArgs {
    */
   file?: string | null;
   /**
+   * only the files and their counts of lines
+   *
    * @default false
    */
   stat?: boolean;
   /**
-   * for git apply
+   * print a patch that `git apply` takes
    *
    * @default false
    */
@@ -2453,10 +2455,14 @@ export interface Executable {
 }
 export interface LspArgs {
   /**
+   * from 1, if FILE does not give it
+   *
    * @default null
    */
   line?: number | null;
   /**
+   * from 1, if FILE does not give it
+   *
    * @default null
    */
   column?: number | null;
@@ -2486,11 +2492,13 @@ export interface LspArgs {
    */
   symbol?: string | null;
   /**
+   * leave out the first N results
+   *
    * @default 0
    */
   skip?: number;
   /**
-   * default 50
+   * the most results to show; default 50
    *
    * @default 50
    */
@@ -2559,7 +2567,7 @@ export interface PanesResult {
 }
 export interface ReadArgs {
   /**
-   * id or handle
+   * a pane's id or handle
    */
   pane: string;
   /**
@@ -2567,7 +2575,7 @@ export interface ReadArgs {
    */
   lines?: number | null;
   /**
-   * with lines: leave off the last N
+   * with --lines: leave off the last N
    *
    * @default 0
    */
@@ -2684,7 +2692,7 @@ export interface TurnsArgs {
    */
   since?: string | null;
   /**
-   * unanswered
+   * only those that ended without an answer
    *
    * @default false
    */
@@ -2878,7 +2886,7 @@ export interface WorkspaceList {
 export interface AskArgs {
   question: string;
   /**
-   * up to 4
+   * up to 4 answers to choose from
    *
    * @maxItems 4
    * @default []
@@ -2904,7 +2912,7 @@ export interface Answered {
 }
 export interface FocusArgs {
   /**
-   * id or handle
+   * a pane's id or handle
    */
   pane: string;
   /**
@@ -2962,23 +2970,23 @@ export interface OpenResult {
 }
 export interface RenameArgs {
   /**
-   * id or handle
+   * a pane's id or handle
    */
   pane: string;
   /**
-   * empty for none
+   * its new name; empty takes its name away
    */
   name: string;
 }
 export interface ClaimArgs {
   /**
-   * none lists all claims
+   * files or folders; with none, all claims are listed
    *
    * @maxItems 200
    */
   paths?: string[];
   /**
-   * these, or all of yours
+   * give these up, or with no path all of yours
    *
    * @default false
    */
@@ -3104,6 +3112,8 @@ export interface NoteArgs {
    */
   value?: string | null;
   /**
+   * delete the note
+   *
    * @default false
    */
   delete?: boolean;
@@ -3353,7 +3363,7 @@ export interface EditTaskArgs {
    */
   detach?: string[];
   /**
-   * body, after or agent
+   * empty one of body, after or agent
    */
   clear?: ("body" | "after" | "agent")[];
 }
@@ -3371,10 +3381,14 @@ export interface MoveTaskArgs {
    */
   before?: number | null;
   /**
+   * put it before all others
+   *
    * @default false
    */
   first?: boolean;
   /**
+   * put it after all others
+   *
    * @default false
    */
   last?: boolean;
@@ -3448,11 +3462,13 @@ export interface TaskDiffArgs {
    */
   file?: string | null;
   /**
+   * only the files and their counts of lines
+   *
    * @default false
    */
   stat?: boolean;
   /**
-   * for git apply
+   * print a patch that `git apply` takes
    *
    * @default false
    */
@@ -3536,10 +3552,12 @@ export interface Actions {
 }
 export interface CloseArgs {
   /**
+   * ids or handles
+   *
    * @minItems 1
    * @maxItems 200
    *
-   * Items: id or handle
+   * Items: a pane's id or handle
    */
   pane: string[];
   /**
@@ -3567,17 +3585,17 @@ export interface InterruptArgs {
    *
    * @maxItems 200
    *
-   * Items: id or handle
+   * Items: a pane's id or handle
    */
   pane?: string[];
 }
 export interface KeyArgs {
   /**
-   * id or handle
+   * a pane's id or handle
    */
   pane: string;
   /**
-   * return the response
+   * wait for what the program prints in response, and show it
    *
    * @default false
    */
@@ -3621,10 +3639,14 @@ export interface ProgramResponse {
 }
 export interface LspRenameArgs {
   /**
+   * from 1, if FILE does not give it
+   *
    * @default null
    */
   line?: number | null;
   /**
+   * from 1, if FILE does not give it
+   *
    * @default null
    */
   column?: number | null;
@@ -3638,12 +3660,19 @@ export interface LspRenameArgs {
    * FILE:LINE:COLUMN from 1, or FILE:SYMBOL
    */
   file: string;
+  /**
+   * the symbol's new name
+   */
   new_name: string;
   /**
+   * show the edits, and change nothing
+   *
    * @default false
    */
   preview?: boolean;
   /**
+   * the symbol's present name, if FILE does not give it
+   *
    * @default null
    */
   symbol?: string | null;
@@ -3669,7 +3698,11 @@ export interface NewArgs {
   /**
    * @default null
    */
-  split?: "right" | "down" | "left" | "up" | null;
+  split?:
+    /**
+     * on which side of its neighbour the pane goes
+     */
+    ("right" | "down" | "left" | "up") | null;
   /**
    * @default null
    */
@@ -3713,7 +3746,7 @@ export interface NewArgs {
    */
   once?: boolean;
   /**
-   * with once: stay open
+   * with --once: stay open afterwards
    *
    * @default false
    */
@@ -3727,7 +3760,7 @@ export interface NewArgs {
    */
   skip_approvals?: boolean | null;
   /**
-   * argv, or the agent's extra arguments
+   * a program and its arguments, or with --agent that agent's own arguments
    */
   command?: string[];
 }
@@ -3746,7 +3779,7 @@ export interface NewResult {
 }
 export interface PromptArgs {
   /**
-   * id or handle
+   * a pane's id or handle
    */
   pane: string;
   /**
@@ -3822,6 +3855,9 @@ export interface AddReviewNoteArgs {
    * FILE:LINE
    */
   note: string;
+  /**
+   * the note
+   */
   text: string;
   /**
    * the line is a removed one
@@ -3840,9 +3876,12 @@ export interface ReviewNoteSaved {
 }
 export interface RunArgs {
   /**
-   * id or handle
+   * a pane's id or handle
    */
   pane: string;
+  /**
+   * one line for the shell, in quotes
+   */
   command: string;
   /**
    * seconds, default 50
@@ -3865,11 +3904,11 @@ export interface RunArgs {
 }
 export interface SendArgs {
   /**
-   * id or handle
+   * a pane's id or handle
    */
   pane: string;
   /**
-   * return the response
+   * wait for what the program prints in response, and show it
    *
    * @default false
    */
@@ -3900,7 +3939,11 @@ export interface SshArgs {
   /**
    * @default null
    */
-  split?: "right" | "down" | "left" | "up" | null;
+  split?:
+    /**
+     * on which side of its neighbour the pane goes
+     */
+    ("right" | "down" | "left" | "up") | null;
   /**
    * @default null
    */
@@ -3916,7 +3959,7 @@ export interface SshArgs {
 }
 export interface UndoArgs {
   /**
-   * id or handle
+   * a pane's id or handle
    */
   pane: string;
   /**
@@ -3924,11 +3967,13 @@ export interface UndoArgs {
    */
   turn?: number | null;
   /**
+   * bring back what an undo took away
+   *
    * @default false
    */
   redo?: boolean;
   /**
-   * despite warnings
+   * go ahead although some changes may not be the turn's own
    *
    * @default false
    */
@@ -3946,7 +3991,7 @@ export interface UndoResult {
 }
 export interface WakeArgs {
   /**
-   * id or handle
+   * a pane's id or handle
    */
   pane: string;
   /**
@@ -3972,17 +4017,21 @@ export interface MoveArgs {
   /**
    * @default null
    */
-  split?: "right" | "down" | "left" | "up" | null;
+  split?:
+    /**
+     * on which side of its neighbour the pane goes
+     */
+    ("right" | "down" | "left" | "up") | null;
   /**
    * @default null
    */
   beside?: string | null;
   /**
-   * id or handle
+   * a pane's id or handle
    */
   pane: string;
   /**
-   * change places with beside
+   * change places with the pane that --beside names
    *
    * @default false
    */
@@ -4087,13 +4136,22 @@ export interface WorkspaceResult {
   path: string;
 }
 export interface WorkspaceArgs {
+  /**
+   * a workspace's name or id
+   */
   workspace: string;
 }
 export interface RenameWorkspaceArgs {
+  /**
+   * a workspace's name or id
+   */
   workspace: string;
   name: string;
 }
 export interface MoveWorkspaceArgs {
+  /**
+   * a workspace's name or id
+   */
   workspace: string;
   /**
    * from 1
@@ -4228,13 +4286,13 @@ export interface RemoveWorktreeArgs {
    */
   name?: string | null;
   /**
-   * all merged ones
+   * remove all whose work has been merged
    *
    * @default false
    */
   merged?: boolean;
   /**
-   * ignored files too
+   * let the files that git ignores go too
    *
    * @default false
    */
@@ -4295,6 +4353,9 @@ export interface AdoptWorktreeArgs {
    * @default null
    */
   workspace?: string | null;
+  /**
+   * the worktree's folder
+   */
   path: string;
   /**
    * @default null
@@ -4336,7 +4397,7 @@ export interface WorktreesArgs {
 }
 export interface AttachArgs {
   /**
-   * id or handle
+   * a pane's id or handle
    */
   pane: string;
   /**
@@ -4423,7 +4484,7 @@ export interface ConnectResult {
 }
 export interface DeliverArgs {
   /**
-   * id or handle
+   * a pane's id or handle
    */
   pane: string;
   /**
@@ -4445,7 +4506,7 @@ export interface FinishArgs {
    */
   message?: string | null;
   /**
-   * the branch; default its base
+   * the branch to land on; default its base
    *
    * @default null
    */
@@ -4455,6 +4516,8 @@ export interface FinishArgs {
    */
   check?: string | null;
   /**
+   * land it without any check
+   *
    * @default false
    */
   no_check?: boolean;
@@ -4465,10 +4528,14 @@ export interface FinishArgs {
    */
   merge?: boolean;
   /**
+   * land it as one commit
+   *
    * @default false
    */
   squash?: boolean;
   /**
+   * put its commits on top of the base, with no merge commit
+   *
    * @default false
    */
   rebase?: boolean;
@@ -4485,7 +4552,7 @@ export interface FinishArgs {
    */
   preview?: boolean;
   /**
-   * even mid-turn
+   * even while an agent there is in a turn
    *
    * @default false
    */
@@ -4521,6 +4588,8 @@ export interface FinishArgs {
    */
   remove?: boolean;
   /**
+   * return once it is in the queue
+   *
    * @default false
    */
   no_wait?: boolean;
@@ -4543,13 +4612,13 @@ export interface FinishArgs {
    */
   follow?: boolean;
   /**
-   * with follow: Ctrl+C cancels, as it does for the finish itself
+   * with --follow: Ctrl+C cancels, as it does for the finish itself
    *
    * @default false
    */
   resumed?: boolean;
   /**
-   * its last check's output
+   * print the output of its last check
    *
    * @default false
    */
@@ -4723,6 +4792,9 @@ export interface InstallLanguageArgs {
    * @default null
    */
   workspace?: string | null;
+  /**
+   * one that `languages` lists
+   */
   language: string;
   /**
    * seconds, default 50
@@ -4795,11 +4867,11 @@ export interface ModeResult {
 }
 export interface PassArgs {
   /**
-   * id or handle
+   * a pane's id or handle
    */
   source: string;
   /**
-   * id or handle
+   * a pane's id or handle
    */
   pane: string;
 }
@@ -4821,6 +4893,8 @@ export interface OpenPullArgs {
    */
   body?: string | null;
   /**
+   * open it as a draft
+   *
    * @default false
    */
   draft?: boolean;
@@ -4831,7 +4905,7 @@ export interface OpenPullArgs {
    */
   ready?: boolean;
   /**
-   * hand over failures and comments
+   * from now on, hand its failed checks and its comments to its agent
    *
    * @default false
    */
@@ -4885,6 +4959,8 @@ export interface OpenPullArgs {
    */
   check?: string | null;
   /**
+   * push without any check
+   *
    * @default false
    */
   no_check?: boolean;
@@ -4907,6 +4983,8 @@ export interface OpenPullArgs {
    */
   with_base?: boolean;
   /**
+   * return at once, while the push goes on
+   *
    * @default false
    */
   no_wait?: boolean;
@@ -5130,6 +5208,8 @@ export interface StartRaceArgs {
    */
   check?: string | null;
   /**
+   * land work without any check
+   *
    * @default false
    */
   no_check?: boolean;
@@ -5138,6 +5218,8 @@ export interface StartRaceArgs {
    */
   base?: string | null;
   /**
+   * return at once, while the work goes on
+   *
    * @default false
    */
   no_wait?: boolean;
@@ -5213,6 +5295,9 @@ export interface PickArgs {
    * @default 50
    */
   timeout?: number;
+  /**
+   * an entry, as `race show` lists it
+   */
   name: string;
   /**
    * open a pull request, in place of merging
@@ -5348,6 +5433,9 @@ export interface RoomList {
   rooms: RoomView[];
 }
 export interface ReadRoomArgs {
+  /**
+   * a room's name
+   */
   name: string;
   /**
    * @default null
@@ -5373,6 +5461,9 @@ export interface Discussion {
   messages: MessageView[];
 }
 export interface PostArgs {
+  /**
+   * a room's name
+   */
   name: string;
   /**
    * TEXT
@@ -5394,8 +5485,13 @@ export interface PostArgs {
   key?: string | null;
 }
 export interface ExportRoomArgs {
+  /**
+   * a room's name
+   */
   name: string;
   /**
+   * default markdown
+   *
    * @default "markdown"
    */
   format?: "markdown" | "jsonl";
@@ -5404,9 +5500,15 @@ export interface Export {
   text: string;
 }
 export interface RoomArgs {
+  /**
+   * a room's name
+   */
   name: string;
 }
 export interface RenameRoomArgs {
+  /**
+   * a room's name
+   */
   name: string;
   /**
    * NEW-NAME
@@ -5417,6 +5519,9 @@ export interface RenameRoomArgs {
   words: string[];
 }
 export interface MembersArgs {
+  /**
+   * a room's name
+   */
   name: string;
   /**
    * PANES
@@ -5426,6 +5531,9 @@ export interface MembersArgs {
   words: string[];
 }
 export interface CoordinatorArgs {
+  /**
+   * a room's name
+   */
   name: string;
   /**
    * PANE
@@ -5452,7 +5560,7 @@ export interface StartResult {
 }
 export interface SwitchArgs {
   /**
-   * id or handle
+   * a pane's id or handle
    */
   pane: string;
   /**
@@ -5468,11 +5576,11 @@ export interface TableArgs {
   /**
    * the seats, in order; none lists those that run
    *
-   * Items: id or handle
+   * Items: a pane's id or handle
    */
   panes?: string[];
   /**
-   * default 6
+   * the most turns in all; default 6
    *
    * @default 6
    */
@@ -5492,6 +5600,8 @@ export interface TableArgs {
    */
   exchange?: boolean;
   /**
+   * return at once, while they talk
+   *
    * @default false
    */
   no_wait?: boolean;
@@ -5552,6 +5662,8 @@ export interface RunTasksArgs {
    */
   check?: string | null;
   /**
+   * land work without any check
+   *
    * @default false
    */
   no_check?: boolean;
@@ -5560,6 +5672,8 @@ export interface RunTasksArgs {
    */
   base?: string | null;
   /**
+   * return at once, while the work goes on
+   *
    * @default false
    */
   no_wait?: boolean;
@@ -5574,7 +5688,7 @@ export interface RunTasksArgs {
    */
   tasks?: number[];
   /**
-   * they take turns; default the one that you started last
+   * the agents that take turns; default the one that you started last
    *
    * @maxItems 20
    */
@@ -5590,13 +5704,13 @@ export interface RunTasksArgs {
    */
   review?: string | null;
   /**
-   * default ask, which stops at ready
+   * what becomes of work that has passed; default ask, which stops at ready
    *
    * @default "ask"
    */
   land?: "ask" | "merge" | "pr";
   /**
-   * `here` is this one
+   * the linked machines that share the tasks; `here` is this one
    *
    * @maxItems 50
    */
@@ -5642,6 +5756,8 @@ export interface LandTaskArgs {
    */
   seen?: string | null;
   /**
+   * return at once, while the work goes on
+   *
    * @default false
    */
   no_wait?: boolean;
@@ -5876,6 +5992,9 @@ export interface ActivityEntry {
   approval: number | null;
 }
 export interface AnswerArgs {
+  /**
+   * as `approvals` lists it
+   */
   id: number;
   /**
    * an option or your own words, for each question
@@ -5921,6 +6040,9 @@ export interface ApproveArgs {
   helpers?: boolean;
 }
 export interface DecideArgs {
+  /**
+   * as `approvals` lists it
+   */
   id: number;
   /**
    * one that `approvals` lists for it
@@ -6121,13 +6243,13 @@ export interface PolicyGroupArgs {
 }
 export interface LeadArgs {
   /**
-   * id or handle
+   * a pane's id or handle
    */
   pane: string;
 }
 export interface AllowHelpersArgs {
   /**
-   * id or handle
+   * a pane's id or handle
    */
   pane: string;
   /**
@@ -6339,7 +6461,7 @@ export interface ResizeArgs {
 }
 export interface ScrollbackArgs {
   /**
-   * id or handle
+   * a pane's id or handle
    */
   pane: string;
 }

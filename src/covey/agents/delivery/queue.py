@@ -117,7 +117,9 @@ class TypingQueue:
         if given is None:
             pane.check_running()
             if pane.record.answer_file:
-                raise UnsupportedError(f"{pane.handle} runs one task and takes no prompts; `new` starts another.")
+                raise UnsupportedError(
+                    advised(f"{pane.handle} runs one task and takes no prompts", use("new"), " starts another")
+                )
         if len(self.of(pane)) >= MAX_QUEUED:
             raise LimitError(f"{pane.handle} already has {MAX_QUEUED} prompts waiting, which is the limit.")
         turn = Turn(0, pane.id, pane.handle, sender, sender_key, text, raw, "queued", time.time(), joinable=not again)

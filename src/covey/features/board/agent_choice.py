@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from covey.agents.catalog import Catalog
 from covey.agents.catalog.definition import Agent
 from covey.base.errors import NotInstalledError, UnsupportedError
+from covey.base.hints import advised, use
 from covey.workspace.pane import running_agent
 from covey.workspace.panes import Panes
 
@@ -29,7 +30,9 @@ async def usable_agents(catalog: Catalog, env: Mapping[str, str]) -> list[Agent]
 async def check_installed(agents: Iterable[Agent], env: Mapping[str, str]) -> None:
     for agent in agents:
         if not await asyncio.to_thread(agent.find, env):
-            raise NotInstalledError(f"{agent.name} is not installed in this workspace; `agents` lists those that are.")
+            raise NotInstalledError(
+                advised(f"{agent.name} is not installed in this workspace", use("agents"), " lists those that are")
+            )
 
 
 def default_agent(usable: list[str], panes: Panes, workspace: int) -> str:
@@ -39,4 +42,8 @@ def default_agent(usable: list[str], panes: Panes, workspace: int) -> str:
     for agent in [*in_use, *_USUAL, *usable]:
         if agent and agent in usable:
             return agent
-    raise NotInstalledError("No agent that takes prompts is installed; `agents` says how to get one.")
+    raise NotInstalledError(
+        advised(
+            "No agent that takes prompts is installed", use("agents"), " says how to get one", in_page="install one"
+        )
+    )

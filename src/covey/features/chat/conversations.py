@@ -13,6 +13,7 @@ from covey.agents.transcripts.source import Transcript
 from covey.api.scope import WorkspaceResolver
 from covey.api.tool import Call
 from covey.base.errors import NotFoundError, UnsupportedError, WrongStateError
+from covey.base.hints import advised, use
 from covey.features.panes.isolation import PaneIsolator
 from covey.workspace.pane import Pane
 from covey.workspace.workspaces import Workspaces, real_folder
@@ -31,9 +32,11 @@ class ConversationFinder:
     def agent_of(self, pane: Pane) -> Agent:
         agent = self.watchers[pane].agent
         if agent is None:
-            raise WrongStateError(f"{pane.handle} is not running an agent; `read` shows its screen.")
+            raise WrongStateError(advised(f"{pane.handle} is not running an agent", use("read"), " shows its screen"))
         if agent.transcript is None:
-            raise UnsupportedError(f"Covey cannot read the conversations of {agent.name}; `read` shows its screen.")
+            raise UnsupportedError(
+                advised(f"Covey cannot read the conversations of {agent.name}", use("read"), " shows its screen")
+            )
         return agent
 
     async def of_pane(self, pane: Pane, agent: Agent) -> Transcript | None:
@@ -67,5 +70,7 @@ class ConversationFinder:
             if one.transcript.id == conversation:
                 return one.agent, one.transcript
         raise NotFoundError(
-            f"There is no conversation {conversation!r} in {folder}; `transcript` lists those there are."
+            advised(
+                f"There is no conversation {conversation!r} in {folder}", use("transcript"), " lists those there are"
+            )
         )

@@ -6,6 +6,7 @@ from typing import Protocol
 from covey.access.approvals.queue import Approval, Approvals
 from covey.api.topics import AnySignal
 from covey.base.errors import NotFoundError, WrongStateError
+from covey.base.hints import advised, use
 from covey.base.ids import Sentence
 from covey.base.signals import Signal
 from covey.features.needs.views import NeedKind, NeedView, by_urgency, detail_line
@@ -48,7 +49,9 @@ class Needs:
     def check_dismissible(self, name: str) -> None:
         need = next((one for one in self.current() if one.id == name), None)
         if need is None:
-            raise NotFoundError(f"Nothing that needs you is called {name[:40]!r}; `needs` lists what does.")
+            raise NotFoundError(
+                advised(f"Nothing that needs you is called {name[:40]!r}", use("needs"), " lists what does")
+            )
         if not need.can_dismiss:
             card = Sentence(" `approvals` shows its card, which is ", need.approval, ".") if need.approval else ""
             raise WrongStateError(Sentence(f"{name} stands until it has been dealt with.", card))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 
 from covey.base.errors import ChangedError, LimitError, NotFoundError
+from covey.base.hints import advised, use
 from covey.base.signals import Signal
 from covey.store.database import STRIDE, Database
 
@@ -46,7 +47,7 @@ class Notes:
     def get(self, workspace: int, key: str) -> Note:
         for note in self._select("key = ? AND value IS NOT NULL", workspace, key):
             return note
-        raise NotFoundError(f"There is no note {key!r}; `note` lists them.")
+        raise NotFoundError(advised(f"There is no note {key!r}", use("note"), " lists them"))
 
     def set(self, workspace: int, key: str, value: str | None, by: str, expected: int | None) -> Note:
         """Set a note, or delete it with None. `expected` is the version that the writer last saw, or 0 if new."""

@@ -5,6 +5,7 @@ import time
 
 from covey.agents.detect.watcher import Watcher
 from covey.base.errors import CoveyError, TimedOutError, WrongStateError
+from covey.base.hints import advised, use
 from covey.base.ids import Sentence
 from covey.base.signals import until
 from covey.features.panes import output_conditions
@@ -53,7 +54,9 @@ async def enter(watcher: Watcher, guard: DialogGuard, text: str, seconds: float)
         command = await _type(watcher, keys, text, nonce)
         if not command.started and command.ended is None:
             terminal.shell.withdraw(command)
-            raise TimedOutError(f"The command was typed, but {pane.handle} has not started it; `read` shows why.")
+            raise TimedOutError(
+                advised(f"The command was typed, but {pane.handle} has not started it", use("read"), " shows why")
+            )
         return command
 
 
@@ -152,7 +155,7 @@ def _prompt_state(watcher: Watcher, fresh: bool = True) -> PromptState:
         watcher.judge_now()
     watcher.pane.check_running()
     if watcher.agent:
-        raise WrongStateError(f"{watcher.pane.handle} is running an agent, not a shell; use `prompt`.")
+        raise WrongStateError(advised(f"{watcher.pane.handle} is running an agent, not a shell", "use ", use("prompt")))
     return watcher.foreground.prompt_state()
 
 

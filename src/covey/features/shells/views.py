@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field, PrivateAttr
 from covey.api.redaction_kinds import PartlyMasked
 from covey.api.results import Waited
 from covey.base.errors import NotFoundError, WrongStateError
-from covey.base.hints import use
+from covey.base.hints import advised, use
 from covey.base.ids import PaneHandle, PaneId, Sentence, SentenceField, joined
 from covey.base.signals import until
 from covey.base.waits import Awaited, awaiting
@@ -98,7 +98,9 @@ class CommandResult(CommandView, Waited, PartlyMasked):
 def find_command(pane: Pane, number: int) -> ShellCommand:
     if command := pane.terminal.shell.log.get(number):
         return command
-    raise NotFoundError(f"{pane.handle} has no command {number}; `commands` lists its last {MAX_COMMANDS}.")
+    raise NotFoundError(
+        advised(f"{pane.handle} has no command {number}", use("commands"), f" lists its last {MAX_COMMANDS}")
+    )
 
 
 async def read_command(pane: Pane, command: ShellCommand, show: Show, offset: int | None = None) -> CommandResult:

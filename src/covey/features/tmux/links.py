@@ -200,7 +200,9 @@ class TmuxLinks:
             raise NotFoundError(f"The owner keeps {address} out of the link, so Covey cannot reach it.")
         if not found:
             problems = "".join(f" {link.problem}" for link in self._links.values() if link.problem)
-            raise NotFoundError(f"There is no pane {address!r}; `panes` lists them.{problems}")
+            raise NotFoundError(
+                Sentence(advised(f"There is no pane {address!r}", use("panes"), " lists them"), problems)
+            )
         return found[0]
 
     def _check_linked(self) -> None:

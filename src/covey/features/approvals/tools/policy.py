@@ -223,7 +223,7 @@ class ForgetPair(ChangePolicy[ForgetPairArgs]):
 
     async def change(self, args: ForgetPairArgs) -> None:
         if args.name not in ("all", *(pair.name for pair in self.views.pairs())):
-            raise NotFoundError(f"No pair {args.name!r} is remembered; `policy` lists them.")
+            raise NotFoundError(advised(f"No pair {args.name!r} is remembered", use("policy"), " lists them"))
         self.policy.forget(args.name)
 
 

@@ -229,7 +229,9 @@ class RunTasks(TaskTool[RunTasksArgs, RunResult]):
             lacking = [name for name, ids in usable.items() if agent not in ids]
             where = "in this workspace" if lacking == [HERE] else f"on {alternatives(lacking)}"
             raise NotInstalledError(
-                f"{self.catalog.named(agent).name} is not installed {where}; `agents` lists those that are."
+                advised(
+                    f"{self.catalog.named(agent).name} is not installed {where}", use("agents"), " lists those that are"
+                )
             )
         reviewers: tuple[str, ...] = ()
         if args.review:

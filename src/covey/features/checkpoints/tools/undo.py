@@ -149,7 +149,7 @@ class Undo(Tool[UndoArgs, UndoResult], Destroys):
         record = self.records.latest_undone(pane) if args.redo else self.records.latest_to_undo(pane)
         if record is None:
             what = "that has been undone" if args.redo else "that changed files and is not undone"
-            raise NotFoundError(f"{handle} has no turn {what}; `turns` lists them.")
+            raise NotFoundError(advised(f"{handle} has no turn {what}", use("turns"), " lists them"))
         return record.id
 
     async def _reverse(self, call: Call, record: TurnRecord, changes: Changes, handle: str, redo: bool) -> UndoResult:

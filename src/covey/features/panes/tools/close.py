@@ -11,6 +11,7 @@ from covey.api.purposes import Purpose
 from covey.api.results import Done
 from covey.api.tool import Call, Plan, Tool
 from covey.base.errors import ChangedError, NotAllowedError, UsageError
+from covey.base.hints import advised, option
 from covey.base.ids import Sentence, joined
 from covey.features.panes import resuming
 from covey.features.panes.helpers import risk_of_reaching
@@ -108,7 +109,9 @@ def _check_request(call: Call, args: CloseArgs, pane: AnyPane) -> None:
     if args.hide and not pane.record.address:
         raise UsageError(f"{pane.handle} is not a linked pane, so it cannot be hidden.")
     if args.grace and pane.record.address:
-        raise UsageError(f"{pane.handle} is a linked pane and could not be brought back; leave out grace.")
+        raise UsageError(
+            advised(f"{pane.handle} is a linked pane and could not be brought back", "leave out ", option("grace"))
+        )
 
 
 def _program_in(pane: AnyPane) -> str | None:

@@ -27,7 +27,7 @@ from covey.api.results import Result
 from covey.api.scope import PlaceArgs, WorkspaceResolver
 from covey.api.tool import Call, Plan, Tool
 from covey.base.errors import NotFoundError, UsageError
-from covey.base.hints import advised, use
+from covey.base.hints import advised, option, use
 from covey.base.ids import PaneHandle, PaneId, Sentence, SentenceField, TurnId, joined
 from covey.base.paths import inside
 from covey.features.panes import resuming
@@ -107,17 +107,33 @@ class NewArgs(PlaceArgs):
     def _check_combinations(self) -> Self:
         for name in ("prompt", "model", "once", "resume", "skip_approvals"):
             if self.agent is None and getattr(self, name) not in (None, False):
-                raise ValueError(f"`new` takes {'a prompt' if name == 'prompt' else name} only with an agent.")
+                raise ValueError(Sentence("`new` takes ", option(name), " only with an agent."))
         if self.once and (self.prompt is None or self.resume):
-            raise ValueError("`new` with once needs a prompt, and does not resume.")
+            raise ValueError(Sentence("`new` with ", option("once"), " needs a prompt, and does not resume."))
         if (self.resume and (self.worktree or self.base)) or (self.base and self.worktree is False):
-            raise ValueError("`new` takes base only with a worktree, and resumes a conversation only where it was.")
+            raise ValueError(
+                Sentence(
+                    "`new` takes ",
+                    option("base"),
+                    " only with a worktree, and resumes a conversation only where it was.",
+                )
+            )
         if self.in_worktree and (self.worktree or self.base):
-            raise ValueError("`new` takes in_worktree for a worktree that exists, or worktree and base for a new one.")
+            raise ValueError(
+                Sentence(
+                    "`new` takes ",
+                    option("in_worktree"),
+                    " for a worktree that exists, or ",
+                    option("worktree"),
+                    " and ",
+                    option("base"),
+                    " for a new one.",
+                )
+            )
         if self.keep and not self.once:
-            raise ValueError("`new` takes keep only with once.")
+            raise ValueError(Sentence("`new` takes ", option("keep"), " only with ", option("once"), "."))
         if self.resume and not is_conversation(self.resume):
-            raise ValueError(f"{self.resume[:40]!r} is no conversation's id; `transcript` lists them.")
+            raise ValueError(advised(f"{self.resume[:40]!r} is no conversation's id", use("transcript"), " lists them"))
         return self
 
 
@@ -262,7 +278,9 @@ class New(Tool[NewArgs, NewResult]):
             top = await self.isolator.folder_of(workspace, args.in_worktree)
             cwd = await asyncio.to_thread(real_folder, args.cwd or top, top)
             if not inside(cwd, top):
-                raise UsageError(f"{cwd} is not in the worktree {args.in_worktree}; give cwd from its top.")
+                raise UsageError(
+                    Sentence(f"{cwd} is not in the worktree {args.in_worktree}; give ", option("cwd"), " from its top.")
+                )
             return cwd
         if args.cwd is not None:
             return await asyncio.to_thread(real_folder, args.cwd, self.resolver.here(call) or workspace.folder)

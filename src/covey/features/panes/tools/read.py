@@ -13,7 +13,7 @@ from covey.api.purposes import Purpose
 from covey.api.redaction_kinds import Masked
 from covey.api.tool import Call, Plan, Tool
 from covey.base.errors import NotFoundError
-from covey.base.hints import option
+from covey.base.hints import advised, option, use
 from covey.base.ids import PaneHandle, PaneId, Sentence, SentenceField
 from covey.base.readers import Door
 from covey.base.redact import mask_part
@@ -34,7 +34,7 @@ def shown_to(call: Call) -> Show:
 
 def checked_cursor(pane: Pane, cursor: int) -> int:
     if cursor > pane.terminal.recent.end:
-        raise NotFoundError(f"{cursor} is not a cursor of {pane.handle}; take one from `read`.")
+        raise NotFoundError(advised(f"{cursor} is not a cursor of {pane.handle}", "take one from ", use("read")))
     return cursor
 
 

@@ -26,7 +26,7 @@ from covey.api.arguments import (
 )
 from covey.api.tool import Call, Plan, Tool, giving
 from covey.base.errors import NotAllowedError, NotFoundError, UnsupportedError, WrongStateError
-from covey.base.hints import option
+from covey.base.hints import advised, option, use
 from covey.base.ids import Sentence
 from covey.base.signals import until
 from covey.features.panes.helpers import is_own_helper
@@ -119,9 +119,13 @@ class Prompt(Tool[PromptArgs, TurnResult]):
         watcher = self.watchers[pane]
         watcher.judge_now()
         if watcher.agent is None:
-            raise WrongStateError(f"{pane.handle} is not running an agent; `send` types into other programs.")
+            raise WrongStateError(
+                advised(f"{pane.handle} is not running an agent", use("send"), " types into other programs")
+            )
         if watcher.agent.input is None:
-            raise UnsupportedError(f"{watcher.agent.why_untypeable}; `send` and `key` type into it regardless.")
+            raise UnsupportedError(
+                advised(f"{watcher.agent.why_untypeable}", use("send"), " and `key` type into it regardless")
+            )
         return watcher.agent
 
     def _plan_cancel(self, caller: Caller, pane: Pane, turn: Turn) -> Plan[TurnResult]:

@@ -24,7 +24,7 @@ from covey.api.arguments import (
 )
 from covey.api.tool import Call, Plan, Tool
 from covey.base.errors import LimitError, NotFoundError
-from covey.base.hints import option
+from covey.base.hints import advised, option
 from covey.base.ids import Sentence
 from covey.base.paths import inside
 from covey.features.review.comparer import Comparer, Comparison, DiffTarget
@@ -254,5 +254,7 @@ def _patch(call: Call, new: Compared, old: str | None, files: list[FileDiff], on
     text = patch.redacted_patch(new, old, files, paths)
     if len(text) > MAX_PLAIN:
         # A patch that was cut between two files would apply without a complaint.
-        raise LimitError(f"The patch has over {MAX_PLAIN:,} characters; `file` gives that of one folder or file.")
+        raise LimitError(
+            advised(f"The patch has over {MAX_PLAIN:,} characters", option("file"), " gives that of one folder or file")
+        )
     return text

@@ -17,6 +17,7 @@ from covey.api.owner_approval import Undecided
 from covey.api.results import Result
 from covey.api.tool import Call, Plan, Tool, giving
 from covey.base.errors import CoveyError, NotAllowedError
+from covey.base.hints import advised, use
 from covey.base.ids import IdKind, PaneId, Sentence, SentenceField
 from covey.features.rooms.membership import Membership, in_no_room
 from covey.features.rooms.messages import ALL, OWNER_HANDLE, MessageHistory, checked_text, new_message
@@ -127,7 +128,7 @@ class SendMessage(Tool[MessageArgs, Sent], OnlyAdds):
             return _Recipients(self.membership.readers_of_all(room, caller.key), {room.id})
         member = self.membership.find(to)
         if member.key == caller.key:
-            raise NotAllowedError(f"{to} is you; `note` keeps something for later.")
+            raise NotAllowedError(advised(f"{to} is you", use("note"), " keeps something for later"))
         if member.room is None:
             raise in_no_room(self.rooms.handle(member.key))
         return _Recipients([member.key], {member.room, own_room.id} if own_room else {member.room}, member)

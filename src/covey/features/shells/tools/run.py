@@ -10,6 +10,8 @@ from covey.agents.detect.watchers import Watchers
 from covey.api.arguments import DEFAULT_WAIT, Args, PaneRef, Timeout, not_over_mcp, only_in_help
 from covey.api.tool import Call, Plan, Tool
 from covey.base.errors import UsageError
+from covey.base.hints import option
+from covey.base.ids import Sentence
 from covey.features.panes.dialog_guard import DialogGuard
 from covey.features.panes.tools.read import shown_to
 from covey.features.shells import enter_command
@@ -30,7 +32,15 @@ class RunArgs(Args):
     @model_validator(mode="after")
     def _code_needs_waiting(self) -> Self:
         if self.exit_code and self.no_wait:
-            raise ValueError("`run` takes either exit_code or no_wait, since only a command that has ended has a code.")
+            raise ValueError(
+                Sentence(
+                    "`run` takes either ",
+                    option("exit_code"),
+                    " or ",
+                    option("no_wait"),
+                    ", since only a command that has ended has a code.",
+                )
+            )
         return self
 
 
