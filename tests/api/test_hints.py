@@ -18,10 +18,9 @@ from tests.lab.callers import Member
 from tests.lab.clients import Web
 
 SOURCE = Path(covey.__file__).parent
-# The rest runs only for the command line.
-SHARED = [
-    path for path in SOURCE.rglob("*.py") if path.relative_to(SOURCE).parts[0] not in ("client", "server", "store")
-]
+# These speak only to a terminal.
+NOT_SHARED = {"client", "server", "store", "terminal_ui"}
+SHARED = [path for path in SOURCE.rglob("*.py") if not NOT_SHARED & set(path.relative_to(SOURCE).parts)]
 
 
 def calls_in_source():

@@ -5,7 +5,8 @@
     advice(...)             left out of the page, which has its own controls
 
 In a result's `plain` they can be formatted into any string. Elsewhere the reader is not known yet, so they are parts of
-a `Sentence`, which is raised in an error or kept in a `SentenceField`.
+a `Sentence`, which is raised in an error or kept in a `SentenceField`. Outside `advice`, a caller of the page's
+HTTP routes is given the words of MCP.
 """
 
 import json
@@ -50,9 +51,9 @@ class _Option(Hint):
         return Sentence(f"{self.name}=", _as_json(self.parts[0], kind) if self.parts else "true")
 
     def words(self, reader: Reader) -> Sequence[Part]:
-        if reader.door is Door.PAGE:
-            return [joined(" ", [self.name.replace("_", " "), *self.parts])]
-        if reader.door is Door.MCP:
+        if reader.door is Door.PAGE and not self.parts:
+            return [self.name.replace("_", " ")]
+        if reader.door is not Door.COMMAND_LINE:
             return ["`", self.called() if self.parts else self.name, "`"]
         return ["`", self.typed(), "`"] if self.parts else [self.typed_as]
 
@@ -63,9 +64,7 @@ class _Options(Hint):
 
     def words(self, reader: Reader) -> Sequence[Part]:
         given = [part for part in self.parts if isinstance(part, _Option)]
-        if reader.door is Door.PAGE:
-            return [joined(" and ", given)]
-        if reader.door is Door.MCP:
+        if reader.door is not Door.COMMAND_LINE:
             return ["`", joined(", ", [one.called() for one in given]), "`"]
         return ["`", joined(" ", [one.typed() for one in given]), "`"]
 
@@ -80,8 +79,6 @@ class _Use(Hint):
         title = self.title.removeprefix("covey ")
         named = [part for part in self.parts if isinstance(part, _Option)]
         values = [part for part in self.parts if not isinstance(part, _Option)]
-        if reader.door is Door.PAGE:
-            return ["`", title, "`"]
         typed = [*map(_typed, values), *(one.typed() for one in named)]
         if reader.door is Door.COMMAND_LINE:
             return ["`", joined(" ", [self.title, *typed]), "`"]

@@ -184,4 +184,4 @@ def test_a_lead_reads_a_helpers_commits_and_sends_its_own_notes_with_no_card(hos
 def test_a_tasks_title_goes_in_title_or_in_task(host, lead):
     given = [{"title": "One"}, {"task": "Two"}, {"title": "Three", "task": 0}]
     assert [lead("task", action="add", **one)["title"] for one in given] == ["One", "Two", "Three"]
-    assert "needs title" in lead.refused("task", action="add")
+    assert "needs `title`" in lead.refused("task", action="add")

@@ -26,7 +26,7 @@ def test_output_longer_than_the_scrollback_is_kept_and_paged(shell):
     assert len(ran["output"]) < MAX_TEXT + 100
     head, tail = re.split(r"\[… [\d,]+ characters left out …]\n", ran["output"])
     assert numbers(30000).endswith(tail)
-    assert f"--offset {ran['more']}" in ran["note"]
+    assert f"offset={ran['more']}" in ran["note"]
     while ran["more"] is not None:
         ran = shell.call("commands", id=ran["command"], offset=ran["more"])
         head += ran["output"]
@@ -88,7 +88,7 @@ def test_what_is_new_comes_in_pages_and_says_what_has_gone(shell):
     shell.run("seq 25000")
     pages = [shell.call("read", since=cursor)]
     while pages[-1]["more"]:
-        assert f"--since {pages[-1]['cursor']}" in pages[-1]["note"]
+        assert f"since={pages[-1]['cursor']}" in pages[-1]["note"]
         pages.append(shell.call("read", since=pages[-1]["cursor"]))
     assert max(len(page["text"]) for page in pages) <= MAX_TEXT
     assert "".join(page["text"] for page in pages).rstrip("$\n").endswith("seq 25000\n" + numbers(25000).rstrip())
@@ -104,7 +104,7 @@ def test_the_last_lines_come_in_pages(shell):
         lines[:0] = page["text"].split("\n")
         if not page["more"]:
             break
-        count, skip = map(int, re.search(r"--lines (\d+) --skip (\d+)", page["note"]).groups())
+        count, skip = map(int, re.search(r"lines=(\d+), skip=(\d+)", page["note"]).groups())
         page = shell.call("read", lines=count, skip=skip)
     assert lines == [*(f"{n:060}" for n in range(1001, 3001)), "$"]
     assert shell.call("read", lines=5, skip=9000)["text"] == ""
@@ -126,7 +126,7 @@ def test_send_and_key_return_a_repls_response(host):
     assert repl.enter("import time; time.sleep(0.8); print('late')")["text"].endswith("\nlate\n>>>")
     stuck = repl.call("send", text="print('asleep'); time.sleep(600)", enter=True, wait=True, timeout=0.1)
     assert stuck["timed_out"]
-    assert f"--since {stuck['cursor']}" in stuck["note"]
+    assert f"since={stuck['cursor']}" in stuck["note"]
     # Python can lose a Ctrl-C that comes while it is still reading the line.
     repl.see("^asleep$")
     assert "KeyboardInterrupt" in repl.call("key", keys=["C-c"], wait=True)["text"]

@@ -150,7 +150,9 @@ class TmuxLinks:
             for listed in itertools.chain(*link.registry.left_out):
                 if listed.pid == own or address in (listed.address, f"{PREFIX}:{listed.id}{link.record.suffix}"):
                     return listed
-        raise NotFoundError(f"{address or 'This'} is no kept pane; `covey tmux list` shows those that are.")
+        raise NotFoundError(
+            advised(f"{address or 'This'} is no kept pane", use("covey tmux list"), " shows those that are")
+        )
 
     async def share(self, pid: int) -> None:
         """Link the kept pane with this first process."""

@@ -4,7 +4,7 @@ import os
 import re
 from dataclasses import dataclass
 
-from covey.base.hints import advised, option, options
+from covey.base.hints import option, options
 from covey.base.ids import Sentence, joined
 from covey.base.redact import CONTEXT, needs_lines_above
 from covey.terminal.pty.recent_output import RecentOutput
@@ -93,12 +93,12 @@ async def since(terminal: Terminal, cursor: int, show: Show) -> Reading:
         return await screen(terminal, show)
     notes = []
     if cursor < recent.start:
-        notes.append(advised("Some earlier output has scrolled away", option("lines"), " reads the history"))
+        notes.append(Sentence("Some earlier output has scrolled away; ", option("lines"), " reads the history."))
     window = OutputWindow.at(recent, cursor, end, MAX_TEXT)
     size = terminal.screen.size
     text, stop = await off_loop(window.stop - window.start, lambda: window.page(size, show))
     if stop < end:
-        notes.append(advised("There is more", option("since", str(stop)), " reads on"))
+        notes.append(Sentence("There is more; ", option("since", str(stop)), " reads on."))
     return Reading(text, stop, joined(" ", notes) or None, stop < end)
 
 
