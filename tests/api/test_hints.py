@@ -1,6 +1,7 @@
 """One sentence is worded for each door."""
 
 import ast
+import json
 import re
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from covey.api.arguments import MACHINE
 from covey.api.dispatch import Dispatch
 from covey.api.numbering import Numbering
 from covey.api.tool import Call
-from covey.base.hints import advice, advised, for_others, option, options, use
+from covey.base.hints import advice, advised, for_others, option, options, packed, unpacked, use
 from covey.base.ids import Sentence, worded
 from covey.base.readers import PAGE, Door, Reader
 from covey.features.registry import COMMANDS, FEATURES
@@ -55,6 +56,15 @@ def test_the_page_gets_no_advice_and_the_owner_is_not_sent_to_the_owner():
     assert worded(sentence, Reader(is_owner=True)) == "Commit it, or use --force."
     assert worded(sentence, PAGE) == "Commit it."
     assert worded(advised("No base", "use ", option("base"), in_page="choose one"), PAGE) == "No base; choose one."
+
+
+def test_a_stored_sentence_can_still_be_worded_for_the_page():
+    sentence = advised("It stopped", use("finish", "cart", log=True), " and ", options(turn=3), for_others(" may help"))
+    stored = json.dumps({"said": packed(sentence), "other": packed("plain")})
+    loaded = json.loads(stored, object_hook=unpacked)
+    assert loaded == {"said": sentence, "other": "plain"}
+    assert loaded["said"].parts == sentence.parts
+    assert worded(loaded["said"], PAGE) == "It stopped."
 
 
 def test_an_id_in_a_hint_is_renumbered_for_another_machine():

@@ -13,6 +13,7 @@ import json
 import shlex
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from covey.base.ids import Hint, Part, Sentence, joined
 from covey.base.readers import Door, Reader
@@ -150,3 +151,40 @@ def not_found(fact: str, word: str, names: Iterable[str], lister: str) -> Senten
 def for_others(*parts: Part, for_owner: str = "") -> Hint:
     """Mark words that send the reader to the owner. The owner is shown `for_owner` in their place."""
     return _ForOthers(Sentence(*parts).parts, for_owner)
+
+
+# These names and the classes' fields are in stored records.
+_KINDS: dict[str, type[Hint]] = {
+    "option": _Option,
+    "options": _Options,
+    "use": _Use,
+    "advice": _Advice,
+    "for others": _ForOthers,
+}
+_PACKED = "sentence with hints"
+
+
+def packed(value: object) -> object:
+    """Return a value as JSON can store it. Only a sentence that has hints changes."""
+
+    def pack(part: Part) -> object:
+        if not isinstance(part, Hint):
+            return part
+        kind = next(name for name, one in _KINDS.items() if type(part) is one)
+        return vars(part) | {"kind": kind, "parts": list(map(pack, part.parts))}
+
+    if isinstance(value, Sentence) and any(isinstance(part, Hint) for part in value.parts):
+        return {_PACKED: list(map(pack, value.parts))}
+    return value
+
+
+def unpacked(stored: dict[str, Any]) -> object:
+    """Return the sentence that `packed` made an object of, or any other object as it is."""
+
+    def unpack(part: str | int | dict[str, Any]) -> Part:
+        if not isinstance(part, dict):
+            return part
+        fields: dict[str, Any] = part | {"parts": tuple(map(unpack, part["parts"]))}
+        return _KINDS[fields.pop("kind")](**fields)
+
+    return Sentence(*map(unpack, stored[_PACKED])) if isinstance(stored.get(_PACKED), list) else stored

@@ -8,6 +8,7 @@ from typing import Generic, TypeVar
 
 from pydantic import TypeAdapter
 
+from covey.base.hints import packed, unpacked
 from covey.base.signals import Signal
 from covey.store.database import Database
 
@@ -20,6 +21,10 @@ class Record:
 
 
 R = TypeVar("R", bound=Record)
+
+
+def _as_json(record: Record) -> str:
+    return json.dumps(asdict(record, dict_factory=lambda fields: {name: packed(value) for name, value in fields}))
 
 
 class StoredRecords(Generic[R]):
@@ -39,7 +44,10 @@ class StoredRecords(Generic[R]):
 
     def _read(self, condition: str, *values: object) -> list[R]:
         rows = self._database.execute(f"SELECT id, record FROM {self._table} WHERE {condition} ORDER BY id", *values)
-        return [self._adapter.validate_python(json.loads(text) | {"id": number}) for number, text in rows]
+        return [
+            self._adapter.validate_python(json.loads(text, object_hook=unpacked) | {"id": number})
+            for number, text in rows
+        ]
 
     def __iter__(self) -> Iterator[R]:
         return iter(list(self._all.values()))
@@ -52,7 +60,7 @@ class StoredRecords(Generic[R]):
 
     def add(self, record: R) -> None:
         """Store a new record now, or raise."""
-        record.id = self._database.insert(self._table, record=json.dumps(asdict(record)))
+        record.id = self._database.insert(self._table, record=_as_json(record))
         self._all[record.id] = record
         self.changed.emit()
 
@@ -86,4 +94,4 @@ class StoredRecords(Generic[R]):
 
     def _update(self, record: R) -> None:
         statement = f"UPDATE {self._table} SET record = ? WHERE id = ?"
-        self._database.execute(statement, json.dumps(asdict(record)), record.id)
+        self._database.execute(statement, _as_json(record), record.id)

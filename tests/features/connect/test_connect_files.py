@@ -165,7 +165,7 @@ def test_what_the_person_adds_later_stays(tmp_path):
         ("claude", "{} // mine", "has a comment"),
         ("pi", '{"mcpServers": []}', "`mcpServers` is not a table"),
         ("codex", "a = 1\nb", "not valid TOML"),
-        ("codex", "[mcp_servers.covey]\nurl = 'http://127.0.0.1:1'", "does not run `covey mcp`"),
+        ("codex", "[mcp_servers.covey]\nurl = 'http://127.0.0.1:1'", "is not Covey's"),
         ("hermes", "a: 1\n b: [", "not valid YAML .*line 2"),
         ("hermes", "all: &all\n  a: {b: 1}\nmcp_servers: *all\n", "cannot be edited safely"),
     ],

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, Self
 
 from covey.access.identity.callers import OWNER, Caller, Guest, in_pane, pane_of_key
-from covey.base.ids import joined
+from covey.base.ids import SentenceField, joined
 from covey.features.landing.check_run import CheckRun
 from covey.features.worktrees.commands import WorktreeCommand
 from covey.features.worktrees.worktrees import Worktree
@@ -91,8 +91,8 @@ class Outcome:
     """How an attempt to land ended, or would end."""
 
     verdict: Verdict
-    sentence: str
-    advice: str = ""
+    sentence: SentenceField
+    advice: SentenceField = ""
     """What the caller can do about it, which is left out once that has been tried."""
     files: list[str] = field(default_factory=list)
     findings: list[str] = field(default_factory=list)

@@ -76,7 +76,7 @@ class HandOvers:
             prompt = await hand_over_prompt(self.logs, entry, outcome, entry.path, entry.into)
             entry.turn = self._prompt(caller, pane, prompt) if pane else await self._start(caller, entry, prompt)
         except CoveyError as error:
-            return _stopped(outcome, f"It could not be handed over. {error}")
+            return _stopped(outcome, Sentence("It could not be handed over. ", error.sentence))
         entry.outcome = outcome
         entry.hand_overs += 1
         entry.handed = entry.snapshot

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from covey.access.approvals.queue import Approvals
 from covey.api.topics import AnySignal
+from covey.base.ids import worded
+from covey.base.readers import PAGE
 from covey.features.landing.entries import Entries
 from covey.features.landing.unattended import not_merged
 from covey.features.needs.needs import NeedSource, notice_cards
@@ -30,7 +32,7 @@ class LandingNeeds(NeedSource):
                     id=f"landing-{entry.id}",
                     kind="landing",
                     title=entry.name,
-                    detail=detail_line(not_merged(entry)),
+                    detail=detail_line(worded(not_merged(entry), PAGE)),
                     since=entry.ended or entry.created,
                     approval=card.id if card else None,
                     worktree=entry.name,

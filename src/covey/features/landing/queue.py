@@ -7,7 +7,7 @@ from covey.access.approvals.queue import Approval
 from covey.agents.delivery.turns import Turns
 from covey.agents.detect.watchers import Watchers
 from covey.base.errors import CoveyError
-from covey.base.ids import Sentence
+from covey.base.ids import Sentence, joined
 from covey.base.signals import background, until
 from covey.features.landing import outcomes
 from covey.features.landing.base_mover import BaseMover
@@ -95,7 +95,7 @@ class LandingQueue:
             outcome = await self._until_final(entry, begun)
             if outcome.verdict == "merged" and entry in self._reasons:
                 late = f"The cancel came when {entry.into} was already moving."
-                outcome = replace(outcome, sentence=f"{late} {outcome.sentence}")
+                outcome = replace(outcome, sentence=joined(" ", [late, outcome.sentence]))
             elif outcome.verdict in ("merged", "nothing") and entry.options.remove:
                 self.entries.show(entry, "removing", "It has landed, and its worktree is being removed.")
                 said, _ = await interruptible.despite_cancel(self.remover.remove(entry))

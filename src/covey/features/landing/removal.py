@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from covey.access.policy.policy import Group, Policy, Risk
 from covey.agents.detect.watchers import Watchers
 from covey.base.errors import BusyError, CoveyError
+from covey.base.ids import Sentence
 from covey.features.landing.entry import Entry
 from covey.features.worktrees.agents import WorktreeAgents
 from covey.features.worktrees.remove import Consent, WorktreeRemover, check_removable
@@ -37,7 +38,7 @@ class LandedRemover:
             self.policy.check(entry.asker.caller(self.panes), "finish", Group.HOST, Risk(amounts_to="worktree"))
             return await self.remove_if_unused(worktree)
         except CoveyError as error:
-            return f"The worktree is kept: {error}"
+            return Sentence("The worktree is kept: ", error.sentence)
 
     async def remove_if_unused(self, worktree: Worktree) -> str:
         """Return a sentence that says what was removed, or raise why nothing was."""

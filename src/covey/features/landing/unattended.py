@@ -9,6 +9,7 @@ from covey.access.approvals.cards import DISMISS, Card, Choice
 from covey.access.approvals.queue import Approval, Approvals
 from covey.access.identity.callers import Guest
 from covey.base.errors import LimitError
+from covey.base.ids import Sentence
 from covey.base.redact import redact
 from covey.base.signals import Throttle
 from covey.features.landing.entries import Entries
@@ -26,7 +27,7 @@ _OUTPUT_LINES = 8
 
 
 def not_merged(entry: Entry) -> str:
-    return f"{entry.name} was not merged. {entry.outcome.said if entry.outcome else ''}"
+    return Sentence(f"{entry.name} was not merged. ", entry.outcome.said if entry.outcome else "")
 
 
 @dataclass

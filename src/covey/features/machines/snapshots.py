@@ -11,6 +11,7 @@ from covey.api.numbering import SPAN, Numbering
 from covey.api.topics import StaleTopic, Topic
 from covey.base.errors import LimitError
 from covey.base.ids import KEEP_PARTS
+from covey.base.readers import PAGE, writing_for
 from covey.features.machines.channel import MAX_BODY
 from covey.features.machines.machines import Machine
 
@@ -61,7 +62,8 @@ class SnapshotFormat:
     def _dump(self, values: TopicMap, stale: Collection[StaleTopic]) -> bytes:
         fields = {topic.name: value for topic, value in values.items()}
         snapshot = self._model.model_construct(stale=[one.name for one in stale], **fields)
-        return snapshot.model_dump_json(context=KEEP_PARTS).encode()
+        with writing_for(PAGE):
+            return snapshot.model_dump_json(context=KEEP_PARTS).encode()
 
     def read(self, machine: Machine, body: bytes) -> tuple[TopicMap, list[StaleTopic]]:
         """Return a snapshot's values, renumbered and safe to draw, and its stale topics. Raises ValueError too."""

@@ -4,6 +4,7 @@ import time
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from covey.base.ids import SentenceField
 from covey.features.landing.entry import Asker
 from covey.features.pull_requests.destination import Destination
 from covey.features.pull_requests.forge_text import cleaned
@@ -63,7 +64,7 @@ class FollowedPull(Record):
     guards: Request = field(default_factory=Request)
     """The check and the allowed files that were given along with `--fix`. They hold for the fixes too."""
     fixing: Fixing | None = None
-    needs_you: str | None = None
+    needs_you: SentenceField | None = None
     """Why the person is needed."""
     is_need_for_checks: bool = False
     """Whether that reason goes once the checks no longer fail."""

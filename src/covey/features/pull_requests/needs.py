@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from covey.access.approvals.queue import Approvals
 from covey.api.topics import AnySignal
+from covey.base.ids import worded
+from covey.base.readers import PAGE
 from covey.features.needs.needs import NeedSource, notice_cards
 from covey.features.needs.views import NeedView, detail_line
 from covey.features.pull_requests.followed import FollowedPulls
@@ -34,7 +36,7 @@ class PullNeeds(NeedSource):
                     id=f"push-{push.id}",
                     kind="pull_request",
                     title=worktree.name,
-                    detail=detail_line(f"Its push has stopped. {push.outcome.sentence}"),
+                    detail=detail_line(f"Its push has stopped. {worded(push.outcome.sentence, PAGE)}"),
                     since=card.created if card else worktree.created,
                     approval=card.id if card else None,
                     worktree=worktree.name,
@@ -47,7 +49,7 @@ class PullNeeds(NeedSource):
                     id=f"pull-{followed.id}",
                     kind="pull_request",
                     title=followed.label,
-                    detail=detail_line(followed.needs_you),
+                    detail=detail_line(worded(followed.needs_you, PAGE)),
                     since=card.created if card else followed.checked,
                     approval=card.id if card else None,
                     task=followed.task,

@@ -72,7 +72,7 @@ class PullView(BaseModel):
     task: int | None
     fix: FixStatus
     tries_left: int
-    needs_you: str | None
+    needs_you: SentenceField | None
     """Why the person is needed."""
     trouble: str | None
     """Why this may be out of date."""

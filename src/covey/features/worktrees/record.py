@@ -93,7 +93,7 @@ class Worktree:
             raise NotAllowedError(
                 Sentence(
                     f"{self.name} has code from someone else's fork; once you have read it, ",
-                    advice(use("worktree setup", self.name), in_page="running its set-up"),
+                    advice(use("worktree setup", self.name), in_page="its set-up in the Git panel"),
                     " lets it run.",
                 )
             )

@@ -3,7 +3,6 @@ import { closeDialog } from "../../state/dialog";
 import { StatusMark } from "../../ui/StatusLabel";
 import { showInGitPanel } from "../worktrees/choosing";
 import { openPull } from "./dialogs";
-import { forThePage } from "./wording";
 
 /** The sidebar's rows for pushes that have stopped, and for pull requests that need the person. */
 export function NeedingRows({ pushes, pulls }: { pushes: SubmissionView[]; pulls: PullView[] }) {
@@ -19,7 +18,7 @@ export function NeedingRows({ pushes, pulls }: { pushes: SubmissionView[]; pulls
           name={name}
           state={status}
           detail="its push stopped"
-          tip={forThePage(sentence)}
+          tip={sentence}
           onClick={() => openPull(workspace, path)}
         />
       ))}

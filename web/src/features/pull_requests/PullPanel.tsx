@@ -23,7 +23,7 @@ import { CHECKS, marksOf, stateOf } from "./marks";
 import { MarkLabel, PullNumber } from "./PullMarks";
 import { cancelPush, refreshPulls, setFixing } from "./requests";
 import { Trouble } from "./Trouble";
-import { FIX_LABEL, FIX_SENTENCE, fixState, forThePage, isFixing, pushLabel } from "./wording";
+import { FIX_LABEL, FIX_SENTENCE, fixState, isFixing, pushLabel } from "./wording";
 
 interface Place {
   workspace: number;
@@ -84,7 +84,7 @@ function Detail({ pull, path, isPushing }: { pull: PullView; path: string; isPus
         <div className="pull-needs" role="status">
           <StatusMark status="failed" />
           <p>
-            <WithCode text={forThePage(pull.needs_you)} />
+            <WithCode text={pull.needs_you} />
           </p>
           {/* The same call would stop the push. */}
           {!isPushing && <Button onClick={() => attempt(cancelPush(pull))}>Dismiss</Button>}
@@ -171,7 +171,7 @@ function PushRow({ submission }: { submission: SubmissionView }) {
             <StatusMark status={mark} />
             <span>Push</span>
             <span data-status={mark}>{status}</span>
-            <small className="clip muted">{forThePage(sentence)}</small>
+            <small className="clip muted">{sentence}</small>
           </button>
           <IconButton
             icon={X}

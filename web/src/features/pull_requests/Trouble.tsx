@@ -1,12 +1,11 @@
 import { WithCode } from "../../ui/WithCode";
-import { forThePage } from "./wording";
 
 /** The host's sentence on what went wrong. */
 export function Trouble({ text }: { text: string | undefined }) {
   return (
     text && (
       <p className="problem" role="alert">
-        <WithCode text={forThePage(text)} />
+        <WithCode text={text} />
       </p>
     )
   );

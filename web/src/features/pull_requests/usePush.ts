@@ -5,7 +5,6 @@ import type { SubmissionView, Submitted } from "../../api/types";
 import { showProblem } from "../../state/notices";
 import type { Subject } from "../landing/requests";
 import { about, isHostAway } from "./requests";
-import { forThePage } from "./wording";
 
 const RECONNECT_MS = 1000;
 
@@ -73,7 +72,7 @@ export function usePush({ workspace, name }: Subject, { submission, isAwaited, o
     if (goesOn(answer) || isSuccess(answer)) onBegin();
     else if (isOpen.current) onEnd(answer);
     // No push began, so the host has no card that would say so.
-    else showProblem(`${name} was not pushed. ${forThePage(answer.done)}`);
+    else showProblem(`${name} was not pushed. ${answer.done}`);
   }
   return { busy: isAsking || follows, start };
 }

@@ -15,7 +15,7 @@ from covey.api.purposes import Purpose
 from covey.api.results import Result, Waited
 from covey.api.tool import Call, Plan, Tool
 from covey.base.errors import LimitError, UnsupportedError, UsageError
-from covey.base.hints import advised, use
+from covey.base.hints import use
 from covey.base.ids import PaneHandle, PaneId, Sentence, joined
 from covey.base.signals import until
 from covey.features.panes import output_conditions
@@ -91,8 +91,8 @@ class TypingTool(Tool[A, TypingResult]):
         found = await reading.since(pane.terminal, result.cursor, shown_to(call))
         unfinished = ""
         if not answered:
-            unfinished = advised(
-                "The wait ran out", use("read", pane.id, since=str(found.cursor)), " shows what follows"
+            unfinished = Sentence(
+                "The wait ran out; ", use("read", pane.id, since=str(found.cursor)), " shows what follows."
             )
         elif result.prompt and pane.terminal.screen.around_cursor()[0] != result.prompt:
             unfinished = "The prompt that it showed before is not back, so more may follow."

@@ -69,7 +69,7 @@ class Fixer:
             except _PASSING_ERRORS as error:
                 retries += 1
                 if retries > MAX_RETRIES:
-                    self._need_person(followed, NeedPerson(str(error), stops_fixing=True), is_for_checks)
+                    self._need_person(followed, NeedPerson(error.sentence, stops_fixing=True), is_for_checks)
                 await asyncio.sleep(RETRY_SECONDS)
             except Exception as error:
                 said = error if isinstance(error, CoveyError) else unexpected(error)

@@ -57,7 +57,7 @@ class FixPusher:
         if submission and outcome and outcome.verdict == "check failed":
             await self.errands.give_own_check(followed, fixing, errand, submission)
         elif outcome and (outcome.is_stop or outcome.verdict == "cancelled"):
-            raise WrongStateError(f"Its agent's fix was not pushed. {outcome.sentence}")
+            raise WrongStateError(Sentence("Its agent's fix was not pushed. ", outcome.sentence))
 
     async def _await_turn(self, worktree: Worktree, errand: Errand) -> Turn:
         turn = self.turns.get(errand.turn)
@@ -85,7 +85,7 @@ class FixPusher:
                 raise WrongStateError(f"{turn.handle} was given the failed checks, and changed nothing.{said}")
             return None
         if proposal.obstacle:
-            raise WrongStateError(f"Its agent's fix was not pushed. {proposal.obstacle.sentence}")
+            raise WrongStateError(Sentence("Its agent's fix was not pushed. ", proposal.obstacle.sentence))
         preview = Sentence(use("pr", worktree.name, preview=True), " shows what a push would do")
         if proposal.replaced:
             raise WrongStateError(advised(f"{turn.handle} has rewritten commits that were pushed", preview))

@@ -5,7 +5,7 @@ from typing import Literal
 
 from covey.base.errors import CoveyError
 from covey.base.hints import advice, option, use
-from covey.base.ids import Sentence, joined
+from covey.base.ids import Sentence, SentenceField, joined
 from covey.base.subprocesses import ProgramResult
 from covey.base.text import counted, first_few
 from covey.features.landing.outcomes import IN_A_TURN_ADVICE, in_a_turn_sentence
@@ -39,7 +39,7 @@ class Outcome:
     """How a run of `pr` ended, or would end."""
 
     verdict: Verdict
-    sentence: str
+    sentence: SentenceField
     files: list[str] = field(default_factory=list)
     """The files that hold conflict markers or a secret."""
     output: str | None = None
@@ -80,8 +80,8 @@ def diverged(name: str, destination: Destination, others: list[Commit], tip: str
         "diverged",
         Sentence(
             f"{destination.branch} of {destination.head_repository} has {counted(len(others), 'commit')} by {authors} "
-            f"that {name} lacks, so nothing was pushed. Run `git merge {tip[:12]}` in {name}, or push elsewhere",
-            advice(" with ", option("branch")),
+            f"that {name} lacks, so nothing was pushed. Run `git merge {tip[:12]}` in {name}, or push ",
+            advice("elsewhere with ", option("branch"), in_page="to another branch"),
             ".",
         ),
     )

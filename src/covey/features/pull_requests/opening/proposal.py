@@ -163,7 +163,7 @@ async def _tips(transfer: Transfer, destination: Destination) -> tuple[str, str 
                 f"{destination.repository} has no branch {destination.base}",
                 "choose one with ",
                 option("base"),
-                in_page="choose another",
+                in_page="choose one above",
             )
         )
     return bases[destination.base], heads.get(destination.branch)
@@ -199,7 +199,7 @@ def _compare(
                 f"{worktree.name} shares no history with {destination.base}",
                 "choose with ",
                 option("base"),
-                in_page="choose another base",
+                in_page="choose one above",
             )
         )
     commits = commits_of(git, files.head, [base, *filter(None, [tip])])

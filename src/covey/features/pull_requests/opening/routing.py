@@ -82,7 +82,7 @@ def no_pull_request(branch: str, repository: str) -> UsageError:
             f"A push to {branch} of {repository} would be no pull request",
             "name another with ",
             option("branch"),
-            in_page="name another",
+            in_page="name another above",
         )
     )
 
@@ -117,6 +117,7 @@ async def _own_fork(forge: Forge, parent: Repository, siblings: list[Remote]) ->
             f"You may not push to {parent.name}",
             use("covey pr fork"),
             " makes your fork and adds its remote",
+            # The page offers its button for a fork when it sees these words.
             in_page="make your fork first",
         )
     )

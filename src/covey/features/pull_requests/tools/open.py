@@ -94,7 +94,7 @@ class OpenPull(PullTool[OpenPullArgs, Submitted]):
         except WhichRepository as error:
             if not args.preview:
                 raise
-            asked = Submitted(name=worktree.name, status="which repository", done=str(error))
+            asked = Submitted(name=worktree.name, status="which repository", done=error.sentence)
             asked.repositories = list(error.choices)
             return Plan(f"preview the pull request of {worktree.name}", giving(lambda: asked), risk=looking)
         if args.preview or proposal.obstacle:
