@@ -4496,7 +4496,7 @@ export interface DeliverArgs {
 }
 export interface FinishArgs {
   /**
-   * worktrees
+   * worktrees, or their agents' panes
    *
    * @maxItems 200
    */

@@ -16,6 +16,7 @@ from covey.api.results import Result, table
 from covey.api.tool import Call, Plan, Tool
 from covey.base.errors import CoveyError
 from covey.base.hints import use
+from covey.base.readers import Door
 from covey.base.text import dated
 from covey.features.connect.installations import Installations
 from covey.features.connect.last_calls import LastCalls
@@ -119,7 +120,8 @@ class ListAgents(Tool[AgentsArgs, AgentsResult]):
             known = await asyncio.to_thread(lambda: [self._describe(agent, env) for agent in self.catalog])
 
             async def read_version(one: KnownAgent) -> None:
-                if one.path and not args.quick:
+                # Asking each program takes seconds, and a model has no use for the answer.
+                if one.path and not args.quick and call.door is not Door.MCP:
                     one.version = await self.installations.versions.of(one.path, env)
 
             await asyncio.gather(*map(read_version, known))

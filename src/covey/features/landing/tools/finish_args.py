@@ -42,7 +42,9 @@ def _as_given(name: str) -> Hint:
 
 class FinishArgs(Args):
     name: Annotated[
-        list[WorktreeRef], ONE_OR_MANY, Field(max_length=MAX_NAMES, default_factory=list, description="worktrees")
+        list[WorktreeRef],
+        ONE_OR_MANY,
+        Field(max_length=MAX_NAMES, default_factory=list, description="worktrees, or their agents' panes"),
     ]
     message: Annotated[Word, only_in_help("the message for the commit of its uncommitted files")] | None = None
     into: Annotated[Word | None, _not_over_mcp("the branch to land on; default its base")] = None

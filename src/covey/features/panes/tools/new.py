@@ -12,17 +12,7 @@ from covey.agents.catalog import Catalog
 from covey.agents.catalog.definition import Agent
 from covey.agents.hooks.events import is_conversation
 from covey.agents.launch import arguments
-from covey.api.arguments import (
-    NOT_MCP,
-    AgentName,
-    FilePath,
-    NameKind,
-    Word,
-    WorktreeRef,
-    briefly,
-    not_over_mcp,
-    only_in_help,
-)
+from covey.api.arguments import NOT_MCP, AgentName, FilePath, NameKind, Word, WorktreeRef, briefly, only_in_help
 from covey.api.results import Result
 from covey.api.scope import PlaceArgs, WorkspaceResolver
 from covey.api.tool import Call, Plan, Tool
@@ -70,7 +60,7 @@ Model = Annotated[Word, Field(max_length=MAX_MODEL), AfterValidator(_checked_mod
 
 class NewArgs(PlaceArgs):
     agent: Annotated[AgentName, briefly("one that `agents` lists; default a shell", "from `agents`")] | None = None
-    model: Annotated[Model, only_in_help("as the agent names it, such as sonnet")] | None = None
+    model: Annotated[Model, briefly("as the agent names it, such as sonnet", "such as sonnet")] | None = None
     cwd: Annotated[FilePath, only_in_help("the folder to start in; default yours")] | None = None
     name: Annotated[Word, only_in_help("the pane's name, which is then its handle")] | None = None
     prompt: (
@@ -90,9 +80,11 @@ class NewArgs(PlaceArgs):
         ]
         | None
     ) = None
-    in_worktree: Annotated[WorktreeRef, only_in_help("start in this worktree, which exists already")] | None = None
+    in_worktree: (
+        Annotated[WorktreeRef, briefly("start in this worktree, which exists already", "an existing one")] | None
+    ) = None
     once: Annotated[bool, briefly("run the prompt headless, then close", "headless, then close")] = False
-    keep: Annotated[bool, not_over_mcp("with --once: stay open afterwards")] = False
+    keep: Annotated[bool, only_in_help("with --once: stay open afterwards")] = False
     resume: (
         Annotated[str, briefly("go on with a conversation, by its id from `transcript`", "a conversation's id")] | None
     ) = None
@@ -100,7 +92,9 @@ class NewArgs(PlaceArgs):
     command: Annotated[
         list[Word],
         Field(default_factory=list),
-        briefly("a program and its arguments, or with --agent that agent's own arguments", "argv"),
+        briefly(
+            "a program and its arguments, or with --agent that agent's own arguments", "argv, or the agent's flags"
+        ),
     ]
 
     @model_validator(mode="after")

@@ -40,7 +40,9 @@ def checked_cursor(pane: Pane, cursor: int) -> int:
 
 class ReadArgs(Args):
     pane: PaneRef
-    lines: Annotated[int, Field(ge=1, le=100_000), only_in_help("the last N lines, history included")] | None = None
+    lines: (
+        Annotated[int, Field(ge=1, le=100_000), briefly("the last N lines, history included", "the last N")] | None
+    ) = None
     skip: Annotated[int, Field(ge=0, le=100_000), only_in_help("with --lines: leave off the last N")] = 0
     since: Cursor | None = None
     exact: Annotated[bool, briefly("over MCP, keep the frames and blank rows", "keep blank rows")] = False

@@ -13,17 +13,7 @@ from covey.agents.delivery.prompt_text import checked_prompt
 from covey.agents.delivery.queue import TypingQueue
 from covey.agents.delivery.turns import Turn, Turns
 from covey.agents.detect.watchers import Watchers
-from covey.api.arguments import (
-    DEFAULT_WAIT,
-    NOT_MCP,
-    Args,
-    PaneRef,
-    Timeout,
-    TurnRef,
-    briefly,
-    not_over_mcp,
-    only_in_help,
-)
+from covey.api.arguments import DEFAULT_WAIT, NOT_MCP, Args, PaneRef, Timeout, TurnRef, briefly, only_in_help
 from covey.api.tool import Call, Plan, Tool, giving
 from covey.base.errors import NotAllowedError, NotFoundError, UnsupportedError, WrongStateError
 from covey.base.hints import advised, option, use
@@ -42,7 +32,7 @@ class PromptArgs(Args):
     text: Annotated[str, only_in_help("the task; `-` reads it from standard input")] | None = None
     timeout: Timeout = DEFAULT_WAIT
     no_wait: Annotated[bool, only_in_help("return the turn's id at once")] = False
-    again: Annotated[bool, not_over_mcp("even if the same text is still open")] = False
+    again: Annotated[bool, only_in_help("even if the same text is still open")] = False
     cancel: Annotated[TurnRef, briefly("take back this queued turn", "a queued turn")] | None = None
     raw: Annotated[bool, Field(description="owner only: type it as given", json_schema_extra=NOT_MCP)] = False
     record: Annotated[bool, Field(description="show it in the room, as an agent's is", json_schema_extra=NOT_MCP)] = (

@@ -55,7 +55,7 @@ class Collected(Waited, Prose):
 
 class Inbox(Tool[InboxArgs, Collected]):
     name = "inbox"
-    description = "Collect your messages, or wait for one."
+    description = "Collect your mail and helpers' late answers, or wait for one."
     group = Group.TALKING
     changes_nothing = True
     # Mail is collected by its reader alone.

@@ -6,7 +6,7 @@ from typing import Annotated, Self
 
 from pydantic import BaseModel, Field, model_validator
 
-from covey.api.arguments import NOT_MCP, Word, not_over_mcp, only_in_help
+from covey.api.arguments import NOT_MCP, Word, only_in_help
 from covey.api.effects import Destroys
 from covey.api.results import Done
 from covey.api.tool import Call, Plan
@@ -31,7 +31,7 @@ from covey.workspace.workspaces import Workspace
 class RemoveWorktreeArgs(WorktreesArgs):
     name: Word | None = None
     merged: Annotated[bool, only_in_help("remove all whose work has been merged")] = False
-    ignored: Annotated[bool, not_over_mcp("let the files that git ignores go too")] = False
+    ignored: Annotated[bool, only_in_help("let the files that git ignores go too")] = False
     force: bool = Field(
         False, description="remove it with its uncommitted files, which are saved", json_schema_extra=NOT_MCP
     )
