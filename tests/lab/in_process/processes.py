@@ -4,17 +4,30 @@ import itertools
 import os
 import socket
 import time
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractAsyncContextManager, ExitStack, contextmanager
 from dataclasses import dataclass, field
 from unittest.mock import patch
 
 import psutil
 
 from covey import system
+from covey.base import subprocesses
 
 # Above any pid that Linux or macOS gives out, so that a signal for a stand-in reaches nothing.
 FIRST_PID = 5_000_000
+
+_real_started = subprocesses._started
+
+
+def _started_without_fork(
+    *args: object, preexec_fn: Callable[[], object] | None = None, **options: object
+) -> AbstractAsyncContextManager[object]:
+    """Start a real program that does not give its pid to its guard, since that takes a fork of this large process.
+
+    A guard acts only when its host's process dies, which that of an in-process host never does.
+    """
+    return _real_started(*args, **options)
 
 
 @dataclass(eq=False)
@@ -106,6 +119,7 @@ class ProcessTable:
             stack.enter_context(patch.object(psutil, "process_iter", list))
             stack.enter_context(patch.object(os, "tcgetpgrp", self._pid_behind))
             stack.enter_context(patch.object(system, "peer_pid", self._pid_behind))
+            stack.enter_context(patch.object(subprocesses, "_started", _started_without_fork))
             yield
 
     def _pid_behind(self, descriptor: int) -> int:
