@@ -6472,3 +6472,14 @@ export interface ScrollbackResult {
   rows: string[];
   wrapped: number[];
 }
+
+/** The defaults and bounds of the tools' whole-number arguments. */
+export const RANGES = {
+  "lsp": {"skip":{"default":0,"min":0,"max":1000000},"limit":{"default":50,"min":1,"max":1000}},
+  "read": {"skip":{"default":0,"min":0,"max":100000}},
+  "turns": {"last":{"default":50,"min":1,"max":500}},
+  "room read": {"limit":{"default":50,"min":1,"max":1000}},
+  "table": {"turns":{"default":6,"min":1,"max":100}},
+  "task run": {"parallel":{"default":3,"min":1,"max":50},"tries":{"default":3,"min":0,"max":10}},
+  "policy helpers": {"count":{"default":4,"min":0,"max":40}},
+};

@@ -40,6 +40,12 @@ class TypingQueue:
         self._panes: dict[int, Pane] = {}
         self._leaving = False
         watchers.changed.connect(self._cancel_for_ended_agents)
+        turns.continuation_changed.connect(self._pass_on_continuation)
+
+    def _pass_on_continuation(self, turn: Turn) -> None:
+        # The watcher keeps it until the agent is idle, which can be after the turn has ended.
+        if watcher := self._watchers.get(turn.pane):
+            watcher.is_continued_by_covey = turn.id in self._turns.continued_by_covey
 
     def take_over(self, panes: Panes) -> None:
         """Carry on with the turns that an earlier host left open."""

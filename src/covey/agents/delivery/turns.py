@@ -88,6 +88,8 @@ class Turns:
         """What is known of each turn that a tracker is following."""
         self.continued_by_covey: set[int] = set()
         """The open turns from whose end Covey itself goes on, as the board does."""
+        self.continuation_changed: Signal[Turn] = Signal()
+        """An open turn has joined or left those."""
         self._database = database
         self._unstored: dict[int, Turn] = {}
         self._forget_old()
@@ -101,6 +103,15 @@ class Turns:
         for row in self._database.execute("SELECT * FROM turns WHERE id = ?", number):
             return Turn(**row)
         raise NotFoundError(Sentence("There is no turn ", number, "."))
+
+    def set_continued_by_covey(self, turn: Turn, is_continued: bool) -> None:
+        """Say whether Covey itself goes on from a turn's end. That means nothing for one that has ended."""
+        if turn.ended is None:
+            if is_continued:
+                self.continued_by_covey.add(turn.id)
+            else:
+                self.continued_by_covey.discard(turn.id)
+            self.continuation_changed.emit(turn)
 
     def sent_by(self, sender_key: str, pane: int) -> Turn | None:
         rows = self._database.execute("SELECT id FROM turns WHERE sender_key = ? AND pane = ?", sender_key, pane)

@@ -22,6 +22,9 @@ class Watchers:
     def __getitem__(self, pane: Pane) -> Watcher:
         return self._all[pane.id]
 
+    def get(self, number: int) -> Watcher | None:
+        return self._all.get(number)
+
     def runs_agent(self, number: int) -> bool:
         return number in self._all and self._all[number].runs_agent
 

@@ -99,9 +99,7 @@ class AgentPanes:
             on_wait(None if turn.ended else turn.reason)
             return turn.ended is not None
 
-        if turn.ended is None and (pane := self.panes.get(turn.pane)):
-            self.turns.continued_by_covey.add(turn.id)
-            self.watchers[pane].is_continued_by_covey = True
+        self.turns.set_continued_by_covey(turn, True)
         await until(has_ended, self.turns.changed, timeout=None)
         if pane := self.panes.get(turn.pane):
             self.watchers[pane].seen()
@@ -124,8 +122,7 @@ class AgentPanes:
     def withdraw(self, number: int | None) -> None:
         """Leave a turn to the person, and take back its prompt unless the agent has that already."""
         turn = self.turns.open.get(number or 0)
-        if turn and (pane := self.panes.get(turn.pane)):
-            self.turns.continued_by_covey.discard(turn.id)
-            self.watchers[pane].is_continued_by_covey = False
+        if turn:
+            self.turns.set_continued_by_covey(turn, False)
         if turn and turn.typed is None:
             self.queue.cancel(turn, "its task was taken off the board")

@@ -136,9 +136,12 @@ class Scheduler:
     def _attempts_in(self, room: int) -> list[Attempt]:
         return [one for one in self.attempts.in_room(room) if one.stage and not one.is_in_race]
 
+    def _busy(self, run: Run) -> list[Attempt]:
+        """Return the attempts that take up a run's places, whichever of the room's runs began them."""
+        return [one for one in self._attempts_in(run.room) if one.is_busy]
+
     def _has_place(self, run: Run) -> bool:
-        busy = sum(one.is_busy for one in self._attempts_in(run.room))
-        return busy < run.options.parallel and not (run.paused or self.lifecycle.is_stopping)
+        return len(self._busy(run)) < run.options.parallel and not (run.paused or self.lifecycle.is_stopping)
 
     def _next(self, run: Run) -> list[Task]:
         return [] if self._is_capped(run) else self.tasks.open(run.room, 1, run.id)
@@ -175,7 +178,7 @@ class Scheduler:
         return [name for name in run.options.machines if name is None or name in linked]
 
     def _start(self, run: Run, task: Task, places: list[str | None]) -> None:
-        busy = [one for one in self._attempts_in(run.room) if one.is_busy]
+        busy = self._busy(run)
         agent = task.agent or _least_used(run.options.agents, Counter(one.agent for one in busy), run.started)
         place = _least_used(places, Counter(one.far.machine_name if one.far else None for one in busy), run.started)
         machine = self.machines.named(place) if place else None

@@ -1,7 +1,7 @@
 import "./dialogs.css";
 import { useState } from "react";
 import { call } from "../../../api/http";
-import type { RunView } from "../../../api/types";
+import { RANGES, type RunView } from "../../../api/types";
 import { closeDialog } from "../../../state/dialog";
 import { counted } from "../../../state/format";
 import { useMachineName } from "../../../state/machine";
@@ -16,11 +16,8 @@ import { boardOf, workspaceFor } from "../state";
 import { useTaskList } from "../taskList";
 import { AgentSelect, CheckField, useInstalledAgents } from "./agentFields";
 
-// As in covey/features/board/options.py and views.py.
-const DEFAULT_PARALLEL = 3;
-const MAX_PARALLEL = 50;
-const DEFAULT_TRIES = 3;
-const MAX_TRIES = 10;
+const { parallel: PARALLEL, tries: TRIES } = RANGES["task run"];
+// As in covey/features/board/views.py.
 const HERE = "here";
 
 const LANDS: Record<RunView["land"], [label: string, meaning: string]> = {
@@ -41,8 +38,8 @@ export function RunDialog({ room, task }: { room: string; task?: number }) {
 
   const known = (last?.agents ?? []).filter((agent) => installed.some((one) => one.agent === agent));
   const [agents, setAgents] = useState(known.length > 0 ? known : installed.slice(0, 1).map(({ agent }) => agent));
-  const [parallel, setParallel] = useState(last?.parallel ?? DEFAULT_PARALLEL);
-  const [tries, setTries] = useState(last?.tries ?? DEFAULT_TRIES);
+  const [parallel, setParallel] = useState(last?.parallel ?? PARALLEL.default);
+  const [tries, setTries] = useState(last?.tries ?? TRIES.default);
   const [base, setBase] = useState(last?.is_going ? last.base : "");
   const [review, setReview] = useState(last?.review ?? "");
   const [land, setLand] = useState<RunView["land"]>("ask");
@@ -96,14 +93,14 @@ export function RunDialog({ room, task }: { room: string; task?: number }) {
         <div className="field-pair">
           <div className="field">
             <span>At a time</span>
-            <Stepper label="At a time" value={parallel} min={1} max={MAX_PARALLEL} onChange={setParallel} />
+            <Stepper label="At a time" value={parallel} min={PARALLEL.min} max={PARALLEL.max} onChange={setParallel} />
           </div>
           <AgentSelect label="Reviewer" none="No review" value={review} onChange={setReview} />
         </div>
         <div className="field-pair">
           <div className="field">
             <span>Tries to mend a problem</span>
-            <Stepper label="Tries" value={tries} min={0} max={MAX_TRIES} onChange={setTries} />
+            <Stepper label="Tries" value={tries} min={TRIES.min} max={TRIES.max} onChange={setTries} />
           </div>
           <Field label="Base branch">
             <input
