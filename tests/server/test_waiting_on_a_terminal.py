@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import signal
 import termios
 
 import pytest
@@ -12,6 +13,7 @@ from covey.client.card_prompt import CardPrompt, Decided
 from covey.client.status_line import fitted
 from covey.terminal.screen.screen import Screen
 from tests.lab import stand_in_coder
+from tests.lab.agent_panes import each_agent, start
 from tests.lab.clients import Outer, crash
 from tests.lab.panes import only_card
 
@@ -47,6 +49,8 @@ def test_a_prompt_offers_its_agents_question_which_keys_typed_earlier_do_not_ans
 
     with on_terminal(coder, "prompt", "builder", ASKS) as terminal:
         terminal.expect("then Enter):")
+        terminal.process.send_signal(signal.SIGCONT)
+        terminal.until(lambda: terminal.screen.text().count("then Enter):") == 2)
         terminal.type(b"1")
         terminal.expect("then Enter): 1")
         coder.json("answer", only_card(coder)["id"], "Redis")
@@ -110,3 +114,16 @@ def test_only_the_last_of_some_lines_decides(questions, lines, decided):
     prompt = card(*questions)
     assert not any(isinstance(prompt.take(line), Decided) for line in lines[:-1])
     assert prompt.take(lines[-1]) == decided
+
+
+@each_agent
+def test_a_real_agents_permission_prompt_is_allowed_from_the_command_that_waits_for_it(lab, agent):
+    pane = start(lab, agent)
+    lab.model.say("", lab.agent(agent).shell("touch made"), when="Make it")
+    lab.model.say("It is made.")
+    with on_terminal(lab.covey, "prompt", pane, "Make it") as terminal:
+        terminal.until(lambda: "then Enter):" in terminal.screen.text(), 60)
+        assert "| touch made" in terminal.screen.text()
+        terminal.type(b"allow\n")
+        assert terminal.wait() == 0
+    assert (lab.covey.folder / "made").exists()

@@ -50,6 +50,9 @@ class CardPrompt:
         self._answering: str | None = None
         self._answers: list[list[str]] = []
 
+    def afresh(self) -> "CardPrompt":
+        return CardPrompt(self._card)
+
     def heading(self) -> str:
         """Return what comes before the present prompt: the whole card with its choices, or a question."""
         if self._answering is None:

@@ -4,9 +4,11 @@ import _socket
 import json
 import os
 import select
+import signal
 import termios
 import time
 from contextlib import suppress
+from functools import cache
 from typing import Any
 
 from covey import wire
@@ -33,6 +35,19 @@ def _drop_keys() -> None:
     if is_foreground(0):
         with suppress(termios.error):
             termios.tcflush(0, termios.TCIFLUSH)
+
+
+@cache
+def _continued() -> int:
+    """Return a descriptor that can be read once the command has been continued, as after Ctrl+Z."""
+    reader, writer = os.pipe()
+    signal.signal(signal.SIGCONT, lambda *_: os.write(writer, b"."))
+    return reader
+
+
+def _was_continued() -> bool:
+    """Return whether the command has been continued since this was last asked."""
+    return bool(select.select([_continued()], [], [], 0)[0] and os.read(_continued(), _MAX_LINE))
 
 
 def _where_to_decide(card: dict[str, Any]) -> str:
@@ -95,7 +110,7 @@ class Waiting:
                     self._status.draw()
                 ready = select.select([host], [], [], self._status.until_next_draw())[0]
             elif self._armed_at is None:
-                ready = select.select([host, 0], [], [])[0]
+                ready = select.select([host, 0, _continued()], [], [])[0]
             else:
                 ready = select.select([host], [], [], max(0, self._armed_at - time.monotonic()))[0]
             # The host comes first, since it may have taken the card back.
@@ -105,23 +120,35 @@ class Waiting:
                 self._go_on_with(self._card)
 
     def _offer(self, card: dict[str, Any]) -> None:
-        start = "\n" if self._is_mid_line else ""
         bell = b"\a" if is_foreground(2) else b""
         if is_decidable(card) and _can_ask():
-            self._card = CardPrompt(card)
             self._respond(card["id"], is_shown=True)
-            self._print(f"{start}{self._card.heading()}".encode())
-            self._armed_at = time.monotonic() + ARMING_SECONDS
+            self._show(CardPrompt(card))
         else:
             self._respond(card["id"])
-            self._print(f"{start}covey: This waits for you: {card['sentence']} {_where_to_decide(card)}\n".encode())
+            notice = f"covey: This waits for you: {card['sentence']} {_where_to_decide(card)}\n"
+            self._print(self._line_start() + notice.encode())
         write(2, bell)
+
+    def _show(self, card: CardPrompt) -> None:
+        _was_continued()
+        self._card = card
+        self._print(self._line_start() + card.heading().encode())
+        self._armed_at = time.monotonic() + ARMING_SECONDS
+
+    def _line_start(self) -> bytes:
+        return b"\n" if self._is_mid_line else b""
 
     def _go_on_with(self, card: CardPrompt) -> None:
         """Show the first prompt, which is due, or take the line that has been typed."""
         if not _can_ask():
+            # It is in the background, and the shell has begun a line of its own.
             self._respond(card.id)
+            self._is_mid_line = False
             self._close_card("")
+        elif _was_continued():
+            # The shell has had the terminal meanwhile, and the card may be far up the screen.
+            self._show(card.afresh())
         elif self._armed_at is not None:
             self._armed_at = None
             _drop_keys()

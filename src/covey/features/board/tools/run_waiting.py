@@ -141,7 +141,7 @@ class BoardWaits:
         stages = Counter(one.stage or "ending" for one in at_work)
         standing = ", ".join(f"{count:,} {stage}" for stage, count in stages.items())
         return Awaited(
-            "Waiting for the judge" if judges else f"Waiting for the board: {standing or 'nothing is at work'}",
+            "Waiting for the judge" if judges else f"Waiting for the board: {standing}".removesuffix(": "),
             panes=list(filter(None, map(self.views.pane_of, at_work))),
             turns=[*judges, *(one.reviewing[1] for one in at_work if one.reviewing)],
             cards=list(filter(None, [*checks, *map(self.setups.cards.get, worktrees)])),
