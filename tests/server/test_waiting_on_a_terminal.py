@@ -69,6 +69,12 @@ def test_a_pipe_and_a_background_job_are_told_once_and_never_asked(coder, line):
         assert "&" not in line or b"\x1b" not in terminal.received
 
 
+def test_a_command_whose_standard_error_has_closed_ends_and_is_not_run_again(coder):
+    command = coder.popen("prompt", "builder", ASKS)
+    command.stderr.close()
+    assert command.wait(30) == 141
+
+
 def test_the_status_line_fits_outlasts_a_crash_and_leaves_nothing_behind(coder):
     with on_terminal(coder, "prompt", "builder", "Rest.\n$ sleep 1000", size=(30, 10)) as terminal:
         terminal.until(lambda: re.fullmatch(r"Waiting for builder …? ?\(\d s\)", terminal.screen.text()))

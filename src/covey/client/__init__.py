@@ -121,10 +121,6 @@ def converse(home: Home, sock: _socket.socket, cwd: str, argv: list[str]) -> int
             kind, payload = receive(sock)
             outgoing = b""
             is_heard = True
-            if kind in (wire.STATUS, wire.OFFER, wire.OFFER_OVER):
-                from covey.client.waiting import Waiting
-
-                kind, payload = Waiting(sock, is_mid_line, instead).until_other(kind, payload)
         except OSError as error:
             if instead:
                 from covey.client import lifecycle
@@ -139,6 +135,13 @@ def converse(home: Home, sock: _socket.socket, cwd: str, argv: list[str]) -> int
                 incomplete = "The host went away as it answered, so the output is incomplete; run this again."
                 return fail(argv, "no_host", incomplete)
             return fail(argv, "no_host", "The host went away before it answered; see `covey status`.")
+        if kind in (wire.STATUS, wire.OFFER, wire.OFFER_OVER):
+            from covey.client.waiting import Waiting
+
+            if (frame := Waiting(sock, is_mid_line, instead).until_other(kind, payload)) is None:
+                # The host has gone, which the next read finds too.
+                continue
+            kind, payload = frame
         if kind == wire.EXIT:
             return payload[0]
         if kind == wire.STDIN:

@@ -70,12 +70,15 @@ class Waiting:
         """When the prompt for the card that has just been shown is due."""
         self._held = bytearray()
 
-    def until_other(self, kind: int, payload: bytes) -> tuple[int, bytes]:
-        """Go on from a frame until one comes that is for `converse`, and return that with the terminal tidy."""
+    def until_other(self, kind: int, payload: bytes) -> tuple[int, bytes] | None:
+        """Take frames until one is for `converse`, and return that, or None if the host goes first."""
         try:
             while self._take(kind, payload):
                 self._await_frame()
-                kind, payload = receive(self._sock)
+                try:
+                    kind, payload = receive(self._sock)
+                except OSError:
+                    return None
             return kind, payload
         finally:
             self._status.erase()

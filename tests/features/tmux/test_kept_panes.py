@@ -100,3 +100,14 @@ def test_the_person_has_a_pane_again_in_the_next_server_by_starting_covey_there_
         terminal.type(f'{PROGRAM} detach -E "{keep}"\r'.encode())
         terminal.until(lambda: addresses(covey) == [])
         assert caller(covey, tmux, THEIRS) == "owner"
+
+
+def test_the_terminal_ui_runs_in_the_kept_pane_alone_and_shows_a_linked_ones_card(covey, tmux):
+    tmux.session("main", size=(120, 60))
+    tmux("split-window", "-d", "-t", MINE)
+    typed(covey, tmux, MINE, "tmux link")
+    tmux.type(THEIRS, f"{covey.exe} ui")
+    tmux.shows(THEIRS, "owner")
+    tmux.type(MINE, f"{covey.exe} ui")
+    tmux.type(THEIRS, f"{covey.exe} ask Onward")
+    tmux.shows(MINE, "Onward")
