@@ -94,6 +94,8 @@ def test_the_person_has_a_pane_again_in_the_next_server_by_starting_covey_there_
 
     attach = [str(PROGRAM), "-S", str(tmux.socket), "attach"]
     with Outer(attach, covey.env, size=(200, 40)) as terminal:
+        # An answer to the first client's queries would reach the second, which passes it on as keys.
+        terminal.screen.on_reply = lambda reply: None
         terminal.expect("[main]")
         tmux("select-pane", "-t", THEIRS)
         keep = f"{covey.exe} tmux keep tmux:$TMUX_PANE; {shlex.join(attach)}"
