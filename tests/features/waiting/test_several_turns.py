@@ -89,7 +89,7 @@ def test_turns_in_another_workspace_need_a_card(host):
         (["--turn", "1,9"], 1, "There is no turn 9."),
         (["--turn", "1,x"], 2, "turn"),
         (["1", "--turn", "1,2"], 2, "takes no pane"),
-        (["1", "--exit", "--any"], 2, "any only with turn"),
+        (["1", "--exit", "--any"], 2, "--any only with --turn"),
     ],
 )
 def test_a_wrong_wait_says_why(host, words, code, problem):

@@ -14,6 +14,7 @@ from covey.api.results import Result
 from covey.api.scope import WorkspaceResolver
 from covey.api.tool import Call, Plan, Tool, giving
 from covey.base.signals import until
+from covey.base.suggestions import did_you_mean
 from covey.features.events.event import Event, EventView, event_line
 from covey.features.events.log import EventLog, Stored
 from covey.features.events.readers import ReaderGroups, in_workspace, is_workspace
@@ -28,7 +29,9 @@ def _is_of(kind: str, wanted: str) -> bool:
 
 def _known_kind(wanted: str) -> str:
     if not any(_is_of(kind, wanted) for kind in Event.kinds):
-        raise ValueError(f"There is no kind of event {wanted[:40]!r}; the kinds are {', '.join(sorted(Event.kinds))}.")
+        fact = f"There is no kind of event {wanted[:40]!r}"
+        kinds = sorted(Event.kinds)
+        raise ValueError(did_you_mean(fact, wanted, kinds) or f"{fact}; the kinds are {', '.join(kinds)}.")
     return wanted
 
 

@@ -23,8 +23,8 @@ from covey.api.results import Result, Waited
 from covey.api.tool import Call, Plan, Tool, giving
 from covey.base import safe_regex
 from covey.base.errors import NotAllowedError, NotFoundError, UsageError, WrongStateError
-from covey.base.hints import advice, use
-from covey.base.ids import PaneHandle, PaneId, Sentence, SentenceField
+from covey.base.hints import advice, option, use
+from covey.base.ids import PaneHandle, PaneId, Sentence, SentenceField, joined
 from covey.base.redact import count_masks
 from covey.base.signals import until
 from covey.base.text import valid
@@ -87,15 +87,17 @@ class WaitArgs(Args):
     @model_validator(mode="after")
     def _one_condition(self) -> Self:
         if sum(bool(getattr(self, name)) for name in _CONDITIONS) != 1:
-            raise ValueError(f"`wait` needs exactly one of {', '.join(_CONDITIONS)}.")
+            raise ValueError(Sentence("`wait` needs exactly one of ", joined(", ", map(option, _CONDITIONS)), "."))
         if self.pane is None and not (self.turn or self.approval or self.needs_me):
-            raise ValueError("`wait` needs pane.")
+            raise ValueError(Sentence("`wait` needs ", option("pane", typed_as="PANE"), "."))
         if self.pane is not None and (self.needs_me or self.is_for_several):
-            raise ValueError("`wait` takes no pane with needs_me, or with several turns.")
+            raise ValueError(Sentence("`wait` takes no pane with ", option("needs_me"), ", or with several turns."))
         if self.since is not None and not (self.text or self.regex):
-            raise ValueError("`wait` takes since only with text or regex.")
+            raise ValueError(
+                Sentence("`wait` takes ", option("since"), " only with ", option("text"), " or ", option("regex"), ".")
+            )
         if self.any and not self.turn:
-            raise ValueError("`wait` takes any only with turn.")
+            raise ValueError(Sentence("`wait` takes ", option("any"), " only with ", option("turn"), "."))
         return self
 
     @property
