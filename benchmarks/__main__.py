@@ -31,6 +31,7 @@ from benchmarks import (
     start,
     states,
     transcripts,
+    ui,
     worktrees,
 )
 from benchmarks.peers import Unavailable
@@ -49,6 +50,7 @@ BENCHMARKS: dict[str, Callable[[int], Iterable[Row | str]]] = {
     "shell": shell.rows,
     "panes": panes.rows,
     "crowd": crowd.rows,
+    "ui": ui.rows,
     "start": start.rows,
     "states": states.rows,
     "mail": mail.rows,

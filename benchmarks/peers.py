@@ -12,6 +12,7 @@ TMUX_SERIES = "3.6"
 MCP_TMUX_RELEASE = "0.3.1"
 MCP_TMUX = f"mcp-tmux {MCP_TMUX_RELEASE}"
 HCOM_RELEASE = "0.7.31"
+ZELLIJ_RELEASE = "0.43.1"
 
 
 class Unavailable(Exception):
@@ -24,19 +25,28 @@ def tmux_version(program: Path) -> str:
 
 @cache
 def tmux() -> Path:
-    prefix = TOOLS / "tmux"
-    fetched = prefix / "bin/tmux"
-    for candidate in shutil.which(fetched), shutil.which("tmux"):
+    for candidate in shutil.which(TOOLS / "tmux/bin/tmux"), shutil.which("tmux"):
         if candidate and tmux_version(Path(candidate)).startswith(f"tmux {TMUX_SERIES}"):
             return Path(candidate)
     advice = f"Put tmux {TMUX_SERIES} on PATH, or micromamba with access to conda-forge."
+    return _from_conda_forge("tmux", TMUX_RELEASE, advice)
+
+
+def zellij() -> Path:
+    fetched = TOOLS / "zellij/bin/zellij"
+    advice = "Put micromamba on PATH, with access to conda-forge."
+    return fetched if fetched.exists() else _from_conda_forge("zellij", ZELLIJ_RELEASE, advice)
+
+
+def _from_conda_forge(name: str, release: str, advice: str) -> Path:
+    prefix = TOOLS / name
     if not shutil.which("micromamba"):
-        raise Unavailable(f"There is no tmux {TMUX_SERIES} and no micromamba to fetch it. {advice}")
-    announce(f"Fetching tmux {TMUX_RELEASE}")
+        raise Unavailable(f"There is no {name} {release} and no micromamba to fetch it. {advice}")
+    announce(f"Fetching {name} {release}")
     channel = ["--override-channels", "--channel", "conda-forge"]
-    if not _succeeds("micromamba", "create", "--quiet", "--yes", "--prefix", prefix, *channel, f"tmux={TMUX_RELEASE}"):
-        raise Unavailable(f"micromamba could not fetch tmux {TMUX_RELEASE}. {advice}")
-    return fetched
+    if not _succeeds("micromamba", "create", "--quiet", "--yes", "--prefix", prefix, *channel, f"{name}={release}"):
+        raise Unavailable(f"micromamba could not fetch {name} {release}. {advice}")
+    return prefix / "bin" / name
 
 
 def mcp_tmux() -> Path:

@@ -103,7 +103,7 @@ async def call(session, tool, error=False, **arguments):
 class Outer:
     """A person's terminal with a command running in it. Like a real one, it answers the queries that reach it."""
 
-    def __init__(self, command, env, size=(100, 30), before=b""):
+    def __init__(self, command, env, size=(100, 30), before=b"", cwd=None):
         self.fd, self.tty = os.openpty()
         self.screen = Screen(*size)
         self.screen.feed(before)
@@ -111,7 +111,7 @@ class Outer:
         self.received = bytearray()
         termios.tcsetwinsize(self.tty, size[::-1])
         self.modes = termios.tcgetattr(self.tty)
-        self.process = subprocess.Popen(list(map(str, command)), env=env, preexec_fn=lambda: os.login_tty(self.tty))
+        self.process = subprocess.Popen(list(map(str, command)), env=env, cwd=cwd, preexec_fn=lambda: os.login_tty(self.tty))
 
     def __enter__(self):
         return self
