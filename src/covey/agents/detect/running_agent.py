@@ -35,11 +35,15 @@ class RunningAgent:
         """This run's own word on approvals, which outranks how it was started."""
         self._unasked: tuple[int, bool] | None = None
         """A run's process group, and whether that run skips approvals by default."""
+        self._not_an_agent: tuple[int, list[str]] | None = None
+        """The last foreground that was none. A busy program is looked at again and again."""
 
     def notice_foreground(self, group: int, argv: list[str], at_prompt: bool) -> None:
         """Take in what is in a shell pane's foreground."""
         pane = self._pane
-        if agent := self._catalog.recognise(argv):
+        agent = None if (group, argv) == self._not_an_agent else self._catalog.recognise(argv)
+        self._not_an_agent = None if agent else (group, argv)
+        if agent:
             # Unless `launch` has told of it, or an earlier host has seen it.
             told = pane.record.typed == agent.id and pane.record.typed_runs and self.group in (None, group)
             if not told:

@@ -20,6 +20,8 @@ ANIMATION_SECONDS = 1.0
 GAP_SECONDS = 0.06
 # Waking up costs more than reading a frame. This keeps a change of state within 50 ms of its evidence.
 BATCH_SECONDS = 0.03
+# While the person types, a batch is read in parts of this size, so that an echo never waits for all of it.
+TYPING_BATCH = 6
 
 
 class ReadPacer:
@@ -31,6 +33,8 @@ class ReadPacer:
         self._last_flood: tuple[PacedReader | None, float] = None, 0.0
         self._floods: deque[PacedReader] = deque()
         self._animations: list[PacedReader] = []
+        self._unread: deque[PacedReader] = deque()
+        self._next_part = Throttle(self._serve_part)
         self._next_flood = Throttle(self._serve_flood)
         self._next_batch = Throttle(self._serve_batch)
 
@@ -80,9 +84,21 @@ class ReadPacer:
         self._animations = [reader for reader in dict.fromkeys(self._animations) if reader.batched]
         if self._animations:
             self._next_batch.ask(BATCH_SECONDS)
+        # What is left of the last batch goes first.
+        self._unread = deque(dict.fromkeys([*self._unread, *self._animations]))
+        self._serve_part()
+
+    def _serve_part(self) -> None:
         now = time.monotonic()
-        for reader in self._animations:
-            reader.read_batch(now)
+        count = len(self._unread)
+        if now < self._typing_until:
+            # However many there are, the batch is through before the next begins.
+            count = min(count, max(TYPING_BATCH, len(self._animations) // 10))
+        for _ in range(count):
+            if (reader := self._unread.popleft()).batched:
+                reader.read_batch(now)
+        if self._unread:
+            self._next_part.ask(REST_SECONDS)
 
 
 class PacedReader:
