@@ -85,7 +85,9 @@ def zellij_with(visible: Command, hidden: Command) -> Iterator[Multiplexer]:
         (root / "layout.kdl").write_text(f"layout {{\ntab focus=true {{\n{half * 2}{bar}}}\n{others}}}\n")
         start = [program, "--config", str(root / "config.kdl")]
         try:
-            with Outer([*start, "--session", "bench", "--new-session-with-layout", root / "layout.kdl"], env, SIZE) as outer:
+            with Outer(
+                [*start, "--session", "bench", "--new-session-with-layout", root / "layout.kdl"], env, SIZE
+            ) as outer:
                 outer.until(lambda: shows_all(outer), 120)
                 (server,) = [
                     process.pid
@@ -135,7 +137,15 @@ def measure(running: Callable[[Command, Command], AbstractContextManager[Multipl
     with ExitStack() as stack:
         started = stack.enter_context(scratch()) / "pids"
         started.touch()
-        program = [sys.executable, "-IS", "-X", "utf8", str(Path(__file__).with_name("ui_pane.py")), str(started), str(HERTZ)]
+        program = [
+            sys.executable,
+            "-IS",
+            "-X",
+            "utf8",
+            str(Path(__file__).with_name("ui_pane.py")),
+            str(started),
+            str(HERTZ),
+        ]
         multiplexer = stack.enter_context(running([*program, kind], [*program, "status"]))
         eventually(lambda: len(started.read_text().split()) == VISIBLE + HIDDEN, 120)
         began = time.perf_counter()
@@ -176,7 +186,9 @@ def rows(rounds: int) -> Iterator[Row]:
     def figures(name: str, figure: str) -> list[float]:
         return [one[figure] for one in found["status"][name]]
 
-    yield from compared(f"UI and host CPU, {VISIBLE} visible and {HIDDEN} hidden panes at {HERTZ} Hz", "ms/s", "busy", 0.5)
+    yield from compared(
+        f"UI and host CPU, {VISIBLE} visible and {HIDDEN} hidden panes at {HERTZ} Hz", "ms/s", "busy", 0.5
+    )
     yield from compared("UI and host CPU, with the visible panes scrolling", "ms/s", "busy", kind="scroll")
     yield Row("UI and host CPU, idle", "ms/s", figures("Covey", "idle"), limit=0.1)
     for figure, when in ("quiet echo", "with all quiet"), ("busy echo", "with all writing"):

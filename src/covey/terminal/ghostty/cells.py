@@ -147,4 +147,7 @@ def sgr(style: Style) -> str:
 def _color_code(base: int, color: int | Rgb) -> str:
     if isinstance(color, tuple):
         return f"{base + 8};2;{color[0]};{color[1]};{color[2]}"
+    if color < 16 and base < 50:
+        # A terminal may brighten these for bold text, as it would have if the program had written to it.
+        return str(base + color if color < 8 else base + 52 + color)
     return f"{base + 8};5;{color}"

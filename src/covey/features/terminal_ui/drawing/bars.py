@@ -54,7 +54,8 @@ def draw_tabs(canvas: Canvas, ui: Ui, workspace: WorkspaceView | None, area: Rec
             current = number - 1
             style = INVERSE
         label = (f" {number} {_short(ui.topics.tab_title(tab))} ", style)
-        tabs.append(([label, mark, " "], partial(ui.go_to, workspace.workspace, tab.tab)))
+        marks: list[Part] = [(f"{mark[0]} ", style or mark[1])] if mark[0].strip() else []
+        tabs.append(([label, *marks], partial(ui.go_to, workspace.workspace, tab.tab)))
     start: list[Part] = [" ", (_short(workspace_title(workspace)), BOLD), " "]
     # Tabs are dropped from the start until the current one fits.
     first = 0
