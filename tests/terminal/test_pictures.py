@@ -33,7 +33,7 @@ def looks(screen):
 
 
 def drawn(picture):
-    screen = Screen(picture.cols, len(picture.rows))
+    screen = Screen(picture.cols + 1, len(picture.rows))
     screen.feed("".join(f"\x1b[?7l\x1b[{y + 1}H{row.text}" for y, row in enumerate(picture.rows)).encode())
     return screen
 

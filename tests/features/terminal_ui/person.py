@@ -11,6 +11,7 @@ import os
 import sys
 
 from covey import __version__, wire
+from covey.base.signals import background
 from covey.server.socket.server import SocketServer
 from covey.terminal.screen.screen import Screen
 
@@ -53,7 +54,7 @@ class Person:
         env = [os.fsencode(f"{name}={value}") for name, value in process.env.items()]
         self._send(wire.REQUEST, wire.pack_request(__version__, sys.executable, process.folder, process.argv[1:], env))
         serving = self.host.services[SocketServer].serve(*streams)
-        self._tasks = [asyncio.create_task(serving), asyncio.create_task(self._read(reader))]
+        self._tasks = [background(serving), background(self._read(reader))]
 
     def _send(self, kind, payload):
         self._writer.write(wire.frame(kind, payload))

@@ -36,7 +36,9 @@ def test_a_card_is_announced_takes_no_key_until_asked_and_is_then_allowed(host, 
     assert ui.screen.title == "Covey · project"
 
 
-@pytest.mark.parametrize("keys", ["y\r", "yes please\r", "ls\t\t \r", f"{TAB}{TAB}\r\r", "1 2 ", pasted(ALLOW) + ALLOW])
+@pytest.mark.parametrize(
+    "keys", ["y\r", "yes please\r", "ls\t\t \r", f"{TAB}{TAB}\r\r", "1 2 ", "\t\tx ", pasted(ALLOW) + ALLOW]
+)
 def test_typing_never_decides_an_open_card(host, shell, keys):
     ui = Person(host)
     shell.begin("covey new -- cat")
@@ -85,11 +87,11 @@ def test_a_second_press_does_not_decide_the_next_card_and_one_that_goes_keeps_th
 def test_a_long_detail_says_that_there_is_more_and_stays_text(host, shell):
     ui = Person(host, (80, 24))
     other = host.json("new", "--", "cat")["pane"]
-    shell.begin(f"covey send {other} '{'word ' * 600}\x1b]0;title\x07the-end'")
+    shell.begin(f"covey send {other} '{'word ' * 600}\u202ethe-end'")
     opened(ui)
     assert "more rows" in ui.text
     ui.type("\x1b[6~" * 4)
-    assert "⟨U+001B⟩]0;title⟨U+0007⟩the-end" in ui.text
+    assert "⟨U+202E⟩the-end" in ui.text
     assert "[ Allow ]" in ui.text
 
 
@@ -115,7 +117,7 @@ def test_one_key_goes_through_the_agents_that_wait_and_a_look_clears_done(host):
         host.json("move", pane, "--tab", host.json("tab", "new")["tab"])
     host.advance(10)
     ui.command("1")
-    report(host, first, "state=idle")
+    report(host, first, "state=done")
     report(host, second, "state=blocked")
     host.advance(2)
     assert "Needs you 2" in ui.text

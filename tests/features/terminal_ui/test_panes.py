@@ -190,6 +190,10 @@ def test_an_agent_changes_the_view_only_after_a_pause_in_the_typing(host):
     ui.type("d", then_wait=2)
     ui.type("x")
     assert (host.program(first).typed, host.program(second).typed) == (b"word", b"x")
+    # What waited for a pause is dropped once the person has chosen for themselves.
+    ui.type(f"x{PREFIX}c{PREFIX}1", then_wait=2)
+    ui.type("y")
+    assert host.program(first).typed == b"wordy"
 
 
 def test_an_agent_is_started_and_prompted_and_a_refused_form_keeps_its_text(host):
@@ -200,6 +204,8 @@ def test_an_agent_is_started_and_prompted_and_a_refused_form_keeps_its_text(host
     ui.command("P\r")
     assert [prompt["text"] for prompt in listed(host, busy)["prompts"]] == ["first line\nsecond"]
     assert "1 queued" in ui.text
+    host.advance(10)
+    assert ui.status.startswith(" A prompt waits: ")
     ui.command(":cancel a prompt\r\r")
     assert listed(host, busy)["prompts"] == []
     host.json("rename", busy, "taken")

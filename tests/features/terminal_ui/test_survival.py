@@ -3,13 +3,14 @@
 import os
 import signal
 import termios
+from pathlib import Path
 
 from covey.terminal.screen.screen import Screen
 from tests.features.terminal_ui.person import ESC, PREFIX, Person
 from tests.features.terminal_ui.test_attach import BEFORE, PROBE, state
 from tests.lab.clients import Outer, crash
 from tests.lab.panes import Shell, busy_agent, listed, python_pane
-from tests.lab.tmux import Tmux
+from tests.lab.tmux import PROGRAM, Tmux
 from tests.lab.waiting import eventually
 
 TERMINAL = {"TERM": "xterm-256color"}
@@ -112,7 +113,7 @@ def test_plain_covey_offers_the_ui_where_there_is_no_desktop_and_a_pipe_is_refus
 def test_it_works_inside_tmux(covey):
     python_pane(covey, PROBE)
     with Tmux(covey.root, covey.env, covey.folder) as tmux:
-        tmux.session("work", f"{covey.exe} ui", size=(80, 24))
+        tmux.session("work", f"PATH={Path(PROGRAM).parent} {covey.exe} ui", size=(80, 24))
         tmux.shows("work", "Ctrl+Q ? keys")
         tmux("send-keys", "-t", "work", "C-b")
         tmux.shows("work", "got 02")

@@ -71,6 +71,8 @@ class Session(HostedView):
             self._announcer = Announcer(ui.topics, self._outer)
             display.composed.connect(self._announce)
             ui.copied.connect(lambda text: display.say(self._outer.copy(text)))
+            # The person's own choice outranks what still waits, which may only be the echo of an earlier choice.
+            ui.navigated.connect(self._commands.clear)
             self._read_keymap()
             reading = asyncio.create_task(self._read())
             try:
@@ -187,8 +189,9 @@ class Session(HostedView):
         if (left := self._router.last_typed + TYPING_PAUSE - time.monotonic()) > 0:
             self._pause.ask(left)
             return
-        while self._commands:
-            command = self._commands.popleft()
+        commands = list(self._commands)
+        self._commands.clear()
+        for command in commands:
             if self._ui.panels:
                 continue
             if isinstance(command, ShowPane):

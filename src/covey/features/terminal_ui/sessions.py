@@ -1,20 +1,24 @@
 """Begin a session of the terminal UI for each `covey ui`."""
 
 import asyncio
+import logging
 import os
 from dataclasses import dataclass, replace
 
 from covey import wire
 from covey.api.answer import Answer
+from covey.api.disconnects import HungUp
 from covey.api.dispatch import Dispatch
 from covey.api.services import Services
 from covey.api.socket_commands import CommandRun, ResultHandler
 from covey.api.tool import Call
-from covey.base.errors import ChangedError
+from covey.base.errors import ChangedError, CoveyError, InternalError
 from covey.features.lifecycle.tools.start import Start
 from covey.features.terminal_ui.tools.ui import UiAllowed
 from covey.workspace.panes import Panes
 from covey.workspace.workspaces import Workspaces
+
+log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -45,6 +49,12 @@ class UiSessions(ResultHandler[UiAllowed]):
             memory.begin_in(await self._workspace_for(run.call))
         try:
             await Session(self.services, connection, run.call, memory).run()
+        except (CoveyError, HungUp):
+            raise
+        except Exception as error:
+            # If the connection only closed, the command would come back at once, and perhaps meet the same fault.
+            log.exception("The terminal UI failed")
+            raise InternalError(f"The terminal UI failed ({type(error).__name__}); see host.log.") from error
         finally:
             self._left_behind = memory.packed()
         connection.finish(0, "Detached. Your panes keep running, and `covey ui` comes back to them.")

@@ -1,8 +1,9 @@
 """What actions and panels work with: the topics, the tools, the person's place, and the stack of panels."""
 
 import asyncio
+import time
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from covey.api.dispatch import Dispatch
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
 
 NEWS_SECONDS = 6.0
 PROBLEM_SECONDS = 15.0
+# A key takes a message away sooner, but not before there has been time to read it.
+READING_SECONDS = 3.0
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,7 @@ class Message:
 
     text: str
     is_problem: bool = False
+    since: float = field(default_factory=lambda: time.monotonic())
 
 
 class Ui:
@@ -45,6 +49,7 @@ class Ui:
         """Something that is drawn has changed."""
         self.copied: Signal[str] = Signal()
         self.seen_awaited: Signal[Callable[[], None]] = Signal()
+        self.navigated: Signal[()] = Signal()
         self.pasted: Signal[Paste] = Signal()
         self.layout_wanted: Signal[()] = Signal()
         self.repaint_wanted: Signal[()] = Signal()
@@ -67,6 +72,7 @@ class Ui:
     def run(self, action: str) -> Awaitable[object] | None:
         """Run an action in place of any open panel."""
         self.close_all()
+        self.clear_message()
         return self.keymap.actions[action].run(self)
 
     def lay_out_now(self) -> None:
@@ -96,12 +102,14 @@ class Ui:
 
     def go_to(self, workspace: int | None = None, tab: int | None = None) -> None:
         self.close_all()
+        self.navigated.emit()
         self.place.choose(workspace, tab)
         self.in_view()
 
     def go_to_pane(self, number: int) -> None:
         """Give a pane the keyboard. One that no open workspace shows is brought into view."""
         self.close_all()
+        self.navigated.emit()
         self.place.choose_pane(number)
         pane = self.topics.pane(number)
         workspace = self.topics.workspace(pane.workspace) if pane else None
@@ -169,6 +177,10 @@ class Ui:
         self._clear_message.cancel()
         self._clear_message.ask(seconds)
         self.changed.emit()
+
+    def clear_read_message(self) -> None:
+        if self.message and time.monotonic() > self.message.since + READING_SECONDS:
+            self.clear_message()
 
     def clear_message(self) -> None:
         self._clear_message.cancel()

@@ -127,7 +127,11 @@ def status_line(ui: Ui, width: int) -> tuple[Row, Reaction | None]:
         left = [" ", need_mark(needs[0]), " ", (needs[0].title, BOLD), f": {needs[0].detail}"]
         hint = hint_parts([(keymap.label("next_needing"), "goes there")], width)
         return spread(left, [count, *hint], width), partial(open_need, ui, needs[0])
-    first_keys = {"palette": "palette", "new_agent": "new agent", "detach": "detach", "keys": "keys"}
+    pane = ui.topics.pane(ui.place.pane)
+    if pane and (held := next((prompt.held for prompt in pane.prompts if prompt.held), None)):
+        return line([f" A prompt waits: {held}"], width), partial(ui.run, "cancel_prompt")
+    first_keys = {"close_pane": "closes this pane"} if pane and pane.state == "exited" else {}
+    first_keys |= {"palette": "palette", "new_agent": "new agent", "detach": "detach", "keys": "keys"}
     return line(hint_parts([(keymap.label(action), does) for action, does in first_keys.items()], width), width), None
 
 

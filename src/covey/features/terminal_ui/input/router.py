@@ -85,7 +85,7 @@ class InputRouter:
                 self._panes.note_presence()
             return self._mouse.take(event)
         self._panes.note_presence()
-        ui.clear_message()
+        ui.clear_read_message()
         if isinstance(event, RefusedPaste):
             ui.complain(f"Nothing was pasted, since that is over the limit of {MAX_PASTE >> 20} MiB.")
             return None

@@ -10,6 +10,8 @@ from covey.features.terminal_ui.panels.text_editor import TextEditor
 from covey.terminal.screen.rows import Row
 
 MOST_TEXT_ROWS = 4
+# The same on every card, so that the same keys always allow. The first choice that a stray key could reach denies.
+_ORDER = {"denied": 1, "allowed": 2, "handed back": 3}
 # A card with no choices can be dealt with only in its pane.
 _GO_TO_PANE = ChoiceView(id="", label="Go to the pane", verdict="handed back", lasting=False)
 
@@ -61,7 +63,7 @@ class CardControls:
             self.all += [Control(question=index, option=option) for option in question.options]
             if question.free and self._answering:
                 self.all.append(Control(question=index))
-        choices = sorted(card.choices, key=lambda one: one.lasting) or [_GO_TO_PANE]
+        choices = sorted(card.choices, key=lambda one: (one.lasting, _ORDER.get(one.verdict, 0))) or [_GO_TO_PANE]
         self.all += [Control(one) for one in choices if not (one is self._answering and self._answers_at_once)]
 
     @property
@@ -80,7 +82,7 @@ class CardControls:
 
     def step(self, by: int) -> None:
         usable = [one for one in self.all if one.choice or self._answering]
-        index = usable.index(self.focused) + by if self.focused in usable else min(by, 0)
+        index = usable.index(self.focused) + by if self.focused in usable else 0
         self.focused = usable[index % len(usable)]
 
     def edit(self, key: str) -> bool:
