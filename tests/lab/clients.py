@@ -111,7 +111,9 @@ class Outer:
         self.received = bytearray()
         termios.tcsetwinsize(self.tty, size[::-1])
         self.modes = termios.tcgetattr(self.tty)
-        self.process = subprocess.Popen(list(map(str, command)), env=env, cwd=cwd, preexec_fn=lambda: os.login_tty(self.tty))
+        self.process = subprocess.Popen(
+            list(map(str, command)), env=env, cwd=cwd, preexec_fn=lambda: os.login_tty(self.tty)
+        )
 
     def __enter__(self):
         return self

@@ -39,7 +39,7 @@ def step_workspace(step: int, ui: Ui) -> None:
 def go_to_tab(number: int, ui: Ui) -> None:
     tabs = ui.workspace().tabs
     if number > len(tabs):
-        raise NotFoundError(f"There is no tab {number} here.")
+        raise NotFoundError(f"This workspace has only {counted(len(tabs), 'tab')}.")
     ui.go_to(tab=tabs[number - 1].tab)
 
 

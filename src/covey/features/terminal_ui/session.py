@@ -16,6 +16,7 @@ from covey.api.picture_stream import Requests
 from covey.api.services import Services
 from covey.api.tool import Call
 from covey.api.topics import AnyTopic
+from covey.base.readers import Door
 from covey.base.signals import Throttle
 from covey.features.approvals.topics import APPROVALS
 from covey.features.layout.topics import WORKSPACES
@@ -53,7 +54,7 @@ class Session(HostedView):
         self._pages: PageServer = services[PageServer]  # type: ignore[type-abstract]
         self._connection = connection
         self._outer = outer_terminal.OuterTerminal(call.env)
-        self._ui = Ui(services.call(TopicReader), services[Dispatch], Call(call.caller), memory)
+        self._ui = Ui(services.call(TopicReader), services[Dispatch], Call(call.caller, door=Door.PAGE), memory)
         self._caller = call.caller
         self._parser = InputParser()
         self._escape = Throttle(lambda: self._take(self._parser.flush()))

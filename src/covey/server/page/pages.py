@@ -34,6 +34,8 @@ from covey.api.page_messages import (
 from covey.api.services import Services
 from covey.api.viewers import Viewers
 from covey.base.errors import CoveyError
+from covey.base.ids import worded
+from covey.base.readers import PAGE
 from covey.base.signals import background
 from covey.server.page.hosted import PageInHost
 from covey.server.page.page import Page, SocketPage
@@ -144,7 +146,7 @@ class Pages(PageServer):
                 else:
                     self._obey(page, self._messages.validate_json(frame["text"]))
             except CoveyError as error:
-                page.complain(ShowNotice(type="notice", text=str(error), sender=None, pane=None))
+                page.complain(ShowNotice(type="notice", text=worded(error.sentence, PAGE), sender=None, pane=None))
             except (ValueError, struct.error):
                 with suppress(WebSocketDisconnect, RuntimeError):
                     await socket.close(_UNSUPPORTED_DATA)

@@ -6,6 +6,8 @@ from collections import deque
 from functools import partial
 
 from covey.base.errors import CoveyError
+from covey.base.ids import worded
+from covey.base.readers import PAGE
 from covey.base.signals import Throttle
 from covey.features.terminal_ui.display import Display
 from covey.features.terminal_ui.drawing.canvas import Reaction
@@ -60,7 +62,7 @@ class InputRouter:
             try:
                 work = self._waiting.popleft()()
             except CoveyError as error:
-                self._ui.complain(str(error))
+                self._ui.complain(worded(error.sentence, PAGE))
                 continue
             if work is not None:
                 self._awaited = self._ui.start(work)
