@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from importlib import resources
 from typing import Any
 
@@ -15,6 +15,8 @@ from covey.store.write_behind import WriteBehind
 
 # How many rows to read at once, where each can hold a long text.
 STRIDE = 32
+Rider = Callable[[list[Any]], AbstractContextManager[None]]
+"""A function that writes some items as a transaction ends. Its block is the commit."""
 
 
 def migrations() -> list[str]:
@@ -39,7 +41,7 @@ class Database:
         self.abandoned = False
         self._is_damaged = False
         self._in_batch = False
-        self._after_commit: list[Callable[[], object]] = []
+        self._riders: dict[Rider, list[Any]] = {}
 
     def execute(self, statement: str, *values: object) -> list[sqlite3.Row]:
         """Run one statement and return its rows, or raise StorageError."""
@@ -100,22 +102,27 @@ class Database:
         self.execute("BEGIN")
         try:
             yield
-            self.execute("COMMIT")
+            with ExitStack() as stack:
+                for rider, items in self._riders.items():
+                    stack.enter_context(rider(items))
+                self.execute("COMMIT")
         finally:
             connection.rollback()
-            waiting = self._after_commit
-            self._after_commit = []
+            self._riders = {}
         if connection.total_changes != changes:
             self._note_commit()
-        for action in waiting:
-            action()
 
-    def after_commit(self, action: Callable[[], object]) -> None:
-        """Run an action once the open transaction has committed, and never if it fails. With none open, run it now."""
-        if not self.abandoned and self.file.connection.in_transaction:
-            self._after_commit.append(action)
-        else:
-            action()
+    @property
+    def in_transaction(self) -> bool:
+        return not self.abandoned and self.file.connection.in_transaction
+
+    def atomic(self) -> AbstractContextManager[None]:
+        """Make a transaction, unless the block is part of one already."""
+        return nullcontext() if self.in_transaction else self.transaction()
+
+    def add_to_commit(self, rider: Rider, item: object) -> None:
+        """Have an item written along with the open transaction, or dropped with it."""
+        self._riders.setdefault(rider, []).append(item)
 
     @contextmanager
     def batch(self) -> Iterator[None]:

@@ -171,6 +171,20 @@ def test_what_is_rolled_back_has_no_event_and_a_full_disk_loses_none(host, monke
     assert fields_of(events(host), "id", "text") == [(1, "0"), (2, "1")]
 
 
+def test_a_kill_cannot_come_between_a_change_and_its_event(host, monkeypatch):
+    coder, shell = prompted_coder(host), Shell(host)
+    with monkeypatch.context() as dying:
+        # Whatever is left for the loop's next turn is lost.
+        dying.setattr(EventLog, "_store", lambda _: None)
+        shell.run("covey task add Build; covey task claim 1; covey message owner Hello")
+        host.json("prompt", coder.id, "Work", "--timeout", 0, code=4)
+        coder.take()
+        coder.end()
+        host.crash()
+    kinds = [event["kind"] for event in events(host, "--kind", "task,mail,turn")]
+    assert kinds == ["task.added", "task.changed", "mail.sent", "turn.added", "turn.ended"]
+
+
 def test_every_kind_names_a_tool_with_a_rule_and_is_in_the_docs_with_its_fields():
     rows = (Path(__file__).parents[3] / "docs/events.md").read_text().partition("## Events")[2].splitlines()
     for name, kind in Event.kinds.items():

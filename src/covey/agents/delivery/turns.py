@@ -83,6 +83,8 @@ class Turns:
         self.any_added: Signal[Turn] = Signal()
         self.any_ended: Signal[Turn] = Signal()
         """Like `any_added`, this is for the observed turns too."""
+        self.storing: Signal[Turn] = Signal()
+        """Any turn's beginning or end is being stored, in a transaction that is still open."""
         self.gate = TurnGate()
         self.progress: dict[int, Progress] = {}
         """What is known of each turn that a tracker is following."""
@@ -155,7 +157,9 @@ class Turns:
         self._forget_old()
         columns = asdict(turn)
         del columns["id"], columns["held_by_chat"]
-        turn.id = self._database.insert("turns", **columns)
+        with self._database.atomic():
+            turn.id = self._database.insert("turns", **columns)
+            self.storing.emit(turn)
         self.open[turn.id] = turn
         self.any_added.emit(turn)
         if not turn.is_observed:
@@ -211,14 +215,17 @@ class Turns:
         self._unstored[turn.id] = self.open.pop(turn.id)
 
         def store() -> None:
-            self._database.execute(
-                "UPDATE turns SET status = ?, reason = ?, reply = ?, ended = ? WHERE id = ?",
-                *(turn.status, turn.reason, turn.reply, turn.ended, turn.id),
-            )
+            with self._database.atomic():
+                self._database.execute(
+                    "UPDATE turns SET status = ?, reason = ?, reply = ?, ended = ? WHERE id = ?",
+                    *(turn.status, turn.reason, turn.reply, turn.ended, turn.id),
+                )
+                self.storing.emit(turn)
             del self._unstored[turn.id]
 
-        self._database.write_behind.add(store)
+        # First, so that a host which is killed in between has kept word of a failure.
         self.any_ended.emit(turn)
+        self._database.write_behind.add(store)
         self.continued_by_covey.discard(turn.id)
         self.changed.emit()
         if not turn.is_observed:

@@ -19,6 +19,10 @@ class TaskStage(TaskEvent):
     text: str
 
 
+def _subject(task: int, worktree: str) -> str:
+    return f"task {task} in {worktree}"
+
+
 class BoardEvents:
     """Records each change of stage, for the members of the task's room."""
 
@@ -26,14 +30,18 @@ class BoardEvents:
         self._log = log
         self._views = views
         self._rooms = rooms
-        self._stages = {attempt.id: attempt.stage for attempt in attempts if attempt.stage}
+        latest = (event["details"] for event, _ in log.standing(TaskStage))
+        self._stages = {_subject(one["task"], one["worktree"]): one["stage"] for one in latest}
+        for attempt in attempts:
+            self._on_moved(attempt)
         attempts.began.connect(self._on_moved)
         attempts.moved.connect(self._on_moved)
 
     def _on_moved(self, attempt: Attempt) -> None:
-        before = self._stages.pop(attempt.id, None)
+        subject = _subject(attempt.task, attempt.name)
+        before = self._stages.pop(subject, None)
         if attempt.stage:
-            self._stages[attempt.id] = attempt.stage
+            self._stages[subject] = attempt.stage
         if attempt.stage != before:
             event = TaskStage(
                 pane=None if attempt.far else attempt.pane,
@@ -46,4 +54,4 @@ class BoardEvents:
                 agent=attempt.agent,
                 text=self._views.sentence(attempt),
             )
-            self._log.record(event, [in_room(attempt.room)])
+            self._log.record(event, [in_room(attempt.room)], subject, is_last=attempt.stage is None)

@@ -1,14 +1,15 @@
-"""The stored events. Recording one only queues it, and a reader keeps nothing but its place."""
+"""The stored events. Recording one waits for no disk, and a reader keeps nothing but its place."""
 
 import asyncio
 import json
 import time
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
 
-from covey.base.errors import NotFoundError
+from covey.base.errors import NotFoundError, StorageError
 from covey.base.hints import advised, use
 from covey.base.redact import redact_part
 from covey.base.signals import Signal
@@ -70,25 +71,51 @@ class EventLog:
             self.last = keeper.memory[_LAST_SHOWN]
             database.write_behind.add(lambda: database.execute("DELETE FROM events"))
         self._last_given = self.last
-        self._synced = self._trimmed_at = 0
+        self._synced = 0
 
     def record(
         self, event: Event, readers: Sequence[str] = (), subject: str | None = None, is_last: bool = False
     ) -> Recorded:
-        """Add an event, which the owner and `readers` may see. In a transaction, that is only if it commits.
+        """Add an event, which the owner and `readers` may see. In a transaction, it is stored as part of that.
 
         The latest event about a `subject` is among those that `standing` returns, until one `is_last`.
         """
         recorded = Recorded(event, readers, subject, is_last, time.time())
-        self._database.after_commit(lambda: self._queue(recorded))
+        if self._database.in_transaction:
+            self._database.add_to_commit(self._with_commit, recorded)
+        else:
+            self._number([recorded])
+            self._queue([recorded])
+            self._store_soon()
         return recorded
 
-    def _queue(self, recorded: Recorded) -> None:
-        self._last_given += 1
-        recorded.id = self._last_given
-        self._unstored.append(recorded)
+    def _number(self, events: list[Recorded]) -> None:
+        for number, one in enumerate(events, self._last_given + 1):
+            one.id = number
+
+    def _queue(self, events: list[Recorded]) -> None:
+        self._unstored.extend(events)
+        self._last_given = events[-1].id
+
+    @contextmanager
+    def _with_commit(self, events: list[Recorded]) -> Iterator[None]:
+        """Write a transaction's events, so that no kill comes between a change and its event."""
+        self._number(events)
+        is_written = False
+        # Neither a backlog from a full disk nor a damaged table may hold up the change itself.
+        if len(self._unstored) < TRIM_EVERY:
+            with suppress(StorageError):
+                self._write([*self._unstored, *events])
+                is_written = True
+        yield
+        self._queue(events)
+        if is_written:
+            self._note_stored()
+        else:
+            self._store_soon()
+
+    def _store_soon(self) -> None:
         if not self._is_due:
-            # That is before the change is acknowledged, and while its own fsync runs.
             self._is_due = True
             asyncio.get_running_loop().call_soon(self._flush)
 
@@ -97,25 +124,25 @@ class EventLog:
         self._database.write_behind.add(self._store)
 
     def _store(self) -> None:
-        if not self._unstored:
-            return
+        if self._unstored:
+            with self._database.batch():
+                self._write(self._unstored)
+            self._note_stored()
+
+    def _write(self, events: Sequence[Recorded]) -> None:
         execute = self._database.execute
-        first = self._unstored[0].id
-        last = self._unstored[-1].id
-        trims = last >= self._trimmed_at + TRIM_EVERY or first > self.last + 1
-        with self._database.batch():
-            for one in self._unstored:
-                if one.subject:
-                    execute("UPDATE events SET subject = NULL WHERE subject = ?", one.subject)
-                texts = json.dumps(one.fields(), ensure_ascii=False), json.dumps(one.readers)
-                subject = None if one.is_last else one.subject
-                execute("INSERT INTO events VALUES (?, ?, ?, ?, ?)", one.id, *texts, one.event.tool, subject)
-            if trims:
-                execute("DELETE FROM events WHERE id <= ?", last - KEPT)
-        if trims:
-            self._trimmed_at = last
+        for one in events:
+            if one.subject:
+                execute("UPDATE events SET subject = NULL WHERE subject = ?", one.subject)
+            texts = json.dumps(one.fields(), ensure_ascii=False), json.dumps(one.readers)
+            subject = None if one.is_last else one.subject
+            execute("REPLACE INTO events VALUES (?, ?, ?, ?, ?)", one.id, *texts, one.event.tool, subject)
+        if events[-1].id // TRIM_EVERY > self.last // TRIM_EVERY:
+            execute("DELETE FROM events WHERE id <= ?", events[-1].id - KEPT)
+
+    def _note_stored(self) -> None:
+        self.last = self._unstored[-1].id
         self._unstored.clear()
-        self.last = last
         self.grew.emit()
 
     def standing(self, kind: type[Event]) -> list[tuple[dict[str, Any], list[str]]]:

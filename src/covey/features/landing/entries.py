@@ -40,7 +40,8 @@ class Entries:
 
     def __init__(self, database: Database, worktrees: Worktrees) -> None:
         self.changed: Signal[()] = Signal()
-        self.added: Signal[Entry] = Signal()
+        self.storing: Signal[Entry] = Signal()
+        """An entry's beginning or end is being stored, in a transaction that is still open."""
         self.ended: Signal[Entry] = Signal()
         self._database = database
         self._worktrees = worktrees
@@ -67,9 +68,9 @@ class Entries:
             number = self._database.insert("landing_entries", entry=_encoded(entry))
             if last := self.of(entry.worktree):
                 self._delete(last)
+            self.storing.emit(entry)
         entry.id = number
         self._latest[entry.worktree] = entry
-        self.added.emit(entry)
         self.changed.emit()
 
     def save(self, entry: Entry) -> None:
@@ -99,8 +100,15 @@ class Entries:
         entry.work = None
         entry.copied = []
         entry.progress.approval = None
-        self.save(entry)
+        self._database.write_behind.add(partial(self._store_end, entry))
+        self.changed.emit()
         self.ended.emit(entry)
+
+    def _store_end(self, entry: Entry) -> None:
+        if entry.id:
+            with self._database.atomic():
+                self._update(entry)
+                self.storing.emit(entry)
 
     def mark_told(self, entry: Entry) -> None:
         if entry.ended and not entry.is_told:

@@ -41,15 +41,14 @@ class LandingEvents:
     entries: Entries
 
     def __post_init__(self) -> None:
-        self.entries.added.connect(self._on_added)
-        self.entries.ended.connect(self._on_ended)
+        self.entries.storing.connect(lambda entry: self._on_ended(entry) if entry.ended else self._on_added(entry))
 
     def _on_added(self, entry: Entry) -> None:
         event = LandingQueued(workspace=entry.workspace, worktree=entry.name, into=entry.into)
         self.log.record(event, [in_workspace(entry.workspace)])
 
     def _on_ended(self, entry: Entry) -> None:
-        if (outcome := entry.outcome) and not entry.options.dry_run:
+        if outcome := entry.outcome:
             event = LandingEnded(
                 workspace=entry.workspace,
                 worktree=entry.name,

@@ -121,7 +121,7 @@ class UnseenNeeds(NeedSource):
             workspace=its_pane.record.workspace if its_pane else None,
             can_dismiss=True,
         )
-        same_kind = [*(one for one in self._kept if one.kind == kind), need]
+        same_kind = [*(one for one in self._kept if one.kind == kind and one.id != name), need]
         self._replace([one for one in self._kept if one.kind != kind] + same_kind[-MAX_KEPT:])
         if kind == "expired":
             self.expired.emit(need)

@@ -46,8 +46,7 @@ class TurnEvents:
     panes: Panes
 
     def __post_init__(self) -> None:
-        self.turns.any_added.connect(self._on_added)
-        self.turns.any_ended.connect(self._on_ended)
+        self.turns.storing.connect(lambda turn: self._on_added(turn) if turn.ended is None else self._on_ended(turn))
 
     def _on_added(self, turn: Turn) -> None:
         event = TurnAdded(pane=turn.pane, handle=turn.handle, turn=turn.id, sender=turn.sender, text=turn.text)

@@ -58,6 +58,10 @@ def _standing_of(followed: FollowedPull) -> PullChanged:
     )
 
 
+def _subject(event: PullChanged) -> str:
+    return f"{event.url} in {event.worktree}"
+
+
 class PullEvents:
     """Records the pull requests and their pushes, for their workspaces."""
 
@@ -65,19 +69,18 @@ class PullEvents:
         self._log = log
         self._followed = followed
         self._worktrees = worktrees
-        self._known = self._standings()
+        latest = (PullChanged(workspace=one["workspace"], **one["details"]) for one, _ in log.standing(PullChanged))
+        self._known = {_subject(event): event for event in latest}
+        self._on_changed()
         followed.changed.connect(self._on_changed)
         submissions.ended.connect(self._on_push_ended)
 
-    def _standings(self) -> dict[int, PullChanged]:
-        return {one.id: _standing_of(one) for one in self._followed}
-
     def _on_changed(self) -> None:
         before = self._known
-        self._known = self._standings()
-        for number, event in self._known.items():
-            if number not in before or vars(before[number]) != vars(event):
-                self._log.record(event, [in_workspace(event.workspace)])
+        self._known = {_subject(event): event for event in map(_standing_of, self._followed)}
+        for subject, event in self._known.items():
+            if subject not in before or vars(before[subject]) != vars(event):
+                self._log.record(event, [in_workspace(event.workspace)], subject)
 
     def _on_push_ended(self, push: Submission) -> None:
         workspace = next((one.workspace for one in self._worktrees if one.id == push.worktree), None)

@@ -73,9 +73,9 @@ class RoomEvents(ReaderGroups):
 
     def __post_init__(self) -> None:
         self.mail.sent.connect(self._on_mail)
-        self.tasks.added.connect(self._on_added)
-        self.tasks.handed_on.connect(self._on_handed_on)
-        self.tasks.removed_one.connect(self._on_removed)
+        self.tasks.adding.connect(self._on_added)
+        self.tasks.handing_on.connect(self._on_handed_on)
+        self.tasks.removing.connect(self._on_removed)
 
     def groups_of(self, caller_key: str) -> list[str]:
         room = self.rooms.room_of(caller_key)

@@ -89,7 +89,7 @@ class Mail:
         """The inbox of the reader with this key has changed."""
         self.arrived: Signal[str, Message] = Signal()
         self.sent: Signal[Message, list[str]] = Signal()
-        """A message is stored for the readers with these keys."""
+        """A message is being stored for the readers with these keys, in a transaction that is still open."""
         self._database = database
         self._history = history
         self._rooms = rooms
@@ -124,7 +124,7 @@ class Mail:
             self._history.write(message, rooms)
             for reader in readers:
                 self._database.execute("INSERT INTO unread VALUES (?, ?, 'no', 0)", message.id, reader)
-        self.sent.emit(message, list(readers))
+            self.sent.emit(message, list(readers))
         for reader in readers:
             self._boxes[reader][message.id] = Unread(message.sender_key)
             self.arrived.emit(reader, message)

@@ -79,11 +79,12 @@ class Tasks:
 
     def __init__(self, database: Database, history: MessageHistory) -> None:
         self.changed: Signal[()] = Signal()
-        self.added: Signal[Task] = Signal()
-        self.handed_on: Signal[Task] = Signal()
-        """The signal that a task has another holder, has none any more, or is done."""
-        self.removed_one: Signal[Task] = Signal()
-        """The signal that one task has been deleted, which clearing a room does not give."""
+        self.adding: Signal[Task] = Signal()
+        """Like the next two, this signal comes inside the change's transaction."""
+        self.handing_on: Signal[Task] = Signal()
+        """The signal that a task gets another holder, loses its holder, or is done."""
+        self.removing: Signal[Task] = Signal()
+        """The signal that one task is being deleted, which clearing a room does not give."""
         self.removed: Signal[list[int]] = Signal()
         """The signal that the tasks with these ids have been deleted."""
         self.finished_one: Signal[Task] = Signal()
@@ -173,18 +174,19 @@ class Tasks:
 
     def add(self, room: int, title: str, after: list[int], by: Sender, **columns: str | int | None) -> Task:
         """Add a task at the end of the order. The caller has used `check_room_for`."""
-        number = self._database.insert(
-            "tasks",
-            room=room,
-            title=title,
-            after=self._as_after(room, after),
-            added_by=by.name,
-            position=self._next_position(room),
-            **columns,
-        )
+        with self._database.atomic():
+            number = self._database.insert(
+                "tasks",
+                room=room,
+                title=title,
+                after=self._as_after(room, after),
+                added_by=by.name,
+                position=self._next_position(room),
+                **columns,
+            )
+            task = self.get(number, room)
+            self.adding.emit(task)
         self.changed.emit()
-        task = self.get(number, room)
-        self.added.emit(task)
         return task
 
     def _as_after(self, room: int, numbers: list[int]) -> str:
@@ -247,8 +249,10 @@ class Tasks:
         return task
 
     def remove(self, task: Task) -> None:
-        self._change("DELETE FROM tasks WHERE id = ?", task.id)
-        self.removed_one.emit(task)
+        with self._database.atomic():
+            self._database.execute("DELETE FROM tasks WHERE id = ?", task.id)
+            self.removing.emit(task)
+        self.changed.emit()
         self.removed.emit([task.id])
 
     def release_all(self, holder: str) -> None:
@@ -266,10 +270,12 @@ class Tasks:
 
     def _set(self, task: Task, **columns: object) -> Task:
         assignments = ", ".join(f"{name} = ?" for name in columns)
-        self._change(f"UPDATE tasks SET {assignments} WHERE id = ?", *columns.values(), task.id)
-        changed = self.get(task.id, None)
-        if (changed.holder_key, changed.done) != (task.holder_key, task.done):
-            self.handed_on.emit(changed)
+        with self._database.atomic():
+            self._database.execute(f"UPDATE tasks SET {assignments} WHERE id = ?", *columns.values(), task.id)
+            changed = self.get(task.id, None)
+            if (changed.holder_key, changed.done) != (task.holder_key, task.done):
+                self.handing_on.emit(changed)
+        self.changed.emit()
         return changed
 
     def _change(self, statement: str, *values: object) -> None:
