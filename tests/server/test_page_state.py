@@ -8,6 +8,7 @@ from types import SimpleNamespace
 
 from covey.agents.launch import executables
 from covey.api.feature import Feature, Features
+from covey.api.page_commands import PageCommands, ShowNotice
 from covey.api.services import Services
 from covey.api.topic_values import TopicValues
 from covey.api.topics import Source, Topic
@@ -31,8 +32,13 @@ from tests.lab.panes import Shell
 
 def until_marker(host, page):
     """Return the state messages that a page has still to read, up to a notice that is sent now."""
+
+    async def send_marker():
+        # Not by `notify`, which would also keep it among the needs.
+        host.services[PageCommands].sent.emit(ShowNotice(type="notice", text="marker", sender=None, pane=None))
+
     host.settled()
-    host.json("notify", "marker")
+    host.wait_for(send_marker())
     messages = []
     page.next("notice", lambda message: message["text"] == "marker", seen=messages)
     return [message for message in messages if message["type"] == "state"]
