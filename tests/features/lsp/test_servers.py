@@ -1,6 +1,6 @@
 """A server's life: installing, trust, sharing, indexing, crashes, hangs and its end."""
 
-from tests.lab.clients import crash
+from tests.lab.clients import Outer, crash
 from tests.lab.files import write
 from tests.lab.host import running
 from tests.lab.languages import TOY, TY, language, provide, server
@@ -71,6 +71,8 @@ def test_a_server_of_ones_own_asks_first_and_is_not_believed_while_it_indexes(co
     covey.json("approve", covey.json("lsp", "symbols", "a.toy", code=4)["approval"])
     eventually(lambda: [one for one in language(covey, "toy")["running"] if one["state"] == "indexing"])
     assert covey.json("approvals")["approvals"] == []
+    with Outer([covey.exe, "lsp", "symbols", covey.folder / "a.toy"], covey.env) as terminal:
+        terminal.expect("toy is still indexing (Reading words 40%) (")
     early = covey.run("lsp", "references", "a.toy:1:1", "--timeout", 0.1)
     assert (early.returncode, early.stdout[:57]) == (4, "No answer yet: toy is still indexing (Reading words 40%).")
     (covey.folder / "indexing").unlink()

@@ -18,6 +18,7 @@ from covey.base.errors import FileError, NotFoundError, UsageError
 from covey.base.ids import PaneHandle, PaneId
 from covey.base.signals import until
 from covey.base.text import valid
+from covey.base.waits import awaiting
 from covey.features.editor import documents
 from covey.features.panes.revealer import PaneRevealer
 from covey.features.panes.starter import PaneStarter, record_for
@@ -127,7 +128,8 @@ class Open(Tool[OpenArgs, OpenResult]):
                 call.on_loss(
                     self.name, {"target": pane.record.target, "wait": True, "workspace": pane.record.workspace}
                 )
-            result.timed_out = not await until(lambda: pane.closed, pane.changed, timeout=seconds)
+            with awaiting(f"Waiting for {pane.handle} to be closed"):
+                result.timed_out = not await until(lambda: pane.closed, pane.changed, timeout=seconds)
             result.waited = True
         return result
 

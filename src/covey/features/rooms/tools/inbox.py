@@ -11,6 +11,7 @@ from covey.api.arguments import MAX_WAIT, Args, briefly
 from covey.api.redaction_kinds import Prose
 from covey.api.results import Waited
 from covey.api.tool import Call, Plan, Tool, giving
+from covey.base.waits import awaiting
 from covey.features.rooms import mail_format
 from covey.features.rooms.mail import HandOver, Mail
 from covey.features.rooms.membership import Membership
@@ -81,7 +82,8 @@ class Inbox(Tool[InboxArgs, Collected]):
         await self.receipts.conclude(pane)
         if pane and args.timeout and self.receipts.watcher_of(pane):
             return await self._wait_as_agent(pane, reader, seconds)
-        await self.mail.await_mail(reader, seconds)
+        with awaiting("Waiting for mail"):
+            await self.mail.await_mail(reader, seconds)
         hand_over = self.mail.take(reader)
         return Collected.of(hand_over) if hand_over else Collected(timed_out=args.timeout > 0)
 
