@@ -7,7 +7,11 @@ from covey.base.errors import NotFoundError
 from covey.features.terminal_ui import layout_actions as layout
 from covey.features.terminal_ui.input.keymap import Action
 from covey.features.terminal_ui.panels import go_to, palette, pane_forms
+from covey.features.terminal_ui.panels.board.board import open_board
 from covey.features.terminal_ui.panels.cards import open_cards
+from covey.features.terminal_ui.panels.diff.changes import open_diff
+from covey.features.terminal_ui.panels.diff.worktrees import open_worktrees
+from covey.features.terminal_ui.panels.mail.mail import open_mail
 from covey.features.terminal_ui.panels.picker import Choice, Picker
 from covey.features.terminal_ui.panels.scrollback import open_scrollback
 from covey.features.terminal_ui.panels.simple import Confirmation
@@ -57,6 +61,10 @@ ACTIONS = [
     Action("new_agent", "New agent", pane_forms.open_new_agent, _keys("N"), "new agent"),
     Action("prompt", "Prompt an agent", pane_forms.open_prompt, _keys("P"), "prompt"),
     Action("new_worktree", "New worktree", pane_forms.open_new_worktree, _keys("W"), "new worktree"),
+    Action("board", "The board", open_board, _keys("B"), "board"),
+    Action("diff", "This pane's diff, with Finish", open_diff, _keys("D"), "diff"),
+    Action("worktrees", "Worktrees", open_worktrees, _keys("T"), "worktrees"),
+    Action("mail", "Mail", open_mail, _keys("m"), "mail"),
     Action("palette", "Palette", palette.open_palette, _keys(":", "Space"), "palette"),
     Action("go_to", "Go to a pane, tab or workspace", go_to.open_go_to, _keys("w"), "go to"),
     Action("new_tab", "New tab with a shell", partial(pane_forms.open_shell, place="tab"), _keys("c"), "new tab"),

@@ -64,8 +64,13 @@ class Form(Panel):
     def values(self) -> dict[str, str]:
         return {one.name: editor.text for one, editor in zip(self._fields, self._editors, strict=True)}
 
+    @property
+    def current(self) -> Field:
+        """The field that has the cursor."""
+        return self._fields[self._focus]
+
     def draw(self, width: int, height: int) -> Sheet:
-        current = self._fields[self._focus]
+        current = self.current
         hints = [("Enter", self._verb)]
         if len(self._fields) > 1:
             hints.append(("Tab", "next field"))

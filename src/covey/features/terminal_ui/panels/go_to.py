@@ -9,7 +9,11 @@ from covey.features.needs.views import NeedView
 from covey.features.panes.topics import PANES
 from covey.features.terminal_ui.drawing.status import group_mark, need_mark, pane_mark, pane_state
 from covey.features.terminal_ui.drawing.text import paragraphs
+from covey.features.terminal_ui.panels.board.board import open_board
 from covey.features.terminal_ui.panels.cards import open_cards
+from covey.features.terminal_ui.panels.diff.working_tree import worktree_named
+from covey.features.terminal_ui.panels.diff.worktrees import open_landing
+from covey.features.terminal_ui.panels.mail.mail import open_mail_need
 from covey.features.terminal_ui.panels.panel import Work
 from covey.features.terminal_ui.panels.picker import Choice, Picker
 from covey.features.terminal_ui.panels.simple import Pager
@@ -27,7 +31,13 @@ async def open_need(ui: Ui, need: NeedView) -> None:
     ui.last_need = need.id
     if need.pane is not None and ui.topics.pane(need.pane):
         ui.go_to_pane(need.pane)
-    if need.approval is not None:
+    if need.kind == "task":
+        open_board(ui, need.room, need.task)
+    elif need.kind == "landing" and (tree := worktree_named(ui, need.workspace, need.worktree)):
+        open_landing(tree)
+    elif need.kind == "mail":
+        open_mail_need(ui, need)
+    elif need.approval is not None:
         open_cards(ui, need.approval)
     elif need.kind in ("failed", "expired") and ui.place.keyboard == need.pane:
         ui.complain(f"{need.title}: {need.detail}")

@@ -1,0 +1,1 @@
+"""The board, and a task with its attempts."""

@@ -1,0 +1,1 @@
+"""The worktrees, a diff, and Finish."""
