@@ -18,6 +18,11 @@ from covey.terminal.screen.picture import MouseUse
 FRAME_SECONDS = 1 / 60
 # After a costly frame the rest is this many times as long, which keeps one terminal to a fifth of the host's time.
 REST_FACTOR = 4
+# Output that the person has not asked for, such as a log, rests longer: up to a fifteenth of a second.
+UNASKED_REST_FACTOR = 60
+UNASKED_FRAME_SECONDS = 1 / 15
+# For so long after a key or a turn of the wheel, output counts as asked for.
+ASKED_SECONDS = 1.0
 # Changes of state come in bursts, and none has to be seen sooner.
 STATE_SECONDS = 0.04
 # A program may answer one key in a few writes.
@@ -42,7 +47,9 @@ class Display:
         self._echoes = 0
         self._mouse: MouseUse | None = None
         self._memory = b""
-        self._rest_until = 0.0
+        self._last_frame = 0.0
+        self._last_cost = 0.0
+        self._asked_until = 0.0
         self._closed = False
         self._frame = Throttle(self.draw)
         self._state = Throttle(self.redraw)
@@ -60,6 +67,9 @@ class Display:
         self.redraw()
 
     def redraw(self) -> None:
+        if not self._needs_layout:
+            # A frame that is already due may be due later than this one.
+            self._frame.cancel()
         self._needs_layout = True
         self._ask()
 
@@ -74,6 +84,7 @@ class Display:
 
     def expect_echo(self) -> None:
         self._echoes = ECHOES
+        self._asked_until = time.monotonic() + ASKED_SECONDS
 
     def pane_changed(self, pane: int) -> None:
         is_echo = self._echoes and pane == self._ui.place.keyboard and not self._needs_layout
@@ -93,20 +104,25 @@ class Display:
             self._ask()
 
     def _ask(self) -> None:
-        self._frame.ask(max(0.0, self._rest_until - time.monotonic()))
+        now = time.monotonic()
+        rest = max(FRAME_SECONDS, REST_FACTOR * self._last_cost)
+        if not self._needs_layout and now > self._asked_until:
+            rest = max(rest, min(UNASKED_REST_FACTOR * self._last_cost, UNASKED_FRAME_SECONDS))
+        self._frame.ask(max(0.0, self._last_frame + rest - now))
 
     def draw(self) -> None:
         self._frame.cancel()
         if self._closed or not self.link.has_room():
             return
-        began = time.process_time()
+        began = time.thread_time()
         changed, self._changed_panes = self._changed_panes, set()
         drawing = self._lay_out() if self._needs_layout else self.painter.paint_panes(changed)
         extra, self._extra = self._extra, ""
         self.link.draw(drawing + self._mouse_change() + extra)
         while self._waiting_to_be_seen and not self._needs_layout:
             self.link.draw("", self._waiting_to_be_seen.pop(0))
-        self._rest_until = time.monotonic() + max(FRAME_SECONDS, REST_FACTOR * (time.process_time() - began))
+        self._last_frame = time.monotonic()
+        self._last_cost = time.thread_time() - began
 
     def _lay_out(self) -> str:
         self._needs_layout = False

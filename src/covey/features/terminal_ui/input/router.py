@@ -85,6 +85,7 @@ class InputRouter:
         if isinstance(event, Mouse):
             if event.action == "press":
                 self._panes.note_presence()
+            self._display.expect_echo()
             return self._mouse.take(event)
         self._panes.note_presence()
         ui.clear_read_message()
