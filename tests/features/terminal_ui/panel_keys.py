@@ -23,12 +23,6 @@ def narrow(host):
     return Person(host, size=(80, 24))
 
 
-def agree(ui, keys):
-    """Press the keys that ask a question, and say yes once it is drawn."""
-    ui.type(keys)
-    ui.type(YES)
-
-
 def click_yes(ui):
     ui.host.advance(1)
     ui.click("[Ctrl+Y]")

@@ -4,7 +4,7 @@ import pytest
 
 from covey.features.board.tools.listing import ListTasks
 from tests.features.board.bench import Bench
-from tests.features.terminal_ui.panel_keys import SHIFT_DOWN, SHIFT_UP, STRAY_TYPING, YES, agree, click_yes, narrow
+from tests.features.terminal_ui.panel_keys import SHIFT_DOWN, SHIFT_UP, STRAY_TYPING, YES, click_yes, narrow
 from tests.features.terminal_ui.person import DOWN, ESC, RIGHT, pasted
 from tests.lab.waiting import in_time
 
@@ -62,7 +62,7 @@ def test_a_run_is_started_paused_answered_and_landed(bench):
     ui = at_board(bench)
     ui.type("R\t\x152" + YES)
     ui.until("coder · 2 at a time · you land on main")
-    agree(ui, "p")
+    ui.type("p" + YES)
     ui.until("Paused")
     bench.does(1, {"client.py": "print('client')\n"})
     bench.does(2, {}, "Which port should it use?")
@@ -75,17 +75,20 @@ def test_a_run_is_started_paused_answered_and_landed(bench):
     assert "Port 80" in bench.does(2, {"server.py": ""})
     ui.until("Ready 2")
     ui.click("Write the client")
-    ui.type("l")
+    ui.stall()
+    ui.type("l" + YES, then_wait=1)
+    ui.catch_up()
     ui.until("Land #1 on main?")
+    assert bench.standing()[1] == "ready"
     assert "+print('client')" in ui.text
     assert "Check passed" in ui.text
     ui.type(YES)
     bench.until(1, "done")
     assert "It has landed on main" in ui.text
-    agree(ui, ESC + "p")
+    ui.type(ESC + "p" + YES)
     bench.until(3, "working")
     ui.click("Later")
-    agree(ui, "x")
+    ui.type("x" + YES)
     bench.until(3, "open")
     ui.click("Write the server")
     ui.type("\x07hello")

@@ -95,6 +95,7 @@ def test_finish_lands_what_it_showed_with_the_chosen_options(bench):
     ui.until("search")
     ui.type(DOWN + "f")
     ui.until("Land 1 file, +1 -0?")
+    assert "if ls bad*" in ui.text
     tree.write({"unseen.py": "two\n"})
     ui.type("Add the search\t\t\t" + RIGHT + "\t\t" + RIGHT + YES)
     ui.until("search has changed since you looked")

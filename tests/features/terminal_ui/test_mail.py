@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.features.terminal_ui.panel_keys import PAGE_UP, STRAY_TYPING, YES, agree, narrow
+from tests.features.terminal_ui.panel_keys import PAGE_UP, STRAY_TYPING, YES, narrow
 from tests.features.terminal_ui.person import ESC, RIGHT, UP
 from tests.lab.callers import Member
 from tests.lab.clients import Web
@@ -77,7 +77,7 @@ def test_held_mail_is_dismissed_and_stray_typing_sends_nothing(host, member):
         ui.type(keys + "y\r", then_wait=1)
     ui.command("m")
     ui.until("1 message held for bob: bob is not running an agent")
-    agree(ui, "x")
+    ui.type("x" + YES)
     host.settled()
     assert "held for" not in ui.text
     assert bob.mail() == [("owner", "Look")]

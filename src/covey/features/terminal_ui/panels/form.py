@@ -12,6 +12,7 @@ from covey.features.terminal_ui.panels.text_editor import TextEditor
 from covey.features.terminal_ui.ui import Ui
 
 MOST_TEXT_ROWS = 8
+MOST_LINE_ROWS = 3
 MOST_ERROR_ROWS = 4
 NO_OR_YES = {"": "no", "yes": "yes"}
 
@@ -98,8 +99,11 @@ class Form(Panel):
         if one.options:
             values: list[Part] = [f"‹ {one.options[editor.text]} ›"]
             column = row = 0
+        elif editor.text and not (has_focus or one.multiline):
+            values = [editor.text]
+            column = row = 0
         else:
-            lines, (column, row) = editor.lines(width - indent, text_rows if one.multiline else 1)
+            lines, (column, row) = editor.lines(width - indent, text_rows if one.multiline else MOST_LINE_ROWS)
             values = [*lines] if editor.text else [(one.placeholder, DIM)]
         top = len(sheet.rows)
         if has_focus:

@@ -19,7 +19,7 @@ from covey.features.terminal_ui.panels.diff.diff_rows import size_of
 from covey.features.terminal_ui.panels.diff.diff_view import HINTS, DiffView
 from covey.features.terminal_ui.panels.full_screen.commands import Command
 from covey.features.terminal_ui.panels.full_screen.full_panel import FullPanel, problem_rows
-from covey.features.terminal_ui.panels.full_screen.overlays import Question
+from covey.features.terminal_ui.panels.full_screen.overlays import Consent
 from covey.features.terminal_ui.panels.full_screen.scroller import Block
 from covey.features.terminal_ui.panels.panel import Sheet, scrolled_to
 
@@ -200,7 +200,7 @@ class TaskPanel(FullPanel):
         text = f"The diff shown here ({size_of(diff)}) is {'pushed' if pushes else 'merged'} if it passes the check."
         if attempt.is_in_race:
             text += " The other entries are then saved and removed."
-        Question(self.ui, question, text, "Push it" if pushes else "Land it", land).show()
+        Consent(self.ui, question, text, "Push it" if pushes else "Land it", land).show()
 
     def move(self, key: str) -> None:
         step = {"Left": -1, "Shift+Tab": -1, "Right": 1, "Tab": 1}.get(key)

@@ -168,9 +168,8 @@ class FinishPanel(FullPanel):
         self._scroller.scroll(rows)
 
     async def _cancel(self) -> None:
+        self._outcome = None
         await self._finish(cancel=True)
-        if not self._is_busy:
-            self._outcome = None
 
     async def _read_log(self) -> None:
         log = str((await self._finish(log=True))["log"])

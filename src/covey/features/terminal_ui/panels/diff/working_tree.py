@@ -12,7 +12,7 @@ from covey.features.terminal_ui.drawing.text import BAD, WARNING, Span
 from covey.features.terminal_ui.panels.form import Field
 from covey.features.terminal_ui.panels.full_screen.commands import Command
 from covey.features.terminal_ui.panels.full_screen.full_panel import PANE_KEY, report, said
-from covey.features.terminal_ui.panels.full_screen.overlays import GuardedForm, Question, asking
+from covey.features.terminal_ui.panels.full_screen.overlays import Consent, GuardedForm, Question, asking
 from covey.features.terminal_ui.panels.pane_forms import installed_agents, open_pane
 from covey.features.terminal_ui.ui import Ui
 from covey.features.worktrees.tools.worktree.listing import ListedWorktree
@@ -133,7 +133,7 @@ class WorkingTree:
         consent = {"force": force, "close": bool(found.panes), "named": work.ignored if work else None}
         remove = partial(call, action="remove", name=self.path, **consent)
         if ui.panel is asker:
-            Question(ui, f"Remove {self.name}?", _at_stake(found), "Remove it", remove).show()
+            Consent(ui, f"Remove {self.name}?", _at_stake(found), "Remove it", remove).show()
 
 
 def worktree_named(ui: Ui, workspace: int | None, name: str | None) -> WorkingTree | None:

@@ -64,7 +64,9 @@ class _Guarded(Panel):
 
 
 class Question(_Guarded):
-    """A question before something that lands, deletes or spends. No yes counts before it has been drawn."""
+    """A question before something that lands, deletes or spends."""
+
+    must_be_seen = False
 
     def __init__(self, ui: Ui, question: str, text: str, verb: str, confirmed: Reaction) -> None:
         super().__init__(ui)
@@ -95,11 +97,17 @@ class Question(_Guarded):
             self._top += _STEPS[key]
         elif key != YES_KEY:
             self._has_strays = True
-        elif self._seen is not None:
+        elif self._seen is not None or not self.must_be_seen:
             self.close()
             self.ui.clear_message()
             return self._confirmed()
         return None
+
+
+class Consent(Question):
+    """A question that names what is at stake, so that no yes counts before the terminal has drawn it."""
+
+    must_be_seen = True
 
 
 class GuardedForm(Form, _Guarded):
