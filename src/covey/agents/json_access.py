@@ -6,6 +6,8 @@ from datetime import datetime
 from typing import Any
 
 Record = dict[str, Any]
+# Room for a prompt with a few screenshots in it. Parsing a longer line would hold up the host's other threads.
+MAX_LINE = 16 << 20
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 

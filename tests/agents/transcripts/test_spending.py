@@ -15,7 +15,7 @@ import pytest
 from genai_prices import Usage, calc_price
 
 from covey.agents import transcripts
-from covey.agents.transcripts.entries import Request
+from covey.agents.metering.readings import Request
 from covey.agents.transcripts.lines import JsonLinesTranscript
 from covey.agents.transcripts.prices import cost_of
 from covey.agents.transcripts.spending import Spending, spending_of

@@ -14,14 +14,13 @@ from covey.agents.transcripts.entries import (
     Entry,
     Limit,
     ModelUsed,
-    Request,
     Said,
     Title,
     Tokens,
     ToolResult,
     ToolUse,
 )
-from covey.agents.transcripts.lines import Header, JsonLinesFormat, dashed, newest_first
+from covey.agents.transcripts.lines import Header, JsonLinesFormat, dashed
 from covey.agents.transcripts.source import Env, configured, home
 from covey.base.processes import environment_of
 
@@ -71,24 +70,10 @@ def _from_agent(record: Record) -> Iterator[Entry]:
         yield End("answered")
 
 
-def _request(record: Record) -> Request:
-    usage = dig(record, "message", "usage")
-    return Request(
-        key=text_at(record, "message", "id"),
-        model=text_at(record, "message", "model"),
-        time=time_at(record, "timestamp"),
-        input=count_at(usage, "input_tokens"),
-        output=count_at(usage, "output_tokens"),
-        cache_read=count_at(usage, "cache_read_input_tokens"),
-        cache_write=count_at(usage, "cache_creation_input_tokens"),
-        cache_write_1h=count_at(usage, "cache_creation", "ephemeral_1h_input_tokens"),
-        fast=dig(usage, "speed") == "fast",
-    )
-
-
 class Claude(JsonLinesFormat):
     """Claude Code's format: one file for each conversation, in a folder named after the project's."""
 
+    meter = "claude"
     writes_late = True
     title_mark = b'-title"'
 
@@ -139,11 +124,8 @@ class Claude(JsonLinesFormat):
     def related_files(self, path: Path, conversation: str) -> Iterable[Path]:
         return path.with_suffix("").glob("subagents/**/*.jsonl")
 
-    def requests(self, paths: Iterable[Path]) -> Iterator[Request]:
-        # Each block of a message has a row with the usage so far, so only the last row's is whole.
-        for record in newest_first(paths, b'"usage"'):
-            if record.get("type") == "assistant":
-                yield _request(record)
+    def stores(self, env: Env) -> Iterable[Path]:
+        return [_root(env, "/") / "projects"]
 
 
 FORMAT = Claude()

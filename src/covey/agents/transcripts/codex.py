@@ -19,14 +19,13 @@ from covey.agents.transcripts.entries import (
     Limit,
     ModelUsed,
     ProposedPlan,
-    Request,
     Reviewer,
     Said,
     Tokens,
     ToolResult,
     ToolUse,
 )
-from covey.agents.transcripts.lines import Header, JsonLinesFormat, oldest_first
+from covey.agents.transcripts.lines import Header, JsonLinesFormat
 from covey.agents.transcripts.source import Env, configured, home, stamp_of
 
 _FAILURE = re.compile(r"^(Process exited with code|Exit code:) (?!0\b)|^aborted by user", re.M)
@@ -96,21 +95,10 @@ def _from_item(item: object) -> Iterator[Entry]:
             yield ToolResult(call, text, bool(_FAILURE.search(text[:300].partition("\nOutput:")[0])))
 
 
-def _request(key: str, model: str, time: float | None, usage: object) -> Request:
-    return Request(
-        key=key,
-        model=model,
-        time=time,
-        input=count_at(usage, "input_tokens"),
-        output=count_at(usage, "output_tokens"),
-        cache_read=count_at(usage, "cached_input_tokens"),
-        cache_write=count_at(usage, "cache_write_input_tokens"),
-    ).without_cached_input()
-
-
 class Codex(JsonLinesFormat):
     """Codex's format: one rollout file for each conversation, in folders by date."""
 
+    meter = "codex"
     has_files_by_folder = False
     writes_late = True
     begins = "at first prompt"
@@ -171,22 +159,8 @@ class Codex(JsonLinesFormat):
         files = self.opened(rollout for day in days for rollout in day.glob("rollout-*.jsonl"))
         return (file.path for file in files if file.header.owner == conversation)
 
-    def requests(self, paths: Iterable[Path]) -> Iterator[Request]:
-        model = ""
-        has_usage_records = False
-        for record in oldest_first(paths, b"token_usage", b'"turn_context"'):
-            payload = record.get("payload")
-            match record.get("type"):
-                case "turn_context":
-                    model = text_at(payload, "model")
-                case "token_usage_record":
-                    has_usage_records = True
-                    key = text_at(payload, "response_id")
-                    yield _request(key, text_at(payload, "model") or model, self.time(record), dig(payload, "usage"))
-                case "event_msg" if dig(payload, "type") == "token_count" and not has_usage_records:
-                    # Older releases write only this event. They repeat it, and a repeat has the same running total.
-                    key = str(count_at(payload, "info", "total_token_usage", "total_tokens"))
-                    yield _request(key, model, self.time(record), dig(payload, "info", "last_token_usage"))
+    def stores(self, env: Env) -> Iterable[Path]:
+        return [_sessions(env, "/"), _sessions(env, "/").with_name("archived_sessions")]
 
 
 FORMAT = Codex()

@@ -7,8 +7,8 @@ import psutil
 
 from covey.agents.hooks.events import Started
 from covey.agents.json_access import Record, count_at, dig, records_at, text_at, time_at
-from covey.agents.transcripts.entries import End, Entry, ModelUsed, Request, Said, Tokens, ToolResult, ToolUse
-from covey.agents.transcripts.lines import Header, JsonLinesFormat, oldest_first
+from covey.agents.transcripts.entries import End, Entry, ModelUsed, Said, Tokens, ToolResult, ToolUse
+from covey.agents.transcripts.lines import Header, JsonLinesFormat
 from covey.agents.transcripts.source import Env, configured, home, written_by
 from covey.base.processes import environment_of
 
@@ -27,22 +27,11 @@ def _from_agent(data: object) -> Iterator[Entry]:
         yield End("answered")
 
 
-def _request(record: Record) -> Request:
-    usage = dig(record, "data", "usage")
-    return Request(
-        key=text_at(usage, "accounting", "usageId") or text_at(record, "id"),
-        model=text_at(usage, "model"),
-        time=time_at(record, "timestamp"),
-        input=count_at(usage, "inputTokens"),
-        output=count_at(usage, "outputTokens"),
-        cache_read=count_at(usage, "cacheReadTokens"),
-        cache_write=count_at(usage, "cacheWriteTokens"),
-    ).without_cached_input()
-
-
 class Copilot(JsonLinesFormat):
     """Copilot's format: a folder for each conversation, with its events in one file."""
 
+    meter = "copilot"
+    file_ending = "events.jsonl"
     has_files_by_folder = False
 
     def files(self, env: Env, folder: str) -> Iterable[Path]:
@@ -82,10 +71,8 @@ class Copilot(JsonLinesFormat):
             case "abort":
                 yield End("interrupted", "")
 
-    def requests(self, paths: Iterable[Path]) -> Iterator[Request]:
-        for record in oldest_first(paths, b"usage_record"):
-            if record.get("type") == "session.usage_record":
-                yield _request(record)
+    def stores(self, env: Env) -> Iterable[Path]:
+        return [_sessions(env, "/")]
 
 
 FORMAT = Copilot()

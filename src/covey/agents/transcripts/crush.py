@@ -8,7 +8,8 @@ from typing import Any
 
 from covey.agents.hooks.events import Started
 from covey.agents.json_access import Record, dig, parsed, parsed_list, records_at, text_at
-from covey.agents.transcripts.database import connect, select, stamp
+from covey.agents.read_only import connect
+from covey.agents.transcripts.database import select, stamp
 from covey.agents.transcripts.entries import COMPACTED, End, Entry, ModelUsed, Row, Said, Tokens, ToolResult, ToolUse
 from covey.agents.transcripts.source import Env, Format, Summary, Transcript, configured, data_home, record_in
 

@@ -1,15 +1,12 @@
 """Conversations that are kept in SQLite."""
 
 import sqlite3
-from contextlib import closing, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from covey.agents.read_only import connect
 from covey.agents.transcripts.source import stamp_of
-
-
-def connect(path: Path) -> closing[sqlite3.Connection]:
-    return closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True, timeout=1, check_same_thread=False))
 
 
 def select(path: Path, query: str, *values: str) -> list[Any]:

@@ -1,10 +1,11 @@
 """What a conversation is made of, in no agent's own dialect."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
 from covey.agents.hooks.events import Started
+from covey.agents.json_access import MAX_LINE
 
 _LIMIT = re.compile(
     r"usage.limit|rate.limit|quota|hit your .{0,20}limit|limit reached|RESOURCE_EXHAUSTED|\b429\b", re.I
@@ -115,36 +116,6 @@ Fate = Literal["collected", "awaited", "left"]
 
 
 @dataclass(frozen=True)
-class Request:
-    """The tokens of one request to a model. Subagents make requests too, so these are kept apart from the rows."""
-
-    key: str
-    """The id that all records of the request share. A request without one is recorded only once."""
-    model: str
-    time: float | None
-    input: int
-    """The input tokens that were neither read from a cache nor written to one."""
-    output: int
-    """The output tokens, with those of reasoning."""
-    cache_read: int = 0
-    cache_write: int = 0
-    cache_write_1h: int = 0
-    """The part of `cache_write` that is kept for an hour, which costs more."""
-    fast: bool = False
-    """Whether the model ran in its fast mode, which costs more."""
-    count: int = 1
-    """The number of requests in these figures, where an agent records only their sum."""
-
-    @property
-    def whole_input(self) -> int:
-        return self.input + self.cache_read + self.cache_write
-
-    def without_cached_input(self) -> "Request":
-        """Return the request with its cached tokens taken out of `input`, for an agent that counts them in both."""
-        return replace(self, input=max(0, self.input - self.cache_read - self.cache_write))
-
-
-@dataclass(frozen=True)
 class Row:
     """The entries of one record."""
 
@@ -154,7 +125,5 @@ class Row:
     entries: list[Entry]
 
 
-# Room for a prompt with a few screenshots in it. Parsing a longer line would hold up the host's other threads.
-MAX_LINE = 16 << 20
 TOO_LONG = Said("notice", f"A record of over {MAX_LINE >> 20} MiB is left out.")
 COMPACTED = Said("notice", "The conversation was compacted.")

@@ -6,8 +6,8 @@ from pathlib import Path
 from covey.agents.hooks.events import Started
 from covey.agents.json_access import Record, count_at, dig, records_at, text_at, time_at
 from covey.agents.transcripts import genai
-from covey.agents.transcripts.entries import End, Entry, ModelUsed, Request, Said, Title, Tokens, ToolUse
-from covey.agents.transcripts.lines import Header, JsonLinesFormat, newest_first
+from covey.agents.transcripts.entries import End, Entry, ModelUsed, Said, Title, Tokens, ToolUse
+from covey.agents.transcripts.lines import Header, JsonLinesFormat
 from covey.agents.transcripts.source import Env, configured, home, record_in
 
 _OWN_WORDS = ("<session_context>", "<hook_context>")
@@ -37,21 +37,10 @@ def _from_agent(record: Record) -> Iterator[Entry]:
         yield End("answered")
 
 
-def _request(message: Record) -> Request:
-    tokens = message.get("tokens")
-    return Request(
-        key=text_at(message, "id"),
-        model=text_at(message, "model"),
-        time=time_at(message, "timestamp"),
-        input=count_at(tokens, "input") + count_at(tokens, "tool"),
-        output=count_at(tokens, "output") + count_at(tokens, "thoughts"),
-        cache_read=count_at(tokens, "cached"),
-    ).without_cached_input()
-
-
 class Gemini(JsonLinesFormat):
     """Gemini's format: one file for each conversation, in which later records amend earlier ones."""
 
+    meter = "gemini"
     begins = "at launch"
     title_mark = b'"summary"'
 
@@ -63,9 +52,11 @@ class Gemini(JsonLinesFormat):
         return list(_chats(env, folder, pattern)) or _root(env, folder).glob(f"tmp/*/chats/{pattern}")
 
     def folder_beside(self, path: Path) -> str | None:
-        projects = dig(record_in(path.parents[3] / "projects.json"), "projects")
+        # A subagent's file lies one folder deeper.
+        chats = path.parent if path.parent.name == "chats" else path.parents[1]
+        projects = dig(record_in(chats.parents[2] / "projects.json"), "projects")
         named = projects.items() if isinstance(projects, dict) else ()
-        return next((folder for folder, project in named if project == path.parents[1].name), None)
+        return next((folder for folder, project in named if project == chats.parent.name), None)
 
     def header(self, record: Record) -> Header | None:
         conversation = text_at(record, "sessionId")
@@ -98,11 +89,8 @@ class Gemini(JsonLinesFormat):
         yield from (file.path for file in namesakes if file.id == conversation and file.path != path)
         yield from (file for file in path.parent.glob("*/*.jsonl") if file.parent.name == conversation)
 
-    def requests(self, paths: Iterable[Path]) -> Iterator[Request]:
-        for record in newest_first(paths, b'"tokens"'):
-            for message in records_at(record, "$set", "messages") or [record]:
-                if message.get("type") == "gemini":
-                    yield _request(message)
+    def stores(self, env: Env) -> Iterable[Path]:
+        return [_root(env, "/") / "tmp"]
 
 
 FORMAT = Gemini()

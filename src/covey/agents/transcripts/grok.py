@@ -9,8 +9,9 @@ import psutil
 
 from covey.agents.hooks.events import Started
 from covey.agents.json_access import Record, count_at, dig, records_at, text_at, time_at
-from covey.agents.transcripts.entries import End, Entry, ModelUsed, Request, Said, Tokens, ToolResult, ToolUse
-from covey.agents.transcripts.lines import Header, JsonLinesFormat, newest_first
+from covey.agents.metering.meters.grok import time_of
+from covey.agents.transcripts.entries import End, Entry, ModelUsed, Said, Tokens, ToolResult, ToolUse
+from covey.agents.transcripts.lines import Header, JsonLinesFormat
 from covey.agents.transcripts.source import Env, configured, home, record_in, records_in
 from covey.base.processes import environment_of, in_life_of
 
@@ -39,21 +40,11 @@ def _end(update: object) -> End:
     return End("failed", text_at(update, "agent_result") or text_at(update, "stop_reason"))
 
 
-def _requests_of_turn(turn: str, model: str, time: float | None, usage: object) -> Request:
-    return Request(
-        key=f"{turn} {model}",
-        model=model,
-        time=time,
-        input=count_at(usage, "inputTokens"),
-        output=count_at(usage, "outputTokens"),
-        cache_read=count_at(usage, "cachedReadTokens"),
-        cache_write=count_at(usage, "cacheCreationTokens"),
-        count=count_at(usage, "modelCalls") or 1,
-    ).without_cached_input()
-
-
 class Grok(JsonLinesFormat):
     """Grok's format: a folder for each conversation, with a log of updates and a summary."""
+
+    meter = "grok"
+    file_ending = "updates.jsonl"
 
     def files(self, env: Env, folder: str) -> Iterable[Path]:
         groups = (group for group in _home(env, folder).glob("sessions/*") if _folder_of(group) == folder)
@@ -78,7 +69,7 @@ class Grok(JsonLinesFormat):
         return Header(name, None, self.time(record)) if name else None
 
     def time(self, record: Record) -> float | None:
-        return count_at(record, "params", "_meta", "agentTimestampMs") / 1000 or None
+        return time_of(record)
 
     def title_beside(self, path: Path, conversation: str) -> str | None:
         summary = _summary_of(path)
@@ -108,13 +99,8 @@ class Grok(JsonLinesFormat):
             case "turn_completed":
                 yield _end(update)
 
-    def requests(self, paths: Iterable[Path]) -> Iterator[Request]:
-        for record in newest_first(paths, b'"turn_completed"'):
-            update = dig(record, "params", "update")
-            by_model = dig(update, "usage", "modelUsage")
-            if dig(update, "sessionUpdate") == "turn_completed" and isinstance(by_model, dict):
-                for model, usage in by_model.items():
-                    yield _requests_of_turn(text_at(update, "prompt_id"), model, self.time(record), usage)
+    def stores(self, env: Env) -> Iterable[Path]:
+        return [_home(env, "/") / "sessions"]
 
 
 FORMAT = Grok()

@@ -12,9 +12,12 @@ from pathlib import Path
 from stat import S_ISREG
 from typing import BinaryIO, ClassVar
 
-from covey.agents.json_access import Record, parsed, time_at
-from covey.agents.transcripts.entries import MAX_LINE, TOO_LONG, Entry, Request, Row, Said, Title
-from covey.agents.transcripts.source import Env, Format, Summary, Transcript, stamp_of
+from covey.agents.json_access import MAX_LINE, Record, parsed, time_at
+from covey.agents.metering import meters
+from covey.agents.metering.marked_lines import MarkedLines
+from covey.agents.metering.readings import Request
+from covey.agents.transcripts.entries import TOO_LONG, Entry, Row, Said, Title
+from covey.agents.transcripts.source import Env, Format, Metered, Origin, Summary, Transcript, stamp_of
 
 _CHUNK = 1 << 16
 # How far from each end a file's header, first prompt and title are looked for.
@@ -57,15 +60,6 @@ def head(path: Path) -> Iterator[Record]:
         yield from map(parsed, islice(iter(lambda: file.readline(MAX_LINE), b""), _HEAD_LINES))
 
 
-def oldest_first(paths: Iterable[Path], *marks: bytes) -> Iterator[Record]:
-    """Yield each file's records from its start. Only a line that has one of the marks is parsed."""
-    for path in paths:
-        with suppress(OSError), path.open("rb") as file:
-            while line := file.readline(MAX_LINE):
-                if any(mark in line for mark in marks):
-                    yield parsed(line)
-
-
 def newest_first(paths: Iterable[Path], mark: bytes) -> Iterator[Record]:
     """Yield each file's records from its end. Only a line that has the mark is parsed."""
     for path in paths:
@@ -103,6 +97,8 @@ class JsonLinesFormat(Format):
     """The bytes that a line must have to name a folder that takes the place of the header's."""
     has_files_by_folder: ClassVar[bool] = True
     """Whether `files` depends on the folder. If not, one pass over them serves any number of folders."""
+    file_ending: ClassVar[str] = ".jsonl"
+    """How the names end of the files in its stores that can have tokens."""
 
     @abstractmethod
     def entries(self, record: Record) -> Iterator[Entry]: ...
@@ -118,10 +114,6 @@ class JsonLinesFormat(Format):
     @abstractmethod
     def header(self, record: Record) -> Header | None:
         """Return the file's header, or None if this record does not say."""
-
-    @abstractmethod
-    def requests(self, paths: Iterable[Path]) -> Iterator[Request]:
-        """Yield the requests in a conversation's files, as `Transcript.requests` gives them."""
 
     def related_files(self, path: Path, conversation: str) -> Iterable[Path]:
         """Return the other files that hold requests of the conversation in this one, such as its subagents'."""
@@ -163,6 +155,26 @@ class JsonLinesFormat(Format):
     def find(self, env: Env, folder: str, conversation: str) -> Transcript | None:
         files = self.opened(self.files_of(env, folder, conversation))
         return max((file for file in files if file.id == conversation), key=lambda file: file.updated, default=None)
+
+    def metered(self, store: Path) -> Iterator[Metered]:
+        # Each report does this for every file, which `Path.glob` would make three times slower.
+        folders = [str(store)]
+        while folders:
+            with suppress(OSError), os.scandir(folders.pop()) as entries:
+                for entry in entries:
+                    with suppress(OSError):
+                        if entry.is_dir(follow_symlinks=False):
+                            folders.append(entry.path)
+                        elif entry.name.endswith(self.file_ending) and entry.is_file():
+                            status = entry.stat()
+                            yield Metered(entry.path, "", f"{status.st_size}.{status.st_mtime_ns}", status.st_size)
+
+    def origin_of(self, record: Metered) -> Origin:
+        path = Path(record.path)
+        header = next(filter(None, map(self.header, head(path))), None) or Header(None, None, None)
+        with suppress(IndexError):
+            return header.folder or self.folder_beside(path), header.begun
+        return None, header.begun
 
     def opened(self, paths: Iterable[Path]) -> Iterator["JsonLinesTranscript"]:
         for path in paths:
@@ -230,8 +242,12 @@ class JsonLinesTranscript(Transcript):
 
     def requests(self) -> Iterator[Request]:
         related = self._format.related_files(self.path, self.id)
+        meter = meters.load(self._format.meter)
         # Opening a pipe would block for ever.
-        return self._format.requests([self.path, *filter(os.path.isfile, related)])
+        for path in self.path, *filter(os.path.isfile, related):
+            with suppress(OSError), path.open("rb") as file:
+                readings = meter.read(MarkedLines(file.fileno(), meter.MARKS), {})
+                yield from (one for one in readings if isinstance(one, Request))
 
     def stamp(self) -> str:
         return stamp_of(self.path)

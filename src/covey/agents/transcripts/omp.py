@@ -22,6 +22,9 @@ class Omp(Pi):
     def files_of(self, env: Env, folder: str, conversation: str) -> Iterable[Path]:
         return _sessions(env, folder).glob(f"*/*_{conversation}.jsonl")
 
+    def stores(self, env: Env) -> Iterable[Path]:
+        return [_sessions(env, "/")]
+
     def related_files(self, path: Path, conversation: str) -> Iterable[Path]:
         return path.with_suffix("").glob("**/*.jsonl")
 

@@ -8,20 +8,12 @@ from typing import Any
 
 from covey.agents.hooks.events import Started
 from covey.agents.json_access import Record, count_at, dig, parsed, text_at
-from covey.agents.transcripts.database import connect, select, stamp
-from covey.agents.transcripts.entries import (
-    COMPACTED,
-    End,
-    Entry,
-    ModelUsed,
-    Request,
-    Row,
-    Said,
-    Tokens,
-    ToolResult,
-    ToolUse,
-)
-from covey.agents.transcripts.source import Env, Format, Summary, Transcript, data_home
+from covey.agents.metering.opencode import requests_of
+from covey.agents.metering.readings import Request
+from covey.agents.read_only import connect
+from covey.agents.transcripts.database import select, stamp
+from covey.agents.transcripts.entries import COMPACTED, End, Entry, ModelUsed, Row, Said, Tokens, ToolResult, ToolUse
+from covey.agents.transcripts.source import Env, Format, Metered, Summary, Transcript, data_home
 
 _COUNTED = (("input",), ("output",), ("reasoning",), ("cache", "read"), ("cache", "write"))
 _SESSIONS = """
@@ -34,10 +26,16 @@ _MESSAGES = """
     SELECT id, time_created, CAST(data AS BLOB) FROM message
     WHERE session_id = ? AND time_created < ? ORDER BY time_created DESC, id DESC"""
 _PARTS = "SELECT CAST(data AS BLOB) FROM part WHERE message_id = ? ORDER BY id"
-_MESSAGES_WITH_SUBAGENTS = """
+_WITH_SUBAGENTS = """
     WITH RECURSIVE family(id) AS (
         SELECT ? UNION SELECT session.id FROM session JOIN family ON session.parent_id = family.id
-    ) SELECT id, CAST(data AS BLOB) FROM message WHERE session_id IN family"""
+    ) SELECT id FROM family"""
+# A session's own time does not move with each of its messages.
+_ALL_SESSIONS = """
+    SELECT id, directory, time_created, (SELECT count(*) FROM message WHERE session_id = session.id), (
+        SELECT length(data) FROM message WHERE session_id = session.id ORDER BY time_created DESC, id DESC LIMIT 1
+    ), time_updated FROM session"""
+_MESSAGE_BYTES = 1000
 _UNTITLED = "New session - "
 
 
@@ -79,19 +77,6 @@ def entries(key: str, message: Record, parts: list[Record]) -> Iterator[Entry]:
         yield from [COMPACTED] if message.get("summary") else _from_agent(message, parts)
 
 
-def _request(key: str, message: Record) -> Request:
-    tokens = message.get("tokens")
-    return Request(
-        key=key,
-        model=text_at(message, "modelID"),
-        time=count_at(message, "time", "created") / 1000 or None,
-        input=count_at(tokens, "input"),
-        output=count_at(tokens, "output") + count_at(tokens, "reasoning"),
-        cache_read=count_at(tokens, "cache", "read"),
-        cache_write=count_at(tokens, "cache", "write"),
-    )
-
-
 class OpenCodeSession(Transcript):
     """One conversation in OpenCode's database."""
 
@@ -108,10 +93,8 @@ class OpenCodeSession(Transcript):
 
     def requests(self) -> Iterator[Request]:
         with suppress(sqlite3.Error), connect(self._path) as database:
-            for key, data in database.execute(_MESSAGES_WITH_SUBAGENTS, (self.id,)):
-                message = parsed(data)
-                if message.get("role") == "assistant":
-                    yield _request(key, message)
+            for (session,) in database.execute(_WITH_SUBAGENTS, (self.id,)).fetchall():
+                yield from requests_of(database, session)
 
     def stamp(self) -> str:
         return stamp(self._path)
@@ -131,6 +114,7 @@ def _sessions(path: Path, condition: str, *values: str) -> list[OpenCodeSession]
 class OpenCode(Format):
     """OpenCode's format: one database for all folders."""
 
+    meter = "opencode"
     begins = "at first prompt"
 
     def in_folder(self, env: Env, folder: str) -> list[OpenCodeSession]:
@@ -138,6 +122,14 @@ class OpenCode(Format):
 
     def find(self, env: Env, folder: str, conversation: str) -> Transcript | None:
         return next(iter(_sessions(_database(env, folder), "id = ?", conversation)), None)
+
+    def stores(self, env: Env) -> list[Path]:
+        return [_database(env, "/")]
+
+    def metered(self, store: Path) -> Iterator[Metered]:
+        for session, folder, created, count, *more in select(store, _ALL_SESSIONS) if store.is_file() else ():
+            origin = (folder, created / 1000 if created else None)
+            yield Metered(str(store), session, f"{count} {more}", count * _MESSAGE_BYTES, origin)
 
 
 FORMAT = OpenCode()

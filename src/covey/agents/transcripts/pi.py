@@ -6,28 +6,22 @@ from pathlib import Path
 
 from covey.agents.hooks.events import Started
 from covey.agents.json_access import Record, count_at, dig, records_at, text_at, time_at
-from covey.agents.transcripts.entries import (
-    COMPACTED,
-    End,
-    Entry,
-    ModelUsed,
-    Request,
-    Said,
-    Title,
-    Tokens,
-    ToolResult,
-    ToolUse,
-)
-from covey.agents.transcripts.lines import Header, JsonLinesFormat, oldest_first
+from covey.agents.transcripts.entries import COMPACTED, End, Entry, ModelUsed, Said, Title, Tokens, ToolResult, ToolUse
+from covey.agents.transcripts.lines import Header, JsonLinesFormat
 from covey.agents.transcripts.source import Env, configured, home
 
 
+def _shared(env: Env, folder: str) -> Path | None:
+    return configured(env, "PI_CODING_AGENT_SESSION_DIR", folder)
+
+
+def _own(env: Env, folder: str) -> Path:
+    return (configured(env, "PI_CODING_AGENT_DIR", folder) or home(env) / ".pi" / "agent") / "sessions"
+
+
 def _sessions(env: Env, folder: str, pattern: str) -> Iterable[Path]:
-    if shared := configured(env, "PI_CODING_AGENT_SESSION_DIR", folder):
-        return shared.glob(pattern)
-    root = configured(env, "PI_CODING_AGENT_DIR", folder) or home(env) / ".pi" / "agent"
     name = re.sub(r"[/\\:]", "-", folder.removeprefix("/"))
-    return (root / "sessions" / f"--{name}--").glob(pattern)
+    return (_shared(env, folder) or _own(env, folder) / f"--{name}--").glob(pattern)
 
 
 def _from_agent(message: object) -> Iterator[Entry]:
@@ -46,23 +40,10 @@ def _from_agent(message: object) -> Iterator[Entry]:
             yield End("failed", text_at(message, "errorMessage"))
 
 
-def _request(record: Record, model: str, usage: object) -> Request:
-    return Request(
-        # An id is unique only within its file.
-        key=text_at(record, "id") + text_at(record, "timestamp"),
-        model=model,
-        time=time_at(record, "timestamp"),
-        input=count_at(usage, "input"),
-        output=count_at(usage, "output"),
-        cache_read=count_at(usage, "cacheRead"),
-        cache_write=count_at(usage, "cacheWrite"),
-        cache_write_1h=count_at(usage, "cacheWrite1h"),
-    )
-
-
 class Pi(JsonLinesFormat):
     """pi's format: one file for each conversation, in a folder named after the project's."""
 
+    meter = "pi"
     begins = "at launch"
     title_mark = b'"session_info"'
 
@@ -96,22 +77,8 @@ class Pi(JsonLinesFormat):
             case "session_info", _:
                 yield Title(text_at(record, "name"), chosen=True)
 
-    def requests(self, paths: Iterable[Path]) -> Iterator[Request]:
-        model = ""
-        for record in oldest_first(paths, b'"usage"', b'"model_change"'):
-            message = record.get("message")
-            match record.get("type"), dig(message, "role"):
-                case "model_change", _:
-                    model = text_at(record, "modelId") or model
-                case "message", "assistant":
-                    model = text_at(message, "model")
-                    yield _request(record, model, dig(message, "usage"))
-                case "message", _:
-                    # A tool that has asked a model does not say which.
-                    yield _request(record, "", dig(message, "usage"))
-                case _:
-                    # A summary names no model, as the conversation's own writes it.
-                    yield _request(record, text_at(record, "model") or model, record.get("usage"))
+    def stores(self, env: Env) -> Iterable[Path]:
+        return [_shared(env, "/") or _own(env, "/")]
 
 
 FORMAT = Pi()

@@ -6,13 +6,14 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from covey.agents.transcripts.entries import Request
-
 if TYPE_CHECKING:
     from genai_prices.types import ModelInfo, TieredPrices
 
+    from covey.agents.metering.readings import Request
+
 # A model's maker is asked first. The others have names of their own, such as `anthropic/claude-sonnet-4.5`.
 _SELLERS = (None, "openrouter", "aws")
+_FIELDS = ("input_mtok", "output_mtok", "cache_read_mtok", "cache_write_mtok", "cache_write_1h_mtok")
 _PRICED_TOKENS = 1_000_000
 
 
@@ -27,7 +28,7 @@ def _model_named(name: str) -> "ModelInfo | None":
     return None
 
 
-def _moment_of(request: Request) -> datetime:
+def _moment_of(request: "Request") -> datetime:
     if request.time is not None:
         with suppress(ValueError, OverflowError, OSError):
             return datetime.fromtimestamp(request.time, UTC)
@@ -41,7 +42,23 @@ def _rate(price: "Decimal | TieredPrices", size: float) -> float:
     return float(next((tier.price for tier in reversed(price.tiers) if size > tier.start), price.base))
 
 
-def cost_of(request: Request) -> float | None:
+def table_version() -> str:
+    from importlib.metadata import version
+
+    return version("genai-prices")
+
+
+def tier_starts(name: str) -> set[int]:
+    """Return the sizes of a request above which one of a model's prices is or has been different."""
+    model = _model_named(name)
+    if model is None:
+        return set()
+    lists = [one.prices for one in model.prices] if isinstance(model.prices, list) else [model.prices]
+    prices = (getattr(one, field) for one in lists for field in _FIELDS)
+    return {tier.start for price in prices for tier in getattr(price, "tiers", ())}
+
+
+def cost_of(request: "Request") -> float | None:
     """Return what a request cost in US dollars when it was made, or None if its model has no known price.
 
     The package's own `calc_price` checks its table anew on each call, which takes seconds for a long conversation.

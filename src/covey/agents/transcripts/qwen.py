@@ -8,8 +8,8 @@ import psutil
 from covey.agents.hooks.events import Started
 from covey.agents.json_access import Record, count_at, dig, parsed, text_at, time_at
 from covey.agents.transcripts import genai
-from covey.agents.transcripts.entries import COMPACTED, End, Entry, ModelUsed, Request, Said, Title, Tokens
-from covey.agents.transcripts.lines import Header, JsonLinesFormat, dashed, oldest_first
+from covey.agents.transcripts.entries import COMPACTED, End, Entry, ModelUsed, Said, Title, Tokens
+from covey.agents.transcripts.lines import Header, JsonLinesFormat, dashed
 from covey.agents.transcripts.source import Env, configured, home, written_by
 from covey.base.processes import environment_of
 
@@ -41,23 +41,10 @@ def _from_system(record: Record) -> Iterator[Entry]:
             yield End("failed", text_at(event, "error_message") or text_at(event, "error"))
 
 
-def _request(record: Record) -> Request:
-    event = dig(record, "systemPayload", "uiEvent")
-    whole_input = count_at(event, "input_token_count")
-    return Request(
-        key=text_at(record, "uuid"),
-        model=text_at(event, "model"),
-        time=time_at(record, "timestamp"),
-        input=whole_input,
-        # Some providers count thoughts as output and some apart, but each has them once in its total.
-        output=max(count_at(event, "output_token_count"), count_at(event, "total_token_count") - whole_input),
-        cache_read=count_at(event, "cached_content_token_count"),
-    ).without_cached_input()
-
-
 class Qwen(JsonLinesFormat):
     """Qwen Code's format: one file for each conversation, in a folder named after the project's."""
 
+    meter = "qwen"
     writes_late = True
     begins = "at first prompt"
     title_mark = b'"custom_title"'
@@ -98,10 +85,8 @@ class Qwen(JsonLinesFormat):
             case "system":
                 yield from _from_system(record)
 
-    def requests(self, paths: Iterable[Path]) -> Iterator[Request]:
-        for record in oldest_first(paths, b"api_response"):
-            if dig(record, "systemPayload", "uiEvent", "event.name") == "qwen-code.api_response":
-                yield _request(record)
+    def stores(self, env: Env) -> Iterable[Path]:
+        return [_projects(env, "/")]
 
 
 FORMAT = Qwen()

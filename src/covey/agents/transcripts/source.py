@@ -5,15 +5,31 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import ClassVar, Literal
+from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple
 
 import psutil
 
 from covey.agents.json_access import Record, parsed, parsed_list
-from covey.agents.transcripts.entries import Entry, Fate, Request, Row
+from covey.agents.transcripts.entries import Entry, Fate, Row
 from covey.base.processes import in_life_of
 
+if TYPE_CHECKING:
+    from covey.agents.metering.readings import Request
+
 Env = Mapping[str, str]
+Origin = tuple[str | None, float | None]
+"""The folder in which a conversation began and the moment, as far as its record says."""
+
+
+class Metered(NamedTuple):
+    """A file that can have tokens, or one session of a database."""
+
+    path: str
+    session: str
+    stamp: str
+    """A text that differs after every write."""
+    size: int
+    origin: Origin = (None, None)
 
 
 @dataclass(frozen=True)
@@ -50,14 +66,16 @@ class Transcript(ABC):
         """Return the folder that the agent works in, if the record says."""
         return None
 
-    def requests(self) -> Iterable[Request]:
-        """Return the requests of the agent and its subagents. Of several with one key, the first is the right one."""
+    def requests(self) -> Iterable["Request"]:
+        """Return the requests of the agent and its subagents. Several can have one key."""
         return ()
 
 
 class Format(ABC):
     """The way in which one agent keeps its conversations."""
 
+    meter: ClassVar[str] = ""
+    """The module in `agents/metering/` that finds the tokens in its records, if they have any."""
     begins: ClassVar[Literal["at launch", "at first prompt"] | None] = None
     """When a conversation appears, for an agent whose process may not show which one it is in."""
     changes_directory: ClassVar[bool] = True
@@ -78,6 +96,17 @@ class Format(ABC):
     @abstractmethod
     def find(self, env: Env, folder: str, conversation: str) -> Transcript | None:
         """Return a conversation by its id, which holds nothing that means something in a path or a pattern."""
+
+    def stores(self, env: Env) -> Iterable[Path]:
+        """Return the folders or databases that hold all of the agent's conversations."""
+        return ()
+
+    def metered(self, store: Path) -> Iterable[Metered]:
+        """Return all in a store that can have tokens, with the records of subagents."""
+        return ()
+
+    def origin_of(self, record: Metered) -> Origin:
+        return record.origin
 
     def held_by(self, process: psutil.Process) -> Iterable[str]:
         """Return the conversations that a process is known to be in, its own first."""

@@ -1,9 +1,13 @@
 """What a conversation has spent, in tokens and in money."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from covey.agents.transcripts.prices import cost_of
 from covey.agents.transcripts.source import Transcript
+
+if TYPE_CHECKING:
+    from covey.agents.metering.readings import Request
 
 
 @dataclass(frozen=True)
@@ -18,6 +22,13 @@ class Spending:
     cache_write: int = 0
     cost: float | None = 0.0
     """The cost in US dollars at list prices, or None if any request's model has no known price."""
+    known_cost: float = field(default=0.0, compare=False)
+    """The cost of the requests whose models have a price."""
+
+    @classmethod
+    def of(cls, request: "Request") -> "Spending":
+        cost = cost_of(request)
+        return cls(request.input, request.output, request.cache_read, request.cache_write, cost, cost or 0.0)
 
     @property
     def tokens(self) -> int:
@@ -30,7 +41,16 @@ class Spending:
             cache_read=self.cache_read + other.cache_read,
             cache_write=self.cache_write + other.cache_write,
             cost=None if self.cost is None or other.cost is None else self.cost + other.cost,
+            known_cost=self.known_cost + other.known_cost,
         )
+
+    def cost_in_words(self) -> str:
+        """Return the cost, or as much of it as is known. Nothing that has a cost is shown as zero."""
+        known = self.known_cost if self.cost is None else self.cost
+        dollars = "<$0.01" if 0 < known < 0.005 else f"${known:,.2f}"
+        if self.cost is None:
+            return f"{dollars} + unknown" if known else "unknown"
+        return dollars
 
 
 def spending_of(transcript: Transcript) -> Spending | None:
@@ -38,13 +58,10 @@ def spending_of(transcript: Transcript) -> Spending | None:
 
     This reads the whole record, and blocks: call it from a thread.
     """
-    total = Spending()
-    counted: set[str] = set()
-    for request in transcript.requests():
+    requests: dict[str | int, Request] = {}
+    for number, request in enumerate(transcript.requests()):
+        key = request.key or number
         # A failed request is recorded with no tokens, and may name a model that does not exist.
-        if request.key in counted or not (request.whole_input or request.output):
-            continue
-        if request.key:
-            counted.add(request.key)
-        total += Spending(request.input, request.output, request.cache_read, request.cache_write, cost_of(request))
-    return total if total.tokens else None
+        if request.tokens > (requests[key].tokens if key in requests else 0):
+            requests[key] = request
+    return sum(map(Spending.of, requests.values()), Spending()) if requests else None
