@@ -32,6 +32,7 @@ from benchmarks import (
     states,
     transcripts,
     ui,
+    usage,
     worktrees,
 )
 from benchmarks.peers import Unavailable
@@ -59,6 +60,7 @@ BENCHMARKS: dict[str, Callable[[int], Iterable[Row | str]]] = {
     "mirrored": mirrored.rows,
     "devices": devices.rows,
     "transcripts": transcripts.rows,
+    "usage": usage.rows,
     "redaction": redaction.rows,
     "lsp": lsp.rows,
     "worktrees": worktrees.rows,
@@ -75,6 +77,7 @@ def arguments() -> argparse.Namespace:
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(BENCHMARKS)}; default all")
     parser.add_argument("--rounds", type=int, default=5, help="how often to measure each side; default %(default)s")
     parser.add_argument("--files", type=int, default=worktrees.FILES, help="in a repository; default %(default)s")
+    parser.add_argument("--megabytes", type=int, default=usage.MEGABYTES, help="for `usage`; default %(default)s")
     args = parser.parse_args()
     if unknown := [name for name in args.names if name not in BENCHMARKS]:
         parser.error(f"there is no benchmark {unknown[0]!r}; choose from {', '.join(BENCHMARKS)}")
@@ -82,6 +85,8 @@ def arguments() -> argparse.Namespace:
         parser.error("--rounds must be at least 1")
     if args.files < worktrees.EDITED:
         parser.error(f"--files must be at least {worktrees.EDITED}")
+    if args.megabytes < 10:
+        parser.error("--megabytes must be at least 10")
     return args
 
 
@@ -89,6 +94,7 @@ def main() -> int:
     args = arguments()
     BENCHMARKS["worktrees"] = partial(worktrees.rows, files=args.files)
     BENCHMARKS["checkpoints"] = partial(checkpoints.rows, files=args.files)
+    BENCHMARKS["usage"] = partial(usage.rows, megabytes=args.megabytes)
     setting = machine.describe()
     found: list[Row | str] = []
     left_out = []

@@ -6,13 +6,15 @@ import sys
 from functools import cache
 from pathlib import Path
 
-from scripts.toolchain import TMUX_RELEASE, TOOLS, announce, run
+from scripts.toolchain import TMUX_RELEASE, TOOLS, announce, npm, run
 
 TMUX_SERIES = "3.6"
 MCP_TMUX_RELEASE = "0.3.1"
 MCP_TMUX = f"mcp-tmux {MCP_TMUX_RELEASE}"
 HCOM_RELEASE = "0.7.31"
 ZELLIJ_RELEASE = "0.43.1"
+CCUSAGE_RELEASE = "19.0.3"
+CCUSAGE = f"ccusage {CCUSAGE_RELEASE}"
 
 
 class Unavailable(Exception):
@@ -55,6 +57,17 @@ def mcp_tmux() -> Path:
 
 def hcom() -> Path:
     return _from_pypi("hcom", HCOM_RELEASE)
+
+
+def ccusage() -> list[str | Path]:
+    """The command line for ccusage, on the locked Node."""
+    prefix = TOOLS / f"ccusage-{CCUSAGE_RELEASE}"
+    program = prefix / "node_modules/ccusage/dist/cli.js"
+    if not program.exists():
+        announce(f"Fetching {CCUSAGE}")
+        if not _succeeds(*npm("install", "--ignore-scripts", "--prefix", str(prefix), f"ccusage@{CCUSAGE_RELEASE}")):
+            raise Unavailable(f"npm could not fetch {CCUSAGE}.")
+    return [npm()[0], program]
 
 
 def _from_pypi(name: str, release: str) -> Path:

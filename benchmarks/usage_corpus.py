@@ -16,27 +16,7 @@ from covey.agents.transcripts.lines import dashed
 MODELS = ("claude-opus-4-5-20251101", "claude-opus-4-5-20251101", "claude-haiku-4-5-20251001")
 DAYS = 90
 PROJECTS = 12
-_WORDS = [
-    "def",
-    "return",
-    "self",
-    "import",
-    '"name"',
-    "=",
-    "(value):",
-    "\n",
-    "\n",
-    "\t",
-    "if",
-    "for",
-    "in",
-    "the",
-    "usage",
-    "of",
-    "→",
-    "error",
-    "test",
-]
+_WORDS = ("def", "return", "self", "import", '"name"', "=", "(value):", "\n", "\t", "if", "for", "the", "usage", "→")
 
 
 def _line(record: dict) -> str:

@@ -30,6 +30,7 @@ from covey.features import (
     terminal_ui,
     tmux,
     uploads,
+    usage,
     waiting,
     worktrees,
 )
@@ -52,6 +53,7 @@ FEATURES = Features(
     uploads.FEATURE,
     teams.FEATURE,
     worktrees.FEATURE,
+    usage.FEATURE,
     review.FEATURE,
     landing.FEATURE,
     rooms.FEATURE,

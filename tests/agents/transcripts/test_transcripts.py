@@ -15,8 +15,9 @@ from hypothesis import strategies as st
 from covey.agents import transcripts
 from covey.agents.catalog import Catalog
 from covey.agents.hooks.events import Started
+from covey.agents.json_access import MAX_LINE
 from covey.agents.transcripts import Usage, conclusions, conversation_lookup, history, paging
-from covey.agents.transcripts.entries import MAX_LINE, Row
+from covey.agents.transcripts.entries import Row
 from covey.base.errors import CoveyError
 from covey.terminal.screen.excerpt import unmasked
 from tests.lab.clients import Web

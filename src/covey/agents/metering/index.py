@@ -13,9 +13,11 @@ SLOT_SECONDS = 900
 _PATIENCE = 120
 _SCHEMA = f"""
 CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value TEXT NOT NULL);
-CREATE TABLE IF NOT EXISTS stores (path BLOB PRIMARY KEY, format TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS stores (path BLOB PRIMARY KEY, format TEXT NOT NULL, agent TEXT NOT NULL);
 CREATE TABLE IF NOT EXISTS records (
-    id INTEGER PRIMARY KEY, path BLOB NOT NULL, session TEXT NOT NULL, format TEXT NOT NULL, folder TEXT, begun REAL,
+    id INTEGER PRIMARY KEY, path BLOB NOT NULL, session TEXT NOT NULL, format TEXT NOT NULL, agent TEXT NOT NULL,
+    -- The folder is empty if the record names none, and NULL until that has been looked for.
+    folder TEXT, begun REAL,
     -- The record's stamp when it was last read, where that reading stopped, and the bytes just before there.
     stamp TEXT, offset INTEGER NOT NULL DEFAULT 0, checksum INTEGER, memory TEXT NOT NULL DEFAULT '{{}}'
 );
@@ -25,13 +27,14 @@ CREATE TABLE IF NOT EXISTS requests (
     PRIMARY KEY (time, key), UNIQUE (key)
 ) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS limits (
-    format TEXT, store TEXT, name TEXT, time REAL, percent REAL, resets REAL, plan TEXT,
-    PRIMARY KEY (format, store, name)
+    agent TEXT, store TEXT, name TEXT, time REAL, percent REAL, resets REAL, plan TEXT,
+    PRIMARY KEY (agent, store, name)
 );
 CREATE TABLE IF NOT EXISTS sums (
     slot INTEGER, day TEXT, record INTEGER, model TEXT,
     input REAL, output REAL, cache_read REAL, cache_write REAL, cost REAL
 );
+CREATE INDEX IF NOT EXISTS records_without_folder ON records (id) WHERE folder IS NULL;
 CREATE INDEX IF NOT EXISTS sums_by_slot ON sums (slot);
 -- The slots whose sums are out of date.
 CREATE TABLE IF NOT EXISTS stale (slot INTEGER PRIMARY KEY);

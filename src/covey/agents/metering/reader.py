@@ -27,7 +27,8 @@ _ADD_REQUEST = f"""
         (time, record, model, input, output, cache_read, cache_write, cache_write_1h, fast, count) = (
             excluded.time, excluded.record, excluded.model, excluded.input, excluded.output, excluded.cache_read,
             excluded.cache_write, excluded.cache_write_1h, excluded.fast, excluded.count)
-    WHERE ({_TOKENS.format("excluded")}, requests.time) > ({_TOKENS.format("requests")}, excluded.time)"""
+    WHERE ({_TOKENS.format("excluded")}, requests.time, requests.record)
+        > ({_TOKENS.format("requests")}, excluded.time, excluded.record)"""
 _ADD_LIMIT = """
     INSERT INTO limits VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
         (time, percent, resets, plan) = (excluded.time, excluded.percent, excluded.resets, excluded.plan)
@@ -39,7 +40,7 @@ class Job(NamedTuple):
     """A record that has changed since it was last read."""
 
     record: int
-    format: str
+    agent: str
     meter: str
     store: str
     path: str
@@ -98,7 +99,7 @@ class _Reader:
         for one in readings:
             moment = _possible(one.time) or written
             if isinstance(one, LimitUse):
-                name = (job.format, job.store, one.name[:MAX_NAME])
+                name = (job.agent, job.store, one.name[:MAX_NAME])
                 if name not in self._limits or moment >= self._limits[name][0]:
                     self._limits[name] = (moment, one.percent, _possible(one.resets), one.plan and one.plan[:MAX_NAME])
             elif one.input or one.output or one.cache_read or one.cache_write:

@@ -17,7 +17,7 @@ from covey.agents.metering import meters
 from covey.agents.metering.marked_lines import MarkedLines
 from covey.agents.metering.readings import Request
 from covey.agents.transcripts.entries import TOO_LONG, Entry, Row, Said, Title
-from covey.agents.transcripts.source import Env, Format, Metered, Origin, Summary, Transcript, stamp_of
+from covey.agents.transcripts.source import Env, Format, Metered, Origin, Summary, Transcript, stamp_in, stamp_of
 
 _CHUNK = 1 << 16
 # How far from each end a file's header, first prompt and title are looked for.
@@ -167,10 +167,9 @@ class JsonLinesFormat(Format):
                             folders.append(entry.path)
                         elif entry.name.endswith(self.file_ending) and entry.is_file():
                             status = entry.stat()
-                            yield Metered(entry.path, "", f"{status.st_size}.{status.st_mtime_ns}", status.st_size)
+                            yield Metered(entry.path, "", stamp_in(status), status.st_size, status.st_mtime)
 
-    def origin_of(self, record: Metered) -> Origin:
-        path = Path(record.path)
+    def origin_of(self, path: Path) -> Origin:
         header = next(filter(None, map(self.header, head(path))), None) or Header(None, None, None)
         with suppress(IndexError):
             return header.folder or self.folder_beside(path), header.begun

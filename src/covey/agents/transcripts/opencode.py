@@ -128,8 +128,10 @@ class OpenCode(Format):
 
     def metered(self, store: Path) -> Iterator[Metered]:
         for session, folder, created, count, *more in select(store, _ALL_SESSIONS) if store.is_file() else ():
-            origin = (folder, created / 1000 if created else None)
-            yield Metered(str(store), session, f"{count} {more}", count * _MESSAGE_BYTES, origin)
+            begun = (created or 0) / 1000
+            yield Metered(
+                str(store), session, f"{count} {more}", count * _MESSAGE_BYTES, begun, (folder, begun or None)
+            )
 
 
 FORMAT = OpenCode()

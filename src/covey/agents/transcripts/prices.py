@@ -42,10 +42,15 @@ def _rate(price: "Decimal | TieredPrices", size: float) -> float:
     return float(next((tier.price for tier in reversed(price.tiers) if size > tier.start), price.base))
 
 
+@lru_cache(1)
 def table_version() -> str:
     from importlib.metadata import version
 
     return version("genai-prices")
+
+
+def load_table() -> None:
+    _model_named("")
 
 
 def tier_starts(name: str) -> set[int]:

@@ -29,7 +29,9 @@ class Metered(NamedTuple):
     stamp: str
     """A text that differs after every write."""
     size: int
+    written: float
     origin: Origin = (None, None)
+    """A session's origin. A file has to be opened for that, which `origin_of` does."""
 
 
 @dataclass(frozen=True)
@@ -105,8 +107,9 @@ class Format(ABC):
         """Return all in a store that can have tokens, with the records of subagents."""
         return ()
 
-    def origin_of(self, record: Metered) -> Origin:
-        return record.origin
+    def origin_of(self, path: Path) -> Origin:
+        """Return where and when the conversation in one of a store's files began."""
+        return None, None
 
     def held_by(self, process: psutil.Process) -> Iterable[str]:
         """Return the conversations that a process is known to be in, its own first."""
@@ -157,7 +160,10 @@ def written_by(process: psutil.Process, paths: Iterable[Path]) -> list[Path]:
 
 def stamp_of(path: Path) -> str:
     try:
-        status = path.stat()
+        return stamp_in(path.stat())
     except OSError:
         return ""
+
+
+def stamp_in(status: os.stat_result) -> str:
     return f"{status.st_size}.{status.st_mtime_ns}"

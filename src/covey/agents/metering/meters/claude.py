@@ -10,7 +10,7 @@ from msgspec.json import Decoder
 from covey.agents.json_access import Record, count_at, parsed, text_at
 from covey.agents.metering.readings import LimitUse, Reading, Request
 
-MARKS = (b'put_tokens"',)
+MARKS = (b'"input_tokens"',)
 _WINDOWS = {"five_hour": "5 hours", "seven_day": "7 days"}
 _Count = Annotated[int, Meta(ge=0, lt=1 << 53)] | None
 

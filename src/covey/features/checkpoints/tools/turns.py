@@ -1,6 +1,5 @@
 """`turns`: list agents' turns, with the files that each changed."""
 
-import re
 import time
 from dataclasses import replace
 from typing import Annotated
@@ -15,7 +14,7 @@ from covey.api.arguments import NOT_MCP, Args, PaneRef, briefly, only_in_help
 from covey.api.purposes import Purpose
 from covey.api.results import Result, table
 from covey.api.tool import Call, Plan, Tool
-from covey.base.errors import UsageError
+from covey.base.durations import seconds_in
 from covey.base.hints import use
 from covey.base.ids import PaneHandle, PaneId, Sentence, TurnId
 from covey.base.redact import mask_part
@@ -25,7 +24,6 @@ from covey.features.checkpoints.recorder import Recorder
 from covey.features.checkpoints.records import Changes, TurnRecord, TurnRecords
 
 PROMPT_LENGTH = 200
-_UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400}
 
 
 class TurnsArgs(Args):
@@ -98,13 +96,6 @@ class TurnsResult(Result):
 
     def source(self) -> str | None:
         return "agents' prompts" if self.turns else None
-
-
-def seconds_in(duration: str) -> float:
-    found = re.fullmatch(r"(\d+(?:\.\d+)?) ?([smhdw])", duration.strip().lower(), re.ASCII)
-    if found is None:
-        raise UsageError(f"{duration!r} is no length of time; give a number and s, m, h, d or w, such as 2h.")
-    return float(found[1]) * _UNITS[found[2]]
 
 
 def _view(turn: Turn, record: TurnRecord | None, is_masked: bool) -> TurnView:
