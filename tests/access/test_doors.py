@@ -61,6 +61,7 @@ SAMPLES: dict[str, dict[str, object]] = {
     "team": {"action": "start", "name": "pair", "members": ["shell"]},
     "trust": {"state": "on"},
     "undo": {"pane": "shell-5"},
+    "usage": {},
     "wait": {"pane": SHELL, "text": "never"},
     "wake": {"pane": AGENT},
     "workspace": {"action": "rename", "workspace": "project", "name": "other"},

@@ -4,6 +4,7 @@ from covey.api.feature import Features
 from covey.features import (
     approvals,
     board,
+    catching_up,
     chat,
     checkpoints,
     connect,
@@ -56,6 +57,7 @@ FEATURES = Features(
     usage.FEATURE,
     review.FEATURE,
     landing.FEATURE,
+    catching_up.FEATURE,
     rooms.FEATURE,
     round_tables.FEATURE,
     checkpoints.FEATURE,

@@ -1143,6 +1143,8 @@ export interface RunView {
   check: string | null;
   tries: number;
   machines: string[];
+  budget: number | null;
+  spent: number | null;
 }
 /**
  * One attempt, as its card on the board shows it.
@@ -1196,6 +1198,10 @@ export interface Spending {
    * @default 0
    */
   cost?: number | null;
+  /**
+   * @default 0
+   */
+  known_cost?: number;
 }
 /**
  * A race that nobody has won yet. Its entries are the attempts at its task.
@@ -1398,6 +1404,10 @@ export interface Tools {
     args: TurnsArgs;
     result: TurnsResult;
   };
+  usage: {
+    args: UsageArgs;
+    result: UsageReport;
+  };
   wait: {
     args: Covey_Features_Waiting_Tools_Wait__WaitArgs;
     result: WaitResult | TurnResult | SeveralTurns | NeedsWaited | CommandResult | Result;
@@ -1431,7 +1441,7 @@ export interface Tools {
     result: ClaimsResult;
   };
   digest: {
-    args: Args;
+    args: DigestArgs;
     result: DigestResult;
   };
   inbox: {
@@ -1863,7 +1873,7 @@ export interface Tools {
     result: RunResult;
   };
   "task resume": {
-    args: BoardArgs;
+    args: ResumeArgs;
     result: Done;
   };
   "task land": {
@@ -2081,6 +2091,10 @@ export interface Tools {
   folder: {
     args: FolderArgs;
     result: FolderResult;
+  };
+  news: {
+    args: NewsArgs;
+    result: NewsResult;
   };
   resize: {
     args: ResizeArgs;
@@ -2730,6 +2744,82 @@ export interface TurnView {
   problem: string | null;
   cautions: string[];
 }
+export interface UsageArgs {
+  /**
+   * @default null
+   */
+  since?: string | null;
+  /**
+   * default day
+   *
+   * @default "day"
+   */
+  by?: "day" | "agent" | "model" | "workspace" | "worktree" | "task";
+  /**
+   * @default null
+   */
+  workspace?: string | null;
+  /**
+   * with --json, give each row's days too
+   *
+   * @default false
+   */
+  daily?: boolean;
+}
+/**
+ * Tokens and costs on one machine.
+ */
+export interface UsageReport {
+  by: "day" | "agent" | "model" | "workspace" | "worktree" | "task";
+  since: number | null;
+  workspace: string | null;
+  total: Figures;
+  rows: UsageRow[];
+  more: number;
+  unpriced: string[];
+  estimate: string;
+  limits: LimitView[];
+  machines: string[];
+}
+/**
+ * Some tokens, and what they cost at list prices.
+ */
+export interface Figures {
+  input: number;
+  output: number;
+  cache_read: number;
+  cache_write: number;
+  cost: number | null;
+  known_cost: number;
+}
+/**
+ * One day, agent, model, workspace, worktree or task.
+ */
+export interface UsageRow {
+  input: number;
+  output: number;
+  cache_read: number;
+  cache_write: number;
+  cost: number | null;
+  known_cost: number;
+  name: string | null;
+  detail: string | null;
+  days: {
+    [k: string]: Figures;
+  } | null;
+}
+/**
+ * One of an account's limits, as its agent last recorded it.
+ */
+export interface LimitView {
+  agent: string;
+  account: string | null;
+  name: string;
+  percent: number;
+  resets: number | null;
+  as_of: number;
+  plan: string | null;
+}
 export interface Covey_Features_Waiting_Tools_Wait__WaitArgs {
   /**
    * its id or handle
@@ -3010,8 +3100,20 @@ export interface ClaimView {
   pane: number | null;
   room: string | null;
 }
+export interface DigestArgs {
+  /**
+   * the owner's news from then, such as 8h; default the last look
+   *
+   * @default null
+   */
+  since?: string | null;
+}
 export interface DigestResult {
   needs: NeedView[];
+  /**
+   * @default null
+   */
+  news?: News | null;
   room: string;
   unread: number;
   unanswered: MessageView[];
@@ -3024,6 +3126,45 @@ export interface DigestResult {
   conflicts: ConflictView[];
   breaks: string[];
   worktree: string | null;
+}
+/**
+ * What has happened on one machine since a moment.
+ */
+export interface News {
+  since: number;
+  until: number;
+  is_whole: boolean;
+  finished: Section;
+  failed: Section;
+  landed: Section;
+  usage: Figures | null;
+}
+/**
+ * The latest happenings of one kind, newest first.
+ */
+export interface Section {
+  count: number;
+  latest: Happening[];
+}
+/**
+ * One thing that has finished, failed or landed.
+ */
+export interface Happening {
+  time: number;
+  title: string;
+  detail: string;
+  /**
+   * @default null
+   */
+  pane?: number | null;
+  /**
+   * @default null
+   */
+  task?: number | null;
+  /**
+   * @default null
+   */
+  room?: string | null;
 }
 export interface MessageView {
   id: number;
@@ -5725,6 +5866,22 @@ export interface RunTasksArgs {
    * @default null
    */
   max_waiting?: number | null;
+  /**
+   * US dollars at list prices, after which the run pauses
+   *
+   * @default null
+   */
+  budget?: number | null;
+}
+export interface ResumeArgs {
+  /**
+   * @default null
+   */
+  room?: string | null;
+  /**
+   * @default null
+   */
+  budget?: number | null;
 }
 export interface LandTaskArgs {
   /**
@@ -6448,6 +6605,15 @@ export interface FolderResult {
   folders: string[];
   files: string[];
   more: boolean;
+}
+export interface NewsArgs {
+  /**
+   * @default null
+   */
+  since?: string | null;
+}
+export interface NewsResult {
+  news: News;
 }
 export interface ResizeArgs {
   tab: number;

@@ -1,6 +1,7 @@
 // The list of the features that add something to the frame of the page.
 import { approvals } from "./approvals/feature";
 import { board } from "./board/feature";
+import { catchingUp } from "./catching_up/feature";
 import { chat } from "./chat/feature";
 import { checkpoints } from "./checkpoints/feature";
 import { connect } from "./connect/feature";
@@ -18,11 +19,13 @@ import { roundTables } from "./round_tables/feature";
 import { settings } from "./settings/feature";
 import { teams } from "./teams/feature";
 import { tmux } from "./tmux/feature";
+import { usage } from "./usage/feature";
 import { worktrees } from "./worktrees/feature";
 
 export const FEATURES = [
   approvals,
   board,
+  catchingUp,
   chat,
   checkpoints,
   connect,
@@ -40,5 +43,6 @@ export const FEATURES = [
   settings,
   teams,
   tmux,
+  usage,
   worktrees,
 ];

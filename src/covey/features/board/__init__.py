@@ -6,6 +6,7 @@ from covey.features.board import topics
 from covey.features.board.agent_panes import AgentPanes
 from covey.features.board.attachments import Attachments
 from covey.features.board.attempts import Attempts
+from covey.features.board.budgets import Budgets
 from covey.features.board.clearing import WorktreeClearer
 from covey.features.board.conflicts import BoardConflicts
 from covey.features.board.decisions import Decisions
@@ -78,6 +79,7 @@ FEATURE = Feature(
         EndingStep,
         Runner,
         Holds,
+        Budgets,
         Scheduler,
         Decisions,
         Races,

@@ -13,6 +13,7 @@ DEFAULT_TRIES = 3
 MAX_TRIES = 10
 DEFAULT_WAITING = 10
 MAX_WAITING = 200
+MAX_BUDGET = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -55,3 +56,5 @@ class RunOptions:
     """The most tasks that may wait for the person's decision, or in pull requests."""
     machines: tuple[str | None, ...] = (None,)
     """The names of the machines that the agents work on. None stands for this one."""
+    budget: float | None = None
+    """The US dollars, at list prices, after which nothing new is started."""

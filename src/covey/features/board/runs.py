@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import dataclass, field
+from typing import Literal
 
 from covey.features.board.options import RunOptions
 from covey.features.rooms.tasks import Task
@@ -30,6 +31,23 @@ class Run(Record):
     started: int = 0
     """How many tasks the run has started."""
     created: float = field(default_factory=time.time)
+    costs: dict[int, float] = field(default_factory=dict)
+    """The known cost of each attempt, in a run with a budget."""
+    uncounted: str | None = None
+    """Why some of the run's cost is not known."""
+    accepts_uncounted: bool = False
+    raised_budget: float | None = None
+    """The budget since the person has gone on past the first."""
+    budget_stop: Literal["spent", "uncounted"] | None = None
+    """Why the budget has paused the run."""
+
+    @property
+    def spent(self) -> float:
+        return sum(self.costs.values())
+
+    @property
+    def budget_now(self) -> float | None:
+        return self.raised_budget or self.options.budget
 
 
 class Runs(StoredRecords[Run]):

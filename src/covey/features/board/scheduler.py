@@ -12,6 +12,7 @@ from covey.base.retry import RETRY_SECONDS
 from covey.base.signals import Throttle
 from covey.features.board.attempt_machine import OptionsChanged, Retried
 from covey.features.board.attempts import Attempt, Attempts
+from covey.features.board.budgets import Budgets
 from covey.features.board.holds import Holds, new_attempt
 from covey.features.board.options import RunOptions
 from covey.features.board.runner import Runner
@@ -48,6 +49,7 @@ class Scheduler:
     workspaces: Workspaces
     lifecycle: HostLifecycle
     keeper: KeeperLink
+    budgets: Budgets
 
     def __post_init__(self) -> None:
         self._filling = Throttle(self._fill)
@@ -58,6 +60,7 @@ class Scheduler:
             signal.connect(self._fill_soon)
 
     def resume(self) -> None:
+        self.budgets.resume()
         for run in self.runs:
             if self.keeper.fresh and self.is_going(run):
                 self.runs.pause(run, "Covey was stopped.")
@@ -97,12 +100,13 @@ class Scheduler:
                 self.attempts.save(attempt)
                 self.runner.apply(attempt, OptionsChanged())
 
-    def go_on(self, run: Run) -> None:
+    def go_on(self, run: Run, budget: float | None = None) -> None:
         """End a run's pause. A task whose agent's turn was cut short, as by what paused the run, is tried again."""
         cut_short = [one for one in self._attempts_in(run.room) if one.state.cause == "turn"]
         run.retries = [one.id for one in cut_short if self.runs.of(self.tasks.find(one.task)) is run]
         run.paused = None
         run.frees_tasks = False
+        self.budgets.go_on(run, budget)
         run.failures = []
         self.runs.dismiss(run)
 
@@ -154,6 +158,8 @@ class Scheduler:
         try:
             # The person's latest wish comes first.
             for run in reversed(list(self.runs)):
+                if run.options.budget is not None and not self._can_afford(run):
+                    continue
                 while run.retries and self._has_place(run):
                     self._retry(run, run.retries.pop(0))
                 while self._has_place(run) and (due := self._next(run)) and (places := self._places(run)):
@@ -162,6 +168,10 @@ class Scheduler:
             log.info("The board starts its next task once there is room. %s", error)
             self._filling.cancel()
             self._filling.ask(RETRY_SECONDS)
+
+    def _can_afford(self, run: Run) -> bool:
+        would_start = self._has_place(run) and bool(run.retries or self._next(run))
+        return would_start and not self.budgets.is_counting(run) and not self.budgets.pause_if_spent(run)
 
     def _retry(self, run: Run, number: int) -> None:
         self.runs.save(run)

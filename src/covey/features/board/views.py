@@ -155,6 +155,9 @@ class RunView(BaseModel):
     """The check that was given in place of the workspace's."""
     tries: int
     machines: list[str]
+    budget: float | None
+    spent: float | None
+    """The known cost so far, in a run with a budget."""
 
 
 class RaceView(BaseModel):
@@ -266,6 +269,8 @@ class BoardViews:
             check=options.work.check,
             tries=options.work.tries,
             machines=[name or HERE for name in options.machines],
+            budget=run.budget_now,
+            spent=None if options.budget is None else run.spent,
         )
 
     def race(self, race: Race) -> RaceView:

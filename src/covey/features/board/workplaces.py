@@ -11,6 +11,7 @@ from covey.features.board.forge_base import ForgeBase
 from covey.features.board.remote.client import FarWorker
 from covey.features.board.workers import LocalWorker, Worker
 from covey.features.rooms.tasks import Task
+from covey.features.usage.places import PlaceRecords
 from covey.features.worktrees.commands import WorktreeCommand, WorktreeCommands
 from covey.features.worktrees.create import WorktreeCreator, WorktreeSpec
 from covey.features.worktrees.setup_runner import SetupRunner
@@ -45,6 +46,7 @@ class Workplaces:
     workspaces: Workspaces
     creator: WorktreeCreator
     setups: SetupRunner
+    places: PlaceRecords
     commands: WorktreeCommands
     forge_base: ForgeBase
     local: LocalWorker
@@ -80,6 +82,7 @@ class Workplaces:
         worktree = self.find(attempt) or await self._make(attempt, earlier)
         await self.setups.start(worktree)
         attempt.worktree = worktree.id
+        self.places.keep(worktree, attempt.task, attempt.title)
         attempt.is_from_forge = (worktree.base or "").startswith("refs/remotes/")
         self.attempts.save(attempt)
         return self.worktrees.current(worktree)

@@ -13,6 +13,7 @@ from covey.features.terminal_ui.panels.diff.changes import open_diff
 from covey.features.terminal_ui.panels.diff.worktrees import open_worktrees
 from covey.features.terminal_ui.panels.mail.mail import open_mail
 from covey.features.terminal_ui.panels.picker import Choice, Picker
+from covey.features.terminal_ui.panels.reports import open_news, open_usage
 from covey.features.terminal_ui.panels.scrollback import open_scrollback
 from covey.features.terminal_ui.panels.simple import Confirmation
 from covey.features.terminal_ui.ui import Ui
@@ -109,6 +110,8 @@ ACTIONS = [
     Action("undo_close", "Reopen the pane that was closed last", layout.undo_close, _keys("u")),
     Action("cancel_prompt", "Cancel a prompt that waits for this pane", _cancel_prompt),
     Action("interrupt_all", "Interrupt every agent", _interrupt_all, _keys("I")),
+    Action("catch_up", "Catch up on what has happened", open_news, _keys("C")),
+    Action("usage", "Usage and costs", open_usage, _keys("U")),
     Action("sidebar", "Show or hide the sidebar", layout.toggle_sidebar, _keys("b"), "sidebar"),
     Action("redraw", "Draw everything again", lambda ui: ui.repaint_wanted.emit(), _keys("r")),
     Action("detach", "Detach, and keep everything running", lambda ui: ui.detached.set(), _keys("d"), "detach"),

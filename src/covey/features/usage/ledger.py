@@ -58,7 +58,8 @@ class Ledger:
             task.exception()
 
     async def _answer(self, question: Callable[[sqlite3.Connection], T], more: Sequence[Env]) -> T:
-        known = [await self._workspaces.environment(one) for one in list(self._workspaces) or [None]]
+        known = [await self._workspaces.environment(one) for one in list(self._workspaces)]
+        known = known or [await self._workspaces.environment(None)]
         environments = [*{id(env): env for env in known}.values(), *more]
         agents = list(self._catalog)
 

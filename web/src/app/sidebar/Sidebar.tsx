@@ -1,8 +1,9 @@
 import "./sidebar.css";
-import { MessagesSquare, OctagonPause, Search, Settings } from "lucide-react";
+import { MessagesSquare, Newspaper, OctagonPause, Search, Settings } from "lucide-react";
 import { memo, type KeyboardEvent } from "react";
 import { shortcutOf, withShortcut } from "../../actions/keymap";
 import { run } from "../../actions/run";
+import { openCatchUp } from "../../features/catching_up/open";
 import { openPalette } from "../../palette/Palette";
 import { focusSelected } from "../../state/view";
 import { Button, IconButton } from "../../ui/Button";
@@ -34,6 +35,7 @@ export const Sidebar = memo(function Sidebar() {
         <Button title={withShortcut("One prompt for several agents", "prompt")} onClick={() => run("prompt")}>
           <MessagesSquare /> Prompt agents
         </Button>
+        <IconButton icon={Newspaper} label="Catch up" title="Catch up, and see usage" onClick={openCatchUp} />
         <IconButton
           icon={OctagonPause}
           label="Interrupt every agent"

@@ -1,6 +1,7 @@
 // The board's figures and states as the person reads them.
 import type { BoardTask, RaceView, RunView, Spending } from "../../api/types";
 import { compact, duration } from "../../state/format";
+import { dollars } from "../usage/figures";
 
 // A title can be as long as a message, and more than this fits nowhere but in the task's own view.
 const SHOWN_TITLE = 300;
@@ -41,7 +42,7 @@ export const RACE_WORDS: Record<RaceView["status"], string> = {
   landing: "The picked entry is landing.",
 };
 
-export function runSummary({ agents, parallel, review, land, base, machines }: RunView) {
+export function runSummary({ agents, parallel, review, land, base, machines, budget, spent }: RunView) {
   const landing = { ask: `you land on ${base}`, merge: `merges into ${base}`, pr: `pull requests for ${base}` }[land];
   const isSpread = machines.some((name) => name !== "here");
   return [
@@ -50,6 +51,7 @@ export function runSummary({ agents, parallel, review, land, base, machines }: R
     isSpread && `on ${machines.join(", ")}`,
     review && `${review} reviews`,
     landing,
+    budget && `~${dollars(spent ?? 0)} of ${dollars(budget)}`,
   ]
     .filter(Boolean)
     .join(" · ");

@@ -1,13 +1,12 @@
 """The tokens in Claude Code's transcripts. These are by far the largest, so only the fields below are decoded."""
 
 from collections.abc import Iterable, Iterator
-from datetime import datetime
 from typing import Annotated, Any
 
 from msgspec import DecodeError, Meta, Struct, ValidationError, convert
 from msgspec.json import Decoder
 
-from covey.agents.json_access import Record, count_at, parsed, text_at
+from covey.agents.json_access import Record, count_at, parsed, text_at, time_at
 from covey.agents.metering.readings import LimitUse, Reading, Request
 
 MARKS = (b'"input_tokens"',)
@@ -37,7 +36,7 @@ class _Message(Struct, gc=False):
 class _Row(Struct, gc=False):
     type: str
     message: _Message
-    timestamp: datetime | None = None
+    timestamp: Any = None
     error: Any = None
     quotaLimits: Any = None
 
@@ -58,7 +57,7 @@ def _request(row: _Row) -> Request:
     return Request(
         message.id or "",
         message.model or "",
-        row.timestamp.timestamp() if row.timestamp else None,
+        time_at(row.timestamp),
         usage.input_tokens or 0,
         usage.output_tokens or 0,
         usage.cache_read_input_tokens or 0,
@@ -71,7 +70,7 @@ def _request(row: _Row) -> Request:
 def _limit(row: _Row) -> LimitUse:
     kind = text_at(row.quotaLimits, "rateLimitType")
     name = _WINDOWS.get(kind) or kind.replace("_", " ") or "usage"
-    return LimitUse(name, _request(row).time, 100, count_at(row.quotaLimits, "resetsAt") or None)
+    return LimitUse(name, time_at(row.timestamp), 100, count_at(row.quotaLimits, "resetsAt") or None)
 
 
 def read(lines: Iterable[bytes], memory: Record) -> Iterator[Reading]:

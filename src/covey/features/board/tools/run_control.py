@@ -1,17 +1,21 @@
 """`task wait`, `task pause` and `task resume`, which act on a run that has started."""
 
+from typing import Annotated
+
+from pydantic import Field
+
 from covey.access.identity.device_rights import may_act
 from covey.access.policy.policy import Group, Risk
 from covey.api.results import Done
 from covey.api.tool import A, Call, Plan, R, giving
-from covey.base.errors import ChangedError, WrongStateError
+from covey.base.errors import ChangedError, UsageError, WrongStateError
 from covey.base.hints import advice, advised, use
 from covey.base.ids import Sentence
 from covey.base.text import counted
 from covey.features.board.scheduler import Scheduler
 from covey.features.board.tools.base import BoardArgs, TaskTool
 from covey.features.board.tools.run_waiting import BoardWaits, RunResult
-from covey.features.board.tools.work_options import WaitArgs
+from covey.features.board.tools.work_options import Budget, WaitArgs
 
 
 class RunTool(TaskTool[A, R]):
@@ -59,24 +63,36 @@ class PauseRun(RunTool[BoardArgs, Done]):
         return Plan("pause the board", giving(act))
 
 
-class ResumeRun(RunTool[BoardArgs, Done]):
+class ResumeArgs(BoardArgs):
+    budget: Annotated[Budget, Field(description="US dollars for the whole run, with what it has spent")] | None = None
+
+
+class ResumeRun(RunTool[ResumeArgs, Done]):
     action = "resume"
     summary = "Go on with a run that has paused, as it was started."
     group = Group.HOST
     over_mcp = False
     for_devices = (may_act("board", "room"),)
-    examples = ("task resume",)
+    examples = ("task resume", "task resume --budget 50")
 
-    async def plan(self, call: Call, args: BoardArgs) -> Plan[Done]:
+    async def plan(self, call: Call, args: ResumeArgs) -> Plan[Done]:
         paused = [run for run in self.waits.runs_in(self.room(call, args)) if run.paused]
         if not paused:
             raise WrongStateError("The run has not paused.")
+        for run in paused if args.budget else ():
+            if run.options.budget is None:
+                raise WrongStateError(advised("The run has no budget", use("task run", budget="N"), " gives it one"))
+            if run.spent >= (args.budget or 0):
+                raise UsageError(f"The run has spent ${run.spent:,.2f} already; give a larger budget.")
 
         def act() -> Done:
             if not all(run in self.runs for run in paused):
                 raise ChangedError("Another run has been started meanwhile, so nothing was done.")
             for run in paused:
-                self.scheduler.go_on(run)
+                self.scheduler.go_on(run, args.budget)
             return Done(done=advised("The run goes on", use("task wait"), " waits for it"))
 
-        return Plan("go on with the board's run", giving(act), paused[0].paused or "", risk=Risk(amounts_to="new"))
+        budget = f", with a budget of ${args.budget:,.2f}" if args.budget else ""
+        return Plan(
+            f"go on with the board's run{budget}", giving(act), paused[0].paused or "", risk=Risk(amounts_to="new")
+        )

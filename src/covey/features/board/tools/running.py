@@ -16,7 +16,7 @@ from covey.base.hints import advised, for_others, use
 from covey.base.ids import Sentence
 from covey.base.text import alternatives, counted
 from covey.base.time_slices import paced
-from covey.features.board import agent_choice
+from covey.features.board import agent_choice, budgets
 from covey.features.board.attachments import Attachments
 from covey.features.board.options import (
     DEFAULT_PARALLEL,
@@ -32,7 +32,7 @@ from covey.features.board.remote.client import FarWorker
 from covey.features.board.scheduler import Scheduler
 from covey.features.board.tools.base import TaskTool
 from covey.features.board.tools.run_waiting import BoardWaits, RunResult
-from covey.features.board.tools.work_options import Groundwork, WorkArgs, WorkPlanner
+from covey.features.board.tools.work_options import Budget, Groundwork, WorkArgs, WorkPlanner
 from covey.features.board.views import HERE
 from covey.features.machines.machines import MAX_MACHINES, Machine, Machines
 from covey.features.pull_requests.references import Projects
@@ -94,6 +94,7 @@ class RunTasksArgs(WorkArgs):
     max_waiting: (
         Annotated[int, Field(ge=1, le=MAX_WAITING), not_over_mcp("the most that wait to land; default 10")] | None
     ) = None
+    budget: Annotated[Budget | None, not_over_mcp("US dollars at list prices, after which the run pauses")] = None
 
 
 class RunTasks(TaskTool[RunTasksArgs, RunResult]):
@@ -146,6 +147,8 @@ class RunTasks(TaskTool[RunTasksArgs, RunResult]):
         yield ground.check_sentence()
         if args.review:
             yield f"{options.work.reviewers[0]} reviews the work."
+        if args.budget:
+            yield f"It starts nothing new once it has spent ${args.budget:,.2f} at list prices."
         yield _LANDS[args.land].format(short_ref(ground.options.base))
 
     async def follow(self, call: Call, args: RunTasksArgs, result: RunResult, seconds: float) -> RunResult:
@@ -238,10 +241,13 @@ class RunTasks(TaskTool[RunTasksArgs, RunResult]):
             reviewer = self.planner.answering(args.review)
             await agent_choice.check_installed([reviewer], env)
             reviewers = tuple(dict.fromkeys([reviewer.id, *(one for one in agents if one in here)]))
+        if args.budget:
+            for agent in sorted({*agents, *reviewers, *(task.agent for task in tasks if task.agent)}):
+                budgets.check_countable(self.catalog.named(agent))
         work = replace(ground.options, land=args.land, reviewers=reviewers, tries=args.tries)
         machines = tuple(machine.name if machine else None for machine in places.values())
         return RunOptions(
-            work, agents, args.parallel, args.max_waiting or max(DEFAULT_WAITING, args.parallel), machines
+            work, agents, args.parallel, args.max_waiting or max(DEFAULT_WAITING, args.parallel), machines, args.budget
         )
 
     def _machine(self, name: str) -> Machine | None:

@@ -14,7 +14,7 @@ from covey.api.tool import Call
 from covey.base.errors import LimitError, UnsupportedError, WrongStateError
 from covey.base.hints import advised, option
 from covey.base.ids import Sentence
-from covey.features.board.options import WorkOptions
+from covey.features.board.options import MAX_BUDGET, WorkOptions
 from covey.features.board.tools.base import BoardArgs, asker_for
 from covey.features.panes.helpers import MAX_DEPTH
 from covey.features.panes.starter import SKIPS_WARNING, PaneStarter
@@ -23,6 +23,8 @@ from covey.features.worktrees.commands import WorktreeCommands
 from covey.features.worktrees.create import WorktreeCreator, WorktreeSpec
 from covey.git.trust import RepositoryTrust
 from covey.workspace.workspaces import Workspaces
+
+Budget = Annotated[float, Field(ge=0.01, le=MAX_BUDGET)]
 
 
 class WaitArgs(BoardArgs):

@@ -1,12 +1,18 @@
 """`digest`: a summary of what a member missed in its room."""
 
+from typing import Annotated
+
 from covey.access.policy.policy import Group
-from covey.api.arguments import Args
+from covey.api.arguments import Args, not_over_mcp
 from covey.api.linked_machines import LinkedMachines
 from covey.api.redaction_kinds import PartlyMasked, Prose
-from covey.api.tool import Call, Plan, Tool, giving
+from covey.api.tool import Call, Plan, Tool
+from covey.base.durations import moment_in
+from covey.base.errors import UsageError
 from covey.base.ids import RoomName
 from covey.base.redact import mask_prose
+from covey.features.catching_up.catching_up import CatchingUp
+from covey.features.catching_up.views import News
 from covey.features.needs.listing import needs_for
 from covey.features.needs.needs import Needs
 from covey.features.needs.views import NeedView
@@ -20,6 +26,7 @@ from covey.features.rooms.roster import Roster
 from covey.features.rooms.task_view import TaskView
 from covey.features.rooms.tasks import Tasks
 from covey.features.rooms.views import MessageView
+from covey.features.usage.tools.usage import Since
 from covey.features.worktrees.views import ConflictView, GitViews
 
 _LOOKED_BACK = 200
@@ -29,9 +36,15 @@ _NEEDS = 30
 _LENGTH = 240
 
 
+class DigestArgs(Args):
+    since: Annotated[Since | None, not_over_mcp("the owner's news from then, such as 8h; default the last look")] = None
+
+
 class DigestResult(Prose, PartlyMasked):
     needs: list[NeedView]
     """For the owner, all that needs them."""
+    news: News | None = None
+    """For the owner, what has happened since they last looked."""
     room: RoomName
     unread: int
     unanswered: list[MessageView]
@@ -69,18 +82,19 @@ class DigestResult(Prose, PartlyMasked):
         if len(self.needs) > _NEEDS:
             needs.append(f"…and {len(self.needs) - _NEEDS:,} more, which `needs` lists.")
         first = ["\n  ".join(["Needs you:", *needs])] if needs else []
+        first += self.news.lines() if self.news else ()
         return "\n".join([*first, f"Room {self.room}. Unread in your inbox: {self.unread}.", *parts])
 
     def source(self) -> str | None:
         return f"the room {self.room}" if self.recent or self.unanswered or self.tasks else None
 
 
-class Digest(Tool[Args, DigestResult]):
+class Digest(Tool[DigestArgs, DigestResult]):
     name = "digest"
     description = "Summarise what you missed in your room. Changes nothing."
     group = Group.TALKING
     changes_nothing = True
-    examples = ("digest",)
+    examples = ("digest", "digest --since 8h")
     known_as = ("summary", "catchup")
 
     rooms: Rooms
@@ -93,9 +107,20 @@ class Digest(Tool[Args, DigestResult]):
     git_views: GitViews
     needs: Needs
     linked: LinkedMachines
+    catching_up: CatchingUp
 
-    async def plan(self, call: Call, args: Args) -> Plan[DigestResult]:
-        return Plan("catch up on its room", giving(lambda: self._digest(call)))
+    async def plan(self, call: Call, args: DigestArgs) -> Plan[DigestResult]:
+        since = moment_in(args.since) if args.since else None
+        if since is not None and not call.caller.is_owner:
+            raise UsageError("Only the owner's digest has news since a time; `events` lists what you may see.")
+
+        async def act() -> DigestResult:
+            digest = self._digest(call)
+            if call.caller.is_owner:
+                digest.news = await self.catching_up.news(since)
+            return digest
+
+        return Plan("catch up on its room", act)
 
     def _digest(self, call: Call) -> DigestResult:
         self.membership.enrol(call)

@@ -16,7 +16,7 @@ import { boardOf, workspaceFor } from "../state";
 import { useTaskList } from "../taskList";
 import { AgentSelect, CheckField, useInstalledAgents } from "./agentFields";
 
-const { parallel: PARALLEL, tries: TRIES } = RANGES["task run"];
+const { parallel: PARALLEL, tries: TRIES, budget: BUDGET } = RANGES["task run"];
 // As in covey/features/board/views.py.
 const HERE = "here";
 
@@ -41,6 +41,7 @@ export function RunDialog({ room, task }: { room: string; task?: number }) {
   const [parallel, setParallel] = useState(last?.parallel ?? PARALLEL.default);
   const [tries, setTries] = useState(last?.tries ?? TRIES.default);
   const [base, setBase] = useState(last?.is_going ? last.base : "");
+  const [budget, setBudget] = useState(last?.budget?.toFixed(2) ?? "");
   const [review, setReview] = useState(last?.review ?? "");
   const [land, setLand] = useState<RunView["land"]>("ask");
   const [ticked, setTicked] = useState(last?.machines ?? [HERE]);
@@ -60,6 +61,7 @@ export function RunDialog({ room, task }: { room: string; task?: number }) {
       check: fields.check.trim() || undefined,
       tries,
       base: base.trim() || undefined,
+      budget: budget ? Number(budget) : undefined,
       max_waiting: last?.is_going ? last.max_waiting : undefined,
       no_wait: true,
     });
@@ -112,6 +114,17 @@ export function RunDialog({ room, task }: { room: string; task?: number }) {
           </Field>
         </div>
         <CheckField workspace={workspace} value={fields.check} onChange={(check) => change({ check })} />
+        <Field label="Budget in US dollars, at list prices">
+          <input
+            type="number"
+            min={BUDGET.min}
+            max={BUDGET.max}
+            step={0.01}
+            value={budget}
+            placeholder="None. With one, the run pauses once it is spent."
+            onChange={({ target }) => setBudget(target.value)}
+          />
+        </Field>
         <div className="field land-choices">
           <span>When work has passed</span>
           <Choices label="When work has passed" value={land} onChange={(value) => setLand(value as RunView["land"])}>
