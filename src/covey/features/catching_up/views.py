@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from pydantic import BaseModel
 
-from covey.base.ids import PaneId
+from covey.base.ids import PaneId, RoomName
 from covey.base.text import counted, dated
 from covey.features.usage.views import Figures
 
@@ -17,7 +17,7 @@ class Happening(BaseModel):
     detail: str
     pane: PaneId | None = None
     task: int | None = None
-    room: str | None = None
+    room: RoomName | None = None
 
     def line(self) -> str:
         return f"{dated(self.time)} {self.title}{f': {self.detail}' if self.detail else ''}"

@@ -124,7 +124,7 @@ class Reports:
         return UsageReport(
             by=question.by,
             since=question.since,
-            workspace=question.workspace.name if question.workspace else None,
+            only_in=question.workspace.name if question.workspace else None,
             total=Figures.of(sum(rows.values(), Spending())),
             rows=[_row(label, rows[label], days.get(label)) async for label in paced(shown)],
             more=len(rows) - len(shown),

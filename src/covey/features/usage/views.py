@@ -79,8 +79,8 @@ class UsageReport(Result):
 
     by: By
     since: float | None
-    workspace: str | None
-    """The one workspace that the report is of."""
+    only_in: str | None
+    """The name of the one workspace that the report is of."""
     total: Figures
     rows: list[UsageRow]
     """Days come in their order, and all else with the dearest first."""
@@ -108,9 +108,7 @@ class UsageReport(Result):
         return table(rows, cut=(4, 3, 6, 1, 2))
 
     def lines(self) -> Iterator[str]:
-        scope = (f" in {self.workspace}" if self.workspace else "") + (
-            f" since {dated(self.since)}" if self.since else ""
-        )
+        scope = (f" in {self.only_in}" if self.only_in else "") + (f" since {dated(self.since)}" if self.since else "")
         if self.rows:
             yield from filter(None, [scope and f"Usage{scope}:", self._table()])
             if self.more:

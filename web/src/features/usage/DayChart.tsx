@@ -26,7 +26,11 @@ export function DayChart({ bars, measure, names }: { bars: Bar[]; measure: Measu
             {bar.parts.map(
               (part, index) =>
                 part > 0 && (
-                  <i key={index} data-series={seriesOf(index, names.length)} style={{ height: `${(100 * part) / top}%` }} />
+                  <i
+                    key={index}
+                    data-series={seriesOf(index, names.length)}
+                    style={{ height: `${(100 * part) / top}%` }}
+                  />
                 ),
             )}
             {measure === "cost" && bar.total?.cost === null && <b>?</b>}

@@ -4,7 +4,6 @@ from typing import Annotated
 
 from pydantic import Field
 
-from covey.access.identity.device_rights import may_look
 from covey.access.policy.policy import Group, Risk
 from covey.api.arguments import Args, WorkspaceRef
 from covey.api.linked_machines import LinkedMachines
@@ -32,7 +31,6 @@ class ShowUsage(Tool[UsageArgs, UsageReport]):
     )
     group = Group.READING
     over_mcp = False
-    for_devices = (may_look("watch", "since", "by", "workspace", "daily"),)
     examples = ("usage --since 7d", "usage --since today --by task")
     known_as = ("cost", "costs", "tokens", "spend", "ccusage")
 

@@ -16,7 +16,7 @@ import { boardOf, workspaceFor } from "../state";
 import { useTaskList } from "../taskList";
 import { AgentSelect, CheckField, useInstalledAgents } from "./agentFields";
 
-const { parallel: PARALLEL, tries: TRIES, budget: BUDGET } = RANGES["task run"];
+const { parallel: PARALLEL, tries: TRIES } = RANGES["task run"];
 // As in covey/features/board/views.py.
 const HERE = "here";
 
@@ -117,8 +117,7 @@ export function RunDialog({ room, task }: { room: string; task?: number }) {
         <Field label="Budget in US dollars, at list prices">
           <input
             type="number"
-            min={BUDGET.min}
-            max={BUDGET.max}
+            min={0.01}
             step={0.01}
             value={budget}
             placeholder="None. With one, the run pauses once it is spent."
