@@ -2772,7 +2772,7 @@ export interface UsageArgs {
 export interface UsageReport {
   by: "day" | "agent" | "model" | "workspace" | "worktree" | "task";
   since: number | null;
-  workspace: string | null;
+  only_in: string | null;
   total: Figures;
   rows: UsageRow[];
   more: number;
