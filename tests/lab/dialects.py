@@ -8,7 +8,8 @@ from itertools import takewhile
 from typing import NamedTuple
 from uuid import uuid4
 
-from tests.lab.script import Input, Json, Request, Step
+from tests.lab import refusals
+from tests.lab.script import Input, Json, Quota, Request, Step
 
 
 class Dialect(NamedTuple):
@@ -17,6 +18,7 @@ class Dialect(NamedTuple):
     last: str = ""
     # Otherwise only the first event is sent, as plain JSON. That is all of a side answer.
     streamed: bool = True
+    refuse: Callable[[Quota], refusals.Refusal] = refusals.openai
 
     def events(self, step: Step, body: Json) -> Iterator[str]:
         for event in self.stream(step, body):
@@ -196,11 +198,11 @@ def stream_contents(step: Step, body: Json) -> Iterator[Json]:
 
 def dialect_at(path: str) -> Dialect | None:
     if path == "/v1/messages":
-        return Dialect(read_messages, stream_messages)
+        return Dialect(read_messages, stream_messages, refuse=refusals.anthropic)
     if path == "/v1/responses":
         return Dialect(read_responses, stream_responses)
     if path.endswith("/v1/chat/completions"):
         return Dialect(partial(read_chat, path.split("/")[1]), stream_chat, last="data: [DONE]\n\n")
     if call := re.search(r"/([^/]+):(streamG|g)enerateContent$", path):
-        return Dialect(partial(read_contents, call[1]), stream_contents, streamed=call[2] != "g")
+        return Dialect(partial(read_contents, call[1]), stream_contents, streamed=call[2] != "g", refuse=refusals.google)
     return None

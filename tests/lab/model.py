@@ -106,7 +106,11 @@ class Handler(BaseHTTPRequestHandler):
             return
         body = json.loads(data)
         step = self.server.model.answer(dialect.read(body))
-        if step.error:
+        if step.quota:
+            step.pause(step.hold or "before")
+            status, error, headers = dialect.refuse(step.quota)
+            self.send(status, "application/json", [json.dumps(error)], headers)
+        elif step.error:
             step.pause(step.hold or "before")
             self.fail(step.error)
         elif not dialect.streamed:
@@ -118,9 +122,11 @@ class Handler(BaseHTTPRequestHandler):
         error: Json = {"type": "error", "error": {"type": "invalid_request_error", "message": "scripted failure"}}
         self.send(status, "application/json", [json.dumps(error)])
 
-    def send(self, status: int, content_type: str, chunks: Iterable[str]) -> None:
+    def send(self, status: int, content_type: str, chunks: Iterable[str], headers: dict[str, str] | None = None) -> None:
         self.send_response(status)
         self.send_header("Content-Type", content_type)
+        for name, value in (headers or {}).items():
+            self.send_header(name, value)
         self.end_headers()
         for chunk in chunks:
             self.wfile.write(chunk.encode())

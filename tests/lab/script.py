@@ -18,6 +18,13 @@ class ToolCall(NamedTuple):
     source: str | None = None
 
 
+class Quota(NamedTuple):
+    """What an account has run out of: a subscription's window, its credit or daily allowance, or this minute's rate."""
+
+    kind: Literal["window", "credit", "minute"]
+    resets: int = 0
+
+
 class Input(NamedTuple):
     kind: Literal["prompt", "tool_result"]
     text: str
@@ -57,6 +64,8 @@ class Step:
     hold: Hold = None
     # Answer only a request whose new input contains this.
     when: str = ""
+    # Refuse as the vendor does when this has run out.
+    quota: Quota | None = None
     seen: Event = field(default_factory=Event, repr=False)
     release: Event = field(default_factory=Event, repr=False)
     request: Request | None = None
