@@ -63,9 +63,9 @@ class Coder:
     def hook(self, **payload):
         return self.host.run("hook", stdin=json.dumps({"key": str(self._turns), **payload}), env=self.env).stdout
 
-    def begin(self, prompt="Change it"):
+    def begin(self, prompt="Change it", **more):
         self._turns += 1
-        self.hook(event="started", prompt=prompt)
+        self.hook(event="started", prompt=prompt, **more)
         self.host.print_in_pane(self.id, BOX)
         report(self.host, self.id, "state=working")
 

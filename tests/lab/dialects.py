@@ -204,5 +204,7 @@ def dialect_at(path: str) -> Dialect | None:
     if path.endswith("/v1/chat/completions"):
         return Dialect(partial(read_chat, path.split("/")[1]), stream_chat, last="data: [DONE]\n\n")
     if call := re.search(r"/([^/]+):(streamG|g)enerateContent$", path):
-        return Dialect(partial(read_contents, call[1]), stream_contents, streamed=call[2] != "g", refuse=refusals.google)
+        return Dialect(
+            partial(read_contents, call[1]), stream_contents, streamed=call[2] != "g", refuse=refusals.google
+        )
     return None

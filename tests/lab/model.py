@@ -122,7 +122,9 @@ class Handler(BaseHTTPRequestHandler):
         error: Json = {"type": "error", "error": {"type": "invalid_request_error", "message": "scripted failure"}}
         self.send(status, "application/json", [json.dumps(error)])
 
-    def send(self, status: int, content_type: str, chunks: Iterable[str], headers: dict[str, str] | None = None) -> None:
+    def send(
+        self, status: int, content_type: str, chunks: Iterable[str], headers: dict[str, str] | None = None
+    ) -> None:
         self.send_response(status)
         self.send_header("Content-Type", content_type)
         for name, value in (headers or {}).items():

@@ -42,7 +42,9 @@ def anthropic(quota: Quota) -> Refusal:
 
 def openai(quota: Quota) -> Refusal:
     if quota.kind == "credit":
-        return Refusal(429, {"error": {"message": NO_QUOTA, "type": "insufficient_quota", "code": "insufficient_quota"}})
+        return Refusal(
+            429, {"error": {"message": NO_QUOTA, "type": "insufficient_quota", "code": "insufficient_quota"}}
+        )
     if quota.kind == "minute":
         words = "Rate limit reached on tokens per min (TPM): Limit 30000, Used 29000. Please try again in 20ms."
         return Refusal(429, {"error": {"message": words, "type": "tokens", "code": "rate_limit_exceeded"}})
@@ -60,9 +62,12 @@ def openai(quota: Quota) -> Refusal:
 def google(quota: Quota) -> Refusal:
     if quota.kind == "window":
         delay = f"{quota.resets - int(time.time())}s"
-        words = f"You have exhausted your capacity on this model. Your quota will reset after {delay}."
+        words = f"You have exhausted your quota on this model. Your quota will reset after {delay}."
         cause = {"reason": "QUOTA_EXHAUSTED", "domain": "cloudcode-pa.googleapis.com"}
-        details = [{"@type": f"{GOOGLE_RPC}.ErrorInfo", **cause}, {"@type": f"{GOOGLE_RPC}.RetryInfo", "retryDelay": delay}]
+        details = [
+            {"@type": f"{GOOGLE_RPC}.ErrorInfo", **cause},
+            {"@type": f"{GOOGLE_RPC}.RetryInfo", "retryDelay": delay},
+        ]
     else:
         words = NO_QUOTA
         period = "Minute" if quota.kind == "minute" else "Day"

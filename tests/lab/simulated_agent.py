@@ -11,6 +11,8 @@ from pathlib import Path
 from types import SimpleNamespace
 
 from covey.agents.catalog.definition import Agent
+from covey.agents.delivery.accounts import AccountLimits
+from covey.agents.delivery.failures import Failures
 from covey.agents.delivery.queue import TypingQueue
 from covey.agents.delivery.turns import Turns
 from covey.agents.detect.watchers import Watchers
@@ -54,6 +56,8 @@ class SimulatedAgent(Terminal):
         self.work_seconds = 2.0
         self.early_enters = 0
         """How many Enters it will take for a new line."""
+        self.failures = 0
+        """How many of its next turns will fail."""
         self.restore_after = None
         """When it puts an interrupted prompt back in its box."""
         self.box = ""
@@ -136,7 +140,11 @@ class SimulatedAgent(Terminal):
 
     def _answer(self):
         self._work = None
-        self._tell(event="ended", how="answered", text=f"Re: {self.prompts[-1]}")
+        if self.failures:
+            self.failures -= 1
+            self._tell(event="ended", how="failed", text="Overloaded")
+        else:
+            self._tell(event="ended", how="answered", text=f"Re: {self.prompts[-1]}")
         self.draw()
 
     def _stop(self):
@@ -192,7 +200,9 @@ class SimulatedHost:
         self.watchers = Watchers(self.panes, self._catalog)
         self.turns = Turns(self.database)
         self.turns.ended.connect(lambda turn: self.ended.append(turn.id))
-        self.queue = TypingQueue(self.turns, self.watchers, lambda: EXPIRY_SECONDS)
+        self.failures = Failures(self.database)
+        self.limits = AccountLimits(self.database)
+        self.queue = TypingQueue(self.turns, self.watchers, self.failures, self.limits, lambda: EXPIRY_SECONDS)
         self.panes.opened.emit(self.pane)
         self.watcher = self.watchers[self.pane]
 

@@ -56,6 +56,19 @@ class Held:
     can_force: bool
 
 
+class FailedTurn(BaseModel):
+    turn: TurnId
+    reason: str
+    held: int
+    """How many prompts wait until it has been retried or dismissed."""
+
+
+class PaneLimit(BaseModel):
+    account: str
+    reason: str
+    resets: float | None
+
+
 class PaneView(BaseModel):
     model_config = ConfigDict(json_schema_serialization_defaults_required=True)
 
@@ -104,6 +117,10 @@ class PaneView(BaseModel):
     last_answer: str | None = None
     prompts: list[QueuedPrompt] = []
     """Turns that have not ended, oldest first."""
+    failure: FailedTurn | None = None
+    """The failed turn that has been neither retried nor dismissed."""
+    limit: PaneLimit | None = None
+    """The usage limit that holds the work of the pane's account."""
     machine: str | None = None
     """The name of the machine that the pane is on, if that is another machine."""
 

@@ -12,7 +12,9 @@ from covey.access.policy.helper_allowances import HelperAllowances
 from covey.access.policy.pane_pairs import PanePairs
 from covey.access.policy.policy import Policy
 from covey.agents.catalog import Catalog
+from covey.agents.delivery.accounts import AccountLimits
 from covey.agents.delivery.call_receipts import CallReceipts
+from covey.agents.delivery.failures import Failures
 from covey.agents.delivery.queue import TypingQueue
 from covey.agents.delivery.turns import Turns
 from covey.agents.detect.attention import Attention
@@ -50,8 +52,10 @@ def _launcher(home: Home, environment: PaneEnvironment) -> Launcher:
     return Launcher(home.state, environment.mcp_url)
 
 
-def _typing_queue(turns: Turns, watchers: Watchers, settings: SettingsFile) -> TypingQueue:
-    return TypingQueue(turns, watchers, lambda: settings.current.limits.queue_seconds)
+def _typing_queue(
+    turns: Turns, watchers: Watchers, failures: Failures, limits: AccountLimits, settings: SettingsFile
+) -> TypingQueue:
+    return TypingQueue(turns, watchers, failures, limits, lambda: settings.current.limits.queue_seconds)
 
 
 def _approvals(database: Database, settings: SettingsFile, keeper: KeeperLink) -> Approvals:
@@ -123,6 +127,8 @@ CORE = Feature(
         Watchers,
         Attention,
         Turns,
+        Failures,
+        AccountLimits,
         _typing_queue,
         CallReceipts,
         _approvals,

@@ -156,6 +156,10 @@ class Settings(Section):
     )
     agent_cards: bool = Field(default=True, description="Agents' own permission prompts and questions join the queue.")
     gate: bool = Field(default=True, description="Covey asks before an agent that never asks runs or edits anything.")
+    resume_after_limit: bool = Field(
+        default=False,
+        description="Go on with a turn that a usage limit cut short, after the reset. Board runs always do.",
+    )
     debug_log: bool = Field(default=False, description="Write to `host.log` why each state and turn was judged so.")
     app: Appearance = Appearance()
     ui: UiSection = UiSection()

@@ -4,10 +4,12 @@ import asyncio
 import logging
 from contextlib import closing
 
+import psutil
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from covey.agents.delivery.accounts import AccountLimit, account_in
 from covey.agents.delivery.interrupting import interrupt
 from covey.agents.delivery.pasting import paste_unsent, submit_now
 from covey.agents.delivery.progress import Progress
@@ -15,9 +17,10 @@ from covey.agents.delivery.snapshot import PaneSnapshot
 from covey.agents.detect.state import Judgement
 from covey.base.errors import CoveyError
 from tests.lab.clock import VirtualClock, advance
-from tests.lab.simulated_agent import EXPIRY_SECONDS, SimulatedHost
+from tests.lab.simulated_agent import EXPIRY_SECONDS, SimulatedHost, definition
 
 DIALOG = "Allow it? 1. Yes"
+LIMIT = AccountLimit(account_in(definition(), psutil.Process().environ()), "sim", "Sim", 0, "Out of credits")
 
 
 @pytest.fixture
@@ -137,17 +140,34 @@ async def test_a_full_disk_holds_a_prompt(start):
     assert turn.reply == "Re: One"
 
 
-async def test_a_held_prompt_can_be_cancelled_or_expire_and_a_typed_one_cannot(start):
+async def test_a_held_prompt_can_be_cancelled_and_a_typed_one_cannot(start):
     host = start()
-    host.agent.work_seconds = 2 * EXPIRY_SECONDS
-    typed, cancelled, expired = (host.prompt(text) for text in ("One", "Two", "Three"))
+    typed, cancelled = (host.prompt(text) for text in ("One", "Two"))
     await advance(1)
     with pytest.raises(CoveyError, match="has been typed already"):
         host.queue.cancel(typed, "not wanted")
     host.queue.cancel(cancelled, "not wanted")
-    await advance(2 * EXPIRY_SECONDS)
-    assert expired.reason == "it expired after 3600 s, while sim-1 has turn 1 to finish first"
+    await advance(10)
     assert (typed.reply, host.agent.pastes) == ("Re: One", ["One"])
+
+
+@pytest.mark.parametrize("by_hand", [False, True])
+async def test_the_time_in_which_a_prompt_expires_begins_when_the_turn_before_it_ends(start, by_hand):
+    host = start()
+    host.agent.work_seconds = 2.5 * EXPIRY_SECONDS
+    if by_hand:
+        host.type("One")
+        host.type("\r")
+    else:
+        host.prompt("One")
+    await advance(1)
+    behind = [host.prompt(text) for text in ("Two", "Three")]
+    host.type("mine")
+    await advance(3.5 * EXPIRY_SECONDS - 10)
+    assert [turn.status for turn in behind] == ["queued", "queued"]
+    await advance(20)
+    assert behind[0].reason == "it expired after 3600 s, while sim-1 has unsent text in its input box"
+    assert behind[1].has_expired
 
 
 async def test_a_prompt_whose_paste_is_lost_as_it_expires_still_expires(start):
@@ -243,11 +263,13 @@ async def test_nothing_is_described_while_the_log_is_off(start, monkeypatch):
 
 
 MOVES = ["prompt", "prompt", "draft", "delete", "dialog", "no dialog", "no dialog", "interrupt", "crash"]
+MOVES += ["fail", "retry", "limit", "release"]
 moves = st.lists(st.tuples(st.sampled_from(MOVES), st.sampled_from([0, 0.02, 0.15, 0.7, 4])), min_size=4, max_size=12)
 
 
-@settings(max_examples=40)
+@settings(max_examples=60)
 @given(moves, st.sampled_from([0.005, 0.1, 1.5]), st.sampled_from([0, 0.1]))
+@example([("fail", 0), ("prompt", 0), ("prompt", 4), ("crash", 4), ("retry", 0), ("crash", 4)], 0.005, 0)
 @example([("draft", 0), ("prompt", 0), ("crash", 0)], 0.005, 0)
 @example([("prompt", 0), ("draft", 0.02), ("crash", 0.15)], 0.1, 0)
 def test_the_promises_hold_whatever_the_person_the_agent_and_the_host_do(moves, lag, enter_delay):
@@ -256,12 +278,16 @@ def test_the_promises_hold_whatever_the_person_the_agent_and_the_host_do(moves, 
             host.agent.lag = lag
             numbers = await play(host, moves)
             host.agent.show(None)
-            for _ in numbers:
+            host.limits.remove(LIMIT.account)
+            for _ in [*numbers, None]:
+                host.queue.settle_failure(1)
                 host.type("\x15")
                 await advance(40)
             assert host.agent.intrusions == []
             assert len(set(host.agent.pastes)) == len(host.agent.pastes)
-            assert host.ended == numbers
+            assert sorted(host.ended) == numbers
+            in_line = [number for number in host.ended if "Again" not in host.turns.get(number).text]
+            assert in_line == sorted(in_line)
             for turn in map(host.turns.get, numbers):
                 assert turn.reply in (None, f"Re: {turn.text}")
 
@@ -274,14 +300,27 @@ async def play(host, moves):
     numbers = []
     for move, pause in moves:
         if move == "prompt":
-            numbers.append(host.prompt(f"Task {len(numbers)}.").id)
+            sender = f"pane {len(numbers)}"
+            numbers.append(host.queue.add(host.pane, sender, sender, f"Task {len(numbers)}.", False).id)
         elif move in ("draft", "delete"):
             host.type("mine" if move == "draft" else "\x15")
         elif move in ("dialog", "no dialog"):
             host.agent.show(DIALOG if move == "dialog" else None)
+        elif move == "retry":
+            text = f"Again {len(numbers)}."
+            numbers.append(host.queue.add(host.pane, "the owner", "owner", text, False, retries=True).id)
+        elif move == "fail":
+            host.agent.failures = 1
+        elif move == "limit":
+            host.limits.put(LIMIT)
+        elif move == "release":
+            host.limits.remove(LIMIT.account)
         elif move == "interrupt":
             await interrupt(host.watcher)
         else:
             await host.crash()
+        waiting = [turn for turn in host.queue.of(host.pane) if turn.typed is None]
+        held = [turn for turn in waiting if host.limits.reached or host.failures.holds(turn)]
         await advance(pause)
+        assert all(turn.typed is None and turn.is_parked and turn.reason for turn in held)
     return numbers

@@ -26,6 +26,13 @@ def needs(host, *fields):
     return [tuple(need[name] for name in fields) for need in found] if fields else found
 
 
+def agent_without_a_box(host):
+    """Return a pane whose prompts stay queued, and expire."""
+    pane = busy_agent(host)
+    report(host, pane, "state=idle")
+    return pane
+
+
 def failed_turn(host, coder, text="Build it"):
     turn = host.json("prompt", coder.id, text, "--timeout", 0, code=4)["turn"]
     coder.take()
@@ -74,7 +81,7 @@ def test_a_page_is_sent_the_needs_and_none_is_worked_out_without_one(host, monke
 def test_a_failed_and_an_expired_turn_stand_across_a_crash_until_they_are_dismissed(host):
     coder = prompted_coder(host)
     failed = failed_turn(host, coder)
-    busy = busy_agent(host)
+    busy = agent_without_a_box(host)
     expired = host.json("prompt", busy, f"Use {SECRET}", "--no-wait")["turn"]
     host.advance(3601)
     host.crash()
@@ -87,25 +94,25 @@ def test_a_failed_and_an_expired_turn_stand_across_a_crash_until_they_are_dismis
     assert needs(host, "kind") == [("expired",)]
 
 
-def test_looking_at_its_pane_settles_a_failure_but_not_a_prompt_that_never_got_there(host):
+def test_looking_at_its_pane_settles_neither_a_failure_nor_a_prompt_that_never_got_there(host):
     coder = prompted_coder(host)
     failed_turn(host, coder)
-    busy = busy_agent(host)
+    busy = agent_without_a_box(host)
     host.json("prompt", busy, "Later", "--no-wait")
     host.advance(3601)
     with open_page(host) as page:
         page.look(coder.id, busy)
-        assert [turn for (turn,) in needs(host, "turn") if turn] == [2]
+        assert [turn for (turn,) in needs(host, "turn") if turn] == [1, 2]
     host.json("prompt", busy, "Something else", "--no-wait")
     assert (2,) in needs(host, "turn")
     host.json("prompt", busy, "Later", "--no-wait")
     assert (2,) not in needs(host, "turn")
 
 
-def test_a_failure_that_its_sender_was_told_of_or_that_a_close_caused_is_not_kept(host):
+def test_a_failure_that_its_sender_was_told_of_stands_and_one_that_a_close_caused_is_not_kept(host):
     coder = prompted_coder(host)
     host.json("wait", "--turn", failed_turn(host, coder), code=1)
-    assert needs(host, "turn") == [(None,)]
+    assert needs(host, "turn") == [(1,)]
     host.json("prompt", coder.id, "Again", "--timeout", 0, code=4)
     coder.take()
     host.json("close", coder.id)

@@ -181,6 +181,7 @@ export interface NeedView {
     | "card"
     | "question"
     | "blocked"
+    | "limit"
     | "failed"
     | "expired"
     | "done"
@@ -290,6 +291,12 @@ export interface Settings {
    * @default true
    */
   gate: boolean;
+  /**
+   * Go on with a turn that a usage limit cut short, after the reset. Board runs always do.
+   *
+   * @default false
+   */
+  resume_after_limit: boolean;
   /**
    * Write to `host.log` why each state and turn was judged so.
    *
@@ -650,6 +657,14 @@ export interface PaneView {
   /**
    * @default null
    */
+  failure: FailedTurn | null;
+  /**
+   * @default null
+   */
+  limit: PaneLimit | null;
+  /**
+   * @default null
+   */
   machine: string | null;
 }
 /**
@@ -724,6 +739,16 @@ export interface QueuedPrompt {
    * @default false
    */
   announces_mail: boolean;
+}
+export interface FailedTurn {
+  turn: number;
+  reason: string;
+  held: number;
+}
+export interface PaneLimit {
+  account: string;
+  reason: string;
+  resets: number | null;
 }
 export interface ClosedView {
   pane: number;
@@ -1142,6 +1167,7 @@ export interface RunView {
   review: string | null;
   check: string | null;
   tries: number;
+  handoff: string[];
   machines: string[];
   budget: number | null;
   spent: number | null;
@@ -1862,7 +1888,7 @@ export interface Tools {
   };
   switch: {
     args: SwitchArgs;
-    result: Done;
+    result: Switched;
   };
   table: {
     args: TableArgs;
@@ -1967,6 +1993,10 @@ export interface Tools {
   "devices revoke": {
     args: RevokeDeviceArgs;
     result: DeviceList;
+  };
+  limits: {
+    args: LimitsArgs;
+    result: LimitsResult;
   };
   needs: {
     args: NeedsArgs;
@@ -3950,6 +3980,12 @@ export interface PromptArgs {
    */
   cancel?: number | null;
   /**
+   * send its failed turn again, before the prompts that wait
+   *
+   * @default false
+   */
+  retry?: boolean;
+  /**
    * owner only: type it as given
    *
    * @default false
@@ -5712,6 +5748,19 @@ export interface SwitchArgs {
    * @default null
    */
   skip_approvals?: boolean | null;
+  /**
+   * give it the task, a recap and the state of the files, and then the waiting prompts
+   *
+   * @default false
+   */
+  handoff?: boolean;
+}
+export interface Switched {
+  done: string;
+  /**
+   * @default null
+   */
+  turn?: number | null;
 }
 export interface TableArgs {
   /**
@@ -5862,6 +5911,12 @@ export interface RunTasksArgs {
    * @default 3
    */
   tries?: number;
+  /**
+   * they take over at a usage limit; default none, and work waits for the reset
+   *
+   * @maxItems 20
+   */
+  handoff?: string[];
   /**
    * @default null
    */
@@ -6271,6 +6326,35 @@ export interface RevokeDeviceArgs {
    * @default false
    */
   all?: boolean;
+}
+export interface LimitsArgs {
+  /**
+   * @default null
+   */
+  release?: string | null;
+  /**
+   * @default null
+   */
+  pane?: string | null;
+}
+/**
+ * The accounts whose work is held, and those that the call has released.
+ */
+export interface LimitsResult {
+  limits: LimitView[];
+  released: string[];
+}
+/**
+ * An account whose work is held.
+ */
+export interface LimitView {
+  account: string;
+  agent: string;
+  since: number;
+  resets: number | null;
+  error: string;
+  panes: number[];
+  held: number;
 }
 export interface NeedsArgs {
   /**

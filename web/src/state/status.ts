@@ -4,8 +4,9 @@ import type { PaneView } from "../api/types";
 export const MOST_URGENT_FIRST = ["blocked", "failed", "done", "working", "unknown", "idle", "exited"] as const;
 export type Status = (typeof MOST_URGENT_FIRST)[number];
 
-export function statusOf({ state, reason, unseen, exit_code }: PaneView): Status {
+export function statusOf({ state, reason, unseen, exit_code, failure }: PaneView): Status {
   if (state === "exited") return exit_code ? "failed" : state;
+  if (state === "idle" && failure) return "failed";
   if (state === "idle" && unseen) return reason === "error" || reason === "usage limit" ? "failed" : "done";
   return state;
 }

@@ -167,6 +167,15 @@ class ApprovalModes(_Table):
     """The values of that key in a hook's payload which mean that it skips them."""
 
 
+class LimitSigns(_Table):
+    """What an agent shows at a usage limit."""
+
+    goes_on: re.Pattern[str] | None = None
+    """What lies under the input box while the agent means to go on by itself after the reset."""
+    try_again: re.Pattern[str] | None = None
+    """The row of its dialog about the limit that tries the request again. Its one group is the key that chooses it."""
+
+
 class ScreenRule(_Table):
     """A pattern on part of the screen that shows an agent's state. The first rule that matches counts.
 
@@ -216,6 +225,9 @@ class Agent(_Table):
     """Variables that it sets for the commands it runs, and that a person would not set."""
     session_variables: list[str] = []
     """Other variables that belong to one run of the agent, and must not reach a pane."""
+    account_variables: list[str] = []
+    """The variables that tell one account from another: settings folders, API keys and servers, but no login token."""
+    usage_limit: LimitSigns = LimitSigns()
     bare_commands: list[str] = []
     switch_model: str | None = None
     """What is typed to change to one of `models`; it holds `{model}`."""

@@ -39,9 +39,10 @@ def find_hold(pane: PaneSnapshot, while_working: bool = False) -> Hold:
     return Hold()
 
 
-def current_hold(watcher: Watcher) -> Hold:
-    """Return what would hold a prompt for this pane now."""
-    watcher.refresh()
+def current_hold(watcher: Watcher, refresh: bool = True) -> Hold:
+    """Return what would hold a prompt for this pane now, or without `refresh` as of its latest judgement."""
+    if refresh:
+        watcher.refresh()
     return find_hold(take_snapshot(watcher))
 
 

@@ -2,19 +2,21 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 
+from covey.agents.delivery.accounts import AccountLimits
 from covey.agents.delivery.deliver import deliver, remember_leftover
+from covey.agents.delivery.failures import Failures
 from covey.agents.delivery.holds import Hold, current_hold
-from covey.agents.delivery.turns import EXPIRED, Turn, TurnOutcome, Turns
+from covey.agents.delivery.turns import BY_ITSELF, COVEY_KEY, EXPIRED, Turn, TurnOutcome, Turns
 from covey.agents.detect.watcher import Watcher
 from covey.agents.detect.watchers import Watchers
 from covey.agents.launch import headless
-from covey.base.errors import LimitError, UnsupportedError, WrongStateError
+from covey.base.errors import LimitError, NotFoundError, UnsupportedError, WrongStateError
 from covey.base.hints import advised, use
 from covey.base.ids import Sentence
-from covey.base.signals import background, until
+from covey.base.signals import Signal, background, until
 from covey.workspace.pane import Pane
 from covey.workspace.panes import Panes
 
@@ -25,12 +27,29 @@ FINISH_SECONDS = 5.0
 STARTING_SECONDS = 2.0
 # How often a prompt that is being typed when its time runs out is looked at again.
 OVERDUE_SECONDS = 1.0
+# The loop's timers can end a little early.
+_EARLY_SECONDS = 0.01
 
 
 class TypingQueue:
-    """Each pane's open turns, in order. The first is delivered by a task of its own, and the others wait."""
+    """Each pane's open turns, in order. The first is delivered by a task of its own, and the others wait.
 
-    def __init__(self, turns: Turns, watchers: Watchers, expiry: Callable[[], float]) -> None:
+    A turn is parked while a failure before it stands, or its account is at a limit. Nothing is typed for it then.
+    """
+
+    def __init__(
+        self, turns: Turns, watchers: Watchers, failures: Failures, limits: AccountLimits, expiry: Callable[[], float]
+    ) -> None:
+        self.parked: Signal[Turn] = Signal()
+        """A turn that was waiting in the ordinary way has been parked."""
+        self.left_to_agent: dict[int, str] = {}
+        """Why a pane's turns stay parked after its account's limit, which is that its agent will go on by itself."""
+        self._failures = failures
+        self._limits = limits
+        self._excused: dict[int, float | None] = {}
+        """When a pane's line last stopped having a good reason to wait. None means that it has one now."""
+        self._carried: set[int] = set()
+        """The panes whose waiting turns stay while their agent is replaced."""
         self._turns = turns
         self._watchers = watchers
         self._expiry = expiry
@@ -40,6 +59,10 @@ class TypingQueue:
         self._panes: dict[int, Pane] = {}
         self._leaving = False
         watchers.changed.connect(self._cancel_for_ended_agents)
+        watchers.changed.connect(self._note_excuses)
+        limits.changed.connect(self.review)
+        turns.any_added.connect(self._on_observed_start)
+        turns.any_ended.connect(self._on_observed_end)
         turns.continuation_changed.connect(self._pass_on_continuation)
 
     def _pass_on_continuation(self, turn: Turn) -> None:
@@ -52,7 +75,10 @@ class TypingQueue:
         headless.discard_all_but([pane.record.answer_file for pane in panes if pane.record.answer_file])
         for pane in list(panes):
             remember_leftover(self._watchers[pane], self._turns)
-        for turn in [turn for turn in self._turns.open.values() if not turn.is_observed]:
+            failure = self._failures.standing.get(pane.id)
+            if failure and not any(one.typed for one in self._turns.later_in(pane.id, failure.turn)):
+                self._watchers[pane].turn_ended("failed")
+        for turn in sorted((turn for turn in self._turns.open.values() if not turn.is_observed), key=self._rank):
             if its_pane := panes.get(turn.pane):
                 self._enqueue(its_pane, turn, resumed=True)
             elif turn.typed is None:
@@ -111,11 +137,15 @@ class TypingQueue:
         raw: bool,
         given: float | None = None,
         again: bool = False,
+        *,
+        by_person: bool = False,
+        retries: bool = False,
     ) -> Turn:
         """Queue a prompt, or return the open turn that it retries.
 
         `given` is when the agent got the prompt as an argument, in which case there is nothing to type.
         With `again` the request stands alone: it joins no open turn, and no later request joins it.
+        A prompt that `retries` the pane's failed turn, or takes its place, goes before those that the failure held.
         """
         retried = None if again else self.retried_turn(pane, sender_key, text)
         if retried:
@@ -130,11 +160,98 @@ class TypingQueue:
             raise LimitError(f"{pane.handle} already has {MAX_QUEUED} prompts waiting, which is the limit.")
         turn = Turn(0, pane.id, pane.handle, sender, sender_key, text, raw, "queued", time.time(), joinable=not again)
         turn.typed = turn.entered = given
+        is_ahead, settles = self._meets_failure(pane, turn, by_person, retries)
+        is_ahead |= raw and self._limits.on(self._watchers[pane]) is not None
         hold = Hold(self._held_behind(pane)) if self.of(pane) else current_hold(self._watchers[pane])
         turn.reason = hold.reason
         turn.held_by_chat = hold.by_chat
-        self._enqueue(pane, self._turns.add(turn))
+        self._turns.add(turn)
+        if is_ahead:
+            self._failures.let_ahead(turn)
+        elif self._held_by_failure(pane):
+            self._failures.hold_too(turn)
+        if settles:
+            self._failures.settle(pane.id)
+        # Its sender is about to be told why it waits.
+        turn.is_parked = self._why_parked(pane, turn, self._why_limited(pane)) is not None
+        self._enqueue(pane, turn)
         return turn
+
+    def _meets_failure(self, pane: Pane, turn: Turn, by_person: bool, retries: bool) -> tuple[bool, bool]:
+        """Return whether a new turn goes before the pane's waiting ones, and whether it ends the pane's failure."""
+        failure = self._failures.standing.get(pane.id)
+        if retries or failure is None or not (by_person or turn.sender_key == failure.sender_key):
+            return retries, retries
+        if self._repeats_failure(turn):
+            return True, True
+        if not turn.raw and self._why_limited(pane):
+            # A prompt that cannot be typed yet is meant for after the work that the limit has cut short.
+            return False, False
+        # The held prompts count on the one that failed, and another prompt does not say that they may do without it.
+        holds = self._held_by_failure(pane)
+        return holds, not (holds or turn.raw)
+
+    def _repeats_failure(self, turn: Turn) -> bool:
+        with suppress(NotFoundError):
+            failed = self._turns.get(self._failures.standing[turn.pane].turn)
+            return bool(turn.text) and failed.text.strip() == turn.text.strip()
+        return False
+
+    def _held_by_failure(self, pane: Pane) -> bool:
+        return any(map(self._failures.holds, self.of(pane)))
+
+    def _on_observed_start(self, turn: Turn) -> None:
+        if turn.is_observed and turn.sender != BY_ITSELF and turn.pane in self._failures.standing:
+            pane = self._panes.get(turn.pane)
+            if pane is None or self._repeats_failure(turn) or not self._held_by_failure(pane):
+                self.settle_failure(turn.pane)
+
+    def _on_observed_end(self, turn: Turn) -> None:
+        if turn.is_observed and turn.status == "failed":
+            self._note_failure(turn, turn.reason)
+            self.review()
+
+    def _note_failure(self, turn: Turn, reason: str | None) -> None:
+        """Let a failure stand, if its agent is still there to be given the prompt again."""
+        watcher = self._watchers.get(turn.pane)
+        if watcher is None or not watcher.runs_agent or watcher.is_headless:
+            return
+        behind = [one for one in self.of(watcher.pane) if one.typed is None]
+        # Mail stays when its notice is lost, so that failure alone needs nobody.
+        if behind or turn.sender_key != COVEY_KEY:
+            self._failures.add(turn, reason or "the agent gave no reason", behind)
+        if turn.is_observed and watcher.judgement.state == "idle":
+            watcher.turn_ended("failed")
+
+    def settle_failure(self, pane: int) -> None:
+        """End a pane's failure without sending anything, so that the prompts which it held go on."""
+        self._failures.settle(pane)
+        self.review()
+
+    def review(self) -> None:
+        """Park or start each pane's turns, after a change in what holds them."""
+        for pane in list(self._panes.values()):
+            self._start_first(pane)
+
+    def is_carrying(self, pane: int) -> bool:
+        return pane in self._carried
+
+    @contextmanager
+    def carrying(self, pane: Pane, panes: Panes) -> Iterator[None]:
+        """Keep a pane's waiting turns, untyped, while its agent is replaced. They then go to the new one."""
+        self._carried.add(pane.id)
+        self.review()
+        try:
+            yield
+        finally:
+            self._carried.discard(pane.id)
+            if pane.id in self._panes and (fresh := panes.get(pane.id)):
+                self._panes[pane.id] = fresh
+                for turn in self.of(fresh):
+                    self._turns.set_handle(turn, fresh.handle)
+            self._cancel_for_ended_agents()
+            self.review()
+            self._turns.changed.emit()
 
     def cancel(self, turn: Turn, reason: str) -> None:
         if turn.ended is not None:
@@ -155,23 +272,66 @@ class TypingQueue:
     def _held_behind(self, pane: Pane) -> str:
         return Sentence(f"{pane.handle} has turn ", self.of(pane)[0].id, " to finish first")
 
+    def _rank(self, turn: Turn) -> tuple[bool, bool, bool, int]:
+        """Return a turn's place in its pane's line."""
+        is_ahead = turn.id in self._failures.ahead
+        return turn.typed is None, not is_ahead, not (is_ahead and turn.raw), turn.id
+
+    def _why_limited(self, pane: Pane) -> str | None:
+        limit = None if pane.closed else self._limits.on(self._watchers[pane])
+        return limit.sentence() if limit else self.left_to_agent.get(pane.id)
+
+    def _why_parked(self, pane: Pane, turn: Turn, limited: str | None) -> str | None:
+        if turn.typed is not None:
+            return None
+        if pane.id in self._carried:
+            return f"{pane.handle} is being handed to another agent"
+        # A raw prompt is a command to the agent itself, such as the one for another model or login.
+        if limited and not turn.raw:
+            return limited
+        return self._failures.standing[pane.id].why_held(pane.id) if self._failures.holds(turn) else None
+
     def _enqueue(self, pane: Pane, turn: Turn, resumed: bool = False) -> None:
         self._panes[pane.id] = pane
-        self._queues.setdefault(pane.id, []).append(turn)
+        line = self._queues.setdefault(pane.id, [])
+        line.append(turn)
+        line.sort(key=self._rank)
         limit = self._expiry()
-        left = turn.created + limit - time.time()
-        self._expiries[turn.id] = asyncio.get_running_loop().call_later(left, self._expire, turn, limit)
-        if resumed and turn.typed is None and left <= 0:
+        self._expiries[turn.id] = asyncio.get_running_loop().call_later(limit, self._expire, turn, limit)
+        self._start_first(pane, resumed)
+        if resumed and turn.typed is None:
             self._expire(turn, limit)
-        else:
-            self._start_first(pane, resumed)
 
     def _start_first(self, pane: Pane, resumed: bool = False) -> None:
-        first, *others = self.of(pane)
-        if first.id not in self._deliveries and not self._leaving:
-            self._deliveries[first.id] = background(self._deliver(self._watchers[pane], first, resumed))
-        for turn in others:
-            self._turns.show(turn, "queued", self._held_behind(pane))
+        limited = self._why_limited(pane)
+        for place, turn in enumerate(list(self.of(pane))):
+            why = self._why_parked(pane, turn, limited)
+            is_news = why is not None and not turn.is_parked and pane.id not in self._carried
+            turn.is_parked = why is not None
+            if place or why:
+                if turn.typed is None and (task := self._deliveries.pop(turn.id, None)):
+                    task.cancel()
+                self._turns.show(turn, "queued", why or self._held_behind(pane))
+            elif turn.id not in self._deliveries and not self._leaving and not pane.closed:
+                self._deliveries[turn.id] = background(self._deliver(self._watchers[pane], turn, resumed))
+                if turn.typed is None:
+                    self._turns.show(turn, "queued", *current_hold(self._watchers[pane], refresh=False))
+            if is_news:
+                self.parked.emit(turn)
+        self._note_excuse(pane)
+
+    def _note_excuses(self) -> None:
+        for pane in self._panes.values():
+            self._note_excuse(pane)
+
+    def _note_excuse(self, pane: Pane) -> None:
+        """Stop or start the time in which a pane's turns expire. It stands during a turn, and while they are parked."""
+        if pane.closed or not (line := self.of(pane)):
+            return
+        if line[0].entered is not None or line[0].is_parked or self._watchers[pane].judgement.state == "working":
+            self._excused[pane.id] = None
+        elif self._excused.get(pane.id, 0) is None:
+            self._excused[pane.id] = time.time()
 
     async def _deliver(self, watcher: Watcher, turn: Turn, resumed: bool) -> None:
         try:
@@ -185,15 +345,23 @@ class TypingQueue:
             headless.discard(file)
 
     def _expire(self, turn: Turn, limit: float) -> None:
-        if turn.typed is None:
+        if turn.entered is not None:
+            return
+        self._note_excuse(self._panes[turn.pane])
+        excused = self._excused.get(turn.pane, 0)
+        left = limit if excused is None or turn.is_parked else max(turn.created, excused) + limit - time.time()
+        if turn.typed is None and left <= _EARLY_SECONDS:
             held = Sentence(", while ", turn.reason) if turn.reason else ""
             self._finish(turn, TurnOutcome("cancelled", Sentence(f"{EXPIRED} {limit:g} s", held)))
-        elif turn.entered is None:
-            # Its paste may yet be lost, and then it is waiting again.
-            self._expiries[turn.id] = asyncio.get_running_loop().call_later(OVERDUE_SECONDS, self._expire, turn, limit)
+            return
+        # A paste may yet be lost, and then its turn is waiting again.
+        delay = left if turn.typed is None else OVERDUE_SECONDS
+        self._expiries[turn.id].cancel()
+        self._expiries[turn.id] = asyncio.get_running_loop().call_later(delay, self._expire, turn, limit)
 
     def _cancel_for_ended_agents(self) -> None:
-        for pane in [pane for pane in self._panes.values() if pane.ended or self._agent_left(pane)]:
+        staying = [pane for pane in self._panes.values() if pane.id not in self._carried]
+        for pane in [pane for pane in staying if pane.ended or self._agent_left(pane)]:
             self.cancel_waiting(pane, f"the agent in {pane.handle} ended before the prompt was typed")
 
     def _agent_left(self, pane: Pane) -> bool:
@@ -208,8 +376,14 @@ class TypingQueue:
         self._expiries.pop(turn.id).cancel()
         if (task := self._deliveries.pop(turn.id, None)) and task is not asyncio.current_task():
             task.cancel()
+        self._failures.turn_ended(turn)
+        if outcome.status == "failed" and not pane.closed and not self.is_carrying(pane.id):
+            self._note_failure(turn, outcome.reason)
+        if turn.entered is not None:
+            self._excused[pane.id] = None
         if queue:
             self._start_first(pane)
         else:
             del self._queues[pane.id], self._panes[pane.id]
+            self._excused.pop(pane.id, None)
         self._turns.end(turn, outcome.status, outcome.reason, outcome.reply)

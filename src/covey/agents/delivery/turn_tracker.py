@@ -31,6 +31,9 @@ from covey.base.retry import retry_on_fd_limit
 from covey.base.signals import Signal, until
 from covey.terminal.screen.program_status import ROOT, StatusReport
 
+# How long it can take, once an agent is at rest, to learn from its transcript how its turn ended.
+OUTCOME_SECONDS = 2.5
+
 
 class TurnTracker:
     """One turn's run of the turn machine. The paste machine's driver tells it how far the typing has come."""
@@ -79,6 +82,11 @@ class TurnTracker:
         self._turns.show(self.turn, "queued", hold.reason, hold.by_chat)
 
     async def store_typed(self) -> None:
+        def is_unobserved() -> bool:
+            return not any(one.is_observed and one.pane == self.turn.pane for one in self._turns.open.values())
+
+        # The turn that the person typed may prove to have failed, and then this one is held.
+        await until(is_unobserved, self._turns.changed, timeout=OUTCOME_SECONDS)
         await self._turns.gate.before_typing(self._watcher.pane, self.turn)
         await self._turns.mark_typed(self.turn)
 

@@ -18,6 +18,8 @@ COVEY_KEY = "covey"
 """The sender's key of the prompts that Covey itself sends, such as a notice of mail."""
 OBSERVED_KEY = "observed"
 """The sender's key of the turns that Covey did not send and only follows, such as those that the person types."""
+BY_ITSELF = "the agent itself"
+"""The sender of an observed turn that the agent began unprompted."""
 EXPIRED = "it expired after"
 """How the reason begins for a turn that was cancelled because it had waited too long to be typed."""
 
@@ -56,6 +58,8 @@ class Turn:
     """The same text from the same sender is a retry of this turn's request, for as long as the turn is open."""
     held_by_chat: bool = False
     """What holds the turn is the unsent text of the pane's chat view. This is not stored."""
+    is_parked: bool = False
+    """The turn waits for a failure to be dealt with, or for a usage limit to end. This is not stored either."""
 
     @property
     def is_observed(self) -> bool:
@@ -153,10 +157,17 @@ class Turns:
         )
         self.changed.emit()
 
+    def set_handle(self, turn: Turn, handle: str) -> None:
+        """Say whom a turn is for, once its pane has another agent."""
+        turn.handle = handle
+        self._database.write_behind.add(
+            lambda: self._database.execute("UPDATE turns SET handle = ? WHERE id = ?", handle, turn.id)
+        )
+
     def add(self, turn: Turn) -> Turn:
         self._forget_old()
         columns = asdict(turn)
-        del columns["id"], columns["held_by_chat"]
+        del columns["id"], columns["held_by_chat"], columns["is_parked"]
         with self._database.atomic():
             turn.id = self._database.insert("turns", **columns)
             self.storing.emit(turn)

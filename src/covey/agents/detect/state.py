@@ -12,6 +12,7 @@ from covey.terminal.screen.screen import Screen
 
 BACKGROUND_JOB = "background job"
 SUBAGENT = "subagent"
+USAGE_LIMIT = "usage limit"
 Hook = Literal["started", "finished", "helpers", "jobs"]
 Foreground = Literal["agent", "shell", "command", "other", "gone"]
 
@@ -64,7 +65,7 @@ class Judgement:
     @property
     def shown_reason(self) -> str | None:
         """The reason to show the person. A usage limit comes before any other."""
-        return "usage limit" if self.usage_limited else self.reason
+        return USAGE_LIMIT if self.usage_limited else self.reason
 
     @property
     def can_type(self) -> bool:
@@ -121,8 +122,8 @@ def judge(agent: Agent | None, evidence: Evidence) -> Judgement:
     reason = shown.reason
     if evidence.has_subagents:
         reason = SUBAGENT
-    elif agent and evidence.turn_failed and ROOT not in evidence.reports:
-        # An agent that reports no state looks the same after any end.
+    elif agent and evidence.turn_failed and (ROOT not in evidence.reports or evidence.reports[ROOT].state == "done"):
+        # An agent that reports no state looks the same after any end, and one that does may call a failure done.
         reason = "error"
     return replace(shown, reason=reason, usage_limited=evidence.usage_limited)
 
@@ -157,7 +158,7 @@ def _weigh(
     """
     blocked = next((report for report in evidence.reports.values() if report.state == "blocked"), None)
     if rule and rule.state == "blocked":
-        reason = blocked.kind if blocked and blocked.kind and rule.reason != "trust" else rule.reason
+        reason = blocked.kind if blocked and blocked.kind and rule.reason not in ("trust", USAGE_LIMIT) else rule.reason
         return "blocked", reason, f"the screen rule '{rule.name}' matches"
     if blocked:
         return "blocked", blocked.kind or "question", "it reports that it is blocked"

@@ -13,10 +13,12 @@ from covey.agents.json_access import Record, text_at
 _HELPERS = {"subagent", "workflow", "teammate", "cloud session"}
 # A call that fails, as a command does with any exit code but 0, has only the second.
 AFTER_TOOL = ("PostToolUse", "PostToolUseFailure")
+# How the prompts begin that Claude gives itself.
+_OWN_PROMPTS = ("<task-notification>", "Your claude.ai usage limit has reset.")
 
 
 def started(key: str, prompt: str) -> Started:
-    return Started(key, prompt, automatic=prompt.startswith("<task-notification>"))
+    return Started(key, prompt, automatic=prompt.startswith(_OWN_PROMPTS))
 
 
 def subagent(payload: Record) -> Subagent:

@@ -104,8 +104,9 @@ class Claude(JsonLinesFormat):
         elif record.get("pendingBackgroundAgentCount"):
             yield End("answered", left_running="helpers")
         elif record.get("isApiErrorMessage"):
-            if record.get("error") == "rate_limit":
-                yield Limit(count_at(record, "quotaLimits", "resetsAt") or None)
+            # A rate limit with no reset is the one for each minute.
+            if record.get("error") == "rate_limit" and (resets := count_at(record, "quotaLimits", "resetsAt")):
+                yield Limit(resets)
             yield End("failed", text_at(record, "message", "content"))
         elif kind == "assistant":
             yield from _from_agent(record)

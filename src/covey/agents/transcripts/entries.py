@@ -1,15 +1,11 @@
 """What a conversation is made of, in no agent's own dialect."""
 
-import re
 from dataclasses import dataclass
 from typing import Literal
 
 from covey.agents.hooks.events import Started
 from covey.agents.json_access import MAX_LINE
-
-_LIMIT = re.compile(
-    r"usage.limit|rate.limit|quota|hit your .{0,20}limit|limit reached|RESOURCE_EXHAUSTED|\b429\b", re.I
-)
+from covey.agents.limit_errors import is_account_limit
 
 
 @dataclass(frozen=True)
@@ -72,7 +68,7 @@ class End:
 
     @property
     def limited(self) -> bool:
-        return self.how == "failed" and bool(_LIMIT.search(self.text or ""))
+        return self.how == "failed" and is_account_limit(self.text or "")
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from covey.features.board.conflicts import BoardConflicts
 from covey.features.board.decisions import Decisions
 from covey.features.board.events import BoardEvents
 from covey.features.board.forge_base import ForgeBase
+from covey.features.board.handoffs import LimitHandoffs
 from covey.features.board.holds import Holds
 from covey.features.board.kept_diffs import KeptDiffs
 from covey.features.board.needs import BoardNeeds
@@ -66,6 +67,7 @@ FEATURE = Feature(
         AgentPanes,
         WorktreeClearer,
         ForgeBase,
+        LimitHandoffs,
         LocalWorker,
         FarWorker,
         FarBoardServer,

@@ -9,13 +9,14 @@ from dataclasses import dataclass, replace
 
 from covey.access.identity.callers import Caller
 from covey.agents.catalog import Catalog
+from covey.agents.delivery.failures import Failures
 from covey.agents.delivery.queue import TypingQueue
-from covey.agents.delivery.turns import COVEY_KEY, Turn, Turns
+from covey.agents.delivery.turns import BY_ITSELF, COVEY_KEY, Turn, Turns
 from covey.agents.detect.watchers import Watchers
-from covey.base.errors import CoveyError
+from covey.base.errors import CoveyError, NotFoundError
 from covey.base.paths import inside
 from covey.base.signals import until
-from covey.features.checkpoints.observer import BY_ITSELF
+from covey.features.limits.going_on import GoingOn
 from covey.features.panes.isolation import with_setup_trouble
 from covey.features.panes.prose import prose_from
 from covey.features.panes.starter import PaneStarter
@@ -25,6 +26,8 @@ from covey.features.worktrees.worktrees import Worktree
 from covey.workspace.pane import Pane, PaneRecord
 from covey.workspace.panes import Panes
 from covey.workspace.tabs import Place
+
+SENDER = "the board"
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,8 @@ class AgentPanes:
     catalog: Catalog
     queue: TypingQueue
     turns: Turns
+    failures: Failures
+    going_on: GoingOn
     watchers: Watchers
     agents: WorktreeAgents
     setups: SetupRunner
@@ -65,7 +70,8 @@ class AgentPanes:
             text = "\n\n".join(filter(None, [prompt.task, text]))
             if worktree.setup not in UNDER_WAY and (trouble := self.setups.trouble(worktree)):
                 text = with_setup_trouble(text, trouble)
-        return self.queue.add(pane, "the board", prompt.key, prose_from(caller, text or prompt.task, agent), raw=False)
+        text = prose_from(caller, text or prompt.task, agent)
+        return self.queue.add(pane, SENDER, prompt.key, text, raw=False, retries=pane.id in self.failures.standing)
 
     def _knows_task(self, pane: Pane) -> bool:
         """Whether a pane's agent has answered a prompt. One whose turn failed may have dropped that prompt."""
@@ -92,9 +98,19 @@ class AgentPanes:
         return (await self.starter.start(caller, launch, Place(alone=True)))[0]
 
     async def turn_end(self, number: int, on_wait: Callable[[str | None], None] = lambda why: None) -> Turn:
-        """Return a turn once it has ended. `on_wait` is told what holds it up meanwhile."""
-        turn = self.turns.get(number)
+        """Return a turn once it has ended, or else the last of those that take it up after a limit or a handoff.
 
+        `on_wait` is told what holds it up meanwhile.
+        """
+        first = self.turns.get(number)
+        turn = await self._end_of(first, on_wait)
+        while turn.status == "failed":
+            if (sequel := await self.going_on.sequel(turn, first.sender_key, on_wait)) is None:
+                break
+            turn = await self._end_of(sequel, on_wait)
+        return turn
+
+    async def _end_of(self, turn: Turn, on_wait: Callable[[str | None], None]) -> Turn:
         def has_ended() -> bool:
             on_wait(None if turn.ended else turn.reason)
             return turn.ended is not None
@@ -121,8 +137,14 @@ class AgentPanes:
 
     def withdraw(self, number: int | None) -> None:
         """Leave a turn to the person, and take back its prompt unless the agent has that already."""
-        turn = self.turns.open.get(number or 0)
-        if turn:
+        try:
+            first = self.turns.get(number or 0)
+        except NotFoundError:
+            return
+        self.going_on.stops.change(first.pane, is_unattended=False)
+        for turn in [one for one in self.turns.open.values() if one.pane == first.pane]:
+            if turn.id != first.id and turn.id not in self.turns.continued_by_covey:
+                continue
             self.turns.set_continued_by_covey(turn, False)
-        if turn and turn.typed is None:
-            self.queue.cancel(turn, "its task was taken off the board")
+            if turn.typed is None:
+                self.queue.cancel(turn, "its task was taken off the board")

@@ -110,6 +110,8 @@ class TurnEnded:
     status: TurnStatus
     reason: str | None = None
     reply: str | None = None
+    turn: int | None = None
+    """The turn that ended, which after a usage limit is a later one than the board began."""
 
 
 @dataclass(frozen=True)
@@ -226,7 +228,7 @@ def _next(state: State, event: Event, options: WorkOptions) -> State | None:
         case "prompting", Prompted():
             return replace(state, step="working", turn=event.turn)
         case "working", TurnEnded():
-            return _after_turn(state, event)
+            return _after_turn(replace(state, turn=event.turn or state.turn), event)
         case "stuck", TurnBegan() if state.cause == "takeover":
             return replace(state, turn=event.turn)
         case step, TurnBegan() if step in OPEN_TO_TURNS:

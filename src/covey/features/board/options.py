@@ -33,6 +33,8 @@ class WorkOptions:
     no_check: bool = False
     tries: int = DEFAULT_TRIES
     """How often a failed check, review notes or a conflict go back to the agent."""
+    handoff: tuple[str, ...] = ()
+    """The agents that take over, in this order, from one that is at a usage limit."""
     depth: int = 0
     """How many starters stand between the board's agents and the owner."""
 

@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
+from covey.agents.delivery.accounts import AccountLimits
 from covey.api.lifecycle import HostLifecycle
 from covey.base.errors import StorageError
 from covey.base.retry import RETRY_SECONDS
@@ -13,6 +14,7 @@ from covey.base.signals import Throttle
 from covey.features.board.attempt_machine import OptionsChanged, Retried
 from covey.features.board.attempts import Attempt, Attempts
 from covey.features.board.budgets import Budgets
+from covey.features.board.handoffs import not_limited
 from covey.features.board.holds import Holds, new_attempt
 from covey.features.board.options import RunOptions
 from covey.features.board.runner import Runner
@@ -50,6 +52,7 @@ class Scheduler:
     lifecycle: HostLifecycle
     keeper: KeeperLink
     budgets: Budgets
+    limits: AccountLimits
 
     def __post_init__(self) -> None:
         self._filling = Throttle(self._fill)
@@ -189,12 +192,18 @@ class Scheduler:
 
     def _start(self, run: Run, task: Task, places: list[str | None]) -> None:
         busy = self._busy(run)
-        agent = task.agent or _least_used(run.options.agents, Counter(one.agent for one in busy), run.started)
         place = _least_used(places, Counter(one.far.machine_name if one.far else None for one in busy), run.started)
+        agents = self._agents_here(run) if place is None else run.options.agents
+        agent = task.agent or _least_used(agents, Counter(one.agent for one in busy), run.started)
         machine = self.machines.named(place) if place else None
         self.holds.begin(task, [new_attempt(task, agent, run.options.work, machine)])
         run.started += 1
         self.runs.save(run)
+
+    def _agents_here(self, run: Run) -> Sequence[str]:
+        """Return the agents that a task may start with. If all are at a limit, its prompt waits for the reset."""
+        usual = run.options.agents
+        return not_limited(usual, self.limits) or not_limited(run.options.work.handoff, self.limits)[:1] or usual
 
     def _count_failure(self, attempt: Attempt) -> None:
         if (run := self.runs.of(self.tasks.find(attempt.task))) is None:

@@ -154,6 +154,7 @@ class RunView(BaseModel):
     check: str | None
     """The check that was given in place of the workspace's."""
     tries: int
+    handoff: list[str]
     machines: list[str]
     budget: float | None
     spent: float | None
@@ -268,6 +269,7 @@ class BoardViews:
             review=next(iter(options.work.reviewers), None),
             check=options.work.check,
             tries=options.work.tries,
+            handoff=list(options.work.handoff),
             machines=[name or HERE for name in options.machines],
             budget=run.budget_now,
             spent=None if options.budget is None else run.spent,

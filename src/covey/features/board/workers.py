@@ -8,11 +8,12 @@ from typing import Protocol
 from covey.agents.delivery.turns import Turn
 from covey.agents.detect.watchers import Watchers
 from covey.base.ids import Sentence
-from covey.base.signals import Throttle
+from covey.base.signals import Throttle, background
 from covey.features.board import attachments
 from covey.features.board.agent_panes import AgentPanes, Prompt
 from covey.features.board.attempt_machine import TurnEnded
 from covey.features.board.attempts import Attempt, Attempts
+from covey.features.board.handoffs import LimitHandoffs
 from covey.features.worktrees.worktrees import Worktree, Worktrees
 from covey.git.checkout import operation_in_progress
 from covey.git.program import off_loop
@@ -25,7 +26,7 @@ _HELD_SECONDS = 3
 def ending_of(turn: Turn) -> tuple[TurnEnded, float]:
     """Return how a turn ended, and the seconds that its agent worked on it."""
     seconds = turn.ended - turn.typed if turn.ended and turn.typed else 0
-    return TurnEnded(turn.status, turn.reason and str(turn.reason), turn.reply), seconds
+    return TurnEnded(turn.status, turn.reason and str(turn.reason), turn.reply, turn.id), seconds
 
 
 class Worker(Protocol):
@@ -58,6 +59,7 @@ class LocalWorker(Worker):
     worktrees: Worktrees
     panes: Panes
     watchers: Watchers
+    handoffs: LimitHandoffs
 
     async def prompt(
         self, attempt: Attempt, worktree: Worktree, prompt: Prompt, files: Mapping[str, bytes]
@@ -75,9 +77,9 @@ class LocalWorker(Worker):
             pane = self.panes.get(attempt.pane)
             is_blocked = pane is not None and self.watchers[pane].judgement.state == "blocked"
             is_being_set_up = pane is not None and self.watchers[pane].prompts_wait_for is not None
-            self.attempts.note(
-                attempt, Sentence("It waits, because ", held or "", "."), not (is_blocked or is_being_set_up)
-            )
+            is_limited = pane is not None and self.handoffs.is_limited(pane)
+            is_silent = not (is_blocked or is_being_set_up or is_limited)
+            self.attempts.note(attempt, Sentence("It waits, because ", held or "", "."), is_silent)
 
         noting = Throttle(note)
 
@@ -90,9 +92,13 @@ class LocalWorker(Worker):
                 noting.cancel()
                 self.attempts.note(attempt, None)
 
+        attending = background(self.handoffs.attend(attempt))
         try:
-            return ending_of(await self.agent_panes.turn_end(turn, on_wait))
+            ended = await self.agent_panes.turn_end(turn, on_wait)
+            self.handoffs.follow_agent(attempt)
+            return ending_of(ended)
         finally:
+            attending.cancel()
             noting.cancel()
 
     async def next_turn(self, attempt: Attempt, pane: int, after: int) -> int:

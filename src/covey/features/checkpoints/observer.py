@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import ExitStack
 
 from covey.agents.delivery.turn_tracker import TurnTracker
-from covey.agents.delivery.turns import OBSERVED_KEY, Turn, TurnOutcome, Turns
+from covey.agents.delivery.turns import BY_ITSELF, OBSERVED_KEY, Turn, TurnOutcome, Turns
 from covey.agents.detect.watcher import Watcher
 from covey.agents.detect.watchers import Watchers
 from covey.agents.hooks.events import Ended, Event, Started
@@ -23,7 +23,6 @@ MAX_PROMPT = 100_000
 # An agent may record a prompt this long before its hook tells of it.
 HOOK_LAG_SECONDS = 1.0
 IN_THE_PANE = "typed in the pane"
-BY_ITSELF = "the agent itself"
 log = logging.getLogger(__name__)
 
 

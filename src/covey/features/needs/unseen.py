@@ -4,9 +4,10 @@ import time
 from collections.abc import Callable
 
 from covey.access.identity.callers import OWNER
+from covey.agents.delivery.failures import Failures
+from covey.agents.delivery.queue import TypingQueue
 from covey.agents.delivery.turns import COVEY_KEY, Turn, Turns
 from covey.agents.detect.watchers import Watchers
-from covey.api.audience import Audience, InView
 from covey.api.topics import AnySignal
 from covey.base.errors import NotFoundError
 from covey.base.signals import Signal
@@ -26,7 +27,9 @@ _PROMPT_LENGTH = 80
 class UnseenNeeds(NeedSource):
     """Keeps each until it has been seen or dealt with, also across a restart."""
 
-    def __init__(self, database: Database, turns: Turns, panes: Panes, watchers: Watchers, audience: Audience) -> None:
+    def __init__(
+        self, database: Database, turns: Turns, panes: Panes, watchers: Watchers, failures: Failures, queue: TypingQueue
+    ) -> None:
         self.expired: Signal[NeedView] = Signal()
         """A prompt has expired, which no change of state tells of."""
         self._changed: Signal[()] = Signal()
@@ -34,7 +37,8 @@ class UnseenNeeds(NeedSource):
         self._turns = turns
         self._panes = panes
         self._watchers = watchers
-        self._audience = audience
+        self._failures = failures
+        self._queue = queue
         stored = database.fact(_FACT) or {"notices": 0, "needs": []}
         self._notices: int = stored["notices"]
         self._kept = [NeedView.model_validate(one) for one in stored["needs"]]
@@ -43,7 +47,7 @@ class UnseenNeeds(NeedSource):
         panes.closed.connect(self._on_pane_closed)
         turns.any_added.connect(self._on_turn_added)
         turns.any_ended.connect(self._on_turn_ended)
-        audience.looked.connect(self._on_looked)
+        failures.settled.connect(lambda turn: self._drop(lambda one: one.turn == turn))
 
     def need_changes(self) -> list[AnySignal]:
         return [self._changed]
@@ -53,6 +57,8 @@ class UnseenNeeds(NeedSource):
 
     def dismiss_need(self, need: NeedView) -> None:
         self._drop(lambda one: one.id == need.id)
+        if need.pane and self._stands(need):
+            self._queue.settle_failure(need.pane)
         if need.kind == "failed" and (pane := self._panes.get(need.pane)):
             self._watchers[pane].seen()
 
@@ -64,9 +70,14 @@ class UnseenNeeds(NeedSource):
         self._keep(f"notice-{self._notices}", "notice", sender, detail, pane)
 
     def turn_collected(self, reader: str, turn: Turn) -> None:
-        """Take word that a caller has been told how a turn ended. That settles it, if it is the owner or the sender."""
+        """Take word that a caller has been told how a turn ended. That settles a failure which cannot be retried."""
         if reader in (OWNER.key, turn.sender_key):
-            self._drop(lambda one: one.turn == turn.id)
+            is_told = ("failed", "expired") if reader == OWNER.key else ("failed",)
+            self._drop(lambda one: one.turn == turn.id and one.kind in is_told and not self._stands(one))
+
+    def _stands(self, need: NeedView) -> bool:
+        failure = self._failures.standing.get(need.pane or 0)
+        return failure is not None and failure.turn == need.turn
 
     def _on_pane_closed(self, pane: Pane) -> None:
         self._cut_short |= {turn.id for turn in self._turns.open.values() if turn.pane == pane.id}
@@ -74,10 +85,12 @@ class UnseenNeeds(NeedSource):
     def _on_turn_ended(self, turn: Turn) -> None:
         was_closed = turn.id in self._cut_short
         self._cut_short.discard(turn.id)
+        failure = self._failures.standing.get(turn.pane)
+        holds_prompts = failure is not None and failure.turn == turn.id and bool(failure.held)
         # The board has needs of its own, and mail stays when its notice is lost.
-        if turn.id in self._turns.continued_by_covey or turn.sender_key == COVEY_KEY:
+        if (turn.id in self._turns.continued_by_covey or turn.sender_key == COVEY_KEY) and not holds_prompts:
             return
-        has_failed = turn.status == "failed" and not was_closed and not self._audience.in_view(turn.pane)
+        has_failed = turn.status == "failed" and not was_closed
         if has_failed or turn.has_expired:
             kind: NeedKind = "failed" if has_failed else "expired"
             prompt = f" “{shortened(detail_line(turn.text), _PROMPT_LENGTH)}”" if turn.text else ""
@@ -90,7 +103,7 @@ class UnseenNeeds(NeedSource):
         is_the_persons = turn.is_observed or turn.sender_key == OWNER.key
 
         def is_dealt_with(need: NeedView) -> bool:
-            if need.turn is None or need.pane != turn.pane:
+            if need.turn is None or need.pane != turn.pane or self._stands(need):
                 return False
             return (need.kind == "failed" and is_the_persons) or self._prompt_of(need.turn) == turn.text
 
@@ -101,10 +114,6 @@ class UnseenNeeds(NeedSource):
             return self._turns.get(turn).text
         except NotFoundError:
             return None
-
-    def _on_looked(self, in_view: InView) -> None:
-        # A pane's screen shows its failure, but nothing of a notice or of a prompt that never reached it.
-        self._drop(lambda one: one.kind == "failed" and in_view.attentive and one.pane in in_view.panes)
 
     def _keep(
         self, name: str, kind: NeedKind, title: str, detail: str, pane: int | None, turn: int | None = None
@@ -122,7 +131,8 @@ class UnseenNeeds(NeedSource):
             can_dismiss=True,
         )
         same_kind = [*(one for one in self._kept if one.kind == kind and one.id != name), need]
-        self._replace([one for one in self._kept if one.kind != kind] + same_kind[-MAX_KEPT:])
+        same_kind = [*filter(self._stands, same_kind[:-MAX_KEPT]), *same_kind[-MAX_KEPT:]]
+        self._replace([one for one in self._kept if one.kind != kind] + same_kind)
         if kind == "expired":
             self.expired.emit(need)
 

@@ -10,7 +10,18 @@ from covey.access.approvals.cards import masked_line
 from covey.base.ids import ApprovalId, IdKind, PaneId, RoomName, TurnId, WorkspaceId
 
 NeedKind = Literal[
-    "card", "question", "blocked", "failed", "expired", "done", "task", "landing", "pull_request", "mail", "notice"
+    "card",
+    "question",
+    "blocked",
+    "limit",
+    "failed",
+    "expired",
+    "done",
+    "task",
+    "landing",
+    "pull_request",
+    "mail",
+    "notice",
 ]
 """The most urgent comes first. The first three each hold up an agent, and rank together."""
 _RANKS = {kind: max(rank, 2) for rank, kind in enumerate(get_args(NeedKind))}

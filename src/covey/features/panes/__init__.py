@@ -7,6 +7,7 @@ from covey.api.viewers import Viewers
 from covey.features.panes import topics
 from covey.features.panes.events import PaneEvents
 from covey.features.panes.exec_in_place import ProgramExecutor
+from covey.features.panes.handoff import Handoffs
 from covey.features.panes.revealer import PaneRevealer
 from covey.features.panes.starter import PaneStarter
 from covey.features.panes.tools.action import RunPageAction
@@ -31,6 +32,8 @@ from covey.workspace.workspaces import Workspaces
 def _connect(views: PaneViews, panes: Panes, workspaces: Workspaces, turns: Turns, viewers: Viewers) -> None:
     for shown in panes, workspaces, turns, views.tabs, views.watchers, views.settings, views.checkouts:
         shown.changed.connect(views.changed.emit)
+    views.failures.changed.connect(views.changed.emit)
+    views.limits.changed.connect(views.changed.emit)
     viewers.resized.connect(views.changed.emit)
 
 
@@ -40,7 +43,7 @@ def _resume(events: PaneEvents) -> None:
 
 FEATURE = Feature(
     purpose=Purpose.DIRECTING,
-    services=[PaneStarter, PaneRevealer, PaneViews, ProgramExecutor, PaneEvents],
+    services=[PaneStarter, PaneRevealer, PaneViews, ProgramExecutor, Handoffs, PaneEvents],
     tools=[
         RunPageAction,
         Attach,

@@ -12,6 +12,7 @@ from covey.access.identity.callers import OWNER, Caller
 from covey.agents import transcripts
 from covey.agents.catalog import Catalog
 from covey.agents.catalog.definition import Agent
+from covey.agents.delivery.accounts import AccountLimits
 from covey.agents.delivery.queue import TypingQueue
 from covey.agents.delivery.turns import Turns
 from covey.agents.launch import arguments, asking_mode, headless
@@ -80,11 +81,13 @@ class PaneLaunch:
     worktree: NewWorktree | None = None
     unready_file: str | None = None
     """A file that is there until the set-up of the worktree that the pane starts in has ended."""
+    is_held: bool = False
+    """Whether the agent's account is at a usage limit."""
 
     @property
     def types_prompt_later(self) -> bool:
-        """Whether the first prompt waits in the queue for a set-up. Otherwise the agent's start waits."""
-        is_unready = self.unready_file is not None
+        """Whether the first prompt waits in the queue for a set-up or a limit. Otherwise the agent's start waits."""
+        is_unready = self.unready_file is not None or self.is_held
         return is_unready and not self.request.once and self.agent is not None and self.agent.input is not None
 
     @property
@@ -108,6 +111,7 @@ class PaneStarter:
     turns: Turns
     settings: SettingsFile
     isolator: PaneIsolator
+    limits: AccountLimits
     resume_lock: asyncio.Lock = field(default_factory=asyncio.Lock)
     """The lock that is held from the check that a conversation is free until the pane that takes it up is open."""
 
@@ -164,6 +168,9 @@ class PaneStarter:
         if record.conversation and not agent.launch.resume:
             raise UnsupportedError(f"Covey knows no way to resume a conversation in {agent.name}.")
         helpers.check_limits(self.panes, record)
+        limit = None if prompt is None else self.limits.on_launch(agent, env)
+        if limit and (once or agent.input is None):
+            raise WrongStateError(advised(limit.sentence(), use("covey limits", release=agent.id), " lets it try"))
         skips = self.should_skip(agent, record.workspace, words, skip_approvals)
         prompt = None if prompt is None else prose_from(caller, prompt, agent)
         answer_file = headless.new_file() if once else None
@@ -172,7 +179,8 @@ class PaneStarter:
         wiring = None if record.address else await self.launcher.wiring(agent, env)
         introduced = self._with_introduction(request, record, record.name or "⟨its handle⟩")
         argv = (await asyncio.to_thread(self.launcher.program, agent, env, introduced, wiring)).argv
-        return PaneLaunch(record, env, shlex.join(argv), argv, agent, replace(request, executable=argv[0]), wiring)
+        request = replace(request, executable=argv[0])
+        return PaneLaunch(record, env, shlex.join(argv), argv, agent, request, wiring, is_held=limit is not None)
 
     async def plan_worktree(self, launch: PaneLaunch, asked: Isolation) -> PaneLaunch:
         """Check that a pane can have the worktree that it should have. `with_worktree` makes that."""

@@ -4,12 +4,14 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Protocol, TypedDict
 
+from covey.agents.delivery.accounts import AccountLimits
+from covey.agents.delivery.failures import Failures
 from covey.agents.delivery.queue import TypingQueue
 from covey.agents.delivery.turns import Turn
 from covey.agents.detect.attention import ANSWER_LENGTH, Attention
 from covey.agents.detect.watchers import Watchers
-from covey.api.views import Arrival, Held, PaneView, QueuedPrompt, SubagentView
-from covey.base.redact import mask, mask_prose
+from covey.api.views import Arrival, FailedTurn, Held, PaneLimit, PaneView, QueuedPrompt, SubagentView
+from covey.base.redact import mask, mask_prose, redact
 from covey.base.signals import Signal
 from covey.git.discovery import FolderCheckouts
 from covey.store.settings_file import SettingsFile
@@ -49,6 +51,8 @@ class PaneViews:
 
     watchers: Watchers
     queue: TypingQueue
+    failures: Failures
+    limits: AccountLimits
     attention: Attention
     tabs: Tabs
     mail: PaneMail
@@ -89,6 +93,12 @@ class PaneViews:
         }
         return PaneView.model_validate(fields | terminal)
 
+    def _failure(self, pane: Pane) -> FailedTurn | None:
+        if (failure := self.failures.standing.get(pane.id)) is None:
+            return None
+        held = sum(map(self.failures.holds, self.queue.of(pane)))
+        return FailedTurn(turn=failure.turn, reason=redact(failure.reason)[:ANSWER_LENGTH], held=held)
+
     def _terminal(self, pane: Pane, redacted: bool) -> dict[str, object]:
         watcher = self.watchers[pane]
         history = self.attention[pane]
@@ -98,7 +108,10 @@ class PaneViews:
         cols, rows = pane.terminal.screen.size
         agent = watcher.agent.id if watcher.agent else None
         ungated = bool(watcher.agent and watcher.agent.never_asks and not self.settings.current.gate)
+        limit = self.limits.on(watcher) if watcher.runs_agent else None
         return {
+            "failure": self._failure(pane),
+            "limit": limit and PaneLimit(account=limit.account, reason=limit.sentence(), resets=limit.resets),
             **self.mail.of_pane(pane, not redacted),
             "agent": agent,
             "skips_approvals": watcher.running_agent.skips_approvals or ungated,

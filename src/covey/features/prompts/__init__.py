@@ -2,6 +2,7 @@
 
 from covey.agents import debug_log
 from covey.agents.delivery.call_receipts import CallReceipts
+from covey.agents.delivery.failures import Failures
 from covey.agents.detect.watchers import Watchers
 from covey.api.feature import Feature
 from covey.api.purposes import Purpose
@@ -19,7 +20,8 @@ def _wait_graph(panes: Panes, watchers: Watchers, receipts: CallReceipts) -> Wai
     return WaitGraph(lambda pane: receipts.is_between_turns(panes.get(pane)), watchers.changes_of)
 
 
-def _connect(settings: SettingsFile, waiter: TurnWaiter, unseen: UnseenNeeds) -> None:
+def _connect(settings: SettingsFile, waiter: TurnWaiter, unseen: UnseenNeeds, panes: Panes, failures: Failures) -> None:
+    panes.forgotten.connect(lambda number, handle: failures.settle(number))
     waiter.collected.connect(unseen.turn_collected)
     debug_log.switch(settings.current.debug_log)
     settings.changed.connect(lambda: debug_log.switch(settings.current.debug_log))

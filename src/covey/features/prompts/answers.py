@@ -120,6 +120,11 @@ class TurnWaiter:
     async def until_one_ends(self, caller: Caller, turns: Sequence[Turn], seconds: float) -> list[Turn]:
         """Wait for one of some turns to end. Return any for which the wait has been given up as a deadlock."""
         edges = [_edge(caller, turn) for turn in turns]
+        # A turn can stay parked for hours, so an agent is told at once. The owner is shown what is waited for.
+        moving = [] if caller.acts_for_owner else [turn for turn in turns if not turn.is_parked]
+
+        def has_news() -> bool:
+            return any(turn.ended for turn in turns) or any(turn.is_parked for turn in moving)
 
         def stuck() -> list[Turn]:
             waits = zip(turns, edges, strict=True)
@@ -130,7 +135,7 @@ class TurnWaiter:
                 stack.enter_context(self.graph.waiting(edge))
             stack.enter_context(awaiting(lambda: _awaited(turns), self.turns.changed))
             changes = self.turns.changed, self.graph.changed
-            await until(lambda: any(turn.ended for turn in turns) or stuck(), *changes, timeout=seconds)
+            await until(lambda: has_news() or stuck(), *changes, timeout=seconds)
             return stuck()
 
     async def collect(self, caller: Caller, turns: Sequence[Turn], stuck: Sequence[Turn]) -> list[TurnResult]:

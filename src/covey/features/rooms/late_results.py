@@ -3,9 +3,10 @@
 from collections.abc import Callable
 
 from covey.access.approvals.queue import Approval, Approvals
-from covey.access.identity.callers import pane_key
+from covey.access.identity.callers import OWNER, pane_key
 from covey.access.identity.remote_callers import machine_of
 from covey.agents.delivery.call_receipts import CallReceipt, CallReceipts
+from covey.agents.delivery.queue import TypingQueue
 from covey.agents.delivery.turns import Turn
 from covey.api.answer import Answer
 from covey.api.feature import Features
@@ -34,6 +35,7 @@ class LateResultMailer:
         mail: Mail,
         wake_limits: WakeLimits,
         turn_waiter: TurnWaiter,
+        queue: TypingQueue,
         approvals: Approvals,
         receipts: CallReceipts,
         panes: Panes,
@@ -55,19 +57,30 @@ class LateResultMailer:
         self._reporting: set[str] = set()
         """The callers in whose name an outcome is being collected, to be mailed to them."""
         turn_waiter.turns.ended.connect(self._turn_ended)
+        queue.parked.connect(self._turn_parked)
         turn_waiter.collected.connect(self._turn_collected)
         approvals.progressed.connect(self._approval_progressed)
         approvals.collected.connect(self._approval_collected)
 
     def _turn_ended(self, turn: Turn) -> None:
+        self.take_back(turn.sender_key, f"turn {turn.id} parked")
         if not self._turn_waiter.is_awaited(turn):
             self._report_turn(turn)
 
+    def _turn_parked(self, turn: Turn) -> None:
+        """Tell a sender that no answer will come soon. That is not worth waking it for."""
+        if turn.sender_key != OWNER.key and not self._turn_waiter.is_awaited(turn):
+            text = self._result_for_sender(turn).plain()
+            about = f"turn {turn.id} parked"
+            self._database.write_behind.add(lambda: self.post(COVEY, turn.sender_key, text, about, expected=False))
+
+    def _result_for_sender(self, turn: Turn) -> TurnResult:
+        numbering = self._numberings.numbering_for(turn.sender_key)
+        return numbering.model(TurnResult.of(turn)) if numbering else TurnResult.of(turn)
+
     def _report_turn(self, turn: Turn) -> None:
         sender = Sender(turn.handle, pane_key(turn.pane), "pane") if turn.reply else COVEY
-        result = TurnResult.of(turn)
-        if numbering := self._numberings.numbering_for(turn.sender_key):
-            result = numbering.model(result)
+        result = self._result_for_sender(turn)
         heading = f"[The answer to your turn {result.turn}]\n" if turn.reply else ""
         self.send(sender, turn.sender_key, heading + result.plain(), f"turn {turn.id}")
 

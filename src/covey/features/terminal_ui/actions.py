@@ -6,7 +6,7 @@ from covey.api.page_commands import ActionName
 from covey.base.errors import NotFoundError
 from covey.features.terminal_ui import layout_actions as layout
 from covey.features.terminal_ui.input.keymap import Action
-from covey.features.terminal_ui.panels import go_to, palette, pane_forms
+from covey.features.terminal_ui.panels import failures, go_to, palette, pane_forms
 from covey.features.terminal_ui.panels.board.board import open_board
 from covey.features.terminal_ui.panels.cards import open_cards
 from covey.features.terminal_ui.panels.diff.changes import open_diff
@@ -109,6 +109,8 @@ ACTIONS = [
     Action("close_workspace", "Close this workspace, and keep its panes running", layout.close_workspace),
     Action("undo_close", "Reopen the pane that was closed last", layout.undo_close, _keys("u")),
     Action("cancel_prompt", "Cancel a prompt that waits for this pane", _cancel_prompt),
+    Action("failure", "Retry or dismiss a failed turn, or release a usage limit", failures.open_choices),
+    Action("handoff", "Hand this pane's work to another agent", failures.open_handoff),
     Action("interrupt_all", "Interrupt every agent", _interrupt_all, _keys("I")),
     Action("catch_up", "Catch up on what has happened", open_news, _keys("C")),
     Action("usage", "Usage and costs", open_usage, _keys("U")),

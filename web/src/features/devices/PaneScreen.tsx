@@ -11,6 +11,7 @@ import { ChatView } from "../chat/ChatView";
 import { Keys } from "../layout/PhoneBars";
 import { useMarkSeen, useReportView } from "../notifications/visibility";
 import { PromptQueue } from "../prompts/PromptQueue";
+import { StoppedWork } from "../prompts/StoppedWork";
 import { HeldMail } from "../rooms/strips";
 import { DeviceTerminal } from "./DeviceTerminal";
 import { LineInput } from "./LineInput";
@@ -50,6 +51,7 @@ export function PaneScreen({ pane }: { pane: PaneView }) {
         {types && (
           <div className="pane-notes">
             <HeldMail pane={pane} />
+            <StoppedWork pane={pane} onDevice />
             <PromptQueue pane={pane} />
           </div>
         )}

@@ -8,6 +8,6 @@ export function plainNeeds(needs: NeedView[], panes: PaneView[]) {
   return needs.filter(({ kind, pane, turn, approval }) =>
     kind === "failed"
       ? turn !== null && !hasRow(pane)
-      : approval === null && (kind === "expired" || kind === "mail" || kind === "notice"),
+      : approval === null && (kind === "limit" || kind === "expired" || kind === "mail" || kind === "notice"),
   );
 }

@@ -7,6 +7,7 @@ import { isLiveAgent } from "../../state/status";
 import { PromptDialog } from "./PromptDialog";
 import { PromptQueue } from "./PromptQueue";
 import { interruptAll, interruptPane } from "./requests";
+import { StoppedWork } from "./StoppedWork";
 
 const AGENT_ACTIONS: Action[] = [
   { id: "prompt", title: "Prompt agents…", icon: MessagesSquare, run: () => openDialog(PromptDialog, {}) },
@@ -30,5 +31,8 @@ export const prompts: Feature = {
     { order: 110, group: "use", list: promptPaneAction },
     { order: 115, group: "use", list: interruptPaneAction },
   ],
-  paneNotes: [{ order: 30, component: PromptQueue }],
+  paneNotes: [
+    { order: 25, component: StoppedWork },
+    { order: 30, component: PromptQueue },
+  ],
 };

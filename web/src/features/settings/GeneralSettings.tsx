@@ -25,7 +25,7 @@ const PERMISSIONS = {
 
 /** The settings section for appearance, rooms, worktrees, checkpoints and notifications. */
 export function GeneralSettings() {
-  const { app, checkpoints, notifications, rooms, worktree_folder } = useView((view) => view.settings);
+  const { app, checkpoints, notifications, resume_after_limit, rooms, worktree_folder } = useView((view) => view.settings);
   const permission = usePermission();
 
   function flip(key: Switchable, on: boolean) {
@@ -82,6 +82,15 @@ export function GeneralSettings() {
               {...literalInput}
             />
           </span>
+        </Row>
+      </Section>
+      <Section title="Usage limits">
+        <Row label="Go on after a reset" note="With the turn that the limit cut short. Board runs always do">
+          <Switch
+            label="Go on after a reset"
+            on={resume_after_limit}
+            onChange={(on) => changeSetting("resume_after_limit", on)}
+          />
         </Row>
       </Section>
       <Section title="Checkpoints">

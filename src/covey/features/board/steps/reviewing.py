@@ -4,6 +4,10 @@ from dataclasses import dataclass
 
 from covey.access.policy.policy import Group, Policy, Risk
 from covey.agents.catalog import Catalog
+from covey.agents.catalog.definition import Agent
+from covey.agents.delivery.accounts import AccountLimits
+from covey.agents.limit_errors import is_account_limit
+from covey.base.signals import until
 from covey.base.text import counted, one_line, shortened
 from covey.features.board import prompts
 from covey.features.board.agent_panes import AgentPanes
@@ -47,17 +51,22 @@ class ReviewingStep:
     workspaces: Workspaces
     policy: Policy
     panes: Panes
+    limits: AccountLimits
 
     async def review(self, attempt: Attempt) -> Event:
         worktree = self.workplaces.worktree(attempt)
         target = self.comparer.target_at(self.workspaces[worktree.workspace], worktree.path)
         serial, number = attempt.reviewing or (0, None)
         if serial != attempt.state.serial:
+            await self._wait_out_limit(attempt)
             number = await interruptible.completed(self._start(attempt, target))
         if number is None:
             return FilesChanged()
         review = await self.reviews.outcome(number)
         await self.agent_panes.until_at_rest(worktree)
+        if review.status == "failed" and is_account_limit(review.summary) and await self._wait_out_limit(attempt):
+            attempt.reviewing = None
+            return await self.review(attempt)
         notes = [note for note in await self.comparer.placed_notes(target) if note.id in review.notes]
         lines = [*(f"{note.place}: {note.text}" for note in notes), review.summary]
         attempt.review = ReviewResult(review.agent, review.status, "\n".join(filter(None, lines))[:MAX_NOTES_LENGTH])
@@ -70,11 +79,25 @@ class ReviewingStep:
         how = "failed" if review.status == "failed" else "gave no verdict"
         return Failed(f"The review by {review.agent} {how}. {one_line(review.summary, 300)}".rstrip())
 
+    def _reviewer(self, attempt: Attempt) -> Agent:
+        return self.catalog.named(attempt.options.reviewer_for(attempt.agent) or attempt.agent)
+
+    async def _wait_out_limit(self, attempt: Attempt) -> bool:
+        """Wait while the reviewer's account is at a usage limit. Return whether it was."""
+        agent = self._reviewer(attempt)
+        env = await self.workspaces.environment(self.workspaces[attempt.options.workspace])
+        if (limit := self.limits.on_launch(agent, env)) is None:
+            return False
+        self.attempts.note(attempt, f"Its review waits, because {limit.sentence()}.", False)
+        await until(lambda: limit.account not in self.limits.reached, self.limits.changed, timeout=None)
+        self.attempts.note(attempt, None)
+        return True
+
     async def _start(self, attempt: Attempt, target: DiffTarget) -> int | None:
         """Return the id of the review, or None if the files are not those that were checked."""
         caller = attempt.options.asker.caller(self.panes)
         self.policy.check(caller, "task", Group.HOST, Risk(amounts_to="new"))
-        agent = self.catalog.named(attempt.options.reviewer_for(attempt.agent) or attempt.agent)
+        agent = self._reviewer(attempt)
         task = self.tasks.get(attempt.task, None)
         text = shortened(prompts.task_text(task, self.tasks.body_of(task)), _TASK_LENGTH)
         against = None if attempt.is_from_forge else attempt.options.base

@@ -48,6 +48,7 @@ _OPTIONS_OF = {
     "land": ["land"],
     "review": ["reviewers"],
     "tries": ["tries"],
+    "handoff": ["handoff"],
     "base": ["base"],
     "check": ["check", "no_check"],
     "no_check": ["check", "no_check"],
@@ -91,6 +92,12 @@ class RunTasksArgs(WorkArgs):
     tries: Annotated[
         int, Field(ge=0, le=MAX_TRIES), not_over_mcp("how often problems go back to an agent; default 3")
     ] = DEFAULT_TRIES
+    handoff: Annotated[
+        list[AgentName],
+        ONE_OR_MANY,
+        Field(default_factory=list, max_length=20),
+        not_over_mcp("they take over at a usage limit; default none, and work waits for the reset"),
+    ]
     max_waiting: (
         Annotated[int, Field(ge=1, le=MAX_WAITING), not_over_mcp("the most that wait to land; default 10")] | None
     ) = None
@@ -134,7 +141,8 @@ class RunTasks(TaskTool[RunTasksArgs, RunResult]):
             self.scheduler.begin(room, options, list(filter(self._can_run, present)), not args.tasks, given)
             return await self.waits.result(room, note)
 
-        agents = [self.catalog.named(one) for one in {*options.agents, *(task.agent for task in tasks if task.agent)}]
+        named = {*options.agents, *options.work.handoff, *(task.agent for task in tasks if task.agent)}
+        agents = [self.catalog.named(one) for one in named]
         risk = Risk(self.planner.warning(agents, ground.options.workspace), amounts_to="new")
         detail = "\n\n".join([note, *(shown[0] if shown else [])])
         return Plan(f"have new agents do {counted(len(tasks), 'task')} of the board", act, detail, risk=risk)
@@ -149,6 +157,8 @@ class RunTasks(TaskTool[RunTasksArgs, RunResult]):
             yield f"{options.work.reviewers[0]} reviews the work."
         if args.budget:
             yield f"It starts nothing new once it has spent ${args.budget:,.2f} at list prices."
+        if args.handoff:
+            yield f"At a usage limit, work is handed to {alternatives(options.work.handoff)}."
         yield _LANDS[args.land].format(short_ref(ground.options.base))
 
     async def follow(self, call: Call, args: RunTasksArgs, result: RunResult, seconds: float) -> RunResult:
@@ -241,10 +251,15 @@ class RunTasks(TaskTool[RunTasksArgs, RunResult]):
             reviewer = self.planner.answering(args.review)
             await agent_choice.check_installed([reviewer], env)
             reviewers = tuple(dict.fromkeys([reviewer.id, *(one for one in agents if one in here)]))
+        stand_ins = [agent_choice.taking_prompts(self.catalog, name) for name in args.handoff]
+        await agent_choice.check_installed(stand_ins, env)
+        if stand_ins and all(places.values()):
+            raise UsageError("Only work on this machine can be handed over, and this run has none.")
+        handoff = tuple(dict.fromkeys(one.id for one in stand_ins))
+        work = replace(ground.options, land=args.land, reviewers=reviewers, tries=args.tries, handoff=handoff)
         if args.budget:
-            for agent in sorted({*agents, *reviewers, *(task.agent for task in tasks if task.agent)}):
+            for agent in sorted({*agents, *reviewers, *handoff, *(task.agent for task in tasks if task.agent)}):
                 budgets.check_countable(self.catalog.named(agent))
-        work = replace(ground.options, land=args.land, reviewers=reviewers, tries=args.tries)
         machines = tuple(machine.name if machine else None for machine in places.values())
         return RunOptions(
             work, agents, args.parallel, args.max_waiting or max(DEFAULT_WAITING, args.parallel), machines, args.budget

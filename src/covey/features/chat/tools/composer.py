@@ -73,7 +73,7 @@ class ComposeTool(Tool[A, R]):
         return watcher.agent
 
     def enqueue(self, caller: Caller, pane: Pane, text: str, *, raw: bool, draft: str | None = None) -> QueuedMessage:
-        turn = self.queue.add(pane, caller.name, caller.key, text, raw, again=True)
+        turn = self.queue.add(pane, caller.name, caller.key, text, raw, again=True, by_person=caller.acts_for_owner)
         self.composers.update(pane, draft=draft, sent=turn)
         return QueuedMessage(turn=turn.id)
 

@@ -33,6 +33,8 @@ class NeedsResult(Prose):
         lines = [need.line() for need in self.needs]
         if any(need.can_dismiss for need in self.needs):
             lines.append("`needs --dismiss ID` or `needs --clear` takes off what you only had to see.")
+        if any(need.kind == "failed" and need.turn for need in self.needs):
+            lines.append("`prompt PANE --retry` sends a failed turn again. Dismissing it frees the prompts behind.")
         return "\n".join(lines) or "Nothing needs you."
 
 

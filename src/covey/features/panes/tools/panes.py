@@ -6,6 +6,7 @@ from pydantic import Field
 
 from covey.access.identity.device_rights import may_look
 from covey.access.policy.policy import Group, Risk
+from covey.agents.delivery.accounts import local_time
 from covey.api.arguments import NOT_MCP, Args, WorkspaceRef, only_in_help
 from covey.api.linked_machines import LinkedMachines
 from covey.api.purposes import Purpose
@@ -60,9 +61,11 @@ class PanesResult(Prose):
     def _row(self, pane: PaneView) -> list[str]:
         state: str = pane.state
         notes = [pane.reason, "done" if pane.unseen else None]
-        if pane.state == "idle" and pane.reason == "error":
+        if pane.state == "idle" and (pane.failure or pane.reason in ("error", "usage limit")):
             state = "failed"
             notes = ["idle", "unseen" if pane.unseen else None]
+        if pane.limit:
+            notes.append(f"usage limit until {local_time(pane.limit.resets)}" if pane.limit.resets else "usage limit")
         if pane.unsaved:
             notes.append("unsaved")
         if pane.name and pane.address:

@@ -15,11 +15,14 @@ from covey.agents.launch import arguments
 from covey.api.arguments import AgentName, Args, PaneRef
 from covey.api.results import Done
 from covey.api.tool import Call, Plan, Tool
-from covey.base.errors import NotAllowedError, UnsupportedError, WrongStateError
-from covey.base.ids import Sentence
+from covey.base.errors import NotAllowedError, UnsupportedError, UsageError, WrongStateError
+from covey.base.hints import advice, option, use
+from covey.base.ids import Sentence, TurnId
 from covey.features.panes import resuming
+from covey.features.panes.handoff import Handoffs
 from covey.features.panes.isolation import Isolation, PaneIsolator
 from covey.features.panes.starter import SKIPS_WARNING, PaneStarter
+from covey.workspace.pane import Pane
 from covey.workspace.panes import Panes
 from covey.workspace.workspaces import Workspaces
 
@@ -34,15 +37,23 @@ class SwitchArgs(Args):
         ]
         | None
     ) = None
+    handoff: Annotated[
+        bool, Field(description="give it the task, a recap and the state of the files, and then the waiting prompts")
+    ] = False
 
 
-class Switch(Tool[SwitchArgs, Done]):
+class Switched(Done):
+    turn: TurnId | None = None
+    """The turn in which the new agent takes over, after a handoff."""
+
+
+class Switch(Tool[SwitchArgs, Switched]):
     name = "switch"
     description = "End what runs in a pane and start another agent there, or the same one again."
     group = Group.HOST
     positional = ("pane", "agent")
     over_mcp = False
-    examples = ("switch builder codex",)
+    examples = ("switch builder codex", "switch builder codex --handoff")
     known_as = ("respawn", "respawn-pane")
 
     panes: Panes
@@ -51,8 +62,9 @@ class Switch(Tool[SwitchArgs, Done]):
     isolator: PaneIsolator
     starter: PaneStarter
     watchers: Watchers
+    handoffs: Handoffs
 
-    async def plan(self, call: Call, args: SwitchArgs) -> Plan[Done]:
+    async def plan(self, call: Call, args: SwitchArgs) -> Plan[Switched]:
         pane = self.panes.find(args.pane)
         if pane is call.caller.pane:
             raise NotAllowedError(f"{pane.handle} is your own pane, and you cannot switch it.")
@@ -60,6 +72,10 @@ class Switch(Tool[SwitchArgs, Done]):
             raise UnsupportedError(f"{pane.handle} is a linked pane, and its program is not Covey's to replace.")
         watcher = self.watchers[pane]
         agent = self._agent_to_start(watcher, args.agent)
+        if args.handoff:
+            if args.agent is None or agent is None:
+                raise UsageError(Sentence(option("handoff"), " needs the agent that is to take over."))
+            return await self._plan_handoff(call, pane, agent, args.skip_approvals)
         if agent is watcher.agent:
             # The agent resumes from its transcript.
             await watcher.transcript_lag.wait()
@@ -89,14 +105,29 @@ class Switch(Tool[SwitchArgs, Done]):
             launch = await self.starter.plan_worktree(launch, Isolation(None, name=record.name))
         what = agent.name if agent else "a shell"
 
-        async def act() -> Done:
+        async def act() -> Switched:
             ready = await self.starter.with_worktree(launch)
             async with self.starter.resume_lock:
                 fresh = await self.panes.replace(pane, *await self.starter.relaunch(ready.record, replacing=pane))
-            return Done(done=Sentence("Pane ", fresh.id, f" ({fresh.handle}) now runs {what}."))
+            return Switched(done=Sentence("Pane ", fresh.id, f" ({fresh.handle}) now runs {what}."))
 
         risk = Risk(warning=SKIPS_WARNING if launch.skips_approvals else None, amounts_to="new")
         return Plan(f"end everything in {pane.handle} and start {what} there", act, launch.command, pane, risk)
+
+    async def _plan_handoff(self, call: Call, pane: Pane, agent: Agent, skip: bool | None) -> Plan[Switched]:
+        handoff = await self.handoffs.plan(call.caller, pane, agent, skip)
+
+        async def act() -> Switched:
+            fresh, turn = await self.handoffs.make(handoff)
+            done = Sentence("Pane ", fresh.id, f" ({fresh.handle}) now runs {agent.name}")
+            if turn is None:
+                return Switched(done=Sentence(done, ". The earlier agent had no work to hand over."))
+            how = advice("; ", use("wait", turn=turn.id), " gets its answer")
+            return Switched(done=Sentence(done, ", which takes over in turn ", turn.id, how, "."), turn=turn.id)
+
+        risk = Risk(warning=SKIPS_WARNING if handoff.launch.skips_approvals else None, amounts_to="new")
+        detail = "\n\n".join(filter(None, [handoff.launch.command, handoff.text]))
+        return Plan(f"end everything in {pane.handle} and hand its work to {agent.name}", act, detail, pane, risk)
 
     def _agent_to_start(self, watcher: Watcher, name: str | None) -> Agent | None:
         """Return the agent that is named, or else the one that runs in the pane. None stands for a shell."""

@@ -16,6 +16,7 @@ from covey.api.results import Done
 from covey.api.tool import Call, Plan, Tool
 from covey.base.errors import CoveyError, NotAllowedError, WrongStateError
 from covey.base.hints import advised
+from covey.features.limits.going_on import GoingOn
 from covey.features.panes.helpers import risk_of_reaching
 from covey.workspace.pane import Pane
 from covey.workspace.panes import Panes
@@ -43,6 +44,7 @@ class Interrupt(Tool[InterruptArgs, Done]):
     panes: Panes
     watchers: Watchers
     queue: TypingQueue
+    going_on: GoingOn
     machines: LinkedMachines
 
     async def follow(self, call: Call, args: InterruptArgs, result: Done, seconds: float) -> Done:
@@ -87,6 +89,8 @@ class Interrupt(Tool[InterruptArgs, Done]):
     async def _interrupt(self, panes: list[Pane], reason: str) -> Done:
         # First, or the next prompt would be typed as soon as the agent stops.
         cancelled = sum(self.queue.cancel_waiting(pane, reason) for pane in panes)
+        for pane in panes:
+            self.going_on.give_up(pane.id)
         results = await asyncio.gather(*map(self._stop, panes))
         done = f"Agents interrupted: {results.count('stopped')}. Queued prompts cancelled: {cancelled}."
         if working := [pane.handle for pane, end in zip(panes, results, strict=True) if end == "still working"]:

@@ -9,13 +9,14 @@ from covey.access.identity.callers import Caller
 from covey.access.identity.device_rights import may_act
 from covey.access.policy.policy import Group, Risk
 from covey.agents.catalog.definition import Agent
+from covey.agents.delivery.failures import Failures
 from covey.agents.delivery.prompt_text import checked_prompt
 from covey.agents.delivery.queue import TypingQueue
-from covey.agents.delivery.turns import Turn, Turns
+from covey.agents.delivery.turns import COVEY_KEY, Turn, Turns
 from covey.agents.detect.watchers import Watchers
 from covey.api.arguments import DEFAULT_WAIT, NOT_MCP, Args, PaneRef, Timeout, TurnRef, briefly, only_in_help
 from covey.api.tool import Call, Plan, Tool, giving
-from covey.base.errors import NotAllowedError, NotFoundError, UnsupportedError, WrongStateError
+from covey.base.errors import ChangedError, NotAllowedError, NotFoundError, UnsupportedError, WrongStateError
 from covey.base.hints import advised, option, use
 from covey.base.ids import Sentence
 from covey.base.signals import until
@@ -34,6 +35,9 @@ class PromptArgs(Args):
     no_wait: Annotated[bool, only_in_help("return the turn's id at once")] = False
     again: Annotated[bool, only_in_help("even if the same text is still open")] = False
     cancel: Annotated[TurnRef, briefly("take back this queued turn", "a queued turn")] | None = None
+    retry: Annotated[bool, briefly("send its failed turn again, before the prompts that wait", "its failed turn")] = (
+        False
+    )
     raw: Annotated[bool, Field(description="owner only: type it as given", json_schema_extra=NOT_MCP)] = False
     record: Annotated[bool, Field(description="show it in the room, as an agent's is", json_schema_extra=NOT_MCP)] = (
         False
@@ -41,8 +45,9 @@ class PromptArgs(Args):
 
     @model_validator(mode="after")
     def _text_or_cancel(self) -> Self:
-        if (self.text is None) == (self.cancel is None):
-            raise ValueError(Sentence("`prompt` needs either the text, or ", option("cancel"), " with a turn's id."))
+        if (self.text is not None) + (self.cancel is not None) + self.retry != 1:
+            others = option("cancel"), " with a turn's id, or ", option("retry")
+            raise ValueError(Sentence("`prompt` needs either the text, or ", *others, "."))
         return self
 
 
@@ -53,14 +58,19 @@ class Prompt(Tool[PromptArgs, TurnResult]):
     late_outcome = "turn"
     positional = ("pane", "text")
     from_stdin = ("text",)
-    for_devices = (may_act("type", "pane", "text", "timeout", "no_wait", "again", "cancel", "record"),)
-    examples = ("prompt builder 'Add a test for the empty cart'", "prompt builder 'Update the docs' --no-wait")
+    for_devices = (may_act("type", "pane", "text", "timeout", "no_wait", "again", "cancel", "retry", "record"),)
+    examples = (
+        "prompt builder 'Add a test for the empty cart'",
+        "prompt builder 'Update the docs' --no-wait",
+        "prompt builder --retry",
+    )
     known_as = ("tell", "say")
 
     panes: Panes
     watchers: Watchers
     queue: TypingQueue
     turns: Turns
+    failures: Failures
     waiter: TurnWaiter
     supervisor: PromptSupervisor
 
@@ -75,6 +85,8 @@ class Prompt(Tool[PromptArgs, TurnResult]):
             raise NotAllowedError(f"{pane.handle} is your own pane; prompt another.")
         if not is_own_helper(caller, pane):
             self.supervisor.check_may_prompt(caller)
+        if args.retry:
+            return self._plan_retry(call, pane)
         text = checked_prompt(args.text or "")
         agent = self._agent_in(pane)
         if not args.raw:
@@ -85,7 +97,9 @@ class Prompt(Tool[PromptArgs, TurnResult]):
 
         def add() -> TurnResult:
             self._agent_in(pane)
-            turn = self.queue.add(pane, caller.name, caller.key, text, args.raw, again=args.again)
+            turn = self.queue.add(
+                pane, caller.name, caller.key, text, args.raw, again=args.again, by_person=caller.acts_for_owner
+            )
             self.supervisor.prompted(caller, pane, args.text or "", args.record)
             return TurnResult.of(turn)
 
@@ -118,6 +132,40 @@ class Prompt(Tool[PromptArgs, TurnResult]):
             )
         return watcher.agent
 
+    def _failed_turn(self, pane: Pane) -> Turn:
+        """Return the turn whose failure stands, or else the pane's last if that failed and was dismissed."""
+        if failure := self.failures.standing.get(pane.id):
+            return self.turns.get(failure.turn)
+        latest = self.turns.latest_to(str(pane.id))
+        if latest and latest.pane == pane.id and latest.status == "failed":
+            return latest
+        raise WrongStateError(f"{pane.handle} has no failed turn to send again.")
+
+    def _plan_retry(self, call: Call, pane: Pane) -> Plan[TurnResult]:
+        caller = call.caller
+        self._agent_in(pane)
+        failed = self._failed_turn(pane)
+        # The text names its sender, or speaks for the owner.
+        if not caller.acts_for_owner and failed.sender_key != caller.key:
+            raise NotAllowedError(
+                Sentence("Turn ", failed.id, f" is from {failed.sender}; only they or the owner can send it again.")
+            )
+        if not failed.text:
+            raise WrongStateError(Sentence("Covey does not know the prompt of turn ", failed.id, "; write it again."))
+        text = prose_from(caller, failed.text, self._agent_in(pane)) if failed.is_observed else failed.text
+        # Whoever asked first still wants the answer.
+        keeps_sender = caller.is_owner and not failed.is_observed and failed.sender_key != COVEY_KEY
+        sender, key = (failed.sender, failed.sender_key) if keeps_sender else (caller.name, caller.key)
+
+        def retry() -> TurnResult:
+            self._agent_in(pane)
+            if self._failed_turn(pane).id != failed.id:
+                raise ChangedError(f"Another turn of {pane.handle} has failed since, so nothing was sent.")
+            return TurnResult.of(self.queue.add(pane, sender, key, text, failed.raw, again=True, retries=True))
+
+        risk = replace(call.reaching(pane), harmless=is_own_helper(caller, pane))
+        return Plan(f"prompt {pane.handle} again with its failed turn", giving(retry), text, pane, risk)
+
     def _plan_cancel(self, caller: Caller, pane: Pane, turn: Turn) -> Plan[TurnResult]:
         if turn.pane != pane.id:
             raise NotFoundError(Sentence("Turn ", turn.id, f" is for {turn.handle}, not {pane.handle}."))
@@ -143,6 +191,7 @@ class Prompt(Tool[PromptArgs, TurnResult]):
             await until(lambda: turn.status != "queued" or turn.reason, self.turns.changed, timeout=seconds)
             latest = TurnResult.of(turn)
         else:
-            latest = await self.waiter.wait(call.caller, turn, seconds)
+            is_long_wait = turn.is_parked and not call.caller.acts_for_owner
+            latest = await self.waiter.wait(call.caller, turn, 0 if is_long_wait else seconds)
         latest.joined = result.joined
         return latest

@@ -299,7 +299,7 @@ class SendReviewNotes(ReviewTool[SendReviewArgs, ReviewSent]):
                 self.store.remove(notes)
                 done = Sentence(f"Pasted {what} into {pane.handle}; press Enter there to send.", rest)
                 return ReviewSent(pane=pane.id, done=done)
-            turn = self.queue.add(pane, caller.name, caller.key, text, False)
+            turn = self.queue.add(pane, caller.name, caller.key, text, False, by_person=caller.acts_for_owner)
             self.store.hand_to(turn.id, notes)
             reason = Sentence(": ", turn.reason) if turn.reason else ""
             done = Sentence(f"Queued {what} for {pane.handle} as turn ", turn.id, reason, ".", rest)

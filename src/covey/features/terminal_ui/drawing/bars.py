@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
+from covey.agents.delivery.accounts import local_time
 from covey.api.views import PaneView, WorkspaceView
 from covey.features.approvals.topics import APPROVALS
 from covey.features.needs.topics import NEEDS
@@ -85,6 +86,8 @@ def pane_header(ui: Ui, pane: PaneView, width: int, hidden: int) -> Row:
         notes.append((f"+{hidden} hidden", ACCENT))
     if queued := [prompt for prompt in pane.prompts if prompt.status == "queued"]:
         notes.append((f"{len(queued)} queued", WARNING))
+    if pane.limit:
+        notes.append((f"held until {local_time(pane.limit.resets)}" if pane.limit.resets else "held: limit", WARNING))
     if pane.unread:
         notes.append((f"{pane.unread} unread", DIM))
     if pane.skips_approvals:

@@ -9,6 +9,7 @@ from covey.features.needs.views import NeedView
 from covey.features.panes.topics import PANES
 from covey.features.terminal_ui.drawing.status import group_mark, need_mark, pane_mark, pane_state
 from covey.features.terminal_ui.drawing.text import paragraphs
+from covey.features.terminal_ui.panels import failures
 from covey.features.terminal_ui.panels.board.board import open_board
 from covey.features.terminal_ui.panels.cards import open_cards
 from covey.features.terminal_ui.panels.diff.working_tree import worktree_named
@@ -31,6 +32,10 @@ async def open_need(ui: Ui, need: NeedView) -> None:
     ui.last_need = need.id
     if need.pane is not None and ui.topics.pane(need.pane):
         ui.go_to_pane(need.pane)
+    pane = ui.topics.pane(need.pane) if need.pane is not None else None
+    if pane and (need.kind == "limit" or (pane.failure and pane.failure.turn == need.turn)):
+        failures.open_choices(ui, pane)
+        return
     if need.kind == "task":
         open_board(ui, need.room, need.task)
     elif need.kind == "landing" and (tree := worktree_named(ui, need.workspace, need.worktree)):

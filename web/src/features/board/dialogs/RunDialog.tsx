@@ -43,6 +43,7 @@ export function RunDialog({ room, task }: { room: string; task?: number }) {
   const [base, setBase] = useState(last?.is_going ? last.base : "");
   const [budget, setBudget] = useState(last?.budget?.toFixed(2) ?? "");
   const [review, setReview] = useState(last?.review ?? "");
+  const [handoff, setHandoff] = useState(last?.handoff[0] ?? "");
   const [land, setLand] = useState<RunView["land"]>("ask");
   const [ticked, setTicked] = useState(last?.machines ?? [HERE]);
   const machines = places.length > 1 ? places.filter((name) => ticked.includes(name)) : places;
@@ -56,6 +57,7 @@ export function RunDialog({ room, task }: { room: string; task?: number }) {
       agents,
       parallel,
       review: review || undefined,
+      handoff: handoff ? [handoff] : [],
       land,
       machines: machines.some((name) => name !== HERE) ? machines : [],
       check: fields.check.trim() || undefined,
@@ -113,6 +115,7 @@ export function RunDialog({ room, task }: { room: string; task?: number }) {
             />
           </Field>
         </div>
+        <AgentSelect label="At a usage limit, hand over to" none="Wait for the reset" value={handoff} onChange={setHandoff} />
         <CheckField workspace={workspace} value={fields.check} onChange={(check) => change({ check })} />
         <Field label="Budget in US dollars, at list prices">
           <input
