@@ -48,6 +48,14 @@ def report(covey, pane, body):
     covey.print_in_pane(pane, f"\x1b]7501;{body}\x1b\\")
 
 
+def agent_without_a_box(covey):
+    """A pane that passes for an idle Codex with no input box, so that prompts for it stay queued and expire."""
+    pane = busy_agent(covey)
+    report(covey, pane, "state=idle")
+    covey.json("wait", pane, "--state", "idle")
+    return pane
+
+
 def busy_agent(covey):
     """A pane that passes for Codex at work, so that prompts for it stay queued."""
     (script := covey.root / "codex").write_text("echo ready; cat")

@@ -57,6 +57,8 @@ class Held:
 
 
 class FailedTurn(BaseModel):
+    """A turn whose failure stands."""
+
     turn: TurnId
     reason: str
     held: int
@@ -64,6 +66,8 @@ class FailedTurn(BaseModel):
 
 
 class PaneLimit(BaseModel):
+    """The usage limit that a pane's account has reached."""
+
     account: str
     reason: str
     resets: float | None

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from covey.features.limits.going_on import GO_ON, LEFT_SECONDS, MARGIN_SECONDS
 from covey.features.limits.stops import Stop, next_step
 from tests.features.board.bench import Bench, install_agents
+from tests.features.terminal_ui.panel_keys import narrow
 from tests.lab import coders
 from tests.lab.coders import DEFINITION, PromptedCoder
 from tests.lab.files import write
@@ -232,6 +233,30 @@ def test_a_handoff_in_the_middle_of_a_turn_leaves_no_failure(bench):
     other = PromptedCoder(bench.host, bench.repo, {"pane": coder.id})
     assert ("Write a parser" in other.answers({}), other.answers({})) == (True, "Test it")
     assert "failed" not in kinds(bench.host)
+
+
+def test_the_terminal_ui_offers_the_ways_on(bench):
+    coder = open_coder(bench)
+    hit_limit(coder, NO_CREDIT)
+    ui = narrow(bench.host)
+    ui.until("held: limit")
+    ui.command("a")
+    ui.until("Hand the work to another agent")
+    ui.type("release\r")
+    assert kinds(bench.host) == ["failed"]
+    ui.command("a")
+    ui.until("has a failed turn")
+    ui.type("again\r")
+    assert coder.take() == "Build it"
+    coder.end("failed", "Overloaded")
+    bench.host.settled()
+    ui.command("a")
+    ui.type("hand\r")
+    ui.until("Other")
+    ui.type("\r")
+    ui.until("Hand the work to Other?")
+    ui.type("y")
+    in_time(bench.host, lambda: bench.panes()[0]["agent"] == "other")
 
 
 @given(st.builds(Stop, left_until=st.floats(0, 100)), st.floats(0, 100), st.booleans(), st.booleans())

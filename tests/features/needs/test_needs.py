@@ -8,7 +8,7 @@ from covey.features.needs.needs import Needs
 from covey.features.needs.unseen import MAX_KEPT
 from tests.lab.coders import Coder, install_coder, prompted_coder
 from tests.lab.page import open_page
-from tests.lab.panes import Shell, busy_agent, only_card, report
+from tests.lab.panes import Shell, agent_without_a_box, only_card, report
 
 SECRET = "ghp_" + "a1B2" * 9
 
@@ -24,13 +24,6 @@ def needs(host, *fields):
     host.settled()
     found = host.json("needs")["needs"]
     return [tuple(need[name] for name in fields) for need in found] if fields else found
-
-
-def agent_without_a_box(host):
-    """Return a pane whose prompts stay queued, and expire."""
-    pane = busy_agent(host)
-    report(host, pane, "state=idle")
-    return pane
 
 
 def failed_turn(host, coder, text="Build it"):

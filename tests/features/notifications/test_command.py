@@ -10,7 +10,7 @@ from covey.base.subprocesses import Captured
 from covey.features.notifications import command
 from covey.store.database import Database
 from tests.lab.events import events
-from tests.lab.panes import Shell, busy_agent, only_card, report
+from tests.lab.panes import Shell, agent_without_a_box, only_card, report
 from tests.lab.waiting import eventually
 
 WRITER = """
@@ -87,7 +87,7 @@ def test_few_run_at_once_and_one_that_hangs_or_falls_behind_is_told_of_once(host
 
 def test_a_prompt_that_expires_is_a_notification(host, runs):
     host.json("settings", "notifications.command", '["pager"]')
-    pane = busy_agent(host)
+    pane = agent_without_a_box(host)
     host.json("prompt", pane, "Later", "--no-wait")
     host.advance(3605)
     assert [(event["pane"], "expired" in event["text"]) for event in runs] == [(pane, True)]

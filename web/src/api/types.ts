@@ -740,11 +740,17 @@ export interface QueuedPrompt {
    */
   announces_mail: boolean;
 }
+/**
+ * A turn whose failure stands.
+ */
 export interface FailedTurn {
   turn: number;
   reason: string;
   held: number;
 }
+/**
+ * The usage limit that a pane's account has reached.
+ */
 export interface PaneLimit {
   account: string;
   reason: string;

@@ -8,6 +8,7 @@ test.each<[Partial<PaneView>, string, boolean]>([
   [{ state: "idle", unseen: true }, "done", true],
   [{ state: "idle", unseen: true, agent: "codex", reason: "usage limit" }, "failed", true],
   [{ state: "blocked" }, "blocked", true],
+  [{ state: "idle", agent: "codex", failure: { turn: 1, reason: "Overloaded", held: 0 } }, "failed", true],
   [{ state: "exited", exit_code: 0 }, "exited", false],
   [{ state: "exited", exit_code: 1 }, "failed", false],
   [{ state: "exited", exit_code: 1, agent: "codex" }, "failed", true],

@@ -15,6 +15,8 @@ export function samplePane(pane: number, fields: Partial<PaneView> = {}) {
     agent: null,
     reason: null,
     exit_code: null,
+    failure: null,
+    limit: null,
     machine: null,
     conversation: null,
     prompts: [],

@@ -26,9 +26,9 @@ class Recap:
     """What is known of a conversation."""
 
     task: str = ""
-    """Its first prompt."""
+    """The first prompt."""
     lines: list[str] = field(default_factory=list)
-    """Its latest messages and calls, oldest first."""
+    """The latest messages and calls, oldest first."""
 
 
 def _clipped(text: str, size: int) -> str:

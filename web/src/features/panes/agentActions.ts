@@ -11,7 +11,8 @@ export const SKIP_WARNING = "run commands and edit files without asking";
 
 function confirmSwitch(pane: PaneView, title: string, description: string, args: Omit<SwitchArgs, "pane">) {
   const confirm = () => attempt(call("switch", { pane: String(pane.pane), ...args }).then(() => goToPane(pane)));
-  const button = args.handoff ? "Hand over" : args.agent ? "Switch" : "Restart";
+  const change = args.handoff ? "Hand over" : "Switch";
+  const button = args.agent ? change : "Restart";
   return () => askToConfirm({ title, description, button, confirm });
 }
 

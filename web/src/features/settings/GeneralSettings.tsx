@@ -25,7 +25,9 @@ const PERMISSIONS = {
 
 /** The settings section for appearance, rooms, worktrees, checkpoints and notifications. */
 export function GeneralSettings() {
-  const { app, checkpoints, notifications, resume_after_limit, rooms, worktree_folder } = useView((view) => view.settings);
+  const { app, checkpoints, notifications, resume_after_limit, rooms, worktree_folder } = useView(
+    (view) => view.settings,
+  );
   const permission = usePermission();
 
   function flip(key: Switchable, on: boolean) {

@@ -115,7 +115,12 @@ export function RunDialog({ room, task }: { room: string; task?: number }) {
             />
           </Field>
         </div>
-        <AgentSelect label="At a usage limit, hand over to" none="Wait for the reset" value={handoff} onChange={setHandoff} />
+        <AgentSelect
+          label="At a usage limit, hand over to"
+          none="Wait for the reset"
+          value={handoff}
+          onChange={setHandoff}
+        />
         <CheckField workspace={workspace} value={fields.check} onChange={(check) => change({ check })} />
         <Field label="Budget in US dollars, at list prices">
           <input
