@@ -2814,7 +2814,7 @@ export interface UsageReport {
   more: number;
   unpriced: string[];
   estimate: string;
-  limits: LimitView[];
+  limits: Covey_Features_Usage_Views__LimitView[];
   machines: string[];
 }
 /**
@@ -2847,7 +2847,7 @@ export interface UsageRow {
 /**
  * One of an account's limits, as its agent last recorded it.
  */
-export interface LimitView {
+export interface Covey_Features_Usage_Views__LimitView {
   agent: string;
   account: string | null;
   name: string;
@@ -6347,13 +6347,13 @@ export interface LimitsArgs {
  * The accounts whose work is held, and those that the call has released.
  */
 export interface LimitsResult {
-  limits: LimitView[];
+  limits: Covey_Features_Limits_Tools_Limits__LimitView[];
   released: string[];
 }
 /**
  * An account whose work is held.
  */
-export interface LimitView {
+export interface Covey_Features_Limits_Tools_Limits__LimitView {
   account: string;
   agent: string;
   since: number;
