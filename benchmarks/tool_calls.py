@@ -129,6 +129,7 @@ ELSEWHERE = {
     "undo": "checkpoints",
     "pr": "pulls",
     "race": "board",
+    "sleep": "sleep",
     "events": "events",
 }
 """Tools that need a real agent, a server or a stream, and the benchmark that has one."""

@@ -54,6 +54,7 @@ SAMPLES: dict[str, dict[str, object]] = {
     "run": {"pane": SHELL, "command": "true"},
     "send": {"pane": SHELL, "text": "x"},
     "ssh": {"target": "box"},
+    "sleep": {"pane": [SHELL]},
     "switch": {"pane": SHELL, "agent": "shell"},
     "tab": {"action": "new"},
     "table": {"panes": [AGENT, "shell-4"]},

@@ -108,6 +108,8 @@ class PaneView(BaseModel):
     state: State = "idle"
     reason: str | None = None
     unseen: bool = False
+    asleep: bool = False
+    """Whether the agent's processes have been ended. A key or a prompt resumes it."""
     room: RoomName | None = None
     unread: int = 0
     held: Held | None = None

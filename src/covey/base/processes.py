@@ -80,7 +80,7 @@ def family(pid: int) -> list[psutil.Process]:
         return []
 
 
-def _members(panes: dict[int, int | None], keeper: int, others: Set[int | None]) -> list[psutil.Process]:
+def members(panes: dict[int, int | None], keeper: int, others: Set[int | None]) -> list[psutil.Process]:
     """Return the live processes of some panes: their sessions, their labelled orphans, and all descendants."""
     children: dict[int, list[int]] = defaultdict(list)
     pids = []
@@ -135,7 +135,7 @@ async def end(panes: dict[int, int | None], keeper: int, others: Set[int | None]
 
     Each is given as its id and, while that lives, its first process. `others` are those of the panes that stay.
     """
-    await end_all(partial(_members, panes, keeper, others))
+    await end_all(partial(members, panes, keeper, others))
 
 
 async def end_all(members: Callable[[], list[psutil.Process]], signals: Sequence[int] = _HANG_UP) -> None:

@@ -99,6 +99,13 @@ class CheckpointsSection(Section):
     )
 
 
+class SleepSection(Section):
+    """The `[sleep]` table: ending the processes of agents that rest."""
+
+    enabled: bool = Field(default=False, description="Agents sleep after a time of rest, and after a reboot.")
+    idle_seconds: float = Field(default=1800, ge=1, le=7 * 86400, description="The time of rest.")
+
+
 class Appearance(Section):
     """The `[app]` table: how the page looks."""
 
@@ -168,4 +175,5 @@ class Settings(Section):
     rooms: RoomsSection = RoomsSection()
     lsp: LspSection = LspSection()
     checkpoints: CheckpointsSection = CheckpointsSection()
+    sleep: SleepSection = SleepSection()
     limits: Limits = Limits()

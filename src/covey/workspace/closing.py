@@ -22,6 +22,7 @@ from covey.workspace.tabs import Tab, Tabs
 UNDO_SECONDS = 300.0
 UNDO_COUNT = 64
 HISTORY_LINES = 1000
+BACK_ASLEEP = "This agent is asleep. A key or a prompt resumes its conversation.\r\n"
 log = logging.getLogger(__name__)
 Relaunch = Callable[[PaneRecord], Awaitable[tuple[PaneRecord, Program]]]
 
@@ -60,6 +61,8 @@ class Closer:
         """The pane with this id has closed for good."""
         self.recent = list(map(Closed, _STORED.validate_python(database.fact("closed") or [])))
         """The panes that can be brought back. The one closed last comes last."""
+        self.returns_asleep: Callable[[PaneRecord], Awaitable[bool]] | None = None
+        """A function that says whether a dormant pane comes back without its program."""
         self._panes = panes
         self._programs = programs
         self._tabs = tabs
@@ -221,7 +224,11 @@ class Closer:
                 self._panes.forget(number)
             elif record:
                 try:
-                    self._panes.bring_back(await self._programs.start(number, *await relaunch(record)))
+                    if self.returns_asleep and await self.returns_asleep(record):
+                        pane = self._programs.sleeper(number, record, text=BACK_ASLEEP)
+                    else:
+                        pane = await self._programs.start(number, *await relaunch(record))
+                    self._panes.bring_back(pane)
                 except CoveyError as error:
                     log.warning("Pane %d did not come back, and will be tried at the next start: %s", number, error)
                     self._panes.dormant[number] = record

@@ -8,7 +8,7 @@ import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Any, Literal, Protocol
 
 from covey.base.errors import CoveyError, WrongStateError
 from covey.base.redact import mask_part
@@ -24,6 +24,12 @@ PERSON_PAUSE = 3.0
 TOOL_PAUSE = 0.3
 # Focus changes, pointer movement and the wheel reach the program as input, but nobody is typing.
 _NOT_TYPING = re.compile(rb"(?:\x1b\[[IO]|\x1b\[<(?:3[2-9]|[4-9]\d);\d+;\d+[Mm])+")
+
+
+# The pid of a pane that is asleep. No system gives out one so high, so every question about it finds nothing.
+NO_PROCESS = 2**22 + 1
+WOKE_HERE = "── woke here ──"
+"""The line in a pane's history under all that it showed before it slept."""
 
 
 def is_typing(data: bytes) -> bool:
@@ -78,6 +84,19 @@ def running_agent(record: PaneRecord) -> str | None:
     return record.agent or (record.typed if record.typed_runs else None)
 
 
+class Waking(Protocol):
+    """What stands between a pane and those who type there, from when it falls asleep until it is fully awake."""
+
+    def holds(self, keys: bytes) -> bool:
+        """Take the person's keys, to type them once the agent is ready. False leaves them to the terminal."""
+
+    async def until_started(self) -> None:
+        """Have the agent resumed, and wait until it runs. Raises if it cannot be started."""
+
+    async def until_ready(self) -> None:
+        """Have the agent resumed, and wait until it takes keys. Raises if it fails, or comes up with a dialog."""
+
+
 class AnyPane:
     """A pane of any kind. An editor or a preview is no more than this."""
 
@@ -111,6 +130,7 @@ class Pane(AnyPane):
         self.pid = pid
         self.terminal = terminal
         self.exit_code: int | None = None
+        self.waking: Waking | None = None
         self._last_lines: dict[bool, tuple[int, str]] = {}
         self.noted: Signal[()] = Signal()
         self.person_typed: Signal[()] = Signal()
@@ -130,6 +150,11 @@ class Pane(AnyPane):
     @property
     def ended(self) -> bool:
         return self.closed or self.exit_code is not None
+
+    @property
+    def asleep(self) -> bool:
+        """Whether its agent's processes have been ended, to be resumed when they are next needed."""
+        return self.pid == NO_PROCESS
 
     @property
     def active(self) -> float:
@@ -156,6 +181,8 @@ class Pane(AnyPane):
             raise WrongStateError(f"{self.handle} has {how}, so nothing was typed.")
 
     def type_as_person(self, data: bytes) -> None:
+        if self.waking and self.waking.holds(data):
+            return
         if not is_typing(data):
             self.terminal.write(data)
         elif self._keyboard.locked():
@@ -163,9 +190,12 @@ class Pane(AnyPane):
         else:
             self._wake_suspended_agent()
             self.terminal.write_keys(data)
-            self.person_until = time.monotonic() + PERSON_PAUSE
-            self.touch(PERSON_PAUSE)
-            self.person_typed.emit()
+            self.note_person_typing()
+
+    def note_person_typing(self) -> None:
+        self.person_until = time.monotonic() + PERSON_PAUSE
+        self.touch(PERSON_PAUSE)
+        self.person_typed.emit()
 
     def type_as_tool(self, data: bytes, command: int | None = None) -> None:
         """Write a tool's keys, to an agent that is awake, and count them as typing. The caller holds the keyboard.

@@ -23,7 +23,7 @@ from covey.workspace.linked_panes import LinkedPane, PaneSource
 from covey.workspace.names import answers_to
 from covey.workspace.pane import AnyPane, Pane, PaneRecord
 from covey.workspace.pane_rows import record_columns, stored_records
-from covey.workspace.programs import Program, Programs
+from covey.workspace.programs import Program, Programs, own_terminal
 from covey.workspace.tabs import Place, Tabs
 
 MAX_PANES = 1000
@@ -61,6 +61,7 @@ class Panes:
     def take_over(self) -> None:
         """Adopt the panes that outlived the last host, and finish closing any that it was closing."""
         records = stored_records(self._database)
+        screens = {row["id"]: row["screen"] for row in self._database.load("sleeping_panes")}
         for number, record in list(records.items()):
             if record.address:
                 source = self.source_of(record.address)
@@ -72,6 +73,9 @@ class Panes:
                     del records[number]
             elif record.kind != "terminal":
                 self.adopt(AnyPane(number, record))
+            elif number in screens:
+                # A program that it still has was being ended, or had only just been started. It goes as unclaimed.
+                self.adopt(self._programs.sleeper(number, record, screens[number]))
             elif pane := self._programs.survivor(number, record):
                 self.adopt(pane)
             else:
@@ -177,6 +181,34 @@ class Panes:
             self.bring_back(fresh)
             return fresh
 
+    def put_to_sleep(self, pane: Pane) -> None:
+        """Store a pane's screen, and begin to end its processes. From the write on, every later host has it asleep."""
+        self._store(pane.id, pane.record)
+        self._store_screen(pane)
+        self._programs.put_to_sleep(pane)
+        pane.changed.emit()
+        self.changed.emit()
+
+    async def wake(self, pane: Pane, record: PaneRecord, program: Program) -> None:
+        """Start a program in a pane that is asleep, unless that has closed."""
+        await self._programs.until_asleep(pane.id)
+        async with self._opening:
+            if not pane.closed:
+                await self._programs.wake(pane, record, program)
+            if pane.closed:
+                return
+            self._database.write_behind.add(lambda: None if pane.asleep else self._drop_screen(pane.id))
+            # A new record even if it is equal, since the keeper's copy has the last program's token.
+            pane.record = replace(pane.record, cwd=record.cwd, args=record.args)
+            pane.noted.emit()
+            pane.changed.emit()
+
+    def _store_screen(self, pane: Pane) -> None:
+        self._database.insert("sleeping_panes", id=pane.id, screen=own_terminal(pane).save())
+
+    def _drop_screen(self, number: int) -> None:
+        self._database.execute("DELETE FROM sleeping_panes WHERE id = ?", number)
+
     def open_without_terminal(self, record: PaneRecord, place: Place) -> AnyPane:
         """Open an editor or a preview."""
         self.check_room(record, place)
@@ -203,6 +235,10 @@ class Panes:
         if pane.record.name and self._lookup(pane.record.name):
             pane.record = replace(pane.record, name=None)
         self._store(pane.id, pane.record)
+        if isinstance(pane, Pane) and pane.asleep:
+            self._store_screen(pane)
+        else:
+            self._drop_screen(pane.id)
         self.adopt(pane)
 
     def update(self, pane: AnyPane, record: PaneRecord) -> None:
@@ -219,6 +255,7 @@ class Panes:
         self._database.insert("panes", id=number, **record_columns(record))
 
     def _delete(self, number: int) -> None:
+        self._drop_screen(number)
         self._database.execute("DELETE FROM panes WHERE id = ?", number)
 
     def forget(self, number: int) -> None:

@@ -331,6 +331,10 @@ export interface Settings {
    * @default {"enabled":true,"days":14,"megabytes":1024}
    */
   checkpoints: CheckpointsSection;
+  /**
+   * @default {"enabled":false,"idle_seconds":1800}
+   */
+  sleep: SleepSection;
   limits: Limits;
 }
 /**
@@ -514,6 +518,23 @@ export interface CheckpointsSection {
   megabytes: number;
 }
 /**
+ * The `[sleep]` table: ending the processes of agents that rest.
+ */
+export interface SleepSection {
+  /**
+   * Agents sleep after a time of rest, and after a reboot.
+   *
+   * @default false
+   */
+  enabled: boolean;
+  /**
+   * The time of rest.
+   *
+   * @default 1800
+   */
+  idle_seconds: number;
+}
+/**
  * The `[limits]` table: how long things last.
  */
 export interface Limits {
@@ -606,6 +627,10 @@ export interface PaneView {
    * @default false
    */
   unseen: boolean;
+  /**
+   * @default false
+   */
+  asleep: boolean;
   /**
    * @default null
    */
@@ -1882,6 +1907,10 @@ export interface Tools {
   };
   "room coordinator": {
     args: CoordinatorArgs;
+    result: Done;
+  };
+  sleep: {
+    args: SleepArgs;
     result: Done;
   };
   start: {
@@ -5724,6 +5753,17 @@ export interface CoordinatorArgs {
    * @maxItems 1
    */
   words?: string[];
+}
+export interface SleepArgs {
+  /**
+   * ids or handles
+   *
+   * @minItems 1
+   * @maxItems 200
+   *
+   * Items: a pane's id or handle
+   */
+  pane: string[];
 }
 export interface StartArgs {
   /**

@@ -17,6 +17,7 @@ import { pullRequests } from "./pull_requests/feature";
 import { rooms } from "./rooms/feature";
 import { roundTables } from "./round_tables/feature";
 import { settings } from "./settings/feature";
+import { sleep } from "./sleep/feature";
 import { teams } from "./teams/feature";
 import { tmux } from "./tmux/feature";
 import { usage } from "./usage/feature";
@@ -41,6 +42,7 @@ export const FEATURES = [
   rooms,
   roundTables,
   settings,
+  sleep,
   teams,
   tmux,
   usage,

@@ -3,6 +3,11 @@ import type { PaneView } from "../api/types";
 import { samplePane } from "../testing/samples";
 import { byUrgency, mostUrgent, needsPerson, paneWithConversation, statusOf, statusWord } from "./status";
 
+test("a sleeping pane says so, unless its answer is unseen", () => {
+  expect(statusWord(samplePane(1, { state: "idle", asleep: true }))).toBe("asleep");
+  expect(statusWord(samplePane(1, { state: "idle", asleep: true, unseen: true }))).toBe("done");
+});
+
 test.each<[Partial<PaneView>, string, boolean]>([
   [{ state: "idle" }, "idle", false],
   [{ state: "idle", unseen: true }, "done", true],

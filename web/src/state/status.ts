@@ -11,9 +11,12 @@ export function statusOf({ state, reason, unseen, exit_code, failure }: PaneView
   return state;
 }
 
+/** An answer that the person has not seen counts for more than sleep. */
+export const showsAsleep = (pane: PaneView) => pane.asleep && statusOf(pane) === "idle";
+
 export function statusWord(pane: PaneView) {
   if (pane.state === "exited") return pane.exit_code === null ? "exited" : `exited ${pane.exit_code}`;
-  return statusOf(pane);
+  return showsAsleep(pane) ? "asleep" : statusOf(pane);
 }
 
 export const statusAndReason = (pane: PaneView) => [statusWord(pane), pane.reason].filter(Boolean).join(": ");

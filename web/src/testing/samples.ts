@@ -9,6 +9,7 @@ export function samplePane(pane: number, fields: Partial<PaneView> = {}) {
     state: "idle",
     since: 0,
     unseen: false,
+    asleep: false,
     name: null,
     target: null,
     tab: null,

@@ -10,11 +10,12 @@ import {
   Contrast,
   FileText,
   Globe,
+  Moon,
   type LucideIcon,
 } from "lucide-react";
 import { createElement } from "react";
 import type { PaneView } from "../api/types";
-import { statusOf, statusWord, type Status } from "../state/status";
+import { showsAsleep, statusOf, statusWord, type Status } from "../state/status";
 
 const SHAPES: Record<Status, LucideIcon> = {
   blocked: CircleAlert,
@@ -27,7 +28,7 @@ const SHAPES: Record<Status, LucideIcon> = {
 };
 
 export const paneIcon = (pane: PaneView) =>
-  ({ terminal: SHAPES[statusOf(pane)], editor: FileText, web: Globe })[pane.kind];
+  ({ terminal: showsAsleep(pane) ? Moon : SHAPES[statusOf(pane)], editor: FileText, web: Globe })[pane.kind];
 
 /** A state's shape with a label for screen readers, where there is no room for the word. */
 export function StatusMark({ status }: { status: Status }) {

@@ -15,9 +15,10 @@ from covey.agents.delivery.paste_machine.states import PasteAnswer, PasteEffect,
 from covey.agents.delivery.snapshot import take_snapshot
 from covey.agents.delivery.turn_tracker import TurnTracker
 from covey.agents.detect.watcher import Watcher
-from covey.base.errors import StorageError
+from covey.base.errors import StorageError, WrongStateError
 from covey.base.signals import Signal, until
 from covey.terminal.screen.keys import parse_key
+from covey.workspace.pane import WOKE_HERE
 
 # The sign that an agent has started is looked for only in a process this young, and in this many lines.
 YOUNG_SECONDS = 120.0
@@ -63,7 +64,7 @@ def landed(watcher: Watcher) -> bool:
     return take_snapshot(watcher).shows_paste
 
 
-def _is_starting(watcher: Watcher) -> bool:
+def is_starting(watcher: Watcher) -> bool:
     """Return whether an agent that shows a sign once it can use its box has yet to show it."""
     sign = watcher.shape.started if watcher.shape else None
     group = watcher.running_agent.group
@@ -71,7 +72,7 @@ def _is_starting(watcher: Watcher) -> bool:
         return False
     with suppress(psutil.Error):
         is_young = time.time() - psutil.Process(group).create_time() < YOUNG_SECONDS
-        return is_young and not sign.search(watcher.pane.terminal.screen.tail(_SIGN_LINES)[0])
+        return is_young and not sign.search(watcher.pane.terminal.screen.tail(_SIGN_LINES)[0].rpartition(WOKE_HERE)[2])
     return False
 
 
@@ -99,6 +100,8 @@ class _Driver:
 
     async def run(self) -> PasteState:
         """Run the machine to a final state. Nothing else runs between a look at the pane and the keys that follow."""
+        if trouble := await self._wake():
+            return self._state.fail(trouble)
         has_keyboard = False
         async with AsyncExitStack() as keyboard:
             try:
@@ -118,6 +121,20 @@ class _Driver:
                 self._stop_pasting()
         return self._state
 
+    async def _wake(self) -> str | None:
+        """Resume an agent that is asleep. Return why that failed, if it did."""
+        pane = self._watcher.pane
+        try:
+            if pane.waking and self._state.purpose in ("forced", "unsent"):
+                await pane.waking.until_ready()
+            elif pane.waking and pane.asleep and self._state.purpose == "prompt":
+                # A prompt waits for the input box by itself, for as long as a dialog takes.
+                self._turn_tracker.show_hold(Hold(f"{pane.handle} is waking"))
+                await pane.waking.until_started()
+        except WrongStateError as error:
+            return str(error)
+        return None
+
     def _step(self, answer: PasteAnswer | None = None) -> bool:
         """Give the machine a look at the pane, or an answer. Return whether it has moved."""
         watcher = self._watcher
@@ -127,7 +144,7 @@ class _Driver:
         else:
             watcher.refresh()
         may_await_start = before.phase in ("checking", "focusing", "awaiting start")
-        event = PasteEvent(answer or "look", take_snapshot(watcher, may_await_start and _is_starting(watcher)))
+        event = PasteEvent(answer or "look", take_snapshot(watcher, may_await_start and is_starting(watcher)))
         self._state, effects = step(before, event)
         self._effects += effects
         if not effects and (self._state.phase, self._state.deadline) == (before.phase, before.deadline):

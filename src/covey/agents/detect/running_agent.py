@@ -29,7 +29,7 @@ class RunningAgent:
         self._pane = pane
         self._catalog = catalog
         self.agent = self.launched = catalog.get(pane.record.agent)
-        self.group = pane.pid if self.launched else None
+        self.group = pane.pid if self.launched and not pane.asleep else None
         """The agent's process group, which tells one run of an agent from the next."""
         self.says_it_skips: bool | None = None
         """This run's own word on approvals, which outranks how it was started."""
@@ -54,6 +54,15 @@ class RunningAgent:
             if pane.record.typed_runs and (self.agent or at_prompt):
                 pane.note(typed_runs=False)
             self.agent = self.group = self.says_it_skips = None
+
+    def follow_sleep(self) -> bool:
+        """Take in that the pane may have fallen asleep or woken. Return whether it has."""
+        group = None if self._pane.asleep else self._pane.pid
+        if not self.launched or group == self.group:
+            return False
+        self.group = group
+        self.says_it_skips = None
+        return True
 
     def _is_alive(self) -> bool:
         """Return whether the agent still runs. It may be stopped, in the background, or half-way through `fg`."""

@@ -47,6 +47,7 @@ class Evidence:
     turn_failed: bool = False
     """The latest turn is known to have failed."""
     usage_limited: bool = False
+    asleep: bool = False
     process_error: str | None = None
     """Why the pane's processes could not be looked at. The rest of the evidence is then out of date."""
 
@@ -110,6 +111,9 @@ def judge(agent: Agent | None, evidence: Evidence) -> Judgement:
         return Judgement("unknown", because=f"its processes cannot be seen: {evidence.process_error}")
     if evidence.foreground == "gone":
         return Judgement("exited", because="its program has ended")
+    if evidence.asleep:
+        reason = "error" if evidence.turn_failed else None
+        return Judgement("idle", reason, "empty", "it is asleep, and is resumed before anything is typed")
     if evidence.suspended:
         return Judgement("unknown", "suspended", because="its process is stopped")
     if evidence.headless:

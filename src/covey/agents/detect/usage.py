@@ -36,7 +36,7 @@ class UsageTracker:
         self._running_agent = running_agent
         self._lag = lag
         self._sign: object = None
-        self._read_timer = Throttle(lambda: background(self._read()))
+        self._read_timer = Throttle(lambda: background(self.read()))
         self._reading = asyncio.Lock()
 
     @property
@@ -50,7 +50,8 @@ class UsageTracker:
             self._sign = sign
             self._read_timer.ask(DELAY)
 
-    async def _read(self) -> None:
+    async def read(self) -> None:
+        """Read the record now."""
         running_agent = self._running_agent
         usage = None
         async with self._reading:

@@ -131,7 +131,7 @@ class Watcher:
     @property
     def drawing(self) -> bool:
         """Whether the program is part-way through a frame, so that its screen cannot be trusted yet."""
-        if self.pane.ended or not self.pane.terminal.screen.synchronizing:
+        if self.pane.ended or self.pane.asleep or not self.pane.terminal.screen.synchronizing:
             self._drawing_since = None
             return False
         if self._drawing_since is None:
@@ -182,14 +182,21 @@ class Watcher:
     def _on_keys_or_end(self) -> None:
         self.leftover.notice_keys(self.judgement)
         self._judge_soon()
-        if self.pane.ended:
+        if self.running_agent.follow_sleep():
+            # A failure stands for as long as the agent sleeps.
+            has_failed = self.pane.asleep and self.judgement.reason == "error"
+            self._forget_agent_run()
+            self.unanswered_end = "failed" if has_failed else None
+            self.refresh()
+            self.changed.emit()
+        elif self.pane.ended:
             self.refresh()
 
     def hook(self, payload: Record, pid: int) -> list[HookRequest]:
         """Take in what a hook's process says, and return the requests in it that want a reply."""
         if self.agent is None:
             self.judge_now()
-        if self.agent is None or self.agent.hooks is None or not self.running_agent.ran(pid):
+        if self.pane.asleep or self.agent is None or self.agent.hooks is None or not self.running_agent.ran(pid):
             return []
         # The agent waits for its hook, so whatever it wrote before is already there, and must be taken first.
         self.pane.terminal.catch_up()
@@ -301,7 +308,7 @@ class Watcher:
         if judgement.state == "working" and before.state == "idle" and not self.hooks_work:
             self.unanswered_end = None
         report = self.evidence.reports.get(ROOT)
-        if self.agent or self.usage_tracker.usage:
+        if (self.agent or self.usage_tracker.usage) and not self.pane.asleep:
             look = self.evidence.look
             resting_title = look.title if look and judgement.state == "idle" else None
             self.usage_tracker.read_if_changed((judgement.state if self.agent else None, report, resting_title))
@@ -330,6 +337,8 @@ class Watcher:
             if self.pane.exit_code is not None and unfinished:
                 terminal.shell.finish(unfinished[0], self.pane.exit_code)
             return Evidence("gone")
+        if self.pane.asleep:
+            return Evidence("agent", asleep=True, turn_failed=self.unanswered_end == "failed")
         foreground = self._look_at_foreground()
         if foreground == "shell" and not self.agent:
             # A program that was killed had no chance to take back its reports.

@@ -41,7 +41,7 @@ class ConversationFinder:
 
     async def of_pane(self, pane: Pane, agent: Agent) -> Transcript | None:
         record = pane.record
-        if not pane.ended:
+        if not (pane.ended or pane.asleep):
             pid = pane.terminal.foreground or pane.pid
             return await asyncio.to_thread(transcripts.transcript_of, agent, pid, record.conversation)
         if record.conversation is None or agent.transcript is None:

@@ -114,7 +114,8 @@ class Waker:
             self._withdraw(pane)
             return False
         watcher = self._watchers[pane]
-        channel = self._channels.get(pane.id)
+        # The hook of an agent that has just fallen asleep may not have ended yet.
+        channel = None if pane.asleep else self._channels.get(pane.id)
         if turn is None and channel and not channel.done():
             if watcher.judgement.state == "idle" and not self._queue.of(pane):
                 channel.set_result(True)

@@ -42,6 +42,10 @@ def _interrupt_all(ui: Ui) -> None:
     ui.open(Confirmation(ui, "Interrupt every agent?", text, partial(_report, ui, "interrupt")))
 
 
+async def _sleep(ui: Ui) -> None:
+    await _report(ui, "sleep", pane=[str(ui.pane().pane)])
+
+
 def _cancel_prompt(ui: Ui) -> None:
     pane = ui.pane()
     choices = [
@@ -111,6 +115,7 @@ ACTIONS = [
     Action("cancel_prompt", "Cancel a prompt that waits for this pane", _cancel_prompt),
     Action("failure", "Retry or dismiss a failed turn, or release a usage limit", failures.open_choices),
     Action("handoff", "Hand this pane's work to another agent", failures.open_handoff),
+    Action("sleep", "Put this agent to sleep", _sleep),
     Action("interrupt_all", "Interrupt every agent", _interrupt_all, _keys("I")),
     Action("catch_up", "Catch up on what has happened", open_news, _keys("C")),
     Action("usage", "Usage and costs", open_usage, _keys("U")),

@@ -79,17 +79,7 @@ class Journal:
 
         `hurry` is the last journal, in a flood. Compressing and a new replay would stall every pane for 20 ms.
         """
-        replay = hurry.replay if hurry else zlib.compress(screen.replay(REPLAY_HISTORY), 1)
-        facts = {
-            "size": screen.size,
-            "offset": offset,
-            "reports": [astuple(report) for report in reports.values()],
-            "hurried": hurry is not None,
-            "active": active,
-        }
-        opening = {FACTS: json.dumps(facts).encode(), REPLAY: replay} | more
-        with suppress(ScreenError):
-            opening[SNAPSHOT] = zlib.compress(screen.snapshot(), 0 if hurry else 1)
+        opening = opening_records(screen, offset, reports, active, hurry) | more
         fd = system.shared_memory(sum(map(len, opening.values())) + LIMIT + _SPARE)
         try:
             memory = mmap.mmap(fd, system.size_of(fd))
@@ -97,7 +87,7 @@ class Journal:
             os.close(fd)
             raise
         memory[: len(_MAGIC)] = _MAGIC
-        journal = cls(memory, len(_MAGIC), replay, hurried=hurry is not None)
+        journal = cls(memory, len(_MAGIC), opening[REPLAY], hurried=hurry is not None)
         for kind, payload in opening.items():
             journal.add(kind, payload)
         journal.size = 0
@@ -177,6 +167,34 @@ class Journal:
         self._memory.close()
 
 
+def opening_records(
+    screen: Screen, offset: int, reports: dict[str, StatusReport], active: float, hurry: Journal | None = None
+) -> dict[int, bytes]:
+    """Return the records of a checkpoint, which `checkpoint` reads."""
+    replay = hurry.replay if hurry else zlib.compress(screen.replay(REPLAY_HISTORY), 1)
+    facts = {
+        "size": screen.size,
+        "offset": offset,
+        "reports": [astuple(report) for report in reports.values()],
+        "hurried": hurry is not None,
+        "active": active,
+    }
+    opening = {FACTS: json.dumps(facts).encode(), REPLAY: replay}
+    with suppress(ScreenError):
+        opening[SNAPSHOT] = zlib.compress(screen.snapshot(), 0 if hurry else 1)
+    return opening
+
+
+def pack(records: dict[int, bytes]) -> bytes:
+    """Return the records of a checkpoint as one value, for the disk."""
+    return b"".join(_PLAIN_HEADER.pack(kind, len(payload)) + payload for kind, payload in records.items())
+
+
+def unpack(packed: bytes) -> "JournalContents":
+    records = _plain_records(packed)
+    return JournalContents(records, json.loads(dict(records)[FACTS])["active"] if records else time.time())
+
+
 def _page_of(position: int) -> int:
     return position - position % mmap.PAGESIZE
 
@@ -224,7 +242,7 @@ def _read_shared(memory: mmap.mmap) -> JournalContents:
     return JournalContents(records, active, position)
 
 
-def _plain_records(memory: mmap.mmap) -> list[JournalRecord]:
+def _plain_records(memory: mmap.mmap | bytes) -> list[JournalRecord]:
     records = []
     position = 0
     while position + _PLAIN_HEADER.size <= len(memory):

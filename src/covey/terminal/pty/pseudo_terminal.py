@@ -1,5 +1,6 @@
 """A pseudo-terminal of Covey's own: its output is kept in a journal, and its queries are answered."""
 
+import asyncio
 import os
 import termios
 import time
@@ -13,7 +14,7 @@ from covey.terminal.pty import journal
 from covey.terminal.pty.read_pacing import PacedReader, ReadPacer
 from covey.terminal.pty.recent_output import RecentOutput
 from covey.terminal.pty.writer import QueuedWriter
-from covey.terminal.screen import program_status
+from covey.terminal.screen import handover, program_status
 from covey.terminal.screen.query_replies import QueryReplies
 from covey.terminal.screen.screen import Screen
 from covey.terminal.shell.command_tracker import CommandTracker
@@ -31,15 +32,25 @@ from covey.terminal.terminal import (
 QUIET_JOURNAL_LIMIT = 256 << 10
 # How long a program waits before the next try, when its journal is full and no other can be made.
 JOURNAL_RETRY_SECONDS = 0.5
+NO_MASTER = -1
 
 
 class PseudoTerminal(Terminal):
     """The terminal of one of Covey's own panes, which the keeper has lent to this host."""
 
     def __init__(
-        self, master: int, pacer: ReadPacer, keep: Callable[[int], None], old_journal: int | None, missed: MissedOutput
+        self,
+        master: int,
+        pacer: ReadPacer,
+        keep: Callable[[int], None],
+        old_journal: int | None,
+        missed: MissedOutput,
+        saved: bytes = b"",
     ) -> None:
-        """Rebuild the terminal from `old_journal` and `missed`, if any. `keep` is given each new journal."""
+        """Rebuild the terminal from `old_journal` and `missed`, if any. `keep` is given each new journal.
+
+        With `NO_MASTER` it has no program until `attach`, and shows what `save` returned as `saved`.
+        """
         super().__init__()
         self.opened = time.monotonic() if old_journal is None else None
         self._master = master
@@ -48,9 +59,14 @@ class PseudoTerminal(Terminal):
         self.reader = PacedReader(pacer, master, self._read, self._watched)
         self._writer = QueuedWriter(master)
         self._reading = False
-        self._journal = self._rebuild(old_journal, missed) or self._new_journal()
+        self._is_closed = False
+        self._journal = self._rebuild(old_journal, missed, saved) or self._new_journal()
         self.shell.record = lambda kind, payload: self._journal.add(kind, payload)
         self._end_when_busy = self.recent.end
+        if master == NO_MASTER:
+            self._writer.close()
+            self._keep_for_reading()
+            return
         self._reading = True
         self.reader.listen()
         self._send_answers()
@@ -58,9 +74,9 @@ class PseudoTerminal(Terminal):
             self.shell.doubt_unstarted()
             self._quiet.ask(QUIET_SECONDS)
 
-    def _rebuild(self, old_journal: int | None, missed: MissedOutput) -> journal.Journal | None:
+    def _rebuild(self, old_journal: int | None, missed: MissedOutput, saved: bytes) -> journal.Journal | None:
         """Bring the screen and the log up to date. Returns the old journal, if that still holds everything."""
-        found = journal.JournalContents([], self.active) if old_journal is None else journal.read(old_journal)
+        found = journal.unpack(saved) if old_journal is None else journal.read(old_journal)
         self._restore_checkpoint(dict(found.records))
         self._replay(found.records)
         if found.records and found.records[-1][0] == journal.RESIZE:
@@ -155,7 +171,8 @@ class PseudoTerminal(Terminal):
         more = self.shell.checkpoint() | {journal.OWED: bytes(self._answers.owed)}
         fresh, fd = journal.Journal.begin(self.screen, self.recent.end, self.reports, more, self.active, hurry)
         # Until the keeper has this one it holds the last, and nothing is read in between.
-        self._keep_journal(fd)
+        if self._master != NO_MASTER:
+            self._keep_journal(fd)
         os.close(fd)
         return fresh
 
@@ -178,7 +195,7 @@ class PseudoTerminal(Terminal):
 
     @property
     def line_limit(self) -> int | None:
-        with suppress(termios.error):
+        with suppress(termios.error, ValueError):
             return line_limit_of(self._master)
         return None
 
@@ -196,7 +213,7 @@ class PseudoTerminal(Terminal):
 
     def resize(self, cols: int, rows: int) -> None:
         cols, rows = fitted(cols, rows)
-        if (cols, rows) != self.screen.size and self._master >= 0:
+        if (cols, rows) != self.screen.size and not self._is_closed:
             self.catch_up()
             self._journal.add(journal.RESIZE, journal.SIZE.pack(cols, rows))
             self.screen.resize(cols, rows)
@@ -207,7 +224,7 @@ class PseudoTerminal(Terminal):
     def _set_program_size(self) -> None:
         cols, rows = self.screen.size
         # On macOS the master end is no terminal once the program has let go of the other.
-        with suppress(termios.error):
+        with suppress(termios.error, ValueError):
             termios.tcsetwinsize(self._master, (rows, cols))
 
     def _stop_reading(self) -> None:
@@ -216,10 +233,65 @@ class PseudoTerminal(Terminal):
             self.reader.close()
             self._writer.close()
 
+    def save(self) -> bytes:
+        """Return the screen and its history in a form that outlasts the keeper."""
+        opening = journal.opening_records(self.screen, self.recent.end, {}, self.active)
+        return journal.pack(opening | self.shell.checkpoint())
+
+    def detach(self) -> Callable[[], None]:
+        """Keep the screen as it is, and drop what the program writes from now on. The result lets go of the program."""
+        self._stop_reading()
+        master = self._master
+        self._master = NO_MASTER
+        self.reports = {}
+        self.promised_reports = False
+        loop = asyncio.get_running_loop()
+
+        def drop_output() -> None:
+            # A program whose last words are not read cannot end.
+            with suppress(OSError):
+                if os.read(master, READ_SIZE):
+                    return
+            loop.remove_reader(master)
+
+        def let_go() -> None:
+            loop.remove_reader(master)
+            os.close(master)
+
+        loop.add_reader(master, drop_output)
+        self._keep_for_reading()
+        return let_go
+
+    def _keep_for_reading(self) -> None:
+        active = self.active
+        self._take_output(handover.keep_for_reading(self.screen))
+        self.active = active
+
+    def attach(self, master: int, divider: str) -> None:
+        """Give a new program a blank screen. What was shown goes into the history, with `divider` under it."""
+        self._take_output(handover.clear_for_next(self.screen, divider))
+        self._answers.take()
+        self._master = master
+        try:
+            fresh = self._new_journal()
+        except OSError:
+            self._master = NO_MASTER
+            raise
+        self._journal.close()
+        self._journal = fresh
+        self.opened = time.monotonic()
+        self.reader = PacedReader(self._pacer, master, self._read, self._watched)
+        self._writer = QueuedWriter(master)
+        self._set_program_size()
+        self._reading = True
+        self.reader.listen()
+
     def close(self) -> None:
+        self._is_closed = True
         self._stop_reading()
         super().close()
         self.shell.record = lambda _kind, _payload: None
         self._journal.close()
-        os.close(self._master)
-        self._master = -1
+        if self._master != NO_MASTER:
+            os.close(self._master)
+        self._master = NO_MASTER

@@ -19,6 +19,11 @@ _BACKSPACE = 0x7F
 _ERASE_WORD = 0x17
 
 
+def without_reports(data: bytes) -> bytes:
+    """Return the keys in some input."""
+    return _REPORTS.sub(b"", data)
+
+
 class LastKeys(NamedTuple):
     """The last keys that a terminal was given."""
 

@@ -23,9 +23,9 @@ const PERMISSIONS = {
   unsupported: "Not available in this browser, so they show in the page",
 };
 
-/** The settings section for appearance, rooms, worktrees, checkpoints and notifications. */
+/** The settings section for appearance, rooms, worktrees, checkpoints, sleep and notifications. */
 export function GeneralSettings() {
-  const { app, checkpoints, notifications, resume_after_limit, rooms, worktree_folder } = useView(
+  const { app, checkpoints, notifications, resume_after_limit, rooms, sleep, worktree_folder } = useView(
     (view) => view.settings,
   );
   const permission = usePermission();
@@ -101,6 +101,18 @@ export function GeneralSettings() {
             label="Record each turn's changes"
             on={checkpoints.enabled}
             onChange={(on) => changeSetting("checkpoints.enabled", on)}
+          />
+        </Row>
+      </Section>
+      <Section title="Sleep">
+        <Row
+          label="Let idle agents sleep"
+          note={`After ${Math.ceil(sleep.idle_seconds / 60)} min of rest, to free their memory. A key resumes each.`}
+        >
+          <Switch
+            label="Let idle agents sleep"
+            on={sleep.enabled}
+            onChange={(on) => changeSetting("sleep.enabled", on)}
           />
         </Row>
       </Section>

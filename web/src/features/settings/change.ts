@@ -10,6 +10,7 @@ type Key =
   | `notifications.${keyof Notifications}`
   | "rooms.join"
   | "checkpoints.enabled"
+  | "sleep.enabled"
   | "agent_cards"
   | "gate"
   | "worktree_folder"

@@ -66,6 +66,8 @@ class PanesResult(Prose):
             notes = ["idle", "unseen" if pane.unseen else None]
         if pane.limit:
             notes.append(f"usage limit until {local_time(pane.limit.resets)}" if pane.limit.resets else "usage limit")
+        if pane.asleep:
+            notes.append("asleep")
         if pane.unsaved:
             notes.append("unsaved")
         if pane.name and pane.address:

@@ -105,6 +105,11 @@ class SendArgs(TypingArgs):
     enter: Annotated[bool, only_in_help("then press Enter")] = False
 
 
+async def _wake(pane: Pane) -> None:
+    if pane.waking:
+        await pane.waking.until_ready()
+
+
 def _check_fits(pane: Pane, text: str) -> None:
     terminal = pane.terminal
     if "\n" in text and not terminal.screen.bracketed_paste:
@@ -133,9 +138,11 @@ class Send(TypingTool[SendArgs]):
             raise UsageError("There is nothing to send.")
         watcher = self.watchers[pane]
         guard = DialogGuard(call, watcher)
-        _check_fits(pane, text)
+        if not pane.waking:
+            _check_fits(pane, text)
 
         async def act() -> TypingResult:
+            await _wake(pane)
             async with pane.keyboard():
                 guard.check()
                 _check_fits(pane, text)
@@ -201,6 +208,7 @@ class PressKeys(TypingTool[KeyArgs]):
         guard = DialogGuard(call, watcher)
 
         async def act() -> TypingResult:
+            await _wake(pane)
             async with pane.keyboard():
                 typed = TypingResult.before(watcher)
                 for pressed, key in enumerate(keys):

@@ -33,6 +33,8 @@ def _first_need(panes: Collection[int], needs: Iterable[NeedView]) -> NeedView |
 def pane_mark(pane: PaneView, needs: Iterable[NeedView]) -> Span:
     if need := _first_need([pane.pane], needs):
         return need_mark(need)
+    if pane.asleep:
+        return ("☾", DIM)
     return _FAILED if pane.exit_code else _STATE_MARKS.get(pane.state, ("○", DIM))
 
 
@@ -41,7 +43,9 @@ def pane_state(pane: PaneView, needs: Iterable[NeedView]) -> str:
     if pane.state == "exited":
         return "exited" if pane.exit_code is None else f"exited {pane.exit_code}"
     need = _first_need([pane.pane], needs)
-    return need.kind if need and pane.state == "idle" and need.kind in ("done", "failed") else pane.state
+    if need and pane.state == "idle" and need.kind in ("done", "failed"):
+        return need.kind
+    return "asleep" if pane.asleep else pane.state
 
 
 def group_mark(panes: Collection[PaneView], needs: Iterable[NeedView]) -> Span:
