@@ -12,10 +12,12 @@ from covey.base.errors import ERRORS_BY_CODE, CoveyError
 from covey.client import fail, lifecycle, request, write
 from covey.client.detach_key import NAME, DetachKey
 from covey.client.tty import Tty
+from covey.client.whole_pastes import WholePastes
 from covey.home import Home
 
 # The bytes of one key come closer together than this, also over SSH. Escape alone is delayed by as much.
 ESCAPE_SECONDS = 0.02
+PRESSES_TO_LEAVE = 3
 ENDING_SIGNALS = (signal.SIGTERM, signal.SIGHUP, signal.SIGINT, signal.SIGQUIT)
 
 
@@ -71,6 +73,8 @@ class Attachment:
         self._incoming = bytearray()
         self._waiting_keys: bytearray | None = None
         """What is typed between two hosts."""
+        self._pastes = WholePastes()
+        self._unanswered_presses = 0
         self._memory = b""
         self._last_output = ""
         self._last_error = ""
@@ -81,6 +85,7 @@ class Attachment:
         os.set_blocking(wake, False)
         signal.set_wakeup_fd(wake, warn_on_full_buffer=False)
         signal.signal(signal.SIGWINCH, lambda *_: None)
+        signal.signal(signal.SIGCONT, lambda *_: self._tty.take_again())
         for number in ENDING_SIGNALS:
             signal.signal(number, _end_on_signal)
         self._greet()
@@ -111,10 +116,21 @@ class Attachment:
         with suppress(BlockingIOError):
             if not (data := os.read(0, 65536)):
                 raise AttachEnded(128 + signal.SIGHUP)
-            # The terminal UI has its own key for detaching, and passes this one to its panes.
-            self._type(self._key.sift(data) if self._pane else data)
+            if not self._pane:
+                self._type_in_ui(data)
+                return
+            self._type(self._key.sift(data))
         if self._key.pressed:
             raise AttachEnded(0, f"Detached from {self._handle}, which keeps running.")
+
+    def _type_in_ui(self, data: bytes) -> None:
+        """Pass on keys. The host reads the UI's own key for detaching, so one that hangs needs a way out here."""
+        self._type(self._pastes.sift(data))
+        key = DetachKey()
+        key.sift(data[:64])
+        self._unanswered_presses = self._unanswered_presses + 1 if key.pressed else 0
+        if self._unanswered_presses == PRESSES_TO_LEAVE:
+            raise AttachEnded(0, "Detached. Your panes keep running.")
 
     def _type(self, keys: bytes) -> None:
         if self._waiting_keys is not None:
@@ -143,6 +159,7 @@ class Attachment:
             data = b""
         if not data:
             self._reconnect()
+        self._unanswered_presses = 0
         self._incoming += data
         while frame := wire.take_frame(self._incoming):
             self._handle_frame(*frame)

@@ -33,6 +33,13 @@ class Tty:
             os.set_blocking(1, False)
             self.draw(enter)
 
+    def take_again(self) -> None:
+        """Go back to raw mode after a stop, during which a shell has had the terminal."""
+        if self._saved is not None:
+            with suppress(OSError, termios.error):
+                tty.setraw(0, termios.TCSANOW)
+                os.set_blocking(1, False)
+
     def draw(self, data: bytes = b"") -> None:
         self.unwritten += data
         with suppress(BlockingIOError):

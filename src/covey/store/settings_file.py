@@ -4,7 +4,7 @@ import asyncio
 import os
 import re
 import tomllib
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import reduce
 from pathlib import Path
@@ -86,6 +86,8 @@ class SettingsFile:
         self.changed: Signal[()] = Signal()
         self.problem: str | None = None
         """Why the file cannot be read just now. The last settings that could be read stay."""
+        self.checks: list[Callable[[Settings, Settings], None]] = []
+        """Functions that are given the settings before and after a change through Covey, and may raise UsageError."""
         self._names = {"tool": tools, "group": groups}
         self._blank = Throttle(lambda: self.reload(settled=True))
         self._stamp = self._stat()
@@ -146,6 +148,8 @@ class SettingsFile:
         while True:
             old = self._text()
             text, settings = self._edited(old, changes)
+            for check in self.checks:
+                check(self.written, settings)
             # Only the renaming is done on the loop, so that the news of it cannot pass for an edit by hand.
             with self._writing(), ExitStack() as stack:
                 put_in_place = await asyncio.to_thread(stack.enter_context, replacement(self.path, text.encode()))

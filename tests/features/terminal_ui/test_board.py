@@ -29,16 +29,19 @@ def test_tasks_are_added_edited_imported_reordered_filtered_and_deleted(bench):
     ui = at_board(bench)
     assert "There is no task yet" in ui.text
     ui.type("aFirst\rSome\rtext" + ESC)
-    ui.type("a\tfour" + YES)
+    ui.type("a\tfour")
+    ui.type(YES)
     assert "“After” takes whole numbers" in ui.text
     ui.type("\x15" + YES)
     assert (bench.show(1)["title"], bench.show(1)["body"]) == ("First", "Some\ntext")
-    ui.type("i" + pasted("- Second\n- Third 世界 (after 1)\n- Fourth") + YES)
+    ui.type("i" + pasted("- Second\n- Third 世界 (after 1)\n- Fourth"))
+    ui.type(YES)
     ui.until("Added 3 tasks.")
     ui.type(SHIFT_DOWN + SHIFT_DOWN + SHIFT_DOWN + SHIFT_UP)
     assert titles(bench) == ["Second", "Third 世界", "First", "Fourth"]
     assert ui.find("Second")[1] < ui.find("First")[1] < ui.find("Fourth")[1]
-    ui.type("e one\t\x15\x7f\x15" + YES)
+    ui.type("e one\t\x15\x7f\x15")
+    ui.type(YES)
     assert (bench.show(1)["title"], bench.show(1)["body"]) == ("First one", None)
     ui.type("/four\r")
     assert "Second" not in ui.text
@@ -60,9 +63,11 @@ def test_tasks_are_added_edited_imported_reordered_filtered_and_deleted(bench):
 def test_a_run_is_started_paused_answered_and_landed(bench):
     bench.add("Write the client", "Write the server", "Later")
     ui = at_board(bench)
-    ui.type("R\t\x152" + YES)
+    ui.type("R\t\x152")
+    ui.type(YES)
     ui.until("coder · 2 at a time · you land on main")
-    ui.type("p" + YES)
+    ui.type("p")
+    ui.type(YES)
     ui.until("Paused")
     bench.does(1, {"client.py": "print('client')\n"})
     bench.does(2, {}, "Which port should it use?")
@@ -71,7 +76,8 @@ def test_a_run_is_started_paused_answered_and_landed(bench):
     ui.click("1 stuck")
     ui.type("\r")
     ui.until("Which port should it use?")
-    ui.type("rPort 80" + YES + ESC)
+    ui.type("rPort 80")
+    ui.type(YES + ESC)
     assert "Port 80" in bench.does(2, {"server.py": ""})
     ui.until("Ready 2")
     ui.click("Write the client")
@@ -85,10 +91,12 @@ def test_a_run_is_started_paused_answered_and_landed(bench):
     ui.type(YES)
     bench.until(1, "done")
     assert "It has landed on main" in ui.text
-    ui.type(ESC + "p" + YES)
+    ui.type(ESC + "p")
+    ui.type(YES)
     bench.until(3, "working")
     ui.click("Later")
-    ui.type("x" + YES)
+    ui.type("x")
+    ui.type(YES)
     bench.until(3, "open")
     ui.click("Write the server")
     ui.type("\x07hello")
@@ -130,7 +138,8 @@ def test_typing_that_was_meant_for_a_pane_changes_nothing(bench):
 
 def test_the_entries_of_a_race_stand_side_by_side_and_one_is_picked(bench):
     ui = at_board(bench)
-    ui.type("VMake it faster" + YES)
+    ui.type("VMake it faster")
+    ui.type(YES)
     bench.coder(1, 0).answers({"slow": "one\ntwo\n"})
     bench.coder(1, 1).answers({"fast": "quick\n"})
     ui.until("The race has finished")

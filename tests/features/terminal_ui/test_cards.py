@@ -5,7 +5,8 @@ import pytest
 from tests.features.terminal_ui.person import DOWN, ESC, FOCUS_IN, FOCUS_OUT, PREFIX, RIGHT, TAB, Person, pasted
 from tests.lab.panes import Shell, busy_agent, only_card, report
 
-ALLOW = f"{TAB}{TAB} "
+YES = "\x19"
+ALLOW = TAB + YES
 
 
 def cards(host):
@@ -37,7 +38,7 @@ def test_a_card_is_announced_takes_no_key_until_asked_and_is_then_allowed(host, 
 
 
 @pytest.mark.parametrize(
-    "keys", ["y\r", "yes please\r", "ls\t\t \r", f"{TAB}{TAB}\r\r", "1 2 ", "\t\tx ", pasted(ALLOW) + ALLOW]
+    "keys", ["y\r", "yes please\r", "ls\t\t \r", f"{TAB}{TAB} \r", "1 2 ", f"{TAB}x{YES}", YES, pasted(ALLOW) + ALLOW]
 )
 def test_typing_never_decides_an_open_card(host, shell, keys):
     ui = Person(host)
@@ -65,6 +66,22 @@ def test_keys_that_were_sent_before_a_card_was_seen_never_decide_it(host, shell)
     assert cards(host) == []
 
 
+def test_a_card_that_cannot_be_seen_cannot_be_decided(host, shell):
+    ui = Person(host, (80, 9))
+    shell.begin("covey new -- cat")
+    opened(ui)
+    ui.type(ALLOW + ESC)
+    ui.resize(80, 24)
+    ui.stall()
+    ui.type(f"{PREFIX}g", then_wait=60)
+    ui.type(ALLOW)
+    assert len(cards(host)) == 1
+    ui.catch_up()
+    host.json("notify", "a long notice " * 30)
+    host.advance(1)
+    assert "[ Allow ]" in ui.text
+
+
 def test_a_second_press_does_not_decide_the_next_card_and_one_that_goes_keeps_the_keys(host, shell):
     ui = Person(host)
     for name in "abc":
@@ -79,7 +96,7 @@ def test_a_second_press_does_not_decide_the_next_card_and_one_that_goes_keeps_th
     assert "no longer waits" in ui.text
     assert (cards(host), host.program(shell.id).typed) == ([third], typed)
     ui.type(RIGHT, then_wait=0.5)
-    ui.type(f"{TAB}\r")
+    ui.type(f"{TAB}{TAB}{YES}")
     assert cards(host) == []
     assert [pane["handle"] for pane in host.json("panes")["panes"]] == ["shell-1", "a"]
 
@@ -99,13 +116,13 @@ def test_a_question_is_answered_by_an_option_or_in_words_that_outlast_a_look_awa
     ui = Person(host)
     finish = shell.begin("covey ask 'Which one?' Postgres SQLite")
     opened(ui)
-    ui.type(f"{DOWN}{DOWN} ")
+    ui.type(f"{DOWN}{DOWN}{YES}")
     assert "SQLite" in finish().out
     finish = shell.begin("covey ask 'And the name?'")
     opened(ui)
     ui.type(f"{TAB}orders{ESC}")
     opened(ui)
-    ui.type(f"{TAB} db\r")
+    ui.type(f"{TAB} db\r{YES}")
     assert "orders db" in finish().out
 
 
@@ -139,6 +156,22 @@ def test_a_terminal_out_of_focus_is_notified_of_a_card_and_a_notice(host, shell)
     host.settled()
     assert "shell-1: The build is done" in ui.status
     assert ui.screen.bells == 2
+
+
+def test_a_full_screen_panel_shows_that_one_is_needed_and_reads_no_mail_unattended(host, shell):
+    ui = Person(host, env={"TMUX": "socket"})
+    ui.type(f"\x11m{FOCUS_OUT}")
+    assert shell.run("covey message owner 'Look at this'").code == 0
+    host.advance(1)
+    assert [need["kind"] for need in host.json("needs")["needs"]] == ["mail"]
+    assert ui.status.endswith("◆ 1")
+    ui.type(FOCUS_IN)
+    ui.until("Look at this")
+    rung = ui.screen.bells
+    host.json("notify", "hello")
+    host.advance(0.1)
+    assert ui.received.endswith(b"\a")
+    assert ui.screen.bells > rung
 
 
 def test_attach_rings_and_says_in_one_line_what_waits_elsewhere(host, shell):

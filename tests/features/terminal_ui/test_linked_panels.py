@@ -29,23 +29,36 @@ def test_the_board_finish_and_mail_work_on_another_machine(stopped_covey, other_
             ui.type(keys)
             ui.expect(then)
 
+        def say_yes(then):
+            """A yes counts only once this terminal has told the host that it has drawn the question."""
+
+            def is_done():
+                if "Not now" in ui.screen.text():
+                    ui.type(YES)
+                    return False
+                return then in ui.screen.text()
+
+            ui.until(is_done)
+
         ui.expect("ann")
         press(b"\x02a", "ann (a pane) → you")
-        press(b"rHello back" + YES, "you → ann")
+        press(b"rHello back", "Not now")
+        say_yes("you → ann")
         press(b"\x02B", "There is no task yet")
-        press(b"aFar work" + YES, "1 backlog")
+        press(b"aFar work", "Not now")
+        say_yes("1 backlog")
         far.json("task", "add", "More work")
         ui.expect("More work")
         press(b"\r", "added by")
         press(b"\x02T", "1 file, +1 -0")
         press(b"j\r", "+from afar")
         press(b"f", "Land 1 file")
-        press(YES, "half-way")
+        say_yes("half-way")
         press(b"x", "out of the queue?")
-        press(YES, "cancelled")
+        say_yes("cancelled")
         assert not (repo.path / "cart.py").exists()
         gate.open()
         ui.expect("[f] Finish")
         press(b"f", "Land 1 file")
-        press(YES, "✓ ")
+        say_yes("✓ ")
         assert eventually(lambda: (repo.path / "cart.py").exists())

@@ -29,10 +29,12 @@ def test_mail_is_read_from_its_need_and_answered(host, member):
     ui.command("a")
     ui.until("Which port?")
     assert (unread(host), "ann (a pane) → you" in ui.text, "   you → all" in ui.text) == (0, True, True)
-    ui.type("rPort 80\rplease" + ESC + "r" + YES)
+    ui.type("rPort 80\rplease" + ESC + "r")
+    ui.type(YES)
     (answer,) = ann("inbox")["messages"]
     assert (answer["text"], answer["answers"]) == ("Port 80\nplease", asked)
-    ui.type("wOnly you\t" + RIGHT * 2 + YES)
+    ui.type("wOnly you\t" + RIGHT * 2)
+    ui.type(YES)
     assert (ann.mail(), bob.mail()[-1]) == ([], ("owner", "Only you"))
     ui.type("m")
     assert "Between us" not in ui.text
@@ -77,7 +79,8 @@ def test_held_mail_is_dismissed_and_stray_typing_sends_nothing(host, member):
         ui.type(keys + "y\r", then_wait=1)
     ui.command("m")
     ui.until("1 message held for bob: bob is not running an agent")
-    ui.type("x" + YES)
+    ui.type("x")
+    ui.type(YES)
     host.settled()
     assert "held for" not in ui.text
     assert bob.mail() == [("owner", "Look")]

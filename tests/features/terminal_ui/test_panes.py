@@ -35,7 +35,9 @@ def test_a_first_look_says_what_to_do_and_keys_typed_ahead_reach_the_new_pane(ho
     assert [size(host, pane) for pane in (1, 2, 3)] == [(29, 21), (28, 10), (28, 10)]
     assert ui.screen.cursor == (ui.find("three")[0] + 2, ui.find("three")[1] + 1)
     ui.command("%")
-    assert "no room to split" in ui.status
+    assert "no room to split" in ui.text
+    ui.type("ls\r")
+    assert host.program(3).typed == b"echo three\r"
 
 
 def test_keys_move_zoom_resize_and_swap(host):
@@ -175,25 +177,30 @@ def test_the_wheel_scrolls_back_and_a_drag_or_a_double_click_copies(host):
     ui.click("of/many")
     ui.click("of/many")
     assert copied(ui) == "of/many"
+    ui.mouse(64, 40, 10)
     ui.type("k")
     host.print_in_pane(pane, "\x1b[?1049h")
     ui.mouse(64, 40, 10)
     assert host.program(pane).typed == b"k" + b"\x1b[A" * 3
 
 
-def test_an_agent_changes_the_view_only_after_a_pause_in_the_typing(host):
+def test_an_agent_changes_the_view_only_between_lines(host):
     first = raw_pane(host)
     second = raw_pane(host, "--tab", host.json("tab", "new")["tab"])
     ui = Person(host)
     ui.command("1wor")
     host.json("focus", second)
     ui.type("d", then_wait=2)
+    assert "shell-2 is there to be seen" in ui.status
+    ui.type("\r")
+    host.json("focus", second)
+    host.advance(0.1)
     ui.type("x")
-    assert (host.program(first).typed, host.program(second).typed) == (b"word", b"x")
+    assert (host.program(first).typed, host.program(second).typed) == (b"word\r", b"x")
     # What waited for a pause is dropped once the person has chosen for themselves.
     ui.type(f"x{PREFIX}c{PREFIX}1", then_wait=2)
     ui.type("y")
-    assert host.program(first).typed == b"wordy"
+    assert host.program(first).typed == b"word\ry"
 
 
 def test_an_agent_is_started_and_prompted_and_a_refused_form_keeps_its_text(host):
@@ -218,6 +225,35 @@ def test_an_agent_is_started_and_prompted_and_a_refused_form_keeps_its_text(host
     assert listed(host, busy + 1)["prompts"][0]["text"] == "Fix it"
 
 
+def test_the_rest_of_a_line_never_goes_to_the_pane_that_takes_anothers_place(host):
+    ui = Person(host)
+    ui.type(f"{PREFIX}c{PREFIX}%please do not ")
+    host.json("close", 2)
+    host.advance(0.2)
+    ui.type(f"git clean\r{ESC}k")
+    assert host.program(1).typed == b"k"
+    ui.type(f"{PREFIX}:close this workspace\rx")
+    assert (host.program(1).typed, "There is no pane here yet" in ui.text) == (b"k", True)
+
+
+def test_a_pane_that_is_wider_than_its_area_follows_its_cursor(host):
+    pane = raw_pane(host)
+    Person(host, (150, 30))
+    ui = Person(host, (80, 24))
+    host.print_in_pane(pane, "漢" * 40 + "end")
+    assert ui.rows[2].endswith("漢end")
+    assert ui.screen.cursor == (22 + 83 - 29, 2)
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "words"),
+    [("prefix", "a", "needed for typing"), ("prefix", "C-m", "as Enter"), ("keys.zoom", "prefix zz", "not a key")],
+)
+def test_a_key_that_cannot_work_is_refused_as_a_setting(host, key, value, words):
+    assert words in host.run("settings", f"ui.{key}", value).stderr
+    assert host.json("settings", "ui.keys.zoom", "M-z")["settings"]["ui"]["prefix"] is None
+
+
 def test_with_no_agent_installed_it_says_how_to_get_one(host):
     ui = Person(host)
     ui.command("N")
@@ -231,7 +267,7 @@ def test_keys_are_rebound_at_once_and_a_bad_setting_is_named(host):
     keys = 'zoom = ["M-z", "prefix x"]\nzom = "M-q"\ndetach = "q"\nnext_needing = ""\n'
     (host.home / "config.toml").write_text(f'[ui]\nprefix = "Ctrl+A"\nmouse = false\n[ui.keys]\n{keys}')
     host.settled()
-    assert "did you mean zoom?" in ui.text
+    assert "did you mean `zoom`?" in ui.text
     assert "'q' is needed for typing" in ui.text
     assert ui.screen.picture().mouse == "none"
     ui.type(f"\x1bz{PREFIX}q\x1ba")

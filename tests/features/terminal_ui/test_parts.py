@@ -27,6 +27,7 @@ SEQUENCES = {
     "\x1b\x1b[A": Key("arrow_up", alt=True),
     "\x1bOD": Key("arrow_left"),
     "\x1b[1;5C": Key("arrow_right", ctrl=True),
+    "\x1b[[A": Key("f1"),
     "\x1b[Z": Key("tab", shift=True),
     "\x1b[5;2~": Key("page_up", shift=True),
     "\x1b[24~": Key("f12"),

@@ -5,6 +5,9 @@ import signal
 import termios
 from pathlib import Path
 
+import pytest
+
+from covey.client.whole_pastes import WholePastes
 from covey.terminal.screen.screen import Screen
 from tests.features.terminal_ui.person import ESC, PREFIX, Person
 from tests.features.terminal_ui.test_attach import BEFORE, PROBE, state
@@ -43,12 +46,28 @@ def test_keys_for_a_panel_that_a_restart_took_away_reach_no_pane(host):
     assert host.program(1).typed == b"k"
 
 
-def test_a_draft_outlasts_a_detach(host):
-    busy_agent(host)
+def test_a_draft_outlasts_a_detach_and_a_restart_and_never_goes_to_another_agent(host):
+    first, second = busy_agent(host), busy_agent(host)
+    other = Person(host)
     Person(host).type(f"{PREFIX}Pnot sent yet{PREFIX}d")
+    other.command("d")
+    host.json("close", first)
+    host.crash()
     ui = Person(host)
-    ui.command("P")
+    ui.command("P\r")
     assert "not sent yet" in ui.text
+    assert "no longer there; choose another" in ui.text
+    assert listed(host, second)["prompts"] == []
+
+
+@pytest.mark.parametrize("size", [1, 4, 7, 100])
+def test_the_command_sends_a_paste_whole(size):
+    paste = b"one\rtwo\rthree\r"
+    data = b"a\x1b[200~%b\x1b[201~b\x1b[200~%b\x1b[201~" % (paste, paste)
+    pastes = WholePastes()
+    sent = [pastes.sift(data[start : start + size]) for start in range(0, len(data), size)]
+    assert b"".join(sent) == data
+    assert sum(piece.count(paste + b"\x1b[201~") for piece in sent) == 2
 
 
 def test_a_slow_terminal_is_sent_little_and_then_the_present(host):
@@ -83,7 +102,20 @@ def test_every_way_of_ending_restores_the_terminal(covey):
         outer.expect("got 7a")
         outer.type(b"\x02d")
 
+    def leave_a_hung_host():
+        host = covey.host()
+        while outer.read(0.3):
+            pass
+        host.suspend()
+        try:
+            while outer.process.poll() is None:
+                outer.type(b"\x1c")
+                outer.read(0.05)
+        finally:
+            host.resume()
+
     endings = [
+        (leave_a_hung_host, 0, "Detached. Your panes keep running."),
         (restart_and_detach, 0, "Detached. Your panes keep running, and `covey ui` comes back to them."),
         (lambda: outer.process.send_signal(signal.SIGTERM), 143, None),
         (lambda: covey.json("stop"), 3, "covey: Covey is not running; start it with `covey` or `covey start`."),

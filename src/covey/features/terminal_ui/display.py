@@ -27,6 +27,8 @@ ASKED_SECONDS = 1.0
 STATE_SECONDS = 0.04
 # A program may answer one key in a few writes.
 ECHOES = 3
+# A terminal that has stalled is owed at most so many titles, notifications and copies.
+MOST_UNSAID = 8
 
 
 class Display:
@@ -43,7 +45,7 @@ class Display:
         self._needs_layout = True
         self._changed_panes: set[int] = set()
         self._waiting_to_be_seen: list[Callable[[], None]] = []
-        self._extra = ""
+        self._extra: list[str] = []
         self._echoes = 0
         self._mouse: MouseUse | None = None
         self._memory = b""
@@ -78,8 +80,7 @@ class Display:
 
     def say(self, sequences: str) -> None:
         """Send something that is not drawing, such as the bell, with the next frame."""
-        if sequences not in self._extra:
-            self._extra += sequences
+        self._extra = [*(one for one in self._extra[-MOST_UNSAID:] if one != sequences), sequences]
         self._ask()
 
     def expect_echo(self) -> None:
@@ -117,8 +118,8 @@ class Display:
         began = time.thread_time()
         changed, self._changed_panes = self._changed_panes, set()
         drawing = self._lay_out() if self._needs_layout else self.painter.paint_panes(changed)
-        extra, self._extra = self._extra, ""
-        self.link.draw(drawing + self._mouse_change() + extra)
+        extra, self._extra = self._extra, []
+        self.link.draw(drawing + self._mouse_change() + "".join(extra))
         while self._waiting_to_be_seen and not self._needs_layout:
             self.link.draw("", self._waiting_to_be_seen.pop(0))
         self._last_frame = time.monotonic()

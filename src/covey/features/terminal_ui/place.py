@@ -41,7 +41,7 @@ class Place(BaseModel):
 
     def settle(self, workspaces: Sequence[WorkspaceView]) -> tuple[WorkspaceView | None, TabView | None]:
         """Follow the chosen pane to its tab, or fall back from what has gone. Returns what is then in view."""
-        homes = {pane: (one, tab) for one in workspaces for tab in one.tabs for pane in tab.panes}
+        homes = {pane: (one, tab) for one in workspaces if not one.closed for tab in one.tabs for pane in tab.panes}
         if self.awaited in homes:
             self.pane = self.awaited
             self.awaited = None

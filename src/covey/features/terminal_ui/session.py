@@ -1,8 +1,6 @@
 """One terminal that shows the UI, from its first frame until the person detaches."""
 
 import asyncio
-import time
-from collections import deque
 from collections.abc import Collection
 from contextlib import suppress
 
@@ -11,7 +9,7 @@ from covey.api.connection import Connection
 from covey.api.disconnects import HungUp
 from covey.api.dispatch import Dispatch
 from covey.api.open_page import HostedView, PageServer
-from covey.api.page_commands import PageCommand, RunAction, ShowNotice, ShowPane
+from covey.api.page_commands import PageCommand, ShowNotice
 from covey.api.picture_stream import Requests
 from covey.api.services import Services
 from covey.api.tool import Call
@@ -26,22 +24,21 @@ from covey.features.notifications.topics import ALERT
 from covey.features.panes.topics import PANES
 from covey.features.settings.topics import SETTINGS
 from covey.features.terminal_ui import outer_terminal
-from covey.features.terminal_ui.actions import ACTIONS, PAGE_ACTIONS
+from covey.features.terminal_ui.actions import ACTIONS
 from covey.features.terminal_ui.announcer import Announcer
 from covey.features.terminal_ui.display import Display
 from covey.features.terminal_ui.input.keymap import Keymap
 from covey.features.terminal_ui.input.parser import Background, InputParser, StatusAnswer, TerminalEvent
 from covey.features.terminal_ui.input.router import InputRouter
 from covey.features.terminal_ui.memory import Memory
-from covey.features.terminal_ui.panels.go_to import first_pane_in_need, workspace_title
+from covey.features.terminal_ui.panels.go_to import workspace_title
 from covey.features.terminal_ui.shown_panes import ShownPanes
 from covey.features.terminal_ui.topic_reader import TopicReader
 from covey.features.terminal_ui.ui import Ui
+from covey.features.terminal_ui.view_requests import ViewRequests
 from covey.terminal.screen.input_events import Focus
 from covey.terminal.terminal import MAX_SIZE
 
-# What others ask of the view waits for such a pause in the typing, so that no word is split between two panes.
-TYPING_PAUSE = 1.5
 # How long a detach waits for the reports that are on their way, which would otherwise reach the shell.
 PARTING_SECONDS = 2.0
 _DRAWN_TOPICS = {ALERT, APPROVALS, MACHINES, NEEDS, PANES, SETTINGS, WORKSPACES}
@@ -58,8 +55,6 @@ class Session(HostedView):
         self._caller = call.caller
         self._parser = InputParser()
         self._escape = Throttle(lambda: self._take(self._parser.flush()))
-        self._commands: deque[ShowPane | RunAction] = deque(maxlen=8)
-        self._pause = Throttle(self._obey_commands)
 
     async def run(self) -> None:
         """Show the UI until the person detaches. Raises HungUp if the command goes first."""
@@ -69,11 +64,10 @@ class Session(HostedView):
             self._panes = ShownPanes(ui, page)
             self._display = display = Display(ui, self._panes, self._connection, self._outer)
             self._router = InputRouter(ui, self._panes, display)
+            self._requests = ViewRequests(ui, self._router)
             self._announcer = Announcer(ui.topics, self._outer)
             display.composed.connect(self._announce)
             ui.copied.connect(lambda text: display.say(self._outer.copy(text)))
-            # The person's own choice outranks what still waits, which may only be the echo of an earlier choice.
-            ui.navigated.connect(self._commands.clear)
             self._read_keymap()
             reading = asyncio.create_task(self._read())
             try:
@@ -135,9 +129,8 @@ class Session(HostedView):
         self._ui.detached.set()
         self._ui.close_all()
         self._ui.clear_message()
-        for timer in self._escape, self._pause:
-            timer.cancel()
-        for part in self._router, self._panes, self._display, self._display.link:
+        self._escape.cancel()
+        for part in self._requests, self._router, self._panes, self._display, self._display.link:
             part.close()
 
     def _read_keymap(self) -> None:
@@ -159,7 +152,7 @@ class Session(HostedView):
         ui = self._ui
         workspace = ui.topics.workspace(ui.place.workspace)
         where = f" · {workspace_title(workspace)}" if workspace else ""
-        if news := self._announcer.news(where, self._panes.is_attentive):
+        if news := self._announcer.news(where, ui.is_attentive):
             self._display.say(news)
 
     def pane_changed(self, pane: int) -> None:
@@ -170,7 +163,7 @@ class Session(HostedView):
             self._display.say(outer_terminal.BELL)
         # As in the page, only the program that has the keyboard may write the clipboard.
         if requests.clipboard and pane == self._ui.place.keyboard:
-            self._ui.copy(requests.clipboard)
+            self._ui.copied.emit(requests.clipboard)
 
     def command(self, command: PageCommand) -> None:
         ui = self._ui
@@ -182,31 +175,4 @@ class Session(HostedView):
             if self._key_settings.bell:
                 self._display.say(outer_terminal.BELL)
         else:
-            self._commands.append(command)
-            self._pause.ask(0)
-
-    def _obey_commands(self) -> None:
-        """Change the view as others have asked. An open panel keeps the keyboard, and the request is dropped."""
-        if (left := self._router.last_typed + TYPING_PAUSE - time.monotonic()) > 0:
-            self._pause.ask(left)
-            return
-        commands = list(self._commands)
-        self._commands.clear()
-        for command in commands:
-            if self._ui.panels:
-                continue
-            if isinstance(command, ShowPane):
-                self._show(command)
-            elif action := PAGE_ACTIONS.get(command.action):
-                self._router.run(action)
-            elif command.action == "next-needing" and (need := first_pane_in_need(self._ui)):
-                self._ui.go_to_pane(need)
-
-    def _show(self, command: ShowPane) -> None:
-        ui = self._ui
-        ui.in_view()
-        is_in_view = command.workspace == ui.place.workspace and command.tab in (None, ui.place.tab)
-        if command.pane is not None and (command.keyboard or not is_in_view):
-            ui.go_to_pane(command.pane)
-        elif not is_in_view:
-            ui.go_to(command.workspace, command.tab)
+            self._requests.add(command)

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import os
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from covey import wire
@@ -12,12 +13,14 @@ from covey.api.dispatch import Dispatch
 from covey.api.services import Services
 from covey.api.socket_commands import CommandRun, ResultHandler
 from covey.api.tool import Call
-from covey.base.errors import ChangedError, CoveyError, InternalError
+from covey.base.errors import ChangedError, CoveyError, InternalError, StorageError
 from covey.features.lifecycle.tools.start import Start
 from covey.features.terminal_ui.tools.ui import UiAllowed
+from covey.store.database import Database
 from covey.workspace.panes import Panes
 from covey.workspace.workspaces import Workspaces
 
+_FACT = "terminal ui"
 log = logging.getLogger(__name__)
 
 
@@ -28,11 +31,9 @@ class UiSessions(ResultHandler[UiAllowed]):
     services: Services
     workspaces: Workspaces
     panes: Panes
+    database: Database
 
     handles = UiAllowed
-
-    def __post_init__(self) -> None:
-        self._left_behind = b""
 
     async def finish(self, run: CommandRun, result: UiAllowed, answer: Answer) -> None:
         connection = run.connection
@@ -41,7 +42,9 @@ class UiSessions(ResultHandler[UiAllowed]):
         from covey.features.terminal_ui.session import Session
 
         from_last_host = await connection.receive(wire.MEMORY)
-        memory = Memory.read(from_last_host or self._left_behind)
+        stored = Memory.read(self.database.fact(_FACT) or "")
+        drafts_at_first = dict(stored.drafts)
+        memory = Memory.read(from_last_host) if from_last_host else stored
         if from_last_host:
             # The pane may be on a machine that is not linked again yet, and no other may get its keys.
             memory.place.awaited = memory.place.keyboard
@@ -56,7 +59,11 @@ class UiSessions(ResultHandler[UiAllowed]):
             log.exception("The terminal UI failed")
             raise InternalError(f"The terminal UI failed ({type(error).__name__}); see host.log.") from error
         finally:
-            self._left_behind = memory.packed()
+            stored = Memory.read(self.database.fact(_FACT) or "")
+            memory.merge_into(stored, drafts_at_first)
+            # A full disk is no reason to keep the person from leaving.
+            with suppress(StorageError):
+                self.database.set_fact(_FACT, stored.model_dump_json())
         connection.finish(0, "Detached. Your panes keep running, and `covey ui` comes back to them.")
 
     async def _workspace_for(self, call: Call) -> int | None:

@@ -32,10 +32,6 @@ class ShownPanes:
         self._light: bool | None = None
         self.note_presence()
 
-    @property
-    def is_attentive(self) -> bool:
-        return self._is_present if self._has_focus is None else self._has_focus
-
     def picture(self, pane: int) -> Picture | None:
         return self._page.picture(pane)
 
@@ -87,7 +83,11 @@ class ShownPanes:
 
     def _report(self) -> None:
         place = self._ui.place
-        attentive = self.is_attentive
+        attentive = self._is_present if self._has_focus is None else self._has_focus
+        if attentive != self._ui.is_attentive:
+            self._ui.is_attentive = attentive
+            if self._ui.panel:
+                self._ui.changed.emit()
         looking = Looking(
             type="looking", attentive=attentive, visible=True, tab=place.tab, panes=self._in_view, light=self._light
         )

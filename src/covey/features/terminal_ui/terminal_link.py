@@ -86,8 +86,9 @@ class TerminalLink:
         self._caught_up()
 
     def _forget_questions(self) -> None:
-        while self._questions:
-            self.answered()
+        # Nothing counts as seen because of this.
+        self._questions.clear()
+        self._caught_up()
 
     def close(self) -> None:
         self._give_up.cancel()

@@ -57,8 +57,9 @@ class Ui:
         self.panels: list[Panel] = []
         """The open panels. The last is shown, and has the keyboard."""
         self.message: Message | None = None
-        self.after_prefix = False
-        """Whether the prefix has been pressed, and the next key is a command."""
+        self.is_attentive = True
+        """Whether the person is at this terminal, as far as that can be told."""
+        self.is_too_small = False
         self.shows_hints = False
         self.shows_sidebar = False
         self.arrangement = Arrangement()

@@ -84,6 +84,8 @@ def pane_header(ui: Ui, pane: PaneView, width: int, hidden: int) -> Row:
     notes: list[Part] = []
     if hidden:
         notes.append((f"+{hidden} hidden", ACCENT))
+    if pane.address and pane.cols > width:
+        notes.append((f"{pane.cols} wide", DIM))
     if queued := [prompt for prompt in pane.prompts if prompt.status == "queued"]:
         notes.append((f"{len(queued)} queued", WARNING))
     if pane.limit:
@@ -104,6 +106,13 @@ def hint_parts(hints: Sequence[tuple[str, str]], width: int) -> list[Part]:
     while len(hints) > 1 and sum(width_of(key) + width_of(does) + 3 for key, does in hints) > width + 1:
         del hints[-2]
     return [part for key, does in hints for part in ((f" {key}", ACCENT), (f" {does} ", DIM))]
+
+
+def panel_status(ui: Ui, hints: Sequence[tuple[str, str]], width: int) -> Row:
+    """Return the last row under a panel. One that hides the sidebar must not hide that the person is needed."""
+    needs = ui.topics[NEEDS] if ui.panel and ui.panel.fills else []
+    count: list[Part] = [need_mark(needs[0]), f" {len(needs)} "] if needs else []
+    return spread(hint_parts(hints, width - width_of_parts(count) - 1), count, width)
 
 
 def message_rows(ui: Ui, width: int) -> list[Row]:

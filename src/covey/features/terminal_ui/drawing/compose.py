@@ -20,7 +20,8 @@ _LINE = line([("│", DIM)], 1)
 def compose(ui: Ui, cols: int, height: int) -> tuple[Canvas, dict[int, Rect]]:
     """Return a frame, and the whole terminal of each pane in view, which a panel may partly cover."""
     canvas = Canvas(cols, height)
-    if cols < SMALLEST[0] or height < SMALLEST[1]:
+    ui.is_too_small = cols < SMALLEST[0] or height < SMALLEST[1]
+    if ui.is_too_small:
         canvas.fill(Rect(0, 0, cols, height), paragraphs("Covey needs {} columns and {} rows.".format(*SMALLEST), cols))
         return canvas, {}
     workspace, tab = ui.in_view()
@@ -34,7 +35,7 @@ def compose(ui: Ui, cols: int, height: int) -> tuple[Canvas, dict[int, Rect]]:
     terminals = dict(canvas.terminals)
     if panel := ui.panel:
         sheet = _draw_panel(canvas, panel, shown)
-        _draw_last_rows(canvas, ui, line(bars.hint_parts(sheet.hints, cols), cols))
+        _draw_last_rows(canvas, ui, bars.panel_status(ui, sheet.hints, cols))
     else:
         canvas.cursor_pane = ui.place.keyboard
         status, reaction = bars.status_line(ui, cols)
@@ -119,7 +120,9 @@ def _draw_last_rows(canvas: Canvas, ui: Ui, status: Row) -> None:
     """Draw the status line, or in its place a message or the hints, which may lie over the rows above it."""
     cols = canvas.cols
     rows = bars.message_rows(ui, cols) or [status]
-    if ui.after_prefix:
+    if ui.panel and ui.panel.is_steady:
+        del rows[1:]
+    if ui.memory.after_prefix:
         hints = bars.hint_parts([("?", "all keys"), (ui.keymap.prefix_label, "sends itself"), ("Esc", "cancels")], cols)
         rows = bars.prefix_hints(ui, cols, canvas.height - 1) if ui.shows_hints else []
         rows.append(line([(f" {ui.keymap.prefix_label} ", f"{INVERSE};{ACCENT}"), *hints], cols))

@@ -87,7 +87,9 @@ class Arrangement:
 
     def edge(self, pane: int, vertical: bool) -> Divider | None:
         """Return the innermost line that borders a pane, preferring the one after it."""
-        area = self.areas[pane]
+        area = self.areas.get(pane)
+        if area is None:
+            return None
         around = [one for one in self.dividers if one.is_vertical == vertical and one.pair.holds(area.x, area.y)]
         return max(around, key=lambda one: (len(one.path), one.index), default=None)
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from covey.features.terminal_ui.drawing.canvas import Canvas
 from covey.features.terminal_ui.drawing.geometry import Rect
 from covey.terminal.screen.picture import Picture
-from covey.terminal.screen.rows import BLANK, Row, clipped
+from covey.terminal.screen.rows import BLANK, Glyph, Row, clipped, glyphs_of, row_of
 
 _BEGIN_FRAME = "\x1b[?2026h\x1b[?25l"
 _END_FRAME = "\x1b[?2026l"
@@ -18,10 +18,21 @@ def _piece(x: int, y: int, row: Row, width: int) -> str:
     return f"\x1b[{y + 1};{x + 1}H{row.text}{erase}"
 
 
-def first_row(picture: Picture, height: int) -> int:
-    """Return the first row to show of a screen that is taller than its area, so that the cursor's row is in view."""
-    last = picture.cursor[1] if picture.cursor else len(picture.rows) - 1
-    return max(0, last + 1 - height)
+def _origin(picture: Picture, size: tuple[int, int]) -> tuple[int, int]:
+    """Return the first column and row to show of a screen that is larger than its area, with the cursor in view."""
+    width, height = size
+    column, row = picture.cursor or (0, len(picture.rows) - 1)
+    # Sideways it moves by half a width, and not with every key.
+    step = max(1, width // 2)
+    return max(0, min(((column - width) // step + 1) * step, picture.cols - width)), max(0, row + 1 - height)
+
+
+def _from_column(row: Row, column: int, width: int) -> Row:
+    glyphs = glyphs_of(row.text)
+    while glyphs and column > 0:
+        column -= glyphs.pop(0).width
+    # Half of a wide character shows as a space.
+    return row_of([*[Glyph(" ", 1)] * -min(column, 0), *glyphs], width)
 
 
 class Painter:
@@ -32,7 +43,8 @@ class Painter:
         self.canvas = Canvas(0, 0)
         self.pictures: dict[int, Picture] = {}
         """The picture that was last drawn of each pane in view."""
-        self.first_rows: dict[int, int] = {}
+        self.origins: dict[int, tuple[int, int]] = {}
+        """The column and row of each picture that is at its area's top left."""
         self._heights: dict[int, int] = {}
         self._rows: dict[int, list[Row]] = {}
         self._cursor: tuple[int, int] | None = None
@@ -50,7 +62,7 @@ class Painter:
         self._heights = heights
         self._rows = {pane: rows for pane, rows in self._rows.items() if _stays(pane, old, canvas)}
         self.pictures = {}
-        self.first_rows = {}
+        self.origins = {}
         out = [_piece(x, y, *piece) for (y, x), piece in canvas.pieces.items() if old.pieces.get((y, x)) != piece]
         return self._framed(out + self._changed_rows(canvas.terminals))
 
@@ -75,8 +87,10 @@ class Painter:
         if picture is None:
             return [BLANK] * area.height
         self.pictures[pane] = picture
-        first = self.first_rows[pane] = first_row(picture, self._heights[pane])
-        rows = picture.rows[first : first + area.height]
+        left, top = self.origins[pane] = _origin(picture, (area.width, self._heights[pane]))
+        rows = picture.rows[top : top + area.height]
+        if left:
+            rows = [_from_column(row, left, area.width) for row in rows]
         return rows + [BLANK] * (area.height - len(rows))
 
     def _wanted_cursor(self) -> tuple[tuple[int, int] | None, int]:
@@ -87,7 +101,8 @@ class Painter:
         area = self.canvas.terminals[pane]
         if picture.cursor is None:
             return None, picture.cursor_style
-        spot = area.x + picture.cursor[0], area.y + picture.cursor[1] - self.first_rows[pane]
+        left, top = self.origins[pane]
+        spot = area.x + picture.cursor[0] - left, area.y + picture.cursor[1] - top
         return spot if area.holds(*spot) else None, picture.cursor_style
 
     def _framed(self, pieces: list[str]) -> str:

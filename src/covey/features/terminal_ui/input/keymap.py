@@ -1,11 +1,11 @@
 """Which key runs which action, from the defaults and the person's settings."""
 
-import difflib
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from covey.base.errors import UsageError
+from covey.base.suggestions import did_you_mean
 from covey.features.terminal_ui.input.key_names import name_of
 from covey.store.settings import UiSection
 from covey.terminal.screen.keys import Key, parse_key
@@ -17,6 +17,7 @@ PREFIX = "prefix"
 DEFAULT_PREFIX = "C-b"
 # tmux keeps Ctrl+B for itself, and many of its users have moved that to Ctrl+A or Ctrl+Space.
 PREFIX_IN_TMUX = "C-q"
+_SAME_AS = {"m": "Enter", "i": "Tab", "[": "Escape"}
 
 
 @dataclass(frozen=True)
@@ -35,11 +36,22 @@ class Action:
     """Whether its key may be pressed again at once without the prefix."""
 
 
+def _key(spelling: str) -> Key:
+    try:
+        return parse_key(spelling)
+    except UsageError:
+        raise UsageError(f"{spelling[:40]!r} is not a key; write one such as z, C-a, M-z or F5.") from None
+
+
 def _command_key(spelling: str) -> Key:
     """Return a key that may work without the prefix, which ordinary typing must never hit."""
-    key = parse_key(spelling)
+    key = _key(spelling)
+    if key.ctrl and not key.alt and key.name in _SAME_AS:
+        raise UsageError(f"Most terminals send {spelling} as {_SAME_AS[key.name]}; choose another key.")
     if not (key.ctrl or key.alt or (key.name[0] == "f" and key.name[1:].isdigit())):
-        raise UsageError(f"{spelling!r} is needed for typing; add Ctrl or Alt, or write `{PREFIX} {spelling}`.")
+        raise UsageError(
+            f"{spelling!r} is needed for typing; add Ctrl or Alt, or for an action write `{PREFIX} {spelling}`."
+        )
     return key
 
 
@@ -54,8 +66,8 @@ class Keymap:
         self.prefixed: dict[str, Action] = {}
         try:
             self.prefix = _command_key(settings.prefix) if settings.prefix else self.prefix
-        except UsageError:
-            self.problems.append(f"ui.prefix must be a key with Ctrl or Alt, such as C-a, and not {settings.prefix!r}.")
+        except UsageError as error:
+            self.problems.append(f"ui.prefix: {error}")
         self.prefix_label = name_of(self.prefix)
         for action in actions:
             self._bind(action, action.keys)
@@ -70,8 +82,8 @@ class Keymap:
         wanted = name.lower().replace("-", "_")
         if wanted in self.actions:
             return self.actions[wanted]
-        nearest = difflib.get_close_matches(wanted, self.actions, 1)
-        raise UsageError(f"There is no such action; {f'did you mean {nearest[0]}?' if nearest else '? lists them.'}")
+        fact = "There is no such action"
+        raise UsageError(did_you_mean(fact, wanted, self.actions) or f"{fact}; the prefix and then ? lists them.")
 
     def _bind(self, action: Action, spellings: Sequence[str]) -> None:
         """Give an action these keys in place of those that it has, unless one of them cannot be used."""
@@ -85,7 +97,7 @@ class Keymap:
     def _read(self, spelling: str) -> tuple[dict[str, Action], str]:
         first, _, rest = spelling.partition(" ")
         if first.lower() == PREFIX and rest:
-            return self.prefixed, name_of(parse_key(rest.strip()))
+            return self.prefixed, name_of(_key(rest.strip()))
         return self.direct, name_of(_command_key(spelling))
 
     def labels(self, action: str) -> list[str]:

@@ -17,8 +17,8 @@ DOUBLE_CLICK_SECONDS = 0.4
 _WHEEL = {"wheel_up": -WHEEL_ROWS, "wheel_down": WHEEL_ROWS}
 
 
-def _within(mouse: Mouse, area: Rect, first_row: int = 0) -> Mouse:
-    return replace(mouse, x=mouse.x - area.x, y=mouse.y - area.y + first_row)
+def _within(mouse: Mouse, area: Rect, origin: tuple[int, int] = (0, 0)) -> Mouse:
+    return replace(mouse, x=mouse.x - area.x + origin[0], y=mouse.y - area.y + origin[1])
 
 
 class MouseRouter:
@@ -51,7 +51,7 @@ class MouseRouter:
 
     def _pass_on(self, pane: int, mouse: Mouse) -> None:
         if area := self._painter.canvas.terminals.get(pane):
-            self._panes.send(pane, _within(mouse, area, self._painter.first_rows.get(pane, 0)))
+            self._panes.send(pane, _within(mouse, area, self._painter.origins.get(pane, (0, 0))))
 
     def _is_double(self, mouse: Mouse) -> bool:
         when, x, y = self._last_click

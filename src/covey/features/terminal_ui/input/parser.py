@@ -12,21 +12,24 @@ ESCAPE_SECONDS = 0.02
 # What has clearly begun as a sequence is no key, and so it can be waited for on a slow link.
 SEQUENCE_SECONDS = 2.0
 # A paste whose end has not come after such a silence never had one.
-PASTE_SECONDS = 10.0
+PASTE_SECONDS = 60.0
 MAX_PASTE = 4 << 20
 _PASTE_END = "\x1b[201~"
 _TOKEN = re.compile(
     r"""(?P<text> [^\x00-\x1f\x7f]+ )
       | \x1b\[M (?P<old_mouse> [^\x1b]{3} )
+      | \x1b\[\[ (?P<console_key> [A-E] )
       | (?P<alt> \x1b (?=\x1b[\[O]) )? \x1b (?: \[ (?P<numbers> [0-?]{0,64} ) [ -/]{0,2} (?P<final> [@-~] )
-                                              | O (?P<held> \d? ) (?P<letter> [A-Za-z] ) )
+                                              | O (?P<held> \d? ) (?P<letter> [A-DFHMP-S] ) )
       | \x1b\] (?P<report> \d+ ; [^\x07\x1b]{0,512} ) (?: \x07 | \x1b\\ )
       | \x1b (?P<with_alt> [^\x1b] )
       | (?P<control> [\x00-\x1f\x7f] )""",
     re.VERBOSE,
 )
 _UNFINISHED = re.compile(
-    r"\x1b{1,2} (?: \[ [0-?]{0,64} | \[M [^\x1b]{0,2} | O \d? | \] (?: \d [^\x07\x1b]{0,512} \x1b? )? )? \Z", re.VERBOSE
+    r"""\x1b{1,2} (?: \[ [0-?]{0,64} | \[\[ | \[M [^\x1b]{0,2} | O \d?
+                   | \] (?: \d [^\x07\x1b]{0,512} \x1b? )? )? \Z""",
+    re.VERBOSE,
 )
 _BACKGROUND = re.compile(r"11;rgba?:([0-9a-f]{2})[0-9a-f]*/([0-9a-f]{2})[0-9a-f]*/([0-9a-f]{2})", re.IGNORECASE)
 
@@ -146,6 +149,8 @@ def _event(token: re.Match[str]) -> TerminalEvent | None:
         return _legacy_key(token["control"])
     if token["with_alt"]:
         return replace(_legacy_key(token["with_alt"]), alt=True)
+    if token["console_key"]:
+        return Key(f"f{ord(token['console_key']) - 64}")
     if token["old_mouse"]:
         code, x, y = (ord(character) - 32 for character in token["old_mouse"])
         return _mouse(code & ~3, x, y, is_release=True) if code & 0b1100011 == 3 else _mouse(code, x, y, False)

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections import deque
+from collections.abc import Awaitable
 from functools import partial
 
 from covey.base.errors import CoveyError
@@ -14,7 +15,8 @@ from covey.features.terminal_ui.drawing.canvas import Reaction
 from covey.features.terminal_ui.input.key_names import name_of
 from covey.features.terminal_ui.input.mouse import MouseRouter
 from covey.features.terminal_ui.input.parser import MAX_PASTE, RefusedPaste
-from covey.features.terminal_ui.panels.panel import Work
+from covey.features.terminal_ui.input.typing import Typing
+from covey.features.terminal_ui.panels.panel import CANCEL_KEYS, Work
 from covey.features.terminal_ui.panels.simple import Notice
 from covey.features.terminal_ui.shown_panes import ShownPanes
 from covey.features.terminal_ui.ui import Ui
@@ -32,18 +34,18 @@ class InputRouter:
     """Takes the person's input strictly in order."""
 
     def __init__(self, ui: Ui, panes: ShownPanes, display: Display) -> None:
-        self.last_typed = float("-inf")
-        """When a key last went to a pane, unless that key was Enter."""
+        self.typing = Typing()
         self._ui = ui
         self._panes = panes
         self._display = display
         self._mouse = MouseRouter(ui, panes, display.painter)
         self._waiting: deque[Reaction] = deque()
         self._awaited: asyncio.Task[None] | None = None
-        self._hold = Throttle(self._go_on)
+        self._hold = Throttle(self._stop_holding)
         self._hints = Throttle(self._show_hints)
         self._repeats_until = 0.0
         ui.pasted.connect(self.take)
+        ui.navigated.connect(self.typing.end)
 
     def take(self, event: Key | Typed | Paste | Mouse | RefusedPaste) -> None:
         if not self._ui.detached.is_set():
@@ -73,9 +75,20 @@ class InputRouter:
         if task is self._awaited:
             self._go_on()
 
+    def _stop_holding(self) -> None:
+        """Let keys through while an action is still at work, but not to the pane that it is about to leave."""
+        ui = self._ui
+        if self._awaited and ui.panel is None:
+            notice = Notice(ui, "Still working", "Your keys go nowhere until this is done.")
+            self._awaited.add_done_callback(lambda _: ui.close(notice))
+            ui.open(notice)
+        self._go_on()
+
     def _go_on(self) -> None:
         self._hold.cancel()
         self._awaited = None
+        # The action may have closed what had the keyboard.
+        self._ui.in_view()
         self._work_off()
 
     def _route(self, event: Key | Typed | Paste | Mouse | RefusedPaste) -> Work:
@@ -97,7 +110,7 @@ class InputRouter:
             return self._deliver(event)
         if isinstance(event, Key):
             return self._press(event, event)
-        if not (ui.after_prefix or ui.panel or self._repeats_until):
+        if not (ui.memory.after_prefix or ui.panel or self._repeats_until):
             return self._deliver(event)
         # The first character may change where the others go.
         self._waiting.extendleft(partial(self._route, Typed(one)) for one in reversed(event.text[1:]))
@@ -110,7 +123,7 @@ class InputRouter:
         may_repeat = time.monotonic() < self._repeats_until
         self._repeats_until = 0.0
         action = keymap.prefixed.get(name)
-        if ui.after_prefix:
+        if ui.memory.after_prefix:
             self._set_prefix(False)
             if key == keymap.prefix:
                 return self._deliver(event)
@@ -127,7 +140,26 @@ class InputRouter:
             return self._deliver(event)
         if action.repeats:
             self._repeats_until = time.monotonic() + REPEAT_SECONDS
-        return ui.run(action.id)
+        return self._run_for_person(action.id)
+
+    async def _await_for_person(self, work: Awaitable[object]) -> None:
+        try:
+            await work
+        except CoveyError as error:
+            self._refuse(error)
+
+    def _run_for_person(self, action: str) -> Work:
+        self.typing.end()
+        try:
+            work = self._ui.run(action)
+        except CoveyError as error:
+            self._refuse(error)
+            return None
+        return work and self._await_for_person(work)
+
+    def _refuse(self, error: CoveyError) -> None:
+        """Say why an action failed in a panel, since the next keys were meant for what it would have opened."""
+        self._ui.open(Notice(self._ui, "That could not be done", worded(error.sentence, PAGE)))
 
     @property
     def _help(self) -> str:
@@ -136,21 +168,28 @@ class InputRouter:
 
     def _deliver(self, event: Key | Typed | Paste) -> Work:
         ui = self._ui
+        if ui.panel and ui.panel.gives_way and (not isinstance(event, Key) or event == Key("enter")):
+            ui.panel.close()
         if panel := ui.panel:
             ui.changed.emit()
             if isinstance(event, Paste):
-                return panel.paste(event.pasted)
-            return panel.press(name_of(event if isinstance(event, Key) else key_of_character(event.text)))
-        if (pane := ui.place.keyboard) is not None:
-            # Enter ends a command or a prompt, and a change of the view is often its result.
-            self.last_typed = float("-inf") if event == Key("enter") else time.monotonic()
+                return None if ui.is_too_small else panel.paste(event.pasted)
+            name = name_of(event if isinstance(event, Key) else key_of_character(event.text))
+            # What cannot be seen can only be closed.
+            return None if ui.is_too_small and name not in CANCEL_KEYS else panel.press(name)
+        pane = ui.place.keyboard
+        if self.typing.line_pane not in (None, pane):
+            self.typing.end()
+            ui.open(Notice(ui, "The pane that you were typing in has gone", "Keys go nowhere until you press Esc."))
+        elif pane is not None:
+            self.typing.note(pane, event)
             self._display.expect_echo()
             self._panes.send(pane, event)
         return None
 
     def _set_prefix(self, pressed: bool) -> None:
-        if pressed != self._ui.after_prefix:
-            self._ui.after_prefix = pressed
+        if pressed != self._ui.memory.after_prefix:
+            self._ui.memory.after_prefix = pressed
             self._ui.shows_hints = False
             self._hints.cancel()
             if pressed:
@@ -172,7 +211,7 @@ class InputRouter:
 
         def guard() -> None:
             if not (reopens and ui.panel):
-                ui.open(Notice(ui, "Covey has restarted", "Your panes kept running, and what you had written is kept."))
+                ui.open(Notice(ui, "Covey has restarted", "Your panes kept running, and forms have kept their text."))
 
         if action in ui.keymap.actions:
             self.run(action)

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 
 from covey.access.approvals.views import ApprovalView, ChoiceView, OptionView
 from covey.features.terminal_ui.drawing.text import BOLD, DIM, INVERSE, PLAIN, line, paragraphs, wrapped_lines
-from covey.features.terminal_ui.memory import Memory
+from covey.features.terminal_ui.memory import CARD_DRAFT, Memory
 from covey.features.terminal_ui.panels.text_editor import TextEditor
 from covey.terminal.screen.rows import Row
 
 MOST_TEXT_ROWS = 4
-# The same on every card, so that the same keys always allow. The first choice that a stray key could reach denies.
-_ORDER = {"denied": 1, "allowed": 2, "handed back": 3}
+# The same on every card, so that the same keys always allow.
+_ORDER = {"allowed": 1, "denied": 2, "dismissed": 2, "handed back": 3}
 # A card with no choices can be dealt with only in its pane.
 _GO_TO_PANE = ChoiceView(id="", label="Go to the pane", verdict="handed back", lasting=False)
 
@@ -27,11 +27,6 @@ class Control:
     @property
     def is_text(self) -> bool:
         return self.choice is None and self.option is None
-
-    @property
-    def takes_enter(self) -> bool:
-        """Whether Enter presses it too. That key is pressed all day in terminals, so it allows nothing."""
-        return self.is_text or (self.choice is not None and self.choice.verdict == "denied")
 
 
 @dataclass
@@ -50,7 +45,7 @@ class CardControls:
     def __init__(self, card: ApprovalView, memory: Memory) -> None:
         self._card = card
         self._memory = memory
-        self._draft = f"card {card.id}"
+        self._draft = f"{CARD_DRAFT}{card.id}"
         self._answering = next((one for one in card.choices if one.verdict == "answered"), None)
         self._answers_at_once = len(card.questions) == 1 and not card.questions[0].multiple
         kept = memory.drafts.get(self._draft, {})
@@ -72,6 +67,11 @@ class CardControls:
         return self._editors[self.focused.question] if self.focused and self.focused.is_text else None
 
     @property
+    def has_ticks(self) -> bool:
+        """Whether options are ticked first, and sent together afterwards."""
+        return bool(self._card.questions) and not self._answers_at_once
+
+    @property
     def answers(self) -> list[list[str]]:
         both = zip(self._picked, self._editors, strict=True)
         return [[*picked, editor.text] if editor.text.strip() else picked for picked, editor in both]
@@ -82,8 +82,9 @@ class CardControls:
 
     def step(self, by: int) -> None:
         usable = [one for one in self.all if one.choice or self._answering]
-        index = usable.index(self.focused) + by if self.focused in usable else 0
-        self.focused = usable[index % len(usable)]
+        index = (usable.index(self.focused) if self.focused in usable else -1) + by
+        if 0 <= index < len(usable):
+            self.focused = usable[index]
 
     def edit(self, key: str) -> bool:
         """Give a key to the field that has the cursor, and return whether it took it."""

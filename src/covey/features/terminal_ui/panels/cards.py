@@ -1,7 +1,7 @@
 """Decide cards and answer questions. A key that was meant for a pane never does either.
 
 The panel opens only when the person asks. A card then takes no input until the terminal has drawn it, and the keyboard
-has been still for a moment. Nothing is selected at first, no letter chooses anything, and only Space presses.
+has been still for a moment. Nothing is selected at first, no letter chooses, and only a chord or a click decides.
 """
 
 import time
@@ -17,14 +17,14 @@ from covey.features.terminal_ui.drawing.geometry import Rect
 from covey.features.terminal_ui.drawing.text import DIM, WARNING, line, paragraphs
 from covey.features.terminal_ui.panels.card_controls import CardControls, Control
 from covey.features.terminal_ui.panels.card_text import card_rows, card_title
-from covey.features.terminal_ui.panels.panel import CANCEL_KEYS, Panel, Sheet, Work, scrolled_to
+from covey.features.terminal_ui.panels.panel import CANCEL_KEYS, YES_KEY, Panel, Sheet, Work, scrolled_to
 from covey.features.terminal_ui.ui import Ui
 from covey.terminal.screen.rows import BLANK, Row
 
 # Input this soon was aimed at whatever was there before. The page waits as long.
 ARMING_SECONDS = 0.4
 _STEPS = {"Tab": 1, "Down": 1, "Shift+Tab": -1, "Up": -1}
-_STRAY = "Your keys are on this card, and not in a pane. Tab chooses, Space presses, and Esc leaves."
+_STRAY = f"Your keys are on this card, and not in a pane. Tab chooses, {YES_KEY} decides, and Esc leaves."
 
 
 def open_cards(ui: Ui, first: int | None = None) -> None:
@@ -51,6 +51,7 @@ class CardPanel(Panel):
     """One card at a time."""
 
     action = "cards"
+    is_steady = True
 
     def __init__(self, ui: Ui, card: ApprovalView) -> None:
         super().__init__(ui)
@@ -135,7 +136,7 @@ class CardPanel(Panel):
         )
 
     def _hints(self, has_others: bool) -> list[tuple[str, str]]:
-        hints = [("Tab", "chooses"), ("Enter", "answers") if self._controls.editor else ("Space", "presses")]
+        hints = [("Tab", "chooses"), (YES_KEY, "decides"), ("Space" if self._controls.has_ticks else "", "ticks")]
         return [*hints, ("←→" if has_others and not self._controls.editor else "", "other cards"), ("Esc", "leaves it")]
 
     def _draw_gone(self, width: int, has_others: bool) -> Sheet:
@@ -165,9 +166,9 @@ class CardPanel(Panel):
         if key in _STEPS:
             controls.step(_STEPS[key])
             return None
-        if controls.focused and (key == "Space" or (key == "Enter" and controls.focused.takes_enter)):
+        if controls.focused and (key == YES_KEY or (key == "Space" and controls.focused.option and controls.has_ticks)):
             return self._press(controls.focused)
-        self._refuse(is_typing=key != "Enter")
+        self._refuse(is_typing=key not in ("Enter", "Space"))
         return None
 
     def _refuse(self, is_typing: bool) -> None:

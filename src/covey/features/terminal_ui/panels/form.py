@@ -1,10 +1,10 @@
 """A form. What is typed into it is kept until it has been sent."""
 
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
-from covey.base.errors import CoveyError
+from covey.base.errors import ChangedError, CoveyError
 from covey.features.terminal_ui.drawing.geometry import Rect
 from covey.features.terminal_ui.drawing.text import BAD, DIM, PLAIN, STRONG_ACCENT, Part, line, paragraphs, width_of
 from covey.features.terminal_ui.panels.panel import CANCEL_KEYS, Panel, Sheet, Work
@@ -14,6 +14,7 @@ from covey.features.terminal_ui.ui import Ui
 MOST_TEXT_ROWS = 8
 MOST_LINE_ROWS = 3
 MOST_ERROR_ROWS = 4
+_GONE = "no longer there"
 NO_OR_YES = {"": "no", "yes": "yes"}
 
 
@@ -50,13 +51,13 @@ class Form(Panel):
         self.action = action
         self.keeps_its_state = bool(action)
         self._title = title
-        self._fields = fields
         self._submit = submit
         self._verb = verb
         self._draft = draft
         self._introduction = introduction
         kept = ui.memory.drafts.get(draft, {})
-        self._editors = [TextEditor(_value(one, kept.get(one.name, one.initial)), one.multiline) for one in fields]
+        self._fields = [_with_option(one, kept.get(one.name)) for one in fields]
+        self._editors = [TextEditor(kept.get(one.name, _first_value(one)), one.multiline) for one in fields]
         self._focus = next((index for index, one in enumerate(fields) if one.name == kept.get("")), 0)
         self._error = ""
         self._busy = False
@@ -142,12 +143,21 @@ class Form(Panel):
 
     def _keep(self) -> None:
         values = self.values
-        changed = {one.name: values[one.name] for one in self._fields if values[one.name] != _value(one, one.initial)}
+        # A choice is kept even if it has not been changed, since the form may open with another one next time.
+        changed = {one.name: values[one.name] for one in self._fields if one.options or values[one.name] != one.initial}
         # The field that has the cursor is kept under a name that no field has.
-        self.ui.memory.keep_draft(self._draft, changed and changed | {"": self._fields[self._focus].name})
+        self.ui.memory.keep_draft(self._draft, changed | {"": self._fields[self._focus].name})
+
+    def closed(self) -> None:
+        kept = self.ui.memory.drafts.get(self._draft, {})
+        if not any(one.name in kept for one in self._fields if not one.options):
+            self.ui.memory.keep_draft(self._draft, {})
 
     async def _send(self) -> None:
         try:
+            for one in self._fields:
+                if one.options.get(self.values[one.name]) == _GONE:
+                    raise ChangedError(f"What you chose under {one.label} is no longer there; choose another.")
             await self._submit(self.values)
         except CoveyError as error:
             if self not in self.ui.panels:
@@ -160,8 +170,14 @@ class Form(Panel):
             self._busy = False
 
 
-def _value(one: Field, wanted: str) -> str:
-    return wanted if not one.options or wanted in one.options else next(iter(one.options))
+def _first_value(one: Field) -> str:
+    return one.initial if not one.options or one.initial in one.options else next(iter(one.options))
+
+
+def _with_option(one: Field, kept: str | None) -> Field:
+    """Return a field that has a draft's choice among its options, so that no other is taken for it."""
+    is_gone = one.options and kept is not None and kept not in one.options
+    return replace(one, options=one.options | {kept or "": _GONE}) if is_gone else one
 
 
 def _keep_cursor_in_view(sheet: Sheet, height: int) -> None:

@@ -11,7 +11,7 @@ from covey.features.panes.topics import PANES
 from covey.features.terminal_ui.drawing.geometry import SMALLEST_AREA
 from covey.features.terminal_ui.drawing.text import ACCENT, line, paragraphs
 from covey.features.terminal_ui.panels.form import NO_OR_YES, Field, Form
-from covey.features.terminal_ui.panels.simple import Pager
+from covey.features.terminal_ui.panels.simple import Notice, Pager
 from covey.features.terminal_ui.ui import Ui
 from covey.features.worktrees.topics import GIT
 from covey.terminal.screen.rows import BLANK, Row
@@ -118,7 +118,11 @@ def open_new_worktree(ui: Ui) -> None:
         given = {name: values[name].strip() or None for name in ("name", "base", "branch")}
         made = await ui.call("worktree", action="new", workspace=str(workspace.workspace), **given)
         ui.tell(f"Made the worktree {made['name']}.")
-        ui.start(open_pane(ui, "tab", cwd=made["path"], agent=values["agent"] or None, worktree=False))
+        try:
+            await open_pane(ui, "tab", cwd=made["path"], agent=values["agent"] or None, worktree=False)
+        except CoveyError as error:
+            # The form is done with, since sending it again would make a second worktree.
+            ui.open(Notice(ui, f"Made the worktree {made['name']}, but no pane in it", str(error)))
 
     ui.open(Form(ui, "New worktree", fields, make, verb="makes it", draft="new worktree", action="new_worktree"))
 
@@ -145,9 +149,16 @@ def open_prompt(ui: Ui) -> None:
         if len(chosen) == 1:
             await _prompt(ui, chosen[0], values["text"])
             return
+        refusals = []
         for pane in chosen:
-            ui.start(_prompt(ui, pane, values["text"]))
-        ui.tell(f"Prompting {counted(len(chosen), 'agent')}.")
+            try:
+                await _prompt(ui, pane, values["text"])
+            except CoveyError as error:
+                refusals.append(f"{pane.handle}: {error}")
+        if len(refusals) == len(chosen):
+            raise WrongStateError(" ".join(refusals))
+        summary = f"Prompted {counted(len(chosen) - len(refusals), 'agent')}."
+        (ui.complain if refusals else ui.tell)(" ".join([summary, *refusals]))
 
     fields = [Field("text", "Prompt", multiline=True), Field("to", "To", str(ui.place.pane), options=labels)]
     ui.open(Form(ui, "Prompt", fields, send, verb="sends it", draft=f"prompt {workspace.workspace}", action="prompt"))

@@ -13,6 +13,8 @@ from covey.terminal.screen.rows import Row
 Work = Awaitable[object] | None
 """What a key sets going. Later keys wait for it for a moment, and its failure is shown."""
 CANCEL_KEYS = ("Esc", "Ctrl+C")
+YES_KEY = "Ctrl+Y"
+"""The key that decides, lands, deletes or spends. Ordinary typing never has it."""
 
 
 @dataclass
@@ -36,6 +38,10 @@ class Panel(ABC):
     """Whether it takes the whole terminal. Otherwise it takes as many of the last rows as it draws."""
     pane: int | None = None
     """The pane whose place it takes instead, if any."""
+    is_steady = False
+    """Whether no message may lie over it."""
+    gives_way = False
+    """Whether typing closes it and goes to the pane."""
     action = ""
     """The action that opens it again after a restart of the host."""
     keeps_its_state = False

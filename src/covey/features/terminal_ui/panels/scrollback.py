@@ -12,13 +12,13 @@ from covey.terminal.screen.picture import History
 
 
 class ScrollbackPanel(Panel):
-    """A pane's history. One that the mouse opened is passing: it closes by itself once it is back at the end."""
+    """A pane's history. One that the mouse opened is passing: typing closes it, as does coming back to the end."""
 
     def __init__(self, ui: Ui, pane: int, history: History, is_passing: bool) -> None:
         super().__init__(ui)
         self.pane = pane
         self.view = ScrollbackView(history, self._copy, self.close)
-        self._is_passing = is_passing
+        self.gives_way = is_passing
         self._pressed_at: int | None = None
 
     def _copy(self, text: str) -> None:
@@ -33,7 +33,7 @@ class ScrollbackPanel(Panel):
         return Sheet(f"History of {pane.handle}" if pane else "History", rows, HINTS, self.view.note, cursor)
 
     def press(self, key: str) -> Work:
-        self._is_passing = False
+        self.gives_way = False
         self.view.press(key)
         return None
 
@@ -45,7 +45,7 @@ class ScrollbackPanel(Panel):
         self._close_if_passed()
 
     def _close_if_passed(self) -> None:
-        if self._is_passing and not self.view.rows_below and self._pressed_at is None:
+        if self.gives_way and not self.view.rows_below and self._pressed_at is None:
             self.close()
 
     def mouse(self, mouse: Mouse, is_double: bool = False) -> None:

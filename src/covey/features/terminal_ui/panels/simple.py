@@ -69,7 +69,7 @@ class Pager(Panel):
         return Sheet(self._title, shown, [("↑↓", "scroll"), ("Space", "next page"), ("Esc", "closes")], note)
 
     def press(self, key: str) -> Work:
-        if key in (*CANCEL_KEYS, "q"):
+        if key in CANCEL_KEYS:
             self.close()
         elif (top := moved(self._top, PAGER_KEYS.get(key, key), len(self._rows), self._size[1])) is not None:
             self._top = top

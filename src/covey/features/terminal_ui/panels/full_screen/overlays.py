@@ -13,12 +13,11 @@ from covey.features.terminal_ui.drawing.text import ACCENT, BOLD, DIM, WARNING, 
 from covey.features.terminal_ui.panels.cards import ARMING_SECONDS
 from covey.features.terminal_ui.panels.form import Form
 from covey.features.terminal_ui.panels.full_screen.commands import Command, add_buttons
-from covey.features.terminal_ui.panels.panel import CANCEL_KEYS, Panel, Sheet, Work
+from covey.features.terminal_ui.panels.panel import CANCEL_KEYS, YES_KEY, Panel, Sheet, Work
 from covey.features.terminal_ui.panels.picker import Picker
 from covey.features.terminal_ui.ui import Ui
 from covey.terminal.screen.rows import BLANK
 
-YES_KEY = "Ctrl+Y"
 _STEPS = {"Up": -1, "Down": 1, "PgUp": -10, "PgDn": 10}
 
 
@@ -124,7 +123,7 @@ class GuardedForm(Form, _Guarded):
             return super().press("Ctrl+J" if self.current.multiline else "Tab")
         if key == YES_KEY:
             self.ui.clear_message()
-            return super().press("Enter")
+            return None if self._seen is None else super().press("Enter")
         return super().press(key)
 
 

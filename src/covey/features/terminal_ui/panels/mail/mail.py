@@ -147,7 +147,8 @@ class MailPanel(FullPanel):
             return sheet
         if self._is_searching:
             self._found.get((self._query.text, room.earliest))
-        else:
+        elif self.ui.is_attentive:
+            # Reading the posts marks them as read.
             self._news.get((room.earliest, room.latest))
         self._lay_out()
         self._draw_head(sheet, room, width)
