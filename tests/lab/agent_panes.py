@@ -57,7 +57,10 @@ def check_spending(lab, agent):
         found = transcripts.load(agent).in_folder({"HOME": str(lab.covey.user_home)}, str(lab.covey.folder))
         totals = [(one.input, one.output, one.tokens) for one in map(spending_of, found) if one]
         requests = len(lab.model.requests)
-        return totals == [(10 * requests, 5 * requests, 15 * requests)]
+        rows = lab.covey.json("usage", "--by", "agent", "--workspace", lab.covey.folder.name)["rows"]
+        reported = [(row["name"], row["input"], row["output"]) for row in rows]
+        expected = 10 * requests, 5 * requests
+        return totals == [(*expected, 15 * requests)] and reported == [(agent, *expected)]
 
     eventually(agrees)
 

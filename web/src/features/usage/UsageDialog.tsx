@@ -51,18 +51,18 @@ export function UsageDialog() {
         </div>
         <Problem text={problem} />
         {!problem && !report && <p className="muted">Reading the agents' transcripts…</p>}
-        {report?.rows.length === 0 && (
-          <p className="muted">No agent has recorded any tokens in this time. Prompt one, or choose a longer time.</p>
-        )}
-        {report && report.rows.length > 0 && (
-          <Figures report={report} byDay={byDay.answer} days={days} measure={measure} />
-        )}
         {report && report.limits.length > 0 && (
           <ul className="usage-limits" aria-label="Limits">
             {report.limits.map((limit, index) => (
               <Limit key={index} limit={limit} />
             ))}
           </ul>
+        )}
+        {report?.rows.length === 0 && (
+          <p className="muted">No agent has recorded any tokens in this time. Prompt one, or choose a longer time.</p>
+        )}
+        {report && report.rows.length > 0 && (
+          <Figures report={report} byDay={byDay.answer} days={days} measure={measure} />
         )}
       </div>
     </Dialog>
@@ -136,7 +136,7 @@ function Figures(props: { report: UsageReport; byDay: UsageReport | undefined; d
         {report.more > 0 && `${report.more} more are in the total only. `}
         {report.estimate}
         {report.unpriced.length > 0 &&
-          ` No price is known for ${firstFew(report.unpriced)}, which ? marks in the chart.`}
+          ` No price is known for ${firstFew(report.unpriced)}, so the chart puts a ? on those days.`}
       </p>
     </>
   );
@@ -154,7 +154,7 @@ function Limit({ limit: { agent, account, name, percent, resets, as_of } }: { li
         <i style={{ width: `${Math.min(percent, 100)}%` }} />
       </div>
       <small className="muted">
-        {resets ? `Resets in ${duration(resets - now)}, on ${when}` : "No reset time given"}. Told <Age since={as_of} />{" "}
+        {resets ? `Resets in ${duration(resets - now)}, on ${when}` : "No reset time given"}. As of <Age since={as_of} />{" "}
         ago.
       </small>
     </li>
