@@ -17,7 +17,10 @@ from covey.agents.metering.marked_lines import MarkedLines
 from covey.agents.metering.readings import LimitUse, Reading
 
 MAX_NAME = 200
-_BATCH = 4000
+# Each batch rewrites pages all over the index of keys, so batches grow as the reading goes on.
+_FIRST_BATCH = 4000
+_LARGEST_BATCH = 16_000
+_CACHE_KIB = 12_000
 _CHECKED_BYTES = 256
 _LAST_MOMENT = 1 << 33
 _TOKENS = "{0}.input + {0}.output + {0}.cache_read + {0}.cache_write"
@@ -65,6 +68,7 @@ class _Reader:
 
     def __init__(self, index: sqlite3.Connection) -> None:
         self._index = index
+        self._batch = _FIRST_BATCH
         self._requests: list[tuple[Any, ...]] = []
         self._limits: dict[tuple[str, str, str], tuple[Any, ...]] = {}
         self._read: list[tuple[Any, ...]] = []
@@ -111,8 +115,9 @@ class _Reader:
                 self._requests.append(
                     (int(moment), number, job.record, one.model[:MAX_NAME], *tokens, int(one.fast), one.count)
                 )
-                if len(self._requests) >= _BATCH:
+                if len(self._requests) >= self._batch:
                     self.write()
+                    self._batch = min(2 * self._batch, _LARGEST_BATCH)
 
     def write(self) -> None:
         slots = {(row[0] // SLOT_SECONDS,) for row in self._requests}
@@ -142,6 +147,7 @@ if __name__ == "__main__":
     os.nice(5)
     try:
         with opened(sys.argv[1]) as connection:
+            connection.execute(f"PRAGMA cache_size = -{_CACHE_KIB}")
             read(connection, [Job(*job) for job in json.load(sys.stdin)])
     except sqlite3.Error as error:
         sys.exit(str(error))
