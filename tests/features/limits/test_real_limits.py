@@ -29,6 +29,12 @@ def limit(lab):
     return next(iter(lab.covey.json("limits")["limits"]), {})
 
 
+def reported(lab, agent):
+    """Return the agent's limits that `usage` gives as wholly used, each with its reset."""
+    limits = lab.covey.json("usage")["limits"]
+    return [(one["name"], one["resets"]) for one in limits if (one["agent"], one["percent"]) == (agent, 100)]
+
+
 def subscribe(lab):
     """Give Claude a made-up subscription, without which it takes any 429 for a rate limit."""
     set_for_claude(lab, env={"ANTHROPIC_API_KEY": ""})
@@ -45,6 +51,7 @@ def test_claude_is_held_until_its_reset_and_hands_its_work_to_pi_which_runs_out_
     resets = refuse(lab, "window")
     assert "hit your" in covey.json("prompt", pane, "Add errors", code=1)["reason"]
     eventually(lambda: limit(lab).get("resets") == resets)
+    eventually(lambda: reported(lab, "claude") == [("5 hours", resets)])
     held = covey.json("prompt", pane, "Test it", "--no-wait")
     assert held["reason"].startswith("Claude Code is at its usage limit until")
     eventually(lambda: stops(lab)[0]["by_itself"])
@@ -58,6 +65,7 @@ def test_claude_is_held_until_its_reset_and_hands_its_work_to_pi_which_runs_out_
     refuse(lab, "credit")
     covey.json("prompt", pane, "More", code=1)
     assert [(one["agent"], one["resets"]) for one in covey.json("limits")["limits"]][1] == ("pi", None)
+    assert reported(lab, "pi") == [("usage", None)]
 
 
 def stops(lab):
@@ -81,6 +89,7 @@ def test_codex_is_held_across_a_restart_and_goes_on_when_it_is_released(lab):
     resets = refuse(lab, "window")
     covey.json("prompt", pane, "Write a parser", code=1)
     eventually(lambda: limit(lab).get("resets") == resets)
+    eventually(lambda: reported(lab, "codex") == [("5 hours", resets)])
     held = covey.json("prompt", pane, "Test it", "--no-wait")["turn"]
     covey.json("restart")
     until_ready(covey, pane)

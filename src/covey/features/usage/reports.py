@@ -3,11 +3,12 @@
 import sqlite3
 import time
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING
 
+from covey.agents.delivery.accounts import AccountLimit, AccountLimits
 from covey.agents.transcripts.source import Env
 from covey.agents.transcripts.spending import Spending
 from covey.base.text import one_line
@@ -73,6 +74,18 @@ def _limit_views(limits: "list[StoredLimit]") -> list[LimitView]:
     ]
 
 
+def _with_reached(recorded: list[LimitView], reached: Iterable[AccountLimit]) -> list[LimitView]:
+    """Add the limits that panes have run into, where their agents' records give no figure for that."""
+    full = {one.agent for one in recorded if one.percent >= 100}
+    return recorded + [
+        LimitView(
+            agent=one.agent, account=None, name="usage", percent=100, resets=one.resets, as_of=one.since, plan=None
+        )
+        for one in reached
+        if one.agent not in full
+    ]
+
+
 def _estimate(limits: list[LimitView]) -> str:
     plans = sorted({f"{one.agent}'s {one.plan} plan" for one in limits if one.plan})
     such = f", such as {' and '.join(plans)}," if plans else ""
@@ -86,6 +99,7 @@ class Reports:
     ledger: Ledger
     records: PlaceRecords
     workspaces: Workspaces
+    accounts: AccountLimits
 
     async def report(self, question: Question, environments: Sequence[Env] = ()) -> UsageReport:
         apart = question.kept_apart()
@@ -120,7 +134,7 @@ class Reports:
             shown = sorted(rows)[-most:]
         else:
             shown = sorted(rows, key=lambda one: (-rows[one].known_cost, -rows[one].tokens))[:most]
-        limits = _limit_views(stored_limits)
+        limits = _with_reached(_limit_views(stored_limits), self.accounts.reached.values())
         return UsageReport(
             by=question.by,
             since=question.since,

@@ -154,8 +154,8 @@ function Limit({ limit: { agent, account, name, percent, resets, as_of } }: { li
         <i style={{ width: `${Math.min(percent, 100)}%` }} />
       </div>
       <small className="muted">
-        {resets ? `Resets in ${duration(resets - now)}, on ${when}` : "No reset time given"}. As of <Age since={as_of} />{" "}
-        ago.
+        {resets ? `Resets in ${duration(resets - now)}, on ${when}` : "No reset time given"}. As of{" "}
+        <Age since={as_of} /> ago.
       </small>
     </li>
   );

@@ -70,7 +70,7 @@ def _request(row: _Row) -> Request:
 def _limit(row: _Row) -> LimitUse:
     kind = text_at(row.quotaLimits, "rateLimitType")
     name = _WINDOWS.get(kind) or kind.replace("_", " ") or "usage"
-    return LimitUse(name, time_at(row.timestamp), 100, count_at(row.quotaLimits, "resetsAt") or None)
+    return LimitUse(name, time_at(row.timestamp), 100, count_at(row.quotaLimits, "resetsAt"))
 
 
 def read(lines: Iterable[bytes], memory: Record) -> Iterator[Reading]:
@@ -85,7 +85,7 @@ def read(lines: Iterable[bytes], memory: Record) -> Iterator[Reading]:
             row = _mended(line)
         if row is None or row.type != "assistant":
             continue
-        if row.quotaLimits and row.error == "rate_limit":
+        if row.error == "rate_limit" and count_at(row.quotaLimits, "resetsAt"):
             yield _limit(row)
         if last and (last.message.id != row.message.id or not row.message.id):
             yield _request(last)

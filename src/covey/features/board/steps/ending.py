@@ -54,8 +54,11 @@ class EndingStep:
         if attempt.far is None and (pane := self.panes.get(attempt.pane)):
             await self.watchers[pane].transcript_lag.wait()
         if worktree := self.workplaces.find(attempt):
+            # After a handoff the attempt no longer names the agent that began it.
+            earlier = [agent.id for agent in self.usage.catalog] if attempt.options.handoff else []
+            agents = {attempt.agent, *attempt.options.reviewers, *earlier}
             with suppress(CoveyError, OSError):
-                attempt.usage = await self.usage.in_worktree(worktree, {attempt.agent, *attempt.options.reviewers})
+                attempt.usage = await self.usage.in_worktree(worktree, agents)
 
     async def end(self, attempt: Attempt) -> Event:
         ending = attempt.state.ending
