@@ -112,6 +112,7 @@ PAGES: dict[str, Arguments] = {
     "chat_show": lambda scene: {"pane": scene.agent, "chat": next(_numbers) % 2 == 0},
     "document": lambda scene: {"pane": scene.ask("open", target="notes.txt")["pane"], "action": "load"},
     "folder": lambda scene: {"path": str(scene.covey.folder)},
+    "news": _none,
     "resize": lambda scene: {"tab": scene.split_tab, "path": [], "sizes": [0.4, 0.6][:: next(_numbers) % 2 or -1]},
 }
 # These need a command's own folder, terminal or process. A host does not outlast the last two.
@@ -131,6 +132,7 @@ ELSEWHERE = {
     "race": "board",
     "sleep": "sleep",
     "events": "events",
+    "usage": "usage",
 }
 """Tools that need a real agent, a server or a stream, and the benchmark that has one."""
 # The owner has no claims and is nobody's peer.

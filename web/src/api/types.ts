@@ -2843,7 +2843,7 @@ export interface UsageReport {
   more: number;
   unpriced: string[];
   estimate: string;
-  limits: Covey_Features_Usage_Views__LimitView[];
+  limits: LimitUseView[];
   machines: string[];
 }
 /**
@@ -2876,7 +2876,7 @@ export interface UsageRow {
 /**
  * One of an account's limits, as its agent last recorded it.
  */
-export interface Covey_Features_Usage_Views__LimitView {
+export interface LimitUseView {
   agent: string;
   account: string | null;
   name: string;
@@ -6387,13 +6387,13 @@ export interface LimitsArgs {
  * The accounts whose work is held, and those that the call has released.
  */
 export interface LimitsResult {
-  limits: Covey_Features_Limits_Tools_Limits__LimitView[];
+  limits: LimitView[];
   released: string[];
 }
 /**
  * An account whose work is held.
  */
-export interface Covey_Features_Limits_Tools_Limits__LimitView {
+export interface LimitView {
   account: string;
   agent: string;
   since: number;

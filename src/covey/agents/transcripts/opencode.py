@@ -127,7 +127,9 @@ class OpenCode(Format):
         return [_database(env, "/")]
 
     def metered(self, store: Path) -> Iterator[Metered]:
-        for session, folder, created, count, *more in select(store, _ALL_SESSIONS) if store.is_file() else ():
+        if not store.is_file():
+            return
+        for session, folder, created, count, *more in select(store, _ALL_SESSIONS):
             begun = (created or 0) / 1000
             yield Metered(
                 str(store), session, f"{count} {more}", count * _MESSAGE_BYTES, begun, (folder, begun or None)

@@ -31,8 +31,10 @@ class CatchingUp:
 
     async def news(self, since: float | None = None) -> News:
         """Return what has happened since a moment. Without one it is since the last look, and this is the next."""
-        last, now = self.log.last, time.time()
-        after, start = 0, since
+        last = self.log.last
+        now = time.time()
+        after = 0
+        start = since
         if start is None:
             after, start = self.database.fact(_LOOKED) or (0, now - FIRST_LOOK_SECONDS)
         summary, is_whole = await self._summary(min(after, last), last, 0 if after else start)

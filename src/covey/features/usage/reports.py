@@ -15,7 +15,7 @@ from covey.base.text import one_line
 from covey.base.time_slices import paced
 from covey.features.usage.ledger import Ledger
 from covey.features.usage.places import Place, PlaceRecords
-from covey.features.usage.views import NAMELESS, By, Figures, LimitView, UsageReport, UsageRow
+from covey.features.usage.views import NAMELESS, By, Figures, LimitUseView, UsageReport, UsageRow
 from covey.workspace.workspaces import Workspace, Workspaces
 
 if TYPE_CHECKING:
@@ -57,11 +57,11 @@ def _label(by: By, total: "Total", place: Place | None, workspace: Workspace | N
     return getattr(total, by) or None, None
 
 
-def _limit_views(limits: "list[StoredLimit]") -> list[LimitView]:
+def _limit_views(limits: "list[StoredLimit]") -> list[LimitUseView]:
     """Return the limits whose windows are still open. What was used of an earlier window says nothing now."""
     current = [one for one in limits if (one.resets or one.time + _UNDATED_LIMIT_SECONDS) > time.time()][:MAX_LISTED]
     return [
-        LimitView(
+        LimitUseView(
             agent=one.agent,
             account=one.store if any(two.agent == one.agent and two.store != one.store for two in current) else None,
             name=one_line(one.name),
@@ -74,11 +74,11 @@ def _limit_views(limits: "list[StoredLimit]") -> list[LimitView]:
     ]
 
 
-def _with_reached(recorded: list[LimitView], reached: Iterable[AccountLimit]) -> list[LimitView]:
+def _with_reached(recorded: list[LimitUseView], reached: Iterable[AccountLimit]) -> list[LimitUseView]:
     """Add the limits that panes have run into, where their agents' records give no figure for that."""
     full = {one.agent for one in recorded if one.percent >= 100}
     return recorded + [
-        LimitView(
+        LimitUseView(
             agent=one.agent, account=None, name="usage", percent=100, resets=one.resets, as_of=one.since, plan=None
         )
         for one in reached
@@ -86,7 +86,7 @@ def _with_reached(recorded: list[LimitView], reached: Iterable[AccountLimit]) ->
     ]
 
 
-def _estimate(limits: list[LimitView]) -> str:
+def _estimate(limits: list[LimitUseView]) -> str:
     plans = sorted({f"{one.agent}'s {one.plan} plan" for one in limits if one.plan})
     such = f", such as {' and '.join(plans)}," if plans else ""
     return f"Costs are estimates at API list prices. A subscription{such} is not billed by them."

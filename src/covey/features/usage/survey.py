@@ -45,10 +45,12 @@ def _stores_in(agents: Iterable[Agent], environments: Sequence[Env]) -> _Stores:
     """Return where agents keep their conversations. A store that several share goes to the one that it is named for."""
     stores: _Stores = {}
     for agent in sorted(agents, key=lambda one: one.id != one.transcript):
+        if agent.transcript is None:
+            continue
         own = {name: value for name, value in agent.launch.env.items() if "{" not in value}
-        for env in environments if agent.transcript else ():
-            for path in transcripts.load(agent.transcript or "").stores({**env, **own} if own else env):
-                stores.setdefault(str(path), (agent.transcript or "", agent.id))
+        for env in environments:
+            for path in transcripts.load(agent.transcript).stores({**env, **own} if own else env):
+                stores.setdefault(str(path), (agent.transcript, agent.id))
     return stores
 
 

@@ -56,7 +56,7 @@ class UsageRow(Figures):
     """The figures of each day, if those were asked for."""
 
 
-class LimitView(BaseModel):
+class LimitUseView(BaseModel):
     """One of an account's limits, as its agent last recorded it."""
 
     agent: str
@@ -90,7 +90,7 @@ class UsageReport(Result):
     """The models with no known price."""
     estimate: str
     """Why the costs are estimates."""
-    limits: list[LimitView]
+    limits: list[LimitUseView]
     machines: list[str]
     """The linked machines, whose usage is not in this report."""
 

@@ -1,6 +1,6 @@
 import "./usage.css";
 import { useState } from "react";
-import type { LimitView, UsageReport } from "../../api/types";
+import type { LimitUseView, UsageReport } from "../../api/types";
 import { closeDialog } from "../../state/dialog";
 import { compact, duration, firstFew, shortPath } from "../../state/format";
 import { useHome, useMachineChoice } from "../../state/machine";
@@ -142,7 +142,7 @@ function Figures(props: { report: UsageReport; byDay: UsageReport | undefined; d
   );
 }
 
-function Limit({ limit: { agent, account, name, percent, resets, as_of } }: { limit: LimitView }) {
+function Limit({ limit: { agent, account, name, percent, resets, as_of } }: { limit: LimitUseView }) {
   const now = useNow();
   const title = `${agent}${account ? ` in ${account}` : ""}, ${name}`;
   const when = resets && new Date(resets * 1000).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });

@@ -12,6 +12,7 @@ from covey.base.errors import ChangedError, UsageError, WrongStateError
 from covey.base.hints import advice, advised, use
 from covey.base.ids import Sentence
 from covey.base.text import counted
+from covey.features.board.runs import Run
 from covey.features.board.scheduler import Scheduler
 from covey.features.board.tools.base import BoardArgs, TaskTool
 from covey.features.board.tools.run_waiting import BoardWaits, RunResult
@@ -67,6 +68,13 @@ class ResumeArgs(BoardArgs):
     budget: Annotated[Budget, Field(description="US dollars for the whole run, with what it has spent")] | None = None
 
 
+def _check_budget(run: Run, budget: float) -> None:
+    if run.options.budget is None:
+        raise WrongStateError(advised("The run has no budget", use("task run", budget="N"), " gives it one"))
+    if run.spent >= budget:
+        raise UsageError(f"The run has spent ${run.spent:,.2f} already; give a larger budget.")
+
+
 class ResumeRun(RunTool[ResumeArgs, Done]):
     action = "resume"
     summary = "Go on with a run that has paused, as it was started."
@@ -79,11 +87,9 @@ class ResumeRun(RunTool[ResumeArgs, Done]):
         paused = [run for run in self.waits.runs_in(self.room(call, args)) if run.paused]
         if not paused:
             raise WrongStateError("The run has not paused.")
-        for run in paused if args.budget else ():
-            if run.options.budget is None:
-                raise WrongStateError(advised("The run has no budget", use("task run", budget="N"), " gives it one"))
-            if run.spent >= (args.budget or 0):
-                raise UsageError(f"The run has spent ${run.spent:,.2f} already; give a larger budget.")
+        if args.budget:
+            for run in paused:
+                _check_budget(run, args.budget)
 
         def act() -> Done:
             if not all(run in self.runs for run in paused):
