@@ -16,6 +16,9 @@ NO_QUOTA = "You exceeded your current quota, please check your plan and billing 
     ("error", "seconds"),
     [
         ("You've hit your weekly limit", None),
+        ("You've hit your 5-hour limit · resets 9:25pm (UTC)", 85 * 60 + 59),
+        ("You've hit your weekly limit · resets Mar 17, 3pm (Europe/Madrid)", 18 * 3600 + 59),
+        ("You've hit your weekly limit · resets 3pm (Nowhere/Known)", None),
         ("Credit balance is too low", None),
         ("Quota exceeded. Check your plan and billing details.", None),
         ("[API Error: You have exhausted your daily quota on this model.]", None),

@@ -3,6 +3,7 @@
 import re
 import time
 from datetime import datetime, timedelta, timezone, tzinfo
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 _READ_LENGTH = 4000
 _RUN_OUT = re.compile(
@@ -22,8 +23,10 @@ _DELAY = re.compile(r"(?:try again|retry|resets?) (?:in|after) ~?((?:[\d.]{1,12}
 _AMOUNT = re.compile(r"(\d+(?:\.\d+)?) ?(ms|[dhms])", re.I)
 _UNITS = {"d": 86400, "h": 3600, "m": 60, "s": 1, "ms": 0.001}
 _CLOCK = re.compile(
-    r"(?i:try again|resets) at (?:(?P<month>[A-Z][a-z]{2}) (?P<day>\d\d?)[a-z]{2}, (?P<year>\d{4}) )?"
-    r"(?P<hour>\d\d?):(?P<minute>\d\d)\s(?P<half>[AP]M)(?: (?P<zone>[A-Z]{2,5})(?P<offset>[+-]\d\d?(?::\d\d)?)?\b)?"
+    r"(?i:try again at|resets at|resets) "
+    r"(?:(?P<month>[A-Z][a-z]{2}) (?P<day>\d\d?)(?:st|nd|rd|th)?(?:,? (?P<year>\d{4}))?(?:,| at)? )?"
+    r"(?P<hour>\d\d?)(?::(?P<minute>\d\d))?\s?(?P<half>[AP]M|[ap]m)"
+    r"(?: \((?P<place>[\w/+-]{1,60})\)| (?P<zone>[A-Z]{2,5})(?P<offset>[+-]\d\d?(?::\d\d)?)?\b)?"
 )
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 # A time of day that has only just passed is no word about tomorrow.
@@ -67,15 +70,18 @@ def _by_the_clock(error: str, now: float) -> float | None:
     if (found := _CLOCK.search(error)) is None:
         return None
     try:
-        present = datetime.fromtimestamp(now, _zone(found["zone"], found["offset"]))
-        hour = int(found["hour"]) % 12 + (12 if found["half"] == "PM" else 0)
-        moment = present.replace(hour=hour, minute=int(found["minute"]), second=59, microsecond=0)
+        zone = ZoneInfo(found["place"]) if found["place"] else _zone(found["zone"], found["offset"])
+        present = datetime.fromtimestamp(now, zone)
+        hour = int(found["hour"]) % 12 + (12 if found["half"].upper() == "PM" else 0)
+        moment = present.replace(hour=hour, minute=int(found["minute"] or 0), second=59, microsecond=0)
         if found["month"]:
-            moment = moment.replace(int(found["year"]), _MONTHS.index(found["month"]) + 1, int(found["day"]))
+            month = _MONTHS.index(found["month"]) + 1
+            year = int(found["year"] or present.year + (month < present.month))
+            moment = moment.replace(year, month, int(found["day"]))
         elif moment < present - _JUST_PASSED:
             moment += timedelta(days=1)
         return moment.timestamp()
-    except (ValueError, OverflowError):
+    except (ValueError, OverflowError, OSError, ZoneInfoNotFoundError):
         return None
 
 

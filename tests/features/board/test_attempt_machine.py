@@ -18,6 +18,7 @@ ENDS = st.builds(
     st.sampled_from(["answered"] * 6 + ["interrupted", "failed", "unconfirmed"]),
     st.none(),
     st.sampled_from(["Done."] * 4 + ["Which one?"]),
+    st.sampled_from([None, 1, 2]),
 )
 OF_STEP = {
     "prompting": st.builds(machine.Prompted, st.just(1)),

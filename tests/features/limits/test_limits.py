@@ -122,6 +122,46 @@ def test_with_no_stated_reset_only_the_person_or_an_answer_ends_the_hold(bench):
     assert limits(host) == []
 
 
+def test_mail_wakes_no_agent_of_the_account_until_the_hold_ends(bench):
+    host = bench.host
+    first, second = open_coder(bench), open_coder(bench)
+    hit_limit(first, NO_CREDIT)
+    woken = host.begin("hook", "wake", env=second.env)
+    host.json("message", second.handle, "Look at this", "--wake")
+    host.advance(60)
+    assert bench.panes()[1]["held"]["reason"].startswith("Coder is at its usage limit")
+    host.json("limits", "--release", "coder")
+    assert (woken().returncode, second.prompts) == (2, [])
+
+
+def test_the_timer_outlasts_a_loss_of_power(bench):
+    host = bench.host
+    host.json("settings", "resume_after_limit", "true")
+    coder = open_coder(bench)
+    hit_limit(coder)
+    host.cut_power()
+    host.json("start")
+    host.advance(10)
+    coder = PromptedCoder(host, bench.repo, coder.opened)
+    host.advance(HOUR)
+    assert coder.prompts == []
+    host.advance(HOUR + MARGIN_SECONDS)
+    assert coder.take().startswith(GO_ON)
+
+
+def test_a_task_that_is_released_during_a_limit_does_not_go_on(bench):
+    bench.add("Parser")
+    bench.run("--no-check")
+    coder = bench.coder(1)
+    coder.take()
+    coder.end("failed", LIMIT)
+    bench.host.advance(10)
+    bench.host.json("task", "pause")
+    bench.host.json("task", "release", 1)
+    bench.host.advance(3 * HOUR)
+    assert len(coder.prompts) == 1
+
+
 def test_an_overload_holds_no_account(bench):
     hit_limit(open_coder(bench), "Request rejected (429): 30,000 input tokens per minute")
     assert limits(bench.host) == []

@@ -98,6 +98,13 @@ def test_codex_is_held_across_a_restart_and_goes_on_when_it_is_released(lab):
     assert covey.json("wait", "--turn", held)["reply"] == "Back at work."
     assert [prompt[:20] for prompt in prompts_seen(lab)] == ["Write a parser", GO_ON[:20], "Test it"]
 
+    # A headless task holds its account too, although its pane has closed by then.
+    resets = refuse(lab, "window")
+    task = "new", "--agent", "codex", "--once", "--prompt", "Write a parser"
+    lab.covey.json("wait", "--turn", lab.covey.json(*task)["turn"], code=1)
+    assert eventually(lambda: limit(lab))["resets"] == pytest.approx(resets, abs=60)
+    assert "Codex is at its usage limit until" in lab.covey.json(*task, code=1)["error"]
+
 
 def test_gemini_waits_at_its_dialog_which_covey_answers_after_the_limit(lab):
     covey = lab.covey

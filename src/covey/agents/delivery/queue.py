@@ -173,7 +173,7 @@ class TypingQueue:
         if settles:
             self._failures.settle(pane.id)
         # Its sender is about to be told why it waits.
-        turn.is_parked = self._why_parked(pane, turn, self._why_limited(pane)) is not None
+        turn.is_parked = self._why_parked(pane, turn, self.why_limited(pane)) is not None
         self._enqueue(pane, turn)
         return turn
 
@@ -184,7 +184,7 @@ class TypingQueue:
             return retries, retries
         if self._repeats_failure(turn):
             return True, True
-        if not turn.raw and self._why_limited(pane):
+        if not turn.raw and self.why_limited(pane):
             # A prompt that cannot be typed yet is meant for after the work that the limit has cut short.
             return False, False
         # The held prompts count on the one that failed, and another prompt does not say that they may do without it.
@@ -232,6 +232,7 @@ class TypingQueue:
         """Park or start each pane's turns, after a change in what holds them."""
         for pane in list(self._panes.values()):
             self._start_first(pane)
+        self._turns.changed.emit()
 
     def is_carrying(self, pane: int) -> bool:
         return pane in self._carried
@@ -251,7 +252,6 @@ class TypingQueue:
                     self._turns.set_handle(turn, fresh.handle)
             self._cancel_for_ended_agents()
             self.review()
-            self._turns.changed.emit()
 
     def cancel(self, turn: Turn, reason: str) -> None:
         if turn.ended is not None:
@@ -277,7 +277,8 @@ class TypingQueue:
         is_ahead = turn.id in self._failures.ahead
         return turn.typed is None, not is_ahead, not (is_ahead and turn.raw), turn.id
 
-    def _why_limited(self, pane: Pane) -> str | None:
+    def why_limited(self, pane: Pane) -> str | None:
+        """Return why a usage limit keeps all work from a pane, if one does."""
         limit = None if pane.closed else self._limits.on(self._watchers[pane])
         return limit.sentence() if limit else self.left_to_agent.get(pane.id)
 
@@ -303,7 +304,7 @@ class TypingQueue:
             self._expire(turn, limit)
 
     def _start_first(self, pane: Pane, resumed: bool = False) -> None:
-        limited = self._why_limited(pane)
+        limited = self.why_limited(pane)
         for place, turn in enumerate(list(self.of(pane))):
             why = self._why_parked(pane, turn, limited)
             is_news = why is not None and not turn.is_parked and pane.id not in self._carried

@@ -62,6 +62,7 @@ class GoingOn:
         self.failures.settled.connect(self._on_settled)
         self.turns.any_added.connect(self._on_turn_added)
         self.panes.forgotten.connect(lambda number, handle: self.stops.remove(number))
+        self.panes.opened.connect(lambda pane: self.resume() if pane.id in self.stops.by_pane else None)
         self._park_for_agents()
 
     def resume(self) -> None:
@@ -154,7 +155,8 @@ class GoingOn:
     def _set_timer(self) -> None:
         moments = [one.resets + MARGIN_SECONDS for one in self.limits.reached.values() if one.resets]
         stops = [one for one in self.stops.by_pane.values() if one.account not in self.limits.reached]
-        moments += [max(one.left_until, time.time() + START_SECONDS) for one in stops if not one.is_over]
+        stops = [one for one in stops if not one.is_over and one.pane not in self.panes.dormant]
+        moments += [max(one.left_until, time.time() + START_SECONDS) for one in stops]
         self._timer.cancel()
         if moments:
             self._timer.ask(max(0, min(LONGEST_TIMER, min(moments) - time.time())))

@@ -1,9 +1,11 @@
 """Noticing that an account has reached its limit, when that resets, and that it works again."""
 
 import time
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
+from covey.agents.catalog import Catalog
 from covey.agents.catalog.definition import Agent
 from covey.agents.delivery.accounts import AccountLimit, AccountLimits, account_in, account_of
 from covey.agents.delivery.failures import Failures
@@ -12,13 +14,16 @@ from covey.agents.detect.state import USAGE_LIMIT
 from covey.agents.detect.watcher import Watcher
 from covey.agents.detect.watchers import Watchers
 from covey.agents.limit_errors import is_account_limit, is_to_come, stated_reset
+from covey.base.errors import CoveyError
 from covey.base.signals import background
 from covey.features.limits.going_on import GoingOn
 from covey.features.limits.stops import Stop, Stops
 from covey.features.needs.views import detail_line
-from covey.workspace.pane import Pane
+from covey.workspace.pane import Pane, PaneRecord
 from covey.workspace.panes import Panes
-from covey.workspace.workspaces import Workspace, Workspaces
+from covey.workspace.workspaces import Workspaces
+
+_ERROR_LINES = 3
 
 
 def _dialog_words(screen: str) -> str:
@@ -38,8 +43,12 @@ class LimitNoticer:
     panes: Panes
     watchers: Watchers
     workspaces: Workspaces
+    catalog: Catalog
 
     def __post_init__(self) -> None:
+        self._closed_tasks: dict[int, PaneRecord] = {}
+        """The panes of headless tasks, by turn. Those close before their turns end."""
+        self.panes.closed.connect(self._on_closed)
         self.turns.any_ended.connect(self._on_turn_ended)
         self.panes.opened.connect(self._watch)
 
@@ -48,27 +57,42 @@ class LimitNoticer:
         watcher.changed.connect(partial(self._look, watcher))
         self._look(watcher)
 
+    def _on_closed(self, pane: Pane) -> None:
+        if pane.record.answer_file:
+            self._closed_tasks |= {turn.id: pane.record for turn in self.turns.open.values() if turn.pane == pane.id}
+
     def _on_turn_ended(self, turn: Turn) -> None:
         watcher = self.watchers.get(turn.pane)
-        if watcher is None or (agent := watcher.agent) is None:
-            return
-        if turn.status == "answered" and turn.reply and turn.typed:
+        record = self._closed_tasks.pop(turn.id, None) or (watcher.pane.record if watcher else None)
+        if turn.status == "failed" and record and record.answer_file:
+            # The reason is the end of its screen, which may show the prompt too.
+            error = "\n".join((turn.reason or "").splitlines()[-_ERROR_LINES:])
+            if is_account_limit(error):
+                background(self._hold_for_task(record, error))
+        elif turn.status == "failed" and watcher and is_account_limit(turn.reason or ""):
+            self._stop(watcher, turn)
+        elif turn.status == "answered" and watcher and turn.reply and turn.typed:
             limit = self.limits.on(watcher)
             # A turn that began earlier may have had its last answer from the model before the limit.
             if limit and limit.since < turn.typed and limit.account == account_of(watcher):
                 self.going_on.release(limit)
-        elif turn.status == "failed" and is_account_limit(error := turn.reason or ""):
-            if (account := account_of(watcher)) is None:
-                background(self._hold_without_process(agent, self.workspaces[watcher.pane.record.workspace], error))
-                return
-            self._hold(agent, account, error)
-            failure = self.failures.standing.get(turn.pane)
-            if failure and failure.turn == turn.id:
-                self.stops.put(Stop(turn.pane, account, turn.id, turn.id in self.turns.continued_by_covey))
-                self._look(watcher)
 
-    async def _hold_without_process(self, agent: Agent, workspace: Workspace, error: str) -> None:
-        self._hold(agent, account_in(agent, await self.workspaces.environment(workspace)), error)
+    def _stop(self, watcher: Watcher, turn: Turn) -> None:
+        if watcher.agent is None or (account := account_of(watcher)) is None:
+            return
+        self._hold(watcher.agent, account, turn.reason or "")
+        failure = self.failures.standing.get(turn.pane)
+        if failure and failure.turn == turn.id:
+            self.stops.put(Stop(turn.pane, account, turn.id, turn.id in self.turns.continued_by_covey))
+            self._look(watcher)
+
+    async def _hold_for_task(self, record: PaneRecord, error: str) -> None:
+        """Hold the account of a headless task, whose process has gone."""
+        # Its workspace may have gone too.
+        with suppress(CoveyError, KeyError):
+            env = await self.workspaces.environment(self.workspaces[record.workspace])
+            if agent := self.catalog.get(record.agent):
+                self._hold(agent, account_in(agent, env), error)
 
     def _hold(self, agent: Agent, account: str, error: str) -> None:
         now = time.time()

@@ -1,6 +1,7 @@
 """Handing a pane's work to another agent, in the same pane and folder."""
 
 import asyncio
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -14,7 +15,9 @@ from covey.agents.delivery.queue import TypingQueue
 from covey.agents.delivery.turns import COVEY_KEY, Turn, Turns
 from covey.agents.detect.watcher import Watcher
 from covey.agents.detect.watchers import Watchers
+from covey.agents.transcripts import conversation_lookup
 from covey.agents.transcripts.entries import Row, Said
+from covey.agents.transcripts.source import Transcript
 from covey.base.errors import CoveyError, UnsupportedError, WrongStateError
 from covey.base.shielding import shielded
 from covey.base.signals import until
@@ -67,7 +70,7 @@ class Handoffs:
         record = replace(record, starter_pane=None, started_by=None)
         launch = await self.starter.prepare(OWNER, record, [], skip_approvals=skip_approvals)
         await watcher.transcript_lag.wait()
-        recap = await self._recap(watcher)
+        recap = await self._recap(watcher, launch.env)
         cut_short = self._cut_short(pane)
         text = None
         if recap.task or cut_short:
@@ -110,15 +113,23 @@ class Handoffs:
         unfinished = (one for one in self._typed(pane) if one.ended is None or (failure and failure.turn == one.id))
         return max(unfinished, key=lambda one: one.id, default=None)
 
-    async def _recap(self, watcher: Watcher) -> Recap:
+    async def _recap(self, watcher: Watcher, env: Mapping[str, str]) -> Recap:
         """Return a recap from the agent's transcript, or for want of one from the turns that Covey knows of."""
         agent = watcher.agent
         group = watcher.running_agent.group
         conversation = watcher.running_agent.conversation
+        folder = watcher.pane.record.cwd
+
+        def find() -> Transcript | None:
+            running = transcripts.transcript_of(agent, group, conversation) if agent and group else None
+            if running or not (agent and agent.transcript and conversation):
+                return running
+            # An agent that sleeps, or has exited, has no process to tell where its transcript is.
+            return conversation_lookup.find(transcripts.load(agent.transcript), env, folder, conversation)
 
         def read() -> Recap:
             with suppress(psutil.Error, OSError, CoveyError):
-                if agent and group and (transcript := transcripts.transcript_of(agent, group, conversation)):
+                if transcript := find():
                     return recap_of(transcript.rows())
             return Recap()
 

@@ -83,6 +83,7 @@ class Waker:
         watcher = self._watchers[pane]
         turn = self._notices.get(pane.id, (None,))[0]
         reason = turn.reason if turn else f"{pane.handle} {watcher.judgement.obstacle or 'has a turn to finish'}"
+        reason = self._queue.why_limited(pane) or reason
         if watcher.agent is None:
             reason = f"{pane.handle} is not running an agent"
         return Held(len(wanted), reason, self._waiting_since[pane.id], can_submit_now(watcher)) if reason else None
@@ -117,7 +118,7 @@ class Waker:
         # The hook of an agent that has just fallen asleep may not have ended yet.
         channel = None if pane.asleep else self._channels.get(pane.id)
         if turn is None and channel and not channel.done():
-            if watcher.judgement.state == "idle" and not self._queue.of(pane):
+            if watcher.judgement.state == "idle" and not self._queue.of(pane) and not self._queue.why_limited(pane):
                 channel.set_result(True)
         elif turn is None and watcher.agent and watcher.agent.input and not pane.record.answer_file:
             turn = self._queue_notice(pane)

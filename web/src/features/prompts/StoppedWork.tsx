@@ -15,7 +15,6 @@ import { handoffActions } from "../panes/agentActions";
 export function StoppedWork({ pane, onDevice = false }: { pane: PaneView; onDevice?: boolean }) {
   const { failure, limit } = pane;
   const need = useView((view) => failure && view.needs.find(({ turn }) => turn === failure.turn)?.id);
-  if (!isLiveAgent(pane)) return null;
   const address = String(pane.pane);
   const retry = () => attempt(call("prompt", { pane: address, retry: true, no_wait: true }));
   const handOver = (event: MouseEvent) => openMenu(event, "Hand the work to", [handoffActions(pane)]);
@@ -45,7 +44,7 @@ export function StoppedWork({ pane, onDevice = false }: { pane: PaneView; onDevi
             <span className="muted">{failure.reason}</span>
           </p>
           <span className="strip-buttons">
-            <Button onClick={retry}>Retry</Button>
+            <Button disabled={!isLiveAgent(pane)} onClick={retry}>Retry</Button>
             {need && !onDevice && <Button onClick={() => attempt(call("needs", { dismiss: [need] }))}>Dismiss</Button>}
           </span>
         </div>
