@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from covey.features.limits.going_on import GO_ON, LEFT_SECONDS, MARGIN_SECONDS
 from covey.features.limits.stops import Stop, next_step
+from covey.wire import WAKE
 from tests.features.board.bench import Bench, install_agents
 from tests.features.terminal_ui.panel_keys import narrow
 from tests.lab import coders
@@ -131,7 +132,7 @@ def test_mail_wakes_no_agent_of_the_account_until_the_hold_ends(bench):
     host.advance(60)
     assert bench.panes()[1]["held"]["reason"].startswith("Coder is at its usage limit")
     host.json("limits", "--release", "coder")
-    assert (woken().returncode, second.prompts) == (2, [])
+    assert (woken().returncode, second.prompts) == (WAKE, [])
 
 
 def test_the_timer_outlasts_a_loss_of_power(bench):
