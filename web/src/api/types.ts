@@ -6387,13 +6387,13 @@ export interface LimitsArgs {
  * The accounts whose work is held, and those that the call has released.
  */
 export interface LimitsResult {
-  limits: LimitView[];
+  limits: HeldAccount[];
   released: string[];
 }
 /**
  * An account whose work is held.
  */
-export interface LimitView {
+export interface HeldAccount {
   account: string;
   agent: string;
   since: number;

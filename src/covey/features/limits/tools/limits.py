@@ -25,7 +25,7 @@ class LimitsArgs(Args):
     pane: Annotated[PaneRef, Field(description="only this pane's account")] | None = None
 
 
-class LimitView(BaseModel):
+class HeldAccount(BaseModel):
     """An account whose work is held."""
 
     account: str
@@ -42,7 +42,7 @@ class LimitView(BaseModel):
 class LimitsResult(Prose):
     """The accounts whose work is held, and those that the call has released."""
 
-    limits: list[LimitView]
+    limits: list[HeldAccount]
     released: list[str]
 
     def plain(self) -> str:
@@ -94,9 +94,9 @@ class Limits(Tool[LimitsArgs, LimitsResult]):
         sentence = f"release the held work of {args.release}" if args.release else "list the usage limits"
         return Plan(sentence, giving(act), risk=Risk(reads=args.release is None))
 
-    def _view(self, limit: AccountLimit) -> LimitView:
+    def _view(self, limit: AccountLimit) -> HeldAccount:
         panes = [pane for pane in self.panes if not pane.ended and self.limits.on(self.watchers[pane]) is limit]
-        return LimitView(
+        return HeldAccount(
             account=limit.account,
             agent=limit.agent,
             since=limit.since,
