@@ -5,7 +5,6 @@ from typing import Annotated
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator
-from pydantic_core import PydanticCustomError
 
 _HOST = re.compile(r"[a-z0-9_-]+(\.[a-z0-9_-]+)*|\[[0-9a-f:]+\]")
 
@@ -19,12 +18,12 @@ def _origin(written: str | None) -> str | None:
         name = (url.hostname or "").encode("idna").decode()
         port = url.port
     except ValueError:
-        raise PydanticCustomError("url", "its host or port is not valid") from None
+        raise ValueError("its host or port is not valid") from None
     host = f"[{name}]" if ":" in name else name
     if url.scheme != "https":
-        raise PydanticCustomError("url", "it must begin with https://, since a device's credential travels to it")
+        raise ValueError("it must begin with https://, since a device's credential travels to it")
     if url.path.strip("/") or url.query or url.fragment or "@" in url.netloc or port == 0 or not _HOST.fullmatch(host):
-        raise PydanticCustomError("url", "it must be a host and perhaps a port, such as https://desk.example.ts.net")
+        raise ValueError("it must be a host and perhaps a port, such as https://desk.example.ts.net")
     return f"https://{host}" if port in (None, 443) else f"https://{host}:{port}"
 
 

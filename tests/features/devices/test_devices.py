@@ -145,6 +145,7 @@ def test_a_page_gets_only_what_its_rights_cover(host):
     asked = shell.begin("covey new --json")
     card = only_card(host)
     samples = {"pane": shell.id, "on": True, "cols": 30, "rows": 10, "attentive": True, "tab": None, "panes": []}
+    samples["event"] = {"text": "a"}
     kinds = [message.kind() for message in FEATURES.message_types]
 
     with approver.page() as page:
@@ -152,7 +153,7 @@ def test_a_page_gets_only_what_its_rights_cover(host):
         assert set(topics) == {"approvals", "settings", "device"}
         assert [choice["id"] for choice in topics["approvals"][0]["choices"]] == ["deny", "allow"]
         assert topics["settings"]["public_url"] is None
-        assert set(kinds) >= {"watch", "seen", "fit", "follow-activity"}
+        assert set(kinds) >= {"watch", "seen", "fit", "input", "follow-activity"}
         for kind in set(kinds) - {"looking", "drawn"}:
             page.socket.send(json.dumps({"type": kind, **samples}))
             assert f"cannot send `{kind}`" in page.next("notice")["text"]
