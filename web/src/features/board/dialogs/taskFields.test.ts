@@ -20,6 +20,6 @@ test("an emptied field is cleared", () => {
 });
 
 test("a new task has no empty arguments, and words in place of numbers are refused", () => {
-  expect(JSON.stringify(addArguments({ ...fieldsOf(undefined), title: "One" }))).toBe('{"task":"One"}');
+  expect(JSON.stringify(addArguments({ ...fieldsOf(undefined), title: "One" }))).toBe('{"title":"One"}');
   expect(() => addArguments({ ...fieldsOf(undefined), after: "the schema" })).toThrow("numbers");
 });
