@@ -15,7 +15,7 @@ from covey.features.lsp.text import WORD
 
 _POSITION = re.compile(r"(.+?)(?::(\d{1,9})(?::(\d{1,9}))?)?(?::([^\d/:][^/]*))?:?", re.DOTALL)
 Count = Annotated[int, Field(ge=1, lt=1 << 31)]
-FILE_FORMS = "FILE:LINE:COLUMN from 1, or FILE:SYMBOL"
+FILE_FORMS = "FILE:SYMBOL or FILE:LINE:COLUMN from 1"
 
 
 class PositionArgs(Args):

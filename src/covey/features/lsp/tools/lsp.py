@@ -76,7 +76,7 @@ class _ProjectQuery:
 
 class Lsp(CodeTool[LspArgs]):
     name = "lsp"
-    description = "Ask the language server about the code on disk."
+    description = "Ask a language server about files."
     overview = "Find definitions, references, callers, symbols and errors, with a language server."
     group = Group.READING
     positional = ("operation", "file", "symbol")

@@ -68,7 +68,7 @@ class LspRenameResult(Result):
 
 class LspRename(CodeTool[LspRenameArgs]):
     name = "lsp_rename"
-    description = "Rename a symbol in all files."
+    description = "Rename a symbol everywhere."
     group = Group.ACTING
     positional = ("file", "new_name")
     examples = ("lsp_rename src/cart.py:Cart Basket --preview",)
