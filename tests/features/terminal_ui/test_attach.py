@@ -34,12 +34,21 @@ QUERIES = [
 ]
 # It shows each piece of input that it gets, and its size, and obeys a few keys.
 PROBE = rf"""
-import os, signal, tty
+import os, select, signal, tty
 tty.setraw(0)
 def say(text): os.write(1, text.encode() + b"\r\n")
-signal.signal(signal.SIGWINCH, lambda *_: say("size %dx%d" % tuple(os.get_terminal_size(0))))
+# Python puts off the handler of a signal that comes just before a read, until that read returns.
+woken, wake = os.pipe()
+os.set_blocking(wake, False)
+signal.set_wakeup_fd(wake)
+signal.signal(signal.SIGWINCH, lambda *_: None)
+def next_keys():
+    while woken in select.select([0, woken], [], [])[0]:
+        os.read(woken, 999)
+        say("size %dx%d" % tuple(os.get_terminal_size(0)))
+    return os.read(0, 999)
 say("ready")
-while (keys := os.read(0, 999)) != b"x":
+while (keys := next_keys()) != b"x":
     if keys[:1] == b"m": say({EVERY_MODE!r} + "\x1b[3Hmodes on " + keys.decode())
     elif keys == b"q": say("\x1b[6n\x1b[c\x1b]11;?\x07")
     elif keys == b"f": [say("%d %s" % (n, "flood " * 12)) for n in range(100_000)]; say("flood over")
