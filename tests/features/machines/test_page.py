@@ -3,6 +3,7 @@
 from playwright.sync_api import expect
 
 from tests.features.machines.links import BOX
+from tests.features.rooms.test_page import Panel
 from tests.lab.browser.app import MARKUP, PHONE, page
 from tests.lab.browser.axe import expect_accessible
 from tests.lab.panes import Shell
@@ -84,3 +85,19 @@ def test_a_machine_is_linked_worked_in_and_lost_in_the_page(stopped_covey, other
         sshd.cut()
         expect(app.page.get_by_role("button", name="Reconnect box")).to_be_visible()
         app.page.screenshot(path=out / "machines-phone.png")
+
+
+def test_a_reply_in_a_linked_room_reaches_its_sender(box, stopped_covey, chromium):
+    ann = Shell(box.far, "--name", "ann")
+    ann.run("covey message owner Ready?")
+    with page(chromium, stopped_covey) as app:
+        panel = Panel(app)
+        app.command("Show or hide the rooms")
+        panel.choose(panel.title, "box:")
+        expect(panel.posts).to_contain_text(["Ready?"])
+        panel.posts.first.press("Enter")
+        panel.box.fill("Go on")
+        panel.box.press("Enter")
+        expect(panel.posts).to_contain_text(["Ready?", "Go on"])
+        expect(panel.box).to_have_attribute("placeholder", "Message box:ann")
+    assert "Go on" in ann.run("covey inbox").out

@@ -24,11 +24,17 @@ export function draftOf(room: number) {
   return draft;
 }
 
+/** Returns the handle of someone whom a room's post names. Another machine's posts have that machine's own names. */
+function handleIn(room: string, name: string) {
+  const machine = room.slice(0, room.indexOf(":") + 1);
+  return name === "all" || name === "owner" ? name : machine + name;
+}
+
 /** Returns whom a reply goes to: the other party, wherever it is now. A label has no inbox, so that goes to all. */
 export function recipientFor(room: number, { role, from, to }: MessageView) {
   const sender = role === "label" || role === "covey" ? "all" : from;
-  const handle = role === "owner" ? to : sender;
-  const members = useView.getState().rooms.find((one) => one.room === room)?.members;
-  const member = members?.find((one) => one.handle === handle);
+  const shown = useView.getState().rooms.find((one) => one.room === room);
+  const handle = handleIn(shown?.name ?? "", role === "owner" ? to : sender);
+  const member = shown?.members.find((one) => one.handle === handle);
   return { to: member ? addressOf(member) : handle };
 }
