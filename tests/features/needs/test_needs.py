@@ -6,6 +6,7 @@ import pytest
 
 from covey.features.needs.needs import Needs
 from covey.features.needs.unseen import MAX_KEPT
+from covey.features.needs.views import NeedView
 from tests.lab.coders import Coder, install_coder, prompted_coder
 from tests.lab.page import open_page
 from tests.lab.panes import Shell, agent_without_a_box, only_card, report
@@ -171,3 +172,12 @@ def test_an_agent_that_waits_hears_only_of_its_own_workspace_and_of_nobodys_mail
         pass
     assert outsider.run("covey wait --needs-me --timeout 1").code == 4
     assert [need["kind"] for need in neighbour.run("covey wait --needs-me --json").json["needs"]] == ["done"]
+
+
+def test_a_card_names_its_asker_once(host):
+    Shell(host).begin("covey ask Ready?")
+    only_card(host)
+    assert " ago: shell-1 asks: Ready? (approval 1)" in host.run("needs").stdout
+    (need,) = needs(host)
+    linked = NeedView(**need | {"machine": "box", "title": "box:shell-1"})
+    assert linked.sentence() == "box:shell-1 asks: Ready?"

@@ -58,7 +58,14 @@ class NeedView(BaseModel):
 
     def line(self) -> str:
         card = f" (approval {self.approval})" if self.approval else ""
-        return f"{self.id}, {_age(time.time() - self.since)} ago: {self.title}: {self.detail}{card}"
+        return f"{self.id}, {_age(time.time() - self.since)} ago: {self.sentence()}{card}"
+
+    def sentence(self) -> str:
+        """Return the title and the detail as one text. A card's sentence may begin with the name already."""
+        name = self.title.removeprefix(f"{self.machine}:") if self.machine else self.title
+        if self.approval and self.detail.startswith(f"{name} "):
+            return self.title + self.detail.removeprefix(name)
+        return f"{self.title}: {self.detail}"
 
 
 def _age(seconds: float) -> str:
