@@ -1,4 +1,4 @@
-"""Write the reference and the table of device rights from the declarations. With --check, fail if they would change."""
+"""Write the reference, the devices' rights and the commands' names. With --check, fail if they would change."""
 
 import json
 import sys
@@ -17,9 +17,10 @@ from covey.api.tool import AnyTool
 from covey.base.errors import ERRORS_BY_CODE
 from covey.features.registry import COMMANDS, FEATURES
 from covey.server.cli import help
+from covey.server.cli.commands import INTERNAL, OTHERS
 from covey.store.settings import Settings
 
-DOCS = Path(__file__).resolve().parent.parent / "docs"
+CHECKOUT = Path(__file__).resolve().parent.parent
 OPENING = """\
 # Reference
 
@@ -165,8 +166,19 @@ def rights_page() -> str:
     return "\n".join([RIGHTS_OPENING, *tool_rights(), PAGE_RIGHTS_OPENING, *page_rights(), scripts])
 
 
-for name, text in {"reference.md": page(), "device-rights.md": rights_page()}.items():
+def command_names() -> str:
+    names = "".join(f'    "{name}",\n' for name in sorted({*COMMANDS, *OTHERS, *INTERNAL}))
+    about = "The names of the commands, for telling a mistyped one while no host runs. `scripts/reference` writes this."
+    return f'"""{about}"""\n\nNAMES = {{\n{names}}}\n'
+
+
+GENERATED = {
+    "docs/reference.md": page(),
+    "docs/device-rights.md": rights_page(),
+    "src/covey/client/command_names.py": command_names(),
+}
+for name, text in GENERATED.items():
     if sys.argv[1:] != ["--check"]:
-        (DOCS / name).write_text(text)
-    elif (DOCS / name).read_text() != text:
-        sys.exit(f"docs/{name} no longer matches the declarations. Run scripts/reference.")
+        (CHECKOUT / name).write_text(text)
+    elif (CHECKOUT / name).read_text() != text:
+        sys.exit(f"{name} no longer matches the declarations. Run scripts/reference.")

@@ -22,6 +22,7 @@ DATABASE = "covey.db"
 COMMAND = "bin/covey"
 # The fact in the database that holds the notices for the owner, which `doctor` reads without a host.
 NOTICES = "notices"
+NOT_RUNNING = "Covey is not running; start it with `covey` or `covey start`."
 KEEPER_KILLED = "Covey's keeper, the process that holds the panes' terminals, was killed or crashed, so the panes ended"
 
 

@@ -75,3 +75,18 @@ def test_a_hook_gives_up_on_a_host_that_drops_every_connection(stopped_covey):
         out, error = hook.communicate(timeout=30)
     assert (hook.returncode, out) == (0, "")
     assert error == "covey: The host keeps dropping this command, so nothing was done; see `covey doctor`.\n"
+
+
+def test_a_command_carries_on_through_more_hosts_than_a_stack_has_room_for(stopped_covey):
+    with listening(stopped_covey) as listener:
+        command = stopped_covey.popen("events", "--after=0")
+        hosts = 0
+        while hosts < 1000:
+            with listener.accept()[0] as connection:
+                argv = wire.unpack_request(receive(connection)[1])[3]
+                if argv != ["ready"]:
+                    assert argv == ["events", f"--after={hosts}"]
+                    hosts += 1
+                    onward = wire.frame(wire.INSTEAD, f"events\0--after={hosts}".encode())
+                    connection.sendall(onward if hosts < 1000 else wire.frame(wire.EXIT, b"\0"))
+        assert (command.communicate(timeout=30), command.returncode) == (("", ""), 0)

@@ -17,10 +17,10 @@ def _likeness(word: str, choice: str) -> float:
         return 1.0
     if sorted(word) == sorted(choice) and sum(map(str.__ne__, word, choice)) == 2:
         return 0.95
-    ratio = SequenceMatcher(None, word, choice).ratio()
-    is_its_start = len(word) >= _SHORTEST_START and choice.startswith(word)
-    # In a word of two letters, a letter more or less makes another word.
-    return max(ratio, _ALIKE if is_its_start else 0) if len(word) >= _SHORTEST_START else 0
+    if len(word) < _SHORTEST_START:
+        # In a word of two letters, any letter more makes another word, unless it only doubles one.
+        return _ALIKE if word and choice in (word[0] + word, word + word[-1]) else 0
+    return max(SequenceMatcher(None, word, choice).ratio(), _ALIKE if choice.startswith(word) else 0)
 
 
 def nearest(word: str, choices: Iterable[str]) -> list[str]:

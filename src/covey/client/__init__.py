@@ -23,6 +23,13 @@ class UnreadRequestError(Exception):
     """The host went away without acting on a command, which can therefore go to the next host."""
 
 
+class HandedOnError(Exception):
+    """The host went away, after it had said which arguments carry on with its command."""
+
+    def __init__(self, argv: list[str]) -> None:
+        self.argv = argv
+
+
 class HostClosedError(OSError):
     """The host's end of the connection has closed."""
 
@@ -70,8 +77,18 @@ def _run(home: Home, argv: list[str]) -> int:
 
 
 def _send(home: Home, cwd: str, argv: list[str]) -> int:
-    """Have a host run the command, by the quick way if one is there to read it."""
+    """Have a host run the command, and each later host carry on with it."""
     sock = connect(home)
+    while True:
+        try:
+            return _send_once(home, sock, cwd, argv)
+        except HandedOnError as handed_on:
+            sock = None
+            argv = handed_on.argv
+
+
+def _send_once(home: Home, sock: _socket.socket | None, cwd: str, argv: list[str]) -> int:
+    """Have one host run the command, by the quick way if it is there to read it."""
     if sock and "restart" not in argv[:2] and "stop" not in argv[:2]:
         try:
             return converse(home, sock, cwd, argv)
@@ -106,7 +123,10 @@ def request(cwd: str, argv: list[str]) -> bytes:
 
 
 def converse(home: Home, sock: _socket.socket, cwd: str, argv: list[str]) -> int:
-    """Send one command and do as the host says until it gives the exit code, or raise `UnreadRequestError`."""
+    """Send one command and do as the host says until it gives the exit code.
+
+    If the host goes first, this may raise `UnreadRequestError` or `HandedOnError`.
+    """
     outgoing = request(cwd, argv)
     instead: list[str] = []
     is_heard = False
@@ -123,9 +143,8 @@ def converse(home: Home, sock: _socket.socket, cwd: str, argv: list[str]) -> int
             is_heard = True
         except OSError as error:
             if instead:
-                from covey.client import lifecycle
-
-                return lifecycle.run(home, None, cwd, instead)
+                sock.close()
+                raise HandedOnError(instead) from None
             # The hook that waits for mail does nothing before it has said what to run instead.
             if argv == WAKE_HOOK or (not is_heard and isinstance(error, system.UNREAD_ERRORS)):
                 sock.close()

@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 import time
+from typing import NoReturn
 
 from covey.base.errors import CoveyError, FileError, HostStartError, NoHostError
 from covey.client import (
@@ -19,7 +20,18 @@ from covey.client import (
     receive,
     request,
 )
-from covey.home import HOST_SOCKET, KEEPER_KILLED, KEEPER_LOCK, LOG, REVIVES, Home, is_locked, keeper_was_killed
+from covey.client.command_names import NAMES
+from covey.home import (
+    HOST_SOCKET,
+    KEEPER_KILLED,
+    KEEPER_LOCK,
+    LOG,
+    NOT_RUNNING,
+    REVIVES,
+    Home,
+    is_locked,
+    keeper_was_killed,
+)
 
 # Nothing announces a new socket. It comes some 30 ms after the old one goes.
 RETRY_SECONDS = 0.005
@@ -52,7 +64,7 @@ def _run_once(home: Home, sock: _socket.socket | None, cwd: str, argv: list[str]
     command = next((word for word in options if word != "--json"), "start")
     try:
         if command in ("help", "completion", "complete") or {"-h", "--help"} & set(options):
-            os.execv(sys.executable, [sys.executable, "-P", "-m", "covey.server.hostless_help", *argv])
+            _explain(argv)
         if sock is None:
             first = command in ("start", "ui") or argv == ["relay", "--start"]
             sock = _host_to_stop(home, argv) if command == "stop" else next_host(home, first)
@@ -65,7 +77,15 @@ def _run_once(home: Home, sock: _socket.socket | None, cwd: str, argv: list[str]
                 _await_ready(home, cwd)
         return code
     except CoveyError as error:
+        # Loading the commands takes far longer than this failure, so a known name is spared that.
+        if isinstance(error, NoHostError) and command not in NAMES:
+            _explain(argv)
         return fail(options, error.code, str(error))
+
+
+def _explain(argv: list[str]) -> NoReturn:
+    """Become the program that knows the commands without a host."""
+    os.execv(sys.executable, [sys.executable, "-P", "-m", "covey.server.hostless_help", *argv])
 
 
 def _host_to_stop(home: Home, argv: list[str]) -> _socket.socket:
@@ -111,7 +131,7 @@ def next_host(home: Home, first: bool = False) -> _socket.socket:
             f"{KEEPER_KILLED}. `covey start` brings the layout back, "
             "and `covey stop` ends any program that outlived its pane."
         )
-    raise NoHostError("Covey is not running; start it with `covey` or `covey start`.")
+    raise NoHostError(NOT_RUNNING)
 
 
 def _mended_host(home: Home) -> _socket.socket | None:

@@ -16,6 +16,8 @@ MISTAKES = {
     "chat_sen": "There is no command 'chat_sen'; `covey help` lists them.",
     "worktree rm one": "`worktree` has no action 'rm'; did you mean `remove`?",
     "task lst": "`task` has no action 'lst'; did you mean `list`?",
+    "task ad": "`task` has no action 'ad'; did you mean `add`?",
+    "events --kind crad": "There is no kind of event 'crad'; did you mean `card`?",
     "new --agnet claude": "`new` has no option '--agnet'; did you mean --agent?",
     "new --skip_approvals": "`new` has no option '--skip_approvals'; did you mean --skip-approvals?",
     "panes -a": "`panes` has no option '-a'; did you mean --all?",
@@ -33,6 +35,7 @@ MISTAKES = {
     "settings app.them dark": "app.them: there is no such setting; did you mean app.theme?",
     "settings theme": "theme: there is no such setting; did you mean app.theme?",
     "settings app.theme drak": "app.theme: it should be system, light or dark; did you mean dark?",
+    "settings public_url https://a:b": "public_url: its host or port is not valid.",
     "settings app.font_size 99": "app.font_size: it should be at most 32.",
 }
 
@@ -69,3 +72,8 @@ def test_a_pane_is_told_only_of_handles_that_it_could_list(host, tmp_path):
 )
 def test_another_word_is_not_taken_for_a_typing_mistake(word, choice):
     assert nearest(word, [choice]) == []
+
+
+def test_a_mistyped_command_is_told_with_no_host_too(stopped_covey):
+    assert stopped_covey.json("ls", code=2)["error"] == MISTAKES["ls"]
+    assert "Covey is not running" in stopped_covey.json("panes", code=3)["error"]

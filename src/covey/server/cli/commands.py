@@ -31,6 +31,8 @@ OTHERS = {
         "completion fish | source",
     ),
 }
+INTERNAL = ("complete", "hook", "ready", "relay")
+"""The commands that are no tools, and that only Covey's own programs run."""
 LISTED = {name: command for name, command in COMMANDS.items() if command.group is not Group.PAGE}
 """The commands that people are told of. The others are for the page."""
 _MOST_SUGGESTIONS = 3

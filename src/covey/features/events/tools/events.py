@@ -31,7 +31,10 @@ def _known_kind(wanted: str) -> str:
     if not any(_is_of(kind, wanted) for kind in Event.kinds):
         fact = f"There is no kind of event {wanted[:40]!r}"
         kinds = sorted(Event.kinds)
-        raise ValueError(did_you_mean(fact, wanted, kinds) or f"{fact}; the kinds are {', '.join(kinds)}.")
+        families = [kind.partition(".")[0] for kind in kinds]
+        raise ValueError(
+            did_you_mean(fact, wanted, [*families, *kinds]) or f"{fact}; the kinds are {', '.join(kinds)}."
+        )
     return wanted
 
 
