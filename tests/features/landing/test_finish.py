@@ -68,3 +68,20 @@ def test_finish_merges_what_was_checked_or_changes_nothing(covey):
     assert (conflict["status"], conflict["files"]) == ("conflict", ["a.txt"])
     assert "No agent is working" in unchanged("two", "--hand-over")["error"]
     assert stamps(remote) == pushed
+
+
+def test_only_the_files_that_were_seen_land(covey):
+    repo = project(covey, {"a.txt": POEM})
+    one = worktree(covey, "one")
+
+    def revision():
+        return covey.json("diff", "one", "--against", "base", "--stat")["revision"]
+
+    one.write({"b.txt": "seen\n"})
+    seen, refs = revision(), repo.git("for-each-ref")
+    one.write({"b.txt": "unseen\n"})
+    assert covey.json("finish", "one", "--seen", seen, code=1)["code"] == "changed"
+    assert repo.git("for-each-ref") == refs
+    assert "only with one worktree" in covey.json("finish", "one", "two", "--seen", seen, code=2)["error"]
+    assert covey.json("finish", "one", "--seen", revision())["status"] == "merged"
+    assert repo.read("b.txt") == "unseen\n"

@@ -3863,7 +3863,7 @@ export interface LspRenameArgs {
    */
   timeout?: number;
   /**
-   * FILE:LINE:COLUMN from 1, or FILE:SYMBOL
+   * FILE:SYMBOL or FILE:LINE:COLUMN from 1
    */
   file: string;
   /**
@@ -4763,6 +4763,10 @@ export interface FinishArgs {
    * @default false
    */
   preview?: boolean;
+  /**
+   * @default null
+   */
+  seen?: string | null;
   /**
    * even while an agent there is in a turn
    *

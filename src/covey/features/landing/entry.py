@@ -42,6 +42,8 @@ class FinishOptions:
     strategy: Strategy = "merge"
     allowed: tuple[str, ...] = ()
     """The files that may hold conflict markers or secrets."""
+    seen: str | None = None
+    """The snapshot that the caller was shown. No other files land, but for those that a hand-over brings."""
     force: bool = False
     dry_run: bool = False
     only_checks: bool = False
@@ -181,9 +183,9 @@ class Entry:
         return cls(*place, target, options, asker, group=group)
 
     def repeated(self) -> "Entry":
-        """Return a new entry with the same request. It waits for any turn to end, whatever was forced before."""
+        """Return a new entry with the same request. It waits for any turn to end, and takes the files as they are."""
         place = self.worktree, self.name, self.path, self.workspace, self.repository
-        return Entry(*place, self.target, replace(self.options, force=False), self.asker, group=self.group)
+        return Entry(*place, self.target, replace(self.options, force=False, seen=None), self.asker, group=self.group)
 
     def follow(self, worktree: Worktree) -> bool:
         """Take on a worktree's present place, and return whether that has changed."""

@@ -8,7 +8,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from covey.base.errors import BusyError
+from covey.base.errors import BusyError, ChangedError
 from covey.features.landing import merge_preview, outcomes
 from covey.features.landing.check import MERGE_HOOK
 from covey.features.landing.entry import Entry, Outcome, Work
@@ -16,6 +16,7 @@ from covey.features.landing.merge_preview import MergePreview
 from covey.features.landing.scratch_folders import ScratchFolders
 from covey.features.landing.scratch_tree import detach, scratch_tree
 from covey.features.landing.screening import MergeFinding, screen
+from covey.features.landing.working_files import WorkingFiles, read_files
 from covey.features.worktrees.agents import WorktreeAgents
 from covey.features.worktrees.worktrees import Worktree, Worktrees
 from covey.git import committing, interruptible
@@ -65,6 +66,7 @@ class Preparer:
         preview = await off_loop(
             merge_preview.preview_merge, worktree, checkout, self.snapshots, entry.options, replayed, approved
         )
+        _check_seen(entry, preview)
         entry.target = preview.target
         entry.uncommitted = len(preview.uncommitted)
         entry.snapshot = entry.snapshot or preview.snapshot.commit
@@ -129,6 +131,9 @@ class Preparer:
         git = await interruptible.completed(staging)
         if in_a_turn := self.turn_in_the_way(entry, preview):
             raise BusyError(in_a_turn.said)
+        if entry.options.seen is not None:
+            # Staging has read the files again, perhaps long after the preview.
+            _check_seen(entry, await off_loop(read_files, worktree, preview.checkout, self.snapshots))
         if not entry.options.dry_run:
             return await committing.commit_staged(git, head, message, hooks, folder, signed=True)
         work = await committing.commit_staged(git, head, message, (), folder, signed=False)
@@ -138,6 +143,11 @@ class Preparer:
         async with scratch_tree(self.folders, work.commit, worktree, preview.checkout) as tree:
             await off_loop(detach, tree.git, head)
             return await committing.commit_staged(tree.git, head, message, hooks, folder, signed=False)
+
+
+def _check_seen(entry: Entry, files: WorkingFiles) -> None:
+    if not entry.hand_overs and entry.options.seen not in (None, files.snapshot.commit):
+        raise ChangedError(f"{entry.name} has changed since you looked, so nothing was landed.")
 
 
 def _screen_again(preview: MergePreview, commits: WorkCommit, allowed: Collection[str]) -> list[MergeFinding]:

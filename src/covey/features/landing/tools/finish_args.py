@@ -24,6 +24,7 @@ from covey.git.strategies import Strategy
 MAX_NAMES = 200
 MAX_ALLOWED = 200
 _ABOUT_THE_QUEUE = ("show_list", "cancel", "follow", "log")
+_FOR_ONE_WORKTREE = ("message", "pane", "log", "seen")
 _EITHER = (
     _ABOUT_THE_QUEUE,
     ("check", "no_check"),
@@ -65,6 +66,14 @@ class FinishArgs(Args):
     rebase: Annotated[bool, only_in_help("put its commits on top of the base, with no merge commit")] = False
     dry_run: Annotated[bool, only_in_help("check, but change nothing")] = False
     preview: Annotated[bool, _not_over_mcp("a dry run in which neither hooks nor the check run")] = False
+    seen: (
+        Annotated[
+            Word,
+            Field(min_length=1, max_length=300),
+            _not_over_mcp("refuse unless its files are those of this revision, which `diff --json` gives"),
+        ]
+        | None
+    ) = None
     force: Annotated[bool, only_in_help("even while an agent there is in a turn")] = False
     allow: Annotated[
         Annotated[list[FilePath], Field(max_length=MAX_ALLOWED)] | None,
@@ -106,6 +115,6 @@ class FinishArgs(Args):
             )
         if not (self.name or self.show_list):
             raise ValueError(advised("`finish` needs the name of a worktree", use("worktree list"), " lists them"))
-        if len(self.name) > 1 and (one := next((name for name in ("message", "pane", "log") if name in given), None)):
+        if len(self.name) > 1 and (one := next((name for name in _FOR_ONE_WORKTREE if name in given), None)):
             raise ValueError(Sentence("`finish` takes ", option(one), " only with one worktree."))
         return self

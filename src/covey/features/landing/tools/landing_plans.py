@@ -89,6 +89,8 @@ class LandingPlans:
             is_check_given=bool(args.check or args.no_check),
             strategy=args.strategy or await self.commands.strategy(worktree),
             allowed=worktree.relative_names(args.allow or ()),
+            # A diff's revision begins with the commit of its snapshot.
+            seen=args.seen.partition(" ")[0] if args.seen else None,
             force=args.force,
             dry_run=args.dry_run,
             hand_over=bool(args.hand_over or args.agent or args.pane),

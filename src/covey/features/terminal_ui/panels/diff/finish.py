@@ -237,7 +237,8 @@ class FinishPanel(FullPanel):
             if (form := self.ui.panel) and form is not self:
                 form.close()
             raise ChangedError(f"{self._tree.name} has changed since you looked, so nothing was landed.")
-        self._note(Finished.model_validate(await self._finish(**self._chosen, **more, no_wait=True)))
+        answer = await self._finish(**self._chosen, **more, seen=shown.changes.revision, no_wait=True)
+        self._note(Finished.model_validate(answer))
         self._scroller.go_to(0)
 
 
