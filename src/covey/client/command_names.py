@@ -76,6 +76,7 @@ NAMES = {
     "scrollback",
     "send",
     "settings",
+    "sleep",
     "ssh",
     "start",
     "status",
