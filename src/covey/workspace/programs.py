@@ -115,8 +115,8 @@ class Programs:
     async def _end_for_sleep(self, number: int, leader: int, let_go: Callable[[], None]) -> None:
         try:
             await self._end({number: leader})
-        finally:
             let_go()
+        finally:
             del self._falling_asleep[number]
 
     async def until_asleep(self, number: int) -> None:

@@ -9,8 +9,10 @@ from hypothesis import strategies as st
 from covey.agents.detect.watchers import Watchers
 from covey.agents.hooks.events import Subagent
 from covey.api.viewers import Viewers
+from covey.base import processes
 from covey.features.sleep import offer
 from covey.features.sleep.held_keys import as_text, first_stroke
+from covey.features.sleep.resumer import Resumer
 from covey.workspace.panes import Panes
 from tests.features.terminal_ui.person import Person
 from tests.lab import transcript_samples
@@ -185,6 +187,37 @@ def test_a_command_wakes_it(host, pane, words, typed):
     claude = Claude(host, pane)
     host.advance(1)
     assert [typed in prompt for prompt in claude.prompts] == [True]
+
+
+async def never(*_):
+    await asyncio.Event().wait()
+
+
+def test_a_host_that_is_killed_as_the_agent_falls_asleep_leaves_the_rest_to_the_next(host, monkeypatch):
+    pane, claude = open_agent(host)
+    with monkeypatch.context() as slow:
+        slow.setattr(processes, "end", never)
+        host.begin("sleep", pane)
+        host.settled()
+        press(host, pane, b"go")
+        assert (claude.program.process.alive, claude.box) == (True, "")
+    host.crash()
+    host.settled()
+    assert not claude.program.process.alive
+    assert Claude(host, pane).box == "go"
+
+
+def test_a_prompt_that_an_earlier_host_queued_wakes_it(host, pane, monkeypatch):
+    with monkeypatch.context() as slow:
+        slow.setattr(Resumer, "start", never)
+        host.begin("prompt", pane, "go on")
+        host.settled()
+        assert listed(host, pane)["prompts"][0]["held"] == "builder is waking"
+    host.crash()
+    host.settled()
+    claude = Claude(host, pane)
+    host.advance(1)
+    assert claude.prompts == ["go on"]
 
 
 def test_send_types_nothing_into_a_dialog_that_comes_with_waking(host, pane):

@@ -29,7 +29,7 @@ def of_kind(watcher: Watcher) -> str | None:
     return None
 
 
-def of_state(watcher: Watcher, has_prompts: bool) -> str | None:
+def of_state(watcher: Watcher, has_prompts: bool, is_limited: bool) -> str | None:
     """Return what a pane would lose by sleeping now, as of its latest judgement."""
     pane = take_snapshot(watcher)
     judgement = pane.judgement
@@ -43,8 +43,8 @@ def of_state(watcher: Watcher, has_prompts: bool) -> str | None:
         "it has a draft in its input box": judgement.box == "draft" or pane.awaits_paste,
         "it has a draft in its chat view": pane.has_chat_draft,
         "it has an overlay open": judgement.box is None,
+        "it has reached its usage limit, and may go on by itself": is_limited or judgement.usage_limited,
         "it has a prompt queued": has_prompts,
-        "it has reached its usage limit, and may go on by itself": judgement.usage_limited,
         "someone is typing in it": pane.now < pane.input_until or pane.unwritten,
     }
     return of_kind(watcher) or next((reason for reason, holds in found.items() if holds), None)

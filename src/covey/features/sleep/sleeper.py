@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from covey.agents.delivery.accounts import AccountLimits
 from covey.agents.delivery.queue import TypingQueue
 from covey.agents.detect.watchers import Watchers
 from covey.agents.launch import arguments
@@ -26,6 +27,7 @@ class Sleeper:
     programs: Programs
     watchers: Watchers
     queue: TypingQueue
+    limits: AccountLimits
     resumer: Resumer
     held: HeldKeys
     failures: FailedWakes
@@ -49,7 +51,9 @@ class Sleeper:
         """Return what keeps a pane awake, as far as that shows without a look at its processes or its files."""
         if pane.closed:
             return "it has been closed"
-        return obstacles.of_state(self.watchers[pane], bool(self.queue.of(pane)))
+        watcher = self.watchers[pane]
+        is_limited = pane.id in self.queue.left_to_agent or (watcher.runs_agent and bool(self.limits.on(watcher)))
+        return obstacles.of_state(watcher, bool(self.queue.of(pane)), is_limited)
 
     async def sleep(self, pane: Pane, is_wanted: Callable[[], bool] = lambda: True) -> None:
         """Put a pane to sleep, and return once its processes have ended. `is_wanted` is asked at the last moment."""
