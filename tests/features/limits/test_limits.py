@@ -10,6 +10,7 @@ from covey.features.limits.going_on import GO_ON, LEFT_SECONDS, MARGIN_SECONDS
 from covey.features.limits.stops import Stop, next_step
 from covey.wire import WAKE
 from tests.features.board.bench import Bench, install_agents
+from tests.features.sleep.test_sleep import open_agent
 from tests.features.terminal_ui.panel_keys import narrow
 from tests.lab import coders
 from tests.lab.coders import DEFINITION, PromptedCoder
@@ -274,6 +275,15 @@ def test_a_handoff_in_the_middle_of_a_turn_leaves_no_failure(bench):
     other = PromptedCoder(bench.host, bench.repo, {"pane": coder.id})
     assert ("Write a parser" in other.answers({}), other.answers({})) == (True, "Test it")
     assert "failed" not in kinds(bench.host)
+
+
+def test_a_sleeping_agent_is_handed_over_from_its_transcript(bench):
+    host = bench.host
+    pane, _ = open_agent(host)
+    host.json("sleep", pane)
+    host.json("switch", pane, "other", "--handoff")
+    brief = PromptedCoder(host, bench.repo, {"pane": pane}).take()
+    assert ("The task was:\ncreate a.txt" in brief, "> Agent called " in brief) == (True, True)
 
 
 def test_the_terminal_ui_offers_the_ways_on(bench):
