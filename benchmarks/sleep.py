@@ -1,8 +1,8 @@
 """Twenty idle real agents, asleep under Covey and awake under tmux, and the time that waking adds to a resume."""
 
 import time
-from collections.abc import Iterator
-from contextlib import closing
+from collections.abc import Iterable, Iterator
+from contextlib import closing, suppress
 from functools import partial
 
 import psutil
@@ -25,9 +25,17 @@ ANSWER = "Nothing is left to do."
 PATIENCE = 120
 
 
-def proportional_megabytes(pids: list[int]) -> float:
-    """Memory in which a page that several processes share, such as the agent's program, counts once."""
-    return sum(psutil.Process(pid).memory_full_info().pss for pid in pids) / 1e6
+def memory_of(processes: Iterable[psutil.Process]) -> dict[str, float]:
+    """Megabytes by each measure. In proportional memory a shared page, as of the agent's program, counts once."""
+    found = []
+    for process in processes:
+        # An agent that has just started runs some short commands.
+        with suppress(psutil.NoSuchProcess, FileNotFoundError, ProcessLookupError):
+            found.append((process.memory_full_info(), megabytes([process.pid])))
+    return {
+        "Resident": sum(with_journals for _, with_journals in found),
+        "Proportional": sum(with_journals - (memory.rss - memory.pss) / 1e6 for memory, with_journals in found),
+    }
 
 
 def put_to_sleep(covey: CoveyHost, pane: str) -> None:
@@ -42,7 +50,7 @@ def sleeping_agent(covey: CoveyHost, model: Model) -> str:
     return pane
 
 
-def under_tmux(covey: CoveyHost, conversations: list[str]) -> tuple[float, str]:
+def under_tmux(covey: CoveyHost, conversations: list[str]) -> tuple[dict[str, float], str]:
     """The memory of a tmux with an agent at rest in each of these conversations, and its name."""
     variables = [f"{name}={value}" for name, value in covey.env.items() if not name.startswith("COVEY")]
     command = ["env", "-i", "-C", covey.folder, *variables, "TERM=tmux-256color", Claude.name, "--resume"]
@@ -51,8 +59,9 @@ def under_tmux(covey: CoveyHost, conversations: list[str]) -> tuple[float, str]:
             pane = tmux.open(*command, conversation)
             eventually(lambda pane=pane: ANSWER in tmux.screen(pane), PATIENCE)
         server = psutil.Process(tmux.pids()[0])
+        expect(len(server.children()) == AGENTS, "Not all agents stayed open under tmux.")
         agents = server.children(recursive=True)
-        memory = proportional_megabytes([server.pid, *(agent.pid for agent in agents)])
+        memory = memory_of([server, *agents])
     psutil.wait_procs(agents, PATIENCE)
     return memory, tmux.name
 
@@ -79,9 +88,11 @@ def isolated_rows(rounds: int) -> Iterator[Row]:
         covey.env |= agent.env
         covey.start()
         panes = [sleeping_agent(covey, model) for _ in range(AGENTS)]
-        ours = megabytes([process.pid for process in covey.processes()])
+        ours = memory_of(covey.processes())
         theirs, tmux = under_tmux(covey, [view["conversation"] for view in covey.json("panes")["panes"]])
-        yield Row(f"Memory, {AGENTS} idle Claude Codes, asleep", "MB", [ours], [theirs], tmux, MEMORY_RATIO)
+        for kind, figure in ours.items():
+            measure = f"{kind} memory, {AGENTS} idle Claude Codes, asleep"
+            yield Row(measure, "MB", [figure], [theirs[kind]], tmux, MEMORY_RATIO)
         with doors.browser(covey) as door:
             samplers = {"Added to Claude Code's resume by waking": partial(added_by_waking, covey, door, panes[0])}
             for measure, figures in interleaved(samplers, rounds, turns=3, warm_up=1).items():

@@ -19,8 +19,8 @@ def put_to_sleep(covey, pane):
     eventually(lambda: covey.json("explain", pane)["can_type"] and not view(covey)["prompts"])
     leader = psutil.Process(view(covey)["pid"])
     family = [leader, *leader.children(recursive=True)]
-    eventually(lambda: "typing" not in covey.run("sleep", pane).stderr)
-    covey.json("sleep", pane)
+    # For a moment after a turn, it may still run a hook or count as being typed in.
+    eventually(lambda: covey.run("sleep", pane).returncode == 0)
     assert not any(map(running, family))
 
 
@@ -29,7 +29,7 @@ def put_to_sleep(covey, pane):
 def test_an_agent_sleeps_through_a_crash_and_wakes_for_keys_and_for_a_prompt(lab, agent):
     covey = lab.covey
     pane = start(lab, agent)
-    assert "no record of a conversation" in covey.run("sleep", pane).stderr
+    eventually(lambda: "no record of a conversation" in covey.run("sleep", pane).stderr)
     lab.model.say("Noted: heron.", when="The word is heron")
     assert covey.json("prompt", pane, "The word is heron.")["reply"] == "Noted: heron."
     put_to_sleep(covey, pane)

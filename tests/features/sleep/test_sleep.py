@@ -39,7 +39,8 @@ class Claude:
         host.settled()
 
     def draw(self):
-        self.program.print(f"\x1b[2J\x1b[HAn answer\n{RULE}\n❯ {self.box}\x1b7\n{RULE}\n  {self.footer}\x1b8")
+        box = self.box.replace("\n", "\n  ")
+        self.program.print(f"\x1b[2J\x1b[HAn answer\n{RULE}\n❯ {box}\x1b7\n{RULE}\n  {self.footer}\x1b8")
 
     def read(self, keys):
         if keys == b"\r":
@@ -147,6 +148,18 @@ def test_keys_wait_for_the_input_box(host, pane, crashes):
     assert "long ago" in host.json("read", pane, "--lines", 200)["text"]
     press(host, pane, b"!")
     assert claude.box == "next!"
+
+
+def test_a_new_line_does_not_become_an_enter_while_the_agent_wakes(host):
+    pane, _ = open_agent(host, above="\x1b[?1049h\x1b[>1u")
+    host.json("sleep", pane)
+    press(host, pane, b"one\x1b\r")
+    screen = host.services[Panes].get(pane).terminal.screen
+    assert (is_asleep(host, pane), screen.kitty_flags, screen.bracketed_paste) == (False, 1, True)
+    press(host, pane, b"two\x1b[13;2u\x1b[200~three\rfour\x1b[201~")
+    claude = Claude(host, pane)
+    host.advance(10)
+    assert (claude.prompts, claude.box) == ([], "one\ntwo\nthree\nfour")
 
 
 def test_keys_skip_a_dialog_which_the_person_can_still_answer(host, pane):

@@ -9,9 +9,10 @@ from covey.workspace.panes import Panes
 MAX_HELD = 256 << 10
 _FACT = "held keys"
 _PASTE = rb"\x1b\[200~(?P<pasted>.*?)(?:\x1b\[201~|\Z)"
-_KEY = rb"\x1b(?:\[[0-?]*[ -/]*[@-~]|O[A-Z]|[ -~])?|[\x00-\x1f\x7f]"
+_KEY = rb"\x1b(?:\[[0-?]*[ -/]*[@-~]|O[A-Z]|[\r -\x7f])?|[\x00-\x1f\x7f]"
 _STROKE = re.compile(rb"%b|(?P<key>%b)|(?P<text>[^\x00-\x1f\x7f]+)" % (_PASTE, _KEY), re.DOTALL)
-_ENTER = (b"\r", b"\x1b[13u")
+# Also with Shift or Alt, in each of the ways that terminals have.
+_ENTER = re.compile(rb"\x1b?\r|\n|\x1b\[(?:13(?:;\d+)?u|27;\d+;13~)")
 _BACKSPACE = (b"\x7f", b"\x1b[127u")
 
 
@@ -25,7 +26,7 @@ def as_text(keys: bytes) -> str:
     """Return the text that some keys would have written."""
     text = ""
     for stroke in _STROKE.finditer(keys):
-        if stroke["key"] in _ENTER:
+        if _ENTER.fullmatch(stroke[0]):
             text += "\n"
         elif stroke["key"] in _BACKSPACE:
             text = text[:-1]

@@ -3,8 +3,9 @@
 from covey.terminal.screen.screen import Screen
 
 _NO_MOUSE = b"\x18\x1b[?9;1000;1002;1003;1005;1006;1015;1016;2026l"
-# With `_NO_MOUSE`, all that a program may have asked of its terminal. A full reset would drop the history too.
-_FIRST_MODES = b"\x1b[<99u\x1b[>4;0m\x1b[?1;6;1004;2004;2031;2048l\x1b[?7;25h\x1b[4l\x1b>\x1b[r\x1b[m\x1b[0 q\x1b]2;\a"
+# A full reset would drop the history too. The modes for keys and pastes stay, since the person may be typing: without
+# them Shift+Enter, and each line break in a paste, would be an Enter.
+_FIRST_MODES = b"\x1b[?1;6;1004;2031;2048l\x1b[?7;25h\x1b[4l\x1b>\x1b[r\x1b[m\x1b[0 q\x1b]2;\a"
 
 
 def keep_for_reading(screen: Screen) -> bytes:
@@ -22,6 +23,6 @@ def keep_for_reading(screen: Screen) -> bytes:
 
 
 def clear_for_next(screen: Screen, divider: str) -> bytes:
-    """Return what moves a primary screen into the history, with a line under it, and takes back its modes."""
+    """Return what moves a primary screen into the history, with a line under it, and resets its modes."""
     used = "\n".join(screen.rows()).rstrip().count("\n") + 1
     return _FIRST_MODES + b"\x1b[%dH\r\n%b%b\x1b[H" % (used, divider.encode(), b"\r\n" * screen.size[1])
