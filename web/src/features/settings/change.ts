@@ -13,6 +13,7 @@ type Key =
   | "sleep.enabled"
   | "agent_cards"
   | "gate"
+  | "resume_after_limit"
   | "worktree_folder"
   | "install_language_servers";
 
