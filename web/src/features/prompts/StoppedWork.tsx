@@ -44,7 +44,9 @@ export function StoppedWork({ pane, onDevice = false }: { pane: PaneView; onDevi
             <span className="muted">{failure.reason}</span>
           </p>
           <span className="strip-buttons">
-            <Button disabled={!isLiveAgent(pane)} onClick={retry}>Retry</Button>
+            <Button disabled={!isLiveAgent(pane)} onClick={retry}>
+              Retry
+            </Button>
             {need && !onDevice && <Button onClick={() => attempt(call("needs", { dismiss: [need] }))}>Dismiss</Button>}
           </span>
         </div>
