@@ -85,6 +85,7 @@ OWNERS: dict[str, Arguments] = {
     "herdr": _none,
     "isolate": lambda scene: {"state": "off"},
     "languages": _none,
+    "limits": _none,
     "machine": _none,
     "mode": lambda scene: {"mode": "ask"},
     "pair": lambda scene: {"url": "https://covey.example"},
@@ -113,6 +114,7 @@ PAGES: dict[str, Arguments] = {
     "document": lambda scene: {"pane": scene.ask("open", target="notes.txt")["pane"], "action": "load"},
     "folder": lambda scene: {"path": str(scene.covey.folder)},
     "news": _none,
+    "scrollback": lambda scene: {"pane": "log"},
     "resize": lambda scene: {"tab": scene.split_tab, "path": [], "sizes": [0.4, 0.6][:: next(_numbers) % 2 or -1]},
 }
 # These need a command's own folder, terminal or process. A host does not outlast the last two.
@@ -133,6 +135,7 @@ ELSEWHERE = {
     "sleep": "sleep",
     "events": "events",
     "usage": "usage",
+    "ui": "ui",
 }
 """Tools that need a real agent, a server or a stream, and the benchmark that has one."""
 # The owner has no claims and is nobody's peer.
