@@ -50,10 +50,16 @@ def of_state(watcher: Watcher, has_prompts: bool, is_limited: bool) -> str | Non
     return of_kind(watcher) or next((reason for reason, holds in found.items() if holds), None)
 
 
+def _serves_agent(argv: list[str]) -> bool:
+    """Return whether a command line is one of Covey's that last as long as the agent: its relay, or its wake hook."""
+    is_coveys = any("covey" in word for word in argv)
+    return is_coveys and (argv[-1:] == ["mcp"] or argv[-2:] == ["hook", "wake"])
+
+
 def of_processes(agent: Agent, leader: int, members: list[psutil.Process]) -> str | None:
     """Return the background job among a pane's processes, since few agents' screens tell of one. This blocks.
 
-    An agent keeps its servers in its own session, and gives each command a new one. Covey's hooks get one too.
+    An agent gives each command a new session, and most keep their servers in their own.
     """
     own = {leader}
     sessions: dict[int, str] = {}
@@ -62,7 +68,7 @@ def of_processes(agent: Agent, leader: int, members: list[psutil.Process]) -> st
             session = os.getsid(process.pid)
             argv = processes.command_line(process)
             is_agent = agent.is_running_as(argv) and not processes.environment_of(process).keys() & agent.markers
-            if is_agent or argv[-2:] == ["hook", "wake"]:
+            if is_agent or _serves_agent(argv):
                 own.add(session)
             sessions[session] = valid(process.name())
     job = next((name for session, name in sessions.items() if session not in own), None)
