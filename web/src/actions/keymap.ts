@@ -40,6 +40,8 @@ const AFTER_LEADER = {
   interrupt: "⇧I",
   approval: "G",
   history: "H",
+  "catch-up": "⇧N",
+  usage: "⇧D",
   "toggle-board": "L",
   "toggle-rooms": "⇧R",
   "show-room": "⇧S",

@@ -3,7 +3,7 @@ import type { Action } from "../../actions/action";
 import type { Feature } from "../../app/feature";
 import { openUsage } from "./open";
 
-const SHOW: Action = { title: "Usage and costs", icon: ChartColumn, run: openUsage };
+const SHOW: Action = { id: "usage", title: "Usage and costs", icon: ChartColumn, run: openUsage };
 
 /** Tokens, costs and limits, with charts. */
 export const usage: Feature = {
