@@ -29,7 +29,7 @@ EXPECTED = {
     "task transcript, task pause, task resume, task land, task retry, task cancel, race show, race pick",
     "approve": "approvals, decide, answer, approve, deny",
     "type": "chat_compose send, chat_compose model, chat_compose stop, chat_sent, prompt, send, key, wake, deliver, "
-    "interrupt, wait",
+    "interrupt, wait, limits",
 }
 INCLUDED = {"manage-rooms": "rooms", "type": "watch"}
 
