@@ -189,7 +189,11 @@ def test_the_clean_up_dialog_ticks_only_what_holds_no_work(app, out):
     expect(app.dialog.get_by_role("alert")).to_contain_text("spare has 1 uncommitted file (late.txt)")
     expect(rows).to_have_count(1)
     assert (repo.branches(), covey.json("panes")["panes"]) == (["covey/ahead", "covey/spare", "main"], [])
-    covey.json(*app.dialog.locator("code").first.inner_text().split()[1:])
+    expect(app.dialog.get_by_role("status")).to_contain_text("the Git panel can restore it")
+    app.dialog.get_by_role("button", name="Done").click()
+    panel.get_by_role("button", name="restore a worktree").click()
+    app.dialog.get_by_role("button", name="Restore dirty").click()
+    expect(app.dialog).to_be_hidden()
     assert trees["dirty"].read("big.txt").count("x") == 2000
 
 

@@ -145,10 +145,9 @@ def _delete(worktree: Worktree, repository: Git, secured: _Secured) -> Removal:
     found = secured.found
     tip = secured.tip
     saved = [secured.saved] if secured.saved else []
-    way_back = [
-        advised(f"Its work is saved in {one}", use("covey worktree restore", worktree.name), " brings it back")
-        for one in saved
-    ]
+    restore = use("covey worktree restore", worktree.name)
+    in_page = "the Git panel can restore it"
+    way_back = [advised(f"Its work is saved in {one}", restore, " brings it back", in_page=in_page) for one in saved]
     if found.present:
         # Unforced, git checks once more itself, but it will not for one with submodules or untracked copies.
         force = ["--force"] if found.uncommitted or found.nested_repos or found.has_loose_copies else []
