@@ -172,7 +172,7 @@ def test_a_starter_drives_its_own_helper_on_one_card(lab):
     )
     turn = covey.json("prompt", pane, "Delegate", "--no-wait")["turn"]
     card = only_card(covey)
-    assert "may then prompt and close without asking" in card["sentence"]
+    assert "may then prompt, interrupt and close without asking" in card["sentence"]
     covey.json("approve", card["id"])
     assert covey.json("wait", "--turn", turn)["reply"] == "All done."
     first, second = (prompt for prompt in prompts_seen(lab) if "Child:" in prompt)
