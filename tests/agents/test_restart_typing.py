@@ -10,6 +10,7 @@ import psutil
 import pytest
 
 from tests.lab.agent_panes import PINNED, prompts_seen, review_hooks, start, with_agents
+from tests.lab.callers import Owner
 from tests.lab.clients import attached, crash
 from tests.lab.host import limited, running
 from tests.lab.input_boxes import input_box, start_with_enter_delay
@@ -95,6 +96,16 @@ def test_a_paste_that_a_crash_cut_off_is_typed_afresh(lab, agent):
         turn = crash_as_if_pasting(covey, pane, text)
     assert covey.json("wait", "--turn", turn)["status"] == "answered"
     assert [prompt.strip() for prompt in prompts_seen(lab)] == [text]
+
+
+def test_a_prompt_that_a_crash_kept_from_being_pasted_is_typed_afresh(lab):
+    covey = lab.covey
+    pane = start(lab, "claude")
+    # The chat view's unsent text holds a prompt back with the box empty, and a new host has forgotten that.
+    Owner(covey)("chat_compose", pane=pane, action="draft", text="hold on")
+    turn = crash_as_if_pasting(covey, pane, SHORT)
+    assert covey.json("wait", "--turn", turn)["status"] == "answered"
+    assert [prompt.strip() for prompt in prompts_seen(lab)] == [SHORT]
 
 
 def test_after_a_crash_the_persons_draft_is_neither_submitted_nor_cleared(lab):

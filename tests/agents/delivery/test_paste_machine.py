@@ -294,6 +294,13 @@ def test_a_paste_that_a_crash_cut_off_is_ended_and_typed_afresh_except_in_a_link
     assert run.look(pane()) == ([] if is_linked else ["store untyped", *PASTE])
 
 
+@pytest.mark.parametrize(("answer", "was_entered"), [("not on record", False), ("on record", False), (None, True)])
+def test_a_prompt_that_never_reached_the_box_is_typed_afresh_only_if_the_agent_cannot_have_had_it(answer, was_entered):
+    run = Run(begin_recovery(TEXT, raw=False, was_entered=was_entered, now=0), answer)
+    effects = run.look(pane(), after=1) + run.look(pane(), after=10)
+    assert ("store untyped" in effects) == (answer == "not on record")
+
+
 def test_a_restored_prompt_is_taken_back_unless_the_person_has_typed():
     run = Run(TAKE_BACK)
     assert run.look(pane(own_prompt=LEFTOVER)) == []

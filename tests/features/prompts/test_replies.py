@@ -13,6 +13,9 @@ PLAN = "# Plan\n1. Move the schema"
 
 def plan_with_codex(lab, answer, hooks=True):
     pane = start(lab, "codex", "--", "--model", SHIPPED_MODEL, hooks=hooks)
+    # Codex refuses the command while its MCP servers start, which it does not report. A turn waits for them.
+    lab.model.say("Hello.")
+    lab.covey.json("prompt", pane, "Hello")
     lab.covey.json("prompt", pane, "--raw", "/plan ")
     lab.model.say(answer)
     return pane, lab.covey.json("prompt", pane, "Plan it")

@@ -35,6 +35,9 @@ def awaiting_old_paste(state: PasteState, pane: PaneSnapshot) -> PasteStep:
                 # Most agents show nothing of a paste until its end comes, and take every key for more of it.
                 effects.append("end paste")
             return state.to("awaiting paste end", pane.now + SHOWING_SECONDS), effects
+        if pane.judgement.state == "idle" and pane.judgement.box == "empty" and not pane.is_linked:
+            # The host went between storing that it would paste and pasting, so the paste is cut off at its very start.
+            return replace(state, cut_off=True).to("asking record"), ["ask record"]
     # In a linked pane the person's keys do not pass through Covey, so a label there may be for a paste of theirs.
     if pane.box and pane.shape and not pane.is_linked:
         state = replace(state, cut_off=may_be_cut_off(pane.box.text, state.text, pane.shape))

@@ -58,7 +58,7 @@ class AttachNotice:
         self._known = {need.id for need in needs}
         if need := next(filter(self._is_elsewhere, new), None):
             others = sum(map(self._is_elsewhere, needs)) - 1
-            self._show(f"{need.title}{f' and {others} more' if others else ''}: {need.detail}", need.id, is_news)
+            self._show(f"{need.sentence()}{f' (+{others})' if others else ''}", need.id, is_news)
         elif self._shown and self._shown not in self._known:
             self._show("", None, rings=bool(new))
         elif new and is_news:

@@ -136,7 +136,7 @@ def status_line(ui: Ui, width: int) -> tuple[Row, Reaction | None]:
         )
     if needs := ui.topics[NEEDS]:
         count = f" (+{len(needs) - 1})" if len(needs) > 1 else ""
-        left = [" ", need_mark(needs[0]), " ", (needs[0].title, BOLD), f": {needs[0].detail}"]
+        left = [" ", need_mark(needs[0]), " ", needs[0].sentence()]
         hint = hint_parts([(keymap.label("next_needing"), "goes there")], width)
         return spread(left, [count, *hint], width), partial(open_need, ui, needs[0])
     pane = ui.topics.pane(ui.place.pane)

@@ -45,7 +45,7 @@ async def open_need(ui: Ui, need: NeedView) -> None:
     elif need.approval is not None:
         open_cards(ui, need.approval)
     elif need.kind in ("failed", "expired") and ui.place.keyboard == need.pane:
-        ui.complain(f"{need.title}: {need.detail}")
+        ui.complain(need.sentence())
     elif need.kind not in ("blocked", "done"):
         ui.open(Pager(ui, need.title, partial(paragraphs, need.detail)))
     if need.can_dismiss:

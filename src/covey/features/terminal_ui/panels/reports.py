@@ -38,6 +38,6 @@ def open_usage(ui: Ui) -> None:
 
 async def open_news(ui: Ui) -> None:
     news = News.model_validate((await ui.call("news"))["news"])
-    needs = [f"  {need.title}: {need.detail}" for need in ui.topics[NEEDS]]
+    needs = [f"  {need.sentence()}" for need in ui.topics[NEEDS]]
     lines = ["Needs you:" if needs else "Nothing needs you.", *needs, *news.lines()]
     ui.open(Pager(ui, "Catch up", partial(paragraphs, "\n".join(lines))))
