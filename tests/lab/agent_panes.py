@@ -73,3 +73,13 @@ def set_for_claude(lab, **settings):
 
 def add_claude_hook(lab, event, command):
     return set_for_claude(lab, hooks={event: [{"hooks": [{"type": "command", "command": command}]}]})
+
+
+def subscribe(lab):
+    """Give Claude a made-up subscription, without which it takes any 429 for a rate limit."""
+    set_for_claude(lab, env={"ANTHROPIC_API_KEY": ""})
+    login = {"accessToken": "made-up", "expiresAt": 4e12, "scopes": ["user:inference"], "subscriptionType": "max"}
+    (lab.covey.user_home / ".claude/.credentials.json").write_text(json.dumps({"claudeAiOauth": login}))
+    state = lab.covey.user_home / ".claude.json"
+    account = {"accountUuid": "made-up", "emailAddress": "person@example.com"}
+    state.write_text(json.dumps(json.loads(state.read_text()) | {"oauthAccount": account}))

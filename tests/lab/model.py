@@ -21,6 +21,8 @@ class Model:
     def __init__(self) -> None:
         self.requests: list[Request] = []
         self.respond: Callable[[Request], Step] = lambda request: Step("Unscripted reply.")
+        self.headers: dict[str, str] = {}
+        """More headers for each streamed answer."""
         self._waiting: list[Step] = []
         self._taken: list[Step] = []
         self._lock = threading.Lock()
@@ -116,7 +118,7 @@ class Handler(BaseHTTPRequestHandler):
         elif not dialect.streamed:
             self.send(200, "application/json", [json.dumps(next(dialect.stream(step, body)))])
         else:
-            self.send(200, "text/event-stream", dialect.events(step, body))
+            self.send(200, "text/event-stream", dialect.events(step, body), self.server.model.headers)
 
     def fail(self, status: int) -> None:
         error: Json = {"type": "error", "error": {"type": "invalid_request_error", "message": "scripted failure"}}

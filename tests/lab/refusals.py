@@ -15,6 +15,11 @@ class Refusal(NamedTuple):
     headers: dict[str, str] = {}  # noqa: RUF012 - nothing changes it
 
 
+def unified_headers(values: Json) -> dict[str, str]:
+    """Return the headers in which Anthropic tells a subscriber of their limits."""
+    return {f"anthropic-ratelimit-unified-{name}": str(value) for name, value in values.items()}
+
+
 def anthropic(quota: Quota) -> Refusal:
     def error(kind: str, message: str) -> Json:
         return {"type": "error", "error": {"type": kind, "message": message}}
@@ -35,9 +40,8 @@ def anthropic(quota: Quota) -> Refusal:
         "overage-status": "rejected",
         "overage-disabled-reason": "org_level_disabled",
     }
-    headers = {f"anthropic-ratelimit-unified-{name}": str(value) for name, value in unified.items()}
     words = "This request would exceed your account's rate limit. Please try again later."
-    return Refusal(429, error("rate_limit_error", words), headers)
+    return Refusal(429, error("rate_limit_error", words), unified_headers(unified))
 
 
 def openai(quota: Quota) -> Refusal:

@@ -19,4 +19,5 @@ def test_every_dialect_and_format_is_listed_under_its_own_name(package, export, 
 
 
 def test_every_plugin_is_listed():
-    assert sorted(PLUGINS) == sorted(path.name for path in AGENTS_PACKAGE.glob("plugins/*.mjs"))
+    folder = AGENTS_PACKAGE / "plugins"
+    assert sorted(PLUGINS) == sorted(str(path.relative_to(folder)) for path in folder.rglob("*.mjs"))

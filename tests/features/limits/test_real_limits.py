@@ -9,7 +9,7 @@ import pytest
 
 from covey.features.limits.going_on import GO_ON
 from covey.home import DATABASE
-from tests.lab.agent_panes import prompts_seen, set_for_claude, start, until_ready
+from tests.lab.agent_panes import prompts_seen, start, subscribe, until_ready
 from tests.lab.script import Quota, Step
 from tests.lab.waiting import eventually
 
@@ -33,13 +33,6 @@ def reported(lab, agent):
     """Return the agent's limits that `usage` gives as wholly used, each with its reset."""
     limits = lab.covey.json("usage")["limits"]
     return [(one["name"], one["resets"]) for one in limits if (one["agent"], one["percent"]) == (agent, 100)]
-
-
-def subscribe(lab):
-    """Give Claude a made-up subscription, without which it takes any 429 for a rate limit."""
-    set_for_claude(lab, env={"ANTHROPIC_API_KEY": ""})
-    login = {"accessToken": "made-up", "expiresAt": 4e12, "scopes": ["user:inference"], "subscriptionType": "max"}
-    (lab.covey.user_home / ".claude/.credentials.json").write_text(json.dumps({"claudeAiOauth": login}))
 
 
 def test_claude_is_held_until_its_reset_and_hands_its_work_to_pi_which_runs_out_too(lab):

@@ -24,5 +24,5 @@ TRANSCRIPT_FORMATS = {
 }
 """The values of `transcript`, each with the module that exports its `FORMAT`."""
 
-PLUGINS = ("opencode.mjs", "pi.mjs", "report.mjs")
+PLUGINS = ("limits/claude.mjs", "opencode.mjs", "pi.mjs", "report.mjs")
 """The files in `agents/plugins/` that `launch.plugins` can list."""

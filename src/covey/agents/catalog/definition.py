@@ -59,6 +59,14 @@ class Addition(_Table):
     settings: dict[str, JsonValue]
 
 
+class SignedIn(_Table):
+    """More wiring for an agent that is signed in to an account, as `key` in a JSON file in `connect.folder` shows."""
+
+    file: str
+    key: str
+    args: list[str]
+
+
 class LaunchOptions(_Table):
     """How to start an agent.
 
@@ -70,6 +78,7 @@ class LaunchOptions(_Table):
     args: list[str] = []
     env: dict[str, str] = {}
     add_to: dict[str, Addition] = {}
+    signed_in: SignedIn | None = None
     skip_approvals: list[str] = []
     skip_approvals_env: dict[str, str] = {}
     also_skips: list[list[str]] = []

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from covey.agents.catalog.definition import AGENTS_PACKAGE, Agent, LaunchOptions
 from covey.agents.catalog.templates import fill, filled
+from covey.agents.json_access import parsed
 from covey.agents.launch import arguments, asking_mode, executables, settings_merge
 from covey.agents.launch.connect.connection import AgentConnection
 from covey.base.errors import CoveyError, NotInstalledError, UnsupportedError
@@ -21,6 +22,7 @@ from covey.workspace.programs import Program
 # The same text for every pane, home and version, so that an agent which has hooks reviewed asks once.
 HOOK_COMMAND = '"$COVEY_BIN" hook'
 _DIGEST_LENGTH = 16
+_MAX_AGENT_STATE = 16 << 20
 
 
 @dataclass(frozen=True)
@@ -129,7 +131,16 @@ class Launcher:
                 path = folder / f"{hashlib.sha256(text.encode()).hexdigest()[:_DIGEST_LENGTH]}.json"
                 files[path] = text.encode()
                 variables[variable] = str(path)
-        return Wiring([fill(arg, values) for arg in self._argument_templates(agent, env)], variables, files)
+        templates = [*self._argument_templates(agent, env), *self._signed_in_templates(agent, env)]
+        return Wiring([fill(arg, values) for arg in templates], variables, files)
+
+    def _signed_in_templates(self, agent: Agent, env: Mapping[str, str]) -> list[str]:
+        if signed_in := agent.launch.signed_in:
+            with suppress(CoveyError, OSError):
+                path = AgentConnection(agent, env, self._command).folder() / signed_in.file
+                if parsed(read_start(path, _MAX_AGENT_STATE)).get(signed_in.key):
+                    return signed_in.args
+        return []
 
     def _argument_templates(self, agent: Agent, env: Mapping[str, str]) -> list[str]:
         # Settings that cannot be read are the agent's to complain of.

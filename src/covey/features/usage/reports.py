@@ -16,6 +16,7 @@ from covey.base.time_slices import paced
 from covey.features.usage.ledger import Ledger
 from covey.features.usage.places import Place, PlaceRecords
 from covey.features.usage.views import NAMELESS, By, Figures, LimitUseView, UsageReport, UsageRow
+from covey.home import Home
 from covey.workspace.workspaces import Workspace, Workspaces
 
 if TYPE_CHECKING:
@@ -100,14 +101,17 @@ class Reports:
     records: PlaceRecords
     workspaces: Workspaces
     accounts: AccountLimits
+    home: Home
 
     async def report(self, question: Question, environments: Sequence[Env] = ()) -> UsageReport:
         apart = question.kept_apart()
 
         def read(index: sqlite3.Connection) -> "tuple[list[Total], list[StoredLimit]]":
-            from covey.features.usage import sums
+            from covey.features.usage import limit_notes, sums
 
-            return sums.totals(index, question.since, apart), sums.limits(index)
+            return sums.totals(index, question.since, apart), limit_notes.with_noted(
+                sums.limits(index), self.home.state
+            )
 
         totals, stored_limits = await self.ledger.ask(read, environments)
         places = self.records.places() if "origin" in apart else None

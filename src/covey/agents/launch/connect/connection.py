@@ -71,7 +71,7 @@ class AgentConnection:
         self._connect: Connect = agent.connect
         self._values = {"covey": command, "hook": HOOK_COMMAND}
 
-    def _folder(self) -> Path:
+    def folder(self) -> Path:
         home = self._env.get("HOME") or str(Path.home())
         variables = {name: value for name, value in self._env.items() if value} | {"HOME": home}
         for template in self._connect.folder:
@@ -85,7 +85,7 @@ class AgentConnection:
 
     def _files(self) -> Iterator[tuple[Path, dict[str, Any]]]:
         """Yield each file, and Covey's settings for it."""
-        folder = self._folder()
+        folder = self.folder()
         for name, settings in self._connect.files.items():
             usual = folder / name
             other = folder / self._connect.also_named.get(name, name)

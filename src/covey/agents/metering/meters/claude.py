@@ -67,9 +67,12 @@ def _request(row: _Row) -> Request:
     )
 
 
+def limit_name(kind: str) -> str:
+    return _WINDOWS.get(kind) or kind.replace("_", " ") or "usage"
+
+
 def _limit(row: _Row) -> LimitUse:
-    kind = text_at(row.quotaLimits, "rateLimitType")
-    name = _WINDOWS.get(kind) or kind.replace("_", " ") or "usage"
+    name = limit_name(text_at(row.quotaLimits, "rateLimitType"))
     return LimitUse(name, time_at(row.timestamp), 100, count_at(row.quotaLimits, "resetsAt"))
 
 
