@@ -105,5 +105,38 @@ def test_another_sender_is_told_at_once_or_by_mail_and_cannot_retry_the_owners_p
 def test_closing_the_pane_deals_with_it(coder):
     fail_first_of(coder, "One", "Two")
     coder.host.json("close", coder.id)
+    assert coder.host.json("needs")["needs"] == []
     assert coder.host.json("wait", "--turn", 2, code=1)["status"] == "cancelled"
-    assert failed_needs(coder.host) == []
+
+
+def lose_agent(coder, how):
+    host = coder.host
+    if how == "exit":
+        host.program(coder.id).on_exit(1)
+    elif how == "power":
+        host.cut_power()
+        host.json("start")
+    elif how == "stop":
+        host.stop()
+        host.json("start")
+    else:
+        host.json("switch", coder.id)
+    host.advance(10)
+
+
+@pytest.mark.parametrize("how", ["exit", "power", "stop", "switch"])
+def test_a_held_prompt_that_is_lost_with_its_agent_is_reported(coder, how):
+    fail_first_of(coder, "One", "Two")
+    lose_agent(coder, how)
+    lost = [need["detail"] for need in coder.host.json("needs")["needs"] if need["kind"] == "expired"]
+    assert [detail.partition(":")[0] for detail in lost] == ["The prompt “Two” was never typed"]
+
+
+def test_a_turn_that_a_reboot_cut_short_is_retried_although_a_later_one_was_cancelled(coder):
+    host = coder.host
+    queue(coder, "One", "Two")
+    coder.take()
+    lose_agent(coder, "power")
+    coder = PromptedCoder(host, SimpleNamespace(path=host.folder), coder.opened)
+    host.json("prompt", coder.id, "--retry", "--timeout", 0, code=4)
+    assert answer(coder) == "One"

@@ -9,7 +9,7 @@ from covey.agents.delivery.accounts import AccountLimits
 from covey.agents.delivery.deliver import deliver, remember_leftover
 from covey.agents.delivery.failures import Failures
 from covey.agents.delivery.holds import Hold, current_hold
-from covey.agents.delivery.turns import BY_ITSELF, COVEY_KEY, EXPIRED, Turn, TurnOutcome, Turns
+from covey.agents.delivery.turns import BY_ITSELF, COVEY_KEY, EXPIRED, STRANDED, Turn, TurnOutcome, Turns
 from covey.agents.detect.watcher import Watcher
 from covey.agents.detect.watchers import Watchers
 from covey.agents.launch import headless
@@ -82,7 +82,7 @@ class TypingQueue:
             if its_pane := panes.get(turn.pane):
                 self._enqueue(its_pane, turn, resumed=True)
             elif turn.typed is None:
-                self._turns.end(turn, "cancelled", f"{turn.handle} was gone before the prompt was typed")
+                self._turns.end(turn, "cancelled", f"{turn.handle} was gone {STRANDED}")
             else:
                 self._turns.end(turn, "failed", f"{turn.handle} was gone before it answered")
         self._cancel_for_ended_agents()
@@ -363,7 +363,7 @@ class TypingQueue:
     def _cancel_for_ended_agents(self) -> None:
         staying = [pane for pane in self._panes.values() if pane.id not in self._carried]
         for pane in [pane for pane in staying if pane.ended or self._agent_left(pane)]:
-            self.cancel_waiting(pane, f"the agent in {pane.handle} ended before the prompt was typed")
+            self.cancel_waiting(pane, f"the agent in {pane.handle} ended {STRANDED}")
 
     def _agent_left(self, pane: Pane) -> bool:
         return self._watchers[pane].agent is None and not pane.record.typed_runs

@@ -22,6 +22,8 @@ BY_ITSELF = "the agent itself"
 """The sender of an observed turn that the agent began unprompted."""
 EXPIRED = "it expired after"
 """How the reason begins for a turn that was cancelled because it had waited too long to be typed."""
+STRANDED = "before the prompt was typed"
+"""How the reason ends for a turn that was cancelled because its agent had gone."""
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,10 @@ class Turn:
     @property
     def has_expired(self) -> bool:
         return self.status == "cancelled" and (self.reason or "").startswith(EXPIRED)
+
+    @property
+    def was_stranded(self) -> bool:
+        return self.status == "cancelled" and (self.reason or "").endswith(STRANDED)
 
     @property
     def was_given_at_launch(self) -> bool:

@@ -17,6 +17,7 @@ from covey.features.needs.views import NeedKind, NeedView, detail_line
 from covey.store.database import Database
 from covey.workspace.pane import Pane
 from covey.workspace.panes import Panes
+from covey.workspace.tabs import Tabs
 
 MAX_KEPT = 50
 """How many are kept of each kind, so that a flood of notices pushes out no failure."""
@@ -28,7 +29,14 @@ class UnseenNeeds(NeedSource):
     """Keeps each until it has been seen or dealt with, also across a restart."""
 
     def __init__(
-        self, database: Database, turns: Turns, panes: Panes, watchers: Watchers, failures: Failures, queue: TypingQueue
+        self,
+        database: Database,
+        turns: Turns,
+        panes: Panes,
+        watchers: Watchers,
+        failures: Failures,
+        queue: TypingQueue,
+        tabs: Tabs,
     ) -> None:
         self.expired: Signal[NeedView] = Signal()
         """A prompt has expired, which no change of state tells of."""
@@ -39,6 +47,7 @@ class UnseenNeeds(NeedSource):
         self._watchers = watchers
         self._failures = failures
         self._queue = queue
+        self._tabs = tabs
         stored = database.fact(_FACT) or {"notices": 0, "needs": []}
         self._notices: int = stored["notices"]
         self._kept = [NeedView.model_validate(one) for one in stored["needs"]]
@@ -91,7 +100,9 @@ class UnseenNeeds(NeedSource):
         if (turn.id in self._turns.continued_by_covey or turn.sender_key == COVEY_KEY) and not holds_prompts:
             return
         has_failed = turn.status == "failed" and not was_closed
-        if has_failed or turn.has_expired:
+        # A pane keeps its place through a reboot or a switch. One that is closed has lost it by now.
+        is_lost = turn.was_stranded and self._tabs.holding(turn.pane) is not None
+        if has_failed or turn.has_expired or is_lost:
             kind: NeedKind = "failed" if has_failed else "expired"
             prompt = f" “{shortened(detail_line(turn.text), _PROMPT_LENGTH)}”" if turn.text else ""
             outcome = "failed" if has_failed else "was never typed"

@@ -133,12 +133,12 @@ class Prompt(Tool[PromptArgs, TurnResult]):
         return watcher.agent
 
     def _failed_turn(self, pane: Pane) -> Turn:
-        """Return the turn whose failure stands, or else the pane's last if that failed and was dismissed."""
+        """Return the turn whose failure stands, or else the last that its agent was given, if that failed."""
         if failure := self.failures.standing.get(pane.id):
             return self.turns.get(failure.turn)
-        latest = self.turns.latest_to(str(pane.id))
-        if latest and latest.pane == pane.id and latest.status == "failed":
-            return latest
+        turns = [one for one in self.turns.later_in(pane.id, 0) if one.typed or one.status != "cancelled"]
+        if turns and turns[-1].status == "failed":
+            return turns[-1]
         raise WrongStateError(f"{pane.handle} has no failed turn to send again.")
 
     def _plan_retry(self, call: Call, pane: Pane) -> Plan[TurnResult]:
