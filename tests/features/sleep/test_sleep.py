@@ -266,6 +266,22 @@ def test_an_agent_that_does_not_come_up_is_told_of(host, pane, exits, cause):
     assert (cause in card["sentence"], card["detail"]) == (True, "go on")
 
 
+def test_a_prompt_goes_on_waiting_for_a_slow_agent_and_is_not_on_the_card(host, pane):
+    host.json("prompt", pane, "go on", "--timeout", 0, code=4)
+    host.advance(61)
+    assert [card["detail"] or "" for card in cards(host)] == [""]
+    claude = Claude(host, pane)
+    host.advance(3)
+    assert claude.prompts == ["go on"]
+
+
+def test_a_shell_that_replaces_a_waking_agent_takes_keys_at_once_and_none_of_the_agents(host, pane):
+    press(host, pane, b"remove it\r")
+    host.json("switch", pane, "shell")
+    press(host, pane, b"ls")
+    assert (host.program(pane).typed, [card["detail"] for card in cards(host)]) == (b"ls", ["remove it\n"])
+
+
 def test_each_refusal_says_what_would_be_lost(host):
     pane, claude = open_agent(host)
 

@@ -86,6 +86,8 @@ class PaneWaking:
     async def _run(self) -> None:
         pane = self.watcher.pane
         try:
+            if pane.record.agent is None:
+                raise WrongStateError("it runs a shell now.")
             with self.watcher.changed.listening(self._note_dialog):
                 try:
                     if pane.asleep:
@@ -173,7 +175,8 @@ class PaneWaking:
         pane = self.watcher.pane
         self._trouble = f"{pane.handle} did not wake: {cause}"
         if not pane.closed:
-            prompts = "".join(f"{prompt}\n" for prompt in self._prompts)
+            # An agent that is only slow still gets its prompts.
+            prompts = "".join(f"{prompt}\n" for prompt in self._prompts) if pane.asleep or pane.ended else ""
             self.failures.tell(pane.id, self._trouble, prompts + as_text(self.held.of(pane.id)))
             self.held.drop(pane.id)
             # Otherwise each would try again, and be told of again.
