@@ -75,7 +75,7 @@ def test_cards_mail_tasks_and_notices_have_their_events(host):
         ("notice", shell.id, None, None, None),
         ("task.removed", None, None, 1, None),
     ]
-    assert "the kinds are card.ended, " in host.json("events", "--kind", "cards", code=2)["error"]
+    assert "the kinds are card.ended, " in host.json("events", "--kind", "nonsense", code=2)["error"]
 
 
 def test_the_next_host_repeats_nothing_and_says_what_became_of_what_stood(host):
