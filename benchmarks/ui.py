@@ -28,6 +28,8 @@ VISIBLE, HIDDEN, HERTZ, SECONDS = 4, 45, 60, 5
 SIZE = (200, 50)
 KEYS, KEY_GAP = 500, 0.007
 SETTLE_SECONDS = 1.5
+# Separate programs do not draw in step.
+STAGGER_SECONDS = 0.007
 # Covey packs a pane's history some seconds after it has gone quiet, and notes that the person has left after ten.
 IDLE_AFTER = 11
 TERMINAL = {"TERM": "xterm-256color", "LANG": "C.UTF-8"}
@@ -133,6 +135,12 @@ def echo_p99(outer: Outer) -> float:
     return quantiles(times, n=100)[-1]
 
 
+def toggle_animations(outer: Outer, pids: Path, gap: float) -> None:
+    for pid in pids.read_text().split():
+        os.kill(int(pid), signal.SIGUSR1)
+        watch(outer, gap)
+
+
 def measure(running: Callable[[Command, Command], AbstractContextManager[Multiplexer]], kind: str) -> dict[str, float]:
     with ExitStack() as stack:
         started = stack.enter_context(scratch()) / "pids"
@@ -157,8 +165,7 @@ def measure(running: Callable[[Command, Command], AbstractContextManager[Multipl
             watch(outer, IDLE_AFTER)
             found["idle"] = cpu(outer, pids)
             found["quiet echo"] = echo_p99(outer)
-        for pid in started.read_text().split():
-            os.kill(int(pid), signal.SIGUSR1)
+        toggle_animations(outer, started, STAGGER_SECONDS)
         watch(outer, 3 * SETTLE_SECONDS)
         found["busy"] = cpu(outer, pids)
         shown = [int(number) for number in re.findall(r"frame (\d+)", outer.screen.text())]
@@ -166,6 +173,10 @@ def measure(running: Callable[[Command, Command], AbstractContextManager[Multipl
         expect(sum(number > least for number in shown) >= VISIBLE, f"{multiplexer.name} fell behind: {shown}")
         if kind == "status":
             found["busy echo"] = echo_p99(outer)
+            toggle_animations(outer, started, STAGGER_SECONDS)
+            toggle_animations(outer, started, 0)
+            watch(outer, SETTLE_SECONDS)
+            found["echo in step"] = echo_p99(outer)
         return found
 
 
@@ -191,8 +202,8 @@ def rows(rounds: int) -> Iterator[Row]:
     )
     yield from compared("UI and host CPU, with the visible panes scrolling", "ms/s", "busy", kind="scroll")
     yield Row("UI and host CPU, idle", "ms/s", figures("Covey", "idle"), limit=0.1)
-    for figure, when in ("quiet echo", "with all quiet"), ("busy echo", "with all writing"):
-        yield from compared(f"Key echo in the UI {when}, p99", "ms", figure)
+    for figure, when in {"quiet echo": "quiet", "busy echo": "writing", "echo in step": "writing in step"}.items():
+        yield from compared(f"Key echo in the UI with all panes {when}, p99", "ms", figure)
         longer = [ours - theirs for ours, theirs in zip(figures("Covey", figure), figures(tmux, figure), strict=True)]
         yield Row("By how much that is longer than in tmux", "ms", longer, limit=0.5)
     yield Row("First frame of the UI", "ms", figures("Covey", "first frame"), limit=300)
