@@ -10,7 +10,7 @@ from contextlib import suppress
 from covey import wire
 from covey.base.errors import ERRORS_BY_CODE, CoveyError
 from covey.client import fail, lifecycle, request, write
-from covey.client.detach_key import NAME, DetachKey
+from covey.client.detach_key import NAME, DetachKey, count_presses
 from covey.client.tty import Tty
 from covey.client.whole_pastes import WholePastes
 from covey.home import Home
@@ -126,10 +126,9 @@ class Attachment:
     def _type_in_ui(self, data: bytes) -> None:
         """Pass on keys. The host reads the UI's own key for detaching, so one that hangs needs a way out here."""
         self._type(self._pastes.sift(data))
-        key = DetachKey()
-        key.sift(data[:64])
-        self._unanswered_presses = self._unanswered_presses + 1 if key.pressed else 0
-        if self._unanswered_presses == PRESSES_TO_LEAVE:
+        presses = count_presses(data)
+        self._unanswered_presses = self._unanswered_presses + presses if presses else 0
+        if self._unanswered_presses >= PRESSES_TO_LEAVE:
             raise AttachEnded(0, "Detached. Your panes keep running.")
 
     def _type(self, keys: bytes) -> None:

@@ -23,6 +23,12 @@ def _is_detach(key: bytes) -> bool:
     return key == b"\x1c"
 
 
+def count_presses(data: bytes) -> int:
+    """Return how often the detach key is pressed in some input, or 0 if that has anything else."""
+    keys = _NOTABLE.findall(data)
+    return len(keys) if b"".join(keys) == data and all(map(_is_detach, keys)) else 0
+
+
 class DetachKey:
     """A filter on the person's keys, which notices the detach key even if it arrives in pieces."""
 

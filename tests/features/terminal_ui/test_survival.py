@@ -104,13 +104,10 @@ def test_every_way_of_ending_restores_the_terminal(covey):
 
     def leave_a_hung_host():
         host = covey.host()
-        while outer.read(0.3):
-            pass
         host.suspend()
         try:
-            while outer.process.poll() is None:
-                outer.type(b"\x1c")
-                outer.read(0.05)
+            outer.type(b"\x1c\x1b[92;5u\x1c")
+            outer.wait()
         finally:
             host.resume()
 
